@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.18)
+project(breakeven VERSION 0.1.0 LANGUAGES C)
+
+set(BREAKEVEN_CUDA AUTO CACHE STRING "Build the GPU side: AUTO (if nvcc is found), ON or OFF")
+set_property(CACHE BREAKEVEN_CUDA PROPERTY STRINGS AUTO ON OFF)
+option(BREAKEVEN_WERROR "Treat compiler warnings as errors" OFF)
+option(BREAKEVEN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(BUILD_TESTING "Build the tests" ON)
+
+# CMake's default is no optimisation, which would make every verdict false.
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+find_package(OpenMP REQUIRED COMPONENTS C)
+include(cmake/flags.cmake)
+include(cmake/cuda.cmake)
+
+add_subdirectory(cpu)
+add_subdirectory(kernels)
+add_subdirectory(bench)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,25 @@
+string(TOUPPER ${CMAKE_BUILD_TYPE} type)
+string(JOIN " " flags ${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${type}} ${BREAKEVEN_C_FLAGS} ${sanitizers})
+add_custom_target(build_facts
+    COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DHEADER=build_facts.h
+            -DVERSION=${PROJECT_VERSION} "-DCOMPILER=${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}"
+            "-DFLAGS=${flags}" "-DCUDA=${BUILD_CUDA}" -P ${PROJECT_SOURCE_DIR}/cmake/build_facts.cmake
+    BYPRODUCTS build_facts.h VERBATIM)
+
+# All but the clock and the device, which the tests replace, and main.
+file(GLOB sources CONFIGURE_DEPENDS support/*.c workloads/*.c measure/*.c plan/*.c results/*.c
+     analysis/*.c report/*.c cli/*.c)
+list(FILTER sources EXCLUDE REGEX "/(support/clock|cli/main)\\.c$")
+add_library(harness STATIC ${sources})
+add_dependencies(harness build_facts)
+target_include_directories(harness PUBLIC ${PROJECT_SOURCE_DIR}/kernels ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(harness PUBLIC cpu)
+
+add_executable(breakeven cli/main.c support/clock.c)
+target_link_libraries(breakeven PRIVATE harness device)
+
+# The harness as a library, for the peer benchmark.
+add_library(peer_bridge MODULE peers/bridge.c support/clock.c)
+target_link_libraries(peer_bridge PRIVATE harness device)
+target_link_options(peer_bridge PRIVATE LINKER:--exclude-libs,ALL)
+set_target_properties(peer_bridge PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,56 @@
+#include "analysis.h"
+
+#include "support/settings.h"
+
+bool analysis_build(Analysis *analysis, Error *error) {
+    return curves_build(analysis->results.rows[TABLE_TIMINGS],
+                        analysis->results.counts[TABLE_TIMINGS], &analysis->curves, error);
+}
+
+bool analysis_open(Analysis *analysis, const char *folder, Error *error) {
+    *analysis = (Analysis){0};
+    if (results_read(&analysis->results, folder, error) && analysis_build(analysis, error))
+        return true;
+    analysis_close(analysis);
+    return false;
+}
+
+void analysis_close(Analysis *analysis) {
+    curves_free(&analysis->curves);
+    results_free(&analysis->results);
+}
+
+bool analysis_has_gpu(const Analysis *analysis) {
+    FOR_EACH_CURVE (curve, analysis)
+        for (Mode mode = MODE_PAGEABLE; mode < MODE_COUNT; mode++)
+            if (curve_last(curve, mode))
+                return true;
+    return false;
+}
+
+bool curve_is_probe(const Curve *curve) {
+    return same(curve->workload, "intensity") || same(curve->workload, "branch") ||
+           same(curve->workload, "chains");
+}
+
+/* tf32 is always named, so that it cannot be taken for f32. */
+Short curve_name(const Analysis *analysis, const Curve *curve) {
+    Short name = short_text("%s", curve->workload);
+    Settings settings = {0};
+    settings_read(&settings, curve->params);
+    for (size_t i = 0; i < settings.count; i++) {
+        bool differs = same(settings.values[i], "tf32");
+        FOR_EACH_CURVE (other, analysis)
+            differs |= same(other->workload, curve->workload) &&
+                       !same(setting_in(other->params, settings.names[i]).text, settings.values[i]);
+        if (differs)
+            APPEND(name.text, " %s", settings.values[i]);
+    }
+    return name;
+}
+
+Mode ordinary_mode(const Point *point) {
+    const Result *pageable = point->best[MODE_PAGEABLE], *staged = point->best[MODE_STAGED];
+    return staged && (!pageable || staged->time_s.value < pageable->time_s.value) ? MODE_STAGED
+                                                                                  : MODE_PAGEABLE;
+}

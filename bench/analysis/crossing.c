@@ -1,0 +1,125 @@
+#include "crossing.h"
+
+#include <math.h>
+
+const char *const outcome_names[] = {"", "crosses", "always", "never", "several", "unclear"};
+
+Winner winner_of(Interval speedup, double level) {
+    return isnan(speedup.value)   ? WINNER_NONE
+           : speedup.low > level  ? WINNER_GPU
+           : speedup.high < level ? WINNER_CPU
+                                  : WINNER_TIE;
+}
+
+/* Averages the places between `low` and `high` where the line through the points passes the level.
+ */
+static double guess_between(const Curve *curve, Mode mode, double level, Crossing crossing) {
+    double sum = 0, count = 0;
+    const Point *before = NULL;
+    for (const Point *point = curve->points; point < curve->points + curve->point_count; point++) {
+        double here = log(point->speedup[mode].value / level);
+        if (point->position < crossing.low || point->position > crossing.high || isnan(here))
+            continue;
+        double there = before ? log(before->speedup[mode].value / level) : here;
+        if (before && (there < 0) != (here < 0)) {
+            double from = log((double)before->position), to = log((double)point->position);
+            sum += from + (to - from) * there / (there - here);
+            count++;
+        }
+        before = point;
+    }
+    return exp(sum / count);
+}
+
+/* What one pass along a curve sees. Positions are 0 where there is none. */
+typedef struct {
+    size_t first, last, first_won, last_won;
+    Winner first_winner, last_winner; /* ties aside */
+    size_t changes, before_first_change, after_last_change;
+} Leads;
+
+static Leads follow_lead(const Curve *curve, Mode mode, double level, double margin) {
+    Leads leads = {0};
+    for (const Point *point = curve->points; point < curve->points + curve->point_count; point++) {
+        Interval speedup = point->speedup[mode];
+        Winner winner = winner_of(
+            (Interval){speedup.value, speedup.low / (1 + margin), speedup.high * (1 + margin)},
+            level);
+        if (winner == WINNER_NONE)
+            continue;
+        leads.first = leads.first ? leads.first : point->position;
+        leads.last = point->position;
+        if (winner == WINNER_TIE)
+            continue;
+        if (leads.first_winner == WINNER_NONE) {
+            leads.first_winner = winner;
+            leads.first_won = point->position;
+        } else if (winner != leads.last_winner) {
+            leads.before_first_change =
+                leads.changes++ ? leads.before_first_change : leads.last_won;
+            leads.after_last_change = point->position;
+        }
+        leads.last_winner = winner;
+        leads.last_won = point->position;
+    }
+    return leads;
+}
+
+Crossing crossing_find(const Curve *curve, Mode mode, double level, double margin) {
+    Leads leads = follow_lead(curve, mode, level, margin);
+    Crossing crossing = {OUTCOME_UNCLEAR, leads.first, leads.last, NAN};
+    if (leads.first == 0) {
+        crossing.outcome = OUTCOME_NONE;
+    } else if (leads.changes > 0) {
+        bool simple = leads.changes == 1 && leads.last_winner == WINNER_GPU;
+        crossing = (Crossing){simple ? OUTCOME_CROSSES : OUTCOME_SEVERAL, leads.before_first_change,
+                              leads.after_last_change, NAN};
+        crossing.best_guess = simple ? guess_between(curve, mode, level, crossing) : NAN;
+    } else if (leads.last_winner == WINNER_GPU) {
+        crossing.outcome = leads.first_won == leads.first ? OUTCOME_ALWAYS : OUTCOME_UNCLEAR;
+        crossing.high = crossing.outcome == OUTCOME_ALWAYS ? leads.last : leads.first_won;
+    } else if (leads.last_winner == WINNER_CPU) {
+        crossing.outcome = leads.last_won == leads.last ? OUTCOME_NEVER : OUTCOME_UNCLEAR;
+        crossing.low = crossing.outcome == OUTCOME_NEVER ? leads.first : leads.last_won;
+    }
+    return crossing;
+}
+
+static double time_of(const Point *point, Mode mode) {
+    return point->best[mode] ? point->best[mode]->time_s.value : NAN;
+}
+
+static double calls_to_repay(double cost_s, double saving_s) {
+    if (isnan(cost_s) || isnan(saving_s))
+        return NAN;
+    return saving_s > 0 ? fmax(1, ceil(cost_s / saving_s)) : INFINITY;
+}
+
+double calls_to_repay_transfer(const Point *point, Mode mode) {
+    double resident_s = time_of(point, MODE_RESIDENT);
+    return calls_to_repay(time_of(point, mode) - resident_s,
+                          time_of(point, MODE_HOST) - resident_s);
+}
+
+static double or_zero(double seconds) {
+    return seconds > 0 ? seconds : 0;
+}
+
+double start_cost_s(const Results *results, const Point *point, Mode mode) {
+    if (!point->best[mode])
+        return NAN;
+    const Timing *timing = point->best[mode]->timing;
+    /* Each variant's first call at a size is in resident mode. */
+    const Result *first = point_find(point, MODE_RESIDENT, timing->variant, 0);
+    bool uses_cublas = same(timing->variant, "cublas") || strncmp(timing->workload, "mlp", 3) == 0;
+    return results_number(results, "gpu_context_s") +
+           or_zero(uses_cublas ? results_number(results, "gpu_libraries_s") : 0) +
+           or_zero(mode == MODE_STAGED ? results_number(results, "gpu_slots_s") : 0) +
+           or_zero(timing->allocate_s) + or_zero(timing->pin_s) +
+           or_zero(first ? first->timing->first_call_s - first->time_s.value : 0);
+}
+
+double calls_to_repay_start(const Results *results, const Point *point, Mode mode) {
+    return calls_to_repay(start_cost_s(results, point, mode),
+                          time_of(point, MODE_HOST) - time_of(point, mode));
+}

@@ -1,0 +1,67 @@
+#include "statistics.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static int compare_doubles(const void *left, const void *right) {
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+/* How many values can be cut from each end: the number below the median is binomial. */
+static size_t spare_values(size_t count) {
+    double chance = pow(0.5, (double)count), tail = chance;
+    size_t spare = 0;
+    for (;; spare++) {
+        chance *= (double)(count - spare) / (double)(spare + 1);
+        tail += chance;
+        if (tail > 0.025)
+            return spare;
+    }
+}
+
+Interval median_interval(double *values, size_t count) {
+    qsort(values, count, sizeof *values, compare_doubles);
+    size_t spare = spare_values(count);
+    return (Interval){(values[(count - 1) / 2] + values[count / 2]) / 2, values[spare],
+                      values[count - 1 - spare]};
+}
+
+/* The 97.5th percentile of Student's t. Between whole degrees of freedom, the line drawn through
+ * the table lies above the curve, which errs on the wide side. */
+static double student(double freedom) {
+    static const double table[] = {12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306};
+    if (freedom >= 8)
+        return 1.96 + 2.373 / freedom + 3.2 / (freedom * freedom);
+    double above_one = fmax(freedom, 1) - 1, fraction = above_one - floor(above_one);
+    return table[(size_t)above_one] * (1 - fraction) + table[(size_t)above_one + 1] * fraction;
+}
+
+Estimate estimate_from_rounds(const Interval *rounds, size_t count) {
+    if (count == 1) {
+        double spread = fmax(log(rounds->high / rounds->value), log(rounds->value / rounds->low));
+        return (Estimate){log(rounds->value), isfinite(spread) ? pow(spread / 1.96, 2) : 0,
+                          INFINITY};
+    }
+    double mean = 0, squares = 0, n = (double)count;
+    for (size_t i = 0; i < count; i++)
+        mean += log(rounds[i].value) / n;
+    for (size_t i = 0; i < count; i++)
+        squares += pow(log(rounds[i].value) - mean, 2);
+    return (Estimate){mean, squares / (n - 1) / n, n - 1};
+}
+
+/* Welch's degrees of freedom, as the two sides' variances differ. */
+Estimate estimate_ratio(Estimate numerator, Estimate denominator) {
+    double variance = numerator.variance + denominator.variance;
+    double weights = pow(numerator.variance, 2) / numerator.freedom +
+                     pow(denominator.variance, 2) / denominator.freedom;
+    return (Estimate){numerator.log_mean - denominator.log_mean, variance,
+                      weights > 0 ? variance * variance / weights : INFINITY};
+}
+
+Interval estimate_interval(Estimate estimate) {
+    double reach = hypot(student(estimate.freedom) * sqrt(estimate.variance), RESOLUTION);
+    return (Interval){exp(estimate.log_mean), exp(estimate.log_mean - reach),
+                      exp(estimate.log_mean + reach)};
+}

@@ -1,0 +1,31 @@
+#ifndef ANALYSIS_STATISTICS_H
+#define ANALYSIS_STATISTICS_H
+
+#include <stddef.h>
+
+/* A value with its 95% interval. */
+typedef struct {
+    double value, low, high;
+} Interval;
+
+/* The median, between the order statistics that hold the true median with at least 95%
+ * probability, whatever the distribution. Under six values, those are the extremes. Sorts them. */
+Interval median_interval(double *values, size_t count);
+
+/* A positive quantity, as the mean of its logarithm and the uncertainty of that mean. */
+typedef struct {
+    double log_mean, variance, freedom;
+} Estimate;
+
+/* From the medians of rounds spread over a run. Their scatter covers drift as well as jitter. A
+ * single round has only its own interval to go by. */
+Estimate estimate_from_rounds(const Interval *rounds, size_t count);
+Estimate estimate_ratio(Estimate numerator, Estimate denominator);
+/* Student's interval, and never narrower than RESOLUTION either way. */
+Interval estimate_interval(Estimate estimate);
+
+/* What stays the same through one process, such as where its code landed in memory, cannot show
+ * in its rounds. Differences smaller than this share are therefore never called significant. */
+#define RESOLUTION 0.02
+
+#endif

@@ -1,0 +1,185 @@
+#include "warnings.h"
+
+#include <math.h>
+
+/* Each rule writes its cause if it has one. */
+#define SAY(...) APPEND(warning->cause, __VA_ARGS__)
+
+static double fact(const Analysis *analysis, const char *key) {
+    return results_number(&analysis->results, key);
+}
+
+static void wrong_answers(const Analysis *analysis, Warning *warning) {
+    const Timing *timings = analysis->results.rows[TABLE_TIMINGS], *first = NULL;
+    size_t count = 0;
+    for (size_t i = analysis->results.counts[TABLE_TIMINGS]; i-- > 0;) {
+        if (timings[i].status == STATUS_WRONG || timings[i].status == STATUS_FAILED) {
+            first = &timings[i];
+            count++;
+        }
+    }
+    if (first)
+        SAY("%zu of the cases gave a wrong answer or failed, and have no timing. The first was %s "
+            "at "
+            "size %zu, %s %s, %s.",
+            count, first->workload, first->size, side_names[first->side], first->variant,
+            mode_names[first->mode]);
+}
+
+static void noise(const Analysis *analysis, Warning *warning) {
+    double all = 0, noisy = 0;
+    FOR_EACH_CURVE (curve, analysis) {
+        FOR_EACH_POINT (point, curve) {
+            for (Mode mode = MODE_HOST; mode < MODE_COUNT; mode++) {
+                const Result *best = point->best[mode];
+                all += best != NULL;
+                noisy += best && best->time_s.high > 1.25 * best->time_s.value;
+            }
+        }
+    }
+    if (noisy > 0.2 * all)
+        SAY("%s of the best times are uncertain by more than 25%%.",
+            format_percent(noisy / all).text);
+}
+
+static void few_rounds(const Analysis *analysis, Warning *warning) {
+    size_t most = 0;
+    FOR_EACH_CURVE (curve, analysis)
+        FOR_EACH_POINT (point, curve)
+            if (point->best[MODE_HOST] && point->best[MODE_HOST]->rounds > most)
+                most = point->best[MODE_HOST]->rounds;
+    if (most == 1)
+        SAY("Each case was measured once only, so the intervals cover jitter but not drift.");
+}
+
+static void busy_cpu(const Analysis *analysis, Warning *warning) {
+    double others = fact(analysis, "cpu_others_share"), stolen = fact(analysis, "cpu_stolen_share");
+    if (others > 0.05)
+        SAY("Other processes took %s of the CPUs' time. ", format_percent(others).text);
+    if (stolen > 0.05)
+        SAY("The hypervisor withheld %s of the CPUs' time. ", format_percent(stolen).text);
+    if (warning->cause[0])
+        SAY("That slows the baseline, and flatters the GPU.");
+}
+
+static void busy_gpu(const Analysis *analysis, Warning *warning) {
+    if (fact(analysis, "gpu_busy_percent") > 20)
+        SAY("The GPU was %.0f%% busy before the run began.", fact(analysis, "gpu_busy_percent"));
+}
+
+static void throttling(const Analysis *analysis, Warning *warning) {
+    const char *reason = results_fact(&analysis->results, "gpu_throttled");
+    if (*reason)
+        SAY("Under sustained load the GPU lowered its clocks because of %.40s, so a long job will "
+            "run slower than these short calls did.",
+            reason);
+}
+
+static void too_many_threads(const Analysis *analysis, Warning *warning) {
+    double allowed = fmin(fact(analysis, "cpu_quota"), fact(analysis, "cpu_count"));
+    if (fact(analysis, "threads") > fmax(allowed, 1) && !isnan(allowed))
+        SAY("%.0f threads ran on a quota of %.3g CPUs, so they waited for each other.",
+            fact(analysis, "threads"), allowed);
+}
+
+static void slow_blas(const Analysis *analysis, Warning *warning) {
+    const Curve *curve = curves_find(&analysis->curves, "matmul", "");
+    for (size_t i = curve ? curve->point_count : 0; i-- > 0;) {
+        const Point *point = &curve->points[i];
+        Interval speed = result_ratio(point_find(point, MODE_HOST, "tuned", 0),
+                                      point_find(point, MODE_HOST, "blas", 0));
+        if (isnan(speed.value))
+            continue;
+        if (speed.high < 0.7 && point->position >= 256)
+            SAY("The installed BLAS (kernel: %.40s) multiplies matrices of edge %zu at %s of our "
+                "own "
+                "kernel's speed. The verdicts use the faster one, but your programs would not.",
+                results_fact(&analysis->results, "blas_kernel"), point->position,
+                format_percent(speed.value).text);
+        return;
+    }
+}
+
+static void slow_link(const Analysis *analysis, Warning *warning) {
+    static const double lane_bytes_a_second[] = {0.25e9, 0.5e9, 0.985e9, 1.969e9, 3.938e9, 7.563e9};
+    double generation = fact(analysis, "link_rated_generation"),
+           lanes = fact(analysis, "link_rated_lanes");
+    if (!(generation >= 1 && generation <= 6 && lanes >= 1))
+        return;
+    double rated = lanes * lane_bytes_a_second[(size_t)generation - 1];
+    double measured = ceiling_of(&analysis->results, BE_GPU, "up-pinned", 0, 0);
+    if (fact(analysis, "link_generation") < generation || fact(analysis, "link_lanes") < lanes)
+        SAY("The link is rated PCIe %.0f ×%.0f, and ran under load as PCIe %.0f ×%.0f.", generation,
+            lanes, fact(analysis, "link_generation"), fact(analysis, "link_lanes"));
+    else if (measured < 0.6 * rated)
+        SAY("Pinned uploads reached %s on a link rated at %s.", format_rate(measured, "B").text,
+            format_rate(rated, "B").text);
+}
+
+/* A tie at either end, or a change of lead that only the last point shows. */
+static bool crosses_at_edge(const Curve *curve, Mode mode) {
+    Crossing crossing = curve->crossings[mode];
+    return curve->point_count > 1 && (crossing.outcome == OUTCOME_UNCLEAR ||
+                                      (crossing.outcome == OUTCOME_CROSSES &&
+                                       crossing.high == curve_last(curve, mode)->position));
+}
+
+static void edge(const Analysis *analysis, Warning *warning) {
+    FOR_EACH_CURVE (curve, analysis)
+        for (Mode mode = MODE_PAGEABLE; mode < MODE_COUNT; mode++)
+            if (!curve_is_probe(curve) && crosses_at_edge(curve, mode))
+                SAY("%s %s (%s)",
+                    warning->cause[0] ? "," : "The lead changes at the edge of the sweep for",
+                    curve_name(analysis, curve).text, mode_names[mode]);
+    if (warning->cause[0])
+        SAY(".");
+}
+
+static void above_roof(const Analysis *analysis, Warning *warning) {
+    FOR_EACH_CURVE (curve, analysis) {
+        FOR_EACH_POINT (point, curve) {
+            for (Mode mode = MODE_HOST; mode < MODE_COUNT; mode++) {
+                const Result *best = point->best[mode];
+                Roof roof = best ? roof_of(&analysis->results, best) : (Roof){ROOF_NONE, NAN};
+                if (best && roof.share * best->time_s.value / best->time_s.high > 1.2) {
+                    SAY("%s at %zu (%s) ran at %s of the %s ceiling, which cannot be.",
+                        curve_name(analysis, curve).text, point->position, mode_names[mode],
+                        format_percent(roof.share).text, roof_names[roof.kind]);
+                    return;
+                }
+            }
+        }
+    }
+}
+
+size_t warnings_find(const Analysis *analysis, Warning warnings[MOST_WARNINGS]) {
+    static const struct {
+        const char *id;
+        void (*rule)(const Analysis *, Warning *);
+        const char *remedy;
+    } rules[] = {
+        {"wrong-answer", wrong_answers, "Run `breakeven check`, and report what it prints."},
+        {"noise", noise, "Run on an idle machine, or take more rounds with --full."},
+        {"one-round", few_rounds, "Give the run a larger --budget."},
+        {"busy-cpu", busy_cpu, "Run on an idle machine, or ask the scheduler for a whole node."},
+        {"busy-gpu", busy_gpu,
+         "Look for its other user with nvidia-smi, or choose another --device."},
+        {"throttling", throttling, "Check the cooling and the power limit with `nvidia-smi -q`."},
+        {"over-quota", too_many_threads, "Leave --threads out, or ask for more CPUs."},
+        {"slow-blas", slow_blas,
+         "Install a newer one and name it with --blas, or for OpenBLAS set OPENBLAS_CORETYPE."},
+        {"slow-link", slow_link,
+         "Check the card's slot, and run on the CPU socket that it hangs on."},
+        {"edge", edge, "Run with --full, which goes to larger sizes."},
+        {"above-roof", above_roof,
+         "The machine was probably disturbed while its ceilings were measured: run again."},
+    };
+    _Static_assert(COUNT_OF(rules) <= MOST_WARNINGS, "there is room for every warning");
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        warnings[count] = (Warning){rules[i].id, rules[i].remedy, ""};
+        rules[i].rule(analysis, &warnings[count]);
+        count += warnings[count].cause[0] != '\0';
+    }
+    return count;
+}

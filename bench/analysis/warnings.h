@@ -1,0 +1,16 @@
+/* Reasons to doubt a run, from its results alone. */
+#ifndef ANALYSIS_WARNINGS_H
+#define ANALYSIS_WARNINGS_H
+
+#include "analysis.h"
+
+typedef struct {
+    const char *id, *remedy;
+    char cause[400];
+} Warning;
+
+enum { MOST_WARNINGS = 16 };
+
+size_t warnings_find(const Analysis *analysis, Warning warnings[MOST_WARNINGS]);
+
+#endif

@@ -1,0 +1,175 @@
+/* The two tables that carry breakeven.
+ *
+ * A workload says what is computed: it describes its buffers, fills the inputs and judges the
+ * outputs. A variant is one way to compute it, on the CPU or on the GPU. Neither allocates the
+ * buffers, moves them or reads a clock: the harness does that, the same way for all.
+ *
+ * Every struct begins with its own size and grows only at its end. A function that can fail
+ * returns NULL, or the cause as text that outlives the call. */
+#ifndef BREAKEVEN_H
+#define BREAKEVEN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { BE_MAX_BUFFERS = 8, BE_PARAMS_BYTES = 256 };
+
+/* Each is one bit, so that a variant can name the set that it serves. */
+typedef enum {
+    BE_F32 = 1,
+    BE_F64 = 2,
+    BE_U32 = 4,
+    BE_I32 = 8,
+    BE_U64 = 16,
+    BE_I64 = 32,
+    BE_TF32 = 64, /* f32 data whose products may be rounded to 10 bits of mantissa */
+} BeDtype;
+
+typedef enum { BE_CPU, BE_GPU } BeSide;
+
+/* The roles of a buffer: BE_IN or BE_OUT, and any of the others. */
+enum {
+    BE_IN = 1,
+    BE_OUT = 2,
+    BE_PER_ITEM = 4, /* one stretch an item, so that a slice needs only its own part */
+    BE_MODEL = 8,    /* weights or trees, as opposed to the data that flows through them */
+};
+
+/* A user's table of numbers. */
+typedef struct {
+    size_t struct_bytes;
+    const char *name;
+    size_t rows, columns;
+    const double *values; /* rows x columns; NaN where a cell is missing */
+    const size_t *lines;  /* for each row, its line in the file */
+} BeTable;
+
+/* What the user asked for. */
+typedef struct {
+    size_t struct_bytes;
+    size_t size;
+    uint64_t seed;
+    BeDtype dtype;
+    const BeTable *input; /* or NULL */
+    size_t option_count;
+    const char *const *option_names, *const *option_values;
+} BeRequest;
+
+/* The text of an option, or `otherwise` if it was not given. */
+static inline const char *be_option(const BeRequest *request, const char *name,
+                                    const char *otherwise) {
+    for (size_t i = 0; i < request->option_count; i++)
+        if (strcmp(request->option_names[i], name) == 0)
+            return request->option_values[i];
+    return otherwise;
+}
+
+/* One workload at one size. */
+typedef struct {
+    size_t struct_bytes;
+    size_t items; /* rows or elements: the size, and what slices divide */
+    BeDtype dtype;
+    char params[BE_PARAMS_BYTES]; /* all but the size that defines it, as "name=value ..." */
+    double work;                  /* in the workload's work_unit */
+    size_t reference_bytes;       /* what `expect` writes */
+    void *shape;                  /* the workload's own: one malloc block, freed by the harness */
+    size_t buffer_count;
+    unsigned buffer_roles[BE_MAX_BUFFERS];
+    size_t buffer_bytes[BE_MAX_BUFFERS]; /* of one item under BE_PER_ITEM, else of the whole */
+} BeProblem;
+
+static inline void be_add_buffer(BeProblem *problem, unsigned roles, size_t bytes) {
+    problem->buffer_roles[problem->buffer_count] = roles;
+    problem->buffer_bytes[problem->buffer_count++] = bytes;
+}
+
+/* Workload traits. */
+enum {
+    BE_SLICEABLE = 1, /* the items can be computed a slice at a time */
+    BE_BRANCHY = 2,   /* a branch predictor could learn a small input, so inputs must rotate */
+    BE_TAKES_INPUT = 4,
+    BE_PROBE = 8, /* there to test a claim, and no job that anyone would port */
+};
+
+typedef struct {
+    size_t struct_bytes;
+    const char *name, *summary;
+    const char *size_unit; /* what the size counts: "rows" */
+    const char *work_unit; /* "flop" puts the workload under the arithmetic roof */
+    unsigned traits;
+    unsigned dtypes; /* the set it takes */
+    BeDtype usual_dtype;
+    size_t usual_size;
+    const char *const
+        *options; /* the names it takes. This list and those below end with NULL or 0 */
+
+    /* A sweep multiplies `axis`, which is "size" or an option, by `growth` at each step. There is
+     * one sweep for each of `series`, which are written as "name=value ...". */
+    const char *axis;
+    size_t smallest, largest, growth;
+    const char *const *series;
+
+    /* `check` tries each set of options at each of these sizes, or at the size that it names. */
+    const size_t *awkward_sizes;
+    const char *const *awkward_options;
+
+    /* Completes `problem`, which comes with its items and dtype set from the request. */
+    const char *(*describe)(const BeRequest *request, BeProblem *problem);
+    /* Fills one input buffer. */
+    void (*generate)(const BeProblem *problem, size_t buffer, void *data, uint64_t seed);
+    /* Optional: works out from the inputs, once, what `verify` needs. */
+    const char *(*expect)(const BeProblem *problem, void *const *buffers, void *reference);
+    /* Returns error / allowed error over the whole output. Only `<= 1` passes, so NaN fails. */
+    double (*verify)(const BeProblem *problem, void *const *buffers, const void *reference);
+} BeWorkload;
+
+/* What a variant is handed. `open` sees the problem and the threads, and sets scratch_bytes and
+ * state. `run` computes the items [first, first + count). An output that is not BE_PER_ITEM is
+ * overwritten by the slice with first == 0, and added to by the others. */
+typedef struct {
+    size_t struct_bytes;
+    const BeProblem *problem;
+    void *buffers[BE_MAX_BUFFERS]; /* the start of each whole buffer, on the variant's side */
+    size_t first, count;
+    int threads;   /* CPU */
+    void *stream;  /* GPU: queue the work on this cudaStream_t, and do not wait for it */
+    void *scratch; /* on the variant's side, aligned to 64 bytes, with any content at first */
+    size_t scratch_bytes;
+    void *state;
+} BeCall;
+
+/* Variant traits. */
+enum {
+    BE_PLAIN = 1,       /* the code one would write first: there to show how comparisons mislead */
+    BE_SERIAL = 2,      /* uses one thread, whatever it is offered */
+    BE_OWN_THREADS = 4, /* a library with a thread pool of its own */
+};
+
+typedef struct {
+    size_t struct_bytes;
+    const char *workload, *name;
+    BeSide side;
+    unsigned dtypes, traits;
+    const char *summary;
+    const char *(*open)(BeCall *call); /* optional; a cause means "not for this problem" */
+    const char *(*run)(const BeCall *call);
+    void (*close)(BeCall *call); /* optional */
+} BeVariant;
+
+/* Takes workloads and variants, which must outlive it. It reports a bad entry itself. */
+typedef struct BeRegistrar {
+    size_t struct_bytes;
+    void (*add_workload)(struct BeRegistrar *registrar, const BeWorkload *workload);
+    void (*add_variants)(struct BeRegistrar *registrar, const BeVariant *variants, size_t count);
+} BeRegistrar;
+
+#ifdef __cplusplus
+}
+#endif
+#endif

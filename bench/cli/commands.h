@@ -1,0 +1,17 @@
+#ifndef CLI_COMMANDS_H
+#define CLI_COMMANDS_H
+
+#include "options.h"
+
+bool command_run(const Options *options, Error *error);
+bool command_ask(const Options *options, Error *error);
+bool command_report(const Options *options, Error *error);
+bool command_claims(const Options *options, Error *error);
+bool command_info(const Options *options, Error *error);
+bool command_list(const Options *options, Error *error);
+bool command_check(const Options *options, Error *error);
+
+/* Prints a folder's verdicts and warnings, and writes its report into `out`. */
+bool present_folder(const char *folder, const char *out, Format format, Error *error);
+
+#endif

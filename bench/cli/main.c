@@ -1,0 +1,109 @@
+#include "commands.h"
+
+#include "build_facts.h"
+
+typedef struct {
+    const char *name, *arguments, *summary, *examples;
+    unsigned groups;
+    size_t fewest_words, most_words;
+    bool (*act)(const Options *options, Error *error);
+} Command;
+
+enum { MEASURES = TAKES_MACHINE | TAKES_JOB | TAKES_SEED | TAKES_OUT | TAKES_FORMAT };
+
+static const Command commands[] = {
+    {"run", "[WORKLOAD...]", "sweep the sizes, print the verdicts, and write results and a report",
+     "  breakeven run\n"
+     "  breakeven run --quick\n"
+     "  breakeven run sort --dtype f64 --out results/sort-f64\n",
+     MEASURES | TAKES_QUICK | TAKES_FULL, 0, MOST_WORDS, command_run},
+    {"ask", "WORKLOAD", "measure one exact case and explain it",
+     "  breakeven ask matmul --shape 1x30x100\n"
+     "  breakeven ask sort --size 16M --order nearly-sorted --format json\n"
+     "  breakeven ask mlp-train --input data/inputs/digits.csv --layers 64,128,10\n",
+     MEASURES, 1, 1, command_ask},
+    {"report", "DIR", "print the verdicts, and write plots and report.html, from stored results",
+     "  breakeven report data/machines/h100 --out results/h100\n", TAKES_OUT | TAKES_FORMAT, 1, 1,
+     command_report},
+    {"claims", "DIR", "judge ten common claims about GPUs by stored results",
+     "  breakeven claims data/machines/h100\n", TAKES_FORMAT, 1, 1, command_claims},
+    {"info", "", "describe this machine", "  breakeven info --format json\n",
+     TAKES_MACHINE | TAKES_FORMAT, 0, 0, command_info},
+    {"list", "", "list the workloads and their variants", "  breakeven list\n",
+     TAKES_MACHINE | TAKES_FORMAT, 0, 0, command_list},
+    {"check", "[WORKLOAD...]", "check every variant against its reference",
+     "  breakeven check --require-gpu\n", TAKES_MACHINE | TAKES_SEED | TAKES_QUICK | TAKES_FORMAT,
+     0, MOST_WORDS, command_check},
+};
+
+static void print_overview(FILE *out) {
+    fputs("breakeven: from what size does the GPU beat the CPU on this machine, transfers "
+          "included?\n\n"
+          "usage: breakeven COMMAND [OPTION...]\n\n",
+          out);
+    for (const Command *command = commands; command < commands + COUNT_OF(commands); command++)
+        fprintf(out, "  %-21s %s\n", short_text("%s %s", command->name, command->arguments).text,
+                command->summary);
+    fputs("\nexamples:\n", out);
+    for (size_t i = 0; i < 4; i++)
+        fputs(commands[i].examples, out);
+    fputs("\n`breakeven COMMAND --help` lists a command's options.\n"
+          "exit status: 0 done, 1 a wrong answer or a failure, 2 bad usage or input, 3 no usable "
+          "GPU\n",
+          out);
+}
+
+static bool dispatch(const Command *command, int count, char **arguments, Error *error) {
+    Options options;
+    if (!options_read(count, arguments, command->name, command->groups, &options, error))
+        return false;
+    if (options.help) {
+        printf("usage: breakeven %s %s%s[OPTION...]\n\nTo %s.\n\n", command->name,
+               command->arguments, *command->arguments ? " " : "", command->summary);
+        options_print_help(stdout, command->groups);
+        printf("\nexamples:\n%s", command->examples);
+        return true;
+    }
+    if (options.word_count < command->fewest_words)
+        return fail(error, EXIT_USAGE, "%s needs a %s; see `breakeven %s --help`", command->name,
+                    command->arguments, command->name);
+    if (options.word_count > command->most_words)
+        return fail(error, EXIT_USAGE, "%s does not expect '%.80s'; see `breakeven %s --help`",
+                    command->name, options.words[command->most_words], command->name);
+    return command->act(&options, error);
+}
+
+static bool act(int count, char **arguments, Error *error) {
+    if (count == 0) {
+        print_overview(stderr);
+        return fail(error, EXIT_USAGE, "no command was given");
+    }
+    const char *name = arguments[0];
+    bool wants_help = same(name, "--help") || same(name, "-h") || same(name, "help");
+    for (const Command *command = commands; command < commands + COUNT_OF(commands); command++) {
+        if (same(name, command->name))
+            return dispatch(command, count - 1, arguments + 1, error);
+        if (wants_help && count > 1 && same(arguments[1], command->name))
+            return dispatch(command, 1, (char *[]){(char[]){"--help"}}, error);
+    }
+    if (wants_help)
+        print_overview(stdout);
+    else if (same(name, "--version"))
+        printf("breakeven %s (%s)\n", BUILD_VERSION, BUILD_COMMIT);
+    else
+        return fail(error, EXIT_USAGE, "there is no command '%.80s'; `breakeven --help` lists them",
+                    name);
+    return true;
+}
+
+int main(int argc, char **argv) {
+    Error error = {EXIT_DONE, ""};
+    if (act(argc - 1, argv + 1, &error) && ((fflush(stdout) == 0 && !ferror(stdout)) ||
+                                            fail(&error, EXIT_FAILED, "cannot write the output")))
+        return EXIT_DONE;
+    fflush(stdout);
+    fputs("breakeven: ", stderr);
+    text_print(stderr, error.message);
+    fputc('\n', stderr);
+    return (int)error.status;
+}

@@ -1,0 +1,152 @@
+#include "options.h"
+
+#include "measure/threads.h"
+#include "support/quantity.h"
+
+#include <limits.h>
+
+typedef enum { SWITCH, TEXT, SETTING, COUNT, THREADS, DEVICE, SECONDS, FORMAT } FlagKind;
+
+typedef struct {
+    const char *name, *value, *help;
+    unsigned group;
+    FlagKind kind;
+    size_t offset;
+} Flag;
+
+#define AT(field) offsetof(Options, field)
+
+static const Flag flags[] = {
+    {"quick", "", "do less: small sizes and few rounds, or few cases to check", TAKES_QUICK, SWITCH,
+     AT(quick)},
+    {"full", "", "larger sizes, longer samples and more rounds", TAKES_FULL, SWITCH, AT(full)},
+    {"budget", "TIME", "plan to end within this time: 90s, 10min", TAKES_JOB, SECONDS,
+     AT(budget_s)},
+    {"size", "N", "the matrix edge, element count, rows or batch: 4096, 1e6, 16M, 2^24", TAKES_JOB,
+     SETTING, 0},
+    {"dtype", "TYPE", "f32, f64; for matmul also tf32; for sort also u32, i32, u64, i64", TAKES_JOB,
+     SETTING, 0},
+    {"shape", "MxNxK", "matmul: C[M x N] = A[M x K] B[K x N]", TAKES_JOB, SETTING, 0},
+    {"order", "ORDER",
+     "sort: random, sorted, reversed, nearly-sorted, few-unique; branch: shuffled, grouped",
+     TAKES_JOB, SETTING, 0},
+    {"layers", "LIST", "the network's widths, inputs first (784,256,128,10)", TAKES_JOB, SETTING,
+     0},
+    {"input", "FILE", "the network's rows, as CSV, with the label last", TAKES_JOB, TEXT,
+     AT(input)},
+    {"trees", "N", "tree: how many (100)", TAKES_JOB, SETTING, 0},
+    {"depth", "N", "tree: their greatest depth (8)", TAKES_JOB, SETTING, 0},
+    {"features", "N", "tree: the numbers in a row (32)", TAKES_JOB, SETTING, 0},
+    {"fmas", "N", "intensity: multiply-adds on each element", TAKES_JOB, SETTING, 0},
+    {"paths", "N", "branch: how many of the 32 paths are taken", TAKES_JOB, SETTING, 0},
+    {"steps", "N", "chains: the steps of all chains together (2^25)", TAKES_JOB, SETTING, 0},
+    {"seed", "N", "of the generated inputs (1)", TAKES_SEED, COUNT, AT(seed)},
+    {"out", "DIR", "the folder to write", TAKES_OUT, TEXT, AT(out)},
+    {"format", "FORMAT", "table, csv or json", TAKES_FORMAT, FORMAT, AT(format)},
+    {"threads", "N", "the most CPU threads to use (all that the affinity and quota allow)",
+     TAKES_MACHINE, THREADS, AT(rig.threads)},
+    {"device", "I", "which GPU (0)", TAKES_MACHINE, DEVICE, AT(rig.device)},
+    {"cpu-only", "", "leave the GPU alone", TAKES_MACHINE, SWITCH, AT(rig.cpu_only)},
+    {"require-gpu", "", "end with status 3 if no GPU is usable", TAKES_MACHINE, SWITCH,
+     AT(rig.require_gpu)},
+    {"blas", "FILE", "the CBLAS library to load, or none (the best found)", TAKES_MACHINE, TEXT,
+     AT(rig.blas)},
+    {"isa", "NAME", "avx512, avx2 or baseline (the widest that this CPU has)", TAKES_MACHINE, TEXT,
+     AT(rig.isa)},
+    {"help", "", "this text", UINT_MAX, SWITCH, AT(help)},
+};
+
+void options_print_help(FILE *out, unsigned groups) {
+    for (const Flag *flag = flags; flag < flags + COUNT_OF(flags); flag++)
+        if (flag->group & groups)
+            text_print_wrapped(
+                out,
+                short_text("  %-18s", short_text("--%s %s", flag->name, flag->value).text).text,
+                flag->help);
+}
+
+static const char *read_int(const char *text, size_t least, size_t most, int *value) {
+    static Short wrong;
+    size_t count = 0;
+    wrong = short_text("expected a whole number from %zu to %zu", least, most);
+    if (parse_count(text, &count) || count < least || count > most)
+        return wrong.text;
+    *value = (int)count;
+    return NULL;
+}
+
+static const char *read_format(const char *text, Format *format) {
+    static const char *const names[] = {"table", "csv", "json"};
+    for (*format = FORMAT_TABLE; *format <= FORMAT_JSON; ++*format)
+        if (same(text, names[*format]))
+            return NULL;
+    return "expected table, csv or json";
+}
+
+static const char *read_value(const Flag *flag, const char *text, Options *options) {
+    void *field = (char *)options + flag->offset;
+    switch (flag->kind) {
+    case TEXT:
+        if (*(const char **)field)
+            return "it is given twice";
+        *(const char **)field = text;
+        return NULL;
+    case SETTING:
+        return settings_set(&options->job, flag->name, text) ? NULL : "that is too long";
+    case COUNT:
+        return parse_count(text, field);
+    case THREADS:
+        return read_int(text, 1, MOST_THREADS, field);
+    case DEVICE:
+        return read_int(text, 0, 255, field);
+    case SECONDS:
+        return parse_seconds(text, field);
+    default:
+        return read_format(text, field);
+    }
+}
+
+/* Reads the flag at arguments[*i], and its value, which may be the next argument. */
+static bool read_flag(int count, char **arguments, int *i, const char *command, unsigned groups,
+                      Options *options, Error *error) {
+    const char *given = same(arguments[*i], "-h") ? "--help" : arguments[*i];
+    size_t length = strcspn(given, "=");
+    const Flag *flag = flags;
+    while (flag < flags + COUNT_OF(flags) &&
+           !same(short_text("--%s", flag->name).text, short_text("%.*s", (int)length, given).text))
+        flag++;
+    if (flag == flags + COUNT_OF(flags) || !(flag->group & groups))
+        return fail(error, EXIT_USAGE, "%s has no option %.*s; `breakeven %s --help` lists them",
+                    command, (int)length, given, command);
+    if (flag->kind == SWITCH) {
+        *(bool *)((char *)options + flag->offset) = true;
+        return !given[length] || fail(error, EXIT_USAGE, "--%s takes no value", flag->name);
+    }
+    const char *text = given[length] ? given + length + 1 : *i + 1 < count ? arguments[++*i] : "";
+    if (!*text || (!given[length] && strncmp(text, "--", 2) == 0))
+        return fail(error, EXIT_USAGE, "--%s needs a value: %s", flag->name, flag->help);
+    const char *wrong = read_value(flag, text, options);
+    return !wrong || fail(error, EXIT_USAGE, "--%s %.80s: %s", flag->name, text, wrong);
+}
+
+bool options_read(int count, char **arguments, const char *command, unsigned groups,
+                  Options *options, Error *error) {
+    *options = (Options){.seed = 1};
+    bool flags_ended = false;
+    for (int i = 0; i < count; i++) {
+        if (!flags_ended && same(arguments[i], "--")) {
+            flags_ended = true;
+        } else if (!flags_ended && arguments[i][0] == '-') {
+            if (!read_flag(count, arguments, &i, command, groups, options, error))
+                return false;
+        } else if (options->word_count < MOST_WORDS) {
+            options->words[options->word_count++] = arguments[i];
+        } else {
+            return fail(error, EXIT_USAGE, "more than %d arguments", MOST_WORDS);
+        }
+    }
+    if (options->quick && options->full)
+        return fail(error, EXIT_USAGE, "--quick and --full exclude each other");
+    return !options->rig.cpu_only || !options->rig.require_gpu ||
+           fail(error, EXIT_USAGE, "--cpu-only and --require-gpu exclude each other");
+}

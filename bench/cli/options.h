@@ -1,0 +1,38 @@
+/* The command line, read but not yet acted on. */
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include "measure/rig.h"
+#include "report/table.h"
+#include "support/settings.h"
+
+/* The groups of flags that a command may take. */
+enum {
+    TAKES_MACHINE = 1,
+    TAKES_JOB = 2,
+    TAKES_OUT = 4,
+    TAKES_FORMAT = 8,
+    TAKES_QUICK = 16,
+    TAKES_FULL = 32,
+    TAKES_SEED = 64,
+};
+
+enum { MOST_WORDS = 64 };
+
+typedef struct {
+    const char *words[MOST_WORDS]; /* the arguments that are not flags */
+    size_t word_count;
+    RigChoices rig;
+    Settings job;
+    const char *out, *input;
+    Format format;
+    bool quick, full, help;
+    double budget_s; /* 0 if not given */
+    size_t seed;
+} Options;
+
+bool options_read(int count, char **arguments, const char *command, unsigned groups,
+                  Options *options, Error *error);
+void options_print_help(FILE *out, unsigned groups);
+
+#endif

@@ -1,0 +1,40 @@
+/* The commands that work from stored results alone: report and claims. */
+#include "commands.h"
+
+#include "report/report.h"
+#include "report/terminal.h"
+
+bool present_folder(const char *folder, const char *out, Format format, Error *error) {
+    Analysis analysis;
+    Error undrawn;
+    if (!analysis_open(&analysis, folder, error))
+        return false;
+    bool presented = print_verdicts(stdout, &analysis, format, error);
+    fflush(stdout);
+    print_warnings(stderr, &analysis);
+    presented = presented && report_write(&analysis, out, &undrawn, error);
+    analysis_close(&analysis);
+    if (!presented)
+        return false;
+    fputc('\n', stderr);
+    if (undrawn.status != EXIT_DONE)
+        text_print_wrapped(stderr, "No plots: ", undrawn.message);
+    fputs("The full report is ", stderr);
+    text_print(stderr, path_join(out, "report.html").text);
+    fputc('\n', stderr);
+    return true;
+}
+
+bool command_report(const Options *options, Error *error) {
+    const char *folder = options->words[0];
+    return present_folder(folder, options->out ? options->out : folder, options->format, error);
+}
+
+bool command_claims(const Options *options, Error *error) {
+    Analysis analysis;
+    if (!analysis_open(&analysis, options->words[0], error))
+        return false;
+    bool printed = print_verdicts(stdout, &analysis, options->format, error);
+    analysis_close(&analysis);
+    return printed;
+}

@@ -1,0 +1,170 @@
+#include "ceilings.h"
+
+#include "host.h"
+#include "support/memory.h"
+#include "threads.h"
+
+#include <math.h>
+#include <omp.h>
+#include <stdlib.h>
+
+/* A whole number of rounds for every build's loop, and long beside starting a team. */
+enum { FLOPS_A_THREAD = 384 << 16, READ_BYTES_A_THREAD = 16 << 20, LEAST_BYTES = 4096 };
+
+typedef struct Probing {
+    const Rig *rig;
+    Effort effort;
+    Results *results;
+    char *host, *device;
+    size_t most_bytes;
+
+    /* The present probe. */
+    const CpuCeilingLoops *loops;
+    int threads;
+    size_t bytes;
+    Probe probe;
+    Direction direction;
+    double amount; /* that a call does */
+} Probing;
+
+/* A rate is the best sample's, as disturbances only ever slow it. A latency is the median. */
+static bool record(Probing *probing, BeSide side, const char *name, const char *unit,
+                   const char *(*call)(void *), Error *error) {
+    Samples samples;
+    threads_enter(probing->threads);
+    const char *failure = sampler_run((Subject){call, NULL, probing}, probing->effort, &samples);
+    threads_leave(probing->threads);
+    if (failure)
+        return fail(error, EXIT_FAILED, "measuring the %s ceiling: %s", name, failure);
+    double least_s = INFINITY;
+    for (size_t i = 0; i < samples.count; i++)
+        least_s = fmin(least_s, samples.seconds[i]);
+    Ceiling ceiling = {side, "", (size_t)probing->threads, probing->bytes, 0, ""};
+    ceiling.value =
+        same(unit, "s") ? samples_median(samples).value : round(probing->amount / least_s);
+    APPEND(ceiling.name, "%s", name);
+    APPEND(ceiling.unit, "%s", unit);
+    return ceiling.value == 0 || results_add(probing->results, TABLE_CEILINGS, &ceiling, error);
+}
+
+static const char *cpu_multiply_add(void *context) {
+    Probing *probing = context;
+#pragma omp parallel num_threads(probing->threads)
+    probing->loops->multiply_add(FLOPS_A_THREAD);
+    probing->amount = (double)FLOPS_A_THREAD * probing->threads;
+    return NULL;
+}
+
+static const char *cpu_read(void *context) {
+    Probing *probing = context;
+    size_t share = probing->bytes / (size_t)probing->threads / 512 * 512;
+    size_t passes = 1 + READ_BYTES_A_THREAD / 2 / share;
+#pragma omp parallel num_threads(probing->threads)
+    for (size_t pass = 0; pass < passes; pass++)
+        probing->loops->read(probing->host + (size_t)omp_get_thread_num() * share, share);
+    probing->amount = (double)(share * passes) * probing->threads;
+    return NULL;
+}
+
+static bool measure_cpu(Probing *probing, int threads, Error *error) {
+    probing->threads = threads;
+    probing->bytes = 0;
+    for (int width = 1; width >= 0; width--) {
+        probing->loops = probing->rig->build->ceilings[width];
+        if (!record(probing, BE_CPU, width ? "f64" : "f32", "flop/s", cpu_multiply_add, error))
+            return false;
+    }
+    for (probing->bytes = LEAST_BYTES; probing->bytes <= probing->most_bytes; probing->bytes *= 4)
+        if (probing->bytes >= (size_t)threads * 4 * LEAST_BYTES &&
+            !record(probing, BE_CPU, "read", "B/s", cpu_read, error))
+            return false;
+    return true;
+}
+
+static const char *gpu_probe(void *context) {
+    Probing *probing = context;
+    const char *failure =
+        device_probe(probing->probe, probing->device, probing->bytes, &probing->amount);
+    return failure ? failure : device_finish(LANE_COMPUTE);
+}
+
+static const char *gpu_copy(void *context) {
+    Probing *probing = context;
+    Direction direction = probing->direction;
+    char *other = direction == COPY_WITHIN ? probing->device + probing->most_bytes : probing->host;
+    bool up = direction == COPY_UP;
+    const char *failure = device_copy(up ? probing->device : other, up ? other : probing->device,
+                                      probing->bytes, direction);
+    probing->amount = (double)probing->bytes * (direction == COPY_WITHIN ? 2 : 1);
+    return failure ? failure : device_finish(LANE_COMPUTE);
+}
+
+static bool measure_gpu_alone(Probing *probing, Error *error) {
+    static const struct {
+        Probe probe;
+        const char *name, *unit;
+    } probes[] = {{PROBE_F32, "f32", "flop/s"},
+                  {PROBE_F64, "f64", "flop/s"},
+                  {PROBE_F64_MATRIX, "f64-matrix", "flop/s"},
+                  {PROBE_EMPTY, "launch", "s"},
+                  {PROBE_READ, "read", "B/s"}};
+    for (size_t i = 0; i < COUNT_OF(probes); i++) {
+        probing->probe = probes[i].probe;
+        probing->bytes = probes[i].probe == PROBE_READ ? 2 * probing->most_bytes : 0;
+        if (!record(probing, BE_GPU, probes[i].name, probes[i].unit, gpu_probe, error))
+            return false;
+    }
+    probing->direction = COPY_WITHIN;
+    probing->bytes = probing->most_bytes;
+    return record(probing, BE_GPU, "copy", "B/s", gpu_copy, error);
+}
+
+static bool measure_link(Probing *probing, const char *memory, size_t most_bytes, Error *error) {
+    for (probing->direction = COPY_UP; probing->direction <= COPY_DOWN; probing->direction++) {
+        Short name = short_text("%s-%s", probing->direction == COPY_UP ? "up" : "down", memory);
+        for (probing->bytes = LEAST_BYTES; probing->bytes <= most_bytes; probing->bytes *= 4)
+            if (!record(probing, BE_GPU, name.text, "B/s", gpu_copy, error))
+                return false;
+    }
+    return true;
+}
+
+static bool measure_gpu(Probing *probing, Error *error) {
+    size_t free_bytes = 0;
+    void *device = NULL;
+    const char *failure = device_free_bytes(&free_bytes);
+    while (probing->most_bytes > free_bytes / 4 && probing->most_bytes > LEAST_BYTES)
+        probing->most_bytes /= 4;
+    failure = failure ? failure : device_allocate(MEMORY_DEVICE, 2 * probing->most_bytes, &device);
+    if (failure)
+        return fail(error, EXIT_FAILED, "measuring the GPU's ceilings: %s", failure);
+    probing->device = device;
+    probing->threads = 0;
+    size_t link_bytes = probing->most_bytes / 4 + LEAST_BYTES;
+    failure = device_fill(device, 1, 2 * probing->most_bytes);
+    bool measured = (!failure || fail(error, EXIT_FAILED, "%s", failure)) &&
+                    measure_gpu_alone(probing, error) &&
+                    measure_link(probing, "pageable", link_bytes / 4, error);
+    if (measured && !device_pin(probing->host, link_bytes)) {
+        measured = measure_link(probing, "pinned", link_bytes, error);
+        device_unpin(probing->host);
+    }
+    device_release(MEMORY_DEVICE, device);
+    return measured;
+}
+
+bool ceilings_measure(const Rig *rig, Effort effort, size_t most_bytes, Results *results,
+                      Error *error) {
+    while ((double)most_bytes > host_free_bytes() / 4 && most_bytes > PARALLEL_BYTES)
+        most_bytes /= 4;
+    Probing probing = {.rig = rig, .effort = effort, .results = results, .most_bytes = most_bytes};
+    probing.host = memory_allocate(most_bytes);
+    if (!probing.host)
+        return fail_memory(error);
+    memory_fill(probing.host, 0x3C, most_bytes); /* a small, normal float */
+    bool measured = measure_cpu(&probing, 1, error) &&
+                    (rig->threads == 1 || measure_cpu(&probing, rig->threads, error)) &&
+                    (!rig_has_gpu(rig) || measure_gpu(&probing, error));
+    free(probing.host);
+    return measured;
+}

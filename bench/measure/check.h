@@ -1,0 +1,18 @@
+/* Every variant against its reference, at the sizes where kernels break, and with no timing. */
+#ifndef MEASURE_CHECK_H
+#define MEASURE_CHECK_H
+
+#include "measure.h"
+
+typedef struct {
+    size_t passed, failed;
+    /* Told of each case that did not pass. */
+    void (*report)(const Timing *timing, const char *isa);
+} Tally;
+
+/* The CPU's variants run with several thread counts, and the GPU's, if it is open, in every mode.
+ * `quick` takes one thread count and two modes. False only if checking could not go on. */
+bool check_workload(const Rig *rig, const BeWorkload *workload, uint64_t seed, bool quick,
+                    Tally *tally, Error *error);
+
+#endif

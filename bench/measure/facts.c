@@ -1,0 +1,137 @@
+#include "facts.h"
+
+#include "build_facts.h"
+#include "monitor.h"
+#include "threads.h"
+
+#include <math.h>
+#include <time.h>
+#include <unistd.h>
+
+bool fact_add(Results *results, const char *key, const char *value, Error *error) {
+    Fact fact = {"", ""};
+    APPEND(fact.key, "%s", key);
+    APPEND(fact.value, "%s", value);
+    return !*value || results_add(results, TABLE_FACTS, &fact, error);
+}
+
+bool fact_add_number(Results *results, const char *key, double value, Error *error) {
+    return !isfinite(value) ||
+           fact_add(results, key, short_text("%.*g", value >= 1e4 ? 15 : 4, value).text, error);
+}
+
+static bool add_build(Results *results, Error *error) {
+    char date[32] = "";
+    time_t now = time(NULL);
+    struct tm parts;
+    strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
+    return fact_add(results, "date", date, error) &&
+           fact_add(results, "version", BUILD_VERSION, error) &&
+           fact_add(results, "commit", BUILD_COMMIT, error) &&
+           fact_add(results, "compiler", BUILD_COMPILER, error) &&
+           fact_add(results, "flags", BUILD_FLAGS, error) &&
+           fact_add(results, "cuda_compiler", BUILD_CUDA, error);
+}
+
+static bool add_cpu(const Rig *rig, Results *results, Error *error) {
+    char host[256] = "";
+    gethostname(host, sizeof host - 1);
+    Short pages = file_value("/sys/kernel/mm/transparent_hugepage/enabled", "");
+    const char *chosen = strchr(pages.text, '[');
+    pages = chosen ? short_text("%.*s", (int)strcspn(chosen + 1, "]"), chosen + 1) : pages;
+    return fact_add(results, "host", host, error) &&
+           fact_add(results, "cpu", host_cpu_model().text, error) &&
+           fact_add(results, "cpu_isa", rig->build->name, error) &&
+           fact_add_number(results, "cpu_count", threads_cpu_count(), error) &&
+           fact_add_number(results, "cpu_cores", threads_core_count(), error) &&
+           fact_add_number(results, "cpu_quota", host_cpu_quota(), error) &&
+           fact_add_number(results, "threads", rig->threads, error) &&
+           fact_add(results, "binding", threads_binding(), error) &&
+           fact_add_number(results, "free_bytes", host_free_bytes(), error) &&
+           fact_add(results, "huge_pages", pages.text, error) &&
+           fact_add(results, "blas", rig->blas.description, error) &&
+           fact_add(results, "blas_kernel", rig->blas.kernel, error) &&
+           fact_add(results, "blas_file", rig->blas.file, error) &&
+           fact_add(results, "no_blas", rig->no_blas, error);
+}
+
+static Short cuda_version(int number) {
+    return short_text("CUDA %d.%d", number / 1000, number % 1000 / 10);
+}
+
+static bool add_gpu(const Rig *rig, Results *results, Error *error) {
+    const DeviceInfo *gpu = &rig->gpu;
+    if (!gpu->simulated)
+        monitor_open(gpu->pci_id);
+    return fact_add(results, "gpu", gpu->name, error) &&
+           fact_add(results, "simulated", gpu->simulated ? "yes" : "", error) &&
+           fact_add(results, "gpu_architecture", short_text("sm_%d%d", gpu->major, gpu->minor).text,
+                    error) &&
+           fact_add_number(results, "gpu_multiprocessors", gpu->multiprocessors, error) &&
+           fact_add_number(results, "gpu_clock_mhz", gpu->clock_mhz, error) &&
+           fact_add_number(results, "gpu_memory_bytes", (double)gpu->memory_bytes, error) &&
+           fact_add_number(results, "gpu_cache_bytes", (double)gpu->cache_bytes, error) &&
+           fact_add(results, "driver", monitor_driver().text, error) &&
+           fact_add(results, "driver_supports", cuda_version(gpu->driver_version).text, error) &&
+           fact_add(results, "runtime", cuda_version(gpu->runtime_version).text, error) &&
+           fact_add_number(results, "link_rated_generation", monitor_read(SENSOR_RATED_GENERATION),
+                           error) &&
+           fact_add_number(results, "link_rated_lanes", monitor_read(SENSOR_RATED_LANES), error) &&
+           fact_add_number(results, "gpu_limit_watts", monitor_read(SENSOR_LIMIT_WATTS), error) &&
+           fact_add_number(results, "gpu_busy_percent", monitor_read(SENSOR_BUSY_PERCENT), error) &&
+           fact_add_number(results, "gpu_context_s", rig->context_s, error) &&
+           fact_add_number(results, "gpu_libraries_s", rig->libraries_s, error) &&
+           fact_add_number(results, "gpu_slots_s", rig->slots_s, error);
+}
+
+/* The variables that change arithmetic, threading or the choice of GPU. */
+static bool add_environment(Results *results, Error *error) {
+    static const char *const prefixes[] = {
+        "OMP_",    "GOMP_",        "OPENBLAS_",    "MKL_",         "BLIS_",
+        "CUBLAS_", "NVIDIA_TF32_", "CUDA_VISIBLE", "CUDA_LAUNCH_", "CUDA_MODULE_"};
+    for (char **entry = environ; *entry; entry++) {
+        size_t name_length = strcspn(*entry, "=");
+        Short key = short_text("env_%.*s", (int)name_length, *entry);
+        for (size_t i = 0; i < COUNT_OF(prefixes) && (*entry)[name_length]; i++)
+            if (strncmp(*entry, prefixes[i], strlen(prefixes[i])) == 0 &&
+                !fact_add(results, key.text, *entry + name_length + 1, error))
+                return false;
+    }
+    return true;
+}
+
+bool facts_add_machine(const Rig *rig, Results *results, Error *error) {
+    return add_build(results, error) && add_cpu(rig, results, error) &&
+           (rig_has_gpu(rig) ? add_gpu(rig, results, error)
+                             : fact_add(results, "no_gpu", rig->no_gpu, error)) &&
+           add_environment(results, error);
+}
+
+/* Keys stay unique: the first reading of each stands. */
+bool facts_add_under_load(Results *results, Error *error) {
+    static const struct {
+        const char *key;
+        Sensor sensor;
+    } readings[] = {{"gpu_celsius", SENSOR_CELSIUS},
+                    {"link_generation", SENSOR_LINK_GENERATION},
+                    {"link_lanes", SENSOR_LINK_LANES}};
+    if (!*results_fact(results, "gpu_throttled") &&
+        !fact_add(results, "gpu_throttled", monitor_throttling(), error))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(readings); i++)
+        if (!*results_fact(results, readings[i].key) &&
+            !fact_add_number(results, readings[i].key, monitor_read(readings[i].sensor), error))
+            return false;
+    return true;
+}
+
+bool facts_add_disturbance(CpuTimes start, Results *results, Error *error) {
+    CpuTimes end = host_cpu_times();
+    double total_s = end.total_s - start.total_s;
+    double others_s = fmax(0, end.busy_s - start.busy_s - (end.own_s - start.own_s));
+    if (total_s < threads_cpu_count()) /* under a second, the kernel's ticks are too coarse */
+        return true;
+    return fact_add_number(results, "cpu_others_share", others_s / total_s, error) &&
+           fact_add_number(results, "cpu_stolen_share", (end.stolen_s - start.stolen_s) / total_s,
+                           error);
+}

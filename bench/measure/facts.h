@@ -1,0 +1,20 @@
+/* The rows of machine.csv. */
+#ifndef MEASURE_FACTS_H
+#define MEASURE_FACTS_H
+
+#include "host.h"
+#include "results/results.h"
+#include "rig.h"
+
+/* An empty value, or a NaN, adds nothing. */
+bool fact_add(Results *results, const char *key, const char *value, Error *error);
+bool fact_add_number(Results *results, const char *key, double value, Error *error);
+
+/* The build, the CPU, the BLAS, the GPU and the environment. */
+bool facts_add_machine(const Rig *rig, Results *results, Error *error);
+/* What only shows while the GPU works: its temperature, throttling and link speed. */
+bool facts_add_under_load(Results *results, Error *error);
+/* How much of the CPUs others took since `start`. */
+bool facts_add_disturbance(CpuTimes start, Results *results, Error *error);
+
+#endif

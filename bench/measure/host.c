@@ -1,0 +1,115 @@
+#include "host.h"
+
+#include "support/files.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "threads.h"
+
+Short host_cpu_model(void) {
+    Short model = file_value("/proc/cpuinfo", "model name");
+    struct utsname system;
+    return model.text[0] || uname(&system) != 0 ? model : short_text("%s", system.machine);
+}
+
+static double number_in(const char *folder, const char *file, const char *key) {
+    Short value = file_value(path_join(folder, file).text, key);
+    char *end = NULL;
+    double number = strtod(value.text, &end);
+    return end == value.text || number < 0 ? NAN : number;
+}
+
+static double quota_in(const char *folder) {
+    Short both = file_value(path_join(folder, "cpu.max").text, "");
+    const char *period = strchr(both.text, ' ');
+    return period ? number_in(folder, "cpu.max", "") / strtod(period, NULL)
+                  : number_in(folder, "cpu.cfs_quota_us", "") /
+                        number_in(folder, "cpu.cfs_period_us", "");
+}
+
+/* The page cache counts as used, but gives way. */
+static double room_in(const char *folder) {
+    double limit =
+        fmin(number_in(folder, "memory.max", ""), number_in(folder, "memory.limit_in_bytes", ""));
+    return limit - fmax(0, fmax(number_in(folder, "memory.stat", "anon "),
+                                number_in(folder, "memory.stat", "total_rss ")));
+}
+
+/* The least of `limit` over this process's control group and those above it, in version 1 or 2. */
+static double least_in_groups(const char *controller, double (*limit)(const char *folder)) {
+    double least = INFINITY;
+    char line[1024];
+    FILE *groups = fopen("/proc/self/cgroup", "re");
+    while (groups && fgets(line, sizeof line, groups)) {
+        line[strcspn(line, "\n")] = '\0';
+        char *names = strchr(line, ':'), *group = names ? strchr(++names, ':') : NULL;
+        if (!group)
+            continue;
+        *group++ = '\0';
+        if (*names && !strstr(names, controller))
+            continue;
+        for (char *slash = group + strlen(group); slash; slash = strrchr(group, '/')) {
+            *slash = '\0';
+            least =
+                fmin(least, limit(path_join(path_join("/sys/fs/cgroup", names).text, group).text));
+        }
+    }
+    if (groups)
+        fclose(groups);
+    return least;
+}
+
+double host_cpu_quota(void) {
+    return least_in_groups("cpu", quota_in);
+}
+
+double host_free_bytes(void) {
+    double bytes = fmin(1024 * number_in("/proc", "meminfo", "MemAvailable"),
+                        least_in_groups("memory", room_in));
+    struct rlimit address_space;
+    if (getrlimit(RLIMIT_AS, &address_space) == 0 && address_space.rlim_cur != RLIM_INFINITY)
+        bytes = fmin(bytes, (double)address_space.rlim_cur -
+                                1024 * number_in("/proc/self", "status", "VmSize"));
+    return fmin(bytes, (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE));
+}
+
+static void add_cpu_line(CpuTimes *times, char *fields) {
+    enum { IDLE = 3, WAITING = 4, STOLEN = 7 };
+    for (int field = 0; field <= STOLEN; field++) {
+        double seconds = strtod(fields, &fields) / (double)sysconf(_SC_CLK_TCK);
+        times->total_s += seconds;
+        times->stolen_s += field == STOLEN ? seconds : 0;
+        times->busy_s += field == IDLE || field == WAITING || field == STOLEN ? 0 : seconds;
+    }
+}
+
+CpuTimes host_cpu_times(void) {
+    CpuTimes times = {0};
+    char line[512], *fields = NULL;
+    FILE *file = fopen("/proc/stat", "re");
+    while (file && fgets(line, sizeof line, file) && strncmp(line, "cpu", 3) == 0)
+        if (line[3] != ' ' && threads_may_use_cpu((int)strtol(line + 3, &fields, 10)))
+            add_cpu_line(&times, fields);
+    if (file)
+        fclose(file);
+    struct rusage usage;
+    if (getrusage(RUSAGE_SELF, &usage) == 0)
+        times.own_s = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                      1e-6 * (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
+    return times;
+}
+
+double host_energy_joules(void) {
+    double joules = NAN;
+    for (int zone = 0;; zone++) {
+        Short folder = short_text("/sys/class/powercap/intel-rapl:%d", zone);
+        if (!path_exists(folder.text))
+            return joules;
+        if (file_value(path_join(folder.text, "name").text, "package").text[0])
+            joules = (zone ? joules : 0) + 1e-6 * number_in(folder.text, "energy_uj", "");
+    }
+}

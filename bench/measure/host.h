@@ -1,0 +1,23 @@
+/* What the operating system says of this machine, and of this process's share of it. */
+#ifndef MEASURE_HOST_H
+#define MEASURE_HOST_H
+
+#include "support/text.h"
+
+Short host_cpu_model(void);
+/* The CPUs' worth of time that the control groups allow; infinite if they set no limit. */
+double host_cpu_quota(void);
+/* What can be allocated without swapping or passing a limit. */
+double host_free_bytes(void);
+
+/* Running totals over the CPUs that this process may use, in seconds. */
+typedef struct {
+    double total_s, busy_s, stolen_s, own_s;
+} CpuTimes;
+CpuTimes host_cpu_times(void);
+
+/* The processor packages' energy counters (RAPL), summed. NaN where they cannot be read. A counter
+ * wraps, so a difference may come out negative. */
+double host_energy_joules(void);
+
+#endif

@@ -1,0 +1,71 @@
+/* A problem with its data: generated inputs, room for outputs, and the means to judge them. */
+#ifndef MEASURE_INSTANCE_H
+#define MEASURE_INSTANCE_H
+
+#include "breakeven.h"
+#include "support/settings.h"
+
+/* Buffers are surrounded by guard bytes. The same byte fills outputs before a run: as a float it is
+ * a NaN, so neither an untouched output nor a read past the end can pass. */
+enum { POISON = 0xFF, GUARD_BYTES = 256, MOST_SETS = 256 };
+
+/* What to compute. The settings hold the workload's options, and "size" and "dtype". */
+typedef struct {
+    const BeWorkload *workload;
+    Settings settings;
+    const BeTable *input;
+    uint64_t seed;
+} Job;
+
+/* References that were slow to work out, kept for later rounds. */
+typedef struct {
+    struct KeptReference *entries;
+    size_t count;
+} ReferenceShelf;
+
+typedef struct {
+    const BeWorkload *workload;
+    BeProblem problem;
+    uint64_t seed;
+
+    /* All buffers lie in one block, laid out alike on the host and on the GPU. An input that must
+     * rotate is there `sets` times, `strides` apart; the other buffers' strides are 0. */
+    size_t sets, block_bytes;
+    size_t offsets[BE_MAX_BUFFERS], strides[BE_MAX_BUFFERS];
+    char *host;
+
+    char *references; /* one for each set, worked out when first needed */
+    bool expected[MOST_SETS];
+    ReferenceShelf *shelf; /* optional */
+
+    char *scratch; /* for the CPU's variants; it only grows */
+    size_t scratch_bytes;
+
+    /* Set up by gpu.c as the modes need them. */
+    char *device;
+    bool pinned, inputs_on_device;
+    double allocate_s, pin_s;
+} Instance;
+
+/* Describes and lays out the problem, allocating nothing large. Close it even if this fails. */
+bool instance_describe(Instance *instance, const Job *job, Error *error);
+/* With room for a variant's scratch. */
+double instance_needed_bytes(const Instance *instance);
+bool instance_has_room(const Instance *instance, Error *error);
+bool instance_fill(Instance *instance, Error *error);
+void instance_close(Instance *instance);
+void shelf_free(ReferenceShelf *shelf);
+
+/* The buffers of one set, in a block with this instance's layout. */
+void instance_buffers(const Instance *instance, char *block, size_t set, void **buffers);
+/* Where a buffer's guard starts, in the block. */
+size_t instance_guard(const Instance *instance, size_t buffer);
+double instance_bytes(const Instance *instance, unsigned role);
+void instance_poison_outputs(const Instance *instance, char *block);
+bool guard_is_intact(const char *guard);
+
+/* Error / allowed error of the outputs in `block`, which the host can read. Infinite if a guard
+ * was overwritten. Returns NULL, or why it could not be worked out. */
+const char *instance_verify(Instance *instance, char *block, size_t set, double *error);
+
+#endif

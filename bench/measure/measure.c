@@ -1,0 +1,85 @@
+#include "measure.h"
+
+#include "gpu.h"
+#include "threads.h"
+
+#include <math.h>
+
+Timing timing_for(const Instance *instance, Case what) {
+    Timing timing = timing_blank();
+    APPEND(timing.workload, "%s", instance->workload->name);
+    APPEND(timing.params, "%s", instance->problem.params);
+    APPEND(timing.variant, "%s", what.variant->name);
+    APPEND(timing.size_unit, "%s", instance->workload->size_unit);
+    APPEND(timing.work_unit, "%s", instance->workload->work_unit);
+    timing.size = instance->problem.items;
+    timing.side = what.variant->side;
+    timing.mode = what.mode;
+    timing.threads = (size_t)what.threads;
+    timing.work = instance->problem.work;
+    timing.bytes_in = instance_bytes(instance, BE_IN);
+    timing.bytes_out = instance_bytes(instance, BE_OUT);
+    return timing;
+}
+
+static const char *take_samples(Trial *trial, Effort effort, bool with_phases, Timing *timing) {
+    const char *failure = sampler_run(trial_subject(trial), effort, &timing->samples);
+    if (failure)
+        return failure;
+    Interval median = samples_median(timing->samples);
+    timing->median_s = median.value;
+    timing->low_s = median.low;
+    timing->high_s = median.high;
+    if (trial->what.mode == MODE_HOST || trial->what.mode == MODE_RESIDENT) {
+        timing->compute_s = median.value;
+    } else if (with_phases) {
+        double phases_s[3] = {0};
+        failure = gpu_time_phases(trial, 1 + (size_t)(effort.least_s / median.value), phases_s);
+        timing->upload_s = phases_s[0];
+        timing->compute_s = phases_s[1];
+        timing->download_s = phases_s[2];
+    }
+    return failure;
+}
+
+/* The first check is of a call on poisoned memory. The second is of the last call, and catches a
+ * variant that goes wrong only when it finds its own leavings. */
+static Setback run_trial(Trial *trial, Effort effort, bool with_phases, Timing *timing) {
+    Setback setback =
+        setback_if(sampler_time(trial_subject(trial), 1, &timing->first_call_s), STATUS_FAILED);
+    if (!setback.cause)
+        setback = trial_verify(trial, &timing->error);
+    if (setback.cause)
+        return setback;
+    threads_enter(trial_team(trial));
+    setback = setback_if(take_samples(trial, effort, with_phases, timing), STATUS_FAILED);
+    threads_leave(trial_team(trial));
+    double last_error = 0;
+    if (!setback.cause)
+        setback = trial_verify(trial, &last_error);
+    timing->error = last_error <= timing->error ? timing->error : last_error;
+    return setback;
+}
+
+Timing measure_case(const Rig *rig, Instance *instance, Case what, Effort effort,
+                    bool with_phases) {
+    Timing timing = timing_for(instance, what);
+    Trial trial;
+    Setback setback = trial_open(&trial, rig, instance, what, usual_grain);
+    if (!setback.cause)
+        setback = run_trial(&trial, effort, with_phases, &timing);
+    if (setback.cause) {
+        double error = timing.error;
+        timing = timing_for(instance, what);
+        timing.status = setback.status;
+        timing.error = error;
+        APPEND(timing.note, "%s", setback.cause);
+    } else if (what.mode != MODE_HOST) {
+        timing.slices = trial.schedule.slices;
+        timing.allocate_s = trial.allocate_s;
+        timing.pin_s =
+            what.mode == MODE_PINNED || what.mode == MODE_OVERLAPPED ? instance->pin_s : NAN;
+    }
+    trial_close(&trial);
+    return timing;
+}

@@ -1,0 +1,13 @@
+/* Times one case, with its answer checked before and after. */
+#ifndef MEASURE_MEASURE_H
+#define MEASURE_MEASURE_H
+
+#include "trial.h"
+
+/* The row for a case, with nothing measured yet. */
+Timing timing_for(const Instance *instance, Case what);
+
+/* The row's status says how it went. Only STATUS_OK comes with times. */
+Timing measure_case(const Rig *rig, Instance *instance, Case what, Effort effort, bool with_phases);
+
+#endif

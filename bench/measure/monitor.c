@@ -1,0 +1,72 @@
+#include "monitor.h"
+
+#include <dlfcn.h>
+#include <math.h>
+#include <stdint.h>
+
+/* NVML's header is often absent. All its calls return 0 for success. */
+static void *library, *card;
+
+static bool find(const char *name, void *function_pointer) {
+    void *symbol = library ? dlsym(library, name) : NULL;
+    memcpy(function_pointer, &symbol, sizeof symbol);
+    return symbol != NULL;
+}
+
+/* NVML numbers the cards its own way, and ignores CUDA_VISIBLE_DEVICES. */
+void monitor_open(const char *pci_id) {
+    int (*initialise)(void) = NULL;
+    int (*by_pci_id)(const char *, void **) = NULL;
+    library = library ? library : dlopen("libnvidia-ml.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (!find("nvmlInit_v2", &initialise) || initialise() != 0 ||
+        !find("nvmlDeviceGetHandleByPciBusId_v2", &by_pci_id) || by_pci_id(pci_id, &card) != 0)
+        card = NULL;
+}
+
+static bool query(const char *name, void *answer) {
+    int (*function)(void *, void *) = NULL;
+    return card && find(name, &function) && function(card, answer) == 0;
+}
+
+double monitor_read(Sensor sensor) {
+    static const char *const names[] = {
+        [SENSOR_BUSY_PERCENT] = "nvmlDeviceGetUtilizationRates",
+        [SENSOR_LIMIT_WATTS] = "nvmlDeviceGetEnforcedPowerLimit",
+        [SENSOR_LINK_GENERATION] = "nvmlDeviceGetCurrPcieLinkGeneration",
+        [SENSOR_LINK_LANES] = "nvmlDeviceGetCurrPcieLinkWidth",
+        [SENSOR_RATED_GENERATION] = "nvmlDeviceGetMaxPcieLinkGeneration",
+        [SENSOR_RATED_LANES] = "nvmlDeviceGetMaxPcieLinkWidth",
+    };
+    uint64_t millijoules = 0;
+    unsigned values[2] = {0}; /* the utilisation comes with the memory's */
+    int (*temperature)(void *, int, unsigned *) = NULL;
+    if (sensor == SENSOR_JOULES)
+        return query("nvmlDeviceGetTotalEnergyConsumption", &millijoules)
+                   ? 1e-3 * (double)millijoules
+                   : NAN;
+    bool known = sensor == SENSOR_CELSIUS
+                     ? card && find("nvmlDeviceGetTemperature", &temperature) &&
+                           temperature(card, 0, values) == 0
+                     : query(names[sensor], values);
+    return known ? values[0] * (sensor == SENSOR_LIMIT_WATTS ? 1e-3 : 1) : NAN;
+}
+
+Short monitor_driver(void) {
+    Short version = {""};
+    int (*function)(char *, unsigned) = NULL;
+    if (!card || !find("nvmlSystemGetDriverVersion", &function) ||
+        function(version.text, sizeof version.text) != 0)
+        version.text[0] = '\0';
+    return version;
+}
+
+const char *monitor_throttling(void) {
+    enum { POWER_CAP = 0x4, HARDWARE = 0x8, HEAT = 0x20 | 0x40, POWER_BRAKE = 0x80 };
+    uint64_t reasons = 0;
+    if (!query("nvmlDeviceGetCurrentClocksThrottleReasons", &reasons))
+        return "";
+    return reasons & HEAT                        ? "heat"
+           : reasons & (POWER_CAP | POWER_BRAKE) ? "power"
+           : reasons & HARDWARE                  ? "hardware"
+                                                 : "";
+}

@@ -1,0 +1,26 @@
+/* The GPU's own sensors, through NVML. The library comes with the driver and is loaded at run time;
+ * whatever it cannot tell is NaN. */
+#ifndef MEASURE_MONITOR_H
+#define MEASURE_MONITOR_H
+
+#include "support/text.h"
+
+typedef enum {
+    SENSOR_JOULES, /* a running total, which ticks only every 20 to 100 ms */
+    SENSOR_BUSY_PERCENT,
+    SENSOR_CELSIUS,
+    SENSOR_LIMIT_WATTS,
+    SENSOR_LINK_GENERATION,
+    SENSOR_LINK_LANES,
+    SENSOR_RATED_GENERATION,
+    SENSOR_RATED_LANES,
+} Sensor;
+
+void monitor_open(const char *pci_id);
+double monitor_read(Sensor sensor);
+/* Empty if unknown. */
+Short monitor_driver(void);
+/* What is holding the clocks down just now: "power", "heat", "hardware" or "". */
+const char *monitor_throttling(void);
+
+#endif

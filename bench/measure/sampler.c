@@ -1,0 +1,60 @@
+#include "sampler.h"
+
+#include "support/clock.h"
+
+#include <math.h>
+
+enum { ENOUGH_TO_JUDGE = 7, SAMPLES_IN_LEAST_TIME = 8 };
+static const double precise_enough = 0.04; /* the interval's width / the median */
+
+Interval samples_median(Samples samples) {
+    return median_interval(samples.seconds, samples.count);
+}
+
+bool sampler_has_enough(const Samples *samples, double elapsed_s, Effort effort) {
+    if (samples->count == MOST_SAMPLES)
+        return true;
+    if (samples->count < effort.fewest_samples || samples->count == 0)
+        return false;
+    if (elapsed_s >= effort.most_s)
+        return true;
+    Interval median = samples_median(*samples);
+    return samples->count >= ENOUGH_TO_JUDGE && elapsed_s >= effort.least_s &&
+           median.high - median.low <= precise_enough * median.value;
+}
+
+const char *sampler_time(Subject subject, size_t repeats, double *each_s) {
+    const char *failure = subject.prepare ? subject.prepare(subject.context) : NULL;
+    double start_s = clock_now_s();
+    for (size_t i = 0; i < repeats && !failure; i++)
+        failure = subject.call(subject.context);
+    *each_s = fmax(clock_now_s() - start_s, 1e-9) / (double)repeats;
+    return failure;
+}
+
+/* Doubles the repeats until they fill a sample. A call that alone outlasts the whole effort needs
+ * no warming, and is too dear to throw away. */
+static const char *warm_up(Subject subject, Effort effort, size_t *repeats, Samples *samples) {
+    double start_s = clock_now_s(), each_s = 0;
+    for (bool filled = false; !filled || clock_now_s() - start_s < effort.warm_s;) {
+        const char *failure = sampler_time(subject, *repeats, &each_s);
+        if (failure)
+            return failure;
+        filled = subject.prepare ||
+                 each_s * (double)*repeats * 1.4 >= effort.least_s / SAMPLES_IN_LEAST_TIME;
+        *repeats *= filled ? 1 : 2;
+    }
+    if (each_s >= effort.most_s)
+        samples->seconds[samples->count++] = each_s;
+    return NULL;
+}
+
+const char *sampler_run(Subject subject, Effort effort, Samples *samples) {
+    size_t repeats = 1;
+    samples->count = 0;
+    const char *failure = warm_up(subject, effort, &repeats, samples);
+    double start_s = clock_now_s() - (samples->count ? effort.most_s : 0);
+    while (!failure && !sampler_has_enough(samples, clock_now_s() - start_s, effort))
+        failure = sampler_time(subject, repeats, &samples->seconds[samples->count++]);
+    return failure;
+}

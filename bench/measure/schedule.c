@@ -1,0 +1,211 @@
+#include "schedule.h"
+
+#include "support/memory.h"
+
+const Grain usual_grain = {2 << 20, 512 << 10, SLOT_BYTES};
+
+/* Events: one for each slot, and then these for each slice. */
+enum { UPLOADED = 2 * RING_SLOTS, COMPUTED = UPLOADED + MOST_SLICES };
+_Static_assert(COMPUTED + MOST_SLICES <= DEVICE_EVENTS, "the device has enough events");
+
+typedef struct {
+    Schedule schedule;
+    const BeProblem *problem;
+    Mode mode;
+    Grain grain;
+    Lane up, down;
+    size_t uploads, downloads, drained; /* chunks so far through the rings */
+    Step arriving[RING_SLOTS];          /* downloads that are still in their slots */
+} Builder;
+
+size_t buffer_total_bytes(const BeProblem *problem, size_t buffer) {
+    bool per_item = problem->buffer_roles[buffer] & BE_PER_ITEM;
+    return problem->buffer_bytes[buffer] * (per_item ? problem->items : 1);
+}
+
+size_t slices_for(const BeProblem *problem, Grain grain) {
+    size_t bytes = 0;
+    for (size_t buffer = 0; buffer < problem->buffer_count; buffer++)
+        bytes +=
+            problem->buffer_roles[buffer] & BE_PER_ITEM ? buffer_total_bytes(problem, buffer) : 0;
+    size_t slices = bytes / grain.slice_bytes;
+    slices = slices < problem->items ? slices : problem->items;
+    return slices < 1 ? 1 : slices > MOST_SLICES ? MOST_SLICES : slices;
+}
+
+/* Where there are enough items, slices start at multiples of 128, to suit tiles and wide loads. */
+Slice slice_of(const BeProblem *problem, size_t index, size_t slices) {
+    size_t unit = problem->items >= 128 * slices ? 128 : 1, units = problem->items / unit;
+    size_t first = units * index / slices * unit;
+    size_t end = index + 1 == slices ? problem->items : units * (index + 1) / slices * unit;
+    return (Slice){first, end - first};
+}
+
+static void add(Builder *builder, Step step) {
+    Schedule *schedule = &builder->schedule;
+    Step *steps = memory_grow(schedule->steps, schedule->count, sizeof step);
+    schedule->starved |= !steps;
+    if (steps) {
+        schedule->steps = steps;
+        steps[schedule->count++] = step;
+    }
+}
+
+static void add_event(Builder *builder, StepKind kind, Lane lane, int event) {
+    add(builder, (Step){.kind = kind, .lane = lane, .event = event});
+}
+
+static Step as(StepKind kind, Step step) {
+    step.kind = kind;
+    return step;
+}
+
+static void stage_up(Builder *builder, Step chunk) {
+    chunk.slot = (int)(builder->uploads % RING_SLOTS);
+    if (builder->uploads++ >= RING_SLOTS)
+        add_event(builder, STEP_HOLD_HOST, chunk.lane, chunk.slot);
+    add(builder, as(STEP_HOST_COPY, chunk));
+    add(builder, chunk);
+    add_event(builder, STEP_SIGNAL, chunk.lane, chunk.slot);
+}
+
+static void drain_oldest(Builder *builder) {
+    Step chunk = builder->arriving[builder->drained++ % RING_SLOTS];
+    add_event(builder, STEP_HOLD_HOST, chunk.lane, chunk.slot);
+    add(builder, as(STEP_HOST_COPY, chunk));
+}
+
+static void stage_down(Builder *builder, Step chunk) {
+    if (builder->downloads - builder->drained == RING_SLOTS)
+        drain_oldest(builder);
+    size_t place = builder->downloads++ % RING_SLOTS;
+    chunk.slot = RING_SLOTS + (int)place;
+    builder->arriving[place] = chunk;
+    add(builder, chunk);
+    add_event(builder, STEP_SIGNAL, chunk.lane, chunk.slot);
+}
+
+/* In a single slice, several chunks let the host's copy and the link work side by side. */
+static void stage(Builder *builder, Step copy) {
+    size_t bytes = builder->schedule.slices > 1 ? copy.count : copy.count / RING_SLOTS;
+    bytes = bytes < builder->grain.least_chunk_bytes ? builder->grain.least_chunk_bytes : bytes;
+    bytes = bytes > builder->grain.most_chunk_bytes ? builder->grain.most_chunk_bytes : bytes;
+    for (size_t done = 0; done < copy.count; done += bytes) {
+        Step chunk = copy;
+        chunk.first += done;
+        chunk.count = copy.count - done < bytes ? copy.count - done : bytes;
+        (copy.direction == COPY_UP ? stage_up : stage_down)(builder, chunk);
+    }
+}
+
+/* Moves a slice's part of the per-item buffers, and with `whole` the other buffers too. */
+static void move(Builder *builder, Direction direction, Slice slice, bool whole) {
+    const BeProblem *problem = builder->problem;
+    for (size_t buffer = 0; buffer < problem->buffer_count; buffer++) {
+        unsigned roles = problem->buffer_roles[buffer];
+        size_t bytes = problem->buffer_bytes[buffer];
+        bool per_item = roles & BE_PER_ITEM;
+        if (!(roles & (direction == COPY_UP ? BE_IN : BE_OUT)) || (!per_item && !whole))
+            continue;
+        Step copy = {.kind = STEP_QUEUE_COPY,
+                     .lane = direction == COPY_UP ? builder->up : builder->down,
+                     .direction = direction,
+                     .slot = NO_SLOT,
+                     .buffer = buffer,
+                     .first = per_item ? slice.first * bytes : 0,
+                     .count = per_item ? slice.count * bytes : bytes};
+        if (builder->mode == MODE_STAGED)
+            stage(builder, copy);
+        else if (builder->mode == MODE_PAGEABLE)
+            add(builder, as(STEP_COPY, copy));
+        else if (builder->mode == MODE_PINNED || builder->mode == MODE_OVERLAPPED)
+            add(builder, copy);
+        else if (builder->mode == MODE_MANAGED && direction == COPY_DOWN)
+            add(builder, as(STEP_READ, copy));
+    }
+}
+
+static void launch(Builder *builder, Slice slice) {
+    add(builder, (Step){.kind = STEP_LAUNCH, .first = slice.first, .count = slice.count});
+}
+
+static void finish(Builder *builder, Lane lane) {
+    add(builder, (Step){.kind = STEP_FINISH, .lane = lane});
+}
+
+static void end_phase(Builder *builder) {
+    finish(builder, LANE_COMPUTE);
+    add(builder, (Step){.kind = STEP_MARK});
+}
+
+static void build_in_one_piece(Builder *builder, bool phased) {
+    Slice all = {0, builder->problem->items};
+    move(builder, COPY_UP, all, true);
+    if (phased)
+        end_phase(builder);
+    launch(builder, all);
+    if (phased)
+        end_phase(builder);
+    else if (builder->mode == MODE_MANAGED)
+        finish(builder, LANE_COMPUTE);
+    move(builder, COPY_DOWN, all, true);
+}
+
+/* A slice's download is issued after the next slice's upload and launch. Under `staged` a download
+ * can hold the host up, and the GPU then already has work. */
+static void build_in_slices(Builder *builder) {
+    int slices = (int)builder->schedule.slices;
+    for (int s = 0; s <= slices; s++) {
+        if (s < slices) {
+            Slice slice = slice_of(builder->problem, (size_t)s, (size_t)slices);
+            move(builder, COPY_UP, slice, s == 0);
+            add_event(builder, STEP_SIGNAL, LANE_UP, UPLOADED + s);
+            add_event(builder, STEP_HOLD_LANE, LANE_COMPUTE, UPLOADED + s);
+            launch(builder, slice);
+            add_event(builder, STEP_SIGNAL, LANE_COMPUTE, COMPUTED + s);
+        }
+        if (s > 0) {
+            add_event(builder, STEP_HOLD_LANE, LANE_DOWN, COMPUTED + s - 1);
+            move(builder, COPY_DOWN, slice_of(builder->problem, (size_t)s - 1, (size_t)slices),
+                 s == slices);
+        }
+    }
+}
+
+/* A signal costs a microsecond or two, so those that nothing waits for are taken out. */
+static void drop_idle_signals(Schedule *schedule) {
+    bool awaited[DEVICE_EVENTS] = {false};
+    size_t kept = schedule->count;
+    for (size_t i = schedule->count; i-- > 0;) {
+        Step step = schedule->steps[i];
+        if (step.kind != STEP_SIGNAL || awaited[step.event])
+            schedule->steps[--kept] = step;
+        if (step.kind == STEP_SIGNAL || step.kind == STEP_HOLD_HOST || step.kind == STEP_HOLD_LANE)
+            awaited[step.event] = step.kind != STEP_SIGNAL;
+    }
+    schedule->count -= kept;
+    for (size_t i = 0; i < schedule->count; i++)
+        schedule->steps[i] = schedule->steps[kept + i];
+}
+
+Schedule schedule_build(const BeProblem *problem, Mode mode, size_t slices, Grain grain,
+                        bool phased) {
+    bool sliced = (mode == MODE_STAGED || mode == MODE_OVERLAPPED) && slices > 1 && !phased;
+    Builder builder = {.schedule.slices = sliced ? slices : 1,
+                       .problem = problem,
+                       .mode = mode,
+                       .grain = grain,
+                       .up = sliced ? LANE_UP : LANE_COMPUTE,
+                       .down = sliced ? LANE_DOWN : LANE_COMPUTE};
+    if (sliced)
+        build_in_slices(&builder);
+    else
+        build_in_one_piece(&builder, phased);
+    while (builder.drained < builder.downloads)
+        drain_oldest(&builder);
+    /* The other modes end in a step that has waited already. */
+    if (mode == MODE_PINNED || mode == MODE_OVERLAPPED || mode == MODE_RESIDENT)
+        finish(&builder, builder.down);
+    drop_idle_signals(&builder.schedule);
+    return builder.schedule;
+}

@@ -1,0 +1,60 @@
+/* The GPU modes, as data. A pure function turns a mode and a problem into steps, and one loop (in
+ * gpu.c) plays them. */
+#ifndef MEASURE_SCHEDULE_H
+#define MEASURE_SCHEDULE_H
+
+#include "device.h"
+#include "results/results.h"
+
+/* Staged copies pass through two rings of pinned slots, one for each direction. */
+enum { RING_SLOTS = 4, SLOT_BYTES = 4 << 20, NO_SLOT = -1, MOST_SLICES = 8 };
+
+typedef enum {
+    STEP_COPY,       /* plain cudaMemcpy between the host's buffer and the device's */
+    STEP_QUEUE_COPY, /* queued in `lane`; the host's end is `slot`, if there is one */
+    STEP_HOST_COPY,  /* between the host's buffer and `slot` */
+    STEP_LAUNCH,     /* of the items from `first` */
+    STEP_SIGNAL,
+    STEP_HOLD_LANE,
+    STEP_HOLD_HOST,
+    STEP_FINISH,
+    STEP_READ, /* the host reads managed memory */
+    STEP_MARK, /* the end of a phase */
+} StepKind;
+
+typedef struct {
+    StepKind kind;
+    Lane lane;
+    Direction direction;
+    int slot, event;
+    size_t buffer;
+    size_t first, count; /* bytes of the buffer; or for a launch, items */
+} Step;
+
+typedef struct {
+    Step *steps;
+    size_t count, slices;
+    bool starved; /* memory ran out while building it */
+} Schedule;
+
+/* How finely to cut. */
+typedef struct {
+    size_t slice_bytes;                         /* the least data that is worth a slice */
+    size_t least_chunk_bytes, most_chunk_bytes; /* of a staged copy; at most SLOT_BYTES */
+} Grain;
+extern const Grain usual_grain;
+
+typedef struct {
+    size_t first, count;
+} Slice;
+
+size_t buffer_total_bytes(const BeProblem *problem, size_t buffer);
+size_t slices_for(const BeProblem *problem, Grain grain);
+Slice slice_of(const BeProblem *problem, size_t index, size_t slices);
+
+/* `phased` is for timing the phases: one slice, and a wait and a mark after the upload and after
+ * the compute. Free the steps afterwards. */
+Schedule schedule_build(const BeProblem *problem, Mode mode, size_t slices, Grain grain,
+                        bool phased);
+
+#endif

@@ -1,0 +1,96 @@
+#include "trial.h"
+
+#include "gpu.h"
+#include "support/memory.h"
+
+#include <math.h>
+#include <omp.h>
+#include <stdlib.h>
+
+static Setback open_cpu(Trial *trial) {
+    Instance *instance = trial->instance;
+    size_t bytes = trial->call.scratch_bytes + GUARD_BYTES;
+    if (bytes > instance->scratch_bytes) {
+        free(instance->scratch);
+        instance->scratch = memory_allocate(bytes);
+        instance->scratch_bytes = instance->scratch ? bytes : 0;
+    }
+    if (!instance->scratch)
+        return (Setback){STATUS_NO_MEMORY, "no memory for its scratch"};
+    memory_fill(instance->scratch, POISON, bytes);
+    trial->call.scratch = instance->scratch;
+    trial->block = instance->host;
+    return (Setback){STATUS_OK, NULL};
+}
+
+Setback trial_open(Trial *trial, const Rig *rig, Instance *instance, Case what, Grain grain) {
+    *trial = (Trial){.rig = rig,
+                     .instance = instance,
+                     .what = what,
+                     .grain = grain,
+                     .call = {.struct_bytes = sizeof(BeCall),
+                              .problem = &instance->problem,
+                              .count = instance->problem.items,
+                              .threads = what.threads},
+                     .set = instance->sets - 1};
+    if (what.mode != MODE_HOST)
+        trial->call.stream = device_stream(LANE_COMPUTE);
+    const char *refusal = what.variant->open ? what.variant->open(&trial->call) : NULL;
+    if (refusal)
+        return (Setback){STATUS_NOT_APPLICABLE, refusal};
+    trial->opened = true;
+    instance_poison_outputs(instance, instance->host);
+    Setback setback = what.mode == MODE_HOST ? open_cpu(trial) : gpu_open(trial);
+    if (!setback.cause)
+        instance_buffers(instance, trial->block, trial->set, trial->call.buffers);
+    return setback;
+}
+
+void trial_close(Trial *trial) {
+    if (trial->opened && trial->what.variant->close)
+        trial->what.variant->close(&trial->call);
+    if (trial->what.mode != MODE_HOST)
+        gpu_close(trial);
+    omp_set_num_threads(trial->rig->threads); /* a BLAS built on OpenMP changes it */
+}
+
+void trial_rotate(Trial *trial) {
+    if (trial->instance->sets == 1)
+        return;
+    trial->set = trial->set + 1 == trial->instance->sets ? 0 : trial->set + 1;
+    instance_buffers(trial->instance, trial->block, trial->set, trial->call.buffers);
+}
+
+static const char *call_cpu(void *context) {
+    Trial *trial = context;
+    trial_rotate(trial);
+    return trial->what.variant->run(&trial->call);
+}
+
+Subject trial_subject(Trial *trial) {
+    if (trial->what.mode == MODE_HOST)
+        return (Subject){call_cpu, NULL, trial};
+    return (Subject){gpu_play, trial->what.mode == MODE_MANAGED ? gpu_hand_to_host : NULL, trial};
+}
+
+Setback trial_verify(Trial *trial, double *error) {
+    bool guarded = true;
+    const char *failure = NULL;
+    if (trial->what.mode == MODE_HOST)
+        guarded = guard_is_intact((char *)trial->call.scratch + trial->call.scratch_bytes);
+    else
+        failure = gpu_collect(trial, &guarded);
+    char *outputs = trial->managed ? trial->managed : trial->instance->host;
+    failure = failure ? failure : instance_verify(trial->instance, outputs, trial->set, error);
+    if (failure)
+        return (Setback){STATUS_FAILED, failure};
+    *error = guarded ? *error : INFINITY;
+    return setback_if(*error <= 1 ? NULL
+                      : guarded   ? "the answer is wrong, or was written outside its buffer"
+                                  : "it wrote outside its buffers",
+                      STATUS_WRONG);
+}
+
+int trial_team(const Trial *trial) {
+    return trial->what.variant->traits & BE_OWN_THREADS ? 0 : trial->what.threads;
+}

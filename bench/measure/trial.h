@@ -1,0 +1,54 @@
+/* One case, set up and ready to be called over and over: a variant, on an instance, in a mode. */
+#ifndef MEASURE_TRIAL_H
+#define MEASURE_TRIAL_H
+
+#include "instance.h"
+#include "rig.h"
+#include "sampler.h"
+#include "schedule.h"
+
+typedef struct {
+    const BeVariant *variant;
+    Mode mode;
+    int threads; /* the CPU's, or those that stage copies; otherwise 0 */
+} Case;
+
+typedef struct {
+    const Rig *rig;
+    Instance *instance;
+    Case what;
+    Grain grain;
+    BeCall call;
+    bool opened;
+    char *block; /* the memory that the variant works on */
+    size_t set;  /* of the latest call */
+
+    /* The GPU's. */
+    Schedule schedule;
+    char *managed;
+    double allocate_s, marks_s[2];
+    size_t marks;
+} Trial;
+
+/* Why a step of a trial did not succeed; STATUS_OK and NULL if it did. */
+typedef struct {
+    Status status;
+    const char *cause;
+} Setback;
+
+static inline Setback setback_if(const char *cause, Status status) {
+    return (Setback){cause ? status : STATUS_OK, cause};
+}
+
+/* Opens the variant and poisons whatever it must write. Close the trial whatever comes of it. */
+Setback trial_open(Trial *trial, const Rig *rig, Instance *instance, Case what, Grain grain);
+void trial_close(Trial *trial);
+Subject trial_subject(Trial *trial);
+/* Moves on to the next set of inputs. */
+void trial_rotate(Trial *trial);
+/* Judges the latest call's outputs, and all guard bytes. */
+Setback trial_verify(Trial *trial, double *error);
+/* The OpenMP team that the calls use, for threads_enter. */
+int trial_team(const Trial *trial);
+
+#endif

@@ -1,0 +1,181 @@
+/* The harness as a library, for peers.py. It lets the peers work on the very buffers that our
+ * variants do, and puts their answers through the same verifier.
+ *
+ * Functions that can fail return NULL, or the cause. */
+#include "measure/gpu.h"
+#include "measure/measure.h"
+#include "measure/threads.h"
+
+#include <math.h>
+
+const char *bridge_open(int threads);
+const char *bridge_gpu(void);
+int bridge_threads(void);
+const char *bridge_load(const char *workload, const char *settings);
+void *bridge_buffer(size_t buffer, size_t set, size_t *bytes);
+size_t bridge_sets(void);
+void bridge_poison(void);
+double bridge_verify(size_t set);
+const char *bridge_variant(int side, size_t index);
+const char *bridge_time(const char *variant, const char *mode, int threads, double seconds[2]);
+const char *bridge_time_bare(size_t copy_bytes, double *seconds);
+void bridge_enter(int threads);
+void bridge_leave(int threads);
+
+static const Effort effort = {
+    .warm_s = 0.004, .least_s = 0.008, .most_s = 0.025, .fewest_samples = 2};
+static Rig rig;
+static Instance instance;
+static Error error;
+
+/* A workload with no buffers, whose variant launches an empty kernel: what is left is the harness.
+ */
+static const char *describe_empty(const BeRequest *request, BeProblem *problem) {
+    (void)request, (void)problem;
+    return NULL;
+}
+
+static void generate_nothing(const BeProblem *problem, size_t buffer, void *data, uint64_t seed) {
+    (void)problem, (void)buffer, (void)data, (void)seed;
+}
+
+static double verify_no_buffers(const BeProblem *problem, void *const *buffers,
+                                const void *reference) {
+    (void)buffers, (void)reference;
+    return problem->buffer_count == 0 ? 0 : INFINITY;
+}
+
+static const char *launch_empty(const BeCall *call) {
+    (void)call;
+    double amount = 0;
+    return device_probe(PROBE_EMPTY, NULL, 0, &amount);
+}
+
+static void add_empty(BeRegistrar *registrar) {
+    static const BeWorkload workload = {.struct_bytes = sizeof workload,
+                                        .name = "empty",
+                                        .size_unit = "",
+                                        .work_unit = "",
+                                        .dtypes = BE_F32,
+                                        .usual_dtype = BE_F32,
+                                        .usual_size = 1,
+                                        .axis = "size",
+                                        .smallest = 1,
+                                        .growth = 2,
+                                        .describe = describe_empty,
+                                        .generate = generate_nothing,
+                                        .verify = verify_no_buffers};
+    static const BeVariant variant = {sizeof variant, "empty",      "empty", BE_GPU, BE_F32, 0, "",
+                                      NULL,           launch_empty, NULL};
+    registrar->add_workload(registrar, &workload);
+    registrar->add_variants(registrar, &variant, 1);
+}
+
+const char *bridge_open(int threads) {
+    RigChoices choices = {.threads = threads};
+    if (!rig_open_cpu(&rig, &choices, &error) || !rig_open_gpu(&rig, &choices, &error))
+        return error.message;
+    add_empty(&rig.registry.registrar);
+    return NULL;
+}
+
+/* The GPU's name; empty if there is none. */
+const char *bridge_gpu(void) {
+    return rig_has_gpu(&rig) ? rig.gpu.name : "";
+}
+
+int bridge_threads(void) {
+    return rig.threads;
+}
+
+const char *bridge_load(const char *workload, const char *settings) {
+    Job job = {.seed = 1};
+    instance_close(&instance);
+    settings_read(&job.settings, settings);
+    return registry_find(&rig.registry, workload, &job.workload, &error) &&
+                   instance_describe(&instance, &job, &error) && instance_fill(&instance, &error)
+               ? NULL
+               : error.message;
+}
+
+void *bridge_buffer(size_t buffer, size_t set, size_t *bytes) {
+    void *buffers[BE_MAX_BUFFERS] = {NULL};
+    instance_buffers(&instance, instance.host, set, buffers);
+    *bytes = buffer_total_bytes(&instance.problem, buffer);
+    return buffers[buffer];
+}
+
+size_t bridge_sets(void) {
+    return instance.sets;
+}
+
+void bridge_poison(void) {
+    instance_poison_outputs(&instance, instance.host);
+}
+
+double bridge_verify(size_t set) {
+    double excess = INFINITY;
+    return instance_verify(&instance, instance.host, set, &excess) ? INFINITY : excess;
+}
+
+/* The name of the loaded problem's variant number `index` on a side, or NULL. */
+const char *bridge_variant(int side, size_t index) {
+    for (size_t i = 0; i < rig.registry.variant_count; i++) {
+        const BeVariant *variant = rig.registry.variants[i];
+        if ((int)variant->side == side &&
+            variant_serves(variant, instance.workload, instance.problem.dtype) && index-- == 0)
+            return variant->name;
+    }
+    return NULL;
+}
+
+/* Gives the whole time, and the upload's. */
+const char *bridge_time(const char *variant, const char *mode, int threads, double seconds[2]) {
+    static Timing timing;
+    Case what = {.threads = threads};
+    while (what.mode < MODE_RESIDENT && !same(mode, mode_names[what.mode]))
+        what.mode++;
+    what.variant = registry_variant(&rig.registry, instance.workload, instance.problem.dtype,
+                                    what.mode == MODE_HOST ? BE_CPU : BE_GPU, variant);
+    if (!what.variant)
+        return "there is no such variant";
+    timing = measure_case(&rig, &instance, what, effort, true);
+    seconds[0] = timing.median_s;
+    seconds[1] = timing.upload_s;
+    return timing.status == STATUS_OK ? NULL : timing.note;
+}
+
+typedef struct {
+    void *memory;
+    size_t bytes;
+} Copy;
+
+static const char *call_bare(void *context) {
+    const Copy *copy = context;
+    const char *failure = copy->bytes
+                              ? device_queue_copy(LANE_COMPUTE, (char *)copy->memory + copy->bytes,
+                                                  copy->memory, copy->bytes, COPY_WITHIN)
+                              : launch_empty(NULL);
+    return failure ? failure : device_finish(LANE_COMPUTE);
+}
+
+/* Outside the harness: a copy within the GPU, or for 0 bytes an empty launch, and the wait. */
+const char *bridge_time_bare(size_t copy_bytes, double *seconds) {
+    Copy copy = {NULL, copy_bytes};
+    Samples samples;
+    const char *failure =
+        copy_bytes ? device_allocate(MEMORY_DEVICE, 2 * copy_bytes, &copy.memory) : NULL;
+    threads_enter(0);
+    failure = failure ? failure : sampler_run((Subject){call_bare, NULL, &copy}, effort, &samples);
+    device_release(MEMORY_DEVICE, copy.memory);
+    *seconds = failure ? NAN : samples_median(samples).value;
+    return failure;
+}
+
+void bridge_enter(int threads) {
+    threads_enter(threads);
+}
+
+void bridge_leave(int threads) {
+    threads_leave(threads);
+}

@@ -1,0 +1,83 @@
+"""Our side of the peer benchmark: the C harness, through bridge.c."""
+
+import ctypes
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+
+class HarnessError(RuntimeError):
+    pass
+
+
+class Harness:
+    def __init__(self, library: Path, threads: int) -> None:
+        self._c = ctypes.CDLL(str(library.resolve()))
+        for name in ("open", "gpu", "load", "variant", "time", "time_bare"):
+            getattr(self._c, f"bridge_{name}").restype = ctypes.c_char_p
+        self._c.bridge_buffer.restype = ctypes.c_void_p
+        self._c.bridge_sets.restype = ctypes.c_size_t
+        self._c.bridge_verify.restype = ctypes.c_double
+        self._check(self._c.bridge_open(threads))
+        self.gpu: str = self._c.bridge_gpu().decode()
+        self.threads: int = self._c.bridge_threads()
+
+    @staticmethod
+    def _check(failure: bytes | None) -> None:
+        if failure is not None:
+            raise HarnessError(failure.decode())
+
+    def load(self, workload: str, settings: str) -> None:
+        """Replaces the present problem. Arrays from the last one become invalid."""
+        self._check(self._c.bridge_load(workload.encode(), settings.encode()))
+
+    @property
+    def sets(self) -> int:
+        """How many sets of inputs the calls rotate through."""
+        return int(self._c.bridge_sets())
+
+    def array(self, buffer: int, dtype: DTypeLike, input_set: int = 0) -> NDArray[Any]:
+        """The harness's own memory, not a copy."""
+        size = ctypes.c_size_t()
+        address = self._c.bridge_buffer(
+            ctypes.c_size_t(buffer), ctypes.c_size_t(input_set), ctypes.byref(size)
+        )
+        return np.frombuffer((ctypes.c_char * size.value).from_address(address), dtype=dtype)
+
+    def poison(self) -> None:
+        self._c.bridge_poison()
+
+    def verify(self, who: str) -> None:
+        """Holds a peer's outputs, from the first set of inputs, to our own standard."""
+        excess = self._c.bridge_verify(ctypes.c_size_t(0))
+        if not excess <= 1:
+            raise HarnessError(f"{who} gave a wrong answer (error / allowed: {excess:.3g})")
+
+    def variants(self, side: str) -> list[str]:
+        names: list[str] = []
+        while name := self._c.bridge_variant(side == "gpu", ctypes.c_size_t(len(names))):
+            names.append(name.decode())
+        return names
+
+    def time(self, variant: str, mode: str, threads: int = 0, upload: bool = False) -> float:
+        seconds = (ctypes.c_double * 2)()
+        self._check(self._c.bridge_time(variant.encode(), mode.encode(), threads, seconds))
+        return float(seconds[upload])
+
+    def time_bare(self, copy_bytes: int) -> float:
+        seconds = ctypes.c_double()
+        self._check(self._c.bridge_time_bare(ctypes.c_size_t(copy_bytes), ctypes.byref(seconds)))
+        return seconds.value
+
+    @contextmanager
+    def team(self, threads: int) -> Iterator[None]:
+        """Binds an OpenMP team to the CPUs as for our variants; with 0, sends idle threads away."""
+        self._c.bridge_enter(threads)
+        try:
+            yield
+        finally:
+            self._c.bridge_leave(threads)

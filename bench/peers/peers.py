@@ -1,0 +1,235 @@
+"""Times breakeven's kernels and their peers in one run. docs/performance.md gives the method."""
+
+import argparse
+import csv
+import math
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from statistics import geometric_mean, median
+
+# An idle OpenBLAS pool would spin for 100 ms beside the next contestant. This still bridges calls.
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "21")
+
+import rivals
+from harness import Harness, HarnessError
+
+ROUNDS = 3
+Entry = tuple[str, Callable[[], float]]
+
+
+@dataclass
+class Row:
+    case: str
+    ours: str
+    ours_s: float
+    peer: str
+    peer_s: float
+    target: float
+
+    @property
+    def ratio(self) -> float:
+        return self.peer_s / self.ours_s
+
+
+def race(case: str, ours: list[Entry], peers: list[Entry], target: float) -> Row:
+    """A heat picks each side's best entry. Those two then take turns, and only that counts."""
+    finalists = [
+        side[0] if len(side) == 1 else min(side, key=lambda entry: entry[1]())
+        for side in (ours, peers)
+    ]
+    turns = [[measure() for _, measure in finalists] for _ in range(ROUNDS)]
+    ours_s, peer_s = (median(times) for times in zip(*turns, strict=True))
+    return Row(case, finalists[0][0], ours_s, finalists[1][0], peer_s, target)
+
+
+class Benchmark:
+    def __init__(self, harness: Harness, wanted: str) -> None:
+        self.harness = harness
+        self.time_rival = rivals.Timer(harness)
+        self.wanted = re.compile(wanted)
+
+    def load(self, case: str, workload: str, settings: str) -> bool:
+        wanted = bool(self.wanted.search(case)) and (case[:3] == "CPU" or bool(self.harness.gpu))
+        if wanted:
+            self.harness.load(workload, settings)
+        return wanted
+
+    def thread_counts(self, large: bool) -> list[int]:
+        """Both sides choose from the same counts. Few threads never win a large case."""
+        most = self.harness.threads
+        return sorted({max(1, most // share) for share in ([1] if large else [1, 2, 4, most])})
+
+    def on_cpu(self, variants: list[str], large: bool) -> list[Entry]:
+        return [
+            (f"{variant} on {threads}", partial(self.harness.time, variant, "host", threads))
+            for variant in variants
+            if variant in self.harness.variants("cpu")
+            for threads in self.thread_counts(large)
+        ]
+
+    def on_gpu(self, variants: list[str], mode: str = "resident", upload: bool = False) -> list[Entry]:
+        threads = self.harness.threads if mode == "staged" else 0
+        return [
+            (f"{variant}, {mode}", partial(self.harness.time, variant, mode, threads, upload))
+            for variant in variants
+        ]
+
+    def entries(self, contestants: list[rivals.Rival], large: bool) -> list[Entry]:
+        entries: list[Entry] = []
+        for rival in contestants:
+            if rival.library == "serial":
+                entries.append((rival.name, partial(self.time_rival, rival, 1)))
+                continue
+            for threads in self.thread_counts(large):
+                for bound in {False, rival.library == "torch" and threads > 1}:
+                    name = f"{rival.name} on {threads}"
+                    entries.append((name, partial(self.time_rival, rival, threads, bound)))
+        return entries
+
+    def matmul(self, case: str, dtype: str, shape: tuple[int, int, int], target: float) -> Iterator[Row]:
+        m, n, k = shape
+        if self.load(case, "matmul", f"dtype={dtype} shape={m}x{n}x{k}"):
+            large = max(m * n, n * k, m * k) > 2e6 or m * n * k > 5e8
+            peers = self.entries(rivals.matmul(self.harness, dtype, m, n, k), large)
+            yield race(case, self.on_cpu(["tuned"], large), peers, target)
+
+    def cpu_matmul(self) -> Iterator[Row]:
+        edges = (64, 128, 256, 512, 1000, 1024, 2048, 4096)
+        for dtype in ("f32", "f64"):
+            rows = []
+            for edge in edges:
+                for row in self.matmul(f"CPU matmul {dtype} {edge}", dtype, (edge,) * 3, 0.9):
+                    rows.append(row)
+                    yield row
+            if len(rows) == len(edges):
+                ours_s = geometric_mean(row.ours_s for row in rows)
+                peer_s = geometric_mean(row.peer_s for row in rows)
+                case = f"CPU matmul {dtype} geometric mean"
+                yield Row(case, "tuned", ours_s, "the faster peer", peer_s, 1.0)
+        skinny = [(1, 30, 100), (2, 1000000, 2), (32, 32, 65536)]
+        for few in (1, 8, 32):
+            skinny += [(few, 4096, 4096), (4096, few, 4096), (4096, 4096, few)]
+        for m, n, k in skinny:
+            yield from self.matmul(f"CPU matmul f32 {m}x{n}x{k}", "f32", (m, n, k), 0.8)
+
+    def cpu_dot(self) -> Iterator[Row]:
+        for power in range(10, 29, 2):
+            if self.load(case := f"CPU dot 2^{power}", "dot", f"size=2^{power}"):
+                large = power > 20
+                peers = self.entries(rivals.dot(self.harness), large) + self.on_cpu(["blas"], large)
+                yield race(case, self.on_cpu(["tuned"], large), peers, 1.0)
+
+    def cpu_sort(self) -> Iterator[Row]:
+        cases = [("u32", "random", power, 0.9) for power in (10, 12, 14, 16)]
+        cases += [("u32", "random", 20, 3.5), ("u32", "random", 24, 6.5)]
+        cases += [(dtype, "random", 24, 3) for dtype in ("i32", "f32", "u64", "i64", "f64")]
+        cases += [("u32", order, 24, 3) for order in ("sorted", "reversed", "nearly-sorted", "few-unique")]
+        for dtype, order, power, target in cases:
+            case = f"CPU sort {dtype} {order} 2^{power}"
+            if self.load(case, "sort", f"dtype={dtype} order={order} size=2^{power}"):
+                peers = self.entries(rivals.sort(self.harness, dtype), True)
+                yield race(case, self.on_cpu(["tuned"], power > 16), peers, target)
+
+    def trees(self) -> Iterator[Row]:
+        if self.load(case := "CPU tree 2^20", "tree", "size=2^20"):
+            yield race(case, self.on_cpu(["tuned", "gathered"], True), self.on_cpu(["plain"], True), 8)
+        for rows in (1, 32, 1024, 2**20):
+            if self.load(case := f"GPU tree {rows}", "tree", f"size={rows}"):
+                yield race(case, self.on_gpu(["tuned"]), self.on_gpu(["plain"]), 5)
+
+    def networks(self) -> Iterator[Row]:
+        for workload in ("mlp-forward", "mlp-train"):
+            train = workload == "mlp-train"
+            for batch in (1, 32, 256, 4096, 65536):
+                if self.load(case := f"CPU {workload} {batch}", workload, f"size={batch}"):
+                    large = batch > 256
+                    peers = self.entries(rivals.network(self.harness, train, "cpu"), large)
+                    yield race(case, self.on_cpu(["tuned"], large), peers, 2 if batch <= 32 else 1.3)
+                if self.load(case := f"GPU {workload} {batch}", workload, f"size={batch}"):
+                    peers = self.entries(rivals.network(self.harness, train, "cuda"), True)
+                    yield race(case, self.on_gpu(["tuned"]), peers, 1.5 if batch <= 256 else 1.0)
+
+    def gpu_kernels(self) -> Iterator[Row]:
+        tuned = self.on_gpu(["tuned"])
+        if self.load(case := "GPU matmul f32 4096", "matmul", "size=4096"):
+            yield race(case, tuned, self.on_gpu(["cublas"]), 0.85)
+        for power in (10, 13, 16):
+            if self.load(case := f"GPU dot 2^{power}", "dot", f"size=2^{power}"):
+                yield race(case, tuned, self.on_gpu(["cublas"]), 1.2)
+        if self.load(case := "GPU dot 2^28", "dot", "size=2^28"):
+            # Copying 1 GiB reads and writes as many bytes as this dot product reads.
+            yield race(case, tuned, [("device copy", partial(self.harness.time_bare, 2**30))], 0.95)
+        for power in range(8, 29, 4):
+            if self.load(case := f"GPU sort 2^{power}", "sort", f"size=2^{power}"):
+                thrust = [("thrust::sort", measure) for _, measure in self.on_gpu(["plain"])]
+                yield race(case, tuned, thrust, 1.0)
+
+    def transfers(self) -> Iterator[Row]:
+        if self.load(case := "staged upload 1 GiB", "dot", "size=2^27"):
+            staged, pinned = (self.on_gpu(["tuned"], mode, True) for mode in ("staged", "pinned"))
+            yield race(case, staged, pinned, 0.8)
+        for case, workload, size, variant, mode, baseline, target in [
+            ("staged sort 2^24", "sort", 2**24, "tuned", "staged", "pageable", 2.5),
+            ("staged matmul 4096", "matmul", 4096, "cublas", "staged", "pageable", 2.5),
+            ("overlapped matmul 4096", "matmul", 4096, "cublas", "overlapped", "pinned", 1.4),
+        ]:
+            if self.load(case, workload, f"size={size}"):
+                yield race(case, self.on_gpu([variant], mode), self.on_gpu([variant], baseline), target)
+        if self.load(case := "harness, empty variant", "empty", ""):
+            bare: Entry = ("bare launch and wait", partial(self.harness.time_bare, 0))
+            row = race(case, self.on_gpu(["empty"]), [bare], math.nan)
+            row.target = row.peer_s / (row.peer_s + 1e-6)  # within a microsecond
+            yield row
+
+    def rows(self) -> Iterator[Row]:
+        for group in (self.cpu_matmul, self.cpu_dot, self.cpu_sort, self.trees, self.networks,
+                      self.gpu_kernels, self.transfers):
+            yield from group()
+
+
+def record(rows: Iterator[Row], path: Path) -> None:
+    """Writes each row as it comes, so that an interrupted run keeps them."""
+    met = count = 0
+    with path.open("x", newline="", buffering=1) as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(["case", "ours_s", "peer", "peer_s", "ratio", "target", "ours"])
+        print(f"{'case':34} {'ours':20} {'µs':>10}  {'peer':21} {'µs':>10} {'ratio':>6} target")
+        for row in rows:
+            times = (f"{row.ours_s:.5g}", row.peer, f"{row.peer_s:.5g}")
+            writer.writerow([row.case, *times, f"{row.ratio:.4g}", f"{row.target:.3g}", row.ours])
+            print(
+                f"{row.case:34} {row.ours:20} {row.ours_s * 1e6:10.2f}  {row.peer:21} "
+                f"{row.peer_s * 1e6:10.2f} {row.ratio:6.2f} {row.target:6.2f}"
+                f"{'' if row.ratio >= row.target else '  SHORT'}",
+                flush=True,
+            )
+            met += row.ratio >= row.target
+            count += 1
+    print(f"\n{met} of {count} targets are met. The rows are in {path}")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--bridge", type=Path, default=Path("build/libpeer_bridge.so"))
+    parser.add_argument("--out", type=Path, required=True, help="the folder for peers.csv")
+    parser.add_argument("--threads", type=int, default=0, help="the most for either side (all)")
+    parser.add_argument("--only", default="", help="a regular expression for the cases to run")
+    arguments = parser.parse_args()
+    try:
+        benchmark = Benchmark(Harness(arguments.bridge, max(0, arguments.threads)), arguments.only)
+        print(f"{benchmark.harness.threads} threads; {benchmark.harness.gpu or 'no GPU: CPU rows only'}")
+        arguments.out.mkdir(parents=True, exist_ok=True)
+        record(benchmark.rows(), arguments.out / "peers.csv")
+    except (HarnessError, OSError, re.error) as error:
+        print(f"peers: {error}", file=sys.stderr)
+        return 1 if isinstance(error, HarnessError) else 2
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,167 @@
+"""The peers: NumPy and PyTorch, on the harness's buffers, with their outputs allocated ahead."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+from statistics import median
+from typing import Any
+
+import numpy as np
+import torch
+from harness import Harness
+from threadpoolctl import ThreadpoolController
+
+DTYPES = {"f32": "f4", "f64": "f8", "u32": "u4", "i32": "i4", "u64": "u8", "i64": "i8"}
+LAYERS = (784, 256, 128, 10)
+WARM_S, SAMPLE_S, ENOUGH_S = 0.004, 0.001, 0.012
+
+Call = Callable[[], object]
+
+
+@dataclass
+class Rival:
+    name: str
+    library: str
+    calls: list[Call]
+    """One for each set of inputs."""
+    deliver: Call = lambda: None
+    """Puts the last call's result in the harness's output, if the call itself does not."""
+
+
+def time_calls(calls: list[Call]) -> float:
+    """The median time of a call, sampled as the harness does."""
+
+    def sample(repeats: int) -> float:
+        batch = calls * repeats
+        start = time.perf_counter()
+        for call in batch:
+            call()
+        return (time.perf_counter() - start) / len(batch)
+
+    repeats, warm_until = 1, time.perf_counter() + WARM_S
+    while (too_short := sample(repeats) * repeats * len(calls) < SAMPLE_S) or (
+        time.perf_counter() < warm_until
+    ):
+        repeats *= 2 if too_short else 1
+    samples: list[float] = []
+    enough_at = time.perf_counter() + ENOUGH_S
+    while len(samples) < 2 or time.perf_counter() < enough_at:
+        samples.append(sample(repeats))
+    return median(samples)
+
+
+class Timer:
+    """Times a rival with a given number of threads, and checks its answer."""
+
+    def __init__(self, harness: Harness) -> None:
+        self._harness = harness
+        self._blas = ThreadpoolController().select(user_api="blas")
+
+    def __call__(self, rival: Rival, threads: int, bound: bool = False) -> float:
+        """PyTorch shares our OpenMP runtime, so its threads can be `bound` as ours are."""
+        self._harness.poison()
+        torch.set_num_threads(threads)
+        with self._blas.limit(limits=threads), self._harness.team(threads if bound else 0):
+            seconds = time_calls(rival.calls)
+        if len(rival.calls) > 1:
+            rival.calls[0]()
+        rival.deliver()
+        torch.set_num_threads(self._harness.threads)
+        self._harness.verify(rival.name)
+        return seconds
+
+
+def matmul(harness: Harness, dtype: str, m: int, n: int, k: int) -> list[Rival]:
+    a, b, c = (
+        harness.array(buffer, DTYPES[dtype]).reshape(shape)
+        for buffer, shape in enumerate([(m, k), (k, n), (m, n)])
+    )
+    ta, tb, tc = map(torch.from_numpy, (a, b, c))
+    return [
+        Rival("NumPy", "numpy", [partial(np.dot, a, b, c)]),
+        Rival("NumPy", "numpy", [partial(np.matmul, a, b, c)]),
+        Rival("PyTorch", "torch", [partial(torch.mm, ta, tb, out=tc)]),
+    ]
+
+
+def dot(harness: Harness) -> list[Rival]:
+    x, y, total = (harness.array(buffer, "f4") for buffer in range(3))
+    tx, ty, scalar = torch.from_numpy(x), torch.from_numpy(y), torch.from_numpy(total)[0]
+    return [
+        Rival("NumPy", "numpy", [partial(np.dot, x, y, total.reshape(()))]),
+        Rival("PyTorch", "torch", [partial(torch.dot, tx, ty, out=scalar)]),
+    ]
+
+
+def sort(harness: Harness, dtype: str) -> list[Rival]:
+    """What np.sort does, less its allocation."""
+    result = harness.array(1, DTYPES[dtype])
+
+    def sort_copy(keys: Any) -> None:
+        result[:] = keys
+        result.sort()
+
+    inputs = [harness.array(0, DTYPES[dtype], index) for index in range(harness.sets)]
+    return [Rival("np.sort", "serial", [partial(sort_copy, keys) for keys in inputs])]
+
+
+def _layers(harness: Harness, device: str, train: bool) -> list[tuple[torch.Tensor, torch.Tensor]]:
+    """Each layer's weights, as nn.Linear stores them, and its biases."""
+    rest = torch.from_numpy(harness.array(1, "f4"))
+    layers = []
+    for inputs, outputs in pairwise(LAYERS):
+        weights, biases, rest = rest.tensor_split([inputs * outputs, (inputs + 1) * outputs])
+        weights = weights.view(inputs, outputs).T.contiguous().to(device)
+        layers.append((weights.requires_grad_(train), biases.to(device).requires_grad_(train)))
+    return layers
+
+
+def _as_graph(step: Call) -> Call:
+    stream = torch.cuda.Stream()  # type: ignore[no-untyped-call, unused-ignore]
+    torch.cuda.synchronize()
+    with torch.cuda.stream(stream):
+        for _ in range(3):
+            step()
+    torch.cuda.synchronize()
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph, stream=stream):
+        step()
+    wait = torch.cuda.current_stream().synchronize
+
+    def replay() -> None:
+        graph.replay()
+        wait()
+
+    return replay
+
+
+def network(harness: Harness, train: bool, device: str) -> list[Rival]:
+    """Functional calls, which spare PyTorch the overhead of modules and an optimiser."""
+    torch.backends.cuda.matmul.allow_tf32 = False
+    functional = torch.nn.functional
+    rows = torch.from_numpy(harness.array(0, "f4")).view(-1, LAYERS[0]).to(device)
+    labels = torch.from_numpy(harness.array(3, "i4")).long().to(device) if train else rows
+    layers = _layers(harness, device, train)
+    parameters = [tensor for layer in layers for tensor in layer]
+    results: list[torch.Tensor] = []
+
+    def step() -> None:
+        values = rows
+        for weights, biases in layers[:-1]:
+            values = functional.linear(values, weights, biases).relu_()
+        logits = functional.linear(values, *layers[-1])
+        if train:
+            loss = functional.cross_entropy(logits, labels)
+            results[:] = [*torch.autograd.grad(loss, parameters), loss.detach()]
+        else:
+            results[:] = [logits.softmax(1)]
+
+    def deliver() -> None:
+        flat = torch.cat([(result.t() if train else result).flatten() for result in results])
+        harness.array(2, "f4")[:] = flat.cpu().numpy()
+
+    if device == "cuda":
+        return [Rival("PyTorch, CUDA graph", "serial", [_as_graph(step)], deliver)]
+    return [Rival("PyTorch", "torch", [step], deliver)]

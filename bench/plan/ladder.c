@@ -1,0 +1,220 @@
+#include "ladder.h"
+
+#include "support/settings.h"
+#include "workloads/dtype.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* A case this close to the best may be the best. */
+static const double close_behind = 1.1;
+static const double outrun_by = 1.5;
+/* Until a plain rung has been timed, it is taken to be this much slower than the leader. */
+static const double plain_handicap = 50;
+
+/* Pinned modes come last, so that the host's buffers are pinned only once. */
+static const Mode mode_order[] = {MODE_HOST,    MODE_RESIDENT, MODE_PAGEABLE,  MODE_STAGED,
+                                  MODE_MANAGED, MODE_PINNED,   MODE_OVERLAPPED};
+
+static bool same_case(Case a, Case b) {
+    return a.variant == b.variant && a.mode == b.mode && a.threads == b.threads;
+}
+
+static bool store(Visit *visit, Timing *timing, Error *error) {
+    timing->round = visit->round;
+    APPEND(timing->axis, "%s", visit->sweep->axis ? visit->sweep->axis : "size");
+    visit->run->wrong_answers += timing->status == STATUS_WRONG;
+    if (!results_add(visit->run->results, TABLE_TIMINGS, timing, error))
+        return false;
+    return timing->status != STATUS_FAILED ||
+           fail(error, EXIT_FAILED, "%s at size %zu, %s %s, %s: %s", timing->workload, timing->size,
+                side_names[timing->side], timing->variant, mode_names[timing->mode], timing->note);
+}
+
+static Timing measure(Visit *visit, Case what) {
+    const Pace *pace = &visit->run->pace;
+    Effort effort = visit->round == 0 ? pace->survey : pace->revisit;
+    return measure_case(visit->run->rig, &visit->instance, what, effort, visit->round == 0);
+}
+
+typedef struct {
+    Ladder *ladder;
+    Visit *visit;
+    double *best_s;
+    Case best[MODE_COUNT];
+    double times_s[MOST_CASES]; /* of each rung, at this point; 0 if not measured */
+} Climb;
+
+static size_t rung_of(Ladder *ladder, Case what) {
+    size_t i = 0;
+    while (i < ladder->count && !same_case(ladder->rungs[i].what, what))
+        i++;
+    if (i == ladder->count && i < MOST_CASES)
+        ladder->rungs[ladder->count++] = (struct Rung){what, NAN, false};
+    return i;
+}
+
+/* `guess_s` stands in for a rung with no history. A mode's first rung always runs, except managed
+ * memory, which can be slower than a plain copy by far. */
+static bool try_rung(Climb *climb, Case what, double guess_s, double *time_s, Error *error) {
+    size_t index = rung_of(climb->ladder, what);
+    *time_s = NAN;
+    if (index == MOST_CASES || climb->ladder->rungs[index].outrun)
+        return true;
+    struct Rung *rung = &climb->ladder->rungs[index];
+    double work = climb->visit->instance.problem.work, slow_s = climb->visit->run->pace.slow_s;
+    double expected_s = isnan(rung->seconds_a_work) ? guess_s : rung->seconds_a_work * work;
+
+    bool hopeless = what.mode == MODE_MANAGED || expected_s > 2 * climb->best_s[what.mode];
+    Timing timing = timing_for(&climb->visit->instance, what);
+    if (expected_s > slow_s && hopeless) {
+        timing.status = STATUS_TOO_SLOW;
+        APPEND(timing.note, "a call would take about %.2g s", expected_s);
+    } else {
+        timing = measure(climb->visit, what);
+    }
+    if (timing.status == STATUS_OK) {
+        *time_s = climb->times_s[index] = timing.median_s;
+        rung->seconds_a_work = timing.median_s / work;
+        if (!(timing.median_s >= climb->best_s[what.mode])) {
+            climb->best_s[what.mode] = timing.median_s;
+            climb->best[what.mode] = what;
+        }
+    }
+    return store(climb->visit, &timing, error);
+}
+
+/* All threads, then the powers of two below; for a plain rung, all and one. */
+static int fewer_threads(int threads, const BeVariant *variant) {
+    if (threads == 1 || variant->traits & BE_PLAIN)
+        return threads > 1;
+    return 1 << (31 - __builtin_clz((unsigned)threads - 1));
+}
+
+static bool climb_variant(Climb *climb, const BeVariant *variant, Error *error) {
+    Mode mode = variant->side == BE_CPU ? MODE_HOST : MODE_RESIDENT;
+    double guess_s = climb->best_s[mode] * (variant->traits & BE_PLAIN ? plain_handicap : 1);
+    double time_s = NAN;
+    if (mode == MODE_RESIDENT)
+        return try_rung(climb, (Case){variant, mode, 0}, guess_s, &time_s, error);
+    int threads = variant->traits & BE_SERIAL ? 1 : climb->visit->run->rig->threads;
+    while (threads > 0) {
+        if (!try_rung(climb, (Case){variant, mode, threads}, guess_s, &time_s, error))
+            return false;
+        int fewer = fewer_threads(threads, variant);
+        guess_s = (isnan(time_s) ? guess_s : time_s) * threads / fmax(fewer, 1);
+        threads = fewer;
+    }
+    return true;
+}
+
+/* Tuned rungs go first, so that there is a leader to hold the plain ones against. */
+static bool climb_side(Climb *climb, BeSide side, Error *error) {
+    const Registry *registry = &climb->visit->run->rig->registry;
+    const Instance *instance = &climb->visit->instance;
+    for (int plain = 0; plain < 2; plain++) {
+        for (size_t i = 0; i < registry->variant_count; i++) {
+            const BeVariant *variant =
+                registry->variants[side == BE_CPU ? i : registry->variant_count - 1 - i];
+            if (variant->side == side && !(variant->traits & BE_PLAIN) == !plain &&
+                variant_serves(variant, instance->workload, instance->problem.dtype) &&
+                !climb_variant(climb, variant, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* One thread always stays in the race, to show what a single core does. */
+static void drop_outrun(const Climb *climb) {
+    for (size_t i = 0; i < climb->ladder->count; i++) {
+        Case what = climb->ladder->rungs[i].what;
+        if (what.mode == MODE_HOST && what.threads > 1 &&
+            what.threads < climb->best[MODE_HOST].threads &&
+            climb->times_s[i] > outrun_by * climb->best_s[MODE_HOST])
+            climb->ladder->rungs[i].outrun = true;
+    }
+}
+
+/* The probes ask about the processors, and need only the modes that the claims speak of. */
+static bool wants_mode(const BeWorkload *workload, Mode mode) {
+    return !(workload->traits & BE_PROBE) || mode == MODE_PAGEABLE || mode == MODE_PINNED;
+}
+
+/* The resident leaders go on to the other modes; the plain rung, as a first port, to `pageable`. */
+static bool climb_mode(Climb *climb, Mode mode, Error *error) {
+    const Visit *visit = climb->visit;
+    bool probe = visit->instance.workload->traits & BE_PROBE;
+    for (size_t i = 0, count = climb->ladder->count; i < count; i++) {
+        Case what = climb->ladder->rungs[i].what;
+        bool leads = what.variant == climb->best[MODE_RESIDENT].variant ||
+                     (!probe && mode != MODE_MANAGED &&
+                      climb->times_s[i] <= close_behind * climb->best_s[MODE_RESIDENT]);
+        bool first_port = !probe && mode == MODE_PAGEABLE && what.variant->traits & BE_PLAIN;
+        if (what.mode != MODE_RESIDENT || climb->times_s[i] == 0 || (!leads && !first_port))
+            continue;
+        what = (Case){what.variant, mode, mode == MODE_STAGED ? visit->run->rig->threads : 0};
+        double guess_s = mode == MODE_MANAGED ? 2 * climb->best_s[MODE_PAGEABLE] : NAN,
+               time_s = NAN;
+        if (!try_rung(climb, what, guess_s, &time_s, error))
+            return false;
+    }
+    return true;
+}
+
+bool ladder_climb(Ladder *ladder, Visit *visit, double best_s[MODE_COUNT], Error *error) {
+    Climb climb = {.ladder = ladder, .visit = visit, .best_s = best_s};
+    for (Mode mode = MODE_HOST; mode < MODE_COUNT; mode++)
+        best_s[mode] = NAN;
+    if (!climb_side(&climb, BE_CPU, error))
+        return false;
+    drop_outrun(&climb);
+    if (!rig_has_gpu(visit->run->rig))
+        return true;
+    bool climbed = climb_side(&climb, BE_GPU, error);
+    for (size_t i = 2; i < COUNT_OF(mode_order) && climbed; i++)
+        if (wants_mode(visit->instance.workload, mode_order[i]))
+            climbed = climb_mode(&climb, mode_order[i], error);
+    return climbed;
+}
+
+static void add_leader(Leaders *leaders, const Visit *visit, const Timing *timing) {
+    BeDtype dtype = dtype_named(setting_in(timing->params, "dtype").text);
+    Case what = {registry_variant(&visit->run->rig->registry, visit->sweep->job.workload, dtype,
+                                  timing->side, timing->variant),
+                 timing->mode, (int)timing->threads};
+    for (size_t i = 0; i < leaders->count; i++)
+        if (same_case(leaders->cases[i], what))
+            return;
+    if (what.variant && leaders->count < MOST_CASES)
+        leaders->cases[leaders->count++] = what;
+}
+
+/* On the GPU, transfers hide most of the difference between two variants that were close. */
+void leaders_add(Leaders *leaders, const Visit *visit, const Point *point, Mode mode) {
+    const Result *best = point->best[mode], *second = NULL;
+    if (!best)
+        return;
+    add_leader(leaders, visit, best->timing);
+    for (const Result *other = point->results; other < point->results + point->result_count;
+         other++)
+        if (other != best && other->timing->mode == mode && other->rounds >= best->rounds &&
+            (!second || other->time_s.value < second->time_s.value))
+            second = other;
+    if (second && (mode == MODE_HOST || mode == MODE_RESIDENT) &&
+        second->time_s.value <= close_behind * best->time_s.value)
+        add_leader(leaders, visit, second->timing);
+}
+
+bool leaders_measure(Leaders *leaders, Visit *visit, Error *error) {
+    for (size_t turn = 0; turn < COUNT_OF(mode_order); turn++) {
+        for (size_t i = 0; i < leaders->count; i++) {
+            if (leaders->cases[i].mode != mode_order[turn])
+                continue;
+            Timing timing = measure(visit, leaders->cases[i]);
+            if (!store(visit, &timing, error))
+                return false;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,294 @@
+#include "plan.h"
+
+#include "ladder.h"
+#include "measure/ceilings.h"
+#include "measure/energy.h"
+#include "measure/facts.h"
+#include "refine.h"
+#include "support/clock.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* The shares of the budget by which the survey and the refining must end. */
+static const double survey_share = 0.55, refine_share = 0.65;
+/* Speed-ups that change less than this in two steps have levelled off. */
+static const double level = 1.08;
+
+static const Effort ceiling_effort = {0.001, 0.002, 0.008, 4};
+
+typedef struct {
+    Run *run;
+    const Sweep *sweeps;
+    size_t count;
+    size_t *owners; /* for each timing of the first round, its sweep */
+    size_t owned;
+    Short stage;
+    double left_s; /* the estimate, as of `left_at_s` */
+    double left_at_s;
+} Plan;
+
+static double elapsed_s(const Run *run) {
+    return clock_now_s() - run->start_s;
+}
+
+static void announce(Plan *plan, Short stage, double left_s) {
+    plan->stage = stage;
+    plan->left_at_s = elapsed_s(plan->run);
+    plan->left_s = fmin(left_s, plan->run->pace.budget_s - plan->left_at_s);
+}
+
+static bool describe_point(Visit *visit, size_t position, Error *error) {
+    Job job = visit->sweep->job;
+    if (visit->sweep->axis)
+        settings_set(&job.settings, visit->sweep->axis, short_text("%zu", position).text);
+    bool described = instance_describe(&visit->instance, &job, error);
+    visit->instance.shelf = &visit->run->shelf;
+    return described;
+}
+
+static bool fill_point(const Plan *plan, Visit *visit, size_t position, Error *error) {
+    const char *axis = visit->sweep->axis;
+    Short detail =
+        short_text("%s, %s %s", visit->instance.workload->name, axis ? axis : "size",
+                   format_count((double)(axis ? position : visit->instance.problem.items)).text);
+    if (plan->run->progress)
+        plan->run->progress(plan->stage.text, detail.text,
+                            fmax(0, plan->left_s - (elapsed_s(plan->run) - plan->left_at_s)));
+    return instance_fill(&visit->instance, error);
+}
+
+/* Half of what is free: managed mode and scratch may each need one more copy. */
+static bool fits(const Run *run, const Instance *instance) {
+    size_t device_bytes = 0;
+    double needed = instance_needed_bytes(instance);
+    return needed <= host_free_bytes() / 2 &&
+           (!rig_has_gpu(run->rig) || device_free_bytes(&device_bytes) ||
+            needed <= (double)device_bytes / 2);
+}
+
+/* What the latest points of a survey showed. */
+typedef struct {
+    double best_s[MODE_COUNT], work, took_s;
+    size_t level_steps;
+} Trend;
+
+static void follow_trend(Trend *trend, const double *best_s, double work, double took_s) {
+    bool flat = best_s[MODE_HOST] > 0.01 && best_s[MODE_RESIDENT] > 0.001;
+    for (Mode mode = MODE_PAGEABLE; mode < MODE_COUNT; mode++) {
+        double change =
+            best_s[MODE_HOST] / best_s[mode] / (trend->best_s[MODE_HOST] / trend->best_s[mode]);
+        flat &= !(fabs(log(change)) > log(level));
+    }
+    trend->level_steps = flat && work > trend->work ? trend->level_steps + 1 : 0;
+    memcpy(trend->best_s, best_s, sizeof trend->best_s);
+    trend->work = work;
+    trend->took_s = took_s;
+}
+
+/* A short point's time is mostly fixed costs, which do not grow with the work. */
+static bool worth_going_on(const Run *run, const Trend *trend, const Instance *next, double end_s) {
+    double growth = next->problem.work / trend->work;
+    double call_s = fmax(trend->best_s[MODE_HOST], trend->best_s[MODE_PAGEABLE]) * growth;
+    double point_s = fmin(trend->took_s * growth, trend->took_s + 30 * call_s);
+    return trend->level_steps < 2 && (growth < 1.5 || !(call_s > run->pace.longest_s)) &&
+           elapsed_s(run) + point_s <= end_s && fits(run, next);
+}
+
+static bool survey(const Plan *plan, const Sweep *sweep, double end_s, Error *error) {
+    Ladder ladder = {0};
+    Trend trend = {0};
+    bool surveyed = true, going = true;
+    for (size_t position = sweep->first; surveyed && going;
+         position *= sweep->job.workload->growth) {
+        Visit visit = {.run = plan->run, .sweep = sweep};
+        double start_s = clock_now_s(), best_s[MODE_COUNT];
+        surveyed = describe_point(&visit, position, error);
+        going = surveyed && (position == sweep->first ||
+                             worth_going_on(plan->run, &trend, &visit.instance, end_s));
+        if (going) {
+            surveyed = fill_point(plan, &visit, position, error) &&
+                       ladder_climb(&ladder, &visit, best_s, error);
+            if (surveyed)
+                follow_trend(&trend, best_s, visit.instance.problem.work, clock_now_s() - start_s);
+        }
+        instance_close(&visit.instance);
+        going &= sweep->axis && position * sweep->job.workload->growth <= sweep->last;
+    }
+    return surveyed;
+}
+
+/* One sweep's rows so far, copied, since measuring moves the originals. */
+typedef struct {
+    Timing *timings;
+    Curves curves;
+    const Curve *curve; /* NULL if nothing was measured */
+} Snapshot;
+
+static bool take_snapshot(const Plan *plan, size_t sweep, Snapshot *snapshot, Error *error) {
+    const Timing *timings = plan->run->results->rows[TABLE_TIMINGS];
+    size_t count = 0;
+    *snapshot = (Snapshot){malloc((plan->owned + 1) * sizeof(Timing)), {0}, NULL};
+    if (!snapshot->timings)
+        return fail_memory(error);
+    for (size_t i = 0; i < plan->owned; i++)
+        if (plan->owners[i] == sweep)
+            snapshot->timings[count++] = timings[i];
+    if (!curves_build(snapshot->timings, count, &snapshot->curves, error))
+        return false;
+    snapshot->curve = snapshot->curves.curve_count ? snapshot->curves.curves : NULL;
+    return true;
+}
+
+/* Frees the snapshot, and notes that the rows added since belong to this sweep. */
+static bool finish_with(Plan *plan, size_t sweep, Snapshot *snapshot, Error *error) {
+    curves_free(&snapshot->curves);
+    free(snapshot->timings);
+    size_t count = plan->run->results->counts[TABLE_TIMINGS];
+    size_t *owners = realloc(plan->owners, (count + 1) * sizeof *owners);
+    if (!owners)
+        return fail_memory(error);
+    for (plan->owners = owners; plan->owned < count; plan->owned++)
+        owners[plan->owned] = sweep;
+    return true;
+}
+
+static bool survey_all(Plan *plan, Error *error) {
+    const Pace *pace = &plan->run->pace;
+    double start_s = elapsed_s(plan->run), end_s = survey_share * pace->budget_s;
+    for (size_t i = 0; i < plan->count; i++) {
+        double now_s = elapsed_s(plan->run), sweeps_left = (double)(plan->count - i);
+        double each_s = i ? (now_s - start_s) / (double)i : end_s / (double)plan->count / 2;
+        announce(plan, short_text("survey %zu of %zu", i + 1, plan->count),
+                 each_s * (sweeps_left + (double)plan->count));
+        /* Sweeps differ in cost, so one may take twice its even share. */
+        double allowed_s = (end_s - now_s) * 2 / (sweeps_left + 1);
+        if (!survey(plan, &plan->sweeps[i], now_s + allowed_s, error) ||
+            !finish_with(plan, i, &(Snapshot){0}, error))
+            return false;
+    }
+    return true;
+}
+
+static bool visit_leaders(const Plan *plan, Visit *visit, size_t position, Leaders *leaders,
+                          Error *error) {
+    bool visited = describe_point(visit, position, error) &&
+                   fill_point(plan, visit, position, error) &&
+                   leaders_measure(leaders, visit, error);
+    instance_close(&visit->instance);
+    return visited;
+}
+
+static bool refine(const Plan *plan, const Sweep *sweep, const Curve *curve, Error *error) {
+    Refinement refinements[MOST_REFINEMENTS];
+    size_t count = refine_curve(curve, refinements);
+    for (const Refinement *refinement = refinements; refinement < refinements + count;
+         refinement++) {
+        if (elapsed_s(plan->run) > refine_share * plan->run->pace.budget_s)
+            break;
+        Visit visit = {.run = plan->run, .sweep = sweep};
+        Leaders leaders = {0};
+        /* Another mode's bracket may have brought the CPU here already. */
+        bool needs_cpu = !curve_at(curve, refinement->position);
+        for (Mode mode = MODE_HOST; mode < MODE_COUNT; mode++) {
+            if (mode == MODE_HOST ? needs_cpu : refinement->modes[mode]) {
+                leaders_add(&leaders, &visit, refinement->below, mode);
+                leaders_add(&leaders, &visit, refinement->above, mode);
+            }
+        }
+        if (!visit_leaders(plan, &visit, refinement->position, &leaders, error))
+            return false;
+    }
+    return true;
+}
+
+static bool revisit(const Plan *plan, const Sweep *sweep, const Curve *curve, size_t round,
+                    double end_s, Error *error) {
+    for (size_t i = 0; i < curve->point_count && elapsed_s(plan->run) < end_s; i++) {
+        Visit visit = {.run = plan->run, .sweep = sweep, .round = round};
+        Leaders leaders = {0};
+        for (Mode mode = MODE_HOST; mode < MODE_COUNT; mode++)
+            leaders_add(&leaders, &visit, &curve->points[i], mode);
+        if (!visit_leaders(plan, &visit, curve->points[i].position, &leaders, error))
+            return false;
+    }
+    return true;
+}
+
+static bool measure_energy(const Plan *plan, const Sweep *sweep, const Curve *curve, Error *error) {
+    Run *run = plan->run;
+    const Point *point = curve_last(curve, rig_has_gpu(run->rig) ? MODE_RESIDENT : MODE_HOST);
+    if (!point || !same(curve->workload, "matmul"))
+        return true;
+    bool measured = true;
+    for (BeSide side = BE_CPU; side <= BE_GPU && measured; side++) {
+        Visit visit = {.run = run, .sweep = sweep};
+        Leaders leaders = {0};
+        leaders_add(&leaders, &visit, point, side == BE_CPU ? MODE_HOST : MODE_RESIDENT);
+        if (leaders.count == 0 || !energy_is_readable(side) ||
+            elapsed_s(run) + 2 * run->pace.energy_s > run->pace.budget_s)
+            continue;
+        measured = describe_point(&visit, point->position, error) &&
+                   fill_point(plan, &visit, point->position, error) &&
+                   energy_measure(run->rig, &visit.instance, leaders.cases[0], run->pace.energy_s,
+                                  run->results, error);
+        instance_close(&visit.instance);
+    }
+    return measured;
+}
+
+typedef enum { PASS_REFINE, PASS_ROUND, PASS_ENERGY } PassKind;
+
+/* Goes once through all the sweeps, on what has been measured so far. */
+static bool pass(Plan *plan, PassKind kind, size_t round, Error *error) {
+    bool passed = true;
+    for (size_t i = 0; i < plan->count && passed; i++) {
+        const Sweep *sweep = &plan->sweeps[i];
+        Snapshot snapshot;
+        passed = take_snapshot(plan, i, &snapshot, error);
+        if (passed && snapshot.curve)
+            passed = kind == PASS_REFINE  ? refine(plan, sweep, snapshot.curve, error)
+                     : kind == PASS_ROUND ? revisit(plan, sweep, snapshot.curve, round,
+                                                    plan->run->pace.budget_s, error)
+                                          : measure_energy(plan, sweep, snapshot.curve, error);
+        passed &= finish_with(plan, i, &snapshot, error);
+    }
+    return passed;
+}
+
+static bool follow_up(Plan *plan, Error *error) {
+    const Pace *pace = &plan->run->pace;
+    double round_s = elapsed_s(plan->run) / 5; /* until one has been timed */
+    announce(plan, short_text("refining"), round_s * (double)pace->rounds);
+    for (size_t i = 0; i < pace->refinements; i++)
+        if (!pass(plan, PASS_REFINE, 0, error))
+            return false;
+    announce(plan, short_text("energy"), round_s * (double)(pace->rounds - 1) + 3 * pace->energy_s);
+    if (pace->energy_s > 0 && !pass(plan, PASS_ENERGY, 0, error))
+        return false;
+    for (size_t round = 1; round < pace->rounds; round++) {
+        double start_s = elapsed_s(plan->run);
+        if (start_s + round_s > pace->budget_s)
+            break;
+        announce(plan, short_text("round %zu of %zu", round + 1, pace->rounds),
+                 round_s * (double)(pace->rounds - round));
+        if (!pass(plan, PASS_ROUND, round, error))
+            return false;
+        round_s = elapsed_s(plan->run) - start_s;
+    }
+    return true;
+}
+
+bool plan_run(Run *run, const Sweep *sweeps, size_t count, Error *error) {
+    Plan plan = {.run = run, .sweeps = sweeps, .count = count};
+    CpuTimes start = host_cpu_times();
+    bool done =
+        facts_add_machine(run->rig, run->results, error) &&
+        ceilings_measure(run->rig, ceiling_effort, run->pace.ceiling_bytes, run->results, error) &&
+        survey_all(&plan, error) && follow_up(&plan, error) &&
+        facts_add_disturbance(start, run->results, error) &&
+        fact_add_number(run->results, "duration_s", elapsed_s(run), error);
+    free(plan.owners);
+    shelf_free(&run->shelf);
+    return done;
+}

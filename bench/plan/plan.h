@@ -1,0 +1,50 @@
+/* Decides what to measure, in what order, and for how long.
+ *
+ *   1. survey  each sweep grows geometrically; at each point the whole ladder is measured
+ *   2. refine  points are added around each crossing, for the leaders only
+ *   3. rounds  the leaders are measured again at every point, on fresh memory, so that their
+ *              scatter covers drift over the whole run
+ *   4. energy  where there is a counter to read */
+#ifndef PLAN_PLAN_H
+#define PLAN_PLAN_H
+
+#include "measure/measure.h"
+
+/* A job, with its `axis` setting running from `first` to `last`. Without an axis, the job as it is.
+ */
+typedef struct {
+    Job job;
+    const char *axis;
+    size_t first, last;
+} Sweep;
+
+typedef struct {
+    Effort survey, revisit;
+    size_t rounds; /* the survey included */
+    size_t refinements;
+    double slow_s;    /* a rung that is out of the race stops once a call would take this long */
+    double longest_s; /* a sweep stops once a leader's call would */
+    size_t ceiling_bytes; /* the largest that bandwidths are measured at */
+    double energy_s;      /* 0 for no energy */
+    double budget_s;
+} Pace;
+
+typedef enum { PACE_QUICK, PACE_USUAL, PACE_FULL, PACE_ONE_CASE } PaceKind;
+Pace pace_of(PaceKind kind, bool has_gpu);
+
+typedef struct {
+    const Rig *rig;
+    Pace pace;
+    Results *results;
+    /* Optional. `stage` changes only now and then, and `detail` at each point. */
+    void (*progress)(const char *stage, const char *detail, double left_s);
+
+    double start_s;
+    size_t wrong_answers;
+    ReferenceShelf shelf;
+} Run;
+
+/* Wrong answers are recorded and counted, and the run goes on. A failure ends it. */
+bool plan_run(Run *run, const Sweep *sweeps, size_t count, Error *error);
+
+#endif

@@ -1,0 +1,95 @@
+/* The derived tables that scripts read. docs/results.md describes their columns. */
+#include "verdicts.h"
+
+#include <math.h>
+
+static void add_curve(Table *table, const Curve *curve) {
+    table_text(table, curve->workload);
+    table_text(table, curve->params);
+}
+
+static void add_interval(Table *table, Interval interval) {
+    table_number(table, interval.value);
+    table_number(table, interval.low);
+    table_number(table, interval.high);
+}
+
+Table breakeven_data(const Analysis *analysis) {
+    Table table =
+        table_start("workload|params|mode|outcome|low|high|best_guess|axis|largest|speedup|"
+                    "speedup_low|speedup_high");
+    FOR_EACH_CURVE (curve, analysis) {
+        for (Mode mode = MODE_PAGEABLE; mode < MODE_COUNT; mode++) {
+            const Point *last = curve_last(curve, mode);
+            if (!last)
+                continue;
+            add_curve(&table, curve);
+            table_text(&table, mode_names[mode]);
+            table_text(&table, outcome_names[curve->crossings[mode].outcome]);
+            table_number(&table, (double)curve->crossings[mode].low);
+            table_number(&table, (double)curve->crossings[mode].high);
+            table_number(&table, curve->crossings[mode].best_guess);
+            table_text(&table, curve->axis);
+            table_number(&table, (double)last->position);
+            add_interval(&table, last->speedup[mode]);
+        }
+    }
+    return table;
+}
+
+Table speedup_data(const Analysis *analysis) {
+    Table table = table_start("workload|params|axis|position|mode|cpu_variant|cpu_threads|cpu_s|"
+                              "gpu_variant|gpu_s|speedup|speedup_low|speedup_high|rounds|"
+                              "calls_to_repay_transfer|calls_to_repay_start");
+    FOR_EACH_CURVE (curve, analysis) {
+        FOR_EACH_POINT (point, curve) {
+            const Result *cpu = point->best[MODE_HOST];
+            for (Mode mode = MODE_PAGEABLE; mode < MODE_COUNT && cpu; mode++) {
+                const Result *gpu = point->best[mode];
+                if (!gpu)
+                    continue;
+                add_curve(&table, curve);
+                table_text(&table, curve->axis);
+                table_number(&table, (double)point->position);
+                table_text(&table, mode_names[mode]);
+                table_text(&table, cpu->timing->variant);
+                table_number(&table, (double)cpu->timing->threads);
+                table_number(&table, cpu->time_s.value);
+                table_text(&table, gpu->timing->variant);
+                table_number(&table, gpu->time_s.value);
+                add_interval(&table, point->speedup[mode]);
+                table_number(&table, fmin((double)cpu->rounds, (double)gpu->rounds));
+                table_number(&table,
+                             mode == MODE_RESIDENT ? NAN : calls_to_repay_transfer(point, mode));
+                table_number(&table, calls_to_repay_start(&analysis->results, point, mode));
+            }
+        }
+    }
+    return table;
+}
+
+Table roof_data(const Analysis *analysis) {
+    Table table = table_start("workload|params|size|side|variant|threads|mode|rounds|time_s|low_s|"
+                              "high_s|roof|share");
+    FOR_EACH_CURVE (curve, analysis) {
+        FOR_EACH_POINT (point, curve) {
+            for (size_t i = 0; i < point->result_count; i++) {
+                const Result *result = &point->results[i];
+                const Timing *timing = result->timing;
+                Roof roof = roof_of(&analysis->results, result);
+                table_text(&table, timing->workload);
+                table_text(&table, timing->params);
+                table_number(&table, (double)timing->size);
+                table_text(&table, side_names[timing->side]);
+                table_text(&table, timing->variant);
+                table_number(&table, (double)timing->threads);
+                table_text(&table, mode_names[timing->mode]);
+                table_number(&table, (double)result->rounds);
+                add_interval(&table, result->time_s);
+                table_text(&table, roof_names[roof.kind]);
+                table_number(&table, roof.share);
+            }
+        }
+    }
+    return table;
+}

@@ -1,0 +1,196 @@
+#include "table.h"
+
+#include "support/csv.h"
+#include "support/files.h"
+#include "support/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MOST_COLUMNS = 32 };
+
+static void add(Table *table, Cell cell) {
+    Cell *cells = table->starved ? NULL : memory_grow(table->cells, table->count, sizeof cell);
+    table->starved = !cells;
+    if (!cells) {
+        free(cell.text);
+        return;
+    }
+    table->cells = cells;
+    cells[table->count++] = cell;
+}
+
+void table_text(Table *table, const char *text) {
+    char *copy = strdup(text);
+    table->starved |= !copy;
+    add(table, (Cell){copy, 0});
+}
+
+void table_number(Table *table, double number) {
+    add(table, (Cell){NULL, number});
+}
+
+Table table_start(const char *headings) {
+    Table table = {0};
+    for (;; headings++) {
+        if (*headings == '>') {
+            table.right_aligned |= 1U << table.columns;
+            headings++;
+        }
+        size_t length = strcspn(headings, "|");
+        table_text(&table, short_text("%.*s", (int)length, headings).text);
+        table.columns++;
+        headings += length;
+        if (!*headings)
+            return table;
+    }
+}
+
+static Short number_text(double number) {
+    bool whole = number == floor(number) && fabs(number) < 1e15;
+    return isfinite(number) ? short_text("%.*g", whole ? 15 : 6, number) : short_text("%s", "");
+}
+
+/* How many bytes the UTF-8 character at `text` has, or 0 if it is none. */
+static size_t character_bytes(const unsigned char *text) {
+    size_t bytes = *text < 0x80   ? 1
+                   : *text < 0xC2 ? 0
+                   : *text < 0xE0 ? 2
+                   : *text < 0xF0 ? 3
+                   : *text < 0xF5 ? 4
+                                  : 0;
+    for (size_t i = 1; i < bytes; i++)
+        if ((text[i] & 0xC0) != 0x80)
+            return 0;
+    return bytes;
+}
+
+/* A byte that is not UTF-8 is taken for Latin-1, as JSON must be valid Unicode. */
+void json_print_text(FILE *out, const char *text) {
+    fputc('"', out);
+    for (const unsigned char *at = (const unsigned char *)text; *at;) {
+        size_t bytes = character_bytes(at);
+        if (bytes == 0 || *at < ' ' || *at == '"' || *at == '\\')
+            fprintf(out, "\\u%04x", *at++);
+        else
+            at += fwrite(at, 1, bytes, out) == bytes ? bytes : strlen((const char *)at);
+    }
+    fputc('"', out);
+}
+
+void json_print_number(FILE *out, double number) {
+    fputs(isfinite(number) ? number_text(number).text : "null", out);
+}
+
+void html_print_text(FILE *out, const char *text) {
+    for (; *text; text++) {
+        if (strchr("<>&\"'", *text))
+            fprintf(out, "&#%d;", *text);
+        else
+            fputc((unsigned char)*text < ' ' ? ' ' : *text, out);
+    }
+}
+
+static bool is_right_aligned(const Table *table, size_t i) {
+    return table->right_aligned >> i % table->columns & 1;
+}
+
+static bool ends_row(const Table *table, size_t i) {
+    return (i + 1) % table->columns == 0;
+}
+
+static void print_aligned(const Table *table, FILE *out) {
+    int widths[MOST_COLUMNS] = {0};
+    for (size_t i = 0; i < table->count; i++)
+        if ((int)text_width(table->cells[i].text) > widths[i % table->columns])
+            widths[i % table->columns] = (int)text_width(table->cells[i].text);
+    for (size_t i = 0, owed = 0; i < table->count; i++) {
+        const char *text = table->cells[i].text;
+        size_t padding = (size_t)widths[i % table->columns] - text_width(text);
+        owed += is_right_aligned(table, i) ? padding : 0;
+        if (*text) {
+            fprintf(out, "%*s", (int)owed, "");
+            text_print(out, text);
+            owed = 0;
+        }
+        owed = ends_row(table, i) ? 0 : owed + 2 + (is_right_aligned(table, i) ? 0 : padding);
+        fputs(ends_row(table, i) ? "\n" : "", out);
+    }
+}
+
+static void print_csv(const Table *table, FILE *out) {
+    for (size_t i = 0; i < table->count; i++) {
+        if (table->cells[i].text)
+            csv_write_text(out, table->cells[i].text);
+        else
+            fputs(number_text(table->cells[i].number).text, out);
+        fputc(ends_row(table, i) ? '\n' : ',', out);
+    }
+}
+
+static void print_json(const Table *table, FILE *out) {
+    fputs(table->single ? "" : "[\n", out);
+    for (size_t i = table->columns; i < table->count; i++) {
+        fputs(i % table->columns ? ", " : i == table->columns ? "{" : ",\n{", out);
+        json_print_text(out, table->cells[i % table->columns].text);
+        fputs(": ", out);
+        if (table->cells[i].text)
+            json_print_text(out, table->cells[i].text);
+        else
+            json_print_number(out, table->cells[i].number);
+        fputs(ends_row(table, i) ? "}" : "", out);
+    }
+    fputs(table->single ? "\n" : "\n]\n", out);
+}
+
+static void print_html(const Table *table, FILE *out) {
+    fputs("<div class=\"scroll\"><table>\n", out);
+    for (size_t i = 0; i < table->count; i++) {
+        const char *tag = i < table->columns ? "th" : "td";
+        fprintf(out, "%s<%s%s>", i % table->columns ? "" : "<tr>", tag,
+                is_right_aligned(table, i) ? " class=\"right\"" : "");
+        html_print_text(out, table->cells[i].text);
+        fprintf(out, "</%s>%s", tag, ends_row(table, i) ? "</tr>\n" : "");
+    }
+    fputs("</table></div>\n", out);
+}
+
+static void print_markdown(const Table *table, FILE *out) {
+    for (size_t i = 0; i < table->count; i++) {
+        fputs("| ", out);
+        for (const char *at = table->cells[i].text; *at; at++)
+            fprintf(out, "%s%c", strchr("|<[`*\\", *at) ? "\\" : "",
+                    (unsigned char)*at < ' ' ? ' ' : *at);
+        fputs(ends_row(table, i) ? " |\n" : " ", out);
+        for (size_t column = 0; i + 1 == table->columns && column <= i; column++)
+            fprintf(out, "|---%s%s", is_right_aligned(table, column) ? ":" : "",
+                    column == i ? "|\n" : "");
+    }
+}
+
+static void spell_numbers(Table *table) {
+    for (Cell *cell = table->cells; cell < table->cells + table->count; cell++) {
+        cell->text = cell->text ? cell->text : strdup(number_text(cell->number).text);
+        table->starved |= !cell->text;
+    }
+}
+
+bool table_finish(Table *table, FILE *out, Format format, Error *error) {
+    static void (*const printers[])(const Table *, FILE *) = {print_aligned, print_csv, print_json,
+                                                              print_html, print_markdown};
+    if (format != FORMAT_CSV && format != FORMAT_JSON)
+        spell_numbers(table);
+    if (out && !table->starved)
+        printers[format](table, out);
+    for (size_t i = 0; i < table->count; i++)
+        free(table->cells[i].text);
+    free(table->cells);
+    return !table->starved || fail_memory(error);
+}
+
+bool table_save(Table *table, const char *path, Error *error) {
+    FILE *file = NULL;
+    bool created = file_create(path, &file, error);
+    bool printed = table_finish(table, file, FORMAT_CSV, error);
+    return created && file_close(file, path, error) && printed;
+}

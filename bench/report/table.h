@@ -1,0 +1,35 @@
+/* Rows of text and numbers, which print for a terminal, a script, a page or the docs. */
+#ifndef REPORT_TABLE_H
+#define REPORT_TABLE_H
+
+#include "support/text.h"
+
+typedef enum { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON, FORMAT_HTML, FORMAT_MARKDOWN } Format;
+
+typedef struct {
+    char *text; /* NULL for a number */
+    double number;
+} Cell;
+
+typedef struct {
+    size_t columns, count;  /* the first `columns` cells are the headings */
+    unsigned right_aligned; /* a bit for each column */
+    Cell *cells;
+    bool single;  /* it has one row, which JSON gives as an object and not in a list */
+    bool starved; /* memory ran out; table_finish says so */
+} Table;
+
+/* Headings have | between them. One that starts with > is aligned to the right. */
+Table table_start(const char *headings);
+/* Each adds the next cell. A number that is not finite is empty, or null in JSON. */
+void table_text(Table *table, const char *text);
+void table_number(Table *table, double number);
+/* Prints the table and frees it. In JSON it is a list of objects. */
+bool table_finish(Table *table, FILE *out, Format format, Error *error);
+bool table_save(Table *table, const char *path, Error *error);
+
+void json_print_text(FILE *out, const char *text);
+void json_print_number(FILE *out, double number);
+void html_print_text(FILE *out, const char *text);
+
+#endif

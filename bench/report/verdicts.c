@@ -1,0 +1,240 @@
+#include "verdicts.h"
+
+#include <math.h>
+
+const Mode headline_modes[HEADLINE_MODES] = {MODE_PAGEABLE, MODE_STAGED, MODE_PINNED,
+                                             MODE_RESIDENT};
+const char *const mode_labels[MODE_COUNT] = {"CPU",        "ordinary memory", "staged",  "pinned",
+                                             "overlapped", "managed",         "resident"};
+
+static Short format_size(size_t size) {
+    return format_count((double)size);
+}
+
+Short format_crossing(Crossing crossing) {
+    Short range =
+        short_text("%s–%s", format_size(crossing.low).text, format_size(crossing.high).text);
+    switch (crossing.outcome) {
+    case OUTCOME_NONE:
+        return short_text("-");
+    case OUTCOME_CROSSES:
+        return range;
+    case OUTCOME_SEVERAL:
+        return short_text("several, %s", range.text);
+    default:
+        return short_text("%s", outcome_names[crossing.outcome]);
+    }
+}
+
+static Short bare_ratio(double ratio) {
+    Short text = format_ratio(ratio);
+    text.text[strlen(text.text) - strlen("×")] = '\0';
+    return text;
+}
+
+Short format_speedup(Interval speedup) {
+    return isnan(speedup.value)
+               ? short_text("-")
+               : short_text("%s (%s–%s)", format_ratio(speedup.value).text,
+                            bare_ratio(speedup.low).text, bare_ratio(speedup.high).text);
+}
+
+Short format_case(const Timing *timing) {
+    return timing->side == BE_GPU ? short_text("%s", timing->variant)
+                                  : short_text("%s, %zu thread%s", timing->variant, timing->threads,
+                                               timing->threads == 1 ? "" : "s");
+}
+
+Short format_roof(Roof roof) {
+    return roof.kind == ROOF_NONE
+               ? short_text("-")
+               : short_text("%s of %s", format_percent(roof.share).text, roof_names[roof.kind]);
+}
+
+Sentence machine_sentence(const Results *results) {
+    Sentence sentence = {""};
+    const char *gpu = results_fact(results, "gpu"), *threads = results_fact(results, "threads");
+    APPEND(sentence.text, "%s%s%s thread%s of %s (%s)", gpu, *gpu ? " against " : "", threads,
+           same(threads, "1") ? "" : "s", results_fact(results, "cpu"),
+           results_fact(results, "cpu_isa"));
+    return sentence;
+}
+
+static Short crossing_in_words(Crossing crossing) {
+    Short low = format_size(crossing.low), high = format_size(crossing.high);
+    switch (crossing.outcome) {
+    case OUTCOME_CROSSES:
+        return short_text("wins from somewhere between %s and %s", low.text, high.text);
+    case OUTCOME_ALWAYS:
+        return short_text("wins at every size measured");
+    case OUTCOME_NEVER:
+        return short_text("never wins, up to %s", high.text);
+    case OUTCOME_SEVERAL:
+        return short_text("takes and loses the lead between %s and %s", low.text, high.text);
+    default:
+        return short_text("ties from %s to %s", low.text, high.text);
+    }
+}
+
+Sentence verdict_sentence(const Curve *curve) {
+    static const struct {
+        Mode mode;
+        const char *opening;
+    } parts[] = {{MODE_PAGEABLE, "With plain copies from ordinary memory, the GPU"},
+                 {MODE_PINNED, "From pinned memory it"},
+                 {MODE_RESIDENT, "With the data already there it"}};
+    Sentence sentence = {""};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        const Point *last = curve_last(curve, parts[i].mode);
+        if (last)
+            APPEND(sentence.text, "%s%s %s (%s at %s).", sentence.text[0] ? " " : "",
+                   parts[i].opening, crossing_in_words(curve->crossings[parts[i].mode]).text,
+                   format_ratio(last->speedup[parts[i].mode].value).text,
+                   format_size(last->position).text);
+    }
+    if (!sentence.text[0])
+        APPEND(sentence.text, "No GPU was measured.");
+    return sentence;
+}
+
+Table breakeven_table(const Analysis *analysis) {
+    Table table = table_start("workload|size|>ordinary memory|>staged|>pinned|>resident");
+    FOR_EACH_CURVE (curve, analysis) {
+        if (same(curve->workload, "branch")) /* its axis is no size: see the claims */
+            continue;
+        table_text(&table, curve_name(analysis, curve).text);
+        table_text(&table, curve->unit);
+        for (size_t i = 0; i < HEADLINE_MODES; i++)
+            table_text(&table, format_crossing(curve->crossings[headline_modes[i]]).text);
+    }
+    return table;
+}
+
+Table speedup_table(const Analysis *analysis) {
+    Table table = table_start("workload|>at|>CPU time|>ordinary memory|>staged|>pinned|>resident");
+    FOR_EACH_CURVE (curve, analysis) {
+        const Point *point = curve_last(curve, MODE_RESIDENT);
+        if (!point)
+            continue;
+        table_text(&table, curve_name(analysis, curve).text);
+        table_text(&table, format_size(point->position).text);
+        table_text(&table, format_seconds(point->best[MODE_HOST]->time_s.value).text);
+        for (size_t i = 0; i < HEADLINE_MODES; i++) {
+            Interval speedup = point->speedup[headline_modes[i]];
+            table_text(&table, isnan(speedup.value)
+                                   ? "-"
+                                   : short_text("%s ±%.0f%%", format_ratio(speedup.value).text,
+                                                100 * (speedup.high / speedup.value - 1))
+                                         .text);
+        }
+    }
+    return table;
+}
+
+static Short format_speed(const Result *result) {
+    const Timing *timing = result->timing;
+    bool flops = same(timing->work_unit, "flop");
+    return format_rate(timing->work / result->time_s.value,
+                       flops ? "FLOP" : short_text(" %ss", timing->work_unit).text);
+}
+
+Table cpu_table(const Analysis *analysis) {
+    Table table = table_start("workload|>at|best|>time|>speed|>share of its roof");
+    FOR_EACH_CURVE (curve, analysis) {
+        const Point *point = curve_last(curve, MODE_HOST);
+        if (!point)
+            continue;
+        const Result *best = point->best[MODE_HOST];
+        table_text(&table, curve_name(analysis, curve).text);
+        table_text(&table, format_size(point->position).text);
+        table_text(&table, format_case(best->timing).text);
+        table_text(&table, format_seconds(best->time_s.value).text);
+        table_text(&table, format_speed(best).text);
+        table_text(&table, format_roof(roof_of(&analysis->results, best)).text);
+    }
+    return table;
+}
+
+static void add_rung(Table *table, const Results *results, const Point *point,
+                     const Result *result) {
+    const Timing *timing = result->timing;
+    table_text(table, timing->side == BE_CPU
+                          ? "CPU"
+                          : short_text("GPU, %s", mode_labels[timing->mode]).text);
+    table_text(table, format_case(timing).text);
+    table_text(table, format_seconds(result->time_s.value).text);
+    table_text(table, result == point->best[MODE_HOST]
+                          ? "the baseline"
+                          : format_speedup(result_ratio(point->best[MODE_HOST], result)).text);
+    table_text(table, format_roof(roof_of(results, result)).text);
+}
+
+/* Each variant once on the CPU, with its best thread count; a plain one also with one thread. */
+Table ladder_table(const Results *results, const Point *point) {
+    Table table = table_start("where|variant|>time|>speed-up (95%)|>share of its roof");
+    for (const Result *result = point->results; result < point->results + point->result_count;
+         result++) {
+        const Timing *timing = result->timing;
+        bool plain = same(timing->variant, "plain");
+        if (timing->mode == MODE_HOST
+                ? plain || result == point_find(point, MODE_HOST, timing->variant, 0)
+                : timing->mode == MODE_RESIDENT || result == point->best[timing->mode])
+            add_rung(&table, results, point, result);
+    }
+    return table;
+}
+
+static Short format_calls(double calls) {
+    return isnan(calls)   ? short_text("-")
+           : isinf(calls) ? short_text("never")
+                          : format_count(calls);
+}
+
+Table reuse_table(const Results *results, const Curve *curve) {
+    Table table = table_start(
+        ">size|>CPU|>GPU, resident|>calls that repay one round trip|>calls that repay start-up");
+    FOR_EACH_POINT (point, curve) {
+        if (!point->best[MODE_HOST] || !point->best[MODE_RESIDENT] || !point->best[MODE_PAGEABLE])
+            continue;
+        table_text(&table, format_size(point->position).text);
+        table_text(&table, format_seconds(point->best[MODE_HOST]->time_s.value).text);
+        table_text(&table, format_seconds(point->best[MODE_RESIDENT]->time_s.value).text);
+        table_text(&table, format_calls(calls_to_repay_transfer(point, MODE_PAGEABLE)).text);
+        table_text(&table, format_calls(calls_to_repay_start(results, point, MODE_RESIDENT)).text);
+    }
+    return table;
+}
+
+static void add_pair(Table *table, const char *what, const char *unit, double cpu, double gpu) {
+    if (isnan(cpu) && isnan(gpu))
+        return;
+    table_text(table, what);
+    for (int side = 0; side < 2; side++) {
+        double value = side ? gpu : cpu;
+        table_text(table, isnan(value) ? "-"
+                          : unit       ? format_rate(value, unit).text
+                                       : format_seconds(value).text);
+    }
+}
+
+Table ceilings_table(const Results *results) {
+    Table table = table_start("ceiling|>CPU|>GPU");
+    add_pair(&table, "f32 arithmetic", "FLOP", peak_flops(results, BE_CPU, "f32"),
+             peak_flops(results, BE_GPU, "f32"));
+    add_pair(&table, "f64 arithmetic", "FLOP", peak_flops(results, BE_CPU, "f64"),
+             peak_flops(results, BE_GPU, "f64"));
+    add_pair(&table, "reading memory", "B", ceiling_of(results, BE_CPU, "read", 0, INFINITY),
+             ceiling_of(results, BE_GPU, "read", 0, 0));
+    static const char *const links[][2] = {{"upload, pinned", "up-pinned"},
+                                           {"download, pinned", "down-pinned"},
+                                           {"upload, ordinary memory", "up-pageable"},
+                                           {"download, ordinary memory", "down-pageable"}};
+    for (size_t i = 0; i < COUNT_OF(links); i++)
+        add_pair(&table, links[i][0], "B", NAN,
+                 ceiling_of(results, BE_GPU, links[i][1], 0, INFINITY));
+    add_pair(&table, "launch and wait", NULL, NAN, ceiling_of(results, BE_GPU, "launch", 0, 0));
+    add_pair(&table, "creating the context", NULL, NAN, results_number(results, "gpu_context_s"));
+    add_pair(&table, "creating the cuBLAS handle", NULL, NAN,
+             results_number(results, "gpu_libraries_s"));
+    return table;
+}

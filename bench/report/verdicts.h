@@ -1,0 +1,43 @@
+/* The verdicts of a run, as tables and sentences. */
+#ifndef REPORT_VERDICTS_H
+#define REPORT_VERDICTS_H
+
+#include "analysis/analysis.h"
+#include "table.h"
+
+typedef struct {
+    char text[768];
+} Sentence;
+
+/* The modes that summaries show. */
+enum { HEADLINE_MODES = 4 };
+extern const Mode headline_modes[HEADLINE_MODES];
+/* "ordinary memory", for pageable. */
+extern const char *const mode_labels[MODE_COUNT];
+
+Short format_crossing(Crossing crossing);
+/* 5.92× (5.71–6.14) */
+Short format_speedup(Interval speedup);
+/* tuned, 16 threads */
+Short format_case(const Timing *timing);
+/* 83% of arithmetic */
+Short format_roof(Roof roof);
+
+Sentence machine_sentence(const Results *results);
+Sentence verdict_sentence(const Curve *curve);
+
+/* For people: a row a workload. Without a GPU, the CPU's own speed. */
+Table breakeven_table(const Analysis *analysis);
+Table speedup_table(const Analysis *analysis);
+Table cpu_table(const Analysis *analysis);
+/* Every case at one point, with its share of the roof. */
+Table ladder_table(const Results *results, const Point *point);
+Table reuse_table(const Results *results, const Curve *curve);
+Table ceilings_table(const Results *results);
+
+/* For scripts: breakeven.csv, speedups.csv and roofs.csv. */
+Table breakeven_data(const Analysis *analysis);
+Table speedup_data(const Analysis *analysis);
+Table roof_data(const Analysis *analysis);
+
+#endif

@@ -1,0 +1,166 @@
+#include "records.h"
+
+#include "support/csv.h"
+#include "support/memory.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <strings.h>
+
+enum { MOST_COLUMNS = 40, MOST_ROWS = 1000000 };
+
+static void write_cell(FILE *file, const Column *column, const void *field) {
+    const Samples *samples = field;
+    switch (column->type) {
+    case COLUMN_TEXT:
+        csv_write_text(file, field);
+        break;
+    case COLUMN_COUNT:
+        fprintf(file, "%zu", *(const size_t *)field);
+        break;
+    case COLUMN_NUMBER: /* whole numbers, such as bytes, stay exact */
+        if (!isnan(*(const double *)field))
+            fprintf(file, "%.*g", *(const double *)field >= 1e5 ? 15 : 6, *(const double *)field);
+        break;
+    case COLUMN_CHOICE:
+        fputs(column->choices[*(const unsigned *)field], file);
+        break;
+    case COLUMN_SAMPLES:
+        for (size_t i = 0; i < samples->count; i++)
+            fprintf(file, "%s%.4g", i ? " " : "", samples->seconds[i]);
+        break;
+    }
+}
+
+bool record_append(const RecordType *type, const char *path, const void *row, Error *error) {
+    bool is_new = !path_exists(path);
+    FILE *file = fopen(path, "ae");
+    if (!file)
+        return fail(error, EXIT_FAILED, "cannot write %s: %s", path, strerror(errno));
+    for (size_t i = 0; i < type->column_count && is_new; i++)
+        fprintf(file, "%s%c", type->columns[i].name, i + 1 < type->column_count ? ',' : '\n');
+    for (size_t i = 0; i < type->column_count; i++) {
+        write_cell(file, &type->columns[i], (const char *)row + type->columns[i].offset);
+        fputc(i + 1 < type->column_count ? ',' : '\n', file);
+    }
+    return file_close(file, path, error);
+}
+
+/* A spreadsheet takes this cell for text and leaves it alone, unless it holds just one number. */
+static bool read_samples(const Csv *csv, const char *cell, Samples *samples) {
+    Csv apart = *csv;
+    for (samples->count = 0; *cell && samples->count < MOST_SAMPLES; cell += strspn(cell, " ")) {
+        size_t length = strcspn(cell, " ");
+        Short word = short_text("%.*s", (int)length, cell);
+        if (csv_number(&apart, word.text, &samples->seconds[samples->count++]) != CELL_NUMBER)
+            return false;
+        cell += length;
+    }
+    return true;
+}
+
+static bool read_choice(const char *cell, const char *const *choices, unsigned *choice) {
+    for (*choice = 0; choices[*choice]; ++*choice)
+        if (strcasecmp(cell, choices[*choice]) == 0)
+            return true;
+    *choice = 0;
+    return !*cell;
+}
+
+static bool read_cell(Csv *csv, const Column *column, const char *cell, void *field) {
+    double number = 0;
+    switch (column->type) {
+    case COLUMN_TEXT:
+        return (size_t)snprintf(field, column->bytes, "%s", csv_text(cell)) < column->bytes;
+    case COLUMN_COUNT:
+        if (csv_number(csv, cell, &number) == CELL_TEXT || number < 0 || number > 0x1p53)
+            return false;
+        *(size_t *)field = isnan(number) ? 0 : (size_t)number;
+        return isnan(number) || number == floor(number);
+    case COLUMN_NUMBER:
+        return csv_number(csv, cell, field) != CELL_TEXT;
+    case COLUMN_CHOICE:
+        return read_choice(cell, column->choices, field);
+    default:
+        return read_samples(csv, cell, field);
+    }
+}
+
+/* Finds each column's place in the present row, or SIZE_MAX. Returns a required one that is not
+ * there, or NULL. */
+static const char *place_columns(const RecordType *type, const Csv *csv, size_t *places) {
+    const char *missing = NULL;
+    for (size_t i = type->column_count; i-- > 0;) {
+        places[i] = SIZE_MAX;
+        for (size_t place = 0; place < csv->width; place++)
+            if (strcasecmp(csv->cells[place], type->columns[i].name) == 0)
+                places[i] = place;
+        if (places[i] == SIZE_MAX && type->columns[i].required)
+            missing = type->columns[i].name;
+    }
+    return missing;
+}
+
+/* A few rows of titles may stand above it. */
+static bool find_header(const RecordType *type, Csv *csv, size_t *places, Error *error) {
+    const char *missing = NULL;
+    for (int row = 0; row < 8; row++) {
+        if (!csv_next(csv, error))
+            return false;
+        const char *missing_here = place_columns(type, csv, places);
+        if (!missing_here)
+            return true;
+        missing = !missing || places[0] != SIZE_MAX ? missing_here : missing;
+    }
+    return fail(error, EXIT_USAGE, "%s has no column '%s'", csv->path, missing);
+}
+
+static bool read_row(const RecordType *type, Csv *csv, const size_t *places, void *row,
+                     Error *error) {
+    memset(row, 0, type->row_bytes);
+    for (size_t i = 0; i < type->column_count; i++) {
+        const Column *column = &type->columns[i];
+        const char *cell = places[i] < csv->width ? csv->cells[places[i]] : "";
+        if (!read_cell(csv, column, cell, (char *)row + column->offset))
+            return fail(error, EXIT_USAGE, "%s, line %zu: '%.40s' is not a valid %s", csv->path,
+                        csv->line, cell, column->name);
+    }
+    return true;
+}
+
+static bool read_rows(const RecordType *type, Csv *csv, void **rows, size_t *count, Error *error) {
+    size_t places[MOST_COLUMNS] = {0};
+    if (!find_header(type, csv, places, error))
+        return false;
+    size_t width = csv->width;
+    while (csv_next(csv, error)) {
+        if (csv->width == 0)
+            return true;
+        if (csv->width < width && !csv->ended)
+            return fail(error, EXIT_USAGE,
+                        "%s is cut off in line %zu; delete that line to read the rest", csv->path,
+                        csv->line);
+        if (*count == MOST_ROWS)
+            return fail(error, EXIT_USAGE, "%s has more than the limit of %d rows", csv->path,
+                        MOST_ROWS);
+        char *grown = memory_grow(*rows, *count, type->row_bytes);
+        if (!grown)
+            return fail_memory(error);
+        *rows = grown;
+        if (!read_row(type, csv, places, grown + *count * type->row_bytes, error))
+            return false;
+        ++*count;
+    }
+    return false;
+}
+
+bool records_read(const RecordType *type, const char *path, void **rows, size_t *count,
+                  Error *error) {
+    Csv csv;
+    if (!csv_open(&csv, path, error))
+        return false;
+    bool read = read_rows(type, &csv, rows, count, error) && csv_check_decimals(&csv, error);
+    csv_close(&csv);
+    return read;
+}

@@ -1,0 +1,28 @@
+/* Structs as CSV rows, through a table of their columns. */
+#ifndef RESULTS_RECORDS_H
+#define RESULTS_RECORDS_H
+
+#include "results.h"
+
+typedef enum { COLUMN_TEXT, COLUMN_COUNT, COLUMN_NUMBER, COLUMN_CHOICE, COLUMN_SAMPLES } ColumnType;
+
+typedef struct {
+    const char *name;
+    ColumnType type;
+    size_t offset, bytes;
+    bool required;
+    const char *const *choices; /* the names of an enum's values */
+} Column;
+
+typedef struct {
+    const Column *columns;
+    size_t column_count, row_bytes;
+} RecordType;
+
+/* Appends one row, after a header if the file is new. */
+bool record_append(const RecordType *type, const char *path, const void *row, Error *error);
+/* Appends the file's rows to an array that memory_grow manages. Columns are found by name. */
+bool records_read(const RecordType *type, const char *path, void **rows, size_t *count,
+                  Error *error);
+
+#endif

@@ -1,0 +1,199 @@
+#include "results.h"
+
+#include "records.h"
+#include "support/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+const char *const side_names[] = {"cpu", "gpu", NULL};
+const char *const mode_names[] = {"host",       "pageable", "staged",   "pinned",
+                                  "overlapped", "managed",  "resident", NULL};
+const char *const status_names[] = {"ok",       "wrong",     "failed", "not-applicable",
+                                    "too-slow", "no-memory", NULL};
+
+#define FIELD(Row, field) offsetof(Row, field), sizeof((Row *)0)->field
+#define REQUIRED(Row, field, type)                                                                 \
+    { #field, COLUMN_##type, FIELD(Row, field), true, NULL }
+#define OPTIONAL(Row, field, type)                                                                 \
+    { #field, COLUMN_##type, FIELD(Row, field), false, NULL }
+#define CHOICE(Row, field)                                                                         \
+    { #field, COLUMN_CHOICE, FIELD(Row, field), true, field##_names }
+
+static const Column fact_columns[] = {REQUIRED(Fact, key, TEXT), REQUIRED(Fact, value, TEXT)};
+
+static const Column timing_columns[] = {
+    REQUIRED(Timing, workload, TEXT),
+    REQUIRED(Timing, params, TEXT),
+    REQUIRED(Timing, size, COUNT),
+    CHOICE(Timing, side),
+    REQUIRED(Timing, variant, TEXT),
+    REQUIRED(Timing, threads, COUNT),
+    CHOICE(Timing, mode),
+    CHOICE(Timing, status),
+    REQUIRED(Timing, median_s, NUMBER),
+    REQUIRED(Timing, low_s, NUMBER),
+    REQUIRED(Timing, high_s, NUMBER),
+    {"samples_s", COLUMN_SAMPLES, FIELD(Timing, samples), false, NULL},
+    OPTIONAL(Timing, upload_s, NUMBER),
+    OPTIONAL(Timing, compute_s, NUMBER),
+    OPTIONAL(Timing, download_s, NUMBER),
+    OPTIONAL(Timing, first_call_s, NUMBER),
+    OPTIONAL(Timing, allocate_s, NUMBER),
+    OPTIONAL(Timing, pin_s, NUMBER),
+    OPTIONAL(Timing, slices, COUNT),
+    OPTIONAL(Timing, work, NUMBER),
+    OPTIONAL(Timing, work_unit, TEXT),
+    OPTIONAL(Timing, bytes_in, NUMBER),
+    OPTIONAL(Timing, bytes_out, NUMBER),
+    OPTIONAL(Timing, error, NUMBER),
+    OPTIONAL(Timing, axis, TEXT),
+    OPTIONAL(Timing, size_unit, TEXT),
+    OPTIONAL(Timing, note, TEXT),
+    OPTIONAL(Timing, round, COUNT),
+};
+
+static const Column ceiling_columns[] = {
+    CHOICE(Ceiling, side),
+    REQUIRED(Ceiling, name, TEXT),
+    REQUIRED(Ceiling, threads, COUNT),
+    REQUIRED(Ceiling, bytes, COUNT),
+    REQUIRED(Ceiling, value, NUMBER),
+    OPTIONAL(Ceiling, unit, TEXT),
+};
+
+static const Column energy_columns[] = {
+    REQUIRED(Energy, workload, TEXT), REQUIRED(Energy, params, TEXT),
+    REQUIRED(Energy, size, COUNT),    CHOICE(Energy, side),
+    REQUIRED(Energy, variant, TEXT),  REQUIRED(Energy, call_s, NUMBER),
+    REQUIRED(Energy, watts, NUMBER),
+};
+
+static const RecordType types[TABLE_COUNT] = {
+    {fact_columns, COUNT_OF(fact_columns), sizeof(Fact)},
+    {timing_columns, COUNT_OF(timing_columns), sizeof(Timing)},
+    {ceiling_columns, COUNT_OF(ceiling_columns), sizeof(Ceiling)},
+    {energy_columns, COUNT_OF(energy_columns), sizeof(Energy)},
+};
+
+static const char *const files[TABLE_COUNT] = {"machine.csv", "timings.csv", "ceilings.csv",
+                                               "energy.csv"};
+
+/* Later visits are kept apart, so that timings.csv has exactly one row for each case. */
+static const char rounds_file[] = "rounds.csv";
+
+Timing timing_blank(void) {
+    Timing timing = {0};
+    for (size_t i = 0; i < COUNT_OF(timing_columns); i++)
+        if (timing_columns[i].type == COLUMN_NUMBER)
+            memcpy((char *)&timing + timing_columns[i].offset, &(double){NAN}, sizeof(double));
+    return timing;
+}
+
+bool results_create(Results *results, const char *folder, Error *error) {
+    *results = (Results){.folder = path_join(folder, "")};
+    for (TableKind kind = 0; kind < TABLE_COUNT; kind++)
+        if (path_exists(path_join(folder, files[kind]).text))
+            return fail(error, EXIT_USAGE, "%s already holds results; give --out a new folder",
+                        folder);
+    Fact format = {"format", ""};
+    APPEND(format.value, "%d", RESULTS_FORMAT);
+    if (folder_create(folder, error) && results_add(results, TABLE_FACTS, &format, error))
+        return true;
+    results_free(results);
+    return false;
+}
+
+bool results_add(Results *results, TableKind kind, const void *row, Error *error) {
+    size_t row_bytes = types[kind].row_bytes;
+    char *rows = memory_grow(results->rows[kind], results->counts[kind], row_bytes);
+    if (!rows)
+        return fail_memory(error);
+    results->rows[kind] = rows;
+    memcpy(rows + results->counts[kind]++ * row_bytes, row, row_bytes);
+    bool revisit = kind == TABLE_TIMINGS && ((const Timing *)row)->round > 0;
+    Path path = path_join(results->folder.text, revisit ? rounds_file : files[kind]);
+    return !results->folder.text[0] || record_append(&types[kind], path.text, row, error);
+}
+
+static bool read_table(Results *results, TableKind kind, const char *file, bool required,
+                       Error *error) {
+    Path path = path_join(results->folder.text, file);
+    return (!required && !path_exists(path.text)) ||
+           records_read(&types[kind], path.text, &results->rows[kind], &results->counts[kind],
+                        error);
+}
+
+static bool check_origin(const Results *results, Error *error) {
+    double format = results_number(results, "format");
+    if (isnan(format) || format < 1)
+        return fail(error, EXIT_USAGE, "%smachine.csv does not say its format",
+                    results->folder.text);
+    if (format > RESULTS_FORMAT)
+        return fail(
+            error, EXIT_USAGE,
+            "%s is in format %g, and this program reads up to format %d; use a newer breakeven",
+            results->folder.text, format, RESULTS_FORMAT);
+    if (*results_fact(results, "simulated"))
+        return fail(error, EXIT_USAGE,
+                    "%s comes from a simulated device, and says nothing of any machine",
+                    results->folder.text);
+    return true;
+}
+
+static bool check_timings(const Results *results, Error *error) {
+    const Timing *timings = results->rows[TABLE_TIMINGS];
+    for (size_t i = 0; i < results->counts[TABLE_TIMINGS]; i++) {
+        const Timing *timing = &timings[i];
+        bool timed = timing->median_s > 0 && isfinite(timing->median_s) && timing->size > 0;
+        if ((timing->status == STATUS_OK && !timed) ||
+            (timing->side == BE_CPU) != (timing->mode == MODE_HOST))
+            return fail(
+                error, EXIT_USAGE,
+                "%s: the row for %s, size %zu, %s needs a positive size and time, and a mode "
+                "that fits its side",
+                results->folder.text, timing->workload, timing->size, timing->variant);
+    }
+    return true;
+}
+
+bool results_read(Results *results, const char *folder, Error *error) {
+    *results = (Results){.folder = path_join(folder, "")};
+    if (!path_exists(path_join(folder, files[TABLE_FACTS]).text))
+        return fail(error, EXIT_USAGE, "%s is not a results folder: it has no machine.csv", folder);
+    bool read = read_table(results, TABLE_FACTS, files[TABLE_FACTS], true, error) &&
+                check_origin(results, error);
+    for (TableKind kind = TABLE_TIMINGS; kind < TABLE_COUNT && read; kind++)
+        read = read_table(results, kind, files[kind], kind == TABLE_TIMINGS, error);
+    if (read && read_table(results, TABLE_TIMINGS, rounds_file, false, error) &&
+        check_timings(results, error))
+        return true;
+    results_free(results);
+    return false;
+}
+
+void results_free(Results *results) {
+    for (TableKind kind = 0; kind < TABLE_COUNT; kind++) {
+        free(results->rows[kind]);
+        results->rows[kind] = NULL;
+        results->counts[kind] = 0;
+    }
+}
+
+const char *results_fact(const Results *results, const char *key) {
+    const Fact *facts = results->rows[TABLE_FACTS];
+    for (size_t i = results->counts[TABLE_FACTS]; i-- > 0;)
+        if (same(facts[i].key, key))
+            return facts[i].value;
+    return "";
+}
+
+/* Numbers here are written without separators, so a comma is a spreadsheet's decimal mark. */
+double results_number(const Results *results, const char *key) {
+    Short value = short_text("%s", results_fact(results, key));
+    char *comma = strchr(value.text, ','), *end = NULL;
+    if (comma)
+        *comma = '.';
+    double number = strtod(value.text, &end);
+    return end == value.text || *end ? NAN : number;
+}

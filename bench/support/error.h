@@ -1,0 +1,26 @@
+/* Errors travel up to main, gathering context on the way. Only main exits. */
+#ifndef SUPPORT_ERROR_H
+#define SUPPORT_ERROR_H
+
+#include <stdbool.h>
+
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+typedef enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_NO_GPU = 3 } ExitStatus;
+
+typedef struct {
+    ExitStatus status;
+    char message[1024];
+} Error;
+
+void error_set(Error *error, ExitStatus status, const char *format, ...) PRINTF_LIKE(3);
+/* Puts "context: " before the message. */
+void error_add_context(Error *error, const char *format, ...) PRINTF_LIKE(2);
+
+/* These are false, so that a function can `return fail(...)`. */
+#define fail(...) (error_set(__VA_ARGS__), false)
+#define fail_within(...) (error_add_context(__VA_ARGS__), false)
+#define fail_memory(error) fail(error, EXIT_FAILED, "out of memory")
+
+#endif

@@ -1,0 +1,112 @@
+#include "files.h"
+
+#include "build_facts.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+Path path_join(const char *folder, const char *name) {
+    Path path = {""};
+    size_t length = strlen(folder);
+    if (length > 0 && length + strlen(name) + 2 <= sizeof path.text)
+        APPEND(path.text, "%s%s%s", folder, folder[length - 1] == '/' ? "" : "/", name);
+    return path;
+}
+
+/* Beside the build folder if the tree has been moved, and otherwise where it was built. */
+Path path_of_resource(const char *name) {
+    Path program = {""};
+    if (readlink("/proc/self/exe", program.text, sizeof program.text - 1) > 0) {
+        const char *root = dirname(dirname(program.text));
+        if (path_exists(path_join(root, "bench/breakeven.h").text))
+            return path_join(root, name);
+    }
+    return path_join(BUILD_SOURCE_DIR, name);
+}
+
+bool path_exists(const char *path) {
+    return access(path, F_OK) == 0;
+}
+
+bool folder_create(const char *path, Error *error) {
+    Path whole = path_join(path, "");
+    if (!whole.text[0])
+        return fail(error, EXIT_USAGE, "the folder's name is empty or too long");
+    for (char *slash = whole.text; (slash = strchr(slash + 1, '/'));) {
+        struct stat status;
+        *slash = '\0';
+        int cause = mkdir(whole.text, 0777) == 0 ? 0 : errno;
+        if (cause && (stat(whole.text, &status) != 0 || !S_ISDIR(status.st_mode)))
+            return fail(error, EXIT_USAGE, "cannot create the folder %s: %s", whole.text,
+                        strerror(cause));
+        *slash = '/';
+    }
+    return true;
+}
+
+/* Reads until the end, since a pipe has no size to ask for. Returns an errno. */
+static int read_stream(FILE *file, size_t most_bytes, char **content, size_t *bytes) {
+    struct stat status;
+    size_t expected = fstat(fileno(file), &status) == 0 ? (size_t)status.st_size : 0;
+    if (expected > most_bytes)
+        return EFBIG;
+    for (size_t room = expected + 4096; *bytes <= most_bytes; room *= 2) {
+        char *larger = realloc(*content, room + 1);
+        if (!larger)
+            return ENOMEM;
+        *content = larger;
+        *bytes += fread(larger + *bytes, 1, room - *bytes, file);
+        larger[*bytes] = '\0';
+        if (*bytes < room)
+            return ferror(file) ? errno : 0;
+    }
+    return EFBIG;
+}
+
+bool file_read(const char *path, size_t most_bytes, char **content, size_t *bytes, Error *error) {
+    *content = NULL;
+    *bytes = 0;
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return fail(error, EXIT_USAGE, "cannot read %s: %s", path, strerror(errno));
+    int cause = read_stream(file, most_bytes, content, bytes);
+    fclose(file);
+    if (cause == 0 && *content)
+        return true;
+    free(*content);
+    *content = NULL;
+    if (cause == EFBIG)
+        return fail(error, EXIT_USAGE, "%s is larger than the limit of %s", path,
+                    format_bytes((double)most_bytes).text);
+    return fail(error, EXIT_USAGE, "cannot read %s: %s", path, strerror(cause));
+}
+
+Short file_value(const char *path, const char *key) {
+    Short value = {""};
+    char line[4096];
+    FILE *file = fopen(path, "r");
+    while (file && !value.text[0] && fgets(line, sizeof line, file)) {
+        if (strncmp(line, key, strlen(key)) != 0)
+            continue;
+        const char *rest = line + strlen(key);
+        rest += strspn(rest, " \t:");
+        APPEND(value.text, "%.*s", (int)strcspn(rest, "\n"), rest);
+    }
+    if (file)
+        fclose(file);
+    return value;
+}
+
+bool file_create(const char *path, FILE **file, Error *error) {
+    *file = fopen(path, "we");
+    return *file || fail(error, EXIT_FAILED, "cannot write %s: %s", path, strerror(errno));
+}
+
+bool file_close(FILE *file, const char *path, Error *error) {
+    bool damaged = ferror(file);
+    return (fclose(file) == 0 && !damaged) ||
+           fail(error, EXIT_FAILED, "cannot write %s: %s", path, strerror(errno));
+}

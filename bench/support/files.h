@@ -1,0 +1,26 @@
+#ifndef SUPPORT_FILES_H
+#define SUPPORT_FILES_H
+
+#include "text.h"
+
+typedef struct {
+    char text[4096];
+} Path;
+
+/* A path too long to hold comes back empty, which no call will open. */
+Path path_join(const char *folder, const char *name);
+/* Something that comes with the program, such as "plots". */
+Path path_of_resource(const char *name);
+bool path_exists(const char *path);
+bool folder_create(const char *path, Error *error);
+
+/* The whole file, with a NUL after it, for the caller to free. */
+bool file_read(const char *path, size_t most_bytes, char **content, size_t *bytes, Error *error);
+/* The rest of the first line that starts with `key`, after any colon and blanks; or "". */
+Short file_value(const char *path, const char *key);
+
+bool file_create(const char *path, FILE **file, Error *error);
+/* A full disk may show only here. */
+bool file_close(FILE *file, const char *path, Error *error);
+
+#endif

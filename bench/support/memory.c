@@ -1,0 +1,42 @@
+#include "memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2 << 20, FIRST_CAPACITY = 16 };
+
+void *memory_allocate(size_t bytes) {
+    size_t page = bytes >= HUGE_PAGE_BYTES / 4 ? HUGE_PAGE_BYTES : PAGE_BYTES;
+    size_t rounded = (bytes / page + 1) * page;
+    void *memory = aligned_alloc(page, rounded);
+    if (memory && page == HUGE_PAGE_BYTES)
+        madvise(memory, rounded, MADV_HUGEPAGE);
+    return memory;
+}
+
+void memory_fill(void *memory, int byte, size_t bytes) {
+#pragma omp parallel for if (bytes >= PARALLEL_BYTES)
+    for (size_t first = 0; first < bytes; first += HUGE_PAGE_BYTES)
+        memset((char *)memory + first, byte,
+               bytes - first < HUGE_PAGE_BYTES ? bytes - first : HUGE_PAGE_BYTES);
+}
+
+void memory_copy(void *to, const void *from, size_t bytes, int threads) {
+    if (threads <= 1) {
+        memcpy(to, from, bytes);
+        return;
+    }
+    size_t part = (bytes / (size_t)threads / 64 + (bytes % ((size_t)threads * 64) != 0)) * 64;
+#pragma omp parallel for num_threads(threads)
+    for (size_t first = 0; first < bytes; first += part)
+        memcpy((char *)to + first, (const char *)from + first,
+               bytes - first < part ? bytes - first : part);
+}
+
+/* The capacity is the next power of two, so it need not be stored. */
+void *memory_grow(void *array, size_t count, size_t element_bytes) {
+    if (array && (count < FIRST_CAPACITY || (count & (count - 1)) != 0))
+        return array;
+    return realloc(array, (count < FIRST_CAPACITY ? FIRST_CAPACITY : 2 * count) * element_bytes);
+}

@@ -1,0 +1,21 @@
+#ifndef SUPPORT_MEMORY_H
+#define SUPPORT_MEMORY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Below this, one thread fills or copies faster than a team wakes up. */
+enum { PARALLEL_BYTES = 4 << 20 };
+
+/* Page-aligned heap memory, in huge pages where the system gives them, as NumPy's large arrays
+ * are. Release it with free(). */
+void *memory_allocate(size_t bytes);
+void memory_fill(void *memory, int byte, size_t bytes);
+/* With threads > 1, each of that many threads copies a part. */
+void memory_copy(void *to, const void *from, size_t bytes, int threads);
+
+/* Makes room for one more element in an array of `count` that only ever grew through this call.
+ * Returns the array, perhaps moved; or NULL, and then the old one is still there. */
+void *memory_grow(void *array, size_t count, size_t element_bytes);
+
+#endif

@@ -1,0 +1,89 @@
+#include "quantity.h"
+
+#include "text.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <strings.h>
+
+enum { LONGEST = 64 };
+
+typedef struct {
+    const char *name;
+    double factor;
+} Unit;
+
+/* A comma counts as a separator only before exactly three digits, so that 1,5 is refused. */
+static bool without_separators(const char *text, char *clean) {
+    size_t length = 0;
+    for (const char *at = text; *at; at++) {
+        bool groups = *at == ',' && length > 0 && strspn(at + 1, "0123456789") == 3;
+        if (length + 1 == LONGEST)
+            return false;
+        bool inside_digits = length > 0 && isdigit((unsigned char)at[1]);
+        if (!groups && (*at != '_' || !inside_digits) && (*at != ' ' || inside_digits))
+            clean[length++] = *at;
+    }
+    clean[length] = '\0';
+    return true;
+}
+
+static bool parse_with_unit(const char *text, const Unit *units, size_t count, double *value) {
+    char clean[LONGEST], *end = NULL;
+    if (!without_separators(text, clean) || strpbrk(clean, "xX") ||
+        (!isdigit((unsigned char)clean[0]) && clean[0] != '.'))
+        return false;
+    *value = strtod(clean, &end);
+    if (end == clean)
+        return false;
+    size_t power_sign = *end == '^' ? 1 : strncmp(end, "**", 2) == 0 ? 2 : 0;
+    if (power_sign && isdigit((unsigned char)end[power_sign]))
+        *value = pow(*value, strtod(end + power_sign, &end));
+    for (size_t i = 0; i < count; i++) {
+        if (strcasecmp(end, units[i].name) == 0) {
+            *value *= units[i].factor;
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *parse_count(const char *text, size_t *count) {
+    static const Unit units[] = {{"", 1},      {"k", 1e3},     {"M", 1e6},    {"G", 1e9},
+                                 {"Ki", 1024}, {"Mi", 0x1p20}, {"Gi", 0x1p30}};
+    double value = 0;
+    if (!parse_with_unit(text, units, COUNT_OF(units), &value))
+        return "expected a count such as 4096, 1e6, 16M or 2^24";
+    if (value > 0x1p53)
+        return "that is more than 2^53";
+    if (fabs(value - round(value)) > 1e-15 * value)
+        return "expected a whole number";
+    *count = (size_t)round(value);
+    return NULL;
+}
+
+const char *parse_seconds(const char *text, double *seconds) {
+    static const Unit units[] = {{"", 1},      {"s", 1},     {"sec", 1}, {"ms", 1e-3}, {"us", 1e-6},
+                                 {"µs", 1e-6}, {"ns", 1e-9}, {"m", 60},  {"min", 60},  {"h", 3600}};
+    return parse_with_unit(text, units, COUNT_OF(units), seconds) && isfinite(*seconds) &&
+                   *seconds > 0
+               ? NULL
+               : "expected a time such as 90s, 40ms or 2min";
+}
+
+const char *parse_counts(const char *text, const char *separators, size_t *counts, size_t most,
+                         size_t *found) {
+    for (*found = 0;; text++) {
+        size_t length = strcspn(text, separators);
+        if (*found == most)
+            return "too many numbers";
+        const char *wrong =
+            parse_count(short_text("%.*s", (int)length, text).text, &counts[*found]);
+        if (wrong || counts[(*found)++] == 0)
+            return wrong ? wrong : "each number must be at least 1";
+        text += length;
+        if (!*text)
+            return NULL;
+    }
+}

@@ -1,0 +1,15 @@
+/* Quantities as people type them. Each returns NULL, or what is wrong with the text. */
+#ifndef SUPPORT_QUANTITY_H
+#define SUPPORT_QUANTITY_H
+
+#include <stddef.h>
+
+/* A whole number up to 2^53: 4096, 1e6, 2^24, 16M (decimal), 16Mi (binary), 1_000 or 1,000. */
+const char *parse_count(const char *text, size_t *count);
+/* 90, 90s, 40ms, 2min, 1.5h. */
+const char *parse_seconds(const char *text, double *seconds);
+/* At most `most` counts, each at least 1, with one of `separators` between them. */
+const char *parse_counts(const char *text, const char *separators, size_t *counts, size_t most,
+                         size_t *found);
+
+#endif

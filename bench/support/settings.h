@@ -1,0 +1,24 @@
+/* Lists written as "name=value name=value": a workload's options, and the params of a result. */
+#ifndef SUPPORT_SETTINGS_H
+#define SUPPORT_SETTINGS_H
+
+#include "text.h"
+
+enum { MOST_SETTINGS = 12 };
+
+typedef struct {
+    size_t count;
+    char names[MOST_SETTINGS][24], values[MOST_SETTINGS][160];
+} Settings;
+
+/* Replaces or adds one. False if it does not fit. */
+bool settings_set(Settings *settings, const char *name, const char *value);
+/* Sets each of a list. */
+void settings_read(Settings *settings, const char *list);
+/* NULL if absent. */
+const char *settings_get(const Settings *settings, const char *name);
+bool settings_same(const Settings *a, const Settings *b);
+/* One value of a list, or "". */
+Short setting_in(const char *list, const char *name);
+
+#endif

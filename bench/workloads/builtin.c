@@ -1,0 +1,59 @@
+#include "builtin.h"
+
+#include <stdarg.h>
+
+void builtin_add_workloads(BeRegistrar *registrar) {
+    static const BeWorkload *const workloads[] = {
+        &matmul_workload,    &dot_workload,         &sort_workload,
+        &tree_workload,      &mlp_forward_workload, &mlp_train_workload,
+        &intensity_workload, &branch_workload,      &chains_workload,
+    };
+    for (size_t i = 0; i < sizeof workloads / sizeof workloads[0]; i++)
+        registrar->add_workload(registrar, workloads[i]);
+}
+
+const char *refuse(const char *format, ...) {
+    static char cause[768];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    return cause;
+}
+
+const char *count_option(const BeRequest *request, const char *name, size_t least, size_t most,
+                         size_t *value) {
+    const char *text = be_option(request, name, NULL);
+    const char *wrong = text ? parse_count(text, value) : NULL;
+    if (wrong)
+        return refuse("--%s %s: %s", name, text, wrong);
+    if (*value < least || *value > most)
+        return refuse("--%s must be from %zu to %zu", name, least, most);
+    return NULL;
+}
+
+const char *choice_option(const BeRequest *request, const char *name, const char *const *choices,
+                          size_t *choice) {
+    const char *text = be_option(request, name, choices[0]);
+    Short list = {""};
+    for (*choice = 0; choices[*choice]; ++*choice) {
+        if (same(text, choices[*choice]))
+            return NULL;
+        APPEND(list.text, "%s%s", *choice ? ", " : "", choices[*choice]);
+    }
+    return refuse("--%s %s: expected one of %s", name, text, list.text);
+}
+
+const char *keep_shape(BeProblem *problem, const void *shape, size_t bytes) {
+    problem->shape = malloc(bytes);
+    if (!problem->shape)
+        return "out of memory";
+    memcpy(problem->shape, shape, bytes);
+    return NULL;
+}
+
+void fill_uniform(void *data, BeDtype dtype, size_t count, uint64_t seed) {
+#pragma omp parallel for if (count >= PARALLEL_ITEMS)
+    for (size_t i = 0; i < count; i++)
+        set_real(data, dtype, i, random_signed(seed, i));
+}

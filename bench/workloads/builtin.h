@@ -1,0 +1,39 @@
+/* The built-in workloads, and what their files share. */
+#ifndef WORKLOADS_BUILTIN_H
+#define WORKLOADS_BUILTIN_H
+
+#include "dtype.h"
+#include "shapes.h"
+#include "support/quantity.h"
+#include "support/random.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+extern const BeWorkload matmul_workload, dot_workload, sort_workload, tree_workload,
+    mlp_forward_workload, mlp_train_workload, intensity_workload, branch_workload, chains_workload;
+
+void builtin_add_workloads(BeRegistrar *registrar);
+
+/* Loops over fewer elements than this stay on one thread. */
+enum { PARALLEL_ITEMS = 1 << 17 };
+
+/* Formats a cause for `describe` to return. It lasts until the next call. */
+const char *refuse(const char *format, ...) PRINTF_LIKE(1);
+/* Leaves `value` as it is if the option was not given. */
+const char *count_option(const BeRequest *request, const char *name, size_t least, size_t most,
+                         size_t *value);
+/* The option's place among `choices`, which end with NULL; 0 if it was not given. */
+const char *choice_option(const BeRequest *request, const char *name, const char *const *choices,
+                          size_t *choice);
+/* Gives the problem a copy of the shape. */
+const char *keep_shape(BeProblem *problem, const void *shape, size_t bytes);
+void fill_uniform(void *data, BeDtype dtype, size_t count, uint64_t seed);
+
+/* error / allowed, with NaN as infinity, so that taking the largest of many cannot lose it. */
+static inline double excess(double error, double allowed) {
+    double ratio = error == 0 ? 0 : fabs(error) / allowed;
+    return isnan(ratio) ? INFINITY : ratio;
+}
+
+#endif

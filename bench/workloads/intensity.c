@@ -1,0 +1,94 @@
+/* Two probes on one loop, x = x * factor + term. `intensity` varies the steps on each element of a
+ * long array, and so the flops a byte. `chains` cuts a fixed total of steps into more and more
+ * independent chains, and so varies the parallelism.
+ *
+ * The factor and the term are 1, which the variants learn only at run time, and x stays a whole
+ * number within 2^24 of zero. Every step is then exact, and one lost step shows. */
+#include "builtin.h"
+
+enum { MOST_STEPS = 1 << 25 };
+
+static const char *describe_steps(BeProblem *problem, size_t steps) {
+    problem->work = 2.0 * (double)problem->items * (double)steps;
+    be_add_buffer(problem, BE_IN | BE_PER_ITEM, sizeof(float));
+    be_add_buffer(problem, BE_OUT | BE_PER_ITEM, sizeof(float));
+    return keep_shape(problem, &(IntensityShape){steps, 1, 1}, sizeof(IntensityShape));
+}
+
+static const char *describe_intensity(const BeRequest *request, BeProblem *problem) {
+    size_t steps = 64;
+    const char *wrong = count_option(request, "fmas", 1, MOST_STEPS, &steps);
+    APPEND(problem->params, " fmas=%zu", steps);
+    return wrong ? wrong : describe_steps(problem, steps);
+}
+
+static const char *describe_chains(const BeRequest *request, BeProblem *problem) {
+    size_t total = MOST_STEPS;
+    const char *wrong = count_option(request, "steps", 1, MOST_STEPS, &total);
+    APPEND(problem->params, " steps=%zu", total);
+    return wrong ? wrong : describe_steps(problem, (total + problem->items - 1) / problem->items);
+}
+
+static void generate(const BeProblem *problem, size_t buffer, void *data, uint64_t seed) {
+    (void)buffer;
+    size_t steps = ((const IntensityShape *)problem->shape)->steps;
+    double room = (double)(MOST_STEPS - steps + 1);
+#pragma omp parallel for if (problem->items >= PARALLEL_ITEMS)
+    for (size_t i = 0; i < problem->items; i++)
+        ((float *)data)[i] = (float)((int32_t)(room * random_fraction(seed, i)) - MOST_STEPS / 2);
+}
+
+static double verify(const BeProblem *problem, void *const *buffers, const void *reference) {
+    (void)reference;
+    const float *in = buffers[INTENSITY_IN], *out = buffers[INTENSITY_OUT];
+    double steps = (double)((const IntensityShape *)problem->shape)->steps;
+    size_t faults = 0;
+#pragma omp parallel for reduction(+ : faults) if (problem->items >= PARALLEL_ITEMS)
+    for (size_t i = 0; i < problem->items; i++)
+        faults += out[i] != in[i] + steps;
+    return 2 * (double)faults;
+}
+
+const BeWorkload intensity_workload = {
+    .struct_bytes = sizeof(BeWorkload),
+    .name = "intensity",
+    .summary = "a probe: more and more multiply-adds on each element of an array",
+    .size_unit = "elements",
+    .work_unit = "flop",
+    .traits = BE_SLICEABLE | BE_PROBE,
+    .dtypes = BE_F32,
+    .usual_dtype = BE_F32,
+    .usual_size = 1 << 22,
+    .options = (const char *const[]){"fmas", NULL},
+    .axis = "fmas",
+    .smallest = 1,
+    .largest = 1 << 14,
+    .growth = 4,
+    .awkward_sizes = (const size_t[]){1, 63, 65, 191, 193, 300007, 0},
+    .awkward_options = (const char *const[]){"fmas=1", "fmas=37", NULL},
+    .describe = describe_intensity,
+    .generate = generate,
+    .verify = verify,
+};
+
+const BeWorkload chains_workload = {
+    .struct_bytes = sizeof(BeWorkload),
+    .name = "chains",
+    .summary = "a probe: a fixed total of dependent steps, cut into independent chains",
+    .size_unit = "chains",
+    .work_unit = "flop",
+    .traits = BE_PROBE,
+    .dtypes = BE_F32,
+    .usual_dtype = BE_F32,
+    .usual_size = 1 << 10,
+    .options = (const char *const[]){"steps", NULL},
+    .axis = "size",
+    .smallest = 1,
+    .largest = 1 << 20,
+    .growth = 4,
+    .awkward_sizes = (const size_t[]){1, 3, 65, 1021, 0},
+    .awkward_options = (const char *const[]){"steps=10007", NULL},
+    .describe = describe_chains,
+    .generate = generate,
+    .verify = verify,
+};

@@ -1,0 +1,122 @@
+/* C = A B is checked without computing it again: for a random vector r, C r must equal A (B r),
+ * which takes only three passes in f64. One wrong element of C moves its row's result. */
+#include "builtin.h"
+
+typedef struct {
+    double value;    /* of A (B r) */
+    double variance; /* the sum of the squares of all the terms in it */
+} ExpectedRow;
+
+static const char *describe(const BeRequest *request, BeProblem *problem) {
+    const char *text = be_option(request, "shape", NULL);
+    size_t edges[3] = {problem->items, problem->items, problem->items}, found = 3;
+    const char *wrong = text ? parse_counts(text, "xX,", edges, 3, &found) : NULL;
+    if (wrong || found != 3)
+        return refuse("--shape %s: %s", text, wrong ? wrong : "expected MxNxK, such as 64x1000x32");
+    size_t m = edges[0], n = edges[1], k = edges[2], bytes = dtype_bytes(problem->dtype);
+    if ((double)n * (double)k > 0x1p56)
+        return "the matrices are larger than any memory";
+    if (text)
+        APPEND(problem->params, " shape=%zux%zux%zu", m, n, k);
+    problem->items = m;
+    problem->work = 2.0 * (double)m * (double)n * (double)k;
+    problem->reference_bytes = m * sizeof(ExpectedRow) + n * sizeof(double);
+    be_add_buffer(problem, BE_IN | BE_PER_ITEM, k * bytes);
+    be_add_buffer(problem, BE_IN | BE_MODEL, k * n * bytes);
+    be_add_buffer(problem, BE_OUT | BE_PER_ITEM, n * bytes);
+    return keep_shape(problem, &(MatmulShape){n, k}, sizeof(MatmulShape));
+}
+
+static void generate(const BeProblem *problem, size_t buffer, void *data, uint64_t seed) {
+    const MatmulShape *shape = problem->shape;
+    fill_uniform(data, problem->dtype, shape->k * (buffer == MATMUL_A ? problem->items : shape->n),
+                 seed);
+}
+
+/* One row of a matrix times r. */
+static ExpectedRow project(const void *matrix, BeDtype dtype, size_t row, size_t n,
+                           const double *r) {
+    double sum = 0, squares = 0;
+#pragma omp simd reduction(+ : sum, squares)
+    for (size_t j = 0; j < n; j++) {
+        double term = real_at(matrix, dtype, row * n + j) * r[j];
+        sum += term;
+        squares += term * term;
+    }
+    return (ExpectedRow){sum, squares};
+}
+
+/* The reference is an ExpectedRow for each row, and then r, none of whose entries is near zero. */
+static const char *expect(const BeProblem *problem, void *const *buffers, void *reference) {
+    const MatmulShape *shape = problem->shape;
+    size_t m = problem->items, n = shape->n, k = shape->k;
+    ExpectedRow *rows = reference, *b_times_r = malloc(k * sizeof *b_times_r);
+    double *r = (double *)(rows + m);
+    if (!b_times_r)
+        return "out of memory";
+    for (size_t j = 0; j < n; j++)
+        r[j] = (random_signed(1, j) + copysign(1, random_signed(1, j))) / 2;
+#pragma omp parallel for if (k * n >= PARALLEL_ITEMS)
+    for (size_t p = 0; p < k; p++)
+        b_times_r[p] = project(buffers[MATMUL_B], problem->dtype, p, n, r);
+#pragma omp parallel for if (m * k >= PARALLEL_ITEMS)
+    for (size_t i = 0; i < m; i++) {
+        rows[i] = (ExpectedRow){0, 0};
+        for (size_t p = 0; p < k; p++) {
+            double a = real_at(buffers[MATMUL_A], problem->dtype, i * k + p);
+            rows[i].value += a * b_times_r[p].value;
+            rows[i].variance += a * a * b_times_r[p].variance;
+        }
+    }
+    free(b_times_r);
+    return NULL;
+}
+
+/* Rounding errors add like a random walk, whose standard deviation is at most about half of
+ * `noise` times the root of the terms' squares. The worst-case bound, which grows with k and not
+ * with its root, would hide a wrong element of a large product. The check's own f64 sums count. */
+static double verify(const BeProblem *problem, void *const *buffers, const void *reference) {
+    const MatmulShape *shape = problem->shape;
+    const ExpectedRow *rows = reference;
+    const double *r = (const double *)(rows + problem->items);
+    double root_k = sqrt((double)shape->k), worst = 0;
+    double noise = (problem->dtype == BE_F64 ? 0x1p-53 : 0x1p-24) * root_k +
+                   (problem->dtype == BE_TF32 ? 0x1p-10 : 0) +
+                   0x1p-53 * (root_k + 2 * sqrt((double)shape->n));
+#pragma omp parallel for reduction(max : worst) if (problem->items * shape->n >= PARALLEL_ITEMS)
+    for (size_t i = 0; i < problem->items; i++) {
+        ExpectedRow found = project(buffers[MATMUL_C], problem->dtype, i, shape->n, r);
+        double allowed = 8 * noise * sqrt(rows[i].variance + found.variance);
+        worst = fmax(worst,
+                     isfinite(allowed) ? excess(found.value - rows[i].value, allowed) : INFINITY);
+    }
+    return worst;
+}
+
+const BeWorkload matmul_workload = {
+    .struct_bytes = sizeof(BeWorkload),
+    .name = "matmul",
+    .summary = "the product of two matrices",
+    .size_unit = "matrix edge",
+    .work_unit = "flop",
+    .traits = BE_SLICEABLE,
+    .dtypes = BE_F32 | BE_F64 | BE_TF32,
+    .usual_dtype = BE_F32,
+    .usual_size = 1024,
+    .options = (const char *const[]){"shape", NULL},
+    .axis = "size",
+    .smallest = 16,
+    .largest = 4096,
+    .growth = 2,
+    .series = (const char *const[]){"dtype=f32", "dtype=f64", NULL},
+    .awkward_sizes = (const size_t[]){1, 5, 7, 15, 17, 31, 33, 63, 64, 65, 127, 129, 257, 0},
+    .awkward_options =
+        (const char *const[]){"", "size=1 shape=1x30x100", "size=1 shape=2x4099x2",
+                              "size=1 shape=1031x1x131", "size=1 shape=67x3x4201",
+                              "size=1 shape=13x1100x521", "size=1 shape=97x601x1031",
+                              "size=1 shape=1283x1284x24", "size=1 shape=1409x1279x11", NULL},
+    .describe = describe,
+    .generate = generate,
+    .expect = expect,
+    .verify = verify,
+};

@@ -1,0 +1,243 @@
+#include "mlp_reference.h"
+
+#include "builtin.h"
+
+/* Rows go through together, so that each weight is fetched once for all of them. */
+enum { ROWS = 4 };
+
+/* f32 may put a unit on the other side of its ReLU's kink if it is this near, relative to its
+ * layer's root mean square. The gradient then rightly differs, by more than any rounding. */
+static const double kink = 1e-5;
+/* Errors of f32 allowed in a probability, and in a tensor relative to the size of its terms. */
+static const double probability_tolerance = 2e-5, tensor_tolerance = 2e-5;
+
+/* The training reference: the gradient and the loss, then one of these for each layer. */
+typedef struct {
+    double weight_terms, bias_terms; /* the sums of the squares of every row's contribution */
+    double weight_doubt, bias_doubt; /* likewise, of what the kinks could change */
+} Allowance;
+
+typedef struct {
+    const MlpShape *shape;
+    const float *parameters;
+    size_t width;   /* the inputs and all units */
+    double *values; /* [ROWS x width]: the inputs, then each layer's units before the ReLU */
+    double *deltas; /* [(ROWS + 1) x width], with doubtful units shut; the last row is a spare */
+    double *sums;   /* this thread's part of the training reference */
+} Worker;
+
+static size_t train_doubles(const MlpShape *shape) {
+    return shape->parameters + 1 + shape->layer_count * (sizeof(Allowance) / sizeof(double));
+}
+
+static size_t classes_of(const MlpShape *shape) {
+    return shape->layers[shape->layer_count - 1].outputs;
+}
+
+size_t mlp_reference_bytes(const MlpShape *shape, size_t rows) {
+    return sizeof(double) * (shape->train ? train_doubles(shape) : rows * classes_of(shape));
+}
+
+static size_t outputs_at(const Worker *worker, size_t l) {
+    return worker->shape->layers[0].inputs + worker->shape->layers[l].units_before;
+}
+
+static double input_of(const Worker *worker, size_t row, size_t l, size_t i) {
+    size_t first = outputs_at(worker, l) - worker->shape->layers[l].inputs;
+    double value = worker->values[row * worker->width + first + i];
+    return l > 0 && value < 0 ? 0 : value;
+}
+
+static double sum_of_squares(const double *values, size_t count) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += values[i] * values[i];
+    return sum;
+}
+
+static void forward(const Worker *worker, size_t rows) {
+    for (size_t l = 0; l < worker->shape->layer_count; l++) {
+        MlpLayer layer = worker->shape->layers[l];
+        double *units = worker->values + outputs_at(worker, l);
+        for (size_t row = 0; row < rows; row++)
+            for (size_t j = 0; j < layer.outputs; j++)
+                units[row * worker->width + j] = worker->parameters[layer.biases + j];
+        for (size_t i = 0; i < layer.inputs; i++) {
+            const float *weights = worker->parameters + layer.weights + i * layer.outputs;
+            for (size_t row = 0; row < rows; row++) {
+                double input = input_of(worker, row, l, i), *out = units + row * worker->width;
+                for (size_t j = 0; j < (input == 0 ? 0 : layer.outputs); j++)
+                    out[j] += input * weights[j];
+            }
+        }
+    }
+}
+
+/* Returns the log of the normaliser. */
+static double probabilities_of(const double *logits, size_t classes, double *probabilities) {
+    double most = -INFINITY, sum = 0;
+    for (size_t j = 0; j < classes; j++)
+        most = fmax(most, logits[j]);
+    for (size_t j = 0; j < classes; j++)
+        sum += exp(logits[j] - most);
+    for (size_t j = 0; j < classes; j++)
+        probabilities[j] = exp(logits[j] - most) / sum;
+    return most + log(sum);
+}
+
+/* Fills in the deltas below the last layer's. A unit counts as open above `side` times the kink.
+ * Returns whether any unit was in doubt. */
+static bool backward(const Worker *worker, size_t row, double side, double *deltas) {
+    bool doubtful = false;
+    for (size_t l = worker->shape->layer_count - 1; l > 0; l--) {
+        MlpLayer layer = worker->shape->layers[l];
+        const double *above = deltas + outputs_at(worker, l);
+        const double *units = worker->values + row * worker->width + outputs_at(worker, l - 1);
+        double near = kink * sqrt(sum_of_squares(units, layer.inputs) / (double)layer.inputs);
+        for (size_t i = 0; i < layer.inputs; i++) {
+            const float *weights = worker->parameters + layer.weights + i * layer.outputs;
+            size_t count = units[i] > side * near ? layer.outputs : 0;
+            double sum = 0;
+#pragma omp simd reduction(+ : sum)
+            for (size_t j = 0; j < count; j++)
+                sum += weights[j] * above[j];
+            deltas[outputs_at(worker, l - 1) + i] = sum;
+            doubtful |= fabs(units[i]) < near;
+        }
+    }
+    return doubtful;
+}
+
+/* Adds one row to the allowances. `other` is its deltas with the doubtful units on the other side.
+ */
+static void allow_for(const Worker *worker, size_t row, const double *deltas, const double *other) {
+    Allowance *allowances = (Allowance *)(worker->sums + worker->shape->parameters + 1);
+    for (size_t l = 0; l < worker->shape->layer_count; l++) {
+        MlpLayer layer = worker->shape->layers[l];
+        double inputs = 0, terms = 0, doubt = 0;
+        for (size_t i = 0; i < layer.inputs; i++)
+            inputs += input_of(worker, row, l, i) * input_of(worker, row, l, i);
+        for (size_t j = outputs_at(worker, l); j < outputs_at(worker, l) + layer.outputs; j++) {
+            terms += deltas[j] * deltas[j];
+            doubt += (deltas[j] - other[j]) * (deltas[j] - other[j]);
+        }
+        allowances[l].weight_terms += inputs * terms;
+        allowances[l].bias_terms += terms;
+        allowances[l].weight_doubt += inputs * doubt;
+        allowances[l].bias_doubt += doubt;
+    }
+}
+
+static void find_deltas(const Worker *worker, size_t row, int32_t label, size_t batch) {
+    size_t classes = classes_of(worker->shape), top = worker->width - classes;
+    const double *logits = worker->values + row * worker->width + top;
+    double *deltas = worker->deltas + row * worker->width;
+    double *other = worker->deltas + ROWS * worker->width;
+    double loss = probabilities_of(logits, classes, deltas + top) - logits[label];
+    worker->sums[worker->shape->parameters] += loss / (double)batch;
+    deltas[top + (size_t)label] -= 1;
+    for (size_t j = top; j < worker->width; j++)
+        other[j] = deltas[j] /= (double)batch;
+    bool doubtful = backward(worker, row, 1, deltas);
+    if (doubtful)
+        backward(worker, row, -1, other);
+    allow_for(worker, row, deltas, doubtful ? other : deltas);
+}
+
+/* A layer's biases follow its weights, as the weights of one more input that is always 1. */
+static void add_gradient(const Worker *worker, size_t rows) {
+    for (size_t l = 0; l < worker->shape->layer_count; l++) {
+        MlpLayer layer = worker->shape->layers[l];
+        for (size_t i = 0; i <= layer.inputs; i++) {
+            double *gradient = worker->sums + layer.weights + i * layer.outputs;
+            for (size_t row = 0; row < rows; row++) {
+                const double *deltas = worker->deltas + row * worker->width + outputs_at(worker, l);
+                double input = i < layer.inputs ? input_of(worker, row, l, i) : 1;
+                for (size_t j = 0; j < (input == 0 ? 0 : layer.outputs); j++)
+                    gradient[j] += input * deltas[j];
+            }
+        }
+    }
+}
+
+static void pass_rows(const Worker *worker, const BeProblem *problem, void *const *buffers,
+                      size_t first, double *reference) {
+    size_t rows = problem->items - first < ROWS ? problem->items - first : ROWS;
+    size_t inputs = worker->shape->layers[0].inputs, classes = classes_of(worker->shape);
+    for (size_t row = 0; row < rows; row++)
+        for (size_t i = 0; i < inputs; i++)
+            worker->values[row * worker->width + i] =
+                ((const float *)buffers[MLP_INPUTS])[(first + row) * inputs + i];
+    forward(worker, rows);
+    for (size_t row = 0; row < rows; row++) {
+        if (worker->shape->train)
+            find_deltas(worker, row, ((const int32_t *)buffers[MLP_LABELS])[first + row],
+                        problem->items);
+        else
+            probabilities_of(worker->values + (row + 1) * worker->width - classes, classes,
+                             reference + (first + row) * classes);
+    }
+    if (worker->shape->train)
+        add_gradient(worker, rows);
+}
+
+const char *mlp_expect(const BeProblem *problem, void *const *buffers, void *reference) {
+    const MlpShape *shape = problem->shape;
+    size_t width = shape->layers[0].inputs + shape->units;
+    size_t sums = shape->train ? train_doubles(shape) : 0;
+    bool starved = false;
+    memset(reference, 0, problem->reference_bytes);
+    /* Each thread has sums of its own, so a very large network gets one thread. */
+#pragma omp parallel reduction(|| : starved) if (problem->items > 64 && sums < 1 << 24)
+    {
+        double *memory = calloc((2 * ROWS + 1) * width + sums, sizeof *memory);
+        starved = !memory;
+        Worker worker = {shape, buffers[MLP_PARAMETERS], width, memory, NULL, NULL};
+        if (memory) {
+            worker.deltas = memory + ROWS * width;
+            worker.sums = worker.deltas + (ROWS + 1) * width;
+        }
+#pragma omp for schedule(dynamic, 4)
+        for (size_t first = 0; first < problem->items; first += ROWS)
+            if (memory)
+                pass_rows(&worker, problem, buffers, first, reference);
+#pragma omp critical
+        for (size_t i = 0; i < sums && memory; i++)
+            ((double *)reference)[i] += worker.sums[i];
+        free(memory);
+    }
+    return starved ? "out of memory" : NULL;
+}
+
+static double check_tensor(const float *found, const double *expected, size_t count, double terms,
+                           double doubt) {
+    double squares = 0;
+    for (size_t i = 0; i < count; i++)
+        squares += (found[i] - expected[i]) * (found[i] - expected[i]);
+    double scale = sqrt(terms + sum_of_squares(expected, count));
+    return excess(sqrt(squares), tensor_tolerance * scale + 2 * sqrt(doubt));
+}
+
+double mlp_verify(const BeProblem *problem, void *const *buffers, const void *reference) {
+    const MlpShape *shape = problem->shape;
+    const float *found = buffers[MLP_OUTPUT];
+    const double *expected = reference;
+    double worst = 0;
+    if (!shape->train) {
+        for (size_t i = 0; i < problem->items * classes_of(shape); i++)
+            worst = fmax(worst, excess(found[i] - expected[i], probability_tolerance));
+        return worst;
+    }
+    const Allowance *allowances = (const Allowance *)(expected + shape->parameters + 1);
+    for (size_t l = 0; l < shape->layer_count; l++) {
+        MlpLayer layer = shape->layers[l];
+        worst = fmax(worst, check_tensor(found + layer.weights, expected + layer.weights,
+                                         layer.inputs * layer.outputs, allowances[l].weight_terms,
+                                         allowances[l].weight_doubt));
+        worst =
+            fmax(worst, check_tensor(found + layer.biases, expected + layer.biases, layer.outputs,
+                                     allowances[l].bias_terms, allowances[l].bias_doubt));
+    }
+    return fmax(worst,
+                check_tensor(found + shape->parameters, expected + shape->parameters, 1, 1, 0));
+}

@@ -1,0 +1,115 @@
+/* A sort is right if its output is in order and holds the same keys. The second is checked by a sum
+ * of the keys' hashes, which their order does not change. */
+#include "builtin.h"
+
+typedef enum { RANDOM, SORTED, REVERSED, NEARLY_SORTED, FEW_UNIQUE } Order;
+static const char *const orders[] = {"random",        "sorted",     "reversed",
+                                     "nearly-sorted", "few-unique", NULL};
+enum { UNIQUE_KEYS = 16, ONE_ASTRAY_IN = 100 };
+
+static const char *describe(const BeRequest *request, BeProblem *problem) {
+    size_t order = 0, bytes = dtype_bytes(problem->dtype);
+    const char *wrong = choice_option(request, "order", orders, &order);
+    if (wrong)
+        return wrong;
+    APPEND(problem->params, " order=%s", orders[order]);
+    problem->work = (double)problem->items;
+    problem->reference_bytes = sizeof(uint64_t);
+    be_add_buffer(problem, BE_IN | BE_PER_ITEM, bytes);
+    be_add_buffer(problem, BE_OUT | BE_PER_ITEM, bytes);
+    return keep_shape(problem, &(Order){order}, sizeof(Order));
+}
+
+/* Where key i stands in its type's range, from 0 to 2^64. */
+static uint64_t rank_of(Order order, size_t i, size_t count, uint64_t seed) {
+    uint64_t bits = random_bits(seed, i), spacing = UINT64_MAX / count;
+    if (order == FEW_UNIQUE)
+        return random_bits(~seed, bits % UNIQUE_KEYS);
+    if (order == RANDOM || (order == NEARLY_SORTED && scramble(bits) % ONE_ASTRAY_IN == 0))
+        return bits;
+    return (order == REVERSED ? count - 1 - i : i) * spacing + bits % spacing;
+}
+
+static void generate(const BeProblem *problem, size_t buffer, void *data, uint64_t seed) {
+    (void)buffer;
+    BeDtype dtype = problem->dtype;
+    uint64_t sign = dtype & (BE_U32 | BE_U64) ? 0 : UINT64_C(1) << 63;
+#pragma omp parallel for if (problem->items >= PARALLEL_ITEMS)
+    for (size_t i = 0; i < problem->items; i++) {
+        uint64_t key = rank_of(*(const Order *)problem->shape, i, problem->items, seed) ^ sign;
+        if (dtype & (BE_F32 | BE_F64))
+            set_real(data, dtype, i, (double)(int64_t)key * 0x1p-63);
+        else if (dtype_bytes(dtype) == 4)
+            ((uint32_t *)data)[i] = (uint32_t)(key >> 32);
+        else
+            ((uint64_t *)data)[i] = key;
+    }
+}
+
+/* A key's bits, at the top of 64. */
+static uint64_t bits_at(const void *keys, BeDtype dtype, size_t i) {
+    uint32_t narrow = 0;
+    uint64_t wide = 0;
+    if (dtype_bytes(dtype) == 4)
+        memcpy(&narrow, (const char *)keys + 4 * i, 4);
+    else
+        memcpy(&wide, (const char *)keys + 8 * i, 8);
+    return wide | (uint64_t)narrow << 32;
+}
+
+/* NaN belongs last. */
+static bool in_order(const void *keys, BeDtype dtype, size_t i) {
+    if (dtype & (BE_F32 | BE_F64))
+        return real_at(keys, dtype, i - 1) <= real_at(keys, dtype, i) ||
+               isnan(real_at(keys, dtype, i));
+    uint64_t sign = dtype & (BE_U32 | BE_U64) ? 0 : UINT64_C(1) << 63;
+    return (bits_at(keys, dtype, i - 1) ^ sign) <= (bits_at(keys, dtype, i) ^ sign);
+}
+
+static uint64_t hash_of(const BeProblem *problem, const void *keys) {
+    uint64_t sum = 0;
+#pragma omp parallel for reduction(+ : sum) if (problem->items >= PARALLEL_ITEMS)
+    for (size_t i = 0; i < problem->items; i++)
+        sum += random_bits(bits_at(keys, problem->dtype, i), 0);
+    return sum;
+}
+
+static const char *expect(const BeProblem *problem, void *const *buffers, void *reference) {
+    *(uint64_t *)reference = hash_of(problem, buffers[SORT_KEYS]);
+    return NULL;
+}
+
+/* Each fault counts 2. */
+static double verify(const BeProblem *problem, void *const *buffers, const void *reference) {
+    size_t faults = hash_of(problem, buffers[SORT_SORTED]) != *(const uint64_t *)reference;
+#pragma omp parallel for reduction(+ : faults) if (problem->items >= PARALLEL_ITEMS)
+    for (size_t i = 1; i < problem->items; i++)
+        faults += !in_order(buffers[SORT_SORTED], problem->dtype, i);
+    return 2 * (double)faults;
+}
+
+const BeWorkload sort_workload = {
+    .struct_bytes = sizeof(BeWorkload),
+    .name = "sort",
+    .summary = "a sorted copy of an array of keys",
+    .size_unit = "keys",
+    .work_unit = "key",
+    .traits = BE_BRANCHY,
+    .dtypes = BE_U32 | BE_I32 | BE_F32 | BE_U64 | BE_I64 | BE_F64,
+    .usual_dtype = BE_U32,
+    .usual_size = 1 << 20,
+    .options = (const char *const[]){"order", NULL},
+    .axis = "size",
+    .smallest = 1 << 8,
+    .largest = 1 << 26,
+    .growth = 4,
+    .awkward_sizes = (const size_t[]){1, 2, 17, 33, 127, 255, 257, 1021, 2049, 70001, 0},
+    .awkward_options =
+        (const char *const[]){"", "size=9001 order=sorted", "size=9001 order=reversed",
+                              "size=9001 order=nearly-sorted", "size=1021 order=few-unique",
+                              "size=70001 order=few-unique", NULL},
+    .describe = describe,
+    .generate = generate,
+    .expect = expect,
+    .verify = verify,
+};

@@ -1,0 +1,64 @@
+/* The sources in cpu/ are compiled once for each instruction set (CPU_ISA) and element width
+ * (ELEMENT_BITS). This header gives a build its element type and its own symbol names. */
+#ifndef CPU_BUILD_H
+#define CPU_BUILD_H
+
+#include "shapes.h"
+
+#define JOIN_EXPANDED(name, isa, bits) name##_##isa##_##bits
+#define JOIN(name, isa, bits) JOIN_EXPANDED(name, isa, bits)
+#define PER_BUILD(name) JOIN(name, CPU_ISA, ELEMENT_BITS)
+
+#if ELEMENT_BITS == 32
+typedef float real;
+enum { REAL_DTYPES = BE_F32 | BE_TF32 };
+#else
+typedef double real;
+enum { REAL_DTYPES = BE_F64 };
+#endif
+
+/* For functions whose arguments are constants at each call, so that their loops unroll and their
+ * arrays live in registers. */
+#define SPECIALISED static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 16")
+
+static inline size_t smaller(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static inline size_t divide_up(size_t value, size_t divisor) {
+    return (value + divisor - 1) / divisor;
+}
+
+static inline size_t round_up(size_t value, size_t unit) {
+    return divide_up(value, unit) * unit;
+}
+
+typedef struct {
+    size_t first, count;
+} Range;
+
+/* Part `index` of `total` things cut into `parts` near-equal parts, at multiples of `unit`. */
+static inline Range share_of(size_t total, size_t unit, size_t index, size_t parts) {
+    size_t units = divide_up(total, unit);
+    size_t first = smaller(units * index / parts * unit, total);
+    size_t end = smaller(units * (index + 1) / parts * unit, total);
+    return (Range){first, end - first};
+}
+
+#define dot_register PER_BUILD(dot_register)
+#define matmul_register PER_BUILD(matmul_register)
+#define sort_register PER_BUILD(sort_register)
+#define tree_register PER_BUILD(tree_register)
+#define mlp_register PER_BUILD(mlp_register)
+#define intensity_register PER_BUILD(intensity_register)
+#define branch_register PER_BUILD(branch_register)
+void dot_register(BeRegistrar *registrar);
+void matmul_register(BeRegistrar *registrar);
+void sort_register(BeRegistrar *registrar);
+void tree_register(BeRegistrar *registrar);
+void mlp_register(BeRegistrar *registrar);
+void intensity_register(BeRegistrar *registrar);
+void branch_register(BeRegistrar *registrar);
+
+#endif

@@ -1,0 +1,35 @@
+/* What the CPU side offers the harness. */
+#ifndef CPU_CPU_H
+#define CPU_CPU_H
+
+#include "breakeven.h"
+
+/* Loops that do nothing but one thing, to measure the machine's ceilings. Each runs on the calling
+ * thread, and returns a value that depends on all its work. */
+typedef struct {
+    double (*multiply_add)(size_t flops);
+    double (*read)(const void *data, size_t bytes);
+} CpuCeilingLoops;
+
+/* Everything in cpu/, compiled for one instruction set. */
+typedef struct {
+    const char *name;
+    bool (*supported)(void);
+    void (*add_variants[2])(BeRegistrar *registrar); /* for 32- and 64-bit elements */
+    const CpuCeilingLoops *ceilings[2];              /* likewise */
+} CpuBuild;
+
+/* The builds in this program, widest first. The last runs everywhere. */
+const CpuBuild *cpu_builds(size_t *count);
+
+typedef struct {
+    char file[512];        /* as the loader found it */
+    char description[256]; /* the library's own words, where it has any */
+    char kernel[64];       /* the processor that it takes this one for, where it says */
+} BlasInfo;
+
+/* Loads a CBLAS from `file`, or if that is NULL the first of the usual ones, and adds its variants.
+ * Returns NULL, or why not. */
+const char *cpu_blas_load(const char *file, BeRegistrar *registrar, BlasInfo *info);
+
+#endif

@@ -1,0 +1,97 @@
+/* One thread's block of C. A piece of B that fits the L2 cache is packed, tile after tile, in the
+ * order that the micro-kernel reads it; then all the block's rows of A stream past it. A is read
+ * where it lies: six rows at a time are six streams, which the prefetcher follows. */
+#include "gemm.h"
+
+#ifndef MAX_DEPTH
+#define MAX_DEPTH 512
+#endif
+enum {
+    PACKED_DEPTH = MAX_DEPTH, /* steps of k between two visits to C */
+    STREAMED_DEPTH = 16, /* rows of an unpacked B read side by side: what a prefetcher can follow */
+    FEW_ROWS = 2 * TILE_ROWS,
+    L1_REALS = 32768 / sizeof(real),
+    PAGE_REALS = 4096 / sizeof(real),
+};
+
+static void pack_b(const real *b, size_t b_row, size_t depth, size_t columns, real *pack) {
+    size_t whole = columns / TILE_COLUMNS * TILE_COLUMNS;
+    for (size_t p = 0; p < depth; p++, b += b_row) {
+        real *to = pack + p * TILE_COLUMNS;
+        for (size_t j = 0; j < whole; j += TILE_COLUMNS, to += depth * TILE_COLUMNS) {
+            UNROLLED for (size_t v = 0; v < TILE_COLUMNS; v += LANES) {
+                prefetch_to_l2(b, 8 * b_row + j + v);
+                store(to + v, load(b + j + v));
+            }
+        }
+        for (size_t j = whole; j < columns; j += LANES, to += LANES)
+            store(to, load_first(b + j, smaller(LANES, columns - j)));
+    }
+}
+
+/* Two last strips of four rows run faster than one of six and one of two. */
+static size_t strip_height(size_t rows_left) {
+    return rows_left >= FEW_ROWS   ? TILE_ROWS
+           : rows_left > TILE_ROWS ? (rows_left + 1) / 2
+                                   : rows_left;
+}
+
+static void multiply_piece(Product piece, size_t b_tile) {
+    for (size_t rows_left = piece.m; rows_left > 0; rows_left -= piece.m) {
+        piece.m = strip_height(rows_left);
+        gemm_strip(&piece, b_tile);
+        piece.a += piece.m * piece.a_row;
+        piece.c += piece.m * piece.c_row;
+    }
+}
+
+/* Packing pays only if enough rows of A use the copy, and B is not compact already. */
+static bool worth_packing(const Product *product) {
+    return product->m > FEW_ROWS && product->b_row > TILE_COLUMNS &&
+           product->k * product->b_row > L1_REALS;
+}
+
+static void multiply_blocked(const Product *product, real *pack) {
+    bool packed = worth_packing(product);
+    bool streamed = !packed && product->b_row >= PAGE_REALS / 2 && product->n > TILE_COLUMNS;
+    size_t most_depth = streamed                    ? STREAMED_DEPTH
+                        : product->n < TILE_COLUMNS ? PACK_REALS / TILE_COLUMNS
+                                                    : PACKED_DEPTH;
+    size_t depth = product->k <= most_depth
+                       ? product->k
+                       : round_up(divide_up(product->k, divide_up(product->k, most_depth)), LANES);
+    size_t most_width = PACK_REALS / depth / TILE_COLUMNS * TILE_COLUMNS;
+    size_t width = round_up(divide_up(product->n, divide_up(product->n, most_width)), TILE_COLUMNS);
+    for (size_t j = 0; j < product->n; j += width) {
+        for (size_t p = 0; p < product->k; p += depth) {
+            Product piece = *product;
+            piece.n = smaller(width, product->n - j);
+            piece.k = smaller(depth, product->k - p);
+            piece.a += p * product->a_step;
+            piece.b += p * product->b_row + j;
+            piece.c += j;
+            piece.accumulate |= p > 0;
+            if (packed) {
+                pack_b(piece.b, piece.b_row, piece.k, piece.n, pack);
+                piece.b = pack;
+                piece.b_row = TILE_COLUMNS;
+            }
+            multiply_piece(piece, packed ? piece.k * TILE_COLUMNS : TILE_COLUMNS);
+        }
+    }
+}
+
+void gemm_block(const Product *product, Block block, real *pack) {
+    if (block.rows.count == 0 || block.columns.count == 0)
+        return;
+    Product part = *product;
+    part.m = block.rows.count;
+    part.n = block.columns.count;
+    part.a += block.rows.first * part.a_row;
+    part.b += block.columns.first;
+    part.c += block.rows.first * part.c_row + block.columns.first;
+    if (part.n <= NARROW_COLUMNS && part.a_step == 1 && part.k >= 4 * (size_t)LANES)
+        gemm_narrow(&part, pack);
+    else
+        multiply_blocked(&part, pack);
+}

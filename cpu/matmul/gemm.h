@@ -1,0 +1,64 @@
+/* The CPU's matrix product, in three layers:
+ *
+ *   partition.c   cuts C into a block for each thread
+ *   blocked.c     walks one block so that its piece of B, packed, stays in the L2 cache
+ *   microkernel.c computes one tile of C in registers
+ *
+ * The network in cpu/mlp/ is built on the same three. */
+#ifndef CPU_GEMM_H
+#define CPU_GEMM_H
+
+#include "../simd.h"
+
+/* A tile's sums fill three quarters of the registers; the rest hold one row of B and a value of A.
+ */
+enum { TILE_ROWS = 6, TILE_VECTORS = VECTOR_REGISTERS / 8, TILE_COLUMNS = TILE_VECTORS * LANES };
+
+/* The packed piece of B. Processors with AVX-512 have at least 1 MiB of L2 cache a core. */
+#ifndef PACK_KB
+#define PACK_KB (VECTOR_BYTES == 64 ? 512 : 256)
+#endif
+enum { PACK_BYTES = PACK_KB * 1024, PACK_REALS = PACK_BYTES / sizeof(real) };
+
+/* C[m x n] = A[m x k] B[k x n], or C += A B. A(i, p) is a[i * a_row + p * a_step], so that A may
+ * be a transpose. */
+typedef struct {
+    size_t m, n, k;
+    const real *a;
+    size_t a_row, a_step;
+    const real *b;
+    size_t b_row;
+    real *c;
+    size_t c_row;
+    bool accumulate;
+} Product;
+
+typedef struct {
+    Range rows, columns;
+} Block;
+
+typedef struct {
+    size_t row_parts, column_parts, column_unit;
+} Grid;
+
+#define gemm_grid PER_BUILD(gemm_grid)
+#define gemm_grid_block PER_BUILD(gemm_grid_block)
+#define gemm_block PER_BUILD(gemm_block)
+#define gemm_strip PER_BUILD(gemm_strip)
+#define gemm_narrow PER_BUILD(gemm_narrow)
+
+/* The cheapest way to cut C into at most `parts` blocks, and block `index` of it (maybe empty). */
+Grid gemm_grid(const Product *product, size_t parts);
+Block gemm_grid_block(const Product *product, Grid grid, size_t index);
+
+/* Computes one block of C on this thread. `pack` holds PACK_BYTES. */
+void gemm_block(const Product *product, Block block, real *pack);
+
+/* A product of at most TILE_ROWS rows. B's tiles of TILE_COLUMNS columns lie `b_tile` apart. */
+void gemm_strip(const Product *strip, size_t b_tile);
+
+/* A product with too few columns to fill a vector, and a_step == 1. */
+enum { NARROW_COLUMNS = LANES / 4 };
+void gemm_narrow(const Product *product, real *pack);
+
+#endif

@@ -1,0 +1,39 @@
+#ifndef CPU_MLP_H
+#define CPU_MLP_H
+
+#include "../build.h"
+
+#include <math.h>
+
+#define mlp_open_plain PER_BUILD(mlp_open_plain)
+#define mlp_run_plain PER_BUILD(mlp_run_plain)
+#define mlp_open_tuned PER_BUILD(mlp_open_tuned)
+#define mlp_run_tuned PER_BUILD(mlp_run_tuned)
+const char *mlp_open_plain(BeCall *call);
+const char *mlp_run_plain(const BeCall *call);
+const char *mlp_open_tuned(BeCall *call);
+const char *mlp_run_tuned(const BeCall *call);
+
+/* Writes a row's probabilities, and returns the log of their normaliser. */
+static inline float softmax(const float *logits, size_t classes, float *probabilities) {
+    float most = logits[0], sum = 0;
+    for (size_t j = 1; j < classes; j++)
+        most = logits[j] > most ? logits[j] : most;
+    for (size_t j = 0; j < classes; j++)
+        sum += probabilities[j] = expf(logits[j] - most);
+    for (size_t j = 0; j < classes; j++)
+        probabilities[j] /= sum;
+    return most + logf(sum);
+}
+
+/* Returns a row's share of the mean cross-entropy, and writes its derivative by each logit. */
+static inline float loss_and_delta(const float *logits, size_t classes, int32_t label, size_t batch,
+                                   float *delta) {
+    float loss = softmax(logits, classes, delta) - logits[label];
+    delta[label] -= 1;
+    for (size_t j = 0; j < classes; j++)
+        delta[j] /= (float)batch;
+    return loss / (float)batch;
+}
+
+#endif

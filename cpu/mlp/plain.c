@@ -1,0 +1,96 @@
+/* The network as the textbook has it, one row at a time. Each thread sums its rows' gradients
+ * apart, and the sums are added at the end. */
+#include "mlp.h"
+
+#include <omp.h>
+#include <string.h>
+
+/* `units` receives every layer's outputs; the last layer's are the logits. */
+static void forward(const MlpShape *shape, const float *parameters, const float *row,
+                    float *units) {
+    const float *in = row;
+    for (size_t l = 0; l < shape->layer_count; l++) {
+        MlpLayer layer = shape->layers[l];
+        float *out = units + layer.units_before;
+        memcpy(out, parameters + layer.biases, layer.outputs * sizeof *out);
+        for (size_t i = 0; i < layer.inputs; i++)
+            for (size_t j = 0; j < layer.outputs; j++)
+                out[j] += in[i] * parameters[layer.weights + i * layer.outputs + j];
+        for (size_t j = 0; j < layer.outputs && l + 1 < shape->layer_count; j++)
+            out[j] = out[j] > 0 ? out[j] : 0;
+        in = out;
+    }
+}
+
+/* `deltas` is laid out as `units`, and comes with the last layer's filled in. */
+static void backward(const MlpShape *shape, const float *parameters, const float *row,
+                     const float *units, float *deltas, float *gradient) {
+    for (size_t l = shape->layer_count; l-- > 0;) {
+        MlpLayer layer = shape->layers[l];
+        const float *in = l == 0 ? row : units + layer.units_before - layer.inputs;
+        const float *delta = deltas + layer.units_before;
+        for (size_t j = 0; j < layer.outputs; j++)
+            gradient[layer.biases + j] += delta[j];
+        for (size_t i = 0; i < layer.inputs; i++)
+            for (size_t j = 0; j < layer.outputs; j++)
+                gradient[layer.weights + i * layer.outputs + j] += in[i] * delta[j];
+        for (size_t i = 0; i < layer.inputs && l > 0; i++) {
+            float sum = 0;
+            for (size_t j = 0; j < layer.outputs && in[i] > 0; j++)
+                sum += parameters[layer.weights + i * layer.outputs + j] * delta[j];
+            deltas[layer.units_before - layer.inputs + i] = sum;
+        }
+    }
+}
+
+/* A thread's units, deltas and gradient, in whole cache lines. */
+static size_t thread_floats(const MlpShape *shape) {
+    return round_up(shape->train ? 2 * shape->units + shape->parameters + 1 : shape->units, 16);
+}
+
+static void pass_row(const BeCall *call, size_t i, float *units) {
+    const MlpShape *shape = call->problem->shape;
+    const float *parameters = call->buffers[MLP_PARAMETERS];
+    const float *row = (const float *)call->buffers[MLP_INPUTS] + i * shape->layers[0].inputs;
+    MlpLayer last = shape->layers[shape->layer_count - 1];
+    forward(shape, parameters, row, units);
+    if (!shape->train) {
+        float *probabilities = call->buffers[MLP_OUTPUT];
+        softmax(units + last.units_before, last.outputs, probabilities + i * last.outputs);
+        return;
+    }
+    const int32_t *labels = call->buffers[MLP_LABELS];
+    float *deltas = units + shape->units, *gradient = deltas + shape->units;
+    gradient[shape->parameters] +=
+        loss_and_delta(units + last.units_before, last.outputs, labels[i], call->problem->items,
+                       deltas + last.units_before);
+    backward(shape, parameters, row, units, deltas, gradient);
+}
+
+const char *mlp_open_plain(BeCall *call) {
+    call->scratch_bytes =
+        (size_t)call->threads * thread_floats(call->problem->shape) * sizeof(float);
+    return NULL;
+}
+
+const char *mlp_run_plain(const BeCall *call) {
+    const MlpShape *shape = call->problem->shape;
+    size_t floats = thread_floats(shape), sums = shape->train ? shape->parameters + 1 : 0;
+    float *scratch = call->scratch, *total = call->buffers[MLP_OUTPUT];
+#pragma omp parallel num_threads(call->threads)
+    {
+        float *units = scratch + (size_t)omp_get_thread_num() * floats;
+        memset(units, 0, floats * sizeof *units);
+#pragma omp for
+        for (size_t i = call->first; i < call->first + call->count; i++)
+            pass_row(call, i, units);
+#pragma omp for
+        for (size_t i = 0; i < sums; i++) {
+            float sum = call->first == 0 ? 0 : total[i];
+            for (size_t thread = 0; thread < (size_t)call->threads; thread++)
+                sum += scratch[thread * floats + 2 * shape->units + i];
+            total[i] = sum;
+        }
+    }
+    return NULL;
+}

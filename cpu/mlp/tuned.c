@@ -1,0 +1,275 @@
+/* The network on our matrix product. A block of rows goes through all the layers, and back, before
+ * the next block starts, so its activations never leave the cache.
+ *
+ * A team of threads shares each product of a block. With many rows, every thread is a team of one
+ * with blocks and a gradient of its own, and never waits. With few rows, all threads form one team,
+ * so that each reads only its own part of the weights. */
+#include "../matmul/gemm.h"
+#include "mlp.h"
+
+#include <omp.h>
+
+#ifndef MLP_ROWS
+#define MLP_ROWS 192
+#endif
+#ifndef MLP_ALONE
+#define MLP_ALONE 24
+#endif
+enum {
+    ROWS_A_THREAD = MLP_ROWS,          /* in a block: enough to repay packing the weights */
+    FEWEST_ROWS_ALONE = MLP_ALONE,     /* for a thread to work as a team of one */
+    PRIVATE_GRADIENT_BYTES = 64 << 20, /* all threads' own gradients together */
+};
+
+typedef struct {
+    const BeCall *call;
+    const MlpShape *shape;
+    const float *parameters;
+    size_t member, members;
+    float *pack;       /* this thread's own */
+    float *units;      /* each layer's outputs, [rows x outputs], one layer after another */
+    float *deltas;     /* the loss's derivative by each of those, before the ReLU */
+    float *transposed; /* the weights as [outputs x inputs], from the second layer on */
+    float *gradient;
+    bool accumulate; /* whether `gradient` already holds earlier rows */
+    double loss;     /* of this thread's rows */
+    Range rows;      /* the present block */
+} Team;
+
+static void wait_for_team(const Team *team) {
+    if (team->members > 1) {
+#pragma omp barrier
+    }
+}
+
+static Block multiply_share(const Team *team, const Product *product) {
+    Block block = gemm_grid_block(product, gemm_grid(product, team->members), team->member);
+    gemm_block(product, block, team->pack);
+    return block;
+}
+
+static float *of_layer(const Team *team, float *values, size_t l) {
+    return values + team->shape->layers[l].units_before * team->rows.count;
+}
+
+static const float *inputs_of(const Team *team, size_t l) {
+    const float *batch = team->call->buffers[MLP_INPUTS];
+    return l > 0 ? of_layer(team, team->units, l - 1)
+                 : batch + team->rows.first * team->shape->layers[0].inputs;
+}
+
+static Product dense_product(size_t m, size_t n, size_t k, const float *a, const float *b,
+                             float *c) {
+    return (Product){m, n, k, a, k, 1, b, n, c, n, false};
+}
+
+/* units = relu(inputs x weights + biases); the last layer has no ReLU. */
+static void forward_layer(const Team *team, size_t l) {
+    MlpLayer layer = team->shape->layers[l];
+    Product product =
+        dense_product(team->rows.count, layer.outputs, layer.inputs, inputs_of(team, l),
+                      team->parameters + layer.weights, of_layer(team, team->units, l));
+    Block block = multiply_share(team, &product);
+    const float *biases = team->parameters + layer.biases + block.columns.first;
+    float floor = l + 1 < team->shape->layer_count ? 0 : -INFINITY;
+    for (size_t i = block.rows.first; i < block.rows.first + block.rows.count; i++) {
+        float *out = product.c + i * layer.outputs + block.columns.first;
+        for (size_t j = 0; j < block.columns.count; j++)
+            out[j] = out[j] + biases[j] < floor ? floor : out[j] + biases[j];
+    }
+    wait_for_team(team);
+}
+
+static void apply_softmax(Team *team) {
+    size_t last = team->shape->layer_count - 1, classes = team->shape->layers[last].outputs;
+    const int32_t *labels = team->call->buffers[MLP_LABELS];
+    float *probabilities = team->call->buffers[MLP_OUTPUT];
+    Range mine = share_of(team->rows.count, 1, team->member, team->members);
+    for (size_t i = mine.first; i < mine.first + mine.count; i++) {
+        const float *logits = of_layer(team, team->units, last) + i * classes;
+        size_t row = team->rows.first + i;
+        if (team->shape->train)
+            team->loss += loss_and_delta(logits, classes, labels[row], team->call->problem->items,
+                                         of_layer(team, team->deltas, last) + i * classes);
+        else
+            softmax(logits, classes, probabilities + row * classes);
+    }
+}
+
+/* The layer below's deltas = (deltas x transposed weights), where its ReLU was open. */
+static void backward_layer(const Team *team, size_t l) {
+    MlpLayer layer = team->shape->layers[l];
+    Product product = dense_product(
+        team->rows.count, layer.inputs, layer.outputs, of_layer(team, team->deltas, l),
+        team->transposed + layer.weights - team->shape->layers[1].weights,
+        of_layer(team, team->deltas, l - 1));
+    Block block = multiply_share(team, &product);
+    for (size_t i = block.rows.first; i < block.rows.first + block.rows.count; i++) {
+        const float *in = inputs_of(team, l) + i * layer.inputs + block.columns.first;
+        float *delta = product.c + i * layer.inputs + block.columns.first;
+        for (size_t j = 0; j < block.columns.count; j++)
+            delta[j] = in[j] > 0 ? delta[j] : 0;
+    }
+    wait_for_team(team);
+}
+
+/* The weights' gradient = transposed inputs x deltas; the biases' = a row of ones x deltas. */
+static void add_gradient(const Team *team, size_t l) {
+    static const float one = 1;
+    MlpLayer layer = team->shape->layers[l];
+    Product product =
+        dense_product(layer.inputs, layer.outputs, team->rows.count, inputs_of(team, l),
+                      of_layer(team, team->deltas, l), team->gradient + layer.weights);
+    product.a_row = 1;
+    product.a_step = layer.inputs;
+    product.accumulate = team->accumulate;
+    multiply_share(team, &product);
+    product.m = 1;
+    product.a = &one;
+    product.a_step = 0;
+    product.c = team->gradient + layer.biases;
+    multiply_share(team, &product);
+}
+
+static void pass_block(Team *team) {
+    size_t layers = team->shape->layer_count;
+    for (size_t l = 0; l < layers; l++)
+        forward_layer(team, l);
+    apply_softmax(team);
+    if (!team->shape->train)
+        return;
+    wait_for_team(team);
+    for (size_t l = layers - 1; l > 0; l--)
+        backward_layer(team, l);
+    for (size_t l = 0; l < layers; l++)
+        add_gradient(team, l);
+    team->accumulate = true;
+}
+
+static void transpose_weights(const Team *team, size_t thread, size_t threads) {
+    for (size_t l = 1; l < team->shape->layer_count; l++) {
+        MlpLayer layer = team->shape->layers[l];
+        const float *from = team->parameters + layer.weights;
+        float *to = team->transposed + layer.weights - team->shape->layers[1].weights;
+        Range mine = share_of(layer.inputs, LINE_REALS, thread, threads);
+        for (size_t band = mine.first; band < mine.first + mine.count; band += LINE_REALS)
+            for (size_t j = 0; j < layer.outputs; j++)
+                for (size_t i = band; i < smaller(band + LINE_REALS, layer.inputs); i++)
+                    to[j * layer.inputs + i] = from[i * layer.outputs + j];
+    }
+}
+
+/* The scratch, in floats: packs, then units, deltas and gradients, for each thread in turn, and
+ * last the transposed weights. One team of all threads joins their units, and their deltas. */
+typedef struct {
+    size_t thread_units, thread_gradient;
+    size_t units, deltas, gradients, transposed, total;
+} Layout;
+
+static bool threads_work_alone(const BeCall *call, size_t rows) {
+    const MlpShape *shape = call->problem->shape;
+    size_t threads = (size_t)call->threads;
+    return rows >= FEWEST_ROWS_ALONE * threads &&
+           (!shape->train || threads * shape->parameters * sizeof(float) <= PRIVATE_GRADIENT_BYTES);
+}
+
+static Layout lay_out(const BeCall *call) {
+    const MlpShape *shape = call->problem->shape;
+    size_t threads = (size_t)call->threads, items = call->problem->items;
+    size_t rows = smaller(ROWS_A_THREAD, divide_up(items, threads));
+    Layout layout = {.thread_units = round_up(rows * shape->units, LINE_REALS)};
+    if (shape->train && threads_work_alone(call, items))
+        layout.thread_gradient = round_up(shape->parameters, LINE_REALS);
+    layout.units = threads * PACK_REALS;
+    layout.deltas = layout.units + threads * layout.thread_units;
+    layout.gradients = layout.deltas + (shape->train ? threads * layout.thread_units : 0);
+    layout.transposed = layout.gradients + (threads - 1) * layout.thread_gradient;
+    size_t later_layers = shape->parameters - shape->layers[0].biases;
+    layout.total = layout.transposed + (shape->train ? later_layers : 0);
+    return layout;
+}
+
+const char *mlp_open_tuned(BeCall *call) {
+    call->scratch_bytes = lay_out(call).total * sizeof(float);
+    return NULL;
+}
+
+static Team team_of(const BeCall *call, const Layout *layout, size_t thread, bool alone) {
+    const MlpShape *shape = call->problem->shape;
+    float *scratch = call->scratch;
+    size_t number = alone ? thread : 0;
+    return (Team){.call = call,
+                  .shape = shape,
+                  .parameters = call->buffers[MLP_PARAMETERS],
+                  .member = alone ? 0 : thread,
+                  .members = alone ? 1 : (size_t)call->threads,
+                  .pack = scratch + thread * PACK_REALS,
+                  .units = scratch + layout->units + number * layout->thread_units,
+                  .deltas = scratch + layout->deltas + number * layout->thread_units,
+                  .transposed = scratch + layout->transposed,
+                  .gradient = number == 0 ? call->buffers[MLP_OUTPUT]
+                                          : scratch + layout->gradients +
+                                                (number - 1) * layout->thread_gradient,
+                  .accumulate = number == 0 && call->first > 0};
+}
+
+static void add_private_gradients(const BeCall *call, const Layout *layout, size_t thread) {
+    const MlpShape *shape = call->problem->shape;
+    const size_t stretch = 2048; /* of the total, which stays in the L1 cache meanwhile */
+    const float *others = (const float *)call->scratch + layout->gradients;
+    float *total = call->buffers[MLP_OUTPUT];
+    Range mine = share_of(shape->parameters, LINE_REALS, thread, (size_t)call->threads);
+    for (size_t first = mine.first, end = first + mine.count; first < end; first += stretch)
+        for (size_t other = 0; other + 1 < (size_t)call->threads; other++)
+            for (size_t i = first; i < smaller(first + stretch, end); i++)
+                total[i] += others[other * layout->thread_gradient + i];
+}
+
+/* Returns the loss of this thread's rows. `next_block` deals out blocks to threads that work alone:
+ * each has one to start with, so that each gradient gets written. */
+static double work(const BeCall *call, size_t thread, size_t *next_block) {
+    size_t threads = (size_t)call->threads;
+    bool alone = threads_work_alone(call, call->count);
+    Layout layout = lay_out(call);
+    Team team = team_of(call, &layout, thread, alone);
+    if (team.shape->train) {
+        transpose_weights(&team, thread, threads);
+        if (alone && threads > 1) {
+#pragma omp barrier
+        }
+    }
+    size_t blocks = divide_up(call->count, threads * ROWS_A_THREAD) * (alone ? threads : 1);
+    for (size_t block = alone ? thread : 0; block < blocks;) {
+        team.rows = share_of(call->count, 1, block, blocks);
+        team.rows.first += call->first;
+        pass_block(&team);
+        if (alone) {
+#pragma omp atomic capture
+            block = (*next_block)++;
+        } else if (++block < blocks) {
+            wait_for_team(&team);
+        }
+    }
+    if (team.shape->train && alone && threads > 1) {
+#pragma omp barrier
+        add_private_gradients(call, &layout, thread);
+    }
+    return team.loss;
+}
+
+const char *mlp_run_tuned(const BeCall *call) {
+    const MlpShape *shape = call->problem->shape;
+    size_t next_block = (size_t)call->threads;
+    double loss = 0;
+    if (call->threads == 1) {
+        loss = work(call, 0, &next_block);
+    } else {
+#pragma omp parallel num_threads(call->threads) reduction(+ : loss)
+        loss += work(call, (size_t)omp_get_thread_num(), &next_block);
+    }
+    if (shape->train) {
+        float *mean_loss = (float *)call->buffers[MLP_OUTPUT] + shape->parameters;
+        *mean_loss = (float)loss + (call->first > 0 ? *mean_loss : 0);
+    }
+    return NULL;
+}

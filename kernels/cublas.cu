@@ -1,0 +1,50 @@
+#include "cublas.cuh"
+
+#include <cstdio>
+
+namespace {
+
+// With a workspace of its own, cuBLAS allocates nothing while a graph is being captured.
+constexpr size_t WORKSPACE_BYTES = 32 << 20;
+
+cublasHandle_t handle;
+cudaStream_t aimed_at;
+void *workspace;
+
+} // namespace
+
+const char *cause(cublasStatus_t status) {
+    static char text[64];
+    if (status == CUBLAS_STATUS_SUCCESS)
+        return nullptr;
+    snprintf(text, sizeof text, "cuBLAS failed with status %d", static_cast<int>(status));
+    return text;
+}
+
+const char *cublas_open() {
+    if (const char *failure = cause(cublasCreate(&handle)))
+        return failure;
+    return cause(cudaMalloc(&workspace, WORKSPACE_BYTES));
+}
+
+void cublas_close() {
+    if (handle)
+        cublasDestroy(handle);
+    cudaFree(workspace);
+    handle = nullptr;
+    aimed_at = nullptr;
+    workspace = nullptr;
+}
+
+// These calls fail only on a missing handle, which the call that follows reports.
+cublasHandle_t cublas_for(const BeCall *call, cublasPointerMode_t scalars) {
+    if (aimed_at != stream_of(call)) {
+        aimed_at = stream_of(call);
+        cublasSetStream(handle, aimed_at);
+        cublasSetWorkspace(handle, workspace, WORKSPACE_BYTES);
+    }
+    cublasSetPointerMode(handle, scalars);
+    cublasSetMathMode(handle, call->problem->dtype == BE_TF32 ? CUBLAS_TF32_TENSOR_OP_MATH
+                                                              : CUBLAS_DEFAULT_MATH);
+    return handle;
+}

@@ -1,0 +1,20 @@
+// The one cuBLAS handle that variants share: making one takes tens of milliseconds.
+#pragma once
+
+#include "common.cuh"
+
+#include <cublas_v2.h>
+
+const char *cublas_open();
+void cublas_close();
+
+// The handle, aimed at this call's stream. Products are true f32 unless the dtype is tf32.
+cublasHandle_t cublas_for(const BeCall *call,
+                          cublasPointerMode_t scalars = CUBLAS_POINTER_MODE_HOST);
+
+const char *cause(cublasStatus_t status);
+
+// For `open`: cuBLAS counts in ints.
+inline const char *beyond_cublas(size_t largest_count) {
+    return largest_count > INT32_MAX ? "cuBLAS counts in 32-bit integers" : nullptr;
+}

@@ -1,0 +1,207 @@
+// The device layer on the CUDA runtime. The compute lane is the calling thread's default stream
+// (this folder is compiled with --default-stream per-thread), which is where a plain cudaMemcpy
+// and a plain launch go.
+#include "cublas.cuh"
+#include "device.h"
+
+#include <cstdio>
+
+namespace {
+
+cudaStream_t streams[LANE_COUNT];
+cudaEvent_t events[DEVICE_EVENTS];
+DeviceLimits limits;
+int open_index;
+
+const cudaMemcpyKind copy_kinds[] = {cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost,
+                                     cudaMemcpyDeviceToDevice};
+
+int attribute(cudaDeviceAttr which) {
+    int value = 0;
+    return cudaDeviceGetAttribute(&value, which, open_index) == cudaSuccess ? value : 0;
+}
+
+const char *why_unusable(cudaError_t error, const DeviceInfo &info) {
+    static char text[256];
+    switch (error) {
+    case cudaErrorStubLibrary:
+        return "the CUDA driver found is only the toolkit's stub (take its folder out of "
+               "LD_LIBRARY_PATH)";
+    case cudaErrorInsufficientDriver:
+        if (info.driver_version == 0)
+            return "no NVIDIA driver is installed";
+        snprintf(text, sizeof text,
+                 "the driver supports CUDA %d.%d and this build needs %d (update the driver, or "
+                 "build with an older toolkit)",
+                 info.driver_version / 1000, info.driver_version % 1000 / 10,
+                 info.runtime_version / 1000);
+        return text;
+    case cudaErrorNoDevice:
+        return getenv("CUDA_VISIBLE_DEVICES") ? "CUDA_VISIBLE_DEVICES hides every GPU"
+                                              : "the driver sees no GPU";
+    case cudaErrorDevicesUnavailable:
+        return "the GPU is in exclusive use by another process";
+    case cudaErrorNoKernelImageForDevice:
+    case cudaErrorUnsupportedPtxVersion:
+        snprintf(text, sizeof text,
+                 "this build has no code for the %.100s (build with "
+                 "-DCMAKE_CUDA_ARCHITECTURES=%d%d)",
+                 info.name, info.major, info.minor);
+        return text;
+    default:
+        return cause(error);
+    }
+}
+
+cudaError_t read_facts(DeviceInfo *info) {
+    cudaDeviceProp properties;
+    if (cudaError_t error = cudaGetDeviceProperties(&properties, open_index))
+        return error;
+    snprintf(info->name, sizeof info->name, "%s", properties.name);
+    info->memory_bytes = properties.totalGlobalMem;
+    info->major = attribute(cudaDevAttrComputeCapabilityMajor);
+    info->minor = attribute(cudaDevAttrComputeCapabilityMinor);
+    info->multiprocessors = attribute(cudaDevAttrMultiProcessorCount);
+    info->clock_mhz = attribute(cudaDevAttrClockRate) / 1000;
+    info->cache_bytes = attribute(cudaDevAttrL2CacheSize);
+    info->has_managed_paging = attribute(cudaDevAttrConcurrentManagedAccess) != 0;
+    int shared_bytes = std::max(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin),
+                                attribute(cudaDevAttrMaxSharedMemoryPerBlock));
+    limits = {info->multiprocessors, info->major, static_cast<size_t>(shared_bytes)};
+    return cudaDeviceGetPCIBusId(info->pci_id, sizeof info->pci_id, open_index);
+}
+
+__global__ void prove_launch() {}
+
+cudaError_t start() {
+    streams[LANE_COMPUTE] = cudaStreamPerThread;
+    cudaError_t error = cudaSetDevice(open_index);
+    for (Lane lane : {LANE_UP, LANE_DOWN})
+        error = error ? error : cudaStreamCreateWithFlags(&streams[lane], cudaStreamNonBlocking);
+    for (cudaEvent_t &event : events)
+        error = error ? error : cudaEventCreateWithFlags(&event, cudaEventDisableTiming);
+    if (error)
+        return error;
+    prove_launch<<<1, 1>>>();
+    error = cudaGetLastError();
+    return error ? error : cudaDeviceSynchronize();
+}
+
+// A refusal that the caller handles must not show up again at the next launch.
+const char *handled(cudaError_t error) {
+    if (error)
+        cudaGetLastError();
+    return cause(error);
+}
+
+} // namespace
+
+const DeviceLimits &device_limits() {
+    return limits;
+}
+
+const char *device_open(int index, DeviceInfo *info) {
+    static char text[96];
+    int count = 0;
+    *info = DeviceInfo{};
+    cudaDriverGetVersion(&info->driver_version);
+    info->runtime_version = CUDART_VERSION;
+    if (cudaError_t error = cudaGetDeviceCount(&count))
+        return why_unusable(error, *info);
+    if (index >= count) {
+        snprintf(text, sizeof text, "there is no GPU %d (the last is number %d)", index, count - 1);
+        return text;
+    }
+    open_index = index;
+    cudaError_t error = read_facts(info);
+    return why_unusable(error ? error : start(), *info);
+}
+
+const char *device_open_libraries() {
+    return cublas_open();
+}
+
+void device_close() {
+    cublas_close();
+    for (cudaEvent_t event : events)
+        cudaEventDestroy(event);
+    cudaStreamDestroy(streams[LANE_UP]);
+    cudaStreamDestroy(streams[LANE_DOWN]);
+}
+
+void device_add_variants(BeRegistrar *registrar) {
+    matmul_register(registrar);
+    dot_register(registrar);
+    sort_register(registrar);
+    tree_register(registrar);
+    mlp_register(registrar);
+    intensity_register(registrar);
+    branch_register(registrar);
+}
+
+const char *device_free_bytes(size_t *bytes) {
+    size_t total_bytes = 0;
+    return cause(cudaMemGetInfo(bytes, &total_bytes));
+}
+
+const char *device_allocate(MemoryKind kind, size_t bytes, void **memory) {
+    return handled(kind == MEMORY_DEVICE   ? cudaMalloc(memory, bytes)
+                   : kind == MEMORY_PINNED ? cudaMallocHost(memory, bytes)
+                                           : cudaMallocManaged(memory, bytes));
+}
+
+void device_release(MemoryKind kind, void *memory) {
+    if (memory)
+        handled(kind == MEMORY_PINNED ? cudaFreeHost(memory) : cudaFree(memory));
+}
+
+const char *device_pin(void *memory, size_t bytes) {
+    return handled(cudaHostRegister(memory, bytes, cudaHostRegisterDefault));
+}
+
+void device_unpin(void *memory) {
+    handled(cudaHostUnregister(memory));
+}
+
+const char *device_bring_home(void *managed, size_t bytes) {
+#if CUDART_VERSION >= 13000
+    cudaError_t error = cudaMemPrefetchAsync(managed, bytes, {cudaMemLocationTypeHost, 0}, 0);
+#else
+    cudaError_t error = cudaMemPrefetchAsync(managed, bytes, cudaCpuDeviceId);
+#endif
+    return error ? cause(error) : device_finish(LANE_COMPUTE);
+}
+
+const char *device_fill(void *memory, int byte, size_t bytes) {
+    cudaError_t error = cudaMemset(memory, byte, bytes);
+    return error ? cause(error) : device_finish(LANE_COMPUTE);
+}
+
+const char *device_copy(void *to, const void *from, size_t bytes, Direction direction) {
+    return cause(cudaMemcpy(to, from, bytes, copy_kinds[direction]));
+}
+
+const char *device_queue_copy(Lane lane, void *to, const void *from, size_t bytes,
+                              Direction direction) {
+    return cause(cudaMemcpyAsync(to, from, bytes, copy_kinds[direction], streams[lane]));
+}
+
+void *device_stream(Lane lane) {
+    return streams[lane];
+}
+
+const char *device_signal(Lane lane, int event) {
+    return cause(cudaEventRecord(events[event], streams[lane]));
+}
+
+const char *device_hold_lane(Lane lane, int event) {
+    return cause(cudaStreamWaitEvent(streams[lane], events[event], 0));
+}
+
+const char *device_hold_host(int event) {
+    return cause(cudaEventSynchronize(events[event]));
+}
+
+const char *device_finish(Lane lane) {
+    return cause(cudaStreamSynchronize(streams[lane]));
+}

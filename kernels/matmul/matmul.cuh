@@ -1,0 +1,72 @@
+// The matrix product on the GPU, as a ladder. Its twin is cpu/matmul/. Read the rungs in order:
+//
+//   plain.cu           a thread for each element of C
+//   coalesced.cu       the same, with neighbouring threads on neighbouring addresses
+//   shared_tiles.cu    a block shares tiles of A and B through shared memory
+//   register_tiles.cu  each thread computes a patch of C in registers
+//   double_buffered.cu the next tiles load while the present ones are used: the `tuned` variant
+//   library.cu         cuBLAS
+//
+// Every rung takes any m, n and k.
+#pragma once
+
+#include "../common.cuh"
+
+// C[m x n] = A[m x k] B[k x n], row-major.
+template <typename T>
+struct Product {
+    const T *a, *b;
+    T *c;
+    size_t m, n, k;
+};
+
+template <typename T>
+Product<T> product_of(const BeCall *call) {
+    const MatmulShape &shape = shape_of<MatmulShape>(call);
+    return {buffer<T>(call, MATMUL_A) + call->first * shape.k,
+            buffer<T>(call, MATMUL_B),
+            buffer<T>(call, MATMUL_C) + call->first * shape.n,
+            call->count,
+            shape.n,
+            shape.k};
+}
+
+// A block computes a tile of C. The tiles are numbered along one axis of the grid, as its other
+// axes stop at 65,535.
+struct Corner {
+    size_t row, column;
+};
+
+template <typename T>
+unsigned tile_count(const Product<T> &product, int rows, int columns) {
+    return blocks_for(product.m, rows) * blocks_for(product.n, columns);
+}
+
+__device__ inline Corner tile_corner(size_t n, int rows, int columns) {
+    auto across = static_cast<unsigned>(divide_up(n, columns));
+    return {size_t{blockIdx.x / across} * rows, size_t{blockIdx.x % across} * columns};
+}
+
+// matrix[row][column], or zero outside it, which adds nothing to a product.
+template <typename T>
+__device__ T padded(const T *matrix, size_t rows, size_t columns, size_t row, size_t column) {
+    return row < rows && column < columns ? matrix[row * columns + column] : 0;
+}
+
+// Queues Rung<float> or Rung<double>, whichever the call needs.
+template <template <typename> class Rung>
+const char *run_rung(const BeCall *call) {
+    if (call->problem->dtype == BE_F64)
+        Rung<double>::launch(product_of<double>(call), stream_of(call));
+    else
+        Rung<float>::launch(product_of<float>(call), stream_of(call));
+    return launch_failure();
+}
+
+const char *matmul_plain(const BeCall *call);
+const char *matmul_coalesced(const BeCall *call);
+const char *matmul_shared_tiles(const BeCall *call);
+const char *matmul_register_tiles(const BeCall *call);
+const char *matmul_double_buffered(const BeCall *call);
+const char *matmul_open_library(BeCall *call);
+const char *matmul_library(const BeCall *call);

@@ -1,0 +1,138 @@
+// The top of the network in one kernel: the last layer, the softmax, the loss, and the deltas of
+// the last two layers. With few classes these are poor products for cuBLAS, and five launches.
+// A warp takes a row, and its lanes share out the row's inputs.
+#include "mlp.cuh"
+
+namespace {
+
+constexpr int THREADS = 128, WARPS = THREADS / WARP, MOST_CLASSES = 16, MOST_INPUTS = 640;
+
+struct Head {
+    float *below;            // [rows x inputs]: the units of the layer below
+    const float *bias_below; // if its bias and ReLU are still to be applied
+    const float *weights, *biases;
+    const int32_t *labels; // only in training
+    float *output;         // [rows x classes]: probabilities, or in training deltas
+    float *deltas_below, *losses;
+    size_t rows;
+    unsigned inputs, classes;
+    float row_weight;
+};
+
+// Turns each lane's 16 partial sums into one total a lane, that of class lane / 2. At each stage a
+// lane keeps half of its sums and trades the other half with a partner: 16 shuffles, not 80.
+__device__ float total_of_my_class(float (&sums)[MOST_CLASSES], unsigned lane) {
+#pragma unroll
+    for (int half = MOST_CLASSES / 2; half > 0; half /= 2) {
+        bool upper = lane & (2 * half);
+#pragma unroll
+        for (int j = 0; j < half; j++) {
+            float given = upper ? sums[j] : sums[j + half], kept = upper ? sums[j + half] : sums[j];
+            sums[j] = kept + __shfl_xor_sync(WHOLE_WARP, given, 2 * half);
+        }
+    }
+    return sums[0] + __shfl_xor_sync(WHOLE_WARP, sums[0], 1);
+}
+
+__device__ float warp_most(float value) {
+    for (int distance = WARP / 2; distance > 1; distance /= 2)
+        value = fmaxf(value, __shfl_xor_sync(WHOLE_WARP, value, distance));
+    return value;
+}
+
+// PACKETS packets hold an input's weights for all classes; the array is [PACKETS x inputs].
+template <int PACKETS>
+__device__ float logit_of(const Head &head, const Packet<float> *weights, size_t row,
+                          unsigned lane) {
+    float sums[MOST_CLASSES] = {};
+#pragma unroll 4
+    for (unsigned i = lane; i < head.inputs; i += WARP) {
+        float unit = head.below[row * head.inputs + i];
+        if (head.bias_below)
+            unit = fmaxf(unit + head.bias_below[i], 0);
+        for (int p = 0; p < PACKETS; p++) {
+            Packet<float> packet = weights[p * head.inputs + i];
+            for (int j = 0; j < 4; j++)
+                sums[4 * p + j] += unit * packet.values[j];
+        }
+    }
+    return total_of_my_class(sums, lane);
+}
+
+template <int PACKETS>
+__device__ void pass_back(const Head &head, const Packet<float> *weights, size_t row, unsigned lane,
+                          float my_delta) {
+    float deltas[4 * PACKETS];
+    for (int j = 0; j < 4 * PACKETS; j++)
+        deltas[j] = __shfl_sync(WHOLE_WARP, my_delta, 2 * j);
+    for (unsigned i = lane; i < head.inputs; i += WARP) {
+        float sum = 0, &unit = head.below[row * head.inputs + i];
+        for (int p = 0; p < PACKETS; p++) {
+            Packet<float> packet = weights[p * head.inputs + i];
+            for (int j = 0; j < 4; j++)
+                sum += deltas[4 * p + j] * packet.values[j];
+        }
+        if (head.bias_below)
+            unit = fmaxf(unit + head.bias_below[i], 0);
+        head.deltas_below[row * head.inputs + i] = unit > 0 ? sum : 0;
+    }
+}
+
+template <int PACKETS>
+__global__ void __launch_bounds__(THREADS) head_kernel(Head head) {
+    extern __shared__ Packet<float> weights[];
+    for (unsigned i = threadIdx.x; i < head.inputs; i += THREADS)
+        for (unsigned j = 0; j < 4 * PACKETS; j++)
+            weights[j / 4 * head.inputs + i].values[j % 4] =
+                j < head.classes ? head.weights[i * head.classes + j] : 0;
+    unsigned lane = threadIdx.x % WARP, mine = lane / 2;
+    bool real = mine < head.classes, writes = real && lane % 2 == 0;
+    float bias = real ? head.biases[mine] : -INFINITY;
+    __syncthreads();
+    for (size_t row = blockIdx.x * WARPS + threadIdx.x / WARP; row < head.rows;
+         row += size_t{gridDim.x} * WARPS) {
+        float logit = logit_of<PACKETS>(head, weights, row, lane) + bias;
+        float most = warp_most(logit), power = expf(logit - most), sum = warp_sum(power) / 2;
+        float result = power / sum;
+        if (head.labels) {
+            bool labelled = static_cast<int>(mine) == head.labels[row];
+            result = (result - (labelled ? 1.0F : 0.0F)) * head.row_weight;
+            if (labelled && writes)
+                head.losses[row] = (most + logf(sum) - logit) * head.row_weight;
+            pass_back<PACKETS>(head, weights, row, lane, result);
+        }
+        if (writes)
+            head.output[row * head.classes + mine] = result;
+    }
+}
+
+} // namespace
+
+bool head_fits(const MlpShape &shape) {
+    const MlpLayer &last = shape.layers[shape.layer_count - 1];
+    return shape.layer_count > 1 && last.outputs <= MOST_CLASSES && last.inputs <= MOST_INPUTS;
+}
+
+void fused_head(const Pass &pass, bool add_bias_below, cudaStream_t stream) {
+    size_t l = pass.last();
+    const MlpLayer &layer = pass.shape.layers[l];
+    bool train = pass.shape.train;
+    Head head{pass.units_of(l - 1),
+              add_bias_below ? pass.biases_of(l - 1) : nullptr,
+              pass.weights_of(l),
+              pass.biases_of(l),
+              pass.labels,
+              train ? pass.deltas_of(l) : pass.output,
+              train ? pass.deltas_of(l - 1) : nullptr,
+              pass.losses,
+              pass.rows,
+              static_cast<unsigned>(layer.inputs),
+              static_cast<unsigned>(layer.outputs),
+              pass.row_weight};
+    void (*const kernels[])(Head) = {head_kernel<1>, head_kernel<2>, head_kernel<3>,
+                                     head_kernel<4>};
+    size_t packets = divide_up(layer.outputs, 4);
+    unsigned blocks = std::min(blocks_for(pass.rows, WARPS), 12U * device_limits().multiprocessors);
+    kernels[packets -
+            1]<<<blocks, THREADS, packets * layer.inputs * sizeof(Packet<float>), stream>>>(head);
+}

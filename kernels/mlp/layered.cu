@@ -1,0 +1,66 @@
+// The network one step at a time, as a framework runs it: a product, then a small kernel, and so
+// on.
+#include "mlp.cuh"
+
+namespace {
+
+constexpr int THREADS = 256;
+
+__global__ void multiply_elements(Dense p) {
+    size_t element = size_t{blockIdx.x} * THREADS + threadIdx.x;
+    size_t row = element / p.n, column = element % p.n;
+    if (row >= p.m)
+        return;
+    float sum = p.accumulate ? p.c[element] : 0;
+    for (size_t i = 0; i < p.k; i++)
+        sum += p.a[p.a_transposed ? i * p.m + row : row * p.k + i] *
+               p.b[p.b_transposed ? column * p.k + i : i * p.n + column];
+    p.c[element] = sum;
+}
+
+const char *multiply_plainly(const BeCall *call, const Dense &p) {
+    multiply_elements<<<blocks_for(p.m * p.n, THREADS), THREADS, 0, stream_of(call)>>>(p);
+    return nullptr;
+}
+
+const char *run_layered(const BeCall *call, Multiply multiply) {
+    Pass pass = pass_of(call);
+    cudaStream_t stream = stream_of(call);
+    for (size_t l = 0; l <= pass.last(); l++) {
+        if (const char *failure = multiply(call, forward_product(pass, l)))
+            return failure;
+        add_bias(pass, l, stream);
+    }
+    apply_softmax(pass, stream);
+    if (!pass.shape.train)
+        return launch_failure();
+    for (size_t l = pass.last(); l > 0; l--) {
+        if (const char *failure = multiply(call, backward_product(pass, l)))
+            return failure;
+        gate_deltas(pass, l - 1, stream);
+    }
+    for (size_t l = 0; l <= pass.last(); l++)
+        if (const char *failure = multiply(call, gradient_product(pass, l)))
+            return failure;
+    sum_biases_and_loss(pass, stream);
+    return launch_failure();
+}
+
+} // namespace
+
+// cuBLAS is column-major, so the operands change places: see kernels/matmul/library.cu.
+const char *multiply_with_cublas(const BeCall *call, const Dense &p) {
+    int m = static_cast<int>(p.m), n = static_cast<int>(p.n), k = static_cast<int>(p.k);
+    const float one = 1, kept = p.accumulate ? 1 : 0;
+    return cause(cublasSgemm(cublas_for(call), p.b_transposed ? CUBLAS_OP_T : CUBLAS_OP_N,
+                             p.a_transposed ? CUBLAS_OP_T : CUBLAS_OP_N, n, m, k, &one, p.b,
+                             p.b_transposed ? k : n, p.a, p.a_transposed ? m : k, &kept, p.c, n));
+}
+
+const char *mlp_run_plain(const BeCall *call) {
+    return run_layered(call, multiply_plainly);
+}
+
+const char *mlp_run_cublas(const BeCall *call) {
+    return run_layered(call, multiply_with_cublas);
+}

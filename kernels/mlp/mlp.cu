@@ -1,0 +1,116 @@
+// Where a pass keeps its numbers, and the list of the network's variants.
+#include "mlp.cuh"
+
+namespace {
+
+size_t unit_floats(const MlpShape &shape, size_t rows) {
+    return divide_up(rows, 4) * 4 * shape.units;
+}
+
+} // namespace
+
+const char *mlp_open(BeCall *call) {
+    const MlpShape &shape = shape_of<MlpShape>(call);
+    size_t rows = call->problem->items, floats = unit_floats(shape, rows);
+    if (shape.train)
+        floats = 2 * floats + rows + SUM_PARTS * (shape.units + 1);
+    call->scratch_bytes = floats * sizeof(float);
+    return beyond_cublas(rows);
+}
+
+Pass pass_of(const BeCall *call) {
+    Pass pass{shape_of<MlpShape>(call)};
+    pass.rows = call->count;
+    pass.inputs = buffer<float>(call, MLP_INPUTS) + call->first * pass.shape.layers[0].inputs;
+    pass.parameters = buffer<float>(call, MLP_PARAMETERS);
+    pass.output = buffer<float>(call, MLP_OUTPUT);
+    pass.units = static_cast<float *>(call->scratch);
+    if (!pass.shape.train) {
+        pass.output += call->first * pass.shape.layers[pass.last()].outputs;
+        return pass;
+    }
+    pass.labels = buffer<int32_t>(call, MLP_LABELS) + call->first;
+    pass.deltas = pass.units + unit_floats(pass.shape, pass.rows);
+    pass.losses = pass.deltas + unit_floats(pass.shape, pass.rows);
+    pass.partial_sums = pass.losses + pass.rows;
+    pass.row_weight = 1.0F / static_cast<float>(call->problem->items);
+    pass.accumulate = call->first > 0;
+    return pass;
+}
+
+Dense forward_product(const Pass &pass, size_t l) {
+    const MlpLayer &layer = pass.shape.layers[l];
+    return {pass.inputs_of(l),
+            pass.weights_of(l),
+            pass.units_of(l),
+            pass.rows,
+            layer.outputs,
+            layer.inputs,
+            false,
+            false,
+            false};
+}
+
+Dense backward_product(const Pass &pass, size_t l) {
+    const MlpLayer &layer = pass.shape.layers[l];
+    return {pass.deltas_of(l),
+            pass.weights_of(l),
+            pass.deltas_of(l - 1),
+            pass.rows,
+            layer.inputs,
+            layer.outputs,
+            false,
+            true,
+            false};
+}
+
+Dense gradient_product(const Pass &pass, size_t l) {
+    const MlpLayer &layer = pass.shape.layers[l];
+    return {pass.inputs_of(l),
+            pass.deltas_of(l),
+            pass.output + layer.weights,
+            layer.inputs,
+            layer.outputs,
+            pass.rows,
+            true,
+            false,
+            pass.accumulate};
+}
+
+void mlp_register(BeRegistrar *registrar) {
+    static BeVariant variants[2][3];
+    const char *const workloads[] = {"mlp-forward", "mlp-train"};
+    for (int w = 0; w < 2; w++) {
+        variants[w][0] = {sizeof(BeVariant),
+                          workloads[w],
+                          "plain",
+                          BE_GPU,
+                          BE_F32,
+                          BE_PLAIN,
+                          "a launch a step, a thread an element",
+                          mlp_open,
+                          mlp_run_plain,
+                          nullptr};
+        variants[w][1] = {sizeof(BeVariant),
+                          workloads[w],
+                          "cublas",
+                          BE_GPU,
+                          BE_F32,
+                          0,
+                          "cuBLAS, with our kernels between",
+                          mlp_open,
+                          mlp_run_cublas,
+                          nullptr};
+        variants[w][2] = {sizeof(BeVariant),
+                          workloads[w],
+                          "tuned",
+                          BE_GPU,
+                          BE_F32,
+                          0,
+                          "fused steps in a CUDA graph; cuBLAS for large products",
+                          mlp_open_tuned,
+                          mlp_run_tuned,
+                          mlp_close_tuned};
+        add_variants(registrar, variants[w]);
+    }
+}

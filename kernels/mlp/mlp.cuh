@@ -1,0 +1,84 @@
+// A small network on the GPU. Its twin is cpu/mlp/.
+//
+// plain:  a launch for each step of each layer, with a thread for each element of a product.
+// cublas: the same steps, with cuBLAS for the products. Both are in layered.cu.
+// tuned:  fewer, fused steps, replayed as one CUDA graph; see tuned.cu. A small batch spends its
+//         time on launches and on waiting for memory, and hardly any on arithmetic.
+#pragma once
+
+#include "../cublas.cuh"
+
+// One slice of the batch, as device pointers.
+struct Pass {
+    MlpShape shape;
+    const float *inputs, *parameters;
+    const int32_t *labels;
+    float *output;         // this slice's probabilities, or the whole gradient and the loss
+    float *units, *deltas; // each layer's [rows x outputs], one layer after another
+    float *losses;         // [rows]: each row's share of the mean
+    float *partial_sums;   // for sum_columns
+    size_t rows;
+    float row_weight; // 1 / the whole batch
+    bool accumulate;  // whether the gradient already holds earlier slices
+
+    __host__ __device__ size_t last() const {
+        return shape.layer_count - 1;
+    }
+    // Rounded, so that each layer starts on a 16-byte packet.
+    __host__ __device__ size_t start_of(size_t l) const {
+        return shape.layers[l].units_before * (divide_up(rows, 4) * 4);
+    }
+    __host__ __device__ float *units_of(size_t l) const {
+        return units + start_of(l);
+    }
+    __host__ __device__ float *deltas_of(size_t l) const {
+        return deltas + start_of(l);
+    }
+    __host__ __device__ const float *inputs_of(size_t l) const {
+        return l == 0 ? inputs : units_of(l - 1);
+    }
+    __host__ __device__ const float *weights_of(size_t l) const {
+        return parameters + shape.layers[l].weights;
+    }
+    __host__ __device__ const float *biases_of(size_t l) const {
+        return parameters + shape.layers[l].biases;
+    }
+};
+
+Pass pass_of(const BeCall *call);
+const char *mlp_open(BeCall *call);
+
+// C[m x n] = A[m x k] B[k x n], row-major, where A or B may be stored transposed.
+struct Dense {
+    const float *a, *b;
+    float *c;
+    size_t m, n, k;
+    bool a_transposed, b_transposed, accumulate;
+};
+using Multiply = const char *(const BeCall *call, const Dense &product);
+Multiply multiply_with_cublas;
+
+// The three products of layer l: its units, the deltas of the layer below, its weights' gradient.
+Dense forward_product(const Pass &pass, size_t l);
+Dense backward_product(const Pass &pass, size_t l);
+Dense gradient_product(const Pass &pass, size_t l);
+
+// The steps between the products, in steps.cu.
+void add_bias(const Pass &pass, size_t l, cudaStream_t stream); // and ReLU, but in the last layer
+void apply_softmax(const Pass &pass, cudaStream_t stream);      // and the loss and its deltas
+void gate_deltas(const Pass &pass, size_t l, cudaStream_t stream); // zero where the ReLU was shut
+void sum_biases_and_loss(const Pass &pass, cudaStream_t stream);
+constexpr size_t SUM_PARTS = 256; // partial sums for each unit
+
+// Fused steps, in fused.cu and head.cu.
+void fused_forward(const Pass &pass, size_t l, cudaStream_t stream);
+void fused_backward(const Pass &pass, size_t l, cudaStream_t stream);
+void fused_gradients(const Pass &pass, cudaStream_t stream);
+bool head_fits(const MlpShape &shape);
+void fused_head(const Pass &pass, bool add_bias_below, cudaStream_t stream);
+
+const char *mlp_run_plain(const BeCall *call);
+const char *mlp_run_cublas(const BeCall *call);
+const char *mlp_open_tuned(BeCall *call);
+const char *mlp_run_tuned(const BeCall *call);
+void mlp_close_tuned(BeCall *call);

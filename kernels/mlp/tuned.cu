@@ -1,0 +1,112 @@
+// The network with as few steps as possible, captured once as a CUDA graph and then replayed, so
+// that the host pays for one launch and the gaps between kernels shrink.
+#include "mlp.cuh"
+
+#include <cstring>
+#include <memory>
+#include <new>
+#include <vector>
+
+namespace {
+
+#ifndef MLP_FUSED_ROWS
+#define MLP_FUSED_ROWS 512
+#endif
+// Beyond this, cuBLAS's large tiles win back their extra launches. The bound on the parameters
+// also keeps the fused kernels' indices within 32 bits.
+bool is_small(const Pass &pass) {
+    return pass.rows <= MLP_FUSED_ROWS && pass.rows * pass.shape.parameters <= 512 << 20;
+}
+
+const char *queue_forward(const BeCall *call, const Pass &pass) {
+    bool head = head_fits(pass.shape), small = is_small(pass);
+    for (size_t l = 0; l + (head ? 1 : 0) <= pass.last(); l++) {
+        if (small) {
+            fused_forward(pass, l, stream_of(call));
+            continue;
+        }
+        if (const char *failure = multiply_with_cublas(call, forward_product(pass, l)))
+            return failure;
+        if (!head || l + 1 < pass.last())
+            add_bias(pass, l, stream_of(call));
+    }
+    if (head)
+        fused_head(pass, !small, stream_of(call));
+    else
+        apply_softmax(pass, stream_of(call));
+    return nullptr;
+}
+
+const char *queue_backward(const BeCall *call, const Pass &pass) {
+    size_t top = pass.last() - (head_fits(pass.shape) ? 1 : 0);
+    if (is_small(pass)) {
+        for (size_t l = top; l > 0; l--)
+            fused_backward(pass, l, stream_of(call));
+        fused_gradients(pass, stream_of(call));
+        return nullptr;
+    }
+    for (size_t l = top; l > 0; l--) {
+        if (const char *failure = multiply_with_cublas(call, backward_product(pass, l)))
+            return failure;
+        gate_deltas(pass, l - 1, stream_of(call));
+    }
+    sum_biases_and_loss(pass, stream_of(call));
+    for (size_t l = 0; l <= pass.last(); l++)
+        if (const char *failure = multiply_with_cublas(call, gradient_product(pass, l)))
+            return failure;
+    return nullptr;
+}
+
+// A graph holds its addresses, so each slice of each set of buffers has its own.
+struct Recording {
+    BeCall call;
+    cudaGraphExec_t graph;
+};
+using Recordings = std::vector<Recording>;
+
+const char *record(const BeCall *call, cudaGraphExec_t *executable) {
+    Pass pass = pass_of(call);
+    cublas_for(call); // aiming it is no part of the graph
+    if (cudaError_t error =
+            cudaStreamBeginCapture(stream_of(call), cudaStreamCaptureModeThreadLocal))
+        return cause(error);
+    const char *failure = queue_forward(call, pass);
+    if (!failure && pass.shape.train)
+        failure = queue_backward(call, pass);
+    failure = failure ? failure : launch_failure();
+    cudaGraph_t graph = nullptr;
+    cudaError_t error = cudaStreamEndCapture(stream_of(call), &graph);
+    if (!failure)
+        failure = cause(error ? error : cudaGraphInstantiateWithFlags(executable, graph, 0));
+    if (graph)
+        cudaGraphDestroy(graph);
+    return failure;
+}
+
+} // namespace
+
+const char *mlp_open_tuned(BeCall *call) {
+    if (const char *refusal = mlp_open(call))
+        return refusal;
+    call->state = new (std::nothrow) Recordings;
+    return call->state ? nullptr : "out of memory";
+}
+
+const char *mlp_run_tuned(const BeCall *call) {
+    auto &recordings = *static_cast<Recordings *>(call->state);
+    for (const Recording &recording : recordings)
+        if (recording.call.first == call->first && recording.call.count == call->count &&
+            memcmp(recording.call.buffers, call->buffers, sizeof call->buffers) == 0)
+            return cause(cudaGraphLaunch(recording.graph, stream_of(call)));
+    Recording recording{*call, nullptr};
+    if (const char *failure = record(call, &recording.graph))
+        return failure;
+    recordings.push_back(recording);
+    return cause(cudaGraphLaunch(recording.graph, stream_of(call)));
+}
+
+void mlp_close_tuned(BeCall *call) {
+    std::unique_ptr<Recordings> recordings(static_cast<Recordings *>(call->state));
+    for (const Recording &recording : *recordings)
+        cudaGraphExecDestroy(recording.graph);
+}

@@ -46,6 +46,12 @@ static inline Range share_of(size_t total, size_t unit, size_t index, size_t par
     return (Range){first, end - first};
 }
 
+/* Deals out parts of a job to threads that have each begun with the part of their own number.
+ * `next` starts at `threads`. Returns `parts` or more when none is left. */
+static inline size_t next_part(size_t *next, size_t parts, size_t threads) {
+    return parts > threads ? __atomic_fetch_add(next, 1, __ATOMIC_RELAXED) : parts;
+}
+
 #define dot_register PER_BUILD(dot_register)
 #define matmul_register PER_BUILD(matmul_register)
 #define sort_register PER_BUILD(sort_register)

@@ -24,15 +24,12 @@ static double multiply_add(size_t flops) {
     return sum_lanes(sum);
 }
 
-/* Reads the two halves side by side, which draws more from memory than one stream does. */
-SPECIALISED real read_halves(const real *data, size_t half, bool from_memory) {
+/* Reads at `places` places at once. */
+SPECIALISED real read_streams(const real *data, size_t count, size_t places) {
     Vector sums[READ_SUMS] = {{0}};
-    for (size_t i = 0; i < half; i += (size_t)READ_SUMS / 2 * LANES) {
+    for (size_t i = 0; i < count / places; i += READ_SUMS / places * LANES) {
         UNROLLED for (size_t s = 0; s < READ_SUMS; s++) {
-            size_t at = s % 2 * half + i + s / 2 * LANES;
-            if (from_memory && s / 2 * LANES % LINE_REALS == 0)
-                prefetch_to_l2(data, at + 4096 / sizeof(real));
-            sums[s] += load(data + at);
+            sums[s] += load(data + s % places * (count / places) + i + s / places * LANES);
         }
     }
     UNROLLED for (size_t s = 1; s < READ_SUMS; s++) {
@@ -43,8 +40,8 @@ SPECIALISED real read_halves(const real *data, size_t half, bool from_memory) {
 
 /* `bytes` is a multiple of 512. */
 static double read_all(const void *data, size_t bytes) {
-    size_t half = bytes / sizeof(real) / 2;
-    return bytes > 2 << 20 ? read_halves(data, half, true) : read_halves(data, half, false);
+    size_t count = bytes / sizeof(real);
+    return bytes > 2 << 20 ? read_streams(data, count, 4) : read_streams(data, count, 2);
 }
 
 extern const CpuCeilingLoops PER_BUILD(ceiling_loops);

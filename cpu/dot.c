@@ -6,6 +6,8 @@
  *        two numbers read leave memory as the limit. */
 #include "simd.h"
 
+#include <omp.h>
+
 static void deliver(const BeCall *call, real sum) {
     real *result = call->buffers[DOT_SUM];
     *result = call->first == 0 ? sum : *result + sum;
@@ -21,22 +23,15 @@ static const char *run_plain(const BeCall *call) {
     return NULL;
 }
 
-enum { SUMS = 8, STRIDE = SUMS * LANES };
+enum { SUMS = 8, STRIDE = SUMS * LANES, CACHED_COUNT = (1 << 20) / sizeof(real) };
 
-/* The hardware's prefetcher stops at each 4 KiB page. Input that cannot be in a core's own cache
- * is therefore asked for a page ahead. */
-enum { AHEAD = 4096 / sizeof(real), CACHED_COUNT = (1 << 20) / sizeof(real) };
-
-SPECIALISED real dot_vectors(const real *x, const real *y, size_t count, bool from_memory) {
+/* Reads the vectors at `places` places at once. */
+SPECIALISED real dot_vectors(const real *x, const real *y, size_t count, size_t places) {
     Vector sums[SUMS] = {{0}};
-    size_t i = 0;
-    for (; i + STRIDE <= count; i += STRIDE) {
+    size_t stretch = count / STRIDE * STRIDE / places, i = stretch * places;
+    for (size_t step = 0; step < stretch; step += STRIDE / places) {
         UNROLLED for (size_t s = 0; s < SUMS; s++) {
-            size_t at = i + s * LANES;
-            if (from_memory && s * LANES % LINE_REALS == 0) {
-                prefetch_to_l2(x, at + AHEAD);
-                prefetch_to_l2(y, at + AHEAD);
-            }
+            size_t at = s / (SUMS / places) * stretch + step + s % (SUMS / places) * LANES;
             sums[s] += load(x + at) * load(y + at);
         }
     }
@@ -49,11 +44,12 @@ SPECIALISED real dot_vectors(const real *x, const real *y, size_t count, bool fr
     return sum_lanes(sum);
 }
 
+/* From beyond its own cache, a core draws more through four streams than through two. */
 static real dot_part(const BeCall *call, Range part) {
     const real *x = (const real *)call->buffers[DOT_X] + call->first + part.first;
     const real *y = (const real *)call->buffers[DOT_Y] + call->first + part.first;
-    return part.count > CACHED_COUNT ? dot_vectors(x, y, part.count, true)
-                                     : dot_vectors(x, y, part.count, false);
+    return part.count > CACHED_COUNT ? dot_vectors(x, y, part.count, 2)
+                                     : dot_vectors(x, y, part.count, 1);
 }
 
 /* Each thread's sum gets a cache line of its own. */
@@ -62,22 +58,31 @@ static const char *open_tuned(BeCall *call) {
     return NULL;
 }
 
+/* Long vectors are cut into more parts than threads and dealt out as threads come free, since cores
+ * do not all get an equal share of the memory's bandwidth. */
+static real dot_in_parallel(const BeCall *call) {
+    size_t threads = (size_t)call->threads, next = threads;
+    size_t parts = threads * smaller(16, 1 + call->count / threads / (2 * (size_t)CACHED_COUNT));
+    real *thread_sums = call->scratch, total = 0;
+#pragma omp parallel num_threads(call->threads)
+    {
+        size_t thread = (size_t)omp_get_thread_num();
+        real sum = 0;
+        for (size_t part = thread; part < parts; part = next_part(&next, parts, threads))
+            sum += dot_part(call, share_of(call->count, STRIDE, part, parts));
+        thread_sums[thread * LINE_REALS] = sum;
+    }
+    for (size_t thread = 0; thread < threads; thread++)
+        total += thread_sums[thread * LINE_REALS];
+    return total;
+}
+
 static const char *run_tuned(const BeCall *call) {
     if (call->threads == 1) { /* even a one-thread region costs more than a short dot product */
         deliver(call, dot_part(call, (Range){0, call->count}));
         return NULL;
     }
-    size_t parts = (size_t)call->threads;
-    real *partial_sums = call->scratch;
-#pragma omp parallel num_threads(call->threads)
-#pragma omp for schedule(static) nowait
-    for (size_t part = 0; part < parts; part++)
-        partial_sums[part * LINE_REALS] =
-            dot_part(call, share_of(call->count, STRIDE, part, parts));
-    real sum = 0;
-    for (size_t part = 0; part < parts; part++)
-        sum += partial_sums[part * LINE_REALS];
-    deliver(call, sum);
+    deliver(call, dot_in_parallel(call));
     return NULL;
 }
 

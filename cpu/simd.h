@@ -52,9 +52,6 @@ static inline real sum_lanes(Vector value) {
 }
 
 /* The address may lie past its array, so it is worked out as an integer. */
-static inline void prefetch_to_l1(const real *base, size_t offset) {
-    __builtin_prefetch((const void *)((uintptr_t)base + offset * sizeof(real)), 0, 3);
-}
 
 static inline void prefetch_to_l2(const real *base, size_t offset) {
     __builtin_prefetch((const void *)((uintptr_t)base + offset * sizeof(real)), 0, 2);

@@ -59,6 +59,27 @@ __device__ T warp_sum(T value) {
     return value;
 }
 
+// Several sums over the warp at once: lane l gets that of values[l * COUNT / WARP]. At each stage a
+// lane keeps half of its values and trades the other half, which takes far fewer shuffles than
+// COUNT separate sums would.
+template <int COUNT>
+__device__ float warp_sums(float (&values)[COUNT], unsigned lane) {
+    constexpr int GROUP = WARP / COUNT;
+#pragma unroll
+    for (int half = COUNT / 2; half > 0; half /= 2) {
+        bool upper = lane & (GROUP * half);
+#pragma unroll
+        for (int j = 0; j < half; j++) {
+            float given = upper ? values[j] : values[j + half];
+            float kept = upper ? values[j + half] : values[j];
+            values[j] = kept + __shfl_xor_sync(WHOLE_WARP, given, GROUP * half);
+        }
+    }
+    for (int distance = GROUP / 2; distance > 0; distance /= 2)
+        values[0] += __shfl_xor_sync(WHOLE_WARP, values[0], distance);
+    return values[0];
+}
+
 template <typename T>
 constexpr unsigned dtypes_of() {
     return sizeof(T) == 4 ? BE_F32 | BE_TF32 : BE_F64;
@@ -70,10 +91,19 @@ void add_variants(BeRegistrar *registrar, const BeVariant (&variants)[COUNT]) {
 }
 
 struct DeviceLimits {
-    int multiprocessors, major;
+    int multiprocessors;
     size_t shared_bytes; // the most that a block can ask for
 };
 const DeviceLimits &device_limits();
+
+// A block gets more than 48 KiB only if its kernel has asked for that, once.
+template <auto KERNEL>
+bool allow_all_shared_memory() {
+    static const cudaError_t error =
+        cudaFuncSetAttribute(KERNEL, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             static_cast<int>(device_limits().shared_bytes));
+    return error == cudaSuccess;
+}
 
 void matmul_register(BeRegistrar *registrar);
 void dot_register(BeRegistrar *registrar);

@@ -67,7 +67,7 @@ cudaError_t read_facts(DeviceInfo *info) {
     info->has_managed_paging = attribute(cudaDevAttrConcurrentManagedAccess) != 0;
     int shared_bytes = std::max(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin),
                                 attribute(cudaDevAttrMaxSharedMemoryPerBlock));
-    limits = {info->multiprocessors, info->major, static_cast<size_t>(shared_bytes)};
+    limits = {info->multiprocessors, static_cast<size_t>(shared_bytes)};
     return cudaDeviceGetPCIBusId(info->pci_id, sizeof info->pci_id, open_index);
 }
 

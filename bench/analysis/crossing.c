@@ -105,18 +105,27 @@ static double or_zero(double seconds) {
     return seconds > 0 ? seconds : 0;
 }
 
+/* What loading its code added to the variant's very first call in the run. */
+static double first_call_cost_s(const Results *results, const Timing *timing) {
+    const Timing *timings = results->rows[TABLE_TIMINGS];
+    for (const Timing *first = timings; first < timings + results->counts[TABLE_TIMINGS]; first++)
+        if (first->side == BE_GPU && first->status == STATUS_OK &&
+            same(first->variant, timing->variant) && same(first->workload, timing->workload))
+            return or_zero(first->first_call_s - first->median_s);
+    return 0;
+}
+
 double start_cost_s(const Results *results, const Point *point, Mode mode) {
     if (!point->best[mode])
         return NAN;
     const Timing *timing = point->best[mode]->timing;
-    /* Each variant's first call at a size is in resident mode. */
-    const Result *first = point_find(point, MODE_RESIDENT, timing->variant, 0);
+
     bool uses_cublas = same(timing->variant, "cublas") || strncmp(timing->workload, "mlp", 3) == 0;
     return results_number(results, "gpu_context_s") +
            or_zero(uses_cublas ? results_number(results, "gpu_libraries_s") : 0) +
            or_zero(mode == MODE_STAGED ? results_number(results, "gpu_slots_s") : 0) +
            or_zero(timing->allocate_s) + or_zero(timing->pin_s) +
-           or_zero(first ? first->timing->first_call_s - first->time_s.value : 0);
+           first_call_cost_s(results, timing);
 }
 
 double calls_to_repay_start(const Results *results, const Point *point, Mode mode) {

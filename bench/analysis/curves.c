@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_ROUNDS = 64, MOST_CURVES = 1000 };
+enum { MOST_CURVES = 1000 };
 
 typedef struct {
     size_t curve, position;
@@ -87,10 +87,10 @@ static bool merge_visits(const Entry *visits, size_t count, Result *result) {
 }
 
 /* The least of many noisy times is too low. So the leaders of the first round are measured again,
- * and one that was beats one that was not. */
+ * and a case competes only with those that have about as many rounds. */
 static bool is_better(const Result *a, const Result *b) {
-    if (!b || (a->rounds > 1) != (b->rounds > 1))
-        return !b || a->rounds > 1;
+    if (!b || a->rounds >= 2 * b->rounds || b->rounds >= 2 * a->rounds)
+        return !b || a->rounds > b->rounds;
     return a->time_s.value < b->time_s.value;
 }
 

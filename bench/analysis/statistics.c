@@ -43,12 +43,21 @@ Estimate estimate_from_rounds(const Interval *rounds, size_t count) {
         return (Estimate){log(rounds->value), isfinite(spread) ? pow(spread / 1.96, 2) : 0,
                           INFINITY};
     }
-    double mean = 0, squares = 0, n = (double)count;
+    double logs[MOST_ROUNDS] = {0};
     for (size_t i = 0; i < count; i++)
-        mean += log(rounds[i].value) / n;
+        logs[i] = log(rounds[i].value);
+    qsort(logs, count, sizeof *logs, compare_doubles);
+    /* Yuen's method: the mean without the extremes, and the variance with them pulled in. */
+    size_t cut = count >= 6 ? count / 5 : 0;
+    double kept = (double)(count - 2 * cut), mean = 0, pulled_mean = 0, squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        mean += i >= cut && i < count - cut ? logs[i] / kept : 0;
+        logs[i] = fmin(fmax(logs[i], logs[cut]), logs[count - 1 - cut]);
+        pulled_mean += logs[i] / (double)count;
+    }
     for (size_t i = 0; i < count; i++)
-        squares += pow(log(rounds[i].value) - mean, 2);
-    return (Estimate){mean, squares / (n - 1) / n, n - 1};
+        squares += pow(logs[i] - pulled_mean, 2);
+    return (Estimate){mean, squares / (kept * (kept - 1)), kept - 1};
 }
 
 /* Welch's degrees of freedom, as the two sides' variances differ. */

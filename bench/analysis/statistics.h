@@ -17,8 +17,10 @@ typedef struct {
     double log_mean, variance, freedom;
 } Estimate;
 
-/* From the medians of rounds spread over a run. Their scatter covers drift as well as jitter. A
- * single round has only its own interval to go by. */
+/* From the medians of rounds spread over a run, whose scatter covers drift as well as jitter. From
+ * six rounds on, the fastest and slowest fifth are trimmed, so that one disturbed round does not
+ * decide. A single round has only its own interval to go by. */
+enum { MOST_ROUNDS = 64 };
 Estimate estimate_from_rounds(const Interval *rounds, size_t count);
 Estimate estimate_ratio(Estimate numerator, Estimate denominator);
 /* Student's interval, and never narrower than RESOLUTION either way. */

@@ -39,7 +39,7 @@ static const Flag flags[] = {
     {"features", "N", "tree: the numbers in a row (32)", TAKES_JOB, SETTING, 0},
     {"fmas", "N", "intensity: multiply-adds on each element", TAKES_JOB, SETTING, 0},
     {"paths", "N", "branch: how many of the 32 paths are taken", TAKES_JOB, SETTING, 0},
-    {"steps", "N", "chains: the steps of all chains together (2^25)", TAKES_JOB, SETTING, 0},
+    {"steps", "N", "chains: the steps of all chains together (2^24)", TAKES_JOB, SETTING, 0},
     {"seed", "N", "of the generated inputs (1)", TAKES_SEED, COUNT, AT(seed)},
     {"out", "DIR", "the folder to write", TAKES_OUT, TEXT, AT(out)},
     {"format", "FORMAT", "table, csv or json", TAKES_FORMAT, FORMAT, AT(format)},

@@ -14,7 +14,8 @@ Interval samples_median(Samples samples) {
 bool sampler_has_enough(const Samples *samples, double elapsed_s, Effort effort) {
     if (samples->count == MOST_SAMPLES)
         return true;
-    if (samples->count < effort.fewest_samples || samples->count == 0)
+    bool very_long = samples->count >= 2 && elapsed_s >= 5 * effort.most_s;
+    if ((samples->count < effort.fewest_samples && !very_long) || samples->count == 0)
         return false;
     if (elapsed_s >= effort.most_s)
         return true;
@@ -53,7 +54,7 @@ const char *sampler_run(Subject subject, Effort effort, Samples *samples) {
     size_t repeats = 1;
     samples->count = 0;
     const char *failure = warm_up(subject, effort, &repeats, samples);
-    double start_s = clock_now_s() - (samples->count ? effort.most_s : 0);
+    double start_s = clock_now_s() - (samples->count ? samples->seconds[0] : 0);
     while (!failure && !sampler_has_enough(samples, clock_now_s() - start_s, effort))
         failure = sampler_time(subject, repeats, &samples->seconds[samples->count++]);
     return failure;

@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     double warm_s;          /* of calls that do not count */
     double least_s, most_s; /* of calls that do */
-    size_t fewest_samples;  /* however long they take */
+    size_t fewest_samples;  /* past most_s too; but of very long calls, two will do */
 } Effort;
 
 /* The stopping rule. */

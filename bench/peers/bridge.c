@@ -23,7 +23,7 @@ void bridge_enter(int threads);
 void bridge_leave(int threads);
 
 static const Effort effort = {
-    .warm_s = 0.004, .least_s = 0.008, .most_s = 0.025, .fewest_samples = 2};
+    .warm_s = 0.004, .least_s = 0.008, .most_s = 0.012, .fewest_samples = 1};
 static Rig rig;
 static Instance instance;
 static Error error;

@@ -2,10 +2,10 @@
 
 import argparse
 import csv
-import math
 import os
 import re
 import sys
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -18,7 +18,7 @@ os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "21")
 import rivals
 from harness import Harness, HarnessError
 
-ROUNDS = 3
+FEWEST_TURNS, MOST_TURNS, CASE_S = 3, 15, 4.0
 Entry = tuple[str, Callable[[], float]]
 
 
@@ -36,13 +36,31 @@ class Row:
         return self.peer_s / self.ours_s
 
 
+def best_of(entries: list[Entry]) -> Entry:
+    """A heat of all, and then two more of those that came close."""
+    if len(entries) == 1:
+        return entries[0]
+    heat = [(entry[1](), entry) for entry in entries]
+    best_s = min(seconds for seconds, _ in heat)
+    close = sorted((run for run in heat if run[0] < 1.6 * best_s), key=lambda run: run[0])[:3]
+    repeats = 2 if len(close) > 1 and best_s < 0.05 else 0
+    return min(close, key=lambda run: min([run[0], *(run[1][1]() for _ in range(repeats))]))[1]
+
+
 def race(case: str, ours: list[Entry], peers: list[Entry], target: float) -> Row:
-    """A heat picks each side's best entry. Those two then take turns, and only that counts."""
-    finalists = [
-        side[0] if len(side) == 1 else min(side, key=lambda entry: entry[1]())
-        for side in (ours, peers)
-    ]
-    turns = [[measure() for _, measure in finalists] for _ in range(ROUNDS)]
+    """The two sides' best entries take turns, and only that counts.
+
+    They go on while the turns come within a quarter of the target, from either side.
+    """
+    finalists = [best_of(ours), best_of(peers)]
+    turns: list[list[float]] = []
+    end = time.perf_counter() + CASE_S
+    while len(turns) < FEWEST_TURNS or (
+        len(turns) < MOST_TURNS
+        and time.perf_counter() < end
+        and any(0.8 < peer_s / ours_s / target < 1.25 for ours_s, peer_s in turns)
+    ):
+        turns.append([measure() for _, measure in finalists])
     ours_s, peer_s = (median(times) for times in zip(*turns, strict=True))
     return Row(case, finalists[0][0], ours_s, finalists[1][0], peer_s, target)
 
@@ -182,7 +200,7 @@ class Benchmark:
                 yield race(case, self.on_gpu([variant], mode), self.on_gpu([variant], baseline), target)
         if self.load(case := "harness, empty variant", "empty", ""):
             bare: Entry = ("bare launch and wait", partial(self.harness.time_bare, 0))
-            row = race(case, self.on_gpu(["empty"]), [bare], math.nan)
+            row = race(case, self.on_gpu(["empty"]), [bare], 1.0)
             row.target = row.peer_s / (row.peer_s + 1e-6)  # within a microsecond
             yield row
 

@@ -47,7 +47,7 @@ def time_calls(calls: list[Call]) -> float:
         repeats *= 2 if too_short else 1
     samples: list[float] = []
     enough_at = time.perf_counter() + ENOUGH_S
-    while len(samples) < 2 or time.perf_counter() < enough_at:
+    while not samples or time.perf_counter() < enough_at:
         samples.append(sample(repeats))
     return median(samples)
 
@@ -130,7 +130,8 @@ def _as_graph(step: Call) -> Call:
         step()
     wait = torch.cuda.current_stream().synchronize
 
-    def replay() -> None:
+    # The graph holds bare addresses; holding `step` keeps its tensors alive.
+    def replay(_step: Call = step) -> None:
         graph.replay()
         wait()
 

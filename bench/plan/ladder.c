@@ -8,6 +8,7 @@
 
 /* A case this close to the best may be the best. */
 static const double close_behind = 1.1;
+enum { SETTLED_ROUNDS = 5 }; /* by when the better of the two is known well enough */
 static const double outrun_by = 1.5;
 /* Until a plain rung has been timed, it is taken to be this much slower than the leader. */
 static const double plain_handicap = 50;
@@ -55,14 +56,15 @@ static size_t rung_of(Ladder *ladder, Case what) {
 }
 
 /* `guess_s` stands in for a rung with no history. A mode's first rung always runs, except managed
- * memory, which can be slower than a plain copy by far. */
+ * memory: it is slow, and sending its pages home before each call is slower still. */
 static bool try_rung(Climb *climb, Case what, double guess_s, double *time_s, Error *error) {
     size_t index = rung_of(climb->ladder, what);
     *time_s = NAN;
     if (index == MOST_CASES || climb->ladder->rungs[index].outrun)
         return true;
     struct Rung *rung = &climb->ladder->rungs[index];
-    double work = climb->visit->instance.problem.work, slow_s = climb->visit->run->pace.slow_s;
+    double work = climb->visit->instance.problem.work,
+           slow_s = climb->visit->run->pace.slow_s / (what.mode == MODE_MANAGED ? 4 : 1);
     double expected_s = isnan(rung->seconds_a_work) ? guess_s : rung->seconds_a_work * work;
 
     bool hopeless = what.mode == MODE_MANAGED || expected_s > 2 * climb->best_s[what.mode];
@@ -84,10 +86,12 @@ static bool try_rung(Climb *climb, Case what, double guess_s, double *time_s, Er
     return store(climb->visit, &timing, error);
 }
 
-/* All threads, then the powers of two below; for a plain rung, all and one. */
-static int fewer_threads(int threads, const BeVariant *variant) {
-    if (threads == 1 || variant->traits & BE_PLAIN)
-        return threads > 1;
+/* All threads, then the powers of two below. A plain rung gets all and one. A probe's points are
+ * long and all alike, so its tuned rung gets all and one, and its plain rung all. */
+static int fewer_threads(int threads, const BeVariant *variant, const BeWorkload *workload) {
+    bool plain = variant->traits & BE_PLAIN, probe = workload->traits & BE_PROBE;
+    if (threads == 1 || plain || probe)
+        return threads > 1 && !(plain && probe);
     return 1 << (31 - __builtin_clz((unsigned)threads - 1));
 }
 
@@ -101,7 +105,7 @@ static bool climb_variant(Climb *climb, const BeVariant *variant, Error *error) 
     while (threads > 0) {
         if (!try_rung(climb, (Case){variant, mode, threads}, guess_s, &time_s, error))
             return false;
-        int fewer = fewer_threads(threads, variant);
+        int fewer = fewer_threads(threads, variant, climb->visit->instance.workload);
         guess_s = (isnan(time_s) ? guess_s : time_s) * threads / fmax(fewer, 1);
         threads = fewer;
     }
@@ -141,17 +145,16 @@ static bool wants_mode(const BeWorkload *workload, Mode mode) {
     return !(workload->traits & BE_PROBE) || mode == MODE_PAGEABLE || mode == MODE_PINNED;
 }
 
-/* The resident leaders go on to the other modes; the plain rung, as a first port, to `pageable`. */
+/* The resident leader goes on to the other modes. So do those close behind it, while calls are
+ * short enough for that to be cheap. */
 static bool climb_mode(Climb *climb, Mode mode, Error *error) {
     const Visit *visit = climb->visit;
-    bool probe = visit->instance.workload->traits & BE_PROBE;
+    bool only_leader = mode == MODE_MANAGED || !(climb->best_s[MODE_RESIDENT] < 1e-4);
     for (size_t i = 0, count = climb->ladder->count; i < count; i++) {
         Case what = climb->ladder->rungs[i].what;
-        bool leads = what.variant == climb->best[MODE_RESIDENT].variant ||
-                     (!probe && mode != MODE_MANAGED &&
-                      climb->times_s[i] <= close_behind * climb->best_s[MODE_RESIDENT]);
-        bool first_port = !probe && mode == MODE_PAGEABLE && what.variant->traits & BE_PLAIN;
-        if (what.mode != MODE_RESIDENT || climb->times_s[i] == 0 || (!leads && !first_port))
+        bool leads = only_leader ? what.variant == climb->best[MODE_RESIDENT].variant
+                                 : climb->times_s[i] <= close_behind * climb->best_s[MODE_RESIDENT];
+        if (what.mode != MODE_RESIDENT || climb->times_s[i] == 0 || !leads)
             continue;
         what = (Case){what.variant, mode, mode == MODE_STAGED ? visit->run->rig->threads : 0};
         double guess_s = mode == MODE_MANAGED ? 2 * climb->best_s[MODE_PAGEABLE] : NAN,
@@ -199,6 +202,7 @@ void leaders_add(Leaders *leaders, const Visit *visit, const Point *point, Mode 
     for (const Result *other = point->results; other < point->results + point->result_count;
          other++)
         if (other != best && other->timing->mode == mode && other->rounds >= best->rounds &&
+            best->rounds < SETTLED_ROUNDS &&
             (!second || other->time_s.value < second->time_s.value))
             second = other;
     if (second && (mode == MODE_HOST || mode == MODE_RESIDENT) &&

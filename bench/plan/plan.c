@@ -10,8 +10,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* The shares of the budget by which the survey and the refining must end. */
-static const double survey_share = 0.55, refine_share = 0.65;
+/* The shares of the budget by which the survey, and all refining, must end. */
+static const double survey_share = 0.6, refine_share = 0.8;
+/* A point whose calls take longer than this is too dear for extra rounds. */
+static const double cheap_s = 0.003;
 /* Speed-ups that change less than this in two steps have levelled off. */
 static const double level = 1.08;
 
@@ -21,8 +23,8 @@ typedef struct {
     Run *run;
     const Sweep *sweeps;
     size_t count;
-    size_t *owners; /* for each timing of the first round, its sweep */
-    size_t owned;
+    size_t *owners; /* for each timing, its sweep */
+    size_t owned, round;
     Short stage;
     double left_s; /* the estimate, as of `left_at_s` */
     double left_at_s;
@@ -184,8 +186,7 @@ static bool refine(const Plan *plan, const Sweep *sweep, const Curve *curve, Err
     size_t count = refine_curve(curve, refinements);
     for (const Refinement *refinement = refinements; refinement < refinements + count;
          refinement++) {
-        if (elapsed_s(plan->run) > refine_share * plan->run->pace.budget_s)
-            break;
+
         Visit visit = {.run = plan->run, .sweep = sweep};
         Leaders leaders = {0};
         /* Another mode's bracket may have brought the CPU here already. */
@@ -202,14 +203,25 @@ static bool refine(const Plan *plan, const Sweep *sweep, const Curve *curve, Err
     return true;
 }
 
-static bool revisit(const Plan *plan, const Sweep *sweep, const Curve *curve, size_t round,
-                    double end_s, Error *error) {
-    for (size_t i = 0; i < curve->point_count && elapsed_s(plan->run) < end_s; i++) {
-        Visit visit = {.run = plan->run, .sweep = sweep, .round = round};
+static bool revisit(const Plan *plan, const Sweep *sweep, const Curve *curve, bool only_close,
+                    Error *error) {
+    for (size_t i = 0; i < curve->point_count && elapsed_s(plan->run) < plan->run->pace.budget_s;
+         i++) {
+        const Point *point = &curve->points[i];
+        Visit visit = {.run = plan->run, .sweep = sweep, .round = plan->round};
         Leaders leaders = {0};
-        for (Mode mode = MODE_HOST; mode < MODE_COUNT; mode++)
-            leaders_add(&leaders, &visit, &curve->points[i], mode);
-        if (!visit_leaders(plan, &visit, curve->points[i].position, &leaders, error))
+        for (Mode mode = MODE_PAGEABLE; mode < MODE_COUNT; mode++) {
+            Doubt doubt = only_close ? refine_doubt(curve, point, mode) : (Doubt){true, true};
+            if (only_close && point->best[mode] && point->best[mode]->time_s.value > cheap_s)
+                continue;
+            if (doubt.cpu)
+                leaders_add(&leaders, &visit, point, MODE_HOST);
+            if (doubt.gpu)
+                leaders_add(&leaders, &visit, point, mode);
+        }
+        if (leaders.count == 0)
+            continue;
+        if (!visit_leaders(plan, &visit, point->position, &leaders, error))
             return false;
     }
     return true;
@@ -237,44 +249,58 @@ static bool measure_energy(const Plan *plan, const Sweep *sweep, const Curve *cu
     return measured;
 }
 
-typedef enum { PASS_REFINE, PASS_ROUND, PASS_ENERGY } PassKind;
+typedef enum { PASS_REFINE, PASS_ROUND, PASS_CLOSE_ROUND, PASS_ENERGY } PassKind;
 
 /* Goes once through all the sweeps, on what has been measured so far. */
-static bool pass(Plan *plan, PassKind kind, size_t round, Error *error) {
+static bool pass(Plan *plan, PassKind kind, Error *error) {
     bool passed = true;
+    plan->round += kind == PASS_ROUND || kind == PASS_CLOSE_ROUND;
     for (size_t i = 0; i < plan->count && passed; i++) {
         const Sweep *sweep = &plan->sweeps[i];
         Snapshot snapshot;
         passed = take_snapshot(plan, i, &snapshot, error);
         if (passed && snapshot.curve)
-            passed = kind == PASS_REFINE  ? refine(plan, sweep, snapshot.curve, error)
-                     : kind == PASS_ROUND ? revisit(plan, sweep, snapshot.curve, round,
-                                                    plan->run->pace.budget_s, error)
-                                          : measure_energy(plan, sweep, snapshot.curve, error);
+            passed = kind == PASS_REFINE ? refine(plan, sweep, snapshot.curve, error)
+                     : kind == PASS_ENERGY
+                         ? measure_energy(plan, sweep, snapshot.curve, error)
+                         : revisit(plan, sweep, snapshot.curve, kind == PASS_CLOSE_ROUND, error);
         passed &= finish_with(plan, i, &snapshot, error);
     }
     return passed;
 }
 
+static bool may_refine(const Run *run) {
+    return run->pace.refinements > 0 && elapsed_s(run) < refine_share * run->pace.budget_s;
+}
+
+/* New points come early in a cycle, so that they too get several rounds. */
+static bool cycle(Plan *plan, Error *error) {
+    for (size_t i = 0; i < plan->run->pace.close_rounds; i++)
+        if ((i % 3 == 0 && plan->round > 0 && may_refine(plan->run) &&
+             !pass(plan, PASS_REFINE, error)) ||
+            !pass(plan, PASS_CLOSE_ROUND, error))
+            return false;
+    return pass(plan, PASS_ROUND, error);
+}
+
 static bool follow_up(Plan *plan, Error *error) {
     const Pace *pace = &plan->run->pace;
-    double round_s = elapsed_s(plan->run) / 5; /* until one has been timed */
-    announce(plan, short_text("refining"), round_s * (double)pace->rounds);
-    for (size_t i = 0; i < pace->refinements; i++)
-        if (!pass(plan, PASS_REFINE, 0, error))
+    double cycle_s = elapsed_s(plan->run) / 3; /* until one has been timed */
+    announce(plan, short_text("refining"), cycle_s * ((double)pace->rounds - 0.5));
+    for (size_t i = 0; i < pace->refinements && may_refine(plan->run); i++)
+        if (!pass(plan, PASS_REFINE, error))
             return false;
-    announce(plan, short_text("energy"), round_s * (double)(pace->rounds - 1) + 3 * pace->energy_s);
-    if (pace->energy_s > 0 && !pass(plan, PASS_ENERGY, 0, error))
+    if (pace->energy_s > 0 && !pass(plan, PASS_ENERGY, error))
         return false;
     for (size_t round = 1; round < pace->rounds; round++) {
         double start_s = elapsed_s(plan->run);
-        if (start_s + round_s > pace->budget_s)
+        if (start_s + cycle_s > pace->budget_s)
             break;
         announce(plan, short_text("round %zu of %zu", round + 1, pace->rounds),
-                 round_s * (double)(pace->rounds - round));
-        if (!pass(plan, PASS_ROUND, round, error))
+                 cycle_s * (double)(pace->rounds - round));
+        if (!cycle(plan, error))
             return false;
-        round_s = elapsed_s(plan->run) - start_s;
+        cycle_s = elapsed_s(plan->run) - start_s;
     }
     return true;
 }

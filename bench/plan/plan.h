@@ -3,7 +3,8 @@
  *   1. survey  each sweep grows geometrically; at each point the whole ladder is measured
  *   2. refine  points are added around each crossing, for the leaders only
  *   3. rounds  the leaders are measured again at every point, on fresh memory, so that their
- *              scatter covers drift over the whole run
+ *              scatter covers drift over the whole run.
+ *              Between those, the points in each bracket get rounds of their own, and more points.
  *   4. energy  where there is a counter to read */
 #ifndef PLAN_PLAN_H
 #define PLAN_PLAN_H
@@ -20,7 +21,8 @@ typedef struct {
 
 typedef struct {
     Effort survey, revisit;
-    size_t rounds; /* the survey included */
+    size_t rounds;       /* the survey included */
+    size_t close_rounds; /* before each later round, of the points in a bracket only */
     size_t refinements;
     double slow_s;    /* a rung that is out of the race stops once a call would take this long */
     double longest_s; /* a sweep stops once a leader's call would */

@@ -4,10 +4,11 @@
 
 #include <math.h>
 
-/* One round's intervals know nothing of drift. A win by less than this may yet turn into a tie, so
- * the points around it are refined as if it had. */
-static const double drift_margin = 0.04;
-static const double narrow_bracket = 1.3, narrow_gap = 1.12;
+/* A win by less than this may yet turn into a tie in later rounds, so it is refined as if it had.
+ */
+static const double drift_margin = 0.02;
+enum { FEWEST_ROUNDS = 4 };
+static const double narrow_bracket = 1.25, narrow_gap = 1.13;
 
 /* The geometric middle, rounded to four or five significant bits: sizes that people use are
  * multiples of a vector or a tile, and the curve should not zigzag between those and others. */
@@ -31,6 +32,23 @@ static size_t propose(const Curve *curve, const Point *below, const Point *above
         refinements[count++] = (Refinement){position, below, above, {false}};
     refinements[i].modes[mode] = true;
     return count;
+}
+
+/* Most of the doubt is usually the CPU's, which shares its cores and caches with others. */
+Doubt refine_doubt(const Curve *curve, const Point *point, Mode mode) {
+    Crossing crossing = crossing_find(curve, mode, 1, drift_margin);
+    const Result *cpu = point->best[MODE_HOST], *gpu = point->best[mode];
+    bool at_end = point->position == crossing.low || point->position == crossing.high;
+    bool inside = point->position > crossing.low && point->position < crossing.high;
+    if (!cpu || !gpu || crossing.outcome == OUTCOME_ALWAYS || crossing.outcome == OUTCOME_NEVER ||
+        !(at_end || (inside && crossing.outcome == OUTCOME_CROSSES)))
+        return (Doubt){false, false};
+    Interval speedup = point->speedup[mode];
+    /* A win by twice its own uncertainty will not turn. */
+    bool open = fabs(log(speedup.value)) < 2 * log(speedup.high / speedup.value);
+    return (Doubt){cpu->rounds < FEWEST_ROUNDS || open,
+                   gpu->rounds < FEWEST_ROUNDS ||
+                       (open && gpu->estimate.variance > cpu->estimate.variance / 2)};
 }
 
 /* Only the gaps at a bracket's two ends can shorten it. */

@@ -97,10 +97,17 @@ Sentence verdict_sentence(const Curve *curve) {
     return sentence;
 }
 
+bool is_headline(const Analysis *analysis, const Curve *curve) {
+    bool only_probes = true;
+    FOR_EACH_CURVE (other, analysis)
+        only_probes &= curve_is_probe(other);
+    return curve->point_count > 0 && (only_probes || !curve_is_probe(curve));
+}
+
 Table breakeven_table(const Analysis *analysis) {
     Table table = table_start("workload|size|>ordinary memory|>staged|>pinned|>resident");
     FOR_EACH_CURVE (curve, analysis) {
-        if (same(curve->workload, "branch")) /* its axis is no size: see the claims */
+        if (!is_headline(analysis, curve))
             continue;
         table_text(&table, curve_name(analysis, curve).text);
         table_text(&table, curve->unit);
@@ -114,7 +121,7 @@ Table speedup_table(const Analysis *analysis) {
     Table table = table_start("workload|>at|>CPU time|>ordinary memory|>staged|>pinned|>resident");
     FOR_EACH_CURVE (curve, analysis) {
         const Point *point = curve_last(curve, MODE_RESIDENT);
-        if (!point)
+        if (!point || !is_headline(analysis, curve))
             continue;
         table_text(&table, curve_name(analysis, curve).text);
         table_text(&table, format_size(point->position).text);
@@ -142,7 +149,7 @@ Table cpu_table(const Analysis *analysis) {
     Table table = table_start("workload|>at|best|>time|>speed|>share of its roof");
     FOR_EACH_CURVE (curve, analysis) {
         const Point *point = curve_last(curve, MODE_HOST);
-        if (!point)
+        if (!point || !is_headline(analysis, curve))
             continue;
         const Result *best = point->best[MODE_HOST];
         table_text(&table, curve_name(analysis, curve).text);

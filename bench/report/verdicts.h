@@ -26,6 +26,9 @@ Short format_roof(Roof roof);
 Sentence machine_sentence(const Results *results);
 Sentence verdict_sentence(const Curve *curve);
 
+/* The probes speak through the claims, unless there is nothing else. */
+bool is_headline(const Analysis *analysis, const Curve *curve);
+
 /* For people: a row a workload. Without a GPU, the CPU's own speed. */
 Table breakeven_table(const Analysis *analysis);
 Table speedup_table(const Analysis *analysis);

@@ -23,7 +23,7 @@ static const char *describe_intensity(const BeRequest *request, BeProblem *probl
 }
 
 static const char *describe_chains(const BeRequest *request, BeProblem *problem) {
-    size_t total = MOST_STEPS;
+    size_t total = 1 << 24;
     const char *wrong = count_option(request, "steps", 1, MOST_STEPS, &total);
     APPEND(problem->params, " steps=%zu", total);
     return wrong ? wrong : describe_steps(problem, (total + problem->items - 1) / problem->items);

@@ -129,13 +129,11 @@ static void generate(const BeProblem *problem, size_t buffer, void *data, uint64
 
 static const char *const options[] = {"layers", NULL};
 static const size_t awkward_sizes[] = {1, 7, 9, 33, 193, 0};
-static const char *const awkward_options[] = {"layers=65,33,17,10",
-                                              "size=37",
-                                              "size=5 layers=3,2",
-                                              "size=131 layers=1100,7,70,17",
-                                              "size=1201 layers=19,24,31,3",
-                                              "size=1201 layers=7,9,21",
-                                              NULL};
+static const char *const awkward_options[] = {
+    "layers=65,33,17,10",          "size=37",
+    "size=5 layers=3,2",           "size=131 layers=1100,7,70,17",
+    "size=1201 layers=19,24,31,3", "size=1201 layers=7,9,21",
+    "size=8501 layers=8,388,3",    NULL};
 
 /* What the two workloads have in common. */
 #define MLP_FIELDS                                                                                 \

@@ -167,11 +167,12 @@ const BeWorkload tree_workload = {
     .largest = 1 << 20,
     .growth = 4,
     .awkward_sizes = (const size_t[]){1, 7, 9, 15, 17, 127, 129, 1021, 0},
-    .awkward_options = (const char *const[]){"", "size=131 trees=1 depth=0 features=1",
-                                             "size=131 trees=131 depth=12 features=5",
-                                             "size=6007 trees=37 depth=9 features=100",
-                                             "size=6007 trees=3 depth=4 features=401",
-                                             "size=150001 trees=7 depth=5 features=7", NULL},
+    .awkward_options =
+        (const char *const[]){
+            "", "size=131 trees=1 depth=0 features=1", "size=131 trees=131 depth=12 features=5",
+            "size=4507 trees=37 depth=8 features=101", "size=6007 trees=3 depth=4 features=401",
+            "size=301 trees=2 depth=15 features=12", "size=35003 trees=57 depth=4 features=7",
+            "size=35003 trees=5 depth=5 features=8", NULL},
     .describe = describe,
     .generate = generate,
     .expect = expect,

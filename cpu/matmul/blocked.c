@@ -3,13 +3,13 @@
  * where it lies: six rows at a time are six streams, which the prefetcher follows. */
 #include "gemm.h"
 
-#ifndef MAX_DEPTH
-#define MAX_DEPTH 512
+#ifndef DIRECT
+#define DIRECT 0
 #endif
 enum {
-    PACKED_DEPTH = MAX_DEPTH, /* steps of k between two visits to C */
     STREAMED_DEPTH = 16, /* rows of an unpacked B read side by side: what a prefetcher can follow */
     FEW_ROWS = 2 * TILE_ROWS,
+    SOME_ROWS = 8 * TILE_ROWS,
     L1_REALS = 32768 / sizeof(real),
     PAGE_REALS = 4096 / sizeof(real),
 };
@@ -48,15 +48,22 @@ static void multiply_piece(Product piece, size_t b_tile) {
 /* Packing pays only if enough rows of A use the copy, and B is not compact already. */
 static bool worth_packing(const Product *product) {
     return product->m > FEW_ROWS && product->b_row > TILE_COLUMNS &&
-           product->k * product->b_row > L1_REALS;
+           !(product->b_row * sizeof(real) <= 1024 && product->m <= DIRECT);
+}
+
+/* How many rows of B make a piece. */
+static size_t most_depth_for(const Product *product, bool packed) {
+    if (product->n < TILE_COLUMNS)
+        return PACK_REALS / TILE_COLUMNS;
+    if (packed) /* with few rows to use it, a piece should still be near when they do */
+        return product->m <= SOME_ROWS ? PACKED_DEPTH / 4 : PACKED_DEPTH;
+    bool long_rows = product->b_row >= PAGE_REALS / 2 && product->n > TILE_COLUMNS;
+    return long_rows ? STREAMED_DEPTH : PACKED_DEPTH;
 }
 
 static void multiply_blocked(const Product *product, real *pack) {
     bool packed = worth_packing(product);
-    bool streamed = !packed && product->b_row >= PAGE_REALS / 2 && product->n > TILE_COLUMNS;
-    size_t most_depth = streamed                    ? STREAMED_DEPTH
-                        : product->n < TILE_COLUMNS ? PACK_REALS / TILE_COLUMNS
-                                                    : PACKED_DEPTH;
+    size_t most_depth = most_depth_for(product, packed);
     size_t depth = product->k <= most_depth
                        ? product->k
                        : round_up(divide_up(product->k, divide_up(product->k, most_depth)), LANES);
@@ -71,6 +78,7 @@ static void multiply_blocked(const Product *product, real *pack) {
             piece.b += p * product->b_row + j;
             piece.c += j;
             piece.accumulate |= p > 0;
+
             if (packed) {
                 pack_b(piece.b, piece.b_row, piece.k, piece.n, pack);
                 piece.b = pack;
@@ -90,8 +98,11 @@ void gemm_block(const Product *product, Block block, real *pack) {
     part.a += block.rows.first * part.a_row;
     part.b += block.columns.first;
     part.c += block.rows.first * part.c_row + block.columns.first;
-    if (part.n <= NARROW_COLUMNS && part.a_step == 1 && part.k >= 4 * (size_t)LANES)
+    if (part.n <= NARROW_COLUMNS && part.a_step == 1 && part.k >= 4 * (size_t)LANES * part.n &&
+        part.m >= 2 * part.n - 1)
         gemm_narrow(&part, pack);
+    else if (part.k * part.b_row <= L1_REALS)
+        multiply_piece(part, TILE_COLUMNS);
     else
         multiply_blocked(&part, pack);
 }

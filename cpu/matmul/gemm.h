@@ -15,10 +15,12 @@
 enum { TILE_ROWS = 6, TILE_VECTORS = VECTOR_REGISTERS / 8, TILE_COLUMNS = TILE_VECTORS * LANES };
 
 /* The packed piece of B. Processors with AVX-512 have at least 1 MiB of L2 cache a core. */
-#ifndef PACK_KB
-#define PACK_KB (VECTOR_BYTES == 64 ? 512 : 256)
-#endif
-enum { PACK_BYTES = PACK_KB * 1024, PACK_REALS = PACK_BYTES / sizeof(real) };
+enum {
+    PACK_BYTES = (VECTOR_BYTES == 64 ? 512 : 256) * 1024,
+    PACK_REALS = PACK_BYTES / sizeof(real)
+};
+/* Its rows: the steps of k between two visits to C. */
+enum { PACKED_DEPTH = 512, PACKED_WIDTH = PACK_REALS / PACKED_DEPTH };
 
 /* C[m x n] = A[m x k] B[k x n], or C += A B. A(i, p) is a[i * a_row + p * a_step], so that A may
  * be a transpose. */
@@ -58,7 +60,7 @@ void gemm_block(const Product *product, Block block, real *pack);
 void gemm_strip(const Product *strip, size_t b_tile);
 
 /* A product with too few columns to fill a vector, and a_step == 1. */
-enum { NARROW_COLUMNS = LANES / 4 };
+enum { NARROW_COLUMNS = LANES / 2 };
 void gemm_narrow(const Product *product, real *pack);
 
 #endif

@@ -41,7 +41,7 @@ static real *pack_of(const BeCall *call) {
 }
 
 #ifndef BIG_BLOCK
-#define BIG_BLOCK 4e8
+#define BIG_BLOCK 3e7
 #endif
 /* A long product is cut into more blocks than threads and dealt out as they finish, so that one
  * disturbed core does not hold up the rest. */
@@ -53,13 +53,9 @@ static void multiply_by_blocks(const BeCall *call, const Product *product) {
     Grid grid = gemm_grid(product, blocks);
     size_t next = threads;
 #pragma omp parallel num_threads(call->threads)
-    for (size_t index = (size_t)omp_get_thread_num(); index < blocks;) {
+    for (size_t index = (size_t)omp_get_thread_num(); index < blocks;
+         index = next_part(&next, blocks, threads))
         gemm_block(product, gemm_grid_block(product, grid, index), pack_of(call));
-        if (blocks == threads)
-            break;
-#pragma omp atomic capture
-        index = next++;
-    }
 }
 
 /* A small C with a long k has too few blocks to go round. Each thread takes a stretch of k, which

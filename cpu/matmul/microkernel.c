@@ -3,13 +3,6 @@
  * multiply-adds for 10 loads, which keeps the arithmetic units busy. */
 #include "gemm.h"
 
-#ifndef B_AHEAD
-#define B_AHEAD 0
-#endif
-#ifndef K_UNROLL
-#define K_UNROLL _Pragma("GCC unroll 2")
-#endif
-
 /* The shape of a tile: constants at each use, but for the lanes in a ragged tile's last vector. */
 typedef struct {
     size_t rows, vectors;
@@ -24,12 +17,10 @@ SPECIALISED Vector load_part(Tile tile, const real *row, size_t vector) {
 }
 
 SPECIALISED void add_step(Tile tile, Vector sums[TILE_ROWS][TILE_VECTORS], const real *a,
-                          size_t a_row, const real *b, size_t b_row) {
+                          size_t a_row, const real *b) {
     Vector b_values[TILE_VECTORS];
     UNROLLED for (size_t v = 0; v < tile.vectors; v++) {
         b_values[v] = load_part(tile, b, v);
-        if (B_AHEAD && v * LANES % LINE_REALS == 0)
-            prefetch_to_l1(b, B_AHEAD * b_row + v * LANES);
     }
     UNROLLED for (size_t r = 0; r < tile.rows; r++) {
         Vector a_value = broadcast(a[r * a_row]);
@@ -68,12 +59,12 @@ SPECIALISED void multiply_tile(Tile tile, const Product *strip, const real *b, r
                 prefetch_to_l2(c, run * strip->c_row + column);
             }
         }
-        K_UNROLL for (size_t p = 0; p < LINE_REALS; p++, a += a_step, b += b_row) {
-            add_step(tile, sums, a, a_row, b, b_row);
-        }
+#pragma GCC unroll 4
+        for (size_t p = 0; p < LINE_REALS; p++, a += a_step, b += b_row)
+            add_step(tile, sums, a, a_row, b);
     }
     for (size_t p = run * LINE_REALS; p < k; p++, a += a_step, b += b_row)
-        add_step(tile, sums, a, a_row, b, b_row);
+        add_step(tile, sums, a, a_row, b);
     write_tile(tile, sums, c, strip->c_row, strip->accumulate);
 }
 

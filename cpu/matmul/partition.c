@@ -10,7 +10,8 @@ static double block_cost(size_t rows, size_t columns) {
     size_t vectors = divide_up(columns, LANES);
     /* A tile of one vector has a load for each multiply-add. */
     double arithmetic = (double)rows * ((double)vectors + (vectors % TILE_VECTORS == 1 ? 0.5 : 0));
-    return arithmetic + fetch_b * (double)vectors + fetch_a * (double)rows / LANES;
+    double passes_over_a = (double)divide_up(columns, PACKED_WIDTH);
+    return arithmetic + fetch_b * (double)vectors + fetch_a * passes_over_a * (double)rows / LANES;
 }
 
 Grid gemm_grid(const Product *product, size_t parts) {

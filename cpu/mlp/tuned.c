@@ -9,15 +9,16 @@
 
 #include <omp.h>
 
+#ifndef FORWARD_ROWS
+#define FORWARD_ROWS 96
+#endif
 #ifndef MLP_ROWS
 #define MLP_ROWS 192
 #endif
-#ifndef MLP_ALONE
-#define MLP_ALONE 24
-#endif
+
 enum {
     ROWS_A_THREAD = MLP_ROWS,          /* in a block: enough to repay packing the weights */
-    FEWEST_ROWS_ALONE = MLP_ALONE,     /* for a thread to work as a team of one */
+    FEWEST_ROWS_ALONE = 24,            /* for a thread to work as a team of one */
     PRIVATE_GRADIENT_BYTES = 64 << 20, /* all threads' own gradients together */
 };
 
@@ -238,17 +239,16 @@ static double work(const BeCall *call, size_t thread, size_t *next_block) {
 #pragma omp barrier
         }
     }
-    size_t blocks = divide_up(call->count, threads * ROWS_A_THREAD) * (alone ? threads : 1);
+    size_t blocks =
+        divide_up(call->count, threads * (team.shape->train ? ROWS_A_THREAD : FORWARD_ROWS)) *
+        (alone ? threads : 1);
     for (size_t block = alone ? thread : 0; block < blocks;) {
         team.rows = share_of(call->count, 1, block, blocks);
         team.rows.first += call->first;
         pass_block(&team);
-        if (alone) {
-#pragma omp atomic capture
-            block = (*next_block)++;
-        } else if (++block < blocks) {
+        block = alone ? next_part(next_block, blocks, threads) : block + 1;
+        if (block < blocks)
             wait_for_team(&team);
-        }
     }
     if (team.shape->train && alone && threads > 1) {
 #pragma omp barrier

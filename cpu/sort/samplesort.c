@@ -7,11 +7,8 @@
 
 #include <omp.h>
 
-#ifndef BLOCK_KB
-#define BLOCK_KB 256
-#endif
 enum {
-    CACHED_KEYS = BLOCK_KB * 1024 / sizeof(Key), /* two buffers of this many fit an L2 cache */
+    CACHED_KEYS = (256 << 10) / sizeof(Key), /* two buffers of this many fit an L2 cache */
     MOST_BUCKETS = 1024,
     SAMPLES_A_BUCKET = 16,
     LINE_KEYS = 64 / sizeof(Key),

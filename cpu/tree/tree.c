@@ -1,4 +1,4 @@
-/* A forest of decision trees on the CPU. Its twin is kernels/tree.cu.
+/* A forest of decision trees on the CPU. Its twin is kernels/tree/.
  *
  * plain:    each row walks each tree until it meets a leaf. Every step waits for two loads, and
  *           where the walk ends cannot be predicted.

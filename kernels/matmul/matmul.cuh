@@ -4,7 +4,7 @@
 //   coalesced.cu       the same, with neighbouring threads on neighbouring addresses
 //   shared_tiles.cu    a block shares tiles of A and B through shared memory
 //   register_tiles.cu  each thread computes a patch of C in registers
-//   double_buffered.cu the next tiles load while the present ones are used: the `tuned` variant
+//   double_buffered.*  the next tiles load while the present ones are used: the `tuned` variant
 //   library.cu         cuBLAS
 //
 // Every rung takes any m, n and k.

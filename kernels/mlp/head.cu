@@ -19,21 +19,6 @@ struct Head {
     float row_weight;
 };
 
-// Turns each lane's 16 partial sums into one total a lane, that of class lane / 2. At each stage a
-// lane keeps half of its sums and trades the other half with a partner: 16 shuffles, not 80.
-__device__ float total_of_my_class(float (&sums)[MOST_CLASSES], unsigned lane) {
-#pragma unroll
-    for (int half = MOST_CLASSES / 2; half > 0; half /= 2) {
-        bool upper = lane & (2 * half);
-#pragma unroll
-        for (int j = 0; j < half; j++) {
-            float given = upper ? sums[j] : sums[j + half], kept = upper ? sums[j + half] : sums[j];
-            sums[j] = kept + __shfl_xor_sync(WHOLE_WARP, given, 2 * half);
-        }
-    }
-    return sums[0] + __shfl_xor_sync(WHOLE_WARP, sums[0], 1);
-}
-
 __device__ float warp_most(float value) {
     for (int distance = WARP / 2; distance > 1; distance /= 2)
         value = fmaxf(value, __shfl_xor_sync(WHOLE_WARP, value, distance));
@@ -56,7 +41,7 @@ __device__ float logit_of(const Head &head, const Packet<float> *weights, size_t
                 sums[4 * p + j] += unit * packet.values[j];
         }
     }
-    return total_of_my_class(sums, lane);
+    return warp_sums(sums, lane); // that of class lane / 2
 }
 
 template <int PACKETS>

@@ -1,5 +1,6 @@
 // The network with as few steps as possible, captured once as a CUDA graph and then replayed, so
 // that the host pays for one launch and the gaps between kernels shrink.
+#include "../matmul/double_buffered.cuh"
 #include "mlp.cuh"
 
 #include <cstring>
@@ -9,29 +10,47 @@
 
 namespace {
 
-#ifndef MLP_FUSED_ROWS
-#define MLP_FUSED_ROWS 512
-#endif
 // Beyond this, cuBLAS's large tiles win back their extra launches. The bound on the parameters
 // also keeps the fused kernels' indices within 32 bits.
 bool is_small(const Pass &pass) {
-    return pass.rows <= MLP_FUSED_ROWS && pass.rows * pass.shape.parameters <= 512 << 20;
+    return pass.rows <= 512 && pass.rows * pass.shape.parameters <= 512 << 20;
+}
+
+struct BiasAndRelu {
+    const float *biases;
+    __device__ float operator()(float sum, size_t column) const {
+        return fmaxf(sum + biases[column], 0);
+    }
+};
+
+// A very large product goes to our own matmul, which applies the bias and the ReLU on its way out
+// and so saves a pass over the units. It needs nearly whole tiles, and enough to fill the GPU.
+bool queue_large_hidden_layer(const Pass &pass, size_t l, cudaStream_t stream) {
+    using S = LargeTiling<float>;
+    Dense dense = forward_product(pass, l);
+    Product<float> p{dense.a, dense.b, dense.c, dense.m, dense.n, dense.k};
+    if (l == pass.last() || 4 * p.n < 3 * divide_up(p.n, S::COLUMNS) * S::COLUMNS ||
+        tile_count(p, S::ROWS, S::COLUMNS) < 2U * device_limits().multiprocessors)
+        return false;
+    launch_tiling<S>(p, BiasAndRelu{pass.biases_of(l)}, stream);
+    return true;
 }
 
 const char *queue_forward(const BeCall *call, const Pass &pass) {
-    bool head = head_fits(pass.shape), small = is_small(pass);
+    bool head = head_fits(pass.shape), bias_owed = false;
     for (size_t l = 0; l + (head ? 1 : 0) <= pass.last(); l++) {
-        if (small) {
+        if (is_small(pass)) {
             fused_forward(pass, l, stream_of(call));
-            continue;
+        } else if (!queue_large_hidden_layer(pass, l, stream_of(call))) {
+            if (const char *failure = multiply_with_cublas(call, forward_product(pass, l)))
+                return failure;
+            bias_owed = head && l + 1 == pass.last();
+            if (!bias_owed)
+                add_bias(pass, l, stream_of(call));
         }
-        if (const char *failure = multiply_with_cublas(call, forward_product(pass, l)))
-            return failure;
-        if (!head || l + 1 < pass.last())
-            add_bias(pass, l, stream_of(call));
     }
     if (head)
-        fused_head(pass, !small, stream_of(call));
+        fused_head(pass, bias_owed, stream_of(call));
     else
         apply_softmax(pass, stream_of(call));
     return nullptr;

@@ -1,0 +1,30 @@
+// A forest of decision trees on the GPU. Its twin is cpu/tree/.
+//
+// plain: a thread for each row. A warp's 32 rows lie in 32 different cache lines, so each step is
+//        32 separate reads; and few rows leave most of the GPU idle.
+// tuned: with many rows, the trees are in shared memory, and a lane has either a tree of its own
+//        (tree_a_lane.cu) or a row of its own (row_a_lane.cu). With few rows, a block takes one row
+//        and its threads take the trees.
+#pragma once
+
+#include "../common.cuh"
+
+struct Scoring {
+    const float *rows; // [count x features]
+    const Tree *trees;
+    const TreeNode *nodes;
+    float *margins;
+    size_t count;
+    unsigned tree_count, node_count, features;
+};
+
+// One load for the whole node: its value's bits, then its feature and its left child.
+__device__ inline TreeNode load_node(const TreeNode *node) {
+    uint2 words = *reinterpret_cast<const uint2 *>(node);
+    return {__uint_as_float(words.x), static_cast<uint16_t>(words.y),
+            static_cast<uint16_t>(words.y >> 16)};
+}
+
+// False, with nothing queued, if the rows are too few or they or a tree do not fit.
+bool launch_tree_a_lane(const Scoring &job, size_t largest_tree_nodes, cudaStream_t stream);
+bool launch_row_a_lane(const Scoring &job, size_t largest_tree_nodes, cudaStream_t stream);

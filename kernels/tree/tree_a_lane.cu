@@ -1,0 +1,102 @@
+// The other way round: a warp takes one row down 32 trees at once. Each lane's tree has banks of
+// shared memory to itself, so no load of a node ever conflicts; and a row of up to 32 features
+// lives in the warp's registers, one in each lane, where a shuffle fetches it.
+#include "tree.cuh"
+
+namespace {
+
+constexpr int WARPS = 32, WALKS = 8;
+
+// Nodes are interleaved: node i of lane l's tree is at [i * WARP + l], so 256 * i bytes in. `links`
+// has the feature in its low bits, where a shuffle looks, and then the two children as such byte
+// offsets. Both of a leaf's are itself.
+struct alignas(8) Node {
+    float value;
+    uint32_t links;
+};
+constexpr uint32_t MOST_NODES = 1024, LEFT_SHIFT = 8, RIGHT_SHIFT = 20;
+static_assert(sizeof(Node) * WARP == 1 << LEFT_SHIFT, "an index in place is a byte offset");
+
+// Returns the depth of the deepest. A lane without a tree gets a single leaf worth nothing.
+__device__ unsigned load_trees(const Scoring &job, unsigned first, Node *nodes) {
+    unsigned t = first + threadIdx.x, depth = 0;
+    if (t < job.tree_count) {
+        unsigned root = job.trees[t].root;
+        unsigned count = (t + 1 < job.tree_count ? job.trees[t + 1].root : job.node_count) - root;
+        depth = job.trees[t].depth;
+#pragma unroll 4
+        for (unsigned i = threadIdx.y; i < count; i += WARPS) {
+            TreeNode node = load_node(job.nodes + root + i);
+            uint32_t right = node.left + (node.feature != job.features);
+            nodes[i * WARP + threadIdx.x] = {
+                node.value, node.feature % WARP | node.left << LEFT_SHIFT | right << RIGHT_SHIFT};
+        }
+    } else if (threadIdx.y == 0) {
+        nodes[threadIdx.x] = {0, 0};
+    }
+    for (int distance = WARP / 2; distance > 0; distance /= 2)
+        depth = max(depth, __shfl_xor_sync(WHOLE_WARP, depth, distance));
+    return depth;
+}
+
+__device__ const Node &child_of(const Node &node, float my_feature, const Node *my_tree) {
+    bool right = __shfl_sync(WHOLE_WARP, my_feature, node.links) >= node.value;
+    uint32_t links = right ? node.links >> (RIGHT_SHIFT - LEFT_SHIFT) : node.links;
+    return *reinterpret_cast<const Node *>(reinterpret_cast<const char *>(my_tree) +
+                                           (links & (MOST_NODES - 1) << LEFT_SHIFT));
+}
+
+// Gives each group of WARP / WALKS lanes one row's sum over the warp's trees.
+__device__ float walk_rows(const float (&features)[WALKS], const Node *my_tree, Node root,
+                           unsigned depth) {
+    Node nodes[WALKS];
+    float leaves[WALKS];
+    for (Node &node : nodes)
+        node = root;
+#pragma unroll 1
+    for (unsigned level = 1; level < depth; level++)
+        for (int w = 0; w < WALKS; w++)
+            nodes[w] = child_of(nodes[w], features[w], my_tree);
+    for (int w = 0; w < WALKS; w++)
+        leaves[w] = child_of(nodes[w], features[w], my_tree).value;
+    return warp_sums(leaves, threadIdx.x);
+}
+
+// A thread meets the same rows with every 32 trees, so it can add to their margins undisturbed.
+__global__ void __launch_bounds__(WARPS *WARP) score(Scoring job) {
+    extern __shared__ Node trees[];
+    unsigned lane = threadIdx.x, my_feature = min(lane, job.features - 1);
+    for (unsigned first_tree = 0; first_tree < job.tree_count; first_tree += WARP) {
+        unsigned depth = load_trees(job, first_tree, trees);
+        __syncthreads();
+        Node root = trees[lane];
+        for (size_t first = (blockIdx.x * WARPS + threadIdx.y) * WALKS; first < job.count;
+             first += gridDim.x * WARPS * WALKS) {
+            float features[WALKS];
+            for (int w = 0; w < WALKS; w++)
+                features[w] = job.rows[min(first + w, job.count - 1) * job.features + my_feature];
+            size_t mine = first + lane / (WARP / WALKS);
+            bool writes = lane % (WARP / WALKS) == 0 && mine < job.count;
+            float before = writes && first_tree > 0 ? job.margins[mine] : 0;
+            float sum = walk_rows(features, trees + lane, root, depth);
+            if (writes)
+                job.margins[mine] = before + sum;
+        }
+        __syncthreads();
+    }
+}
+
+} // namespace
+
+// Lanes without a tree idle, so most of them must have one.
+bool launch_tree_a_lane(const Scoring &job, size_t largest_tree_nodes, cudaStream_t stream) {
+    size_t bytes = largest_tree_nodes * WARP * sizeof(Node),
+           blocks = device_limits().multiprocessors;
+    if (job.features > WARP || largest_tree_nodes > MOST_NODES ||
+        bytes > device_limits().shared_bytes ||
+        4 * size_t{job.tree_count} < 3 * divide_up(job.tree_count, WARP) * WARP ||
+        job.count < blocks * WARPS * WALKS || !allow_all_shared_memory<score>())
+        return false;
+    score<<<blocks, dim3(WARP, WARPS), bytes, stream>>>(job);
+    return true;
+}

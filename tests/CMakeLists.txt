@@ -1,0 +1,47 @@
+# A test that needs what this machine lacks is skipped, and never passed.
+
+function(add_c_test name)
+  add_executable(test_${name} test_${name}.c)
+  target_link_libraries(test_${name} PRIVATE ${ARGN})
+endfunction()
+
+add_library(real_clock OBJECT ${PROJECT_SOURCE_DIR}/bench/support/clock.c)
+target_link_libraries(real_clock PRIVATE c_flags)
+add_library(fake_device OBJECT fake_device.c fake_variants.c)
+target_link_libraries(fake_device PUBLIC harness)
+
+foreach(name units input verifiers sort network)
+  add_c_test(${name} real_clock harness device)
+endforeach()
+foreach(name harness brackets)
+  add_c_test(${name} fake_device)
+endforeach()
+foreach(name units input verifiers sort harness brackets)
+  add_test(NAME ${name} COMMAND test_${name})
+endforeach()
+
+foreach(side cpu gpu)
+  add_test(NAME network-${side}
+           COMMAND test_network ${side} ${PROJECT_SOURCE_DIR}/data/inputs/digits.csv)
+  set_tests_properties(network-${side} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
+
+foreach(isa baseline avx2 avx512)
+  add_test(NAME variants-${isa} COMMAND breakeven check --cpu-only --isa ${isa})
+  set_tests_properties(variants-${isa} PROPERTIES SKIP_REGULAR_EXPRESSION "this processor runs")
+endforeach()
+add_test(NAME variants-gpu COMMAND breakeven check --require-gpu)
+set_tests_properties(variants-gpu PROPERTIES SKIP_RETURN_CODE 3)
+
+# The black-box tests drive the program as a user does.
+add_executable(breakeven_on_fake ${PROJECT_SOURCE_DIR}/bench/cli/main.c fake_main.c)
+target_link_libraries(breakeven_on_fake PRIVATE fake_device)
+add_library(bad_blas MODULE bad_blas.c)
+set_target_properties(bad_blas PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+find_program(PYTHON3 python3)
+foreach(name commands claims warnings report plots browser paths docs)
+  add_test(NAME ${name} COMMAND ${PYTHON3} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 DISABLED $<NOT:$<BOOL:${PYTHON3}>>
+                       ENVIRONMENT "BUILD=${PROJECT_BINARY_DIR};NVCC=${CMAKE_CUDA_COMPILER}")
+endforeach()

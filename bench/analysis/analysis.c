@@ -49,6 +49,12 @@ Short curve_name(const Analysis *analysis, const Curve *curve) {
     return name;
 }
 
+bool point_is_surveyed(const Point *point) {
+    bool power_of_two = (point->position & (point->position - 1)) == 0;
+    return power_of_two && point->best[MODE_HOST] && point->best[MODE_PAGEABLE] &&
+           point->best[MODE_RESIDENT];
+}
+
 Mode ordinary_mode(const Point *point) {
     const Result *pageable = point->best[MODE_PAGEABLE], *staged = point->best[MODE_STAGED];
     return staged && (!pageable || staged->time_s.value < pageable->time_s.value) ? MODE_STAGED

@@ -4,16 +4,13 @@
 
 #include "measure/check.h"
 #include "measure/facts.h"
+#include "report/verdicts.h"
 #include "sweeps.h"
 #include "workloads/dtype.h"
 
 static bool print_facts(const Results *results, Format format, Error *error) {
-    const Fact *facts = results->rows[TABLE_FACTS];
-    Table table = table_start("key|value");
-    for (size_t i = 0; i < results->counts[TABLE_FACTS]; i++) {
-        table_text(&table, facts[i].key);
-        table_text(&table, facts[i].value);
-    }
+    Table table = facts_table(results);
+
     return table_finish(&table, stdout, format, error);
 }
 

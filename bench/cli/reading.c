@@ -34,7 +34,7 @@ bool command_claims(const Options *options, Error *error) {
     Analysis analysis;
     if (!analysis_open(&analysis, options->words[0], error))
         return false;
-    bool printed = print_verdicts(stdout, &analysis, options->format, error);
+    bool printed = print_claims(stdout, &analysis, options->format, error);
     analysis_close(&analysis);
     return printed;
 }

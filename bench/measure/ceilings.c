@@ -9,11 +9,18 @@
 #include <stdlib.h>
 
 /* A whole number of rounds for every build's loop, and long beside starting a team. */
-enum { FLOPS_A_THREAD = 384 << 16, READ_BYTES_A_THREAD = 16 << 20, LEAST_BYTES = 4096 };
+enum {
+    FLOPS_A_PIECE = 384 << 12,
+    PIECES_A_THREAD = 24,
+    READ_PIECE_BYTES = 4 << 20,
+    LEAST_BYTES = 4096
+};
 
-typedef struct Probing {
+static const Effort effort = {
+    .warm_s = 0.001, .least_s = 0.002, .most_s = 0.008, .fewest_samples = 4};
+
+typedef struct {
     const Rig *rig;
-    Effort effort;
     Results *results;
     char *host, *device;
     size_t most_bytes;
@@ -32,7 +39,7 @@ static bool record(Probing *probing, BeSide side, const char *name, const char *
                    const char *(*call)(void *), Error *error) {
     Samples samples;
     threads_enter(probing->threads);
-    const char *failure = sampler_run((Subject){call, NULL, probing}, probing->effort, &samples);
+    const char *failure = sampler_run((Subject){call, NULL, probing}, effort, &samples);
     threads_leave(probing->threads);
     if (failure)
         return fail(error, EXIT_FAILED, "measuring the %s ceiling: %s", name, failure);
@@ -47,22 +54,34 @@ static bool record(Probing *probing, BeSide side, const char *name, const char *
     return ceiling.value == 0 || results_add(probing->results, TABLE_CEILINGS, &ceiling, error);
 }
 
+/* In pieces, dealt out as threads come free: a ceiling is what all cores do together, and not
+ * what the slowest one allows. */
 static const char *cpu_multiply_add(void *context) {
     Probing *probing = context;
-#pragma omp parallel num_threads(probing->threads)
-    probing->loops->multiply_add(FLOPS_A_THREAD);
-    probing->amount = (double)FLOPS_A_THREAD * probing->threads;
+    int pieces = PIECES_A_THREAD * probing->threads;
+#pragma omp parallel for num_threads(probing->threads) schedule(dynamic)
+    for (int piece = 0; piece < pieces; piece++)
+        probing->loops->multiply_add(FLOPS_A_PIECE);
+    probing->amount = (double)FLOPS_A_PIECE * pieces;
     return NULL;
 }
 
+/* A small share stays with its thread, and so in its cache, and is read many times over. */
 static const char *cpu_read(void *context) {
     Probing *probing = context;
     size_t share = probing->bytes / (size_t)probing->threads / 512 * 512;
-    size_t passes = 1 + READ_BYTES_A_THREAD / 2 / share;
+    size_t passes = READ_PIECE_BYTES / share, pieces = probing->bytes / READ_PIECE_BYTES;
 #pragma omp parallel num_threads(probing->threads)
-    for (size_t pass = 0; pass < passes; pass++)
-        probing->loops->read(probing->host + (size_t)omp_get_thread_num() * share, share);
-    probing->amount = (double)(share * passes) * probing->threads;
+    if (passes > 0) {
+        for (size_t pass = 0; pass < 2 * passes; pass++)
+            probing->loops->read(probing->host + (size_t)omp_get_thread_num() * share, share);
+    } else {
+#pragma omp for schedule(dynamic)
+        for (size_t piece = 0; piece < pieces; piece++)
+            probing->loops->read(probing->host + piece * READ_PIECE_BYTES, READ_PIECE_BYTES);
+    }
+    probing->amount = passes > 0 ? (double)(2 * passes * share) * probing->threads
+                                 : (double)(pieces * READ_PIECE_BYTES);
     return NULL;
 }
 
@@ -153,18 +172,18 @@ static bool measure_gpu(Probing *probing, Error *error) {
     return measured;
 }
 
-bool ceilings_measure(const Rig *rig, Effort effort, size_t most_bytes, Results *results,
+bool ceilings_measure(const Rig *rig, size_t most_bytes, bool cpu_only, Results *results,
                       Error *error) {
     while ((double)most_bytes > host_free_bytes() / 4 && most_bytes > PARALLEL_BYTES)
         most_bytes /= 4;
-    Probing probing = {.rig = rig, .effort = effort, .results = results, .most_bytes = most_bytes};
+    Probing probing = {.rig = rig, .results = results, .most_bytes = most_bytes};
     probing.host = memory_allocate(most_bytes);
     if (!probing.host)
         return fail_memory(error);
     memory_fill(probing.host, 0x3C, most_bytes); /* a small, normal float */
     bool measured = measure_cpu(&probing, 1, error) &&
                     (rig->threads == 1 || measure_cpu(&probing, rig->threads, error)) &&
-                    (!rig_has_gpu(rig) || measure_gpu(&probing, error));
+                    (cpu_only || !rig_has_gpu(rig) || measure_gpu(&probing, error));
     free(probing.host);
     return measured;
 }

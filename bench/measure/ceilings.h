@@ -6,7 +6,7 @@
 #include "sampler.h"
 
 /* Adds them to the results. Bandwidths are measured at sizes up to `most_bytes`. */
-bool ceilings_measure(const Rig *rig, Effort effort, size_t most_bytes, Results *results,
+bool ceilings_measure(const Rig *rig, size_t most_bytes, bool cpu_only, Results *results,
                       Error *error);
 
 #endif

@@ -55,8 +55,16 @@ static size_t rung_of(Ladder *ladder, Case what) {
     return i;
 }
 
-/* `guess_s` stands in for a rung with no history. A mode's first rung always runs, except managed
- * memory: it is slow, and sending its pages home before each call is slower still. */
+/* Plain serial code is what most comparisons are made against, so it is followed further. Managed
+ * memory is slow, and sending its pages home before each call is slower still. */
+static double patience_for(Case what) {
+    bool plain_serial =
+        what.variant->traits & BE_PLAIN && what.mode == MODE_HOST && what.threads == 1;
+    return plain_serial ? 3 : what.mode == MODE_MANAGED ? 0.25 : 1;
+}
+
+/* `guess_s` stands in for a rung with no history. But for managed, a mode's first rung always runs.
+ */
 static bool try_rung(Climb *climb, Case what, double guess_s, double *time_s, Error *error) {
     size_t index = rung_of(climb->ladder, what);
     *time_s = NAN;
@@ -64,7 +72,7 @@ static bool try_rung(Climb *climb, Case what, double guess_s, double *time_s, Er
         return true;
     struct Rung *rung = &climb->ladder->rungs[index];
     double work = climb->visit->instance.problem.work,
-           slow_s = climb->visit->run->pace.slow_s / (what.mode == MODE_MANAGED ? 4 : 1);
+           slow_s = climb->visit->run->pace.slow_s * patience_for(what);
     double expected_s = isnan(rung->seconds_a_work) ? guess_s : rung->seconds_a_work * work;
 
     bool hopeless = what.mode == MODE_MANAGED || expected_s > 2 * climb->best_s[what.mode];

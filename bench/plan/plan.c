@@ -14,10 +14,9 @@
 static const double survey_share = 0.6, refine_share = 0.8;
 /* A point whose calls take longer than this is too dear for extra rounds. */
 static const double cheap_s = 0.003;
+static const double long_run_s = 20;
 /* Speed-ups that change less than this in two steps have levelled off. */
 static const double level = 1.08;
-
-static const Effort ceiling_effort = {0.001, 0.002, 0.008, 4};
 
 typedef struct {
     Run *run;
@@ -305,15 +304,21 @@ static bool follow_up(Plan *plan, Error *error) {
     return true;
 }
 
+static bool measure_ceilings(const Run *run, bool cpu_only, Error *error) {
+    return run->pace.ceiling_bytes == 0 ||
+           ceilings_measure(run->rig, run->pace.ceiling_bytes, cpu_only, run->results, error);
+}
+
+/* A long run measures the CPU's ceilings again at its end, in case it began at a bad moment. */
 bool plan_run(Run *run, const Sweep *sweeps, size_t count, Error *error) {
     Plan plan = {.run = run, .sweeps = sweeps, .count = count};
     CpuTimes start = host_cpu_times();
-    bool done =
-        facts_add_machine(run->rig, run->results, error) &&
-        ceilings_measure(run->rig, ceiling_effort, run->pace.ceiling_bytes, run->results, error) &&
-        survey_all(&plan, error) && follow_up(&plan, error) &&
-        facts_add_disturbance(start, run->results, error) &&
-        fact_add_number(run->results, "duration_s", elapsed_s(run), error);
+    bool done = facts_add_machine(run->rig, run->results, error) &&
+                measure_ceilings(run, false, error) && survey_all(&plan, error) &&
+                follow_up(&plan, error) &&
+                (elapsed_s(run) < long_run_s || measure_ceilings(run, true, error)) &&
+                facts_add_disturbance(start, run->results, error) &&
+                fact_add_number(run->results, "duration_s", elapsed_s(run), error);
     free(plan.owners);
     shelf_free(&run->shelf);
     return done;

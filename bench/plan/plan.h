@@ -26,7 +26,7 @@ typedef struct {
     size_t refinements;
     double slow_s;    /* a rung that is out of the race stops once a call would take this long */
     double longest_s; /* a sweep stops once a leader's call would */
-    size_t ceiling_bytes; /* the largest that bandwidths are measured at */
+    size_t ceiling_bytes; /* the largest that bandwidths are measured at; 0 for none */
     double energy_s;      /* 0 for no energy */
     double budget_s;
 } Pace;

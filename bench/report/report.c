@@ -1,6 +1,20 @@
 #include "report.h"
 
+#include "figures.h"
+#include "page.h"
 #include "verdicts.h"
+
+#include <stdlib.h>
+
+static bool draw(Gallery *gallery, const Analysis *analysis, const char *folder, Error *undrawn) {
+    if (!gallery_open(gallery, folder, undrawn))
+        return false;
+    figures_of_machine(gallery, analysis);
+    FOR_EACH_CURVE (curve, analysis)
+        figures_of_curve(gallery, analysis, curve);
+    *undrawn = gallery->error;
+    return undrawn->status == EXIT_DONE && gallery_draw(gallery, undrawn);
+}
 
 bool report_write(const Analysis *analysis, const char *folder, Error *undrawn, Error *error) {
     static const struct {
@@ -17,5 +31,12 @@ bool report_write(const Analysis *analysis, const char *folder, Error *undrawn, 
         if (!table_save(&table, path_join(folder, tables[i].file).text, error))
             return false;
     }
-    return true;
+    Gallery *gallery = malloc(sizeof *gallery);
+    if (!gallery)
+        return fail_memory(error);
+    bool drawn = draw(gallery, analysis, folder, undrawn);
+    bool written =
+        page_write(analysis, drawn ? gallery : NULL, path_join(folder, "report.html").text, error);
+    free(gallery);
+    return written;
 }

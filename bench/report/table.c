@@ -155,19 +155,6 @@ static void print_html(const Table *table, FILE *out) {
     fputs("</table></div>\n", out);
 }
 
-static void print_markdown(const Table *table, FILE *out) {
-    for (size_t i = 0; i < table->count; i++) {
-        fputs("| ", out);
-        for (const char *at = table->cells[i].text; *at; at++)
-            fprintf(out, "%s%c", strchr("|<[`*\\", *at) ? "\\" : "",
-                    (unsigned char)*at < ' ' ? ' ' : *at);
-        fputs(ends_row(table, i) ? " |\n" : " ", out);
-        for (size_t column = 0; i + 1 == table->columns && column <= i; column++)
-            fprintf(out, "|---%s%s", is_right_aligned(table, column) ? ":" : "",
-                    column == i ? "|\n" : "");
-    }
-}
-
 static void spell_numbers(Table *table) {
     for (Cell *cell = table->cells; cell < table->cells + table->count; cell++) {
         cell->text = cell->text ? cell->text : strdup(number_text(cell->number).text);
@@ -177,7 +164,7 @@ static void spell_numbers(Table *table) {
 
 bool table_finish(Table *table, FILE *out, Format format, Error *error) {
     static void (*const printers[])(const Table *, FILE *) = {print_aligned, print_csv, print_json,
-                                                              print_html, print_markdown};
+                                                              print_html};
     if (format != FORMAT_CSV && format != FORMAT_JSON)
         spell_numbers(table);
     if (out && !table->starved)

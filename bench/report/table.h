@@ -1,10 +1,10 @@
-/* Rows of text and numbers, which print for a terminal, a script, a page or the docs. */
+/* Rows of text and numbers, which print for a terminal, a script or a page. */
 #ifndef REPORT_TABLE_H
 #define REPORT_TABLE_H
 
 #include "support/text.h"
 
-typedef enum { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON, FORMAT_HTML, FORMAT_MARKDOWN } Format;
+typedef enum { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON, FORMAT_HTML } Format;
 
 typedef struct {
     char *text; /* NULL for a number */

@@ -4,52 +4,6 @@
 
 const Mode headline_modes[HEADLINE_MODES] = {MODE_PAGEABLE, MODE_STAGED, MODE_PINNED,
                                              MODE_RESIDENT};
-const char *const mode_labels[MODE_COUNT] = {"CPU",        "ordinary memory", "staged",  "pinned",
-                                             "overlapped", "managed",         "resident"};
-
-static Short format_size(size_t size) {
-    return format_count((double)size);
-}
-
-Short format_crossing(Crossing crossing) {
-    Short range =
-        short_text("%s–%s", format_size(crossing.low).text, format_size(crossing.high).text);
-    switch (crossing.outcome) {
-    case OUTCOME_NONE:
-        return short_text("-");
-    case OUTCOME_CROSSES:
-        return range;
-    case OUTCOME_SEVERAL:
-        return short_text("several, %s", range.text);
-    default:
-        return short_text("%s", outcome_names[crossing.outcome]);
-    }
-}
-
-static Short bare_ratio(double ratio) {
-    Short text = format_ratio(ratio);
-    text.text[strlen(text.text) - strlen("×")] = '\0';
-    return text;
-}
-
-Short format_speedup(Interval speedup) {
-    return isnan(speedup.value)
-               ? short_text("-")
-               : short_text("%s (%s–%s)", format_ratio(speedup.value).text,
-                            bare_ratio(speedup.low).text, bare_ratio(speedup.high).text);
-}
-
-Short format_case(const Timing *timing) {
-    return timing->side == BE_GPU ? short_text("%s", timing->variant)
-                                  : short_text("%s, %zu thread%s", timing->variant, timing->threads,
-                                               timing->threads == 1 ? "" : "s");
-}
-
-Short format_roof(Roof roof) {
-    return roof.kind == ROOF_NONE
-               ? short_text("-")
-               : short_text("%s of %s", format_percent(roof.share).text, roof_names[roof.kind]);
-}
 
 Sentence machine_sentence(const Results *results) {
     Sentence sentence = {""};
@@ -191,17 +145,11 @@ Table ladder_table(const Results *results, const Point *point) {
     return table;
 }
 
-static Short format_calls(double calls) {
-    return isnan(calls)   ? short_text("-")
-           : isinf(calls) ? short_text("never")
-                          : format_count(calls);
-}
-
 Table reuse_table(const Results *results, const Curve *curve) {
     Table table = table_start(
         ">size|>CPU|>GPU, resident|>calls that repay one round trip|>calls that repay start-up");
     FOR_EACH_POINT (point, curve) {
-        if (!point->best[MODE_HOST] || !point->best[MODE_RESIDENT] || !point->best[MODE_PAGEABLE])
+        if (!point_is_surveyed(point))
             continue;
         table_text(&table, format_size(point->position).text);
         table_text(&table, format_seconds(point->best[MODE_HOST]->time_s.value).text);
@@ -243,5 +191,15 @@ Table ceilings_table(const Results *results) {
     add_pair(&table, "creating the context", NULL, NAN, results_number(results, "gpu_context_s"));
     add_pair(&table, "creating the cuBLAS handle", NULL, NAN,
              results_number(results, "gpu_libraries_s"));
+    return table;
+}
+
+Table facts_table(const Results *results) {
+    const Fact *facts = results->rows[TABLE_FACTS];
+    Table table = table_start("key|value");
+    for (size_t i = 0; i < results->counts[TABLE_FACTS]; i++) {
+        table_text(&table, facts[i].key);
+        table_text(&table, facts[i].value);
+    }
     return table;
 }

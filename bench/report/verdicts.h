@@ -2,7 +2,7 @@
 #ifndef REPORT_VERDICTS_H
 #define REPORT_VERDICTS_H
 
-#include "analysis/analysis.h"
+#include "analysis/wording.h"
 #include "table.h"
 
 typedef struct {
@@ -12,16 +12,6 @@ typedef struct {
 /* The modes that summaries show. */
 enum { HEADLINE_MODES = 4 };
 extern const Mode headline_modes[HEADLINE_MODES];
-/* "ordinary memory", for pageable. */
-extern const char *const mode_labels[MODE_COUNT];
-
-Short format_crossing(Crossing crossing);
-/* 5.92× (5.71–6.14) */
-Short format_speedup(Interval speedup);
-/* tuned, 16 threads */
-Short format_case(const Timing *timing);
-/* 83% of arithmetic */
-Short format_roof(Roof roof);
 
 Sentence machine_sentence(const Results *results);
 Sentence verdict_sentence(const Curve *curve);
@@ -37,6 +27,7 @@ Table cpu_table(const Analysis *analysis);
 Table ladder_table(const Results *results, const Point *point);
 Table reuse_table(const Results *results, const Curve *curve);
 Table ceilings_table(const Results *results);
+Table facts_table(const Results *results);
 
 /* For scripts: breakeven.csv, speedups.csv and roofs.csv. */
 Table breakeven_data(const Analysis *analysis);

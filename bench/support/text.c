@@ -123,3 +123,13 @@ Short format_ratio(double ratio) {
 Short format_percent(double share) {
     return isnan(share) ? short_text("?") : short_text("%.*f%%", share < 0.095, 100 * share);
 }
+
+Short without_idle_zeros(Short figure) {
+    const char *point = strchr(figure.text, '.');
+    if (!point)
+        return figure;
+    const char *rest = point + 1 + strspn(point + 1, "0123456789"), *end = rest;
+    while (end[-1] == '0')
+        end--;
+    return short_text("%.*s%s", (int)(end - (end[-1] == '.') - figure.text), figure.text, rest);
+}

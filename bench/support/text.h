@@ -37,5 +37,7 @@ Short format_bytes(double bytes);                       /* 64 MiB */
 Short format_rate(double per_second, const char *unit); /* 45.0 GB/s */
 Short format_ratio(double ratio);                       /* 5.92× */
 Short format_percent(double share);
+/* 1.00 ms becomes 1 ms. */
+Short without_idle_zeros(Short figure);
 
 #endif

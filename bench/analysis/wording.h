@@ -1,0 +1,21 @@
+/* The results of analysis in a few characters. */
+#ifndef ANALYSIS_WORDING_H
+#define ANALYSIS_WORDING_H
+
+#include "analysis.h"
+
+/* "ordinary memory", for pageable. */
+extern const char *const mode_labels[MODE_COUNT];
+
+Short format_size(size_t size);
+Short format_crossing(Crossing crossing);
+/* 5.92× (5.71–6.14) */
+Short format_speedup(Interval speedup);
+/* tuned, 16 threads */
+Short format_case(const Timing *timing);
+/* 83% of arithmetic */
+Short format_roof(Roof roof);
+/* A count, "never" or "-". */
+Short format_calls(double calls);
+
+#endif

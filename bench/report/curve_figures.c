@@ -1,0 +1,218 @@
+#include "figures.h"
+
+#include "verdicts.h"
+
+#include <math.h>
+
+static const Colour mode_colours[MODE_COUNT] = {BLACK, VERMILION, ORANGE, GREEN, SKY, PURPLE, BLUE};
+
+typedef struct {
+    Gallery *gallery;
+    const Analysis *analysis;
+    const Curve *curve;
+    Short name;
+} Subject;
+
+static bool open_plot(Plot *plot, const Subject *subject, const char *kind, const char *title,
+                      const char *caption) {
+    char heading[256] = "";
+    APPEND(heading, "%s: %s", subject->name.text, title);
+    if (!plot_open(plot, subject->gallery, short_text("%.70s-%s", subject->name.text, kind).text,
+                   heading))
+        return false;
+    plot->figure->subject = subject->curve;
+    APPEND(plot->figure->caption, "%s", caption);
+    return true;
+}
+
+static void size_axis(const Plot *plot, const Subject *subject, Span span) {
+    const char *unit = subject->curve->unit;
+    plot_axis(plot, 'x', same(unit, "fmas") ? "multiply-adds on each element" : unit,
+              widened(span, 1.3, 1.3), format_count);
+}
+
+static void time_figure(const Subject *subject) {
+    Plot plot;
+    if (!open_plot(&plot, subject, "time", "the time of one call",
+                   "The best variant of each side. Lower is faster; the GPU wins where its line is "
+                   "under the black one."))
+        return;
+    for (size_t i = 0; i <= HEADLINE_MODES; i++) {
+        Mode mode = i == 0 ? MODE_HOST : headline_modes[i - 1];
+        plot_series(&plot, mode_labels[mode], mode_colours[mode]);
+        FOR_EACH_POINT (point, subject->curve) {
+            Interval time_s =
+                point->best[mode] ? point->best[mode]->time_s : result_ratio(NULL, NULL);
+            plot_row(&plot, (double)point->position, time_s.value, time_s.low, time_s.high, "");
+        }
+    }
+    size_axis(&plot, subject, plot.x);
+    plot_axis(&plot, 'y', "", widened(plot.y, 2, 2), format_seconds);
+    plot_close(&plot, "time.gp");
+}
+
+static void speedup_figure(const Subject *subject) {
+    const Curve *curve = subject->curve;
+    Plot plot;
+    if (!open_plot(&plot, subject, "speedup", "GPU speed-up over the best CPU code",
+                   "Bands are 95% intervals. A diamond on the 1× line marks a break-even, and its "
+                   "bar the bracket."))
+        return;
+    size_t numbers[HEADLINE_MODES];
+    for (size_t i = 0; i < HEADLINE_MODES; i++) {
+        Mode mode = headline_modes[i];
+        plot_series(&plot, mode_labels[mode], mode_colours[mode]);
+        FOR_EACH_POINT (point, curve) {
+            Interval speedup = point->speedup[mode];
+            plot_row(&plot, (double)point->position, speedup.value, speedup.low, speedup.high, "");
+        }
+        numbers[i] = plot.series;
+    }
+    plot_series(&plot, "break-even", BLACK);
+    for (size_t i = 0; i < HEADLINE_MODES; i++) {
+        Crossing crossing = curve->crossings[headline_modes[i]];
+        plot_row(&plot, crossing.best_guess, 1, (double)crossing.low, (double)crossing.high,
+                 short_text("%zu", numbers[i]).text);
+    }
+    fprintf(plot.script, "marked = %d\n", plot.rows > 0);
+    plot.figure->claim = same(curve->workload, "intensity") ? "transfers"
+                         : same(curve->workload, "chains")  ? "poor-parallelism"
+                                                            : NULL;
+    size_axis(&plot, subject, plot.x);
+    plot_axis(&plot, 'y', "",
+              widened((Span){fmin(plot.y.low, 0.5), fmax(plot.y.high, 2)}, 1.6, 1.6), format_ratio);
+    plot_close(&plot, "speedup.gp");
+}
+
+static void phases_figure(const Subject *subject) {
+    static const char *const titles[] = {"upload", "compute", "download"};
+    static const Colour colours[] = {ORANGE, BLUE, SKY};
+    Plot plot;
+    if (!open_plot(&plot, subject, "phases", "where the GPU’s time goes",
+                   "With plain copies from ordinary memory, each phase timed apart. Above each bar "
+                   "is the whole call's time."))
+        return;
+    for (size_t phase = 0; phase < COUNT_OF(titles); phase++) {
+        plot_series(&plot, titles[phase], colours[phase]);
+        FOR_EACH_POINT (point, subject->curve) {
+            if (!point_is_surveyed(point))
+                continue;
+            const Result *result = point->best[MODE_PAGEABLE];
+            const Timing *timing = result->timing;
+            double edges[] = {0, timing->upload_s, timing->upload_s + timing->compute_s,
+                              timing->upload_s + timing->compute_s + timing->download_s};
+            plot_row(&plot, (double)plot.rows, 100 * edges[phase] / edges[3],
+                     100 * edges[phase + 1] / edges[3], 0,
+                     phase == 0 ? format_size(point->position).text
+                                : format_seconds(result->time_s.value).text);
+        }
+    }
+    plot_text(&plot, "unit", subject->curve->unit);
+    plot_close(&plot, "phases.gp");
+}
+
+typedef struct {
+    const char *label;
+    double ratio;
+} Step;
+
+static void add_bars(Plot *plot, const Step *steps, size_t count, bool gpu_wins) {
+    plot_series(plot, gpu_wins ? "GPU faster" : "CPU faster", gpu_wins ? BLUE : ORANGE);
+    double place = 0;
+    for (const Step *step = steps; step < steps + count; step++) {
+        place += !isnan(step->ratio);
+        if ((step->ratio >= 1) == gpu_wins)
+            plot_row(plot, step->ratio, place, fmin(step->ratio, 1), fmax(step->ratio, 1),
+                     format_ratio(step->ratio).text);
+        if (gpu_wins && !isnan(step->ratio))
+            fprintf(plot->script, "set ytics %s('%s' %g)\n", place > 1 ? "add " : "", step->label,
+                    place);
+    }
+}
+
+static void shrink_figure(const Subject *subject) {
+    const Point *point = NULL;
+    FOR_EACH_POINT (candidate, subject->curve)
+        if (point_find(candidate, MODE_HOST, "plain", 1) && candidate->best[MODE_RESIDENT] &&
+            candidate->best[MODE_PAGEABLE])
+            point = candidate;
+    Plot plot;
+    if (!point ||
+        !open_plot(&plot, subject, "shrink",
+                   short_text("how a speed-up shrinks (%s: %s)", subject->curve->unit,
+                              format_size(point->position).text)
+                       .text,
+                   "Every bar is the same GPU kernel on the same problem. Only the comparison gets "
+                   "fairer. This is the largest size at which the plain serial code was timed."))
+        return;
+    const Results *results = &subject->analysis->results;
+    const Result *kernel = point->best[MODE_RESIDENT],
+                 *plain = point_find(point, MODE_HOST, "plain", 0);
+    double cold_s =
+        point->best[MODE_PAGEABLE]->time_s.value + start_cost_s(results, point, MODE_PAGEABLE);
+    const Step steps[] = {
+        {"kernel against plain serial code",
+         result_ratio(point_find(point, MODE_HOST, "plain", 1), kernel).value},
+        {"against plain code on all cores",
+         plain->timing->threads > 1 ? result_ratio(plain, kernel).value : NAN},
+        {"against tuned CPU code", point->speedup[MODE_RESIDENT].value},
+        {"with pinned copies", point->speedup[MODE_PINNED].value},
+        {"from ordinary memory", point->speedup[MODE_PAGEABLE].value},
+        {"one call, from a cold start", point->best[MODE_HOST]->time_s.value / cold_s},
+    };
+    add_bars(&plot, steps, COUNT_OF(steps), true);
+    add_bars(&plot, steps, COUNT_OF(steps), false);
+    fprintf(plot.script, "set yrange [%g:0.4]\n", plot.y.high + 0.6);
+    plot_axis(&plot, 'x', "speed-up: CPU time / GPU time",
+              widened((Span){fmin(plot.x.low, 1), fmax(plot.x.high, 1)}, 2, 40), format_ratio);
+    plot_close(&plot, "shrink.gp");
+}
+
+static void reuse_figure(const Subject *subject) {
+    static const struct {
+        const char *title;
+        Colour colour;
+        double below;
+    } classes[] = {{"CPU wins", ORANGE, 1 / 1.1},
+                   {"within 10%", GREY, 1.1},
+                   {"GPU wins", SKY, 10},
+                   {"GPU wins over 10×", BLUE, INFINITY}};
+    Plot plot;
+    if (!open_plot(
+            &plot, subject, "reuse", "who wins when data stays on the GPU",
+            "One round trip from ordinary memory, and that many calls on the data while it is "
+            "there. Worked out from the measured times of single calls, without start-up."))
+        return;
+    for (size_t c = 0; c < COUNT_OF(classes); c++) {
+        plot_series(&plot, classes[c].title, classes[c].colour);
+        double column = 0;
+        FOR_EACH_POINT (point, subject->curve) {
+            column += point_is_surveyed(point);
+            for (int row = 0; row <= 10 && point_is_surveyed(point); row++) {
+                double calls = ldexp(1, row);
+                double speedup = calls * point->best[MODE_HOST]->time_s.value /
+                                 (point->best[MODE_PAGEABLE]->time_s.value +
+                                  (calls - 1) * point->best[MODE_RESIDENT]->time_s.value);
+                if (speedup < classes[c].below && (c == 0 || speedup >= classes[c - 1].below))
+                    plot_row(&plot, column, calls, speedup, 0, format_size(point->position).text);
+            }
+        }
+    }
+    plot_text(&plot, "unit", subject->curve->unit);
+    plot_close(&plot, "reuse.gp");
+}
+
+void figures_of_curve(Gallery *gallery, const Analysis *analysis, const Curve *curve) {
+    Subject subject = {gallery, analysis, curve, curve_name(analysis, curve)};
+    bool headline = is_headline(analysis, curve);
+    if (curve->point_count > 1 && (headline || !same(curve->workload, "branch")))
+        speedup_figure(&subject);
+    if (!headline)
+        return;
+    if (curve->point_count > 1) {
+        time_figure(&subject);
+        phases_figure(&subject);
+        reuse_figure(&subject);
+    }
+    shrink_figure(&subject);
+}

@@ -1,0 +1,118 @@
+#include "figures.h"
+
+#include "analysis/claims.h"
+#include "support/settings.h"
+
+#include <math.h>
+
+static Short format_flops(double per_second) {
+    return format_rate(per_second, "FLOP");
+}
+
+static void add_roof(Plot *plot, const char *title, Colour colour, double bytes_a_second,
+                     double flops_a_second) {
+    const double ends[] = {0.1, flops_a_second / bytes_a_second, 1e4};
+    plot_series(plot, title, colour);
+    for (size_t i = 0; i < COUNT_OF(ends) && isfinite(ends[1]); i++)
+        plot_row(plot, ends[i], fmin(flops_a_second, ends[i] * bytes_a_second), 0, 0, "roof");
+}
+
+/* Each f32 workload that counts flops, at its largest size. */
+static void add_workloads(Plot *plot, const Analysis *analysis, Mode mode, Mode labelled) {
+    FOR_EACH_CURVE (curve, analysis) {
+        const Point *point = curve_last(curve, mode);
+        const Timing *timing = point ? point->best[mode]->timing : NULL;
+        if (timing && plot->rows > 0 && !curve_is_probe(curve) && same(timing->work_unit, "flop") &&
+            same(setting_in(timing->params, "dtype").text, "f32"))
+            plot_row(plot, timing->work / (timing->bytes_in + timing->bytes_out),
+                     timing->work / point->best[mode]->time_s.value, 1, 0,
+                     mode == labelled ? curve->workload : "");
+    }
+}
+
+static void roofline_figure(Gallery *gallery, const Analysis *analysis) {
+    const Results *results = &analysis->results;
+    double gpu_flops = peak_flops(results, BE_GPU, "f32");
+    Plot plot;
+    if (!plot_open(&plot, gallery, "machine-roofline",
+                   "Roofline: what limits each workload, in f32"))
+        return;
+    APPEND(plot.figure->caption,
+           "Lines are measured ceilings, and dots the workloads at their largest size. "
+           "Data that crosses the link lives under the link's roof, however fast the GPU's own "
+           "memory is.");
+    add_roof(&plot, "CPU", BLACK, ceiling_of(results, BE_CPU, "read", 0, INFINITY),
+             peak_flops(results, BE_CPU, "f32"));
+    add_workloads(&plot, analysis, MODE_HOST, MODE_HOST);
+    add_roof(&plot, "GPU, resident", BLUE, ceiling_of(results, BE_GPU, "read", 0, 0), gpu_flops);
+    add_workloads(&plot, analysis, MODE_RESIDENT, MODE_HOST);
+    add_roof(&plot, "GPU, pinned copies", GREEN, ceiling_of(results, BE_GPU, "up-pinned", 0, 0),
+             gpu_flops);
+    add_workloads(&plot, analysis, MODE_PINNED, MODE_HOST);
+    plot_axis(&plot, 'x', "flops for each byte of input and output", (Span){0.1, 1e4},
+              format_figure);
+    plot_axis(&plot, 'y', "", widened(plot.y, 1.5, 2.5), format_flops);
+    plot_close(&plot, "roofline.gp");
+}
+
+static void divergence_figure(Gallery *gallery, const Analysis *analysis) {
+    static const struct {
+        const char *title, *variant;
+        Mode mode;
+        Colour colour;
+    } lines[] = {{"CPU, plain", "plain", MODE_HOST, BLACK},
+                 {"GPU, plain", "plain", MODE_RESIDENT, BLUE},
+                 {"GPU, regrouped", "tuned", MODE_RESIDENT, SKY}};
+    Plot plot;
+    if (!plot_open(&plot, gallery, "machine-divergence",
+                   "Divergence: how much slower shuffled items are"))
+        return;
+    plot.figure->claim = "branches";
+    APPEND(plot.figure->caption, "The time with items shuffled over the paths, divided by the "
+                                 "plain code's with items grouped by path.");
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        plot_series(&plot, lines[i].title, lines[i].colour);
+        for (size_t paths = 1; paths <= 32; paths *= 2) {
+            Interval cost = divergence_cost(analysis, lines[i].mode, lines[i].variant, paths);
+            plot_row(&plot, (double)paths, cost.value, cost.low, cost.high, "");
+        }
+    }
+    plot_axis(&plot, 'x', "different paths", (Span){0.9, 36}, format_count);
+    plot_axis(&plot, 'y', "", widened(plot.y, 1.5, 1.5), format_ratio);
+    plot_close(&plot, "time.gp");
+}
+
+static void energy_figure(Gallery *gallery, const Analysis *analysis) {
+    const Energy *rows = analysis->results.rows[TABLE_ENERGY];
+    Plot plot;
+    if (!plot_open(&plot, gallery, "machine-energy", "Energy: matrix products for a joule"))
+        return;
+    plot.figure->claim = "efficiency";
+    APPEND(plot.figure->caption,
+           "The GPU's figure is its board's, with the data resident, and the CPU's its packages'.");
+    double place = 0;
+    for (BeSide side = BE_CPU; side <= BE_GPU; side++) {
+        const char *name = side == BE_CPU ? "CPU" : "GPU";
+        plot_series(&plot, name, side == BE_CPU ? ORANGE : BLUE);
+        for (const Energy *row = rows; rows && row < rows + analysis->results.counts[TABLE_ENERGY];
+             row++) {
+            double joules = row->watts * row->call_s;
+            if (row->side == side)
+                plot_row(&plot, 2e-9 * pow((double)row->size, 3) / joules, ++place, 0, 0,
+                         short_text("%s, %.8s, edge %zu: %.0f W, %s J a product", name,
+                                    setting_in(row->params, "dtype").text, row->size, row->watts,
+                                    format_figure(joules).text)
+                             .text);
+        }
+        if (plot.rows == 0)
+            APPEND(plot.figure->caption, " The %s's energy is not available.", name);
+    }
+    fprintf(plot.script, "set yrange [%g:0.3]\n", place + 0.4);
+    plot_close(&plot, "energy.gp");
+}
+
+void figures_of_machine(Gallery *gallery, const Analysis *analysis) {
+    roofline_figure(gallery, analysis);
+    divergence_figure(gallery, analysis);
+    energy_figure(gallery, analysis);
+}

@@ -1,0 +1,200 @@
+#include "plot.h"
+
+#include <ctype.h>
+#include <errno.h>
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const char *const drawing_scripts[] = {"style.gp",  "time.gp",   "speedup.gp",
+                                              "phases.gp", "shrink.gp", "roofline.gp",
+                                              "reuse.gp",  "energy.gp"};
+static const char *const palette[] = {"#000000", "#E69F00", "#56B4E9", "#009E73",
+                                      "#0072B2", "#D55E00", "#CC79A7", "#BBBBBB"};
+
+static bool copy_script(const char *name, const Path *folder, Error *error) {
+    Path from = path_join(path_of_resource("plots").text, name), to = path_join(folder->text, name);
+    char *content = NULL;
+    size_t bytes = 0;
+    FILE *file = NULL;
+    bool copied = file_read(from.text, 1 << 20, &content, &bytes, error) &&
+                  file_create(to.text, &file, error);
+    if (copied) {
+        fputs(content, file);
+        copied = file_close(file, to.text, error);
+    }
+    free(content);
+    return copied;
+}
+
+bool gallery_open(Gallery *gallery, const char *folder, Error *error) {
+    gallery->folder = path_join(folder, "plots");
+    gallery->count = 0;
+    gallery->error.status = EXIT_DONE;
+    bool opened = folder_create(gallery->folder.text, error);
+    for (size_t i = 0; i < COUNT_OF(drawing_scripts) && opened; i++)
+        opened = copy_script(drawing_scripts[i], &gallery->folder, error);
+    return opened;
+}
+
+/* A name that is safe for a file and for gnuplot, and that no other figure or script has. */
+static Short unique_name(const Gallery *gallery, const char *wanted) {
+    Short name = short_text("%.80s", wanted);
+    for (char *c = name.text; *c; c++)
+        *c = isalnum((unsigned char)*c) ? *c : c == name.text ? 'x' : '-';
+    for (size_t i = 0; i < gallery->count; i++)
+        if (same(gallery->figures[i].name.text, name.text))
+            APPEND(name.text, "-%zu", gallery->count);
+    return name;
+}
+
+static Path file_of(const Plot *plot, const char *ending) {
+    return path_join(plot->gallery->folder.text,
+                     short_text("%s.%s", plot->figure->name.text, ending).text);
+}
+
+/* gnuplot runs backticks inside double quotes, and lets a newline end a single-quoted string. */
+static void print_quoted(FILE *script, const char *text) {
+    fputc('\'', script);
+    for (; *text; text++) {
+        if (*text == '\'' || *text == '`')
+            fputs("’", script);
+        else
+            fputc(iscntrl((unsigned char)*text) ? ' ' : *text == '\\' ? '/' : *text, script);
+    }
+    fputc('\'', script);
+}
+
+void plot_text(const Plot *plot, const char *variable, const char *text) {
+    fprintf(plot->script, "%s = ", variable);
+    print_quoted(plot->script, text);
+    fputc('\n', plot->script);
+}
+
+bool plot_open(Plot *plot, Gallery *gallery, const char *name, const char *title) {
+    if (gallery->count == MOST_FIGURES || gallery->error.status != EXIT_DONE)
+        return false;
+    *plot = (Plot){.gallery = gallery,
+                   .figure = &gallery->figures[gallery->count],
+                   .x = {INFINITY, -INFINITY},
+                   .y = {INFINITY, -INFINITY}};
+    *plot->figure = (Figure){.name = unique_name(gallery, name)};
+    if (!file_create(file_of(plot, "gp").text, &plot->script, &gallery->error))
+        return false;
+    if (!file_create(file_of(plot, "dat").text, &plot->data, &gallery->error)) {
+        fclose(plot->script);
+        return false;
+    }
+    const char *file = plot->figure->name.text;
+    fprintf(plot->script,
+            "# In this folder: gnuplot %s.gp, or gnuplot -e \"ending='png'\" %s.gp\nreset\n", file,
+            file);
+    plot_text(plot, "name", file);
+    plot_text(plot, "heading", title);
+    fputs("load 'style.gp'\n", plot->script);
+    return true;
+}
+
+void plot_series(Plot *plot, const char *title, Colour colour) {
+    plot->waiting_title = title;
+    plot->waiting_colour = colour;
+    plot->rows = 0;
+}
+
+/* Labels in the data are only ever printed, so only their quotes and line ends matter. */
+void plot_row(Plot *plot, double x, double y, double third, double fourth, const char *label) {
+    if (!isfinite(x) || !isfinite(y))
+        return;
+    if (plot->rows++ == 0) {
+        fprintf(plot->data, "%s# %s\n", plot->series++ ? "\n\n" : "", plot->waiting_title);
+        APPEND(plot->titles, " \"%s\"", plot->waiting_title);
+        APPEND(plot->colours, " %s", palette[plot->waiting_colour]);
+    }
+    fprintf(plot->data, "%.6g %.4g %.4g %.4g \"", x, y, third, fourth);
+    for (; *label; label++)
+        fputc(iscntrl((unsigned char)*label) || strchr("\"\\`", *label) ? ' ' : *label, plot->data);
+    fputs("\"\n", plot->data);
+    plot->x = (Span){fmin(plot->x.low, x), fmax(plot->x.high, x)};
+    plot->y = (Span){fmin(plot->y.low, y), fmax(plot->y.high, y)};
+}
+
+/* Marks at powers of ten; over a short span also at 2 and 5, and over a long one at fewer. */
+void plot_axis(const Plot *plot, char axis, const char *label, Span span, Short (*format)(double)) {
+    static const double marks[] = {1, 2, 5};
+    if (!(span.low > 0 && span.high > span.low && isfinite(span.high)))
+        return;
+    double decades = log10(span.high / span.low);
+    int stride = 1 + (int)(decades / (axis == 'x' ? 7.5 : 9));
+    fprintf(plot->script, "set logscale %c\nset %crange [%.4g:%.4g]\nset %clabel ", axis, axis,
+            span.low, span.high, axis);
+    print_quoted(plot->script, label);
+    fprintf(plot->script, "\nset %ctics ('' %.4g 1", axis, span.low / 2);
+    for (int power = (int)floor(log10(span.low)); power <= (int)ceil(log10(span.high)); power++) {
+        for (size_t i = 0; i < (decades < 3 ? COUNT_OF(marks) : 1) && power % stride == 0; i++) {
+            double value = marks[i] * pow(10, power);
+            fputs(", ", plot->script);
+            print_quoted(plot->script, without_idle_zeros(format(value)).text);
+            fprintf(plot->script, " %g", value);
+        }
+    }
+    fputs(")\n", plot->script);
+}
+
+void plot_close(Plot *plot, const char *drawing_script) {
+    Gallery *gallery = plot->gallery;
+    fprintf(plot->script, "series = %zu\n", plot->series);
+    plot_text(plot, "titles", plot->titles);
+    plot_text(plot, "colours", plot->colours);
+    fprintf(plot->script, "load '%s'\nunset output\n", drawing_script);
+    bool script_closed = file_close(plot->script, file_of(plot, "gp").text, &gallery->error);
+    bool data_closed = file_close(plot->data, file_of(plot, "dat").text, &gallery->error);
+    if (script_closed && data_closed && plot->series > 0) {
+        gallery->count++;
+    } else {
+        unlink(file_of(plot, "gp").text);
+        unlink(file_of(plot, "dat").text);
+    }
+}
+
+enum { NOT_INSTALLED = 127 };
+
+/* No shell is involved. -d skips the user's own start-up file. */
+static pid_t start_gnuplot(const Gallery *gallery, const char *ending) {
+    static Short words[MOST_FIGURES + 4];
+    char *arguments[MOST_FIGURES + 5] = {NULL};
+    const char *const first[] = {"gnuplot", "-d", "-e", ending};
+    for (size_t i = 0; i < COUNT_OF(first) + gallery->count; i++) {
+        words[i] = i < COUNT_OF(first)
+                       ? short_text("%s", first[i])
+                       : short_text("%s.gp", gallery->figures[i - COUNT_OF(first)].name.text);
+        arguments[i] = words[i].text;
+    }
+    fflush(NULL);
+    pid_t child = fork();
+    if (child == 0) {
+        if (chdir(gallery->folder.text) == 0)
+            execvp(arguments[0], arguments);
+        _exit(NOT_INSTALLED);
+    }
+    return child;
+}
+
+bool gallery_draw(const Gallery *gallery, Error *error) {
+    if (gallery->count == 0)
+        return true;
+    pid_t children[] = {start_gnuplot(gallery, "ending='svg'"),
+                        start_gnuplot(gallery, "ending='png'")};
+    int statuses[COUNT_OF(children)] = {-1, -1};
+    for (size_t i = 0; i < COUNT_OF(children); i++)
+        while (children[i] > 0 && waitpid(children[i], &statuses[i], 0) < 0 && errno == EINTR)
+            continue;
+    if (WIFEXITED(statuses[0]) && WEXITSTATUS(statuses[0]) == NOT_INSTALLED)
+        return fail(
+            error, EXIT_FAILED,
+            "gnuplot is not installed (Debian: apt install gnuplot-nox). `breakeven report` "
+            "draws them later, on any machine.");
+    return (statuses[0] == 0 && statuses[1] == 0) ||
+           fail(error, EXIT_FAILED, "gnuplot failed; version 5.2 or newer is needed.");
+}

@@ -1,0 +1,59 @@
+/* One plot as files: NAME.dat has its numbers, and NAME.gp its texts and axes. NAME.gp then loads a
+ * script from plots/, which does the drawing. */
+#ifndef REPORT_PLOT_H
+#define REPORT_PLOT_H
+
+#include "support/files.h"
+
+enum { MOST_FIGURES = 256 };
+
+typedef struct {
+    Short name;
+    const void *subject; /* the curve that it belongs to, or NULL */
+    const char *claim;   /* the claim that it illustrates, or NULL */
+    char caption[400];
+} Figure;
+
+typedef struct {
+    Path folder;
+    Figure figures[MOST_FIGURES];
+    size_t count;
+    Error error; /* the first failure to write */
+} Gallery;
+
+/* Okabe and Ito's palette, which stays distinct under every common colour blindness. */
+typedef enum { BLACK, ORANGE, SKY, GREEN, BLUE, VERMILION, PURPLE, GREY } Colour;
+
+typedef struct {
+    double low, high;
+} Span;
+
+typedef struct {
+    Gallery *gallery;
+    Figure *figure;
+    FILE *script, *data;
+    char titles[512], colours[128];
+    size_t series, rows; /* rows of the present series */
+    const char *waiting_title;
+    Colour waiting_colour;
+    Span x, y; /* of the rows so far */
+} Plot;
+
+/* Makes the folder, and puts the drawing scripts in it. */
+bool gallery_open(Gallery *gallery, const char *folder, Error *error);
+/* Runs gnuplot for SVG and for PNG. */
+bool gallery_draw(const Gallery *gallery, Error *error);
+
+/* False if it cannot be written; the gallery then has the reason. */
+bool plot_open(Plot *plot, Gallery *gallery, const char *name, const char *title);
+/* Sets a variable of the script. The text stays text, whatever is in it. */
+void plot_text(const Plot *plot, const char *variable, const char *text);
+/* Starts a block of rows. One that gets none is left out. */
+void plot_series(Plot *plot, const char *title, Colour colour);
+/* x, y, two more numbers and a label, whose meanings the drawing script gives. */
+void plot_row(Plot *plot, double x, double y, double third, double fourth, const char *label);
+/* A logarithmic axis, 'x' or 'y', over the span, with labels that `format` words. */
+void plot_axis(const Plot *plot, char axis, const char *label, Span span, Short (*format)(double));
+void plot_close(Plot *plot, const char *drawing_script);
+
+#endif

@@ -1,0 +1,25 @@
+# The look that all plots share. Each plot's own script sets `name` and `heading` before loading
+# this; then its axes, and `series`, `titles` and `colours`, one for each block of its data; and
+# then loads one of the other scripts here. Those draw, and compute nothing.
+set encoding utf8
+if (!exists('ending')) { ending = 'svg' }
+if (ending eq 'svg') {
+    set terminal svg size 640,400 dynamic noenhanced font 'sans-serif,14' background '#FFFFFF'
+} else {
+    if (strstrt(GPVAL_TERMINALS, 'pngcairo') > 0) {
+        set terminal pngcairo size 960,600 noenhanced font 'sans,14' linewidth 1.4 pointscale 1.4
+    } else {
+        set terminal png size 960,600 noenhanced truecolor
+    }
+}
+set output name.'.'.ending
+data = name.'.dat'
+colour(i) = word(colours, i)
+shape(i) = word('7 5 9 11 15', i) + 0
+
+set title heading
+set border 3 linecolor rgb '#777777'
+set tics nomirror out scale 0.5 textcolor rgb '#222222'
+set grid linetype 1 linecolor rgb '#E4E4E4'
+set key above center horizontal reverse Left samplen 1.2 font ',12'
+set rmargin 3

@@ -1,0 +1,285 @@
+#include "fake_device.h"
+
+#include "support/clock.h"
+#include "support/random.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum { QUEUE_LENGTH = 1024, MOST_PINNED = 8 };
+
+typedef struct {
+    enum { COPY, KERNEL, HOLD } kind;
+    void *to;
+    const void *from;
+    size_t bytes;
+    const char *(*run)(const BeCall *);
+    BeCall call;
+    Lane other;      /* HOLD: until this lane... */
+    size_t progress; /* ...has done this many operations */
+} Operation;
+
+typedef struct {
+    Operation operations[QUEUE_LENGTH];
+    size_t queued, done;
+    double free_at_s;
+} Queue;
+
+typedef struct {
+    Lane lane;
+    size_t progress;
+    double at_s;
+} Event;
+
+FakeSettings fake;
+size_t fake_calls, fake_allocations, fake_managed_allocations;
+
+static Queue queues[LANE_COUNT];
+static Event events[DEVICE_EVENTS];
+static struct {
+    const char *start;
+    size_t bytes;
+} pinned[MOST_PINNED];
+static double now_s, drifts[2], drifted_at_s[2];
+static uint64_t draws;
+
+void fake_reset(uint64_t seed) {
+    fake = (FakeSettings){.seed = seed,
+                          .launch_s = 100e-6,
+                          .copy_s = 50e-6,
+                          .pinned_bytes_a_second = 50e6,
+                          .pageable_bytes_a_second = 16e6,
+                          .gpu_s_a_work = 20e-9,
+                          .cpu_s_a_work = 1e-6,
+                          .drift_s = 1,
+                          .free_bytes = (size_t)1 << 30};
+    fake_calls = fake_managed_allocations = draws = 0;
+    for (Queue *queue = queues; queue < queues + LANE_COUNT; queue++)
+        queue->done = queue->queued;
+    drifts[BE_CPU] = drifts[BE_GPU] = 0;
+    drifted_at_s[BE_CPU] = drifted_at_s[BE_GPU] = -INFINITY;
+}
+
+double clock_now_s(void) {
+    struct timespec real = {0, 0};
+    if (fake.real_time)
+        clock_gettime(CLOCK_MONOTONIC, &real);
+    return now_s + (double)real.tv_sec + 1e-9 * (double)real.tv_nsec;
+}
+
+static double draw_normal(void) {
+    double radius = sqrt(-2 * log(1 - random_fraction(fake.seed, draws++)));
+    return radius * cos(2 * M_PI * random_fraction(fake.seed, draws++));
+}
+
+/* The drift is an Ornstein-Uhlenbeck process. */
+static double disturbed(BeSide side, double seconds) {
+    if (fake.jitter == 0 && fake.drift == 0)
+        return seconds;
+    double memory = exp((drifted_at_s[side] - now_s) / fake.drift_s);
+    drifts[side] = memory * drifts[side] + sqrt(1 - memory * memory) * fake.drift * draw_normal();
+    drifted_at_s[side] = now_s;
+    return seconds * exp(drifts[side] + fake.jitter * draw_normal());
+}
+
+void fake_charge_cpu(double seconds) {
+    now_s += disturbed(BE_CPU, seconds);
+}
+
+static const char *next_call(void) {
+    return ++fake_calls == fake.failing_call ? "an injected fault" : NULL;
+}
+
+static void run_until(Lane lane, size_t progress);
+
+/* Does a lane's next operation. */
+static void advance(Lane lane) {
+    Operation operation = queues[lane].operations[queues[lane].done % QUEUE_LENGTH];
+    if (operation.kind == HOLD)
+        run_until(operation.other, operation.progress);
+    else if (operation.kind == COPY)
+        memcpy(operation.to, operation.from, operation.bytes);
+    else if (operation.run(&operation.call))
+        abort();
+    queues[lane].done++;
+}
+
+static void run_until(Lane lane, size_t progress) {
+    while (queues[lane].done < progress)
+        advance(lane);
+}
+
+/* Now and then another lane gets ahead first, as it legally may. */
+static const char *wait_for(Event event) {
+    Lane other = (Lane)(random_bits(fake.seed, draws++) % LANE_COUNT);
+    if (random_bits(fake.seed, draws++) % 2)
+        run_until(other, queues[other].queued);
+    run_until(event.lane, event.progress);
+    now_s = fmax(now_s, event.at_s);
+    return next_call();
+}
+
+static const char *enqueue(Lane lane, Operation operation, double seconds) {
+    Queue *queue = &queues[lane];
+    const char *failure =
+        queue->queued - queue->done == QUEUE_LENGTH ? "the queue is full" : next_call();
+    if (!failure) {
+        queue->operations[queue->queued++ % QUEUE_LENGTH] = operation;
+        queue->free_at_s = fmax(queue->free_at_s, now_s) + disturbed(BE_GPU, seconds);
+    }
+    return failure;
+}
+
+const char *fake_launch(const char *(*run)(const BeCall *), const BeCall *call) {
+    double work = call->problem->work * (double)call->count / (double)call->problem->items;
+    return enqueue(LANE_COMPUTE, (Operation){.kind = KERNEL, .run = run, .call = *call},
+                   fake.launch_s + work * fake.gpu_s_a_work);
+}
+
+const char *device_open(int index, DeviceInfo *info) {
+    *info = (DeviceInfo){.name = "fake",
+                         .memory_bytes = fake.free_bytes,
+                         .has_managed_paging = true,
+                         .simulated = true};
+    return index == 0 ? next_call() : "there is no such GPU";
+}
+
+const char *device_open_libraries(void) {
+    return next_call();
+}
+
+void device_close(void) {}
+
+const char *device_free_bytes(size_t *bytes) {
+    *bytes = fake.free_bytes;
+    return next_call();
+}
+
+static void note_pinned(const void *old, const void *start, size_t bytes) {
+    for (size_t i = 0; i < MOST_PINNED; i++) {
+        if (pinned[i].start == old) {
+            pinned[i].start = start;
+            pinned[i].bytes = bytes;
+            return;
+        }
+    }
+    abort();
+}
+
+static bool is_pinned(const void *memory, size_t bytes) {
+    for (size_t i = 0; i < MOST_PINNED; i++)
+        if ((uintptr_t)memory >= (uintptr_t)pinned[i].start &&
+            (uintptr_t)memory + bytes <= (uintptr_t)pinned[i].start + pinned[i].bytes)
+            return true;
+    return false;
+}
+
+const char *device_allocate(MemoryKind kind, size_t bytes, void **memory) {
+    const char *failure =
+        kind == MEMORY_DEVICE && bytes > fake.free_bytes ? "out of memory" : next_call();
+    if (failure)
+        return failure;
+    *memory = aligned_alloc(256, (bytes / 256 + 1) * 256);
+    if (!*memory)
+        return "out of memory";
+    if (kind == MEMORY_PINNED)
+        note_pinned(NULL, *memory, bytes);
+    else
+        memset(*memory, 0xEE, bytes);
+    fake_allocations++;
+    fake_managed_allocations += kind == MEMORY_MANAGED;
+    return NULL;
+}
+
+/* As with CUDA, releasing memory first waits for all work. */
+static void drain(void) {
+    for (Lane lane = 0; lane < LANE_COUNT; lane++)
+        run_until(lane, queues[lane].queued);
+}
+
+void device_release(MemoryKind kind, void *memory) {
+    drain();
+    if (kind == MEMORY_PINNED)
+        note_pinned(memory, NULL, 0);
+    fake_allocations -= memory != NULL;
+    free(memory);
+}
+
+const char *device_pin(void *memory, size_t bytes) {
+    const char *failure = next_call();
+    if (!failure)
+        note_pinned(NULL, memory, bytes);
+    return failure;
+}
+
+void device_unpin(void *memory) {
+    drain();
+    note_pinned(memory, NULL, 0);
+}
+
+const char *device_bring_home(void *managed, size_t bytes) {
+    (void)managed, (void)bytes;
+    return device_finish(LANE_COMPUTE);
+}
+
+const char *device_fill(void *memory, int byte, size_t bytes) {
+    const char *failure = device_finish(LANE_COMPUTE);
+    memset(memory, byte, bytes);
+    return failure;
+}
+
+static const char *queue_copy(Lane lane, void *to, const void *from, size_t bytes, bool fast) {
+    return enqueue(lane, (Operation){.kind = COPY, .to = to, .from = from, .bytes = bytes},
+                   fake.copy_s + (double)bytes / (fast ? fake.pinned_bytes_a_second
+                                                       : fake.pageable_bytes_a_second));
+}
+
+const char *device_copy(void *to, const void *from, size_t bytes, Direction direction) {
+    const char *failure = queue_copy(LANE_COMPUTE, to, from, bytes,
+                                     is_pinned(direction == COPY_UP ? from : to, bytes));
+    return failure ? failure : device_finish(LANE_COMPUTE);
+}
+
+const char *device_queue_copy(Lane lane, void *to, const void *from, size_t bytes,
+                              Direction direction) {
+    if (!is_pinned(direction == COPY_UP ? from : to, bytes))
+        return "a queued copy needs pinned memory";
+    return queue_copy(lane, to, from, bytes, true);
+}
+
+void *device_stream(Lane lane) {
+    return &queues[lane];
+}
+
+static Event end_of(Lane lane) {
+    return (Event){lane, queues[lane].queued, queues[lane].free_at_s};
+}
+
+const char *device_signal(Lane lane, int event) {
+    events[event] = end_of(lane);
+    return next_call();
+}
+
+const char *device_hold_lane(Lane lane, int event) {
+    queues[lane].free_at_s = fmax(queues[lane].free_at_s, events[event].at_s);
+    return enqueue(
+        lane,
+        (Operation){.kind = HOLD, .other = events[event].lane, .progress = events[event].progress},
+        0);
+}
+
+const char *device_hold_host(int event) {
+    return wait_for(events[event]);
+}
+
+const char *device_finish(Lane lane) {
+    return wait_for(end_of(lane));
+}
+
+const char *device_probe(Probe probe, void *memory, size_t bytes, double *amount) {
+    *amount = probe == PROBE_READ ? (double)bytes : 1e6;
+    return enqueue(LANE_COMPUTE, (Operation){.kind = COPY, .to = memory, .from = &fake},
+                   fake.launch_s);
+}

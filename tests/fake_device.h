@@ -1,0 +1,35 @@
+/* A device for testing the harness, and no CUDA kernel. It has memory of its own, which starts out
+ * poisoned. It runs queued work only when the host waits, no more of it than the wait needs, and in
+ * a seeded legal order; so a missing wait gives a wrong answer. It charges a virtual clock, so the
+ * time of every mode is known in closed form.
+ *
+ * Its variants are the baseline CPU build's, run on its memory. It adds the workload "toy", whose
+ * CPU side also only charges the clock. */
+#ifndef TESTS_FAKE_DEVICE_H
+#define TESTS_FAKE_DEVICE_H
+
+#include "device.h"
+
+typedef struct {
+    uint64_t seed;
+    bool real_time; /* the clock runs with the real one as well */
+    double launch_s, copy_s, pinned_bytes_a_second, pageable_bytes_a_second;
+    double gpu_s_a_work, cpu_s_a_work;
+    double jitter;         /* of each charge, as a share */
+    double drift, drift_s; /* each side's speed wanders by about this share, in about this time */
+    size_t free_bytes;
+    size_t failing_call; /* counted from 1; 0 for none */
+    bool gpu_is_wrong;
+} FakeSettings;
+
+extern FakeSettings fake;
+extern size_t fake_calls, fake_allocations, fake_managed_allocations;
+
+/* Back to the usual settings, with nothing queued. */
+void fake_reset(uint64_t seed);
+
+/* For fake_variants.c. */
+void fake_charge_cpu(double seconds);
+const char *fake_launch(const char *(*run)(const BeCall *), const BeCall *call);
+
+#endif

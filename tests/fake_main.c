@@ -1,0 +1,10 @@
+/* Sets the fake device up for the command line, which is linked beside this file. */
+#include "fake_device.h"
+
+#include <stdlib.h>
+
+__attribute__((constructor)) static void set_up(void) {
+    fake_reset(1);
+    fake.real_time = true;
+    fake.gpu_is_wrong = getenv("FAKE_GPU_IS_WRONG") != NULL;
+}

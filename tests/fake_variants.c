@@ -1,0 +1,136 @@
+#include "fake_device.h"
+
+#include "cpu.h"
+#include "workloads/builtin.h"
+#include "workloads/registry.h"
+
+/* ---- toy: out = in + 1 ---- */
+
+static const char *describe_toy(const BeRequest *request, BeProblem *problem) {
+    (void)request;
+    problem->work = (double)problem->items;
+    be_add_buffer(problem, BE_IN | BE_PER_ITEM, sizeof(uint32_t));
+    be_add_buffer(problem, BE_OUT | BE_PER_ITEM, sizeof(uint32_t));
+    return NULL;
+}
+
+static void generate_toy(const BeProblem *problem, size_t buffer, void *data, uint64_t seed) {
+    (void)buffer;
+    for (size_t i = 0; i < problem->items; i++)
+        ((uint32_t *)data)[i] = (uint32_t)(seed % 1000 + i);
+}
+
+static double verify_toy(const BeProblem *problem, void *const *buffers, const void *reference) {
+    (void)reference;
+    double faults = 0;
+    for (size_t i = 0; i < problem->items; i++)
+        faults += ((const uint32_t *)buffers[1])[i] != ((const uint32_t *)buffers[0])[i] + 1;
+    return 2 * faults;
+}
+
+static void add_to_items(const BeCall *call, uint32_t term) {
+    const uint32_t *in = call->buffers[0];
+    uint32_t *out = call->buffers[1];
+    for (size_t i = call->first, end = i + call->count; i < end; i++)
+        out[i] = in[i] + term;
+}
+
+static const char *toy_on_cpu(const BeCall *call) {
+    add_to_items(call, 1);
+    fake_charge_cpu((double)call->count * fake.cpu_s_a_work);
+    return NULL;
+}
+
+static const char *toy_kernel(const BeCall *call) {
+    add_to_items(call, fake.gpu_is_wrong ? 2 : 1);
+    return NULL;
+}
+
+static const char *toy_on_gpu(const BeCall *call) {
+    return fake_launch(toy_kernel, call);
+}
+
+/* ---- the built-in workloads ---- */
+
+static Registry on_cpu;
+
+static const BeVariant *twin_of(const BeCall *call) {
+    return call->state;
+}
+
+static const char *run_twin(const BeCall *call) {
+    BeCall copy = *call;
+    copy.threads = 1;
+    return twin_of(call)->run(&copy);
+}
+
+static const char *launch_twin(const BeCall *call) {
+    return fake_launch(run_twin, call);
+}
+
+/* None of the twins has a state of its own. */
+static const char *open_twin(BeCall *call, size_t workload) {
+    const BeVariant *twin = registry_variant(&on_cpu, on_cpu.workloads[workload],
+                                             call->problem->dtype, BE_CPU, "tuned");
+    call->threads = 1;
+    const char *refusal = twin->open ? twin->open(call) : NULL;
+    call->state = (void *)twin;
+    return refusal;
+}
+
+#define OPEN_TWIN(n)                                                                               \
+    static const char *open_##n(BeCall *call) {                                                    \
+        return open_twin(call, n);                                                                 \
+    }
+OPEN_TWIN(0)
+OPEN_TWIN(1)
+OPEN_TWIN(2)
+OPEN_TWIN(3)
+OPEN_TWIN(4)
+OPEN_TWIN(5)
+
+void device_add_variants(BeRegistrar *registrar) {
+    static const BeWorkload toy = {.struct_bytes = sizeof toy,
+                                   .name = "toy",
+                                   .summary = "adds one",
+                                   .size_unit = "items",
+                                   .work_unit = "item",
+                                   .traits = BE_SLICEABLE,
+                                   .dtypes = BE_U32,
+                                   .usual_dtype = BE_U32,
+                                   .usual_size = 1000,
+                                   .axis = "size",
+                                   .smallest = 16,
+                                   .largest = 4096,
+                                   .growth = 4,
+                                   .describe = describe_toy,
+                                   .generate = generate_toy,
+                                   .verify = verify_toy};
+    static const BeVariant toys[] = {
+        {sizeof(BeVariant), "toy", "tuned", BE_CPU, BE_U32, BE_SERIAL, "", NULL, toy_on_cpu, NULL},
+        {sizeof(BeVariant), "toy", "tuned", BE_GPU, BE_U32, 0, "", NULL, toy_on_gpu, NULL}};
+    registrar->add_workload(registrar, &toy);
+    registrar->add_variants(registrar, toys, COUNT_OF(toys));
+
+    static const char *(*const openers[])(BeCall *) = {open_0, open_1, open_2,
+                                                       open_3, open_4, open_5};
+    static BeVariant twins[COUNT_OF(openers)];
+    size_t builds = 0;
+    const CpuBuild *baseline = cpu_builds(&builds);
+    baseline += builds - 1;
+    registry_start(&on_cpu);
+    builtin_add_workloads(&on_cpu.registrar);
+    baseline->add_variants[0](&on_cpu.registrar);
+    for (size_t i = 0; i < COUNT_OF(twins); i++)
+        twins[i] = (BeVariant){sizeof(BeVariant),
+                               on_cpu.workloads[i]->name,
+                               "tuned",
+                               BE_GPU,
+                               on_cpu.workloads[i]->usual_dtype,
+                               0,
+                               "",
+                               openers[i],
+                               launch_twin,
+                               NULL};
+    registrar->add_variants(registrar, twins, COUNT_OF(twins));
+}

@@ -1,0 +1,44 @@
+/* Steps that a test cannot go on without. */
+#ifndef TESTS_SETTING_UP_H
+#define TESTS_SETTING_UP_H
+
+#include "measure/measure.h"
+
+#include <stdlib.h>
+
+static Error error;
+
+static inline void need(bool done) {
+    if (!done) {
+        fprintf(stderr, "could not set up: %s\n", error.message);
+        exit(1);
+    }
+}
+
+static inline void open_rig(Rig *rig, bool cpu_only) {
+    RigChoices choices = {.threads = 2, .cpu_only = cpu_only, .blas = "none"};
+    need(rig_open_cpu(rig, &choices, &error) && rig_open_gpu(rig, &choices, &error));
+}
+
+static inline void open_instance(Instance *instance, const Rig *rig, const char *workload,
+                                 const char *settings, const BeTable *input) {
+    Job job = {.seed = 7, .input = input};
+    settings_read(&job.settings, settings);
+    need(registry_find(&rig->registry, workload, &job.workload, &error) &&
+         instance_describe(instance, &job, &error) && instance_fill(instance, &error));
+}
+
+static inline Case case_of(const Rig *rig, const Instance *instance, const char *variant,
+                           Mode mode) {
+    return (Case){registry_variant(&rig->registry, instance->workload, instance->problem.dtype,
+                                   mode == MODE_HOST ? BE_CPU : BE_GPU, variant),
+                  mode, mode == MODE_HOST || mode == MODE_STAGED ? rig->threads : 0};
+}
+
+static inline void call_once(Trial *trial) {
+    double seconds = 0;
+    const char *failure = sampler_time(trial_subject(trial), 1, &seconds);
+    need(!failure || fail(&error, EXIT_FAILED, "%s", failure));
+}
+
+#endif

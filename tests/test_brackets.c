@@ -1,0 +1,75 @@
+/* Whole runs on the fake device, with seeded jitter and drift, against its true crossings. */
+#include "analysis/analysis.h"
+#include "expect.h"
+#include "fake_device.h"
+#include "plan/plan.h"
+#include "setting_up.h"
+#include "support/clock.h"
+#include "support/random.h"
+
+enum { TRIALS = 200 };
+static const Mode modes[] = {MODE_PAGEABLE, MODE_PINNED, MODE_RESIDENT};
+
+/* The size n at which n * cpu = fixed + n * (gpu + 8 bytes on the link). */
+static double true_crossing(Mode mode) {
+    double rate = mode == MODE_PINNED ? fake.pinned_bytes_a_second : fake.pageable_bytes_a_second;
+    bool copies = mode != MODE_RESIDENT;
+    return (fake.launch_s + (copies ? 2 * fake.copy_s : 0)) /
+           (fake.cpu_s_a_work - fake.gpu_s_a_work - (copies ? 8 / rate : 0));
+}
+
+static void run_toy(const Rig *rig, Analysis *analysis) {
+    *analysis = (Analysis){0};
+    Run run = {.rig = rig,
+               .pace = pace_of(PACE_USUAL, true),
+               .results = &analysis->results,
+               .start_s = clock_now_s()};
+    run.pace.ceiling_bytes = 0;
+    Sweep sweep = {{.workload = registry_workload(&rig->registry, "toy")}, "size", 16, 4096};
+    need(plan_run(&run, &sweep, 1, &error) && analysis_build(analysis, &error));
+}
+
+int main(void) {
+    Rig rig;
+    fake_reset(0);
+    open_rig(&rig, false);
+    rig.threads = 1;
+    size_t held[COUNT_OF(modes)] = {0}, intervals = 0, covered = 0;
+    double widths[COUNT_OF(modes)][TRIALS];
+    for (size_t trial = 0; trial < TRIALS; trial++) {
+        Analysis analysis;
+        fake_reset(trial);
+        fake.cpu_s_a_work *= 0.9 + random_fraction(99, trial);
+        fake.jitter = 0.05;
+        fake.drift = 0.06;
+        fake.drift_s = 0.03; /* a round of this one small sweep takes about 0.1 s */
+        run_toy(&rig, &analysis);
+        const Curve *curve = analysis.curves.curves;
+        for (size_t i = 0; i < COUNT_OF(modes); i++) {
+            Crossing crossing = curve->crossings[modes[i]];
+            double truth = true_crossing(modes[i]);
+            held[i] += crossing.outcome == OUTCOME_CROSSES && (double)crossing.low <= truth &&
+                       truth <= (double)crossing.high;
+            widths[i][trial] = (double)crossing.high / (double)crossing.low;
+        }
+        FOR_EACH_POINT (point, curve) {
+            double size = (double)point->position;
+            double truth = size * fake.cpu_s_a_work / (fake.launch_s + size * fake.gpu_s_a_work);
+            intervals += point->best[MODE_RESIDENT] != NULL;
+            covered += point->speedup[MODE_RESIDENT].low <= truth &&
+                       truth <= point->speedup[MODE_RESIDENT].high;
+        }
+        analysis_close(&analysis);
+    }
+    for (size_t i = 0; i < COUNT_OF(modes); i++) {
+        double width = median_interval(widths[i], TRIALS).value;
+        printf("%s: %zu of %d brackets hold the crossing; the median spans %.2fx\n",
+               mode_names[modes[i]], held[i], TRIALS, width);
+        EXPECT(held[i] >= TRIALS * 95 / 100);
+        EXPECT(width < 1.6);
+    }
+    printf("%zu of %zu speed-up intervals hold the true speed-up\n", covered, intervals);
+    EXPECT(covered >= intervals * 94 / 100);
+    rig_close(&rig);
+    return conclude();
+}

@@ -1,0 +1,176 @@
+/* The harness against the fake device: the modes, their times, and their failures. */
+#include "expect.h"
+#include "fake_device.h"
+#include "measure/check.h"
+#include "plan/plan.h"
+#include "setting_up.h"
+#include "support/clock.h"
+
+static Rig rig;
+static const Effort effort = {0.001, 0.002, 0.01, 3};
+
+static void report(const Timing *timing, const char *isa) {
+    fprintf(stderr, "%s %s %s %s: %s\n", isa, timing->workload, timing->params,
+            mode_names[timing->mode], timing->note);
+}
+
+static void every_mode_is_right_for_every_workload(void) {
+    static const char *const names[] = {"dot", "sort", "tree", "mlp-train"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        Tally tally = {.report = report};
+        fake_reset(i);
+        need(check_workload(&rig, registry_workload(&rig.registry, names[i]), 1, false, &tally,
+                            &error));
+        EXPECT_FOR(names[i], tally.failed == 0 && tally.passed > 50 && fake_calls > 1000);
+    }
+}
+
+static Timing measure_toy(const char *settings, Mode mode) {
+    Instance instance;
+    open_instance(&instance, &rig, "toy", settings, NULL);
+    Timing timing =
+        measure_case(&rig, &instance, case_of(&rig, &instance, "tuned", mode), effort, true);
+    instance_close(&instance);
+    return timing;
+}
+
+static void each_mode_pays_for_what_it_does(void) {
+    fake_reset(1);
+    double compute_s = fake.launch_s + 1000 * fake.gpu_s_a_work;
+    double pinned_s = fake.copy_s + 4000 / fake.pinned_bytes_a_second;
+    double pageable_s = fake.copy_s + 4000 / fake.pageable_bytes_a_second;
+    EXPECT_NEAR(measure_toy("size=1000", MODE_HOST).median_s, 1000 * fake.cpu_s_a_work, 1e-6);
+    EXPECT_NEAR(measure_toy("size=1000", MODE_RESIDENT).median_s, compute_s, 1e-6);
+    EXPECT_NEAR(measure_toy("size=1000", MODE_PINNED).median_s, compute_s + 2 * pinned_s, 1e-6);
+    EXPECT_NEAR(measure_toy("size=1000", MODE_STAGED).median_s, compute_s + 2 * pinned_s, 1e-6);
+    Timing timing = measure_toy("size=1000", MODE_PAGEABLE);
+    EXPECT_NEAR(timing.median_s, compute_s + 2 * pageable_s, 1e-6);
+    EXPECT_NEAR(timing.upload_s, pageable_s, 1e-6);
+    EXPECT_NEAR(timing.compute_s, compute_s, 1e-6);
+    EXPECT_NEAR(timing.download_s, pageable_s, 1e-6);
+
+    /* Eight slices, bound by the link: nine copies' time and one compute's. */
+    timing = measure_toy("size=2^21", MODE_OVERLAPPED);
+    EXPECT(timing.slices == 8);
+    EXPECT_NEAR(timing.median_s,
+                9 * (fake.copy_s + 0x1p20 / fake.pinned_bytes_a_second) + fake.launch_s +
+                    0x1p18 * fake.gpu_s_a_work,
+                1e-6);
+}
+
+/* With step `dropped` taken out of the schedule, is the answer wrong under some order of work? */
+static bool shows_without(Instance *instance, Mode mode, size_t dropped, StepKind *kind) {
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        Trial trial;
+        double excess = 0;
+        fake_reset(seed);
+        trial_open(&trial, &rig, instance, case_of(&rig, instance, "tuned", mode),
+                   (Grain){1000, 300, 300});
+        Schedule *schedule = &trial.schedule;
+        *kind = dropped < schedule->count ? schedule->steps[dropped].kind : STEP_MARK;
+        if (dropped < schedule->count)
+            schedule->steps[dropped] = (Step){.kind = STEP_MARK};
+        call_once(&trial);
+        instance_verify(instance, trial.managed ? trial.managed : instance->host, 0, &excess);
+        trial_close(&trial);
+        if (!(excess <= 1))
+            return true;
+    }
+    return false;
+}
+
+/* So the schedules need every step that they have, and the fake would notice one missing. */
+static void every_step_is_needed(void) {
+    Instance instance;
+    open_instance(&instance, &rig, "toy", "size=1000", NULL);
+    for (Mode mode = MODE_PAGEABLE; mode < MODE_RESIDENT; mode++) {
+        StepKind kind = STEP_COPY;
+        size_t step = 0;
+        for (; kind != STEP_MARK; step++) {
+            bool shows = shows_without(&instance, mode, step, &kind);
+            /* A staged download's own wait can cover for that of an upload slot. */
+            bool may_be_covered =
+                kind == STEP_READ ||
+                (mode == MODE_STAGED && (kind == STEP_HOLD_HOST || kind == STEP_SIGNAL));
+            EXPECT_FOR(short_text("%s, step %zu, kind %d", mode_names[mode], step, kind).text,
+                       kind == STEP_MARK ? !shows : shows || may_be_covered);
+        }
+        EXPECT(step > 3);
+    }
+    instance_close(&instance);
+}
+
+static void a_wrong_answer_gets_no_timing(void) {
+    fake_reset(1);
+    fake.gpu_is_wrong = true;
+    for (Mode mode = MODE_PAGEABLE; mode < MODE_COUNT; mode++) {
+        Timing timing = measure_toy("size=100", mode);
+        EXPECT(timing.status == STATUS_WRONG && isnan(timing.median_s) &&
+               timing.samples.count == 0 && timing.error > 1);
+    }
+}
+
+static void limits_are_reported(void) {
+    fake_reset(1);
+    fake.free_bytes = 10000;
+    EXPECT(measure_toy("size=10000", MODE_PINNED).status == STATUS_NO_MEMORY);
+    EXPECT(measure_toy("size=10000", MODE_MANAGED).status == STATUS_NO_MEMORY);
+    EXPECT(fake_managed_allocations == 0);
+    Instance instance;
+    open_instance(&instance, &rig, "sort", "size=100", NULL);
+    EXPECT(measure_case(&rig, &instance, case_of(&rig, &instance, "tuned", MODE_OVERLAPPED), effort,
+                        true)
+               .status == STATUS_NOT_APPLICABLE);
+    instance_close(&instance);
+}
+
+static void a_fault_at_any_call_is_reported_and_leaks_nothing(void) {
+    size_t held = fake_allocations;
+    for (Mode mode = MODE_PAGEABLE; mode < MODE_COUNT; mode++) {
+        fake_reset(1);
+        measure_toy("size=5000", mode);
+        for (size_t call = 1, calls = fake_calls; call <= calls; call++) {
+            fake_reset(1);
+            fake.failing_call = call;
+            Timing timing = measure_toy("size=5000", mode);
+            if (fake_calls >= call)
+                EXPECT_FOR(short_text("%s, call %zu", mode_names[mode], call).text,
+                           same(timing.note, "an injected fault") && isnan(timing.median_s) &&
+                               fake_allocations == held);
+        }
+    }
+}
+
+static void a_sweep_stops_where_the_device_is_full(void) {
+    fake_reset(1);
+    fake.free_bytes = 40000;
+    Results results = {0};
+    Run run = {.rig = &rig,
+               .pace = pace_of(PACE_USUAL, true),
+               .results = &results,
+               .start_s = clock_now_s()};
+    run.pace.ceiling_bytes = 0;
+    Sweep sweep = {{.workload = registry_workload(&rig.registry, "toy")}, "size", 16, 1 << 20};
+    EXPECT(plan_run(&run, &sweep, 1, &error));
+    size_t largest = 0;
+    const Timing *timings = results.rows[TABLE_TIMINGS];
+    for (size_t i = 0; i < results.counts[TABLE_TIMINGS]; i++)
+        largest = timings[i].size > largest ? timings[i].size : largest;
+    EXPECT(largest == 1024);
+    results_free(&results);
+}
+
+int main(void) {
+    fake_reset(1);
+    open_rig(&rig, false);
+    every_mode_is_right_for_every_workload();
+    each_mode_pays_for_what_it_does();
+    every_step_is_needed();
+    a_wrong_answer_gets_no_timing();
+    limits_are_reported();
+    a_fault_at_any_call_is_reported_and_leaks_nothing();
+    a_sweep_stops_where_the_device_is_full();
+    rig_close(&rig);
+    EXPECT(fake_allocations == 0);
+    return conclude();
+}

@@ -1,0 +1,132 @@
+/* The network's variants on one side really learn, and their gradients are the loss's slopes.
+ * Usage: test_network cpu|gpu DIGITS.csv */
+#include "expect.h"
+#include "setting_up.h"
+#include "shapes.h"
+#include "workloads/input.h"
+
+static Rig rig;
+static Mode mode;
+
+typedef struct {
+    Instance instance;
+    Trial trial;
+    float *parameters, *output;
+    size_t count; /* of parameters */
+} Network;
+
+static void open_network(Network *network, const char *workload, const char *variant,
+                         const char *settings, const BeTable *input) {
+    open_instance(&network->instance, &rig, workload, settings, input);
+    Setback setback = trial_open(&network->trial, &rig, &network->instance,
+                                 case_of(&rig, &network->instance, variant, mode), usual_grain);
+    need(!setback.cause || fail(&error, EXIT_FAILED, "%s", setback.cause));
+    void *buffers[BE_MAX_BUFFERS];
+    instance_buffers(&network->instance, network->instance.host, 0, buffers);
+    network->parameters = buffers[MLP_PARAMETERS];
+    network->output = buffers[MLP_OUTPUT];
+    network->count = ((const MlpShape *)network->instance.problem.shape)->parameters;
+}
+
+static void close_network(Network *network) {
+    trial_close(&network->trial);
+    instance_close(&network->instance);
+}
+
+static double loss_with(Network *network, size_t parameter, float change) {
+    float kept = network->parameters[parameter];
+    network->parameters[parameter] += change;
+    call_once(&network->trial);
+    network->parameters[parameter] = kept;
+    return network->output[network->count];
+}
+
+static void check_slopes(const char *variant) {
+    const float step = 0x1p-10F;
+    Network network;
+    open_network(&network, "mlp-train", variant, "size=9 layers=5,7,6,3", NULL);
+    double largest = 0;
+    for (size_t i = 0; i < network.count; i++) {
+        double slope = (loss_with(&network, i, step) - loss_with(&network, i, -step)) / (2 * step);
+        loss_with(&network, i, 0);
+        EXPECT_FOR(
+            short_text("%s, parameter %zu: %g, slope %g", variant, i, network.output[i], slope)
+                .text,
+            fabs(network.output[i] - slope) < 1e-3);
+        largest = fmax(largest, fabs(slope));
+    }
+    EXPECT(largest > 0.1);
+    close_network(&network);
+}
+
+/* Every fifth row is held out. */
+static BeTable part_of(const BeTable *all, bool held_out) {
+    BeTable part = *all;
+    double *values = malloc(all->rows * all->columns * sizeof *values);
+    need(values != NULL);
+    part.values = values;
+    part.rows = 0;
+    for (size_t row = 0; row < all->rows; row++)
+        if ((row % 5 == 0) == held_out)
+            memcpy(values + part.rows++ * all->columns, all->values + row * all->columns,
+                   all->columns * sizeof *values);
+    return part;
+}
+
+static double accuracy_of(Network *network, const BeTable *rows) {
+    size_t right = 0;
+    call_once(&network->trial);
+    for (size_t row = 0; row < rows->rows; row++) {
+        size_t best = 0;
+        for (size_t digit = 1; digit < 10; digit++)
+            best =
+                network->output[row * 10 + digit] > network->output[row * 10 + best] ? digit : best;
+        right += (double)best == rows->values[(row + 1) * rows->columns - 1];
+    }
+    return (double)right / (double)rows->rows;
+}
+
+/* Full-batch gradient descent with momentum. */
+static void check_learning(const char *variant, const BeTable *seen, const BeTable *held_out) {
+    Network learner, judge;
+    open_network(&learner, "mlp-train", variant, "layers=64,128,10", seen);
+    open_network(&judge, "mlp-forward", variant, "layers=64,128,10", held_out);
+    EXPECT(accuracy_of(&judge, held_out) < 0.3);
+    float *velocity = calloc(learner.count, sizeof *velocity);
+    need(velocity != NULL);
+    for (int step = 0; step < 100; step++) {
+        call_once(&learner.trial);
+        for (size_t i = 0; i < learner.count; i++)
+            learner.parameters[i] += velocity[i] = 0.9F * velocity[i] - 0.2F * learner.output[i];
+    }
+    memcpy(judge.parameters, learner.parameters, learner.count * sizeof(float));
+    double accuracy = accuracy_of(&judge, held_out);
+    printf("%s: %.1f%% of %zu held-out digits\n", variant, 100 * accuracy, held_out->rows);
+    EXPECT_FOR(variant, accuracy >= 0.95);
+    free(velocity);
+    close_network(&learner);
+    close_network(&judge);
+}
+
+int main(int argc, char **argv) {
+    static const char *const variants[] = {"plain", "tuned", "cublas"};
+    BeTable digits;
+    need(argc == 3 && input_read(argv[2], &digits, &error));
+    mode = same(argv[1], "gpu") ? MODE_PAGEABLE : MODE_HOST;
+    open_rig(&rig, mode == MODE_HOST);
+    if (mode != MODE_HOST && !rig_has_gpu(&rig)) {
+        printf("skipped: %s\n", rig.no_gpu);
+        input_free(&digits);
+        return SKIPPED;
+    }
+    BeTable seen = part_of(&digits, false), held_out = part_of(&digits, true);
+    for (size_t i = 0; i < (mode == MODE_HOST ? 2 : 3); i++) {
+        check_slopes(variants[i]);
+        check_learning(variants[i], &seen, &held_out);
+    }
+    free((void *)seen.values);
+    free((void *)held_out.values);
+    input_free(&digits);
+    rig_close(&rig);
+    return conclude();
+}

@@ -1,0 +1,73 @@
+/* The tuned sort on keys that the generators never make: extremes, NaNs and long runs of one value.
+ */
+#include "expect.h"
+#include "setting_up.h"
+#include "shapes.h"
+#include "support/random.h"
+#include "workloads/dtype.h"
+
+static uint64_t awkward_key(int pattern, size_t i, size_t count, int bits) {
+    const uint64_t top = UINT64_C(1) << (bits - 1), random = random_bits(3, i);
+    const uint64_t infinity = bits == 32 ? 0x7F800000 : UINT64_C(0x7FF0000000000000);
+    const uint64_t specials[] = {
+        0, top, top - 1, UINT64_MAX, infinity, top | infinity, infinity + 1, top | (infinity + 1),
+        1};
+    switch (pattern) {
+    case 0:
+        return random; /* as floats, these include NaNs of either sign */
+    case 1:
+        return specials[random % COUNT_OF(specials)];
+    case 2:
+        return top - 1;
+    case 3:
+        return random % 10 ? 5 : random;
+    default:
+        return i < count / 2 ? i : count - i;
+    }
+}
+
+static void sort_pattern(const Rig *rig, const char *settings, int pattern, int threads) {
+    Instance instance;
+    Trial trial;
+    open_instance(&instance, rig, "sort", settings, NULL);
+    size_t width = dtype_bytes(instance.problem.dtype), count = instance.problem.items;
+    for (size_t set = 0; set < instance.sets; set++) {
+        void *buffers[BE_MAX_BUFFERS];
+        instance_buffers(&instance, instance.host, set, buffers);
+        for (size_t i = 0; i < count && set == 0; i++) {
+            uint64_t key = awkward_key(pattern, i, count, 8 * (int)width);
+            memcpy((char *)buffers[SORT_KEYS] + i * width,
+                   width == 4 ? (void *)&(uint32_t){(uint32_t)key} : &key, width);
+        }
+    }
+    Case what = case_of(rig, &instance, "tuned", MODE_HOST);
+    what.threads = threads;
+    trial_open(&trial, rig, &instance, what, usual_grain);
+    call_once(&trial);
+    double excess = 0;
+    EXPECT(trial.set == 0);
+    EXPECT_FOR(
+        short_text("%s %s, pattern %d, %d threads", rig->build->name, settings, pattern, threads)
+            .text,
+        trial_verify(&trial, &excess).status == STATUS_OK);
+    trial_close(&trial);
+    instance_close(&instance);
+}
+
+int main(void) {
+    size_t count = 0;
+    const CpuBuild *builds = cpu_builds(&count);
+    for (const CpuBuild *build = builds; build < builds + count; build++) {
+        Rig rig;
+        if (!rig_open_cpu(&rig, &(RigChoices){.isa = build->name, .blas = "none"}, &error))
+            continue;
+        for (BeDtype dtype = BE_F32; dtype <= BE_I64; dtype *= 2)
+            for (size_t size = 99; size < 400000; size *= 13)
+                for (int pattern = 0; pattern < 5; pattern++)
+                    for (int threads = 1; threads <= 3; threads += 2)
+                        sort_pattern(&rig,
+                                     short_text("dtype=%s size=%zu", dtype_name(dtype), size).text,
+                                     pattern, threads);
+    }
+    return conclude();
+}

@@ -1,0 +1,105 @@
+/* The small pure parts: quantities, wording, statistics, the stopping rule and crossings. */
+#include "analysis/crossing.h"
+#include "expect.h"
+#include "measure/sampler.h"
+#include "support/quantity.h"
+
+static double count_in(const char *text) {
+    size_t count = 0;
+    return parse_count(text, &count) ? NAN : (double)count;
+}
+
+static double seconds_in(const char *text) {
+    double seconds = 0;
+    return parse_seconds(text, &seconds) ? NAN : seconds;
+}
+
+static void quantities(void) {
+    static const char *const bad[] = {"",     "-1", "1.5",  "1,5", "0x10", "nan", "inf",
+                                      "1e99", "2^", "2^64", "12q", "1 2",  "M"};
+    EXPECT(count_in("4096") == 4096 && count_in("1e6") == 1e6 && count_in("2^24") == 0x1p24);
+    EXPECT(count_in("16M") == 16e6 && count_in("16Mi") == 0x1p24 && count_in("1.1k") == 1100);
+    EXPECT(count_in("1,000,000") == 1e6 && count_in("1_000") == 1000 && count_in("16 M") == 16e6);
+    for (size_t i = 0; i < COUNT_OF(bad); i++)
+        EXPECT_FOR(bad[i], isnan(count_in(bad[i])));
+    EXPECT(seconds_in("90") == 90 && seconds_in("2min") == 120 && seconds_in("40ms") == 0.04);
+    EXPECT(isnan(seconds_in("0")) && isnan(seconds_in("-3s")) && isnan(seconds_in("1e999")));
+}
+
+static void wording(void) {
+    EXPECT_TEXT(format_seconds(53e-6).text, "53.0 µs");
+    EXPECT_TEXT(format_seconds(0.9996e-3).text, "1.00 ms");
+    EXPECT_TEXT(format_count(4096).text, "4,096");
+    EXPECT_TEXT(format_count(0x1p24).text, "16.8M");
+    EXPECT_TEXT(format_ratio(7512).text, "7,510×");
+    EXPECT_TEXT(format_ratio(0.0584).text, "0.058×");
+    EXPECT_TEXT(format_rate(45e9, "B").text, "45.0 GB/s");
+    EXPECT_TEXT(format_bytes(0x1p26).text, "64 MiB");
+    EXPECT_TEXT(without_idle_zeros(format_seconds(0.01)).text, "10 ms");
+    EXPECT_TEXT(without_idle_zeros(format_ratio(0.5)).text, "0.5×");
+}
+
+static void statistics(void) {
+    double values[20];
+    for (size_t i = 0; i < 20; i++)
+        values[i] = (double)(i * 7 % 20 + 1);
+    Interval median = median_interval(values, 20);
+    EXPECT(median.value == 10.5 && median.low == 6 &&
+           median.high == 15); /* the sign test's ranks */
+
+    /* The logarithms are -0.1, 0 and 0.1: t(2) = 4.303 standard errors of 0.1 / sqrt(3). */
+    Interval rounds[] = {{exp(-0.1), 0, 0}, {1, 0, 0}, {exp(0.1), 0, 0},
+                         {1, 0, 0},         {1, 0, 0}, {50, 0, 0}};
+    Interval three = estimate_interval(estimate_from_rounds(rounds, 3));
+    EXPECT_NEAR(three.value, 1, 1e-9);
+    EXPECT_NEAR(log(three.high), hypot(4.303 * 0.1 / sqrt(3), RESOLUTION), 1e-6);
+    EXPECT_NEAR(estimate_interval(estimate_from_rounds(rounds, 6)).value, exp(0.025), 1e-9);
+}
+
+static void stopping_rule(void) {
+    const Effort effort = {0, 1, 10, 3};
+    Samples steady = {8, {1, 1, 1, 1, 1, 1, 1, 1}}, noisy = {8, {1, 2, 1, 2, 1, 2, 1, 2}},
+            two = {2, {1, 1}};
+    EXPECT(sampler_has_enough(&steady, 2, effort) && !sampler_has_enough(&steady, 0.5, effort));
+    EXPECT(!sampler_has_enough(&noisy, 2, effort) && sampler_has_enough(&noisy, 11, effort));
+    EXPECT(!sampler_has_enough(&two, 11, effort) && sampler_has_enough(&two, 51, effort));
+}
+
+/* One letter for each of the sizes 1, 2, 3 and so on: the CPU wins, the GPU does, or a tie. */
+static const char *crossing_in(const char *winners) {
+    static Short result;
+    Point points[16];
+    Curve curve = {.points = points, .point_count = strlen(winners)};
+    for (size_t i = 0; winners[i]; i++) {
+        double speedup = winners[i] == 'c' ? 0.5 : winners[i] == 'g' ? 2 : 1.01;
+        points[i].position = i + 1;
+        points[i].speedup[MODE_PINNED] = (Interval){speedup, speedup / 1.1, speedup * 1.1};
+    }
+    Crossing crossing = crossing_find(&curve, MODE_PINNED, 1, 0);
+    result = short_text("%s %zu %zu", outcome_names[crossing.outcome], crossing.low, crossing.high);
+    if (crossing.outcome == OUTCOME_CROSSES)
+        EXPECT(crossing.best_guess > (double)crossing.low &&
+               crossing.best_guess < (double)crossing.high);
+    return result.text;
+}
+
+static void crossings(void) {
+    EXPECT_TEXT(crossing_in("ccgg"), "crosses 2 3");
+    EXPECT_TEXT(crossing_in("c.c..g.g"), "crosses 3 6");
+    EXPECT_TEXT(crossing_in("ggg"), "always 1 3");
+    EXPECT_TEXT(crossing_in("c.c"), "never 1 3");
+    EXPECT_TEXT(crossing_in("ccggcc"), "several 2 5");
+    EXPECT_TEXT(crossing_in("ggc"), "several 2 3");
+    EXPECT_TEXT(crossing_in("cc.."), "unclear 2 4");
+    EXPECT_TEXT(crossing_in("..gg"), "unclear 1 3");
+    EXPECT_TEXT(crossing_in("..."), "unclear 1 3");
+}
+
+int main(void) {
+    quantities();
+    wording();
+    statistics();
+    stopping_rule();
+    crossings();
+    return conclude();
+}

@@ -42,7 +42,7 @@ int main(void) {
         fake.cpu_s_a_work *= 0.9 + random_fraction(99, trial);
         fake.jitter = 0.05;
         fake.drift = 0.06;
-        fake.drift_s = 0.03; /* a round of this one small sweep takes about 0.1 s */
+        fake.drift_s = 0.03; /* on the scale of this one small sweep's rounds */
         run_toy(&rig, &analysis);
         const Curve *curve = analysis.curves.curves;
         for (size_t i = 0; i < COUNT_OF(modes); i++) {

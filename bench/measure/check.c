@@ -30,10 +30,10 @@ static const char *call_in_slices(Trial *trial) {
     return failure;
 }
 
-static Setback call_twice(Trial *trial, double *excess) {
+static Setback call_and_verify(Trial *trial, int calls, double *excess) {
     bool sliced = trial->what.mode == MODE_HOST && trial->instance->workload->traits & BE_SLICEABLE;
     Setback setback = {STATUS_OK, NULL};
-    for (int call = 0; call < 2 && !setback.cause; call++) {
+    for (int call = 0; call < calls && !setback.cause; call++) {
         double seconds = 0;
         setback = setback_if(call == 1 && sliced ? call_in_slices(trial)
                                                  : sampler_time(trial_subject(trial), 1, &seconds),
@@ -47,7 +47,8 @@ static bool check_case(const Checking *checking, Instance *instance, Case what, 
     Timing timing = timing_for(instance, what);
     Trial trial;
     Setback setback = trial_open(&trial, checking->rig, instance, what, fine_grain(instance));
-    setback = setback.cause ? setback : call_twice(&trial, &timing.error);
+    setback =
+        setback.cause ? setback : call_and_verify(&trial, checking->quick ? 1 : 2, &timing.error);
     timing.status = setback.status;
     APPEND(timing.note, "%s", setback.cause ? setback.cause : "");
     trial_close(&trial);
@@ -75,7 +76,7 @@ static bool check_variant(const Checking *checking, Instance *instance, const Be
     }
     for (Mode mode = MODE_PAGEABLE; mode < MODE_COUNT && checked && rig_has_gpu(checking->rig);
          mode++)
-        if (!checking->quick || mode == MODE_RESIDENT || mode == MODE_OVERLAPPED)
+        if (!checking->quick || mode == MODE_RESIDENT)
             checked = check_case(checking, instance,
                                  (Case){variant, mode, mode == MODE_STAGED ? all : 0}, error);
     return checked;

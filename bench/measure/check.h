@@ -11,7 +11,8 @@ typedef struct {
 } Tally;
 
 /* The CPU's variants run with several thread counts, and the GPU's, if it is open, in every mode.
- * `quick` takes one thread count and two modes. False only if checking could not go on. */
+ * `quick` calls each once, with one thread count or resident. False only if checking could not go
+ * on. */
 bool check_workload(const Rig *rig, const BeWorkload *workload, uint64_t seed, bool quick,
                     Tally *tally, Error *error);
 

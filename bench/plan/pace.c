@@ -5,13 +5,13 @@ Pace pace_of(PaceKind kind, bool has_gpu) {
         .survey = {.warm_s = 0.0007, .least_s = 0.0015, .most_s = 0.008, .fewest_samples = 3},
         .revisit = {.warm_s = 0.0007, .least_s = 0.001, .most_s = 0.004, .fewest_samples = 1},
         .rounds = 4,
-        .close_rounds = 6,
-        .refinements = 3,
+        .close_rounds = 4,
+        .refinements = 4,
         .slow_s = 0.1,
-        .longest_s = 0.25,
+        .longest_s = 0.19,
         .ceiling_bytes = 1 << 30,
         .energy_s = 1,
-        .budget_s = has_gpu ? 110 : 52};
+        .budget_s = has_gpu ? 105 : 52};
     if (kind == PACE_QUICK) {
         pace.survey = pace.revisit;
         pace.rounds = 3;

@@ -274,12 +274,10 @@ static bool may_refine(const Run *run) {
 
 /* New points come early in a cycle, so that they too get several rounds. */
 static bool cycle(Plan *plan, Error *error) {
-    for (size_t i = 0; i < plan->run->pace.close_rounds; i++)
-        if ((i % 3 == 0 && plan->round > 0 && may_refine(plan->run) &&
-             !pass(plan, PASS_REFINE, error)) ||
-            !pass(plan, PASS_CLOSE_ROUND, error))
-            return false;
-    return pass(plan, PASS_ROUND, error);
+    bool passed = plan->round == 0 || !may_refine(plan->run) || pass(plan, PASS_REFINE, error);
+    for (size_t i = 0; i < plan->run->pace.close_rounds && passed; i++)
+        passed = pass(plan, PASS_CLOSE_ROUND, error);
+    return passed && pass(plan, PASS_ROUND, error);
 }
 
 static bool follow_up(Plan *plan, Error *error) {

@@ -3,9 +3,6 @@
  * where it lies: six rows at a time are six streams, which the prefetcher follows. */
 #include "gemm.h"
 
-#ifndef DIRECT
-#define DIRECT 0
-#endif
 enum {
     STREAMED_DEPTH = 16, /* rows of an unpacked B read side by side: what a prefetcher can follow */
     FEW_ROWS = 2 * TILE_ROWS,
@@ -45,10 +42,12 @@ static void multiply_piece(Product piece, size_t b_tile) {
     }
 }
 
-/* Packing pays only if enough rows of A use the copy, and B is not compact already. */
+/* Packing pays only if enough rows of A use the copy. A B with short rows that fits the cache is
+ * nearly as quick to read where it lies, so it takes many more. */
 static bool worth_packing(const Product *product) {
-    return product->m > FEW_ROWS && product->b_row > TILE_COLUMNS &&
-           !(product->b_row * sizeof(real) <= 1024 && product->m <= DIRECT);
+    bool compact =
+        product->b_row <= PAGE_REALS / 4 && product->k * product->b_row <= 2 * (size_t)PACK_REALS;
+    return product->b_row > TILE_COLUMNS && product->m > (compact ? 2 * SOME_ROWS : FEW_ROWS);
 }
 
 /* How many rows of B make a piece. */

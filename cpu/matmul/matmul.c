@@ -40,22 +40,31 @@ static real *pack_of(const BeCall *call) {
     return (real *)call->scratch + (size_t)omp_get_thread_num() * PACK_REALS;
 }
 
-#ifndef BIG_BLOCK
-#define BIG_BLOCK 3e7
+#ifndef MOST_BLOCKS
+#define MOST_BLOCKS 4
 #endif
-/* A long product is cut into more blocks than threads and dealt out as they finish, so that one
- * disturbed core does not hold up the rest. */
+/* A long product is cut into more blocks than threads, dealt out as threads come free, so that one
+ * disturbed core does not hold up the rest. If the blocks are tall, the last ones are cut again, so
+ * that all threads finish together. */
 static void multiply_by_blocks(const BeCall *call, const Product *product) {
-    const double long_block_steps = BIG_BLOCK / sizeof(real) * VECTOR_BYTES / 16;
-    size_t threads = (size_t)call->threads;
+    const double long_block_steps = 1.5e6 * LANES;
+    size_t threads = (size_t)call->threads, next = threads;
     double steps = (double)product->m * (double)product->n * (double)product->k / (double)threads;
-    size_t blocks = threads * smaller(8, 1 + (size_t)(steps / long_block_steps));
+    size_t blocks = threads * smaller(MOST_BLOCKS, 1 + (size_t)(steps / long_block_steps));
     Grid grid = gemm_grid(product, blocks);
-    size_t next = threads;
+    size_t cuts = blocks > threads ? smaller(4, 1 + product->m / grid.row_parts / 200) : 1;
+    size_t whole = blocks - threads, parts = whole + threads * cuts;
 #pragma omp parallel num_threads(call->threads)
-    for (size_t index = (size_t)omp_get_thread_num(); index < blocks;
-         index = next_part(&next, blocks, threads))
-        gemm_block(product, gemm_grid_block(product, grid, index), pack_of(call));
+    for (size_t part = (size_t)omp_get_thread_num(); part < parts;
+         part = next_part(&next, parts, threads)) {
+        Block block =
+            gemm_grid_block(product, grid, part < whole ? part : whole + (part - whole) % threads);
+        if (part >= whole) {
+            Range cut = share_of(block.rows.count, TILE_ROWS, (part - whole) / threads, cuts);
+            block.rows = (Range){block.rows.first + cut.first, cut.count};
+        }
+        gemm_block(product, block, pack_of(call));
+    }
 }
 
 /* A small C with a long k has too few blocks to go round. Each thread takes a stretch of k, which

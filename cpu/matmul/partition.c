@@ -5,13 +5,15 @@
 #include <math.h>
 
 /* What a step of k costs a block, in units of one vector multiply-add. */
-static double block_cost(size_t rows, size_t columns) {
+static double block_cost(size_t rows, size_t columns, size_t k) {
     const double fetch_b = 12, fetch_a = 6; /* a vector, from beyond the core's own cache */
-    size_t vectors = divide_up(columns, LANES);
+    const double start_row = 100;           /* of C, which the prefetcher cannot foresee */
+    size_t vectors = divide_up(columns, LANES), depth = smaller(k, PACKED_DEPTH);
     /* A tile of one vector has a load for each multiply-add. */
     double arithmetic = (double)rows * ((double)vectors + (vectors % TILE_VECTORS == 1 ? 0.5 : 0));
-    double passes_over_a = (double)divide_up(columns, PACKED_WIDTH);
-    return arithmetic + fetch_b * (double)vectors + fetch_a * passes_over_a * (double)rows / LANES;
+    double row_visits = (double)rows * (double)divide_up(columns * depth, PACK_REALS);
+    return arithmetic + fetch_b * (double)vectors +
+           row_visits * (fetch_a / LANES + start_row / (double)depth);
 }
 
 Grid gemm_grid(const Product *product, size_t parts) {
@@ -23,7 +25,7 @@ Grid gemm_grid(const Product *product, size_t parts) {
             continue;
         size_t columns = divide_up(product->n, column_parts);
         bool whole_tiles = round_up(columns, TILE_COLUMNS) == round_up(columns, LANES);
-        double cost = block_cost(divide_up(product->m, row_parts), columns);
+        double cost = block_cost(divide_up(product->m, row_parts), columns, product->k);
         if (cost < best_cost) {
             best_cost = cost;
             best = (Grid){row_parts, column_parts, whole_tiles ? TILE_COLUMNS : LANES};

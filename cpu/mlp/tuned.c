@@ -9,15 +9,9 @@
 
 #include <omp.h>
 
-#ifndef FORWARD_ROWS
-#define FORWARD_ROWS 96
-#endif
-#ifndef MLP_ROWS
-#define MLP_ROWS 192
-#endif
-
 enum {
-    ROWS_A_THREAD = MLP_ROWS,          /* in a block: enough to repay packing the weights */
+    ROWS_A_THREAD = 192, /* in a block: enough to repay a pass over the gradient */
+    FORWARD_ROWS = 96,
     FEWEST_ROWS_ALONE = 24,            /* for a thread to work as a team of one */
     PRIVATE_GRADIENT_BYTES = 64 << 20, /* all threads' own gradients together */
 };

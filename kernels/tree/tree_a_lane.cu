@@ -39,26 +39,34 @@ __device__ unsigned load_trees(const Scoring &job, unsigned first, Node *nodes) 
     return depth;
 }
 
-__device__ const Node &child_of(const Node &node, float my_feature, const Node *my_tree) {
-    bool right = __shfl_sync(WHOLE_WARP, my_feature, node.links) >= node.value;
+__device__ bool goes_right(const Node &node, float my_feature) {
+    return __shfl_sync(WHOLE_WARP, my_feature, node.links) >= node.value;
+}
+
+__device__ const Node &child_of(const Node &node, bool right, const Node *my_tree) {
     uint32_t links = right ? node.links >> (RIGHT_SHIFT - LEFT_SHIFT) : node.links;
     return *reinterpret_cast<const Node *>(reinterpret_cast<const char *>(my_tree) +
                                            (links & (MOST_NODES - 1) << LEFT_SHIFT));
 }
 
+// The top of a lane's tree is the same for every row, so it stays in registers.
+struct Top {
+    Node root, left, right;
+};
+
 // Gives each group of WARP / WALKS lanes one row's sum over the warp's trees.
-__device__ float walk_rows(const float (&features)[WALKS], const Node *my_tree, Node root,
+__device__ float walk_rows(const float (&features)[WALKS], const Node *my_tree, const Top &top,
                            unsigned depth) {
     Node nodes[WALKS];
     float leaves[WALKS];
-    for (Node &node : nodes)
-        node = root;
-#pragma unroll 1
-    for (unsigned level = 1; level < depth; level++)
-        for (int w = 0; w < WALKS; w++)
-            nodes[w] = child_of(nodes[w], features[w], my_tree);
     for (int w = 0; w < WALKS; w++)
-        leaves[w] = child_of(nodes[w], features[w], my_tree).value;
+        nodes[w] = goes_right(top.root, features[w]) ? top.right : top.left;
+#pragma unroll 1
+    for (unsigned level = 2; level < depth; level++)
+        for (int w = 0; w < WALKS; w++)
+            nodes[w] = child_of(nodes[w], goes_right(nodes[w], features[w]), my_tree);
+    for (int w = 0; w < WALKS; w++)
+        leaves[w] = child_of(nodes[w], goes_right(nodes[w], features[w]), my_tree).value;
     return warp_sums(leaves, threadIdx.x);
 }
 
@@ -69,7 +77,8 @@ __global__ void __launch_bounds__(WARPS *WARP) score(Scoring job) {
     for (unsigned first_tree = 0; first_tree < job.tree_count; first_tree += WARP) {
         unsigned depth = load_trees(job, first_tree, trees);
         __syncthreads();
-        Node root = trees[lane];
+        Top top{trees[lane], child_of(trees[lane], false, trees + lane),
+                child_of(trees[lane], true, trees + lane)};
         for (size_t first = (blockIdx.x * WARPS + threadIdx.y) * WALKS; first < job.count;
              first += gridDim.x * WARPS * WALKS) {
             float features[WALKS];
@@ -78,7 +87,7 @@ __global__ void __launch_bounds__(WARPS *WARP) score(Scoring job) {
             size_t mine = first + lane / (WARP / WALKS);
             bool writes = lane % (WARP / WALKS) == 0 && mine < job.count;
             float before = writes && first_tree > 0 ? job.margins[mine] : 0;
-            float sum = walk_rows(features, trees + lane, root, depth);
+            float sum = walk_rows(features, trees + lane, top, depth);
             if (writes)
                 job.margins[mine] = before + sum;
         }

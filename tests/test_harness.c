@@ -19,7 +19,7 @@ static void every_mode_is_right_for_every_workload(void) {
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         Tally tally = {.report = report};
         fake_reset(i);
-        need(check_workload(&rig, registry_workload(&rig.registry, names[i]), 1, false, &tally,
+        need(check_workload(&rig, registry_workload(&rig.registry, names[i]), ~0U, 1, false, &tally,
                             &error));
         EXPECT_FOR(names[i], tally.failed == 0 && tally.passed > 50 && fake_calls > 1000);
     }

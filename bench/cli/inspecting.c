@@ -69,6 +69,7 @@ static void report_failure(const Timing *timing, const char *isa) {
 /* The first build also checks the GPU, whose variants do not depend on the build. */
 static bool check_build(const Options *options, const char *isa, bool first, Table *table,
                         Tally *total, Error *error) {
+    const char *dtype = settings_get(&options->job, "dtype");
     RigChoices choices = options->rig;
     choices.isa = isa;
     choices.blas = first ? choices.blas : "none";
@@ -82,7 +83,8 @@ static bool check_build(const Options *options, const char *isa, bool first, Tab
         fprintf(stderr, "No GPU: %s. Its variants are skipped.\n", rig.no_gpu);
     for (size_t i = 0; i < count && checked; i++) {
         Tally tally = {.report = report_failure};
-        checked = check_workload(&rig, chosen[i], options->seed, options->quick, &tally, error);
+        checked = check_workload(&rig, chosen[i], dtype ? dtype_named(dtype) : ~0U, options->seed,
+                                 options->quick, &tally, error);
         table_text(table, chosen[i]->name);
         table_text(table,
                    short_text("%s%s", rig.build->name, rig_has_gpu(&rig) ? " and gpu" : "").text);
@@ -106,6 +108,8 @@ bool command_check(const Options *options, Error *error) {
             checked = check_build(options, builds[i].name, false, &table, &total, error);
     if (!table_finish(&table, checked ? stdout : NULL, options->format, error) || !checked)
         return false;
+    if (total.passed + total.failed == 0)
+        return fail(error, EXIT_USAGE, "nothing was checked: no workload here takes that --dtype");
     if (options->format == FORMAT_TABLE)
         printf("\nOf %zu cases, %zu are right.\n", total.passed + total.failed, total.passed);
     return total.failed == 0 || fail(error, EXIT_FAILED, "%zu of the cases failed", total.failed);

@@ -9,7 +9,7 @@ typedef struct {
     bool (*act)(const Options *options, Error *error);
 } Command;
 
-enum { MEASURES = TAKES_MACHINE | TAKES_JOB | TAKES_SEED | TAKES_OUT | TAKES_FORMAT };
+enum { MEASURES = TAKES_MACHINE | TAKES_JOB | TAKES_DTYPE | TAKES_SEED | TAKES_OUT | TAKES_FORMAT };
 
 static const Command commands[] = {
     {"run", "[WORKLOAD...]", "sweep the sizes, print the verdicts, and write results and a report",
@@ -32,8 +32,9 @@ static const Command commands[] = {
     {"list", "", "list the workloads and their variants", "  breakeven list\n",
      TAKES_MACHINE | TAKES_FORMAT, 0, 0, command_list},
     {"check", "[WORKLOAD...]", "check every variant against its reference",
-     "  breakeven check --require-gpu\n", TAKES_MACHINE | TAKES_SEED | TAKES_QUICK | TAKES_FORMAT,
-     0, MOST_WORDS, command_check},
+     "  breakeven check --require-gpu\n",
+     TAKES_MACHINE | TAKES_DTYPE | TAKES_SEED | TAKES_QUICK | TAKES_FORMAT, 0, MOST_WORDS,
+     command_check},
 };
 
 static void print_overview(FILE *out) {

@@ -106,14 +106,14 @@ static bool check_options(const Checking *checking, Job job, const char *options
     return true;
 }
 
-bool check_workload(const Rig *rig, const BeWorkload *workload, uint64_t seed, bool quick,
-                    Tally *tally, Error *error) {
+bool check_workload(const Rig *rig, const BeWorkload *workload, unsigned dtypes, uint64_t seed,
+                    bool quick, Tally *tally, Error *error) {
     static const char *const no_options[] = {"", NULL};
     const char *const *all_options =
         workload->awkward_options ? workload->awkward_options : no_options;
     const Checking checking = {rig, quick, tally};
     for (unsigned dtype = 1; dtype <= workload->dtypes; dtype *= 2) {
-        if (!(dtype & workload->dtypes) || (dtype == BE_TF32 && !rig_has_gpu(rig)))
+        if (!(dtype & dtypes & workload->dtypes) || (dtype == BE_TF32 && !rig_has_gpu(rig)))
             continue;
         Job job = {.workload = workload, .seed = seed};
         settings_set(&job.settings, "dtype", dtype_name(dtype));

@@ -13,7 +13,7 @@ typedef struct {
 /* The CPU's variants run with several thread counts, and the GPU's, if it is open, in every mode.
  * `quick` calls each once, with one thread count or resident. False only if checking could not go
  * on. */
-bool check_workload(const Rig *rig, const BeWorkload *workload, uint64_t seed, bool quick,
-                    Tally *tally, Error *error);
+bool check_workload(const Rig *rig, const BeWorkload *workload, unsigned dtypes, uint64_t seed,
+                    bool quick, Tally *tally, Error *error);
 
 #endif

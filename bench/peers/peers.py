@@ -90,7 +90,9 @@ class Benchmark:
             for threads in self.thread_counts(large)
         ]
 
-    def on_gpu(self, variants: list[str], mode: str = "resident", upload: bool = False) -> list[Entry]:
+    def on_gpu(
+        self, variants: list[str], mode: str = "resident", upload: bool = False
+    ) -> list[Entry]:
         threads = self.harness.threads if mode == "staged" else 0
         return [
             (f"{variant}, {mode}", partial(self.harness.time, variant, mode, threads, upload))
@@ -109,7 +111,9 @@ class Benchmark:
                     entries.append((name, partial(self.time_rival, rival, threads, bound)))
         return entries
 
-    def matmul(self, case: str, dtype: str, shape: tuple[int, int, int], target: float) -> Iterator[Row]:
+    def matmul(
+        self, case: str, dtype: str, shape: tuple[int, int, int], target: float
+    ) -> Iterator[Row]:
         m, n, k = shape
         if self.load(case, "matmul", f"dtype={dtype} shape={m}x{n}x{k}"):
             large = max(m * n, n * k, m * k) > 2e6 or m * n * k > 5e8
@@ -146,7 +150,9 @@ class Benchmark:
         cases = [("u32", "random", power, 0.9) for power in (10, 12, 14, 16)]
         cases += [("u32", "random", 20, 3.5), ("u32", "random", 24, 6.5)]
         cases += [(dtype, "random", 24, 3) for dtype in ("i32", "f32", "u64", "i64", "f64")]
-        cases += [("u32", order, 24, 3) for order in ("sorted", "reversed", "nearly-sorted", "few-unique")]
+        cases += [
+            ("u32", order, 24, 3) for order in ("sorted", "reversed", "nearly-sorted", "few-unique")
+        ]
         for dtype, order, power, target in cases:
             case = f"CPU sort {dtype} {order} 2^{power}"
             if self.load(case, "sort", f"dtype={dtype} order={order} size=2^{power}"):
@@ -155,7 +161,9 @@ class Benchmark:
 
     def trees(self) -> Iterator[Row]:
         if self.load(case := "CPU tree 2^20", "tree", "size=2^20"):
-            yield race(case, self.on_cpu(["tuned", "gathered"], True), self.on_cpu(["plain"], True), 8)
+            yield race(
+                case, self.on_cpu(["tuned", "gathered"], True), self.on_cpu(["plain"], True), 8
+            )
         for rows in (1, 32, 1024, 2**20):
             if self.load(case := f"GPU tree {rows}", "tree", f"size={rows}"):
                 yield race(case, self.on_gpu(["tuned"]), self.on_gpu(["plain"]), 5)
@@ -167,7 +175,9 @@ class Benchmark:
                 if self.load(case := f"CPU {workload} {batch}", workload, f"size={batch}"):
                     large = batch > 256
                     peers = self.entries(rivals.network(self.harness, train, "cpu"), large)
-                    yield race(case, self.on_cpu(["tuned"], large), peers, 2 if batch <= 32 else 1.3)
+                    yield race(
+                        case, self.on_cpu(["tuned"], large), peers, 2 if batch <= 32 else 1.3
+                    )
                 if self.load(case := f"GPU {workload} {batch}", workload, f"size={batch}"):
                     peers = self.entries(rivals.network(self.harness, train, "cuda"), True)
                     yield race(case, self.on_gpu(["tuned"]), peers, 1.5 if batch <= 256 else 1.0)
@@ -197,7 +207,9 @@ class Benchmark:
             ("overlapped matmul 4096", "matmul", 4096, "cublas", "overlapped", "pinned", 1.4),
         ]:
             if self.load(case, workload, f"size={size}"):
-                yield race(case, self.on_gpu([variant], mode), self.on_gpu([variant], baseline), target)
+                yield race(
+                    case, self.on_gpu([variant], mode), self.on_gpu([variant], baseline), target
+                )
         if self.load(case := "harness, empty variant", "empty", ""):
             bare: Entry = ("bare launch and wait", partial(self.harness.time_bare, 0))
             row = race(case, self.on_gpu(["empty"]), [bare], 1.0)
@@ -205,8 +217,15 @@ class Benchmark:
             yield row
 
     def rows(self) -> Iterator[Row]:
-        for group in (self.cpu_matmul, self.cpu_dot, self.cpu_sort, self.trees, self.networks,
-                      self.gpu_kernels, self.transfers):
+        for group in (
+            self.cpu_matmul,
+            self.cpu_dot,
+            self.cpu_sort,
+            self.trees,
+            self.networks,
+            self.gpu_kernels,
+            self.transfers,
+        ):
             yield from group()
 
 
@@ -240,7 +259,8 @@ def main() -> int:
     arguments = parser.parse_args()
     try:
         benchmark = Benchmark(Harness(arguments.bridge, max(0, arguments.threads)), arguments.only)
-        print(f"{benchmark.harness.threads} threads; {benchmark.harness.gpu or 'no GPU: CPU rows only'}")
+        gpu = benchmark.harness.gpu or "no GPU: CPU rows only"
+        print(f"{benchmark.harness.threads} threads; {gpu}")
         arguments.out.mkdir(parents=True, exist_ok=True)
         record(benchmark.rows(), arguments.out / "peers.csv")
     except (HarnessError, OSError, re.error) as error:

@@ -19,11 +19,9 @@ enum {
     PACK_BYTES = (VECTOR_BYTES == 64 ? 512 : 256) * 1024,
     PACK_REALS = PACK_BYTES / sizeof(real)
 };
-#ifndef DEPTH_X
-#define DEPTH_X 512
-#endif
+
 /* Its rows: the steps of k between two visits to C. */
-enum { PACKED_DEPTH = DEPTH_X };
+enum { PACKED_DEPTH = LANES == 16 ? 512 : 256 };
 
 /* C[m x n] = A[m x k] B[k x n], or C += A B. A(i, p) is a[i * a_row + p * a_step], so that A may
  * be a transpose. */

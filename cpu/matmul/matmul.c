@@ -40,9 +40,6 @@ static real *pack_of(const BeCall *call) {
     return (real *)call->scratch + (size_t)omp_get_thread_num() * PACK_REALS;
 }
 
-#ifndef MOST_BLOCKS
-#define MOST_BLOCKS 4
-#endif
 /* A long product is cut into more blocks than threads, dealt out as threads come free, so that one
  * disturbed core does not hold up the rest. If the blocks are tall, the last ones are cut again, so
  * that all threads finish together. */
@@ -50,7 +47,7 @@ static void multiply_by_blocks(const BeCall *call, const Product *product) {
     const double long_block_steps = 1.5e6 * LANES;
     size_t threads = (size_t)call->threads, next = threads;
     double steps = (double)product->m * (double)product->n * (double)product->k / (double)threads;
-    size_t blocks = threads * smaller(MOST_BLOCKS, 1 + (size_t)(steps / long_block_steps));
+    size_t blocks = threads * smaller(4, 1 + (size_t)(steps / long_block_steps));
     Grid grid = gemm_grid(product, blocks);
     size_t cuts = blocks > threads ? smaller(4, 1 + product->m / grid.row_parts / 200) : 1;
     size_t whole = blocks - threads, parts = whole + threads * cuts;

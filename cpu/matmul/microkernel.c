@@ -43,20 +43,17 @@ SPECIALISED void write_tile(Tile tile, Vector sums[TILE_ROWS][TILE_VECTORS], rea
     }
 }
 
-#ifndef SPREAD
-#define SPREAD 1
-#endif
-/* Between runs of LINE_REALS steps, asks for what comes next: one row of this tile of C, and the
- * same stretch of `next_rows` of the next strip's A. Spread out so, the requests never queue up. */
-SPECIALISED void multiply_tile(Tile tile, const Product *strip, const real *b, real *c,
-                               Range next_rows) {
+/* Between runs of LINE_REALS steps, asks for what comes next: the same stretch of the next strip's
+ * rows of A, and one row of this tile of C. Spread out so, the requests never queue up. */
+SPECIALISED void multiply_tile(Tile tile, const Product *strip, const real *b, real *c) {
     const size_t k = strip->k, a_row = strip->a_row, a_step = strip->a_step, b_row = strip->b_row;
     const real *a = strip->a;
     Vector sums[TILE_ROWS][TILE_VECTORS] = {{{0}}};
     size_t run = 0;
     for (; run < k / LINE_REALS; run++) {
-        for (size_t r = next_rows.first; r < next_rows.first + next_rows.count; r++)
+        UNROLLED for (size_t r = 0; r < tile.rows; r++) {
             prefetch_to_l2(a, (tile.rows + r) * a_row);
+        }
         if (run < tile.rows) {
             UNROLLED for (size_t column = 0; column < tile.vectors * LANES; column += LINE_REALS) {
                 prefetch_to_l2(c, run * strip->c_row + column);
@@ -73,22 +70,13 @@ SPECIALISED void multiply_tile(Tile tile, const Product *strip, const real *b, r
 
 SPECIALISED void multiply_strip(size_t rows, const Product *strip, size_t b_tile) {
     size_t tiles = strip->n / TILE_COLUMNS, left_over = strip->n % TILE_COLUMNS;
-    Range next_rows = {0, !SPREAD         ? rows
-                          : tiles >= rows ? 1
-                          : tiles >= 3    ? 2
-                          : tiles == 2    ? 3
-                                          : rows};
-    for (size_t t = 0; t < tiles; t++) {
-        next_rows.count = smaller(next_rows.count, rows - next_rows.first);
+    for (size_t t = 0; t < tiles; t++)
         multiply_tile((Tile){rows, TILE_VECTORS, false, LANES}, strip, strip->b + t * b_tile,
-                      strip->c + t * TILE_COLUMNS, next_rows);
-        next_rows.first += next_rows.count;
-    }
+                      strip->c + t * TILE_COLUMNS);
     UNROLLED for (size_t vectors = 1; vectors <= TILE_VECTORS; vectors++) {
         if (divide_up(left_over, LANES) == vectors)
             multiply_tile((Tile){rows, vectors, true, left_over - (vectors - 1) * LANES}, strip,
-                          strip->b + tiles * b_tile, strip->c + tiles * TILE_COLUMNS,
-                          (Range){0, tiles ? 0 : rows});
+                          strip->b + tiles * b_tile, strip->c + tiles * TILE_COLUMNS);
     }
 }
 

@@ -1,0 +1,32 @@
+# A few lines over CMake, which works without them. See the README.
+BUILD ?= build
+JOBS ?= $(shell nproc)
+PYTHON ?= python3
+MAKEFLAGS += --no-print-directory
+
+.PHONY: run test peers docs build setup clean
+
+run: build
+	$(BUILD)/breakeven run $(ARGS)
+
+test: TARGET = all
+test: SETUP = python3
+test: build
+	cd $(BUILD) && ctest --output-on-failure $(ARGS)
+
+peers: TARGET = peer_bridge
+peers: build
+	$(PYTHON) bench/peers/peers.py --bridge $(BUILD)/libpeer_bridge.so $(ARGS)
+
+docs: build
+	$(PYTHON) docs/figures.py $(BUILD)/breakeven
+
+build: setup
+	cmake -S . -B $(BUILD) $(CMAKE_ARGS)
+	cmake --build $(BUILD) --parallel $(JOBS) --target $(or $(TARGET),breakeven)
+
+setup:
+	@sh cmake/setup.sh $(SETUP)
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,53 @@
+"""What the black-box tests share."""
+
+import csv
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("BUILD", ROOT / "build")).resolve()
+RECORDED = ROOT / "data/machines/h100"
+DIGITS = ROOT / "data/inputs/digits.csv"
+NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
+
+
+def skip(reason):
+    print(f"skipped: {reason}")
+    sys.exit(77)
+
+
+def rows_of(path):
+    with open(path, newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+class Case(unittest.TestCase):
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.folder = Path(scratch.name)
+
+    def breakeven(self, *arguments, status=0, program="breakeven", **environment):
+        done = subprocess.run(
+            [BUILD / program, *map(str, arguments)],
+            cwd=self.folder,
+            env={**os.environ, **environment},
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            check=False,
+        )
+        self.assertEqual(done.returncode, status, f"{arguments}: {done.stderr}")
+        return done
+
+    def json(self, *arguments, **options):
+        return json.loads(self.breakeven(*arguments, "--format", "json", **options).stdout)
+
+    def report(self, folder, *arguments, status=0):
+        """Without gnuplot, which most tests have no time for."""
+        return self.breakeven("report", folder, *arguments, status=status, PATH="")

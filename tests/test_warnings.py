@@ -1,0 +1,45 @@
+"""Each warning comes from its cause, with a remedy, and not otherwise."""
+
+import unittest
+
+from blackbox import Case
+from imagined import SWEEPS, Machine
+
+MATMUL = SWEEPS[:1]
+RATED = {"link_rated_generation": 5, "link_rated_lanes": 16}
+CAUSES = [
+    ({"scatter": 0.3}, "uncertain by more than 25%", "idle machine"),
+    ({"rounds": 1}, "measured once only", "--budget"),
+    ({"facts": {"cpu_others_share": 0.3}}, "Other processes took 30%", "whole node"),
+    ({"facts": {"cpu_stolen_share": 0.2}}, "hypervisor withheld 20%", "whole node"),
+    ({"facts": {"gpu_busy_percent": 90}}, "90% busy", "--device"),
+    ({"facts": {"gpu_throttled": "heat"}}, "because of heat", "cooling"),
+    ({"facts": {"cpu_quota": 4}}, "16 threads ran on a quota of 4", "--threads"),
+    ({"blas_slowdown": 2}, "at 50% of our own", "--blas"),
+    ({"facts": {**RATED, "link_generation": 3, "link_lanes": 8}}, "as PCIe 3 ×8", "slot"),
+    ({"facts": RATED, "link": 2e10}, "20.0 GB/s on a link rated at 63.0 GB/s", "slot"),
+    ({"pageable_link": 2e9}, "edge of the sweep for matmul (pageable)", "--full"),
+    ({"peak_margin": 0.5}, "of the arithmetic ceiling", "run again"),
+]
+
+
+class Warnings(Case):
+    def warnings(self, **numbers):
+        folder = Machine(sweeps=MATMUL, **numbers).write(self.folder / "imagined")
+        return " ".join(self.report(folder).stderr.split())
+
+    def test_a_healthy_machine_gets_none(self):
+        facts = {**RATED, "link_generation": 5, "link_lanes": 16, "cpu_others_share": 0.01}
+        self.assertNotIn("warning", self.warnings(facts=facts))
+
+    def test_each_has_its_cause_and_remedy(self):
+        for numbers, cause, remedy in CAUSES:
+            with self.subTest(cause=cause):
+                text = self.warnings(**numbers)
+                self.assertIn(cause, text)
+                self.assertIn(remedy, text)
+                page = (self.folder / "imagined/report.html").read_text(encoding="utf-8")
+                self.assertIn(cause, page)
+
+
+unittest.main()

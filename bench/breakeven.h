@@ -48,6 +48,7 @@ typedef struct {
     size_t rows, columns;
     const double *values; /* rows x columns; NaN where a cell is missing */
     const size_t *lines;  /* for each row, its line in the file */
+    size_t label_column;  /* the one headed label, target or class; or else `columns` */
 } BeTable;
 
 /* What the user asked for. */

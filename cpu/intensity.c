@@ -19,7 +19,7 @@ static const char *run_plain(const BeCall *call) {
     return NULL;
 }
 
-enum { CHAINS = 12, FEW_CHAINS = 4, GROUP = CHAINS * LANES };
+enum { CHAINS = 12, GROUP = CHAINS * LANES };
 
 SPECIALISED void run_group(size_t chains, IntensityShape shape, const float *in, float *out) {
     const Vector factor = broadcast(shape.factor), term = broadcast(shape.term);
@@ -48,10 +48,10 @@ static void run_part(const BeCall *call, Range part) {
         return;
     float padded[GROUP] = {0};
     memcpy(padded, in + whole, rest * sizeof *in);
-    if (rest > (size_t)FEW_CHAINS * LANES)
-        run_group(CHAINS, shape, padded, padded);
-    else
-        run_group(FEW_CHAINS, shape, padded, padded);
+    UNROLLED for (size_t chains = 1; chains <= CHAINS; chains++) {
+        if (divide_up(rest, LANES) == chains)
+            run_group(chains, shape, padded, padded);
+    }
     memcpy(out + whole, padded, rest * sizeof *out);
 }
 

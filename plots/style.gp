@@ -1,6 +1,7 @@
 # The look that all plots share. Each plot's own script sets `name` and `heading` before loading
 # this; then its axes, and `series`, `titles` and `colours`, one for each block of its data; and
 # then loads one of the other scripts here. Those draw, and compute nothing.
+# `breakeven report` copies them all beside its data anew each time, so edit a copy of that folder.
 set encoding utf8
 if (!exists('ending')) { ending = 'svg' }
 if (ending eq 'svg') {

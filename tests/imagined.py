@@ -104,7 +104,7 @@ class Machine:
     def write(self, folder):
         margin = self.peak_margin
         facts = {"format": 1, "gpu": "Imagined GPU", "cpu": "Imagined CPU", "threads": 16}
-        facts |= {"cpu_count": 16, "gpu_context_s": self.context_s, **self.facts}
+        facts |= {"cpu_count": 16, "duration_s": 90, "gpu_context_s": self.context_s, **self.facts}
         ceilings = [("gpu", "launch", 0, 0, self.launch_s), ("gpu", "read", 0, 0, self.gpu_bytes)]
         ceilings += [("gpu", name, 0, 0, self.link) for name in ("up-pinned", "down-pinned")]
         ceilings += [("cpu", "read", 16, 2**30, self.cpu_bytes)]

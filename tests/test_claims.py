@@ -45,6 +45,14 @@ class Claims(Case):
         tested = [name for name, claim in claims.items() if claim["verdict"] != "untested"]
         self.assertEqual(tested, ["sort-tie", "big-loops"])
 
+    def test_sweeps_cut_short_leave_claims_untested(self):
+        cut = [(*sweep[:3], sweep[3][:3], sweep[4]) for sweep in SWEEPS]
+        claims = self.judge(sweeps=cut)
+        tested = [name for name, claim in claims.items() if claim["verdict"] != "untested"]
+        self.assertEqual(tested, [])
+        only_long = [(*SWEEPS[0][:3], [4096], SWEEPS[0][4])]
+        self.assertEqual(self.judge(sweeps=only_long)["big-loops"]["verdict"], "untested")
+
     def test_tf32_never_enters_an_f32_verdict(self):
         sweeps = [("matmul", "dtype=tf32", *SWEEPS[0][2:]), *SWEEPS[2:]]
         self.assertEqual(self.judge(sweeps=sweeps)["bulk-arithmetic"]["verdict"], "untested")

@@ -93,6 +93,7 @@ class Commands(Case):
         self.assertEqual(list(self.folder.iterdir()), [])
 
     def test_bad_usage_gives_status_2_and_its_cause(self):
+        (self.folder / "first.csv").write_text("Label,a,b\n9,2,0\n")
         (self.folder / "labels.csv").write_text("a,b,label\n1,2,0\n3,4,7\n")
         for line, cause in [
             ("", "no command"),
@@ -120,6 +121,7 @@ class Commands(Case):
             ("ask mlp-train --input missing.csv", "cannot read missing.csv"),
             ("ask mlp-train --input labels.csv", "has 3 columns"),
             ("ask mlp-train --input labels.csv --layers 2,3", "line 3: the label"),
+            ("ask mlp-train --input first.csv --layers 2,3", "line 2: the label is 9"),
             ("check --dtype f16", "nothing was checked"),
             ("list --format xml", "expected table, csv or json"),
         ]:

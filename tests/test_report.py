@@ -92,10 +92,15 @@ class Report(Case):
             "resident", {row["mode"] for row in rows_of(self.results / "breakeven.csv")}
         )
 
+    def test_a_deleted_workload_stays_deleted(self):
+        self.edit("timings.csv", lambda text: re.sub(r"dot,.*\n", "", text))
+        self.assertNotIn("dot", self.report(self.results).stdout)
+
     def test_damage_is_named(self):
         for name, change, cause in [
             ("machine.csv", lambda text: text.replace("format,1", "format,2"), "newer breakeven"),
             ("machine.csv", lambda text: text + "simulated,yes\n", "simulated device"),
+            ("timings.csv", lambda text: text.split("\n")[0] + "\n", "no timings"),
             ("timings.csv", lambda text: text[:-60], "cut off in line"),
             ("timings.csv", lambda text: text.replace("median_s", "time"), "no column 'median_s'"),
             (

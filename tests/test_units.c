@@ -91,6 +91,7 @@ static void crossings(void) {
     EXPECT_TEXT(crossing_in("ccggcc"), "several 2 5");
     EXPECT_TEXT(crossing_in("ggc"), "several 2 3");
     EXPECT_TEXT(crossing_in("cc.."), "unclear 2 4");
+    EXPECT_TEXT(crossing_in("gg."), "unclear 2 3");
     EXPECT_TEXT(crossing_in("..gg"), "unclear 1 3");
     EXPECT_TEXT(crossing_in("..."), "unclear 1 3");
 }

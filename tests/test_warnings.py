@@ -9,6 +9,7 @@ MATMUL = SWEEPS[:1]
 RATED = {"link_rated_generation": 5, "link_rated_lanes": 16}
 CAUSES = [
     ({"scatter": 0.3}, "uncertain by more than 25%", "idle machine"),
+    ({"facts": {"duration_s": ""}}, "did not finish", "again"),
     ({"rounds": 1}, "measured once only", "--budget"),
     ({"facts": {"cpu_others_share": 0.3}}, "Other processes took 30%", "whole node"),
     ({"facts": {"cpu_stolen_share": 0.2}}, "hypervisor withheld 20%", "whole node"),

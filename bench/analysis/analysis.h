@@ -16,12 +16,14 @@ bool analysis_build(Analysis *analysis, Error *error);
 void analysis_close(Analysis *analysis);
 bool analysis_has_gpu(const Analysis *analysis);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name being declared */
 #define FOR_EACH_CURVE(curve, analysis)                                                            \
     for (const Curve *curve = (analysis)->curves.curves;                                           \
-         (curve) < (analysis)->curves.curves + (analysis)->curves.curve_count; (curve)++)
+         curve < (analysis)->curves.curves + (analysis)->curves.curve_count; curve++)
 #define FOR_EACH_POINT(point, curve)                                                               \
     for (const Point *point = (curve)->points;                                                     \
-         (curve)->point_count && (point) < (curve)->points + (curve)->point_count; (point)++)
+         (curve)->point_count && point < (curve)->points + (curve)->point_count; point++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* A probe tests a claim, and is no job that anyone would port. */
 bool curve_is_probe(const Curve *curve);

@@ -14,16 +14,27 @@ static ClaimVerdict by_count(bool first, bool second) {
     return first && second ? CLAIM_HOLDS : first || second ? CLAIM_PARTLY : CLAIM_FAILS;
 }
 
-static ClaimVerdict untested(Claim *claim, const char *workloads) {
-    SET_TEXT(claim->evidence, "It needs %s, measured on both sides.", workloads);
+static ClaimVerdict untested(Claim *claim, const char *needs) {
+    SET_TEXT(claim->evidence, "It needs %s, measured on both sides.", needs);
     return CLAIM_UNTESTED;
 }
+
+/* A sweep that stops short of `least` cannot speak of large sizes. */
+static const Curve *reaching(const Curve *curve, size_t least) {
+    const Point *last = curve_last(curve, MODE_RESIDENT);
+    return last && last->position >= least ? curve : NULL;
+}
+
+enum { LONG = 1 << 22, LARGE = 1024 };
 
 /* The f32 sweep, if the workload has one. TF32 never stands in for it. */
 static const Curve *find(const Analysis *analysis, const char *workload) {
     const Curve *curve = curves_find(&analysis->curves, workload, "dtype=f32");
     curve = curve ? curve : curves_find(&analysis->curves, workload, "");
-    return curve && !strstr(curve->params, "dtype=tf32") ? curve : NULL;
+    bool counts_elements = same(workload, "dot") || same(workload, "sort");
+    return curve && !strstr(curve->params, "dtype=tf32")
+               ? reaching(curve, counts_elements ? LONG : LARGE)
+               : NULL;
 }
 
 /* The quickest mode that pays for its transfers; MODE_HOST if there is none. */
@@ -49,7 +60,7 @@ static ClaimVerdict bulk_arithmetic(const Analysis *analysis, Claim *claim) {
         const Curve *curve = find(analysis, workloads[i]);
         const Point *point = largest(curve);
         if (!point)
-            return untested(claim, "matmul and dot");
+            return untested(claim, "matmul to 1,024 and dot to 2^22");
         Mode mode = best_transfer(point);
         with_transfers += point->speedup[mode].low > 2;
         resident += point->speedup[MODE_RESIDENT].low > 2;
@@ -77,7 +88,7 @@ static ClaimVerdict branches(const Analysis *analysis, Claim *claim) {
     const Point *tree = curve_last(find(analysis, "tree"), MODE_RESIDENT);
     const Point *matmul = curve_last(find(analysis, "matmul"), MODE_RESIDENT);
     if (isnan(gpu.value) || isnan(cpu.value) || !tree || !matmul)
-        return untested(claim, "branch, tree and matmul");
+        return untested(claim, "branch, and tree and matmul to 1,024");
     SAY("Shuffling items over 32 paths slows plain code by %s on the GPU and %s on the CPU. "
         "Resident, "
         "the trees gain %s and matmul %s.",
@@ -92,7 +103,7 @@ static ClaimVerdict nn_forward(const Analysis *analysis, Claim *claim) {
     const Curve *curve = find(analysis, "mlp-forward");
     const Point *point = largest(curve), *single = curve_at(curve, 1);
     if (!point)
-        return untested(claim, "mlp-forward");
+        return untested(claim, "mlp-forward to batch 1,024");
     Mode mode = best_transfer(point);
     double batch = (double)point->position;
     Interval time_s = point->best[mode]->time_s;
@@ -132,14 +143,14 @@ static ClaimVerdict nn_backward(const Analysis *analysis, Claim *claim) {
             format_speedup(pinned).text);
         return by_count(resident.high < 1, pinned.high < 1);
     }
-    return untested(claim, "mlp-forward and mlp-train");
+    return untested(claim, "mlp-forward and mlp-train to batch 1,024");
 }
 
 static ClaimVerdict poor_parallelism(const Analysis *analysis, Claim *claim) {
     const Curve *curve = find(analysis, "chains");
     const Point *few = curve_at(curve, 64);
     if (!few || isnan(few->speedup[MODE_RESIDENT].value))
-        return untested(claim, "chains");
+        return untested(claim, "chains from 64 to 1,024");
     Interval speedup = few->speedup[MODE_RESIDENT];
     SAY("With 64 independent chains and no transfers, the speed-up is %s. Chains needed for 1×: "
         "%s; "
@@ -168,7 +179,7 @@ static ClaimVerdict raw_compute(const Analysis *analysis, Claim *claim) {
     const Point *matmul = curve_last(find(analysis, "matmul"), MODE_RESIDENT);
     Interval one_core = over_one_core(curve);
     if (!top || isnan(one_core.value))
-        return untested(claim, "intensity");
+        return untested(claim, "intensity to 1,024 multiply-adds");
     SAY("On pure multiply-adds the GPU gains %s over all cores, and %s over one.",
         format_speedup(top->speedup[MODE_RESIDENT]).text, format_speedup(one_core).text);
     if (matmul)
@@ -195,8 +206,8 @@ static void say_copy_shares(const Analysis *analysis, Claim *claim) {
 static ClaimVerdict transfers(const Analysis *analysis, Claim *claim) {
     const Curve *curve = find(analysis, "intensity");
     const Point *top = curve_last(curve, MODE_PINNED);
-    if (!top || curve->point_count < 2)
-        return untested(claim, "intensity");
+    if (!top || !curve_at(curve, 1))
+        return untested(claim, "intensity from 1 to 1,024 multiply-adds");
     for (Mode mode = MODE_PAGEABLE; mode <= MODE_PINNED; mode += MODE_PINNED - MODE_PAGEABLE) {
         /* Each multiply-add is two flops, and each element eight bytes moved. */
         Crossing crossing = curve->crossings[mode];
@@ -218,7 +229,7 @@ static ClaimVerdict transfers(const Analysis *analysis, Claim *claim) {
 static ClaimVerdict sort_tie(const Analysis *analysis, Claim *claim) {
     const Point *point = largest(find(analysis, "sort"));
     if (!point)
-        return untested(claim, "sort");
+        return untested(claim, "sort to 2^22 keys");
     size_t modes = 0, wins = 0;
     SAY("The speed-up at %s keys:", format_size(point->position).text);
     for (Mode mode = MODE_PAGEABLE; mode < MODE_COUNT; mode++) {
@@ -235,7 +246,7 @@ static ClaimVerdict sort_tie(const Analysis *analysis, Claim *claim) {
 static ClaimVerdict big_loops(const Analysis *analysis, Claim *claim) {
     const Point *shortest = NULL;
     const Curve *its_curve = NULL;
-    double longest_s = NAN;
+    double longest_s = NAN, briefest_s = NAN;
     FOR_EACH_CURVE (curve, analysis) {
         FOR_EACH_POINT (point, curve) {
             Mode mode = best_transfer(point);
@@ -243,6 +254,7 @@ static ClaimVerdict big_loops(const Analysis *analysis, Claim *claim) {
                 continue;
             double cpu_s = point->best[MODE_HOST]->time_s.value;
             longest_s = fmax(longest_s, cpu_s);
+            briefest_s = fmin(briefest_s, cpu_s);
             if (point->speedup[mode].low > 1 &&
                 (!shortest || cpu_s < shortest->best[MODE_HOST]->time_s.value)) {
                 shortest = point;
@@ -250,8 +262,9 @@ static ClaimVerdict big_loops(const Analysis *analysis, Claim *claim) {
             }
         }
     }
-    if (!shortest && !(longest_s >= 1e-3))
-        return untested(claim, "a workload that takes the CPU a millisecond");
+    if (!(briefest_s < 1e-4 && longest_s >= 1e-3) ||
+        isnan(results_number(&analysis->results, "gpu_context_s")))
+        return untested(claim, "the cost of start-up, and loops from under 0.1 ms to over 1 ms");
     if (!shortest) {
         SAY("With transfers the GPU beat no loop, up to %s of CPU time.",
             format_seconds(longest_s).text);
@@ -260,15 +273,16 @@ static ClaimVerdict big_loops(const Analysis *analysis, Claim *claim) {
     Mode mode = best_transfer(shortest);
     double cpu_s = shortest->best[MODE_HOST]->time_s.value;
     double calls = calls_to_repay_start(&analysis->results, shortest, mode);
-    SAY("The shortest CPU time that the GPU beats with transfers is %s: %s at %s, %s, by %s. A "
-        "bare "
-        "launch takes %s. Start-up takes %s, which %s such calls repay.",
+    double launch_s = ceiling_of(&analysis->results, BE_GPU, "launch", 0, 0);
+    SAY("The shortest CPU time that the GPU beats with transfers is %s: %s at %s, %s, by %s. "
+        "Start-up takes %s, which %s such calls repay.",
         format_seconds(cpu_s).text, curve_name(analysis, its_curve).text,
         format_size(shortest->position).text, mode_names[mode],
         format_speedup(shortest->speedup[mode]).text,
-        format_seconds(ceiling_of(&analysis->results, BE_GPU, "launch", 0, 0)).text,
         format_seconds(start_cost_s(&analysis->results, shortest, mode)).text,
         format_calls(calls).text);
+    if (!isnan(launch_s))
+        SAY(" A bare launch takes %s.", format_seconds(launch_s).text);
     return cpu_s >= 1e-3 ? CLAIM_HOLDS : calls <= 1000 ? CLAIM_FAILS : CLAIM_PARTLY;
 }
 
@@ -306,9 +320,9 @@ static ClaimVerdict efficiency(const Analysis *analysis, Claim *claim) {
     for (size_t i = 0; i < COUNT_OF(dtypes); i++) {
         const Curve *curve =
             curves_find(&analysis->curves, "matmul", short_text("dtype=%s", dtypes[i]).text);
-        const Point *point = curve_last(curve, MODE_RESIDENT);
+        const Point *point = curve_last(reaching(curve, LARGE), MODE_RESIDENT);
         if (!point || isnan(peak_flops(results, BE_GPU, dtypes[i])))
-            return untested(claim, "the ceilings, and matmul in f32 and f64");
+            return untested(claim, "the ceilings, and matmul to 1,024 in f32 and f64");
         Interval gpu = share_of_peak(results, point->best[MODE_RESIDENT], dtypes[i]);
         Interval cpu = share_of_peak(results, point->best[MODE_HOST], dtypes[i]);
         far_from_peak |= gpu.high < 0.5;

@@ -75,12 +75,15 @@ Crossing crossing_find(const Curve *curve, Mode mode, double level, double margi
         crossing = (Crossing){simple ? OUTCOME_CROSSES : OUTCOME_SEVERAL, leads.before_first_change,
                               leads.after_last_change, NAN};
         crossing.best_guess = simple ? guess_between(curve, mode, level, crossing) : NAN;
-    } else if (leads.last_winner == WINNER_GPU) {
-        crossing.outcome = leads.first_won == leads.first ? OUTCOME_ALWAYS : OUTCOME_UNCLEAR;
-        crossing.high = crossing.outcome == OUTCOME_ALWAYS ? leads.last : leads.first_won;
-    } else if (leads.last_winner == WINNER_CPU) {
-        crossing.outcome = leads.last_won == leads.last ? OUTCOME_NEVER : OUTCOME_UNCLEAR;
-        crossing.low = crossing.outcome == OUTCOME_NEVER ? leads.first : leads.last_won;
+    } else if (leads.last_winner != WINNER_NONE) {
+        /* A tie at the small end says nothing against `never`, as small sizes favour the CPU. */
+        bool gpu = leads.last_winner == WINNER_GPU;
+        if (leads.last_won != leads.last)
+            crossing.low = leads.last_won;
+        else if (gpu && leads.first_won != leads.first)
+            crossing.high = leads.first_won;
+        else
+            crossing.outcome = gpu ? OUTCOME_ALWAYS : OUTCOME_NEVER;
     }
     return crossing;
 }

@@ -66,7 +66,7 @@ static int compare_entries(const void *left, const void *right) {
     return order ? order : compare_sizes(a->timing->round, b->timing->round);
 }
 
-/* A case that ever gave a wrong answer has no result. */
+/* A case has no result if it ever gave a wrong answer, or if its first visit has been deleted. */
 static bool merge_visits(const Entry *visits, size_t count, Result *result) {
     Interval rounds[MOST_ROUNDS];
     *result = (Result){0};
@@ -79,7 +79,7 @@ static bool merge_visits(const Entry *visits, size_t count, Result *result) {
         result->timing = result->timing ? result->timing : timing;
         rounds[result->rounds++] = (Interval){timing->median_s, timing->low_s, timing->high_s};
     }
-    if (result->rounds == 0)
+    if (result->rounds == 0 || visits->timing->round > 0)
         return false;
     result->estimate = estimate_from_rounds(rounds, result->rounds);
     result->time_s = estimate_interval(result->estimate);

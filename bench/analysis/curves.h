@@ -31,7 +31,8 @@ typedef enum {
 } Outcome;
 extern const char *const outcome_names[];
 
-/* For `crosses`, the CPU clearly wins at `low` and the GPU at `high`, with only ties between. For
+/* For `crosses`, the CPU clearly wins at `low` and the GPU at `high`, with only ties between,
+ * and the CPU does not clearly win again. For
  * `several` they enclose all changes of the lead. For `unclear` they enclose the ties, and for
  * `always` and `never` the measured range. */
 typedef struct {

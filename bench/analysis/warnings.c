@@ -42,14 +42,29 @@ static void noise(const Analysis *analysis, Warning *warning) {
             format_percent(noisy / all).text);
 }
 
+static void unfinished(const Analysis *analysis, Warning *warning) {
+    if (isnan(fact(analysis, "duration_s")))
+        SAY("This run did not finish, so its sweeps may end early and its intervals be too "
+            "narrow.");
+}
+
+static bool measured_once(const Point *point, Mode mode) {
+    return point && point->best[MODE_HOST] && point->best[mode] &&
+           (point->best[MODE_HOST]->rounds == 1 || point->best[mode]->rounds == 1);
+}
+
+/* Only the points that the verdicts quote count. */
 static void few_rounds(const Analysis *analysis, Warning *warning) {
-    size_t most = 0;
-    FOR_EACH_CURVE (curve, analysis)
-        FOR_EACH_POINT (point, curve)
-            if (point->best[MODE_HOST] && point->best[MODE_HOST]->rounds > most)
-                most = point->best[MODE_HOST]->rounds;
-    if (most == 1)
-        SAY("Each case was measured once only, so the intervals cover jitter but not drift.");
+    bool once = false;
+    FOR_EACH_CURVE (curve, analysis) {
+        for (Mode mode = MODE_HOST; mode < MODE_COUNT; mode++)
+            once |= measured_once(curve_last(curve, mode), mode) ||
+                    measured_once(curve_at(curve, curve->crossings[mode].low), mode) ||
+                    measured_once(curve_at(curve, curve->crossings[mode].high), mode);
+    }
+    if (once)
+        SAY("Some verdicts rest on cases that were measured once only. Their intervals cover "
+            "jitter but not drift, and are too narrow.");
 }
 
 static void busy_cpu(const Analysis *analysis, Warning *warning) {
@@ -119,9 +134,11 @@ static void slow_link(const Analysis *analysis, Warning *warning) {
 /* A tie at either end, or a change of lead that only the last point shows. */
 static bool crosses_at_edge(const Curve *curve, Mode mode) {
     Crossing crossing = curve->crossings[mode];
-    return curve->point_count > 1 && (crossing.outcome == OUTCOME_UNCLEAR ||
-                                      (crossing.outcome == OUTCOME_CROSSES &&
-                                       crossing.high == curve_last(curve, mode)->position));
+    const Point *last = curve_last(curve, mode);
+    return curve->point_count > 1 && last &&
+           (crossing.outcome == OUTCOME_UNCLEAR ||
+            winner_of(last->speedup[mode], 1) == WINNER_TIE ||
+            (crossing.outcome == OUTCOME_CROSSES && crossing.high == last->position));
 }
 
 static void edge(const Analysis *analysis, Warning *warning) {
@@ -129,7 +146,7 @@ static void edge(const Analysis *analysis, Warning *warning) {
         for (Mode mode = MODE_PAGEABLE; mode < MODE_COUNT; mode++)
             if (!curve_is_probe(curve) && crosses_at_edge(curve, mode))
                 SAY("%s %s (%s)",
-                    warning->cause[0] ? "," : "The lead changes at the edge of the sweep for",
+                    warning->cause[0] ? "," : "The race is close at the edge of the sweep for",
                     curve_name(analysis, curve).text, mode_names[mode]);
     if (warning->cause[0])
         SAY(".");
@@ -159,6 +176,7 @@ size_t warnings_find(const Analysis *analysis, Warning warnings[MOST_WARNINGS]) 
         const char *remedy;
     } rules[] = {
         {"wrong-answer", wrong_answers, "Run `breakeven check`, and report what it prints."},
+        {"unfinished", unfinished, "Run it again, into a new folder."},
         {"noise", noise, "Run on an idle machine, or take more rounds with --full."},
         {"one-round", few_rounds, "Give the run a larger --budget."},
         {"busy-cpu", busy_cpu, "Run on an idle machine, or ask the scheduler for a whole node."},

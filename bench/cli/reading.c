@@ -4,17 +4,27 @@
 #include "report/report.h"
 #include "report/terminal.h"
 
+/* Those are read before any later ones. */
+static bool has_first_visits(const Results *results) {
+    const Timing *timings = results->rows[TABLE_TIMINGS];
+    return results->counts[TABLE_TIMINGS] > 0 && timings->round == 0;
+}
+
 bool present_folder(const char *folder, const char *out, Format format, Error *error) {
     Analysis analysis;
     Error undrawn;
     if (!analysis_open(&analysis, folder, error))
         return false;
-    bool presented = print_verdicts(stdout, &analysis, format, error);
+    /* The files come first, so that a reader who closes the pipe early loses none. */
+    bool written = (has_first_visits(&analysis.results) ||
+                    fail(error, EXIT_USAGE, "%s holds no timings", folder)) &&
+                   report_write(&analysis, out, &undrawn, error);
+    bool printed =
+        analysis.curves.curve_count == 0 || print_verdicts(stdout, &analysis, format, error);
     fflush(stdout);
     print_warnings(stderr, &analysis);
-    presented = presented && report_write(&analysis, out, &undrawn, error);
     analysis_close(&analysis);
-    if (!presented)
+    if (!written || !printed)
         return false;
     fputc('\n', stderr);
     if (undrawn.status != EXIT_DONE)

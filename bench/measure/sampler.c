@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-enum { ENOUGH_TO_JUDGE = 7, SAMPLES_IN_LEAST_TIME = 8 };
+enum { ENOUGH_TO_JUDGE = 7, SAMPLES_IN_LEAST_TIME = 8, SETTLING_CALLS = 5 };
+static const double settling_s = 0.015;
 static const double precise_enough = 0.04; /* the interval's width / the median */
 
 Interval samples_median(Samples samples) {
@@ -33,19 +34,25 @@ const char *sampler_time(Subject subject, size_t repeats, double *each_s) {
     return failure;
 }
 
-/* Doubles the repeats until they fill a sample. A call that alone outlasts the whole effort needs
- * no warming, and is too dear to throw away. */
+/* Doubles the repeats until they fill a sample. Fresh buffers take a few calls to settle in the
+ * caches, however long each is. Only a call that outlasts the patience for that is too dear to
+ * throw away. */
 static const char *warm_up(Subject subject, Effort effort, size_t *repeats, Samples *samples) {
-    double start_s = clock_now_s(), each_s = 0;
-    for (bool filled = false; !filled || clock_now_s() - start_s < effort.warm_s;) {
+    double start_s = clock_now_s(), elapsed_s = 0, each_s = 0;
+    size_t calls = 0;
+    for (bool filled = false;
+         !filled || elapsed_s < effort.warm_s ||
+         (calls < SETTLING_CALLS && elapsed_s < settling_s && !subject.prepare);) {
         const char *failure = sampler_time(subject, *repeats, &each_s);
         if (failure)
             return failure;
+        calls += *repeats;
+        elapsed_s = clock_now_s() - start_s;
         filled = subject.prepare ||
                  each_s * (double)*repeats * 1.4 >= effort.least_s / SAMPLES_IN_LEAST_TIME;
         *repeats *= filled ? 1 : 2;
     }
-    if (each_s >= effort.most_s)
+    if (each_s >= fmax(settling_s, effort.most_s))
         samples->seconds[samples->count++] = each_s;
     return NULL;
 }

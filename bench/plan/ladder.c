@@ -9,7 +9,8 @@
 /* A case this close to the best may be the best. */
 static const double close_behind = 1.1;
 enum { SETTLED_ROUNDS = 5 }; /* by when the better of the two is known well enough */
-static const double outrun_by = 1.5;
+/* Fewer threads drop out once more are this much quicker, at calls too long for a lucky start. */
+static const double outrun_by = 1.5, settled_s = 100e-6;
 /* Until a plain rung has been timed, it is taken to be this much slower than the leader. */
 static const double plain_handicap = 50;
 
@@ -139,13 +140,13 @@ static bool climb_side(Climb *climb, BeSide side, Error *error) {
 
 /* One thread always stays in the race, to show what a single core does. */
 static void drop_outrun(const Climb *climb) {
-    for (size_t i = 0; i < climb->ladder->count; i++) {
-        Case what = climb->ladder->rungs[i].what;
-        if (what.mode == MODE_HOST && what.threads > 1 &&
-            what.threads < climb->best[MODE_HOST].threads &&
-            climb->times_s[i] > outrun_by * climb->best_s[MODE_HOST])
-            climb->ladder->rungs[i].outrun = true;
-    }
+    struct Rung *rungs = climb->ladder->rungs;
+    for (size_t i = 0; i < climb->ladder->count; i++)
+        for (size_t j = 0; j < climb->ladder->count && rungs[i].what.mode == MODE_HOST; j++)
+            rungs[i].outrun |=
+                rungs[j].what.variant == rungs[i].what.variant && rungs[i].what.threads > 1 &&
+                rungs[j].what.threads > rungs[i].what.threads && climb->times_s[j] > settled_s &&
+                climb->times_s[i] > outrun_by * climb->times_s[j];
 }
 
 /* The probes ask about the processors, and need only the modes that the claims speak of. */

@@ -129,14 +129,16 @@ typedef struct {
 static bool take_snapshot(const Plan *plan, size_t sweep, Snapshot *snapshot, Error *error) {
     const Timing *timings = plan->run->results->rows[TABLE_TIMINGS];
     size_t count = 0;
-    *snapshot = (Snapshot){malloc((plan->owned + 1) * sizeof(Timing)), {0}, NULL};
+    snapshot->timings = malloc((plan->owned + 1) * sizeof(Timing));
     if (!snapshot->timings)
         return fail_memory(error);
     for (size_t i = 0; i < plan->owned; i++)
         if (plan->owners[i] == sweep)
             snapshot->timings[count++] = timings[i];
-    if (!curves_build(snapshot->timings, count, &snapshot->curves, error))
+    Curves curves;
+    if (!curves_build(snapshot->timings, count, &curves, error))
         return false;
+    snapshot->curves = curves;
     snapshot->curve = snapshot->curves.curve_count ? snapshot->curves.curves : NULL;
     return true;
 }
@@ -256,7 +258,7 @@ static bool pass(Plan *plan, PassKind kind, Error *error) {
     plan->round += kind == PASS_ROUND || kind == PASS_CLOSE_ROUND;
     for (size_t i = 0; i < plan->count && passed; i++) {
         const Sweep *sweep = &plan->sweeps[i];
-        Snapshot snapshot;
+        Snapshot snapshot = {0};
         passed = take_snapshot(plan, i, &snapshot, error);
         if (passed && snapshot.curve)
             passed = kind == PASS_REFINE ? refine(plan, sweep, snapshot.curve, error)

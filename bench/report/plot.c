@@ -89,8 +89,9 @@ bool plot_open(Plot *plot, Gallery *gallery, const char *name, const char *title
     }
     const char *file = plot->figure->name.text;
     fprintf(plot->script,
-            "# In this folder: gnuplot %s.gp, or gnuplot -e \"ending='png'\" %s.gp\nreset\n", file,
-            file);
+            "# `breakeven report` writes this folder anew, so edit a copy of it.\n"
+            "# To draw: gnuplot %s.gp, or gnuplot -e \"ending='png'\" %s.gp\nreset\n",
+            file, file);
     plot_text(plot, "name", file);
     plot_text(plot, "heading", title);
     fputs("load 'style.gp'\n", plot->script);
@@ -162,14 +163,14 @@ enum { NOT_INSTALLED = 127 };
 
 /* No shell is involved. -d skips the user's own start-up file. */
 static pid_t start_gnuplot(const Gallery *gallery, const char *ending) {
-    static Short words[MOST_FIGURES + 4];
-    char *arguments[MOST_FIGURES + 5] = {NULL};
-    const char *const first[] = {"gnuplot", "-d", "-e", ending};
-    for (size_t i = 0; i < COUNT_OF(first) + gallery->count; i++) {
-        words[i] = i < COUNT_OF(first)
-                       ? short_text("%s", first[i])
-                       : short_text("%s.gp", gallery->figures[i - COUNT_OF(first)].name.text);
-        arguments[i] = words[i].text;
+    static Short scripts[MOST_FIGURES];
+    Short program = {"gnuplot"}, no_start_up = {"-d"}, execute = {"-e"},
+          command = short_text("ending='%s'", ending);
+    char *arguments[MOST_FIGURES + 5] = {program.text, no_start_up.text, execute.text,
+                                         command.text};
+    for (size_t i = 0; i < gallery->count; i++) {
+        scripts[i] = short_text("%s.gp", gallery->figures[i].name.text);
+        arguments[4 + i] = scripts[i].text;
     }
     fflush(NULL);
     pid_t child = fork();
@@ -184,8 +185,7 @@ static pid_t start_gnuplot(const Gallery *gallery, const char *ending) {
 bool gallery_draw(const Gallery *gallery, Error *error) {
     if (gallery->count == 0)
         return true;
-    pid_t children[] = {start_gnuplot(gallery, "ending='svg'"),
-                        start_gnuplot(gallery, "ending='png'")};
+    pid_t children[] = {start_gnuplot(gallery, "svg"), start_gnuplot(gallery, "png")};
     int statuses[COUNT_OF(children)] = {-1, -1};
     for (size_t i = 0; i < COUNT_OF(children); i++)
         while (children[i] > 0 && waitpid(children[i], &statuses[i], 0) < 0 && errno == EINTR)

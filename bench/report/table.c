@@ -167,7 +167,7 @@ bool table_finish(Table *table, FILE *out, Format format, Error *error) {
                                                               print_html};
     if (format != FORMAT_CSV && format != FORMAT_JSON)
         spell_numbers(table);
-    if (out && !table->starved)
+    if (out && !table->starved && table->columns > 0)
         printers[format](table, out);
     for (size_t i = 0; i < table->count; i++)
         free(table->cells[i].text);

@@ -20,13 +20,13 @@ static Short crossing_in_words(Crossing crossing) {
     case OUTCOME_CROSSES:
         return short_text("wins from somewhere between %s and %s", low.text, high.text);
     case OUTCOME_ALWAYS:
-        return short_text("wins at every size measured");
+        return short_text("wins from the smallest size measured");
     case OUTCOME_NEVER:
         return short_text("never wins, up to %s", high.text);
     case OUTCOME_SEVERAL:
         return short_text("takes and loses the lead between %s and %s", low.text, high.text);
     default:
-        return short_text("ties from %s to %s", low.text, high.text);
+        return short_text("is too close to call between %s and %s", low.text, high.text);
     }
 }
 

@@ -9,8 +9,8 @@ typedef enum { COLUMN_TEXT, COLUMN_COUNT, COLUMN_NUMBER, COLUMN_CHOICE, COLUMN_S
 typedef struct {
     const char *name;
     ColumnType type;
-    size_t offset, bytes;
     bool required;
+    size_t offset, bytes;
     const char *const *choices; /* the names of an enum's values */
 } Column;
 

@@ -14,11 +14,11 @@ const char *const status_names[] = {"ok",       "wrong",     "failed", "not-appl
 
 #define FIELD(Row, field) offsetof(Row, field), sizeof((Row *)0)->field
 #define REQUIRED(Row, field, type)                                                                 \
-    { #field, COLUMN_##type, FIELD(Row, field), true, NULL }
+    { #field, COLUMN_##type, true, FIELD(Row, field), NULL }
 #define OPTIONAL(Row, field, type)                                                                 \
-    { #field, COLUMN_##type, FIELD(Row, field), false, NULL }
+    { #field, COLUMN_##type, false, FIELD(Row, field), NULL }
 #define CHOICE(Row, field)                                                                         \
-    { #field, COLUMN_CHOICE, FIELD(Row, field), true, field##_names }
+    { #field, COLUMN_CHOICE, true, FIELD(Row, field), field##_names }
 
 static const Column fact_columns[] = {REQUIRED(Fact, key, TEXT), REQUIRED(Fact, value, TEXT)};
 
@@ -34,7 +34,7 @@ static const Column timing_columns[] = {
     REQUIRED(Timing, median_s, NUMBER),
     REQUIRED(Timing, low_s, NUMBER),
     REQUIRED(Timing, high_s, NUMBER),
-    {"samples_s", COLUMN_SAMPLES, FIELD(Timing, samples), false, NULL},
+    {"samples_s", COLUMN_SAMPLES, false, FIELD(Timing, samples), NULL},
     OPTIONAL(Timing, upload_s, NUMBER),
     OPTIONAL(Timing, compute_s, NUMBER),
     OPTIONAL(Timing, download_s, NUMBER),

@@ -1,6 +1,7 @@
 #include "encoding.h"
 
 #include <iconv.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,7 +18,7 @@ static const char *utf16_kind(const char *text, size_t bytes) {
 
 static const char *convert(const char *kind, char **content, size_t *bytes) {
     iconv_t converter = iconv_open("UTF-8", kind);
-    if (converter == (iconv_t)-1)
+    if ((intptr_t)converter == -1)
         return "it is UTF-16, which this system cannot convert; save it as UTF-8";
     size_t room = *bytes / 2 * 3, left = *bytes;
     char *converted = malloc(room + 1), *to = converted, *from = *content;

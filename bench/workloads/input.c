@@ -10,7 +10,7 @@
 typedef struct {
     Csv csv;
     size_t skipped_columns; /* 1 for an index */
-    size_t rows, columns;
+    size_t rows, columns, label_column;
     double *values;
     size_t *lines;
 } Reader;
@@ -25,6 +25,14 @@ static size_t filled_width(const Csv *csv) {
 
 static bool names_an_index(const char *cell) {
     return !*cell || same(cell, "Unnamed: 0") || strcasecmp(cell, "index") == 0;
+}
+
+static size_t find_label(const Csv *csv) {
+    for (size_t i = 0; i < csv->width; i++)
+        if (!strcasecmp(csv->cells[i], "label") || !strcasecmp(csv->cells[i], "target") ||
+            !strcasecmp(csv->cells[i], "class"))
+            return i;
+    return SIZE_MAX;
 }
 
 /* Words; or 0, 1, 2 and so on, which is how pandas names columns that have no names. A row that is
@@ -77,6 +85,7 @@ static bool read_rows(Reader *reader, Error *error) {
         if (numbered || !is_heading(csv))
             break;
         heading_width = filled_width(csv);
+        reader->label_column = find_label(csv);
         reader->skipped_columns = heading_width > 1 && names_an_index(csv->cells[0]);
         numbered = csv->width > 2 && same(csv->cells[reader->skipped_columns], "0");
     }
@@ -86,6 +95,9 @@ static bool read_rows(Reader *reader, Error *error) {
     if (width != heading_width)
         reader->skipped_columns = 0;
     reader->columns = width - reader->skipped_columns;
+    bool labelled = width == heading_width && reader->label_column < width;
+    reader->label_column =
+        labelled ? reader->label_column - reader->skipped_columns : reader->columns;
     while (csv->width > 0)
         if (!add_row(reader, error) || !csv_next(csv, error))
             return false;
@@ -98,8 +110,8 @@ bool input_read(const char *path, BeTable *table, Error *error) {
         return false;
     bool read = read_rows(&reader, error);
     csv_close(&reader.csv);
-    *table =
-        (BeTable){sizeof *table, path, reader.rows, reader.columns, reader.values, reader.lines};
+    *table = (BeTable){sizeof *table, path,         reader.rows,        reader.columns,
+                       reader.values, reader.lines, reader.label_column};
     if (!read)
         input_free(table);
     return read;

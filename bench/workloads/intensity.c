@@ -35,7 +35,7 @@ static void generate(const BeProblem *problem, size_t buffer, void *data, uint64
     double room = (double)(MOST_STEPS - steps + 1);
 #pragma omp parallel for if (problem->items >= PARALLEL_ITEMS)
     for (size_t i = 0; i < problem->items; i++)
-        ((float *)data)[i] = (float)((int32_t)(room * random_fraction(seed, i)) - MOST_STEPS / 2);
+        ((float *)data)[i] = (float)(floor(room * random_fraction(seed, i)) - MOST_STEPS / 2.0);
 }
 
 static double verify(const BeProblem *problem, void *const *buffers, const void *reference) {

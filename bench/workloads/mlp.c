@@ -8,6 +8,7 @@ enum { MOST_WIDTH = 1 << 20, MOST_PARAMETERS = 1 << 30 };
 typedef struct {
     MlpShape shape; /* first, as that is all that the variants see */
     const BeTable *input;
+    size_t label_column;
     double input_scale; /* brings the input's largest value to 1, as one would before training */
 } Network;
 
@@ -36,26 +37,36 @@ static const char *read_layers(const BeRequest *request, MlpShape *shape, BeProb
     return NULL;
 }
 
+static double input_at(const Network *network, size_t row, size_t i) {
+    return network->input->values[row * network->input->columns + i + (i >= network->label_column)];
+}
+
+static double label_at(const Network *network, size_t row) {
+    return network->input->values[row * network->input->columns + network->label_column];
+}
+
 static const char *check_input(Network *network) {
     const BeTable *table = network->input;
     const MlpShape *shape = &network->shape;
     size_t inputs = shape->layers[0].inputs,
            classes = shape->layers[shape->layer_count - 1].outputs;
-    if (table->columns != inputs + 1 && (shape->train || table->columns != inputs))
+    bool named = table->label_column < table->columns;
+    network->label_column = named ? table->label_column : inputs;
+    if (table->columns != inputs + 1 && (shape->train || named || table->columns != inputs))
         return refuse("%s has %zu columns, and --layers needs %zu inputs and then the label",
                       table->name, table->columns, inputs);
     double largest = 0;
     for (size_t row = 0; row < table->rows; row++) {
-        const double *values = table->values + row * table->columns;
+
         for (size_t i = 0; i < inputs; i++) {
-            if (!isfinite(values[i]))
+            if (!isfinite(input_at(network, row, i)))
                 return refuse("%s, line %zu: input %zu is missing or infinite", table->name,
                               table->lines[row], i + 1);
-            largest = fmax(largest, fabs(values[i]));
+            largest = fmax(largest, fabs(input_at(network, row, i)));
         }
-        double label = shape->train ? values[inputs] : 0;
+        double label = shape->train ? label_at(network, row) : 0;
         if (!(label >= 0 && label < (double)classes && label == floor(label)))
-            return refuse("%s, line %zu: the label, in the last column, is %g; with %zu outputs it "
+            return refuse("%s, line %zu: the label is %g; with %zu outputs it "
                           "must be a whole number from 0 to %zu",
                           table->name, table->lines[row], label, classes, classes - 1);
     }
@@ -113,11 +124,12 @@ static void generate(const BeProblem *problem, size_t buffer, void *data, uint64
         generate_parameters(shape, data, seed);
     } else if (table) {
         for (size_t row = 0; row < problem->items; row++) {
-            const double *values = table->values + row % table->rows * table->columns;
+
             if (buffer == MLP_LABELS)
-                ((int32_t *)data)[row] = (int32_t)values[inputs];
+                ((int32_t *)data)[row] = (int32_t)label_at(network, row % table->rows);
             for (size_t i = 0; i < inputs && buffer == MLP_INPUTS; i++)
-                ((float *)data)[row * inputs + i] = (float)(values[i] * network->input_scale);
+                ((float *)data)[row * inputs + i] =
+                    (float)(input_at(network, row % table->rows, i) * network->input_scale);
         }
     } else if (buffer == MLP_LABELS) {
         for (size_t row = 0; row < problem->items; row++)

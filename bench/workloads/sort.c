@@ -17,7 +17,7 @@ static const char *describe(const BeRequest *request, BeProblem *problem) {
     problem->reference_bytes = sizeof(uint64_t);
     be_add_buffer(problem, BE_IN | BE_PER_ITEM, bytes);
     be_add_buffer(problem, BE_OUT | BE_PER_ITEM, bytes);
-    return keep_shape(problem, &(Order){order}, sizeof(Order));
+    return keep_shape(problem, &(Order){(Order)order}, sizeof(Order));
 }
 
 /* Where key i stands in its type's range, from 0 to 2^64. */

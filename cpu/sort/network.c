@@ -50,14 +50,14 @@ SPECIALISED void order_pairs(Keys *keys, int rows, int flip, int top) {
 SPECIALISED void transpose(Keys *keys, int row_bits) {
     int rows = 1 << row_bits;
     Keys front = (lane_numbers() >> 1) + (lane_numbers() & 1) * KEY_LANES;
-    UNROLLED for (int round = 0; round < row_bits && KEY_LANES > 1; round++) {
+    UNROLLED for (int round = 0; round < row_bits; round++) {
         Keys before[NETWORK_VECTORS];
         UNROLLED for (int row = 0; row < rows; row++) {
             before[row] = keys[row];
         }
         UNROLLED for (int row = 0; row < rows; row++) {
             keys[row] = shuffle(before[row / 2], before[row / 2 + rows / 2],
-                                front + row % 2 * (KEY_LANES / 2));
+                                front + (Key)(row % 2) * (KEY_LANES / 2));
         }
     }
 }
@@ -71,7 +71,7 @@ SPECIALISED void sort_vectors(Keys *keys, int row_bits) {
                 order_pairs(keys, rows, 1 << bit, 1 << bit);
         }
     }
-    transpose(keys, row_bits);
+    transpose(keys, KEY_LANES > 1 ? row_bits : 0);
 }
 
 /* The first half of the rows is full, or a smaller network would have been chosen. */

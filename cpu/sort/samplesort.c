@@ -25,34 +25,31 @@ typedef struct {
     size_t *places;   /* [buckets + 1]: where each bucket starts in the result */
 } Job;
 
-/* Sizes the job, and returns the scratch that it needs. Given the scratch, divides it up. */
-static size_t lay_out(Job *job, size_t count, size_t threads, char *scratch) {
-    job->count = count;
-    job->buckets = 2;
-    while (job->buckets < MOST_BUCKETS &&
-           (job->buckets < 4 * threads || job->buckets * CACHED_KEYS < count))
-        job->buckets *= 2;
-    job->block_keys = smaller(CACHED_KEYS, round_up(divide_up(count, threads), LINE_KEYS));
-    job->blocks = divide_up(count, job->block_keys);
-    job->spare_keys = round_up(
-        job->block_keys + 2 * (count / job->buckets + job->buckets * SAMPLES_A_BUCKET), LINE_KEYS);
-    size_t spares = round_up(count, LINE_KEYS) * sizeof(Key);
-    size_t splitters = spares + threads * job->spare_keys * sizeof(Key);
-    size_t places = splitters + job->buckets * sizeof(Key);
-    size_t starts = places + (job->buckets + 1) * sizeof(size_t);
-    if (scratch) {
-        job->grouped = (Key *)scratch;
-        job->spares = (Key *)(scratch + spares);
-        job->splitters = (Key *)(scratch + splitters);
-        job->places = (size_t *)(scratch + places);
-        job->starts = (uint32_t *)(scratch + starts);
-    }
-    return starts + job->blocks * (job->buckets + 1) * sizeof(uint32_t);
+static Job job_for(size_t count, size_t threads) {
+    Job job = {.count = count, .buckets = 2};
+    while (job.buckets < MOST_BUCKETS &&
+           (job.buckets < 4 * threads || job.buckets * CACHED_KEYS < count))
+        job.buckets *= 2;
+    job.block_keys = smaller(CACHED_KEYS, round_up(divide_up(count, threads), LINE_KEYS));
+    job.blocks = divide_up(count, job.block_keys);
+    job.spare_keys = round_up(
+        job.block_keys + 2 * (count / job.buckets + job.buckets * SAMPLES_A_BUCKET), LINE_KEYS);
+    return job;
+}
+
+static void divide_scratch(Job *job, size_t threads, void *scratch) {
+    job->grouped = scratch;
+    job->spares = job->grouped + round_up(job->count, LINE_KEYS);
+    job->splitters = job->spares + threads * job->spare_keys;
+    job->places = (size_t *)(job->splitters + job->buckets);
+    job->starts = (uint32_t *)(job->places + job->buckets + 1);
 }
 
 size_t sort_sample_scratch_bytes(size_t count, int threads) {
-    Job job;
-    return lay_out(&job, count, (size_t)threads, NULL);
+    Job job = job_for(count, (size_t)threads);
+    size_t keys = round_up(count, LINE_KEYS) + (size_t)threads * job.spare_keys + job.buckets;
+    return keys * sizeof(Key) +
+           (job.buckets + 1) * (sizeof(size_t) + job.blocks * sizeof(uint32_t));
 }
 
 /* A value that repeats among the splitters is followed by that value + 1, which gives it a bucket
@@ -161,8 +158,10 @@ static void finish_large(const Job *job, size_t thread, size_t threads) {
 
 void sort_sample(const Key *raw, Key *sorted, size_t count, const Coding *coding, int threads,
                  void *scratch) {
-    Job job = {.coding = coding, .sorted = sorted};
-    lay_out(&job, count, (size_t)threads, scratch);
+    Job job = job_for(count, (size_t)threads);
+    job.coding = coding;
+    job.sorted = sorted;
+    divide_scratch(&job, (size_t)threads, scratch);
     choose_splitters(&job, raw);
 #pragma omp parallel num_threads(threads)
     {

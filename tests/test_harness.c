@@ -19,8 +19,9 @@ static void every_mode_is_right_for_every_workload(void) {
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         Tally tally = {.report = report};
         fake_reset(i);
-        need(check_workload(&rig, registry_workload(&rig.registry, names[i]), ~0U, 1, false, &tally,
-                            &error));
+        need(check_workload(
+            &rig, &(Job){.workload = registry_workload(&rig.registry, names[i]), .seed = 1}, false,
+            &tally, &error));
         EXPECT_FOR(names[i], tally.failed == 0 && tally.passed > 50 && fake_calls > 1000);
     }
 }
@@ -49,12 +50,13 @@ static void each_mode_pays_for_what_it_does(void) {
     EXPECT_NEAR(timing.compute_s, compute_s, 1e-6);
     EXPECT_NEAR(timing.download_s, pageable_s, 1e-6);
 
-    /* Eight slices, bound by the link: nine copies' time and one compute's. */
+    /* Slices of 1, 2, 2, 2 and 1 MiB, bound by the link. Downloads follow each other without a gap
+     * from the moment that the second slice is computed. */
     timing = measure_toy("size=2^21", MODE_OVERLAPPED);
-    EXPECT(timing.slices == 8);
+    EXPECT(timing.slices == 5);
     EXPECT_NEAR(timing.median_s,
-                9 * (fake.copy_s + 0x1p20 / fake.pinned_bytes_a_second) + fake.launch_s +
-                    0x1p18 * fake.gpu_s_a_work,
+                6 * fake.copy_s + (3 + 7) * 0x1p20 / fake.pinned_bytes_a_second + fake.launch_s +
+                    0x1p19 * fake.gpu_s_a_work,
                 1e-6);
 }
 

@@ -69,7 +69,7 @@ static void report_failure(const Timing *timing, const char *isa) {
 /* The first build also checks the GPU, whose variants do not depend on the build. */
 static bool check_build(const Options *options, const char *isa, bool first, Table *table,
                         Tally *total, Error *error) {
-    const char *dtype = settings_get(&options->job, "dtype");
+
     RigChoices choices = options->rig;
     choices.isa = isa;
     choices.blas = first ? choices.blas : "none";
@@ -83,7 +83,7 @@ static bool check_build(const Options *options, const char *isa, bool first, Tab
         fprintf(stderr, "No GPU: %s. Its variants are skipped.\n", rig.no_gpu);
     for (size_t i = 0; i < count && checked; i++) {
         Tally tally = {.report = report_failure};
-        checked = check_workload(&rig, chosen[i], dtype ? dtype_named(dtype) : ~0U, options->seed,
+        checked = check_workload(&rig, &(Job){chosen[i], options->job, NULL, options->seed},
                                  options->quick, &tally, error);
         table_text(table, chosen[i]->name);
         table_text(table,

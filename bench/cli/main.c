@@ -9,7 +9,9 @@ typedef struct {
     bool (*act)(const Options *options, Error *error);
 } Command;
 
-enum { MEASURES = TAKES_MACHINE | TAKES_JOB | TAKES_DTYPE | TAKES_SEED | TAKES_OUT | TAKES_FORMAT };
+enum {
+    MEASURES = TAKES_MACHINE | TAKES_JOB | TAKES_TIMING | TAKES_SEED | TAKES_OUT | TAKES_FORMAT
+};
 
 static const Command commands[] = {
     {"run", "[WORKLOAD...]", "sweep the sizes, print the verdicts, and write results and a report",
@@ -32,8 +34,9 @@ static const Command commands[] = {
     {"list", "", "list the workloads and their variants", "  breakeven list\n",
      TAKES_MACHINE | TAKES_FORMAT, 0, 0, command_list},
     {"check", "[WORKLOAD...]", "check every variant against its reference",
-     "  breakeven check --require-gpu\n",
-     TAKES_MACHINE | TAKES_DTYPE | TAKES_SEED | TAKES_QUICK | TAKES_FORMAT, 0, MOST_WORDS,
+     "  breakeven check --require-gpu\n"
+     "  breakeven check matmul --shape 67x65x70\n",
+     TAKES_MACHINE | TAKES_JOB | TAKES_SEED | TAKES_QUICK | TAKES_FORMAT, 0, MOST_WORDS,
      command_check},
 };
 

@@ -15,7 +15,7 @@ enum {
     TAKES_QUICK = 16,
     TAKES_FULL = 32,
     TAKES_SEED = 64,
-    TAKES_DTYPE = 128,
+    TAKES_TIMING = 128,
 };
 
 enum { MOST_WORDS = 64 };

@@ -4,23 +4,6 @@
 
 #include <stdlib.h>
 
-bool choose_workloads(const Registry *registry, const Options *options,
-                      const BeWorkload *chosen[MOST_WORKLOADS], size_t *count, Error *error) {
-    *count = 0;
-    for (size_t i = 0; i < (options->word_count ? options->word_count : registry->workload_count);
-         i++) {
-        const BeWorkload *workload = options->word_count ? NULL : registry->workloads[i];
-        if (!workload && !registry_find(registry, options->words[i], &workload, error))
-            return false;
-        size_t place = 0;
-        while (place < *count && chosen[place] != workload)
-            place++;
-        chosen[place] = workload;
-        *count += place == *count;
-    }
-    return true;
-}
-
 static bool takes(const BeWorkload *workload, const char *name) {
     for (const char *const *option = workload->options; option && *option; option++)
         if (same(*option, name))
@@ -37,6 +20,25 @@ static bool check_fit(const BeWorkload *workload, const Options *options, Error 
         return fail(error, EXIT_USAGE, "--%s does not apply to %s", unfit, workload->name);
     return !settings_get(&options->job, "shape") || !settings_get(&options->job, "size") ||
            fail(error, EXIT_USAGE, "--shape and --size exclude each other");
+}
+
+bool choose_workloads(const Registry *registry, const Options *options,
+                      const BeWorkload *chosen[MOST_WORKLOADS], size_t *count, Error *error) {
+    *count = 0;
+    for (size_t i = 0; i < (options->word_count ? options->word_count : registry->workload_count);
+         i++) {
+        const BeWorkload *workload = options->word_count ? NULL : registry->workloads[i];
+        if (!workload && !registry_find(registry, options->words[i], &workload, error))
+            return false;
+        if (!check_fit(workload, options, error))
+            return false;
+        size_t place = 0;
+        while (place < *count && chosen[place] != workload)
+            place++;
+        chosen[place] = workload;
+        *count += place == *count;
+    }
+    return true;
 }
 
 static bool is_possible(const Sweep *sweep, Error *error) {
@@ -82,9 +84,7 @@ bool sweeps_build(const Registry *registry, const Options *options, PaceKind kin
         return fail_memory(error);
     if (!choose_workloads(registry, options, chosen, &count, error))
         return false;
-    for (size_t i = 0; i < count; i++)
-        if (!check_fit(chosen[i], options, error))
-            return false;
+
     if (options->input && !input_read(options->input, &sweeps->input, error))
         return false;
     for (size_t i = 0; i < count; i++) {

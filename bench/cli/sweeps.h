@@ -13,7 +13,7 @@ typedef struct {
     BeTable input;
 } Sweeps;
 
-/* The workloads that the options name, each once, or else all. */
+/* The workloads that the options name, each once, or else all. The options must suit them. */
 bool choose_workloads(const Registry *registry, const Options *options,
                       const BeWorkload *chosen[MOST_WORKLOADS], size_t *count, Error *error);
 

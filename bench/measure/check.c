@@ -96,7 +96,8 @@ static bool check_job(const Checking *checking, const Job *job, Error *error) {
 /* Options that name a size of their own run once, and the others at every awkward size. */
 static bool check_options(const Checking *checking, Job job, const char *options, Error *error) {
     settings_read(&job.settings, options);
-    if (settings_get(&job.settings, "size") || !job.workload->awkward_sizes)
+    if (settings_get(&job.settings, "size") || settings_get(&job.settings, "shape") ||
+        !job.workload->awkward_sizes)
         return check_job(checking, &job, error);
     for (const size_t *size = job.workload->awkward_sizes; *size; size++) {
         settings_set(&job.settings, "size", short_text("%zu", *size).text);
@@ -106,19 +107,22 @@ static bool check_options(const Checking *checking, Job job, const char *options
     return true;
 }
 
-bool check_workload(const Rig *rig, const BeWorkload *workload, unsigned dtypes, uint64_t seed,
-                    bool quick, Tally *tally, Error *error) {
+bool check_workload(const Rig *rig, const Job *job, bool quick, Tally *tally, Error *error) {
     static const char *const no_options[] = {"", NULL};
+    const BeWorkload *workload = job->workload;
+    const char *only = settings_get(&job->settings, "dtype");
+    bool has_options = job->settings.count > (only ? 1 : 0);
     const char *const *all_options =
-        workload->awkward_options ? workload->awkward_options : no_options;
+        workload->awkward_options && !has_options ? workload->awkward_options : no_options;
+    unsigned dtypes = workload->dtypes & (only               ? dtype_named(only)
+                                          : rig_has_gpu(rig) ? ~0U
+                                                             : ~(unsigned)BE_TF32);
     const Checking checking = {rig, quick, tally};
-    for (unsigned dtype = 1; dtype <= workload->dtypes; dtype *= 2) {
-        if (!(dtype & dtypes & workload->dtypes) || (dtype == BE_TF32 && !rig_has_gpu(rig)))
-            continue;
-        Job job = {.workload = workload, .seed = seed};
-        settings_set(&job.settings, "dtype", dtype_name(dtype));
-        for (const char *const *options = all_options; *options; options++)
-            if (!check_options(&checking, job, *options, error))
+    for (unsigned dtype = 1; dtype <= dtypes; dtype *= 2) {
+        Job typed = *job;
+        settings_set(&typed.settings, "dtype", dtype_name(dtype));
+        for (const char *const *options = all_options; *options && dtype & dtypes; options++)
+            if (!check_options(&checking, typed, *options, error))
                 return false;
     }
     return true;

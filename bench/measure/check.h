@@ -10,10 +10,10 @@ typedef struct {
     void (*report)(const Timing *timing, const char *isa);
 } Tally;
 
-/* The CPU's variants run with several thread counts, and the GPU's, if it is open, in every mode.
+/* The job's settings narrow the check down: to one type, or to the options or the size given.
+ * The CPU's variants run with several thread counts, and the GPU's, if it is open, in every mode.
  * `quick` calls each once, with one thread count or resident. False only if checking could not go
  * on. */
-bool check_workload(const Rig *rig, const BeWorkload *workload, unsigned dtypes, uint64_t seed,
-                    bool quick, Tally *tally, Error *error);
+bool check_workload(const Rig *rig, const Job *job, bool quick, Tally *tally, Error *error);
 
 #endif

@@ -29,16 +29,23 @@ size_t slices_for(const BeProblem *problem, Grain grain) {
         bytes +=
             problem->buffer_roles[buffer] & BE_PER_ITEM ? buffer_total_bytes(problem, buffer) : 0;
     size_t slices = bytes / grain.slice_bytes;
-    slices = slices < problem->items ? slices : problem->items;
+    slices = slices <= problem->items / 2 ? slices : problem->items / 2;
     return slices < 1 ? 1 : slices > MOST_SLICES ? MOST_SLICES : slices;
 }
 
-/* Where there are enough items, slices start at multiples of 128, to suit tiles and wide loads. */
+/* Nothing overlaps the first slice's upload or the last one's download, so those two are half as
+ * long as the rest, which stay long enough to fill the GPU. Where there are enough items, slices
+ * start at multiples of 128, to suit tiles and wide loads. */
+static size_t slice_start(size_t items, size_t index, size_t slices) {
+    size_t unit = items >= 256 * slices ? 128 : 1;
+    return index == 0        ? 0
+           : index == slices ? items
+                             : items / unit * (2 * index - 1) / (2 * slices - 2) * unit;
+}
+
 Slice slice_of(const BeProblem *problem, size_t index, size_t slices) {
-    size_t unit = problem->items >= 128 * slices ? 128 : 1, units = problem->items / unit;
-    size_t first = units * index / slices * unit;
-    size_t end = index + 1 == slices ? problem->items : units * (index + 1) / slices * unit;
-    return (Slice){first, end - first};
+    size_t first = slice_start(problem->items, index, slices);
+    return (Slice){first, slice_start(problem->items, index + 1, slices) - first};
 }
 
 static void add(Builder *builder, Step step) {

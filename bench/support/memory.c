@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2 << 20, FIRST_CAPACITY = 16 };
+enum { PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2 << 20, COPIED_BYTES = 64 << 10, FIRST_CAPACITY = 16 };
 
 void *memory_allocate(size_t bytes) {
     size_t page = bytes >= HUGE_PAGE_BYTES / 4 ? HUGE_PAGE_BYTES : PAGE_BYTES;
@@ -27,8 +27,10 @@ void memory_copy(void *to, const void *from, size_t bytes, int threads) {
         memcpy(to, from, bytes);
         return;
     }
-    size_t part = (bytes / (size_t)threads / 64 + (bytes % ((size_t)threads * 64) != 0)) * 64;
-#pragma omp parallel for num_threads(threads)
+    /* Dealt out as threads come free, so that one disturbed core does not hold up the link. */
+    size_t part = bytes / (size_t)threads < COPIED_BYTES ? (bytes / (size_t)threads / 64 + 1) * 64
+                                                         : COPIED_BYTES;
+#pragma omp parallel for num_threads(threads) schedule(dynamic)
     for (size_t first = 0; first < bytes; first += part)
         memcpy((char *)to + first, (const char *)from + first,
                bytes - first < part ? bytes - first : part);

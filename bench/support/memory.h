@@ -11,7 +11,7 @@ enum { PARALLEL_BYTES = 4 << 20 };
  * are. Release it with free(). */
 void *memory_allocate(size_t bytes);
 void memory_fill(void *memory, int byte, size_t bytes);
-/* With threads > 1, each of that many threads copies a part. */
+/* With threads > 1, that many threads share the copy. */
 void memory_copy(void *to, const void *from, size_t bytes, int threads);
 
 /* Makes room for one more element in an array of `count` that only ever grew through this call.

@@ -111,10 +111,9 @@ const BeWorkload matmul_workload = {
     .series = (const char *const[]){"dtype=f32", "dtype=f64", NULL},
     .awkward_sizes = (const size_t[]){1, 5, 7, 15, 17, 31, 33, 63, 64, 65, 127, 129, 257, 0},
     .awkward_options =
-        (const char *const[]){"", "size=1 shape=1x30x100", "size=1 shape=2x4099x2",
-                              "size=1 shape=1031x1x131", "size=1 shape=67x3x4201",
-                              "size=1 shape=13x1100x521", "size=1 shape=97x601x1031",
-                              "size=1 shape=1283x1284x24", "size=1 shape=1409x1279x11", NULL},
+        (const char *const[]){"", "shape=1x30x100", "shape=2x4099x2", "shape=1031x1x131",
+                              "shape=67x3x4201", "shape=13x1100x521", "shape=97x601x1031",
+                              "shape=1283x1284x24", "shape=1409x1279x11", NULL},
     .describe = describe,
     .generate = generate,
     .expect = expect,

@@ -47,7 +47,8 @@ static void multiply_by_blocks(const BeCall *call, const Product *product) {
     const double long_block_steps = 1.5e6 * LANES;
     size_t threads = (size_t)call->threads, next = threads;
     double steps = (double)product->m * (double)product->n * (double)product->k / (double)threads;
-    size_t blocks = threads * smaller(4, 1 + (size_t)(steps / long_block_steps));
+    size_t blocks = threads * smaller(steps > 64 * long_block_steps ? 8 : 4,
+                                      1 + (size_t)(steps / long_block_steps));
     Grid grid = gemm_grid(product, blocks);
     size_t cuts = blocks > threads ? smaller(4, 1 + product->m / grid.row_parts / 200) : 1;
     size_t whole = blocks - threads, parts = whole + threads * cuts;

@@ -7,7 +7,7 @@
 #include "results/results.h"
 
 /* Staged copies pass through two rings of pinned slots, one for each direction. */
-enum { RING_SLOTS = 4, SLOT_BYTES = 4 << 20, NO_SLOT = -1, MOST_SLICES = 5 };
+enum { RING_SLOTS = 4, SLOT_BYTES = 16 << 20, NO_SLOT = -1, MOST_SLICES = 5 };
 
 typedef enum {
     STEP_COPY,       /* plain cudaMemcpy between the host's buffer and the device's */

@@ -11,6 +11,6 @@ plot for [i=1:curves] data index i-1 using 1:3:4 with filledcurves \
      for [i=1:curves] data index i-1 using 1:2 with linespoints \
          linewidth 2 pointtype shape(i) pointsize 0.4 linecolor rgb colour(i) title word(titles, i), \
      for [i=1:marked] data index curves using 1:2:3:4:(rgb(strcol(5))) with xerrorbars \
-         linewidth 2.5 pointtype 13 pointsize 1.5 linecolor rgb variable notitle, \
+         linewidth 2.5 pointtype 13 pointsize 1 linecolor rgb variable notitle, \
      for [i=1:marked] data index curves using 1:2 with points \
-         pointtype 12 pointsize 1.5 linecolor rgb '#000000' title 'break-even'
+         pointtype 12 pointsize 1 linecolor rgb '#000000' title 'break-even'

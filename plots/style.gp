@@ -4,11 +4,13 @@
 # `breakeven report` copies them all beside its data anew each time, so edit a copy of that folder.
 set encoding utf8
 if (!exists('ending')) { ending = 'svg' }
+small = ',12'
 if (ending eq 'svg') {
-    set terminal svg size 640,400 dynamic noenhanced font 'sans-serif,14' background '#FFFFFF'
+    set terminal svg size 640,400 dynamic noenhanced font 'sans-serif,17' background '#FFFFFF'
+    small = ',14'
 } else {
     if (strstrt(GPVAL_TERMINALS, 'pngcairo') > 0) {
-        set terminal pngcairo size 960,600 noenhanced font 'sans,14' linewidth 1.4 pointscale 1.4
+        set terminal pngcairo size 960,600 noenhanced font 'sans,14' linewidth 1.4 pointscale 2
     } else {
         set terminal png size 960,600 noenhanced truecolor
     }
@@ -18,9 +20,10 @@ data = name.'.dat'
 colour(i) = word(colours, i)
 shape(i) = word('7 5 9 11 15', i) + 0
 
-set title heading
+set label heading at screen 0.5, 0.96 center
+set tmargin at screen 0.83
 set border 3 linecolor rgb '#777777'
 set tics nomirror out scale 0.5 textcolor rgb '#222222'
 set grid linetype 1 linecolor rgb '#E4E4E4'
-set key above center horizontal reverse Left samplen 1.2 font ',12'
+set key at screen 0.5, 0.92 center top horizontal maxrows 1 reverse Left samplen 1 width -2 font small
 set rmargin 3

@@ -5,7 +5,7 @@ import math
 import re
 import unittest
 
-from blackbox import Case, rows_of
+from blackbox import RECORDED, Case, rows_of
 from imagined import SWEEPS, Machine
 
 
@@ -65,6 +65,9 @@ class Report(Case):
         self.assertEqual(roofs["matmul", "16", "resident"], ("launch", 1))
         self.assertEqual(roofs["dot", "67108864", "resident"], ("memory", 0.9))
         self.assertEqual(roofs["dot", "67108864", "pinned"], ("link", 1))
+
+    def test_nothing_recorded_is_above_its_roof(self):
+        self.assertNotIn("ceiling", self.report(RECORDED, "--out", "recorded").stderr)
 
     def test_without_gnuplot_the_tables_still_come(self):
         done = self.report(self.results)

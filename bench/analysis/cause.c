@@ -32,8 +32,8 @@ Cause cause_of(const Results *results, const Point *point, Mode mode) {
     double copies_s = result->time_s.value - fixed_s - kernel_s;
     if (fixed_s >= kernel_s && fixed_s >= copies_s)
         return (Cause){"launch-latency",
-                       "most of its time is the fixed cost of launching, copying and waiting"};
+                       "its largest cost is the fixed one of launching, copying and waiting"};
     if (copies_s >= kernel_s)
-        return (Cause){"copies", "most of its time goes into copying the data"};
+        return (Cause){"copies", "its largest cost is copying the data"};
     return cause_in_kernel(results, resident);
 }

@@ -39,6 +39,9 @@ static double cpu_rate(const Results *results, const char *name, size_t threads,
 
 static void least_times(const Results *results, const Timing *timing, double *least_s) {
     double bytes = timing->bytes_in + timing->bytes_out;
+    /* A few rows touch little of a forest: all that is sure is one node of 8 bytes for each walk.
+     */
+    bytes = same(timing->work_unit, "walk") ? fmin(bytes, 8 * timing->work) : bytes;
     double flops = same(timing->work_unit, "flop") ? timing->work : NAN;
     Short dtype = setting_in(timing->params, "dtype");
     if (timing->side == BE_CPU) {

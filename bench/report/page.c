@@ -9,7 +9,7 @@
 static const char style[] =
     "body{font:16px/1.5 system-ui,sans-serif;color:#1a1a1a;background:#fff;max-width:72rem;"
     "margin:0 auto;padding:1rem;overflow-wrap:break-word}\n"
-    "p,li{max-width:50rem}h1{margin-bottom:0}h3{margin:1.6rem 0 .3rem}\n"
+    "p,li{max-width:50rem}li{margin:.4rem 0}h1{margin-bottom:0}h3{margin:1.6rem 0 .3rem}\n"
     "h2{margin-top:2.5rem;border-bottom:1px solid #ccc}nav a{margin-right:1em}a{color:#0072B2}\n"
     ".quiet,figcaption{color:#555;font-size:.9rem}.scroll{overflow-x:auto;margin:.8rem 0}\n"
     "table{border-collapse:collapse;font-size:.92rem;font-variant-numeric:tabular-nums}\n"

@@ -18,7 +18,7 @@ static Short crossing_in_words(Crossing crossing) {
     Short low = format_size(crossing.low), high = format_size(crossing.high);
     switch (crossing.outcome) {
     case OUTCOME_CROSSES:
-        return short_text("wins from somewhere between %s and %s", low.text, high.text);
+        return short_text("wins from between %s and %s", low.text, high.text);
     case OUTCOME_ALWAYS:
         return short_text("wins from the smallest size measured");
     case OUTCOME_NEVER:
@@ -34,17 +34,14 @@ Sentence verdict_sentence(const Curve *curve) {
     static const struct {
         Mode mode;
         const char *opening;
-    } parts[] = {{MODE_PAGEABLE, "With plain copies from ordinary memory, the GPU"},
+    } parts[] = {{MODE_PAGEABLE, "From ordinary memory, the GPU"},
                  {MODE_PINNED, "From pinned memory it"},
                  {MODE_RESIDENT, "With the data already there it"}};
     Sentence sentence = {""};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        const Point *last = curve_last(curve, parts[i].mode);
-        if (last)
-            APPEND(sentence.text, "%s%s %s (%s at %s).", sentence.text[0] ? " " : "",
-                   parts[i].opening, crossing_in_words(curve->crossings[parts[i].mode]).text,
-                   format_ratio(last->speedup[parts[i].mode].value).text,
-                   format_size(last->position).text);
+        if (curve_last(curve, parts[i].mode))
+            APPEND(sentence.text, "%s%s %s.", sentence.text[0] ? " " : "", parts[i].opening,
+                   crossing_in_words(curve->crossings[parts[i].mode]).text);
     }
     if (!sentence.text[0])
         APPEND(sentence.text, "No GPU was measured.");
@@ -72,22 +69,15 @@ Table breakeven_table(const Analysis *analysis) {
 }
 
 Table speedup_table(const Analysis *analysis) {
-    Table table = table_start("workload|>at|>CPU time|>ordinary memory|>staged|>pinned|>resident");
+    Table table = table_start("workload|>at|>ordinary memory|>staged|>pinned|>resident");
     FOR_EACH_CURVE (curve, analysis) {
         const Point *point = curve_last(curve, MODE_RESIDENT);
         if (!point || !is_headline(analysis, curve))
             continue;
         table_text(&table, curve_name(analysis, curve).text);
         table_text(&table, format_size(point->position).text);
-        table_text(&table, format_seconds(point->best[MODE_HOST]->time_s.value).text);
-        for (size_t i = 0; i < HEADLINE_MODES; i++) {
-            Interval speedup = point->speedup[headline_modes[i]];
-            table_text(&table, isnan(speedup.value)
-                                   ? "-"
-                                   : short_text("%s ±%.0f%%", format_ratio(speedup.value).text,
-                                                100 * (speedup.high / speedup.value - 1))
-                                         .text);
-        }
+        for (size_t i = 0; i < HEADLINE_MODES; i++)
+            table_text(&table, format_speedup(point->speedup[headline_modes[i]]).text);
     }
     return table;
 }

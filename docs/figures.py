@@ -1,0 +1,203 @@
+"""Fills the README's and the docs' figures in from data/machines/h100.
+
+A figure stands between <!--=NAME ARGUMENTS--> and <!--/-->, where NAME is a method of Figures.
+Every picture in docs/images is a plot of the report. With --check, nothing is written, and the exit
+status says whether anything is out of date.
+"""
+
+import argparse
+import csv
+import hashlib
+import json
+import re
+import subprocess
+import sys
+import tempfile
+from collections import defaultdict
+from itertools import combinations
+from pathlib import Path
+from statistics import median
+
+ROOT = Path(__file__).resolve().parent.parent
+MACHINE = ROOT / "data/machines/h100"
+FIGURE = re.compile(r"(<!--=([^>]+)-->)(.*?)(<!--/-->)", re.DOTALL)
+PICTURE = re.compile(r"images/([\w-]+)\.svg")
+
+Rows = list[dict[str, str]]
+
+
+def rows_of(path: Path) -> Rows:
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def three_digits(value: float) -> str:
+    rounded = float(f"{value:.3g}")
+    return f"{rounded:,.0f}" if rounded >= 100 else f"{rounded:#.3g}"
+
+
+def scaled(value: float, units: list[str]) -> str:
+    while value >= 999.5 and len(units) > 1:
+        value, units = value / 1000, units[1:]
+    return f"{three_digits(value)} {units[0]}"
+
+
+def seconds(value: float) -> str:
+    return scaled(value * 1e9, ["ns", "µs", "ms", "s"])
+
+
+class Figures:
+    def __init__(self, program: Path, report: Path) -> None:
+        def output(*arguments: str | Path) -> str:
+            command = [program, *arguments]
+            return subprocess.run(command, check=True, capture_output=True, encoding="utf-8").stdout
+
+        self._printed = output("report", MACHINE, "--out", report)
+        self._claims = {
+            claim["id"]: claim
+            for claim in json.loads(output("claims", MACHINE, "--format", "json"))
+        }
+        self._points = rows_of(report / "speedups.csv")
+        self._brackets = rows_of(report / "breakeven.csv")
+        self._peers = rows_of(MACHINE / "peers.csv")
+        self._facts = {row["key"]: row["value"] for row in rows_of(MACHINE / "machine.csv")}
+        self.is_current = self._brackets == rows_of(MACHINE / "breakeven.csv")
+
+    def verdicts(self) -> str:
+        return f"\n```text\n{self._printed.split('Common claims')[0].strip()}\n```\n"
+
+    def claim(self, name: str) -> str:
+        claim = self._claims[name]
+        return f"\n> **{claim['verdict'].capitalize()}.** {claim['evidence']}\n"
+
+    def fact(self, key: str) -> str:
+        return seconds(float(self._facts[key])) if key.endswith("_s") else self._facts[key]
+
+    def ceiling(self, side: str, name: str) -> str:
+        """The best, at the most bytes and threads that it was measured with."""
+        rows = [
+            row
+            for row in rows_of(MACHINE / "ceilings.csv")
+            if (row["side"], row["name"]) == (side, name)
+        ]
+        best = max(rows, key=lambda row: (int(row["bytes"]), float(row["value"])))
+        unit = best["unit"].replace("flop", "FLOP")
+        if unit == "s":
+            return seconds(float(best["value"]))
+        return scaled(float(best["value"]), [prefix + unit for prefix in ("", "k", "M", "G", "T")])
+
+    def point(self, workload: str, position: str, mode: str, column: str) -> str:
+        wanted = (workload, position, mode)
+        row = next(
+            row for row in self._points if (row["workload"], row["position"], row["mode"]) == wanted
+        )
+        value = float(row[column])
+        if column.startswith("calls"):
+            return f"{value:,.0f}"
+        return seconds(value) if column.endswith("_s") else three_digits(value) + "×"
+
+    def bracket(self, workload: str, mode: str) -> str:
+        row = next(
+            row for row in self._brackets if (row["workload"], row["mode"]) == (workload, mode)
+        )
+        if row["outcome"] != "crosses":
+            return row["outcome"]
+        return f"{int(row['low']):,} to {int(row['high']):,}"
+
+    def peers(self) -> str:
+        lines = [
+            "",
+            "| Case | Ours | Peer | Its time | Ratio | Target |",
+            "|---|--:|---|--:|--:|--:|",
+        ]
+        for row in self._peers:
+            ratio, target = float(row["ratio"]), float(row["target"])
+            shown = f"{ratio:.2f}" if ratio >= target else f"**{ratio:.2f}, short**"
+            ours, theirs = (seconds(float(row[column])) for column in ("ours_s", "peer_s"))
+            lines.append(
+                f"| {row['case']} | {ours} | {row['peer']} | {theirs} | {shown} | {target:g} |"
+            )
+        return "\n".join([*lines, "", ""])
+
+    def peer(self, *case: str) -> str:
+        row = next(row for row in self._peers if row["case"] == " ".join(case))
+        return f"{float(row['ratio']):.2f}×"
+
+    def targets_met(self) -> str:
+        met = sum(float(row["ratio"]) >= float(row["target"]) for row in self._peers)
+        return f"{met} of {len(self._peers)}"
+
+    def repeats(self) -> str:
+        runs = [self._brackets, *map(rows_of, sorted(MACHINE.glob("repeats/*.csv")))]
+        brackets: dict[tuple[str, str, str], list[tuple[int, int]]] = defaultdict(list)
+        for row in (row for run in runs for row in run if row["outcome"] == "crosses"):
+            brackets[row["mode"], row["workload"], row["params"]].append(
+                (int(row["low"]), int(row["high"]))
+            )
+        lines = ["", "| Mode | Brackets | Pairs that overlap | Median span |", "|---|--:|--:|--:|"]
+        for mode in [*dict.fromkeys(key[0] for key in brackets), "all"]:
+            groups = [group for key, group in brackets.items() if mode in (key[0], "all")]
+            overlaps = [
+                a[0] <= b[1] and b[0] <= a[1] for group in groups for a, b in combinations(group, 2)
+            ]
+            spans = [high / low for group in groups for low, high in group]
+            share = f"{sum(overlaps)} of {len(overlaps)} ({sum(overlaps) / len(overlaps):.0%})"
+            lines.append(f"| {mode} | {len(spans)} | {share} | {median(spans):.2f}× |")
+        return "\n".join([*lines, "", ""])
+
+
+def filled(text: str, figures: Figures) -> str:
+    def fill(match: re.Match[str]) -> str:
+        name, *arguments = match[2].split()
+        return f"{match[1]}{getattr(figures, name)(*arguments)}{match[4]}"
+
+    return FIGURE.sub(fill, text)
+
+
+def stamp_of(plots: Path, name: str) -> str:
+    """Of all that a picture is drawn from. Its own bytes differ between versions of gnuplot."""
+    sources = [plots / f"{name}.dat", plots / f"{name}.gp", *sorted(ROOT.glob("plots/*.gp"))]
+    digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
+    return f"<!-- drawn from {digest[:16]} -->\n"
+
+
+def update(figures: Figures, report: Path, check: bool) -> list[Path]:
+    """Returns the files that were out of date."""
+    stale = [] if figures.is_current else [MACHINE / "breakeven.csv"]
+    if stale and not check:
+        stale[0].write_bytes((report / "breakeven.csv").read_bytes())
+    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]:
+        text = page.read_text(encoding="utf-8")
+        if filled(text, figures) != text:
+            stale.append(page)
+            if not check:
+                page.write_text(filled(text, figures), encoding="utf-8")
+        for name in PICTURE.findall(text):
+            picture, stamp = (
+                ROOT / f"docs/images/{name}.svg",
+                stamp_of(report / "plots", name).encode(),
+            )
+            if not (picture.exists() and picture.read_bytes().endswith(stamp)):
+                stale.append(picture)
+                if not check:
+                    picture.write_bytes((report / f"plots/{name}.svg").read_bytes() + stamp)
+    return stale
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("program", type=Path, help="the breakeven program")
+    parser.add_argument("--check", action="store_true")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        figures = Figures(arguments.program.resolve(), Path(scratch))
+        stale = update(figures, Path(scratch), arguments.check)
+    for path in stale:
+        print(
+            f"{path.relative_to(ROOT)}: {'out of date; run make docs' if arguments.check else 'updated'}"
+        )
+    return 1 if stale and arguments.check else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -192,10 +192,9 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         figures = Figures(arguments.program.resolve(), Path(scratch))
         stale = update(figures, Path(scratch), arguments.check)
+    state = "out of date; run make docs" if arguments.check else "updated"
     for path in stale:
-        print(
-            f"{path.relative_to(ROOT)}: {'out of date; run make docs' if arguments.check else 'updated'}"
-        )
+        print(f"{path.relative_to(ROOT)}: {state}")
     return 1 if stale and arguments.check else 0
 
 

@@ -7,7 +7,7 @@ if (!exists('ending')) { ending = 'svg' }
 small = ',12'
 if (ending eq 'svg') {
     set terminal svg size 640,400 dynamic noenhanced font 'sans-serif,17' background '#FFFFFF'
-    small = ',14'
+    small = ',13'
 } else {
     if (strstrt(GPVAL_TERMINALS, 'pngcairo') > 0) {
         set terminal pngcairo size 960,600 noenhanced font 'sans,14' linewidth 1.4 pointscale 2
@@ -21,7 +21,7 @@ colour(i) = word(colours, i)
 shape(i) = word('7 5 9 11 15', i) + 0
 
 set label heading at screen 0.5, 0.96 center
-set tmargin at screen 0.83
+set tmargin at screen 0.8
 set border 3 linecolor rgb '#777777'
 set tics nomirror out scale 0.5 textcolor rgb '#222222'
 set grid linetype 1 linecolor rgb '#E4E4E4'

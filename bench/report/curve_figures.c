@@ -163,7 +163,7 @@ static void shrink_figure(const Subject *subject) {
     add_bars(&plot, steps, COUNT_OF(steps), true);
     add_bars(&plot, steps, COUNT_OF(steps), false);
     fprintf(plot.script, "set yrange [%g:0.4]\n", plot.y.high + 0.6);
-    plot_axis(&plot, 'x', "speed-up: CPU time / GPU time",
+    plot_axis(&plot, 'x', "speed-up, on a logarithmic scale",
               widened((Span){fmin(plot.x.low, 1), fmax(plot.x.high, 1)}, 2, 40), format_ratio);
     plot_close(&plot, "shrink.gp");
 }

@@ -5,9 +5,11 @@
 set encoding utf8
 if (!exists('ending')) { ending = 'svg' }
 small = ',12'
+squeeze = 0
 if (ending eq 'svg') {
     set terminal svg size 640,400 dynamic noenhanced font 'sans-serif,17' background '#FFFFFF'
     small = ',13'
+    squeeze = -2
 } else {
     if (strstrt(GPVAL_TERMINALS, 'pngcairo') > 0) {
         set terminal pngcairo size 960,600 noenhanced font 'sans,14' linewidth 1.4 pointscale 2
@@ -25,5 +27,5 @@ set tmargin at screen 0.8
 set border 3 linecolor rgb '#777777'
 set tics nomirror out scale 0.5 textcolor rgb '#222222'
 set grid linetype 1 linecolor rgb '#E4E4E4'
-set key at screen 0.5, 0.92 center top horizontal maxrows 1 reverse Left samplen 1 width -2 font small
+set key at screen 0.5, 0.92 center top horizontal maxrows 1 reverse Left samplen 1 width squeeze font small
 set rmargin 3

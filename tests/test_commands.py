@@ -10,7 +10,7 @@ BAD_BLAS = BUILD / "libbad_blas.so"
 
 class Commands(Case):
     def test_run_without_a_gpu(self):
-        done = self.breakeven("run", "dot", "sort", "--quick", "--budget", "6s", PATH="", **NO_GPU)
+        done = self.breakeven("run", "dot", "sort", "--quick", PATH="", **NO_GPU)
         self.assertRegex(done.stderr, r"No GPU: .+\. Measuring the CPU alone")
         self.assertIn(" s left", done.stderr)
         here, recorded = done.stdout.split("ANOTHER MACHINE")

@@ -162,6 +162,41 @@ static void a_sweep_stops_where_the_device_is_full(void) {
     results_free(&results);
 }
 
+static bool run_toy(Results *results) {
+    Run run = {.rig = &rig,
+               .pace = pace_of(PACE_QUICK, true),
+               .results = results,
+               .start_s = clock_now_s()};
+    run.pace.ceiling_bytes = 0;
+    Sweep sweep = {{.workload = registry_workload(&rig.registry, "toy")}, "size", 16, 64};
+    return plan_run(&run, &sweep, 1, &error);
+}
+
+/* A refused allocation is recorded and the run goes on; any other fault ends it, with its cause. */
+static void a_fault_in_a_run_keeps_the_rows_before_it(void) {
+    Results results = {0};
+    fake_reset(1);
+    EXPECT(run_toy(&results));
+    results_free(&results);
+    size_t most_kept = 0, ended = 0;
+    for (size_t call = 1, calls = fake_calls; call <= calls; call += 7) {
+        fake_reset(1);
+        fake.failing_call = call;
+        if (!run_toy(&results)) {
+            const Timing *timings = results.rows[TABLE_TIMINGS];
+            size_t kept = results.counts[TABLE_TIMINGS];
+            EXPECT(error.status == EXIT_FAILED && strstr(error.message, "toy at size") &&
+                   strstr(error.message, "an injected fault"));
+            EXPECT(kept >= most_kept && timings[kept - 1].status == STATUS_FAILED &&
+                   timings->status == STATUS_OK);
+            most_kept = kept;
+            ended++;
+        }
+        results_free(&results);
+    }
+    EXPECT(ended > 50 && most_kept > 30);
+}
+
 int main(void) {
     fake_reset(1);
     open_rig(&rig, false);
@@ -172,6 +207,7 @@ int main(void) {
     limits_are_reported();
     a_fault_at_any_call_is_reported_and_leaks_nothing();
     a_sweep_stops_where_the_device_is_full();
+    a_fault_in_a_run_keeps_the_rows_before_it();
     rig_close(&rig);
     EXPECT(fake_allocations == 0);
     return conclude();

@@ -12,6 +12,15 @@ if not shutil.which("gnuplot"):
     skip("no gnuplot")
 
 
+def marks_in(svg):
+    """Its texts, lines and areas."""
+    marks = [
+        (part.text or "").strip() or part.get("d") or part.get("points")
+        for part in ElementTree.parse(svg).iter()
+    ]
+    return [mark for mark in marks if mark]
+
+
 class Plots(Case):
     def test_every_kind_is_drawn_twice_and_can_be_drawn_again(self):
         results = Machine().write(self.folder / "it's a `folder`")
@@ -21,10 +30,11 @@ class Plots(Case):
         for name in names:
             plot = results / "plots" / name
             self.assertEqual(plot.with_suffix(".png").read_bytes()[:4], b"\x89PNG")
-            drawn = plot.with_suffix(".svg").read_bytes()
+            drawn = marks_in(plot.with_suffix(".svg"))
+            self.assertGreater(len(drawn), 10)
             plot.with_suffix(".svg").unlink()
             subprocess.run(["gnuplot", "-d", f"{name}.gp"], cwd=plot.parent, check=True)
-            self.assertEqual(len(plot.with_suffix(".svg").read_bytes()), len(drawn))
+            self.assertEqual(marks_in(plot.with_suffix(".svg")), drawn)
 
     def test_names_stay_text(self):
         name = '=<script>`touch ran`\'\n;system("touch ran")\\'

@@ -176,7 +176,7 @@ size_t warnings_find(const Analysis *analysis, Warning warnings[MOST_WARNINGS]) 
         const char *remedy;
     } rules[] = {
         {"wrong-answer", wrong_answers, "Run `breakeven check`, and report what it prints."},
-        {"unfinished", unfinished, "Run it again, into a new folder."},
+        {"unfinished", unfinished, "Run it again with --resume."},
         {"noise", noise, "Run on an idle machine, or take more rounds with --full."},
         {"one-round", few_rounds, "Give the run a larger --budget."},
         {"busy-cpu", busy_cpu, "Run on an idle machine, or ask the scheduler for a whole node."},

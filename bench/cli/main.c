@@ -53,7 +53,8 @@ static void print_overview(FILE *out) {
         fputs(commands[i].examples, out);
     fputs("\n`breakeven COMMAND --help` lists a command's options.\n"
           "exit status: 0 done, 1 a wrong answer or a failure, 2 bad usage or input, 3 no usable "
-          "GPU\n",
+          "GPU,\n"
+          "             85 stopped early and resumable\n",
           out);
 }
 

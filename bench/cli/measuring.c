@@ -1,13 +1,14 @@
 /* The two commands that measure: run and ask. */
 #include "commands.h"
 
+#include "folder.h"
 #include "measure/facts.h"
 #include "report/terminal.h"
 #include "support/clock.h"
 #include "sweeps.h"
 
 #include <math.h>
-#include <time.h>
+
 #include <unistd.h>
 
 /* On a terminal, one line that rewrites itself; in a log, a line for each stage. */
@@ -21,27 +22,40 @@ static void show_progress(const char *stage, const char *detail, double left_s) 
     shown = short_text("%s", stage);
 }
 
-static Path new_folder(void) {
-    char stamp[32] = "", host[64] = "";
-    time_t now = time(NULL);
-    struct tm parts;
-    strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", localtime_r(&now, &parts));
-    gethostname(host, sizeof host - 1);
-    host[strcspn(host, "./")] = '\0';
-    Path folder = path_join("results", short_text("%s-%s", host, stamp).text);
-    for (int number = 2; path_exists(folder.text); number++)
-        folder = path_join("results", short_text("%s-%s-%d", host, stamp, number).text);
-    return folder;
+static volatile sig_atomic_t stop_requested;
+
+static void request_stop(int signal) {
+    (void)signal;
+    stop_requested = 1;
 }
 
-static bool note_input(const Options *options, const Sweeps *sweeps, Results *results,
-                       Error *error) {
+/* A scheduler may send its signal more than once; a second Ctrl-C ends the run at once. */
+static void catch_signals(void) {
+    static const int signals[] = {SIGINT, SIGTERM, SIGUSR1};
+    for (size_t i = 0; i < COUNT_OF(signals); i++) {
+        struct sigaction action = {.sa_handler = request_stop,
+                                   .sa_flags =
+                                       SA_RESTART | (signals[i] == SIGINT ? (int)SA_RESETHAND : 0)};
+        sigaction(signals[i], &action, NULL);
+    }
+}
+
+/* All that a resumed run must repeat, but for the budget. */
+static bool note_request(const Options *options, const Sweeps *sweeps, Results *results,
+                         Error *error) {
+    Sentence request = {""};
+    APPEND(request.text, "%s", options->quick ? "quick" : options->full ? "full" : "default");
+    for (size_t i = 0; i < options->word_count; i++)
+        APPEND(request.text, " %s", options->words[i]);
+    for (size_t i = 0; i < options->job.count; i++)
+        APPEND(request.text, " %s=%s", options->job.names[i], options->job.values[i]);
     if (options->input)
         fprintf(stderr,
                 "The input has %zu rows of %zu numbers. A smaller batch takes its first rows, "
                 "and a larger one cycles through them.\n",
                 sweeps->input.rows, sweeps->input.columns);
-    return fact_add(results, "input", options->input ? options->input : "", error) &&
+    return fact_add(results, "request", request.text, error) &&
+           fact_add(results, "input", options->input ? options->input : "", error) &&
            fact_add_number(results, "seed", (double)options->seed, error);
 }
 
@@ -50,13 +64,18 @@ static bool measure(const Options *options, PaceKind kind, const char *folder, R
                     size_t *wrong_answers, Error *error) {
     Rig rig;
     Sweeps sweeps = {0};
-    Run run = {.rig = &rig, .results = results, .start_s = clock_now_s()};
-    bool measured = rig_open_cpu(&rig, &options->rig, error) &&
-                    sweeps_build(&rig.registry, options, kind, &sweeps, error) &&
-                    rig_open_gpu(&rig, &options->rig, error) &&
-                    (!folder || results_create(results, folder, error)) &&
-                    note_input(options, &sweeps, results, error);
-    if (measured) {
+    Run run = {.rig = &rig,
+               .results = results,
+               .stop = &stop_requested,
+               .budget_stops = kind != PACE_ONE_CASE && options->budget_s > 0,
+               .start_s = clock_now_s()};
+    bool measured =
+        rig_open_cpu(&rig, &options->rig, error) &&
+        sweeps_build(&rig.registry, options, kind, &sweeps, error) &&
+        rig_open_gpu(&rig, &options->rig, error) &&
+        note_request(options, &sweeps, results, error) && facts_add_machine(&rig, results, error) &&
+        (!folder || folder_claim(folder, options->resume, results, &run.earlier, error));
+    if (measured && !*results_fact(&run.earlier, "duration_s")) {
         if (!rig_has_gpu(&rig))
             fprintf(stderr, "No GPU: %s. Measuring the CPU alone.\n", rig.no_gpu);
         run.pace = pace_of(kind, rig_has_gpu(&rig));
@@ -67,6 +86,7 @@ static bool measure(const Options *options, PaceKind kind, const char *folder, R
             fprintf(stderr, "\r%78s\r", "");
     }
     *wrong_answers = run.wrong_answers;
+    results_free(&run.earlier);
     sweeps_free(&sweeps);
     rig_close(&rig);
     return measured;
@@ -91,14 +111,21 @@ static void show_recorded_machine(void) {
 }
 
 bool command_run(const Options *options, Error *error) {
-    Path made_up = new_folder();
+    Path made_up = folder_make_up();
     const char *folder = options->out ? options->out : made_up.text;
     PaceKind kind = options->quick ? PACE_QUICK : options->full ? PACE_FULL : PACE_USUAL;
     Results results = {0};
     size_t wrong_answers = 0;
+    catch_signals();
     bool measured = measure(options, kind, folder, &results, &wrong_answers, error);
-    bool had_gpu = *results_fact(&results, "gpu");
+    bool had_gpu = *results_fact(&results, "gpu"), has_timings = results.counts[TABLE_TIMINGS] > 0;
     results_free(&results);
+    if (!measured && error->status == EXIT_STOPPED) {
+        APPEND(error->message, "; run it again with --resume --out %s", folder);
+        if (has_timings && present_folder(folder, folder, options->format, error))
+            all_right(wrong_answers, error);
+        return false;
+    }
     if (!measured || !present_folder(folder, folder, options->format, error))
         return false;
     if (!had_gpu && !options->rig.cpu_only && options->format == FORMAT_TABLE)

@@ -20,8 +20,10 @@ static const Flag flags[] = {
     {"quick", "", "do less: small sizes and few rounds, or few cases to check", TAKES_QUICK, SWITCH,
      AT(quick)},
     {"full", "", "larger sizes, longer samples and more rounds", TAKES_FULL, SWITCH, AT(full)},
-    {"budget", "TIME", "plan to end within this time: 90s, 10min", TAKES_TIMING, SECONDS,
-     AT(budget_s)},
+    {"resume", "", "go on with the run in --out, measuring only what is missing", TAKES_FULL,
+     SWITCH, AT(resume)},
+    {"budget", "TIME", "end within this time, resumable if work is left: 90s, 10min", TAKES_TIMING,
+     SECONDS, AT(budget_s)},
     {"size", "N", "the matrix edge, element count, rows or batch: 4096, 1e6, 16M, 2^24", TAKES_JOB,
      SETTING, 0},
     {"dtype", "TYPE", "f32, f64; for matmul also tf32; for sort also u32, i32, u64, i64", TAKES_JOB,
@@ -145,6 +147,8 @@ bool options_read(int count, char **arguments, const char *command, unsigned gro
             return fail(error, EXIT_USAGE, "more than %d arguments", MOST_WORDS);
         }
     }
+    if (options->resume && !options->out)
+        return fail(error, EXIT_USAGE, "--resume needs --out, the folder to go on with");
     if (options->quick && options->full)
         return fail(error, EXIT_USAGE, "--quick and --full exclude each other");
     return !options->rig.cpu_only || !options->rig.require_gpu ||

@@ -27,7 +27,7 @@ typedef struct {
     Settings job;
     const char *out, *input;
     Format format;
-    bool quick, full, help;
+    bool quick, full, resume, help;
     double budget_s; /* 0 if not given */
     size_t seed;
 } Options;

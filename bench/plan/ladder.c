@@ -1,5 +1,6 @@
 #include "ladder.h"
 
+#include "recall.h"
 #include "support/settings.h"
 #include "workloads/dtype.h"
 
@@ -22,21 +23,39 @@ static bool same_case(Case a, Case b) {
     return a.variant == b.variant && a.mode == b.mode && a.threads == b.threads;
 }
 
-static bool store(Visit *visit, Timing *timing, Error *error) {
+bool visit_fill(Visit *visit, Error *error) {
+    return visit->instance.host || instance_fill(&visit->instance, error);
+}
+
+/* Gets a case's row and stores it: from an earlier attempt if that has it, and otherwise by
+ * measuring, unless `skipped_s`, the time that a call would take, is given. */
+static bool obtain(Visit *visit, Case what, double skipped_s, Timing *timing, Error *error) {
+    Run *run = visit->run;
+    if (run->stop && *run->stop)
+        return fail(error, EXIT_STOPPED, "stopped by a signal");
+    *timing = timing_for(&visit->instance, what);
     timing->round = visit->round;
-    APPEND(timing->axis, "%s", visit->sweep->axis ? visit->sweep->axis : "size");
-    visit->run->wrong_answers += timing->status == STATUS_WRONG;
-    if (!results_add(visit->run->results, TABLE_TIMINGS, timing, error))
+    const Timing *earlier = recall_timing(&run->earlier, timing);
+    if (earlier) {
+        *timing = *earlier;
+    } else if (skipped_s > 0) {
+        timing->status = STATUS_TOO_SLOW;
+        APPEND(timing->note, "a call would take about %.2g s", skipped_s);
+    } else if (visit_fill(visit, error)) {
+        bool first = visit->round == 0;
+        *timing = measure_case(run->rig, &visit->instance, what,
+                               first ? run->pace.survey : run->pace.revisit, first);
+    } else {
+        return false;
+    }
+    timing->round = visit->round;
+    SET_TEXT(timing->axis, "%s", visit->sweep->axis ? visit->sweep->axis : "size");
+    run->wrong_answers += timing->status == STATUS_WRONG;
+    if (!(earlier ? results_recall : results_add)(run->results, TABLE_TIMINGS, timing, error))
         return false;
     return timing->status != STATUS_FAILED ||
            fail(error, EXIT_FAILED, "%s at size %zu, %s %s, %s: %s", timing->workload, timing->size,
                 side_names[timing->side], timing->variant, mode_names[timing->mode], timing->note);
-}
-
-static Timing measure(Visit *visit, Case what) {
-    const Pace *pace = &visit->run->pace;
-    Effort effort = visit->round == 0 ? pace->survey : pace->revisit;
-    return measure_case(visit->run->rig, &visit->instance, what, effort, visit->round == 0);
 }
 
 typedef struct {
@@ -64,8 +83,7 @@ static double patience_for(Case what) {
     return plain_serial ? 3 : what.mode == MODE_MANAGED ? 0.25 : 1;
 }
 
-/* `guess_s` stands in for a rung with no history. But for managed, a mode's first rung always runs.
- */
+/* `guess_s` stands in for a rung with no history. A mode's first rung runs, unless managed. */
 static bool try_rung(Climb *climb, Case what, double guess_s, double *time_s, Error *error) {
     size_t index = rung_of(climb->ladder, what);
     *time_s = NAN;
@@ -75,15 +93,11 @@ static bool try_rung(Climb *climb, Case what, double guess_s, double *time_s, Er
     double work = climb->visit->instance.problem.work,
            slow_s = climb->visit->run->pace.slow_s * patience_for(what);
     double expected_s = isnan(rung->seconds_a_work) ? guess_s : rung->seconds_a_work * work;
-
     bool hopeless = what.mode == MODE_MANAGED || expected_s > 2 * climb->best_s[what.mode];
-    Timing timing = timing_for(&climb->visit->instance, what);
-    if (expected_s > slow_s && hopeless) {
-        timing.status = STATUS_TOO_SLOW;
-        APPEND(timing.note, "a call would take about %.2g s", expected_s);
-    } else {
-        timing = measure(climb->visit, what);
-    }
+    Timing timing;
+    if (!obtain(climb->visit, what, expected_s > slow_s && hopeless ? expected_s : 0, &timing,
+                error))
+        return false;
     if (timing.status == STATUS_OK) {
         *time_s = climb->times_s[index] = timing.median_s;
         rung->seconds_a_work = timing.median_s / work;
@@ -92,7 +106,7 @@ static bool try_rung(Climb *climb, Case what, double guess_s, double *time_s, Er
             climb->best[what.mode] = what;
         }
     }
-    return store(climb->visit, &timing, error);
+    return true;
 }
 
 /* All threads, then the powers of two below. A plain rung gets all and one. A probe's points are
@@ -224,8 +238,8 @@ bool leaders_measure(Leaders *leaders, Visit *visit, Error *error) {
         for (size_t i = 0; i < leaders->count; i++) {
             if (leaders->cases[i].mode != mode_order[turn])
                 continue;
-            Timing timing = measure(visit, leaders->cases[i]);
-            if (!store(visit, &timing, error))
+            Timing timing;
+            if (!obtain(visit, leaders->cases[i], 0, &timing, error))
                 return false;
         }
     }

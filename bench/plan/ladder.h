@@ -15,6 +15,9 @@ typedef struct {
     Instance instance;
 } Visit;
 
+/* Generates its data, which is left until a case has to be measured. */
+bool visit_fill(Visit *visit, Error *error);
+
 /* What earlier points of a sweep showed of each case, so that hopeless ones can be left out. */
 typedef struct {
     struct Rung {

@@ -4,6 +4,7 @@
 #include "measure/ceilings.h"
 #include "measure/energy.h"
 #include "measure/facts.h"
+#include "recall.h"
 #include "refine.h"
 #include "support/clock.h"
 
@@ -33,6 +34,13 @@ static double elapsed_s(const Run *run) {
     return clock_now_s() - run->start_s;
 }
 
+/* Every decision that the clock makes goes through here. */
+static bool has_time(Run *run, double needed_s, double end_s) {
+    bool enough = elapsed_s(run) + needed_s <= end_s;
+    run->cut_short |= !enough;
+    return enough;
+}
+
 static void announce(Plan *plan, Short stage, double left_s) {
     plan->stage = stage;
     plan->left_at_s = elapsed_s(plan->run);
@@ -48,7 +56,7 @@ static bool describe_point(Visit *visit, size_t position, Error *error) {
     return described;
 }
 
-static bool fill_point(const Plan *plan, Visit *visit, size_t position, Error *error) {
+static void show_point(const Plan *plan, const Visit *visit, size_t position) {
     const char *axis = visit->sweep->axis;
     Short detail =
         short_text("%s, %s %s", visit->instance.workload->name, axis ? axis : "size",
@@ -56,7 +64,6 @@ static bool fill_point(const Plan *plan, Visit *visit, size_t position, Error *e
     if (plan->run->progress)
         plan->run->progress(plan->stage.text, detail.text,
                             fmax(0, plan->left_s - (elapsed_s(plan->run) - plan->left_at_s)));
-    return instance_fill(&visit->instance, error);
 }
 
 /* Half of what is free: managed mode and scratch may each need one more copy. */
@@ -88,12 +95,12 @@ static void follow_trend(Trend *trend, const double *best_s, double work, double
 }
 
 /* A short point's time is mostly fixed costs, which do not grow with the work. */
-static bool worth_going_on(const Run *run, const Trend *trend, const Instance *next, double end_s) {
+static bool worth_going_on(Run *run, const Trend *trend, const Instance *next, double end_s) {
     double growth = next->problem.work / trend->work;
     double call_s = fmax(trend->best_s[MODE_HOST], trend->best_s[MODE_PAGEABLE]) * growth;
     double point_s = fmin(trend->took_s * growth, trend->took_s + 30 * call_s);
     return trend->level_steps < 2 && (growth < 1.5 || !(call_s > run->pace.longest_s)) &&
-           elapsed_s(run) + point_s <= end_s && fits(run, next);
+           fits(run, next) && has_time(run, point_s, end_s);
 }
 
 static bool survey(const Plan *plan, const Sweep *sweep, double end_s, Error *error) {
@@ -108,8 +115,8 @@ static bool survey(const Plan *plan, const Sweep *sweep, double end_s, Error *er
         going = surveyed && (position == sweep->first ||
                              worth_going_on(plan->run, &trend, &visit.instance, end_s));
         if (going) {
-            surveyed = fill_point(plan, &visit, position, error) &&
-                       ladder_climb(&ladder, &visit, best_s, error);
+            show_point(plan, &visit, position);
+            surveyed = ladder_climb(&ladder, &visit, best_s, error);
             if (surveyed)
                 follow_trend(&trend, best_s, visit.instance.problem.work, clock_now_s() - start_s);
         }
@@ -175,9 +182,10 @@ static bool survey_all(Plan *plan, Error *error) {
 
 static bool visit_leaders(const Plan *plan, Visit *visit, size_t position, Leaders *leaders,
                           Error *error) {
-    bool visited = describe_point(visit, position, error) &&
-                   fill_point(plan, visit, position, error) &&
-                   leaders_measure(leaders, visit, error);
+    bool visited = describe_point(visit, position, error);
+    if (visited)
+        show_point(plan, visit, position);
+    visited = visited && leaders_measure(leaders, visit, error);
     instance_close(&visit->instance);
     return visited;
 }
@@ -206,7 +214,7 @@ static bool refine(const Plan *plan, const Sweep *sweep, const Curve *curve, Err
 
 static bool revisit(const Plan *plan, const Sweep *sweep, const Curve *curve, bool only_close,
                     Error *error) {
-    for (size_t i = 0; i < curve->point_count && elapsed_s(plan->run) < plan->run->pace.budget_s;
+    for (size_t i = 0; i < curve->point_count && has_time(plan->run, 0, plan->run->pace.budget_s);
          i++) {
         const Point *point = &curve->points[i];
         Visit visit = {.run = plan->run, .sweep = sweep, .round = plan->round};
@@ -237,12 +245,13 @@ static bool measure_energy(const Plan *plan, const Sweep *sweep, const Curve *cu
     for (BeSide side = BE_CPU; side <= BE_GPU && measured; side++) {
         Visit visit = {.run = run, .sweep = sweep};
         Leaders leaders = {0};
-        leaders_add(&leaders, &visit, point, side == BE_CPU ? MODE_HOST : MODE_RESIDENT);
+        Mode mode = side == BE_CPU ? MODE_HOST : MODE_RESIDENT;
+        leaders_add(&leaders, &visit, point, mode);
         if (leaders.count == 0 || !energy_is_readable(side) ||
-            elapsed_s(run) + 2 * run->pace.energy_s > run->pace.budget_s)
+            recall_has_energy(&run->earlier, point->best[mode]->timing) ||
+            !has_time(run, 2 * run->pace.energy_s, run->pace.budget_s))
             continue;
-        measured = describe_point(&visit, point->position, error) &&
-                   fill_point(plan, &visit, point->position, error) &&
+        measured = describe_point(&visit, point->position, error) && visit_fill(&visit, error) &&
                    energy_measure(run->rig, &visit.instance, leaders.cases[0], run->pace.energy_s,
                                   run->results, error);
         instance_close(&visit.instance);
@@ -270,8 +279,8 @@ static bool pass(Plan *plan, PassKind kind, Error *error) {
     return passed;
 }
 
-static bool may_refine(const Run *run) {
-    return run->pace.refinements > 0 && elapsed_s(run) < refine_share * run->pace.budget_s;
+static bool may_refine(Run *run) {
+    return run->pace.refinements > 0 && has_time(run, 0, refine_share * run->pace.budget_s);
 }
 
 /* New points come early in a cycle, so that they too get several rounds. */
@@ -293,7 +302,7 @@ static bool follow_up(Plan *plan, Error *error) {
         return false;
     for (size_t round = 1; round < pace->rounds; round++) {
         double start_s = elapsed_s(plan->run);
-        if (start_s + cycle_s > pace->budget_s)
+        if (!has_time(plan->run, cycle_s, pace->budget_s))
             break;
         announce(plan, short_text("round %zu of %zu", round + 1, pace->rounds),
                  cycle_s * (double)(pace->rounds - round));
@@ -313,9 +322,10 @@ static bool measure_ceilings(const Run *run, bool cpu_only, Error *error) {
 bool plan_run(Run *run, const Sweep *sweeps, size_t count, Error *error) {
     Plan plan = {.run = run, .sweeps = sweeps, .count = count};
     CpuTimes start = host_cpu_times();
-    bool done = facts_add_machine(run->rig, run->results, error) &&
-                measure_ceilings(run, false, error) && survey_all(&plan, error) &&
-                follow_up(&plan, error) &&
+    bool done = (run->earlier.counts[TABLE_TIMINGS] > 0 || measure_ceilings(run, false, error)) &&
+                survey_all(&plan, error) && follow_up(&plan, error) &&
+                (!run->cut_short || !run->budget_stops ||
+                 fail(error, EXIT_STOPPED, "the budget is spent")) &&
                 (elapsed_s(run) < long_run_s || measure_ceilings(run, true, error)) &&
                 facts_add_disturbance(start, run->results, error) &&
                 fact_add_number(run->results, "duration_s", elapsed_s(run), error);

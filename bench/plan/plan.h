@@ -11,6 +11,8 @@
 
 #include "measure/measure.h"
 
+#include <signal.h>
+
 /* A job, with its `axis` setting running from `first` to `last`. Without an axis, the job as it is.
  */
 typedef struct {
@@ -38,15 +40,20 @@ typedef struct {
     const Rig *rig;
     Pace pace;
     Results *results;
+    Results earlier;                   /* what is being resumed, or nothing */
+    const volatile sig_atomic_t *stop; /* optional: ends the run after the present case, once set */
+    bool budget_stops; /* whether running out of budget is stopping early, or the plan */
     /* Optional. `stage` changes only now and then, and `detail` at each point. */
     void (*progress)(const char *stage, const char *detail, double left_s);
 
     double start_s;
     size_t wrong_answers;
+    bool cut_short; /* by the budget */
     ReferenceShelf shelf;
 } Run;
 
-/* Wrong answers are recorded and counted, and the run goes on. A failure ends it. */
+/* Wrong answers are recorded and counted, and the run goes on. A failure ends it, and so does
+ * stopping early, with EXIT_STOPPED. */
 bool plan_run(Run *run, const Sweep *sweeps, size_t count, Error *error);
 
 #endif

@@ -7,6 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <unistd.h>
 
 enum { MOST_COLUMNS = 40, MOST_ROWS = 1000000 };
 
@@ -34,17 +35,22 @@ static void write_cell(FILE *file, const Column *column, const void *field) {
 }
 
 bool record_append(const RecordType *type, const char *path, const void *row, Error *error) {
-    bool is_new = !path_exists(path);
+    size_t bytes_before = file_bytes(path);
     FILE *file = fopen(path, "ae");
     if (!file)
         return fail(error, EXIT_FAILED, "cannot write %s: %s", path, strerror(errno));
-    for (size_t i = 0; i < type->column_count && is_new; i++)
+    for (size_t i = 0; i < type->column_count && bytes_before == 0; i++)
         fprintf(file, "%s%c", type->columns[i].name, i + 1 < type->column_count ? ',' : '\n');
     for (size_t i = 0; i < type->column_count; i++) {
         write_cell(file, &type->columns[i], (const char *)row + type->columns[i].offset);
         fputc(i + 1 < type->column_count ? ',' : '\n', file);
     }
-    return file_close(file, path, error);
+    if (file_close(file, path, error))
+        return true;
+    /* A full disk may have taken half a row. */
+    return truncate(path, (off_t)bytes_before) == 0
+               ? false
+               : fail_within(error, "its last line may be cut off");
 }
 
 /* A spreadsheet takes this cell for text and leaves it alone, unless it holds just one number. */

@@ -90,38 +90,50 @@ Timing timing_blank(void) {
     return timing;
 }
 
-bool results_create(Results *results, const char *folder, Error *error) {
-    *results = (Results){.folder = path_join(folder, "")};
+bool results_exist(const char *folder) {
     for (TableKind kind = 0; kind < TABLE_COUNT; kind++)
         if (path_exists(path_join(folder, files[kind]).text))
-            return fail(error, EXIT_USAGE, "%s already holds results; give --out a new folder",
-                        folder);
-    Fact format = {"format", ""};
-    APPEND(format.value, "%d", RESULTS_FORMAT);
-    if (folder_create(folder, error) && results_add(results, TABLE_FACTS, &format, error))
-        return true;
-    results_free(results);
+            return true;
     return false;
 }
 
-bool results_add(Results *results, TableKind kind, const void *row, Error *error) {
+bool results_create(Results *results, const char *folder, Error *error) {
+    Path draft = path_join(folder, "machine.tmp"), path = path_join(folder, files[TABLE_FACTS]);
+    Fact format = {"format", ""};
+    APPEND(format.value, "%d", RESULTS_FORMAT);
+    remove(draft.text);
+    bool written = record_append(&types[TABLE_FACTS], draft.text, &format, error);
+    for (size_t i = 0; i < results->counts[TABLE_FACTS] && written; i++)
+        written = record_append(&types[TABLE_FACTS], draft.text,
+                                (const Fact *)results->rows[TABLE_FACTS] + i, error);
+    results->folder = path_join(folder, "");
+    return written && (rename(draft.text, path.text) == 0 ||
+                       fail(error, EXIT_FAILED, "cannot write %s", path.text));
+}
+
+bool results_recall(Results *results, TableKind kind, const void *row, Error *error) {
     size_t row_bytes = types[kind].row_bytes;
     char *rows = memory_grow(results->rows[kind], results->counts[kind], row_bytes);
     if (!rows)
         return fail_memory(error);
     results->rows[kind] = rows;
     memcpy(rows + results->counts[kind]++ * row_bytes, row, row_bytes);
+    return true;
+}
+
+bool results_add(Results *results, TableKind kind, const void *row, Error *error) {
+    if (!results_recall(results, kind, row, error))
+        return false;
     bool revisit = kind == TABLE_TIMINGS && ((const Timing *)row)->round > 0;
     Path path = path_join(results->folder.text, revisit ? rounds_file : files[kind]);
     return !results->folder.text[0] || record_append(&types[kind], path.text, row, error);
 }
 
-static bool read_table(Results *results, TableKind kind, const char *file, bool required,
-                       Error *error) {
+/* A run that was killed may have left a file empty, or not yet made it. */
+static bool read_table(Results *results, TableKind kind, const char *file, Error *error) {
     Path path = path_join(results->folder.text, file);
-    return (!required && !path_exists(path.text)) ||
-           records_read(&types[kind], path.text, &results->rows[kind], &results->counts[kind],
-                        error);
+    return file_bytes(path.text) == 0 || records_read(&types[kind], path.text, &results->rows[kind],
+                                                      &results->counts[kind], error);
 }
 
 static bool check_origin(const Results *results, Error *error) {
@@ -161,11 +173,11 @@ bool results_read(Results *results, const char *folder, Error *error) {
     *results = (Results){.folder = path_join(folder, "")};
     if (!path_exists(path_join(folder, files[TABLE_FACTS]).text))
         return fail(error, EXIT_USAGE, "%s is not a results folder: it has no machine.csv", folder);
-    bool read = read_table(results, TABLE_FACTS, files[TABLE_FACTS], true, error) &&
-                check_origin(results, error);
+    bool read =
+        read_table(results, TABLE_FACTS, files[TABLE_FACTS], error) && check_origin(results, error);
     for (TableKind kind = TABLE_TIMINGS; kind < TABLE_COUNT && read; kind++)
-        read = read_table(results, kind, files[kind], kind == TABLE_TIMINGS, error);
-    if (read && read_table(results, TABLE_TIMINGS, rounds_file, false, error) &&
+        read = read_table(results, kind, files[kind], error);
+    if (read && read_table(results, TABLE_TIMINGS, rounds_file, error) &&
         check_timings(results, error))
         return true;
     results_free(results);

@@ -84,10 +84,13 @@ typedef struct {
 
 Timing timing_blank(void);
 
-/* Starts a new folder. One that already holds results is refused. */
+bool results_exist(const char *folder);
+/* Gives results that so far hold only facts an empty folder, where those appear all at once. */
 bool results_create(Results *results, const char *folder, Error *error);
 /* Adds a row, and with a folder has it on disk before returning. */
 bool results_add(Results *results, TableKind kind, const void *row, Error *error);
+/* Adds a row that is on disk already. */
+bool results_recall(Results *results, TableKind kind, const void *row, Error *error);
 bool results_read(Results *results, const char *folder, Error *error);
 void results_free(Results *results);
 

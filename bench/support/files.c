@@ -31,6 +31,11 @@ bool path_exists(const char *path) {
     return access(path, F_OK) == 0;
 }
 
+size_t file_bytes(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 ? (size_t)status.st_size : 0;
+}
+
 bool folder_create(const char *path, Error *error) {
     Path whole = path_join(path, "");
     if (!whole.text[0])

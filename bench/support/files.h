@@ -12,6 +12,8 @@ Path path_join(const char *folder, const char *name);
 /* Something that comes with the program, such as "plots". */
 Path path_of_resource(const char *name);
 bool path_exists(const char *path);
+/* 0 if it is not there. */
+size_t file_bytes(const char *path);
 bool folder_create(const char *path, Error *error);
 
 /* The whole file, with a NUL after it, for the caller to free. */

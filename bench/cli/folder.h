@@ -1,0 +1,15 @@
+/* The folder that a run writes: new, or one to resume. */
+#ifndef CLI_FOLDER_H
+#define CLI_FOLDER_H
+
+#include "results/results.h"
+
+/* results/HOST-DATE-TIME */
+Path folder_make_up(void);
+
+/* Claims the folder for as long as this process lives, and gives it to `results`, which so far hold
+ * only their facts. With `resume`, whatever the folder has goes into `earlier`. */
+bool folder_claim(const char *folder, bool resume, Results *results, Results *earlier,
+                  Error *error);
+
+#endif

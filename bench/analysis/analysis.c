@@ -34,19 +34,23 @@ bool curve_is_probe(const Curve *curve) {
 }
 
 /* tf32 is always named, so that it cannot be taken for f32. */
-Short curve_name(const Analysis *analysis, const Curve *curve) {
+Short curve_name_among(const Curve *curves, size_t count, const Curve *curve) {
     Short name = short_text("%s", curve->workload);
     Settings settings = {0};
     settings_read(&settings, curve->params);
     for (size_t i = 0; i < settings.count; i++) {
         bool differs = same(settings.values[i], "tf32");
-        FOR_EACH_CURVE (other, analysis)
+        for (const Curve *other = curves; other < curves + count; other++)
             differs |= same(other->workload, curve->workload) &&
                        !same(setting_in(other->params, settings.names[i]).text, settings.values[i]);
         if (differs)
             APPEND(name.text, " %s", settings.values[i]);
     }
     return name;
+}
+
+Short curve_name(const Analysis *analysis, const Curve *curve) {
+    return curve_name_among(analysis->curves.curves, analysis->curves.curve_count, curve);
 }
 
 bool point_is_surveyed(const Point *point) {

@@ -29,6 +29,7 @@ bool analysis_has_gpu(const Analysis *analysis);
 bool curve_is_probe(const Curve *curve);
 /* The workload, and whichever of its params tell it from the workload's other curves. */
 Short curve_name(const Analysis *analysis, const Curve *curve);
+Short curve_name_among(const Curve *curves, size_t count, const Curve *curve);
 /* Whether it has both sides, and is not one of the points that crowd around a crossing. */
 bool point_is_surveyed(const Point *point);
 /* The quicker of pageable and staged: the best that data in ordinary memory can get. */

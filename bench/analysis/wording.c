@@ -54,3 +54,12 @@ Short format_calls(double calls) {
            : isinf(calls) ? short_text("never")
                           : format_count(calls);
 }
+
+Sentence machine_sentence(const Results *results) {
+    Sentence sentence = {""};
+    const char *gpu = results_fact(results, "gpu"), *threads = results_fact(results, "threads");
+    APPEND(sentence.text, "%s%s%s thread%s of %s (%s)", gpu, *gpu ? " against " : "", threads,
+           same(threads, "1") ? "" : "s", results_fact(results, "cpu"),
+           results_fact(results, "cpu_isa"));
+    return sentence;
+}

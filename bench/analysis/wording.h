@@ -7,6 +7,12 @@
 /* "ordinary memory", for pageable. */
 extern const char *const mode_labels[MODE_COUNT];
 
+typedef struct {
+    char text[768];
+} Sentence;
+
+Sentence machine_sentence(const Results *results);
+
 Short format_size(size_t size);
 Short format_crossing(Crossing crossing);
 /* 5.92× (5.71–6.14) */

@@ -29,6 +29,10 @@ static const Command commands[] = {
      command_report},
     {"claims", "DIR", "judge ten common claims about GPUs by stored results",
      "  breakeven claims data/machines/h100\n", TAKES_FORMAT, 1, 1, command_claims},
+    {"compare", "DIR DIR...", "put machines or runs side by side",
+     "  breakeven compare results/* --out comparison\n"
+     "  breakeven compare before after --fail-on-regression\n",
+     TAKES_OUT | TAKES_FORMAT | TAKES_REGRESSION, 2, MOST_WORDS, command_compare},
     {"info", "", "describe this machine", "  breakeven info --format json\n",
      TAKES_MACHINE | TAKES_FORMAT, 0, 0, command_info},
     {"list", "", "list the workloads and their variants", "  breakeven list\n",

@@ -44,6 +44,9 @@ static const Flag flags[] = {
     {"steps", "N", "chains: the steps of all chains together (2^24)", TAKES_JOB, SETTING, 0},
     {"seed", "N", "of the generated inputs (1)", TAKES_SEED, COUNT, AT(seed)},
     {"out", "DIR", "the folder to write", TAKES_OUT, TEXT, AT(out)},
+    {"fail-on-regression", "",
+     "end with status 1 if the second of two runs of one machine is slower", TAKES_REGRESSION,
+     SWITCH, AT(fail_on_regression)},
     {"format", "FORMAT", "table, csv or json", TAKES_FORMAT, FORMAT, AT(format)},
     {"threads", "N", "the most CPU threads to use (all that the affinity and quota allow)",
      TAKES_MACHINE, THREADS, AT(rig.threads)},
@@ -63,7 +66,7 @@ void options_print_help(FILE *out, unsigned groups) {
         if (flag->group & groups)
             text_print_wrapped(
                 out,
-                short_text("  %-18s", short_text("--%s %s", flag->name, flag->value).text).text,
+                short_text("  %-20s ", short_text("--%s %s", flag->name, flag->value).text).text,
                 flag->help);
 }
 

@@ -16,9 +16,10 @@ enum {
     TAKES_FULL = 32,
     TAKES_SEED = 64,
     TAKES_TIMING = 128,
+    TAKES_REGRESSION = 256,
 };
 
-enum { MOST_WORDS = 64 };
+enum { MOST_WORDS = 1000 };
 
 typedef struct {
     const char *words[MOST_WORDS]; /* the arguments that are not flags */
@@ -27,7 +28,7 @@ typedef struct {
     Settings job;
     const char *out, *input;
     Format format;
-    bool quick, full, resume, help;
+    bool quick, full, resume, fail_on_regression, help;
     double budget_s; /* 0 if not given */
     size_t seed;
 } Options;

@@ -1,8 +1,19 @@
-/* The commands that work from stored results alone: report and claims. */
+/* The commands that work from stored results alone: report, claims and compare. */
 #include "commands.h"
 
+#include "report/compare.h"
 #include "report/report.h"
 #include "report/terminal.h"
+
+static void point_to_page(const char *folder, const char *page, const Error *undrawn) {
+    fflush(stdout);
+    fputc('\n', stderr);
+    if (undrawn->status != EXIT_DONE)
+        text_print_wrapped(stderr, "No plots: ", undrawn->message);
+    fputs("The full report is ", stderr);
+    text_print(stderr, path_join(folder, page).text);
+    fputc('\n', stderr);
+}
 
 /* Those are read before any later ones. */
 static bool has_first_visits(const Results *results) {
@@ -26,12 +37,7 @@ bool present_folder(const char *folder, const char *out, Format format, Error *e
     analysis_close(&analysis);
     if (!written || !printed)
         return false;
-    fputc('\n', stderr);
-    if (undrawn.status != EXIT_DONE)
-        text_print_wrapped(stderr, "No plots: ", undrawn.message);
-    fputs("The full report is ", stderr);
-    text_print(stderr, path_join(out, "report.html").text);
-    fputc('\n', stderr);
+    point_to_page(out, "report.html", &undrawn);
     return true;
 }
 
@@ -47,4 +53,37 @@ bool command_claims(const Options *options, Error *error) {
     bool printed = print_claims(stdout, &analysis, options->format, error);
     analysis_close(&analysis);
     return printed;
+}
+
+/* How many cases the second run of one machine shares with the first, or is slower in. */
+static size_t count_changes(const Comparison *comparison, bool only_slower) {
+    size_t count = 0;
+    for (size_t i = 0; i < comparison->entry_count; i++) {
+        for (Mode mode = MODE_HOST; mode < MODE_COUNT; mode++) {
+            Interval ratio;
+            Change change = entry_change(comparison, &comparison->entries[i], mode, &ratio);
+            count += only_slower ? change == CHANGE_SLOWER : change != CHANGE_UNKNOWN;
+        }
+    }
+    return count;
+}
+
+bool command_compare(const Options *options, Error *error) {
+    const char *out = options->out ? options->out : "comparison";
+    Comparison comparison;
+    Error undrawn = {EXIT_DONE, ""};
+    bool compared =
+        comparison_open(&comparison, options->words, options->word_count, error) &&
+        (!options->fail_on_regression || count_changes(&comparison, false) > 0 ||
+         fail(error, EXIT_USAGE,
+              "--fail-on-regression needs two runs of one machine, with a size in common")) &&
+        compare_write(&comparison, out, &undrawn, error) &&
+        compare_print(stdout, &comparison, options->format, error);
+    size_t slower = compared && options->fail_on_regression ? count_changes(&comparison, true) : 0;
+    comparison_close(&comparison);
+    if (compared)
+        point_to_page(out, "compare.html", &undrawn);
+    return compared &&
+           (slower == 0 ||
+            fail(error, EXIT_FAILED, "%zu of the cases are slower in the second run", slower));
 }

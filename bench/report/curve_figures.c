@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static const Colour mode_colours[MODE_COUNT] = {BLACK, VERMILION, ORANGE, GREEN, SKY, PURPLE, BLUE};
+const Colour mode_colours[MODE_COUNT] = {BLACK, VERMILION, ORANGE, GREEN, SKY, PURPLE, BLUE};
 
 typedef struct {
     Gallery *gallery;

@@ -5,6 +5,8 @@
 #include "analysis/analysis.h"
 #include "plot.h"
 
+extern const Colour mode_colours[MODE_COUNT];
+
 /* In curve_figures.c: those of one sweep. */
 void figures_of_curve(Gallery *gallery, const Analysis *analysis, const Curve *curve);
 /* In machine_figures.c: the roofline, divergence and energy. */

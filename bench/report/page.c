@@ -2,30 +2,8 @@
 
 #include "analysis/claims.h"
 #include "analysis/warnings.h"
+#include "html.h"
 #include "verdicts.h"
-
-#include <stdlib.h>
-
-static const char style[] =
-    "body{font:16px/1.5 system-ui,sans-serif;color:#1a1a1a;background:#fff;max-width:72rem;"
-    "margin:0 auto;padding:1rem;overflow-wrap:break-word}\n"
-    "p,li{max-width:50rem}li{margin:.4rem 0}h1{margin-bottom:0}h3{margin:1.6rem 0 .3rem}\n"
-    "h2{margin-top:2.5rem;border-bottom:1px solid #ccc}nav a{margin-right:1em}a{color:#0072B2}\n"
-    ".quiet,figcaption{color:#555;font-size:.9rem}.scroll{overflow-x:auto;margin:.8rem 0}\n"
-    "table{border-collapse:collapse;font-size:.92rem;font-variant-numeric:tabular-nums}\n"
-    "th,td{padding:.2rem .7rem;border-bottom:1px solid #ddd;text-align:left;vertical-align:top}\n"
-    "td.right{white-space:nowrap}.right{text-align:right}@media(min-width:40rem){td:first-child{"
-    "white-space:nowrap}}\n"
-    ".figures{display:grid;gap:1.2rem;grid-template-columns:repeat(auto-fill,minmax(min(100%,30rem)"
-    ",1fr))}\n"
-    "figure{margin:0;break-inside:avoid}img{width:100%;height:auto}\n"
-    ".verdict{border-radius:.3rem;padding:.05rem .5rem;margin-right:.4rem;font-size:.9rem;"
-    "background:#ddd;print-color-adjust:exact}\n"
-    ".holds{background:#56B4E9}.partly{background:#F0E442}.fails{background:#E69F00}\n"
-    ".warning{border-left:.3rem solid #E69F00;padding-left:.7rem}\n"
-    "@media "
-    "print{body{font-size:10pt}nav{display:none}h2,h3{break-after:avoid}tr{break-inside:avoid}"
-    ".scroll{overflow:visible}.figures{grid-template-columns:1fr 1fr}}\n";
 
 static const char method[] =
     "<h2 id=\"method\">Method</h2>\n"
@@ -49,70 +27,12 @@ static const char method[] =
     "end and the GPU at its upper end. <i>Always</i> and <i>never</i> speak of the measured sizes "
     "only. Start-up is counted apart, and only where it says so.</p>\n";
 
-typedef struct {
-    FILE *out;
-    const Analysis *analysis;
-    const Gallery *gallery;
-    Error *error;
-    bool failed;
-} Page;
-
-static void element(const Page *page, const char *opening, const char *text, const char *closing) {
-    fputs(opening, page->out);
-    html_print_text(page->out, text);
-    fputs(closing, page->out);
-}
-
-static void add_table(Page *page, Table table) {
-    page->failed |= !table_finish(&table, table.count > table.columns ? page->out : NULL,
-                                  FORMAT_HTML, page->error);
-}
-
-static void print_base64(FILE *out, const unsigned char *bytes, size_t count) {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    for (size_t i = 0; i < count; i += 3) {
-        unsigned group = 0;
-        for (size_t j = i; j < i + 3; j++)
-            group = group << 8 | (j < count ? bytes[j] : 0);
-        for (size_t j = 0; j < 4; j++)
-            fputc(i + j <= count ? digits[group >> (18 - 6 * j) & 63] : '=', out);
-    }
-}
-
-/* As an image, an SVG can neither run scripts nor clash with another's ids. */
-static void add_figure(Page *page, const Figure *figure) {
-    Path path = path_join(page->gallery->folder.text, short_text("%s.svg", figure->name.text).text);
-    char *content = NULL;
-    size_t bytes = 0;
-    if (!file_read(path.text, 64 << 20, &content, &bytes, page->error)) {
-        page->failed = true;
-        return;
-    }
-    element(page, "<figure><img alt=\"", figure->name.text, "\" src=\"data:image/svg+xml;base64,");
-    print_base64(page->out, (const unsigned char *)content, bytes);
-    element(page, "\"><figcaption>", figure->caption, "</figcaption></figure>\n");
-    free(content);
-}
-
-/* A claim's figures; or else a curve's; or with neither, the machine's. */
-static void add_figures(Page *page, const char *claim, const Curve *curve) {
-    fputs("<div class=\"figures\">\n", page->out);
-    for (size_t i = 0; page->gallery && i < page->gallery->count; i++) {
-        const Figure *figure = &page->gallery->figures[i];
-        if (claim ? figure->claim && same(figure->claim, claim)
-                  : figure->subject == curve && (curve || !figure->claim))
-            add_figure(page, figure);
-    }
-    fputs("</div>\n", page->out);
-}
-
-static void add_verdicts(Page *page) {
-    const Analysis *analysis = page->analysis;
+static void add_verdicts(Page *page, const Analysis *analysis) {
     fputs("<h2 id=\"verdicts\">Verdicts</h2>\n", page->out);
     if (!analysis_has_gpu(analysis)) {
-        element(page, "<p>No GPU was measured: ", results_fact(&analysis->results, "no_gpu"),
-                ". This is the CPU alone.</p>\n");
-        add_table(page, cpu_table(analysis));
+        html_element(page, "<p>No GPU was measured: ", results_fact(&analysis->results, "no_gpu"),
+                     ". This is the CPU alone.</p>\n");
+        html_table(page, cpu_table(analysis));
         return;
     }
     fputs("<ul>\n", page->out);
@@ -120,22 +40,22 @@ static void add_verdicts(Page *page) {
         if (!is_headline(analysis, curve))
             continue;
         fprintf(page->out, "<li><a href=\"#curve%td\">", curve - analysis->curves.curves);
-        element(page, "<b>", curve_name(analysis, curve).text, "</b></a>");
-        element(page, " (", curve->unit, "). ");
-        element(page, "", verdict_sentence(curve).text, "\n");
+        html_element(page, "<b>", curve_name(analysis, curve).text, "</b></a>");
+        html_element(page, " (", curve->unit, "). ");
+        html_element(page, "", verdict_sentence(curve).text, "\n");
     }
     fputs("</ul>\n<h3>The GPU wins from a size between</h3>\n", page->out);
-    add_table(page, breakeven_table(analysis));
+    html_table(page, breakeven_table(analysis));
     fputs("<h3>Its speed-up at the largest size, with the 95% interval</h3>\n", page->out);
-    add_table(page, speedup_table(analysis));
+    html_table(page, speedup_table(analysis));
 }
 
-static void add_warnings(const Page *page) {
+static void add_warnings(const Page *page, const Analysis *analysis) {
     Warning warnings[MOST_WARNINGS];
-    size_t count = warnings_find(page->analysis, warnings);
+    size_t count = warnings_find(analysis, warnings);
     for (size_t i = 0; i < count; i++) {
-        element(page, "<p class=\"warning\"><b>Warning.</b> ", warnings[i].cause, " ");
-        element(page, "", warnings[i].remedy, "</p>\n");
+        html_element(page, "<p class=\"warning\"><b>Warning.</b> ", warnings[i].cause, " ");
+        html_element(page, "", warnings[i].remedy, "</p>\n");
     }
     if (!page->gallery)
         fputs("<p class=\"warning\">There are no plots, as gnuplot did not run. <code>breakeven "
@@ -143,9 +63,9 @@ static void add_warnings(const Page *page) {
               page->out);
 }
 
-static void add_claims(Page *page) {
+static void add_claims(Page *page, const Analysis *analysis) {
     Claim claims[CLAIM_COUNT];
-    claims_judge(page->analysis, claims);
+    claims_judge(analysis, claims);
     fputs("<h2 id=\"claims\">Ten claims about GPUs</h2>\n<p class=\"quiet\">Brackets after a "
           "figure hold "
           "its 95% interval. “Clearly” means that the whole interval is on that side.</p>\n",
@@ -154,57 +74,51 @@ static void add_claims(Page *page) {
         const char *verdict = claim_verdict_names[claim->verdict];
         fprintf(page->out, "<h3 id=\"%s\"><span class=\"verdict %s\">%s</span>", claim->id, verdict,
                 verdict);
-        element(page, " “", claim->statement, "”</h3>\n");
-        element(page, "<p>", claim->evidence, "<br>");
-        element(page, "<span class=\"quiet\">", claim->rule, "</span></p>\n");
-        add_figures(page, claim->id, NULL);
+        html_element(page, " “", claim->statement, "”</h3>\n");
+        html_element(page, "<p>", claim->evidence, "<br>");
+        html_element(page, "<span class=\"quiet\">", claim->rule, "</span></p>\n");
+        html_figures(page, claim->id, NULL);
     }
 }
 
-static void add_curve(Page *page, const Curve *curve) {
-    const Results *results = &page->analysis->results;
+static void add_curve(Page *page, const Analysis *analysis, const Curve *curve) {
+    const Results *results = &analysis->results;
     const Point *last = curve_last(curve, MODE_HOST);
-    fprintf(page->out, "<h2 id=\"curve%td\">", curve - page->analysis->curves.curves);
-    element(page, "", curve_name(page->analysis, curve).text, "</h2>\n");
-    element(page, "<p>", verdict_sentence(curve).text, "");
-    element(page, "<br><span class=\"quiet\">", curve->params, "</span></p>\n");
-    add_figures(page, NULL, curve);
+    fprintf(page->out, "<h2 id=\"curve%td\">", curve - analysis->curves.curves);
+    html_element(page, "", curve_name(analysis, curve).text, "</h2>\n");
+    html_element(page, "<p>", verdict_sentence(curve).text, "");
+    html_element(page, "<br><span class=\"quiet\">", curve->params, "</span></p>\n");
+    html_figures(page, NULL, curve);
     if (last) {
-        element(page, "<h3>The ladder at ", format_size(last->position).text, "</h3>\n");
-        add_table(page, ladder_table(results, last));
+        html_element(page, "<h3>The ladder at ", format_size(last->position).text, "</h3>\n");
+        html_table(page, ladder_table(results, last));
     }
     if (curve_last(curve, MODE_RESIDENT)) {
         fputs("<h3>How much reuse it takes</h3>\n", page->out);
-        add_table(page, reuse_table(results, curve));
+        html_table(page, reuse_table(results, curve));
     }
 }
 
 bool page_write(const Analysis *analysis, const Gallery *gallery, const char *path, Error *error) {
-    Page page = {NULL, analysis, gallery, error, false};
-    if (!file_create(path, &page.out, error))
+    Page page;
+    if (!html_open(&page, path, "When does the GPU win?", gallery, error))
         return false;
-    fprintf(page.out,
-            "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
-            "<meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n"
-            "<title>breakeven: when does the GPU win?</title>\n<style>\n%s</style>\n"
-            "<h1>When does the GPU win?</h1>\n",
-            style);
-    element(&page, "<p>", machine_sentence(&analysis->results).text, ", ");
-    element(&page, "", short_text("%.10s", results_fact(&analysis->results, "date")).text,
-            "</p>\n");
+    html_element(&page, "<p>", machine_sentence(&analysis->results).text, ", ");
+    html_element(&page, "", short_text("%.10s", results_fact(&analysis->results, "date")).text,
+                 "</p>\n");
     fputs("<nav><a href=\"#verdicts\">Verdicts</a> <a href=\"#claims\">Claims</a> "
           "<a href=\"#machine\">Machine</a> <a href=\"#method\">Method</a></nav>\n",
           page.out);
-    add_verdicts(&page);
-    add_warnings(&page);
-    add_claims(&page);
+    add_verdicts(&page, analysis);
+    add_warnings(&page, analysis);
+    add_claims(&page, analysis);
     FOR_EACH_CURVE (curve, analysis)
         if (is_headline(analysis, curve))
-            add_curve(&page, curve);
+            add_curve(&page, analysis, curve);
     fputs("<h2 id=\"machine\">Machine</h2>\n", page.out);
-    add_figures(&page, NULL, NULL);
-    add_table(&page, ceilings_table(&analysis->results));
-    add_table(&page, facts_table(&analysis->results));
-    fprintf(page.out, "%s</html>\n", method);
-    return file_close(page.out, path, error) && !page.failed;
+    html_figures(&page, NULL, NULL);
+    html_table(&page, ceilings_table(&analysis->results));
+    html_table(&page, facts_table(&analysis->results));
+    fputs(method, page.out);
+    return html_close(&page);
 }

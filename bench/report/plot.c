@@ -10,7 +10,7 @@
 
 static const char *const drawing_scripts[] = {"style.gp",  "time.gp",   "speedup.gp",
                                               "phases.gp", "shrink.gp", "roofline.gp",
-                                              "reuse.gp",  "energy.gp"};
+                                              "reuse.gp",  "energy.gp", "brackets.gp"};
 static const char *const palette[] = {"#000000", "#E69F00", "#56B4E9", "#009E73",
                                       "#0072B2", "#D55E00", "#CC79A7", "#BBBBBB"};
 
@@ -29,14 +29,13 @@ static bool copy_script(const char *name, const Path *folder, Error *error) {
     return copied;
 }
 
-bool gallery_open(Gallery *gallery, const char *folder, Error *error) {
+void gallery_open(Gallery *gallery, const char *folder) {
     gallery->folder = path_join(folder, "plots");
     gallery->count = 0;
-    gallery->error.status = EXIT_DONE;
-    bool opened = folder_create(gallery->folder.text, error);
+    gallery->error = (Error){EXIT_DONE, ""};
+    bool opened = folder_create(gallery->folder.text, &gallery->error);
     for (size_t i = 0; i < COUNT_OF(drawing_scripts) && opened; i++)
-        opened = copy_script(drawing_scripts[i], &gallery->folder, error);
-    return opened;
+        opened = copy_script(drawing_scripts[i], &gallery->folder, &gallery->error);
 }
 
 /* A name that is safe for a file and for gnuplot, and that no other figure or script has. */
@@ -183,18 +182,18 @@ static pid_t start_gnuplot(const Gallery *gallery, const char *ending) {
 }
 
 bool gallery_draw(const Gallery *gallery, Error *error) {
-    if (gallery->count == 0)
-        return true;
+    *error = gallery->error;
+    if (error->status != EXIT_DONE || gallery->count == 0)
+        return error->status == EXIT_DONE;
     pid_t children[] = {start_gnuplot(gallery, "svg"), start_gnuplot(gallery, "png")};
     int statuses[COUNT_OF(children)] = {-1, -1};
     for (size_t i = 0; i < COUNT_OF(children); i++)
         while (children[i] > 0 && waitpid(children[i], &statuses[i], 0) < 0 && errno == EINTR)
             continue;
     if (WIFEXITED(statuses[0]) && WEXITSTATUS(statuses[0]) == NOT_INSTALLED)
-        return fail(
-            error, EXIT_FAILED,
-            "gnuplot is not installed (Debian: apt install gnuplot-nox). `breakeven report` "
-            "draws them later, on any machine.");
+        return fail(error, EXIT_FAILED,
+                    "gnuplot is not installed (Debian: apt install gnuplot-nox).  Stored results "
+                    "can be drawn later, on any machine.");
     return (statuses[0] == 0 && statuses[1] == 0) ||
            fail(error, EXIT_FAILED, "gnuplot failed; version 5.2 or newer is needed.");
 }

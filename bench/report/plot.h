@@ -40,8 +40,9 @@ typedef struct {
 } Plot;
 
 /* Makes the folder, and puts the drawing scripts in it. */
-bool gallery_open(Gallery *gallery, const char *folder, Error *error);
-/* Runs gnuplot for SVG and for PNG. */
+void gallery_open(Gallery *gallery, const char *folder);
+/* Runs gnuplot for SVG and for PNG. Sets `error` either way: to EXIT_DONE, or to why there are no
+ * plots, which may be a failure to write them. */
 bool gallery_draw(const Gallery *gallery, Error *error);
 
 /* False if it cannot be written; the gallery then has the reason. */

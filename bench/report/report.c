@@ -7,13 +7,11 @@
 #include <stdlib.h>
 
 static bool draw(Gallery *gallery, const Analysis *analysis, const char *folder, Error *undrawn) {
-    if (!gallery_open(gallery, folder, undrawn))
-        return false;
+    gallery_open(gallery, folder);
     figures_of_machine(gallery, analysis);
     FOR_EACH_CURVE (curve, analysis)
         figures_of_curve(gallery, analysis, curve);
-    *undrawn = gallery->error;
-    return undrawn->status == EXIT_DONE && gallery_draw(gallery, undrawn);
+    return gallery_draw(gallery, undrawn);
 }
 
 bool report_write(const Analysis *analysis, const char *folder, Error *undrawn, Error *error) {
@@ -23,7 +21,7 @@ bool report_write(const Analysis *analysis, const char *folder, Error *undrawn, 
     } tables[] = {{"breakeven.csv", breakeven_data},
                   {"speedups.csv", speedup_data},
                   {"roofs.csv", roof_data}};
-    *undrawn = (Error){EXIT_DONE, ""};
+
     if (!folder_create(folder, error))
         return false;
     for (size_t i = 0; i < COUNT_OF(tables); i++) {

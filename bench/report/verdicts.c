@@ -5,15 +5,6 @@
 const Mode headline_modes[HEADLINE_MODES] = {MODE_PAGEABLE, MODE_STAGED, MODE_PINNED,
                                              MODE_RESIDENT};
 
-Sentence machine_sentence(const Results *results) {
-    Sentence sentence = {""};
-    const char *gpu = results_fact(results, "gpu"), *threads = results_fact(results, "threads");
-    APPEND(sentence.text, "%s%s%s thread%s of %s (%s)", gpu, *gpu ? " against " : "", threads,
-           same(threads, "1") ? "" : "s", results_fact(results, "cpu"),
-           results_fact(results, "cpu_isa"));
-    return sentence;
-}
-
 static Short crossing_in_words(Crossing crossing) {
     Short low = format_size(crossing.low), high = format_size(crossing.high);
     switch (crossing.outcome) {

@@ -5,15 +5,10 @@
 #include "analysis/wording.h"
 #include "table.h"
 
-typedef struct {
-    char text[768];
-} Sentence;
-
 /* The modes that summaries show. */
 enum { HEADLINE_MODES = 4 };
 extern const Mode headline_modes[HEADLINE_MODES];
 
-Sentence machine_sentence(const Results *results);
 Sentence verdict_sentence(const Curve *curve);
 
 /* The probes speak through the claims, unless there is nothing else. */

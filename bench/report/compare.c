@@ -1,0 +1,214 @@
+#include "compare.h"
+
+#include "figures.h"
+#include "html.h"
+#include "verdicts.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MOST_PLOTTED_RUNS = 12 };
+
+static const char *const change_names[] = {"", "faster", "same", "slower"};
+
+static Table runs_table(const Comparison *comparison) {
+    Table table = table_start("run|machine");
+    for (size_t i = 0; i < comparison->run_count; i++) {
+        table_text(&table, comparison->runs[i].folder);
+        table_text(&table, comparison->runs[i].machine);
+    }
+    return table;
+}
+
+static Table crossings_table(const Comparison *comparison) {
+    Table table = table_start("workload|run|>ordinary memory|>staged|>pinned|>resident");
+    for (size_t topic = 0; topic < comparison->topic_count; topic++) {
+        for (size_t e = 0; e < comparison->entry_count; e++) {
+            const Entry *entry = &comparison->entries[e];
+            if (entry->topic != topic)
+                continue;
+            table_text(&table, comparison->topics[topic].name.text);
+            table_text(&table, comparison->runs[entry->run].folder);
+            for (size_t i = 0; i < HEADLINE_MODES; i++)
+                table_text(&table, format_crossing(entry->crossings[headline_modes[i]]).text);
+        }
+    }
+    return table;
+}
+
+static Table fastest_table(const Comparison *comparison) {
+    static const unsigned races[] = {1 << MODE_HOST | 1 << MODE_PAGEABLE | 1 << MODE_STAGED,
+                                     1 << MODE_HOST | 1 << MODE_RESIDENT};
+    Table table =
+        table_start("workload|>at|from ordinary memory|>time|with the data in place|>time");
+    for (size_t topic = 0; topic < comparison->topic_count; topic++) {
+        table_text(&table, comparison->topics[topic].name.text);
+        table_text(&table, format_size(comparison->topics[topic].position).text);
+        for (size_t i = 0; i < COUNT_OF(races); i++) {
+            Mode mode = MODE_HOST;
+            const Entry *entry = comparison_fastest(comparison, topic, races[i], &mode);
+            Sentence device = {"-"};
+            if (entry)
+                SET_TEXT(device.text, "%s of %s", mode == MODE_HOST ? "CPU" : "GPU",
+                         comparison->runs[entry->run].folder);
+            table_text(&table, device.text);
+            table_text(&table, entry
+                                   ? format_seconds(entry_time(comparison, entry, mode).value).text
+                                   : "-");
+        }
+    }
+    return table;
+}
+
+static Table changes_table(const Comparison *comparison) {
+    Table table = table_start(
+        "workload|>CPU|>ordinary memory|>staged|>pinned|>overlapped|>managed|>resident");
+    for (size_t e = 0; e < comparison->entry_count && comparison_is_of_one_machine(comparison);
+         e++) {
+        const Entry *entry = &comparison->entries[e];
+        if (entry->run == 0)
+            continue;
+        table_text(&table, comparison->topics[entry->topic].name.text);
+        for (Mode mode = MODE_HOST; mode < MODE_COUNT; mode++) {
+            Interval ratio;
+            Change change = entry_change(comparison, entry, mode, &ratio);
+            double factor = fmax(ratio.value, 1 / ratio.value);
+            table_text(
+                &table,
+                change == CHANGE_UNKNOWN ? "-"
+                : change == CHANGE_SAME
+                    ? change_names[change]
+                    : short_text("%s %s", format_ratio(factor).text, change_names[change]).text);
+        }
+    }
+    return table;
+}
+
+static const struct {
+    const char *heading;
+    Table (*build)(const Comparison *);
+} sections[] = {{"The runs", runs_table},
+                {"The fastest device, at the largest size that most runs reached", fastest_table},
+                {"The GPU wins from a size between", crossings_table},
+                {"The second run against the first, at that largest size", changes_table}};
+
+static Table compare_data(const Comparison *comparison) {
+    Table table = table_start(
+        "run|workload|params|mode|outcome|low|high|position|time_s|low_s|high_s|change|time_ratio");
+    for (size_t e = 0; e < comparison->entry_count; e++) {
+        const Entry *entry = &comparison->entries[e];
+        const Topic *topic = &comparison->topics[entry->topic];
+        for (Mode mode = MODE_HOST; mode < MODE_COUNT; mode++) {
+            Crossing crossing = entry->crossings[mode];
+            Interval time_s = entry_time(comparison, entry, mode), ratio;
+            if (crossing.outcome == OUTCOME_NONE && isnan(time_s.value))
+                continue;
+            const char *texts[] = {comparison->runs[entry->run].folder, topic->workload.text,
+                                   topic->params, mode_names[mode],
+                                   outcome_names[crossing.outcome]};
+            const double numbers[] = {crossing.low ? (double)crossing.low : NAN,
+                                      crossing.high ? (double)crossing.high : NAN,
+                                      (double)topic->position,
+                                      time_s.value,
+                                      time_s.low,
+                                      time_s.high};
+            for (size_t i = 0; i < COUNT_OF(texts); i++)
+                table_text(&table, texts[i]);
+            for (size_t i = 0; i < COUNT_OF(numbers); i++)
+                table_number(&table, numbers[i]);
+            table_text(&table, change_names[entry_change(comparison, entry, mode, &ratio)]);
+            table_number(&table, ratio.value);
+        }
+    }
+    return table;
+}
+
+bool compare_print(FILE *out, const Comparison *comparison, Format format, Error *error) {
+    if (format != FORMAT_TABLE) {
+        Table data = compare_data(comparison);
+        return table_finish(&data, out, format, error);
+    }
+    bool printed = true;
+    for (size_t i = 0; i < COUNT_OF(sections) && printed; i++) {
+        Table table = sections[i].build(comparison);
+        bool has_rows = table.count > table.columns;
+        if (has_rows)
+            fprintf(out, "%s%s:\n\n", i ? "\n" : "", sections[i].heading);
+        printed = table_finish(&table, has_rows ? out : NULL, format, error);
+    }
+    return printed;
+}
+
+/* The end of a path says most. */
+static const char *label_of(const char *folder) {
+    const char *label = folder + (strlen(folder) > 24 ? strlen(folder) - 24 : 0);
+    while ((*label & 0xC0) == 0x80)
+        label++;
+    return label;
+}
+
+static void brackets_figure(Gallery *gallery, const Comparison *comparison, size_t index) {
+    const Topic *topic = &comparison->topics[index];
+    Span sizes = {INFINITY, 0};
+    Plot plot;
+    if (!plot_open(&plot, gallery, short_text("compare-%.70s", topic->name.text).text,
+                   short_text("%.50s: from what size the GPU wins", topic->name.text).text))
+        return;
+    APPEND(plot.figure->caption,
+           "Further left is better for the GPU. A mode that does not cross has no bar.");
+    if (comparison->run_count > MOST_PLOTTED_RUNS)
+        APPEND(plot.figure->caption, " Only the first %d runs are drawn.", MOST_PLOTTED_RUNS);
+    for (size_t i = 0; i < HEADLINE_MODES; i++) {
+        plot_series(&plot, mode_labels[headline_modes[i]], mode_colours[headline_modes[i]]);
+        for (size_t e = 0; e < comparison->entry_count; e++) {
+            const Entry *entry = &comparison->entries[e];
+            Crossing crossing = entry->crossings[headline_modes[i]];
+            if (entry->topic != index || entry->run >= MOST_PLOTTED_RUNS ||
+                crossing.outcome != OUTCOME_CROSSES)
+                continue;
+            plot_row(&plot, crossing.best_guess, (double)entry->run + 0.16 * ((double)i - 1.5),
+                     (double)crossing.low, (double)crossing.high,
+                     label_of(comparison->runs[entry->run].folder));
+            sizes = (Span){fmin(sizes.low, (double)crossing.low),
+                           fmax(sizes.high, (double)crossing.high)};
+        }
+    }
+    fprintf(plot.script, "set yrange [%g:-0.5]\n",
+            fmin((double)comparison->run_count, MOST_PLOTTED_RUNS) - 0.5);
+    plot_axis(&plot, 'x', topic->unit.text, widened(sizes, 1.5, 1.5), format_count);
+    plot_close(&plot, "brackets.gp");
+}
+
+static bool write_page(const Comparison *comparison, const Gallery *gallery, const char *path,
+                       Error *error) {
+    Page page;
+    if (!html_open(&page, path, "Which machine, and from what size?", gallery, error))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(sections); i++) {
+        Table table = sections[i].build(comparison);
+        if (table.count > table.columns)
+            html_element(&page, "<h2>", sections[i].heading, "</h2>\n");
+        html_table(&page, table);
+    }
+    html_figures(&page, NULL, NULL);
+    return html_close(&page);
+}
+
+bool compare_write(const Comparison *comparison, const char *folder, Error *undrawn, Error *error) {
+    if (!folder_create(folder, error))
+        return false;
+    Table data = compare_data(comparison);
+    if (!table_save(&data, path_join(folder, "compare.csv").text, error))
+        return false;
+    Gallery *gallery = malloc(sizeof *gallery);
+    if (!gallery)
+        return fail_memory(error);
+    gallery_open(gallery, folder);
+    for (size_t topic = 0; topic < comparison->topic_count; topic++)
+        brackets_figure(gallery, comparison, topic);
+    bool drawn = gallery_draw(gallery, undrawn);
+    bool written = write_page(comparison, drawn ? gallery : NULL,
+                              path_join(folder, "compare.html").text, error);
+    free(gallery);
+    return written;
+}

@@ -1,0 +1,93 @@
+#include "html.h"
+
+#include <stdlib.h>
+
+static const char style[] =
+    "body{font:16px/1.5 system-ui,sans-serif;color:#1a1a1a;background:#fff;max-width:72rem;"
+    "margin:0 auto;padding:1rem;overflow-wrap:break-word}\n"
+    "p,li{max-width:50rem}li{margin:.4rem 0}h1{margin-bottom:0}h3{margin:1.6rem 0 .3rem}\n"
+    "h2{margin-top:2.5rem;border-bottom:1px solid #ccc}nav a{margin-right:1em}a{color:#0072B2}\n"
+    ".quiet,figcaption{color:#555;font-size:.9rem}.scroll{overflow-x:auto;margin:.8rem 0}\n"
+    "table{border-collapse:collapse;font-size:.92rem;font-variant-numeric:tabular-nums}\n"
+    "th,td{padding:.2rem .7rem;border-bottom:1px solid #ddd;text-align:left;vertical-align:top}\n"
+    "td.right{white-space:nowrap}.right{text-align:right}@media(min-width:40rem){td:first-child{"
+    "white-space:nowrap}}\n"
+    ".figures{display:grid;gap:1.2rem;grid-template-columns:repeat(auto-fill,minmax(min(100%,30rem)"
+    ",1fr))}\n"
+    "figure{margin:0;break-inside:avoid}img{width:100%;height:auto}\n"
+    ".verdict{border-radius:.3rem;padding:.05rem .5rem;margin-right:.4rem;font-size:.9rem;"
+    "background:#ddd;print-color-adjust:exact}\n"
+    ".holds{background:#56B4E9}.partly{background:#F0E442}.fails{background:#E69F00}\n"
+    ".warning{border-left:.3rem solid #E69F00;padding-left:.7rem}\n"
+    "@media "
+    "print{body{font-size:10pt}nav{display:none}h2,h3{break-after:avoid}tr{break-inside:avoid}"
+    ".scroll{overflow:visible}.figures{grid-template-columns:1fr 1fr}}\n";
+
+bool html_open(Page *page, const char *path, const char *title, const Gallery *gallery,
+               Error *error) {
+    *page = (Page){NULL, path, gallery, error, false};
+    if (!file_create(path, &page->out, error))
+        return false;
+    fprintf(page->out,
+            "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+            "<meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n"
+            "<style>\n%s</style>\n",
+            style);
+    html_element(page, "<title>breakeven: ", title, "</title>\n");
+    html_element(page, "<h1>", title, "</h1>\n");
+    return true;
+}
+
+bool html_close(Page *page) {
+    fputs("</html>\n", page->out);
+    return file_close(page->out, page->path, page->error) && !page->failed;
+}
+
+void html_element(const Page *page, const char *opening, const char *text, const char *closing) {
+    fputs(opening, page->out);
+    html_print_text(page->out, text);
+    fputs(closing, page->out);
+}
+
+void html_table(Page *page, Table table) {
+    page->failed |= !table_finish(&table, table.count > table.columns ? page->out : NULL,
+                                  FORMAT_HTML, page->error);
+}
+
+static void print_base64(FILE *out, const unsigned char *bytes, size_t count) {
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (size_t i = 0; i < count; i += 3) {
+        unsigned group = 0;
+        for (size_t j = i; j < i + 3; j++)
+            group = group << 8 | (j < count ? bytes[j] : 0);
+        for (size_t j = 0; j < 4; j++)
+            fputc(i + j <= count ? digits[group >> (18 - 6 * j) & 63] : '=', out);
+    }
+}
+
+/* As an image, an SVG can neither run scripts nor clash with another's ids. */
+static void add_figure(Page *page, const Figure *figure) {
+    Path path = path_join(page->gallery->folder.text, short_text("%s.svg", figure->name.text).text);
+    char *content = NULL;
+    size_t bytes = 0;
+    if (!file_read(path.text, 64 << 20, &content, &bytes, page->error)) {
+        page->failed = true;
+        return;
+    }
+    html_element(page, "<figure><img alt=\"", figure->name.text,
+                 "\" src=\"data:image/svg+xml;base64,");
+    print_base64(page->out, (const unsigned char *)content, bytes);
+    html_element(page, "\"><figcaption>", figure->caption, "</figcaption></figure>\n");
+    free(content);
+}
+
+void html_figures(Page *page, const char *claim, const void *subject) {
+    fputs("<div class=\"figures\">\n", page->out);
+    for (size_t i = 0; page->gallery && i < page->gallery->count; i++) {
+        const Figure *figure = &page->gallery->figures[i];
+        if (claim ? figure->claim && same(figure->claim, claim)
+                  : figure->subject == subject && (subject || !figure->claim))
+            add_figure(page, figure);
+    }
+    fputs("</div>\n", page->out);
+}

@@ -1,0 +1,72 @@
+"""`compare`: machines side by side, and two runs of one machine."""
+
+import shutil
+import unittest
+
+from blackbox import RECORDED, Case, rows_of
+from imagined import SWEEPS, Machine
+
+
+class Compare(Case):
+    def machine(self, name, sweeps=SWEEPS[:3], **numbers):
+        Machine(sweeps=sweeps, **numbers).write(self.folder / name)
+        return name
+
+    def test_the_fastest_device_and_each_break_even(self):
+        names = [
+            self.machine("old", gpu_flops=2e12, gpu_bytes=2e11, facts={"gpu": "Old"}),
+            self.machine("new"),
+            self.machine(
+                "partial", sweeps=[(*SWEEPS[2][:3], [1024, 4096], SWEEPS[2][4])], cpu_bytes=2e11
+            ),
+        ]
+        text = " ".join(self.breakeven("compare", *names, PATH="").stdout.split())
+        self.assertIn("matmul f32 4,096 GPU of new 27.9 ms GPU of new 2.76 ms", text)
+        self.assertIn("dot 4,096 CPU of partial 164 ns CPU of partial 164 ns", text)
+        self.assertIn("matmul f32 old 1,024–2,048", text)
+        self.assertNotIn("second run", text)
+
+    def test_a_run_without_a_gpu(self):
+        self.breakeven(
+            "run", "dot", "--size", 1024, "--quick", "--cpu-only", "--out", "cpu", PATH=""
+        )
+        rows = self.json("compare", "cpu", RECORDED, PATH="")
+        self.assertEqual({row["mode"] for row in rows if row["run"] == "cpu"}, {"host"})
+
+    def test_regressions(self):
+        before, noisy = self.machine("before"), self.machine("noisy", link=4e10, scatter=0.3)
+        after = self.machine("after", link=2.5e10, cpu_bytes=2e11)
+        rows = self.json("compare", before, after, "--fail-on-regression", status=1, PATH="")
+        changes = {
+            row["mode"]: row["change"]
+            for row in rows
+            if (row["run"], row["workload"]) == (after, "dot")
+        }
+        self.assertEqual(
+            changes, {"host": "faster", "pageable": "same", "pinned": "slower", "resident": "same"}
+        )
+        self.breakeven("compare", before, after, PATH="")
+        self.breakeven("compare", before, noisy, "--fail-on-regression", PATH="")
+        for other in (
+            self.machine("other", facts={"gpu": "Other"}),
+            self.machine("sort", SWEEPS[3:4]),
+        ):
+            done = self.breakeven("compare", before, other, "--fail-on-regression", status=2)
+            self.assertIn("two runs of one machine", done.stderr)
+
+    def test_a_hundred_folders(self):
+        names = [self.machine(f"node{i}", SWEEPS[:1], gpu_flops=(i + 1) * 1e12) for i in range(100)]
+        self.assertIn("GPU of node99", self.breakeven("compare", *names, "--out", "all").stdout)
+        self.assertEqual(len(rows_of(self.folder / "all/compare.csv")), 400)
+
+    @unittest.skipUnless(shutil.which("gnuplot"), "no gnuplot")
+    def test_the_page_keeps_names_as_text(self):
+        name = self.machine('=<i>"`touch ran`')
+        done = self.breakeven("compare", name, self.machine("plain"), "--out", "both")
+        self.assertNotIn(".gp", done.stderr)
+        page = (self.folder / "both/compare.html").read_text(encoding="utf-8")
+        self.assertEqual((page.count("<img"), page.count("<i>")), (3, 0))
+        self.assertEqual(list(self.folder.rglob("ran")), [])
+
+
+unittest.main()

@@ -145,12 +145,15 @@ static void print_json(const Table *table, FILE *out) {
 
 static void print_html(const Table *table, FILE *out) {
     fputs("<div class=\"scroll\"><table>\n", out);
-    for (size_t i = 0; i < table->count; i++) {
-        const char *tag = i < table->columns ? "th" : "td";
-        fprintf(out, "%s<%s%s>", i % table->columns ? "" : "<tr>", tag,
-                is_right_aligned(table, i) ? " class=\"right\"" : "");
-        html_print_text(out, table->cells[i].text);
-        fprintf(out, "</%s>%s", tag, ends_row(table, i) ? "</tr>\n" : "");
+    for (size_t first = 0; first < table->count; first += table->columns) {
+        const char *tag = first == 0 ? "th" : "td";
+        fputs("<tr>", out);
+        for (size_t column = 0; column < table->columns; column++) {
+            fprintf(out, "<%s%s>", tag, is_right_aligned(table, column) ? " class=\"right\"" : "");
+            html_print_text(out, table->cells[first + column].text);
+            fprintf(out, "</%s>", tag);
+        }
+        fputs("</tr>\n", out);
     }
     fputs("</table></div>\n", out);
 }
@@ -167,7 +170,7 @@ bool table_finish(Table *table, FILE *out, Format format, Error *error) {
                                                               print_html};
     if (format != FORMAT_CSV && format != FORMAT_JSON)
         spell_numbers(table);
-    if (out && !table->starved && table->columns > 0)
+    if (out && !table->starved)
         printers[format](table, out);
     for (size_t i = 0; i < table->count; i++)
         free(table->cells[i].text);

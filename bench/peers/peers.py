@@ -250,10 +250,20 @@ def record(rows: Iterator[Row], path: Path) -> None:
     print(f"\n{met} of {count} targets are met. The rows are in {path}")
 
 
+def usual_folder() -> Path:
+    """The latest run's, unless that has its peers already."""
+    runs = sorted(Path("results").glob("*/machine.csv"), key=lambda path: path.stat().st_mtime)
+    if runs and not runs[-1].with_name("peers.csv").exists():
+        return runs[-1].parent
+    return Path("results") / time.strftime("peers-%Y%m%d-%H%M%S")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bridge", type=Path, default=Path("build/libpeer_bridge.so"))
-    parser.add_argument("--out", type=Path, required=True, help="the folder for peers.csv")
+    parser.add_argument(
+        "--out", type=Path, default=usual_folder(), help="for peers.csv (%(default)s)"
+    )
     parser.add_argument("--threads", type=int, default=0, help="the most for either side (all)")
     parser.add_argument("--only", default="", help="a regular expression for the cases to run")
     arguments = parser.parse_args()

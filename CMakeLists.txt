@@ -20,6 +20,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 find_package(OpenMP REQUIRED COMPONENTS C)
 include(cmake/flags.cmake)
 include(cmake/cuda.cmake)
+include(cmake/libraries.cmake)
 
 add_subdirectory(cpu)
 add_subdirectory(kernels)

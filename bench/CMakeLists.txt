@@ -7,13 +7,13 @@ add_custom_target(build_facts
     BYPRODUCTS build_facts.h VERBATIM)
 
 # All but the clock and the device, which the tests replace, and main.
-file(GLOB sources CONFIGURE_DEPENDS support/*.c workloads/*.c measure/*.c plan/*.c results/*.c
-     analysis/*.c report/*.c cli/*.c)
+file(GLOB sources CONFIGURE_DEPENDS support/*.c inputs/*.c models/*.c workloads/*.c measure/*.c
+     plan/*.c results/*.c analysis/*.c report/*.c jobs/*.c cli/*.c)
 list(FILTER sources EXCLUDE REGEX "/(support/clock|cli/main)\\.c$")
 add_library(harness STATIC ${sources})
 add_dependencies(harness build_facts)
 target_include_directories(harness PUBLIC ${PROJECT_SOURCE_DIR}/kernels ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(harness PUBLIC cpu)
+target_link_libraries(harness PUBLIC cpu file_formats)
 
 add_executable(breakeven cli/main.c support/clock.c)
 target_link_libraries(breakeven PRIVATE harness device)

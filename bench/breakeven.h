@@ -46,9 +46,10 @@ typedef struct {
     size_t struct_bytes;
     const char *name;
     size_t rows, columns;
-    const double *values; /* rows x columns; NaN where a cell is missing */
-    const size_t *lines;  /* for each row, its line in the file */
-    size_t label_column;  /* the one headed label, target or class; or else `columns` */
+    BeDtype dtype;       /* of the values: the file's own type, or the narrowest that holds it */
+    const void *values;  /* rows x columns; NaN where a cell is missing */
+    const size_t *lines; /* for each row, its line in the file; NULL if that is not text */
+    size_t label_column; /* the one headed label, target or class; or else `columns` */
 } BeTable;
 
 /* What the user asked for. */
@@ -57,7 +58,9 @@ typedef struct {
     size_t size;
     uint64_t seed;
     BeDtype dtype;
-    const BeTable *input; /* or NULL */
+    size_t input_count;
+    const BeTable *const *inputs;
+    const struct BeModel *model; /* the trees of --model, or NULL */
     size_t option_count;
     const char *const *option_names, *const *option_values;
 } BeRequest;
@@ -71,6 +74,28 @@ static inline const char *be_option(const BeRequest *request, const char *name,
     return otherwise;
 }
 
+static inline size_t be_dtype_bytes(BeDtype dtype) {
+    return dtype & (BE_F64 | BE_U64 | BE_I64) ? 8 : 4;
+}
+
+/* One element of an array of any type. */
+static inline double be_number_at(const void *array, BeDtype dtype, size_t i) {
+    switch (dtype) {
+    case BE_F64:
+        return ((const double *)array)[i];
+    case BE_U32:
+        return ((const uint32_t *)array)[i];
+    case BE_I32:
+        return ((const int32_t *)array)[i];
+    case BE_U64:
+        return (double)((const uint64_t *)array)[i];
+    case BE_I64:
+        return (double)((const int64_t *)array)[i];
+    default:
+        return ((const float *)array)[i];
+    }
+}
+
 /* One workload at one size. */
 typedef struct {
     size_t struct_bytes;
@@ -82,12 +107,20 @@ typedef struct {
     void *shape;                  /* the workload's own: one malloc block, freed by the harness */
     size_t buffer_count;
     unsigned buffer_roles[BE_MAX_BUFFERS];
-    size_t buffer_bytes[BE_MAX_BUFFERS]; /* of one item under BE_PER_ITEM, else of the whole */
+    size_t buffer_bytes[BE_MAX_BUFFERS];   /* of one item under BE_PER_ITEM, else of the whole */
+    BeDtype buffer_dtypes[BE_MAX_BUFFERS]; /* 0 for a buffer that is not an array of numbers */
+    size_t result_columns; /* --save-output writes the first output as rows this wide; 0 for flat */
 } BeProblem;
 
 static inline void be_add_buffer(BeProblem *problem, unsigned roles, size_t bytes) {
     problem->buffer_roles[problem->buffer_count] = roles;
     problem->buffer_bytes[problem->buffer_count++] = bytes;
+}
+
+/* `count` is the numbers in one item under BE_PER_ITEM, else in the whole. */
+static inline void be_add_array(BeProblem *problem, unsigned roles, BeDtype dtype, size_t count) {
+    problem->buffer_dtypes[problem->buffer_count] = dtype;
+    be_add_buffer(problem, roles, count * be_dtype_bytes(dtype));
 }
 
 /* Workload traits. */
@@ -120,7 +153,8 @@ typedef struct {
     const size_t *awkward_sizes;
     const char *const *awkward_options;
 
-    /* Completes `problem`, which comes with its items and dtype set from the request. */
+    /* Completes `problem`, which comes with its items and dtype set from the request. Where the
+     * options "size" and "dtype" are absent, it may change them to suit the inputs. */
     const char *(*describe)(const BeRequest *request, BeProblem *problem);
     /* Fills one input buffer. */
     void (*generate)(const BeProblem *problem, size_t buffer, void *data, uint64_t seed);

@@ -40,8 +40,16 @@ add_library(bad_blas MODULE bad_blas.c)
 set_target_properties(bad_blas PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 find_program(PYTHON3 python3)
-foreach(name commands resume compare claims warnings report plots browser paths docs)
-  add_test(NAME ${name} COMMAND ${PYTHON3} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
+file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+foreach(script IN LISTS scripts)
+  string(REGEX REPLACE "^.*/test_(.*)\\.py$" "\\1" name ${script})
+  add_test(NAME ${name} COMMAND ${PYTHON3} -B ${script})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 DISABLED $<NOT:$<BOOL:${PYTHON3}>>
                        ENVIRONMENT "BUILD=${PROJECT_BINARY_DIR};NVCC=${CMAKE_CUDA_COMPILER}")
+endforeach()
+
+foreach(folder inputs models)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
 endforeach()

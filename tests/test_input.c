@@ -1,6 +1,6 @@
 /* One table, as people and spreadsheets save it, always reads the same or names the cause. */
 #include "expect.h"
-#include "workloads/input.h"
+#include "inputs/input.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -24,7 +24,7 @@ static void reads_the_same(const char *content, size_t bytes) {
         return;
     bool fits = table.rows == 2 && table.columns == 4;
     for (size_t i = 0; i < COUNT_OF(wanted) && fits; i++)
-        fits = table.values[i] == wanted[i];
+        fits = be_number_at(table.values, table.dtype, i) == wanted[i];
     EXPECT_FOR(content, fits);
     input_free(&table);
 }

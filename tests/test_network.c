@@ -1,9 +1,9 @@
 /* The network's variants on one side really learn, and their gradients are the loss's slopes.
  * Usage: test_network cpu|gpu DIGITS.csv */
 #include "expect.h"
+#include "inputs/input.h"
 #include "setting_up.h"
 #include "shapes.h"
-#include "workloads/input.h"
 
 static Rig rig;
 static Mode mode;
@@ -68,8 +68,8 @@ static BeTable part_of(const BeTable *all, bool held_out) {
     part.rows = 0;
     for (size_t row = 0; row < all->rows; row++)
         if ((row % 5 == 0) == held_out)
-            memcpy(values + part.rows++ * all->columns, all->values + row * all->columns,
-                   all->columns * sizeof *values);
+            memcpy(values + part.rows++ * all->columns,
+                   (const double *)all->values + row * all->columns, all->columns * sizeof *values);
     return part;
 }
 
@@ -81,7 +81,8 @@ static double accuracy_of(Network *network, const BeTable *rows) {
         for (size_t digit = 1; digit < 10; digit++)
             best =
                 network->output[row * 10 + digit] > network->output[row * 10 + best] ? digit : best;
-        right += (double)best == rows->values[(row + 1) * rows->columns - 1];
+        right +=
+            (double)best == be_number_at(rows->values, rows->dtype, (row + 1) * rows->columns - 1);
     }
     return (double)right / (double)rows->rows;
 }

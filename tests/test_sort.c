@@ -30,7 +30,7 @@ static void sort_pattern(const Rig *rig, const char *settings, int pattern, int 
     Instance instance;
     Trial trial;
     open_instance(&instance, rig, "sort", settings, NULL);
-    size_t width = dtype_bytes(instance.problem.dtype), count = instance.problem.items;
+    size_t width = be_dtype_bytes(instance.problem.dtype), count = instance.problem.items;
     for (size_t set = 0; set < instance.sets; set++) {
         void *buffers[BE_MAX_BUFFERS];
         instance_buffers(&instance, instance.host, set, buffers);

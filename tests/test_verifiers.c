@@ -40,7 +40,7 @@ static void plant_faults(const char *workload, const char *settings) {
     trial_open(&trial, &rig, &instance, case_of(&rig, &instance, "tuned", MODE_HOST), usual_grain);
     size_t buffer = output_of(&instance.problem),
            bytes = buffer_total_bytes(&instance.problem, buffer);
-    size_t width = dtype_bytes(instance.problem.dtype);
+    size_t width = be_dtype_bytes(instance.problem.dtype);
     char *output = trial.call.buffers[buffer], kept[8];
     Short name = short_text("%s %s", workload, settings);
 

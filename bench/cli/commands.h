@@ -12,6 +12,8 @@ bool command_info(const Options *options, Error *error);
 bool command_list(const Options *options, Error *error);
 bool command_check(const Options *options, Error *error);
 
+bool command_jobs(const Options *options, Error *error);
+
 /* Prints a folder's verdicts and warnings, and writes its report into `out`. */
 bool present_folder(const char *folder, const char *out, Format format, Error *error);
 

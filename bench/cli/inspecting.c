@@ -83,8 +83,9 @@ static bool check_build(const Options *options, const char *isa, bool first, Tab
         fprintf(stderr, "No GPU: %s. Its variants are skipped.\n", rig.no_gpu);
     for (size_t i = 0; i < count && checked; i++) {
         Tally tally = {.report = report_failure};
-        checked = check_workload(&rig, &(Job){chosen[i], options->job, NULL, options->seed},
-                                 options->quick, &tally, error);
+        checked = check_workload(
+            &rig, &(Job){.workload = chosen[i], .settings = options->job, .seed = options->seed},
+            options->quick, &tally, error);
         table_text(table, chosen[i]->name);
         table_text(table,
                    short_text("%s%s", rig.build->name, rig_has_gpu(&rig) ? " and gpu" : "").text);

@@ -42,6 +42,11 @@ static const Command commands[] = {
      "  breakeven check matmul --shape 67x65x70\n",
      TAKES_MACHINE | TAKES_JOB | TAKES_SEED | TAKES_QUICK | TAKES_FORMAT, 0, MOST_WORDS,
      command_check},
+    {"jobs", "slurm|condor [TYPE...]",
+     "write a job for each type of GPU node; what follows -- goes to run",
+     "  breakeven jobs slurm --account physics --module cuda/12.4 --submit\n"
+     "  breakeven jobs condor 'Tesla T4' --build -- --quick\n",
+     TAKES_OUT | TAKES_SCHEDULER, 1, MOST_WORDS, command_jobs},
 };
 
 static void print_overview(FILE *out) {

@@ -49,13 +49,14 @@ static bool note_request(const Options *options, const Sweeps *sweeps, Results *
         APPEND(request.text, " %s", options->words[i]);
     for (size_t i = 0; i < options->job.count; i++)
         APPEND(request.text, " %s=%s", options->job.names[i], options->job.values[i]);
-    if (options->input)
+    if (options->inputs.count)
         fprintf(stderr,
                 "The input has %zu rows of %zu numbers. A smaller batch takes its first rows, "
                 "and a larger one cycles through them.\n",
-                sweeps->input.rows, sweeps->input.columns);
+                sweeps->tables[0].rows, sweeps->tables[0].columns);
     return fact_add(results, "request", request.text, error) &&
-           fact_add(results, "input", options->input ? options->input : "", error) &&
+           fact_add(results, "input", options->inputs.count ? options->inputs.values[0] : "",
+                    error) &&
            fact_add_number(results, "seed", (double)options->seed, error);
 }
 

@@ -5,7 +5,7 @@
 
 #include <limits.h>
 
-typedef enum { SWITCH, TEXT, SETTING, COUNT, THREADS, DEVICE, SECONDS, FORMAT } FlagKind;
+typedef enum { SWITCH, TEXT, REPEATED, SETTING, COUNT, THREADS, DEVICE, SECONDS, FORMAT } FlagKind;
 
 typedef struct {
     const char *name, *value, *help;
@@ -34,8 +34,8 @@ static const Flag flags[] = {
      TAKES_JOB, SETTING, 0},
     {"layers", "LIST", "the network's widths, inputs first (784,256,128,10)", TAKES_JOB, SETTING,
      0},
-    {"input", "FILE", "the network's rows, as CSV, with the label last or headed `label`",
-     TAKES_TIMING, TEXT, AT(input)},
+    {"input", "FILE", "your own data, as .npy, CSV or IDX; give it twice for two arrays",
+     TAKES_TIMING, REPEATED, AT(inputs)},
     {"trees", "N", "tree: how many (100)", TAKES_JOB, SETTING, 0},
     {"depth", "N", "tree: their greatest depth (8)", TAKES_JOB, SETTING, 0},
     {"features", "N", "tree: the numbers in a row (32)", TAKES_JOB, SETTING, 0},
@@ -47,6 +47,19 @@ static const Flag flags[] = {
     {"fail-on-regression", "",
      "end with status 1 if the second of two runs of one machine is slower", TAKES_REGRESSION,
      SWITCH, AT(fail_on_regression)},
+    {"submit", "", "hand the jobs to the scheduler too", TAKES_SCHEDULER, SWITCH,
+     AT(scheduler.submit)},
+    {"account", "NAME", "the account to charge", TAKES_SCHEDULER, TEXT, AT(scheduler.account)},
+    {"partition", "NAME", "only the nodes of this Slurm partition", TAKES_SCHEDULER, TEXT,
+     AT(scheduler.partition)},
+    {"time", "TIME", "each job's limit: 30min", TAKES_SCHEDULER, SECONDS, AT(scheduler.time_s)},
+    {"module", "NAME", "a module to load first; give it once for each", TAKES_SCHEDULER, REPEATED,
+     AT(scheduler.modules)},
+    {"cpus", "N", "the cores to ask for", TAKES_SCHEDULER, THREADS, AT(scheduler.cpus)},
+    {"memory", "BYTES", "the memory to ask for: 16GiB", TAKES_SCHEDULER, TEXT,
+     AT(scheduler.memory)},
+    {"build", "", "build on the node, from the source", TAKES_SCHEDULER, SWITCH,
+     AT(scheduler.build)},
     {"format", "FORMAT", "table, csv or json", TAKES_FORMAT, FORMAT, AT(format)},
     {"threads", "N", "the most CPU threads to use (all that the affinity and quota allow)",
      TAKES_MACHINE, THREADS, AT(rig.threads)},
@@ -96,6 +109,13 @@ static const char *read_value(const Flag *flag, const char *text, Options *optio
             return "it is given twice";
         *(const char **)field = text;
         return NULL;
+    case REPEATED: {
+        Repeated *repeated = field;
+        if (repeated->count == MOST_REPEATS)
+            return "it is given too often";
+        repeated->values[repeated->count++] = text;
+        return NULL;
+    }
     case SETTING:
         return settings_set(&options->job, flag->name, text) ? NULL : "that is too long";
     case COUNT:
@@ -146,6 +166,7 @@ bool options_read(int count, char **arguments, const char *command, unsigned gro
                 return false;
         } else if (options->word_count < MOST_WORDS) {
             options->words[options->word_count++] = arguments[i];
+            options->words_before_dashes += !flags_ended;
         } else {
             return fail(error, EXIT_USAGE, "more than %d arguments", MOST_WORDS);
         }

@@ -17,16 +17,34 @@ enum {
     TAKES_SEED = 64,
     TAKES_TIMING = 128,
     TAKES_REGRESSION = 256,
+    TAKES_SCHEDULER = 512,
 };
 
-enum { MOST_WORDS = 1000 };
+enum { MOST_WORDS = 1000, MOST_REPEATS = 16 };
+
+/* The values of a flag that may be given several times. */
+typedef struct {
+    const char *values[MOST_REPEATS];
+    size_t count;
+} Repeated;
+
+typedef struct {
+    const char *account, *partition, *memory;
+    Repeated modules;
+    double time_s; /* 0 if not given */
+    int cpus;      /* likewise */
+    bool submit, build;
+} SchedulerChoices;
 
 typedef struct {
     const char *words[MOST_WORDS]; /* the arguments that are not flags */
     size_t word_count;
+    size_t words_before_dashes; /* all of them, if there is no -- */
     RigChoices rig;
     Settings job;
-    const char *out, *input;
+    SchedulerChoices scheduler;
+    Repeated inputs;
+    const char *out, *model, *save_output;
     Format format;
     bool quick, full, resume, fail_on_regression, help;
     double budget_s; /* 0 if not given */

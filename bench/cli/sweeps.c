@@ -1,6 +1,6 @@
 #include "sweeps.h"
 
-#include "workloads/input.h"
+#include "inputs/input.h"
 
 #include <stdlib.h>
 
@@ -13,7 +13,8 @@ static bool takes(const BeWorkload *workload, const char *name) {
 
 /* Every option must suit every workload, so that none is silently left out. */
 static bool check_fit(const BeWorkload *workload, const Options *options, Error *error) {
-    const char *unfit = options->input && !(workload->traits & BE_TAKES_INPUT) ? "input" : NULL;
+    const char *unfit =
+        options->inputs.count && !(workload->traits & BE_TAKES_INPUT) ? "input" : NULL;
     for (size_t i = 0; i < options->job.count; i++)
         unfit = takes(workload, options->job.names[i]) ? unfit : options->job.names[i];
     if (unfit)
@@ -51,7 +52,10 @@ static bool is_possible(const Sweep *sweep, Error *error) {
 
 static bool add_sweep(Sweeps *sweeps, const Options *options, const BeWorkload *workload,
                       const char *series, PaceKind kind, Error *error) {
-    Sweep sweep = {{workload, {0}, options->input ? &sweeps->input : NULL, options->seed},
+    Sweep sweep = {{.workload = workload,
+                    .input_count = options->inputs.count,
+                    .inputs = sweeps->inputs,
+                    .seed = options->seed},
                    workload->axis,
                    workload->smallest,
                    workload->largest};
@@ -79,14 +83,17 @@ bool sweeps_build(const Registry *registry, const Options *options, PaceKind kin
     static const char *const only_one[] = {"", NULL};
     const BeWorkload *chosen[MOST_WORKLOADS];
     size_t count = 0;
-    *sweeps = (Sweeps){calloc(MOST_SWEEPS, sizeof(Sweep)), 0, {0}};
+    *sweeps = (Sweeps){.sweeps = calloc(MOST_SWEEPS, sizeof(Sweep))};
     if (!sweeps->sweeps)
         return fail_memory(error);
     if (!choose_workloads(registry, options, chosen, &count, error))
         return false;
 
-    if (options->input && !input_read(options->input, &sweeps->input, error))
-        return false;
+    for (size_t i = 0; i < options->inputs.count; i++) {
+        sweeps->inputs[i] = &sweeps->tables[i];
+        if (!input_read(options->inputs.values[i], &sweeps->tables[i], error))
+            return false;
+    }
     for (size_t i = 0; i < count; i++) {
         const char *const *series =
             chosen[i]->series && kind != PACE_ONE_CASE ? chosen[i]->series : only_one;
@@ -99,5 +106,6 @@ bool sweeps_build(const Registry *registry, const Options *options, PaceKind kin
 
 void sweeps_free(Sweeps *sweeps) {
     free(sweeps->sweeps);
-    input_free(&sweeps->input);
+    for (size_t i = 0; i < MOST_REPEATS; i++)
+        input_free(&sweeps->tables[i]);
 }

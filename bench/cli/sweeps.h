@@ -10,7 +10,8 @@ enum { MOST_SWEEPS = 128 };
 typedef struct {
     Sweep *sweeps;
     size_t count;
-    BeTable input;
+    BeTable tables[MOST_REPEATS];
+    const BeTable *inputs[MOST_REPEATS];
 } Sweeps;
 
 /* The workloads that the options name, each once, or else all. The options must suit them. */

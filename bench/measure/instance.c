@@ -26,7 +26,7 @@ static bool read_request(const Job *job, BeRequest *request, Error *error) {
     const BeWorkload *workload = job->workload;
     const char *size = settings_get(&job->settings, "size");
     const char *dtype = settings_get(&job->settings, "dtype");
-    request->size = job->input ? job->input->rows : workload->usual_size;
+    request->size = job->input_count ? job->inputs[0]->rows : workload->usual_size;
     const char *wrong = size ? parse_count(size, &request->size) : NULL;
     if (wrong || request->size == 0)
         return fail(error, EXIT_USAGE, "--size %s: %s", size,
@@ -72,7 +72,9 @@ bool instance_describe(Instance *instance, const Job *job, Error *error) {
     }
     BeRequest request = {.struct_bytes = sizeof request,
                          .seed = job->seed,
-                         .input = job->input,
+                         .input_count = job->input_count,
+                         .inputs = job->inputs,
+                         .model = job->model,
                          .option_count = job->settings.count,
                          .option_names = names,
                          .option_values = values};
@@ -81,13 +83,15 @@ bool instance_describe(Instance *instance, const Job *job, Error *error) {
     BeProblem *problem = &instance->problem;
     *problem =
         (BeProblem){.struct_bytes = sizeof *problem, .items = request.size, .dtype = request.dtype};
-    APPEND(problem->params, "dtype=%s", dtype_name(request.dtype));
+
     const char *wrong = job->workload->describe(&request, problem);
     if (wrong)
         return fail(error, EXIT_USAGE, "%s", wrong);
+    BeProblem described = *problem;
+    SET_TEXT(problem->params, "dtype=%s%s", dtype_name(problem->dtype), described.params);
     if (instance_bytes(instance, BE_IN | BE_OUT) > 0x1p60)
         return fail(error, EXIT_USAGE, "that size is larger than any memory");
-    lay_out(instance, !job->input);
+    lay_out(instance, job->input_count == 0);
     return true;
 }
 

@@ -13,7 +13,9 @@ enum { POISON = 0xFF, GUARD_BYTES = 256, MOST_SETS = 256 };
 typedef struct {
     const BeWorkload *workload;
     Settings settings;
-    const BeTable *input;
+    size_t input_count;
+    const BeTable *const *inputs;
+    const struct BeModel *model;
     uint64_t seed;
 } Job;
 

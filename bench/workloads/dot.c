@@ -5,7 +5,7 @@
 
 static const char *describe(const BeRequest *request, BeProblem *problem) {
     (void)request;
-    size_t bytes = dtype_bytes(problem->dtype);
+    size_t bytes = be_dtype_bytes(problem->dtype);
     problem->work = 2.0 * (double)problem->items;
     problem->reference_bytes = sizeof(double);
     be_add_buffer(problem, BE_IN | BE_PER_ITEM, bytes);

@@ -10,10 +10,6 @@ BeDtype dtype_named(const char *name);
 /* "f32, f64" */
 Short dtype_list(unsigned dtypes);
 
-static inline size_t dtype_bytes(BeDtype dtype) {
-    return dtype & (BE_F64 | BE_U64 | BE_I64) ? 8 : 4;
-}
-
 /* For arrays of f32 or f64. */
 static inline double real_at(const void *array, BeDtype dtype, size_t i) {
     return dtype == BE_F64 ? ((const double *)array)[i] : ((const float *)array)[i];

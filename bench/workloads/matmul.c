@@ -13,7 +13,7 @@ static const char *describe(const BeRequest *request, BeProblem *problem) {
     const char *wrong = text ? parse_counts(text, "xX,", edges, 3, &found) : NULL;
     if (wrong || found != 3)
         return refuse("--shape %s: %s", text, wrong ? wrong : "expected MxNxK, such as 64x1000x32");
-    size_t m = edges[0], n = edges[1], k = edges[2], bytes = dtype_bytes(problem->dtype);
+    size_t m = edges[0], n = edges[1], k = edges[2], bytes = be_dtype_bytes(problem->dtype);
     if ((double)n * (double)k > 0x1p56)
         return "the matrices are larger than any memory";
     if (text)

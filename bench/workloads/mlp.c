@@ -38,11 +38,13 @@ static const char *read_layers(const BeRequest *request, MlpShape *shape, BeProb
 }
 
 static double input_at(const Network *network, size_t row, size_t i) {
-    return network->input->values[row * network->input->columns + i + (i >= network->label_column)];
+    return be_number_at(network->input->values, network->input->dtype,
+                        row * network->input->columns + i + (i >= network->label_column));
 }
 
 static double label_at(const Network *network, size_t row) {
-    return network->input->values[row * network->input->columns + network->label_column];
+    return be_number_at(network->input->values, network->input->dtype,
+                        row * network->input->columns + network->label_column);
 }
 
 static const char *check_input(Network *network) {
@@ -75,7 +77,8 @@ static const char *check_input(Network *network) {
 }
 
 static const char *describe(const BeRequest *request, BeProblem *problem, bool train) {
-    Network network = {.shape.train = train, .input = request->input};
+    Network network = {.shape.train = train,
+                       .input = request->input_count ? request->inputs[0] : NULL};
     const MlpShape *shape = &network.shape;
     const char *wrong = read_layers(request, &network.shape, problem);
     if (!wrong && network.input)

@@ -8,7 +8,7 @@ static const char *const orders[] = {"random",        "sorted",     "reversed",
 enum { UNIQUE_KEYS = 16, ONE_ASTRAY_IN = 100 };
 
 static const char *describe(const BeRequest *request, BeProblem *problem) {
-    size_t order = 0, bytes = dtype_bytes(problem->dtype);
+    size_t order = 0, bytes = be_dtype_bytes(problem->dtype);
     const char *wrong = choice_option(request, "order", orders, &order);
     if (wrong)
         return wrong;
@@ -39,7 +39,7 @@ static void generate(const BeProblem *problem, size_t buffer, void *data, uint64
         uint64_t key = rank_of(*(const Order *)problem->shape, i, problem->items, seed) ^ sign;
         if (dtype & (BE_F32 | BE_F64))
             set_real(data, dtype, i, (double)(int64_t)key * 0x1p-63);
-        else if (dtype_bytes(dtype) == 4)
+        else if (be_dtype_bytes(dtype) == 4)
             ((uint32_t *)data)[i] = (uint32_t)(key >> 32);
         else
             ((uint64_t *)data)[i] = key;
@@ -50,7 +50,7 @@ static void generate(const BeProblem *problem, size_t buffer, void *data, uint64
 static uint64_t bits_at(const void *keys, BeDtype dtype, size_t i) {
     uint32_t narrow = 0;
     uint64_t wide = 0;
-    if (dtype_bytes(dtype) == 4)
+    if (be_dtype_bytes(dtype) == 4)
         memcpy(&narrow, (const char *)keys + 4 * i, 4);
     else
         memcpy(&wide, (const char *)keys + 8 * i, 8);

@@ -110,8 +110,8 @@ bool input_read(const char *path, BeTable *table, Error *error) {
         return false;
     bool read = read_rows(&reader, error);
     csv_close(&reader.csv);
-    *table = (BeTable){sizeof *table, path,         reader.rows,        reader.columns,
-                       reader.values, reader.lines, reader.label_column};
+    *table = (BeTable){sizeof *table, path,          reader.rows,  reader.columns,
+                       BE_F64,        reader.values, reader.lines, reader.label_column};
     if (!read)
         input_free(table);
     return read;

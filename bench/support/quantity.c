@@ -72,6 +72,34 @@ const char *parse_seconds(const char *text, double *seconds) {
                : "expected a time such as 90s, 40ms or 2min";
 }
 
+const char *parse_bytes(const char *text, double *bytes) {
+    static const Unit units[] = {{"", 1},        {"B", 1},        {"k", 1e3},     {"kB", 1e3},
+                                 {"M", 1e6},     {"MB", 1e6},     {"G", 1e9},     {"GB", 1e9},
+                                 {"T", 1e12},    {"TB", 1e12},    {"Ki", 0x1p10}, {"KiB", 0x1p10},
+                                 {"Mi", 0x1p20}, {"MiB", 0x1p20}, {"Gi", 0x1p30}, {"GiB", 0x1p30},
+                                 {"Ti", 0x1p40}, {"TiB", 0x1p40}};
+    return parse_with_unit(text, units, COUNT_OF(units), bytes) && *bytes <= 0x1p60
+               ? NULL
+               : "expected bytes such as 4096, 32MiB or 1.5GB";
+}
+
+const char *parse_amount(const char *text, double *amount) {
+    static const Unit units[] = {{"", 1},        {"k", 1e3},     {"M", 1e6},     {"G", 1e9},
+                                 {"T", 1e12},    {"Ki", 0x1p10}, {"Mi", 0x1p20}, {"Gi", 0x1p30},
+                                 {"flop", 1},    {"kflop", 1e3}, {"Mflop", 1e6}, {"Gflop", 1e9},
+                                 {"Tflop", 1e12}};
+    return parse_with_unit(text, units, COUNT_OF(units), amount) && *amount <= 1e30
+               ? NULL
+               : "expected an amount such as 5e7 or 2.5G";
+}
+
+const char *parse_share(const char *text, double *share) {
+    static const Unit units[] = {{"", 1}, {"%", 0.01}};
+    return parse_with_unit(text, units, COUNT_OF(units), share) && *share <= 1
+               ? NULL
+               : "expected a share up to 100%, such as 30% or 0.3";
+}
+
 const char *parse_counts(const char *text, const char *separators, size_t *counts, size_t most,
                          size_t *found) {
     for (*found = 0;; text++) {

@@ -8,6 +8,12 @@
 const char *parse_count(const char *text, size_t *count);
 /* 90, 90s, 40ms, 2min, 1.5h. */
 const char *parse_seconds(const char *text, double *seconds);
+/* From 0 to 2^60: 4096, 32MiB, 1.5GB, 16G (decimal). */
+const char *parse_bytes(const char *text, double *bytes);
+/* Any amount from 0 to 1e30: 5e7, 2.5G, 3 TFLOP. */
+const char *parse_amount(const char *text, double *amount);
+/* From 0 to 1: 30% or 0.3. */
+const char *parse_share(const char *text, double *share);
 /* At most `most` counts, each at least 1, with one of `separators` between them. */
 const char *parse_counts(const char *text, const char *separators, size_t *counts, size_t most,
                          size_t *found);

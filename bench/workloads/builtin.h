@@ -2,6 +2,7 @@
 #ifndef WORKLOADS_BUILTIN_H
 #define WORKLOADS_BUILTIN_H
 
+#include "columns.h"
 #include "dtype.h"
 #include "shapes.h"
 #include "support/quantity.h"

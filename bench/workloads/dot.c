@@ -5,12 +5,11 @@
 
 static const char *describe(const BeRequest *request, BeProblem *problem) {
     (void)request;
-    size_t bytes = be_dtype_bytes(problem->dtype);
     problem->work = 2.0 * (double)problem->items;
     problem->reference_bytes = sizeof(double);
-    be_add_buffer(problem, BE_IN | BE_PER_ITEM, bytes);
-    be_add_buffer(problem, BE_IN | BE_PER_ITEM, bytes);
-    be_add_buffer(problem, BE_OUT, bytes);
+    be_add_array(problem, BE_IN | BE_PER_ITEM, problem->dtype, 1);
+    be_add_array(problem, BE_IN | BE_PER_ITEM, problem->dtype, 1);
+    be_add_array(problem, BE_OUT, problem->dtype, 1);
     return NULL;
 }
 

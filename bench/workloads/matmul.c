@@ -13,7 +13,7 @@ static const char *describe(const BeRequest *request, BeProblem *problem) {
     const char *wrong = text ? parse_counts(text, "xX,", edges, 3, &found) : NULL;
     if (wrong || found != 3)
         return refuse("--shape %s: %s", text, wrong ? wrong : "expected MxNxK, such as 64x1000x32");
-    size_t m = edges[0], n = edges[1], k = edges[2], bytes = be_dtype_bytes(problem->dtype);
+    size_t m = edges[0], n = edges[1], k = edges[2];
     if ((double)n * (double)k > 0x1p56)
         return "the matrices are larger than any memory";
     if (text)
@@ -21,9 +21,10 @@ static const char *describe(const BeRequest *request, BeProblem *problem) {
     problem->items = m;
     problem->work = 2.0 * (double)m * (double)n * (double)k;
     problem->reference_bytes = m * sizeof(ExpectedRow) + n * sizeof(double);
-    be_add_buffer(problem, BE_IN | BE_PER_ITEM, k * bytes);
-    be_add_buffer(problem, BE_IN | BE_MODEL, k * n * bytes);
-    be_add_buffer(problem, BE_OUT | BE_PER_ITEM, n * bytes);
+    be_add_array(problem, BE_IN | BE_PER_ITEM, problem->dtype, k);
+    be_add_array(problem, BE_IN | BE_MODEL, problem->dtype, k * n);
+    be_add_array(problem, BE_OUT | BE_PER_ITEM, problem->dtype, n);
+    problem->result_columns = n;
     return keep_shape(problem, &(MatmulShape){n, k}, sizeof(MatmulShape));
 }
 

@@ -86,14 +86,14 @@ static const char *describe(const BeRequest *request, BeProblem *problem, bool t
     if (wrong)
         return wrong;
     problem->reference_bytes = mlp_reference_bytes(shape, problem->items);
-    be_add_buffer(problem, BE_IN | BE_PER_ITEM, shape->layers[0].inputs * sizeof(float));
-    be_add_buffer(problem, BE_IN | BE_MODEL, shape->parameters * sizeof(float));
+    be_add_array(problem, BE_IN | BE_PER_ITEM, BE_F32, shape->layers[0].inputs);
+    be_add_array(problem, BE_IN | BE_MODEL, BE_F32, shape->parameters);
     if (train) {
-        be_add_buffer(problem, BE_OUT | BE_MODEL, (shape->parameters + 1) * sizeof(float));
-        be_add_buffer(problem, BE_IN | BE_PER_ITEM, sizeof(int32_t));
+        be_add_array(problem, BE_OUT | BE_MODEL, BE_F32, shape->parameters + 1);
+        be_add_array(problem, BE_IN | BE_PER_ITEM, BE_I32, 1);
     } else {
-        be_add_buffer(problem, BE_OUT | BE_PER_ITEM,
-                      shape->layers[shape->layer_count - 1].outputs * sizeof(float));
+        problem->result_columns = shape->layers[shape->layer_count - 1].outputs;
+        be_add_array(problem, BE_OUT | BE_PER_ITEM, BE_F32, problem->result_columns);
     }
     return keep_shape(problem, &network, sizeof network);
 }

@@ -8,15 +8,15 @@ static const char *const orders[] = {"random",        "sorted",     "reversed",
 enum { UNIQUE_KEYS = 16, ONE_ASTRAY_IN = 100 };
 
 static const char *describe(const BeRequest *request, BeProblem *problem) {
-    size_t order = 0, bytes = be_dtype_bytes(problem->dtype);
+    size_t order = 0;
     const char *wrong = choice_option(request, "order", orders, &order);
     if (wrong)
         return wrong;
     APPEND(problem->params, " order=%s", orders[order]);
     problem->work = (double)problem->items;
     problem->reference_bytes = sizeof(uint64_t);
-    be_add_buffer(problem, BE_IN | BE_PER_ITEM, bytes);
-    be_add_buffer(problem, BE_OUT | BE_PER_ITEM, bytes);
+    be_add_array(problem, BE_IN | BE_PER_ITEM, problem->dtype, 1);
+    be_add_array(problem, BE_OUT | BE_PER_ITEM, problem->dtype, 1);
     return keep_shape(problem, &(Order){(Order)order}, sizeof(Order));
 }
 

@@ -1,0 +1,103 @@
+#include "columns.h"
+
+#include "builtin.h"
+
+Columns all_columns(const BeTable *table) {
+    return columns_without(table, SIZE_MAX);
+}
+
+Columns one_column(const BeTable *table, size_t column) {
+    return (Columns){table, column, 1, SIZE_MAX};
+}
+
+Columns columns_without(const BeTable *table, size_t column) {
+    return (Columns){table, 0, table->columns - (column < table->columns), column};
+}
+
+/* Where a value lies in the table's array. */
+static size_t index_of(Columns columns, size_t row, size_t column) {
+    column += columns.first;
+    return row * columns.table->columns + column + (column >= columns.skipped);
+}
+
+static size_t used_of(Columns columns, size_t count) {
+    return count < columns_count(columns) ? count : columns_count(columns);
+}
+
+const char *refuse_value(Columns columns, size_t i, const char *what) {
+    const BeTable *table = columns.table;
+    size_t row = i / columns.width, column = index_of(columns, 0, i % columns.width);
+    return refuse("%s, %s %zu%s: %s", table->name, table->lines ? "line" : "row",
+                  table->lines ? table->lines[row] : row + 1,
+                  table->columns > 1 ? short_text(", column %zu", column + 1).text : "", what);
+}
+
+static bool holds(BeDtype dtype, const BeTable *table, size_t index) {
+    double value = be_number_at(table->values, table->dtype, index);
+    if (dtype == table->dtype || dtype == BE_F64)
+        return true;
+    if (dtype & (BE_F32 | BE_TF32)) /* from here on, a value rounds to infinity */
+        return !isfinite(value) || fabs(value) < 0x1.ffffffp127;
+    if (table->dtype == BE_U64 && dtype == BE_I64) /* f64 is too coarse to tell */
+        return ((const uint64_t *)table->values)[index] <= INT64_MAX;
+    double span = be_dtype_bytes(dtype) == 4 ? 0x1p32 : 0x1p64;
+    double least = dtype & (BE_I32 | BE_I64) ? -span / 2 : 0;
+    return value >= least && value < least + span && value == floor(value);
+}
+
+static const char *refuse_unfit(Columns columns, size_t i, double value, BeDtype dtype,
+                                Allowed allowed) {
+    if (isfinite(value))
+        return refuse_value(columns, i,
+                            short_text("%s cannot hold %.15g", dtype_name(dtype), value).text);
+    const char *fault = isnan(value) ? "missing or NaN" : "infinite";
+    Short what =
+        allowed == FINITE_VALUES
+            ? short_text("the value is %s, so no answer could be checked", fault)
+            : short_text("the value is %s, which %s cannot hold", fault, dtype_name(dtype));
+    return refuse_value(columns, i, what.text);
+}
+
+const char *columns_check(Columns columns, size_t count, BeDtype dtype, Allowed allowed) {
+    const BeTable *table = columns.table;
+    bool may_be_infinite = allowed == FINITE_VALUES && table->dtype & (BE_F32 | BE_F64);
+    if (!may_be_infinite && (dtype == table->dtype || dtype == BE_F64))
+        return NULL;
+    size_t used = used_of(columns, count);
+    for (size_t row = 0, i = 0; i < used; row++) {
+        for (size_t column = 0; column < columns.width && i < used; column++, i++) {
+            size_t index = index_of(columns, row, column);
+            double value = be_number_at(table->values, table->dtype, index);
+            if ((may_be_infinite && !isfinite(value)) || !holds(dtype, table, index))
+                return refuse_unfit(columns, i, value, dtype, allowed);
+        }
+    }
+    return NULL;
+}
+
+static void convert(const BeTable *table, size_t index, BeDtype dtype, void *data, size_t i) {
+    double value = be_number_at(table->values, table->dtype, index);
+    bool wide_integers = table->dtype & (BE_U64 | BE_I64) && dtype & (BE_U64 | BE_I64);
+    size_t bytes = be_dtype_bytes(dtype);
+    if (dtype == table->dtype || wide_integers)
+        memcpy((char *)data + i * bytes, (const char *)table->values + index * bytes, bytes);
+    else if (dtype & (BE_F32 | BE_F64 | BE_TF32))
+        set_real(data, dtype, i, value);
+    else if (bytes == 4)
+        ((uint32_t *)data)[i] = (uint32_t)(int64_t)value;
+    else
+        ((uint64_t *)data)[i] = value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value;
+}
+
+void columns_copy(Columns columns, size_t count, BeDtype dtype, void *data) {
+    size_t used = used_of(columns, count), bytes = be_dtype_bytes(dtype);
+    if (dtype == columns.table->dtype && columns.width == columns.table->columns)
+        memcpy(data, columns.table->values, used * bytes);
+    else
+        for (size_t row = 0, i = 0; i < used; row++)
+            for (size_t column = 0; column < columns.width && i < used; column++, i++)
+                convert(columns.table, index_of(columns, row, column), dtype, data, i);
+    for (; used > 0 && used < count; used *= 2)
+        memcpy((char *)data + used * bytes, data,
+               (count - used < used ? count - used : used) * bytes);
+}

@@ -5,9 +5,17 @@
 
 #include "builder.h"
 
+#include <string.h>
+
+static inline bool opens_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
 /* Picks the reader by the content, or says what the file is instead. */
 bool model_parse(const char *content, size_t bytes, Model *model, Error *error);
 
+bool xgboost_read_json(const char *text, Model *model, Error *error);
+bool xgboost_read_ubjson(const char *content, size_t bytes, Model *model, Error *error);
 bool lightgbm_read(const char *text, Model *model, Error *error);
 
 #endif

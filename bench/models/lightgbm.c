@@ -26,10 +26,6 @@ typedef struct {
     bool *set_is_taken;                                         /* [set_count] */
 } Tree;
 
-static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 static bool ends_line(char c) {
     return c == '\n' || c == '\r' || c == '\0';
 }
@@ -48,7 +44,7 @@ static const char *skip_blanks(const char *text) {
 /* From a line up to the next tree, or to the end of all of them. */
 static Block block_at(const char *start) {
     const char *end = next_line(start);
-    while (*end && !starts_with(end, "Tree=") && !starts_with(end, "end of trees"))
+    while (*end && !opens_with(end, "Tree=") && !opens_with(end, "end of trees"))
         end = next_line(end);
     return (Block){start, end};
 }
@@ -56,7 +52,7 @@ static Block block_at(const char *start) {
 /* What follows `key=`, or NULL. */
 static const char *find_values(Block block, const char *key) {
     for (const char *line = block.start; line < block.end; line = next_line(line))
-        if (starts_with(line, key) && line[strlen(key)] == '=')
+        if (opens_with(line, key) && line[strlen(key)] == '=')
             return line + strlen(key) + 1;
     return NULL;
 }
@@ -266,7 +262,8 @@ bool lightgbm_read(const char *text, Model *model, Error *error) {
         return refuse(error, "the file is cut short before its first tree");
     if (!read_header(header, model, error))
         return false;
-    for (Block block = header; starts_with(block.end, "Tree=");) {
+    Block block = header;
+    while (opens_with(block.end, "Tree=")) {
         const size_t number = model->tree_count;
         block = block_at(block.end);
         if (!*block.end)
@@ -275,5 +272,7 @@ bool lightgbm_read(const char *text, Model *model, Error *error) {
         if (!read_tree(block, model, error))
             return fail_within(error, "tree %zu", number);
     }
+    if (strstr(block.end, "\nparameters:") && !strstr(block.end, "\nend of parameters"))
+        return refuse(error, "the file is cut short in its parameters");
     return check_tree_count(header, model, error);
 }

@@ -1,0 +1,144 @@
+/* All of an XGBoost model but its trees: the booster, the shape and the base margins. */
+#include "xgboost.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* How base_score, which is on the scale of the predictions, becomes a margin. */
+typedef enum { LINK_NONE, LINK_LOGIT, LINK_LOG } Link;
+
+static const struct {
+    const char *name;
+    Link link;
+} objectives[] = {
+    {"binary:logistic", LINK_LOGIT},  {"reg:logistic", LINK_LOGIT},
+    {"count:poisson", LINK_LOG},      {"reg:gamma", LINK_LOG},
+    {"reg:tweedie", LINK_LOG},        {"survival:cox", LINK_LOG},
+    {"survival:aft", LINK_LOG},       {"reg:squarederror", LINK_NONE},
+    {"reg:linear", LINK_NONE},        {"reg:squaredlogerror", LINK_NONE},
+    {"reg:absoluteerror", LINK_NONE}, {"reg:pseudohubererror", LINK_NONE},
+    {"reg:quantileerror", LINK_NONE}, {"binary:logitraw", LINK_NONE},
+    {"binary:hinge", LINK_NONE},      {"rank:pairwise", LINK_NONE},
+    {"rank:ndcg", LINK_NONE},         {"rank:map", LINK_NONE},
+    {"multi:softmax", LINK_NONE},     {"multi:softprob", LINK_NONE},
+};
+
+static bool find_link(Value learner, Link *link, Error *error) {
+    const Short name = value_text(learner, "objective.name");
+    for (size_t i = 0; i < COUNT_OF(objectives); i++)
+        if (same(name.text, objectives[i].name)) {
+            *link = objectives[i].link;
+            return true;
+        }
+    return refuse(error, "the objective \"%s\" is not supported: its base margin is unknown",
+                  name.text);
+}
+
+/* In f32 and in XGBoost's order, since the rounding shows when the score is close to 1. */
+static float margin_of(float score, Link link) {
+    return link == LINK_LOGIT ? -logf(1 / score - 1) : link == LINK_LOG ? logf(score) : score;
+}
+
+/* "0.5" for all outputs, or "[0.1,0.9]" with one each. */
+static bool parse_bases(const char *text, Link link, Model *model, Error *error) {
+    const bool listed = *text == '[';
+    size_t count = 0;
+    char *end = NULL;
+    for (text += listed; count == 0 || *end == ','; text = end + 1, count++) {
+        const float score = strtof(text, &end), margin = margin_of(score, link);
+        if (end == text)
+            return refuse(error, "base_score is not a number or a list of numbers");
+        if (!isfinite(margin))
+            return refuse(error, "base_score %g gives no finite margin", score);
+        if (count < model->outputs)
+            model->bases[count] = margin;
+    }
+    if (!same(end, listed ? "]" : ""))
+        return refuse(error, "base_score is not a number or a list of numbers");
+    if (count != 1 && count != model->outputs)
+        return refuse(error, "base_score has %zu values for %zu outputs", count, model->outputs);
+    for (; count < model->outputs; count++)
+        model->bases[count] = model->bases[0];
+    return true;
+}
+
+static bool read_bases(Value parameters, Link link, Model *model, Error *error) {
+    const Value score = value_at(parameters, "base_score");
+    const char *text = NULL;
+    size_t bytes = 0;
+    if (!score.at || !score.syntax->text(score, &text, &bytes))
+        return refuse(error, "base_score is missing, or is not in quotes");
+    char *copy = strndup(text, bytes);
+    const bool parsed = copy ? parse_bases(copy, link, model, error) : fail_memory(error);
+    free(copy);
+    return parsed;
+}
+
+static bool read_shape(Value learner, Model *model, Error *error) {
+    const Value parameters = value_at(learner, "learner_model_param");
+    if (!value_at(parameters, "num_feature").at)
+        return refuse(error, "learner_model_param.num_feature is missing");
+    double features = 0, classes = 0, targets = 1;
+    Link link = LINK_NONE;
+    return value_parameter(parameters, "num_feature", &features, error) &&
+           value_parameter(parameters, "num_class", &classes, error) &&
+           value_parameter(parameters, "num_target", &targets, error) &&
+           builder_start(model, features, is_index(classes, 2) ? targets : classes, error) &&
+           find_link(learner, &link, error) && read_bases(parameters, link, model, error);
+}
+
+/* Dart used to wrap a whole tree booster. */
+static Value find_forest(Value root) {
+    const Value booster = value_at(root, "learner.gradient_booster");
+    const Value forest = value_at(booster, "model");
+    return forest.at ? forest : value_at(booster, "gbtree.model");
+}
+
+Value xgboost_trees(Value root) {
+    return value_at(find_forest(root), "trees");
+}
+
+static bool check_kind(Value root, Error *error) {
+    const Value learner = value_at(root, "learner");
+    const Short name = value_text(learner, "gradient_booster.name");
+    if (!learner.at)
+        return refuse(error, "this is not an XGBoost model: it has no \"learner\"");
+    if (same(name.text, "gblinear"))
+        return refuse(error, "gblinear models are not supported: they are linear, with no trees");
+    if (!xgboost_trees(root).at && value_at(learner, "learner_train_param").at)
+        return refuse(error, "this is XGBoost's configuration, from save_config(), with no trees; "
+                             "save the model with save_model(\"model.json\")");
+    if (!same(name.text, "gbtree") && !same(name.text, "dart"))
+        return refuse(error, "the booster \"%s\" is not supported; gbtree and dart are", name.text);
+    size_t length = 0;
+    const Value trees = xgboost_trees(root);
+    return (trees.at && trees.syntax->length(trees, &length)) ||
+           refuse(error, "the list of trees is missing");
+}
+
+static bool read_weights(Value root, size_t tree_count, Numbers *weights, Error *error) {
+    const Value booster = value_at(root, "learner.gradient_booster");
+    const Value holder = value_at(booster, "weight_drop").at ? booster : find_forest(root);
+    if (!value_at(holder, "weight_drop").at && !same(value_text(booster, "name").text, "dart"))
+        return true;
+    return value_counted(holder, "weight_drop", tree_count, weights, error);
+}
+
+bool xgboost_open(Value root, size_t tree_count, Model *model, Booster *booster, Error *error) {
+    *booster = (Booster){.model = model};
+    model->rounds_to_f32 = model->negative_is_no_category = true;
+    const Value forest = find_forest(root);
+    double claimed = (double)tree_count;
+    if (!check_kind(root, error) || !read_shape(value_at(root, "learner"), model, error) ||
+        !value_parameter(forest, "gbtree_model_param.num_trees", &claimed, error))
+        return false;
+    if (claimed != (double)tree_count)
+        return refuse(error, "num_trees is %.15g, and the file has %zu", claimed, tree_count);
+    return value_counted(forest, "tree_info", tree_count, &booster->outputs, error) &&
+           read_weights(root, tree_count, &booster->weights, error);
+}
+
+void xgboost_close(Booster *booster) {
+    free(booster->outputs.values);
+    free(booster->weights.values);
+}

@@ -1,5 +1,183 @@
+/* The command that writes and submits job files: jobs. */
 #include "commands.h"
 
+#include "jobs/jobs.h"
+#include "jobs/names.h"
+#include "support/quantity.h"
+#include "sweeps.h"
+
+#include <errno.h>
+#include <math.h>
+#include <unistd.h>
+
+enum {
+    RUN_TAKES = TAKES_MACHINE | TAKES_JOB | TAKES_TIMING | TAKES_SEED | TAKES_OUT | TAKES_FORMAT |
+                TAKES_QUICK | TAKES_FULL
+};
+
+/* Slurm's warning comes up to two minutes before the limit. */
+static const double least_time_s = 180, most_time_s = 365 * 86400, spare_s = 600, build_s = 1800;
+static const double least_memory_bytes = 0x1p28, most_memory_bytes = 0x1p46;
+
+static PaceKind pace_kind(const Options *run) {
+    return run->quick ? PACE_QUICK : run->full ? PACE_FULL : PACE_USUAL;
+}
+
+/* The node's BLAS and instruction set need not be this machine's. */
+static bool check_request(const Options *run, Error *error) {
+    RigChoices choices = run->rig;
+    choices.blas = "none";
+    choices.isa = NULL;
+    size_t count = 0, found = 0;
+    const CpuBuild *builds = cpu_builds(&count);
+    while (run->rig.isa && found < count && !same(builds[found].name, run->rig.isa))
+        found++;
+    if (found == count)
+        return fail(error, EXIT_USAGE, "--isa %.80s: there is none of that name", run->rig.isa);
+    Rig rig;
+    Sweeps sweeps = {0};
+    bool possible = rig_open_cpu(&rig, &choices, error) &&
+                    sweeps_build(&rig.registry, run, pace_kind(run), &sweeps, error);
+    sweeps_free(&sweeps);
+    rig_close(&rig);
+    return possible;
+}
+
+/* The options' values point into the words that they were read from. */
+static const char *file_in(const char *word, const Options *run) {
+    const char *equals = strchr(word, '='), *value = *word == '-' && equals ? equals + 1 : word;
+    for (size_t i = 0; i < run->inputs.count; i++)
+        if (run->inputs.values[i] == value)
+            return value;
+    return run->model == value ? value : NULL;
+}
+
+static bool read_run(const Options *options, Options *run, RunArgument *arguments, Error *error) {
+    const char *const *words = options->words + options->words_before_dashes;
+    size_t count = options->word_count - options->words_before_dashes;
+    if (!options_read((int)count, (char **)words, "run", RUN_TAKES, run, error))
+        return false;
+    if (run->out)
+        return fail(error, EXIT_USAGE,
+                    "each job has its own --out; give the jobs' folder before --");
+    if (run->rig.cpu_only || run->help)
+        return fail(error, EXIT_USAGE, "with --%s, a job would not use its GPU",
+                    run->help ? "help" : "cpu-only");
+    for (size_t i = 0; i < count; i++)
+        arguments[i] = (RunArgument){words[i], file_in(words[i], run)};
+    return check_request(run, error);
+}
+
+static bool read_resources(const SchedulerChoices *choices, const Options *run, Batch *batch,
+                           Error *error) {
+    double run_s = run->budget_s > 0 ? run->budget_s : pace_of(pace_kind(run), true).budget_s;
+    batch->usual_time_s = fmin(most_time_s, 1.5 * run_s + spare_s + (choices->build ? build_s : 0));
+    batch->usual_memory_bytes = run->full ? 0x1p35 : 0x1p34;
+    batch->cpus = choices->cpus ? choices->cpus : run->rig.threads;
+    batch->time_s = choices->time_s;
+    if (run->rig.threads > batch->cpus)
+        return fail(error, EXIT_USAGE, "--threads %d is more than --cpus %d", run->rig.threads,
+                    batch->cpus);
+    if (batch->time_s > 0 && (batch->time_s < least_time_s || batch->time_s > most_time_s))
+        return fail(error, EXIT_USAGE,
+                    "--time is %g seconds; expected three minutes to a year, as in 30min or 2h",
+                    batch->time_s);
+    if (!choices->memory)
+        return true;
+    const char *wrong = parse_bytes(choices->memory, &batch->memory_bytes);
+    if (!wrong &&
+        (batch->memory_bytes < least_memory_bytes || batch->memory_bytes > most_memory_bytes))
+        wrong = "expected 256MiB to 64TiB, with the unit";
+    return !wrong || fail(error, EXIT_USAGE, "--memory %.80s: %s", choices->memory, wrong);
+}
+
+static bool check_names(const Batch *batch, Error *error) {
+    for (size_t i = 0; i < batch->module_count; i++)
+        if (!name_check("module", batch->modules[i], "-.+/:@", error))
+            return false;
+    return !batch->account || name_check("account", batch->account, "-.+@", error);
+}
+
+static bool is_source(const char *folder) {
+    return path_exists(path_join(folder, "CMakeLists.txt").text) &&
+           path_exists(path_join(folder, "bench/breakeven.h").text);
+}
+
+static bool find_paths(const char *out, Batch *batch, Error *error) {
+    if (!getcwd(batch->here.text, sizeof batch->here.text) ||
+        readlink("/proc/self/exe", batch->program.text, sizeof batch->program.text - 1) < 0)
+        return fail(error, EXIT_FAILED, "cannot find this folder or program: %s", strerror(errno));
+    batch->folder = *out == '/' ? path_join("/", out + 1) : path_join(batch->here.text, out);
+    for (size_t end = strlen(batch->folder.text); end > 1 && batch->folder.text[end - 1] == '/';)
+        batch->folder.text[--end] = '\0';
+    Path built_from = path_of_resource("");
+    batch->source = is_source(built_from.text) ? built_from : batch->here;
+    return !batch->build || is_source(batch->source.text) ||
+           fail(error, EXIT_USAGE,
+                "--build needs the source, and this copy has none; run it in a checkout");
+}
+
+static void print_jobs(const Batch *batch, const Scheduler *scheduler, const char *out) {
+    for (const BatchJob *job = batch->jobs; job < batch->jobs + batch->job_count; job++) {
+        text_print(stdout, path_join(out, job->name.text).text);
+        printf(".%s: %s, %d %s, %s%s%s\n", scheduler->ending, job->label.text, job->cpus,
+               job->cpus == 1 ? "core" : "cores", format_bytes(job->memory_bytes).text,
+               job->partition.text[0] ? ", partition " : "", job->partition.text);
+    }
+}
+
+/* `rest` is for the shell to expand. */
+static void print_step(const char *command, const char *out, const char *rest) {
+    printf("  %s %s", command, *out == '-' ? "./" : "");
+    name_print_for_shell(stdout, out);
+    printf("%s%s\n", out[strlen(out) - 1] == '/' ? "" : "/", rest);
+}
+
+static void print_next_steps(const Batch *batch, const Scheduler *scheduler, const char *out,
+                             bool submitted) {
+    if (!submitted) {
+        puts("\nTo submit, add --submit, or run:");
+        for (const BatchJob *job = batch->jobs; job < batch->jobs + batch->job_count; job++)
+            print_step(scheduler->submitter, out,
+                       short_text("%s.%s", job->name.text, scheduler->ending).text);
+    }
+    puts(batch->job_count > 1 ? "\nWhen the jobs have ended:" : "\nWhen the job has ended:");
+    print_step(batch->job_count > 1 ? "breakeven compare" : "breakeven report", out, "results/*");
+}
+
+static bool carry_out(Batch *batch, const Scheduler *scheduler, const Options *options,
+                      Error *error) {
+    const char *out = options->out ? options->out : "jobs";
+    if (!check_names(batch, error) || !find_paths(out, batch, error) ||
+        !scheduler->plan(batch, error) || !batch_write(batch, scheduler, error))
+        return false;
+    print_jobs(batch, scheduler, out);
+    size_t submitted = 0;
+    bool done = !options->scheduler.submit || batch_submit(batch, scheduler, &submitted, error);
+    if (done || submitted > 0)
+        print_next_steps(batch, scheduler, out, submitted > 0);
+    return done;
+}
+
 bool command_jobs(const Options *options, Error *error) {
-    return fail(error, EXIT_USAGE, "jobs %.40s is not available yet", options->words[0]);
+    const char *name = options->words_before_dashes > 0 ? options->words[0] : "";
+    const Scheduler *scheduler = same(name, "slurm") ? &slurm_scheduler : &condor_scheduler;
+    if (!same(name, scheduler->name))
+        return fail(error, EXIT_USAGE, "jobs expects slurm or condor, not '%.80s'", name);
+    const SchedulerChoices *choices = &options->scheduler;
+    RunArgument arguments[MOST_WORDS];
+    Options run;
+    Batch batch = {.types = options->words + 1,
+                   .type_count = options->words_before_dashes - 1,
+                   .modules = choices->modules.values,
+                   .module_count = choices->modules.count,
+                   .arguments = arguments,
+                   .argument_count = options->word_count - options->words_before_dashes,
+                   .account = choices->account,
+                   .partition = choices->partition,
+                   .build = choices->build};
+    if (!read_run(options, &run, arguments, error))
+        return fail_within(error, "after --");
+    return read_resources(choices, &run, &batch, error) &&
+           carry_out(&batch, scheduler, options, error);
 }

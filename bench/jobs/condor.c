@@ -1,0 +1,142 @@
+/* An HTCondor job starts in an empty folder: all that it needs travels with it, and its results
+ * travel back. */
+#include "jobs.h"
+
+#include "names.h"
+#include "script.h"
+
+#include <math.h>
+
+#define WRAPPER "breakeven-job.sh"
+
+/* A $ begins a macro, and a comma ends an item of a list. */
+static const char misread[] = "$,\"\\";
+
+static const char *const source_parts[] = {
+    "CMakeLists.txt", "README.md", "bench",    "cmake",   "cpu",
+    "data",           "docs",      "examples", "kernels", "plots"};
+
+/* The files that travel, by index. One that the batch does not need is empty. */
+static size_t cargo_count(const Batch *batch) {
+    return 1 + COUNT_OF(source_parts) + batch->argument_count;
+}
+
+static Path cargo_at(const Batch *batch, size_t index) {
+    Path path = {""};
+    if (index == 0)
+        return batch->build ? path : batch->program;
+    if (index <= COUNT_OF(source_parts)) {
+        Path part = path_join(batch->source.text, source_parts[index - 1]);
+        return batch->build && path_exists(part.text) ? part : path;
+    }
+    const char *file = batch->arguments[index - 1 - COUNT_OF(source_parts)].file;
+    if (file && *file != '/')
+        return path_join(batch->here.text, file);
+    APPEND(path.text, "%s", file ? file : "");
+    return path;
+}
+
+/* The first that has the same name on the node. */
+static size_t first_namesake(const Batch *batch, const Path *path) {
+    size_t index = 0;
+    while (!same(basename(cargo_at(batch, index).text), basename(path->text)))
+        index++;
+    return index;
+}
+
+static bool check_cargo(const Batch *batch, Error *error) {
+    for (size_t i = 0; i < cargo_count(batch); i++) {
+        Path path = cargo_at(batch, i), other = cargo_at(batch, first_namesake(batch, &path));
+        if (!name_check_path(path.text, misread, error))
+            return false;
+        if (!same(path.text, other.text))
+            return fail(error, EXIT_USAGE, "%s and %s would have one name on the node; rename one",
+                        other.text, path.text);
+    }
+    return true;
+}
+
+static bool plan(Batch *batch, Error *error) {
+    if (batch->partition)
+        return fail(error, EXIT_USAGE, "--partition applies to Slurm alone");
+    if (!name_check_path(batch->folder.text, misread, error) || !check_cargo(batch, error))
+        return false;
+    for (size_t i = 0; i < batch->type_count; i++) {
+        Short name = short_text("%s", batch->types[i]);
+        if (!name_check("GPU name", batch->types[i], " -.+/()", error) ||
+            !batch_add(batch, (BatchJob){.label = name, .gpu = name}, error))
+            return false;
+    }
+    if (batch->type_count > 0)
+        return true;
+    fputs("No GPU was named, so one job takes any. To list the pool's names:\n"
+          "  condor_status -af GPUs_DeviceName | sort -u\n",
+          stderr);
+    return batch_add(batch, (BatchJob){.label = {"any GPU"}}, error);
+}
+
+static void print_requests(FILE *out, const Batch *batch, const BatchJob *job) {
+    fputs("\nrequest_gpus = 1\n", out);
+    if (job->gpu.text[0])
+        fprintf(out, "require_gpus = DeviceName == \"%s\"\n", job->gpu.text);
+    fprintf(out, "request_cpus = %d\nrequest_memory = %.0fMB\nrequest_disk = 2GB\n", job->cpus,
+            ceil(job->memory_bytes / 0x1p20));
+    if (batch->account)
+        fprintf(out, "accounting_group = %s\n", batch->account);
+    if (batch->time_s > 0)
+        fprintf(out, "allowed_execute_duration = %.0f\n", ceil(batch->time_s));
+}
+
+static void print_transfers(FILE *out, const Batch *batch) {
+    const char *lead = "\nshould_transfer_files = YES\ntransfer_input_files = ";
+    for (size_t i = 0; i < cargo_count(batch); i++) {
+        Path path = cargo_at(batch, i);
+        if (path.text[0] && first_namesake(batch, &path) == i) {
+            fprintf(out, "%s%s", lead, path.text);
+            lead = ", \\\n    ";
+        }
+    }
+    fputs("\ntransfer_output_files = $(results)\n"
+          "when_to_transfer_output = ON_EXIT_OR_EVICT\n"
+          "checkpoint_exit_code = 85\n",
+          out);
+}
+
+/* HTCondor overwrites what it brings back, so each submission has a folder of its own. */
+static void print_job(FILE *out, const Batch *batch, const BatchJob *job) {
+    fprintf(out, "results = %s-$(Cluster)\n", job->name.text);
+    fprintf(out, "batch_name = breakeven-%s\n", job->name.text);
+    fprintf(out, "executable = %s/" WRAPPER "\n", batch->folder.text);
+    fputs("arguments = $(results) $(request_cpus)\n", out);
+    fprintf(out, "initialdir = %s/results\n", batch->folder.text);
+    fputs("output = ../$(results).out\nerror = ../$(results).err\nlog = ../$(results).log\n", out);
+    print_requests(out, batch, job);
+    print_transfers(out, batch);
+    fputs("\nqueue\n", out);
+}
+
+static void print_wrapper(FILE *out, const Batch *batch) {
+    fprintf(out, "#!/bin/bash\n"
+                 "# Usage: " WRAPPER " RESULTS CORES, in the folder that holds the job's files.\n\n"
+                 "# HTCondor may start a job with no PATH, and bash then keeps its own to itself.\n"
+                 "export PATH\n"
+                 "results=${1:-results} cores=${2:-$(nproc)}\n"
+                 "# A job whose output is missing would be put on hold.\n"
+                 "mkdir -p \"$results\" || exit 1\n");
+    if (batch->build)
+        fputs("source=$PWD build=$PWD/build\n", out);
+    else
+        script_print_variable(out, "program", path_join(".", basename(batch->program.text)).text);
+    script_print_arguments(out, batch, true);
+    script_print_preparation(out, batch);
+    script_print_measuring(out, "");
+    fputs("exit \"$status\"\n", out);
+}
+
+const Scheduler condor_scheduler = {.name = "condor",
+                                    .ending = "sub",
+                                    .submitter = "condor_submit",
+                                    .plan = plan,
+                                    .print_job = print_job,
+                                    .wrapper = WRAPPER,
+                                    .print_wrapper = print_wrapper};

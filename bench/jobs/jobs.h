@@ -1,0 +1,58 @@
+/* Job files for a cluster's scheduler: one job for each type of GPU node. */
+#ifndef JOBS_JOBS_H
+#define JOBS_JOBS_H
+
+#include "support/files.h"
+
+enum { MOST_JOBS = 200, USUAL_CPUS = 8 };
+
+typedef struct {
+    Short label; /* the type, as the user or the scheduler wrote it */
+    Short name;  /* of its files */
+    Short gpu;   /* Slurm's GRES type or HTCondor's DeviceName; empty for any */
+    Short partition;
+    char features[256]; /* with & between them */
+    int cpus;
+    double memory_bytes, time_s;
+} BatchJob;
+
+/* An argument of `run`. If it ends with the name of a file to read, `file` points to that name. */
+typedef struct {
+    const char *text, *file;
+} RunArgument;
+
+typedef struct {
+    const char *const *types, *const *modules;
+    const RunArgument *arguments;
+    size_t type_count, module_count, argument_count;
+    const char *account, *partition; /* NULL if not given */
+    int cpus;                        /* 0 if not given, like the next two */
+    double memory_bytes, time_s;
+    double usual_memory_bytes, usual_time_s;
+    bool build;
+    Path here, folder, program, source; /* absolute; the source matters only for a build */
+    BatchJob jobs[MOST_JOBS];
+    size_t job_count;
+} Batch;
+
+typedef struct {
+    const char *name, *ending, *submitter;
+    /* Refuses what this scheduler's files cannot hold, and adds the jobs. */
+    bool (*plan)(Batch *batch, Error *error);
+    void (*print_job)(FILE *out, const Batch *batch, const BatchJob *job);
+    /* The script that all jobs start, or NULL. */
+    const char *wrapper;
+    void (*print_wrapper)(FILE *out, const Batch *batch);
+} Scheduler;
+
+extern const Scheduler slurm_scheduler, condor_scheduler;
+
+/* Gives the job a name that no other has, and what the user asked for or else the usual. */
+bool batch_add(Batch *batch, BatchJob job, Error *error);
+Path batch_job_path(const Batch *batch, const Scheduler *scheduler, const BatchJob *job);
+/* Writes nothing if a file of one of the names is there and differs. */
+bool batch_write(const Batch *batch, const Scheduler *scheduler, Error *error);
+/* One refusal does not hold back the other jobs. */
+bool batch_submit(const Batch *batch, const Scheduler *scheduler, size_t *submitted, Error *error);
+
+#endif

@@ -4,7 +4,7 @@ JOBS ?= $(shell nproc)
 PYTHON ?= python3
 MAKEFLAGS += --no-print-directory
 
-.PHONY: run test peers docs build setup clean
+.PHONY: run test peers docs install package build setup clean
 
 run: build
 	$(BUILD)/breakeven run $(ARGS)
@@ -20,6 +20,12 @@ peers: build
 
 docs: build
 	$(PYTHON) docs/figures.py $(BUILD)/breakeven
+
+install: build
+	cmake --install $(BUILD) $(if $(PREFIX),--prefix "$(PREFIX:~/%=$(HOME)/%)")
+
+package: build
+	cd $(BUILD) && cpack
 
 build: setup
 	cmake -S . -B $(BUILD) $(CMAKE_ARGS)

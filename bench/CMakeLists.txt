@@ -1,9 +1,13 @@
 string(TOUPPER ${CMAKE_BUILD_TYPE} type)
 string(JOIN " " flags ${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${type}} ${BREAKEVEN_C_FLAGS} ${sanitizers})
+# The program finds its resources by this path once installed, and by this file until then.
+file(RELATIVE_PATH resources ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/breakeven)
+file(WRITE ${PROJECT_BINARY_DIR}/source-tree.txt "${PROJECT_SOURCE_DIR}")
 add_custom_target(build_facts
     COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DHEADER=build_facts.h
             -DVERSION=${PROJECT_VERSION} "-DCOMPILER=${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}"
-            "-DFLAGS=${flags}" "-DCUDA=${BUILD_CUDA}" -P ${PROJECT_SOURCE_DIR}/cmake/build_facts.cmake
+            "-DFLAGS=${flags}" "-DCUDA=${BUILD_CUDA}" -DRESOURCES=${resources}
+            -P ${PROJECT_SOURCE_DIR}/cmake/build_facts.cmake
     BYPRODUCTS build_facts.h VERBATIM)
 
 # All but the clock and the device, which the tests replace, and main.
@@ -17,6 +21,18 @@ target_link_libraries(harness PUBLIC cpu file_formats)
 
 add_executable(breakeven cli/main.c support/clock.c)
 target_link_libraries(breakeven PRIVATE harness device)
+
+if(CMAKE_CROSSCOMPILING AND NOT CMAKE_CROSSCOMPILING_EMULATOR)
+  message(STATUS "Without the man page: that needs CMAKE_CROSSCOMPILING_EMULATOR")
+else()
+  set(program ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:breakeven>)
+  add_custom_command(TARGET breakeven POST_BUILD VERBATIM
+      COMMAND ${CMAKE_COMMAND} "-DPROGRAM=${program}" -DPAGE=${PROJECT_BINARY_DIR}/breakeven.1
+              -DVERSION=${PROJECT_VERSION} -DRESOURCES=${RESOURCES}
+              -P ${PROJECT_SOURCE_DIR}/cmake/man_page.cmake)
+  set_property(TARGET breakeven PROPERTY LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/man_page.cmake
+               ${PROJECT_SOURCE_DIR}/cmake/breakeven.1.in)
+endif()
 
 # The harness as a library, for the peer benchmark.
 add_library(peer_bridge MODULE peers/bridge.c support/clock.c)

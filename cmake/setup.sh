@@ -12,12 +12,18 @@ has_blas() {
     PATH="$PATH:/sbin" ldconfig -p 2>/dev/null | grep -qE 'lib(openblas|mkl_rt|blis)\.so'
 }
 
+has_header() {
+    echo "#include <$1>" | "${CC:-cc}" -E -x c - >/dev/null 2>&1
+}
+
 missing=""
 has "${CC:-cc}" || missing="$missing gcc libc6-dev"
 has cmake || missing="$missing cmake"
 if has nvcc && ! has c++; then missing="$missing g++"; fi
 has gnuplot || missing="$missing gnuplot-nox"
 has_blas || missing="$missing libopenblas0"
+has_header json-c/json.h || missing="$missing libjson-c-dev"
+has_header zlib.h || missing="$missing zlib1g-dev"
 for program in "$@"; do
     has "$program" || missing="$missing $program"
 done

@@ -16,15 +16,35 @@ Path path_join(const char *folder, const char *name) {
     return path;
 }
 
-/* Beside the build folder if the tree has been moved, and otherwise where it was built. */
-Path path_of_resource(const char *name) {
-    Path program = {""};
-    if (readlink("/proc/self/exe", program.text, sizeof program.text - 1) > 0) {
-        const char *root = dirname(dirname(program.text));
-        if (path_exists(path_join(root, "bench/breakeven.h").text))
-            return path_join(root, name);
+static Path folder_of_program(void) {
+    Path program = {""}, folder = {""};
+    if (readlink("/proc/self/exe", program.text, sizeof program.text - 1) > 0)
+        APPEND(folder.text, "%s", dirname(program.text));
+    return folder;
+}
+
+/* A build folder names its source tree in a file. The program itself holds no such path, so an
+ * installed copy cannot come to depend on the tree that it was built from. */
+static Path source_tree_of(const Path *folder) {
+    Path tree = {""};
+    FILE *file = fopen(path_join(folder->text, "source-tree.txt").text, "re");
+    if (file) {
+        tree.text[fread(tree.text, 1, sizeof tree.text - 1, file)] = '\0';
+        fclose(file);
     }
-    return path_join(BUILD_SOURCE_DIR, name);
+    return tree;
+}
+
+Path path_of_resource(const char *name) {
+    Path folder = folder_of_program(), tree = source_tree_of(&folder);
+    Path installed = path_join(folder.text, BUILD_RESOURCES), plain;
+    if (!tree.text[0] && realpath(installed.text, plain.text))
+        return path_join(plain.text, name);
+    /* A tree that was moved or copied, with its build folder in it. */
+    const char *above = dirname(folder.text);
+    if (path_exists(path_join(above, "bench/breakeven.h").text))
+        return path_join(above, name);
+    return path_join(tree.text[0] ? tree.text : installed.text, name);
 }
 
 bool path_exists(const char *path) {

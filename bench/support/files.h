@@ -9,7 +9,8 @@ typedef struct {
 
 /* A path too long to hold comes back empty, which no call will open. */
 Path path_join(const char *folder, const char *name);
-/* Something that comes with the program, such as "plots". */
+/* Something that comes with the program, such as "plots"; "" gives their root, which is the source
+ * tree for a build folder's program and PREFIX/share/breakeven for an installed one. */
 Path path_of_resource(const char *name);
 bool path_exists(const char *path);
 /* 0 if it is not there. */

@@ -1,0 +1,52 @@
+# What `cmake --install` and CPack deliver, and what find_package(breakeven) finds.
+
+# The resources keep the source tree's layout, so the program and the docs' links work in either.
+install(TARGETS breakeven EXPORT breakeven)
+install(FILES README.md DESTINATION ${RESOURCES})
+install(DIRECTORY plots data docs DESTINATION ${RESOURCES}
+        REGEX "/docs/.*\\.py$|/__pycache__$" EXCLUDE
+        REGEX "/data/machines/[^/]+/(plots|report\\.html|roofs\\.csv|speedups\\.csv)$" EXCLUDE)
+install(DIRECTORY examples DESTINATION ${RESOURCES} OPTIONAL USE_SOURCE_PERMISSIONS
+        REGEX "/examples/([^/]+/)?(build(-[^/]*)?|results|__pycache__)$" EXCLUDE)
+install(FILES ${PROJECT_BINARY_DIR}/breakeven.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 OPTIONAL)
+install(FILES cmake/completion.bash RENAME breakeven
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+
+# A plug-in sees a copy of the public header, and so none of its neighbours in bench/.
+configure_file(bench/breakeven.h include/breakeven.h COPYONLY)
+add_library(public_header INTERFACE)
+target_include_directories(public_header INTERFACE $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
+install(FILES bench/breakeven.h TYPE INCLUDE)
+install(TARGETS public_header EXPORT breakeven INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+
+set_target_properties(public_header PROPERTIES EXPORT_NAME breakeven)
+set_target_properties(breakeven PROPERTIES EXPORT_NAME program)
+export(EXPORT breakeven NAMESPACE breakeven:: FILE breakevenConfig.cmake)
+install(EXPORT breakeven NAMESPACE breakeven:: FILE breakevenConfig.cmake
+        DESTINATION lib/cmake/breakeven)
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(breakevenConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/breakevenConfigVersion.cmake DESTINATION lib/cmake/breakeven)
+
+set(CPACK_GENERATOR TGZ)
+find_program(DPKG_SHLIBDEPS dpkg-shlibdeps)
+if(DPKG_SHLIBDEPS AND NOT CMAKE_CROSSCOMPILING)
+  list(APPEND CPACK_GENERATOR DEB)
+endif()
+set(CPACK_PACKAGE_CONTACT "breakeven" CACHE STRING "The maintainer that the .deb names")
+set(CPACK_PACKAGE_DESCRIPTION "It times paired OpenMP and CUDA kernels, transfers included, checks
+every answer, and gives each break-even as a bracket.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gnuplot-nox | gnuplot, libopenblas0")
+set(flavour cpu)
+if(HAVE_CUDA)
+  # Not a dependency: a toolkit is often a module or a plain folder, which dpkg knows nothing of.
+  set(major ${CUDAToolkit_VERSION_MAJOR})
+  string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS
+         ", libcublas${major} | libcublas-${major}-${CUDAToolkit_VERSION_MINOR}")
+  set(flavour cuda${major}.${CUDAToolkit_VERSION_MINOR})
+endif()
+set(CPACK_SYSTEM_NAME ${flavour}-${CMAKE_SYSTEM_PROCESSOR})
+include(CPack)

@@ -18,6 +18,10 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# One run path, built or installed. To change it later, CMake would pad it with an empty entry, which
+# makes the loader look for libraries in the current folder.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
 include(GNUInstallDirs)
 set(RESOURCES ${CMAKE_INSTALL_DATADIR}/breakeven)

@@ -2,6 +2,7 @@
 #include "expect.h"
 #include "inputs/input.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -37,7 +38,94 @@ static void is_refused(const char *content, const char *cause) {
     EXPECT_FOR(error.message, strstr(error.message, cause) != NULL);
 }
 
+/* `values` is the table as text: its rows parted by /, and a * before the label. */
+static void reads_as(const char *content, BeDtype dtype, const char *values) {
+    BeTable table = {0};
+    Error error = {EXIT_DONE, ""};
+    if (!EXPECT_FOR(error.message, read_bytes(content, strlen(content), &table, &error)))
+        return;
+    char found[256] = "";
+    for (size_t i = 0; i < table.rows * table.columns; i++) {
+        APPEND(found, "%s%s",
+               i % table.columns ? " "
+               : i               ? "/"
+                                 : "",
+               i == table.label_column && i < table.columns ? "*" : "");
+        if (table.dtype == BE_U64)
+            APPEND(found, "%" PRIu64, ((const uint64_t *)table.values)[i]);
+        else if (table.dtype == BE_I64)
+            APPEND(found, "%" PRId64, ((const int64_t *)table.values)[i]);
+        else
+            APPEND(found, "%.10g", be_number_at(table.values, table.dtype, i));
+    }
+    EXPECT_TEXT(found, values);
+    EXPECT_FOR(content, table.dtype == dtype);
+    input_free(&table);
+}
+
+static void check_types(void) {
+    reads_as("1\n-2147483648\n", BE_I32, "1/-2147483648");
+    reads_as("1\n4294967295\n", BE_U32, "1/4294967295");
+    reads_as("-1\n2147483648\n", BE_I64, "-1/2147483648");
+    reads_as("9007199254740993\n-9223372036854775808\n", BE_I64,
+             "9007199254740993/-9223372036854775808");
+    reads_as("9223372036854775807,\n7,\n", BE_I64, "9223372036854775807/7");
+    reads_as("18446744073709551615\n3\n", BE_U64, "18446744073709551615/3");
+    reads_as("18446744073709551616\n3\n", BE_F64, "1.844674407e+19/3");
+    reads_as("1\n2.0\n", BE_F64, "1/2");
+    reads_as("1\n-0\n-inf\n", BE_F64, "1/-0/-inf");
+    reads_as("a,b\nTrue,FALSE\n", BE_I32, "1 0");
+    is_refused("9007199254740993\nNA\n", "line 2: a missing value needs f64");
+    is_refused("1\n1e999\n", "line 2, column 1");
+}
+
+static void check_missing_values(void) {
+    reads_as("x\n\"\"\n1\n\nNA\n\"\"\n2\n", BE_F64, "nan/1/nan/nan/2");
+    reads_as("NA\n1\n", BE_F64, "nan/1");
+    reads_as("NA,NA,NA\n1,2,3\n", BE_F64, "nan nan nan/1 2 3");
+    reads_as("a,b,c\nNA,,<NA>\n1,2,3\n", BE_F64, "nan nan nan/1 2 3");
+    reads_as(",,5\n1,2,3\n", BE_F64, "nan nan 5/1 2 3");
+    reads_as("5,,\n1,2,3\n", BE_F64, "5 nan nan/1 2 3");
+    reads_as("a,b\n1,\n2,\n", BE_F64, "1 nan/2 nan");
+    reads_as("5,6,,\n1,2\n\"\"\n3,4,\n", BE_I32, "5 6/1 2/3 4");
+    reads_as("#N/A,1\n2,3\n", BE_F64, "nan 1/2 3");
+    is_refused("1,2\n#DIV/0!,3\n", "line 2, column 1");
+    is_refused("a,b\n-,-\n1,2\n", "line 2: this may be part of the heading");
+    is_refused("My keys\n\"\"\n1\n", "line 2: this may be part of the heading");
+}
+
+static void check_headings(void) {
+    reads_as("\"\",\"x\"\n\"1\",5\n\"2\",NA\n", BE_F64, "5/nan");
+    reads_as("\"\",\"x\"\n\"Fiat 128\",5\n\"Volvo\",6\n", BE_I32, "5/6");
+    reads_as("\"x\" \"class\"\n\"1\" 5 0\n\"2\" 6 1\n", BE_I32, "5 *0/6 1");
+    reads_as("x\ty\ngene\t5\t0\nother\t6\t1\n", BE_I32, "5 0/6 1");
+    reads_as(",Unnamed: 0,label,x\n0,0,1,5\n1,1,0,6\n", BE_I32, "*1 5/0 6");
+    reads_as(",0\n0,1.5\n1,2.5\n", BE_F64, "1.5/2.5");
+    reads_as("label,0,1\n1,5,6\n", BE_I32, "*1 5 6");
+    reads_as("0,1,2,3,y\n1,5,6,7,8\n", BE_I32, "1 5 6 7 8");
+    reads_as("Digits, 2024\n5,6,7\n", BE_I32, "5 6 7");
+    reads_as("0,1,2,3\n4,5,6,7\n", BE_I32, "0 1 2 3/4 5 6 7");
+    reads_as("0,1\n1,0\n", BE_I32, "0 1/1 0");
+    reads_as("sep=;\nx\n1,5\n2,05\n", BE_F64, "1.5/2.05");
+    reads_as("sep=,\n1,5\n2,05\n", BE_I32, "1 5/2 5");
+    is_refused("0,1\n0.5,0.25\n", "line 1: this may be the columns' names");
+    is_refused("0,1,2,3\n3,1,0,2\n", "line 1: this may be the columns' names");
+    is_refused(",0\n7,1.5\n", "line 1: this may be the columns' names");
+    is_refused("x\n1,5\n2,25\n", "line 2: this may be one number or two");
+    is_refused("1,5\n2,05\n", "line 2: this may be one number or two");
+    is_refused("1,5\n2\n", "sep=;");
+    is_refused("1,o\n4,5\n", "line 1: this is neither");
+    is_refused("12%\n4\n", "line 1: this is neither");
+    is_refused("#REF!\n4\n", "line 1: this is neither");
+    is_refused("name,x\nsetosa,1\n", "line 2, column 1: 'setosa'");
+    is_refused("a,b\n1,5,6\n7,8,9\n", "one name too few");
+    is_refused("a;b\n1.234,5;6\n", "without thousands separators");
+}
+
 int main(void) {
+    check_types();
+    check_missing_values();
+    check_headings();
     static const char *const forms[] = {
         "1.5,-2,30,0\n4,5.25,6e3,1\n",
         "1.5,-2,30,0\r\n4,5.25,6e3,1",

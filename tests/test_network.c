@@ -65,11 +65,16 @@ static BeTable part_of(const BeTable *all, bool held_out) {
     double *values = malloc(all->rows * all->columns * sizeof *values);
     need(values != NULL);
     part.values = values;
+    part.dtype = BE_F64;
+    part.lines = NULL;
     part.rows = 0;
-    for (size_t row = 0; row < all->rows; row++)
-        if ((row % 5 == 0) == held_out)
-            memcpy(values + part.rows++ * all->columns,
-                   (const double *)all->values + row * all->columns, all->columns * sizeof *values);
+    for (size_t row = 0; row < all->rows; row++) {
+        if ((row % 5 == 0) != held_out)
+            continue;
+        for (size_t i = 0; i < all->columns; i++)
+            *values++ = be_number_at(all->values, all->dtype, row * all->columns + i);
+        part.rows++;
+    }
     return part;
 }
 

@@ -1,11 +1,12 @@
-/* A user's CSV file as a table of numbers. */
-#ifndef WORKLOADS_INPUT_H
-#define WORKLOADS_INPUT_H
+/* A user's file as a table of numbers. */
+#ifndef INPUTS_INPUT_H
+#define INPUTS_INPUT_H
 
 #include "breakeven.h"
 #include "support/error.h"
 
-/* Titles and a header above the numbers are skipped, and so is an unnamed index column. */
+/* Reads .npy, IDX or CSV, gzipped or not, and tells them apart by content. The table has at least
+ * one row and one column, and keeps `path` as its name. */
 bool input_read(const char *path, BeTable *table, Error *error);
 void input_free(BeTable *table);
 

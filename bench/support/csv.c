@@ -9,7 +9,6 @@
 #include <stdlib.h>
 #include <strings.h>
 
-static const size_t most_file_bytes = (size_t)2 << 30;
 enum { SNIFFED_LINES = 50, MOST_COLUMNS = 1 << 20, LONGEST_NUMBER = 400 };
 
 /* How many of the first lines hold the delimiter outside quotes. */
@@ -61,18 +60,25 @@ static void skip_line(Csv *csv) {
 }
 
 bool csv_open(Csv *csv, const char *path, Error *error) {
-    *csv = (Csv){.path = path, .next_line = 1};
+    char *content = NULL;
     size_t bytes = 0;
-    if (!file_read(path, most_file_bytes, &csv->content, &bytes, error))
-        return false;
+    *csv = (Csv){0};
+    return file_read(path, CSV_MOST_BYTES, &content, &bytes, error) &&
+           csv_adopt(csv, path, content, bytes, error);
+}
+
+bool csv_adopt(Csv *csv, const char *path, char *content, size_t bytes, Error *error) {
+    *csv = (Csv){.path = path, .content = content, .next_line = 1};
     const char *wrong = encoding_to_utf8(&csv->content, bytes);
     if (wrong) {
         csv_close(csv);
         return fail(error, EXIT_USAGE, "%s: %s", path, wrong);
     }
     csv->next = csv->content;
-    if (strncasecmp(csv->next, "sep=", 4) == 0 && csv->next[4]) { /* Excel's hint */
+    if (strncasecmp(csv->next, "sep=", 4) == 0 && csv->next[4] &&
+        !strchr("\r\n\"", csv->next[4])) { /* Excel's hint */
         csv->delimiter = csv->next[4];
+        csv->delimiter_declared = true;
         skip_line(csv);
     } else {
         csv->delimiter = sniff_delimiter(csv->next);
@@ -85,6 +91,13 @@ void csv_close(Csv *csv) {
     free(csv->cells);
     csv->content = NULL;
     csv->cells = NULL;
+}
+
+size_t csv_filled_width(const Csv *csv) {
+    size_t width = csv->width;
+    while (width > 0 && !*csv->cells[width - 1])
+        width--;
+    return width;
 }
 
 static bool is_padding(const Csv *csv, char c) {
@@ -125,6 +138,7 @@ static char *read_cell(Csv *csv, char *ending) {
 static bool read_row(Csv *csv, bool *filled, Error *error) {
     csv->line = csv->next_line;
     csv->width = 0;
+    csv->starts_quoted = *csv->next == '"';
     char ending = csv->delimiter;
     while (ending == csv->delimiter) {
         if (csv->width == MOST_COLUMNS)
@@ -142,10 +156,20 @@ static bool read_row(Csv *csv, bool *filled, Error *error) {
         cells[csv->width++] = cell;
         *filled |= *cell != '\0';
     }
+    *filled |= csv->one_column && csv->width == 1 && csv->starts_quoted;
     csv->ended = ending != '\0';
     if (csv->ended)
         skip_line_ending(csv, ending);
     return true;
+}
+
+bool csv_starts_with_error(const char *text) {
+    static const char *const errors[] = {"#N/A",  "#DIV/0!", "#VALUE!", "#NUM!",
+                                         "#REF!", "#NAME?",  "#NULL!"};
+    for (size_t i = 0; i < COUNT_OF(errors); i++)
+        if (strncmp(text, errors[i], strlen(errors[i])) == 0)
+            return true;
+    return false;
 }
 
 bool csv_next(Csv *csv, Error *error) {
@@ -154,7 +178,7 @@ bool csv_next(Csv *csv, Error *error) {
             csv->width = 0;
             break;
         }
-        if (*csv->next == '#' && strncmp(csv->next, "#N/A", 4) != 0)
+        if (*csv->next == '#' && !csv_starts_with_error(csv->next))
             skip_line(csv);
         else if (!read_row(csv, &filled, error))
             return false;
@@ -163,7 +187,8 @@ bool csv_next(Csv *csv, Error *error) {
 }
 
 static bool means_missing(const char *cell) {
-    static const char *const words[] = {"", "NA", "N/A", "#N/A", "NaN", "null", "None", "?", "-"};
+    static const char *const words[] = {"",    "NA",   "N/A",  "#N/A", "<NA>",
+                                        "NaN", "null", "None", "?",    "-"};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (strcasecmp(cell, words[i]) == 0)
             return true;
@@ -179,10 +204,7 @@ static void note_comma(Csv *csv, const char *number, const char *comma) {
     csv->comma_line = csv->comma_line ? csv->comma_line : csv->line;
 }
 
-CellKind csv_number(Csv *csv, const char *cell, double *value) {
-    *value = NAN;
-    if (!isdigit((unsigned char)*cell) && means_missing(cell))
-        return CELL_MISSING;
+static CellKind read_figures(Csv *csv, const char *cell, double *value) {
     char number[LONGEST_NUMBER], *end = NULL;
     size_t minus = strncmp(cell, "−", strlen("−")) == 0 ? strlen("−") - 1 : 0;
     size_t length = strlen(cell + minus);
@@ -196,13 +218,25 @@ CellKind csv_number(Csv *csv, const char *cell, double *value) {
     if (comma)
         *comma = '.';
     *value = strtod(number, &end);
-    if (*end)
+    if (*end || (isinf(*value) && !strpbrk(number, "iI"))) /* too large even for f64 */
         return CELL_TEXT;
     if (comma)
         note_comma(csv, number, comma);
     else if (has_point && !csv->point_line)
         csv->point_line = csv->line;
     return isnan(*value) ? CELL_MISSING : CELL_NUMBER;
+}
+
+CellKind csv_number(Csv *csv, const char *cell, double *value) {
+    *value = NAN;
+    if (isdigit((unsigned char)cell[*cell == '-']))
+        return read_figures(csv, cell, value);
+    if (means_missing(cell))
+        return CELL_MISSING;
+    if (strcasecmp(cell, "true") != 0 && strcasecmp(cell, "false") != 0)
+        return read_figures(csv, cell, value);
+    *value = strcasecmp(cell, "true") == 0;
+    return CELL_NUMBER;
 }
 
 bool csv_check_decimals(const Csv *csv, Error *error) {

@@ -44,6 +44,24 @@ const char *choice_option(const BeRequest *request, const char *name, const char
     return refuse("--%s %s: expected one of %s", name, text, list.text);
 }
 
+void suit_inputs(const BeRequest *request, unsigned dtypes, size_t items, BeProblem *problem) {
+    if (!be_option(request, "size", NULL))
+        problem->items = items;
+    if (be_option(request, "dtype", NULL))
+        return;
+    BeDtype dtype = request->inputs[0]->dtype;
+    for (size_t i = 0; i < request->input_count; i++)
+        dtype = dtype == request->inputs[i]->dtype && dtype & dtypes ? dtype : BE_F64;
+    problem->dtype = dtype;
+}
+
+const char *refuse_input_count(const BeRequest *request, const char *workload, const char *takes) {
+    return refuse("--input was given %s; %s takes %s",
+                  request->input_count == 1 ? "once"
+                                            : short_text("%zu times", request->input_count).text,
+                  workload, takes);
+}
+
 const char *keep_shape(BeProblem *problem, const void *shape, size_t bytes) {
     problem->shape = malloc(bytes);
     if (!problem->shape)

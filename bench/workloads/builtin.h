@@ -27,6 +27,11 @@ const char *count_option(const BeRequest *request, const char *name, size_t leas
 /* The option's place among `choices`, which end with NULL; 0 if it was not given. */
 const char *choice_option(const BeRequest *request, const char *name, const char *const *choices,
                           size_t *choice);
+/* Unless they were given, the size becomes `items`, and the type that of the inputs if the workload
+ * takes it, or else f64. */
+void suit_inputs(const BeRequest *request, unsigned dtypes, size_t items, BeProblem *problem);
+/* `takes` completes "matmul takes ...". */
+const char *refuse_input_count(const BeRequest *request, const char *workload, const char *takes);
 /* Gives the problem a copy of the shape. */
 const char *keep_shape(BeProblem *problem, const void *shape, size_t bytes);
 void fill_uniform(void *data, BeDtype dtype, size_t count, uint64_t seed);

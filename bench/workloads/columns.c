@@ -24,11 +24,24 @@ static size_t used_of(Columns columns, size_t count) {
     return count < columns_count(columns) ? count : columns_count(columns);
 }
 
+double columns_value(Columns columns, size_t i) {
+    size_t index = columns.width == columns.table->columns
+                       ? i
+                       : index_of(columns, i / columns.width, i % columns.width);
+    return be_number_at(columns.table->values, columns.table->dtype, index);
+}
+
+const char *place_of_row(const BeTable *table, size_t row) {
+    static char place[512];
+    SET_TEXT(place, "%.400s, %s %zu", table->name, table->lines ? "line" : "row",
+             table->lines ? table->lines[row] : row + 1);
+    return place;
+}
+
 const char *refuse_value(Columns columns, size_t i, const char *what) {
     const BeTable *table = columns.table;
     size_t row = i / columns.width, column = index_of(columns, 0, i % columns.width);
-    return refuse("%s, %s %zu%s: %s", table->name, table->lines ? "line" : "row",
-                  table->lines ? table->lines[row] : row + 1,
+    return refuse("%s%s: %s", place_of_row(table, row),
                   table->columns > 1 ? short_text(", column %zu", column + 1).text : "", what);
 }
 

@@ -21,12 +21,17 @@ static inline size_t columns_count(Columns columns) {
     return columns.table->rows * columns.width;
 }
 
+/* Value `i`, which is less than that count. */
+double columns_value(Columns columns, size_t i);
+
 typedef enum { ANY_VALUES, FINITE_VALUES } Allowed;
 /* NULL, or the place of a value among the first `count` that `dtype` cannot hold. A float type may
  * round, but not to infinity. */
 const char *columns_check(Columns columns, size_t count, BeDtype dtype, Allowed allowed);
 /* Copies the first `count` values, which have been checked. */
 void columns_copy(Columns columns, size_t count, BeDtype dtype, void *data);
+/* "digits.csv, line 7", or "row 7" where the file is not text. It lasts until the next call. */
+const char *place_of_row(const BeTable *table, size_t row);
 /* A cause for `describe` to return: the file and the place of value `i`, then `what`. */
 const char *refuse_value(Columns columns, size_t i, const char *what);
 

@@ -1,38 +1,93 @@
-/* The inputs are small whole numbers of either sign, never zero. Every partial sum is then exact in
- * any order, so the answer must be too, and one lost element shows. The textbook bound on a long
- * f32 sum would hide a whole lost slice. */
-#include "builtin.h"
+/* Generated inputs are small whole numbers of either sign, never zero. Every partial sum is then
+ * exact in any order, so the answer must be too, and one lost element shows. The textbook bound on
+ * a long f32 sum would hide a whole lost slice. dot_reference.c judges the user's own vectors. */
+#include "dot_reference.h"
+#include "rounding.h"
+
+typedef struct {
+    Columns inputs[2]; /* of DOT_X and DOT_Y */
+} Vectors;
+
+static const char *find_vectors(const BeRequest *request, Vectors *vectors) {
+    const BeTable *x = request->inputs[0], *y = request->inputs[request->input_count - 1];
+    if (request->input_count == 1 && x->columns == 2) {
+        *vectors = (Vectors){{one_column(x, 0), one_column(x, 1)}};
+        return NULL;
+    }
+    if (request->input_count != 2)
+        return refuse_input_count(request, "dot", "two vectors, or one table of two columns");
+    for (size_t i = 0; i < 2; i++) {
+        const BeTable *table = request->inputs[i];
+        if (table->rows > 1 && table->columns > 1)
+            return refuse("%s is %zu x %zu, and dot takes vectors; matrices are for matmul",
+                          table->name, table->rows, table->columns);
+        vectors->inputs[i] = all_columns(table);
+    }
+    if (x->rows * x->columns != y->rows * y->columns)
+        return refuse("%s has %zu values and %s has %zu; dot needs the same number in each",
+                      x->name, x->rows * x->columns, y->name, y->rows * y->columns);
+    return NULL;
+}
+
+static const char *take_inputs(const BeRequest *request, BeProblem *problem, Vectors *vectors) {
+    const char *wrong = find_vectors(request, vectors);
+    if (wrong)
+        return wrong;
+    Columns x = vectors->inputs[DOT_X], y = vectors->inputs[DOT_Y];
+    suit_inputs(request, dot_workload.dtypes, columns_count(x), problem);
+    wrong = columns_check(x, problem->items, problem->dtype, FINITE_VALUES);
+    wrong = wrong ? wrong : columns_check(y, problem->items, problem->dtype, FINITE_VALUES);
+    if (wrong)
+        return wrong;
+    long double magnitude = 0;
+    for (size_t i = 0; i < problem->items && i < columns_count(x); i++)
+        magnitude += fabsl((long double)columns_value(x, i) * columns_value(y, i));
+    size_t cycles = (problem->items - 1) / columns_count(x) + 1;
+    return check_magnitude(request, problem->dtype, magnitude * cycles);
+}
 
 static const char *describe(const BeRequest *request, BeProblem *problem) {
-    (void)request;
+    Vectors vectors = {0};
+    const char *wrong = request->input_count ? take_inputs(request, problem, &vectors) : NULL;
+    if (wrong)
+        return wrong;
     problem->work = 2.0 * (double)problem->items;
-    problem->reference_bytes = sizeof(double);
+    problem->reference_bytes = sizeof(ExpectedSum);
     be_add_array(problem, BE_IN | BE_PER_ITEM, problem->dtype, 1);
     be_add_array(problem, BE_IN | BE_PER_ITEM, problem->dtype, 1);
     be_add_array(problem, BE_OUT, problem->dtype, 1);
-    return NULL;
+    return keep_shape(problem, &vectors, sizeof vectors);
 }
 
 static void generate(const BeProblem *problem, size_t buffer, void *data, uint64_t seed) {
     static const double values[] = {-4, -3, -2, -1, 1, 2, 3, 4};
-    (void)buffer;
+    Columns input = ((const Vectors *)problem->shape)->inputs[buffer];
+    if (input.table) {
+        columns_copy(input, problem->items, problem->dtype, data);
+        return;
+    }
 #pragma omp parallel for if (problem->items >= PARALLEL_ITEMS)
     for (size_t i = 0; i < problem->items; i++)
         set_real(data, problem->dtype, i, values[random_bits(seed, i) >> 61]);
 }
 
 static const char *expect(const BeProblem *problem, void *const *buffers, void *reference) {
+    if (((const Vectors *)problem->shape)->inputs[DOT_X].table) {
+        *(ExpectedSum *)reference = dot_expect_rounded(problem, buffers);
+        return NULL;
+    }
     double sum = 0;
 #pragma omp parallel for reduction(+ : sum) if (problem->items >= PARALLEL_ITEMS)
     for (size_t i = 0; i < problem->items; i++)
         sum +=
             real_at(buffers[DOT_X], problem->dtype, i) * real_at(buffers[DOT_Y], problem->dtype, i);
-    *(double *)reference = sum;
+    *(ExpectedSum *)reference = (ExpectedSum){sum, 0.25};
     return NULL;
 }
 
 static double verify(const BeProblem *problem, void *const *buffers, const void *reference) {
-    return excess(real_at(buffers[DOT_SUM], problem->dtype, 0) - *(const double *)reference, 0.25);
+    const ExpectedSum *expected = reference;
+    return excess(real_at(buffers[DOT_SUM], problem->dtype, 0) - expected->sum, expected->allowed);
 }
 
 const BeWorkload dot_workload = {
@@ -41,7 +96,7 @@ const BeWorkload dot_workload = {
     .summary = "the dot product of two vectors",
     .size_unit = "elements",
     .work_unit = "flop",
-    .traits = BE_SLICEABLE,
+    .traits = BE_SLICEABLE | BE_TAKES_INPUT,
     .dtypes = BE_F32 | BE_F64,
     .usual_dtype = BE_F32,
     .usual_size = 1 << 20,

@@ -1,13 +1,24 @@
 /* C = A B is checked without computing it again: for a random vector r, C r must equal A (B r),
- * which takes only three passes in f64. One wrong element of C moves its row's result. */
-#include "builtin.h"
+ * which takes only three passes in f64. One wrong element of C moves its row's result.
+ * matmul_reference.c judges the user's own matrices. */
+#include "matmul_reference.h"
+#include "rounding.h"
 
 typedef struct {
     double value;    /* of A (B r) */
     double variance; /* the sum of the squares of all the terms in it */
 } ExpectedRow;
 
-static const char *describe(const BeRequest *request, BeProblem *problem) {
+typedef struct {
+    MatmulShape shape; /* first, as that is all that the variants see */
+    Columns inputs[2]; /* of MATMUL_A and MATMUL_B */
+} Factors;
+
+static bool is_own(const BeProblem *problem) {
+    return ((const Factors *)problem->shape)->inputs[MATMUL_A].table;
+}
+
+static const char *take_shape(const BeRequest *request, BeProblem *problem, Factors *factors) {
     const char *text = be_option(request, "shape", NULL);
     size_t edges[3] = {problem->items, problem->items, problem->items}, found = 3;
     const char *wrong = text ? parse_counts(text, "xX,", edges, 3, &found) : NULL;
@@ -19,19 +30,80 @@ static const char *describe(const BeRequest *request, BeProblem *problem) {
     if (text)
         APPEND(problem->params, " shape=%zux%zux%zu", m, n, k);
     problem->items = m;
-    problem->work = 2.0 * (double)m * (double)n * (double)k;
     problem->reference_bytes = m * sizeof(ExpectedRow) + n * sizeof(double);
+    problem->result_columns = n;
+    factors->shape = (MatmulShape){n, k};
+    return NULL;
+}
+
+/* No sum in the product can pass that of the largest values in A's columns and B's rows. */
+static const char *check_range(const BeRequest *request, const BeProblem *problem, size_t rows) {
+    const BeTable *a = request->inputs[MATMUL_A], *b = request->inputs[MATMUL_B];
+    double *largest = calloc(a->columns, sizeof *largest);
+    if (!largest)
+        return "out of memory";
+    for (size_t i = 0; i < rows; i++) {
+        for (size_t p = 0; p < a->columns; p++) {
+            double size = fabs(be_number_at(a->values, a->dtype, i * a->columns + p));
+            largest[p] = size > largest[p] ? size : largest[p];
+        }
+    }
+    long double magnitude = 0;
+    for (size_t p = 0; p < a->columns; p++) {
+        double most = 0;
+        for (size_t j = 0; j < b->columns; j++) {
+            double size = fabs(be_number_at(b->values, b->dtype, p * b->columns + j));
+            most = size > most ? size : most;
+        }
+        magnitude += (long double)largest[p] * most;
+    }
+    free(largest);
+    return check_magnitude(request, problem->dtype, magnitude);
+}
+
+static const char *take_inputs(const BeRequest *request, BeProblem *problem, Factors *factors) {
+    if (request->input_count != 2)
+        return refuse_input_count(request, "matmul", "two: A, and then B");
+    if (be_option(request, "shape", NULL))
+        return "--shape and --input exclude each other: the files give the shape";
+    const BeTable *a = request->inputs[MATMUL_A], *b = request->inputs[MATMUL_B];
+    if (a->columns != b->rows)
+        return refuse("the shapes do not match: %s is %zu x %zu and %s is %zu x %zu, and A needs "
+                      "as many columns as B has rows",
+                      a->name, a->rows, a->columns, b->name, b->rows, b->columns);
+    size_t n = b->columns, k = b->rows;
+    *factors = (Factors){{n, k}, {all_columns(a), all_columns(b)}};
+    suit_inputs(request, matmul_workload.dtypes, a->rows, problem);
+    APPEND(problem->params, " shape=Mx%zux%zu", n, k); /* M is the size, which a sweep varies */
+    problem->reference_bytes = own_product_reference_bytes(problem->items, n);
+    problem->result_columns = n > 1 ? n : 0;
+    size_t rows = problem->items < a->rows ? problem->items : a->rows;
+    const char *wrong = columns_check(all_columns(a), rows * k, problem->dtype, FINITE_VALUES);
+    wrong = wrong ? wrong : columns_check(all_columns(b), k * n, problem->dtype, FINITE_VALUES);
+    return wrong ? wrong : check_range(request, problem, rows);
+}
+
+static const char *describe(const BeRequest *request, BeProblem *problem) {
+    Factors factors = {0};
+    const char *wrong =
+        (request->input_count ? take_inputs : take_shape)(request, problem, &factors);
+    if (wrong)
+        return wrong;
+    size_t n = factors.shape.n, k = factors.shape.k;
+    problem->work = 2.0 * (double)problem->items * (double)n * (double)k;
     be_add_array(problem, BE_IN | BE_PER_ITEM, problem->dtype, k);
     be_add_array(problem, BE_IN | BE_MODEL, problem->dtype, k * n);
     be_add_array(problem, BE_OUT | BE_PER_ITEM, problem->dtype, n);
-    problem->result_columns = n;
-    return keep_shape(problem, &(MatmulShape){n, k}, sizeof(MatmulShape));
+    return keep_shape(problem, &factors, sizeof factors);
 }
 
 static void generate(const BeProblem *problem, size_t buffer, void *data, uint64_t seed) {
-    const MatmulShape *shape = problem->shape;
-    fill_uniform(data, problem->dtype, shape->k * (buffer == MATMUL_A ? problem->items : shape->n),
-                 seed);
+    const Factors *factors = problem->shape;
+    size_t count = factors->shape.k * (buffer == MATMUL_A ? problem->items : factors->shape.n);
+    if (is_own(problem))
+        columns_copy(factors->inputs[buffer], count, problem->dtype, data);
+    else
+        fill_uniform(data, problem->dtype, count, seed);
 }
 
 /* One row of a matrix times r. */
@@ -49,6 +121,8 @@ static ExpectedRow project(const void *matrix, BeDtype dtype, size_t row, size_t
 
 /* The reference is an ExpectedRow for each row, and then r, none of whose entries is near zero. */
 static const char *expect(const BeProblem *problem, void *const *buffers, void *reference) {
+    if (is_own(problem))
+        return own_product_expect(problem, buffers, reference);
     const MatmulShape *shape = problem->shape;
     size_t m = problem->items, n = shape->n, k = shape->k;
     ExpectedRow *rows = reference, *b_times_r = malloc(k * sizeof *b_times_r);
@@ -77,6 +151,8 @@ static const char *expect(const BeProblem *problem, void *const *buffers, void *
  * `noise` times the root of the terms' squares. The worst-case bound, which grows with k and not
  * with its root, would hide a wrong element of a large product. The check's own f64 sums count. */
 static double verify(const BeProblem *problem, void *const *buffers, const void *reference) {
+    if (is_own(problem))
+        return own_product_verify(problem, buffers, reference);
     const MatmulShape *shape = problem->shape;
     const ExpectedRow *rows = reference;
     const double *r = (const double *)(rows + problem->items);
@@ -100,7 +176,7 @@ const BeWorkload matmul_workload = {
     .summary = "the product of two matrices",
     .size_unit = "matrix edge",
     .work_unit = "flop",
-    .traits = BE_SLICEABLE,
+    .traits = BE_SLICEABLE | BE_TAKES_INPUT,
     .dtypes = BE_F32 | BE_F64 | BE_TF32,
     .usual_dtype = BE_F32,
     .usual_size = 1024,

@@ -7,24 +7,31 @@ enum { MOST_WIDTH = 1 << 20, MOST_PARAMETERS = 1 << 30 };
 
 typedef struct {
     MlpShape shape; /* first, as that is all that the variants see */
-    const BeTable *input;
-    size_t label_column;
-    double input_scale; /* brings the input's largest value to 1, as one would before training */
+    Columns rows, labels;
 } Network;
 
-static const char *read_layers(const BeRequest *request, MlpShape *shape, BeProblem *problem) {
+typedef struct {
+    size_t count, of[MLP_MAX_LAYERS + 1];
+} Widths;
+
+static const char *read_widths(const BeRequest *request, Widths *widths) {
     const char *text = be_option(request, "layers", "784,256,128,10");
-    size_t widths[MLP_MAX_LAYERS + 1], count = 0;
-    const char *wrong = parse_counts(text, ",-x", widths, COUNT_OF(widths), &count);
-    if (wrong || count < 2)
+    const char *wrong = parse_counts(text, ",-x", widths->of, COUNT_OF(widths->of), &widths->count);
+    if (wrong || widths->count < 2)
         return refuse("--layers %s: %s (give 2 to %zu widths, inputs first, such as 784,128,10)",
-                      text, wrong ? wrong : "too few numbers", COUNT_OF(widths));
-    APPEND(problem->params, " layers=%zu", widths[0]);
-    for (size_t l = 0; l + 1 < count; l++) {
-        size_t inputs = widths[l], outputs = widths[l + 1], first = shape->parameters;
+                      text, wrong ? wrong : "too few numbers", COUNT_OF(widths->of));
+    return NULL;
+}
+
+static const char *lay_out(const Widths *widths, MlpShape *shape, BeProblem *problem) {
+    APPEND(problem->params, " layers=%zu", widths->of[0]);
+    for (size_t l = 0; l + 1 < widths->count; l++) {
+        size_t inputs = widths->of[l], outputs = widths->of[l + 1], first = shape->parameters;
         if (inputs > MOST_WIDTH || outputs > MOST_WIDTH ||
             first + inputs * outputs > MOST_PARAMETERS)
-            return refuse("--layers %s: the limits are 2^20 units a layer and 2^30 weights", text);
+            return refuse("--layers: %zu inputs to %zu outputs pass the limits of 2^20 units a "
+                          "layer and 2^30 weights",
+                          inputs, outputs);
         shape->layers[shape->layer_count++] =
             (MlpLayer){inputs, outputs, first, first + inputs * outputs, shape->units};
         shape->parameters += (inputs + 1) * outputs;
@@ -37,52 +44,69 @@ static const char *read_layers(const BeRequest *request, MlpShape *shape, BeProb
     return NULL;
 }
 
-static double input_at(const Network *network, size_t row, size_t i) {
-    return be_number_at(network->input->values, network->input->dtype,
-                        row * network->input->columns + i + (i >= network->label_column));
-}
-
-static double label_at(const Network *network, size_t row) {
-    return be_number_at(network->input->values, network->input->dtype,
-                        row * network->input->columns + network->label_column);
-}
-
-static const char *check_input(Network *network) {
-    const BeTable *table = network->input;
-    const MlpShape *shape = &network->shape;
-    size_t inputs = shape->layers[0].inputs,
-           classes = shape->layers[shape->layer_count - 1].outputs;
-    bool named = table->label_column < table->columns;
-    network->label_column = named ? table->label_column : inputs;
-    if (table->columns != inputs + 1 && (shape->train || named || table->columns != inputs))
-        return refuse("%s has %zu columns, and --layers needs %zu inputs and then the label",
-                      table->name, table->columns, inputs);
-    double largest = 0;
-    for (size_t row = 0; row < table->rows; row++) {
-
-        for (size_t i = 0; i < inputs; i++) {
-            if (!isfinite(input_at(network, row, i)))
-                return refuse("%s, line %zu: input %zu is missing or infinite", table->name,
-                              table->lines[row], i + 1);
-            largest = fmax(largest, fabs(input_at(network, row, i)));
-        }
-        double label = shape->train ? label_at(network, row) : 0;
-        if (!(label >= 0 && label < (double)classes && label == floor(label)))
-            return refuse("%s, line %zu: the label is %g; with %zu outputs it "
-                          "must be a whole number from 0 to %zu",
-                          table->name, table->lines[row], label, classes, classes - 1);
-    }
-    network->input_scale = largest > 1e-300 ? 1 / largest : 1;
+/* A label is the column headed so; or else the last, where one is needed or left over. */
+static const char *find_columns(const BeRequest *request, size_t inputs, Network *network) {
+    const BeTable *table = request->inputs[0], *labels = request->inputs[request->input_count - 1];
+    if (request->input_count > 2)
+        return refuse_input_count(request, "the network", "one table, or rows and then labels");
+    size_t label = table->label_column;
+    if (label == table->columns && request->input_count == 1 &&
+        (network->shape.train || (inputs > 0 && table->columns == inputs + 1)))
+        label--;
+    network->rows = columns_without(table, label);
+    if (request->input_count == 2)
+        network->labels = all_columns(labels);
+    else if (label < table->columns)
+        network->labels = one_column(table, label);
+    if (network->rows.width == 0)
+        return refuse("%s has one column; give the rows first, and then their labels", table->name);
+    if (request->input_count == 2 && (columns_count(network->labels) != table->rows ||
+                                      (labels->rows > 1 && labels->columns > 1)))
+        return refuse("%s is %zu x %zu, and must be one label for each of the %zu rows of %s",
+                      labels->name, labels->rows, labels->columns, table->rows, table->name);
+    if (inputs > 0 && network->rows.width != inputs)
+        return refuse("%s has %zu columns, and --layers needs %zu inputs%s", table->name,
+                      table->columns, inputs,
+                      request->input_count == 1 && label < table->columns ? " and the label" : "");
     return NULL;
 }
 
+/* Over all the labels, so that every size of a sweep has the same network. `outputs` may be 0. */
+static const char *count_classes(Columns labels, size_t outputs, size_t *classes) {
+    size_t most = outputs ? outputs : MOST_WIDTH;
+    *classes = 2;
+    for (size_t i = 0; i < columns_count(labels); i++) {
+        double label = columns_value(labels, i);
+        if (!(label >= 0 && label < (double)most && label == floor(label)))
+            return refuse("%s: the label is %g; %sit must be a whole number from 0 to %zu",
+                          place_of_row(labels.table, i / labels.width), label,
+                          outputs ? short_text("with %zu outputs ", outputs).text : "", most - 1);
+        *classes = label < (double)*classes ? *classes : (size_t)label + 1;
+    }
+    return NULL;
+}
+
+static const char *take_inputs(const BeRequest *request, const BeProblem *problem, Widths *widths,
+                               Network *network) {
+    size_t classes = 0;
+    const char *wrong = find_columns(request, widths->of[0], network);
+    if (!wrong && network->shape.train)
+        wrong = count_classes(network->labels, widths->of[widths->count - 1], &classes);
+    if (wrong)
+        return wrong;
+    size_t rows = network->rows.table->rows;
+    rows = problem->items < rows ? problem->items : rows;
+    return columns_check(network->rows, rows * network->rows.width, BE_F32, FINITE_VALUES);
+}
+
 static const char *describe(const BeRequest *request, BeProblem *problem, bool train) {
-    Network network = {.shape.train = train,
-                       .input = request->input_count ? request->inputs[0] : NULL};
+    Network network = {.shape.train = train};
     const MlpShape *shape = &network.shape;
-    const char *wrong = read_layers(request, &network.shape, problem);
-    if (!wrong && network.input)
-        wrong = check_input(&network);
+    Widths widths;
+    const char *wrong = read_widths(request, &widths);
+    if (!wrong && request->input_count)
+        wrong = take_inputs(request, problem, &widths, &network);
+    wrong = wrong ? wrong : lay_out(&widths, &network.shape, problem);
     if (wrong)
         return wrong;
     problem->reference_bytes = mlp_reference_bytes(shape, problem->items);
@@ -116,30 +140,42 @@ static void generate_parameters(const MlpShape *shape, float *parameters, uint64
     }
 }
 
-/* A batch larger than the user's table cycles through it. */
+/* Brings the batch's largest value to 1, as one would before training. */
+static void normalise(float *values, size_t count) {
+    float largest = 0;
+#pragma omp parallel for reduction(max : largest) if (count >= PARALLEL_ITEMS)
+    for (size_t i = 0; i < count; i++)
+        largest = fabsf(values[i]) > largest ? fabsf(values[i]) : largest;
+    if (largest == 0)
+        return;
+#pragma omp parallel for if (count >= PARALLEL_ITEMS)
+    for (size_t i = 0; i < count; i++)
+        values[i] /= largest;
+}
+
 static void generate(const BeProblem *problem, size_t buffer, void *data, uint64_t seed) {
     const Network *network = problem->shape;
     const MlpShape *shape = &network->shape;
-    const BeTable *table = network->input;
-    size_t inputs = shape->layers[0].inputs,
+    size_t count = problem->items * shape->layers[0].inputs,
            classes = shape->layers[shape->layer_count - 1].outputs;
     if (buffer == MLP_PARAMETERS) {
         generate_parameters(shape, data, seed);
-    } else if (table) {
-        for (size_t row = 0; row < problem->items; row++) {
-
-            if (buffer == MLP_LABELS)
-                ((int32_t *)data)[row] = (int32_t)label_at(network, row % table->rows);
-            for (size_t i = 0; i < inputs && buffer == MLP_INPUTS; i++)
-                ((float *)data)[row * inputs + i] =
-                    (float)(input_at(network, row % table->rows, i) * network->input_scale);
-        }
+    } else if (buffer == MLP_LABELS && network->labels.table) {
+        columns_copy(network->labels, problem->items, BE_I32, data);
     } else if (buffer == MLP_LABELS) {
         for (size_t row = 0; row < problem->items; row++)
             ((int32_t *)data)[row] = (int32_t)(random_bits(seed, row) % classes);
+    } else if (network->rows.table) {
+        columns_copy(network->rows, count, BE_F32, data);
+        normalise(data, count);
     } else {
-        fill_uniform(data, BE_F32, problem->items * inputs, seed);
+        fill_uniform(data, BE_F32, count, seed);
     }
+}
+
+static double verify(const BeProblem *problem, void *const *buffers, const void *reference) {
+    const BeTable *table = ((const Network *)problem->shape)->rows.table;
+    return mlp_verify(problem, buffers, reference, table ? table->rows : 0);
 }
 
 static const char *const options[] = {"layers", NULL};
@@ -156,7 +192,7 @@ static const char *const awkward_options[] = {
     .traits = BE_SLICEABLE | BE_TAKES_INPUT, .dtypes = BE_F32, .usual_dtype = BE_F32,              \
     .usual_size = 256, .options = options, .axis = "size", .smallest = 1, .largest = 1 << 16,      \
     .growth = 4, .awkward_sizes = awkward_sizes, .awkward_options = awkward_options,               \
-    .generate = generate, .expect = mlp_expect, .verify = mlp_verify
+    .generate = generate, .expect = mlp_expect, .verify = verify
 
 const BeWorkload mlp_forward_workload = {
     MLP_FIELDS,

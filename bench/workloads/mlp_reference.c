@@ -1,6 +1,6 @@
 #include "mlp_reference.h"
 
-#include "builtin.h"
+#include "rounding.h"
 
 /* Rows go through together, so that each weight is fetched once for all of them. */
 enum { ROWS = 4 };
@@ -209,16 +209,31 @@ const char *mlp_expect(const BeProblem *problem, void *const *buffers, void *ref
     return starved ? "out of memory" : NULL;
 }
 
-static double check_tensor(const float *found, const double *expected, size_t count, double terms,
-                           double doubt) {
-    double squares = 0;
-    for (size_t i = 0; i < count; i++)
-        squares += (found[i] - expected[i]) * (found[i] - expected[i]);
-    double scale = sqrt(terms + sum_of_squares(expected, count));
-    return excess(sqrt(squares), tensor_tolerance * scale + 2 * sqrt(doubt));
+/* Errors in random rows' terms partly cancel. The user's rows may be alike, or repeat, and then
+ * every addition errs the same way. */
+typedef struct {
+    double drift;   /* the share of a sum that may be lost so */
+    double repeats; /* how often each row, and so each doubtful unit, comes up */
+} Likeness;
+
+static Likeness likeness_of(size_t batch, size_t own_rows) {
+    if (own_rows == 0)
+        return (Likeness){0, 1};
+    return (Likeness){fmin((double)batch * 0x1p-25, (double)greatest_error),
+                      ceil((double)batch / (double)own_rows)};
 }
 
-double mlp_verify(const BeProblem *problem, void *const *buffers, const void *reference) {
+static double check_tensor(const float *found, const double *expected, size_t count, double terms,
+                           double doubt, Likeness likeness) {
+    double squares = 0, size = sum_of_squares(expected, count);
+    for (size_t i = 0; i < count; i++)
+        squares += (found[i] - expected[i]) * (found[i] - expected[i]);
+    double rounding = fmax(tensor_tolerance * sqrt(terms + size), likeness.drift * sqrt(size));
+    return excess(sqrt(squares), rounding + 2 * sqrt(likeness.repeats * doubt));
+}
+
+double mlp_verify(const BeProblem *problem, void *const *buffers, const void *reference,
+                  size_t own_rows) {
     const MlpShape *shape = problem->shape;
     const float *found = buffers[MLP_OUTPUT];
     const double *expected = reference;
@@ -228,16 +243,17 @@ double mlp_verify(const BeProblem *problem, void *const *buffers, const void *re
             worst = fmax(worst, excess(found[i] - expected[i], probability_tolerance));
         return worst;
     }
+    Likeness likeness = likeness_of(problem->items, own_rows);
     const Allowance *allowances = (const Allowance *)(expected + shape->parameters + 1);
     for (size_t l = 0; l < shape->layer_count; l++) {
         MlpLayer layer = shape->layers[l];
         worst = fmax(worst, check_tensor(found + layer.weights, expected + layer.weights,
                                          layer.inputs * layer.outputs, allowances[l].weight_terms,
-                                         allowances[l].weight_doubt));
+                                         allowances[l].weight_doubt, likeness));
         worst =
             fmax(worst, check_tensor(found + layer.biases, expected + layer.biases, layer.outputs,
-                                     allowances[l].bias_terms, allowances[l].bias_doubt));
+                                     allowances[l].bias_terms, allowances[l].bias_doubt, likeness));
     }
-    return fmax(worst,
-                check_tensor(found + shape->parameters, expected + shape->parameters, 1, 1, 0));
+    return fmax(worst, check_tensor(found + shape->parameters, expected + shape->parameters, 1, 1,
+                                    0, likeness));
 }

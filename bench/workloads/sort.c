@@ -7,17 +7,41 @@ static const char *const orders[] = {"random",        "sorted",     "reversed",
                                      "nearly-sorted", "few-unique", NULL};
 enum { UNIQUE_KEYS = 16, ONE_ASTRAY_IN = 100 };
 
-static const char *describe(const BeRequest *request, BeProblem *problem) {
+typedef struct {
+    Order order;
+    Columns input;
+} Keys;
+
+static const char *take_input(const BeRequest *request, BeProblem *problem, Keys *keys) {
+    if (request->input_count > 1)
+        return refuse_input_count(request, "sort", "one array");
+    if (be_option(request, "order", NULL))
+        return "--order and --input exclude each other: the file's keys come in their own order";
+    keys->input = all_columns(request->inputs[0]);
+    suit_inputs(request, sort_workload.dtypes, columns_count(keys->input), problem);
+    APPEND(problem->params, " order=input");
+    return columns_check(keys->input, problem->items, problem->dtype, ANY_VALUES);
+}
+
+static const char *take_order(const BeRequest *request, BeProblem *problem, Keys *keys) {
     size_t order = 0;
     const char *wrong = choice_option(request, "order", orders, &order);
+    keys->order = (Order)order;
+    if (!wrong)
+        APPEND(problem->params, " order=%s", orders[order]);
+    return wrong;
+}
+
+static const char *describe(const BeRequest *request, BeProblem *problem) {
+    Keys keys = {0};
+    const char *wrong = (request->input_count ? take_input : take_order)(request, problem, &keys);
     if (wrong)
         return wrong;
-    APPEND(problem->params, " order=%s", orders[order]);
     problem->work = (double)problem->items;
     problem->reference_bytes = sizeof(uint64_t);
     be_add_array(problem, BE_IN | BE_PER_ITEM, problem->dtype, 1);
     be_add_array(problem, BE_OUT | BE_PER_ITEM, problem->dtype, 1);
-    return keep_shape(problem, &(Order){(Order)order}, sizeof(Order));
+    return keep_shape(problem, &keys, sizeof keys);
 }
 
 /* Where key i stands in its type's range, from 0 to 2^64. */
@@ -30,13 +54,26 @@ static uint64_t rank_of(Order order, size_t i, size_t count, uint64_t seed) {
     return (order == REVERSED ? count - 1 - i : i) * spacing + bits % spacing;
 }
 
+/* A NaN's sign means nothing, but a radix sort would put the negative ones first. */
+static void copy_input(Columns input, const BeProblem *problem, void *data) {
+    columns_copy(input, problem->items, problem->dtype, data);
+    for (size_t i = 0; i < problem->items && problem->dtype & (BE_F32 | BE_F64); i++)
+        if (isnan(real_at(data, problem->dtype, i)))
+            set_real(data, problem->dtype, i, NAN);
+}
+
 static void generate(const BeProblem *problem, size_t buffer, void *data, uint64_t seed) {
     (void)buffer;
+    const Keys *keys = problem->shape;
+    if (keys->input.table) {
+        copy_input(keys->input, problem, data);
+        return;
+    }
     BeDtype dtype = problem->dtype;
     uint64_t sign = dtype & (BE_U32 | BE_U64) ? 0 : UINT64_C(1) << 63;
 #pragma omp parallel for if (problem->items >= PARALLEL_ITEMS)
     for (size_t i = 0; i < problem->items; i++) {
-        uint64_t key = rank_of(*(const Order *)problem->shape, i, problem->items, seed) ^ sign;
+        uint64_t key = rank_of(keys->order, i, problem->items, seed) ^ sign;
         if (dtype & (BE_F32 | BE_F64))
             set_real(data, dtype, i, (double)(int64_t)key * 0x1p-63);
         else if (be_dtype_bytes(dtype) == 4)
@@ -94,7 +131,7 @@ const BeWorkload sort_workload = {
     .summary = "a sorted copy of an array of keys",
     .size_unit = "keys",
     .work_unit = "key",
-    .traits = BE_BRANCHY,
+    .traits = BE_BRANCHY | BE_TAKES_INPUT,
     .dtypes = BE_U32 | BE_I32 | BE_F32 | BE_U64 | BE_I64 | BE_F64,
     .usual_dtype = BE_U32,
     .usual_size = 1 << 20,

@@ -1,33 +1,58 @@
 /* All of an XGBoost model but its trees: the booster, the shape and the base margins. */
 #include "xgboost.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
 /* How base_score, which is on the scale of the predictions, becomes a margin. */
-typedef enum { LINK_NONE, LINK_LOGIT, LINK_LOG } Link;
+typedef enum { LINK_NONE, LINK_LOGIT, LINK_BOUNDED_LOGIT, LINK_LOG, LINK_GAPS } Link;
+
+/* How far XGBoost keeps a score from where its link is infinite. */
+static const float CLEARANCE = 1e-6F;
 
 static const struct {
     const char *name;
     Link link;
 } objectives[] = {
-    {"binary:logistic", LINK_LOGIT},  {"reg:logistic", LINK_LOGIT},
-    {"count:poisson", LINK_LOG},      {"reg:gamma", LINK_LOG},
-    {"reg:tweedie", LINK_LOG},        {"survival:cox", LINK_LOG},
-    {"survival:aft", LINK_LOG},       {"reg:squarederror", LINK_NONE},
-    {"reg:linear", LINK_NONE},        {"reg:squaredlogerror", LINK_NONE},
-    {"reg:absoluteerror", LINK_NONE}, {"reg:pseudohubererror", LINK_NONE},
-    {"reg:quantileerror", LINK_NONE}, {"binary:logitraw", LINK_NONE},
-    {"binary:hinge", LINK_NONE},      {"rank:pairwise", LINK_NONE},
-    {"rank:ndcg", LINK_NONE},         {"rank:map", LINK_NONE},
-    {"multi:softmax", LINK_NONE},     {"multi:softprob", LINK_NONE},
+    {"binary:logistic", LINK_LOGIT},   {"reg:logistic", LINK_LOGIT},
+    {"count:poisson", LINK_LOG},       {"reg:gamma", LINK_LOG},
+    {"reg:tweedie", LINK_LOG},         {"survival:cox", LINK_LOG},
+    {"survival:aft", LINK_LOG},        {"reg:squarederror", LINK_NONE},
+    {"reg:linear", LINK_NONE},         {"reg:squaredlogerror", LINK_NONE},
+    {"reg:absoluteerror", LINK_NONE},  {"reg:pseudohubererror", LINK_NONE},
+    {"reg:quantileerror", LINK_NONE},  {"binary:logitraw", LINK_NONE},
+    {"binary:hinge", LINK_NONE},       {"rank:pairwise", LINK_NONE},
+    {"rank:ndcg", LINK_NONE},          {"rank:map", LINK_NONE},
+    {"multi:softmax", LINK_NONE},      {"multi:softprob", LINK_NONE},
+    {"reg:expectileerror", LINK_GAPS},
 };
 
-static bool find_link(Value learner, Link *link, Error *error) {
-    const Short name = value_text(learner, "objective.name");
+/* As 30201 for 3.2.1; 0 if the file does not say. */
+static bool read_version(Value root, double *version, Error *error) {
+    Numbers parts;
+    const bool read = value_numbers(root, "version", &parts, error);
+    *version = read && parts.count == 3
+                   ? 10000 * parts.values[0] + 100 * parts.values[1] + parts.values[2]
+                   : 0;
+    free(parts.values);
+    return read;
+}
+
+static Link link_in_version(const char *objective, Link link, double version) {
+    if (same(objective, "binary:logitraw") && version > 0 && version < 10301)
+        return LINK_LOGIT;
+    return link == LINK_LOGIT && version >= 30200 ? LINK_BOUNDED_LOGIT : link;
+}
+
+static bool find_link(Value root, Link *link, Error *error) {
+    const Short name = value_text(root, "learner.objective.name");
+    double version = 0;
+    if (!read_version(root, &version, error))
+        return false;
     for (size_t i = 0; i < COUNT_OF(objectives); i++)
         if (same(name.text, objectives[i].name)) {
-            *link = objectives[i].link;
+            *link = link_in_version(name.text, objectives[i].link, version);
             return true;
         }
     return refuse(error, "the objective \"%s\" is not supported: its base margin is unknown",
@@ -36,7 +61,13 @@ static bool find_link(Value learner, Link *link, Error *error) {
 
 /* In f32 and in XGBoost's order, since the rounding shows when the score is close to 1. */
 static float margin_of(float score, Link link) {
-    return link == LINK_LOGIT ? -logf(1 / score - 1) : link == LINK_LOG ? logf(score) : score;
+    if (link == LINK_NONE || link == LINK_GAPS)
+        return score;
+    if (link == LINK_LOG)
+        return logf(score);
+    if (link == LINK_BOUNDED_LOGIT && score >= 0 && score <= 1)
+        score = fminf(fmaxf(score, CLEARANCE), 1 - CLEARANCE);
+    return -logf(1 / score - 1);
 }
 
 /* "0.5" for all outputs, or "[0.1,0.9]" with one each. */
@@ -62,6 +93,16 @@ static bool parse_bases(const char *text, Link link, Model *model, Error *error)
     return true;
 }
 
+/* Expectiles must not cross, so each but the first is the one before plus softplus of its margin.
+ */
+static void turn_into_gaps(Model *model) {
+    for (size_t i = model->outputs - 1; i > 0; i--) {
+        const float gap = (float)fmin(model->bases[i] - model->bases[i - 1], FLT_MAX);
+        const float softened = fmaxf(gap - CLEARANCE, CLEARANCE);
+        model->bases[i] = softened + logf(-expm1f(-softened));
+    }
+}
+
 static bool read_bases(Value parameters, Link link, Model *model, Error *error) {
     const Value score = value_at(parameters, "base_score");
     const char *text = NULL;
@@ -71,11 +112,13 @@ static bool read_bases(Value parameters, Link link, Model *model, Error *error) 
     char *copy = strndup(text, bytes);
     const bool parsed = copy ? parse_bases(copy, link, model, error) : fail_memory(error);
     free(copy);
+    if (parsed && link == LINK_GAPS)
+        turn_into_gaps(model);
     return parsed;
 }
 
-static bool read_shape(Value learner, Model *model, Error *error) {
-    const Value parameters = value_at(learner, "learner_model_param");
+static bool read_shape(Value root, Model *model, Error *error) {
+    const Value parameters = value_at(root, "learner.learner_model_param");
     if (!value_at(parameters, "num_feature").at)
         return refuse(error, "learner_model_param.num_feature is missing");
     double features = 0, classes = 0, targets = 1;
@@ -84,7 +127,7 @@ static bool read_shape(Value learner, Model *model, Error *error) {
            value_parameter(parameters, "num_class", &classes, error) &&
            value_parameter(parameters, "num_target", &targets, error) &&
            builder_start(model, features, is_index(classes, 2) ? targets : classes, error) &&
-           find_link(learner, &link, error) && read_bases(parameters, link, model, error);
+           find_link(root, &link, error) && read_bases(parameters, link, model, error);
 }
 
 /* Dart used to wrap a whole tree booster. */
@@ -129,7 +172,7 @@ bool xgboost_open(Value root, size_t tree_count, Model *model, Booster *booster,
     model->rounds_to_f32 = model->negative_is_no_category = true;
     const Value forest = find_forest(root);
     double claimed = (double)tree_count;
-    if (!check_kind(root, error) || !read_shape(value_at(root, "learner"), model, error) ||
+    if (!check_kind(root, error) || !read_shape(root, model, error) ||
         !value_parameter(forest, "gbtree_model_param.num_trees", &claimed, error))
         return false;
     if (claimed != (double)tree_count)

@@ -183,6 +183,8 @@ static bool add_trees(const char *text, TreeList list, const Booster *booster, E
 
 bool xgboost_read_json(const char *text, Model *model, Error *error) {
     SET_TEXT(model->format, "XGBoost JSON");
+    if (!strstr(text, "\"learner\""))
+        return refuse(error, "this JSON is not an XGBoost model: it has no \"learner\"");
     TreeList list = {0};
     json_object *root = NULL;
     Booster booster = {0};

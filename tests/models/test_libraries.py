@@ -79,7 +79,7 @@ def save_xgboost(stem, model, x, count=300):
         split
         for tree in forest.get("gbtree", forest)["model"]["trees"]
         for left, *split in zip(
-            tree["left_children"], tree["split_indices"], tree["split_conditions"]
+            tree["left_children"], tree["split_indices"], tree["split_conditions"], strict=True
         )
         if left != -1
     ]
@@ -97,7 +97,8 @@ def save_lightgbm(stem, booster, x, count=300, dtype=np.float64):
         " ".join(re.findall(f"^{key}=(.*)", text, re.MULTILINE)).split()
         for key in ("split_feature", "threshold")
     )
-    rows = probing_rows(x, list(zip(map(int, features), map(float, thresholds))), dtype, count)
+    splits = list(zip(map(int, features), map(float, thresholds), strict=True))
+    rows = probing_rows(x, splits, dtype, count)
     save_answers(stem, rows, booster.predict(rows, raw_score=True))
 
 

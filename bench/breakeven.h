@@ -1,4 +1,4 @@
-/* The two tables that carry breakeven.
+/* The two tables that carry breakeven, and all that a plug-in needs.
  *
  * A workload says what is computed: it describes its buffers, fills the inputs and judges the
  * outputs. A variant is one way to compute it, on the CPU or on the GPU. Neither allocates the
@@ -18,7 +18,7 @@
 extern "C" {
 #endif
 
-enum { BE_MAX_BUFFERS = 8, BE_PARAMS_BYTES = 256 };
+enum { BE_INTERFACE = 1, BE_MAX_BUFFERS = 8, BE_PARAMS_BYTES = 256 };
 
 /* Each is one bit, so that a variant can name the set that it serves. */
 typedef enum {
@@ -33,7 +33,8 @@ typedef enum {
 
 typedef enum { BE_CPU, BE_GPU } BeSide;
 
-/* The roles of a buffer: BE_IN or BE_OUT, and any of the others. */
+/* The roles of a buffer: BE_IN, BE_OUT or both, and any of the others. One that is both is put back
+ * as it was before each call, off the clock. */
 enum {
     BE_IN = 1,
     BE_OUT = 2,
@@ -113,14 +114,23 @@ typedef struct {
 } BeProblem;
 
 static inline void be_add_buffer(BeProblem *problem, unsigned roles, size_t bytes) {
-    problem->buffer_roles[problem->buffer_count] = roles;
-    problem->buffer_bytes[problem->buffer_count++] = bytes;
+    size_t buffer = problem->buffer_count++;
+    if (buffer < BE_MAX_BUFFERS) {
+        problem->buffer_roles[buffer] = roles;
+        problem->buffer_bytes[buffer] = bytes;
+    }
 }
 
 /* `count` is the numbers in one item under BE_PER_ITEM, else in the whole. */
 static inline void be_add_array(BeProblem *problem, unsigned roles, BeDtype dtype, size_t count) {
-    problem->buffer_dtypes[problem->buffer_count] = dtype;
+    if (problem->buffer_count < BE_MAX_BUFFERS)
+        problem->buffer_dtypes[problem->buffer_count] = dtype;
     be_add_buffer(problem, roles, count * be_dtype_bytes(dtype));
+}
+
+static inline size_t be_buffer_bytes(const BeProblem *problem, size_t buffer) {
+    return problem->buffer_bytes[buffer] *
+           (problem->buffer_roles[buffer] & BE_PER_ITEM ? problem->items : 1);
 }
 
 /* Workload traits. */
@@ -128,23 +138,26 @@ enum {
     BE_SLICEABLE = 1, /* the items can be computed a slice at a time */
     BE_BRANCHY = 2,   /* a branch predictor could learn a small input, so inputs must rotate */
     BE_TAKES_INPUT = 4,
-    BE_PROBE = 8, /* there to test a claim, and no job that anyone would port */
+    BE_PROBE = 8,       /* there to test a claim, and no job that anyone would port */
+    BE_EVERY_MODE = 16, /* a probe that is measured in all modes, as any other workload is */
 };
 
+/* Only struct_bytes, name and describe are required. The defaults of the rest are in brackets. */
 typedef struct {
     size_t struct_bytes;
     const char *name, *summary;
-    const char *size_unit; /* what the size counts: "rows" */
-    const char *work_unit; /* "flop" puts the workload under the arithmetic roof */
+    const char *size_unit; /* what the size counts ["items"] */
+    const char *work_unit; /* ["flop"], which puts the workload under the arithmetic roof */
     unsigned traits;
-    unsigned dtypes; /* the set it takes */
+    unsigned dtypes; /* the set it takes [BE_F32] */
     BeDtype usual_dtype;
     size_t usual_size;
-    const char *const
-        *options; /* the names it takes. This list and those below end with NULL or 0 */
+    /* The names that it takes, through --set. This list and those below end with NULL or 0. */
+    const char *const *options;
 
     /* A sweep multiplies `axis`, which is "size" or an option, by `growth` at each step. There is
-     * one sweep for each of `series`, which are written as "name=value ...". */
+     * one sweep for each of `series`, which are written as "name=value ...".
+     * ["size", from 16 to 2^26, by 4] */
     const char *axis;
     size_t smallest, largest, growth;
     const char *const *series;
@@ -156,12 +169,18 @@ typedef struct {
     /* Completes `problem`, which comes with its items and dtype set from the request. Where the
      * options "size" and "dtype" are absent, it may change them to suit the inputs. */
     const char *(*describe)(const BeRequest *request, BeProblem *problem);
-    /* Fills one input buffer. */
+    /* Fills one input buffer. [reals from 0.5 to 1.5; whole numbers from 1 to 100] */
     void (*generate)(const BeProblem *problem, size_t buffer, void *data, uint64_t seed);
     /* Optional: works out from the inputs, once, what `verify` needs. */
     const char *(*expect)(const BeProblem *problem, void *const *buffers, void *reference);
-    /* Returns error / allowed error over the whole output. Only `<= 1` passes, so NaN fails. */
+    /* Returns error / allowed error over the whole output. Only `<= 1` passes, so NaN fails.
+     * [every output is compared with that of the first CPU variant] */
     double (*verify)(const BeProblem *problem, void *const *buffers, const void *reference);
+    /* Of that comparison: a real may be off by this share of its own size plus the array's mean
+     * size. Whole numbers must be equal. [1e-4 for f32, 1e-10 for f64] */
+    double tolerance;
+    /* Optional: frees what a shape points to, just before the shape itself is freed. */
+    void (*release)(BeProblem *problem);
 } BeWorkload;
 
 /* What a variant is handed. `open` sees the problem and the threads, and sets scratch_bytes and
@@ -190,21 +209,44 @@ typedef struct {
     size_t struct_bytes;
     const char *workload, *name;
     BeSide side;
-    unsigned dtypes, traits;
+    unsigned dtypes, traits; /* no dtypes means all that the workload takes */
     const char *summary;
     const char *(*open)(BeCall *call); /* optional; a cause means "not for this problem" */
     const char *(*run)(const BeCall *call);
     void (*close)(BeCall *call); /* optional */
 } BeVariant;
 
-/* Takes workloads and variants, which must outlive it. It reports a bad entry itself. */
+/* Copies workloads and variants, but not the text and lists that they point to. It reports a bad
+ * entry itself. */
 typedef struct BeRegistrar {
     size_t struct_bytes;
     void (*add_workload)(struct BeRegistrar *registrar, const BeWorkload *workload);
     void (*add_variants)(struct BeRegistrar *registrar, const BeVariant *variants, size_t count);
 } BeRegistrar;
 
+typedef struct {
+    size_t struct_bytes;
+    unsigned interface;
+    void (*add)(BeRegistrar *registrar);
+} BePlugin;
+
+extern __attribute__((visibility("default"))) const BePlugin breakeven_plugin;
+
+/* A plug-in has this once, followed by a function body that adds its workloads and variants. */
+#define BE_PLUGIN(registrar)                                                                       \
+    static void be_plugin_add(BeRegistrar *);                                                      \
+    const BePlugin breakeven_plugin = {sizeof(BePlugin), BE_INTERFACE, be_plugin_add};             \
+    static void be_plugin_add(BeRegistrar *(registrar))
+
 #ifdef __cplusplus
+}
+#endif
+
+#ifdef __CUDACC__
+/* What a GPU variant returns after its launches: NULL, or why CUDA refused one. */
+static inline const char *be_launch_failure(void) {
+    cudaError_t error = cudaGetLastError();
+    return error == cudaSuccess ? NULL : cudaGetErrorString(error);
 }
 #endif
 #endif

@@ -16,28 +16,7 @@ enum { DOT_X, DOT_Y, DOT_SUM };
 /* sort: the keys stay as they are, and a sorted copy is made. */
 enum { SORT_KEYS, SORT_SORTED };
 
-/* tree: each row's margin is the sum of the leaves that it reaches. The forest buffer holds one
- * Tree for each tree, then all their nodes. */
-enum { TREE_ROWS, TREE_FOREST, TREE_MARGINS };
-typedef struct {
-    uint32_t root;  /* among all the forest's nodes */
-    uint32_t depth; /* steps to its deepest leaf */
-} Tree;
-
-/* A tree's nodes are in breadth-first order. A row goes to `left`, or to `left + 1` if its feature
- * is at least the threshold. A leaf's feature is one past the last, and its `left` is itself: give
- * rows a NaN there, and a walk can take the tree's full depth in steps without a test for leaves.
- */
-typedef struct __attribute__((aligned(8))) {
-    float value; /* the threshold, or a leaf's value */
-    uint16_t feature;
-    uint16_t left; /* counted from the tree's root */
-} TreeNode;
-
-typedef struct {
-    uint32_t trees, nodes, features;
-    const Tree *forest; /* on the host: what the forest buffer will hold */
-} TreeShape;
+/* tree: see forest.h. */
 
 /* mlp-forward and mlp-train: ReLU layers, then softmax. An item is a row of the batch.
  * Forward gives each row's class probabilities. Train gives the gradient of the batch's mean
@@ -57,7 +36,8 @@ typedef struct {
     MlpLayer layers[MLP_MAX_LAYERS];
 } MlpShape;
 
-/* intensity and chains: out = in, after `steps` rounds of x = x * factor + term on each element. */
+/* intensity, chains and transfer: out = in, after `steps` rounds of x = x * factor + term on each
+ * element. */
 enum { INTENSITY_IN, INTENSITY_OUT };
 typedef struct {
     size_t steps;

@@ -1,5 +1,5 @@
-/* The intensity and chains probes on the CPU: a chain of dependent multiply-adds on each element.
- * Its twin is kernels/intensity.cu.
+/* The intensity, chains and transfer probes on the CPU: a chain of dependent multiply-adds on each
+ * element. Its twin is kernels/intensity.cu.
  *
  * plain: one element at a time, so each step waits for the one before.
  * tuned: twelve vectors of elements at a time, so that none waits. */
@@ -73,6 +73,7 @@ void intensity_register(BeRegistrar *registrar) {
         {sizeof(BeVariant), "chains", "plain", BE_CPU, BE_F32, BE_PLAIN, plain, NULL, run_plain,
          NULL},
         {sizeof(BeVariant), "chains", "tuned", BE_CPU, BE_F32, 0, tuned, NULL, run_tuned, NULL},
+        {sizeof(BeVariant), "transfer", "tuned", BE_CPU, BE_F32, 0, tuned, NULL, run_tuned, NULL},
     };
     registrar->add_variants(registrar, variants, sizeof variants / sizeof *variants);
 }

@@ -5,7 +5,8 @@ if(NOT HAVE_CUDA)
 endif()
 
 # sort.cu comes first, as it takes longest to compile.
-add_library(device STATIC sort.cu device.cu cublas.cu ceilings.cu dot.cu intensity.cu branch.cu
+add_library(device STATIC sort.cu device.cu inventory.cu cublas.cu ceilings.cu
+    dot.cu intensity.cu branch.cu
     tree/tree.cu tree/tree_a_lane.cu tree/row_a_lane.cu
     matmul/matmul.cu matmul/plain.cu matmul/coalesced.cu matmul/shared_tiles.cu
     matmul/register_tiles.cu matmul/double_buffered.cu matmul/library.cu

@@ -2,7 +2,7 @@
 // (this folder is compiled with --default-stream per-thread), which is where a plain cudaMemcpy
 // and a plain launch go.
 #include "cublas.cuh"
-#include "device.h"
+#include "inventory.cuh"
 
 #include <cstdio>
 
@@ -11,25 +11,20 @@ namespace {
 cudaStream_t streams[LANE_COUNT];
 cudaEvent_t events[DEVICE_EVENTS];
 DeviceLimits limits;
-int open_index;
 
 const cudaMemcpyKind copy_kinds[] = {cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost,
                                      cudaMemcpyDeviceToDevice};
 
-int attribute(cudaDeviceAttr which) {
-    int value = 0;
-    return cudaDeviceGetAttribute(&value, which, open_index) == cudaSuccess ? value : 0;
-}
-
 const char *why_unusable(cudaError_t error, const DeviceInfo &info) {
-    static char text[256];
+    static char text[320];
     switch (error) {
     case cudaErrorStubLibrary:
         return "the CUDA driver found is only the toolkit's stub (take its folder out of "
                "LD_LIBRARY_PATH)";
     case cudaErrorInsufficientDriver:
         if (info.driver_version == 0)
-            return "no NVIDIA driver is installed";
+            return "no NVIDIA driver is installed (on a cluster, move from the login node to a GPU "
+                   "node; elsewhere, install the driver)";
         snprintf(text, sizeof text,
                  "the driver supports CUDA %d.%d and this build needs %d (update the driver, or "
                  "build with an older toolkit)",
@@ -37,45 +32,39 @@ const char *why_unusable(cudaError_t error, const DeviceInfo &info) {
                  info.runtime_version / 1000);
         return text;
     case cudaErrorNoDevice:
-        return getenv("CUDA_VISIBLE_DEVICES") ? "CUDA_VISIBLE_DEVICES hides every GPU"
-                                              : "the driver sees no GPU";
+        return getenv("CUDA_VISIBLE_DEVICES")
+                   ? "CUDA_VISIBLE_DEVICES hides every GPU (unset it, or ask the scheduler for a "
+                     "GPU)"
+                   : "the driver sees no GPU (ask the scheduler for one, or start the container "
+                     "with --gpus or --nv; nvidia-smi should list it)";
+    case cudaErrorSystemDriverMismatch:
+    case cudaErrorCompatNotSupportedOnDevice:
+        return "the driver's library does not match its kernel module (restart after a driver "
+               "update, and take compatibility libraries out of LD_LIBRARY_PATH)";
     case cudaErrorDevicesUnavailable:
-        return "the GPU is in exclusive use by another process";
+    case cudaErrorMemoryAllocation:
+        return "the GPU is busy: another process holds it, or all its memory (wait, or choose "
+               "another with --device; nvidia-smi lists the processes)";
     case cudaErrorNoKernelImageForDevice:
     case cudaErrorUnsupportedPtxVersion:
         snprintf(text, sizeof text,
-                 "this build has no code for the %.100s (build with "
-                 "-DCMAKE_CUDA_ARCHITECTURES=%d%d)",
-                 info.name, info.major, info.minor);
+                 "this program was built for another architecture than the %.100s's (build with "
+                 "-DCMAKE_CUDA_ARCHITECTURES=%d%d%s)",
+                 info.name, info.major, info.minor,
+                 info.major < 5                      ? ", using CUDA 11"
+                 : 10 * info.major + info.minor < 75 ? ", using CUDA 12 or older"
+                                                     : "");
         return text;
     default:
         return cause(error);
     }
 }
 
-cudaError_t read_facts(DeviceInfo *info) {
-    cudaDeviceProp properties;
-    if (cudaError_t error = cudaGetDeviceProperties(&properties, open_index))
-        return error;
-    snprintf(info->name, sizeof info->name, "%s", properties.name);
-    info->memory_bytes = properties.totalGlobalMem;
-    info->major = attribute(cudaDevAttrComputeCapabilityMajor);
-    info->minor = attribute(cudaDevAttrComputeCapabilityMinor);
-    info->multiprocessors = attribute(cudaDevAttrMultiProcessorCount);
-    info->clock_mhz = attribute(cudaDevAttrClockRate) / 1000;
-    info->cache_bytes = attribute(cudaDevAttrL2CacheSize);
-    info->has_managed_paging = attribute(cudaDevAttrConcurrentManagedAccess) != 0;
-    int shared_bytes = std::max(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin),
-                                attribute(cudaDevAttrMaxSharedMemoryPerBlock));
-    limits = {info->multiprocessors, static_cast<size_t>(shared_bytes)};
-    return cudaDeviceGetPCIBusId(info->pci_id, sizeof info->pci_id, open_index);
-}
-
 __global__ void prove_launch() {}
 
-cudaError_t start() {
+cudaError_t start(int index) {
     streams[LANE_COMPUTE] = cudaStreamPerThread;
-    cudaError_t error = cudaSetDevice(open_index);
+    cudaError_t error = cudaSetDevice(index);
     for (Lane lane : {LANE_UP, LANE_DOWN})
         error = error ? error : cudaStreamCreateWithFlags(&streams[lane], cudaStreamNonBlocking);
     for (cudaEvent_t &event : events)
@@ -112,9 +101,8 @@ const char *device_open(int index, DeviceInfo *info) {
         snprintf(text, sizeof text, "there is no GPU %d (the last is number %d)", index, count - 1);
         return text;
     }
-    open_index = index;
-    cudaError_t error = read_facts(info);
-    return why_unusable(error ? error : start(), *info);
+    cudaError_t error = read_device_info(index, info, &limits);
+    return why_unusable(error ? error : start(index), *info);
 }
 
 const char *device_open_libraries() {
@@ -204,4 +192,8 @@ const char *device_hold_host(int event) {
 
 const char *device_finish(Lane lane) {
     return cause(cudaStreamSynchronize(streams[lane]));
+}
+
+const char *device_finish_all() {
+    return cause(cudaDeviceSynchronize());
 }

@@ -12,8 +12,9 @@ extern "C" {
 #endif
 
 typedef struct {
-    char name[256], pci_id[32];
+    char name[256], pci_id[32], uuid[40];
     int major, minor, multiprocessors, clock_mhz;
+    int memory_clock_mhz, bus_bits, f32_to_f64_ratio;
     int driver_version, runtime_version; /* 1000 * major + 10 * minor */
     size_t memory_bytes, cache_bytes;
     bool has_managed_paging;
@@ -27,7 +28,14 @@ typedef enum { LANE_COMPUTE, LANE_UP, LANE_DOWN, LANE_COUNT } Lane;
 typedef enum { COPY_UP, COPY_DOWN, COPY_WITHIN } Direction;
 enum { DEVICE_EVENTS = 64 };
 
-/* Creates the context and proves that this build can launch a kernel on it. */
+/* The GPUs in sight, whether or not they are usable. */
+int device_count(void);
+/* Hands over the rest of what is known of one, a limit or an ability at a time. */
+typedef void DeviceLister(void *context, const char *key, const char *value);
+void device_list_properties(int index, DeviceLister *list, void *context);
+
+/* Creates the context and proves that this build can launch a kernel on it. A failure comes with
+ * its remedy, and leaves in `info` what could be found out. */
 const char *device_open(int index, DeviceInfo *info);
 /* Creates the library handles that variants share; apart, so that its cost can be timed. */
 const char *device_open_libraries(void);
@@ -56,6 +64,8 @@ const char *device_signal(Lane lane, int event);
 const char *device_hold_lane(Lane lane, int event);
 const char *device_hold_host(int event);
 const char *device_finish(Lane lane);
+/* Waits for all work, in whatever stream it was queued. */
+const char *device_finish_all(void);
 
 /* Kernels that do nothing but one thing, to measure the ceilings. Each is queued in the compute
  * lane. `memory` is device memory; `amount` comes back as the flops done or the bytes read. */

@@ -7,6 +7,12 @@
 static const char absent[] =
     "this program was built without CUDA (put nvcc on the PATH and build again)";
 
+int device_count(void) {
+    return 0;
+}
+
+void device_list_properties(int index, DeviceLister *list, void *context) {}
+
 const char *device_open(int index, DeviceInfo *info) {
     return absent;
 }
@@ -69,6 +75,10 @@ const char *device_hold_host(int event) {
 }
 
 const char *device_finish(Lane lane) {
+    return absent;
+}
+
+const char *device_finish_all(void) {
     return absent;
 }
 

@@ -1,5 +1,5 @@
-// The intensity and chains probes on the GPU: a chain of dependent multiply-adds on each element.
-// Its twin is cpu/intensity.c.
+// The intensity, chains and transfer probes on the GPU: a chain of dependent multiply-adds on each
+// element. Its twin is cpu/intensity.c.
 //
 // plain: a thread for each element.
 // tuned: a thread for four, moved as one packet, whose chains fill each other's waits.
@@ -65,6 +65,8 @@ void intensity_register(BeRegistrar *registrar) {
         {sizeof(BeVariant), "chains", "plain", BE_GPU, BE_F32, BE_PLAIN, plain, nullptr, run_plain,
          nullptr},
         {sizeof(BeVariant), "chains", "tuned", BE_GPU, BE_F32, 0, tuned, nullptr, run_tuned,
+         nullptr},
+        {sizeof(BeVariant), "transfer", "tuned", BE_GPU, BE_F32, 0, tuned, nullptr, run_tuned,
          nullptr},
     };
     add_variants(registrar, variants);

@@ -138,12 +138,22 @@ const char *fake_launch(const char *(*run)(const BeCall *), const BeCall *call) 
                    fake.launch_s + work * fake.gpu_s_a_work);
 }
 
+/* The second is never usable. */
+int device_count(void) {
+    return 2;
+}
+
+void device_list_properties(int index, DeviceLister *list, void *context) {
+    (void)index;
+    list(context, "warp_size", "32");
+}
+
 const char *device_open(int index, DeviceInfo *info) {
     *info = (DeviceInfo){.name = "fake",
                          .memory_bytes = fake.free_bytes,
                          .has_managed_paging = true,
                          .simulated = true};
-    return index == 0 ? next_call() : "there is no such GPU";
+    return index == 0 ? next_call() : "the GPU is busy";
 }
 
 const char *device_open_libraries(void) {
@@ -276,6 +286,13 @@ const char *device_hold_host(int event) {
 
 const char *device_finish(Lane lane) {
     return wait_for(end_of(lane));
+}
+
+const char *device_finish_all(void) {
+    const char *failure = NULL;
+    for (Lane lane = 0; lane < LANE_COUNT && !failure; lane++)
+        failure = device_finish(lane);
+    return failure;
 }
 
 const char *device_probe(Probe probe, void *memory, size_t bytes, double *amount) {

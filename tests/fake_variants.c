@@ -1,7 +1,7 @@
 #include "fake_device.h"
 
 #include "cpu.h"
-#include "workloads/builtin.h"
+
 #include "workloads/registry.h"
 
 /* ---- toy: out = in + 1 ---- */
@@ -70,7 +70,7 @@ static const char *launch_twin(const BeCall *call) {
 
 /* None of the twins has a state of its own. */
 static const char *open_twin(BeCall *call, size_t workload) {
-    const BeVariant *twin = registry_variant(&on_cpu, on_cpu.workloads[workload],
+    const BeVariant *twin = registry_variant(&on_cpu, &on_cpu.workloads[workload],
                                              call->problem->dtype, BE_CPU, "tuned");
     call->threads = 1;
     const char *refusal = twin->open ? twin->open(call) : NULL;
@@ -119,14 +119,14 @@ void device_add_variants(BeRegistrar *registrar) {
     const CpuBuild *baseline = cpu_builds(&builds);
     baseline += builds - 1;
     registry_start(&on_cpu);
-    builtin_add_workloads(&on_cpu.registrar);
+
     baseline->add_variants[0](&on_cpu.registrar);
     for (size_t i = 0; i < COUNT_OF(twins); i++)
         twins[i] = (BeVariant){sizeof(BeVariant),
-                               on_cpu.workloads[i]->name,
+                               on_cpu.workloads[i].name,
                                "tuned",
                                BE_GPU,
-                               on_cpu.workloads[i]->usual_dtype,
+                               on_cpu.workloads[i].usual_dtype,
                                0,
                                "",
                                openers[i],

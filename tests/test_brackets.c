@@ -25,7 +25,11 @@ static void run_toy(const Rig *rig, Analysis *analysis) {
                .results = &analysis->results,
                .start_s = clock_now_s()};
     run.pace.ceiling_bytes = 0;
-    Sweep sweep = {{.workload = registry_workload(&rig->registry, "toy")}, "size", 16, 4096};
+    Sweep sweep = {.job.workload = registry_workload(&rig->registry, "toy"),
+                   .axis = "size",
+                   .first = 16,
+                   .last = 4096,
+                   .growth = 4};
     need(plan_run(&run, &sweep, 1, &error) && analysis_build(analysis, &error));
 }
 

@@ -116,7 +116,7 @@ class Commands(Case):
             ("ask dot --dtype u32", "dot takes f32, f64"),
             ("ask matmul --shape 3x3", "expected MxNxK"),
             ("ask sort --order upside-down", "expected one of random"),
-            ("ask tree --depth 99", "from 0 to 15"),
+            ("ask tree --depth 99", "from 0 to 20"),
             ("ask mlp-train --layers 5", "too few numbers"),
             ("ask mlp-train --input missing.csv", "cannot read missing.csv"),
             ("ask mlp-train --input labels.csv", "has 3 columns"),
@@ -135,11 +135,8 @@ class Commands(Case):
         }
         for workload in ("matmul", "dot", "sort", "tree", "mlp-forward", "mlp-train"):
             self.assertLessEqual({(workload, "plain"), (workload, "tuned")}, listed)
-        facts = {
-            row["key"]: row["value"]
-            for row in self.json("info", "--threads", "3", NVIDIA_TF32_OVERRIDE="=1", **NO_GPU)
-        }
-        self.assertEqual((facts["threads"], facts["env_NVIDIA_TF32_OVERRIDE"]), ("3", "=1"))
+        facts = self.json("info", "--threads", "3", NVIDIA_TF32_OVERRIDE="=1", **NO_GPU)
+        self.assertEqual((facts["threads"], facts["env_NVIDIA_TF32_OVERRIDE"]), (3, "=1"))
         self.assertIn("no_gpu", facts)
         for command in ("run", "ask", "report", "claims", "info", "list", "check"):
             self.assertIn(

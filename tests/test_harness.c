@@ -73,7 +73,7 @@ static bool shows_without(Instance *instance, Mode mode, size_t dropped, StepKin
         if (dropped < schedule->count)
             schedule->steps[dropped] = (Step){.kind = STEP_MARK};
         call_once(&trial);
-        instance_verify(instance, trial.managed ? trial.managed : instance->host, 0, &excess);
+        reference_verify(instance, trial.managed ? trial.managed : instance->host, 0, &excess);
         trial_close(&trial);
         if (!(excess <= 1))
             return true;
@@ -152,7 +152,11 @@ static void a_sweep_stops_where_the_device_is_full(void) {
                .results = &results,
                .start_s = clock_now_s()};
     run.pace.ceiling_bytes = 0;
-    Sweep sweep = {{.workload = registry_workload(&rig.registry, "toy")}, "size", 16, 1 << 20};
+    Sweep sweep = {.job.workload = registry_workload(&rig.registry, "toy"),
+                   .axis = "size",
+                   .first = 16,
+                   .last = 1 << 20,
+                   .growth = 4};
     EXPECT(plan_run(&run, &sweep, 1, &error));
     size_t largest = 0;
     const Timing *timings = results.rows[TABLE_TIMINGS];
@@ -168,7 +172,11 @@ static bool run_toy(Results *results) {
                .results = results,
                .start_s = clock_now_s()};
     run.pace.ceiling_bytes = 0;
-    Sweep sweep = {{.workload = registry_workload(&rig.registry, "toy")}, "size", 16, 64};
+    Sweep sweep = {.job.workload = registry_workload(&rig.registry, "toy"),
+                   .axis = "size",
+                   .first = 16,
+                   .last = 64,
+                   .growth = 4};
     return plan_run(&run, &sweep, 1, &error);
 }
 

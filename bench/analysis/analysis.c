@@ -30,7 +30,7 @@ bool analysis_has_gpu(const Analysis *analysis) {
 
 bool curve_is_probe(const Curve *curve) {
     return same(curve->workload, "intensity") || same(curve->workload, "branch") ||
-           same(curve->workload, "chains");
+           same(curve->workload, "chains") || same(curve->workload, "transfer");
 }
 
 /* tf32 is always named, so that it cannot be taken for f32. */

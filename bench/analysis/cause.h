@@ -1,4 +1,4 @@
-/* What holds the GPU's time up at one point. */
+/* What holds the GPU's time up. */
 #ifndef ANALYSIS_CAUSE_H
 #define ANALYSIS_CAUSE_H
 
@@ -8,6 +8,21 @@ typedef struct {
     const char *name, *meaning;
 } Cause;
 
+enum {
+    CAUSE_NO_GPU,
+    CAUSE_START_UP,
+    CAUSE_LAUNCH,
+    CAUSE_COPIES,
+    CAUSE_PARALLELISM,
+    CAUSE_MEMORY,
+    CAUSE_F64,
+    CAUSE_ARITHMETIC,
+    CAUSE_BRANCHES,
+    CAUSE_COUNT
+};
+extern const Cause causes[CAUSE_COUNT];
+
+/* Of a warm call at one point. */
 Cause cause_of(const Results *results, const Point *point, Mode mode);
 
 #endif

@@ -89,7 +89,7 @@ Crossing crossing_find(const Curve *curve, Mode mode, double level, double margi
 }
 
 static double time_of(const Point *point, Mode mode) {
-    return point->best[mode] ? point->best[mode]->time_s.value : NAN;
+    return point->best[mode] ? point->best[mode]->warm_s : NAN;
 }
 
 static double calls_to_repay(double cost_s, double saving_s) {
@@ -104,31 +104,11 @@ double calls_to_repay_transfer(const Point *point, Mode mode) {
                           time_of(point, MODE_HOST) - resident_s);
 }
 
-static double or_zero(double seconds) {
-    return seconds > 0 ? seconds : 0;
-}
-
-/* What loading its code added to the variant's very first call in the run. */
-static double first_call_cost_s(const Results *results, const Timing *timing) {
-    const Timing *timings = results->rows[TABLE_TIMINGS];
-    for (const Timing *first = timings; first < timings + results->counts[TABLE_TIMINGS]; first++)
-        if (first->side == BE_GPU && first->status == STATUS_OK &&
-            same(first->variant, timing->variant) && same(first->workload, timing->workload))
-            return or_zero(first->first_call_s - first->median_s);
-    return 0;
-}
-
 double start_cost_s(const Results *results, const Point *point, Mode mode) {
     if (!point->best[mode])
         return NAN;
-    const Timing *timing = point->best[mode]->timing;
-
-    bool uses_cublas = same(timing->variant, "cublas") || strncmp(timing->workload, "mlp", 3) == 0;
-    return results_number(results, "gpu_context_s") +
-           or_zero(uses_cublas ? results_number(results, "gpu_libraries_s") : 0) +
-           or_zero(mode == MODE_STAGED ? results_number(results, "gpu_slots_s") : 0) +
-           or_zero(timing->allocate_s) + or_zero(timing->pin_s) +
-           first_call_cost_s(results, timing);
+    double once_s = point->best[mode]->timing->once_s;
+    return isnan(once_s) ? results_number(results, "gpu_context_s") : once_s;
 }
 
 double calls_to_repay_start(const Results *results, const Point *point, Mode mode) {

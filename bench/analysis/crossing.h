@@ -17,7 +17,8 @@ Crossing crossing_find(const Curve *curve, Mode mode, double level, double margi
 double calls_to_repay_transfer(const Point *point, Mode mode);
 /* Likewise, the calls in `mode` that repay the one-off costs. */
 double calls_to_repay_start(const Results *results, const Point *point, Mode mode);
-/* Those costs: the context, libraries if used, allocation, pinning and the first launch. */
+/* Those costs: the context, libraries if used, allocation, pinning, the first launch, and one
+ * trip of whatever --keep leaves on the GPU. */
 double start_cost_s(const Results *results, const Point *point, Mode mode);
 
 #endif

@@ -34,6 +34,23 @@ static Curve curve_of(const Timing *timing, size_t *position) {
     return curve;
 }
 
+size_t curve_position_of(const Timing *timing) {
+    size_t position = 0;
+    curve_of(timing, &position);
+    return position;
+}
+
+Estimate result_over_calls(const Result *result, double calls) {
+    double share_s = result->timing->once_s / calls;
+    return share_s > 0 && isfinite(share_s) ? estimate_plus_once(result->estimate, share_s)
+                                            : result->estimate;
+}
+
+double timing_calls_in(const char *params) {
+    double calls = strtod(setting_in(params, "calls").text, NULL);
+    return calls >= 1 ? calls : NAN;
+}
+
 static bool place_entry(Curves *curves, Entry *entry) {
     Curve curve = curve_of(entry->timing, &entry->position);
     for (entry->curve = 0; entry->curve < curves->curve_count; entry->curve++) {
@@ -82,6 +99,8 @@ static bool merge_visits(const Entry *visits, size_t count, Result *result) {
     if (result->rounds == 0 || visits->timing->round > 0)
         return false;
     result->estimate = estimate_from_rounds(rounds, result->rounds);
+    result->warm_s = exp(result->estimate.log_mean);
+    result->estimate = result_over_calls(result, timing_calls_in(result->timing->params));
     result->time_s = estimate_interval(result->estimate);
     return true;
 }
@@ -91,7 +110,7 @@ static bool merge_visits(const Entry *visits, size_t count, Result *result) {
 static bool is_better(const Result *a, const Result *b) {
     if (!b || a->rounds >= 2 * b->rounds || b->rounds >= 2 * a->rounds)
         return !b || a->rounds > b->rounds;
-    return a->time_s.value < b->time_s.value;
+    return a->warm_s < b->warm_s;
 }
 
 const Result *point_find(const Point *point, Mode mode, const char *variant, size_t threads) {

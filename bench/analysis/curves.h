@@ -9,6 +9,8 @@
 typedef struct {
     const Timing *timing; /* its first visit */
     size_t rounds;
+    double warm_s; /* of a call, once all is under way */
+    /* The same; or if the params have `calls`, their mean, with the one-off costs shared out. */
     Estimate estimate;
     Interval time_s;
 } Result;
@@ -65,6 +67,14 @@ const Curve *curves_find(const Curves *curves, const char *workload, const char 
 /* The last point with both sides in this mode; or for MODE_HOST, with the CPU. NULL if none. */
 const Point *curve_last(const Curve *curve, Mode mode);
 const Point *curve_at(const Curve *curve, size_t position);
+
+/* Where a timing lies along its curve. */
+size_t curve_position_of(const Timing *timing);
+/* The `calls` in some params, or NaN. */
+double timing_calls_in(const char *params);
+/* The mean over that many calls, with the one-off costs shared out. For NaN, the result as it is.
+ */
+Estimate result_over_calls(const Result *result, double calls);
 
 /* The quickest result in a mode, of that variant (or NULL for any) and thread count (or 0). */
 const Result *point_find(const Point *point, Mode mode, const char *variant, size_t threads);

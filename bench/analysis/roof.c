@@ -56,8 +56,10 @@ static void least_times(const Results *results, const Timing *timing, double *le
                                         ceiling_of(results, BE_GPU, "copy", 0, 0));
     if (timing->mode == MODE_RESIDENT)
         return;
-    double up_s = timing->bytes_in / ceiling_of(results, BE_GPU, "up-pinned", 0, 0);
-    double down_s = timing->bytes_out / ceiling_of(results, BE_GPU, "down-pinned", 0, 0);
+    double up_s =
+        fmin(timing->bytes_in, timing->bytes_up) / ceiling_of(results, BE_GPU, "up-pinned", 0, 0);
+    double down_s = fmin(timing->bytes_out, timing->bytes_down) /
+                    ceiling_of(results, BE_GPU, "down-pinned", 0, 0);
     least_s[ROOF_LINK] = timing->slices > 1 ? fmax(up_s, down_s) : up_s + down_s;
 }
 
@@ -68,5 +70,5 @@ Roof roof_of(const Results *results, const Result *result) {
     for (RoofKind other = ROOF_LAUNCH; other <= ROOF_LINK; other++)
         if (least_s[other] > least_s[kind])
             kind = other;
-    return (Roof){kind, kind == ROOF_NONE ? NAN : least_s[kind] / result->time_s.value};
+    return (Roof){kind, kind == ROOF_NONE ? NAN : least_s[kind] / result->warm_s};
 }

@@ -69,6 +69,16 @@ Estimate estimate_ratio(Estimate numerator, Estimate denominator) {
                       weights > 0 ? variance * variance / weights : INFINITY};
 }
 
+/* Each part's doubt counts by its share of the sum. */
+Estimate estimate_plus_once(Estimate estimate, double amount) {
+    double sum = exp(estimate.log_mean) + amount, share = amount / sum;
+    estimate.variance *= (1 - share) * (1 - share);
+    Estimate mixed =
+        estimate_ratio(estimate, (Estimate){0, pow(share * log(1.5) / 1.96, 2), INFINITY});
+    mixed.log_mean = log(sum);
+    return mixed;
+}
+
 Interval estimate_interval(Estimate estimate) {
     double reach = hypot(student(estimate.freedom) * sqrt(estimate.variance), RESOLUTION);
     return (Interval){exp(estimate.log_mean), exp(estimate.log_mean - reach),

@@ -23,6 +23,8 @@ typedef struct {
 enum { MOST_ROUNDS = 64 };
 Estimate estimate_from_rounds(const Interval *rounds, size_t count);
 Estimate estimate_ratio(Estimate numerator, Estimate denominator);
+/* Adds an amount that was seen only once, and is trusted to within a factor of 1.5. */
+Estimate estimate_plus_once(Estimate estimate, double amount);
 /* Student's interval, and never narrower than RESOLUTION either way. */
 Interval estimate_interval(Estimate estimate);
 

@@ -5,6 +5,18 @@
 const char *const mode_labels[MODE_COUNT] = {"CPU",        "ordinary memory", "staged",  "pinned",
                                              "overlapped", "managed",         "resident"};
 
+const char *const verdict_openings[] = {[WINNER_NONE] = "",
+                                        [WINNER_CPU] = "The CPU wins.",
+                                        [WINNER_TIE] = "It is a tie.",
+                                        [WINNER_GPU] = "The GPU wins."};
+
+Sentence cause_sentence(Cause cause, Winner winner) {
+    Sentence sentence = {""};
+    APPEND(sentence.text, "%s %s.", winner == WINNER_GPU ? "What limits it is" : "The cause is",
+           cause.meaning);
+    return sentence;
+}
+
 Short format_size(size_t size) {
     return format_count((double)size);
 }

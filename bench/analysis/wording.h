@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_WORDING_H
 #define ANALYSIS_WORDING_H
 
-#include "analysis.h"
+#include "cause.h"
 
 /* "ordinary memory", for pageable. */
 extern const char *const mode_labels[MODE_COUNT];
@@ -12,6 +12,10 @@ typedef struct {
 } Sentence;
 
 Sentence machine_sentence(const Results *results);
+
+/* By Winner: "The CPU wins." */
+extern const char *const verdict_openings[];
+Sentence cause_sentence(Cause cause, Winner winner);
 
 Short format_size(size_t size);
 Short format_crossing(Crossing crossing);

@@ -31,15 +31,15 @@ static bool lock(const char *folder, Error *error) {
     return fail(error, EXIT_USAGE, "another breakeven is writing to %s", folder);
 }
 
-bool folder_claim(const char *folder, bool resume, Results *results, Results *earlier,
-                  Error *error) {
+bool folder_claim(const char *folder, bool resume, bool resumable, Results *results,
+                  Results *earlier, Error *error) {
     if (!folder_create(folder, error) || !lock(folder, error))
         return false;
     if (!results_exist(folder))
         return results_create(results, folder, error);
     if (!resume)
-        return fail(error, EXIT_USAGE,
-                    "%s already holds results; give --out a new folder, or --resume", folder);
+        return fail(error, EXIT_USAGE, "%s already holds results; give --out a new folder%s",
+                    folder, resumable ? ", or --resume" : "");
     results->folder = path_join(folder, "");
     return results_read(earlier, folder, error) && recall_check_facts(earlier, results, error);
 }

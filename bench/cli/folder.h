@@ -8,8 +8,9 @@
 Path folder_make_up(void);
 
 /* Claims the folder for as long as this process lives, and gives it to `results`, which so far hold
- * only their facts. With `resume`, whatever the folder has goes into `earlier`. */
-bool folder_claim(const char *folder, bool resume, Results *results, Results *earlier,
-                  Error *error);
+ * only their facts. With `resume`, which a `resumable` command may ask for, whatever the folder has
+ * goes into `earlier`. */
+bool folder_claim(const char *folder, bool resume, bool resumable, Results *results,
+                  Results *earlier, Error *error);
 
 #endif

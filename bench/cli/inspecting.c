@@ -4,31 +4,33 @@
 
 #include "measure/check.h"
 #include "measure/facts.h"
-#include "report/verdicts.h"
+#include "measure/inventory.h"
+#include "report/inventory.h"
 #include "sweeps.h"
 #include "workloads/dtype.h"
 
-static bool print_facts(const Results *results, Format format, Error *error) {
-    Table table = facts_table(results);
-
-    return table_finish(&table, stdout, format, error);
-}
+enum { MOST_GPUS = 64 };
 
 bool command_info(const Options *options, Error *error) {
     Rig rig;
-    Results results = {0};
-    bool printed =
-        rig_open_cpu(&rig, &options->rig, error) && rig_open_gpu(&rig, &options->rig, error) &&
-        facts_add_machine(&rig, &results, error) && print_facts(&results, options->format, error);
-    results_free(&results);
+    Results parts[1 + MOST_GPUS] = {0};
+    bool described = rig_open_cpu(&rig, &options->rig, error) &&
+                     rig_open_gpu(&rig, &options->rig, error) && facts_add_host(&rig, parts, error);
     rig_close(&rig);
-    return printed;
+    int gpus = described && !options->rig.cpu_only ? device_count() : 0;
+    gpus = gpus < MOST_GPUS ? gpus : MOST_GPUS;
+    for (int i = 0; i < gpus && described; i++)
+        described = inventory_add_gpu(i, &parts[1 + i], error);
+    described = described && print_inventory(stdout, parts, (size_t)gpus, options->format, error);
+    for (int i = 0; i <= gpus; i++)
+        results_free(&parts[i]);
+    return described;
 }
 
 /* A variant may be registered once for each of its types. It is listed once, with all of them. */
 static void list_variants(Table *table, const Registry *registry, const BeWorkload *workload) {
     for (size_t i = 0; i < registry->variant_count; i++) {
-        const BeVariant *variant = registry->variants[i];
+        const BeVariant *variant = &registry->variants[i];
         if (registry_variant(registry, workload, workload->dtypes, variant->side, variant->name) !=
             variant)
             continue;
@@ -50,26 +52,28 @@ bool command_list(const Options *options, Error *error) {
         return false;
     Table table = table_start("workload|side|variant|dtypes|summary");
     for (size_t i = 0; i < rig.registry.workload_count; i++) {
-        const BeWorkload *workload = rig.registry.workloads[i];
+        const BeWorkload *workload = &rig.registry.workloads[i];
         list_variants(&table, &rig.registry, workload);
         if (options->format == FORMAT_TABLE)
-            printf("%-12s %s\n%s", workload->name, workload->summary,
-                   i + 1 == rig.registry.workload_count ? "\n" : "");
+            text_print_wrapped(stdout, short_text("%-12s ", workload->name).text,
+                               workload->summary);
     }
+    fputs(options->format == FORMAT_TABLE ? "\n" : "", stdout);
     return table_finish(&table, stdout, options->format, error);
 }
 
 static void report_failure(const Timing *timing, const char *isa) {
-    fprintf(stderr, "FAILED %s %s, size %zu: %s %s, %s, %zu threads: %s (error / allowed: %.3g)\n",
-            timing->workload, timing->params, timing->size, timing->side == BE_CPU ? isa : "gpu",
-            timing->variant, mode_names[timing->mode], timing->threads, timing->note,
-            timing->error);
+    char line[1024] = "";
+    APPEND(line, "FAILED %s %s, size %zu: %s %s, %s, %zu threads: %s (error / allowed: %.3g)",
+           timing->workload, timing->params, timing->size, timing->side == BE_CPU ? isa : "gpu",
+           timing->variant, mode_names[timing->mode], timing->threads, timing->note, timing->error);
+    text_print(stderr, line);
+    fputc('\n', stderr);
 }
 
 /* The first build also checks the GPU, whose variants do not depend on the build. */
-static bool check_build(const Options *options, const char *isa, bool first, Table *table,
-                        Tally *total, Error *error) {
-
+static bool check_build(const Options *options, const char *isa, bool first, Sweeps *files,
+                        Table *table, Tally *total, Error *error) {
     RigChoices choices = options->rig;
     choices.isa = isa;
     choices.blas = first ? choices.blas : "none";
@@ -78,14 +82,15 @@ static bool check_build(const Options *options, const char *isa, bool first, Tab
     Rig rig;
     bool checked = rig_open_cpu(&rig, &choices, error) &&
                    choose_workloads(&rig.registry, options, chosen, &count, error) &&
-                   (!first || rig_open_gpu(&rig, &choices, error));
+                   (!first || (sweeps_read_files(NULL, options, files, error) &&
+                               rig_open_gpu(&rig, &choices, error)));
     if (checked && first && !rig_has_gpu(&rig))
         fprintf(stderr, "No GPU: %s. Its variants are skipped.\n", rig.no_gpu);
     for (size_t i = 0; i < count && checked; i++) {
         Tally tally = {.report = report_failure};
-        checked = check_workload(
-            &rig, &(Job){.workload = chosen[i], .settings = options->job, .seed = options->seed},
-            options->quick, &tally, error);
+        Job job = sweeps_job(files, options, chosen[i]);
+        job.registry = &rig.registry;
+        checked = check_workload(&rig, &job, options->quick, &tally, error);
         table_text(table, chosen[i]->name);
         table_text(table,
                    short_text("%s%s", rig.build->name, rig_has_gpu(&rig) ? " and gpu" : "").text);
@@ -101,12 +106,15 @@ static bool check_build(const Options *options, const char *isa, bool first, Tab
 bool command_check(const Options *options, Error *error) {
     Table table = table_start("workload|on|>passed|>failed");
     Tally total = {0};
+    Sweeps files = {0};
+    bool one_build = options->rig.isa || options->quick || options->rig.plugins.count > 0;
     size_t count = 0;
     const CpuBuild *builds = cpu_builds(&count);
-    bool checked = check_build(options, options->rig.isa, true, &table, &total, error);
-    for (size_t i = 1; i < count && checked && !options->rig.isa && !options->quick; i++)
+    bool checked = check_build(options, options->rig.isa, true, &files, &table, &total, error);
+    for (size_t i = 1; i < count && checked && !one_build; i++)
         if (builds[i - 1].supported()) /* and so are all narrower ones */
-            checked = check_build(options, builds[i].name, false, &table, &total, error);
+            checked = check_build(options, builds[i].name, false, &files, &table, &total, error);
+    sweeps_free(&files);
     if (!table_finish(&table, checked ? stdout : NULL, options->format, error) || !checked)
         return false;
     if (total.passed + total.failed == 0)

@@ -9,21 +9,17 @@ typedef struct {
     bool (*act)(const Options *options, Error *error);
 } Command;
 
-enum {
-    MEASURES = TAKES_MACHINE | TAKES_JOB | TAKES_TIMING | TAKES_SEED | TAKES_OUT | TAKES_FORMAT
-};
-
 static const Command commands[] = {
     {"run", "[WORKLOAD...]", "sweep the sizes, print the verdicts, and write results and a report",
      "  breakeven run\n"
      "  breakeven run --quick\n"
      "  breakeven run sort --dtype f64 --out results/sort-f64\n",
-     MEASURES | TAKES_QUICK | TAKES_FULL, 0, MOST_WORDS, command_run},
+     RUN_TAKES, 0, MOST_WORDS, command_run},
     {"ask", "WORKLOAD", "measure one exact case and explain it",
      "  breakeven ask matmul --shape 1x30x100\n"
      "  breakeven ask sort --size 16M --order nearly-sorted --format json\n"
      "  breakeven ask mlp-train --input data/inputs/digits.csv --layers 64,128,10\n",
-     MEASURES, 1, 1, command_ask},
+     MEASURING_TAKES | TAKES_QUESTION, 0, 1, command_ask},
     {"report", "DIR", "print the verdicts, and write plots and report.html, from stored results",
      "  breakeven report data/machines/h100 --out results/h100\n", TAKES_OUT | TAKES_FORMAT, 1, 1,
      command_report},
@@ -33,15 +29,15 @@ static const Command commands[] = {
      "  breakeven compare results/* --out comparison\n"
      "  breakeven compare before after --fail-on-regression\n",
      TAKES_OUT | TAKES_FORMAT | TAKES_REGRESSION, 2, MOST_WORDS, command_compare},
-    {"info", "", "describe this machine", "  breakeven info --format json\n",
+    {"info", "", "describe this machine and each of its GPUs", "  breakeven info --format json\n",
      TAKES_MACHINE | TAKES_FORMAT, 0, 0, command_info},
     {"list", "", "list the workloads and their variants", "  breakeven list\n",
-     TAKES_MACHINE | TAKES_FORMAT, 0, 0, command_list},
+     TAKES_PLUGIN | TAKES_MACHINE | TAKES_FORMAT, 0, 0, command_list},
     {"check", "[WORKLOAD...]", "check every variant against its reference",
      "  breakeven check --require-gpu\n"
      "  breakeven check matmul --shape 67x65x70\n",
-     TAKES_MACHINE | TAKES_JOB | TAKES_SEED | TAKES_QUICK | TAKES_FORMAT, 0, MOST_WORDS,
-     command_check},
+     TAKES_MACHINE | TAKES_PLUGIN | TAKES_JOB | TAKES_SEED | TAKES_QUICK | TAKES_FORMAT, 0,
+     MOST_WORDS, command_check},
     {"jobs", "slurm|condor [TYPE...]",
      "write a job for each type of GPU node; what follows -- goes to run",
      "  breakeven jobs slurm --account physics --module cuda/12.4 --submit\n"

@@ -5,7 +5,18 @@
 
 #include <limits.h>
 
-typedef enum { SWITCH, TEXT, REPEATED, SETTING, COUNT, THREADS, DEVICE, SECONDS, FORMAT } FlagKind;
+typedef enum {
+    SWITCH,
+    TEXT,
+    REPEATED,
+    SETTING,
+    PAIR,
+    COUNT,
+    THREADS,
+    DEVICE,
+    SECONDS,
+    FORMAT
+} FlagKind;
 
 typedef struct {
     const char *name, *value, *help;
@@ -34,14 +45,27 @@ static const Flag flags[] = {
      TAKES_JOB, SETTING, 0},
     {"layers", "LIST", "the network's widths, inputs first (784,256,128,10)", TAKES_JOB, SETTING,
      0},
-    {"input", "FILE", "your own data, as .npy, CSV or IDX; give it twice for two arrays",
-     TAKES_TIMING, REPEATED, AT(inputs)},
+    {"input", "FILE", "your own data, as .npy, CSV or IDX; give it twice for two arrays", TAKES_JOB,
+     REPEATED, AT(inputs)},
+    {"model", "FILE", "tree: your own model, from XGBoost or LightGBM", TAKES_JOB, TEXT, AT(model)},
+    {"keep", "WHAT", "model or all: what stays on the GPU from call to call", TAKES_JOB, SETTING,
+     0},
+    {"calls", "N", "how many calls your program makes; the verdict then counts start-up",
+     TAKES_TIMING | TAKES_LOOP, SETTING, 0},
+    {"sweep", "AXIS", "what to vary: size, calls; n, k; trees, depth, features; width",
+     TAKES_TIMING, TEXT, AT(sweep)},
+    {"save-output", "FILE", "write the computed result, as .npy or .csv", TAKES_QUESTION, TEXT,
+     AT(save_output)},
     {"trees", "N", "tree: how many (100)", TAKES_JOB, SETTING, 0},
     {"depth", "N", "tree: their greatest depth (8)", TAKES_JOB, SETTING, 0},
     {"features", "N", "tree: the numbers in a row (32)", TAKES_JOB, SETTING, 0},
     {"fmas", "N", "intensity: multiply-adds on each element", TAKES_JOB, SETTING, 0},
     {"paths", "N", "branch: how many of the 32 paths are taken", TAKES_JOB, SETTING, 0},
     {"steps", "N", "chains: the steps of all chains together (2^24)", TAKES_JOB, SETTING, 0},
+    {"plugin", "FILE", "a plug-in to load; give it once for each", TAKES_PLUGIN, REPEATED,
+     AT(rig.plugins)},
+    {"set", "NAME=VALUE", "any other option of the workload, such as a plug-in's own", TAKES_JOB,
+     PAIR, 0},
     {"seed", "N", "of the generated inputs (1)", TAKES_SEED, COUNT, AT(seed)},
     {"out", "DIR", "the folder to write", TAKES_OUT, TEXT, AT(out)},
     {"fail-on-regression", "",
@@ -101,6 +125,15 @@ static const char *read_format(const char *text, Format *format) {
     return "expected table, csv or json";
 }
 
+static const char *read_pair(const char *text, Settings *settings) {
+    size_t length = strcspn(text, "=");
+    if (length == 0 || !text[length])
+        return "expected NAME=VALUE";
+    return settings_set(settings, short_text("%.*s", (int)length, text).text, text + length + 1)
+               ? NULL
+               : "that is too long";
+}
+
 static const char *read_value(const Flag *flag, const char *text, Options *options) {
     void *field = (char *)options + flag->offset;
     switch (flag->kind) {
@@ -118,6 +151,8 @@ static const char *read_value(const Flag *flag, const char *text, Options *optio
     }
     case SETTING:
         return settings_set(&options->job, flag->name, text) ? NULL : "that is too long";
+    case PAIR:
+        return read_pair(text, &options->job);
     case COUNT:
         return parse_count(text, field);
     case THREADS:

@@ -18,15 +18,16 @@ enum {
     TAKES_TIMING = 128,
     TAKES_REGRESSION = 256,
     TAKES_SCHEDULER = 512,
+    TAKES_PLUGIN = 1024,
+    TAKES_QUESTION = 2048,
+    TAKES_LOOP = 4096,
+    TAKES_RECORDED = 8192,
+    MEASURING_TAKES = TAKES_MACHINE | TAKES_PLUGIN | TAKES_JOB | TAKES_TIMING | TAKES_SEED |
+                      TAKES_OUT | TAKES_FORMAT | TAKES_RECORDED,
+    RUN_TAKES = MEASURING_TAKES | TAKES_QUICK | TAKES_FULL,
 };
 
-enum { MOST_WORDS = 1000, MOST_REPEATS = 16 };
-
-/* The values of a flag that may be given several times. */
-typedef struct {
-    const char *values[MOST_REPEATS];
-    size_t count;
-} Repeated;
+enum { MOST_WORDS = 1000 };
 
 typedef struct {
     const char *account, *partition, *memory;
@@ -44,7 +45,8 @@ typedef struct {
     Settings job;
     SchedulerChoices scheduler;
     Repeated inputs;
-    const char *out, *model, *save_output;
+    Settings loop;
+    const char *out, *model, *save_output, *sweep, *machine;
     Format format;
     bool quick, full, resume, fail_on_regression, help;
     double budget_s; /* 0 if not given */

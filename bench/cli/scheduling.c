@@ -10,18 +10,9 @@
 #include <math.h>
 #include <unistd.h>
 
-enum {
-    RUN_TAKES = TAKES_MACHINE | TAKES_JOB | TAKES_TIMING | TAKES_SEED | TAKES_OUT | TAKES_FORMAT |
-                TAKES_QUICK | TAKES_FULL
-};
-
 /* Slurm's warning comes up to two minutes before the limit. */
 static const double least_time_s = 180, most_time_s = 365 * 86400, spare_s = 600, build_s = 1800;
 static const double least_memory_bytes = 0x1p28, most_memory_bytes = 0x1p46;
-
-static PaceKind pace_kind(const Options *run) {
-    return run->quick ? PACE_QUICK : run->full ? PACE_FULL : PACE_USUAL;
-}
 
 /* The node's BLAS and instruction set need not be this machine's. */
 static bool check_request(const Options *run, Error *error) {
@@ -37,7 +28,8 @@ static bool check_request(const Options *run, Error *error) {
     Rig rig;
     Sweeps sweeps = {0};
     bool possible = rig_open_cpu(&rig, &choices, error) &&
-                    sweeps_build(&rig.registry, run, pace_kind(run), &sweeps, error);
+                    sweeps_read_files(&rig.registry, run, &sweeps, error) &&
+                    sweeps_build(run, &sweeps, error);
     sweeps_free(&sweeps);
     rig_close(&rig);
     return possible;
@@ -48,6 +40,9 @@ static const char *file_in(const char *word, const Options *run) {
     const char *equals = strchr(word, '='), *value = *word == '-' && equals ? equals + 1 : word;
     for (size_t i = 0; i < run->inputs.count; i++)
         if (run->inputs.values[i] == value)
+            return value;
+    for (size_t i = 0; i < run->rig.plugins.count; i++)
+        if (run->rig.plugins.values[i] == value)
             return value;
     return run->model == value ? value : NULL;
 }

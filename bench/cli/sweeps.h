@@ -1,26 +1,37 @@
-/* From the options to the sweeps that they ask for. */
+/* From the options to the jobs and sweeps that they ask for. */
 #ifndef CLI_SWEEPS_H
 #define CLI_SWEEPS_H
 
+#include "models/model.h"
 #include "options.h"
 #include "plan/plan.h"
 
 enum { MOST_SWEEPS = 128 };
 
 typedef struct {
-    Sweep *sweeps;
-    size_t count;
+    const Registry *registry;
     BeTable tables[MOST_REPEATS];
     const BeTable *inputs[MOST_REPEATS];
+    Model model;
+    Sweep *sweeps;
+    size_t count;
 } Sweeps;
 
-/* The workloads that the options name, each once, or else all. The options must suit them. */
+/* The workloads that the options name, each once; or else those that a plug-in or a model is for;
+ * or else all. The options must suit them. */
 bool choose_workloads(const Registry *registry, const Options *options,
                       const BeWorkload *chosen[MOST_WORKLOADS], size_t *count, Error *error);
 
-/* Every request is checked here, before anything is measured. Free the sweeps even on failure. */
-bool sweeps_build(const Registry *registry, const Options *options, PaceKind kind, Sweeps *sweeps,
-                  Error *error);
+/* Reads --input and --model into sweeps that are all zero. Free them even on failure. */
+bool sweeps_read_files(const Registry *registry, const Options *options, Sweeps *sweeps,
+                       Error *error);
+Job sweeps_job(const Sweeps *sweeps, const Options *options, const BeWorkload *workload);
+/* Every request is checked here, before anything is measured. */
+bool sweeps_build(const Options *options, Sweeps *sweeps, Error *error);
 void sweeps_free(Sweeps *sweeps);
+
+static inline PaceKind pace_kind(const Options *options) {
+    return options->quick ? PACE_QUICK : options->full ? PACE_FULL : PACE_USUAL;
+}
 
 #endif

@@ -20,7 +20,7 @@ static const char *call_in_slices(Trial *trial) {
     const BeProblem *problem = &trial->instance->problem;
     size_t slices = slices_for(problem, trial->grain);
     const char *failure = NULL;
-    instance_poison_outputs(trial->instance, trial->block);
+    instance_reset_outputs(trial->instance, trial->block);
     for (size_t index = 0; index < slices && !failure; index++) {
         Slice slice = slice_of(problem, index, slices);
         trial->call.first = slice.first;
@@ -87,8 +87,8 @@ static bool check_job(const Checking *checking, const Job *job, Error *error) {
     Instance instance;
     bool checked = instance_describe(&instance, job, error) && instance_fill(&instance, error);
     for (size_t i = 0; i < registry->variant_count && checked; i++)
-        if (variant_serves(registry->variants[i], job->workload, instance.problem.dtype))
-            checked = check_variant(checking, &instance, registry->variants[i], error);
+        if (variant_serves(&registry->variants[i], job->workload, instance.problem.dtype))
+            checked = check_variant(checking, &instance, &registry->variants[i], error);
     instance_close(&instance);
     return checked;
 }
@@ -96,10 +96,13 @@ static bool check_job(const Checking *checking, const Job *job, Error *error) {
 /* Options that name a size of their own run once, and the others at every awkward size. */
 static bool check_options(const Checking *checking, Job job, const char *options, Error *error) {
     settings_read(&job.settings, options);
+    static const size_t usual_sizes[] = {1, 7, 64, 257, 1021, 0};
     if (settings_get(&job.settings, "size") || settings_get(&job.settings, "shape") ||
-        !job.workload->awkward_sizes)
+        job.input_count > 0)
         return check_job(checking, &job, error);
-    for (const size_t *size = job.workload->awkward_sizes; *size; size++) {
+    for (const size_t *size = job.workload->awkward_sizes ? job.workload->awkward_sizes
+                                                          : usual_sizes;
+         *size; size++) {
         settings_set(&job.settings, "size", short_text("%zu", *size).text);
         if (!check_job(checking, &job, error))
             return false;
@@ -111,7 +114,9 @@ bool check_workload(const Rig *rig, const Job *job, bool quick, Tally *tally, Er
     static const char *const no_options[] = {"", NULL};
     const BeWorkload *workload = job->workload;
     const char *only = settings_get(&job->settings, "dtype");
-    bool has_options = job->settings.count > (only ? 1 : 0);
+    bool has_options = job->settings.count > (only ? 1 : 0) || job->model;
+    if (job->input_count > 0 && !only) /* the inputs settle the type */
+        return check_job(&(Checking){rig, quick, tally}, job, error);
     const char *const *all_options =
         workload->awkward_options && !has_options ? workload->awkward_options : no_options;
     unsigned dtypes = workload->dtypes & (only               ? dtype_named(only)

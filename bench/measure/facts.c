@@ -44,7 +44,11 @@ static bool add_cpu(const Rig *rig, Results *results, Error *error) {
            fact_add(results, "cpu_isa", rig->build->name, error) &&
            fact_add_number(results, "cpu_count", threads_cpu_count(), error) &&
            fact_add_number(results, "cpu_cores", threads_core_count(), error) &&
-           fact_add_number(results, "cpu_quota", host_cpu_quota(), error) &&
+           (isinf(host_cpu_quota())
+                ? fact_add(results, "cpu_quota", "none", error)
+                : fact_add_number(results, "cpu_quota", host_cpu_quota(), error)) &&
+           fact_add(results, "cpu_caches", host_caches().text, error) &&
+           fact_add_number(results, "numa_nodes", host_numa_nodes(), error) &&
            fact_add_number(results, "threads", rig->threads, error) &&
            fact_add(results, "binding", threads_binding(), error) &&
            fact_add_number(results, "free_bytes", host_free_bytes(), error) &&
@@ -55,7 +59,7 @@ static bool add_cpu(const Rig *rig, Results *results, Error *error) {
            fact_add(results, "no_blas", rig->no_blas, error);
 }
 
-static Short cuda_version(int number) {
+Short format_cuda_version(int number) {
     return short_text("CUDA %d.%d", number / 1000, number % 1000 / 10);
 }
 
@@ -72,8 +76,9 @@ static bool add_gpu(const Rig *rig, Results *results, Error *error) {
            fact_add_number(results, "gpu_memory_bytes", (double)gpu->memory_bytes, error) &&
            fact_add_number(results, "gpu_cache_bytes", (double)gpu->cache_bytes, error) &&
            fact_add(results, "driver", monitor_driver().text, error) &&
-           fact_add(results, "driver_supports", cuda_version(gpu->driver_version).text, error) &&
-           fact_add(results, "runtime", cuda_version(gpu->runtime_version).text, error) &&
+           fact_add(results, "driver_supports", format_cuda_version(gpu->driver_version).text,
+                    error) &&
+           fact_add(results, "runtime", format_cuda_version(gpu->runtime_version).text, error) &&
            fact_add_number(results, "link_rated_generation", monitor_read(SENSOR_RATED_GENERATION),
                            error) &&
            fact_add_number(results, "link_rated_lanes", monitor_read(SENSOR_RATED_LANES), error) &&
@@ -100,11 +105,14 @@ static bool add_environment(Results *results, Error *error) {
     return true;
 }
 
-bool facts_add_machine(const Rig *rig, Results *results, Error *error) {
+bool facts_add_host(const Rig *rig, Results *results, Error *error) {
     return add_build(results, error) && add_cpu(rig, results, error) &&
-           (rig_has_gpu(rig) ? add_gpu(rig, results, error)
-                             : fact_add(results, "no_gpu", rig->no_gpu, error)) &&
-           add_environment(results, error);
+           add_environment(results, error) && fact_add(results, "no_gpu", rig->no_gpu, error);
+}
+
+bool facts_add_machine(const Rig *rig, Results *results, Error *error) {
+    return facts_add_host(rig, results, error) &&
+           (!rig_has_gpu(rig) || add_gpu(rig, results, error));
 }
 
 /* Keys stay unique: the first reading of each stands. */

@@ -10,7 +10,12 @@
 bool fact_add(Results *results, const char *key, const char *value, Error *error);
 bool fact_add_number(Results *results, const char *key, double value, Error *error);
 
-/* The build, the CPU, the BLAS, the GPU and the environment. */
+/* "CUDA 12.4", from 12040. */
+Short format_cuda_version(int number);
+
+/* The build, the CPU, the BLAS, the environment, and why there is no GPU if there is none. */
+bool facts_add_host(const Rig *rig, Results *results, Error *error);
+/* Those, and the GPU. */
 bool facts_add_machine(const Rig *rig, Results *results, Error *error);
 /* What only shows while the GPU works: its temperature, throttling and link speed. */
 bool facts_add_under_load(Results *results, Error *error);

@@ -43,6 +43,9 @@ static const char *set_pinned(Instance *instance, bool pinned) {
 static Setback open_managed(Trial *trial) {
     const Instance *instance = trial->instance;
     size_t free_bytes = 0;
+    if (instance_bytes(instance, ROLE_KEPT, 0) > 0)
+        return (Setback){STATUS_NOT_APPLICABLE,
+                         "managed memory decides for itself what stays on the GPU"};
     if (!trial->rig->gpu.has_managed_paging)
         return (Setback){STATUS_NOT_APPLICABLE, "this GPU does not page managed memory on demand"};
     const char *failure = device_free_bytes(&free_bytes);
@@ -63,18 +66,47 @@ static Setback open_managed(Trial *trial) {
     return setback_if(failure, STATUS_FAILED);
 }
 
+static bool stays_on_device(const Trial *trial, size_t buffer) {
+    return trial->what.mode == MODE_RESIDENT ||
+           trial->instance->problem.buffer_roles[buffer] & ROLE_KEPT;
+}
+
+/* Adds the time to `kept_s`, if the buffer is one that --keep moves just once. */
+static const char *copy_whole(const Instance *instance, size_t buffer, Direction direction,
+                              double *kept_s) {
+    size_t first = instance->offsets[buffer];
+    char *host = instance->host + first, *device = instance->device + first;
+    bool up = direction == COPY_UP;
+    double start_s = clock_now_s();
+    const char *failure = device_copy(up ? device : host, up ? host : device,
+                                      instance_guard(instance, buffer) - first, direction);
+    failure = failure ? failure : device_finish(LANE_COMPUTE);
+    if (instance->problem.buffer_roles[buffer] & ROLE_KEPT)
+        *kept_s +=
+            (clock_now_s() - start_s) / (instance->strides[buffer] ? (double)instance->sets : 1);
+    return failure;
+}
+
 /* Everything on the device is poisoned, so a copy that a mode leaves out gives a wrong answer. */
-static const char *prepare_device(Instance *instance, bool resident) {
+static const char *prepare_device(Trial *trial) {
+    Instance *instance = trial->instance;
     const BeProblem *problem = &instance->problem;
-    bool kept = resident && instance->inputs_on_device;
+    bool resident = trial->what.mode == MODE_RESIDENT;
+    bool still_there =
+        resident && instance->inputs_on_device && instance_bytes(instance, ROLE_KEPT, 0) == 0;
     const char *failure =
-        kept ? NULL : device_fill(instance->device, POISON, instance->block_bytes);
-    for (size_t buffer = 0; buffer < problem->buffer_count && resident && !failure; buffer++) {
-        size_t first = instance->offsets[buffer], bytes = instance_guard(instance, buffer) - first;
-        if (problem->buffer_roles[buffer] & BE_OUT)
-            failure = device_fill(instance->device + first, POISON, bytes);
-        else if (!kept)
-            failure = device_copy(instance->device + first, instance->host + first, bytes, COPY_UP);
+        still_there ? NULL : device_fill(instance->device, POISON, instance->block_bytes);
+    for (size_t buffer = 0; buffer < problem->buffer_count && !failure; buffer++) {
+        size_t original = instance->originals[buffer], bytes = be_buffer_bytes(problem, buffer);
+        if (!stays_on_device(trial, buffer))
+            continue;
+        if (!(problem->buffer_roles[buffer] & BE_IN))
+            failure = device_fill(instance->device + instance->offsets[buffer], POISON, bytes);
+        else if (!still_there)
+            failure = copy_whole(instance, buffer, COPY_UP, &trial->keep_up_s);
+        if (!failure && !still_there && is_in_out(problem, buffer))
+            failure =
+                device_copy(instance->device + original, instance->host + original, bytes, COPY_UP);
     }
     instance->inputs_on_device = resident && !failure;
     return failure ? failure : device_finish(LANE_COMPUTE);
@@ -92,7 +124,7 @@ static Setback open_copied(Trial *trial) {
         return (Setback){STATUS_NO_MEMORY, failure};
     trial->allocate_s += instance->allocate_s;
     trial->block = instance->device;
-    return setback_if(prepare_device(instance, mode == MODE_RESIDENT), STATUS_FAILED);
+    return setback_if(prepare_device(trial), STATUS_FAILED);
 }
 
 static Setback open_scratch(Trial *trial) {
@@ -167,7 +199,8 @@ static const char *play_step(Trial *trial, const Step *step) {
     case STEP_HOLD_HOST:
         return device_hold_host(step->event);
     case STEP_FINISH:
-        return device_finish(step->lane);
+        return trial->what.variant->traits & VARIANT_FOREIGN ? device_finish_all()
+                                                             : device_finish(step->lane);
     case STEP_READ:
         touch_pages(trial->call.buffers[step->buffer], step->count, false);
         return NULL;
@@ -189,12 +222,29 @@ const char *gpu_play(void *context) {
 }
 
 /* Left alone, the pages would stay on the GPU, and every call but the first be a resident one. */
-const char *gpu_hand_to_host(void *context) {
-    const Trial *trial = context;
+static const char *hand_to_host(const Trial *trial) {
     const char *failure = device_bring_home(trial->managed, trial->instance->block_bytes);
-    if (!failure)
+    if (!failure) {
         touch_pages(trial->managed, trial->instance->block_bytes, true);
+        instance_restore(trial->instance, trial->managed, 1);
+    }
     return failure;
+}
+
+const char *gpu_prepare(void *context) {
+    const Trial *trial = context;
+    const Instance *instance = trial->instance;
+    const char *failure = NULL;
+    if (trial->managed)
+        return hand_to_host(trial);
+    if (trial->what.mode != MODE_RESIDENT)
+        instance_restore(instance, instance->host, trial->what.threads ? trial->what.threads : 1);
+    for (size_t buffer = 0; buffer < instance->problem.buffer_count && !failure; buffer++)
+        if (is_in_out(&instance->problem, buffer) && stays_on_device(trial, buffer))
+            failure = device_copy(instance->device + instance->offsets[buffer],
+                                  instance->device + instance->originals[buffer],
+                                  be_buffer_bytes(&instance->problem, buffer), COPY_WITHIN);
+    return failure ? failure : device_finish(LANE_COMPUTE);
 }
 
 static const char *look_at_guard(const char *guard, bool *guarded) {
@@ -207,15 +257,15 @@ static const char *look_at_guard(const char *guard, bool *guarded) {
 const char *gpu_collect(Trial *trial, bool *guarded) {
     Instance *instance = trial->instance;
     const char *scratch = trial->call.scratch;
+    trial->keep_down_s = 0;
     const char *failure =
         scratch ? look_at_guard(scratch + trial->call.scratch_bytes, guarded) : NULL;
     for (size_t buffer = 0; buffer < instance->problem.buffer_count && !trial->managed; buffer++) {
         size_t first = instance->offsets[buffer], end = instance_guard(instance, buffer);
         if (!(instance->problem.buffer_roles[buffer] & BE_OUT))
             continue;
-        if (!failure && trial->what.mode == MODE_RESIDENT)
-            failure = device_copy(instance->host + first, instance->device + first, end - first,
-                                  COPY_DOWN);
+        if (!failure && stays_on_device(trial, buffer))
+            failure = copy_whole(instance, buffer, COPY_DOWN, &trial->keep_down_s);
         failure =
             failure ? failure : look_at_guard(instance->device + first - GUARD_BYTES, guarded);
         failure = failure ? failure : look_at_guard(instance->device + end, guarded);
@@ -235,7 +285,7 @@ const char *gpu_time_phases(Trial *trial, size_t passes, double phases_s[3]) {
     if (!failure && whole.slices > 1)
         failure = gpu_play(trial);
     for (size_t pass = 0; pass < passes && !failure; pass++) {
-        failure = trial->managed ? gpu_hand_to_host(trial) : NULL;
+        failure = trial_subject(trial).prepare ? gpu_prepare(trial) : NULL;
         double start_s = clock_now_s();
         failure = failure ? failure : gpu_play(trial);
         seconds[2][pass] = clock_now_s() - trial->marks_s[1];

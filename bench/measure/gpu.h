@@ -9,11 +9,13 @@ void gpu_close(Trial *trial);
 /* Releases what the modes have set up for an instance. */
 void gpu_forget(Instance *instance);
 
-/* For a Subject whose context is the trial: one call, and what precedes one in managed mode. */
+/* For a Subject whose context is the trial: one call, and what precedes one, off the clock, in
+ * managed mode or with buffers to restore. */
 const char *gpu_play(void *context);
-const char *gpu_hand_to_host(void *context);
+const char *gpu_prepare(void *context);
 
-/* Off the clock: fetches resident outputs, and looks at the guard bytes on the device. */
+/* Off the clock: fetches outputs that stayed on the GPU, and looks at the guard bytes on the
+ * device. */
 const char *gpu_collect(Trial *trial, bool *guarded);
 /* A separate pass, with a wait after each phase. Gives the medians of upload, compute, download. */
 const char *gpu_time_phases(Trial *trial, size_t passes, double phases_s[3]);

@@ -2,6 +2,7 @@
 
 #include "support/files.h"
 
+#include <glob.h>
 #include <math.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -21,6 +22,32 @@ static double number_in(const char *folder, const char *file, const char *key) {
     char *end = NULL;
     double number = strtod(value.text, &end);
     return end == value.text || number < 0 ? NAN : number;
+}
+
+Short host_caches(void) {
+    Short list = {""};
+    for (int index = 0;; index++) {
+        Short folder = short_text("/sys/devices/system/cpu/cpu0/cache/index%d", index);
+        double level = number_in(folder.text, "level", ""),
+               kibibytes = number_in(folder.text, "size", "");
+        char type = file_value(path_join(folder.text, "type").text, "").text[0];
+        if (isnan(level) || isnan(kibibytes))
+            return list;
+        APPEND(list.text, "%sL%.0f%s %s", index ? ", " : "", level,
+               type == 'D'   ? "d"
+               : type == 'I' ? "i"
+                             : "",
+               format_bytes(1024 * kibibytes).text);
+    }
+}
+
+double host_numa_nodes(void) {
+    glob_t nodes;
+    if (glob("/sys/devices/system/node/node[0-9]*", GLOB_NOSORT, NULL, &nodes) != 0)
+        return NAN;
+    double count = (double)nodes.gl_pathc;
+    globfree(&nodes);
+    return count;
 }
 
 static double quota_in(const char *folder) {

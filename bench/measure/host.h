@@ -5,6 +5,10 @@
 #include "support/text.h"
 
 Short host_cpu_model(void);
+/* Those that the first CPU uses: "L1d 48 KiB, L2 2 MiB, L3 105 MiB". */
+Short host_caches(void);
+/* NaN if the system does not say. */
+double host_numa_nodes(void);
 /* The CPUs' worth of time that the control groups allow; infinite if they set no limit. */
 double host_cpu_quota(void);
 /* What can be allocated without swapping or passing a limit. */

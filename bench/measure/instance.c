@@ -2,25 +2,20 @@
 
 #include "gpu.h"
 #include "host.h"
+#include "reference.h"
 #include "schedule.h"
-#include "support/clock.h"
+
 #include "support/memory.h"
 #include "support/quantity.h"
 #include "support/random.h"
-#include "workloads/dtype.h"
+#include "workloads/builtin.h"
+#include "workloads/defaults.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 /* Rotating inputs together hold more branches than any predictor, and still fit a core's cache. */
 enum { ROTATED_BYTES = 512 << 10 };
-static const double worth_keeping_s = 0.01;
-
-struct KeptReference {
-    const BeWorkload *workload;
-    BeProblem problem;
-    char *reference;
-};
 
 static bool read_request(const Job *job, BeRequest *request, Error *error) {
     const BeWorkload *workload = job->workload;
@@ -40,27 +35,73 @@ static bool read_request(const Job *job, BeRequest *request, Error *error) {
 
 static bool rotates(const Instance *instance, size_t buffer) {
     unsigned roles = instance->problem.buffer_roles[buffer];
-    return instance->workload->traits & BE_BRANCHY && roles & BE_IN && roles & BE_PER_ITEM;
-}
-
-static size_t padded(size_t bytes) {
-    return (bytes + GUARD_BYTES - 1) / GUARD_BYTES * GUARD_BYTES;
+    return instance->workload->traits & BE_BRANCHY &&
+           (roles & (BE_IN | BE_OUT | BE_PER_ITEM)) == (BE_IN | BE_PER_ITEM);
 }
 
 static void lay_out(Instance *instance, bool may_rotate) {
     const BeProblem *problem = &instance->problem;
     size_t rotated_bytes = 0;
     for (size_t buffer = 0; buffer < problem->buffer_count; buffer++)
-        rotated_bytes += rotates(instance, buffer) ? buffer_total_bytes(problem, buffer) : 0;
+        rotated_bytes += rotates(instance, buffer) ? be_buffer_bytes(problem, buffer) : 0;
     size_t sets = may_rotate && rotated_bytes ? (ROTATED_BYTES - 1) / rotated_bytes + 1 : 1;
     instance->sets = sets < MOST_SETS ? sets : MOST_SETS;
     instance->block_bytes = GUARD_BYTES;
     for (size_t buffer = 0; buffer < problem->buffer_count; buffer++) {
         instance->offsets[buffer] = instance->block_bytes;
         if (rotates(instance, buffer))
-            instance->strides[buffer] = padded(buffer_total_bytes(problem, buffer));
+            instance->strides[buffer] = padded(be_buffer_bytes(problem, buffer));
         instance->block_bytes = padded(instance_guard(instance, buffer) + GUARD_BYTES);
+        instance->originals[buffer] = instance->block_bytes;
+        if (is_in_out(problem, buffer))
+            instance->block_bytes += padded(be_buffer_bytes(problem, buffer)) + GUARD_BYTES;
     }
+}
+
+/* With "all", a small result that belongs to no item, such as a dot product, is still read back:
+ * the host would need it to go on. */
+static const char *mark_kept(const BeRequest *request, BeProblem *problem) {
+    static const char *const choices[] = {"none", "model", "all", NULL};
+    size_t choice = 0, kept = 0;
+    const char *wrong = choice_option(request, "keep", choices, &choice);
+    if (wrong || choice == 0)
+        return wrong;
+    for (size_t buffer = 0; buffer < problem->buffer_count; buffer++) {
+        unsigned *roles = &problem->buffer_roles[buffer];
+        if (*roles & BE_MODEL || (choice == 2 && *roles & (BE_IN | BE_PER_ITEM))) {
+            *roles |= ROLE_KEPT;
+            kept++;
+        }
+    }
+    APPEND(problem->params, " keep=%s", choices[choice]);
+    return kept > 0 ? NULL : "--keep model: this workload has no model; --keep all keeps its data";
+}
+
+static const char *note_calls(const BeRequest *request, BeProblem *problem) {
+    size_t calls = 1;
+    const char *wrong = count_option(request, "calls", 1, (size_t)1 << 53, &calls);
+    if (be_option(request, "calls", NULL))
+        APPEND(problem->params, " calls=%zu", calls);
+    return wrong;
+}
+
+static bool describe(const BeWorkload *workload, const BeRequest *request, BeProblem *problem,
+                     Error *error) {
+    *problem = (BeProblem){
+        .struct_bytes = sizeof *problem, .items = request->size, .dtype = request->dtype};
+    const char *wrong = workload->describe(request, problem);
+    if (wrong)
+        return fail(error, EXIT_USAGE, "%s", wrong);
+    wrong = defaults_check_problem(workload, problem);
+    if (wrong)
+        return fail(error, EXIT_USAGE, "the description of %s is refused: %s", workload->name,
+                    wrong);
+    BeProblem own = *problem;
+    SET_TEXT(problem->params, "dtype=%s%s%.180s", dtype_name(problem->dtype),
+             own.params[0] && own.params[0] != ' ' ? " " : "", own.params);
+    wrong = mark_kept(request, problem);
+    wrong = wrong ? wrong : note_calls(request, problem);
+    return !wrong || fail(error, EXIT_USAGE, "%s", wrong);
 }
 
 bool instance_describe(Instance *instance, const Job *job, Error *error) {
@@ -78,50 +119,41 @@ bool instance_describe(Instance *instance, const Job *job, Error *error) {
                          .option_count = job->settings.count,
                          .option_names = names,
                          .option_values = values};
-    if (!read_request(job, &request, error))
+    if (!read_request(job, &request, error) ||
+        !describe(job->workload, &request, &instance->problem, error))
         return false;
-    BeProblem *problem = &instance->problem;
-    *problem =
-        (BeProblem){.struct_bytes = sizeof *problem, .items = request.size, .dtype = request.dtype};
-
-    const char *wrong = job->workload->describe(&request, problem);
-    if (wrong)
-        return fail(error, EXIT_USAGE, "%s", wrong);
-    BeProblem described = *problem;
-    SET_TEXT(problem->params, "dtype=%s%s", dtype_name(problem->dtype), described.params);
-    if (instance_bytes(instance, BE_IN | BE_OUT) > 0x1p60)
+    if (!job->workload->verify)
+        instance->judge =
+            registry_variant(job->registry, job->workload, instance->problem.dtype, BE_CPU, NULL);
+    if (instance_bytes(instance, BE_IN | BE_OUT, 0) > 0x1p60)
         return fail(error, EXIT_USAGE, "that size is larger than any memory");
     lay_out(instance, job->input_count == 0);
     return true;
 }
 
-double instance_bytes(const Instance *instance, unsigned role) {
+double instance_bytes(const Instance *instance, unsigned roles, unsigned without) {
     const BeProblem *problem = &instance->problem;
     double bytes = 0;
     for (size_t buffer = 0; buffer < problem->buffer_count; buffer++)
-        if (problem->buffer_roles[buffer] & role)
+        if (problem->buffer_roles[buffer] & roles && !(problem->buffer_roles[buffer] & without))
             bytes += (double)problem->buffer_bytes[buffer] *
                      (problem->buffer_roles[buffer] & BE_PER_ITEM ? (double)problem->items : 1);
     return bytes;
 }
 
 double instance_needed_bytes(const Instance *instance) {
-    return (double)instance->block_bytes + instance_bytes(instance, BE_OUT) +
-           (double)instance->problem.reference_bytes;
+    return (double)instance->block_bytes + instance_bytes(instance, BE_OUT, 0) +
+           (double)instance->sets * (double)reference_bytes(instance);
 }
 
 size_t instance_guard(const Instance *instance, size_t buffer) {
     return instance->offsets[buffer] + (instance->sets - 1) * instance->strides[buffer] +
-           buffer_total_bytes(&instance->problem, buffer);
+           be_buffer_bytes(&instance->problem, buffer);
 }
 
 void instance_buffers(const Instance *instance, char *block, size_t set, void **buffers) {
     for (size_t buffer = 0; buffer < instance->problem.buffer_count; buffer++)
         buffers[buffer] = block + instance->offsets[buffer] + set * instance->strides[buffer];
-}
-
-static size_t reference_stride(const Instance *instance) {
-    return padded(instance->problem.reference_bytes + 1);
 }
 
 bool instance_has_room(const Instance *instance, Error *error) {
@@ -137,7 +169,7 @@ bool instance_fill(Instance *instance, Error *error) {
     if (!instance_has_room(instance, error))
         return false;
     instance->host = memory_allocate(instance->block_bytes);
-    instance->references = malloc(instance->sets * reference_stride(instance));
+    instance->references = aligned_alloc(GUARD_BYTES, instance->sets * reference_bytes(instance));
     if (!instance->host || !instance->references)
         return fail_memory(error);
     memory_fill(instance->host, POISON, instance->block_bytes);
@@ -150,6 +182,10 @@ bool instance_fill(Instance *instance, Error *error) {
                     problem, buffer, buffers[buffer],
                     random_bits(instance->seed, set * BE_MAX_BUFFERS + buffer));
     }
+    for (size_t buffer = 0; buffer < problem->buffer_count; buffer++)
+        if (is_in_out(problem, buffer))
+            memcpy(instance->host + instance->originals[buffer],
+                   instance->host + instance->offsets[buffer], be_buffer_bytes(problem, buffer));
     return true;
 }
 
@@ -158,89 +194,34 @@ void instance_close(Instance *instance) {
     free(instance->host);
     free(instance->references);
     free(instance->scratch);
+    if (instance->problem.shape && instance->workload->release)
+        instance->workload->release(&instance->problem);
     free(instance->problem.shape);
     *instance = (Instance){0};
 }
 
-void instance_poison_outputs(const Instance *instance, char *block) {
+void instance_restore(const Instance *instance, char *block, int threads) {
+    for (size_t buffer = 0; buffer < instance->problem.buffer_count; buffer++) {
+        if (!is_in_out(&instance->problem, buffer))
+            continue;
+        size_t bytes = be_buffer_bytes(&instance->problem, buffer),
+               part = bytes / (size_t)threads + 1;
+#pragma omp parallel for num_threads(threads) schedule(static, 1) if (threads > 1)
+        for (size_t first = 0; first < bytes; first += part)
+            memcpy(block + instance->offsets[buffer] + first,
+                   instance->host + instance->originals[buffer] + first,
+                   bytes - first < part ? bytes - first : part);
+    }
+}
+
+void instance_reset_outputs(const Instance *instance, char *block) {
     for (size_t buffer = 0; buffer < instance->problem.buffer_count; buffer++)
-        if (instance->problem.buffer_roles[buffer] & BE_OUT)
+        if ((instance->problem.buffer_roles[buffer] & (BE_IN | BE_OUT)) == BE_OUT)
             memory_fill(block + instance->offsets[buffer], POISON,
-                        buffer_total_bytes(&instance->problem, buffer));
+                        be_buffer_bytes(&instance->problem, buffer));
+    instance_restore(instance, block, 1);
 }
 
 bool guard_is_intact(const char *guard) {
     return guard[0] == (char)POISON && memcmp(guard, guard + 1, GUARD_BYTES - 1) == 0;
-}
-
-static bool take_from_shelf(const Instance *instance, char *reference) {
-    for (size_t i = 0; instance->shelf && i < instance->shelf->count; i++) {
-        const struct KeptReference *kept = &instance->shelf->entries[i];
-        if (kept->workload == instance->workload &&
-            kept->problem.items == instance->problem.items &&
-            same(kept->problem.params, instance->problem.params)) {
-            memcpy(reference, kept->reference, instance->problem.reference_bytes);
-            return true;
-        }
-    }
-    return false;
-}
-
-/* Without the memory for it, the reference is simply worked out again. */
-static void put_on_shelf(const Instance *instance, const char *reference) {
-    ReferenceShelf *shelf = instance->shelf;
-    struct KeptReference *entries = memory_grow(shelf->entries, shelf->count, sizeof *entries);
-    shelf->entries = entries ? entries : shelf->entries;
-    char *copy = entries ? malloc(instance->problem.reference_bytes + 1) : NULL;
-    if (copy) {
-        memcpy(copy, reference, instance->problem.reference_bytes);
-        entries[shelf->count++] =
-            (struct KeptReference){instance->workload, instance->problem, copy};
-    }
-}
-
-void shelf_free(ReferenceShelf *shelf) {
-    for (size_t i = 0; i < shelf->count; i++)
-        free(shelf->entries[i].reference);
-    free(shelf->entries);
-    *shelf = (ReferenceShelf){0};
-}
-
-static const char *work_out_reference(Instance *instance, size_t set, char *reference) {
-    if (instance->expected[set] || !instance->workload->expect)
-        return NULL;
-    instance->expected[set] = true;
-    if (set == 0 && take_from_shelf(instance, reference))
-        return NULL;
-    void *buffers[BE_MAX_BUFFERS] = {NULL};
-    instance_buffers(instance, instance->host, set, buffers);
-    double start_s = clock_now_s();
-    const char *failure = instance->workload->expect(&instance->problem, buffers, reference);
-    if (!failure && set == 0 && instance->shelf && clock_now_s() - start_s > worth_keeping_s)
-        put_on_shelf(instance, reference);
-    return failure;
-}
-
-const char *instance_verify(Instance *instance, char *block, size_t set, double *error) {
-    char *reference = instance->references + set * reference_stride(instance);
-    const char *failure = work_out_reference(instance, set, reference);
-    if (failure)
-        return failure;
-    void *buffers[BE_MAX_BUFFERS] = {NULL};
-    instance_buffers(instance, instance->host, set, buffers);
-    for (size_t buffer = 0; buffer < instance->problem.buffer_count; buffer++)
-        if (instance->problem.buffer_roles[buffer] & BE_OUT)
-            buffers[buffer] = block + instance->offsets[buffer];
-    *error = instance->workload->verify(&instance->problem, buffers, reference);
-    for (size_t buffer = 0; buffer < instance->problem.buffer_count; buffer++) {
-        char *guards[] = {block + instance->offsets[buffer] - GUARD_BYTES,
-                          block + instance_guard(instance, buffer)};
-        for (size_t i = 0; i < COUNT_OF(guards); i++) {
-            if (!guard_is_intact(guards[i])) {
-                *error = INFINITY;
-                memset(guards[i], POISON, GUARD_BYTES); /* so that the next variant is not blamed */
-            }
-        }
-    }
-    return NULL;
 }

@@ -4,12 +4,14 @@
 
 #include "breakeven.h"
 #include "support/settings.h"
+#include "workloads/registry.h"
 
 /* Buffers are surrounded by guard bytes. The same byte fills outputs before a run: as a float it is
  * a NaN, so neither an untouched output nor a read past the end can pass. */
 enum { POISON = 0xFF, GUARD_BYTES = 256, MOST_SETS = 256 };
 
-/* What to compute. The settings hold the workload's options, and "size" and "dtype". */
+/* What to compute. The settings hold the workload's options, and "size", "dtype", "keep" and
+ * "calls". */
 typedef struct {
     const BeWorkload *workload;
     Settings settings;
@@ -17,6 +19,7 @@ typedef struct {
     const BeTable *const *inputs;
     const struct BeModel *model;
     uint64_t seed;
+    const Registry *registry; /* needed if the workload has no verify function */
 } Job;
 
 /* References that were slow to work out, kept for later rounds. */
@@ -27,13 +30,15 @@ typedef struct {
 
 typedef struct {
     const BeWorkload *workload;
+    const BeVariant *judge; /* whose outputs count as right, if there is no verify function */
     BeProblem problem;
     uint64_t seed;
 
     /* All buffers lie in one block, laid out alike on the host and on the GPU. An input that must
-     * rotate is there `sets` times, `strides` apart; the other buffers' strides are 0. */
+     * rotate is there `sets` times, `strides` apart; the other buffers' strides are 0. A buffer
+     * that is both in and out has its first content at `originals` too. */
     size_t sets, block_bytes;
-    size_t offsets[BE_MAX_BUFFERS], strides[BE_MAX_BUFFERS];
+    size_t offsets[BE_MAX_BUFFERS], strides[BE_MAX_BUFFERS], originals[BE_MAX_BUFFERS];
     char *host;
 
     char *references; /* one for each set, worked out when first needed */
@@ -56,18 +61,30 @@ double instance_needed_bytes(const Instance *instance);
 bool instance_has_room(const Instance *instance, Error *error);
 bool instance_fill(Instance *instance, Error *error);
 void instance_close(Instance *instance);
-void shelf_free(ReferenceShelf *shelf);
 
 /* The buffers of one set, in a block with this instance's layout. */
 void instance_buffers(const Instance *instance, char *block, size_t set, void **buffers);
 /* Where a buffer's guard starts, in the block. */
 size_t instance_guard(const Instance *instance, size_t buffer);
-double instance_bytes(const Instance *instance, unsigned role);
-void instance_poison_outputs(const Instance *instance, char *block);
+/* Of the buffers that have any of `roles` and none of `without`. */
+double instance_bytes(const Instance *instance, unsigned roles, unsigned without);
+/* Poisons the outputs, and restores those that are inputs too. */
+void instance_reset_outputs(const Instance *instance, char *block);
+/* Only the latter. Each of `threads` writes the part that a static loop would give it. */
+void instance_restore(const Instance *instance, char *block, int threads);
 bool guard_is_intact(const char *guard);
 
 /* Error / allowed error of the outputs in `block`, which the host can read. Infinite if a guard
  * was overwritten. Returns NULL, or why it could not be worked out. */
-const char *instance_verify(Instance *instance, char *block, size_t set, double *error);
+const char *reference_verify(Instance *instance, char *block, size_t set, double *error);
+#define buffer_total_bytes be_buffer_bytes
+
+static inline size_t padded(size_t bytes) {
+    return (bytes + GUARD_BYTES - 1) / GUARD_BYTES * GUARD_BYTES;
+}
+
+static inline bool is_in_out(const BeProblem *problem, size_t buffer) {
+    return (problem->buffer_roles[buffer] & (BE_IN | BE_OUT)) == (BE_IN | BE_OUT);
+}
 
 #endif

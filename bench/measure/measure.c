@@ -2,6 +2,7 @@
 
 #include "gpu.h"
 #include "threads.h"
+#include "workloads/dtype.h"
 
 #include <math.h>
 
@@ -17,9 +18,18 @@ Timing timing_for(const Instance *instance, Case what) {
     timing.mode = what.mode;
     timing.threads = (size_t)what.threads;
     timing.work = instance->problem.work;
-    timing.bytes_in = instance_bytes(instance, BE_IN);
-    timing.bytes_out = instance_bytes(instance, BE_OUT);
+    timing.bytes_in = instance_bytes(instance, BE_IN, 0);
+    timing.bytes_out = instance_bytes(instance, BE_OUT, 0);
+    bool moves = what.mode != MODE_HOST && what.mode != MODE_RESIDENT;
+    timing.bytes_up = moves ? instance_bytes(instance, BE_IN, ROLE_KEPT) : 0;
+    timing.bytes_down = moves ? instance_bytes(instance, BE_OUT, ROLE_KEPT) : 0;
     return timing;
+}
+
+Case case_of_timing(const Rig *rig, const BeWorkload *workload, const Timing *timing) {
+    BeDtype dtype = dtype_named(setting_in(timing->params, "dtype").text);
+    return (Case){registry_variant(&rig->registry, workload, dtype, timing->side, timing->variant),
+                  timing->mode, (int)timing->threads};
 }
 
 static const char *take_samples(Trial *trial, Effort effort, bool with_phases, Timing *timing) {
@@ -42,13 +52,24 @@ static const char *take_samples(Trial *trial, Effort effort, bool with_phases, T
     return failure;
 }
 
+static Setback first_call(Trial *trial, Timing *timing) {
+    Setback setback =
+        setback_if(sampler_time(trial_subject(trial), 1, &timing->first_call_s), STATUS_FAILED);
+    return setback.cause ? setback : trial_verify(trial, &timing->error);
+}
+
+const char *measure_call_once(const Rig *rig, Instance *instance, Case what) {
+    Trial trial;
+    Setback setback = trial_open(&trial, rig, instance, what, usual_grain);
+    setback = setback.cause ? setback : first_call(&trial, &(Timing){0});
+    trial_close(&trial);
+    return setback.cause;
+}
+
 /* The first check is of a call on poisoned memory. The second is of the last call, and catches a
  * variant that goes wrong only when it finds its own leavings. */
 static Setback run_trial(Trial *trial, Effort effort, bool with_phases, Timing *timing) {
-    Setback setback =
-        setback_if(sampler_time(trial_subject(trial), 1, &timing->first_call_s), STATUS_FAILED);
-    if (!setback.cause)
-        setback = trial_verify(trial, &timing->error);
+    Setback setback = first_call(trial, timing);
     if (setback.cause)
         return setback;
     threads_enter(trial_team(trial));
@@ -77,6 +98,7 @@ Timing measure_case(const Rig *rig, Instance *instance, Case what, Effort effort
     } else if (what.mode != MODE_HOST) {
         timing.slices = trial.schedule.slices;
         timing.allocate_s = trial.allocate_s;
+        timing.keep_s = trial.keep_up_s + trial.keep_down_s;
         timing.pin_s =
             what.mode == MODE_PINNED || what.mode == MODE_OVERLAPPED ? instance->pin_s : NAN;
     }

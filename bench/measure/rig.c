@@ -3,7 +3,7 @@
 #include "schedule.h"
 #include "support/clock.h"
 #include "threads.h"
-#include "workloads/builtin.h"
+#include "workloads/plugin.h"
 
 static bool choose_build(Rig *rig, const char *name, Error *error) {
     size_t count = 0;
@@ -27,7 +27,7 @@ bool rig_open_cpu(Rig *rig, const RigChoices *choices, Error *error) {
         return false;
     BeRegistrar *registrar = &rig->registry.registrar;
     registry_start(&rig->registry);
-    builtin_add_workloads(registrar);
+
     for (size_t width = 0; width < COUNT_OF(rig->build->add_variants); width++)
         rig->build->add_variants[width](registrar);
     bool declined = choices->blas && same(choices->blas, "none");
@@ -38,7 +38,10 @@ bool rig_open_cpu(Rig *rig, const RigChoices *choices, Error *error) {
     SET_TEXT(rig->no_blas, "%s", failure ? failure : "");
     device_add_variants(registrar);
     *error = rig->registry.refusal;
-    return error->status == EXIT_DONE;
+    bool opened = error->status == EXIT_DONE;
+    for (size_t i = 0; i < choices->plugins.count && opened; i++)
+        opened = plugin_load(choices->plugins.values[i], &rig->registry, error);
+    return opened;
 }
 
 static const char *start_gpu(Rig *rig, int index) {

@@ -4,12 +4,14 @@
 
 #include "cpu.h"
 #include "device.h"
+#include "support/settings.h"
 #include "workloads/registry.h"
 
 typedef struct {
     int threads, device; /* 0 threads means all that may be used */
     bool cpu_only, require_gpu;
     const char *blas, *isa; /* NULL for the best found; a BLAS may be "none" */
+    Repeated plugins;
 } RigChoices;
 
 typedef struct {

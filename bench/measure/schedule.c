@@ -14,20 +14,17 @@ typedef struct {
     Mode mode;
     Grain grain;
     Lane up, down;
+    bool has_download;
     size_t uploads, downloads, drained; /* chunks so far through the rings */
     Step arriving[RING_SLOTS];          /* downloads that are still in their slots */
 } Builder;
 
-size_t buffer_total_bytes(const BeProblem *problem, size_t buffer) {
-    bool per_item = problem->buffer_roles[buffer] & BE_PER_ITEM;
-    return problem->buffer_bytes[buffer] * (per_item ? problem->items : 1);
-}
-
 size_t slices_for(const BeProblem *problem, Grain grain) {
     size_t bytes = 0;
     for (size_t buffer = 0; buffer < problem->buffer_count; buffer++)
-        bytes +=
-            problem->buffer_roles[buffer] & BE_PER_ITEM ? buffer_total_bytes(problem, buffer) : 0;
+        bytes += (problem->buffer_roles[buffer] & (BE_PER_ITEM | ROLE_KEPT)) == BE_PER_ITEM
+                     ? be_buffer_bytes(problem, buffer)
+                     : 0;
     size_t slices = bytes / grain.slice_bytes;
     slices = slices <= problem->items / 2 ? slices : problem->items / 2;
     return slices < 1 ? 1 : slices > MOST_SLICES ? MOST_SLICES : slices;
@@ -112,8 +109,10 @@ static void move(Builder *builder, Direction direction, Slice slice, bool whole)
         unsigned roles = problem->buffer_roles[buffer];
         size_t bytes = problem->buffer_bytes[buffer];
         bool per_item = roles & BE_PER_ITEM;
-        if (!(roles & (direction == COPY_UP ? BE_IN : BE_OUT)) || (!per_item && !whole))
+        if (!(roles & (direction == COPY_UP ? BE_IN : BE_OUT)) || (!per_item && !whole) ||
+            roles & ROLE_KEPT)
             continue;
+        builder->has_download |= direction == COPY_DOWN;
         Step copy = {.kind = STEP_QUEUE_COPY,
                      .lane = direction == COPY_UP ? builder->up : builder->down,
                      .direction = direction,
@@ -210,8 +209,9 @@ Schedule schedule_build(const BeProblem *problem, Mode mode, size_t slices, Grai
         build_in_one_piece(&builder, phased);
     while (builder.drained < builder.downloads)
         drain_oldest(&builder);
-    /* The other modes end in a step that has waited already. */
-    if (mode == MODE_PINNED || mode == MODE_OVERLAPPED || mode == MODE_RESIDENT)
+    /* In the other modes a download has waited already. */
+    if (mode == MODE_PINNED || mode == MODE_OVERLAPPED || mode == MODE_RESIDENT ||
+        !builder.has_download)
         finish(&builder, builder.down);
     drop_idle_signals(&builder.schedule);
     return builder.schedule;

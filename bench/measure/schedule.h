@@ -9,6 +9,9 @@
 /* Staged copies pass through two rings of pinned slots, one for each direction. */
 enum { RING_SLOTS = 4, SLOT_BYTES = 16 << 20, NO_SLOT = -1, MOST_SLICES = 5 };
 
+/* A role that --keep adds: the buffer stays on the GPU from call to call. */
+enum { ROLE_KEPT = 1 << 30 };
+
 typedef enum {
     STEP_COPY,       /* plain cudaMemcpy between the host's buffer and the device's */
     STEP_QUEUE_COPY, /* queued in `lane`; the host's end is `slot`, if there is one */
@@ -48,7 +51,6 @@ typedef struct {
     size_t first, count;
 } Slice;
 
-size_t buffer_total_bytes(const BeProblem *problem, size_t buffer);
 size_t slices_for(const BeProblem *problem, Grain grain);
 Slice slice_of(const BeProblem *problem, size_t index, size_t slices);
 

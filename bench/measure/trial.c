@@ -1,6 +1,7 @@
 #include "trial.h"
 
 #include "gpu.h"
+#include "reference.h"
 #include "support/memory.h"
 
 #include <math.h>
@@ -39,7 +40,7 @@ Setback trial_open(Trial *trial, const Rig *rig, Instance *instance, Case what, 
     if (refusal)
         return (Setback){STATUS_NOT_APPLICABLE, refusal};
     trial->opened = true;
-    instance_poison_outputs(instance, instance->host);
+    instance_reset_outputs(instance, instance->host);
     Setback setback = what.mode == MODE_HOST ? open_cpu(trial) : gpu_open(trial);
     if (!setback.cause)
         instance_buffers(instance, trial->block, trial->set, trial->call.buffers);
@@ -67,10 +68,30 @@ static const char *call_cpu(void *context) {
     return trial->what.variant->run(&trial->call);
 }
 
+/* A plug-in's parallel regions may name no thread count. */
+static const char *call_foreign(void *context) {
+    const Trial *trial = context;
+    omp_set_num_threads(trial->what.threads);
+    const char *failure = call_cpu(context);
+    omp_set_num_threads(trial->rig->threads);
+    return failure;
+}
+
+static const char *restore_cpu(void *context) {
+    const Trial *trial = context;
+    instance_restore(trial->instance, trial->block, trial->what.threads);
+    return NULL;
+}
+
 Subject trial_subject(Trial *trial) {
+    bool restores = false;
+    for (size_t buffer = 0; buffer < trial->instance->problem.buffer_count; buffer++)
+        restores |= is_in_out(&trial->instance->problem, buffer);
     if (trial->what.mode == MODE_HOST)
-        return (Subject){call_cpu, NULL, trial};
-    return (Subject){gpu_play, trial->what.mode == MODE_MANAGED ? gpu_hand_to_host : NULL, trial};
+        return (Subject){trial->what.variant->traits & VARIANT_FOREIGN ? call_foreign : call_cpu,
+                         restores ? restore_cpu : NULL, trial};
+    return (Subject){gpu_play, restores || trial->what.mode == MODE_MANAGED ? gpu_prepare : NULL,
+                     trial};
 }
 
 Setback trial_verify(Trial *trial, double *error) {
@@ -81,7 +102,7 @@ Setback trial_verify(Trial *trial, double *error) {
     else
         failure = gpu_collect(trial, &guarded);
     char *outputs = trial->managed ? trial->managed : trial->instance->host;
-    failure = failure ? failure : instance_verify(trial->instance, outputs, trial->set, error);
+    failure = failure ? failure : reference_verify(trial->instance, outputs, trial->set, error);
     if (failure)
         return (Setback){STATUS_FAILED, failure};
     *error = guarded ? *error : INFINITY;

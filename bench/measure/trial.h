@@ -26,7 +26,7 @@ typedef struct {
     /* The GPU's. */
     Schedule schedule;
     char *managed;
-    double allocate_s, marks_s[2];
+    double allocate_s, keep_up_s, keep_down_s, marks_s[2];
     size_t marks;
 } Trial;
 

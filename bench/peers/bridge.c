@@ -4,6 +4,7 @@
  * Functions that can fail return NULL, or the cause. */
 #include "measure/gpu.h"
 #include "measure/measure.h"
+#include "measure/reference.h"
 #include "measure/threads.h"
 
 #include <math.h>
@@ -31,7 +32,8 @@ static Error error;
 /* A workload with no buffers, whose variant launches an empty kernel: what is left is the harness.
  */
 static const char *describe_empty(const BeRequest *request, BeProblem *problem) {
-    (void)request, (void)problem;
+    (void)request;
+    problem->work = 1;
     return NULL;
 }
 
@@ -54,14 +56,7 @@ static const char *launch_empty(const BeCall *call) {
 static void add_empty(BeRegistrar *registrar) {
     static const BeWorkload workload = {.struct_bytes = sizeof workload,
                                         .name = "empty",
-                                        .size_unit = "",
-                                        .work_unit = "",
-                                        .dtypes = BE_F32,
-                                        .usual_dtype = BE_F32,
-                                        .usual_size = 1,
-                                        .axis = "size",
-                                        .smallest = 1,
-                                        .growth = 2,
+
                                         .describe = describe_empty,
                                         .generate = generate_nothing,
                                         .verify = verify_no_buffers};
@@ -101,7 +96,7 @@ const char *bridge_load(const char *workload, const char *settings) {
 void *bridge_buffer(size_t buffer, size_t set, size_t *bytes) {
     void *buffers[BE_MAX_BUFFERS] = {NULL};
     instance_buffers(&instance, instance.host, set, buffers);
-    *bytes = buffer_total_bytes(&instance.problem, buffer);
+    *bytes = be_buffer_bytes(&instance.problem, buffer);
     return buffers[buffer];
 }
 
@@ -110,18 +105,18 @@ size_t bridge_sets(void) {
 }
 
 void bridge_poison(void) {
-    instance_poison_outputs(&instance, instance.host);
+    instance_reset_outputs(&instance, instance.host);
 }
 
 double bridge_verify(size_t set) {
     double excess = INFINITY;
-    return instance_verify(&instance, instance.host, set, &excess) ? INFINITY : excess;
+    return reference_verify(&instance, instance.host, set, &excess) ? INFINITY : excess;
 }
 
 /* The name of the loaded problem's variant number `index` on a side, or NULL. */
 const char *bridge_variant(int side, size_t index) {
     for (size_t i = 0; i < rig.registry.variant_count; i++) {
-        const BeVariant *variant = rig.registry.variants[i];
+        const BeVariant *variant = &rig.registry.variants[i];
         if ((int)variant->side == side &&
             variant_serves(variant, instance.workload, instance.problem.dtype) && index-- == 0)
             return variant->name;

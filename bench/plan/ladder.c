@@ -2,7 +2,6 @@
 
 #include "recall.h"
 #include "support/settings.h"
-#include "workloads/dtype.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -27,6 +26,21 @@ bool visit_fill(Visit *visit, Error *error) {
     return visit->instance.host || instance_fill(&visit->instance, error);
 }
 
+/* Loading a kernel shows only in a variant's very first call. On the CPU, any first call is cold.
+ */
+static double once_s(Run *run, const BeVariant *variant, const Timing *timing) {
+    const Rig *rig = run->rig;
+    double extra_s = fmax(1e-9, timing->first_call_s - timing->median_s),
+           *load_s = &run->load_s[variant - rig->registry.variants];
+    if (timing->side == BE_CPU)
+        return extra_s;
+    *load_s = *load_s > 0 ? *load_s : extra_s;
+    bool uses_cublas = same(timing->variant, "cublas") || strncmp(timing->workload, "mlp-", 4) == 0;
+    return rig->context_s + (uses_cublas ? rig->libraries_s : 0) +
+           (timing->mode == MODE_STAGED ? rig->slots_s : 0) + timing->allocate_s +
+           fmax(0, timing->pin_s) + timing->keep_s + *load_s;
+}
+
 /* Gets a case's row and stores it: from an earlier attempt if that has it, and otherwise by
  * measuring, unless `skipped_s`, the time that a call would take, is given. */
 static bool obtain(Visit *visit, Case what, double skipped_s, Timing *timing, Error *error) {
@@ -45,10 +59,12 @@ static bool obtain(Visit *visit, Case what, double skipped_s, Timing *timing, Er
         bool first = visit->round == 0;
         *timing = measure_case(run->rig, &visit->instance, what,
                                first ? run->pace.survey : run->pace.revisit, first);
+        timing->once_s = timing->status == STATUS_OK ? once_s(run, what.variant, timing) : NAN;
     } else {
         return false;
     }
     timing->round = visit->round;
+    timing->sweep = visit->sweep->id;
     SET_TEXT(timing->axis, "%s", visit->sweep->axis ? visit->sweep->axis : "size");
     run->wrong_answers += timing->status == STATUS_WRONG;
     if (!(earlier ? results_recall : results_add)(run->results, TABLE_TIMINGS, timing, error))
@@ -93,7 +109,7 @@ static bool try_rung(Climb *climb, Case what, double guess_s, double *time_s, Er
     double work = climb->visit->instance.problem.work,
            slow_s = climb->visit->run->pace.slow_s * patience_for(what);
     double expected_s = isnan(rung->seconds_a_work) ? guess_s : rung->seconds_a_work * work;
-    bool hopeless = what.mode == MODE_MANAGED || expected_s > 2 * climb->best_s[what.mode];
+    bool hopeless = what.mode == MODE_MANAGED || expected_s > 1.9 * climb->best_s[what.mode];
     Timing timing;
     if (!obtain(climb->visit, what, expected_s > slow_s && hopeless ? expected_s : 0, &timing,
                 error))
@@ -142,7 +158,7 @@ static bool climb_side(Climb *climb, BeSide side, Error *error) {
     for (int plain = 0; plain < 2; plain++) {
         for (size_t i = 0; i < registry->variant_count; i++) {
             const BeVariant *variant =
-                registry->variants[side == BE_CPU ? i : registry->variant_count - 1 - i];
+                &registry->variants[side == BE_CPU ? i : registry->variant_count - 1 - i];
             if (variant->side == side && !(variant->traits & BE_PLAIN) == !plain &&
                 variant_serves(variant, instance->workload, instance->problem.dtype) &&
                 !climb_variant(climb, variant, error))
@@ -163,9 +179,16 @@ static void drop_outrun(const Climb *climb) {
                 climb->times_s[i] > outrun_by * climb->times_s[j];
 }
 
-/* The probes ask about the processors, and need only the modes that the claims speak of. */
-static bool wants_mode(const BeWorkload *workload, Mode mode) {
-    return !(workload->traits & BE_PROBE) || mode == MODE_PAGEABLE || mode == MODE_PINNED;
+/* The probes ask about the processors, and need only the modes that the claims speak of. With no
+ * items to copy, there is nothing to stage or to overlap. */
+static bool wants_mode(const Visit *visit, Mode mode) {
+    unsigned traits = visit->instance.workload->traits;
+    bool simple = mode == MODE_PAGEABLE || mode == MODE_PINNED;
+    if (same(setting_in(visit->instance.problem.params, "keep").text, "all") && !simple)
+        return false;
+    if (visit->run->pace.only_ordinary)
+        return mode == MODE_PAGEABLE || mode == MODE_STAGED;
+    return simple || !(traits & BE_PROBE) || traits & BE_EVERY_MODE;
 }
 
 /* The resident leader goes on to the other modes. So do those close behind it, while calls are
@@ -177,6 +200,9 @@ static bool climb_mode(Climb *climb, Mode mode, Error *error) {
         Case what = climb->ladder->rungs[i].what;
         bool leads = only_leader ? what.variant == climb->best[MODE_RESIDENT].variant
                                  : climb->times_s[i] <= close_behind * climb->best_s[MODE_RESIDENT];
+        leads |= mode == MODE_PAGEABLE && visit->run->pace.first_port &&
+                 same(what.variant->name, "plain") &&
+                 climb->best_s[MODE_HOST] + climb->times_s[i] < visit->run->pace.slow_s / 4;
         if (what.mode != MODE_RESIDENT || climb->times_s[i] == 0 || !leads)
             continue;
         what = (Case){what.variant, mode, mode == MODE_STAGED ? visit->run->rig->threads : 0};
@@ -199,16 +225,13 @@ bool ladder_climb(Ladder *ladder, Visit *visit, double best_s[MODE_COUNT], Error
         return true;
     bool climbed = climb_side(&climb, BE_GPU, error);
     for (size_t i = 2; i < COUNT_OF(mode_order) && climbed; i++)
-        if (wants_mode(visit->instance.workload, mode_order[i]))
+        if (wants_mode(visit, mode_order[i]))
             climbed = climb_mode(&climb, mode_order[i], error);
     return climbed;
 }
 
 static void add_leader(Leaders *leaders, const Visit *visit, const Timing *timing) {
-    BeDtype dtype = dtype_named(setting_in(timing->params, "dtype").text);
-    Case what = {registry_variant(&visit->run->rig->registry, visit->sweep->job.workload, dtype,
-                                  timing->side, timing->variant),
-                 timing->mode, (int)timing->threads};
+    Case what = case_of_timing(visit->run->rig, visit->sweep->job.workload, timing);
     for (size_t i = 0; i < leaders->count; i++)
         if (same_case(leaders->cases[i], what))
             return;

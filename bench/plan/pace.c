@@ -35,10 +35,18 @@ Pace pace_of(PaceKind kind, bool has_gpu) {
         pace.revisit = (Effort){0.005, 0.01, 0.03, 1};
         pace.rounds = 6;
         pace.close_rounds = pace.refinements = 0;
-        pace.slow_s = 0.25;
+        pace.slow_s = 0.1;
+        pace.first_port = true;
         pace.ceiling_bytes = 256 << 20;
         pace.energy_s = 0;
-        pace.budget_s = 7;
+        pace.budget_s = 7.5;
+    } else if (kind == PACE_WHAT_IF) {
+        pace.rounds = 4;
+        pace.close_rounds = 1;
+        pace.refinements = 2;
+        pace.slow_s = 0.002;
+        pace.energy_s = 0;
+        pace.only_ordinary = true;
     }
     return pace;
 }

@@ -4,6 +4,7 @@
 #include "measure/ceilings.h"
 #include "measure/energy.h"
 #include "measure/facts.h"
+#include "measure/reference.h"
 #include "recall.h"
 #include "refine.h"
 #include "support/clock.h"
@@ -17,14 +18,14 @@ static const double survey_share = 0.6, refine_share = 0.8;
 static const double cheap_s = 0.003;
 static const double long_run_s = 20;
 /* Speed-ups that change less than this in two steps have levelled off. */
-static const double level = 1.08;
+static const double level = 1.08, clear_win = 1.3;
 
 typedef struct {
     Run *run;
     const Sweep *sweeps;
     size_t count;
-    size_t *owners; /* for each timing, its sweep */
-    size_t owned, round;
+    double start_s;
+    bool has_cycled;
     Short stage;
     double left_s; /* the estimate, as of `left_at_s` */
     double left_at_s;
@@ -48,9 +49,7 @@ static void announce(Plan *plan, Short stage, double left_s) {
 }
 
 static bool describe_point(Visit *visit, size_t position, Error *error) {
-    Job job = visit->sweep->job;
-    if (visit->sweep->axis)
-        settings_set(&job.settings, visit->sweep->axis, short_text("%zu", position).text);
+    Job job = sweep_job(visit->sweep, position);
     bool described = instance_describe(&visit->instance, &job, error);
     visit->instance.shelf = &visit->run->shelf;
     return described;
@@ -77,11 +76,13 @@ static bool fits(const Run *run, const Instance *instance) {
 
 /* What the latest points of a survey showed. */
 typedef struct {
-    double best_s[MODE_COUNT], work, took_s;
+    double best_s[MODE_COUNT], work, bytes, took_s;
     size_t level_steps;
 } Trend;
 
-static void follow_trend(Trend *trend, const double *best_s, double work, double took_s) {
+static void follow_trend(Trend *trend, const double *best_s, const Instance *instance,
+                         double took_s) {
+    double work = instance->problem.work;
     bool flat = best_s[MODE_HOST] > 0.01 && best_s[MODE_RESIDENT] > 0.001;
     for (Mode mode = MODE_PAGEABLE; mode < MODE_COUNT; mode++) {
         double change =
@@ -91,37 +92,55 @@ static void follow_trend(Trend *trend, const double *best_s, double work, double
     trend->level_steps = flat && work > trend->work ? trend->level_steps + 1 : 0;
     memcpy(trend->best_s, best_s, sizeof trend->best_s);
     trend->work = work;
+    trend->bytes = (double)instance->block_bytes / (double)instance->sets;
     trend->took_s = took_s;
 }
 
 /* A short point's time is mostly fixed costs, which do not grow with the work. */
 static bool worth_going_on(Run *run, const Trend *trend, const Instance *next, double end_s) {
-    double growth = next->problem.work / trend->work;
+    double growth = fmax(next->problem.work / trend->work,
+                         (double)next->block_bytes / (double)next->sets / trend->bytes);
     double call_s = fmax(trend->best_s[MODE_HOST], trend->best_s[MODE_PAGEABLE]) * growth;
     double point_s = fmin(trend->took_s * growth, trend->took_s + 30 * call_s);
     return trend->level_steps < 2 && (growth < 1.5 || !(call_s > run->pace.longest_s)) &&
            fits(run, next) && has_time(run, point_s, end_s);
 }
 
+static bool may_start(Run *run, const Sweep *sweep, const Instance *first) {
+    return sweep->first_point_s == 0 ||
+           (fits(run, first) && has_time(run, sweep->first_point_s, run->pace.budget_s));
+}
+
+static bool is_won(const Sweep *sweep, const Trend *trend) {
+    return sweep->until_gpu_wins &&
+           trend->best_s[MODE_HOST] >
+               clear_win * fmin(trend->best_s[MODE_PAGEABLE], trend->best_s[MODE_STAGED]);
+}
+
+/* A later position that the workload refuses is past one of its limits, and ends the sweep. */
 static bool survey(const Plan *plan, const Sweep *sweep, double end_s, Error *error) {
+    Run *run = plan->run;
     Ladder ladder = {0};
     Trend trend = {0};
     bool surveyed = true, going = true;
-    for (size_t position = sweep->first; surveyed && going;
-         position *= sweep->job.workload->growth) {
-        Visit visit = {.run = plan->run, .sweep = sweep};
+    for (size_t position = sweep->first; surveyed && going; position *= sweep->growth) {
+        Visit visit = {.run = run, .sweep = sweep};
         double start_s = clock_now_s(), best_s[MODE_COUNT];
-        surveyed = describe_point(&visit, position, error);
-        going = surveyed && (position == sweep->first ||
-                             worth_going_on(plan->run, &trend, &visit.instance, end_s));
-        if (going) {
+        bool first = trend.work == 0, is_new = !sweep->axis || position != sweep->measured;
+        going = describe_point(&visit, position, error);
+        surveyed = going || !first || sweep->first_point_s > 0;
+        going = going && (first ? may_start(run, sweep, &visit.instance)
+                                : worth_going_on(run, &trend, &visit.instance, end_s));
+        if (going && is_new) {
             show_point(plan, &visit, position);
             surveyed = ladder_climb(&ladder, &visit, best_s, error);
+            run->point_s = clock_now_s() - start_s;
             if (surveyed)
-                follow_trend(&trend, best_s, visit.instance.problem.work, clock_now_s() - start_s);
+                follow_trend(&trend, best_s, &visit.instance, run->point_s);
         }
         instance_close(&visit.instance);
-        going &= sweep->axis && position * sweep->job.workload->growth <= sweep->last;
+        going &= sweep->axis && sweep->growth > 1 && position * sweep->growth <= sweep->last &&
+                 !is_won(sweep, &trend);
     }
     return surveyed;
 }
@@ -133,14 +152,15 @@ typedef struct {
     const Curve *curve; /* NULL if nothing was measured */
 } Snapshot;
 
-static bool take_snapshot(const Plan *plan, size_t sweep, Snapshot *snapshot, Error *error) {
-    const Timing *timings = plan->run->results->rows[TABLE_TIMINGS];
+static bool take_snapshot(const Results *results, const Sweep *sweep, Snapshot *snapshot,
+                          Error *error) {
+    const Timing *timings = results->rows[TABLE_TIMINGS];
     size_t count = 0;
-    snapshot->timings = malloc((plan->owned + 1) * sizeof(Timing));
+    snapshot->timings = malloc((results->counts[TABLE_TIMINGS] + 1) * sizeof(Timing));
     if (!snapshot->timings)
         return fail_memory(error);
-    for (size_t i = 0; i < plan->owned; i++)
-        if (plan->owners[i] == sweep)
+    for (size_t i = 0; i < results->counts[TABLE_TIMINGS]; i++)
+        if (timings[i].sweep == sweep->id)
             snapshot->timings[count++] = timings[i];
     Curves curves;
     if (!curves_build(snapshot->timings, count, &curves, error))
@@ -150,22 +170,13 @@ static bool take_snapshot(const Plan *plan, size_t sweep, Snapshot *snapshot, Er
     return true;
 }
 
-/* Frees the snapshot, and notes that the rows added since belong to this sweep. */
-static bool finish_with(Plan *plan, size_t sweep, Snapshot *snapshot, Error *error) {
-    curves_free(&snapshot->curves);
-    free(snapshot->timings);
-    size_t count = plan->run->results->counts[TABLE_TIMINGS];
-    size_t *owners = realloc(plan->owners, (count + 1) * sizeof *owners);
-    if (!owners)
-        return fail_memory(error);
-    for (plan->owners = owners; plan->owned < count; plan->owned++)
-        owners[plan->owned] = sweep;
-    return true;
+/* The moment by which this share of the plan's time is gone. */
+static double deadline_s(const Plan *plan, double share) {
+    return plan->start_s + share * (plan->run->pace.budget_s - plan->start_s);
 }
 
 static bool survey_all(Plan *plan, Error *error) {
-    const Pace *pace = &plan->run->pace;
-    double start_s = elapsed_s(plan->run), end_s = survey_share * pace->budget_s;
+    double start_s = plan->start_s, end_s = deadline_s(plan, survey_share);
     for (size_t i = 0; i < plan->count; i++) {
         double now_s = elapsed_s(plan->run), sweeps_left = (double)(plan->count - i);
         double each_s = i ? (now_s - start_s) / (double)i : end_s / (double)plan->count / 2;
@@ -173,8 +184,7 @@ static bool survey_all(Plan *plan, Error *error) {
                  each_s * (sweeps_left + (double)plan->count));
         /* Sweeps differ in cost, so one may take twice its even share. */
         double allowed_s = (end_s - now_s) * 2 / (sweeps_left + 1);
-        if (!survey(plan, &plan->sweeps[i], now_s + allowed_s, error) ||
-            !finish_with(plan, i, &(Snapshot){0}, error))
+        if (!survey(plan, &plan->sweeps[i], now_s + allowed_s, error))
             return false;
     }
     return true;
@@ -217,8 +227,10 @@ static bool revisit(const Plan *plan, const Sweep *sweep, const Curve *curve, bo
     for (size_t i = 0; i < curve->point_count && has_time(plan->run, 0, plan->run->pace.budget_s);
          i++) {
         const Point *point = &curve->points[i];
-        Visit visit = {.run = plan->run, .sweep = sweep, .round = plan->round};
+        Visit visit = {.run = plan->run, .sweep = sweep, .round = plan->run->round};
         Leaders leaders = {0};
+        if (point->position == sweep->measured)
+            continue;
         for (Mode mode = MODE_PAGEABLE; mode < MODE_COUNT; mode++) {
             Doubt doubt = only_close ? refine_doubt(curve, point, mode) : (Doubt){true, true};
             if (only_close && point->best[mode] && point->best[mode]->time_s.value > cheap_s)
@@ -264,28 +276,31 @@ typedef enum { PASS_REFINE, PASS_ROUND, PASS_CLOSE_ROUND, PASS_ENERGY } PassKind
 /* Goes once through all the sweeps, on what has been measured so far. */
 static bool pass(Plan *plan, PassKind kind, Error *error) {
     bool passed = true;
-    plan->round += kind == PASS_ROUND || kind == PASS_CLOSE_ROUND;
+    plan->run->round += kind == PASS_ROUND || kind == PASS_CLOSE_ROUND;
     for (size_t i = 0; i < plan->count && passed; i++) {
         const Sweep *sweep = &plan->sweeps[i];
         Snapshot snapshot = {0};
-        passed = take_snapshot(plan, i, &snapshot, error);
+        passed = take_snapshot(plan->run->results, sweep, &snapshot, error);
         if (passed && snapshot.curve)
             passed = kind == PASS_REFINE ? refine(plan, sweep, snapshot.curve, error)
                      : kind == PASS_ENERGY
                          ? measure_energy(plan, sweep, snapshot.curve, error)
                          : revisit(plan, sweep, snapshot.curve, kind == PASS_CLOSE_ROUND, error);
-        passed &= finish_with(plan, i, &snapshot, error);
+        curves_free(&snapshot.curves);
+        free(snapshot.timings);
     }
     return passed;
 }
 
-static bool may_refine(Run *run) {
-    return run->pace.refinements > 0 && has_time(run, 0, refine_share * run->pace.budget_s);
+static bool may_refine(const Plan *plan) {
+    return plan->run->pace.refinements > 0 &&
+           has_time(plan->run, 0, deadline_s(plan, refine_share));
 }
 
 /* New points come early in a cycle, so that they too get several rounds. */
 static bool cycle(Plan *plan, Error *error) {
-    bool passed = plan->round == 0 || !may_refine(plan->run) || pass(plan, PASS_REFINE, error);
+    bool passed = !plan->has_cycled || !may_refine(plan) || pass(plan, PASS_REFINE, error);
+    plan->has_cycled = true;
     for (size_t i = 0; i < plan->run->pace.close_rounds && passed; i++)
         passed = pass(plan, PASS_CLOSE_ROUND, error);
     return passed && pass(plan, PASS_ROUND, error);
@@ -293,9 +308,9 @@ static bool cycle(Plan *plan, Error *error) {
 
 static bool follow_up(Plan *plan, Error *error) {
     const Pace *pace = &plan->run->pace;
-    double cycle_s = elapsed_s(plan->run) / 3; /* until one has been timed */
+    double cycle_s = (elapsed_s(plan->run) - plan->start_s) / 3; /* until one has been timed */
     announce(plan, short_text("refining"), cycle_s * ((double)pace->rounds - 0.5));
-    for (size_t i = 0; i < pace->refinements && may_refine(plan->run); i++)
+    for (size_t i = 0; i < pace->refinements && may_refine(plan); i++)
         if (!pass(plan, PASS_REFINE, error))
             return false;
     if (pace->energy_s > 0 && !pass(plan, PASS_ENERGY, error))
@@ -318,18 +333,27 @@ static bool measure_ceilings(const Run *run, bool cpu_only, Error *error) {
            ceilings_measure(run->rig, run->pace.ceiling_bytes, cpu_only, run->results, error);
 }
 
+bool plan_begin(Run *run, Error *error) {
+    run->cpu_at_start = host_cpu_times();
+    return run->earlier.counts[TABLE_TIMINGS] > 0 || measure_ceilings(run, false, error);
+}
+
+bool plan_measure(Run *run, const Sweep *sweeps, size_t count, Error *error) {
+    Plan plan = {.run = run, .sweeps = sweeps, .count = count, .start_s = elapsed_s(run)};
+    return survey_all(&plan, error) && follow_up(&plan, error);
+}
+
 /* A long run measures the CPU's ceilings again at its end, in case it began at a bad moment. */
-bool plan_run(Run *run, const Sweep *sweeps, size_t count, Error *error) {
-    Plan plan = {.run = run, .sweeps = sweeps, .count = count};
-    CpuTimes start = host_cpu_times();
-    bool done = (run->earlier.counts[TABLE_TIMINGS] > 0 || measure_ceilings(run, false, error)) &&
-                survey_all(&plan, error) && follow_up(&plan, error) &&
-                (!run->cut_short || !run->budget_stops ||
-                 fail(error, EXIT_STOPPED, "the budget is spent")) &&
-                (elapsed_s(run) < long_run_s || measure_ceilings(run, true, error)) &&
-                facts_add_disturbance(start, run->results, error) &&
-                fact_add_number(run->results, "duration_s", elapsed_s(run), error);
-    free(plan.owners);
+bool plan_end(Run *run, bool done, Error *error) {
     shelf_free(&run->shelf);
-    return done;
+    return done &&
+           (!run->cut_short || !run->budget_stops ||
+            fail(error, EXIT_STOPPED, "the budget is spent")) &&
+           (elapsed_s(run) < long_run_s || measure_ceilings(run, true, error)) &&
+           facts_add_disturbance(run->cpu_at_start, run->results, error) &&
+           fact_add_number(run->results, "duration_s", elapsed_s(run), error);
+}
+
+bool plan_run(Run *run, const Sweep *sweeps, size_t count, Error *error) {
+    return plan_end(run, plan_begin(run, error) && plan_measure(run, sweeps, count, error), error);
 }

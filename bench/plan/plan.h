@@ -9,17 +9,11 @@
 #ifndef PLAN_PLAN_H
 #define PLAN_PLAN_H
 
+#include "measure/host.h"
 #include "measure/measure.h"
+#include "sweep.h"
 
 #include <signal.h>
-
-/* A job, with its `axis` setting running from `first` to `last`. Without an axis, the job as it is.
- */
-typedef struct {
-    Job job;
-    const char *axis;
-    size_t first, last;
-} Sweep;
 
 typedef struct {
     Effort survey, revisit;
@@ -31,9 +25,11 @@ typedef struct {
     size_t ceiling_bytes; /* the largest that bandwidths are measured at; 0 for none */
     double energy_s;      /* 0 for no energy */
     double budget_s;
+    bool only_ordinary; /* of the modes that copy, only pageable and staged */
+    bool first_port;    /* the plain kernel is measured with plain copies too */
 } Pace;
 
-typedef enum { PACE_QUICK, PACE_USUAL, PACE_FULL, PACE_ONE_CASE } PaceKind;
+typedef enum { PACE_QUICK, PACE_USUAL, PACE_FULL, PACE_ONE_CASE, PACE_WHAT_IF } PaceKind;
 Pace pace_of(PaceKind kind, bool has_gpu);
 
 typedef struct {
@@ -50,10 +46,20 @@ typedef struct {
     size_t wrong_answers;
     bool cut_short; /* by the budget */
     ReferenceShelf shelf;
+    CpuTimes cpu_at_start;
+    size_t round;
+    double point_s;               /* what the latest surveyed point took */
+    double load_s[MOST_VARIANTS]; /* what each variant's very first call took beyond a warm one */
 } Run;
 
 /* Wrong answers are recorded and counted, and the run goes on. A failure ends it, and so does
  * stopping early, with EXIT_STOPPED. */
 bool plan_run(Run *run, const Sweep *sweeps, size_t count, Error *error);
+
+/* The same in parts, for a caller that decides on more sweeps as it goes. The end is due whether
+ * or not all is `done`. */
+bool plan_begin(Run *run, Error *error);
+bool plan_measure(Run *run, const Sweep *sweeps, size_t count, Error *error);
+bool plan_end(Run *run, bool done, Error *error);
 
 #endif

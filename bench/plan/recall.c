@@ -1,8 +1,8 @@
 #include "recall.h"
 
 bool recall_check_facts(const Results *earlier, const Results *now, Error *error) {
-    static const char *const keys[] = {"request", "seed",    "input", "commit", "cpu",
-                                       "cpu_isa", "threads", "blas",  "gpu",    "driver"};
+    static const char *const keys[] = {"request", "seed",    "input", "plugins", "commit", "cpu",
+                                       "cpu_isa", "threads", "blas",  "gpu",     "driver"};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         const char *then = results_fact(earlier, keys[i]), *here = results_fact(now, keys[i]);
         if (!same(then, here))

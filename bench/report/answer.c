@@ -1,87 +1,192 @@
-/* The answer to `ask`. Its verdict is for data that starts and ends in ordinary host memory. */
-#include "terminal.h"
+#include "answer.h"
 
-#include "analysis/cause.h"
+#include "remarks.h"
 
 #include <math.h>
 
-static const char *const verdict_names[] = {
+const char *const verdict_names[] = {
     [WINNER_NONE] = "no-gpu", [WINNER_CPU] = "cpu", [WINNER_TIE] = "tie", [WINNER_GPU] = "gpu"};
 
-static Table answer_data(const Results *results, const Point *point) {
-    Mode mode = ordinary_mode(point);
-    const Result *cpu = point->best[MODE_HOST], *gpu = point->best[mode];
-    Table table = table_start(
-        "workload|params|size|verdict|cause|cpu_s|gpu_s|speedup|speedup_low|speedup_high|mode|"
-        "cpu_variant|cpu_threads|gpu_variant|pageable_s|staged_s|pinned_s|overlapped_s|managed_s|"
-        "resident_s|start_s");
-    table_text(&table, cpu->timing->workload);
-    table_text(&table, cpu->timing->params);
-    table_number(&table, (double)cpu->timing->size);
-    table_text(&table, verdict_names[winner_of(point->speedup[mode], 1)]);
-    table_text(&table, cause_of(results, point, mode).name);
-    table_number(&table, cpu->time_s.value);
-    table_number(&table, gpu ? gpu->time_s.value : NAN);
-    table_number(&table, point->speedup[mode].value);
-    table_number(&table, point->speedup[mode].low);
-    table_number(&table, point->speedup[mode].high);
-    table_text(&table, gpu ? mode_names[mode] : "");
-    table_text(&table, cpu->timing->variant);
-    table_number(&table, (double)cpu->timing->threads);
-    table_text(&table, gpu ? gpu->timing->variant : "");
-    for (Mode other = MODE_PAGEABLE; other < MODE_COUNT; other++)
-        table_number(&table, point->best[other] ? point->best[other]->time_s.value : NAN);
-    table_number(&table, start_cost_s(results, point, mode));
+static double warm_s(const Result *result) {
+    return result ? result->warm_s : NAN;
+}
+
+static void add_verdict(Table *table, const Answer *answer) {
+    const Timing *cpu = answer->cpu->timing;
+    table_put_text(table, "workload", cpu->workload);
+    table_put_text(table, "params", cpu->params);
+    table_put_number(table, "size", (double)cpu->size);
+    table_put_number(table, "calls", answer->calls);
+    table_put_text(table, "verdict", verdict_names[answer->winner]);
+    table_put_text(table, "cause", answer->cause.name);
+    table_put_number(table, "cpu_s", answer->cpu_s.value);
+    table_put_number(table, "gpu_s", answer->gpu_s.value);
+    table_put_number(table, "speedup", answer->speedup.value);
+    table_put_number(table, "speedup_low", answer->speedup.low);
+    table_put_number(table, "speedup_high", answer->speedup.high);
+    table_put_text(table, "mode", answer->gpu ? mode_names[answer->mode] : "");
+    table_put_text(table, "cpu_variant", cpu->variant);
+    table_put_number(table, "cpu_threads", (double)cpu->threads);
+    table_put_text(table, "gpu_variant", answer->gpu ? answer->gpu->timing->variant : "");
+}
+
+static void add_times(Table *table, const Answer *answer) {
+    const Timing gpu = answer->gpu ? *answer->gpu->timing : timing_blank();
+    table_put_number(table, "cpu_warm_s", warm_s(answer->cpu));
+    table_put_number(table, "gpu_warm_s", warm_s(answer->gpu));
+    table_put_number(table, "start_s", start_cost_s(answer->results, answer->point, answer->mode));
+    table_put_number(table, "upload_s", gpu.upload_s);
+    table_put_number(table, "compute_s", gpu.compute_s);
+    table_put_number(table, "download_s", gpu.download_s);
+    for (Mode mode = MODE_PAGEABLE; mode < MODE_COUNT; mode++)
+        table_put_number(table, short_text("%s_s", mode_names[mode]).text,
+                         warm_s(answer->point->best[mode]));
+}
+
+static void add_changes(Table *table, const Answer *answer) {
+    const Point *kept = answer->with_model_kept;
+    bool found = answer->curve->point_count > 1 && answer->crossing.outcome != OUTCOME_NONE;
+    table_put_number(table, "keep_model_s", kept ? warm_s(kept->best[ordinary_mode(kept)]) : NAN);
+    table_put_number(table, "calls_to_repay_start",
+                     calls_to_repay_start(answer->results, answer->point, answer->mode));
+    table_put_number(table, "calls_to_repay_transfer",
+                     calls_to_repay_transfer(answer->point, answer->mode));
+    table_put_text(table, "axis", answer->curve->axis);
+    table_put_text(table, "outcome", found ? outcome_names[answer->crossing.outcome] : "");
+    table_put_number(table, "low", found ? (double)answer->crossing.low : NAN);
+    table_put_number(table, "high", found ? (double)answer->crossing.high : NAN);
+}
+
+static Table remarks_data(const Answer *answer, bool changes) {
+    Remark remarks[MOST_REMARKS];
+    Table table = table_start("topic|text");
+    for (size_t i = 0, count = remarks_on(answer, remarks); i < count; i++) {
+        if (remarks[i].is_change == changes) {
+            table_text(&table, remarks[i].topic);
+            table_text(&table, remarks[i].sentence.text);
+        }
+    }
     return table;
 }
 
-static Sentence gpu_sentence(const Results *results, const Point *point) {
-    static const char *const openings[] = {[WINNER_CPU] = "The CPU wins.",
-                                           [WINNER_TIE] = "It is a tie.",
-                                           [WINNER_GPU] = "The GPU wins."};
-    Mode mode = ordinary_mode(point);
-    const Timing *timing = point->best[mode]->timing;
+static Table sweep_data(const Curve *curve) {
+    Table table = table_start("position|cpu_s|gpu_s|speedup|speedup_low|speedup_high|resident_s");
+    FOR_EACH_POINT (point, curve) {
+        const Result *cpu = point->best[MODE_HOST], *gpu = point->best[ordinary_mode(point)];
+        Interval speedup = point->speedup[ordinary_mode(point)];
+        double numbers[] = {(double)point->position,
+                            cpu ? cpu->time_s.value : NAN,
+                            gpu ? gpu->time_s.value : NAN,
+                            speedup.value,
+                            speedup.low,
+                            speedup.high,
+                            warm_s(point->best[MODE_RESIDENT])};
+        for (size_t i = 0; i < COUNT_OF(numbers); i++)
+            table_number(&table, numbers[i]);
+    }
+    return table;
+}
+
+static bool print_data(FILE *out, const Answer *answer, Format format, Error *error) {
+    Table table = {.single = true};
+    add_verdict(&table, answer);
+    add_times(&table, answer);
+    add_changes(&table, answer);
+    NamedTable lists[] = {{"would_flip", remarks_data(answer, true)},
+                          {"notes", remarks_data(answer, false)},
+                          {"sweep", sweep_data(answer->curve)}};
+    return table_finish_with_lists(&table, lists, COUNT_OF(lists), out, format, error);
+}
+
+static Sentence verdict_in_words(const Answer *answer) {
+    const Point *point = answer->point;
     Sentence sentence = {""};
-    APPEND(sentence.text,
-           "%s From ordinary memory, with %s copies, the GPU takes %s against the CPU's %s: "
-           "a speed-up of %s.",
-           openings[winner_of(point->speedup[mode], 1)], mode == MODE_STAGED ? "staged" : "plain",
-           format_seconds(point->best[mode]->time_s.value).text,
-           format_seconds(point->best[MODE_HOST]->time_s.value).text,
-           format_speedup(point->speedup[mode]).text);
-    APPEND(sentence.text,
-           " Timed apart, the upload takes %s, the compute %s and the download %s: %s.",
-           format_seconds(timing->upload_s).text, format_seconds(timing->compute_s).text,
-           format_seconds(timing->download_s).text, cause_of(results, point, mode).meaning);
-    APPEND(sentence.text, " Starting the GPU costs another %s, once.",
-           format_seconds(start_cost_s(results, point, mode)).text);
+    APPEND(sentence.text, "%s The GPU's speed-up is %s", verdict_openings[answer->winner],
+           format_speedup(answer->speedup).text);
+    if (!isnan(answer->calls))
+        APPEND(sentence.text,
+               " over %s %s: %s against the CPU's %s, start-up included. Warm, it is %s",
+               format_calls(answer->calls).text, answer->calls == 1 ? "cold call" : "calls",
+               format_seconds(answer->calls * answer->gpu_s.value).text,
+               format_seconds(answer->calls * answer->cpu_s.value).text,
+               format_speedup(point->speedup[answer->mode]).text);
+    APPEND(sentence.text, ": %s a call, from ordinary memory with %s copies, against the CPU's %s.",
+           format_seconds(answer->gpu->warm_s).text,
+           answer->mode == MODE_STAGED ? "staged" : "plain",
+           format_seconds(answer->cpu->warm_s).text);
     return sentence;
 }
 
-bool print_answer(FILE *out, const Analysis *analysis, Format format, Error *error) {
-    const Results *results = &analysis->results;
-    const Point *point =
-        analysis->curves.curve_count ? curve_last(analysis->curves.curves, MODE_HOST) : NULL;
-    if (!point)
-        return fail(error, EXIT_FAILED, "no CPU variant gave a valid answer");
-    if (format != FORMAT_TABLE) {
-        Table data = answer_data(results, point);
-        data.single = true;
-        return table_finish(&data, out, format, error);
-    }
-    const Result *cpu = point->best[MODE_HOST];
-    Sentence sentence = {""};
-    APPEND(sentence.text, "%s, size %zu, %s", cpu->timing->workload, cpu->timing->size,
-           cpu->timing->params);
+static Short copy_in_words(const char *direction, double bytes, double seconds) {
+    return bytes > 0 ? short_text("%s %s (%s)", direction, format_seconds(seconds).text,
+                                  format_bytes(bytes).text)
+                     : short_text("no %s", direction);
+}
+
+static void print_explanation(FILE *out, const Answer *answer) {
+    const Timing *gpu = answer->gpu->timing;
+    Sentence sentence = verdict_in_words(answer);
     text_print_wrapped(out, "", sentence.text);
-    text_print_wrapped(out, "", machine_sentence(results).text);
-    SET_TEXT(sentence.text, "The CPU takes %s. No GPU was measured.",
-             format_seconds(cpu->time_s.value).text);
+    SET_TEXT(sentence.text, "Its phases, each timed with a wait of its own: %s, compute %s, %s.",
+             copy_in_words("upload", gpu->bytes_up, gpu->upload_s).text,
+             format_seconds(gpu->compute_s).text,
+             copy_in_words("download", gpu->bytes_down, gpu->download_s).text);
+    text_print_wrapped(out, "", sentence.text);
+    text_print_wrapped(out, "", cause_sentence(answer->cause, answer->winner).text);
+    fprintf(out, "\nWhat would %s it, in warm calls:\n",
+            answer->winner == WINNER_GPU ? "change" : "flip");
+    Remark remarks[MOST_REMARKS];
+    for (size_t i = 0, count = remarks_on(answer, remarks); i < count; i++) {
+        fputs(i > 0 && remarks[i - 1].is_change && !remarks[i].is_change ? "Also:\n" : "", out);
+        text_print_wrapped(out, short_text("  %-10s ", remarks[i].topic).text,
+                           remarks[i].sentence.text);
+    }
+}
+
+/* The points that crowd around a crossing are left to the results folder. */
+static Table sweep_table(const Answer *answer) {
+    const Curve *curve = answer->curve;
+    Table table = table_start(short_text(">%.20s|>CPU%s", curve->axis,
+                                         answer->gpu ? "|>GPU|>speed-up (95%)|>resident" : "")
+                                  .text);
+    FOR_EACH_POINT (point, curve) {
+        const Result *cpu = point->best[MODE_HOST], *gpu = point->best[ordinary_mode(point)];
+        if (!cpu ||
+            (answer->gpu && (!gpu || (point != answer->point && !point_is_surveyed(point)))))
+            continue;
+        table_text(&table, format_size(point->position).text);
+        table_text(&table, format_seconds(cpu->time_s.value).text);
+        if (!answer->gpu)
+            continue;
+        table_text(&table, format_seconds(gpu->time_s.value).text);
+        table_text(&table, format_speedup(point->speedup[ordinary_mode(point)]).text);
+        table_text(&table, format_speedup(point->speedup[MODE_RESIDENT]).text);
+    }
+    return table;
+}
+
+bool print_answer(FILE *out, const Answer *answer, bool swept, Format format, Error *error) {
+    if (format != FORMAT_TABLE)
+        return print_data(out, answer, format, error);
+    const Timing *cpu = answer->cpu->timing;
+    Sentence sentence = {""};
+    APPEND(sentence.text, "%s, size %zu, %s", cpu->workload, cpu->size, cpu->params);
+    text_print_wrapped(out, "", sentence.text);
+    text_print_wrapped(out, "", machine_sentence(answer->results).text);
     fputc('\n', out);
-    text_print_wrapped(out, "",
-                       point->best[ordinary_mode(point)] ? gpu_sentence(results, point).text
-                                                         : sentence.text);
+    if (answer->gpu) {
+        print_explanation(out, answer);
+    } else {
+        SET_TEXT(sentence.text, "The CPU takes %s a call",
+                 format_seconds(answer->cpu->warm_s).text);
+        if (answer->calls > 1)
+            APPEND(sentence.text, ", and %s for %s calls",
+                   format_seconds(answer->calls * answer->cpu_s.value).text,
+                   format_calls(answer->calls).text);
+        APPEND(sentence.text, ". No GPU was measured.");
+        text_print_wrapped(out, "", sentence.text);
+    }
     fputc('\n', out);
-    Table ladder = ladder_table(results, point);
-    return table_finish(&ladder, out, format, error);
+    Table table = swept ? sweep_table(answer) : ladder_table(answer->results, answer->point);
+    return table_finish(&table, out, format, error);
 }

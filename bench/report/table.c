@@ -46,6 +46,26 @@ Table table_start(const char *headings) {
     }
 }
 
+/* The heading goes in after the other headings. */
+static void put_heading(Table *table, const char *heading) {
+    table_text(table, heading);
+    if (table->starved)
+        return;
+    Cell cell = table->cells[table->count - 1], *place = table->cells + table->columns++;
+    memmove(place + 1, place, (table->count - table->columns) * sizeof cell);
+    *place = cell;
+}
+
+void table_put_text(Table *table, const char *heading, const char *text) {
+    put_heading(table, heading);
+    table_text(table, text);
+}
+
+void table_put_number(Table *table, const char *heading, double number) {
+    put_heading(table, heading);
+    table_number(table, number);
+}
+
 static Short number_text(double number) {
     bool whole = number == floor(number) && fabs(number) < 1e15;
     return isfinite(number) ? short_text("%.*g", whole ? 15 : 6, number) : short_text("%s", "");
@@ -138,9 +158,9 @@ static void print_json(const Table *table, FILE *out) {
             json_print_text(out, table->cells[i].text);
         else
             json_print_number(out, table->cells[i].number);
-        fputs(ends_row(table, i) ? "}" : "", out);
+        fputs(ends_row(table, i) && !table->left_open ? "}" : "", out);
     }
-    fputs(table->single ? "\n" : "\n]\n", out);
+    fputs(table->left_open ? "" : table->single ? "\n" : "\n]\n", out);
 }
 
 static void print_html(const Table *table, FILE *out) {
@@ -176,6 +196,20 @@ bool table_finish(Table *table, FILE *out, Format format, Error *error) {
         free(table->cells[i].text);
     free(table->cells);
     return !table->starved || fail_memory(error);
+}
+
+bool table_finish_with_lists(Table *table, NamedTable *lists, size_t count, FILE *out,
+                             Format format, Error *error) {
+    FILE *json = format == FORMAT_JSON ? out : NULL;
+    table->left_open = json != NULL;
+    bool printed = table_finish(table, out, format, error);
+    for (size_t i = 0; i < count; i++) {
+        if (json)
+            fprintf(json, ",\n\"%s\": ", lists[i].name);
+        printed &= table_finish(&lists[i].table, json, format, error);
+    }
+    fputs(json ? "}\n" : "", out);
+    return printed;
 }
 
 bool table_save(Table *table, const char *path, Error *error) {

@@ -15,8 +15,9 @@ typedef struct {
     size_t columns, count;  /* the first `columns` cells are the headings */
     unsigned right_aligned; /* a bit for each column */
     Cell *cells;
-    bool single;  /* it has one row, which JSON gives as an object and not in a list */
-    bool starved; /* memory ran out; table_finish says so */
+    bool single;    /* it has one row, which JSON gives as an object and not in a list */
+    bool left_open; /* the object has more to come */
+    bool starved;   /* memory ran out; table_finish says so */
 } Table;
 
 /* Headings have | between them. One that starts with > is aligned to the right. */
@@ -26,6 +27,17 @@ void table_text(Table *table, const char *text);
 void table_number(Table *table, double number);
 /* Prints the table and frees it. In JSON it is a list of objects. */
 bool table_finish(Table *table, FILE *out, Format format, Error *error);
+/* Each adds a column to a `single` table, which starts with nothing else set. */
+void table_put_text(Table *table, const char *heading, const char *text);
+void table_put_number(Table *table, const char *heading, double number);
+
+typedef struct {
+    const char *name;
+    Table table;
+} NamedTable;
+/* Finishes a `single` table and its lists, which only JSON has room for. */
+bool table_finish_with_lists(Table *table, NamedTable *lists, size_t count, FILE *out,
+                             Format format, Error *error);
 bool table_save(Table *table, const char *path, Error *error);
 
 void json_print_text(FILE *out, const char *text);

@@ -7,7 +7,5 @@
 bool print_verdicts(FILE *out, const Analysis *analysis, Format format, Error *error);
 void print_warnings(FILE *out, const Analysis *analysis);
 bool print_claims(FILE *out, const Analysis *analysis, Format format, Error *error);
-/* The answer for a run of one point. */
-bool print_answer(FILE *out, const Analysis *analysis, Format format, Error *error);
 
 #endif

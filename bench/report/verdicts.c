@@ -120,7 +120,8 @@ Table ladder_table(const Results *results, const Point *point) {
         bool plain = same(timing->variant, "plain");
         if (timing->mode == MODE_HOST
                 ? plain || result == point_find(point, MODE_HOST, timing->variant, 0)
-                : timing->mode == MODE_RESIDENT || result == point->best[timing->mode])
+                : timing->mode == MODE_RESIDENT || (plain && timing->mode == MODE_PAGEABLE) ||
+                      result == point->best[timing->mode])
             add_rung(&table, results, point, result);
     }
     return table;

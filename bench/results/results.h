@@ -47,10 +47,12 @@ typedef struct {
     double median_s, low_s, high_s;
     Samples samples;
     double upload_s, compute_s, download_s;
-    double first_call_s, allocate_s, pin_s;
+    double first_call_s, allocate_s, pin_s, keep_s;
+    double once_s; /* all that a program pays once, beyond its calls at full speed */
     size_t slices;
-    double work, bytes_in, bytes_out, error;
+    double work, bytes_in, bytes_out, bytes_up, bytes_down, error;
     char axis[24], size_unit[32], work_unit[16], note[160];
+    size_t sweep; /* for the plan alone, and not stored */
 } Timing;
 
 /* Something that the machine can do at best. */

@@ -18,6 +18,15 @@ bool settings_set(Settings *settings, const char *name, const char *value) {
     return true;
 }
 
+void settings_remove(Settings *settings, const char *name) {
+    size_t i = index_of(settings, name);
+    if (i == settings->count)
+        return;
+    settings->count--;
+    memmove(settings->names[i], settings->names[settings->count], sizeof *settings->names);
+    memmove(settings->values[i], settings->values[settings->count], sizeof *settings->values);
+}
+
 void settings_read(Settings *settings, const char *list) {
     while (*list) {
         char word[256] = "";

@@ -4,7 +4,13 @@
 
 #include "text.h"
 
-enum { MOST_SETTINGS = 12 };
+enum { MOST_SETTINGS = 16, MOST_REPEATS = 16 };
+
+/* The values of a flag that may be given several times. */
+typedef struct {
+    const char *values[MOST_REPEATS];
+    size_t count;
+} Repeated;
 
 typedef struct {
     size_t count;
@@ -13,6 +19,7 @@ typedef struct {
 
 /* Replaces or adds one. False if it does not fit. */
 bool settings_set(Settings *settings, const char *name, const char *value);
+void settings_remove(Settings *settings, const char *name);
 /* Sets each of a list. */
 void settings_read(Settings *settings, const char *list);
 /* NULL if absent. */

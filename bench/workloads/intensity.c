@@ -1,6 +1,7 @@
-/* Two probes on one loop, x = x * factor + term. `intensity` varies the steps on each element of a
- * long array, and so the flops a byte. `chains` cuts a fixed total of steps into more and more
- * independent chains, and so varies the parallelism.
+/* Three probes on one loop, x = x * factor + term. `intensity` varies the steps on each element of
+ * a long array, and so the flops a byte. `chains` cuts a fixed total of steps into more and more
+ * independent chains, and so varies the parallelism. `transfer` takes one step on more and
+ * more elements, and so shows what each way of moving the data costs by itself.
  *
  * The factor and the term are 1, which the variants learn only at run time, and x stays a whole
  * number within 2^24 of zero. Every step is then exact, and one lost step shows. */
@@ -10,8 +11,8 @@ enum { MOST_STEPS = 1 << 25 };
 
 static const char *describe_steps(BeProblem *problem, size_t steps) {
     problem->work = 2.0 * (double)problem->items * (double)steps;
-    be_add_buffer(problem, BE_IN | BE_PER_ITEM, sizeof(float));
-    be_add_buffer(problem, BE_OUT | BE_PER_ITEM, sizeof(float));
+    be_add_array(problem, BE_IN | BE_PER_ITEM, BE_F32, 1);
+    be_add_array(problem, BE_OUT | BE_PER_ITEM, BE_F32, 1);
     return keep_shape(problem, &(IntensityShape){steps, 1, 1}, sizeof(IntensityShape));
 }
 
@@ -27,6 +28,11 @@ static const char *describe_chains(const BeRequest *request, BeProblem *problem)
     const char *wrong = count_option(request, "steps", 1, MOST_STEPS, &total);
     APPEND(problem->params, " steps=%zu", total);
     return wrong ? wrong : describe_steps(problem, (total + problem->items - 1) / problem->items);
+}
+
+static const char *describe_transfer(const BeRequest *request, BeProblem *problem) {
+    (void)request;
+    return describe_steps(problem, 1);
 }
 
 static void generate(const BeProblem *problem, size_t buffer, void *data, uint64_t seed) {
@@ -89,6 +95,26 @@ const BeWorkload chains_workload = {
     .awkward_sizes = (const size_t[]){1, 3, 65, 1021, 0},
     .awkward_options = (const char *const[]){"steps=10007", NULL},
     .describe = describe_chains,
+    .generate = generate,
+    .verify = verify,
+};
+
+const BeWorkload transfer_workload = {
+    .struct_bytes = sizeof(BeWorkload),
+    .name = "transfer",
+    .summary = "a probe: an array there and back, with next to no work on it",
+    .size_unit = "elements",
+    .work_unit = "flop",
+    .traits = BE_SLICEABLE | BE_PROBE | BE_EVERY_MODE,
+    .dtypes = BE_F32,
+    .usual_dtype = BE_F32,
+    .usual_size = 1 << 20,
+    .axis = "size",
+    .smallest = 1 << 4,
+    .largest = 1 << 26,
+    .growth = 4,
+    .awkward_sizes = (const size_t[]){1, 193, 0},
+    .describe = describe_transfer,
     .generate = generate,
     .verify = verify,
 };

@@ -1,153 +1,214 @@
-/* A random forest of irregular trees, shaped as trained ones are: splits are uneven, and a branch
- * that few rows reach tends to end early. Each row's margin is checked against a walk in f64. */
+/* Rows scored by the user's model, or by a random one. Each margin is checked against a walk of
+ * the model itself, in f64, so the compiling of the forest is checked along with the variants. */
 #include "builtin.h"
+#include "tree_parts.h"
 
 #include <float.h>
 
-enum { MOST_DEPTH = 15, MOST_TREES = 100000, MOST_FEATURES = 65535, MOST_NODES = 1 << 26 };
+enum {
+    MOST_DEPTH = 20,
+    MOST_TREES = 100000,
+    MOST_FEATURES = 32768,
+    MOST_OUTPUTS = 1000,
+    MOST_NODES = 1 << 26
+};
 
 typedef struct {
-    uint16_t parent, depth;
-    float share; /* of all rows that reach it */
-} Origin;
+    TreeShape shape; /* first, as that is all that the variants see */
+    size_t forest_bytes;
+    const Model *model; /* the user's, or `grown` */
+    Model grown;
+    bool mixed;
+    Columns rows;
+} Scoring;
 
-typedef struct {
-    TreeNode *nodes;
-    Origin *origins;
-    size_t features, depth;
-    uint64_t seed, draws;
-} Grower;
-
-static double draw(Grower *grower) {
-    return random_fraction(grower->seed, grower->draws++);
+static const char *read_growth(const BeRequest *request, Growth *growth) {
+    static const char *const splits[] = {"numeric", "mixed", NULL};
+    size_t mixed = 0;
+    const char *wrong = count_option(request, "trees", 1, MOST_TREES, &growth->trees);
+    wrong = wrong ? wrong : count_option(request, "depth", 0, MOST_DEPTH, &growth->depth);
+    wrong = wrong ? wrong : count_option(request, "features", 1, MOST_FEATURES, &growth->features);
+    wrong = wrong ? wrong : count_option(request, "outputs", 1, MOST_OUTPUTS, &growth->outputs);
+    wrong = wrong ? wrong : choice_option(request, "splits", splits, &mixed);
+    growth->mixed = mixed;
+    if (!wrong && growth->trees << (growth->depth + 1) > MOST_NODES)
+        return refuse("%zu trees of depth %zu could pass the limit of 2^26 nodes", growth->trees,
+                      growth->depth);
+    return wrong;
 }
 
-/* Cuts what the splits above have left of the feature's range, so that no branch is dead. */
-static float threshold_for(const Grower *grower, size_t node, uint16_t feature, double fraction) {
-    double low = -1, high = 1;
-    for (; node > 0; node = grower->origins[node].parent) {
-        TreeNode parent = grower->nodes[grower->origins[node].parent];
-        if (parent.feature == feature && node == parent.left)
-            high = fmin(high, parent.value);
-        else if (parent.feature == feature)
-            low = fmax(low, parent.value);
-    }
-    return (float)(low + fraction * (high - low));
-}
-
-/* Grows one tree, breadth first, and returns its number of nodes. */
-static size_t grow_tree(Grower *grower, uint32_t *depth) {
-    size_t count = 1;
-    grower->origins[0] = (Origin){0, 0, 1};
-    for (size_t i = 0; i < count; i++) {
-        Origin origin = grower->origins[i];
-        bool rare = ldexp(origin.share, origin.depth) < 0.5;
-        *depth = origin.depth;
-        if (origin.depth == grower->depth ||
-            (origin.depth >= 2 && draw(grower) < (rare ? 0.4 : 0.04))) {
-            grower->nodes[i] =
-                (TreeNode){(float)(2 * draw(grower) - 1), (uint16_t)grower->features, (uint16_t)i};
-            continue;
+/* So that random trees split the user's rows where those lie. */
+static double *spans_of(const BeTable *table) {
+    Columns columns = columns_without(table, table->label_column);
+    double *spans = malloc(2 * columns.width * sizeof *spans);
+    for (size_t i = 0; i < columns.width && spans; i++) {
+        double least = NAN, greatest = NAN;
+        for (size_t row = 0; row < table->rows; row += table->rows / 1000 + 1) {
+            double x = be_number_at(table->values, table->dtype,
+                                    row * table->columns + i + (i >= table->label_column));
+            least = isfinite(x) ? fmin(least, x) : least;
+            greatest = isfinite(x) ? fmax(greatest, x) : greatest;
         }
-        uint16_t feature = (uint16_t)(draw(grower) * (double)grower->features);
-        double fraction = 0.15 + 0.7 * draw(grower);
-        grower->nodes[i] =
-            (TreeNode){threshold_for(grower, i, feature, fraction), feature, (uint16_t)count};
-        for (int side = 0; side < 2; side++)
-            grower->origins[count++] =
-                (Origin){(uint16_t)i, (uint16_t)(origin.depth + 1),
-                         origin.share * (float)(side ? 1 - fraction : fraction)};
+        spans[2 * i] = isnan(least) ? 0 : least;
+        spans[2 * i + 1] = isnan(least) ? 0 : greatest;
     }
-    return count;
+    return spans;
 }
 
-static size_t forest_bytes(const TreeShape *shape) {
-    return shape->trees * sizeof(Tree) + shape->nodes * sizeof(TreeNode);
-}
-
-/* The shape, with the forest after it in the same block. */
-static TreeShape *grow_forest(size_t tree_count, size_t depth, size_t features, uint64_t seed) {
-    size_t most_nodes = (size_t)2 << depth;
-    TreeShape *shape =
-        malloc(sizeof *shape + tree_count * (sizeof(Tree) + most_nodes * sizeof(TreeNode)));
-    Grower grower = {NULL, malloc(most_nodes * sizeof(Origin)), features, depth, scramble(~seed),
-                     0};
-    if (!shape || !grower.origins) {
-        free(shape);
-        free(grower.origins);
-        return NULL;
-    }
-    Tree *trees = (Tree *)(shape + 1);
-    *shape = (TreeShape){(uint32_t)tree_count, 0, (uint32_t)features, trees};
-    for (size_t t = 0; t < tree_count; t++) {
-        trees[t].root = shape->nodes;
-        grower.nodes = (TreeNode *)(trees + tree_count) + shape->nodes;
-        shape->nodes += (uint32_t)grow_tree(&grower, &trees[t].depth);
-    }
-    free(grower.origins);
-    return shape;
-}
-
-typedef struct {
-    double margin, magnitude; /* the sum of the leaves, and of their absolute values */
-} ExpectedRow;
-
-static const char *describe(const BeRequest *request, BeProblem *problem) {
-    size_t trees = 100, depth = 8, features = 32;
-    const char *wrong = count_option(request, "trees", 1, MOST_TREES, &trees);
-    wrong = wrong ? wrong : count_option(request, "depth", 0, MOST_DEPTH, &depth);
-    wrong = wrong ? wrong : count_option(request, "features", 1, MOST_FEATURES, &features);
+static const char *grow(const BeRequest *request, BeProblem *problem, Scoring *scoring) {
+    const BeTable *table = request->input_count ? request->inputs[0] : NULL;
+    size_t width = table ? columns_without(table, table->label_column).width : 32;
+    Growth growth = {
+        .trees = 100, .depth = 8, .features = width, .outputs = 1, .seed = request->seed};
+    const char *wrong = read_growth(request, &growth);
     if (wrong)
         return wrong;
-    if (trees << (depth + 1) > MOST_NODES)
-        return refuse("%zu trees of depth %zu could pass the limit of 2^26 nodes", trees, depth);
-    problem->shape = grow_forest(trees, depth, features, request->seed);
-    if (!problem->shape)
-        return "out of memory";
-    APPEND(problem->params, " trees=%zu depth=%zu features=%zu", trees, depth, features);
-    problem->work = (double)problem->items * (double)trees;
-    problem->reference_bytes = problem->items * sizeof(ExpectedRow);
-    be_add_buffer(problem, BE_IN | BE_PER_ITEM, features * sizeof(float));
-    be_add_buffer(problem, BE_IN | BE_MODEL, forest_bytes(problem->shape));
-    be_add_buffer(problem, BE_OUT | BE_PER_ITEM, sizeof(float));
+    double *spans = table && growth.features == width ? spans_of(table) : NULL;
+    growth.spans = spans;
+    bool grown = tree_grow(&growth, &scoring->grown);
+    free(spans);
+    scoring->model = &scoring->grown;
+    scoring->mixed = growth.mixed;
+    APPEND(problem->params, " trees=%zu depth=%zu features=%zu", growth.trees, growth.depth,
+           growth.features);
+    if (be_option(request, "outputs", NULL))
+        APPEND(problem->params, " outputs=%zu", growth.outputs);
+    APPEND(problem->params, "%s", growth.mixed ? " splits=mixed" : "");
+    return grown ? NULL : "out of memory";
+}
+
+static const char *adopt(const BeRequest *request, BeProblem *problem, Scoring *scoring) {
+    const Model *model = scoring->model = request->model;
+    for (const char *const *option = tree_workload.options; *option; option++)
+        if (be_option(request, *option, NULL))
+            return refuse("--model settles the %s, so that cannot be chosen or swept", *option);
+    const char *slash = strrchr(model->path, '/');
+    Short name = short_text("%.60s", slash ? slash + 1 : model->path);
+    for (char *at = name.text; *at; at++)
+        *at = (unsigned char)*at <= ' ' ? '_' : *at;
+    APPEND(problem->params, " model=%s trees=%zu features=%zu", name.text, model->tree_count,
+           model->features);
+    if (model->outputs > 1)
+        APPEND(problem->params, " outputs=%zu", model->outputs);
     return NULL;
+}
+
+/* Text and whole numbers have no float type of their own: they get the one that the model's
+ * library would score them in. */
+static const char *take_rows(const BeRequest *request, BeProblem *problem, Scoring *scoring) {
+    const BeTable *table = request->inputs[0];
+    size_t features = scoring->model->features;
+    if (request->input_count > 1)
+        return "tree takes one --input, its rows";
+    scoring->rows = table->columns == features ? all_columns(table)
+                                               : columns_without(table, table->label_column);
+    if (scoring->rows.width != features)
+        return refuse("%s has %zu columns, and the trees take %zu features%s", table->name,
+                      table->columns, features,
+                      table->columns == features + 1
+                          ? "; if one is the label, head it `label` or remove it"
+                          : "");
+    bool typed = !table->lines && table->dtype & (BE_F32 | BE_F64);
+    if (!be_option(request, "dtype", NULL))
+        problem->dtype = typed                                              ? table->dtype
+                         : request->model && !request->model->rounds_to_f32 ? BE_F64
+                                                                            : BE_F32;
+    return columns_check(scoring->rows,
+                         (problem->items < table->rows ? problem->items : table->rows) * features,
+                         problem->dtype, ANY_VALUES);
+}
+
+/* A row's reference is its margins, and then for each the sum of its leaves' absolute values. */
+static const char *describe(const BeRequest *request, BeProblem *problem) {
+    Scoring *scoring = problem->shape = calloc(1, sizeof *scoring);
+    const char *wrong =
+        !scoring ? "out of memory" : (request->model ? adopt : grow)(request, problem, scoring);
+    if (!wrong && request->input_count > 0)
+        wrong = take_rows(request, problem, scoring);
+    wrong = wrong ? wrong
+                  : tree_compile(scoring->model, problem->dtype, &scoring->shape,
+                                 &scoring->forest_bytes);
+    if (wrong)
+        return wrong;
+    const Model *model = scoring->model;
+    if ((double)problem->items * (double)model->outputs > 0x1p56)
+        return "that size is larger than any memory";
+    problem->work = (double)problem->items * fmax(1, (double)model->tree_count);
+    problem->reference_bytes = problem->items * 2 * model->outputs * sizeof(double);
+    problem->result_columns = model->outputs > 1 ? model->outputs : 0;
+    be_add_array(problem, BE_IN | BE_PER_ITEM, problem->dtype, model->features);
+    be_add_buffer(problem, BE_IN | BE_MODEL, scoring->forest_bytes);
+    be_add_array(problem, BE_OUT | BE_PER_ITEM, BE_F32, model->outputs);
+    return NULL;
+}
+
+static void release(BeProblem *problem) {
+    Scoring *scoring = problem->shape;
+    model_free(&scoring->grown);
+    free((void *)scoring->shape.block);
+}
+
+/* Missing values, zeros, and categories that include some unknown to the trees. */
+static void mix_rows(const BeProblem *problem, size_t features, void *rows, uint64_t seed) {
+    for (size_t i = 0; i < problem->items * features; i++) {
+        uint64_t luck = random_bits(~seed, i) % 16;
+        if (luck < 2)
+            set_real(rows, problem->dtype, i, luck ? 0 : NAN);
+        else if ((i % features + 1) % CATEGORY_SPACING == 0)
+            set_real(rows, problem->dtype, i,
+                     (GROWN_CATEGORIES + 6) * random_fraction(seed, i) - 3);
+    }
 }
 
 static void generate(const BeProblem *problem, size_t buffer, void *data, uint64_t seed) {
-    const TreeShape *shape = problem->shape;
-    if (buffer == TREE_FOREST)
-        memcpy(data, shape->forest, forest_bytes(shape));
-    else
-        fill_uniform(data, BE_F32, problem->items * shape->features, seed);
+    const Scoring *scoring = problem->shape;
+    const Model *model = scoring->model;
+    if (buffer == TREE_FOREST) {
+        memcpy(data, scoring->shape.block, scoring->forest_bytes);
+    } else if (scoring->rows.table) {
+        columns_copy(scoring->rows, problem->items * model->features, problem->dtype, data);
+    } else if (!model->path ||
+               !model_draw_rows(model, problem->dtype, problem->items, seed, data)) {
+        fill_uniform(data, problem->dtype, problem->items * model->features, seed);
+        if (scoring->mixed)
+            mix_rows(problem, model->features, data, seed);
+    }
 }
 
 static const char *expect(const BeProblem *problem, void *const *buffers, void *reference) {
-    const TreeShape *shape = problem->shape;
-    const TreeNode *nodes = (const TreeNode *)(shape->forest + shape->trees);
-    ExpectedRow *expected = reference;
-#pragma omp parallel for if (problem->work >= PARALLEL_ITEMS / 8.0)
-    for (size_t i = 0; i < problem->items; i++) {
-        const float *row = (const float *)buffers[TREE_ROWS] + i * shape->features;
-        expected[i] = (ExpectedRow){0, 0};
-        for (size_t t = 0; t < shape->trees; t++) {
-            const TreeNode *root = nodes + shape->forest[t].root, *node = root;
-            while (node->feature < shape->features)
-                node = root + node->left + (row[node->feature] >= node->value);
-            expected[i].margin += node->value;
-            expected[i].magnitude += fabsf(node->value);
+    const Model *model = ((const Scoring *)problem->shape)->model;
+    bool starved = false;
+#pragma omp parallel reduction(| : starved) if (problem->work >= PARALLEL_ITEMS / 8.0)
+    {
+        double *row = malloc(model->features * sizeof *row);
+        starved = !row;
+#pragma omp for
+        for (size_t i = 0; i < problem->items; i++) {
+            double *margins = (double *)reference + 2 * i * model->outputs;
+            for (size_t feature = 0; feature < model->features && row; feature++)
+                row[feature] =
+                    real_at(buffers[TREE_ROWS], problem->dtype, i * model->features + feature);
+            if (row)
+                model_score(model, row, margins, margins + model->outputs);
         }
+        free(row);
     }
-    return NULL;
+    return starved ? "out of memory" : NULL;
 }
 
 /* Only the order of the additions is free, and their errors add like a random walk. */
 static double verify(const BeProblem *problem, void *const *buffers, const void *reference) {
-    const ExpectedRow *expected = reference;
+    const Model *model = ((const Scoring *)problem->shape)->model;
     const float *margins = buffers[TREE_MARGINS];
-    double noise = FLT_EPSILON * (1 + sqrt(((const TreeShape *)problem->shape)->trees)), worst = 0;
+    size_t outputs = model->outputs;
+    double noise = FLT_EPSILON * (1 + sqrt((double)model->tree_count)), worst = 0;
 #pragma omp parallel for reduction(max : worst) if (problem->items >= PARALLEL_ITEMS)
-    for (size_t i = 0; i < problem->items; i++)
-        worst = fmax(worst, excess(margins[i] - expected[i].margin, noise * expected[i].magnitude));
+    for (size_t i = 0; i < problem->items; i++) {
+        const double *expected = (const double *)reference + 2 * i * outputs;
+        for (size_t k = 0; k < outputs; k++)
+            worst = fmax(worst, excess(margins[i * outputs + k] - expected[k],
+                                       noise * (expected[outputs + k] + FLT_MIN)));
+    }
     return worst;
 }
 
@@ -157,11 +218,11 @@ const BeWorkload tree_workload = {
     .summary = "rows scored by a forest of irregular decision trees",
     .size_unit = "rows",
     .work_unit = "walk",
-    .traits = BE_SLICEABLE | BE_BRANCHY,
-    .dtypes = BE_F32,
+    .traits = BE_SLICEABLE | BE_BRANCHY | BE_TAKES_INPUT,
+    .dtypes = BE_F32 | BE_F64,
     .usual_dtype = BE_F32,
     .usual_size = 1 << 16,
-    .options = (const char *const[]){"trees", "depth", "features", NULL},
+    .options = (const char *const[]){"trees", "depth", "features", "outputs", "splits", NULL},
     .axis = "size",
     .smallest = 1,
     .largest = 1 << 20,
@@ -169,11 +230,15 @@ const BeWorkload tree_workload = {
     .awkward_sizes = (const size_t[]){1, 7, 9, 15, 17, 127, 129, 1021, 0},
     .awkward_options =
         (const char *const[]){
-            "", "size=131 trees=1 depth=0 features=1", "size=131 trees=131 depth=12 features=5",
-            "size=4507 trees=37 depth=8 features=101", "size=6007 trees=3 depth=4 features=401",
-            "size=301 trees=2 depth=15 features=12", "size=35003 trees=57 depth=4 features=7",
-            "size=35003 trees=5 depth=5 features=8", NULL},
+            "", "trees=23 outputs=3 splits=mixed", "size=131 trees=1 depth=0 features=1",
+            "size=131 trees=131 depth=12 features=5", "size=4507 trees=37 depth=8 features=101",
+            "size=6007 trees=3 depth=4 features=401", "size=301 trees=1 depth=18 features=12",
+            "size=35003 trees=57 depth=4 features=7", "size=35003 trees=5 depth=5 features=8",
+            "size=35003 trees=27 depth=9 features=3 splits=mixed",
+            "size=35003 trees=7 depth=11 features=9 outputs=2 splits=mixed",
+            "size=9001 trees=2 outputs=3 features=99 splits=mixed", NULL},
     .describe = describe,
+    .release = release,
     .generate = generate,
     .expect = expect,
     .verify = verify,

@@ -1,4 +1,5 @@
-/* A forest of decision trees on the CPU. Its twin is kernels/tree/.
+/* A forest of decision trees on the CPU. Its twin is kernels/tree/, and bench/forest.h has the
+ * layout.
  *
  * plain:    each row walks each tree until it meets a leaf. Every step waits for two loads, and
  *           where the walk ends cannot be predicted.
@@ -6,74 +7,84 @@
  * gathered: the same blocks, sixteen rows an instruction; see gathered.c. AVX-512 only. */
 #include "tree.h"
 
-#include <math.h>
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
 static Forest forest_of(const BeCall *call) {
-    const TreeShape *shape = call->problem->shape;
-    const Tree *trees = call->buffers[TREE_FOREST];
-    return (Forest){trees, (const TreeNode *)(trees + shape->trees), shape->trees, shape->features};
+    return forest_in(((const TreeShape *)call->problem->shape)->sizes, call->buffers[TREE_FOREST]);
+}
+
+static Range trees_of(const Forest *forest, size_t output) {
+    return (Range){forest->first_trees[output],
+                   forest->first_trees[output + 1] - forest->first_trees[output]};
+}
+
+SPECIALISED float walk_plainly(const Forest *forest, bool direct, Range trees, const void *rows,
+                               size_t i) {
+    const float *row = (const float *)rows + i * forest->sizes.features;
+    float margin = 0;
+    for (size_t t = trees.first; t < trees.first + trees.count; t++) {
+        const TreeNode *root = forest->nodes + forest->trees[t].root, *node = root;
+        while (node->slot != forest->sizes.leaf_slot) {
+            if (direct ? row[node->slot] >= node->value : row_goes_right(forest, *node, rows, i))
+                node = root + node->left + 1;
+            else
+                node = root + node->left;
+        }
+        margin += node->value;
+    }
+    return margin;
 }
 
 static const char *run_plain(const BeCall *call) {
     const Forest forest = forest_of(call);
-    const float *rows = call->buffers[TREE_ROWS];
+    const void *rows = call->buffers[TREE_ROWS];
     float *margins = call->buffers[TREE_MARGINS];
 #pragma omp parallel for num_threads(call->threads)
-    for (size_t i = call->first; i < call->first + call->count; i++) {
-        const float *row = rows + i * forest.features;
-        float margin = 0;
-        for (size_t t = 0; t < forest.tree_count; t++) {
-            const TreeNode *root = forest.nodes + forest.trees[t].root, *node = root;
-            while (node->feature != forest.features) {
-                if (row[node->feature] < node->value)
-                    node = root + node->left;
-                else
-                    node = root + node->left + 1;
-            }
-            margin += node->value;
-        }
-        margins[i] = margin;
-    }
+    for (size_t i = call->first; i < call->first + call->count; i++)
+        for (size_t k = 0; k < forest.sizes.outputs; k++)
+            margins[i * forest.sizes.outputs + k] =
+                forest.sizes.direct ? walk_plainly(&forest, true, trees_of(&forest, k), rows, i)
+                                    : walk_plainly(&forest, false, trees_of(&forest, k), rows, i);
     return NULL;
 }
 
 static size_t block_floats(const BeCall *call) {
-    const TreeShape *shape = call->problem->shape;
-    return ((size_t)shape->features + 1) * BLOCK_ROWS;
+    return (size_t)((const TreeShape *)call->problem->shape)->sizes.slot_count * BLOCK_ROWS;
 }
 
 /* Too few rows to interleave: interleave each row's trees instead. */
-static void score_few(const Forest *forest, const float *rows, size_t count, float *margins,
-                      float *row) {
-    row[forest->features] = NAN;
-    for (size_t i = 0; i < count; i++) {
-        memcpy(row, rows + i * forest->features, forest->features * sizeof *row);
-        margins[i] = tree_walk_one_row(forest, row);
-    }
+static void score_one(const Forest *forest, const void *rows, size_t i, float *margins,
+                      float *slots) {
+    size_t copied = forest->sizes.direct ? forest->sizes.features : 0;
+    memcpy(slots, (const float *)rows + i * copied, copied * sizeof *slots);
+    for (size_t s = copied; s < forest->sizes.slot_count; s++)
+        slots[s] = slot_value(forest, forest->slots[s], rows, i);
+    for (size_t k = 0; k < forest->sizes.outputs; k++)
+        margins[i * forest->sizes.outputs + k] =
+            tree_walk_one_row(forest, trees_of(forest, k), slots);
 }
 
 static void score_block(const BeCall *call, WalkBlock *walk, Range block) {
     const Forest forest = forest_of(call);
-    size_t first = call->first + block.first, padded = round_up(block.count, GROUP_ROWS);
-    const float *rows = (const float *)call->buffers[TREE_ROWS] + first * forest.features;
-    float *margins = (float *)call->buffers[TREE_MARGINS] + first;
+    const void *rows = call->buffers[TREE_ROWS];
+    float *margins = call->buffers[TREE_MARGINS];
     float *columns = (float *)call->scratch + (size_t)omp_get_thread_num() * block_floats(call);
+    block.first += call->first;
     if (block.count < GROUP_ROWS / 2) {
-        score_few(&forest, rows, block.count, margins, columns);
+        for (size_t i = block.first; i < block.first + block.count; i++)
+            score_one(&forest, rows, i, margins, columns);
         return;
     }
-    for (size_t i = 0; i < padded; i++) {
-        const float *row = rows + smaller(i, block.count - 1) * forest.features;
-        for (size_t feature = 0; feature < forest.features; feature++)
-            columns[feature * BLOCK_ROWS + i] = row[feature];
-        columns[forest.features * BLOCK_ROWS + i] = NAN;
+    tree_fill_columns(&forest, rows, block, columns);
+    for (size_t k = 0; k < forest.sizes.outputs; k++) {
+        float sums[BLOCK_ROWS] = {0};
+        walk(&forest, trees_of(&forest, k), call->state, columns, round_up(block.count, GROUP_ROWS),
+             sums);
+        for (size_t i = 0; i < block.count; i++)
+            margins[(block.first + i) * forest.sizes.outputs + k] = sums[i];
     }
-    float sums[BLOCK_ROWS] = {0};
-    walk(&forest, call->state, columns, padded, sums);
-    memcpy(margins, sums, block.count * sizeof *sums);
 }
 
 static const char *run_blocked(const BeCall *call, WalkBlock *walk) {
@@ -101,7 +112,9 @@ static const char *run_tuned(const BeCall *call) {
 
 #if defined(__AVX512F__)
 static const char *open_gathered(BeCall *call) {
-    call->state = tree_gathered_tables(call->problem->shape);
+    const TreeShape *shape = call->problem->shape;
+    const Forest forest = forest_in(shape->sizes, shape->block);
+    call->state = tree_gathered_tables(&forest);
     return call->state ? open_tuned(call) : "no memory for the node tables";
 }
 
@@ -116,12 +129,12 @@ static void close_gathered(BeCall *call) {
 
 void tree_register(BeRegistrar *registrar) {
     static const BeVariant variants[] = {
-        {sizeof(BeVariant), "tree", "plain", BE_CPU, BE_F32, BE_PLAIN, "a branching walk", NULL,
-         run_plain, NULL},
-        {sizeof(BeVariant), "tree", "tuned", BE_CPU, BE_F32, 0,
+        {sizeof(BeVariant), "tree", "plain", BE_CPU, BE_F32 | BE_F64, BE_PLAIN, "a branching walk",
+         NULL, run_plain, NULL},
+        {sizeof(BeVariant), "tree", "tuned", BE_CPU, BE_F32 | BE_F64, 0,
          "blocks of rows, eight branch-free walks at once", open_tuned, run_tuned, NULL},
 #if defined(__AVX512F__)
-        {sizeof(BeVariant), "tree", "gathered", BE_CPU, BE_F32, 0,
+        {sizeof(BeVariant), "tree", "gathered", BE_CPU, BE_F32 | BE_F64, 0,
          "sixteen rows an instruction, with the nodes in registers", open_gathered, run_gathered,
          close_gathered},
 #endif

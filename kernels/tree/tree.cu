@@ -4,90 +4,117 @@
 namespace {
 
 Scoring job_of(const BeCall *call) {
-    const TreeShape &shape = shape_of<TreeShape>(call);
-    const Tree *trees = buffer<Tree>(call, TREE_FOREST);
-    return {buffer<float>(call, TREE_ROWS) + call->first * shape.features,
-            trees,
-            reinterpret_cast<const TreeNode *>(trees + shape.trees),
-            buffer<float>(call, TREE_MARGINS) + call->first,
-            call->count,
-            shape.trees,
-            shape.nodes,
-            shape.features};
+    ForestSizes sizes = shape_of<TreeShape>(call).sizes;
+    return {forest_in(sizes, call->buffers[TREE_FOREST]),
+            buffer<char>(call, TREE_ROWS) + call->first * call->problem->buffer_bytes[TREE_ROWS],
+            buffer<float>(call, TREE_MARGINS) + call->first * sizes.outputs, call->count};
 }
 
-__device__ float walk(const Scoring &job, unsigned tree, const float *row) {
-    const TreeNode *root = job.nodes + job.trees[tree].root;
+template <typename GoesRight>
+__device__ float walk(const Forest &forest, unsigned tree, GoesRight right) {
+    const TreeNode *root = forest.nodes + forest.trees[tree].root;
     TreeNode node = load_node(root);
-    while (node.feature != job.features)
-        node = load_node(root + (row[node.feature] < node.value ? node.left : node.left + 1));
+    while (node.slot != forest.sizes.leaf_slot)
+        node = load_node(root + (right(node) ? node.left + 1 : node.left));
     return node.value;
 }
 
 constexpr int THREADS = 256;
 
+// The grid's second dimension is the outputs.
+template <bool DIRECT>
 __global__ void thread_a_row(Scoring job) {
+    const Forest &forest = job.forest;
     size_t i = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
     if (i >= job.count)
         return;
+    const float *row = static_cast<const float *>(job.rows) + i * forest.sizes.features;
     float margin = 0;
-    for (unsigned tree = 0; tree < job.tree_count; tree++)
-        margin += walk(job, tree, job.rows + i * job.features);
-    job.margins[i] = margin;
+    for (unsigned tree = forest.first_trees[blockIdx.y]; tree < forest.first_trees[blockIdx.y + 1];
+         tree++)
+        margin += walk(forest, tree, [&](TreeNode node) {
+            return DIRECT ? row[node.slot] >= node.value
+                          : row_goes_right(&forest, node, job.rows, i);
+        });
+    job.margins[i * gridDim.y + blockIdx.y] = margin;
 }
 
 const char *run_plain(const BeCall *call) {
-    thread_a_row<<<blocks_for(call->count, THREADS), THREADS, 0, stream_of(call)>>>(job_of(call));
+    Scoring job = job_of(call);
+    dim3 grid(blocks_for(job.count, THREADS), job.forest.sizes.outputs);
+    (job.forest.sizes.direct ? thread_a_row<true>
+                             : thread_a_row<false>)<<<grid, THREADS, 0, stream_of(call)>>>(job);
     return launch_failure();
 }
 
-constexpr int TREE_THREADS = 128;
+constexpr size_t MOST_TREE_THREADS = 512, MOST_ROW_BYTES = 47 << 10;
 
-__global__ void block_a_row(Scoring job) {
-    __shared__ float warp_sums[TREE_THREADS / WARP];
+// A row that is its own slots is read where it lies, which saves a barrier.
+template <bool DIRECT, bool CATEGORIES>
+__global__ void __launch_bounds__(MOST_TREE_THREADS) block_a_row(Scoring job) {
+    extern __shared__ float converted[];
+    __shared__ float warp_sums[MOST_TREE_THREADS / WARP];
+    const Forest &forest = job.forest;
+    const float *slots =
+        DIRECT ? static_cast<const float *>(job.rows) + size_t{blockIdx.x} * forest.sizes.features
+               : converted;
+    bool single = gridDim.y == 1;
+    unsigned first = single ? 0 : forest.first_trees[blockIdx.y],
+             end = single ? forest.sizes.tree_count : forest.first_trees[blockIdx.y + 1];
+    if (!DIRECT) {
+        for (unsigned s = threadIdx.x; s < forest.sizes.slot_count; s += blockDim.x)
+            converted[s] = slot_value(&forest, forest.slots[s], job.rows, blockIdx.x);
+        __syncthreads();
+    }
     float margin = 0;
-    for (unsigned tree = threadIdx.x; tree < job.tree_count; tree += TREE_THREADS)
-        margin += walk(job, tree, job.rows + size_t{blockIdx.x} * job.features);
+    for (unsigned tree = first + threadIdx.x; tree < end; tree += blockDim.x)
+        margin += walk(forest, tree, [&](TreeNode node) {
+            return goes_right(&forest, CATEGORIES, node, slots[node.slot]);
+        });
     margin = warp_sum(margin);
     if (threadIdx.x % WARP == 0)
         warp_sums[threadIdx.x / WARP] = margin;
     __syncthreads();
     if (threadIdx.x == 0) {
-        for (int warp = 1; warp < TREE_THREADS / WARP; warp++)
+        for (unsigned warp = 1; warp < blockDim.x / WARP; warp++)
             margin += warp_sums[warp];
-        job.margins[blockIdx.x] = margin;
+        job.margins[size_t{blockIdx.x} * gridDim.y + blockIdx.y] = margin;
     }
 }
 
-// The state is just a number: the nodes of the largest tree.
-const char *open_tuned(BeCall *call) {
-    const TreeShape &shape = shape_of<TreeShape>(call);
-    uintptr_t largest = 0;
-    for (uint32_t t = 0; t < shape.trees; t++) {
-        uint32_t end = t + 1 < shape.trees ? shape.forest[t + 1].root : shape.nodes;
-        largest = std::max<uintptr_t>(largest, end - shape.forest[t].root);
-    }
-    call->state = reinterpret_cast<void *>(largest);
-    return nullptr;
+// A thread for each tree, while the blocks are too few to fill the GPU anyway.
+bool launch_block_a_row(const Scoring &job, cudaStream_t stream) {
+    ForestSizes sizes = job.forest.sizes;
+    size_t bytes = sizes.direct ? 0 : sizes.slot_count * sizeof(float);
+    bool few = job.count * sizes.outputs <= size_t{4} * device_limits().multiprocessors;
+    size_t threads = std::min<size_t>(divide_up(sizes.tree_count / sizes.outputs, WARP) * WARP,
+                                      few ? MOST_TREE_THREADS : 128);
+    if (bytes > MOST_ROW_BYTES || job.count > INT32_MAX)
+        return false;
+    auto kernel = sizes.direct                  ? block_a_row<true, false>
+                  : has_categories(&job.forest) ? block_a_row<false, true>
+                                                : block_a_row<false, false>;
+    kernel<<<dim3(blocks_for(job.count, 1), sizes.outputs), threads, bytes, stream>>>(job);
+    return true;
 }
 
 const char *run_tuned(const BeCall *call) {
     Scoring job = job_of(call);
-    auto largest = reinterpret_cast<uintptr_t>(call->state);
-    if (!launch_tree_a_lane(job, largest, stream_of(call)) &&
-        !launch_row_a_lane(job, largest, stream_of(call)))
-        block_a_row<<<blocks_for(job.count, 1), TREE_THREADS, 0, stream_of(call)>>>(job);
-    return launch_failure();
+    cudaStream_t stream = stream_of(call);
+    return launch_tree_a_lane(job, stream) || launch_row_a_lane(job, stream) ||
+                   launch_block_a_row(job, stream)
+               ? launch_failure()
+               : run_plain(call);
 }
 
 } // namespace
 
 void tree_register(BeRegistrar *registrar) {
     static const BeVariant variants[] = {
-        {sizeof(BeVariant), "tree", "plain", BE_GPU, BE_F32, BE_PLAIN, "a thread a row", nullptr,
-         run_plain, nullptr},
-        {sizeof(BeVariant), "tree", "tuned", BE_GPU, BE_F32, 0,
-         "rows and trees in shared memory; a block a row when rows are few", open_tuned, run_tuned,
+        {sizeof(BeVariant), "tree", "plain", BE_GPU, BE_F32 | BE_F64, BE_PLAIN, "a thread a row",
+         nullptr, run_plain, nullptr},
+        {sizeof(BeVariant), "tree", "tuned", BE_GPU, BE_F32 | BE_F64, 0,
+         "rows and trees in shared memory; a block a row when rows are few", nullptr, run_tuned,
          nullptr},
     };
     add_variants(registrar, variants);

@@ -1,4 +1,4 @@
-// A forest of decision trees on the GPU. Its twin is cpu/tree/.
+// A forest of decision trees on the GPU. Its twin is cpu/tree/, and bench/forest.h has the layout.
 //
 // plain: a thread for each row. A warp's 32 rows lie in 32 different cache lines, so each step is
 //        32 separate reads; and few rows leave most of the GPU idle.
@@ -8,23 +8,27 @@
 #pragma once
 
 #include "../common.cuh"
+#include "forest.h"
 
 struct Scoring {
-    const float *rows; // [count x features]
-    const Tree *trees;
-    const TreeNode *nodes;
-    float *margins;
+    Forest forest;
+    const void *rows; // [count x features]
+    float *margins;   // [count x outputs]
     size_t count;
-    unsigned tree_count, node_count, features;
 };
 
-// One load for the whole node: its value's bits, then its feature and its left child.
+// One load for the whole node: its value's bits, then its slot and its left child.
 __device__ inline TreeNode load_node(const TreeNode *node) {
     uint2 words = *reinterpret_cast<const uint2 *>(node);
     return {__uint_as_float(words.x), static_cast<uint16_t>(words.y),
             static_cast<uint16_t>(words.y >> 16)};
 }
 
+// Where the nodes of tree t end.
+__device__ inline unsigned end_of_tree(const Forest &forest, unsigned t) {
+    return t + 1 < forest.sizes.tree_count ? forest.trees[t + 1].root : forest.sizes.node_count;
+}
+
 // False, with nothing queued, if the rows are too few or they or a tree do not fit.
-bool launch_tree_a_lane(const Scoring &job, size_t largest_tree_nodes, cudaStream_t stream);
-bool launch_row_a_lane(const Scoring &job, size_t largest_tree_nodes, cudaStream_t stream);
+bool launch_tree_a_lane(const Scoring &job, cudaStream_t stream);
+bool launch_row_a_lane(const Scoring &job, cudaStream_t stream);

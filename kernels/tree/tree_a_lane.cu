@@ -1,5 +1,5 @@
 // The other way round: a warp takes one row down 32 trees at once. Each lane's tree has banks of
-// shared memory to itself, so no load of a node ever conflicts; and a row of up to 32 features
+// shared memory to itself, so no load of a node ever conflicts; and a row of up to 32 slots
 // lives in the warp's registers, one in each lane, where a shuffle fetches it.
 #include "tree.cuh"
 
@@ -8,7 +8,7 @@ namespace {
 constexpr int WARPS = 32, WALKS = 8;
 
 // Nodes are interleaved: node i of lane l's tree is at [i * WARP + l], so 256 * i bytes in. `links`
-// has the feature in its low bits, where a shuffle looks, and then the two children as such byte
+// has the slot in its low bits, where a shuffle looks, and then the two children as such byte
 // offsets. Both of a leaf's are itself.
 struct alignas(8) Node {
     float value;
@@ -20,16 +20,16 @@ static_assert(sizeof(Node) * WARP == 1 << LEFT_SHIFT, "an index in place is a by
 // Returns the depth of the deepest. A lane without a tree gets a single leaf worth nothing.
 __device__ unsigned load_trees(const Scoring &job, unsigned first, Node *nodes) {
     unsigned t = first + threadIdx.x, depth = 0;
-    if (t < job.tree_count) {
-        unsigned root = job.trees[t].root;
-        unsigned count = (t + 1 < job.tree_count ? job.trees[t + 1].root : job.node_count) - root;
-        depth = job.trees[t].depth;
+    const Forest &forest = job.forest;
+    if (t < forest.sizes.tree_count) {
+        unsigned root = forest.trees[t].root, count = end_of_tree(forest, t) - root;
+        depth = forest.trees[t].depth;
 #pragma unroll 4
         for (unsigned i = threadIdx.y; i < count; i += WARPS) {
-            TreeNode node = load_node(job.nodes + root + i);
-            uint32_t right = node.left + (node.feature != job.features);
+            TreeNode node = load_node(forest.nodes + root + i);
+            uint32_t right = node.left + (node.slot != forest.sizes.leaf_slot);
             nodes[i * WARP + threadIdx.x] = {
-                node.value, node.feature % WARP | node.left << LEFT_SHIFT | right << RIGHT_SHIFT};
+                node.value, node.slot % WARP | node.left << LEFT_SHIFT | right << RIGHT_SHIFT};
         }
     } else if (threadIdx.y == 0) {
         nodes[threadIdx.x] = {0, 0};
@@ -39,8 +39,8 @@ __device__ unsigned load_trees(const Scoring &job, unsigned first, Node *nodes) 
     return depth;
 }
 
-__device__ bool goes_right(const Node &node, float my_feature) {
-    return __shfl_sync(WHOLE_WARP, my_feature, node.links) >= node.value;
+__device__ bool turns_right(const Node &node, float my_slot) {
+    return __shfl_sync(WHOLE_WARP, my_slot, node.links) >= node.value;
 }
 
 __device__ const Node &child_of(const Node &node, bool right, const Node *my_tree) {
@@ -55,39 +55,46 @@ struct Top {
 };
 
 // Gives each group of WARP / WALKS lanes one row's sum over the warp's trees.
-__device__ float walk_rows(const float (&features)[WALKS], const Node *my_tree, const Top &top,
+__device__ float walk_rows(const float (&slots)[WALKS], const Node *my_tree, const Top &top,
                            unsigned depth) {
     Node nodes[WALKS];
     float leaves[WALKS];
     for (int w = 0; w < WALKS; w++)
-        nodes[w] = goes_right(top.root, features[w]) ? top.right : top.left;
+        nodes[w] = turns_right(top.root, slots[w]) ? top.right : top.left;
 #pragma unroll 1
     for (unsigned level = 2; level < depth; level++)
         for (int w = 0; w < WALKS; w++)
-            nodes[w] = child_of(nodes[w], goes_right(nodes[w], features[w]), my_tree);
+            nodes[w] = child_of(nodes[w], turns_right(nodes[w], slots[w]), my_tree);
     for (int w = 0; w < WALKS; w++)
-        leaves[w] = child_of(nodes[w], goes_right(nodes[w], features[w]), my_tree).value;
+        leaves[w] = child_of(nodes[w], turns_right(nodes[w], slots[w]), my_tree).value;
     return warp_sums(leaves, threadIdx.x);
 }
 
 // A thread meets the same rows with every 32 trees, so it can add to their margins undisturbed.
+template <bool DIRECT>
 __global__ void __launch_bounds__(WARPS *WARP) score(Scoring job) {
     extern __shared__ Node trees[];
-    unsigned lane = threadIdx.x, my_feature = min(lane, job.features - 1);
-    for (unsigned first_tree = 0; first_tree < job.tree_count; first_tree += WARP) {
+    const ForestSizes &sizes = job.forest.sizes;
+    unsigned lane = threadIdx.x, my_slot = min(lane, sizes.leaf_slot - 1);
+    Slot slot = job.forest.slots[my_slot];
+    for (unsigned first_tree = 0; first_tree < sizes.tree_count; first_tree += WARP) {
         unsigned depth = load_trees(job, first_tree, trees);
         __syncthreads();
         Top top{trees[lane], child_of(trees[lane], false, trees + lane),
                 child_of(trees[lane], true, trees + lane)};
         for (size_t first = (blockIdx.x * WARPS + threadIdx.y) * WALKS; first < job.count;
              first += gridDim.x * WARPS * WALKS) {
-            float features[WALKS];
-            for (int w = 0; w < WALKS; w++)
-                features[w] = job.rows[min(first + w, job.count - 1) * job.features + my_feature];
+            float slots[WALKS];
+            for (int w = 0; w < WALKS; w++) {
+                size_t row = min(first + w, job.count - 1);
+                slots[w] =
+                    DIRECT ? static_cast<const float *>(job.rows)[row * sizes.features + my_slot]
+                           : slot_value(&job.forest, slot, job.rows, row);
+            }
             size_t mine = first + lane / (WARP / WALKS);
             bool writes = lane % (WARP / WALKS) == 0 && mine < job.count;
             float before = writes && first_tree > 0 ? job.margins[mine] : 0;
-            float sum = walk_rows(features, trees + lane, top, depth);
+            float sum = walk_rows(slots, trees + lane, top, depth);
             if (writes)
                 job.margins[mine] = before + sum;
         }
@@ -97,15 +104,19 @@ __global__ void __launch_bounds__(WARPS *WARP) score(Scoring job) {
 
 } // namespace
 
-// Lanes without a tree idle, so most of them must have one.
-bool launch_tree_a_lane(const Scoring &job, size_t largest_tree_nodes, cudaStream_t stream) {
-    size_t bytes = largest_tree_nodes * WARP * sizeof(Node),
+// Lanes without a tree idle, so most of them must have one. Rows are read again for every 32 trees,
+// which is too often to rank them.
+bool launch_tree_a_lane(const Scoring &job, cudaStream_t stream) {
+    const ForestSizes &sizes = job.forest.sizes;
+    size_t bytes = size_t{sizes.largest_tree_nodes} * WARP * sizeof(Node),
            blocks = device_limits().multiprocessors;
-    if (job.features > WARP || largest_tree_nodes > MOST_NODES ||
-        bytes > device_limits().shared_bytes ||
-        4 * size_t{job.tree_count} < 3 * divide_up(job.tree_count, WARP) * WARP ||
-        job.count < blocks * WARPS * WALKS || !allow_all_shared_memory<score>())
+    bool simple = sizes.outputs == 1 && sizes.cut_count == 0 && !has_categories(&job.forest);
+    if (!simple || sizes.leaf_slot == 0 || sizes.leaf_slot > WARP ||
+        sizes.largest_tree_nodes > MOST_NODES || bytes > device_limits().shared_bytes ||
+        4 * size_t{sizes.tree_count} < 3 * divide_up(sizes.tree_count, WARP) * WARP ||
+        job.count < blocks * WARPS * WALKS || !allow_all_shared_memory<score<true>>() ||
+        !allow_all_shared_memory<score<false>>())
         return false;
-    score<<<blocks, dim3(WARP, WARPS), bytes, stream>>>(job);
+    (sizes.direct ? score<true> : score<false>)<<<blocks, dim3(WARP, WARPS), bytes, stream>>>(job);
     return true;
 }

@@ -71,7 +71,7 @@ static double excess_of(Trial *trial) {
 
 static void every_variant_passes(Instance *instance, const char *name) {
     for (size_t i = 0; i < rig.registry.variant_count; i++) {
-        const BeVariant *variant = rig.registry.variants[i];
+        const BeVariant *variant = &rig.registry.variants[i];
         if (!variant_serves(variant, instance->workload, instance->problem.dtype) ||
             (variant->side == BE_CPU) != (mode == MODE_HOST))
             continue;

@@ -1,0 +1,76 @@
+#include "answer.h"
+
+#include "support/settings.h"
+
+#include <math.h>
+
+/* Staged copies are often the quicker, but their slots take long to set up. */
+static Mode mode_over_calls(const Point *point, double calls) {
+    const Result *plain = point->best[MODE_PAGEABLE], *staged = point->best[MODE_STAGED];
+    if (!plain || !staged)
+        return ordinary_mode(point);
+    return result_over_calls(staged, calls).log_mean < result_over_calls(plain, calls).log_mean
+               ? MODE_STAGED
+               : MODE_PAGEABLE;
+}
+
+static void judge(Answer *answer) {
+    Estimate cpu = result_over_calls(answer->cpu, answer->calls);
+    answer->cpu_s = estimate_interval(cpu);
+    answer->gpu_s = answer->speedup = (Interval){NAN, NAN, NAN};
+    answer->cause = cause_of(answer->results, answer->point, answer->mode);
+    if (!answer->gpu)
+        return;
+    Estimate gpu = result_over_calls(answer->gpu, answer->calls);
+    answer->gpu_s = estimate_interval(gpu);
+    answer->speedup = estimate_interval(estimate_ratio(cpu, gpu));
+    answer->winner = winner_of(answer->speedup, 1);
+    /* Start-up is the cause if it turns the verdict, or if there is no warm call to speak of. */
+    bool wins_warm =
+        winner_of(answer->point->speedup[ordinary_mode(answer->point)], 1) == WINNER_GPU;
+    bool mostly_start = answer->gpu_s.value > 2 * answer->gpu->warm_s;
+    if ((wins_warm && answer->winner != WINNER_GPU) || (answer->calls == 1 && mostly_start))
+        answer->cause = causes[CAUSE_START_UP];
+}
+
+/* Of plain and staged copies, whichever lets the GPU win sooner. */
+static Crossing ordinary_crossing(const Curve *curve) {
+    static const int promise[] = {[OUTCOME_NEVER] = 1,
+                                  [OUTCOME_UNCLEAR] = 2,
+                                  [OUTCOME_SEVERAL] = 3,
+                                  [OUTCOME_CROSSES] = 4,
+                                  [OUTCOME_ALWAYS] = 5};
+    Crossing plain = curve->crossings[MODE_PAGEABLE], staged = curve->crossings[MODE_STAGED];
+    if (plain.outcome != staged.outcome)
+        return promise[staged.outcome] > promise[plain.outcome] ? staged : plain;
+    return staged.outcome == OUTCOME_CROSSES && staged.high < plain.high ? staged : plain;
+}
+
+bool answer_find(const Analysis *analysis, double calls, Answer *answer, Error *error) {
+    const Timing *first = analysis->results.rows[TABLE_TIMINGS];
+    const Curve *own = analysis->curves.curves;
+    const Point *point =
+        analysis->curves.curve_count ? curve_at(own, curve_position_of(first)) : NULL;
+    if (!point || !point->best[MODE_HOST])
+        return fail(error, EXIT_FAILED, "no CPU variant gave a valid answer");
+    Mode mode = mode_over_calls(point, calls);
+    *answer = (Answer){.results = &analysis->results,
+                       .point = point,
+                       .curve = own,
+                       .mode = mode,
+                       .cpu = point->best[MODE_HOST],
+                       .gpu = point->best[mode],
+                       .calls = calls};
+    FOR_EACH_CURVE (curve, analysis) {
+        if (!same(setting_in(curve->params, "keep").text, setting_in(own->params, "keep").text))
+            answer->with_model_kept = curve_last(curve, MODE_PAGEABLE);
+        else if (!same(setting_in(curve->params, "order").text,
+                       setting_in(own->params, "order").text))
+            answer->in_random_order = curve_last(curve, MODE_RESIDENT);
+        else if (curve->point_count > 0)
+            answer->curve = curve;
+    }
+    answer->crossing = ordinary_crossing(answer->curve);
+    judge(answer);
+    return true;
+}

@@ -1,0 +1,29 @@
+/* What the results of `ask` say: the verdict, its cause, and what would change it. The verdict is
+ * for data that starts and ends in ordinary host memory. */
+#ifndef ANALYSIS_ANSWER_H
+#define ANALYSIS_ANSWER_H
+
+#include "cause.h"
+
+typedef struct {
+    const Results *results;
+    const Point *point; /* the case itself */
+    const Curve *curve; /* the sweep that goes with it, or else its own */
+    Mode mode;
+    const Result *cpu, *gpu; /* the second is NULL without a GPU */
+
+    /* A call's mean time over the program's `calls`, one-off costs included; warm if that is NaN.
+     */
+    double calls;
+    Interval cpu_s, gpu_s, speedup;
+    Winner winner;
+    Cause cause;
+
+    Crossing crossing; /* along the curve, from ordinary memory and warm */
+    const Point *with_model_kept, *in_random_order; /* NULL where not measured */
+} Answer;
+
+/* The case is that of the first timing. */
+bool answer_find(const Analysis *analysis, double calls, Answer *answer, Error *error);
+
+#endif

@@ -1,0 +1,79 @@
+/* The command that sweeps: run. */
+#include "commands.h"
+
+#include "folder.h"
+#include "report/terminal.h"
+#include "session.h"
+
+static volatile sig_atomic_t stop_requested;
+
+static void request_stop(int signal) {
+    (void)signal;
+    stop_requested = 1;
+}
+
+/* A scheduler may send its signal more than once; a second Ctrl-C ends the run at once. */
+static void catch_signals(void) {
+    static const int signals[] = {SIGINT, SIGTERM, SIGUSR1};
+    for (size_t i = 0; i < COUNT_OF(signals); i++) {
+        struct sigaction action = {.sa_handler = request_stop,
+                                   .sa_flags =
+                                       SA_RESTART | (signals[i] == SIGINT ? (int)SA_RESETHAND : 0)};
+        sigaction(signals[i], &action, NULL);
+    }
+}
+
+static bool measure(const Options *options, const char *folder, Results *results,
+                    size_t *wrong_answers, Error *error) {
+    Session session;
+    Run *run = &session.run;
+    bool measured = session_open(&session, options, results, error) &&
+                    sweeps_build(options, &session.sweeps, error) &&
+                    session_start(&session, options, pace_kind(options), folder, error);
+    if (measured && !*results_fact(&run->earlier, "duration_s")) {
+        session_tell_of_input(&session.sweeps.sweeps->job, session.sweeps.sweeps->axis != NULL);
+        run->stop = &stop_requested;
+        run->budget_stops = options->budget_s > 0;
+        measured = plan_run(run, session.sweeps.sweeps, session.sweeps.count, error);
+    }
+    *wrong_answers = run->wrong_answers;
+    session_close(&session);
+    return measured;
+}
+
+/* A courtesy: if the recorded results are not there, the run is none the worse. */
+static void show_recorded_machine(void) {
+    Path folder = path_of_resource("data/machines/h100");
+    Analysis recorded;
+    Error ignored;
+    if (!analysis_open(&recorded, folder.text, &ignored))
+        return;
+    printf("\n==== ANOTHER MACHINE: these verdicts were recorded on %.10s, and not here ====\n\n",
+           results_fact(&recorded.results, "date"));
+    print_verdicts(stdout, &recorded, FORMAT_TABLE, &ignored);
+    analysis_close(&recorded);
+}
+
+bool command_run(const Options *options, Error *error) {
+    Path made_up = folder_make_up();
+    const char *folder = options->out ? options->out : made_up.text;
+
+    Results results = {0};
+    size_t wrong_answers = 0;
+    catch_signals();
+    bool measured = measure(options, folder, &results, &wrong_answers, error);
+    bool had_gpu = *results_fact(&results, "gpu"), has_timings = results.counts[TABLE_TIMINGS] > 0;
+    results_free(&results);
+    if (!measured && error->status == EXIT_STOPPED) {
+        APPEND(error->message, "; run it again with --resume --out %s", folder);
+        if (has_timings && present_folder(folder, folder, options->format, error))
+            all_right(wrong_answers, error);
+        return false;
+    }
+    if (!measured || !present_folder(folder, folder, options->format, error))
+        return false;
+    if (!had_gpu && !options->rig.cpu_only && options->rig.plugins.count == 0 &&
+        options->format == FORMAT_TABLE)
+        show_recorded_machine();
+    return all_right(wrong_answers, error);
+}

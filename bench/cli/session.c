@@ -1,0 +1,109 @@
+#include "session.h"
+
+#include "analysis/wording.h"
+#include "folder.h"
+#include "measure/facts.h"
+#include "support/clock.h"
+
+#include <math.h>
+#include <unistd.h>
+
+/* On a terminal, one line that rewrites itself; in a log, a line for each stage. */
+static void show_progress(const char *stage, const char *detail, double left_s) {
+    static Short shown;
+    Short line = short_text("%s: %s; about %.0f s left", stage, detail, ceil(left_s));
+    bool terminal = isatty(STDERR_FILENO);
+    if (terminal || !same(shown.text, stage)) {
+        fputs(terminal ? "\r" : "", stderr);
+        text_print(stderr, terminal ? short_text("%-78.78s", line.text).text : line.text);
+        fputs(terminal ? "\r" : "\n", stderr);
+    }
+    shown = short_text("%s", stage);
+}
+
+/* With its size, so that a resumed run notices a file that has changed. */
+static void note_file(Sentence *list, const char *path) {
+    APPEND(list->text, "%s%s (%zu bytes)", list->text[0] ? ", " : "", path, file_bytes(path));
+}
+
+/* All that a resumed run must repeat, but for the budget. */
+static bool note_request(const Options *options, Results *results, Error *error) {
+    Sentence request = {""}, inputs = {""}, plugins = {""};
+    APPEND(request.text, "%s", options->quick ? "quick" : options->full ? "full" : "default");
+    for (size_t i = 0; i < options->word_count; i++)
+        APPEND(request.text, " %s", options->words[i]);
+    for (size_t i = 0; i < options->job.count; i++)
+        APPEND(request.text, " %s=%s", options->job.names[i], options->job.values[i]);
+    if (options->sweep)
+        APPEND(request.text, " sweep=%s", options->sweep);
+    for (size_t i = 0; i < options->inputs.count; i++)
+        note_file(&inputs, options->inputs.values[i]);
+    if (options->model)
+        note_file(&inputs, options->model);
+    for (size_t i = 0; i < options->rig.plugins.count; i++)
+        note_file(&plugins, options->rig.plugins.values[i]);
+    return fact_add(results, "request", request.text, error) &&
+           fact_add(results, "input", inputs.text, error) &&
+           fact_add(results, "plugins", plugins.text, error) &&
+           fact_add_number(results, "seed", (double)options->seed, error);
+}
+
+bool session_open(Session *session, const Options *options, Results *results, Error *error) {
+    session->sweeps = (Sweeps){0};
+    session->run = (Run){.rig = &session->rig, .results = results};
+    bool opened = rig_open_cpu(&session->rig, &options->rig, error) &&
+                  sweeps_read_files(&session->rig.registry, options, &session->sweeps, error);
+    session->run.start_s = clock_now_s();
+    return opened;
+}
+
+bool session_start(Session *session, const Options *options, PaceKind kind, const char *folder,
+                   Error *error) {
+    Run *run = &session->run;
+    if (!rig_open_gpu(&session->rig, &options->rig, error) ||
+        !note_request(options, run->results, error) ||
+        !facts_add_machine(&session->rig, run->results, error) ||
+        (folder && !folder_claim(folder, options->resume, kind != PACE_ONE_CASE, run->results,
+                                 &run->earlier, error)))
+        return false;
+    if (!rig_has_gpu(run->rig))
+        fprintf(stderr, "No GPU: %s. Measuring the CPU alone.\n", run->rig->no_gpu);
+    run->pace = pace_of(kind, rig_has_gpu(run->rig));
+    run->pace.budget_s = options->budget_s > 0 ? options->budget_s : run->pace.budget_s;
+    run->progress = kind != PACE_ONE_CASE || isatty(STDERR_FILENO) ? show_progress : NULL;
+    return true;
+}
+
+void session_tell_of_input(const Job *job, bool swept) {
+    Job whole = *job;
+    Instance all = {0}, taken = {0};
+    Error ignored;
+    settings_remove(&whole.settings, "size");
+    if (job->input_count > 0 && instance_describe(&all, &whole, &ignored) &&
+        instance_describe(&taken, job, &ignored)) {
+        size_t rows = all.problem.items, size = taken.problem.items;
+        if (swept)
+            fprintf(stderr,
+                    "The input has size %zu. A smaller size takes its first rows, and a larger one "
+                    "cycles through them.\n",
+                    rows);
+        else if (size != rows)
+            fprintf(stderr, "The input has size %zu, so size %zu %s.\n", rows, size,
+                    size < rows ? "takes its first rows" : "cycles through its rows");
+    }
+    instance_close(&all);
+    instance_close(&taken);
+}
+
+void session_close(Session *session) {
+    if (session->run.progress && isatty(STDERR_FILENO))
+        fprintf(stderr, "\r%78s\r", "");
+    results_free(&session->run.earlier);
+    sweeps_free(&session->sweeps);
+    rig_close(&session->rig);
+}
+
+bool all_right(size_t wrong_answers, Error *error) {
+    return wrong_answers == 0 ||
+           fail(error, EXIT_FAILED, "%zu of the cases gave a wrong answer", wrong_answers);
+}

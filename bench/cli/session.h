@@ -1,0 +1,26 @@
+/* What run and ask share: the machine opened, the request checked, and the results begun. */
+#ifndef CLI_SESSION_H
+#define CLI_SESSION_H
+
+#include "sweeps.h"
+
+typedef struct {
+    Rig rig;
+    Sweeps sweeps;
+    Run run;
+} Session;
+
+/* Opens the CPU side and reads the user's files. Close the session even if this fails. */
+bool session_open(Session *session, const Options *options, Results *results, Error *error);
+/* Opens the GPU and the folder, which is left until the whole request has been checked. With no
+ * folder, the results stay in memory. */
+bool session_start(Session *session, const Options *options, PaceKind kind, const char *folder,
+                   Error *error);
+/* Says how much of the user's table a problem takes. */
+void session_tell_of_input(const Job *job, bool swept);
+void session_close(Session *session);
+
+/* Fails unless there are none. */
+bool all_right(size_t wrong_answers, Error *error);
+
+#endif

@@ -1,0 +1,14 @@
+/* All that `info` tells of each GPU. */
+#ifndef MEASURE_INVENTORY_H
+#define MEASURE_INVENTORY_H
+
+#include "device.h"
+#include "results/results.h"
+
+/* The f32 lanes that NVIDIA calls CUDA cores. NaN for an architecture that is not known here. */
+double inventory_cores(const DeviceInfo *gpu);
+
+/* Opens the GPU, to find out whether it is usable, and closes it again. */
+bool inventory_add_gpu(int index, Results *facts, Error *error);
+
+#endif

@@ -1,0 +1,21 @@
+/* The plan behind `ask`: one case with care, and then, in the time that is left, the changes to it
+ * that could turn the verdict. */
+#ifndef PLAN_QUESTION_H
+#define PLAN_QUESTION_H
+
+#include "plan.h"
+
+typedef struct {
+    Sweep asked; /* a single point; its rows come first in the results */
+    Sweep along; /* through it, where that can be */
+    bool swept;  /* the user asked for all of `along` */
+    bool has_model;
+    double
+        calls; /* NaN if not given. All is measured warm, and the answer adds the one-off costs. */
+} Question;
+
+/* Checks the request and measures nothing. `axis` is that of --sweep, or NULL. */
+bool question_pose(const Job *job, const char *axis, Question *question, Error *error);
+bool question_run(Run *run, const Question *question, Error *error);
+
+#endif

@@ -1,0 +1,25 @@
+#ifndef PLAN_SWEEP_H
+#define PLAN_SWEEP_H
+
+#include "measure/instance.h"
+
+/* A job, with its `axis` setting running from `first` to `last`. Without an axis, the job as it is.
+ */
+typedef struct {
+    Job job;
+    const char *axis;
+    size_t first, last, growth;
+    size_t id;       /* sweeps with the same one share their rows */
+    size_t measured; /* a position that has its rows already, or 0 */
+    bool until_gpu_wins;
+    double first_point_s; /* what that is expected to take; 0 to measure it whatever the time */
+} Sweep;
+
+/* The workload's own sweep. */
+Sweep sweep_of(const Job *job);
+/* Along any axis that the job has a number for. */
+bool sweep_along(const Job *job, const char *axis, Sweep *sweep, Error *error);
+/* The job at one position. */
+Job sweep_job(const Sweep *sweep, size_t position);
+
+#endif

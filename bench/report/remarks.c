@@ -1,0 +1,186 @@
+#include "remarks.h"
+
+#include "support/settings.h"
+
+#include <math.h>
+
+#define SAY(...) APPEND(out->text, __VA_ARGS__)
+
+static const Timing *asked(const Answer *answer) {
+    return answer->cpu->timing;
+}
+
+static Short ordinary_speedup(const Point *point) {
+    return format_ratio(point->speedup[ordinary_mode(point)].value);
+}
+
+static double work_a_byte(const Point *point) {
+    const Timing *timing = point->best[MODE_PAGEABLE]->timing;
+    return timing->work / (timing->bytes_up + timing->bytes_down);
+}
+
+static void on_no_crossing(const Answer *answer, const Point *last, Sentence *out) {
+    SAY("None up to %s = %s, where the speed-up is %s.", answer->curve->axis,
+        format_size(last->position).text, ordinary_speedup(last).text);
+    if (same(asked(answer)->work_unit, "flop") &&
+        work_a_byte(last) < 1.1 * work_a_byte(answer->point) &&
+        same(cause_of(answer->results, last, ordinary_mode(last)).name, "copies"))
+        SAY(" It does only %s flops for each byte copied, at any size, which is too few to repay "
+            "the copies.",
+            without_idle_zeros(format_figure(work_a_byte(last))).text);
+}
+
+static void on_size(const Answer *answer, Sentence *out) {
+    const Curve *curve = answer->curve;
+    const Point *last = curve_last(curve, MODE_PAGEABLE);
+    Crossing crossing = answer->crossing;
+    Short low = format_size(crossing.low), high = format_size(crossing.high);
+    if (curve->point_count < 2 || !last)
+        SAY("There was no time or memory to try another; see --budget and --sweep.");
+    else if (crossing.outcome == OUTCOME_CROSSES)
+        SAY("The GPU wins from a break-even between %s = %s and %s.", curve->axis, low.text,
+            high.text);
+    else if (crossing.outcome == OUTCOME_ALWAYS)
+        SAY("The GPU wins all the way down to %s = %s.", curve->axis, low.text);
+    else if (crossing.outcome == OUTCOME_NEVER)
+        on_no_crossing(answer, last, out);
+    else
+        SAY("The lead is %s between %s = %s and %s; at %s the speed-up is %s.",
+            crossing.outcome == OUTCOME_SEVERAL ? "taken and lost" : "too close to call",
+            curve->axis, low.text, high.text, format_size(last->position).text,
+            ordinary_speedup(last).text);
+}
+
+static Short an_item(const Result *result) {
+    return format_seconds(result->warm_s / (double)result->timing->size);
+}
+
+/* Many calls may be one job in chunks. */
+static void on_chunks(const Answer *answer, Sentence *out) {
+    const Point *last = curve_last(answer->curve, MODE_PAGEABLE);
+    if (!(answer->calls > 1) || !last || !same(answer->curve->axis, "size") ||
+        last->position <= answer->point->position || same(asked(answer)->workload, "matmul"))
+        return;
+    SAY("An item now costs the GPU %s and the CPU %s. In chunks of %s it would cost %s and %s.",
+        an_item(answer->gpu).text, an_item(answer->cpu).text, format_size(last->position).text,
+        an_item(last->best[ordinary_mode(last)]).text, an_item(last->best[MODE_HOST]).text);
+}
+
+static void on_copies(const Answer *answer, Sentence *out) {
+    for (Mode mode = MODE_PAGEABLE; mode <= MODE_OVERLAPPED; mode++)
+        if (answer->point->best[mode])
+            SAY("%s %s %s", out->text[0] ? "," : "The speed-up is",
+                format_ratio(answer->point->speedup[mode].value).text,
+                mode == MODE_PAGEABLE ? "with plain copies" : mode_names[mode]);
+    SAY(".");
+}
+
+static void on_model(const Answer *answer, Sentence *out) {
+    const Point *kept = answer->with_model_kept;
+    if (kept)
+        SAY("With %s left on the GPU (--keep model), it is %s.",
+            same(asked(answer)->workload, "matmul") ? "B" : "the model",
+            format_speedup(kept->speedup[ordinary_mode(kept)]).text);
+}
+
+static void on_residence(const Answer *answer, Sentence *out) {
+    double calls = calls_to_repay_transfer(answer->point, answer->mode);
+    if (!answer->point->best[MODE_RESIDENT])
+        return;
+    SAY("With all data on the GPU and nothing read back, it is %s",
+        format_speedup(answer->point->speedup[MODE_RESIDENT]).text);
+    if (isinf(calls))
+        SAY(": the link is not to blame.");
+    else if (calls > 1 && !same(setting_in(asked(answer)->params, "keep").text, "all"))
+        SAY("; %s such calls repay one round trip.", format_calls(calls).text);
+    else
+        SAY(".");
+}
+
+static void on_calls(const Answer *answer, Sentence *out) {
+    double calls = calls_to_repay_start(answer->results, answer->point, answer->mode);
+    double resident_calls = calls_to_repay_start(answer->results, answer->point, MODE_RESIDENT);
+    SAY("Start-up adds %s to the first call. ",
+        format_seconds(start_cost_s(answer->results, answer->point, answer->mode)).text);
+    if (isfinite(calls))
+        SAY("Calls that repay it: %s.", format_calls(calls).text);
+    else if (isfinite(resident_calls))
+        SAY("No number of these calls repays it; with the data left on the GPU, %s do.",
+            format_calls(resident_calls).text);
+    else
+        SAY("No number of calls repays it.");
+}
+
+static void on_order(const Answer *answer, Sentence *out) {
+    const Point *random = answer->in_random_order;
+    const Result *resident = answer->point->best[MODE_RESIDENT];
+    if (random && resident)
+        SAY("In random order the CPU takes %s, against %s in this one, and the GPU's sort %s "
+            "against %s. A radix sort does the same work in any order, so only the CPU can gain "
+            "from it.",
+            format_seconds(random->best[MODE_HOST]->warm_s).text,
+            format_seconds(answer->cpu->warm_s).text,
+            format_seconds(random->best[MODE_RESIDENT]->warm_s).text,
+            format_seconds(resident->warm_s).text);
+}
+
+static void on_precision(const Answer *answer, Sentence *out) {
+    const Results *results = answer->results;
+    double lanes = ceiling_of(results, BE_GPU, "f64", 0, 0),
+           best = peak_flops(results, BE_GPU, "f64");
+    if (!same(setting_in(asked(answer)->params, "dtype").text, "f64") ||
+        !same(asked(answer)->work_unit, "flop") || work_a_byte(answer->point) < 1 ||
+        !isfinite(lanes) || answer->point->best[MODE_PAGEABLE]->timing->bytes_up == 0)
+        return;
+    SAY("This GPU's f64 rate is %s", format_rate(lanes, "FLOP").text);
+    if (best > lanes)
+        SAY(" (%s on tensor cores)", format_rate(best, "FLOP").text);
+    SAY(", beside %s in f32. The CPU's are %s and %s.",
+        format_rate(peak_flops(results, BE_GPU, "f32"), "FLOP").text,
+        format_rate(peak_flops(results, BE_CPU, "f64"), "FLOP").text,
+        format_rate(peak_flops(results, BE_CPU, "f32"), "FLOP").text);
+}
+
+/* Most reports of a huge gain, or of none, compare the wrong rungs of the two ladders. */
+static void on_rungs(const Answer *answer, Sentence *out) {
+    const Result *port = point_find(answer->point, MODE_PAGEABLE, "plain", 0);
+    const Result *loop = point_find(answer->point, MODE_HOST, "plain", 1),
+                 *library = point_find(answer->point, MODE_HOST, "blas", 0);
+    if (!port || !(loop || library))
+        return;
+    SAY("A first port, the plain kernel with plain copies, is");
+    if (loop)
+        SAY(" %s as fast as the plain serial loop%s",
+            format_ratio(result_ratio(loop, port).value).text, library ? "," : " and");
+    if (library)
+        SAY(" %s as fast as the BLAS, which NumPy calls, and",
+            format_ratio(result_ratio(library, port).value).text);
+    SAY(" %s as fast as the best CPU code.",
+        format_ratio(result_ratio(answer->cpu, port).value).text);
+}
+
+static void on_frameworks(const Answer *answer, Sentence *out) {
+    if (strncmp(asked(answer)->workload, "mlp-", 4) == 0)
+        SAY("These are bare kernels. A framework adds its own overhead to every operation, on top "
+            "of these times.");
+}
+
+size_t remarks_on(const Answer *answer, Remark remarks[MOST_REMARKS]) {
+    static const struct {
+        const char *topic;
+        bool is_change;
+        void (*say)(const Answer *, Sentence *);
+    } topics[] = {{"size", true, on_size},          {"chunks", true, on_chunks},
+                  {"copies", true, on_copies},      {"model", true, on_model},
+                  {"resident", true, on_residence}, {"calls", true, on_calls},
+                  {"order", false, on_order},       {"f64", false, on_precision},
+                  {"ladder", false, on_rungs},      {"framework", false, on_frameworks}};
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(topics) && answer->gpu && answer->point->best[MODE_PAGEABLE];
+         i++) {
+        remarks[count] = (Remark){topics[i].topic, topics[i].is_change, {""}};
+        topics[i].say(answer, &remarks[count].sentence);
+        count += remarks[count].sentence.text[0] != '\0';
+    }
+    return count;
+}

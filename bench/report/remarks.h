@@ -1,0 +1,19 @@
+/* What an answer says beyond its verdict: what would change it, and what else the case shows. */
+#ifndef REPORT_REMARKS_H
+#define REPORT_REMARKS_H
+
+#include "analysis/answer.h"
+#include "analysis/wording.h"
+
+typedef struct {
+    const char *topic;
+    bool is_change;
+    Sentence sentence;
+} Remark;
+
+enum { MOST_REMARKS = 12 };
+
+/* The changes come first. Returns how many there are in all. */
+size_t remarks_on(const Answer *answer, Remark remarks[MOST_REMARKS]);
+
+#endif

@@ -1,0 +1,9 @@
+/* Says whose fault a crash is. Results are on disk case by case, so there is nothing to save. */
+#ifndef SUPPORT_CRASH_H
+#define SUPPORT_CRASH_H
+
+/* From now on a fatal signal, or a call of exit() by this library, ends the program with a message
+ * and EXIT_FAILED. `library` is the name that dlopen gets. */
+void crash_watch(const char *library);
+
+#endif

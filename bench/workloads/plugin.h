@@ -1,0 +1,10 @@
+/* Users' own workloads and variants, from shared libraries. */
+#ifndef WORKLOADS_PLUGIN_H
+#define WORKLOADS_PLUGIN_H
+
+#include "registry.h"
+
+/* The library stays loaded, and from here on a crash is laid at its door. */
+bool plugin_load(const char *path, Registry *registry, Error *error);
+
+#endif

@@ -28,7 +28,7 @@ static double share_left(const Model *model, ModelNode split, const void *rows, 
 }
 
 static void rows_take_both_sides(const Model *model, BeDtype dtype) {
-    void *rows = calloc(SCORED_ROWS * model->features, be_dtype_bytes(dtype));
+    void *rows = calloc(SCORED_ROWS * model->features + 1, be_dtype_bytes(dtype));
     EXPECT(model_draw_rows(model, dtype, SCORED_ROWS, 1, rows));
     size_t finite = 0;
     for (size_t cell = 0; cell < SCORED_ROWS * model->features; cell++)

@@ -14,6 +14,8 @@ add_library(device STATIC sort.cu device.cu inventory.cu cublas.cu ceilings.cu
 target_include_directories(device PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 target_compile_options(device PRIVATE --default-stream=per-thread -Wno-deprecated-gpu-targets
     --threads=0 -Xcompiler=-Wall)
+# nvcc hands clang one merged file, in which a header's unused inline functions look like mistakes.
+target_compile_options(device PRIVATE -Xcompiler=-Wno-unused-function)
 if(BREAKEVEN_WERROR)
   target_compile_options(device PRIVATE --Werror=all-warnings -Xcompiler=-Werror)
 endif()

@@ -9,8 +9,8 @@ enum { MOST_DIMENSIONS = 64 };
 
 typedef struct {
     char kind; /* as NumPy has them: b for bool, u, i or f */
-    size_t value_bytes;
     bool big_endian, fortran_order;
+    size_t value_bytes;
     size_t dimensions, lengths[MOST_DIMENSIONS];
 } Layout;
 

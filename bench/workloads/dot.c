@@ -34,15 +34,16 @@ static const char *take_inputs(const BeRequest *request, BeProblem *problem, Vec
     if (wrong)
         return wrong;
     Columns x = vectors->inputs[DOT_X], y = vectors->inputs[DOT_Y];
-    suit_inputs(request, dot_workload.dtypes, columns_count(x), problem);
+    size_t length = request->inputs[0]->rows * x.width;
+    suit_inputs(request, dot_workload.dtypes, length, problem);
     wrong = columns_check(x, problem->items, problem->dtype, FINITE_VALUES);
     wrong = wrong ? wrong : columns_check(y, problem->items, problem->dtype, FINITE_VALUES);
     if (wrong)
         return wrong;
     long double magnitude = 0;
-    for (size_t i = 0; i < problem->items && i < columns_count(x); i++)
+    for (size_t i = 0; i < problem->items && i < length; i++)
         magnitude += fabsl((long double)columns_value(x, i) * columns_value(y, i));
-    size_t cycles = (problem->items - 1) / columns_count(x) + 1;
+    double cycles = ceil((double)problem->items / (double)length);
     return check_magnitude(request, problem->dtype, magnitude * cycles);
 }
 

@@ -94,7 +94,7 @@ static const char *take_inputs(const BeRequest *request, const BeProblem *proble
         wrong = count_classes(network->labels, widths->of[widths->count - 1], &classes);
     if (wrong)
         return wrong;
-    size_t rows = network->rows.table->rows;
+    size_t rows = request->inputs[0]->rows;
     rows = problem->items < rows ? problem->items : rows;
     return columns_check(network->rows, rows * network->rows.width, BE_F32, FINITE_VALUES);
 }

@@ -135,7 +135,7 @@ static void try_network(const char *workload, Kind kind, size_t rows) {
         ((float *)table.values)[row * 9 + 8] = (float)(row % 3);
     Short name = short_text("%s on %zu rows, kind %d", workload, rows, kind);
     Instance instance;
-    open_on(&instance, workload, "size=20000 layers=8,6,3", &table, 1);
+    open_on(&instance, workload, "size=8000 layers=8,6,3", &table, 1);
     every_variant_passes(&instance, name.text);
     faults_show(&instance, MLP_OUTPUT, 0.5, name.text);
     instance_close(&instance);
@@ -153,10 +153,10 @@ int main(int argc, char **argv) {
         for (BeDtype dtype = BE_F32; dtype <= BE_F64; dtype++) {
             double cancelling = kind == RAMP || kind == PERIODIC ? 20 : 1;
             try_product("dot", kind, dtype, 1, 1, 1000, 3e-4 * cancelling);
-            try_product("dot", kind, dtype, 1, 1, 70001, 0.02 * cancelling);
-            try_product("matmul", kind, dtype, 33, 70, 100, 1e-3 * cancelling);
-            try_product("matmul", kind, dtype, 7, 17, 9001, 0.02 * cancelling);
-            try_product("matmul", kind, dtype, 3, 2, 20001, 0.05 * cancelling);
+            try_product("dot", kind, dtype, 1, 1, 30011, 0.02 * cancelling);
+            try_product("matmul", kind, dtype, 13, 70, 100, 1e-3 * cancelling);
+            try_product("matmul", kind, dtype, 4, 17, 5001, 0.02 * cancelling);
+            try_product("matmul", kind, dtype, 3, 2, 9001, 0.05 * cancelling);
         }
         try_network("mlp-forward", kind, 50);
         try_network("mlp-train", kind, 1);

@@ -1,0 +1,244 @@
+"""The user's own files through `ask`: the saved results against sums worked out here."""
+
+import ast
+import gzip
+import math
+import random
+import struct
+import subprocess
+import unittest
+from pathlib import Path
+
+from blackbox import BUILD, DIGITS, ROOT, Case
+
+FIXTURES = ROOT.parent / "shared/fixtures/npy"
+FASHION = Path("/usr/share/datasets/fashion-mnist")
+CODES = dict(
+    zip(
+        ["b1", "u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f2", "f4", "f8"],
+        "?BbHhIiQqefd",
+        strict=True,
+    )
+)
+QUICKLY = ["--cpu-only", "--threads", "1", "--blas", "none", "--budget", "0.02s"]
+HAS_ZLIB = b"install zlib1g-dev" not in (BUILD / "breakeven").read_bytes()
+
+
+def npy(kind, shape, values, fortran=False, version=1):
+    header = repr({"descr": kind, "fortran_order": fortran, "shape": shape}).encode() + b"\n"
+    start = b"\x93NUMPY" + struct.pack("<BxH" if version == 1 else "<BxI", version, len(header))
+    order = ">" if kind[0] == ">" else "<"
+    return start + header + struct.pack(f"{order}{len(values)}{CODES.get(kind[1:], 'f')}", *values)
+
+
+def load(path):
+    """The type, the shape, and the values as the file orders them."""
+    data = path.read_bytes()
+    start = 10 if data[6] == 1 else 12
+    end = start + int.from_bytes(data[8:start], "little")
+    header = ast.literal_eval(data[start:end].decode())
+    kind, shape = header["descr"], header["shape"]
+    layout = f"{'>' if kind[0] == '>' else '<'}{math.prod(shape)}{CODES[kind[1:]]}"
+    return kind[1:], shape, list(struct.unpack(layout, data[end:]))
+
+
+def idx(shape, values, code=0x08, letter="B"):
+    return struct.pack(
+        f">2xBB{len(shape)}I{len(values)}{letter}", code, len(shape), *shape, *values
+    )
+
+
+def nan_last(keys):
+    """With NaN as None, so that lists can be compared."""
+    return [None if math.isnan(key) else key for key in keys]
+
+
+def in_order(keys):
+    numbers = sorted(key for key in keys if not math.isnan(key))
+    return numbers + [None] * (len(keys) - len(numbers))
+
+
+class Inputs(Case):
+    def arguments(self, contents):
+        for i, content in enumerate(contents):
+            path = content if isinstance(content, Path) else self.folder / f"input{i}"
+            if path is not content:
+                path.write_bytes(content.encode() if isinstance(content, str) else content)
+            yield from ["--input", path]
+
+    def result(self, line, *contents):
+        words = [*line.split(), *QUICKLY, *self.arguments(contents)]
+        self.answer = self.json("ask", *words, "--save-output", "result.npy")
+        return load(self.folder / "result.npy")
+
+    def refused(self, cause, line, *contents):
+        words = [*line.split(), *QUICKLY, *self.arguments(contents)]
+        self.assertIn(cause, self.breakeven("ask", *words, status=2).stderr)
+
+    def test_sort_takes_every_type(self):
+        for i, kind in enumerate(CODES):
+            bits = 8 * int(kind[1])
+            keys = {
+                "b": [True, False, True, False],
+                "u": [2**bits - 1, 0, 2**bits - 2, 7],
+                "i": [2 ** (bits - 1) - 1, -1, -(2 ** (bits - 1)), 7],
+                "f": [-math.nan, math.inf, 2**-24, -0.0, math.nan, -math.inf, -1.5, 65504],
+            }[kind[0]]
+            wide = kind[0].replace("b", "u") + str(max(4, int(kind[1])))
+            for order in "<>" if kind in ("i2", "f8") else "<>"[i // 2 % 2]:
+                with self.subTest(kind=order + kind):
+                    file = npy(order + kind, (2, len(keys) // 2), keys, version=i % 3 + 1)
+                    found, shape, values = self.result("sort", file)
+                    self.assertEqual((found, shape), (wide, (len(keys),)))
+                    self.assertEqual(nan_last(values), in_order(keys))
+
+    def test_size_takes_the_first_keys_or_cycles(self):
+        keys = "key\n9007199254740993\n-4\n9007199254740992\n"
+        self.assertEqual(self.result("sort --size 2", keys), ("i8", (2,), [-4, 2**53 + 1]))
+        self.assertEqual(
+            self.result("sort --size 7", keys)[2], [-4, -4, 2**53, 2**53] + [2**53 + 1] * 3
+        )
+        self.assertEqual(self.result("sort --dtype u32", "3.0\n2.0\n"), ("u4", (2,), [2, 3]))
+
+    def test_dot(self):
+        draw = random.Random(1)
+        x, y = ([draw.random() for _ in range(1000)] for _ in range(2))
+        wanted = math.fsum(a * b for a, b in zip(x, y, strict=True))
+        table = "x;y\r\n" + "".join(f"{a};{b}\r\n" for a, b in zip(x, y, strict=True))
+        for kind, share, files in [
+            ("f8", 1e-13, [table.replace(".", ",").encode("utf-16")]),
+            ("f4", 1e-5, [npy("<f4", (1000,), x), npy(">f4", (1, 1000), y)]),
+            ("f8", 1e-7, [npy("<f4", (1000,), x), npy("<f8", (1000,), y)]),
+        ]:
+            found, _, (value,) = self.result("dot", *files)
+            self.assertEqual(found, kind)
+            self.assertAlmostEqual(value, wanted, delta=share * wanted)
+
+    def test_matmul(self):
+        a = [[(7 * i + p * p) % 11 - 4 for p in range(6)] for i in range(4)]
+        b = [[(3 * p + 5 * j) % 7 for j in range(5)] for p in range(6)]
+        c = [[sum(row[p] * b[p][j] for p in range(6)) for j in range(5)] for row in a]
+        a_cube = [a[i][3 * p + q] for q in range(3) for p in range(2) for i in range(4)]
+        a_file = npy("<f4", (4, 2, 3), a_cube, fortran=True)
+        b_file = idx((6, 5), sum(b, []), 0x0D, "f")
+        self.assertEqual(self.result("matmul", a_file, b_file), ("f4", (4, 5), sum(c, [])))
+        self.assertIn("shape=Mx5x6", self.answer["params"])
+        self.assertEqual(self.result("matmul --size 6", a_file, b_file)[2], sum(c + c[:2], []))
+        column = npy("<i2", (6,), [row[1] for row in b])
+        self.assertEqual(self.result("matmul", a_file, column), ("f8", (4,), [r[1] for r in c]))
+
+    def test_images_and_labels_give_what_one_table_gives(self):
+        rows = [[int(cell) for cell in line.split(",")] for line in DIGITS.read_text().split()[:50]]
+        images = idx((50, 8, 8), [value for row in rows for value in row[:64]])
+        labels = idx((50,), [row[64] for row in rows])
+        whole = self.result("mlp-train --layers 64,9,10 --size 50", DIGITS)
+        apart = self.result("mlp-train --layers 64,9,10", images, labels)
+        self.assertEqual(apart[1], (65 * 9 + 10 * 10 + 1,))
+        self.assertLess(math.dist(whole[2], apart[2]), 1e-5 * math.hypot(*whole[2]))
+        _, shape, chances = self.result("mlp-forward --layers 64,9,10", images)
+        self.assertEqual(shape, (50, 10))
+        loss = -sum(math.log(chances[10 * i + row[64]]) for i, row in enumerate(rows)) / 50
+        self.assertAlmostEqual(apart[2][-1], loss, places=4)
+
+    @unittest.skipUnless(HAS_ZLIB and FASHION.exists(), "needs zlib and dataset-fashion-mnist")
+    def test_fashion_mnist(self):
+        files = FASHION / "t10k-images-idx3-ubyte.gz", FASHION / "t10k-labels-idx1-ubyte.gz"
+        gradient = self.result("mlp-train --size 8 --layers 784,16,10", *files)[2]
+        self.assertAlmostEqual(sum(gradient[-11:-1]), 0, places=5)  # of the last biases
+        self.assertGreater(gradient[-1], 1)
+
+    def test_pipes_and_gzip(self):
+        files = [b"3\n1\n2\n", npy("<i4", (3,), [3, 1, 2])]
+        for file in files + [gzip.compress(file) for file in files if HAS_ZLIB]:
+            line = ["ask", "sort", *QUICKLY, "--input", "/dev/stdin", "--save-output", "keys.csv"]
+            subprocess.run(
+                [BUILD / "breakeven", *line],
+                input=file,
+                cwd=self.folder,
+                capture_output=True,
+                check=True,
+            )
+            self.assertEqual((self.folder / "keys.csv").read_text(), "1\n2\n3\n")
+            (self.folder / "keys.csv").unlink()
+
+    def test_damaged_gzip(self):
+        packed = gzip.compress(npy("<i4", (900,), range(900)))
+        for cause, file in [
+            ("cut off", packed[:-300]),
+            ("damaged", packed[:-8] + bytes(8)),
+            ("too short", gzip.compress(idx((2**31, 784), []))),
+        ]:
+            self.refused(cause if HAS_ZLIB else "zlib1g-dev", "sort", file)
+
+    @unittest.skipUnless(FIXTURES.exists(), "needs the wider set of .npy files")
+    def test_files_that_numpy_wrote(self):
+        for path in sorted(FIXTURES.glob("*.npy")):
+            with self.subTest(file=path.name):
+                if path.stem in ("odd_complex", "odd_empty", "odd_struct"):
+                    self.refused(path.stem.removeprefix("odd_"), "sort", path)
+                else:
+                    self.assertEqual(
+                        nan_last(self.result("sort", path)[2]), in_order(load(path)[2])
+                    )
+
+    def test_bad_files(self):
+        keys = npy("<f4", (4,), [1, 2, 3, 4])
+        for cause, file in [
+            ("cut off", keys[:-1]),
+            ("cut off in its header", keys[:30]),
+            ("goes on after", keys + keys),
+            ("header is damaged", keys.replace(b"shape", b"shame")),
+            ("too short", npy("<f8", (2**40, 2**40), [])),
+            ("too short", idx((60000, 28, 28), [1, 2, 3])),
+            ("complex", npy("<c8", (1,), [1, 2])),
+            ("empty array", npy("<f4", (0, 3), [])),
+            ("version 9", npy("<f4", (1,), [1], version=9)),
+            ("zip archive", b"PK\x03\x04\x14\x00"),
+            ("not a text file", b"\x80\x04\x95\x00\x00\x00\x00"),
+            ("Is a directory", self.folder),
+        ]:
+            with self.subTest(cause=cause):
+                self.refused(cause, "sort", file)
+
+    def test_sizes_past_the_limits_are_refused_unread(self):
+        for cause, start, size in [
+            ("of memory", npy("<f8", (2**40,), []), 2**43 + 200),
+            ("limit of 2 GiB", b"1,2\n" * 9, 2**31 + 1),
+        ]:
+            with open(self.folder / "sparse", "wb") as file:
+                file.write(start)
+                file.truncate(size)
+            self.refused(cause, "sort", self.folder / "sparse")
+
+    def test_data_that_does_not_suit_the_workload(self):
+        pairs, three = "1,2\n3,4\n5,6\n", "4\n5\n6\n"
+        for cause, *case in [
+            ("sort takes one array", "sort", three, three),
+            ("exclude each other", "sort --order sorted", three),
+            ("line 2: u32 cannot hold -1", "sort --dtype u32", "1\n-1\n"),
+            ("line 1: i32 cannot hold 1.5", "sort --dtype i32", "1.5\n"),
+            ("line 1: i64 cannot hold", "sort --dtype i64", f"{2**63}\n"),
+            ("line 1: f32 cannot hold 1e+39", "sort --dtype f32", "1e39\n"),
+            ("two vectors", "dot", three),
+            ("has 3 values and", "dot", three, "1\n2\n"),
+            ("dot takes vectors", "dot", pairs, pairs),
+            ("line 2, column 2: the value is missing", "dot", "1,2\n3,\n"),
+            ("too large for f32", "dot --dtype f32", "1e20,1e20\n"),
+            ("too small for f64", "dot", "1e-200,1e-200\n"),
+            ("A, and then B", "matmul", pairs),
+            ("shapes do not match", "matmul", pairs, pairs),
+            ("exclude each other", "matmul --shape 3x1x2", pairs, "1\n2\n"),
+            ("row 2: the value is infinite", "matmul", pairs, npy("<f4", (2,), [1, math.inf])),
+            ("too large for f64", "matmul", "1e200\n", "1e200\n"),
+            ("has one column", "mlp-train", three),
+            ("each of the 3 rows", "mlp-train", pairs, "1\n2\n"),
+            ("rows and then labels", "mlp-train", pairs, three, three),
+            ("needs 5 inputs", "mlp-forward --layers 5,2", pairs),
+            ("line 2: the label is 0.5", "mlp-train --layers 2,9", pairs, "1\n0.5\n1\n"),
+        ]:
+            with self.subTest(cause=cause):
+                self.refused(cause, *case)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -78,6 +78,8 @@ bool command_ask(const Options *options, Error *error) {
 
     session_close(&session);
     answered = answered && print_answer(stdout, &answer, question.swept, options->format, error);
+    if (answered && !answer.gpu && options->rig.plugins.count > 0)
+        answered = estimate_missing_gpu(options, &analysis, error);
     fflush(stdout);
 
     if (answered)

@@ -1,9 +1,11 @@
 #include "folder.h"
 
+#include "analysis/forecast.h"
 #include "plan/recall.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <sys/file.h>
 #include <time.h>
 #include <unistd.h>
@@ -42,4 +44,52 @@ bool folder_claim(const char *folder, bool resume, bool resumable, Results *resu
                     folder, resumable ? ", or --resume" : "");
     results->folder = path_join(folder, "");
     return results_read(earlier, folder, error) && recall_check_facts(earlier, results, error);
+}
+
+Path folder_recorded(void) {
+    return path_of_resource("data/machines/h100");
+}
+
+/* A run with the transfer probe comes before any without, which knows only two ways of copying. */
+static Short merit_of(const char *folder) {
+    Analysis analysis;
+    Short merit = {""};
+    if (!analysis_open(&analysis, folder, &(Error){0}))
+        return merit;
+    if (can_forecast(&analysis))
+        merit = short_text("%d %s", curves_find(&analysis.curves, "transfer", "") != NULL,
+                           results_fact(&analysis.results, "date"));
+    analysis_close(&analysis);
+    return merit;
+}
+
+static Path latest_folder(void) {
+    Path latest = folder_recorded();
+    Short best = {""};
+    glob_t found;
+    if (glob("results/*/", 0, NULL, &found) != 0)
+        return latest;
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        Short merit = merit_of(found.gl_pathv[i]);
+        if (strcmp(merit.text, best.text) > 0) {
+            best = merit;
+            SET_TEXT(latest.text, "%s", found.gl_pathv[i]);
+        }
+    }
+    globfree(&found);
+    return latest;
+}
+
+bool folder_open_machine(const char *folder, Analysis *machine, Error *error) {
+    Path latest = folder ? (Path){""} : latest_folder();
+    folder = folder ? folder : latest.text;
+    if (!analysis_open(machine, folder, error))
+        return false;
+    if (can_forecast(machine))
+        return true;
+    analysis_close(machine);
+    return fail(error, EXIT_USAGE,
+                "%s has no GPU's ceilings to estimate from; run `breakeven run` where there is a "
+                "GPU, or leave --machine out",
+                folder);
 }

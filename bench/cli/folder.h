@@ -1,8 +1,8 @@
-/* The folder that a run writes: new, or one to resume. */
+/* Results folders: the one that a run writes, and the one that an estimate reads. */
 #ifndef CLI_FOLDER_H
 #define CLI_FOLDER_H
 
-#include "results/results.h"
+#include "analysis/analysis.h"
 
 /* results/HOST-DATE-TIME */
 Path folder_make_up(void);
@@ -12,5 +12,11 @@ Path folder_make_up(void);
  * goes into `earlier`. */
 bool folder_claim(const char *folder, bool resume, bool resumable, Results *results,
                   Results *earlier, Error *error);
+
+/* The results that come with the program. */
+Path folder_recorded(void);
+/* Opens `folder`; or for NULL, the latest in results/ that can give estimates, or else the recorded
+ * one. */
+bool folder_open_machine(const char *folder, Analysis *machine, Error *error);
 
 #endif

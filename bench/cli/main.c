@@ -2,6 +2,8 @@
 
 #include "build_facts.h"
 
+#include <errno.h>
+
 typedef struct {
     const char *name, *arguments, *summary, *examples;
     unsigned groups;
@@ -18,6 +20,7 @@ static const Command commands[] = {
     {"ask", "WORKLOAD", "measure one exact case and explain it",
      "  breakeven ask matmul --shape 1x30x100\n"
      "  breakeven ask sort --size 16M --order nearly-sorted --format json\n"
+     "  breakeven ask dot --size 10000 --dtype f64 --keep all --calls 100\n"
      "  breakeven ask mlp-train --input data/inputs/digits.csv --layers 64,128,10\n",
      MEASURING_TAKES | TAKES_QUESTION, 0, 1, command_ask},
     {"report", "DIR", "print the verdicts, and write plots and report.html, from stored results",
@@ -29,6 +32,13 @@ static const Command commands[] = {
      "  breakeven compare results/* --out comparison\n"
      "  breakeven compare before after --fail-on-regression\n",
      TAKES_OUT | TAKES_FORMAT | TAKES_REGRESSION, 2, MOST_WORDS, command_compare},
+    {"estimate", "", "predict your own loop on a measured machine, before porting it",
+     "  breakeven estimate --cpu-time 8ms --bytes-in 32MiB --bytes-out 28MiB --flops 5e7 --calls "
+     "500\n"
+     "  breakeven estimate --machine data/machines/h100 --cpu-time 2s --bytes-in 1GB --share 30%\n",
+     TAKES_LOOP | TAKES_RECORDED | TAKES_FORMAT, 0, 0, command_estimate},
+    {"new", "NAME", "write a working plug-in to put your own loop in", "  breakeven new blur\n",
+     TAKES_OUT, 1, 1, command_new},
     {"info", "", "describe this machine and each of its GPUs", "  breakeven info --format json\n",
      TAKES_MACHINE | TAKES_FORMAT, 0, 0, command_info},
     {"list", "", "list the workloads and their variants", "  breakeven list\n",
@@ -80,6 +90,7 @@ static bool dispatch(const Command *command, int count, char **arguments, Error 
     if (options.word_count > command->most_words)
         return fail(error, EXIT_USAGE, "%s does not expect '%.80s'; see `breakeven %s --help`",
                     command->name, options.words[command->most_words], command->name);
+    options.program = program_invocation_name;
     return command->act(&options, error);
 }
 

@@ -62,6 +62,23 @@ static const Flag flags[] = {
     {"fmas", "N", "intensity: multiply-adds on each element", TAKES_JOB, SETTING, 0},
     {"paths", "N", "branch: how many of the 32 paths are taken", TAKES_JOB, SETTING, 0},
     {"steps", "N", "chains: the steps of all chains together (2^24)", TAKES_JOB, SETTING, 0},
+    {"cpu-time", "TIME", "one call of the loop on the CPU: 8ms", TAKES_LOOP, SETTING, 0},
+    {"cpu-threads", "N", "the threads that it used (all of that machine's)", TAKES_LOOP, SETTING,
+     0},
+    {"bytes-in", "BYTES", "what a call reads: 32MiB", TAKES_LOOP, SETTING, 0},
+    {"bytes-out", "BYTES", "what a call writes", TAKES_LOOP, SETTING, 0},
+    {"flops", "N", "the arithmetic in a call: 5e7 (judged from the time)", TAKES_LOOP, SETTING, 0},
+    {"items", "N", "the iterations that do not depend on each other (one a number)", TAKES_LOOP,
+     SETTING, 0},
+    {"dtype", "TYPE", "the loop's precision: f32 or f64 (f32)", TAKES_LOOP, SETTING, 0},
+    {"branchiness", "LEVEL",
+     "none, low, medium or high; or the share of the work in which neighbouring items take "
+     "different paths (none)",
+     TAKES_LOOP, SETTING, 0},
+    {"share", "SHARE", "of the whole program's time: 30% (all)", TAKES_LOOP, SETTING, 0},
+    {"machine", "DIR",
+     "the results to estimate from (the latest in results/ with a GPU, or else the recorded H100)",
+     TAKES_RECORDED, TEXT, AT(machine)},
     {"plugin", "FILE", "a plug-in to load; give it once for each", TAKES_PLUGIN, REPEATED,
      AT(rig.plugins)},
     {"set", "NAME=VALUE", "any other option of the workload, such as a plug-in's own", TAKES_JOB,
@@ -172,10 +189,11 @@ static bool read_flag(int count, char **arguments, int *i, const char *command, 
     const char *given = same(arguments[*i], "-h") ? "--help" : arguments[*i];
     size_t length = strcspn(given, "=");
     const Flag *flag = flags;
+    Short name = short_text("%.*s", (int)length, given);
     while (flag < flags + COUNT_OF(flags) &&
-           !same(short_text("--%s", flag->name).text, short_text("%.*s", (int)length, given).text))
+           !(flag->group & groups && same(short_text("--%s", flag->name).text, name.text)))
         flag++;
-    if (flag == flags + COUNT_OF(flags) || !(flag->group & groups))
+    if (flag == flags + COUNT_OF(flags))
         return fail(error, EXIT_USAGE, "%s has no option %.*s; `breakeven %s --help` lists them",
                     command, (int)length, given, command);
     if (flag->kind == SWITCH) {

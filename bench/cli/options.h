@@ -45,7 +45,7 @@ typedef struct {
     Settings job;
     SchedulerChoices scheduler;
     Repeated inputs;
-    Settings loop;
+    const char *program; /* as the user called it */
     const char *out, *model, *save_output, *sweep, *machine;
     Format format;
     bool quick, full, resume, fail_on_regression, help;

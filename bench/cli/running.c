@@ -43,7 +43,7 @@ static bool measure(const Options *options, const char *folder, Results *results
 
 /* A courtesy: if the recorded results are not there, the run is none the worse. */
 static void show_recorded_machine(void) {
-    Path folder = path_of_resource("data/machines/h100");
+    Path folder = folder_recorded();
     Analysis recorded;
     Error ignored;
     if (!analysis_open(&recorded, folder.text, &ignored))
@@ -52,6 +52,14 @@ static void show_recorded_machine(void) {
            results_fact(&recorded.results, "date"));
     print_verdicts(stdout, &recorded, FORMAT_TABLE, &ignored);
     analysis_close(&recorded);
+}
+
+static bool estimate_for_plugins(const Options *options, const char *folder, Error *error) {
+    Analysis measured;
+    bool printed =
+        analysis_open(&measured, folder, error) && estimate_missing_gpu(options, &measured, error);
+    analysis_close(&measured);
+    return printed;
 }
 
 bool command_run(const Options *options, Error *error) {
@@ -72,8 +80,9 @@ bool command_run(const Options *options, Error *error) {
     }
     if (!measured || !present_folder(folder, folder, options->format, error))
         return false;
-    if (!had_gpu && !options->rig.cpu_only && options->rig.plugins.count == 0 &&
-        options->format == FORMAT_TABLE)
+    if (options->rig.plugins.count > 0)
+        return estimate_for_plugins(options, folder, error) && all_right(wrong_answers, error);
+    if (!had_gpu && !options->rig.cpu_only && options->format == FORMAT_TABLE)
         show_recorded_machine();
     return all_right(wrong_answers, error);
 }

@@ -1,6 +1,8 @@
 /* The derived tables that scripts read. docs/results.md describes their columns. */
 #include "verdicts.h"
 
+#include "analysis/accuracy.h"
+
 #include <math.h>
 
 static void add_curve(Table *table, const Curve *curve) {
@@ -91,5 +93,30 @@ Table roof_data(const Analysis *analysis) {
             }
         }
     }
+    return table;
+}
+
+static void add_accuracies(Table *table, const Analysis *analysis, const Curve *curve) {
+    for (Mode mode = MODE_HOST; mode < MODE_COUNT; mode++) {
+        Accuracy accuracy = forecast_accuracy(analysis, curve, mode);
+        if (accuracy.cases == 0)
+            continue;
+        table_text(table, curve ? curve->workload : "all");
+        table_text(table, curve ? curve->params : "");
+        table_text(table, mode == MODE_HOST ? "with-copies" : mode_names[mode]);
+        table_number(table, (double)accuracy.cases);
+        table_number(table, accuracy.median_error);
+        table_number(table, (double)accuracy.in_range);
+        table_number(table, (double)accuracy.clear_cases);
+        table_number(table, (double)accuracy.right_winners);
+    }
+}
+
+Table accuracy_data(const Analysis *analysis) {
+    Table table =
+        table_start("workload|params|mode|cases|median_error|in_range|clear_cases|right_winners");
+    add_accuracies(&table, analysis, NULL);
+    FOR_EACH_CURVE (curve, analysis)
+        add_accuracies(&table, analysis, curve);
     return table;
 }

@@ -9,7 +9,7 @@ extern const Colour mode_colours[MODE_COUNT];
 
 /* In curve_figures.c: those of one sweep. */
 void figures_of_curve(Gallery *gallery, const Analysis *analysis, const Curve *curve);
-/* In machine_figures.c: the roofline, divergence and energy. */
+/* In machine_figures.c: the roofline, divergence, energy and estimates. */
 void figures_of_machine(Gallery *gallery, const Analysis *analysis);
 
 static inline Span widened(Span span, double below, double above) {

@@ -1,5 +1,6 @@
 #include "figures.h"
 
+#include "analysis/accuracy.h"
 #include "analysis/claims.h"
 #include "support/settings.h"
 
@@ -111,8 +112,38 @@ static void energy_figure(Gallery *gallery, const Analysis *analysis) {
     plot_close(&plot, "energy.gp");
 }
 
+static void add_estimates(Plot *plot, const Analysis *analysis, Mode mode) {
+    plot_series(plot, mode_names[mode], mode_colours[mode]);
+    FOR_EACH_CURVE (curve, analysis)
+        FOR_EACH_POINT (point, curve)
+            if (curve_tests_forecast(curve) && point->best[mode] && point->best[MODE_HOST])
+                plot_row(plot, point->best[mode]->warm_s,
+                         forecast_loop(analysis, loop_at(point)).call_s[mode].value, 0, 0, "");
+}
+
+static void estimates_figure(Gallery *gallery, const Analysis *analysis) {
+    static const Mode modes[] = {MODE_PAGEABLE, MODE_STAGED, MODE_PINNED, MODE_RESIDENT};
+    static const Span span = {3e-6, 0.5};
+    Plot plot;
+    if (forecast_accuracy(analysis, NULL, MODE_HOST).cases == 0 ||
+        !plot_open(&plot, gallery, "machine-estimates", "Estimated against measured GPU time"))
+        return;
+    plot.figure->claim = "estimates";
+    APPEND(plot.figure->caption,
+           "Each dot is one workload at one size. Below the line, the estimate was too hopeful.");
+    plot_series(&plot, "equal", GREY);
+    plot_row(&plot, span.low, span.low, 0, 0, "");
+    plot_row(&plot, span.high, span.high, 0, 0, "");
+    for (size_t i = 0; i < COUNT_OF(modes); i++)
+        add_estimates(&plot, analysis, modes[i]);
+    plot_axis(&plot, 'x', "measured", plot.x, format_seconds);
+    plot_axis(&plot, 'y', "estimated", plot.y, format_seconds);
+    plot_close(&plot, "estimates.gp");
+}
+
 void figures_of_machine(Gallery *gallery, const Analysis *analysis) {
     roofline_figure(gallery, analysis);
     divergence_figure(gallery, analysis);
     energy_figure(gallery, analysis);
+    estimates_figure(gallery, analysis);
 }

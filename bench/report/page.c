@@ -1,5 +1,6 @@
 #include "page.h"
 
+#include "analysis/accuracy.h"
 #include "analysis/claims.h"
 #include "analysis/warnings.h"
 #include "html.h"
@@ -99,6 +100,17 @@ static void add_curve(Page *page, const Analysis *analysis, const Curve *curve) 
     }
 }
 
+static void add_estimates(Page *page, const Analysis *analysis) {
+    if (forecast_accuracy(analysis, NULL, MODE_HOST).cases == 0)
+        return;
+    fputs("<h2 id=\"estimates\">How good are the estimates?</h2>\n<p><code>breakeven "
+          "estimate</code> works from this machine's ceilings and probes alone. Here it is held "
+          "against the workloads, given only what one knows before a port.</p>\n",
+          page->out);
+    html_figures(page, "estimates", NULL);
+    html_table(page, accuracy_table(analysis));
+}
+
 bool page_write(const Analysis *analysis, const Gallery *gallery, const char *path, Error *error) {
     Page page;
     if (!html_open(&page, path, "When does the GPU win?", gallery, error))
@@ -115,6 +127,7 @@ bool page_write(const Analysis *analysis, const Gallery *gallery, const char *pa
     FOR_EACH_CURVE (curve, analysis)
         if (is_headline(analysis, curve))
             add_curve(&page, analysis, curve);
+    add_estimates(&page, analysis);
     fputs("<h2 id=\"machine\">Machine</h2>\n", page.out);
     html_figures(&page, NULL, NULL);
     html_table(&page, ceilings_table(&analysis->results));

@@ -20,7 +20,8 @@ bool report_write(const Analysis *analysis, const char *folder, Error *undrawn, 
         Table (*build)(const Analysis *);
     } tables[] = {{"breakeven.csv", breakeven_data},
                   {"speedups.csv", speedup_data},
-                  {"roofs.csv", roof_data}};
+                  {"roofs.csv", roof_data},
+                  {"accuracy.csv", accuracy_data}};
 
     if (!folder_create(folder, error))
         return false;

@@ -1,5 +1,7 @@
 #include "verdicts.h"
 
+#include "analysis/accuracy.h"
+
 #include <math.h>
 
 const Mode headline_modes[HEADLINE_MODES] = {MODE_PAGEABLE, MODE_STAGED, MODE_PINNED,
@@ -173,6 +175,27 @@ Table ceilings_table(const Results *results) {
     add_pair(&table, "creating the context", NULL, NAN, results_number(results, "gpu_context_s"));
     add_pair(&table, "creating the cuBLAS handle", NULL, NAN,
              results_number(results, "gpu_libraries_s"));
+    return table;
+}
+
+static void add_accuracy(Table *table, const char *name, Accuracy accuracy) {
+    if (accuracy.cases == 0)
+        return;
+    table_text(table, name);
+    table_number(table, (double)accuracy.cases);
+    table_text(table, format_percent(accuracy.median_error).text);
+    table_text(table, format_percent((double)accuracy.in_range / (double)accuracy.cases).text);
+    table_text(table, short_text("%zu of %zu", accuracy.right_winners, accuracy.clear_cases).text);
+}
+
+Table accuracy_table(const Analysis *analysis) {
+    Table table =
+        table_start("cases|>count|>median error|>within the range|>right winner, if beyond 1.5×");
+    add_accuracy(&table, "all with copies", forecast_accuracy(analysis, NULL, MODE_HOST));
+    FOR_EACH_CURVE (curve, analysis)
+        add_accuracy(&table, curve_name(analysis, curve).text,
+                     forecast_accuracy(analysis, curve, MODE_HOST));
+    add_accuracy(&table, "all resident", forecast_accuracy(analysis, NULL, MODE_RESIDENT));
     return table;
 }
 

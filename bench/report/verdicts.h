@@ -22,11 +22,13 @@ Table cpu_table(const Analysis *analysis);
 Table ladder_table(const Results *results, const Point *point);
 Table reuse_table(const Results *results, const Curve *curve);
 Table ceilings_table(const Results *results);
+Table accuracy_table(const Analysis *analysis);
 Table facts_table(const Results *results);
 
-/* For scripts: breakeven.csv, speedups.csv and roofs.csv. */
+/* For scripts: breakeven.csv, speedups.csv, roofs.csv and accuracy.csv. */
 Table breakeven_data(const Analysis *analysis);
 Table speedup_data(const Analysis *analysis);
 Table roof_data(const Analysis *analysis);
+Table accuracy_data(const Analysis *analysis);
 
 #endif

@@ -1,0 +1,19 @@
+/* How near the estimates come to what a run measured. */
+#ifndef ANALYSIS_ACCURACY_H
+#define ANALYSIS_ACCURACY_H
+
+#include "forecast.h"
+
+/* The estimate is held against each measured case of these curves. */
+bool curve_tests_forecast(const Curve *curve);
+
+typedef struct {
+    size_t cases, in_range;
+    size_t clear_cases, right_winners; /* of those whose true ratio is beyond 1.5 either way */
+    double median_error;               /* |estimated / measured - 1| */
+} Accuracy;
+
+/* Over one curve, or all if that is NULL; in one mode, or with MODE_HOST in all that copy. */
+Accuracy forecast_accuracy(const Analysis *analysis, const Curve *only, Mode mode);
+
+#endif

@@ -1,0 +1,31 @@
+/* A loop's time on a GPU, estimated from that machine's ceilings and probes alone:
+ *
+ *   launch + copies(mode, bytes) + the larger of (memory time, arithmetic time on the lanes in use)
+ *
+ * No workload's timings go into it, so they can all be used to test it. */
+#ifndef ANALYSIS_FORECAST_H
+#define ANALYSIS_FORECAST_H
+
+#include "cause.h"
+
+typedef struct {
+    double cpu_s, cpu_threads;
+    double bytes_in, bytes_out;
+    double flops;       /* NaN if unknown: the CPU's time then stands in for them */
+    double items;       /* that can be computed independently */
+    double branchiness; /* the share of the work on which neighbouring items take different paths */
+    bool f64;
+} Loop;
+
+typedef struct {
+    Interval call_s[MODE_COUNT]; /* warm; NaN for a mode that the machine has no figures for */
+    Mode ordinary;               /* the quicker of pageable and staged */
+    Cause cause, resident_cause;
+} Forecast;
+
+bool can_forecast(const Analysis *machine);
+Forecast forecast_loop(const Analysis *machine, Loop loop);
+/* What a user would know of the case at a point, before porting it. It needs the CPU's result. */
+Loop loop_at(const Point *point);
+
+#endif

@@ -1,0 +1,131 @@
+/* The command that predicts a loop that has not been ported: estimate. */
+#include "commands.h"
+
+#include "folder.h"
+#include "report/estimate.h"
+#include "support/quantity.h"
+#include "workloads/dtype.h"
+
+#include <math.h>
+
+static const char *parse_items(const char *text, double *items) {
+    size_t count = 0;
+    const char *wrong = parse_count(text, &count);
+    *items = (double)count;
+    return wrong || count > 0 ? wrong : "it must be at least 1";
+}
+
+static const char *parse_branchiness(const char *text, double *share) {
+    *share = same(text, "none") ? 0 : same(text, "low") ? 0.1 : same(text, "medium") ? 0.3 : 1;
+    if (*share < 1 || same(text, "high") || !parse_share(text, share))
+        return NULL;
+    return "expected none, low, medium, high, or a share such as 20%";
+}
+
+static const char *parse_precision(const char *text, double *bytes) {
+    BeDtype dtype = same(text, "double")                          ? BE_F64
+                    : same(text, "single") || same(text, "float") ? BE_F32
+                                                                  : dtype_named(text);
+    *bytes = (double)be_dtype_bytes(dtype);
+    return dtype & (BE_F32 | BE_F64) ? NULL : "expected f32 or f64";
+}
+
+/* What is not given is NaN. */
+static bool read_numbers(const Options *options, Proposal *proposal, double *element_bytes,
+                         Error *error) {
+    Loop *loop = &proposal->loop;
+    const struct {
+        const char *name;
+        const char *(*parse)(const char *text, double *value);
+        double *value;
+    } inputs[] = {{"cpu-time", parse_seconds, &loop->cpu_s},
+                  {"cpu-threads", parse_items, &loop->cpu_threads},
+                  {"bytes-in", parse_bytes, &loop->bytes_in},
+                  {"bytes-out", parse_bytes, &loop->bytes_out},
+                  {"flops", parse_amount, &loop->flops},
+                  {"items", parse_items, &loop->items},
+                  {"branchiness", parse_branchiness, &loop->branchiness},
+                  {"dtype", parse_precision, element_bytes},
+                  {"calls", parse_items, &proposal->calls},
+                  {"share", parse_share, &proposal->share}};
+    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
+        const char *text = settings_get(&options->job, inputs[i].name);
+        *inputs[i].value = NAN;
+        const char *wrong = text ? inputs[i].parse(text, inputs[i].value) : NULL;
+        if (wrong)
+            return fail(error, EXIT_USAGE, "--%s %.80s: %s", inputs[i].name, text, wrong);
+    }
+    if (isnan(loop->cpu_s))
+        return fail(error, EXIT_USAGE,
+                    "estimate needs --cpu-time, the time of one call of the loop; see `breakeven "
+                    "estimate --help`");
+    return (loop->cpu_s >= 1e-12 && loop->cpu_s <= 1e9) ||
+           fail(error, EXIT_USAGE, "--cpu-time must be from a picosecond to 1e9 s");
+}
+
+static void assume(Proposal *proposal, double *value, double otherwise, const char *words) {
+    if (!isnan(*value))
+        return;
+    *value = otherwise;
+    APPEND(proposal->assumed.text, "%s%s", proposal->assumed.text[0] ? "; " : "", words);
+}
+
+static void assume_the_rest(const Analysis *machine, Proposal *proposal, double element_bytes) {
+    Loop *loop = &proposal->loop;
+    double threads = fmax(1, results_number(&machine->results, "threads"));
+    assume(proposal, &loop->bytes_in, 0, "nothing goes in (--bytes-in)");
+    assume(proposal, &loop->bytes_out, 0, "nothing comes back (--bytes-out)");
+    assume(proposal, &element_bytes, sizeof(float), "f32 (--dtype)");
+    loop->f64 = element_bytes == sizeof(double);
+    if (isnan(loop->flops))
+        assume(proposal, &loop->cpu_threads, threads,
+               short_text("the time is that of %.0f threads (--cpu-threads)", threads).text);
+    assume(proposal, &loop->flops, NAN,
+           "the loop uses the GPU as well as it does the CPU (--flops)");
+    double elements = ceil(fmax(loop->bytes_in, loop->bytes_out) / element_bytes);
+    assume(proposal, &loop->items, elements > 0 ? elements : INFINITY,
+           elements > 0 ? short_text("%s independent items, one for each number (--items)",
+                                     format_count(elements).text)
+                              .text
+                        : "enough independent items (--items)");
+    assume(proposal, &loop->branchiness, 0, "neighbouring items branch alike (--branchiness)");
+    assume(proposal, &proposal->calls, NAN, "so many calls that start-up does not count (--calls)");
+    assume(proposal, &proposal->share, NAN, "the loop is the whole program (--share)");
+    APPEND(proposal->assumed.text, "%s", proposal->assumed.text[0] ? "." : "");
+}
+
+bool command_estimate(const Options *options, Error *error) {
+    Proposal proposal = {0};
+    Analysis machine;
+    double element_bytes = NAN;
+    if (!read_numbers(options, &proposal, &element_bytes, error) ||
+        !folder_open_machine(options->machine, &machine, error))
+        return false;
+    assume_the_rest(&machine, &proposal, element_bytes);
+    bool printed = print_estimate(stdout, &machine, &proposal, options->format, error);
+    analysis_close(&machine);
+    return printed;
+}
+
+bool estimate_missing_gpu(const Options *options, const Analysis *measured, Error *error) {
+    Analysis machine;
+    if (!folder_open_machine(options->machine, &machine, error))
+        return false;
+    bool printed = true;
+    FOR_EACH_CURVE (curve, measured) {
+        if (curve_last(curve, MODE_RESIDENT) || !curve_last(curve, MODE_HOST))
+            continue;
+        Table table = missing_gpu_table(&machine, curve, options->format);
+        Sentence heading = {""};
+        APPEND(heading.text,
+               "%s has no GPU timings here. These are ESTIMATES, from ordinary memory, for %s:",
+               curve_name(measured, curve).text, estimate_source(&machine).text);
+        FILE *out = options->format == FORMAT_TABLE ? stdout : stderr;
+        fputc('\n', out);
+        text_print_wrapped(out, "", heading.text);
+        fputc('\n', out);
+        printed &= table_finish(&table, out, options->format, error);
+    }
+    analysis_close(&machine);
+    return printed;
+}

@@ -1,0 +1,103 @@
+/* The command that starts a plug-in: new. It copies the SAXPY example under another name. */
+#include "commands.h"
+
+#include "jobs/names.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+static const char example[] = "saxpy";
+
+static bool check_name(const char *name, Error *error) {
+    static const char *const kept_by_cmake[] = {"all",  "clean",   "help",      "install",
+                                                "test", "package", "preinstall"};
+    static Registry registry;
+    registry_start(&registry);
+    bool simple = isalpha((unsigned char)*name) && strlen(name) <= 40,
+         taken = registry_workload(&registry, name);
+    for (const char *at = name; *at; at++)
+        simple &= isalnum((unsigned char)*at) || *at == '_' || *at == '-';
+    for (size_t i = 0; i < COUNT_OF(kept_by_cmake); i++)
+        taken |= same(name, kept_by_cmake[i]);
+    if (!simple)
+        return fail(error, EXIT_USAGE,
+                    "'%.80s' cannot name a plug-in: use up to 40 letters, digits, - and _, with a "
+                    "letter first",
+                    name);
+    return !taken || fail(error, EXIT_USAGE,
+                          "the name '%s' is taken, by a built-in workload or by CMake", name);
+}
+
+/* The hint lets CMake find this very copy of breakeven, built or installed. */
+static void write_hint(FILE *out) {
+    Path program = {""};
+    if (!realpath("/proc/self/exe", program.text))
+        return;
+    char *slash = strrchr(program.text, '/');
+    if (slash)
+        *slash = '\0';
+    for (int up = 0; up < 2; up++) {
+        fputs(up ? " \"" : "\n             HINTS \"", out);
+        for (const char *at = program.text; *at; at++)
+            fprintf(out, "%s%c", strchr("\"\\$;", *at) ? "\\" : "", *at);
+        fputs(up ? "/..\"" : "\"", out);
+    }
+}
+
+static void write_renamed(FILE *out, const char *text, const char *name) {
+    static const char finding[] = "find_package(breakeven REQUIRED";
+    while (*text) {
+        bool finds = strncmp(text, finding, strlen(finding)) == 0,
+             names = strncmp(text, example, strlen(example)) == 0;
+        size_t length = finds ? strlen(finding) : names ? strlen(example) : 1;
+        fwrite(names ? name : text, 1, names ? strlen(name) : length, out);
+        if (finds)
+            write_hint(out);
+        text += length;
+    }
+}
+
+static bool copy_file(const char *from, const char *folder, const char *to, const char *name,
+                      Error *error) {
+    Path source = path_of_resource(short_text("examples/%s/%s", example, from).text),
+         target = path_join(folder, to);
+    char *text = NULL;
+    size_t bytes = 0;
+    FILE *out = NULL;
+    bool opened = file_read(source.text, 1 << 20, &text, &bytes, error) &&
+                  folder_create(folder, error) && file_create(target.text, &out, error);
+    if (opened)
+        write_renamed(out, text, name);
+    free(text);
+    return opened && file_close(out, target.text, error);
+}
+
+static void print_step(const char *before, const char *folder, const char *after) {
+    fputs(before, stdout);
+    name_print_for_shell(stdout, folder);
+    fputs(after, stdout);
+}
+
+bool command_new(const Options *options, Error *error) {
+    const char *name = options->words[0], *folder = options->out ? options->out : name;
+    if (!check_name(name, error))
+        return false;
+    const Short files[][2] = {{short_text("CMakeLists.txt"), short_text("CMakeLists.txt")},
+                              {short_text("%s.c", example), short_text("%s.c", name)},
+                              {short_text("%s.cu", example), short_text("%s.cu", name)}};
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        if (path_exists(path_join(folder, files[i][1].text).text))
+            return fail(error, EXIT_USAGE, "%s exists already, and is left as it is",
+                        path_join(folder, files[i][1].text).text);
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        if (!copy_file(files[i][0].text, folder, files[i][1].text, name, error))
+            return false;
+    printf("Your loop goes in %s.c, and its kernel in %s.cu. As they are, they work:\n\n", name,
+           name);
+    print_step("  cmake -S ", folder, " -B ");
+    print_step("", folder, "/build\n");
+    print_step("  cmake --build ", folder, "/build\n");
+    print_step("  ", options->program, " run --plugin ");
+    print_step("", folder, short_text("/build/%s.so\n", name).text);
+    return true;
+}

@@ -1,0 +1,277 @@
+#include "estimate.h"
+
+#include "answer.h"
+
+#include <math.h>
+
+/* An estimate this near to 1 is no verdict. */
+static const double too_close = 1.1;
+
+typedef struct {
+    const Analysis *machine;
+    const Proposal *proposal;
+    Forecast forecast;
+    double start_s;
+    Interval gpu_s[MODE_COUNT]; /* a call's mean over the calls, if those are given */
+    Winner winner;
+    Cause cause;
+} Outlook;
+
+static Winner likely_winner(double speedup) {
+    return speedup > too_close ? WINNER_GPU : speedup < 1 / too_close ? WINNER_CPU : WINNER_TIE;
+}
+
+static Interval speedup_of(double cpu_s, Interval gpu_s) {
+    return (Interval){cpu_s / gpu_s.value, cpu_s / gpu_s.high, cpu_s / gpu_s.low};
+}
+
+/* Amdahl's law. */
+static double program_gain(const Proposal *proposal, double speedup) {
+    double share = isnan(proposal->share) ? 1 : proposal->share;
+    return 1 / (1 - share + share / speedup);
+}
+
+/* Data that stays on the GPU still makes the trip once. */
+static Outlook outlook_of(const Analysis *machine, const Proposal *proposal) {
+    Outlook outlook = {.machine = machine,
+                       .proposal = proposal,
+                       .forecast = forecast_loop(machine, proposal->loop),
+                       .start_s = fmax(0, results_number(&machine->results, "gpu_context_s"))};
+    const Interval *warm_s = outlook.forecast.call_s;
+    Mode ordinary = outlook.forecast.ordinary;
+    for (Mode mode = MODE_PAGEABLE; mode < MODE_COUNT; mode++) {
+        double trip_s = mode == MODE_RESIDENT ? warm_s[ordinary].value - warm_s[mode].value : 0;
+        double share_s = isnan(proposal->calls) ? 0 : (outlook.start_s + trip_s) / proposal->calls;
+        outlook.gpu_s[mode] = (Interval){warm_s[mode].value + share_s, warm_s[mode].low + share_s,
+                                         warm_s[mode].high + share_s};
+    }
+    outlook.winner = likely_winner(proposal->loop.cpu_s / outlook.gpu_s[ordinary].value);
+    bool turned = outlook.winner != WINNER_GPU &&
+                  likely_winner(proposal->loop.cpu_s / warm_s[ordinary].value) == WINNER_GPU;
+    outlook.cause = turned ? causes[CAUSE_START_UP] : outlook.forecast.cause;
+    return outlook;
+}
+
+/* The first power of two by which growing the loop lets the GPU win warm calls, or 0. `part` 0 is
+ * everything, 1 the work on the same bytes, and 2 the items that share that work. */
+static double growth_that_wins(const Outlook *outlook, int part) {
+    for (int power = 1; power <= 20; power++) {
+        double factor = exp2(power);
+        Loop loop = outlook->proposal->loop;
+        loop.bytes_in *= part == 0 ? factor : 1;
+        loop.bytes_out *= part == 0 ? factor : 1;
+        loop.items *= part != 1 ? factor : 1;
+        loop.cpu_s *= part != 2 ? factor : 1;
+        loop.flops *= part != 2 ? factor : 1;
+        Forecast grown = forecast_loop(outlook->machine, loop);
+        if (likely_winner(loop.cpu_s / grown.call_s[grown.ordinary].value) == WINNER_GPU)
+            return factor;
+    }
+    return 0;
+}
+
+static void add_flip(Table *table, const char *topic, const char *text) {
+    table_text(table, topic);
+    table_text(table, text);
+}
+
+static void add_growth(Table *table, const Outlook *outlook) {
+    static const char *const topics[] = {"size", "work", "items"};
+    static const char *const changes[] = {"data and work a call", "work on the same bytes",
+                                          "independent items for the same work"};
+    for (int part = 0; part < 3; part++) {
+        double factor = growth_that_wins(outlook, part);
+        if (factor > 0)
+            add_flip(
+                table, topics[part],
+                short_text("About %s× the %s.", format_count(factor).text, changes[part]).text);
+        else if (part == 0)
+            add_flip(table, topics[part],
+                     "No larger size: the GPU's costs grow as fast as the CPU's.");
+    }
+}
+
+static Table flips_table(const Outlook *outlook) {
+    const Interval *warm_s = outlook->forecast.call_s;
+    double cpu_s = outlook->proposal->loop.cpu_s,
+           ordinary_s = warm_s[outlook->forecast.ordinary].value;
+    double resident_s = warm_s[MODE_RESIDENT].value,
+           pinned_s = fmin(warm_s[MODE_PINNED].value, warm_s[MODE_OVERLAPPED].value);
+    Table table = table_start("topic|text");
+    Sentence text = {""};
+    if (likely_winner(cpu_s / ordinary_s) != WINNER_GPU) {
+        add_growth(&table, outlook);
+        if (likely_winner(cpu_s / pinned_s) == WINNER_GPU)
+            add_flip(&table, "copies",
+                     short_text("Pinned memory: %s.", format_ratio(cpu_s / pinned_s).text).text);
+    } else if (warm_s[MODE_PAGEABLE].value > cpu_s) {
+        add_flip(&table, "copies",
+                 short_text("With a first port's plain copies it loses: %s.",
+                            format_ratio(cpu_s / warm_s[MODE_PAGEABLE].value).text)
+                     .text);
+    }
+    APPEND(text.text, "Keeping the data resident on the GPU gives %s a call, limited by %s.",
+           format_ratio(cpu_s / resident_s).text, outlook->forecast.resident_cause.name);
+    add_flip(&table, "resident", text.text);
+    SET_TEXT(text.text, "Start-up costs %s once. ", format_seconds(outlook->start_s).text);
+    if (resident_s >= cpu_s)
+        APPEND(text.text, "No number of calls repays it.");
+    else
+        APPEND(text.text, "Calls that repay it%s: %s.",
+               ordinary_s < cpu_s ? "" : ", with the data resident",
+               format_calls(ceil(outlook->start_s /
+                                 (cpu_s - (ordinary_s < cpu_s ? ordinary_s : resident_s))))
+                   .text);
+    add_flip(&table, "calls", text.text);
+    return table;
+}
+
+static Short format_range(Interval seconds) {
+    return short_text("%s (%s to %s)", format_seconds(seconds.value).text,
+                      format_seconds(seconds.low).text, format_seconds(seconds.high).text);
+}
+
+/* A small gain needs more digits than a ratio usually gets. */
+static Short format_gain(double gain) {
+    return fabs(gain - 1) < 0.1 ? short_text("%.3f×", gain) : format_ratio(gain);
+}
+
+static Table modes_table(const Outlook *outlook, Format format) {
+    const Proposal *proposal = outlook->proposal;
+    Table table = table_start(format == FORMAT_TABLE
+                                  ? "the data is|>a call, estimated|>speed-up|>whole program"
+                                  : "mode|gpu_s|gpu_low_s|gpu_high_s|speedup|program_speedup");
+    for (Mode mode = MODE_PAGEABLE; mode < MODE_COUNT; mode++) {
+        Interval gpu_s = outlook->gpu_s[mode], speedup = speedup_of(proposal->loop.cpu_s, gpu_s);
+        double gain = program_gain(proposal, speedup.value),
+               numbers[] = {gpu_s.value, gpu_s.low, gpu_s.high, speedup.value, gain};
+        const Short texts[] = {format_range(gpu_s), format_speedup(speedup), format_gain(gain)};
+        if (isnan(gpu_s.value))
+            continue;
+        table_text(&table, mode_names[mode]);
+        for (size_t i = 0; i < COUNT_OF(texts) && format == FORMAT_TABLE; i++)
+            table_text(&table, texts[i].text);
+        for (size_t i = 0; i < COUNT_OF(numbers) && format != FORMAT_TABLE; i++)
+            table_number(&table, numbers[i]);
+    }
+    return table;
+}
+
+static bool print_data(FILE *out, const Outlook *outlook, Format format, Error *error) {
+    const Proposal *proposal = outlook->proposal;
+    Interval gpu_s = outlook->gpu_s[outlook->forecast.ordinary],
+             speedup = speedup_of(proposal->loop.cpu_s, gpu_s);
+    Table table = {.single = true};
+    table_put_text(&table, "basis", "estimate");
+    table_put_text(&table, "machine", outlook->machine->results.folder.text);
+    table_put_text(&table, "gpu", results_fact(&outlook->machine->results, "gpu"));
+    table_put_text(&table, "verdict", verdict_names[outlook->winner]);
+    table_put_text(&table, "cause", outlook->cause.name);
+    table_put_text(&table, "mode", mode_names[outlook->forecast.ordinary]);
+    table_put_number(&table, "calls", proposal->calls);
+    table_put_number(&table, "cpu_s", proposal->loop.cpu_s);
+    table_put_number(&table, "gpu_s", gpu_s.value);
+    table_put_number(&table, "speedup", speedup.value);
+    table_put_number(&table, "speedup_low", speedup.low);
+    table_put_number(&table, "speedup_high", speedup.high);
+    table_put_number(&table, "program_speedup", program_gain(proposal, speedup.value));
+    table_put_number(&table, "start_s", outlook->start_s);
+    for (Mode mode = MODE_PAGEABLE; mode < MODE_COUNT; mode++)
+        table_put_number(&table, short_text("%s_s", mode_names[mode]).text,
+                         outlook->forecast.call_s[mode].value);
+    table_put_text(&table, "assumed", proposal->assumed.text);
+    NamedTable lists[] = {{"modes", modes_table(outlook, FORMAT_JSON)},
+                          {"would_flip", flips_table(outlook)}};
+    return table_finish_with_lists(&table, lists, COUNT_OF(lists), out, format, error);
+}
+
+static void print_verdict(FILE *out, const Outlook *outlook) {
+    static const char *const openings[] = {[WINNER_CPU] = "The CPU should win",
+                                           [WINNER_TIE] = "It should be about a tie",
+                                           [WINNER_GPU] = "The GPU should win"};
+    const Proposal *proposal = outlook->proposal;
+    Mode mode = outlook->forecast.ordinary;
+    Interval speedup = speedup_of(proposal->loop.cpu_s, outlook->gpu_s[mode]);
+    bool unsure = outlook->winner != WINNER_TIE && winner_of(speedup, 1) == WINNER_TIE;
+    Sentence text = {""};
+    APPEND(text.text,
+           "%s%s: from ordinary memory, with %s copies, a call takes the GPU about %s against the "
+           "CPU's %s",
+           openings[outlook->winner], unsure ? ", though the range reaches both ways" : "",
+           mode == MODE_STAGED ? "staged" : "plain",
+           format_seconds(outlook->gpu_s[mode].value).text,
+           format_seconds(proposal->loop.cpu_s).text);
+    if (!isnan(proposal->calls))
+        APPEND(text.text, ", with start-up shared among %s call%s",
+               format_calls(proposal->calls).text, proposal->calls == 1 ? "" : "s");
+    APPEND(text.text, ". %s", cause_sentence(outlook->cause, outlook->winner).text);
+    text_print_wrapped(out, "", text.text);
+    SET_TEXT(text.text,
+             "By Amdahl's law, with the loop at %.3g%% of the program, the whole runs %s as fast; "
+             "no GPU could make that more than %s.",
+             100 * proposal->share, format_gain(program_gain(proposal, speedup.value)).text,
+             format_gain(1 / (1 - proposal->share)).text);
+    if (proposal->share < 1)
+        text_print_wrapped(out, "", text.text);
+}
+
+Sentence estimate_source(const Analysis *machine) {
+    Sentence source = {""};
+    APPEND(source.text, "the %s measured in %s on %.10s", results_fact(&machine->results, "gpu"),
+           machine->results.folder.text, results_fact(&machine->results, "date"));
+    return source;
+}
+
+bool print_estimate(FILE *out, const Analysis *machine, const Proposal *proposal, Format format,
+                    Error *error) {
+    Outlook outlook = outlook_of(machine, proposal);
+    if (format != FORMAT_TABLE)
+        return print_data(out, &outlook, format, error);
+    Sentence text = {""};
+    APPEND(text.text, "This is an estimate, and not a measurement, for %s.",
+           estimate_source(machine).text);
+    text_print_wrapped(out, "", text.text);
+    fputc('\n', out);
+    print_verdict(out, &outlook);
+    fputc('\n', out);
+    Table modes = modes_table(&outlook, format), flips = flips_table(&outlook);
+    bool printed = table_finish(&modes, out, format, error);
+    fprintf(out, "\nWhat would %s it:\n", outlook.winner == WINNER_GPU ? "change" : "flip");
+    for (size_t i = flips.columns; i + 1 < flips.count && !flips.starved; i += 2)
+        text_print_wrapped(out, short_text("  %-10s ", flips.cells[i].text).text,
+                           flips.cells[i + 1].text);
+    if (proposal->assumed.text[0]) {
+        fputc('\n', out);
+        text_print_wrapped(out, "Assumed: ", proposal->assumed.text);
+    }
+    return table_finish(&flips, NULL, format, error) && printed;
+}
+
+Table missing_gpu_table(const Analysis *machine, const Curve *curve, Format format) {
+    Table table = table_start(
+        format == FORMAT_TABLE
+            ? ">size|>CPU, measured|>GPU, estimated|>speed-up, estimated|>resident, estimated"
+            : "size|cpu_s|estimated_gpu_s|estimated_speedup|estimated_resident_s");
+    FOR_EACH_POINT (point, curve) {
+        if (!point->best[MODE_HOST])
+            continue;
+        Loop loop = loop_at(point);
+        Forecast forecast = forecast_loop(machine, loop);
+        Interval gpu_s = forecast.call_s[forecast.ordinary],
+                 resident_s = forecast.call_s[MODE_RESIDENT];
+        size_t size = point->best[MODE_HOST]->timing->size;
+        const double numbers[] = {(double)size, loop.cpu_s, gpu_s.value, loop.cpu_s / gpu_s.value,
+                                  resident_s.value};
+        const Short texts[] = {format_size(size), format_seconds(loop.cpu_s),
+                               format_seconds(gpu_s.value),
+                               format_speedup(speedup_of(loop.cpu_s, gpu_s)),
+                               format_speedup(speedup_of(loop.cpu_s, resident_s))};
+        for (size_t i = 0; i < COUNT_OF(texts); i++) {
+            if (format == FORMAT_TABLE)
+                table_text(&table, texts[i].text);
+            else
+                table_number(&table, numbers[i]);
+        }
+    }
+    return table;
+}

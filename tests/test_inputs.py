@@ -140,6 +140,12 @@ class Inputs(Case):
         loss = -sum(math.log(chances[10 * i + row[64]]) for i, row in enumerate(rows)) / 50
         self.assertAlmostEqual(apart[2][-1], loss, places=4)
 
+    def test_the_network_is_fitted_to_the_data(self):
+        table = "a,label,b\n1,0,2\n3,4,5\n"
+        for workload in "mlp-train", "mlp-forward":
+            self.result(workload, table)
+            self.assertIn("layers=2-256-128-5", self.answer["params"])
+
     @unittest.skipUnless(HAS_ZLIB and FASHION.exists(), "needs zlib and dataset-fashion-mnist")
     def test_fashion_mnist(self):
         files = FASHION / "t10k-images-idx3-ubyte.gz", FASHION / "t10k-labels-idx1-ubyte.gz"

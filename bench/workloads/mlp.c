@@ -86,14 +86,18 @@ static const char *count_classes(Columns labels, size_t outputs, size_t *classes
     return NULL;
 }
 
+/* Without --layers, the usual network's first and last widths are fitted to the data. */
 static const char *take_inputs(const BeRequest *request, const BeProblem *problem, Widths *widths,
                                Network *network) {
-    size_t classes = 0;
-    const char *wrong = find_columns(request, widths->of[0], network);
-    if (!wrong && network->shape.train)
-        wrong = count_classes(network->labels, widths->of[widths->count - 1], &classes);
+    bool given = be_option(request, "layers", NULL);
+    size_t *outputs = &widths->of[widths->count - 1], classes = *outputs;
+    const char *wrong = find_columns(request, given ? widths->of[0] : 0, network);
+    if (!wrong && network->labels.table && (network->shape.train || !given))
+        wrong = count_classes(network->labels, given ? *outputs : 0, &classes);
     if (wrong)
         return wrong;
+    widths->of[0] = network->rows.width;
+    *outputs = given ? *outputs : classes;
     size_t rows = request->inputs[0]->rows;
     rows = problem->items < rows ? problem->items : rows;
     return columns_check(network->rows, rows * network->rows.width, BE_F32, FINITE_VALUES);

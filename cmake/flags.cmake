@@ -4,6 +4,10 @@
 set(BREAKEVEN_C_FLAGS -ffp-contract=fast -fno-math-errno)
 set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes
     -Wmissing-prototypes -Wformat=2)
+if(CMAKE_C_COMPILER_ID MATCHES Clang)
+  # It does not unroll all of the sorting network, and says so. That costs speed alone.
+  list(APPEND warnings -Wno-pass-failed)
+endif()
 if(BREAKEVEN_WERROR)
   list(APPEND warnings -Werror)
 endif()

@@ -20,7 +20,12 @@ enum { REAL_DTYPES = BE_F64 };
 /* For functions whose arguments are constants at each call, so that their loops unroll and their
  * arrays live in registers. */
 #define SPECIALISED static inline __attribute__((always_inline))
+#if defined(__clang__)
+/* Given a number, clang unrolls by that factor before inlining has fixed the loop's length. */
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#else
 #define UNROLLED _Pragma("GCC unroll 16")
+#endif
 
 static inline size_t smaller(size_t a, size_t b) {
     return a < b ? a : b;

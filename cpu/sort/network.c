@@ -3,6 +3,10 @@
  * no shuffle. One transposition at the end puts the keys in memory order. */
 #include "sort.h"
 
+/* Loops nested this deep are the one place where clang does better with a number. */
+#undef UNROLLED
+#define UNROLLED _Pragma("GCC unroll 16")
+
 enum { LANE_BITS = (KEY_LANES > 1) + (KEY_LANES > 2) + (KEY_LANES > 4) + (KEY_LANES > 8) };
 
 SPECIALISED Keys swap_lanes(Keys keys, int lane_flip) {

@@ -39,3 +39,13 @@ add_library(peer_bridge MODULE peers/bridge.c support/clock.c)
 target_link_libraries(peer_bridge PRIVATE harness device)
 target_link_options(peer_bridge PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(peer_bridge PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# A second opinion on the harness's times, built on request.
+if(HAVE_CUDA)
+  add_executable(standalone EXCLUDE_FROM_ALL peers/standalone.cu support/clock.c)
+  target_include_directories(standalone PRIVATE . ../cpu ../kernels)
+  target_compile_definitions(standalone PRIVATE _GNU_SOURCE)
+  target_compile_options(standalone PRIVATE
+      $<$<COMPILE_LANGUAGE:CUDA>:--default-stream=per-thread -Xcompiler=${OpenMP_C_FLAGS}>)
+  target_link_libraries(standalone PRIVATE $<LINK_ONLY:harness> device CUDA::cublas)
+endif()

@@ -4,8 +4,8 @@
  * outputs. A variant is one way to compute it, on the CPU or on the GPU. Neither allocates the
  * buffers, moves them or reads a clock: the harness does that, the same way for all.
  *
- * Every struct begins with its own size and grows only at its end. A function that can fail
- * returns NULL, or the cause as text that outlives the call. */
+ * A struct grows only at its end, and those that change hands begin with their own size. A function
+ * that can fail returns NULL, or the cause as text that outlives the call. */
 #ifndef BREAKEVEN_H
 #define BREAKEVEN_H
 
@@ -197,6 +197,14 @@ typedef struct {
     size_t scratch_bytes;
     void *state;
 } BeCall;
+
+/* A plug-in may add a variant to these built-in workloads, whose buffers are, in order:
+ *   matmul  A[items x k], B[k x n] and C[items x n], row-major; `shape` points to a BeMatmulShape
+ *   dot     x, y and their product, a single number
+ *   sort    the keys, which must stay as they are, and their sorted copy, with NaN last */
+typedef struct {
+    size_t n, k;
+} BeMatmulShape;
 
 /* Variant traits. */
 enum {

@@ -6,9 +6,6 @@
 
 /* matmul: C[m x n] = A[m x k] B[k x n], row-major. An item is a row of A and of C. */
 enum { MATMUL_A, MATMUL_B, MATMUL_C };
-typedef struct {
-    size_t n, k;
-} MatmulShape;
 
 /* dot: one number from two vectors. */
 enum { DOT_X, DOT_Y, DOT_SUM };

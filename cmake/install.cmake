@@ -5,7 +5,7 @@ install(TARGETS breakeven EXPORT breakeven)
 install(FILES README.md DESTINATION ${RESOURCES})
 install(DIRECTORY plots data docs DESTINATION ${RESOURCES}
         REGEX "/docs/.*\\.py$|/__pycache__$" EXCLUDE
-        REGEX "/data/machines/[^/]+/(plots|report\\.html|roofs\\.csv|speedups\\.csv)$" EXCLUDE)
+        REGEX "/data/machines/.+/(plots|report\\.html|(roofs|speedups|accuracy)\\.csv)$" EXCLUDE)
 install(DIRECTORY examples DESTINATION ${RESOURCES} OPTIONAL USE_SOURCE_PERMISSIONS
         REGEX "/examples/([^/]+/)?(build(-[^/]*)?|results|__pycache__)$" EXCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/breakeven.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 OPTIONAL)
@@ -21,9 +21,13 @@ install(TARGETS public_header EXPORT breakeven INCLUDES DESTINATION ${CMAKE_INST
 
 set_target_properties(public_header PROPERTIES EXPORT_NAME breakeven)
 set_target_properties(breakeven PROPERTIES EXPORT_NAME program)
-export(EXPORT breakeven NAMESPACE breakeven:: FILE breakevenConfig.cmake)
-install(EXPORT breakeven NAMESPACE breakeven:: FILE breakevenConfig.cmake
+export(EXPORT breakeven NAMESPACE breakeven:: FILE breakevenTargets.cmake)
+install(EXPORT breakeven NAMESPACE breakeven:: FILE breakevenTargets.cmake
         DESTINATION lib/cmake/breakeven)
+foreach(file breakevenConfig.cmake architectures.cmake)
+  configure_file(cmake/${file} ${file} COPYONLY)
+  install(FILES cmake/${file} DESTINATION lib/cmake/breakeven)
+endforeach()
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(breakevenConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/breakevenConfigVersion.cmake DESTINATION lib/cmake/breakeven)

@@ -40,13 +40,13 @@ static const char *open_blas(BeCall *call) {
 }
 
 static const char *open_matmul(BeCall *call) {
-    const MatmulShape *shape = call->problem->shape;
+    const BeMatmulShape *shape = call->problem->shape;
     return shape->n > INT_MAX || shape->k > INT_MAX ? "CBLAS counts in 32-bit integers"
                                                     : open_blas(call);
 }
 
 static const char *run_matmul(const BeCall *call) {
-    const MatmulShape *shape = call->problem->shape;
+    const BeMatmulShape *shape = call->problem->shape;
     int m = (int)call->count, n = (int)shape->n, k = (int)shape->k;
     size_t a_first = call->first * shape->k, c_first = call->first * shape->n;
     void *a = call->buffers[MATMUL_A], *b = call->buffers[MATMUL_B], *c = call->buffers[MATMUL_C];

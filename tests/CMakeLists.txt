@@ -10,7 +10,7 @@ target_link_libraries(real_clock PRIVATE c_flags)
 add_library(fake_device OBJECT fake_device.c fake_variants.c)
 target_link_libraries(fake_device PUBLIC harness)
 
-foreach(name units input verifiers sort network)
+foreach(name units input verifiers sort network inventory)
   add_c_test(${name} real_clock harness device)
 endforeach()
 foreach(name harness brackets)
@@ -19,6 +19,8 @@ endforeach()
 foreach(name units input verifiers sort harness brackets)
   add_test(NAME ${name} COMMAND test_${name})
 endforeach()
+
+add_test(NAME inventory COMMAND test_inventory ${CMAKE_CURRENT_SOURCE_DIR}/gpus.csv)
 
 foreach(side cpu gpu)
   add_test(NAME network-${side}
@@ -44,12 +46,9 @@ file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
 foreach(script IN LISTS scripts)
   string(REGEX REPLACE "^.*/test_(.*)\\.py$" "\\1" name ${script})
   add_test(NAME ${name} COMMAND ${PYTHON3} -B ${script})
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 DISABLED $<NOT:$<BOOL:${PYTHON3}>>
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 DISABLED $<NOT:$<BOOL:${PYTHON3}>>
                        ENVIRONMENT "BUILD=${PROJECT_BINARY_DIR};NVCC=${CMAKE_CUDA_COMPILER}")
 endforeach()
 
-foreach(folder inputs models)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
-endforeach()
+add_subdirectory(inputs)
+add_subdirectory(models)

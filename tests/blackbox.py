@@ -13,12 +13,18 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("BUILD", ROOT / "build")).resolve()
 RECORDED = ROOT / "data/machines/h100"
 DIGITS = ROOT / "data/inputs/digits.csv"
+FAKE = "breakeven_on_fake"
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 
 
 def skip(reason):
     print(f"skipped: {reason}")
     sys.exit(77)
+
+
+def has_gpu():
+    command = [BUILD / "breakeven", "info", "--require-gpu"]
+    return subprocess.run(command, capture_output=True, check=False).returncode == 0
 
 
 def rows_of(path):
@@ -47,6 +53,12 @@ class Case(unittest.TestCase):
 
     def json(self, *arguments, **options):
         return json.loads(self.breakeven(*arguments, "--format", "json", **options).stdout)
+
+    def compile(self, source, name, headers=ROOT / "bench"):
+        """A shared library, in the test's folder."""
+        command = ["cc", "-shared", "-fPIC", f"-I{headers}", "-o", self.folder / name, "-xc", "-"]
+        subprocess.run(command, input=source, text=True, check=True)
+        return self.folder / name
 
     def report(self, folder, *arguments, status=0):
         """Without gnuplot, which most tests have no time for."""

@@ -63,10 +63,15 @@ void fake_reset(uint64_t seed) {
 }
 
 double clock_now_s(void) {
+    static double read_at_s, real_at_s, uncharged_s;
     struct timespec real = {0, 0};
     if (fake.real_time)
         clock_gettime(CLOCK_MONOTONIC, &real);
-    return now_s + (double)real.tv_sec + 1e-9 * (double)real.tv_nsec;
+    double real_s = (double)real.tv_sec + 1e-9 * (double)real.tv_nsec;
+    uncharged_s += now_s == read_at_s && real_at_s > 0 ? real_s - real_at_s : 0;
+    read_at_s = now_s;
+    real_at_s = real_s;
+    return now_s + uncharged_s;
 }
 
 static double draw_normal(void) {
@@ -153,6 +158,7 @@ const char *device_open(int index, DeviceInfo *info) {
                          .memory_bytes = fake.free_bytes,
                          .has_managed_paging = true,
                          .simulated = true};
+    now_s += fake.context_s;
     return index == 0 ? next_call() : "the GPU is busy";
 }
 

@@ -5,6 +5,8 @@
 
 __attribute__((constructor)) static void set_up(void) {
     fake_reset(1);
+    const char *context_s = getenv("FAKE_CONTEXT_S");
+    fake.context_s = context_s ? strtod(context_s, NULL) : 0;
     fake.real_time = true;
     fake.gpu_is_wrong = getenv("FAKE_GPU_IS_WRONG") != NULL;
 }

@@ -106,7 +106,12 @@ class Machine:
         facts = {"format": 1, "gpu": "Imagined GPU", "cpu": "Imagined CPU", "threads": 16}
         facts |= {"cpu_count": 16, "duration_s": 90, "gpu_context_s": self.context_s, **self.facts}
         ceilings = [("gpu", "launch", 0, 0, self.launch_s), ("gpu", "read", 0, 0, self.gpu_bytes)]
-        ceilings += [("gpu", name, 0, 0, self.link) for name in ("up-pinned", "down-pinned")]
+        ceilings += [
+            ("gpu", f"{way}-{mode}", 0, moved, moved / (self.launch_s + moved / link))
+            for mode, link in (("pinned", self.link), ("pageable", self.pageable_link))
+            for way in ("up", "down")
+            for moved in (4096, 10**9)
+        ]
         ceilings += [("cpu", "read", 16, 2**30, self.cpu_bytes)]
         for dtype in ("f32", "f64"):
             ceilings += [("gpu", dtype, 0, 0, self.gpu_flops * margin)]

@@ -22,7 +22,8 @@ static inline void open_rig(Rig *rig, bool cpu_only) {
 
 static inline void open_instance(Instance *instance, const Rig *rig, const char *workload,
                                  const char *settings, const BeTable *input) {
-    Job job = {.seed = 7, .input_count = input != NULL, .inputs = &input};
+    Job job = {
+        .seed = 7, .input_count = input != NULL, .inputs = &input, .registry = &rig->registry};
     settings_read(&job.settings, settings);
     need(registry_find(&rig->registry, workload, &job.workload, &error) &&
          instance_describe(instance, &job, &error) && instance_fill(instance, &error));

@@ -2,9 +2,8 @@
 
 import unittest
 
-from blackbox import BUILD, DIGITS, NO_GPU, Case, rows_of
+from blackbox import BUILD, DIGITS, FAKE, NO_GPU, Case, rows_of
 
-FAKE = "breakeven_on_fake"
 BAD_BLAS = BUILD / "libbad_blas.so"
 
 
@@ -48,17 +47,6 @@ class Commands(Case):
             (answer["verdict"], answer["size"], answer["gpu_s"]), ("no-gpu", 1797, None)
         )
         self.assertGreater(answer["cpu_s"], 0)
-
-    def test_ask_with_a_device(self):
-        # The fake's CPU takes 1 µs an item; its GPU 200 µs, and 0.18 µs an item with staged copies.
-        small, large = (
-            self.json("ask", "toy", "--size", size, program=FAKE) for size in (10, "20k")
-        )
-        self.assertEqual((small["verdict"], small["cause"]), ("cpu", "launch-latency"))
-        self.assertEqual(
-            (large["verdict"], large["cause"], large["mode"]), ("gpu", "copies", "staged")
-        )
-        self.assertAlmostEqual(large["speedup"], large["cpu_s"] / large["gpu_s"], places=3)
 
     def test_simulated_results_are_refused(self):
         self.breakeven("ask", "toy", "--out", "simulated", program=FAKE)
@@ -119,7 +107,7 @@ class Commands(Case):
             ("ask tree --depth 99", "from 0 to 20"),
             ("ask mlp-train --layers 5", "too few numbers"),
             ("ask mlp-train --input missing.csv", "cannot read missing.csv"),
-            ("ask mlp-train --input labels.csv", "has 3 columns"),
+            ("ask mlp-train --input labels.csv --layers 4,3", "has 3 columns"),
             ("ask mlp-train --input labels.csv --layers 2,3", "line 3: the label"),
             ("ask mlp-train --input first.csv --layers 2,3", "line 2: the label is 9"),
             ("check --dtype f16", "nothing was checked"),
@@ -129,16 +117,23 @@ class Commands(Case):
                 self.assertIn(cause, self.breakeven(*line.split(), status=2).stderr)
         self.assertFalse((self.folder / "results").exists())
 
-    def test_list_info_and_help(self):
+    def test_list_and_help(self):
         listed = {
             (row["workload"], row["variant"]) for row in self.json("list") if row["side"] == "cpu"
         }
         for workload in ("matmul", "dot", "sort", "tree", "mlp-forward", "mlp-train"):
             self.assertLessEqual({(workload, "plain"), (workload, "tuned")}, listed)
-        facts = self.json("info", "--threads", "3", NVIDIA_TF32_OVERRIDE="=1", **NO_GPU)
-        self.assertEqual((facts["threads"], facts["env_NVIDIA_TF32_OVERRIDE"]), (3, "=1"))
-        self.assertIn("no_gpu", facts)
-        for command in ("run", "ask", "report", "claims", "info", "list", "check"):
+        for command in (
+            "run",
+            "ask",
+            "report",
+            "claims",
+            "estimate",
+            "new",
+            "info",
+            "list",
+            "check",
+        ):
             self.assertIn(
                 f"examples:\n  breakeven {command}", self.breakeven(command, "--help").stdout
             )

@@ -2,6 +2,7 @@
 #include "expect.h"
 #include "fake_device.h"
 #include "measure/check.h"
+#include "measure/reference.h"
 #include "plan/plan.h"
 #include "setting_up.h"
 #include "support/clock.h"
@@ -58,6 +59,68 @@ static void each_mode_pays_for_what_it_does(void) {
                 6 * fake.copy_s + (3 + 7) * 0x1p20 / fake.pinned_bytes_a_second + fake.launch_s +
                     0x1p19 * fake.gpu_s_a_work,
                 1e-6);
+}
+
+/* ---- total += in, for each item: a buffer that is both in and out, checked by the defaults ----
+ */
+
+static const char *describe_totals(const BeRequest *request, BeProblem *problem) {
+    problem->work = (double)request->size;
+    be_add_array(problem, BE_IN | BE_PER_ITEM | BE_MODEL, BE_I32, 1);
+    be_add_array(problem, BE_IN | BE_OUT | BE_PER_ITEM, BE_I32, 1);
+    return NULL;
+}
+
+static const char *add_to_totals(const BeCall *call) {
+    for (size_t i = call->first; i < call->first + call->count; i++)
+        ((int32_t *)call->buffers[1])[i] += ((const int32_t *)call->buffers[0])[i];
+    return NULL;
+}
+
+static const char *launch_totals(const BeCall *call) {
+    return fake_launch(add_to_totals, call);
+}
+
+/* Were it not restored before each call, the last call's answer would be wrong. */
+static void an_in_out_buffer_is_restored_off_the_clock(void) {
+    const BeWorkload workload = {.struct_bytes = sizeof workload,
+                                 .name = "totals",
+                                 .traits = BE_SLICEABLE,
+                                 .dtypes = BE_I32,
+                                 .describe = describe_totals};
+    const BeVariant variants[] = {
+        {sizeof(BeVariant), "totals", "tuned", BE_CPU, 0, 0, "", NULL, add_to_totals, NULL},
+        {sizeof(BeVariant), "totals", "tuned", BE_GPU, 0, 0, "", NULL, launch_totals, NULL}};
+    rig.registry.registrar.add_workload(&rig.registry.registrar, &workload);
+    rig.registry.registrar.add_variants(&rig.registry.registrar, variants, COUNT_OF(variants));
+    static const struct {
+        const char *settings;
+        double copies;
+    } cases[] = {{"size=1000", 3}, {"size=1000 keep=model", 2}, {"size=1000 keep=all", 0}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Instance instance;
+        fake_reset(i);
+        open_instance(&instance, &rig, "totals", cases[i].settings, NULL);
+        for (Mode mode = MODE_PAGEABLE; mode < MODE_COUNT; mode++) {
+            Timing timing = measure_case(&rig, &instance, case_of(&rig, &instance, "tuned", mode),
+                                         effort, true);
+            double copies_s = cases[i].copies * (fake.copy_s + 4000 / fake.pinned_bytes_a_second);
+            EXPECT_FOR(timing.note,
+                       timing.status ==
+                           (mode == MODE_MANAGED && i > 0 ? STATUS_NOT_APPLICABLE : STATUS_OK));
+            if (mode == MODE_PINNED || mode == MODE_RESIDENT)
+                EXPECT_NEAR(timing.median_s,
+                            fake.launch_s + 1000 * fake.gpu_s_a_work +
+                                (mode == MODE_PINNED ? copies_s : 0),
+                            1e-6);
+        }
+        Tally tally = {.report = report};
+        Job job = {.workload = instance.workload, .seed = 1, .registry = &rig.registry};
+        settings_read(&job.settings, cases[i].settings);
+        need(check_workload(&rig, &job, false, &tally, &error));
+        EXPECT(tally.failed == 0 && tally.passed > 5);
+        instance_close(&instance);
+    }
 }
 
 /* With step `dropped` taken out of the schedule, is the answer wrong under some order of work? */
@@ -210,6 +273,7 @@ int main(void) {
     open_rig(&rig, false);
     every_mode_is_right_for_every_workload();
     each_mode_pays_for_what_it_does();
+    an_in_out_buffer_is_restored_off_the_clock();
     every_step_is_needed();
     a_wrong_answer_gets_no_timing();
     limits_are_reported();

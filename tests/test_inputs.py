@@ -122,7 +122,7 @@ class Inputs(Case):
         a_file = npy("<f4", (4, 2, 3), a_cube, fortran=True)
         b_file = idx((6, 5), sum(b, []), 0x0D, "f")
         self.assertEqual(self.result("matmul", a_file, b_file), ("f4", (4, 5), sum(c, [])))
-        self.assertIn("shape=Mx5x6", self.answer["params"])
+        self.assertIn("n=5 k=6", self.answer["params"])
         self.assertEqual(self.result("matmul --size 6", a_file, b_file)[2], sum(c + c[:2], []))
         column = npy("<i2", (6,), [row[1] for row in b])
         self.assertEqual(self.result("matmul", a_file, column), ("f8", (4,), [r[1] for r in c]))

@@ -23,6 +23,15 @@ static void quantities(void) {
     for (size_t i = 0; i < COUNT_OF(bad); i++)
         EXPECT_FOR(bad[i], isnan(count_in(bad[i])));
     EXPECT(seconds_in("90") == 90 && seconds_in("2min") == 120 && seconds_in("40ms") == 0.04);
+    EXPECT(seconds_in("1:30:05") == 5405 && seconds_in("2:30") == 150);
+    EXPECT(isnan(seconds_in("1:75")) && isnan(seconds_in("1:")) && isnan(seconds_in("1:00:00:00")));
+    double value = 0;
+    EXPECT(!parse_bytes("32MiB", &value) && value == 0x1p25 && !parse_bytes("1.5 GB", &value) &&
+           value == 1.5e9);
+    EXPECT(!parse_share("1.1%", &value) && fabs(value - 0.011) < 1e-15 &&
+           parse_share("30", &value));
+    EXPECT(!parse_amount("2.5G", &value) && value == 2.5e9 && parse_amount("-1", &value) &&
+           parse_bytes("3 apples", &value));
     EXPECT(isnan(seconds_in("0")) && isnan(seconds_in("-3s")) && isnan(seconds_in("1e999")));
 }
 

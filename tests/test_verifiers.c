@@ -39,7 +39,7 @@ static void plant_faults(const char *workload, const char *settings) {
     open_instance(&instance, &rig, workload, settings, NULL);
     trial_open(&trial, &rig, &instance, case_of(&rig, &instance, "tuned", MODE_HOST), usual_grain);
     size_t buffer = output_of(&instance.problem),
-           bytes = buffer_total_bytes(&instance.problem, buffer);
+           bytes = be_buffer_bytes(&instance.problem, buffer);
     size_t width = be_dtype_bytes(instance.problem.dtype);
     char *output = trial.call.buffers[buffer], kept[8];
     Short name = short_text("%s %s", workload, settings);
@@ -85,7 +85,7 @@ static bool tf32_passes_as(const char *settings) {
     call_once(&trial);
     EXPECT(passes(&trial));
     for (size_t buffer = MATMUL_A; buffer <= MATMUL_B; buffer++)
-        for (size_t i = 0; i < buffer_total_bytes(&instance.problem, buffer) / 4; i++)
+        for (size_t i = 0; i < be_buffer_bytes(&instance.problem, buffer) / 4; i++)
             ((uint32_t *)trial.call.buffers[buffer])[i] =
                 (((uint32_t *)trial.call.buffers[buffer])[i] + 0x1000) & ~0x1FFFU;
     call_once(&trial);

@@ -12,6 +12,8 @@ static const double usual_efficiency = 0.5, worst_efficiency = 0.125, quiet_link
 /* With the flops unknown, a CPU thread is taken to work on this many chains at once: about midway,
  * in ratio, between scalar code and the vector peak. */
 static const double chains_a_thread = 8;
+/* Smaller copies are all latency, which the probe knows better than the ceilings do. */
+static const double cached_bytes = 16 << 10;
 /* As the staged and overlapped modes cut their work. */
 static const double slice_bytes = 2 << 20, most_slices = 5;
 
@@ -70,13 +72,24 @@ static double launch_s(const Analysis *machine) {
     return ceiling_of(&machine->results, BE_GPU, "launch", 0, 0);
 }
 
-/* What copying this many bytes each way adds to a call. */
+static double probed_trip_s(const Analysis *machine, Mode mode, double bytes) {
+    return probe_s(machine, mode, bytes) - probe_s(machine, MODE_RESIDENT, bytes);
+}
+
+/* What copying this many bytes each way adds to a call. The link is slower over memory that the
+ * cores have in their caches, as they do the probe's, than over that of the ceilings. A loop's
+ * data may be either, so the two are met halfway. */
 static double round_trip_s(const Analysis *machine, Mode mode, double bytes) {
-    double probed_s = probe_s(machine, mode, bytes) - probe_s(machine, MODE_RESIDENT, bytes);
-    double ceilings_s = link_s(machine, "up", mode, bytes) + link_s(machine, "down", mode, bytes) -
+    Mode link = mode == MODE_OVERLAPPED ? MODE_PINNED : mode;
+    double probed_s = probed_trip_s(machine, mode, bytes);
+    double ceilings_s = link_s(machine, "up", link, bytes) + link_s(machine, "down", link, bytes) -
                         launch_s(machine);
-    return isnan(probed_s) && isnan(ceilings_s) ? NAN
-                                                : fmax(0, isnan(probed_s) ? ceilings_s : probed_s);
+    double halfway = sqrt(ceilings_s / probed_trip_s(machine, link, bytes));
+    double trip_s = !isnan(probed_s)
+                        ? probed_s * (halfway < 1 && bytes > cached_bytes ? halfway : 1)
+                    : mode == link ? ceilings_s
+                                   : NAN;
+    return trip_s < 0 ? 0 : trip_s;
 }
 
 /* The bytes that have a match in the other direction go as in the probe. The rest go one way. */

@@ -4,6 +4,7 @@
 #include "inputs/output.h"
 #include "plan/question.h"
 #include "report/answer.h"
+#include "report/estimate.h"
 #include "report/terminal.h"
 #include "session.h"
 
@@ -61,6 +62,17 @@ static bool pose(Session *session, const Options *options, Question *question, E
     return true;
 }
 
+/* An estimate that cannot be had costs the answer nothing. */
+static bool present(const Options *options, const Analysis *analysis, const Answer *answer,
+                    Error *error) {
+    Table estimated = missing_gpu_table(FORMAT_JSON);
+    bool in_json = options->format == FORMAT_JSON,
+         had = !in_json || estimate_missing_gpu(options, analysis, &estimated, error);
+    return print_answer(stdout, answer, options->sweep != NULL, estimated, options->format,
+                        error) &&
+           had && (in_json || estimate_missing_gpu(options, analysis, NULL, error));
+}
+
 bool command_ask(const Options *options, Error *error) {
     Analysis analysis = {0};
     Session session;
@@ -77,9 +89,7 @@ bool command_ask(const Options *options, Error *error) {
         save_output(&session.rig, &question.asked.job, &answer, options->save_output, error);
 
     session_close(&session);
-    answered = answered && print_answer(stdout, &answer, question.swept, options->format, error);
-    if (answered && !answer.gpu && options->rig.plugins.count > 0)
-        answered = estimate_missing_gpu(options, &analysis, error);
+    answered = answered && present(options, &analysis, &answer, error);
     fflush(stdout);
 
     if (answered)

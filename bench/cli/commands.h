@@ -18,8 +18,10 @@ bool command_jobs(const Options *options, Error *error);
 bool command_estimate(const Options *options, Error *error);
 bool command_new(const Options *options, Error *error);
 
-/* Prints an estimate for each curve that has the CPU alone: with a table, and else on stderr. */
-bool estimate_missing_gpu(const Options *options, const Analysis *measured, Error *error);
+/* Estimates the GPU's side of plug-ins' curves that have the CPU alone. It adds their rows to
+ * `data`; or if that is NULL, prints them for people, beside the data if --format asks for that. */
+bool estimate_missing_gpu(const Options *options, const Analysis *measured, Table *data,
+                          Error *error);
 /* Prints a folder's verdicts and warnings, and writes its report into `out`. */
 bool present_folder(const char *folder, const char *out, Format format, Error *error);
 

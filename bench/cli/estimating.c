@@ -4,9 +4,7 @@
 #include "folder.h"
 #include "report/estimate.h"
 #include "support/quantity.h"
-#include "workloads/dtype.h"
-
-#include <math.h>
+#include "workloads/builtin.h"
 
 static const char *parse_items(const char *text, double *items) {
     size_t count = 0;
@@ -107,25 +105,36 @@ bool command_estimate(const Options *options, Error *error) {
     return printed;
 }
 
-bool estimate_missing_gpu(const Options *options, const Analysis *measured, Error *error) {
-    Analysis machine;
-    if (!folder_open_machine(options->machine, &machine, error))
-        return false;
-    bool printed = true;
+static bool print_missing_gpu(FILE *out, const Analysis *machine, const char *name,
+                              const Curve *curve, Error *error) {
+    Table table = missing_gpu_table(FORMAT_TABLE);
+    Sentence heading = {""};
+    APPEND(heading.text,
+           "%s has no GPU timings here. These are ESTIMATES, from ordinary memory, for %s:", name,
+           estimate_source(machine).text);
+    fputc('\n', out);
+    text_print_wrapped(out, "", heading.text);
+    fputc('\n', out);
+    missing_gpu_add(&table, machine, curve, FORMAT_TABLE);
+    return table_finish(&table, out, FORMAT_TABLE, error);
+}
+
+bool estimate_missing_gpu(const Options *options, const Analysis *measured, Table *data,
+                          Error *error) {
+    Analysis machine = {0};
+    bool done = true;
     FOR_EACH_CURVE (curve, measured) {
-        if (curve_last(curve, MODE_RESIDENT) || !curve_last(curve, MODE_HOST))
+        if (builtin_has_workload(curve->workload) || curve_last(curve, MODE_RESIDENT) ||
+            !curve_last(curve, MODE_HOST))
             continue;
-        Table table = missing_gpu_table(&machine, curve, options->format);
-        Sentence heading = {""};
-        APPEND(heading.text,
-               "%s has no GPU timings here. These are ESTIMATES, from ordinary memory, for %s:",
-               curve_name(measured, curve).text, estimate_source(&machine).text);
-        FILE *out = options->format == FORMAT_TABLE ? stdout : stderr;
-        fputc('\n', out);
-        text_print_wrapped(out, "", heading.text);
-        fputc('\n', out);
-        printed &= table_finish(&table, out, options->format, error);
+        if (!machine.curves.curves && !folder_open_machine(options->machine, &machine, error))
+            return false;
+        if (data)
+            missing_gpu_add(data, &machine, curve, FORMAT_JSON);
+        else
+            done &= print_missing_gpu(options->format == FORMAT_TABLE ? stdout : stderr, &machine,
+                                      curve_name(measured, curve).text, curve, error);
     }
     analysis_close(&machine);
-    return printed;
+    return done;
 }

@@ -56,8 +56,8 @@ static void show_recorded_machine(void) {
 
 static bool estimate_for_plugins(const Options *options, const char *folder, Error *error) {
     Analysis measured;
-    bool printed =
-        analysis_open(&measured, folder, error) && estimate_missing_gpu(options, &measured, error);
+    bool printed = analysis_open(&measured, folder, error) &&
+                   estimate_missing_gpu(options, &measured, NULL, error);
     analysis_close(&measured);
     return printed;
 }

@@ -2,19 +2,18 @@
 #include "commands.h"
 
 #include "jobs/names.h"
+#include "workloads/builtin.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 
 static const char example[] = "saxpy";
 
 static bool check_name(const char *name, Error *error) {
     static const char *const kept_by_cmake[] = {"all",  "clean",   "help",      "install",
                                                 "test", "package", "preinstall"};
-    static Registry registry;
-    registry_start(&registry);
+
     bool simple = isalpha((unsigned char)*name) && strlen(name) <= 40,
-         taken = registry_workload(&registry, name);
+         taken = builtin_has_workload(name);
     for (const char *at = name; *at; at++)
         simple &= isalnum((unsigned char)*at) || *at == '_' || *at == '-';
     for (size_t i = 0; i < COUNT_OF(kept_by_cmake); i++)
@@ -30,9 +29,7 @@ static bool check_name(const char *name, Error *error) {
 
 /* The hint lets CMake find this very copy of breakeven, built or installed. */
 static void write_hint(FILE *out) {
-    Path program = {""};
-    if (!realpath("/proc/self/exe", program.text))
-        return;
+    Path program = path_of_program();
     char *slash = strrchr(program.text, '/');
     if (slash)
         *slash = '\0';

@@ -99,8 +99,8 @@ static bool is_source(const char *folder) {
 }
 
 static bool find_paths(const char *out, Batch *batch, Error *error) {
-    if (!getcwd(batch->here.text, sizeof batch->here.text) ||
-        readlink("/proc/self/exe", batch->program.text, sizeof batch->program.text - 1) < 0)
+    batch->program = path_of_program();
+    if (!getcwd(batch->here.text, sizeof batch->here.text) || !batch->program.text[0])
         return fail(error, EXIT_FAILED, "cannot find this folder or program: %s", strerror(errno));
     batch->folder = *out == '/' ? path_join("/", out + 1) : path_join(batch->here.text, out);
     for (size_t end = strlen(batch->folder.text); end > 1 && batch->folder.text[end - 1] == '/';)

@@ -59,7 +59,11 @@ bool sweeps_read_files(const Registry *registry, const Options *options, Sweeps 
         if (!input_read(options->inputs.values[i], &sweeps->tables[i], error))
             return false;
     }
-    return !options->model || model_read(options->model, &sweeps->model, error);
+    if (options->model && !model_read(options->model, &sweeps->model, error))
+        return false;
+    if (options->model && options->inputs.count == 0)
+        model_prepare_drawing(&sweeps->model);
+    return true;
 }
 
 Job sweeps_job(const Sweeps *sweeps, const Options *options, const BeWorkload *workload) {

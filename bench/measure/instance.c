@@ -85,6 +85,16 @@ static const char *note_calls(const BeRequest *request, BeProblem *problem) {
     return wrong;
 }
 
+/* Cases are told apart by their params, and a plug-in need not think of that. */
+static void note_options(const BeWorkload *workload, const BeRequest *request, BeProblem *problem) {
+    for (size_t i = 0; i < request->option_count; i++) {
+        const char *name = request->option_names[i];
+        Short value = without_blanks(request->option_values[i]);
+        if (workload_takes(workload, name) && !setting_in(problem->params, name).text[0])
+            APPEND(problem->params, " %s=%s", name, value.text);
+    }
+}
+
 static bool describe(const BeWorkload *workload, const BeRequest *request, BeProblem *problem,
                      Error *error) {
     *problem = (BeProblem){
@@ -96,6 +106,8 @@ static bool describe(const BeWorkload *workload, const BeRequest *request, BePro
     if (wrong)
         return fail(error, EXIT_USAGE, "the description of %s is refused: %s", workload->name,
                     wrong);
+    if (!builtin_has_workload(workload->name))
+        note_options(workload, request, problem);
     BeProblem own = *problem;
     SET_TEXT(problem->params, "dtype=%s%s%.180s", dtype_name(problem->dtype),
              own.params[0] && own.params[0] != ' ' ? " " : "", own.params);

@@ -74,11 +74,6 @@ void instance_reset_outputs(const Instance *instance, char *block);
 void instance_restore(const Instance *instance, char *block, int threads);
 bool guard_is_intact(const char *guard);
 
-/* Error / allowed error of the outputs in `block`, which the host can read. Infinite if a guard
- * was overwritten. Returns NULL, or why it could not be worked out. */
-const char *reference_verify(Instance *instance, char *block, size_t set, double *error);
-#define buffer_total_bytes be_buffer_bytes
-
 static inline size_t padded(size_t bytes) {
     return (bytes + GUARD_BYTES - 1) / GUARD_BYTES * GUARD_BYTES;
 }

@@ -42,8 +42,11 @@ static const char *find_gap(const BeProblem *problem, void *const *buffers, cons
     for (size_t buffer = 0; buffer < problem->buffer_count; buffer++) {
         BeDtype dtype = problem->buffer_dtypes[buffer];
         size_t count = problem->buffer_roles[buffer] & BE_OUT ? elements_of(problem, buffer) : 0;
+        const unsigned char *bytes = buffers[buffer];
+        bool untouched = count > 1 && bytes[0] == POISON &&
+                         memcmp(bytes, bytes + 1, be_buffer_bytes(problem, buffer) - 1) == 0;
         for (size_t i = 0; i < count; i++)
-            if (isnan(be_number_at(buffers[buffer], dtype, i)))
+            if (untouched || isnan(be_number_at(buffers[buffer], dtype, i)))
                 return refuse("%.24s gives NaN in element %zu of buffer %zu, or leaves it "
                               "unwritten, so nothing can be checked",
                               judge, i, buffer);

@@ -18,15 +18,9 @@ typedef struct {
     uint8_t kind; /* NODE_LEAF in a slot that is not in use */
 } Mark;
 
-typedef struct {
+typedef struct DrawnSpan {
     double low, high;
 } Span;
-
-typedef struct {
-    Span *spans;
-    size_t count;
-    size_t *starts; /* [features + 1], among the spans */
-} Axes;
 
 static int compare_marks(const void *a_mark, const void *b_mark) {
     const Mark *a = a_mark, *b = b_mark;
@@ -129,9 +123,20 @@ static double draw_cell(const Axes *axes, size_t feature, uint64_t bits) {
     return span->high - (span->high - span->low) * ((uint32_t)bits * 0x1p-32);
 }
 
+static void free_axes(Axes *axes) {
+    free(axes->spans);
+    free(axes->starts);
+    *axes = (Axes){0};
+}
+
+void model_prepare_drawing(Model *model) {
+    if (!find_axes(model, &model->axes))
+        free_axes(&model->axes);
+}
+
 bool model_draw_rows(const Model *model, BeDtype dtype, size_t count, uint64_t seed, void *rows) {
-    Axes axes = {0};
-    const bool found = find_axes(model, &axes);
+    Axes axes = model->axes;
+    const bool found = axes.starts || find_axes(model, &axes);
     const size_t features = model->features, drawn = found ? count : 0;
 #pragma omp parallel for if (drawn * features * sizeof(float) >= PARALLEL_BYTES)
     for (size_t row = 0; row < drawn; row++)
@@ -143,7 +148,7 @@ bool model_draw_rows(const Model *model, BeDtype dtype, size_t count, uint64_t s
             else
                 ((float *)rows)[cell] = (float)x;
         }
-    free(axes.spans);
-    free(axes.starts);
+    if (!model->axes.starts)
+        free_axes(&axes);
     return found;
 }

@@ -9,6 +9,8 @@ void model_free(Model *model) {
     free(model->nodes);
     free(model->categories);
     free(model->bases);
+    free(model->axes.spans);
+    free(model->axes.starts);
     *model = (Model){0};
 }
 

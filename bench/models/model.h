@@ -27,6 +27,13 @@ typedef struct {
     uint32_t root, output;
 } ModelTree;
 
+/* What drawn rows are drawn from. */
+typedef struct {
+    struct DrawnSpan *spans;
+    size_t count;
+    size_t *starts; /* [features + 1], among the spans */
+} Axes;
+
 /* Every node is reached exactly once, from one tree's root, and comes after its parent. Leaves are
  * finite as f32. An output's margin is its base plus the leaves that a row reaches in its trees. */
 typedef struct BeModel {
@@ -40,6 +47,7 @@ typedef struct BeModel {
     ModelNode *nodes;
     uint32_t *categories;
     double *bases; /* [outputs] */
+    Axes axes;     /* empty until it is prepared for drawing */
 } Model;
 
 /* Knows the format by the content. On failure there is nothing to free. */
@@ -52,5 +60,7 @@ void model_score(const Model *model, const double *row, double *margins, double 
 /* Fills [count x features] of f32 or f64 with rows that spread over the model's branches: each
  * feature is drawn from around its own thresholds, or from its categories. False without memory. */
 bool model_draw_rows(const Model *model, BeDtype dtype, size_t count, uint64_t seed, void *rows);
+/* Optional: does once the sorting that each drawing otherwise does for itself. */
+void model_prepare_drawing(Model *model);
 
 #endif

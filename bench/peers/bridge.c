@@ -6,13 +6,14 @@
 #include "measure/measure.h"
 #include "measure/reference.h"
 #include "measure/threads.h"
+#include "models/model.h"
 
 #include <math.h>
 
 const char *bridge_open(int threads);
 const char *bridge_gpu(void);
 int bridge_threads(void);
-const char *bridge_load(const char *workload, const char *settings);
+const char *bridge_load(const char *workload, const char *settings, const char *model_file);
 void *bridge_buffer(size_t buffer, size_t set, size_t *bytes);
 size_t bridge_sets(void);
 void bridge_poison(void);
@@ -83,9 +84,15 @@ int bridge_threads(void) {
     return rig.threads;
 }
 
-const char *bridge_load(const char *workload, const char *settings) {
-    Job job = {.seed = 1};
+const char *bridge_load(const char *workload, const char *settings, const char *model_file) {
+    static Model model;
+    Job job = {.seed = 1, .model = model_file ? &model : NULL};
     instance_close(&instance);
+    model_free(&model);
+    if (model_file && !model_read(model_file, &model, &error))
+        return error.message;
+    if (model_file)
+        model_prepare_drawing(&model);
     settings_read(&job.settings, settings);
     return registry_find(&rig.registry, workload, &job.workload, &error) &&
                    instance_describe(&instance, &job, &error) && instance_fill(&instance, &error)

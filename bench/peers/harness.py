@@ -31,9 +31,10 @@ class Harness:
         if failure is not None:
             raise HarnessError(failure.decode())
 
-    def load(self, workload: str, settings: str) -> None:
+    def load(self, workload: str, settings: str, model: Path | None = None) -> None:
         """Replaces the present problem. Arrays from the last one become invalid."""
-        self._check(self._c.bridge_load(workload.encode(), settings.encode()))
+        path = bytes(model) if model else None
+        self._check(self._c.bridge_load(workload.encode(), settings.encode(), path))
 
     @property
     def sets(self) -> int:

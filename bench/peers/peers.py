@@ -7,7 +7,7 @@ import re
 import sys
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean, median
@@ -15,9 +15,12 @@ from statistics import geometric_mean, median
 # An idle OpenBLAS pool would spin for 100 ms beside the next contestant. This still bridges calls.
 os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "21")
 
+import forests
+import numpy as np
 import rivals
 from harness import Harness, HarnessError
 
+INPUTS = Path(__file__).resolve().parents[2] / "data/inputs"
 FEWEST_TURNS, MOST_TURNS, CASE_S = 3, 15, 4.0
 Entry = tuple[str, Callable[[], float]]
 
@@ -66,15 +69,18 @@ def race(case: str, ours: list[Entry], peers: list[Entry], target: float) -> Row
 
 
 class Benchmark:
-    def __init__(self, harness: Harness, wanted: str) -> None:
+    def __init__(
+        self, harness: Harness, wanted: str, libraries: forests.Libraries, models: list[Path]
+    ) -> None:
+        self.libraries, self.models = libraries, models
         self.harness = harness
         self.time_rival = rivals.Timer(harness)
         self.wanted = re.compile(wanted)
 
-    def load(self, case: str, workload: str, settings: str) -> bool:
+    def load(self, case: str, workload: str, settings: str, model: Path | None = None) -> bool:
         wanted = bool(self.wanted.search(case)) and (case[:3] == "CPU" or bool(self.harness.gpu))
         if wanted:
-            self.harness.load(workload, settings)
+            self.harness.load(workload, settings, model)
         return wanted
 
     def thread_counts(self, large: bool) -> list[int]:
@@ -106,7 +112,7 @@ class Benchmark:
                 entries.append((rival.name, partial(self.time_rival, rival, 1)))
                 continue
             for threads in self.thread_counts(large):
-                for bound in {False, rival.library == "torch" and threads > 1}:
+                for bound in {False, rival.library in ("torch", "openmp") and threads > 1}:
                     name = f"{rival.name} on {threads}"
                     entries.append((name, partial(self.time_rival, rival, threads, bound)))
         return entries
@@ -168,6 +174,27 @@ class Benchmark:
             if self.load(case := f"GPU tree {rows}", "tree", f"size={rows}"):
                 yield race(case, self.on_gpu(["tuned"]), self.on_gpu(["plain"]), 5)
 
+    def real_model(self, model: Path, count: int, table: forests.Rows | None) -> Iterator[Row]:
+        if self.load(case := f"CPU {model.stem} {count}", "tree", f"size={count}", model):
+            large = count > 1
+            peers = self.entries([self.libraries.rival(self.harness, model, count, table)], large)
+            yield race(case, self.on_cpu(["tuned", "gathered"], large), peers, 2)
+
+    def real_models(self) -> Iterator[Row]:
+        """The two digits models are alike in size, so each is held against the faster library."""
+        if not self.libraries.found:
+            print("XGBoost and LightGBM were not both found, so their rows are left out.")
+            return
+        digits = np.loadtxt(INPUTS / "digits.csv", delimiter=",", dtype=np.float32)[:, :-1]
+        for count in (1, 10**5):
+            pair = [INPUTS / "digits-xgboost.ubj", INPUTS / "digits-lightgbm.txt"]
+            rows = [row for model in pair for row in self.real_model(model, count, digits)]
+            for row in rows:
+                faster = min(rows, key=lambda other: other.peer_s)
+                yield replace(row, peer=faster.peer, peer_s=faster.peer_s)
+            for model in self.models:
+                yield from self.real_model(model, count, None)
+
     def networks(self) -> Iterator[Row]:
         for workload in ("mlp-forward", "mlp-train"):
             train = workload == "mlp-train"
@@ -222,6 +249,7 @@ class Benchmark:
             self.cpu_dot,
             self.cpu_sort,
             self.trees,
+            self.real_models,
             self.networks,
             self.gpu_kernels,
             self.transfers,
@@ -266,9 +294,18 @@ def main() -> int:
     )
     parser.add_argument("--threads", type=int, default=0, help="the most for either side (all)")
     parser.add_argument("--only", default="", help="a regular expression for the cases to run")
+    parser.add_argument(
+        "--libraries", type=Path, help="where XGBoost's and LightGBM's .so files are"
+    )
+    parser.add_argument("--model", type=Path, action="append", default=[], help="one more to score")
     arguments = parser.parse_args()
     try:
-        benchmark = Benchmark(Harness(arguments.bridge, max(0, arguments.threads)), arguments.only)
+        benchmark = Benchmark(
+            Harness(arguments.bridge, max(0, arguments.threads)),
+            arguments.only,
+            forests.Libraries(arguments.libraries),
+            arguments.model,
+        )
         gpu = benchmark.harness.gpu or "no GPU: CPU rows only"
         print(f"{benchmark.harness.threads} threads; {gpu}")
         arguments.out.mkdir(parents=True, exist_ok=True)

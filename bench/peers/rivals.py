@@ -28,6 +28,9 @@ class Rival:
     """One for each set of inputs."""
     deliver: Call = lambda: None
     """Puts the last call's result in the harness's output, if the call itself does not."""
+    set_threads: Callable[[int], object] = lambda _: None
+    idle: Call | None = None
+    """A call that does nothing with the same arguments: its time is Python's, and is taken off."""
 
 
 def time_calls(calls: list[Call]) -> float:
@@ -63,8 +66,9 @@ class Timer:
         """PyTorch shares our OpenMP runtime, so its threads can be `bound` as ours are."""
         self._harness.poison()
         torch.set_num_threads(threads)
+        rival.set_threads(threads)
         with self._blas.limit(limits=threads), self._harness.team(threads if bound else 0):
-            seconds = time_calls(rival.calls)
+            seconds = time_calls(rival.calls) - (time_calls([rival.idle]) if rival.idle else 0)
         if len(rival.calls) > 1:
             rival.calls[0]()
         rival.deliver()

@@ -87,14 +87,16 @@ static Table sweep_data(const Curve *curve) {
     return table;
 }
 
-static bool print_data(FILE *out, const Answer *answer, Format format, Error *error) {
+static bool print_data(FILE *out, const Answer *answer, Table estimated, Format format,
+                       Error *error) {
     Table table = {.single = true};
     add_verdict(&table, answer);
     add_times(&table, answer);
     add_changes(&table, answer);
     NamedTable lists[] = {{"would_flip", remarks_data(answer, true)},
                           {"notes", remarks_data(answer, false)},
-                          {"sweep", sweep_data(answer->curve)}};
+                          {"sweep", sweep_data(answer->curve)},
+                          {"estimated", estimated}};
     return table_finish_with_lists(&table, lists, COUNT_OF(lists), out, format, error);
 }
 
@@ -165,9 +167,11 @@ static Table sweep_table(const Answer *answer) {
     return table;
 }
 
-bool print_answer(FILE *out, const Answer *answer, bool swept, Format format, Error *error) {
+bool print_answer(FILE *out, const Answer *answer, bool swept, Table estimated, Format format,
+                  Error *error) {
     if (format != FORMAT_TABLE)
-        return print_data(out, answer, format, error);
+        return print_data(out, answer, estimated, format, error);
+    table_finish(&estimated, NULL, FORMAT_JSON, error);
     const Timing *cpu = answer->cpu->timing;
     Sentence sentence = {""};
     APPEND(sentence.text, "%s, size %zu, %s", cpu->workload, cpu->size, cpu->params);

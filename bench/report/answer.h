@@ -8,7 +8,9 @@
 /* By Winner: "no-gpu", "cpu", "tie", "gpu". */
 extern const char *const verdict_names[];
 
-/* `swept` adds the whole sweep, in place of the ladder. */
-bool print_answer(FILE *out, const Answer *answer, bool swept, Format format, Error *error);
+/* `swept` adds the whole sweep, in place of the ladder. `estimated` goes into the JSON, and is
+ * freed. */
+bool print_answer(FILE *out, const Answer *answer, bool swept, Table estimated, Format format,
+                  Error *error);
 
 #endif

@@ -110,8 +110,9 @@ static Table flips_table(const Outlook *outlook) {
                             format_ratio(cpu_s / warm_s[MODE_PAGEABLE].value).text)
                      .text);
     }
-    APPEND(text.text, "Keeping the data resident on the GPU gives %s a call, limited by %s.",
-           format_ratio(cpu_s / resident_s).text, outlook->forecast.resident_cause.name);
+    APPEND(text.text,
+           "With the data kept on the GPU, a warm call's speed-up is %s. What limits that is %s.",
+           format_ratio(cpu_s / resident_s).text, outlook->forecast.resident_cause.meaning);
     add_flip(&table, "resident", text.text);
     SET_TEXT(text.text, "Start-up costs %s once. ", format_seconds(outlook->start_s).text);
     if (resident_s >= cpu_s)
@@ -139,7 +140,7 @@ static Short format_gain(double gain) {
 static Table modes_table(const Outlook *outlook, Format format) {
     const Proposal *proposal = outlook->proposal;
     Table table = table_start(format == FORMAT_TABLE
-                                  ? "the data is|>a call, estimated|>speed-up|>whole program"
+                                  ? "copies|>a call, estimated|>speed-up|>whole program"
                                   : "mode|gpu_s|gpu_low_s|gpu_high_s|speedup|program_speedup");
     for (Mode mode = MODE_PAGEABLE; mode < MODE_COUNT; mode++) {
         Interval gpu_s = outlook->gpu_s[mode], speedup = speedup_of(proposal->loop.cpu_s, gpu_s);
@@ -247,11 +248,14 @@ bool print_estimate(FILE *out, const Analysis *machine, const Proposal *proposal
     return table_finish(&flips, NULL, format, error) && printed;
 }
 
-Table missing_gpu_table(const Analysis *machine, const Curve *curve, Format format) {
-    Table table = table_start(
+Table missing_gpu_table(Format format) {
+    return table_start(
         format == FORMAT_TABLE
             ? ">size|>CPU, measured|>GPU, estimated|>speed-up, estimated|>resident, estimated"
-            : "size|cpu_s|estimated_gpu_s|estimated_speedup|estimated_resident_s");
+            : "machine|size|cpu_s|estimated_gpu_s|estimated_speedup|estimated_resident_s");
+}
+
+void missing_gpu_add(Table *table, const Analysis *machine, const Curve *curve, Format format) {
     FOR_EACH_POINT (point, curve) {
         if (!point->best[MODE_HOST])
             continue;
@@ -266,12 +270,13 @@ Table missing_gpu_table(const Analysis *machine, const Curve *curve, Format form
                                format_seconds(gpu_s.value),
                                format_speedup(speedup_of(loop.cpu_s, gpu_s)),
                                format_speedup(speedup_of(loop.cpu_s, resident_s))};
+        if (format != FORMAT_TABLE)
+            table_text(table, machine->results.folder.text);
         for (size_t i = 0; i < COUNT_OF(texts); i++) {
             if (format == FORMAT_TABLE)
-                table_text(&table, texts[i].text);
+                table_text(table, texts[i].text);
             else
-                table_number(&table, numbers[i]);
+                table_number(table, numbers[i]);
         }
     }
-    return table;
 }

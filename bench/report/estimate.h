@@ -16,7 +16,8 @@ bool print_estimate(FILE *out, const Analysis *machine, const Proposal *proposal
                     Error *error);
 
 /* For curves that have the CPU alone: a row for each point, from `machine`'s GPU. */
-Table missing_gpu_table(const Analysis *machine, const Curve *curve, Format format);
+Table missing_gpu_table(Format format);
+void missing_gpu_add(Table *table, const Analysis *machine, const Curve *curve, Format format);
 /* "the NVIDIA H100 of results/a" */
 Sentence estimate_source(const Analysis *machine);
 

@@ -16,9 +16,15 @@ Path path_join(const char *folder, const char *name) {
     return path;
 }
 
+Path path_of_program(void) {
+    Path program = {""};
+    return readlink("/proc/self/exe", program.text, sizeof program.text - 1) > 0 ? program
+                                                                                 : (Path){""};
+}
+
 static Path folder_of_program(void) {
-    Path program = {""}, folder = {""};
-    if (readlink("/proc/self/exe", program.text, sizeof program.text - 1) > 0)
+    Path program = path_of_program(), folder = {""};
+    if (program.text[0])
         APPEND(folder.text, "%s", dirname(program.text));
     return folder;
 }

@@ -12,6 +12,8 @@ Path path_join(const char *folder, const char *name);
 /* Something that comes with the program, such as "plots"; "" gives their root, which is the source
  * tree for a build folder's program and PREFIX/share/breakeven for an installed one. */
 Path path_of_resource(const char *name);
+/* The running program's file; empty if the system does not say. */
+Path path_of_program(void);
 bool path_exists(const char *path);
 /* 0 if it is not there. */
 size_t file_bytes(const char *path);

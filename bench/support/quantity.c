@@ -63,11 +63,27 @@ const char *parse_count(const char *text, size_t *count) {
     return NULL;
 }
 
+/* As schedulers and stopwatches write it: 1:30:00, or 2:30 for minutes and seconds. */
+static bool parse_clock(const char *text, double *seconds) {
+    size_t fields = 0;
+    for (*seconds = 0; fields < 3 && isdigit((unsigned char)*text); text++) {
+        size_t digits = strspn(text, "0123456789");
+        double field = strtod(short_text("%.*s", (int)digits, text).text, NULL);
+        if (fields++ > 0 && (digits != 2 || field >= 60))
+            return false;
+        *seconds = 60 * *seconds + field;
+        text += digits;
+        if (*text != ':')
+            return !*text && fields > 1;
+    }
+    return false;
+}
+
 const char *parse_seconds(const char *text, double *seconds) {
     static const Unit units[] = {{"", 1},      {"s", 1},     {"sec", 1}, {"ms", 1e-3}, {"us", 1e-6},
                                  {"µs", 1e-6}, {"ns", 1e-9}, {"m", 60},  {"min", 60},  {"h", 3600}};
-    return parse_with_unit(text, units, COUNT_OF(units), seconds) && isfinite(*seconds) &&
-                   *seconds > 0
+    return (parse_clock(text, seconds) || parse_with_unit(text, units, COUNT_OF(units), seconds)) &&
+                   isfinite(*seconds) && *seconds > 0
                ? NULL
                : "expected a time such as 90s, 40ms or 2min";
 }

@@ -55,6 +55,14 @@ bool settings_same(const Settings *a, const Settings *b) {
     return a->count == b->count;
 }
 
+Short without_blanks(const char *value) {
+    Short text = short_text("%s", value);
+    for (char *at = text.text; *at; at++)
+        if ((unsigned char)*at <= ' ')
+            *at = '_';
+    return text;
+}
+
 Short setting_in(const char *list, const char *name) {
     Settings settings = {0};
     settings_read(&settings, list);

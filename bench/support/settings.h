@@ -25,6 +25,8 @@ void settings_read(Settings *settings, const char *list);
 /* NULL if absent. */
 const char *settings_get(const Settings *settings, const char *name);
 bool settings_same(const Settings *a, const Settings *b);
+/* A value as it can stand in a list. */
+Short without_blanks(const char *value);
 /* One value of a list, or "". */
 Short setting_in(const char *list, const char *name);
 

@@ -12,8 +12,10 @@
 #include <stdlib.h>
 
 extern const BeWorkload matmul_workload, dot_workload, sort_workload, tree_workload,
-    mlp_forward_workload, mlp_train_workload, intensity_workload, branch_workload, chains_workload;
+    mlp_forward_workload, mlp_train_workload, intensity_workload, branch_workload, chains_workload,
+    transfer_workload;
 
+bool builtin_has_workload(const char *name);
 void builtin_add_workloads(BeRegistrar *registrar);
 
 /* Loops over fewer elements than this stay on one thread. */

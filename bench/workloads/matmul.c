@@ -10,8 +10,8 @@ typedef struct {
 } ExpectedRow;
 
 typedef struct {
-    MatmulShape shape; /* first, as that is all that the variants see */
-    Columns inputs[2]; /* of MATMUL_A and MATMUL_B */
+    BeMatmulShape shape; /* first, as that is all that the variants see */
+    Columns inputs[2];   /* of MATMUL_A and MATMUL_B */
 } Factors;
 
 static bool is_own(const BeProblem *problem) {
@@ -24,15 +24,20 @@ static const char *take_shape(const BeRequest *request, BeProblem *problem, Fact
     const char *wrong = text ? parse_counts(text, "xX,", edges, 3, &found) : NULL;
     if (wrong || found != 3)
         return refuse("--shape %s: %s", text, wrong ? wrong : "expected MxNxK, such as 64x1000x32");
-    size_t m = edges[0], n = edges[1], k = edges[2];
+    size_t m = be_option(request, "size", NULL) ? problem->items : edges[0], n = edges[1],
+           k = edges[2];
+    wrong = count_option(request, "n", 1, (size_t)1 << 53, &n);
+    wrong = wrong ? wrong : count_option(request, "k", 1, (size_t)1 << 53, &k);
+    if (wrong)
+        return wrong;
     if ((double)n * (double)k > 0x1p56)
         return "the matrices are larger than any memory";
-    if (text)
-        APPEND(problem->params, " shape=%zux%zux%zu", m, n, k);
+    if (text || be_option(request, "n", NULL) || be_option(request, "k", NULL))
+        APPEND(problem->params, " n=%zu k=%zu", n, k); /* M is the size */
     problem->items = m;
     problem->reference_bytes = m * sizeof(ExpectedRow) + n * sizeof(double);
     problem->result_columns = n;
-    factors->shape = (MatmulShape){n, k};
+    factors->shape = (BeMatmulShape){n, k};
     return NULL;
 }
 
@@ -64,7 +69,8 @@ static const char *check_range(const BeRequest *request, const BeProblem *proble
 static const char *take_inputs(const BeRequest *request, BeProblem *problem, Factors *factors) {
     if (request->input_count != 2)
         return refuse_input_count(request, "matmul", "two: A, and then B");
-    if (be_option(request, "shape", NULL))
+    if (be_option(request, "shape", NULL) || be_option(request, "n", NULL) ||
+        be_option(request, "k", NULL))
         return "--shape and --input exclude each other: the files give the shape";
     const BeTable *a = request->inputs[MATMUL_A], *b = request->inputs[MATMUL_B];
     if (a->columns != b->rows)
@@ -74,7 +80,7 @@ static const char *take_inputs(const BeRequest *request, BeProblem *problem, Fac
     size_t n = b->columns, k = b->rows;
     *factors = (Factors){{n, k}, {all_columns(a), all_columns(b)}};
     suit_inputs(request, matmul_workload.dtypes, a->rows, problem);
-    APPEND(problem->params, " shape=Mx%zux%zu", n, k); /* M is the size, which a sweep varies */
+    APPEND(problem->params, " n=%zu k=%zu", n, k);
     problem->reference_bytes = own_product_reference_bytes(problem->items, n);
     problem->result_columns = n > 1 ? n : 0;
     size_t rows = problem->items < a->rows ? problem->items : a->rows;
@@ -123,7 +129,7 @@ static ExpectedRow project(const void *matrix, BeDtype dtype, size_t row, size_t
 static const char *expect(const BeProblem *problem, void *const *buffers, void *reference) {
     if (is_own(problem))
         return own_product_expect(problem, buffers, reference);
-    const MatmulShape *shape = problem->shape;
+    const BeMatmulShape *shape = problem->shape;
     size_t m = problem->items, n = shape->n, k = shape->k;
     ExpectedRow *rows = reference, *b_times_r = malloc(k * sizeof *b_times_r);
     double *r = (double *)(rows + m);
@@ -153,7 +159,7 @@ static const char *expect(const BeProblem *problem, void *const *buffers, void *
 static double verify(const BeProblem *problem, void *const *buffers, const void *reference) {
     if (is_own(problem))
         return own_product_verify(problem, buffers, reference);
-    const MatmulShape *shape = problem->shape;
+    const BeMatmulShape *shape = problem->shape;
     const ExpectedRow *rows = reference;
     const double *r = (const double *)(rows + problem->items);
     double root_k = sqrt((double)shape->k), worst = 0;
@@ -180,7 +186,7 @@ const BeWorkload matmul_workload = {
     .dtypes = BE_F32 | BE_F64 | BE_TF32,
     .usual_dtype = BE_F32,
     .usual_size = 1024,
-    .options = (const char *const[]){"shape", NULL},
+    .options = (const char *const[]){"shape", "n", "k", NULL},
     .axis = "size",
     .smallest = 16,
     .largest = 4096,

@@ -25,7 +25,7 @@ size_t own_product_reference_bytes(size_t m, size_t n) {
 
 /* Returns the sum of |r| over the columns that are not all zero. */
 static long double choose_weights(const BeProblem *problem, const void *b, long double *r) {
-    const MatmulShape *shape = problem->shape;
+    const BeMatmulShape *shape = problem->shape;
     long double least = sqrtl(least_normal_of(problem->dtype)), total = 0;
     for (size_t j = 0; j < shape->n; j++)
         r[j] = 0;
@@ -47,7 +47,7 @@ static long double choose_weights(const BeProblem *problem, const void *b, long 
 static Projection project(const BeProblem *problem, const void *matrix, size_t row,
                           const long double *r, size_t probes) {
     static const float signs[] = {1, -1};
-    size_t n = ((const MatmulShape *)problem->shape)->n;
+    size_t n = ((const BeMatmulShape *)problem->shape)->n;
     Projection projection = {{0}, 0};
     for (size_t j = 0; j < n; j++) {
         long double term = real_at(matrix, problem->dtype, row * n + j) * r[j];
@@ -62,7 +62,7 @@ static Projection project(const BeProblem *problem, const void *matrix, size_t r
 /* Sums every `step`th term of a row, and returns the greatest size that the sums reach. */
 static long double walk(const BeProblem *problem, const void *a, const Projection *b_times_r,
                         size_t row, size_t first, size_t step) {
-    size_t k = ((const MatmulShape *)problem->shape)->k;
+    size_t k = ((const BeMatmulShape *)problem->shape)->k;
     long double sums[PROBES] = {0}, peak = 0;
     for (size_t p = first; p < k; p += step) {
         long double factor = real_at(a, problem->dtype, row * k + p), squares = 0;
@@ -78,7 +78,7 @@ static long double walk(const BeProblem *problem, const void *a, const Projectio
 /* A variant may keep a sum for each vector lane. Each has only its share of the steps. */
 static ExpectedRow expect_row(const BeProblem *problem, const void *a, const Projection *b_times_r,
                               size_t row) {
-    size_t k = ((const MatmulShape *)problem->shape)->k;
+    size_t k = ((const BeMatmulShape *)problem->shape)->k;
     ExpectedRow expected = {0};
     for (size_t p = 0; p < k; p++) {
         long double factor = real_at(a, problem->dtype, row * k + p);
@@ -93,7 +93,7 @@ static ExpectedRow expect_row(const BeProblem *problem, const void *a, const Pro
 
 /* The reference is an ExpectedRow for each row, and then r. */
 const char *own_product_expect(const BeProblem *problem, void *const *buffers, void *reference) {
-    const MatmulShape *shape = problem->shape;
+    const BeMatmulShape *shape = problem->shape;
     ExpectedRow *rows = reference;
     long double *r = (long double *)(rows + problem->items);
     Projection *b_times_r = calloc(shape->k, sizeof *b_times_r);
@@ -113,7 +113,7 @@ const char *own_product_expect(const BeProblem *problem, void *const *buffers, v
 }
 
 double own_product_verify(const BeProblem *problem, void *const *buffers, const void *reference) {
-    const MatmulShape *shape = problem->shape;
+    const BeMatmulShape *shape = problem->shape;
     const ExpectedRow *rows = reference;
     const long double *r = (const long double *)(rows + problem->items);
     long double roundoff = roundoff_of(problem->dtype);

@@ -12,6 +12,7 @@ typedef struct {
 
 typedef struct {
     size_t count, of[MLP_MAX_LAYERS + 1];
+    bool uniform; /* the option "width" has set all the hidden ones */
 } Widths;
 
 static const char *read_widths(const BeRequest *request, Widths *widths) {
@@ -20,7 +21,13 @@ static const char *read_widths(const BeRequest *request, Widths *widths) {
     if (wrong || widths->count < 2)
         return refuse("--layers %s: %s (give 2 to %zu widths, inputs first, such as 784,128,10)",
                       text, wrong ? wrong : "too few numbers", COUNT_OF(widths->of));
-    return NULL;
+    widths->uniform = be_option(request, "width", NULL);
+    if (widths->uniform && widths->count == 2)
+        return "the network has no hidden layer to give a width";
+    for (size_t l = 1; l + 1 < widths->count && !wrong; l++)
+        wrong =
+            widths->uniform ? count_option(request, "width", 1, MOST_WIDTH, &widths->of[l]) : NULL;
+    return wrong;
 }
 
 static const char *lay_out(const Widths *widths, MlpShape *shape, BeProblem *problem) {
@@ -39,8 +46,11 @@ static const char *lay_out(const Widths *widths, MlpShape *shape, BeProblem *pro
         /* The first layer passes no deltas further back. */
         double products = !shape->train ? 1 : l == 0 ? 2 : 3;
         problem->work += products * 2 * (double)inputs * (double)outputs * (double)problem->items;
-        APPEND(problem->params, "-%zu", outputs);
+        APPEND(problem->params, "-%s",
+               widths->uniform && l + 2 < widths->count ? "w" : short_text("%zu", outputs).text);
     }
+    if (widths->uniform)
+        APPEND(problem->params, " width=%zu", widths->of[1]);
     return NULL;
 }
 
@@ -182,7 +192,7 @@ static double verify(const BeProblem *problem, void *const *buffers, const void 
     return mlp_verify(problem, buffers, reference, table ? table->rows : 0);
 }
 
-static const char *const options[] = {"layers", NULL};
+static const char *const options[] = {"layers", "width", NULL};
 static const size_t awkward_sizes[] = {1, 7, 9, 33, 193, 0};
 static const char *const awkward_options[] = {
     "layers=65,33,17,10",          "size=37",

@@ -147,8 +147,7 @@ static void add_variants(BeRegistrar *registrar, const BeVariant *given, size_t 
 }
 
 void registry_start(Registry *registry) {
-    extern const BeWorkload transfer_workload;
+
     *registry = (Registry){.registrar = {sizeof(BeRegistrar), add_workload, add_variants}};
     builtin_add_workloads(&registry->registrar);
-    add_workload(&registry->registrar, &transfer_workload);
 }

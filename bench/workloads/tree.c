@@ -1,6 +1,7 @@
 /* Rows scored by the user's model, or by a random one. Each margin is checked against a walk of
  * the model itself, in f64, so the compiling of the forest is checked along with the variants. */
 #include "builtin.h"
+#include "support/settings.h"
 #include "tree_parts.h"
 
 #include <float.h>
@@ -83,9 +84,7 @@ static const char *adopt(const BeRequest *request, BeProblem *problem, Scoring *
         if (be_option(request, *option, NULL))
             return refuse("--model settles the %s, so that cannot be chosen or swept", *option);
     const char *slash = strrchr(model->path, '/');
-    Short name = short_text("%.60s", slash ? slash + 1 : model->path);
-    for (char *at = name.text; *at; at++)
-        *at = (unsigned char)*at <= ' ' ? '_' : *at;
+    Short name = without_blanks(slash ? slash + 1 : model->path);
     APPEND(problem->params, " model=%s trees=%zu features=%zu", name.text, model->tree_count,
            model->features);
     if (model->outputs > 1)

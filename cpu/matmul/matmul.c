@@ -8,7 +8,7 @@
 #include <omp.h>
 
 static Product product_of(const BeCall *call) {
-    const MatmulShape *shape = call->problem->shape;
+    const BeMatmulShape *shape = call->problem->shape;
     return (Product){.m = call->count,
                      .n = shape->n,
                      .k = shape->k,
@@ -68,7 +68,7 @@ static void multiply_by_blocks(const BeCall *call, const Product *product) {
 /* A small C with a long k has too few blocks to go round. Each thread takes a stretch of k, which
  * is also a contiguous stretch of B, and the partial products are added. */
 static bool splits_depth(const BeCall *call, size_t m) {
-    const MatmulShape *shape = call->problem->shape;
+    const BeMatmulShape *shape = call->problem->shape;
     size_t threads = (size_t)call->threads;
     return threads > 1 && m <= 64 && m * shape->n <= PACK_REALS / 2 &&
            shape->k >= threads * (4 * m + 32);

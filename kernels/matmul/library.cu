@@ -17,7 +17,7 @@ const char *multiply(const BeCall *call, Gemm gemm) {
 } // namespace
 
 const char *matmul_open_library(BeCall *call) {
-    const MatmulShape &shape = shape_of<MatmulShape>(call);
+    const BeMatmulShape &shape = shape_of<BeMatmulShape>(call);
     return beyond_cublas(std::max({call->problem->items, shape.n, shape.k}));
 }
 

@@ -22,7 +22,7 @@ struct Product {
 
 template <typename T>
 Product<T> product_of(const BeCall *call) {
-    const MatmulShape &shape = shape_of<MatmulShape>(call);
+    const BeMatmulShape &shape = shape_of<BeMatmulShape>(call);
     return {buffer<T>(call, MATMUL_A) + call->first * shape.k,
             buffer<T>(call, MATMUL_B),
             buffer<T>(call, MATMUL_C) + call->first * shape.n,

@@ -97,7 +97,7 @@ static void faults_show(Instance *instance, size_t buffer, double share, const c
     trial_open(&trial, &rig, instance, case_of(&rig, instance, "tuned", MODE_HOST), usual_grain);
     call_once(&trial);
     void *output = trial.call.buffers[buffer];
-    size_t count = buffer_total_bytes(&instance->problem, buffer) / be_dtype_bytes(dtype);
+    size_t count = be_buffer_bytes(&instance->problem, buffer) / be_dtype_bytes(dtype);
     for (size_t first = 0; first < 3 && first < count; first++) {
         size_t at = first;
         for (size_t i = first; i < count && i < 12; i += 3)

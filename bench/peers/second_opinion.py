@@ -1,0 +1,87 @@
+"""Puts the suite's times beside those of standalone.cu and of a few lines of NumPy, as CSV."""
+
+import csv
+import json
+import subprocess
+import sys
+import timeit
+from collections.abc import Callable
+from itertools import pairwise
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import numpy as np
+
+SIZES = {
+    "matmul": 2048,
+    "dot": 2**25,
+    "sort": 2**24,
+    "tree": 2**19,
+    "mlp-forward": 2**15,
+    "mlp-train": 2**15,
+}
+RANDOM = np.random.default_rng(1)
+
+
+def floats(*shape: int) -> Any:
+    return RANDOM.random(shape, dtype=np.float32) - np.float32(0.5)
+
+
+def network(batch: int, train: bool) -> Callable[[], object]:
+    weights = [floats(*layer) / 8 for layer in pairwise((784, 256, 128, 10))]
+    rows, labels = floats(batch, 784), RANDOM.integers(10, size=batch)
+
+    def call() -> object:
+        values = [rows]
+        for weight in weights[:-1]:
+            values.append(np.maximum(values[-1] @ weight, 0))
+        delta = np.exp(values[-1] @ weights[-1])
+        delta /= delta.sum(axis=1, keepdims=True)
+        if not train:
+            return delta
+        delta[np.arange(batch), labels] -= 1
+        gradients = []
+        for weight, value in zip(weights[::-1], values[::-1], strict=True):
+            gradients.append(value.T @ delta)
+            delta = (delta @ weight.T) * (value > 0) if value is not rows else delta
+        return gradients
+
+    return call
+
+
+def in_numpy(workload: str, size: int) -> Callable[[], object] | None:
+    if workload in ("matmul", "dot"):
+        a, b = (floats(*[size] * (2 if workload == "matmul" else 1)) for _ in range(2))
+        return lambda: a @ b
+    if workload == "sort":
+        keys = RANDOM.integers(2**32, size=size, dtype=np.uint32)
+        return lambda: np.sort(keys)
+    return None if workload == "tree" else network(size, workload == "mlp-train")
+
+
+def output_of(*command: object) -> str:
+    return subprocess.run(
+        list(map(str, command)), stdout=subprocess.PIPE, text=True, check=True
+    ).stdout
+
+
+def main(build: Path) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(["workload", "size", "mode", "suite_s", "standalone_s", "ratio"])
+    for workload, size in SIZES.items():
+        asked = ("ask", workload, "--size", size, "--budget", "5s", "--format", "json")
+        suite = json.loads(output_of(build / "breakeven", *asked))
+        lines = output_of(build / "standalone", workload, size).splitlines()
+        times = {mode: float(seconds) for mode, seconds in map(str.split, lines)}
+        if call := in_numpy(workload, size):
+            times["cpu"] = median(timeit.repeat(call, number=1, repeat=7))
+        for mode, seconds in times.items():
+            if ours := suite[f"{mode}_s"]:
+                writer.writerow(
+                    [workload, size, mode, ours, f"{seconds:.6g}", f"{ours / seconds:.3f}"]
+                )
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1] if len(sys.argv) > 1 else "build"))

@@ -13,7 +13,7 @@ if(BREAKEVEN_WERROR)
 endif()
 
 add_library(c_flags INTERFACE)
-target_compile_options(c_flags INTERFACE ${BREAKEVEN_C_FLAGS} ${warnings})
+target_compile_options(c_flags INTERFACE "$<$<COMPILE_LANGUAGE:C>:${BREAKEVEN_C_FLAGS};${warnings}>")
 target_compile_definitions(c_flags INTERFACE _GNU_SOURCE)
 target_include_directories(c_flags INTERFACE ${PROJECT_SOURCE_DIR}/bench)
 target_link_libraries(c_flags INTERFACE OpenMP::OpenMP_C m ${CMAKE_DL_LIBS})

@@ -4,10 +4,6 @@
 // and nothing else.
 //
 // usage: standalone WORKLOAD SIZE
-extern "C" {
-#include "measure/instance.h"
-#include "measure/rig.h"
-}
 
 #include <algorithm>
 #include <chrono>
@@ -16,6 +12,12 @@ extern "C" {
 #include <functional>
 #include <sys/mman.h>
 #include <vector>
+
+// Last, as its macro fail() would break the standard library's.
+extern "C" {
+#include "measure/instance.h"
+#include "measure/rig.h"
+}
 
 namespace {
 

@@ -104,6 +104,8 @@ bool question_run(Run *run, const Question *question, Error *error) {
     double budget_s = run->pace.budget_s;
     bool has_gpu = rig_has_gpu(run->rig);
     run->pace.budget_s *= has_gpu || question->swept ? asked_share : 1;
+    if (!has_gpu && budget_s < 1) /* the roofs are then a nicety, which would take all the time */
+        run->pace.ceiling_bytes = 0;
     bool done = plan_begin(run, error) && plan_measure(run, &question->asked, 1, error);
     run->pace.budget_s = budget_s;
     if (done && has_gpu && run->wrong_answers == 0)

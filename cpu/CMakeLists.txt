@@ -3,7 +3,7 @@ set(sources_64 variants.c ceilings.c dot.c
     matmul/matmul.c matmul/partition.c matmul/blocked.c matmul/microkernel.c matmul/narrow.c
     sort/sort.c sort/samplesort.c sort/quicksort.c sort/network.c)
 set(sources_32 ${sources_64} intensity.c branch.c
-    tree/tree.c tree/columns.c tree/interleaved.c tree/gathered.c
+    tree/tree.c tree/columns.c tree/interleaved.c tree/masked.c tree/gathered.c
     mlp/mlp.c mlp/plain.c mlp/tuned.c)
 
 # The baseline is SSE2 on x86-64, and NEON on AArch64.

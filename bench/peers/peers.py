@@ -21,6 +21,7 @@ import rivals
 from harness import Harness, HarnessError
 
 INPUTS = Path(__file__).resolve().parents[2] / "data/inputs"
+TUNED_TREES = ["tuned", "masked", "gathered"]
 FEWEST_TURNS, MOST_TURNS, CASE_S = 3, 15, 4.0
 Entry = tuple[str, Callable[[], float]]
 
@@ -167,9 +168,7 @@ class Benchmark:
 
     def trees(self) -> Iterator[Row]:
         if self.load(case := "CPU tree 2^20", "tree", "size=2^20"):
-            yield race(
-                case, self.on_cpu(["tuned", "gathered"], True), self.on_cpu(["plain"], True), 8
-            )
+            yield race(case, self.on_cpu(TUNED_TREES, True), self.on_cpu(["plain"], True), 8)
         for rows in (1, 32, 1024, 2**20):
             if self.load(case := f"GPU tree {rows}", "tree", f"size={rows}"):
                 yield race(case, self.on_gpu(["tuned"]), self.on_gpu(["plain"]), 5)
@@ -178,7 +177,7 @@ class Benchmark:
         if self.load(case := f"CPU {model.stem} {count}", "tree", f"size={count}", model):
             large = count > 1
             peers = self.entries([self.libraries.rival(self.harness, model, count, table)], large)
-            yield race(case, self.on_cpu(["tuned", "gathered"], large), peers, 2)
+            yield race(case, self.on_cpu(TUNED_TREES, large), peers, 2)
 
     def real_models(self) -> Iterator[Row]:
         """The two digits models are alike in size, so each is held against the faster library."""

@@ -1,47 +1,12 @@
-/* Several walks at once, without a branch. One walk is a chain of loads that wait for each other;
- * eight independent chains fill the waits. Leaves point at themselves, so a walk that is done just
- * steps on the spot. */
-#include "tree.h"
+/* Eight walks at once: eight rows down one tree, or when rows are few, one row down eight. */
+#include "walk.h"
 
-enum { WALKS = 8 };
-
-/* Takes `count` walks to their leaves. Walk w starts at nodes[roots[w]], and finds slot s at
- * slots[s * slot_stride + w * walk_stride]. */
-SPECIALISED void walk(const Forest *forest, bool categories, size_t count,
-                      const TreeNode *const *roots, uint32_t depth, const float *slots,
-                      size_t slot_stride, size_t walk_stride, float *leaves) {
-    size_t at[WALKS] = {0};
-    for (uint32_t level = 0, goal = depth < BLIND_STEPS ? depth : BLIND_STEPS;; goal += 2) {
-        for (; level < goal; level++) {
-            UNROLLED for (size_t w = 0; w < count; w++) {
-                const TreeNode *node = &roots[w][at[w]];
-                float x = slots[node->slot * slot_stride + w * walk_stride];
-                at[w] = (size_t)node->left +
-                        (categories ? goes_right(forest, true, *node, x) : x >= node->value);
-            }
-        }
-        if (level >= depth)
-            break;
-        size_t moving = 0;
-        UNROLLED for (size_t w = 0; w < count; w++) {
-            moving |= roots[w][at[w]].left ^ at[w];
-        }
-        if (!moving)
-            break;
-    }
-    UNROLLED for (size_t w = 0; w < count; w++) {
-        leaves[w] += roots[w][at[w]].value;
-    }
-}
-
-/* Eight rows down one tree. */
 SPECIALISED void walk_rows(const Forest *forest, bool categories, Tree tree, const float *columns,
                            size_t rows, float *margins) {
-    const TreeNode *root = forest->nodes + tree.root;
-    const TreeNode *const roots[WALKS] = {root, root, root, root, root, root, root, root};
-    for (size_t row = 0; row < rows; row += WALKS)
-        walk(forest, categories, WALKS, roots, tree.depth, columns + row, BLOCK_ROWS, 1,
-             margins + row);
+    for (size_t row = 0; row < rows; row += WALKS) {
+        Walks walks = walks_of_rows(forest->nodes + tree.root, columns + row);
+        finish_walks(forest, categories, &walks, 0, tree.depth, margins + row);
+    }
 }
 
 void tree_walk_interleaved(const Forest *forest, Range trees, const void *state,
@@ -58,13 +23,13 @@ void tree_walk_interleaved(const Forest *forest, Range trees, const void *state,
 /* One row down `count` trees. */
 SPECIALISED void walk_trees(const Forest *forest, bool categories, size_t count, const Tree *trees,
                             const float *slots, float *sums) {
-    const TreeNode *roots[WALKS];
+    Walks walks = {.count = count, .slots = slots, .slot_stride = 1};
     uint32_t depth = 0;
     UNROLLED for (size_t w = 0; w < count; w++) {
-        roots[w] = forest->nodes + trees[w].root;
+        walks.roots[w] = forest->nodes + trees[w].root;
         depth = trees[w].depth > depth ? trees[w].depth : depth;
     }
-    walk(forest, categories, count, roots, depth, slots, 1, 0, sums);
+    finish_walks(forest, categories, &walks, 0, depth, sums);
 }
 
 SPECIALISED float walk_one_row(const Forest *forest, bool categories, Range trees,

@@ -4,6 +4,7 @@
  * plain:    each row walks each tree until it meets a leaf. Every step waits for two loads, and
  *           where the walk ends cannot be predicted.
  * tuned:    blocks of rows, eight walks at once, no branches; see interleaved.c.
+ * masked:   the same, after testing all of a tree's top splits with vectors; see masked.c.
  * gathered: the same blocks, sixteen rows an instruction; see gathered.c. AVX-512 only. */
 #include "tree.h"
 
@@ -110,20 +111,32 @@ static const char *run_tuned(const BeCall *call) {
     return run_blocked(call, tree_walk_interleaved);
 }
 
-#if defined(__AVX512F__)
-static const char *open_gathered(BeCall *call) {
+static const char *open_with(BeCall *call, void *(*prepare)(const Forest *)) {
     const TreeShape *shape = call->problem->shape;
     const Forest forest = forest_in(shape->sizes, shape->block);
-    call->state = tree_gathered_tables(&forest);
-    return call->state ? open_tuned(call) : "no memory for the node tables";
+    call->state = prepare(&forest);
+    return call->state ? open_tuned(call) : "no memory for its tables";
+}
+
+static void free_state(BeCall *call) {
+    free(call->state);
+}
+
+static const char *open_masked(BeCall *call) {
+    return open_with(call, tree_masked_tops);
+}
+
+static const char *run_masked(const BeCall *call) {
+    return run_blocked(call, tree_walk_masked);
+}
+
+#if defined(__AVX512F__)
+static const char *open_gathered(BeCall *call) {
+    return open_with(call, tree_gathered_tables);
 }
 
 static const char *run_gathered(const BeCall *call) {
     return run_blocked(call, tree_walk_gathered);
-}
-
-static void close_gathered(BeCall *call) {
-    free(call->state);
 }
 #endif
 
@@ -133,10 +146,13 @@ void tree_register(BeRegistrar *registrar) {
          NULL, run_plain, NULL},
         {sizeof(BeVariant), "tree", "tuned", BE_CPU, BE_F32 | BE_F64, 0,
          "blocks of rows, eight branch-free walks at once", open_tuned, run_tuned, NULL},
+        {sizeof(BeVariant), "tree", "masked", BE_CPU, BE_F32 | BE_F64, 0,
+         "the first 31 splits of each tree all tested, a vector of rows at a time", open_masked,
+         run_masked, free_state},
 #if defined(__AVX512F__)
         {sizeof(BeVariant), "tree", "gathered", BE_CPU, BE_F32 | BE_F64, 0,
          "sixteen rows an instruction, with the nodes in registers", open_gathered, run_gathered,
-         close_gathered},
+         free_state},
 #endif
     };
     registrar->add_variants(registrar, variants, sizeof variants / sizeof *variants);

@@ -22,9 +22,14 @@ typedef void WalkBlock(const Forest *forest, Range trees, const void *state, con
 WalkBlock tree_walk_interleaved;
 float tree_walk_one_row(const Forest *forest, Range trees, const float *slots);
 
+/* Each of these walks needs a state, which is one malloc block, or NULL without memory. */
+#define tree_walk_masked PER_BUILD(tree_walk_masked)
+#define tree_masked_tops PER_BUILD(tree_masked_tops)
+WalkBlock tree_walk_masked;
+void *tree_masked_tops(const Forest *forest);
+
 #if defined(__AVX512F__)
 WalkBlock tree_walk_gathered;
-/* The state that tree_walk_gathered needs, as one malloc block, or NULL. */
 void *tree_gathered_tables(const Forest *forest);
 #endif
 

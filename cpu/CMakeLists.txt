@@ -1,7 +1,7 @@
 # One source, built once for each instruction set and element width. builds.c picks at run time.
 set(sources_64 variants.c ceilings.c dot.c
     matmul/matmul.c matmul/partition.c matmul/blocked.c matmul/microkernel.c matmul/narrow.c
-    sort/sort.c sort/samplesort.c sort/quicksort.c sort/network.c)
+    sort/sort.c sort/samplesort.c sort/nearly.c sort/quicksort.c sort/network.c)
 set(sources_32 ${sources_64} intensity.c branch.c
     tree/tree.c tree/columns.c tree/interleaved.c tree/masked.c tree/gathered.c
     mlp/mlp.c mlp/plain.c mlp/tuned.c)

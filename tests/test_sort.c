@@ -21,6 +21,15 @@ static uint64_t awkward_key(int pattern, size_t i, size_t count, int bits) {
         return top - 1;
     case 3:
         return random % 10 ? 5 : random;
+    case 5: /* runs of strays, at the ends of threads' stretches too, and special values among them
+             */
+        return (i + 40) % (count / 3) < 70 ? random
+               : random % 97               ? i / 3
+                                           : specials[random % COUNT_OF(specials)];
+    case 6:
+        return random % 40 ? count - i : random;
+    case 7: /* in order at every sample, but with a fifth of the keys astray between them */
+        return (i % ((count - 2) / 64) + 9) % ((count - 2) / 64) < 18 || i % 5 ? i : random;
     default:
         return i < count / 2 ? i : count - i;
     }
@@ -63,7 +72,7 @@ int main(void) {
             continue;
         for (BeDtype dtype = BE_F32; dtype <= BE_I64; dtype *= 2)
             for (size_t size = 99; size < 400000; size *= 13)
-                for (int pattern = 0; pattern < 5; pattern++)
+                for (int pattern = 0; pattern < 8; pattern++)
                     for (int threads = 1; threads <= 3; threads += 2)
                         sort_pattern(&rig,
                                      short_text("dtype=%s size=%zu", dtype_name(dtype), size).text,

@@ -3,6 +3,7 @@
 #include "support/settings.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* Staged copies are often the quicker, but their slots take long to set up. */
 static Mode mode_over_calls(const Point *point, double calls) {
@@ -33,17 +34,24 @@ static void judge(Answer *answer) {
         answer->cause = causes[CAUSE_START_UP];
 }
 
-/* Of plain and staged copies, whichever lets the GPU win sooner. */
-static Crossing ordinary_crossing(const Curve *curve) {
-    static const int promise[] = {[OUTCOME_NEVER] = 1,
-                                  [OUTCOME_UNCLEAR] = 2,
-                                  [OUTCOME_SEVERAL] = 3,
-                                  [OUTCOME_CROSSES] = 4,
-                                  [OUTCOME_ALWAYS] = 5};
-    Crossing plain = curve->crossings[MODE_PAGEABLE], staged = curve->crossings[MODE_STAGED];
-    if (plain.outcome != staged.outcome)
-        return promise[staged.outcome] > promise[plain.outcome] ? staged : plain;
-    return staged.outcome == OUTCOME_CROSSES && staged.high < plain.high ? staged : plain;
+/* With plain or staged copies, whichever are the quicker at each point. */
+static bool find_ordinary_crossing(Answer *answer) {
+    Curve curve = *answer->curve;
+    Point *points = malloc(curve.point_count * sizeof *points);
+    if (!points)
+        return false;
+    for (size_t i = 0; i < curve.point_count; i++) {
+        points[i] = curve.points[i];
+        points[i].speedup[MODE_PAGEABLE] = points[i].speedup[ordinary_mode(&points[i])];
+        /* A loss with plain copies, where staged ones were not tried, settles nothing. */
+        if (answer->point->best[MODE_STAGED] && !points[i].best[MODE_STAGED] &&
+            winner_of(points[i].speedup[MODE_PAGEABLE], 1) != WINNER_GPU)
+            points[i].speedup[MODE_PAGEABLE].value = NAN;
+    }
+    curve.points = points;
+    answer->crossing = crossing_find(&curve, MODE_PAGEABLE, 1, 0);
+    free(points);
+    return true;
 }
 
 bool answer_find(const Analysis *analysis, double calls, Answer *answer, Error *error) {
@@ -70,7 +78,6 @@ bool answer_find(const Analysis *analysis, double calls, Answer *answer, Error *
         else if (curve->point_count > 0)
             answer->curve = curve;
     }
-    answer->crossing = ordinary_crossing(answer->curve);
     judge(answer);
-    return true;
+    return find_ordinary_crossing(answer) || fail_memory(error);
 }

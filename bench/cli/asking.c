@@ -62,7 +62,7 @@ static bool pose(Session *session, const Options *options, Question *question, E
     return true;
 }
 
-/* An estimate that cannot be had costs the answer nothing. */
+/* The answer is printed even if an estimate for it cannot be had. */
 static bool present(const Options *options, const Analysis *analysis, const Answer *answer,
                     Error *error) {
     Table estimated = missing_gpu_table(FORMAT_JSON);
@@ -71,6 +71,15 @@ static bool present(const Options *options, const Analysis *analysis, const Answ
     return print_answer(stdout, answer, options->sweep != NULL, estimated, options->format,
                         error) &&
            had && (in_json || estimate_missing_gpu(options, analysis, NULL, error));
+}
+
+/* The changes were measured in haste, and are no ground for warnings. */
+static void warn_of_case(const Analysis *analysis, size_t rows) {
+    Analysis of_case = {.results = analysis->results};
+    of_case.results.counts[TABLE_TIMINGS] = rows;
+    if (analysis_build(&of_case, &(Error){0}))
+        print_warnings(stderr, &of_case);
+    curves_free(&of_case.curves);
 }
 
 bool command_ask(const Options *options, Error *error) {
@@ -93,7 +102,7 @@ bool command_ask(const Options *options, Error *error) {
     fflush(stdout);
 
     if (answered)
-        print_warnings(stderr, &analysis);
+        warn_of_case(&analysis, question.asked_rows);
     analysis_close(&analysis);
     return answered && saved && all_right(session.run.wrong_answers, error);
 }

@@ -15,11 +15,11 @@ import numpy as np
 
 SIZES = {
     "matmul": 2048,
-    "dot": 2**25,
-    "sort": 2**24,
+    "dot": 2**24,
+    "sort": 2**23,
     "tree": 2**19,
-    "mlp-forward": 2**15,
-    "mlp-train": 2**15,
+    "mlp-forward": 2**14,
+    "mlp-train": 2**14,
 }
 RANDOM = np.random.default_rng(1)
 
@@ -70,14 +70,14 @@ def main(build: Path) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(["workload", "size", "mode", "suite_s", "standalone_s", "ratio"])
     for workload, size in SIZES.items():
-        asked = ("ask", workload, "--size", size, "--budget", "5s", "--format", "json")
+        asked = ("ask", workload, "--size", size, "--budget", "3.5s", "--format", "json")
         suite = json.loads(output_of(build / "breakeven", *asked))
         lines = output_of(build / "standalone", workload, size).splitlines()
         times = {mode: float(seconds) for mode, seconds in map(str.split, lines)}
         if call := in_numpy(workload, size):
             times["cpu"] = median(timeit.repeat(call, number=1, repeat=7))
         for mode, seconds in times.items():
-            if ours := suite[f"{mode}_s"]:
+            if ours := suite[mode.split("-")[0] + "_s"]:
                 writer.writerow(
                     [workload, size, mode, ours, f"{seconds:.6g}", f"{ours / seconds:.3f}"]
                 )

@@ -32,7 +32,7 @@ struct Array {
 std::vector<Array> arrays;
 size_t items;
 cudaStream_t up, down, compute = cudaStreamPerThread;
-cudaEvent_t ready[2 * SLICES], slot_free[4];
+cudaEvent_t ready[2 * SLICES], slot_free[4], arrived[64];
 char *slots;
 std::function<void(char *Array::*where, size_t first, size_t count)> launch;
 
@@ -78,18 +78,30 @@ void staged_up(const Array &array, size_t first, size_t end) {
     }
 }
 
-// One slot fills while the host empties the other.
+// Downloads land in the pinned copy, and the host takes each piece on as soon as it is there.
+struct Arrival {
+    const Array *array;
+    size_t first, bytes;
+};
+std::vector<Arrival> arrivals;
+
 void staged_down(const Array &array, size_t first, size_t end) {
-    auto slot = [&](size_t at) { return slots + (4 + (at - first) / SLOT_BYTES % 2) * SLOT_BYTES; };
-    for (size_t at = first; at < end + SLOT_BYTES && first < end; at += SLOT_BYTES) {
-        if (at < end)
-            cudaMemcpyAsync(slot(at), array.device + at, std::min(SLOT_BYTES, end - at),
-                            cudaMemcpyDeviceToHost, down);
-        if (at > first)
-            parallel_copy(array.ordinary + at - SLOT_BYTES, slot(at - SLOT_BYTES),
-                          std::min(SLOT_BYTES, end + SLOT_BYTES - at));
-        cudaStreamSynchronize(down);
+    for (; first < end; first += SLOT_BYTES) {
+        size_t bytes = std::min(SLOT_BYTES, end - first);
+        cudaMemcpyAsync(array.pinned + first, array.device + first, bytes, cudaMemcpyDeviceToHost,
+                        down);
+        cudaEventRecord(arrived[arrivals.size() % 64], down);
+        arrivals.push_back({&array, first, bytes});
     }
+}
+
+void take_arrivals() {
+    for (size_t i = 0; i < arrivals.size(); i++) {
+        auto [array, first, bytes] = arrivals[i];
+        cudaEventSynchronize(arrived[i % 64]);
+        parallel_copy(array->ordinary + first, array->pinned + first, bytes);
+    }
+    arrivals.clear();
 }
 
 // The first and last slices are half as long as the rest.
@@ -124,11 +136,17 @@ void in_slices(bool staged, size_t slices) {
             move(false, s - 1);
         }
     }
+    take_arrivals();
 }
 
-void host_writes_managed() {
-    for (Array &array : arrays)
-        parallel_copy(array.managed, array.ordinary, array.bytes);
+// How the pages came to the host decides how quickly they leave it again.
+void host_writes_managed(bool in_parallel) {
+    for (Array &array : arrays) {
+        if (in_parallel)
+            parallel_copy(array.managed, array.ordinary, array.bytes);
+        else
+            memcpy(array.managed, array.ordinary, array.bytes);
+    }
 }
 
 void call_managed() {
@@ -154,10 +172,12 @@ void allocate(const Instance &instance) {
             parallel_copy(to, instance.host + instance.offsets[b], array.bytes);
         arrays.push_back(array);
     }
-    cudaMallocHost(&slots, 6 * SLOT_BYTES);
+    cudaMallocHost(&slots, 4 * SLOT_BYTES);
     for (cudaStream_t *stream : {&up, &down})
         cudaStreamCreateWithFlags(stream, cudaStreamNonBlocking);
     for (cudaEvent_t &event : ready)
+        cudaEventCreateWithFlags(&event, cudaEventDisableTiming);
+    for (cudaEvent_t &event : arrived)
         cudaEventCreateWithFlags(&event, cudaEventDisableTiming);
     for (cudaEvent_t &event : slot_free)
         cudaEventCreateWithFlags(&event, cudaEventDisableTiming);
@@ -242,7 +262,9 @@ int main(int count, char **arguments) {
     printf("staged %g\n", median_s([=] { in_slices(true, slices); }));
     if (slices > 1)
         printf("overlapped %g\n", median_s([=] { in_slices(false, slices); }));
-    printf("managed %g\n", median_s(call_managed, host_writes_managed));
+    printf("managed %g\n", median_s(call_managed, [] { host_writes_managed(false); }));
+    printf("managed-by-all-threads %g\n",
+           median_s(call_managed, [] { host_writes_managed(true); }));
     cudaError_t failure = cudaDeviceSynchronize();
     fputs(failure ? cudaGetErrorString(failure) : "", stderr);
     return failure != cudaSuccess;

@@ -41,9 +41,8 @@ Pace pace_of(PaceKind kind, bool has_gpu) {
         pace.energy_s = 0;
         pace.budget_s = 7.5;
     } else if (kind == PACE_WHAT_IF) {
-        pace.rounds = 4;
-        pace.close_rounds = 1;
-        pace.refinements = 2;
+        pace.close_rounds = 2;
+        pace.refinements = 3;
         pace.slow_s = 0.002;
         pace.energy_s = 0;
         pace.only_ordinary = true;

@@ -134,9 +134,9 @@ static bool survey(const Plan *plan, const Sweep *sweep, double end_s, Error *er
         if (going && is_new) {
             show_point(plan, &visit, position);
             surveyed = ladder_climb(&ladder, &visit, best_s, error);
-            run->point_s = clock_now_s() - start_s;
+
             if (surveyed)
-                follow_trend(&trend, best_s, &visit.instance, run->point_s);
+                follow_trend(&trend, best_s, &visit.instance, clock_now_s() - start_s);
         }
         instance_close(&visit.instance);
         going &= sweep->axis && sweep->growth > 1 && position * sweep->growth <= sweep->last &&
@@ -280,6 +280,8 @@ static bool pass(Plan *plan, PassKind kind, Error *error) {
     for (size_t i = 0; i < plan->count && passed; i++) {
         const Sweep *sweep = &plan->sweeps[i];
         Snapshot snapshot = {0};
+        if (i > 0 && sweep->id == sweep[-1].id)
+            continue;
         passed = take_snapshot(plan->run->results, sweep, &snapshot, error);
         if (passed && snapshot.curve)
             passed = kind == PASS_REFINE ? refine(plan, sweep, snapshot.curve, error)

@@ -48,7 +48,7 @@ typedef struct {
     ReferenceShelf shelf;
     CpuTimes cpu_at_start;
     size_t round;
-    double point_s;               /* what the latest surveyed point took */
+
     double load_s[MOST_VARIANTS]; /* what each variant's very first call took beyond a warm one */
 } Run;
 

@@ -46,61 +46,78 @@ bool question_pose(const Job *job, const char *axis, Question *question, Error *
     return true;
 }
 
-static bool gpu_wins(const Run *run, bool *wins, Error *error) {
+/* How the case came out, and the longer of its two sides' calls. */
+typedef struct {
+    Winner winner;
+    double call_s;
+} Standing;
+
+static bool find_standing(const Run *run, Standing *standing, Error *error) {
     Analysis analysis = {.results = *run->results};
     if (!analysis_build(&analysis, error))
         return false;
     const Point *point =
-        curve_last(analysis.curves.curve_count ? analysis.curves.curves : NULL, MODE_HOST);
-    *wins = point && winner_of(point->speedup[ordinary_mode(point)], 1) == WINNER_GPU;
+        curve_last(analysis.curves.curve_count ? analysis.curves.curves : NULL, MODE_PAGEABLE);
+    *standing = (Standing){WINNER_NONE, 0};
+    if (point)
+        *standing =
+            (Standing){winner_of(point->speedup[ordinary_mode(point)], 1),
+                       fmax(point->best[MODE_HOST]->warm_s, point->best[MODE_PAGEABLE]->warm_s)};
     curves_free(&analysis.curves);
     return true;
 }
 
+/* What measuring a point takes, if a call takes this long. */
+static double point_cost_s(double call_s) {
+    return 0.1 + 20 * call_s;
+}
+
 /* The same case with one setting changed, if there is time for it. */
 static bool try_change(Run *run, const Question *question, size_t id, const char *name,
-                       const char *value, double cost_s, Error *error) {
+                       const char *value, Standing standing, Error *error) {
     Sweep changed = question->asked;
     changed.id = id;
-    changed.first_point_s = cost_s;
+    changed.first_point_s = point_cost_s(standing.call_s);
     settings_set(&changed.job.settings, name, value);
     return plan_measure(run, &changed, 1, error);
 }
 
-/* Upwards if the GPU has yet to win, and otherwise from the bottom, to see where it begins to. */
-static bool explore(Run *run, const Question *question, bool wins, double cost_s, Error *error) {
-    Sweep along = question->along;
-    along.until_gpu_wins = true;
-    along.first_point_s = cost_s;
-    if (wins) {
-        along.last = along.measured - 1;
-        along.first_point_s = cost_s / (double)along.growth;
-    } else {
-        along.first = along.measured * along.growth;
-        along.last = along.last > 64 * along.first ? along.last : 64 * along.first;
-        along.first_point_s = fmin(cost_s * (double)along.growth * (double)along.growth,
-                                   16 * fmax(0.01, cost_s - 0.25));
-    }
-    return along.measured == 0 || along.first > along.last || plan_measure(run, &along, 1, error);
+/* Upwards if the GPU has yet to win. From the bottom if it has not clearly lost, to see where the
+ * CPU's lead ends. A step is taken to multiply the work by 8 at most, as it does a square matrix's.
+ */
+static bool explore(Run *run, const Question *question, Standing standing, Error *error) {
+    Sweep sweeps[2] = {question->along, question->along}, *up = &sweeps[0], *down = &sweeps[1];
+    up->until_gpu_wins = down->until_gpu_wins = true;
+    up->first = up->measured * up->growth;
+    up->last = up->last > 64 * up->first ? up->last : 64 * up->first;
+    up->first_point_s = point_cost_s(standing.call_s * (up->growth == 2 ? 8 : (double)up->growth));
+    down->last = down->measured - 1;
+    down->first_point_s = point_cost_s(0);
+    bool goes_up = standing.winner != WINNER_GPU,
+         goes_down = standing.winner != WINNER_CPU && down->first <= down->last;
+    return up->measured == 0 ||
+           plan_measure(run, goes_up ? up : down, (size_t)goes_up + goes_down, error);
 }
 
 static bool try_changes(Run *run, const Question *question, Error *error) {
     const char *order = settings_get(&question->asked.job.settings, "order");
     bool ordered =
-             order && !same(order, "random") && same(question->asked.job.workload->name, "sort"),
-         wins = false;
-    double cost_s = run->point_s / 2, budget_s = run->pace.budget_s;
+        order && !same(order, "random") && same(question->asked.job.workload->name, "sort");
+    Standing standing;
+    if (!find_standing(run, &standing, error))
+        return false;
+    double budget_s = run->pace.budget_s;
     run->pace = pace_of(PACE_WHAT_IF, true);
     run->pace.budget_s = budget_s;
-    return gpu_wins(run, &wins, error) &&
-           (!ordered ||
-            try_change(run, question, IN_RANDOM_ORDER, "order", "random", cost_s / 2, error)) &&
-           (!question->has_model ||
-            try_change(run, question, WITH_MODEL_KEPT, "keep", "model", cost_s, error)) &&
-           (question->swept || explore(run, question, wins, cost_s, error));
+    return standing.winner == WINNER_NONE ||
+           ((!ordered ||
+             try_change(run, question, IN_RANDOM_ORDER, "order", "random", standing, error)) &&
+            (!question->has_model ||
+             try_change(run, question, WITH_MODEL_KEPT, "keep", "model", standing, error)) &&
+            (question->swept || explore(run, question, standing, error)));
 }
 
-bool question_run(Run *run, const Question *question, Error *error) {
+bool question_run(Run *run, Question *question, Error *error) {
     double budget_s = run->pace.budget_s;
     bool has_gpu = rig_has_gpu(run->rig);
     run->pace.budget_s *= has_gpu || question->swept ? asked_share : 1;
@@ -108,6 +125,7 @@ bool question_run(Run *run, const Question *question, Error *error) {
         run->pace.ceiling_bytes = 0;
     bool done = plan_begin(run, error) && plan_measure(run, &question->asked, 1, error);
     run->pace.budget_s = budget_s;
+    question->asked_rows = run->results->counts[TABLE_TIMINGS];
     if (done && has_gpu && run->wrong_answers == 0)
         done = try_changes(run, question, error);
     if (done && question->swept) {

@@ -12,10 +12,11 @@ typedef struct {
     bool has_model;
     double
         calls; /* NaN if not given. All is measured warm, and the answer adds the one-off costs. */
+    size_t asked_rows; /* once it has run */
 } Question;
 
 /* Checks the request and measures nothing. `axis` is that of --sweep, or NULL. */
 bool question_pose(const Job *job, const char *axis, Question *question, Error *error);
-bool question_run(Run *run, const Question *question, Error *error);
+bool question_run(Run *run, Question *question, Error *error);
 
 #endif

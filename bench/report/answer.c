@@ -112,9 +112,11 @@ static Sentence verdict_in_words(const Answer *answer) {
                format_seconds(answer->calls * answer->gpu_s.value).text,
                format_seconds(answer->calls * answer->cpu_s.value).text,
                format_speedup(point->speedup[answer->mode]).text);
-    APPEND(sentence.text, ": %s a call, from ordinary memory with %s copies, against the CPU's %s.",
+    APPEND(sentence.text, ": %s a call, %s, against the CPU's %s.",
            format_seconds(answer->gpu->warm_s).text,
-           answer->mode == MODE_STAGED ? "staged" : "plain",
+           answer->gpu->timing->bytes_up == 0 ? "with its data kept there"
+           : answer->mode == MODE_STAGED      ? "from ordinary memory with staged copies"
+                                              : "from ordinary memory with plain copies",
            format_seconds(answer->cpu->warm_s).text);
     return sentence;
 }
@@ -191,6 +193,6 @@ bool print_answer(FILE *out, const Answer *answer, bool swept, Table estimated, 
         text_print_wrapped(out, "", sentence.text);
     }
     fputc('\n', out);
-    Table table = swept ? sweep_table(answer) : ladder_table(answer->results, answer->point);
+    Table table = swept ? sweep_table(answer) : ladder_table(answer->results, answer->point, true);
     return table_finish(&table, out, format, error);
 }

@@ -92,7 +92,7 @@ static void add_curve(Page *page, const Analysis *analysis, const Curve *curve) 
     html_figures(page, NULL, curve);
     if (last) {
         html_element(page, "<h3>The ladder at ", format_size(last->position).text, "</h3>\n");
-        html_table(page, ladder_table(results, last));
+        html_table(page, ladder_table(results, last, false));
     }
     if (curve_last(curve, MODE_RESIDENT)) {
         fputs("<h3>How much reuse it takes</h3>\n", page->out);

@@ -44,6 +44,10 @@ static void on_size(const Answer *answer, Sentence *out) {
         SAY("The GPU wins all the way down to %s = %s.", curve->axis, low.text);
     else if (crossing.outcome == OUTCOME_NEVER)
         on_no_crossing(answer, last, out);
+    else if (crossing.outcome == OUTCOME_UNCLEAR &&
+             winner_of(last->speedup[ordinary_mode(last)], 1) == WINNER_GPU)
+        SAY("The GPU wins from %s = %s; down to %s it is too close to call.", curve->axis,
+            high.text, low.text);
     else
         SAY("The lead is %s between %s = %s and %s; at %s the speed-up is %s.",
             crossing.outcome == OUTCOME_SEVERAL ? "taken and lost" : "too close to call",
@@ -59,7 +63,8 @@ static Short an_item(const Result *result) {
 static void on_chunks(const Answer *answer, Sentence *out) {
     const Point *last = curve_last(answer->curve, MODE_PAGEABLE);
     if (!(answer->calls > 1) || !last || !same(answer->curve->axis, "size") ||
-        last->position <= answer->point->position || same(asked(answer)->workload, "matmul"))
+        last->position <= answer->point->position || same(asked(answer)->workload, "matmul") ||
+        answer->gpu->timing->bytes_up == 0)
         return;
     SAY("An item now costs the GPU %s and the CPU %s. In chunks of %s it would cost %s and %s.",
         an_item(answer->gpu).text, an_item(answer->cpu).text, format_size(last->position).text,

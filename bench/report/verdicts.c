@@ -113,8 +113,12 @@ static void add_rung(Table *table, const Results *results, const Point *point,
     table_text(table, format_roof(roof_of(results, result)).text);
 }
 
+static bool is_middle_rung(const Timing *timing) {
+    return same(timing->variant, "coalesced") || strstr(timing->variant, "-tiles");
+}
+
 /* Each variant once on the CPU, with its best thread count; a plain one also with one thread. */
-Table ladder_table(const Results *results, const Point *point) {
+Table ladder_table(const Results *results, const Point *point, bool brief) {
     Table table = table_start("where|variant|>time|>speed-up (95%)|>share of its roof");
     for (const Result *result = point->results; result < point->results + point->result_count;
          result++) {
@@ -122,7 +126,7 @@ Table ladder_table(const Results *results, const Point *point) {
         bool plain = same(timing->variant, "plain");
         if (timing->mode == MODE_HOST
                 ? plain || result == point_find(point, MODE_HOST, timing->variant, 0)
-                : timing->mode == MODE_RESIDENT || (plain && timing->mode == MODE_PAGEABLE) ||
+                : plain || (timing->mode == MODE_RESIDENT && !(brief && is_middle_rung(timing))) ||
                       result == point->best[timing->mode])
             add_rung(&table, results, point, result);
     }

@@ -18,8 +18,9 @@ bool is_headline(const Analysis *analysis, const Curve *curve);
 Table breakeven_table(const Analysis *analysis);
 Table speedup_table(const Analysis *analysis);
 Table cpu_table(const Analysis *analysis);
-/* Every case at one point, with its share of the roof. */
-Table ladder_table(const Results *results, const Point *point);
+/* Every case at one point, with its share of the roof. `brief` leaves out the GPU's middle rungs.
+ */
+Table ladder_table(const Results *results, const Point *point, bool brief);
 Table reuse_table(const Results *results, const Curve *curve);
 Table ceilings_table(const Results *results);
 Table accuracy_table(const Analysis *analysis);

@@ -144,7 +144,8 @@ const BeWorkload sort_workload = {
     .awkward_options =
         (const char *const[]){"", "size=9001 order=sorted", "size=9001 order=reversed",
                               "size=9001 order=nearly-sorted", "size=1021 order=few-unique",
-                              "size=70001 order=few-unique", NULL},
+                              "size=70001 order=few-unique", "size=500009 order=nearly-sorted",
+                              NULL},
     .describe = describe,
     .generate = generate,
     .expect = expect,

@@ -14,6 +14,8 @@ enum { FLOAT_KEYS = BE_F32, UNSIGNED_KEYS = BE_U32, SIGNED_KEYS = BE_I32, MANTIS
 enum { FLOAT_KEYS = BE_F64, UNSIGNED_KEYS = BE_U64, SIGNED_KEYS = BE_I64, MANTISSA_BITS = 52 };
 #endif
 
+enum { FEWEST_WORTH_A_LOOK = 8192 }; /* at whether they are nearly in order */
+
 static int compare_unsigned(const void *left, const void *right) {
     KeyBits a = *(const KeyBits *)left, b = *(const KeyBits *)right;
     return (a > b) - (a < b);
@@ -53,8 +55,11 @@ static bool uses_buckets(const BeCall *call) {
 
 static const char *open_tuned(BeCall *call) {
     size_t count = call->problem->items;
-    call->scratch_bytes =
+    size_t usual_bytes =
         uses_buckets(call) ? sort_sample_scratch_bytes(count, call->threads) : count * sizeof(Key);
+    size_t nearly_bytes =
+        count >= FEWEST_WORTH_A_LOOK ? sort_nearly_scratch_bytes(count, call->threads) : 0;
+    call->scratch_bytes = usual_bytes > nearly_bytes ? usual_bytes : nearly_bytes;
     return NULL;
 }
 
@@ -62,6 +67,9 @@ static const char *run_tuned(const BeCall *call) {
     const Key *raw = call->buffers[SORT_KEYS];
     Key *sorted = call->buffers[SORT_SORTED];
     Coding coding = coding_of(call->problem->dtype);
+    if (call->count >= FEWEST_WORTH_A_LOOK &&
+        sort_nearly(raw, sorted, call->count, &coding, call->threads, call->scratch))
+        return NULL;
     if (uses_buckets(call)) {
         sort_sample(raw, sorted, call->count, &coding, call->threads, call->scratch);
     } else {

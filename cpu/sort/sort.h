@@ -2,7 +2,8 @@
  *
  *   network.c     sorts up to 16 vectors of keys in registers, without a branch
  *   quicksort.c   splits keys about pivots, a vector at a time, until the network can take them
- *   samplesort.c  deals the keys into buckets, and gives each thread whole buckets to quicksort */
+ *   samplesort.c  deals the keys into buckets, and gives each thread whole buckets to quicksort
+ *   nearly.c      takes over when a few samples show that the keys are nearly in order */
 #ifndef CPU_SORT_H
 #define CPU_SORT_H
 
@@ -18,6 +19,8 @@ enum { NETWORK_VECTORS = 16, NETWORK_KEYS = NETWORK_VECTORS * KEY_LANES };
 #define sort_partition PER_BUILD(sort_partition)
 #define sort_quick PER_BUILD(sort_quick)
 #define sort_sample_scratch_bytes PER_BUILD(sort_sample_scratch_bytes)
+#define sort_nearly_scratch_bytes PER_BUILD(sort_nearly_scratch_bytes)
+#define sort_nearly PER_BUILD(sort_nearly)
 #define sort_sample PER_BUILD(sort_sample)
 
 /* Sorts at most NETWORK_KEYS encoded keys and writes them decoded. `to` may be `from`. */
@@ -36,6 +39,11 @@ void sort_quick(Key *keys, Key *spare, Key *sorted, size_t count, const Coding *
 
 size_t sort_sample_scratch_bytes(size_t count, int threads);
 void sort_sample(const Key *raw, Key *sorted, size_t count, const Coding *coding, int threads,
+                 void *scratch);
+
+size_t sort_nearly_scratch_bytes(size_t count, int threads);
+/* For 1,024 keys or more. False if too many are out of place, and then nothing is sorted. */
+bool sort_nearly(const Key *raw, Key *sorted, size_t count, const Coding *coding, int threads,
                  void *scratch);
 
 #endif

@@ -57,6 +57,10 @@ class Figures:
             claim["id"]: claim
             for claim in json.loads(output("claims", MACHINE, "--format", "json"))
         }
+        self._accuracy = [("The workloads", rows_of(report / "accuracy.csv"))]
+        output("report", MACHINE / "examples", "--out", report / "examples")
+        self._accuracy.append(("The examples", rows_of(report / "examples/accuracy.csv")))
+        self._examples = rows_of(report / "examples/breakeven.csv")
         self._points = rows_of(report / "speedups.csv")
         self._brackets = rows_of(report / "breakeven.csv")
         self._peers = rows_of(MACHINE / "peers.csv")
@@ -96,9 +100,51 @@ class Figures:
             return f"{value:,.0f}"
         return seconds(value) if column.endswith("_s") else three_digits(value) + "×"
 
-    def bracket(self, workload: str, mode: str) -> str:
+    def example(self, workload: str, mode: str) -> str:
+        found = self.bracket(workload, mode, self._examples)
+        return f"from {found}" if " to " in found else found
+
+    def accuracy(self) -> str:
+        lines = [
+            "",
+            "| Cases | Count | Median error | Within the range | Right winner, if beyond 1.5× |",
+        ]
+        lines.append("|---|--:|--:|--:|--:|")
+        for title, rows in self._accuracy:
+            for row in rows:
+                total = row["workload"] == "all"
+                if row["mode"] != "with-copies" and not (total and row["mode"] == "resident"):
+                    continue
+                name = (
+                    f"**{title}, {row['mode'].replace('-', ' ')}**"
+                    if total
+                    else f"{row['workload']}, {row['params'].split()[0][6:]}"
+                )
+                error, cases = float(row["median_error"]), int(row["cases"])
+                winners = f"{row['right_winners']} of {row['clear_cases']}"
+                lines.append(
+                    f"| {name} | {cases} | {error:.0%} | {int(row['in_range']) / cases:.0%} | {winners} |"
+                )
+        return "\n".join([*lines, "", ""])
+
+    def second_opinion(self) -> str:
+        rows = rows_of(MACHINE / "standalone.csv")
+        modes = [*dict.fromkeys(row["mode"] for row in rows)]
+        heads = ["NumPy" if mode == "cpu" else mode.replace("-", " ") for mode in modes]
+        lines = ["", f"| Workload | {' | '.join(heads)} |", "|---|" + "--:|" * len(modes)]
+        for workload, size in dict.fromkeys((row["workload"], int(row["size"])) for row in rows):
+            ratios = {
+                row["mode"]: float(row["ratio"]) for row in rows if row["workload"] == workload
+            }
+            cells = [f"{ratios[mode]:.2f}" if mode in ratios else "" for mode in modes]
+            lines.append(f"| {workload}, {size:,} | {' | '.join(cells)} |")
+        return "\n".join([*lines, "", ""])
+
+    def bracket(self, workload: str, mode: str, rows: Rows | None = None) -> str:
         row = next(
-            row for row in self._brackets if (row["workload"], row["mode"]) == (workload, mode)
+            row
+            for row in rows or self._brackets
+            if (row["workload"], row["mode"]) == (workload, mode)
         )
         if row["outcome"] != "crosses":
             return row["outcome"]

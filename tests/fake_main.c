@@ -8,5 +8,6 @@ __attribute__((constructor)) static void set_up(void) {
     const char *context_s = getenv("FAKE_CONTEXT_S");
     fake.context_s = context_s ? strtod(context_s, NULL) : 0;
     fake.real_time = true;
+    fake.free_bytes = 32 << 20; /* so that its ceilings are soon measured */
     fake.gpu_is_wrong = getenv("FAKE_GPU_IS_WRONG") != NULL;
 }

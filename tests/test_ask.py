@@ -124,6 +124,7 @@ class Ask(Case):
         self.assertLessEqual({"16", "64", "4096"}, {row["size"] for row in rows})
 
     def test_refusals(self):
+        (self.folder / "keys.csv").write_text("3\n1\n")
         for line, cause in [
             ("dot --keep model", "has no model"),
             ("dot --keep some", "expected one of none, model, all"),
@@ -131,6 +132,7 @@ class Ask(Case):
             ("sort --sweep order", "can be swept along size, calls"),
             ("tree --sweep height", "size, calls, trees, depth, features"),
             ("dot --save-output out.txt", ".npy"),
+            ("sort --input keys.csv --save-output ./keys.csv", "would replace one of the inputs"),
             ("dot --set speed=9", "--speed does not apply to dot"),
             ("dot --set speed", "expected NAME=VALUE"),
         ]:

@@ -55,7 +55,7 @@ class Browser(Case):
             re.search("<pre>(.*)</pre>", self.chromium("--dump-dom", frame.as_uri()))[1]
         )
         self.assertEqual((seen["overflow"], seen["outside"], seen["deadLinks"]), (0, 0, 0))
-        self.assertEqual(seen["images"], [True] * 40)
+        self.assertEqual(seen["images"], [True] * 41)
         self.assertEqual(seen["headings"][:3], ["Verdicts", "Ten claims about GPUs", "matmul f32"])
         self.assertEqual(seen["headings"][-2:], ["Machine", "Method"])
 

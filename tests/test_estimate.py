@@ -45,6 +45,18 @@ class Estimate(Case):
         self.assertEqual((answer["cause"], len(modes)), ("copies", 6))
         self.assertGreater(modes["resident"], 3 * answer["speedup"])
 
+    def test_resident_data_still_makes_one_trip(self):
+        line = "--cpu-time 20ms --bytes-in 4GB --bytes-out 4GB --flops 1e9"
+        calls = int(self.estimate(line)["would_flip"][-1]["text"].split()[-1].rstrip("."))
+        for count, wins in ((calls - 1, False), (calls, True)):
+            resident = self.estimate(f"{line} --calls {count}")["modes"][-1]
+            self.assertEqual(resident["speedup"] > 1, wins)
+
+    def test_cautions(self):
+        self.assertEqual(self.estimate(STENCIL)["caution"], "")
+        self.assertIn("does not fit", self.estimate("--cpu-time 9s --bytes-in 1TB")["caution"])
+        self.assertIn("too few", self.estimate("--cpu-time 10s --flops 1e6")["caution"])
+
     def test_amdahls_law(self):
         answer = self.estimate(f"{STENCIL} --share 1.1%")
         self.assertAlmostEqual(

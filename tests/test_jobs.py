@@ -256,7 +256,7 @@ class Wrapper(JobCase):
         self.transfer("--", *LEARN, f"--input={AWKWARD}.csv", "--budget", "1ms", "--quick")
         (self.folder / f"{AWKWARD}.csv").unlink()
         write_script(self.scratch / "breakeven", without_gpu())
-        self.assertRegex(self.end(self.start(), 0), "(?s)1797 rows.*the budget is spent")
+        self.assertRegex(self.end(self.start(), 0), "(?s)has size 1797.*the budget is spent")
         self.assertEqual(list(self.folder.rglob("ran")), [])
 
     def test_modules_and_then_a_build(self):

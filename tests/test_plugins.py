@@ -10,6 +10,7 @@ from blackbox import NO_GPU, ROOT, Case, rows_of
 PLUGIN = """
 #include <breakeven.h>
 #include <stdlib.h>
+#define IN ((float *)call->buffers[0])
 static const char *describe(const BeRequest *request, BeProblem *problem) {
     be_add_array(problem, BE_IN | BE_PER_ITEM, BE_F32, 1);
     be_add_array(problem, BE_OUT | BE_PER_ITEM, BE_F32, 1);
@@ -101,6 +102,8 @@ class Plugins(Case):
             ({"second": "out[0] *= 1.01F;"}, 1, "FAILED twice"),
             ({"second": "out[0] *= 1.01F;", "add": "workload.tolerance = 0.02;"}, 0, ""),
             ({"second": "out[call->count] = 1;"}, 1, "outside its buffer"),
+            ({"second": "out[call->count] = 2 * IN[call->count];"}, 1, "outside its buffer"),
+            ({"second": "IN[0] /= 2;"}, 1, "second, host, 1 threads: it changed an input"),
             ({"first": "out[0] = 0.0F / 0.0F;"}, 1, "gives NaN in element 0"),
         ]:
             with self.subTest(parts=parts):
@@ -139,6 +142,7 @@ class Plugins(Case):
             ({"add": "workload.smallest = 9999;"}, "from smallest to largest"),
             ({"add": "variants[0].run = NULL;"}, "lacks a run"),
             ({"add": 'variants[0].workload = "thrice";'}, "no known workload"),
+            ({"add": "workload.traits = BE_TAKES_INPUT;"}, "needs a generate function"),
             ({"add": "count = 0;"}, "needs a CPU variant"),
             ({"add": "void absent(void); absent();"}, "undefined symbol: absent"),
             ({"describe": "problem->work = 0;"}, "work must be set"),
@@ -199,6 +203,10 @@ class Plugins(Case):
         self.assertEqual(len(steps), 3)
         written = [path.read_text() for path in (self.folder / "my-loop").glob("*.c*")]
         self.assertLess(sum(text.count("\n") for text in written), 50)
+        # A part in C++ must get OpenMP too.
+        (self.folder / "my-loop/more.cpp").write_text('static_assert(_OPENMP > 0, "");\n')
+        lists = self.folder / "my-loop/CMakeLists.txt"
+        lists.write_text(lists.read_text().replace("my-loop.cu", "my-loop.cu more.cpp"))
         steps[0] += " -DBREAKEVEN_CUDA=OFF"
         steps[2] += " --size 1000 --quick"
         done = subprocess.run(

@@ -49,7 +49,7 @@ def enter_namespace():
     for program in ("slurmctld", "slurmd", "sbatch", "unshare", "ip"):
         if not shutil.which(program):
             skip(f"{program} is not installed")
-    if "BREAKEVEN_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text(encoding="utf-8"):
+    if os.environ.get("SANITIZED"):
         skip("the build without sanitizers runs this")
     unshare = ["unshare", "--net", "--uts"]
     if os.geteuid() != 0 or output_of(*unshare, "echo", "allowed") != "allowed":

@@ -185,9 +185,17 @@ void curves_free(Curves *curves) {
     *curves = (Curves){0};
 }
 
+static bool is_usual(const Curve *curve) {
+    bool own_axis =
+        same(curve->axis, "size") || same(curve->axis, "fmas") || same(curve->axis, "paths");
+    return own_axis && !strstr(curve->params, " keep=") && !strstr(curve->params, " calls=") &&
+           !strstr(curve->params, " n=");
+}
+
 const Curve *curves_find(const Curves *curves, const char *workload, const char *setting) {
     for (const Curve *curve = curves->curves; curve < curves->curves + curves->curve_count; curve++)
-        if (same(curve->workload, workload) && strstr(curve->params, setting) && curve->point_count)
+        if (same(curve->workload, workload) && strstr(curve->params, setting) &&
+            curve->point_count && is_usual(curve))
             return curve;
     return NULL;
 }

@@ -62,7 +62,9 @@ typedef struct {
 bool curves_build(const Timing *timings, size_t count, Curves *curves, Error *error);
 void curves_free(Curves *curves);
 
-/* The first curve of a workload whose params include `setting` ("dtype=f64"; "" for any). */
+/* The first curve of a workload whose params include `setting` ("dtype=f64"; "" for any). Only
+ * a workload's own experiment counts: not one with data kept, calls counted, or another shape or
+ * axis. */
 const Curve *curves_find(const Curves *curves, const char *workload, const char *setting);
 /* The last point with both sides in this mode; or for MODE_HOST, with the CPU. NULL if none. */
 const Point *curve_last(const Curve *curve, Mode mode);

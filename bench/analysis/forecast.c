@@ -48,7 +48,7 @@ static double read_off(Reading reading) {
 static double probe_s(const Analysis *machine, Mode mode, double bytes) {
     const Curve *probe = curves_find(&machine->curves, "transfer", "");
     Reading reading = {.bytes = bytes};
-    if (!probe || probe->point_count < 4 || strstr(probe->params, "keep="))
+    if (!probe || probe->point_count < 4)
         return NAN;
     FOR_EACH_POINT (point, probe)
         if (point->best[mode])

@@ -175,7 +175,8 @@ size_t warnings_find(const Analysis *analysis, Warning warnings[MOST_WARNINGS]) 
         void (*rule)(const Analysis *, Warning *);
         const char *remedy;
     } rules[] = {
-        {"wrong-answer", wrong_answers, "Run `breakeven check`, and report what it prints."},
+        {"wrong-answer", wrong_answers,
+         "Run `breakeven check`, with the same --plugin if any, to see why."},
         {"unfinished", unfinished, "Run it again with --resume."},
         {"noise", noise, "Run on an idle machine, or take more rounds with --full."},
         {"one-round", few_rounds, "Give the run a larger --budget."},

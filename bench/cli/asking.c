@@ -16,6 +16,11 @@ static size_t first_output(const BeProblem *problem) {
 }
 
 static bool can_save(const Job *job, const char *path, Error *error) {
+    bool is_source = job->model && path_is_same_file(path, job->model->path);
+    for (size_t i = 0; i < job->input_count; i++)
+        is_source |= path_is_same_file(path, job->inputs[i]->name);
+    if (is_source)
+        return fail(error, EXIT_USAGE, "--save-output %s would replace one of the inputs", path);
     Instance instance;
     bool can = output_check_name(path, error) && instance_describe(&instance, job, error);
     if (!can)

@@ -110,8 +110,9 @@ static bool print_missing_gpu(FILE *out, const Analysis *machine, const char *na
     Table table = missing_gpu_table(FORMAT_TABLE);
     Sentence heading = {""};
     APPEND(heading.text,
-           "%s has no GPU timings here. These are ESTIMATES, from ordinary memory, for %s:", name,
-           estimate_source(machine).text);
+           "%s has no GPU timings here. These are ESTIMATES, of warm calls that copy all their "
+           "data from ordinary memory or none of it, for %s:",
+           name, estimate_source(machine).text);
     fputc('\n', out);
     text_print_wrapped(out, "", heading.text);
     fputc('\n', out);

@@ -2,6 +2,7 @@
 #include "commands.h"
 
 #include "folder.h"
+#include "jobs/names.h"
 #include "report/terminal.h"
 #include "session.h"
 
@@ -62,6 +63,16 @@ static bool estimate_for_plugins(const Options *options, const char *folder, Err
     return printed;
 }
 
+static void add_how_to_resume(const char *folder, Error *error) {
+    Path quoted = {""};
+    FILE *text = fmemopen(quoted.text, sizeof quoted.text - 1, "w");
+    if (text) {
+        name_print_for_shell(text, folder);
+        fclose(text);
+    }
+    APPEND(error->message, "; run it again with --resume --out %s", quoted.text);
+}
+
 bool command_run(const Options *options, Error *error) {
     Path made_up = folder_make_up();
     const char *folder = options->out ? options->out : made_up.text;
@@ -73,7 +84,7 @@ bool command_run(const Options *options, Error *error) {
     bool had_gpu = *results_fact(&results, "gpu"), has_timings = results.counts[TABLE_TIMINGS] > 0;
     results_free(&results);
     if (!measured && error->status == EXIT_STOPPED) {
-        APPEND(error->message, "; run it again with --resume --out %s", folder);
+        add_how_to_resume(folder, error);
         if (has_timings && present_folder(folder, folder, options->format, error))
             all_right(wrong_answers, error);
         return false;

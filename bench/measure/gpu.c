@@ -98,7 +98,10 @@ static const char *prepare_device(Trial *trial) {
         still_there ? NULL : device_fill(instance->device, POISON, instance->block_bytes);
     for (size_t buffer = 0; buffer < problem->buffer_count && !failure; buffer++) {
         size_t original = instance->originals[buffer], bytes = be_buffer_bytes(problem, buffer);
-        if (!stays_on_device(trial, buffer))
+        if (!still_there && problem->buffer_roles[buffer] & BE_OUT)
+            failure = device_fill(instance->device + instance_guard(instance, buffer), OUTPUT_GUARD,
+                                  GUARD_BYTES);
+        if (failure || !stays_on_device(trial, buffer))
             continue;
         if (!(problem->buffer_roles[buffer] & BE_IN))
             failure = device_fill(instance->device + instance->offsets[buffer], POISON, bytes);
@@ -108,7 +111,8 @@ static const char *prepare_device(Trial *trial) {
             failure =
                 device_copy(instance->device + original, instance->host + original, bytes, COPY_UP);
     }
-    instance->inputs_on_device = resident && !failure;
+    instance->inputs_on_device =
+        resident && !failure && !(trial->what.variant->traits & VARIANT_FOREIGN);
     return failure ? failure : device_finish(LANE_COMPUTE);
 }
 
@@ -247,10 +251,10 @@ const char *gpu_prepare(void *context) {
     return failure ? failure : device_finish(LANE_COMPUTE);
 }
 
-static const char *look_at_guard(const char *guard, bool *guarded) {
+static const char *look_at_guard(const char *guard, int byte, bool *guarded) {
     char copy[GUARD_BYTES];
     const char *failure = device_copy(copy, guard, GUARD_BYTES, COPY_DOWN);
-    *guarded &= failure || guard_is_intact(copy);
+    *guarded &= failure || guard_is_intact(copy, byte);
     return failure;
 }
 
@@ -259,16 +263,16 @@ const char *gpu_collect(Trial *trial, bool *guarded) {
     const char *scratch = trial->call.scratch;
     trial->keep_down_s = 0;
     const char *failure =
-        scratch ? look_at_guard(scratch + trial->call.scratch_bytes, guarded) : NULL;
+        scratch ? look_at_guard(scratch + trial->call.scratch_bytes, POISON, guarded) : NULL;
     for (size_t buffer = 0; buffer < instance->problem.buffer_count && !trial->managed; buffer++) {
         size_t first = instance->offsets[buffer], end = instance_guard(instance, buffer);
         if (!(instance->problem.buffer_roles[buffer] & BE_OUT))
             continue;
         if (!failure && stays_on_device(trial, buffer))
             failure = copy_whole(instance, buffer, COPY_DOWN, &trial->keep_down_s);
-        failure =
-            failure ? failure : look_at_guard(instance->device + first - GUARD_BYTES, guarded);
-        failure = failure ? failure : look_at_guard(instance->device + end, guarded);
+        failure = failure ? failure
+                          : look_at_guard(instance->device + first - GUARD_BYTES, POISON, guarded);
+        failure = failure ? failure : look_at_guard(instance->device + end, OUTPUT_GUARD, guarded);
     }
     instance->inputs_on_device &= *guarded;
     return failure;

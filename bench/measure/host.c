@@ -94,13 +94,17 @@ double host_cpu_quota(void) {
     return least_in_groups("cpu", quota_in);
 }
 
+double host_address_room_bytes(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+        return INFINITY;
+    return (double)limit.rlim_cur - 1024 * number_in("/proc/self", "status", "VmSize");
+}
+
 double host_free_bytes(void) {
     double bytes = fmin(1024 * number_in("/proc", "meminfo", "MemAvailable"),
                         least_in_groups("memory", room_in));
-    struct rlimit address_space;
-    if (getrlimit(RLIMIT_AS, &address_space) == 0 && address_space.rlim_cur != RLIM_INFINITY)
-        bytes = fmin(bytes, (double)address_space.rlim_cur -
-                                1024 * number_in("/proc/self", "status", "VmSize"));
+    bytes = fmin(bytes, host_address_room_bytes());
     return fmin(bytes, (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE));
 }
 

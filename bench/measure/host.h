@@ -11,6 +11,8 @@ Short host_caches(void);
 double host_numa_nodes(void);
 /* The CPUs' worth of time that the control groups allow; infinite if they set no limit. */
 double host_cpu_quota(void);
+/* What a limit on the address space leaves; infinite if there is none. */
+double host_address_room_bytes(void);
 /* What can be allocated without swapping or passing a limit. */
 double host_free_bytes(void);
 

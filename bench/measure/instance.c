@@ -3,35 +3,15 @@
 #include "gpu.h"
 #include "host.h"
 #include "reference.h"
-#include "schedule.h"
 
 #include "support/memory.h"
-#include "support/quantity.h"
 #include "support/random.h"
-#include "workloads/builtin.h"
-#include "workloads/defaults.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 /* Rotating inputs together hold more branches than any predictor, and still fit a core's cache. */
 enum { ROTATED_BYTES = 512 << 10 };
-
-static bool read_request(const Job *job, BeRequest *request, Error *error) {
-    const BeWorkload *workload = job->workload;
-    const char *size = settings_get(&job->settings, "size");
-    const char *dtype = settings_get(&job->settings, "dtype");
-    request->size = job->input_count ? job->inputs[0]->rows : workload->usual_size;
-    const char *wrong = size ? parse_count(size, &request->size) : NULL;
-    if (wrong || request->size == 0)
-        return fail(error, EXIT_USAGE, "--size %s: %s", size,
-                    wrong ? wrong : "it must be at least 1");
-    request->dtype = dtype ? dtype_named(dtype) : workload->usual_dtype;
-    if (!(request->dtype & workload->dtypes))
-        return fail(error, EXIT_USAGE, "--dtype %s: %s takes %s", dtype, workload->name,
-                    dtype_list(workload->dtypes).text);
-    return true;
-}
 
 static bool rotates(const Instance *instance, size_t buffer) {
     unsigned roles = instance->problem.buffer_roles[buffer];
@@ -51,88 +31,16 @@ static void lay_out(Instance *instance, bool may_rotate) {
         instance->offsets[buffer] = instance->block_bytes;
         if (rotates(instance, buffer))
             instance->strides[buffer] = padded(be_buffer_bytes(problem, buffer));
-        instance->block_bytes = padded(instance_guard(instance, buffer) + GUARD_BYTES);
+        instance->block_bytes = padded(instance_guard(instance, buffer)) + (size_t)2 * GUARD_BYTES;
         instance->originals[buffer] = instance->block_bytes;
         if (is_in_out(problem, buffer))
             instance->block_bytes += padded(be_buffer_bytes(problem, buffer)) + GUARD_BYTES;
     }
 }
 
-/* With "all", a small result that belongs to no item, such as a dot product, is still read back:
- * the host would need it to go on. */
-static const char *mark_kept(const BeRequest *request, BeProblem *problem) {
-    static const char *const choices[] = {"none", "model", "all", NULL};
-    size_t choice = 0, kept = 0;
-    const char *wrong = choice_option(request, "keep", choices, &choice);
-    if (wrong || choice == 0)
-        return wrong;
-    for (size_t buffer = 0; buffer < problem->buffer_count; buffer++) {
-        unsigned *roles = &problem->buffer_roles[buffer];
-        if (*roles & BE_MODEL || (choice == 2 && *roles & (BE_IN | BE_PER_ITEM))) {
-            *roles |= ROLE_KEPT;
-            kept++;
-        }
-    }
-    APPEND(problem->params, " keep=%s", choices[choice]);
-    return kept > 0 ? NULL : "--keep model: this workload has no model; --keep all keeps its data";
-}
-
-static const char *note_calls(const BeRequest *request, BeProblem *problem) {
-    size_t calls = 1;
-    const char *wrong = count_option(request, "calls", 1, (size_t)1 << 53, &calls);
-    if (be_option(request, "calls", NULL))
-        APPEND(problem->params, " calls=%zu", calls);
-    return wrong;
-}
-
-/* Cases are told apart by their params, and a plug-in need not think of that. */
-static void note_options(const BeWorkload *workload, const BeRequest *request, BeProblem *problem) {
-    for (size_t i = 0; i < request->option_count; i++) {
-        const char *name = request->option_names[i];
-        Short value = without_blanks(request->option_values[i]);
-        if (workload_takes(workload, name) && !setting_in(problem->params, name).text[0])
-            APPEND(problem->params, " %s=%s", name, value.text);
-    }
-}
-
-static bool describe(const BeWorkload *workload, const BeRequest *request, BeProblem *problem,
-                     Error *error) {
-    *problem = (BeProblem){
-        .struct_bytes = sizeof *problem, .items = request->size, .dtype = request->dtype};
-    const char *wrong = workload->describe(request, problem);
-    if (wrong)
-        return fail(error, EXIT_USAGE, "%s", wrong);
-    wrong = defaults_check_problem(workload, problem);
-    if (wrong)
-        return fail(error, EXIT_USAGE, "the description of %s is refused: %s", workload->name,
-                    wrong);
-    if (!builtin_has_workload(workload->name))
-        note_options(workload, request, problem);
-    BeProblem own = *problem;
-    SET_TEXT(problem->params, "dtype=%s%s%.180s", dtype_name(problem->dtype),
-             own.params[0] && own.params[0] != ' ' ? " " : "", own.params);
-    wrong = mark_kept(request, problem);
-    wrong = wrong ? wrong : note_calls(request, problem);
-    return !wrong || fail(error, EXIT_USAGE, "%s", wrong);
-}
-
 bool instance_describe(Instance *instance, const Job *job, Error *error) {
     *instance = (Instance){.workload = job->workload, .seed = job->seed};
-    const char *names[MOST_SETTINGS], *values[MOST_SETTINGS];
-    for (size_t i = 0; i < job->settings.count; i++) {
-        names[i] = job->settings.names[i];
-        values[i] = job->settings.values[i];
-    }
-    BeRequest request = {.struct_bytes = sizeof request,
-                         .seed = job->seed,
-                         .input_count = job->input_count,
-                         .inputs = job->inputs,
-                         .model = job->model,
-                         .option_count = job->settings.count,
-                         .option_names = names,
-                         .option_values = values};
-    if (!read_request(job, &request, error) ||
-        !describe(job->workload, &request, &instance->problem, error))
+    if (!job_describe(job, &instance->problem, error))
         return false;
     if (!job->workload->verify)
         instance->judge =
@@ -185,6 +93,15 @@ bool instance_fill(Instance *instance, Error *error) {
     if (!instance->host || !instance->references)
         return fail_memory(error);
     memory_fill(instance->host, POISON, instance->block_bytes);
+    for (size_t buffer = 0; buffer < problem->buffer_count; buffer++)
+        memset(instance->host + instance_guard(instance, buffer),
+               instance_guard_byte(instance, buffer), GUARD_BYTES);
+    instance_generate(instance);
+    return true;
+}
+
+void instance_generate(Instance *instance) {
+    const BeProblem *problem = &instance->problem;
     for (size_t set = 0; set < instance->sets; set++) {
         void *buffers[BE_MAX_BUFFERS] = {NULL};
         instance_buffers(instance, instance->host, set, buffers);
@@ -198,7 +115,24 @@ bool instance_fill(Instance *instance, Error *error) {
         if (is_in_out(problem, buffer))
             memcpy(instance->host + instance->originals[buffer],
                    instance->host + instance->offsets[buffer], be_buffer_bytes(problem, buffer));
-    return true;
+}
+
+/* A buffer's last word may reach into its guard, which is harmless. */
+uint64_t instance_hash_inputs(const Instance *instance) {
+    uint64_t sum = 0;
+    for (size_t buffer = 0; buffer < instance->problem.buffer_count; buffer++) {
+        size_t first = instance->offsets[buffer],
+               end = instance->problem.buffer_roles[buffer] & BE_OUT
+                         ? first
+                         : instance_guard(instance, buffer);
+#pragma omp parallel for reduction(+ : sum) if (end - first >= PARALLEL_BYTES)
+        for (size_t at = first; at < end; at += sizeof sum) {
+            uint64_t word = 0;
+            memcpy(&word, instance->host + at, sizeof word);
+            sum += random_bits(word, at);
+        }
+    }
+    return sum;
 }
 
 void instance_close(Instance *instance) {
@@ -234,6 +168,10 @@ void instance_reset_outputs(const Instance *instance, char *block) {
     instance_restore(instance, block, 1);
 }
 
-bool guard_is_intact(const char *guard) {
-    return guard[0] == (char)POISON && memcmp(guard, guard + 1, GUARD_BYTES - 1) == 0;
+int instance_guard_byte(const Instance *instance, size_t buffer) {
+    return instance->problem.buffer_roles[buffer] & BE_OUT ? OUTPUT_GUARD : POISON;
+}
+
+bool guard_is_intact(const char *guard, int byte) {
+    return guard[0] == (char)byte && memcmp(guard, guard + 1, GUARD_BYTES - 1) == 0;
 }

@@ -2,25 +2,12 @@
 #ifndef MEASURE_INSTANCE_H
 #define MEASURE_INSTANCE_H
 
-#include "breakeven.h"
-#include "support/settings.h"
-#include "workloads/registry.h"
+#include "job.h"
 
 /* Buffers are surrounded by guard bytes. The same byte fills outputs before a run: as a float it is
- * a NaN, so neither an untouched output nor a read past the end can pass. */
-enum { POISON = 0xFF, GUARD_BYTES = 256, MOST_SETS = 256 };
-
-/* What to compute. The settings hold the workload's options, and "size", "dtype", "keep" and
- * "calls". */
-typedef struct {
-    const BeWorkload *workload;
-    Settings settings;
-    size_t input_count;
-    const BeTable *const *inputs;
-    const struct BeModel *model;
-    uint64_t seed;
-    const Registry *registry; /* needed if the workload has no verify function */
-} Job;
+ * a NaN, so neither an untouched output nor a read past the end can pass. The guard after an
+ * output differs, or a loop that goes one too far would copy a NaN onto a NaN. */
+enum { POISON = 0xFF, OUTPUT_GUARD = 0xA5, GUARD_BYTES = 256, MOST_SETS = 256 };
 
 /* References that were slow to work out, kept for later rounds. */
 typedef struct {
@@ -72,7 +59,12 @@ double instance_bytes(const Instance *instance, unsigned roles, unsigned without
 void instance_reset_outputs(const Instance *instance, char *block);
 /* Only the latter. Each of `threads` writes the part that a static loop would give it. */
 void instance_restore(const Instance *instance, char *block, int threads);
-bool guard_is_intact(const char *guard);
+int instance_guard_byte(const Instance *instance, size_t buffer);
+bool guard_is_intact(const char *guard, int byte);
+/* Of the buffers that are only inputs. */
+uint64_t instance_hash_inputs(const Instance *instance);
+/* Fills the inputs, as they were at first. */
+void instance_generate(Instance *instance);
 
 static inline size_t padded(size_t bytes) {
     return (bytes + GUARD_BYTES - 1) / GUARD_BYTES * GUARD_BYTES;

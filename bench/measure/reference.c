@@ -156,9 +156,10 @@ static bool check_guards(const Instance *instance, char *block) {
         char *guards[] = {block + instance->offsets[buffer] - GUARD_BYTES,
                           block + instance_guard(instance, buffer)};
         for (size_t i = 0; i < COUNT_OF(guards); i++) {
-            if (!guard_is_intact(guards[i])) {
+            int byte = i == 0 ? POISON : instance_guard_byte(instance, buffer);
+            if (!guard_is_intact(guards[i], byte)) {
                 intact = false;
-                memset(guards[i], POISON, GUARD_BYTES);
+                memset(guards[i], byte, GUARD_BYTES);
             }
         }
     }

@@ -1,5 +1,6 @@
 #include "rig.h"
 
+#include "host.h"
 #include "schedule.h"
 #include "support/clock.h"
 #include "threads.h"
@@ -21,6 +22,13 @@ static bool choose_build(Rig *rig, const char *name, Error *error) {
     return fail(error, EXIT_USAGE, "--isa %s: this processor runs %s", name, usable.text);
 }
 
+/* OpenBLAS maps a buffer for each CPU, and if it cannot, tries again for ever. */
+static const char *load_blas(Rig *rig, const char *file) {
+    if (host_address_room_bytes() < 0x1p28 * (threads_cpu_count() + 1))
+        return "the limit on address space (ulimit -v) leaves too little for its buffers";
+    return cpu_blas_load(file, &rig->registry.registrar, &rig->blas);
+}
+
 bool rig_open_cpu(Rig *rig, const RigChoices *choices, Error *error) {
     *rig = (Rig){.threads = threads_start(choices->threads)};
     if (!choose_build(rig, choices->isa, error))
@@ -31,8 +39,7 @@ bool rig_open_cpu(Rig *rig, const RigChoices *choices, Error *error) {
     for (size_t width = 0; width < COUNT_OF(rig->build->add_variants); width++)
         rig->build->add_variants[width](registrar);
     bool declined = choices->blas && same(choices->blas, "none");
-    const char *failure =
-        declined ? "--blas none was given" : cpu_blas_load(choices->blas, registrar, &rig->blas);
+    const char *failure = declined ? "--blas none was given" : load_blas(rig, choices->blas);
     if (failure && choices->blas && !declined)
         return fail(error, EXIT_USAGE, "--blas %s: %s", choices->blas, failure);
     SET_TEXT(rig->no_blas, "%s", failure ? failure : "");

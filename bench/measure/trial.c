@@ -2,6 +2,7 @@
 
 #include "gpu.h"
 #include "reference.h"
+#include "support/crash.h"
 #include "support/memory.h"
 
 #include <math.h>
@@ -21,6 +22,11 @@ static Setback open_cpu(Trial *trial) {
     memory_fill(instance->scratch, POISON, bytes);
     trial->call.scratch = instance->scratch;
     trial->block = instance->host;
+    if (trial->what.variant->traits & VARIANT_FOREIGN) {
+        trial->inputs_hash = instance_hash_inputs(instance);
+#pragma omp parallel num_threads(trial->what.threads)
+        crash_prepare_thread(omp_get_thread_num());
+    }
     return (Setback){STATUS_OK, NULL};
 }
 
@@ -94,11 +100,25 @@ Subject trial_subject(Trial *trial) {
                      trial};
 }
 
+/* They are mended, so that no other variant is blamed. */
+static bool changed_its_inputs(Trial *trial) {
+    bool changed = trial->what.mode == MODE_HOST && trial->what.variant->traits & VARIANT_FOREIGN &&
+                   instance_hash_inputs(trial->instance) != trial->inputs_hash;
+    if (changed)
+        instance_generate(trial->instance);
+    return changed;
+}
+
 Setback trial_verify(Trial *trial, double *error) {
+    if (changed_its_inputs(trial)) {
+        *error = INFINITY;
+        return (Setback){STATUS_WRONG,
+                         "it changed an input; such a buffer needs the roles BE_IN | BE_OUT"};
+    }
     bool guarded = true;
     const char *failure = NULL;
     if (trial->what.mode == MODE_HOST)
-        guarded = guard_is_intact((char *)trial->call.scratch + trial->call.scratch_bytes);
+        guarded = guard_is_intact((char *)trial->call.scratch + trial->call.scratch_bytes, POISON);
     else
         failure = gpu_collect(trial, &guarded);
     char *outputs = trial->managed ? trial->managed : trial->instance->host;

@@ -23,6 +23,8 @@ typedef struct {
     char *block; /* the memory that the variant works on */
     size_t set;  /* of the latest call */
 
+    uint64_t inputs_hash; /* taken only for a plug-in's CPU variant */
+
     /* The GPU's. */
     Schedule schedule;
     char *managed;

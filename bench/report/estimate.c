@@ -6,6 +6,7 @@
 
 /* An estimate this near to 1 is no verdict. */
 static const double too_close = 1.1;
+static const double slow_cpu_rate = 1e9; /* flops or bytes a second, of plain serial code */
 
 typedef struct {
     const Analysis *machine;
@@ -114,17 +115,38 @@ static Table flips_table(const Outlook *outlook) {
            "With the data kept on the GPU, a warm call's speed-up is %s. What limits that is %s.",
            format_ratio(cpu_s / resident_s).text, outlook->forecast.resident_cause.meaning);
     add_flip(&table, "resident", text.text);
+    double call_s = ordinary_s < cpu_s ? ordinary_s : resident_s;
     SET_TEXT(text.text, "Start-up costs %s once. ", format_seconds(outlook->start_s).text);
     if (resident_s >= cpu_s)
         APPEND(text.text, "No number of calls repays it.");
     else
-        APPEND(text.text, "Calls that repay it%s: %s.",
-               ordinary_s < cpu_s ? "" : ", with the data resident",
-               format_calls(ceil(outlook->start_s /
-                                 (cpu_s - (ordinary_s < cpu_s ? ordinary_s : resident_s))))
-                   .text);
+        APPEND(
+            text.text, "Calls that repay it%s: %s.",
+            ordinary_s < cpu_s ? "" : " and one round trip, with the data resident",
+            format_calls(ceil((outlook->start_s + ordinary_s - call_s) / (cpu_s - call_s))).text);
     add_flip(&table, "calls", text.text);
     return table;
+}
+
+/* Where the inputs or the machine's results make the estimate doubtful. */
+static Sentence cautions_of(const Outlook *outlook) {
+    const Loop *loop = &outlook->proposal->loop;
+    double bytes = loop->bytes_in + loop->bytes_out,
+           memory_bytes = results_number(&outlook->machine->results, "gpu_memory_bytes");
+    Sentence text = {""};
+    if (bytes > memory_bytes)
+        APPEND(text.text,
+               "The data does not fit this GPU's %s, so it cannot stay resident, and must pass "
+               "through in pieces. ",
+               format_bytes(memory_bytes).text);
+    if (loop->cpu_s > 30 * (loop->flops + bytes) / slow_cpu_rate)
+        APPEND(text.text,
+               "These flops and bytes are far too few to take the CPU that long. If the time goes "
+               "into other work, leave --flops out; if into waiting, a GPU will not help. ");
+    if (isnan(outlook->forecast.call_s[MODE_STAGED].value))
+        APPEND(text.text, "These results lack the transfer probe, so staged, overlapped and "
+                          "managed copies are left out; a whole `breakeven run` has it. ");
+    return text;
 }
 
 static Short format_range(Interval seconds) {
@@ -181,6 +203,7 @@ static bool print_data(FILE *out, const Outlook *outlook, Format format, Error *
         table_put_number(&table, short_text("%s_s", mode_names[mode]).text,
                          outlook->forecast.call_s[mode].value);
     table_put_text(&table, "assumed", proposal->assumed.text);
+    table_put_text(&table, "caution", cautions_of(outlook).text);
     NamedTable lists[] = {{"modes", modes_table(outlook, FORMAT_JSON)},
                           {"would_flip", flips_table(outlook)}};
     return table_finish_with_lists(&table, lists, COUNT_OF(lists), out, format, error);
@@ -234,6 +257,8 @@ bool print_estimate(FILE *out, const Analysis *machine, const Proposal *proposal
     text_print_wrapped(out, "", text.text);
     fputc('\n', out);
     print_verdict(out, &outlook);
+    if (cautions_of(&outlook).text[0])
+        text_print_wrapped(out, "Caution: ", cautions_of(&outlook).text);
     fputc('\n', out);
     Table modes = modes_table(&outlook, format), flips = flips_table(&outlook);
     bool printed = table_finish(&modes, out, format, error);

@@ -8,9 +8,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const char *const drawing_scripts[] = {"style.gp",  "time.gp",   "speedup.gp",
-                                              "phases.gp", "shrink.gp", "roofline.gp",
-                                              "reuse.gp",  "energy.gp", "brackets.gp"};
+static const char *const drawing_scripts[] = {
+    "style.gp",    "time.gp",  "speedup.gp", "phases.gp",   "shrink.gp",
+    "roofline.gp", "reuse.gp", "energy.gp",  "brackets.gp", "estimates.gp"};
 static const char *const palette[] = {"#000000", "#E69F00", "#56B4E9", "#009E73",
                                       "#0072B2", "#D55E00", "#CC79A7", "#BBBBBB"};
 
@@ -195,5 +195,7 @@ bool gallery_draw(const Gallery *gallery, Error *error) {
                     "gnuplot is not installed (Debian: apt install gnuplot-nox).  Stored results "
                     "can be drawn later, on any machine.");
     return (statuses[0] == 0 && statuses[1] == 0) ||
-           fail(error, EXIT_FAILED, "gnuplot failed; version 5.2 or newer is needed.");
+           fail(error, EXIT_FAILED,
+                "gnuplot failed. It must be version 5.2 or newer; to see its message, run it on a "
+                ".gp file in plots/.");
 }

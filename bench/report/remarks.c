@@ -183,7 +183,9 @@ size_t remarks_on(const Answer *answer, Remark remarks[MOST_REMARKS]) {
     size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(topics) && answer->gpu && answer->point->best[MODE_PAGEABLE];
          i++) {
-        remarks[count] = (Remark){topics[i].topic, topics[i].is_change, {""}};
+        remarks[count] = (Remark){topics[i].say == on_size ? answer->curve->axis : topics[i].topic,
+                                  topics[i].is_change,
+                                  {""}};
         topics[i].say(answer, &remarks[count].sentence);
         count += remarks[count].sentence.text[0] != '\0';
     }

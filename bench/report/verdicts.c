@@ -61,6 +61,12 @@ Table breakeven_table(const Analysis *analysis) {
     return table;
 }
 
+static Short format_position(const Curve *curve, const Point *point) {
+    bool sized = same(curve->axis, "size");
+    return short_text("%s%s%s", format_size(point->position).text, sized ? "" : " ",
+                      sized ? "" : curve->axis);
+}
+
 Table speedup_table(const Analysis *analysis) {
     Table table = table_start("workload|>at|>ordinary memory|>staged|>pinned|>resident");
     FOR_EACH_CURVE (curve, analysis) {
@@ -68,7 +74,7 @@ Table speedup_table(const Analysis *analysis) {
         if (!point || !is_headline(analysis, curve))
             continue;
         table_text(&table, curve_name(analysis, curve).text);
-        table_text(&table, format_size(point->position).text);
+        table_text(&table, format_position(curve, point).text);
         for (size_t i = 0; i < HEADLINE_MODES; i++)
             table_text(&table, format_speedup(point->speedup[headline_modes[i]]).text);
     }
@@ -90,7 +96,7 @@ Table cpu_table(const Analysis *analysis) {
             continue;
         const Result *best = point->best[MODE_HOST];
         table_text(&table, curve_name(analysis, curve).text);
-        table_text(&table, format_size(point->position).text);
+        table_text(&table, format_position(curve, point).text);
         table_text(&table, format_case(best->timing).text);
         table_text(&table, format_seconds(best->time_s.value).text);
         table_text(&table, format_speed(best).text);

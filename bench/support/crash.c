@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { MOST_LIBRARIES = 16, MOST_FRAMES = 64, HANDLER_STACK_BYTES = 256 << 10 };
+enum { MOST_LIBRARIES = 16, MOST_FRAMES = 64, MOST_STACKS = 256, STACK_BYTES = 64 << 10 };
 
 static Path libraries[MOST_LIBRARIES];
 static size_t library_count;
@@ -70,21 +70,17 @@ static void on_exit_call(void) {
         end_with(library, " ended the program, ", "by calling exit()");
 }
 
-/* A thread that has run out of stack needs another to handle the signal on. */
-static void give_thread_a_spare_stack(void) {
-    static _Thread_local stack_t spare;
+void crash_prepare_thread(int number) {
+    static char stacks[MOST_STACKS][STACK_BYTES];
     stack_t present;
-    if (sigaltstack(NULL, &present) != 0 || !(present.ss_flags & SS_DISABLE))
-        return;
-    spare = (stack_t){.ss_sp = malloc(HANDLER_STACK_BYTES), .ss_size = HANDLER_STACK_BYTES};
-    if (spare.ss_sp)
-        sigaltstack(&spare, NULL);
+    if (number < MOST_STACKS && sigaltstack(NULL, &present) == 0 && present.ss_flags & SS_DISABLE)
+        sigaltstack(&(stack_t){.ss_sp = stacks[number], .ss_size = STACK_BYTES}, NULL);
 }
 
 void crash_watch(const char *library) {
     if (library_count == 0) {
         library_on_stack(); /* the first backtrace loads a library, which a handler must not */
-        give_thread_a_spare_stack();
+        crash_prepare_thread(0);
         atexit(on_exit_call);
         struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_ONSTACK};
         for (size_t i = 0; i < COUNT_OF(fatal); i++)

@@ -6,4 +6,7 @@
  * and EXIT_FAILED. `library` is the name that dlopen gets. */
 void crash_watch(const char *library);
 
+/* A thread that has run out of stack needs another to handle the signal on. */
+void crash_prepare_thread(int number);
+
 #endif

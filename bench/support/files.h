@@ -15,6 +15,7 @@ Path path_of_resource(const char *name);
 /* The running program's file; empty if the system does not say. */
 Path path_of_program(void);
 bool path_exists(const char *path);
+bool path_is_same_file(const char *a, const char *b);
 /* 0 if it is not there. */
 size_t file_bytes(const char *path);
 bool folder_create(const char *path, Error *error);

@@ -34,6 +34,10 @@ void defaults_complete(BeWorkload *workload) {
     UNLESS_GIVEN(generate, generate_numbers);
 }
 
+bool defaults_generate_for(const BeWorkload *workload) {
+    return workload->generate == generate_numbers;
+}
+
 static const char *fault_of_buffer(const BeWorkload *workload, const BeProblem *problem,
                                    size_t buffer) {
     unsigned roles = problem->buffer_roles[buffer], dtype = problem->buffer_dtypes[buffer];
@@ -43,7 +47,7 @@ static const char *fault_of_buffer(const BeWorkload *workload, const BeProblem *
         return "is empty";
     if (dtype & (dtype - 1) || dtype > BE_TF32)
         return "needs a single dtype";
-    if (!dtype && roles & BE_IN && workload->generate == generate_numbers)
+    if (!dtype && roles & BE_IN && defaults_generate_for(workload))
         return "has no type, so it needs a generate function, or be_add_array";
     if (!dtype && roles & BE_OUT && !workload->verify)
         return "has no type, so it needs a verify function, or be_add_array";

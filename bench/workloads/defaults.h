@@ -6,6 +6,8 @@
 
 /* Fills in all but `verify`, whose absence means: compare with the workload's first CPU variant. */
 void defaults_complete(BeWorkload *workload);
+/* Whether its inputs are the default ones. */
+bool defaults_generate_for(const BeWorkload *workload);
 /* NULL, or why a problem, as described, cannot be measured. */
 const char *defaults_check_problem(const BeWorkload *workload, const BeProblem *problem);
 

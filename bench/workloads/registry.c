@@ -83,6 +83,8 @@ static const char *fault_of_workload(const Registry *registry, const BeWorkload 
         return fault_of_name(workload->name);
     if (!workload->describe)
         return "it lacks a describe function";
+    if (workload->traits & BE_TAKES_INPUT && defaults_generate_for(workload))
+        return "it takes input, so it needs a generate function that copies that in";
     if (workload->expect && !workload->verify)
         return "it has an expect function, and no verify function to use it";
     if (workload->dtypes & ~(unsigned)ALL_DTYPES || !(usual & workload->dtypes) ||

@@ -1,0 +1,103 @@
+"""Runs the commands in the README and the docs, in order, in a folder like a checkout.
+
+Measuring is cut short by a budget or a size, and schedulers are imitated. What .ci/run builds anyway
+is not built again: the project's make targets are only looked up, and plug-ins get their CPU halves.
+"""
+
+import gzip
+import os
+import re
+import struct
+import subprocess
+import unittest
+
+from blackbox import BUILD, NO_GPU, ROOT, Case
+
+SHORTENED = f"""#!/bin/sh
+case "$1" in
+ask) set -- "$@" --budget 0.1s ;;
+run) set -- "$@" --size 64 --quick ;;
+check) set -- "$@" --quick ;;
+esac
+exec '{BUILD}/breakeven' "$@"
+"""
+IMITATIONS = {
+    "sinfo": "echo 'gpu|gpu:t4:1|(null)|16|64000|gpu|up|infinite|idle'",
+    "sbatch": "echo 1",
+    "condor_submit": "echo 1.0 - 1.0",
+    "condor_status": "echo Tesla T4",
+    "cmake": 'PATH=${PATH#*:}; [ "$1" != -S ] || set -- "$@" -DBREAKEVEN_CUDA=OFF; exec cmake "$@"',
+    "make": 'PATH=${PATH#*:}; exec make -n -C "$SOURCE" "$@"',
+}
+NEEDS_A_GPU = re.compile(r"--require-gpu|second_opinion|--target standalone")
+BUILDS_THE_PROJECT = "cmake -S . "
+
+
+def npy(shape, values):
+    header = f"{{'descr': '<f4', 'fortran_order': False, 'shape': {shape}, }}".ljust(117) + "\n"
+    return b"\x93NUMPY\1\0\x76\0" + header.encode() + struct.pack(f"<{len(values)}f", *values)
+
+
+def commands_in(text):
+    blocks = re.findall(r"```sh\n(.*?)```", text, re.DOTALL)
+    inline = re.findall(r"^`(breakeven [^`]+)`$", text, re.MULTILINE)
+    return [line for block in blocks for line in block.splitlines()] + inline
+
+
+class Manual(Case):
+    def setUp(self):
+        super().setUp()
+        (self.folder / "build").mkdir()
+        for name in ("data", "examples"):
+            (self.folder / name).symlink_to(ROOT / name)
+        for config in BUILD.glob("*.cmake"):
+            (self.folder / "build" / config.name).symlink_to(config)
+        scripts = {name: f"#!/bin/sh\n{line}\n" for name, line in IMITATIONS.items()}
+        for name, script in {**scripts, "breakeven": SHORTENED}.items():
+            (self.folder / "build" / name).write_text(script)
+            (self.folder / "build" / name).chmod(0o755)
+        for name, content in {
+            "keys.npy": npy((3,), [3, 1, 2]),
+            "a.npy": npy((2, 2), [1, 2, 3, 4]),
+            "b.csv": b"1,2\n3,4\n",
+            "rows.npy": npy((2, 64), range(128)),
+            "train-images-idx3-ubyte.gz": gzip.compress(
+                struct.pack(">4I8B", 0x803, 2, 2, 2, *range(8))
+            ),
+            "train-labels-idx1-ubyte.gz": gzip.compress(struct.pack(">2I2B", 0x801, 2, 0, 1)),
+        }.items():
+            (self.folder / name).write_bytes(content)
+
+    def run_all(self, commands):
+        path = f"{self.folder / 'build'}:{os.environ['PATH']}"
+        environment = {**os.environ, **NO_GPU, "PATH": path, "SOURCE": str(ROOT)}
+        ran = set()
+        for command in commands:
+            if (
+                command in ran
+                or NEEDS_A_GPU.search(command)
+                or command.startswith(BUILDS_THE_PROJECT)
+            ):
+                continue
+            ran.add(command)
+            with self.subTest(command=command):
+                done = subprocess.run(
+                    command,
+                    shell=True,
+                    cwd=self.folder,
+                    env=environment,
+                    capture_output=True,
+                    text=True,
+                    check=False,
+                )
+                self.assertEqual(done.returncode, 0, done.stderr)
+        return len(ran)
+
+    def test_the_pages(self):
+        pages = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+        self.assertGreater(
+            self.run_all(line for page in pages for line in commands_in(page.read_text())), 40
+        )
+
+
+unittest.main()

@@ -121,10 +121,9 @@ class Figures:
                     else f"{row['workload']}, {row['params'].split()[0][6:]}"
                 )
                 error, cases = float(row["median_error"]), int(row["cases"])
+                within = int(row["in_range"]) / cases
                 winners = f"{row['right_winners']} of {row['clear_cases']}"
-                lines.append(
-                    f"| {name} | {cases} | {error:.0%} | {int(row['in_range']) / cases:.0%} | {winners} |"
-                )
+                lines.append(f"| {name} | {cases} | {error:.0%} | {within:.0%} | {winners} |")
         return "\n".join([*lines, "", ""])
 
     def second_opinion(self) -> str:

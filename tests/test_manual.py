@@ -1,7 +1,7 @@
 """Runs the commands in the README and the docs, in order, in a folder like a checkout.
 
-Measuring is cut short by a budget or a size, and schedulers are imitated. What .ci/run builds anyway
-is not built again: the project's make targets are only looked up, and plug-ins get their CPU halves.
+Measuring is cut short, and schedulers are imitated. What .ci/run builds anyway is not built again:
+the project's make targets are only looked up, and plug-ins get their CPU halves.
 """
 
 import gzip

@@ -61,7 +61,7 @@ static void intervals_cover_and_scale(void) {
     const size_t covered[] = {means, ratios, medians};
     for (size_t i = 0; i < COUNT_OF(covered); i++)
         EXPECT_FOR(short_text("%zu", covered[i]).text,
-                   covered[i] > 0.935 * TRIALS && covered[i] < 0.99 * TRIALS);
+                   1000 * covered[i] / TRIALS >= 935 && 1000 * covered[i] / TRIALS < 990);
 }
 
 static BeProblem draw_problem(void) {

@@ -8,7 +8,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from blackbox import BUILD, skip
+from blackbox import skip
 from job_case import AWKWARD, SHORT_RUN, JobCase, without_gpu, write_script
 
 # Only `here` has a daemon. The other nodes are there for sinfo to list and sbatch to match.

@@ -11,7 +11,7 @@ Pace pace_of(PaceKind kind, bool has_gpu) {
         .longest_s = 0.19,
         .ceiling_bytes = 1 << 30,
         .energy_s = 1,
-        .budget_s = has_gpu ? 100 : 52};
+        .budget_s = has_gpu ? 108 : 52};
     if (kind == PACE_QUICK) {
         pace.survey = pace.revisit;
         pace.rounds = 3;

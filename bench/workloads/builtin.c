@@ -9,14 +9,14 @@ static const BeWorkload *const workloads[] = {
 };
 
 bool builtin_has_workload(const char *name) {
-    for (size_t i = 0; i < COUNT_OF(workloads); i++)
+    for (size_t i = 0; i < sizeof workloads / sizeof workloads[0]; i++)
         if (same(workloads[i]->name, name))
             return true;
     return false;
 }
 
 void builtin_add_workloads(BeRegistrar *registrar) {
-    for (size_t i = 0; i < COUNT_OF(workloads); i++)
+    for (size_t i = 0; i < sizeof workloads / sizeof workloads[0]; i++)
         registrar->add_workload(registrar, workloads[i]);
 }
 

@@ -5,7 +5,7 @@ import json
 import subprocess
 import sys
 import timeit
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
@@ -21,6 +21,7 @@ SIZES = {
     "mlp-forward": 2**14,
     "mlp-train": 2**14,
 }
+TURNS = 5  # the two programs alternate, as a shared machine drifts
 RANDOM = np.random.default_rng(1)
 
 
@@ -66,21 +67,31 @@ def output_of(*command: object) -> str:
     ).stdout
 
 
+def take_turn(build: Path, workload: str, size: int) -> Iterator[tuple[str, float, float]]:
+    """For each mode, the suite's seconds and the other's."""
+    asked = ("ask", workload, "--size", size, "--budget", "3.5s", "--format", "json")
+    suite = json.loads(output_of(build / "breakeven", *asked))
+    lines = output_of(build / "standalone", workload, size).splitlines()
+    times = {mode: float(seconds) for mode, seconds in map(str.split, lines)}
+    if call := in_numpy(workload, size):
+        times["cpu"] = median(timeit.repeat(call, number=1, repeat=7))
+    for mode, seconds in times.items():
+        if ours := suite[mode.split("-")[0] + "_s"]:
+            yield mode, ours, seconds
+
+
 def main(build: Path) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(["workload", "size", "mode", "suite_s", "standalone_s", "ratio"])
+    writer.writerow(["workload", "size", "mode", "suite_s", "standalone_s", "ratio", "low", "high"])
     for workload, size in SIZES.items():
-        asked = ("ask", workload, "--size", size, "--budget", "3.5s", "--format", "json")
-        suite = json.loads(output_of(build / "breakeven", *asked))
-        lines = output_of(build / "standalone", workload, size).splitlines()
-        times = {mode: float(seconds) for mode, seconds in map(str.split, lines)}
-        if call := in_numpy(workload, size):
-            times["cpu"] = median(timeit.repeat(call, number=1, repeat=7))
-        for mode, seconds in times.items():
-            if ours := suite[mode.split("-")[0] + "_s"]:
-                writer.writerow(
-                    [workload, size, mode, ours, f"{seconds:.6g}", f"{ours / seconds:.3f}"]
-                )
+        turns = [row for _ in range(TURNS) for row in take_turn(build, workload, size)]
+        for mode in dict.fromkeys(row[0] for row in turns):
+            ours = [row[1] for row in turns if row[0] == mode]
+            theirs = [row[2] for row in turns if row[0] == mode]
+            ratios = [a / b for a, b in zip(ours, theirs, strict=True)]
+            numbers = [median(ours), median(theirs), median(ratios), min(ratios), max(ratios)]
+            writer.writerow([workload, size, mode, *(f"{number:.4g}" for number in numbers)])
+        sys.stdout.flush()
 
 
 if __name__ == "__main__":

@@ -9,8 +9,8 @@
 static const char *describe_toy(const BeRequest *request, BeProblem *problem) {
     (void)request;
     problem->work = (double)problem->items;
-    be_add_buffer(problem, BE_IN | BE_PER_ITEM, sizeof(uint32_t));
-    be_add_buffer(problem, BE_OUT | BE_PER_ITEM, sizeof(uint32_t));
+    be_add_array(problem, BE_IN | BE_PER_ITEM, BE_U32, 1);
+    be_add_array(problem, BE_OUT | BE_PER_ITEM, BE_U32, 1);
     return NULL;
 }
 

@@ -52,6 +52,13 @@ class Ask(Case):
         self.assertAlmostEqual(float(row["keep_s"]), 2 * (50e-6 + 4000 / 16e6), places=7)
         self.assertGreaterEqual(answer["start_s"], float(row["keep_s"]))
 
+    def test_the_gpus_output_is_saved_when_it_wins(self):
+        for keep in ("none", "all"):
+            answer = self.toy("--size", 5000, "--keep", keep, "--save-output", f"{keep}.csv")
+            saved = list(map(int, (self.folder / f"{keep}.csv").read_text().split()))
+            self.assertEqual(answer["verdict"], "gpu")
+            self.assertEqual(saved, list(range(saved[0], saved[0] + 5000)))
+
     def test_a_dot_product_is_read_back_even_so(self):
         self.json("ask", "dot", "--size", 999, "--keep", "all", "--out", "out", program=FAKE)
         rows = [

@@ -76,9 +76,9 @@ static double probed_trip_s(const Analysis *machine, Mode mode, double bytes) {
     return probe_s(machine, mode, bytes) - probe_s(machine, MODE_RESIDENT, bytes);
 }
 
-/* What copying this many bytes each way adds to a call. The link is slower over memory that the
- * cores have in their caches, as they do the probe's, than over that of the ceilings. A loop's
- * data may be either, so the two are met halfway. */
+/* What copying this many bytes each way adds to a call. The probe, whose buffers the cores have
+ * just used, is often slower than the ceilings, probably for those caches. A loop's data may be
+ * like either, so the two are met halfway. */
 static double round_trip_s(const Analysis *machine, Mode mode, double bytes) {
     Mode link = mode == MODE_OVERLAPPED ? MODE_PINNED : mode;
     double probed_s = probed_trip_s(machine, mode, bytes);

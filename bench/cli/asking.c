@@ -4,7 +4,7 @@
 #include "inputs/output.h"
 #include "plan/question.h"
 #include "report/answer.h"
-#include "report/estimate.h"
+#include "report/missing_gpu.h"
 #include "report/terminal.h"
 #include "session.h"
 

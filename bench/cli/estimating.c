@@ -3,6 +3,7 @@
 
 #include "folder.h"
 #include "report/estimate.h"
+#include "report/missing_gpu.h"
 #include "support/quantity.h"
 #include "workloads/builtin.h"
 

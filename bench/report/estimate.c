@@ -4,72 +4,7 @@
 
 #include <math.h>
 
-/* An estimate this near to 1 is no verdict. */
-static const double too_close = 1.1;
 static const double slow_cpu_rate = 1e9; /* flops or bytes a second, of plain serial code */
-
-typedef struct {
-    const Analysis *machine;
-    const Proposal *proposal;
-    Forecast forecast;
-    double start_s;
-    Interval gpu_s[MODE_COUNT]; /* a call's mean over the calls, if those are given */
-    Winner winner;
-    Cause cause;
-} Outlook;
-
-static Winner likely_winner(double speedup) {
-    return speedup > too_close ? WINNER_GPU : speedup < 1 / too_close ? WINNER_CPU : WINNER_TIE;
-}
-
-static Interval speedup_of(double cpu_s, Interval gpu_s) {
-    return (Interval){cpu_s / gpu_s.value, cpu_s / gpu_s.high, cpu_s / gpu_s.low};
-}
-
-/* Amdahl's law. */
-static double program_gain(const Proposal *proposal, double speedup) {
-    double share = isnan(proposal->share) ? 1 : proposal->share;
-    return 1 / (1 - share + share / speedup);
-}
-
-/* Data that stays on the GPU still makes the trip once. */
-static Outlook outlook_of(const Analysis *machine, const Proposal *proposal) {
-    Outlook outlook = {.machine = machine,
-                       .proposal = proposal,
-                       .forecast = forecast_loop(machine, proposal->loop),
-                       .start_s = fmax(0, results_number(&machine->results, "gpu_context_s"))};
-    const Interval *warm_s = outlook.forecast.call_s;
-    Mode ordinary = outlook.forecast.ordinary;
-    for (Mode mode = MODE_PAGEABLE; mode < MODE_COUNT; mode++) {
-        double trip_s = mode == MODE_RESIDENT ? warm_s[ordinary].value - warm_s[mode].value : 0;
-        double share_s = isnan(proposal->calls) ? 0 : (outlook.start_s + trip_s) / proposal->calls;
-        outlook.gpu_s[mode] = (Interval){warm_s[mode].value + share_s, warm_s[mode].low + share_s,
-                                         warm_s[mode].high + share_s};
-    }
-    outlook.winner = likely_winner(proposal->loop.cpu_s / outlook.gpu_s[ordinary].value);
-    bool turned = outlook.winner != WINNER_GPU &&
-                  likely_winner(proposal->loop.cpu_s / warm_s[ordinary].value) == WINNER_GPU;
-    outlook.cause = turned ? causes[CAUSE_START_UP] : outlook.forecast.cause;
-    return outlook;
-}
-
-/* The first power of two by which growing the loop lets the GPU win warm calls, or 0. `part` 0 is
- * everything, 1 the work on the same bytes, and 2 the items that share that work. */
-static double growth_that_wins(const Outlook *outlook, int part) {
-    for (int power = 1; power <= 20; power++) {
-        double factor = exp2(power);
-        Loop loop = outlook->proposal->loop;
-        loop.bytes_in *= part == 0 ? factor : 1;
-        loop.bytes_out *= part == 0 ? factor : 1;
-        loop.items *= part != 1 ? factor : 1;
-        loop.cpu_s *= part != 2 ? factor : 1;
-        loop.flops *= part != 2 ? factor : 1;
-        Forecast grown = forecast_loop(outlook->machine, loop);
-        if (likely_winner(loop.cpu_s / grown.call_s[grown.ordinary].value) == WINNER_GPU)
-            return factor;
-    }
-    return 0;
-}
 
 static void add_flip(Table *table, const char *topic, const char *text) {
     table_text(table, topic);
@@ -80,13 +15,13 @@ static void add_growth(Table *table, const Outlook *outlook) {
     static const char *const topics[] = {"size", "work", "items"};
     static const char *const changes[] = {"data and work a call", "work on the same bytes",
                                           "independent items for the same work"};
-    for (int part = 0; part < 3; part++) {
+    for (Growing part = GROWING_ALL; part <= GROWING_ITEMS; part++) {
         double factor = growth_that_wins(outlook, part);
         if (factor > 0)
             add_flip(
                 table, topics[part],
                 short_text("About %s× the %s.", format_count(factor).text, changes[part]).text);
-        else if (part == 0)
+        else if (part == GROWING_ALL)
             add_flip(table, topics[part],
                      "No larger size: the GPU's costs grow as fast as the CPU's.");
     }
@@ -271,37 +206,4 @@ bool print_estimate(FILE *out, const Analysis *machine, const Proposal *proposal
         text_print_wrapped(out, "Assumed: ", proposal->assumed.text);
     }
     return table_finish(&flips, NULL, format, error) && printed;
-}
-
-Table missing_gpu_table(Format format) {
-    return table_start(
-        format == FORMAT_TABLE
-            ? ">size|>CPU, measured|>GPU, estimated|>speed-up, estimated|>resident, estimated"
-            : "machine|size|cpu_s|estimated_gpu_s|estimated_speedup|estimated_resident_s");
-}
-
-void missing_gpu_add(Table *table, const Analysis *machine, const Curve *curve, Format format) {
-    FOR_EACH_POINT (point, curve) {
-        if (!point->best[MODE_HOST])
-            continue;
-        Loop loop = loop_at(point);
-        Forecast forecast = forecast_loop(machine, loop);
-        Interval gpu_s = forecast.call_s[forecast.ordinary],
-                 resident_s = forecast.call_s[MODE_RESIDENT];
-        size_t size = point->best[MODE_HOST]->timing->size;
-        const double numbers[] = {(double)size, loop.cpu_s, gpu_s.value, loop.cpu_s / gpu_s.value,
-                                  resident_s.value};
-        const Short texts[] = {format_size(size), format_seconds(loop.cpu_s),
-                               format_seconds(gpu_s.value),
-                               format_speedup(speedup_of(loop.cpu_s, gpu_s)),
-                               format_speedup(speedup_of(loop.cpu_s, resident_s))};
-        if (format != FORMAT_TABLE)
-            table_text(table, machine->results.folder.text);
-        for (size_t i = 0; i < COUNT_OF(texts); i++) {
-            if (format == FORMAT_TABLE)
-                table_text(table, texts[i].text);
-            else
-                table_number(table, numbers[i]);
-        }
-    }
 }

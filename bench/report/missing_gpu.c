@@ -1,0 +1,34 @@
+#include "missing_gpu.h"
+
+Table missing_gpu_table(Format format) {
+    return table_start(
+        format == FORMAT_TABLE
+            ? ">size|>CPU, measured|>GPU, estimated|>speed-up, estimated|>resident, estimated"
+            : "machine|size|cpu_s|estimated_gpu_s|estimated_speedup|estimated_resident_s");
+}
+
+void missing_gpu_add(Table *table, const Analysis *machine, const Curve *curve, Format format) {
+    FOR_EACH_POINT (point, curve) {
+        if (!point->best[MODE_HOST])
+            continue;
+        Loop loop = loop_at(point);
+        Forecast forecast = forecast_loop(machine, loop);
+        Interval gpu_s = forecast.call_s[forecast.ordinary],
+                 resident_s = forecast.call_s[MODE_RESIDENT];
+        size_t size = point->best[MODE_HOST]->timing->size;
+        const double numbers[] = {(double)size, loop.cpu_s, gpu_s.value, loop.cpu_s / gpu_s.value,
+                                  resident_s.value};
+        const Short texts[] = {format_size(size), format_seconds(loop.cpu_s),
+                               format_seconds(gpu_s.value),
+                               format_speedup(speedup_of(loop.cpu_s, gpu_s)),
+                               format_speedup(speedup_of(loop.cpu_s, resident_s))};
+        if (format != FORMAT_TABLE)
+            table_text(table, machine->results.folder.text);
+        for (size_t i = 0; i < COUNT_OF(texts); i++) {
+            if (format == FORMAT_TABLE)
+                table_text(table, texts[i].text);
+            else
+                table_number(table, numbers[i]);
+        }
+    }
+}

@@ -1,0 +1,12 @@
+/* Estimates in place of the GPU times that a plug-in lacks. */
+#ifndef REPORT_MISSING_GPU_H
+#define REPORT_MISSING_GPU_H
+
+#include "analysis/outlook.h"
+#include "table.h"
+
+/* For curves that have the CPU alone: a row for each point, from `machine`'s GPU. */
+Table missing_gpu_table(Format format);
+void missing_gpu_add(Table *table, const Analysis *machine, const Curve *curve, Format format);
+
+#endif

@@ -45,6 +45,13 @@ class Forests(Case):
         margins = [row[0] for row in numbers_in(self.folder / "margins.csv")]
         self.assertGreater(len(set(margins)), 490)
 
+    def test_a_large_model_gets_fewer_rows(self):
+        head = SHIPPED.read_text().split("tree_sizes")[0]
+        leaf = "num_leaves=1\nnum_cat=0\nleaf_value=0.5\n\n"
+        trees = "".join(f"Tree={i}\n{leaf}" for i in range(1000))
+        (self.folder / "large.txt").write_text(f"{head}\n{trees}end of trees\n")
+        self.assertEqual(self.ask("--model", "large.txt")["size"], 8192)
+
     def test_a_label_is_left_out_only_if_it_is_named(self):
         done = self.breakeven("ask", "--model", SHIPPED, "--input", DIGITS, status=2)
         self.assertIn(

@@ -79,7 +79,8 @@ void session_tell_of_input(const Job *job, bool swept) {
     Instance all = {0}, taken = {0};
     Error ignored;
     settings_remove(&whole.settings, "size");
-    if (job->input_count > 0 && instance_describe(&all, &whole, &ignored) &&
+    bool resized = swept || settings_get(&job->settings, "size");
+    if (job->input_count > 0 && resized && instance_describe(&all, &whole, &ignored) &&
         instance_describe(&taken, job, &ignored)) {
         size_t rows = all.problem.items, size = taken.problem.items;
         if (swept)

@@ -11,7 +11,8 @@ enum {
     MOST_TREES = 100000,
     MOST_FEATURES = 32768,
     MOST_OUTPUTS = 1000,
-    MOST_NODES = 1 << 26
+    MOST_NODES = 1 << 26,
+    USUAL_WALKS = 1 << 23
 };
 
 typedef struct {
@@ -83,6 +84,10 @@ static const char *adopt(const BeRequest *request, BeProblem *problem, Scoring *
     for (const char *const *option = tree_workload.options; *option; option++)
         if (be_option(request, *option, NULL))
             return refuse("--model settles the %s, so that cannot be chosen or swept", *option);
+    /* Unless a size is given, a large model gets fewer rows, so that its answer comes as soon. */
+    while (!be_option(request, "size", NULL) && request->input_count == 0 && problem->items > 1 &&
+           problem->items * model->tree_count > USUAL_WALKS)
+        problem->items /= 2;
     const char *slash = strrchr(model->path, '/');
     Short name = without_blanks(slash ? slash + 1 : model->path);
     APPEND(problem->params, " model=%s trees=%zu features=%zu", name.text, model->tree_count,

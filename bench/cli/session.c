@@ -79,6 +79,10 @@ void session_tell_of_input(const Job *job, bool swept) {
     Instance all = {0}, taken = {0};
     Error ignored;
     settings_remove(&whole.settings, "size");
+    if (job->model && job->input_count > 0 && job->inputs[0]->lines)
+        fputs("The input's columns are taken as the model's features in order, whatever their "
+              "names.\n",
+              stderr);
     bool resized = swept || settings_get(&job->settings, "size");
     if (job->input_count > 0 && resized && instance_describe(&all, &whole, &ignored) &&
         instance_describe(&taken, job, &ignored)) {

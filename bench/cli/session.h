@@ -16,7 +16,7 @@ bool session_open(Session *session, const Options *options, Results *results, Er
  * folder, the results stay in memory. */
 bool session_start(Session *session, const Options *options, PaceKind kind, const char *folder,
                    Error *error);
-/* Says how much of the user's table a problem takes. */
+/* Says what a problem takes of the user's table. */
 void session_tell_of_input(const Job *job, bool swept);
 void session_close(Session *session);
 

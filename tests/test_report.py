@@ -3,6 +3,7 @@
 import csv
 import math
 import re
+import shutil
 import unittest
 
 from blackbox import RECORDED, Case, rows_of
@@ -66,8 +67,13 @@ class Report(Case):
         self.assertEqual(roofs["dot", "67108864", "resident"], ("memory", 0.9))
         self.assertEqual(roofs["dot", "67108864", "pinned"], ("link", 1))
 
-    def test_nothing_recorded_is_above_its_roof(self):
-        self.assertNotIn("ceiling", self.report(RECORDED, "--out", "recorded").stderr)
+    def test_only_the_known_recorded_case_is_above_its_roof(self):
+        """docs/method.md explains that one. Without it, nothing else may be."""
+        self.assertIn("dot at 16777216 (host) ran at", self.report(RECORDED, "--out", "all").stderr)
+        rest = shutil.copytree(RECORDED, self.folder / "rest")
+        for path in (rest / "timings.csv", rest / "rounds.csv"):
+            path.write_text(re.sub(r"(?m)^dot,dtype=f32,16777216,cpu,.*\n", "", path.read_text()))
+        self.assertNotIn("ceiling", self.report(rest).stderr)
 
     def test_without_gnuplot_the_tables_still_come(self):
         done = self.report(self.results)

@@ -51,7 +51,9 @@ static uint8_t take_byte(Reader *reader) {
 }
 
 static bool take_if(Reader *reader, uint8_t wanted) {
-    return reader->at < reader->end && *reader->at == wanted && take(reader, 1);
+    bool found = !reader->wrong && reader->at < reader->end && *reader->at == wanted;
+    reader->at += found;
+    return found;
 }
 
 /* 0 for a type that is not a number. */

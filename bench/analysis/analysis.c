@@ -64,3 +64,7 @@ Mode ordinary_mode(const Point *point) {
     return staged && (!pageable || staged->time_s.value < pageable->time_s.value) ? MODE_STAGED
                                                                                   : MODE_PAGEABLE;
 }
+
+Interval ordinary_speedup(const Point *point) {
+    return point->speedup[ordinary_mode(point)];
+}

@@ -34,5 +34,6 @@ Short curve_name_among(const Curve *curves, size_t count, const Curve *curve);
 bool point_is_surveyed(const Point *point);
 /* The quicker of pageable and staged: the best that data in ordinary memory can get. */
 Mode ordinary_mode(const Point *point);
+Interval ordinary_speedup(const Point *point);
 
 #endif

@@ -27,8 +27,7 @@ static void judge(Answer *answer) {
     answer->speedup = estimate_interval(estimate_ratio(cpu, gpu));
     answer->winner = winner_of(answer->speedup, 1);
     /* Start-up is the cause if it turns the verdict, or if there is no warm call to speak of. */
-    bool wins_warm =
-        winner_of(answer->point->speedup[ordinary_mode(answer->point)], 1) == WINNER_GPU;
+    bool wins_warm = winner_of(ordinary_speedup(answer->point), 1) == WINNER_GPU;
     bool mostly_start = answer->gpu_s.value > 2 * answer->gpu->warm_s;
     if ((wins_warm && answer->winner != WINNER_GPU) || (answer->calls == 1 && mostly_start))
         answer->cause = causes[CAUSE_START_UP];
@@ -42,7 +41,7 @@ static bool find_ordinary_crossing(Answer *answer) {
         return false;
     for (size_t i = 0; i < curve.point_count; i++) {
         points[i] = curve.points[i];
-        points[i].speedup[MODE_PAGEABLE] = points[i].speedup[ordinary_mode(&points[i])];
+        points[i].speedup[MODE_PAGEABLE] = ordinary_speedup(&points[i]);
         /* A loss with plain copies, where staged ones were not tried, settles nothing. */
         if (answer->point->best[MODE_STAGED] && !points[i].best[MODE_STAGED] &&
             winner_of(points[i].speedup[MODE_PAGEABLE], 1) != WINNER_GPU)

@@ -61,7 +61,7 @@ static bool find_standing(const Run *run, Standing *standing, Error *error) {
     *standing = (Standing){WINNER_NONE, 0};
     if (point)
         *standing =
-            (Standing){winner_of(point->speedup[ordinary_mode(point)], 1),
+            (Standing){winner_of(ordinary_speedup(point), 1),
                        fmax(point->best[MODE_HOST]->warm_s, point->best[MODE_PAGEABLE]->warm_s)};
     curves_free(&analysis.curves);
     return true;

@@ -1,6 +1,7 @@
 #include "sweep.h"
 
-Sweep sweep_of(const Job *job) {
+/* The workload's own sweep. */
+static Sweep sweep_of(const Job *job) {
     const BeWorkload *workload = job->workload;
     return (Sweep){.job = *job,
                    .axis = workload->axis,

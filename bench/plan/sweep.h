@@ -15,8 +15,6 @@ typedef struct {
     double first_point_s; /* what that is expected to take; 0 to measure it whatever the time */
 } Sweep;
 
-/* The workload's own sweep. */
-Sweep sweep_of(const Job *job);
 /* Along any axis that the job has a number for. */
 bool sweep_along(const Job *job, const char *axis, Sweep *sweep, Error *error);
 /* The job at one position. */

@@ -73,7 +73,7 @@ static Table sweep_data(const Curve *curve) {
     Table table = table_start("position|cpu_s|gpu_s|speedup|speedup_low|speedup_high|resident_s");
     FOR_EACH_POINT (point, curve) {
         const Result *cpu = point->best[MODE_HOST], *gpu = point->best[ordinary_mode(point)];
-        Interval speedup = point->speedup[ordinary_mode(point)];
+        Interval speedup = ordinary_speedup(point);
         double numbers[] = {(double)point->position,
                             cpu ? cpu->time_s.value : NAN,
                             gpu ? gpu->time_s.value : NAN,
@@ -163,7 +163,7 @@ static Table sweep_table(const Answer *answer) {
         if (!answer->gpu)
             continue;
         table_text(&table, format_seconds(gpu->time_s.value).text);
-        table_text(&table, format_speedup(point->speedup[ordinary_mode(point)]).text);
+        table_text(&table, format_speedup(ordinary_speedup(point)).text);
         table_text(&table, format_speedup(point->speedup[MODE_RESIDENT]).text);
     }
     return table;

@@ -192,8 +192,9 @@ bool print_estimate(FILE *out, const Analysis *machine, const Proposal *proposal
     text_print_wrapped(out, "", text.text);
     fputc('\n', out);
     print_verdict(out, &outlook);
-    if (cautions_of(&outlook).text[0])
-        text_print_wrapped(out, "Caution: ", cautions_of(&outlook).text);
+    Sentence cautions = cautions_of(&outlook);
+    if (cautions.text[0])
+        text_print_wrapped(out, "Caution: ", cautions.text);
     fputc('\n', out);
     Table modes = modes_table(&outlook, format), flips = flips_table(&outlook);
     bool printed = table_finish(&modes, out, format, error);

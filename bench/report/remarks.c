@@ -10,10 +10,6 @@ static const Timing *asked(const Answer *answer) {
     return answer->cpu->timing;
 }
 
-static Short ordinary_speedup(const Point *point) {
-    return format_ratio(point->speedup[ordinary_mode(point)].value);
-}
-
 static double work_a_byte(const Point *point) {
     const Timing *timing = point->best[MODE_PAGEABLE]->timing;
     return timing->work / (timing->bytes_up + timing->bytes_down);
@@ -21,7 +17,7 @@ static double work_a_byte(const Point *point) {
 
 static void on_no_crossing(const Answer *answer, const Point *last, Sentence *out) {
     SAY("None up to %s = %s, where the speed-up is %s.", answer->curve->axis,
-        format_size(last->position).text, ordinary_speedup(last).text);
+        format_size(last->position).text, format_ratio(ordinary_speedup(last).value).text);
     if (same(asked(answer)->work_unit, "flop") &&
         work_a_byte(last) < 1.1 * work_a_byte(answer->point) &&
         same(cause_of(answer->results, last, ordinary_mode(last)).name, "copies"))
@@ -45,14 +41,14 @@ static void on_size(const Answer *answer, Sentence *out) {
     else if (crossing.outcome == OUTCOME_NEVER)
         on_no_crossing(answer, last, out);
     else if (crossing.outcome == OUTCOME_UNCLEAR &&
-             winner_of(last->speedup[ordinary_mode(last)], 1) == WINNER_GPU)
+             winner_of(ordinary_speedup(last), 1) == WINNER_GPU)
         SAY("The GPU wins from %s = %s; down to %s it is too close to call.", curve->axis,
             high.text, low.text);
     else
         SAY("The lead is %s between %s = %s and %s; at %s the speed-up is %s.",
             crossing.outcome == OUTCOME_SEVERAL ? "taken and lost" : "too close to call",
             curve->axis, low.text, high.text, format_size(last->position).text,
-            ordinary_speedup(last).text);
+            format_ratio(ordinary_speedup(last).value).text);
 }
 
 static Short an_item(const Result *result) {
@@ -85,7 +81,7 @@ static void on_model(const Answer *answer, Sentence *out) {
     if (kept)
         SAY("With %s left on the GPU (--keep model), it is %s.",
             same(asked(answer)->workload, "matmul") ? "B" : "the model",
-            format_speedup(kept->speedup[ordinary_mode(kept)]).text);
+            format_speedup(ordinary_speedup(kept)).text);
 }
 
 static void on_residence(const Answer *answer, Sentence *out) {

@@ -46,8 +46,7 @@ static double *spans_of(const BeTable *table) {
     for (size_t i = 0; i < columns.width && spans; i++) {
         double least = NAN, greatest = NAN;
         for (size_t row = 0; row < table->rows; row += table->rows / 1000 + 1) {
-            double x = be_number_at(table->values, table->dtype,
-                                    row * table->columns + i + (i >= table->label_column));
+            double x = columns_value(columns, row * columns.width + i);
             least = isfinite(x) ? fmin(least, x) : least;
             greatest = isfinite(x) ? fmax(greatest, x) : greatest;
         }

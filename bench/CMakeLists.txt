@@ -11,8 +11,8 @@ add_custom_target(build_facts
     BYPRODUCTS build_facts.h VERBATIM)
 
 # All but the clock and the device, which the tests replace, and main.
-file(GLOB sources CONFIGURE_DEPENDS support/*.c inputs/*.c models/*.c workloads/*.c measure/*.c
-     plan/*.c results/*.c analysis/*.c report/*.c jobs/*.c cli/*.c)
+file(GLOB sources CONFIGURE_DEPENDS support/*.c inputs/*.c models/*.c workloads/*.c machine/*.c
+     measure/*.c plan/*.c results/*.c analysis/*.c report/*.c jobs/*.c cli/*.c)
 list(FILTER sources EXCLUDE REGEX "/(support/clock|cli/main)\\.c$")
 add_library(harness STATIC ${sources})
 add_dependencies(harness build_facts)

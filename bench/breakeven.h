@@ -75,8 +75,20 @@ static inline const char *be_option(const BeRequest *request, const char *name,
     return otherwise;
 }
 
+/* This and the next have a case for each type, so that the compiler names one that is left out. */
 static inline size_t be_dtype_bytes(BeDtype dtype) {
-    return dtype & (BE_F64 | BE_U64 | BE_I64) ? 8 : 4;
+    switch (dtype) {
+    case BE_F32:
+    case BE_U32:
+    case BE_I32:
+    case BE_TF32:
+        return 4;
+    case BE_F64:
+    case BE_U64:
+    case BE_I64:
+        return 8;
+    }
+    return 0;
 }
 
 /* One element of an array of any type. */
@@ -92,9 +104,11 @@ static inline double be_number_at(const void *array, BeDtype dtype, size_t i) {
         return (double)((const uint64_t *)array)[i];
     case BE_I64:
         return (double)((const int64_t *)array)[i];
-    default:
+    case BE_F32:
+    case BE_TF32:
         return ((const float *)array)[i];
     }
+    return __builtin_nan("");
 }
 
 /* One workload at one size. */

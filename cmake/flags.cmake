@@ -3,7 +3,7 @@
 # Strict C11 turns fused multiply-add off, and gcc vectorises little below -O3.
 set(BREAKEVEN_C_FLAGS -ffp-contract=fast -fno-math-errno)
 set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes
-    -Wmissing-prototypes -Wformat=2)
+    -Wmissing-prototypes -Wformat=2 -Werror=switch)
 if(CMAKE_C_COMPILER_ID MATCHES Clang)
   # It does not unroll all of the sorting network, and says so. That costs speed alone.
   list(APPEND warnings -Wno-pass-failed)

@@ -15,31 +15,32 @@ static inline void need(bool done) {
     }
 }
 
-static inline void open_rig(Rig *rig, bool cpu_only) {
-    RigChoices choices = {.threads = 2, .cpu_only = cpu_only, .blas = "none"};
-    need(rig_open_cpu(rig, &choices, &error) && rig_open_gpu(rig, &choices, &error));
+static inline void open_machine(Machine *machine, bool cpu_only) {
+    MachineChoices choices = {.threads = 2, .cpu_only = cpu_only, .blas = "none"};
+    need(machine_open_cpu(machine, &choices, &error) &&
+         machine_open_gpu(machine, &choices, &error));
 }
 
-static inline void open_instance(Instance *instance, const Rig *rig, const char *workload,
+static inline void open_instance(Instance *instance, const Machine *machine, const char *workload,
                                  const char *settings, const BeTable *input) {
     Job job = {
-        .seed = 7, .input_count = input != NULL, .inputs = &input, .registry = &rig->registry};
+        .seed = 7, .input_count = input != NULL, .inputs = &input, .registry = &machine->registry};
     settings_read(&job.settings, settings);
-    need(registry_find(&rig->registry, workload, &job.workload, &error) &&
+    need(registry_find(&machine->registry, workload, &job.workload, &error) &&
          instance_describe(instance, &job, &error) && instance_fill(instance, &error));
 }
 
-static inline Case case_of(const Rig *rig, const Instance *instance, const char *variant,
+static inline Case case_of(const Machine *machine, const Instance *instance, const char *variant,
                            Mode mode) {
-    return (Case){registry_variant(&rig->registry, instance->workload, instance->problem.dtype,
+    return (Case){registry_variant(&machine->registry, instance->workload, instance->problem.dtype,
                                    mode == MODE_HOST ? BE_CPU : BE_GPU, variant),
-                  mode, mode == MODE_HOST || mode == MODE_STAGED ? rig->threads : 0};
+                  mode, mode == MODE_HOST || mode == MODE_STAGED ? machine->threads : 0};
 }
 
 static inline void call_once(Trial *trial) {
     double seconds = 0;
     const char *failure = sampler_time(trial_subject(trial), 1, &seconds);
-    need(!failure || fail(&error, EXIT_FAILED, "%s", failure));
+    need(!failure || FAIL(&error, EXIT_FAILED, "%s", failure));
 }
 
 #endif

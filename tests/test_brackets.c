@@ -18,14 +18,14 @@ static double true_crossing(Mode mode) {
            (fake.cpu_s_a_work - fake.gpu_s_a_work - (copies ? 8 / rate : 0));
 }
 
-static void run_toy(const Rig *rig, Analysis *analysis) {
+static void run_toy(const Machine *machine, Analysis *analysis) {
     *analysis = (Analysis){0};
-    Run run = {.rig = rig,
-               .pace = pace_of(PACE_USUAL, true),
+    Run run = {.machine = machine,
+               .preset = preset_of(PRESET_USUAL, true),
                .results = &analysis->results,
                .start_s = clock_now_s()};
-    run.pace.ceiling_bytes = 0;
-    Sweep sweep = {.job.workload = registry_workload(&rig->registry, "toy"),
+    run.preset.ceiling_bytes = 0;
+    Sweep sweep = {.job.workload = registry_workload(&machine->registry, "toy"),
                    .axis = "size",
                    .first = 16,
                    .last = 4096,
@@ -34,10 +34,10 @@ static void run_toy(const Rig *rig, Analysis *analysis) {
 }
 
 int main(void) {
-    Rig rig;
+    Machine machine;
     fake_reset(0);
-    open_rig(&rig, false);
-    rig.threads = 1;
+    open_machine(&machine, false);
+    machine.threads = 1;
     size_t held[COUNT_OF(modes)] = {0}, intervals = 0, covered = 0;
     double widths[COUNT_OF(modes)][TRIALS];
     for (size_t trial = 0; trial < TRIALS; trial++) {
@@ -47,7 +47,7 @@ int main(void) {
         fake.jitter = 0.05;
         fake.drift = 0.06;
         fake.drift_s = 0.03; /* on the scale of this one small sweep's rounds */
-        run_toy(&rig, &analysis);
+        run_toy(&machine, &analysis);
         const Curve *curve = analysis.curves.curves;
         for (size_t i = 0; i < COUNT_OF(modes); i++) {
             Crossing crossing = curve->crossings[modes[i]];
@@ -74,6 +74,6 @@ int main(void) {
     }
     printf("%zu of %zu speed-up intervals hold the true speed-up\n", covered, intervals);
     EXPECT(covered >= intervals * 94 / 100);
-    rig_close(&rig);
+    machine_close(&machine);
     return conclude();
 }

@@ -7,8 +7,8 @@
 #include "setting_up.h"
 #include "support/clock.h"
 
-static Rig rig;
-static const Effort effort = {0.001, 0.002, 0.01, 3};
+static Machine machine;
+static const Sampling sampling = {0.001, 0.002, 0.01, 3};
 
 static void report(const Timing *timing, const char *isa) {
     fprintf(stderr, "%s %s %s %s: %s\n", isa, timing->workload, timing->params,
@@ -21,17 +21,17 @@ static void every_mode_is_right_for_every_workload(void) {
         Tally tally = {.report = report};
         fake_reset(i);
         need(check_workload(
-            &rig, &(Job){.workload = registry_workload(&rig.registry, names[i]), .seed = 1}, false,
-            &tally, &error));
+            &machine, &(Job){.workload = registry_workload(&machine.registry, names[i]), .seed = 1},
+            false, &tally, &error));
         EXPECT_FOR(names[i], tally.failed == 0 && tally.passed > 50 && fake_calls > 1000);
     }
 }
 
 static Timing measure_toy(const char *settings, Mode mode) {
     Instance instance;
-    open_instance(&instance, &rig, "toy", settings, NULL);
-    Timing timing =
-        measure_case(&rig, &instance, case_of(&rig, &instance, "tuned", mode), effort, true);
+    open_instance(&instance, &machine, "toy", settings, NULL);
+    Timing timing = measure_case(&machine, &instance, case_of(&machine, &instance, "tuned", mode),
+                                 sampling, true);
     instance_close(&instance);
     return timing;
 }
@@ -91,8 +91,9 @@ static void an_in_out_buffer_is_restored_off_the_clock(void) {
     const BeVariant variants[] = {
         {sizeof(BeVariant), "totals", "tuned", BE_CPU, 0, 0, "", NULL, add_to_totals, NULL},
         {sizeof(BeVariant), "totals", "tuned", BE_GPU, 0, 0, "", NULL, launch_totals, NULL}};
-    rig.registry.registrar.add_workload(&rig.registry.registrar, &workload);
-    rig.registry.registrar.add_variants(&rig.registry.registrar, variants, COUNT_OF(variants));
+    machine.registry.registrar.add_workload(&machine.registry.registrar, &workload);
+    machine.registry.registrar.add_variants(&machine.registry.registrar, variants,
+                                            COUNT_OF(variants));
     static const struct {
         const char *settings;
         double copies;
@@ -100,10 +101,10 @@ static void an_in_out_buffer_is_restored_off_the_clock(void) {
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Instance instance;
         fake_reset(i);
-        open_instance(&instance, &rig, "totals", cases[i].settings, NULL);
+        open_instance(&instance, &machine, "totals", cases[i].settings, NULL);
         for (Mode mode = MODE_PAGEABLE; mode < MODE_COUNT; mode++) {
-            Timing timing = measure_case(&rig, &instance, case_of(&rig, &instance, "tuned", mode),
-                                         effort, true);
+            Timing timing = measure_case(
+                &machine, &instance, case_of(&machine, &instance, "tuned", mode), sampling, true);
             double copies_s = cases[i].copies * (fake.copy_s + 4000 / fake.pinned_bytes_a_second);
             EXPECT_FOR(timing.note,
                        timing.status ==
@@ -115,9 +116,9 @@ static void an_in_out_buffer_is_restored_off_the_clock(void) {
                             1e-6);
         }
         Tally tally = {.report = report};
-        Job job = {.workload = instance.workload, .seed = 1, .registry = &rig.registry};
+        Job job = {.workload = instance.workload, .seed = 1, .registry = &machine.registry};
         settings_read(&job.settings, cases[i].settings);
-        need(check_workload(&rig, &job, false, &tally, &error));
+        need(check_workload(&machine, &job, false, &tally, &error));
         EXPECT(tally.failed == 0 && tally.passed > 5);
         instance_close(&instance);
     }
@@ -129,8 +130,8 @@ static bool shows_without(Instance *instance, Mode mode, size_t dropped, StepKin
         Trial trial;
         double excess = 0;
         fake_reset(seed);
-        trial_open(&trial, &rig, instance, case_of(&rig, instance, "tuned", mode),
-                   (Grain){1000, 300, 300});
+        trial_open(&trial, &machine, instance, case_of(&machine, instance, "tuned", mode),
+                   (Chunking){1000, 300, 300});
         Schedule *schedule = &trial.schedule;
         *kind = dropped < schedule->count ? schedule->steps[dropped].kind : STEP_MARK;
         if (dropped < schedule->count)
@@ -147,7 +148,7 @@ static bool shows_without(Instance *instance, Mode mode, size_t dropped, StepKin
 /* So the schedules need every step that they have, and the fake would notice one missing. */
 static void every_step_is_needed(void) {
     Instance instance;
-    open_instance(&instance, &rig, "toy", "size=1000", NULL);
+    open_instance(&instance, &machine, "toy", "size=1000", NULL);
     for (Mode mode = MODE_PAGEABLE; mode < MODE_RESIDENT; mode++) {
         StepKind kind = STEP_COPY;
         size_t step = 0;
@@ -182,9 +183,9 @@ static void limits_are_reported(void) {
     EXPECT(measure_toy("size=10000", MODE_MANAGED).status == STATUS_NO_MEMORY);
     EXPECT(fake_managed_allocations == 0);
     Instance instance;
-    open_instance(&instance, &rig, "sort", "size=100", NULL);
-    EXPECT(measure_case(&rig, &instance, case_of(&rig, &instance, "tuned", MODE_OVERLAPPED), effort,
-                        true)
+    open_instance(&instance, &machine, "sort", "size=100", NULL);
+    EXPECT(measure_case(&machine, &instance, case_of(&machine, &instance, "tuned", MODE_OVERLAPPED),
+                        sampling, true)
                .status == STATUS_NOT_APPLICABLE);
     instance_close(&instance);
 }
@@ -210,12 +211,12 @@ static void a_sweep_stops_where_the_device_is_full(void) {
     fake_reset(1);
     fake.free_bytes = 40000;
     Results results = {0};
-    Run run = {.rig = &rig,
-               .pace = pace_of(PACE_USUAL, true),
+    Run run = {.machine = &machine,
+               .preset = preset_of(PRESET_USUAL, true),
                .results = &results,
                .start_s = clock_now_s()};
-    run.pace.ceiling_bytes = 0;
-    Sweep sweep = {.job.workload = registry_workload(&rig.registry, "toy"),
+    run.preset.ceiling_bytes = 0;
+    Sweep sweep = {.job.workload = registry_workload(&machine.registry, "toy"),
                    .axis = "size",
                    .first = 16,
                    .last = 1 << 20,
@@ -230,12 +231,12 @@ static void a_sweep_stops_where_the_device_is_full(void) {
 }
 
 static bool run_toy(Results *results) {
-    Run run = {.rig = &rig,
-               .pace = pace_of(PACE_QUICK, true),
+    Run run = {.machine = &machine,
+               .preset = preset_of(PRESET_QUICK, true),
                .results = results,
                .start_s = clock_now_s()};
-    run.pace.ceiling_bytes = 0;
-    Sweep sweep = {.job.workload = registry_workload(&rig.registry, "toy"),
+    run.preset.ceiling_bytes = 0;
+    Sweep sweep = {.job.workload = registry_workload(&machine.registry, "toy"),
                    .axis = "size",
                    .first = 16,
                    .last = 64,
@@ -270,7 +271,7 @@ static void a_fault_in_a_run_keeps_the_rows_before_it(void) {
 
 int main(void) {
     fake_reset(1);
-    open_rig(&rig, false);
+    open_machine(&machine, false);
     every_mode_is_right_for_every_workload();
     each_mode_pays_for_what_it_does();
     an_in_out_buffer_is_restored_off_the_clock();
@@ -280,7 +281,7 @@ int main(void) {
     a_fault_at_any_call_is_reported_and_leaks_nothing();
     a_sweep_stops_where_the_device_is_full();
     a_fault_in_a_run_keeps_the_rows_before_it();
-    rig_close(&rig);
+    machine_close(&machine);
     EXPECT(fake_allocations == 0);
     return conclude();
 }

@@ -1,6 +1,6 @@
 /* The core counts that `info` gives, against those that NVIDIA publishes. */
 #include "expect.h"
-#include "measure/inventory.h"
+#include "machine/inventory.h"
 #include "support/csv.h"
 
 #include <stdlib.h>

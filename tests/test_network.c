@@ -5,7 +5,7 @@
 #include "setting_up.h"
 #include "shapes.h"
 
-static Rig rig;
+static Machine machine;
 static Mode mode;
 
 typedef struct {
@@ -17,10 +17,11 @@ typedef struct {
 
 static void open_network(Network *network, const char *workload, const char *variant,
                          const char *settings, const BeTable *input) {
-    open_instance(&network->instance, &rig, workload, settings, input);
-    Setback setback = trial_open(&network->trial, &rig, &network->instance,
-                                 case_of(&rig, &network->instance, variant, mode), usual_grain);
-    need(!setback.cause || fail(&error, EXIT_FAILED, "%s", setback.cause));
+    open_instance(&network->instance, &machine, workload, settings, input);
+    Setback setback =
+        trial_open(&network->trial, &machine, &network->instance,
+                   case_of(&machine, &network->instance, variant, mode), usual_chunking);
+    need(!setback.cause || FAIL(&error, EXIT_FAILED, "%s", setback.cause));
     void *buffers[BE_MAX_BUFFERS];
     instance_buffers(&network->instance, network->instance.host, 0, buffers);
     network->parameters = buffers[MLP_PARAMETERS];
@@ -119,9 +120,9 @@ int main(int argc, char **argv) {
     BeTable digits;
     need(argc == 3 && input_read(argv[2], &digits, &error));
     mode = same(argv[1], "gpu") ? MODE_PAGEABLE : MODE_HOST;
-    open_rig(&rig, mode == MODE_HOST);
-    if (mode != MODE_HOST && !rig_has_gpu(&rig)) {
-        printf("skipped: %s\n", rig.no_gpu);
+    open_machine(&machine, mode == MODE_HOST);
+    if (mode != MODE_HOST && !machine_has_gpu(&machine)) {
+        printf("skipped: %s\n", machine.no_gpu);
         input_free(&digits);
         return SKIPPED;
     }
@@ -133,6 +134,6 @@ int main(int argc, char **argv) {
     free((void *)seen.values);
     free((void *)held_out.values);
     input_free(&digits);
-    rig_close(&rig);
+    machine_close(&machine);
     return conclude();
 }

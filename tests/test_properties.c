@@ -1,9 +1,9 @@
 /* What must hold for any input, tried on seeded random ones: the statistics, the schedules, and the
  * results' way to the disk and back. */
-#include "analysis/statistics.h"
 #include "expect.h"
 #include "measure/schedule.h"
 #include "support/random.h"
+#include "support/statistics.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -110,9 +110,9 @@ static void check_schedule(const BeProblem *problem, Schedule schedule) {
 static void schedules_move_every_byte_once(void) {
     for (size_t trial = 0; trial < 3000; trial++) {
         BeProblem problem = draw_problem();
-        Grain grain = {1 + below(20000), 200 + below(500), 700 + below(9000)};
+        Chunking chunking = {1 + below(20000), 200 + below(500), 700 + below(9000)};
         Schedule schedule = schedule_build(&problem, (Mode)(MODE_PAGEABLE + below(4)),
-                                           slices_for(&problem, grain), grain, false);
+                                           slices_for(&problem, chunking), chunking, false);
         check_schedule(&problem, schedule);
         free(schedule.steps);
     }

@@ -3,8 +3,8 @@
 #include "expect.h"
 #include "setting_up.h"
 #include "shapes.h"
+#include "support/dtype.h"
 #include "support/random.h"
-#include "workloads/dtype.h"
 
 static uint64_t awkward_key(int pattern, size_t i, size_t count, int bits) {
     const uint64_t top = UINT64_C(1) << (bits - 1), random = random_bits(3, i);
@@ -35,10 +35,10 @@ static uint64_t awkward_key(int pattern, size_t i, size_t count, int bits) {
     }
 }
 
-static void sort_pattern(const Rig *rig, const char *settings, int pattern, int threads) {
+static void sort_pattern(const Machine *machine, const char *settings, int pattern, int threads) {
     Instance instance;
     Trial trial;
-    open_instance(&instance, rig, "sort", settings, NULL);
+    open_instance(&instance, machine, "sort", settings, NULL);
     size_t width = be_dtype_bytes(instance.problem.dtype), count = instance.problem.items;
     for (size_t set = 0; set < instance.sets; set++) {
         void *buffers[BE_MAX_BUFFERS];
@@ -49,16 +49,16 @@ static void sort_pattern(const Rig *rig, const char *settings, int pattern, int 
                    width == 4 ? (void *)&(uint32_t){(uint32_t)key} : &key, width);
         }
     }
-    Case what = case_of(rig, &instance, "tuned", MODE_HOST);
+    Case what = case_of(machine, &instance, "tuned", MODE_HOST);
     what.threads = threads;
-    trial_open(&trial, rig, &instance, what, usual_grain);
+    trial_open(&trial, machine, &instance, what, usual_chunking);
     call_once(&trial);
     double excess = 0;
     EXPECT(trial.set == 0);
-    EXPECT_FOR(
-        short_text("%s %s, pattern %d, %d threads", rig->build->name, settings, pattern, threads)
-            .text,
-        trial_verify(&trial, &excess).status == STATUS_OK);
+    EXPECT_FOR(short_text("%s %s, pattern %d, %d threads", machine->build->name, settings, pattern,
+                          threads)
+                   .text,
+               trial_verify(&trial, &excess).status == STATUS_OK);
     trial_close(&trial);
     instance_close(&instance);
 }
@@ -67,16 +67,18 @@ int main(void) {
     size_t count = 0;
     const CpuBuild *builds = cpu_builds(&count);
     for (const CpuBuild *build = builds; build < builds + count; build++) {
-        Rig rig;
-        if (!rig_open_cpu(&rig, &(RigChoices){.isa = build->name, .blas = "none"}, &error))
+        Machine machine;
+        if (!machine_open_cpu(&machine, &(MachineChoices){.isa = build->name, .blas = "none"},
+                              &error))
             continue;
         for (BeDtype dtype = BE_F32; dtype <= BE_I64; dtype *= 2)
             for (size_t size = 99; size < 400000; size *= 13)
                 for (int pattern = 0; pattern < 8; pattern++)
                     for (int threads = 1; threads <= 3; threads += 2)
-                        sort_pattern(&rig,
-                                     short_text("dtype=%s size=%zu", dtype_name(dtype), size).text,
-                                     pattern, threads);
+                        sort_pattern(
+                            &machine,
+                            short_text("dtype=%s size=%zu", dtype_of(dtype)->name, size).text,
+                            pattern, threads);
     }
     return conclude();
 }

@@ -1,8 +1,8 @@
 /* The small pure parts: quantities, wording, statistics, the stopping rule and crossings. */
 #include "analysis/crossing.h"
 #include "expect.h"
-#include "measure/sampler.h"
 #include "support/quantity.h"
+#include "support/sampler.h"
 
 static double count_in(const char *text) {
     size_t count = 0;
@@ -66,12 +66,12 @@ static void statistics(void) {
 }
 
 static void stopping_rule(void) {
-    const Effort effort = {0, 1, 10, 3};
+    const Sampling sampling = {0, 1, 10, 3};
     Samples steady = {8, {1, 1, 1, 1, 1, 1, 1, 1}}, noisy = {8, {1, 2, 1, 2, 1, 2, 1, 2}},
             two = {2, {1, 1}};
-    EXPECT(sampler_has_enough(&steady, 2, effort) && !sampler_has_enough(&steady, 0.5, effort));
-    EXPECT(!sampler_has_enough(&noisy, 2, effort) && sampler_has_enough(&noisy, 11, effort));
-    EXPECT(!sampler_has_enough(&two, 11, effort) && sampler_has_enough(&two, 51, effort));
+    EXPECT(sampler_has_enough(&steady, 2, sampling) && !sampler_has_enough(&steady, 0.5, sampling));
+    EXPECT(!sampler_has_enough(&noisy, 2, sampling) && sampler_has_enough(&noisy, 11, sampling));
+    EXPECT(!sampler_has_enough(&two, 11, sampling) && sampler_has_enough(&two, 51, sampling));
 }
 
 /* One letter for each of the sizes 1, 2, 3 and so on: the CPU wins, the GPU does, or a tie. */

@@ -2,9 +2,9 @@
 #include "expect.h"
 #include "setting_up.h"
 #include "shapes.h"
-#include "workloads/dtype.h"
+#include "support/dtype.h"
 
-static Rig rig;
+static Machine machine;
 
 static bool passes(Trial *trial) {
     double excess = 0;
@@ -36,8 +36,9 @@ static char *unequal_pair(char *from, size_t width) {
 static void plant_faults(const char *workload, const char *settings) {
     Instance instance;
     Trial trial;
-    open_instance(&instance, &rig, workload, settings, NULL);
-    trial_open(&trial, &rig, &instance, case_of(&rig, &instance, "tuned", MODE_HOST), usual_grain);
+    open_instance(&instance, &machine, workload, settings, NULL);
+    trial_open(&trial, &machine, &instance, case_of(&machine, &instance, "tuned", MODE_HOST),
+               usual_chunking);
     size_t buffer = output_of(&instance.problem),
            bytes = be_buffer_bytes(&instance.problem, buffer);
     size_t width = be_dtype_bytes(instance.problem.dtype);
@@ -80,8 +81,9 @@ static void plant_faults(const char *workload, const char *settings) {
 static bool tf32_passes_as(const char *settings) {
     Instance instance;
     Trial trial;
-    open_instance(&instance, &rig, "matmul", settings, NULL);
-    trial_open(&trial, &rig, &instance, case_of(&rig, &instance, "tuned", MODE_HOST), usual_grain);
+    open_instance(&instance, &machine, "matmul", settings, NULL);
+    trial_open(&trial, &machine, &instance, case_of(&machine, &instance, "tuned", MODE_HOST),
+               usual_chunking);
     call_once(&trial);
     EXPECT(passes(&trial));
     for (size_t buffer = MATMUL_A; buffer <= MATMUL_B; buffer++)
@@ -112,7 +114,7 @@ int main(void) {
         {"branch", "size=1000"},
         {"chains", "size=1000 steps=50000"},
     };
-    open_rig(&rig, true);
+    open_machine(&machine, true);
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         plant_faults(cases[i][0], cases[i][1]);
     EXPECT(!tf32_passes_as("shape=64x64x4096 dtype=f32"));

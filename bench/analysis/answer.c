@@ -59,7 +59,7 @@ bool answer_find(const Analysis *analysis, double calls, Answer *answer, Error *
     const Point *point =
         analysis->curves.curve_count ? curve_at(own, curve_position_of(first)) : NULL;
     if (!point || !point->best[MODE_HOST])
-        return fail(error, EXIT_FAILED, "no CPU variant gave a valid answer");
+        return FAIL(error, EXIT_FAILED, "no CPU variant gave a valid answer");
     Mode mode = mode_over_calls(point, calls);
     *answer = (Answer){.results = &analysis->results,
                        .point = point,
@@ -78,5 +78,5 @@ bool answer_find(const Analysis *analysis, double calls, Answer *answer, Error *
             answer->curve = curve;
     }
     judge(answer);
-    return find_ordinary_crossing(answer) || fail_memory(error);
+    return find_ordinary_crossing(answer) || FAIL_MEMORY(error);
 }

@@ -18,7 +18,7 @@ static bool find_topic(Comparison *comparison, const Curve *curve, size_t *index
             same(comparison->topics[*index].params, curve->params))
             return true;
     if (*index == MOST_TOPICS)
-        return fail(error, EXIT_USAGE,
+        return FAIL(error, EXIT_USAGE,
                     "the folders hold more than the limit of %d different sweeps", MOST_TOPICS);
     Topic *topic = &comparison->topics[comparison->topic_count++];
     topic->workload = short_text("%s", curve->workload);
@@ -30,12 +30,12 @@ static bool find_topic(Comparison *comparison, const Curve *curve, size_t *index
 static bool add_entry(Comparison *comparison, size_t run, const Curve *curve, Error *error) {
     Entry *entries = memory_grow(comparison->entries, comparison->entry_count, sizeof *entries);
     if (!entries)
-        return fail_memory(error);
+        return FAIL_MEMORY(error);
     comparison->entries = entries;
     Entry *entry = &entries[comparison->entry_count++];
     *entry = (Entry){.run = run, .sightings = calloc(curve->point_count, sizeof(Sighting))};
     if (!entry->sightings)
-        return fail_memory(error);
+        return FAIL_MEMORY(error);
     memcpy(entry->crossings, curve->crossings, sizeof entry->crossings);
     FOR_EACH_POINT (point, curve) {
         Sighting *sighting = &entry->sightings[entry->count++];
@@ -99,7 +99,7 @@ static void settle_topic(Comparison *comparison, size_t index) {
 static bool name_topics(const Comparison *comparison, Error *error) {
     Curve *curves = calloc(comparison->topic_count + 1, sizeof *curves);
     if (!curves)
-        return fail_memory(error);
+        return FAIL_MEMORY(error);
     for (size_t i = 0; i < comparison->topic_count; i++) {
         curves[i].workload = comparison->topics[i].workload.text;
         APPEND(curves[i].params, "%s", comparison->topics[i].params);
@@ -115,7 +115,7 @@ bool comparison_open(Comparison *comparison, const char *const *folders, size_t 
     *comparison = (Comparison){.runs = calloc(count, sizeof(Contender)),
                                .topics = calloc(MOST_TOPICS, sizeof(Topic))};
     if (!comparison->runs || !comparison->topics)
-        return fail_memory(error);
+        return FAIL_MEMORY(error);
     for (size_t i = 0; i < count; i++)
         if (!add_run(comparison, folders[i], error))
             return false;

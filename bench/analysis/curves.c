@@ -158,11 +158,11 @@ bool curves_build(const Timing *timings, size_t count, Curves *curves, Error *er
     *curves = (Curves){calloc(MOST_CURVES, sizeof(Curve)), 0, calloc(count + 1, sizeof(Point)),
                        calloc(count + 1, sizeof(Result))};
     bool built =
-        (entries && curves->curves && curves->points && curves->results) || fail_memory(error);
+        (entries && curves->curves && curves->points && curves->results) || FAIL_MEMORY(error);
     for (size_t i = 0; i < count && built; i++) {
         entries[i].timing = &timings[i];
         built = place_entry(curves, &entries[i]) ||
-                fail(error, EXIT_USAGE, "the results hold more than the limit of %d sweeps",
+                FAIL(error, EXIT_USAGE, "the results hold more than the limit of %d sweeps",
                      MOST_CURVES);
     }
     if (built) {

@@ -3,7 +3,7 @@
 #define ANALYSIS_CURVES_H
 
 #include "results/results.h"
-#include "statistics.h"
+#include "support/statistics.h"
 
 /* One case, over all its rounds. */
 typedef struct {

@@ -20,7 +20,7 @@ static bool can_save(const Job *job, const char *path, Error *error) {
     for (size_t i = 0; i < job->input_count; i++)
         is_source |= path_is_same_file(path, job->inputs[i]->name);
     if (is_source)
-        return fail(error, EXIT_USAGE, "--save-output %s would replace one of the inputs", path);
+        return FAIL(error, EXIT_USAGE, "--save-output %s would replace one of the inputs", path);
     Instance instance;
     bool can = output_check_name(path, error) && instance_describe(&instance, job, error);
     if (!can)
@@ -28,23 +28,23 @@ static bool can_save(const Job *job, const char *path, Error *error) {
     can = instance.problem.buffer_dtypes[first_output(&instance.problem)] != 0;
     instance_close(&instance);
     return can ||
-           fail(error, EXIT_USAGE, "--save-output: the output of %s is not an array of numbers",
+           FAIL(error, EXIT_USAGE, "--save-output: the output of %s is not an array of numbers",
                 job->workload->name);
 }
 
 /* Runs the winner once more, and saves what it gives if that passes its check. */
-static bool save_output(const Rig *rig, const Job *job, const Answer *answer, const char *path,
-                        Error *error) {
+static bool save_output(const Machine *machine, const Job *job, const Answer *answer,
+                        const char *path, Error *error) {
     const Timing *winner = (answer->winner == WINNER_GPU ? answer->gpu : answer->cpu)->timing;
     Instance instance;
     bool saved = instance_describe(&instance, job, error) && instance_fill(&instance, error);
     const BeProblem *problem = &instance.problem;
-    const char *failure =
-        saved ? measure_call_once(rig, &instance, case_of_timing(rig, job->workload, winner))
-              : NULL;
+    const char *failure = saved ? measure_call_once(machine, &instance,
+                                                    case_of_timing(machine, job->workload, winner))
+                                : NULL;
     size_t buffer = first_output(problem);
     BeDtype dtype = problem->buffer_dtypes[buffer];
-    saved = saved && (!failure || fail(error, EXIT_FAILED, "--save-output: %s", failure)) &&
+    saved = saved && (!failure || FAIL(error, EXIT_FAILED, "--save-output: %s", failure)) &&
             output_write(path, dtype, instance.host + instance.offsets[buffer],
                          be_buffer_bytes(problem, buffer) / be_dtype_bytes(dtype),
                          problem->result_columns, error);
@@ -55,10 +55,10 @@ static bool save_output(const Rig *rig, const Job *job, const Answer *answer, co
 static bool pose(Session *session, const Options *options, Question *question, Error *error) {
     const BeWorkload *chosen[MOST_WORKLOADS];
     size_t count = 0;
-    if (!choose_workloads(&session->rig.registry, options, chosen, &count, error))
+    if (!choose_workloads(&session->machine.registry, options, chosen, &count, error))
         return false;
     if (count != 1)
-        return fail(error, EXIT_USAGE, "ask needs a WORKLOAD; see `breakeven ask --help`");
+        return FAIL(error, EXIT_USAGE, "ask needs a WORKLOAD; see `breakeven ask --help`");
     Job job = sweeps_job(&session->sweeps, options, chosen[0]);
     if (!question_pose(&job, options->sweep, question, error) ||
         (options->save_output && !can_save(&job, options->save_output, error)))
@@ -94,13 +94,13 @@ bool command_ask(const Options *options, Error *error) {
     Answer answer;
     bool answered = session_open(&session, options, &analysis.results, error) &&
                     pose(&session, options, &question, error) &&
-                    session_start(&session, options, PACE_ONE_CASE, options->out, error) &&
+                    session_start(&session, options, PRESET_ONE_CASE, options->out, error) &&
                     question_run(&session.run, &question, error) &&
                     analysis_build(&analysis, error) &&
                     answer_find(&analysis, question.calls, &answer, error);
     bool saved =
         !answered || !options->save_output ||
-        save_output(&session.rig, &question.asked.job, &answer, options->save_output, error);
+        save_output(&session.machine, &question.asked.job, &answer, options->save_output, error);
 
     session_close(&session);
     answered = answered && present(options, &analysis, &answer, error);

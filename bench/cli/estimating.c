@@ -52,14 +52,14 @@ static bool read_numbers(const Options *options, Proposal *proposal, double *ele
         *inputs[i].value = NAN;
         const char *wrong = text ? inputs[i].parse(text, inputs[i].value) : NULL;
         if (wrong)
-            return fail(error, EXIT_USAGE, "--%s %.80s: %s", inputs[i].name, text, wrong);
+            return FAIL(error, EXIT_USAGE, "--%s %.80s: %s", inputs[i].name, text, wrong);
     }
     if (isnan(loop->cpu_s))
-        return fail(error, EXIT_USAGE,
+        return FAIL(error, EXIT_USAGE,
                     "estimate needs --cpu-time, the time of one call of the loop; see `breakeven "
                     "estimate --help`");
     return (loop->cpu_s >= 1e-12 && loop->cpu_s <= 1e9) ||
-           fail(error, EXIT_USAGE, "--cpu-time must be from a picosecond to 1e9 s");
+           FAIL(error, EXIT_USAGE, "--cpu-time must be from a picosecond to 1e9 s");
 }
 
 static void assume(Proposal *proposal, double *value, double otherwise, const char *words) {
@@ -98,7 +98,7 @@ bool command_estimate(const Options *options, Error *error) {
     Analysis machine;
     double element_bytes = NAN;
     if (!read_numbers(options, &proposal, &element_bytes, error) ||
-        !folder_open_machine(options->machine, &machine, error))
+        !folder_open_machine(options->recorded, &machine, error))
         return false;
     assume_the_rest(&machine, &proposal, element_bytes);
     bool printed = print_estimate(stdout, &machine, &proposal, options->format, error);
@@ -129,7 +129,7 @@ bool estimate_missing_gpu(const Options *options, const Analysis *measured, Tabl
         if (builtin_has_workload(curve->workload) || curve_last(curve, MODE_RESIDENT) ||
             !curve_last(curve, MODE_HOST))
             continue;
-        if (!machine.curves.curves && !folder_open_machine(options->machine, &machine, error))
+        if (!machine.curves.curves && !folder_open_machine(options->recorded, &machine, error))
             return false;
         if (data)
             missing_gpu_add(data, &machine, curve, FORMAT_JSON);

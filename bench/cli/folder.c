@@ -30,7 +30,7 @@ static bool lock(const char *folder, Error *error) {
     if (descriptor < 0 || flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
         return true;
     close(descriptor);
-    return fail(error, EXIT_USAGE, "another breakeven is writing to %s", folder);
+    return FAIL(error, EXIT_USAGE, "another breakeven is writing to %s", folder);
 }
 
 bool folder_claim(const char *folder, bool resume, bool resumable, Results *results,
@@ -40,7 +40,7 @@ bool folder_claim(const char *folder, bool resume, bool resumable, Results *resu
     if (!results_exist(folder))
         return results_create(results, folder, error);
     if (!resume)
-        return fail(error, EXIT_USAGE, "%s already holds results; give --out a new folder%s",
+        return FAIL(error, EXIT_USAGE, "%s already holds results; give --out a new folder%s",
                     folder, resumable ? ", or --resume" : "");
     results->folder = path_join(folder, "");
     return results_read(earlier, folder, error) && recall_check_facts(earlier, results, error);
@@ -88,7 +88,7 @@ bool folder_open_machine(const char *folder, Analysis *machine, Error *error) {
     if (can_forecast(machine))
         return true;
     analysis_close(machine);
-    return fail(error, EXIT_USAGE,
+    return FAIL(error, EXIT_USAGE,
                 "%s has no GPU's ceilings to estimate from; run `breakeven run` where there is a "
                 "GPU, or leave --machine out",
                 folder);

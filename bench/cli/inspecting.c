@@ -2,22 +2,23 @@
  */
 #include "commands.h"
 
+#include "machine/facts.h"
+#include "machine/inventory.h"
 #include "measure/check.h"
-#include "measure/facts.h"
-#include "measure/inventory.h"
 #include "report/inventory.h"
+#include "support/dtype.h"
 #include "sweeps.h"
-#include "workloads/dtype.h"
 
 enum { MOST_GPUS = 64 };
 
 bool command_info(const Options *options, Error *error) {
-    Rig rig;
+    Machine machine;
     Results parts[1 + MOST_GPUS] = {0};
-    bool described = rig_open_cpu(&rig, &options->rig, error) &&
-                     rig_open_gpu(&rig, &options->rig, error) && facts_add_host(&rig, parts, error);
-    rig_close(&rig);
-    int gpus = described && !options->rig.cpu_only ? device_count() : 0;
+    bool described = machine_open_cpu(&machine, &options->machine, error) &&
+                     machine_open_gpu(&machine, &options->machine, error) &&
+                     facts_add_host(&machine, parts, error);
+    machine_close(&machine);
+    int gpus = described && !options->machine.cpu_only ? device_count() : 0;
     gpus = gpus < MOST_GPUS ? gpus : MOST_GPUS;
     for (int i = 0; i < gpus && described; i++)
         described = inventory_add_gpu(i, &parts[1 + i], error);
@@ -47,13 +48,13 @@ static void list_variants(Table *table, const Registry *registry, const BeWorklo
 }
 
 bool command_list(const Options *options, Error *error) {
-    Rig rig;
-    if (!rig_open_cpu(&rig, &options->rig, error))
+    Machine machine;
+    if (!machine_open_cpu(&machine, &options->machine, error))
         return false;
     Table table = table_start("workload|side|variant|dtypes|summary");
-    for (size_t i = 0; i < rig.registry.workload_count; i++) {
-        const BeWorkload *workload = &rig.registry.workloads[i];
-        list_variants(&table, &rig.registry, workload);
+    for (size_t i = 0; i < machine.registry.workload_count; i++) {
+        const BeWorkload *workload = &machine.registry.workloads[i];
+        list_variants(&table, &machine.registry, workload);
         if (options->format == FORMAT_TABLE)
             text_print_wrapped(stdout, short_text("%-12s ", workload->name).text,
                                workload->summary);
@@ -74,32 +75,33 @@ static void report_failure(const Timing *timing, const char *isa) {
 /* The first build also checks the GPU, whose variants do not depend on the build. */
 static bool check_build(const Options *options, const char *isa, bool first, Sweeps *files,
                         Table *table, Tally *total, Error *error) {
-    RigChoices choices = options->rig;
+    MachineChoices choices = options->machine;
     choices.isa = isa;
     choices.blas = first ? choices.blas : "none";
     const BeWorkload *chosen[MOST_WORKLOADS];
     size_t count = 0;
-    Rig rig;
-    bool checked = rig_open_cpu(&rig, &choices, error) &&
-                   choose_workloads(&rig.registry, options, chosen, &count, error) &&
+    Machine machine;
+    bool checked = machine_open_cpu(&machine, &choices, error) &&
+                   choose_workloads(&machine.registry, options, chosen, &count, error) &&
                    (!first || (sweeps_read_files(NULL, options, files, error) &&
-                               rig_open_gpu(&rig, &choices, error)));
-    if (checked && first && !rig_has_gpu(&rig))
-        fprintf(stderr, "No GPU: %s. Its variants are skipped.\n", rig.no_gpu);
+                               machine_open_gpu(&machine, &choices, error)));
+    if (checked && first && !machine_has_gpu(&machine))
+        fprintf(stderr, "No GPU: %s. Its variants are skipped.\n", machine.no_gpu);
     for (size_t i = 0; i < count && checked; i++) {
         Tally tally = {.report = report_failure};
         Job job = sweeps_job(files, options, chosen[i]);
-        job.registry = &rig.registry;
-        checked = check_workload(&rig, &job, options->quick, &tally, error);
+        job.registry = &machine.registry;
+        checked = check_workload(&machine, &job, options->quick, &tally, error);
         table_text(table, chosen[i]->name);
-        table_text(table,
-                   short_text("%s%s", rig.build->name, rig_has_gpu(&rig) ? " and gpu" : "").text);
+        table_text(table, short_text("%s%s", machine.build->name,
+                                     machine_has_gpu(&machine) ? " and gpu" : "")
+                              .text);
         table_number(table, (double)tally.passed);
         table_number(table, (double)tally.failed);
         total->passed += tally.passed;
         total->failed += tally.failed;
     }
-    rig_close(&rig);
+    machine_close(&machine);
     return checked;
 }
 
@@ -107,10 +109,10 @@ bool command_check(const Options *options, Error *error) {
     Table table = table_start("workload|on|>passed|>failed");
     Tally total = {0};
     Sweeps files = {0};
-    bool one_build = options->rig.isa || options->quick || options->rig.plugins.count > 0;
+    bool one_build = options->machine.isa || options->quick || options->machine.plugins.count > 0;
     size_t count = 0;
     const CpuBuild *builds = cpu_builds(&count);
-    bool checked = check_build(options, options->rig.isa, true, &files, &table, &total, error);
+    bool checked = check_build(options, options->machine.isa, true, &files, &table, &total, error);
     for (size_t i = 1; i < count && checked && !one_build; i++)
         if (builds[i - 1].supported()) /* and so are all narrower ones */
             checked = check_build(options, builds[i].name, false, &files, &table, &total, error);
@@ -118,8 +120,8 @@ bool command_check(const Options *options, Error *error) {
     if (!table_finish(&table, checked ? stdout : NULL, options->format, error) || !checked)
         return false;
     if (total.passed + total.failed == 0)
-        return fail(error, EXIT_USAGE, "nothing was checked: no workload here takes that --dtype");
+        return FAIL(error, EXIT_USAGE, "nothing was checked: no workload here takes that --dtype");
     if (options->format == FORMAT_TABLE)
         printf("\nOf %zu cases, %zu are right.\n", total.passed + total.failed, total.passed);
-    return total.failed == 0 || fail(error, EXIT_FAILED, "%zu of the cases failed", total.failed);
+    return total.failed == 0 || FAIL(error, EXIT_FAILED, "%zu of the cases failed", total.failed);
 }

@@ -85,10 +85,10 @@ static bool dispatch(const Command *command, int count, char **arguments, Error 
         return true;
     }
     if (options.word_count < command->fewest_words)
-        return fail(error, EXIT_USAGE, "%s needs a %s; see `breakeven %s --help`", command->name,
+        return FAIL(error, EXIT_USAGE, "%s needs a %s; see `breakeven %s --help`", command->name,
                     command->arguments, command->name);
     if (options.word_count > command->most_words)
-        return fail(error, EXIT_USAGE, "%s does not expect '%.80s'; see `breakeven %s --help`",
+        return FAIL(error, EXIT_USAGE, "%s does not expect '%.80s'; see `breakeven %s --help`",
                     command->name, options.words[command->most_words], command->name);
     options.program = program_invocation_name;
     return command->act(&options, error);
@@ -97,7 +97,7 @@ static bool dispatch(const Command *command, int count, char **arguments, Error 
 static bool act(int count, char **arguments, Error *error) {
     if (count == 0) {
         print_overview(stderr);
-        return fail(error, EXIT_USAGE, "no command was given");
+        return FAIL(error, EXIT_USAGE, "no command was given");
     }
     const char *name = arguments[0];
     bool wants_help = same(name, "--help") || same(name, "-h") || same(name, "help");
@@ -112,7 +112,7 @@ static bool act(int count, char **arguments, Error *error) {
     else if (same(name, "--version"))
         printf("breakeven %s (%s)\n", BUILD_VERSION, BUILD_COMMIT);
     else
-        return fail(error, EXIT_USAGE, "there is no command '%.80s'; `breakeven --help` lists them",
+        return FAIL(error, EXIT_USAGE, "there is no command '%.80s'; `breakeven --help` lists them",
                     name);
     return true;
 }
@@ -120,7 +120,7 @@ static bool act(int count, char **arguments, Error *error) {
 int main(int argc, char **argv) {
     Error error = {EXIT_DONE, ""};
     if (act(argc - 1, argv + 1, &error) && ((fflush(stdout) == 0 && !ferror(stdout)) ||
-                                            fail(&error, EXIT_FAILED, "cannot write the output")))
+                                            FAIL(&error, EXIT_FAILED, "cannot write the output")))
         return EXIT_DONE;
     fflush(stdout);
     fputs("breakeven: ", stderr);

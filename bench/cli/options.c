@@ -1,6 +1,6 @@
 #include "options.h"
 
-#include "measure/threads.h"
+#include "machine/threads.h"
 #include "support/quantity.h"
 
 #include <limits.h>
@@ -78,9 +78,9 @@ static const Flag flags[] = {
     {"share", "SHARE", "of the whole program's time: 30% (all)", TAKES_LOOP, SETTING, 0},
     {"machine", "DIR",
      "the results to estimate from (the latest in results/ with a GPU, or else the recorded H100)",
-     TAKES_RECORDED, TEXT, AT(machine)},
+     TAKES_RECORDED, TEXT, AT(recorded)},
     {"plugin", "FILE", "a plug-in to load; give it once for each", TAKES_PLUGIN, REPEATED,
-     AT(rig.plugins)},
+     AT(machine.plugins)},
     {"set", "NAME=VALUE", "any other option of the workload, such as a plug-in's own", TAKES_JOB,
      PAIR, 0},
     {"seed", "N", "of the generated inputs (1)", TAKES_SEED, COUNT, AT(seed)},
@@ -103,15 +103,15 @@ static const Flag flags[] = {
      AT(scheduler.build)},
     {"format", "FORMAT", "table, csv or json", TAKES_FORMAT, FORMAT, AT(format)},
     {"threads", "N", "the most CPU threads to use (all that the affinity and quota allow)",
-     TAKES_MACHINE, THREADS, AT(rig.threads)},
-    {"device", "I", "which GPU (0)", TAKES_MACHINE, DEVICE, AT(rig.device)},
-    {"cpu-only", "", "leave the GPU alone", TAKES_MACHINE, SWITCH, AT(rig.cpu_only)},
+     TAKES_MACHINE, THREADS, AT(machine.threads)},
+    {"device", "I", "which GPU (0)", TAKES_MACHINE, DEVICE, AT(machine.device)},
+    {"cpu-only", "", "leave the GPU alone", TAKES_MACHINE, SWITCH, AT(machine.cpu_only)},
     {"require-gpu", "", "end with status 3 if no GPU is usable", TAKES_MACHINE, SWITCH,
-     AT(rig.require_gpu)},
+     AT(machine.require_gpu)},
     {"blas", "FILE", "the CBLAS library to load, or none (the best found)", TAKES_MACHINE, TEXT,
-     AT(rig.blas)},
+     AT(machine.blas)},
     {"isa", "NAME", "avx512, avx2 or baseline (the widest that this CPU has)", TAKES_MACHINE, TEXT,
-     AT(rig.isa)},
+     AT(machine.isa)},
     {"help", "", "this text", UINT_MAX, SWITCH, AT(help)},
 };
 
@@ -194,17 +194,17 @@ static bool read_flag(int count, char **arguments, int *i, const char *command, 
            !(flag->group & groups && same(short_text("--%s", flag->name).text, name.text)))
         flag++;
     if (flag == flags + COUNT_OF(flags))
-        return fail(error, EXIT_USAGE, "%s has no option %.*s; `breakeven %s --help` lists them",
+        return FAIL(error, EXIT_USAGE, "%s has no option %.*s; `breakeven %s --help` lists them",
                     command, (int)length, given, command);
     if (flag->kind == SWITCH) {
         *(bool *)((char *)options + flag->offset) = true;
-        return !given[length] || fail(error, EXIT_USAGE, "--%s takes no value", flag->name);
+        return !given[length] || FAIL(error, EXIT_USAGE, "--%s takes no value", flag->name);
     }
     const char *text = given[length] ? given + length + 1 : *i + 1 < count ? arguments[++*i] : "";
     if (!*text || (!given[length] && strncmp(text, "--", 2) == 0))
-        return fail(error, EXIT_USAGE, "--%s needs a value: %s", flag->name, flag->help);
+        return FAIL(error, EXIT_USAGE, "--%s needs a value: %s", flag->name, flag->help);
     const char *wrong = read_value(flag, text, options);
-    return !wrong || fail(error, EXIT_USAGE, "--%s %.80s: %s", flag->name, text, wrong);
+    return !wrong || FAIL(error, EXIT_USAGE, "--%s %.80s: %s", flag->name, text, wrong);
 }
 
 bool options_read(int count, char **arguments, const char *command, unsigned groups,
@@ -221,13 +221,13 @@ bool options_read(int count, char **arguments, const char *command, unsigned gro
             options->words[options->word_count++] = arguments[i];
             options->words_before_dashes += !flags_ended;
         } else {
-            return fail(error, EXIT_USAGE, "more than %d arguments", MOST_WORDS);
+            return FAIL(error, EXIT_USAGE, "more than %d arguments", MOST_WORDS);
         }
     }
     if (options->resume && !options->out)
-        return fail(error, EXIT_USAGE, "--resume needs --out, the folder to go on with");
+        return FAIL(error, EXIT_USAGE, "--resume needs --out, the folder to go on with");
     if (options->quick && options->full)
-        return fail(error, EXIT_USAGE, "--quick and --full exclude each other");
-    return !options->rig.cpu_only || !options->rig.require_gpu ||
-           fail(error, EXIT_USAGE, "--cpu-only and --require-gpu exclude each other");
+        return FAIL(error, EXIT_USAGE, "--quick and --full exclude each other");
+    return !options->machine.cpu_only || !options->machine.require_gpu ||
+           FAIL(error, EXIT_USAGE, "--cpu-only and --require-gpu exclude each other");
 }

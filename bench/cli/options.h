@@ -2,7 +2,7 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
-#include "measure/rig.h"
+#include "machine/machine.h"
 #include "report/table.h"
 #include "support/settings.h"
 
@@ -41,12 +41,12 @@ typedef struct {
     const char *words[MOST_WORDS]; /* the arguments that are not flags */
     size_t word_count;
     size_t words_before_dashes; /* all of them, if there is no -- */
-    RigChoices rig;
+    MachineChoices machine;
     Settings job;
     SchedulerChoices scheduler;
     Repeated inputs;
     const char *program; /* as the user called it */
-    const char *out, *model, *save_output, *sweep, *machine;
+    const char *out, *model, *save_output, *sweep, *recorded;
     Format format;
     bool quick, full, resume, fail_on_regression, help;
     double budget_s; /* 0 if not given */

@@ -28,7 +28,7 @@ bool present_folder(const char *folder, const char *out, Format format, Error *e
         return false;
     /* The files come first, so that a reader who closes the pipe early loses none. */
     bool written = (has_first_visits(&analysis.results) ||
-                    fail(error, EXIT_USAGE, "%s holds no timings", folder)) &&
+                    FAIL(error, EXIT_USAGE, "%s holds no timings", folder)) &&
                    report_write(&analysis, out, &undrawn, error);
     bool printed =
         analysis.curves.curve_count == 0 || print_verdicts(stdout, &analysis, format, error);
@@ -75,7 +75,7 @@ bool command_compare(const Options *options, Error *error) {
     bool compared =
         comparison_open(&comparison, options->words, options->word_count, error) &&
         (!options->fail_on_regression || count_changes(&comparison, false) > 0 ||
-         fail(error, EXIT_USAGE,
+         FAIL(error, EXIT_USAGE,
               "--fail-on-regression needs two runs of one machine, with a size in common")) &&
         compare_write(&comparison, out, &undrawn, error) &&
         compare_print(stdout, &comparison, options->format, error);
@@ -85,5 +85,5 @@ bool command_compare(const Options *options, Error *error) {
         point_to_page(out, "compare.html", &undrawn);
     return compared &&
            (slower == 0 ||
-            fail(error, EXIT_FAILED, "%zu of the cases are slower in the second run", slower));
+            FAIL(error, EXIT_FAILED, "%zu of the cases are slower in the second run", slower));
 }

@@ -2,9 +2,9 @@
 #include "commands.h"
 
 #include "folder.h"
-#include "jobs/names.h"
 #include "report/terminal.h"
 #include "session.h"
+#include "support/names.h"
 
 static volatile sig_atomic_t stop_requested;
 
@@ -30,7 +30,7 @@ static bool measure(const Options *options, const char *folder, Results *results
     Run *run = &session.run;
     bool measured = session_open(&session, options, results, error) &&
                     sweeps_build(options, &session.sweeps, error) &&
-                    session_start(&session, options, pace_kind(options), folder, error);
+                    session_start(&session, options, preset_kind(options), folder, error);
     if (measured && !*results_fact(&run->earlier, "duration_s")) {
         session_tell_of_input(&session.sweeps.sweeps->job, session.sweeps.sweeps->axis != NULL);
         run->stop = &stop_requested;
@@ -91,9 +91,9 @@ bool command_run(const Options *options, Error *error) {
     }
     if (!measured || !present_folder(folder, folder, options->format, error))
         return false;
-    if (options->rig.plugins.count > 0)
+    if (options->machine.plugins.count > 0)
         return estimate_for_plugins(options, folder, error) && all_right(wrong_answers, error);
-    if (!had_gpu && !options->rig.cpu_only && options->format == FORMAT_TABLE)
+    if (!had_gpu && !options->machine.cpu_only && options->format == FORMAT_TABLE)
         show_recorded_machine();
     return all_right(wrong_answers, error);
 }

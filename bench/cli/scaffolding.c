@@ -1,7 +1,7 @@
 /* The command that starts a plug-in: new. It copies the SAXPY example under another name. */
 #include "commands.h"
 
-#include "jobs/names.h"
+#include "support/names.h"
 #include "workloads/builtin.h"
 
 #include <ctype.h>
@@ -19,11 +19,11 @@ static bool check_name(const char *name, Error *error) {
     for (size_t i = 0; i < COUNT_OF(kept_by_cmake); i++)
         taken |= same(name, kept_by_cmake[i]);
     if (!simple)
-        return fail(error, EXIT_USAGE,
+        return FAIL(error, EXIT_USAGE,
                     "'%.80s' cannot name a plug-in: use up to 40 letters, digits, - and _, with a "
                     "letter first",
                     name);
-    return !taken || fail(error, EXIT_USAGE,
+    return !taken || FAIL(error, EXIT_USAGE,
                           "the name '%s' is taken, by a built-in workload or by CMake", name);
 }
 
@@ -84,7 +84,7 @@ bool command_new(const Options *options, Error *error) {
                               {short_text("%s.cu", example), short_text("%s.cu", name)}};
     for (size_t i = 0; i < COUNT_OF(files); i++)
         if (path_exists(path_join(folder, files[i][1].text).text))
-            return fail(error, EXIT_USAGE, "%s exists already, and is left as it is",
+            return FAIL(error, EXIT_USAGE, "%s exists already, and is left as it is",
                         path_join(folder, files[i][1].text).text);
     for (size_t i = 0; i < COUNT_OF(files); i++)
         if (!copy_file(files[i][0].text, folder, files[i][1].text, name, error))

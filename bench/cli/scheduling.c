@@ -2,7 +2,7 @@
 #include "commands.h"
 
 #include "jobs/jobs.h"
-#include "jobs/names.h"
+#include "support/names.h"
 #include "support/quantity.h"
 #include "sweeps.h"
 
@@ -16,22 +16,22 @@ static const double least_memory_bytes = 0x1p28, most_memory_bytes = 0x1p46;
 
 /* The node's BLAS and instruction set need not be this machine's. */
 static bool check_request(const Options *run, Error *error) {
-    RigChoices choices = run->rig;
+    MachineChoices choices = run->machine;
     choices.blas = "none";
     choices.isa = NULL;
     size_t count = 0, found = 0;
     const CpuBuild *builds = cpu_builds(&count);
-    while (run->rig.isa && found < count && !same(builds[found].name, run->rig.isa))
+    while (run->machine.isa && found < count && !same(builds[found].name, run->machine.isa))
         found++;
     if (found == count)
-        return fail(error, EXIT_USAGE, "--isa %.80s: there is none of that name", run->rig.isa);
-    Rig rig;
+        return FAIL(error, EXIT_USAGE, "--isa %.80s: there is none of that name", run->machine.isa);
+    Machine machine;
     Sweeps sweeps = {0};
-    bool possible = rig_open_cpu(&rig, &choices, error) &&
-                    sweeps_read_files(&rig.registry, run, &sweeps, error) &&
+    bool possible = machine_open_cpu(&machine, &choices, error) &&
+                    sweeps_read_files(&machine.registry, run, &sweeps, error) &&
                     sweeps_build(run, &sweeps, error);
     sweeps_free(&sweeps);
-    rig_close(&rig);
+    machine_close(&machine);
     return possible;
 }
 
@@ -41,8 +41,8 @@ static const char *file_in(const char *word, const Options *run) {
     for (size_t i = 0; i < run->inputs.count; i++)
         if (run->inputs.values[i] == value)
             return value;
-    for (size_t i = 0; i < run->rig.plugins.count; i++)
-        if (run->rig.plugins.values[i] == value)
+    for (size_t i = 0; i < run->machine.plugins.count; i++)
+        if (run->machine.plugins.values[i] == value)
             return value;
     return run->model == value ? value : NULL;
 }
@@ -53,10 +53,10 @@ static bool read_run(const Options *options, Options *run, RunArgument *argument
     if (!options_read((int)count, (char **)words, "run", RUN_TAKES, run, error))
         return false;
     if (run->out)
-        return fail(error, EXIT_USAGE,
+        return FAIL(error, EXIT_USAGE,
                     "each job has its own --out; give the jobs' folder before --");
-    if (run->rig.cpu_only || run->help)
-        return fail(error, EXIT_USAGE, "with --%s, a job would not use its GPU",
+    if (run->machine.cpu_only || run->help)
+        return FAIL(error, EXIT_USAGE, "with --%s, a job would not use its GPU",
                     run->help ? "help" : "cpu-only");
     for (size_t i = 0; i < count; i++)
         arguments[i] = (RunArgument){words[i], file_in(words[i], run)};
@@ -65,16 +65,16 @@ static bool read_run(const Options *options, Options *run, RunArgument *argument
 
 static bool read_resources(const SchedulerChoices *choices, const Options *run, Batch *batch,
                            Error *error) {
-    double run_s = run->budget_s > 0 ? run->budget_s : pace_of(pace_kind(run), true).budget_s;
+    double run_s = run->budget_s > 0 ? run->budget_s : preset_of(preset_kind(run), true).budget_s;
     batch->usual_time_s = fmin(most_time_s, 1.5 * run_s + spare_s + (choices->build ? build_s : 0));
     batch->usual_memory_bytes = run->full ? 0x1p35 : 0x1p34;
-    batch->cpus = choices->cpus ? choices->cpus : run->rig.threads;
+    batch->cpus = choices->cpus ? choices->cpus : run->machine.threads;
     batch->time_s = choices->time_s;
-    if (run->rig.threads > batch->cpus)
-        return fail(error, EXIT_USAGE, "--threads %d is more than --cpus %d", run->rig.threads,
+    if (run->machine.threads > batch->cpus)
+        return FAIL(error, EXIT_USAGE, "--threads %d is more than --cpus %d", run->machine.threads,
                     batch->cpus);
     if (batch->time_s > 0 && (batch->time_s < least_time_s || batch->time_s > most_time_s))
-        return fail(error, EXIT_USAGE,
+        return FAIL(error, EXIT_USAGE,
                     "--time is %g seconds; expected three minutes to a year, as in 30min or 2h",
                     batch->time_s);
     if (!choices->memory)
@@ -83,7 +83,7 @@ static bool read_resources(const SchedulerChoices *choices, const Options *run, 
     if (!wrong &&
         (batch->memory_bytes < least_memory_bytes || batch->memory_bytes > most_memory_bytes))
         wrong = "expected 256MiB to 64TiB, with the unit";
-    return !wrong || fail(error, EXIT_USAGE, "--memory %.80s: %s", choices->memory, wrong);
+    return !wrong || FAIL(error, EXIT_USAGE, "--memory %.80s: %s", choices->memory, wrong);
 }
 
 static bool check_names(const Batch *batch, Error *error) {
@@ -101,14 +101,14 @@ static bool is_source(const char *folder) {
 static bool find_paths(const char *out, Batch *batch, Error *error) {
     batch->program = path_of_program();
     if (!getcwd(batch->here.text, sizeof batch->here.text) || !batch->program.text[0])
-        return fail(error, EXIT_FAILED, "cannot find this folder or program: %s", strerror(errno));
+        return FAIL(error, EXIT_FAILED, "cannot find this folder or program: %s", strerror(errno));
     batch->folder = *out == '/' ? path_join("/", out + 1) : path_join(batch->here.text, out);
     for (size_t end = strlen(batch->folder.text); end > 1 && batch->folder.text[end - 1] == '/';)
         batch->folder.text[--end] = '\0';
     Path built_from = path_of_resource("");
     batch->source = is_source(built_from.text) ? built_from : batch->here;
     return !batch->build || is_source(batch->source.text) ||
-           fail(error, EXIT_USAGE,
+           FAIL(error, EXIT_USAGE,
                 "--build needs the source, and this copy has none; run it in a checkout");
 }
 
@@ -158,7 +158,7 @@ bool command_jobs(const Options *options, Error *error) {
     const char *name = options->words_before_dashes > 0 ? options->words[0] : "";
     const Scheduler *scheduler = same(name, "slurm") ? &slurm_scheduler : &condor_scheduler;
     if (!same(name, scheduler->name))
-        return fail(error, EXIT_USAGE, "jobs expects slurm or condor, not '%.80s'", name);
+        return FAIL(error, EXIT_USAGE, "jobs expects slurm or condor, not '%.80s'", name);
     const SchedulerChoices *choices = &options->scheduler;
     RunArgument arguments[MOST_WORDS];
     Options run;
@@ -172,7 +172,7 @@ bool command_jobs(const Options *options, Error *error) {
                    .partition = choices->partition,
                    .build = choices->build};
     if (!read_run(options, &run, arguments, error))
-        return fail_within(error, "after --");
+        return FAIL_WITHIN(error, "after --");
     return read_resources(choices, &run, &batch, error) &&
            carry_out(&batch, scheduler, options, error);
 }

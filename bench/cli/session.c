@@ -2,7 +2,7 @@
 
 #include "analysis/wording.h"
 #include "folder.h"
-#include "measure/facts.h"
+#include "machine/facts.h"
 #include "support/clock.h"
 
 #include <math.h>
@@ -40,8 +40,8 @@ static bool note_request(const Options *options, Results *results, Error *error)
         note_file(&inputs, options->inputs.values[i]);
     if (options->model)
         note_file(&inputs, options->model);
-    for (size_t i = 0; i < options->rig.plugins.count; i++)
-        note_file(&plugins, options->rig.plugins.values[i]);
+    for (size_t i = 0; i < options->machine.plugins.count; i++)
+        note_file(&plugins, options->machine.plugins.values[i]);
     return fact_add(results, "request", request.text, error) &&
            fact_add(results, "input", inputs.text, error) &&
            fact_add(results, "plugins", plugins.text, error) &&
@@ -50,27 +50,27 @@ static bool note_request(const Options *options, Results *results, Error *error)
 
 bool session_open(Session *session, const Options *options, Results *results, Error *error) {
     session->sweeps = (Sweeps){0};
-    session->run = (Run){.rig = &session->rig, .results = results};
-    bool opened = rig_open_cpu(&session->rig, &options->rig, error) &&
-                  sweeps_read_files(&session->rig.registry, options, &session->sweeps, error);
+    session->run = (Run){.machine = &session->machine, .results = results};
+    bool opened = machine_open_cpu(&session->machine, &options->machine, error) &&
+                  sweeps_read_files(&session->machine.registry, options, &session->sweeps, error);
     session->run.start_s = clock_now_s();
     return opened;
 }
 
-bool session_start(Session *session, const Options *options, PaceKind kind, const char *folder,
+bool session_start(Session *session, const Options *options, PresetKind kind, const char *folder,
                    Error *error) {
     Run *run = &session->run;
-    if (!rig_open_gpu(&session->rig, &options->rig, error) ||
+    if (!machine_open_gpu(&session->machine, &options->machine, error) ||
         !note_request(options, run->results, error) ||
-        !facts_add_machine(&session->rig, run->results, error) ||
-        (folder && !folder_claim(folder, options->resume, kind != PACE_ONE_CASE, run->results,
+        !facts_add_machine(&session->machine, run->results, error) ||
+        (folder && !folder_claim(folder, options->resume, kind != PRESET_ONE_CASE, run->results,
                                  &run->earlier, error)))
         return false;
-    if (!rig_has_gpu(run->rig))
-        fprintf(stderr, "No GPU: %s. Measuring the CPU alone.\n", run->rig->no_gpu);
-    run->pace = pace_of(kind, rig_has_gpu(run->rig));
-    run->pace.budget_s = options->budget_s > 0 ? options->budget_s : run->pace.budget_s;
-    run->progress = kind != PACE_ONE_CASE || isatty(STDERR_FILENO) ? show_progress : NULL;
+    if (!machine_has_gpu(run->machine))
+        fprintf(stderr, "No GPU: %s. Measuring the CPU alone.\n", run->machine->no_gpu);
+    run->preset = preset_of(kind, machine_has_gpu(run->machine));
+    run->preset.budget_s = options->budget_s > 0 ? options->budget_s : run->preset.budget_s;
+    run->progress = kind != PRESET_ONE_CASE || isatty(STDERR_FILENO) ? show_progress : NULL;
     return true;
 }
 
@@ -105,10 +105,10 @@ void session_close(Session *session) {
         fprintf(stderr, "\r%78s\r", "");
     results_free(&session->run.earlier);
     sweeps_free(&session->sweeps);
-    rig_close(&session->rig);
+    machine_close(&session->machine);
 }
 
 bool all_right(size_t wrong_answers, Error *error) {
     return wrong_answers == 0 ||
-           fail(error, EXIT_FAILED, "%zu of the cases gave a wrong answer", wrong_answers);
+           FAIL(error, EXIT_FAILED, "%zu of the cases gave a wrong answer", wrong_answers);
 }

@@ -5,7 +5,7 @@
 #include "sweeps.h"
 
 typedef struct {
-    Rig rig;
+    Machine machine;
     Sweeps sweeps;
     Run run;
 } Session;
@@ -14,7 +14,7 @@ typedef struct {
 bool session_open(Session *session, const Options *options, Results *results, Error *error);
 /* Opens the GPU and the folder, which is left until the whole request has been checked. With no
  * folder, the results stay in memory. */
-bool session_start(Session *session, const Options *options, PaceKind kind, const char *folder,
+bool session_start(Session *session, const Options *options, PresetKind kind, const char *folder,
                    Error *error);
 /* Says what a problem takes of the user's table. */
 void session_tell_of_input(const Job *job, bool swept);

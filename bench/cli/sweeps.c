@@ -17,14 +17,14 @@ static bool check_fit(const BeWorkload *workload, const Options *options, Error 
     for (size_t i = 0; i < options->job.count; i++)
         unfit = takes(workload, options->job.names[i]) ? unfit : options->job.names[i];
     if (unfit)
-        return fail(error, EXIT_USAGE, "--%s does not apply to %s", unfit, workload->name);
+        return FAIL(error, EXIT_USAGE, "--%s does not apply to %s", unfit, workload->name);
     return !settings_get(&options->job, "shape") || !settings_get(&options->job, "size") ||
-           fail(error, EXIT_USAGE, "--shape and --size exclude each other");
+           FAIL(error, EXIT_USAGE, "--shape and --size exclude each other");
 }
 
 static bool is_implied(const Registry *registry, const Options *options,
                        const BeWorkload *workload) {
-    if (options->rig.plugins.count > 0)
+    if (options->machine.plugins.count > 0)
         return registry_is_extended(registry, workload);
     return !options->model || same(workload->name, "tree");
 }
@@ -110,7 +110,7 @@ static bool add_sweep(Sweeps *sweeps, const Options *options, const BeWorkload *
         if (other->job.workload == workload && settings_same(&other->job.settings, &job.settings))
             return true;
     if (sweeps->count == MOST_SWEEPS)
-        return fail(error, EXIT_USAGE, "more than the limit of %d sweeps", MOST_SWEEPS);
+        return FAIL(error, EXIT_USAGE, "more than the limit of %d sweeps", MOST_SWEEPS);
     Sweep *sweep = &sweeps->sweeps[sweeps->count];
     bool planned = plan_sweep(options, &job, sweep, error);
     sweep->id = sweeps->count++;
@@ -123,7 +123,7 @@ bool sweeps_build(const Options *options, Sweeps *sweeps, Error *error) {
     size_t count = 0;
     sweeps->sweeps = calloc(MOST_SWEEPS, sizeof(Sweep));
     if (!sweeps->sweeps)
-        return fail_memory(error);
+        return FAIL_MEMORY(error);
     if (!choose_workloads(sweeps->registry, options, chosen, &count, error))
         return false;
     for (size_t i = 0; i < count; i++)

@@ -30,8 +30,8 @@ Job sweeps_job(const Sweeps *sweeps, const Options *options, const BeWorkload *w
 bool sweeps_build(const Options *options, Sweeps *sweeps, Error *error);
 void sweeps_free(Sweeps *sweeps);
 
-static inline PaceKind pace_kind(const Options *options) {
-    return options->quick ? PACE_QUICK : options->full ? PACE_FULL : PACE_USUAL;
+static inline PresetKind preset_kind(const Options *options) {
+    return options->quick ? PRESET_QUICK : options->full ? PRESET_FULL : PRESET_USUAL;
 }
 
 #endif

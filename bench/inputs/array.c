@@ -88,9 +88,9 @@ static bool check_size(const Source *source, const Layout *layout, size_t *count
         values = fmin(values * (double)layout->lengths[d], 0x1p70);
     double bytes = values * (double)layout->value_bytes;
     if (values == 0)
-        return fail(error, EXIT_USAGE, "%s holds an empty array", source->path);
+        return FAIL(error, EXIT_USAGE, "%s holds an empty array", source->path);
     if ((double)source->position + bytes > source->most_bytes)
-        return fail(error, EXIT_USAGE,
+        return FAIL(error, EXIT_USAGE,
                     "%s is cut off or damaged: its header promises %s of values, which the file "
                     "is too short to hold",
                     source->path, format_bytes(bytes).text);
@@ -110,6 +110,6 @@ bool array_read(Source *source, const Layout *layout, BeTable *table, Error *err
     void *values = malloc(count * be_dtype_bytes(table->dtype));
     table->values = values;
     if (!values)
-        return fail_memory(error);
+        return FAIL_MEMORY(error);
     return read_values(source, layout, count, values, error) && source_check_end(source, error);
 }

@@ -14,7 +14,7 @@ bool grid_start(Grid *grid, const char *path, size_t most_rows, size_t room, Err
     grid->room = room;
     grid->values = malloc(room * sizeof *grid->values);
     grid->lines = malloc(most_rows * sizeof *grid->lines);
-    return (grid->values && grid->lines) || fail_memory(error);
+    return (grid->values && grid->lines) || FAIL_MEMORY(error);
 }
 
 void grid_free(Grid *grid) {

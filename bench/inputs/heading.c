@@ -82,7 +82,7 @@ static RowKind kind_of_row(const Csv *csv, const Heading *above) {
 }
 
 bool refuse_doubtful_heading(const Csv *csv, size_t line, Error *error) {
-    return fail(error, EXIT_USAGE,
+    return FAIL(error, EXIT_USAGE,
                 "%s, line %zu: this may be the columns' names or a row of data. If it is names, "
                 "delete it; if it is data, put a row of names above it",
                 csv->path, line);
@@ -115,12 +115,12 @@ static size_t doubtful_gap(const Csv *csv, const Heading *heading) {
 static bool fit_to_data(const Csv *csv, Heading *heading, RowKind last, Error *error) {
     bool fits = heading->width >= csv_filled_width(csv) && heading->width <= csv->width;
     if (fits && last == NAMES_OR_MISTAKE)
-        return fail(error, EXIT_USAGE,
+        return FAIL(error, EXIT_USAGE,
                     "%s, line %zu: this is neither a row of numbers nor clearly the columns' "
                     "names. Correct it or delete it",
                     csv->path, heading->line);
     if (doubtful_gap(csv, heading))
-        return fail(error, EXIT_USAGE,
+        return FAIL(error, EXIT_USAGE,
                     "%s, line %zu: this may be part of the heading or a row of missing values. "
                     "Delete it, or write NA in its cells",
                     csv->path, doubtful_gap(csv, heading));
@@ -142,7 +142,7 @@ bool heading_read(Csv *csv, Heading *heading, Error *error) {
     *heading = (Heading){.label_column = SIZE_MAX};
     for (RowKind last = DATA; csv_next(csv, error);) {
         if (csv->width == 0)
-            return fail(error, EXIT_USAGE, "%s has no rows of numbers", csv->path);
+            return FAIL(error, EXIT_USAGE, "%s has no rows of numbers", csv->path);
         if (csv_filled_width(csv) == 0) {
             heading->empty_line = heading->empty_cells++ ? heading->empty_line : csv->line;
             continue;

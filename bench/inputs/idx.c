@@ -26,7 +26,7 @@ bool idx_read_header(Source *source, Layout *layout, Error *error) {
     layout->big_endian = true;
     layout->dimensions = word[3];
     if (layout->dimensions > MOST_DIMENSIONS)
-        return fail(error, EXIT_USAGE, "%s has more than the limit of %d dimensions", source->path,
+        return FAIL(error, EXIT_USAGE, "%s has more than the limit of %d dimensions", source->path,
                     MOST_DIMENSIONS);
     for (size_t d = 0; d < layout->dimensions; d++) {
         if (!source_read(source, word, sizeof word, "header", error))

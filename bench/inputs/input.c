@@ -47,7 +47,7 @@ static bool read_source(Source *source, BeTable *table, Error *error) {
     if (idx_starts(source->head))
         return idx_read_header(source, &layout, error) && array_read(source, &layout, table, error);
     const char *foreign = foreign_format(source->head);
-    return foreign ? fail(error, EXIT_USAGE, "%s is %s", source->path, foreign)
+    return foreign ? FAIL(error, EXIT_USAGE, "%s is %s", source->path, foreign)
                    : read_text(source, table, error);
 }
 

@@ -103,13 +103,13 @@ bool npy_read_header(Source *source, Layout *layout, Error *error) {
         return false;
     int version = start[MARK_BYTES];
     if (version < 1 || version > 3)
-        return fail(error, EXIT_USAGE, "%s is version %d of .npy, and only 1 to 3 are known",
+        return FAIL(error, EXIT_USAGE, "%s is version %d of .npy, and only 1 to 3 are known",
                     source->path, version);
     if (!source_read(source, length, version == 1 ? 2 : 4, "header", error))
         return false;
     size_t bytes = bits_of(length, sizeof length, false);
     if (bytes > MOST_HEADER_BYTES)
-        return fail(error, EXIT_USAGE, "%s: its header is longer than the limit of 64 KiB",
+        return FAIL(error, EXIT_USAGE, "%s: its header is longer than the limit of 64 KiB",
                     source->path);
     char header[MOST_HEADER_BYTES + 1];
     if (!source_read(source, header, bytes, "header", error))
@@ -117,5 +117,5 @@ bool npy_read_header(Source *source, Layout *layout, Error *error) {
     header[bytes] = '\0';
     *layout = (Layout){0};
     const char *wrong = read_dictionary(header, layout);
-    return !wrong || fail(error, EXIT_USAGE, "%s: %s", source->path, wrong);
+    return !wrong || FAIL(error, EXIT_USAGE, "%s: %s", source->path, wrong);
 }

@@ -38,15 +38,15 @@ static Path beside(Path target, const char *name) {
 
 bool output_check_name(const char *path, Error *error) {
     if (!ends_with(path, ".npy") && !ends_with(path, ".csv"))
-        return fail(error, EXIT_USAGE, "cannot write %s: the name must end in .npy or .csv", path);
+        return FAIL(error, EXIT_USAGE, "cannot write %s: the name must end in .npy or .csv", path);
     struct stat status;
     bool exists = stat(path, &status) == 0;
     if (exists && !S_ISREG(status.st_mode))
-        return fail(error, EXIT_USAGE, "cannot write %s: it is not an ordinary file", path);
+        return FAIL(error, EXIT_USAGE, "cannot write %s: it is not an ordinary file", path);
     if (exists ? access(path, W_OK) != 0 : errno != ENOENT)
-        return fail(error, EXIT_USAGE, "cannot write %s: %s", path, strerror(errno));
+        return FAIL(error, EXIT_USAGE, "cannot write %s: %s", path, strerror(errno));
     return access(beside(target_of(path), "").text, W_OK | X_OK) == 0 ||
-           fail(error, EXIT_USAGE, "cannot write %s: %s", path,
+           FAIL(error, EXIT_USAGE, "cannot write %s: %s", path,
                 errno == ENOENT ? "its folder does not exist" : strerror(errno));
 }
 
@@ -99,7 +99,7 @@ bool output_write(const char *path, BeDtype dtype, const void *values, size_t co
     Path temporary = beside(target, short_text(".breakeven-%d.part", (int)getpid()).text);
     FILE *file = NULL;
     if (!file_create(temporary.text, &file, error))
-        return fail_within(error, "%s", path);
+        return FAIL_WITHIN(error, "%s", path);
     struct stat status;
     if (stat(target.text, &status) == 0) /* a private file stays private */
         fchmod(fileno(file), status.st_mode & 0777);
@@ -107,7 +107,7 @@ bool output_write(const char *path, BeDtype dtype, const void *values, size_t co
                                                       &(Array){dtype, values, count, columns});
     bool written = file_close(file, path, error) &&
                    (rename(temporary.text, target.text) == 0 ||
-                    fail(error, EXIT_FAILED, "cannot write %s: %s", path, strerror(errno)));
+                    FAIL(error, EXIT_FAILED, "cannot write %s: %s", path, strerror(errno)));
     if (!written)
         unlink(temporary.text);
     return written;

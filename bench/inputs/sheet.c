@@ -49,7 +49,7 @@ static bool check_width(Sheet *sheet, Error *error) {
     if (too_short || filled > index + sheet->grid.columns) {
         bool pairs = too_short ? sheet->pairs == sheet->grid.rows : may_be_one_number(csv);
         size_t cells = too_short ? csv->width : filled;
-        return fail(error, EXIT_USAGE,
+        return FAIL(error, EXIT_USAGE,
                     "%s, line %zu: %zu cell%s, where the rows above have %zu%s%s", csv->path,
                     csv->line, cells, cells == 1 ? "" : "s", index + sheet->used, pairs ? ". " : "",
                     pairs ? decimal_advice : "");
@@ -63,7 +63,7 @@ static bool check_width(Sheet *sheet, Error *error) {
 static bool refuse_cell(const Csv *csv, size_t place, Error *error) {
     const char *cell = csv->cells[place];
     bool grouped = !cell[strspn(cell, "-0123456789.,' ")] && strpbrk(cell, ",' ");
-    return fail(error, EXIT_USAGE, "%s, line %zu, column %zu: '%.40s' is not a number%s", csv->path,
+    return FAIL(error, EXIT_USAGE, "%s, line %zu, column %zu: '%.40s' is not a number%s", csv->path,
                 csv->line, place + 1, cell,
                 grouped ? "; save it without thousands separators" : "");
 }
@@ -74,7 +74,7 @@ static bool add_row(Sheet *sheet, Error *error) {
     if (!check_width(sheet, error))
         return false;
     if (sheet->heading.index_counts && !same(csv->cells[0], short_text("%zu", grid->rows + 1).text))
-        return fail(error, EXIT_USAGE,
+        return FAIL(error, EXIT_USAGE,
                     "%s, line %zu: there is one name too few, and the first column does not count "
                     "the rows. Name every column, or leave an index's name empty",
                     csv->path, sheet->heading.line);
@@ -84,7 +84,7 @@ static bool add_row(Sheet *sheet, Error *error) {
         if (csv_number(csv, csv->cells[place], &value) == CELL_TEXT)
             return refuse_cell(csv, place, error);
         if (!grid_set(grid, i, value, csv->cells[place]))
-            return fail_memory(error);
+            return FAIL_MEMORY(error);
     }
     note_pair(sheet);
     grid->lines[grid->rows++] = csv->line;
@@ -132,7 +132,7 @@ static bool check_meaning(const Sheet *sheet, Error *error) {
     const char *path = sheet->csv->path;
     if (sheet->pairs == grid->rows && !sheet->heading.named_columns &&
         (sheet->padded_line || sheet->heading.width == 1))
-        return fail(error, EXIT_USAGE, "%s, line %zu: this may be one number or two. %s", path,
+        return FAIL(error, EXIT_USAGE, "%s, line %zu: this may be one number or two. %s", path,
                     sheet->padded_line ? sheet->padded_line : grid->lines[0], decimal_advice);
     if (grid->columns > 1 || !grid->exact || grid_dtype(grid) != BE_F64)
         return true;
@@ -141,7 +141,7 @@ static bool check_meaning(const Sheet *sheet, Error *error) {
         if (isnan(grid->values[row]) && gaps++ == 0)
             first_gap = row;
     return gaps == 0 || grid->wholes + gaps < grid->rows ||
-           fail(error, EXIT_USAGE,
+           FAIL(error, EXIT_USAGE,
                 "%s, line %zu: a missing value needs f64, which would round the file's whole "
                 "numbers beyond 2^53",
                 path, grid->lines[first_gap]);

@@ -1,6 +1,6 @@
 #include "source.h"
 
-#include "measure/host.h"
+#include "machine/host.h"
 #include "support/memory.h"
 
 #include <errno.h>
@@ -48,7 +48,7 @@ static bool read_stream(Source *source, char *to, size_t bytes, size_t *got, Err
         size_t wanted = bytes - *got < PIECE_BYTES ? bytes - *got : PIECE_BYTES;
         const char *wrong = stream_read(source->stream, to + *got, wanted, &piece);
         if (wrong)
-            return fail(error, EXIT_USAGE, "cannot read %s: %s", source->path, wrong);
+            return FAIL(error, EXIT_USAGE, "cannot read %s: %s", source->path, wrong);
     }
     return true;
 }
@@ -68,7 +68,7 @@ static bool read_some(Source *source, char *to, size_t bytes, size_t *got, Error
 bool source_open(Source *source, const char *path, Error *error) {
     *source = (Source){.path = path, .stream = stream_open(path), .most_bytes = INFINITY};
     if (!source->stream)
-        return fail(error, EXIT_USAGE, "cannot read %s: %s", path, strerror(errno));
+        return FAIL(error, EXIT_USAGE, "cannot read %s: %s", path, strerror(errno));
     if (!read_stream(source, (char *)source->head, sizeof source->head, &source->head_bytes,
                      error)) {
         source_close(source);
@@ -91,7 +91,7 @@ void source_close(Source *source) {
 bool source_read(Source *source, void *to, size_t bytes, const char *part, Error *error) {
     size_t got = 0;
     return read_some(source, to, bytes, &got, error) &&
-           (got == bytes || fail(error, EXIT_USAGE, "%s is cut off in its %s, after %zu bytes",
+           (got == bytes || FAIL(error, EXIT_USAGE, "%s is cut off in its %s, after %zu bytes",
                                  source->path, part, source->position));
 }
 
@@ -99,14 +99,14 @@ bool source_check_end(Source *source, Error *error) {
     char next = 0;
     size_t got = 0;
     return read_some(source, &next, 1, &got, error) &&
-           (got == 0 || fail(error, EXIT_USAGE,
+           (got == 0 || FAIL(error, EXIT_USAGE,
                              "%s goes on after the array that its header describes; save one "
                              "array in each file",
                              source->path));
 }
 
 static bool refuse_length(const Source *source, size_t most_bytes, Error *error) {
-    return fail(error, EXIT_USAGE, "%s is larger than the limit of %s for text; save it as .npy",
+    return FAIL(error, EXIT_USAGE, "%s is larger than the limit of %s for text; save it as .npy",
                 source->path, format_bytes((double)most_bytes).text);
 }
 
@@ -118,7 +118,7 @@ static bool read_growing(Source *source, size_t most_bytes, char **content, size
             return false;
         char *larger = realloc(*content, room + 1);
         if (!larger)
-            return fail_memory(error);
+            return FAIL_MEMORY(error);
         *content = larger;
         size_t got = 0;
         if (!read_some(source, larger + *bytes, room - *bytes, &got, error))
@@ -147,6 +147,6 @@ bool source_read_all(Source *source, size_t most_bytes, char **content, size_t *
 
 bool check_room(const char *path, double bytes, Error *error) {
     return bytes <= PARALLEL_BYTES || bytes <= host_free_bytes() ||
-           fail(error, EXIT_USAGE, "%s needs %s of memory, and %s is free", path,
+           FAIL(error, EXIT_USAGE, "%s needs %s of memory, and %s is free", path,
                 format_bytes(bytes).text, format_bytes(host_free_bytes()).text);
 }

@@ -1,7 +1,7 @@
 #include "jobs.h"
 
-#include "names.h"
-#include "process.h"
+#include "support/names.h"
+#include "support/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,7 +20,7 @@ bool batch_add(Batch *batch, BatchJob job, Error *error) {
         if (same(batch->jobs[i].label.text, job.label.text))
             return true;
     if (batch->job_count == MOST_JOBS)
-        return fail(error, EXIT_USAGE, "more than the limit of %d types; name those you want",
+        return FAIL(error, EXIT_USAGE, "more than the limit of %d types; name those you want",
                     MOST_JOBS);
     Short stem = name_for_files(job.label.text);
     job.name = stem;
@@ -52,7 +52,7 @@ static bool draft_file(const Batch *batch, const Scheduler *scheduler, const Bat
                        Draft *draft, Error *error) {
     FILE *out = open_memstream(&draft->text, &draft->bytes);
     if (!out)
-        return fail_memory(error);
+        return FAIL_MEMORY(error);
     if (job) {
         draft->path = batch_job_path(batch, scheduler, job);
         scheduler->print_job(out, batch, job);
@@ -72,7 +72,7 @@ static bool check_harmless(const Draft *draft, Error *error) {
                      file_read(draft->path.text, draft->bytes, &old, &bytes, error) &&
                      same(old, draft->text);
     free(old);
-    return unchanged || fail(error, EXIT_USAGE,
+    return unchanged || FAIL(error, EXIT_USAGE,
                              "%s is there already, and differs; remove it, or give --out a new "
                              "folder",
                              draft->path.text);
@@ -87,7 +87,7 @@ static bool save(const Draft *draft, Error *error) {
     int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
     if (!file)
-        return fail(error, EXIT_FAILED, "cannot write %s: %s", path, strerror(errno));
+        return FAIL(error, EXIT_FAILED, "cannot write %s: %s", path, strerror(errno));
     fputs(draft->text, file);
     if (file_close(file, path, error))
         return true;
@@ -118,14 +118,14 @@ bool batch_submit(const Batch *batch, const Scheduler *scheduler, size_t *submit
     for (const BatchJob *job = batch->jobs; job < batch->jobs + batch->job_count; job++) {
         Path path = batch_job_path(batch, scheduler, job);
         const char *command[] = {scheduler->submitter, path.text, NULL};
-        Outcome outcome = process_run(command, stdout, error);
+        ProcessEnd outcome = process_run(command, stdout, error);
         if (outcome == PROCESS_ABSENT)
-            return fail_within(error, "the jobs are written, but not submitted");
+            return FAIL_WITHIN(error, "the jobs are written, but not submitted");
         if (outcome == PROCESS_FAILED)
             text_print_wrapped(stderr, short_text("%s: ", job->name.text).text, error->message);
         *submitted += outcome == PROCESS_DONE;
     }
     return *submitted == batch->job_count ||
-           fail(error, EXIT_FAILED, "%s refused %zu of the %zu jobs", scheduler->submitter,
+           FAIL(error, EXIT_FAILED, "%s refused %zu of the %zu jobs", scheduler->submitter,
                 batch->job_count - *submitted, batch->job_count);
 }

@@ -2,8 +2,8 @@
  * travel back. */
 #include "jobs.h"
 
-#include "names.h"
 #include "script.h"
+#include "support/names.h"
 
 #include <math.h>
 
@@ -50,7 +50,7 @@ static bool check_cargo(const Batch *batch, Error *error) {
         if (!name_check_path(path.text, misread, error))
             return false;
         if (!same(path.text, other.text))
-            return fail(error, EXIT_USAGE, "%s and %s would have one name on the node; rename one",
+            return FAIL(error, EXIT_USAGE, "%s and %s would have one name on the node; rename one",
                         other.text, path.text);
     }
     return true;
@@ -58,7 +58,7 @@ static bool check_cargo(const Batch *batch, Error *error) {
 
 static bool plan(Batch *batch, Error *error) {
     if (batch->partition)
-        return fail(error, EXIT_USAGE, "--partition applies to Slurm alone");
+        return FAIL(error, EXIT_USAGE, "--partition applies to Slurm alone");
     if (!name_check_path(batch->folder.text, misread, error) || !check_cargo(batch, error))
         return false;
     for (size_t i = 0; i < batch->type_count; i++) {

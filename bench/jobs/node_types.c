@@ -1,8 +1,8 @@
 /* Which Slurm nodes count as one type, and what a job on them asks for. */
 #include "node_types.h"
 
-#include "names.h"
 #include "sinfo.h"
+#include "support/names.h"
 
 #include <math.h>
 #include <regex.h>
@@ -126,14 +126,14 @@ static bool fail_unknown(const Batch *batch, const Offers *offers, const regex_t
         if (!strstr(known, short_text(" %s ", job.label.text).text))
             APPEND(known, "%s ", job.label.text);
     }
-    return fail(error, EXIT_USAGE, "no GPU node has the type or feature '%s'; sinfo lists:%.*s",
+    return FAIL(error, EXIT_USAGE, "no GPU node has the type or feature '%s'; sinfo lists:%.*s",
                 word, (int)strlen(known) - 1, known);
 }
 
 /* Slurm may accept a job that can never start, and leave it waiting. */
 static bool check_offer(const Batch *batch, const Offer *offer, const char *word, Error *error) {
     if (!has_room(batch, offer))
-        return fail(error, EXIT_USAGE,
+        return FAIL(error, EXIT_USAGE,
                     "a node of type %s has only %d cores and %s; lower --cpus or --memory", word,
                     offer->cpus, format_bytes(offer->memory_bytes).text);
     if (batch->time_s > offer->limit_s)
@@ -159,11 +159,11 @@ static bool add_type(Batch *batch, const Offers *offers, const regex_t *models, 
 static bool add_types(Batch *batch, const Offers *offers, Error *error) {
     regex_t models;
     if (offers->count == 0)
-        return fail(error, EXIT_USAGE, "sinfo lists no node with a gpu resource%s%s",
+        return FAIL(error, EXIT_USAGE, "sinfo lists no node with a gpu resource%s%s",
                     batch->partition ? " in the partition " : "",
                     batch->partition ? batch->partition : "");
     if (regcomp(&models, gpu_models, REG_EXTENDED | REG_ICASE | REG_NOSUB) != 0)
-        return fail_memory(error);
+        return FAIL_MEMORY(error);
     bool added = true;
     for (size_t i = 0; added && i < batch->type_count; i++)
         added = add_type(batch, offers, &models, batch->types[i], error);

@@ -1,6 +1,6 @@
 #include "script.h"
 
-#include "names.h"
+#include "support/names.h"
 
 static const char catching[] =
     "\n"

@@ -1,7 +1,7 @@
 #include "sinfo.h"
 
-#include "process.h"
 #include "support/memory.h"
+#include "support/process.h"
 
 #include <errno.h>
 #include <math.h>
@@ -70,11 +70,11 @@ static bool add_offers(Offers *offers, Offer offer, char *resources, Error *erro
         if (count == 0)
             continue;
         if (offers->count == MOST_OFFERS)
-            return fail(error, EXIT_FAILED, "sinfo lists more than the limit of %d kinds of node",
+            return FAIL(error, EXIT_FAILED, "sinfo lists more than the limit of %d kinds of node",
                         MOST_OFFERS);
         Offer *grown = memory_grow(offers->offers, offers->count, sizeof offer);
         if (!grown)
-            return fail_memory(error);
+            return FAIL_MEMORY(error);
         offers->offers = grown;
         grown[offers->count++] = offer;
         gpus = (int)fmin(gpus + count, MOST_COUNT);
@@ -105,7 +105,7 @@ bool sinfo_ask(Offers *offers, Error *error) {
     *offers = (Offers){0};
     FILE *answer = tmpfile();
     if (!answer)
-        return fail(error, EXIT_FAILED, "cannot make a temporary file: %s", strerror(errno));
+        return FAIL(error, EXIT_FAILED, "cannot make a temporary file: %s", strerror(errno));
     bool read = process_run(command, answer, error) == PROCESS_DONE;
     char *line = NULL;
     size_t room = 0;

@@ -1,8 +1,8 @@
 #include "jobs.h"
 
-#include "names.h"
 #include "node_types.h"
 #include "script.h"
+#include "support/names.h"
 
 #include <math.h>
 

@@ -1,24 +1,24 @@
 #include "check.h"
 
-#include "workloads/dtype.h"
+#include "support/dtype.h"
 
 typedef struct {
-    const Rig *rig;
+    const Machine *machine;
     bool quick;
     Tally *tally;
 } Checking;
 
 /* So fine that small problems are sliced, and staged copies go round their rings. */
-static Grain fine_grain(const Instance *instance) {
+static Chunking fine_chunking(const Instance *instance) {
     size_t chunk_bytes = instance->block_bytes / 23 + 1;
     chunk_bytes = chunk_bytes < SLOT_BYTES ? chunk_bytes : SLOT_BYTES;
-    return (Grain){instance->block_bytes / 4 + 1, chunk_bytes, chunk_bytes};
+    return (Chunking){instance->block_bytes / 4 + 1, chunk_bytes, chunk_bytes};
 }
 
 /* The CPU's variants promise slices too, though only the GPU's modes use them. */
 static const char *call_in_slices(Trial *trial) {
     const BeProblem *problem = &trial->instance->problem;
-    size_t slices = slices_for(problem, trial->grain);
+    size_t slices = slices_for(problem, trial->chunking);
     const char *failure = NULL;
     instance_reset_outputs(trial->instance, trial->block);
     for (size_t index = 0; index < slices && !failure; index++) {
@@ -46,7 +46,8 @@ static Setback call_and_verify(Trial *trial, int calls, double *excess) {
 static bool check_case(const Checking *checking, Instance *instance, Case what, Error *error) {
     Timing timing = timing_for(instance, what);
     Trial trial;
-    Setback setback = trial_open(&trial, checking->rig, instance, what, fine_grain(instance));
+    Setback setback =
+        trial_open(&trial, checking->machine, instance, what, fine_chunking(instance));
     setback =
         setback.cause ? setback : call_and_verify(&trial, checking->quick ? 1 : 2, &timing.error);
     timing.status = setback.status;
@@ -55,15 +56,15 @@ static bool check_case(const Checking *checking, Instance *instance, Case what, 
     checking->tally->passed += setback.status == STATUS_OK;
     if (setback.status != STATUS_OK && setback.status != STATUS_NOT_APPLICABLE) {
         checking->tally->failed++;
-        checking->tally->report(&timing, checking->rig->build->name);
+        checking->tally->report(&timing, checking->machine->build->name);
     }
     return setback.status != STATUS_FAILED ||
-           fail(error, EXIT_FAILED, "%s: %s", timing.workload, timing.note);
+           FAIL(error, EXIT_FAILED, "%s: %s", timing.workload, timing.note);
 }
 
 static bool check_variant(const Checking *checking, Instance *instance, const BeVariant *variant,
                           Error *error) {
-    int all = checking->rig->threads;
+    int all = checking->machine->threads;
     bool checked = true;
     if (variant->side == BE_CPU) {
         const int counts[] = {all, 1, 3, 8};
@@ -74,8 +75,8 @@ static bool check_variant(const Checking *checking, Instance *instance, const Be
                     check_case(checking, instance, (Case){variant, MODE_HOST, counts[i]}, error);
         return checked;
     }
-    for (Mode mode = MODE_PAGEABLE; mode < MODE_COUNT && checked && rig_has_gpu(checking->rig);
-         mode++)
+    for (Mode mode = MODE_PAGEABLE;
+         mode < MODE_COUNT && checked && machine_has_gpu(checking->machine); mode++)
         if (!checking->quick || mode == MODE_RESIDENT)
             checked = check_case(checking, instance,
                                  (Case){variant, mode, mode == MODE_STAGED ? all : 0}, error);
@@ -83,7 +84,7 @@ static bool check_variant(const Checking *checking, Instance *instance, const Be
 }
 
 static bool check_job(const Checking *checking, const Job *job, Error *error) {
-    const Registry *registry = &checking->rig->registry;
+    const Registry *registry = &checking->machine->registry;
     Instance instance;
     bool checked = instance_describe(&instance, job, error) && instance_fill(&instance, error);
     for (size_t i = 0; i < registry->variant_count && checked; i++)
@@ -110,22 +111,23 @@ static bool check_options(const Checking *checking, Job job, const char *options
     return true;
 }
 
-bool check_workload(const Rig *rig, const Job *job, bool quick, Tally *tally, Error *error) {
+bool check_workload(const Machine *machine, const Job *job, bool quick, Tally *tally,
+                    Error *error) {
     static const char *const no_options[] = {"", NULL};
     const BeWorkload *workload = job->workload;
     const char *only = settings_get(&job->settings, "dtype");
     bool has_options = job->settings.count > (only ? 1 : 0) || job->model;
     if (job->input_count > 0 && !only) /* the inputs settle the type */
-        return check_job(&(Checking){rig, quick, tally}, job, error);
+        return check_job(&(Checking){machine, quick, tally}, job, error);
     const char *const *all_options =
         workload->awkward_options && !has_options ? workload->awkward_options : no_options;
-    unsigned dtypes = workload->dtypes & (only               ? dtype_named(only)
-                                          : rig_has_gpu(rig) ? ~0U
-                                                             : ~(unsigned)BE_TF32);
-    const Checking checking = {rig, quick, tally};
+    unsigned dtypes = workload->dtypes & (only                       ? dtype_named(only)
+                                          : machine_has_gpu(machine) ? ~0U
+                                                                     : ~(unsigned)BE_TF32);
+    const Checking checking = {machine, quick, tally};
     for (unsigned dtype = 1; dtype <= dtypes; dtype *= 2) {
         Job typed = *job;
-        settings_set(&typed.settings, "dtype", dtype_name(dtype));
+        settings_set(&typed.settings, "dtype", dtype_of(dtype)->name);
         for (const char *const *options = all_options; *options && dtype & dtypes; options++)
             if (!check_options(&checking, typed, *options, error))
                 return false;

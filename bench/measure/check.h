@@ -14,6 +14,6 @@ typedef struct {
  * The CPU's variants run with several thread counts, and the GPU's, if it is open, in every mode.
  * `quick` calls each once, with one thread count or resident. False only if checking could not go
  * on. */
-bool check_workload(const Rig *rig, const Job *job, bool quick, Tally *tally, Error *error);
+bool check_workload(const Machine *machine, const Job *job, bool quick, Tally *tally, Error *error);
 
 #endif

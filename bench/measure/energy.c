@@ -1,10 +1,10 @@
 #include "energy.h"
 
-#include "facts.h"
-#include "host.h"
-#include "monitor.h"
+#include "machine/facts.h"
+#include "machine/host.h"
+#include "machine/monitor.h"
+#include "machine/threads.h"
 #include "support/clock.h"
-#include "threads.h"
 
 #include <math.h>
 
@@ -56,8 +56,8 @@ static const char *draw_power(Trial *trial, double seconds, Energy *energy) {
     return failure;
 }
 
-bool energy_measure(const Rig *rig, Instance *instance, Case what, double seconds, Results *results,
-                    Error *error) {
+bool energy_measure(const Machine *machine, Instance *instance, Case what, double seconds,
+                    Results *results, Error *error) {
     Energy energy = {.size = instance->problem.items, .side = what.variant->side};
     APPEND(energy.workload, "%s", instance->workload->name);
     APPEND(energy.params, "%s", instance->problem.params);
@@ -65,7 +65,7 @@ bool energy_measure(const Rig *rig, Instance *instance, Case what, double second
     Trial trial;
     double excess = 0;
     bool noted = true;
-    Setback setback = trial_open(&trial, rig, instance, what, usual_grain);
+    Setback setback = trial_open(&trial, machine, instance, what, usual_chunking);
     if (!setback.cause) {
         threads_enter(trial_team(&trial));
         setback = setback_if(draw_power(&trial, seconds, &energy), STATUS_FAILED);
@@ -75,7 +75,7 @@ bool energy_measure(const Rig *rig, Instance *instance, Case what, double second
     setback = setback.cause ? setback : trial_verify(&trial, &excess);
     trial_close(&trial);
     if (setback.status == STATUS_FAILED || setback.status == STATUS_WRONG)
-        return fail(error, EXIT_FAILED, "measuring %s's energy: %s", energy.workload,
+        return FAIL(error, EXIT_FAILED, "measuring %s's energy: %s", energy.workload,
                     setback.cause);
     return noted && (setback.cause || !(energy.watts > 0) ||
                      results_add(results, TABLE_ENERGY, &energy, error));

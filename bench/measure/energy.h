@@ -8,7 +8,7 @@ bool energy_is_readable(BeSide side);
 
 /* Adds a row to the results, and notes what the GPU's sensors say while it is hot. The GPU's
  * figure is the board's, and the CPU's its packages': neither includes the other side. */
-bool energy_measure(const Rig *rig, Instance *instance, Case what, double seconds, Results *results,
-                    Error *error);
+bool energy_measure(const Machine *machine, Instance *instance, Case what, double seconds,
+                    Results *results, Error *error);
 
 #endif

@@ -1,6 +1,6 @@
 #include "gpu.h"
 
-#include "host.h"
+#include "machine/host.h"
 #include "support/clock.h"
 #include "support/memory.h"
 
@@ -46,7 +46,7 @@ static Setback open_managed(Trial *trial) {
     if (instance_bytes(instance, ROLE_KEPT, 0) > 0)
         return (Setback){STATUS_NOT_APPLICABLE,
                          "managed memory decides for itself what stays on the GPU"};
-    if (!trial->rig->gpu.has_managed_paging)
+    if (!trial->machine->gpu.has_managed_paging)
         return (Setback){STATUS_NOT_APPLICABLE, "this GPU does not page managed memory on demand"};
     const char *failure = device_free_bytes(&free_bytes);
     if (failure)
@@ -62,7 +62,7 @@ static Setback open_managed(Trial *trial) {
     failure = device_bring_home(trial->managed, instance->block_bytes);
     if (!failure)
         memory_copy(trial->managed, instance->host, instance->block_bytes,
-                    instance->block_bytes >= PARALLEL_BYTES ? trial->rig->threads : 1);
+                    instance->block_bytes >= PARALLEL_BYTES ? trial->machine->threads : 1);
     return setback_if(failure, STATUS_FAILED);
 }
 
@@ -147,9 +147,9 @@ Setback gpu_open(Trial *trial) {
     bool sliceable = trial->instance->workload->traits & BE_SLICEABLE;
     if (trial->what.mode == MODE_OVERLAPPED && !sliceable)
         return (Setback){STATUS_NOT_APPLICABLE, "this workload cannot be cut into slices"};
-    trial->schedule =
-        schedule_build(problem, trial->what.mode, sliceable ? slices_for(problem, trial->grain) : 1,
-                       trial->grain, false);
+    trial->schedule = schedule_build(problem, trial->what.mode,
+                                     sliceable ? slices_for(problem, trial->chunking) : 1,
+                                     trial->chunking, false);
     if (trial->schedule.starved)
         return (Setback){STATUS_NO_MEMORY, "no memory for its schedule"};
     Setback setback = open_scratch(trial);
@@ -167,7 +167,8 @@ void gpu_close(Trial *trial) {
 static const char *play_copy(const Trial *trial, const Step *step) {
     char *device = (char *)trial->call.buffers[step->buffer] + step->first;
     char *host = trial->instance->host + (device - trial->block);
-    char *slot = step->slot == NO_SLOT ? host : trial->rig->slots + (size_t)step->slot * SLOT_BYTES;
+    char *slot =
+        step->slot == NO_SLOT ? host : trial->machine->slots + (size_t)step->slot * SLOT_BYTES;
     bool up = step->direction == COPY_UP;
     if (step->kind == STEP_HOST_COPY) {
         memory_copy(up ? slot : host, up ? host : slot, step->count,
@@ -281,7 +282,7 @@ const char *gpu_collect(Trial *trial, bool *guarded) {
 const char *gpu_time_phases(Trial *trial, size_t passes, double phases_s[3]) {
     Schedule whole = trial->schedule;
     trial->schedule =
-        schedule_build(&trial->instance->problem, trial->what.mode, 1, trial->grain, true);
+        schedule_build(&trial->instance->problem, trial->what.mode, 1, trial->chunking, true);
     const char *failure = trial->schedule.starved ? "out of memory" : NULL;
     double seconds[3][MOST_PASSES] = {{0}};
     passes = passes < MOST_PASSES ? passes : MOST_PASSES;

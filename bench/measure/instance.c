@@ -1,7 +1,7 @@
 #include "instance.h"
 
 #include "gpu.h"
-#include "host.h"
+#include "machine/host.h"
 #include "reference.h"
 
 #include "support/memory.h"
@@ -46,7 +46,7 @@ bool instance_describe(Instance *instance, const Job *job, Error *error) {
         instance->judge =
             registry_variant(job->registry, job->workload, instance->problem.dtype, BE_CPU, NULL);
     if (instance_bytes(instance, BE_IN | BE_OUT, 0) > 0x1p60)
-        return fail(error, EXIT_USAGE, "that size is larger than any memory");
+        return FAIL(error, EXIT_USAGE, "that size is larger than any memory");
     lay_out(instance, job->input_count == 0);
     return true;
 }
@@ -79,7 +79,7 @@ void instance_buffers(const Instance *instance, char *block, size_t set, void **
 bool instance_has_room(const Instance *instance, Error *error) {
     double needed = instance_needed_bytes(instance);
     return needed <= PARALLEL_BYTES || needed <= host_free_bytes() ||
-           fail(error, EXIT_USAGE, "%s at size %zu needs %s of memory, and %s is free",
+           FAIL(error, EXIT_USAGE, "%s at size %zu needs %s of memory, and %s is free",
                 instance->workload->name, instance->problem.items, format_bytes(needed).text,
                 format_bytes(host_free_bytes()).text);
 }
@@ -91,7 +91,7 @@ bool instance_fill(Instance *instance, Error *error) {
     instance->host = memory_allocate(instance->block_bytes);
     instance->references = aligned_alloc(GUARD_BYTES, instance->sets * reference_bytes(instance));
     if (!instance->host || !instance->references)
-        return fail_memory(error);
+        return FAIL_MEMORY(error);
     memory_fill(instance->host, POISON, instance->block_bytes);
     for (size_t buffer = 0; buffer < problem->buffer_count; buffer++)
         memset(instance->host + instance_guard(instance, buffer),

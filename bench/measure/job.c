@@ -11,11 +11,11 @@ static bool read_request(const Job *job, BeRequest *request, Error *error) {
     request->size = job->input_count ? job->inputs[0]->rows : workload->usual_size;
     const char *wrong = size ? parse_count(size, &request->size) : NULL;
     if (wrong || request->size == 0)
-        return fail(error, EXIT_USAGE, "--size %s: %s", size,
+        return FAIL(error, EXIT_USAGE, "--size %s: %s", size,
                     wrong ? wrong : "it must be at least 1");
     request->dtype = dtype ? dtype_named(dtype) : workload->usual_dtype;
     if (!(request->dtype & workload->dtypes))
-        return fail(error, EXIT_USAGE, "--dtype %s: %s takes %s", dtype, workload->name,
+        return FAIL(error, EXIT_USAGE, "--dtype %s: %s takes %s", dtype, workload->name,
                     dtype_list(workload->dtypes).text);
     return true;
 }
@@ -63,19 +63,19 @@ static bool describe(const BeWorkload *workload, const BeRequest *request, BePro
         .struct_bytes = sizeof *problem, .items = request->size, .dtype = request->dtype};
     const char *wrong = workload->describe(request, problem);
     if (wrong)
-        return fail(error, EXIT_USAGE, "%s", wrong);
+        return FAIL(error, EXIT_USAGE, "%s", wrong);
     wrong = defaults_check_problem(workload, problem);
     if (wrong)
-        return fail(error, EXIT_USAGE, "the description of %s is refused: %s", workload->name,
+        return FAIL(error, EXIT_USAGE, "the description of %s is refused: %s", workload->name,
                     wrong);
     if (!builtin_has_workload(workload->name))
         note_options(workload, request, problem);
     BeProblem own = *problem;
-    SET_TEXT(problem->params, "dtype=%s%s%.180s", dtype_name(problem->dtype),
+    SET_TEXT(problem->params, "dtype=%s%s%.180s", dtype_of(problem->dtype)->name,
              own.params[0] && own.params[0] != ' ' ? " " : "", own.params);
     wrong = mark_kept(request, problem);
     wrong = wrong ? wrong : note_calls(request, problem);
-    return !wrong || fail(error, EXIT_USAGE, "%s", wrong);
+    return !wrong || FAIL(error, EXIT_USAGE, "%s", wrong);
 }
 
 bool job_describe(const Job *job, BeProblem *problem, Error *error) {

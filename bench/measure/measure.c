@@ -1,8 +1,8 @@
 #include "measure.h"
 
 #include "gpu.h"
-#include "threads.h"
-#include "workloads/dtype.h"
+#include "machine/threads.h"
+#include "support/dtype.h"
 
 #include <math.h>
 
@@ -26,14 +26,15 @@ Timing timing_for(const Instance *instance, Case what) {
     return timing;
 }
 
-Case case_of_timing(const Rig *rig, const BeWorkload *workload, const Timing *timing) {
+Case case_of_timing(const Machine *machine, const BeWorkload *workload, const Timing *timing) {
     BeDtype dtype = dtype_named(setting_in(timing->params, "dtype").text);
-    return (Case){registry_variant(&rig->registry, workload, dtype, timing->side, timing->variant),
-                  timing->mode, (int)timing->threads};
+    return (Case){
+        registry_variant(&machine->registry, workload, dtype, timing->side, timing->variant),
+        timing->mode, (int)timing->threads};
 }
 
-static const char *take_samples(Trial *trial, Effort effort, bool with_phases, Timing *timing) {
-    const char *failure = sampler_run(trial_subject(trial), effort, &timing->samples);
+static const char *take_samples(Trial *trial, Sampling sampling, bool with_phases, Timing *timing) {
+    const char *failure = sampler_run(trial_subject(trial), sampling, &timing->samples);
     if (failure)
         return failure;
     Interval median = samples_median(timing->samples);
@@ -44,7 +45,7 @@ static const char *take_samples(Trial *trial, Effort effort, bool with_phases, T
         timing->compute_s = median.value;
     } else if (with_phases) {
         double phases_s[3] = {0};
-        failure = gpu_time_phases(trial, 1 + (size_t)(effort.least_s / median.value), phases_s);
+        failure = gpu_time_phases(trial, 1 + (size_t)(sampling.least_s / median.value), phases_s);
         timing->upload_s = phases_s[0];
         timing->compute_s = phases_s[1];
         timing->download_s = phases_s[2];
@@ -58,9 +59,9 @@ static Setback first_call(Trial *trial, Timing *timing) {
     return setback.cause ? setback : trial_verify(trial, &timing->error);
 }
 
-const char *measure_call_once(const Rig *rig, Instance *instance, Case what) {
+const char *measure_call_once(const Machine *machine, Instance *instance, Case what) {
     Trial trial;
-    Setback setback = trial_open(&trial, rig, instance, what, usual_grain);
+    Setback setback = trial_open(&trial, machine, instance, what, usual_chunking);
     setback = setback.cause ? setback : first_call(&trial, &(Timing){0});
     trial_close(&trial);
     return setback.cause;
@@ -68,12 +69,12 @@ const char *measure_call_once(const Rig *rig, Instance *instance, Case what) {
 
 /* The first check is of a call on poisoned memory. The second is of the last call, and catches a
  * variant that goes wrong only when it finds its own leavings. */
-static Setback run_trial(Trial *trial, Effort effort, bool with_phases, Timing *timing) {
+static Setback run_trial(Trial *trial, Sampling sampling, bool with_phases, Timing *timing) {
     Setback setback = first_call(trial, timing);
     if (setback.cause)
         return setback;
     threads_enter(trial_team(trial));
-    setback = setback_if(take_samples(trial, effort, with_phases, timing), STATUS_FAILED);
+    setback = setback_if(take_samples(trial, sampling, with_phases, timing), STATUS_FAILED);
     threads_leave(trial_team(trial));
     double last_error = 0;
     if (!setback.cause)
@@ -82,13 +83,13 @@ static Setback run_trial(Trial *trial, Effort effort, bool with_phases, Timing *
     return setback;
 }
 
-Timing measure_case(const Rig *rig, Instance *instance, Case what, Effort effort,
+Timing measure_case(const Machine *machine, Instance *instance, Case what, Sampling sampling,
                     bool with_phases) {
     Timing timing = timing_for(instance, what);
     Trial trial;
-    Setback setback = trial_open(&trial, rig, instance, what, usual_grain);
+    Setback setback = trial_open(&trial, machine, instance, what, usual_chunking);
     if (!setback.cause)
-        setback = run_trial(&trial, effort, with_phases, &timing);
+        setback = run_trial(&trial, sampling, with_phases, &timing);
     if (setback.cause) {
         double error = timing.error;
         timing = timing_for(instance, what);

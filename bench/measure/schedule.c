@@ -2,7 +2,7 @@
 
 #include "support/memory.h"
 
-const Grain usual_grain = {2 << 20, 512 << 10, SLOT_BYTES};
+const Chunking usual_chunking = {2 << 20, 512 << 10, SLOT_BYTES};
 
 /* Events: one for each slot, and then these for each slice. */
 enum { UPLOADED = 2 * RING_SLOTS, COMPUTED = UPLOADED + MOST_SLICES };
@@ -12,20 +12,20 @@ typedef struct {
     Schedule schedule;
     const BeProblem *problem;
     Mode mode;
-    Grain grain;
+    Chunking chunking;
     Lane up, down;
     bool has_download;
     size_t uploads, downloads, drained; /* chunks so far through the rings */
     Step arriving[RING_SLOTS];          /* downloads that are still in their slots */
 } Builder;
 
-size_t slices_for(const BeProblem *problem, Grain grain) {
+size_t slices_for(const BeProblem *problem, Chunking chunking) {
     size_t bytes = 0;
     for (size_t buffer = 0; buffer < problem->buffer_count; buffer++)
         bytes += (problem->buffer_roles[buffer] & (BE_PER_ITEM | ROLE_KEPT)) == BE_PER_ITEM
                      ? be_buffer_bytes(problem, buffer)
                      : 0;
-    size_t slices = bytes / grain.slice_bytes;
+    size_t slices = bytes / chunking.slice_bytes;
     slices = slices <= problem->items / 2 ? slices : problem->items / 2;
     return slices < 1 ? 1 : slices > MOST_SLICES ? MOST_SLICES : slices;
 }
@@ -92,8 +92,9 @@ static void stage_down(Builder *builder, Step chunk) {
 /* In a single slice, several chunks let the host's copy and the link work side by side. */
 static void stage(Builder *builder, Step copy) {
     size_t bytes = builder->schedule.slices > 1 ? copy.count : copy.count / RING_SLOTS;
-    bytes = bytes < builder->grain.least_chunk_bytes ? builder->grain.least_chunk_bytes : bytes;
-    bytes = bytes > builder->grain.most_chunk_bytes ? builder->grain.most_chunk_bytes : bytes;
+    bytes =
+        bytes < builder->chunking.least_chunk_bytes ? builder->chunking.least_chunk_bytes : bytes;
+    bytes = bytes > builder->chunking.most_chunk_bytes ? builder->chunking.most_chunk_bytes : bytes;
     for (size_t done = 0; done < copy.count; done += bytes) {
         Step chunk = copy;
         chunk.first += done;
@@ -194,13 +195,13 @@ static void drop_idle_signals(Schedule *schedule) {
         schedule->steps[i] = schedule->steps[kept + i];
 }
 
-Schedule schedule_build(const BeProblem *problem, Mode mode, size_t slices, Grain grain,
+Schedule schedule_build(const BeProblem *problem, Mode mode, size_t slices, Chunking chunking,
                         bool phased) {
     bool sliced = (mode == MODE_STAGED || mode == MODE_OVERLAPPED) && slices > 1 && !phased;
     Builder builder = {.schedule.slices = sliced ? slices : 1,
                        .problem = problem,
                        .mode = mode,
-                       .grain = grain,
+                       .chunking = chunking,
                        .up = sliced ? LANE_UP : LANE_COMPUTE,
                        .down = sliced ? LANE_DOWN : LANE_COMPUTE};
     if (sliced)

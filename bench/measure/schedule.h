@@ -3,11 +3,10 @@
 #ifndef MEASURE_SCHEDULE_H
 #define MEASURE_SCHEDULE_H
 
-#include "device.h"
+#include "machine/machine.h"
 #include "results/results.h"
 
-/* Staged copies pass through two rings of pinned slots, one for each direction. */
-enum { RING_SLOTS = 4, SLOT_BYTES = 16 << 20, NO_SLOT = -1, MOST_SLICES = 5 };
+enum { NO_SLOT = -1, MOST_SLICES = 5 };
 
 /* A role that --keep adds: the buffer stays on the GPU from call to call. */
 enum { ROLE_KEPT = 1 << 30 };
@@ -44,19 +43,19 @@ typedef struct {
 typedef struct {
     size_t slice_bytes;                         /* the least data that is worth a slice */
     size_t least_chunk_bytes, most_chunk_bytes; /* of a staged copy; at most SLOT_BYTES */
-} Grain;
-extern const Grain usual_grain;
+} Chunking;
+extern const Chunking usual_chunking;
 
 typedef struct {
     size_t first, count;
 } Slice;
 
-size_t slices_for(const BeProblem *problem, Grain grain);
+size_t slices_for(const BeProblem *problem, Chunking chunking);
 Slice slice_of(const BeProblem *problem, size_t index, size_t slices);
 
 /* `phased` is for timing the phases: one slice, and a wait and a mark after the upload and after
  * the compute. Free the steps afterwards. */
-Schedule schedule_build(const BeProblem *problem, Mode mode, size_t slices, Grain grain,
+Schedule schedule_build(const BeProblem *problem, Mode mode, size_t slices, Chunking chunking,
                         bool phased);
 
 #endif

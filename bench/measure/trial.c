@@ -30,11 +30,12 @@ static Setback open_cpu(Trial *trial) {
     return (Setback){STATUS_OK, NULL};
 }
 
-Setback trial_open(Trial *trial, const Rig *rig, Instance *instance, Case what, Grain grain) {
-    *trial = (Trial){.rig = rig,
+Setback trial_open(Trial *trial, const Machine *machine, Instance *instance, Case what,
+                   Chunking chunking) {
+    *trial = (Trial){.machine = machine,
                      .instance = instance,
                      .what = what,
-                     .grain = grain,
+                     .chunking = chunking,
                      .call = {.struct_bytes = sizeof(BeCall),
                               .problem = &instance->problem,
                               .count = instance->problem.items,
@@ -58,7 +59,7 @@ void trial_close(Trial *trial) {
         trial->what.variant->close(&trial->call);
     if (trial->what.mode != MODE_HOST)
         gpu_close(trial);
-    omp_set_num_threads(trial->rig->threads); /* a BLAS built on OpenMP changes it */
+    omp_set_num_threads(trial->machine->threads); /* a BLAS built on OpenMP changes it */
 }
 
 void trial_rotate(Trial *trial) {
@@ -79,7 +80,7 @@ static const char *call_foreign(void *context) {
     const Trial *trial = context;
     omp_set_num_threads(trial->what.threads);
     const char *failure = call_cpu(context);
-    omp_set_num_threads(trial->rig->threads);
+    omp_set_num_threads(trial->machine->threads);
     return failure;
 }
 

@@ -3,9 +3,9 @@
 #define MEASURE_TRIAL_H
 
 #include "instance.h"
-#include "rig.h"
-#include "sampler.h"
+#include "machine/machine.h"
 #include "schedule.h"
+#include "support/sampler.h"
 
 typedef struct {
     const BeVariant *variant;
@@ -14,10 +14,10 @@ typedef struct {
 } Case;
 
 typedef struct {
-    const Rig *rig;
+    const Machine *machine;
     Instance *instance;
     Case what;
-    Grain grain;
+    Chunking chunking;
     BeCall call;
     bool opened;
     char *block; /* the memory that the variant works on */
@@ -43,7 +43,8 @@ static inline Setback setback_if(const char *cause, Status status) {
 }
 
 /* Opens the variant and poisons whatever it must write. Close the trial whatever comes of it. */
-Setback trial_open(Trial *trial, const Rig *rig, Instance *instance, Case what, Grain grain);
+Setback trial_open(Trial *trial, const Machine *machine, Instance *instance, Case what,
+                   Chunking chunking);
 void trial_close(Trial *trial);
 Subject trial_subject(Trial *trial);
 /* Moves on to the next set of inputs. */

@@ -17,7 +17,7 @@ bool builder_start(Model *model, double features, double outputs, Error *error) 
     model->features = (size_t)features;
     model->outputs = (size_t)outputs;
     model->bases = calloc(model->outputs, sizeof *model->bases);
-    return model->bases || fail_memory(error);
+    return model->bases || FAIL_MEMORY(error);
 }
 
 bool builder_add_category(Model *model, uint32_t category, Error *error) {
@@ -26,7 +26,7 @@ bool builder_add_category(Model *model, uint32_t category, Error *error) {
                       MODEL_MOST_CATEGORIES);
     uint32_t *categories = memory_grow(model->categories, model->category_count, sizeof category);
     if (!categories)
-        return fail_memory(error);
+        return FAIL_MEMORY(error);
     model->categories = categories;
     categories[model->category_count++] = category;
     return true;
@@ -61,12 +61,12 @@ static bool append_node(Model *model, const TreeSource *source, size_t index, bo
     reached[index] = true;
     ModelNode node = {0};
     if (!read_checked(source, index, &node, error))
-        return fail_within(error, "%s", name_node(source, index).text);
+        return FAIL_WITHIN(error, "%s", name_node(source, index).text);
     if (model->node_count == MODEL_MOST_NODES)
         return refuse(error, "the model passes the limit of %d nodes", MODEL_MOST_NODES);
     ModelNode *nodes = memory_grow(model->nodes, model->node_count, sizeof node);
     if (!nodes)
-        return fail_memory(error);
+        return FAIL_MEMORY(error);
     model->nodes = nodes;
     nodes[model->node_count++] = node;
     return true;
@@ -93,11 +93,11 @@ static bool append_nodes(Model *model, const TreeSource *source, bool *reached, 
 bool builder_add_tree(Model *model, const TreeSource *source, size_t output, Error *error) {
     ModelTree *trees = memory_grow(model->trees, model->tree_count, sizeof *trees);
     if (!trees)
-        return fail_memory(error);
+        return FAIL_MEMORY(error);
     model->trees = trees;
     trees[model->tree_count++] = (ModelTree){(uint32_t)model->node_count, (uint32_t)output};
     bool *reached = calloc(source->count, sizeof *reached);
-    const bool added = reached ? append_nodes(model, source, reached, error) : fail_memory(error);
+    const bool added = reached ? append_nodes(model, source, reached, error) : FAIL_MEMORY(error);
     free(reached);
     return added;
 }

@@ -98,7 +98,7 @@ static bool read_list(Block block, const char *key, size_t count, double **list,
     if (!find_counted(block, key, count, &text, error))
         return false;
     *list = calloc(count + 1, sizeof **list);
-    return *list ? parse_values(text, key, count, *list, error) : fail_memory(error);
+    return *list ? parse_values(text, key, count, *list, error) : FAIL_MEMORY(error);
 }
 
 static bool read_count(Block block, const char *key, size_t least, size_t *count, Error *error) {
@@ -125,7 +125,7 @@ static bool read_sets(Block block, Tree *tree, Error *error) {
             return refuse(error, "value %zu of cat_boundaries is out of order or range", i + 1);
     tree->set_is_taken = calloc(tree->set_count, sizeof *tree->set_is_taken);
     if (!tree->set_is_taken)
-        return fail_memory(error);
+        return FAIL_MEMORY(error);
     const size_t words = (size_t)tree->boundaries[tree->set_count];
     return read_list(block, "cat_threshold", words, &tree->words, error);
 }
@@ -270,7 +270,7 @@ bool lightgbm_read(const char *text, Model *model, Error *error) {
             return refuse(error, "the file is cut short in tree %zu: it has no \"end of trees\"",
                           number);
         if (!read_tree(block, model, error))
-            return fail_within(error, "tree %zu", number);
+            return FAIL_WITHIN(error, "tree %zu", number);
     }
     if (strstr(block.end, "\nparameters:") && !strstr(block.end, "\nend of parameters"))
         return refuse(error, "the file is cut short in its parameters");

@@ -109,5 +109,5 @@ bool model_read(const char *path, Model *model, Error *error) {
     if (parsed)
         return true;
     model_free(model);
-    return fail_within(error, "%s", path);
+    return FAIL_WITHIN(error, "%s", path);
 }

@@ -110,7 +110,7 @@ static bool read_bases(Value parameters, Link link, Model *model, Error *error) 
     if (!score.at || !score.syntax->text(score, &text, &bytes))
         return refuse(error, "base_score is missing, or is not in quotes");
     char *copy = strndup(text, bytes);
-    const bool parsed = copy ? parse_bases(copy, link, model, error) : fail_memory(error);
+    const bool parsed = copy ? parse_bases(copy, link, model, error) : FAIL_MEMORY(error);
     free(copy);
     if (parsed && link == LINK_GAPS)
         turn_into_gaps(model);

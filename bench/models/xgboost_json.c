@@ -128,7 +128,7 @@ static bool measure_trees(const char *text, TreeList *list, Error *error) {
             return refuse(error, "a comma is missing after tree %zu", list->count - 1);
         at = skip_blanks(at);
         if (!skip_object(&at, error))
-            return fail_within(error, "tree %zu", list->count);
+            return FAIL_WITHIN(error, "tree %zu", list->count);
     }
     list->end = (size_t)(at - text);
     return true;
@@ -141,7 +141,7 @@ static bool parse_object(const char **text, json_object **object, Error *error) 
         return false;
     json_tokener *tokener = json_tokener_new_ex(MOST_NESTING + 1);
     if (!tokener)
-        return fail_memory(error);
+        return FAIL_MEMORY(error);
     json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
     *object = json_tokener_parse_ex(tokener, start, (int)(*text - start));
     const enum json_tokener_error cause = json_tokener_get_error(tokener);
@@ -154,7 +154,7 @@ static bool parse_outline(const char *text, TreeList list, json_object **root, E
     const size_t rest_bytes = strlen(text + list.end);
     char *outline = malloc(list.start + rest_bytes + 1);
     if (!outline)
-        return fail_memory(error);
+        return FAIL_MEMORY(error);
     memcpy(outline, text, list.start);
     memcpy(outline + list.start, text + list.end, rest_bytes + 1);
     const char *at = outline;
@@ -163,7 +163,7 @@ static bool parse_outline(const char *text, TreeList list, json_object **root, E
     size_t byte = (size_t)(at - outline);
     byte += byte > list.start ? list.end - list.start : 0;
     free(outline);
-    return parsed || (byte > 0 && fail_within(error, "byte %zu", byte));
+    return parsed || (byte > 0 && FAIL_WITHIN(error, "byte %zu", byte));
 }
 
 static bool add_trees(const char *text, TreeList list, const Booster *booster, Error *error) {
@@ -172,7 +172,7 @@ static bool add_trees(const char *text, TreeList list, const Booster *booster, E
         json_object *tree = NULL;
         at = strchrnul(at, '{');
         if (!parse_object(&at, &tree, error))
-            return fail_within(error, "tree %zu: byte %zu", number, (size_t)(at - text));
+            return FAIL_WITHIN(error, "tree %zu: byte %zu", number, (size_t)(at - text));
         const bool added = xgboost_add_tree(booster, number, (Value){&JSON, tree, NULL}, error);
         json_object_put(tree);
         if (!added)

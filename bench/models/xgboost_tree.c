@@ -51,7 +51,7 @@ static bool add_sets(Tree *tree, Error *error) {
             return refuse(error, "node %.0f: its categories overlap others or are out of range",
                           owner);
         if (!add_set(tree, (size_t)start, (size_t)size, &tree->sets[(size_t)owner], error))
-            return fail_within(error, "node %.0f", owner);
+            return FAIL_WITHIN(error, "node %.0f", owner);
         taken = start + size;
     }
     return true;
@@ -65,7 +65,7 @@ static bool read_sets(Value file_tree, Tree *tree, Error *error) {
         return true;
     tree->sets = calloc(tree->count, sizeof *tree->sets);
     if (!tree->sets)
-        return fail_memory(error);
+        return FAIL_MEMORY(error);
     return value_counted(file_tree, "categories_segments", count, &tree->segments, error) &&
            value_counted(file_tree, "categories_sizes", count, &tree->sizes, error) &&
            value_numbers(file_tree, "categories", &tree->members, error) &&
@@ -196,5 +196,5 @@ bool xgboost_add_tree(const Booster *booster, size_t number, Value file_tree, Er
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         free(lists[i].values);
     free(tree.sets);
-    return added || fail_within(error, "tree %zu", number);
+    return added || FAIL_WITHIN(error, "tree %zu", number);
 }

@@ -26,7 +26,8 @@ typedef struct {
 static const char CUT_SHORT[] = "the file is cut short, or a count in it is wrong";
 
 static void stop(Reader *reader, const char *why) {
-    reader->wrong = reader->wrong ? reader->wrong : why;
+    if (!reader->wrong)
+        reader->wrong = why;
 }
 
 static const uint8_t *take(Reader *reader, size_t bytes) {
@@ -227,7 +228,7 @@ static bool check_syntax(const uint8_t *content, size_t bytes, Error *error) {
     if (!reader.wrong)
         return true;
     error_set(error, EXIT_USAGE, "byte %td: %s", reader.at - content, reader.wrong);
-    return reader.tree > 0 && fail_within(error, "tree %zu", reader.tree - 1);
+    return reader.tree > 0 && FAIL_WITHIN(error, "tree %zu", reader.tree - 1);
 }
 
 static bool add_trees(Value trees, const Booster *booster, Error *error) {

@@ -26,7 +26,7 @@ bool value_counted(Value object, const char *key, size_t count, Numbers *numbers
         return refuse(error, "%s passes the limit of %d values", key, MODEL_MOST_NODES);
     numbers->values = calloc(numbers->count + 1, sizeof *numbers->values);
     if (!numbers->values)
-        return fail_memory(error);
+        return FAIL_MEMORY(error);
     return list.syntax->numbers(list, numbers->values) ||
            refuse(error, "%s holds something that is not a number", key);
 }

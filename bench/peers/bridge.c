@@ -2,10 +2,10 @@
  * variants do, and puts their answers through the same verifier.
  *
  * Functions that can fail return NULL, or the cause. */
+#include "machine/threads.h"
 #include "measure/gpu.h"
 #include "measure/measure.h"
 #include "measure/reference.h"
-#include "measure/threads.h"
 #include "models/model.h"
 
 #include <math.h>
@@ -24,9 +24,9 @@ const char *bridge_time_bare(size_t copy_bytes, double *seconds);
 void bridge_enter(int threads);
 void bridge_leave(int threads);
 
-static const Effort effort = {
+static const Sampling sampling = {
     .warm_s = 0.004, .least_s = 0.008, .most_s = 0.012, .fewest_samples = 1};
-static Rig rig;
+static Machine machine;
 static Instance instance;
 static Error error;
 
@@ -68,20 +68,21 @@ static void add_empty(BeRegistrar *registrar) {
 }
 
 const char *bridge_open(int threads) {
-    RigChoices choices = {.threads = threads};
-    if (!rig_open_cpu(&rig, &choices, &error) || !rig_open_gpu(&rig, &choices, &error))
+    MachineChoices choices = {.threads = threads};
+    if (!machine_open_cpu(&machine, &choices, &error) ||
+        !machine_open_gpu(&machine, &choices, &error))
         return error.message;
-    add_empty(&rig.registry.registrar);
+    add_empty(&machine.registry.registrar);
     return NULL;
 }
 
 /* The GPU's name; empty if there is none. */
 const char *bridge_gpu(void) {
-    return rig_has_gpu(&rig) ? rig.gpu.name : "";
+    return machine_has_gpu(&machine) ? machine.gpu.name : "";
 }
 
 int bridge_threads(void) {
-    return rig.threads;
+    return machine.threads;
 }
 
 const char *bridge_load(const char *workload, const char *settings, const char *model_file) {
@@ -94,7 +95,7 @@ const char *bridge_load(const char *workload, const char *settings, const char *
     if (model_file)
         model_prepare_drawing(&model);
     settings_read(&job.settings, settings);
-    return registry_find(&rig.registry, workload, &job.workload, &error) &&
+    return registry_find(&machine.registry, workload, &job.workload, &error) &&
                    instance_describe(&instance, &job, &error) && instance_fill(&instance, &error)
                ? NULL
                : error.message;
@@ -122,8 +123,8 @@ double bridge_verify(size_t set) {
 
 /* The name of the loaded problem's variant number `index` on a side, or NULL. */
 const char *bridge_variant(int side, size_t index) {
-    for (size_t i = 0; i < rig.registry.variant_count; i++) {
-        const BeVariant *variant = &rig.registry.variants[i];
+    for (size_t i = 0; i < machine.registry.variant_count; i++) {
+        const BeVariant *variant = &machine.registry.variants[i];
         if ((int)variant->side == side &&
             variant_serves(variant, instance.workload, instance.problem.dtype) && index-- == 0)
             return variant->name;
@@ -137,11 +138,11 @@ const char *bridge_time(const char *variant, const char *mode, int threads, doub
     Case what = {.threads = threads};
     while (what.mode < MODE_RESIDENT && !same(mode, mode_names[what.mode]))
         what.mode++;
-    what.variant = registry_variant(&rig.registry, instance.workload, instance.problem.dtype,
+    what.variant = registry_variant(&machine.registry, instance.workload, instance.problem.dtype,
                                     what.mode == MODE_HOST ? BE_CPU : BE_GPU, variant);
     if (!what.variant)
         return "there is no such variant";
-    timing = measure_case(&rig, &instance, what, effort, true);
+    timing = measure_case(&machine, &instance, what, sampling, true);
     seconds[0] = timing.median_s;
     seconds[1] = timing.upload_s;
     return timing.status == STATUS_OK ? NULL : timing.note;
@@ -168,7 +169,8 @@ const char *bridge_time_bare(size_t copy_bytes, double *seconds) {
     const char *failure =
         copy_bytes ? device_allocate(MEMORY_DEVICE, 2 * copy_bytes, &copy.memory) : NULL;
     threads_enter(0);
-    failure = failure ? failure : sampler_run((Subject){call_bare, NULL, &copy}, effort, &samples);
+    failure =
+        failure ? failure : sampler_run((Subject){call_bare, NULL, &copy}, sampling, &samples);
     device_release(MEMORY_DEVICE, copy.memory);
     *seconds = failure ? NAN : samples_median(samples).value;
     return failure;

@@ -13,10 +13,9 @@
 #include <sys/mman.h>
 #include <vector>
 
-// Last, as its macro fail() would break the standard library's.
 extern "C" {
+#include "machine/machine.h"
 #include "measure/instance.h"
-#include "measure/rig.h"
 }
 
 namespace {
@@ -217,9 +216,9 @@ bool use_library(const char *workload) {
     return launch != nullptr;
 }
 
-void borrow_kernel(const Rig &rig, const Instance &instance) {
+void borrow_kernel(const Machine &machine, const Instance &instance) {
     const BeVariant *tuned =
-        registry_variant(&rig.registry, instance.workload, BE_F32, BE_GPU, "tuned");
+        registry_variant(&machine.registry, instance.workload, BE_F32, BE_GPU, "tuned");
     static BeCall call = {sizeof call, &instance.problem};
     call.stream = compute;
     if (tuned->open)
@@ -237,16 +236,17 @@ void borrow_kernel(const Rig &rig, const Instance &instance) {
 } // namespace
 
 int main(int count, char **arguments) {
-    static Rig rig;
-    RigChoices choices = {};
+    static Machine machine;
+    MachineChoices choices = {};
     Job job = {};
     Instance instance;
     Error error = {EXIT_USAGE, "usage: standalone WORKLOAD SIZE"};
     choices.require_gpu = true;
     job.seed = 1;
     if (count != 3 || !settings_set(&job.settings, "size", arguments[2]) ||
-        !rig_open_cpu(&rig, &choices, &error) || !rig_open_gpu(&rig, &choices, &error) ||
-        !registry_find(&rig.registry, arguments[1], &job.workload, &error) ||
+        !machine_open_cpu(&machine, &choices, &error) ||
+        !machine_open_gpu(&machine, &choices, &error) ||
+        !registry_find(&machine.registry, arguments[1], &job.workload, &error) ||
         !instance_describe(&instance, &job, &error) || !instance_fill(&instance, &error)) {
         fprintf(stderr, "%s\n", error.message);
         return error.status;
@@ -254,7 +254,7 @@ int main(int count, char **arguments) {
     items = instance.problem.items;
     allocate(instance);
     if (!use_library(arguments[1]))
-        borrow_kernel(rig, instance);
+        borrow_kernel(machine, instance);
     size_t slices = job.workload->traits & BE_SLICEABLE ? SLICES : 1;
     printf("pageable %g\n", median_s([] { in_one_piece(&Array::ordinary); }));
     printf("pinned %g\n", median_s([] { in_one_piece(&Array::pinned); }));

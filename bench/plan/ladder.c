@@ -29,15 +29,15 @@ bool visit_fill(Visit *visit, Error *error) {
 /* Loading a kernel shows only in a variant's very first call. On the CPU, any first call is cold.
  */
 static double once_s(Run *run, const BeVariant *variant, const Timing *timing) {
-    const Rig *rig = run->rig;
+    const Machine *machine = run->machine;
     double extra_s = fmax(1e-9, timing->first_call_s - timing->median_s),
-           *load_s = &run->load_s[variant - rig->registry.variants];
+           *load_s = &run->load_s[variant - machine->registry.variants];
     if (timing->side == BE_CPU)
         return extra_s;
     *load_s = *load_s > 0 ? *load_s : extra_s;
     bool uses_cublas = same(timing->variant, "cublas") || strncmp(timing->workload, "mlp-", 4) == 0;
-    return rig->context_s + (uses_cublas ? rig->libraries_s : 0) +
-           (timing->mode == MODE_STAGED ? rig->slots_s : 0) + timing->allocate_s +
+    return machine->context_s + (uses_cublas ? machine->libraries_s : 0) +
+           (timing->mode == MODE_STAGED ? machine->slots_s : 0) + timing->allocate_s +
            fmax(0, timing->pin_s) + timing->keep_s + *load_s;
 }
 
@@ -46,7 +46,7 @@ static double once_s(Run *run, const BeVariant *variant, const Timing *timing) {
 static bool obtain(Visit *visit, Case what, double skipped_s, Timing *timing, Error *error) {
     Run *run = visit->run;
     if (run->stop && *run->stop)
-        return fail(error, EXIT_STOPPED, "stopped by a signal");
+        return FAIL(error, EXIT_STOPPED, "stopped by a signal");
     *timing = timing_for(&visit->instance, what);
     timing->round = visit->round;
     const Timing *earlier = recall_timing(&run->earlier, timing);
@@ -57,8 +57,8 @@ static bool obtain(Visit *visit, Case what, double skipped_s, Timing *timing, Er
         APPEND(timing->note, "a call would take about %.2g s", skipped_s);
     } else if (visit_fill(visit, error)) {
         bool first = visit->round == 0;
-        *timing = measure_case(run->rig, &visit->instance, what,
-                               first ? run->pace.survey : run->pace.revisit, first);
+        *timing = measure_case(run->machine, &visit->instance, what,
+                               first ? run->preset.survey : run->preset.revisit, first);
         timing->once_s = timing->status == STATUS_OK ? once_s(run, what.variant, timing) : NAN;
     } else {
         return false;
@@ -70,7 +70,7 @@ static bool obtain(Visit *visit, Case what, double skipped_s, Timing *timing, Er
     if (!(earlier ? results_recall : results_add)(run->results, TABLE_TIMINGS, timing, error))
         return false;
     return timing->status != STATUS_FAILED ||
-           fail(error, EXIT_FAILED, "%s at size %zu, %s %s, %s: %s", timing->workload, timing->size,
+           FAIL(error, EXIT_FAILED, "%s at size %zu, %s %s, %s: %s", timing->workload, timing->size,
                 side_names[timing->side], timing->variant, mode_names[timing->mode], timing->note);
 }
 
@@ -107,7 +107,7 @@ static bool try_rung(Climb *climb, Case what, double guess_s, double *time_s, Er
         return true;
     struct Rung *rung = &climb->ladder->rungs[index];
     double work = climb->visit->instance.problem.work,
-           slow_s = climb->visit->run->pace.slow_s * patience_for(what);
+           slow_s = climb->visit->run->preset.slow_s * patience_for(what);
     double expected_s = isnan(rung->seconds_a_work) ? guess_s : rung->seconds_a_work * work;
     bool hopeless = what.mode == MODE_MANAGED || expected_s > 1.9 * climb->best_s[what.mode];
     Timing timing;
@@ -140,7 +140,7 @@ static bool climb_variant(Climb *climb, const BeVariant *variant, Error *error) 
     double time_s = NAN;
     if (mode == MODE_RESIDENT)
         return try_rung(climb, (Case){variant, mode, 0}, guess_s, &time_s, error);
-    int threads = variant->traits & BE_SERIAL ? 1 : climb->visit->run->rig->threads;
+    int threads = variant->traits & BE_SERIAL ? 1 : climb->visit->run->machine->threads;
     while (threads > 0) {
         if (!try_rung(climb, (Case){variant, mode, threads}, guess_s, &time_s, error))
             return false;
@@ -153,7 +153,7 @@ static bool climb_variant(Climb *climb, const BeVariant *variant, Error *error) 
 
 /* Tuned rungs go first, so that there is a leader to hold the plain ones against. */
 static bool climb_side(Climb *climb, BeSide side, Error *error) {
-    const Registry *registry = &climb->visit->run->rig->registry;
+    const Registry *registry = &climb->visit->run->machine->registry;
     const Instance *instance = &climb->visit->instance;
     for (int plain = 0; plain < 2; plain++) {
         for (size_t i = 0; i < registry->variant_count; i++) {
@@ -186,7 +186,7 @@ static bool wants_mode(const Visit *visit, Mode mode) {
     bool simple = mode == MODE_PAGEABLE || mode == MODE_PINNED;
     if (same(setting_in(visit->instance.problem.params, "keep").text, "all") && !simple)
         return false;
-    if (visit->run->pace.only_ordinary)
+    if (visit->run->preset.only_ordinary)
         return mode == MODE_PAGEABLE || mode == MODE_STAGED;
     return simple || !(traits & BE_PROBE) || traits & BE_EVERY_MODE;
 }
@@ -200,12 +200,12 @@ static bool climb_mode(Climb *climb, Mode mode, Error *error) {
         Case what = climb->ladder->rungs[i].what;
         bool leads = only_leader ? what.variant == climb->best[MODE_RESIDENT].variant
                                  : climb->times_s[i] <= close_behind * climb->best_s[MODE_RESIDENT];
-        leads |= mode == MODE_PAGEABLE && visit->run->pace.first_port &&
+        leads |= mode == MODE_PAGEABLE && visit->run->preset.first_port &&
                  same(what.variant->name, "plain") &&
-                 climb->best_s[MODE_HOST] + climb->times_s[i] < visit->run->pace.slow_s / 4;
+                 climb->best_s[MODE_HOST] + climb->times_s[i] < visit->run->preset.slow_s / 4;
         if (what.mode != MODE_RESIDENT || climb->times_s[i] == 0 || !leads)
             continue;
-        what = (Case){what.variant, mode, mode == MODE_STAGED ? visit->run->rig->threads : 0};
+        what = (Case){what.variant, mode, mode == MODE_STAGED ? visit->run->machine->threads : 0};
         double guess_s = mode == MODE_MANAGED ? 2 * climb->best_s[MODE_PAGEABLE] : NAN,
                time_s = NAN;
         if (!try_rung(climb, what, guess_s, &time_s, error))
@@ -221,7 +221,7 @@ bool ladder_climb(Ladder *ladder, Visit *visit, double best_s[MODE_COUNT], Error
     if (!climb_side(&climb, BE_CPU, error))
         return false;
     drop_outrun(&climb);
-    if (!rig_has_gpu(visit->run->rig))
+    if (!machine_has_gpu(visit->run->machine))
         return true;
     bool climbed = climb_side(&climb, BE_GPU, error);
     for (size_t i = 2; i < COUNT_OF(mode_order) && climbed; i++)
@@ -231,7 +231,7 @@ bool ladder_climb(Ladder *ladder, Visit *visit, double best_s[MODE_COUNT], Error
 }
 
 static void add_leader(Leaders *leaders, const Visit *visit, const Timing *timing) {
-    Case what = case_of_timing(visit->run->rig, visit->sweep->job.workload, timing);
+    Case what = case_of_timing(visit->run->machine, visit->sweep->job.workload, timing);
     for (size_t i = 0; i < leaders->count; i++)
         if (same_case(leaders->cases[i], what))
             return;

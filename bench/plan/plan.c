@@ -1,9 +1,10 @@
 #include "plan.h"
 
 #include "ladder.h"
-#include "measure/ceilings.h"
+#include "machine/ceilings.h"
+#include "machine/facts.h"
+#include "machine/host.h"
 #include "measure/energy.h"
-#include "measure/facts.h"
 #include "measure/reference.h"
 #include "recall.h"
 #include "refine.h"
@@ -45,7 +46,7 @@ static bool has_time(Run *run, double needed_s, double end_s) {
 static void announce(Plan *plan, Short stage, double left_s) {
     plan->stage = stage;
     plan->left_at_s = elapsed_s(plan->run);
-    plan->left_s = fmin(left_s, plan->run->pace.budget_s - plan->left_at_s);
+    plan->left_s = fmin(left_s, plan->run->preset.budget_s - plan->left_at_s);
 }
 
 static bool describe_point(Visit *visit, size_t position, Error *error) {
@@ -70,7 +71,7 @@ static bool fits(const Run *run, const Instance *instance) {
     size_t device_bytes = 0;
     double needed = instance_needed_bytes(instance);
     return needed <= host_free_bytes() / 2 &&
-           (!rig_has_gpu(run->rig) || device_free_bytes(&device_bytes) ||
+           (!machine_has_gpu(run->machine) || device_free_bytes(&device_bytes) ||
             needed <= (double)device_bytes / 2);
 }
 
@@ -102,13 +103,13 @@ static bool worth_going_on(Run *run, const Trend *trend, const Instance *next, d
                          (double)next->block_bytes / (double)next->sets / trend->bytes);
     double call_s = fmax(trend->best_s[MODE_HOST], trend->best_s[MODE_PAGEABLE]) * growth;
     double point_s = fmin(trend->took_s * growth, trend->took_s + 30 * call_s);
-    return trend->level_steps < 2 && (growth < 1.5 || !(call_s > run->pace.longest_s)) &&
+    return trend->level_steps < 2 && (growth < 1.5 || !(call_s > run->preset.longest_s)) &&
            fits(run, next) && has_time(run, point_s, end_s);
 }
 
 static bool may_start(Run *run, const Sweep *sweep, const Instance *first) {
     return sweep->first_point_s == 0 ||
-           (fits(run, first) && has_time(run, sweep->first_point_s, run->pace.budget_s));
+           (fits(run, first) && has_time(run, sweep->first_point_s, run->preset.budget_s));
 }
 
 static bool is_won(const Sweep *sweep, const Trend *trend) {
@@ -158,7 +159,7 @@ static bool take_snapshot(const Results *results, const Sweep *sweep, Snapshot *
     size_t count = 0;
     snapshot->timings = malloc((results->counts[TABLE_TIMINGS] + 1) * sizeof(Timing));
     if (!snapshot->timings)
-        return fail_memory(error);
+        return FAIL_MEMORY(error);
     for (size_t i = 0; i < results->counts[TABLE_TIMINGS]; i++)
         if (timings[i].sweep == sweep->id)
             snapshot->timings[count++] = timings[i];
@@ -172,7 +173,7 @@ static bool take_snapshot(const Results *results, const Sweep *sweep, Snapshot *
 
 /* The moment by which this share of the plan's time is gone. */
 static double deadline_s(const Plan *plan, double share) {
-    return plan->start_s + share * (plan->run->pace.budget_s - plan->start_s);
+    return plan->start_s + share * (plan->run->preset.budget_s - plan->start_s);
 }
 
 static bool survey_all(Plan *plan, Error *error) {
@@ -224,7 +225,7 @@ static bool refine(const Plan *plan, const Sweep *sweep, const Curve *curve, Err
 
 static bool revisit(const Plan *plan, const Sweep *sweep, const Curve *curve, bool only_close,
                     Error *error) {
-    for (size_t i = 0; i < curve->point_count && has_time(plan->run, 0, plan->run->pace.budget_s);
+    for (size_t i = 0; i < curve->point_count && has_time(plan->run, 0, plan->run->preset.budget_s);
          i++) {
         const Point *point = &curve->points[i];
         Visit visit = {.run = plan->run, .sweep = sweep, .round = plan->run->round};
@@ -250,7 +251,8 @@ static bool revisit(const Plan *plan, const Sweep *sweep, const Curve *curve, bo
 
 static bool measure_energy(const Plan *plan, const Sweep *sweep, const Curve *curve, Error *error) {
     Run *run = plan->run;
-    const Point *point = curve_last(curve, rig_has_gpu(run->rig) ? MODE_RESIDENT : MODE_HOST);
+    const Point *point =
+        curve_last(curve, machine_has_gpu(run->machine) ? MODE_RESIDENT : MODE_HOST);
     if (!point || !same(curve->workload, "matmul"))
         return true;
     bool measured = true;
@@ -261,11 +263,11 @@ static bool measure_energy(const Plan *plan, const Sweep *sweep, const Curve *cu
         leaders_add(&leaders, &visit, point, mode);
         if (leaders.count == 0 || !energy_is_readable(side) ||
             recall_has_energy(&run->earlier, point->best[mode]->timing) ||
-            !has_time(run, 2 * run->pace.energy_s, run->pace.budget_s))
+            !has_time(run, 2 * run->preset.energy_s, run->preset.budget_s))
             continue;
         measured = describe_point(&visit, point->position, error) && visit_fill(&visit, error) &&
-                   energy_measure(run->rig, &visit.instance, leaders.cases[0], run->pace.energy_s,
-                                  run->results, error);
+                   energy_measure(run->machine, &visit.instance, leaders.cases[0],
+                                  run->preset.energy_s, run->results, error);
         instance_close(&visit.instance);
     }
     return measured;
@@ -295,7 +297,7 @@ static bool pass(Plan *plan, PassKind kind, Error *error) {
 }
 
 static bool may_refine(const Plan *plan) {
-    return plan->run->pace.refinements > 0 &&
+    return plan->run->preset.refinements > 0 &&
            has_time(plan->run, 0, deadline_s(plan, refine_share));
 }
 
@@ -303,26 +305,26 @@ static bool may_refine(const Plan *plan) {
 static bool cycle(Plan *plan, Error *error) {
     bool passed = !plan->has_cycled || !may_refine(plan) || pass(plan, PASS_REFINE, error);
     plan->has_cycled = true;
-    for (size_t i = 0; i < plan->run->pace.close_rounds && passed; i++)
+    for (size_t i = 0; i < plan->run->preset.close_rounds && passed; i++)
         passed = pass(plan, PASS_CLOSE_ROUND, error);
     return passed && pass(plan, PASS_ROUND, error);
 }
 
 static bool follow_up(Plan *plan, Error *error) {
-    const Pace *pace = &plan->run->pace;
+    const Preset *preset = &plan->run->preset;
     double cycle_s = (elapsed_s(plan->run) - plan->start_s) / 3; /* until one has been timed */
-    announce(plan, short_text("refining"), cycle_s * ((double)pace->rounds - 0.5));
-    for (size_t i = 0; i < pace->refinements && may_refine(plan); i++)
+    announce(plan, short_text("refining"), cycle_s * ((double)preset->rounds - 0.5));
+    for (size_t i = 0; i < preset->refinements && may_refine(plan); i++)
         if (!pass(plan, PASS_REFINE, error))
             return false;
-    if (pace->energy_s > 0 && !pass(plan, PASS_ENERGY, error))
+    if (preset->energy_s > 0 && !pass(plan, PASS_ENERGY, error))
         return false;
-    for (size_t round = 1; round < pace->rounds; round++) {
+    for (size_t round = 1; round < preset->rounds; round++) {
         double start_s = elapsed_s(plan->run);
-        if (!has_time(plan->run, cycle_s, pace->budget_s))
+        if (!has_time(plan->run, cycle_s, preset->budget_s))
             break;
-        announce(plan, short_text("round %zu of %zu", round + 1, pace->rounds),
-                 cycle_s * (double)(pace->rounds - round));
+        announce(plan, short_text("round %zu of %zu", round + 1, preset->rounds),
+                 cycle_s * (double)(preset->rounds - round));
         if (!cycle(plan, error))
             return false;
         cycle_s = elapsed_s(plan->run) - start_s;
@@ -331,12 +333,12 @@ static bool follow_up(Plan *plan, Error *error) {
 }
 
 static bool measure_ceilings(const Run *run, bool cpu_only, Error *error) {
-    return run->pace.ceiling_bytes == 0 ||
-           ceilings_measure(run->rig, run->pace.ceiling_bytes, cpu_only, run->results, error);
+    return run->preset.ceiling_bytes == 0 ||
+           ceilings_measure(run->machine, run->preset.ceiling_bytes, cpu_only, run->results, error);
 }
 
 bool plan_begin(Run *run, Error *error) {
-    run->cpu_at_start = host_cpu_times();
+    run->cpu_at_start = threads_cpu_times();
     return run->earlier.counts[TABLE_TIMINGS] > 0 || measure_ceilings(run, false, error);
 }
 
@@ -350,7 +352,7 @@ bool plan_end(Run *run, bool done, Error *error) {
     shelf_free(&run->shelf);
     return done &&
            (!run->cut_short || !run->budget_stops ||
-            fail(error, EXIT_STOPPED, "the budget is spent")) &&
+            FAIL(error, EXIT_STOPPED, "the budget is spent")) &&
            (elapsed_s(run) < long_run_s || measure_ceilings(run, true, error)) &&
            facts_add_disturbance(run->cpu_at_start, run->results, error) &&
            fact_add_number(run->results, "duration_s", elapsed_s(run), error);

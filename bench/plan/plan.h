@@ -9,14 +9,14 @@
 #ifndef PLAN_PLAN_H
 #define PLAN_PLAN_H
 
-#include "measure/host.h"
+#include "machine/threads.h"
 #include "measure/measure.h"
 #include "sweep.h"
 
 #include <signal.h>
 
 typedef struct {
-    Effort survey, revisit;
+    Sampling survey, revisit;
     size_t rounds;       /* the survey included */
     size_t close_rounds; /* before each later round, of the points in a bracket only */
     size_t refinements;
@@ -27,14 +27,20 @@ typedef struct {
     double budget_s;
     bool only_ordinary; /* of the modes that copy, only pageable and staged */
     bool first_port;    /* the plain kernel is measured with plain copies too */
-} Pace;
+} Preset;
 
-typedef enum { PACE_QUICK, PACE_USUAL, PACE_FULL, PACE_ONE_CASE, PACE_WHAT_IF } PaceKind;
-Pace pace_of(PaceKind kind, bool has_gpu);
+typedef enum {
+    PRESET_QUICK,
+    PRESET_USUAL,
+    PRESET_FULL,
+    PRESET_ONE_CASE,
+    PRESET_WHAT_IF
+} PresetKind;
+Preset preset_of(PresetKind kind, bool has_gpu);
 
 typedef struct {
-    const Rig *rig;
-    Pace pace;
+    const Machine *machine;
+    Preset preset;
     Results *results;
     Results earlier;                   /* what is being resumed, or nothing */
     const volatile sig_atomic_t *stop; /* optional: ends the run after the present case, once set */

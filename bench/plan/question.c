@@ -106,9 +106,9 @@ static bool try_changes(Run *run, const Question *question, Error *error) {
     Standing standing;
     if (!find_standing(run, &standing, error))
         return false;
-    double budget_s = run->pace.budget_s;
-    run->pace = pace_of(PACE_WHAT_IF, true);
-    run->pace.budget_s = budget_s;
+    double budget_s = run->preset.budget_s;
+    run->preset = preset_of(PRESET_WHAT_IF, true);
+    run->preset.budget_s = budget_s;
     return standing.winner == WINNER_NONE ||
            ((!ordered ||
              try_change(run, question, IN_RANDOM_ORDER, "order", "random", standing, error)) &&
@@ -118,20 +118,20 @@ static bool try_changes(Run *run, const Question *question, Error *error) {
 }
 
 bool question_run(Run *run, Question *question, Error *error) {
-    double budget_s = run->pace.budget_s;
-    bool has_gpu = rig_has_gpu(run->rig);
-    run->pace.budget_s *= has_gpu || question->swept ? asked_share : 1;
+    double budget_s = run->preset.budget_s;
+    bool has_gpu = machine_has_gpu(run->machine);
+    run->preset.budget_s *= has_gpu || question->swept ? asked_share : 1;
     if (!has_gpu && budget_s < 1) /* the roofs are then a nicety, which would take all the time */
-        run->pace.ceiling_bytes = 0;
+        run->preset.ceiling_bytes = 0;
     bool done = plan_begin(run, error) && plan_measure(run, &question->asked, 1, error);
-    run->pace.budget_s = budget_s;
+    run->preset.budget_s = budget_s;
     question->asked_rows = run->results->counts[TABLE_TIMINGS];
     if (done && has_gpu && run->wrong_answers == 0)
         done = try_changes(run, question, error);
     if (done && question->swept) {
-        run->pace = pace_of(PACE_QUICK, has_gpu);
-        run->pace.refinements = 3;
-        run->pace.budget_s = budget_s;
+        run->preset = preset_of(PRESET_QUICK, has_gpu);
+        run->preset.refinements = 3;
+        run->preset.budget_s = budget_s;
         done = plan_measure(run, &question->along, 1, error);
     }
     return plan_end(run, done, error);

@@ -6,7 +6,7 @@ bool recall_check_facts(const Results *earlier, const Results *now, Error *error
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         const char *then = results_fact(earlier, keys[i]), *here = results_fact(now, keys[i]);
         if (!same(then, here))
-            return fail(error, EXIT_USAGE, "cannot resume %s: its %s was '%s', and is now '%s'",
+            return FAIL(error, EXIT_USAGE, "cannot resume %s: its %s was '%s', and is now '%s'",
                         earlier->folder.text, keys[i], then, here);
     }
     return true;

@@ -27,7 +27,7 @@ static bool is_axis(const Sweep *sweep, Error *error) {
                       : same(setting_in(instance.problem.params, sweep->axis).text,
                              short_text("%zu", sweep->first).text);
     instance_close(&instance);
-    return described && (echoed || fail(error, EXIT_USAGE, "that is not a number here"));
+    return described && (echoed || FAIL(error, EXIT_USAGE, "that is not a number here"));
 }
 
 static bool list_axes(const Job *job, const char *wanted, Error *error) {

@@ -202,7 +202,7 @@ bool compare_write(const Comparison *comparison, const char *folder, Error *undr
         return false;
     Gallery *gallery = malloc(sizeof *gallery);
     if (!gallery)
-        return fail_memory(error);
+        return FAIL_MEMORY(error);
     gallery_open(gallery, folder);
     for (size_t topic = 0; topic < comparison->topic_count; topic++)
         brackets_figure(gallery, comparison, topic);

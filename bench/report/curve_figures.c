@@ -11,50 +11,50 @@ typedef struct {
     const Analysis *analysis;
     const Curve *curve;
     Short name;
-} Subject;
+} Plotted;
 
-static bool open_plot(Plot *plot, const Subject *subject, const char *kind, const char *title,
+static bool open_plot(Plot *plot, const Plotted *plotted, const char *kind, const char *title,
                       const char *caption) {
     char heading[256] = "";
-    APPEND(heading, "%s: %s", subject->name.text, title);
-    if (!plot_open(plot, subject->gallery, short_text("%.70s-%s", subject->name.text, kind).text,
+    APPEND(heading, "%s: %s", plotted->name.text, title);
+    if (!plot_open(plot, plotted->gallery, short_text("%.70s-%s", plotted->name.text, kind).text,
                    heading))
         return false;
-    plot->figure->subject = subject->curve;
+    plot->figure->subject = plotted->curve;
     APPEND(plot->figure->caption, "%s", caption);
     return true;
 }
 
-static void size_axis(const Plot *plot, const Subject *subject, Span span) {
-    const char *unit = subject->curve->unit;
+static void size_axis(const Plot *plot, const Plotted *plotted, Span span) {
+    const char *unit = plotted->curve->unit;
     plot_axis(plot, 'x', same(unit, "fmas") ? "multiply-adds on each element" : unit,
               widened(span, 1.3, 1.3), format_count);
 }
 
-static void time_figure(const Subject *subject) {
+static void time_figure(const Plotted *plotted) {
     Plot plot;
-    if (!open_plot(&plot, subject, "time", "the time of one call",
+    if (!open_plot(&plot, plotted, "time", "the time of one call",
                    "The best variant of each side. Lower is faster; the GPU wins where its line is "
                    "under the black one."))
         return;
     for (size_t i = 0; i <= HEADLINE_MODES; i++) {
         Mode mode = i == 0 ? MODE_HOST : headline_modes[i - 1];
         plot_series(&plot, mode_labels[mode], mode_colours[mode]);
-        FOR_EACH_POINT (point, subject->curve) {
+        FOR_EACH_POINT (point, plotted->curve) {
             Interval time_s =
                 point->best[mode] ? point->best[mode]->time_s : result_ratio(NULL, NULL);
             plot_row(&plot, (double)point->position, time_s.value, time_s.low, time_s.high, "");
         }
     }
-    size_axis(&plot, subject, plot.x);
+    size_axis(&plot, plotted, plot.x);
     plot_axis(&plot, 'y', "", widened(plot.y, 2, 2), format_seconds);
     plot_close(&plot, "time.gp");
 }
 
-static void speedup_figure(const Subject *subject) {
-    const Curve *curve = subject->curve;
+static void speedup_figure(const Plotted *plotted) {
+    const Curve *curve = plotted->curve;
     Plot plot;
-    if (!open_plot(&plot, subject, "speedup", "GPU speed-up over the best CPU code",
+    if (!open_plot(&plot, plotted, "speedup", "GPU speed-up over the best CPU code",
                    "Bands are 95% intervals. A diamond on the 1× line marks a break-even, and its "
                    "bar the bracket."))
         return;
@@ -78,23 +78,23 @@ static void speedup_figure(const Subject *subject) {
     plot.figure->claim = same(curve->workload, "intensity") ? "transfers"
                          : same(curve->workload, "chains")  ? "poor-parallelism"
                                                             : NULL;
-    size_axis(&plot, subject, plot.x);
+    size_axis(&plot, plotted, plot.x);
     plot_axis(&plot, 'y', "",
               widened((Span){fmin(plot.y.low, 0.5), fmax(plot.y.high, 2)}, 1.6, 1.6), format_ratio);
     plot_close(&plot, "speedup.gp");
 }
 
-static void phases_figure(const Subject *subject) {
+static void phases_figure(const Plotted *plotted) {
     static const char *const titles[] = {"upload", "compute", "download"};
     static const Colour colours[] = {ORANGE, BLUE, SKY};
     Plot plot;
-    if (!open_plot(&plot, subject, "phases", "where the GPU’s time goes",
+    if (!open_plot(&plot, plotted, "phases", "where the GPU’s time goes",
                    "With plain copies from ordinary memory, each phase timed apart. Above each bar "
                    "is the whole call's time."))
         return;
     for (size_t phase = 0; phase < COUNT_OF(titles); phase++) {
         plot_series(&plot, titles[phase], colours[phase]);
-        FOR_EACH_POINT (point, subject->curve) {
+        FOR_EACH_POINT (point, plotted->curve) {
             if (!point_is_surveyed(point))
                 continue;
             const Result *result = point->best[MODE_PAGEABLE];
@@ -107,7 +107,7 @@ static void phases_figure(const Subject *subject) {
                                 : format_seconds(result->time_s.value).text);
         }
     }
-    plot_text(&plot, "unit", subject->curve->unit);
+    plot_text(&plot, "unit", plotted->curve->unit);
     plot_close(&plot, "phases.gp");
 }
 
@@ -130,22 +130,22 @@ static void add_bars(Plot *plot, const Step *steps, size_t count, bool gpu_wins)
     }
 }
 
-static void shrink_figure(const Subject *subject) {
+static void shrink_figure(const Plotted *plotted) {
     const Point *point = NULL;
-    FOR_EACH_POINT (candidate, subject->curve)
+    FOR_EACH_POINT (candidate, plotted->curve)
         if (point_find(candidate, MODE_HOST, "plain", 1) && candidate->best[MODE_RESIDENT] &&
             candidate->best[MODE_PAGEABLE])
             point = candidate;
     Plot plot;
     if (!point ||
-        !open_plot(&plot, subject, "shrink",
-                   short_text("how a speed-up shrinks (%s: %s)", subject->curve->unit,
+        !open_plot(&plot, plotted, "shrink",
+                   short_text("how a speed-up shrinks (%s: %s)", plotted->curve->unit,
                               format_size(point->position).text)
                        .text,
                    "Every bar is the same GPU kernel on the same problem. Only the comparison gets "
                    "fairer. This is the largest size at which the plain serial code was timed."))
         return;
-    const Results *results = &subject->analysis->results;
+    const Results *results = &plotted->analysis->results;
     const Result *kernel = point->best[MODE_RESIDENT],
                  *plain = point_find(point, MODE_HOST, "plain", 0);
     double cold_s =
@@ -168,7 +168,7 @@ static void shrink_figure(const Subject *subject) {
     plot_close(&plot, "shrink.gp");
 }
 
-static void reuse_figure(const Subject *subject) {
+static void reuse_figure(const Plotted *plotted) {
     static const struct {
         const char *title;
         Colour colour;
@@ -179,14 +179,14 @@ static void reuse_figure(const Subject *subject) {
                    {"GPU wins over 10×", BLUE, INFINITY}};
     Plot plot;
     if (!open_plot(
-            &plot, subject, "reuse", "who wins when data stays on the GPU",
+            &plot, plotted, "reuse", "who wins when data stays on the GPU",
             "One round trip from ordinary memory, and that many calls on the data while it is "
             "there. Worked out from the measured times of single calls, without start-up."))
         return;
     for (size_t c = 0; c < COUNT_OF(classes); c++) {
         plot_series(&plot, classes[c].title, classes[c].colour);
         double column = 0;
-        FOR_EACH_POINT (point, subject->curve) {
+        FOR_EACH_POINT (point, plotted->curve) {
             column += point_is_surveyed(point);
             for (int row = 0; row <= 10 && point_is_surveyed(point); row++) {
                 double calls = ldexp(1, row);
@@ -198,21 +198,21 @@ static void reuse_figure(const Subject *subject) {
             }
         }
     }
-    plot_text(&plot, "unit", subject->curve->unit);
+    plot_text(&plot, "unit", plotted->curve->unit);
     plot_close(&plot, "reuse.gp");
 }
 
 void figures_of_curve(Gallery *gallery, const Analysis *analysis, const Curve *curve) {
-    Subject subject = {gallery, analysis, curve, curve_name(analysis, curve)};
+    Plotted plotted = {gallery, analysis, curve, curve_name(analysis, curve)};
     bool headline = is_headline(analysis, curve);
     if (curve->point_count > 1 && (headline || !same(curve->workload, "branch")))
-        speedup_figure(&subject);
+        speedup_figure(&plotted);
     if (!headline)
         return;
     if (curve->point_count > 1) {
-        time_figure(&subject);
-        phases_figure(&subject);
-        reuse_figure(&subject);
+        time_figure(&plotted);
+        phases_figure(&plotted);
+        reuse_figure(&plotted);
     }
-    shrink_figure(&subject);
+    shrink_figure(&plotted);
 }

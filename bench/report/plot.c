@@ -1,11 +1,10 @@
 #include "plot.h"
 
-#include <ctype.h>
-#include <errno.h>
+#include "support/process.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static const char *const drawing_scripts[] = {
@@ -158,44 +157,28 @@ void plot_close(Plot *plot, const char *drawing_script) {
     }
 }
 
-enum { NOT_INSTALLED = 127 };
-
-/* No shell is involved. -d skips the user's own start-up file. */
-static pid_t start_gnuplot(const Gallery *gallery, const char *ending) {
+/* -d skips the user's own start-up file. */
+static Process start_gnuplot(const Gallery *gallery, const char *setting) {
     static Short scripts[MOST_FIGURES];
-    Short program = {"gnuplot"}, no_start_up = {"-d"}, execute = {"-e"},
-          command = short_text("ending='%s'", ending);
-    char *arguments[MOST_FIGURES + 5] = {program.text, no_start_up.text, execute.text,
-                                         command.text};
+    const char *command[MOST_FIGURES + 5] = {"gnuplot", "-d", "-e", setting};
     for (size_t i = 0; i < gallery->count; i++) {
         scripts[i] = short_text("%s.gp", gallery->figures[i].name.text);
-        arguments[4 + i] = scripts[i].text;
+        command[4 + i] = scripts[i].text;
     }
-    fflush(NULL);
-    pid_t child = fork();
-    if (child == 0) {
-        if (chdir(gallery->folder.text) == 0)
-            execvp(arguments[0], arguments);
-        _exit(NOT_INSTALLED);
-    }
-    return child;
+    return process_start(command, gallery->folder.text, stderr);
 }
 
 bool gallery_draw(const Gallery *gallery, Error *error) {
     *error = gallery->error;
     if (error->status != EXIT_DONE || gallery->count == 0)
         return error->status == EXIT_DONE;
-    pid_t children[] = {start_gnuplot(gallery, "svg"), start_gnuplot(gallery, "png")};
-    int statuses[COUNT_OF(children)] = {-1, -1};
-    for (size_t i = 0; i < COUNT_OF(children); i++)
-        while (children[i] > 0 && waitpid(children[i], &statuses[i], 0) < 0 && errno == EINTR)
-            continue;
-    if (WIFEXITED(statuses[0]) && WEXITSTATUS(statuses[0]) == NOT_INSTALLED)
-        return fail(error, EXIT_FAILED,
+    Process svg = start_gnuplot(gallery, "ending='svg'");
+    Process png = start_gnuplot(gallery, "ending='png'");
+    ProcessEnd svg_end = process_wait(svg, error), png_end = process_wait(png, error);
+    if (svg_end == PROCESS_ABSENT)
+        return FAIL(error, EXIT_FAILED,
                     "gnuplot is not installed (Debian: apt install gnuplot-nox).  Stored results "
                     "can be drawn later, on any machine.");
-    return (statuses[0] == 0 && statuses[1] == 0) ||
-           fail(error, EXIT_FAILED,
-                "gnuplot failed. It must be version 5.2 or newer; to see its message, run it on a "
-                ".gp file in plots/.");
+    return (svg_end == PROCESS_DONE && png_end == PROCESS_DONE) ||
+           FAIL_WITHIN(error, "gnuplot must be version 5.2 or newer");
 }

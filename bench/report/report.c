@@ -32,7 +32,7 @@ bool report_write(const Analysis *analysis, const char *folder, Error *undrawn, 
     }
     Gallery *gallery = malloc(sizeof *gallery);
     if (!gallery)
-        return fail_memory(error);
+        return FAIL_MEMORY(error);
     bool drawn = draw(gallery, analysis, folder, undrawn);
     bool written =
         page_write(analysis, drawn ? gallery : NULL, path_join(folder, "report.html").text, error);

@@ -195,7 +195,7 @@ bool table_finish(Table *table, FILE *out, Format format, Error *error) {
     for (size_t i = 0; i < table->count; i++)
         free(table->cells[i].text);
     free(table->cells);
-    return !table->starved || fail_memory(error);
+    return !table->starved || FAIL_MEMORY(error);
 }
 
 bool table_finish_with_lists(Table *table, NamedTable *lists, size_t count, FILE *out,

@@ -38,7 +38,7 @@ bool record_append(const RecordType *type, const char *path, const void *row, Er
     size_t bytes_before = file_bytes(path);
     FILE *file = fopen(path, "ae");
     if (!file)
-        return fail(error, EXIT_FAILED, "cannot write %s: %s", path, strerror(errno));
+        return FAIL(error, EXIT_FAILED, "cannot write %s: %s", path, strerror(errno));
     for (size_t i = 0; i < type->column_count && bytes_before == 0; i++)
         fprintf(file, "%s%c", type->columns[i].name, i + 1 < type->column_count ? ',' : '\n');
     for (size_t i = 0; i < type->column_count; i++) {
@@ -50,7 +50,7 @@ bool record_append(const RecordType *type, const char *path, const void *row, Er
     /* A full disk may have taken half a row. */
     return truncate(path, (off_t)bytes_before) == 0
                ? false
-               : fail_within(error, "its last line may be cut off");
+               : FAIL_WITHIN(error, "its last line may be cut off");
 }
 
 /* A spreadsheet takes this cell for text and leaves it alone, unless it holds just one number. */
@@ -119,7 +119,7 @@ static bool find_header(const RecordType *type, Csv *csv, size_t *places, Error 
             return true;
         missing = !missing || places[0] != SIZE_MAX ? missing_here : missing;
     }
-    return fail(error, EXIT_USAGE, "%s has no column '%s'", csv->path, missing);
+    return FAIL(error, EXIT_USAGE, "%s has no column '%s'", csv->path, missing);
 }
 
 static bool read_row(const RecordType *type, Csv *csv, const size_t *places, void *row,
@@ -129,7 +129,7 @@ static bool read_row(const RecordType *type, Csv *csv, const size_t *places, voi
         const Column *column = &type->columns[i];
         const char *cell = places[i] < csv->width ? csv->cells[places[i]] : "";
         if (!read_cell(csv, column, cell, (char *)row + column->offset))
-            return fail(error, EXIT_USAGE, "%s, line %zu: '%.40s' is not a valid %s", csv->path,
+            return FAIL(error, EXIT_USAGE, "%s, line %zu: '%.40s' is not a valid %s", csv->path,
                         csv->line, cell, column->name);
     }
     return true;
@@ -144,15 +144,15 @@ static bool read_rows(const RecordType *type, Csv *csv, void **rows, size_t *cou
         if (csv->width == 0)
             return true;
         if (csv->width < width && !csv->ended)
-            return fail(error, EXIT_USAGE,
+            return FAIL(error, EXIT_USAGE,
                         "%s is cut off in line %zu; delete that line to read the rest", csv->path,
                         csv->line);
         if (*count == MOST_ROWS)
-            return fail(error, EXIT_USAGE, "%s has more than the limit of %d rows", csv->path,
+            return FAIL(error, EXIT_USAGE, "%s has more than the limit of %d rows", csv->path,
                         MOST_ROWS);
         char *grown = memory_grow(*rows, *count, type->row_bytes);
         if (!grown)
-            return fail_memory(error);
+            return FAIL_MEMORY(error);
         *rows = grown;
         if (!read_row(type, csv, places, grown + *count * type->row_bytes, error))
             return false;

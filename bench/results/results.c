@@ -112,14 +112,14 @@ bool results_create(Results *results, const char *folder, Error *error) {
                                 (const Fact *)results->rows[TABLE_FACTS] + i, error);
     results->folder = path_join(folder, "");
     return written && (rename(draft.text, path.text) == 0 ||
-                       fail(error, EXIT_FAILED, "cannot write %s", path.text));
+                       FAIL(error, EXIT_FAILED, "cannot write %s", path.text));
 }
 
 bool results_recall(Results *results, TableKind kind, const void *row, Error *error) {
     size_t row_bytes = types[kind].row_bytes;
     char *rows = memory_grow(results->rows[kind], results->counts[kind], row_bytes);
     if (!rows)
-        return fail_memory(error);
+        return FAIL_MEMORY(error);
     results->rows[kind] = rows;
     memcpy(rows + results->counts[kind]++ * row_bytes, row, row_bytes);
     return true;
@@ -143,15 +143,15 @@ static bool read_table(Results *results, TableKind kind, const char *file, Error
 static bool check_origin(const Results *results, Error *error) {
     double format = results_number(results, "format");
     if (isnan(format) || format < 1)
-        return fail(error, EXIT_USAGE, "%smachine.csv does not say its format",
+        return FAIL(error, EXIT_USAGE, "%smachine.csv does not say its format",
                     results->folder.text);
     if (format > RESULTS_FORMAT)
-        return fail(
+        return FAIL(
             error, EXIT_USAGE,
             "%s is in format %g, and this program reads up to format %d; use a newer breakeven",
             results->folder.text, format, RESULTS_FORMAT);
     if (*results_fact(results, "simulated"))
-        return fail(error, EXIT_USAGE,
+        return FAIL(error, EXIT_USAGE,
                     "%s comes from a simulated device, and says nothing of any machine",
                     results->folder.text);
     return true;
@@ -164,7 +164,7 @@ static bool check_timings(const Results *results, Error *error) {
         bool timed = timing->median_s > 0 && isfinite(timing->median_s) && timing->size > 0;
         if ((timing->status == STATUS_OK && !timed) ||
             (timing->side == BE_CPU) != (timing->mode == MODE_HOST))
-            return fail(
+            return FAIL(
                 error, EXIT_USAGE,
                 "%s: the row for %s, size %zu, %s needs a positive size and time, and a mode "
                 "that fits its side",
@@ -176,7 +176,7 @@ static bool check_timings(const Results *results, Error *error) {
 bool results_read(Results *results, const char *folder, Error *error) {
     *results = (Results){.folder = path_join(folder, "")};
     if (!path_exists(path_join(folder, files[TABLE_FACTS]).text))
-        return fail(error, EXIT_USAGE, "%s is not a results folder: it has no machine.csv", folder);
+        return FAIL(error, EXIT_USAGE, "%s is not a results folder: it has no machine.csv", folder);
     bool read =
         read_table(results, TABLE_FACTS, files[TABLE_FACTS], error) && check_origin(results, error);
     for (TableKind kind = TABLE_TIMINGS; kind < TABLE_COUNT && read; kind++)

@@ -4,8 +4,9 @@
 
 #include "breakeven.h"
 #include "support/files.h"
+#include "support/sampler.h"
 
-enum { RESULTS_FORMAT = 1, MOST_SAMPLES = 24 };
+enum { RESULTS_FORMAT = 1 };
 
 /* How the data reaches the processor. MODE_HOST is the CPU's; the others are the GPU's. */
 typedef enum {
@@ -30,11 +31,6 @@ typedef enum {
 
 /* Each ends with NULL. */
 extern const char *const side_names[], *const mode_names[], *const status_names[];
-
-typedef struct {
-    size_t count;
-    double seconds[MOST_SAMPLES];
-} Samples;
 
 /* One visit to one case. A number that was not measured is NaN. */
 typedef struct {

@@ -72,7 +72,7 @@ bool csv_adopt(Csv *csv, const char *path, char *content, size_t bytes, Error *e
     const char *wrong = encoding_to_utf8(&csv->content, bytes);
     if (wrong) {
         csv_close(csv);
-        return fail(error, EXIT_USAGE, "%s: %s", path, wrong);
+        return FAIL(error, EXIT_USAGE, "%s: %s", path, wrong);
     }
     csv->next = csv->content;
     if (strncasecmp(csv->next, "sep=", 4) == 0 && csv->next[4] &&
@@ -142,16 +142,16 @@ static bool read_row(Csv *csv, bool *filled, Error *error) {
     char ending = csv->delimiter;
     while (ending == csv->delimiter) {
         if (csv->width == MOST_COLUMNS)
-            return fail(error, EXIT_USAGE, "%s, line %zu: more than the limit of %d columns",
+            return FAIL(error, EXIT_USAGE, "%s, line %zu: more than the limit of %d columns",
                         csv->path, csv->line, MOST_COLUMNS);
         char **cells = csv->width < csv->room ? csv->cells
                                               : memory_grow(csv->cells, csv->room++, sizeof *cells);
         if (!cells)
-            return fail_memory(error);
+            return FAIL_MEMORY(error);
         csv->cells = cells;
         char *cell = read_cell(csv, &ending);
         if (!cell)
-            return fail(error, EXIT_USAGE, "%s, line %zu: a quote is opened and never closed",
+            return FAIL(error, EXIT_USAGE, "%s, line %zu: a quote is opened and never closed",
                         csv->path, csv->line);
         cells[csv->width++] = cell;
         *filled |= *cell != '\0';
@@ -201,7 +201,8 @@ static void note_comma(Csv *csv, const char *number, const char *comma) {
     bool doubtful = *number != '0' && comma > number && comma - number <= 3 &&
                     strspn(comma + 1, "0123456789") == 3 && !comma[4];
     csv->comma_is_decimal |= !doubtful;
-    csv->comma_line = csv->comma_line ? csv->comma_line : csv->line;
+    if (csv->comma_line == 0)
+        csv->comma_line = csv->line;
 }
 
 static CellKind read_figures(Csv *csv, const char *cell, double *value) {
@@ -241,12 +242,12 @@ CellKind csv_number(Csv *csv, const char *cell, double *value) {
 
 bool csv_check_decimals(const Csv *csv, Error *error) {
     if (csv->comma_line && csv->point_line)
-        return fail(error, EXIT_USAGE,
+        return FAIL(error, EXIT_USAGE,
                     "%s: line %zu has a comma in a number and line %zu a point, so one of them may "
                     "separate thousands. Save it with one decimal mark and no separators",
                     csv->path, csv->comma_line, csv->point_line);
     if (csv->comma_line && !csv->comma_is_decimal && csv->delimiter != ';')
-        return fail(error, EXIT_USAGE,
+        return FAIL(error, EXIT_USAGE,
                     "%s, line %zu: a number such as 1,234 may have a decimal comma or a thousands "
                     "separator. Save it with decimal points and no separators",
                     csv->path, csv->comma_line);

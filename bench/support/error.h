@@ -24,9 +24,17 @@ void error_set(Error *error, ExitStatus status, const char *format, ...) PRINTF_
 /* Puts "context: " before the message. */
 void error_add_context(Error *error, const char *format, ...) PRINTF_LIKE(2);
 
-/* These are false, so that a function can `return fail(...)`. */
-#define fail(...) (error_set(__VA_ARGS__), false)
-#define fail_within(...) (error_add_context(__VA_ARGS__), false)
-#define fail_memory(error) fail(error, EXIT_FAILED, "out of memory")
+/* These are false, so that a function can `return FAIL(...)`. */
+#define FAIL(...) (error_set(__VA_ARGS__), false)
+#define FAIL_WITHIN(...) (error_add_context(__VA_ARGS__), false)
+#define FAIL_MEMORY(error) FAIL(error, EXIT_FAILED, "out of memory")
+
+/* For functions that return NULL, or the cause of their failure: passes such a cause on. */
+#define RETURN_IF_FAILED(call)                                                                     \
+    do {                                                                                           \
+        const char *cause_of_failure = (call);                                                     \
+        if (cause_of_failure)                                                                      \
+            return cause_of_failure;                                                               \
+    } while (0)
 
 #endif

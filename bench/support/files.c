@@ -71,13 +71,13 @@ size_t file_bytes(const char *path) {
 bool folder_create(const char *path, Error *error) {
     Path whole = path_join(path, "");
     if (!whole.text[0])
-        return fail(error, EXIT_USAGE, "the folder's name is empty or too long");
+        return FAIL(error, EXIT_USAGE, "the folder's name is empty or too long");
     for (char *slash = whole.text; (slash = strchr(slash + 1, '/'));) {
         struct stat status;
         *slash = '\0';
         int cause = mkdir(whole.text, 0777) == 0 ? 0 : errno;
         if (cause && (stat(whole.text, &status) != 0 || !S_ISDIR(status.st_mode)))
-            return fail(error, EXIT_USAGE, "cannot create the folder %s: %s", whole.text,
+            return FAIL(error, EXIT_USAGE, "cannot create the folder %s: %s", whole.text,
                         strerror(cause));
         *slash = '/';
     }
@@ -108,7 +108,7 @@ bool file_read(const char *path, size_t most_bytes, char **content, size_t *byte
     *bytes = 0;
     FILE *file = fopen(path, "rb");
     if (!file)
-        return fail(error, EXIT_USAGE, "cannot read %s: %s", path, strerror(errno));
+        return FAIL(error, EXIT_USAGE, "cannot read %s: %s", path, strerror(errno));
     int cause = read_stream(file, most_bytes, content, bytes);
     fclose(file);
     if (cause == 0 && *content)
@@ -116,9 +116,9 @@ bool file_read(const char *path, size_t most_bytes, char **content, size_t *byte
     free(*content);
     *content = NULL;
     if (cause == EFBIG)
-        return fail(error, EXIT_USAGE, "%s is larger than the limit of %s", path,
+        return FAIL(error, EXIT_USAGE, "%s is larger than the limit of %s", path,
                     format_bytes((double)most_bytes).text);
-    return fail(error, EXIT_USAGE, "cannot read %s: %s", path, strerror(cause));
+    return FAIL(error, EXIT_USAGE, "cannot read %s: %s", path, strerror(cause));
 }
 
 Short file_value(const char *path, const char *key) {
@@ -139,11 +139,11 @@ Short file_value(const char *path, const char *key) {
 
 bool file_create(const char *path, FILE **file, Error *error) {
     *file = fopen(path, "we");
-    return *file || fail(error, EXIT_FAILED, "cannot write %s: %s", path, strerror(errno));
+    return *file || FAIL(error, EXIT_FAILED, "cannot write %s: %s", path, strerror(errno));
 }
 
 bool file_close(FILE *file, const char *path, Error *error) {
     bool damaged = ferror(file);
     return (fclose(file) == 0 && !damaged) ||
-           fail(error, EXIT_FAILED, "cannot write %s: %s", path, strerror(errno));
+           FAIL(error, EXIT_FAILED, "cannot write %s: %s", path, strerror(errno));
 }

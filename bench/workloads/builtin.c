@@ -81,5 +81,5 @@ const char *keep_shape(BeProblem *problem, const void *shape, size_t bytes) {
 void fill_uniform(void *data, BeDtype dtype, size_t count, uint64_t seed) {
 #pragma omp parallel for if (count >= PARALLEL_ITEMS)
     for (size_t i = 0; i < count; i++)
-        set_real(data, dtype, i, random_signed(seed, i));
+        set_number(data, dtype, i, random_signed(seed, i));
 }

@@ -3,8 +3,8 @@
 #define WORKLOADS_BUILTIN_H
 
 #include "columns.h"
-#include "dtype.h"
 #include "shapes.h"
+#include "support/dtype.h"
 #include "support/quantity.h"
 #include "support/random.h"
 

@@ -49,12 +49,14 @@ static bool holds(BeDtype dtype, const BeTable *table, size_t index) {
     double value = be_number_at(table->values, table->dtype, index);
     if (dtype == table->dtype || dtype == BE_F64)
         return true;
-    if (dtype & (BE_F32 | BE_TF32)) /* from here on, a value rounds to infinity */
-        return !isfinite(value) || fabs(value) < 0x1.ffffffp127;
+    const Dtype *type = dtype_of(dtype);
+    if (type->kind == DTYPE_REAL) /* half a step past the largest, a value rounds to infinity */
+        return !isfinite(value) ||
+               fabs(value) < type->largest + ldexp(type->roundoff, ilogb(type->largest));
     if (table->dtype == BE_U64 && dtype == BE_I64) /* f64 is too coarse to tell */
         return ((const uint64_t *)table->values)[index] <= INT64_MAX;
-    double span = be_dtype_bytes(dtype) == 4 ? 0x1p32 : 0x1p64;
-    double least = dtype & (BE_I32 | BE_I64) ? -span / 2 : 0;
+    double span = ldexp(1, 8 * (int)type->bytes);
+    double least = type->kind == DTYPE_SIGNED ? -span / 2 : 0;
     return value >= least && value < least + span && value == floor(value);
 }
 
@@ -62,18 +64,18 @@ static const char *refuse_unfit(Columns columns, size_t i, double value, BeDtype
                                 Allowed allowed) {
     if (isfinite(value))
         return refuse_value(columns, i,
-                            short_text("%s cannot hold %.15g", dtype_name(dtype), value).text);
+                            short_text("%s cannot hold %.15g", dtype_of(dtype)->name, value).text);
     const char *fault = isnan(value) ? "missing or NaN" : "infinite";
     Short what =
         allowed == FINITE_VALUES
             ? short_text("the value is %s, so no answer could be checked", fault)
-            : short_text("the value is %s, which %s cannot hold", fault, dtype_name(dtype));
+            : short_text("the value is %s, which %s cannot hold", fault, dtype_of(dtype)->name);
     return refuse_value(columns, i, what.text);
 }
 
 const char *columns_check(Columns columns, size_t count, BeDtype dtype, Allowed allowed) {
     const BeTable *table = columns.table;
-    bool may_be_infinite = allowed == FINITE_VALUES && table->dtype & (BE_F32 | BE_F64);
+    bool may_be_infinite = allowed == FINITE_VALUES && dtype_is_real(table->dtype);
     if (!may_be_infinite && (dtype == table->dtype || dtype == BE_F64))
         return NULL;
     size_t used = used_of(columns, count);
@@ -94,12 +96,8 @@ static void convert(const BeTable *table, size_t index, BeDtype dtype, void *dat
     size_t bytes = be_dtype_bytes(dtype);
     if (dtype == table->dtype || wide_integers)
         memcpy((char *)data + i * bytes, (const char *)table->values + index * bytes, bytes);
-    else if (dtype & (BE_F32 | BE_F64 | BE_TF32))
-        set_real(data, dtype, i, value);
-    else if (bytes == 4)
-        ((uint32_t *)data)[i] = (uint32_t)(int64_t)value;
     else
-        ((uint64_t *)data)[i] = value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value;
+        set_number(data, dtype, i, value);
 }
 
 void columns_copy(Columns columns, size_t count, BeDtype dtype, void *data) {

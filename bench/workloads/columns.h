@@ -2,7 +2,7 @@
 #ifndef WORKLOADS_COLUMNS_H
 #define WORKLOADS_COLUMNS_H
 
-#include "dtype.h"
+#include "support/dtype.h"
 
 /* Some of a table's columns. Their values are counted row by row, and start again after the last
  * row, so any number of them can be taken. The table is NULL where the data is to be generated. */

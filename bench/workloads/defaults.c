@@ -6,16 +6,12 @@
 static void generate_numbers(const BeProblem *problem, size_t buffer, void *data, uint64_t seed) {
     BeDtype dtype = problem->buffer_dtypes[buffer];
     size_t count = be_buffer_bytes(problem, buffer) / be_dtype_bytes(dtype);
+    bool real = dtype_is_real(dtype);
 #pragma omp parallel for if (count >= PARALLEL_ITEMS)
-    for (size_t i = 0; i < count; i++) {
-        uint64_t whole = 1 + random_bits(seed, i) % 100;
-        if (dtype & (BE_F32 | BE_F64 | BE_TF32))
-            set_real(data, dtype, i, 0.5 + random_fraction(seed, i));
-        else if (be_dtype_bytes(dtype) == 4)
-            ((uint32_t *)data)[i] = (uint32_t)whole;
-        else
-            ((uint64_t *)data)[i] = whole;
-    }
+    for (size_t i = 0; i < count; i++)
+        set_number(data, dtype, i,
+                   real ? 0.5 + random_fraction(seed, i)
+                        : (double)(1 + random_bits(seed, i) % 100));
 }
 
 #define UNLESS_GIVEN(field, value) (workload->field = workload->field ? workload->field : (value))
@@ -45,7 +41,7 @@ static const char *fault_of_buffer(const BeWorkload *workload, const BeProblem *
         return "needs the role BE_IN or BE_OUT, and none but those, BE_PER_ITEM and BE_MODEL";
     if (problem->buffer_bytes[buffer] == 0)
         return "is empty";
-    if (dtype & (dtype - 1) || dtype > BE_TF32)
+    if (dtype && !dtype_of(dtype)->dtype)
         return "needs a single dtype";
     if (!dtype && roles & BE_IN && defaults_generate_for(workload))
         return "has no type, so it needs a generate function, or be_add_array";
@@ -76,19 +72,18 @@ const char *defaults_check_problem(const BeWorkload *workload, const BeProblem *
 /* A number that cancelled to near zero is held to the array's typical size, and not to its own. */
 double defaults_compare(const BeWorkload *workload, BeDtype dtype, const void *found,
                         const void *wanted, size_t count) {
-    if (!(dtype & (BE_F32 | BE_F64 | BE_TF32)))
+    if (!dtype_is_real(dtype))
         return memcmp(found, wanted, count * be_dtype_bytes(dtype)) == 0 ? 0 : 2;
-    double usual = dtype == BE_F64 ? 1e-10 : dtype == BE_TF32 ? 1e-2 : 1e-4;
-    double tolerance = workload->tolerance > 0 ? workload->tolerance : usual, typical = 0,
-           worst = 0;
+    double tolerance = workload->tolerance > 0 ? workload->tolerance : dtype_of(dtype)->tolerance;
+    double typical = 0, worst = 0;
 #pragma omp parallel for reduction(+ : typical) if (count >= PARALLEL_ITEMS)
     for (size_t i = 0; i < count; i++)
-        typical += isfinite(real_at(wanted, dtype, i))
-                       ? fabs(real_at(wanted, dtype, i)) / (double)count
+        typical += isfinite(number_at(wanted, dtype, i))
+                       ? fabs(number_at(wanted, dtype, i)) / (double)count
                        : 0;
 #pragma omp parallel for reduction(max : worst) if (count >= PARALLEL_ITEMS)
     for (size_t i = 0; i < count; i++) {
-        double right = real_at(wanted, dtype, i), given = real_at(found, dtype, i);
+        double right = number_at(wanted, dtype, i), given = number_at(found, dtype, i);
         double ratio =
             given == right
                 ? 0

@@ -69,7 +69,7 @@ static void generate(const BeProblem *problem, size_t buffer, void *data, uint64
     }
 #pragma omp parallel for if (problem->items >= PARALLEL_ITEMS)
     for (size_t i = 0; i < problem->items; i++)
-        set_real(data, problem->dtype, i, values[random_bits(seed, i) >> 61]);
+        set_number(data, problem->dtype, i, values[random_bits(seed, i) >> 61]);
 }
 
 static const char *expect(const BeProblem *problem, void *const *buffers, void *reference) {
@@ -80,15 +80,16 @@ static const char *expect(const BeProblem *problem, void *const *buffers, void *
     double sum = 0;
 #pragma omp parallel for reduction(+ : sum) if (problem->items >= PARALLEL_ITEMS)
     for (size_t i = 0; i < problem->items; i++)
-        sum +=
-            real_at(buffers[DOT_X], problem->dtype, i) * real_at(buffers[DOT_Y], problem->dtype, i);
+        sum += number_at(buffers[DOT_X], problem->dtype, i) *
+               number_at(buffers[DOT_Y], problem->dtype, i);
     *(ExpectedSum *)reference = (ExpectedSum){sum, 0.25};
     return NULL;
 }
 
 static double verify(const BeProblem *problem, void *const *buffers, const void *reference) {
     const ExpectedSum *expected = reference;
-    return excess(real_at(buffers[DOT_SUM], problem->dtype, 0) - expected->sum, expected->allowed);
+    return excess(number_at(buffers[DOT_SUM], problem->dtype, 0) - expected->sum,
+                  expected->allowed);
 }
 
 const BeWorkload dot_workload = {

@@ -33,12 +33,12 @@ static Order sum_in_lanes(const BeProblem *problem, void *const *buffers, size_t
     Order order = {.whole = lane_count == 1};
     BeDtype dtype = problem->dtype;
     for (size_t i = 0; i < problem->items; i++) {
-        double x = real_at(buffers[DOT_X], dtype, i), y = real_at(buffers[DOT_Y], dtype, i);
+        double x = number_at(buffers[DOT_X], dtype, i), y = number_at(buffers[DOT_Y], dtype, i);
         add_term(&lanes[i & (lane_count - 1)], dtype, (long double)x * y);
         order.magnitude += fabsl((long double)x * y);
         order.whole = order.whole && x == floor(x) && y == floor(y);
     }
-    long double chance = roundoff_of(dtype) * sqrtl(problem->items) / lane_count;
+    long double chance = dtype_of(dtype)->roundoff * sqrtl(problem->items) / lane_count;
     for (size_t i = 0; i < lane_count; i++) {
         order.sum += lanes[i].sum;
         order.error += lanes[i].peak_error + chance * lanes[i].peak;
@@ -52,7 +52,7 @@ ExpectedSum dot_expect_rounded(const BeProblem *problem, void *const *buffers) {
     for (size_t i = 0; i < COUNT_OF(orders); i++)
         orders[i] = sum_in_lanes(problem, buffers, lane_counts[i]);
     long double sum = orders[COUNT_OF(orders) - 1].sum, magnitude = orders[0].magnitude;
-    long double roundoff = roundoff_of(problem->dtype), error = 0;
+    long double roundoff = dtype_of(problem->dtype)->roundoff, error = 0;
     if (orders[0].whole && magnitude * roundoff <= 1) /* exact in any order */
         return (ExpectedSum){(double)sum, 0};
     for (size_t i = 0; i < COUNT_OF(orders); i++)

@@ -118,7 +118,7 @@ static ExpectedRow project(const void *matrix, BeDtype dtype, size_t row, size_t
     double sum = 0, squares = 0;
 #pragma omp simd reduction(+ : sum, squares)
     for (size_t j = 0; j < n; j++) {
-        double term = real_at(matrix, dtype, row * n + j) * r[j];
+        double term = number_at(matrix, dtype, row * n + j) * r[j];
         sum += term;
         squares += term * term;
     }
@@ -144,7 +144,7 @@ static const char *expect(const BeProblem *problem, void *const *buffers, void *
     for (size_t i = 0; i < m; i++) {
         rows[i] = (ExpectedRow){0, 0};
         for (size_t p = 0; p < k; p++) {
-            double a = real_at(buffers[MATMUL_A], problem->dtype, i * k + p);
+            double a = number_at(buffers[MATMUL_A], problem->dtype, i * k + p);
             rows[i].value += a * b_times_r[p].value;
             rows[i].variance += a * a * b_times_r[p].variance;
         }
@@ -163,8 +163,8 @@ static double verify(const BeProblem *problem, void *const *buffers, const void 
     const ExpectedRow *rows = reference;
     const double *r = (const double *)(rows + problem->items);
     double root_k = sqrt((double)shape->k), worst = 0;
-    double noise = (problem->dtype == BE_F64 ? 0x1p-53 : 0x1p-24) * root_k +
-                   (problem->dtype == BE_TF32 ? 0x1p-10 : 0) +
+    const Dtype *type = dtype_of(problem->dtype);
+    double noise = type->roundoff * root_k + type->factor_roundoff +
                    0x1p-53 * (root_k + 2 * sqrt((double)shape->n));
 #pragma omp parallel for reduction(max : worst) if (problem->items * shape->n >= PARALLEL_ITEMS)
     for (size_t i = 0; i < problem->items; i++) {

@@ -6,6 +6,8 @@
 
 #include "rounding.h"
 
+#include <float.h>
+
 enum { PROBES = 4, LANES = 16 };
 
 typedef struct {
@@ -26,12 +28,12 @@ size_t own_product_reference_bytes(size_t m, size_t n) {
 /* Returns the sum of |r| over the columns that are not all zero. */
 static long double choose_weights(const BeProblem *problem, const void *b, long double *r) {
     const BeMatmulShape *shape = problem->shape;
-    long double least = sqrtl(least_normal_of(problem->dtype)), total = 0;
+    long double least = sqrtl(dtype_of(problem->dtype)->least_normal), total = 0;
     for (size_t j = 0; j < shape->n; j++)
         r[j] = 0;
     for (size_t p = 0; p < shape->k; p++) {
         for (size_t j = 0; j < shape->n; j++) {
-            double size = fabs(real_at(b, problem->dtype, p * shape->n + j));
+            double size = fabs(number_at(b, problem->dtype, p * shape->n + j));
             if (size > r[j])
                 r[j] = size;
         }
@@ -50,7 +52,7 @@ static Projection project(const BeProblem *problem, const void *matrix, size_t r
     size_t n = ((const BeMatmulShape *)problem->shape)->n;
     Projection projection = {{0}, 0};
     for (size_t j = 0; j < n; j++) {
-        long double term = real_at(matrix, problem->dtype, row * n + j) * r[j];
+        long double term = number_at(matrix, problem->dtype, row * n + j) * r[j];
         projection.sums[0] += term;
         projection.squares += term * term;
         for (size_t probe = 1; probe < probes; probe++)
@@ -65,7 +67,7 @@ static long double walk(const BeProblem *problem, const void *a, const Projectio
     size_t k = ((const BeMatmulShape *)problem->shape)->k;
     long double sums[PROBES] = {0}, peak = 0;
     for (size_t p = first; p < k; p += step) {
-        long double factor = real_at(a, problem->dtype, row * k + p), squares = 0;
+        long double factor = number_at(a, problem->dtype, row * k + p), squares = 0;
         for (size_t probe = 0; probe < PROBES; probe++) {
             sums[probe] += factor * b_times_r[p].sums[probe];
             squares += sums[probe] * sums[probe];
@@ -81,7 +83,7 @@ static ExpectedRow expect_row(const BeProblem *problem, const void *a, const Pro
     size_t k = ((const BeMatmulShape *)problem->shape)->k;
     ExpectedRow expected = {0};
     for (size_t p = 0; p < k; p++) {
-        long double factor = real_at(a, problem->dtype, row * k + p);
+        long double factor = number_at(a, problem->dtype, row * k + p);
         expected.value += factor * b_times_r[p].sums[0];
         expected.squares += factor * factor * b_times_r[p].squares;
     }
@@ -116,9 +118,9 @@ double own_product_verify(const BeProblem *problem, void *const *buffers, const 
     const BeMatmulShape *shape = problem->shape;
     const ExpectedRow *rows = reference;
     const long double *r = (const long double *)(rows + problem->items);
-    long double roundoff = roundoff_of(problem->dtype);
+    long double roundoff = (long double)dtype_of(problem->dtype)->roundoff;
     long double noise = 8 * (roundoff * sqrtl(shape->k) + LDBL_EPSILON * sqrtl(shape->n) +
-                             (problem->dtype == BE_TF32 ? 0x1p-10L : 0));
+                             dtype_of(problem->dtype)->factor_roundoff);
     long double drift = fminl(noise + roundoff * shape->k, greatest_error);
     double worst = 0;
 #pragma omp parallel for reduction(max : worst) if (problem->items * shape->n >= PARALLEL_ITEMS)

@@ -12,7 +12,7 @@ static bool check_baselines(const Registry *registry, size_t first, Error *error
         for (unsigned dtype = 1; dtype <= workload->dtypes; dtype *= 2)
             if (dtype & workload->dtypes &&
                 !registry_variant(registry, workload, dtype, BE_CPU, NULL))
-                return fail(error, EXIT_USAGE,
+                return FAIL(error, EXIT_USAGE,
                             "the workload '%s' needs a CPU variant for each of its dtypes",
                             workload->name);
     }
@@ -23,21 +23,21 @@ static bool add_entries(void *library, Registry *registry, Error *error) {
     const BePlugin *plugin = dlsym(library, "breakeven_plugin");
     size_t workloads = registry->workload_count, variants = registry->variant_count;
     if (!plugin)
-        return fail(error, EXIT_USAGE,
+        return FAIL(error, EXIT_USAGE,
                     "it lacks the symbol breakeven_plugin, which BE_PLUGIN defines");
     if (plugin->interface > BE_INTERFACE)
-        return fail(error, EXIT_USAGE,
+        return FAIL(error, EXIT_USAGE,
                     "it was built for interface %u, and this program has up to %d; use a newer "
                     "breakeven, or rebuild it with this one's header",
                     plugin->interface, BE_INTERFACE);
     if (plugin->struct_bytes < sizeof *plugin || !plugin->add)
-        return fail(error, EXIT_USAGE, "its breakeven_plugin is not one that BE_PLUGIN defined");
+        return FAIL(error, EXIT_USAGE, "its breakeven_plugin is not one that BE_PLUGIN defined");
     registry->foreign = true;
     plugin->add(&registry->registrar);
     registry->foreign = false;
     *error = registry->refusal;
     return error->status == EXIT_DONE && check_baselines(registry, workloads, error) &&
-           (registry->variant_count > variants || fail(error, EXIT_USAGE, "it adds nothing"));
+           (registry->variant_count > variants || FAIL(error, EXIT_USAGE, "it adds nothing"));
 }
 
 /* A bare name would be looked for among the system's libraries, and not here. */
@@ -45,11 +45,11 @@ bool plugin_load(const char *path, Registry *registry, Error *error) {
     Path file = path_join(".", path);
     const char *name = strchr(path, '/') ? path : file.text;
     if (!path_exists(path))
-        return fail(error, EXIT_USAGE, "--plugin %s: there is no such file", path);
+        return FAIL(error, EXIT_USAGE, "--plugin %s: there is no such file", path);
     crash_watch(name);
     void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
     if (!library)
-        return fail(error, EXIT_USAGE, "--plugin %s: it does not load as a shared library: %s",
+        return FAIL(error, EXIT_USAGE, "--plugin %s: it does not load as a shared library: %s",
                     path, dlerror());
-    return add_entries(library, registry, error) || fail_within(error, "--plugin %s", path);
+    return add_entries(library, registry, error) || FAIL_WITHIN(error, "--plugin %s", path);
 }

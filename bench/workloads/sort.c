@@ -58,8 +58,8 @@ static uint64_t rank_of(Order order, size_t i, size_t count, uint64_t seed) {
 static void copy_input(Columns input, const BeProblem *problem, void *data) {
     columns_copy(input, problem->items, problem->dtype, data);
     for (size_t i = 0; i < problem->items && problem->dtype & (BE_F32 | BE_F64); i++)
-        if (isnan(real_at(data, problem->dtype, i)))
-            set_real(data, problem->dtype, i, NAN);
+        if (isnan(number_at(data, problem->dtype, i)))
+            set_number(data, problem->dtype, i, NAN);
 }
 
 static void generate(const BeProblem *problem, size_t buffer, void *data, uint64_t seed) {
@@ -75,7 +75,7 @@ static void generate(const BeProblem *problem, size_t buffer, void *data, uint64
     for (size_t i = 0; i < problem->items; i++) {
         uint64_t key = rank_of(keys->order, i, problem->items, seed) ^ sign;
         if (dtype & (BE_F32 | BE_F64))
-            set_real(data, dtype, i, (double)(int64_t)key * 0x1p-63);
+            set_number(data, dtype, i, (double)(int64_t)key * 0x1p-63);
         else if (be_dtype_bytes(dtype) == 4)
             ((uint32_t *)data)[i] = (uint32_t)(key >> 32);
         else
@@ -97,8 +97,8 @@ static uint64_t bits_at(const void *keys, BeDtype dtype, size_t i) {
 /* NaN belongs last. */
 static bool in_order(const void *keys, BeDtype dtype, size_t i) {
     if (dtype & (BE_F32 | BE_F64))
-        return real_at(keys, dtype, i - 1) <= real_at(keys, dtype, i) ||
-               isnan(real_at(keys, dtype, i));
+        return number_at(keys, dtype, i - 1) <= number_at(keys, dtype, i) ||
+               isnan(number_at(keys, dtype, i));
     uint64_t sign = dtype & (BE_U32 | BE_U64) ? 0 : UINT64_C(1) << 63;
     return (bits_at(keys, dtype, i - 1) ^ sign) <= (bits_at(keys, dtype, i) ^ sign);
 }

@@ -156,10 +156,10 @@ static void mix_rows(const BeProblem *problem, size_t features, void *rows, uint
     for (size_t i = 0; i < problem->items * features; i++) {
         uint64_t luck = random_bits(~seed, i) % 16;
         if (luck < 2)
-            set_real(rows, problem->dtype, i, luck ? 0 : NAN);
+            set_number(rows, problem->dtype, i, luck ? 0 : NAN);
         else if ((i % features + 1) % CATEGORY_SPACING == 0)
-            set_real(rows, problem->dtype, i,
-                     (GROWN_CATEGORIES + 6) * random_fraction(seed, i) - 3);
+            set_number(rows, problem->dtype, i,
+                       (GROWN_CATEGORIES + 6) * random_fraction(seed, i) - 3);
     }
 }
 
@@ -190,7 +190,7 @@ static const char *expect(const BeProblem *problem, void *const *buffers, void *
             double *margins = (double *)reference + 2 * i * model->outputs;
             for (size_t feature = 0; feature < model->features && row; feature++)
                 row[feature] =
-                    real_at(buffers[TREE_ROWS], problem->dtype, i * model->features + feature);
+                    number_at(buffers[TREE_ROWS], problem->dtype, i * model->features + feature);
             if (row)
                 model_score(model, row, margins, margins + model->outputs);
         }

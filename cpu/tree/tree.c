@@ -1,4 +1,4 @@
-/* A forest of decision trees on the CPU. Its twin is kernels/tree/, and bench/forest.h has the
+/* A forest of decision trees on the CPU. Its twin is kernels/tree/, and workloads/forest.h has the
  * layout.
  *
  * plain:    each row walks each tree until it meets a leaf. Every step waits for two loads, and

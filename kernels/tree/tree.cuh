@@ -1,4 +1,5 @@
-// A forest of decision trees on the GPU. Its twin is cpu/tree/, and bench/forest.h has the layout.
+// A forest of decision trees on the GPU. Its twin is cpu/tree/, and workloads/forest.h has the
+// layout.
 //
 // plain: a thread for each row. A warp's 32 rows lie in 32 different cache lines, so each step is
 //        32 separate reads; and few rows leave most of the GPU idle.
@@ -8,7 +9,7 @@
 #pragma once
 
 #include "../common.cuh"
-#include "forest.h"
+#include "workloads/forest.h"
 
 struct Scoring {
     Forest forest;

@@ -23,7 +23,7 @@ static void round_trip(const char *path, BeDtype dtype, const void *values, size
     EXPECT(table.columns == (columns ? columns : 1) && table.rows * table.columns == COUNT);
     EXPECT(!columns_check(all_columns(&table), COUNT, dtype, ANY_VALUES));
     columns_copy(all_columns(&table), COUNT, dtype, copy);
-    EXPECT_FOR(short_text("%s, %s", path, dtype_name(dtype)).text,
+    EXPECT_FOR(short_text("%s, %s", path, dtype_of(dtype)->name).text,
                memcmp(copy, values, COUNT * be_dtype_bytes(dtype)) == 0);
     input_free(&table);
 }

@@ -3,8 +3,8 @@
 #include "../expect.h"
 #include "../setting_up.h"
 #include "shapes.h"
+#include "support/dtype.h"
 #include "support/random.h"
-#include "workloads/dtype.h"
 
 typedef enum {
     SIGNED,
@@ -20,7 +20,7 @@ typedef enum {
     KINDS
 } Kind;
 
-static Rig rig;
+static Machine machine;
 static Mode mode;
 
 /* `p` runs along the sums, to `k`, and `other` across them. */
@@ -48,8 +48,8 @@ static BeTable table_of(Kind kind, BeDtype dtype, size_t factor, size_t across, 
     need(values != NULL);
     for (size_t other = 0; other < across; other++)
         for (size_t p = 0; p < k; p++)
-            set_real(values, dtype, factor ? p * across + other : other * k + p,
-                     value_of(kind, dtype, factor, other, p, k));
+            set_number(values, dtype, factor ? p * across + other : other * k + p,
+                       value_of(kind, dtype, factor, other, p, k));
     size_t rows = factor ? k : across, columns = factor ? across : k;
     return (BeTable){sizeof(BeTable), "data", rows, columns, dtype, values, NULL, columns};
 }
@@ -59,7 +59,7 @@ static void open_on(Instance *instance, const char *workload, const char *settin
     const BeTable *inputs[] = {&tables[0], &tables[count - 1]};
     Job job = {.seed = 7, .input_count = count, .inputs = inputs};
     settings_read(&job.settings, settings);
-    need(registry_find(&rig.registry, workload, &job.workload, &error) &&
+    need(registry_find(&machine.registry, workload, &job.workload, &error) &&
          instance_describe(instance, &job, &error) && instance_fill(instance, &error));
 }
 
@@ -70,14 +70,15 @@ static double excess_of(Trial *trial) {
 }
 
 static void every_variant_passes(Instance *instance, const char *name) {
-    for (size_t i = 0; i < rig.registry.variant_count; i++) {
-        const BeVariant *variant = &rig.registry.variants[i];
+    for (size_t i = 0; i < machine.registry.variant_count; i++) {
+        const BeVariant *variant = &machine.registry.variants[i];
         if (!variant_serves(variant, instance->workload, instance->problem.dtype) ||
             (variant->side == BE_CPU) != (mode == MODE_HOST))
             continue;
         for (int threads = mode == MODE_HOST; threads <= 2 * (mode == MODE_HOST); threads++) {
             Trial trial;
-            if (!trial_open(&trial, &rig, instance, (Case){variant, mode, threads}, usual_grain)
+            if (!trial_open(&trial, &machine, instance, (Case){variant, mode, threads},
+                            usual_chunking)
                      .cause) {
                 call_once(&trial);
                 double excess = excess_of(&trial);
@@ -94,20 +95,21 @@ static void every_variant_passes(Instance *instance, const char *name) {
 static void faults_show(Instance *instance, size_t buffer, double share, const char *name) {
     Trial trial;
     BeDtype dtype = instance->problem.dtype;
-    trial_open(&trial, &rig, instance, case_of(&rig, instance, "tuned", MODE_HOST), usual_grain);
+    trial_open(&trial, &machine, instance, case_of(&machine, instance, "tuned", MODE_HOST),
+               usual_chunking);
     call_once(&trial);
     void *output = trial.call.buffers[buffer];
     size_t count = be_buffer_bytes(&instance->problem, buffer) / be_dtype_bytes(dtype);
     for (size_t first = 0; first < 3 && first < count; first++) {
         size_t at = first;
         for (size_t i = first; i < count && i < 12; i += 3)
-            at = fabs(real_at(output, dtype, i)) > fabs(real_at(output, dtype, at)) ? i : at;
-        double right = real_at(output, dtype, at);
-        set_real(output, dtype, at, right * (1 + share));
+            at = fabs(number_at(output, dtype, i)) > fabs(number_at(output, dtype, at)) ? i : at;
+        double right = number_at(output, dtype, at);
+        set_number(output, dtype, at, right * (1 + share));
         EXPECT_FOR(short_text("%s: %.3g", name, excess_of(&trial)).text, excess_of(&trial) > 1);
-        set_real(output, dtype, at, NAN);
+        set_number(output, dtype, at, NAN);
         EXPECT_FOR(name, !(excess_of(&trial) <= 1));
-        set_real(output, dtype, at, right);
+        set_number(output, dtype, at, right);
     }
     trial_close(&trial);
 }
@@ -116,7 +118,7 @@ static void try_product(const char *workload, Kind kind, BeDtype dtype, size_t m
                         size_t k, double share) {
     BeTable tables[] = {table_of(kind, dtype, 0, m, k), table_of(kind, dtype, 1, n, k)};
     Short name =
-        short_text("%s %zux%zux%zu %s, kind %d", workload, m, n, k, dtype_name(dtype), kind);
+        short_text("%s %zux%zux%zu %s, kind %d", workload, m, n, k, dtype_of(dtype)->name, kind);
     Instance instance;
     open_on(&instance, workload, "", tables, 2);
     EXPECT_FOR(name.text, instance.problem.dtype == dtype);
@@ -144,9 +146,9 @@ static void try_network(const char *workload, Kind kind, size_t rows) {
 
 int main(int argc, char **argv) {
     mode = argc == 2 && same(argv[1], "gpu") ? MODE_PAGEABLE : MODE_HOST;
-    open_rig(&rig, mode == MODE_HOST);
-    if (mode != MODE_HOST && !rig_has_gpu(&rig)) {
-        printf("skipped: %s\n", rig.no_gpu);
+    open_machine(&machine, mode == MODE_HOST);
+    if (mode != MODE_HOST && !machine_has_gpu(&machine)) {
+        printf("skipped: %s\n", machine.no_gpu);
         return SKIPPED;
     }
     for (Kind kind = 0; kind < KINDS; kind++) {
@@ -162,6 +164,6 @@ int main(int argc, char **argv) {
         try_network("mlp-train", kind, 1);
         try_network("mlp-train", kind, 50);
     }
-    rig_close(&rig);
+    machine_close(&machine);
     return conclude();
 }

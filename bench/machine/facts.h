@@ -1,10 +1,10 @@
 /* The rows of machine.csv. */
-#ifndef MEASURE_FACTS_H
-#define MEASURE_FACTS_H
+#ifndef MACHINE_FACTS_H
+#define MACHINE_FACTS_H
 
-#include "host.h"
+#include "machine.h"
 #include "results/results.h"
-#include "rig.h"
+#include "threads.h"
 
 /* An empty value, or a NaN, adds nothing. */
 bool fact_add(Results *results, const char *key, const char *value, Error *error);
@@ -14,9 +14,9 @@ bool fact_add_number(Results *results, const char *key, double value, Error *err
 Short format_cuda_version(int number);
 
 /* The build, the CPU, the BLAS, the environment, and why there is no GPU if there is none. */
-bool facts_add_host(const Rig *rig, Results *results, Error *error);
+bool facts_add_host(const Machine *machine, Results *results, Error *error);
 /* Those, and the GPU. */
-bool facts_add_machine(const Rig *rig, Results *results, Error *error);
+bool facts_add_machine(const Machine *machine, Results *results, Error *error);
 /* What only shows while the GPU works: its temperature, throttling and link speed. */
 bool facts_add_under_load(Results *results, Error *error);
 /* How much of the CPUs others took since `start`. */

@@ -7,6 +7,8 @@
 #include <omp.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 static struct {
     cpu_set_t allowed;
@@ -14,11 +16,15 @@ static struct {
     const char *left_alone; /* why we do not bind; NULL if we do */
 } team;
 
+static bool may_use(int cpu) {
+    return cpu >= 0 && cpu < CPU_SETSIZE && CPU_ISSET((size_t)cpu, &team.allowed);
+}
+
 static bool is_first_of_core(int cpu) {
     Short siblings = file_value(
         short_text("/sys/devices/system/cpu/cpu%d/topology/thread_siblings_list", cpu).text, "");
     int first = siblings.text[0] ? (int)strtol(siblings.text, NULL, 10) : cpu;
-    return first == cpu || !threads_may_use_cpu(first);
+    return first == cpu || !may_use(first);
 }
 
 /* Under OpenMP's own binding, each thread sees only its place: the team's masks together are the
@@ -36,7 +42,7 @@ static void find_cpus(bool user_binds) {
     team.cpus = 0;
     for (int pass = 0; pass < 2; pass++) {
         for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
-            if (threads_may_use_cpu(cpu) && is_first_of_core(cpu) == (pass == 0))
+            if (may_use(cpu) && is_first_of_core(cpu) == (pass == 0))
                 team.order[team.cpus++] = cpu;
         team.cores = pass == 0 ? team.cpus : team.cores;
     }
@@ -44,7 +50,8 @@ static void find_cpus(bool user_binds) {
 
 int threads_start(int wanted) {
     static int from_environment;
-    from_environment = from_environment ? from_environment : omp_get_max_threads();
+    if (from_environment == 0)
+        from_environment = omp_get_max_threads();
     bool user_binds = omp_get_proc_bind() != omp_proc_bind_false || getenv("OMP_PROC_BIND");
     omp_set_dynamic(0);
     find_cpus(user_binds);
@@ -66,10 +73,6 @@ int threads_cpu_count(void) {
 
 int threads_core_count(void) {
     return team.cores;
-}
-
-bool threads_may_use_cpu(int cpu) {
-    return cpu >= 0 && cpu < CPU_SETSIZE && CPU_ISSET((size_t)cpu, &team.allowed);
 }
 
 const char *threads_binding(void) {
@@ -106,4 +109,30 @@ void threads_enter(int count) {
 void threads_leave(int count) {
     if (count > 1)
         place_team(count, false);
+}
+
+static void add_cpu_line(CpuTimes *times, char *fields) {
+    enum { IDLE = 3, WAITING = 4, STOLEN = 7 };
+    for (int field = 0; field <= STOLEN; field++) {
+        double seconds = strtod(fields, &fields) / (double)sysconf(_SC_CLK_TCK);
+        times->total_s += seconds;
+        times->stolen_s += field == STOLEN ? seconds : 0;
+        times->busy_s += field == IDLE || field == WAITING || field == STOLEN ? 0 : seconds;
+    }
+}
+
+CpuTimes threads_cpu_times(void) {
+    CpuTimes times = {0};
+    char line[512], *fields = NULL;
+    FILE *file = fopen("/proc/stat", "re");
+    while (file && fgets(line, sizeof line, file) && strncmp(line, "cpu", 3) == 0)
+        if (line[3] != ' ' && may_use((int)strtol(line + 3, &fields, 10)))
+            add_cpu_line(&times, fields);
+    if (file)
+        fclose(file);
+    struct rusage usage;
+    if (getrusage(RUSAGE_SELF, &usage) == 0)
+        times.own_s = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                      1e-6 * (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
+    return times;
 }

@@ -1,7 +1,7 @@
 /* The GPU's own sensors, through NVML. The library comes with the driver and is loaded at run time;
  * whatever it cannot tell is NaN. */
-#ifndef MEASURE_MONITOR_H
-#define MEASURE_MONITOR_H
+#ifndef MACHINE_MONITOR_H
+#define MACHINE_MONITOR_H
 
 #include "support/text.h"
 

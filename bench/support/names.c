@@ -13,10 +13,10 @@ static bool is_plain(const char *text, const char *marks) {
 
 bool name_check(const char *what, const char *name, const char *marks, Error *error) {
     if (strlen(name) >= sizeof(Short))
-        return fail(error, EXIT_USAGE, "the %s '%.40s...' is longer than the limit of %zu", what,
+        return FAIL(error, EXIT_USAGE, "the %s '%.40s...' is longer than the limit of %zu", what,
                     name, sizeof(Short) - 1);
     return (is_plain(name, marks) && !strchr(marks, *name)) ||
-           fail(error, EXIT_USAGE,
+           FAIL(error, EXIT_USAGE,
                 "the %s '%s' must begin with a letter or digit, and hold only those and '_%s'",
                 what, name, marks);
 }
@@ -25,7 +25,7 @@ bool name_check_path(const char *path, const char *forbidden, Error *error) {
     for (const char *at = path; *at; at++) {
         bool unseen = iscntrl((unsigned char)*at) || same(at, " ");
         if (unseen || strchr(forbidden, *at))
-            return fail(error, EXIT_USAGE, "the scheduler would misread the %s in the path %s",
+            return FAIL(error, EXIT_USAGE, "the scheduler would misread the %s in the path %s",
                         unseen ? "control character or last space" : short_text("%c", *at).text,
                         path);
     }

@@ -9,8 +9,6 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "threads.h"
-
 Short host_cpu_model(void) {
     Short model = file_value("/proc/cpuinfo", "model name");
     struct utsname system;
@@ -106,32 +104,6 @@ double host_free_bytes(void) {
                         least_in_groups("memory", room_in));
     bytes = fmin(bytes, host_address_room_bytes());
     return fmin(bytes, (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE));
-}
-
-static void add_cpu_line(CpuTimes *times, char *fields) {
-    enum { IDLE = 3, WAITING = 4, STOLEN = 7 };
-    for (int field = 0; field <= STOLEN; field++) {
-        double seconds = strtod(fields, &fields) / (double)sysconf(_SC_CLK_TCK);
-        times->total_s += seconds;
-        times->stolen_s += field == STOLEN ? seconds : 0;
-        times->busy_s += field == IDLE || field == WAITING || field == STOLEN ? 0 : seconds;
-    }
-}
-
-CpuTimes host_cpu_times(void) {
-    CpuTimes times = {0};
-    char line[512], *fields = NULL;
-    FILE *file = fopen("/proc/stat", "re");
-    while (file && fgets(line, sizeof line, file) && strncmp(line, "cpu", 3) == 0)
-        if (line[3] != ' ' && threads_may_use_cpu((int)strtol(line + 3, &fields, 10)))
-            add_cpu_line(&times, fields);
-    if (file)
-        fclose(file);
-    struct rusage usage;
-    if (getrusage(RUSAGE_SELF, &usage) == 0)
-        times.own_s = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-                      1e-6 * (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
-    return times;
 }
 
 double host_energy_joules(void) {

@@ -1,6 +1,6 @@
 /* What the operating system says of this machine, and of this process's share of it. */
-#ifndef MEASURE_HOST_H
-#define MEASURE_HOST_H
+#ifndef MACHINE_HOST_H
+#define MACHINE_HOST_H
 
 #include "support/text.h"
 
@@ -15,12 +15,6 @@ double host_cpu_quota(void);
 double host_address_room_bytes(void);
 /* What can be allocated without swapping or passing a limit. */
 double host_free_bytes(void);
-
-/* Running totals over the CPUs that this process may use, in seconds. */
-typedef struct {
-    double total_s, busy_s, stolen_s, own_s;
-} CpuTimes;
-CpuTimes host_cpu_times(void);
 
 /* The processor packages' energy counters (RAPL), summed. NaN where they cannot be read. A counter
  * wraps, so a difference may come out negative. */

@@ -1,8 +1,8 @@
 #include "facts.h"
 
 #include "build_facts.h"
+#include "host.h"
 #include "monitor.h"
-#include "threads.h"
 
 #include <math.h>
 #include <time.h>
@@ -33,7 +33,7 @@ static bool add_build(Results *results, Error *error) {
            fact_add(results, "cuda_compiler", BUILD_CUDA, error);
 }
 
-static bool add_cpu(const Rig *rig, Results *results, Error *error) {
+static bool add_cpu(const Machine *machine, Results *results, Error *error) {
     char host[256] = "";
     gethostname(host, sizeof host - 1);
     Short pages = file_value("/sys/kernel/mm/transparent_hugepage/enabled", "");
@@ -41,7 +41,7 @@ static bool add_cpu(const Rig *rig, Results *results, Error *error) {
     pages = chosen ? short_text("%.*s", (int)strcspn(chosen + 1, "]"), chosen + 1) : pages;
     return fact_add(results, "host", host, error) &&
            fact_add(results, "cpu", host_cpu_model().text, error) &&
-           fact_add(results, "cpu_isa", rig->build->name, error) &&
+           fact_add(results, "cpu_isa", machine->build->name, error) &&
            fact_add_number(results, "cpu_count", threads_cpu_count(), error) &&
            fact_add_number(results, "cpu_cores", threads_core_count(), error) &&
            (isinf(host_cpu_quota())
@@ -49,22 +49,22 @@ static bool add_cpu(const Rig *rig, Results *results, Error *error) {
                 : fact_add_number(results, "cpu_quota", host_cpu_quota(), error)) &&
            fact_add(results, "cpu_caches", host_caches().text, error) &&
            fact_add_number(results, "numa_nodes", host_numa_nodes(), error) &&
-           fact_add_number(results, "threads", rig->threads, error) &&
+           fact_add_number(results, "threads", machine->threads, error) &&
            fact_add(results, "binding", threads_binding(), error) &&
            fact_add_number(results, "free_bytes", host_free_bytes(), error) &&
            fact_add(results, "huge_pages", pages.text, error) &&
-           fact_add(results, "blas", rig->blas.description, error) &&
-           fact_add(results, "blas_kernel", rig->blas.kernel, error) &&
-           fact_add(results, "blas_file", rig->blas.file, error) &&
-           fact_add(results, "no_blas", rig->no_blas, error);
+           fact_add(results, "blas", machine->blas.description, error) &&
+           fact_add(results, "blas_kernel", machine->blas.kernel, error) &&
+           fact_add(results, "blas_file", machine->blas.file, error) &&
+           fact_add(results, "no_blas", machine->no_blas, error);
 }
 
 Short format_cuda_version(int number) {
     return short_text("CUDA %d.%d", number / 1000, number % 1000 / 10);
 }
 
-static bool add_gpu(const Rig *rig, Results *results, Error *error) {
-    const DeviceInfo *gpu = &rig->gpu;
+static bool add_gpu(const Machine *machine, Results *results, Error *error) {
+    const DeviceInfo *gpu = &machine->gpu;
     if (!gpu->simulated)
         monitor_open(gpu->pci_id);
     return fact_add(results, "gpu", gpu->name, error) &&
@@ -84,9 +84,9 @@ static bool add_gpu(const Rig *rig, Results *results, Error *error) {
            fact_add_number(results, "link_rated_lanes", monitor_read(SENSOR_RATED_LANES), error) &&
            fact_add_number(results, "gpu_limit_watts", monitor_read(SENSOR_LIMIT_WATTS), error) &&
            fact_add_number(results, "gpu_busy_percent", monitor_read(SENSOR_BUSY_PERCENT), error) &&
-           fact_add_number(results, "gpu_context_s", rig->context_s, error) &&
-           fact_add_number(results, "gpu_libraries_s", rig->libraries_s, error) &&
-           fact_add_number(results, "gpu_slots_s", rig->slots_s, error);
+           fact_add_number(results, "gpu_context_s", machine->context_s, error) &&
+           fact_add_number(results, "gpu_libraries_s", machine->libraries_s, error) &&
+           fact_add_number(results, "gpu_slots_s", machine->slots_s, error);
 }
 
 /* The variables that change arithmetic, threading or the choice of GPU. */
@@ -105,14 +105,14 @@ static bool add_environment(Results *results, Error *error) {
     return true;
 }
 
-bool facts_add_host(const Rig *rig, Results *results, Error *error) {
-    return add_build(results, error) && add_cpu(rig, results, error) &&
-           add_environment(results, error) && fact_add(results, "no_gpu", rig->no_gpu, error);
+bool facts_add_host(const Machine *machine, Results *results, Error *error) {
+    return add_build(results, error) && add_cpu(machine, results, error) &&
+           add_environment(results, error) && fact_add(results, "no_gpu", machine->no_gpu, error);
 }
 
-bool facts_add_machine(const Rig *rig, Results *results, Error *error) {
-    return facts_add_host(rig, results, error) &&
-           (!rig_has_gpu(rig) || add_gpu(rig, results, error));
+bool facts_add_machine(const Machine *machine, Results *results, Error *error) {
+    return facts_add_host(machine, results, error) &&
+           (!machine_has_gpu(machine) || add_gpu(machine, results, error));
 }
 
 /* Keys stay unique: the first reading of each stands. */
@@ -134,7 +134,7 @@ bool facts_add_under_load(Results *results, Error *error) {
 }
 
 bool facts_add_disturbance(CpuTimes start, Results *results, Error *error) {
-    CpuTimes end = host_cpu_times();
+    CpuTimes end = threads_cpu_times();
     double total_s = end.total_s - start.total_s;
     double others_s = fmax(0, end.busy_s - start.busy_s - (end.own_s - start.own_s));
     if (total_s < threads_cpu_count()) /* under a second, the kernel's ticks are too coarse */

@@ -1,18 +1,21 @@
 /* The machine, opened for measuring: threads, variants, the BLAS and the GPU. */
-#ifndef MEASURE_RIG_H
-#define MEASURE_RIG_H
+#ifndef MACHINE_MACHINE_H
+#define MACHINE_MACHINE_H
 
 #include "cpu.h"
 #include "device.h"
 #include "support/settings.h"
 #include "workloads/registry.h"
 
+/* Staged copies pass through two rings of pinned slots, one for each direction. */
+enum { RING_SLOTS = 4, SLOT_BYTES = 16 << 20 };
+
 typedef struct {
     int threads, device; /* 0 threads means all that may be used */
     bool cpu_only, require_gpu;
     const char *blas, *isa; /* NULL for the best found; a BLAS may be "none" */
     Repeated plugins;
-} RigChoices;
+} MachineChoices;
 
 typedef struct {
     Registry registry;
@@ -23,15 +26,15 @@ typedef struct {
     DeviceInfo gpu;
     char *slots; /* pinned, for staged copies */
     double context_s, libraries_s, slots_s;
-} Rig;
+} Machine;
 
 /* The two halves of opening, so that a request can be checked before the slow one. */
-bool rig_open_cpu(Rig *rig, const RigChoices *choices, Error *error);
-bool rig_open_gpu(Rig *rig, const RigChoices *choices, Error *error);
-void rig_close(Rig *rig);
+bool machine_open_cpu(Machine *machine, const MachineChoices *choices, Error *error);
+bool machine_open_gpu(Machine *machine, const MachineChoices *choices, Error *error);
+void machine_close(Machine *machine);
 
-static inline bool rig_has_gpu(const Rig *rig) {
-    return rig->slots != NULL;
+static inline bool machine_has_gpu(const Machine *machine) {
+    return machine->slots != NULL;
 }
 
 #endif

@@ -1,6 +1,6 @@
 #include "sampler.h"
 
-#include "support/clock.h"
+#include "clock.h"
 
 #include <math.h>
 
@@ -12,16 +12,16 @@ Interval samples_median(Samples samples) {
     return median_interval(samples.seconds, samples.count);
 }
 
-bool sampler_has_enough(const Samples *samples, double elapsed_s, Effort effort) {
+bool sampler_has_enough(const Samples *samples, double elapsed_s, Sampling sampling) {
     if (samples->count == MOST_SAMPLES)
         return true;
-    bool very_long = samples->count >= 2 && elapsed_s >= 5 * effort.most_s;
-    if ((samples->count < effort.fewest_samples && !very_long) || samples->count == 0)
+    bool very_long = samples->count >= 2 && elapsed_s >= 5 * sampling.most_s;
+    if ((samples->count < sampling.fewest_samples && !very_long) || samples->count == 0)
         return false;
-    if (elapsed_s >= effort.most_s)
+    if (elapsed_s >= sampling.most_s)
         return true;
     Interval median = samples_median(*samples);
-    return samples->count >= ENOUGH_TO_JUDGE && elapsed_s >= effort.least_s &&
+    return samples->count >= ENOUGH_TO_JUDGE && elapsed_s >= sampling.least_s &&
            median.high - median.low <= precise_enough * median.value;
 }
 
@@ -37,11 +37,11 @@ const char *sampler_time(Subject subject, size_t repeats, double *each_s) {
 /* Doubles the repeats until they fill a sample. Fresh buffers take a few calls to settle in the
  * caches, however long each is. Only a call that outlasts the patience for that is too dear to
  * throw away. */
-static const char *warm_up(Subject subject, Effort effort, size_t *repeats, Samples *samples) {
+static const char *warm_up(Subject subject, Sampling sampling, size_t *repeats, Samples *samples) {
     double start_s = clock_now_s(), elapsed_s = 0, each_s = 0;
     size_t calls = 0;
     for (bool filled = false;
-         !filled || elapsed_s < effort.warm_s ||
+         !filled || elapsed_s < sampling.warm_s ||
          (calls < SETTLING_CALLS && elapsed_s < settling_s && !subject.prepare);) {
         const char *failure = sampler_time(subject, *repeats, &each_s);
         if (failure)
@@ -49,20 +49,20 @@ static const char *warm_up(Subject subject, Effort effort, size_t *repeats, Samp
         calls += *repeats;
         elapsed_s = clock_now_s() - start_s;
         filled = subject.prepare ||
-                 each_s * (double)*repeats * 1.4 >= effort.least_s / SAMPLES_IN_LEAST_TIME;
+                 each_s * (double)*repeats * 1.4 >= sampling.least_s / SAMPLES_IN_LEAST_TIME;
         *repeats *= filled ? 1 : 2;
     }
-    if (each_s >= fmax(settling_s, effort.most_s))
+    if (each_s >= fmax(settling_s, sampling.most_s))
         samples->seconds[samples->count++] = each_s;
     return NULL;
 }
 
-const char *sampler_run(Subject subject, Effort effort, Samples *samples) {
+const char *sampler_run(Subject subject, Sampling sampling, Samples *samples) {
     size_t repeats = 1;
     samples->count = 0;
-    const char *failure = warm_up(subject, effort, &repeats, samples);
+    const char *failure = warm_up(subject, sampling, &repeats, samples);
     double start_s = clock_now_s() - (samples->count ? samples->seconds[0] : 0);
-    while (!failure && !sampler_has_enough(samples, clock_now_s() - start_s, effort))
+    while (!failure && !sampler_has_enough(samples, clock_now_s() - start_s, sampling))
         failure = sampler_time(subject, repeats, &samples->seconds[samples->count++]);
     return failure;
 }

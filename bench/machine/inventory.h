@@ -1,6 +1,6 @@
 /* All that `info` tells of each GPU. */
-#ifndef MEASURE_INVENTORY_H
-#define MEASURE_INVENTORY_H
+#ifndef MACHINE_INVENTORY_H
+#define MACHINE_INVENTORY_H
 
 #include "device.h"
 #include "results/results.h"

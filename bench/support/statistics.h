@@ -1,5 +1,5 @@
-#ifndef ANALYSIS_STATISTICS_H
-#define ANALYSIS_STATISTICS_H
+#ifndef SUPPORT_STATISTICS_H
+#define SUPPORT_STATISTICS_H
 
 #include <stddef.h>
 

@@ -16,11 +16,11 @@ enum {
     LEAST_BYTES = 4096
 };
 
-static const Effort effort = {
+static const Sampling sampling = {
     .warm_s = 0.001, .least_s = 0.002, .most_s = 0.008, .fewest_samples = 4};
 
 typedef struct {
-    const Rig *rig;
+    const Machine *machine;
     Results *results;
     char *host, *device;
     size_t most_bytes;
@@ -39,10 +39,10 @@ static bool record(Probing *probing, BeSide side, const char *name, const char *
                    const char *(*call)(void *), Error *error) {
     Samples samples;
     threads_enter(probing->threads);
-    const char *failure = sampler_run((Subject){call, NULL, probing}, effort, &samples);
+    const char *failure = sampler_run((Subject){call, NULL, probing}, sampling, &samples);
     threads_leave(probing->threads);
     if (failure)
-        return fail(error, EXIT_FAILED, "measuring the %s ceiling: %s", name, failure);
+        return FAIL(error, EXIT_FAILED, "measuring the %s ceiling: %s", name, failure);
     double least_s = INFINITY;
     for (size_t i = 0; i < samples.count; i++)
         least_s = fmin(least_s, samples.seconds[i]);
@@ -89,7 +89,7 @@ static bool measure_cpu(Probing *probing, int threads, Error *error) {
     probing->threads = threads;
     probing->bytes = 0;
     for (int width = 1; width >= 0; width--) {
-        probing->loops = probing->rig->build->ceilings[width];
+        probing->loops = probing->machine->build->ceilings[width];
         if (!record(probing, BE_CPU, width ? "f64" : "f32", "flop/s", cpu_multiply_add, error))
             return false;
     }
@@ -156,12 +156,12 @@ static bool measure_gpu(Probing *probing, Error *error) {
         probing->most_bytes /= 4;
     failure = failure ? failure : device_allocate(MEMORY_DEVICE, 2 * probing->most_bytes, &device);
     if (failure)
-        return fail(error, EXIT_FAILED, "measuring the GPU's ceilings: %s", failure);
+        return FAIL(error, EXIT_FAILED, "measuring the GPU's ceilings: %s", failure);
     probing->device = device;
     probing->threads = 0;
     size_t link_bytes = probing->most_bytes / 4 + LEAST_BYTES;
     failure = device_fill(device, 1, 2 * probing->most_bytes);
-    bool measured = (!failure || fail(error, EXIT_FAILED, "%s", failure)) &&
+    bool measured = (!failure || FAIL(error, EXIT_FAILED, "%s", failure)) &&
                     measure_gpu_alone(probing, error) &&
                     measure_link(probing, "pageable", link_bytes / 4, error);
     if (measured && !device_pin(probing->host, link_bytes)) {
@@ -172,18 +172,18 @@ static bool measure_gpu(Probing *probing, Error *error) {
     return measured;
 }
 
-bool ceilings_measure(const Rig *rig, size_t most_bytes, bool cpu_only, Results *results,
+bool ceilings_measure(const Machine *machine, size_t most_bytes, bool cpu_only, Results *results,
                       Error *error) {
     while ((double)most_bytes > host_free_bytes() / 4 && most_bytes > PARALLEL_BYTES)
         most_bytes /= 4;
-    Probing probing = {.rig = rig, .results = results, .most_bytes = most_bytes};
+    Probing probing = {.machine = machine, .results = results, .most_bytes = most_bytes};
     probing.host = memory_allocate(most_bytes);
     if (!probing.host)
-        return fail_memory(error);
+        return FAIL_MEMORY(error);
     memory_fill(probing.host, 0x3C, most_bytes); /* a small, normal float */
     bool measured = measure_cpu(&probing, 1, error) &&
-                    (rig->threads == 1 || measure_cpu(&probing, rig->threads, error)) &&
-                    (cpu_only || !rig_has_gpu(rig) || measure_gpu(&probing, error));
+                    (machine->threads == 1 || measure_cpu(&probing, machine->threads, error)) &&
+                    (cpu_only || !machine_has_gpu(machine) || measure_gpu(&probing, error));
     free(probing.host);
     return measured;
 }

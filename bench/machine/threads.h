@@ -1,8 +1,6 @@
 /* The OpenMP threads: how many, where they run, and keeping idle ones out of the way. */
-#ifndef MEASURE_THREADS_H
-#define MEASURE_THREADS_H
-
-#include <stdbool.h>
+#ifndef MACHINE_THREADS_H
+#define MACHINE_THREADS_H
 
 enum { MOST_THREADS = 1024 };
 
@@ -11,7 +9,6 @@ enum { MOST_THREADS = 1024 };
 int threads_start(int wanted);
 int threads_cpu_count(void);
 int threads_core_count(void);
-bool threads_may_use_cpu(int cpu);
 const char *threads_binding(void);
 
 /* Around a timing: wakes a team of `count`, each on a CPU of its own, with whole cores used before
@@ -19,5 +16,11 @@ const char *threads_binding(void);
  * milliseconds beside whatever is being timed. */
 void threads_enter(int count);
 void threads_leave(int count);
+
+/* Running totals over the CPUs that this process may use, in seconds. */
+typedef struct {
+    double total_s, busy_s, stolen_s, own_s;
+} CpuTimes;
+CpuTimes threads_cpu_times(void);
 
 #endif

@@ -1,9 +1,17 @@
 /* Repeats a call until its time is known well enough. */
-#ifndef MEASURE_SAMPLER_H
-#define MEASURE_SAMPLER_H
+#ifndef SUPPORT_SAMPLER_H
+#define SUPPORT_SAMPLER_H
 
-#include "analysis/statistics.h"
-#include "results/results.h"
+#include "statistics.h"
+
+#include <stdbool.h>
+
+enum { MOST_SAMPLES = 24 };
+
+typedef struct {
+    size_t count;
+    double seconds[MOST_SAMPLES];
+} Samples;
 
 typedef struct {
     const char *(*call)(void *context);
@@ -15,14 +23,14 @@ typedef struct {
     double warm_s;          /* of calls that do not count */
     double least_s, most_s; /* of calls that do */
     size_t fewest_samples;  /* past most_s too; but of very long calls, two will do */
-} Effort;
+} Sampling;
 
 /* The stopping rule. */
-bool sampler_has_enough(const Samples *samples, double elapsed_s, Effort effort);
+bool sampler_has_enough(const Samples *samples, double elapsed_s, Sampling sampling);
 
 /* A sample is the mean of enough back-to-back calls to dwarf the reading of the clock. Returns
  * NULL, or the subject's failure. */
-const char *sampler_run(Subject subject, Effort effort, Samples *samples);
+const char *sampler_run(Subject subject, Sampling sampling, Samples *samples);
 /* One sample of `repeats` calls. */
 const char *sampler_time(Subject subject, size_t repeats, double *each_s);
 Interval samples_median(Samples samples);

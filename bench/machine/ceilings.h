@@ -1,12 +1,12 @@
 /* What the machine can do at best, from loops that do one thing each. */
-#ifndef MEASURE_CEILINGS_H
-#define MEASURE_CEILINGS_H
+#ifndef MACHINE_CEILINGS_H
+#define MACHINE_CEILINGS_H
 
-#include "rig.h"
-#include "sampler.h"
+#include "machine.h"
+#include "results/results.h"
 
 /* Adds them to the results. Bandwidths are measured at sizes up to `most_bytes`. */
-bool ceilings_measure(const Rig *rig, size_t most_bytes, bool cpu_only, Results *results,
+bool ceilings_measure(const Machine *machine, size_t most_bytes, bool cpu_only, Results *results,
                       Error *error);
 
 #endif

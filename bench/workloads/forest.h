@@ -3,8 +3,8 @@
  * Real models have missing values that go either way, categories and f64 thresholds. None of that
  * reaches the inner loop: a row is first turned into *slots*, one f32 for each way in which the
  * trees look at a feature. A node then asks one thing, whether its slot is at least its value. */
-#ifndef BREAKEVEN_FOREST_H
-#define BREAKEVEN_FOREST_H
+#ifndef WORKLOADS_FOREST_H
+#define WORKLOADS_FOREST_H
 
 #include "breakeven.h"
 

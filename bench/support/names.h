@@ -1,9 +1,9 @@
 /* Keeps names and paths as text. A shell can quote anything; the schedulers' own syntaxes cannot,
  * so what they would misread is refused. */
-#ifndef JOBS_NAMES_H
-#define JOBS_NAMES_H
+#ifndef SUPPORT_NAMES_H
+#define SUPPORT_NAMES_H
 
-#include "support/text.h"
+#include "text.h"
 
 /* A name begins with a letter, a digit or _, goes on with those or `marks`, and fits a Short. */
 bool name_check(const char *what, const char *name, const char *marks, Error *error);

@@ -17,7 +17,8 @@ static bool find(const char *name, void *function_pointer) {
 void monitor_open(const char *pci_id) {
     int (*initialise)(void) = NULL;
     int (*by_pci_id)(const char *, void **) = NULL;
-    library = library ? library : dlopen("libnvidia-ml.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        library = dlopen("libnvidia-ml.so.1", RTLD_NOW | RTLD_LOCAL);
     if (!find("nvmlInit_v2", &initialise) || initialise() != 0 ||
         !find("nvmlDeviceGetHandleByPciBusId_v2", &by_pci_id) || by_pci_id(pci_id, &card) != 0)
         card = NULL;

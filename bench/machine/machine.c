@@ -1,0 +1,83 @@
+#include "machine.h"
+
+#include "host.h"
+#include "support/clock.h"
+#include "threads.h"
+#include "workloads/plugin.h"
+
+static bool choose_build(Machine *machine, const char *name, Error *error) {
+    size_t count = 0;
+    const CpuBuild *builds = cpu_builds(&count);
+    Short usable = {""};
+    for (size_t i = 0; i < count; i++) {
+        if (!builds[i].supported())
+            continue;
+        if (!name || same(name, builds[i].name)) {
+            machine->build = &builds[i];
+            return true;
+        }
+        APPEND(usable.text, "%s%s", usable.text[0] ? ", " : "", builds[i].name);
+    }
+    return FAIL(error, EXIT_USAGE, "--isa %s: this processor runs %s", name, usable.text);
+}
+
+/* OpenBLAS maps a buffer for each CPU, and if it cannot, tries again for ever. */
+static const char *load_blas(Machine *machine, const char *file) {
+    if (host_address_room_bytes() < 0x1p28 * (threads_cpu_count() + 1))
+        return "the limit on address space (ulimit -v) leaves too little for its buffers";
+    return cpu_blas_load(file, &machine->registry.registrar, &machine->blas);
+}
+
+bool machine_open_cpu(Machine *machine, const MachineChoices *choices, Error *error) {
+    *machine = (Machine){.threads = threads_start(choices->threads)};
+    if (!choose_build(machine, choices->isa, error))
+        return false;
+    BeRegistrar *registrar = &machine->registry.registrar;
+    registry_start(&machine->registry);
+
+    for (size_t width = 0; width < COUNT_OF(machine->build->add_variants); width++)
+        machine->build->add_variants[width](registrar);
+    bool declined = choices->blas && same(choices->blas, "none");
+    const char *failure = declined ? "--blas none was given" : load_blas(machine, choices->blas);
+    if (failure && choices->blas && !declined)
+        return FAIL(error, EXIT_USAGE, "--blas %s: %s", choices->blas, failure);
+    SET_TEXT(machine->no_blas, "%s", failure ? failure : "");
+    device_add_variants(registrar);
+    *error = machine->registry.refusal;
+    bool opened = error->status == EXIT_DONE;
+    for (size_t i = 0; i < choices->plugins.count && opened; i++)
+        opened = plugin_load(choices->plugins.values[i], &machine->registry, error);
+    return opened;
+}
+
+static const char *start_gpu(Machine *machine, int index) {
+    double start_s = clock_now_s();
+    const char *failure = device_open(index, &machine->gpu);
+    if (failure)
+        return failure;
+    machine->context_s = clock_now_s() - start_s;
+    failure = device_open_libraries();
+    machine->libraries_s = clock_now_s() - start_s - machine->context_s;
+    void *slots = NULL;
+    if (!failure)
+        failure = device_allocate(MEMORY_PINNED, (size_t)2 * RING_SLOTS * SLOT_BYTES, &slots);
+    machine->slots_s = clock_now_s() - start_s - machine->context_s - machine->libraries_s;
+    machine->slots = failure ? NULL : slots;
+    return failure;
+}
+
+bool machine_open_gpu(Machine *machine, const MachineChoices *choices, Error *error) {
+    const char *failure =
+        choices->cpu_only ? "--cpu-only was given" : start_gpu(machine, choices->device);
+    SET_TEXT(machine->no_gpu, "%s", failure ? failure : "");
+    return !failure || !choices->require_gpu ||
+           FAIL(error, EXIT_NO_GPU, "a GPU is required, but %s", failure);
+}
+
+void machine_close(Machine *machine) {
+    if (!machine_has_gpu(machine))
+        return;
+    device_release(MEMORY_PINNED, machine->slots);
+    device_close();
+    machine->slots = NULL;
+}

@@ -1,0 +1,51 @@
+#include "plan.h"
+
+Preset preset_of(PresetKind kind, bool has_gpu) {
+    Preset preset = {
+        .survey = {.warm_s = 0.0007, .least_s = 0.0015, .most_s = 0.008, .fewest_samples = 3},
+        .revisit = {.warm_s = 0.0007, .least_s = 0.001, .most_s = 0.004, .fewest_samples = 1},
+        .rounds = 4,
+        .close_rounds = 4,
+        .refinements = 4,
+        .slow_s = 0.1,
+        .longest_s = 0.19,
+        .ceiling_bytes = 1 << 30,
+        .energy_s = 1,
+        .budget_s = has_gpu ? 108 : 52};
+    if (kind == PRESET_QUICK) {
+        preset.survey = preset.revisit;
+        preset.rounds = 3;
+        preset.close_rounds = 1;
+        preset.refinements = 1;
+        preset.slow_s = 0.01;
+        preset.longest_s = 0.03;
+        preset.ceiling_bytes = 256 << 20;
+        preset.energy_s = 0;
+        preset.budget_s = 16;
+    } else if (kind == PRESET_FULL) {
+        preset.survey = preset.revisit = (Sampling){0.005, 0.01, 0.05, 3};
+        preset.rounds = 8;
+        preset.refinements = 6;
+        preset.slow_s = 2;
+        preset.longest_s = 4;
+        preset.energy_s = 3;
+        preset.budget_s = 1800;
+    } else if (kind == PRESET_ONE_CASE) {
+        preset.survey = (Sampling){0.005, 0.01, 0.04, 3};
+        preset.revisit = (Sampling){0.005, 0.01, 0.03, 1};
+        preset.rounds = 6;
+        preset.close_rounds = preset.refinements = 0;
+        preset.slow_s = 0.1;
+        preset.first_port = true;
+        preset.ceiling_bytes = 256 << 20;
+        preset.energy_s = 0;
+        preset.budget_s = 7.5;
+    } else if (kind == PRESET_WHAT_IF) {
+        preset.close_rounds = 2;
+        preset.refinements = 3;
+        preset.slow_s = 0.002;
+        preset.energy_s = 0;
+        preset.only_ordinary = true;
+    }
+    return preset;
+}

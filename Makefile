@@ -3,6 +3,7 @@ BUILD ?= build
 JOBS ?= $(shell nproc)
 PYTHON ?= python3
 MAKEFLAGS += --no-print-directory
+RUN_HERE = $(if $(filter-out run clean,$(MAKECMDGOALS)),,BREAKEVEN_RUN_HERE=1)
 
 .PHONY: run test peers docs install package build setup clean
 
@@ -21,6 +22,7 @@ peers: build
 docs: build
 	$(PYTHON) docs/figures.py $(BUILD)/breakeven
 
+install package: ALL_GPUS = -DBREAKEVEN_ALL_GPUS=ON
 install: build
 	cmake --install $(BUILD) $(if $(PREFIX),--prefix "$(PREFIX:~/%=$(HOME)/%)")
 
@@ -28,7 +30,7 @@ package: build
 	cd $(BUILD) && cpack
 
 build: setup
-	cmake -S . -B $(BUILD) $(CMAKE_ARGS)
+	$(RUN_HERE) cmake -S . -B $(BUILD) $(ALL_GPUS) $(CMAKE_ARGS)
 	cmake --build $(BUILD) --parallel $(JOBS) --target $(or $(TARGET),breakeven)
 
 setup:

@@ -7,6 +7,7 @@ add_custom_target(build_facts
     COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DHEADER=build_facts.h
             -DVERSION=${PROJECT_VERSION} "-DCOMPILER=${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}"
             "-DFLAGS=${flags}" "-DCUDA=${BUILD_CUDA}" -DRESOURCES=${resources}
+            -DPUT_OFF=$<BOOL:${GPU_SIDE_PUT_OFF}>
             -P ${PROJECT_SOURCE_DIR}/cmake/build_facts.cmake
     BYPRODUCTS build_facts.h VERBATIM)
 

@@ -68,6 +68,20 @@ if(NOT HAVE_CUDA)
 endif()
 
 refuse_old_toolkit(${nvcc})
+
+# `make run` asks only for what this machine can run. With no GPU here, the GPU side is put off until
+# the folder is next configured, unless something asks for it or it has been built before.
+if(DEFINED ENV{BREAKEVEN_RUN_HERE} AND BREAKEVEN_CUDA STREQUAL "AUTO" AND NOT BREAKEVEN_ALL_GPUS AND
+   NOT CMAKE_CUDA_COMPILER AND NOT CMAKE_CUDA_ARCHITECTURES AND "$ENV{CUDAARCHS}" STREQUAL "")
+  execute_process(COMMAND nvidia-smi -L RESULT_VARIABLE no_gpu OUTPUT_QUIET ERROR_QUIET)
+  if(no_gpu)
+    set(HAVE_CUDA OFF)
+    set(GPU_SIDE_PUT_OFF ON)
+    message(STATUS "GPU side: put off, as there is no GPU here (`make build` builds it)")
+    return()
+  endif()
+endif()
+
 set(CMAKE_CUDA_COMPILER ${nvcc} CACHE FILEPATH "The CUDA compiler")
 if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT "$ENV{CUDAARCHS}" STREQUAL "")
   set(CMAKE_CUDA_ARCHITECTURES "$ENV{CUDAARCHS}" CACHE STRING "GPU architectures to build for" FORCE)

@@ -1,5 +1,9 @@
 # What `cmake --install` and CPack deliver, and what find_package(breakeven) finds.
 
+if(GPU_SIDE_PUT_OFF)
+  install(CODE [[message(FATAL_ERROR "`make run` left the GPU side out; run `make build` first")]])
+endif()
+
 # The resources keep the source tree's layout, so the program and the docs' links work in either.
 install(TARGETS breakeven EXPORT breakeven)
 install(FILES README.md DESTINATION ${RESOURCES})

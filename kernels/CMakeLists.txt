@@ -1,6 +1,7 @@
 if(NOT HAVE_CUDA)
   add_library(device STATIC device_none.c)
   target_link_libraries(device PRIVATE c_flags)
+  target_compile_definitions(device PRIVATE PUT_OFF=$<BOOL:${GPU_SIDE_PUT_OFF}>)
   return()
 endif()
 

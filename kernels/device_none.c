@@ -4,8 +4,9 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 /* NOLINTBEGIN(misc-unused-parameters, readability-non-const-parameter) */
 
-static const char absent[] =
-    "this program was built without CUDA (put nvcc on the PATH and build again)";
+static const char *const absent =
+    PUT_OFF ? "`make run` found none, and left the GPU side out (`make build` builds it)"
+            : "this program was built without CUDA (put nvcc on the PATH and build again)";
 
 int device_count(void) {
     return 0;

@@ -61,7 +61,7 @@ class Toolkits(Case):
             shutil.rmtree(self.folder / "build", ignore_errors=True)
         path = f"{self.folder}/driver:{self.folder}/{on_path}/bin:{os.environ['PATH']}"
         done = subprocess.run(
-            ["cmake", "-B", "build", f"-DROOT={ROOT}", *arguments],
+            ["cmake", "-B", "build", "-DBREAKEVEN_CUDA=AUTO", f"-DROOT={ROOT}", *arguments],
             cwd=self.folder,
             env={"PATH": path, **environment},
             capture_output=True,
@@ -70,6 +70,8 @@ class Toolkits(Case):
         )
         if done.returncode:
             return " ".join(done.stderr.split())
+        if "put off" in done.stdout:
+            return "put off"
         nvcc, chosen = re.search(r"chose \[(.*)\] \[(.*)\]", done.stdout).groups()
         return nvcc, chosen.replace("-real", "").replace("-virtual", "ptx").replace(";", " ")
 
@@ -80,6 +82,24 @@ class Toolkits(Case):
             "13.0": "75 80 86 90 100 110 120 75ptx 120ptx",
         }.items():
             self.assertEqual(self.configure(on_path=version), (self.nvcc(version), expected))
+
+    def test_a_run_with_no_gpu_puts_the_gpu_side_off(self):
+        everything, here = self.configure(), {"BREAKEVEN_RUN_HERE": "1"}
+        self.assertEqual(self.configure(fresh=False, **here), everything)
+        self.assertEqual(self.configure(**here), "put off")
+        self.assertEqual(self.configure(fresh=False), everything)
+        self.assertEqual(self.configure("-DBREAKEVEN_CUDA=ON", **here), everything)
+        self.assertEqual(self.configure(CUDAARCHS="80", **here)[1], "80")
+        self.assertEqual(self.configure(**here), "put off")
+        self.gpus("9.0")
+        self.assertEqual(self.configure(fresh=False, **here)[1], "90 90ptx")
+
+    def test_only_run_may_put_it_off_and_packages_are_for_every_gpu(self):
+        for target in ("run", "build", "test", "install", "package"):
+            command = ["make", "-n", "-C", ROOT, target]
+            steps = subprocess.check_output(command, text=True, env={"PATH": os.environ["PATH"]})
+            self.assertEqual("BREAKEVEN_RUN_HERE" in steps, target == "run")
+            self.assertEqual("ALL_GPUS=ON" in steps, target in ("install", "package"))
 
     def test_the_gpus_here(self):
         everything = self.configure()

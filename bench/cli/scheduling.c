@@ -1,12 +1,16 @@
 /* The command that writes and submits job files: jobs. */
 #include "commands.h"
 
+#include "build_facts.h"
 #include "jobs/jobs.h"
+#include "machine/threads.h"
 #include "support/names.h"
+#include "support/process.h"
 #include "support/quantity.h"
 #include "sweeps.h"
 
 #include <errno.h>
+#include <libgen.h>
 #include <math.h>
 #include <unistd.h>
 
@@ -112,6 +116,21 @@ static bool find_paths(const char *out, Batch *batch, Error *error) {
                 "--build needs the source, and this copy has none; run it in a checkout");
 }
 
+/* The jobs run this very program, so it needs the GPU side that `make run` left out. */
+static bool finish_build(const Batch *batch, Error *error) {
+    Path folder = batch->program;
+    const char *build = dirname(folder.text);
+    Short cores = short_text("%d", threads_cpu_count());
+    const char *configure[] = {"cmake", "-DBREAKEVEN_CUDA=ON", "-DBREAKEVEN_ALL_GPUS=ON", build,
+                               NULL};
+    const char *compile[] = {"cmake",     "--build", build,      "--target",
+                             "breakeven", "-j",      cores.text, NULL};
+    fputs("The jobs need the GPU side. Building it for every GPU takes a few minutes.\n", stderr);
+    return (process_run(configure, stderr, error) == PROCESS_DONE &&
+            process_run(compile, stderr, error) == PROCESS_DONE) ||
+           FAIL_WITHIN(error, "run `make build`, or give --build");
+}
+
 static void print_jobs(const Batch *batch, const Scheduler *scheduler, const char *out) {
     for (const BatchJob *job = batch->jobs; job < batch->jobs + batch->job_count; job++) {
         text_print(stdout, path_join(out, job->name.text).text);
@@ -144,7 +163,9 @@ static bool carry_out(Batch *batch, const Scheduler *scheduler, const Options *o
                       Error *error) {
     const char *out = options->out ? options->out : "jobs";
     if (!check_names(batch, error) || !find_paths(out, batch, error) ||
-        !scheduler->plan(batch, error) || !batch_write(batch, scheduler, error))
+        !scheduler->plan(batch, error) ||
+        (BUILD_GPU_SIDE_PUT_OFF && !batch->build && !finish_build(batch, error)) ||
+        !batch_write(batch, scheduler, error))
         return false;
     print_jobs(batch, scheduler, out);
     size_t submitted = 0;

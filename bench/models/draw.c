@@ -4,6 +4,7 @@
  */
 #include "model.h"
 
+#include "support/dtype.h"
 #include "support/memory.h"
 #include "support/random.h"
 
@@ -143,10 +144,7 @@ bool model_draw_rows(const Model *model, BeDtype dtype, size_t count, uint64_t s
         for (size_t feature = 0; feature < features; feature++) {
             const size_t cell = row * features + feature;
             const double x = draw_cell(&axes, feature, random_bits(seed, cell));
-            if (dtype == BE_F64)
-                ((double *)rows)[cell] = x;
-            else
-                ((float *)rows)[cell] = (float)x;
+            set_number(rows, dtype, cell, x);
         }
     if (!model->axes.starts)
         free_axes(&axes);

@@ -30,6 +30,7 @@ find_package(OpenMP REQUIRED COMPONENTS C)
 include(cmake/flags.cmake)
 include(cmake/cuda.cmake)
 include(cmake/libraries.cmake)
+include(cmake/workloads.cmake)
 
 add_subdirectory(cpu)
 add_subdirectory(kernels)

@@ -210,6 +210,7 @@ typedef struct {
     void *scratch; /* on the variant's side, aligned to 64 bytes, with any content at first */
     size_t scratch_bytes;
     void *state;
+    struct BeDevice *device; /* GPU: the harness's own handle, for its built-in variants */
 } BeCall;
 
 /* A plug-in may add a variant to these built-in workloads, whose buffers are, in order:

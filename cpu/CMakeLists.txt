@@ -1,10 +1,6 @@
 # One source, built once for each instruction set and element width. builds.c picks at run time.
-set(sources_64 variants.c ceilings.c dot.c
-    matmul/matmul.c matmul/partition.c matmul/blocked.c matmul/microkernel.c matmul/narrow.c
-    sort/sort.c sort/samplesort.c sort/nearly.c sort/quicksort.c sort/network.c)
-set(sources_32 ${sources_64} intensity.c branch.c
-    tree/tree.c tree/columns.c tree/interleaved.c tree/masked.c tree/gathered.c
-    mlp/mlp.c mlp/plain.c mlp/tuned.c)
+workload_sources(sources_32 c 32)
+workload_sources(sources_64 c 64)
 
 # The baseline is SSE2 on x86-64, and NEON on AArch64.
 set(isas baseline)
@@ -21,7 +17,7 @@ target_include_directories(cpu INTERFACE .)
 target_link_libraries(cpu PUBLIC c_flags)
 foreach(isa IN LISTS isas)
   foreach(bits 32 64)
-    add_library(cpu_${isa}_${bits} OBJECT ${sources_${bits}})
+    add_library(cpu_${isa}_${bits} OBJECT variants.c ceilings.c ${sources_${bits}})
     target_compile_definitions(cpu_${isa}_${bits} PRIVATE CPU_ISA=${isa} ELEMENT_BITS=${bits})
     target_compile_options(cpu_${isa}_${bits} PRIVATE ${flags_${isa}} -fno-semantic-interposition)
     target_link_libraries(cpu_${isa}_${bits} PRIVATE c_flags)

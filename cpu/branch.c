@@ -3,6 +3,7 @@
  *
  * plain: a switch for each item. Shuffled items cost one mispredicted jump each.
  * tuned: items wait in a queue for their path, and a full queue goes down it as SIMD vectors. */
+#include "workloads/branch.h"
 #include "simd.h"
 
 SPECIALISED uint32_t follow(unsigned path, uint32_t x) {
@@ -90,7 +91,7 @@ static const char *run_tuned(const BeCall *call) {
     return NULL;
 }
 
-void branch_register(BeRegistrar *registrar) {
+void PER_BUILD(branch_register)(BeRegistrar *registrar) {
     static const BeVariant variants[] = {
         {sizeof(BeVariant), "branch", "plain", BE_CPU, BE_U32, BE_PLAIN, "a switch for each item",
          NULL, run_plain, NULL},

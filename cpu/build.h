@@ -3,7 +3,7 @@
 #ifndef CPU_BUILD_H
 #define CPU_BUILD_H
 
-#include "shapes.h"
+#include "traits.h"
 
 #define JOIN_EXPANDED(name, isa, bits) name##_##isa##_##bits
 #define JOIN(name, isa, bits) JOIN_EXPANDED(name, isa, bits)
@@ -57,19 +57,9 @@ static inline size_t next_part(size_t *next, size_t parts, size_t threads) {
     return parts > threads ? __atomic_fetch_add(next, 1, __ATOMIC_RELAXED) : parts;
 }
 
-#define dot_register PER_BUILD(dot_register)
-#define matmul_register PER_BUILD(matmul_register)
-#define sort_register PER_BUILD(sort_register)
-#define tree_register PER_BUILD(tree_register)
-#define mlp_register PER_BUILD(mlp_register)
-#define intensity_register PER_BUILD(intensity_register)
-#define branch_register PER_BUILD(branch_register)
-void dot_register(BeRegistrar *registrar);
-void matmul_register(BeRegistrar *registrar);
-void sort_register(BeRegistrar *registrar);
-void tree_register(BeRegistrar *registrar);
-void mlp_register(BeRegistrar *registrar);
-void intensity_register(BeRegistrar *registrar);
-void branch_register(BeRegistrar *registrar);
+/* Each adds its workloads' variants. */
+#define WORKLOAD(name, bits) void PER_BUILD(name##_register)(BeRegistrar * registrar);
+#include "workloads/list.h"
+#undef WORKLOAD
 
 #endif

@@ -28,8 +28,8 @@ typedef struct {
     char kernel[64];       /* the processor that it takes this one for, where it says */
 } BlasInfo;
 
-/* Loads a CBLAS from `file`, or if that is NULL the first of the usual ones, and adds its variants.
- * Returns NULL, or why not. */
-const char *cpu_blas_load(const char *file, BeRegistrar *registrar, BlasInfo *info);
+/* Loads a CBLAS from `file`, or if that is NULL the first of the usual ones. Returns NULL, or why
+ * not. */
+const char *cpu_blas_load(const char *file, BlasInfo *info);
 
 #endif

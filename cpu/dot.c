@@ -4,6 +4,8 @@
  *        not reorder them, since that would change the rounding.
  * tuned: eight running sums, each a whole vector wide, so that no addition waits. Two flops for
  *        two numbers read leave memory as the limit. */
+#include "workloads/dot.h"
+#include "blas.h"
 #include "simd.h"
 
 #include <omp.h>
@@ -86,12 +88,21 @@ static const char *run_tuned(const BeCall *call) {
     return NULL;
 }
 
-void dot_register(BeRegistrar *registrar) {
+static const char *run_blas(const BeCall *call) {
+    real *x = call->buffers[DOT_X], *y = call->buffers[DOT_Y], *sum = call->buffers[DOT_SUM];
+    real before = call->first ? *sum : 0;
+    *sum = before + BLAS(dot)((int)call->count, x + call->first, 1, y + call->first, 1);
+    return NULL;
+}
+
+void PER_BUILD(dot_register)(BeRegistrar *registrar) {
     static const BeVariant variants[] = {
         {sizeof(BeVariant), "dot", "plain", BE_CPU, REAL_DTYPES, BE_PLAIN,
          "one running sum a thread", NULL, run_plain, NULL},
         {sizeof(BeVariant), "dot", "tuned", BE_CPU, REAL_DTYPES, 0, "SIMD with eight accumulators",
          open_tuned, run_tuned, NULL},
+        {sizeof(BeVariant), "dot", "blas", BE_CPU, REAL_DTYPES, BLAS_TRAITS, "the installed CBLAS",
+         blas_open, run_blas, NULL},
     };
     registrar->add_variants(registrar, variants, sizeof variants / sizeof *variants);
 }

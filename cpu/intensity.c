@@ -3,6 +3,7 @@
  *
  * plain: one element at a time, so each step waits for the one before.
  * tuned: twelve vectors of elements at a time, so that none waits. */
+#include "workloads/intensity.h"
 #include "simd.h"
 
 static const char *run_plain(const BeCall *call) {
@@ -64,7 +65,7 @@ static const char *run_tuned(const BeCall *call) {
     return NULL;
 }
 
-void intensity_register(BeRegistrar *registrar) {
+void PER_BUILD(intensity_register)(BeRegistrar *registrar) {
     static const char plain[] = "one element at a time", tuned[] = "twelve vectors at a time";
     static const BeVariant variants[] = {
         {sizeof(BeVariant), "intensity", "plain", BE_CPU, BE_F32, BE_PLAIN, plain, NULL, run_plain,

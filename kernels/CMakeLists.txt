@@ -5,13 +5,8 @@ if(NOT HAVE_CUDA)
   return()
 endif()
 
-# sort.cu comes first, as it takes longest to compile.
-add_library(device STATIC sort.cu device.cu inventory.cu cublas.cu ceilings.cu
-    dot.cu intensity.cu branch.cu
-    tree/tree.cu tree/tree_a_lane.cu tree/row_a_lane.cu
-    matmul/matmul.cu matmul/plain.cu matmul/coalesced.cu matmul/shared_tiles.cu
-    matmul/register_tiles.cu matmul/double_buffered.cu matmul/library.cu
-    mlp/mlp.cu mlp/layered.cu mlp/steps.cu mlp/fused.cu mlp/head.cu mlp/tuned.cu)
+workload_sources(sources cu 32)
+add_library(device STATIC ${sources} device.cu inventory.cu cublas.cu ceilings.cu)
 target_include_directories(device PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 target_compile_options(device PRIVATE --default-stream=per-thread -Wno-deprecated-gpu-targets
     --threads=0 -Xcompiler=-Wall)

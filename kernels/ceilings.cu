@@ -1,8 +1,7 @@
 // The fastest that the GPU can launch, multiply and add, and read. Its twin is cpu/ceilings.c.
 // Each kernel stores its result only on a condition that never holds, which the compiler cannot
 // know, so the work is neither dropped nor slowed by stores.
-#include "common.cuh"
-#include "device.h"
+#include "device.cuh"
 
 namespace {
 
@@ -80,8 +79,8 @@ __global__ void read_all(const uint4 *__restrict__ data, size_t count, unsigned 
 
 } // namespace
 
-const char *device_probe(Probe probe, void *memory, size_t bytes, double *amount) {
-    unsigned blocks = device_limits().multiprocessors * BLOCKS_A_MULTIPROCESSOR;
+const char *launch_probe(Device *device, Probe probe, void *memory, size_t bytes, double *amount) {
+    unsigned blocks = device->info.multiprocessors * BLOCKS_A_MULTIPROCESSOR;
     double threads = static_cast<double>(blocks) * THREADS;
     *amount = 2 * threads * CHAINS * ROUNDS;
     switch (probe) {

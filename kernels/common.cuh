@@ -1,10 +1,11 @@
 // What every CUDA file needs: error text, sizes, and a few facts about the open device.
 #pragma once
 
-#include "shapes.h"
+#include "device.h"
 
 #include <algorithm>
 #include <cuda_runtime.h>
+#include <type_traits>
 
 constexpr int WARP = 32;
 constexpr unsigned WHOLE_WARP = 0xFFFFFFFF;
@@ -80,9 +81,20 @@ __device__ float warp_sums(float (&values)[COUNT], unsigned lane) {
     return values[0];
 }
 
+// The types that a C++ type holds. One that is not listed here does not compile.
 template <typename T>
-constexpr unsigned dtypes_of() {
-    return sizeof(T) == 4 ? BE_F32 | BE_TF32 : BE_F64;
+struct Holds;
+template <>
+struct Holds<float> : std::integral_constant<unsigned, BE_F32 | BE_TF32> {};
+template <>
+struct Holds<double> : std::integral_constant<unsigned, BE_F64> {};
+
+// Calls `body` with a zero of the type that holds the call's reals.
+template <typename Body>
+const char *with_real(const BeCall *call, Body body) {
+    if (call->problem->dtype & Holds<float>::value)
+        return body(0.0F);
+    return call->problem->dtype & Holds<double>::value ? body(0.0) : "no kernel has this type";
 }
 
 template <size_t COUNT>
@@ -90,25 +102,19 @@ void add_variants(BeRegistrar *registrar, const BeVariant (&variants)[COUNT]) {
     registrar->add_variants(registrar, variants, COUNT);
 }
 
-struct DeviceLimits {
-    int multiprocessors;
-    size_t shared_bytes; // the most that a block can ask for
-};
-const DeviceLimits &device_limits();
+inline const DeviceInfo &gpu_of(const BeCall *call) {
+    return call->device->info;
+}
 
 // A block gets more than 48 KiB only if its kernel has asked for that, once.
 template <auto KERNEL>
-bool allow_all_shared_memory() {
-    static const cudaError_t error =
-        cudaFuncSetAttribute(KERNEL, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             static_cast<int>(device_limits().shared_bytes));
+bool allow_all_shared_memory(const DeviceInfo &gpu) {
+    static const cudaError_t error = cudaFuncSetAttribute(
+        KERNEL, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(gpu.shared_bytes));
     return error == cudaSuccess;
 }
 
-void matmul_register(BeRegistrar *registrar);
-void dot_register(BeRegistrar *registrar);
-void sort_register(BeRegistrar *registrar);
-void tree_register(BeRegistrar *registrar);
-void mlp_register(BeRegistrar *registrar);
-void intensity_register(BeRegistrar *registrar);
-void branch_register(BeRegistrar *registrar);
+// Each adds its workloads' variants.
+#define WORKLOAD(name, bits) void name##_register(BeRegistrar *registrar);
+#include "workloads/list.h"
+#undef WORKLOAD

@@ -5,10 +5,10 @@
 
 #include <cublas_v2.h>
 
-const char *cublas_open();
-void cublas_close();
+constexpr unsigned CUBLAS_TRAITS = VARIANT_LIBRARY | USES(LIBRARY_CUBLAS);
 
 // The handle, aimed at this call's stream. Products are true f32 unless the dtype is tf32.
+// A variant that does not say that it uses cuBLAS, and so would not pay for it, gets none.
 cublasHandle_t cublas_for(const BeCall *call,
                           cublasPointerMode_t scalars = CUBLAS_POINTER_MODE_HOST);
 

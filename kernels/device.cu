@@ -1,16 +1,11 @@
 // The device layer on the CUDA runtime. The compute lane is the calling thread's default stream
 // (this folder is compiled with --default-stream per-thread), which is where a plain cudaMemcpy
 // and a plain launch go.
-#include "cublas.cuh"
-#include "inventory.cuh"
+#include "device.cuh"
 
 #include <cstdio>
 
 namespace {
-
-cudaStream_t streams[LANE_COUNT];
-cudaEvent_t events[DEVICE_EVENTS];
-DeviceLimits limits;
 
 const cudaMemcpyKind copy_kinds[] = {cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost,
                                      cudaMemcpyDeviceToDevice};
@@ -60,20 +55,41 @@ const char *why_unusable(cudaError_t error, const DeviceInfo &info) {
     }
 }
 
+cudaStream_t stream(Device *device, Lane lane) {
+    return static_cast<cudaStream_t>(device->streams[lane]);
+}
+
 __global__ void prove_launch() {}
 
-cudaError_t start(int index) {
-    streams[LANE_COMPUTE] = cudaStreamPerThread;
-    cudaError_t error = cudaSetDevice(index);
-    for (Lane lane : {LANE_UP, LANE_DOWN})
-        error = error ? error : cudaStreamCreateWithFlags(&streams[lane], cudaStreamNonBlocking);
-    for (cudaEvent_t &event : events)
-        error = error ? error : cudaEventCreateWithFlags(&event, cudaEventDisableTiming);
-    if (error)
+cudaError_t start(int index, CudaDevice &device) {
+    if (cudaError_t error = cudaSetDevice(index))
         return error;
+    for (Lane lane : {LANE_UP, LANE_DOWN}) {
+        cudaStream_t created = nullptr;
+        if (cudaError_t error = cudaStreamCreateWithFlags(&created, cudaStreamNonBlocking))
+            return error;
+        device.streams[lane] = created;
+    }
+    for (cudaEvent_t &event : device.events)
+        if (cudaError_t error = cudaEventCreateWithFlags(&event, cudaEventDisableTiming))
+            return error;
     prove_launch<<<1, 1>>>();
-    error = cudaGetLastError();
-    return error ? error : cudaDeviceSynchronize();
+    if (cudaError_t error = cudaGetLastError())
+        return error;
+    return cudaDeviceSynchronize();
+}
+
+void close_device(Device *device) {
+    cublas_stop(device);
+    for (cudaEvent_t event : state_of(device).events)
+        cudaEventDestroy(event);
+    cudaStreamDestroy(stream(device, LANE_UP));
+    cudaStreamDestroy(stream(device, LANE_DOWN));
+    delete &state_of(device);
+}
+
+const char *start_library(Device *device, Library library) {
+    return library == LIBRARY_CUBLAS ? cublas_start(device) : "the GPU has no such library";
 }
 
 // A refusal that the caller handles must not show up again at the next launch.
@@ -83,13 +99,76 @@ const char *handled(cudaError_t error) {
     return cause(error);
 }
 
-} // namespace
-
-const DeviceLimits &device_limits() {
-    return limits;
+const char *free_bytes(Device *, size_t *bytes) {
+    size_t total_bytes = 0;
+    return cause(cudaMemGetInfo(bytes, &total_bytes));
 }
 
-const char *device_open(int index, DeviceInfo *info) {
+const char *allocate(Device *, MemoryKind kind, size_t bytes, void **memory) {
+    return handled(kind == MEMORY_DEVICE   ? cudaMalloc(memory, bytes)
+                   : kind == MEMORY_PINNED ? cudaMallocHost(memory, bytes)
+                                           : cudaMallocManaged(memory, bytes));
+}
+
+void release(Device *, MemoryKind kind, void *memory) {
+    if (memory)
+        handled(kind == MEMORY_PINNED ? cudaFreeHost(memory) : cudaFree(memory));
+}
+
+const char *pin(Device *, void *memory, size_t bytes) {
+    return handled(cudaHostRegister(memory, bytes, cudaHostRegisterDefault));
+}
+
+void unpin(Device *, void *memory) {
+    handled(cudaHostUnregister(memory));
+}
+
+const char *finish(Device *device, Lane lane) {
+    return cause(cudaStreamSynchronize(stream(device, lane)));
+}
+
+const char *finish_all(Device *) {
+    return cause(cudaDeviceSynchronize());
+}
+
+const char *bring_home(Device *device, void *managed, size_t bytes) {
+#if CUDART_VERSION >= 13000
+    cudaError_t error = cudaMemPrefetchAsync(managed, bytes, {cudaMemLocationTypeHost, 0}, 0);
+#else
+    cudaError_t error = cudaMemPrefetchAsync(managed, bytes, cudaCpuDeviceId);
+#endif
+    return error ? cause(error) : finish(device, LANE_COMPUTE);
+}
+
+const char *fill(Device *device, void *memory, int byte, size_t bytes) {
+    cudaError_t error = cudaMemset(memory, byte, bytes);
+    return error ? cause(error) : finish(device, LANE_COMPUTE);
+}
+
+const char *copy(Device *, void *to, const void *from, size_t bytes, Direction way) {
+    return cause(cudaMemcpy(to, from, bytes, copy_kinds[way]));
+}
+
+const char *queue_copy(Device *device, Lane lane, void *to, const void *from, size_t bytes,
+                       Direction way) {
+    return cause(cudaMemcpyAsync(to, from, bytes, copy_kinds[way], stream(device, lane)));
+}
+
+const char *signal_event(Device *device, Lane lane, int event) {
+    return cause(cudaEventRecord(state_of(device).events[event], stream(device, lane)));
+}
+
+const char *hold_lane(Device *device, Lane lane, int event) {
+    return cause(cudaStreamWaitEvent(stream(device, lane), state_of(device).events[event], 0));
+}
+
+const char *hold_host(Device *device, int event) {
+    return cause(cudaEventSynchronize(state_of(device).events[event]));
+}
+
+} // namespace
+
+const char *device_open(int index, DeviceInfo *info, Device **device) {
     static char text[96];
     int count = 0;
     *info = DeviceInfo{};
@@ -101,99 +180,19 @@ const char *device_open(int index, DeviceInfo *info) {
         snprintf(text, sizeof text, "there is no GPU %d (the last is number %d)", index, count - 1);
         return text;
     }
-    cudaError_t error = read_device_info(index, info, &limits);
-    return why_unusable(error ? error : start(index), *info);
-}
-
-const char *device_open_libraries() {
-    return cublas_open();
-}
-
-void device_close() {
-    cublas_close();
-    for (cudaEvent_t event : events)
-        cudaEventDestroy(event);
-    cudaStreamDestroy(streams[LANE_UP]);
-    cudaStreamDestroy(streams[LANE_DOWN]);
+    if (cudaError_t error = read_device_info(index, info))
+        return why_unusable(error, *info);
+    CudaDevice opened{{close_device, start_library, free_bytes, allocate, release, pin, unpin,
+                       bring_home, fill, copy, queue_copy, signal_event, hold_lane, hold_host,
+                       finish, finish_all, launch_probe, *info}};
+    opened.streams[LANE_COMPUTE] = cudaStreamPerThread;
+    if (cudaError_t error = start(index, opened))
+        return why_unusable(error, *info);
+    *device = new CudaDevice{opened};
+    return nullptr;
 }
 
 void device_add_variants(BeRegistrar *registrar) {
-    matmul_register(registrar);
-    dot_register(registrar);
-    sort_register(registrar);
-    tree_register(registrar);
-    mlp_register(registrar);
-    intensity_register(registrar);
-    branch_register(registrar);
-}
-
-const char *device_free_bytes(size_t *bytes) {
-    size_t total_bytes = 0;
-    return cause(cudaMemGetInfo(bytes, &total_bytes));
-}
-
-const char *device_allocate(MemoryKind kind, size_t bytes, void **memory) {
-    return handled(kind == MEMORY_DEVICE   ? cudaMalloc(memory, bytes)
-                   : kind == MEMORY_PINNED ? cudaMallocHost(memory, bytes)
-                                           : cudaMallocManaged(memory, bytes));
-}
-
-void device_release(MemoryKind kind, void *memory) {
-    if (memory)
-        handled(kind == MEMORY_PINNED ? cudaFreeHost(memory) : cudaFree(memory));
-}
-
-const char *device_pin(void *memory, size_t bytes) {
-    return handled(cudaHostRegister(memory, bytes, cudaHostRegisterDefault));
-}
-
-void device_unpin(void *memory) {
-    handled(cudaHostUnregister(memory));
-}
-
-const char *device_bring_home(void *managed, size_t bytes) {
-#if CUDART_VERSION >= 13000
-    cudaError_t error = cudaMemPrefetchAsync(managed, bytes, {cudaMemLocationTypeHost, 0}, 0);
-#else
-    cudaError_t error = cudaMemPrefetchAsync(managed, bytes, cudaCpuDeviceId);
-#endif
-    return error ? cause(error) : device_finish(LANE_COMPUTE);
-}
-
-const char *device_fill(void *memory, int byte, size_t bytes) {
-    cudaError_t error = cudaMemset(memory, byte, bytes);
-    return error ? cause(error) : device_finish(LANE_COMPUTE);
-}
-
-const char *device_copy(void *to, const void *from, size_t bytes, Direction direction) {
-    return cause(cudaMemcpy(to, from, bytes, copy_kinds[direction]));
-}
-
-const char *device_queue_copy(Lane lane, void *to, const void *from, size_t bytes,
-                              Direction direction) {
-    return cause(cudaMemcpyAsync(to, from, bytes, copy_kinds[direction], streams[lane]));
-}
-
-void *device_stream(Lane lane) {
-    return streams[lane];
-}
-
-const char *device_signal(Lane lane, int event) {
-    return cause(cudaEventRecord(events[event], streams[lane]));
-}
-
-const char *device_hold_lane(Lane lane, int event) {
-    return cause(cudaStreamWaitEvent(streams[lane], events[event], 0));
-}
-
-const char *device_hold_host(int event) {
-    return cause(cudaEventSynchronize(events[event]));
-}
-
-const char *device_finish(Lane lane) {
-    return cause(cudaStreamSynchronize(streams[lane]));
-}
-
-const char *device_finish_all() {
-    return cause(cudaDeviceSynchronize());
+#define WORKLOAD(name, bits) name##_register(registrar);
+#include "workloads/list.h"
 }

@@ -7,6 +7,7 @@
 //         launch and the order of additions is fixed.
 // cublas: the library's.
 #include "cublas.cuh"
+#include "workloads/dot.h"
 
 namespace {
 
@@ -120,7 +121,7 @@ template <typename T>
 const char *run_tuned(const BeCall *call) {
     const T *x = buffer<T>(call, DOT_X) + call->first, *y = buffer<T>(call, DOT_Y) + call->first;
     size_t packets = packet_aligned(x) && packet_aligned(y) ? call->count / Packet<T>::SIZE : 0;
-    unsigned most = std::min(device_limits().multiprocessors * BLOCKS_A_MULTIPROCESSOR, THREADS);
+    unsigned most = std::min(gpu_of(call).multiprocessors * BLOCKS_A_MULTIPROCESSOR, THREADS);
     unsigned blocks = call->count * sizeof(T) <= ONE_BLOCK_BYTES
                           ? 1
                           : std::min(most, blocks_for(call->count, THREADS * Packet<T>::SIZE));
@@ -166,12 +167,12 @@ const char *run_cublas(const BeCall *call) {
 template <typename T>
 void register_type(BeRegistrar *registrar) {
     static const BeVariant variants[] = {
-        {sizeof(BeVariant), "dot", "plain", BE_GPU, dtypes_of<T>(), BE_PLAIN,
+        {sizeof(BeVariant), "dot", "plain", BE_GPU, Holds<T>::value, BE_PLAIN,
          "a thread an element, and an atomic addition a block", nullptr, run_plain<T>, nullptr},
-        {sizeof(BeVariant), "dot", "tuned", BE_GPU, dtypes_of<T>(), 0,
+        {sizeof(BeVariant), "dot", "tuned", BE_GPU, Holds<T>::value, 0,
          "wide loads and warp shuffles, in one launch", open_tuned, run_tuned<T>, nullptr},
-        {sizeof(BeVariant), "dot", "cublas", BE_GPU, dtypes_of<T>(), 0, "cuBLAS", open_cublas,
-         run_cublas<T>, nullptr},
+        {sizeof(BeVariant), "dot", "cublas", BE_GPU, Holds<T>::value, CUBLAS_TRAITS, "cuBLAS",
+         open_cublas, run_cublas<T>, nullptr},
     };
     add_variants(registrar, variants);
 }

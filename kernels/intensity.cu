@@ -4,6 +4,7 @@
 // plain: a thread for each element.
 // tuned: a thread for four, moved as one packet, whose chains fill each other's waits.
 #include "common.cuh"
+#include "workloads/intensity.h"
 
 namespace {
 
@@ -50,7 +51,7 @@ const char *run_plain(const BeCall *call) {
 
 // Packets would only leave lanes idle while there are too few elements to fill the GPU.
 const char *run_tuned(const BeCall *call) {
-    return launch(call, call->count >= size_t{2048} * device_limits().multiprocessors);
+    return launch(call, call->count >= size_t{2048} * gpu_of(call).multiprocessors);
 }
 
 } // namespace

@@ -1,6 +1,6 @@
 // What the CUDA runtime knows of a GPU. Attributes are used throughout, as CUDA 13 took several
 // fields out of cudaDeviceProp.
-#include "inventory.cuh"
+#include "device.cuh"
 
 #include <cstdio>
 
@@ -94,7 +94,7 @@ int device_count() {
     return cudaGetDeviceCount(&count) == cudaSuccess ? count : 0;
 }
 
-cudaError_t read_device_info(int index, DeviceInfo *info, DeviceLimits *limits) {
+cudaError_t read_device_info(int index, DeviceInfo *info) {
     cudaDeviceProp named;
     if (cudaError_t error = cudaGetDeviceProperties(&named, index))
         return error;
@@ -110,9 +110,9 @@ cudaError_t read_device_info(int index, DeviceInfo *info, DeviceLimits *limits) 
     info->f32_to_f64_ratio = attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio, index);
     info->cache_bytes = attribute(cudaDevAttrL2CacheSize, index);
     info->has_managed_paging = attribute(cudaDevAttrConcurrentManagedAccess, index) != 0;
-    int shared_bytes = std::max(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, index),
-                                attribute(cudaDevAttrMaxSharedMemoryPerBlock, index));
-    *limits = {info->multiprocessors, static_cast<size_t>(shared_bytes)};
+    info->shared_bytes = std::max(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, index),
+                                  attribute(cudaDevAttrMaxSharedMemoryPerBlock, index));
+
     return cudaDeviceGetPCIBusId(info->pci_id, sizeof info->pci_id, index);
 }
 

@@ -4,6 +4,7 @@
 //        on every call, which takes longer than a small sort.
 // tuned: the radix sort that Thrust uses, called through CUB with the scratch memory kept.
 #include "common.cuh"
+#include "workloads/sort.h"
 
 #include <cstdio>
 #include <cub/device/device_radix_sort.cuh>
@@ -52,8 +53,9 @@ cudaError_t radix_sort(const BeCall *call, size_t &scratch_bytes) {
 
 template <typename Key>
 const char *open_tuned(BeCall *call) {
-    const char *refusal = open_plain(call);
-    return refusal ? refusal : cause(radix_sort<Key>(call, call->scratch_bytes));
+    if (const char *refusal = open_plain(call))
+        return refusal;
+    return cause(radix_sort<Key>(call, call->scratch_bytes));
 }
 
 template <typename Key>

@@ -1,6 +1,7 @@
 #include "fake_device.h"
 
 #include "support/clock.h"
+#include "support/error.h"
 #include "support/random.h"
 
 #include <math.h>
@@ -97,6 +98,10 @@ static const char *next_call(void) {
     return ++fake_calls == fake.failing_call ? "an injected fault" : NULL;
 }
 
+static Event end_of(Lane lane) {
+    return (Event){lane, queues[lane].queued, queues[lane].free_at_s};
+}
+
 static void run_until(Lane lane, size_t progress);
 
 /* Does a lane's next operation. */
@@ -153,22 +158,8 @@ void device_list_properties(int index, DeviceLister *list, void *context) {
     list(context, "warp_size", "32");
 }
 
-const char *device_open(int index, DeviceInfo *info) {
-    *info = (DeviceInfo){.name = "fake",
-                         .memory_bytes = fake.free_bytes,
-                         .has_managed_paging = true,
-                         .simulated = true};
-    now_s += fake.context_s;
-    return index == 0 ? next_call() : "the GPU is busy";
-}
-
-const char *device_open_libraries(void) {
-    return next_call();
-}
-
-void device_close(void) {}
-
-const char *device_free_bytes(size_t *bytes) {
+static const char *device_free_bytes(Device *device, size_t *bytes) {
+    (void)device;
     *bytes = fake.free_bytes;
     return next_call();
 }
@@ -192,7 +183,8 @@ static bool is_pinned(const void *memory, size_t bytes) {
     return false;
 }
 
-const char *device_allocate(MemoryKind kind, size_t bytes, void **memory) {
+static const char *device_allocate(Device *device, MemoryKind kind, size_t bytes, void **memory) {
+    (void)device;
     const char *failure =
         kind == MEMORY_DEVICE && bytes > fake.free_bytes ? "out of memory" : next_call();
     if (failure)
@@ -215,7 +207,8 @@ static void drain(void) {
         run_until(lane, queues[lane].queued);
 }
 
-void device_release(MemoryKind kind, void *memory) {
+static void device_release(Device *device, MemoryKind kind, void *memory) {
+    (void)device;
     drain();
     if (kind == MEMORY_PINNED)
         note_pinned(memory, NULL, 0);
@@ -223,62 +216,63 @@ void device_release(MemoryKind kind, void *memory) {
     free(memory);
 }
 
-const char *device_pin(void *memory, size_t bytes) {
+static const char *device_pin(Device *device, void *memory, size_t bytes) {
+    (void)device;
     const char *failure = next_call();
     if (!failure)
         note_pinned(NULL, memory, bytes);
     return failure;
 }
 
-void device_unpin(void *memory) {
+static void device_unpin(Device *device, void *memory) {
+    (void)device;
     drain();
     note_pinned(memory, NULL, 0);
 }
 
-const char *device_bring_home(void *managed, size_t bytes) {
+static const char *device_bring_home(Device *device, void *managed, size_t bytes) {
+    (void)device;
     (void)managed, (void)bytes;
-    return device_finish(LANE_COMPUTE);
+    return wait_for(end_of(LANE_COMPUTE));
 }
 
-const char *device_fill(void *memory, int byte, size_t bytes) {
-    const char *failure = device_finish(LANE_COMPUTE);
+static const char *device_fill(Device *device, void *memory, int byte, size_t bytes) {
+    (void)device;
+    const char *failure = wait_for(end_of(LANE_COMPUTE));
     memset(memory, byte, bytes);
     return failure;
 }
 
-static const char *queue_copy(Lane lane, void *to, const void *from, size_t bytes, bool fast) {
+static const char *enqueue_copy(Lane lane, void *to, const void *from, size_t bytes, bool fast) {
     return enqueue(lane, (Operation){.kind = COPY, .to = to, .from = from, .bytes = bytes},
                    fake.copy_s + (double)bytes / (fast ? fake.pinned_bytes_a_second
                                                        : fake.pageable_bytes_a_second));
 }
 
-const char *device_copy(void *to, const void *from, size_t bytes, Direction direction) {
-    const char *failure = queue_copy(LANE_COMPUTE, to, from, bytes,
-                                     is_pinned(direction == COPY_UP ? from : to, bytes));
-    return failure ? failure : device_finish(LANE_COMPUTE);
+static const char *device_copy(Device *device, void *to, const void *from, size_t bytes,
+                               Direction direction) {
+    (void)device;
+    const char *failure = enqueue_copy(LANE_COMPUTE, to, from, bytes,
+                                       is_pinned(direction == COPY_UP ? from : to, bytes));
+    return failure ? failure : wait_for(end_of(LANE_COMPUTE));
 }
 
-const char *device_queue_copy(Lane lane, void *to, const void *from, size_t bytes,
-                              Direction direction) {
+static const char *device_queue_copy(Device *device, Lane lane, void *to, const void *from,
+                                     size_t bytes, Direction direction) {
+    (void)device;
     if (!is_pinned(direction == COPY_UP ? from : to, bytes))
         return "a queued copy needs pinned memory";
-    return queue_copy(lane, to, from, bytes, true);
+    return enqueue_copy(lane, to, from, bytes, true);
 }
 
-void *device_stream(Lane lane) {
-    return &queues[lane];
-}
-
-static Event end_of(Lane lane) {
-    return (Event){lane, queues[lane].queued, queues[lane].free_at_s};
-}
-
-const char *device_signal(Lane lane, int event) {
+static const char *device_signal(Device *device, Lane lane, int event) {
+    (void)device;
     events[event] = end_of(lane);
     return next_call();
 }
 
-const char *device_hold_lane(Lane lane, int event) {
+static const char *device_hold_lane(Device *device, Lane lane, int event) {
+    (void)device;
     queues[lane].free_at_s = fmax(queues[lane].free_at_s, events[event].at_s);
     return enqueue(
         lane,
@@ -286,23 +280,69 @@ const char *device_hold_lane(Lane lane, int event) {
         0);
 }
 
-const char *device_hold_host(int event) {
+static const char *device_hold_host(Device *device, int event) {
+    (void)device;
     return wait_for(events[event]);
 }
 
-const char *device_finish(Lane lane) {
+static const char *device_finish(Device *device, Lane lane) {
+    (void)device;
     return wait_for(end_of(lane));
 }
 
-const char *device_finish_all(void) {
+static const char *device_finish_all(Device *device) {
+    (void)device;
     const char *failure = NULL;
     for (Lane lane = 0; lane < LANE_COUNT && !failure; lane++)
-        failure = device_finish(lane);
+        failure = wait_for(end_of(lane));
     return failure;
 }
 
-const char *device_probe(Probe probe, void *memory, size_t bytes, double *amount) {
+static const char *device_probe(Device *device, Probe probe, void *memory, size_t bytes,
+                                double *amount) {
+    (void)device;
     *amount = probe == PROBE_READ ? (double)bytes : 1e6;
     return enqueue(LANE_COMPUTE, (Operation){.kind = COPY, .to = memory, .from = &fake},
                    fake.launch_s);
+}
+
+static const char *start_library(Device *device, Library library) {
+    (void)device, (void)library;
+    now_s += fake.library_s;
+    return next_call();
+}
+
+static void device_close(Device *device) {
+    (void)device;
+}
+
+const char *device_open(int index, DeviceInfo *info, Device **device) {
+    static Device only;
+    *info = (DeviceInfo){.name = "fake",
+                         .memory_bytes = fake.free_bytes,
+                         .has_managed_paging = true,
+                         .simulated = true};
+    now_s += fake.context_s;
+    RETURN_IF_FAILED(index == 0 ? next_call() : "the GPU is busy");
+    only = (Device){.close = device_close,
+                    .start_library = start_library,
+                    .free_bytes = device_free_bytes,
+                    .allocate = device_allocate,
+                    .release = device_release,
+                    .pin = device_pin,
+                    .unpin = device_unpin,
+                    .bring_home = device_bring_home,
+                    .fill = device_fill,
+                    .copy = device_copy,
+                    .queue_copy = device_queue_copy,
+                    .signal = device_signal,
+                    .hold_lane = device_hold_lane,
+                    .hold_host = device_hold_host,
+                    .finish = device_finish,
+                    .finish_all = device_finish_all,
+                    .probe = device_probe,
+                    .info = *info,
+                    .streams = {&queues[LANE_COMPUTE], &queues[LANE_UP], &queues[LANE_DOWN]}};
+    *device = &only;
+    return NULL;
 }

@@ -13,7 +13,7 @@
 typedef struct {
     uint64_t seed;
     bool real_time; /* between two readings with nothing charged, the real time counts */
-    double context_s, launch_s, copy_s, pinned_bytes_a_second, pageable_bytes_a_second;
+    double context_s, library_s, launch_s, copy_s, pinned_bytes_a_second, pageable_bytes_a_second;
     double gpu_s_a_work, cpu_s_a_work;
     double jitter;         /* of each charge, as a share */
     double drift, drift_s; /* each side's speed wanders by about this share, in about this time */

@@ -78,16 +78,15 @@ static const char *open_twin(BeCall *call, size_t workload) {
     return refusal;
 }
 
+/* A call does not say whose it is, so each place in the registry has a function. */
+#define EIGHT(DO, n) DO(n##0) DO(n##1) DO(n##2) DO(n##3) DO(n##4) DO(n##5) DO(n##6) DO(n##7)
+#define PLACES(DO) EIGHT(DO, 00) EIGHT(DO, 01) EIGHT(DO, 02) EIGHT(DO, 03)
 #define OPEN_TWIN(n)                                                                               \
     static const char *open_##n(BeCall *call) {                                                    \
         return open_twin(call, n);                                                                 \
     }
-OPEN_TWIN(0)
-OPEN_TWIN(1)
-OPEN_TWIN(2)
-OPEN_TWIN(3)
-OPEN_TWIN(4)
-OPEN_TWIN(5)
+#define OPENER(n) open_##n,
+PLACES(OPEN_TWIN)
 
 void device_add_variants(BeRegistrar *registrar) {
     static const BeWorkload toy = {.struct_bytes = sizeof toy,
@@ -112,25 +111,25 @@ void device_add_variants(BeRegistrar *registrar) {
     registrar->add_workload(registrar, &toy);
     registrar->add_variants(registrar, toys, COUNT_OF(toys));
 
-    static const char *(*const openers[])(BeCall *) = {open_0, open_1, open_2,
-                                                       open_3, open_4, open_5};
+    static const char *(*const openers[])(BeCall *) = {PLACES(OPENER)};
     static BeVariant twins[COUNT_OF(openers)];
     size_t builds = 0;
     const CpuBuild *baseline = cpu_builds(&builds);
     baseline += builds - 1;
     registry_start(&on_cpu);
+    on_cpu.missing = ~0U << LIBRARY_SHIFT;
 
     baseline->add_variants[0](&on_cpu.registrar);
-    for (size_t i = 0; i < COUNT_OF(twins); i++)
+    for (size_t i = 0; i < on_cpu.workload_count; i++)
         twins[i] = (BeVariant){sizeof(BeVariant),
-                               on_cpu.workloads[i].name,
+                               on_cpu.workloads[i].base.name,
                                "tuned",
                                BE_GPU,
-                               on_cpu.workloads[i].usual_dtype,
+                               on_cpu.workloads[i].base.usual_dtype,
                                0,
                                "",
                                openers[i],
                                launch_twin,
                                NULL};
-    registrar->add_variants(registrar, twins, COUNT_OF(twins));
+    registrar->add_variants(registrar, twins, on_cpu.workload_count);
 }

@@ -2,7 +2,7 @@
 #ifndef TESTS_SETTING_UP_H
 #define TESTS_SETTING_UP_H
 
-#include "measure/measure.h"
+#include "measure/hot.h"
 
 #include <stdlib.h>
 
@@ -21,26 +21,26 @@ static inline void open_machine(Machine *machine, bool cpu_only) {
          machine_open_gpu(machine, &choices, &error));
 }
 
-static inline void open_instance(Instance *instance, const Machine *machine, const char *workload,
-                                 const char *settings, const BeTable *input) {
+static inline void open_fixture(Fixture *fixture, const Machine *machine, const char *workload,
+                                const char *settings, const BeTable *input) {
     Job job = {
         .seed = 7, .input_count = input != NULL, .inputs = &input, .registry = &machine->registry};
     settings_read(&job.settings, settings);
     need(registry_find(&machine->registry, workload, &job.workload, &error) &&
-         instance_describe(instance, &job, &error) && instance_fill(instance, &error));
+         fixture_open(fixture, &job, &error) && fixture_fill(fixture, &error));
 }
 
-static inline Case case_of(const Machine *machine, const Instance *instance, const char *variant,
+static inline Case case_of(const Machine *machine, const Fixture *fixture, const char *variant,
                            Mode mode) {
-    return (Case){registry_variant(&machine->registry, instance->workload, instance->problem.dtype,
+    return (Case){registry_variant(&machine->registry, fixture->instance.workload,
+                                   fixture->instance.problem.dtype,
                                    mode == MODE_HOST ? BE_CPU : BE_GPU, variant),
                   mode, mode == MODE_HOST || mode == MODE_STAGED ? machine->threads : 0};
 }
 
-static inline void call_once(Trial *trial) {
+static inline void call_once(Runner *runner) {
     double seconds = 0;
-    const char *failure = sampler_time(trial_subject(trial), 1, &seconds);
-    need(!failure || FAIL(&error, EXIT_FAILED, "%s", failure));
+    need(runner_call(runner, &seconds) || FAIL(&error, EXIT_FAILED, "%s", runner->cause));
 }
 
 #endif

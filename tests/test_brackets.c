@@ -8,7 +8,7 @@
 #include "support/random.h"
 
 enum { TRIALS = 200 };
-static const Mode modes[] = {MODE_PAGEABLE, MODE_PINNED, MODE_RESIDENT};
+static const Mode tried[] = {MODE_PAGEABLE, MODE_PINNED, MODE_RESIDENT};
 
 /* The size n at which n * cpu = fixed + n * (gpu + 8 bytes on the link). */
 static double true_crossing(Mode mode) {
@@ -38,8 +38,8 @@ int main(void) {
     fake_reset(0);
     open_machine(&machine, false);
     machine.threads = 1;
-    size_t held[COUNT_OF(modes)] = {0}, intervals = 0, covered = 0;
-    double widths[COUNT_OF(modes)][TRIALS];
+    size_t held[COUNT_OF(tried)] = {0}, intervals = 0, covered = 0;
+    double widths[COUNT_OF(tried)][TRIALS];
     for (size_t trial = 0; trial < TRIALS; trial++) {
         Analysis analysis;
         fake_reset(trial);
@@ -49,9 +49,9 @@ int main(void) {
         fake.drift_s = 0.03; /* on the scale of this one small sweep's rounds */
         run_toy(&machine, &analysis);
         const Curve *curve = analysis.curves.curves;
-        for (size_t i = 0; i < COUNT_OF(modes); i++) {
-            Crossing crossing = curve->crossings[modes[i]];
-            double truth = true_crossing(modes[i]);
+        for (size_t i = 0; i < COUNT_OF(tried); i++) {
+            Crossing crossing = curve->crossings[tried[i]];
+            double truth = true_crossing(tried[i]);
             held[i] += crossing.outcome == OUTCOME_CROSSES && (double)crossing.low <= truth &&
                        truth <= (double)crossing.high;
             widths[i][trial] = (double)crossing.high / (double)crossing.low;
@@ -65,10 +65,10 @@ int main(void) {
         }
         analysis_close(&analysis);
     }
-    for (size_t i = 0; i < COUNT_OF(modes); i++) {
+    for (size_t i = 0; i < COUNT_OF(tried); i++) {
         double width = median_interval(widths[i], TRIALS).value;
         printf("%s: %zu of %d brackets hold the crossing; the median spans %.2fx\n",
-               mode_names[modes[i]], held[i], TRIALS, width);
+               modes[tried[i]].name, held[i], TRIALS, width);
         EXPECT(held[i] >= TRIALS * 95 / 100);
         EXPECT(width < 1.6);
     }

@@ -2,37 +2,41 @@
 #include "expect.h"
 #include "fake_device.h"
 #include "measure/check.h"
-#include "measure/reference.h"
+
 #include "plan/plan.h"
 #include "setting_up.h"
 #include "support/clock.h"
+#include "support/dtype.h"
 
 static Machine machine;
+static const double library_s = 0.25;
 static const Sampling sampling = {0.001, 0.002, 0.01, 3};
 
 static void report(const Timing *timing, const char *isa) {
-    fprintf(stderr, "%s %s %s %s: %s\n", isa, timing->workload, timing->params,
-            mode_names[timing->mode], timing->note);
+    fprintf(stderr, "%s %s %s %s: %s\n", isa, timing->key.workload, key_params(&timing->key).text,
+            modes[timing->key.mode].name, timing->note);
 }
 
 static void every_mode_is_right_for_every_workload(void) {
-    static const char *const names[] = {"dot", "sort", "tree", "mlp-train"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
+    for (size_t i = 0; workload_built_in(i); i++) {
+        const Workload *workload = &machine.registry.workloads[i];
+        Job job = {.workload = workload, .seed = 1};
         Tally tally = {.report = report};
+        settings_set(&job.settings, "dtype", dtype_of(workload->base.usual_dtype)->name);
         fake_reset(i);
-        need(check_workload(
-            &machine, &(Job){.workload = registry_workload(&machine.registry, names[i]), .seed = 1},
-            false, &tally, &error));
-        EXPECT_FOR(names[i], tally.failed == 0 && tally.passed > 50 && fake_calls > 1000);
+        need(check_workload(&machine, &job, false, &tally, &error));
+        size_t fewest = workload->traits & TRAIT_PROBE ? 10 : 50;
+        EXPECT_FOR(workload->base.name,
+                   tally.failed == 0 && tally.passed > fewest && fake_calls > 20 * fewest);
     }
 }
 
 static Timing measure_toy(const char *settings, Mode mode) {
-    Instance instance;
-    open_instance(&instance, &machine, "toy", settings, NULL);
-    Timing timing = measure_case(&machine, &instance, case_of(&machine, &instance, "tuned", mode),
-                                 sampling, true);
-    instance_close(&instance);
+    Fixture fixture;
+    open_fixture(&fixture, &machine, "toy", settings, NULL);
+    Timing timing =
+        measure_hot(&machine, &fixture, case_of(&machine, &fixture, "tuned", mode), sampling, true);
+    fixture_close(&fixture);
     return timing;
 }
 
@@ -99,12 +103,12 @@ static void an_in_out_buffer_is_restored_off_the_clock(void) {
         double copies;
     } cases[] = {{"size=1000", 3}, {"size=1000 keep=model", 2}, {"size=1000 keep=all", 0}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        Instance instance;
+        Fixture fixture;
         fake_reset(i);
-        open_instance(&instance, &machine, "totals", cases[i].settings, NULL);
-        for (Mode mode = MODE_PAGEABLE; mode < MODE_COUNT; mode++) {
-            Timing timing = measure_case(
-                &machine, &instance, case_of(&machine, &instance, "tuned", mode), sampling, true);
+        open_fixture(&fixture, &machine, "totals", cases[i].settings, NULL);
+        FOR_EACH_MODE (mode, ON_GPU) {
+            Timing timing = measure_hot(&machine, &fixture,
+                                        case_of(&machine, &fixture, "tuned", mode), sampling, true);
             double copies_s = cases[i].copies * (fake.copy_s + 4000 / fake.pinned_bytes_a_second);
             EXPECT_FOR(timing.note,
                        timing.status ==
@@ -116,29 +120,30 @@ static void an_in_out_buffer_is_restored_off_the_clock(void) {
                             1e-6);
         }
         Tally tally = {.report = report};
-        Job job = {.workload = instance.workload, .seed = 1, .registry = &machine.registry};
+        Job job = {.workload = fixture.instance.workload, .seed = 1, .registry = &machine.registry};
         settings_read(&job.settings, cases[i].settings);
         need(check_workload(&machine, &job, false, &tally, &error));
         EXPECT(tally.failed == 0 && tally.passed > 5);
-        instance_close(&instance);
+        fixture_close(&fixture);
     }
 }
 
 /* With step `dropped` taken out of the schedule, is the answer wrong under some order of work? */
-static bool shows_without(Instance *instance, Mode mode, size_t dropped, StepKind *kind) {
+static bool shows_without(Fixture *fixture, Mode mode, size_t dropped, StepKind *kind) {
     for (uint64_t seed = 0; seed < 20; seed++) {
-        Trial trial;
+        Runner runner;
         double excess = 0;
         fake_reset(seed);
-        trial_open(&trial, &machine, instance, case_of(&machine, instance, "tuned", mode),
-                   (Chunking){1000, 300, 300});
-        Schedule *schedule = &trial.schedule;
+        runner_open(&runner, &machine, fixture, case_of(&machine, fixture, "tuned", mode),
+                    (Chunking){1000, 300, 300});
+        Schedule *schedule = &runner.schedule;
         *kind = dropped < schedule->count ? schedule->steps[dropped].kind : STEP_MARK;
         if (dropped < schedule->count)
             schedule->steps[dropped] = (Step){.kind = STEP_MARK};
-        call_once(&trial);
-        reference_verify(instance, trial.managed ? trial.managed : instance->host, 0, &excess);
-        trial_close(&trial);
+        call_once(&runner);
+        reference_verify(&fixture->reference, &fixture->instance,
+                         runner.managed ? runner.managed : fixture->instance.host, 0, &excess);
+        runner_close(&runner);
         if (!(excess <= 1))
             return true;
     }
@@ -147,29 +152,29 @@ static bool shows_without(Instance *instance, Mode mode, size_t dropped, StepKin
 
 /* So the schedules need every step that they have, and the fake would notice one missing. */
 static void every_step_is_needed(void) {
-    Instance instance;
-    open_instance(&instance, &machine, "toy", "size=1000", NULL);
-    for (Mode mode = MODE_PAGEABLE; mode < MODE_RESIDENT; mode++) {
+    Fixture fixture;
+    open_fixture(&fixture, &machine, "toy", "size=1000", NULL);
+    FOR_EACH_MODE (mode, MOVES_DATA) {
         StepKind kind = STEP_COPY;
         size_t step = 0;
         for (; kind != STEP_MARK; step++) {
-            bool shows = shows_without(&instance, mode, step, &kind);
+            bool shows = shows_without(&fixture, mode, step, &kind);
             /* A staged download's own wait can cover for that of an upload slot. */
             bool may_be_covered =
                 kind == STEP_READ ||
                 (mode == MODE_STAGED && (kind == STEP_HOLD_HOST || kind == STEP_SIGNAL));
-            EXPECT_FOR(short_text("%s, step %zu, kind %d", mode_names[mode], step, kind).text,
+            EXPECT_FOR(short_text("%s, step %zu, kind %d", modes[mode].name, step, kind).text,
                        kind == STEP_MARK ? !shows : shows || may_be_covered);
         }
         EXPECT(step > 3);
     }
-    instance_close(&instance);
+    fixture_close(&fixture);
 }
 
 static void a_wrong_answer_gets_no_timing(void) {
     fake_reset(1);
     fake.gpu_is_wrong = true;
-    for (Mode mode = MODE_PAGEABLE; mode < MODE_COUNT; mode++) {
+    FOR_EACH_MODE (mode, ON_GPU) {
         Timing timing = measure_toy("size=100", mode);
         EXPECT(timing.status == STATUS_WRONG && isnan(timing.median_s) &&
                timing.samples.count == 0 && timing.error > 1);
@@ -182,17 +187,17 @@ static void limits_are_reported(void) {
     EXPECT(measure_toy("size=10000", MODE_PINNED).status == STATUS_NO_MEMORY);
     EXPECT(measure_toy("size=10000", MODE_MANAGED).status == STATUS_NO_MEMORY);
     EXPECT(fake_managed_allocations == 0);
-    Instance instance;
-    open_instance(&instance, &machine, "sort", "size=100", NULL);
-    EXPECT(measure_case(&machine, &instance, case_of(&machine, &instance, "tuned", MODE_OVERLAPPED),
-                        sampling, true)
+    Fixture fixture;
+    open_fixture(&fixture, &machine, "sort", "size=100", NULL);
+    EXPECT(measure_hot(&machine, &fixture, case_of(&machine, &fixture, "tuned", MODE_OVERLAPPED),
+                       sampling, true)
                .status == STATUS_NOT_APPLICABLE);
-    instance_close(&instance);
+    fixture_close(&fixture);
 }
 
 static void a_fault_at_any_call_is_reported_and_leaks_nothing(void) {
     size_t held = fake_allocations;
-    for (Mode mode = MODE_PAGEABLE; mode < MODE_COUNT; mode++) {
+    FOR_EACH_MODE (mode, ON_GPU) {
         fake_reset(1);
         measure_toy("size=5000", mode);
         for (size_t call = 1, calls = fake_calls; call <= calls; call++) {
@@ -200,7 +205,7 @@ static void a_fault_at_any_call_is_reported_and_leaks_nothing(void) {
             fake.failing_call = call;
             Timing timing = measure_toy("size=5000", mode);
             if (fake_calls >= call)
-                EXPECT_FOR(short_text("%s, call %zu", mode_names[mode], call).text,
+                EXPECT_FOR(short_text("%s, call %zu", modes[mode].name, call).text,
                            same(timing.note, "an injected fault") && isnan(timing.median_s) &&
                                fake_allocations == held);
         }
@@ -225,7 +230,7 @@ static void a_sweep_stops_where_the_device_is_full(void) {
     size_t largest = 0;
     const Timing *timings = results.rows[TABLE_TIMINGS];
     for (size_t i = 0; i < results.counts[TABLE_TIMINGS]; i++)
-        largest = timings[i].size > largest ? timings[i].size : largest;
+        largest = timings[i].key.size > largest ? timings[i].key.size : largest;
     EXPECT(largest == 1024);
     results_free(&results);
 }
@@ -269,8 +274,41 @@ static void a_fault_in_a_run_keeps_the_rows_before_it(void) {
     EXPECT(ended > 50 && most_kept > 30);
 }
 
+static const char *use_library(BeCall *call) {
+    return call->device->granted & USES(LIBRARY_CUBLAS) ? NULL : "it was not granted";
+}
+
+/* Whatever it is called. */
+static void a_variant_pays_for_the_libraries_that_it_declares(void) {
+    const Workload *toy = registry_workload(&machine.registry, "toy");
+    const char *(*launch)(const BeCall *) =
+        registry_variant(&machine.registry, toy, BE_U32, BE_GPU, "tuned")->run;
+    const BeVariant variants[] = {
+        {sizeof(BeVariant), "toy", "declares", BE_GPU, 0, USES(LIBRARY_CUBLAS), "", use_library,
+         launch, NULL},
+        {sizeof(BeVariant), "toy", "does-not", BE_GPU, 0, 0, "", use_library, launch, NULL}};
+    machine.registry.registrar.add_variants(&machine.registry.registrar, variants,
+                                            COUNT_OF(variants));
+    fake_reset(1);
+    Results results = {0};
+
+    EXPECT(run_toy(&results));
+    size_t charged = 0, refused = 0;
+    const Timing *timings = results.rows[TABLE_TIMINGS];
+    for (const Timing *timing = timings; timing < timings + results.counts[TABLE_TIMINGS];
+         timing++) {
+        EXPECT((timing->once_s > library_s) ==
+               (same(timing->key.variant, "declares") && timing->status == STATUS_OK));
+        charged += timing->once_s > library_s;
+        refused += same(timing->note, "it was not granted");
+    }
+    EXPECT(charged > 0 && refused > 0);
+    results_free(&results);
+}
+
 int main(void) {
     fake_reset(1);
+    fake.library_s = library_s;
     open_machine(&machine, false);
     every_mode_is_right_for_every_workload();
     each_mode_pays_for_what_it_does();
@@ -281,6 +319,7 @@ int main(void) {
     a_fault_at_any_call_is_reported_and_leaks_nothing();
     a_sweep_stops_where_the_device_is_full();
     a_fault_in_a_run_keeps_the_rows_before_it();
+    a_variant_pays_for_the_libraries_that_it_declares();
     machine_close(&machine);
     EXPECT(fake_allocations == 0);
     return conclude();

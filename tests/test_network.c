@@ -3,41 +3,40 @@
 #include "expect.h"
 #include "inputs/input.h"
 #include "setting_up.h"
-#include "shapes.h"
+#include "workloads/mlp.h"
 
 static Machine machine;
 static Mode mode;
 
 typedef struct {
-    Instance instance;
-    Trial trial;
+    Fixture fixture;
+    Runner runner;
     float *parameters, *output;
     size_t count; /* of parameters */
 } Network;
 
 static void open_network(Network *network, const char *workload, const char *variant,
                          const char *settings, const BeTable *input) {
-    open_instance(&network->instance, &machine, workload, settings, input);
-    Setback setback =
-        trial_open(&network->trial, &machine, &network->instance,
-                   case_of(&machine, &network->instance, variant, mode), usual_chunking);
-    need(!setback.cause || FAIL(&error, EXIT_FAILED, "%s", setback.cause));
+    open_fixture(&network->fixture, &machine, workload, settings, input);
+    need(runner_open(&network->runner, &machine, &network->fixture,
+                     case_of(&machine, &network->fixture, variant, mode), usual_chunking) ||
+         FAIL(&error, EXIT_FAILED, "%s", network->runner.cause));
     void *buffers[BE_MAX_BUFFERS];
-    instance_buffers(&network->instance, network->instance.host, 0, buffers);
+    instance_buffers(&network->fixture.instance, network->fixture.instance.host, 0, buffers);
     network->parameters = buffers[MLP_PARAMETERS];
     network->output = buffers[MLP_OUTPUT];
-    network->count = ((const MlpShape *)network->instance.problem.shape)->parameters;
+    network->count = ((const MlpShape *)network->fixture.instance.problem.shape)->parameters;
 }
 
 static void close_network(Network *network) {
-    trial_close(&network->trial);
-    instance_close(&network->instance);
+    runner_close(&network->runner);
+    fixture_close(&network->fixture);
 }
 
 static double loss_with(Network *network, size_t parameter, float change) {
     float kept = network->parameters[parameter];
     network->parameters[parameter] += change;
-    call_once(&network->trial);
+    call_once(&network->runner);
     network->parameters[parameter] = kept;
     return network->output[network->count];
 }
@@ -81,7 +80,7 @@ static BeTable part_of(const BeTable *all, bool held_out) {
 
 static double accuracy_of(Network *network, const BeTable *rows) {
     size_t right = 0;
-    call_once(&network->trial);
+    call_once(&network->runner);
     for (size_t row = 0; row < rows->rows; row++) {
         size_t best = 0;
         for (size_t digit = 1; digit < 10; digit++)
@@ -102,7 +101,7 @@ static void check_learning(const char *variant, const BeTable *seen, const BeTab
     float *velocity = calloc(learner.count, sizeof *velocity);
     need(velocity != NULL);
     for (int step = 0; step < 100; step++) {
-        call_once(&learner.trial);
+        call_once(&learner.runner);
         for (size_t i = 0; i < learner.count; i++)
             learner.parameters[i] += velocity[i] = 0.9F * velocity[i] - 0.2F * learner.output[i];
     }

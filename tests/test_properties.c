@@ -2,6 +2,7 @@
  * results' way to the disk and back. */
 #include "expect.h"
 #include "measure/schedule.h"
+#include "results/results.h"
 #include "support/random.h"
 #include "support/statistics.h"
 
@@ -128,12 +129,12 @@ static void draw_text(char *text, size_t bytes) {
 
 static Timing draw_timing(void) {
     Timing timing = timing_blank();
-    draw_text(timing.workload, sizeof timing.workload);
-    draw_text(timing.params, sizeof timing.params);
-    draw_text(timing.variant, sizeof timing.variant);
-    timing.mode = (Mode)below(MODE_COUNT);
-    timing.side = timing.mode == MODE_HOST ? BE_CPU : BE_GPU;
-    timing.size = 1 + below((size_t)1 << below(50));
+    draw_text(timing.key.workload, sizeof timing.key.workload);
+    draw_text(timing.key.options, sizeof timing.key.options);
+    draw_text(timing.key.variant, sizeof timing.key.variant);
+    timing.key.mode = (Mode)below(MODE_COUNT);
+    timing.key.side = timing.key.mode == MODE_HOST ? BE_CPU : BE_GPU;
+    timing.key.size = 1 + below((size_t)1 << below(50));
     timing.median_s = timing.low_s = timing.high_s = exp(5 * normal());
     timing.once_s = below(2) ? NAN : fraction();
     timing.bytes_in = (double)below((size_t)1 << 45);
@@ -143,10 +144,10 @@ static Timing draw_timing(void) {
 }
 
 static void expect_same(const Timing *read, const Timing *written) {
-    EXPECT_TEXT(read->workload, written->workload);
-    EXPECT_TEXT(read->params, written->params);
-    EXPECT_TEXT(read->variant, written->variant);
-    EXPECT(read->size == written->size && read->mode == written->mode &&
+    EXPECT_TEXT(read->key.workload, written->key.workload);
+    EXPECT_TEXT(read->key.options, written->key.options);
+    EXPECT_TEXT(read->key.variant, written->key.variant);
+    EXPECT(read->key.size == written->key.size && read->key.mode == written->key.mode &&
            read->bytes_in == written->bytes_in);
     EXPECT(isnan(read->once_s) == isnan(written->once_s) &&
            read->samples.count == written->samples.count);

@@ -2,9 +2,9 @@
  */
 #include "expect.h"
 #include "setting_up.h"
-#include "shapes.h"
 #include "support/dtype.h"
 #include "support/random.h"
+#include "workloads/sort.h"
 
 static uint64_t awkward_key(int pattern, size_t i, size_t count, int bits) {
     const uint64_t top = UINT64_C(1) << (bits - 1), random = random_bits(3, i);
@@ -36,31 +36,32 @@ static uint64_t awkward_key(int pattern, size_t i, size_t count, int bits) {
 }
 
 static void sort_pattern(const Machine *machine, const char *settings, int pattern, int threads) {
-    Instance instance;
-    Trial trial;
-    open_instance(&instance, machine, "sort", settings, NULL);
-    size_t width = be_dtype_bytes(instance.problem.dtype), count = instance.problem.items;
-    for (size_t set = 0; set < instance.sets; set++) {
+    Fixture fixture;
+    Runner runner;
+    open_fixture(&fixture, machine, "sort", settings, NULL);
+    size_t width = be_dtype_bytes(fixture.instance.problem.dtype),
+           count = fixture.instance.problem.items;
+    for (size_t set = 0; set < fixture.instance.sets; set++) {
         void *buffers[BE_MAX_BUFFERS];
-        instance_buffers(&instance, instance.host, set, buffers);
+        instance_buffers(&fixture.instance, fixture.instance.host, set, buffers);
         for (size_t i = 0; i < count && set == 0; i++) {
             uint64_t key = awkward_key(pattern, i, count, 8 * (int)width);
             memcpy((char *)buffers[SORT_KEYS] + i * width,
                    width == 4 ? (void *)&(uint32_t){(uint32_t)key} : &key, width);
         }
     }
-    Case what = case_of(machine, &instance, "tuned", MODE_HOST);
+    Case what = case_of(machine, &fixture, "tuned", MODE_HOST);
     what.threads = threads;
-    trial_open(&trial, machine, &instance, what, usual_chunking);
-    call_once(&trial);
+    runner_open(&runner, machine, &fixture, what, usual_chunking);
+    call_once(&runner);
     double excess = 0;
-    EXPECT(trial.set == 0);
+    EXPECT(runner.set == 0);
     EXPECT_FOR(short_text("%s %s, pattern %d, %d threads", machine->build->name, settings, pattern,
                           threads)
                    .text,
-               trial_verify(&trial, &excess).status == STATUS_OK);
-    trial_close(&trial);
-    instance_close(&instance);
+               runner_verify(&runner, &excess));
+    runner_close(&runner);
+    fixture_close(&fixture);
 }
 
 int main(void) {

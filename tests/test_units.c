@@ -1,6 +1,6 @@
 /* The small pure parts: quantities, wording, statistics, the stopping rule and crossings. */
-#include "analysis/crossing.h"
 #include "expect.h"
+#include "report/wording.h"
 #include "support/quantity.h"
 #include "support/sampler.h"
 

@@ -1,23 +1,25 @@
 #include "accuracy.h"
 
+#include "support/dtype.h"
+
 #include <math.h>
 #include <stdlib.h>
 
 static const double clear_ratio = 1.5;
 
 bool curve_tests_forecast(const Curve *curve) {
-    return !curve_is_probe(curve) && !strstr(curve->params, "keep=") &&
-           !strstr(curve->params, "tf32");
+    return !curve_is_probe(curve) && curve->key.keep == KEEP_NONE && curve->key.dtype &&
+           !dtype_is_reduced(curve->key.dtype);
 }
 
 static void score_point(const Analysis *analysis, const Point *point, Mode only, double *errors,
                         Accuracy *accuracy) {
-    Forecast forecast = forecast_loop(analysis, loop_at(point));
+    Forecast forecast = forecast_loop(&analysis->model, loop_at(point));
     double cpu_s = point->best[MODE_HOST]->warm_s;
-    for (Mode mode = MODE_PAGEABLE; mode < MODE_COUNT; mode++) {
+    FOR_EACH_MODE (mode, ON_GPU) {
         Interval guess_s = forecast.call_s[mode];
         if (!point->best[mode] || isnan(guess_s.value) ||
-            (only == MODE_HOST ? mode == MODE_RESIDENT : mode != only))
+            (only == MODE_HOST ? !mode_has(mode, MOVES_DATA) : mode != only))
             continue;
         double measured_s = point->best[mode]->warm_s;
         bool clear = fabs(log(cpu_s / measured_s)) > log(clear_ratio);
@@ -30,14 +32,16 @@ static void score_point(const Analysis *analysis, const Point *point, Mode only,
 
 Accuracy forecast_accuracy(const Analysis *analysis, const Curve *only, Mode mode) {
     Accuracy accuracy = {.median_error = NAN};
-    double *errors = can_forecast(analysis)
-                         ? malloc((analysis->results.counts[TABLE_TIMINGS] + 1) * sizeof *errors)
-                         : NULL;
-    FOR_EACH_CURVE (curve, analysis)
-        if (errors && (!only || curve == only) && curve_tests_forecast(curve))
-            FOR_EACH_POINT (point, curve)
-                if (point->best[MODE_HOST])
-                    score_point(analysis, point, mode, errors, &accuracy);
+    const Curve *curves = only ? only : analysis->curves.curves;
+    size_t count = only ? 1 : analysis->curves.curve_count, points = 1;
+    for (size_t i = 0; i < count; i++)
+        points += curves[i].point_count;
+    double *errors =
+        can_forecast(&analysis->model) ? malloc(points * MODE_COUNT * sizeof *errors) : NULL;
+    for (size_t i = 0; i < count && errors; i++)
+        FOR_EACH_POINT (point, &curves[i])
+            if (point->best[MODE_HOST] && curve_tests_forecast(&curves[i]))
+                score_point(analysis, point, mode, errors, &accuracy);
     if (accuracy.cases > 0)
         accuracy.median_error = median_interval(errors, accuracy.cases).value;
     free(errors);

@@ -2,6 +2,7 @@
 #ifndef ANALYSIS_ACCURACY_H
 #define ANALYSIS_ACCURACY_H
 
+#include "analysis.h"
 #include "forecast.h"
 
 /* The estimate is held against each measured case of these curves. */

@@ -2,12 +2,14 @@
 #ifndef ANALYSIS_ANALYSIS_H
 #define ANALYSIS_ANALYSIS_H
 
-#include "crossing.h"
-#include "roof.h"
+#include "cause.h"
+#include "payback.h"
 
 typedef struct {
     Results results;
     Curves curves;
+    MachineModel model;
+    bool only_probes;
 } Analysis;
 
 bool analysis_open(Analysis *analysis, const char *folder, Error *error);
@@ -20,20 +22,11 @@ bool analysis_has_gpu(const Analysis *analysis);
 #define FOR_EACH_CURVE(curve, analysis)                                                            \
     for (const Curve *curve = (analysis)->curves.curves;                                           \
          curve < (analysis)->curves.curves + (analysis)->curves.curve_count; curve++)
-#define FOR_EACH_POINT(point, curve)                                                               \
-    for (const Point *point = (curve)->points;                                                     \
-         (curve)->point_count && point < (curve)->points + (curve)->point_count; point++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* A probe tests a claim, and is no job that anyone would port. */
-bool curve_is_probe(const Curve *curve);
-/* The workload, and whichever of its params tell it from the workload's other curves. */
-Short curve_name(const Analysis *analysis, const Curve *curve);
-Short curve_name_among(const Curve *curves, size_t count, const Curve *curve);
-/* Whether it has both sides, and is not one of the points that crowd around a crossing. */
-bool point_is_surveyed(const Point *point);
-/* The quicker of pageable and staged: the best that data in ordinary memory can get. */
-Mode ordinary_mode(const Point *point);
-Interval ordinary_speedup(const Point *point);
+/* The probes speak through the claims, unless there is nothing else. */
+static inline bool is_headline(const Analysis *analysis, const Curve *curve) {
+    return curve->point_count > 0 && (analysis->only_probes || !curve_is_probe(curve));
+}
 
 #endif

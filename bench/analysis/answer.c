@@ -1,7 +1,5 @@
 #include "answer.h"
 
-#include "support/settings.h"
-
 #include <math.h>
 #include <stdlib.h>
 
@@ -19,7 +17,7 @@ static void judge(Answer *answer) {
     Estimate cpu = result_over_calls(answer->cpu, answer->calls);
     answer->cpu_s = estimate_interval(cpu);
     answer->gpu_s = answer->speedup = (Interval){NAN, NAN, NAN};
-    answer->cause = cause_of(answer->results, answer->point, answer->mode);
+    answer->cause = cause_of(&answer->analysis->model, answer->point, answer->mode);
     if (!answer->gpu)
         return;
     Estimate gpu = result_over_calls(answer->gpu, answer->calls);
@@ -30,7 +28,7 @@ static void judge(Answer *answer) {
     bool wins_warm = winner_of(ordinary_speedup(answer->point), 1) == WINNER_GPU;
     bool mostly_start = answer->gpu_s.value > 2 * answer->gpu->warm_s;
     if ((wins_warm && answer->winner != WINNER_GPU) || (answer->calls == 1 && mostly_start))
-        answer->cause = causes[CAUSE_START_UP];
+        answer->cause = CAUSE_START_UP;
 }
 
 /* With plain or staged copies, whichever are the quicker at each point. */
@@ -53,27 +51,30 @@ static bool find_ordinary_crossing(Answer *answer) {
     return true;
 }
 
-bool answer_find(const Analysis *analysis, double calls, Answer *answer, Error *error) {
+bool answer_find(const Analysis *analysis, const Workload *workload, double calls, Answer *answer,
+                 Error *error) {
     const Timing *first = analysis->results.rows[TABLE_TIMINGS];
     const Curve *own = analysis->curves.curves;
     const Point *point =
-        analysis->curves.curve_count ? curve_at(own, curve_position_of(first)) : NULL;
+        analysis->curves.curve_count ? curve_at(own, key_position(&first->key, own->axis)) : NULL;
     if (!point || !point->best[MODE_HOST])
         return FAIL(error, EXIT_FAILED, "no CPU variant gave a valid answer");
     Mode mode = mode_over_calls(point, calls);
-    *answer = (Answer){.results = &analysis->results,
+    *answer = (Answer){.analysis = analysis,
+                       .workload = workload,
                        .point = point,
                        .curve = own,
                        .mode = mode,
                        .cpu = point->best[MODE_HOST],
                        .gpu = point->best[mode],
                        .calls = calls};
+    const char *option = workload->contrast.option;
     FOR_EACH_CURVE (curve, analysis) {
-        if (!same(setting_in(curve->params, "keep").text, setting_in(own->params, "keep").text))
+        if (curve->key.keep != own->key.keep)
             answer->with_model_kept = curve_last(curve, MODE_PAGEABLE);
-        else if (!same(setting_in(curve->params, "order").text,
-                       setting_in(own->params, "order").text))
-            answer->in_random_order = curve_last(curve, MODE_RESIDENT);
+        else if (option &&
+                 !same(key_option(&curve->key, option).text, key_option(&own->key, option).text))
+            answer->contrasted = curve_last(curve, MODE_RESIDENT);
         else if (curve->point_count > 0)
             answer->curve = curve;
     }

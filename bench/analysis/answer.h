@@ -3,10 +3,12 @@
 #ifndef ANALYSIS_ANSWER_H
 #define ANALYSIS_ANSWER_H
 
-#include "cause.h"
+#include "analysis.h"
+#include "workloads/workload.h"
 
 typedef struct {
-    const Results *results;
+    const Analysis *analysis;
+    const Workload *workload;
     const Point *point; /* the case itself */
     const Curve *curve; /* the sweep that goes with it, or else its own */
     Mode mode;
@@ -19,11 +21,12 @@ typedef struct {
     Winner winner;
     Cause cause;
 
-    Crossing crossing; /* along the curve, from ordinary memory and warm */
-    const Point *with_model_kept, *in_random_order; /* NULL where not measured */
+    Crossing crossing;                         /* along the curve, from ordinary memory and warm */
+    const Point *with_model_kept, *contrasted; /* NULL where not measured */
 } Answer;
 
 /* The case is that of the first timing. */
-bool answer_find(const Analysis *analysis, double calls, Answer *answer, Error *error);
+bool answer_find(const Analysis *analysis, const Workload *workload, double calls, Answer *answer,
+                 Error *error);
 
 #endif

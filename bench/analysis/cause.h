@@ -2,13 +2,9 @@
 #ifndef ANALYSIS_CAUSE_H
 #define ANALYSIS_CAUSE_H
 
-#include "analysis.h"
+#include "roof.h"
 
-typedef struct {
-    const char *name, *meaning;
-} Cause;
-
-enum {
+typedef enum {
     CAUSE_NO_GPU,
     CAUSE_START_UP,
     CAUSE_LAUNCH,
@@ -18,11 +14,9 @@ enum {
     CAUSE_F64,
     CAUSE_ARITHMETIC,
     CAUSE_BRANCHES,
-    CAUSE_COUNT
-};
-extern const Cause causes[CAUSE_COUNT];
+} Cause;
 
 /* Of a warm call at one point. */
-Cause cause_of(const Results *results, const Point *point, Mode mode);
+Cause cause_of(const MachineModel *model, const Point *point, Mode mode);
 
 #endif

@@ -1,23 +1,47 @@
-/* Ten things that people say about GPUs, each judged by a stated rule from one run's results. */
+/* Ten things that people say about GPUs, each judged from one run's results. report/claims.c states
+ * each one's rule. */
 #ifndef ANALYSIS_CLAIMS_H
 #define ANALYSIS_CLAIMS_H
 
 #include "analysis.h"
 
 typedef enum { CLAIM_UNTESTED, CLAIM_HOLDS, CLAIM_PARTLY, CLAIM_FAILS } ClaimVerdict;
-extern const char *const claim_verdict_names[];
 
+typedef enum {
+    BULK_ARITHMETIC,
+    BRANCHES,
+    NN_FORWARD,
+    NN_BACKWARD,
+    POOR_PARALLELISM,
+    RAW_COMPUTE,
+    TRANSFERS,
+    SORT_TIE,
+    BIG_LOOPS,
+    EFFICIENCY,
+    CLAIM_COUNT
+} ClaimId;
+
+/* A point with both sides, and its quickest mode that pays for transfers, or else MODE_HOST. */
 typedef struct {
-    const char *id, *statement, *rule;
-    ClaimVerdict verdict;
-    char evidence[1024];
-} Claim;
+    const Curve *curve;
+    const Point *point; /* NULL if there is none */
+    Mode mode;
+} Exhibit;
 
-enum { CLAIM_COUNT = 10 };
+Exhibit exhibit_at(const Curve *curve, const Point *point);
 
-void claims_judge(const Analysis *analysis, Claim claims[CLAIM_COUNT]);
+/* The verdicts, and the figures that they rest on. Arrays of two are by side. */
+typedef struct {
+    const Analysis *analysis;
+    ClaimVerdict verdicts[CLAIM_COUNT];
+    Exhibit matmul, dot, sort, tree, forward, intensity; /* each at its largest size */
+    Exhibit training, few_chains, shortest_win;
+    Interval divergence[2], peak_share_f32[2], peak_share_f64[2];
+    Interval training_resident, training_pinned; /* its speed-up / the forward pass's */
+    Interval over_one_core;
+    double longest_loop_s;
+} Findings;
 
-/* The branch probe's time with shuffled items / the plain variant's with grouped ones. */
-Interval divergence_cost(const Analysis *analysis, Mode mode, const char *variant, size_t paths);
+Findings claims_judge(const Analysis *analysis);
 
 #endif

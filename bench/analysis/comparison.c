@@ -2,8 +2,6 @@
 
 #include "support/memory.h"
 
-#include "wording.h"
-
 #include <math.h>
 #include <stdlib.h>
 
@@ -14,16 +12,15 @@ static const double least_change = 1.05;
 
 static bool find_topic(Comparison *comparison, const Curve *curve, size_t *index, Error *error) {
     for (*index = 0; *index < comparison->topic_count; ++*index)
-        if (same(comparison->topics[*index].workload.text, curve->workload) &&
-            same(comparison->topics[*index].params, curve->params))
+        if (key_compare_problems(&comparison->topics[*index].key, &curve->key) == 0)
             return true;
     if (*index == MOST_TOPICS)
         return FAIL(error, EXIT_USAGE,
                     "the folders hold more than the limit of %d different sweeps", MOST_TOPICS);
     Topic *topic = &comparison->topics[comparison->topic_count++];
-    topic->workload = short_text("%s", curve->workload);
+    topic->key = curve->key;
     topic->unit = short_text("%s", curve->unit);
-    APPEND(topic->params, "%s", curve->params);
+
     return true;
 }
 
@@ -40,27 +37,21 @@ static bool add_entry(Comparison *comparison, size_t run, const Curve *curve, Er
     FOR_EACH_POINT (point, curve) {
         Sighting *sighting = &entry->sightings[entry->count++];
         sighting->position = point->position;
-        for (Mode mode = MODE_HOST; mode < MODE_COUNT; mode++)
+        FOR_EACH_MODE (mode, ANY_MODE)
             sighting->times[mode] =
                 point->best[mode] ? point->best[mode]->estimate : (Estimate){NAN, 0, 1};
     }
     return find_topic(comparison, curve, &entry->topic, error);
 }
 
-static bool add_run(Comparison *comparison, const char *folder, Error *error) {
-    Analysis analysis;
-    if (!analysis_open(&analysis, folder, error))
-        return false;
-    Contender *run = &comparison->runs[comparison->run_count];
-    run->folder = folder;
-    APPEND(run->machine, "%s", machine_sentence(&analysis.results).text);
-    bool added = true;
-    FOR_EACH_CURVE (curve, &analysis)
-        if (added && curve->point_count > 0 && !curve_is_probe(curve))
-            added = add_entry(comparison, comparison->run_count, curve, error);
-    comparison->run_count++;
-    analysis_close(&analysis);
-    return added;
+bool comparison_add(Comparison *comparison, const Contender *run, const Analysis *analysis,
+                    Error *error) {
+    FOR_EACH_CURVE (curve, analysis)
+        if (curve->point_count > 0 && !curve_is_probe(curve) &&
+            !add_entry(comparison, comparison->run_count, curve, error))
+            return false;
+    comparison->runs[comparison->run_count++] = *run;
+    return true;
 }
 
 static const Sighting *sighting_at(const Entry *entry, size_t position) {
@@ -96,32 +87,25 @@ static void settle_topic(Comparison *comparison, size_t index) {
     }
 }
 
-static bool name_topics(const Comparison *comparison, Error *error) {
+bool comparison_settle(Comparison *comparison, Error *error) {
     Curve *curves = calloc(comparison->topic_count + 1, sizeof *curves);
     if (!curves)
         return FAIL_MEMORY(error);
     for (size_t i = 0; i < comparison->topic_count; i++) {
-        curves[i].workload = comparison->topics[i].workload.text;
-        APPEND(curves[i].params, "%s", comparison->topics[i].params);
+        settle_topic(comparison, i);
+        curves[i].key = comparison->topics[i].key;
     }
+    curves_name(curves, comparison->topic_count);
     for (size_t i = 0; i < comparison->topic_count; i++)
-        comparison->topics[i].name = curve_name_among(curves, comparison->topic_count, &curves[i]);
+        comparison->topics[i].name = curves[i].name;
     free(curves);
     return true;
 }
 
-bool comparison_open(Comparison *comparison, const char *const *folders, size_t count,
-                     Error *error) {
-    *comparison = (Comparison){.runs = calloc(count, sizeof(Contender)),
+bool comparison_open(Comparison *comparison, size_t runs, Error *error) {
+    *comparison = (Comparison){.runs = calloc(runs, sizeof(Contender)),
                                .topics = calloc(MOST_TOPICS, sizeof(Topic))};
-    if (!comparison->runs || !comparison->topics)
-        return FAIL_MEMORY(error);
-    for (size_t i = 0; i < count; i++)
-        if (!add_run(comparison, folders[i], error))
-            return false;
-    for (size_t topic = 0; topic < comparison->topic_count; topic++)
-        settle_topic(comparison, topic);
-    return name_topics(comparison, error);
+    return (comparison->runs && comparison->topics) || FAIL_MEMORY(error);
 }
 
 void comparison_close(Comparison *comparison) {
@@ -141,7 +125,7 @@ Interval entry_time(const Comparison *comparison, const Entry *entry, Mode mode)
     return estimate_interval(estimate_of(comparison, entry, mode));
 }
 
-const Entry *comparison_fastest(const Comparison *comparison, size_t topic, unsigned modes,
+const Entry *comparison_fastest(const Comparison *comparison, size_t topic, unsigned racing,
                                 Mode *mode) {
     const Entry *fastest = NULL;
     double least_s = INFINITY;
@@ -149,7 +133,7 @@ const Entry *comparison_fastest(const Comparison *comparison, size_t topic, unsi
         const Entry *entry = &comparison->entries[i];
         for (Mode other = MODE_HOST; other < MODE_COUNT && entry->topic == topic; other++) {
             double time_s = entry_time(comparison, entry, other).value;
-            if (modes >> other & 1 && time_s < least_s) {
+            if (racing >> other & 1 && time_s < least_s) {
                 fastest = entry;
                 least_s = time_s;
                 *mode = other;
@@ -161,7 +145,7 @@ const Entry *comparison_fastest(const Comparison *comparison, size_t topic, unsi
 
 bool comparison_is_of_one_machine(const Comparison *comparison) {
     return comparison->run_count == 2 &&
-           same(comparison->runs[0].machine, comparison->runs[1].machine);
+           same(comparison->runs[0].machine.text, comparison->runs[1].machine.text);
 }
 
 Change entry_change(const Comparison *comparison, const Entry *entry, Mode mode, Interval *ratio) {

@@ -19,14 +19,14 @@ typedef struct {
 
 /* A sweep that one or more of the runs have. */
 typedef struct {
-    Short workload, name, unit;
-    char params[BE_PARAMS_BYTES + 32];
+    CaseKey key;
+    Short name, unit;
     size_t position; /* the largest of those that most runs reached; the times compared are there */
 } Topic;
 
 typedef struct {
     const char *folder;
-    char machine[768];
+    Sentence machine;
 } Contender;
 
 typedef struct {
@@ -36,15 +36,17 @@ typedef struct {
     size_t run_count, topic_count, entry_count;
 } Comparison;
 
-/* Close it even if this fails. */
-bool comparison_open(Comparison *comparison, const char *const *folders, size_t count,
-                     Error *error);
+/* Open it with room for the runs, add each, and settle it. Close it whatever fails. */
+bool comparison_open(Comparison *comparison, size_t runs, Error *error);
+bool comparison_add(Comparison *comparison, const Contender *run, const Analysis *analysis,
+                    Error *error);
+bool comparison_settle(Comparison *comparison, Error *error);
 void comparison_close(Comparison *comparison);
 
 /* At its topic's position. NaN if the run has nothing there. */
 Interval entry_time(const Comparison *comparison, const Entry *entry, Mode mode);
-/* The entry and mode with the least time among `modes`, which has a bit for each. NULL if none. */
-const Entry *comparison_fastest(const Comparison *comparison, size_t topic, unsigned modes,
+/* The entry and mode with the least time among `racing`, which has a bit for each. NULL if none. */
+const Entry *comparison_fastest(const Comparison *comparison, size_t topic, unsigned racing,
                                 Mode *mode);
 
 bool comparison_is_of_one_machine(const Comparison *comparison);

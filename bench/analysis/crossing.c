@@ -2,13 +2,12 @@
 
 #include <math.h>
 
-const char *const outcome_names[] = {"", "crosses", "always", "never", "several", "unclear"};
-
 Winner winner_of(Interval speedup, double level) {
-    return isnan(speedup.value)   ? WINNER_NONE
-           : speedup.low > level  ? WINNER_GPU
-           : speedup.high < level ? WINNER_CPU
-                                  : WINNER_TIE;
+    if (isnan(speedup.value))
+        return WINNER_NONE;
+    if (speedup.low > level)
+        return WINNER_GPU;
+    return speedup.high < level ? WINNER_CPU : WINNER_TIE;
 }
 
 /* Averages the places between `low` and `high` where the line through the points passes the level.
@@ -16,7 +15,7 @@ Winner winner_of(Interval speedup, double level) {
 static double guess_between(const Curve *curve, Mode mode, double level, Crossing crossing) {
     double sum = 0, count = 0;
     const Point *before = NULL;
-    for (const Point *point = curve->points; point < curve->points + curve->point_count; point++) {
+    FOR_EACH_POINT (point, curve) {
         double here = log(point->speedup[mode].value / level);
         if (point->position < crossing.low || point->position > crossing.high || isnan(here))
             continue;
@@ -40,14 +39,15 @@ typedef struct {
 
 static Leads follow_lead(const Curve *curve, Mode mode, double level, double margin) {
     Leads leads = {0};
-    for (const Point *point = curve->points; point < curve->points + curve->point_count; point++) {
+    FOR_EACH_POINT (point, curve) {
         Interval speedup = point->speedup[mode];
         Winner winner = winner_of(
             (Interval){speedup.value, speedup.low / (1 + margin), speedup.high * (1 + margin)},
             level);
         if (winner == WINNER_NONE)
             continue;
-        leads.first = leads.first ? leads.first : point->position;
+        if (leads.first == 0)
+            leads.first = point->position;
         leads.last = point->position;
         if (winner == WINNER_TIE)
             continue;
@@ -55,8 +55,8 @@ static Leads follow_lead(const Curve *curve, Mode mode, double level, double mar
             leads.first_winner = winner;
             leads.first_won = point->position;
         } else if (winner != leads.last_winner) {
-            leads.before_first_change =
-                leads.changes++ ? leads.before_first_change : leads.last_won;
+            if (leads.changes++ == 0)
+                leads.before_first_change = leads.last_won;
             leads.after_last_change = point->position;
         }
         leads.last_winner = winner;
@@ -86,32 +86,4 @@ Crossing crossing_find(const Curve *curve, Mode mode, double level, double margi
             crossing.outcome = gpu ? OUTCOME_ALWAYS : OUTCOME_NEVER;
     }
     return crossing;
-}
-
-static double time_of(const Point *point, Mode mode) {
-    return point->best[mode] ? point->best[mode]->warm_s : NAN;
-}
-
-static double calls_to_repay(double cost_s, double saving_s) {
-    if (isnan(cost_s) || isnan(saving_s))
-        return NAN;
-    return saving_s > 0 ? fmax(1, ceil(cost_s / saving_s)) : INFINITY;
-}
-
-double calls_to_repay_transfer(const Point *point, Mode mode) {
-    double resident_s = time_of(point, MODE_RESIDENT);
-    return calls_to_repay(time_of(point, mode) - resident_s,
-                          time_of(point, MODE_HOST) - resident_s);
-}
-
-double start_cost_s(const Results *results, const Point *point, Mode mode) {
-    if (!point->best[mode])
-        return NAN;
-    double once_s = point->best[mode]->timing->once_s;
-    return isnan(once_s) ? results_number(results, "gpu_context_s") : once_s;
-}
-
-double calls_to_repay_start(const Results *results, const Point *point, Mode mode) {
-    return calls_to_repay(start_cost_s(results, point, mode),
-                          time_of(point, MODE_HOST) - time_of(point, mode));
 }

@@ -1,180 +1,167 @@
 #include "curves.h"
 
-#include "crossing.h"
-#include "support/settings.h"
+#include "support/dtype.h"
 
 #include <math.h>
+#include <search.h>
 #include <stdlib.h>
 
 enum { MOST_CURVES = 1000 };
 
 typedef struct {
-    size_t curve, position;
+    Curve *curve;
+    size_t position;
     const Timing *timing;
-} Entry;
+} Row;
 
-/* Along an axis other than the size, the size is one of the things that stay fixed. */
-static Curve curve_of(const Timing *timing, size_t *position) {
-    Curve curve = {.workload = timing->workload, .axis = "size", .unit = timing->size_unit};
-    Settings settings = {0};
-    settings_read(&settings, timing->params);
-    const char *value = settings_get(&settings, timing->axis);
-    *position = value ? (size_t)strtoull(value, NULL, 10) : 0;
-    if (*position == 0) {
-        *position = timing->size;
-        curve.unit = curve.unit[0] ? curve.unit : "size";
-        APPEND(curve.params, "%s", timing->params);
-        return curve;
-    }
-    curve.axis = curve.unit = timing->axis;
-    for (size_t i = 0; i < settings.count; i++)
-        if (!same(settings.names[i], timing->axis))
-            APPEND(curve.params, "%s=%s ", settings.names[i], settings.values[i]);
-    APPEND(curve.params, "size=%zu", timing->size);
+static Curve curve_of(const Timing *timing) {
+    const char *axis = timing_axis(timing);
+    Curve curve = {key_of_sweep(&timing->key, axis), .axis = axis, .unit = axis,
+                   .suite = timing->suite, .traits = timing->traits};
+    const char *unit = same(axis, "size") ? timing->size_unit : timing->axis_unit;
+    if (*unit)
+        curve.unit = unit;
     return curve;
 }
 
-size_t curve_position_of(const Timing *timing) {
-    size_t position = 0;
-    curve_of(timing, &position);
-    return position;
+static int compare_curves(const void *left, const void *right) {
+    const Curve *a = left, *b = right;
+    return FIRST_ORDER(key_compare_problems(&a->key, &b->key), strcmp(a->axis, b->axis));
 }
 
-Estimate result_over_calls(const Result *result, double calls) {
-    double share_s = result->timing->once_s / calls;
-    return share_s > 0 && isfinite(share_s) ? estimate_plus_once(result->estimate, share_s)
-                                            : result->estimate;
+/* The array has room for one more than the limit, where a curve stands while it is looked up. */
+static bool place_row(Curves *curves, void **tree, Row *row, Error *error) {
+    Curve *next = &curves->curves[curves->curve_count];
+    *next = curve_of(row->timing);
+    Curve **found = (Curve **)tsearch(next, tree, compare_curves);
+    if (!found)
+        return FAIL_MEMORY(error);
+    row->curve = *found;
+    row->position = key_position(&row->timing->key, next->axis);
+    curves->curve_count += *found == next;
+    return curves->curve_count <= MOST_CURVES ||
+           FAIL(error, EXIT_USAGE, "the results hold more than the limit of %d sweeps",
+                MOST_CURVES);
 }
 
-double timing_calls_in(const char *params) {
-    double calls = strtod(setting_in(params, "calls").text, NULL);
-    return calls >= 1 ? calls : NAN;
+static int compare_cases(const Row *a, const Row *b) {
+    return FIRST_ORDER(ORDER(a->curve, b->curve), ORDER(a->position, b->position),
+                       key_compare_methods(&a->timing->key, &b->timing->key));
 }
 
-static bool place_entry(Curves *curves, Entry *entry) {
-    Curve curve = curve_of(entry->timing, &entry->position);
-    for (entry->curve = 0; entry->curve < curves->curve_count; entry->curve++) {
-        const Curve *known = &curves->curves[entry->curve];
-        if (same(known->workload, curve.workload) && same(known->params, curve.params) &&
-            same(known->axis, curve.axis))
-            return true;
-    }
-    if (curves->curve_count == MOST_CURVES)
-        return false;
-    curves->curves[curves->curve_count++] = curve;
-    return true;
+static int compare_rows(const void *left, const void *right) {
+    const Row *a = left, *b = right;
+    return FIRST_ORDER(compare_cases(a, b), ORDER(a->timing->round, b->timing->round));
 }
 
-static int compare_sizes(size_t a, size_t b) {
-    return (a > b) - (a < b);
-}
-
-static int compare_cases(const Entry *a, const Entry *b) {
-    int order = compare_sizes(a->curve, b->curve);
-    order = order ? order : compare_sizes(a->position, b->position);
-    order = order ? order : compare_sizes(a->timing->mode, b->timing->mode);
-    order = order ? order : strcmp(a->timing->variant, b->timing->variant);
-    return order ? order : compare_sizes(a->timing->threads, b->timing->threads);
-}
-
-static int compare_entries(const void *left, const void *right) {
-    const Entry *a = left, *b = right;
-    int order = compare_cases(a, b);
-    return order ? order : compare_sizes(a->timing->round, b->timing->round);
-}
-
-/* A case has no result if it ever gave a wrong answer, or if its first visit has been deleted. */
-static bool merge_visits(const Entry *visits, size_t count, Result *result) {
+/* A case has no result if it ever gave a wrong answer, or if its first round has been deleted. */
+static bool merge_rounds(const Row *rows, size_t count, Result *result) {
     Interval rounds[MOST_ROUNDS];
     *result = (Result){0};
     for (size_t i = 0; i < count; i++) {
-        const Timing *timing = visits[i].timing;
+        const Timing *timing = rows[i].timing;
         if (timing->status == STATUS_WRONG)
             return false;
         if (timing->status != STATUS_OK || result->rounds == MOST_ROUNDS)
             continue;
-        result->timing = result->timing ? result->timing : timing;
+        if (result->rounds == 0)
+            result->timing = timing;
         rounds[result->rounds++] = (Interval){timing->median_s, timing->low_s, timing->high_s};
     }
-    if (result->rounds == 0 || visits->timing->round > 0)
+    if (result->rounds == 0 || rows->timing->round > 0)
         return false;
     result->estimate = estimate_from_rounds(rounds, result->rounds);
     result->warm_s = exp(result->estimate.log_mean);
-    result->estimate = result_over_calls(result, timing_calls_in(result->timing->params));
+    result->estimate = result_over_calls(result, (double)result->timing->key.calls);
     result->time_s = estimate_interval(result->estimate);
     return true;
 }
 
-/* The least of many noisy times is too low. So the leaders of the first round are measured again,
- * and a case competes only with those that have about as many rounds. */
-static bool is_better(const Result *a, const Result *b) {
-    if (!b || a->rounds >= 2 * b->rounds || b->rounds >= 2 * a->rounds)
-        return !b || a->rounds > b->rounds;
-    return a->warm_s < b->warm_s;
-}
-
-const Result *point_find(const Point *point, Mode mode, const char *variant, size_t threads) {
-    const Result *best = NULL;
-    for (size_t i = 0; point && i < point->result_count; i++) {
-        const Timing *timing = point->results[i].timing;
-        if (timing->mode == mode && (!variant || same(timing->variant, variant)) &&
-            (threads == 0 || timing->threads == threads) && is_better(&point->results[i], best))
-            best = &point->results[i];
-    }
-    return best;
-}
-
-Interval result_ratio(const Result *numerator, const Result *denominator) {
-    if (!numerator || !denominator)
-        return (Interval){NAN, NAN, NAN};
-    return estimate_interval(estimate_ratio(numerator->estimate, denominator->estimate));
-}
-
-static void fill_points(Curves *curves, const Entry *entries, size_t count) {
-    Point *point = NULL;
+static void fill_points(Curves *curves, const Row *rows, size_t count) {
+    Point *point = NULL, *next_point = curves->points;
     Result *result = curves->results;
     for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && compare_cases(&entries[first], &entries[end]) == 0)
+        while (end < count && compare_cases(&rows[first], &rows[end]) == 0)
             end++;
-        if (!merge_visits(entries + first, end - first, result))
+        if (!merge_rounds(rows + first, end - first, result))
             continue;
-        Curve *curve = &curves->curves[entries[first].curve];
-        if (!point || curve->point_count == 0 || point->position != entries[first].position) {
-            point = point ? point + 1 : curves->points;
-            *point = (Point){.position = entries[first].position, .results = result};
-            curve->points = curve->point_count++ ? curve->points : point;
+        Curve *curve = rows[first].curve;
+        if (curve->point_count == 0)
+            curve->points = next_point;
+        if (!point || curve->point_count == 0 || point->position != rows[first].position) {
+            point = next_point++;
+            *point = (Point){.position = rows[first].position, .results = result};
+            curve->point_count++;
         }
+        if (result_is_better(result, point->best[result->timing->key.mode]))
+            point->best[result->timing->key.mode] = result;
         point->result_count++;
         result++;
-        for (Mode mode = MODE_HOST; mode < MODE_COUNT; mode++) {
-            point->best[mode] = point_find(point, mode, NULL, 0);
-            point->speedup[mode] = result_ratio(point->best[MODE_HOST], point->best[mode]);
-        }
     }
+    for (point = curves->points; point < next_point; point++)
+        FOR_EACH_MODE (mode, ANY_MODE)
+            point->speedup[mode] = result_ratio(point->best[MODE_HOST], point->best[mode]);
+}
+
+/* Names the curves of the first one's workload, by the settings that not all of them share. */
+static void name_workload(Curve *first, const Curve *end) {
+    Settings shared = {0};
+    settings_read(&shared, key_sweep_params(&first->key).text);
+    for (const Curve *curve = first; curve < end; curve++) {
+        if (!same(curve->key.workload, first->key.workload))
+            continue;
+        Params params = key_sweep_params(&curve->key);
+        for (size_t i = shared.count; i-- > 0;)
+            if (!same(setting_in(params.text, shared.names[i]).text, shared.values[i]))
+                settings_remove(&shared, short_text("%s", shared.names[i]).text);
+    }
+    if (dtype_is_reduced(first->key.dtype))
+        settings_remove(&shared, "dtype");
+    for (Curve *curve = first; curve < end; curve++) {
+        if (!same(curve->key.workload, first->key.workload))
+            continue;
+        Settings own = {0};
+        settings_read(&own, key_sweep_params(&curve->key).text);
+        curve->name = short_text("%s", curve->key.workload);
+        for (size_t i = 0; i < own.count; i++)
+            if (!settings_get(&shared, own.names[i]))
+                APPEND(curve->name.text, " %s", own.values[i]);
+    }
+}
+
+void curves_name(Curve *curves, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (!curves[i].name.text[0])
+            name_workload(&curves[i], curves + count);
+}
+
+static void leave_alone(void *curve) {
+    (void)curve;
 }
 
 bool curves_build(const Timing *timings, size_t count, Curves *curves, Error *error) {
-    Entry *entries = calloc(count + 1, sizeof *entries);
-    *curves = (Curves){calloc(MOST_CURVES, sizeof(Curve)), 0, calloc(count + 1, sizeof(Point)),
+    Row *rows = calloc(count + 1, sizeof *rows);
+    void *tree = NULL;
+    *curves = (Curves){calloc(MOST_CURVES + 1, sizeof(Curve)), 0, calloc(count + 1, sizeof(Point)),
                        calloc(count + 1, sizeof(Result))};
     bool built =
-        (entries && curves->curves && curves->points && curves->results) || FAIL_MEMORY(error);
+        (rows && curves->curves && curves->points && curves->results) || FAIL_MEMORY(error);
     for (size_t i = 0; i < count && built; i++) {
-        entries[i].timing = &timings[i];
-        built = place_entry(curves, &entries[i]) ||
-                FAIL(error, EXIT_USAGE, "the results hold more than the limit of %d sweeps",
-                     MOST_CURVES);
+        rows[i].timing = &timings[i];
+        built = place_row(curves, &tree, &rows[i], error);
     }
+    tdestroy(tree, leave_alone);
     if (built) {
-        qsort(entries, count, sizeof *entries, compare_entries);
-        fill_points(curves, entries, count);
+        qsort(rows, count, sizeof *rows, compare_rows);
+        fill_points(curves, rows, count);
+        curves_name(curves->curves, curves->curve_count);
         for (Curve *curve = curves->curves; curve < curves->curves + curves->curve_count; curve++)
-            for (Mode mode = MODE_PAGEABLE; mode < MODE_COUNT; mode++)
+            FOR_EACH_MODE (mode, ON_GPU)
                 curve->crossings[mode] = crossing_find(curve, mode, 1, 0);
     } else {
         curves_free(curves);
     }
-    free(entries);
+    free(rows);
     return built;
 }
 
@@ -185,31 +172,18 @@ void curves_free(Curves *curves) {
     *curves = (Curves){0};
 }
 
-static bool is_usual(const Curve *curve) {
-    bool own_axis =
-        same(curve->axis, "size") || same(curve->axis, "fmas") || same(curve->axis, "paths");
-    return own_axis && !strstr(curve->params, " keep=") && !strstr(curve->params, " calls=") &&
-           !strstr(curve->params, " n=");
+static bool is_wanted(const Curve *curve, Wanted wanted) {
+    const CaseKey *key = &curve->key;
+    unsigned traits = wanted.traits | TRAIT_OWN_SWEEP;
+    return (curve->traits & traits) == traits && key->keep == KEEP_NONE && key->calls == 0 &&
+           (!wanted.workload || same(key->workload, wanted.workload)) &&
+           (!wanted.dtype || key->dtype == wanted.dtype) &&
+           (!wanted.option || same(key_option(key, wanted.option).text, wanted.value));
 }
 
-const Curve *curves_find(const Curves *curves, const char *workload, const char *setting) {
-    for (const Curve *curve = curves->curves; curve < curves->curves + curves->curve_count; curve++)
-        if (same(curve->workload, workload) && strstr(curve->params, setting) &&
-            curve->point_count && is_usual(curve))
-            return curve;
-    return NULL;
-}
-
-const Point *curve_last(const Curve *curve, Mode mode) {
-    for (size_t i = curve ? curve->point_count : 0; i-- > 0;)
-        if (curve->points[i].best[MODE_HOST] && curve->points[i].best[mode])
-            return &curve->points[i];
-    return NULL;
-}
-
-const Point *curve_at(const Curve *curve, size_t position) {
-    for (size_t i = 0; curve && i < curve->point_count; i++)
-        if (curve->points[i].position == position)
-            return &curve->points[i];
+const Curve *curves_find(const Curves *curves, Wanted wanted) {
+    for (size_t i = 0; i < curves->curve_count; i++)
+        if (curves->curves[i].point_count > 0 && is_wanted(&curves->curves[i], wanted))
+            return &curves->curves[i];
     return NULL;
 }

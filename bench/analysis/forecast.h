@@ -1,8 +1,7 @@
-/* A loop's time on a GPU, estimated from that machine's ceilings and probes alone:
+/* A loop's time on a GPU, estimated from that machine's model:
  *
  *   launch + copies(mode, bytes) + the larger of (memory time, arithmetic time on the lanes in use)
- *
- * No workload's timings go into it, so they can all be used to test it. */
+ */
 #ifndef ANALYSIS_FORECAST_H
 #define ANALYSIS_FORECAST_H
 
@@ -14,7 +13,7 @@ typedef struct {
     double flops;       /* NaN if unknown: the CPU's time then stands in for them */
     double items;       /* that can be computed independently */
     double branchiness; /* the share of the work on which neighbouring items take different paths */
-    bool f64;
+    BeDtype dtype;      /* whose arithmetic ceiling it meets */
 } Loop;
 
 typedef struct {
@@ -23,9 +22,10 @@ typedef struct {
     Cause cause, resident_cause;
 } Forecast;
 
-bool can_forecast(const Analysis *machine);
-Forecast forecast_loop(const Analysis *machine, Loop loop);
-/* What a user would know of the case at a point, before porting it. It needs the CPU's result. */
+bool can_forecast(const MachineModel *model);
+Forecast forecast_loop(const MachineModel *model, Loop loop);
+/* What a user would know of the case at a point, before porting it. It needs the CPU's result,
+ * and a type that is in the table. */
 Loop loop_at(const Point *point);
 
 #endif

@@ -22,12 +22,13 @@ double program_gain(const Proposal *proposal, double speedup) {
 Outlook outlook_of(const Analysis *machine, const Proposal *proposal) {
     Outlook outlook = {.machine = machine,
                        .proposal = proposal,
-                       .forecast = forecast_loop(machine, proposal->loop),
-                       .start_s = fmax(0, results_number(&machine->results, "gpu_context_s"))};
+                       .forecast = forecast_loop(&machine->model, proposal->loop),
+                       .start_s = fmax(0, machine->model.context_s)};
     const Interval *warm_s = outlook.forecast.call_s;
     Mode ordinary = outlook.forecast.ordinary;
-    for (Mode mode = MODE_PAGEABLE; mode < MODE_COUNT; mode++) {
-        double trip_s = mode == MODE_RESIDENT ? warm_s[ordinary].value - warm_s[mode].value : 0;
+    FOR_EACH_MODE (mode, ON_GPU) {
+        double trip_s =
+            mode_has(mode, MOVES_DATA) ? 0 : warm_s[ordinary].value - warm_s[mode].value;
         double share_s = isnan(proposal->calls) ? 0 : (outlook.start_s + trip_s) / proposal->calls;
         outlook.gpu_s[mode] = (Interval){warm_s[mode].value + share_s, warm_s[mode].low + share_s,
                                          warm_s[mode].high + share_s};
@@ -35,7 +36,7 @@ Outlook outlook_of(const Analysis *machine, const Proposal *proposal) {
     outlook.winner = likely_winner(proposal->loop.cpu_s / outlook.gpu_s[ordinary].value);
     bool turned = outlook.winner != WINNER_GPU &&
                   likely_winner(proposal->loop.cpu_s / warm_s[ordinary].value) == WINNER_GPU;
-    outlook.cause = turned ? causes[CAUSE_START_UP] : outlook.forecast.cause;
+    outlook.cause = turned ? CAUSE_START_UP : outlook.forecast.cause;
     return outlook;
 }
 
@@ -48,7 +49,7 @@ double growth_that_wins(const Outlook *outlook, Growing part) {
         loop.items *= part != GROWING_WORK ? factor : 1;
         loop.cpu_s *= part != GROWING_ITEMS ? factor : 1;
         loop.flops *= part != GROWING_ITEMS ? factor : 1;
-        Forecast grown = forecast_loop(outlook->machine, loop);
+        Forecast grown = forecast_loop(&outlook->machine->model, loop);
         if (likely_winner(loop.cpu_s / grown.call_s[grown.ordinary].value) == WINNER_GPU)
             return factor;
     }

@@ -2,8 +2,8 @@
 #ifndef ANALYSIS_OUTLOOK_H
 #define ANALYSIS_OUTLOOK_H
 
+#include "analysis.h"
 #include "forecast.h"
-#include "wording.h"
 
 typedef struct {
     Loop loop;

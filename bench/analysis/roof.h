@@ -2,10 +2,9 @@
 #ifndef ANALYSIS_ROOF_H
 #define ANALYSIS_ROOF_H
 
-#include "curves.h"
+#include "machine_model.h"
 
 typedef enum { ROOF_NONE, ROOF_LAUNCH, ROOF_ARITHMETIC, ROOF_MEMORY, ROOF_LINK } RoofKind;
-extern const char *const roof_names[];
 
 /* The ceiling that would take longest over this case alone, and that time / the measured one. */
 typedef struct {
@@ -13,13 +12,6 @@ typedef struct {
     double share;
 } Roof;
 
-Roof roof_of(const Results *results, const Result *result);
-
-/* The highest value of that name, among rows with that many threads (0 for any) and at least that
- * many bytes; failing that, the one with the most bytes. NaN if there is none. */
-double ceiling_of(const Results *results, BeSide side, const char *name, size_t threads,
-                  double least_bytes);
-/* Flops a second, in "f32" or "f64", with all threads. */
-double peak_flops(const Results *results, BeSide side, const char *dtype);
+Roof roof_of(const MachineModel *model, const Result *result);
 
 #endif

@@ -7,6 +7,7 @@
 #include "report/missing_gpu.h"
 #include "report/terminal.h"
 #include "session.h"
+#include "support/dtype.h"
 
 static size_t first_output(const BeProblem *problem) {
     size_t buffer = 0;
@@ -29,31 +30,41 @@ static bool can_save(const Job *job, const char *path, Error *error) {
     instance_close(&instance);
     return can ||
            FAIL(error, EXIT_USAGE, "--save-output: the output of %s is not an array of numbers",
-                job->workload->name);
+                job->workload->base.name);
 }
 
 /* Runs the winner once more, and saves what it gives if that passes its check. */
 static bool save_output(const Machine *machine, const Job *job, const Answer *answer,
                         const char *path, Error *error) {
     const Timing *winner = (answer->winner == WINNER_GPU ? answer->gpu : answer->cpu)->timing;
-    Instance instance;
-    bool saved = instance_describe(&instance, job, error) && instance_fill(&instance, error);
-    const BeProblem *problem = &instance.problem;
-    const char *failure = saved ? measure_call_once(machine, &instance,
-                                                    case_of_timing(machine, job->workload, winner))
-                                : NULL;
+    Fixture fixture;
+
+    double seconds = 0, excess = 0;
+    bool saved = fixture_open(&fixture, job, error) && fixture_fill(&fixture, error);
+    if (saved) {
+        Runner runner;
+        Case what = case_of_key(machine, job->workload, &winner->key);
+        saved = runner_open(&runner, machine, &fixture, what, usual_chunking);
+        threads_enter(runner_team(&runner));
+        saved = saved && runner_call(&runner, &seconds);
+        threads_leave(runner_team(&runner));
+        saved = (saved && runner_verify(&runner, &excess)) ||
+                FAIL(error, EXIT_FAILED, "--save-output: %s", runner.cause);
+        runner_close(&runner);
+    }
+    const BeProblem *problem = &fixture.instance.problem;
     size_t buffer = first_output(problem);
     BeDtype dtype = problem->buffer_dtypes[buffer];
-    saved = saved && (!failure || FAIL(error, EXIT_FAILED, "--save-output: %s", failure)) &&
-            output_write(path, dtype, instance.host + instance.offsets[buffer],
-                         be_buffer_bytes(problem, buffer) / be_dtype_bytes(dtype),
-                         problem->result_columns, error);
-    instance_close(&instance);
+    saved =
+        saved && output_write(path, dtype, fixture.instance.host + fixture.instance.offsets[buffer],
+                              be_buffer_bytes(problem, buffer) / dtype_of(dtype)->bytes,
+                              problem->result_columns, error);
+    fixture_close(&fixture);
     return saved;
 }
 
 static bool pose(Session *session, const Options *options, Question *question, Error *error) {
-    const BeWorkload *chosen[MOST_WORKLOADS];
+    const Workload *chosen[MOST_WORKLOADS];
     size_t count = 0;
     if (!choose_workloads(&session->machine.registry, options, chosen, &count, error))
         return false;
@@ -92,12 +103,12 @@ bool command_ask(const Options *options, Error *error) {
     Session session;
     Question question;
     Answer answer;
-    bool answered = session_open(&session, options, &analysis.results, error) &&
-                    pose(&session, options, &question, error) &&
-                    session_start(&session, options, PRESET_ONE_CASE, options->out, error) &&
-                    question_run(&session.run, &question, error) &&
-                    analysis_build(&analysis, error) &&
-                    answer_find(&analysis, question.calls, &answer, error);
+    bool answered =
+        session_open(&session, options, &analysis.results, error) &&
+        pose(&session, options, &question, error) &&
+        session_start(&session, options, PRESET_ONE_CASE, options->out, error) &&
+        question_run(&session.run, &question, error) && analysis_build(&analysis, error) &&
+        answer_find(&analysis, question.asked.job.workload, question.calls, &answer, error);
     bool saved =
         !answered || !options->save_output ||
         save_output(&session.machine, &question.asked.job, &answer, options->save_output, error);

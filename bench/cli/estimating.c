@@ -4,8 +4,10 @@
 #include "folder.h"
 #include "report/estimate.h"
 #include "report/missing_gpu.h"
+#include "support/dtype.h"
 #include "support/quantity.h"
-#include "workloads/builtin.h"
+
+#include <math.h>
 
 static const char *parse_items(const char *text, double *items) {
     size_t count = 0;
@@ -21,17 +23,14 @@ static const char *parse_branchiness(const char *text, double *share) {
     return "expected none, low, medium, high, or a share such as 20%";
 }
 
-static const char *parse_precision(const char *text, double *bytes) {
-    BeDtype dtype = same(text, "double")                          ? BE_F64
-                    : same(text, "single") || same(text, "float") ? BE_F32
-                                                                  : dtype_named(text);
-    *bytes = (double)be_dtype_bytes(dtype);
-    return dtype & (BE_F32 | BE_F64) ? NULL : "expected f32 or f64";
+static BeDtype precision_named(const char *text) {
+    if (same(text, "double"))
+        return BE_F64;
+    return same(text, "single") || same(text, "float") ? BE_F32 : dtype_named(text);
 }
 
 /* What is not given is NaN. */
-static bool read_numbers(const Options *options, Proposal *proposal, double *element_bytes,
-                         Error *error) {
+static bool read_numbers(const Options *options, Proposal *proposal, Error *error) {
     Loop *loop = &proposal->loop;
     const struct {
         const char *name;
@@ -44,7 +43,7 @@ static bool read_numbers(const Options *options, Proposal *proposal, double *ele
                   {"flops", parse_amount, &loop->flops},
                   {"items", parse_items, &loop->items},
                   {"branchiness", parse_branchiness, &loop->branchiness},
-                  {"dtype", parse_precision, element_bytes},
+
                   {"calls", parse_items, &proposal->calls},
                   {"share", parse_share, &proposal->share}};
     for (size_t i = 0; i < COUNT_OF(inputs); i++) {
@@ -54,6 +53,10 @@ static bool read_numbers(const Options *options, Proposal *proposal, double *ele
         if (wrong)
             return FAIL(error, EXIT_USAGE, "--%s %.80s: %s", inputs[i].name, text, wrong);
     }
+    const char *precision = settings_get(&options->job, "dtype");
+    loop->dtype = precision ? precision_named(precision) : 0;
+    if (precision && !(loop->dtype & (BE_F32 | BE_F64)))
+        return FAIL(error, EXIT_USAGE, "--dtype %.80s: expected f32 or f64", precision);
     if (isnan(loop->cpu_s))
         return FAIL(error, EXIT_USAGE,
                     "estimate needs --cpu-time, the time of one call of the loop; see `breakeven "
@@ -69,13 +72,15 @@ static void assume(Proposal *proposal, double *value, double otherwise, const ch
     APPEND(proposal->assumed.text, "%s%s", proposal->assumed.text[0] ? "; " : "", words);
 }
 
-static void assume_the_rest(const Analysis *machine, Proposal *proposal, double element_bytes) {
+static void assume_the_rest(const Analysis *machine, Proposal *proposal) {
     Loop *loop = &proposal->loop;
-    double threads = fmax(1, results_number(&machine->results, "threads"));
+    double threads = fmax(1, machine->model.threads);
     assume(proposal, &loop->bytes_in, 0, "nothing goes in (--bytes-in)");
     assume(proposal, &loop->bytes_out, 0, "nothing comes back (--bytes-out)");
+    double element_bytes = loop->dtype ? (double)dtype_of(loop->dtype)->bytes : NAN;
     assume(proposal, &element_bytes, sizeof(float), "f32 (--dtype)");
-    loop->f64 = element_bytes == sizeof(double);
+    if (!loop->dtype)
+        loop->dtype = BE_F32;
     if (isnan(loop->flops))
         assume(proposal, &loop->cpu_threads, threads,
                short_text("the time is that of %.0f threads (--cpu-threads)", threads).text);
@@ -96,24 +101,23 @@ static void assume_the_rest(const Analysis *machine, Proposal *proposal, double 
 bool command_estimate(const Options *options, Error *error) {
     Proposal proposal = {0};
     Analysis machine;
-    double element_bytes = NAN;
-    if (!read_numbers(options, &proposal, &element_bytes, error) ||
+    if (!read_numbers(options, &proposal, error) ||
         !folder_open_machine(options->recorded, &machine, error))
         return false;
-    assume_the_rest(&machine, &proposal, element_bytes);
+    assume_the_rest(&machine, &proposal);
     bool printed = print_estimate(stdout, &machine, &proposal, options->format, error);
     analysis_close(&machine);
     return printed;
 }
 
-static bool print_missing_gpu(FILE *out, const Analysis *machine, const char *name,
-                              const Curve *curve, Error *error) {
+static bool print_missing_gpu(FILE *out, const Analysis *machine, const Curve *curve,
+                              Error *error) {
     Table table = missing_gpu_table(FORMAT_TABLE);
     Sentence heading = {""};
     APPEND(heading.text,
            "%s has no GPU timings here. These are ESTIMATES, of warm calls that copy all their "
            "data from ordinary memory or none of it, for %s:",
-           name, estimate_source(machine).text);
+           curve->name.text, estimate_source(machine).text);
     fputc('\n', out);
     text_print_wrapped(out, "", heading.text);
     fputc('\n', out);
@@ -126,8 +130,8 @@ bool estimate_missing_gpu(const Options *options, const Analysis *measured, Tabl
     Analysis machine = {0};
     bool done = true;
     FOR_EACH_CURVE (curve, measured) {
-        if (builtin_has_workload(curve->workload) || curve_last(curve, MODE_RESIDENT) ||
-            !curve_last(curve, MODE_HOST))
+        if (curve->suite != SUITE_PLUG_IN || !curve->key.dtype ||
+            curve_last(curve, MODE_RESIDENT) || !curve_last(curve, MODE_HOST))
             continue;
         if (!machine.curves.curves && !folder_open_machine(options->recorded, &machine, error))
             return false;
@@ -135,7 +139,7 @@ bool estimate_missing_gpu(const Options *options, const Analysis *measured, Tabl
             missing_gpu_add(data, &machine, curve, FORMAT_JSON);
         else
             done &= print_missing_gpu(options->format == FORMAT_TABLE ? stdout : stderr, &machine,
-                                      curve_name(measured, curve).text, curve, error);
+                                      curve, error);
     }
     analysis_close(&machine);
     return done;

@@ -56,8 +56,8 @@ static Short merit_of(const char *folder) {
     Short merit = {""};
     if (!analysis_open(&analysis, folder, &(Error){0}))
         return merit;
-    if (can_forecast(&analysis))
-        merit = short_text("%d %s", curves_find(&analysis.curves, "transfer", "") != NULL,
+    if (can_forecast(&analysis.model))
+        merit = short_text("%d %s", analysis.model.link_probe != NULL,
                            results_fact(&analysis.results, "date"));
     analysis_close(&analysis);
     return merit;
@@ -81,11 +81,14 @@ static Path latest_folder(void) {
 }
 
 bool folder_open_machine(const char *folder, Analysis *machine, Error *error) {
-    Path latest = folder ? (Path){""} : latest_folder();
-    folder = folder ? folder : latest.text;
+    Path latest;
+    if (!folder) {
+        latest = latest_folder();
+        folder = latest.text;
+    }
     if (!analysis_open(machine, folder, error))
         return false;
-    if (can_forecast(machine))
+    if (can_forecast(&machine->model))
         return true;
     analysis_close(machine);
     return FAIL(error, EXIT_USAGE,

@@ -29,17 +29,17 @@ bool command_info(const Options *options, Error *error) {
 }
 
 /* A variant may be registered once for each of its types. It is listed once, with all of them. */
-static void list_variants(Table *table, const Registry *registry, const BeWorkload *workload) {
+static void list_variants(Table *table, const Registry *registry, const Workload *workload) {
     for (size_t i = 0; i < registry->variant_count; i++) {
         const BeVariant *variant = &registry->variants[i];
-        if (registry_variant(registry, workload, workload->dtypes, variant->side, variant->name) !=
-            variant)
+        if (registry_variant(registry, workload, workload->base.dtypes, variant->side,
+                             variant->name) != variant)
             continue;
         unsigned dtypes = 0;
-        for (unsigned dtype = 1; dtype <= workload->dtypes; dtype *= 2)
-            if (registry_variant(registry, workload, dtype, variant->side, variant->name))
-                dtypes |= dtype & workload->dtypes;
-        table_text(table, workload->name);
+        FOR_EACH_DTYPE (type, workload->base.dtypes)
+            if (registry_variant(registry, workload, type->dtype, variant->side, variant->name))
+                dtypes |= type->dtype;
+        table_text(table, workload->base.name);
         table_text(table, side_names[variant->side]);
         table_text(table, variant->name);
         table_text(table, dtype_list(dtypes).text);
@@ -53,11 +53,11 @@ bool command_list(const Options *options, Error *error) {
         return false;
     Table table = table_start("workload|side|variant|dtypes|summary");
     for (size_t i = 0; i < machine.registry.workload_count; i++) {
-        const BeWorkload *workload = &machine.registry.workloads[i];
+        const Workload *workload = &machine.registry.workloads[i];
         list_variants(&table, &machine.registry, workload);
         if (options->format == FORMAT_TABLE)
-            text_print_wrapped(stdout, short_text("%-12s ", workload->name).text,
-                               workload->summary);
+            text_print_wrapped(stdout, short_text("%-12s ", workload->base.name).text,
+                               workload->base.summary);
     }
     fputs(options->format == FORMAT_TABLE ? "\n" : "", stdout);
     return table_finish(&table, stdout, options->format, error);
@@ -66,8 +66,9 @@ bool command_list(const Options *options, Error *error) {
 static void report_failure(const Timing *timing, const char *isa) {
     char line[1024] = "";
     APPEND(line, "FAILED %s %s, size %zu: %s %s, %s, %zu threads: %s (error / allowed: %.3g)",
-           timing->workload, timing->params, timing->size, timing->side == BE_CPU ? isa : "gpu",
-           timing->variant, mode_names[timing->mode], timing->threads, timing->note, timing->error);
+           timing->key.workload, key_params(&timing->key).text, timing->key.size,
+           timing->key.side == BE_CPU ? isa : "gpu", timing->key.variant,
+           modes[timing->key.mode].name, timing->key.threads, timing->note, timing->error);
     text_print(stderr, line);
     fputc('\n', stderr);
 }
@@ -78,7 +79,7 @@ static bool check_build(const Options *options, const char *isa, bool first, Swe
     MachineChoices choices = options->machine;
     choices.isa = isa;
     choices.blas = first ? choices.blas : "none";
-    const BeWorkload *chosen[MOST_WORKLOADS];
+    const Workload *chosen[MOST_WORKLOADS];
     size_t count = 0;
     Machine machine;
     bool checked = machine_open_cpu(&machine, &choices, error) &&
@@ -92,7 +93,7 @@ static bool check_build(const Options *options, const char *isa, bool first, Swe
         Job job = sweeps_job(files, options, chosen[i]);
         job.registry = &machine.registry;
         checked = check_workload(&machine, &job, options->quick, &tally, error);
-        table_text(table, chosen[i]->name);
+        table_text(table, chosen[i]->base.name);
         table_text(table, short_text("%s%s", machine.build->name,
                                      machine_has_gpu(&machine) ? " and gpu" : "")
                               .text);

@@ -37,31 +37,20 @@ static const Flag flags[] = {
      SECONDS, AT(budget_s)},
     {"size", "N", "the matrix edge, element count, rows or batch: 4096, 1e6, 16M, 2^24", TAKES_JOB,
      SETTING, 0},
-    {"dtype", "TYPE", "f32, f64; for matmul also tf32; for sort also u32, i32, u64, i64", TAKES_JOB,
-     SETTING, 0},
-    {"shape", "MxNxK", "matmul: C[M x N] = A[M x K] B[K x N]", TAKES_JOB, SETTING, 0},
-    {"order", "ORDER",
-     "sort: random, sorted, reversed, nearly-sorted, few-unique; branch: shuffled, grouped",
+    {"dtype", "TYPE", "the element type, such as f64; `breakeven list` has each workload's",
      TAKES_JOB, SETTING, 0},
-    {"layers", "LIST", "the network's widths, inputs first (784,256,128,10)", TAKES_JOB, SETTING,
-     0},
     {"input", "FILE", "your own data, as .npy, CSV or IDX; give it twice for two arrays", TAKES_JOB,
      REPEATED, AT(inputs)},
-    {"model", "FILE", "tree: your own model, from XGBoost or LightGBM", TAKES_JOB, TEXT, AT(model)},
+    {"model", "FILE", "your own model of trees, from XGBoost or LightGBM", TAKES_JOB, TEXT,
+     AT(model)},
     {"keep", "WHAT", "model or all: what stays on the GPU from call to call", TAKES_JOB, SETTING,
      0},
     {"calls", "N", "how many calls your program makes; the verdict then counts start-up",
      TAKES_TIMING | TAKES_LOOP, SETTING, 0},
-    {"sweep", "AXIS", "what to vary: size, calls; n, k; trees, depth, features; width",
+    {"sweep", "AXIS", "what to vary: size, calls, or a workload's option that takes a number",
      TAKES_TIMING, TEXT, AT(sweep)},
     {"save-output", "FILE", "write the computed result, as .npy or .csv", TAKES_QUESTION, TEXT,
      AT(save_output)},
-    {"trees", "N", "tree: how many (100)", TAKES_JOB, SETTING, 0},
-    {"depth", "N", "tree: their greatest depth (8)", TAKES_JOB, SETTING, 0},
-    {"features", "N", "tree: the numbers in a row (32)", TAKES_JOB, SETTING, 0},
-    {"fmas", "N", "intensity: multiply-adds on each element", TAKES_JOB, SETTING, 0},
-    {"paths", "N", "branch: how many of the 32 paths are taken", TAKES_JOB, SETTING, 0},
-    {"steps", "N", "chains: the steps of all chains together (2^24)", TAKES_JOB, SETTING, 0},
     {"cpu-time", "TIME", "one call of the loop on the CPU: 8ms", TAKES_LOOP, SETTING, 0},
     {"cpu-threads", "N", "the threads that it used (all of that machine's)", TAKES_LOOP, SETTING,
      0},
@@ -115,13 +104,52 @@ static const Flag flags[] = {
     {"help", "", "this text", UINT_MAX, SWITCH, AT(help)},
 };
 
+static void print_flag(FILE *out, const char *name, const char *value, const char *help) {
+    text_print_wrapped(out, short_text("  %-20s ", short_text("--%s %s", name, value).text).text,
+                       help);
+}
+
+/* What an option means to each workload that has it, from the first of them on. */
+static Sentence help_of_option(const char *name, size_t *first) {
+    Sentence help = {""};
+    for (size_t i = 0; workload_built_in(i); i++) {
+        const Workload *workload = workload_built_in(i), *next = workload_built_in(i + 1);
+        Option option = workload_option_named(workload, name);
+        if (!option.name)
+            continue;
+        if (!help.text[0])
+            *first = i;
+        if (next && next->options == workload->options)
+            APPEND(help.text, "%s, ", workload->base.name);
+        else
+            APPEND(help.text, "%s: %s; ", workload->base.name, option.help);
+    }
+    help.text[strlen(help.text) - 2] = '\0';
+    return help;
+}
+
 void options_print_help(FILE *out, unsigned groups) {
     for (const Flag *flag = flags; flag < flags + COUNT_OF(flags); flag++)
         if (flag->group & groups)
-            text_print_wrapped(
-                out,
-                short_text("  %-20s ", short_text("--%s %s", flag->name, flag->value).text).text,
-                flag->help);
+            print_flag(out, flag->name, flag->value, flag->help);
+    for (size_t i = 0, first = 0; groups & TAKES_JOB && workload_built_in(i); i++) {
+        for (const Option *option = workload_built_in(i)->options; option && option->name;
+             option++) {
+            Sentence help = help_of_option(option->name, &first);
+            if (first == i)
+                print_flag(out, option->name, option->value, help.text);
+        }
+    }
+}
+
+/* One of the table's, or else a built-in workload's option. It has no name if there is none. */
+static Flag flag_named(const char *name, unsigned groups) {
+    for (const Flag *flag = flags; flag < flags + COUNT_OF(flags); flag++)
+        if (flag->group & groups && same(flag->name, name))
+            return *flag;
+    const Option *option = groups & TAKES_JOB ? option_built_in(name) : NULL;
+    return option ? (Flag){option->name, option->value, option->help, TAKES_JOB, SETTING, 0}
+                  : (Flag){0};
 }
 
 static const char *read_int(const char *text, size_t least, size_t most, int *value) {
@@ -188,12 +216,11 @@ static bool read_flag(int count, char **arguments, int *i, const char *command, 
                       Options *options, Error *error) {
     const char *given = same(arguments[*i], "-h") ? "--help" : arguments[*i];
     size_t length = strcspn(given, "=");
-    const Flag *flag = flags;
-    Short name = short_text("%.*s", (int)length, given);
-    while (flag < flags + COUNT_OF(flags) &&
-           !(flag->group & groups && same(short_text("--%s", flag->name).text, name.text)))
-        flag++;
-    if (flag == flags + COUNT_OF(flags))
+    const Flag found = strncmp(given, "--", 2) == 0
+                           ? flag_named(short_text("%.*s", (int)length - 2, given + 2).text, groups)
+                           : (Flag){0},
+               *flag = &found;
+    if (!flag->name)
         return FAIL(error, EXIT_USAGE, "%s has no option %.*s; `breakeven %s --help` lists them",
                     command, (int)length, given, command);
     if (flag->kind == SWITCH) {

@@ -59,7 +59,7 @@ bool command_claims(const Options *options, Error *error) {
 static size_t count_changes(const Comparison *comparison, bool only_slower) {
     size_t count = 0;
     for (size_t i = 0; i < comparison->entry_count; i++) {
-        for (Mode mode = MODE_HOST; mode < MODE_COUNT; mode++) {
+        FOR_EACH_MODE (mode, ANY_MODE) {
             Interval ratio;
             Change change = entry_change(comparison, &comparison->entries[i], mode, &ratio);
             count += only_slower ? change == CHANGE_SLOWER : change != CHANGE_UNKNOWN;
@@ -68,12 +68,25 @@ static size_t count_changes(const Comparison *comparison, bool only_slower) {
     return count;
 }
 
+static bool read_runs(Comparison *comparison, const Options *options, Error *error) {
+    bool read = comparison_open(comparison, options->word_count, error);
+    for (size_t i = 0; i < options->word_count && read; i++) {
+        Analysis analysis;
+        read = analysis_open(&analysis, options->words[i], error) &&
+               comparison_add(comparison,
+                              &(Contender){options->words[i], machine_sentence(&analysis.results)},
+                              &analysis, error);
+        analysis_close(&analysis);
+    }
+    return read && comparison_settle(comparison, error);
+}
+
 bool command_compare(const Options *options, Error *error) {
     const char *out = options->out ? options->out : "comparison";
     Comparison comparison;
     Error undrawn = {EXIT_DONE, ""};
     bool compared =
-        comparison_open(&comparison, options->words, options->word_count, error) &&
+        read_runs(&comparison, options, error) &&
         (!options->fail_on_regression || count_changes(&comparison, false) > 0 ||
          FAIL(error, EXIT_USAGE,
               "--fail-on-regression needs two runs of one machine, with a size in common")) &&

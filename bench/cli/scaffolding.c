@@ -2,9 +2,10 @@
 #include "commands.h"
 
 #include "support/names.h"
-#include "workloads/builtin.h"
+#include "workloads/workload.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 
 static const char example[] = "saxpy";
 
@@ -12,8 +13,9 @@ static bool check_name(const char *name, Error *error) {
     static const char *const kept_by_cmake[] = {"all",  "clean",   "help",      "install",
                                                 "test", "package", "preinstall"};
 
-    bool simple = isalpha((unsigned char)*name) && strlen(name) <= 40,
-         taken = builtin_has_workload(name);
+    bool simple = isalpha((unsigned char)*name) && strlen(name) <= 40, taken = false;
+    for (size_t i = 0; workload_built_in(i); i++)
+        taken |= same(name, workload_built_in(i)->base.name);
     for (const char *at = name; *at; at++)
         simple &= isalnum((unsigned char)*at) || *at == '_' || *at == '-';
     for (size_t i = 0; i < COUNT_OF(kept_by_cmake); i++)

@@ -1,6 +1,5 @@
 #include "session.h"
 
-#include "analysis/wording.h"
 #include "folder.h"
 #include "machine/facts.h"
 #include "support/clock.h"

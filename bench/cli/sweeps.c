@@ -4,39 +4,42 @@
 
 #include <stdlib.h>
 
-static bool takes(const BeWorkload *workload, const char *name) {
-    return workload_takes(workload, name) || same(name, "size") || same(name, "dtype") ||
-           same(name, "keep") || same(name, "calls");
+static bool takes(const Workload *workload, const char *name) {
+    return workload_option_named(workload, name).name || same(name, "size") ||
+           same(name, "dtype") || same(name, "keep") || same(name, "calls");
 }
 
 /* Every option must suit every workload, so that none is silently left out. */
-static bool check_fit(const BeWorkload *workload, const Options *options, Error *error) {
-    const char *unfit = options->inputs.count && !(workload->traits & BE_TAKES_INPUT) ? "input"
-                        : options->model && !same(workload->name, "tree")             ? "model"
-                                                                                      : NULL;
+static bool check_fit(const Workload *workload, const Options *options, Error *error) {
+    const char *unfit = NULL;
+    if (options->model && !(workload->traits & TRAIT_TAKES_MODEL))
+        unfit = "model";
+    if (options->inputs.count && !(workload->base.traits & BE_TAKES_INPUT))
+        unfit = "input";
     for (size_t i = 0; i < options->job.count; i++)
-        unfit = takes(workload, options->job.names[i]) ? unfit : options->job.names[i];
+        if (!takes(workload, options->job.names[i]))
+            unfit = options->job.names[i];
     if (unfit)
-        return FAIL(error, EXIT_USAGE, "--%s does not apply to %s", unfit, workload->name);
-    return !settings_get(&options->job, "shape") || !settings_get(&options->job, "size") ||
-           FAIL(error, EXIT_USAGE, "--shape and --size exclude each other");
+        return FAIL(error, EXIT_USAGE, "--%s does not apply to %s", unfit, workload->base.name);
+    const char *sizing = option_setting_size(workload, &options->job);
+    return !sizing || !settings_get(&options->job, "size") ||
+           FAIL(error, EXIT_USAGE, "--%s and --size exclude each other", sizing);
 }
 
-static bool is_implied(const Registry *registry, const Options *options,
-                       const BeWorkload *workload) {
+static bool is_implied(const Registry *registry, const Options *options, const Workload *workload) {
     if (options->machine.plugins.count > 0)
         return registry_is_extended(registry, workload);
-    return !options->model || same(workload->name, "tree");
+    return options->model ? workload->traits & TRAIT_TAKES_MODEL : workload->suite == SUITE_CLASSIC;
 }
 
 bool choose_workloads(const Registry *registry, const Options *options,
-                      const BeWorkload *chosen[MOST_WORKLOADS], size_t *count, Error *error) {
+                      const Workload *chosen[MOST_WORKLOADS], size_t *count, Error *error) {
     *count = 0;
     for (size_t i = 0; i < registry->workload_count && options->word_count == 0; i++)
         if (is_implied(registry, options, &registry->workloads[i]))
             chosen[(*count)++] = &registry->workloads[i];
     for (size_t i = 0; i < options->word_count; i++) {
-        const BeWorkload *workload = NULL;
+        const Workload *workload = NULL;
         if (!registry_find(registry, options->words[i], &workload, error))
             return false;
         size_t place = 0;
@@ -66,7 +69,7 @@ bool sweeps_read_files(const Registry *registry, const Options *options, Sweeps 
     return true;
 }
 
-Job sweeps_job(const Sweeps *sweeps, const Options *options, const BeWorkload *workload) {
+Job sweeps_job(const Sweeps *sweeps, const Options *options, const Workload *workload) {
     return (Job){.workload = workload,
                  .settings = options->job,
                  .input_count = options->inputs.count,
@@ -86,19 +89,19 @@ static bool is_possible(const Sweep *sweep, Error *error) {
 }
 
 static bool plan_sweep(const Options *options, const Job *job, Sweep *sweep, Error *error) {
-    const BeWorkload *workload = job->workload;
-    if (!sweep_along(job, options->sweep ? options->sweep : workload->axis, sweep, error))
+    const Workload *workload = job->workload;
+    if (!sweep_along(job, options->sweep ? options->sweep : workload->base.axis, sweep, error))
         return false;
-    if (!options->sweep &&
-        (settings_get(&options->job, workload->axis) || settings_get(&options->job, "shape")))
+    if (!options->sweep && (settings_get(&options->job, workload->base.axis) ||
+                            option_setting_size(workload, &options->job)))
         sweep->axis = NULL;
-    if (options->full && !(workload->traits & BE_PROBE))
+    if (options->full && !(workload->traits & TRAIT_PROBE))
         sweep->last *= sweep->growth * sweep->growth;
     return is_possible(sweep, error);
 }
 
 /* The user's files settle their own type, so they need no more than one series. */
-static bool add_sweep(Sweeps *sweeps, const Options *options, const BeWorkload *workload,
+static bool add_sweep(Sweeps *sweeps, const Options *options, const Workload *workload,
                       const char *series, Error *error) {
     Job job = sweeps_job(sweeps, options, workload);
     job.settings = (Settings){0};
@@ -119,7 +122,7 @@ static bool add_sweep(Sweeps *sweeps, const Options *options, const BeWorkload *
 
 bool sweeps_build(const Options *options, Sweeps *sweeps, Error *error) {
     static const char *const only_one[] = {"", NULL};
-    const BeWorkload *chosen[MOST_WORKLOADS];
+    const Workload *chosen[MOST_WORKLOADS];
     size_t count = 0;
     sweeps->sweeps = calloc(MOST_SWEEPS, sizeof(Sweep));
     if (!sweeps->sweeps)
@@ -127,8 +130,8 @@ bool sweeps_build(const Options *options, Sweeps *sweeps, Error *error) {
     if (!choose_workloads(sweeps->registry, options, chosen, &count, error))
         return false;
     for (size_t i = 0; i < count; i++)
-        for (const char *const *series = chosen[i]->series ? chosen[i]->series : only_one; *series;
-             series++)
+        for (const char *const *series = chosen[i]->base.series ? chosen[i]->base.series : only_one;
+             *series; series++)
             if (!add_sweep(sweeps, options, chosen[i], *series, error))
                 return false;
     return true;

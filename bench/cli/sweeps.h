@@ -20,12 +20,12 @@ typedef struct {
 /* The workloads that the options name, each once; or else those that a plug-in or a model is for;
  * or else all. The options must suit them. */
 bool choose_workloads(const Registry *registry, const Options *options,
-                      const BeWorkload *chosen[MOST_WORKLOADS], size_t *count, Error *error);
+                      const Workload *chosen[MOST_WORKLOADS], size_t *count, Error *error);
 
 /* Reads --input and --model into sweeps that are all zero. Free them even on failure. */
 bool sweeps_read_files(const Registry *registry, const Options *options, Sweeps *sweeps,
                        Error *error);
-Job sweeps_job(const Sweeps *sweeps, const Options *options, const BeWorkload *workload);
+Job sweeps_job(const Sweeps *sweeps, const Options *options, const Workload *workload);
 /* Every request is checked here, before anything is measured. */
 bool sweeps_build(const Options *options, Sweeps *sweeps, Error *error);
 void sweeps_free(Sweeps *sweeps);

@@ -102,20 +102,22 @@ static bool measure_cpu(Probing *probing, int threads, Error *error) {
 
 static const char *gpu_probe(void *context) {
     Probing *probing = context;
-    const char *failure =
-        device_probe(probing->probe, probing->device, probing->bytes, &probing->amount);
-    return failure ? failure : device_finish(LANE_COMPUTE);
+    Device *gpu = probing->machine->gpu;
+    RETURN_IF_FAILED(
+        gpu->probe(gpu, probing->probe, probing->device, probing->bytes, &probing->amount));
+    return gpu->finish(gpu, LANE_COMPUTE);
 }
 
 static const char *gpu_copy(void *context) {
     Probing *probing = context;
+    Device *gpu = probing->machine->gpu;
     Direction direction = probing->direction;
     char *other = direction == COPY_WITHIN ? probing->device + probing->most_bytes : probing->host;
     bool up = direction == COPY_UP;
-    const char *failure = device_copy(up ? probing->device : other, up ? other : probing->device,
-                                      probing->bytes, direction);
+    RETURN_IF_FAILED(gpu->copy(gpu, up ? probing->device : other, up ? other : probing->device,
+                               probing->bytes, direction));
     probing->amount = (double)probing->bytes * (direction == COPY_WITHIN ? 2 : 1);
-    return failure ? failure : device_finish(LANE_COMPUTE);
+    return gpu->finish(gpu, LANE_COMPUTE);
 }
 
 static bool measure_gpu_alone(Probing *probing, Error *error) {
@@ -149,26 +151,28 @@ static bool measure_link(Probing *probing, const char *memory, size_t most_bytes
 }
 
 static bool measure_gpu(Probing *probing, Error *error) {
+    Device *gpu = probing->machine->gpu;
     size_t free_bytes = 0;
     void *device = NULL;
-    const char *failure = device_free_bytes(&free_bytes);
+    const char *failure = gpu->free_bytes(gpu, &free_bytes);
     while (probing->most_bytes > free_bytes / 4 && probing->most_bytes > LEAST_BYTES)
         probing->most_bytes /= 4;
-    failure = failure ? failure : device_allocate(MEMORY_DEVICE, 2 * probing->most_bytes, &device);
+    if (!failure)
+        failure = gpu->allocate(gpu, MEMORY_DEVICE, 2 * probing->most_bytes, &device);
     if (failure)
         return FAIL(error, EXIT_FAILED, "measuring the GPU's ceilings: %s", failure);
     probing->device = device;
     probing->threads = 0;
     size_t link_bytes = probing->most_bytes / 4 + LEAST_BYTES;
-    failure = device_fill(device, 1, 2 * probing->most_bytes);
+    failure = gpu->fill(gpu, device, 1, 2 * probing->most_bytes);
     bool measured = (!failure || FAIL(error, EXIT_FAILED, "%s", failure)) &&
                     measure_gpu_alone(probing, error) &&
                     measure_link(probing, "pageable", link_bytes / 4, error);
-    if (measured && !device_pin(probing->host, link_bytes)) {
+    if (measured && !gpu->pin(gpu, probing->host, link_bytes)) {
         measured = measure_link(probing, "pinned", link_bytes, error);
-        device_unpin(probing->host);
+        gpu->unpin(gpu, probing->host);
     }
-    device_release(MEMORY_DEVICE, device);
+    gpu->release(gpu, MEMORY_DEVICE, device);
     return measured;
 }
 

@@ -64,7 +64,7 @@ Short format_cuda_version(int number) {
 }
 
 static bool add_gpu(const Machine *machine, Results *results, Error *error) {
-    const DeviceInfo *gpu = &machine->gpu;
+    const DeviceInfo *gpu = &machine->gpu->info;
     if (!gpu->simulated)
         monitor_open(gpu->pci_id);
     return fact_add(results, "gpu", gpu->name, error) &&
@@ -85,7 +85,8 @@ static bool add_gpu(const Machine *machine, Results *results, Error *error) {
            fact_add_number(results, "gpu_limit_watts", monitor_read(SENSOR_LIMIT_WATTS), error) &&
            fact_add_number(results, "gpu_busy_percent", monitor_read(SENSOR_BUSY_PERCENT), error) &&
            fact_add_number(results, "gpu_context_s", machine->context_s, error) &&
-           fact_add_number(results, "gpu_libraries_s", machine->libraries_s, error) &&
+           fact_add_number(results, "gpu_libraries_s", machine->gpu->library_s[LIBRARY_CUBLAS],
+                           error) &&
            fact_add_number(results, "gpu_slots_s", machine->slots_s, error);
 }
 

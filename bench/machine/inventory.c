@@ -85,13 +85,14 @@ static void add_property(void *context, const char *key, const char *value) {
 
 bool inventory_add_gpu(int index, Results *facts, Error *error) {
     DeviceInfo gpu = {0};
-    const char *unusable = device_open(index, &gpu);
+    Device *device = NULL;
+    const char *unusable = device_open(index, &gpu, &device);
     if (!gpu.simulated)
         monitor_open(gpu.pci_id);
     Listing listing = {
         facts, error, add_identity(&gpu, unusable, facts, error) && add_speeds(&gpu, facts, error)};
     device_list_properties(index, add_property, &listing);
     if (!unusable)
-        device_close();
+        device->close(device);
     return listing.added;
 }

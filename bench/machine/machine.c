@@ -25,7 +25,7 @@ static bool choose_build(Machine *machine, const char *name, Error *error) {
 static const char *load_blas(Machine *machine, const char *file) {
     if (host_address_room_bytes() < 0x1p28 * (threads_cpu_count() + 1))
         return "the limit on address space (ulimit -v) leaves too little for its buffers";
-    return cpu_blas_load(file, &machine->registry.registrar, &machine->blas);
+    return cpu_blas_load(file, &machine->blas);
 }
 
 bool machine_open_cpu(Machine *machine, const MachineChoices *choices, Error *error) {
@@ -35,13 +35,14 @@ bool machine_open_cpu(Machine *machine, const MachineChoices *choices, Error *er
     BeRegistrar *registrar = &machine->registry.registrar;
     registry_start(&machine->registry);
 
-    for (size_t width = 0; width < COUNT_OF(machine->build->add_variants); width++)
-        machine->build->add_variants[width](registrar);
     bool declined = choices->blas && same(choices->blas, "none");
     const char *failure = declined ? "--blas none was given" : load_blas(machine, choices->blas);
     if (failure && choices->blas && !declined)
         return FAIL(error, EXIT_USAGE, "--blas %s: %s", choices->blas, failure);
     SET_TEXT(machine->no_blas, "%s", failure ? failure : "");
+    machine->registry.missing = failure ? USES(LIBRARY_CBLAS) : 0;
+    for (size_t width = 0; width < COUNT_OF(machine->build->add_variants); width++)
+        machine->build->add_variants[width](registrar);
     device_add_variants(registrar);
     *error = machine->registry.refusal;
     bool opened = error->status == EXIT_DONE;
@@ -50,26 +51,41 @@ bool machine_open_cpu(Machine *machine, const MachineChoices *choices, Error *er
     return opened;
 }
 
+const char *machine_grant_libraries(Device *gpu, unsigned traits) {
+    gpu->granted = traits;
+    for (Library library = 0; library < LIBRARY_COUNT; library++) {
+        if (!(traits & ~gpu->started & USES(library)))
+            continue;
+        double start_s = clock_now_s();
+        RETURN_IF_FAILED(gpu->start_library(gpu, library));
+        gpu->library_s[library] = clock_now_s() - start_s;
+        gpu->started |= USES(library);
+    }
+    return NULL;
+}
+
+/* cuBLAS is started at once, as every folder's facts have its cost. */
 static const char *start_gpu(Machine *machine, int index) {
+    DeviceInfo info;
     double start_s = clock_now_s();
-    const char *failure = device_open(index, &machine->gpu);
-    if (failure)
-        return failure;
+    RETURN_IF_FAILED(device_open(index, &info, &machine->gpu));
     machine->context_s = clock_now_s() - start_s;
-    failure = device_open_libraries();
-    machine->libraries_s = clock_now_s() - start_s - machine->context_s;
+    RETURN_IF_FAILED(machine_grant_libraries(machine->gpu, USES(LIBRARY_CUBLAS)));
     void *slots = NULL;
-    if (!failure)
-        failure = device_allocate(MEMORY_PINNED, (size_t)2 * RING_SLOTS * SLOT_BYTES, &slots);
-    machine->slots_s = clock_now_s() - start_s - machine->context_s - machine->libraries_s;
-    machine->slots = failure ? NULL : slots;
-    return failure;
+    start_s = clock_now_s();
+    RETURN_IF_FAILED(machine->gpu->allocate(machine->gpu, MEMORY_PINNED,
+                                            (size_t)2 * RING_SLOTS * SLOT_BYTES, &slots));
+    machine->slots_s = clock_now_s() - start_s;
+    machine->slots = slots;
+    return NULL;
 }
 
 bool machine_open_gpu(Machine *machine, const MachineChoices *choices, Error *error) {
     const char *failure =
         choices->cpu_only ? "--cpu-only was given" : start_gpu(machine, choices->device);
     SET_TEXT(machine->no_gpu, "%s", failure ? failure : "");
+    if (failure)
+        machine_close(machine);
     return !failure || !choices->require_gpu ||
            FAIL(error, EXIT_NO_GPU, "a GPU is required, but %s", failure);
 }
@@ -77,7 +93,9 @@ bool machine_open_gpu(Machine *machine, const MachineChoices *choices, Error *er
 void machine_close(Machine *machine) {
     if (!machine_has_gpu(machine))
         return;
-    device_release(MEMORY_PINNED, machine->slots);
-    device_close();
+    if (machine->slots)
+        machine->gpu->release(machine->gpu, MEMORY_PINNED, machine->slots);
+    machine->gpu->close(machine->gpu);
+    machine->gpu = NULL;
     machine->slots = NULL;
 }

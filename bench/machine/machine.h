@@ -23,9 +23,9 @@ typedef struct {
     int threads;
     BlasInfo blas;
     char no_blas[256], no_gpu[320]; /* why not; empty if there is one */
-    DeviceInfo gpu;
-    char *slots; /* pinned, for staged copies */
-    double context_s, libraries_s, slots_s;
+    Device *gpu;                    /* NULL if none is open */
+    char *slots;                    /* pinned, for staged copies */
+    double context_s, slots_s;
 } Machine;
 
 /* The two halves of opening, so that a request can be checked before the slow one. */
@@ -33,8 +33,12 @@ bool machine_open_cpu(Machine *machine, const MachineChoices *choices, Error *er
 bool machine_open_gpu(Machine *machine, const MachineChoices *choices, Error *error);
 void machine_close(Machine *machine);
 
+/* Gives GPU code the libraries among a variant's traits, and no others. The first use starts one,
+ * and times that. */
+const char *machine_grant_libraries(Device *gpu, unsigned traits);
+
 static inline bool machine_has_gpu(const Machine *machine) {
-    return machine->slots != NULL;
+    return machine->gpu != NULL;
 }
 
 #endif

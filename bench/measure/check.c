@@ -16,81 +16,75 @@ static Chunking fine_chunking(const Instance *instance) {
 }
 
 /* The CPU's variants promise slices too, though only the GPU's modes use them. */
-static const char *call_in_slices(Trial *trial) {
-    const BeProblem *problem = &trial->instance->problem;
-    size_t slices = slices_for(problem, trial->chunking);
-    const char *failure = NULL;
-    instance_reset_outputs(trial->instance, trial->block);
-    for (size_t index = 0; index < slices && !failure; index++) {
+static const char *call_in_slices(Runner *runner) {
+    const BeProblem *problem = &runner->instance->problem;
+    size_t slices = slices_for(problem, runner->chunking);
+    instance_reset_outputs(runner->instance, runner->block);
+    for (size_t index = 0; index < slices; index++) {
         Slice slice = slice_of(problem, index, slices);
-        trial->call.first = slice.first;
-        trial->call.count = slice.count;
-        failure = trial->what.variant->run(&trial->call);
+        runner->call.first = slice.first;
+        runner->call.count = slice.count;
+        RETURN_IF_FAILED(runner->what.variant->run(&runner->call));
     }
-    return failure;
+    return NULL;
 }
 
-static Setback call_and_verify(Trial *trial, int calls, double *excess) {
-    bool sliced = trial->what.mode == MODE_HOST && trial->instance->workload->traits & BE_SLICEABLE;
-    Setback setback = {STATUS_OK, NULL};
-    for (int call = 0; call < calls && !setback.cause; call++) {
-        double seconds = 0;
-        setback = setback_if(call == 1 && sliced ? call_in_slices(trial)
-                                                 : sampler_time(trial_subject(trial), 1, &seconds),
-                             STATUS_FAILED);
-        setback = setback.cause ? setback : trial_verify(trial, excess);
-    }
-    return setback;
+static bool call_again(Runner *runner) {
+    if (mode_has(runner->what.mode, ON_GPU) ||
+        !(runner->instance->workload->base.traits & BE_SLICEABLE))
+        return runner_call(runner, &(double){0});
+    return runner_passes(runner, call_in_slices(runner), STATUS_FAILED);
 }
 
-static bool check_case(const Checking *checking, Instance *instance, Case what, Error *error) {
-    Timing timing = timing_for(instance, what);
-    Trial trial;
-    Setback setback =
-        trial_open(&trial, checking->machine, instance, what, fine_chunking(instance));
-    setback =
-        setback.cause ? setback : call_and_verify(&trial, checking->quick ? 1 : 2, &timing.error);
-    timing.status = setback.status;
-    APPEND(timing.note, "%s", setback.cause ? setback.cause : "");
-    trial_close(&trial);
-    checking->tally->passed += setback.status == STATUS_OK;
-    if (setback.status != STATUS_OK && setback.status != STATUS_NOT_APPLICABLE) {
+static bool check_case(const Checking *checking, Fixture *fixture, Case what, Error *error) {
+    Timing timing = timing_for(&fixture->instance, what);
+    Runner runner;
+    bool right =
+        runner_open(&runner, checking->machine, fixture, what, fine_chunking(&fixture->instance)) &&
+        runner_call(&runner, &(double){0}) && runner_verify(&runner, &timing.error) &&
+        (checking->quick || (call_again(&runner) && runner_verify(&runner, &timing.error)));
+    timing.status = runner.status;
+    APPEND(timing.note, "%s", right ? "" : runner.cause);
+    runner_close(&runner);
+    checking->tally->passed += right;
+    if (!right && timing.status != STATUS_NOT_APPLICABLE) {
         checking->tally->failed++;
         checking->tally->report(&timing, checking->machine->build->name);
     }
-    return setback.status != STATUS_FAILED ||
-           FAIL(error, EXIT_FAILED, "%s: %s", timing.workload, timing.note);
+    return timing.status != STATUS_FAILED ||
+           FAIL(error, EXIT_FAILED, "%s: %s", timing.key.workload, timing.note);
 }
 
-static bool check_variant(const Checking *checking, Instance *instance, const BeVariant *variant,
+static bool check_variant(const Checking *checking, Fixture *fixture, const BeVariant *variant,
                           Error *error) {
     int all = checking->machine->threads;
-    bool checked = true;
     if (variant->side == BE_CPU) {
         const int counts[] = {all, 1, 3, 8};
         bool one_count = checking->quick || variant->traits & (BE_SERIAL | BE_OWN_THREADS);
-        for (size_t i = 0; i < (one_count ? 1 : COUNT_OF(counts)) && checked; i++)
-            if (i == 0 || counts[i] != all)
-                checked =
-                    check_case(checking, instance, (Case){variant, MODE_HOST, counts[i]}, error);
-        return checked;
+        for (size_t i = 0; i < (one_count ? 1 : COUNT_OF(counts)); i++)
+            if ((i == 0 || counts[i] != all) &&
+                !check_case(checking, fixture, (Case){variant, MODE_HOST, counts[i]}, error))
+                return false;
+        return true;
     }
-    for (Mode mode = MODE_PAGEABLE;
-         mode < MODE_COUNT && checked && machine_has_gpu(checking->machine); mode++)
-        if (!checking->quick || mode == MODE_RESIDENT)
-            checked = check_case(checking, instance,
-                                 (Case){variant, mode, mode == MODE_STAGED ? all : 0}, error);
-    return checked;
+    FOR_EACH_MODE (mode, ON_GPU) {
+        Case what = {variant, mode, mode_has(mode, STAGES) ? all : 0};
+        bool wanted =
+            machine_has_gpu(checking->machine) && !(checking->quick && mode_has(mode, MOVES_DATA));
+        if (wanted && !check_case(checking, fixture, what, error))
+            return false;
+    }
+    return true;
 }
 
 static bool check_job(const Checking *checking, const Job *job, Error *error) {
     const Registry *registry = &checking->machine->registry;
-    Instance instance;
-    bool checked = instance_describe(&instance, job, error) && instance_fill(&instance, error);
+    Fixture fixture;
+    bool checked = fixture_open(&fixture, job, error) && fixture_fill(&fixture, error);
     for (size_t i = 0; i < registry->variant_count && checked; i++)
-        if (variant_serves(&registry->variants[i], job->workload, instance.problem.dtype))
-            checked = check_variant(checking, &instance, &registry->variants[i], error);
-    instance_close(&instance);
+        if (variant_serves(&registry->variants[i], job->workload, fixture.instance.problem.dtype))
+            checked = check_variant(checking, &fixture, &registry->variants[i], error);
+    fixture_close(&fixture);
     return checked;
 }
 
@@ -98,12 +92,11 @@ static bool check_job(const Checking *checking, const Job *job, Error *error) {
 static bool check_options(const Checking *checking, Job job, const char *options, Error *error) {
     settings_read(&job.settings, options);
     static const size_t usual_sizes[] = {1, 7, 64, 257, 1021, 0};
-    if (settings_get(&job.settings, "size") || settings_get(&job.settings, "shape") ||
+    if (settings_get(&job.settings, "size") || option_setting_size(job.workload, &job.settings) ||
         job.input_count > 0)
         return check_job(checking, &job, error);
-    for (const size_t *size = job.workload->awkward_sizes ? job.workload->awkward_sizes
-                                                          : usual_sizes;
-         *size; size++) {
+    const size_t *sizes = job.workload->base.awkward_sizes;
+    for (const size_t *size = sizes ? sizes : usual_sizes; *size; size++) {
         settings_set(&job.settings, "size", short_text("%zu", *size).text);
         if (!check_job(checking, &job, error))
             return false;
@@ -114,21 +107,20 @@ static bool check_options(const Checking *checking, Job job, const char *options
 bool check_workload(const Machine *machine, const Job *job, bool quick, Tally *tally,
                     Error *error) {
     static const char *const no_options[] = {"", NULL};
-    const BeWorkload *workload = job->workload;
+    const BeWorkload *workload = &job->workload->base;
     const char *only = settings_get(&job->settings, "dtype");
     bool has_options = job->settings.count > (only ? 1 : 0) || job->model;
     if (job->input_count > 0 && !only) /* the inputs settle the type */
         return check_job(&(Checking){machine, quick, tally}, job, error);
     const char *const *all_options =
         workload->awkward_options && !has_options ? workload->awkward_options : no_options;
-    unsigned dtypes = workload->dtypes & (only                       ? dtype_named(only)
-                                          : machine_has_gpu(machine) ? ~0U
-                                                                     : ~(unsigned)BE_TF32);
     const Checking checking = {machine, quick, tally};
-    for (unsigned dtype = 1; dtype <= dtypes; dtype *= 2) {
+    FOR_EACH_DTYPE (type, workload->dtypes & (only ? dtype_named(only) : ~0U)) {
+        if (!only && dtype_is_reduced(type->dtype) && !machine_has_gpu(machine))
+            continue; /* the CPU computes it as the type that it is held in */
         Job typed = *job;
-        settings_set(&typed.settings, "dtype", dtype_of(dtype)->name);
-        for (const char *const *options = all_options; *options && dtype & dtypes; options++)
+        settings_set(&typed.settings, "dtype", type->name);
+        for (const char *const *options = all_options; *options; options++)
             if (!check_options(&checking, typed, *options, error))
                 return false;
     }

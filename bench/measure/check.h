@@ -2,7 +2,7 @@
 #ifndef MEASURE_CHECK_H
 #define MEASURE_CHECK_H
 
-#include "measure.h"
+#include "runner.h"
 
 typedef struct {
     size_t passed, failed;

@@ -23,60 +23,53 @@ typedef struct {
 } Reading;
 
 static const char *keep_busy(Subject subject, double seconds, size_t *calls) {
-    const char *failure = NULL;
     double end_s = clock_now_s() + seconds;
     do {
-        failure = subject.call(subject.context);
+        RETURN_IF_FAILED(subject.call(subject.context));
         ++*calls;
-    } while (!failure && clock_now_s() < end_s);
-    return failure;
+    } while (clock_now_s() < end_s);
+    return NULL;
 }
 
 /* The counter moves in steps, so a reading is taken just as it does. */
 static const char *read_at_tick(Subject subject, BeSide side, size_t *calls, Reading *reading) {
     double before = joules_of(side), end_s = clock_now_s() + longest_tick_s;
-    const char *failure = NULL;
     do {
-        failure = keep_busy(subject, 0.01, calls);
+        RETURN_IF_FAILED(keep_busy(subject, 0.01, calls));
         *reading = (Reading){clock_now_s(), joules_of(side)};
-    } while (!failure && reading->joules == before && reading->time_s < end_s);
-    return failure;
+    } while (reading->joules == before && reading->time_s < end_s);
+    return NULL;
 }
 
-static const char *draw_power(Trial *trial, double seconds, Energy *energy) {
-    Subject subject = trial_subject(trial);
+static const char *draw_power(Runner *runner, double seconds, Energy *energy) {
+    Subject subject = runner_subject(runner);
     Reading start = {0}, end = {0};
     size_t ignored = 0, calls = 0;
-    const char *failure = keep_busy(subject, settling_s, &ignored);
-    failure = failure ? failure : read_at_tick(subject, energy->side, &ignored, &start);
-    failure = failure ? failure : keep_busy(subject, seconds, &calls);
-    failure = failure ? failure : read_at_tick(subject, energy->side, &calls, &end);
+    RETURN_IF_FAILED(keep_busy(subject, settling_s, &ignored));
+    RETURN_IF_FAILED(read_at_tick(subject, energy->key.side, &ignored, &start));
+    RETURN_IF_FAILED(keep_busy(subject, seconds, &calls));
+    RETURN_IF_FAILED(read_at_tick(subject, energy->key.side, &calls, &end));
     energy->call_s = (end.time_s - start.time_s) / (double)calls;
     energy->watts = (end.joules - start.joules) / (end.time_s - start.time_s);
-    return failure;
+    return NULL;
 }
 
-bool energy_measure(const Machine *machine, Instance *instance, Case what, double seconds,
+bool energy_measure(const Machine *machine, Fixture *fixture, Case what, double seconds,
                     Results *results, Error *error) {
-    Energy energy = {.size = instance->problem.items, .side = what.variant->side};
-    APPEND(energy.workload, "%s", instance->workload->name);
-    APPEND(energy.params, "%s", instance->problem.params);
-    APPEND(energy.variant, "%s", what.variant->name);
-    Trial trial;
-    double excess = 0;
+    Energy energy = {.key = timing_for(&fixture->instance, what).key};
+    Runner runner;
     bool noted = true;
-    Setback setback = trial_open(&trial, machine, instance, what, usual_chunking);
-    if (!setback.cause) {
-        threads_enter(trial_team(&trial));
-        setback = setback_if(draw_power(&trial, seconds, &energy), STATUS_FAILED);
-        threads_leave(trial_team(&trial));
-        noted = energy.side == BE_CPU || facts_add_under_load(results, error);
+    if (runner_open(&runner, machine, fixture, what, usual_chunking)) {
+        threads_enter(runner_team(&runner));
+        const char *failure = draw_power(&runner, seconds, &energy);
+        threads_leave(runner_team(&runner));
+        noted = energy.key.side == BE_CPU || facts_add_under_load(results, error);
+        if (runner_passes(&runner, failure, STATUS_FAILED))
+            runner_verify(&runner, &(double){0});
     }
-    setback = setback.cause ? setback : trial_verify(&trial, &excess);
-    trial_close(&trial);
-    if (setback.status == STATUS_FAILED || setback.status == STATUS_WRONG)
-        return FAIL(error, EXIT_FAILED, "measuring %s's energy: %s", energy.workload,
-                    setback.cause);
-    return noted && (setback.cause || !(energy.watts > 0) ||
-                     results_add(results, TABLE_ENERGY, &energy, error));
+    runner_close(&runner);
+    if (runner.status == STATUS_FAILED || runner.status == STATUS_WRONG)
+        return FAIL(error, EXIT_FAILED, "measuring %s's energy: %s", energy.key.workload,
+                    runner.cause);
+    return noted && (!(energy.watts > 0) || results_add(results, TABLE_ENERGY, &energy, error));
 }

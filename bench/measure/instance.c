@@ -1,8 +1,6 @@
 #include "instance.h"
 
-#include "gpu.h"
 #include "machine/host.h"
-#include "reference.h"
 
 #include "support/memory.h"
 #include "support/random.h"
@@ -15,7 +13,7 @@ enum { ROTATED_BYTES = 512 << 10 };
 
 static bool rotates(const Instance *instance, size_t buffer) {
     unsigned roles = instance->problem.buffer_roles[buffer];
-    return instance->workload->traits & BE_BRANCHY &&
+    return instance->workload->base.traits & BE_BRANCHY &&
            (roles & (BE_IN | BE_OUT | BE_PER_ITEM)) == (BE_IN | BE_PER_ITEM);
 }
 
@@ -40,9 +38,9 @@ static void lay_out(Instance *instance, bool may_rotate) {
 
 bool instance_describe(Instance *instance, const Job *job, Error *error) {
     *instance = (Instance){.workload = job->workload, .seed = job->seed};
-    if (!job_describe(job, &instance->problem, error))
+    if (!job_describe(job, &instance->problem, &instance->key, error))
         return false;
-    if (!job->workload->verify)
+    if (!job->workload->base.verify)
         instance->judge =
             registry_variant(job->registry, job->workload, instance->problem.dtype, BE_CPU, NULL);
     if (instance_bytes(instance, BE_IN | BE_OUT, 0) > 0x1p60)
@@ -61,9 +59,22 @@ double instance_bytes(const Instance *instance, unsigned roles, unsigned without
     return bytes;
 }
 
+size_t instance_reference_offset(const Instance *instance, size_t buffer) {
+    size_t offset = 0;
+    for (size_t i = 0; i < buffer; i++)
+        if (instance->problem.buffer_roles[i] & BE_OUT)
+            offset += padded(be_buffer_bytes(&instance->problem, i)) + GUARD_BYTES;
+    return offset;
+}
+
+size_t instance_reference_bytes(const Instance *instance) {
+    return instance->judge ? instance_reference_offset(instance, instance->problem.buffer_count)
+                           : padded(instance->problem.reference_bytes + 1);
+}
+
 double instance_needed_bytes(const Instance *instance) {
     return (double)instance->block_bytes + instance_bytes(instance, BE_OUT, 0) +
-           (double)instance->sets * (double)reference_bytes(instance);
+           (double)instance->sets * (double)instance_reference_bytes(instance);
 }
 
 size_t instance_guard(const Instance *instance, size_t buffer) {
@@ -80,7 +91,7 @@ bool instance_has_room(const Instance *instance, Error *error) {
     double needed = instance_needed_bytes(instance);
     return needed <= PARALLEL_BYTES || needed <= host_free_bytes() ||
            FAIL(error, EXIT_USAGE, "%s at size %zu needs %s of memory, and %s is free",
-                instance->workload->name, instance->problem.items, format_bytes(needed).text,
+                instance->workload->base.name, instance->problem.items, format_bytes(needed).text,
                 format_bytes(host_free_bytes()).text);
 }
 
@@ -89,8 +100,7 @@ bool instance_fill(Instance *instance, Error *error) {
     if (!instance_has_room(instance, error))
         return false;
     instance->host = memory_allocate(instance->block_bytes);
-    instance->references = aligned_alloc(GUARD_BYTES, instance->sets * reference_bytes(instance));
-    if (!instance->host || !instance->references)
+    if (!instance->host)
         return FAIL_MEMORY(error);
     memory_fill(instance->host, POISON, instance->block_bytes);
     for (size_t buffer = 0; buffer < problem->buffer_count; buffer++)
@@ -107,7 +117,7 @@ void instance_generate(Instance *instance) {
         instance_buffers(instance, instance->host, set, buffers);
         for (size_t buffer = 0; buffer < problem->buffer_count; buffer++)
             if (problem->buffer_roles[buffer] & BE_IN && (set == 0 || instance->strides[buffer]))
-                instance->workload->generate(
+                instance->workload->base.generate(
                     problem, buffer, buffers[buffer],
                     random_bits(instance->seed, set * BE_MAX_BUFFERS + buffer));
     }
@@ -136,12 +146,11 @@ uint64_t instance_hash_inputs(const Instance *instance) {
 }
 
 void instance_close(Instance *instance) {
-    gpu_forget(instance);
+
     free(instance->host);
-    free(instance->references);
-    free(instance->scratch);
-    if (instance->problem.shape && instance->workload->release)
-        instance->workload->release(&instance->problem);
+
+    if (instance->problem.shape && instance->workload->base.release)
+        instance->workload->base.release(&instance->problem);
     free(instance->problem.shape);
     *instance = (Instance){0};
 }

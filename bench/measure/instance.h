@@ -1,4 +1,4 @@
-/* A problem with its data: generated inputs, room for outputs, and the means to judge them. */
+/* A problem with its data, in the host's memory: the inputs, and room for the outputs. */
 #ifndef MEASURE_INSTANCE_H
 #define MEASURE_INSTANCE_H
 
@@ -9,14 +9,9 @@
  * output differs, or a loop that goes one too far would copy a NaN onto a NaN. */
 enum { POISON = 0xFF, OUTPUT_GUARD = 0xA5, GUARD_BYTES = 256, MOST_SETS = 256 };
 
-/* References that were slow to work out, kept for later rounds. */
 typedef struct {
-    struct KeptReference *entries;
-    size_t count;
-} ReferenceShelf;
-
-typedef struct {
-    const BeWorkload *workload;
+    const Workload *workload;
+    CaseKey key;
     const BeVariant *judge; /* whose outputs count as right, if there is no verify function */
     BeProblem problem;
     uint64_t seed;
@@ -28,26 +23,20 @@ typedef struct {
     size_t offsets[BE_MAX_BUFFERS], strides[BE_MAX_BUFFERS], originals[BE_MAX_BUFFERS];
     char *host;
 
-    char *references; /* one for each set, worked out when first needed */
-    bool expected[MOST_SETS];
-    ReferenceShelf *shelf; /* optional */
-
-    char *scratch; /* for the CPU's variants; it only grows */
-    size_t scratch_bytes;
-
-    /* Set up by gpu.c as the modes need them. */
-    char *device;
-    bool pinned, inputs_on_device;
-    double allocate_s, pin_s;
 } Instance;
 
 /* Describes and lays out the problem, allocating nothing large. Close it even if this fails. */
 bool instance_describe(Instance *instance, const Job *job, Error *error);
-/* With room for a variant's scratch. */
+/* With room for a variant's scratch, and for the references. */
 double instance_needed_bytes(const Instance *instance);
 bool instance_has_room(const Instance *instance, Error *error);
 bool instance_fill(Instance *instance, Error *error);
 void instance_close(Instance *instance);
+
+/* The room that one set's reference takes. Without a verify function, that is a copy of each
+ * output, and this says where among them a buffer's starts. */
+size_t instance_reference_bytes(const Instance *instance);
+size_t instance_reference_offset(const Instance *instance, size_t buffer);
 
 /* The buffers of one set, in a block with this instance's layout. */
 void instance_buffers(const Instance *instance, char *block, size_t set, void **buffers);

@@ -1,11 +1,10 @@
 #include "job.h"
 
-#include "schedule.h"
 #include "workloads/builtin.h"
 #include "workloads/defaults.h"
 
 static bool read_request(const Job *job, BeRequest *request, Error *error) {
-    const BeWorkload *workload = job->workload;
+    const BeWorkload *workload = &job->workload->base;
     const char *size = settings_get(&job->settings, "size");
     const char *dtype = settings_get(&job->settings, "dtype");
     request->size = job->input_count ? job->inputs[0]->rows : workload->usual_size;
@@ -22,63 +21,62 @@ static bool read_request(const Job *job, BeRequest *request, Error *error) {
 
 /* With "all", a small result that belongs to no item, such as a dot product, is still read back:
  * the host would need it to go on. */
-static const char *mark_kept(const BeRequest *request, BeProblem *problem) {
-    static const char *const choices[] = {"none", "model", "all", NULL};
+static const char *mark_kept(const BeRequest *request, BeProblem *problem, CaseKey *key) {
     size_t choice = 0, kept = 0;
-    const char *wrong = choice_option(request, "keep", choices, &choice);
-    if (wrong || choice == 0)
-        return wrong;
+    RETURN_IF_FAILED(choice_option(request, "keep", keep_names, &choice));
+    key->keep = (Keep)choice;
+    if (key->keep == KEEP_NONE)
+        return NULL;
     for (size_t buffer = 0; buffer < problem->buffer_count; buffer++) {
         unsigned *roles = &problem->buffer_roles[buffer];
-        if (*roles & BE_MODEL || (choice == 2 && *roles & (BE_IN | BE_PER_ITEM))) {
+        if (*roles & BE_MODEL || (key->keep == KEEP_ALL && *roles & (BE_IN | BE_PER_ITEM))) {
             *roles |= ROLE_KEPT;
             kept++;
         }
     }
-    APPEND(problem->params, " keep=%s", choices[choice]);
     return kept > 0 ? NULL : "--keep model: this workload has no model; --keep all keeps its data";
 }
 
-static const char *note_calls(const BeRequest *request, BeProblem *problem) {
-    size_t calls = 1;
-    const char *wrong = count_option(request, "calls", 1, (size_t)1 << 53, &calls);
-    if (be_option(request, "calls", NULL))
-        APPEND(problem->params, " calls=%zu", calls);
-    return wrong;
-}
-
 /* Cases are told apart by their params, and a plug-in need not think of that. */
-static void note_options(const BeWorkload *workload, const BeRequest *request, BeProblem *problem) {
+static void note_options(const Workload *workload, const BeRequest *request, BeProblem *problem) {
     for (size_t i = 0; i < request->option_count; i++) {
         const char *name = request->option_names[i];
         Short value = without_blanks(request->option_values[i]);
-        if (workload_takes(workload, name) && !setting_in(problem->params, name).text[0])
+        if (workload_option_named(workload, name).name &&
+            !setting_in(problem->params, name).text[0])
             APPEND(problem->params, " %s=%s", name, value.text);
     }
 }
 
-static bool describe(const BeWorkload *workload, const BeRequest *request, BeProblem *problem,
-                     Error *error) {
+static const char *describe(const Workload *workload, const BeRequest *request, BeProblem *problem,
+                            CaseKey *key) {
+    const char *name = workload->base.name;
+    for (size_t i = 0; i < request->input_count; i++)
+        if (!(request->inputs[i]->dtype & workload->known_dtypes))
+            return refuse("%s is in %s, which came after the breakeven.h that %s was built against",
+                          request->inputs[i]->name, dtype_of(request->inputs[i]->dtype)->name,
+                          name);
     *problem = (BeProblem){
         .struct_bytes = sizeof *problem, .items = request->size, .dtype = request->dtype};
-    const char *wrong = workload->describe(request, problem);
+    RETURN_IF_FAILED(workload->base.describe(request, problem));
+    Sentence fault = {""};
+    const char *wrong = defaults_check_problem(&workload->base, problem);
+    APPEND(fault.text, "%s", wrong ? wrong : "");
     if (wrong)
-        return FAIL(error, EXIT_USAGE, "%s", wrong);
-    wrong = defaults_check_problem(workload, problem);
-    if (wrong)
-        return FAIL(error, EXIT_USAGE, "the description of %s is refused: %s", workload->name,
-                    wrong);
-    if (!builtin_has_workload(workload->name))
+        return refuse("the description of %s is refused: %s", name, fault.text);
+    if (workload->suite == SUITE_PLUG_IN)
         note_options(workload, request, problem);
-    BeProblem own = *problem;
-    SET_TEXT(problem->params, "dtype=%s%s%.180s", dtype_of(problem->dtype)->name,
-             own.params[0] && own.params[0] != ' ' ? " " : "", own.params);
-    wrong = mark_kept(request, problem);
-    wrong = wrong ? wrong : note_calls(request, problem);
-    return !wrong || FAIL(error, EXIT_USAGE, "%s", wrong);
+    *key = (CaseKey){.dtype = problem->dtype, .size = problem->items};
+    APPEND(key->workload, "%s", name);
+    APPEND(key->options, "%.180s", problem->params + (problem->params[0] == ' '));
+    RETURN_IF_FAILED(mark_kept(request, problem, key));
+    if (be_option(request, "calls", NULL))
+        RETURN_IF_FAILED(count_option(request, "calls", 1, (size_t)1 << 53, &key->calls));
+    SET_TEXT(problem->params, "%s", key_params(key).text);
+    return NULL;
 }
 
-bool job_describe(const Job *job, BeProblem *problem, Error *error) {
+bool job_describe(const Job *job, BeProblem *problem, CaseKey *key, Error *error) {
     const char *names[MOST_SETTINGS], *values[MOST_SETTINGS];
     for (size_t i = 0; i < job->settings.count; i++) {
         names[i] = job->settings.names[i];
@@ -92,5 +90,15 @@ bool job_describe(const Job *job, BeProblem *problem, Error *error) {
                          .option_count = job->settings.count,
                          .option_names = names,
                          .option_values = values};
-    return read_request(job, &request, error) && describe(job->workload, &request, problem, error);
+    if (!read_request(job, &request, error))
+        return false;
+    const char *wrong = describe(job->workload, &request, problem, key);
+    return !wrong || FAIL(error, EXIT_USAGE, "%s", wrong);
+}
+
+const char *option_setting_size(const Workload *workload, const Settings *settings) {
+    for (size_t i = 0; i < settings->count; i++)
+        if (workload_option_named(workload, settings->names[i]).reshaping == OPTION_SETS_SIZE)
+            return settings->names[i];
+    return NULL;
 }

@@ -1,13 +1,13 @@
 #ifndef MEASURE_JOB_H
 #define MEASURE_JOB_H
 
-#include "support/settings.h"
+#include "results/key.h"
 #include "workloads/registry.h"
 
 /* What to compute. The settings hold the workload's options, and "size", "dtype", "keep" and
  * "calls". */
 typedef struct {
-    const BeWorkload *workload;
+    const Workload *workload;
     Settings settings;
     size_t input_count;
     const BeTable *const *inputs;
@@ -16,8 +16,13 @@ typedef struct {
     const Registry *registry; /* needed if the workload has no verify function */
 } Job;
 
+/* A role that --keep adds: the buffer stays on the GPU from call to call. */
+enum { ROLE_KEPT = 1 << 30 };
+
 /* Has the workload describe the problem, checks that, and adds what --keep and --calls mean. The
  * problem may hold a shape even if this fails. */
-bool job_describe(const Job *job, BeProblem *problem, Error *error);
+bool job_describe(const Job *job, BeProblem *problem, CaseKey *key, Error *error);
+/* The name of an option among these that gives the size, or NULL. */
+const char *option_setting_size(const Workload *workload, const Settings *settings);
 
 #endif

@@ -11,27 +11,10 @@
 /* A reference is kept if it was slow to work out, and is small for the time that it took. */
 static const double worth_keeping_s = 0.01, kept_bytes_a_second = 2e8;
 
-struct KeptReference {
-    const BeWorkload *workload;
-    BeProblem problem;
-    char *reference;
+struct CachedReference {
+    CaseKey key;
+    char *values;
 };
-
-/* Without a verify function, the reference is a copy of each output, as the judge computed it. */
-static size_t judged_offset(const BeProblem *problem, size_t buffer) {
-    size_t offset = 0;
-    for (size_t i = 0; i < buffer; i++)
-        offset += problem->buffer_roles[i] & BE_OUT
-                      ? padded(be_buffer_bytes(problem, i)) + GUARD_BYTES
-                      : 0;
-    return offset;
-}
-
-size_t reference_bytes(const Instance *instance) {
-    const BeProblem *problem = &instance->problem;
-    return instance->workload->verify ? padded(problem->reference_bytes + 1)
-                                      : judged_offset(problem, problem->buffer_count);
-}
 
 static size_t elements_of(const BeProblem *problem, size_t buffer) {
     return be_buffer_bytes(problem, buffer) / be_dtype_bytes(problem->buffer_dtypes[buffer]);
@@ -62,18 +45,18 @@ static const char *ask_judge(const Instance *instance, void **buffers, char *ref
                    .problem = problem,
                    .count = problem->items,
                    .threads = judge->traits & BE_SERIAL ? 1 : omp_get_max_threads()};
-    memory_fill(reference, POISON, reference_bytes(instance));
+    memory_fill(reference, POISON, instance_reference_bytes(instance));
     for (size_t buffer = 0; buffer < problem->buffer_count; buffer++) {
         bool out = problem->buffer_roles[buffer] & BE_OUT;
-        call.buffers[buffer] = out ? reference + judged_offset(problem, buffer) : buffers[buffer];
+        call.buffers[buffer] =
+            out ? reference + instance_reference_offset(instance, buffer) : buffers[buffer];
         if (is_in_out(problem, buffer))
             memcpy(call.buffers[buffer], buffers[buffer], be_buffer_bytes(problem, buffer));
     }
-    const char *failure = judge->open ? judge->open(&call) : NULL;
-    if (failure)
-        return failure;
+    if (judge->open)
+        RETURN_IF_FAILED(judge->open(&call));
     call.scratch = memory_allocate(call.scratch_bytes);
-    failure = call.scratch ? judge->run(&call) : "out of memory";
+    const char *failure = call.scratch ? judge->run(&call) : "out of memory";
     if (judge->close)
         judge->close(&call);
     free(call.scratch);
@@ -86,20 +69,18 @@ static double compare_with_judge(const Instance *instance, void *const *buffers,
     double worst = 0;
     for (size_t buffer = 0; buffer < problem->buffer_count; buffer++)
         if (problem->buffer_roles[buffer] & BE_OUT)
-            worst = fmax(worst, defaults_compare(instance->workload, problem->buffer_dtypes[buffer],
-                                                 buffers[buffer],
-                                                 reference + judged_offset(problem, buffer),
-                                                 elements_of(problem, buffer)));
+            worst = fmax(worst,
+                         defaults_compare(&instance->workload->base, problem->buffer_dtypes[buffer],
+                                          buffers[buffer],
+                                          reference + instance_reference_offset(instance, buffer),
+                                          elements_of(problem, buffer)));
     return worst;
 }
 
-static bool take_from_shelf(const Instance *instance, char *reference) {
-    for (size_t i = 0; instance->shelf && i < instance->shelf->count; i++) {
-        const struct KeptReference *kept = &instance->shelf->entries[i];
-        if (kept->workload == instance->workload &&
-            kept->problem.items == instance->problem.items &&
-            same(kept->problem.params, instance->problem.params)) {
-            memcpy(reference, kept->reference, reference_bytes(instance));
+static bool take_from_cache(const ReferenceCache *cache, const Instance *instance, char *values) {
+    for (size_t i = 0; i < cache->count; i++) {
+        if (key_compare_problems(&cache->entries[i].key, &instance->key) == 0) {
+            memcpy(values, cache->entries[i].values, instance_reference_bytes(instance));
             return true;
         }
     }
@@ -107,31 +88,29 @@ static bool take_from_shelf(const Instance *instance, char *reference) {
 }
 
 /* Without the memory for it, the reference is simply worked out again. */
-static void put_on_shelf(const Instance *instance, const char *reference) {
-    ReferenceShelf *shelf = instance->shelf;
-    struct KeptReference *entries = memory_grow(shelf->entries, shelf->count, sizeof *entries);
-    shelf->entries = entries ? entries : shelf->entries;
-    char *copy = entries ? malloc(reference_bytes(instance)) : NULL;
-    if (copy) {
-        memcpy(copy, reference, reference_bytes(instance));
-        entries[shelf->count++] =
-            (struct KeptReference){instance->workload, instance->problem, copy};
-    }
+static void put_in_cache(ReferenceCache *cache, const Instance *instance, const char *values) {
+    struct CachedReference *entries = memory_grow(cache->entries, cache->count, sizeof *entries);
+    if (!entries)
+        return;
+    cache->entries = entries;
+    char *copy = malloc(instance_reference_bytes(instance));
+    if (copy)
+        entries[cache->count++] = (struct CachedReference){
+            instance->key, memcpy(copy, values, instance_reference_bytes(instance))};
 }
 
-void shelf_free(ReferenceShelf *shelf) {
-    for (size_t i = 0; i < shelf->count; i++)
-        free(shelf->entries[i].reference);
-    free(shelf->entries);
-    *shelf = (ReferenceShelf){0};
+void reference_cache_free(ReferenceCache *cache) {
+    for (size_t i = 0; i < cache->count; i++)
+        free(cache->entries[i].values);
+    free(cache->entries);
+    *cache = (ReferenceCache){0};
 }
 
-static const char *work_out(Instance *instance, size_t set, char *reference) {
-    const BeWorkload *workload = instance->workload;
-    if (instance->expected[set] || (workload->verify && !workload->expect))
-        return NULL;
-    instance->expected[set] = true;
-    if (set == 0 && take_from_shelf(instance, reference))
+static const char *work_out(ReferenceCache *cache, const Instance *instance, size_t set,
+                            char *values) {
+    const BeWorkload *workload = &instance->workload->base;
+    if ((workload->verify && !workload->expect) ||
+        (cache && take_from_cache(cache, instance, values)))
         return NULL;
     void *buffers[BE_MAX_BUFFERS] = {NULL};
     instance_buffers(instance, instance->host, set, buffers);
@@ -139,14 +118,13 @@ static const char *work_out(Instance *instance, size_t set, char *reference) {
         if (is_in_out(&instance->problem, buffer))
             buffers[buffer] = instance->host + instance->originals[buffer];
     double start_s = clock_now_s();
-    const char *failure = workload->verify
-                              ? workload->expect(&instance->problem, buffers, reference)
-                              : ask_judge(instance, buffers, reference);
+    RETURN_IF_FAILED(workload->verify ? workload->expect(&instance->problem, buffers, values)
+                                      : ask_judge(instance, buffers, values));
     double took_s = clock_now_s() - start_s;
-    if (!failure && set == 0 && instance->shelf && took_s > worth_keeping_s &&
-        (double)reference_bytes(instance) < took_s * kept_bytes_a_second)
-        put_on_shelf(instance, reference);
-    return failure;
+    if (cache && took_s > worth_keeping_s &&
+        (double)instance_reference_bytes(instance) < took_s * kept_bytes_a_second)
+        put_in_cache(cache, instance, values);
+    return NULL;
 }
 
 /* A broken guard is mended, so that the next variant is not blamed. */
@@ -166,19 +144,21 @@ static bool check_guards(const Instance *instance, char *block) {
     return intact;
 }
 
-const char *reference_verify(Instance *instance, char *block, size_t set, double *error) {
-    const BeWorkload *workload = instance->workload;
-    char *reference = instance->references + set * reference_bytes(instance);
-    const char *failure = work_out(instance, set, reference);
-    if (failure)
-        return failure;
+const char *reference_verify(Reference *reference, const Instance *instance, char *block,
+                             size_t set, double *error) {
+    const BeWorkload *workload = &instance->workload->base;
+    char *values = reference->values + set * instance_reference_bytes(instance);
+    if (!reference->known[set])
+        RETURN_IF_FAILED(work_out(set == 0 ? reference->cache : NULL, instance, set, values));
+    reference->known[set] = true;
     void *buffers[BE_MAX_BUFFERS] = {NULL};
     instance_buffers(instance, instance->host, set, buffers);
     for (size_t buffer = 0; buffer < instance->problem.buffer_count; buffer++)
         if (instance->problem.buffer_roles[buffer] & BE_OUT)
             buffers[buffer] = block + instance->offsets[buffer];
-    *error = workload->verify ? workload->verify(&instance->problem, buffers, reference)
-                              : compare_with_judge(instance, buffers, reference);
-    *error = check_guards(instance, block) ? *error : INFINITY;
+    *error = workload->verify ? workload->verify(&instance->problem, buffers, values)
+                              : compare_with_judge(instance, buffers, values);
+    if (!check_guards(instance, block))
+        *error = INFINITY;
     return NULL;
 }

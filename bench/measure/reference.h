@@ -4,13 +4,22 @@
 
 #include "instance.h"
 
-/* The room that one set's reference takes. */
-size_t reference_bytes(const Instance *instance);
+/* References that were slow to work out, kept for later rounds. */
+typedef struct {
+    struct CachedReference *entries;
+    size_t count;
+} ReferenceCache;
+
+typedef struct {
+    char *values; /* one for each set of inputs, worked out when first needed */
+    bool known[MOST_SETS];
+    ReferenceCache *cache; /* optional */
+} Reference;
 
 /* Error / allowed error of the outputs in `block`, which the host can read. Infinite if a guard
  * was overwritten. Returns NULL, or why it could not be worked out. */
-const char *reference_verify(Instance *instance, char *block, size_t set, double *error);
-
-void shelf_free(ReferenceShelf *shelf);
+const char *reference_verify(Reference *reference, const Instance *instance, char *block,
+                             size_t set, double *error);
+void reference_cache_free(ReferenceCache *cache);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "support/memory.h"
 
-const Chunking usual_chunking = {2 << 20, 512 << 10, SLOT_BYTES};
+const Chunking usual_chunking = {SLICE_BYTES, 512 << 10, SLOT_BYTES};
 
 /* Events: one for each slot, and then these for each slice. */
 enum { UPLOADED = 2 * RING_SLOTS, COMPUTED = UPLOADED + MOST_SLICES };
@@ -121,13 +121,13 @@ static void move(Builder *builder, Direction direction, Slice slice, bool whole)
                      .buffer = buffer,
                      .first = per_item ? slice.first * bytes : 0,
                      .count = per_item ? slice.count * bytes : bytes};
-        if (builder->mode == MODE_STAGED)
+        if (mode_has(builder->mode, STAGES))
             stage(builder, copy);
-        else if (builder->mode == MODE_PAGEABLE)
+        else if (mode_has(builder->mode, FROM_MALLOC))
             add(builder, as(STEP_COPY, copy));
-        else if (builder->mode == MODE_PINNED || builder->mode == MODE_OVERLAPPED)
+        else if (mode_has(builder->mode, PINS_HOST))
             add(builder, copy);
-        else if (builder->mode == MODE_MANAGED && direction == COPY_DOWN)
+        else if (mode_has(builder->mode, PAGES) && direction == COPY_DOWN)
             add(builder, as(STEP_READ, copy));
     }
 }
@@ -153,7 +153,7 @@ static void build_in_one_piece(Builder *builder, bool phased) {
     launch(builder, all);
     if (phased)
         end_phase(builder);
-    else if (builder->mode == MODE_MANAGED)
+    else if (mode_has(builder->mode, PAGES))
         finish(builder, LANE_COMPUTE);
     move(builder, COPY_DOWN, all, true);
 }
@@ -197,7 +197,7 @@ static void drop_idle_signals(Schedule *schedule) {
 
 Schedule schedule_build(const BeProblem *problem, Mode mode, size_t slices, Chunking chunking,
                         bool phased) {
-    bool sliced = (mode == MODE_STAGED || mode == MODE_OVERLAPPED) && slices > 1 && !phased;
+    bool sliced = mode_has(mode, SLICES) && slices > 1 && !phased;
     Builder builder = {.schedule.slices = sliced ? slices : 1,
                        .problem = problem,
                        .mode = mode,
@@ -211,8 +211,7 @@ Schedule schedule_build(const BeProblem *problem, Mode mode, size_t slices, Chun
     while (builder.drained < builder.downloads)
         drain_oldest(&builder);
     /* In the other modes a download has waited already. */
-    if (mode == MODE_PINNED || mode == MODE_OVERLAPPED || mode == MODE_RESIDENT ||
-        !builder.has_download)
+    if (mode_has(mode, PINS_HOST) || !mode_has(mode, MOVES_DATA) || !builder.has_download)
         finish(&builder, builder.down);
     drop_idle_signals(&builder.schedule);
     return builder.schedule;

@@ -1,15 +1,12 @@
 /* The GPU modes, as data. A pure function turns a mode and a problem into steps, and one loop (in
- * gpu.c) plays them. */
+ * play.c) plays them. */
 #ifndef MEASURE_SCHEDULE_H
 #define MEASURE_SCHEDULE_H
 
+#include "job.h"
 #include "machine/machine.h"
-#include "results/results.h"
 
-enum { NO_SLOT = -1, MOST_SLICES = 5 };
-
-/* A role that --keep adds: the buffer stays on the GPU from call to call. */
-enum { ROLE_KEPT = 1 << 30 };
+enum { NO_SLOT = -1 };
 
 typedef enum {
     STEP_COPY,       /* plain cudaMemcpy between the host's buffer and the device's */

@@ -3,9 +3,7 @@
  *
  * Functions that can fail return NULL, or the cause. */
 #include "machine/threads.h"
-#include "measure/gpu.h"
-#include "measure/measure.h"
-#include "measure/reference.h"
+#include "measure/hot.h"
 #include "models/model.h"
 
 #include <math.h>
@@ -27,7 +25,8 @@ void bridge_leave(int threads);
 static const Sampling sampling = {
     .warm_s = 0.004, .least_s = 0.008, .most_s = 0.012, .fewest_samples = 1};
 static Machine machine;
-static Instance instance;
+static Fixture fixture;
+static const Instance *const instance = &fixture.instance;
 static Error error;
 
 /* A workload with no buffers, whose variant launches an empty kernel: what is left is the harness.
@@ -51,7 +50,7 @@ static double verify_no_buffers(const BeProblem *problem, void *const *buffers,
 static const char *launch_empty(const BeCall *call) {
     (void)call;
     double amount = 0;
-    return device_probe(PROBE_EMPTY, NULL, 0, &amount);
+    return machine.gpu->probe(machine.gpu, PROBE_EMPTY, NULL, 0, &amount);
 }
 
 static void add_empty(BeRegistrar *registrar) {
@@ -78,7 +77,7 @@ const char *bridge_open(int threads) {
 
 /* The GPU's name; empty if there is none. */
 const char *bridge_gpu(void) {
-    return machine_has_gpu(&machine) ? machine.gpu.name : "";
+    return machine_has_gpu(&machine) ? machine.gpu->info.name : "";
 }
 
 int bridge_threads(void) {
@@ -88,7 +87,7 @@ int bridge_threads(void) {
 const char *bridge_load(const char *workload, const char *settings, const char *model_file) {
     static Model model;
     Job job = {.seed = 1, .model = model_file ? &model : NULL};
-    instance_close(&instance);
+    fixture_close(&fixture);
     model_free(&model);
     if (model_file && !model_read(model_file, &model, &error))
         return error.message;
@@ -96,29 +95,30 @@ const char *bridge_load(const char *workload, const char *settings, const char *
         model_prepare_drawing(&model);
     settings_read(&job.settings, settings);
     return registry_find(&machine.registry, workload, &job.workload, &error) &&
-                   instance_describe(&instance, &job, &error) && instance_fill(&instance, &error)
+                   fixture_open(&fixture, &job, &error) && fixture_fill(&fixture, &error)
                ? NULL
                : error.message;
 }
 
 void *bridge_buffer(size_t buffer, size_t set, size_t *bytes) {
     void *buffers[BE_MAX_BUFFERS] = {NULL};
-    instance_buffers(&instance, instance.host, set, buffers);
-    *bytes = be_buffer_bytes(&instance.problem, buffer);
+    instance_buffers(instance, instance->host, set, buffers);
+    *bytes = be_buffer_bytes(&instance->problem, buffer);
     return buffers[buffer];
 }
 
 size_t bridge_sets(void) {
-    return instance.sets;
+    return instance->sets;
 }
 
 void bridge_poison(void) {
-    instance_reset_outputs(&instance, instance.host);
+    instance_reset_outputs(instance, instance->host);
 }
 
 double bridge_verify(size_t set) {
     double excess = INFINITY;
-    return reference_verify(&instance, instance.host, set, &excess) ? INFINITY : excess;
+    return reference_verify(&fixture.reference, instance, instance->host, set, &excess) ? INFINITY
+                                                                                        : excess;
 }
 
 /* The name of the loaded problem's variant number `index` on a side, or NULL. */
@@ -126,7 +126,7 @@ const char *bridge_variant(int side, size_t index) {
     for (size_t i = 0; i < machine.registry.variant_count; i++) {
         const BeVariant *variant = &machine.registry.variants[i];
         if ((int)variant->side == side &&
-            variant_serves(variant, instance.workload, instance.problem.dtype) && index-- == 0)
+            variant_serves(variant, instance->workload, instance->problem.dtype) && index-- == 0)
             return variant->name;
     }
     return NULL;
@@ -136,13 +136,13 @@ const char *bridge_variant(int side, size_t index) {
 const char *bridge_time(const char *variant, const char *mode, int threads, double seconds[2]) {
     static Timing timing;
     Case what = {.threads = threads};
-    while (what.mode < MODE_RESIDENT && !same(mode, mode_names[what.mode]))
+    while (what.mode < MODE_RESIDENT && !same(mode, modes[what.mode].name))
         what.mode++;
-    what.variant = registry_variant(&machine.registry, instance.workload, instance.problem.dtype,
+    what.variant = registry_variant(&machine.registry, instance->workload, instance->problem.dtype,
                                     what.mode == MODE_HOST ? BE_CPU : BE_GPU, variant);
     if (!what.variant)
         return "there is no such variant";
-    timing = measure_case(&machine, &instance, what, sampling, true);
+    timing = measure_hot(&machine, &fixture, what, sampling, true);
     seconds[0] = timing.median_s;
     seconds[1] = timing.upload_s;
     return timing.status == STATUS_OK ? NULL : timing.note;
@@ -155,23 +155,24 @@ typedef struct {
 
 static const char *call_bare(void *context) {
     const Copy *copy = context;
-    const char *failure = copy->bytes
-                              ? device_queue_copy(LANE_COMPUTE, (char *)copy->memory + copy->bytes,
-                                                  copy->memory, copy->bytes, COPY_WITHIN)
-                              : launch_empty(NULL);
-    return failure ? failure : device_finish(LANE_COMPUTE);
+    Device *gpu = machine.gpu;
+    RETURN_IF_FAILED(copy->bytes
+                         ? gpu->queue_copy(gpu, LANE_COMPUTE, (char *)copy->memory + copy->bytes,
+                                           copy->memory, copy->bytes, COPY_WITHIN)
+                         : launch_empty(NULL));
+    return gpu->finish(gpu, LANE_COMPUTE);
 }
 
 /* Outside the harness: a copy within the GPU, or for 0 bytes an empty launch, and the wait. */
 const char *bridge_time_bare(size_t copy_bytes, double *seconds) {
     Copy copy = {NULL, copy_bytes};
     Samples samples;
-    const char *failure =
-        copy_bytes ? device_allocate(MEMORY_DEVICE, 2 * copy_bytes, &copy.memory) : NULL;
+    Device *gpu = machine.gpu;
+    if (copy_bytes)
+        RETURN_IF_FAILED(gpu->allocate(gpu, MEMORY_DEVICE, 2 * copy_bytes, &copy.memory));
     threads_enter(0);
-    failure =
-        failure ? failure : sampler_run((Subject){call_bare, NULL, &copy}, sampling, &samples);
-    device_release(MEMORY_DEVICE, copy.memory);
+    const char *failure = sampler_run((Subject){call_bare, NULL, &copy}, sampling, &samples);
+    gpu->release(gpu, MEMORY_DEVICE, copy.memory);
     *seconds = failure ? NAN : samples_median(samples).value;
     return failure;
 }

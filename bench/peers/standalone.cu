@@ -20,7 +20,7 @@ extern "C" {
 
 namespace {
 
-constexpr size_t SLOT_BYTES = 16 << 20, SLICES = 5;
+constexpr size_t SLOT_BYTES = 16 << 20, OWN_SLICES = 5;
 
 struct Array {
     bool in, per_item;
@@ -31,7 +31,7 @@ struct Array {
 std::vector<Array> arrays;
 size_t items;
 cudaStream_t up, down, compute = cudaStreamPerThread;
-cudaEvent_t ready[2 * SLICES], slot_free[4], arrived[64];
+cudaEvent_t ready[2 * OWN_SLICES], slot_free[4], arrived[64];
 char *slots;
 std::function<void(char *Array::*where, size_t first, size_t count)> launch;
 
@@ -221,6 +221,8 @@ void borrow_kernel(const Machine &machine, const Instance &instance) {
         registry_variant(&machine.registry, instance.workload, BE_F32, BE_GPU, "tuned");
     static BeCall call = {sizeof call, &instance.problem};
     call.stream = compute;
+    call.device = machine.gpu;
+    machine_grant_libraries(machine.gpu, tuned->traits);
     if (tuned->open)
         tuned->open(&call);
     cudaMalloc(&call.scratch, call.scratch_bytes);
@@ -255,7 +257,7 @@ int main(int count, char **arguments) {
     allocate(instance);
     if (!use_library(arguments[1]))
         borrow_kernel(machine, instance);
-    size_t slices = job.workload->traits & BE_SLICEABLE ? SLICES : 1;
+    size_t slices = job.workload->base.traits & BE_SLICEABLE ? OWN_SLICES : 1;
     printf("pageable %g\n", median_s([] { in_one_piece(&Array::ordinary); }));
     printf("pinned %g\n", median_s([] { in_one_piece(&Array::pinned); }));
     printf("resident %g\n", median_s([] { launch(&Array::device, 0, items); }));

@@ -3,42 +3,37 @@
 #define PLAN_LADDER_H
 
 #include "analysis/curves.h"
-#include "plan.h"
+#include "run.h"
 
 enum { MOST_CASES = 128 };
 
-/* One point of one sweep, with its data, in one round. */
+/* What the points of a sweep have shown of each case, so that hopeless ones can be left out. */
 typedef struct {
-    Run *run;
-    const Sweep *sweep;
-    size_t round;
-    Instance instance;
-} Visit;
-
-/* Generates its data, which is left until a case has to be measured. */
-bool visit_fill(Visit *visit, Error *error);
-
-/* What earlier points of a sweep showed of each case, so that hopeless ones can be left out. */
-typedef struct {
-    struct Rung {
+    struct Candidate {
         Case what;
         double seconds_a_work;
-        bool outrun; /* by more threads, which larger problems will only favour more */
-    } rungs[MOST_CASES];
+        double time_s; /* at the present point; 0 if not measured */
+        bool outrun;   /* by more threads, which larger problems will only favour more */
+    } candidates[MOST_CASES];
     size_t count;
+
+    /* At the present point. */
+    SweepPoint *point;
+    double best_s[MODE_COUNT]; /* NaN where there is none */
+    Case best[MODE_COUNT];
 } Ladder;
 
 /* Every variant and thread count on the CPU; every variant resident on the GPU, and the quickest
- * of those in each other mode. Gives the best time in each mode, or NaN. */
-bool ladder_climb(Ladder *ladder, Visit *visit, double best_s[MODE_COUNT], Error *error);
+ * of those in each other mode. */
+bool ladder_climb(Ladder *ladder, SweepPoint *point, Error *error);
 
 typedef struct {
     Case cases[MOST_CASES];
     size_t count;
 } Leaders;
 
-/* Adds a point's best case in a mode, and one that came close to it. */
-void leaders_add(Leaders *leaders, const Visit *visit, const Point *point, Mode mode);
-bool leaders_measure(Leaders *leaders, Visit *visit, Error *error);
+/* Adds the best case in a mode at a point that has been measured, and one that came close to it. */
+void leaders_add(Leaders *leaders, const SweepPoint *point, const Point *measured, Mode mode);
+bool leaders_measure(const Leaders *leaders, SweepPoint *point, Error *error);
 
 #endif

@@ -9,54 +9,7 @@
 #ifndef PLAN_PLAN_H
 #define PLAN_PLAN_H
 
-#include "machine/threads.h"
-#include "measure/measure.h"
-#include "sweep.h"
-
-#include <signal.h>
-
-typedef struct {
-    Sampling survey, revisit;
-    size_t rounds;       /* the survey included */
-    size_t close_rounds; /* before each later round, of the points in a bracket only */
-    size_t refinements;
-    double slow_s;    /* a rung that is out of the race stops once a call would take this long */
-    double longest_s; /* a sweep stops once a leader's call would */
-    size_t ceiling_bytes; /* the largest that bandwidths are measured at; 0 for none */
-    double energy_s;      /* 0 for no energy */
-    double budget_s;
-    bool only_ordinary; /* of the modes that copy, only pageable and staged */
-    bool first_port;    /* the plain kernel is measured with plain copies too */
-} Preset;
-
-typedef enum {
-    PRESET_QUICK,
-    PRESET_USUAL,
-    PRESET_FULL,
-    PRESET_ONE_CASE,
-    PRESET_WHAT_IF
-} PresetKind;
-Preset preset_of(PresetKind kind, bool has_gpu);
-
-typedef struct {
-    const Machine *machine;
-    Preset preset;
-    Results *results;
-    Results earlier;                   /* what is being resumed, or nothing */
-    const volatile sig_atomic_t *stop; /* optional: ends the run after the present case, once set */
-    bool budget_stops; /* whether running out of budget is stopping early, or the plan */
-    /* Optional. `stage` changes only now and then, and `detail` at each point. */
-    void (*progress)(const char *stage, const char *detail, double left_s);
-
-    double start_s;
-    size_t wrong_answers;
-    bool cut_short; /* by the budget */
-    ReferenceShelf shelf;
-    CpuTimes cpu_at_start;
-    size_t round;
-
-    double load_s[MOST_VARIANTS]; /* what each variant's very first call took beyond a warm one */
-} Run;
+#include "run.h"
 
 /* Wrong answers are recorded and counted, and the run goes on. A failure ends it, and so does
  * stopping early, with EXIT_STOPPED. */

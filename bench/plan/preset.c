@@ -1,4 +1,4 @@
-#include "plan.h"
+#include "preset.h"
 
 Preset preset_of(PresetKind kind, bool has_gpu) {
     Preset preset = {

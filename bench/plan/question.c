@@ -1,42 +1,31 @@
 #include "question.h"
 
 #include "analysis/analysis.h"
-#include "support/clock.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-enum { ASKED, WITH_MODEL_KEPT, IN_RANDOM_ORDER, APART };
+enum { ASKED, WITH_MODEL_KEPT, CONTRASTED, APART };
 
 /* The share of the budget that the case itself may take. */
 static const double asked_share = 0.55;
 
-/* A product such as 2x1000000x2 grows along its long edge. */
-static const char *natural_axis(const Job *job, const BeProblem *problem) {
-    double n = strtod(setting_in(problem->params, "n").text, NULL),
-           k = strtod(setting_in(problem->params, "k").text, NULL);
-    double m = (double)problem->items;
-    if (!same(job->workload->name, "matmul") || job->input_count > 0)
-        return job->workload->axis;
-    return n >= 100 * fmax(m, k) ? "n" : k >= 100 * fmax(m, n) ? "k" : "size";
-}
-
 bool question_pose(const Job *job, const char *axis, Question *question, Error *error) {
+    const Workload *workload = job->workload;
     Instance instance;
     *question = (Question){.asked.job = *job, .swept = axis != NULL};
     bool posed = instance_describe(&instance, job, error) && instance_has_room(&instance, error);
-    BeProblem problem = instance.problem;
+    CaseKey key = instance.key;
     question->has_model = posed && instance_bytes(&instance, BE_MODEL, ROLE_KEPT) > 0;
+    if (posed && !axis)
+        axis = workload->natural_axis ? workload->natural_axis(&instance.problem)
+                                      : workload->base.axis;
     instance_close(&instance);
-    question->calls = timing_calls_in(problem.params);
+    question->calls = key.calls ? (double)key.calls : NAN;
     settings_remove(&question->asked.job.settings, "calls");
-    if (!posed || !sweep_along(&question->asked.job, axis ? axis : natural_axis(job, &problem),
-                               &question->along, error))
+    if (!posed || !sweep_along(&question->asked.job, axis, &question->along, error))
         return false;
     axis = question->along.axis;
-    size_t position = same(axis, "size")
-                          ? problem.items
-                          : strtoull(setting_in(problem.params, axis).text, NULL, 10);
+    size_t position = key_position(&key, axis);
     if (position == 0 || same(axis, "calls")) {
         question->along.id = APART;
         return true;
@@ -100,21 +89,24 @@ static bool explore(Run *run, const Question *question, Standing standing, Error
 }
 
 static bool try_changes(Run *run, const Question *question, Error *error) {
-    const char *order = settings_get(&question->asked.job.settings, "order");
-    bool ordered =
-        order && !same(order, "random") && same(question->asked.job.workload->name, "sort");
+    const Job *job = &question->asked.job;
+    const char *option = job->workload->contrast.option, *usual = job->workload->contrast.value;
+    const char *given = option ? settings_get(&job->settings, option) : NULL;
     Standing standing;
     if (!find_standing(run, &standing, error))
         return false;
     double budget_s = run->preset.budget_s;
     run->preset = preset_of(PRESET_WHAT_IF, true);
     run->preset.budget_s = budget_s;
-    return standing.winner == WINNER_NONE ||
-           ((!ordered ||
-             try_change(run, question, IN_RANDOM_ORDER, "order", "random", standing, error)) &&
-            (!question->has_model ||
-             try_change(run, question, WITH_MODEL_KEPT, "keep", "model", standing, error)) &&
-            (question->swept || explore(run, question, standing, error)));
+    if (standing.winner == WINNER_NONE)
+        return true;
+    if (given && !same(given, usual) &&
+        !try_change(run, question, CONTRASTED, option, usual, standing, error))
+        return false;
+    if (question->has_model && !try_change(run, question, WITH_MODEL_KEPT, "keep",
+                                           keep_names[KEEP_MODEL], standing, error))
+        return false;
+    return question->swept || explore(run, question, standing, error);
 }
 
 bool question_run(Run *run, Question *question, Error *error) {

@@ -12,24 +12,23 @@ bool recall_check_facts(const Results *earlier, const Results *now, Error *error
     return true;
 }
 
-const Timing *recall_timing(const Results *earlier, const Timing *wanted) {
+const Timing *recall_timing(const Results *earlier, const CaseKey *key, size_t round) {
     const Timing *timings = earlier->rows[TABLE_TIMINGS];
-    for (size_t i = 0; i < earlier->counts[TABLE_TIMINGS]; i++) {
-        const Timing *timing = &timings[i];
-        if (timing->round == wanted->round && timing->size == wanted->size &&
-            timing->mode == wanted->mode && timing->threads == wanted->threads &&
-            timing->status != STATUS_FAILED && same(timing->variant, wanted->variant) &&
-            same(timing->workload, wanted->workload) && same(timing->params, wanted->params))
-            return timing;
-    }
+    for (size_t i = 0; i < earlier->counts[TABLE_TIMINGS]; i++)
+        if (timings[i].round == round && timings[i].status != STATUS_FAILED &&
+            key_compare_methods(&timings[i].key, key) == 0 &&
+            key_compare_problems(&timings[i].key, key) == 0)
+            return &timings[i];
     return NULL;
 }
 
-bool recall_has_energy(const Results *earlier, const Timing *timing) {
+bool recall_has_energy(const Results *earlier, const CaseKey *key) {
+    CaseKey sweep = key_of_sweep(key, "size");
     const Energy *rows = earlier->rows[TABLE_ENERGY];
-    for (size_t i = 0; i < earlier->counts[TABLE_ENERGY]; i++)
-        if (rows[i].side == timing->side && same(rows[i].workload, timing->workload) &&
-            same(rows[i].params, timing->params))
+    for (size_t i = 0; i < earlier->counts[TABLE_ENERGY]; i++) {
+        CaseKey other = key_of_sweep(&rows[i].key, "size");
+        if (other.side == sweep.side && key_compare_problems(&other, &sweep) == 0)
             return true;
+    }
     return false;
 }

@@ -10,7 +10,7 @@ bool recall_check_facts(const Results *earlier, const Results *now, Error *error
 
 /* The stored row for the same case and round, or NULL. A failure is not recalled, but tried again.
  */
-const Timing *recall_timing(const Results *earlier, const Timing *wanted);
-bool recall_has_energy(const Results *earlier, const Timing *timing);
+const Timing *recall_timing(const Results *earlier, const CaseKey *key, size_t round);
+bool recall_has_energy(const Results *earlier, const CaseKey *key);
 
 #endif

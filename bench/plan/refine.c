@@ -7,6 +7,8 @@
 /* A win by less than this may yet turn into a tie in later rounds, so it is refined as if it had.
  */
 static const double drift_margin = 0.02;
+/* A point whose calls take longer than this is too dear for extra rounds. */
+static const double cheap_s = 0.003;
 enum { FEWEST_ROUNDS = 4 };
 static const double narrow_bracket = 1.25, narrow_gap = 1.13;
 
@@ -40,8 +42,9 @@ Doubt refine_doubt(const Curve *curve, const Point *point, Mode mode) {
     const Result *cpu = point->best[MODE_HOST], *gpu = point->best[mode];
     bool at_end = point->position == crossing.low || point->position == crossing.high;
     bool inside = point->position > crossing.low && point->position < crossing.high;
-    if (!cpu || !gpu || crossing.outcome == OUTCOME_ALWAYS || crossing.outcome == OUTCOME_NEVER ||
-        !(at_end || (inside && crossing.outcome == OUTCOME_CROSSES)))
+    bool settled = crossing.outcome == OUTCOME_ALWAYS || crossing.outcome == OUTCOME_NEVER;
+    bool decides = at_end || (inside && crossing.outcome == OUTCOME_CROSSES);
+    if (!cpu || !gpu || gpu->time_s.value > cheap_s || settled || !decides)
         return (Doubt){false, false};
     Interval speedup = point->speedup[mode];
     /* A win by twice its own uncertainty will not turn. */
@@ -54,14 +57,13 @@ Doubt refine_doubt(const Curve *curve, const Point *point, Mode mode) {
 /* Only the gaps at a bracket's two ends can shorten it. */
 size_t refine_curve(const Curve *curve, Refinement refinements[MOST_REFINEMENTS]) {
     size_t count = 0;
-    for (Mode mode = MODE_PAGEABLE; mode < MODE_COUNT; mode++) {
+    FOR_EACH_MODE (mode, ON_GPU) {
         Crossing crossing = crossing_find(curve, mode, 1, drift_margin);
         if (crossing.outcome != OUTCOME_CROSSES ||
             (double)crossing.high <= narrow_bracket * (double)crossing.low)
             continue;
         const Point *below = NULL;
-        for (const Point *point = curve->points; point < curve->points + curve->point_count;
-             point++) {
+        FOR_EACH_POINT (point, curve) {
             if (isnan(point->speedup[mode].value))
                 continue;
             if (below && (below->position == crossing.low || point->position == crossing.high))

@@ -2,7 +2,7 @@
 
 /* The workload's own sweep. */
 static Sweep sweep_of(const Job *job) {
-    const BeWorkload *workload = job->workload;
+    const BeWorkload *workload = &job->workload->base;
     return (Sweep){.job = *job,
                    .axis = workload->axis,
                    .first = workload->smallest,
@@ -22,41 +22,41 @@ static bool is_axis(const Sweep *sweep, Error *error) {
     Instance instance;
     Job job = sweep_job(sweep, sweep->first);
     bool described = instance_describe(&instance, &job, error);
-    bool echoed = same(sweep->axis, "size")
-                      ? instance.problem.items == sweep->first
-                      : same(setting_in(instance.problem.params, sweep->axis).text,
-                             short_text("%zu", sweep->first).text);
+    bool echoed = key_position(&instance.key, sweep->axis) == sweep->first;
     instance_close(&instance);
     return described && (echoed || FAIL(error, EXIT_USAGE, "that is not a number here"));
 }
 
 static bool list_axes(const Job *job, const char *wanted, Error *error) {
     error_set(error, EXIT_USAGE, "--sweep %.40s: here %s can be swept along size, calls", wanted,
-              job->workload->name);
-    for (const char *const *option = job->workload->options; option && *option; option++)
-        if (is_axis(&(Sweep){.job = *job, .axis = *option, .first = 1}, &(Error){0}))
-            APPEND(error->message, ", %s", *option);
+              job->workload->base.name);
+    for (size_t i = 0; workload_option(job->workload, i).name; i++) {
+        Sweep sweep = {.job = *job, .axis = workload_option(job->workload, i).name, .first = 1};
+        if (is_axis(&sweep, &(Error){0}))
+            APPEND(error->message, ", %s", sweep.axis);
+    }
     return false;
 }
 
 bool sweep_along(const Job *job, const char *axis, Sweep *sweep, Error *error) {
-    const BeWorkload *workload = job->workload;
-    bool means_size =
-        same(axis, workload->size_unit) || (same(axis, "m") && same(workload->name, "matmul"));
-    *sweep = sweep_of(job);
-    axis = means_size ? "size" : axis;
-    if (same(axis, workload->axis)) {
-        /* A product with its other edges fixed grows only as fast as its rows. */
-        if (settings_get(&job->settings, "shape") ||
-            (job->input_count > 0 && same(workload->name, "matmul")))
-            *sweep = (Sweep){.job = *job, .axis = "size", .first = 1, .last = 1 << 26, .growth = 4};
-        return true;
-    }
+    const Workload *workload = job->workload;
+    if (same(axis, workload->base.size_unit) ||
+        (workload->size_alias && same(axis, workload->size_alias)))
+        axis = "size";
+    Option option = workload_option_named(workload, axis);
     *sweep = (Sweep){.job = *job,
                      .axis = axis,
                      .first = 1,
                      .last = 1 << 26,
-                     .growth = same(axis, "depth") ? 2 : 4};
-    bool known = same(axis, "size") || same(axis, "calls") || workload_takes(workload, axis);
+                     .growth = option.growth ? option.growth : 4};
+    if (same(axis, workload->base.axis)) {
+        /* With its other edges fixed, a problem grows only as fast as its rows. */
+        bool fixed = option_setting_size(workload, &job->settings) ||
+                     (job->input_count > 0 && workload->traits & TRAIT_SIZE_IS_EDGE);
+        if (!fixed)
+            *sweep = sweep_of(job);
+        return true;
+    }
+    bool known = same(axis, "size") || same(axis, "calls") || option.name;
     return (known && is_axis(sweep, error)) || list_axes(job, axis, error);
 }

@@ -13,33 +13,34 @@ static double warm_s(const Result *result) {
 
 static void add_verdict(Table *table, const Answer *answer) {
     const Timing *cpu = answer->cpu->timing;
-    table_put_text(table, "workload", cpu->workload);
-    table_put_text(table, "params", cpu->params);
-    table_put_number(table, "size", (double)cpu->size);
+    table_put_text(table, "workload", cpu->key.workload);
+    table_put_text(table, "params", key_params(&cpu->key).text);
+    table_put_number(table, "size", (double)cpu->key.size);
     table_put_number(table, "calls", answer->calls);
     table_put_text(table, "verdict", verdict_names[answer->winner]);
-    table_put_text(table, "cause", answer->cause.name);
+    table_put_text(table, "cause", causes[answer->cause].name);
     table_put_number(table, "cpu_s", answer->cpu_s.value);
     table_put_number(table, "gpu_s", answer->gpu_s.value);
     table_put_number(table, "speedup", answer->speedup.value);
     table_put_number(table, "speedup_low", answer->speedup.low);
     table_put_number(table, "speedup_high", answer->speedup.high);
-    table_put_text(table, "mode", answer->gpu ? mode_names[answer->mode] : "");
-    table_put_text(table, "cpu_variant", cpu->variant);
-    table_put_number(table, "cpu_threads", (double)cpu->threads);
-    table_put_text(table, "gpu_variant", answer->gpu ? answer->gpu->timing->variant : "");
+    table_put_text(table, "mode", answer->gpu ? modes[answer->mode].name : "");
+    table_put_text(table, "cpu_variant", cpu->key.variant);
+    table_put_number(table, "cpu_threads", (double)cpu->key.threads);
+    table_put_text(table, "gpu_variant", answer->gpu ? answer->gpu->timing->key.variant : "");
 }
 
 static void add_times(Table *table, const Answer *answer) {
     const Timing gpu = answer->gpu ? *answer->gpu->timing : timing_blank();
     table_put_number(table, "cpu_warm_s", warm_s(answer->cpu));
     table_put_number(table, "gpu_warm_s", warm_s(answer->gpu));
-    table_put_number(table, "start_s", start_cost_s(answer->results, answer->point, answer->mode));
+    table_put_number(table, "start_s",
+                     start_cost_s(&answer->analysis->model, answer->point, answer->mode));
     table_put_number(table, "upload_s", gpu.upload_s);
     table_put_number(table, "compute_s", gpu.compute_s);
     table_put_number(table, "download_s", gpu.download_s);
-    for (Mode mode = MODE_PAGEABLE; mode < MODE_COUNT; mode++)
-        table_put_number(table, short_text("%s_s", mode_names[mode]).text,
+    FOR_EACH_MODE (mode, ON_GPU)
+        table_put_number(table, short_text("%s_s", modes[mode].name).text,
                          warm_s(answer->point->best[mode]));
 }
 
@@ -48,7 +49,7 @@ static void add_changes(Table *table, const Answer *answer) {
     bool found = answer->curve->point_count > 1 && answer->crossing.outcome != OUTCOME_NONE;
     table_put_number(table, "keep_model_s", kept ? warm_s(kept->best[ordinary_mode(kept)]) : NAN);
     table_put_number(table, "calls_to_repay_start",
-                     calls_to_repay_start(answer->results, answer->point, answer->mode));
+                     calls_to_repay_start(&answer->analysis->model, answer->point, answer->mode));
     table_put_number(table, "calls_to_repay_transfer",
                      calls_to_repay_transfer(answer->point, answer->mode));
     table_put_text(table, "axis", answer->curve->axis);
@@ -176,9 +177,10 @@ bool print_answer(FILE *out, const Answer *answer, bool swept, Table estimated, 
     table_finish(&estimated, NULL, FORMAT_JSON, error);
     const Timing *cpu = answer->cpu->timing;
     Sentence sentence = {""};
-    APPEND(sentence.text, "%s, size %zu, %s", cpu->workload, cpu->size, cpu->params);
+    APPEND(sentence.text, "%s, size %zu, %s", cpu->key.workload, cpu->key.size,
+           key_params(&cpu->key).text);
     text_print_wrapped(out, "", sentence.text);
-    text_print_wrapped(out, "", machine_sentence(answer->results).text);
+    text_print_wrapped(out, "", machine_sentence(&answer->analysis->results).text);
     fputc('\n', out);
     if (answer->gpu) {
         print_explanation(out, answer);
@@ -193,6 +195,7 @@ bool print_answer(FILE *out, const Answer *answer, bool swept, Table estimated, 
         text_print_wrapped(out, "", sentence.text);
     }
     fputc('\n', out);
-    Table table = swept ? sweep_table(answer) : ladder_table(answer->results, answer->point, true);
+    Table table =
+        swept ? sweep_table(answer) : ladder_table(&answer->analysis->model, answer->point, true);
     return table_finish(&table, out, format, error);
 }

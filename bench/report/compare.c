@@ -15,13 +15,13 @@ static Table runs_table(const Comparison *comparison) {
     Table table = table_start("run|machine");
     for (size_t i = 0; i < comparison->run_count; i++) {
         table_text(&table, comparison->runs[i].folder);
-        table_text(&table, comparison->runs[i].machine);
+        table_text(&table, comparison->runs[i].machine.text);
     }
     return table;
 }
 
 static Table crossings_table(const Comparison *comparison) {
-    Table table = table_start("workload|run|>ordinary memory|>staged|>pinned|>resident");
+    Table table = table_by_modes("workload|run", HEADLINE);
     for (size_t topic = 0; topic < comparison->topic_count; topic++) {
         for (size_t e = 0; e < comparison->entry_count; e++) {
             const Entry *entry = &comparison->entries[e];
@@ -29,8 +29,8 @@ static Table crossings_table(const Comparison *comparison) {
                 continue;
             table_text(&table, comparison->topics[topic].name.text);
             table_text(&table, comparison->runs[entry->run].folder);
-            for (size_t i = 0; i < HEADLINE_MODES; i++)
-                table_text(&table, format_crossing(entry->crossings[headline_modes[i]]).text);
+            FOR_EACH_MODE (mode, HEADLINE)
+                table_text(&table, format_crossing(entry->crossings[mode]).text);
         }
     }
     return table;
@@ -61,15 +61,14 @@ static Table fastest_table(const Comparison *comparison) {
 }
 
 static Table changes_table(const Comparison *comparison) {
-    Table table = table_start(
-        "workload|>CPU|>ordinary memory|>staged|>pinned|>overlapped|>managed|>resident");
+    Table table = table_by_modes("workload", ANY_MODE);
     for (size_t e = 0; e < comparison->entry_count && comparison_is_of_one_machine(comparison);
          e++) {
         const Entry *entry = &comparison->entries[e];
         if (entry->run == 0)
             continue;
         table_text(&table, comparison->topics[entry->topic].name.text);
-        for (Mode mode = MODE_HOST; mode < MODE_COUNT; mode++) {
+        FOR_EACH_MODE (mode, ANY_MODE) {
             Interval ratio;
             Change change = entry_change(comparison, entry, mode, &ratio);
             double factor = fmax(ratio.value, 1 / ratio.value);
@@ -98,14 +97,14 @@ static Table compare_data(const Comparison *comparison) {
     for (size_t e = 0; e < comparison->entry_count; e++) {
         const Entry *entry = &comparison->entries[e];
         const Topic *topic = &comparison->topics[entry->topic];
-        for (Mode mode = MODE_HOST; mode < MODE_COUNT; mode++) {
+        FOR_EACH_MODE (mode, ANY_MODE) {
             Crossing crossing = entry->crossings[mode];
             Interval time_s = entry_time(comparison, entry, mode), ratio;
             if (crossing.outcome == OUTCOME_NONE && isnan(time_s.value))
                 continue;
-            const char *texts[] = {comparison->runs[entry->run].folder, topic->workload.text,
-                                   topic->params, mode_names[mode],
-                                   outcome_names[crossing.outcome]};
+            Params params = key_sweep_params(&topic->key);
+            const char *texts[] = {comparison->runs[entry->run].folder, topic->key.workload,
+                                   params.text, modes[mode].name, outcome_names[crossing.outcome]};
             const double numbers[] = {crossing.low ? (double)crossing.low : NAN,
                                       crossing.high ? (double)crossing.high : NAN,
                                       (double)topic->position,
@@ -158,17 +157,18 @@ static void brackets_figure(Gallery *gallery, const Comparison *comparison, size
            "Further left is better for the GPU. A mode that does not cross has no bar.");
     if (comparison->run_count > MOST_PLOTTED_RUNS)
         APPEND(plot.figure->caption, " Only the first %d runs are drawn.", MOST_PLOTTED_RUNS);
-    for (size_t i = 0; i < HEADLINE_MODES; i++) {
-        plot_series(&plot, mode_labels[headline_modes[i]], mode_colours[headline_modes[i]]);
+    double shift = -0.4;
+    FOR_EACH_MODE (mode, HEADLINE) {
+        shift += 0.16;
+        plot_series(&plot, modes[mode].label, mode_colours[mode]);
         for (size_t e = 0; e < comparison->entry_count; e++) {
             const Entry *entry = &comparison->entries[e];
-            Crossing crossing = entry->crossings[headline_modes[i]];
+            Crossing crossing = entry->crossings[mode];
             if (entry->topic != index || entry->run >= MOST_PLOTTED_RUNS ||
                 crossing.outcome != OUTCOME_CROSSES)
                 continue;
-            plot_row(&plot, crossing.best_guess, (double)entry->run + 0.16 * ((double)i - 1.5),
-                     (double)crossing.low, (double)crossing.high,
-                     label_of(comparison->runs[entry->run].folder));
+            plot_row(&plot, crossing.best_guess, (double)entry->run + shift, (double)crossing.low,
+                     (double)crossing.high, label_of(comparison->runs[entry->run].folder));
             sizes = (Span){fmin(sizes.low, (double)crossing.low),
                            fmax(sizes.high, (double)crossing.high)};
         }

@@ -1,5 +1,6 @@
 #include "figures.h"
 
+#include "claims.h"
 #include "verdicts.h"
 
 #include <math.h>
@@ -10,15 +11,14 @@ typedef struct {
     Gallery *gallery;
     const Analysis *analysis;
     const Curve *curve;
-    Short name;
 } Plotted;
 
 static bool open_plot(Plot *plot, const Plotted *plotted, const char *kind, const char *title,
                       const char *caption) {
     char heading[256] = "";
-    APPEND(heading, "%s: %s", plotted->name.text, title);
-    if (!plot_open(plot, plotted->gallery, short_text("%.70s-%s", plotted->name.text, kind).text,
-                   heading))
+    APPEND(heading, "%s: %s", plotted->curve->name.text, title);
+    if (!plot_open(plot, plotted->gallery,
+                   short_text("%.70s-%s", plotted->curve->name.text, kind).text, heading))
         return false;
     plot->figure->subject = plotted->curve;
     APPEND(plot->figure->caption, "%s", caption);
@@ -26,9 +26,7 @@ static bool open_plot(Plot *plot, const Plotted *plotted, const char *kind, cons
 }
 
 static void size_axis(const Plot *plot, const Plotted *plotted, Span span) {
-    const char *unit = plotted->curve->unit;
-    plot_axis(plot, 'x', same(unit, "fmas") ? "multiply-adds on each element" : unit,
-              widened(span, 1.3, 1.3), format_count);
+    plot_axis(plot, 'x', plotted->curve->unit, widened(span, 1.3, 1.3), format_count);
 }
 
 static void time_figure(const Plotted *plotted) {
@@ -37,9 +35,10 @@ static void time_figure(const Plotted *plotted) {
                    "The best variant of each side. Lower is faster; the GPU wins where its line is "
                    "under the black one."))
         return;
-    for (size_t i = 0; i <= HEADLINE_MODES; i++) {
-        Mode mode = i == 0 ? MODE_HOST : headline_modes[i - 1];
-        plot_series(&plot, mode_labels[mode], mode_colours[mode]);
+    FOR_EACH_MODE (mode, ANY_MODE) {
+        if (mode_has(mode, ON_GPU) && !mode_has(mode, HEADLINE))
+            continue;
+        plot_series(&plot, modes[mode].label, mode_colours[mode]);
         FOR_EACH_POINT (point, plotted->curve) {
             Interval time_s =
                 point->best[mode] ? point->best[mode]->time_s : result_ratio(NULL, NULL);
@@ -58,26 +57,23 @@ static void speedup_figure(const Plotted *plotted) {
                    "Bands are 95% intervals. A diamond on the 1× line marks a break-even, and its "
                    "bar the bracket."))
         return;
-    size_t numbers[HEADLINE_MODES];
-    for (size_t i = 0; i < HEADLINE_MODES; i++) {
-        Mode mode = headline_modes[i];
-        plot_series(&plot, mode_labels[mode], mode_colours[mode]);
+    size_t numbers[MODE_COUNT];
+    FOR_EACH_MODE (mode, HEADLINE) {
+        plot_series(&plot, modes[mode].label, mode_colours[mode]);
         FOR_EACH_POINT (point, curve) {
             Interval speedup = point->speedup[mode];
             plot_row(&plot, (double)point->position, speedup.value, speedup.low, speedup.high, "");
         }
-        numbers[i] = plot.series;
+        numbers[mode] = plot.series;
     }
     plot_series(&plot, "break-even", BLACK);
-    for (size_t i = 0; i < HEADLINE_MODES; i++) {
-        Crossing crossing = curve->crossings[headline_modes[i]];
+    FOR_EACH_MODE (mode, HEADLINE) {
+        Crossing crossing = curve->crossings[mode];
         plot_row(&plot, crossing.best_guess, 1, (double)crossing.low, (double)crossing.high,
-                 short_text("%zu", numbers[i]).text);
+                 short_text("%zu", numbers[mode]).text);
     }
     fprintf(plot.script, "marked = %d\n", plot.rows > 0);
-    plot.figure->claim = same(curve->workload, "intensity") ? "transfers"
-                         : same(curve->workload, "chains")  ? "poor-parallelism"
-                                                            : NULL;
+    plot.figure->claim = claim_shown_by(curve);
     size_axis(&plot, plotted, plot.x);
     plot_axis(&plot, 'y', "",
               widened((Span){fmin(plot.y.low, 0.5), fmax(plot.y.high, 2)}, 1.6, 1.6), format_ratio);
@@ -133,7 +129,7 @@ static void add_bars(Plot *plot, const Step *steps, size_t count, bool gpu_wins)
 static void shrink_figure(const Plotted *plotted) {
     const Point *point = NULL;
     FOR_EACH_POINT (candidate, plotted->curve)
-        if (point_find(candidate, MODE_HOST, "plain", 1) && candidate->best[MODE_RESIDENT] &&
+        if (point_find(candidate, MODE_HOST, RUNG_FIRST, 1) && candidate->best[MODE_RESIDENT] &&
             candidate->best[MODE_PAGEABLE])
             point = candidate;
     Plot plot;
@@ -145,16 +141,16 @@ static void shrink_figure(const Plotted *plotted) {
                    "Every bar is the same GPU kernel on the same problem. Only the comparison gets "
                    "fairer. This is the largest size at which the plain serial code was timed."))
         return;
-    const Results *results = &plotted->analysis->results;
+    const MachineModel *model = &plotted->analysis->model;
     const Result *kernel = point->best[MODE_RESIDENT],
-                 *plain = point_find(point, MODE_HOST, "plain", 0);
+                 *plain = point_find(point, MODE_HOST, RUNG_FIRST, 0);
     double cold_s =
-        point->best[MODE_PAGEABLE]->time_s.value + start_cost_s(results, point, MODE_PAGEABLE);
+        point->best[MODE_PAGEABLE]->time_s.value + start_cost_s(model, point, MODE_PAGEABLE);
     const Step steps[] = {
         {"kernel against plain serial code",
-         result_ratio(point_find(point, MODE_HOST, "plain", 1), kernel).value},
+         result_ratio(point_find(point, MODE_HOST, RUNG_FIRST, 1), kernel).value},
         {"against plain code on all cores",
-         plain->timing->threads > 1 ? result_ratio(plain, kernel).value : NAN},
+         plain->timing->key.threads > 1 ? result_ratio(plain, kernel).value : NAN},
         {"against tuned CPU code", point->speedup[MODE_RESIDENT].value},
         {"with pinned copies", point->speedup[MODE_PINNED].value},
         {"from ordinary memory", point->speedup[MODE_PAGEABLE].value},
@@ -203,9 +199,9 @@ static void reuse_figure(const Plotted *plotted) {
 }
 
 void figures_of_curve(Gallery *gallery, const Analysis *analysis, const Curve *curve) {
-    Plotted plotted = {gallery, analysis, curve, curve_name(analysis, curve)};
+    Plotted plotted = {gallery, analysis, curve};
     bool headline = is_headline(analysis, curve);
-    if (curve->point_count > 1 && (headline || !same(curve->workload, "branch")))
+    if (curve->point_count > 1 && (headline || !(curve->traits & TRAIT_PROBES_DIVERGENCE)))
         speedup_figure(&plotted);
     if (!headline)
         return;

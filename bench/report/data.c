@@ -6,8 +6,8 @@
 #include <math.h>
 
 static void add_curve(Table *table, const Curve *curve) {
-    table_text(table, curve->workload);
-    table_text(table, curve->params);
+    table_text(table, curve->key.workload);
+    table_text(table, key_sweep_params(&curve->key).text);
 }
 
 static void add_interval(Table *table, Interval interval) {
@@ -21,12 +21,12 @@ Table breakeven_data(const Analysis *analysis) {
         table_start("workload|params|mode|outcome|low|high|best_guess|axis|largest|speedup|"
                     "speedup_low|speedup_high");
     FOR_EACH_CURVE (curve, analysis) {
-        for (Mode mode = MODE_PAGEABLE; mode < MODE_COUNT; mode++) {
+        FOR_EACH_MODE (mode, ON_GPU) {
             const Point *last = curve_last(curve, mode);
             if (!last)
                 continue;
             add_curve(&table, curve);
-            table_text(&table, mode_names[mode]);
+            table_text(&table, modes[mode].name);
             table_text(&table, outcome_names[curve->crossings[mode].outcome]);
             table_number(&table, (double)curve->crossings[mode].low);
             table_number(&table, (double)curve->crossings[mode].high);
@@ -46,24 +46,25 @@ Table speedup_data(const Analysis *analysis) {
     FOR_EACH_CURVE (curve, analysis) {
         FOR_EACH_POINT (point, curve) {
             const Result *cpu = point->best[MODE_HOST];
-            for (Mode mode = MODE_PAGEABLE; mode < MODE_COUNT && cpu; mode++) {
+            FOR_EACH_MODE (mode, ON_GPU) {
                 const Result *gpu = point->best[mode];
-                if (!gpu)
+                if (!cpu || !gpu)
                     continue;
                 add_curve(&table, curve);
                 table_text(&table, curve->axis);
                 table_number(&table, (double)point->position);
-                table_text(&table, mode_names[mode]);
-                table_text(&table, cpu->timing->variant);
-                table_number(&table, (double)cpu->timing->threads);
+                table_text(&table, modes[mode].name);
+                table_text(&table, cpu->timing->key.variant);
+                table_number(&table, (double)cpu->timing->key.threads);
                 table_number(&table, cpu->time_s.value);
-                table_text(&table, gpu->timing->variant);
+                table_text(&table, gpu->timing->key.variant);
                 table_number(&table, gpu->time_s.value);
                 add_interval(&table, point->speedup[mode]);
                 table_number(&table, fmin((double)cpu->rounds, (double)gpu->rounds));
-                table_number(&table,
-                             mode == MODE_RESIDENT ? NAN : calls_to_repay_transfer(point, mode));
-                table_number(&table, calls_to_repay_start(&analysis->results, point, mode));
+                table_number(&table, mode_has(mode, MOVES_DATA)
+                                         ? calls_to_repay_transfer(point, mode)
+                                         : NAN);
+                table_number(&table, calls_to_repay_start(&analysis->model, point, mode));
             }
         }
     }
@@ -78,14 +79,14 @@ Table roof_data(const Analysis *analysis) {
             for (size_t i = 0; i < point->result_count; i++) {
                 const Result *result = &point->results[i];
                 const Timing *timing = result->timing;
-                Roof roof = roof_of(&analysis->results, result);
-                table_text(&table, timing->workload);
-                table_text(&table, timing->params);
-                table_number(&table, (double)timing->size);
-                table_text(&table, side_names[timing->side]);
-                table_text(&table, timing->variant);
-                table_number(&table, (double)timing->threads);
-                table_text(&table, mode_names[timing->mode]);
+                Roof roof = roof_of(&analysis->model, result);
+                table_text(&table, timing->key.workload);
+                table_text(&table, key_params(&timing->key).text);
+                table_number(&table, (double)timing->key.size);
+                table_text(&table, side_names[timing->key.side]);
+                table_text(&table, timing->key.variant);
+                table_number(&table, (double)timing->key.threads);
+                table_text(&table, modes[timing->key.mode].name);
                 table_number(&table, (double)result->rounds);
                 add_interval(&table, result->time_s);
                 table_text(&table, roof_names[roof.kind]);
@@ -97,13 +98,13 @@ Table roof_data(const Analysis *analysis) {
 }
 
 static void add_accuracies(Table *table, const Analysis *analysis, const Curve *curve) {
-    for (Mode mode = MODE_HOST; mode < MODE_COUNT; mode++) {
+    FOR_EACH_MODE (mode, ANY_MODE) {
         Accuracy accuracy = forecast_accuracy(analysis, curve, mode);
         if (accuracy.cases == 0)
             continue;
-        table_text(table, curve ? curve->workload : "all");
-        table_text(table, curve ? curve->params : "");
-        table_text(table, mode == MODE_HOST ? "with-copies" : mode_names[mode]);
+        table_text(table, curve ? curve->key.workload : "all");
+        table_text(table, curve ? key_sweep_params(&curve->key).text : "");
+        table_text(table, mode == MODE_HOST ? "with-copies" : modes[mode].name);
         table_number(table, (double)accuracy.cases);
         table_number(table, accuracy.median_error);
         table_number(table, (double)accuracy.in_range);

@@ -48,7 +48,7 @@ static Table flips_table(const Outlook *outlook) {
     }
     APPEND(text.text,
            "With the data kept on the GPU, a warm call's speed-up is %s. What limits that is %s.",
-           format_ratio(cpu_s / resident_s).text, outlook->forecast.resident_cause.meaning);
+           format_ratio(cpu_s / resident_s).text, causes[outlook->forecast.resident_cause].meaning);
     add_flip(&table, "resident", text.text);
     double call_s = ordinary_s < cpu_s ? ordinary_s : resident_s;
     SET_TEXT(text.text, "Start-up costs %s once. ", format_seconds(outlook->start_s).text);
@@ -67,7 +67,7 @@ static Table flips_table(const Outlook *outlook) {
 static Sentence cautions_of(const Outlook *outlook) {
     const Loop *loop = &outlook->proposal->loop;
     double bytes = loop->bytes_in + loop->bytes_out,
-           memory_bytes = results_number(&outlook->machine->results, "gpu_memory_bytes");
+           memory_bytes = outlook->machine->model.gpu_memory_bytes;
     Sentence text = {""};
     if (bytes > memory_bytes)
         APPEND(text.text,
@@ -99,14 +99,14 @@ static Table modes_table(const Outlook *outlook, Format format) {
     Table table = table_start(format == FORMAT_TABLE
                                   ? "copies|>a call, estimated|>speed-up|>whole program"
                                   : "mode|gpu_s|gpu_low_s|gpu_high_s|speedup|program_speedup");
-    for (Mode mode = MODE_PAGEABLE; mode < MODE_COUNT; mode++) {
+    FOR_EACH_MODE (mode, ON_GPU) {
         Interval gpu_s = outlook->gpu_s[mode], speedup = speedup_of(proposal->loop.cpu_s, gpu_s);
         double gain = program_gain(proposal, speedup.value),
                numbers[] = {gpu_s.value, gpu_s.low, gpu_s.high, speedup.value, gain};
         const Short texts[] = {format_range(gpu_s), format_speedup(speedup), format_gain(gain)};
         if (isnan(gpu_s.value))
             continue;
-        table_text(&table, mode_names[mode]);
+        table_text(&table, modes[mode].name);
         for (size_t i = 0; i < COUNT_OF(texts) && format == FORMAT_TABLE; i++)
             table_text(&table, texts[i].text);
         for (size_t i = 0; i < COUNT_OF(numbers) && format != FORMAT_TABLE; i++)
@@ -124,8 +124,8 @@ static bool print_data(FILE *out, const Outlook *outlook, Format format, Error *
     table_put_text(&table, "machine", outlook->machine->results.folder.text);
     table_put_text(&table, "gpu", results_fact(&outlook->machine->results, "gpu"));
     table_put_text(&table, "verdict", verdict_names[outlook->winner]);
-    table_put_text(&table, "cause", outlook->cause.name);
-    table_put_text(&table, "mode", mode_names[outlook->forecast.ordinary]);
+    table_put_text(&table, "cause", causes[outlook->cause].name);
+    table_put_text(&table, "mode", modes[outlook->forecast.ordinary].name);
     table_put_number(&table, "calls", proposal->calls);
     table_put_number(&table, "cpu_s", proposal->loop.cpu_s);
     table_put_number(&table, "gpu_s", gpu_s.value);
@@ -134,8 +134,8 @@ static bool print_data(FILE *out, const Outlook *outlook, Format format, Error *
     table_put_number(&table, "speedup_high", speedup.high);
     table_put_number(&table, "program_speedup", program_gain(proposal, speedup.value));
     table_put_number(&table, "start_s", outlook->start_s);
-    for (Mode mode = MODE_PAGEABLE; mode < MODE_COUNT; mode++)
-        table_put_number(&table, short_text("%s_s", mode_names[mode]).text,
+    FOR_EACH_MODE (mode, ON_GPU)
+        table_put_number(&table, short_text("%s_s", modes[mode].name).text,
                          outlook->forecast.call_s[mode].value);
     table_put_text(&table, "assumed", proposal->assumed.text);
     table_put_text(&table, "caution", cautions_of(outlook).text);
@@ -196,8 +196,8 @@ bool print_estimate(FILE *out, const Analysis *machine, const Proposal *proposal
     if (cautions.text[0])
         text_print_wrapped(out, "Caution: ", cautions.text);
     fputc('\n', out);
-    Table modes = modes_table(&outlook, format), flips = flips_table(&outlook);
-    bool printed = table_finish(&modes, out, format, error);
+    Table times = modes_table(&outlook, format), flips = flips_table(&outlook);
+    bool printed = table_finish(&times, out, format, error);
     fprintf(out, "\nWhat would %s it:\n", outlook.winner == WINNER_GPU ? "change" : "flip");
     for (size_t i = flips.columns; i + 1 < flips.count && !flips.starved; i += 2)
         text_print_wrapped(out, short_text("  %-10s ", flips.cells[i].text).text,

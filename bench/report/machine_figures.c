@@ -1,8 +1,7 @@
 #include "figures.h"
 
 #include "analysis/accuracy.h"
-#include "analysis/claims.h"
-#include "support/settings.h"
+#include "support/dtype.h"
 
 #include <math.h>
 
@@ -24,16 +23,16 @@ static void add_workloads(Plot *plot, const Analysis *analysis, Mode mode, Mode 
         const Point *point = curve_last(curve, mode);
         const Timing *timing = point ? point->best[mode]->timing : NULL;
         if (timing && plot->rows > 0 && !curve_is_probe(curve) && same(timing->work_unit, "flop") &&
-            same(setting_in(timing->params, "dtype").text, "f32"))
+            curve->key.dtype == BE_F32)
             plot_row(plot, timing->work / (timing->bytes_in + timing->bytes_out),
                      timing->work / point->best[mode]->time_s.value, 1, 0,
-                     mode == labelled ? curve->workload : "");
+                     mode == labelled ? curve->key.workload : "");
     }
 }
 
 static void roofline_figure(Gallery *gallery, const Analysis *analysis) {
-    const Results *results = &analysis->results;
-    double gpu_flops = peak_flops(results, BE_GPU, "f32");
+    const MachineModel *model = &analysis->model;
+    double gpu_flops = peak_flops(model, BE_GPU, BE_F32);
     Plot plot;
     if (!plot_open(&plot, gallery, "machine-roofline",
                    "Roofline: what limits each workload, in f32"))
@@ -42,12 +41,12 @@ static void roofline_figure(Gallery *gallery, const Analysis *analysis) {
            "Lines are measured ceilings, and dots the workloads at their largest size. "
            "Data that crosses the link lives under the link's roof, however fast the GPU's own "
            "memory is.");
-    add_roof(&plot, "CPU", BLACK, ceiling_of(results, BE_CPU, "read", 0, INFINITY),
-             peak_flops(results, BE_CPU, "f32"));
+    add_roof(&plot, "CPU", BLACK, ceiling_of(model, BE_CPU, "read", 0, INFINITY),
+             peak_flops(model, BE_CPU, BE_F32));
     add_workloads(&plot, analysis, MODE_HOST, MODE_HOST);
-    add_roof(&plot, "GPU, resident", BLUE, ceiling_of(results, BE_GPU, "read", 0, 0), gpu_flops);
+    add_roof(&plot, "GPU, resident", BLUE, ceiling_of(model, BE_GPU, "read", 0, 0), gpu_flops);
     add_workloads(&plot, analysis, MODE_RESIDENT, MODE_HOST);
-    add_roof(&plot, "GPU, pinned copies", GREEN, ceiling_of(results, BE_GPU, "up-pinned", 0, 0),
+    add_roof(&plot, "GPU, pinned copies", GREEN, ceiling_of(model, BE_GPU, "up-pinned", 0, 0),
              gpu_flops);
     add_workloads(&plot, analysis, MODE_PINNED, MODE_HOST);
     plot_axis(&plot, 'x', "flops for each byte of input and output", (Span){0.1, 1e4},
@@ -58,12 +57,13 @@ static void roofline_figure(Gallery *gallery, const Analysis *analysis) {
 
 static void divergence_figure(Gallery *gallery, const Analysis *analysis) {
     static const struct {
-        const char *title, *variant;
+        const char *title;
+        Rung rung;
         Mode mode;
         Colour colour;
-    } lines[] = {{"CPU, plain", "plain", MODE_HOST, BLACK},
-                 {"GPU, plain", "plain", MODE_RESIDENT, BLUE},
-                 {"GPU, regrouped", "tuned", MODE_RESIDENT, SKY}};
+    } lines[] = {{"CPU, plain", RUNG_FIRST, MODE_HOST, BLACK},
+                 {"GPU, plain", RUNG_FIRST, MODE_RESIDENT, BLUE},
+                 {"GPU, regrouped", RUNG_TOP, MODE_RESIDENT, SKY}};
     Plot plot;
     if (!plot_open(&plot, gallery, "machine-divergence",
                    "Divergence: how much slower shuffled items are"))
@@ -74,7 +74,7 @@ static void divergence_figure(Gallery *gallery, const Analysis *analysis) {
     for (size_t i = 0; i < COUNT_OF(lines); i++) {
         plot_series(&plot, lines[i].title, lines[i].colour);
         for (size_t paths = 1; paths <= 32; paths *= 2) {
-            Interval cost = divergence_cost(analysis, lines[i].mode, lines[i].variant, paths);
+            Interval cost = divergence_cost(&analysis->model, lines[i].mode, lines[i].rung, paths);
             plot_row(&plot, (double)paths, cost.value, cost.low, cost.high, "");
         }
     }
@@ -98,10 +98,10 @@ static void energy_figure(Gallery *gallery, const Analysis *analysis) {
         for (const Energy *row = rows; rows && row < rows + analysis->results.counts[TABLE_ENERGY];
              row++) {
             double joules = row->watts * row->call_s;
-            if (row->side == side)
-                plot_row(&plot, 2e-9 * pow((double)row->size, 3) / joules, ++place, 0, 0,
+            if (row->key.side == side)
+                plot_row(&plot, 2e-9 * pow((double)row->key.size, 3) / joules, ++place, 0, 0,
                          short_text("%s, %.8s, edge %zu: %.0f W, %s J a product", name,
-                                    setting_in(row->params, "dtype").text, row->size, row->watts,
+                                    dtype_list(row->key.dtype).text, row->key.size, row->watts,
                                     format_figure(joules).text)
                              .text);
         }
@@ -113,16 +113,17 @@ static void energy_figure(Gallery *gallery, const Analysis *analysis) {
 }
 
 static void add_estimates(Plot *plot, const Analysis *analysis, Mode mode) {
-    plot_series(plot, mode_names[mode], mode_colours[mode]);
+    plot_series(plot, modes[mode].name, mode_colours[mode]);
     FOR_EACH_CURVE (curve, analysis)
         FOR_EACH_POINT (point, curve)
             if (curve_tests_forecast(curve) && point->best[mode] && point->best[MODE_HOST])
                 plot_row(plot, point->best[mode]->warm_s,
-                         forecast_loop(analysis, loop_at(point)).call_s[mode].value, 0, 0, "");
+                         forecast_loop(&analysis->model, loop_at(point)).call_s[mode].value, 0, 0,
+                         "");
 }
 
 static void estimates_figure(Gallery *gallery, const Analysis *analysis) {
-    static const Mode modes[] = {MODE_PAGEABLE, MODE_STAGED, MODE_PINNED, MODE_RESIDENT};
+
     static const Span span = {3e-6, 0.5};
     Plot plot;
     if (forecast_accuracy(analysis, NULL, MODE_HOST).cases == 0 ||
@@ -134,8 +135,8 @@ static void estimates_figure(Gallery *gallery, const Analysis *analysis) {
     plot_series(&plot, "equal", GREY);
     plot_row(&plot, span.low, span.low, 0, 0, "");
     plot_row(&plot, span.high, span.high, 0, 0, "");
-    for (size_t i = 0; i < COUNT_OF(modes); i++)
-        add_estimates(&plot, analysis, modes[i]);
+    FOR_EACH_MODE (mode, HEADLINE)
+        add_estimates(&plot, analysis, mode);
     plot_axis(&plot, 'x', "measured", plot.x, format_seconds);
     plot_axis(&plot, 'y', "estimated", plot.y, format_seconds);
     plot_close(&plot, "estimates.gp");

@@ -1,5 +1,7 @@
 #include "missing_gpu.h"
 
+#include "wording.h"
+
 Table missing_gpu_table(Format format) {
     return table_start(
         format == FORMAT_TABLE
@@ -12,10 +14,10 @@ void missing_gpu_add(Table *table, const Analysis *machine, const Curve *curve, 
         if (!point->best[MODE_HOST])
             continue;
         Loop loop = loop_at(point);
-        Forecast forecast = forecast_loop(machine, loop);
+        Forecast forecast = forecast_loop(&machine->model, loop);
         Interval gpu_s = forecast.call_s[forecast.ordinary],
                  resident_s = forecast.call_s[MODE_RESIDENT];
-        size_t size = point->best[MODE_HOST]->timing->size;
+        size_t size = point->best[MODE_HOST]->timing->key.size;
         const double numbers[] = {(double)size, loop.cpu_s, gpu_s.value, loop.cpu_s / gpu_s.value,
                                   resident_s.value};
         const Short texts[] = {format_size(size), format_seconds(loop.cpu_s),

@@ -1,10 +1,10 @@
 #include "page.h"
 
 #include "analysis/accuracy.h"
-#include "analysis/claims.h"
-#include "analysis/warnings.h"
+#include "claims.h"
 #include "html.h"
 #include "verdicts.h"
+#include "warnings.h"
 
 static const char method[] =
     "<h2 id=\"method\">Method</h2>\n"
@@ -41,7 +41,7 @@ static void add_verdicts(Page *page, const Analysis *analysis) {
         if (!is_headline(analysis, curve))
             continue;
         fprintf(page->out, "<li><a href=\"#curve%td\">", curve - analysis->curves.curves);
-        html_element(page, "<b>", curve_name(analysis, curve).text, "</b></a>");
+        html_element(page, "<b>", curve->name.text, "</b></a>");
         html_element(page, " (", curve->unit, "). ");
         html_element(page, "", verdict_sentence(curve).text, "\n");
     }
@@ -66,7 +66,7 @@ static void add_warnings(const Page *page, const Analysis *analysis) {
 
 static void add_claims(Page *page, const Analysis *analysis) {
     Claim claims[CLAIM_COUNT];
-    claims_judge(analysis, claims);
+    claims_state(analysis, claims);
     fputs("<h2 id=\"claims\">Ten claims about GPUs</h2>\n<p class=\"quiet\">Brackets after a "
           "figure hold "
           "its 95% interval. “Clearly” means that the whole interval is on that side.</p>\n",
@@ -83,20 +83,21 @@ static void add_claims(Page *page, const Analysis *analysis) {
 }
 
 static void add_curve(Page *page, const Analysis *analysis, const Curve *curve) {
-    const Results *results = &analysis->results;
+    const MachineModel *model = &analysis->model;
     const Point *last = curve_last(curve, MODE_HOST);
     fprintf(page->out, "<h2 id=\"curve%td\">", curve - analysis->curves.curves);
-    html_element(page, "", curve_name(analysis, curve).text, "</h2>\n");
+    html_element(page, "", curve->name.text, "</h2>\n");
     html_element(page, "<p>", verdict_sentence(curve).text, "");
-    html_element(page, "<br><span class=\"quiet\">", curve->params, "</span></p>\n");
+    html_element(page, "<br><span class=\"quiet\">", key_sweep_params(&curve->key).text,
+                 "</span></p>\n");
     html_figures(page, NULL, curve);
     if (last) {
         html_element(page, "<h3>The ladder at ", format_size(last->position).text, "</h3>\n");
-        html_table(page, ladder_table(results, last, false));
+        html_table(page, ladder_table(model, last, false));
     }
     if (curve_last(curve, MODE_RESIDENT)) {
         fputs("<h3>How much reuse it takes</h3>\n", page->out);
-        html_table(page, reuse_table(results, curve));
+        html_table(page, reuse_table(model, curve));
     }
 }
 
@@ -130,7 +131,7 @@ bool page_write(const Analysis *analysis, const Gallery *gallery, const char *pa
     add_estimates(&page, analysis);
     fputs("<h2 id=\"machine\">Machine</h2>\n", page.out);
     html_figures(&page, NULL, NULL);
-    html_table(&page, ceilings_table(&analysis->results));
+    html_table(&page, ceilings_table(analysis));
     html_table(&page, facts_table(&analysis->results));
     fputs(method, page.out);
     return html_close(&page);

@@ -1,7 +1,5 @@
 #include "remarks.h"
 
-#include "support/settings.h"
-
 #include <math.h>
 
 #define SAY(...) APPEND(out->text, __VA_ARGS__)
@@ -20,7 +18,7 @@ static void on_no_crossing(const Answer *answer, const Point *last, Sentence *ou
         format_size(last->position).text, format_ratio(ordinary_speedup(last).value).text);
     if (same(asked(answer)->work_unit, "flop") &&
         work_a_byte(last) < 1.1 * work_a_byte(answer->point) &&
-        same(cause_of(answer->results, last, ordinary_mode(last)).name, "copies"))
+        cause_of(&answer->analysis->model, last, ordinary_mode(last)) == CAUSE_COPIES)
         SAY(" It does only %s flops for each byte copied, at any size, which is too few to repay "
             "the copies.",
             without_idle_zeros(format_figure(work_a_byte(last))).text);
@@ -52,14 +50,14 @@ static void on_size(const Answer *answer, Sentence *out) {
 }
 
 static Short an_item(const Result *result) {
-    return format_seconds(result->warm_s / (double)result->timing->size);
+    return format_seconds(result->warm_s / (double)result->timing->key.size);
 }
 
 /* Many calls may be one job in chunks. */
 static void on_chunks(const Answer *answer, Sentence *out) {
     const Point *last = curve_last(answer->curve, MODE_PAGEABLE);
     if (!(answer->calls > 1) || !last || !same(answer->curve->axis, "size") ||
-        last->position <= answer->point->position || same(asked(answer)->workload, "matmul") ||
+        last->position <= answer->point->position || asked(answer)->traits & TRAIT_SIZE_IS_EDGE ||
         answer->gpu->timing->bytes_up == 0)
         return;
     SAY("An item now costs the GPU %s and the CPU %s. In chunks of %s it would cost %s and %s.",
@@ -68,11 +66,11 @@ static void on_chunks(const Answer *answer, Sentence *out) {
 }
 
 static void on_copies(const Answer *answer, Sentence *out) {
-    for (Mode mode = MODE_PAGEABLE; mode <= MODE_OVERLAPPED; mode++)
-        if (answer->point->best[mode])
+    FOR_EACH_MODE (mode, MOVES_DATA)
+        if (answer->point->best[mode] && !mode_has(mode, PAGES))
             SAY("%s %s %s", out->text[0] ? "," : "The speed-up is",
                 format_ratio(answer->point->speedup[mode].value).text,
-                mode == MODE_PAGEABLE ? "with plain copies" : mode_names[mode]);
+                mode == MODE_PAGEABLE ? "with plain copies" : modes[mode].name);
     SAY(".");
 }
 
@@ -80,7 +78,7 @@ static void on_model(const Answer *answer, Sentence *out) {
     const Point *kept = answer->with_model_kept;
     if (kept)
         SAY("With %s left on the GPU (--keep model), it is %s.",
-            same(asked(answer)->workload, "matmul") ? "B" : "the model",
+            answer->workload->model_noun ? answer->workload->model_noun : "the model",
             format_speedup(ordinary_speedup(kept)).text);
 }
 
@@ -92,17 +90,18 @@ static void on_residence(const Answer *answer, Sentence *out) {
         format_speedup(answer->point->speedup[MODE_RESIDENT]).text);
     if (isinf(calls))
         SAY(": the link is not to blame.");
-    else if (calls > 1 && !same(setting_in(asked(answer)->params, "keep").text, "all"))
+    else if (calls > 1 && asked(answer)->key.keep != KEEP_ALL)
         SAY("; %s such calls repay one round trip.", format_calls(calls).text);
     else
         SAY(".");
 }
 
 static void on_calls(const Answer *answer, Sentence *out) {
-    double calls = calls_to_repay_start(answer->results, answer->point, answer->mode);
-    double resident_calls = calls_to_repay_start(answer->results, answer->point, MODE_RESIDENT);
+    double calls = calls_to_repay_start(&answer->analysis->model, answer->point, answer->mode);
+    double resident_calls =
+        calls_to_repay_start(&answer->analysis->model, answer->point, MODE_RESIDENT);
     SAY("Start-up adds %s to the first call. ",
-        format_seconds(start_cost_s(answer->results, answer->point, answer->mode)).text);
+        format_seconds(start_cost_s(&answer->analysis->model, answer->point, answer->mode)).text);
     if (isfinite(calls))
         SAY("Calls that repay it: %s.", format_calls(calls).text);
     else if (isfinite(resident_calls))
@@ -112,41 +111,40 @@ static void on_calls(const Answer *answer, Sentence *out) {
         SAY("No number of calls repays it.");
 }
 
-static void on_order(const Answer *answer, Sentence *out) {
-    const Point *random = answer->in_random_order;
+static void on_contrast(const Answer *answer, Sentence *out) {
+    const Workload *workload = answer->workload;
+    const Point *other = answer->contrasted;
     const Result *resident = answer->point->best[MODE_RESIDENT];
-    if (random && resident)
-        SAY("In random order the CPU takes %s, against %s in this one, and the GPU's sort %s "
-            "against %s. A radix sort does the same work in any order, so only the CPU can gain "
-            "from it.",
-            format_seconds(random->best[MODE_HOST]->warm_s).text,
-            format_seconds(answer->cpu->warm_s).text,
-            format_seconds(random->best[MODE_RESIDENT]->warm_s).text,
-            format_seconds(resident->warm_s).text);
+    if (other && resident)
+        SAY("In %s %s the CPU takes %s, against %s in this one, and the GPU's %s %s against %s. %s",
+            workload->contrast.value, workload->contrast.option,
+            format_seconds(other->best[MODE_HOST]->warm_s).text,
+            format_seconds(answer->cpu->warm_s).text, workload->base.name,
+            format_seconds(other->best[MODE_RESIDENT]->warm_s).text,
+            format_seconds(resident->warm_s).text, workload->contrast.reason);
 }
 
 static void on_precision(const Answer *answer, Sentence *out) {
-    const Results *results = answer->results;
-    double lanes = ceiling_of(results, BE_GPU, "f64", 0, 0),
-           best = peak_flops(results, BE_GPU, "f64");
-    if (!same(setting_in(asked(answer)->params, "dtype").text, "f64") ||
-        !same(asked(answer)->work_unit, "flop") || work_a_byte(answer->point) < 1 ||
-        !isfinite(lanes) || answer->point->best[MODE_PAGEABLE]->timing->bytes_up == 0)
+    const MachineModel *model = &answer->analysis->model;
+    double lanes = ceiling_of(model, BE_GPU, "f64", 0, 0), best = peak_flops(model, BE_GPU, BE_F64);
+    if (asked(answer)->key.dtype != BE_F64 || !same(asked(answer)->work_unit, "flop") ||
+        work_a_byte(answer->point) < 1 || !isfinite(lanes) ||
+        answer->point->best[MODE_PAGEABLE]->timing->bytes_up == 0)
         return;
     SAY("This GPU's f64 rate is %s", format_rate(lanes, "FLOP").text);
     if (best > lanes)
         SAY(" (%s on tensor cores)", format_rate(best, "FLOP").text);
     SAY(", beside %s in f32. The CPU's are %s and %s.",
-        format_rate(peak_flops(results, BE_GPU, "f32"), "FLOP").text,
-        format_rate(peak_flops(results, BE_CPU, "f64"), "FLOP").text,
-        format_rate(peak_flops(results, BE_CPU, "f32"), "FLOP").text);
+        format_rate(peak_flops(model, BE_GPU, BE_F32), "FLOP").text,
+        format_rate(peak_flops(model, BE_CPU, BE_F64), "FLOP").text,
+        format_rate(peak_flops(model, BE_CPU, BE_F32), "FLOP").text);
 }
 
 /* Most reports of a huge gain, or of none, compare the wrong rungs of the two ladders. */
 static void on_rungs(const Answer *answer, Sentence *out) {
-    const Result *port = point_find(answer->point, MODE_PAGEABLE, "plain", 0);
-    const Result *loop = point_find(answer->point, MODE_HOST, "plain", 1),
-                 *library = point_find(answer->point, MODE_HOST, "blas", 0);
+    const Result *port = point_find(answer->point, MODE_PAGEABLE, RUNG_FIRST, 0);
+    const Result *loop = point_find(answer->point, MODE_HOST, RUNG_FIRST, 1),
+                 *library = point_find(answer->point, MODE_HOST, RUNG_LIBRARY, 0);
     if (!port || !(loop || library))
         return;
     SAY("A first port, the plain kernel with plain copies, is");
@@ -160,28 +158,31 @@ static void on_rungs(const Answer *answer, Sentence *out) {
         format_ratio(result_ratio(answer->cpu, port).value).text);
 }
 
-static void on_frameworks(const Answer *answer, Sentence *out) {
-    if (strncmp(asked(answer)->workload, "mlp-", 4) == 0)
-        SAY("These are bare kernels. A framework adds its own overhead to every operation, on top "
-            "of these times.");
+static void on_caveat(const Answer *answer, Sentence *out) {
+    if (answer->workload->caveat.text)
+        SAY("%s", answer->workload->caveat.text);
 }
 
 size_t remarks_on(const Answer *answer, Remark remarks[MOST_REMARKS]) {
-    static const struct {
+    const Workload *workload = answer->workload;
+    const struct {
         const char *topic;
         bool is_change;
         void (*say)(const Answer *, Sentence *);
-    } topics[] = {{"size", true, on_size},          {"chunks", true, on_chunks},
-                  {"copies", true, on_copies},      {"model", true, on_model},
-                  {"resident", true, on_residence}, {"calls", true, on_calls},
-                  {"order", false, on_order},       {"f64", false, on_precision},
-                  {"ladder", false, on_rungs},      {"framework", false, on_frameworks}};
+    } topics[] = {{answer->curve->axis, true, on_size},
+                  {"chunks", true, on_chunks},
+                  {"copies", true, on_copies},
+                  {"model", true, on_model},
+                  {"resident", true, on_residence},
+                  {"calls", true, on_calls},
+                  {workload->contrast.option, false, on_contrast},
+                  {"f64", false, on_precision},
+                  {"ladder", false, on_rungs},
+                  {workload->caveat.topic, false, on_caveat}};
     size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(topics) && answer->gpu && answer->point->best[MODE_PAGEABLE];
          i++) {
-        remarks[count] = (Remark){topics[i].say == on_size ? answer->curve->axis : topics[i].topic,
-                                  topics[i].is_change,
-                                  {""}};
+        remarks[count] = (Remark){topics[i].topic, topics[i].is_change, {""}};
         topics[i].say(answer, &remarks[count].sentence);
         count += remarks[count].sentence.text[0] != '\0';
     }

@@ -3,7 +3,7 @@
 #define REPORT_REMARKS_H
 
 #include "analysis/answer.h"
-#include "analysis/wording.h"
+#include "wording.h"
 
 typedef struct {
     const char *topic;

@@ -180,7 +180,8 @@ static void print_html(const Table *table, FILE *out) {
 
 static void spell_numbers(Table *table) {
     for (Cell *cell = table->cells; cell < table->cells + table->count; cell++) {
-        cell->text = cell->text ? cell->text : strdup(number_text(cell->number).text);
+        if (!cell->text)
+            cell->text = strdup(number_text(cell->number).text);
         table->starved |= !cell->text;
     }
 }

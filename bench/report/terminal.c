@@ -1,11 +1,11 @@
 #include "terminal.h"
 
-#include "analysis/claims.h"
-#include "analysis/warnings.h"
+#include "claims.h"
+#include "warnings.h"
 
 static void print_claims_in_brief(FILE *out, const Analysis *analysis) {
     Claim claims[CLAIM_COUNT];
-    claims_judge(analysis, claims);
+    claims_state(analysis, claims);
     const char *heading = "\nCommon claims about GPUs (`breakeven claims` gives the evidence):\n\n";
     for (ClaimVerdict verdict = CLAIM_HOLDS; verdict <= CLAIM_FAILS; verdict++) {
         Sentence list = {""};
@@ -66,7 +66,7 @@ static Table claims_data(const Claim *claims) {
 
 bool print_claims(FILE *out, const Analysis *analysis, Format format, Error *error) {
     Claim claims[CLAIM_COUNT];
-    claims_judge(analysis, claims);
+    claims_state(analysis, claims);
     if (format != FORMAT_TABLE) {
         Table data = claims_data(claims);
         return table_finish(&data, out, format, error);

@@ -4,8 +4,13 @@
 
 #include <math.h>
 
-const Mode headline_modes[HEADLINE_MODES] = {MODE_PAGEABLE, MODE_STAGED, MODE_PINNED,
-                                             MODE_RESIDENT};
+Table table_by_modes(const char *headings, unsigned traits) {
+    Sentence all = {""};
+    APPEND(all.text, "%s", headings);
+    FOR_EACH_MODE (mode, traits)
+        APPEND(all.text, "|>%s", modes[mode].label);
+    return table_start(all.text);
+}
 
 static Short crossing_in_words(Crossing crossing) {
     Short low = format_size(crossing.low), high = format_size(crossing.high);
@@ -41,22 +46,15 @@ Sentence verdict_sentence(const Curve *curve) {
     return sentence;
 }
 
-bool is_headline(const Analysis *analysis, const Curve *curve) {
-    bool only_probes = true;
-    FOR_EACH_CURVE (other, analysis)
-        only_probes &= curve_is_probe(other);
-    return curve->point_count > 0 && (only_probes || !curve_is_probe(curve));
-}
-
 Table breakeven_table(const Analysis *analysis) {
-    Table table = table_start("workload|size|>ordinary memory|>staged|>pinned|>resident");
+    Table table = table_by_modes("workload|size", HEADLINE);
     FOR_EACH_CURVE (curve, analysis) {
         if (!is_headline(analysis, curve))
             continue;
-        table_text(&table, curve_name(analysis, curve).text);
+        table_text(&table, curve->name.text);
         table_text(&table, curve->unit);
-        for (size_t i = 0; i < HEADLINE_MODES; i++)
-            table_text(&table, format_crossing(curve->crossings[headline_modes[i]]).text);
+        FOR_EACH_MODE (mode, HEADLINE)
+            table_text(&table, format_crossing(curve->crossings[mode]).text);
     }
     return table;
 }
@@ -68,15 +66,15 @@ static Short format_position(const Curve *curve, const Point *point) {
 }
 
 Table speedup_table(const Analysis *analysis) {
-    Table table = table_start("workload|>at|>ordinary memory|>staged|>pinned|>resident");
+    Table table = table_by_modes("workload|>at", HEADLINE);
     FOR_EACH_CURVE (curve, analysis) {
         const Point *point = curve_last(curve, MODE_RESIDENT);
         if (!point || !is_headline(analysis, curve))
             continue;
-        table_text(&table, curve_name(analysis, curve).text);
+        table_text(&table, curve->name.text);
         table_text(&table, format_position(curve, point).text);
-        for (size_t i = 0; i < HEADLINE_MODES; i++)
-            table_text(&table, format_speedup(point->speedup[headline_modes[i]]).text);
+        FOR_EACH_MODE (mode, HEADLINE)
+            table_text(&table, format_speedup(point->speedup[mode]).text);
     }
     return table;
 }
@@ -95,51 +93,61 @@ Table cpu_table(const Analysis *analysis) {
         if (!point || !is_headline(analysis, curve))
             continue;
         const Result *best = point->best[MODE_HOST];
-        table_text(&table, curve_name(analysis, curve).text);
+        table_text(&table, curve->name.text);
         table_text(&table, format_position(curve, point).text);
         table_text(&table, format_case(best->timing).text);
         table_text(&table, format_seconds(best->time_s.value).text);
         table_text(&table, format_speed(best).text);
-        table_text(&table, format_roof(roof_of(&analysis->results, best)).text);
+        table_text(&table, format_roof(roof_of(&analysis->model, best)).text);
     }
     return table;
 }
 
-static void add_rung(Table *table, const Results *results, const Point *point,
+static void add_rung(Table *table, const MachineModel *model, const Point *point,
                      const Result *result) {
     const Timing *timing = result->timing;
-    table_text(table, timing->side == BE_CPU
+    table_text(table, timing->key.side == BE_CPU
                           ? "CPU"
-                          : short_text("GPU, %s", mode_labels[timing->mode]).text);
+                          : short_text("GPU, %s", modes[timing->key.mode].label).text);
     table_text(table, format_case(timing).text);
     table_text(table, format_seconds(result->time_s.value).text);
     table_text(table, result == point->best[MODE_HOST]
                           ? "the baseline"
                           : format_speedup(result_ratio(point->best[MODE_HOST], result)).text);
-    table_text(table, format_roof(roof_of(results, result)).text);
+    table_text(table, format_roof(roof_of(model, result)).text);
 }
 
-static bool is_middle_rung(const Timing *timing) {
-    return same(timing->variant, "coalesced") || strstr(timing->variant, "-tiles");
+static bool is_best_of_variant(const Point *point, const Result *result) {
+    const Result *best = NULL;
+    for (const Result *other = point->results; other < point->results + point->result_count;
+         other++)
+        if (other->timing->key.side == BE_CPU &&
+            same(other->timing->key.variant, result->timing->key.variant) &&
+            result_is_better(other, best))
+            best = other;
+    return best == result;
 }
 
 /* Each variant once on the CPU, with its best thread count; a plain one also with one thread. */
-Table ladder_table(const Results *results, const Point *point, bool brief) {
+static bool is_shown(const Point *point, const Result *result, bool brief) {
+    const Timing *timing = result->timing;
+    if (timing->rung == RUNG_FIRST || result == point->best[timing->key.mode])
+        return true;
+    if (timing->key.side == BE_CPU)
+        return is_best_of_variant(point, result);
+    return !mode_has(timing->key.mode, MOVES_DATA) && !(brief && timing->rung == RUNG_MIDDLE);
+}
+
+Table ladder_table(const MachineModel *model, const Point *point, bool brief) {
     Table table = table_start("where|variant|>time|>speed-up (95%)|>share of its roof");
     for (const Result *result = point->results; result < point->results + point->result_count;
-         result++) {
-        const Timing *timing = result->timing;
-        bool plain = same(timing->variant, "plain");
-        if (timing->mode == MODE_HOST
-                ? plain || result == point_find(point, MODE_HOST, timing->variant, 0)
-                : plain || (timing->mode == MODE_RESIDENT && !(brief && is_middle_rung(timing))) ||
-                      result == point->best[timing->mode])
-            add_rung(&table, results, point, result);
-    }
+         result++)
+        if (is_shown(point, result, brief))
+            add_rung(&table, model, point, result);
     return table;
 }
 
-Table reuse_table(const Results *results, const Curve *curve) {
+Table reuse_table(const MachineModel *model, const Curve *curve) {
     Table table = table_start(
         ">size|>CPU|>GPU, resident|>calls that repay one round trip|>calls that repay start-up");
     FOR_EACH_POINT (point, curve) {
@@ -149,7 +157,7 @@ Table reuse_table(const Results *results, const Curve *curve) {
         table_text(&table, format_seconds(point->best[MODE_HOST]->time_s.value).text);
         table_text(&table, format_seconds(point->best[MODE_RESIDENT]->time_s.value).text);
         table_text(&table, format_calls(calls_to_repay_transfer(point, MODE_PAGEABLE)).text);
-        table_text(&table, format_calls(calls_to_repay_start(results, point, MODE_RESIDENT)).text);
+        table_text(&table, format_calls(calls_to_repay_start(model, point, MODE_RESIDENT)).text);
     }
     return table;
 }
@@ -166,25 +174,26 @@ static void add_pair(Table *table, const char *what, const char *unit, double cp
     }
 }
 
-Table ceilings_table(const Results *results) {
+Table ceilings_table(const Analysis *analysis) {
+    const MachineModel *model = &analysis->model;
     Table table = table_start("ceiling|>CPU|>GPU");
-    add_pair(&table, "f32 arithmetic", "FLOP", peak_flops(results, BE_CPU, "f32"),
-             peak_flops(results, BE_GPU, "f32"));
-    add_pair(&table, "f64 arithmetic", "FLOP", peak_flops(results, BE_CPU, "f64"),
-             peak_flops(results, BE_GPU, "f64"));
-    add_pair(&table, "reading memory", "B", ceiling_of(results, BE_CPU, "read", 0, INFINITY),
-             ceiling_of(results, BE_GPU, "read", 0, 0));
+    add_pair(&table, "f32 arithmetic", "FLOP", peak_flops(model, BE_CPU, BE_F32),
+             peak_flops(model, BE_GPU, BE_F32));
+    add_pair(&table, "f64 arithmetic", "FLOP", peak_flops(model, BE_CPU, BE_F64),
+             peak_flops(model, BE_GPU, BE_F64));
+    add_pair(&table, "reading memory", "B", ceiling_of(model, BE_CPU, "read", 0, INFINITY),
+             ceiling_of(model, BE_GPU, "read", 0, 0));
     static const char *const links[][2] = {{"upload, pinned", "up-pinned"},
                                            {"download, pinned", "down-pinned"},
                                            {"upload, ordinary memory", "up-pageable"},
                                            {"download, ordinary memory", "down-pageable"}};
     for (size_t i = 0; i < COUNT_OF(links); i++)
         add_pair(&table, links[i][0], "B", NAN,
-                 ceiling_of(results, BE_GPU, links[i][1], 0, INFINITY));
-    add_pair(&table, "launch and wait", NULL, NAN, ceiling_of(results, BE_GPU, "launch", 0, 0));
-    add_pair(&table, "creating the context", NULL, NAN, results_number(results, "gpu_context_s"));
+                 ceiling_of(model, BE_GPU, links[i][1], 0, INFINITY));
+    add_pair(&table, "launch and wait", NULL, NAN, model->launch_s);
+    add_pair(&table, "creating the context", NULL, NAN, model->context_s);
     add_pair(&table, "creating the cuBLAS handle", NULL, NAN,
-             results_number(results, "gpu_libraries_s"));
+             results_number(&analysis->results, "gpu_libraries_s"));
     return table;
 }
 
@@ -203,8 +212,7 @@ Table accuracy_table(const Analysis *analysis) {
         table_start("cases|>count|>median error|>within the range|>right winner, if beyond 1.5×");
     add_accuracy(&table, "all with copies", forecast_accuracy(analysis, NULL, MODE_HOST));
     FOR_EACH_CURVE (curve, analysis)
-        add_accuracy(&table, curve_name(analysis, curve).text,
-                     forecast_accuracy(analysis, curve, MODE_HOST));
+        add_accuracy(&table, curve->name.text, forecast_accuracy(analysis, curve, MODE_HOST));
     add_accuracy(&table, "all resident", forecast_accuracy(analysis, NULL, MODE_RESIDENT));
     return table;
 }

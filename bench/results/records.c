@@ -9,7 +9,11 @@
 #include <strings.h>
 #include <unistd.h>
 
-enum { MOST_COLUMNS = 40, MOST_ROWS = 1000000 };
+enum { MOST_COLUMNS = 64, MOST_ROWS = 1000000 };
+
+static const char *choice_of(const Column *column, unsigned value) {
+    return column->type == COLUMN_MODE ? modes[value].name : column->choices[value];
+}
 
 static void write_cell(FILE *file, const Column *column, const void *field) {
     const Samples *samples = field;
@@ -25,7 +29,16 @@ static void write_cell(FILE *file, const Column *column, const void *field) {
             fprintf(file, "%.*g", *(const double *)field >= 1e5 ? 15 : 6, *(const double *)field);
         break;
     case COLUMN_CHOICE:
-        fputs(column->choices[*(const unsigned *)field], file);
+    case COLUMN_MODE:
+        fputs(choice_of(column, *(const unsigned *)field), file);
+        break;
+    case COLUMN_FLAGS:
+        for (unsigned bit = 0, bits = *(const unsigned *)field; bits >> bit; bit++)
+            if (bits >> bit & 1)
+                fprintf(file, "%s%s", column->choices[bit], bits >> bit > 1 ? " " : "");
+        break;
+    case COLUMN_PARAMS:
+        csv_write_text(file, key_params(field).text);
         break;
     case COLUMN_SAMPLES:
         for (size_t i = 0; i < samples->count; i++)
@@ -66,12 +79,24 @@ static bool read_samples(const Csv *csv, const char *cell, Samples *samples) {
     return true;
 }
 
-static bool read_choice(const char *cell, const char *const *choices, unsigned *choice) {
-    for (*choice = 0; choices[*choice]; ++*choice)
-        if (strcasecmp(cell, choices[*choice]) == 0)
+static bool read_choice(const char *cell, const Column *column, unsigned *choice) {
+    for (*choice = 0; choice_of(column, *choice); ++*choice)
+        if (strcasecmp(cell, choice_of(column, *choice)) == 0)
             return true;
     *choice = 0;
     return !*cell;
+}
+
+static bool read_flags(const char *cell, const Column *column, unsigned *bits) {
+    for (; *cell; cell += strspn(cell, " ")) {
+        size_t length = strcspn(cell, " ");
+        unsigned bit = 0;
+        if (!read_choice(short_text("%.*s", (int)length, cell).text, column, &bit))
+            return false;
+        *bits |= 1U << bit;
+        cell += length;
+    }
+    return true;
 }
 
 static bool read_cell(Csv *csv, const Column *column, const char *cell, void *field) {
@@ -87,7 +112,13 @@ static bool read_cell(Csv *csv, const Column *column, const char *cell, void *fi
     case COLUMN_NUMBER:
         return csv_number(csv, cell, field) != CELL_TEXT;
     case COLUMN_CHOICE:
-        return read_choice(cell, column->choices, field);
+    case COLUMN_MODE:
+        return read_choice(cell, column, field);
+    case COLUMN_FLAGS:
+        return read_flags(cell, column, field);
+    case COLUMN_PARAMS:
+        key_read_params(field, csv_text(cell));
+        return strlen(csv_text(cell)) < BE_PARAMS_BYTES;
     default:
         return read_samples(csv, cell, field);
     }
@@ -117,7 +148,8 @@ static bool find_header(const RecordType *type, Csv *csv, size_t *places, Error 
         const char *missing_here = place_columns(type, csv, places);
         if (!missing_here)
             return true;
-        missing = !missing || places[0] != SIZE_MAX ? missing_here : missing;
+        if (!missing || places[0] != SIZE_MAX)
+            missing = missing_here;
     }
     return FAIL(error, EXIT_USAGE, "%s has no column '%s'", csv->path, missing);
 }

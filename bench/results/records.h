@@ -2,16 +2,27 @@
 #ifndef RESULTS_RECORDS_H
 #define RESULTS_RECORDS_H
 
-#include "results.h"
+#include "key.h"
+#include "support/files.h"
+#include "support/sampler.h"
 
-typedef enum { COLUMN_TEXT, COLUMN_COUNT, COLUMN_NUMBER, COLUMN_CHOICE, COLUMN_SAMPLES } ColumnType;
+typedef enum {
+    COLUMN_TEXT,
+    COLUMN_COUNT,
+    COLUMN_NUMBER,
+    COLUMN_CHOICE,
+    COLUMN_FLAGS,
+    COLUMN_SAMPLES,
+    COLUMN_MODE,
+    COLUMN_PARAMS
+} ColumnType;
 
 typedef struct {
     const char *name;
     ColumnType type;
     bool required;
     size_t offset, bytes;
-    const char *const *choices; /* the names of an enum's values */
+    const char *const *choices; /* the names of an enum's values, or of the bits */
 } Column;
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "results.h"
 
+#include "migration.h"
 #include "records.h"
 #include "support/memory.h"
 
@@ -7,30 +8,39 @@
 #include <stdlib.h>
 
 const char *const side_names[] = {"cpu", "gpu", NULL};
-const char *const mode_names[] = {"host",       "pageable", "staged",   "pinned",
-                                  "overlapped", "managed",  "resident", NULL};
+
 const char *const status_names[] = {"ok",       "wrong",     "failed", "not-applicable",
                                     "too-slow", "no-memory", NULL};
+
+static const char *const suite_names[] = {"", "classic", "plug-in", NULL};
+static const char *const rung_names[] = {"", "first", "middle", "top", "library", NULL};
+static const char *const library_names[LIBRARY_COUNT + 1] = {"cblas", "cublas"};
+static const char *const trait_names[] = {"probe", "link",    "latency",     "divergence", "peak",
+                                          "edge",  "gathers", "takes-model", "own-sweep",  NULL};
 
 #define FIELD(Row, field) offsetof(Row, field), sizeof((Row *)0)->field
 #define REQUIRED(Row, field, type)                                                                 \
     { #field, COLUMN_##type, true, FIELD(Row, field), NULL }
 #define OPTIONAL(Row, field, type)                                                                 \
     { #field, COLUMN_##type, false, FIELD(Row, field), NULL }
-#define CHOICE(Row, field)                                                                         \
-    { #field, COLUMN_CHOICE, true, FIELD(Row, field), field##_names }
+#define KEY(Row, field, type)                                                                      \
+    { #field, COLUMN_##type, true, FIELD(Row, key.field), NULL }
+#define PARAMS(Row)                                                                                \
+    { "params", COLUMN_PARAMS, true, FIELD(Row, key), NULL }
+#define NAMED(name, type, required, Row, field, names)                                             \
+    { name, COLUMN_##type, required, FIELD(Row, field), names }
 
 static const Column fact_columns[] = {REQUIRED(Fact, key, TEXT), REQUIRED(Fact, value, TEXT)};
 
 static const Column timing_columns[] = {
-    REQUIRED(Timing, workload, TEXT),
-    REQUIRED(Timing, params, TEXT),
-    REQUIRED(Timing, size, COUNT),
-    CHOICE(Timing, side),
-    REQUIRED(Timing, variant, TEXT),
-    REQUIRED(Timing, threads, COUNT),
-    CHOICE(Timing, mode),
-    CHOICE(Timing, status),
+    KEY(Timing, workload, TEXT),
+    PARAMS(Timing),
+    KEY(Timing, size, COUNT),
+    NAMED("side", CHOICE, true, Timing, key.side, side_names),
+    KEY(Timing, variant, TEXT),
+    KEY(Timing, threads, COUNT),
+    KEY(Timing, mode, MODE),
+    NAMED("status", CHOICE, true, Timing, status, status_names),
     REQUIRED(Timing, median_s, NUMBER),
     REQUIRED(Timing, low_s, NUMBER),
     REQUIRED(Timing, high_s, NUMBER),
@@ -55,10 +65,15 @@ static const Column timing_columns[] = {
     OPTIONAL(Timing, size_unit, TEXT),
     OPTIONAL(Timing, note, TEXT),
     OPTIONAL(Timing, round, COUNT),
+    NAMED("suite", CHOICE, false, Timing, suite, suite_names),
+    NAMED("traits", FLAGS, false, Timing, traits, trait_names),
+    NAMED("rung", CHOICE, false, Timing, rung, rung_names),
+    NAMED("libraries", FLAGS, false, Timing, libraries, library_names),
+    OPTIONAL(Timing, axis_unit, TEXT),
 };
 
 static const Column ceiling_columns[] = {
-    CHOICE(Ceiling, side),
+    NAMED("side", CHOICE, true, Ceiling, side, side_names),
     REQUIRED(Ceiling, name, TEXT),
     REQUIRED(Ceiling, threads, COUNT),
     REQUIRED(Ceiling, bytes, COUNT),
@@ -67,9 +82,9 @@ static const Column ceiling_columns[] = {
 };
 
 static const Column energy_columns[] = {
-    REQUIRED(Energy, workload, TEXT), REQUIRED(Energy, params, TEXT),
-    REQUIRED(Energy, size, COUNT),    CHOICE(Energy, side),
-    REQUIRED(Energy, variant, TEXT),  REQUIRED(Energy, call_s, NUMBER),
+    KEY(Energy, workload, TEXT),     PARAMS(Energy),
+    KEY(Energy, size, COUNT),        NAMED("side", CHOICE, true, Energy, key.side, side_names),
+    KEY(Energy, variant, TEXT),      REQUIRED(Energy, call_s, NUMBER),
     REQUIRED(Energy, watts, NUMBER),
 };
 
@@ -157,18 +172,20 @@ static bool check_origin(const Results *results, Error *error) {
     return true;
 }
 
-static bool check_timings(const Results *results, Error *error) {
-    const Timing *timings = results->rows[TABLE_TIMINGS];
+static bool complete_timings(Results *results, Error *error) {
+    Timing *timings = results->rows[TABLE_TIMINGS];
     for (size_t i = 0; i < results->counts[TABLE_TIMINGS]; i++) {
-        const Timing *timing = &timings[i];
-        bool timed = timing->median_s > 0 && isfinite(timing->median_s) && timing->size > 0;
+        Timing *timing = &timings[i];
+        if (timing->suite == SUITE_UNKNOWN)
+            migration_declare(timing);
+        bool timed = timing->median_s > 0 && isfinite(timing->median_s) && timing->key.size > 0;
         if ((timing->status == STATUS_OK && !timed) ||
-            (timing->side == BE_CPU) != (timing->mode == MODE_HOST))
+            (timing->key.side == BE_GPU) != mode_has(timing->key.mode, ON_GPU))
             return FAIL(
                 error, EXIT_USAGE,
                 "%s: the row for %s, size %zu, %s needs a positive size and time, and a mode "
                 "that fits its side",
-                results->folder.text, timing->workload, timing->size, timing->variant);
+                results->folder.text, timing->key.workload, timing->key.size, timing->key.variant);
     }
     return true;
 }
@@ -182,7 +199,7 @@ bool results_read(Results *results, const char *folder, Error *error) {
     for (TableKind kind = TABLE_TIMINGS; kind < TABLE_COUNT && read; kind++)
         read = read_table(results, kind, files[kind], error);
     if (read && read_table(results, TABLE_TIMINGS, rounds_file, error) &&
-        check_timings(results, error))
+        complete_timings(results, error))
         return true;
     results_free(results);
     return false;

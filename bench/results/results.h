@@ -2,54 +2,10 @@
 #ifndef RESULTS_RESULTS_H
 #define RESULTS_RESULTS_H
 
-#include "breakeven.h"
 #include "support/files.h"
-#include "support/sampler.h"
+#include "timing.h"
 
 enum { RESULTS_FORMAT = 1 };
-
-/* How the data reaches the processor. MODE_HOST is the CPU's; the others are the GPU's. */
-typedef enum {
-    MODE_HOST,
-    MODE_PAGEABLE,
-    MODE_STAGED,
-    MODE_PINNED,
-    MODE_OVERLAPPED,
-    MODE_MANAGED,
-    MODE_RESIDENT,
-    MODE_COUNT,
-} Mode;
-
-typedef enum {
-    STATUS_OK,
-    STATUS_WRONG,
-    STATUS_FAILED,
-    STATUS_NOT_APPLICABLE,
-    STATUS_TOO_SLOW,
-    STATUS_NO_MEMORY,
-} Status;
-
-/* Each ends with NULL. */
-extern const char *const side_names[], *const mode_names[], *const status_names[];
-
-/* One visit to one case. A number that was not measured is NaN. */
-typedef struct {
-    char workload[64], params[BE_PARAMS_BYTES], variant[64];
-    size_t size, threads;
-    BeSide side;
-    Mode mode;
-    Status status;
-    size_t round; /* 0 for the first visit */
-    double median_s, low_s, high_s;
-    Samples samples;
-    double upload_s, compute_s, download_s;
-    double first_call_s, allocate_s, pin_s, keep_s;
-    double once_s; /* all that a program pays once, beyond its calls at full speed */
-    size_t slices;
-    double work, bytes_in, bytes_out, bytes_up, bytes_down, error;
-    char axis[24], size_unit[32], work_unit[16], note[160];
-    size_t sweep; /* for the plan alone, and not stored */
-} Timing;
 
 /* Something that the machine can do at best. */
 typedef struct {
@@ -62,9 +18,7 @@ typedef struct {
 
 /* Power drawn while one case ran over and over. */
 typedef struct {
-    char workload[64], params[BE_PARAMS_BYTES], variant[64];
-    size_t size;
-    BeSide side;
+    CaseKey key;
     double call_s, watts;
 } Energy;
 

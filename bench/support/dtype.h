@@ -17,12 +17,15 @@ typedef struct {
     double (*load)(const void *array, size_t i);
     void (*store)(void *array, size_t i, double value); /* which must be in its range */
     unsigned interface; /* the first plug-in interface that has it */
+    BeDtype
+        ceiling; /* the type whose arithmetic ceiling it is held to, on the CPU and in estimates */
 
     /* Of the reals. */
+
     double roundoff, least_normal, largest;
     double factor_roundoff; /* what a product's factors may lose beyond that */
     double tolerance;       /* against another variant's output, where there is no verifier */
-    BeDtype ceiling;        /* the type whose arithmetic ceiling it is held to on the CPU */
+
 } Dtype;
 
 /* Ends with a row of zeros, which stands for any other type. */
@@ -43,6 +46,11 @@ static inline const Dtype *dtype_of(BeDtype dtype) {
 
 static inline bool dtype_is_real(BeDtype dtype) {
     return dtype_of(dtype)->roundoff > 0;
+}
+
+/* Whether it is held as a more precise type, for which it must never be taken. */
+static inline bool dtype_is_reduced(BeDtype dtype) {
+    return dtype_of(dtype)->factor_roundoff > 0;
 }
 
 /* 0 if there is none of that name. NumPy's names (float32) work too. */

@@ -1,9 +1,8 @@
 #include "error.h"
 
-#include "text.h"
-
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 void error_set(Error *error, ExitStatus status, const char *format, ...) {
     va_list arguments;
@@ -19,5 +18,6 @@ void error_add_context(Error *error, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
-    APPEND(error->message, ": %s", cause.message);
+    size_t used = strlen(error->message);
+    snprintf(error->message + used, sizeof error->message - used, ": %s", cause.message);
 }

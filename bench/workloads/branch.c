@@ -1,5 +1,6 @@
 /* A probe of divergence: the same work on every item, down one of several paths, with the items
  * either grouped by path or shuffled. Every output is checked exactly. */
+#include "branch.h"
 #include "builtin.h"
 
 static const char *const orders[] = {"shuffled", "grouped", NULL};
@@ -11,10 +12,8 @@ typedef struct {
 
 static const char *describe(const BeRequest *request, BeProblem *problem) {
     size_t paths = BRANCH_PATHS, order = 0;
-    const char *wrong = count_option(request, "paths", 1, BRANCH_PATHS, &paths);
-    wrong = wrong ? wrong : choice_option(request, "order", orders, &order);
-    if (wrong)
-        return wrong;
+    RETURN_IF_FAILED(count_option(request, "paths", 1, BRANCH_PATHS, &paths));
+    RETURN_IF_FAILED(choice_option(request, "order", orders, &order));
     APPEND(problem->params, " paths=%zu order=%s", paths, orders[order]);
     problem->work = (double)problem->items;
     problem->reference_bytes = problem->items * sizeof(uint32_t);
@@ -51,26 +50,33 @@ static double verify(const BeProblem *problem, void *const *buffers, const void 
     return memcmp(buffers[BRANCH_OUT], reference, problem->reference_bytes) == 0 ? 0 : 2;
 }
 
-const BeWorkload branch_workload = {
-    .struct_bytes = sizeof(BeWorkload),
-    .name = "branch",
-    .summary = "a probe: equal work on each item, down one of up to 32 paths",
-    .size_unit = "items",
-    .work_unit = "item",
-    .traits = BE_SLICEABLE | BE_BRANCHY | BE_PROBE,
-    .dtypes = BE_U32,
-    .usual_dtype = BE_U32,
-    .usual_size = 1 << 21,
-    .options = (const char *const[]){"paths", "order", NULL},
-    .axis = "paths",
-    .smallest = 1,
-    .largest = BRANCH_PATHS,
-    .growth = 2,
-    .series = (const char *const[]){"order=shuffled", "order=grouped", NULL},
-    .awkward_sizes = (const size_t[]){1, 127, 129, 4095, 4097, 20011, 0},
-    .awkward_options = (const char *const[]){"", "paths=3 order=grouped", NULL},
-    .describe = describe,
-    .generate = generate,
-    .expect = expect,
-    .verify = verify,
+static const Option options[] = {
+    {"paths", "N", .help = "how many of the 32 paths are taken"},
+    {"order", "ORDER", .help = "shuffled, grouped"},
+    {.name = NULL},
+};
+
+const Workload branch_workloads[] = {
+    {.base = {.name = "branch",
+              .summary = "a probe: equal work on each item, down one of up to 32 paths",
+              .size_unit = "items",
+              .work_unit = "item",
+              .traits = BE_SLICEABLE | BE_BRANCHY | BE_PROBE,
+              .dtypes = BE_U32,
+              .usual_size = 1 << 21,
+              .axis = "paths",
+              .smallest = 1,
+              .largest = BRANCH_PATHS,
+              .growth = 2,
+              .series = (const char *const[]){"order=shuffled", "order=grouped", NULL},
+              .awkward_sizes = (const size_t[]){1, 127, 129, 4095, 4097, 20011, 0},
+              .awkward_options = (const char *const[]){"", "paths=3 order=grouped", NULL},
+              .describe = describe,
+              .generate = generate,
+              .expect = expect,
+              .verify = verify},
+     .suite = SUITE_CLASSIC,
+     .traits = TRAIT_PROBES_DIVERGENCE,
+     .options = options},
+    {.base.name = NULL},
 };

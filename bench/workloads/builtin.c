@@ -2,24 +2,6 @@
 
 #include <stdarg.h>
 
-static const BeWorkload *const workloads[] = {
-    &matmul_workload,      &dot_workload,       &sort_workload,      &tree_workload,
-    &mlp_forward_workload, &mlp_train_workload, &intensity_workload, &branch_workload,
-    &chains_workload,      &transfer_workload,
-};
-
-bool builtin_has_workload(const char *name) {
-    for (size_t i = 0; i < sizeof workloads / sizeof workloads[0]; i++)
-        if (same(workloads[i]->name, name))
-            return true;
-    return false;
-}
-
-void builtin_add_workloads(BeRegistrar *registrar) {
-    for (size_t i = 0; i < sizeof workloads / sizeof workloads[0]; i++)
-        registrar->add_workload(registrar, workloads[i]);
-}
-
 const char *refuse(const char *format, ...) {
     static char cause[768];
     va_list arguments;

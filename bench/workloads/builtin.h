@@ -1,22 +1,14 @@
-/* The built-in workloads, and what their files share. */
+/* What the built-in workloads' files share. */
 #ifndef WORKLOADS_BUILTIN_H
 #define WORKLOADS_BUILTIN_H
 
-#include "columns.h"
-#include "shapes.h"
 #include "support/dtype.h"
 #include "support/quantity.h"
 #include "support/random.h"
+#include "workload.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-extern const BeWorkload matmul_workload, dot_workload, sort_workload, tree_workload,
-    mlp_forward_workload, mlp_train_workload, intensity_workload, branch_workload, chains_workload,
-    transfer_workload;
-
-bool builtin_has_workload(const char *name);
-void builtin_add_workloads(BeRegistrar *registrar);
 
 /* Loops over fewer elements than this stay on one thread. */
 enum { PARALLEL_ITEMS = 1 << 17 };

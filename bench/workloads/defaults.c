@@ -14,7 +14,7 @@ static void generate_numbers(const BeProblem *problem, size_t buffer, void *data
                         : (double)(1 + random_bits(seed, i) % 100));
 }
 
-#define UNLESS_GIVEN(field, value) (workload->field = workload->field ? workload->field : (value))
+#define UNLESS_GIVEN(field, value) (void)(workload->field || (workload->field = (value)))
 
 void defaults_complete(BeWorkload *workload) {
     UNLESS_GIVEN(summary, "");

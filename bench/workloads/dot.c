@@ -1,6 +1,8 @@
 /* Generated inputs are small whole numbers of either sign, never zero. Every partial sum is then
  * exact in any order, so the answer must be too, and one lost element shows. The textbook bound on
  * a long f32 sum would hide a whole lost slice. dot_reference.c judges the user's own vectors. */
+#include "builtin.h"
+#include "columns.h"
 #include "dot_reference.h"
 #include "rounding.h"
 
@@ -30,16 +32,12 @@ static const char *find_vectors(const BeRequest *request, Vectors *vectors) {
 }
 
 static const char *take_inputs(const BeRequest *request, BeProblem *problem, Vectors *vectors) {
-    const char *wrong = find_vectors(request, vectors);
-    if (wrong)
-        return wrong;
+    RETURN_IF_FAILED(find_vectors(request, vectors));
     Columns x = vectors->inputs[DOT_X], y = vectors->inputs[DOT_Y];
     size_t length = request->inputs[0]->rows * x.width;
-    suit_inputs(request, dot_workload.dtypes, length, problem);
-    wrong = columns_check(x, problem->items, problem->dtype, FINITE_VALUES);
-    wrong = wrong ? wrong : columns_check(y, problem->items, problem->dtype, FINITE_VALUES);
-    if (wrong)
-        return wrong;
+    suit_inputs(request, dot_workloads->base.dtypes, length, problem);
+    RETURN_IF_FAILED(columns_check(x, problem->items, problem->dtype, FINITE_VALUES));
+    RETURN_IF_FAILED(columns_check(y, problem->items, problem->dtype, FINITE_VALUES));
     long double magnitude = 0;
     for (size_t i = 0; i < problem->items && i < length; i++)
         magnitude += fabsl((long double)columns_value(x, i) * columns_value(y, i));
@@ -49,9 +47,8 @@ static const char *take_inputs(const BeRequest *request, BeProblem *problem, Vec
 
 static const char *describe(const BeRequest *request, BeProblem *problem) {
     Vectors vectors = {0};
-    const char *wrong = request->input_count ? take_inputs(request, problem, &vectors) : NULL;
-    if (wrong)
-        return wrong;
+    if (request->input_count)
+        RETURN_IF_FAILED(take_inputs(request, problem, &vectors));
     problem->work = 2.0 * (double)problem->items;
     problem->reference_bytes = sizeof(ExpectedSum);
     be_add_array(problem, BE_IN | BE_PER_ITEM, problem->dtype, 1);
@@ -92,23 +89,21 @@ static double verify(const BeProblem *problem, void *const *buffers, const void 
                   expected->allowed);
 }
 
-const BeWorkload dot_workload = {
-    .struct_bytes = sizeof(BeWorkload),
-    .name = "dot",
-    .summary = "the dot product of two vectors",
-    .size_unit = "elements",
-    .work_unit = "flop",
-    .traits = BE_SLICEABLE | BE_TAKES_INPUT,
-    .dtypes = BE_F32 | BE_F64,
-    .usual_dtype = BE_F32,
-    .usual_size = 1 << 20,
-    .axis = "size",
-    .smallest = 1 << 10,
-    .largest = 1 << 26,
-    .growth = 4,
-    .awkward_sizes = (const size_t[]){1, 3, 15, 17, 127, 129, 1021, 4097, 16385, 1200007, 0},
-    .describe = describe,
-    .generate = generate,
-    .expect = expect,
-    .verify = verify,
+const Workload dot_workloads[] = {
+    {.base = {.name = "dot",
+              .summary = "the dot product of two vectors",
+              .size_unit = "elements",
+              .traits = BE_SLICEABLE | BE_TAKES_INPUT,
+              .dtypes = BE_F32 | BE_F64,
+              .usual_size = 1 << 20,
+              .smallest = 1 << 10,
+              .largest = 1 << 26,
+              .awkward_sizes =
+                  (const size_t[]){1, 3, 15, 17, 127, 129, 1021, 4097, 16385, 1200007, 0},
+              .describe = describe,
+              .generate = generate,
+              .expect = expect,
+              .verify = verify},
+     .suite = SUITE_CLASSIC},
+    {.base.name = NULL},
 };

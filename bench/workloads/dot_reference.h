@@ -3,6 +3,7 @@
 #define WORKLOADS_DOT_REFERENCE_H
 
 #include "breakeven.h"
+#include "dot.h"
 
 typedef struct {
     double sum, allowed;

@@ -5,6 +5,7 @@
  *
  * The factor and the term are 1, which the variants learn only at run time, and x stays a whole
  * number within 2^24 of zero. Every step is then exact, and one lost step shows. */
+#include "intensity.h"
 #include "builtin.h"
 
 enum { MOST_STEPS = 1 << 25 };
@@ -18,16 +19,16 @@ static const char *describe_steps(BeProblem *problem, size_t steps) {
 
 static const char *describe_intensity(const BeRequest *request, BeProblem *problem) {
     size_t steps = 64;
-    const char *wrong = count_option(request, "fmas", 1, MOST_STEPS, &steps);
+    RETURN_IF_FAILED(count_option(request, "fmas", 1, MOST_STEPS, &steps));
     APPEND(problem->params, " fmas=%zu", steps);
-    return wrong ? wrong : describe_steps(problem, steps);
+    return describe_steps(problem, steps);
 }
 
 static const char *describe_chains(const BeRequest *request, BeProblem *problem) {
     size_t total = 1 << 24;
-    const char *wrong = count_option(request, "steps", 1, MOST_STEPS, &total);
+    RETURN_IF_FAILED(count_option(request, "steps", 1, MOST_STEPS, &total));
     APPEND(problem->params, " steps=%zu", total);
-    return wrong ? wrong : describe_steps(problem, (total + problem->items - 1) / problem->items);
+    return describe_steps(problem, (total + problem->items - 1) / problem->items);
 }
 
 static const char *describe_transfer(const BeRequest *request, BeProblem *problem) {
@@ -55,66 +56,52 @@ static double verify(const BeProblem *problem, void *const *buffers, const void 
     return 2 * (double)faults;
 }
 
-const BeWorkload intensity_workload = {
-    .struct_bytes = sizeof(BeWorkload),
-    .name = "intensity",
-    .summary = "a probe: more and more multiply-adds on each element of an array",
-    .size_unit = "elements",
-    .work_unit = "flop",
-    .traits = BE_SLICEABLE | BE_PROBE,
-    .dtypes = BE_F32,
-    .usual_dtype = BE_F32,
-    .usual_size = 1 << 22,
-    .options = (const char *const[]){"fmas", NULL},
-    .axis = "fmas",
-    .smallest = 1,
-    .largest = 1 << 14,
-    .growth = 4,
-    .awkward_sizes = (const size_t[]){1, 63, 65, 191, 193, 300007, 0},
-    .awkward_options = (const char *const[]){"fmas=1", "fmas=37", NULL},
-    .describe = describe_intensity,
-    .generate = generate,
-    .verify = verify,
-};
-
-const BeWorkload chains_workload = {
-    .struct_bytes = sizeof(BeWorkload),
-    .name = "chains",
-    .summary = "a probe: a fixed total of dependent steps, cut into independent chains",
-    .size_unit = "chains",
-    .work_unit = "flop",
-    .traits = BE_PROBE,
-    .dtypes = BE_F32,
-    .usual_dtype = BE_F32,
-    .usual_size = 1 << 10,
-    .options = (const char *const[]){"steps", NULL},
-    .axis = "size",
-    .smallest = 1,
-    .largest = 1 << 20,
-    .growth = 4,
-    .awkward_sizes = (const size_t[]){1, 3, 65, 1021, 0},
-    .awkward_options = (const char *const[]){"steps=10007", NULL},
-    .describe = describe_chains,
-    .generate = generate,
-    .verify = verify,
-};
-
-const BeWorkload transfer_workload = {
-    .struct_bytes = sizeof(BeWorkload),
-    .name = "transfer",
-    .summary = "a probe: an array there and back, with next to no work on it",
-    .size_unit = "elements",
-    .work_unit = "flop",
-    .traits = BE_SLICEABLE | BE_PROBE | BE_EVERY_MODE,
-    .dtypes = BE_F32,
-    .usual_dtype = BE_F32,
-    .usual_size = 1 << 20,
-    .axis = "size",
-    .smallest = 1 << 6,
-    .largest = 1 << 24,
-    .growth = 4,
-    .awkward_sizes = (const size_t[]){1, 193, 0},
-    .describe = describe_transfer,
-    .generate = generate,
-    .verify = verify,
+const Workload intensity_workloads[] = {
+    {.base = {.name = "intensity",
+              .summary = "a probe: more and more multiply-adds on each element of an array",
+              .size_unit = "elements",
+              .traits = BE_SLICEABLE | BE_PROBE,
+              .usual_size = 1 << 22,
+              .axis = "fmas",
+              .smallest = 1,
+              .largest = 1 << 14,
+              .awkward_sizes = (const size_t[]){1, 63, 65, 191, 193, 300007, 0},
+              .awkward_options = (const char *const[]){"fmas=1", "fmas=37", NULL},
+              .describe = describe_intensity,
+              .generate = generate,
+              .verify = verify},
+     .suite = SUITE_CLASSIC,
+     .options = (const Option[]){{"fmas", "N", .help = "multiply-adds on each element",
+                                  .unit = "multiply-adds on each element"},
+                                 {.name = NULL}}},
+    {.base = {.name = "chains",
+              .summary = "a probe: a fixed total of dependent steps, cut into independent chains",
+              .size_unit = "chains",
+              .traits = BE_PROBE,
+              .usual_size = 1 << 10,
+              .smallest = 1,
+              .largest = 1 << 20,
+              .awkward_sizes = (const size_t[]){1, 3, 65, 1021, 0},
+              .awkward_options = (const char *const[]){"steps=10007", NULL},
+              .describe = describe_chains,
+              .generate = generate,
+              .verify = verify},
+     .suite = SUITE_CLASSIC,
+     .traits = TRAIT_PROBES_LATENCY,
+     .options = (const Option[]){{"steps", "N", .help = "the steps of all chains together (2^24)"},
+                                 {.name = NULL}}},
+    {.base = {.name = "transfer",
+              .summary = "a probe: an array there and back, with next to no work on it",
+              .size_unit = "elements",
+              .traits = BE_SLICEABLE | BE_PROBE | BE_EVERY_MODE,
+              .usual_size = 1 << 20,
+              .smallest = 1 << 6,
+              .largest = 1 << 24,
+              .awkward_sizes = (const size_t[]){1, 193, 0},
+              .describe = describe_transfer,
+              .generate = generate,
+              .verify = verify},
+     .suite = SUITE_CLASSIC,
+     .traits = TRAIT_PROBES_LINK},
+    {.base.name = NULL},
 };

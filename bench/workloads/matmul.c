@@ -1,6 +1,8 @@
 /* C = A B is checked without computing it again: for a random vector r, C r must equal A (B r),
  * which takes only three passes in f64. One wrong element of C moves its row's result.
  * matmul_reference.c judges the user's own matrices. */
+#include "builtin.h"
+#include "columns.h"
 #include "matmul_reference.h"
 #include "rounding.h"
 
@@ -26,10 +28,8 @@ static const char *take_shape(const BeRequest *request, BeProblem *problem, Fact
         return refuse("--shape %s: %s", text, wrong ? wrong : "expected MxNxK, such as 64x1000x32");
     size_t m = be_option(request, "size", NULL) ? problem->items : edges[0], n = edges[1],
            k = edges[2];
-    wrong = count_option(request, "n", 1, (size_t)1 << 53, &n);
-    wrong = wrong ? wrong : count_option(request, "k", 1, (size_t)1 << 53, &k);
-    if (wrong)
-        return wrong;
+    RETURN_IF_FAILED(count_option(request, "n", 1, (size_t)1 << 53, &n));
+    RETURN_IF_FAILED(count_option(request, "k", 1, (size_t)1 << 53, &k));
     if ((double)n * (double)k > 0x1p56)
         return "the matrices are larger than any memory";
     if (text || be_option(request, "n", NULL) || be_option(request, "k", NULL))
@@ -79,22 +79,19 @@ static const char *take_inputs(const BeRequest *request, BeProblem *problem, Fac
                       a->name, a->rows, a->columns, b->name, b->rows, b->columns);
     size_t n = b->columns, k = b->rows;
     *factors = (Factors){{n, k}, {all_columns(a), all_columns(b)}};
-    suit_inputs(request, matmul_workload.dtypes, a->rows, problem);
+    suit_inputs(request, matmul_workloads->base.dtypes, a->rows, problem);
     APPEND(problem->params, " n=%zu k=%zu", n, k);
     problem->reference_bytes = own_product_reference_bytes(problem->items, n);
     problem->result_columns = n > 1 ? n : 0;
     size_t rows = problem->items < a->rows ? problem->items : a->rows;
-    const char *wrong = columns_check(all_columns(a), rows * k, problem->dtype, FINITE_VALUES);
-    wrong = wrong ? wrong : columns_check(all_columns(b), k * n, problem->dtype, FINITE_VALUES);
-    return wrong ? wrong : check_range(request, problem, rows);
+    RETURN_IF_FAILED(columns_check(all_columns(a), rows * k, problem->dtype, FINITE_VALUES));
+    RETURN_IF_FAILED(columns_check(all_columns(b), k * n, problem->dtype, FINITE_VALUES));
+    return check_range(request, problem, rows);
 }
 
 static const char *describe(const BeRequest *request, BeProblem *problem) {
     Factors factors = {0};
-    const char *wrong =
-        (request->input_count ? take_inputs : take_shape)(request, problem, &factors);
-    if (wrong)
-        return wrong;
+    RETURN_IF_FAILED((request->input_count ? take_inputs : take_shape)(request, problem, &factors));
     size_t n = factors.shape.n, k = factors.shape.k;
     problem->work = 2.0 * (double)problem->items * (double)n * (double)k;
     be_add_array(problem, BE_IN | BE_PER_ITEM, problem->dtype, k);
@@ -176,29 +173,48 @@ static double verify(const BeProblem *problem, void *const *buffers, const void 
     return worst;
 }
 
-const BeWorkload matmul_workload = {
-    .struct_bytes = sizeof(BeWorkload),
-    .name = "matmul",
-    .summary = "the product of two matrices",
-    .size_unit = "matrix edge",
-    .work_unit = "flop",
-    .traits = BE_SLICEABLE | BE_TAKES_INPUT,
-    .dtypes = BE_F32 | BE_F64 | BE_TF32,
-    .usual_dtype = BE_F32,
-    .usual_size = 1024,
-    .options = (const char *const[]){"shape", "n", "k", NULL},
-    .axis = "size",
-    .smallest = 16,
-    .largest = 4096,
-    .growth = 2,
-    .series = (const char *const[]){"dtype=f32", "dtype=f64", NULL},
-    .awkward_sizes = (const size_t[]){1, 5, 7, 15, 17, 31, 33, 63, 64, 65, 127, 129, 257, 0},
-    .awkward_options =
-        (const char *const[]){"", "shape=1x30x100", "shape=2x4099x2", "shape=1031x1x131",
-                              "shape=67x3x4201", "shape=13x1100x521", "shape=97x601x1031",
-                              "shape=1283x1284x24", "shape=1409x1279x11", NULL},
-    .describe = describe,
-    .generate = generate,
-    .expect = expect,
-    .verify = verify,
+/* A product such as 2x1000000x2 grows along its long edge. */
+static const char *natural_axis(const BeProblem *problem) {
+    const BeMatmulShape *shape = problem->shape;
+    double m = (double)problem->items, n = (double)shape->n, k = (double)shape->k;
+    if (is_own(problem))
+        return "size";
+    return n >= 100 * fmax(m, k) ? "n" : k >= 100 * fmax(m, n) ? "k" : "size";
+}
+
+static const Option options[] = {
+    {"shape", "MxNxK", .help = "C[M x N] = A[M x K] B[K x N]", .reshaping = OPTION_SETS_SIZE},
+    {"n", "N", .help = "the columns of B and C", .reshaping = OPTION_RESHAPES},
+    {"k", "N", .help = "the columns of A, and rows of B", .reshaping = OPTION_RESHAPES},
+    {.name = NULL},
+};
+
+const Workload matmul_workloads[] = {
+    {.base = {.name = "matmul",
+              .summary = "the product of two matrices",
+              .size_unit = "matrix edge",
+              .traits = BE_SLICEABLE | BE_TAKES_INPUT,
+              .dtypes = BE_F32 | BE_F64 | BE_TF32,
+              .usual_size = 1024,
+              .smallest = 16,
+              .largest = 4096,
+              .growth = 2,
+              .series = (const char *const[]){"dtype=f32", "dtype=f64", NULL},
+              .awkward_sizes =
+                  (const size_t[]){1, 5, 7, 15, 17, 31, 33, 63, 64, 65, 127, 129, 257, 0},
+              .awkward_options =
+                  (const char *const[]){"", "shape=1x30x100", "shape=2x4099x2", "shape=1031x1x131",
+                                        "shape=67x3x4201", "shape=13x1100x521", "shape=97x601x1031",
+                                        "shape=1283x1284x24", "shape=1409x1279x11", NULL},
+              .describe = describe,
+              .generate = generate,
+              .expect = expect,
+              .verify = verify},
+     .suite = SUITE_CLASSIC,
+     .traits = TRAIT_REACHES_PEAK | TRAIT_SIZE_IS_EDGE,
+     .options = options,
+     .size_alias = "m",
+     .natural_axis = natural_axis,
+     .model_noun = "B"},
+    {.base.name = NULL},
 };

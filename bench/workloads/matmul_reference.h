@@ -2,7 +2,9 @@
 #ifndef WORKLOADS_MATMUL_REFERENCE_H
 #define WORKLOADS_MATMUL_REFERENCE_H
 
-#include "shapes.h"
+#include "breakeven.h"
+
+#include "matmul.h"
 
 size_t own_product_reference_bytes(size_t m, size_t n);
 const char *own_product_expect(const BeProblem *problem, void *const *buffers, void *reference);

@@ -1,6 +1,7 @@
 /* A small network's forward pass, and its forward and backward pass, on random rows or the user's.
  * mlp_reference.c checks them. */
 #include "builtin.h"
+#include "columns.h"
 #include "mlp_reference.h"
 
 enum { MOST_WIDTH = 1 << 20, MOST_PARAMETERS = 1 << 30 };
@@ -24,10 +25,9 @@ static const char *read_widths(const BeRequest *request, Widths *widths) {
     widths->uniform = be_option(request, "width", NULL);
     if (widths->uniform && widths->count == 2)
         return "the network has no hidden layer to give a width";
-    for (size_t l = 1; l + 1 < widths->count && !wrong; l++)
-        wrong =
-            widths->uniform ? count_option(request, "width", 1, MOST_WIDTH, &widths->of[l]) : NULL;
-    return wrong;
+    for (size_t l = 1; l + 1 < widths->count && widths->uniform; l++)
+        RETURN_IF_FAILED(count_option(request, "width", 1, MOST_WIDTH, &widths->of[l]));
+    return NULL;
 }
 
 static const char *lay_out(const Widths *widths, MlpShape *shape, BeProblem *problem) {
@@ -101,11 +101,9 @@ static const char *take_inputs(const BeRequest *request, const BeProblem *proble
                                Network *network) {
     bool given = be_option(request, "layers", NULL);
     size_t *outputs = &widths->of[widths->count - 1], classes = *outputs;
-    const char *wrong = find_columns(request, given ? widths->of[0] : 0, network);
-    if (!wrong && network->labels.table && (network->shape.train || !given))
-        wrong = count_classes(network->labels, given ? *outputs : 0, &classes);
-    if (wrong)
-        return wrong;
+    RETURN_IF_FAILED(find_columns(request, given ? widths->of[0] : 0, network));
+    if (network->labels.table && (network->shape.train || !given))
+        RETURN_IF_FAILED(count_classes(network->labels, given ? *outputs : 0, &classes));
     widths->of[0] = network->rows.width;
     *outputs = given ? *outputs : classes;
     size_t rows = request->inputs[0]->rows;
@@ -117,12 +115,10 @@ static const char *describe(const BeRequest *request, BeProblem *problem, bool t
     Network network = {.shape.train = train};
     const MlpShape *shape = &network.shape;
     Widths widths;
-    const char *wrong = read_widths(request, &widths);
-    if (!wrong && request->input_count)
-        wrong = take_inputs(request, problem, &widths, &network);
-    wrong = wrong ? wrong : lay_out(&widths, &network.shape, problem);
-    if (wrong)
-        return wrong;
+    RETURN_IF_FAILED(read_widths(request, &widths));
+    if (request->input_count)
+        RETURN_IF_FAILED(take_inputs(request, problem, &widths, &network));
+    RETURN_IF_FAILED(lay_out(&widths, &network.shape, problem));
     problem->reference_bytes = mlp_reference_bytes(shape, problem->items);
     be_add_array(problem, BE_IN | BE_PER_ITEM, BE_F32, shape->layers[0].inputs);
     be_add_array(problem, BE_IN | BE_MODEL, BE_F32, shape->parameters);
@@ -192,7 +188,11 @@ static double verify(const BeProblem *problem, void *const *buffers, const void 
     return mlp_verify(problem, buffers, reference, table ? table->rows : 0);
 }
 
-static const char *const options[] = {"layers", "width", NULL};
+static const Option options[] = {
+    {"layers", "LIST", .help = "the network's widths, inputs first (784,256,128,10)"},
+    {"width", "N", .help = "the width of every hidden layer"},
+    {.name = NULL},
+};
 static const size_t awkward_sizes[] = {1, 7, 9, 33, 193, 0};
 static const char *const awkward_options[] = {
     "layers=65,33,17,10",          "size=37",
@@ -200,24 +200,35 @@ static const char *const awkward_options[] = {
     "size=1201 layers=19,24,31,3", "size=1201 layers=7,9,21",
     "size=8501 layers=8,388,3",    NULL};
 
-/* What the two workloads have in common. */
-#define MLP_FIELDS                                                                                 \
-    .struct_bytes = sizeof(BeWorkload), .size_unit = "batch", .work_unit = "flop",                 \
-    .traits = BE_SLICEABLE | BE_TAKES_INPUT, .dtypes = BE_F32, .usual_dtype = BE_F32,              \
-    .usual_size = 256, .options = options, .axis = "size", .smallest = 1, .largest = 1 << 16,      \
-    .growth = 4, .awkward_sizes = awkward_sizes, .awkward_options = awkward_options,               \
-    .generate = generate, .expect = mlp_expect, .verify = verify
+/* The two workloads differ in little else. */
+#define MLP_WORKLOAD(its_name, its_summary, its_describe)                                          \
+    {                                                                                              \
+        .base = {.name = (its_name),                                                               \
+                 .summary = (its_summary),                                                         \
+                 .size_unit = "batch",                                                             \
+                 .traits = BE_SLICEABLE | BE_TAKES_INPUT,                                          \
+                 .usual_size = 256,                                                                \
+                 .smallest = 1,                                                                    \
+                 .largest = 1 << 16,                                                               \
+                 .awkward_sizes = awkward_sizes,                                                   \
+                 .awkward_options = awkward_options,                                               \
+                 .describe = (its_describe),                                                       \
+                 .generate = generate,                                                             \
+                 .expect = mlp_expect,                                                             \
+                 .verify = verify},                                                                \
+        .suite = SUITE_CLASSIC, .options = options, .caveat = {                                    \
+            "framework",                                                                           \
+            caveat                                                                                 \
+        }                                                                                          \
+    }
 
-const BeWorkload mlp_forward_workload = {
-    MLP_FIELDS,
-    .name = "mlp-forward",
-    .summary = "a small network's class probabilities",
-    .describe = describe_forward,
-};
+static const char caveat[] = "These are bare kernels. A framework adds its own overhead to every "
+                             "operation, on top of these times.";
 
-const BeWorkload mlp_train_workload = {
-    MLP_FIELDS,
-    .name = "mlp-train",
-    .summary = "a small network's forward and backward pass: the loss and every gradient",
-    .describe = describe_train,
+const Workload mlp_workloads[] = {
+    MLP_WORKLOAD("mlp-forward", "a small network's class probabilities", describe_forward),
+    MLP_WORKLOAD("mlp-train",
+                 "a small network's forward and backward pass: the loss and every gradient",
+                 describe_train),
+    {.base.name = NULL},
 };

@@ -2,7 +2,7 @@
 #ifndef WORKLOADS_MLP_REFERENCE_H
 #define WORKLOADS_MLP_REFERENCE_H
 
-#include "shapes.h"
+#include "mlp.h"
 
 size_t mlp_reference_bytes(const MlpShape *shape, size_t rows);
 const char *mlp_expect(const BeProblem *problem, void *const *buffers, void *reference);

@@ -1,6 +1,7 @@
 #include "plugin.h"
 
 #include "support/crash.h"
+#include "support/dtype.h"
 #include "support/files.h"
 
 #include <dlfcn.h>
@@ -8,13 +9,12 @@
 /* Without a CPU function there is nothing to compare with, and by default nothing to verify by. */
 static bool check_baselines(const Registry *registry, size_t first, Error *error) {
     for (size_t i = first; i < registry->workload_count; i++) {
-        const BeWorkload *workload = &registry->workloads[i];
-        for (unsigned dtype = 1; dtype <= workload->dtypes; dtype *= 2)
-            if (dtype & workload->dtypes &&
-                !registry_variant(registry, workload, dtype, BE_CPU, NULL))
+        const Workload *workload = &registry->workloads[i];
+        FOR_EACH_DTYPE (type, workload->base.dtypes)
+            if (!registry_variant(registry, workload, type->dtype, BE_CPU, NULL))
                 return FAIL(error, EXIT_USAGE,
                             "the workload '%s' needs a CPU variant for each of its dtypes",
-                            workload->name);
+                            workload->base.name);
     }
     return true;
 }
@@ -32,9 +32,9 @@ static bool add_entries(void *library, Registry *registry, Error *error) {
                     plugin->interface, BE_INTERFACE);
     if (plugin->struct_bytes < sizeof *plugin || !plugin->add)
         return FAIL(error, EXIT_USAGE, "its breakeven_plugin is not one that BE_PLUGIN defined");
-    registry->foreign = true;
+    registry->interface = plugin->interface ? plugin->interface : 1;
     plugin->add(&registry->registrar);
-    registry->foreign = false;
+    registry->interface = 0;
     *error = registry->refusal;
     return error->status == EXIT_DONE && check_baselines(registry, workloads, error) &&
            (registry->variant_count > variants || FAIL(error, EXIT_USAGE, "it adds nothing"));

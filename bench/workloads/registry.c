@@ -3,43 +3,36 @@
 #include "builtin.h"
 #include "defaults.h"
 
-enum { LONGEST_NAME = 63, ALL_DTYPES = 2 * BE_TF32 - 1 };
+enum { LONGEST_NAME = 63, PUBLIC_VARIANT_TRAITS = BE_PLAIN | BE_SERIAL | BE_OWN_THREADS };
 
 /* The sizes of the first release's structs, which later ones only outgrow. */
 #define END_OF(Type, field) (offsetof(Type, field) + sizeof((Type *)0)->field)
 static const size_t least_workload_bytes = END_OF(BeWorkload, release),
                     least_variant_bytes = END_OF(BeVariant, close);
 
-const BeWorkload *registry_workload(const Registry *registry, const char *name) {
+const Workload *registry_workload(const Registry *registry, const char *name) {
     for (size_t i = 0; i < registry->workload_count; i++)
-        if (same(registry->workloads[i].name, name))
+        if (same(registry->workloads[i].base.name, name))
             return &registry->workloads[i];
     return NULL;
 }
 
-bool registry_find(const Registry *registry, const char *name, const BeWorkload **workload,
+bool registry_find(const Registry *registry, const char *name, const Workload **workload,
                    Error *error) {
     *workload = registry_workload(registry, name);
     if (*workload)
         return true;
     error_set(error, EXIT_USAGE, "there is no workload '%.80s'; there are", name);
     for (size_t i = 0; i < registry->workload_count; i++)
-        APPEND(error->message, "%s %s", i ? "," : "", registry->workloads[i].name);
+        APPEND(error->message, "%s %s", i ? "," : "", registry->workloads[i].base.name);
     return false;
 }
 
-bool workload_takes(const BeWorkload *workload, const char *option) {
-    for (const char *const *name = workload->options; name && *name; name++)
-        if (same(*name, option))
-            return true;
-    return false;
+bool variant_serves(const BeVariant *variant, const Workload *workload, unsigned dtypes) {
+    return (variant->dtypes & dtypes) && same(variant->workload, workload->base.name);
 }
 
-bool variant_serves(const BeVariant *variant, const BeWorkload *workload, unsigned dtypes) {
-    return (variant->dtypes & dtypes) && same(variant->workload, workload->name);
-}
-
-const BeVariant *registry_variant(const Registry *registry, const BeWorkload *workload,
+const BeVariant *registry_variant(const Registry *registry, const Workload *workload,
                                   unsigned dtypes, BeSide side, const char *name) {
     for (size_t i = 0; i < registry->variant_count; i++) {
         const BeVariant *variant = &registry->variants[i];
@@ -50,10 +43,10 @@ const BeVariant *registry_variant(const Registry *registry, const BeWorkload *wo
     return NULL;
 }
 
-bool registry_is_extended(const Registry *registry, const BeWorkload *workload) {
+bool registry_is_extended(const Registry *registry, const Workload *workload) {
     for (size_t i = 0; i < registry->variant_count; i++)
         if (registry->variants[i].traits & VARIANT_FOREIGN &&
-            variant_serves(&registry->variants[i], workload, ALL_DTYPES))
+            variant_serves(&registry->variants[i], workload, ~0U))
             return true;
     return false;
 }
@@ -77,18 +70,27 @@ static const char *fault_of_name(const char *name) {
     return padded ? "its name starts or ends with a blank" : NULL;
 }
 
+/* A plug-in neither brings nor gets a type that came after its header. */
+static unsigned known_dtypes(const Registry *registry) {
+    unsigned dtypes = 0;
+    FOR_EACH_DTYPE (type, ~0U)
+        if (!registry->interface || type->interface <= registry->interface)
+            dtypes |= type->dtype;
+    return dtypes;
+}
+
 static const char *fault_of_workload(const Registry *registry, const BeWorkload *workload) {
     unsigned usual = workload->usual_dtype;
-    if (fault_of_name(workload->name))
-        return fault_of_name(workload->name);
+    RETURN_IF_FAILED(fault_of_name(workload->name));
     if (!workload->describe)
         return "it lacks a describe function";
     if (workload->traits & BE_TAKES_INPUT && defaults_generate_for(workload))
         return "it takes input, so it needs a generate function that copies that in";
     if (workload->expect && !workload->verify)
         return "it has an expect function, and no verify function to use it";
-    if (workload->dtypes & ~(unsigned)ALL_DTYPES || !(usual & workload->dtypes) ||
-        usual & (usual - 1))
+    if (workload->dtypes & ~known_dtypes(registry))
+        return "it names a type that its breakeven.h does not have";
+    if (!(usual & workload->dtypes) || usual & (usual - 1))
         return "its usual_dtype must be one of its dtypes";
     if (workload->growth < 2 || workload->growth > 1024 || workload->largest < workload->smallest ||
         (double)workload->largest > 0x1p53)
@@ -101,15 +103,14 @@ static const char *fault_of_workload(const Registry *registry, const BeWorkload 
 }
 
 static const char *fault_of_variant(const Registry *registry, const BeVariant *variant) {
-    const BeWorkload *workload =
+    const Workload *workload =
         variant->workload ? registry_workload(registry, variant->workload) : NULL;
-    if (fault_of_name(variant->name))
-        return fault_of_name(variant->name);
+    RETURN_IF_FAILED(fault_of_name(variant->name));
     if (!workload)
         return "it names no known workload (add a workload before its variants)";
     if (!variant->run || (variant->side != BE_CPU && variant->side != BE_GPU))
         return "it lacks a run function, or its side is neither BE_CPU nor BE_GPU";
-    if (!(variant->dtypes & workload->dtypes))
+    if (!(variant->dtypes & workload->base.dtypes))
         return "it serves none of its workload's dtypes";
     if (registry_variant(registry, workload, variant->dtypes, variant->side, variant->name))
         return "that name is taken";
@@ -123,14 +124,22 @@ static bool accepted(Registry *registry, const char *kind, const char *name, con
     return !fault;
 }
 
+static void enter_workload(Registry *registry, Workload workload) {
+    defaults_complete(&workload.base);
+    workload.known_dtypes = known_dtypes(registry);
+    workload.traits |= workload.base.traits & BE_PROBE ? TRAIT_PROBE : 0;
+    if (accepted(registry, "workload", workload.base.name,
+                 fault_of_workload(registry, &workload.base)))
+        registry->workloads[registry->workload_count++] = workload;
+}
+
 static void add_workload(BeRegistrar *registrar, const BeWorkload *given) {
     Registry *registry = (Registry *)registrar;
-    BeWorkload workload;
-    const char *fault = copy_struct(&workload, sizeof workload, least_workload_bytes, given);
-    defaults_complete(&workload);
-    if (accepted(registry, "workload", workload.name,
-                 fault ? fault : fault_of_workload(registry, &workload)))
-        registry->workloads[registry->workload_count++] = workload;
+    Workload workload = {.suite = registry->interface ? SUITE_PLUG_IN : SUITE_CLASSIC};
+    const char *fault =
+        copy_struct(&workload.base, sizeof workload.base, least_workload_bytes, given);
+    if (accepted(registry, "workload", workload.base.name, fault))
+        enter_workload(registry, workload);
 }
 
 static void add_variants(BeRegistrar *registrar, const BeVariant *given, size_t count) {
@@ -139,17 +148,20 @@ static void add_variants(BeRegistrar *registrar, const BeVariant *given, size_t 
         BeVariant variant;
         const char *fault = copy_struct(&variant, sizeof variant, least_variant_bytes,
                                         (const char *)given + i * given->struct_bytes);
-        variant.dtypes = variant.dtypes ? variant.dtypes : ALL_DTYPES;
-        variant.summary = variant.summary ? variant.summary : "";
-        variant.traits |= registry->foreign ? VARIANT_FOREIGN : 0;
-        if (accepted(registry, "variant", variant.name,
-                     fault ? fault : fault_of_variant(registry, &variant)))
+        variant.dtypes = known_dtypes(registry) & (variant.dtypes ? variant.dtypes : ~0U);
+        if (!variant.summary)
+            variant.summary = "";
+        if (registry->interface)
+            variant.traits = (variant.traits & PUBLIC_VARIANT_TRAITS) | VARIANT_FOREIGN;
+        if (accepted(registry, "variant", variant.name, fault) &&
+            accepted(registry, "variant", variant.name, fault_of_variant(registry, &variant)) &&
+            !(variant.traits & registry->missing))
             registry->variants[registry->variant_count++] = variant;
     }
 }
 
 void registry_start(Registry *registry) {
-
     *registry = (Registry){.registrar = {sizeof(BeRegistrar), add_workload, add_variants}};
-    builtin_add_workloads(&registry->registrar);
+    for (size_t i = 0; workload_built_in(i); i++)
+        enter_workload(registry, *workload_built_in(i));
 }

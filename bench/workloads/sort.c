@@ -1,6 +1,8 @@
 /* A sort is right if its output is in order and holds the same keys. The second is checked by a sum
  * of the keys' hashes, which their order does not change. */
+#include "sort.h"
 #include "builtin.h"
+#include "columns.h"
 
 typedef enum { RANDOM, SORTED, REVERSED, NEARLY_SORTED, FEW_UNIQUE } Order;
 static const char *const orders[] = {"random",        "sorted",     "reversed",
@@ -18,25 +20,22 @@ static const char *take_input(const BeRequest *request, BeProblem *problem, Keys
     if (be_option(request, "order", NULL))
         return "--order and --input exclude each other: the file's keys come in their own order";
     keys->input = all_columns(request->inputs[0]);
-    suit_inputs(request, sort_workload.dtypes, columns_count(keys->input), problem);
+    suit_inputs(request, sort_workloads->base.dtypes, columns_count(keys->input), problem);
     APPEND(problem->params, " order=input");
     return columns_check(keys->input, problem->items, problem->dtype, ANY_VALUES);
 }
 
 static const char *take_order(const BeRequest *request, BeProblem *problem, Keys *keys) {
     size_t order = 0;
-    const char *wrong = choice_option(request, "order", orders, &order);
+    RETURN_IF_FAILED(choice_option(request, "order", orders, &order));
     keys->order = (Order)order;
-    if (!wrong)
-        APPEND(problem->params, " order=%s", orders[order]);
-    return wrong;
+    APPEND(problem->params, " order=%s", orders[order]);
+    return NULL;
 }
 
 static const char *describe(const BeRequest *request, BeProblem *problem) {
     Keys keys = {0};
-    const char *wrong = (request->input_count ? take_input : take_order)(request, problem, &keys);
-    if (wrong)
-        return wrong;
+    RETURN_IF_FAILED((request->input_count ? take_input : take_order)(request, problem, &keys));
     problem->work = (double)problem->items;
     problem->reference_bytes = sizeof(uint64_t);
     be_add_array(problem, BE_IN | BE_PER_ITEM, problem->dtype, 1);
@@ -57,7 +56,7 @@ static uint64_t rank_of(Order order, size_t i, size_t count, uint64_t seed) {
 /* A NaN's sign means nothing, but a radix sort would put the negative ones first. */
 static void copy_input(Columns input, const BeProblem *problem, void *data) {
     columns_copy(input, problem->items, problem->dtype, data);
-    for (size_t i = 0; i < problem->items && problem->dtype & (BE_F32 | BE_F64); i++)
+    for (size_t i = 0; i < problem->items && dtype_is_real(problem->dtype); i++)
         if (isnan(number_at(data, problem->dtype, i)))
             set_number(data, problem->dtype, i, NAN);
 }
@@ -70,11 +69,12 @@ static void generate(const BeProblem *problem, size_t buffer, void *data, uint64
         return;
     }
     BeDtype dtype = problem->dtype;
-    uint64_t sign = dtype & (BE_U32 | BE_U64) ? 0 : UINT64_C(1) << 63;
+    DtypeKind kind = dtype_of(dtype)->kind;
+    uint64_t sign = kind == DTYPE_UNSIGNED ? 0 : UINT64_C(1) << 63;
 #pragma omp parallel for if (problem->items >= PARALLEL_ITEMS)
     for (size_t i = 0; i < problem->items; i++) {
         uint64_t key = rank_of(keys->order, i, problem->items, seed) ^ sign;
-        if (dtype & (BE_F32 | BE_F64))
+        if (kind == DTYPE_REAL)
             set_number(data, dtype, i, (double)(int64_t)key * 0x1p-63);
         else if (be_dtype_bytes(dtype) == 4)
             ((uint32_t *)data)[i] = (uint32_t)(key >> 32);
@@ -95,11 +95,11 @@ static uint64_t bits_at(const void *keys, BeDtype dtype, size_t i) {
 }
 
 /* NaN belongs last. */
-static bool in_order(const void *keys, BeDtype dtype, size_t i) {
-    if (dtype & (BE_F32 | BE_F64))
+static bool in_order(const void *keys, BeDtype dtype, DtypeKind kind, size_t i) {
+    if (kind == DTYPE_REAL)
         return number_at(keys, dtype, i - 1) <= number_at(keys, dtype, i) ||
                isnan(number_at(keys, dtype, i));
-    uint64_t sign = dtype & (BE_U32 | BE_U64) ? 0 : UINT64_C(1) << 63;
+    uint64_t sign = kind == DTYPE_UNSIGNED ? 0 : UINT64_C(1) << 63;
     return (bits_at(keys, dtype, i - 1) ^ sign) <= (bits_at(keys, dtype, i) ^ sign);
 }
 
@@ -118,36 +118,44 @@ static const char *expect(const BeProblem *problem, void *const *buffers, void *
 
 /* Each fault counts 2. */
 static double verify(const BeProblem *problem, void *const *buffers, const void *reference) {
+    DtypeKind kind = dtype_of(problem->dtype)->kind;
     size_t faults = hash_of(problem, buffers[SORT_SORTED]) != *(const uint64_t *)reference;
 #pragma omp parallel for reduction(+ : faults) if (problem->items >= PARALLEL_ITEMS)
     for (size_t i = 1; i < problem->items; i++)
-        faults += !in_order(buffers[SORT_SORTED], problem->dtype, i);
+        faults += !in_order(buffers[SORT_SORTED], problem->dtype, kind, i);
     return 2 * (double)faults;
 }
 
-const BeWorkload sort_workload = {
-    .struct_bytes = sizeof(BeWorkload),
-    .name = "sort",
-    .summary = "a sorted copy of an array of keys",
-    .size_unit = "keys",
-    .work_unit = "key",
-    .traits = BE_BRANCHY | BE_TAKES_INPUT,
-    .dtypes = BE_U32 | BE_I32 | BE_F32 | BE_U64 | BE_I64 | BE_F64,
-    .usual_dtype = BE_U32,
-    .usual_size = 1 << 20,
-    .options = (const char *const[]){"order", NULL},
-    .axis = "size",
-    .smallest = 1 << 8,
-    .largest = 1 << 26,
-    .growth = 4,
-    .awkward_sizes = (const size_t[]){1, 2, 17, 33, 127, 255, 257, 1021, 2049, 70001, 0},
-    .awkward_options =
-        (const char *const[]){"", "size=9001 order=sorted", "size=9001 order=reversed",
-                              "size=9001 order=nearly-sorted", "size=1021 order=few-unique",
-                              "size=70001 order=few-unique", "size=500009 order=nearly-sorted",
-                              NULL},
-    .describe = describe,
-    .generate = generate,
-    .expect = expect,
-    .verify = verify,
+static const Option options[] = {
+    {"order", "ORDER", .help = "random, sorted, reversed, nearly-sorted, few-unique"},
+    {.name = NULL},
+};
+
+const Workload sort_workloads[] = {
+    {.base = {.name = "sort",
+              .summary = "a sorted copy of an array of keys",
+              .size_unit = "keys",
+              .work_unit = "key",
+              .traits = BE_BRANCHY | BE_TAKES_INPUT,
+              .dtypes = BE_U32 | BE_I32 | BE_F32 | BE_U64 | BE_I64 | BE_F64,
+              .usual_dtype = BE_U32,
+              .usual_size = 1 << 20,
+              .smallest = 1 << 8,
+              .largest = 1 << 26,
+              .awkward_sizes = (const size_t[]){1, 2, 17, 33, 127, 255, 257, 1021, 2049, 70001, 0},
+              .awkward_options =
+                  (const char *const[]){"", "size=9001 order=sorted", "size=9001 order=reversed",
+                                        "size=9001 order=nearly-sorted",
+                                        "size=1021 order=few-unique", "size=70001 order=few-unique",
+                                        "size=500009 order=nearly-sorted", NULL},
+              .describe = describe,
+              .generate = generate,
+              .expect = expect,
+              .verify = verify},
+     .suite = SUITE_CLASSIC,
+     .options = options,
+     .contrast =
+         {"order", "random",
+          "A radix sort does the same work in any order, so only the CPU can gain from it."}},
+    {.base.name = NULL},
 };

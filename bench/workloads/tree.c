@@ -1,6 +1,7 @@
 /* Rows scored by the user's model, or by a random one. Each margin is checked against a walk of
  * the model itself, in f64, so the compiling of the forest is checked along with the variants. */
 #include "builtin.h"
+#include "columns.h"
 #include "support/settings.h"
 #include "tree_parts.h"
 
@@ -24,19 +25,28 @@ typedef struct {
     Columns rows;
 } Scoring;
 
+static const Option options[] = {
+    {"trees", "N", .help = "how many (100)"},
+    {"depth", "N", .help = "their greatest depth (8)", .growth = 2},
+    {"features", "N", .help = "the numbers in a row (32)"},
+    {"outputs", "N", .help = "the margins of a row (1)"},
+    {"splits", "KIND", .help = "numeric; or mixed, with categories and missing values"},
+    {.name = NULL},
+};
+
 static const char *read_growth(const BeRequest *request, Growth *growth) {
     static const char *const splits[] = {"numeric", "mixed", NULL};
     size_t mixed = 0;
-    const char *wrong = count_option(request, "trees", 1, MOST_TREES, &growth->trees);
-    wrong = wrong ? wrong : count_option(request, "depth", 0, MOST_DEPTH, &growth->depth);
-    wrong = wrong ? wrong : count_option(request, "features", 1, MOST_FEATURES, &growth->features);
-    wrong = wrong ? wrong : count_option(request, "outputs", 1, MOST_OUTPUTS, &growth->outputs);
-    wrong = wrong ? wrong : choice_option(request, "splits", splits, &mixed);
+    RETURN_IF_FAILED(count_option(request, "trees", 1, MOST_TREES, &growth->trees));
+    RETURN_IF_FAILED(count_option(request, "depth", 0, MOST_DEPTH, &growth->depth));
+    RETURN_IF_FAILED(count_option(request, "features", 1, MOST_FEATURES, &growth->features));
+    RETURN_IF_FAILED(count_option(request, "outputs", 1, MOST_OUTPUTS, &growth->outputs));
+    RETURN_IF_FAILED(choice_option(request, "splits", splits, &mixed));
     growth->mixed = mixed;
-    if (!wrong && growth->trees << (growth->depth + 1) > MOST_NODES)
+    if (growth->trees << (growth->depth + 1) > MOST_NODES)
         return refuse("%zu trees of depth %zu could pass the limit of 2^26 nodes", growth->trees,
                       growth->depth);
-    return wrong;
+    return NULL;
 }
 
 /* So that random trees split the user's rows where those lie. */
@@ -61,9 +71,7 @@ static const char *grow(const BeRequest *request, BeProblem *problem, Scoring *s
     size_t width = table ? columns_without(table, table->label_column).width : 32;
     Growth growth = {
         .trees = 100, .depth = 8, .features = width, .outputs = 1, .seed = request->seed};
-    const char *wrong = read_growth(request, &growth);
-    if (wrong)
-        return wrong;
+    RETURN_IF_FAILED(read_growth(request, &growth));
     double *spans = table && growth.features == width ? spans_of(table) : NULL;
     growth.spans = spans;
     bool grown = tree_grow(&growth, &scoring->grown);
@@ -80,9 +88,10 @@ static const char *grow(const BeRequest *request, BeProblem *problem, Scoring *s
 
 static const char *adopt(const BeRequest *request, BeProblem *problem, Scoring *scoring) {
     const Model *model = scoring->model = request->model;
-    for (const char *const *option = tree_workload.options; *option; option++)
-        if (be_option(request, *option, NULL))
-            return refuse("--model settles the %s, so that cannot be chosen or swept", *option);
+    for (const Option *option = options; option->name; option++)
+        if (be_option(request, option->name, NULL))
+            return refuse("--model settles the %s, so that cannot be chosen or swept",
+                          option->name);
     /* Unless a size is given, a large model gets fewer rows, so that its answer comes as soon. */
     while (!be_option(request, "size", NULL) && request->input_count == 0 && problem->items > 1 &&
            problem->items * model->tree_count > USUAL_WALKS)
@@ -124,15 +133,13 @@ static const char *take_rows(const BeRequest *request, BeProblem *problem, Scori
 /* A row's reference is its margins, and then for each the sum of its leaves' absolute values. */
 static const char *describe(const BeRequest *request, BeProblem *problem) {
     Scoring *scoring = problem->shape = calloc(1, sizeof *scoring);
-    const char *wrong =
-        !scoring ? "out of memory" : (request->model ? adopt : grow)(request, problem, scoring);
-    if (!wrong && request->input_count > 0)
-        wrong = take_rows(request, problem, scoring);
-    wrong = wrong ? wrong
-                  : tree_compile(scoring->model, problem->dtype, &scoring->shape,
-                                 &scoring->forest_bytes);
-    if (wrong)
-        return wrong;
+    if (!scoring)
+        return "out of memory";
+    RETURN_IF_FAILED((request->model ? adopt : grow)(request, problem, scoring));
+    if (request->input_count > 0)
+        RETURN_IF_FAILED(take_rows(request, problem, scoring));
+    RETURN_IF_FAILED(
+        tree_compile(scoring->model, problem->dtype, &scoring->shape, &scoring->forest_bytes));
     const Model *model = scoring->model;
     if ((double)problem->items * (double)model->outputs > 0x1p56)
         return "that size is larger than any memory";
@@ -215,34 +222,36 @@ static double verify(const BeProblem *problem, void *const *buffers, const void 
     return worst;
 }
 
-const BeWorkload tree_workload = {
-    .struct_bytes = sizeof(BeWorkload),
-    .name = "tree",
-    .summary = "rows scored by a forest of irregular decision trees",
-    .size_unit = "rows",
-    .work_unit = "walk",
-    .traits = BE_SLICEABLE | BE_BRANCHY | BE_TAKES_INPUT,
-    .dtypes = BE_F32 | BE_F64,
-    .usual_dtype = BE_F32,
-    .usual_size = 1 << 16,
-    .options = (const char *const[]){"trees", "depth", "features", "outputs", "splits", NULL},
-    .axis = "size",
-    .smallest = 1,
-    .largest = 1 << 20,
-    .growth = 4,
-    .awkward_sizes = (const size_t[]){1, 7, 9, 15, 17, 127, 129, 1021, 0},
-    .awkward_options =
-        (const char *const[]){
-            "", "trees=23 outputs=3 splits=mixed", "size=131 trees=1 depth=0 features=1",
-            "size=131 trees=131 depth=12 features=5", "size=4507 trees=37 depth=8 features=101",
-            "size=6007 trees=3 depth=4 features=401", "size=301 trees=1 depth=18 features=12",
-            "size=35003 trees=57 depth=4 features=7", "size=35003 trees=5 depth=5 features=8",
-            "size=35003 trees=27 depth=9 features=3 splits=mixed",
-            "size=35003 trees=7 depth=11 features=9 outputs=2 splits=mixed",
-            "size=9001 trees=2 outputs=3 features=99 splits=mixed", NULL},
-    .describe = describe,
-    .release = release,
-    .generate = generate,
-    .expect = expect,
-    .verify = verify,
+const Workload tree_workloads[] = {
+    {.base = {.name = "tree",
+              .summary = "rows scored by a forest of irregular decision trees",
+              .size_unit = "rows",
+              .work_unit = "walk",
+              .traits = BE_SLICEABLE | BE_BRANCHY | BE_TAKES_INPUT,
+              .dtypes = BE_F32 | BE_F64,
+              .usual_size = 1 << 16,
+              .smallest = 1,
+              .largest = 1 << 20,
+              .awkward_sizes = (const size_t[]){1, 7, 9, 15, 17, 127, 129, 1021, 0},
+              .awkward_options =
+                  (const char *const[]){
+                      "", "trees=23 outputs=3 splits=mixed", "size=131 trees=1 depth=0 features=1",
+                      "size=131 trees=131 depth=12 features=5",
+                      "size=4507 trees=37 depth=8 features=101",
+                      "size=6007 trees=3 depth=4 features=401",
+                      "size=301 trees=1 depth=18 features=12",
+                      "size=35003 trees=57 depth=4 features=7",
+                      "size=35003 trees=5 depth=5 features=8",
+                      "size=35003 trees=27 depth=9 features=3 splits=mixed",
+                      "size=35003 trees=7 depth=11 features=9 outputs=2 splits=mixed",
+                      "size=9001 trees=2 outputs=3 features=99 splits=mixed", NULL},
+              .describe = describe,
+              .release = release,
+              .generate = generate,
+              .expect = expect,
+              .verify = verify},
+     .suite = SUITE_CLASSIC,
+     .traits = TRAIT_TAKES_MODEL | TRAIT_GATHERS,
+     .options = options},
+    {.base.name = NULL},
 };

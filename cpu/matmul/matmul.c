@@ -3,6 +3,8 @@
  * plain: the three loops of the definition. The inner one walks down a column of B, a cache line
  *        for each number, and its additions wait for each other.
  * tuned: packed panels and a SIMD micro-kernel; see gemm.h. */
+#include "workloads/matmul.h"
+#include "../blas.h"
 #include "gemm.h"
 
 #include <omp.h>
@@ -113,12 +115,30 @@ static const char *run_tuned(const BeCall *call) {
     return NULL;
 }
 
-void matmul_register(BeRegistrar *registrar) {
+static const char *open_blas(BeCall *call) {
+    const BeMatmulShape *shape = call->problem->shape;
+    bool fits = shape->n <= INT32_MAX && shape->k <= INT32_MAX;
+    return fits ? blas_open(call) : "CBLAS counts in 32-bit integers";
+}
+
+static const char *run_blas(const BeCall *call) {
+    const BeMatmulShape *shape = call->problem->shape;
+    int m = (int)call->count, n = (int)shape->n, k = (int)shape->k;
+    real *a = call->buffers[MATMUL_A], *b = call->buffers[MATMUL_B], *c = call->buffers[MATMUL_C];
+    BLAS(gemm)
+    (ROW_MAJOR, NO_TRANSPOSE, NO_TRANSPOSE, m, n, k, 1, a + call->first * shape->k, k, b, n, 0,
+     c + call->first * shape->n, n);
+    return NULL;
+}
+
+void PER_BUILD(matmul_register)(BeRegistrar *registrar) {
     static const BeVariant variants[] = {
         {sizeof(BeVariant), "matmul", "plain", BE_CPU, REAL_DTYPES, BE_PLAIN, "three nested loops",
          NULL, run_plain, NULL},
         {sizeof(BeVariant), "matmul", "tuned", BE_CPU, REAL_DTYPES, 0,
          "packed panels and a SIMD micro-kernel", open_tuned, run_tuned, NULL},
+        {sizeof(BeVariant), "matmul", "blas", BE_CPU, REAL_DTYPES, BLAS_TRAITS,
+         "the installed CBLAS", open_blas, run_blas, NULL},
     };
     registrar->add_variants(registrar, variants, sizeof variants / sizeof *variants);
 }

@@ -4,7 +4,7 @@
  * tuned: blocks of rows through our matrix product, with the activations in cache; see tuned.c. */
 #include "mlp.h"
 
-void mlp_register(BeRegistrar *registrar) {
+void PER_BUILD(mlp_register)(BeRegistrar *registrar) {
     static const char plain[] = "loops over one row at a time";
     static const char tuned[] = "our matmul on blocks of rows that stay in cache";
     static const BeVariant variants[] = {

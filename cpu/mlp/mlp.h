@@ -2,6 +2,7 @@
 #define CPU_MLP_H
 
 #include "../build.h"
+#include "workloads/mlp.h"
 
 #include <math.h>
 

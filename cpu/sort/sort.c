@@ -4,6 +4,7 @@
  *        that cannot be predicted.
  * tuned: a vectorised quicksort inside a parallel sample sort; see sort.h. */
 #include "sort.h"
+#include "workloads/sort.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -79,7 +80,7 @@ static const char *run_tuned(const BeCall *call) {
     return NULL;
 }
 
-void sort_register(BeRegistrar *registrar) {
+void PER_BUILD(sort_register)(BeRegistrar *registrar) {
     enum { DTYPES = FLOAT_KEYS | UNSIGNED_KEYS | SIGNED_KEYS };
     static const BeVariant variants[] = {
         {sizeof(BeVariant), "sort", "plain", BE_CPU, DTYPES, BE_PLAIN | BE_SERIAL, "qsort", NULL,

@@ -140,7 +140,7 @@ static const char *run_gathered(const BeCall *call) {
 }
 #endif
 
-void tree_register(BeRegistrar *registrar) {
+void PER_BUILD(tree_register)(BeRegistrar *registrar) {
     static const BeVariant variants[] = {
         {sizeof(BeVariant), "tree", "plain", BE_CPU, BE_F32 | BE_F64, BE_PLAIN, "a branching walk",
          NULL, run_plain, NULL},

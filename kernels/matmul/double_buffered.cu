@@ -12,18 +12,18 @@ struct AsItIs {
 
 // Large tiles reuse more, but there must be enough of them to occupy every multiprocessor.
 template <typename T>
-struct DoubleBuffered {
-    static void launch(Product<T> p, cudaStream_t stream) {
-        unsigned enough = device_limits().multiprocessors * 3 / 4;
-        if (tile_count(p, LargeTiling<T>::ROWS, LargeTiling<T>::COLUMNS) >= enough)
-            launch_tiling<LargeTiling<T>>(p, AsItIs{}, stream);
-        else
-            launch_tiling<SmallTiling<T>>(p, AsItIs{}, stream);
-    }
-};
+const char *multiply(const BeCall *call) {
+    Product<T> p = product_of<T>(call);
+    unsigned enough = gpu_of(call).multiprocessors * 3 / 4;
+    if (tile_count(p, LargeTiling<T>::ROWS, LargeTiling<T>::COLUMNS) >= enough)
+        launch_tiling<LargeTiling<T>>(p, AsItIs{}, stream_of(call));
+    else
+        launch_tiling<SmallTiling<T>>(p, AsItIs{}, stream_of(call));
+    return launch_failure();
+}
 
 } // namespace
 
 const char *matmul_double_buffered(const BeCall *call) {
-    return run_rung<DoubleBuffered>(call);
+    return with_real(call, [call](auto zero) { return multiply<decltype(zero)>(call); });
 }

@@ -5,13 +5,21 @@
 
 namespace {
 
-template <typename T, typename Gemm>
-const char *multiply(const BeCall *call, Gemm gemm) {
+auto gemm(float) {
+    return cublasSgemm;
+}
+
+auto gemm(double) {
+    return cublasDgemm;
+}
+
+template <typename T>
+const char *multiply(const BeCall *call) {
     Product<T> p = product_of<T>(call);
     int m = static_cast<int>(p.m), n = static_cast<int>(p.n), k = static_cast<int>(p.k);
     const T one = 1, zero = 0;
-    return cause(gemm(cublas_for(call), CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, p.b, n, p.a, k,
-                      &zero, p.c, n));
+    return cause(gemm(one)(cublas_for(call), CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, p.b, n, p.a,
+                           k, &zero, p.c, n));
 }
 
 } // namespace
@@ -22,6 +30,5 @@ const char *matmul_open_library(BeCall *call) {
 }
 
 const char *matmul_library(const BeCall *call) {
-    return call->problem->dtype == BE_F64 ? multiply<double>(call, cublasDgemm)
-                                          : multiply<float>(call, cublasSgemm);
+    return with_real(call, [call](auto zero) { return multiply<decltype(zero)>(call); });
 }

@@ -11,6 +11,7 @@
 #pragma once
 
 #include "../common.cuh"
+#include "workloads/matmul.h"
 
 // C[m x n] = A[m x k] B[k x n], row-major.
 template <typename T>
@@ -56,11 +57,10 @@ __device__ T padded(const T *matrix, size_t rows, size_t columns, size_t row, si
 // Queues Rung<float> or Rung<double>, whichever the call needs.
 template <template <typename> class Rung>
 const char *run_rung(const BeCall *call) {
-    if (call->problem->dtype == BE_F64)
-        Rung<double>::launch(product_of<double>(call), stream_of(call));
-    else
-        Rung<float>::launch(product_of<float>(call), stream_of(call));
-    return launch_failure();
+    return with_real(call, [call](auto zero) {
+        Rung<decltype(zero)>::launch(product_of<decltype(zero)>(call), stream_of(call));
+        return launch_failure();
+    });
 }
 
 const char *matmul_plain(const BeCall *call);

@@ -98,7 +98,7 @@ bool head_fits(const MlpShape &shape) {
     return shape.layer_count > 1 && last.outputs <= MOST_CLASSES && last.inputs <= MOST_INPUTS;
 }
 
-void fused_head(const Pass &pass, bool add_bias_below, cudaStream_t stream) {
+void fused_head(const BeCall *call, const Pass &pass, bool add_bias_below) {
     size_t l = pass.last();
     const MlpLayer &layer = pass.shape.layers[l];
     bool train = pass.shape.train;
@@ -117,7 +117,7 @@ void fused_head(const Pass &pass, bool add_bias_below, cudaStream_t stream) {
     void (*const kernels[])(Head) = {head_kernel<1>, head_kernel<2>, head_kernel<3>,
                                      head_kernel<4>};
     size_t packets = divide_up(layer.outputs, 4);
-    unsigned blocks = std::min(blocks_for(pass.rows, WARPS), 12U * device_limits().multiprocessors);
-    kernels[packets -
-            1]<<<blocks, THREADS, packets * layer.inputs * sizeof(Packet<float>), stream>>>(head);
+    unsigned blocks = std::min(blocks_for(pass.rows, WARPS), 12U * gpu_of(call).multiprocessors);
+    size_t bytes = packets * layer.inputs * sizeof(Packet<float>);
+    kernels[packets - 1]<<<blocks, THREADS, bytes, stream_of(call)>>>(head);
 }

@@ -78,39 +78,16 @@ Dense gradient_product(const Pass &pass, size_t l) {
 }
 
 void mlp_register(BeRegistrar *registrar) {
-    static BeVariant variants[2][3];
-    const char *const workloads[] = {"mlp-forward", "mlp-train"};
-    for (int w = 0; w < 2; w++) {
-        variants[w][0] = {sizeof(BeVariant),
-                          workloads[w],
-                          "plain",
-                          BE_GPU,
-                          BE_F32,
-                          BE_PLAIN,
-                          "a launch a step, a thread an element",
-                          mlp_open,
-                          mlp_run_plain,
-                          nullptr};
-        variants[w][1] = {sizeof(BeVariant),
-                          workloads[w],
-                          "cublas",
-                          BE_GPU,
-                          BE_F32,
-                          0,
-                          "cuBLAS, with our kernels between",
-                          mlp_open,
-                          mlp_run_cublas,
-                          nullptr};
-        variants[w][2] = {sizeof(BeVariant),
-                          workloads[w],
-                          "tuned",
-                          BE_GPU,
-                          BE_F32,
-                          0,
-                          "fused steps in a CUDA graph; cuBLAS for large products",
-                          mlp_open_tuned,
-                          mlp_run_tuned,
-                          mlp_close_tuned};
-        add_variants(registrar, variants[w]);
+    for (const char *workload : {"mlp-forward", "mlp-train"}) {
+        const BeVariant variants[] = {
+            {sizeof(BeVariant), workload, "plain", BE_GPU, BE_F32, BE_PLAIN,
+             "a launch a step, a thread an element", mlp_open, mlp_run_plain, nullptr},
+            {sizeof(BeVariant), workload, "cublas", BE_GPU, BE_F32, CUBLAS_TRAITS,
+             "cuBLAS, with our kernels between", mlp_open, mlp_run_cublas, nullptr},
+            {sizeof(BeVariant), workload, "tuned", BE_GPU, BE_F32, USES(LIBRARY_CUBLAS),
+             "fused steps in a CUDA graph; cuBLAS for large products", mlp_open_tuned,
+             mlp_run_tuned, mlp_close_tuned},
+        };
+        add_variants(registrar, variants);
     }
 }

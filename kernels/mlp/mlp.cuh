@@ -7,6 +7,7 @@
 #pragma once
 
 #include "../cublas.cuh"
+#include "workloads/mlp.h"
 
 // One slice of the batch, as device pointers.
 struct Pass {
@@ -75,7 +76,7 @@ void fused_forward(const Pass &pass, size_t l, cudaStream_t stream);
 void fused_backward(const Pass &pass, size_t l, cudaStream_t stream);
 void fused_gradients(const Pass &pass, cudaStream_t stream);
 bool head_fits(const MlpShape &shape);
-void fused_head(const Pass &pass, bool add_bias_below, cudaStream_t stream);
+void fused_head(const BeCall *call, const Pass &pass, bool add_bias_below);
 
 const char *mlp_run_plain(const BeCall *call);
 const char *mlp_run_cublas(const BeCall *call);

@@ -25,14 +25,14 @@ struct BiasAndRelu {
 
 // A very large product goes to our own matmul, which applies the bias and the ReLU on its way out
 // and so saves a pass over the units. It needs nearly whole tiles, and enough to fill the GPU.
-bool queue_large_hidden_layer(const Pass &pass, size_t l, cudaStream_t stream) {
+bool queue_large_hidden_layer(const BeCall *call, const Pass &pass, size_t l) {
     using S = LargeTiling<float>;
     Dense dense = forward_product(pass, l);
     Product<float> p{dense.a, dense.b, dense.c, dense.m, dense.n, dense.k};
     if (l == pass.last() || 4 * p.n < 3 * divide_up(p.n, S::COLUMNS) * S::COLUMNS ||
-        tile_count(p, S::ROWS, S::COLUMNS) < 2U * device_limits().multiprocessors)
+        tile_count(p, S::ROWS, S::COLUMNS) < 2U * gpu_of(call).multiprocessors)
         return false;
-    launch_tiling<S>(p, BiasAndRelu{pass.biases_of(l)}, stream);
+    launch_tiling<S>(p, BiasAndRelu{pass.biases_of(l)}, stream_of(call));
     return true;
 }
 
@@ -41,7 +41,7 @@ const char *queue_forward(const BeCall *call, const Pass &pass) {
     for (size_t l = 0; l + (head ? 1 : 0) <= pass.last(); l++) {
         if (is_small(pass)) {
             fused_forward(pass, l, stream_of(call));
-        } else if (!queue_large_hidden_layer(pass, l, stream_of(call))) {
+        } else if (!queue_large_hidden_layer(call, pass, l)) {
             if (const char *failure = multiply_with_cublas(call, forward_product(pass, l)))
                 return failure;
             bias_owed = head && l + 1 == pass.last();
@@ -50,7 +50,7 @@ const char *queue_forward(const BeCall *call, const Pass &pass) {
         }
     }
     if (head)
-        fused_head(pass, bias_owed, stream_of(call));
+        fused_head(call, pass, bias_owed);
     else
         apply_softmax(pass, stream_of(call));
     return nullptr;
@@ -83,16 +83,20 @@ struct Recording {
 };
 using Recordings = std::vector<Recording>;
 
+const char *queue_pass(const BeCall *call, const Pass &pass) {
+    if (const char *failure = queue_forward(call, pass))
+        return failure;
+    if (const char *failure = pass.shape.train ? queue_backward(call, pass) : nullptr)
+        return failure;
+    return launch_failure();
+}
+
 const char *record(const BeCall *call, cudaGraphExec_t *executable) {
-    Pass pass = pass_of(call);
     cublas_for(call); // aiming it is no part of the graph
     if (cudaError_t error =
             cudaStreamBeginCapture(stream_of(call), cudaStreamCaptureModeThreadLocal))
         return cause(error);
-    const char *failure = queue_forward(call, pass);
-    if (!failure && pass.shape.train)
-        failure = queue_backward(call, pass);
-    failure = failure ? failure : launch_failure();
+    const char *failure = queue_pass(call, pass_of(call));
     cudaGraph_t graph = nullptr;
     cudaError_t error = cudaStreamEndCapture(stream_of(call), &graph);
     if (!failure)

@@ -122,24 +122,26 @@ __global__ void __launch_bounds__(L::THREADS) score(Scoring job) {
 }
 
 template <typename L>
-bool launch(const Scoring &job, cudaStream_t stream) {
+bool launch(const BeCall *call, const Scoring &job) {
     const ForestSizes &sizes = job.forest.sizes;
     size_t bytes = L::NODES * sizeof(TreeNode) + size_t{sizes.slot_count} * L::ROWS * sizeof(float);
-    size_t fewest_blocks = device_limits().multiprocessors / 2;
-    if (bytes > device_limits().shared_bytes || sizes.largest_tree_nodes > L::NODES ||
-        job.count < fewest_blocks * L::ROWS || !allow_all_shared_memory<score<L, false>>() ||
-        !allow_all_shared_memory<score<L, true>>())
+    size_t fewest_blocks = gpu_of(call).multiprocessors / 2;
+    if (bytes > gpu_of(call).shared_bytes || sizes.largest_tree_nodes > L::NODES ||
+        job.count < fewest_blocks * L::ROWS ||
+        !allow_all_shared_memory<score<L, false>>(gpu_of(call)) ||
+        !allow_all_shared_memory<score<L, true>>(gpu_of(call)))
         return false;
     auto kernel = has_categories(&job.forest) ? score<L, true> : score<L, false>;
-    kernel<<<blocks_for(job.count, L::ROWS), dim3(L::LANES, L::TEAMS), bytes, stream>>>(job);
+    kernel<<<blocks_for(job.count, L::ROWS), dim3(L::LANES, L::TEAMS), bytes, stream_of(call)>>>(
+        job);
     return true;
 }
 
 } // namespace
 
 // Tall blocks copy the forest least often, but there must be enough to go round.
-bool launch_row_a_lane(const Scoring &job, cudaStream_t stream) {
-    return launch<Layout<128, 4, 4, 4096>>(job, stream) ||
-           launch<Layout<128, 2, 8, 4096>>(job, stream) ||
-           launch<Layout<WARP, 2, 16, 4096>>(job, stream);
+bool launch_row_a_lane(const BeCall *call, const Scoring &job) {
+    return launch<Layout<128, 4, 4, 4096>>(call, job) ||
+           launch<Layout<128, 2, 8, 4096>>(call, job) ||
+           launch<Layout<WARP, 2, 16, 4096>>(call, job);
 }

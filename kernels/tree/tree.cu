@@ -83,10 +83,10 @@ __global__ void __launch_bounds__(MOST_TREE_THREADS) block_a_row(Scoring job) {
 }
 
 // A thread for each tree, while the blocks are too few to fill the GPU anyway.
-bool launch_block_a_row(const Scoring &job, cudaStream_t stream) {
+bool launch_block_a_row(const BeCall *call, const Scoring &job) {
     ForestSizes sizes = job.forest.sizes;
     size_t bytes = sizes.direct ? 0 : sizes.slot_count * sizeof(float);
-    bool few = job.count * sizes.outputs <= size_t{4} * device_limits().multiprocessors;
+    bool few = job.count * sizes.outputs <= size_t{4} * gpu_of(call).multiprocessors;
     size_t threads = std::min<size_t>(divide_up(sizes.tree_count / sizes.outputs, WARP) * WARP,
                                       few ? MOST_TREE_THREADS : 128);
     if (bytes > MOST_ROW_BYTES || job.count > INT32_MAX)
@@ -94,15 +94,14 @@ bool launch_block_a_row(const Scoring &job, cudaStream_t stream) {
     auto kernel = sizes.direct                  ? block_a_row<true, false>
                   : has_categories(&job.forest) ? block_a_row<false, true>
                                                 : block_a_row<false, false>;
-    kernel<<<dim3(blocks_for(job.count, 1), sizes.outputs), threads, bytes, stream>>>(job);
+    kernel<<<dim3(blocks_for(job.count, 1), sizes.outputs), threads, bytes, stream_of(call)>>>(job);
     return true;
 }
 
 const char *run_tuned(const BeCall *call) {
     Scoring job = job_of(call);
-    cudaStream_t stream = stream_of(call);
-    return launch_tree_a_lane(job, stream) || launch_row_a_lane(job, stream) ||
-                   launch_block_a_row(job, stream)
+    return launch_tree_a_lane(call, job) || launch_row_a_lane(call, job) ||
+                   launch_block_a_row(call, job)
                ? launch_failure()
                : run_plain(call);
 }

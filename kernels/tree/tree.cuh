@@ -31,5 +31,5 @@ __device__ inline unsigned end_of_tree(const Forest &forest, unsigned t) {
 }
 
 // False, with nothing queued, if the rows are too few or they or a tree do not fit.
-bool launch_tree_a_lane(const Scoring &job, cudaStream_t stream);
-bool launch_row_a_lane(const Scoring &job, cudaStream_t stream);
+bool launch_tree_a_lane(const BeCall *call, const Scoring &job);
+bool launch_row_a_lane(const BeCall *call, const Scoring &job);

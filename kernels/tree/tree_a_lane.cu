@@ -106,17 +106,18 @@ __global__ void __launch_bounds__(WARPS *WARP) score(Scoring job) {
 
 // Lanes without a tree idle, so most of them must have one. Rows are read again for every 32 trees,
 // which is too often to rank them.
-bool launch_tree_a_lane(const Scoring &job, cudaStream_t stream) {
+bool launch_tree_a_lane(const BeCall *call, const Scoring &job) {
     const ForestSizes &sizes = job.forest.sizes;
     size_t bytes = size_t{sizes.largest_tree_nodes} * WARP * sizeof(Node),
-           blocks = device_limits().multiprocessors;
+           blocks = gpu_of(call).multiprocessors;
     bool simple = sizes.outputs == 1 && sizes.cut_count == 0 && !has_categories(&job.forest);
     if (!simple || sizes.leaf_slot == 0 || sizes.leaf_slot > WARP ||
-        sizes.largest_tree_nodes > MOST_NODES || bytes > device_limits().shared_bytes ||
+        sizes.largest_tree_nodes > MOST_NODES || bytes > gpu_of(call).shared_bytes ||
         4 * size_t{sizes.tree_count} < 3 * divide_up(sizes.tree_count, WARP) * WARP ||
-        job.count < blocks * WARPS * WALKS || !allow_all_shared_memory<score<true>>() ||
-        !allow_all_shared_memory<score<false>>())
+        job.count < blocks * WARPS * WALKS || !allow_all_shared_memory<score<true>>(gpu_of(call)) ||
+        !allow_all_shared_memory<score<false>>(gpu_of(call)))
         return false;
-    (sizes.direct ? score<true> : score<false>)<<<blocks, dim3(WARP, WARPS), bytes, stream>>>(job);
+    (sizes.direct ? score<true>
+                  : score<false>)<<<blocks, dim3(WARP, WARPS), bytes, stream_of(call)>>>(job);
     return true;
 }

@@ -2,9 +2,11 @@
  * Usage: test_own_data cpu|gpu */
 #include "../expect.h"
 #include "../setting_up.h"
-#include "shapes.h"
 #include "support/dtype.h"
 #include "support/random.h"
+#include "workloads/dot.h"
+#include "workloads/matmul.h"
+#include "workloads/mlp.h"
 
 typedef enum {
     SIGNED,
@@ -54,64 +56,63 @@ static BeTable table_of(Kind kind, BeDtype dtype, size_t factor, size_t across, 
     return (BeTable){sizeof(BeTable), "data", rows, columns, dtype, values, NULL, columns};
 }
 
-static void open_on(Instance *instance, const char *workload, const char *settings,
+static void open_on(Fixture *fixture, const char *workload, const char *settings,
                     const BeTable *tables, size_t count) {
     const BeTable *inputs[] = {&tables[0], &tables[count - 1]};
     Job job = {.seed = 7, .input_count = count, .inputs = inputs};
     settings_read(&job.settings, settings);
     need(registry_find(&machine.registry, workload, &job.workload, &error) &&
-         instance_describe(instance, &job, &error) && instance_fill(instance, &error));
+         fixture_open(fixture, &job, &error) && fixture_fill(fixture, &error));
 }
 
-static double excess_of(Trial *trial) {
+static double excess_of(Runner *runner) {
     double excess = INFINITY;
-    trial_verify(trial, &excess);
+    runner_verify(runner, &excess);
     return excess;
 }
 
-static void every_variant_passes(Instance *instance, const char *name) {
+static void every_variant_passes(Fixture *fixture, const char *name) {
     for (size_t i = 0; i < machine.registry.variant_count; i++) {
         const BeVariant *variant = &machine.registry.variants[i];
-        if (!variant_serves(variant, instance->workload, instance->problem.dtype) ||
+        if (!variant_serves(variant, fixture->instance.workload, fixture->instance.problem.dtype) ||
             (variant->side == BE_CPU) != (mode == MODE_HOST))
             continue;
         for (int threads = mode == MODE_HOST; threads <= 2 * (mode == MODE_HOST); threads++) {
-            Trial trial;
-            if (!trial_open(&trial, &machine, instance, (Case){variant, mode, threads},
-                            usual_chunking)
-                     .cause) {
-                call_once(&trial);
-                double excess = excess_of(&trial);
+            Runner runner;
+            if (runner_open(&runner, &machine, fixture, (Case){variant, mode, threads},
+                            usual_chunking)) {
+                call_once(&runner);
+                double excess = excess_of(&runner);
                 EXPECT_FOR(short_text("%s, %s: %.3g", name, variant->name, excess).text,
                            excess <= 1);
             }
-            trial_close(&trial);
+            runner_close(&runner);
         }
     }
 }
 
 /* Each of a few results in turn is made `share` too large, and then NaN. Results that cancel to
  * nearly nothing are passed over, by taking the largest of each few. */
-static void faults_show(Instance *instance, size_t buffer, double share, const char *name) {
-    Trial trial;
-    BeDtype dtype = instance->problem.dtype;
-    trial_open(&trial, &machine, instance, case_of(&machine, instance, "tuned", MODE_HOST),
-               usual_chunking);
-    call_once(&trial);
-    void *output = trial.call.buffers[buffer];
-    size_t count = be_buffer_bytes(&instance->problem, buffer) / be_dtype_bytes(dtype);
+static void faults_show(Fixture *fixture, size_t buffer, double share, const char *name) {
+    Runner runner;
+    BeDtype dtype = fixture->instance.problem.dtype;
+    runner_open(&runner, &machine, fixture, case_of(&machine, fixture, "tuned", MODE_HOST),
+                usual_chunking);
+    call_once(&runner);
+    void *output = runner.call.buffers[buffer];
+    size_t count = be_buffer_bytes(&fixture->instance.problem, buffer) / be_dtype_bytes(dtype);
     for (size_t first = 0; first < 3 && first < count; first++) {
         size_t at = first;
         for (size_t i = first; i < count && i < 12; i += 3)
             at = fabs(number_at(output, dtype, i)) > fabs(number_at(output, dtype, at)) ? i : at;
         double right = number_at(output, dtype, at);
         set_number(output, dtype, at, right * (1 + share));
-        EXPECT_FOR(short_text("%s: %.3g", name, excess_of(&trial)).text, excess_of(&trial) > 1);
+        EXPECT_FOR(short_text("%s: %.3g", name, excess_of(&runner)).text, excess_of(&runner) > 1);
         set_number(output, dtype, at, NAN);
-        EXPECT_FOR(name, !(excess_of(&trial) <= 1));
+        EXPECT_FOR(name, !(excess_of(&runner) <= 1));
         set_number(output, dtype, at, right);
     }
-    trial_close(&trial);
+    runner_close(&runner);
 }
 
 static void try_product(const char *workload, Kind kind, BeDtype dtype, size_t m, size_t n,
@@ -119,13 +120,13 @@ static void try_product(const char *workload, Kind kind, BeDtype dtype, size_t m
     BeTable tables[] = {table_of(kind, dtype, 0, m, k), table_of(kind, dtype, 1, n, k)};
     Short name =
         short_text("%s %zux%zux%zu %s, kind %d", workload, m, n, k, dtype_of(dtype)->name, kind);
-    Instance instance;
-    open_on(&instance, workload, "", tables, 2);
-    EXPECT_FOR(name.text, instance.problem.dtype == dtype);
-    every_variant_passes(&instance, name.text);
-    faults_show(&instance, same(workload, "dot") ? DOT_SUM : MATMUL_C,
+    Fixture fixture;
+    open_on(&fixture, workload, "", tables, 2);
+    EXPECT_FOR(name.text, fixture.instance.problem.dtype == dtype);
+    every_variant_passes(&fixture, name.text);
+    faults_show(&fixture, same(workload, "dot") ? DOT_SUM : MATMUL_C,
                 dtype == BE_F64 ? share * 0x1p-29 : share, name.text);
-    instance_close(&instance);
+    fixture_close(&fixture);
     free((void *)tables[0].values);
     free((void *)tables[1].values);
 }
@@ -136,11 +137,11 @@ static void try_network(const char *workload, Kind kind, size_t rows) {
     for (size_t row = 0; row < rows; row++)
         ((float *)table.values)[row * 9 + 8] = (float)(row % 3);
     Short name = short_text("%s on %zu rows, kind %d", workload, rows, kind);
-    Instance instance;
-    open_on(&instance, workload, "size=8000 layers=8,6,3", &table, 1);
-    every_variant_passes(&instance, name.text);
-    faults_show(&instance, MLP_OUTPUT, 0.5, name.text);
-    instance_close(&instance);
+    Fixture fixture;
+    open_on(&fixture, workload, "size=8000 layers=8,6,3", &table, 1);
+    every_variant_passes(&fixture, name.text);
+    faults_show(&fixture, MLP_OUTPUT, 0.5, name.text);
+    fixture_close(&fixture);
     free((void *)table.values);
 }
 

@@ -1,15 +1,15 @@
 /* The results of analysis in a few characters. */
-#ifndef ANALYSIS_WORDING_H
-#define ANALYSIS_WORDING_H
+#ifndef REPORT_WORDING_H
+#define REPORT_WORDING_H
 
-#include "cause.h"
+#include "analysis/analysis.h"
 
-/* "ordinary memory", for pageable. */
-extern const char *const mode_labels[MODE_COUNT];
-
+/* By Outcome, RoofKind and Cause. */
+extern const char *const outcome_names[], *const roof_names[];
 typedef struct {
-    char text[768];
-} Sentence;
+    const char *name, *meaning;
+} CauseWords;
+extern const CauseWords causes[];
 
 Sentence machine_sentence(const Results *results);
 

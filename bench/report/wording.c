@@ -2,8 +2,25 @@
 
 #include <math.h>
 
-const char *const mode_labels[MODE_COUNT] = {"CPU",        "ordinary memory", "staged",  "pinned",
-                                             "overlapped", "managed",         "resident"};
+const char *const outcome_names[] = {"", "crosses", "always", "never", "several", "unclear"};
+const char *const roof_names[] = {"", "launch", "arithmetic", "memory", "link"};
+
+const CauseWords causes[] = {
+    [CAUSE_NO_GPU] = {"no-gpu", "no GPU was measured"},
+    [CAUSE_START_UP] = {"start-up", "start-up: the context, the allocations and the first launch, "
+                                    "which a program pays for once"},
+    [CAUSE_LAUNCH] = {"launch-latency", "launch latency: the fixed cost of launching, waiting and "
+                                        "reading back, however few the bytes"},
+    [CAUSE_COPIES] = {"copies", "the copies: moving the data takes longer than computing on it"},
+    [CAUSE_PARALLELISM] =
+        {"parallelism",
+         "too little parallelism: there is not enough regular, independent work to fill the GPU"},
+    [CAUSE_MEMORY] = {"memory-bandwidth", "the GPU's memory bandwidth"},
+    [CAUSE_F64] = {"f64-rate", "the GPU's f64 rate"},
+    [CAUSE_ARITHMETIC] = {"arithmetic", "the GPU's arithmetic"},
+    [CAUSE_BRANCHES] = {"branches",
+                        "branches: a warp's threads take their different paths in turn"},
+};
 
 const char *const verdict_openings[] = {[WINNER_NONE] = "",
                                         [WINNER_CPU] = "The CPU wins.",
@@ -13,7 +30,7 @@ const char *const verdict_openings[] = {[WINNER_NONE] = "",
 Sentence cause_sentence(Cause cause, Winner winner) {
     Sentence sentence = {""};
     APPEND(sentence.text, "%s %s.", winner == WINNER_GPU ? "What limits it is" : "The cause is",
-           cause.meaning);
+           causes[cause].meaning);
     return sentence;
 }
 
@@ -50,9 +67,10 @@ Short format_speedup(Interval speedup) {
 }
 
 Short format_case(const Timing *timing) {
-    return timing->side == BE_GPU ? short_text("%s", timing->variant)
-                                  : short_text("%s, %zu thread%s", timing->variant, timing->threads,
-                                               timing->threads == 1 ? "" : "s");
+    return timing->key.side == BE_GPU
+               ? short_text("%s", timing->key.variant)
+               : short_text("%s, %zu thread%s", timing->key.variant, timing->key.threads,
+                            timing->key.threads == 1 ? "" : "s");
 }
 
 Short format_roof(Roof roof) {

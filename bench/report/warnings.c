@@ -22,15 +22,15 @@ static void wrong_answers(const Analysis *analysis, Warning *warning) {
         SAY("%zu of the cases gave a wrong answer or failed, and have no timing. The first was %s "
             "at "
             "size %zu, %s %s, %s.",
-            count, first->workload, first->size, side_names[first->side], first->variant,
-            mode_names[first->mode]);
+            count, first->key.workload, first->key.size, side_names[first->key.side],
+            first->key.variant, modes[first->key.mode].name);
 }
 
 static void noise(const Analysis *analysis, Warning *warning) {
     double all = 0, noisy = 0;
     FOR_EACH_CURVE (curve, analysis) {
         FOR_EACH_POINT (point, curve) {
-            for (Mode mode = MODE_HOST; mode < MODE_COUNT; mode++) {
+            FOR_EACH_MODE (mode, ANY_MODE) {
                 const Result *best = point->best[mode];
                 all += best != NULL;
                 noisy += best && best->time_s.high > 1.25 * best->time_s.value;
@@ -57,7 +57,7 @@ static bool measured_once(const Point *point, Mode mode) {
 static void few_rounds(const Analysis *analysis, Warning *warning) {
     bool once = false;
     FOR_EACH_CURVE (curve, analysis) {
-        for (Mode mode = MODE_HOST; mode < MODE_COUNT; mode++)
+        FOR_EACH_MODE (mode, ANY_MODE)
             once |= measured_once(curve_last(curve, mode), mode) ||
                     measured_once(curve_at(curve, curve->crossings[mode].low), mode) ||
                     measured_once(curve_at(curve, curve->crossings[mode].high), mode);
@@ -98,11 +98,11 @@ static void too_many_threads(const Analysis *analysis, Warning *warning) {
 }
 
 static void slow_blas(const Analysis *analysis, Warning *warning) {
-    const Curve *curve = curves_find(&analysis->curves, "matmul", "");
+    const Curve *curve = curves_find(&analysis->curves, (Wanted){.traits = TRAIT_REACHES_PEAK});
     for (size_t i = curve ? curve->point_count : 0; i-- > 0;) {
         const Point *point = &curve->points[i];
-        Interval speed = result_ratio(point_find(point, MODE_HOST, "tuned", 0),
-                                      point_find(point, MODE_HOST, "blas", 0));
+        Interval speed = result_ratio(point_find(point, MODE_HOST, RUNG_TOP, 0),
+                                      point_find(point, MODE_HOST, RUNG_LIBRARY, 0));
         if (isnan(speed.value))
             continue;
         if (speed.high < 0.7 && point->position >= 256)
@@ -122,7 +122,7 @@ static void slow_link(const Analysis *analysis, Warning *warning) {
     if (!(generation >= 1 && generation <= 6 && lanes >= 1))
         return;
     double rated = lanes * lane_bytes_a_second[(size_t)generation - 1];
-    double measured = ceiling_of(&analysis->results, BE_GPU, "up-pinned", 0, 0);
+    double measured = ceiling_of(&analysis->model, BE_GPU, "up-pinned", 0, 0);
     if (fact(analysis, "link_generation") < generation || fact(analysis, "link_lanes") < lanes)
         SAY("The link is rated PCIe %.0f ×%.0f, and ran under load as PCIe %.0f ×%.0f.", generation,
             lanes, fact(analysis, "link_generation"), fact(analysis, "link_lanes"));
@@ -143,11 +143,11 @@ static bool crosses_at_edge(const Curve *curve, Mode mode) {
 
 static void edge(const Analysis *analysis, Warning *warning) {
     FOR_EACH_CURVE (curve, analysis)
-        for (Mode mode = MODE_PAGEABLE; mode < MODE_COUNT; mode++)
+        FOR_EACH_MODE (mode, ON_GPU)
             if (!curve_is_probe(curve) && crosses_at_edge(curve, mode))
                 SAY("%s %s (%s)",
                     warning->cause[0] ? "," : "The race is close at the edge of the sweep for",
-                    curve_name(analysis, curve).text, mode_names[mode]);
+                    curve->name.text, modes[mode].name);
     if (warning->cause[0])
         SAY(".");
 }
@@ -155,12 +155,12 @@ static void edge(const Analysis *analysis, Warning *warning) {
 static void above_roof(const Analysis *analysis, Warning *warning) {
     FOR_EACH_CURVE (curve, analysis) {
         FOR_EACH_POINT (point, curve) {
-            for (Mode mode = MODE_HOST; mode < MODE_COUNT; mode++) {
+            FOR_EACH_MODE (mode, ANY_MODE) {
                 const Result *best = point->best[mode];
-                Roof roof = best ? roof_of(&analysis->results, best) : (Roof){ROOF_NONE, NAN};
+                Roof roof = best ? roof_of(&analysis->model, best) : (Roof){ROOF_NONE, NAN};
                 if (best && roof.share * best->time_s.value / best->time_s.high > 1.2) {
                     SAY("%s at %zu (%s) ran at %s of the %s ceiling, which cannot be.",
-                        curve_name(analysis, curve).text, point->position, mode_names[mode],
+                        curve->name.text, point->position, modes[mode].name,
                         format_percent(roof.share).text, roof_names[roof.kind]);
                     return;
                 }

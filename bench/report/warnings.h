@@ -1,8 +1,8 @@
 /* Reasons to doubt a run, from its results alone. */
-#ifndef ANALYSIS_WARNINGS_H
-#define ANALYSIS_WARNINGS_H
+#ifndef REPORT_WARNINGS_H
+#define REPORT_WARNINGS_H
 
-#include "analysis.h"
+#include "wording.h"
 
 typedef struct {
     const char *id, *remedy;

@@ -1,0 +1,86 @@
+/* One sweep's results, with the best of each side at each point. */
+#ifndef ANALYSIS_CURVE_H
+#define ANALYSIS_CURVE_H
+
+#include "results/results.h"
+#include "support/statistics.h"
+
+/* One case, over all its rounds. */
+typedef struct {
+    const Timing *timing; /* its first visit */
+    size_t rounds;
+    double warm_s; /* of a call, once all is under way */
+    /* The same; or if the key has `calls`, their mean, with the one-off costs shared out. */
+    Estimate estimate;
+    Interval time_s;
+} Result;
+
+typedef struct {
+    size_t position; /* along the curve's axis */
+    const Result *results;
+    size_t result_count;
+    const Result *best[MODE_COUNT]; /* NULL where nothing valid was measured */
+    Interval speedup[MODE_COUNT];   /* the best CPU's time / the best GPU's; NaN without both */
+} Point;
+
+typedef enum {
+    OUTCOME_NONE, /* no point has both sides */
+    OUTCOME_CROSSES,
+    OUTCOME_ALWAYS,
+    OUTCOME_NEVER,
+    OUTCOME_SEVERAL,
+    OUTCOME_UNCLEAR,
+} Outcome;
+
+/* For `crosses`, the CPU clearly wins at `low` and the GPU at `high`, with only ties between,
+ * and the CPU does not clearly win again. For
+ * `several` they enclose all changes of the lead. For `unclear` they enclose the ties, and for
+ * `always` and `never` the measured range. */
+typedef struct {
+    Outcome outcome;
+    size_t low, high;
+    double best_guess; /* for `crosses`: where the line between two measured points passes 1 */
+} Crossing;
+
+typedef struct {
+    CaseKey key; /* of the problem: what stays fixed along it */
+    Short name;  /* the workload, and whatever tells this from its other curves */
+    const char *axis, *unit;
+    Suite suite;
+    unsigned traits;
+    const Point *points;
+    size_t point_count;
+    Crossing crossings[MODE_COUNT];
+} Curve;
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name being declared */
+#define FOR_EACH_POINT(point, curve)                                                               \
+    for (const Point *point = (curve)->points;                                                     \
+         (curve)->point_count && point < (curve)->points + (curve)->point_count; point++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* A probe tests a claim, and is no job that anyone would port. */
+static inline bool curve_is_probe(const Curve *curve) {
+    return curve->traits & TRAIT_PROBE;
+}
+
+/* The last point with both sides in this mode; or for MODE_HOST, with the CPU. NULL if none. */
+const Point *curve_last(const Curve *curve, Mode mode);
+const Point *curve_at(const Curve *curve, size_t position);
+
+/* The quickest result in a mode, on that rung and with that thread count (or 0 for any). */
+const Result *point_find(const Point *point, Mode mode, Rung rung, size_t threads);
+/* Whether it has both sides, and is not one of the points that crowd around a crossing. */
+bool point_is_surveyed(const Point *point);
+/* The quicker of pageable and staged: the best that data in ordinary memory can get. */
+Mode ordinary_mode(const Point *point);
+Interval ordinary_speedup(const Point *point);
+
+/* The second may be NULL. */
+bool result_is_better(const Result *a, const Result *b);
+/* The mean over that many calls, with the one-off costs shared out. For 0 or NaN, as it is. */
+Estimate result_over_calls(const Result *result, double calls);
+/* NaN if either is NULL. */
+Interval result_ratio(const Result *numerator, const Result *denominator);
+
+#endif

@@ -1,0 +1,149 @@
+#include "machine_model.h"
+
+#include "support/dtype.h"
+
+#include <math.h>
+
+/* Smaller copies are all latency, which the probe knows better than the ceilings do. */
+static const double cached_bytes = 16 << 10;
+
+double ceiling_of(const MachineModel *model, BeSide side, const char *name, size_t threads,
+                  double least_bytes) {
+    const Ceiling *ceilings = model->ceilings, *largest = NULL;
+    double highest = NAN;
+    for (size_t i = 0; i < model->ceiling_count; i++) {
+        const Ceiling *ceiling = &ceilings[i];
+        if (ceiling->side != side || !same(ceiling->name, name) ||
+            (threads && ceiling->threads != threads))
+            continue;
+        if ((double)ceiling->bytes >= least_bytes)
+            highest = fmax(highest, ceiling->value);
+        if (!largest || ceiling->bytes > largest->bytes ||
+            (ceiling->bytes == largest->bytes && ceiling->value > largest->value))
+            largest = ceiling;
+    }
+    return isnan(highest) && largest ? largest->value : highest;
+}
+
+double peak_flops(const MachineModel *model, BeSide side, BeDtype dtype) {
+    const char *name = dtype_of(dtype)->name;
+
+    return fmax(ceiling_of(model, side, name, 0, 0),
+                ceiling_of(model, side, short_text("%s-matrix", name).text, 0, 0));
+}
+
+/* Times at growing sizes, read between the points on logarithmic axes. Past the last one, time
+ * grows with the bytes. */
+typedef struct {
+    double bytes, below_bytes, below_s, above_bytes, above_s;
+} Reading;
+
+static void offer(Reading *reading, double bytes, double seconds) {
+    if (!(seconds > 0) || !(bytes > 0))
+        return;
+    if (bytes <= reading->bytes && bytes > reading->below_bytes) {
+        reading->below_bytes = bytes;
+        reading->below_s = seconds;
+    } else if (bytes > reading->bytes &&
+               (reading->above_bytes == 0 || bytes < reading->above_bytes)) {
+        reading->above_bytes = bytes;
+        reading->above_s = seconds;
+    }
+}
+
+static double read_off(Reading reading) {
+    if (reading.below_bytes == 0)
+        return reading.above_bytes > 0 ? reading.above_s : NAN;
+    if (reading.above_bytes == 0)
+        return reading.below_s * reading.bytes / reading.below_bytes;
+    double part =
+        log(reading.bytes / reading.below_bytes) / log(reading.above_bytes / reading.below_bytes);
+    return reading.below_s * pow(reading.above_s / reading.below_s, part);
+}
+
+/* The link probe's time with this many bytes each way. */
+static double probe_s(const MachineModel *model, Mode mode, double bytes) {
+    const Curve *probe = model->link_probe;
+    Reading reading = {.bytes = bytes};
+    if (!probe || probe->point_count < 4)
+        return NAN;
+    FOR_EACH_POINT (point, probe)
+        if (point->best[mode])
+            offer(&reading, point->best[mode]->timing->bytes_in, point->best[mode]->warm_s);
+    return read_off(reading);
+}
+
+/* One copy and a wait, from the ceilings. */
+static double link_s(const MachineModel *model, const char *direction, Mode mode, double bytes) {
+    const Ceiling *ceilings = model->ceilings;
+    Short name = short_text("%s-%s", direction, modes[mode].name);
+    Reading reading = {.bytes = bytes};
+    for (size_t i = 0; i < model->ceiling_count; i++)
+        if (same(ceilings[i].name, name.text))
+            offer(&reading, fmax(1, (double)ceilings[i].bytes),
+                  fmax(1, (double)ceilings[i].bytes) / ceilings[i].value);
+    return read_off(reading);
+}
+
+static double probed_trip_s(const MachineModel *model, Mode mode, double bytes) {
+    return probe_s(model, mode, bytes) - probe_s(model, MODE_RESIDENT, bytes);
+}
+
+/* The probe, whose buffers the cores have
+ * just used, is often slower than the ceilings, probably for those caches. A loop's data may be
+ * like either, so the two are met halfway. */
+double round_trip_s(const MachineModel *model, Mode mode, double bytes) {
+    Mode link = modes[mode].one_way;
+    double probed_s = probed_trip_s(model, mode, bytes);
+    double ceilings_s =
+        link_s(model, "up", link, bytes) + link_s(model, "down", link, bytes) - model->launch_s;
+    double halfway = sqrt(ceilings_s / probed_trip_s(model, link, bytes));
+    double trip_s = isnan(probed_s) && mode == link ? ceilings_s : probed_s;
+    if (halfway < 1 && bytes > cached_bytes && !isnan(probed_s))
+        trip_s *= halfway;
+    return trip_s < 0 ? 0 : trip_s;
+}
+
+/* The bytes that have a match in the other direction go as in the probe. The rest go one way. */
+double copies_s(const MachineModel *model, Mode mode, double bytes_in, double bytes_out) {
+    double fewer = fmin(bytes_in, bytes_out), more = fmax(bytes_in, bytes_out);
+    Mode one_way = modes[mode].one_way;
+    double up_s = link_s(model, "up", one_way, more), down_s = link_s(model, "down", one_way, more);
+    double share =
+        isnan(up_s + down_s) ? 0.5 : (bytes_in == more ? up_s : down_s) / (up_s + down_s);
+    if (!mode_has(mode, MOVES_DATA) || more == 0)
+        return 0;
+    return round_trip_s(model, mode, fewer) +
+           share * (round_trip_s(model, one_way, more) - round_trip_s(model, one_way, fewer));
+}
+
+Interval divergence_cost(const MachineModel *model, Mode mode, Rung rung, size_t paths) {
+    return result_ratio(point_find(curve_at(model->shuffled, paths), mode, rung, 0),
+                        point_find(curve_at(model->grouped, paths), mode, RUNG_FIRST, 0));
+}
+
+static double chain_flops(const Curves *curves, Mode mode) {
+    const Point *point = curve_at(curves_find(curves, (Wanted){.traits = TRAIT_PROBES_LATENCY}), 1);
+    const Result *result = point ? point->best[mode] : NULL;
+    return result && result->timing->work > 0 ? result->timing->work / result->warm_s : NAN;
+}
+
+MachineModel machine_model_of(const Results *results, const Curves *curves) {
+    MachineModel model = {.ceilings = results->rows[TABLE_CEILINGS],
+                          .ceiling_count = results->counts[TABLE_CEILINGS],
+                          .link_probe = curves_find(curves, (Wanted){.traits = TRAIT_PROBES_LINK}),
+                          .shuffled =
+                              curves_find(curves, (Wanted){.traits = TRAIT_PROBES_DIVERGENCE,
+                                                           .option = "order",
+                                                           .value = "shuffled"}),
+                          .grouped = curves_find(curves, (Wanted){.traits = TRAIT_PROBES_DIVERGENCE,
+                                                                  .option = "order",
+                                                                  .value = "grouped"}),
+                          .threads = results_number(results, "threads"),
+                          .context_s = results_number(results, "gpu_context_s"),
+                          .gpu_memory_bytes = results_number(results, "gpu_memory_bytes"),
+                          .cpu_chain_flops = chain_flops(curves, MODE_HOST),
+                          .gpu_chain_flops = chain_flops(curves, MODE_RESIDENT)};
+    model.launch_s = ceiling_of(&model, BE_GPU, "launch", 0, 0);
+    return model;
+}

@@ -1,0 +1,117 @@
+#include "runner.h"
+
+#include <math.h>
+#include <omp.h>
+
+static const Side *side_of(const Runner *runner) {
+    return mode_has(runner->what.mode, ON_GPU) ? &on_gpu : &on_cpu;
+}
+
+bool runner_open(Runner *runner, const Machine *machine, Fixture *fixture, Case what,
+                 Chunking chunking) {
+    Instance *instance = &fixture->instance;
+    *runner = (Runner){.machine = machine,
+                       .fixture = fixture,
+                       .instance = instance,
+                       .what = what,
+                       .chunking = chunking,
+                       .call = {.struct_bytes = sizeof(BeCall),
+                                .problem = &instance->problem,
+                                .count = instance->problem.items,
+                                .threads = what.threads},
+                       .set = instance->sets - 1};
+    if (mode_has(what.mode, ON_GPU)) {
+        runner->call.device = machine->gpu;
+        runner->call.stream = machine->gpu->streams[LANE_COMPUTE];
+        if (!runner_passes(runner, machine_grant_libraries(machine->gpu, what.variant->traits),
+                           STATUS_NOT_APPLICABLE))
+            return false;
+    }
+    if (what.variant->open &&
+        !runner_passes(runner, what.variant->open(&runner->call), STATUS_NOT_APPLICABLE))
+        return false;
+    runner->opened = true;
+    instance_reset_outputs(instance, instance->host);
+    if (!side_of(runner)->open(runner))
+        return false;
+    instance_buffers(instance, runner->block, runner->set, runner->call.buffers);
+    return true;
+}
+
+void runner_close(Runner *runner) {
+    if (runner->opened && runner->what.variant->close)
+        runner->what.variant->close(&runner->call);
+    if (side_of(runner)->close)
+        side_of(runner)->close(runner);
+    omp_set_num_threads(runner->machine->threads); /* a BLAS built on OpenMP changes it */
+}
+
+Subject runner_subject(Runner *runner) {
+    bool prepares = mode_has(runner->what.mode, PAGES);
+    for (size_t buffer = 0; buffer < runner->instance->problem.buffer_count; buffer++)
+        prepares |= is_in_out(&runner->instance->problem, buffer);
+    return (Subject){side_of(runner)->call, prepares ? side_of(runner)->prepare : NULL, runner};
+}
+
+bool runner_call(Runner *runner, double *seconds) {
+    return runner_passes(runner, sampler_time(runner_subject(runner), 1, seconds), STATUS_FAILED);
+}
+
+bool runner_verify(Runner *runner, double *error) {
+    bool guarded = true;
+    char *outputs = runner->managed ? runner->managed : runner->instance->host;
+    *error = INFINITY;
+    if (!side_of(runner)->collect(runner, &guarded) ||
+        !runner_passes(runner,
+                       reference_verify(&runner->fixture->reference, runner->instance, outputs,
+                                        runner->set, error),
+                       STATUS_FAILED))
+        return false;
+    if (!guarded) {
+        *error = INFINITY;
+        return runner_passes(runner, "it wrote outside its buffers", STATUS_WRONG);
+    }
+    return *error <= 1 ||
+           runner_passes(runner, "the answer is wrong, or was written outside its buffer",
+                         STATUS_WRONG);
+}
+
+int runner_team(const Runner *runner) {
+    return runner->what.variant->traits & BE_OWN_THREADS ? 0 : runner->what.threads;
+}
+
+static Rung rung_of(const BeVariant *variant) {
+    if (variant->traits & BE_PLAIN)
+        return RUNG_FIRST;
+    if (variant->traits & VARIANT_LIBRARY)
+        return RUNG_LIBRARY;
+    return variant->traits & VARIANT_MIDDLE ? RUNG_MIDDLE : RUNG_TOP;
+}
+
+Timing timing_for(const Instance *instance, Case what) {
+    Timing timing = timing_blank();
+    timing.key = instance->key;
+    APPEND(timing.key.variant, "%s", what.variant->name);
+    timing.key.side = what.variant->side;
+    timing.key.mode = what.mode;
+    timing.key.threads = (size_t)what.threads;
+    timing.suite = instance->workload->suite;
+    timing.traits = instance->workload->traits;
+    timing.rung = rung_of(what.variant);
+    timing.libraries = what.variant->traits >> LIBRARY_SHIFT;
+    APPEND(timing.size_unit, "%s", instance->workload->base.size_unit);
+    APPEND(timing.work_unit, "%s", instance->workload->base.work_unit);
+    timing.work = instance->problem.work;
+    timing.bytes_in = instance_bytes(instance, BE_IN, 0);
+    timing.bytes_out = instance_bytes(instance, BE_OUT, 0);
+    bool moves = mode_has(what.mode, MOVES_DATA);
+    timing.bytes_up = moves ? instance_bytes(instance, BE_IN, ROLE_KEPT) : 0;
+    timing.bytes_down = moves ? instance_bytes(instance, BE_OUT, ROLE_KEPT) : 0;
+    return timing;
+}
+
+Case case_of_key(const Machine *machine, const Workload *workload, const CaseKey *key) {
+    return (Case){
+        registry_variant(&machine->registry, workload, key->dtype, key->side, key->variant),
+        key->mode, (int)key->threads};
+}

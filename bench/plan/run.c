@@ -1,0 +1,103 @@
+#include "run.h"
+
+#include "measure/hot.h"
+#include "recall.h"
+#include "support/clock.h"
+
+#include <math.h>
+
+double run_elapsed_s(const Run *run) {
+    return clock_now_s() - run->start_s;
+}
+
+bool run_has_time(Run *run, double needed_s, double end_s) {
+    bool enough = run_elapsed_s(run) + needed_s <= end_s;
+    run->cut_short |= !enough;
+    return enough;
+}
+
+void run_announce(Run *run, Short stage, double left_s) {
+    run->stage = stage;
+    run->end_s = fmin(run_elapsed_s(run) + left_s, run->preset.budget_s);
+}
+
+bool point_open(SweepPoint *point, Error *error) {
+    Job job = sweep_job(point->sweep, point->position);
+    bool opened = fixture_open(&point->fixture, &job, error);
+    point->fixture.reference.cache = &point->run->references;
+    return opened;
+}
+
+static const char *axis_of(const SweepPoint *point) {
+    return point->sweep->axis ? point->sweep->axis : "size";
+}
+
+void point_show(const SweepPoint *point) {
+    const Run *run = point->run;
+    const CaseKey *key = &point->fixture.instance.key;
+    Short detail = short_text("%s, %s %s", key->workload, axis_of(point),
+                              format_count((double)key_position(key, axis_of(point))).text);
+    if (run->progress)
+        run->progress(run->stage.text, detail.text, fmax(0, run->end_s - run_elapsed_s(run)));
+}
+
+/* Loading a kernel shows only in a variant's very first call. On the CPU, any first call is cold.
+ */
+static double once_s(Run *run, const BeVariant *variant, const Timing *timing) {
+    const Machine *machine = run->machine;
+    double extra_s = fmax(1e-9, timing->first_call_s - timing->median_s);
+    if (variant->side == BE_CPU)
+        return extra_s;
+    double *load_s = &run->load_s[variant - machine->registry.variants];
+    if (*load_s == 0)
+        *load_s = extra_s;
+    double total_s =
+        machine->context_s + *load_s + timing->allocate_s + fmax(0, timing->pin_s) + timing->keep_s;
+    for (Library library = 0; library < LIBRARY_COUNT; library++)
+        if (variant->traits & USES(library))
+            total_s += machine->gpu->library_s[library];
+    return total_s + (mode_has(timing->key.mode, STAGES) ? machine->slots_s : 0);
+}
+
+static void place_in_sweep(const SweepPoint *point, Timing *timing) {
+    const Workload *workload = point->sweep->job.workload;
+    const char *unit = workload_option_named(workload, axis_of(point)).unit;
+    timing->round = point->round;
+    timing->sweep = point->sweep->id;
+    SET_TEXT(timing->axis, "%s", axis_of(point));
+    SET_TEXT(timing->axis_unit, "%s", unit ? unit : "");
+    bool own = same(timing->axis, workload->base.axis);
+    for (size_t i = 0; workload_option(workload, i).name; i++)
+        if (workload_option(workload, i).reshaping != OPTION_LEAVES_SHAPE)
+            own &= !key_option(&timing->key, workload_option(workload, i).name).text[0];
+    timing->traits |= own ? TRAIT_OWN_SWEEP : 0;
+}
+
+bool point_obtain(SweepPoint *point, Case what, double skipped_s, Timing *timing, Error *error) {
+    Run *run = point->run;
+    if (run->stop && *run->stop)
+        return FAIL(error, EXIT_STOPPED, "stopped by a signal");
+    *timing = timing_for(&point->fixture.instance, what);
+    const Timing *earlier = recall_timing(&run->earlier, &timing->key, point->round);
+    if (earlier) {
+        *timing = *earlier;
+    } else if (skipped_s > 0) {
+        timing->status = STATUS_TOO_SLOW;
+        APPEND(timing->note, "a call would take about %.2g s", skipped_s);
+    } else if (fixture_fill(&point->fixture, error)) {
+        bool first = point->round == 0;
+        *timing = measure_hot(run->machine, &point->fixture, what,
+                              first ? run->preset.survey : run->preset.revisit, first);
+        timing->once_s = timing->status == STATUS_OK ? once_s(run, what.variant, timing) : NAN;
+    } else {
+        return false;
+    }
+    place_in_sweep(point, timing);
+    run->wrong_answers += timing->status == STATUS_WRONG;
+    if (!(earlier ? results_recall : results_add)(run->results, TABLE_TIMINGS, timing, error))
+        return false;
+    const CaseKey *key = &timing->key;
+    return timing->status != STATUS_FAILED ||
+           FAIL(error, EXIT_FAILED, "%s at size %zu, %s %s, %s: %s", key->workload, key->size,
+                side_names[key->side], key->variant, modes[key->mode].name, timing->note);
+}

@@ -1,0 +1,54 @@
+/* A run's state: its clock, its progress, and the one way in which it comes by a row. */
+#ifndef PLAN_RUN_H
+#define PLAN_RUN_H
+
+#include "machine/threads.h"
+#include "measure/runner.h"
+#include "preset.h"
+#include "sweep.h"
+
+#include <signal.h>
+
+typedef struct {
+    const Machine *machine;
+    Preset preset;
+    Results *results;
+    Results earlier;                   /* what is being resumed, or nothing */
+    const volatile sig_atomic_t *stop; /* optional: ends the run after the present case, once set */
+    bool budget_stops; /* whether running out of budget is stopping early, or the plan */
+    /* Optional. `stage` changes only now and then, and `detail` at each point. */
+    void (*progress)(const char *stage, const char *detail, double left_s);
+
+    double start_s;
+    size_t wrong_answers;
+    bool cut_short; /* by the budget */
+    ReferenceCache references;
+    CpuTimes cpu_at_start;
+    size_t round;
+    Short stage;
+    double end_s; /* as estimated when the stage began */
+
+    double load_s[MOST_VARIANTS]; /* what each variant's very first call took beyond a warm one */
+} Run;
+
+double run_elapsed_s(const Run *run);
+/* Every decision that the clock makes goes through here. */
+bool run_has_time(Run *run, double needed_s, double end_s);
+void run_announce(Run *run, Short stage, double left_s);
+
+/* One point of one sweep, in one round. Its data is generated once a case has to be measured. */
+typedef struct {
+    Run *run;
+    const Sweep *sweep;
+    size_t position, round;
+    Fixture fixture;
+} SweepPoint;
+
+/* Describes its problem. Close the fixture even if this fails. */
+bool point_open(SweepPoint *point, Error *error);
+void point_show(const SweepPoint *point);
+/* Gets a case's row and stores it: from an earlier attempt if that has it, and otherwise by
+ * measuring, unless `skipped_s`, the time that a call would take, is given. */
+bool point_obtain(SweepPoint *point, Case what, double skipped_s, Timing *timing, Error *error);
+
+#endif

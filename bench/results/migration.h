@@ -1,0 +1,9 @@
+/* The first release stored no suite, traits, rung or libraries. They follow from its names. */
+#ifndef RESULTS_MIGRATION_H
+#define RESULTS_MIGRATION_H
+
+#include "timing.h"
+
+void migration_declare(Timing *timing);
+
+#endif

@@ -1,0 +1,55 @@
+/* The modes: how the data reaches the processor. Their order is that of the tables' columns. */
+#ifndef RESULTS_MODE_H
+#define RESULTS_MODE_H
+
+#include <stdbool.h>
+
+typedef enum {
+    MODE_HOST,
+    MODE_PAGEABLE,
+    MODE_STAGED,
+    MODE_PINNED,
+    MODE_OVERLAPPED,
+    MODE_MANAGED,
+    MODE_RESIDENT,
+    MODE_COUNT,
+} Mode;
+
+/* A mode's traits. */
+enum {
+    ANY_MODE = 0,
+    ON_GPU = 1 << 0,
+    MOVES_DATA = 1 << 1,  /* in every call, and pays for it */
+    FROM_MALLOC = 1 << 2, /* the data starts and ends in ordinary memory */
+    PINS_HOST = 1 << 3,
+    STAGES = 1 << 4, /* through pinned slots, which a team of threads fills */
+    SLICES = 1 << 5, /* the copies overlap the computing, if the workload can be cut */
+    PAGES = 1 << 6,  /* the driver moves pages on demand, and the program copies nothing */
+    BASIC = 1 << 7,  /* whole copies, one after another: measured for any case */
+    HEADLINE = 1 << 8,
+};
+
+/* The most slices that a call is cut into, and the least data that is worth one. */
+enum { MOST_SLICES = 5, SLICE_BYTES = 2 << 20 };
+
+typedef struct {
+    const char *name, *label; /* in flags and files; for people */
+    unsigned traits;
+    Mode one_way; /* the mode that it comes to if nothing goes the other way */
+} ModeInfo;
+
+/* Ends with a row that has no name. */
+extern const ModeInfo modes[MODE_COUNT + 1];
+
+/* Whether it has all of them. */
+static inline bool mode_has(Mode mode, unsigned traits) {
+    return (modes[mode].traits & traits) == traits;
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name being declared */
+#define FOR_EACH_MODE(mode, traits)                                                                \
+    for (Mode mode = 0; mode < MODE_COUNT; mode++)                                                 \
+        if (mode_has(mode, traits))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#endif

@@ -1,0 +1,35 @@
+/* What the built-in workloads and variants declare beyond breakeven.h. The results store it, so
+ * that no other code need know them by name. */
+#ifndef BREAKEVEN_TRAITS_H
+#define BREAKEVEN_TRAITS_H
+
+#include "breakeven.h"
+
+typedef enum { SUITE_UNKNOWN, SUITE_CLASSIC, SUITE_PLUG_IN } Suite;
+
+/* Of a workload. */
+enum {
+    TRAIT_PROBE = 1 << 0,             /* from BE_PROBE */
+    TRAIT_PROBES_LINK = 1 << 1,       /* as many bytes come back as go up, with next to no work */
+    TRAIT_PROBES_LATENCY = 1 << 2,    /* at size 1, a single chain of dependent steps */
+    TRAIT_PROBES_DIVERGENCE = 1 << 3, /* along its paths, with the order shuffled or grouped */
+    TRAIT_REACHES_PEAK = 1 << 4,      /* so energy is measured on it, and the BLAS judged */
+    TRAIT_SIZE_IS_EDGE = 1 << 5,      /* so many small calls are not one large one */
+    TRAIT_GATHERS = 1 << 6,           /* a unit of work may read as little as 8 bytes of it all */
+    TRAIT_TAKES_MODEL = 1 << 7,
+    TRAIT_OWN_SWEEP = 1 << 8, /* of a row: along the workload's own axis, and in its own shape */
+};
+
+/* Libraries that take time to start, or that may be missing. */
+typedef enum { LIBRARY_CBLAS, LIBRARY_CUBLAS, LIBRARY_COUNT } Library;
+
+/* Of a variant, beside BE_PLAIN and the rest. It gets a library only if it says that it uses it. */
+enum {
+    VARIANT_MIDDLE = 1 << 8,   /* a step on the way from the plain code to the best */
+    VARIANT_LIBRARY = 1 << 9,  /* little but a library's call */
+    VARIANT_FOREIGN = 1 << 10, /* a plug-in's, which may ignore its thread count or its stream */
+    LIBRARY_SHIFT = 16,
+};
+#define USES(library) (1U << (LIBRARY_SHIFT + (library)))
+
+#endif

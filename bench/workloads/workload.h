@@ -1,0 +1,52 @@
+/* A workload as the harness knows it: the plug-in header's part, and what built-in ones add. */
+#ifndef WORKLOADS_WORKLOAD_H
+#define WORKLOADS_WORKLOAD_H
+
+#include "traits.h"
+
+/* What an option does to the size. */
+typedef enum { OPTION_LEAVES_SHAPE, OPTION_RESHAPES, OPTION_SETS_SIZE } Reshaping;
+
+/* It becomes a flag, with a line of help. One that takes a number can be swept along. */
+typedef struct {
+    const char *name, *value, *help;
+    const char *unit; /* on the axis of a plot [its name] */
+    size_t growth;    /* of a sweep along it [4] */
+    Reshaping reshaping;
+} Option;
+
+typedef struct {
+    BeWorkload base;
+    Suite suite;
+    unsigned traits;       /* TRAIT_ bits */
+    const Option *options; /* they end with one that has no name */
+
+    unsigned known_dtypes; /* by the header that it was built against; the registry sets it */
+
+    /* The rest is optional, and for `ask`. */
+    const char *size_alias; /* another name for the size, in --sweep */
+    const char *(*natural_axis)(const BeProblem *problem); /* along which this one would grow */
+    const char *model_noun;                                /* what --keep model keeps */
+    struct {
+        const char *topic, *text;
+    } caveat;
+    /* Where this option has another value, this value is measured beside it. */
+    struct {
+        const char *option, *value, *reason;
+    } contrast;
+} Workload;
+
+/* Each file's workloads, which end with one that has no name. */
+#define WORKLOAD(name, bits) extern const Workload name##_workloads[];
+#include "list.h"
+#undef WORKLOAD
+
+/* The built-in one of that number, as it was declared; NULL past the last. */
+const Workload *workload_built_in(size_t index);
+/* The first built-in workload's option of that name, or NULL. */
+const Option *option_built_in(const char *name);
+/* The workload's option of that number, or of that name. It has no name if there is none. */
+Option workload_option(const Workload *workload, size_t index);
+Option workload_option_named(const Workload *workload, const char *name);
+
+#endif

@@ -1,0 +1,19 @@
+// What an open GPU holds, for the files that implement it.
+#pragma once
+
+#include "common.cuh"
+
+struct CudaDevice : Device {
+    cudaEvent_t events[DEVICE_EVENTS];
+    struct Cublas *cublas;
+};
+
+inline CudaDevice &state_of(Device *device) {
+    return *static_cast<CudaDevice *>(device);
+}
+
+// Needs no context, so it also describes a GPU that cannot be used.
+cudaError_t read_device_info(int index, DeviceInfo *info);
+const char *launch_probe(Device *device, Probe probe, void *memory, size_t bytes, double *amount);
+const char *cublas_start(Device *device);
+void cublas_stop(Device *device);

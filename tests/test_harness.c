@@ -20,14 +20,17 @@ static void report(const Timing *timing, const char *isa) {
 static void every_mode_is_right_for_every_workload(void) {
     for (size_t i = 0; workload_built_in(i); i++) {
         const Workload *workload = &machine.registry.workloads[i];
-        Job job = {.workload = workload, .seed = 1};
+        Job job = {.workload = workload, .seed = 1, .registry = &machine.registry};
         Tally tally = {.report = report};
         settings_set(&job.settings, "dtype", dtype_of(workload->base.usual_dtype)->name);
         fake_reset(i);
         need(check_workload(&machine, &job, false, &tally, &error));
-        size_t fewest = workload->traits & TRAIT_PROBE ? 10 : 50;
-        EXPECT_FOR(workload->base.name,
-                   tally.failed == 0 && tally.passed > fewest && fake_calls > 20 * fewest);
+        size_t sizes = 0;
+        while (workload->base.awkward_sizes[sizes])
+            sizes++;
+        EXPECT_FOR(workload->base.name, tally.failed == 0 && sizes > 0 &&
+                                            tally.passed >= sizes * (MODE_COUNT - 1) &&
+                                            fake_calls > 10 * tally.passed);
     }
 }
 

@@ -56,6 +56,18 @@ static void statistics(void) {
     EXPECT(median.value == 10.5 && median.low == 6 &&
            median.high == 15); /* the sign test's ranks */
 
+    /* The ranks of 5,000 values are 2,431 and 2,570. */
+    static double many[5000];
+    for (size_t i = 0; i < COUNT_OF(many); i++)
+        many[i] = (double)i + 1;
+    median = median_interval(many, COUNT_OF(many));
+    EXPECT(median.low == 2431 && median.high == 2570);
+
+    /* Student's t passes 4.144 with ten degrees of freedom once in 1,000 times. */
+    double chance = estimate_chance_above((Estimate){4.144, 1, 10}, 1);
+    EXPECT(chance >= 0.001 && chance < 0.0011);
+    EXPECT(estimate_chance_above((Estimate){0.1, 0, INFINITY}, 1.05) == 0);
+
     /* The logarithms are -0.1, 0 and 0.1: t(2) = 4.303 standard errors of 0.1 / sqrt(3). */
     Interval rounds[] = {{exp(-0.1), 0, 0}, {1, 0, 0}, {exp(0.1), 0, 0},
                          {1, 0, 0},         {1, 0, 0}, {50, 0, 0}};

@@ -1,5 +1,7 @@
 #include "analysis.h"
 
+#include <math.h>
+
 bool analysis_build(Analysis *analysis, Error *error) {
     const Results *results = &analysis->results;
     if (!curves_build(results->rows[TABLE_TIMINGS], results->counts[TABLE_TIMINGS],
@@ -31,4 +33,8 @@ bool analysis_has_gpu(const Analysis *analysis) {
             if (curve_last(curve, mode))
                 return true;
     return false;
+}
+
+bool analysis_is_finished(const Analysis *analysis) {
+    return !isnan(results_number(&analysis->results, "duration_s"));
 }

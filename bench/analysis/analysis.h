@@ -17,6 +17,7 @@ bool analysis_open(Analysis *analysis, const char *folder, Error *error);
 bool analysis_build(Analysis *analysis, Error *error);
 void analysis_close(Analysis *analysis);
 bool analysis_has_gpu(const Analysis *analysis);
+bool analysis_is_finished(const Analysis *analysis);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name being declared */
 #define FOR_EACH_CURVE(curve, analysis)                                                            \

@@ -3,25 +3,28 @@
 #include "support/memory.h"
 
 #include <math.h>
+#include <search.h>
 #include <stdlib.h>
 
 enum { MOST_TOPICS = 1000 };
 
-/* A comparison makes dozens of tests at 95% each, so a change must clearly pass this to count. */
-static const double least_change = 1.05;
+/* A topic starts with its key. */
+static int compare_topics(const void *left, const void *right) {
+    return key_compare_problems(left, right);
+}
 
+/* The array has room for one more than the limit, where a topic stands while it is looked up. */
 static bool find_topic(Comparison *comparison, const Curve *curve, size_t *index, Error *error) {
-    for (*index = 0; *index < comparison->topic_count; ++*index)
-        if (key_compare_problems(&comparison->topics[*index].key, &curve->key) == 0)
-            return true;
-    if (*index == MOST_TOPICS)
-        return FAIL(error, EXIT_USAGE,
-                    "the folders hold more than the limit of %d different sweeps", MOST_TOPICS);
-    Topic *topic = &comparison->topics[comparison->topic_count++];
-    topic->key = curve->key;
-    topic->unit = short_text("%s", curve->unit);
-
-    return true;
+    Topic *next = &comparison->topics[comparison->topic_count];
+    *next = (Topic){.key = curve->key, .unit = short_text("%s", curve->unit)};
+    Topic **found = (Topic **)tsearch(next, &comparison->topic_tree, compare_topics);
+    if (!found)
+        return FAIL_MEMORY(error);
+    *index = (size_t)(*found - comparison->topics);
+    comparison->topic_count += *found == next;
+    return comparison->topic_count <= MOST_TOPICS ||
+           FAIL(error, EXIT_USAGE, "the folders hold more than the limit of %d different sweeps",
+                MOST_TOPICS);
 }
 
 static bool add_entry(Comparison *comparison, size_t run, const Curve *curve, Error *error) {
@@ -44,103 +47,111 @@ static bool add_entry(Comparison *comparison, size_t run, const Curve *curve, Er
     return find_topic(comparison, curve, &entry->topic, error);
 }
 
-bool comparison_add(Comparison *comparison, const Contender *run, const Analysis *analysis,
-                    Error *error) {
+bool comparison_add(Comparison *comparison, const char *folder, Sentence machine,
+                    const Analysis *analysis, Error *error) {
     FOR_EACH_CURVE (curve, analysis)
         if (curve->point_count > 0 && !curve_is_probe(curve) &&
             !add_entry(comparison, comparison->run_count, curve, error))
             return false;
-    comparison->runs[comparison->run_count++] = *run;
+    comparison->runs[comparison->run_count++] =
+        (Contender){folder, machine, analysis_is_finished(analysis)};
     return true;
 }
 
-static const Sighting *sighting_at(const Entry *entry, size_t position) {
-    for (size_t i = 0; i < entry->count; i++)
-        if (entry->sightings[i].position == position)
-            return &entry->sightings[i];
-    return NULL;
+static bool takes_part(const Comparison *comparison, const Entry *entry) {
+    return comparison->runs[entry->run].finished || !comparison->topics[entry->topic].finished;
 }
 
-static size_t runs_reaching(const Comparison *comparison, size_t topic, size_t position) {
-    size_t runs = 0;
-    for (size_t i = 0; i < comparison->entry_count; i++)
-        runs +=
-            comparison->entries[i].topic == topic && sighting_at(&comparison->entries[i], position);
-    return runs;
+/* Of anything that starts with a position. */
+static int compare_positions(const void *left, const void *right) {
+    return ORDER(*(const size_t *)left, *(const size_t *)right);
 }
 
 /* Points added around a crossing differ from run to run, so only the runs' last points are tried.
  */
-static void settle_topic(Comparison *comparison, size_t index) {
-    Topic *topic = &comparison->topics[index];
-    size_t most = 0;
-    for (size_t i = 0; i < comparison->entry_count; i++) {
-        const Entry *entry = &comparison->entries[i];
-        size_t last = entry->sightings[entry->count - 1].position;
-        size_t runs = entry->topic == index && last != topic->position
-                          ? runs_reaching(comparison, index, last)
-                          : 0;
-        if (runs > most || (runs > 0 && runs == most && last > topic->position)) {
-            most = runs;
-            topic->position = last;
+static bool settle_topic(const Comparison *comparison, Topic *topic) {
+    size_t count = 0, most = 0;
+    for (const Entry *entry = topic->first; entry; entry = entry->next)
+        count++;
+    struct {
+        size_t position, runs;
+    } *ends = calloc(count + 1, sizeof *ends), *end = NULL;
+    if (!ends)
+        return false;
+    count = 0;
+    for (const Entry *entry = topic->first; entry; entry = entry->next)
+        if (takes_part(comparison, entry))
+            ends[count++].position = entry->sightings[entry->count - 1].position;
+    qsort(ends, count, sizeof *ends, compare_positions);
+    for (const Entry *entry = topic->first; entry; entry = entry->next) {
+        for (size_t i = 0; i < entry->count && takes_part(comparison, entry); i++) {
+            end = bsearch(&entry->sightings[i], ends, count, sizeof *ends, compare_positions);
+            if (end)
+                end->runs++;
         }
+    }
+    for (end = ends; end < ends + count; end++) {
+        if (end->runs >= most) {
+            most = end->runs;
+            topic->position = end->position;
+        }
+    }
+    free(ends);
+    return true;
+}
+
+static void link_entries(Comparison *comparison) {
+    for (size_t i = comparison->entry_count; i-- > 0;) {
+        Entry *entry = &comparison->entries[i];
+        Topic *topic = &comparison->topics[entry->topic];
+        entry->next = topic->first;
+        topic->first = entry;
+        topic->finished |= comparison->runs[entry->run].finished;
     }
 }
 
-bool comparison_settle(Comparison *comparison, Error *error) {
+static void link_changes(Comparison *comparison, const Changes *changes) {
+    comparison->changes = changes;
+    for (size_t i = 0; changes && i < changes->count; i++) {
+        const Change *change = &changes->changes[i];
+        Topic **topic =
+            (Topic **)tfind(&change->curve->key, &comparison->topic_tree, compare_topics);
+        if (topic && (*topic)->position == change->position && change->kind <= CHANGE_SLOWER)
+            (*topic)->changes[change->mode] = change;
+    }
+}
+
+bool comparison_settle(Comparison *comparison, const Changes *changes, Error *error) {
     Curve *curves = calloc(comparison->topic_count + 1, sizeof *curves);
-    if (!curves)
-        return FAIL_MEMORY(error);
-    for (size_t i = 0; i < comparison->topic_count; i++) {
-        settle_topic(comparison, i);
+    bool settled = curves != NULL;
+    link_entries(comparison);
+    for (size_t i = 0; i < comparison->topic_count && settled; i++) {
+        settled = settle_topic(comparison, &comparison->topics[i]);
         curves[i].key = comparison->topics[i].key;
     }
-    curves_name(curves, comparison->topic_count);
-    for (size_t i = 0; i < comparison->topic_count; i++)
-        comparison->topics[i].name = curves[i].name;
+    if (settled) {
+        curves_name(curves, comparison->topic_count);
+        for (size_t i = 0; i < comparison->topic_count; i++)
+            comparison->topics[i].name = curves[i].name;
+        link_changes(comparison, changes);
+    }
     free(curves);
-    return true;
+    return settled || FAIL_MEMORY(error);
 }
 
 bool comparison_open(Comparison *comparison, size_t runs, Error *error) {
     *comparison = (Comparison){.runs = calloc(runs, sizeof(Contender)),
-                               .topics = calloc(MOST_TOPICS, sizeof(Topic))};
+                               .topics = calloc(MOST_TOPICS + 1, sizeof(Topic))};
     return (comparison->runs && comparison->topics) || FAIL_MEMORY(error);
 }
 
 void comparison_close(Comparison *comparison) {
     for (size_t i = 0; i < comparison->entry_count; i++)
         free(comparison->entries[i].sightings);
+    tdestroy(comparison->topic_tree, memory_leave);
     free(comparison->entries);
     free(comparison->topics);
     free(comparison->runs);
-}
-
-static Estimate estimate_of(const Comparison *comparison, const Entry *entry, Mode mode) {
-    const Sighting *sighting = sighting_at(entry, comparison->topics[entry->topic].position);
-    return sighting ? sighting->times[mode] : (Estimate){NAN, 0, 1};
-}
-
-Interval entry_time(const Comparison *comparison, const Entry *entry, Mode mode) {
-    return estimate_interval(estimate_of(comparison, entry, mode));
-}
-
-const Entry *comparison_fastest(const Comparison *comparison, size_t topic, unsigned racing,
-                                Mode *mode) {
-    const Entry *fastest = NULL;
-    double least_s = INFINITY;
-    for (size_t i = 0; i < comparison->entry_count; i++) {
-        const Entry *entry = &comparison->entries[i];
-        for (Mode other = MODE_HOST; other < MODE_COUNT && entry->topic == topic; other++) {
-            double time_s = entry_time(comparison, entry, other).value;
-            if (racing >> other & 1 && time_s < least_s) {
-                fastest = entry;
-                least_s = time_s;
-                *mode = other;
-            }
-        }
-    }
-    return fastest;
 }
 
 bool comparison_is_of_one_machine(const Comparison *comparison) {
@@ -148,16 +159,53 @@ bool comparison_is_of_one_machine(const Comparison *comparison) {
            same(comparison->runs[0].machine.text, comparison->runs[1].machine.text);
 }
 
-Change entry_change(const Comparison *comparison, const Entry *entry, Mode mode, Interval *ratio) {
-    *ratio = result_ratio(NULL, NULL);
-    if (entry->run == 0 || !comparison_is_of_one_machine(comparison))
-        return CHANGE_UNKNOWN;
-    for (const Entry *before = comparison->entries; before->run == 0; before++)
-        if (before->topic == entry->topic)
-            *ratio = estimate_interval(estimate_ratio(estimate_of(comparison, entry, mode),
-                                                      estimate_of(comparison, before, mode)));
-    return isnan(ratio->value)              ? CHANGE_UNKNOWN
-           : ratio->low > least_change      ? CHANGE_SLOWER
-           : ratio->high < 1 / least_change ? CHANGE_FASTER
-                                            : CHANGE_SAME;
+static Estimate estimate_of(const Comparison *comparison, Racer racer) {
+    const Entry *entry = racer.entry;
+    const Sighting *sighting =
+        entry ? bsearch(&comparison->topics[entry->topic].position, entry->sightings, entry->count,
+                        sizeof *sighting, compare_positions)
+              : NULL;
+    return sighting ? sighting->times[racer.mode] : (Estimate){NAN, 0, 1};
+}
+
+Interval entry_time(const Comparison *comparison, const Entry *entry, Mode mode) {
+    return estimate_interval(estimate_of(comparison, (Racer){entry, mode}));
+}
+
+/* The first, unless the second has a time and that is less. */
+static Racer quicker(const Comparison *comparison, Racer first, Racer second) {
+    double time = estimate_of(comparison, second).log_mean;
+    return isnan(time) || time >= estimate_of(comparison, first).log_mean ? first : second;
+}
+
+static Racer racer_of(const Comparison *comparison, const Entry *entry, BeSide side,
+                      unsigned gpu_modes) {
+    unsigned racing = side == BE_CPU ? 1U << MODE_HOST : gpu_modes;
+    Racer best = {0};
+    FOR_EACH_MODE (mode, ANY_MODE)
+        if (racing >> mode & 1 && takes_part(comparison, entry))
+            best = quicker(comparison, best, (Racer){entry, mode});
+    return best;
+}
+
+Race comparison_race(const Comparison *comparison, const Topic *topic, unsigned gpu_modes) {
+    Race race = {0};
+    for (const Entry *entry = topic->first; entry; entry = entry->next)
+        for (BeSide side = BE_CPU; side <= BE_GPU; side++)
+            race.fastest =
+                quicker(comparison, race.fastest, racer_of(comparison, entry, side, gpu_modes));
+    Estimate fastest = estimate_of(comparison, race.fastest);
+    for (const Entry *entry = topic->first; entry; entry = entry->next) {
+        for (BeSide side = BE_CPU; side <= BE_GPU; side++) {
+            Racer other = racer_of(comparison, entry, side, gpu_modes);
+            Interval lag =
+                estimate_interval(estimate_ratio(estimate_of(comparison, other), fastest));
+            bool itself = other.entry == race.fastest.entry && other.mode == race.fastest.mode;
+            if (!itself && winner_of(lag, 1) == WINNER_TIE) {
+                race.ties++;
+                race.runner_up = quicker(comparison, race.runner_up, other);
+            }
+        }
+    }
+    return race;
 }

@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_COMPARISON_H
 #define ANALYSIS_COMPARISON_H
 
-#include "analysis.h"
+#include "changes.h"
 
 typedef struct {
     size_t position;
@@ -10,8 +10,9 @@ typedef struct {
 } Sighting;
 
 /* One sweep of one run. */
-typedef struct {
+typedef struct Entry {
     size_t run, topic;
+    const struct Entry *next; /* of the same topic */
     Crossing crossings[MODE_COUNT];
     Sighting *sightings;
     size_t count;
@@ -21,39 +22,47 @@ typedef struct {
 typedef struct {
     CaseKey key;
     Short name, unit;
+    const Entry *first;
+    bool finished;   /* by some run. Then only such runs race. */
     size_t position; /* the largest of those that most runs reached; the times compared are there */
+    const Change *changes[MODE_COUNT]; /* there, between two runs of one machine; or NULL */
 } Topic;
 
 typedef struct {
     const char *folder;
     Sentence machine;
+    bool finished;
 } Contender;
 
 typedef struct {
     Contender *runs;
     Topic *topics;
+    void *topic_tree;
     Entry *entries; /* run after run */
     size_t run_count, topic_count, entry_count;
+    const Changes *changes; /* NULL unless there are two runs, of one machine */
 } Comparison;
 
 /* Open it with room for the runs, add each, and settle it. Close it whatever fails. */
 bool comparison_open(Comparison *comparison, size_t runs, Error *error);
-bool comparison_add(Comparison *comparison, const Contender *run, const Analysis *analysis,
-                    Error *error);
-bool comparison_settle(Comparison *comparison, Error *error);
+bool comparison_add(Comparison *comparison, const char *folder, Sentence machine,
+                    const Analysis *analysis, Error *error);
+bool comparison_is_of_one_machine(const Comparison *comparison);
+bool comparison_settle(Comparison *comparison, const Changes *changes, Error *error);
 void comparison_close(Comparison *comparison);
 
 /* At its topic's position. NaN if the run has nothing there. */
 Interval entry_time(const Comparison *comparison, const Entry *entry, Mode mode);
-/* The entry and mode with the least time among `racing`, which has a bit for each. NULL if none. */
-const Entry *comparison_fastest(const Comparison *comparison, size_t topic, unsigned racing,
-                                Mode *mode);
 
-bool comparison_is_of_one_machine(const Comparison *comparison);
-
-typedef enum { CHANGE_UNKNOWN, CHANGE_FASTER, CHANGE_SAME, CHANGE_SLOWER } Change;
-/* For an entry of the second run of one machine: its time / the first run's, and what that means.
- */
-Change entry_change(const Comparison *comparison, const Entry *entry, Mode mode, Interval *ratio);
+typedef struct {
+    const Entry *entry; /* NULL if there is none */
+    Mode mode;
+} Racer;
+typedef struct {
+    Racer fastest, runner_up; /* the second only if it ties */
+    size_t ties;              /* how many others cannot be told from the fastest */
+} Race;
+/* Each run's CPU, against its GPU in the quickest of `gpu_modes`, which has a bit for each. */
+Race comparison_race(const Comparison *comparison, const Topic *topic, unsigned gpu_modes);
 
 #endif

@@ -42,7 +42,14 @@ typedef struct {
     double best_guess; /* for `crosses`: where the line between two measured points passes 1 */
 } Crossing;
 
+/* A stored row, whatever its status, at its place along a curve. */
 typedef struct {
+    struct Curve *curve;
+    size_t position;
+    const Timing *timing;
+} CurveRow;
+
+typedef struct Curve {
     CaseKey key; /* of the problem: what stays fixed along it */
     Short name;  /* the workload, and whatever tells this from its other curves */
     const char *axis, *unit;
@@ -50,6 +57,8 @@ typedef struct {
     unsigned traits;
     const Point *points;
     size_t point_count;
+    const CurveRow *rows; /* by position, method and round */
+    size_t row_count;
     Crossing crossings[MODE_COUNT];
 } Curve;
 

@@ -1,18 +1,13 @@
 #include "curves.h"
 
 #include "support/dtype.h"
+#include "support/memory.h"
 
 #include <math.h>
 #include <search.h>
 #include <stdlib.h>
 
 enum { MOST_CURVES = 1000 };
-
-typedef struct {
-    Curve *curve;
-    size_t position;
-    const Timing *timing;
-} Row;
 
 static Curve curve_of(const Timing *timing) {
     const char *axis = timing_axis(timing);
@@ -24,38 +19,39 @@ static Curve curve_of(const Timing *timing) {
     return curve;
 }
 
-static int compare_curves(const void *left, const void *right) {
+int curves_compare(const void *left, const void *right) {
     const Curve *a = left, *b = right;
     return FIRST_ORDER(key_compare_problems(&a->key, &b->key), strcmp(a->axis, b->axis));
 }
 
 /* The array has room for one more than the limit, where a curve stands while it is looked up. */
-static bool place_row(Curves *curves, void **tree, Row *row, Error *error) {
+static bool place_row(Curves *curves, void **tree, CurveRow *row, Error *error) {
     Curve *next = &curves->curves[curves->curve_count];
     *next = curve_of(row->timing);
-    Curve **found = (Curve **)tsearch(next, tree, compare_curves);
+    Curve **found = (Curve **)tsearch(next, tree, curves_compare);
     if (!found)
         return FAIL_MEMORY(error);
     row->curve = *found;
     row->position = key_position(&row->timing->key, next->axis);
+    row->curve->row_count++;
     curves->curve_count += *found == next;
     return curves->curve_count <= MOST_CURVES ||
            FAIL(error, EXIT_USAGE, "the results hold more than the limit of %d sweeps",
                 MOST_CURVES);
 }
 
-static int compare_cases(const Row *a, const Row *b) {
+static int compare_cases(const CurveRow *a, const CurveRow *b) {
     return FIRST_ORDER(ORDER(a->curve, b->curve), ORDER(a->position, b->position),
                        key_compare_methods(&a->timing->key, &b->timing->key));
 }
 
 static int compare_rows(const void *left, const void *right) {
-    const Row *a = left, *b = right;
+    const CurveRow *a = left, *b = right;
     return FIRST_ORDER(compare_cases(a, b), ORDER(a->timing->round, b->timing->round));
 }
 
 /* A case has no result if it ever gave a wrong answer, or if its first round has been deleted. */
-static bool merge_rounds(const Row *rows, size_t count, Result *result) {
+static bool merge_rounds(const CurveRow *rows, size_t count, Result *result) {
     Interval rounds[MOST_ROUNDS];
     *result = (Result){0};
     for (size_t i = 0; i < count; i++) {
@@ -77,7 +73,7 @@ static bool merge_rounds(const Row *rows, size_t count, Result *result) {
     return true;
 }
 
-static void fill_points(Curves *curves, const Row *rows, size_t count) {
+static void fill_points(Curves *curves, const CurveRow *rows, size_t count) {
     Point *point = NULL, *next_point = curves->points;
     Result *result = curves->results;
     for (size_t first = 0, end = 0; first < count; first = end) {
@@ -135,33 +131,31 @@ void curves_name(Curve *curves, size_t count) {
             name_workload(&curves[i], curves + count);
 }
 
-static void leave_alone(void *curve) {
-    (void)curve;
-}
-
 bool curves_build(const Timing *timings, size_t count, Curves *curves, Error *error) {
-    Row *rows = calloc(count + 1, sizeof *rows);
+    CurveRow *rows = calloc(count + 1, sizeof *rows);
     void *tree = NULL;
     *curves = (Curves){calloc(MOST_CURVES + 1, sizeof(Curve)), 0, calloc(count + 1, sizeof(Point)),
-                       calloc(count + 1, sizeof(Result))};
+                       calloc(count + 1, sizeof(Result)), rows};
     bool built =
         (rows && curves->curves && curves->points && curves->results) || FAIL_MEMORY(error);
     for (size_t i = 0; i < count && built; i++) {
         rows[i].timing = &timings[i];
         built = place_row(curves, &tree, &rows[i], error);
     }
-    tdestroy(tree, leave_alone);
+    tdestroy(tree, memory_leave);
     if (built) {
         qsort(rows, count, sizeof *rows, compare_rows);
         fill_points(curves, rows, count);
         curves_name(curves->curves, curves->curve_count);
-        for (Curve *curve = curves->curves; curve < curves->curves + curves->curve_count; curve++)
+        for (Curve *curve = curves->curves; curve < curves->curves + curves->curve_count; curve++) {
+            curve->rows = rows;
+            rows += curve->row_count;
             FOR_EACH_MODE (mode, ON_GPU)
                 curve->crossings[mode] = crossing_find(curve, mode, 1, 0);
+        }
     } else {
         curves_free(curves);
     }
-    free(rows);
     return built;
 }
 
@@ -169,6 +163,7 @@ void curves_free(Curves *curves) {
     free(curves->curves);
     free(curves->points);
     free(curves->results);
+    free(curves->rows);
     *curves = (Curves){0};
 }
 

@@ -10,10 +10,13 @@ typedef struct {
     size_t curve_count;
     Point *points;
     Result *results;
+    CurveRow *rows;
 } Curves;
 
 bool curves_build(const Timing *timings, size_t count, Curves *curves, Error *error);
 void curves_free(Curves *curves);
+/* Orders two Curves by what they sweep, as strcmp does. */
+int curves_compare(const void *left, const void *right);
 /* From their keys alone. */
 void curves_name(Curve *curves, size_t count);
 

@@ -25,4 +25,7 @@ bool estimate_missing_gpu(const Options *options, const Analysis *measured, Tabl
 /* Prints a folder's verdicts and warnings, and writes its report into `out`. */
 bool present_folder(const char *folder, const char *out, Format format, Error *error);
 
+/* Says where a page was written, and why it has no plots if `undrawn` is an error. */
+void point_to_page(const char *folder, const char *page, const Error *undrawn);
+
 #endif

@@ -75,7 +75,7 @@ static const Flag flags[] = {
     {"seed", "N", "of the generated inputs (1)", TAKES_SEED, COUNT, AT(seed)},
     {"out", "DIR", "the folder to write", TAKES_OUT, TEXT, AT(out)},
     {"fail-on-regression", "",
-     "end with status 1 if the second of two runs of one machine is slower", TAKES_REGRESSION,
+     "status 1 if a second run of one machine is slower, wrong or incomplete", TAKES_REGRESSION,
      SWITCH, AT(fail_on_regression)},
     {"submit", "", "hand the jobs to the scheduler too", TAKES_SCHEDULER, SWITCH,
      AT(scheduler.submit)},

@@ -1,11 +1,10 @@
-/* The commands that work from stored results alone: report, claims and compare. */
+/* The commands that work from stored results alone: report and claims. */
 #include "commands.h"
 
-#include "report/compare.h"
 #include "report/report.h"
 #include "report/terminal.h"
 
-static void point_to_page(const char *folder, const char *page, const Error *undrawn) {
+void point_to_page(const char *folder, const char *page, const Error *undrawn) {
     fflush(stdout);
     fputc('\n', stderr);
     if (undrawn->status != EXIT_DONE)
@@ -53,50 +52,4 @@ bool command_claims(const Options *options, Error *error) {
     bool printed = print_claims(stdout, &analysis, options->format, error);
     analysis_close(&analysis);
     return printed;
-}
-
-/* How many cases the second run of one machine shares with the first, or is slower in. */
-static size_t count_changes(const Comparison *comparison, bool only_slower) {
-    size_t count = 0;
-    for (size_t i = 0; i < comparison->entry_count; i++) {
-        FOR_EACH_MODE (mode, ANY_MODE) {
-            Interval ratio;
-            Change change = entry_change(comparison, &comparison->entries[i], mode, &ratio);
-            count += only_slower ? change == CHANGE_SLOWER : change != CHANGE_UNKNOWN;
-        }
-    }
-    return count;
-}
-
-static bool read_runs(Comparison *comparison, const Options *options, Error *error) {
-    bool read = comparison_open(comparison, options->word_count, error);
-    for (size_t i = 0; i < options->word_count && read; i++) {
-        Analysis analysis;
-        read = analysis_open(&analysis, options->words[i], error) &&
-               comparison_add(comparison,
-                              &(Contender){options->words[i], machine_sentence(&analysis.results)},
-                              &analysis, error);
-        analysis_close(&analysis);
-    }
-    return read && comparison_settle(comparison, error);
-}
-
-bool command_compare(const Options *options, Error *error) {
-    const char *out = options->out ? options->out : "comparison";
-    Comparison comparison;
-    Error undrawn = {EXIT_DONE, ""};
-    bool compared =
-        read_runs(&comparison, options, error) &&
-        (!options->fail_on_regression || count_changes(&comparison, false) > 0 ||
-         FAIL(error, EXIT_USAGE,
-              "--fail-on-regression needs two runs of one machine, with a size in common")) &&
-        compare_write(&comparison, out, &undrawn, error) &&
-        compare_print(stdout, &comparison, options->format, error);
-    size_t slower = compared && options->fail_on_regression ? count_changes(&comparison, true) : 0;
-    comparison_close(&comparison);
-    if (compared)
-        point_to_page(out, "compare.html", &undrawn);
-    return compared &&
-           (slower == 0 ||
-            FAIL(error, EXIT_FAILED, "%zu of the cases are slower in the second run", slower));
 }

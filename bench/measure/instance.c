@@ -127,22 +127,14 @@ void instance_generate(Instance *instance) {
                    instance->host + instance->offsets[buffer], be_buffer_bytes(problem, buffer));
 }
 
-/* A buffer's last word may reach into its guard, which is harmless. */
 uint64_t instance_hash_inputs(const Instance *instance) {
-    uint64_t sum = 0;
+    uint64_t hash = 0;
     for (size_t buffer = 0; buffer < instance->problem.buffer_count; buffer++) {
-        size_t first = instance->offsets[buffer],
-               end = instance->problem.buffer_roles[buffer] & BE_OUT
-                         ? first
-                         : instance_guard(instance, buffer);
-#pragma omp parallel for reduction(+ : sum) if (end - first >= PARALLEL_BYTES)
-        for (size_t at = first; at < end; at += sizeof sum) {
-            uint64_t word = 0;
-            memcpy(&word, instance->host + at, sizeof word);
-            sum += random_bits(word, at);
-        }
+        size_t first = instance->offsets[buffer], bytes = instance_guard(instance, buffer) - first;
+        if (!(instance->problem.buffer_roles[buffer] & BE_OUT))
+            hash = random_bits(hash, memory_hash(instance->host + first, bytes));
     }
-    return sum;
+    return hash;
 }
 
 void instance_close(Instance *instance) {

@@ -4,9 +4,16 @@
 
 #include "analysis/comparison.h"
 #include "table.h"
+#include "warnings.h"
 
-bool compare_print(FILE *out, const Comparison *comparison, Format format, Error *error);
-/* Writes compare.csv, plots/ and compare.html. `undrawn` is as for report_write. */
-bool compare_write(const Comparison *comparison, const char *folder, Error *undrawn, Error *error);
+/* Each takes the warnings of every run, in the order of the runs. */
+void compare_warn(FILE *out, const Comparison *comparison, const Warnings *warnings);
+
+bool compare_print(FILE *out, const Comparison *comparison, const Warnings *warnings, Format format,
+                   Error *error);
+/* Writes compare.csv, plots/ and compare.html; for two runs of one machine, regressions.csv too.
+ * `undrawn` is as for report_write. */
+bool compare_write(const Comparison *comparison, const Warnings *warnings, const char *folder,
+                   Error *undrawn, Error *error);
 
 #endif

@@ -43,7 +43,7 @@ static void noise(const Analysis *analysis, Warning *warning) {
 }
 
 static void unfinished(const Analysis *analysis, Warning *warning) {
-    if (isnan(fact(analysis, "duration_s")))
+    if (!analysis_is_finished(analysis))
         SAY("This run did not finish, so its sweeps may end early and its intervals be too "
             "narrow.");
 }

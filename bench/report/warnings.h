@@ -9,7 +9,12 @@ typedef struct {
     char cause[400];
 } Warning;
 
-enum { MOST_WARNINGS = 16 };
+enum { MOST_WARNINGS = 20 };
+
+typedef struct {
+    Warning warnings[MOST_WARNINGS];
+    size_t count;
+} Warnings;
 
 size_t warnings_find(const Analysis *analysis, Warning warnings[MOST_WARNINGS]);
 

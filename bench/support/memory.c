@@ -1,5 +1,7 @@
 #include "memory.h"
 
+#include "random.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -41,4 +43,22 @@ void *memory_grow(void *array, size_t count, size_t element_bytes) {
     if (array && (count < FIRST_CAPACITY || (count & (count - 1)) != 0))
         return array;
     return realloc(array, (count < FIRST_CAPACITY ? FIRST_CAPACITY : 2 * count) * element_bytes);
+}
+
+void memory_leave(void *memory) {
+    (void)memory;
+}
+
+uint64_t memory_hash(const void *memory, size_t bytes) {
+    uint64_t sum = 0, last = 0;
+    size_t whole = bytes - bytes % sizeof sum;
+#pragma omp parallel for reduction(+ : sum) if (bytes >= PARALLEL_BYTES)
+    for (size_t at = 0; at < whole; at += sizeof sum) {
+        uint64_t word = 0;
+        memcpy(&word, (const char *)memory + at, sizeof word);
+        sum += random_bits(word, at);
+    }
+    if (whole < bytes)
+        memcpy(&last, (const char *)memory + whole, bytes - whole);
+    return sum + random_bits(last, bytes);
 }

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* Below this, one thread fills or copies faster than a team wakes up. */
 enum { PARALLEL_BYTES = 4 << 20 };
@@ -17,5 +18,11 @@ void memory_copy(void *to, const void *from, size_t bytes, int threads);
 /* Makes room for one more element in an array of `count` that only ever grew through this call.
  * Returns the array, perhaps moved; or NULL, and then the old one is still there. */
 void *memory_grow(void *array, size_t count, size_t element_bytes);
+
+/* Frees nothing: for tdestroy, where the tree points into an array. */
+void memory_leave(void *memory);
+
+/* Tells contents apart that differ by accident, and is no defence against a forger. */
+uint64_t memory_hash(const void *memory, size_t bytes);
 
 #endif

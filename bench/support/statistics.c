@@ -8,16 +8,18 @@ static int compare_doubles(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-/* How many values can be cut from each end: the number below the median is binomial. */
+/* How many values can be cut from each end: the number below the median is binomial. The chance
+ * is kept as a logarithm, since the first ones of a thousand values are too small for a double. */
 static size_t spare_values(size_t count) {
-    double chance = pow(0.5, (double)count), tail = chance;
+    double log_chance = (double)count * log(0.5), tail = exp(log_chance);
     size_t spare = 0;
-    for (;; spare++) {
-        chance *= (double)(count - spare) / (double)(spare + 1);
-        tail += chance;
+    for (; spare < count / 2; spare++) {
+        log_chance += log((double)(count - spare) / (double)(spare + 1));
+        tail += exp(log_chance);
         if (tail > 0.025)
-            return spare;
+            break;
     }
+    return spare;
 }
 
 Interval median_interval(double *values, size_t count) {
@@ -83,4 +85,13 @@ Interval estimate_interval(Estimate estimate) {
     double reach = hypot(student(estimate.freedom) * sqrt(estimate.variance), RESOLUTION);
     return (Interval){exp(estimate.log_mean), exp(estimate.log_mean - reach),
                       exp(estimate.log_mean + reach)};
+}
+
+/* Wallace's bound turns Student's t into a normal deviate, and errs towards a larger chance. */
+double estimate_chance_above(Estimate estimate, double level) {
+    double excess = estimate.log_mean - log(level), freedom = fmin(estimate.freedom, 1e6);
+    if (!(excess > 0))
+        return 1;
+    double deviate = sqrt((freedom - 0.5) * log1p(excess * excess / estimate.variance / freedom));
+    return erfc(deviate / sqrt(2)) / 2;
 }

@@ -27,6 +27,8 @@ Estimate estimate_ratio(Estimate numerator, Estimate denominator);
 Estimate estimate_plus_once(Estimate estimate, double amount);
 /* Student's interval, and never narrower than RESOLUTION either way. */
 Interval estimate_interval(Estimate estimate);
+/* The chance of an estimate so far above `level` if the truth is no more than that. */
+double estimate_chance_above(Estimate estimate, double level);
 
 /* What stays the same through one process, such as where its code landed in memory, cannot show
  * in its rounds. Differences smaller than this share are therefore never called significant. */

@@ -1,0 +1,244 @@
+#include "changes.h"
+
+#include "support/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* What lasts through one run, such as where its memory lies, can move a time by this much. */
+static const double least_change = 1.05;
+/* The chance of a false alarm in a whole comparison, which all its pairs of times share. */
+static const double false_alarm = 0.025;
+
+typedef struct {
+    Changes *changes;
+    size_t pairs; /* of times, in all sweeps */
+    bool starved;
+} Finder;
+
+static void add(Finder *finder, Change change) {
+    Changes *changes = finder->changes;
+    Change *grown = memory_grow(changes->changes, changes->count, sizeof change);
+    finder->starved |= !grown;
+    if (!grown)
+        return;
+    changes->changes = grown;
+    grown[changes->count++] = change;
+    changes->regressions += change.kind >= CHANGE_SLOWER;
+}
+
+/* ---- Times ---- */
+
+/* How much one round scatters in this mode, over the whole sweep of both runs. */
+static Estimate usual_scatter(const Curve *const curves[2], Mode mode) {
+    double squares = 0, freedom = 0;
+    for (size_t run = 0; run < 2; run++) {
+        FOR_EACH_POINT (point, curves[run]) {
+            const Result *best = point->best[mode];
+            if (!best || best->rounds < 2)
+                continue;
+            squares += best->estimate.variance * (double)best->rounds * (double)(best->rounds - 1);
+            freedom += (double)(best->rounds - 1);
+        }
+    }
+    return freedom > 0 ? (Estimate){0, squares / freedom, freedom} : (Estimate){0, 0, INFINITY};
+}
+
+/* Among hundreds of cases, some have rounds that agree by luck. So none counts as steadier than its
+ * sweep is. */
+static Estimate time_ratio(const Result *after, const Result *before, Estimate scatter) {
+    double variance = fmax(after->estimate.variance, scatter.variance / (double)after->rounds) +
+                      fmax(before->estimate.variance, scatter.variance / (double)before->rounds);
+    return (Estimate){after->estimate.log_mean - before->estimate.log_mean, variance,
+                      scatter.freedom};
+}
+
+static ChangeKind judge_ratio(Estimate ratio, size_t pairs) {
+    bool slower = ratio.log_mean > 0;
+    ratio.log_mean = fabs(ratio.log_mean);
+    if (estimate_chance_above(ratio, least_change) > false_alarm / (double)pairs)
+        return CHANGE_SAME;
+    return slower ? CHANGE_SLOWER : CHANGE_FASTER;
+}
+
+static const Result *best_at(const Curve *curve, size_t position, Mode mode) {
+    const Point *point = curve_at(curve, position);
+    return point ? point->best[mode] : NULL;
+}
+
+static size_t count_pairs(const Curve *before, const Curve *after) {
+    size_t pairs = 0;
+    FOR_EACH_POINT (point, before)
+        FOR_EACH_MODE (mode, ANY_MODE)
+            pairs += point->best[mode] && best_at(after, point->position, mode);
+    return pairs;
+}
+
+static void compare_times(Finder *finder, const Curve *before, const Curve *after) {
+    FOR_EACH_MODE (mode, ANY_MODE) {
+        Estimate scatter = usual_scatter((const Curve *[]){before, after}, mode);
+        FOR_EACH_POINT (point, before) {
+            const Result *now = best_at(after, point->position, mode);
+            if (!point->best[mode] || !now)
+                continue;
+            Estimate ratio = time_ratio(now, point->best[mode], scatter);
+            add(finder, (Change){before, point->position, mode, judge_ratio(ratio, finder->pairs),
+                                 exp(ratio.log_mean), NULL});
+        }
+    }
+}
+
+/* ---- Answers ---- */
+
+static int compare_cases(const CurveRow *a, const CurveRow *b) {
+    return FIRST_ORDER(ORDER(a->position, b->position),
+                       key_compare_methods(&a->timing->key, &b->timing->key));
+}
+
+/* Moves past one case's rows. Returns the one that was wrong or failed, if any; but a failure does
+ * not count if a resumed run then got that round. */
+static const Timing *take_case(const CurveRow **row, const CurveRow *end) {
+    const Timing *wrong = NULL, *failed = NULL, *last_right = NULL;
+    for (const CurveRow *first = *row; *row < end && compare_cases(first, *row) == 0; ++*row) {
+        const Timing *timing = (*row)->timing;
+        if (timing->status == STATUS_WRONG)
+            wrong = timing;
+        else if (timing->status == STATUS_FAILED)
+            failed = timing;
+        else if (timing->status == STATUS_OK)
+            last_right = timing;
+    }
+    if (wrong)
+        return wrong;
+    return failed && last_right && last_right->round >= failed->round ? NULL : failed;
+}
+
+static void compare_answers(Finder *finder, const Curve *before, const Curve *after) {
+    const CurveRow *old = before->rows, *old_end = old + before->row_count;
+    for (const CurveRow *row = after->rows, *end = row + after->row_count; row < end;) {
+        const CurveRow *first = row;
+        const Timing *broken = take_case(&row, end);
+        while (old < old_end && compare_cases(old, first) < 0)
+            old++;
+        bool known = old < old_end && compare_cases(old, first) == 0 && take_case(&old, old_end);
+        if (broken && !known)
+            add(finder, (Change){after, first->position, broken->key.mode,
+                                 broken->status == STATUS_WRONG ? CHANGE_WRONG : CHANGE_FAILED, NAN,
+                                 broken});
+    }
+}
+
+/* ---- What is missing ---- */
+
+/* What a run tried at one position. Each set has a bit for each mode. */
+typedef struct {
+    size_t position;
+    unsigned tried, broken, too_slow;
+    const Timing *earliest; /* in the order stored */
+} Attempt;
+
+/* Moves past the rows up to that position. */
+static Attempt take_attempt(const CurveRow **row, const CurveRow *end, size_t position) {
+    Attempt attempt = {.position = position};
+    for (; *row < end && (*row)->position <= position; ++*row) {
+        const Timing *timing = (*row)->timing;
+        unsigned bit = 1U << timing->key.mode;
+        if ((*row)->position < position)
+            continue;
+        attempt.tried |= bit;
+        attempt.broken |=
+            timing->status == STATUS_WRONG || timing->status == STATUS_FAILED ? bit : 0;
+        attempt.too_slow |= timing->status == STATUS_TOO_SLOW ? bit : 0;
+        if (!attempt.earliest || timing < attempt.earliest)
+            attempt.earliest = timing;
+    }
+    return attempt;
+}
+
+/* The survey tries every mode at every size on its way up. The sizes between those are added later,
+ * and differ from run to run. */
+static bool was_surveyed(Attempt attempt, Attempt first, Attempt last) {
+    return attempt.tried == first.tried && attempt.earliest <= last.earliest;
+}
+
+/* The clock ends a sweep, so an unchanged machine may stop a step or two sooner. */
+static bool may_end_sooner(const Curve *before, const Curve *after, size_t last_before) {
+    bool doubles = before->traits & TRAIT_SIZE_IS_EDGE && before->traits & TRAIT_OWN_SWEEP;
+    return after->row_count > 0 &&
+           after->rows[after->row_count - 1].position * (doubles ? 4 : 16) >= last_before;
+}
+
+/* Managed memory alone is given up when it is slow, which a run may do one step sooner. */
+static bool may_give_up(const Curve *before, const Point *point, Mode mode) {
+    return mode_has(mode, PAGES) && point == curve_last(before, mode);
+}
+
+static void compare_attempts(Finder *finder, const Curve *before, const Curve *after,
+                             bool finished) {
+    const CurveRow *old = before->rows, *old_end = old + before->row_count;
+    const CurveRow *row = after->rows, *end = row + after->row_count;
+    Attempt first = take_attempt(&(const CurveRow *){old}, old_end, old->position),
+            last = take_attempt(&(const CurveRow *){old}, old_end, old_end[-1].position);
+    bool excused = finished && may_end_sooner(before, after, last.position);
+    FOR_EACH_POINT (point, before) {
+        Attempt then = take_attempt(&old, old_end, point->position),
+                now = take_attempt(&row, end, point->position);
+        finder->changes->overlap |= now.tried != 0;
+        bool beyond_end = row == end && !now.tried;
+        if (!was_surveyed(then, first, last) || (beyond_end && excused))
+            continue;
+        FOR_EACH_MODE (mode, ANY_MODE) {
+            bool too_slow = now.too_slow >> mode & 1, told = now.broken >> mode & 1;
+            if (!point->best[mode] || best_at(after, point->position, mode) || told ||
+                (too_slow && may_give_up(before, point, mode)))
+                continue;
+            add(finder, (Change){before, point->position, mode,
+                                 too_slow ? CHANGE_TOO_SLOW : CHANGE_ABSENT, NAN, NULL});
+        }
+    }
+}
+
+/* ---- Both runs ---- */
+
+static Curve *sorted_curves(const Analysis *analysis) {
+    size_t count = analysis->curves.curve_count;
+    Curve *sorted = calloc(count + 1, sizeof *sorted);
+    if (sorted)
+        qsort(memcpy(sorted, analysis->curves.curves, count * sizeof *sorted), count,
+              sizeof *sorted, curves_compare);
+    return sorted;
+}
+
+/* The same sweep in the other run; or one without rows. */
+static const Curve *twin_of(const Curve *curve, const Curve *sorted, const Analysis *other) {
+    static const CurveRow no_rows[1];
+    static const Curve none = {.rows = no_rows};
+    const Curve *found =
+        bsearch(curve, sorted, other->curves.curve_count, sizeof *sorted, curves_compare);
+    return found ? found->rows->curve : &none;
+}
+
+bool changes_find(const Analysis *before, const Analysis *after, Changes *changes, Error *error) {
+    *changes = (Changes){0};
+    Curve *old = sorted_curves(before), *new = sorted_curves(after);
+    Finder finder = {changes, .starved = !old || !new};
+    if (!finder.starved) {
+        FOR_EACH_CURVE (curve, before)
+            finder.pairs += count_pairs(curve, twin_of(curve, new, after));
+        FOR_EACH_CURVE (curve, after)
+            compare_answers(&finder, twin_of(curve, old, before), curve);
+        FOR_EACH_CURVE (curve, before) {
+            compare_times(&finder, curve, twin_of(curve, new, after));
+            compare_attempts(&finder, curve, twin_of(curve, new, after),
+                             analysis_is_finished(after));
+        }
+    }
+    free(old);
+    free(new);
+    return !finder.starved || FAIL_MEMORY(error);
+}
+
+void changes_free(Changes *changes) {
+    free(changes->changes);
+    *changes = (Changes){0};
+}

@@ -1,0 +1,76 @@
+/* The command that sets stored runs side by side: compare. */
+#include "commands.h"
+
+#include "report/compare.h"
+#include "report/regressions.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    Comparison comparison;
+    Warnings *warnings; /* of each run */
+    Analysis pair[2];   /* kept whole only if there are just two runs */
+    Changes changes;
+} Runs;
+
+static bool read_run(Runs *runs, const char *folder, Analysis *analysis, Error *error) {
+    Warnings *warnings = &runs->warnings[runs->comparison.run_count];
+    if (!analysis_open(analysis, folder, error))
+        return false;
+    warnings->count = warnings_find(analysis, warnings->warnings);
+    return comparison_add(&runs->comparison, folder, machine_sentence(&analysis->results), analysis,
+                          error);
+}
+
+static bool read_runs(Runs *runs, const Options *options, Error *error) {
+    size_t count = options->word_count;
+    runs->warnings = calloc(count, sizeof(Warnings));
+    bool read =
+        comparison_open(&runs->comparison, count, error) && (runs->warnings || FAIL_MEMORY(error));
+    for (size_t i = 0; i < count && read; i++) {
+        read = read_run(runs, options->words[i], &runs->pair[i % 2], error);
+        if (count != 2)
+            analysis_close(&runs->pair[i % 2]);
+    }
+    if (!read || !comparison_is_of_one_machine(&runs->comparison))
+        return read && comparison_settle(&runs->comparison, NULL, error);
+    return changes_find(&runs->pair[0], &runs->pair[1], &runs->changes, error) &&
+           comparison_settle(&runs->comparison, &runs->changes, error);
+}
+
+/* A second run that broke before it reached anything in common is a regression, not a mistake. */
+static bool can_gate(const Runs *runs, Error *error) {
+    const Changes *changes = runs->comparison.changes;
+    return (changes && (changes->overlap || !runs->comparison.runs[1].finished)) ||
+           FAIL(error, EXIT_USAGE,
+                "--fail-on-regression needs two runs of one machine, with a size in common");
+}
+
+static bool passes_gate(const Runs *runs, Error *error) {
+    if (runs->changes.regressions > 0)
+        return FAIL(error, EXIT_FAILED, "%s", regressions_sentence(&runs->changes).text);
+    return runs->comparison.runs[1].finished ||
+           FAIL(error, EXIT_FAILED, "the second run did not finish; run it again with --resume");
+}
+
+bool command_compare(const Options *options, Error *error) {
+    const char *out = options->out ? options->out : "comparison";
+    bool gated = options->fail_on_regression;
+    Runs runs = {0};
+    Error undrawn = {EXIT_DONE, ""};
+    bool compared = read_runs(&runs, options, error) && (!gated || can_gate(&runs, error)) &&
+                    compare_write(&runs.comparison, runs.warnings, out, &undrawn, error) &&
+                    compare_print(stdout, &runs.comparison, runs.warnings, options->format, error);
+    if (compared) {
+        fflush(stdout);
+        compare_warn(stderr, &runs.comparison, runs.warnings);
+        point_to_page(out, "compare.html", &undrawn);
+    }
+    bool passed = compared && (!gated || passes_gate(&runs, error));
+    comparison_close(&runs.comparison);
+    changes_free(&runs.changes);
+    analysis_close(&runs.pair[0]);
+    analysis_close(&runs.pair[1]);
+    free(runs.warnings);
+    return passed;
+}

@@ -37,8 +37,8 @@ static void every_mode_is_right_for_every_workload(void) {
 static Timing measure_toy(const char *settings, Mode mode) {
     Fixture fixture;
     open_fixture(&fixture, &machine, "toy", settings, NULL);
-    Timing timing =
-        measure_hot(&machine, &fixture, case_of(&machine, &fixture, "tuned", mode), sampling, true);
+    Timing timing = measure_hot(&machine, &fixture, case_of(&machine, &fixture, "tuned", mode),
+                                sampling, true, INFINITY);
     fixture_close(&fixture);
     return timing;
 }
@@ -110,8 +110,9 @@ static void an_in_out_buffer_is_restored_off_the_clock(void) {
         fake_reset(i);
         open_fixture(&fixture, &machine, "totals", cases[i].settings, NULL);
         FOR_EACH_MODE (mode, ON_GPU) {
-            Timing timing = measure_hot(&machine, &fixture,
-                                        case_of(&machine, &fixture, "tuned", mode), sampling, true);
+            Timing timing =
+                measure_hot(&machine, &fixture, case_of(&machine, &fixture, "tuned", mode),
+                            sampling, true, INFINITY);
             double copies_s = cases[i].copies * (fake.copy_s + 4000 / fake.pinned_bytes_a_second);
             EXPECT_FOR(timing.note,
                        timing.status ==
@@ -193,7 +194,7 @@ static void limits_are_reported(void) {
     Fixture fixture;
     open_fixture(&fixture, &machine, "sort", "size=100", NULL);
     EXPECT(measure_hot(&machine, &fixture, case_of(&machine, &fixture, "tuned", MODE_OVERLAPPED),
-                       sampling, true)
+                       sampling, true, INFINITY)
                .status == STATUS_NOT_APPLICABLE);
     fixture_close(&fixture);
 }

@@ -78,6 +78,26 @@ static bool pose(Session *session, const Options *options, Question *question, E
     return true;
 }
 
+static bool measure(Run *run, const Options *options, Question *question, Error *error) {
+    const Pilot *pilot = &question->pilot;
+    question->saves = options->save_output != NULL;
+    double least_s = question_foresee(run, question);
+    /* A tiny budget is always overrun a little, which is not worth a word. */
+    if (least_s > run->preset.budget_s && least_s > 0.5) {
+        Sentence words = {""};
+        APPEND(
+            words.text,
+            "This will take about %s, more than the budget of %s: one call takes about %s, and "
+            "making the data and checking the answer %s. Each side is measured once, and no more.",
+            format_seconds(least_s).text,
+            without_idle_zeros(format_seconds(run->preset.budget_s)).text,
+            format_seconds(pilot->call_s).text,
+            format_seconds(pilot->setup_s + pilot->check_s).text);
+        text_print_wrapped(stderr, "", words.text);
+    }
+    return question_run(run, question, error);
+}
+
 /* The answer is printed even if an estimate for it cannot be had. */
 static bool present(const Options *options, const Analysis *analysis, const Answer *answer,
                     Error *error) {
@@ -107,7 +127,7 @@ bool command_ask(const Options *options, Error *error) {
         session_open(&session, options, &analysis.results, error) &&
         pose(&session, options, &question, error) &&
         session_start(&session, options, PRESET_ONE_CASE, options->out, error) &&
-        question_run(&session.run, &question, error) && analysis_build(&analysis, error) &&
+        measure(&session.run, options, &question, error) && analysis_build(&analysis, error) &&
         answer_find(&analysis, question.asked.job.workload, question.calls, &answer, error);
     bool saved =
         !answered || !options->save_output ||

@@ -49,10 +49,13 @@ static bool note_request(const Options *options, Results *results, Error *error)
 
 bool session_open(Session *session, const Options *options, Results *results, Error *error) {
     session->sweeps = (Sweeps){0};
-    session->run = (Run){.machine = &session->machine, .results = results};
+    session->run =
+        (Run){.machine = &session->machine, .results = results, .start_s = clock_now_s()};
     bool opened = machine_open_cpu(&session->machine, &options->machine, error) &&
                   sweeps_read_files(&session->machine.registry, options, &session->sweeps, error);
-    session->run.start_s = clock_now_s();
+    /* Reading large files counts against a budget only if the user set it. */
+    if (options->budget_s == 0)
+        session->run.start_s = clock_now_s();
     return opened;
 }
 

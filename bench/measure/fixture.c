@@ -1,5 +1,7 @@
 #include "fixture.h"
 
+#include "support/clock.h"
+
 #include <stdlib.h>
 
 bool fixture_open(Fixture *fixture, const Job *job, Error *error) {
@@ -11,11 +13,17 @@ bool fixture_fill(Fixture *fixture, Error *error) {
     Instance *instance = &fixture->instance;
     if (fixture->reference.values)
         return true;
+    double start_s = clock_now_s();
     if (!instance_fill(instance, error))
         return false;
+    fixture->fill_s = clock_now_s() - start_s;
     fixture->reference.values =
         aligned_alloc(GUARD_BYTES, instance->sets * instance_reference_bytes(instance));
     return fixture->reference.values || FAIL_MEMORY(error);
+}
+
+double fixture_setup_s(const Fixture *fixture) {
+    return fixture->fill_s + fixture->reference.work_s;
 }
 
 void fixture_close(Fixture *fixture) {

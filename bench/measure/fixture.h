@@ -10,12 +10,15 @@ typedef struct {
     Reference reference;
     CpuMemory cpu;
     GpuMemory gpu;
+    double fill_s;
 } Fixture;
 
 /* Allocates nothing large. Close it even if this fails. */
 bool fixture_open(Fixture *fixture, const Job *job, Error *error);
 /* Generates the data, unless that has been done. */
 bool fixture_fill(Fixture *fixture, Error *error);
+/* What its data and its references have taken so far. */
+double fixture_setup_s(const Fixture *fixture);
 void fixture_close(Fixture *fixture);
 
 #endif

@@ -2,8 +2,12 @@
 
 #include "machine/threads.h"
 #include "phases.h"
+#include "support/clock.h"
 
 #include <math.h>
+
+/* A CPU's first call this long is as good as a warm one. */
+static const double long_call_s = 0.25;
 
 static const char *take_samples(Runner *runner, Sampling sampling, bool with_phases,
                                 Timing *timing) {
@@ -21,9 +25,18 @@ static const char *take_samples(Runner *runner, Sampling sampling, bool with_pha
 
 /* The first check is of a call on poisoned memory. The second is of the last call, and catches a
  * variant that goes wrong only when it finds its own leavings. */
-static bool time_and_check(Runner *runner, Sampling sampling, bool with_phases, Timing *timing) {
+static bool time_and_check(Runner *runner, Sampling sampling, bool with_phases, double end_s,
+                           Timing *timing) {
     if (!runner_call(runner, &timing->first_call_s) || !runner_verify(runner, &timing->error))
         return false;
+    double call_s = timing->first_call_s, left_s = end_s - clock_now_s();
+    if (runner->what.mode == MODE_HOST && call_s > long_call_s && call_s > left_s) {
+        timing->samples = (Samples){1, {call_s}};
+        timing->median_s = timing->low_s = timing->high_s = timing->compute_s = call_s;
+        return true;
+    }
+    if (call_s * (double)(sampling.fewest_samples + 1) > left_s)
+        sampling.fewest_samples = 1;
     threads_enter(runner_team(runner));
     const char *failure = take_samples(runner, sampling, with_phases, timing);
     threads_leave(runner_team(runner));
@@ -36,11 +49,12 @@ static bool time_and_check(Runner *runner, Sampling sampling, bool with_phases, 
 }
 
 Timing measure_hot(const Machine *machine, Fixture *fixture, Case what, Sampling sampling,
-                   bool with_phases) {
+                   bool with_phases, double allowed_s) {
+    double end_s = clock_now_s() + allowed_s;
     Timing timing = timing_for(&fixture->instance, what);
     Runner runner;
     if (!runner_open(&runner, machine, fixture, what, usual_chunking) ||
-        !time_and_check(&runner, sampling, with_phases, &timing)) {
+        !time_and_check(&runner, sampling, with_phases, end_s, &timing)) {
         double error = timing.error;
         timing = timing_for(&fixture->instance, what);
         timing.status = runner.status;

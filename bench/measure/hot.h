@@ -4,8 +4,9 @@
 
 #include "runner.h"
 
-/* The row's status says how it went. Only STATUS_OK comes with times. */
+/* The row's status says how it went. Only STATUS_OK comes with times. If the calls turn out too
+ * long for `allowed_s`, it makes as few as it can. */
 Timing measure_hot(const Machine *machine, Fixture *fixture, Case what, Sampling sampling,
-                   bool with_phases);
+                   bool with_phases, double allowed_s);
 
 #endif

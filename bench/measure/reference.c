@@ -106,9 +106,10 @@ void reference_cache_free(ReferenceCache *cache) {
     *cache = (ReferenceCache){0};
 }
 
-static const char *work_out(ReferenceCache *cache, const Instance *instance, size_t set,
+static const char *work_out(Reference *reference, const Instance *instance, size_t set,
                             char *values) {
     const BeWorkload *workload = &instance->workload->base;
+    ReferenceCache *cache = set == 0 ? reference->cache : NULL;
     if ((workload->verify && !workload->expect) ||
         (cache && take_from_cache(cache, instance, values)))
         return NULL;
@@ -121,9 +122,12 @@ static const char *work_out(ReferenceCache *cache, const Instance *instance, siz
     RETURN_IF_FAILED(workload->verify ? workload->expect(&instance->problem, buffers, values)
                                       : ask_judge(instance, buffers, values));
     double took_s = clock_now_s() - start_s;
+    reference->work_s += took_s;
     if (cache && took_s > worth_keeping_s &&
-        (double)instance_reference_bytes(instance) < took_s * kept_bytes_a_second)
+        (double)instance_reference_bytes(instance) < took_s * kept_bytes_a_second) {
         put_in_cache(cache, instance, values);
+        reference->cached = true;
+    }
     return NULL;
 }
 
@@ -149,8 +153,9 @@ const char *reference_verify(Reference *reference, const Instance *instance, cha
     const BeWorkload *workload = &instance->workload->base;
     char *values = reference->values + set * instance_reference_bytes(instance);
     if (!reference->known[set])
-        RETURN_IF_FAILED(work_out(set == 0 ? reference->cache : NULL, instance, set, values));
+        RETURN_IF_FAILED(work_out(reference, instance, set, values));
     reference->known[set] = true;
+    double start_s = clock_now_s();
     void *buffers[BE_MAX_BUFFERS] = {NULL};
     instance_buffers(instance, instance->host, set, buffers);
     for (size_t buffer = 0; buffer < instance->problem.buffer_count; buffer++)
@@ -160,5 +165,6 @@ const char *reference_verify(Reference *reference, const Instance *instance, cha
                               : compare_with_judge(instance, buffers, values);
     if (!check_guards(instance, block))
         *error = INFINITY;
+    reference->check_s = clock_now_s() - start_s;
     return NULL;
 }

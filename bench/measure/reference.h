@@ -14,6 +14,9 @@ typedef struct {
     char *values; /* one for each set of inputs, worked out when first needed */
     bool known[MOST_SETS];
     ReferenceCache *cache; /* optional */
+    double work_s;         /* that working it out has taken so far */
+    bool cached;           /* so the next fixture of this problem need not */
+    double check_s;        /* that the latest verdict took, apart from that */
 } Reference;
 
 /* Error / allowed error of the outputs in `block`, which the host can read. Infinite if a guard

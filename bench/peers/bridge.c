@@ -142,7 +142,7 @@ const char *bridge_time(const char *variant, const char *mode, int threads, doub
                                     what.mode == MODE_HOST ? BE_CPU : BE_GPU, variant);
     if (!what.variant)
         return "there is no such variant";
-    timing = measure_hot(&machine, &fixture, what, sampling, true);
+    timing = measure_hot(&machine, &fixture, what, sampling, true, INFINITY);
     seconds[0] = timing.median_s;
     seconds[1] = timing.upload_s;
     return timing.status == STATUS_OK ? NULL : timing.note;

@@ -39,6 +39,23 @@ static double patience_for(Case what) {
     return plain_serial ? 3 : mode_has(what.mode, PAGES) ? 0.25 : 1;
 }
 
+/* Whether `ask` can do without it: the verdict needs one case in each of four modes. */
+static bool is_spare(const Ladder *ladder, Mode mode) {
+    bool needed = !mode_has(mode, MOVES_DATA) || mode_has(mode, FROM_MALLOC);
+    return !needed || ladder->best_s[mode] > 0;
+}
+
+/* A case takes at least two calls, two checks and a filling of its outputs, and one that copies a
+ * third call for its phases. Cases that move no data leave a third of the time to those that do. */
+static bool fits(const Ladder *ladder, Mode mode, double call_s) {
+    Run *run = ladder->point->run;
+    double check_s = ladder->point->fixture.reference.check_s;
+    double case_s = (mode_has(mode, MOVES_DATA) ? 3 : 2) * call_s + 3 * check_s;
+    bool more_to_come = machine_has_gpu(run->machine) && !mode_has(mode, MOVES_DATA);
+    double reserved_s = more_to_come ? 6 * check_s + (run->deadline_s - ladder->start_s) / 3 : 0;
+    return run->deadline_s == 0 || run_has_time(run, case_s + reserved_s, run->deadline_s);
+}
+
 /* `guess_s` stands in for a rung with no history. A mode's first rung runs, unless managed. */
 static bool try_rung(Ladder *ladder, Case what, double guess_s, double *time_s, Error *error) {
     size_t index = place_of(ladder, what);
@@ -46,13 +63,20 @@ static bool try_rung(Ladder *ladder, Case what, double guess_s, double *time_s, 
     if (index == MOST_CASES || ladder->candidates[index].outrun)
         return true;
     struct Candidate *rung = &ladder->candidates[index];
-    double work = ladder->point->fixture.instance.problem.work,
-           slow_s = ladder->point->run->preset.slow_s * patience_for(what);
+    Run *run = ladder->point->run;
+    double work = ladder->point->fixture.instance.problem.work;
     double expected_s = isnan(rung->seconds_a_work) ? guess_s : rung->seconds_a_work * work;
     bool hopeless = mode_has(what.mode, PAGES) || expected_s > 1.9 * ladder->best_s[what.mode];
+    bool skipped = hopeless && expected_s > run->preset.slow_s * patience_for(what);
+    if (isnan(expected_s))
+        expected_s = fmin(ladder->best_s[MODE_PAGEABLE], ladder->best_s[MODE_STAGED]);
+    if (!skipped && is_spare(ladder, what.mode) && expected_s > 0 &&
+        !fits(ladder, what.mode, expected_s)) {
+        skipped = true;
+        run->left_out += !hopeless;
+    }
     Timing timing;
-    if (!point_obtain(ladder->point, what, expected_s > slow_s && hopeless ? expected_s : 0,
-                      &timing, error))
+    if (!point_obtain(ladder->point, what, skipped ? expected_s : 0, &timing, error))
         return false;
     if (timing.status == STATUS_OK) {
         *time_s = rung->time_s = timing.median_s;
@@ -74,10 +98,17 @@ static int fewer_threads(int threads, const BeVariant *variant, const Workload *
     return 1 << (31 - __builtin_clz((unsigned)threads - 1));
 }
 
+/* How much slower than the leader it is taken to be, until it has been timed. */
+static double handicap_of(const Run *run, const BeVariant *variant) {
+    double lag = run->pilot ? run->pilot->lags[variant - run->machine->registry.variants] : 0;
+    if (lag > 0)
+        return lag;
+    return variant->traits & BE_PLAIN ? plain_handicap : 1;
+}
+
 static bool climb_variant(Ladder *ladder, const BeVariant *variant, Error *error) {
     Mode mode = variant->side == BE_CPU ? MODE_HOST : MODE_RESIDENT;
-    double guess_s = ladder->best_s[mode] * (variant->traits & BE_PLAIN ? plain_handicap : 1);
-    double time_s = NAN;
+    double guess_s = ladder->best_s[mode] * handicap_of(ladder->point->run, variant), time_s = NAN;
     if (variant->side == BE_GPU)
         return try_rung(ladder, (Case){variant, mode, 0}, guess_s, &time_s, error);
     int threads = variant->traits & BE_SERIAL ? 1 : ladder->point->run->machine->threads;
@@ -91,15 +122,21 @@ static bool climb_variant(Ladder *ladder, const BeVariant *variant, Error *error
     return true;
 }
 
-/* Tuned rungs go first, so that there is a leader to hold the plain ones against. */
+/* The pilot's quickest goes first, in case time runs out. Then come the tuned rungs, so that there
+ * is a leader to hold the plain ones against. */
 static bool climb_side(Ladder *ladder, BeSide side, Error *error) {
     const Registry *registry = &ladder->point->run->machine->registry;
     const Instance *instance = &ladder->point->fixture.instance;
+    const Pilot *pilot = ladder->point->run->pilot;
+    const BeVariant *favourite = pilot && side == BE_CPU ? pilot->quickest : NULL;
+    if (favourite && !climb_variant(ladder, favourite, error))
+        return false;
     for (int plain = 0; plain < 2; plain++) {
         for (size_t i = 0; i < registry->variant_count; i++) {
             const BeVariant *variant =
                 &registry->variants[side == BE_CPU ? i : registry->variant_count - 1 - i];
-            if (variant->side == side && !(variant->traits & BE_PLAIN) == !plain &&
+            if (variant != favourite && variant->side == side &&
+                !(variant->traits & BE_PLAIN) == !plain &&
                 variant_serves(variant, instance->workload, instance->problem.dtype) &&
                 !climb_variant(ladder, variant, error))
                 return false;
@@ -163,6 +200,7 @@ static bool climb_mode(Ladder *ladder, Mode mode, Error *error) {
 
 bool ladder_climb(Ladder *ladder, SweepPoint *point, Error *error) {
     ladder->point = point;
+    ladder->start_s = run_elapsed_s(point->run);
     FOR_EACH_MODE (mode, ANY_MODE)
         ladder->best_s[mode] = NAN;
     for (size_t i = 0; i < ladder->count; i++)
@@ -187,8 +225,11 @@ static void add_leader(Leaders *leaders, const SweepPoint *point, const Timing *
     for (size_t i = 0; i < leaders->count; i++)
         if (same_case(leaders->cases[i], what))
             return;
-    if (what.variant && leaders->count < MOST_CASES)
-        leaders->cases[leaders->count++] = what;
+    if (!what.variant || leaders->count == MOST_CASES)
+        return;
+    leaders->cases[leaders->count++] = what;
+    leaders->setup_s = fmax(leaders->setup_s, timing->setup_s);
+    leaders->cases_s += timing->spent_s;
 }
 
 /* On the GPU, transfers hide most of the difference between two variants that were close. */

@@ -19,6 +19,7 @@ typedef struct {
 
     /* At the present point. */
     SweepPoint *point;
+    double start_s;
     double best_s[MODE_COUNT]; /* NaN where there is none */
     Case best[MODE_COUNT];
 } Ladder;
@@ -30,6 +31,7 @@ bool ladder_climb(Ladder *ladder, SweepPoint *point, Error *error);
 typedef struct {
     Case cases[MOST_CASES];
     size_t count;
+    double setup_s, cases_s; /* what they took before */
 } Leaders;
 
 /* Adds the best case in a mode at a point that has been measured, and one that came close to it. */

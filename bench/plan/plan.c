@@ -66,6 +66,8 @@ static bool survey_all(const Plan *plan, Error *error) {
 }
 
 static bool measure_leaders(SweepPoint *point, const Leaders *leaders, Error *error) {
+    if (!run_has_time(point->run, leaders->setup_s + leaders->cases_s, point->run->preset.budget_s))
+        return true;
     bool measured = point_open(point, error);
     if (measured) {
         point_show(point);
@@ -217,6 +219,7 @@ static bool measure_ceilings(const Run *run, bool cpu_only, Error *error) {
 
 bool plan_begin(Run *run, Error *error) {
     run->cpu_at_start = threads_cpu_times();
+    recall_sort(&run->earlier);
     return run->earlier.counts[TABLE_TIMINGS] > 0 || measure_ceilings(run, false, error);
 }
 
@@ -234,6 +237,8 @@ bool plan_end(Run *run, bool done, Error *error) {
         return FAIL(error, EXIT_STOPPED, "the budget is spent");
     return (run_elapsed_s(run) < long_run_s || measure_ceilings(run, true, error)) &&
            facts_add_disturbance(run->cpu_at_start, run->results, error) &&
+           (run->left_out == 0 ||
+            fact_add_number(run->results, "cases_left_out", (double)run->left_out, error)) &&
            fact_add_number(run->results, "duration_s", run_elapsed_s(run), error);
 }
 

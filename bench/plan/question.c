@@ -8,6 +8,8 @@ enum { ASKED, WITH_MODEL_KEPT, CONTRASTED, APART };
 
 /* The share of the budget that the case itself may take. */
 static const double asked_share = 0.55;
+/* The pilot's share, and the share by which the case's ladder must end. */
+static const double pilot_share = 0.1, ladder_share = 0.9;
 
 bool question_pose(const Job *job, const char *axis, Question *question, Error *error) {
     const Workload *workload = job->workload;
@@ -16,14 +18,17 @@ bool question_pose(const Job *job, const char *axis, Question *question, Error *
     bool posed = instance_describe(&instance, job, error) && instance_has_room(&instance, error);
     CaseKey key = instance.key;
     question->has_model = posed && instance_bytes(&instance, BE_MODEL, ROLE_KEPT) > 0;
-    if (posed && !axis)
-        axis = workload->natural_axis ? workload->natural_axis(&instance.problem)
-                                      : workload->base.axis;
+    const char *own_axis = posed && workload->natural_axis
+                               ? workload->natural_axis(&instance.problem)
+                               : workload->base.axis;
     instance_close(&instance);
     question->calls = key.calls ? (double)key.calls : NAN;
     settings_remove(&question->asked.job.settings, "calls");
-    if (!posed || !sweep_along(&question->asked.job, axis, &question->along, error))
+    if (!posed ||
+        !sweep_along(&question->asked.job, axis ? axis : own_axis, &question->along, error))
         return false;
+    if (sweep_along(&question->asked.job, own_axis, &question->towards, &(Error){0}))
+        question->towards.measured = key_position(&key, question->towards.axis);
     axis = question->along.axis;
     size_t position = key_position(&key, axis);
     if (position == 0 || same(axis, "calls")) {
@@ -38,27 +43,28 @@ bool question_pose(const Job *job, const char *axis, Question *question, Error *
 /* How the case came out, and the longer of its two sides' calls. */
 typedef struct {
     Winner winner;
-    double call_s;
+    double call_s, overhead_s; /* the second is of its data, reference and checks */
 } Standing;
 
-static bool find_standing(const Run *run, Standing *standing, Error *error) {
+static bool find_standing(const Run *run, const Pilot *pilot, Standing *standing, Error *error) {
     Analysis analysis = {.results = *run->results};
     if (!analysis_build(&analysis, error))
         return false;
     const Point *point =
         curve_last(analysis.curves.curve_count ? analysis.curves.curves : NULL, MODE_PAGEABLE);
-    *standing = (Standing){WINNER_NONE, 0};
+    *standing = (Standing){WINNER_NONE, 0, 0};
     if (point)
         *standing =
             (Standing){winner_of(ordinary_speedup(point), 1),
-                       fmax(point->best[MODE_HOST]->warm_s, point->best[MODE_PAGEABLE]->warm_s)};
+                       fmax(point->best[MODE_HOST]->warm_s, point->best[MODE_PAGEABLE]->warm_s),
+                       pilot->setup_s + 12 * pilot->check_s};
     curves_free(&analysis.curves);
     return true;
 }
 
-/* What measuring a point takes, if a call takes this long. */
-static double point_cost_s(double call_s) {
-    return 0.1 + 20 * call_s;
+/* What measuring a point takes, with that many times the case's work. */
+static double point_cost_s(Standing standing, double growth) {
+    return 0.1 + growth * (standing.overhead_s + 20 * standing.call_s);
 }
 
 /* The same case with one setting changed, if there is time for it. */
@@ -66,7 +72,7 @@ static bool try_change(Run *run, const Question *question, size_t id, const char
                        const char *value, Standing standing, Error *error) {
     Sweep changed = question->asked;
     changed.id = id;
-    changed.first_point_s = point_cost_s(standing.call_s);
+    changed.first_point_s = point_cost_s(standing, 1);
     settings_set(&changed.job.settings, name, value);
     return plan_measure(run, &changed, 1, error);
 }
@@ -79,9 +85,9 @@ static bool explore(Run *run, const Question *question, Standing standing, Error
     up->until_gpu_wins = down->until_gpu_wins = true;
     up->first = up->measured * up->growth;
     up->last = up->last > 64 * up->first ? up->last : 64 * up->first;
-    up->first_point_s = point_cost_s(standing.call_s * (up->growth == 2 ? 8 : (double)up->growth));
+    up->first_point_s = point_cost_s(standing, up->growth == 2 ? 8 : (double)up->growth);
     down->last = down->measured - 1;
-    down->first_point_s = point_cost_s(0);
+    down->first_point_s = point_cost_s(standing, 0);
     bool goes_up = standing.winner != WINNER_GPU,
          goes_down = standing.winner != WINNER_CPU && down->first <= down->last;
     return up->measured == 0 ||
@@ -93,7 +99,7 @@ static bool try_changes(Run *run, const Question *question, Error *error) {
     const char *option = job->workload->contrast.option, *usual = job->workload->contrast.value;
     const char *given = option ? settings_get(&job->settings, option) : NULL;
     Standing standing;
-    if (!find_standing(run, &standing, error))
+    if (!find_standing(run, &question->pilot, &standing, error))
         return false;
     double budget_s = run->preset.budget_s;
     run->preset = preset_of(PRESET_WHAT_IF, true);
@@ -109,14 +115,32 @@ static bool try_changes(Run *run, const Question *question, Error *error) {
     return question->swept || explore(run, question, standing, error);
 }
 
+/* One checked call on the CPU. The GPU's calls are not known yet, but their checks are. */
+static double least_s(const Run *run, const Pilot *pilot) {
+    return pilot_least_s(pilot) + (machine_has_gpu(run->machine) ? 6 * pilot->check_s : 0);
+}
+
+double question_foresee(Run *run, Question *question) {
+    const Pilot *pilot = &question->pilot;
+    question->pilot =
+        pilot_run(run->machine, &question->towards, pilot_share * run->preset.budget_s);
+    question->reserved_s = question->saves ? pilot_least_s(pilot) : 0;
+    return run_elapsed_s(run) + least_s(run, pilot) + question->reserved_s;
+}
+
 bool question_run(Run *run, Question *question, Error *error) {
-    double budget_s = run->preset.budget_s;
+    double budget_s = fmax(run->preset.budget_s - question->reserved_s, 1e-9);
     bool has_gpu = machine_has_gpu(run->machine);
-    run->preset.budget_s *= has_gpu || question->swept ? asked_share : 1;
-    if (!has_gpu && budget_s < 1) /* the roofs are then a nicety, which would take all the time */
+    run->preset.budget_s = budget_s * (has_gpu || question->swept ? asked_share : 1);
+    run->deadline_s = ladder_share * budget_s;
+    run->pilot = &question->pilot;
+    /* Without a GPU the roofs are a nicety, which must not take the case's time. */
+    if (!has_gpu && budget_s - 2 * least_s(run, run->pilot) < 1)
         run->preset.ceiling_bytes = 0;
     bool done = plan_begin(run, error) && plan_measure(run, &question->asked, 1, error);
-    run->preset.budget_s = budget_s;
+    size_t left_out = run->left_out;
+    run->preset.budget_s = run->deadline_s = budget_s;
+    run->pilot = NULL;
     question->asked_rows = run->results->counts[TABLE_TIMINGS];
     if (done && has_gpu && run->wrong_answers == 0)
         done = try_changes(run, question, error);
@@ -126,5 +150,6 @@ bool question_run(Run *run, Question *question, Error *error) {
         run->preset.budget_s = budget_s;
         done = plan_measure(run, &question->along, 1, error);
     }
+    run->left_out = left_out; /* the changes are measured in haste anyway */
     return plan_end(run, done, error);
 }

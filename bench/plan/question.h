@@ -6,9 +6,13 @@
 #include "plan.h"
 
 typedef struct {
-    Sweep asked; /* a single point; its rows come first in the results */
-    Sweep along; /* through it, where that can be */
-    bool swept;  /* the user asked for all of `along` */
+    Sweep asked;   /* a single point; its rows come first in the results */
+    Sweep along;   /* through it, where that can be */
+    Sweep towards; /* along its natural axis, for the pilot */
+    Pilot pilot;
+    bool saves;        /* the output, which takes one more checked call */
+    double reserved_s; /* for that */
+    bool swept;        /* the user asked for all of `along` */
     bool has_model;
     double
         calls; /* NaN if not given. All is measured warm, and the answer adds the one-off costs. */
@@ -17,6 +21,8 @@ typedef struct {
 
 /* Checks the request and measures nothing. `axis` is that of --sweep, or NULL. */
 bool question_pose(const Job *job, const char *axis, Question *question, Error *error);
+/* Runs the pilot, and returns the least time from the run's start in which an answer can be had. */
+double question_foresee(Run *run, Question *question);
 bool question_run(Run *run, Question *question, Error *error);
 
 #endif

@@ -1,5 +1,7 @@
 #include "recall.h"
 
+#include <stdlib.h>
+
 bool recall_check_facts(const Results *earlier, const Results *now, Error *error) {
     static const char *const keys[] = {"request", "seed",    "input", "plugins", "commit", "cpu",
                                        "cpu_isa", "threads", "blas",  "gpu",     "driver"};
@@ -12,14 +14,26 @@ bool recall_check_facts(const Results *earlier, const Results *now, Error *error
     return true;
 }
 
+/* A failed row equals no other, so that it is never found. */
+static int compare_rows(const void *left, const void *right) {
+    const Timing *a = left, *b = right;
+    return FIRST_ORDER(ORDER(a->round, b->round), key_compare_problems(&a->key, &b->key),
+                       key_compare_methods(&a->key, &b->key),
+                       ORDER(a->status == STATUS_FAILED, b->status == STATUS_FAILED));
+}
+
+void recall_sort(Results *earlier) {
+    if (earlier->counts[TABLE_TIMINGS] > 0)
+        qsort(earlier->rows[TABLE_TIMINGS], earlier->counts[TABLE_TIMINGS], sizeof(Timing),
+              compare_rows);
+}
+
 const Timing *recall_timing(const Results *earlier, const CaseKey *key, size_t round) {
-    const Timing *timings = earlier->rows[TABLE_TIMINGS];
-    for (size_t i = 0; i < earlier->counts[TABLE_TIMINGS]; i++)
-        if (timings[i].round == round && timings[i].status != STATUS_FAILED &&
-            key_compare_methods(&timings[i].key, key) == 0 &&
-            key_compare_problems(&timings[i].key, key) == 0)
-            return &timings[i];
-    return NULL;
+    Timing wanted = {.key = *key, .round = round};
+    if (earlier->counts[TABLE_TIMINGS] == 0)
+        return NULL;
+    return bsearch(&wanted, earlier->rows[TABLE_TIMINGS], earlier->counts[TABLE_TIMINGS],
+                   sizeof wanted, compare_rows);
 }
 
 bool recall_has_energy(const Results *earlier, const CaseKey *key) {

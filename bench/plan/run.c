@@ -73,6 +73,22 @@ static void place_in_sweep(const SweepPoint *point, Timing *timing) {
     timing->traits |= own ? TRAIT_OWN_SWEEP : 0;
 }
 
+static bool measure(SweepPoint *point, Case what, Timing *timing, Error *error) {
+    Run *run = point->run;
+    Fixture *fixture = &point->fixture;
+    if (!fixture_fill(fixture, error))
+        return false;
+    bool first = point->round == 0;
+    double start_s = run_elapsed_s(run), worked_s = fixture->reference.work_s;
+    *timing =
+        measure_hot(run->machine, fixture, what, first ? run->preset.survey : run->preset.revisit,
+                    first, run->deadline_s > 0 ? run->deadline_s - start_s : INFINITY);
+    timing->once_s = timing->status == STATUS_OK ? once_s(run, what.variant, timing) : NAN;
+    timing->setup_s = fixture->reference.cached ? fixture->fill_s : fixture_setup_s(fixture);
+    timing->spent_s = run_elapsed_s(run) - start_s - (fixture->reference.work_s - worked_s);
+    return true;
+}
+
 bool point_obtain(SweepPoint *point, Case what, double skipped_s, Timing *timing, Error *error) {
     Run *run = point->run;
     if (run->stop && *run->stop)
@@ -84,12 +100,7 @@ bool point_obtain(SweepPoint *point, Case what, double skipped_s, Timing *timing
     } else if (skipped_s > 0) {
         timing->status = STATUS_TOO_SLOW;
         APPEND(timing->note, "a call would take about %.2g s", skipped_s);
-    } else if (fixture_fill(&point->fixture, error)) {
-        bool first = point->round == 0;
-        *timing = measure_hot(run->machine, &point->fixture, what,
-                              first ? run->preset.survey : run->preset.revisit, first);
-        timing->once_s = timing->status == STATUS_OK ? once_s(run, what.variant, timing) : NAN;
-    } else {
+    } else if (!measure(point, what, timing, error)) {
         return false;
     }
     place_in_sweep(point, timing);

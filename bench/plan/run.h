@@ -4,6 +4,7 @@
 
 #include "machine/threads.h"
 #include "measure/runner.h"
+#include "pilot.h"
 #include "preset.h"
 #include "sweep.h"
 
@@ -18,6 +19,11 @@ typedef struct {
     bool budget_stops; /* whether running out of budget is stopping early, or the plan */
     /* Optional. `stage` changes only now and then, and `detail` at each point. */
     void (*progress)(const char *stage, const char *detail, double left_s);
+
+    /* For `ask`, which must keep to its budget within a point too. */
+    double deadline_s;  /* by which the ladder must end; 0 for none */
+    const Pilot *pilot; /* optional */
+    size_t left_out;    /* cases that might have led, but did not fit */
 
     double start_s;
     size_t wrong_answers;

@@ -67,6 +67,13 @@ static void few_rounds(const Analysis *analysis, Warning *warning) {
             "jitter but not drift, and are too narrow.");
 }
 
+static void left_out(const Analysis *analysis, Warning *warning) {
+    if (fact(analysis, "cases_left_out") > 0)
+        SAY("There was no time for %.0f of the cases that might have been quicker than those "
+            "shown.",
+            fact(analysis, "cases_left_out"));
+}
+
 static void busy_cpu(const Analysis *analysis, Warning *warning) {
     double others = fact(analysis, "cpu_others_share"), stolen = fact(analysis, "cpu_stolen_share");
     if (others > 0.05)
@@ -180,6 +187,7 @@ size_t warnings_find(const Analysis *analysis, Warning warnings[MOST_WARNINGS]) 
         {"unfinished", unfinished, "Run it again with --resume."},
         {"noise", noise, "Run on an idle machine, or take more rounds with --full."},
         {"one-round", few_rounds, "Give the run a larger --budget."},
+        {"left-out", left_out, "Give it a larger --budget."},
         {"busy-cpu", busy_cpu, "Run on an idle machine, or ask the scheduler for a whole node."},
         {"busy-gpu", busy_gpu,
          "Look for its other user with nvidia-smi, or choose another --device."},

@@ -41,7 +41,9 @@ typedef struct {
     unsigned traits, libraries; /* TRAIT_ bits; a bit for each Library */
     char axis_unit[48];
 
-    size_t sweep; /* for the plan alone, and not stored */
+    /* For the plan alone, and not stored. */
+    size_t sweep;
+    double setup_s, spent_s; /* what its fixture would take again, and what the case itself took */
 } Timing;
 
 /* Its axis; or "size", if it has no place along that. */

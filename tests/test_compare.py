@@ -54,6 +54,22 @@ class Compare(Case):
             done = self.breakeven("compare", before, other, "--fail-on-regression", status=2)
             self.assertIn("two runs of one machine", done.stderr)
 
+    def test_a_close_race_is_a_tie(self):
+        names = [
+            self.machine(name, gpu_flops=flops) for name, flops in (("a", 5e13), ("b", 5.001e13))
+        ]
+        text = " ".join(self.breakeven("compare", *names, PATH="").stdout.split())
+        self.assertIn("tie: GPU of b, GPU of a 2.76 ms", text)
+
+    def test_an_unfinished_run_is_warned_of_and_cannot_win(self):
+        quick = self.machine("quick", gpu_flops=5e14, facts={"duration_s": "", "gpu": "Quick"})
+        done = self.breakeven("compare", self.machine("slow"), quick, PATH="")
+        self.assertNotIn("of quick", done.stdout)
+        for text in (done.stderr, (self.folder / "comparison/compare.html").read_text()):
+            self.assertIn("quick: This run did not finish", text)
+        rows = rows_of(self.folder / "comparison/compare.csv")
+        self.assertEqual({row["run"] for row in rows if "unfinished" in row["warnings"]}, {"quick"})
+
     def test_a_hundred_folders(self):
         names = [self.machine(f"node{i}", SWEEPS[:1], gpu_flops=(i + 1) * 1e12) for i in range(100)]
         self.assertIn("GPU of node99", self.breakeven("compare", *names, "--out", "all").stdout)

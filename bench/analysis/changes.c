@@ -1,14 +1,10 @@
 #include "changes.h"
 
+#include "slowdown.h"
 #include "support/memory.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-/* What lasts through one run, such as where its memory lies, can move a time by this much. */
-static const double least_change = 1.05;
-/* The chance of a false alarm in a whole comparison, which all its pairs of times share. */
-static const double false_alarm = 0.025;
 
 typedef struct {
     Changes *changes;
@@ -29,61 +25,29 @@ static void add(Finder *finder, Change change) {
 
 /* ---- Times ---- */
 
-/* How much one round scatters in this mode, over the whole sweep of both runs. */
-static Estimate usual_scatter(const Curve *const curves[2], Mode mode) {
-    double squares = 0, freedom = 0;
-    for (size_t run = 0; run < 2; run++) {
-        FOR_EACH_POINT (point, curves[run]) {
-            const Result *best = point->best[mode];
-            if (!best || best->rounds < 2)
-                continue;
-            squares += best->estimate.variance * (double)best->rounds * (double)(best->rounds - 1);
-            freedom += (double)(best->rounds - 1);
-        }
-    }
-    return freedom > 0 ? (Estimate){0, squares / freedom, freedom} : (Estimate){0, 0, INFINITY};
-}
-
-/* Among hundreds of cases, some have rounds that agree by luck. So none counts as steadier than its
- * sweep is. */
-static Estimate time_ratio(const Result *after, const Result *before, Estimate scatter) {
-    double variance = fmax(after->estimate.variance, scatter.variance / (double)after->rounds) +
-                      fmax(before->estimate.variance, scatter.variance / (double)before->rounds);
-    return (Estimate){after->estimate.log_mean - before->estimate.log_mean, variance,
-                      scatter.freedom};
-}
-
-static ChangeKind judge_ratio(Estimate ratio, size_t pairs) {
-    bool slower = ratio.log_mean > 0;
-    ratio.log_mean = fabs(ratio.log_mean);
-    if (estimate_chance_above(ratio, least_change) > false_alarm / (double)pairs)
-        return CHANGE_SAME;
-    return slower ? CHANGE_SLOWER : CHANGE_FASTER;
-}
-
-static const Result *best_at(const Curve *curve, size_t position, Mode mode) {
-    const Point *point = curve_at(curve, position);
-    return point ? point->best[mode] : NULL;
-}
-
 static size_t count_pairs(const Curve *before, const Curve *after) {
     size_t pairs = 0;
     FOR_EACH_POINT (point, before)
         FOR_EACH_MODE (mode, ANY_MODE)
-            pairs += point->best[mode] && best_at(after, point->position, mode);
+            pairs += point->best[mode] && curve_best(after, point->position, mode);
     return pairs;
 }
 
 static void compare_times(Finder *finder, const Curve *before, const Curve *after) {
     FOR_EACH_MODE (mode, ANY_MODE) {
-        Estimate scatter = usual_scatter((const Curve *[]){before, after}, mode);
+        SweepPair forth = sweep_pair(after, before, mode), back = sweep_pair(before, after, mode);
         FOR_EACH_POINT (point, before) {
-            const Result *now = best_at(after, point->position, mode);
-            if (!point->best[mode] || !now)
+            const Result *then = point->best[mode], *now = curve_best(after, point->position, mode);
+            if (!then || !now)
                 continue;
-            Estimate ratio = time_ratio(now, point->best[mode], scatter);
-            add(finder, (Change){before, point->position, mode, judge_ratio(ratio, finder->pairs),
-                                 exp(ratio.log_mean), NULL});
+            Change change = {
+                before, point->position, mode, CHANGE_SAME, now->time_s.value / then->time_s.value,
+                NULL};
+            if (sweep_is_slower(&forth, point->position, finder->pairs))
+                change.kind = CHANGE_SLOWER;
+            else if (sweep_is_slower(&back, point->position, finder->pairs))
+                change.kind = CHANGE_FASTER;
+            add(finder, change);
         }
     }
 }
@@ -189,7 +153,7 @@ static void compare_attempts(Finder *finder, const Curve *before, const Curve *a
             continue;
         FOR_EACH_MODE (mode, ANY_MODE) {
             bool too_slow = now.too_slow >> mode & 1, told = now.broken >> mode & 1;
-            if (!point->best[mode] || best_at(after, point->position, mode) || told ||
+            if (!point->best[mode] || curve_best(after, point->position, mode) || told ||
                 (too_slow && may_give_up(before, point, mode)))
                 continue;
             add(finder, (Change){before, point->position, mode,

@@ -20,6 +20,11 @@ const Point *curve_at(const Curve *curve, size_t position) {
     return bsearch(&position, curve->points, curve->point_count, sizeof(Point), compare_position);
 }
 
+const Result *curve_best(const Curve *curve, size_t position, Mode mode) {
+    const Point *point = curve_at(curve, position);
+    return point ? point->best[mode] : NULL;
+}
+
 /* The least of many noisy times is too low. So the leaders of the first round are measured again,
  * and a case competes only with those that have about as many rounds. */
 bool result_is_better(const Result *a, const Result *b) {

@@ -9,7 +9,8 @@
 typedef struct {
     const Timing *timing; /* its first visit */
     size_t rounds;
-    double warm_s; /* of a call, once all is under way */
+    double warm_s;     /* of a call, once all is under way */
+    double quickest_s; /* the same, in its quickest round */
     /* The same; or if the key has `calls`, their mean, with the one-off costs shared out. */
     Estimate estimate;
     Interval time_s;
@@ -76,6 +77,7 @@ static inline bool curve_is_probe(const Curve *curve) {
 /* The last point with both sides in this mode; or for MODE_HOST, with the CPU. NULL if none. */
 const Point *curve_last(const Curve *curve, Mode mode);
 const Point *curve_at(const Curve *curve, size_t position);
+const Result *curve_best(const Curve *curve, size_t position, Mode mode);
 
 /* The quickest result in a mode, on that rung and with that thread count (or 0 for any). */
 const Result *point_find(const Point *point, Mode mode, Rung rung, size_t threads);

@@ -53,7 +53,7 @@ static int compare_rows(const void *left, const void *right) {
 /* A case has no result if it ever gave a wrong answer, or if its first round has been deleted. */
 static bool merge_rounds(const CurveRow *rows, size_t count, Result *result) {
     Interval rounds[MOST_ROUNDS];
-    *result = (Result){0};
+    *result = (Result){.quickest_s = INFINITY};
     for (size_t i = 0; i < count; i++) {
         const Timing *timing = rows[i].timing;
         if (timing->status == STATUS_WRONG)
@@ -62,6 +62,7 @@ static bool merge_rounds(const CurveRow *rows, size_t count, Result *result) {
             continue;
         if (result->rounds == 0)
             result->timing = timing;
+        result->quickest_s = fmin(result->quickest_s, timing->median_s);
         rounds[result->rounds++] = (Interval){timing->median_s, timing->low_s, timing->high_s};
     }
     if (result->rounds == 0 || rows->timing->round > 0)

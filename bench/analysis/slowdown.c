@@ -1,0 +1,65 @@
+#include "slowdown.h"
+
+#include <math.h>
+
+/* In a whole comparison. Half of the 5% that is promised is kept for noise with long tails. */
+static const double false_alarm = 0.025;
+/* What lasts through one run, such as where its memory lies, can move a time by this much. */
+static const double least_change = 1.05;
+/* Another program can slow a round or two by this much. */
+static const double worst_disturbance = 3;
+enum { TRUSTED_ROUNDS = 3 };
+
+/* How much one round scatters in this mode, over the whole sweep of both runs. */
+static Estimate usual_scatter(const Curve *const curves[2], Mode mode) {
+    double squares = 0, freedom = 0;
+    for (size_t run = 0; run < 2; run++) {
+        FOR_EACH_POINT (point, curves[run]) {
+            const Result *best = point->best[mode];
+            if (!best || best->rounds < 2)
+                continue;
+            squares += best->estimate.variance * (double)best->rounds * (double)(best->rounds - 1);
+            freedom += (double)(best->rounds - 1);
+        }
+    }
+    return freedom > 0 ? (Estimate){0, squares / freedom, freedom} : (Estimate){0, 0, INFINITY};
+}
+
+SweepPair sweep_pair(const Curve *curve, const Curve *other, Mode mode) {
+    return (SweepPair){curve, other, mode, usual_scatter((const Curve *[]){curve, other}, mode)};
+}
+
+/* Among hundreds of cases, some have rounds that agree by luck, so none counts as steadier than its
+ * sweep is. */
+static double variance_of(const SweepPair *pair, const Result *result) {
+    return fmax(result->estimate.variance, pair->scatter.variance / (double)result->rounds);
+}
+
+/* A disturbance only ever slows, so it is the quickest round that must be slower. */
+static double chance_of_lag(const SweepPair *pair, const Point *point, double level) {
+    const Result *result = point->best[pair->mode],
+                 *other = curve_best(pair->other, point->position, pair->mode);
+    if (!result || !other)
+        return 1;
+    Estimate ratio = {
+        log(fmin(result->time_s.value / other->time_s.value, result->quickest_s / other->warm_s)),
+        variance_of(pair, result) + variance_of(pair, other), pair->scatter.freedom};
+    return estimate_chance_above(ratio, level);
+}
+
+static bool neighbour_lags(const SweepPair *pair, const Point *point, ptrdiff_t step) {
+    const Point *points = pair->curve->points;
+    for (ptrdiff_t i = point - points + step; i >= 0 && (size_t)i < pair->curve->point_count;
+         i += step)
+        if (points[i].best[pair->mode] && curve_best(pair->other, points[i].position, pair->mode))
+            return chance_of_lag(pair, &points[i], least_change) <= false_alarm;
+    return false;
+}
+
+bool sweep_is_slower(const SweepPair *pair, size_t position, size_t tests) {
+    const Point *point = curve_at(pair->curve, position);
+    bool confirmed = point->best[pair->mode]->rounds >= TRUSTED_ROUNDS ||
+                     neighbour_lags(pair, point, -1) || neighbour_lags(pair, point, 1);
+    return chance_of_lag(pair, point, confirmed ? least_change : worst_disturbance) <=
+           false_alarm / (double)tests;
+}

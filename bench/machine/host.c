@@ -1,6 +1,7 @@
 #include "host.h"
 
 #include "support/files.h"
+#include "support/list.h"
 
 #include <glob.h>
 #include <math.h>
@@ -9,10 +10,14 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+Short host_architecture(void) {
+    struct utsname system;
+    return short_text("%s", uname(&system) == 0 ? system.machine : "");
+}
+
 Short host_cpu_model(void) {
     Short model = file_value("/proc/cpuinfo", "model name");
-    struct utsname system;
-    return model.text[0] || uname(&system) != 0 ? model : short_text("%s", system.machine);
+    return model.text[0] ? model : host_architecture();
 }
 
 static double number_in(const char *folder, const char *file, const char *key) {
@@ -64,8 +69,22 @@ static double room_in(const char *folder) {
                                 number_in(folder, "memory.stat", "total_rss ")));
 }
 
+typedef double GroupLimit(const char *folder);
+
+static double least_up_from(const char *mount, const char *group, GroupLimit *limit) {
+    double least = INFINITY;
+    Path folder = path_join(path_join("/sys/fs/cgroup", mount).text, group);
+    size_t mount_length = strlen(folder.text) - strlen(group);
+    for (char *end = strchr(folder.text, '\0'); end && end >= folder.text + mount_length;
+         end = strrchr(folder.text, '/')) {
+        *end = '\0';
+        least = fmin(least, limit(folder.text));
+    }
+    return least;
+}
+
 /* The least of `limit` over this process's control group and those above it, in version 1 or 2. */
-static double least_in_groups(const char *controller, double (*limit)(const char *folder)) {
+static double least_in_groups(const char *controller, GroupLimit *limit) {
     double least = INFINITY;
     char line[1024];
     FILE *groups = fopen("/proc/self/cgroup", "re");
@@ -75,13 +94,12 @@ static double least_in_groups(const char *controller, double (*limit)(const char
         if (!group)
             continue;
         *group++ = '\0';
-        if (*names && !strstr(names, controller))
-            continue;
-        for (char *slash = group + strlen(group); slash; slash = strrchr(group, '/')) {
-            *slash = '\0';
-            least =
-                fmin(least, limit(path_join(path_join("/sys/fs/cgroup", names).text, group).text));
-        }
+        bool is_version_2 = !*names, has_controller = list_has(names, controller);
+        if (is_version_2 || has_controller)
+            least = fmin(least, least_up_from(names, group, limit));
+        /* CentOS 7 lists "cpuacct,cpu" but mounts "cpu,cpuacct", with a link for each name. */
+        if (has_controller)
+            least = fmin(least, least_up_from(controller, group, limit));
     }
     if (groups)
         fclose(groups);
@@ -90,6 +108,30 @@ static double least_in_groups(const char *controller, double (*limit)(const char
 
 double host_cpu_quota(void) {
     return least_in_groups("cpu", quota_in);
+}
+
+/* NaN for the usual weight, which says nothing of other users. */
+static double weight_in(const char *folder) {
+    double version_2 = number_in(folder, "cpu.weight", "") / 100;
+    double weight = isnan(version_2) ? number_in(folder, "cpu.shares", "") / 1024 : version_2;
+    return weight == 1 ? NAN : weight;
+}
+
+bool host_has_cpu_weight(void) {
+    return isfinite(least_in_groups("cpu", weight_in));
+}
+
+bool host_is_shared_slot(int cpus) {
+    /* Slurm, Grid Engine, PBS Pro, Torque and LSF say here how many CPUs they gave the job. */
+    static const char *const allotments[] = {"SLURM_CPUS_ON_NODE", "NSLOTS", "NCPUS", "PBS_NUM_PPN",
+                                             "LSB_DJOB_NUMPROC"};
+    for (size_t i = 0; i < COUNT_OF(allotments); i++) {
+        const char *allotted = getenv(allotments[i]);
+        if (allotted && strtod(allotted, NULL) < cpus)
+            return true;
+    }
+    /* HTCondor's slots all run on all of a machine's CPUs. */
+    return getenv("_CONDOR_SLOT") || getenv("_CONDOR_SCRATCH_DIR");
 }
 
 double host_address_room_bytes(void) {

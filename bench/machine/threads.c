@@ -12,6 +12,8 @@
 
 static struct {
     cpu_set_t allowed;
+    cpu_set_t main_place; /* where OpenMP's own binding put the main thread */
+    bool user_binds;
     int order[CPU_SETSIZE], cpus, cores, usable;
     const char *left_alone; /* why we do not bind; NULL if we do */
 } team;
@@ -48,21 +50,39 @@ static void find_cpus(bool user_binds) {
     }
 }
 
+/* Whoever shares the CPUs might bind to the same ones, while the rest stood idle. */
+static const char *why_not_bind(double quota) {
+    if (team.user_binds)
+        return "as the OMP_ variables say";
+    if (quota < team.cpus)
+        return "none, under a quota";
+    if (host_is_shared_slot(team.cpus) || (team.usable < team.cpus && host_has_cpu_weight()))
+        return "none, on shared CPUs";
+    return team.usable > team.cpus ? "none, with more threads than CPUs" : NULL;
+}
+
+/* Threads and programs inherit their creator's mask, and a BLAS may start its workers at any call.
+ * So the main thread keeps to its place only while one of our teams is timed. */
+static void place_main_thread(bool bound) {
+    if (team.user_binds)
+        sched_setaffinity(0, sizeof(cpu_set_t), bound ? &team.main_place : &team.allowed);
+}
+
 int threads_start(int wanted) {
     static int from_environment;
-    if (from_environment == 0)
+    bool is_first_start = from_environment == 0;
+    if (is_first_start)
         from_environment = omp_get_max_threads();
-    bool user_binds = omp_get_proc_bind() != omp_proc_bind_false || getenv("OMP_PROC_BIND");
+    team.user_binds = omp_get_proc_bind() != omp_proc_bind_false || getenv("OMP_PROC_BIND");
     omp_set_dynamic(0);
-    find_cpus(user_binds);
+    find_cpus(team.user_binds);
+    if (is_first_start)
+        sched_getaffinity(0, sizeof team.main_place, &team.main_place);
+    place_main_thread(false);
     double quota = host_cpu_quota();
     double usable = wanted ? wanted : fmin(from_environment, fmax(1, floor(quota)));
     team.usable = (int)fmin(usable, fmin(omp_get_thread_limit(), MOST_THREADS));
-    /* Under a quota, the CPUs are shared with others, who might bind to the same ones. */
-    team.left_alone = user_binds                ? "as the OMP_ variables say"
-                      : quota < team.cpus       ? "none, under a quota"
-                      : team.usable > team.cpus ? "none, with more threads than CPUs"
-                                                : NULL;
+    team.left_alone = why_not_bind(quota);
     omp_set_num_threads(team.usable);
     return team.usable;
 }
@@ -94,6 +114,7 @@ static void place_team(int count, bool bound) {
         }
         sched_setaffinity(0, sizeof mask, &mask);
     }
+    place_main_thread(bound);
 }
 
 void threads_enter(int count) {
@@ -105,7 +126,6 @@ void threads_enter(int count) {
 #endif
 }
 
-/* Threads inherit their creator's mask, so it must not stay narrowed. */
 void threads_leave(int count) {
     if (count > 1)
         place_team(count, false);

@@ -42,6 +42,38 @@ FOUND = {
     "viz": ("viz", "gpu:1", None, "12"),
     "newcard-ib": ("lab", "gpu:1", "newcard&ib", "12"),
 }
+# One type of GPU behind several processors, and nodes that keep cores and memory for the system.
+MIXED = """gpu|gpu:a100:4|ib,intel,icelake|64|256000|gpu*|up|1:00:00|idle|UNLIMITED|2:32:1
+gpu|gpu:a100:4|icelake,intel,rack2|64|256000|gpu*|up|1:00:00|mixed|UNLIMITED|2:32:1
+gpu|gpu:a100:4|ib,AMD|128|256000|gpu*|up|1:00:00|idle|UNLIMITED|2:64:1
+gpu|gpu:l4:4|(null)|64|256000|gpu*|up|1:00:00|idle|UNLIMITED|2:16:2
+gpu|gpu:l4:4|(null)|64|256000|gpu*|up|1:00:00|idle|UNLIMITED|1:64:1
+gpu|gpu:gh200:1|(null)|72|256000|gpu*|up|1:00:00|idle|UNLIMITED|1:72:1
+gpu|gpu:t4:1|intel|16|16000|gpu*|up|1:00:00|idle|UNLIMITED|1:8:2
+gpu|gpu:p4:1|(null)|16|64000|gpu*|up|1:00:00|idle|UNLIMITED|1:8:2
+gpu|gpu:m60:1|(null)|16|64000|gpu*|up|1:00:00|idle|UNLIMITED|1:8:2
+few|gpu:t4:1|intel|16|16000|few|up|1:00:00|idle|6|1:8:2
+"""
+HERE = os.uname().machine
+FOREIGN = "x86_64" if HERE == "aarch64" else "aarch64"
+
+
+def node(gres, cpus, mebibytes, rest, features="(null)", architecture=HERE):
+    """A line of `scontrol --oneliner show node`."""
+    return (
+        f"NodeName=n Arch={architecture} CoresPerSocket=8  CPUAlloc=0 CPUTot={cpus} "
+        f"AvailableFeatures={features} ActiveFeatures={features} Gres=gpu:{gres} "
+        f"OS=Linux 5.14.0 #1 SMP RealMemory={mebibytes} AllocMem=0 {rest} "
+        "State=IDLE ThreadsPerCore=2 Partitions=few,gpu  CfgTRES=cpu=16,mem=1G\n"
+    )
+
+
+NODES = (
+    node("gh200:1", 72, 256000, "CPUEfctv=72", architecture=FOREIGN)
+    + node("t4:1", 16, 16000, "CPUEfctv=14 CoreSpecCount=1 MemSpecLimit=6000", features="intel")
+    + node("p4:1", 16, 64000, "CoreSpecCount=2")
+    + node("m60:1", 16, 64000, "CPUSpecList=0-3,8,9")
+)
 LEARN = ["mlp-train", "--layers", "64,16,10"]
 CONDOR_SUBMIT = shutil.which("condor_submit") or shutil.which(
     "condor_submit", path=ROOT / "build-condor/bin"
@@ -91,6 +123,54 @@ class Files(JobCase):
         done = self.jobs("slurm", "--partition", "debug", "--cpus", 3, "--time", "6min")
         self.assertIn("v100 may never start", done.stderr)
         self.assertEqual(self.requests(), {"v100": ("debug", "gpu:v100:1", None, "3")})
+
+    def imitate(self, sinfo=MIXED, scontrol=NODES):
+        write_script(self.bin / "sinfo", f"printf %s {shlex.quote(sinfo)}")
+        write_script(self.bin / "scontrol", f"printf %s {shlex.quote(scontrol)}")
+
+    def test_a_job_asks_only_for_what_it_can_have(self):
+        self.imitate()
+        self.assertEqual(self.jobs("slurm", "t4", "p4", "m60").stderr, "")
+        cores = {name: request[3] for name, request in self.requests().items()}
+        self.assertEqual(cores, {"t4": "14", "p4": "12", "m60": "10"})
+        self.assertEqual(self.directives("t4")["mem"], "9000M")
+        for choice in (["--cpus", 15], ["--memory", "10GiB"]):
+            refusal = self.jobs("slurm", "t4", *choice, status=2).stderr
+            self.assertIn("only 14 cores and 9.77 GiB", refusal)
+        self.assertIn("t4, 6 cores", self.jobs("slurm", "--partition", "few", "--out", "b").stdout)
+
+    def test_what_scontrol_does_not_tell_is_said_to_be_unchecked(self):
+        self.assertIn("Reserved cores and architectures are not", self.jobs("slurm", "t4").stderr)
+
+    def test_each_processor_gets_a_job(self):
+        self.imitate()
+        self.assertEqual(self.jobs("slurm", "a100").stderr, "")
+        wanted = {
+            "a100-intel-icelake": ("gpu", "gpu:a100:1", "intel&icelake", "16"),
+            "a100-amd": ("gpu", "gpu:a100:1", "AMD", "32"),
+        }
+        self.assertEqual(self.requests(), wanted)
+        said = self.jobs("slurm").stderr
+        self.assertCountEqual(self.requests(), [*wanted, "l4", "t4", "p4", "m60"])
+        self.assertEqual(re.findall(r"type (\S+) differ in their processors", said), ["l4"])
+
+    def test_another_architecture_needs_a_build(self):
+        self.imitate()
+        self.assertIn(f"gh200 are {FOREIGN}", self.jobs("slurm", "gh200", status=2).stderr)
+        self.assertRegex(self.jobs("slurm", "gh200", "t4").stderr, "Left out: .*gh200.*--build")
+        self.assertEqual(list(self.requests()), ["t4"])
+        self.assertEqual(self.jobs("slurm", "gh200", "--build").stderr, "")
+        self.assertEqual(self.requests()["gh200"], ("gpu", "gpu:gh200:1", None, "72"))
+
+    def test_one_type_on_two_architectures(self):
+        line = "gpu|gpu:h100:1|{}|{}|256000|gpu*|up|1:00:00|idle\n".format
+        self.imitate(line(FOREIGN, 72) + line(HERE, 64), "")
+        self.assertIn(f"Left out: nodes of type h100,{FOREIGN}", self.jobs("slurm").stderr)
+        self.assertEqual(list(self.requests().values()), [("gpu", "gpu:h100:1", HERE, "64")])
+        nodes = node("h100:1", 72, 256000, "", architecture=FOREIGN)
+        self.imitate(line("(null)", 72) + line("(null)", 64), nodes)
+        self.assertIn(f"are {FOREIGN}, and its job fails there", self.jobs("slurm").stderr)
+        self.assertEqual(self.requests()["h100"][3], "64")
 
     def test_without_the_schedulers(self):
         write_script(self.bin / "sinfo", "echo no controller >&2; exit 1")

@@ -6,6 +6,7 @@
 #include "support/names.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #define WRAPPER "breakeven-job.sh"
 
@@ -56,6 +57,25 @@ static bool check_cargo(const Batch *batch, Error *error) {
     return true;
 }
 
+/* The oldest GPU and driver that the program runs on; 0 if the node builds its own. */
+typedef struct {
+    double capability, runtime;
+} Oldest;
+
+/* A driver runs the programs of every toolkit of its major version. Where the architectures are a
+ * word, such as "all", the toolkit's own oldest holds. */
+static Oldest oldest_for(const Batch *batch) {
+    const char *version = strchr(batch->cuda, ' '), *architectures = strstr(batch->cuda, " for ");
+    if (batch->build || !version || !architectures)
+        return (Oldest){0};
+    double major = floor(strtod(version, NULL)), lowest = INFINITY;
+    for (const char *at = architectures; at; at = strchr(at + 1, ' '))
+        if (strtod(at, NULL) > 0)
+            lowest = fmin(lowest, strtod(at, NULL) / 10);
+    double of_toolkit = major >= 13 ? 7.5 : major == 12 ? 5.0 : 3.5;
+    return (Oldest){.capability = isfinite(lowest) ? lowest : of_toolkit, .runtime = major};
+}
+
 static bool plan(Batch *batch, Error *error) {
     if (batch->partition)
         return FAIL(error, EXIT_USAGE, "--partition applies to Slurm alone");
@@ -79,6 +99,10 @@ static void print_requests(FILE *out, const Batch *batch, const BatchJob *job) {
     fputs("\nrequest_gpus = 1\n", out);
     if (job->gpu.text[0])
         fprintf(out, "require_gpus = DeviceName == \"%s\"\n", job->gpu.text);
+    Oldest oldest = oldest_for(batch);
+    if (oldest.runtime > 0)
+        fprintf(out, "gpus_minimum_capability = %.1f\ngpus_minimum_runtime = %.1f\n",
+                oldest.capability, oldest.runtime);
     fprintf(out, "request_cpus = %d\nrequest_memory = %.0fMB\nrequest_disk = 2GB\n", job->cpus,
             ceil(job->memory_bytes / 0x1p20));
     if (batch->account)
@@ -100,6 +124,16 @@ static void print_transfers(FILE *out, const Batch *batch) {
           "when_to_transfer_output = ON_EXIT_OR_EVICT\n"
           "checkpoint_exit_code = 85\n",
           out);
+}
+
+/* A job that matches no machine waits without a word. */
+static void print_limits(FILE *out, const Batch *batch) {
+    Oldest oldest = oldest_for(batch);
+    if (oldest.runtime > 0)
+        fprintf(out,
+                "The jobs wait for a GPU of compute capability %.1f or more, with a driver for "
+                "CUDA %.0f.\nFor older ones, give --build.\n",
+                oldest.capability, oldest.runtime);
 }
 
 /* HTCondor overwrites what it brings back, so each submission has a folder of its own. */
@@ -138,5 +172,6 @@ const Scheduler condor_scheduler = {.name = "condor",
                                     .submitter = "condor_submit",
                                     .plan = plan,
                                     .print_job = print_job,
+                                    .print_limits = print_limits,
                                     .wrapper = WRAPPER,
                                     .print_wrapper = print_wrapper};

@@ -11,7 +11,7 @@ typedef struct {
     Short name;  /* of its files */
     Short gpu;   /* Slurm's GRES type or HTCondor's DeviceName; empty for any */
     Short partition;
-    char features[256]; /* with & between them */
+    char features[256]; /* with commas between them */
     int cpus;
     double memory_bytes, time_s;
 } BatchJob;
@@ -31,6 +31,8 @@ typedef struct {
     double usual_memory_bytes, usual_time_s;
     bool build;
     Path here, folder, program, source; /* absolute; the source matters only for a build */
+    Short architecture;                 /* the program's, as uname names it */
+    char cuda[256]; /* the program's: "nvcc 12.4.131 for 70-real 80"; empty if it has none */
     BatchJob jobs[MOST_JOBS];
     size_t job_count;
 } Batch;
@@ -40,6 +42,8 @@ typedef struct {
     /* Refuses what this scheduler's files cannot hold, and adds the jobs. */
     bool (*plan)(Batch *batch, Error *error);
     void (*print_job)(FILE *out, const Batch *batch, const BatchJob *job);
+    /* Tells the user which nodes the jobs pass over; may be NULL. */
+    void (*print_limits)(FILE *out, const Batch *batch);
     /* The script that all jobs start, or NULL. */
     const char *wrapper;
     void (*print_wrapper)(FILE *out, const Batch *batch);

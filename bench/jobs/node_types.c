@@ -1,41 +1,19 @@
 /* Which Slurm nodes count as one type, and what a job on them asks for. */
 #include "node_types.h"
 
-#include "sinfo.h"
+#include "node_features.h"
+#include "scontrol.h"
+#include "support/list.h"
 #include "support/names.h"
 
 #include <math.h>
-#include <regex.h>
 #include <stdlib.h>
 
 /* A node cut into 28 MIG slices would otherwise leave the CPU side a core or two. */
 enum { FEWEST_CPUS = 4 };
 
-/* Nodes also have features for their rack or network, and a job for each would be waste. */
-static const char gpu_models[] =
-    "rtx|gtx|titan|kepler|maxwell|pascal|volta|turing|ampere|hopper|blackwell|"
-    "[pvahb]100|[hb][23]00|[ah]800|[kmpa][2-6]000|"
-    "(^|[^a-z0-9]|gpu|tesla|nvidia)(k[248]0|m[46]0|p40?|t4|a(2|10|16|30|40)|l40?|h20)[a-z]?($|[^a-"
-    "z0-9])";
-
-/* Takes the first item off a list with commas. */
-static bool take_item(const char **list, Short *item) {
-    *list += strspn(*list, ",");
-    size_t length = strcspn(*list, ",");
-    *item = short_text("%.*s", (int)length, *list);
-    *list += length;
-    return length > 0;
-}
-
-static bool has_item(const char *list, const char *wanted) {
-    for (Short item; take_item(&list, &item);)
-        if (same(item.text, wanted))
-            return true;
-    return false;
-}
-
 static void add_feature(BatchJob *job, const char *feature) {
-    APPEND(job->features, "%s%s", job->features[0] ? "&" : "", feature);
+    APPEND(job->features, "%s%s", job->features[0] ? "," : "", feature);
 }
 
 /* A job with the cores that fall to one of the node's GPUs. */
@@ -48,12 +26,10 @@ static BatchJob job_on(const Batch *batch, const Offer *offer) {
                       .time_s = fmin(batch->usual_time_s, offer->limit_s)};
 }
 
-/* With no pattern, every feature. */
-static void add_features(BatchJob *job, const char *features, const regex_t *pattern) {
-    for (Short feature; take_item(&features, &feature);) {
+static void add_features(BatchJob *job, const char *features) {
+    for (Short feature; list_take(&features, &feature);) {
         Error ignored;
-        if ((pattern && regexec(pattern, feature.text, 0, NULL, 0) != 0) ||
-            !name_check("feature", feature.text, "-.+:=/", &ignored) ||
+        if (!name_check("feature", feature.text, "-.+:=/", &ignored) ||
             strlen(job->features) + strlen(feature.text) + 2 > sizeof job->features)
             continue;
         add_feature(job, feature.text);
@@ -64,12 +40,12 @@ static void add_features(BatchJob *job, const char *features, const regex_t *pat
 
 /* A type is its GRES type and the features that name a GPU. With neither, it is all the node's
  * features; and with none of those, the partition. */
-static BatchJob job_for_offer(const Batch *batch, const Offer *offer, const regex_t *models) {
+static BatchJob job_for_offer(const Batch *batch, const Offer *offer) {
     BatchJob job = job_on(batch, offer);
     job.label = offer->gpu;
-    add_features(&job, offer->features, models);
+    add_features(&job, offer->gpu_features);
     if (!job.label.text[0])
-        add_features(&job, offer->features, NULL);
+        add_features(&job, offer->features);
     if (!job.label.text[0])
         job.label = offer->partition;
     return job;
@@ -79,10 +55,10 @@ static BatchJob job_for_offer(const Batch *batch, const Offer *offer, const rege
 static bool job_for_word(const Batch *batch, const Offer *offer, const char *word, BatchJob *job) {
     *job = job_on(batch, offer);
     job->label = short_text("%s", word);
-    for (Short part; take_item(&word, &part);) {
+    for (Short part; list_take(&word, &part);) {
         if (same(part.text, offer->gpu.text))
             continue;
-        if (!has_item(offer->features, part.text))
+        if (!list_has(offer->features, part.text))
             return false;
         add_feature(job, part.text);
     }
@@ -93,49 +69,65 @@ static bool has_room(const Batch *batch, const Offer *offer) {
     return offer->cpus >= batch->cpus && offer->memory_bytes >= batch->memory_bytes;
 }
 
+static bool runs_program(const Batch *batch, const Offer *offer) {
+    return batch->build || !offer->architecture.text[0] ||
+           same(offer->architecture.text, batch->architecture.text);
+}
+
 static int rank_of(const Batch *batch, const Offer *offer) {
     bool has_time = offer->limit_s >= (batch->time_s > 0 ? batch->time_s : batch->usual_time_s);
-    return 8 * has_room(batch, offer) + 4 * offer->is_usable + 2 * has_time + offer->is_default;
+    return 16 * runs_program(batch, offer) + 8 * has_room(batch, offer) + 4 * offer->is_usable +
+           2 * has_time + offer->is_default;
 }
 
-/* A word that is a type means that one, and not the MIG slices of a node with such a feature. */
-static const Offer *best_offer(const Batch *batch, const Offers *offers, const regex_t *models,
-                               const char *word, BatchJob *best) {
-    const Offer *chosen = NULL;
-    int best_rank = -1;
-    for (const Offer *offer = offers->offers; offer < offers->offers + offers->count; offer++) {
-        BatchJob job = job_for_offer(batch, offer, models);
-        bool is_label = same(job.label.text, word);
-        if (!is_label && !job_for_word(batch, offer, word, &job))
+static bool same_cpu_features(const Offer *a, const Offer *b) {
+    return list_has_all(a->cpu_features, b->cpu_features) &&
+           list_has_all(b->cpu_features, a->cpu_features);
+}
+
+static bool unlike(const Short *a, const Short *b) {
+    return a->text[0] && b->text[0] && !same(a->text, b->text);
+}
+
+static bool same_processors(const Offer *a, const Offer *b) {
+    return a->installed_cpus == b->installed_cpus && !unlike(&a->layout, &b->layout) &&
+           !unlike(&a->architecture, &b->architecture) && same_cpu_features(a, b);
+}
+
+static bool is_of_type(const BatchJob *job, const Offer *offer) {
+    if (!job->gpu.text[0] && !job->features[0])
+        return same(job->partition.text, offer->partition.text);
+    return (!job->gpu.text[0] || same(job->gpu.text, offer->gpu.text)) &&
+           list_has_all(offer->features, job->features);
+}
+
+/* The CPU is half of every verdict. */
+static void warn_of_other_processors(const Batch *batch, const Offers *offers, const Offer *chosen,
+                                     const BatchJob *job) {
+    const Offer *other = NULL, *foreign = NULL;
+    FOR_EACH_OFFER (offer, offers) {
+        if (!is_of_type(job, offer))
             continue;
-        int rank = 32 * is_label + 16 * has_item(word, offer->gpu.text) + rank_of(batch, offer);
-        if (rank > best_rank) {
-            chosen = offer;
-            best_rank = rank;
-            *best = job;
-        }
+        if (!same_processors(offer, chosen))
+            other = offer;
+        if (!runs_program(batch, offer) && same(offer->partition.text, job->partition.text))
+            foreign = offer;
     }
-    return chosen;
-}
-
-static bool fail_unknown(const Batch *batch, const Offers *offers, const regex_t *models,
-                         const char *word, Error *error) {
-    char known[800] = " ";
-    for (size_t i = 0; i < offers->count; i++) {
-        BatchJob job = job_for_offer(batch, &offers->offers[i], models);
-        if (!strstr(known, short_text(" %s ", job.label.text).text))
-            APPEND(known, "%s ", job.label.text);
-    }
-    return FAIL(error, EXIT_USAGE, "no GPU node has the type or feature '%s'; sinfo lists:%.*s",
-                word, (int)strlen(known) - 1, known);
+    if (other)
+        fprintf(stderr, "Nodes of type %s differ in their processors, and its job measures one.\n",
+                job->label.text);
+    if (foreign)
+        fprintf(stderr, "Some nodes of type %s are %s, and its job fails there without --build.\n",
+                job->label.text, foreign->architecture.text);
 }
 
 /* Slurm may accept a job that can never start, and leave it waiting. */
 static bool check_offer(const Batch *batch, const Offer *offer, const char *word, Error *error) {
     if (!has_room(batch, offer))
         return FAIL(error, EXIT_USAGE,
-                    "a node of type %s has only %d cores and %s; lower --cpus or --memory", word,
-                    offer->cpus, format_bytes(offer->memory_bytes).text);
+                    "a node of type %s has only %d cores and %s for a job; lower --cpus or "
+                    "--memory",
+                    word, offer->cpus, format_bytes(offer->memory_bytes).text);
     if (batch->time_s > offer->limit_s)
         fprintf(stderr, "--time is over the limit of the partition %s, so %s may never start.\n",
                 offer->partition.text, word);
@@ -144,34 +136,113 @@ static bool check_offer(const Batch *batch, const Offer *offer, const char *word
     return true;
 }
 
-static bool add_type(Batch *batch, const Offers *offers, const regex_t *models, const char *word,
-                     Error *error) {
-    BatchJob job;
-    for (size_t i = 0; i < batch->job_count; i++)
-        if (same(batch->jobs[i].label.text, word))
-            return true;
-    const Offer *offer = best_offer(batch, offers, models, word, &job);
-    if (!offer)
-        return fail_unknown(batch, offers, models, word, error);
-    return check_offer(batch, offer, word, error) && batch_add(batch, job, error);
+static bool add_job(Batch *batch, const Offers *offers, const Offer *offer, BatchJob job,
+                    Error *error) {
+    if (!runs_program(batch, offer)) {
+        fprintf(stderr,
+                "Left out: nodes of type %s are %s, and this program is for %s; give "
+                "--build.\n",
+                job.label.text, offer->architecture.text, batch->architecture.text);
+        return true;
+    }
+    warn_of_other_processors(batch, offers, offer, &job);
+    return check_offer(batch, offer, job.label.text, error) && batch_add(batch, job, error);
 }
 
-static bool add_types(Batch *batch, const Offers *offers, Error *error) {
-    regex_t models;
+static bool features_tell_processors_apart(const Offers *offers, const char *label) {
+    const Offer *first = NULL;
+    FOR_EACH_OFFER (offer, offers) {
+        if (!same(offer->label.text, label) || !offer->cpu_features[0])
+            continue;
+        if (!first)
+            first = offer;
+        if (!same_cpu_features(first, offer))
+            return true;
+    }
+    return false;
+}
+
+/* One job for all offers of the example's type; or for those with its processor, if features tell
+ * the type's processors apart. */
+static bool cover(Batch *batch, Offers *offers, const Offer *example, Error *error) {
+    bool by_processor = features_tell_processors_apart(offers, example->label.text);
+    const Offer *best = example;
+    FOR_EACH_OFFER (offer, offers) {
+        if (!same(offer->label.text, example->label.text) ||
+            (by_processor && !same_cpu_features(offer, example)))
+            continue;
+        offer->is_covered = true;
+        if (rank_of(batch, offer) > rank_of(batch, best))
+            best = offer;
+    }
+    BatchJob job = job_for_offer(batch, best);
+    if (by_processor)
+        add_features(&job, best->cpu_features);
+    return add_job(batch, offers, best, job, error);
+}
+
+static bool fail_unknown(const Offers *offers, const char *word, Error *error) {
+    char known[800] = " ";
+    FOR_EACH_OFFER (offer, offers)
+        if (!strstr(known, short_text(" %s ", offer->label.text).text))
+            APPEND(known, "%s ", offer->label.text);
+    return FAIL(error, EXIT_USAGE, "no GPU node has the type or feature '%s'; sinfo lists:%.*s",
+                word, (int)strlen(known) - 1, known);
+}
+
+/* A GRES type in the word means that one, and not the MIG slices of a node with such a feature. */
+static bool add_conditions(Batch *batch, const Offers *offers, const char *word, Error *error) {
+    const Offer *best = NULL;
+    BatchJob job, best_job;
+    int best_rank = -1;
+    FOR_EACH_OFFER (offer, offers) {
+        int rank = 32 * list_has(word, offer->gpu.text) + rank_of(batch, offer);
+        if (rank > best_rank && job_for_word(batch, offer, word, &job)) {
+            best = offer;
+            best_rank = rank;
+            best_job = job;
+        }
+    }
+    return best ? add_job(batch, offers, best, best_job, error) : fail_unknown(offers, word, error);
+}
+
+/* With no word, every type. */
+static bool add_type(Batch *batch, Offers *offers, const char *word, Error *error) {
+    bool is_label = false;
+    FOR_EACH_OFFER (offer, offers) {
+        if (word && !same(offer->label.text, word))
+            continue;
+        is_label = true;
+        if (!offer->is_covered && !cover(batch, offers, offer, error))
+            return false;
+    }
+    return !word || is_label || add_conditions(batch, offers, word, error);
+}
+
+static bool add_types(Batch *batch, Offers *offers, Error *error) {
+    if (batch->type_count == 0 && !add_type(batch, offers, NULL, error))
+        return false;
+    for (size_t i = 0; i < batch->type_count; i++)
+        if (!add_type(batch, offers, batch->types[i], error))
+            return false;
+    return batch->job_count > 0 ||
+           FAIL(error, EXIT_USAGE, "none of these nodes can run this program; give --build");
+}
+
+static bool describe(const Batch *batch, Offers *offers, Error *error) {
     if (offers->count == 0)
         return FAIL(error, EXIT_USAGE, "sinfo lists no node with a gpu resource%s%s",
                     batch->partition ? " in the partition " : "",
                     batch->partition ? batch->partition : "");
-    if (regcomp(&models, gpu_models, REG_EXTENDED | REG_ICASE | REG_NOSUB) != 0)
-        return FAIL_MEMORY(error);
-    bool added = true;
-    for (size_t i = 0; added && i < batch->type_count; i++)
-        added = add_type(batch, offers, &models, batch->types[i], error);
-    for (size_t i = 0; added && batch->type_count == 0 && i < offers->count; i++)
-        added = add_type(batch, offers, &models,
-                         job_for_offer(batch, &offers->offers[i], &models).label.text, error);
-    regfree(&models);
-    return added;
+    if (!node_features_sort(offers, error))
+        return false;
+    Error unasked;
+    if (!scontrol_complete(offers, &unasked))
+        text_print_wrapped(stderr,
+                           "Reserved cores and architectures are not checked: ", unasked.message);
+    FOR_EACH_OFFER (offer, offers)
+        offer->label = job_for_offer(batch, offer).label;
+    return true;
 }
 
 static void keep_eligible(const Batch *batch, Offers *offers) {
@@ -179,7 +250,7 @@ static void keep_eligible(const Batch *batch, Offers *offers) {
     for (size_t i = 0; i < offers->count; i++) {
         const Offer *offer = &offers->offers[i];
         Error odd;
-        if (batch->partition && !has_item(batch->partition, offer->partition.text))
+        if (batch->partition && !list_has(batch->partition, offer->partition.text))
             continue;
         if (name_check("partition", offer->partition.text, "-.+", &odd) &&
             (!offer->gpu.text[0] || name_check("GPU type", offer->gpu.text, "-.+", &odd)))
@@ -197,8 +268,8 @@ static bool add_unchecked(Batch *batch, Error *error) {
         const char *word = batch->types[i];
         BatchJob job = {.label = short_text("%s", word),
                         .partition = short_text("%s", batch->partition ? batch->partition : "")};
-        take_item(&word, &job.gpu);
-        for (Short feature; take_item(&word, &feature);)
+        list_take(&word, &job.gpu);
+        for (Short feature; list_take(&word, &feature);)
             add_feature(&job, feature.text);
         if (!batch_add(batch, job, error))
             return false;
@@ -211,7 +282,7 @@ bool node_types_add_jobs(Batch *batch, Error *error) {
     bool added = sinfo_ask(&offers, error);
     if (added) {
         keep_eligible(batch, &offers);
-        added = add_types(batch, &offers, error);
+        added = describe(batch, &offers, error) && add_types(batch, &offers, error);
     } else if (batch->type_count > 0) {
         added = add_unchecked(batch, error);
     } else {

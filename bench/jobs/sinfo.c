@@ -8,8 +8,21 @@
 #include <stdlib.h>
 
 enum { MOST_OFFERS = 50000, MOST_COUNT = 100000 };
-enum { PARTITION, GRES, FEATURES, CPUS, MEMORY_MIB, STARRED, AVAILABLE, LIMIT, STATE, FIELD_COUNT };
-static const char format[] = "--format=%R|%G|%f|%c|%m|%P|%a|%l|%T";
+enum {
+    PARTITION,
+    GRES,
+    FEATURES,
+    CPUS,
+    MEMORY_MIB,
+    STARRED,
+    AVAILABLE,
+    LIMIT,
+    STATE,
+    MOST_CPUS,
+    LAYOUT,
+    FIELD_COUNT
+};
+static const char format[] = "--format=%R|%G|%f|%c|%m|%P|%a|%l|%T|%B|%z";
 
 static int count_in(const char *text) {
     return (int)fmax(0, fmin(strtod(text, NULL), MOST_COUNT));
@@ -85,24 +98,27 @@ static bool add_offers(Offers *offers, Offer offer, char *resources, Error *erro
 }
 
 /* A line of another form, such as a cluster's heading, names no GPU and adds nothing. */
-static bool read_line(Offers *offers, char *line, Error *error) {
+static bool read_nodes(Offers *offers, char *line, Error *error) {
     char nothing[] = "", *fields[FIELD_COUNT];
     line[strcspn(line, "\r\n")] = '\0';
     for (size_t i = 0; i < FIELD_COUNT; i++)
         fields[i] = line ? strsep(&line, "|") : nothing;
     Offer offer = {.partition = short_text("%s", fields[PARTITION]),
-                   .cpus = count_in(fields[CPUS]),
-                   .memory_bytes = 0x1p20 * strtod(fields[MEMORY_MIB], NULL),
+                   .layout = short_text("%s", fields[LAYOUT]),
+                   .installed_cpus = count_in(fields[CPUS]),
+                   .installed_bytes = 0x1p20 * strtod(fields[MEMORY_MIB], NULL),
                    .limit_s = limit_in(fields[LIMIT]),
                    .is_default = strchr(fields[STARRED], '*') != NULL,
                    .is_usable = is_usable(fields[AVAILABLE], fields[STATE])};
+    int most_cpus = count_in(fields[MOST_CPUS]); /* the partition's limit, or a word for none */
+    offer.cpus = most_cpus > 0 ? (int)fmin(most_cpus, offer.installed_cpus) : offer.installed_cpus;
+    offer.memory_bytes = offer.installed_bytes;
     APPEND(offer.features, "%s", same(fields[FEATURES], "(null)") ? "" : fields[FEATURES]);
     return add_offers(offers, offer, fields[GRES], error);
 }
 
-bool sinfo_ask(Offers *offers, Error *error) {
-    static const char *const command[] = {"sinfo", "--noheader", "--exact", format, NULL};
-    *offers = (Offers){0};
+bool offers_read_from(const char *const *command, OfferReader *read_line, Offers *offers,
+                      Error *error) {
     FILE *answer = tmpfile();
     if (!answer)
         return FAIL(error, EXIT_FAILED, "cannot make a temporary file: %s", strerror(errno));
@@ -115,4 +131,10 @@ bool sinfo_ask(Offers *offers, Error *error) {
     free(line);
     fclose(answer);
     return read;
+}
+
+bool sinfo_ask(Offers *offers, Error *error) {
+    static const char *const command[] = {"sinfo", "--noheader", "--exact", format, NULL};
+    *offers = (Offers){0};
+    return offers_read_from(command, read_nodes, offers, error);
 }

@@ -4,13 +4,21 @@
 
 #include "support/text.h"
 
+enum { FEATURES_BYTES = 1024 };
+
 /* One type of GPU, on like nodes of one partition. */
 typedef struct {
     Short partition, gpu; /* the GRES type, which may be empty */
-    char features[1024];  /* with commas between them */
-    int cpus, gpus;       /* of a node, counting GPUs and MIG slices of every type */
-    double memory_bytes, limit_s;
+    /* With commas between them: all, and those that name a model of GPU or CPU. */
+    char features[FEATURES_BYTES], gpu_features[FEATURES_BYTES], cpu_features[FEATURES_BYTES];
+    Short architecture, layout; /* "x86_64", and sockets:cores:threads; empty if unknown */
+    int gpus;                   /* of a node, counting GPUs and MIG slices of every type */
+    int installed_cpus, cpus;   /* what a node has, and what a job can have of that */
+    double installed_bytes, memory_bytes;
+    double limit_s;
     bool is_default, is_usable;
+    Short label;     /* of its type of GPU */
+    bool is_covered; /* by a job, or by the reason why it gets none */
 } Offer;
 
 typedef struct {
@@ -18,7 +26,15 @@ typedef struct {
     size_t count;
 } Offers;
 
+#define FOR_EACH_OFFER(offer, all)                                                                 \
+    for (Offer *offer = (all)->offers; offer < (all)->offers + (all)->count; offer++)
+
 /* Free the offers even on failure. */
 bool sinfo_ask(Offers *offers, Error *error);
+
+/* Runs one of Slurm's commands, and hands each line that it prints to `read_line`. */
+typedef bool OfferReader(Offers *offers, char *line, Error *error);
+bool offers_read_from(const char *const *command, OfferReader *read_line, Offers *offers,
+                      Error *error);
 
 #endif

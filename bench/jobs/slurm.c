@@ -1,5 +1,6 @@
 #include "jobs.h"
 
+#include "machine/host.h"
 #include "node_types.h"
 #include "script.h"
 #include "support/names.h"
@@ -16,6 +17,7 @@ static const char requeuing[] =
     "fi\n";
 
 static bool plan(Batch *batch, Error *error) {
+    batch->architecture = host_architecture();
     for (size_t i = 0; i < batch->type_count; i++)
         if (!name_check("type", batch->types[i], "-.+:=/,", error))
             return false;
@@ -26,6 +28,15 @@ static bool plan(Batch *batch, Error *error) {
 static void print_directive(FILE *out, const char *name, const char *value) {
     if (value && *value)
         fprintf(out, "#SBATCH --%s=%s\n", name, value);
+}
+
+static void print_constraint(FILE *out, const char *features) {
+    if (!*features)
+        return;
+    fputs("#SBATCH --constraint=", out);
+    for (const char *at = features; *at; at++)
+        fputc(*at == ',' ? '&' : *at, out);
+    fputc('\n', out);
 }
 
 /* In this path, % begins a pattern. */
@@ -41,7 +52,7 @@ static void print_directives(FILE *out, const Batch *batch, const BatchJob *job)
     fprintf(out, "#SBATCH --job-name=breakeven-%s\n", job->name.text);
     print_directive(out, "account", batch->account);
     print_directive(out, "partition", job->partition.text);
-    print_directive(out, "constraint", job->features);
+    print_constraint(out, job->features);
     fprintf(out, "#SBATCH --gres=gpu:%s%s1\n", job->gpu.text, job->gpu.text[0] ? ":" : "");
     fprintf(out, "#SBATCH --nodes=1\n#SBATCH --ntasks=1\n#SBATCH --cpus-per-task=%d\n", job->cpus);
     fprintf(out, "#SBATCH --mem=%.0fM\n", ceil(job->memory_bytes / 0x1p20));

@@ -7,21 +7,33 @@
 /* NVML's header is often absent. All its calls return 0 for success. */
 static void *library, *card;
 
+enum { MOST_CARDS = 64 };
+static double busy_before_percent[MOST_CARDS];
+static unsigned cards_seen_before;
+
 static bool find(const char *name, void *function_pointer) {
     void *symbol = library ? dlsym(library, name) : NULL;
     memcpy(function_pointer, &symbol, sizeof symbol);
     return symbol != NULL;
 }
 
-/* NVML numbers the cards its own way, and ignores CUDA_VISIBLE_DEVICES. */
-void monitor_open(const char *pci_id) {
+static bool start(void) {
     int (*initialise)(void) = NULL;
-    int (*by_pci_id)(const char *, void **) = NULL;
     if (!library)
         library = dlopen("libnvidia-ml.so.1", RTLD_NOW | RTLD_LOCAL);
-    if (!find("nvmlInit_v2", &initialise) || initialise() != 0 ||
-        !find("nvmlDeviceGetHandleByPciBusId_v2", &by_pci_id) || by_pci_id(pci_id, &card) != 0)
+    return find("nvmlInit_v2", &initialise) && initialise() == 0;
+}
+
+/* NVML numbers the cards its own way, and ignores CUDA_VISIBLE_DEVICES. */
+void monitor_open(const char *pci_id) {
+    int (*by_pci_id)(const char *, void **) = NULL;
+    if (!*pci_id || !start() || !find("nvmlDeviceGetHandleByPciBusId_v2", &by_pci_id) ||
+        by_pci_id(pci_id, &card) != 0)
         card = NULL;
+}
+
+bool monitor_is_open(void) {
+    return card != NULL;
 }
 
 static bool query(const char *name, void *answer) {
@@ -50,6 +62,27 @@ double monitor_read(Sensor sensor) {
                            temperature(card, 0, values) == 0
                      : query(names[sensor], values);
     return known ? values[0] * (sensor == SENSOR_LIMIT_WATTS ? 1e-3 : 1) : NAN;
+}
+
+/* Which card is ours shows only once it is open, so all are read. */
+void monitor_look_before_start(void) {
+    int (*count_cards)(unsigned *) = NULL;
+    int (*by_index)(unsigned, void **) = NULL;
+    unsigned count = 0;
+    if (!start() || !find("nvmlDeviceGetCount_v2", &count_cards) ||
+        !find("nvmlDeviceGetHandleByIndex_v2", &by_index) || count_cards(&count) != 0)
+        return;
+    cards_seen_before = count < MOST_CARDS ? count : MOST_CARDS;
+    for (unsigned i = 0; i < cards_seen_before; i++)
+        busy_before_percent[i] = by_index(i, &card) == 0 ? monitor_read(SENSOR_BUSY_PERCENT) : NAN;
+    card = NULL;
+}
+
+double monitor_busy_before_percent(void) {
+    unsigned index = 0;
+    return query("nvmlDeviceGetIndex", &index) && index < cards_seen_before
+               ? busy_before_percent[index]
+               : NAN;
 }
 
 Short monitor_driver(void) {

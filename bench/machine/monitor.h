@@ -16,7 +16,11 @@ typedef enum {
     SENSOR_RATED_LANES,
 } Sensor;
 
+/* Call before starting the GPU: the busy share is of up to a second past, our own work included. */
+void monitor_look_before_start(void);
 void monitor_open(const char *pci_id);
+bool monitor_is_open(void);
+double monitor_busy_before_percent(void);
 double monitor_read(Sensor sensor);
 /* Empty if unknown. */
 Short monitor_driver(void);

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 Blas blas;
 
@@ -63,6 +64,16 @@ static const char *load(const char *file, BlasInfo *info) {
     return NULL;
 }
 
+/* By default MKL loads Intel's OpenMP beside ours. Its calls then reach parts of each, and its
+ * threaded products are wrong. */
+static void keep_mkl_to_our_openmp(void) {
+    const char *layer = getenv("MKL_THREADING_LAYER");
+    bool needs_no_openmp =
+        layer && (strcasecmp(layer, "SEQUENTIAL") == 0 || strcasecmp(layer, "TBB") == 0);
+    if (!needs_no_openmp)
+        setenv("MKL_THREADING_LAYER", "GNU", 1);
+}
+
 const char *cpu_blas_load(const char *file, BlasInfo *info) {
     static const char *const usual[] = {"libmkl_rt.so.2", "libmkl_rt.so",  "libopenblas.so.0",
                                         "libblis.so.4",   "libcblas.so.3", "libblas.so.3"};
@@ -71,6 +82,7 @@ const char *cpu_blas_load(const char *file, BlasInfo *info) {
      * a millisecond still bridges back-to-back calls. */
     setenv("OPENBLAS_THREAD_TIMEOUT", "21", 0);
     setenv("KMP_BLOCKTIME", "1", 0);
+    keep_mkl_to_our_openmp();
     const char *failure = file ? load(file, info) : "none is installed";
     for (size_t i = 0; !file && failure && i < sizeof usual / sizeof *usual; i++)
         if (!load(usual[i], info))

@@ -6,6 +6,7 @@
 #include "common.cuh"
 #include "workloads/sort.h"
 
+#include <climits>
 #include <cstdio>
 #include <cub/device/device_radix_sort.cuh>
 #include <exception>
@@ -21,10 +22,14 @@ using Count = uint32_t;
 using Count = int;
 #endif
 
+// CUB rounds a count up to whole tiles, and hangs if that overflows.
+constexpr size_t MOST_FOR_CUB = std::numeric_limits<Count>::max() - (1U << 20);
+// Thrust cuts its count down to an int until CUDA 12.8, even where CUB takes more.
+constexpr size_t MOST_FOR_THRUST = CUDART_VERSION >= 12080 ? MOST_FOR_CUB : INT_MAX;
+
 const char *open_plain(BeCall *call) {
-    return call->problem->items > static_cast<size_t>(std::numeric_limits<Count>::max())
-               ? "more keys than this build of CUB counts"
-               : nullptr;
+    return call->problem->items > MOST_FOR_THRUST ? "more keys than this build of Thrust counts"
+                                                  : nullptr;
 }
 
 template <typename Key>
@@ -53,8 +58,8 @@ cudaError_t radix_sort(const BeCall *call, size_t &scratch_bytes) {
 
 template <typename Key>
 const char *open_tuned(BeCall *call) {
-    if (const char *refusal = open_plain(call))
-        return refusal;
+    if (call->problem->items > MOST_FOR_CUB)
+        return "more keys than this build of CUB counts";
     return cause(radix_sort<Key>(call, call->scratch_bytes));
 }
 

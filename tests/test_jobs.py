@@ -54,6 +54,7 @@ gpu|gpu:p4:1|(null)|16|64000|gpu*|up|1:00:00|idle|UNLIMITED|1:8:2
 gpu|gpu:m60:1|(null)|16|64000|gpu*|up|1:00:00|idle|UNLIMITED|1:8:2
 few|gpu:t4:1|intel|16|16000|few|up|1:00:00|idle|6|1:8:2
 """
+NVCC = os.environ.get("NVCC")
 HERE = os.uname().machine
 FOREIGN = "x86_64" if HERE == "aarch64" else "aarch64"
 
@@ -118,6 +119,23 @@ class Files(JobCase):
         self.assertEqual(self.requests(), wanted)
         got = [self.directives("t4")[key] for key in ("account", "time", "mem")]
         self.assertEqual(got, ["phys-1", "1:30:00", "8192M"])
+
+    def test_a_bare_time_is_said_to_be_seconds(self):
+        for scheduler in (["slurm", "t4"], ["condor"]):
+            for time in ("240", "240.0", "240 ", "240s", "4min", "4:00"):
+                with self.subTest(scheduler=scheduler, time=time):
+                    said = self.jobs(*scheduler, "--time", time).stderr
+                    note = "read as 240 seconds. For minutes, give 240min"
+                    self.assertEqual(note in said, time in ("240", "240.0", "240 "))
+        self.assertEqual(self.directives("t4")["time"], "0:04:00")
+
+    @unittest.skipUnless(NVCC, "built without CUDA")
+    def test_a_condor_job_asks_for_a_gpu_that_runs_this_build(self):
+        said = self.jobs("condor").stdout
+        text = next(self.folder.glob("jobs/*.sub")).read_text(encoding="utf-8")
+        major = re.match(r"nvcc (\d+)", self.json("info", "--cpu-only")["cuda_compiler"])[1]
+        self.assertIn(f"gpus_minimum_runtime = {major}.0\n", text)
+        self.assertIn(f"driver for CUDA {major}", said)
 
     def test_one_partition(self):
         done = self.jobs("slurm", "--partition", "debug", "--cpus", 3, "--time", "6min")

@@ -15,6 +15,7 @@ typedef enum {
     THREADS,
     DEVICE,
     SECONDS,
+    TIME_LIMIT,
     FORMAT
 } FlagKind;
 
@@ -82,7 +83,7 @@ static const Flag flags[] = {
     {"account", "NAME", "the account to charge", TAKES_SCHEDULER, TEXT, AT(scheduler.account)},
     {"partition", "NAME", "only the nodes of this Slurm partition", TAKES_SCHEDULER, TEXT,
      AT(scheduler.partition)},
-    {"time", "TIME", "each job's limit: 30min", TAKES_SCHEDULER, SECONDS, AT(scheduler.time_s)},
+    {"time", "TIME", "each job's limit: 30min", TAKES_SCHEDULER, TIME_LIMIT, AT(scheduler.time)},
     {"module", "NAME", "a module to load first; give it once for each", TAKES_SCHEDULER, REPEATED,
      AT(scheduler.modules)},
     {"cpus", "N", "the cores to ask for", TAKES_SCHEDULER, THREADS, AT(scheduler.cpus)},
@@ -206,6 +207,9 @@ static const char *read_value(const Flag *flag, const char *text, Options *optio
         return read_int(text, 0, 255, field);
     case SECONDS:
         return parse_seconds(text, field);
+    case TIME_LIMIT:
+        ((TimeLimit *)field)->text = text;
+        return parse_seconds(text, &((TimeLimit *)field)->seconds);
     default:
         return read_format(text, field);
     }

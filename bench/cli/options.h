@@ -30,10 +30,15 @@ enum {
 enum { MOST_WORDS = 1000 };
 
 typedef struct {
+    const char *text; /* as typed; NULL if not given */
+    double seconds;
+} TimeLimit;
+
+typedef struct {
     const char *account, *partition, *memory;
     Repeated modules;
-    double time_s; /* 0 if not given */
-    int cpus;      /* likewise */
+    TimeLimit time;
+    int cpus; /* 0 if not given */
     bool submit, build;
 } SchedulerChoices;
 

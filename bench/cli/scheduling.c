@@ -9,9 +9,11 @@
 #include "support/quantity.h"
 #include "sweeps.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <libgen.h>
 #include <math.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* Slurm's warning comes up to two minutes before the limit. */
@@ -67,13 +69,25 @@ static bool read_run(const Options *options, Options *run, RunArgument *argument
     return check_request(run, error);
 }
 
+/* To sbatch, a bare number is minutes. */
+static void explain_bare_time(TimeLimit limit) {
+    if (!limit.text || strchr(limit.text, ':'))
+        return;
+    const char *end = strchr(limit.text, '\0');
+    while (end > limit.text && end[-1] == ' ')
+        end--;
+    if (end > limit.text && !isalpha((unsigned char)end[-1]))
+        fprintf(stderr, "--time has no unit, and is read as %g seconds. For minutes, give %gmin.\n",
+                limit.seconds, limit.seconds);
+}
+
 static bool read_resources(const SchedulerChoices *choices, const Options *run, Batch *batch,
                            Error *error) {
     double run_s = run->budget_s > 0 ? run->budget_s : preset_of(preset_kind(run), true).budget_s;
     batch->usual_time_s = fmin(most_time_s, 1.5 * run_s + spare_s + (choices->build ? build_s : 0));
     batch->usual_memory_bytes = run->full ? 0x1p35 : 0x1p34;
     batch->cpus = choices->cpus ? choices->cpus : run->machine.threads;
-    batch->time_s = choices->time_s;
+    batch->time_s = choices->time.seconds;
     if (run->machine.threads > batch->cpus)
         return FAIL(error, EXIT_USAGE, "--threads %d is more than --cpus %d", run->machine.threads,
                     batch->cpus);
@@ -81,6 +95,7 @@ static bool read_resources(const SchedulerChoices *choices, const Options *run, 
         return FAIL(error, EXIT_USAGE,
                     "--time is %g seconds; expected three minutes to a year, as in 30min or 2h",
                     batch->time_s);
+    explain_bare_time(choices->time);
     if (!choices->memory)
         return true;
     const char *wrong = parse_bytes(choices->memory, &batch->memory_bytes);
@@ -116,8 +131,21 @@ static bool find_paths(const char *out, Batch *batch, Error *error) {
                 "--build needs the source, and this copy has none; run it in a checkout");
 }
 
+/* This process is still the program as it was, which knows nothing of the new one's CUDA. */
+static bool read_new_cuda(const char *build, Batch *batch, Error *error) {
+    static const char lead[] = "BUILD_CUDA \"";
+    char *facts = NULL;
+    size_t bytes = 0;
+    if (!file_read(path_join(build, "bench/build_facts.h").text, 1 << 20, &facts, &bytes, error))
+        return false;
+    const char *found = strstr(facts, lead), *cuda = found ? found + strlen(lead) : "";
+    SET_TEXT(batch->cuda, "%.*s", (int)strcspn(cuda, "\""), cuda);
+    free(facts);
+    return true;
+}
+
 /* The jobs run this very program, so it needs the GPU side that `make run` left out. */
-static bool finish_build(const Batch *batch, Error *error) {
+static bool finish_build(Batch *batch, Error *error) {
     Path folder = batch->program;
     const char *build = dirname(folder.text);
     Short cores = short_text("%d", threads_cpu_count());
@@ -126,9 +154,10 @@ static bool finish_build(const Batch *batch, Error *error) {
     const char *compile[] = {"cmake",     "--build", build,      "--target",
                              "breakeven", "-j",      cores.text, NULL};
     fputs("The jobs need the GPU side. Building it for every GPU takes a few minutes.\n", stderr);
-    return (process_run(configure, stderr, error) == PROCESS_DONE &&
-            process_run(compile, stderr, error) == PROCESS_DONE) ||
-           FAIL_WITHIN(error, "run `make build`, or give --build");
+    if (process_run(configure, stderr, error) != PROCESS_DONE ||
+        process_run(compile, stderr, error) != PROCESS_DONE)
+        return FAIL_WITHIN(error, "run `make build`, or give --build");
+    return read_new_cuda(build, batch, error);
 }
 
 static void print_jobs(const Batch *batch, const Scheduler *scheduler, const char *out) {
@@ -138,6 +167,8 @@ static void print_jobs(const Batch *batch, const Scheduler *scheduler, const cha
                job->cpus == 1 ? "core" : "cores", format_bytes(job->memory_bytes).text,
                job->partition.text[0] ? ", partition " : "", job->partition.text);
     }
+    if (scheduler->print_limits)
+        scheduler->print_limits(stdout, batch);
 }
 
 /* `rest` is for the shell to expand. */
@@ -191,7 +222,8 @@ bool command_jobs(const Options *options, Error *error) {
                    .argument_count = options->word_count - options->words_before_dashes,
                    .account = choices->account,
                    .partition = choices->partition,
-                   .build = choices->build};
+                   .build = choices->build,
+                   .cuda = BUILD_CUDA};
     if (!read_run(options, &run, arguments, error))
         return FAIL_WITHIN(error, "after --");
     return read_resources(choices, &run, &batch, error) &&

@@ -322,6 +322,12 @@ const char *device_open(int index, DeviceInfo *info, Device **device) {
                          .memory_bytes = fake.free_bytes,
                          .has_managed_paging = true,
                          .simulated = true};
+    if (fake.name)
+        snprintf(info->name, sizeof info->name, "%s", fake.name);
+    if (fake.pci_id) {
+        snprintf(info->pci_id, sizeof info->pci_id, "%s", fake.pci_id);
+        setenv("FAKE_STARTED", "1", 1); /* for an imitation of NVML to see */
+    }
     now_s += fake.context_s;
     RETURN_IF_FAILED(index == 0 ? next_call() : "the GPU is busy");
     only = (Device){.close = device_close,

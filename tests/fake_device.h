@@ -20,6 +20,7 @@ typedef struct {
     size_t free_bytes;
     size_t failing_call; /* counted from 1; 0 for none */
     bool gpu_is_wrong;
+    const char *name, *pci_id; /* may be NULL; with an id, NVML is asked about that card */
 } FakeSettings;
 
 extern FakeSettings fake;

@@ -10,4 +10,6 @@ __attribute__((constructor)) static void set_up(void) {
     fake.real_time = true;
     fake.free_bytes = 32 << 20; /* so that its ceilings are soon measured */
     fake.gpu_is_wrong = getenv("FAKE_GPU_IS_WRONG") != NULL;
+    fake.name = getenv("FAKE_NAME");
+    fake.pci_id = getenv("FAKE_PCI_ID");
 }

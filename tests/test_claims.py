@@ -64,5 +64,12 @@ class Claims(Case):
         self.assertIn("CPU energy: not available", claims["efficiency"]["evidence"])
         self.assertIn("GPU energy: not available", self.judge(watts=0)["efficiency"]["evidence"])
 
+    def test_a_mig_slices_watts_are_the_whole_cards(self):
+        self.assertNotIn("whole card", self.judge()["efficiency"]["evidence"])
+        mig = {"facts": {"gpu": "NVIDIA A100-PCIE-40GB MIG 3g.20gb"}}
+        claim = self.judge(**mig)["efficiency"]
+        self.assertIn("the whole card's", claim["evidence"])
+        self.assertEqual(claim["verdict"], self.judge(watts=0)["efficiency"]["verdict"])
+
 
 unittest.main()

@@ -1,6 +1,7 @@
 #include "claims.h"
 
 #include "support/dtype.h"
+#include "support/mig.h"
 
 #include <math.h>
 
@@ -187,7 +188,7 @@ static ClaimVerdict efficiency(const Analysis *analysis, Findings *found) {
     const Energy *rows = analysis->results.rows[TABLE_ENERGY];
     double watts = NAN;
     for (size_t i = 0; i < analysis->results.counts[TABLE_ENERGY]; i++)
-        if (rows[i].key.side == BE_GPU)
+        if (rows[i].key.side == BE_GPU && !mig_profile(results_fact(&analysis->results, "gpu")))
             watts = fmax(watts, rows[i].watts);
     return by_count(far_from_peak, isnan(watts) ? far_from_peak : watts > 150);
 }

@@ -2,6 +2,7 @@
 
 #include "folder.h"
 #include "machine/facts.h"
+#include "machine/monitor.h"
 #include "support/clock.h"
 
 #include <math.h>
@@ -62,6 +63,8 @@ bool session_open(Session *session, const Options *options, Results *results, Er
 bool session_start(Session *session, const Options *options, PresetKind kind, const char *folder,
                    Error *error) {
     Run *run = &session->run;
+    if (!options->machine.cpu_only)
+        monitor_look_before_start();
     if (!machine_open_gpu(&session->machine, &options->machine, error) ||
         !note_request(options, run->results, error) ||
         !facts_add_machine(&session->machine, run->results, error) ||

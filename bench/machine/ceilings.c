@@ -1,5 +1,6 @@
 #include "ceilings.h"
 
+#include "facts.h"
 #include "host.h"
 #include "support/memory.h"
 #include "threads.h"
@@ -169,7 +170,8 @@ static bool measure_gpu(Probing *probing, Error *error) {
                     measure_gpu_alone(probing, error) &&
                     measure_link(probing, "pageable", link_bytes / 4, error);
     if (measured && !gpu->pin(gpu, probing->host, link_bytes)) {
-        measured = measure_link(probing, "pinned", link_bytes, error);
+        measured = measure_link(probing, "pinned", link_bytes, error) &&
+                   facts_add_link(probing->results, error);
         gpu->unpin(gpu, probing->host);
     }
     gpu->release(gpu, MEMORY_DEVICE, device);

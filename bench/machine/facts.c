@@ -3,6 +3,7 @@
 #include "build_facts.h"
 #include "host.h"
 #include "monitor.h"
+#include "support/mig.h"
 
 #include <math.h>
 #include <time.h>
@@ -63,10 +64,13 @@ Short format_cuda_version(int number) {
     return short_text("CUDA %d.%d", number / 1000, number % 1000 / 10);
 }
 
+const char *sensors_note(const char *gpu_name) {
+    return mig_profile(gpu_name) ? "of the whole card, and not of this slice" : "";
+}
+
 static bool add_gpu(const Machine *machine, Results *results, Error *error) {
     const DeviceInfo *gpu = &machine->gpu->info;
-    if (!gpu->simulated)
-        monitor_open(gpu->pci_id);
+    monitor_open(gpu->pci_id);
     return fact_add(results, "gpu", gpu->name, error) &&
            fact_add(results, "simulated", gpu->simulated ? "yes" : "", error) &&
            fact_add(results, "gpu_architecture", short_text("sm_%d%d", gpu->major, gpu->minor).text,
@@ -83,7 +87,8 @@ static bool add_gpu(const Machine *machine, Results *results, Error *error) {
                            error) &&
            fact_add_number(results, "link_rated_lanes", monitor_read(SENSOR_RATED_LANES), error) &&
            fact_add_number(results, "gpu_limit_watts", monitor_read(SENSOR_LIMIT_WATTS), error) &&
-           fact_add_number(results, "gpu_busy_percent", monitor_read(SENSOR_BUSY_PERCENT), error) &&
+           fact_add_number(results, "gpu_busy_percent", monitor_busy_before_percent(), error) &&
+           fact_add(results, "gpu_sensors", sensors_note(gpu->name), error) &&
            fact_add_number(results, "gpu_context_s", machine->context_s, error) &&
            fact_add_number(results, "gpu_libraries_s", machine->gpu->library_s[LIBRARY_CUBLAS],
                            error) &&
@@ -117,21 +122,22 @@ bool facts_add_machine(const Machine *machine, Results *results, Error *error) {
 }
 
 /* Keys stay unique: the first reading of each stands. */
+static bool add_reading(Results *results, const char *key, Sensor sensor, Error *error) {
+    return *results_fact(results, key) ||
+           fact_add_number(results, key, monitor_read(sensor), error);
+}
+
+bool facts_add_link(Results *results, Error *error) {
+    return add_reading(results, "link_generation", SENSOR_LINK_GENERATION, error) &&
+           add_reading(results, "link_lanes", SENSOR_LINK_LANES, error);
+}
+
 bool facts_add_under_load(Results *results, Error *error) {
-    static const struct {
-        const char *key;
-        Sensor sensor;
-    } readings[] = {{"gpu_celsius", SENSOR_CELSIUS},
-                    {"link_generation", SENSOR_LINK_GENERATION},
-                    {"link_lanes", SENSOR_LINK_LANES}};
     if (!*results_fact(results, "gpu_throttled") &&
         !fact_add(results, "gpu_throttled", monitor_throttling(), error))
         return false;
-    for (size_t i = 0; i < COUNT_OF(readings); i++)
-        if (!*results_fact(results, readings[i].key) &&
-            !fact_add_number(results, readings[i].key, monitor_read(readings[i].sensor), error))
-            return false;
-    return true;
+    return add_reading(results, "gpu_celsius", SENSOR_CELSIUS, error) &&
+           facts_add_link(results, error);
 }
 
 bool facts_add_disturbance(CpuTimes start, Results *results, Error *error) {

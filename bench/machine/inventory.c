@@ -2,6 +2,7 @@
 
 #include "facts.h"
 #include "monitor.h"
+#include "support/mig.h"
 
 #include <math.h>
 
@@ -23,17 +24,17 @@ static bool add_known(Results *facts, const char *key, double value, Error *erro
                                         : fact_add(facts, key, "unknown", error);
 }
 
-/* A slice has its profile in its name: "A100-PCIE-40GB MIG 3g.20gb". */
 static bool add_identity(const DeviceInfo *gpu, const char *unusable, Results *facts,
                          Error *error) {
-    const char *slice = strstr(gpu->name, " MIG ");
+    const char *slice = mig_profile(gpu->name);
     return fact_add(facts, "name", gpu->name, error) &&
            fact_add(facts, "usable", unusable ? "no" : "yes", error) &&
            fact_add(facts, "why_not", unusable ? unusable : "", error) &&
            fact_add(facts, "uuid", short_text("%s-%s", slice ? "MIG" : "GPU", gpu->uuid).text,
                     error) &&
            fact_add(facts, "pci_id", gpu->pci_id, error) &&
-           fact_add(facts, "mig", slice ? slice + strlen(" MIG ") : "no", error) &&
+           fact_add(facts, "mig", slice ? slice : "no", error) &&
+           fact_add(facts, "sensors", sensors_note(gpu->name), error) &&
            fact_add(facts, "driver", monitor_driver().text, error) &&
            fact_add(facts, "driver_supports", format_cuda_version(gpu->driver_version).text,
                     error) &&
@@ -87,8 +88,7 @@ bool inventory_add_gpu(int index, Results *facts, Error *error) {
     DeviceInfo gpu = {0};
     Device *device = NULL;
     const char *unusable = device_open(index, &gpu, &device);
-    if (!gpu.simulated)
-        monitor_open(gpu.pci_id);
+    monitor_open(gpu.pci_id);
     Listing listing = {
         facts, error, add_identity(&gpu, unusable, facts, error) && add_speeds(&gpu, facts, error)};
     device_list_properties(index, add_property, &listing);

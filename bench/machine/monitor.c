@@ -65,17 +65,27 @@ double monitor_read(Sensor sensor) {
 }
 
 /* Which card is ours shows only once it is open, so all are read. */
-void monitor_look_before_start(void) {
+static void read_every_card(void) {
     int (*count_cards)(unsigned *) = NULL;
     int (*by_index)(unsigned, void **) = NULL;
     unsigned count = 0;
-    if (!start() || !find("nvmlDeviceGetCount_v2", &count_cards) ||
+    if (!find("nvmlDeviceGetCount_v2", &count_cards) ||
         !find("nvmlDeviceGetHandleByIndex_v2", &by_index) || count_cards(&count) != 0)
         return;
     cards_seen_before = count < MOST_CARDS ? count : MOST_CARDS;
     for (unsigned i = 0; i < cards_seen_before; i++)
         busy_before_percent[i] = by_index(i, &card) == 0 ? monitor_read(SENSOR_BUSY_PERCENT) : NAN;
     card = NULL;
+}
+
+/* NVML is shut again, as a card that it kept awake would seem to start more quickly. */
+void monitor_look_before_start(void) {
+    int (*shut_down)(void) = NULL;
+    if (!start())
+        return;
+    read_every_card();
+    if (find("nvmlShutdown", &shut_down))
+        shut_down();
 }
 
 double monitor_busy_before_percent(void) {

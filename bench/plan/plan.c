@@ -3,7 +3,7 @@
 #include "ladder.h"
 #include "machine/ceilings.h"
 #include "machine/facts.h"
-
+#include "machine/load.h"
 #include "measure/energy.h"
 
 #include "recall.h"
@@ -173,6 +173,13 @@ static bool pass_through_sweeps(const Plan *plan, Pass *pass, Error *error) {
     return passed;
 }
 
+/* Apart from the energy, which needs both a counter and a workload that reaches the peak. */
+static bool check_under_load(const Run *run, Error *error) {
+    double load_s = run->preset.energy_s;
+    bool has_time = run_elapsed_s(run) + load_s < run->preset.budget_s;
+    return load_s == 0 || !has_time || load_check(run->machine, load_s, run->results, error);
+}
+
 static bool may_refine(const Plan *plan) {
     return plan->run->preset.refinements > 0 &&
            run_has_time(plan->run, 0, deadline_s(plan, refine_share));
@@ -198,6 +205,8 @@ static bool follow_up(const Plan *plan, Error *error) {
         if (!pass_through_sweeps(plan, refine, error))
             return false;
     if (preset->energy_s > 0 && !pass_through_sweeps(plan, measure_energy, error))
+        return false;
+    if (!check_under_load(plan->run, error))
         return false;
     for (size_t round = 1; round < preset->rounds; round++) {
         double start_s = run_elapsed_s(plan->run);

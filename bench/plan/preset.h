@@ -12,7 +12,7 @@ typedef struct {
     double slow_s;    /* a rung that is out of the race stops once a call would take this long */
     double longest_s; /* a sweep stops once a leader's call would */
     size_t ceiling_bytes; /* the largest that bandwidths are measured at; 0 for none */
-    double energy_s;      /* 0 for no energy */
+    double energy_s;      /* of load, for energy and throttling; 0 for none */
     double budget_s;
     bool only_ordinary; /* of the modes that copy, only pageable and staged */
     bool first_port;    /* the plain kernel is measured with plain copies too */

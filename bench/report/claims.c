@@ -2,6 +2,7 @@
 #include "claims.h"
 
 #include "support/dtype.h"
+#include "support/mig.h"
 #include "wording.h"
 
 #include <math.h>
@@ -152,6 +153,8 @@ static void efficiency(const Findings *found, Claim *claim) {
             gap = ";";
         }
         SAY("%s.", *gap ? "" : " not available");
+        if (side == BE_GPU && *gap && mig_profile(results_fact(&found->analysis->results, "gpu")))
+            SAY(" That is the whole card's, and not this MIG slice's.");
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "analysis/accuracy.h"
 #include "support/dtype.h"
+#include "support/mig.h"
 
 #include <math.h>
 
@@ -91,6 +92,8 @@ static void energy_figure(Gallery *gallery, const Analysis *analysis) {
     plot.figure->claim = "efficiency";
     APPEND(plot.figure->caption,
            "The GPU's figure is its board's, with the data resident, and the CPU's its packages'.");
+    if (mig_profile(results_fact(&analysis->results, "gpu")))
+        APPEND(plot.figure->caption, " The board is the whole card, and not this MIG slice.");
     double place = 0;
     for (BeSide side = BE_CPU; side <= BE_GPU; side++) {
         const char *name = side == BE_CPU ? "CPU" : "GPU";

@@ -10,13 +10,13 @@ target_link_libraries(real_clock PRIVATE c_flags)
 add_library(fake_device OBJECT fake_device.c fake_variants.c)
 target_link_libraries(fake_device PUBLIC harness)
 
-foreach(name units dtypes input verifiers sort network inventory properties)
+foreach(name units dtypes input verifiers sort network inventory properties condor)
   add_c_test(${name} real_clock harness device)
 endforeach()
 foreach(name harness brackets)
   add_c_test(${name} fake_device)
 endforeach()
-foreach(name units dtypes properties input verifiers sort harness brackets)
+foreach(name units dtypes properties input verifiers sort condor harness brackets)
   add_test(NAME ${name} COMMAND test_${name})
 endforeach()
 
@@ -41,13 +41,11 @@ target_link_libraries(breakeven_on_fake PRIVATE fake_device)
 add_library(bad_blas MODULE bad_blas.c)
 set_target_properties(bad_blas PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-find_program(PYTHON3 python3)
+include(python_tests.cmake)
 file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
 foreach(script IN LISTS scripts)
-  string(REGEX REPLACE "^.*/test_(.*)\\.py$" "\\1" name ${script})
-  add_test(NAME ${name} COMMAND ${PYTHON3} -B ${script})
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 DISABLED $<NOT:$<BOOL:${PYTHON3}>>
-                       ENVIRONMENT "BUILD=${PROJECT_BINARY_DIR};NVCC=${CMAKE_CUDA_COMPILER};SANITIZED=$<$<BOOL:${BREAKEVEN_SANITIZE}>:1>")
+  add_python_test(${script}
+      "BUILD=${PROJECT_BINARY_DIR};NVCC=${CMAKE_CUDA_COMPILER};SANITIZED=$<$<BOOL:${BREAKEVEN_SANITIZE}>:1>")
 endforeach()
 
 add_subdirectory(inputs)

@@ -92,30 +92,20 @@ class Ask(Case):
             self.assertIn(words, " ".join(lines))
 
     def test_any_numeric_axis_sweeps(self):
-        for case, axis, step in [
-            ("matmul --shape 3x5x7", "n", 16),
-            ("matmul --shape 3x5x7", "m", 16),
-            ("tree --size 16 --trees 5", "depth", 2),
-            ("tree --size 16 --trees 5", "features", 4),
-            ("mlp-forward --size 2 --layers 5,6,7,2", "width", 16),
+        for case, axis, first_positions in [
+            ("matmul --shape 3x5x7", "n", [1, 4, 5, 16]),
+            ("matmul --shape 3x5x7", "m", [1, 3, 4, 16]),
+            ("tree --size 16 --trees 5", "depth", [1, 2, 4, 8]),
+            ("tree --size 16 --trees 5", "features", [1, 4, 16, 32]),
+            ("mlp-forward --size 2 --layers 5,6,7,2", "width", [1, 4, 16]),
         ]:
             with self.subTest(axis=axis):
-                answer = self.json(
-                    "ask",
-                    *case.split(),
-                    "--sweep",
-                    axis,
-                    "--budget",
-                    "2s",
-                    "--threads",
-                    1,
-                    **NO_GPU,
-                )
+                options = ["--sweep", axis, "--budget", "100s", "--threads", 1]
+                answer = self.json("ask", *case.split(), *options, **NO_GPU)
                 self.assertEqual(answer["verdict"], "no-gpu")
                 positions = [point["position"] for point in answer["sweep"]]
                 self.assertEqual(positions, sorted(set(positions)))
-                self.assertIn(1, positions)
-                self.assertTrue(len(positions) <= 2 or step in positions or 4 in positions)
+                self.assertEqual(positions[: len(first_positions)], first_positions)
 
     def test_run_takes_the_same_options(self):
         options = ("--sweep", "size", "--calls", 1000, "--keep", "all", "--out", "out")

@@ -24,8 +24,12 @@ class Info(Case):
         self.assertEqual((facts["threads"], facts["env_NVIDIA_TF32_OVERRIDE"]), (3, "=1"))
         self.assertEqual(facts["cpu_count"], len(os.sched_getaffinity(0)))
         self.assertLessEqual({"cpu", "cpu_isa", "cpu_cores", "cpu_quota"}, set(facts))
-        if Path("/sys/devices/system/cpu/cpu0/cache/index0/size").exists():
-            self.assertRegex(facts["cpu_caches"], r"^L1d \d+ KiB")
+
+    @unittest.skipUnless(
+        Path("/sys/devices/system/cpu/cpu0/cache/index0/size").exists(), "/sys lists no caches"
+    )
+    def test_the_caches(self):
+        self.assertRegex(self.json("info", "--cpu-only")["cpu_caches"], r"^L1d \d+ KiB")
 
     def test_no_gpu_has_a_cause_and_a_remedy(self):
         if not NVCC:

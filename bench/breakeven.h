@@ -47,10 +47,13 @@ typedef struct {
     size_t struct_bytes;
     const char *name;
     size_t rows, columns;
-    BeDtype dtype;       /* of the values: the file's own type, or the narrowest that holds it */
-    const void *values;  /* rows x columns; NaN where a cell is missing */
-    const size_t *lines; /* for each row, its line in the file; NULL if that is not text */
-    size_t label_column; /* the one headed label, target or class; or else `columns` */
+    BeDtype dtype;        /* of the values: the file's own type, or the narrowest that holds it */
+    const void *values;   /* rows x columns; NaN where a cell is missing */
+    const size_t *lines;  /* for each row, its line in the file; NULL if that is not text */
+    size_t label_column;  /* that of --label, or the one headed so; or else `columns` */
+    size_t class_count;   /* of labels that were text, and are numbered in its order; or else 0 */
+    const size_t *places; /* for each column, its place in the file; NULL if that is the same */
+    const struct BeSparse *sparse; /* in place of `values`, for a workload that takes it so */
 } BeTable;
 
 /* What the user asked for. */

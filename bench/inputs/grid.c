@@ -8,10 +8,11 @@
 
 static const double first_inexact = 0x1p53;
 
-bool grid_start(Grid *grid, const char *path, size_t most_rows, size_t room, Error *error) {
-    if (!check_room(path, (double)(room * sizeof(double) + most_rows * sizeof(size_t)), error))
+bool grid_start(Grid *grid, const char *path, size_t most_rows, size_t columns, Error *error) {
+    if (!check_room(path, (double)most_rows * (double)(columns + 1) * sizeof(double), error))
         return false;
-    grid->room = room;
+    size_t room = grid->room = most_rows * columns;
+    grid->columns = columns;
     grid->values = malloc(room * sizeof *grid->values);
     grid->lines = malloc(most_rows * sizeof *grid->lines);
     return (grid->values && grid->lines) || FAIL_MEMORY(error);
@@ -45,8 +46,8 @@ static bool keep_exactly(Grid *grid, size_t index, double value, const char *tex
     return true;
 }
 
-bool grid_set(Grid *grid, size_t column, double value, const char *text) {
-    size_t index = grid->rows * grid->columns + column;
+bool grid_set(Grid *grid, size_t row, size_t column, double value, const char *text) {
+    size_t index = row * grid->columns + column;
     grid->values[index] = value;
     if (!is_written_whole(value, text))
         return true;
@@ -55,22 +56,17 @@ bool grid_set(Grid *grid, size_t column, double value, const char *text) {
     return fabs(value) < first_inexact || keep_exactly(grid, index, value, text);
 }
 
-void grid_trim(Grid *grid, size_t rows, size_t columns) {
-    if (rows == 0 && columns == grid->columns)
-        return;
-    grid->rows -= rows;
-    grid->wholes -= rows * columns;
-    for (size_t row = 0; row < grid->rows; row++) {
-        size_t from = (row + rows) * grid->columns, to = row * columns;
+void grid_trim(Grid *grid, size_t columns) {
+    for (size_t row = 0; row < grid->rows && columns < grid->columns; row++) {
+        size_t from = row * grid->columns, to = row * columns;
         memmove(grid->values + to, grid->values + from, columns * sizeof *grid->values);
         if (grid->exact)
             memmove(grid->exact + to, grid->exact + from, columns * sizeof *grid->exact);
-        grid->lines[row] = grid->lines[row + rows];
     }
     grid->columns = columns;
 }
 
-BeDtype grid_dtype(const Grid *grid) {
+static BeDtype grid_dtype(const Grid *grid) {
     size_t count = grid->rows * grid->columns;
     if (grid->wholes < count || grid->beyond_64_bits || (grid->negative && grid->above_i64))
         return BE_F64;
@@ -82,7 +78,22 @@ BeDtype grid_dtype(const Grid *grid) {
     return fits_i32 ? BE_I32 : fits_u32 ? BE_U32 : grid->above_i64 ? BE_U64 : BE_I64;
 }
 
-void grid_finish(Grid *grid, BeTable *table) {
+/* A list of large keys must not be rounded for the sake of a gap in it. */
+static bool check_exact(const Grid *grid, const char *path, Error *error) {
+    size_t gaps = 0, first_gap = 0;
+    for (size_t row = 0; row < grid->rows && grid->columns == 1 && grid->exact; row++)
+        if (isnan(grid->values[row]) && gaps++ == 0)
+            first_gap = row;
+    return gaps == 0 || grid->wholes + gaps < grid->rows ||
+           FAIL(error, EXIT_USAGE,
+                "%s, line %zu: a missing value needs f64, which would round the file's whole "
+                "numbers beyond 2^53",
+                path, grid->lines[first_gap]);
+}
+
+bool grid_finish(Grid *grid, BeTable *table, Error *error) {
+    if (!check_exact(grid, table->name, error))
+        return false;
     BeDtype dtype = grid_dtype(grid);
     size_t count = grid->rows * grid->columns, bytes = be_dtype_bytes(dtype);
     /* In place: no value is written further on than where it was read. */
@@ -100,4 +111,5 @@ void grid_finish(Grid *grid, BeTable *table) {
     table->columns = grid->columns;
     grid->values = NULL;
     grid->lines = NULL;
+    return true;
 }

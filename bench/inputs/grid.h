@@ -14,17 +14,16 @@ typedef struct {
     bool negative, above_i64, beyond_64_bits; /* whether any of those is */
 } Grid;
 
-bool grid_start(Grid *grid, const char *path, size_t most_rows, size_t room, Error *error);
+bool grid_start(Grid *grid, const char *path, size_t most_rows, size_t columns, Error *error);
 void grid_free(Grid *grid);
 
-/* Sets a value in the row after the last. `text` is how it was written. False without memory. */
-bool grid_set(Grid *grid, size_t column, double value, const char *text);
-/* Drops the first `rows` rows, which hold only whole numbers, and the columns from `columns` on. */
-void grid_trim(Grid *grid, size_t rows, size_t columns);
+/* `text` is how the value was written. False without memory. */
+bool grid_set(Grid *grid, size_t row, size_t column, double value, const char *text);
+/* Drops the columns from `columns` on, which hold no values. */
+void grid_trim(Grid *grid, size_t columns);
 
-/* The narrowest integer type that holds every value, or else f64. */
-BeDtype grid_dtype(const Grid *grid);
-/* Hands the values and the lines over to the table. */
-void grid_finish(Grid *grid, BeTable *table);
+/* Hands the values and the lines over to the table, in the narrowest integer type that holds them
+ * all, or else as f64. */
+bool grid_finish(Grid *grid, BeTable *table, Error *error);
 
 #endif

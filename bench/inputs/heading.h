@@ -1,22 +1,25 @@
-/* What stands above the numbers in a CSV file: titles, and the columns' names. */
+/* Where the rows of a text file start, and what names their columns. The rules are stated in
+ * docs/inputs.md. */
 #ifndef INPUTS_HEADING_H
 #define INPUTS_HEADING_H
 
-#include "support/csv.h"
+#include "choices.h"
 
+/* Where the rows lie among the first of a file. */
 typedef struct {
-    size_t line, width;             /* of the last row above the numbers; 0 if there is none */
-    size_t index_columns;           /* at the start of each row: they name it, and are not data */
-    size_t named_columns;           /* of data; 0 if that last row is only a title */
-    size_t label_column;            /* among the data's columns, or SIZE_MAX */
-    bool index_counts;              /* the index was recognised only by its starting from 1 */
-    size_t empty_cells, empty_line; /* rows of just "" below it, and where the first is */
+    const Csv *first, *end;
+    const Csv *names;   /* or NULL; any more rows of names lie between it and the data */
+    const Csv *data;    /* its first row */
+    bool unnamed_index; /* the names start above the second column */
 } Heading;
 
-/* Reads up to the first row of numbers, and leaves `csv` there. */
-bool heading_read(Csv *csv, Heading *heading, Error *error);
-/* Whether the present row is 0, 1, 2 and so on, as pandas names columns that have no names. */
-bool row_counts_up(const Csv *csv);
-bool refuse_doubtful_heading(const Csv *csv, size_t line, Error *error);
+/* The heading comes with `first` and `end`, which have a row or more between them. */
+bool heading_find(Heading *heading, HeaderChoice header, Error *error);
+
+/* Whether a comma or a blank between two cells may belong to a number: 1,234.5 or 1,5. */
+bool row_may_be_cut(const Csv *row);
+#define CUT_NUMBER_ADVICE                                                                          \
+    "this may be one number or two. Give --decimal , for decimal commas or --separator for "       \
+    "columns, or save it without thousands separators"
 
 #endif

@@ -2,12 +2,17 @@
 #ifndef INPUTS_INPUT_H
 #define INPUTS_INPUT_H
 
-#include "breakeven.h"
-#include "support/error.h"
+#include "account.h"
 
-/* Reads .npy, IDX or CSV, gzipped or not, and tells them apart by content. The table has at least
- * one row and one column, and keeps `path` as its name. */
-bool input_read(const char *path, BeTable *table, Error *error);
+/* Reads .npy, IDX, Matrix Market or CSV, gzipped or not, and tells them apart by content. The table
+ * has at least one row and one column, and keeps `path` as its name. */
+bool input_read_as(const char *path, const InputChoices *choices, BeTable *table, Account *account,
+                   Error *error);
 void input_free(BeTable *table);
+
+/* By the rules alone. */
+static inline bool input_read(const char *path, BeTable *table, Error *error) {
+    return input_read_as(path, &(InputChoices){0}, table, &(Account){0}, error);
+}
 
 #endif

@@ -2,9 +2,9 @@
 #ifndef INPUTS_SHEET_H
 #define INPUTS_SHEET_H
 
-#include "breakeven.h"
-#include "support/csv.h"
+#include "account.h"
 
-bool sheet_read(Csv *csv, BeTable *table, Error *error);
+bool sheet_read(Csv *csv, const InputChoices *choices, BeTable *table, Account *account,
+                Error *error);
 
 #endif

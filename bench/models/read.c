@@ -1,9 +1,11 @@
 /* Tells from its content what a file is. */
 #include "formats.h"
 
+#include "onnx.h"
 #include "support/encoding.h"
 #include "support/files.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -34,6 +36,10 @@ static const struct {
     {"\x28\xB5\x2F\xFD", "", COMPRESSED},
     {"\x93NUMPY", "", "a NumPy array: rows go to --input"},
     {"version https://git-lfs", "", "a Git LFS pointer: fetch the file with git lfs pull"},
+    {"CBM1", "", "a CatBoost model, which is not supported"},
+    {"<", "<PMML", "a PMML model, which is not supported"},
+    {"svm_type ", "", "a libsvm model, which has no trees"},
+    {"%%MatrixMarket", "", "a Matrix Market matrix: rows go to --input"},
     {"binf", "", OLD_BINARY},
     {"booster[", "", XGBOOST_DUMP},
     {"0:[", "yes=", XGBOOST_DUMP},
@@ -57,6 +63,8 @@ static bool refuse_as(const char *what, Error *error) {
 static const char *describe_unknown(const char *content, size_t bytes) {
     if (bytes == 0)
         return "an empty file";
+    if (bytes > ONNX_HEAD_BYTES && onnx_starts((const unsigned char *)content))
+        return "an ONNX model, which is not supported: save the model that it was converted from";
     /* The oldest of these have no signature, but name their booster. */
     if (strlen(content) != bytes &&
         (head_has(content, bytes, "gbtree") || head_has(content, bytes, "gblinear") ||
@@ -65,6 +73,9 @@ static const char *describe_unknown(const char *content, size_t bytes) {
     if (strlen(content) == bytes && *content != '[' &&
         strcspn(content, ",;\t") < strcspn(content, "\n"))
         return "a table, not a model: rows go to --input";
+    if (isdigit((unsigned char)content[*content == '-' || *content == '+']) &&
+        strcspn(content, ":") < strcspn(content, "\n"))
+        return "rows in the libsvm format, not a model";
     return "not an XGBoost or LightGBM model";
 }
 
@@ -84,16 +95,6 @@ bool model_parse(const char *content, size_t bytes, Model *model, Error *error) 
     return refuse_as(describe_unknown(text, bytes), error);
 }
 
-/* PowerShell and Notepad may save text as UTF-16. */
-static bool undo_utf16(char **content, size_t *bytes, Error *error) {
-    if (!opens_with(*content, "\xFF\xFE") && !opens_with(*content, "\xFE\xFF"))
-        return true;
-    if (encoding_to_utf8(content, *bytes))
-        return refuse(error, "it starts as UTF-16 text, but cannot be converted; save it as UTF-8");
-    *bytes = strlen(*content);
-    return true;
-}
-
 bool model_read(const char *path, Model *model, Error *error) {
     *model = (Model){.path = path};
     struct stat status;
@@ -103,8 +104,12 @@ bool model_read(const char *path, Model *model, Error *error) {
     size_t bytes = 0;
     if (!file_read(path, MODEL_MOST_BYTES, &content, &bytes, error))
         return false;
-    const bool parsed =
-        undo_utf16(&content, &bytes, error) && model_parse(content, bytes, model, error);
+    if (encoding_is_utf16(content)) { /* as PowerShell and Notepad may save text */
+        if (!encoding_to_text(path, &content, bytes, error))
+            return false;
+        bytes = strlen(content);
+    }
+    const bool parsed = model_parse(content, bytes, model, error);
     free(content);
     if (parsed)
         return true;

@@ -9,34 +9,33 @@
 #include <stdlib.h>
 #include <strings.h>
 
-enum { SNIFFED_LINES = 50, MOST_COLUMNS = 1 << 20, LONGEST_NUMBER = 400 };
+enum { SNIFFED_LINES = 50, LONGEST_NUMBER = 400 };
 
-/* How many of the first lines hold the delimiter outside quotes. */
-static size_t lines_with(const char *text, char delimiter) {
-    size_t lines = 0, found = 0;
-    bool quoted = false, here = false, blank = true, comment = false;
-    for (; *text && lines < SNIFFED_LINES; text++) {
-        if ((*text == '\n' || *text == '\r') && !quoted) {
-            lines += !blank && !comment;
-            here = comment = false;
-            blank = true;
+/* How many of the first lines hold the separator outside quotes. Titles are full of blanks, so
+ * those count only if the last of the lines has one. */
+static size_t lines_with(const char *text, char separator) {
+    size_t found = 0;
+    bool here = false;
+    for (size_t lines = 0; lines < SNIFFED_LINES && *(text += strspn(text, " \r\n\x1A"));) {
+        if (*text == '#' && !csv_is_error(text)) {
+            text += strcspn(text, "\r\n");
             continue;
         }
-        comment |= blank && *text == '#';
-        quoted ^= *text == '"' && !comment;
-        bool counts = *text == delimiter && !quoted && !comment && !here &&
-                      (delimiter != ' ' || (!blank && !isspace((unsigned char)text[1])));
-        found += counts;
-        here |= counts;
-        blank &= *text == ' ';
+        here = false;
+        for (bool quoted = false; *text && (quoted || (*text != '\r' && *text != '\n')); text++) {
+            quoted ^= *text == '"';
+            here |= *text == separator && !quoted && (*text != ' ' || (unsigned char)text[1] > ' ');
+        }
+        found += here;
+        lines++;
     }
-    return found;
+    return separator != ' ' || here ? found : 0;
 }
 
 /* Commas come late, as they may be decimal marks or part of a title. */
-static char sniff_delimiter(const char *text) {
-    static const char candidates[] = "\t;|, ";
-    size_t counts[sizeof candidates - 1], most = 0;
+static char find_separator(const char *text, char decimal) {
+    const char *candidates = decimal == ',' ? "\t;| " : "\t;|, ";
+    size_t counts[5], most = 0;
     for (size_t i = 0; candidates[i]; i++) {
         counts[i] = lines_with(text, candidates[i]);
         most = counts[i] > most ? counts[i] : most;
@@ -44,7 +43,7 @@ static char sniff_delimiter(const char *text) {
     for (size_t i = 0; candidates[i]; i++)
         if (2 * counts[i] > most)
             return candidates[i];
-    return ',';
+    return decimal == ',' ? ';' : ',';
 }
 
 static void skip_line_ending(Csv *csv, char ending) {
@@ -63,27 +62,21 @@ bool csv_open(Csv *csv, const char *path, Error *error) {
     char *content = NULL;
     size_t bytes = 0;
     *csv = (Csv){0};
-    return file_read(path, CSV_MOST_BYTES, &content, &bytes, error) &&
-           csv_adopt(csv, path, content, bytes, error);
+    if (!file_read(path, CSV_MOST_BYTES, &content, &bytes, error) ||
+        !encoding_to_text(path, &content, bytes, error))
+        return false;
+    csv_adopt(csv, path, content, (CsvMarks){0});
+    return true;
 }
 
-bool csv_adopt(Csv *csv, const char *path, char *content, size_t bytes, Error *error) {
-    *csv = (Csv){.path = path, .content = content, .next_line = 1};
-    const char *wrong = encoding_to_utf8(&csv->content, bytes);
-    if (wrong) {
-        csv_close(csv);
-        return FAIL(error, EXIT_USAGE, "%s: %s", path, wrong);
-    }
-    csv->next = csv->content;
-    if (strncasecmp(csv->next, "sep=", 4) == 0 && csv->next[4] &&
-        !strchr("\r\n\"", csv->next[4])) { /* Excel's hint */
-        csv->delimiter = csv->next[4];
-        csv->delimiter_declared = true;
+void csv_adopt(Csv *csv, const char *path, char *text, CsvMarks given) {
+    *csv = (Csv){.path = path, .content = text, .next = text, .next_line = 1, .given = given};
+    if (strncasecmp(text, "sep=", 4) == 0 && !strchr("\r\n\"", text[4])) { /* Excel's hint */
+        csv->given.separator = given.separator ? given.separator : text[4];
         skip_line(csv);
-    } else {
-        csv->delimiter = sniff_delimiter(csv->next);
     }
-    return true;
+    csv->separator =
+        csv->given.separator ? csv->given.separator : find_separator(csv->next, given.decimal);
 }
 
 void csv_close(Csv *csv) {
@@ -93,15 +86,8 @@ void csv_close(Csv *csv) {
     csv->cells = NULL;
 }
 
-size_t csv_filled_width(const Csv *csv) {
-    size_t width = csv->width;
-    while (width > 0 && !*csv->cells[width - 1])
-        width--;
-    return width;
-}
-
 static bool is_padding(const Csv *csv, char c) {
-    return c == ' ' || (c == '\t' && csv->delimiter != '\t');
+    return c == ' ' || c == '\x1A' || (c == '\t' && csv->separator != '\t'); /* 1A ends DOS files */
 }
 
 /* Unquotes in place. Returns where the cell's text ends, or NULL if the quote never does. */
@@ -125,7 +111,7 @@ static char *read_cell(Csv *csv, char *ending) {
     char *cell = csv->next, *end = *cell == '"' ? read_quoted(csv) : cell;
     if (!end)
         return NULL;
-    while (*csv->next && *csv->next != csv->delimiter && *csv->next != '\n' && *csv->next != '\r')
+    while (*csv->next && *csv->next != csv->separator && *csv->next != '\n' && *csv->next != '\r')
         *end++ = *csv->next++;
     *ending = *csv->next;
     csv->next += *ending != '\0';
@@ -135,54 +121,66 @@ static char *read_cell(Csv *csv, char *ending) {
     return cell;
 }
 
-static bool read_row(Csv *csv, bool *filled, Error *error) {
+static bool read_row(Csv *csv, Error *error) {
     csv->line = csv->next_line;
-    csv->width = 0;
-    csv->starts_quoted = *csv->next == '"';
-    char ending = csv->delimiter;
-    while (ending == csv->delimiter) {
-        if (csv->width == MOST_COLUMNS)
+    csv->width = csv->filled = 0;
+    csv->quoted_first = *csv->next == '"';
+    bool all_quoted = true;
+    char ending = csv->separator;
+    while (ending == csv->separator) {
+        if (csv->width == CSV_MOST_COLUMNS)
             return FAIL(error, EXIT_USAGE, "%s, line %zu: more than the limit of %d columns",
-                        csv->path, csv->line, MOST_COLUMNS);
+                        csv->path, csv->line, CSV_MOST_COLUMNS);
         char **cells = csv->width < csv->room ? csv->cells
                                               : memory_grow(csv->cells, csv->room++, sizeof *cells);
         if (!cells)
             return FAIL_MEMORY(error);
         csv->cells = cells;
-        char *cell = read_cell(csv, &ending);
-        if (!cell)
+        all_quoted &= *csv->next == '"';
+        if (!(cells[csv->width] = read_cell(csv, &ending)))
             return FAIL(error, EXIT_USAGE, "%s, line %zu: a quote is opened and never closed",
                         csv->path, csv->line);
-        cells[csv->width++] = cell;
-        *filled |= *cell != '\0';
+        if (*cells[csv->width++])
+            csv->filled = csv->width;
     }
-    *filled |= csv->one_column && csv->width == 1 && csv->starts_quoted;
+    csv->quoted_first &= !all_quoted || csv->width == 1;
     csv->ended = ending != '\0';
     if (csv->ended)
         skip_line_ending(csv, ending);
     return true;
 }
 
-bool csv_starts_with_error(const char *text) {
-    static const char *const errors[] = {"#N/A",  "#DIV/0!", "#VALUE!", "#NUM!",
-                                         "#REF!", "#NAME?",  "#NULL!"};
-    for (size_t i = 0; i < COUNT_OF(errors); i++)
-        if (strncmp(text, errors[i], strlen(errors[i])) == 0)
-            return true;
-    return false;
+bool csv_is_error(const char *text) {
+    size_t length = strcspn(text, " ,;|\t\r\n");
+    if (*text != '#' || length < 2)
+        return false;
+    if (strchr("!?", text[length - 1]) || strncmp(text, "#N/A", 4) == 0)
+        return true;
+    for (size_t i = 1; i < length; i++)
+        if (isascii(text[i]) && !isupper(text[i]) && !strchr("#/_.", text[i]))
+            return false;
+    return text[length] != ' ';
+}
+
+/* A line of nothing but # is a number too wide for its column, unless it frames a comment. */
+static bool is_comment(const char *line, bool below_comment) {
+    const char *rest = line + strspn(line, "#");
+    bool framing = (*rest == '\r' || *rest == '\n') &&
+                   (below_comment || strncmp(rest + strspn(rest, "\r\n"), "# ", 2) == 0);
+    return *line == '#' && (!csv_is_error(line) || framing);
 }
 
 bool csv_next(Csv *csv, Error *error) {
-    for (bool filled = false; !filled;) {
-        if (!*csv->next) {
-            csv->width = 0;
-            break;
-        }
-        if (*csv->next == '#' && !csv_starts_with_error(csv->next))
+    for (bool comment = false; *csv->next;) {
+        comment = is_comment(csv->next, comment);
+        if (comment)
             skip_line(csv);
-        else if (!read_row(csv, &filled, error))
+        else if (!read_row(csv, error))
             return false;
+        else if (csv->filled || (csv->keeps_quoted_gaps && csv->width == 1 && csv->quoted_first))
+            return true;
     }
+    csv->width = csv->filled = 0;
     return true;
 }
 
@@ -196,35 +194,37 @@ static bool means_missing(const char *cell) {
 }
 
 /* 1,234 may be a thousand and more; 1,23 and 0,234 and 1234,567 cannot. */
-static void note_comma(Csv *csv, const char *number, const char *comma) {
+static bool may_part_thousands(const char *number, const char *mark) {
     number += *number == '-' || *number == '+';
-    bool doubtful = *number != '0' && comma > number && comma - number <= 3 &&
-                    strspn(comma + 1, "0123456789") == 3 && !comma[4];
-    csv->comma_is_decimal |= !doubtful;
-    if (csv->comma_line == 0)
-        csv->comma_line = csv->line;
+    return *number != '0' && mark > number && mark - number <= 3 &&
+           strspn(mark + 1, "0123456789") == 3 && !mark[4];
 }
+
+/* Single quotes, and the spaces that do not show. */
+static const char around_numbers[] = "'\u00A0\u200B\uFEFF";
 
 static CellKind read_figures(Csv *csv, const char *cell, double *value) {
     char number[LONGEST_NUMBER], *end = NULL;
-    size_t minus = strncmp(cell, "−", strlen("−")) == 0 ? strlen("−") - 1 : 0;
-    size_t length = strlen(cell + minus);
-    if (length >= sizeof number || strpbrk(cell, "xX"))
+    bool minus = strncmp(cell, "−", strlen("−")) == 0;
+    cell += minus ? strlen("−") : strspn(cell, around_numbers);
+    if (strlen(cell) + 1 >= sizeof number || strpbrk(cell, "xX"))
         return CELL_TEXT;
-    memcpy(number, cell + minus, length + 1);
-    if (minus)
-        number[0] = '-';
-    bool has_point = strchr(number, '.');
-    char *comma = strchr(number, ',');
+    number[0] = '-';
+    memcpy(number + minus, cell, strlen(cell) + 1);
+    char *mark = strpbrk(number, ".,");
+    bool comma = mark && *mark == ',';
+    if (mark && csv->given.decimal && *mark != csv->given.decimal)
+        return CELL_TEXT;
     if (comma)
-        *comma = '.';
+        *mark = '.';
     *value = strtod(number, &end);
-    if (*end || (isinf(*value) && !strpbrk(number, "iI"))) /* too large even for f64 */
+    bool too_large = isinf(*value) && !strpbrk(number, "iI");
+    if (end == number || end[strspn(end, around_numbers)] || too_large)
         return CELL_TEXT;
-    if (comma)
-        note_comma(csv, number, comma);
-    else if (has_point && !csv->point_line)
-        csv->point_line = csv->line;
+    size_t *first_line = comma ? &csv->comma_line : &csv->point_line;
+    if (mark && !*first_line)
+        *first_line = csv->line;
+    csv->comma_is_decimal |= comma && !may_part_thousands(number, mark);
     return isnan(*value) ? CELL_MISSING : CELL_NUMBER;
 }
 
@@ -246,10 +246,10 @@ bool csv_check_decimals(const Csv *csv, Error *error) {
                     "%s: line %zu has a comma in a number and line %zu a point, so one of them may "
                     "separate thousands. Save it with one decimal mark and no separators",
                     csv->path, csv->comma_line, csv->point_line);
-    if (csv->comma_line && !csv->comma_is_decimal && csv->delimiter != ';')
+    if (csv->comma_line && !csv->comma_is_decimal && csv->separator != ';' && !csv->given.decimal)
         return FAIL(error, EXIT_USAGE,
                     "%s, line %zu: a number such as 1,234 may have a decimal comma or a thousands "
-                    "separator. Save it with decimal points and no separators",
+                    "separator. Give --decimal , or save it without thousands separators",
                     csv->path, csv->comma_line);
     return true;
 }

@@ -1,10 +1,16 @@
 #ifndef SUPPORT_ENCODING_H
 #define SUPPORT_ENCODING_H
 
-#include <stddef.h>
+#include "error.h"
 
-/* Turns a file's content, a NUL-terminated malloc block, into UTF-8 with no byte order mark and no
- * invisible or non-breaking spaces. Returns NULL, or why it is not text. */
-const char *encoding_to_utf8(char **content, size_t bytes);
+#include <string.h>
+
+static inline bool encoding_is_utf16(const char *content) {
+    return strncmp(content, "\xFF\xFE", 2) == 0 || strncmp(content, "\xFE\xFF", 2) == 0;
+}
+
+/* Turns a file's content, a malloc block with a NUL after it, into text without a byte order mark.
+ * UTF-16 must start with one. A failure frees the content. */
+bool encoding_to_text(const char *path, char **content, size_t bytes, Error *error);
 
 #endif

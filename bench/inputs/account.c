@@ -1,0 +1,77 @@
+#include "account.h"
+
+#include <stdlib.h>
+
+void account_note_sheet(Account *account, const Csv *csv, const Heading *heading,
+                        size_t next_line) {
+    account->is_sheet = true;
+    Short separator = csv->separator == '\t'  ? short_text("tab")
+                      : csv->separator == ' ' ? short_text("blank")
+                                              : short_text("'%c'", csv->separator);
+    account->format =
+        short_text("separator %s%s", separator.text, csv->comma_line ? "; decimal comma" : "");
+    if (heading->names) {
+        account->header_line = heading->names->line;
+        runs_add(&account->skipped, 1, heading->names->line);
+    }
+    runs_add(&account->skipped, heading->names ? heading->names->next_line : 1,
+             heading->data->line);
+    bool unended_line = !csv->ended && csv->line >= next_line;
+    runs_add(&account->dropped, next_line, csv->next_line + unended_line);
+}
+
+void account_note_columns(Account *account, const Outline *outline, const Selection *selection) {
+    bool *taken = calloc(outline->width, sizeof *taken);
+    for (size_t i = 0; i < selection->count && taken; i++)
+        taken[selection->places[i]] = true;
+    for (size_t place = 0; place < outline->used && taken; place++)
+        runs_add(&account->left_out, place + 1, place + 1 + !taken[place]);
+    free(taken);
+    if (selection->label < selection->count)
+        account->label_name =
+            short_text("%.40s", column_name(&outline->names, selection->places[selection->label]));
+    account->by_name = selection->by_name;
+}
+
+static const char *plural(size_t count) {
+    return count == 1 ? "" : "s";
+}
+
+static void append_runs(AccountLine *line, const char *what, const Runs *runs) {
+    bool one = runs->count == 1 && runs->first[0] == runs->last[0];
+    if (runs->count > 0)
+        APPEND(line->text, "; %s%s %s", what, one ? "" : "s", runs_text(runs).text);
+}
+
+static void append_label(AccountLine *line, const Account *account, const BeTable *table,
+                         size_t label) {
+    if (label >= table->columns) {
+        APPEND(line->text, "; no label column");
+        return;
+    }
+    APPEND(line->text, "; label in column %zu", (table->places ? table->places[label] : label) + 1);
+    if (account->label_name.text[0] && label == table->label_column)
+        APPEND(line->text, " '%s'", account->label_name.text);
+    if (table->class_count)
+        APPEND(line->text, ", %zu class%s", table->class_count, table->class_count > 1 ? "es" : "");
+}
+
+AccountLine account_line(const Account *account, const BeTable *table, size_t label) {
+    AccountLine line = {""};
+    APPEND(line.text, "Read %.300s: %zu row%s of %zu column%s; %s", table->name, table->rows,
+           plural(table->rows), table->columns, plural(table->columns), account->format.text);
+    if (account->added_up)
+        APPEND(line.text, ", after adding up %zu repeated", account->added_up);
+    if (account->header_line)
+        APPEND(line.text, "; header in line %zu", account->header_line);
+    else if (account->is_sheet)
+        APPEND(line.text, "; no header");
+    append_runs(&line, "skipped line", &account->skipped);
+    append_runs(&line, "dropped empty or comment line", &account->dropped);
+    append_runs(&line, "left out column", &account->left_out);
+    if (account->has_features)
+        APPEND(line.text, "; features %s", account->by_name ? "matched by name" : "taken in order");
+    append_label(&line, account, table, label);
+    APPEND(line.text, ".");
+    return line;
+}

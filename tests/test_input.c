@@ -108,17 +108,17 @@ static void check_headings(void) {
     reads_as("0,1\n1,0\n", BE_I32, "0 1/1 0");
     reads_as("sep=;\nx\n1,5\n2,05\n", BE_F64, "1.5/2.05");
     reads_as("sep=,\n1,5\n2,05\n", BE_I32, "1 5/2 5");
-    is_refused("0,1\n0.5,0.25\n", "line 1: this may be the columns' names");
-    is_refused("0,1,2,3\n3,1,0,2\n", "line 1: this may be the columns' names");
-    is_refused(",0\n7,1.5\n", "line 1: this may be the columns' names");
+    is_refused("0,1\n0.5,0.25\n", "line 1: this may be part of the heading");
+    is_refused("0,1,2,3\n3,1,0,2\n", "line 1: this may be part of the heading");
+    is_refused(",0\n7,1.5\n", "line 1: this may be part of the heading");
     is_refused("x\n1,5\n2,25\n", "line 2: this may be one number or two");
-    is_refused("1,5\n2,05\n", "line 2: this may be one number or two");
-    is_refused("1,5\n2\n", "sep=;");
-    is_refused("1,o\n4,5\n", "line 1: this is neither");
-    is_refused("12%\n4\n", "line 1: this is neither");
-    is_refused("#REF!\n4\n", "line 1: this is neither");
+    is_refused("1,5\n2,05\n", "line 1: this may be one number or two");
+    is_refused("1,5\n2\n", "--decimal ,");
+    is_refused("1,o\n4,5\n", "line 1: this may be part of the heading");
+    is_refused("12%\n4\n", "line 1: this may be part of the heading");
+    is_refused("#REF!\n4\n", "line 1: this may be part of the heading");
     is_refused("name,x\nsetosa,1\n", "line 2, column 1: 'setosa'");
-    is_refused("a,b\n1,5,6\n7,8,9\n", "one name too few");
+    is_refused("a,b\n1,5,6\n7,8,9\n", "line 1: the rows are wider");
     is_refused("a;b\n1.234,5;6\n", "without thousands separators");
 }
 

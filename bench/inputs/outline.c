@@ -8,8 +8,9 @@ bool outline_of_sheet(const Heading *heading, Outline *outline, Error *error) {
     const Csv *data = heading->data, *names = heading->names;
     size_t shift = heading->unnamed_index, last = larger(data->filled, 1) - 1;
     size_t named = names && data->width > 1 ? names->filled + shift : 1;
+    bool padded = names && names->width + shift < data->width; /* by separators at the rows' ends */
     *outline = (Outline){.path = data->path,
-                         .width = larger(named, data->width),
+                         .width = padded ? names->width + shift : larger(named, data->width),
                          .used = larger(named, last + 1),
                          .index_columns = larger(named, 1) - 1,
                          .text_label = csv_holds_text(data, last) ? last : NO_COLUMN};

@@ -32,6 +32,15 @@ bool builder_add_category(Model *model, uint32_t category, Error *error) {
     return true;
 }
 
+bool builder_name_feature(Model *model, const char *name, size_t bytes, Error *error) {
+    char **names = memory_grow(model->feature_names, model->named_features, sizeof *names);
+    if (!names)
+        return FAIL_MEMORY(error);
+    model->feature_names = names;
+    names[model->named_features] = strndup(name, bytes);
+    return names[model->named_features++] || FAIL_MEMORY(error);
+}
+
 bool builder_set_feature(const Model *model, double feature, ModelNode *node, Error *error) {
     if (!is_index(feature, (double)model->features))
         return refuse(error, "it tests feature %.15g, and the model's features are 0 to %zu",

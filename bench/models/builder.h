@@ -33,6 +33,8 @@ static inline bool is_index(double number, double end) {
 bool builder_start(Model *model, double features, double outputs, Error *error);
 bool builder_add_tree(Model *model, const TreeSource *source, size_t output, Error *error);
 bool builder_add_category(Model *model, uint32_t category, Error *error);
+/* Names the next feature. Name all of them, or none. */
+bool builder_name_feature(Model *model, const char *name, size_t bytes, Error *error);
 /* Makes the node test a feature. */
 bool builder_set_feature(const Model *model, double feature, ModelNode *node, Error *error);
 

@@ -41,10 +41,16 @@ static const char *skip_blanks(const char *text) {
     return text;
 }
 
+/* Older versions write no "end of trees", and go straight on to the features' importances. */
+static bool ends_trees(const char *line) {
+    return opens_with(line, "end of trees") || opens_with(line, "feature importances:") ||
+           opens_with(line, "feature_importances:");
+}
+
 /* From a line up to the next tree, or to the end of all of them. */
 static Block block_at(const char *start) {
     const char *end = next_line(start);
-    while (*end && !opens_with(end, "Tree=") && !opens_with(end, "end of trees"))
+    while (*end && !opens_with(end, "Tree=") && !ends_trees(end))
         end = next_line(end);
     return (Block){start, end};
 }
@@ -234,13 +240,28 @@ static bool read_tree(Block block, Model *model, Error *error) {
     return read;
 }
 
+/* Old versions let a name hold blanks, and then the names cannot be told apart. */
+static bool read_names(Block header, Model *model, Error *error) {
+    const char *name = find_values(header, "feature_names");
+    if (!name || count_values(name) != model->features)
+        return true;
+    for (size_t i = 0, bytes = 0; i < model->features; i++, name += bytes) {
+        name = skip_blanks(name);
+        bytes = strcspn(name, " \t\r\n");
+        if (!builder_name_feature(model, name, bytes, error))
+            return false;
+    }
+    return true;
+}
+
 static bool read_header(Block header, Model *model, Error *error) {
     const char *outputs_key =
         find_values(header, "num_tree_per_iteration") ? "num_tree_per_iteration" : "num_class";
     double last_feature = 0, outputs = 0;
     return read_number(header, "max_feature_idx", &last_feature, error) &&
            read_number(header, outputs_key, &outputs, error) &&
-           builder_start(model, last_feature + 1, outputs, error);
+           builder_start(model, last_feature + 1, outputs, error) &&
+           read_names(header, model, error);
 }
 
 /* A tree lost from the middle would send every later one to the wrong output. */

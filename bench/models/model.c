@@ -5,6 +5,9 @@
 #include <stdlib.h>
 
 void model_free(Model *model) {
+    for (size_t i = 0; i < model->named_features; i++)
+        free(model->feature_names[i]);
+    free(model->feature_names);
     free(model->trees);
     free(model->nodes);
     free(model->categories);

@@ -48,6 +48,8 @@ typedef struct BeModel {
     uint32_t *categories;
     double *bases; /* [outputs] */
     Axes axes;     /* empty until it is prepared for drawing */
+    char **feature_names;
+    size_t named_features; /* all of them, or none */
 } Model;
 
 /* Knows the format by the content. On failure there is nothing to free. */

@@ -130,6 +130,30 @@ static bool read_shape(Value root, Model *model, Error *error) {
            find_link(root, &link, error) && read_bases(parameters, link, model, error);
 }
 
+static bool add_name(Value name, Model *model, Error *error) {
+    const char *text = NULL;
+    size_t bytes = 0;
+    return name.at && name.syntax->text(name, &text, &bytes)
+               ? builder_name_feature(model, text, bytes, error)
+               : refuse(error, "feature_names holds something that is not a name");
+}
+
+/* The list is empty or absent where the model was trained on a bare array. */
+static bool read_names(Value root, Model *model, Error *error) {
+    const Value list = value_at(root, "learner.feature_names");
+    size_t count = 0;
+    if (!list.at || !list.syntax->length(list, &count) || count != model->features)
+        return true;
+    Value *names = calloc(count, sizeof *names);
+    if (!names)
+        return FAIL_MEMORY(error);
+    bool read = list.syntax->items(list, names) || refuse(error, "feature_names holds numbers");
+    for (size_t i = 0; i < count && read; i++)
+        read = add_name(names[i], model, error);
+    free(names);
+    return read;
+}
+
 /* Dart used to wrap a whole tree booster. */
 static Value find_forest(Value root) {
     const Value booster = value_at(root, "learner.gradient_booster");
@@ -173,6 +197,7 @@ bool xgboost_open(Value root, size_t tree_count, Model *model, Booster *booster,
     const Value forest = find_forest(root);
     double claimed = (double)tree_count;
     if (!check_kind(root, error) || !read_shape(root, model, error) ||
+        !read_names(root, model, error) ||
         !value_parameter(forest, "gbtree_model_param.num_trees", &claimed, error))
         return false;
     if (claimed != (double)tree_count)

@@ -23,6 +23,8 @@ struct Syntax {
     bool (*length)(Value list, size_t *length);
     /* Fractions come as the f32 that XGBoost wrote; true and false as 1 and 0. */
     bool (*numbers)(Value list, double *numbers);
+    /* Fills in as many items as the list is long. */
+    bool (*items)(Value list, Value *items);
 };
 
 typedef struct {

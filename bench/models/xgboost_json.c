@@ -66,7 +66,13 @@ static bool get_numbers(Value list, double *numbers) {
     return true;
 }
 
-static const Syntax JSON = {find_member, get_text, get_length, get_numbers};
+static bool get_items(Value list, Value *items) {
+    for (size_t i = 0; i < json_object_array_length(object_of(list)); i++)
+        items[i] = (Value){list.syntax, json_object_array_get_idx(object_of(list), i), NULL};
+    return true;
+}
+
+static const Syntax JSON = {find_member, get_text, get_length, get_numbers, get_items};
 
 static const char *skip_blanks(const char *text) {
     return text + strspn(text, BLANKS);

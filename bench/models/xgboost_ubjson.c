@@ -218,7 +218,17 @@ static bool get_numbers(Value list, double *numbers) {
     return true;
 }
 
-static const Syntax UBJSON = {find_member, get_text, get_length, get_numbers};
+static bool get_items(Value list, Value *values) {
+    Reader reader;
+    Container items;
+    if (!enter(list, '[', &reader, &items) || items.type)
+        return false;
+    for (; next_item(&reader, &items); skip_value(&reader, 0, false))
+        *values++ = (Value){list.syntax, reader.at, reader.end};
+    return true;
+}
+
+static const Syntax UBJSON = {find_member, get_text, get_length, get_numbers, get_items};
 
 static bool check_syntax(const uint8_t *content, size_t bytes, Error *error) {
     Reader reader = {.at = content, .end = content + bytes};

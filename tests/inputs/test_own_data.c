@@ -53,7 +53,13 @@ static BeTable table_of(Kind kind, BeDtype dtype, size_t factor, size_t across, 
             set_number(values, dtype, factor ? p * across + other : other * k + p,
                        value_of(kind, dtype, factor, other, p, k));
     size_t rows = factor ? k : across, columns = factor ? across : k;
-    return (BeTable){sizeof(BeTable), "data", rows, columns, dtype, values, NULL, columns};
+    return (BeTable){.struct_bytes = sizeof(BeTable),
+                     .name = "data",
+                     .rows = rows,
+                     .columns = columns,
+                     .dtype = dtype,
+                     .values = values,
+                     .label_column = columns};
 }
 
 static void open_on(Fixture *fixture, const char *workload, const char *settings,

@@ -83,6 +83,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes) {
     Error error = {0};
     if (model_parse(content, bytes, &model, &error)) {
         REQUIRE(model.features > 0 && model.outputs > 0 && model.format[0]);
+        REQUIRE(model.named_features == 0 || model.named_features == model.features);
         check_nodes(&model);
         if (model.features <= MOST_SCORED_FEATURES)
             score_rows(&model);

@@ -77,6 +77,17 @@ static void expect_refusal(Content content, const char *cause) {
     model_free(&model);
 }
 
+static void expect_names(Content content, const char *wanted) {
+    Model model;
+    Error error = {0};
+    Short names = {""};
+    EXPECT_FOR(error.message, read_as_file(content, &model, &error));
+    for (size_t i = 0; i < model.named_features; i++)
+        APPEND(names.text, "<%s>", model.feature_names[i]);
+    EXPECT_TEXT(names.text, wanted);
+    model_free(&model);
+}
+
 /* The last line's end may be lost. */
 static void every_prefix_is_refused(Content content, size_t recognisable_bytes) {
     const size_t whole = content.bytes - (content.data[content.bytes - 1] == '\n');
@@ -116,6 +127,8 @@ static void lightgbm_is_read_however_it_was_saved(void) {
     lightgbm_rules_hold(edit(lightgbm, "tree\nversion", "\xEF\xBB\xBFtree\nversion"));
     lightgbm_rules_hold(edit(lightgbm, "=1 2 3", "=1  2 3 "));
     lightgbm_rules_hold(edit(lightgbm, "of trees\n", "of trees\n\npandas_categorical:[[\"a\"]]"));
+    lightgbm_rules_hold(edit(lightgbm, "end of trees\n", "\nfeature importances:\na=1\n"));
+    lightgbm_rules_hold(edit(lightgbm, "end of trees\n", "feature_importances:\n"));
     char wide[2048] = "\xFF\xFE";
     for (size_t i = 0; i < lightgbm.bytes; i++)
         wide[2 + 2 * i] = lightgbm.data[i];
@@ -187,6 +200,9 @@ static void lookalikes_are_named(const char *folder) {
     expect_refusal(BYTES("[\n  { \"nodeid\": 0, \"depth\": 0 }]"), "XGBoost dump");
     expect_refusal(BYTES("{\"name\": \"tree\", \"max_feature_idx\": 9}"), "LightGBM dump");
     expect_refusal(BYTES("tree,height\noak,20\n"), "a table, not a model");
+    expect_refusal(BYTES("\x08\x0A\x12\x08skl2onnx"), "an ONNX model");
+    expect_refusal(BYTES("svm_type c_svc\nkernel_type rbf\n"), "a libsvm model");
+    expect_refusal(BYTES("1 1:0.5 3:2\n"), "rows in the libsvm format");
     expect_refusal(BYTES("hello\n"), "not an XGBoost or LightGBM model");
     Model model;
     Error error = {0};
@@ -292,6 +308,9 @@ static void json_is_read(void) {
     xgboost_rules_hold(
         edit(json, "names\": []", "names\": [\"trees\", \"\\\"trees\\\": [{\\\\\"]"));
     xgboost_rules_hold(edit(json, "left\": [1, 0,", "left\": [true, false,"));
+    expect_names(json, "");
+    expect_names(edit(json, "names\": []", "names\": [\"\\u00e9 x\", \"b\"]"), "<é x><b>");
+    expect_refusal(edit(json, "names\": []", "names\": [\"a\", null]"), "not a name");
     thresholds_are_exact();
     bases_follow_the_version();
     every_prefix_is_refused(json, sizeof "{\"learner\"");
@@ -319,6 +338,11 @@ int main(int count, char **arguments) {
     xgboost_rules_hold(ubjson);
     every_prefix_is_refused(ubjson, 2);
     ubjson_damage_is_refused();
+    expect_names(edit_bytes(ubjson, BYTES("feature_names[#L\0\0\0\0\0\0\0\0"),
+                            BYTES("feature_names[Si\1aSi\2bc]")),
+                 "<a><bc>");
+    expect_names(edit(lightgbm, "\n", "\r\n"), "<a><b>");
+    expect_names(edit(lightgbm, "=a b", "=a b c"), "");
     lightgbm_rules_hold(lightgbm);
     lightgbm_has_a_band_of_zeros();
     lightgbm_is_read_however_it_was_saved();

@@ -1,66 +1,10 @@
 /* One table, as people and spreadsheets save it, always reads the same or names the cause. */
-#include "expect.h"
-#include "inputs/input.h"
-
-#include <inttypes.h>
-#include <stdlib.h>
-#include <unistd.h>
-
-static const double wanted[] = {1.5, -2, 30, 0, 4, 5.25, 6e3, 1};
-
-static bool read_bytes(const char *content, size_t bytes, BeTable *table, Error *error) {
-    char path[] = "input-XXXXXX";
-    int file = mkstemp(path);
-    EXPECT(file >= 0 && write(file, content, bytes) == (ssize_t)bytes && close(file) == 0);
-    bool read = input_read(path, table, error);
-    unlink(path);
-    return read;
-}
+#include "inputs/reading.h"
 
 static void reads_the_same(const char *content, size_t bytes) {
-    BeTable table = {0};
-    Error error = {EXIT_DONE, ""};
-    bool read = read_bytes(content, bytes, &table, &error);
-    if (!EXPECT_FOR(error.message, read))
-        return;
-    bool fits = table.rows == 2 && table.columns == 4;
-    for (size_t i = 0; i < COUNT_OF(wanted) && fits; i++)
-        fits = be_number_at(table.values, table.dtype, i) == wanted[i];
-    EXPECT_FOR(content, fits);
-    input_free(&table);
-}
-
-static void is_refused(const char *content, const char *cause) {
-    BeTable table;
-    Error error = {EXIT_DONE, ""};
-    EXPECT_FOR(content,
-               !read_bytes(content, strlen(content), &table, &error) && error.status == EXIT_USAGE);
-    EXPECT_FOR(error.message, strstr(error.message, cause) != NULL);
-}
-
-/* `values` is the table as text: its rows parted by /, and a * before the label. */
-static void reads_as(const char *content, BeDtype dtype, const char *values) {
-    BeTable table = {0};
-    Error error = {EXIT_DONE, ""};
-    if (!EXPECT_FOR(error.message, read_bytes(content, strlen(content), &table, &error)))
-        return;
-    char found[256] = "";
-    for (size_t i = 0; i < table.rows * table.columns; i++) {
-        APPEND(found, "%s%s",
-               i % table.columns ? " "
-               : i               ? "/"
-                                 : "",
-               i == table.label_column && i < table.columns ? "*" : "");
-        if (table.dtype == BE_U64)
-            APPEND(found, "%" PRIu64, ((const uint64_t *)table.values)[i]);
-        else if (table.dtype == BE_I64)
-            APPEND(found, "%" PRId64, ((const int64_t *)table.values)[i]);
-        else
-            APPEND(found, "%.10g", be_number_at(table.values, table.dtype, i));
-    }
-    EXPECT_TEXT(found, values);
-    EXPECT_FOR(content, table.dtype == dtype);
-    input_free(&table);
+    Reading reading = read_bytes(content, bytes, (InputChoices){.label = "none"});
+    EXPECT_FOR(reading.error.message, reading.read);
+    EXPECT_FOR(content, same(reading.values, "1.5 -2 30 0/4 5.25 6000 1"));
 }
 
 static void check_types(void) {
@@ -122,7 +66,76 @@ static void check_headings(void) {
     is_refused("a;b\n1.234,5;6\n", "without thousands separators");
 }
 
+static void check_titles_and_units(void) {
+    says(reads("Report\nMade 2024-01-02\n\nt,mass\ns,kg\n1,2\n", "1 2"),
+         "Read it: 1 row of 2 columns; separator ','; header in line 4; skipped lines 1-3,5; no "
+         "label column.");
+    reads("Report\n2024-01-02\n\nv\n5\n", "5");
+    reads("Digits\nv\n5\n", "5");
+    reads("My data\n1 2.5 3\n4 5 6\n", "1 2.5 3/4 5 6");
+    reads("Digits, from UCI\n1,2,3,4,5\n", "1 2 3 4 5");
+    reads("1st,2nd\n5,6\n", "5 6");
+    reads("########\n# by hand\n########\n5\n#6\n7\n", "5/7");
+}
+
+static void check_spoilt_rows(void) {
+    static const char *const cells[] = {
+        "<0.1", "$5",    "R$5",     "€5",       "5 €",      "5 kg",          "12%",
+        "–",    "—",     "(5)",     "#WERT!",   "#¡VALOR!", "#NV",           "#N/D",
+        "#Н/Д", "#####", "#SPILL!", "#NOMBRE?", "#ЗНАЧ!",   "#GETTING_DATA",
+    };
+    for (size_t i = 0; i < COUNT_OF(cells); i++) {
+        const char *cell = cells[i];
+        is_refused(short_text("v\n%s\n2.5\n", cell).text, "line 2");
+        is_refused(short_text("v\n%s\n%s\n2.5\n", cell, cell).text, "line 2");
+        is_refused(short_text("a;b\n%s;%s\n1;2\n", cell, cell).text, "line 2");
+        is_refused(short_text("a;b\n%s;5\n1;2\n", cell).text, "line 2");
+        is_refused(short_text("a;b\n%s;\n1;2\n", cell).text, "line 2");
+        is_refused(short_text("a;b\n1;2\n%s;5\n3;4\n", cell).text, "line 3");
+        is_refused(short_text("1\n%s\n3\n", cell).text, "line 2");
+    }
+    says(reads("a,b\n1,\n,\n\n3,4\n,\n", "1 nan/3 4"), "dropped empty or comment lines 3-4,6");
+}
+
+static void check_cut_numbers(void) {
+    static const char *const files[] = {
+        "price\n1,234.50\n2,500.10\n",     "price\n1 234.50\n7 250.99\n",
+        "price\n1,234,567\n2,500,100\n",   "price\n$1,234.50\n$2,500.10\n",
+        "n,price\n1,1,234.5\n2,2,500.1\n", "price\n\n1,234.50\n2,500.10\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        is_refused(files[i], "thousands separators");
+    is_refused("price\n999.5\n1,234.50\n", "line 3: 2 cells");
+    is_refused("price\n1,234.50\n999.5\n", "line 3: 1 cell");
+    is_refused("a,b\n1,5,2,25\n", "line 1: the rows are wider");
+}
+
+static void check_indexes(void) {
+    says(reads(",2021,2022\n0,1.5,2.5\n1,4.5,5.5\n", "1.5 2.5/4.5 5.5"), "left out column 1");
+    reads(",10,20\n0,1.5,2.5\n1,4.5,5.5\n", "1.5 2.5/4.5 5.5");
+    reads(",2021,2022\nMali,1.5,2.5\n", "1.5 2.5");
+    reads("a,b\n0,1.5,2.5\n1,4.5,5.5\n", "1.5 2.5/4.5 5.5");
+    reads("a\n0,1.5\n1,4.5\n", "1.5/4.5");
+    reads("2021,2022\n0,1.5,2.5\n1,4.5,5.5\n", "1.5 2.5/4.5 5.5");
+    reads("\"x\" \"y\"\n\"3\" 5 0\n\"7\" 6 1\n", "5 0/6 1");
+    is_refused("2021,2022\n1.5,2.5\n", "line 1: this may be part of the heading");
+    is_refused("a,b\n0,1.5,\n1,4.5,5.5\n", "line 3: 3 cells");
+}
+
+static void check_other_formats(void) {
+    reads_as("0.5,'0'\n2.5,'1'\n", BE_F64, "0.5 0/2.5 1");
+    is_refused("1 1:0.5 3:2\n0 2:1.5\n", "libsvm");
+    is_refused("# by hand\n-1 qid:3 1:0.5\n", "libsvm");
+    is_refused("\x08\x0A\x12\x08skl2onnx", "an ONNX model");
+    is_refused("1 12:30:05\n2 12:31:05\n", "line 1, column 2");
+}
+
 int main(void) {
+    check_titles_and_units();
+    check_spoilt_rows();
+    check_cut_numbers();
+    check_indexes();
+    check_other_formats();
     check_types();
     check_missing_values();
     check_headings();

@@ -192,7 +192,8 @@ static void take_first_line(Heading *heading, HeaderChoice header) {
     const Csv *row = heading->first, *data = heading->data - (heading->data == heading->end);
     while (row < data && !fits(row, data))
         row++;
-    row -= header == HEADER_YES && row > heading->first && row == data;
+    row -= header == HEADER_YES && row == data && row > heading->first &&
+           row[-1].next_line == row->line;
     bool named = row->width > 1 || name_is_of_label(row->cells[0]);
     heading->names = header == HEADER_YES || (header == HEADER_BY_RULE && named) ? row : NULL;
     heading->data = heading->names ? row + 1 : row;

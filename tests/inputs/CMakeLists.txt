@@ -1,5 +1,7 @@
-add_c_test(output real_clock harness device)
-add_test(NAME output COMMAND test_output)
+foreach(name output choices market)
+  add_c_test(${name} real_clock harness device)
+  add_test(NAME ${name} COMMAND test_${name})
+endforeach()
 
 add_c_test(own_data real_clock harness device)
 foreach(side cpu gpu)

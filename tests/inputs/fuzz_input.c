@@ -4,12 +4,16 @@
 #include "fuzz_input.h"
 
 #include "inputs/input.h"
+#include "inputs/sparse.h"
 #include "support/text.h"
 #include "workloads/columns.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+enum { MOST_MATRIX_DIGITS = 2 };
 
 static void require(bool met) {
     if (!met)
@@ -35,18 +39,56 @@ static void check_table(const BeTable *table) {
     free(copy);
 }
 
+static void check_sparse(const Sparse *sparse) {
+    require(sparse->row_starts[0] == 0);
+    for (size_t row = 0; row < sparse->rows; row++) {
+        size_t first = sparse->row_starts[row], end = sparse->row_starts[row + 1];
+        require(first <= end);
+        for (size_t at = first; at < end; at++)
+            require(sparse->entry_columns[at] < sparse->columns &&
+                    (at == first || sparse->entry_columns[at - 1] < sparse->entry_columns[at]));
+    }
+}
+
+static void read_with(const char *path, const InputChoices *choices) {
+    BeTable table;
+    Account account;
+    Error error = {EXIT_DONE, ""};
+    if (!input_read_as(path, choices, &table, &account, &error)) {
+        require(error.status == EXIT_USAGE && strstr(error.message, path));
+        return;
+    }
+    require(strstr(account_line(&account, &table, table.label_column).text, path));
+    if (table.sparse)
+        check_sparse(table.sparse);
+    else
+        check_table(&table);
+    input_free(&table);
+}
+
+/* A few bytes of Matrix Market may rightly ask for gigabytes, which is slow and shows nothing. */
+static bool is_large_matrix(const uint8_t *data, size_t bytes) {
+    size_t digits = 0;
+    for (size_t i = 0; i < bytes && digits <= MOST_MATRIX_DIGITS; i++)
+        digits = isdigit(data[i]) ? digits + 1 : 0;
+    return digits > MOST_MATRIX_DIGITS && memchr(data, '%', bytes);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes) {
+    static char *const features[] = {"x", "a"};
+    static const InputChoices choices[] = {
+        {0},
+        {.takes_labels = true, .takes_sparse = true},
+        {.columns = "2-,1", .label = "1", .header = HEADER_YES, .takes_labels = true},
+        {.header = HEADER_NO, .marks = {';', ','}},
+        {.features = features, .feature_count = COUNT_OF(features), .takes_labels = true},
+    };
+    if (is_large_matrix(data, bytes))
+        return 0;
     int file = memfd_create("input", 0);
     require(file >= 0 && write(file, data, bytes) == (ssize_t)bytes);
-    Short path = short_text("/proc/self/fd/%d", file);
-    BeTable table;
-    Error error = {EXIT_DONE, ""};
-    if (input_read(path.text, &table, &error)) {
-        check_table(&table);
-        input_free(&table);
-    } else {
-        require(error.status == EXIT_USAGE && strstr(error.message, path.text));
-    }
+    for (size_t i = 0; i < COUNT_OF(choices); i++)
+        read_with(short_text("/proc/self/fd/%d", file).text, &choices[i]);
     close(file);
     return 0;
 }

@@ -80,9 +80,9 @@ static void check_titles_and_units(void) {
 
 static void check_spoilt_rows(void) {
     static const char *const cells[] = {
-        "<0.1", "$5",    "R$5",     "€5",       "5 €",      "5 kg",          "12%",
-        "–",    "—",     "(5)",     "#WERT!",   "#¡VALOR!", "#NV",           "#N/D",
-        "#Н/Д", "#####", "#SPILL!", "#NOMBRE?", "#ЗНАЧ!",   "#GETTING_DATA",
+        "<0.1", "$5",   "R$5",   "USD 5.20", "€5",       "5 €",      "5 kg",
+        "12%",  "–",    "—",     "(5)",      "#WERT!",   "#¡VALOR!", "#NV",
+        "#N/D", "#Н/Д", "#####", "#SPILL!",  "#NOMBRE?", "#ЗНАЧ!",   "#GETTING_DATA",
     };
     for (size_t i = 0; i < COUNT_OF(cells); i++) {
         const char *cell = cells[i];

@@ -53,7 +53,8 @@ static void append_label(AccountLine *line, const Account *account, const BeTabl
     if (account->label_name.text[0] && label == table->label_column)
         APPEND(line->text, " '%s'", account->label_name.text);
     if (table->class_count)
-        APPEND(line->text, ", %zu class%s", table->class_count, table->class_count > 1 ? "es" : "");
+        APPEND(line->text, ", %zu class%s (%s)", table->class_count,
+               table->class_count > 1 ? "es" : "", account->class_names.text);
 }
 
 AccountLine account_line(const Account *account, const BeTable *table, size_t label) {

@@ -12,7 +12,7 @@ typedef struct {
     size_t header_line;    /* or 0 */
     Runs skipped, dropped; /* lines above the first row, and below it */
     Runs left_out;         /* columns */
-    Short label_name;
+    Short label_name, class_names;
     bool has_features, by_name; /* it is for a model; the columns were matched by name */
 } Account;
 

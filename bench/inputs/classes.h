@@ -3,6 +3,7 @@
 #define INPUTS_CLASSES_H
 
 #include "grid.h"
+#include "support/text.h"
 
 typedef struct {
     const char *text;
@@ -16,7 +17,8 @@ typedef struct {
 
 /* False without memory. */
 bool classes_add(TextLabels *labels, const char *text, size_t row);
-/* Writes each row's class in a column of the grid, and returns how many there are. */
-size_t classes_number(TextLabels *labels, Grid *grid, size_t column);
+/* Writes each row's class in a column of the grid, and returns how many there are. `names` gets the
+ * first few. */
+size_t classes_number(TextLabels *labels, Grid *grid, size_t column, Short *names);
 
 #endif

@@ -27,8 +27,11 @@ static bool has_letter(const char *cell, size_t bytes) {
     return false;
 }
 
+/* A letter comes before any digit, and it is no amount such as R$5 or USD 5.20. */
 static bool is_word(const char *cell) {
-    return has_letter(cell, strcspn(cell, digits)) && !(strchr(cell, '$') && strpbrk(cell, digits));
+    const char *number = cell + strcspn(cell, digits), *rest = number + strspn(number, digits);
+    return has_letter(cell, (size_t)(number - cell)) &&
+           !(*number && (number[-1] == '$' || (number[-1] == ' ' && strspn(rest, ".,"))));
 }
 
 static bool is_phrase(const Csv *row) {

@@ -59,6 +59,8 @@ static bool refuse_cell(const Sheet *sheet, size_t line, size_t place, const cha
               grouped ? "; save it without thousands separators" : "");
     if (!grouped)
         selection_offer_others(&sheet->selection, place, error);
+    if (!grouped && sheet->choices->takes_labels && sheet->selection.label == sheet->grid.columns)
+        APPEND(error->message, "; --label %zu makes it the label", place + 1);
     if (line == sheet->heading.data->line && !sheet->heading.names)
         APPEND(error->message, "; if the line names the columns, give --header yes");
     return false;
@@ -117,7 +119,8 @@ static bool finish(Sheet *sheet, BeTable *table, Error *error) {
     if (text && sheet->numeric_labels)
         return refuse_cell(sheet, sheet->grid.lines[text->row], selection->places[selection->label],
                            text->text, error);
-    table->class_count = classes_number(&sheet->text_labels, &sheet->grid, selection->label);
+    table->class_count = classes_number(&sheet->text_labels, &sheet->grid, selection->label,
+                                        &sheet->account->class_names);
     selection_trim(selection, sheet->outline.used);
     grid_trim(&sheet->grid, selection->count);
     account_note_sheet(sheet->account, sheet->csv, &sheet->heading, sheet->next_line);

@@ -55,7 +55,9 @@ static void check_labels(void) {
     reads_with(WITH(.label = "class"), "class,age,label\n3,22,0\n", "*3 22 0");
     reads_with(WITH(.label = "none"), "class,age\n3,22\n", "3 22");
     reads_with(WITH(.label = "1", .columns = "3", .takes_labels = true), "5,6,7\n", "7 *5");
-    says(reads_with(labelled, "0.5,dog\n2.5,cat\n1.5,dog\n", "0.5 *1/2.5 0/1.5 1"), "2 classes");
+    says(reads_with(labelled, "0.5,dog\n2.5,cat\n1.5,dog\n", "0.5 *1/2.5 0/1.5 1"),
+         "2 classes (cat, dog)");
+    is_refused_with(labelled, "kind,x\ncat,1\n", "--label 1 makes it the label");
     reads_with(labelled, "class,x\nyes,1\nno,2\n", "*1 1/0 2");
     reads_with(labelled, "x,kind\n,cat\n1,dog\n", "nan *0/1 1");
     reads_with(labelled, ",kind\n0,dog\n1,cat\n", "*1/0");

@@ -102,8 +102,8 @@ static bool read_banner(Market *market, Error *error) {
         !read_choice(market, fields, &market->field, error) ||
         !read_choice(market, symmetries, &market->symmetry, error))
         return false;
-    if (market->field == PATTERN && (market->storage == ARRAY || market->symmetry == SKEW))
-        return REFUSE(market, error, "a pattern cannot be an array, or skew-symmetric");
+    if (market->field == PATTERN && market->storage == ARRAY)
+        return REFUSE(market, error, "a pattern cannot be an array");
     return !find_word(market) || REFUSE(market, error, "the banner goes on after its five words");
 }
 

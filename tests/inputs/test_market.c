@@ -12,6 +12,7 @@ static void check_forms(void) {
     reads_as(COORDINATE "integer general\n1 1 1\n1 1 5000000000\n", BE_I64, "5000000000");
     reads_as(COORDINATE "pattern general\n2 3 2\n2 3\n1 1\n", BE_I32, "1 0 0/0 0 1");
     reads(COORDINATE "pattern symmetric\n2 2 1\n1 2\n", "0 1/1 0");
+    reads(COORDINATE "pattern skew-symmetric\n2 2 1\n2 1\n", "0 -1/1 0"); /* as SciPy has it */
     reads(COORDINATE "real skew-symmetric\n2 2 1\n2 1 1.5\n", "0 -1.5/1.5 0");
     reads(COORDINATE "real general\n1 2 0\n", "0 0");
     reads_as(ARRAY "real general\n2 3\n1\n2\n3\n0\n5\n6\n", BE_F64, "1 3 5/2 0 6");

@@ -35,7 +35,7 @@ endif()
 
 # Built on request, by clang whichever compiler builds the rest.
 file(GLOB readers ${PROJECT_SOURCE_DIR}/bench/models/*.c)
-set(support encoding error files memory text)
+set(support dtype encoding error files memory text)
 list(TRANSFORM support REPLACE ".+" "${PROJECT_SOURCE_DIR}/bench/support/\\0.c")
 add_custom_target(fuzz_models
     COMMAND clang -std=c11 -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all

@@ -41,10 +41,10 @@ static double loss_with(Network *network, size_t parameter, float change) {
     return network->output[network->count];
 }
 
-static void check_slopes(const char *variant) {
+static void check_slopes(const char *variant, const char *settings) {
     const float step = 0x1p-10F;
     Network network;
-    open_network(&network, "mlp-train", variant, "size=9 layers=5,7,6,3", NULL);
+    open_network(&network, "mlp-train", variant, settings, NULL);
     double largest = 0;
     for (size_t i = 0; i < network.count; i++) {
         double slope = (loss_with(&network, i, step) - loss_with(&network, i, -step)) / (2 * step);
@@ -127,7 +127,8 @@ int main(int argc, char **argv) {
     }
     BeTable seen = part_of(&digits, false), held_out = part_of(&digits, true);
     for (size_t i = 0; i < (mode == MODE_HOST ? 2 : 3); i++) {
-        check_slopes(variants[i]);
+        check_slopes(variants[i], "size=9 layers=5,7,6,3");
+        check_slopes(variants[i], "size=9 layers=5,7,6,1");
         check_learning(variants[i], &seen, &held_out);
     }
     free((void *)seen.values);

@@ -97,10 +97,29 @@ static bool tf32_passes_as(const char *settings) {
     return passed;
 }
 
+/* A regression's outputs or gradients, all too large by a share that no rounding explains. */
+static void plant_small_error(const char *workload) {
+    Fixture fixture;
+    Runner runner;
+    open_fixture(&fixture, &machine, workload, "size=300 layers=40,30,20,1", NULL);
+    runner_open(&runner, &machine, &fixture, case_of(&machine, &fixture, "tuned", MODE_HOST),
+                usual_chunking);
+    size_t buffer = output_of(&fixture.instance.problem);
+    call_once(&runner);
+    EXPECT_FOR(workload, passes(&runner));
+    for (size_t i = 0; i < be_buffer_bytes(&fixture.instance.problem, buffer) / sizeof(float); i++)
+        ((float *)runner.call.buffers[buffer])[i] *= 1.0001F;
+    EXPECT_FOR(workload, !passes(&runner));
+    runner_close(&runner);
+    fixture_close(&fixture);
+}
+
 int main(void) {
     static const char *const cases[][2] = {{"matmul", "shape=200x3x4096"},
                                            {"dot", "size=3000001"},
-                                           {"mlp-train", "size=300 layers=40,30,20,10"}};
+                                           {"mlp-train", "size=300 layers=40,30,20,10"},
+                                           {"mlp-train", "size=300 layers=40,30,20,1"},
+                                           {"mlp-forward", "size=300 layers=40,30,20,1"}};
     open_machine(&machine, true);
     for (size_t i = 0; i < machine.registry.workload_count; i++) {
         const BeWorkload *workload = &machine.registry.workloads[i].base;
@@ -110,6 +129,8 @@ int main(void) {
     }
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         plant_faults(cases[i][0], cases[i][1]);
+    plant_small_error("mlp-forward");
+    plant_small_error("mlp-train");
     EXPECT(!tf32_passes_as("shape=64x64x4096 dtype=f32"));
     EXPECT(tf32_passes_as("shape=64x64x4096 dtype=tf32"));
     return conclude();

@@ -41,8 +41,10 @@ const char *place_of_row(const BeTable *table, size_t row) {
 const char *refuse_value(Columns columns, size_t i, const char *what) {
     const BeTable *table = columns.table;
     size_t row = i / columns.width, column = index_of(columns, 0, i % columns.width);
+    size_t place = place_of_column(table, column);
     return refuse("%s%s: %s", place_of_row(table, row),
-                  table->columns > 1 ? short_text(", column %zu", column + 1).text : "", what);
+                  table->columns > 1 || place > 1 ? short_text(", column %zu", place).text : "",
+                  what);
 }
 
 static bool holds(BeDtype dtype, const BeTable *table, size_t index) {

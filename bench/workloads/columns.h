@@ -32,6 +32,10 @@ const char *columns_check(Columns columns, size_t count, BeDtype dtype, Allowed 
 void columns_copy(Columns columns, size_t count, BeDtype dtype, void *data);
 /* "digits.csv, line 7", or "row 7" where the file is not text. It lasts until the next call. */
 const char *place_of_row(const BeTable *table, size_t row);
+/* As the file has it, from 1. */
+static inline size_t place_of_column(const BeTable *table, size_t column) {
+    return (table->places ? table->places[column] : column) + 1;
+}
 /* A cause for `describe` to return: the file and the place of value `i`, then `what`. */
 const char *refuse_value(Columns columns, size_t i, const char *what);
 

@@ -1,14 +1,14 @@
 /* A small network's forward pass, and its forward and backward pass, on random rows or the user's.
  * mlp_reference.c checks them. */
 #include "builtin.h"
-#include "columns.h"
+#include "mlp_data.h"
 #include "mlp_reference.h"
 
-enum { MOST_WIDTH = 1 << 20, MOST_PARAMETERS = 1 << 30 };
+enum { MOST_PARAMETERS = 1 << 30 };
 
 typedef struct {
     MlpShape shape; /* first, as that is all that the variants see */
-    Columns rows, labels;
+    MlpData data;
 } Network;
 
 typedef struct {
@@ -16,9 +16,13 @@ typedef struct {
     bool uniform; /* the option "width" has set all the hidden ones */
 } Widths;
 
+static const char *parse_widths(const char *text, Widths *widths) {
+    return parse_counts(text, ",-x", widths->of, COUNT_OF(widths->of), &widths->count);
+}
+
 static const char *read_widths(const BeRequest *request, Widths *widths) {
     const char *text = be_option(request, "layers", "784,256,128,10");
-    const char *wrong = parse_counts(text, ",-x", widths->of, COUNT_OF(widths->of), &widths->count);
+    const char *wrong = parse_widths(text, widths);
     if (wrong || widths->count < 2)
         return refuse("--layers %s: %s (give 2 to %zu widths, inputs first, such as 784,128,10)",
                       text, wrong ? wrong : "too few numbers", COUNT_OF(widths->of));
@@ -26,7 +30,7 @@ static const char *read_widths(const BeRequest *request, Widths *widths) {
     if (widths->uniform && widths->count == 2)
         return "the network has no hidden layer to give a width";
     for (size_t l = 1; l + 1 < widths->count && widths->uniform; l++)
-        RETURN_IF_FAILED(count_option(request, "width", 1, MOST_WIDTH, &widths->of[l]));
+        RETURN_IF_FAILED(count_option(request, "width", 1, MLP_MOST_WIDTH, &widths->of[l]));
     return NULL;
 }
 
@@ -34,7 +38,7 @@ static const char *lay_out(const Widths *widths, MlpShape *shape, BeProblem *pro
     APPEND(problem->params, " layers=%zu", widths->of[0]);
     for (size_t l = 0; l + 1 < widths->count; l++) {
         size_t inputs = widths->of[l], outputs = widths->of[l + 1], first = shape->parameters;
-        if (inputs > MOST_WIDTH || outputs > MOST_WIDTH ||
+        if (inputs > MLP_MOST_WIDTH || outputs > MLP_MOST_WIDTH ||
             first + inputs * outputs > MOST_PARAMETERS)
             return refuse("--layers: %zu inputs to %zu outputs pass the limits of 2^20 units a "
                           "layer and 2^30 weights",
@@ -51,64 +55,29 @@ static const char *lay_out(const Widths *widths, MlpShape *shape, BeProblem *pro
     }
     if (widths->uniform)
         APPEND(problem->params, " width=%zu", widths->of[1]);
-    return NULL;
-}
-
-/* A label is the column headed so; or else the last, where one is needed or left over. */
-static const char *find_columns(const BeRequest *request, size_t inputs, Network *network) {
-    const BeTable *table = request->inputs[0], *labels = request->inputs[request->input_count - 1];
-    if (request->input_count > 2)
-        return refuse_input_count(request, "the network", "one table, or rows and then labels");
-    size_t label = table->label_column;
-    if (label == table->columns && request->input_count == 1 &&
-        (network->shape.train || (inputs > 0 && table->columns == inputs + 1)))
-        label--;
-    network->rows = columns_without(table, label);
-    if (request->input_count == 2)
-        network->labels = all_columns(labels);
-    else if (label < table->columns)
-        network->labels = one_column(table, label);
-    if (network->rows.width == 0)
-        return refuse("%s has one column; give the rows first, and then their labels", table->name);
-    if (request->input_count == 2 && (columns_count(network->labels) != table->rows ||
-                                      (labels->rows > 1 && labels->columns > 1)))
-        return refuse("%s is %zu x %zu, and must be one label for each of the %zu rows of %s",
-                      labels->name, labels->rows, labels->columns, table->rows, table->name);
-    if (inputs > 0 && network->rows.width != inputs)
-        return refuse("%s has %zu columns, and --layers needs %zu inputs%s", table->name,
-                      table->columns, inputs,
-                      request->input_count == 1 && label < table->columns ? " and the label" : "");
-    return NULL;
-}
-
-/* Over all the labels, so that every size of a sweep has the same network. `outputs` may be 0. */
-static const char *count_classes(Columns labels, size_t outputs, size_t *classes) {
-    size_t most = outputs ? outputs : MOST_WIDTH;
-    *classes = 2;
-    for (size_t i = 0; i < columns_count(labels); i++) {
-        double label = columns_value(labels, i);
-        if (!(label >= 0 && label < (double)most && label == floor(label)))
-            return refuse("%s: the label is %g; %sit must be a whole number from 0 to %zu",
-                          place_of_row(labels.table, i / labels.width), label,
-                          outputs ? short_text("with %zu outputs ", outputs).text : "", most - 1);
-        *classes = label < (double)*classes ? *classes : (size_t)label + 1;
-    }
+    if (shape->regression)
+        APPEND(problem->params, " loss=squared");
     return NULL;
 }
 
 /* Without --layers, the usual network's first and last widths are fitted to the data. */
 static const char *take_inputs(const BeRequest *request, const BeProblem *problem, Widths *widths,
                                Network *network) {
+    const MlpShape *shape = &network->shape;
+    MlpData *data = &network->data;
     bool given = be_option(request, "layers", NULL);
     size_t *outputs = &widths->of[widths->count - 1], classes = *outputs;
-    RETURN_IF_FAILED(find_columns(request, given ? widths->of[0] : 0, network));
-    if (network->labels.table && (network->shape.train || !given))
-        RETURN_IF_FAILED(count_classes(network->labels, given ? *outputs : 0, &classes));
-    widths->of[0] = network->rows.width;
+    RETURN_IF_FAILED(mlp_find_data(request, shape->train, given ? widths->of[0] : 0, data));
+    bool labels_matter = data->labels.table && (shape->train || !given);
+    if (labels_matter && shape->regression)
+        RETURN_IF_FAILED(mlp_check_targets(data));
+    else if (labels_matter)
+        RETURN_IF_FAILED(mlp_count_classes(data, given ? *outputs : 0, &classes));
+    widths->of[0] = data->rows.width;
     *outputs = given ? *outputs : classes;
     size_t rows = request->inputs[0]->rows;
     rows = problem->items < rows ? problem->items : rows;
-    return columns_check(network->rows, rows * network->rows.width, BE_F32, FINITE_VALUES);
+    return columns_check(data->rows, rows * data->rows.width, BE_F32, FINITE_VALUES);
 }
 
 static const char *describe(const BeRequest *request, BeProblem *problem, bool train) {
@@ -116,6 +85,7 @@ static const char *describe(const BeRequest *request, BeProblem *problem, bool t
     const MlpShape *shape = &network.shape;
     Widths widths;
     RETURN_IF_FAILED(read_widths(request, &widths));
+    network.shape.regression = widths.of[widths.count - 1] == 1;
     if (request->input_count)
         RETURN_IF_FAILED(take_inputs(request, problem, &widths, &network));
     RETURN_IF_FAILED(lay_out(&widths, &network.shape, problem));
@@ -124,7 +94,7 @@ static const char *describe(const BeRequest *request, BeProblem *problem, bool t
     be_add_array(problem, BE_IN | BE_MODEL, BE_F32, shape->parameters);
     if (train) {
         be_add_array(problem, BE_OUT | BE_MODEL, BE_F32, shape->parameters + 1);
-        be_add_array(problem, BE_IN | BE_PER_ITEM, BE_I32, 1);
+        be_add_array(problem, BE_IN | BE_PER_ITEM, shape->regression ? BE_F32 : BE_I32, 1);
     } else {
         problem->result_columns = shape->layers[shape->layer_count - 1].outputs;
         be_add_array(problem, BE_OUT | BE_PER_ITEM, BE_F32, problem->result_columns);
@@ -138,6 +108,26 @@ static const char *describe_forward(const BeRequest *request, BeProblem *problem
 
 static const char *describe_train(const BeRequest *request, BeProblem *problem) {
     return describe(request, problem, true);
+}
+
+static size_t label_of(const BeTable *table, size_t input, size_t inputs, const Settings *settings,
+                       bool train) {
+    if (inputs > 1)
+        return input > 0 && table->label_column == table->columns ? SIZE_MAX : table->label_column;
+    const char *layers = settings_get(settings, "layers");
+    Widths widths = {0};
+    return mlp_label_column(table, train,
+                            layers && !parse_widths(layers, &widths) ? widths.of[0] : 0);
+}
+
+static size_t label_of_forward(const BeTable *table, size_t input, size_t inputs,
+                               const Settings *settings) {
+    return label_of(table, input, inputs, settings, false);
+}
+
+static size_t label_of_train(const BeTable *table, size_t input, size_t inputs,
+                             const Settings *settings) {
+    return label_of(table, input, inputs, settings, true);
 }
 
 /* He's uniform initialisation, for the biases too, so that a lost bias shows. */
@@ -163,20 +153,30 @@ static void normalise(float *values, size_t count) {
         values[i] /= largest;
 }
 
+static void generate_labels(const Network *network, size_t count, void *labels, uint64_t seed) {
+    const MlpShape *shape = &network->shape;
+    size_t classes = shape->layers[shape->layer_count - 1].outputs;
+    bool own = network->data.labels.table;
+    if (own && shape->regression)
+        columns_copy(network->data.labels, count, BE_F32, labels);
+    else if (own)
+        mlp_copy_classes(&network->data, count, labels);
+    else if (shape->regression)
+        fill_uniform(labels, BE_F32, count, seed);
+    else
+        for (size_t row = 0; row < count; row++)
+            ((int32_t *)labels)[row] = (int32_t)(random_bits(seed, row) % classes);
+}
+
 static void generate(const BeProblem *problem, size_t buffer, void *data, uint64_t seed) {
     const Network *network = problem->shape;
-    const MlpShape *shape = &network->shape;
-    size_t count = problem->items * shape->layers[0].inputs,
-           classes = shape->layers[shape->layer_count - 1].outputs;
+    size_t count = problem->items * network->shape.layers[0].inputs;
     if (buffer == MLP_PARAMETERS) {
-        generate_parameters(shape, data, seed);
-    } else if (buffer == MLP_LABELS && network->labels.table) {
-        columns_copy(network->labels, problem->items, BE_I32, data);
+        generate_parameters(&network->shape, data, seed);
     } else if (buffer == MLP_LABELS) {
-        for (size_t row = 0; row < problem->items; row++)
-            ((int32_t *)data)[row] = (int32_t)(random_bits(seed, row) % classes);
-    } else if (network->rows.table) {
-        columns_copy(network->rows, count, BE_F32, data);
+        generate_labels(network, problem->items, data, seed);
+    } else if (network->data.rows.table) {
+        columns_copy(network->data.rows, count, BE_F32, data);
         normalise(data, count);
     } else {
         fill_uniform(data, BE_F32, count, seed);
@@ -184,24 +184,26 @@ static void generate(const BeProblem *problem, size_t buffer, void *data, uint64
 }
 
 static double verify(const BeProblem *problem, void *const *buffers, const void *reference) {
-    const BeTable *table = ((const Network *)problem->shape)->rows.table;
+    const BeTable *table = ((const Network *)problem->shape)->data.rows.table;
     return mlp_verify(problem, buffers, reference, table ? table->rows : 0);
 }
 
 static const Option options[] = {
-    {"layers", "LIST", .help = "the network's widths, inputs first (784,256,128,10)"},
+    {"layers", "LIST",
+     .help = "the network's widths, inputs first; one output is a regression (784,256,128,10)"},
     {"width", "N", .help = "the width of every hidden layer"},
     {.name = NULL},
 };
 static const size_t awkward_sizes[] = {1, 7, 9, 33, 193, 0};
 static const char *const awkward_options[] = {
-    "layers=65,33,17,10",          "size=37",
-    "size=5 layers=3,2",           "size=131 layers=1100,7,70,17",
-    "size=1201 layers=19,24,31,3", "size=1201 layers=7,9,21",
-    "size=8501 layers=8,388,3",    NULL};
+    "layers=65,33,17,10", "size=37", "size=5 layers=3,2", "size=131 layers=1100,7,70,17",
+    "size=1201 layers=19,24,31,3", "size=1201 layers=7,9,21", "size=8501 layers=8,388,3",
+    /* Regressions, with and without a hidden layer. */
+    "size=33 layers=2,4,1", "size=1 layers=3,1", "size=1201 layers=19,24,31,1",
+    "size=601 layers=7,650,1", NULL};
 
 /* The two workloads differ in little else. */
-#define MLP_WORKLOAD(its_name, its_summary, its_describe)                                          \
+#define MLP_WORKLOAD(its_name, its_summary, pass)                                                  \
     {                                                                                              \
         .base = {.name = (its_name),                                                               \
                  .summary = (its_summary),                                                         \
@@ -212,11 +214,12 @@ static const char *const awkward_options[] = {
                  .largest = 1 << 16,                                                               \
                  .awkward_sizes = awkward_sizes,                                                   \
                  .awkward_options = awkward_options,                                               \
-                 .describe = (its_describe),                                                       \
+                 .describe = describe_##pass,                                                      \
                  .generate = generate,                                                             \
                  .expect = mlp_expect,                                                             \
                  .verify = verify},                                                                \
-        .suite = SUITE_CLASSIC, .options = options, .caveat = {                                    \
+        .suite = SUITE_CLASSIC, .options = options, .takes_labels = true,                          \
+        .label_of = label_of_##pass, .caveat = {                                                   \
             "framework",                                                                           \
             caveat                                                                                 \
         }                                                                                          \
@@ -226,9 +229,9 @@ static const char caveat[] = "These are bare kernels. A framework adds its own o
                              "operation, on top of these times.";
 
 const Workload mlp_workloads[] = {
-    MLP_WORKLOAD("mlp-forward", "a small network's class probabilities", describe_forward),
+    MLP_WORKLOAD("mlp-forward", "a small network's class probabilities, or its predicted values",
+                 forward),
     MLP_WORKLOAD("mlp-train",
-                 "a small network's forward and backward pass: the loss and every gradient",
-                 describe_train),
+                 "a small network's forward and backward pass: the loss and every gradient", train),
     {.base.name = NULL},
 };

@@ -1,6 +1,9 @@
 /* mlp-forward and mlp-train: ReLU layers, then softmax. An item is a row of the batch.
  * Forward gives each row's class probabilities. Train gives the gradient of the batch's mean
- * cross-entropy, laid out as the parameters are, followed by that mean itself. */
+ * cross-entropy, laid out as the parameters are, followed by that mean itself.
+ *
+ * A network of one output is a regression. That output stays linear, the labels are f32 targets in
+ * place of i32 classes, and the loss is the mean squared error. */
 #ifndef WORKLOADS_MLP_H
 #define WORKLOADS_MLP_H
 
@@ -15,7 +18,7 @@ typedef struct {
 } MlpLayer;
 
 typedef struct {
-    bool train;
+    bool train, regression;
     size_t layer_count, parameters;
     size_t units; /* the outputs of all layers */
     MlpLayer layers[MLP_MAX_LAYERS];

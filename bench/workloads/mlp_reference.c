@@ -8,8 +8,9 @@ enum { ROWS = 4 };
 /* f32 may put a unit on the other side of its ReLU's kink if it is this near, relative to its
  * layer's root mean square. The gradient then rightly differs, by more than any rounding. */
 static const double kink = 1e-5;
-/* Errors of f32 allowed in a probability, and in a tensor relative to the size of its terms. */
-static const double probability_tolerance = 2e-5, tensor_tolerance = 2e-5;
+/* Errors of f32 allowed in a probability or a linear output, and in a tensor relative to the size
+ * of its terms. */
+static const double output_tolerance = 2e-5, tensor_tolerance = 2e-5;
 
 /* The training reference: the gradient and the loss, then one of these for each layer. */
 typedef struct {
@@ -128,20 +129,42 @@ static void allow_for(const Worker *worker, size_t row, const double *deltas, co
     }
 }
 
-static void find_deltas(const Worker *worker, size_t row, int32_t label, size_t batch) {
-    size_t classes = classes_of(worker->shape), top = worker->width - classes;
-    const double *logits = worker->values + row * worker->width + top;
+/* Takes the last layer's deltas of a row's own loss, and finds all those of the batch's mean. */
+static void pass_back(const Worker *worker, size_t row, double loss, size_t batch) {
     double *deltas = worker->deltas + row * worker->width;
     double *other = worker->deltas + ROWS * worker->width;
-    double loss = probabilities_of(logits, classes, deltas + top) - logits[label];
     worker->sums[worker->shape->parameters] += loss / (double)batch;
-    deltas[top + (size_t)label] -= 1;
-    for (size_t j = top; j < worker->width; j++)
+    for (size_t j = worker->width - classes_of(worker->shape); j < worker->width; j++)
         other[j] = deltas[j] /= (double)batch;
     bool doubtful = backward(worker, row, 1, deltas);
     if (doubtful)
         backward(worker, row, -1, other);
     allow_for(worker, row, deltas, doubtful ? other : deltas);
+}
+
+static void find_class_deltas(const Worker *worker, size_t row, int32_t label, size_t batch) {
+    size_t classes = classes_of(worker->shape), top = (row + 1) * worker->width - classes;
+    const double *logits = worker->values + top;
+    double loss = probabilities_of(logits, classes, worker->deltas + top) - logits[label];
+    worker->deltas[top + (size_t)label] -= 1;
+    pass_back(worker, row, loss, batch);
+}
+
+/* The weights keep outputs near 1, and a smaller one is what is left of terms that cancel. */
+static double scale_of(double output) {
+    return fmax(1, fabs(output));
+}
+
+/* An output that nearly hits its target still has its own rounding error. So the allowance is for a
+ * miss of some size, and the deltas, which are in proportion to the miss, are scaled afterwards. */
+static void find_target_deltas(const Worker *worker, size_t row, double target, size_t batch) {
+    double *deltas = worker->deltas + row * worker->width;
+    double output = worker->values[(row + 1) * worker->width - 1], miss = output - target;
+    double allowed_for = fmax(fabs(miss), scale_of(output) / 4);
+    deltas[worker->width - 1] = 2 * allowed_for;
+    pass_back(worker, row, miss * miss, batch);
+    for (size_t j = outputs_at(worker, 0); j < worker->width; j++)
+        deltas[j] *= miss / allowed_for;
 }
 
 /* A layer's biases follow its weights, as the weights of one more input that is always 1. */
@@ -163,21 +186,26 @@ static void add_gradient(const Worker *worker, size_t rows) {
 static void pass_rows(const Worker *worker, const BeProblem *problem, void *const *buffers,
                       size_t first, double *reference) {
     size_t rows = problem->items - first < ROWS ? problem->items - first : ROWS;
-    size_t inputs = worker->shape->layers[0].inputs, classes = classes_of(worker->shape);
+    const MlpShape *shape = worker->shape;
+    size_t inputs = shape->layers[0].inputs, classes = classes_of(shape);
     for (size_t row = 0; row < rows; row++)
         for (size_t i = 0; i < inputs; i++)
             worker->values[row * worker->width + i] =
                 ((const float *)buffers[MLP_INPUTS])[(first + row) * inputs + i];
     forward(worker, rows);
     for (size_t row = 0; row < rows; row++) {
-        if (worker->shape->train)
-            find_deltas(worker, row, ((const int32_t *)buffers[MLP_LABELS])[first + row],
-                        problem->items);
+        const double *outputs = worker->values + (row + 1) * worker->width - classes;
+        size_t at = first + row, batch = problem->items;
+        if (shape->train && shape->regression)
+            find_target_deltas(worker, row, ((const float *)buffers[MLP_LABELS])[at], batch);
+        else if (shape->train)
+            find_class_deltas(worker, row, ((const int32_t *)buffers[MLP_LABELS])[at], batch);
+        else if (shape->regression)
+            reference[at] = *outputs;
         else
-            probabilities_of(worker->values + (row + 1) * worker->width - classes, classes,
-                             reference + (first + row) * classes);
+            probabilities_of(outputs, classes, reference + at * classes);
     }
-    if (worker->shape->train)
+    if (shape->train)
         add_gradient(worker, rows);
 }
 
@@ -240,7 +268,8 @@ double mlp_verify(const BeProblem *problem, void *const *buffers, const void *re
     double worst = 0;
     if (!shape->train) {
         for (size_t i = 0; i < problem->items * classes_of(shape); i++)
-            worst = fmax(worst, excess(found[i] - expected[i], probability_tolerance));
+            worst = fmax(worst,
+                         excess(found[i] - expected[i], output_tolerance * scale_of(expected[i])));
         return worst;
     }
     Likeness likeness = likeness_of(problem->items, own_rows);

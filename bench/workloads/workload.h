@@ -2,6 +2,7 @@
 #ifndef WORKLOADS_WORKLOAD_H
 #define WORKLOADS_WORKLOAD_H
 
+#include "support/settings.h"
 #include "traits.h"
 
 /* What an option does to the size. */
@@ -22,6 +23,12 @@ typedef struct {
     const Option *options; /* they end with one that has no name */
 
     unsigned known_dtypes; /* by the header that it was built against; the registry sets it */
+
+    bool takes_labels; /* it sets an input's label column apart, so that may be text */
+    bool takes_sparse; /* a Matrix Market input comes as its table's `sparse`, with no `values` */
+    /* Optional: the column that it takes as an input's label, if that may be another than the
+     * table's own; SIZE_MAX for all of them. */
+    size_t (*label_of)(const BeTable *table, size_t input, size_t inputs, const Settings *settings);
 
     /* The rest is optional, and for `ask`. */
     const char *size_alias; /* another name for the size, in --sweep */

@@ -28,13 +28,38 @@ static inline float softmax(const float *logits, size_t classes, float *probabil
 }
 
 /* Returns a row's share of the mean cross-entropy, and writes its derivative by each logit. */
-static inline float loss_and_delta(const float *logits, size_t classes, int32_t label, size_t batch,
-                                   float *delta) {
+static inline float cross_entropy(const float *logits, size_t classes, int32_t label, size_t batch,
+                                  float *delta) {
     float loss = softmax(logits, classes, delta) - logits[label];
     delta[label] -= 1;
     for (size_t j = 0; j < classes; j++)
         delta[j] /= (float)batch;
     return loss / (float)batch;
+}
+
+/* The same for the mean squared error of one linear output. */
+static inline float squared_error(float output, float target, size_t batch, float *delta) {
+    float miss = output - target;
+    *delta = 2 * miss / (float)batch;
+    return miss * miss / (float)batch;
+}
+
+/* Takes a row's last layer. Forward writes the row's result. Train writes the loss's derivative by
+ * each output, and returns the row's share of the mean loss. */
+static inline float finish_row(const BeCall *call, size_t row, const float *outputs, float *delta) {
+    const MlpShape *shape = call->problem->shape;
+    size_t width = shape->layers[shape->layer_count - 1].outputs, batch = call->problem->items;
+    const void *labels = call->buffers[MLP_LABELS];
+    if (shape->train && shape->regression)
+        return squared_error(*outputs, ((const float *)labels)[row], batch, delta);
+    if (shape->train)
+        return cross_entropy(outputs, width, ((const int32_t *)labels)[row], batch, delta);
+    float *result = (float *)call->buffers[MLP_OUTPUT] + row * width;
+    if (shape->regression)
+        *result = *outputs;
+    else
+        softmax(outputs, width, result);
+    return 0;
 }
 
 #endif

@@ -5,7 +5,7 @@
 #include <omp.h>
 #include <string.h>
 
-/* `units` receives every layer's outputs; the last layer's are the logits. */
+/* `units` receives every layer's outputs; the last layer's have no ReLU. */
 static void forward(const MlpShape *shape, const float *parameters, const float *row,
                     float *units) {
     const float *in = row;
@@ -55,15 +55,12 @@ static void pass_row(const BeCall *call, size_t i, float *units) {
     MlpLayer last = shape->layers[shape->layer_count - 1];
     forward(shape, parameters, row, units);
     if (!shape->train) {
-        float *probabilities = call->buffers[MLP_OUTPUT];
-        softmax(units + last.units_before, last.outputs, probabilities + i * last.outputs);
+        finish_row(call, i, units + last.units_before, NULL);
         return;
     }
-    const int32_t *labels = call->buffers[MLP_LABELS];
     float *deltas = units + shape->units, *gradient = deltas + shape->units;
     gradient[shape->parameters] +=
-        loss_and_delta(units + last.units_before, last.outputs, labels[i], call->problem->items,
-                       deltas + last.units_before);
+        finish_row(call, i, units + last.units_before, deltas + last.units_before);
     backward(shape, parameters, row, units, deltas, gradient);
 }
 

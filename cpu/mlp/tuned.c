@@ -75,19 +75,13 @@ static void forward_layer(const Team *team, size_t l) {
     wait_for_team(team);
 }
 
-static void apply_softmax(Team *team) {
-    size_t last = team->shape->layer_count - 1, classes = team->shape->layers[last].outputs;
-    const int32_t *labels = team->call->buffers[MLP_LABELS];
-    float *probabilities = team->call->buffers[MLP_OUTPUT];
+static void finish_rows(Team *team) {
+    size_t last = team->shape->layer_count - 1, width = team->shape->layers[last].outputs;
     Range mine = share_of(team->rows.count, 1, team->member, team->members);
     for (size_t i = mine.first; i < mine.first + mine.count; i++) {
-        const float *logits = of_layer(team, team->units, last) + i * classes;
-        size_t row = team->rows.first + i;
-        if (team->shape->train)
-            team->loss += loss_and_delta(logits, classes, labels[row], team->call->problem->items,
-                                         of_layer(team, team->deltas, last) + i * classes);
-        else
-            softmax(logits, classes, probabilities + row * classes);
+        float *delta = team->shape->train ? of_layer(team, team->deltas, last) + i * width : NULL;
+        team->loss += finish_row(team->call, team->rows.first + i,
+                                 of_layer(team, team->units, last) + i * width, delta);
     }
 }
 
@@ -130,7 +124,7 @@ static void pass_block(Team *team) {
     size_t layers = team->shape->layer_count;
     for (size_t l = 0; l < layers; l++)
         forward_layer(team, l);
-    apply_softmax(team);
+    finish_rows(team);
     if (!team->shape->train)
         return;
     wait_for_team(team);

@@ -1,4 +1,4 @@
-// The top of the network in one kernel: the last layer, the softmax, the loss, and the deltas of
+// The top of the network in one kernel: the last layer, any softmax, the loss, and the deltas of
 // the last two layers. With few classes these are poor products for cuBLAS, and five launches.
 // A warp takes a row, and its lanes share out the row's inputs.
 #include "mlp.cuh"
@@ -12,11 +12,12 @@ struct Head {
     const float *bias_below; // if its bias and ReLU are still to be applied
     const float *weights, *biases;
     const int32_t *labels; // only in training
-    float *output;         // [rows x classes]: probabilities, or in training deltas
+    float *output;         // [rows x classes]: results, or in training deltas
     float *deltas_below, *losses;
     size_t rows;
     unsigned inputs, classes;
     float row_weight;
+    const float *targets; // in place of the labels, in a regression
 };
 
 __device__ float warp_most(float value) {
@@ -63,7 +64,22 @@ __device__ void pass_back(const Head &head, const Packet<float> *weights, size_t
     }
 }
 
-template <int PACKETS>
+// The one output is that of class 0, so lanes 0 and 1 hold it.
+__device__ void finish_regression(const Head &head, const Packet<float> *weights, size_t row,
+                                  unsigned lane, float output) {
+    float result = output;
+    if (head.targets) {
+        float miss = lane < 2 ? output - head.targets[row] : 0;
+        result = 2 * miss * head.row_weight;
+        if (lane == 0)
+            head.losses[row] = miss * miss * head.row_weight;
+        pass_back<1>(head, weights, row, lane, result);
+    }
+    if (lane == 0)
+        head.output[row] = result;
+}
+
+template <int PACKETS, bool REGRESSION = false>
 __global__ void __launch_bounds__(THREADS) head_kernel(Head head) {
     extern __shared__ Packet<float> weights[];
     for (unsigned i = threadIdx.x; i < head.inputs; i += THREADS)
@@ -77,6 +93,10 @@ __global__ void __launch_bounds__(THREADS) head_kernel(Head head) {
     for (size_t row = blockIdx.x * WARPS + threadIdx.x / WARP; row < head.rows;
          row += size_t{gridDim.x} * WARPS) {
         float logit = logit_of<PACKETS>(head, weights, row, lane) + bias;
+        if (REGRESSION) {
+            finish_regression(head, weights, row, lane, logit);
+            continue;
+        }
         float most = warp_most(logit), power = expf(logit - most), sum = warp_sum(power) / 2;
         float result = power / sum;
         if (head.labels) {
@@ -113,11 +133,13 @@ void fused_head(const BeCall *call, const Pass &pass, bool add_bias_below) {
               pass.rows,
               static_cast<unsigned>(layer.inputs),
               static_cast<unsigned>(layer.outputs),
-              pass.row_weight};
+              pass.row_weight,
+              pass.targets};
     void (*const kernels[])(Head) = {head_kernel<1>, head_kernel<2>, head_kernel<3>,
                                      head_kernel<4>};
     size_t packets = divide_up(layer.outputs, 4);
     unsigned blocks = std::min(blocks_for(pass.rows, WARPS), 12U * gpu_of(call).multiprocessors);
     size_t bytes = packets * layer.inputs * sizeof(Packet<float>);
-    kernels[packets - 1]<<<blocks, THREADS, bytes, stream_of(call)>>>(head);
+    auto kernel = pass.shape.regression ? head_kernel<1, true> : kernels[packets - 1];
+    kernel<<<blocks, THREADS, bytes, stream_of(call)>>>(head);
 }

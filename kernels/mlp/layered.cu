@@ -31,7 +31,7 @@ const char *run_layered(const BeCall *call, Multiply multiply) {
             return failure;
         add_bias(pass, l, stream);
     }
-    apply_softmax(pass, stream);
+    finish_rows(pass, stream);
     if (!pass.shape.train)
         return launch_failure();
     for (size_t l = pass.last(); l > 0; l--) {

@@ -29,7 +29,10 @@ Pass pass_of(const BeCall *call) {
         pass.output += call->first * pass.shape.layers[pass.last()].outputs;
         return pass;
     }
-    pass.labels = buffer<int32_t>(call, MLP_LABELS) + call->first;
+    if (pass.shape.regression)
+        pass.targets = buffer<float>(call, MLP_LABELS) + call->first;
+    else
+        pass.labels = buffer<int32_t>(call, MLP_LABELS) + call->first;
     pass.deltas = pass.units + unit_floats(pass.shape, pass.rows);
     pass.losses = pass.deltas + unit_floats(pass.shape, pass.rows);
     pass.partial_sums = pass.losses + pass.rows;

@@ -13,8 +13,9 @@
 struct Pass {
     MlpShape shape;
     const float *inputs, *parameters;
-    const int32_t *labels;
-    float *output;         // this slice's probabilities, or the whole gradient and the loss
+    const int32_t *labels; // in training: the classes,
+    const float *targets;  // or else a regression's targets
+    float *output;         // this slice's results, or the whole gradient and the loss
     float *units, *deltas; // each layer's [rows x outputs], one layer after another
     float *losses;         // [rows]: each row's share of the mean
     float *partial_sums;   // for sum_columns
@@ -66,7 +67,7 @@ Dense gradient_product(const Pass &pass, size_t l);
 
 // The steps between the products, in steps.cu.
 void add_bias(const Pass &pass, size_t l, cudaStream_t stream); // and ReLU, but in the last layer
-void apply_softmax(const Pass &pass, cudaStream_t stream);      // and the loss and its deltas
+void finish_rows(const Pass &pass, cudaStream_t stream); // their results, or losses and deltas
 void gate_deltas(const Pass &pass, size_t l, cudaStream_t stream); // zero where the ReLU was shut
 void sum_biases_and_loss(const Pass &pass, cudaStream_t stream);
 constexpr size_t SUM_PARTS = 256; // partial sums for each unit

@@ -59,6 +59,20 @@ __global__ void softmax_kernel(Pass pass) {
     pass.losses[row] = (most + logf(sum) - logits[label]) * pass.row_weight;
 }
 
+__global__ void regression_kernel(Pass pass) {
+    size_t row = size_t{blockIdx.x} * THREADS + threadIdx.x;
+    if (row >= pass.rows)
+        return;
+    float output = pass.units_of(pass.last())[row];
+    if (!pass.shape.train) {
+        pass.output[row] = output;
+        return;
+    }
+    float miss = output - pass.targets[row];
+    pass.deltas_of(pass.last())[row] = 2 * miss * pass.row_weight;
+    pass.losses[row] = miss * miss * pass.row_weight;
+}
+
 // Column `unit` of all the layers' deltas side by side, with the losses as one more column.
 struct Column {
     const float *values;
@@ -122,8 +136,9 @@ void add_bias(const Pass &pass, size_t l, cudaStream_t stream) {
         pass.units_of(l), pass.biases_of(l), count, width, l < pass.last() ? 0 : -INFINITY);
 }
 
-void apply_softmax(const Pass &pass, cudaStream_t stream) {
-    softmax_kernel<<<blocks_for(pass.rows, THREADS), THREADS, 0, stream>>>(pass);
+void finish_rows(const Pass &pass, cudaStream_t stream) {
+    auto kernel = pass.shape.regression ? regression_kernel : softmax_kernel;
+    kernel<<<blocks_for(pass.rows, THREADS), THREADS, 0, stream>>>(pass);
 }
 
 void gate_deltas(const Pass &pass, size_t l, cudaStream_t stream) {

@@ -52,7 +52,7 @@ const char *queue_forward(const BeCall *call, const Pass &pass) {
     if (head)
         fused_head(call, pass, bias_owed);
     else
-        apply_softmax(pass, stream_of(call));
+        finish_rows(pass, stream_of(call));
     return nullptr;
 }
 

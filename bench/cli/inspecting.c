@@ -84,7 +84,7 @@ static bool check_build(const Options *options, const char *isa, bool first, Swe
     Machine machine;
     bool checked = machine_open_cpu(&machine, &choices, error) &&
                    choose_workloads(&machine.registry, options, chosen, &count, error) &&
-                   (!first || (sweeps_read_files(NULL, options, files, error) &&
+                   (!first || (sweeps_read_files(&machine.registry, options, files, error) &&
                                machine_open_gpu(&machine, &choices, error)));
     if (checked && first && !machine_has_gpu(&machine))
         fprintf(stderr, "No GPU: %s. Its variants are skipped.\n", machine.no_gpu);

@@ -42,6 +42,15 @@ typedef struct {
     bool submit, build;
 } SchedulerChoices;
 
+typedef enum {
+    INPUT_COLUMNS,
+    INPUT_LABEL,
+    INPUT_HEADER,
+    INPUT_SEPARATOR,
+    INPUT_DECIMAL,
+    INPUT_FLAGS
+} InputFlag;
+
 typedef struct {
     const char *words[MOST_WORDS]; /* the arguments that are not flags */
     size_t word_count;
@@ -49,7 +58,7 @@ typedef struct {
     MachineChoices machine;
     Settings job;
     SchedulerChoices scheduler;
-    Repeated inputs;
+    Repeated inputs, input_flags[INPUT_FLAGS];
     const char *program; /* as the user called it */
     const char *out, *model, *save_output, *sweep, *recorded;
     Format format;

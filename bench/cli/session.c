@@ -1,6 +1,7 @@
 #include "session.h"
 
 #include "folder.h"
+#include "input_flags.h"
 #include "machine/facts.h"
 #include "machine/monitor.h"
 #include "support/clock.h"
@@ -36,6 +37,7 @@ static bool note_request(const Options *options, Results *results, Error *error)
         APPEND(request.text, " %s=%s", options->job.names[i], options->job.values[i]);
     if (options->sweep)
         APPEND(request.text, " sweep=%s", options->sweep);
+    APPEND(request.text, "%s", input_flags_text(options).text);
     for (size_t i = 0; i < options->inputs.count; i++)
         note_file(&inputs, options->inputs.values[i]);
     if (options->model)
@@ -84,10 +86,6 @@ void session_tell_of_input(const Job *job, bool swept) {
     Instance all = {0}, taken = {0};
     Error ignored;
     settings_remove(&whole.settings, "size");
-    if (job->model && job->input_count > 0 && job->inputs[0]->lines)
-        fputs("The input's columns are taken as the model's features in order, whatever their "
-              "names.\n",
-              stderr);
     bool resized = swept || settings_get(&job->settings, "size");
     if (job->input_count > 0 && resized && instance_describe(&all, &whole, &ignored) &&
         instance_describe(&taken, job, &ignored)) {

@@ -1,6 +1,7 @@
 #include "sweeps.h"
 
 #include "inputs/input.h"
+#include "tables.h"
 
 #include <stdlib.h>
 
@@ -57,16 +58,11 @@ bool choose_workloads(const Registry *registry, const Options *options,
 bool sweeps_read_files(const Registry *registry, const Options *options, Sweeps *sweeps,
                        Error *error) {
     sweeps->registry = registry;
-    for (size_t i = 0; i < options->inputs.count; i++) {
-        sweeps->inputs[i] = &sweeps->tables[i];
-        if (!input_read(options->inputs.values[i], &sweeps->tables[i], error))
-            return false;
-    }
     if (options->model && !model_read(options->model, &sweeps->model, error))
         return false;
     if (options->model && options->inputs.count == 0)
         model_prepare_drawing(&sweeps->model);
-    return true;
+    return tables_read(options, sweeps, error);
 }
 
 Job sweeps_job(const Sweeps *sweeps, const Options *options, const Workload *workload) {

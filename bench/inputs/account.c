@@ -46,7 +46,7 @@ static void append_runs(AccountLine *line, const char *what, const Runs *runs) {
 static void append_label(AccountLine *line, const Account *account, const BeTable *table,
                          size_t label) {
     if (label >= table->columns) {
-        APPEND(line->text, "; no label column");
+        APPEND(line->text, "; %s", label == SIZE_MAX ? "all are labels" : "no label column");
         return;
     }
     APPEND(line->text, "; label in column %zu", (table->places ? table->places[label] : label) + 1);

@@ -24,7 +24,8 @@ typedef struct {
     char text[1024];
 } AccountLine;
 
-/* `label` is the table's column that serves as the label; past the last if none does. */
+/* `label` is the table's column that serves as the label; `columns` if none does, and SIZE_MAX
+ * if all do. */
 AccountLine account_line(const Account *account, const BeTable *table, size_t label);
 
 #endif

@@ -105,6 +105,21 @@ static const char *adopt(const BeRequest *request, BeProblem *problem, Scoring *
     return NULL;
 }
 
+static const char *refuse_width(const BeTable *table, size_t features) {
+    bool labelled = table->label_column < table->columns;
+    Short remedy = {""};
+    if (labelled && table->columns == features)
+        remedy = short_text("; if the label is one of them, give --label none");
+    else if (!labelled && table->columns == features + 1)
+        remedy = short_text("; if the last is the label, give --label %zu",
+                            place_of_column(table, features));
+    else if (table->columns > features)
+        remedy = short_text("; choose them with --columns");
+    return refuse("%s has %zu columns%s, and the trees take %zu features%s", table->name,
+                  table->columns - labelled, labelled ? " beside the label" : "", features,
+                  remedy.text);
+}
+
 /* Text and whole numbers have no float type of their own: they get the one that the model's
  * library would score them in. */
 static const char *take_rows(const BeRequest *request, BeProblem *problem, Scoring *scoring) {
@@ -112,14 +127,9 @@ static const char *take_rows(const BeRequest *request, BeProblem *problem, Scori
     size_t features = scoring->model->features;
     if (request->input_count > 1)
         return "tree takes one --input, its rows";
-    scoring->rows = table->columns == features ? all_columns(table)
-                                               : columns_without(table, table->label_column);
+    scoring->rows = columns_without(table, table->label_column);
     if (scoring->rows.width != features)
-        return refuse("%s has %zu columns, and the trees take %zu features%s", table->name,
-                      table->columns, features,
-                      table->columns == features + 1
-                          ? "; if one is the label, head it `label` or remove it"
-                          : "");
+        return refuse_width(table, features);
     bool typed = !table->lines && table->dtype & (BE_F32 | BE_F64);
     if (!be_option(request, "dtype", NULL))
         problem->dtype = typed                                              ? table->dtype
@@ -252,6 +262,7 @@ const Workload tree_workloads[] = {
               .verify = verify},
      .suite = SUITE_CLASSIC,
      .traits = TRAIT_TAKES_MODEL | TRAIT_GATHERS,
-     .options = options},
+     .options = options,
+     .takes_labels = true},
     {.base.name = NULL},
 };

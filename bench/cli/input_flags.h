@@ -1,0 +1,15 @@
+/* The flags that say how to read --input. Each is given once, or once for each input. */
+#ifndef CLI_INPUT_FLAGS_H
+#define CLI_INPUT_FLAGS_H
+
+#include "inputs/choices.h"
+#include "options.h"
+
+/* Fills in what the flags say of one input. */
+bool input_flags_choose(const Options *options, size_t input, InputChoices *choices, Error *error);
+/* Fails if a flag is given neither once nor once for each input, or with no input at all. */
+bool input_flags_check(const Options *options, Error *error);
+/* " header='yes'", and so on: the same only for the same flags. */
+Sentence input_flags_text(const Options *options);
+
+#endif

@@ -1,0 +1,61 @@
+#include "tables.h"
+
+#include "input_flags.h"
+#include "inputs/input.h"
+
+/* One reading serves all the workloads, so it gives only what each of them can take. */
+static bool suit_workloads(const Options *options, const Workload *const *chosen, size_t count,
+                           InputChoices *choices, Error *error) {
+    bool labelled = options->input_flags[INPUT_LABEL].count > 0;
+    choices->takes_labels = choices->takes_sparse = true;
+    for (size_t i = 0; i < count; i++) {
+        bool takes_labels =
+            chosen[i]->takes_labels || (labelled && chosen[i]->suite == SUITE_PLUG_IN);
+        if (labelled && !takes_labels)
+            return FAIL(error, EXIT_USAGE,
+                        "--label does not apply to %s; --columns leaves a column out",
+                        chosen[i]->base.name);
+        choices->takes_labels &= takes_labels;
+        choices->takes_sparse &= chosen[i]->takes_sparse;
+    }
+    return true;
+}
+
+static size_t label_for(const Workload *workload, const Options *options, const Sweeps *sweeps,
+                        size_t input) {
+    const BeTable *table = &sweeps->tables[input];
+    if (workload->label_of)
+        return workload->label_of(table, input, options->inputs.count, &options->job);
+    bool sees_label = workload->takes_labels || workload->suite == SUITE_PLUG_IN;
+    return sees_label ? table->label_column : table->columns;
+}
+
+bool tables_read(const Options *options, Sweeps *sweeps, Error *error) {
+    const Workload *chosen[MOST_WORKLOADS];
+    size_t count = 0;
+    InputChoices common = {.features = sweeps->model.feature_names,
+                           .feature_count = sweeps->model.named_features};
+    if (!input_flags_check(options, error))
+        return false;
+    if (options->inputs.count == 0)
+        return true;
+    if (!choose_workloads(sweeps->registry, options, chosen, &count, error) ||
+        !suit_workloads(options, chosen, count, &common, error))
+        return false;
+    if (count == 0)
+        return FAIL(error, EXIT_USAGE, "--input needs a WORKLOAD to take it");
+    for (size_t i = 0; i < options->inputs.count; i++) {
+        InputChoices choices = common;
+        Account account;
+        sweeps->inputs[i] = &sweeps->tables[i];
+        if (!input_flags_choose(options, i, &choices, error) ||
+            !input_read_as(options->inputs.values[i], &choices, &sweeps->tables[i], &account,
+                           error))
+            return false;
+        account.has_features = options->model;
+        size_t label = label_for(chosen[0], options, sweeps, i);
+        text_print(stderr, account_line(&account, &sweeps->tables[i], label).text);
+        fputc('\n', stderr);
+    }
+    return true;
+}

@@ -50,6 +50,7 @@ class Help(Case):
     def test_values_complete(self):
         self.assertEqual(self.complete("run", "--format", ""), {"table", "csv", "json"})
         self.assertEqual(self.complete("run", "--format", "=", "j"), {"json"})
+        self.assertEqual(self.complete("ask", "--header", ""), {"yes", "no"})
         self.assertEqual(self.complete("run", "--isa", "av"), {"avx2", "avx512"})
         self.assertEqual(self.complete("run", "--quick", "ml"), {"mlp-forward", "mlp-train"})
         self.assertEqual(self.complete("jobs", ""), {"slurm", "condor"})

@@ -74,6 +74,9 @@ static void check_titles_and_units(void) {
     reads("Digits\nv\n5\n", "5");
     reads("My data\n1 2.5 3\n4 5 6\n", "1 2.5 3/4 5 6");
     reads("Digits, from UCI\n1,2,3,4,5\n", "1 2 3 4 5");
+    reads("2nd_dose\n5\n", "5");
+    is_refused("5mph\n5\n", "line 1: this may be part of the heading");
+    reads("Report\n5,\n6,7\n", "5 nan/6 7");
     reads("1st,2nd\n5,6\n", "5 6");
     reads("########\n# by hand\n########\n5\n#6\n7\n", "5/7");
 }
@@ -115,6 +118,7 @@ static void check_indexes(void) {
     reads(",10,20\n0,1.5,2.5\n1,4.5,5.5\n", "1.5 2.5/4.5 5.5");
     reads(",2021,2022\nMali,1.5,2.5\n", "1.5 2.5");
     reads("a,b\n0,1.5,2.5\n1,4.5,5.5\n", "1.5 2.5/4.5 5.5");
+    reads("\"x\"\n\"1\",\"5\"\n\"2\",\"6\"\n", "5/6");
     reads("a\n0,1.5\n1,4.5\n", "1.5/4.5");
     reads("2021,2022\n0,1.5,2.5\n1,4.5,5.5\n", "1.5 2.5/4.5 5.5");
     reads("\"x\" \"y\"\n\"3\" 5 0\n\"7\" 6 1\n", "5 0/6 1");

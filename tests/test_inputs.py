@@ -1,6 +1,5 @@
 """The user's own files through `ask`: the saved results against sums worked out here."""
 
-import ast
 import gzip
 import math
 import random
@@ -9,37 +8,11 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from blackbox import BUILD, DIGITS, ROOT, Case
+from blackbox import BUILD, DIGITS, ROOT
+from input_case import CODES, HAS_ZLIB, QUICKLY, InputCase, load, npy
 
 FIXTURES = ROOT.parent / "shared/fixtures/npy"
 FASHION = Path("/usr/share/datasets/fashion-mnist")
-CODES = dict(
-    zip(
-        ["b1", "u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f2", "f4", "f8"],
-        "?BbHhIiQqefd",
-        strict=True,
-    )
-)
-QUICKLY = ["--cpu-only", "--threads", "1", "--blas", "none", "--budget", "0.02s"]
-HAS_ZLIB = b"install zlib1g-dev" not in (BUILD / "breakeven").read_bytes()
-
-
-def npy(kind, shape, values, fortran=False, version=1):
-    header = repr({"descr": kind, "fortran_order": fortran, "shape": shape}).encode() + b"\n"
-    start = b"\x93NUMPY" + struct.pack("<BxH" if version == 1 else "<BxI", version, len(header))
-    order = ">" if kind[0] == ">" else "<"
-    return start + header + struct.pack(f"{order}{len(values)}{CODES.get(kind[1:], 'f')}", *values)
-
-
-def load(path):
-    """The type, the shape, and the values as the file orders them."""
-    data = path.read_bytes()
-    start = 10 if data[6] == 1 else 12
-    end = start + int.from_bytes(data[8:start], "little")
-    header = ast.literal_eval(data[start:end].decode())
-    kind, shape = header["descr"], header["shape"]
-    layout = f"{'>' if kind[0] == '>' else '<'}{math.prod(shape)}{CODES[kind[1:]]}"
-    return kind[1:], shape, list(struct.unpack(layout, data[end:]))
 
 
 def idx(shape, values, code=0x08, letter="B"):
@@ -58,23 +31,7 @@ def in_order(keys):
     return numbers + [None] * (len(keys) - len(numbers))
 
 
-class Inputs(Case):
-    def arguments(self, contents):
-        for i, content in enumerate(contents):
-            path = content if isinstance(content, Path) else self.folder / f"input{i}"
-            if path is not content:
-                path.write_bytes(content.encode() if isinstance(content, str) else content)
-            yield from ["--input", path]
-
-    def result(self, line, *contents):
-        words = [*line.split(), *QUICKLY, *self.arguments(contents)]
-        self.answer = self.json("ask", *words, "--save-output", "result.npy")
-        return load(self.folder / "result.npy")
-
-    def refused(self, cause, line, *contents):
-        words = [*line.split(), *QUICKLY, *self.arguments(contents)]
-        self.assertIn(cause, self.breakeven("ask", *words, status=2).stderr)
-
+class Inputs(InputCase):
     def test_sort_takes_every_type(self):
         for i, kind in enumerate(CODES):
             bits = 8 * int(kind[1])

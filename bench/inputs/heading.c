@@ -142,8 +142,10 @@ static bool find_header_of_text(Heading *heading, Error *error) {
     }
     Census last = census_of(data - 1);
     heading->names = fits(data - 1, data) ? data - 1 : NULL;
-    bool names = data->width > 1 && (last.lettered > last.figures || (last.known && last.counts));
-    return !heading->names || names || refuse(data - 1, doubtful, error);
+    bool names = last.lettered > last.figures || (last.known && last.counts);
+    const char *unit = data[-1].cells[0] + strspn(data[-1].cells[0], "-.0123456789");
+    bool amount = data->width == 1 && strcspn(unit, " ") < 4; /* 5 kg or 5mph, but not 2nd_dose */
+    return !heading->names || (names && !amount) || refuse(data - 1, doubtful, error);
 }
 
 /* Rule 3. pandas may name columns by numbers. A line of them is the header above an index, or if it
@@ -178,7 +180,7 @@ static bool check_narrow_line(Heading *heading, const Csv *row, Rows rows, Error
     if (rows.cut)
         return refuse(data, CUT_NUMBER_ADVICE, error);
     bool series = row->separator == ',' && *data->cells[0] == '0' && !is_phrase(row);
-    bool index = rows.named || (rows.numbered && (row->width > 1 || series));
+    bool index = rows.named || (rows.numbered && (row->width > 1 || row->quoted_first || series));
     heading->unnamed_index = one_short && (sure || (index && row->next_line == data->line));
     heading->names = heading->unnamed_index ? row : NULL;
     bool title = row->width == 1 || row->separator == ' ' || !is_whole(data->cells[0]) ||

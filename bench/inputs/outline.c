@@ -8,7 +8,8 @@ bool outline_of_sheet(const Heading *heading, Outline *outline, Error *error) {
     const Csv *data = heading->data, *names = heading->names;
     size_t shift = heading->unnamed_index, last = larger(data->filled, 1) - 1;
     size_t named = names && data->width > 1 ? names->filled + shift : 1;
-    bool padded = names && names->width + shift < data->width; /* by separators at the rows' ends */
+    bool padded =
+        named > 1 && names->width + shift < data->width; /* by the rows' last separators */
     *outline = (Outline){.path = data->path,
                          .width = padded ? names->width + shift : larger(named, data->width),
                          .used = larger(named, last + 1),

@@ -55,7 +55,7 @@ class Forests(Case):
     def test_a_label_is_left_out_only_if_it_is_named(self):
         done = self.breakeven("ask", "--model", SHIPPED, "--input", DIGITS, status=2)
         self.assertIn(
-            "65 columns, and the trees take 64 features; if one is the label", done.stderr
+            "65 columns, and the trees take 64 features; if the last is the label", done.stderr
         )
         heading = ",".join([*(f"pixel{i}" for i in range(64)), "label"])
         (self.folder / "rows.csv").write_text(f"{heading}\n{DIGITS.read_text()}")

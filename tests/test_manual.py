@@ -58,7 +58,9 @@ class Manual(Case):
             (self.folder / "build" / name).chmod(0o755)
         for name, content in {
             "keys.npy": npy((3,), [3, 1, 2]),
-            "a.npy": npy((2, 2), [1, 2, 3, 4]),
+            "levels.csv": b"day,level\n2020-01-01,3.5\n",
+            "houses.csv": b"price,a,b,c,d,e,f,g,h\n9.5,1,2,3,4,5,6,7,8\n",
+            "a.mtx": b"%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 2.5\n",
             "b.csv": b"1,2\n3,4\n",
             "rows.npy": npy((2, 64), range(128)),
             "train-images-idx3-ubyte.gz": gzip.compress(

@@ -69,7 +69,7 @@ class Tables(InputCase):
             ("line 2, column 1: '<0.1' is not a number", "v\n<0.1\n2.5\n3.5\n"),
             ("line 3, column 1: '#WERT!' is not a number", "a;b\n1;2\n#WERT!;5\n3;4\n"),
             ("line 2: this may be one number or two. Give --decimal", "v\n1,234.50\n2,500.10\n"),
-            ("--columns 2 leaves that column out", DATED),
+            ("--columns level leaves that column out", DATED),
             ("libsvm", "1 1:0.5 3:2\n0 2:1.5\n"),
             ("an ONNX model", b"\x08\x0a\x12\x08skl2onnx\x1a\x00"),
         ]:

@@ -1,5 +1,6 @@
 #include "sweeps.h"
 
+#include "input_flags.h"
 #include "inputs/input.h"
 #include "tables.h"
 
@@ -58,11 +59,19 @@ bool choose_workloads(const Registry *registry, const Options *options,
 bool sweeps_read_files(const Registry *registry, const Options *options, Sweeps *sweeps,
                        Error *error) {
     sweeps->registry = registry;
-    if (options->model && !model_read(options->model, &sweeps->model, error))
+    if (!input_flags_check(options, error) ||
+        (options->model && !model_read(options->model, &sweeps->model, error)))
         return false;
     if (options->model && options->inputs.count == 0)
         model_prepare_drawing(&sweeps->model);
-    return tables_read(options, sweeps, error);
+    if (options->inputs.count == 0)
+        return true;
+    for (size_t i = 0; i < options->inputs.count; i++)
+        sweeps->inputs[i] = &sweeps->tables[i];
+    const Workload *chosen[MOST_WORKLOADS];
+    size_t count = 0;
+    return choose_workloads(registry, options, chosen, &count, error) &&
+           tables_read(options, chosen, count, &sweeps->model, sweeps->tables, error);
 }
 
 Job sweeps_job(const Sweeps *sweeps, const Options *options, const Workload *workload) {

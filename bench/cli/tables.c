@@ -21,40 +21,31 @@ static bool suit_workloads(const Options *options, const Workload *const *chosen
     return true;
 }
 
-static size_t label_for(const Workload *workload, const Options *options, const Sweeps *sweeps,
+static size_t label_for(const Workload *workload, const Options *options, const BeTable *table,
                         size_t input) {
-    const BeTable *table = &sweeps->tables[input];
     if (workload->label_of)
         return workload->label_of(table, input, options->inputs.count, &options->job);
     bool sees_label = workload->takes_labels || workload->suite == SUITE_PLUG_IN;
     return sees_label ? table->label_column : table->columns;
 }
 
-bool tables_read(const Options *options, Sweeps *sweeps, Error *error) {
-    const Workload *chosen[MOST_WORKLOADS];
-    size_t count = 0;
-    InputChoices common = {.features = sweeps->model.feature_names,
-                           .feature_count = sweeps->model.named_features};
-    if (!input_flags_check(options, error))
-        return false;
-    if (options->inputs.count == 0)
-        return true;
-    if (!choose_workloads(sweeps->registry, options, chosen, &count, error) ||
-        !suit_workloads(options, chosen, count, &common, error))
-        return false;
+bool tables_read(const Options *options, const Workload *const *chosen, size_t count,
+                 const Model *model, BeTable *tables, Error *error) {
+    InputChoices common = {.features = model->feature_names,
+                           .feature_count = model->named_features};
     if (count == 0)
         return FAIL(error, EXIT_USAGE, "--input needs a WORKLOAD to take it");
+    if (!suit_workloads(options, chosen, count, &common, error))
+        return false;
     for (size_t i = 0; i < options->inputs.count; i++) {
         InputChoices choices = common;
         Account account;
-        sweeps->inputs[i] = &sweeps->tables[i];
         if (!input_flags_choose(options, i, &choices, error) ||
-            !input_read_as(options->inputs.values[i], &choices, &sweeps->tables[i], &account,
-                           error))
+            !input_read_as(options->inputs.values[i], &choices, &tables[i], &account, error))
             return false;
         account.has_features = options->model;
-        size_t label = label_for(chosen[0], options, sweeps, i);
-        text_print(stderr, account_line(&account, &sweeps->tables[i], label).text);
+        size_t label = label_for(chosen[0], options, &tables[i], i);
+        text_print(stderr, account_line(&account, &tables[i], label).text);
         fputc('\n', stderr);
     }
     return true;

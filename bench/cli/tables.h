@@ -2,9 +2,12 @@
 #ifndef CLI_TABLES_H
 #define CLI_TABLES_H
 
-#include "sweeps.h"
+#include "models/model.h"
+#include "options.h"
+#include "workloads/workload.h"
 
-/* The sweeps come with their registry and their model. */
-bool tables_read(const Options *options, Sweeps *sweeps, Error *error);
+/* Fills one table for each input. The model is all zero if there is none. */
+bool tables_read(const Options *options, const Workload *const *chosen, size_t count,
+                 const Model *model, BeTable *tables, Error *error);
 
 #endif

@@ -174,11 +174,24 @@ void selection_hand_over(Selection *selection, BeTable *table) {
     selection->places = NULL;
 }
 
-void selection_offer_others(const Selection *selection, size_t place, Error *error) {
+/* It needs no quotes in a shell, and cannot be taken for a number. */
+static bool is_plain(const char *name) {
+    const char *end = name;
+    while (isalnum((unsigned char)*end) || *end == '_')
+        end++;
+    return isalpha((unsigned char)*name) && !*end;
+}
+
+void selection_offer_others(const Selection *selection, const ColumnNames *names, size_t place,
+                            Error *error) {
     Runs others = {0};
     for (size_t i = 0; i < selection->count && !selection->by_name; i++)
         if (selection->places[i] != place)
             runs_add(&others, selection->places[i] + 1, selection->places[i] + 2);
-    if (others.count > 0 && !others.others)
-        APPEND(error->message, "; --columns %s leaves that column out", runs_text(&others).text);
+    if (others.count == 0 || others.others)
+        return;
+    const char *name = selection->count == 2 ? column_name(names, others.first[0] - 1) : "";
+    bool by_name = is_plain(name) && column_named(names, name) == others.first[0] - 1;
+    APPEND(error->message, "; --columns %s leaves that column out",
+           by_name ? name : runs_text(&others).text);
 }

@@ -58,7 +58,7 @@ static bool refuse_cell(const Sheet *sheet, size_t line, size_t place, const cha
               sheet->csv->path, line, place + 1, cell,
               grouped ? "; save it without thousands separators" : "");
     if (!grouped)
-        selection_offer_others(&sheet->selection, place, error);
+        selection_offer_others(&sheet->selection, &sheet->outline.names, place, error);
     if (!grouped && sheet->choices->takes_labels && sheet->selection.label == sheet->grid.columns)
         APPEND(error->message, "; --label %zu makes it the label", place + 1);
     if (line == sheet->heading.data->line && !sheet->heading.names)

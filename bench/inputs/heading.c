@@ -105,7 +105,8 @@ static Rows rows_from(const Heading *heading, const Csv *row) {
     for (size_t number = same(row->cells[0], "1"); row < heading->end; row++, number++) {
         const char *first = row->cells[0], *last = row->cells[row->width - 1];
         rows.numbered &= same(first, short_text("%zu", number).text);
-        rows.named &= row->quoted_first || (csv_holds_text(row, 0) && is_word(first));
+        rows.named &=
+            (row->quoted_first && !row->all_quoted) || (csv_holds_text(row, 0) && is_word(first));
         rows.cut &= row_may_be_cut(row);
         rows.padded |= row->width == 2 && ((*last == '0' && last[1]) || same(first, "-0"));
         for (size_t i = 0; i < row->filled; i++)

@@ -124,8 +124,7 @@ static char *read_cell(Csv *csv, char *ending) {
 static bool read_row(Csv *csv, Error *error) {
     csv->line = csv->next_line;
     csv->width = csv->filled = 0;
-    csv->quoted_first = *csv->next == '"';
-    bool all_quoted = true;
+    csv->quoted_first = csv->all_quoted = *csv->next == '"';
     char ending = csv->separator;
     while (ending == csv->separator) {
         if (csv->width == CSV_MOST_COLUMNS)
@@ -136,14 +135,13 @@ static bool read_row(Csv *csv, Error *error) {
         if (!cells)
             return FAIL_MEMORY(error);
         csv->cells = cells;
-        all_quoted &= *csv->next == '"';
+        csv->all_quoted &= *csv->next == '"';
         if (!(cells[csv->width] = read_cell(csv, &ending)))
             return FAIL(error, EXIT_USAGE, "%s, line %zu: a quote is opened and never closed",
                         csv->path, csv->line);
         if (*cells[csv->width++])
             csv->filled = csv->width;
     }
-    csv->quoted_first &= !all_quoted || csv->width == 1;
     csv->ended = ending != '\0';
     if (csv->ended)
         skip_line_ending(csv, ending);

@@ -28,8 +28,8 @@ typedef struct {
     size_t line, width;
     size_t filled; /* the width without the empty cells at its end */
     char **cells;
-    bool quoted_first; /* but not all of several, as R writes a row's name before its numbers */
-    bool ended;        /* by a line ending, and not by the end of the file */
+    bool quoted_first, all_quoted;
+    bool ended; /* by a line ending, and not by the end of the file */
 } Csv;
 
 bool csv_open(Csv *csv, const char *path, Error *error);

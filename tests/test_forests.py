@@ -1,21 +1,56 @@
 """Users' tree models, through every variant, against their libraries' own margins."""
 
 import csv
+import json
+import math
 import os
 import unittest
 
-from blackbox import DIGITS, ROOT, Case
+from blackbox import DIGITS, ROOT, Case, has_gpu
 
 FOLDERS = [ROOT / "tests/models/fixtures", ROOT.parent / "shared/fixtures/models"]
 FOLDERS = FOLDERS[:1] if os.environ.get("SANITIZED") else FOLDERS
 MODELS = [path for folder in FOLDERS for path in sorted(folder.glob("*")) if path.suffix != ".csv"]
 SHIPPED = ROOT / "data/inputs/digits-lightgbm.txt"
+MANY_ROWS = [(70001, "f32"), (70001, "f64"), (20001, "f64"), (9001, "f64")] if has_gpu() else []
 
 
 def numbers_in(path):
     with open(path, newline="") as file:
         rows = list(csv.reader(file))
     return [list(map(float, row)) for row in rows if not row[0][:1].isalpha()]
+
+
+def lightgbm(stumps, bases):
+    """A model of one feature. Each stump is the leaves for a negative and for a positive row."""
+    trees = "".join(
+        f"Tree={i}\nnum_leaves=2\nnum_cat=0\nsplit_feature=0\nthreshold=0\ndecision_type=2\n"
+        f"left_child=-1\nright_child=-2\nleaf_value={left} {right}\n\n"
+        for i, (left, right) in enumerate(stumps)
+    )
+    return (
+        f"tree\nversion=v4\nnum_class={len(bases)}\nnum_tree_per_iteration={len(bases)}\n"
+        f"max_feature_idx=0\n\n{trees}end of trees\n"
+    )
+
+
+def xgboost(stumps, bases):
+    model = json.loads((ROOT / "tests/models/corpus/json/small.json").read_text())
+    stump = {
+        "left_children": [1, -1, -1],
+        "right_children": [2, -1, -1],
+        **dict.fromkeys(["split_indices", "split_type", "default_left"], (0, 0, 0)),
+        "tree_param": {"num_nodes": "3", "size_leaf_vector": "1"},
+    }
+    model["learner"]["gradient_booster"]["model"] = {
+        "gbtree_model_param": {"num_trees": str(len(stumps))},
+        "tree_info": [i % len(bases) for i in range(len(stumps))],
+        "trees": [{**stump, "split_conditions": [0.0, *map(float, leaves)]} for leaves in stumps],
+    }
+    model["learner"]["learner_model_param"].update(
+        base_score=json.dumps(bases), num_feature="1", num_target=str(len(bases))
+    )
+    return json.dumps(model)
 
 
 class Forests(Case):
@@ -39,6 +74,29 @@ class Forests(Case):
                 for row, right in zip(found, wanted, strict=True):
                     for margin, expected in zip(row, right, strict=True):
                         self.assertLessEqual(abs(margin - expected), 1e-5 * max(1, abs(expected)))
+
+    def test_small_leaves_count_beside_large_ones(self):
+        """On the GPU too, if there is one: the sizes and types reach each of its kernels."""
+        small = [(0.03, -0.02)] * 1000
+        for name, write, stumps, bases in [
+            ("first.txt", lightgbm, [(1e6, 1e6 + 1), *small], [0]),
+            ("spread.txt", lightgbm, [(0.5, -3e6), *small], [0]),
+            ("alike.txt", lightgbm, [(1000020, 1000021)] * 1000, [0]),
+            ("classes.txt", lightgbm, [(1, 2), (1e6, -1e6), *small, *small], [0, 0]),
+            ("base.json", xgboost, small, [1e6]),
+            ("targets.json", xgboost, [(0, 0), (1e6, 2e6), *small, *small], [1e6, 0.5]),
+        ]:
+            with self.subTest(model=name):
+                (self.folder / name).write_text(write(stumps, bases))
+                for size, dtype in [(3, "f64"), (333, "f32"), *MANY_ROWS]:
+                    case = ("--model", name, "--size", size, "--dtype", dtype, "--blas=none")
+                    self.assertGreaterEqual(self.json("check", *case, "--quick")[0]["passed"], 3)
+                (self.folder / "rows.csv").write_text("-1\n1\n")
+                self.ask("--model", name, "--input", "rows.csv", "--save-output", "margins.csv")
+                for side, row in enumerate(numbers_in(self.folder / "margins.csv")):
+                    for k, (margin, base) in enumerate(zip(row, bases, strict=True)):
+                        right = base + math.fsum(stump[side] for stump in stumps[k :: len(bases)])
+                        self.assertLessEqual(abs(margin - right), 2**-22 * abs(right))
 
     def test_rows_are_drawn_when_there_are_none(self):
         self.ask("--model", SHIPPED, "--size", 500, "--save-output", "margins.csv")

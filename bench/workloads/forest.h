@@ -16,7 +16,9 @@
 #define ON_BOTH_SIDES static inline
 #endif
 
-/* A row has a margin for each output: the sum of the leaves that it reaches in that one's trees. */
+/* A row has a margin for each output: the sum of the leaves that it reaches in that one's trees.
+ * Leaves and margins are f32, but a running f32 sum would not do: once it is large, as when the
+ * target has a large mean, it rounds every small leaf away. */
 enum { TREE_ROWS, TREE_FOREST, TREE_MARGINS };
 
 typedef struct {

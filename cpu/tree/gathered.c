@@ -133,8 +133,15 @@ static bool descend_level(Level level, const float *columns, __m512i *at, size_t
     return descend(0, false, level, columns, at, groups);
 }
 
+SPECIALISED void add_leaves(__m512 leaves, double *sums) {
+    __m512d low = _mm512_cvtps_pd(_mm512_castps512_ps256(leaves)),
+            high = _mm512_cvtps_pd((__m256)_mm512_extractf64x4_pd((__m512d)leaves, 1));
+    _mm512_storeu_pd(sums, _mm512_add_pd(_mm512_loadu_pd(sums), low));
+    _mm512_storeu_pd(sums + 8, _mm512_add_pd(_mm512_loadu_pd(sums + 8), high));
+}
+
 void tree_walk_gathered(const Forest *forest, Range trees, const void *state, const float *columns,
-                        size_t rows, float *margins) {
+                        size_t rows, double *margins) {
     const Tables *tables = state;
     const Forest *categories = has_categories(forest) ? forest : NULL;
     size_t groups = rows / GROUP_ROWS;
@@ -148,11 +155,8 @@ void tree_walk_gathered(const Forest *forest, Range trees, const void *state, co
                                        categories, level >= BLIND_STEPS + 2},
                                columns, at, groups))
                 break;
-        for (size_t group = 0; group < groups; group++) {
-            float *sums = margins + group * GROUP_ROWS;
-            __m512 leaves = _mm512_i32gather_ps(at[group], values, 4);
-            _mm512_storeu_ps(sums, _mm512_add_ps(_mm512_loadu_ps(sums), leaves));
-        }
+        for (size_t group = 0; group < groups; group++)
+            add_leaves(_mm512_i32gather_ps(at[group], values, 4), margins + group * GROUP_ROWS);
     }
 }
 #endif

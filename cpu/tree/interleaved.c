@@ -2,7 +2,7 @@
 #include "walk.h"
 
 SPECIALISED void walk_rows(const Forest *forest, bool categories, Tree tree, const float *columns,
-                           size_t rows, float *margins) {
+                           size_t rows, double *margins) {
     for (size_t row = 0; row < rows; row += WALKS) {
         Walks walks = walks_of_rows(forest->nodes + tree.root, columns + row);
         finish_walks(forest, categories, &walks, 0, tree.depth, margins + row);
@@ -10,7 +10,7 @@ SPECIALISED void walk_rows(const Forest *forest, bool categories, Tree tree, con
 }
 
 void tree_walk_interleaved(const Forest *forest, Range trees, const void *state,
-                           const float *columns, size_t rows, float *margins) {
+                           const float *columns, size_t rows, double *margins) {
     (void)state;
     for (size_t t = trees.first; t < trees.first + trees.count; t++) {
         if (has_categories(forest))
@@ -22,7 +22,7 @@ void tree_walk_interleaved(const Forest *forest, Range trees, const void *state,
 
 /* One row down `count` trees. */
 SPECIALISED void walk_trees(const Forest *forest, bool categories, size_t count, const Tree *trees,
-                            const float *slots, float *sums) {
+                            const float *slots, double *sums) {
     Walks walks = {.count = count, .slots = slots, .slot_stride = 1};
     uint32_t depth = 0;
     UNROLLED for (size_t w = 0; w < count; w++) {
@@ -34,7 +34,7 @@ SPECIALISED void walk_trees(const Forest *forest, bool categories, size_t count,
 
 SPECIALISED float walk_one_row(const Forest *forest, bool categories, Range trees,
                                const float *slots) {
-    float sums[WALKS] = {0}, margin = 0;
+    double sums[WALKS] = {0}, margin = 0;
     size_t t = trees.first, end = trees.first + trees.count;
     for (; t + WALKS <= end; t += WALKS)
         walk_trees(forest, categories, WALKS, forest->trees + t, slots, sums);
@@ -42,7 +42,7 @@ SPECIALISED float walk_one_row(const Forest *forest, bool categories, Range tree
         walk_trees(forest, categories, 1, forest->trees + t, slots, sums);
     for (size_t w = 0; w < WALKS; w++)
         margin += sums[w];
-    return margin;
+    return (float)margin;
 }
 
 float tree_walk_one_row(const Forest *forest, Range trees, const float *slots) {

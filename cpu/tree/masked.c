@@ -17,7 +17,7 @@ typedef struct {
         uint32_t column, left_exits;
     } splits[EXITS - 1];
     uint16_t exits[EXITS]; /* nodes, from left to right */
-    float values[EXITS];   /* theirs */
+    double values[EXITS];  /* theirs */
     uint32_t split_count, exit_count;
     uint32_t walk_level; /* of the highest exit that is no leaf; the tree's depth if all are */
 } Top;
@@ -72,7 +72,7 @@ SPECIALISED void strike_exits(size_t vectors, const Top *top, const float *colum
 
 SPECIALISED void walk_on(const Forest *forest, bool categories, Tree tree, const Top *top,
                          const uint32_t *struck, const float *columns, size_t rows,
-                         float *margins) {
+                         double *margins) {
     for (size_t row = 0; row < rows; row += WALKS) {
         Walks walks = walks_of_rows(forest->nodes + tree.root, columns + row);
         UNROLLED for (size_t w = 0; w < WALKS; w++) {
@@ -83,7 +83,7 @@ SPECIALISED void walk_on(const Forest *forest, bool categories, Tree tree, const
 }
 
 void tree_walk_masked(const Forest *forest, Range trees, const void *state, const float *columns,
-                      size_t rows, float *margins) {
+                      size_t rows, double *margins) {
     for (size_t t = trees.first; t < trees.first + trees.count; t++) {
         const Top *top = (const Top *)state + t;
         uint32_t struck[BLOCK_ROWS] = {0};

@@ -5,7 +5,9 @@
  *           where the walk ends cannot be predicted.
  * tuned:    blocks of rows, eight walks at once, no branches; see interleaved.c.
  * masked:   the same, after testing all of a tree's top splits with vectors; see masked.c.
- * gathered: the same blocks, sixteen rows an instruction; see gathered.c. AVX-512 only. */
+ * gathered: the same blocks, sixteen rows an instruction; see gathered.c. AVX-512 only.
+ *
+ * All add the leaves up in f64. */
 #include "tree.h"
 
 #include <omp.h>
@@ -24,7 +26,7 @@ static Range trees_of(const Forest *forest, size_t output) {
 SPECIALISED float walk_plainly(const Forest *forest, bool direct, Range trees, const void *rows,
                                size_t i) {
     const float *row = (const float *)rows + i * forest->sizes.features;
-    float margin = 0;
+    double margin = 0;
     for (size_t t = trees.first; t < trees.first + trees.count; t++) {
         const TreeNode *root = forest->nodes + forest->trees[t].root, *node = root;
         while (node->slot != forest->sizes.leaf_slot) {
@@ -35,7 +37,7 @@ SPECIALISED float walk_plainly(const Forest *forest, bool direct, Range trees, c
         }
         margin += node->value;
     }
-    return margin;
+    return (float)margin;
 }
 
 static const char *run_plain(const BeCall *call) {
@@ -80,11 +82,11 @@ static void score_block(const BeCall *call, WalkBlock *walk, Range block) {
     }
     tree_fill_columns(&forest, rows, block, columns);
     for (size_t k = 0; k < forest.sizes.outputs; k++) {
-        float sums[BLOCK_ROWS] = {0};
+        double sums[BLOCK_ROWS] = {0};
         walk(&forest, trees_of(&forest, k), call->state, columns, round_up(block.count, GROUP_ROWS),
              sums);
         for (size_t i = 0; i < block.count; i++)
-            margins[(block.first + i) * forest.sizes.outputs + k] = sums[i];
+            margins[(block.first + i) * forest.sizes.outputs + k] = (float)sums[i];
     }
 }
 

@@ -15,7 +15,7 @@ void tree_fill_columns(const Forest *forest, const void *rows, Range block, floa
 
 /* Adds the leaves of these trees to margins[0 .. rows). `rows` is a multiple of GROUP_ROWS. */
 typedef void WalkBlock(const Forest *forest, Range trees, const void *state, const float *columns,
-                       size_t rows, float *margins);
+                       size_t rows, double *margins);
 
 #define tree_walk_interleaved PER_BUILD(tree_walk_interleaved)
 #define tree_walk_one_row PER_BUILD(tree_walk_one_row)

@@ -27,7 +27,7 @@ SPECIALISED bool any_walk_goes_on(const Walks *walks) {
 
 /* Takes walks that are at `level` or below to their leaves, and adds those to `sums`. */
 SPECIALISED void finish_walks(const Forest *forest, bool categories, Walks *walks, uint32_t level,
-                              uint32_t depth, float *sums) {
+                              uint32_t depth, double *sums) {
     for (uint32_t goal = depth < BLIND_STEPS ? depth : BLIND_STEPS;; goal = level + 2) {
         for (; level < goal; level++) {
             UNROLLED for (size_t w = 0; w < walks->count; w++) {

@@ -48,7 +48,7 @@ __device__ unsigned trees_that_fit(const Forest &forest, unsigned first, unsigne
 
 template <typename L, bool CATEGORIES>
 __device__ void walk(const Forest &forest, const TreeNode *root, unsigned depth,
-                     const float *columns, float (&margins)[L::WALKS]) {
+                     const float *columns, Sum (&margins)[L::WALKS]) {
     TreeNode nodes[L::WALKS];
     for (TreeNode &node : nodes)
         node = load_node(root);
@@ -68,29 +68,29 @@ __device__ void walk(const Forest &forest, const TreeNode *root, unsigned depth,
             break;
     }
     for (int w = 0; w < L::WALKS; w++)
-        margins[w] += child(w)->value;
+        margins[w].add(child(w)->value);
 }
 
 template <typename L>
-__device__ void add_up_teams(const Scoring &job, const float (&margins)[L::WALKS], unsigned output,
+__device__ void add_up_teams(const Scoring &job, const Sum (&margins)[L::WALKS], unsigned output,
                              float *sums) {
     for (int w = 0; w < L::WALKS; w++)
-        sums[threadIdx.y * L::ROWS + w * L::LANES + threadIdx.x] = margins[w];
+        sums[threadIdx.y * L::ROWS + w * L::LANES + threadIdx.x] = margins[w].total;
     __syncthreads();
     for (unsigned r = threadIdx.y * L::LANES + threadIdx.x; r < L::ROWS; r += L::THREADS) {
-        float margin = 0;
+        Sum margin = {};
         for (int team = 0; team < L::TEAMS; team++)
-            margin += sums[team * L::ROWS + r];
+            margin.add(sums[team * L::ROWS + r]);
         if (size_t{blockIdx.x} * L::ROWS + r < job.count)
             job.margins[(size_t{blockIdx.x} * L::ROWS + r) * job.forest.sizes.outputs + output] =
-                margin;
+                margin.total;
     }
     __syncthreads();
 }
 
 template <typename L, bool CATEGORIES>
 __device__ void walk_trees(const Forest &forest, unsigned first, unsigned last, TreeNode *nodes,
-                           const float *columns, float (&margins)[L::WALKS]) {
+                           const float *columns, Sum (&margins)[L::WALKS]) {
     while (first < last) {
         unsigned first_node = forest.trees[first].root, end_node = 0;
         unsigned end = first + trees_that_fit<L>(forest, first, last, end_node);
@@ -114,7 +114,7 @@ __global__ void __launch_bounds__(L::THREADS) score(Scoring job) {
     const Forest &forest = job.forest;
     load_rows<L>(job, columns);
     for (unsigned output = 0; output < forest.sizes.outputs; output++) {
-        float margins[L::WALKS] = {};
+        Sum margins[L::WALKS] = {};
         walk_trees<L, CATEGORIES>(forest, forest.first_trees[output],
                                   forest.first_trees[output + 1], nodes, columns, margins);
         add_up_teams<L>(job, margins, output, reinterpret_cast<float *>(nodes));

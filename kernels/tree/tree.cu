@@ -29,14 +29,14 @@ __global__ void thread_a_row(Scoring job) {
     if (i >= job.count)
         return;
     const float *row = static_cast<const float *>(job.rows) + i * forest.sizes.features;
-    float margin = 0;
+    Sum margin = {};
     for (unsigned tree = forest.first_trees[blockIdx.y]; tree < forest.first_trees[blockIdx.y + 1];
          tree++)
-        margin += walk(forest, tree, [&](TreeNode node) {
+        margin.add(walk(forest, tree, [&](TreeNode node) {
             return DIRECT ? row[node.slot] >= node.value
                           : row_goes_right(&forest, node, job.rows, i);
-        });
-    job.margins[i * gridDim.y + blockIdx.y] = margin;
+        }));
+    job.margins[i * gridDim.y + blockIdx.y] = margin.total;
 }
 
 const char *run_plain(const BeCall *call) {
@@ -66,19 +66,19 @@ __global__ void __launch_bounds__(MOST_TREE_THREADS) block_a_row(Scoring job) {
             converted[s] = slot_value(&forest, forest.slots[s], job.rows, blockIdx.x);
         __syncthreads();
     }
-    float margin = 0;
+    Sum mine = {};
     for (unsigned tree = first + threadIdx.x; tree < end; tree += blockDim.x)
-        margin += walk(forest, tree, [&](TreeNode node) {
+        mine.add(walk(forest, tree, [&](TreeNode node) {
             return goes_right(&forest, CATEGORIES, node, slots[node.slot]);
-        });
-    margin = warp_sum(margin);
+        }));
+    Sum margin = {warp_sum(mine.total), 0};
     if (threadIdx.x % WARP == 0)
-        warp_sums[threadIdx.x / WARP] = margin;
+        warp_sums[threadIdx.x / WARP] = margin.total;
     __syncthreads();
     if (threadIdx.x == 0) {
         for (unsigned warp = 1; warp < blockDim.x / WARP; warp++)
-            margin += warp_sums[warp];
-        job.margins[size_t{blockIdx.x} * gridDim.y + blockIdx.y] = margin;
+            margin.add(warp_sums[warp]);
+        job.margins[size_t{blockIdx.x} * gridDim.y + blockIdx.y] = margin.total;
     }
 }
 
@@ -98,6 +98,11 @@ bool launch_block_a_row(const BeCall *call, const Scoring &job) {
     return true;
 }
 
+const char *open_tuned(BeCall *call) {
+    call->scratch_bytes = tree_a_lane_scratch_bytes(call);
+    return nullptr;
+}
+
 const char *run_tuned(const BeCall *call) {
     Scoring job = job_of(call);
     return launch_tree_a_lane(call, job) || launch_row_a_lane(call, job) ||
@@ -113,7 +118,7 @@ void tree_register(BeRegistrar *registrar) {
         {sizeof(BeVariant), "tree", "plain", BE_GPU, BE_F32 | BE_F64, BE_PLAIN, "a thread a row",
          nullptr, run_plain, nullptr},
         {sizeof(BeVariant), "tree", "tuned", BE_GPU, BE_F32 | BE_F64, 0,
-         "rows and trees in shared memory; a block a row when rows are few", nullptr, run_tuned,
+         "rows and trees in shared memory; a block a row when rows are few", open_tuned, run_tuned,
          nullptr},
     };
     add_variants(registrar, variants);

@@ -18,6 +18,18 @@ struct Scoring {
     size_t count;
 };
 
+// Kahan's sum: what one addition rounds away goes in with the next. The CPU adds in f64 instead,
+// which most GPUs do 32 or 64 times slower than f32.
+struct Sum {
+    float total, lost;
+
+    __device__ void add(float term) {
+        float owed = term + lost, before = total;
+        total += owed;
+        lost = owed - (total - before);
+    }
+};
+
 // One load for the whole node: its value's bits, then its slot and its left child.
 __device__ inline TreeNode load_node(const TreeNode *node) {
     uint2 words = *reinterpret_cast<const uint2 *>(node);
@@ -30,6 +42,8 @@ __device__ inline unsigned end_of_tree(const Forest &forest, unsigned t) {
     return t + 1 < forest.sizes.tree_count ? forest.trees[t + 1].root : forest.sizes.node_count;
 }
 
+// The scratch that launch_tree_a_lane needs.
+size_t tree_a_lane_scratch_bytes(const BeCall *call);
 // False, with nothing queued, if the rows are too few or they or a tree do not fit.
 bool launch_tree_a_lane(const BeCall *call, const Scoring &job);
 bool launch_row_a_lane(const BeCall *call, const Scoring &job);

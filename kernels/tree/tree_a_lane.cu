@@ -71,8 +71,9 @@ __device__ float walk_rows(const float (&slots)[WALKS], const Node *my_tree, con
 }
 
 // A thread meets the same rows with every 32 trees, so it can add to their margins undisturbed.
+// Meanwhile `lost` keeps the other half of each row's Sum.
 template <bool DIRECT>
-__global__ void __launch_bounds__(WARPS *WARP) score(Scoring job) {
+__global__ void __launch_bounds__(WARPS *WARP) score(Scoring job, float *lost) {
     extern __shared__ Node trees[];
     const ForestSizes &sizes = job.forest.sizes;
     unsigned lane = threadIdx.x, my_slot = min(lane, sizes.leaf_slot - 1);
@@ -93,31 +94,49 @@ __global__ void __launch_bounds__(WARPS *WARP) score(Scoring job) {
             }
             size_t mine = first + lane / (WARP / WALKS);
             bool writes = lane % (WARP / WALKS) == 0 && mine < job.count;
-            float before = writes && first_tree > 0 ? job.margins[mine] : 0;
-            float sum = walk_rows(slots, trees + lane, top, depth);
-            if (writes)
-                job.margins[mine] = before + sum;
+            Sum margin = writes && first_tree > 0 ? Sum{job.margins[mine], lost[mine]} : Sum{};
+            margin.add(walk_rows(slots, trees + lane, top, depth));
+            if (writes) {
+                job.margins[mine] = margin.total;
+                lost[mine] = margin.lost;
+            }
         }
         __syncthreads();
     }
 }
 
-} // namespace
+size_t shared_bytes_for(const ForestSizes &sizes) {
+    return size_t{sizes.largest_tree_nodes} * WARP * sizeof(Node);
+}
 
 // Lanes without a tree idle, so most of them must have one. Rows are read again for every 32 trees,
 // which is too often to rank them.
+bool suits(const BeCall *call, size_t rows) {
+    const ForestSizes &sizes = shape_of<TreeShape>(call).sizes;
+    bool simple =
+        sizes.outputs == 1 && sizes.cut_count == 0 && sizes.slot_count == sizes.leaf_slot + 1;
+    bool fits = sizes.leaf_slot > 0 && sizes.leaf_slot <= WARP &&
+                sizes.largest_tree_nodes <= MOST_NODES &&
+                shared_bytes_for(sizes) <= gpu_of(call).shared_bytes;
+    bool fills_lanes = 4 * size_t{sizes.tree_count} >= 3 * divide_up(sizes.tree_count, WARP) * WARP;
+    size_t blocks = gpu_of(call).multiprocessors;
+    return simple && fits && fills_lanes && rows >= blocks * WARPS * WALKS;
+}
+
+} // namespace
+
+size_t tree_a_lane_scratch_bytes(const BeCall *call) {
+    size_t rows = call->problem->items;
+    return suits(call, rows) ? rows * sizeof(float) : 0;
+}
+
 bool launch_tree_a_lane(const BeCall *call, const Scoring &job) {
-    const ForestSizes &sizes = job.forest.sizes;
-    size_t bytes = size_t{sizes.largest_tree_nodes} * WARP * sizeof(Node),
-           blocks = gpu_of(call).multiprocessors;
-    bool simple = sizes.outputs == 1 && sizes.cut_count == 0 && !has_categories(&job.forest);
-    if (!simple || sizes.leaf_slot == 0 || sizes.leaf_slot > WARP ||
-        sizes.largest_tree_nodes > MOST_NODES || bytes > gpu_of(call).shared_bytes ||
-        4 * size_t{sizes.tree_count} < 3 * divide_up(sizes.tree_count, WARP) * WARP ||
-        job.count < blocks * WARPS * WALKS || !allow_all_shared_memory<score<true>>(gpu_of(call)) ||
+    if (!suits(call, job.count) || !allow_all_shared_memory<score<true>>(gpu_of(call)) ||
         !allow_all_shared_memory<score<false>>(gpu_of(call)))
         return false;
-    (sizes.direct ? score<true>
-                  : score<false>)<<<blocks, dim3(WARP, WARPS), bytes, stream_of(call)>>>(job);
+    const ForestSizes &sizes = job.forest.sizes;
+    auto kernel = sizes.direct ? score<true> : score<false>;
+    kernel<<<gpu_of(call).multiprocessors, dim3(WARP, WARPS), shared_bytes_for(sizes),
+             stream_of(call)>>>(job, static_cast<float *>(call->scratch) + call->first);
     return true;
 }

@@ -5,6 +5,8 @@
 
 #include "traits.h"
 
+#include <omp.h>
+
 #define JOIN_EXPANDED(name, isa, bits) name##_##isa##_##bits
 #define JOIN(name, isa, bits) JOIN_EXPANDED(name, isa, bits)
 #define PER_BUILD(name) JOIN(name, CPU_ISA, ELEMENT_BITS)
@@ -51,10 +53,16 @@ static inline Range share_of(size_t total, size_t unit, size_t index, size_t par
     return (Range){first, end - first};
 }
 
+/* The threads in this parallel region. OpenMP may give fewer than were asked for, so work is
+ * shared out by this count. */
+static inline size_t team_size(void) {
+    return (size_t)omp_get_num_threads();
+}
+
 /* Deals out parts of a job to threads that have each begun with the part of their own number.
- * `next` starts at `threads`. Returns `parts` or more when none is left. */
-static inline size_t next_part(size_t *next, size_t parts, size_t threads) {
-    return parts > threads ? __atomic_fetch_add(next, 1, __ATOMIC_RELAXED) : parts;
+ * `dealt` starts at 0. Returns `parts` or more when none is left. */
+static inline size_t next_part(size_t *dealt, size_t parts, size_t threads) {
+    return parts > threads ? threads + __atomic_fetch_add(dealt, 1, __ATOMIC_RELAXED) : parts;
 }
 
 /* Each adds its workloads' variants. */

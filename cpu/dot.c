@@ -63,16 +63,18 @@ static const char *open_tuned(BeCall *call) {
 /* Long vectors are cut into more parts than threads and dealt out as threads come free, since cores
  * do not all get an equal share of the memory's bandwidth. */
 static real dot_in_parallel(const BeCall *call) {
-    size_t threads = (size_t)call->threads, next = threads;
+    size_t threads = (size_t)call->threads, dealt = 0;
     size_t parts = threads * smaller(16, 1 + call->count / threads / (2 * (size_t)CACHED_COUNT));
     real *thread_sums = call->scratch, total = 0;
 #pragma omp parallel num_threads(call->threads)
     {
-        size_t thread = (size_t)omp_get_thread_num();
+        size_t thread = (size_t)omp_get_thread_num(), team = team_size();
         real sum = 0;
-        for (size_t part = thread; part < parts; part = next_part(&next, parts, threads))
+        for (size_t part = thread; part < parts; part = next_part(&dealt, parts, team))
             sum += dot_part(call, share_of(call->count, STRIDE, part, parts));
         thread_sums[thread * LINE_REALS] = sum;
+        for (size_t absent = team + thread; absent < threads; absent += team)
+            thread_sums[absent * LINE_REALS] = 0;
     }
     for (size_t thread = 0; thread < threads; thread++)
         total += thread_sums[thread * LINE_REALS];

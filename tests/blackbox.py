@@ -60,10 +60,10 @@ class Case(unittest.TestCase):
     def json(self, *arguments, **options):
         return json.loads(self.breakeven(*arguments, "--format", "json", **options).stdout)
 
-    def compile(self, source, name, headers=ROOT / "bench"):
+    def compile(self, source, name, headers=ROOT / "bench", flags=()):
         """A shared library, in the test's folder."""
         command = ["cc", "-shared", "-fPIC", f"-I{headers}", "-o", self.folder / name, "-xc", "-"]
-        subprocess.run(command, input=source, text=True, check=True)
+        subprocess.run([*command, *flags], input=source, text=True, check=True)
         return self.folder / name
 
     def report(self, folder, *arguments, status=0):

@@ -68,6 +68,11 @@ static void place_main_thread(bool bound) {
         sched_setaffinity(0, sizeof(cpu_set_t), bound ? &team.main_place : &team.allowed);
 }
 
+/* What a parallel region can get, as long as OpenMP does not adjust teams by itself. */
+static int largest_team(void) {
+    return omp_get_max_active_levels() == 0 ? 1 : omp_get_thread_limit();
+}
+
 int threads_start(int wanted) {
     static int from_environment;
     bool is_first_start = from_environment == 0;
@@ -81,7 +86,7 @@ int threads_start(int wanted) {
     place_main_thread(false);
     double quota = host_cpu_quota();
     double usable = wanted ? wanted : fmin(from_environment, fmax(1, floor(quota)));
-    team.usable = (int)fmin(usable, fmin(omp_get_thread_limit(), MOST_THREADS));
+    team.usable = (int)fmin(usable, fmin(largest_team(), MOST_THREADS));
     team.left_alone = why_not_bind(quota);
     omp_set_num_threads(team.usable);
     return team.usable;

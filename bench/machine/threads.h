@@ -5,7 +5,7 @@
 enum { MOST_THREADS = 1024 };
 
 /* Call first. Returns the threads to use: `wanted`, or if that is 0 as many as the affinity mask,
- * the quota and OMP_NUM_THREADS allow. */
+ * the quota and OMP_NUM_THREADS allow; but never more than OpenMP will give. */
 int threads_start(int wanted);
 int threads_cpu_count(void);
 int threads_core_count(void);

@@ -44,6 +44,7 @@ void runner_close(Runner *runner) {
     if (side_of(runner)->close)
         side_of(runner)->close(runner);
     omp_set_num_threads(runner->machine->threads); /* a BLAS built on OpenMP changes it */
+    omp_set_dynamic(0);                            /* and a plug-in may change this */
 }
 
 Subject runner_subject(Runner *runner) {

@@ -47,7 +47,7 @@ static real *pack_of(const BeCall *call) {
  * that all threads finish together. */
 static void multiply_by_blocks(const BeCall *call, const Product *product) {
     const double long_block_steps = 1.5e6 * LANES;
-    size_t threads = (size_t)call->threads, next = threads;
+    size_t threads = (size_t)call->threads, dealt = 0;
     double steps = (double)product->m * (double)product->n * (double)product->k / (double)threads;
     size_t blocks = threads * smaller(steps > 64 * long_block_steps ? 8 : 4,
                                       1 + (size_t)(steps / long_block_steps));
@@ -56,7 +56,7 @@ static void multiply_by_blocks(const BeCall *call, const Product *product) {
     size_t whole = blocks - threads, parts = whole + threads * cuts;
 #pragma omp parallel num_threads(call->threads)
     for (size_t part = (size_t)omp_get_thread_num(); part < parts;
-         part = next_part(&next, parts, threads)) {
+         part = next_part(&dealt, parts, team_size())) {
         Block block =
             gemm_grid_block(product, grid, part < whole ? part : whole + (part - whole) % threads);
         if (part >= whole) {
@@ -82,8 +82,8 @@ static void multiply_by_depth(const BeCall *call, const Product *product) {
     real *partials = (real *)call->scratch + threads * PACK_REALS;
 #pragma omp parallel num_threads(call->threads)
     {
-        size_t thread = (size_t)omp_get_thread_num();
-        Range depth = share_of(product->k, LINE_REALS, thread, threads);
+        size_t thread = (size_t)omp_get_thread_num(), team = team_size();
+        Range depth = share_of(product->k, LINE_REALS, thread, team);
         Product part = *product;
         part.k = depth.count;
         part.a += depth.first;
@@ -91,8 +91,8 @@ static void multiply_by_depth(const BeCall *call, const Product *product) {
         part.c = thread == 0 ? product->c : partials + thread * spacing;
         gemm_block(&part, (Block){{0, part.m}, {0, part.n}}, pack_of(call));
 #pragma omp barrier
-        Range mine = share_of(cells, LINE_REALS, thread, threads);
-        for (size_t other = 1; other < threads; other++)
+        Range mine = share_of(cells, LINE_REALS, thread, team);
+        for (size_t other = 1; other < team; other++)
             for (size_t i = mine.first; i < mine.first + mine.count; i++)
                 product->c[i] += partials[other * spacing + i];
     }

@@ -77,6 +77,7 @@ const char *mlp_run_plain(const BeCall *call) {
 #pragma omp parallel num_threads(call->threads)
     {
         float *units = scratch + (size_t)omp_get_thread_num() * floats;
+        size_t team = team_size();
         memset(units, 0, floats * sizeof *units);
 #pragma omp for
         for (size_t i = call->first; i < call->first + call->count; i++)
@@ -84,7 +85,7 @@ const char *mlp_run_plain(const BeCall *call) {
 #pragma omp for
         for (size_t i = 0; i < sums; i++) {
             float sum = call->first == 0 ? 0 : total[i];
-            for (size_t thread = 0; thread < (size_t)call->threads; thread++)
+            for (size_t thread = 0; thread < team; thread++)
                 sum += scratch[thread * floats + 2 * shape->units + i];
             total[i] = sum;
         }

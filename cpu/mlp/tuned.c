@@ -245,15 +245,26 @@ static double work(const BeCall *call, size_t thread, size_t *next_block) {
     return team.loss;
 }
 
+/* The scratch has room for the team that was asked for, or for one thread, but not for every team
+ * in between. So if OpenMP gives fewer threads, the first does it all. */
+static double work_in_team(const BeCall *call, size_t *next_block) {
+    size_t thread = (size_t)omp_get_thread_num();
+    if (team_size() == (size_t)call->threads)
+        return work(call, thread, next_block);
+    BeCall serial = *call;
+    serial.threads = 1;
+    return thread == 0 ? work(&serial, 0, next_block) : 0;
+}
+
 const char *mlp_run_tuned(const BeCall *call) {
     const MlpShape *shape = call->problem->shape;
-    size_t next_block = (size_t)call->threads;
+    size_t next_block = 0;
     double loss = 0;
     if (call->threads == 1) {
         loss = work(call, 0, &next_block);
     } else {
 #pragma omp parallel num_threads(call->threads) reduction(+ : loss)
-        loss += work(call, (size_t)omp_get_thread_num(), &next_block);
+        loss += work_in_team(call, &next_block);
     }
     if (shape->train) {
         float *mean_loss = (float *)call->buffers[MLP_OUTPUT] + shape->parameters;

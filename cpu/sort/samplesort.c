@@ -165,16 +165,16 @@ void sort_sample(const Key *raw, Key *sorted, size_t count, const Coding *coding
     choose_splitters(&job, raw);
 #pragma omp parallel num_threads(threads)
     {
-        size_t thread = (size_t)omp_get_thread_num();
+        size_t thread = (size_t)omp_get_thread_num(), team = team_size();
         Key *spare = job.spares + thread * job.spare_keys;
 #pragma omp for schedule(dynamic)
         for (size_t block = 0; block < job.blocks; block++)
             group_block(&job, raw, block, spare);
-        place_buckets(&job, share_of(job.buckets + 1, LINE_KEYS, thread, (size_t)threads));
+        place_buckets(&job, share_of(job.buckets + 1, LINE_KEYS, thread, team));
 #pragma omp barrier
 #pragma omp for schedule(dynamic)
         for (size_t bucket = 0; bucket < job.buckets; bucket++)
             sort_bucket(&job, bucket, spare);
-        finish_large(&job, thread, (size_t)threads);
+        finish_large(&job, thread, team);
     }
 }

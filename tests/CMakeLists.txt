@@ -20,6 +20,9 @@ foreach(name units dtypes properties input verifiers sort condor harness bracket
   add_test(NAME ${name} COMMAND test_${name})
 endforeach()
 
+add_c_test(compiling real_clock harness device)
+add_test(NAME compiling COMMAND test_compiling ${PROJECT_SOURCE_DIR}/data/inputs/digits-lightgbm.txt)
+
 add_test(NAME inventory COMMAND test_inventory ${CMAKE_CURRENT_SOURCE_DIR}/gpus.csv)
 
 foreach(side cpu gpu)

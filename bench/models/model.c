@@ -14,6 +14,8 @@ void model_free(Model *model) {
     free(model->bases);
     free(model->axes.spans);
     free(model->axes.starts);
+    free(model->compiled[0]);
+    free(model->compiled[1]);
     *model = (Model){0};
 }
 

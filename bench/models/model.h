@@ -50,6 +50,8 @@ typedef struct BeModel {
     Axes axes;     /* empty until it is prepared for drawing */
     char **feature_names;
     size_t named_features; /* all of them, or none */
+    /* Kept here by whoever compiles the model, for f32 and for f64 rows: a malloc block or NULL. */
+    struct CompiledForest *compiled[2];
 } Model;
 
 /* Knows the format by the content. On failure there is nothing to free. */

@@ -20,7 +20,7 @@ typedef struct {
     TreeShape shape; /* first, as that is all that the variants see */
     size_t forest_bytes;
     const Model *model; /* the user's, or `grown` */
-    Model grown;
+    const Model *grown;
     bool mixed;
     Columns rows;
 } Scoring;
@@ -74,16 +74,15 @@ static const char *grow(const BeRequest *request, BeProblem *problem, Scoring *s
     RETURN_IF_FAILED(read_growth(request, &growth));
     double *spans = table && growth.features == width ? spans_of(table) : NULL;
     growth.spans = spans;
-    bool grown = tree_grow(&growth, &scoring->grown);
+    scoring->model = scoring->grown = tree_borrow_grown(&growth);
     free(spans);
-    scoring->model = &scoring->grown;
     scoring->mixed = growth.mixed;
     APPEND(problem->params, " trees=%zu depth=%zu features=%zu", growth.trees, growth.depth,
            growth.features);
     if (be_option(request, "outputs", NULL))
         APPEND(problem->params, " outputs=%zu", growth.outputs);
     APPEND(problem->params, "%s", growth.mixed ? " splits=mixed" : "");
-    return grown ? NULL : "out of memory";
+    return scoring->grown ? NULL : "out of memory";
 }
 
 static const char *adopt(const BeRequest *request, BeProblem *problem, Scoring *scoring) {
@@ -164,8 +163,7 @@ static const char *describe(const BeRequest *request, BeProblem *problem) {
 
 static void release(BeProblem *problem) {
     Scoring *scoring = problem->shape;
-    model_free(&scoring->grown);
-    free((void *)scoring->shape.block);
+    tree_give_back(scoring->grown);
 }
 
 /* Missing values, zeros, and categories that include some unknown to the trees. */

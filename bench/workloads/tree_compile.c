@@ -7,6 +7,12 @@
 enum { MOST_TREE_NODES = 65535, PIECE_LEAVES = 16384 };
 static const size_t most_set_bits = (size_t)1 << 31, most_nodes = (size_t)1 << 29;
 
+typedef struct CompiledForest {
+    ForestSizes sizes;
+    size_t bytes;
+    _Alignas(max_align_t) char block[];
+} CompiledForest;
+
 /* A model's node that is waiting for its place, and the first of the leaves below it. */
 typedef struct {
     uint32_t node, first_leaf, depth;
@@ -147,7 +153,7 @@ static bool is_direct(const Compiler *compiler, BeDtype dtype) {
 }
 
 static const char *pack(const Compiler *compiler, BeDtype dtype, const uint32_t *first_trees,
-                        TreeShape *shape, size_t *bytes) {
+                        CompiledForest **packed) {
     const Model *model = compiler->model;
     const Slots *slots = &compiler->slots;
     const struct {
@@ -159,23 +165,31 @@ static const char *pack(const Compiler *compiler, BeDtype dtype, const uint32_t 
                   {slots->slots, slots->count * sizeof(Slot)},
                   {first_trees, (model->outputs + 1) * sizeof(uint32_t)},
                   {compiler->sets, compiler->set_words * sizeof(uint32_t)}};
-    *bytes = 0;
+    size_t bytes = 0;
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
-        *bytes += arrays[i].bytes;
-    char *block = malloc(*bytes);
-    for (size_t i = 0, done = 0; i < COUNT_OF(arrays) && block; done += arrays[i++].bytes)
+        bytes += arrays[i].bytes;
+    CompiledForest *forest = *packed = malloc(sizeof *forest + bytes);
+    if (!forest)
+        return "out of memory";
+    for (size_t i = 0, done = 0; i < COUNT_OF(arrays); done += arrays[i++].bytes)
         if (arrays[i].bytes > 0)
-            memcpy(block + done, arrays[i].start, arrays[i].bytes);
-    *shape = (TreeShape){{(uint32_t)model->features, (uint32_t)model->outputs,
-                          (uint32_t)compiler->tree_count, (uint32_t)compiler->node_count,
-                          (uint32_t)slots->count, (uint32_t)slots->cut_count, (uint32_t)slots->leaf,
-                          (uint32_t)compiler->largest_tree_nodes, dtype == BE_F64,
-                          model->rounds_to_f32, is_direct(compiler, dtype)},
-                         block};
-    return block ? NULL : "out of memory";
+            memcpy(forest->block + done, arrays[i].start, arrays[i].bytes);
+    forest->bytes = bytes;
+    forest->sizes = (ForestSizes){.features = (uint32_t)model->features,
+                                  .outputs = (uint32_t)model->outputs,
+                                  .tree_count = (uint32_t)compiler->tree_count,
+                                  .node_count = (uint32_t)compiler->node_count,
+                                  .slot_count = (uint32_t)slots->count,
+                                  .cut_count = (uint32_t)slots->cut_count,
+                                  .leaf_slot = (uint32_t)slots->leaf,
+                                  .largest_tree_nodes = (uint32_t)compiler->largest_tree_nodes,
+                                  .wide = dtype == BE_F64,
+                                  .rounded = model->rounds_to_f32,
+                                  .direct = is_direct(compiler, dtype)};
+    return NULL;
 }
 
-const char *tree_compile(const Model *model, BeDtype dtype, TreeShape *shape, size_t *bytes) {
+static const char *compile(const Model *model, BeDtype dtype, CompiledForest **packed) {
     Compiler compiler = {.model = model,
                          .leaves_below = malloc((model->node_count + 1) * sizeof(uint32_t)),
                          .queue = malloc(MOST_TREE_NODES * sizeof(Waiting))};
@@ -195,11 +209,21 @@ const char *tree_compile(const Model *model, BeDtype dtype, TreeShape *shape, si
         first_trees[output + 1] = (uint32_t)compiler.tree_count;
     }
     const char *failure =
-        compiler.failure ? compiler.failure : pack(&compiler, dtype, first_trees, shape, bytes);
+        compiler.failure ? compiler.failure : pack(&compiler, dtype, first_trees, packed);
     slots_free(&compiler.slots);
     void *blocks[] = {compiler.leaves_below, compiler.queue, compiler.trees,
                       compiler.nodes,        compiler.sets,  first_trees};
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
         free(blocks[i]);
     return failure;
+}
+
+/* What a model keeps is no part of what it means, so a const one may keep it too. */
+const char *tree_compile(const Model *model, BeDtype dtype, TreeShape *shape, size_t *bytes) {
+    CompiledForest **kept = &((Model *)model)->compiled[dtype == BE_F64];
+    if (!*kept)
+        RETURN_IF_FAILED(compile(model, dtype, kept));
+    *shape = (TreeShape){(*kept)->sizes, (*kept)->block};
+    *bytes = (*kept)->bytes;
+    return NULL;
 }

@@ -18,7 +18,13 @@ enum { CATEGORY_SPACING = 4, GROWN_CATEGORIES = 70 };
 /* False without memory. Free the model either way. */
 bool tree_grow(const Growth *growth, Model *model);
 
-/* Gives the shape a malloc block of `bytes`. Returns NULL, or the limit that the model passes. */
+/* The same, but the model is grown once for all successive problems that ask for it. NULL without
+ * memory, which may be given back too. */
+const Model *tree_borrow_grown(const Growth *growth);
+void tree_give_back(const Model *model);
+
+/* Gives the shape a block of `bytes`, which the model keeps, so that only the first call for a type
+ * does the work. Returns NULL, or the limit that the model passes. */
 const char *tree_compile(const Model *model, BeDtype dtype, TreeShape *shape, size_t *bytes);
 
 #endif

@@ -55,6 +55,16 @@ class Structure(Case):
         readers = [p for p in SOURCES if "key_read_params(" in (ROOT / p).read_text()]
         self.assertEqual({str(path.parent) for path in readers}, {"bench/results"})
 
+    def test_nothing_prints_where_a_plugin_does(self):
+        """With a plug-in loaded, the C library's stdout leads to stderr: use our_stdout()."""
+        direct = re.compile(r"\bstdout\b|\b(printf|puts|putchar)\(")
+        printers = {
+            str(path)
+            for path in SOURCES
+            if path.parts[1] != "peers" and direct.search((ROOT / path).read_text())
+        }
+        self.assertEqual(printers, {"bench/support/streams.c"})
+
     def test_no_module_includes_itself_in_a_circle(self):
         """A module is a header with its source, but a workload's header only names buffers."""
         leans_on = {}

@@ -8,6 +8,7 @@
 #include "report/terminal.h"
 #include "session.h"
 #include "support/dtype.h"
+#include "support/streams.h"
 
 static size_t first_output(const BeProblem *problem) {
     size_t buffer = 0;
@@ -104,7 +105,7 @@ static bool present(const Options *options, const Analysis *analysis, const Answ
     Table estimated = missing_gpu_table(FORMAT_JSON);
     bool in_json = options->format == FORMAT_JSON,
          had = !in_json || estimate_missing_gpu(options, analysis, &estimated, error);
-    return print_answer(stdout, answer, options->sweep != NULL, estimated, options->format,
+    return print_answer(our_stdout(), answer, options->sweep != NULL, estimated, options->format,
                         error) &&
            had && (in_json || estimate_missing_gpu(options, analysis, NULL, error));
 }
@@ -135,7 +136,7 @@ bool command_ask(const Options *options, Error *error) {
 
     session_close(&session);
     answered = answered && present(options, &analysis, &answer, error);
-    fflush(stdout);
+    fflush(our_stdout());
 
     if (answered)
         warn_of_case(&analysis, question.asked_rows);

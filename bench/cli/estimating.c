@@ -6,6 +6,7 @@
 #include "report/missing_gpu.h"
 #include "support/dtype.h"
 #include "support/quantity.h"
+#include "support/streams.h"
 
 #include <math.h>
 
@@ -105,7 +106,7 @@ bool command_estimate(const Options *options, Error *error) {
         !folder_open_machine(options->recorded, &machine, error))
         return false;
     assume_the_rest(&machine, &proposal);
-    bool printed = print_estimate(stdout, &machine, &proposal, options->format, error);
+    bool printed = print_estimate(our_stdout(), &machine, &proposal, options->format, error);
     analysis_close(&machine);
     return printed;
 }
@@ -138,8 +139,8 @@ bool estimate_missing_gpu(const Options *options, const Analysis *measured, Tabl
         if (data)
             missing_gpu_add(data, &machine, curve, FORMAT_JSON);
         else
-            done &= print_missing_gpu(options->format == FORMAT_TABLE ? stdout : stderr, &machine,
-                                      curve, error);
+            done &= print_missing_gpu(options->format == FORMAT_TABLE ? our_stdout() : stderr,
+                                      &machine, curve, error);
     }
     analysis_close(&machine);
     return done;

@@ -7,6 +7,7 @@
 #include "measure/check.h"
 #include "report/inventory.h"
 #include "support/dtype.h"
+#include "support/streams.h"
 #include "sweeps.h"
 
 enum { MOST_GPUS = 64 };
@@ -22,7 +23,8 @@ bool command_info(const Options *options, Error *error) {
     gpus = gpus < MOST_GPUS ? gpus : MOST_GPUS;
     for (int i = 0; i < gpus && described; i++)
         described = inventory_add_gpu(i, &parts[1 + i], error);
-    described = described && print_inventory(stdout, parts, (size_t)gpus, options->format, error);
+    described =
+        described && print_inventory(our_stdout(), parts, (size_t)gpus, options->format, error);
     for (int i = 0; i <= gpus; i++)
         results_free(&parts[i]);
     return described;
@@ -56,11 +58,11 @@ bool command_list(const Options *options, Error *error) {
         const Workload *workload = &machine.registry.workloads[i];
         list_variants(&table, &machine.registry, workload);
         if (options->format == FORMAT_TABLE)
-            text_print_wrapped(stdout, short_text("%-12s ", workload->base.name).text,
+            text_print_wrapped(our_stdout(), short_text("%-12s ", workload->base.name).text,
                                workload->base.summary);
     }
-    fputs(options->format == FORMAT_TABLE ? "\n" : "", stdout);
-    return table_finish(&table, stdout, options->format, error);
+    fputs(options->format == FORMAT_TABLE ? "\n" : "", our_stdout());
+    return table_finish(&table, our_stdout(), options->format, error);
 }
 
 static void report_failure(const Timing *timing, const char *isa) {
@@ -118,11 +120,12 @@ bool command_check(const Options *options, Error *error) {
         if (builds[i - 1].supported()) /* and so are all narrower ones */
             checked = check_build(options, builds[i].name, false, &files, &table, &total, error);
     sweeps_free(&files);
-    if (!table_finish(&table, checked ? stdout : NULL, options->format, error) || !checked)
+    if (!table_finish(&table, checked ? our_stdout() : NULL, options->format, error) || !checked)
         return false;
     if (total.passed + total.failed == 0)
         return FAIL(error, EXIT_USAGE, "nothing was checked: no workload here takes that --dtype");
     if (options->format == FORMAT_TABLE)
-        printf("\nOf %zu cases, %zu are right.\n", total.passed + total.failed, total.passed);
+        fprintf(our_stdout(), "\nOf %zu cases, %zu are right.\n", total.passed + total.failed,
+                total.passed);
     return total.failed == 0 || FAIL(error, EXIT_FAILED, "%zu of the cases failed", total.failed);
 }

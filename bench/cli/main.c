@@ -1,6 +1,9 @@
 #include "commands.h"
 
 #include "build_facts.h"
+#include "support/streams.h"
+#include "support/supervisor.h"
+#include "support/whereabouts.h"
 
 #include <errno.h>
 
@@ -78,10 +81,10 @@ static bool dispatch(const Command *command, int count, char **arguments, Error 
     if (!options_read(count, arguments, command->name, command->groups, &options, error))
         return false;
     if (options.help) {
-        printf("usage: breakeven %s %s%s[OPTION...]\n\nTo %s.\n\n", command->name,
-               command->arguments, *command->arguments ? " " : "", command->summary);
-        options_print_help(stdout, command->groups);
-        printf("\nexamples:\n%s", command->examples);
+        fprintf(our_stdout(), "usage: breakeven %s %s%s[OPTION...]\n\nTo %s.\n\n", command->name,
+                command->arguments, *command->arguments ? " " : "", command->summary);
+        options_print_help(our_stdout(), command->groups);
+        fprintf(our_stdout(), "\nexamples:\n%s", command->examples);
         return true;
     }
     if (options.word_count < command->fewest_words)
@@ -91,6 +94,9 @@ static bool dispatch(const Command *command, int count, char **arguments, Error 
         return FAIL(error, EXIT_USAGE, "%s does not expect '%.80s'; see `breakeven %s --help`",
                     command->name, options.words[command->most_words], command->name);
     options.program = program_invocation_name;
+    Patience patience = {options.call_limit_s, options.budget_s};
+    if (options.machine.plugins.count > 0 && !supervisor_start(patience, error))
+        return false;
     return command->act(&options, error);
 }
 
@@ -108,23 +114,29 @@ static bool act(int count, char **arguments, Error *error) {
             return dispatch(command, 1, (char *[]){(char[]){"--help"}}, error);
     }
     if (wants_help)
-        print_overview(stdout);
+        print_overview(our_stdout());
     else if (same(name, "--version"))
-        printf("breakeven %s (%s)\n", BUILD_VERSION, BUILD_COMMIT);
+        fprintf(our_stdout(), "breakeven %s (%s)\n", BUILD_VERSION, BUILD_COMMIT);
     else
         return FAIL(error, EXIT_USAGE, "there is no command '%.80s'; `breakeven --help` lists them",
                     name);
     return true;
 }
 
-int main(int argc, char **argv) {
+static ExitStatus run_and_tell(int count, char **arguments) {
     Error error = {EXIT_DONE, ""};
-    if (act(argc - 1, argv + 1, &error) && ((fflush(stdout) == 0 && !ferror(stdout)) ||
-                                            FAIL(&error, EXIT_FAILED, "cannot write the output")))
+    bool done = act(count, arguments, &error);
+    bool written = fflush(our_stdout()) == 0 && !ferror(our_stdout());
+    if (done && (written || FAIL(&error, EXIT_FAILED, "cannot write the output")))
         return EXIT_DONE;
-    fflush(stdout);
     fputs("breakeven: ", stderr);
     text_print(stderr, error.message);
     fputc('\n', stderr);
-    return (int)error.status;
+    return error.status;
+}
+
+int main(int argc, char **argv) {
+    ExitStatus status = run_and_tell(argc - 1, argv + 1);
+    whereabouts_finish(status);
+    return (int)status;
 }

@@ -63,7 +63,7 @@ typedef struct {
     const char *out, *model, *save_output, *sweep, *recorded;
     Format format;
     bool quick, full, resume, fail_on_regression, help;
-    double budget_s; /* 0 if not given */
+    double budget_s, call_limit_s; /* 0 if not given */
     size_t seed;
 } Options;
 

@@ -3,9 +3,10 @@
 
 #include "report/report.h"
 #include "report/terminal.h"
+#include "support/streams.h"
 
 void point_to_page(const char *folder, const char *page, const Error *undrawn) {
-    fflush(stdout);
+    fflush(our_stdout());
     fputc('\n', stderr);
     if (undrawn->status != EXIT_DONE)
         text_print_wrapped(stderr, "No plots: ", undrawn->message);
@@ -30,8 +31,8 @@ bool present_folder(const char *folder, const char *out, Format format, Error *e
                     FAIL(error, EXIT_USAGE, "%s holds no timings", folder)) &&
                    report_write(&analysis, out, &undrawn, error);
     bool printed =
-        analysis.curves.curve_count == 0 || print_verdicts(stdout, &analysis, format, error);
-    fflush(stdout);
+        analysis.curves.curve_count == 0 || print_verdicts(our_stdout(), &analysis, format, error);
+    fflush(our_stdout());
     print_warnings(stderr, &analysis);
     analysis_close(&analysis);
     if (!written || !printed)
@@ -49,7 +50,7 @@ bool command_claims(const Options *options, Error *error) {
     Analysis analysis;
     if (!analysis_open(&analysis, options->words[0], error))
         return false;
-    bool printed = print_claims(stdout, &analysis, options->format, error);
+    bool printed = print_claims(our_stdout(), &analysis, options->format, error);
     analysis_close(&analysis);
     return printed;
 }

@@ -5,6 +5,7 @@
 #include "report/terminal.h"
 #include "session.h"
 #include "support/names.h"
+#include "support/streams.h"
 
 static volatile sig_atomic_t stop_requested;
 
@@ -49,9 +50,10 @@ static void show_recorded_machine(void) {
     Error ignored;
     if (!analysis_open(&recorded, folder.text, &ignored))
         return;
-    printf("\n==== ANOTHER MACHINE: these verdicts were recorded on %.10s, and not here ====\n\n",
-           results_fact(&recorded.results, "date"));
-    print_verdicts(stdout, &recorded, FORMAT_TABLE, &ignored);
+    fprintf(our_stdout(),
+            "\n==== ANOTHER MACHINE: these verdicts were recorded on %.10s, and not here ====\n\n",
+            results_fact(&recorded.results, "date"));
+    print_verdicts(our_stdout(), &recorded, FORMAT_TABLE, &ignored);
     analysis_close(&recorded);
 }
 

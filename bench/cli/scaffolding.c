@@ -2,6 +2,7 @@
 #include "commands.h"
 
 #include "support/names.h"
+#include "support/streams.h"
 #include "workloads/workload.h"
 
 #include <ctype.h>
@@ -72,9 +73,9 @@ static bool copy_file(const char *from, const char *folder, const char *to, cons
 }
 
 static void print_step(const char *before, const char *folder, const char *after) {
-    fputs(before, stdout);
-    name_print_for_shell(stdout, folder);
-    fputs(after, stdout);
+    fputs(before, our_stdout());
+    name_print_for_shell(our_stdout(), folder);
+    fputs(after, our_stdout());
 }
 
 bool command_new(const Options *options, Error *error) {
@@ -91,8 +92,9 @@ bool command_new(const Options *options, Error *error) {
     for (size_t i = 0; i < COUNT_OF(files); i++)
         if (!copy_file(files[i][0].text, folder, files[i][1].text, name, error))
             return false;
-    printf("Your loop goes in %s.c, and its kernel in %s.cu. As they are, they work:\n\n", name,
-           name);
+    fprintf(our_stdout(),
+            "Your loop goes in %s.c, and its kernel in %s.cu. As they are, they work:\n\n", name,
+            name);
     print_step("  cmake -S ", folder, " -B ");
     print_step("", folder, "/build\n");
     print_step("  cmake --build ", folder, "/build\n");

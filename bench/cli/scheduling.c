@@ -7,6 +7,8 @@
 #include "support/names.h"
 #include "support/process.h"
 #include "support/quantity.h"
+#include "support/streams.h"
+#include "support/supervisor.h"
 #include "sweeps.h"
 
 #include <ctype.h>
@@ -31,6 +33,9 @@ static bool check_request(const Options *run, Error *error) {
         found++;
     if (found == count)
         return FAIL(error, EXIT_USAGE, "--isa %.80s: there is none of that name", run->machine.isa);
+    Patience patience = {.call_limit_s = run->call_limit_s};
+    if (choices.plugins.count > 0 && !supervisor_start(patience, error))
+        return false;
     Machine machine;
     Sweeps sweeps = {0};
     bool possible = machine_open_cpu(&machine, &choices, error) &&
@@ -162,10 +167,10 @@ static bool finish_build(Batch *batch, Error *error) {
 
 static void print_jobs(const Batch *batch, const Scheduler *scheduler, const char *out) {
     for (const BatchJob *job = batch->jobs; job < batch->jobs + batch->job_count; job++) {
-        text_print(stdout, path_join(out, job->name.text).text);
-        printf(".%s: %s, %d %s, %s%s%s\n", scheduler->ending, job->label.text, job->cpus,
-               job->cpus == 1 ? "core" : "cores", format_bytes(job->memory_bytes).text,
-               job->partition.text[0] ? ", partition " : "", job->partition.text);
+        text_print(our_stdout(), path_join(out, job->name.text).text);
+        fprintf(our_stdout(), ".%s: %s, %d %s, %s%s%s\n", scheduler->ending, job->label.text,
+                job->cpus, job->cpus == 1 ? "core" : "cores", format_bytes(job->memory_bytes).text,
+                job->partition.text[0] ? ", partition " : "", job->partition.text);
     }
     if (scheduler->print_limits)
         scheduler->print_limits(stdout, batch);
@@ -173,20 +178,20 @@ static void print_jobs(const Batch *batch, const Scheduler *scheduler, const cha
 
 /* `rest` is for the shell to expand. */
 static void print_step(const char *command, const char *out, const char *rest) {
-    printf("  %s %s", command, *out == '-' ? "./" : "");
-    name_print_for_shell(stdout, out);
-    printf("%s%s\n", out[strlen(out) - 1] == '/' ? "" : "/", rest);
+    fprintf(our_stdout(), "  %s %s", command, *out == '-' ? "./" : "");
+    name_print_for_shell(our_stdout(), out);
+    fprintf(our_stdout(), "%s%s\n", out[strlen(out) - 1] == '/' ? "" : "/", rest);
 }
 
 static void print_next_steps(const Batch *batch, const Scheduler *scheduler, const char *out,
                              bool submitted) {
     if (!submitted) {
-        puts("\nTo submit, add --submit, or run:");
+        fputs("\nTo submit, add --submit, or run:\n", our_stdout());
         for (const BatchJob *job = batch->jobs; job < batch->jobs + batch->job_count; job++)
             print_step(scheduler->submitter, out,
                        short_text("%s.%s", job->name.text, scheduler->ending).text);
     }
-    puts(batch->job_count > 1 ? "\nWhen the jobs have ended:" : "\nWhen the job has ended:");
+    fprintf(our_stdout(), "\nWhen the %s ended:\n", batch->job_count > 1 ? "jobs have" : "job has");
     print_step(batch->job_count > 1 ? "breakeven compare" : "breakeven report", out, "results/*");
 }
 

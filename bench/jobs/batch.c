@@ -2,6 +2,7 @@
 
 #include "support/names.h"
 #include "support/process.h"
+#include "support/streams.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -118,7 +119,7 @@ bool batch_submit(const Batch *batch, const Scheduler *scheduler, size_t *submit
     for (const BatchJob *job = batch->jobs; job < batch->jobs + batch->job_count; job++) {
         Path path = batch_job_path(batch, scheduler, job);
         const char *command[] = {scheduler->submitter, path.text, NULL};
-        ProcessEnd outcome = process_run(command, stdout, error);
+        ProcessEnd outcome = process_run(command, our_stdout(), error);
         if (outcome == PROCESS_ABSENT)
             return FAIL_WITHIN(error, "the jobs are written, but not submitted");
         if (outcome == PROCESS_FAILED)

@@ -5,6 +5,7 @@
 #include "machine/monitor.h"
 #include "machine/threads.h"
 #include "support/clock.h"
+#include "support/whereabouts.h"
 
 #include <math.h>
 
@@ -23,6 +24,7 @@ typedef struct {
 } Reading;
 
 static const char *keep_busy(Subject subject, double seconds, size_t *calls) {
+    whereabouts_step(seconds);
     double end_s = clock_now_s() + seconds;
     do {
         RETURN_IF_FAILED(subject.call(subject.context));

@@ -4,6 +4,7 @@
 
 #include "support/memory.h"
 #include "support/random.h"
+#include "support/whereabouts.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -110,6 +111,14 @@ bool instance_fill(Instance *instance, Error *error) {
     return true;
 }
 
+static void generate_buffer(const Instance *instance, size_t set, size_t buffer, void *data) {
+    const BeWorkload *workload = &instance->workload->base;
+    ENTER_CALLBACK(workload, generate, workload->name);
+    workload->generate(&instance->problem, buffer, data,
+                       random_bits(instance->seed, set * BE_MAX_BUFFERS + buffer));
+    whereabouts_leave();
+}
+
 void instance_generate(Instance *instance) {
     const BeProblem *problem = &instance->problem;
     for (size_t set = 0; set < instance->sets; set++) {
@@ -117,9 +126,7 @@ void instance_generate(Instance *instance) {
         instance_buffers(instance, instance->host, set, buffers);
         for (size_t buffer = 0; buffer < problem->buffer_count; buffer++)
             if (problem->buffer_roles[buffer] & BE_IN && (set == 0 || instance->strides[buffer]))
-                instance->workload->base.generate(
-                    problem, buffer, buffers[buffer],
-                    random_bits(instance->seed, set * BE_MAX_BUFFERS + buffer));
+                generate_buffer(instance, set, buffer, buffers[buffer]);
     }
     for (size_t buffer = 0; buffer < problem->buffer_count; buffer++)
         if (is_in_out(problem, buffer))
@@ -138,11 +145,12 @@ uint64_t instance_hash_inputs(const Instance *instance) {
 }
 
 void instance_close(Instance *instance) {
-
     free(instance->host);
-
-    if (instance->problem.shape && instance->workload->base.release)
+    if (instance->problem.shape && instance->workload->base.release) {
+        ENTER_CALLBACK(&instance->workload->base, release, instance->workload->base.name);
         instance->workload->base.release(&instance->problem);
+        whereabouts_leave();
+    }
     free(instance->problem.shape);
     *instance = (Instance){0};
 }

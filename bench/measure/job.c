@@ -1,5 +1,6 @@
 #include "job.h"
 
+#include "support/whereabouts.h"
 #include "workloads/builtin.h"
 #include "workloads/defaults.h"
 
@@ -58,7 +59,10 @@ static const char *describe(const Workload *workload, const BeRequest *request, 
                           name);
     *problem = (BeProblem){
         .struct_bytes = sizeof *problem, .items = request->size, .dtype = request->dtype};
-    RETURN_IF_FAILED(workload->base.describe(request, problem));
+    ENTER_CALLBACK(&workload->base, describe, name);
+    const char *refusal = workload->base.describe(request, problem);
+    whereabouts_leave();
+    RETURN_IF_FAILED(refusal);
     Sentence fault = {""};
     const char *wrong = defaults_check_problem(&workload->base, problem);
     APPEND(fault.text, "%s", wrong ? wrong : "");

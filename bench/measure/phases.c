@@ -1,6 +1,7 @@
 #include "phases.h"
 
 #include "support/clock.h"
+#include "support/whereabouts.h"
 
 #include <stdlib.h>
 
@@ -10,11 +11,13 @@ static const char *time_passes(Runner *runner, bool was_sliced, size_t passes, T
     double upload_s[MOST_PASSES], compute_s[MOST_PASSES], download_s[MOST_PASSES];
     Subject subject = runner_subject(runner);
     /* A variant may prepare itself anew for the one long slice, so that pass comes twice. */
+    whereabouts_step(0);
     if (was_sliced)
         RETURN_IF_FAILED(subject.call(runner));
     for (size_t pass = 0; pass < passes; pass++) {
         if (subject.prepare)
             RETURN_IF_FAILED(subject.prepare(runner));
+        whereabouts_step(0);
         double start_s = clock_now_s();
         RETURN_IF_FAILED(subject.call(runner));
         download_s[pass] = clock_now_s() - runner->marks_s[1];

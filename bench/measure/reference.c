@@ -2,6 +2,7 @@
 
 #include "support/clock.h"
 #include "support/memory.h"
+#include "support/whereabouts.h"
 #include "workloads/builtin.h"
 #include "workloads/defaults.h"
 #include "workloads/registry.h"
@@ -37,6 +38,19 @@ static const char *find_gap(const BeProblem *problem, void *const *buffers, cons
     return NULL;
 }
 
+static const char *call_judge(const BeVariant *judge, BeCall *call) {
+    ENTER_CALLBACK(judge, open, judge->name);
+    if (judge->open)
+        RETURN_IF_FAILED(judge->open(call));
+    call->scratch = memory_allocate(call->scratch_bytes);
+    ENTER_CALLBACK(judge, run, judge->name);
+    const char *failure = call->scratch ? judge->run(call) : "out of memory";
+    ENTER_CALLBACK(judge, close, judge->name);
+    if (judge->close)
+        judge->close(call);
+    return failure;
+}
+
 /* `buffers` come with the inputs. */
 static const char *ask_judge(const Instance *instance, void **buffers, char *reference) {
     const BeProblem *problem = &instance->problem;
@@ -53,12 +67,8 @@ static const char *ask_judge(const Instance *instance, void **buffers, char *ref
         if (is_in_out(problem, buffer))
             memcpy(call.buffers[buffer], buffers[buffer], be_buffer_bytes(problem, buffer));
     }
-    if (judge->open)
-        RETURN_IF_FAILED(judge->open(&call));
-    call.scratch = memory_allocate(call.scratch_bytes);
-    const char *failure = call.scratch ? judge->run(&call) : "out of memory";
-    if (judge->close)
-        judge->close(&call);
+    const char *failure = call_judge(judge, &call);
+    whereabouts_leave();
     free(call.scratch);
     return failure ? failure : find_gap(problem, call.buffers, judge->name);
 }
@@ -119,8 +129,11 @@ static const char *work_out(Reference *reference, const Instance *instance, size
         if (is_in_out(&instance->problem, buffer))
             buffers[buffer] = instance->host + instance->originals[buffer];
     double start_s = clock_now_s();
-    RETURN_IF_FAILED(workload->verify ? workload->expect(&instance->problem, buffers, values)
-                                      : ask_judge(instance, buffers, values));
+    ENTER_CALLBACK(workload, expect, workload->name);
+    const char *failure = workload->verify ? workload->expect(&instance->problem, buffers, values)
+                                           : ask_judge(instance, buffers, values);
+    whereabouts_leave();
+    RETURN_IF_FAILED(failure);
     double took_s = clock_now_s() - start_s;
     reference->work_s += took_s;
     if (cache && took_s > worth_keeping_s &&
@@ -161,8 +174,10 @@ const char *reference_verify(Reference *reference, const Instance *instance, cha
     for (size_t buffer = 0; buffer < instance->problem.buffer_count; buffer++)
         if (instance->problem.buffer_roles[buffer] & BE_OUT)
             buffers[buffer] = block + instance->offsets[buffer];
+    ENTER_CALLBACK(workload, verify, workload->name);
     *error = workload->verify ? workload->verify(&instance->problem, buffers, values)
                               : compare_with_judge(instance, buffers, values);
+    whereabouts_leave();
     if (!check_guards(instance, block))
         *error = INFINITY;
     reference->check_s = clock_now_s() - start_s;

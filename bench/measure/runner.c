@@ -1,10 +1,24 @@
 #include "runner.h"
 
+#include "support/whereabouts.h"
+
 #include <math.h>
 #include <omp.h>
 
 static const Side *side_of(const Runner *runner) {
     return mode_has(runner->what.mode, ON_GPU) ? &on_gpu : &on_cpu;
+}
+
+/* The calls themselves are timed, so an open runner counts as being in its variant throughout. */
+static void enter_variant(const Runner *runner) {
+    ENTER_CALLBACK(runner->what.variant, run, runner->what.variant->name);
+}
+
+static const char *open_variant(const BeVariant *variant, BeCall *call) {
+    ENTER_CALLBACK(variant, open, variant->name);
+    const char *refusal = variant->open ? variant->open(call) : NULL;
+    whereabouts_leave();
+    return refusal;
 }
 
 bool runner_open(Runner *runner, const Machine *machine, Fixture *fixture, Case what,
@@ -27,20 +41,24 @@ bool runner_open(Runner *runner, const Machine *machine, Fixture *fixture, Case 
                            STATUS_NOT_APPLICABLE))
             return false;
     }
-    if (what.variant->open &&
-        !runner_passes(runner, what.variant->open(&runner->call), STATUS_NOT_APPLICABLE))
+    if (!runner_passes(runner, open_variant(what.variant, &runner->call), STATUS_NOT_APPLICABLE))
         return false;
     runner->opened = true;
     instance_reset_outputs(instance, instance->host);
     if (!side_of(runner)->open(runner))
         return false;
     instance_buffers(instance, runner->block, runner->set, runner->call.buffers);
+    enter_variant(runner);
     return true;
 }
 
 void runner_close(Runner *runner) {
-    if (runner->opened && runner->what.variant->close)
-        runner->what.variant->close(&runner->call);
+    const BeVariant *variant = runner->what.variant;
+    if (runner->opened && variant->close) {
+        ENTER_CALLBACK(variant, close, variant->name);
+        variant->close(&runner->call);
+    }
+    whereabouts_leave();
     if (side_of(runner)->close)
         side_of(runner)->close(runner);
     omp_set_num_threads(runner->machine->threads); /* a BLAS built on OpenMP changes it */
@@ -58,7 +76,7 @@ bool runner_call(Runner *runner, double *seconds) {
     return runner_passes(runner, sampler_time(runner_subject(runner), 1, seconds), STATUS_FAILED);
 }
 
-bool runner_verify(Runner *runner, double *error) {
+static bool check_outputs(Runner *runner, double *error) {
     bool guarded = true;
     char *outputs = runner->managed ? runner->managed : runner->instance->host;
     *error = INFINITY;
@@ -75,6 +93,13 @@ bool runner_verify(Runner *runner, double *error) {
     return *error <= 1 ||
            runner_passes(runner, "the answer is wrong, or was written outside its buffer",
                          STATUS_WRONG);
+}
+
+bool runner_verify(Runner *runner, double *error) {
+    whereabouts_leave();
+    bool right = check_outputs(runner, error);
+    enter_variant(runner);
+    return right;
 }
 
 int runner_team(const Runner *runner) {

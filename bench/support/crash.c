@@ -1,11 +1,11 @@
 #include "crash.h"
 
 #include "files.h"
+#include "whereabouts.h"
 
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 enum { MOST_LIBRARIES = 16, MOST_FRAMES = 64, MOST_STACKS = 256, STACK_BYTES = 64 << 10 };
@@ -50,6 +50,7 @@ static void end_with(const char *library, const char *what, const char *how) {
                            how,  ". Any results so far are kept.\n"};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         say(parts[i]);
+    whereabouts_finish(EXIT_FAILED);
     _exit(EXIT_FAILED);
 }
 
@@ -64,12 +65,6 @@ static void on_signal(int number) {
              fatal[i].meaning);
 }
 
-static void on_exit_call(void) {
-    const char *library = library_on_stack();
-    if (library)
-        end_with(library, " ended the program, ", "by calling exit()");
-}
-
 void crash_prepare_thread(int number) {
     static char stacks[MOST_STACKS][STACK_BYTES];
     stack_t present;
@@ -81,7 +76,6 @@ void crash_watch(const char *library) {
     if (library_count == 0) {
         library_on_stack(); /* the first backtrace loads a library, which a handler must not */
         crash_prepare_thread(0);
-        atexit(on_exit_call);
         struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_ONSTACK};
         for (size_t i = 0; i < COUNT_OF(fatal); i++)
             sigaction(fatal[i].number, &action, NULL);

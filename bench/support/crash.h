@@ -2,8 +2,8 @@
 #ifndef SUPPORT_CRASH_H
 #define SUPPORT_CRASH_H
 
-/* From now on a fatal signal, or a call of exit() by this library, ends the program with a message
- * and EXIT_FAILED. `library` is the name that dlopen gets. */
+/* From now on a fatal signal ends the program with a message and EXIT_FAILED.
+ * `library` is the name that dlopen gets. */
 void crash_watch(const char *library);
 
 /* A thread that has run out of stack needs another to handle the signal on. */

@@ -1,6 +1,7 @@
 #include "sampler.h"
 
 #include "clock.h"
+#include "whereabouts.h"
 
 #include <math.h>
 
@@ -27,6 +28,7 @@ bool sampler_has_enough(const Samples *samples, double elapsed_s, Sampling sampl
 
 const char *sampler_time(Subject subject, size_t repeats, double *each_s) {
     const char *failure = subject.prepare ? subject.prepare(subject.context) : NULL;
+    whereabouts_step(0);
     double start_s = clock_now_s();
     for (size_t i = 0; i < repeats && !failure; i++)
         failure = subject.call(subject.context);

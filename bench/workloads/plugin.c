@@ -3,6 +3,7 @@
 #include "support/crash.h"
 #include "support/dtype.h"
 #include "support/files.h"
+#include "support/whereabouts.h"
 
 #include <dlfcn.h>
 
@@ -47,9 +48,12 @@ bool plugin_load(const char *path, Registry *registry, Error *error) {
     if (!path_exists(path))
         return FAIL(error, EXIT_USAGE, "--plugin %s: there is no such file", path);
     crash_watch(name);
+    whereabouts_load(name);
     void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+    bool added = library && add_entries(library, registry, error);
+    whereabouts_leave();
     if (!library)
         return FAIL(error, EXIT_USAGE, "--plugin %s: it does not load as a shared library: %s",
                     path, dlerror());
-    return add_entries(library, registry, error) || FAIL_WITHIN(error, "--plugin %s", path);
+    return added || FAIL_WITHIN(error, "--plugin %s", path);
 }

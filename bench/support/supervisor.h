@@ -1,0 +1,17 @@
+/* A second process, which outlives a plug-in that hangs or ends the program, and names it. */
+#ifndef SUPPORT_SUPERVISOR_H
+#define SUPPORT_SUPERVISOR_H
+
+#include "error.h"
+
+/* Each is 0 if it was not given. */
+typedef struct {
+    double call_limit_s, budget_s;
+} Patience;
+
+/* Forks, so it must come before OpenMP or CUDA starts. It returns in the child, whose standard
+ * output is diverted (streams.h). The parent passes signals on, and ends as the child does; or,
+ * through a plug-in's fault, with a message and EXIT_FAILED. */
+bool supervisor_start(Patience patience, Error *error);
+
+#endif

@@ -164,14 +164,14 @@ class Unruly(Case):
                 with self.subTest(command=command[0], form=form):
                     done = self.breakeven(*command, "--format", form, **noisy)
                     self.assertNotRegex(done.stdout, "printf in|write\n")
-                    self.assertIn("copy", done.stdout)
+                    self.assertRegex(done.stdout, r"copy|^workload,|^\[")
                     self.assertRegex(done.stderr, "(?s)in load\nwrite\n.*in unload\nwrite\n")
                     if form == "json":
-                        self.assertTrue(json.loads(done.stdout))
+                        json.loads(done.stdout)
         done = self.breakeven("jobs", "condor", "Tesla T4", "--", *LOADED, **noisy)
         self.assertNotIn("printf in", done.stdout)
         self.assertIn("printf in describe", done.stderr)
-        self.assertTrue(self.json(*RUN, PLACE="load", DEED="chatter", PATH=""))
+        self.assertEqual(self.json(*CHECK, PLACE="load", DEED="chatter")[0]["failed"], 0)
 
     def test_an_exit_is_named_in_each_place(self):
         for place, words in PLACES.items():

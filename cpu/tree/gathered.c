@@ -7,7 +7,7 @@
 #include <immintrin.h>
 #include <stdlib.h>
 
-enum { TABLE_NODES = 32, MOST_PERMUTED = 96, MOST_BLENDED = 4 };
+enum { TABLE_NODES = 32, TABLE_DEPTH = 4, MOST_PERMUTED = 96, MOST_BLENDED = 4 };
 
 /* The nodes' two halves, in separate arrays, padded so that a whole table can always be loaded. */
 typedef struct {
@@ -133,11 +133,15 @@ static bool descend_level(Level level, const float *columns, __m512i *at, size_t
     return descend(0, false, level, columns, at, groups);
 }
 
-SPECIALISED void add_leaves(__m512 leaves, double *sums) {
-    __m512d low = _mm512_cvtps_pd(_mm512_castps512_ps256(leaves)),
-            high = _mm512_cvtps_pd((__m256)_mm512_extractf64x4_pd((__m512d)leaves, 1));
-    _mm512_storeu_pd(sums, _mm512_add_pd(_mm512_loadu_pd(sums), low));
-    _mm512_storeu_pd(sums + 8, _mm512_add_pd(_mm512_loadu_pd(sums + 8), high));
+SPECIALISED void add_leaves(int tables, const float *values, const __m512i *at, size_t groups,
+                            double *sums) {
+    for (size_t group = 0; group < groups; group++, sums += GROUP_ROWS) {
+        __m512i leaves = look_up(tables, values, at[group], 0xFFFF);
+        __m512d low = _mm512_cvtps_pd((__m256)_mm512_castsi512_si256(leaves)),
+                high = _mm512_cvtps_pd((__m256)_mm512_extracti64x4_epi64(leaves, 1));
+        _mm512_storeu_pd(sums, _mm512_add_pd(_mm512_loadu_pd(sums), low));
+        _mm512_storeu_pd(sums + 8, _mm512_add_pd(_mm512_loadu_pd(sums + 8), high));
+    }
 }
 
 void tree_walk_gathered(const Forest *forest, Range trees, const void *state, const float *columns,
@@ -155,8 +159,11 @@ void tree_walk_gathered(const Forest *forest, Range trees, const void *state, co
                                        categories, level >= BLIND_STEPS + 2},
                                columns, at, groups))
                 break;
-        for (size_t group = 0; group < groups; group++)
-            add_leaves(_mm512_i32gather_ps(at[group], values, 4), margins + group * GROUP_ROWS);
+        bool fits_one_table = tree.depth <= TABLE_DEPTH;
+        if (fits_one_table)
+            add_leaves(1, values, at, groups, margins);
+        else
+            add_leaves(0, values, at, groups, margins);
     }
 }
 #endif

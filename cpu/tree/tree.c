@@ -82,7 +82,7 @@ static void score_block(const BeCall *call, WalkBlock *walk, Range block) {
     }
     tree_fill_columns(&forest, rows, block, columns);
     for (size_t k = 0; k < forest.sizes.outputs; k++) {
-        double sums[BLOCK_ROWS] = {0};
+        _Alignas(64) double sums[BLOCK_ROWS] = {0};
         walk(&forest, trees_of(&forest, k), call->state, columns, round_up(block.count, GROUP_ROWS),
              sums);
         for (size_t i = 0; i < block.count; i++)

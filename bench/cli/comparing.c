@@ -3,6 +3,7 @@
 
 #include "report/compare.h"
 #include "report/regressions.h"
+#include "support/streams.h"
 
 #include <stdlib.h>
 
@@ -58,11 +59,12 @@ bool command_compare(const Options *options, Error *error) {
     bool gated = options->fail_on_regression;
     Runs runs = {0};
     Error undrawn = {EXIT_DONE, ""};
-    bool compared = read_runs(&runs, options, error) && (!gated || can_gate(&runs, error)) &&
-                    compare_write(&runs.comparison, runs.warnings, out, &undrawn, error) &&
-                    compare_print(stdout, &runs.comparison, runs.warnings, options->format, error);
+    bool compared =
+        read_runs(&runs, options, error) && (!gated || can_gate(&runs, error)) &&
+        compare_write(&runs.comparison, runs.warnings, out, &undrawn, error) &&
+        compare_print(our_stdout(), &runs.comparison, runs.warnings, options->format, error);
     if (compared) {
-        fflush(stdout);
+        fflush(our_stdout());
         compare_warn(stderr, &runs.comparison, runs.warnings);
         point_to_page(out, "compare.html", &undrawn);
     }

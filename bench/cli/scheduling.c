@@ -173,7 +173,7 @@ static void print_jobs(const Batch *batch, const Scheduler *scheduler, const cha
                 job->partition.text[0] ? ", partition " : "", job->partition.text);
     }
     if (scheduler->print_limits)
-        scheduler->print_limits(stdout, batch);
+        scheduler->print_limits(our_stdout(), batch);
 }
 
 /* `rest` is for the shell to expand. */

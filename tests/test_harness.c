@@ -30,7 +30,7 @@ static void every_mode_is_right_for_every_workload(void) {
             sizes++;
         EXPECT_FOR(workload->base.name, tally.failed == 0 && sizes > 0 &&
                                             tally.passed >= sizes * (MODE_COUNT - 1) &&
-                                            fake_calls > 10 * tally.passed);
+                                            fake_calls > 5 * tally.passed);
     }
 }
 

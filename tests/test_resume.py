@@ -8,7 +8,7 @@ import subprocess
 import time
 import unittest
 
-from blackbox import BUILD, Case, rows_of
+from blackbox import BUILD, ROOT, Case, rows_of
 
 RUN = ["run", "sort", "tree", "--quick", "--cpu-only", "--blas", "none", "--out", "out"]
 KEY = ("workload", "params", "size", "variant", "threads", "mode", "round")
@@ -96,6 +96,33 @@ class Resume(Case):
         before = self.stored()
         self.finish()
         self.assertEqual(self.stored(), before)
+
+    def test_a_file_that_changed_but_kept_its_size(self):
+        model = (ROOT / "data/inputs/digits-lightgbm.txt").read_text()
+        plugin = (ROOT / "examples/saxpy/saxpy.c").read_text()
+        for flag, name, contents in [
+            ("--input", "keys.csv", ("1\n2\n3\n", "1\n2\n4\n")),
+            ("--model", "model.txt", (model, model.replace("threshold=1", "threshold=2", 1))),
+            ("--plugin", "mine.so", (plugin + "int mark = 1;", plugin + "int mark = 2;")),
+        ]:
+            run = [
+                "run",
+                *(["tree"] if flag != "--plugin" else []),
+                flag,
+                name,
+                "--budget",
+                "1ms",
+                "--cpu-only",
+                "--resume",
+            ]
+            run += ["--out", f"with{flag}"]
+            for content, status in ((contents[0], 85), (contents[0], 85), (contents[1], 2)):
+                if flag == "--plugin":
+                    self.compile(content, name)
+                else:
+                    (self.folder / name).write_text(content)
+                done = self.breakeven(*run, status=status, PATH="")
+            self.assertRegex(done.stderr, f"has changed: {name}")
 
     def test_a_full_disk(self):
         def allow_5000_bytes_a_file():

@@ -20,7 +20,6 @@ static void add(Finder *finder, Change change) {
         return;
     changes->changes = grown;
     grown[changes->count++] = change;
-    changes->regressions += change.kind >= CHANGE_SLOWER;
 }
 
 /* ---- Times ---- */
@@ -50,6 +49,22 @@ static void compare_times(Finder *finder, const Curve *before, const Curve *afte
             add(finder, change);
         }
     }
+}
+
+static void compare_whole_mode(Changes *changes, Mode mode) {
+    Change *first = changes->changes, *end = first + changes->count;
+    Shift shift = {0};
+    for (const Change *change = first; change < end; change++) {
+        if (change->mode != mode || isnan(change->ratio))
+            continue;
+        shift.cases++;
+        shift.slower += shift_direction(change->ratio) > 0;
+        shift.faster += shift_direction(change->ratio) < 0;
+    }
+    int direction = shift_judge(shift);
+    for (Change *change = first; change < end && direction != 0; change++)
+        if (change->mode == mode && shift_direction(change->ratio) == direction)
+            change->kind = direction > 0 ? CHANGE_SLOWER : CHANGE_FASTER;
 }
 
 /* ---- Answers ---- */
@@ -197,6 +212,11 @@ bool changes_find(const Analysis *before, const Analysis *after, Changes *change
                              analysis_is_finished(after));
         }
     }
+    FOR_EACH_MODE (mode, ANY_MODE)
+        if (changes->count > 0)
+            compare_whole_mode(changes, mode);
+    for (size_t i = 0; i < changes->count; i++)
+        changes->regressions += changes->changes[i].kind >= CHANGE_SLOWER;
     free(old);
     free(new);
     return !finder.starved || FAIL_MEMORY(error);

@@ -9,6 +9,8 @@ static const double least_change = 1.05;
 /* Another program can slow a round or two by this much. */
 static const double worst_disturbance = 3;
 enum { TRUSTED_ROUNDS = 3 };
+/* All of a run's cases drift together, so their shift must be larger than a single case's. */
+static const double least_shift = 1.1;
 
 /* How much one round scatters in this mode, over the whole sweep of both runs. */
 static Estimate usual_scatter(const Curve *const curves[2], Mode mode) {
@@ -62,4 +64,14 @@ bool sweep_is_slower(const SweepPair *pair, size_t position, size_t tests) {
                      neighbour_lags(pair, point, -1) || neighbour_lags(pair, point, 1);
     return chance_of_lag(pair, point, confirmed ? least_change : worst_disturbance) <=
            false_alarm / (double)tests;
+}
+
+int shift_direction(double ratio) {
+    return (ratio > least_shift) - (ratio < 1 / least_shift);
+}
+
+/* A sign test at three and a half standard deviations, which chance passes once in 4,000 tries. */
+int shift_judge(Shift shift) {
+    double needed = ((double)shift.cases + 3.5 * sqrt((double)shift.cases)) / 2;
+    return ((double)shift.slower > needed) - ((double)shift.faster > needed);
 }

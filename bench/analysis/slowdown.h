@@ -1,4 +1,5 @@
-/* Whether one run is slower than another at one point of a sweep, beyond what noise explains. */
+/* Whether one run is slower than another at one point of a sweep or all over, beyond what noise
+ * explains. */
 #ifndef ANALYSIS_SLOWDOWN_H
 #define ANALYSIS_SLOWDOWN_H
 
@@ -14,5 +15,16 @@ typedef struct {
 SweepPair sweep_pair(const Curve *curve, const Curve *other, Mode mode);
 /* At a position that both have. The chance of a false alarm is shared among `tests` such tests. */
 bool sweep_is_slower(const SweepPair *pair, size_t position, size_t tests);
+
+/* All the cases of one mode, in two runs. A shift too small for any one case shows in their number.
+ */
+typedef struct {
+    size_t cases, slower, faster;
+} Shift;
+
+/* 1 if a case with this ratio of times counts as slower, -1 if as faster, and otherwise 0. */
+int shift_direction(double ratio);
+/* The same for the whole mode: whether clearly more than half its cases went one way. */
+int shift_judge(Shift shift);
 
 #endif

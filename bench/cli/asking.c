@@ -9,6 +9,7 @@
 #include "session.h"
 #include "support/dtype.h"
 #include "support/streams.h"
+#include "support/whereabouts.h"
 
 static size_t first_output(const BeProblem *problem) {
     size_t buffer = 0;
@@ -95,6 +96,7 @@ static bool measure(Run *run, const Options *options, Question *question, Error 
             format_seconds(pilot->call_s).text,
             format_seconds(pilot->setup_s + pilot->check_s).text);
         text_print_wrapped(stderr, "", words.text);
+        whereabouts_foresee(pilot_least_s(pilot));
     }
     return question_run(run, question, error);
 }

@@ -1,5 +1,6 @@
 #include "session.h"
 
+#include "contents.h"
 #include "folder.h"
 #include "input_flags.h"
 #include "machine/facts.h"
@@ -22,7 +23,6 @@ static void show_progress(const char *stage, const char *detail, double left_s) 
     shown = short_text("%s", stage);
 }
 
-/* With its size, so that a resumed run notices a file that has changed. */
 static void note_file(Sentence *list, const char *path) {
     APPEND(list->text, "%s%s (%zu bytes)", list->text[0] ? ", " : "", path, file_bytes(path));
 }
@@ -69,6 +69,7 @@ bool session_start(Session *session, const Options *options, PresetKind kind, co
         monitor_look_before_start();
     if (!machine_open_gpu(&session->machine, &options->machine, error) ||
         !note_request(options, run->results, error) ||
+        (folder && !contents_note(options, &session->sweeps, run->results, error)) ||
         !facts_add_machine(&session->machine, run->results, error) ||
         (folder && !folder_claim(folder, options->resume, kind != PRESET_ONE_CASE, run->results,
                                  &run->earlier, error)))

@@ -9,6 +9,8 @@ enum { SETTLED_ROUNDS = 5 }; /* by when the better of the two is known well enou
 static const double outrun_by = 1.5, settled_s = 100e-6;
 /* Until a plain rung has been timed, it is taken to be this much slower than the leader. */
 static const double plain_handicap = 50;
+/* A case that costs less is measured whatever the budget, since it might be the best. */
+static const double trifling_s = 0.01;
 
 /* Modes that move nothing go first, and those that pin last, so that the host's buffers are pinned
  * only once. */
@@ -53,7 +55,8 @@ static bool fits(const Ladder *ladder, Mode mode, double call_s) {
     double case_s = (mode_has(mode, MOVES_DATA) ? 3 : 2) * call_s + 3 * check_s;
     bool more_to_come = machine_has_gpu(run->machine) && !mode_has(mode, MOVES_DATA);
     double reserved_s = more_to_come ? 6 * check_s + (run->deadline_s - ladder->start_s) / 3 : 0;
-    return run->deadline_s == 0 || run_has_time(run, case_s + reserved_s, run->deadline_s);
+    return run->deadline_s == 0 || case_s < trifling_s ||
+           run_has_time(run, case_s + reserved_s, run->deadline_s);
 }
 
 /* `guess_s` stands in for a rung with no history. A mode's first rung runs, unless managed. */

@@ -2,6 +2,16 @@
 
 #include <stdlib.h>
 
+/* The first release stored no hashes. */
+static bool check_contents(const Results *earlier, const Results *now, const char *files,
+                           Error *error) {
+    Short key = short_text("%s_hash", files);
+    const char *then = results_fact(earlier, key.text);
+    return !*then || same(then, results_fact(now, key.text)) ||
+           FAIL(error, EXIT_USAGE, "cannot resume %s: the content of its %s has changed: %s",
+                earlier->folder.text, files, results_fact(now, files));
+}
+
 bool recall_check_facts(const Results *earlier, const Results *now, Error *error) {
     static const char *const keys[] = {"request", "seed",    "input", "plugins", "commit", "cpu",
                                        "cpu_isa", "threads", "blas",  "gpu",     "driver"};
@@ -11,7 +21,8 @@ bool recall_check_facts(const Results *earlier, const Results *now, Error *error
             return FAIL(error, EXIT_USAGE, "cannot resume %s: its %s was '%s', and is now '%s'",
                         earlier->folder.text, keys[i], then, here);
     }
-    return true;
+    return check_contents(earlier, now, "input", error) &&
+           check_contents(earlier, now, "plugins", error);
 }
 
 /* A failed row equals no other, so that it is never found. */

@@ -39,6 +39,14 @@ void memory_copy(void *to, const void *from, size_t bytes, int threads) {
 }
 
 /* The capacity is the next power of two, so it need not be stored. */
+void memory_repeat(void *memory, size_t period, size_t bytes) {
+    if (period == 0)
+        return;
+#pragma omp parallel for if (bytes >= PARALLEL_BYTES)
+    for (size_t at = period; at < bytes; at += period)
+        memcpy((char *)memory + at, memory, bytes - at < period ? bytes - at : period);
+}
+
 void *memory_grow(void *array, size_t count, size_t element_bytes) {
     if (array && (count < FIRST_CAPACITY || (count & (count - 1)) != 0))
         return array;

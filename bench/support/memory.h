@@ -14,6 +14,8 @@ void *memory_allocate(size_t bytes);
 void memory_fill(void *memory, int byte, size_t bytes);
 /* With threads > 1, that many threads share the copy. */
 void memory_copy(void *to, const void *from, size_t bytes, int threads);
+/* Fills it with copies of its first `period` bytes. */
+void memory_repeat(void *memory, size_t period, size_t bytes);
 
 /* Makes room for one more element in an array of `count` that only ever grew through this call.
  * Returns the array, perhaps moved; or NULL, and then the old one is still there. */

@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 static const double usual_call_limit_s = 30, grace_s = 5;
+static const double foresight_margin = 3;
 static const double look_every_s = 0.2, longest_look_s = 1;
 static const int awaited[] = {SIGINT, SIGTERM, SIGUSR1, SIGCHLD};
 
@@ -99,6 +100,7 @@ static double deadline_s(const Watch *watch) {
     double start_s = watch->step_s + 1e-3 * watch->notes->planned_ms;
     if (patience.call_limit_s > 0)
         return start_s + patience.call_limit_s;
+    start_s += foresight_margin * 1e-3 * watch->notes->foreseen_ms;
     if (patience.budget_s > 0)
         return fmax(start_s, patience.budget_s) + grace_s;
     return start_s + usual_call_limit_s;

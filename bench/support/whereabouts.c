@@ -3,6 +3,8 @@
 #include "text.h"
 
 #include <dlfcn.h>
+#include <limits.h>
+#include <math.h>
 #include <sys/mman.h>
 
 static Whereabouts *notes; /* NULL if nobody reads them */
@@ -19,6 +21,11 @@ void whereabouts_step(double planned_s) {
         return;
     notes->planned_ms = (unsigned)(1000 * planned_s);
     notes->steps++;
+}
+
+void whereabouts_foresee(double step_s) {
+    if (notes)
+        notes->foreseen_ms = (unsigned)fmin(1000 * step_s, UINT_MAX);
 }
 
 static void set_in_plugin(bool in_plugin) {

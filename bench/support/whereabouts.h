@@ -9,8 +9,9 @@
 
 typedef struct {
     atomic_bool in_plugin;
-    atomic_uint steps;      /* goes up whenever a call has begun or ended */
-    atomic_uint planned_ms; /* for how long the present step repeats its call on purpose */
+    atomic_uint steps;       /* goes up whenever a call has begun or ended */
+    atomic_uint planned_ms;  /* for how long the present step repeats its call on purpose */
+    atomic_uint foreseen_ms; /* how long a step should take, where a pilot has found that out */
 
     /* To be read only once the program has ended. */
     char plugin[1024], doing[256]; /* the latest: "./blur.so" and "in the run function of tuned" */
@@ -32,6 +33,7 @@ void whereabouts_load(const char *plugin);
 void whereabouts_leave(void);
 /* The same function is about to be called anew: once, or over and over for `planned_s`. */
 void whereabouts_step(double planned_s);
+void whereabouts_foresee(double step_s);
 /* All that is left is to unload the plug-ins. Safe in a signal handler. */
 void whereabouts_finish(ExitStatus status);
 

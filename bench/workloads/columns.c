@@ -1,6 +1,7 @@
 #include "columns.h"
 
 #include "builtin.h"
+#include "support/memory.h"
 
 Columns all_columns(const BeTable *table) {
     return columns_without(table, SIZE_MAX);
@@ -110,7 +111,5 @@ void columns_copy(Columns columns, size_t count, BeDtype dtype, void *data) {
         for (size_t row = 0, i = 0; i < used; row++)
             for (size_t column = 0; column < columns.width && i < used; column++, i++)
                 convert(columns.table, index_of(columns, row, column), dtype, data, i);
-    for (; used > 0 && used < count; used *= 2)
-        memcpy((char *)data + used * bytes, data,
-               (count - used < used ? count - used : used) * bytes);
+    memory_repeat(data, used * bytes, count * bytes);
 }

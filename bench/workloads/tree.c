@@ -2,6 +2,7 @@
  * the model itself, in f64, so the compiling of the forest is checked along with the variants. */
 #include "builtin.h"
 #include "columns.h"
+#include "support/memory.h"
 #include "support/settings.h"
 #include "tree_parts.h"
 
@@ -13,7 +14,9 @@ enum {
     MOST_FEATURES = 32768,
     MOST_OUTPUTS = 1000,
     MOST_NODES = 1 << 26,
-    USUAL_WALKS = 1 << 23
+    USUAL_WALKS = 1 << 23,
+    DISTINCT_WALKS = 1 << 21,
+    FEWEST_DISTINCT_ROWS = 1024
 };
 
 typedef struct {
@@ -23,6 +26,7 @@ typedef struct {
     const Model *grown;
     bool mixed;
     Columns rows;
+    size_t distinct_rows; /* the rest repeat these */
 } Scoring;
 
 static const Option options[] = {
@@ -139,6 +143,14 @@ static const char *take_rows(const BeRequest *request, BeProblem *problem, Scori
                          problem->dtype, ANY_VALUES);
 }
 
+/* The reference walks ten times as slowly as the variants. So generated rows repeat, after far more
+ * branches than a predictor can learn, and at an odd distance, which no block of rows shares. */
+static size_t count_distinct_rows(const Scoring *scoring, size_t items) {
+    size_t generated = DISTINCT_WALKS / (scoring->model->tree_count + 1) + FEWEST_DISTINCT_ROWS;
+    size_t period = scoring->rows.table ? scoring->rows.table->rows : generated | 1;
+    return period < items ? period : items;
+}
+
 /* A row's reference is its margins, and then for each the sum of its leaves' absolute values. */
 static const char *describe(const BeRequest *request, BeProblem *problem) {
     Scoring *scoring = problem->shape = calloc(1, sizeof *scoring);
@@ -153,7 +165,8 @@ static const char *describe(const BeRequest *request, BeProblem *problem) {
     if ((double)problem->items * (double)model->outputs > 0x1p56)
         return "that size is larger than any memory";
     problem->work = (double)problem->items * fmax(1, (double)model->tree_count);
-    problem->reference_bytes = problem->items * 2 * model->outputs * sizeof(double);
+    scoring->distinct_rows = count_distinct_rows(scoring, problem->items);
+    problem->reference_bytes = scoring->distinct_rows * 2 * model->outputs * sizeof(double);
     problem->result_columns = model->outputs > 1 ? model->outputs : 0;
     be_add_array(problem, BE_IN | BE_PER_ITEM, problem->dtype, model->features);
     be_add_buffer(problem, BE_IN | BE_MODEL, scoring->forest_bytes);
@@ -168,7 +181,8 @@ static void release(BeProblem *problem) {
 
 /* Missing values, zeros, and categories that include some unknown to the trees. */
 static void mix_rows(const BeProblem *problem, size_t features, void *rows, uint64_t seed) {
-    for (size_t i = 0; i < problem->items * features; i++) {
+    const Scoring *scoring = problem->shape;
+    for (size_t i = 0; i < scoring->distinct_rows * features; i++) {
         uint64_t luck = random_bits(~seed, i) % 16;
         if (luck < 2)
             set_number(rows, problem->dtype, i, luck ? 0 : NAN);
@@ -178,30 +192,40 @@ static void mix_rows(const BeProblem *problem, size_t features, void *rows, uint
     }
 }
 
-static void generate(const BeProblem *problem, size_t buffer, void *data, uint64_t seed) {
+static void draw_rows(const BeProblem *problem, void *rows, uint64_t seed) {
     const Scoring *scoring = problem->shape;
     const Model *model = scoring->model;
+    if (model->path && model_draw_rows(model, problem->dtype, scoring->distinct_rows, seed, rows))
+        return;
+    fill_uniform(rows, problem->dtype, scoring->distinct_rows * model->features, seed);
+    if (scoring->mixed)
+        mix_rows(problem, model->features, rows, seed);
+}
+
+static void generate(const BeProblem *problem, size_t buffer, void *data, uint64_t seed) {
+    const Scoring *scoring = problem->shape;
+    size_t features = scoring->model->features,
+           row_bytes = features * be_dtype_bytes(problem->dtype);
     if (buffer == TREE_FOREST) {
         memcpy(data, scoring->shape.block, scoring->forest_bytes);
     } else if (scoring->rows.table) {
-        columns_copy(scoring->rows, problem->items * model->features, problem->dtype, data);
-    } else if (!model->path ||
-               !model_draw_rows(model, problem->dtype, problem->items, seed, data)) {
-        fill_uniform(data, problem->dtype, problem->items * model->features, seed);
-        if (scoring->mixed)
-            mix_rows(problem, model->features, data, seed);
+        columns_copy(scoring->rows, problem->items * features, problem->dtype, data);
+    } else {
+        draw_rows(problem, data, seed);
+        memory_repeat(data, scoring->distinct_rows * row_bytes, problem->items * row_bytes);
     }
 }
 
 static const char *expect(const BeProblem *problem, void *const *buffers, void *reference) {
-    const Model *model = ((const Scoring *)problem->shape)->model;
+    const Scoring *scoring = problem->shape;
+    const Model *model = scoring->model;
     bool starved = false;
 #pragma omp parallel reduction(| : starved) if (problem->work >= PARALLEL_ITEMS / 8.0)
     {
         double *row = malloc(model->features * sizeof *row);
         starved = !row;
 #pragma omp for
-        for (size_t i = 0; i < problem->items; i++) {
+        for (size_t i = 0; i < scoring->distinct_rows; i++) {
             double *margins = (double *)reference + 2 * i * model->outputs;
             for (size_t feature = 0; feature < model->features && row; feature++)
                 row[feature] =
@@ -216,13 +240,15 @@ static const char *expect(const BeProblem *problem, void *const *buffers, void *
 
 /* Only the order of the additions is free, and their errors add like a random walk. */
 static double verify(const BeProblem *problem, void *const *buffers, const void *reference) {
-    const Model *model = ((const Scoring *)problem->shape)->model;
+    const Scoring *scoring = problem->shape;
+    const Model *model = scoring->model;
     const float *margins = buffers[TREE_MARGINS];
     size_t outputs = model->outputs;
     double noise = FLT_EPSILON * (1 + sqrt((double)model->tree_count)), worst = 0;
 #pragma omp parallel for reduction(max : worst) if (problem->items >= PARALLEL_ITEMS)
     for (size_t i = 0; i < problem->items; i++) {
-        const double *expected = (const double *)reference + 2 * i * outputs;
+        const double *expected =
+            (const double *)reference + 2 * (i % scoring->distinct_rows) * outputs;
         for (size_t k = 0; k < outputs; k++)
             worst = fmax(worst, excess(margins[i * outputs + k] - expected[k],
                                        noise * (expected[outputs + k] + FLT_MIN)));

@@ -44,7 +44,9 @@ class Gate(Case):
     def alarms(self, before, after, like):
         folders = self.store("before", before, like), self.store("after", after, like)
         command = [BUILD / "breakeven", "compare", *folders, "--fail-on-regression"]
-        done = subprocess.run(command, cwd=self.folder, env={}, capture_output=True, check=False)
+        done = subprocess.run(
+            command, cwd=self.folder, env={"PATH": ""}, capture_output=True, check=False
+        )
         self.assertIn(done.returncode, (0, 1), done.stderr)
         return done.returncode
 

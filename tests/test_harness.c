@@ -224,7 +224,7 @@ static void a_sweep_stops_where_the_device_is_full(void) {
                .preset = preset_of(PRESET_USUAL, true),
                .results = &results,
                .start_s = clock_now_s()};
-    run.preset.ceiling_bytes = 0;
+    run.preset.ceilings.most_bytes = 0;
     Sweep sweep = {.job.workload = registry_workload(&machine.registry, "toy"),
                    .axis = "size",
                    .first = 16,
@@ -244,7 +244,7 @@ static bool run_toy(Results *results) {
                .preset = preset_of(PRESET_QUICK, true),
                .results = results,
                .start_s = clock_now_s()};
-    run.preset.ceiling_bytes = 0;
+    run.preset.ceilings.most_bytes = 0;
     Sweep sweep = {.job.workload = registry_workload(&machine.registry, "toy"),
                    .axis = "size",
                    .first = 16,

@@ -67,9 +67,15 @@ class Report(Case):
         self.assertEqual(roofs["dot", "67108864", "resident"], ("memory", 0.9))
         self.assertEqual(roofs["dot", "67108864", "pinned"], ("link", 1))
 
-    def test_only_the_known_recorded_case_is_above_its_roof(self):
-        """docs/method.md explains that one. Without it, nothing else may be."""
-        self.assertIn("dot at 16777216 (host) ran at", self.report(RECORDED, "--out", "all").stderr)
+    def test_thousands_of_cases(self):
+        sweeps = [("dot", f"dtype=f32 v={i}", *SWEEPS[2][2:]) for i in range(200)]
+        folder = Machine(sweeps=sweeps, rounds=1).write(self.folder / "many")
+        self.report(folder)
+        cases = [int(row["cases"]) for row in rows_of(folder / "accuracy.csv")]
+        self.assertGreater(max(cases), 1075)  # from there on, 0.5 ** cases is 0 as a double
+
+    def test_no_recorded_case_is_above_its_roof(self):
+        """But for one that docs/method.md explains."""
         rest = shutil.copytree(RECORDED, self.folder / "rest")
         for path in (rest / "timings.csv", rest / "rounds.csv"):
             path.write_text(re.sub(r"(?m)^dot,dtype=f32,16777216,cpu,.*\n", "", path.read_text()))

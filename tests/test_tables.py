@@ -70,6 +70,8 @@ class Tables(InputCase):
             ("line 3, column 1: '#WERT!' is not a number", "a;b\n1;2\n#WERT!;5\n3;4\n"),
             ("line 2: this may be one number or two. Give --decimal", "v\n1,234.50\n2,500.10\n"),
             ("--columns level leaves that column out", DATED),
+            ("line 4: the last row is named Total", ",a\n0,1.5\n1,2\nTotal,3.5\n"),
+            ("line 2: this may be part of the heading", "day,level\n,-\n1,2.5\n2,3.5\n"),
             ("libsvm", "1 1:0.5 3:2\n0 2:1.5\n"),
             ("an ONNX model", b"\x08\x0a\x12\x08skl2onnx\x1a\x00"),
         ]:
@@ -82,6 +84,7 @@ class Tables(InputCase):
         for flags, file, wanted, said in [
             ("", pairs, [1, 2, 3, 14, 41, 71], "3 rows of 2 columns; separator ','; no header"),
             ("--decimal ,", pairs, [1.41, 2.71, 3.14], "3 rows of 1 column"),
+            ("", 'A report\n""\n1.5 2\n3 4\n', [1.5, 2, 3, 4], "skipped line 2"),
             ("--header yes", pairs, [1, 2, 41, 71], "header in line 1"),
             ("--header no", "2021,2022\n1.5,2\n", [1.5, 2, 2021, 2022], "no header"),
             ("--separator :", "a:b\n2:1\n", [1, 2], "separator ':'"),

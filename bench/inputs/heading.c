@@ -136,8 +136,11 @@ static bool find_header_of_text(Heading *heading, Error *error) {
         heading->names = fits(row - 1, data) ? row - 1 : heading->names;
     }
     if (heading->names) {
+        while (!below->filled && below->width < data->width)
+            below++;
         heading->data = below;
-        bool dashes = same(below->cells[0], "-") && !census_of(below).numbers;
+        bool dashes = below->filled && same(below->cells[below->filled - 1], "-") &&
+                      !census_of(below).numbers;
         return !(dashes || (!below->filled && is_phrase(below - 1))) ||
                refuse(below, doubtful, error);
     }

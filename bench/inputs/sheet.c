@@ -3,6 +3,7 @@
 #include "classes.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 /* The rules for the heading see no more than these. */
 enum { FIRST_ROWS = 500 };
@@ -18,6 +19,7 @@ typedef struct {
     size_t next_line; /* after the last row */
     TextLabels text_labels;
     size_t numeric_labels;
+    size_t total_line; /* the first whose first cell is Total */
 } Sheet;
 
 static bool read_first_rows(Sheet *sheet, Error *error) {
@@ -88,6 +90,9 @@ static bool add_row(Sheet *sheet, const Csv *row, Error *error) {
     if (!check_width(sheet, row, error))
         return false;
     sheet->csv->line = row->line;
+    if (!sheet->total_line && sheet->selection.places[0] > 0 &&
+        strcasecmp(row->cells[0], "total") == 0)
+        sheet->total_line = row->line;
     for (size_t column = 0; column < sheet->grid.columns; column++)
         if (!add_cell(sheet, row, column, error))
             return false;
@@ -119,6 +124,11 @@ static bool finish(Sheet *sheet, BeTable *table, Error *error) {
     if (text && sheet->numeric_labels)
         return refuse_cell(sheet, sheet->grid.lines[text->row], selection->places[selection->label],
                            text->text, error);
+    if (sheet->total_line == sheet->grid.lines[sheet->grid.rows - 1])
+        return FAIL(error, EXIT_USAGE,
+                    "%s, line %zu: the last row is named Total; delete it if it sums up the "
+                    "others, or else rename it",
+                    sheet->csv->path, sheet->total_line);
     table->class_count = classes_number(&sheet->text_labels, &sheet->grid, selection->label,
                                         &sheet->account->class_names);
     selection_trim(selection, sheet->outline.used);

@@ -17,12 +17,10 @@ enum {
     LEAST_BYTES = 4096
 };
 
-static const Sampling sampling = {
-    .warm_s = 0.001, .least_s = 0.002, .most_s = 0.008, .fewest_samples = 4};
-
 typedef struct {
     const Machine *machine;
     Results *results;
+    Sampling sampling;
     char *host, *device;
     size_t most_bytes;
 
@@ -40,7 +38,7 @@ static bool record(Probing *probing, BeSide side, const char *name, const char *
                    const char *(*call)(void *), Error *error) {
     Samples samples;
     threads_enter(probing->threads);
-    const char *failure = sampler_run((Subject){call, NULL, probing}, sampling, &samples);
+    const char *failure = sampler_run((Subject){call, NULL, probing}, probing->sampling, &samples);
     threads_leave(probing->threads);
     if (failure)
         return FAIL(error, EXIT_FAILED, "measuring the %s ceiling: %s", name, failure);
@@ -178,11 +176,15 @@ static bool measure_gpu(Probing *probing, Error *error) {
     return measured;
 }
 
-bool ceilings_measure(const Machine *machine, size_t most_bytes, bool cpu_only, Results *results,
+bool ceilings_measure(const Machine *machine, CeilingEffort effort, bool cpu_only, Results *results,
                       Error *error) {
+    size_t most_bytes = effort.most_bytes;
+    if (most_bytes == 0)
+        return true;
     while ((double)most_bytes > host_free_bytes() / 4 && most_bytes > PARALLEL_BYTES)
         most_bytes /= 4;
     Probing probing = {.machine = machine, .results = results, .most_bytes = most_bytes};
+    probing.sampling = (Sampling){effort.each_s / 8, effort.each_s / 4, effort.each_s, 4};
     probing.host = memory_allocate(most_bytes);
     if (!probing.host)
         return FAIL_MEMORY(error);

@@ -5,8 +5,13 @@
 #include "machine.h"
 #include "results/results.h"
 
-/* Adds them to the results. Bandwidths are measured at sizes up to `most_bytes`. */
-bool ceilings_measure(const Machine *machine, size_t most_bytes, bool cpu_only, Results *results,
+typedef struct {
+    size_t most_bytes; /* the largest that bandwidths are measured at; 0 for no ceilings */
+    double each_s;     /* of samples, for one ceiling */
+} CeilingEffort;
+
+/* Adds them to the results. */
+bool ceilings_measure(const Machine *machine, CeilingEffort effort, bool cpu_only, Results *results,
                       Error *error);
 
 #endif

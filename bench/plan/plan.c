@@ -222,8 +222,7 @@ static bool follow_up(const Plan *plan, Error *error) {
 }
 
 static bool measure_ceilings(const Run *run, bool cpu_only, Error *error) {
-    return run->preset.ceiling_bytes == 0 ||
-           ceilings_measure(run->machine, run->preset.ceiling_bytes, cpu_only, run->results, error);
+    return ceilings_measure(run->machine, run->preset.ceilings, cpu_only, run->results, error);
 }
 
 bool plan_begin(Run *run, Error *error) {

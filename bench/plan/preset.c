@@ -9,7 +9,7 @@ Preset preset_of(PresetKind kind, bool has_gpu) {
         .refinements = 4,
         .slow_s = 0.1,
         .longest_s = 0.19,
-        .ceiling_bytes = 1 << 30,
+        .ceilings = {1 << 30, 0.008},
         .energy_s = 1,
         .budget_s = has_gpu ? 108 : 52};
     if (kind == PRESET_QUICK) {
@@ -19,7 +19,7 @@ Preset preset_of(PresetKind kind, bool has_gpu) {
         preset.refinements = 1;
         preset.slow_s = 0.01;
         preset.longest_s = 0.03;
-        preset.ceiling_bytes = 256 << 20;
+        preset.ceilings.most_bytes = 256 << 20;
         preset.energy_s = 0;
         preset.budget_s = 16;
     } else if (kind == PRESET_FULL) {
@@ -37,7 +37,7 @@ Preset preset_of(PresetKind kind, bool has_gpu) {
         preset.close_rounds = preset.refinements = 0;
         preset.slow_s = 0.1;
         preset.first_port = true;
-        preset.ceiling_bytes = 256 << 20;
+        preset.ceilings.most_bytes = 256 << 20;
         preset.energy_s = 0;
         preset.budget_s = 7.5;
     } else if (kind == PRESET_WHAT_IF) {

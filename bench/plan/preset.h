@@ -2,6 +2,7 @@
 #ifndef PLAN_PRESET_H
 #define PLAN_PRESET_H
 
+#include "machine/ceilings.h"
 #include "support/sampler.h"
 
 typedef struct {
@@ -11,8 +12,8 @@ typedef struct {
     size_t refinements;
     double slow_s;    /* a rung that is out of the race stops once a call would take this long */
     double longest_s; /* a sweep stops once a leader's call would */
-    size_t ceiling_bytes; /* the largest that bandwidths are measured at; 0 for none */
-    double energy_s;      /* of load, for energy and throttling; 0 for none */
+    CeilingEffort ceilings;
+    double energy_s; /* of load, for energy and throttling; 0 for none */
     double budget_s;
     bool only_ordinary; /* of the modes that copy, only pageable and staged */
     bool first_port;    /* the plain kernel is measured with plain copies too */

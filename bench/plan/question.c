@@ -134,9 +134,9 @@ bool question_run(Run *run, Question *question, Error *error) {
     run->preset.budget_s = budget_s * (has_gpu || question->swept ? asked_share : 1);
     run->deadline_s = ladder_share * budget_s;
     run->pilot = &question->pilot;
-    /* Without a GPU the roofs are a nicety, which must not take the case's time. */
-    if (!has_gpu && budget_s - 2 * least_s(run, run->pilot) < 1)
-        run->preset.ceiling_bytes = 0;
+    /* The roofs must not take the case's time. With a GPU, the cause needs some. */
+    if (budget_s - 2 * least_s(run, run->pilot) < (has_gpu ? 4 : 1))
+        run->preset.ceilings = (CeilingEffort){has_gpu ? 64 << 20 : 0, 0.001};
     bool done = plan_begin(run, error) && plan_measure(run, &question->asked, 1, error);
     size_t left_out = run->left_out;
     run->preset.budget_s = run->deadline_s = budget_s;

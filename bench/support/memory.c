@@ -38,7 +38,6 @@ void memory_copy(void *to, const void *from, size_t bytes, int threads) {
                bytes - first < part ? bytes - first : part);
 }
 
-/* The capacity is the next power of two, so it need not be stored. */
 void memory_repeat(void *memory, size_t period, size_t bytes) {
     if (period == 0)
         return;
@@ -47,6 +46,7 @@ void memory_repeat(void *memory, size_t period, size_t bytes) {
         memcpy((char *)memory + at, memory, bytes - at < period ? bytes - at : period);
 }
 
+/* The capacity is the next power of two, so it need not be stored. */
 void *memory_grow(void *array, size_t count, size_t element_bytes) {
     if (array && (count < FIRST_CAPACITY || (count & (count - 1)) != 0))
         return array;

@@ -214,6 +214,7 @@ typedef struct {
     size_t scratch_bytes;
     void *state;
     struct BeDevice *device; /* GPU: the harness's own handle, for its built-in variants */
+    size_t state_bytes; /* CPU, optional: that much at `state` is flushed too, for a cold call */
 } BeCall;
 
 /* A plug-in may add a variant to these built-in workloads, whose buffers are, in order:

@@ -18,6 +18,7 @@ enum {
     TRAIT_GATHERS = 1 << 6,           /* a unit of work may read as little as 8 bytes of it all */
     TRAIT_TAKES_MODEL = 1 << 7,
     TRAIT_OWN_SWEEP = 1 << 8, /* of a row: along the workload's own axis, and in its own shape */
+    TRAIT_HOST_NEEDS_RESULT = 1 << 9, /* of a queued row: a program would wait for each call */
 };
 
 /* Libraries that take time to start, or that may be missing. */

@@ -24,14 +24,20 @@ static double multiply_add(size_t flops) {
     return sum_lanes(sum);
 }
 
-/* Reads at `places` places at once. */
-SPECIALISED real read_streams(const real *data, size_t count, size_t places) {
+/* Reads at `places` places at once. Each starts `lead` further into its part than the last, and
+ * ends with what it skipped, so that they do not meet in the same sets of a cache. */
+SPECIALISED real read_streams(const real *data, size_t count, size_t places, size_t lead) {
     Vector sums[READ_SUMS] = {{0}};
-    for (size_t i = 0; i < count / places; i += READ_SUMS / places * LANES) {
+    size_t part = count / places, step = READ_SUMS / places * LANES, i = 0;
+    for (; i < part - (places - 1) * lead; i += step) {
         UNROLLED for (size_t s = 0; s < READ_SUMS; s++) {
-            sums[s] += load(data + s % places * (count / places) + i + s / places * LANES);
+            sums[s] += load(data + s % places * (part + lead) + i + s / places * LANES);
         }
     }
+    for (; i < part; i += step)
+        for (size_t s = 0; s < READ_SUMS; s++)
+            sums[0] += load(data + s % places * part + (i + s % places * lead) % part +
+                            s / places * LANES);
     UNROLLED for (size_t s = 1; s < READ_SUMS; s++) {
         sums[0] += sums[s];
     }
@@ -41,7 +47,8 @@ SPECIALISED real read_streams(const real *data, size_t count, size_t places) {
 /* `bytes` is a multiple of 512. */
 static double read_all(const void *data, size_t bytes) {
     size_t count = bytes / sizeof(real);
-    return bytes > 2 << 20 ? read_streams(data, count, 4) : read_streams(data, count, 2);
+    return bytes > 2 << 20 ? read_streams(data, count, 4, 768 / sizeof(real))
+                           : read_streams(data, count, 2, 0);
 }
 
 extern const CpuCeilingLoops PER_BUILD(ceiling_loops);

@@ -65,10 +65,13 @@ double matrix_flops_a_thread() {
     return 2 * products * CHAINS * MATRIX_ROUNDS / WARP;
 }
 
-__global__ void read_all(const uint4 *__restrict__ data, size_t count, unsigned *never) {
+constexpr int READ_THREADS = 1024;
+
+__global__ void __launch_bounds__(READ_THREADS)
+    read_all(const uint4 *__restrict__ data, size_t count, unsigned *never) {
     unsigned bits = 0;
     size_t threads = size_t{gridDim.x} * blockDim.x;
-#pragma unroll 8
+#pragma unroll 4
     for (size_t i = size_t{blockIdx.x} * blockDim.x + threadIdx.x; i < count; i += threads) {
         uint4 words = data[i];
         bits |= words.x | words.y | words.z | words.w;
@@ -99,8 +102,10 @@ const char *launch_probe(Device *device, Probe probe, void *memory, size_t bytes
         *amount = threads * matrix_flops_a_thread();
         break;
     case PROBE_READ:
-        read_all<<<std::min(blocks / 4, blocks_for(bytes, THREADS * sizeof(uint4))), THREADS>>>(
-            static_cast<uint4 *>(memory), bytes / sizeof(uint4), static_cast<unsigned *>(memory));
+        read_all<<<std::min(2U * device->info.multiprocessors,
+                            blocks_for(bytes, READ_THREADS * sizeof(uint4))),
+                   READ_THREADS>>>(static_cast<uint4 *>(memory), bytes / sizeof(uint4),
+                                   static_cast<unsigned *>(memory));
         *amount = static_cast<double>(bytes);
         break;
     }

@@ -81,6 +81,7 @@ cudaError_t start(int index, CudaDevice &device) {
 
 void close_device(Device *device) {
     cublas_stop(device);
+    cudaFree(state_of(device).filler);
     for (cudaEvent_t event : state_of(device).events)
         cudaEventDestroy(event);
     cudaStreamDestroy(stream(device, LANE_UP));
@@ -145,6 +146,17 @@ const char *fill(Device *device, void *memory, int byte, size_t bytes) {
     return error ? cause(error) : finish(device, LANE_COMPUTE);
 }
 
+// Reading leaves the cache clean, where writing would leave the next kernel to pay for it.
+const char *flush_cache(Device *device) {
+    void *&filler = state_of(device).filler;
+    size_t bytes = 3 * device->info.cache_bytes + (1 << 20);
+    double amount = 0;
+    const char *failure = filler ? nullptr : allocate(device, MEMORY_DEVICE, bytes, &filler);
+    if (!failure)
+        failure = launch_probe(device, PROBE_READ, filler, bytes, &amount);
+    return failure ? failure : finish(device, LANE_COMPUTE);
+}
+
 const char *copy(Device *, void *to, const void *from, size_t bytes, Direction way) {
     return cause(cudaMemcpy(to, from, bytes, copy_kinds[way]));
 }
@@ -183,8 +195,8 @@ const char *device_open(int index, DeviceInfo *info, Device **device) {
     if (cudaError_t error = read_device_info(index, info))
         return why_unusable(error, *info);
     CudaDevice opened{{close_device, start_library, free_bytes, allocate, release, pin, unpin,
-                       bring_home, fill, copy, queue_copy, signal_event, hold_lane, hold_host,
-                       finish, finish_all, launch_probe, *info}};
+                       bring_home, fill, flush_cache, copy, queue_copy, signal_event, hold_lane,
+                       hold_host, finish, finish_all, launch_probe, *info}};
     opened.streams[LANE_COMPUTE] = cudaStreamPerThread;
     if (cudaError_t error = start(index, opened))
         return why_unusable(error, *info);

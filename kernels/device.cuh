@@ -6,6 +6,7 @@
 struct CudaDevice : Device {
     cudaEvent_t events[DEVICE_EVENTS];
     struct Cublas *cublas;
+    void *filler; // read to flush the cache; allocated at its first use
 };
 
 inline CudaDevice &state_of(Device *device) {

@@ -50,6 +50,9 @@ struct BeDevice {
     /* Sets device memory to a byte, and waits. */
     const char *(*fill)(Device *device, void *memory, int byte, size_t bytes);
 
+    /* Pushes all data out of the GPU's caches, and waits. */
+    const char *(*flush_cache)(Device *device);
+
     /* Plain cudaMemcpy, in the compute lane. The host's memory is done with when it returns. */
     const char *(*copy)(Device *device, void *to, const void *from, size_t bytes, Direction way);
     const char *(*queue_copy)(Device *device, Lane lane, void *to, const void *from, size_t bytes,

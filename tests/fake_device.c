@@ -45,6 +45,7 @@ static struct {
 } pinned[MOST_PINNED];
 static double now_s, drifts[2], drifted_at_s[2];
 static uint64_t draws;
+static bool paused, flushed;
 
 void fake_reset(uint64_t seed) {
     fake = (FakeSettings){.seed = seed,
@@ -57,6 +58,7 @@ void fake_reset(uint64_t seed) {
                           .drift_s = 1,
                           .free_bytes = (size_t)1 << 30};
     fake_calls = fake_managed_allocations = draws = 0;
+    paused = flushed = false;
     for (Queue *queue = queues; queue < queues + LANE_COUNT; queue++)
         queue->done = queue->queued;
     drifts[BE_CPU] = drifts[BE_GPU] = 0;
@@ -82,16 +84,25 @@ static double draw_normal(void) {
 
 /* The drift is an Ornstein-Uhlenbeck process. */
 static double disturbed(BeSide side, double seconds) {
-    if (fake.jitter == 0 && fake.drift == 0)
+    if (fake.jitter == 0 && fake.drift[side] == 0)
         return seconds;
     double memory = exp((drifted_at_s[side] - now_s) / fake.drift_s);
-    drifts[side] = memory * drifts[side] + sqrt(1 - memory * memory) * fake.drift * draw_normal();
+    drifts[side] =
+        memory * drifts[side] + sqrt(1 - memory * memory) * fake.drift[side] * draw_normal();
     drifted_at_s[side] = now_s;
     return seconds * exp(drifts[side] + fake.jitter * draw_normal());
 }
 
+void clock_spin(double seconds) {
+    now_s += seconds;
+    paused = true;
+}
+
 void fake_charge_cpu(double seconds) {
-    now_s += disturbed(BE_CPU, seconds);
+    bool in_burst = fake.bursts > 0 &&
+                    random_fraction(~fake.seed, (uint64_t)(now_s / fake.burst_s)) < fake.bursts;
+    now_s += disturbed(BE_CPU, in_burst ? 2 * seconds : seconds) + (paused ? fake.waking_s : 0);
+    paused = false;
 }
 
 static const char *next_call(void) {
@@ -144,8 +155,9 @@ static const char *enqueue(Lane lane, Operation operation, double seconds) {
 
 const char *fake_launch(const char *(*run)(const BeCall *), const BeCall *call) {
     double work = call->problem->work * (double)call->count / (double)call->problem->items;
-    return enqueue(LANE_COMPUTE, (Operation){.kind = KERNEL, .run = run, .call = *call},
-                   fake.launch_s + work * fake.gpu_s_a_work);
+    double seconds = fake.launch_s + work * fake.gpu_s_a_work + (flushed ? fake.cold_gpu_s : 0);
+    paused = flushed = false;
+    return enqueue(LANE_COMPUTE, (Operation){.kind = KERNEL, .run = run, .call = *call}, seconds);
 }
 
 /* The second is never usable. */
@@ -243,6 +255,12 @@ static const char *device_fill(Device *device, void *memory, int byte, size_t by
     return failure;
 }
 
+static const char *device_flush_cache(Device *device) {
+    (void)device;
+    flushed = true;
+    return wait_for(end_of(LANE_COMPUTE));
+}
+
 static const char *enqueue_copy(Lane lane, void *to, const void *from, size_t bytes, bool fast) {
     return enqueue(lane, (Operation){.kind = COPY, .to = to, .from = from, .bytes = bytes},
                    fake.copy_s + (double)bytes / (fast ? fake.pinned_bytes_a_second
@@ -287,7 +305,9 @@ static const char *device_hold_host(Device *device, int event) {
 
 static const char *device_finish(Device *device, Lane lane) {
     (void)device;
-    return wait_for(end_of(lane));
+    const char *failure = wait_for(end_of(lane));
+    now_s += fake.wait_s;
+    return failure;
 }
 
 static const char *device_finish_all(Device *device) {
@@ -339,6 +359,7 @@ const char *device_open(int index, DeviceInfo *info, Device **device) {
                     .unpin = device_unpin,
                     .bring_home = device_bring_home,
                     .fill = device_fill,
+                    .flush_cache = device_flush_cache,
                     .copy = device_copy,
                     .queue_copy = device_queue_copy,
                     .signal = device_signal,

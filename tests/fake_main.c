@@ -3,10 +3,17 @@
 
 #include <stdlib.h>
 
+static double seconds_in(const char *variable) {
+    const char *text = getenv(variable);
+    return text ? strtod(text, NULL) : 0;
+}
+
 __attribute__((constructor)) static void set_up(void) {
     fake_reset(1);
-    const char *context_s = getenv("FAKE_CONTEXT_S");
-    fake.context_s = context_s ? strtod(context_s, NULL) : 0;
+    fake.context_s = seconds_in("FAKE_CONTEXT_S");
+    fake.cold_gpu_s = seconds_in("FAKE_COLD_GPU_S");
+    fake.waking_s = seconds_in("FAKE_WAKING_S");
+    fake.wait_s = seconds_in("FAKE_WAIT_S");
     fake.real_time = true;
     fake.free_bytes = 32 << 20; /* so that its ceilings are soon measured */
     fake.gpu_is_wrong = getenv("FAKE_GPU_IS_WRONG") != NULL;

@@ -2,7 +2,7 @@
 #ifndef TESTS_SETTING_UP_H
 #define TESTS_SETTING_UP_H
 
-#include "measure/hot.h"
+#include "measure/visit.h"
 
 #include <stdlib.h>
 

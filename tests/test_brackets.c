@@ -1,4 +1,5 @@
-/* Whole runs on the fake device, with seeded jitter and drift, against its true crossings. */
+/* Whole runs on the fake device, with seeded jitter, drift and bursts, against its true crossings.
+ */
 #include "analysis/analysis.h"
 #include "expect.h"
 #include "fake_device.h"
@@ -33,11 +34,13 @@ static void run_toy(const Machine *machine, Analysis *analysis) {
     need(plan_run(&run, &sweep, 1, &error) && analysis_build(analysis, &error));
 }
 
-int main(void) {
-    Machine machine;
-    fake_reset(0);
-    open_machine(&machine, false);
-    machine.threads = 1;
+/* The times are on the scale of this one small sweep's rounds. */
+typedef struct {
+    const char *name;
+    double cpu_drift, gpu_drift, drift_s, bursts, widest;
+} Noise;
+
+static void try_noise(const Machine *machine, Noise noise) {
     size_t held[COUNT_OF(tried)] = {0}, intervals = 0, covered = 0;
     double widths[COUNT_OF(tried)][TRIALS];
     for (size_t trial = 0; trial < TRIALS; trial++) {
@@ -45,9 +48,12 @@ int main(void) {
         fake_reset(trial);
         fake.cpu_s_a_work *= 0.9 + random_fraction(99, trial);
         fake.jitter = 0.05;
-        fake.drift = 0.06;
-        fake.drift_s = 0.03; /* on the scale of this one small sweep's rounds */
-        run_toy(&machine, &analysis);
+        fake.drift[BE_CPU] = noise.cpu_drift;
+        fake.drift[BE_GPU] = noise.gpu_drift;
+        fake.drift_s = noise.drift_s;
+        fake.bursts = noise.bursts;
+        fake.burst_s = 0.01;
+        run_toy(machine, &analysis);
         const Curve *curve = analysis.curves.curves;
         for (size_t i = 0; i < COUNT_OF(tried); i++) {
             Crossing crossing = curve->crossings[tried[i]];
@@ -67,13 +73,22 @@ int main(void) {
     }
     for (size_t i = 0; i < COUNT_OF(tried); i++) {
         double width = median_interval(widths[i], TRIALS).value;
-        printf("%s: %zu of %d brackets hold the crossing; the median spans %.2fx\n",
+        printf("%s, %s: %zu of %d brackets hold the crossing; the median spans %.2fx\n", noise.name,
                modes[tried[i]].name, held[i], TRIALS, width);
         EXPECT(held[i] >= TRIALS * 95 / 100);
-        EXPECT(width < 1.6);
+        EXPECT(width < noise.widest);
     }
     printf("%zu of %zu speed-up intervals hold the true speed-up\n", covered, intervals);
     EXPECT(covered >= intervals * 94 / 100);
+}
+
+int main(void) {
+    Machine machine;
+    fake_reset(0);
+    open_machine(&machine, false);
+    machine.threads = 1;
+    try_noise(&machine, (Noise){"quick drift", 0.06, 0.06, 0.03, 0, 1.6});
+    try_noise(&machine, (Noise){"slow drift and bursts", 0.1, 0.02, 0.2, 0.05, 1.6});
     machine_close(&machine);
     return conclude();
 }

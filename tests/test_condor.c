@@ -1,4 +1,4 @@
-/* An HTCondor job asks for a GPU and a driver that can run the program, whatever it was built by. */
+/* An HTCondor job asks for a GPU and a driver that can run the program, whatever built it. */
 #include "expect.h"
 
 #include "jobs/jobs.h"

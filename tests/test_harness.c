@@ -37,8 +37,8 @@ static void every_mode_is_right_for_every_workload(void) {
 static Timing measure_toy(const char *settings, Mode mode) {
     Fixture fixture;
     open_fixture(&fixture, &machine, "toy", settings, NULL);
-    Timing timing = measure_hot(&machine, &fixture, case_of(&machine, &fixture, "tuned", mode),
-                                sampling, true, INFINITY);
+    Timing timing = measure_visit(&machine, &fixture, case_of(&machine, &fixture, "tuned", mode),
+                                  (Visit){sampling, true, INFINITY, INFINITY});
     fixture_close(&fixture);
     return timing;
 }
@@ -66,6 +66,37 @@ static void each_mode_pays_for_what_it_does(void) {
                 6 * fake.copy_s + (3 + 7) * 0x1p20 / fake.pinned_bytes_a_second + fake.launch_s +
                     0x1p19 * fake.gpu_s_a_work,
                 1e-6);
+}
+
+static void a_queue_waits_once(void) {
+    fake_reset(1);
+    fake.launch_s = 5e-6;
+    fake.wait_s = 7e-6;
+    double compute_s = fake.launch_s + 16 * fake.gpu_s_a_work;
+    EXPECT_NEAR(measure_toy("size=16", MODE_RESIDENT).median_s, compute_s + fake.wait_s, 1e-6);
+    Timing queued = measure_toy("size=16", MODE_QUEUED);
+    EXPECT(queued.median_s > compute_s && queued.median_s < 1.02 * compute_s);
+    EXPECT(!(queued.traits & TRAIT_HOST_NEEDS_RESULT));
+}
+
+/* What comes between the calls is off the clock, and what it does to them is on it. */
+static void each_situation_pays_for_what_it_does(void) {
+    fake_reset(1);
+    fake.cold_gpu_s = 30e-6;
+    fake.waking_s = 500e-6;
+    double cpu_s = 1000 * fake.cpu_s_a_work;
+    EXPECT_NEAR(measure_toy("size=1000 situation=cold", MODE_HOST).median_s, cpu_s, 1e-6);
+    EXPECT_NEAR(measure_toy("size=1000 situation=occasional", MODE_HOST).median_s,
+                cpu_s + fake.waking_s, 1e-6);
+    FOR_EACH_MODE (mode, EVERY_SITUATION) {
+        double hot_s = measure_toy("size=1000", mode).median_s;
+        EXPECT_NEAR(measure_toy("size=1000 situation=cold", mode).median_s, hot_s + fake.cold_gpu_s,
+                    1e-6);
+        double start_s = clock_now_s();
+        Timing timing = measure_toy("size=1000 situation=occasional", mode);
+        EXPECT_NEAR(timing.median_s, hot_s, 1e-6);
+        EXPECT(clock_now_s() - start_s > 0.02 * (double)timing.samples.count);
+    }
 }
 
 /* ---- total += in, for each item: a buffer that is both in and out, checked by the defaults ----
@@ -111,12 +142,11 @@ static void an_in_out_buffer_is_restored_off_the_clock(void) {
         open_fixture(&fixture, &machine, "totals", cases[i].settings, NULL);
         FOR_EACH_MODE (mode, ON_GPU) {
             Timing timing =
-                measure_hot(&machine, &fixture, case_of(&machine, &fixture, "tuned", mode),
-                            sampling, true, INFINITY);
+                measure_visit(&machine, &fixture, case_of(&machine, &fixture, "tuned", mode),
+                              (Visit){sampling, true, INFINITY, INFINITY});
             double copies_s = cases[i].copies * (fake.copy_s + 4000 / fake.pinned_bytes_a_second);
-            EXPECT_FOR(timing.note,
-                       timing.status ==
-                           (mode == MODE_MANAGED && i > 0 ? STATUS_NOT_APPLICABLE : STATUS_OK));
+            bool applies = mode != MODE_QUEUED && (mode != MODE_MANAGED || i == 0);
+            EXPECT_FOR(timing.note, timing.status == (applies ? STATUS_OK : STATUS_NOT_APPLICABLE));
             if (mode == MODE_PINNED || mode == MODE_RESIDENT)
                 EXPECT_NEAR(timing.median_s,
                             fake.launch_s + 1000 * fake.gpu_s_a_work +
@@ -193,8 +223,8 @@ static void limits_are_reported(void) {
     EXPECT(fake_managed_allocations == 0);
     Fixture fixture;
     open_fixture(&fixture, &machine, "sort", "size=100", NULL);
-    EXPECT(measure_hot(&machine, &fixture, case_of(&machine, &fixture, "tuned", MODE_OVERLAPPED),
-                       sampling, true, INFINITY)
+    EXPECT(measure_visit(&machine, &fixture, case_of(&machine, &fixture, "tuned", MODE_OVERLAPPED),
+                         (Visit){sampling, true, INFINITY, INFINITY})
                .status == STATUS_NOT_APPLICABLE);
     fixture_close(&fixture);
 }
@@ -316,6 +346,8 @@ int main(void) {
     open_machine(&machine, false);
     every_mode_is_right_for_every_workload();
     each_mode_pays_for_what_it_does();
+    a_queue_waits_once();
+    each_situation_pays_for_what_it_does();
     an_in_out_buffer_is_restored_off_the_clock();
     every_step_is_needed();
     a_wrong_answer_gets_no_timing();

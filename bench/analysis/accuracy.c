@@ -8,7 +8,8 @@
 static const double clear_ratio = 1.5;
 
 bool curve_tests_forecast(const Curve *curve) {
-    return !curve_is_probe(curve) && curve->key.keep == KEEP_NONE && curve->key.dtype &&
+    return !curve_is_probe(curve) && curve->key.keep == KEEP_NONE &&
+           curve->key.situation == SITUATION_HOT && curve->key.dtype &&
            !dtype_is_reduced(curve->key.dtype);
 }
 

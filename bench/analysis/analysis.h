@@ -27,7 +27,8 @@ bool analysis_is_finished(const Analysis *analysis);
 
 /* The probes speak through the claims, unless there is nothing else. */
 static inline bool is_headline(const Analysis *analysis, const Curve *curve) {
-    return curve->point_count > 0 && (analysis->only_probes || !curve_is_probe(curve));
+    return curve->point_count > 0 && !curve_is_aside(curve) &&
+           (analysis->only_probes || !curve_is_probe(curve));
 }
 
 #endif

@@ -70,7 +70,9 @@ bool answer_find(const Analysis *analysis, const Workload *workload, double call
                        .calls = calls};
     const char *option = workload->contrast.option;
     FOR_EACH_CURVE (curve, analysis) {
-        if (curve->key.keep != own->key.keep)
+        if (curve->key.situation != own->key.situation)
+            answer->situations[curve->key.situation] = curve_last(curve, MODE_PAGEABLE);
+        else if (curve->key.keep != own->key.keep)
             answer->with_model_kept = curve_last(curve, MODE_PAGEABLE);
         else if (option &&
                  !same(key_option(&curve->key, option).text, key_option(&own->key, option).text))

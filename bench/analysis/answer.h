@@ -6,6 +6,9 @@
 #include "analysis.h"
 #include "workloads/workload.h"
 
+/* `ask` narrows a bracket that spans more than this for as long as it has time. */
+enum { WIDE_BRACKET = 4 };
+
 typedef struct {
     const Analysis *analysis;
     const Workload *workload;
@@ -23,7 +26,14 @@ typedef struct {
 
     Crossing crossing;                         /* along the curve, from ordinary memory and warm */
     const Point *with_model_kept, *contrasted; /* NULL where not measured */
+    const Point *situations[SITUATION_COUNT];  /* the same, for those that were not asked about */
 } Answer;
+
+static inline bool answer_is_wide(const Answer *answer) {
+    Crossing crossing = answer->crossing;
+    return crossing.outcome != OUTCOME_ALWAYS && crossing.outcome != OUTCOME_NEVER &&
+           crossing.high > WIDE_BRACKET * crossing.low;
+}
 
 /* The case is that of the first timing. */
 bool answer_find(const Analysis *analysis, const Workload *workload, double calls, Answer *answer,

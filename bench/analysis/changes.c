@@ -208,8 +208,9 @@ bool changes_find(const Analysis *before, const Analysis *after, Changes *change
             compare_answers(&finder, twin_of(curve, old, before), curve);
         FOR_EACH_CURVE (curve, before) {
             compare_times(&finder, curve, twin_of(curve, new, after));
-            compare_attempts(&finder, curve, twin_of(curve, new, after),
-                             analysis_is_finished(after));
+            if (!curve_is_aside(curve)) /* the clock decides which of those are measured */
+                compare_attempts(&finder, curve, twin_of(curve, new, after),
+                                 analysis_is_finished(after));
         }
     }
     FOR_EACH_MODE (mode, ANY_MODE)

@@ -147,7 +147,8 @@ static ClaimVerdict big_loops(const Analysis *analysis, Findings *found) {
     FOR_EACH_CURVE (curve, analysis) {
         FOR_EACH_POINT (point, curve) {
             Exhibit loop = exhibit_at(curve, point);
-            if (curve_is_probe(curve) || loop.mode == MODE_HOST || !point->best[MODE_HOST])
+            if (curve_is_probe(curve) || curve_is_aside(curve) || loop.mode == MODE_HOST ||
+                !point->best[MODE_HOST])
                 continue;
             double cpu_s = point->best[MODE_HOST]->time_s.value;
             found->longest_loop_s = fmax(found->longest_loop_s, cpu_s);

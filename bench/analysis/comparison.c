@@ -50,11 +50,13 @@ static bool add_entry(Comparison *comparison, size_t run, const Curve *curve, Er
 bool comparison_add(Comparison *comparison, const char *folder, Sentence machine,
                     const Analysis *analysis, Error *error) {
     FOR_EACH_CURVE (curve, analysis)
-        if (curve->point_count > 0 && !curve_is_probe(curve) &&
+        if (curve->point_count > 0 && !curve_is_probe(curve) && !curve_is_aside(curve) &&
             !add_entry(comparison, comparison->run_count, curve, error))
             return false;
-    comparison->runs[comparison->run_count++] =
-        (Contender){folder, machine, analysis_is_finished(analysis)};
+    Contender *run = &comparison->runs[comparison->run_count++];
+    *run = (Contender){folder, machine, analysis_is_finished(analysis), 0};
+    while (!same(comparison->runs[run->kind].machine.text, machine.text))
+        run->kind++;
     return true;
 }
 
@@ -155,8 +157,7 @@ void comparison_close(Comparison *comparison) {
 }
 
 bool comparison_is_of_one_machine(const Comparison *comparison) {
-    return comparison->run_count == 2 &&
-           same(comparison->runs[0].machine.text, comparison->runs[1].machine.text);
+    return comparison->run_count == 2 && comparison->runs[1].kind == 0;
 }
 
 static Estimate estimate_of(const Comparison *comparison, Racer racer) {

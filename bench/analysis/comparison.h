@@ -32,6 +32,7 @@ typedef struct {
     const char *folder;
     Sentence machine;
     bool finished;
+    size_t kind; /* the first run with the same CPU, thread count and GPU */
 } Contender;
 
 typedef struct {

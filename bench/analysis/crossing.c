@@ -10,9 +10,7 @@ Winner winner_of(Interval speedup, double level) {
     return speedup.high < level ? WINNER_CPU : WINNER_TIE;
 }
 
-/* Averages the places between `low` and `high` where the line through the points passes the level.
- */
-static double guess_between(const Curve *curve, Mode mode, double level, Crossing crossing) {
+double crossing_guess(const Curve *curve, Mode mode, double level, Crossing crossing) {
     double sum = 0, count = 0;
     const Point *before = NULL;
     FOR_EACH_POINT (point, curve) {
@@ -74,7 +72,7 @@ Crossing crossing_find(const Curve *curve, Mode mode, double level, double margi
         bool simple = leads.changes == 1 && leads.last_winner == WINNER_GPU;
         crossing = (Crossing){simple ? OUTCOME_CROSSES : OUTCOME_SEVERAL, leads.before_first_change,
                               leads.after_last_change, NAN};
-        crossing.best_guess = simple ? guess_between(curve, mode, level, crossing) : NAN;
+        crossing.best_guess = simple ? crossing_guess(curve, mode, level, crossing) : NAN;
     } else if (leads.last_winner != WINNER_NONE) {
         /* A tie at the small end says nothing against `never`, as small sizes favour the CPU. */
         bool gpu = leads.last_winner == WINNER_GPU;

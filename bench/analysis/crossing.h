@@ -11,5 +11,8 @@ Winner winner_of(Interval speedup, double level);
 
 /* Where the speed-up passes `level`. `margin` widens every interval by that share first. */
 Crossing crossing_find(const Curve *curve, Mode mode, double level, double margin);
+/* The mean of the places between `low` and `high` where the line through the points passes the
+ * level. NaN if there is none. */
+double crossing_guess(const Curve *curve, Mode mode, double level, Crossing crossing);
 
 #endif

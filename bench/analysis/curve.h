@@ -7,10 +7,12 @@
 
 /* One case, over all its rounds. */
 typedef struct {
-    const Timing *timing; /* its first visit */
-    size_t rounds;
-    double warm_s;     /* of a call, once all is under way */
-    double quickest_s; /* the same, in its quickest round */
+    const Timing *timing;   /* its first visit */
+    size_t rounds, batches; /* the second: how many tenths of the sweep's time those fell in */
+    Estimate warm;          /* a call, once all is under way */
+    double warm_s;          /* its mean */
+    double scatter;         /* the variance of a round's logarithm */
+    double quickest_s;      /* the same, in its quickest round */
     /* The same; or if the key has `calls`, their mean, with the one-off costs shared out. */
     Estimate estimate;
     Interval time_s;
@@ -60,7 +62,10 @@ typedef struct Curve {
     size_t point_count;
     const CurveRow *rows; /* by position, method and round */
     size_t row_count;
+    double first_s, last_s; /* when they were measured; NaN if they do not say */
     Crossing crossings[MODE_COUNT];
+    /* The same sweep in each situation, itself included, where the results have the hot one. */
+    const struct Curve *situations[SITUATION_COUNT];
 } Curve;
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name being declared */
@@ -72,6 +77,12 @@ typedef struct Curve {
 /* A probe tests a claim, and is no job that anyone would port. */
 static inline bool curve_is_probe(const Curve *curve) {
     return curve->traits & TRAIT_PROBE;
+}
+
+/* It came after the hot sweep to show how far that one's break-evens move, and covers only those.
+ */
+static inline bool curve_is_aside(const Curve *curve) {
+    return curve->situations[SITUATION_HOT] && curve->situations[SITUATION_HOT] < curve;
 }
 
 /* The last point with both sides in this mode; or for MODE_HOST, with the CPU. NULL if none. */

@@ -1,5 +1,6 @@
 #include "curves.h"
 
+#include "neighbours.h"
 #include "support/dtype.h"
 #include "support/memory.h"
 
@@ -11,8 +12,9 @@ enum { MOST_CURVES = 1000 };
 
 static Curve curve_of(const Timing *timing) {
     const char *axis = timing_axis(timing);
-    Curve curve = {key_of_sweep(&timing->key, axis), .axis = axis, .unit = axis,
-                   .suite = timing->suite, .traits = timing->traits};
+    Curve curve = {
+        key_of_sweep(&timing->key, axis), .axis = axis,   .unit = axis, .suite = timing->suite,
+        .traits = timing->traits,         .first_s = NAN, .last_s = NAN};
     const char *unit = same(axis, "size") ? timing->size_unit : timing->axis_unit;
     if (*unit)
         curve.unit = unit;
@@ -34,6 +36,8 @@ static bool place_row(Curves *curves, void **tree, CurveRow *row, Error *error) 
     row->curve = *found;
     row->position = key_position(&row->timing->key, next->axis);
     row->curve->row_count++;
+    row->curve->first_s = fmin(row->curve->first_s, row->timing->at_s);
+    row->curve->last_s = fmax(row->curve->last_s, row->timing->at_s);
     curves->curve_count += *found == next;
     return curves->curve_count <= MOST_CURVES ||
            FAIL(error, EXIT_USAGE, "the results hold more than the limit of %d sweeps",
@@ -50,9 +54,35 @@ static int compare_rows(const void *left, const void *right) {
     return FIRST_ORDER(compare_cases(a, b), ORDER(a->timing->round, b->timing->round));
 }
 
+static double scatter_of(const Interval *rounds, size_t count, double log_mean) {
+    double squares = 0;
+    for (size_t i = 0; i < count; i++)
+        squares += pow(log(rounds[i].value) - log_mean, 2);
+    return count > 1 ? squares / (double)(count - 1) : 0;
+}
+
+static void settle(Result *result, Estimate warm) {
+    result->estimate = warm;
+    result->estimate = result_over_calls(result, (double)result->timing->key.calls);
+    result->time_s = estimate_interval(result->estimate);
+}
+
+/* Rows that do not say when they were taken come from a plan that gave every case alike a few
+ * rounds, far apart. They keep the intervals of that plan. */
+static bool is_dated(const Result *result) {
+    return !isnan(result->timing->at_s);
+}
+
+static size_t batch_of(const CurveRow *row) {
+    double share =
+        (row->timing->at_s - row->curve->first_s) / (row->curve->last_s - row->curve->first_s);
+    return share > 0 ? (size_t)fmin(share * BATCHES, BATCHES - 1) : 0;
+}
+
 /* A case has no result if it ever gave a wrong answer, or if its first round has been deleted. */
 static bool merge_rounds(const CurveRow *rows, size_t count, Result *result) {
     Interval rounds[MOST_ROUNDS];
+    size_t batches[MOST_ROUNDS];
     *result = (Result){.quickest_s = INFINITY};
     for (size_t i = 0; i < count; i++) {
         const Timing *timing = rows[i].timing;
@@ -63,14 +93,17 @@ static bool merge_rounds(const CurveRow *rows, size_t count, Result *result) {
         if (result->rounds == 0)
             result->timing = timing;
         result->quickest_s = fmin(result->quickest_s, timing->median_s);
+        batches[result->rounds] = batch_of(&rows[i]);
         rounds[result->rounds++] = (Interval){timing->median_s, timing->low_s, timing->high_s};
     }
     if (result->rounds == 0 || rows->timing->round > 0)
         return false;
-    result->estimate = estimate_from_rounds(rounds, result->rounds);
-    result->warm_s = exp(result->estimate.log_mean);
-    result->estimate = result_over_calls(result, (double)result->timing->key.calls);
-    result->time_s = estimate_interval(result->estimate);
+    result->batches = count_batches(batches, result->rounds);
+    result->warm = is_dated(result) ? estimate_from_batches(rounds, batches, result->rounds)
+                                    : estimate_from_rounds(rounds, result->rounds);
+    result->warm_s = exp(result->warm.log_mean);
+    result->scatter = scatter_of(rounds, result->rounds, result->warm.log_mean);
+    settle(result, result->warm);
     return true;
 }
 
@@ -95,9 +128,29 @@ static void fill_points(Curves *curves, const CurveRow *rows, size_t count) {
         point->result_count++;
         result++;
     }
-    for (point = curves->points; point < next_point; point++)
+}
+
+static void judge_points(Curves *curves, const Curve *curve) {
+    FOR_EACH_POINT (seen, curve) {
+        Point *point = &curves->points[seen - curves->points];
+        FOR_EACH_MODE (mode, ANY_MODE)
+            if (point->best[mode] && is_dated(point->best[mode]))
+                settle(&curves->results[point->best[mode] - curves->results],
+                       neighbours_estimate(curve, point, mode));
         FOR_EACH_MODE (mode, ANY_MODE)
             point->speedup[mode] = result_ratio(point->best[MODE_HOST], point->best[mode]);
+    }
+}
+
+static void link_situations(Curve *curve, void *const *tree) {
+    Curve wanted = *curve;
+    for (Situation situation = 0; situation < SITUATION_COUNT; situation++) {
+        wanted.key.situation = situation;
+        Curve *const *found = (Curve *const *)tfind(&wanted, tree, curves_compare);
+        if (!found && situation == SITUATION_HOT)
+            return;
+        curve->situations[situation] = found ? *found : NULL;
+    }
 }
 
 /* Names the curves of the first one's workload, by the settings that not all of them share. */
@@ -114,6 +167,7 @@ static void name_workload(Curve *first, const Curve *end) {
     }
     if (dtype_is_reduced(first->key.dtype))
         settings_remove(&shared, "dtype");
+    settings_remove(&shared, "situation");
     for (Curve *curve = first; curve < end; curve++) {
         if (!same(curve->key.workload, first->key.workload))
             continue;
@@ -143,7 +197,7 @@ bool curves_build(const Timing *timings, size_t count, Curves *curves, Error *er
         rows[i].timing = &timings[i];
         built = place_row(curves, &tree, &rows[i], error);
     }
-    tdestroy(tree, memory_leave);
+
     if (built) {
         qsort(rows, count, sizeof *rows, compare_rows);
         fill_points(curves, rows, count);
@@ -151,12 +205,15 @@ bool curves_build(const Timing *timings, size_t count, Curves *curves, Error *er
         for (Curve *curve = curves->curves; curve < curves->curves + curves->curve_count; curve++) {
             curve->rows = rows;
             rows += curve->row_count;
+            judge_points(curves, curve);
+            link_situations(curve, &tree);
             FOR_EACH_MODE (mode, ON_GPU)
                 curve->crossings[mode] = crossing_find(curve, mode, 1, 0);
         }
     } else {
         curves_free(curves);
     }
+    tdestroy(tree, memory_leave);
     return built;
 }
 
@@ -172,6 +229,7 @@ static bool is_wanted(const Curve *curve, Wanted wanted) {
     const CaseKey *key = &curve->key;
     unsigned traits = wanted.traits | TRAIT_OWN_SWEEP;
     return (curve->traits & traits) == traits && key->keep == KEEP_NONE && key->calls == 0 &&
+           key->situation == SITUATION_HOT &&
            (!wanted.workload || same(key->workload, wanted.workload)) &&
            (!wanted.dtype || key->dtype == wanted.dtype) &&
            (!wanted.option || same(key_option(key, wanted.option).text, wanted.value));

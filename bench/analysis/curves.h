@@ -29,7 +29,7 @@ typedef struct {
 } Wanted;
 
 /* The first such curve, or NULL. Only a workload's own experiment counts: not one with data kept,
- * calls counted, or another shape or axis. */
+ * calls counted, or another situation, shape or axis. */
 const Curve *curves_find(const Curves *curves, Wanted wanted);
 
 #endif

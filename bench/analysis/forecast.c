@@ -80,7 +80,8 @@ Forecast forecast_loop(const MachineModel *model, Loop loop) {
     Kernel kernel = kernel_of(model, loop);
     double launch = model->launch_s, usual_s = kernel_s(kernel, usual_efficiency);
     FOR_EACH_MODE (mode, ON_GPU) {
-        double copies = copies_s(model, mode, loop.bytes_in, loop.bytes_out);
+        double copies =
+            mode_has(mode, QUEUES) ? NAN : copies_s(model, mode, loop.bytes_in, loop.bytes_out);
         forecast.call_s[mode] = (Interval){
             launch + combine(mode, loop, copies, usual_s),
             launch * quiet_link + combine(mode, loop, copies * quiet_link, kernel_s(kernel, 1)),

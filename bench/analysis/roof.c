@@ -11,6 +11,12 @@ static double cpu_rate(const MachineModel *model, const char *name, size_t threa
                 (double)threads * ceiling_of(model, BE_CPU, name, 1, bytes / 4 / (double)threads));
 }
 
+static double gpu_memory_rate(const MachineModel *model, double bytes) {
+    double uncached =
+        fmax(ceiling_of(model, BE_GPU, "read", 0, 0), ceiling_of(model, BE_GPU, "copy", 0, 0));
+    return fmax(uncached, ceiling_of(model, BE_GPU, "read-cached", 0, bytes / 2));
+}
+
 static void least_times(const MachineModel *model, const Timing *timing, double *least_s) {
     double bytes = timing->bytes_in + timing->bytes_out;
     if (timing->traits & TRAIT_GATHERS)
@@ -23,10 +29,9 @@ static void least_times(const MachineModel *model, const Timing *timing, double 
         least_s[ROOF_MEMORY] = bytes / cpu_rate(model, "read", timing->key.threads, bytes);
         return;
     }
-    least_s[ROOF_LAUNCH] = model->launch_s;
+    least_s[ROOF_LAUNCH] = mode_has(timing->key.mode, QUEUES) ? NAN : model->launch_s;
     least_s[ROOF_ARITHMETIC] = flops / peak_flops(model, BE_GPU, timing->key.dtype);
-    least_s[ROOF_MEMORY] = bytes / fmax(ceiling_of(model, BE_GPU, "read", 0, 0),
-                                        ceiling_of(model, BE_GPU, "copy", 0, 0));
+    least_s[ROOF_MEMORY] = bytes / gpu_memory_rate(model, bytes);
     if (!mode_has(timing->key.mode, MOVES_DATA))
         return;
     double up_s =

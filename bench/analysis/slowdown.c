@@ -20,7 +20,7 @@ static Estimate usual_scatter(const Curve *const curves[2], Mode mode) {
             const Result *best = point->best[mode];
             if (!best || best->rounds < 2)
                 continue;
-            squares += best->estimate.variance * (double)best->rounds * (double)(best->rounds - 1);
+            squares += best->scatter * (double)(best->rounds - 1);
             freedom += (double)(best->rounds - 1);
         }
     }

@@ -59,6 +59,10 @@ static const Flag flags[] = {
      0},
     {"calls", "N", "how many calls your program makes; the verdict then counts start-up",
      TAKES_TIMING | TAKES_LOOP, SETTING, 0},
+    {"situation", "NAME",
+     "hot, cold or occasional (calls back to back; on data in no cache; or after 20 ms of serial "
+     "work)",
+     TAKES_TIMING, SETTING, 0},
     {"sweep", "AXIS", "what to vary: size, calls, or a workload's option that takes a number",
      TAKES_TIMING, TEXT, AT(sweep)},
     {"save-output", "FILE", "write the computed result, as .npy or .csv", TAKES_QUESTION, TEXT,

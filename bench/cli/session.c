@@ -77,7 +77,12 @@ bool session_start(Session *session, const Options *options, PresetKind kind, co
     if (!machine_has_gpu(run->machine))
         fprintf(stderr, "No GPU: %s. Measuring the CPU alone.\n", run->machine->no_gpu);
     run->preset = preset_of(kind, machine_has_gpu(run->machine));
-    run->preset.budget_s = options->budget_s > 0 ? options->budget_s : run->preset.budget_s;
+    const char *situation = settings_get(&options->job, "situation");
+    if (kind != PRESET_ONE_CASE && situation &&
+        same(situation, situation_names[SITUATION_OCCASIONAL]))
+        run->preset.budget_s *= 3; /* each call waits for the work before it */
+    if (options->budget_s > 0)
+        run->preset.budget_s = options->budget_s;
     run->progress = kind != PRESET_ONE_CASE || isatty(STDERR_FILENO) ? show_progress : NULL;
     return true;
 }

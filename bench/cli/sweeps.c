@@ -8,7 +8,8 @@
 
 static bool takes(const Workload *workload, const char *name) {
     return workload_option_named(workload, name).name || same(name, "size") ||
-           same(name, "dtype") || same(name, "keep") || same(name, "calls");
+           same(name, "dtype") || same(name, "keep") || same(name, "calls") ||
+           same(name, "situation");
 }
 
 /* Every option must suit every workload, so that none is silently left out. */
@@ -31,7 +32,12 @@ static bool check_fit(const Workload *workload, const Options *options, Error *e
 static bool is_implied(const Registry *registry, const Options *options, const Workload *workload) {
     if (options->machine.plugins.count > 0)
         return registry_is_extended(registry, workload);
-    return options->model ? workload->traits & TRAIT_TAKES_MODEL : workload->suite == SUITE_CLASSIC;
+    if (options->model)
+        return workload->traits & TRAIT_TAKES_MODEL;
+    /* The probes serve the claims and the estimates, which speak of hot calls. */
+    const char *situation = settings_get(&options->job, "situation");
+    bool is_hot = !situation || same(situation, situation_names[SITUATION_HOT]);
+    return workload->suite == SUITE_CLASSIC && (is_hot || !(workload->traits & TRAIT_PROBE));
 }
 
 bool choose_workloads(const Registry *registry, const Options *options,

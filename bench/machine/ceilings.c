@@ -2,6 +2,7 @@
 
 #include "facts.h"
 #include "host.h"
+#include "placement.h"
 #include "support/memory.h"
 #include "threads.h"
 
@@ -14,7 +15,9 @@ enum {
     FLOPS_A_PIECE = 384 << 12,
     PIECES_A_THREAD = 24,
     READ_PIECE_BYTES = 4 << 20,
-    LEAST_BYTES = 4096
+    LEAST_BYTES = 4096,
+    LARGEST_CACHE_BYTES = 256 << 20,
+    SMALL_FLOATS = 0x3C /* in every byte */
 };
 
 typedef struct {
@@ -30,7 +33,9 @@ typedef struct {
     size_t bytes;
     Probe probe;
     Direction direction;
-    double amount; /* that a call does */
+    double amount;               /* that a call does */
+    const char *(*wait)(void *); /* if calls are queued */
+    size_t reads[MOST_THREADS];  /* by each thread so far */
 } Probing;
 
 /* A rate is the best sample's, as disturbances only ever slow it. A latency is the median. */
@@ -38,7 +43,9 @@ static bool record(Probing *probing, BeSide side, const char *name, const char *
                    const char *(*call)(void *), Error *error) {
     Samples samples;
     threads_enter(probing->threads);
-    const char *failure = sampler_run((Subject){call, NULL, probing}, probing->sampling, &samples);
+    const char *failure =
+        sampler_run((Subject){.call = call, .wait = probing->wait, .context = probing},
+                    probing->sampling, &samples);
     threads_leave(probing->threads);
     if (failure)
         return FAIL(error, EXIT_FAILED, "measuring the %s ceiling: %s", name, failure);
@@ -65,23 +72,37 @@ static const char *cpu_multiply_add(void *context) {
     return NULL;
 }
 
-/* A small share stays with its thread, and so in its cache, and is read many times over. */
+/* Each thread goes round and round its own share, which so stays in its caches if it fits them. Any
+ * thread that comes free reads one more piece, so that the slowest does not hold up the rest. */
 static const char *cpu_read(void *context) {
     Probing *probing = context;
-    size_t share = probing->bytes / (size_t)probing->threads / 512 * 512;
-    size_t passes = READ_PIECE_BYTES / share, pieces = probing->bytes / READ_PIECE_BYTES;
-#pragma omp parallel num_threads(probing->threads)
-    if (passes > 0) {
-        for (size_t pass = 0; pass < 2 * passes; pass++)
-            probing->loops->read(probing->host + (size_t)omp_get_thread_num() * share, share);
-    } else {
-#pragma omp for schedule(dynamic)
-        for (size_t piece = 0; piece < pieces; piece++)
-            probing->loops->read(probing->host + piece * READ_PIECE_BYTES, READ_PIECE_BYTES);
+    size_t threads = (size_t)probing->threads, share = probing->bytes / threads / 512 * 512;
+    size_t stretches = (share - 1) / READ_PIECE_BYTES + 1, stretch = share / stretches / 512 * 512;
+    size_t passes = READ_PIECE_BYTES / stretch, pieces = threads * (stretches > 4 ? stretches : 4);
+#pragma omp parallel for num_threads(probing->threads) schedule(dynamic)
+    for (size_t piece = 0; piece < pieces; piece++) {
+        size_t thread = (size_t)omp_get_thread_num();
+        const char *data =
+            probing->host + thread * share + probing->reads[thread]++ % stretches * stretch;
+        for (size_t pass = 0; pass < passes; pass++)
+            probing->loops->read(data, stretch);
     }
-    probing->amount = passes > 0 ? (double)(2 * passes * share) * probing->threads
-                                 : (double)(pieces * READ_PIECE_BYTES);
+    probing->amount = (double)(pieces * passes * stretch);
     return NULL;
+}
+
+/* A last-level cache may keep lines that several cores share, and move those that one core owns
+ * back and forth, which is slower. So the whole team reads a set first, as it does a workload's
+ * data. */
+static bool measure_cpu_read(Probing *probing, Error *error) {
+    if (placement_matters()) {
+        placement_forget(probing->host, probing->bytes);
+        placement_spread(probing->host, probing->bytes, probing->threads);
+        memory_fill(probing->host, SMALL_FLOATS, probing->bytes);
+    }
+    if (probing->bytes <= LARGEST_CACHE_BYTES)
+        memory_hash(probing->host, probing->bytes);
+    return record(probing, BE_CPU, "read", "B/s", cpu_read, error);
 }
 
 static bool measure_cpu(Probing *probing, int threads, Error *error) {
@@ -94,9 +115,14 @@ static bool measure_cpu(Probing *probing, int threads, Error *error) {
     }
     for (probing->bytes = LEAST_BYTES; probing->bytes <= probing->most_bytes; probing->bytes *= 4)
         if (probing->bytes >= (size_t)threads * 4 * LEAST_BYTES &&
-            !record(probing, BE_CPU, "read", "B/s", cpu_read, error))
+            !measure_cpu_read(probing, error))
             return false;
     return true;
+}
+
+static const char *gpu_wait(void *context) {
+    Device *gpu = ((Probing *)context)->machine->gpu;
+    return gpu->finish(gpu, LANE_COMPUTE);
 }
 
 static const char *gpu_probe(void *context) {
@@ -104,7 +130,7 @@ static const char *gpu_probe(void *context) {
     Device *gpu = probing->machine->gpu;
     RETURN_IF_FAILED(
         gpu->probe(gpu, probing->probe, probing->device, probing->bytes, &probing->amount));
-    return gpu->finish(gpu, LANE_COMPUTE);
+    return probing->wait ? NULL : gpu_wait(probing);
 }
 
 static const char *gpu_copy(void *context) {
@@ -119,6 +145,20 @@ static const char *gpu_copy(void *context) {
     return gpu->finish(gpu, LANE_COMPUTE);
 }
 
+/* Data of up to a few times the cache's size is partly found there again. */
+static bool measure_gpu_cache(Probing *probing, Error *error) {
+    size_t cache_bytes = probing->machine->gpu->info.cache_bytes;
+    probing->probe = PROBE_READ;
+    for (probing->bytes = 1 << 20;
+         probing->bytes <= 16 * cache_bytes && probing->bytes <= 2 * probing->most_bytes;
+         probing->bytes *= 2)
+        if (probing->bytes >= cache_bytes / 8 &&
+            !record(probing, BE_GPU, "read-cached", "B/s", gpu_probe, error))
+            return false;
+    return true;
+}
+
+/* Rates are those of queued launches, which no wait holds up. */
 static bool measure_gpu_alone(Probing *probing, Error *error) {
     static const struct {
         Probe probe;
@@ -130,26 +170,31 @@ static bool measure_gpu_alone(Probing *probing, Error *error) {
                   {PROBE_READ, "read", "B/s"}};
     for (size_t i = 0; i < COUNT_OF(probes); i++) {
         probing->probe = probes[i].probe;
+        probing->wait = probes[i].probe == PROBE_EMPTY ? NULL : gpu_wait;
         probing->bytes = probes[i].probe == PROBE_READ ? 2 * probing->most_bytes : 0;
         if (!record(probing, BE_GPU, probes[i].name, probes[i].unit, gpu_probe, error))
             return false;
     }
+    if (!measure_gpu_cache(probing, error))
+        return false;
+    probing->wait = NULL;
     probing->direction = COPY_WITHIN;
     probing->bytes = probing->most_bytes;
     return record(probing, BE_GPU, "copy", "B/s", gpu_copy, error);
 }
 
-static bool measure_link(Probing *probing, const char *memory, size_t most_bytes, Error *error) {
+static bool measure_link(Probing *probing, const char *memory, size_t least_bytes,
+                         size_t most_bytes, Error *error) {
     for (probing->direction = COPY_UP; probing->direction <= COPY_DOWN; probing->direction++) {
         Short name = short_text("%s-%s", probing->direction == COPY_UP ? "up" : "down", memory);
-        for (probing->bytes = LEAST_BYTES; probing->bytes <= most_bytes; probing->bytes *= 4)
+        for (probing->bytes = least_bytes; probing->bytes <= most_bytes; probing->bytes *= 4)
             if (!record(probing, BE_GPU, name.text, "B/s", gpu_copy, error))
                 return false;
     }
     return true;
 }
 
-static bool measure_gpu(Probing *probing, Error *error) {
+static bool measure_gpu(Probing *probing, bool again, Error *error) {
     Device *gpu = probing->machine->gpu;
     size_t free_bytes = 0;
     void *device = NULL;
@@ -164,11 +209,13 @@ static bool measure_gpu(Probing *probing, Error *error) {
     probing->threads = 0;
     size_t link_bytes = probing->most_bytes / 4 + LEAST_BYTES;
     failure = gpu->fill(gpu, device, 1, 2 * probing->most_bytes);
-    bool measured = (!failure || FAIL(error, EXIT_FAILED, "%s", failure)) &&
-                    measure_gpu_alone(probing, error) &&
-                    measure_link(probing, "pageable", link_bytes / 4, error);
+    bool measured =
+        (!failure || FAIL(error, EXIT_FAILED, "%s", failure)) &&
+        (again || (measure_gpu_alone(probing, error) &&
+                   measure_link(probing, "pageable", LEAST_BYTES, link_bytes / 4, error)));
     if (measured && !gpu->pin(gpu, probing->host, link_bytes)) {
-        measured = measure_link(probing, "pinned", link_bytes, error) &&
+        measured = measure_link(probing, "pinned", again ? probing->most_bytes / 4 : LEAST_BYTES,
+                                link_bytes, error) &&
                    facts_add_link(probing->results, error);
         gpu->unpin(gpu, probing->host);
     }
@@ -176,7 +223,7 @@ static bool measure_gpu(Probing *probing, Error *error) {
     return measured;
 }
 
-bool ceilings_measure(const Machine *machine, CeilingEffort effort, bool cpu_only, Results *results,
+bool ceilings_measure(const Machine *machine, CeilingEffort effort, bool again, Results *results,
                       Error *error) {
     size_t most_bytes = effort.most_bytes;
     if (most_bytes == 0)
@@ -188,10 +235,10 @@ bool ceilings_measure(const Machine *machine, CeilingEffort effort, bool cpu_onl
     probing.host = memory_allocate(most_bytes);
     if (!probing.host)
         return FAIL_MEMORY(error);
-    memory_fill(probing.host, 0x3C, most_bytes); /* a small, normal float */
+    memory_fill(probing.host, SMALL_FLOATS, most_bytes);
     bool measured = measure_cpu(&probing, 1, error) &&
                     (machine->threads == 1 || measure_cpu(&probing, machine->threads, error)) &&
-                    (cpu_only || !machine_has_gpu(machine) || measure_gpu(&probing, error));
+                    (!machine_has_gpu(machine) || measure_gpu(&probing, again, error));
     free(probing.host);
     return measured;
 }

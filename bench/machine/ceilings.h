@@ -10,8 +10,8 @@ typedef struct {
     double each_s;     /* of samples, for one ceiling */
 } CeilingEffort;
 
-/* Adds them to the results. */
-bool ceilings_measure(const Machine *machine, CeilingEffort effort, bool cpu_only, Results *results,
+/* Adds them to the results; `again`, only those that drift: the CPU's, and the link's peak. */
+bool ceilings_measure(const Machine *machine, CeilingEffort effort, bool again, Results *results,
                       Error *error);
 
 #endif

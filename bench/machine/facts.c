@@ -3,6 +3,7 @@
 #include "build_facts.h"
 #include "host.h"
 #include "monitor.h"
+#include "placement.h"
 #include "support/mig.h"
 
 #include <math.h>
@@ -52,6 +53,9 @@ static bool add_cpu(const Machine *machine, Results *results, Error *error) {
            fact_add_number(results, "numa_nodes", host_numa_nodes(), error) &&
            fact_add_number(results, "threads", machine->threads, error) &&
            fact_add(results, "binding", threads_binding(), error) &&
+           fact_add(results, "thread_cpus", threads_places(false).text, error) &&
+           fact_add(results, "thread_nodes", threads_places(true).text, error) &&
+           fact_add(results, "placement", placement_in_words(), error) &&
            fact_add_number(results, "free_bytes", host_free_bytes(), error) &&
            fact_add(results, "huge_pages", pages.text, error) &&
            fact_add(results, "blas", machine->blas.description, error) &&
@@ -66,6 +70,10 @@ Short format_cuda_version(int number) {
 
 const char *sensors_note(const char *gpu_name) {
     return mig_profile(gpu_name) ? "of the whole card, and not of this slice" : "";
+}
+
+static bool add_node(Results *results, const char *key, int node, Error *error) {
+    return node < 0 || fact_add_number(results, key, node, error);
 }
 
 static bool add_gpu(const Machine *machine, Results *results, Error *error) {
@@ -92,6 +100,8 @@ static bool add_gpu(const Machine *machine, Results *results, Error *error) {
            fact_add_number(results, "gpu_context_s", machine->context_s, error) &&
            fact_add_number(results, "gpu_libraries_s", machine->gpu->library_s[LIBRARY_CUBLAS],
                            error) &&
+           add_node(results, "gpu_node", topology_node_of_device(gpu->pci_id), error) &&
+           add_node(results, "gpu_slots_node", placement_node_of(machine->slots), error) &&
            fact_add_number(results, "gpu_slots_s", machine->slots_s, error);
 }
 

@@ -1,6 +1,7 @@
 #include "machine.h"
 
 #include "host.h"
+#include "placement.h"
 #include "support/clock.h"
 #include "threads.h"
 #include "workloads/plugin.h"
@@ -73,8 +74,8 @@ static const char *start_gpu(Machine *machine, int index) {
     RETURN_IF_FAILED(machine_grant_libraries(machine->gpu, USES(LIBRARY_CUBLAS)));
     void *slots = NULL;
     start_s = clock_now_s();
-    RETURN_IF_FAILED(machine->gpu->allocate(machine->gpu, MEMORY_PINNED,
-                                            (size_t)2 * RING_SLOTS * SLOT_BYTES, &slots));
+    RETURN_IF_FAILED(
+        placement_allocate_pinned(machine->gpu, (size_t)2 * RING_SLOTS * SLOT_BYTES, &slots));
     machine->slots_s = clock_now_s() - start_s;
     machine->slots = slots;
     return NULL;

@@ -14,19 +14,13 @@ static struct {
     cpu_set_t allowed;
     cpu_set_t main_place; /* where OpenMP's own binding put the main thread */
     bool user_binds;
-    int order[CPU_SETSIZE], cpus, cores, usable;
+    Topology topology;
+    int usable;
     const char *left_alone; /* why we do not bind; NULL if we do */
 } team;
 
 static bool may_use(int cpu) {
     return cpu >= 0 && cpu < CPU_SETSIZE && CPU_ISSET((size_t)cpu, &team.allowed);
-}
-
-static bool is_first_of_core(int cpu) {
-    Short siblings = file_value(
-        short_text("/sys/devices/system/cpu/cpu%d/topology/thread_siblings_list", cpu).text, "");
-    int first = siblings.text[0] ? (int)strtol(siblings.text, NULL, 10) : cpu;
-    return first == cpu || !may_use(first);
 }
 
 /* Under OpenMP's own binding, each thread sees only its place: the team's masks together are the
@@ -41,24 +35,19 @@ static void find_cpus(bool user_binds) {
             CPU_OR(&team.allowed, &team.allowed, &mine);
         }
     }
-    team.cpus = 0;
-    for (int pass = 0; pass < 2; pass++) {
-        for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
-            if (may_use(cpu) && is_first_of_core(cpu) == (pass == 0))
-                team.order[team.cpus++] = cpu;
-        team.cores = pass == 0 ? team.cpus : team.cores;
-    }
+    topology_read(&team.topology, &team.allowed);
 }
 
 /* Whoever shares the CPUs might bind to the same ones, while the rest stood idle. */
 static const char *why_not_bind(double quota) {
     if (team.user_binds)
         return "as the OMP_ variables say";
-    if (quota < team.cpus)
+    if (quota < team.topology.cpu_count)
         return "none, under a quota";
-    if (host_is_shared_slot(team.cpus) || (team.usable < team.cpus && host_has_cpu_weight()))
+    if (host_is_shared_slot(team.topology.cpu_count) ||
+        (team.usable < team.topology.cpu_count && host_has_cpu_weight()))
         return "none, on shared CPUs";
-    return team.usable > team.cpus ? "none, with more threads than CPUs" : NULL;
+    return team.usable > team.topology.cpu_count ? "none, with more threads than CPUs" : NULL;
 }
 
 /* Threads and programs inherit their creator's mask, and a BLAS may start its workers at any call.
@@ -93,46 +82,68 @@ int threads_start(int wanted) {
 }
 
 int threads_cpu_count(void) {
-    return team.cpus;
+    return team.topology.cpu_count;
 }
 
 int threads_core_count(void) {
-    return team.cores;
+    return team.topology.core_count;
 }
 
 const char *threads_binding(void) {
     return team.left_alone ? team.left_alone : "a CPU each, spread over the cores";
 }
 
-/* With fewer threads than cores, spreading them reaches every socket and cache. */
-static int cpu_for(int thread, int count) {
-    return team.order[count < team.cores ? thread * team.cores / count : thread];
+const Topology *threads_topology(void) {
+    return &team.topology;
+}
+
+bool threads_are_bound(void) {
+    return !team.left_alone || omp_get_proc_bind() != omp_proc_bind_false;
+}
+
+Sentence threads_places(bool nodes) {
+    const Cpu *cpus[CPU_SETSIZE];
+    Sentence list = {""};
+    topology_spread(&team.topology, team.usable, cpus);
+    for (int thread = 0; thread < team.usable && !team.left_alone; thread++)
+        APPEND(list.text, "%s%d", thread ? " " : "",
+               nodes ? cpus[thread]->node : cpus[thread]->number);
+    return list;
 }
 
 static void place_team(int count, bool bound) {
+    const Cpu *cpus[CPU_SETSIZE];
+    bool binds = bound && count <= team.topology.cpu_count;
+    if (binds)
+        topology_spread(&team.topology, count, cpus);
 #pragma omp parallel num_threads(count)
     if (!team.left_alone) {
         cpu_set_t mask = team.allowed;
-        if (bound) {
+        if (binds) {
             CPU_ZERO(&mask);
-            CPU_SET((size_t)cpu_for(omp_get_thread_num(), count), &mask);
+            CPU_SET((size_t)cpus[omp_get_thread_num()]->number, &mask);
         }
         sched_setaffinity(0, sizeof mask, &mask);
     }
     place_main_thread(bound);
 }
 
+/* A single thread may wander, unless that could take it away from its memory. */
+static bool is_placed(int count) {
+    return count > 1 || (count == 1 && team.topology.node_count > 1);
+}
+
 void threads_enter(int count) {
-    if (count > 1)
-        place_team(count, true);
 #if defined(HAVE_OMP_PAUSE)
-    else
+    if (count <= 1)
         omp_pause_resource_all(omp_pause_soft);
 #endif
+    if (is_placed(count))
+        place_team(count, true);
 }
 
 void threads_leave(int count) {
-    if (count > 1)
+    if (is_placed(count))
         place_team(count, false);
 }
 

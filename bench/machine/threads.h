@@ -2,6 +2,9 @@
 #ifndef MACHINE_THREADS_H
 #define MACHINE_THREADS_H
 
+#include "support/text.h"
+#include "topology.h"
+
 enum { MOST_THREADS = 1024 };
 
 /* Call first. Returns the threads to use: `wanted`, or if that is 0 as many as the affinity mask,
@@ -9,7 +12,12 @@ enum { MOST_THREADS = 1024 };
 int threads_start(int wanted);
 int threads_cpu_count(void);
 int threads_core_count(void);
+const Topology *threads_topology(void);
 const char *threads_binding(void);
+/* By us, or as the OMP_ variables say. */
+bool threads_are_bound(void);
+/* The CPU that we bind each thread of the whole team to, or its node; "" if we do not bind. */
+Sentence threads_places(bool nodes);
 
 /* Around a timing: wakes a team of `count`, each on a CPU of its own, with whole cores used before
  * their siblings. A count of 0 or 1 sends idle threads away instead: they would spin for

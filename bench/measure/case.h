@@ -43,11 +43,15 @@ static inline bool runner_passes(Runner *runner, const char *cause, Status statu
     return !cause;
 }
 
+static inline size_t runner_next_set(const Runner *runner) {
+    return runner->set + 1 == runner->instance->sets ? 0 : runner->set + 1;
+}
+
 /* Moves on to the next set of inputs. */
 static inline void runner_rotate(Runner *runner) {
     if (runner->instance->sets == 1)
         return;
-    runner->set = runner->set + 1 == runner->instance->sets ? 0 : runner->set + 1;
+    runner->set = runner_next_set(runner);
     instance_buffers(runner->instance, runner->block, runner->set, runner->call.buffers);
 }
 

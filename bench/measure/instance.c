@@ -1,12 +1,14 @@
 #include "instance.h"
 
 #include "machine/host.h"
+#include "machine/placement.h"
 
 #include "support/memory.h"
 #include "support/random.h"
 #include "support/whereabouts.h"
 
 #include <math.h>
+#include <omp.h>
 #include <stdlib.h>
 
 /* Rotating inputs together hold more branches than any predictor, and still fit a core's cache. */
@@ -96,6 +98,20 @@ bool instance_has_room(const Instance *instance, Error *error) {
                 format_bytes(host_free_bytes()).text);
 }
 
+/* Each buffer is shared out among the nodes as its items are among the threads. A small block stays
+ * with the first thread, since one huge page may hold it all. */
+static void place(const Instance *instance) {
+    placement_forget(instance->host, instance->block_bytes);
+    if (instance->block_bytes < PARALLEL_BYTES) {
+        placement_spread(instance->host, instance->block_bytes, 1);
+        return;
+    }
+    for (size_t buffer = 0; buffer < instance->problem.buffer_count; buffer++)
+        placement_spread(instance->host + instance->offsets[buffer],
+                         instance_guard(instance, buffer) - instance->offsets[buffer],
+                         omp_get_max_threads());
+}
+
 bool instance_fill(Instance *instance, Error *error) {
     const BeProblem *problem = &instance->problem;
     if (!instance_has_room(instance, error))
@@ -103,6 +119,7 @@ bool instance_fill(Instance *instance, Error *error) {
     instance->host = memory_allocate(instance->block_bytes);
     if (!instance->host)
         return FAIL_MEMORY(error);
+    place(instance);
     memory_fill(instance->host, POISON, instance->block_bytes);
     for (size_t buffer = 0; buffer < problem->buffer_count; buffer++)
         memset(instance->host + instance_guard(instance, buffer),

@@ -63,4 +63,11 @@ static inline bool is_in_out(const BeProblem *problem, size_t buffer) {
     return (problem->buffer_roles[buffer] & (BE_IN | BE_OUT)) == (BE_IN | BE_OUT);
 }
 
+static inline bool updates_in_place(const BeProblem *problem) {
+    for (size_t buffer = 0; buffer < problem->buffer_count; buffer++)
+        if (is_in_out(problem, buffer))
+            return true;
+    return false;
+}
+
 #endif

@@ -20,8 +20,10 @@ static bool read_request(const Job *job, BeRequest *request, Error *error) {
     return true;
 }
 
-/* With "all", a small result that belongs to no item, such as a dot product, is still read back:
- * the host would need it to go on. */
+bool host_needs(const BeProblem *problem, size_t buffer) {
+    return !(problem->buffer_roles[buffer] & (BE_MODEL | BE_IN | BE_PER_ITEM));
+}
+
 static const char *mark_kept(const BeRequest *request, BeProblem *problem, CaseKey *key) {
     size_t choice = 0, kept = 0;
     RETURN_IF_FAILED(choice_option(request, "keep", keep_names, &choice));
@@ -30,7 +32,7 @@ static const char *mark_kept(const BeRequest *request, BeProblem *problem, CaseK
         return NULL;
     for (size_t buffer = 0; buffer < problem->buffer_count; buffer++) {
         unsigned *roles = &problem->buffer_roles[buffer];
-        if (*roles & BE_MODEL || (key->keep == KEEP_ALL && *roles & (BE_IN | BE_PER_ITEM))) {
+        if (*roles & BE_MODEL || (key->keep == KEEP_ALL && !host_needs(problem, buffer))) {
             *roles |= ROLE_KEPT;
             kept++;
         }
@@ -77,6 +79,11 @@ static const char *describe(const Workload *workload, const BeRequest *request, 
     if (be_option(request, "calls", NULL))
         RETURN_IF_FAILED(count_option(request, "calls", 1, (size_t)1 << 53, &key->calls));
     SET_TEXT(problem->params, "%s", key_params(key).text);
+    /* A plug-in may have had an option of that name before the harness did. */
+    size_t situation = SITUATION_HOT;
+    if (!workload_option_named(workload, "situation").name)
+        RETURN_IF_FAILED(choice_option(request, "situation", situation_names, &situation));
+    key->situation = (Situation)situation;
     return NULL;
 }
 

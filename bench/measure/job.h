@@ -4,8 +4,8 @@
 #include "results/key.h"
 #include "workloads/registry.h"
 
-/* What to compute. The settings hold the workload's options, and "size", "dtype", "keep" and
- * "calls". */
+/* What to compute. The settings hold the workload's options, and "size", "dtype", "keep",
+ * "calls" and "situation". */
 typedef struct {
     const Workload *workload;
     Settings settings;
@@ -22,6 +22,9 @@ enum { ROLE_KEPT = 1 << 30 };
 /* Has the workload describe the problem, checks that, and adds what --keep and --calls mean. The
  * problem may hold a shape even if this fails. */
 bool job_describe(const Job *job, BeProblem *problem, CaseKey *key, Error *error);
+/* Whether it is a small result that belongs to no item, such as a dot product. The host would need
+ * that to go on, so even --keep all reads it back. */
+bool host_needs(const BeProblem *problem, size_t buffer);
 /* The name of an option among these that gives the size, or NULL. */
 const char *option_setting_size(const Workload *workload, const Settings *settings);
 

@@ -1,6 +1,7 @@
 /* A case on the CPU. */
 #include "case.h"
 
+#include "machine/placement.h"
 #include "support/crash.h"
 #include "support/memory.h"
 
@@ -15,6 +16,8 @@ static bool open_cpu(Runner *runner) {
     runner->call.scratch = cpu_memory_scratch(&runner->fixture->cpu, bytes);
     if (!runner->call.scratch)
         return runner_passes(runner, "no memory for its scratch", STATUS_NO_MEMORY);
+    placement_forget(runner->call.scratch, bytes);
+    placement_spread(runner->call.scratch, bytes, runner->what.threads);
     memory_fill(runner->call.scratch, POISON, bytes);
     runner->block = runner->instance->host;
     if (is_foreign(runner)) {

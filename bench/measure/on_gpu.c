@@ -122,6 +122,10 @@ static bool open_gpu(Runner *runner) {
     if (!sliceable && mode_has(mode, SLICES) && !mode_has(mode, STAGES))
         return runner_passes(runner, "this workload cannot be cut into slices",
                              STATUS_NOT_APPLICABLE);
+    if (mode_has(mode, QUEUES) && updates_in_place(problem))
+        return runner_passes(runner,
+                             "it updates data in place, so only a first call can be checked",
+                             STATUS_NOT_APPLICABLE);
     size_t slices = sliceable ? slices_for(problem, runner->chunking) : 1;
     runner->schedule = schedule_build(problem, mode, slices, runner->chunking, false);
     if (runner->schedule.starved)

@@ -1,5 +1,6 @@
 #include "phases.h"
 
+#include "situation.h"
 #include "support/clock.h"
 #include "support/whereabouts.h"
 
@@ -9,7 +10,7 @@ enum { MOST_PASSES = 9 };
 
 static const char *time_passes(Runner *runner, bool was_sliced, size_t passes, Timing *timing) {
     double upload_s[MOST_PASSES], compute_s[MOST_PASSES], download_s[MOST_PASSES];
-    Subject subject = runner_subject(runner);
+    Subject subject = situation_subject(runner);
     /* A variant may prepare itself anew for the one long slice, so that pass comes twice. */
     whereabouts_step(0);
     if (was_sliced)

@@ -31,6 +31,16 @@ void touch_pages(volatile char *bytes, size_t count, bool writing) {
     }
 }
 
+static const char *finish(const Runner *runner, Lane lane) {
+    Device *gpu = runner->call.device;
+    return runner->what.variant->traits & VARIANT_FOREIGN ? gpu->finish_all(gpu)
+                                                          : gpu->finish(gpu, lane);
+}
+
+const char *play_wait(void *context) {
+    return finish(context, LANE_COMPUTE);
+}
+
 static const char *play_step(Runner *runner, Device *gpu, const Step *step) {
     switch (step->kind) {
     case STEP_LAUNCH:
@@ -44,8 +54,7 @@ static const char *play_step(Runner *runner, Device *gpu, const Step *step) {
     case STEP_HOLD_HOST:
         return gpu->hold_host(gpu, step->event);
     case STEP_FINISH:
-        return runner->what.variant->traits & VARIANT_FOREIGN ? gpu->finish_all(gpu)
-                                                              : gpu->finish(gpu, step->lane);
+        return finish(runner, step->lane);
     case STEP_READ:
         touch_pages(runner->call.buffers[step->buffer], step->count, false);
         return NULL;

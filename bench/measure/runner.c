@@ -1,5 +1,6 @@
 #include "runner.h"
 
+#include "play.h"
 #include "support/whereabouts.h"
 
 #include <math.h>
@@ -66,10 +67,17 @@ void runner_close(Runner *runner) {
 }
 
 Subject runner_subject(Runner *runner) {
-    bool prepares = mode_has(runner->what.mode, PAGES);
-    for (size_t buffer = 0; buffer < runner->instance->problem.buffer_count; buffer++)
-        prepares |= is_in_out(&runner->instance->problem, buffer);
-    return (Subject){side_of(runner)->call, prepares ? side_of(runner)->prepare : NULL, runner};
+    bool prepares =
+        mode_has(runner->what.mode, PAGES) || updates_in_place(&runner->instance->problem);
+    return (Subject){.call = side_of(runner)->call,
+                     .prepare = prepares ? side_of(runner)->prepare : NULL,
+                     .wait = mode_has(runner->what.mode, QUEUES) ? play_wait : NULL,
+                     .context = runner};
+}
+
+const char *runner_restore(Runner *runner) {
+    Subject subject = runner_subject(runner);
+    return subject.prepare ? subject.prepare(runner) : NULL;
 }
 
 bool runner_call(Runner *runner, double *seconds) {
@@ -133,6 +141,9 @@ Timing timing_for(const Instance *instance, Case what) {
     bool moves = mode_has(what.mode, MOVES_DATA);
     timing.bytes_up = moves ? instance_bytes(instance, BE_IN, ROLE_KEPT) : 0;
     timing.bytes_down = moves ? instance_bytes(instance, BE_OUT, ROLE_KEPT) : 0;
+    for (size_t buffer = 0; buffer < instance->problem.buffer_count; buffer++)
+        if (mode_has(what.mode, QUEUES) && host_needs(&instance->problem, buffer))
+            timing.traits |= TRAIT_HOST_NEEDS_RESULT;
     return timing;
 }
 

@@ -10,6 +10,8 @@ bool runner_open(Runner *runner, const Machine *machine, Fixture *fixture, Case 
                  Chunking chunking);
 void runner_close(Runner *runner);
 Subject runner_subject(Runner *runner);
+/* Puts back what the last call changed, if anything. */
+const char *runner_restore(Runner *runner);
 bool runner_call(Runner *runner, double *seconds);
 /* Judges the latest call's outputs, and all guard bytes. */
 bool runner_verify(Runner *runner, double *error);

@@ -3,7 +3,7 @@
  *
  * Functions that can fail return NULL, or the cause. */
 #include "machine/threads.h"
-#include "measure/hot.h"
+#include "measure/visit.h"
 #include "models/model.h"
 
 #include <math.h>
@@ -136,13 +136,15 @@ const char *bridge_variant(int side, size_t index) {
 const char *bridge_time(const char *variant, const char *mode, int threads, double seconds[2]) {
     static Timing timing;
     Case what = {.threads = threads};
-    while (what.mode < MODE_RESIDENT && !same(mode, modes[what.mode].name))
+    while (what.mode < MODE_COUNT && !same(mode, modes[what.mode].name))
         what.mode++;
+    if (what.mode == MODE_COUNT)
+        return "there is no such mode";
     what.variant = registry_variant(&machine.registry, instance->workload, instance->problem.dtype,
                                     what.mode == MODE_HOST ? BE_CPU : BE_GPU, variant);
     if (!what.variant)
         return "there is no such variant";
-    timing = measure_hot(&machine, &fixture, what, sampling, true, INFINITY);
+    timing = measure_visit(&machine, &fixture, what, (Visit){sampling, true, INFINITY, INFINITY});
     seconds[0] = timing.median_s;
     seconds[1] = timing.upload_s;
     return timing.status == STATUS_OK ? NULL : timing.note;
@@ -171,7 +173,8 @@ const char *bridge_time_bare(size_t copy_bytes, double *seconds) {
     if (copy_bytes)
         RETURN_IF_FAILED(gpu->allocate(gpu, MEMORY_DEVICE, 2 * copy_bytes, &copy.memory));
     threads_enter(0);
-    const char *failure = sampler_run((Subject){call_bare, NULL, &copy}, sampling, &samples);
+    const char *failure =
+        sampler_run((Subject){.call = call_bare, .context = &copy}, sampling, &samples);
     gpu->release(gpu, MEMORY_DEVICE, copy.memory);
     *seconds = failure ? NAN : samples_median(samples).value;
     return failure;

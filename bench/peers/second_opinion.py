@@ -1,4 +1,7 @@
-"""Puts the suite's times beside those of standalone.cu and of a few lines of NumPy, as CSV."""
+"""Puts the suite's times beside those of standalone.cu and of a few lines of NumPy, as CSV.
+
+Usage: second_opinion.py BUILD [situations]
+"""
 
 import csv
 import json
@@ -6,12 +9,14 @@ import subprocess
 import sys
 import timeit
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
 from typing import Any
 
 import numpy as np
+from harness import Harness
 
 SIZES = {
     "matmul": 2048,
@@ -21,8 +26,12 @@ SIZES = {
     "mlp-forward": 2**14,
     "mlp-train": 2**14,
 }
+SMALL_SIZES = {"matmul": 256, "dot": 2**20, "mlp-forward": 32}  # where situations matter
 TURNS = 5  # the two programs alternate, as a shared machine drifts
 RANDOM = np.random.default_rng(1)
+
+Turn = Iterator[tuple[str, float, float]]
+"""For each mode, the suite's seconds and the other's."""
 
 
 def floats(*shape: int) -> Any:
@@ -67,11 +76,10 @@ def output_of(*command: object) -> str:
     ).stdout
 
 
-def take_turn(build: Path, workload: str, size: int) -> Iterator[tuple[str, float, float]]:
-    """For each mode, the suite's seconds and the other's."""
+def time_modes(build: Path, workload: str, size: int) -> Turn:
     asked = ("ask", workload, "--size", size, "--budget", "3.5s", "--format", "json")
     suite = json.loads(output_of(build / "breakeven", *asked))
-    lines = output_of(build / "standalone", workload, size).splitlines()
+    lines = output_of(build / "standalone", "modes", workload, size).splitlines()
     times = {mode: float(seconds) for mode, seconds in map(str.split, lines)}
     if call := in_numpy(workload, size):
         times["cpu"] = median(timeit.repeat(call, number=1, repeat=7))
@@ -80,11 +88,20 @@ def take_turn(build: Path, workload: str, size: int) -> Iterator[tuple[str, floa
             yield mode, ours, seconds
 
 
-def main(build: Path) -> None:
+def time_situations(harness: Harness, build: Path, workload: str, size: int) -> Turn:
+    lines = output_of(build / "standalone", "situations", workload, size).splitlines()
+    for situation, mode, seconds in map(str.split, lines):
+        harness.load(workload, f"size={size} situation={situation}")
+        threads = harness.threads if mode == "host" else 0
+        ours = median(harness.time("tuned", mode, threads) for _ in range(7))
+        yield f"{situation} {mode}", ours, float(seconds)
+
+
+def compare(sizes: dict[str, int], take_turn: Callable[[str, int], Turn]) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(["workload", "size", "mode", "suite_s", "standalone_s", "ratio", "low", "high"])
-    for workload, size in SIZES.items():
-        turns = [row for _ in range(TURNS) for row in take_turn(build, workload, size)]
+    for workload, size in sizes.items():
+        turns = [row for _ in range(TURNS) for row in take_turn(workload, size)]
         for mode in dict.fromkeys(row[0] for row in turns):
             ours = [row[1] for row in turns if row[0] == mode]
             theirs = [row[2] for row in turns if row[0] == mode]
@@ -94,5 +111,13 @@ def main(build: Path) -> None:
         sys.stdout.flush()
 
 
+def main(build: Path, of_situations: bool) -> None:
+    if of_situations:
+        harness = Harness(build / "libpeer_bridge.so", 0)
+        compare(SMALL_SIZES, partial(time_situations, harness, build))
+    else:
+        compare(SIZES, partial(time_modes, build))
+
+
 if __name__ == "__main__":
-    main(Path(sys.argv[1] if len(sys.argv) > 1 else "build"))
+    main(Path(sys.argv[1] if len(sys.argv) > 1 else "build"), sys.argv[2:] == ["situations"])

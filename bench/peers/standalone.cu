@@ -1,9 +1,9 @@
-// A second opinion on the harness: the six modes written out directly, with their own memory,
-// copies and clock. It prints the median seconds of each. matmul, dot and sort call NVIDIA's
-// libraries; the other workloads have no library, so they borrow the tuned kernel and the inputs,
-// and nothing else.
+// A second opinion on the harness: the modes and situations written out directly, with their own
+// memory, copies and clock. It prints the median seconds of each. For the modes, matmul, dot and
+// sort call NVIDIA's libraries. All else borrows the tuned variants and the inputs, and nothing
+// more.
 //
-// usage: standalone WORKLOAD SIZE
+// usage: standalone modes|situations WORKLOAD SIZE
 
 #include <algorithm>
 #include <chrono>
@@ -15,6 +15,7 @@
 
 extern "C" {
 #include "machine/machine.h"
+#include "machine/threads.h"
 #include "measure/instance.h"
 }
 
@@ -26,6 +27,7 @@ struct Array {
     bool in, per_item;
     size_t bytes;
     char *ordinary, *pinned, *managed, *device;
+    bool is_model;
 };
 
 std::vector<Array> arrays;
@@ -41,19 +43,31 @@ void parallel_copy(char *to, const char *from, size_t bytes) {
         memcpy(to + at, from + at, std::min<size_t>(65536, bytes - at));
 }
 
+using Step = std::function<void()>;
+
+double now_s() {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch())
+        .count();
+}
+
+// Of the calls after the first two.
 double median_s(
-    const std::function<void()> &call, const std::function<void()> &before = [] {}) {
+    const Step &call, const Step &before = [] {}, int calls = 9) {
     std::vector<double> times;
-    for (int i = 0; i < 9; i++) {
+    for (int i = 0; i < calls; i++) {
         before();
-        auto start = std::chrono::steady_clock::now();
+        double start_s = now_s();
         call();
-        cudaDeviceSynchronize();
-        times.push_back(
-            std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+        times.push_back(now_s() - start_s);
     }
     std::sort(times.begin() + 2, times.end());
-    return times[5];
+    return times[calls / 2 + 1];
+}
+
+void call_resident(int calls) {
+    for (int i = 0; i < calls; i++)
+        launch(&Array::device, 0, items);
+    cudaStreamSynchronize(compute);
 }
 
 void in_one_piece(char *Array::*host) {
@@ -136,6 +150,7 @@ void in_slices(bool staged, size_t slices) {
         }
     }
     take_arrivals();
+    cudaDeviceSynchronize();
 }
 
 // How the pages came to the host decides how quickly they leave it again.
@@ -156,14 +171,21 @@ void call_managed() {
             static_cast<void>(static_cast<volatile char *>(array.managed)[at] == 0);
 }
 
+// As NumPy's arrays are.
+char *in_huge_pages(size_t bytes) {
+    size_t whole = (bytes / (2 << 20) + 1) * (2 << 20);
+    void *memory = aligned_alloc(2 << 20, whole);
+    madvise(memory, whole, MADV_HUGEPAGE);
+    return static_cast<char *>(memory);
+}
+
 void allocate(const Instance &instance) {
     for (size_t b = 0; b < instance.problem.buffer_count; b++) {
         unsigned roles = instance.problem.buffer_roles[b];
         Array array = {(roles & BE_IN) != 0, (roles & BE_PER_ITEM) != 0,
                        be_buffer_bytes(&instance.problem, b)};
-        array.ordinary =
-            static_cast<char *>(aligned_alloc(2 << 20, (array.bytes / (2 << 20) + 1) * (2 << 20)));
-        madvise(array.ordinary, array.bytes, MADV_HUGEPAGE); // as NumPy does
+        array.is_model = roles & BE_MODEL;
+        array.ordinary = in_huge_pages(array.bytes);
         cudaMallocHost(&array.pinned, array.bytes);
         cudaMallocManaged(&array.managed, array.bytes);
         cudaMalloc(&array.device, array.bytes);
@@ -235,6 +257,103 @@ void borrow_kernel(const Machine &machine, const Instance &instance) {
     };
 }
 
+void time_modes(const Machine &machine, const Instance &instance) {
+    if (!use_library(instance.workload->base.name))
+        borrow_kernel(machine, instance);
+    size_t slices = instance.workload->base.traits & BE_SLICEABLE ? OWN_SLICES : 1;
+    printf("pageable %g\n", median_s([] { in_one_piece(&Array::ordinary); }));
+    printf("pinned %g\n", median_s([] { in_one_piece(&Array::pinned); }));
+    printf("resident %g\n", median_s([] { call_resident(1); }));
+    printf("staged %g\n", median_s([=] { in_slices(true, slices); }));
+    if (slices > 1)
+        printf("overlapped %g\n", median_s([=] { in_slices(false, slices); }));
+    printf("managed %g\n", median_s(call_managed, [] { host_writes_managed(false); }));
+    printf("managed-by-all-threads %g\n",
+           median_s(call_managed, [] { host_writes_managed(true); }));
+}
+
+BeCall on_cpu;
+
+__global__ void read_all(int *numbers, size_t count) {
+    for (size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x)
+        if (numbers[i] != 0)
+            numbers[i] = 0;
+}
+
+void empty_gpu_cache() {
+    constexpr size_t bytes = 512 << 20;
+    static int *other;
+    if (!other)
+        cudaMalloc(&other, bytes);
+    read_all<<<4096, 256, 0, compute>>>(other, bytes / sizeof *other);
+    cudaStreamSynchronize(compute);
+}
+
+void flush_line(const char *line) {
+#if defined(__aarch64__)
+    asm volatile("dc civac, %0; dsb sy" : : "r"(line) : "memory");
+#else
+    asm volatile("clflush (%0)" : : "r"(line) : "memory");
+#endif
+}
+
+void empty_cpu_caches(int threads) {
+    std::vector<std::pair<void *, size_t>> all = {{on_cpu.scratch, on_cpu.scratch_bytes},
+                                                  {on_cpu.state, on_cpu.state_bytes}};
+    for (const Array &array : arrays)
+        all.emplace_back(array.ordinary, array.bytes);
+    for (const auto &memory : all) {
+#pragma omp parallel for num_threads(threads)
+        for (size_t at = 0; at < memory.second; at += 64)
+            flush_line(static_cast<char *>(memory.first) + at);
+    }
+    __sync_synchronize();
+}
+
+void work_and_write_inputs() {
+    for (double start_s = now_s(); now_s() < start_s + 0.02;)
+        ;
+    for (const Array &array : arrays) {
+        volatile unsigned *words = reinterpret_cast<unsigned *>(array.ordinary);
+        for (size_t i = 0; array.in && !array.is_model && i < array.bytes / 4; i++)
+            words[i] = words[i];
+    }
+}
+
+void time_situations(const char *mode, const Step &call, const Step &make_cold) {
+    printf("hot %s %g\n", mode,
+           median_s(
+               call, [] {}, 301));
+    printf("cold %s %g\n", mode, median_s(call, make_cold, 31));
+    printf("occasional %s %g\n", mode, median_s(call, work_and_write_inputs, 15));
+}
+
+void time_both_sides(const Machine &machine, const Instance &instance) {
+    const BeVariant *tuned =
+        registry_variant(&machine.registry, instance.workload, BE_F32, BE_CPU, "tuned");
+    on_cpu = {sizeof on_cpu, &instance.problem};
+    on_cpu.count = items;
+    on_cpu.threads = machine.threads;
+    if (tuned->open)
+        tuned->open(&on_cpu);
+    on_cpu.scratch = in_huge_pages(on_cpu.scratch_bytes);
+    for (size_t b = 0; b < arrays.size(); b++)
+        on_cpu.buffers[b] = arrays[b].ordinary;
+    threads_enter(machine.threads);
+    time_situations(
+        "host", [=] { tuned->run(&on_cpu); }, [] { empty_cpu_caches(on_cpu.threads); });
+    threads_leave(machine.threads);
+
+    threads_enter(0);
+    borrow_kernel(machine, instance);
+    time_situations(
+        "pageable", [] { in_one_piece(&Array::ordinary); },
+        [] { empty_cpu_caches(1), empty_gpu_cache(); });
+    time_situations(
+        "resident", [] { call_resident(1); }, empty_gpu_cache);
+    printf("hot queued %g\n", median_s([] { call_resident(200); }) / 200);
+}
+
 } // namespace
 
 int main(int count, char **arguments) {
@@ -242,31 +361,20 @@ int main(int count, char **arguments) {
     MachineChoices choices = {};
     Job job = {};
     Instance instance;
-    Error error = {EXIT_USAGE, "usage: standalone WORKLOAD SIZE"};
+    Error error = {EXIT_USAGE, "usage: standalone modes|situations WORKLOAD SIZE"};
     choices.require_gpu = true;
     job.seed = 1;
-    if (count != 3 || !settings_set(&job.settings, "size", arguments[2]) ||
+    if (count != 4 || !settings_set(&job.settings, "size", arguments[3]) ||
         !machine_open_cpu(&machine, &choices, &error) ||
         !machine_open_gpu(&machine, &choices, &error) ||
-        !registry_find(&machine.registry, arguments[1], &job.workload, &error) ||
+        !registry_find(&machine.registry, arguments[2], &job.workload, &error) ||
         !instance_describe(&instance, &job, &error) || !instance_fill(&instance, &error)) {
         fprintf(stderr, "%s\n", error.message);
         return error.status;
     }
     items = instance.problem.items;
     allocate(instance);
-    if (!use_library(arguments[1]))
-        borrow_kernel(machine, instance);
-    size_t slices = job.workload->base.traits & BE_SLICEABLE ? OWN_SLICES : 1;
-    printf("pageable %g\n", median_s([] { in_one_piece(&Array::ordinary); }));
-    printf("pinned %g\n", median_s([] { in_one_piece(&Array::pinned); }));
-    printf("resident %g\n", median_s([] { launch(&Array::device, 0, items); }));
-    printf("staged %g\n", median_s([=] { in_slices(true, slices); }));
-    if (slices > 1)
-        printf("overlapped %g\n", median_s([=] { in_slices(false, slices); }));
-    printf("managed %g\n", median_s(call_managed, [] { host_writes_managed(false); }));
-    printf("managed-by-all-threads %g\n",
-           median_s(call_managed, [] { host_writes_managed(true); }));
+    (same(arguments[1], "modes") ? time_modes : time_both_sides)(machine, instance);
     cudaError_t failure = cudaDeviceSynchronize();
     fputs(failure ? cudaGetErrorString(failure) : "", stderr);
     return failure != cudaSuccess;

@@ -4,24 +4,13 @@
 
 /* A case this close to the best may be the best. */
 static const double close_behind = 1.1;
-enum { SETTLED_ROUNDS = 5 }; /* by when the better of the two is known well enough */
+
 /* Fewer threads drop out once more are this much quicker, at calls too long for a lucky start. */
 static const double outrun_by = 1.5, settled_s = 100e-6;
 /* Until a plain rung has been timed, it is taken to be this much slower than the leader. */
 static const double plain_handicap = 50;
 /* A case that costs less is measured whatever the budget, since it might be the best. */
 static const double trifling_s = 0.01;
-
-/* Modes that move nothing go first, and those that pin last, so that the host's buffers are pinned
- * only once. */
-enum { TURNS = 3 };
-static int turn_of(Mode mode) {
-    return mode_has(mode, MOVES_DATA) + mode_has(mode, PINS_HOST);
-}
-
-static bool same_case(Case a, Case b) {
-    return a.variant == b.variant && a.mode == b.mode && a.threads == b.threads;
-}
 
 static size_t place_of(Ladder *ladder, Case what) {
     size_t i = 0;
@@ -43,7 +32,7 @@ static double patience_for(Case what) {
 
 /* Whether `ask` can do without it: the verdict needs one case in each of four modes. */
 static bool is_spare(const Ladder *ladder, Mode mode) {
-    bool needed = !mode_has(mode, MOVES_DATA) || mode_has(mode, FROM_MALLOC);
+    bool needed = mode == MODE_HOST || mode == MODE_RESIDENT || mode_has(mode, FROM_MALLOC);
     return !needed || ladder->best_s[mode] > 0;
 }
 
@@ -78,6 +67,9 @@ static bool try_rung(Ladder *ladder, Case what, double guess_s, double *time_s, 
         skipped = true;
         run->left_out += !hopeless;
     }
+    /* A slow case that has shown itself far behind needs no second call. */
+    bool is_known = rung->seconds_a_work * work > trifling_s && ladder->best_s[what.mode] > 0;
+    ladder->point->enough_s = is_known ? fmax(trifling_s, 2.5 * ladder->best_s[what.mode]) : 0;
     Timing timing;
     if (!point_obtain(ladder->point, what, skipped ? expected_s : 0, &timing, error))
         return false;
@@ -162,10 +154,13 @@ static void drop_outrun(Ladder *ladder) {
 }
 
 /* The probes ask about the processors, and need only the modes that the claims speak of. With no
- * items to copy, there is nothing to stage or to overlap. */
+ * items to copy, there is nothing to stage or to overlap. Calls in a queue are always hot. */
 static bool wants_mode(const SweepPoint *point, Mode mode) {
     const Instance *instance = &point->fixture.instance;
     unsigned traits = instance->workload->base.traits;
+    if (mode_has(mode, QUEUES))
+        return instance->key.situation == SITUATION_HOT && !point->run->preset.only_ordinary &&
+               !(traits & BE_PROBE);
     if (instance->key.keep == KEEP_ALL && !mode_has(mode, BASIC))
         return false;
     if (point->run->preset.only_ordinary)
@@ -216,51 +211,9 @@ bool ladder_climb(Ladder *ladder, SweepPoint *point, Error *error) {
     if (!climb_side(ladder, BE_GPU, error))
         return false;
     for (int turn = 0; turn < TURNS; turn++)
-        FOR_EACH_MODE (mode, MOVES_DATA)
-            if (turn_of(mode) == turn && wants_mode(point, mode) &&
+        FOR_EACH_MODE (mode, ON_GPU)
+            if (mode != MODE_RESIDENT && turn_of(mode) == turn && wants_mode(point, mode) &&
                 !climb_mode(ladder, mode, error))
                 return false;
-    return true;
-}
-
-static void add_leader(Leaders *leaders, const SweepPoint *point, const Timing *timing) {
-    Case what = case_of_key(point->run->machine, point->sweep->job.workload, &timing->key);
-    for (size_t i = 0; i < leaders->count; i++)
-        if (same_case(leaders->cases[i], what))
-            return;
-    if (!what.variant || leaders->count == MOST_CASES)
-        return;
-    leaders->cases[leaders->count++] = what;
-    leaders->setup_s = fmax(leaders->setup_s, timing->setup_s);
-    leaders->cases_s += timing->spent_s;
-}
-
-/* On the GPU, transfers hide most of the difference between two variants that were close. */
-void leaders_add(Leaders *leaders, const SweepPoint *point, const Point *measured, Mode mode) {
-    const Result *best = measured->best[mode], *second = NULL;
-    if (!best)
-        return;
-    add_leader(leaders, point, best->timing);
-    if (mode_has(mode, MOVES_DATA) || best->rounds >= SETTLED_ROUNDS)
-        return;
-    for (size_t i = 0; i < measured->result_count; i++) {
-        const Result *other = &measured->results[i];
-        bool rival =
-            other != best && other->timing->key.mode == mode && other->rounds >= best->rounds;
-        if (rival && (!second || other->time_s.value < second->time_s.value))
-            second = other;
-    }
-    if (second && second->time_s.value <= close_behind * best->time_s.value)
-        add_leader(leaders, point, second->timing);
-}
-
-bool leaders_measure(const Leaders *leaders, SweepPoint *point, Error *error) {
-    Timing timing;
-    for (int turn = 0; turn < TURNS; turn++)
-        FOR_EACH_MODE (mode, ANY_MODE)
-            for (size_t i = 0; i < leaders->count && turn_of(mode) == turn; i++)
-                if (leaders->cases[i].mode == mode &&
-                    !point_obtain(point, leaders->cases[i], 0, &timing, error))
-                    return false;
     return true;
 }

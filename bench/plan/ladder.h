@@ -2,10 +2,7 @@
 #ifndef PLAN_LADDER_H
 #define PLAN_LADDER_H
 
-#include "analysis/curves.h"
-#include "run.h"
-
-enum { MOST_CASES = 128 };
+#include "leaders.h"
 
 /* What the points of a sweep have shown of each case, so that hopeless ones can be left out. */
 typedef struct {
@@ -27,15 +24,5 @@ typedef struct {
 /* Every variant and thread count on the CPU; every variant resident on the GPU, and the quickest
  * of those in each other mode. */
 bool ladder_climb(Ladder *ladder, SweepPoint *point, Error *error);
-
-typedef struct {
-    Case cases[MOST_CASES];
-    size_t count;
-    double setup_s, cases_s; /* what they took before */
-} Leaders;
-
-/* Adds the best case in a mode at a point that has been measured, and one that came close to it. */
-void leaders_add(Leaders *leaders, const SweepPoint *point, const Point *measured, Mode mode);
-bool leaders_measure(const Leaders *leaders, SweepPoint *point, Error *error);
 
 #endif

@@ -1,20 +1,22 @@
 #include "plan.h"
 
-#include "ladder.h"
+#include "asides.h"
 #include "machine/ceilings.h"
 #include "machine/facts.h"
 #include "machine/load.h"
 #include "measure/energy.h"
-
 #include "recall.h"
 #include "refine.h"
+#include "rounds.h"
+#include "snapshot.h"
 #include "survey.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-/* The shares of the budget by which the survey, and all refining, must end. */
-static const double survey_share = 0.6, refine_share = 0.8;
+/* The shares of the budget by which the survey, all refining, and the cycles should end. */
+static const double survey_share = 0.7, refine_share = 0.85, cycles_share = 0.93;
+/* Between surveys, rounds get no more than this share of the time so far. */
+static const double early_share = 0.25;
 
 static const double long_run_s = 20;
 
@@ -23,119 +25,34 @@ typedef struct {
     const Sweep *sweeps;
     size_t count;
     double start_s;
+    unsigned rounds; /* the kinds that the present pass measures */
+    bool is_wide;    /* that pass met a bracket that spans more than the preset allows */
 } Plan;
-
-/* One sweep's rows so far, copied, since measuring moves the originals. */
-typedef struct {
-    Timing *timings;
-    Curves curves;
-
-} Snapshot;
-
-static bool take_snapshot(const Results *results, const Sweep *sweep, Snapshot *snapshot,
-                          Error *error) {
-    const Timing *timings = results->rows[TABLE_TIMINGS];
-    size_t count = 0;
-    snapshot->timings = malloc((results->counts[TABLE_TIMINGS] + 1) * sizeof(Timing));
-    if (!snapshot->timings)
-        return FAIL_MEMORY(error);
-    for (size_t i = 0; i < results->counts[TABLE_TIMINGS]; i++)
-        if (timings[i].sweep == sweep->id)
-            snapshot->timings[count++] = timings[i];
-    return curves_build(snapshot->timings, count, &snapshot->curves, error);
-}
 
 /* The moment by which this share of the plan's time is gone. */
 static double deadline_s(const Plan *plan, double share) {
     return plan->start_s + share * (plan->run->preset.budget_s - plan->start_s);
 }
 
-static bool survey_all(const Plan *plan, Error *error) {
-    double start_s = plan->start_s, end_s = deadline_s(plan, survey_share);
-    for (size_t i = 0; i < plan->count; i++) {
-        double now_s = run_elapsed_s(plan->run), sweeps_left = (double)(plan->count - i);
-        double each_s = i ? (now_s - start_s) / (double)i : end_s / (double)plan->count / 2;
-        run_announce(plan->run, short_text("survey %zu of %zu", i + 1, plan->count),
-                     each_s * (sweeps_left + (double)plan->count));
-        /* Sweeps differ in cost, so one may take twice its even share. */
-        double allowed_s = (end_s - now_s) * 2 / (sweeps_left + 1);
-        if (!survey(plan->run, &plan->sweeps[i], now_s + allowed_s, error))
-            return false;
-    }
-    return true;
-}
-
-static bool measure_leaders(SweepPoint *point, const Leaders *leaders, Error *error) {
-    if (!run_has_time(point->run, leaders->setup_s + leaders->cases_s, point->run->preset.budget_s))
-        return true;
-    bool measured = point_open(point, error);
-    if (measured) {
-        point_show(point);
-        measured = leaders_measure(leaders, point, error);
-    }
-    fixture_close(&point->fixture);
-    return measured;
-}
-
 /* What a pass does with each sweep, given what has been measured of it so far. */
-typedef bool Pass(Run *run, const Sweep *sweep, const Curve *curve, Error *error);
+typedef bool Pass(Plan *plan, const Sweep *sweep, const Curve *curve, Error *error);
 
-static bool refine(Run *run, const Sweep *sweep, const Curve *curve, Error *error) {
-    Refinement refinements[MOST_REFINEMENTS];
-    for (size_t i = 0, count = refine_curve(curve, refinements); i < count; i++) {
-        Refinement *refinement = &refinements[i];
-        SweepPoint point = {.run = run, .sweep = sweep, .position = refinement->position};
-        Leaders leaders = {0};
-        /* Another mode's bracket may have brought the CPU here already. */
-        refinement->modes[MODE_HOST] = !curve_at(curve, refinement->position);
-        FOR_EACH_MODE (mode, ANY_MODE) {
-            if (refinement->modes[mode]) {
-                leaders_add(&leaders, &point, refinement->below, mode);
-                leaders_add(&leaders, &point, refinement->above, mode);
-            }
-        }
-        if (!measure_leaders(&point, &leaders, error))
-            return false;
+static bool add_points(Plan *plan, const Sweep *sweep, const Curve *curve, Error *error) {
+    return refine(plan->run, sweep, curve, error);
+}
+
+static bool add_rounds(Plan *plan, const Sweep *sweep, const Curve *curve, Error *error) {
+    double widest = plan->run->preset.widest;
+    FOR_EACH_MODE (mode, FROM_MALLOC) {
+        Crossing crossing = curve->crossings[mode];
+        plan->is_wide |= widest > 0 && crossing.outcome == OUTCOME_CROSSES &&
+                         (double)crossing.high > widest * (double)crossing.low;
     }
-    return true;
+    return rounds_measure(plan->run, sweep, curve, plan->rounds, error);
 }
 
-static bool revisit(Run *run, const Sweep *sweep, const Curve *curve,
-                    Doubt (*doubt_of)(const Curve *, const Point *, Mode), Error *error) {
-    for (size_t i = 0; i < curve->point_count && run_has_time(run, 0, run->preset.budget_s); i++) {
-        const Point *measured = &curve->points[i];
-        SweepPoint point = {
-            .run = run, .sweep = sweep, .position = measured->position, .round = run->round};
-        Leaders leaders = {0};
-        if (measured->position == sweep->measured)
-            continue;
-        FOR_EACH_MODE (mode, ON_GPU) {
-            Doubt doubt = doubt_of(curve, measured, mode);
-            if (doubt.cpu)
-                leaders_add(&leaders, &point, measured, MODE_HOST);
-            if (doubt.gpu)
-                leaders_add(&leaders, &point, measured, mode);
-        }
-        if (leaders.count > 0 && !measure_leaders(&point, &leaders, error))
-            return false;
-    }
-    return true;
-}
-
-static Doubt doubt_all(const Curve *curve, const Point *point, Mode mode) {
-    (void)curve, (void)point, (void)mode;
-    return (Doubt){true, true};
-}
-
-static bool revisit_all(Run *run, const Sweep *sweep, const Curve *curve, Error *error) {
-    return revisit(run, sweep, curve, doubt_all, error);
-}
-
-static bool revisit_brackets(Run *run, const Sweep *sweep, const Curve *curve, Error *error) {
-    return revisit(run, sweep, curve, refine_doubt, error);
-}
-
-static bool measure_energy(Run *run, const Sweep *sweep, const Curve *curve, Error *error) {
+static bool measure_energy(Plan *plan, const Sweep *sweep, const Curve *curve, Error *error) {
+    Run *run = plan->run;
     const Point *last =
         curve_last(curve, machine_has_gpu(run->machine) ? MODE_RESIDENT : MODE_HOST);
     if (!last || !(sweep->job.workload->traits & TRAIT_REACHES_PEAK))
@@ -157,78 +74,151 @@ static bool measure_energy(Run *run, const Sweep *sweep, const Curve *curve, Err
     return measured;
 }
 
-static bool pass_through_sweeps(const Plan *plan, Pass *pass, Error *error) {
+static bool pass_through_sweeps(Plan *plan, Pass *pass, Error *error) {
     bool passed = true;
     for (size_t i = 0; i < plan->count && passed; i++) {
         const Sweep *sweep = &plan->sweeps[i];
-        Snapshot snapshot = {0};
+        Snapshot snapshot;
         if (i > 0 && sweep->id == sweep[-1].id)
             continue;
-        passed = take_snapshot(plan->run->results, sweep, &snapshot, error) &&
-                 (snapshot.curves.curve_count == 0 ||
-                  pass(plan->run, sweep, snapshot.curves.curves, error));
-        curves_free(&snapshot.curves);
-        free(snapshot.timings);
+        passed = snapshot_take(plan->run->results, sweep, &snapshot, error) &&
+                 (!snapshot.curve || pass(plan, sweep, snapshot.curve, error));
+        snapshot_free(&snapshot);
     }
     return passed;
 }
 
-/* Apart from the energy, which needs both a counter and a workload that reaches the peak. */
-static bool check_under_load(const Run *run, Error *error) {
-    double load_s = run->preset.energy_s;
-    bool has_time = run_elapsed_s(run) + load_s < run->preset.budget_s;
-    return load_s == 0 || !has_time || load_check(run->machine, load_s, run->results, error);
+static bool pass_of_rounds(Plan *plan, unsigned kinds, Error *error) {
+    plan->run->round++;
+    plan->rounds = kinds;
+    plan->is_wide = false;
+    return pass_through_sweeps(plan, add_rounds, error);
 }
 
-static bool may_refine(const Plan *plan) {
-    return plan->run->preset.refinements > 0 &&
-           run_has_time(plan->run, 0, deadline_s(plan, refine_share));
+static bool pass_of_points(Plan *plan, Error *error) {
+    bool may_refine = plan->run->preset.refinements > 0 &&
+                      run_has_spare_time(plan->run, 0, deadline_s(plan, refine_share));
+    return !may_refine || pass_through_sweeps(plan, add_points, error);
+}
+
+static bool survey_all(Plan *plan, Error *error) {
+    Run *run = plan->run;
+    double end_s = deadline_s(plan, survey_share), early_s = 0;
+    for (size_t i = 0; i < plan->count; i++) {
+        double now_s = run_elapsed_s(run), sweeps_left = (double)(plan->count - i);
+        double each_s = i ? (now_s - plan->start_s) / (double)i : end_s / (double)plan->count / 2;
+        run_announce(run, short_text("survey %zu of %zu", i + 1, plan->count),
+                     each_s * (sweeps_left + (double)plan->count));
+        /* Sweeps differ in cost, so one may take twice its even share. */
+        double allowed_s = (end_s - now_s) * 2 / (sweeps_left + 1);
+        if (!survey(run, &plan->sweeps[i], now_s + allowed_s, error))
+            return false;
+        now_s = run_elapsed_s(run);
+        if (run->cut_short || i + 1 == plan->count ||
+            early_s > early_share * (now_s - plan->start_s))
+            continue;
+        if (!pass_of_points(plan, error) || !pass_of_rounds(plan, ROUNDS_BRACKETS, error))
+            return false;
+        early_s += run_elapsed_s(run) - now_s;
+    }
+    return true;
+}
+
+/* The energy's load serves for this too, but needs a counter and a workload that reaches the peak.
+ */
+static bool check_under_load(Run *run, Error *error) {
+    const Energy *energies = run->results->rows[TABLE_ENERGY];
+    bool needed = run->preset.energy_s > 0;
+    for (size_t i = 0; i < run->results->counts[TABLE_ENERGY]; i++)
+        needed &= energies[i].key.side != BE_GPU;
+    return !needed || !run_has_spare_time(run, run->preset.energy_s, run->preset.budget_s) ||
+           load_check(run->machine, run->preset.energy_s, run->results, error);
+}
+
+/* A long run measures the ceilings that drift again, in case it began at a bad moment. */
+static bool repeat_ceilings(Run *run, Error *error) {
+    CeilingEffort effort = {run->preset.ceilings.most_bytes / 4, run->preset.ceilings.each_s / 4};
+    return run_elapsed_s(run) < long_run_s ||
+           ceilings_measure(run->machine, effort, true, run->results, error);
 }
 
 /* New points come early in a cycle, so that they too get several rounds. */
-static bool cycle(const Plan *plan, bool refines, Error *error) {
-    if (refines && may_refine(plan) && !pass_through_sweeps(plan, refine, error))
+static bool cycle(Plan *plan, Asides *asides, double asides_s, double end_s, Error *error) {
+    Run *run = plan->run;
+    unsigned kinds =
+        ROUNDS_BASIC | (run->preset.refinements > 0 ? ROUNDS_BRACKETS | ROUNDS_LARGEST : 0);
+    if (!pass_of_points(plan, error) || !pass_of_rounds(plan, kinds, error) ||
+        !asides_measure(
+            run, plan->sweeps, plan->count, asides,
+            run_has_spare_time(run, 1, run->preset.budget_s) ? asides_s * run->progress_share : 0,
+            error))
         return false;
-    for (size_t i = 0, close_rounds = plan->run->preset.close_rounds; i <= close_rounds; i++) {
-        plan->run->round++;
-        if (!pass_through_sweeps(plan, i < close_rounds ? revisit_brackets : revisit_all, error))
+    for (size_t i = 0; i < run->preset.near_wins && run_has_spare_time(run, 0, end_s); i++)
+        if (!pass_of_rounds(plan, ROUNDS_NEAR_WINS, error))
             return false;
-    }
     return true;
 }
 
-static bool follow_up(const Plan *plan, Error *error) {
-    const Preset *preset = &plan->run->preset;
-    double cycle_s = (run_elapsed_s(plan->run) - plan->start_s) / 3; /* until one has been timed */
-    run_announce(plan->run, short_text("refining"), cycle_s * ((double)preset->rounds - 0.5));
-    for (size_t i = 0; i < preset->refinements && may_refine(plan); i++)
-        if (!pass_through_sweeps(plan, refine, error))
+/* If cycles take longer than planned, there are fewer, and each does more of the basic rounds. */
+static bool cycle_all(Plan *plan, Error *error) {
+    Run *run = plan->run;
+    Asides asides = {0};
+    double start_s = run_elapsed_s(run), all_s = deadline_s(plan, cycles_share) - start_s;
+    double cycles = (double)run->preset.cycles, cycle_s = 0;
+    run->progress_share = 0;
+    for (size_t i = 1;
+         run->progress_share < 1 ||
+         (i <= run->preset.cycles && run_has_spare_time(run, cycle_s / 2, run->preset.budget_s));
+         i++) {
+        double now_s = run_elapsed_s(run),
+               by_clock = all_s > 0 ? (now_s - start_s + cycle_s) / all_s : 1;
+        run->progress_share = fmin(1, fmax((double)i / cycles, by_clock));
+        run_announce(run, short_text("rounds, cycle %zu", i),
+                     cycle_s > 0 ? cycle_s * (cycles + 1 - (double)i) : all_s);
+        if (!cycle(plan, &asides, run->preset.aside_share * all_s,
+                   start_s + all_s * (double)i / cycles, error))
             return false;
-    if (preset->energy_s > 0 && !pass_through_sweeps(plan, measure_energy, error))
-        return false;
-    if (!check_under_load(plan->run, error))
-        return false;
-    for (size_t round = 1; round < preset->rounds; round++) {
-        double start_s = run_elapsed_s(plan->run);
-        if (!run_has_time(plan->run, cycle_s, preset->budget_s))
-            break;
-        run_announce(plan->run, short_text("round %zu of %zu", round + 1, preset->rounds),
-                     cycle_s * (double)(preset->rounds - round));
-        if (!cycle(plan, round > 1, error))
+        cycle_s = run_elapsed_s(run) - now_s;
+        if (i % 5 == 0 && run->progress_share < 0.9 && !repeat_ceilings(run, error))
             return false;
-        cycle_s = run_elapsed_s(plan->run) - start_s;
     }
+    /* Points that came late lack some of their basic rounds, which now count only if time allows.
+     */
+    bool was_cut_short = run->cut_short;
+    for (size_t i = 1;
+         i < run->preset.rounds.cpu && run_has_spare_time(run, 0, run->preset.budget_s); i++)
+        if (!pass_of_rounds(plan, ROUNDS_BASIC, error))
+            return false;
+    run->cut_short = was_cut_short;
     return true;
 }
 
-static bool measure_ceilings(const Run *run, bool cpu_only, Error *error) {
-    return ceilings_measure(run->machine, run->preset.ceilings, cpu_only, run->results, error);
+static bool narrow_wide_brackets(Plan *plan, Error *error) {
+    Run *run = plan->run;
+    for (size_t i = 0;
+         plan->is_wide && i < MOST_ROUNDS && run_has_time(run, 0, run->preset.budget_s); i++)
+        if (!pass_through_sweeps(plan, add_points, error) ||
+            !pass_of_rounds(plan, ROUNDS_BRACKETS, error))
+            return false;
+    return true;
+}
+
+static bool follow_up(Plan *plan, Error *error) {
+    Run *run = plan->run;
+    run_announce(run, short_text("refining"), run_elapsed_s(run) - plan->start_s);
+    for (size_t i = 0; i < run->preset.refinements; i++)
+        if (!pass_of_points(plan, error))
+            return false;
+    return (run->preset.energy_s == 0 || pass_through_sweeps(plan, measure_energy, error)) &&
+           check_under_load(run, error) && cycle_all(plan, error) &&
+           narrow_wide_brackets(plan, error);
 }
 
 bool plan_begin(Run *run, Error *error) {
     run->cpu_at_start = threads_cpu_times();
     recall_sort(&run->earlier);
-    return run->earlier.counts[TABLE_TIMINGS] > 0 || measure_ceilings(run, false, error);
+    return run->earlier.counts[TABLE_TIMINGS] > 0 ||
+           ceilings_measure(run->machine, run->preset.ceilings, false, run->results, error);
 }
 
 bool plan_measure(Run *run, const Sweep *sweeps, size_t count, Error *error) {
@@ -236,14 +226,13 @@ bool plan_measure(Run *run, const Sweep *sweeps, size_t count, Error *error) {
     return survey_all(&plan, error) && follow_up(&plan, error);
 }
 
-/* A long run measures the CPU's ceilings again at its end, in case it began at a bad moment. */
 bool plan_end(Run *run, bool done, Error *error) {
     reference_cache_free(&run->references);
     if (!done)
         return false;
     if (run->cut_short && run->budget_stops)
         return FAIL(error, EXIT_STOPPED, "the budget is spent");
-    return (run_elapsed_s(run) < long_run_s || measure_ceilings(run, true, error)) &&
+    return repeat_ceilings(run, error) &&
            facts_add_disturbance(run->cpu_at_start, run->results, error) &&
            (run->left_out == 0 ||
             fact_add_number(run->results, "cases_left_out", (double)run->left_out, error)) &&

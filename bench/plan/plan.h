@@ -2,10 +2,10 @@
  *
  *   1. survey  each sweep grows geometrically; at each point the whole ladder is measured
  *   2. refine  points are added around each crossing, for the leaders only
- *   3. rounds  the leaders are measured again at every point, on fresh memory, so that their
- *              scatter covers drift over the whole run.
- *              Between those, the points in each bracket get rounds of their own, and more points.
- *   4. energy  where there is a counter to read */
+ *   3. energy  where there is a counter to read
+ *   4. cycles  of rounds on fresh memory, more points, and the other situations. Rounds are spread
+ *              over the whole run, so that their scatter covers drift: a sweep's brackets get
+ *              theirs while later sweeps are still being surveyed. */
 #ifndef PLAN_PLAN_H
 #define PLAN_PLAN_H
 

@@ -1,21 +1,26 @@
 #include "preset.h"
 
+#include "analysis/answer.h"
+
 Preset preset_of(PresetKind kind, bool has_gpu) {
     Preset preset = {
-        .survey = {.warm_s = 0.0007, .least_s = 0.0015, .most_s = 0.008, .fewest_samples = 3},
-        .revisit = {.warm_s = 0.0007, .least_s = 0.001, .most_s = 0.004, .fewest_samples = 1},
-        .rounds = 4,
-        .close_rounds = 4,
-        .refinements = 4,
+        .survey = {.warm_s = 0.0007, .least_s = 0.0015, .most_s = 0.004, .fewest_samples = 3},
+        .revisit = {.warm_s = 0.0005, .least_s = 0.0006, .most_s = 0.0015, .fewest_samples = 1},
+        .rounds = {.cpu = 3, .gpu = 2, .dear = 2},
+        .cycles = 12,
+        .near_wins = 1,
+        .refinements = 3,
+        .cheap_s = 0.003,
+        .aside_share = 0.35,
         .slow_s = 0.1,
         .longest_s = 0.19,
         .ceilings = {1 << 30, 0.008},
         .energy_s = 1,
-        .budget_s = has_gpu ? 108 : 52};
+        .budget_s = has_gpu ? 86 : 52};
     if (kind == PRESET_QUICK) {
-        preset.survey = preset.revisit;
-        preset.rounds = 3;
-        preset.close_rounds = 1;
+        preset.survey = (Sampling){0.0007, 0.001, 0.004, 1};
+        preset.cycles = 3;
+        preset.aside_share = 0;
         preset.refinements = 1;
         preset.slow_s = 0.01;
         preset.longest_s = 0.03;
@@ -24,7 +29,12 @@ Preset preset_of(PresetKind kind, bool has_gpu) {
         preset.budget_s = 16;
     } else if (kind == PRESET_FULL) {
         preset.survey = preset.revisit = (Sampling){0.005, 0.01, 0.05, 3};
-        preset.rounds = 8;
+        preset.rounds.cpu = 8;
+        preset.rounds.gpu = 5;
+        preset.rounds.dear = 3;
+        preset.cycles = 20;
+        preset.near_wins = 3;
+        preset.cheap_s = 0.05;
         preset.refinements = 6;
         preset.slow_s = 2;
         preset.longest_s = 4;
@@ -33,15 +43,20 @@ Preset preset_of(PresetKind kind, bool has_gpu) {
     } else if (kind == PRESET_ONE_CASE) {
         preset.survey = (Sampling){0.005, 0.01, 0.04, 3};
         preset.revisit = (Sampling){0.005, 0.01, 0.03, 1};
-        preset.rounds = 6;
-        preset.close_rounds = preset.refinements = 0;
+        preset.rounds.cpu = preset.rounds.gpu = preset.rounds.dear = 6;
+        preset.cycles = 5;
+        preset.near_wins = preset.refinements = 0;
+        preset.aside_share = 0;
         preset.slow_s = 0.1;
         preset.first_port = true;
         preset.ceilings.most_bytes = 256 << 20;
         preset.energy_s = 0;
         preset.budget_s = 7.5;
     } else if (kind == PRESET_WHAT_IF) {
-        preset.close_rounds = 2;
+        preset.cycles = 3;
+        preset.widest = WIDE_BRACKET;
+        preset.cheap_s = 0.02;
+        preset.aside_share = 0;
         preset.refinements = 3;
         preset.slow_s = 0.002;
         preset.energy_s = 0;

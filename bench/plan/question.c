@@ -1,10 +1,11 @@
 #include "question.h"
 
-#include "analysis/analysis.h"
+#include "analysis/answer.h"
+#include "measure/situation.h"
 
 #include <math.h>
 
-enum { ASKED, WITH_MODEL_KEPT, CONTRASTED, APART };
+enum { ASKED, WITH_MODEL_KEPT, CONTRASTED, APART, IN_SITUATION /* and one more for each */ };
 
 /* The share of the budget that the case itself may take. */
 static const double asked_share = 0.55;
@@ -23,6 +24,7 @@ bool question_pose(const Job *job, const char *axis, Question *question, Error *
                                : workload->base.axis;
     instance_close(&instance);
     question->calls = key.calls ? (double)key.calls : NAN;
+    question->situation = key.situation;
     settings_remove(&question->asked.job.settings, "calls");
     if (!posed ||
         !sweep_along(&question->asked.job, axis ? axis : own_axis, &question->along, error))
@@ -77,6 +79,25 @@ static bool try_change(Run *run, const Question *question, size_t id, const char
     return plan_measure(run, &changed, 1, error);
 }
 
+/* An occasional call waits for the work before it, however many cases there are. */
+static Standing in_situation(Standing standing, Situation situation) {
+    standing.call_s += situation == SITUATION_OCCASIONAL ? 2 * OTHER_WORK_S : 0;
+    return standing;
+}
+
+/* They may take half of the time that is left. */
+static bool try_situations(Run *run, const Question *question, Standing standing, Error *error) {
+    double budget_s = run->preset.budget_s;
+    bool tried = true;
+    run->preset.budget_s = (run_elapsed_s(run) + budget_s) / 2;
+    for (Situation other = 0; other < SITUATION_COUNT && tried; other++)
+        if (other != question->situation && situation_applies(&question->asked.job, other))
+            tried = try_change(run, question, IN_SITUATION + other, "situation",
+                               situation_names[other], in_situation(standing, other), error);
+    run->preset.budget_s = budget_s;
+    return tried;
+}
+
 /* Upwards if the GPU has yet to win. From the bottom if it has not clearly lost, to see where the
  * CPU's lead ends. A step is taken to multiply the work by 8 at most, as it does a square matrix's.
  */
@@ -106,6 +127,9 @@ static bool try_changes(Run *run, const Question *question, Error *error) {
     run->preset.budget_s = budget_s;
     if (standing.winner == WINNER_NONE)
         return true;
+    if (!try_situations(run, question, standing, error))
+        return false;
+    standing = in_situation(standing, question->situation);
     if (given && !same(given, usual) &&
         !try_change(run, question, CONTRASTED, option, usual, standing, error))
         return false;
@@ -147,6 +171,7 @@ bool question_run(Run *run, Question *question, Error *error) {
     if (done && question->swept) {
         run->preset = preset_of(PRESET_QUICK, has_gpu);
         run->preset.refinements = 3;
+        run->preset.widest = WIDE_BRACKET;
         run->preset.budget_s = budget_s;
         done = plan_measure(run, &question->along, 1, error);
     }

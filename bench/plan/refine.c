@@ -1,16 +1,26 @@
 #include "refine.h"
 
-#include "analysis/crossing.h"
-
 #include <math.h>
 
-/* A win by less than this may yet turn into a tie in later rounds, so it is refined as if it had.
- */
-static const double drift_margin = 0.02;
-/* A point whose calls take longer than this is too dear for extra rounds. */
-static const double cheap_s = 0.003;
-enum { FEWEST_ROUNDS = 4 };
-static const double narrow_bracket = 1.25, narrow_gap = 1.13;
+/* No gap is cut finer than this: in a workload's own sweep, and in a probe's or an aside. */
+static const double narrow_gap = 1.13, rough_gap = 1.5;
+/* As logarithms of speed-ups: a smaller step cannot be told from noise, and a gap that stays this
+ * far from 1 will end up outside the bracket. */
+static const double least_step = 0.05, far_from_even = 0.15;
+
+typedef struct {
+    size_t position;
+    Leaders leaders;
+} Refinement;
+
+enum { MOST_REFINEMENTS = 4 * MODE_COUNT };
+
+typedef struct {
+    SweepPoint point;
+    const Curve *curve;
+    Refinement refinements[MOST_REFINEMENTS];
+    size_t count;
+} Refiner;
 
 /* The geometric middle, rounded to four or five significant bits: sizes that people use are
  * multiples of a vector or a tile, and the curve should not zigzag between those and others. */
@@ -21,55 +31,59 @@ static size_t middle_of(size_t low, size_t high) {
     return rounded > low && rounded < high ? rounded : (size_t)round(middle);
 }
 
-static size_t propose(const Curve *curve, const Point *below, const Point *above, Mode mode,
-                      Refinement *refinements, size_t count) {
+static void propose(Refiner *refiner, const Point *below, const Point *above, Mode mode) {
     size_t position = middle_of(below->position, above->position), i = 0;
-    const Point *there = curve_at(curve, position);
-    if ((double)above->position <= narrow_gap * (double)below->position ||
-        position <= below->position || position >= above->position || (there && there->best[mode]))
-        return count;
-    while (i < count && refinements[i].position != position)
+    const Point *there = curve_at(refiner->curve, position);
+    while (i < refiner->count && refiner->refinements[i].position != position)
         i++;
-    if (i == count)
-        refinements[count++] = (Refinement){position, below, above, {false}};
-    refinements[i].modes[mode] = true;
-    return count;
-}
-
-/* Most of the doubt is usually the CPU's, which shares its cores and caches with others. */
-Doubt refine_doubt(const Curve *curve, const Point *point, Mode mode) {
-    Crossing crossing = crossing_find(curve, mode, 1, drift_margin);
-    const Result *cpu = point->best[MODE_HOST], *gpu = point->best[mode];
-    bool at_end = point->position == crossing.low || point->position == crossing.high;
-    bool inside = point->position > crossing.low && point->position < crossing.high;
-    bool settled = crossing.outcome == OUTCOME_ALWAYS || crossing.outcome == OUTCOME_NEVER;
-    bool decides = at_end || (inside && crossing.outcome == OUTCOME_CROSSES);
-    if (!cpu || !gpu || gpu->time_s.value > cheap_s || settled || !decides)
-        return (Doubt){false, false};
-    Interval speedup = point->speedup[mode];
-    /* A win by twice its own uncertainty will not turn. */
-    bool open = fabs(log(speedup.value)) < 2 * log(speedup.high / speedup.value);
-    return (Doubt){cpu->rounds < FEWEST_ROUNDS || open,
-                   gpu->rounds < FEWEST_ROUNDS ||
-                       (open && gpu->estimate.variance > cpu->estimate.variance / 2)};
-}
-
-/* Only the gaps at a bracket's two ends can shorten it. */
-size_t refine_curve(const Curve *curve, Refinement refinements[MOST_REFINEMENTS]) {
-    size_t count = 0;
-    FOR_EACH_MODE (mode, ON_GPU) {
-        Crossing crossing = crossing_find(curve, mode, 1, drift_margin);
-        if (crossing.outcome != OUTCOME_CROSSES ||
-            (double)crossing.high <= narrow_bracket * (double)crossing.low)
-            continue;
-        const Point *below = NULL;
-        FOR_EACH_POINT (point, curve) {
-            if (isnan(point->speedup[mode].value))
-                continue;
-            if (below && (below->position == crossing.low || point->position == crossing.high))
-                count = propose(curve, below, point, mode, refinements, count);
-            below = point;
+    if (i == MOST_REFINEMENTS || position <= below->position || position >= above->position ||
+        (there && there->best[mode]))
+        return;
+    refiner->count += i == refiner->count;
+    refiner->refinements[i].position = position;
+    /* Another mode's bracket may have brought the CPU here already. */
+    FOR_EACH_MODE (wanted, ANY_MODE) {
+        if (wanted == mode || (wanted == MODE_HOST && !there)) {
+            leaders_add(&refiner->refinements[i].leaders, &refiner->point, below, wanted);
+            leaders_add(&refiner->refinements[i].leaders, &refiner->point, above, wanted);
         }
     }
-    return count;
+}
+
+static bool is_worth_cutting(const Refiner *refiner, const Point *below, const Point *above,
+                             Mode mode, Crossing crossing) {
+    bool is_rough =
+        refiner->point.sweep->is_aside || curve_is_probe(refiner->curve) || mode_has(mode, PAGES);
+    double gap = (double)above->position / (double)below->position;
+    double from = log(below->speedup[mode].value), to = log(above->speedup[mode].value);
+    if (below->position < crossing.low || above->position > crossing.high ||
+        gap <= (is_rough ? rough_gap : narrow_gap))
+        return false;
+    bool at_end = below->position == crossing.low || above->position == crossing.high;
+    bool comes_near = from * to < 0 || fmin(fabs(from), fabs(to)) < far_from_even;
+    return (at_end && gap > rough_gap) || (comes_near && fabs(to - from) > least_step);
+}
+
+static void propose_for_mode(Refiner *refiner, Mode mode) {
+    Crossing crossing = crossing_find(refiner->curve, mode, 1, DRIFT_MARGIN);
+    const Point *below = NULL;
+    FOR_EACH_POINT (point, refiner->curve) {
+        if (crossing.outcome != OUTCOME_CROSSES || isnan(point->speedup[mode].value))
+            continue;
+        if (below && is_worth_cutting(refiner, below, point, mode, crossing))
+            propose(refiner, below, point, mode);
+        below = point;
+    }
+}
+
+bool refine(Run *run, const Sweep *sweep, const Curve *curve, Error *error) {
+    Refiner refiner = {.point = {.run = run, .sweep = sweep}, .curve = curve};
+    FOR_EACH_MODE (mode, ON_GPU)
+        propose_for_mode(&refiner, mode);
+    for (size_t i = 0; i < refiner.count; i++) {
+        refiner.point.position = refiner.refinements[i].position;
+        if (!leaders_measure(&refiner.refinements[i].leaders, &refiner.point, false, error))
+            return false;
+    }
+    return true;
 }

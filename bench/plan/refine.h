@@ -1,24 +1,13 @@
-/* Where to add points so that a curve's brackets narrow. */
+/* Adds points where they can narrow a curve's brackets. */
 #ifndef PLAN_REFINE_H
 #define PLAN_REFINE_H
 
-#include "analysis/curves.h"
+#include "leaders.h"
 
-typedef struct {
-    size_t position;
-    const Point *below, *above; /* its measured neighbours in these modes */
-    bool modes[MODE_COUNT];
-} Refinement;
+/* A win by less than this share may yet turn into a tie, so the plan treats it as one. */
+#define DRIFT_MARGIN 0.02
 
-enum { MOST_REFINEMENTS = 2 * MODE_COUNT };
-
-/* Whether more rounds of either side at this point could move that mode's bracket. */
-typedef struct {
-    bool cpu, gpu;
-} Doubt;
-Doubt refine_doubt(const Curve *curve, const Point *point, Mode mode);
-
-/* Returns how many it proposes; none once every bracket is narrow or cannot be cut further. */
-size_t refine_curve(const Curve *curve, Refinement refinements[MOST_REFINEMENTS]);
+/* Halves each gap that is worth it, once. */
+bool refine(Run *run, const Sweep *sweep, const Curve *curve, Error *error);
 
 #endif

@@ -1,6 +1,6 @@
 #include "run.h"
 
-#include "measure/hot.h"
+#include "measure/visit.h"
 #include "recall.h"
 #include "support/clock.h"
 
@@ -10,8 +10,12 @@ double run_elapsed_s(const Run *run) {
     return clock_now_s() - run->start_s;
 }
 
+bool run_has_spare_time(Run *run, double needed_s, double end_s) {
+    return run_elapsed_s(run) + needed_s <= end_s;
+}
+
 bool run_has_time(Run *run, double needed_s, double end_s) {
-    bool enough = run_elapsed_s(run) + needed_s <= end_s;
+    bool enough = run_has_spare_time(run, needed_s, end_s);
     run->cut_short |= !enough;
     return enough;
 }
@@ -73,16 +77,25 @@ static void place_in_sweep(const SweepPoint *point, Timing *timing) {
     timing->traits |= own ? TRAIT_OWN_SWEEP : 0;
 }
 
+static Visit visit_at(const SweepPoint *point, double now_s) {
+    const Run *run = point->run;
+    double allowed_s = run->deadline_s > 0 ? run->deadline_s - now_s : INFINITY;
+    if (point->round > 0 || point->sweep->is_aside)
+        return (Visit){run->preset.revisit, false, allowed_s,
+                       fmax(0.015, run->preset.revisit.most_s)};
+    return (Visit){run->preset.survey, true, allowed_s,
+                   point->enough_s > 0 ? point->enough_s : INFINITY};
+}
+
 static bool measure(SweepPoint *point, Case what, Timing *timing, Error *error) {
     Run *run = point->run;
     Fixture *fixture = &point->fixture;
     if (!fixture_fill(fixture, error))
         return false;
-    bool first = point->round == 0;
+
     double start_s = run_elapsed_s(run), worked_s = fixture->reference.work_s;
-    *timing =
-        measure_hot(run->machine, fixture, what, first ? run->preset.survey : run->preset.revisit,
-                    first, run->deadline_s > 0 ? run->deadline_s - start_s : INFINITY);
+    *timing = measure_visit(run->machine, fixture, what, visit_at(point, start_s));
+    timing->at_s = start_s;
     timing->once_s = timing->status == STATUS_OK ? once_s(run, what.variant, timing) : NAN;
     timing->setup_s = fixture->reference.cached ? fixture->fill_s : fixture_setup_s(fixture);
     timing->spent_s = run_elapsed_s(run) - start_s - (fixture->reference.work_s - worked_s);

@@ -31,6 +31,7 @@ typedef struct {
     ReferenceCache references;
     CpuTimes cpu_at_start;
     size_t round;
+    double progress_share; /* of the rounds, from 0 to 1 */
     Short stage;
     double end_s; /* as estimated when the stage began */
 
@@ -38,8 +39,10 @@ typedef struct {
 } Run;
 
 double run_elapsed_s(const Run *run);
-/* Every decision that the clock makes goes through here. */
+/* Every decision that the clock makes goes through these. Work that the first refuses leaves the
+ * run cut short; the second is for work that only narrows what is known. */
 bool run_has_time(Run *run, double needed_s, double end_s);
+bool run_has_spare_time(Run *run, double needed_s, double end_s);
 void run_announce(Run *run, Short stage, double left_s);
 
 /* One point of one sweep, in one round. Its data is generated once a case has to be measured. */
@@ -47,6 +50,7 @@ typedef struct {
     Run *run;
     const Sweep *sweep;
     size_t position, round;
+    double enough_s; /* for a first visit: a first call this long will do; 0 if none will */
     Fixture fixture;
 } SweepPoint;
 

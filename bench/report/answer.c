@@ -88,6 +88,29 @@ static Table sweep_data(const Curve *curve) {
     return table;
 }
 
+static Table situations_data(const Answer *answer) {
+    Table table =
+        table_start("situation|verdict|cpu_s|cpu_threads|gpu_s|speedup|speedup_low|speedup_high");
+    for (Situation other = 0; other < SITUATION_COUNT; other++) {
+        const Point *point = answer->situations[other];
+        if (!point)
+            continue;
+        Interval speedup = ordinary_speedup(point);
+        const Result *cpu = point->best[MODE_HOST];
+        double numbers[] = {cpu->warm_s,
+                            (double)cpu->timing->key.threads,
+                            point->best[ordinary_mode(point)]->warm_s,
+                            speedup.value,
+                            speedup.low,
+                            speedup.high};
+        table_text(&table, situation_names[other]);
+        table_text(&table, verdict_names[winner_of(speedup, 1)]);
+        for (size_t i = 0; i < COUNT_OF(numbers); i++)
+            table_number(&table, numbers[i]);
+    }
+    return table;
+}
+
 static bool print_data(FILE *out, const Answer *answer, Table estimated, Format format,
                        Error *error) {
     Table table = {.single = true};
@@ -97,6 +120,7 @@ static bool print_data(FILE *out, const Answer *answer, Table estimated, Format 
     NamedTable lists[] = {{"would_flip", remarks_data(answer, true)},
                           {"notes", remarks_data(answer, false)},
                           {"sweep", sweep_data(answer->curve)},
+                          {"situations", situations_data(answer)},
                           {"estimated", estimated}};
     return table_finish_with_lists(&table, lists, COUNT_OF(lists), out, format, error);
 }
@@ -138,7 +162,7 @@ static void print_explanation(FILE *out, const Answer *answer) {
              copy_in_words("download", gpu->bytes_down, gpu->download_s).text);
     text_print_wrapped(out, "", sentence.text);
     text_print_wrapped(out, "", cause_sentence(answer->cause, answer->winner).text);
-    fprintf(out, "\nWhat would %s it, in warm calls:\n",
+    fprintf(out, "\nWhat would %s it, start-up aside:\n",
             answer->winner == WINNER_GPU ? "change" : "flip");
     Remark remarks[MOST_REMARKS];
     for (size_t i = 0, count = remarks_on(answer, remarks); i < count; i++) {

@@ -77,7 +77,7 @@ static void say_copy_shares(const Analysis *analysis, Claim *claim) {
     FOR_EACH_CURVE (curve, analysis) {
         const Point *point = curve_last(curve, MODE_PINNED);
         const Timing *timing = point ? point->best[MODE_PINNED]->timing : NULL;
-        if (!timing || curve_is_probe(curve) || isnan(timing->upload_s))
+        if (!timing || curve_is_probe(curve) || curve_is_aside(curve) || isnan(timing->upload_s))
             continue;
         double copies_s = timing->upload_s + timing->download_s;
         SAY("%s %s %s", lead, curve->name.text,

@@ -3,6 +3,7 @@
 #include "figures.h"
 #include "html.h"
 #include "regressions.h"
+#include "shifts.h"
 #include "verdicts.h"
 
 #include <math.h>
@@ -105,6 +106,7 @@ static const struct {
 } sections[] = {{"The runs", runs_table},
                 {"The fastest device, at the largest size that most runs reached", fastest_table},
                 {"The GPU wins from a size between", crossings_table},
+                {"The same, merged over the runs of each kind of machine", merged_table},
                 {"The second run against the first, at that largest size", changes_table},
                 {"What became worse, at any size", worse_table}};
 
@@ -150,7 +152,7 @@ bool compare_print(FILE *out, const Comparison *comparison, const Warnings *warn
     bool printed = true;
     for (size_t i = 0; i < COUNT_OF(sections) && printed; i++) {
         Table table = sections[i].build(comparison);
-        bool has_rows = table.count > table.columns;
+        bool has_rows = table_has_rows(&table);
         if (has_rows)
             fprintf(out, "%s%s:\n\n", i ? "\n" : "", sections[i].heading);
         printed = table_finish(&table, has_rows ? out : NULL, format, error);
@@ -222,7 +224,7 @@ static bool write_page(const Comparison *comparison, const Warnings *warnings,
         return false;
     for (size_t i = 0; i < COUNT_OF(sections); i++) {
         Table table = sections[i].build(comparison);
-        if (table.count > table.columns)
+        if (table_has_rows(&table))
             html_element(&page, "<h2>", sections[i].heading, "</h2>\n");
         html_table(&page, table);
     }
@@ -241,6 +243,9 @@ bool compare_write(const Comparison *comparison, const Warnings *warnings, const
         return false;
     Table data = compare_data(comparison, warnings);
     if (!table_save(&data, path_join(folder, "compare.csv").text, error))
+        return false;
+    data = merged_data(comparison);
+    if (!table_save(&data, path_join(folder, "merged.csv").text, error))
         return false;
     if (comparison->changes) {
         data = regressions_data(comparison->changes);

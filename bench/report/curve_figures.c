@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-const Colour mode_colours[MODE_COUNT] = {BLACK, VERMILION, ORANGE, GREEN, SKY, PURPLE, BLUE};
+const Colour mode_colours[MODE_COUNT] = {BLACK, VERMILION, ORANGE, GREEN, SKY, PURPLE, BLUE, GREY};
 
 typedef struct {
     Gallery *gallery;
@@ -201,6 +201,8 @@ static void reuse_figure(const Plotted *plotted) {
 void figures_of_curve(Gallery *gallery, const Analysis *analysis, const Curve *curve) {
     Plotted plotted = {gallery, analysis, curve};
     bool headline = is_headline(analysis, curve);
+    if (curve_is_aside(curve))
+        return;
     if (curve->point_count > 1 && (headline || !(curve->traits & TRAIT_PROBES_DIVERGENCE)))
         speedup_figure(&plotted);
     if (!headline)

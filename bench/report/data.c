@@ -2,6 +2,7 @@
 #include "verdicts.h"
 
 #include "analysis/accuracy.h"
+#include "analysis/travel.h"
 
 #include <math.h>
 
@@ -19,7 +20,7 @@ static void add_interval(Table *table, Interval interval) {
 Table breakeven_data(const Analysis *analysis) {
     Table table =
         table_start("workload|params|mode|outcome|low|high|best_guess|axis|largest|speedup|"
-                    "speedup_low|speedup_high");
+                    "speedup_low|speedup_high|travel_low|travel_high");
     FOR_EACH_CURVE (curve, analysis) {
         FOR_EACH_MODE (mode, ON_GPU) {
             const Point *last = curve_last(curve, mode);
@@ -34,6 +35,9 @@ Table breakeven_data(const Analysis *analysis) {
             table_text(&table, curve->axis);
             table_number(&table, (double)last->position);
             add_interval(&table, last->speedup[mode]);
+            Travel travel = travel_of(curve, mode);
+            table_number(&table, travel.low);
+            table_number(&table, travel.high);
         }
     }
     return table;

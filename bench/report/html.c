@@ -50,8 +50,8 @@ void html_element(const Page *page, const char *opening, const char *text, const
 }
 
 void html_table(Page *page, Table table) {
-    page->failed |= !table_finish(&table, table.count > table.columns ? page->out : NULL,
-                                  FORMAT_HTML, page->error);
+    page->failed |=
+        !table_finish(&table, table_has_rows(&table) ? page->out : NULL, FORMAT_HTML, page->error);
 }
 
 static void print_base64(FILE *out, const unsigned char *bytes, size_t count) {

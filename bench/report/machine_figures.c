@@ -23,8 +23,8 @@ static void add_workloads(Plot *plot, const Analysis *analysis, Mode mode, Mode 
     FOR_EACH_CURVE (curve, analysis) {
         const Point *point = curve_last(curve, mode);
         const Timing *timing = point ? point->best[mode]->timing : NULL;
-        if (timing && plot->rows > 0 && !curve_is_probe(curve) && same(timing->work_unit, "flop") &&
-            curve->key.dtype == BE_F32)
+        if (timing && plot->rows > 0 && !curve_is_probe(curve) && !curve_is_aside(curve) &&
+            same(timing->work_unit, "flop") && curve->key.dtype == BE_F32)
             plot_row(plot, timing->work / (timing->bytes_in + timing->bytes_out),
                      timing->work / point->best[mode]->time_s.value, 1, 0,
                      mode == labelled ? curve->key.workload : "");

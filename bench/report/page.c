@@ -3,6 +3,7 @@
 #include "analysis/accuracy.h"
 #include "claims.h"
 #include "html.h"
+#include "shifts.h"
 #include "verdicts.h"
 #include "warnings.h"
 
@@ -21,12 +22,22 @@ static const char method[] =
     "<li><b>Managed</b>: unified memory, from the host's last write until it has read the "
     "outputs.\n"
     "<li><b>Resident</b>: the data lives on the GPU, so only the compute and the final wait "
-    "count.\n</ul>\n"
+    "count. <b>Queued</b> makes many such calls before one wait.\n</ul>\n"
+    "<p>Calls are <b>hot</b> unless it says otherwise: they follow each other at once. A "
+    "<b>cold</b> "
+    "call finds its data in no cache, the CPU's or the GPU's. An <b>occasional</b> one comes after "
+    "20 ms of serial work that has just written the inputs, so the other threads are asleep.</p>\n"
     "<p>The leaders are measured again in rounds spread over the run, and each 95% interval comes "
     "from the scatter of those rounds. A break-even is a bracket: the CPU clearly wins at its "
     "lower "
     "end and the GPU at its upper end. <i>Always</i> and <i>never</i> speak of the measured sizes "
     "only. Start-up is counted apart, and only where it says so.</p>\n";
+
+static void add_section(Page *page, const char *heading, Table table) {
+    if (table_has_rows(&table))
+        html_element(page, "<h3>", heading, "</h3>\n");
+    html_table(page, table);
+}
 
 static void add_verdicts(Page *page, const Analysis *analysis) {
     fputs("<h2 id=\"verdicts\">Verdicts</h2>\n", page->out);
@@ -45,10 +56,12 @@ static void add_verdicts(Page *page, const Analysis *analysis) {
         html_element(page, " (", curve->unit, "). ");
         html_element(page, "", verdict_sentence(curve).text, "\n");
     }
-    fputs("</ul>\n<h3>The GPU wins from a size between</h3>\n", page->out);
-    html_table(page, breakeven_table(analysis));
-    fputs("<h3>Its speed-up at the largest size, with the 95% interval</h3>\n", page->out);
-    html_table(page, speedup_table(analysis));
+    fputs("</ul>\n", page->out);
+    add_section(page, "The GPU wins from a size between", breakeven_table(analysis));
+    add_section(page, "Its speed-up at the largest size, with the 95% interval",
+                speedup_table(analysis));
+    add_section(page, situations_heading, situations_table(analysis));
+    add_section(page, travel_heading, travel_table(analysis));
 }
 
 static void add_warnings(const Page *page, const Analysis *analysis) {

@@ -47,6 +47,8 @@ static void on_size(const Answer *answer, Sentence *out) {
             crossing.outcome == OUTCOME_SEVERAL ? "taken and lost" : "too close to call",
             curve->axis, low.text, high.text, format_size(last->position).text,
             format_ratio(ordinary_speedup(last).value).text);
+    if (answer_is_wide(answer))
+        SAY(" It ran out of time to narrow that; see --budget.");
 }
 
 static Short an_item(const Result *result) {
@@ -94,6 +96,39 @@ static void on_residence(const Answer *answer, Sentence *out) {
         SAY("; %s such calls repay one round trip.", format_calls(calls).text);
     else
         SAY(".");
+}
+
+static void on_queue(const Answer *answer, Sentence *out) {
+    const Result *queued = answer->point->best[MODE_QUEUED];
+    if (queued)
+        SAY("With one wait for many such calls, it is %s%s.",
+            format_speedup(answer->point->speedup[MODE_QUEUED]).text,
+            queued->timing->traits & TRAIT_HOST_NEEDS_RESULT ? ", but the host needs each result"
+                                                             : "");
+}
+
+static void on_situations(const Answer *answer, Sentence *out) {
+    static const char *const settings[SITUATION_COUNT] = {[SITUATION_HOT] = "In a hot loop",
+                                                          [SITUATION_COLD] = "On cold data",
+                                                          [SITUATION_OCCASIONAL] =
+                                                              "For an occasional call"};
+    static const char *const turns[] = {
+        [WINNER_CPU] = "the CPU wins", [WINNER_TIE] = "it is a tie", [WINNER_GPU] = "the GPU wins"};
+    Winner here = winner_of(ordinary_speedup(answer->point), 1);
+    for (Situation other = 0; other < SITUATION_COUNT; other++) {
+        const Point *point = answer->situations[other];
+        if (other == asked(answer)->key.situation)
+            continue;
+        SAY("%s%s it ", out->text[0] ? " " : "", settings[other]);
+        Winner there = point ? winner_of(ordinary_speedup(point), 1) : WINNER_NONE;
+        if (there == WINNER_NONE)
+            SAY("was not measured.");
+        else if (there == here)
+            SAY("is %s.", format_speedup(ordinary_speedup(point)).text);
+        else
+            SAY("is %s, which turns the verdict: %s (--situation %s).",
+                format_speedup(ordinary_speedup(point)).text, turns[there], situation_names[other]);
+    }
 }
 
 static void on_calls(const Answer *answer, Sentence *out) {
@@ -173,12 +208,15 @@ size_t remarks_on(const Answer *answer, Remark remarks[MOST_REMARKS]) {
                   {"chunks", true, on_chunks},
                   {"copies", true, on_copies},
                   {"model", true, on_model},
+                  {"situation", true, on_situations},
                   {"resident", true, on_residence},
+                  {"queued", true, on_queue},
                   {"calls", true, on_calls},
                   {workload->contrast.option, false, on_contrast},
                   {"f64", false, on_precision},
                   {"ladder", false, on_rungs},
                   {workload->caveat.topic, false, on_caveat}};
+    _Static_assert(COUNT_OF(topics) <= MOST_REMARKS, "there is room for every remark");
     size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(topics) && answer->gpu && answer->point->best[MODE_PAGEABLE];
          i++) {

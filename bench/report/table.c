@@ -136,6 +136,8 @@ static void print_aligned(const Table *table, FILE *out) {
         owed = ends_row(table, i) ? 0 : owed + 2 + (is_right_aligned(table, i) ? 0 : padding);
         fputs(ends_row(table, i) ? "\n" : "", out);
     }
+    if (table->footnote)
+        text_print_wrapped(out, "", table->footnote);
 }
 
 static void print_csv(const Table *table, FILE *out) {
@@ -176,6 +178,11 @@ static void print_html(const Table *table, FILE *out) {
         fputs("</tr>\n", out);
     }
     fputs("</table></div>\n", out);
+    if (table->footnote) {
+        fputs("<p class=\"quiet\">", out);
+        html_print_text(out, table->footnote);
+        fputs("</p>\n", out);
+    }
 }
 
 static void spell_numbers(Table *table) {

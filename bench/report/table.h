@@ -15,9 +15,10 @@ typedef struct {
     size_t columns, count;  /* the first `columns` cells are the headings */
     unsigned right_aligned; /* a bit for each column */
     Cell *cells;
-    bool single;    /* it has one row, which JSON gives as an object and not in a list */
-    bool left_open; /* the object has more to come */
-    bool starved;   /* memory ran out; table_finish says so */
+    const char *footnote; /* optional, and for people only */
+    bool single;          /* it has one row, which JSON gives as an object and not in a list */
+    bool left_open;       /* the object has more to come */
+    bool starved;         /* memory ran out; table_finish says so */
 } Table;
 
 /* Headings have | between them. One that starts with > is aligned to the right. */
@@ -25,6 +26,9 @@ Table table_start(const char *headings);
 /* Each adds the next cell. A number that is not finite is empty, or null in JSON. */
 void table_text(Table *table, const char *text);
 void table_number(Table *table, double number);
+static inline bool table_has_rows(const Table *table) {
+    return table->count > table->columns;
+}
 /* Prints the table and frees it. In JSON it is a list of objects. */
 bool table_finish(Table *table, FILE *out, Format format, Error *error);
 /* Each adds a column to a `single` table, which starts with nothing else set. */

@@ -1,6 +1,7 @@
 #include "terminal.h"
 
 #include "claims.h"
+#include "shifts.h"
 #include "warnings.h"
 
 static void print_claims_in_brief(FILE *out, const Analysis *analysis) {
@@ -20,24 +21,27 @@ static void print_claims_in_brief(FILE *out, const Analysis *analysis) {
     }
 }
 
+static bool print_section(FILE *out, const char *heading, Table table, Error *error) {
+    if (table_has_rows(&table))
+        fprintf(out, "\n%s:\n\n", heading);
+    return table_finish(&table, table_has_rows(&table) ? out : NULL, FORMAT_TABLE, error);
+}
+
 bool print_verdicts(FILE *out, const Analysis *analysis, Format format, Error *error) {
-    bool has_gpu = analysis_has_gpu(analysis);
     if (format == FORMAT_CSV || format == FORMAT_JSON) {
         Table data = breakeven_data(analysis);
         return table_finish(&data, out, format, error);
     }
     text_print_wrapped(out, "", machine_sentence(&analysis->results).text);
-    fputs(has_gpu ? "\nThe GPU wins from a size between:\n\n"
-                  : "\nThe CPU alone, at the largest size:\n\n",
-          out);
-    Table table = has_gpu ? breakeven_table(analysis) : cpu_table(analysis);
-    bool printed = table_finish(&table, out, format, error);
-    if (!has_gpu || !printed)
-        return printed;
-    fputs("\nIts speed-up over the best CPU code at the largest size, with the 95% interval:\n\n",
-          out);
-    table = speedup_table(analysis);
-    printed = table_finish(&table, out, format, error);
+    if (!analysis_has_gpu(analysis))
+        return print_section(out, "The CPU alone, at the largest size", cpu_table(analysis), error);
+    bool printed =
+        print_section(out, "The GPU wins from a size between", breakeven_table(analysis), error) &&
+        print_section(
+            out, "Its speed-up over the best CPU code at the largest size, with the 95% interval",
+            speedup_table(analysis), error) &&
+        print_section(out, situations_heading, situations_table(analysis), error) &&
+        print_section(out, travel_heading, travel_table(analysis), error);
     print_claims_in_brief(out, analysis);
     return printed;
 }

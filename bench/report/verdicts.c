@@ -106,9 +106,13 @@ Table cpu_table(const Analysis *analysis) {
 static void add_rung(Table *table, const MachineModel *model, const Point *point,
                      const Result *result) {
     const Timing *timing = result->timing;
-    table_text(table, timing->key.side == BE_CPU
-                          ? "CPU"
-                          : short_text("GPU, %s", modes[timing->key.mode].label).text);
+    Short where = timing->key.side == BE_CPU ? short_text("CPU")
+                                             : short_text("GPU, %s", modes[timing->key.mode].label);
+    if (timing->traits & TRAIT_HOST_NEEDS_RESULT) {
+        APPEND(where.text, " *");
+        table->footnote = host_needs_result;
+    }
+    table_text(table, where.text);
     table_text(table, format_case(timing).text);
     table_text(table, format_seconds(result->time_s.value).text);
     table_text(table, result == point->best[MODE_HOST]

@@ -31,7 +31,7 @@ static void noise(const Analysis *analysis, Warning *warning) {
     FOR_EACH_CURVE (curve, analysis) {
         FOR_EACH_POINT (point, curve) {
             FOR_EACH_MODE (mode, ANY_MODE) {
-                const Result *best = point->best[mode];
+                const Result *best = curve_is_aside(curve) ? NULL : point->best[mode];
                 all += best != NULL;
                 noisy += best && best->time_s.high > 1.25 * best->time_s.value;
             }
@@ -57,6 +57,8 @@ static bool measured_once(const Point *point, Mode mode) {
 static void few_rounds(const Analysis *analysis, Warning *warning) {
     bool once = false;
     FOR_EACH_CURVE (curve, analysis) {
+        if (curve_is_aside(curve))
+            continue;
         FOR_EACH_MODE (mode, ANY_MODE)
             once |= measured_once(curve_last(curve, mode), mode) ||
                     measured_once(curve_at(curve, curve->crossings[mode].low), mode) ||
@@ -151,7 +153,7 @@ static bool crosses_at_edge(const Curve *curve, Mode mode) {
 static void edge(const Analysis *analysis, Warning *warning) {
     FOR_EACH_CURVE (curve, analysis)
         FOR_EACH_MODE (mode, ON_GPU)
-            if (!curve_is_probe(curve) && crosses_at_edge(curve, mode))
+            if (!curve_is_probe(curve) && !curve_is_aside(curve) && crosses_at_edge(curve, mode))
                 SAY("%s %s (%s)",
                     warning->cause[0] ? "," : "The race is close at the edge of the sweep for",
                     curve->name.text, modes[mode].name);

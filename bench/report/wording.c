@@ -5,6 +5,9 @@
 const char *const outcome_names[] = {"", "crosses", "always", "never", "several", "unclear"};
 const char *const roof_names[] = {"", "launch", "arithmetic", "memory", "link"};
 
+const char host_needs_result[] =
+    "* The host needs each result to go on, so a program could not queue these calls.";
+
 const CauseWords causes[] = {
     [CAUSE_NO_GPU] = {"no-gpu", "no GPU was measured"},
     [CAUSE_START_UP] = {"start-up", "start-up: the context, the allocations and the first launch, "

@@ -11,6 +11,9 @@ typedef struct {
 } CauseWords;
 extern const CauseWords causes[];
 
+/* A footnote to a queued time. */
+extern const char host_needs_result[];
+
 Sentence machine_sentence(const Results *results);
 
 /* By Winner: "The CPU wins." */

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 const char *const keep_names[] = {"none", "model", "all", NULL};
+const char *const situation_names[] = {"hot", "cold", "occasional", NULL};
 
 static void add_word(char *text, size_t size, const char *word) {
     text_append(text, size, "%s%s", *text && *word ? " " : "", word);
@@ -19,6 +20,8 @@ Params key_params(const CaseKey *key) {
         APPEND(params.text, " keep=%s", keep_names[key->keep]);
     if (key->calls)
         APPEND(params.text, " calls=%zu", key->calls);
+    if (key->situation != SITUATION_HOT)
+        APPEND(params.text, " situation=%s", situation_names[key->situation]);
     return params;
 }
 
@@ -41,6 +44,10 @@ static bool take_last(char *list, Short word) {
 void key_read_params(CaseKey *key, const char *params) {
     Params rest = {""};
     APPEND(rest.text, "%s", params);
+    for (Situation situation = SITUATION_COLD;
+         situation < SITUATION_COUNT && key->situation == SITUATION_HOT; situation++)
+        if (take_last(rest.text, short_text("situation=%s", situation_names[situation])))
+            key->situation = situation;
     size_t calls = strtoull(setting_in(params, "calls").text, NULL, 10);
     key->calls = calls && take_last(rest.text, short_text("calls=%zu", calls)) ? calls : 0;
     for (Keep keep = KEEP_MODEL; keep <= KEEP_ALL && key->keep == KEEP_NONE; keep++)
@@ -84,8 +91,8 @@ CaseKey key_of_sweep(const CaseKey *key, const char *axis) {
 
 int key_compare_problems(const CaseKey *a, const CaseKey *b) {
     return FIRST_ORDER(ORDER(a->size, b->size), ORDER(a->dtype, b->dtype), ORDER(a->keep, b->keep),
-                       ORDER(a->calls, b->calls), strcmp(a->workload, b->workload),
-                       strcmp(a->options, b->options));
+                       ORDER(a->calls, b->calls), ORDER(a->situation, b->situation),
+                       strcmp(a->workload, b->workload), strcmp(a->options, b->options));
 }
 
 int key_compare_methods(const CaseKey *a, const CaseKey *b) {

@@ -9,6 +9,10 @@
 typedef enum { KEEP_NONE, KEEP_MODEL, KEEP_ALL } Keep;
 extern const char *const keep_names[];
 
+/* What the program around a call has just been doing. measure/situation.h has what each means. */
+typedef enum { SITUATION_HOT, SITUATION_COLD, SITUATION_OCCASIONAL, SITUATION_COUNT } Situation;
+extern const char *const situation_names[];
+
 typedef struct {
     /* The problem. */
     char workload[64];
@@ -16,6 +20,7 @@ typedef struct {
     char options[BE_PARAMS_BYTES]; /* the workload's own, as it spells them: "name=value ..." */
     Keep keep;
     size_t calls; /* that share the one-off costs; 0 for warm calls */
+    Situation situation;
     size_t size;
 
     /* How it is computed. */

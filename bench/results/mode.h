@@ -12,6 +12,7 @@ typedef enum {
     MODE_OVERLAPPED,
     MODE_MANAGED,
     MODE_RESIDENT,
+    MODE_QUEUED,
     MODE_COUNT,
 } Mode;
 
@@ -27,6 +28,8 @@ enum {
     PAGES = 1 << 6,  /* the driver moves pages on demand, and the program copies nothing */
     BASIC = 1 << 7,  /* whole copies, one after another: measured for any case */
     HEADLINE = 1 << 8,
+    QUEUES = 1 << 9,           /* many calls share one wait */
+    EVERY_SITUATION = 1 << 10, /* a hot run measures it in the others too */
 };
 
 /* The most slices that a call is cut into, and the least data that is worth one. */

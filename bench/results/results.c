@@ -15,8 +15,9 @@ const char *const status_names[] = {"ok",       "wrong",     "failed", "not-appl
 static const char *const suite_names[] = {"", "classic", "plug-in", NULL};
 static const char *const rung_names[] = {"", "first", "middle", "top", "library", NULL};
 static const char *const library_names[LIBRARY_COUNT + 1] = {"cblas", "cublas"};
-static const char *const trait_names[] = {"probe", "link",    "latency",     "divergence", "peak",
-                                          "edge",  "gathers", "takes-model", "own-sweep",  NULL};
+static const char *const trait_names[] = {
+    "probe",   "link",        "latency",   "divergence",        "peak", "edge",
+    "gathers", "takes-model", "own-sweep", "host-needs-result", NULL};
 
 #define FIELD(Row, field) offsetof(Row, field), sizeof((Row *)0)->field
 #define REQUIRED(Row, field, type)                                                                 \
@@ -70,6 +71,7 @@ static const Column timing_columns[] = {
     NAMED("rung", CHOICE, false, Timing, rung, rung_names),
     NAMED("libraries", FLAGS, false, Timing, libraries, library_names),
     OPTIONAL(Timing, axis_unit, TEXT),
+    OPTIONAL(Timing, at_s, NUMBER),
 };
 
 static const Column ceiling_columns[] = {

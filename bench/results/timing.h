@@ -26,6 +26,7 @@ typedef struct {
     CaseKey key;
     Status status;
     size_t round; /* 0 for the first */
+    double at_s;  /* when it began, since the program did */
     double median_s, low_s, high_s;
     Samples samples;
     double upload_s, compute_s, download_s;

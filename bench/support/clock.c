@@ -11,3 +11,9 @@ double clock_now_s(void) {
         origin = now.tv_sec;
     return (double)(now.tv_sec - origin) + 1e-9 * (double)now.tv_nsec;
 }
+
+void clock_spin(double seconds) {
+    double end_s = clock_now_s() + seconds;
+    while (clock_now_s() < end_s)
+        continue;
+}

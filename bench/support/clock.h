@@ -3,5 +3,7 @@
 #define SUPPORT_CLOCK_H
 
 double clock_now_s(void);
+/* Keeps this thread busy for that long, and touches no data. */
+void clock_spin(double seconds);
 
 #endif

@@ -7,6 +7,7 @@
 
 enum { ENOUGH_TO_JUDGE = 7, SAMPLES_IN_LEAST_TIME = 8, SETTLING_CALLS = 5 };
 static const double settling_s = 0.015;
+static const double dwarfs_a_wait_s = 0.0007;
 static const double precise_enough = 0.04; /* the interval's width / the median */
 
 Interval samples_median(Samples samples) {
@@ -32,6 +33,8 @@ const char *sampler_time(Subject subject, size_t repeats, double *each_s) {
     double start_s = clock_now_s();
     for (size_t i = 0; i < repeats && !failure; i++)
         failure = subject.call(subject.context);
+    if (subject.wait && !failure)
+        failure = subject.wait(subject.context);
     *each_s = fmax(clock_now_s() - start_s, 1e-9) / (double)repeats;
     return failure;
 }
@@ -41,6 +44,8 @@ const char *sampler_time(Subject subject, size_t repeats, double *each_s) {
  * throw away. */
 static const char *warm_up(Subject subject, Sampling sampling, size_t *repeats, Samples *samples) {
     double start_s = clock_now_s(), elapsed_s = 0, each_s = 0;
+    double sample_s =
+        fmax(sampling.least_s / SAMPLES_IN_LEAST_TIME, subject.wait ? dwarfs_a_wait_s : 0);
     size_t calls = 0;
     for (bool filled = false;
          !filled || elapsed_s < sampling.warm_s ||
@@ -50,8 +55,7 @@ static const char *warm_up(Subject subject, Sampling sampling, size_t *repeats, 
             return failure;
         calls += *repeats;
         elapsed_s = clock_now_s() - start_s;
-        filled = subject.prepare ||
-                 each_s * (double)*repeats * 1.4 >= sampling.least_s / SAMPLES_IN_LEAST_TIME;
+        filled = subject.prepare || each_s * (double)*repeats * 1.4 >= sample_s;
         *repeats *= filled ? 1 : 2;
     }
     if (each_s >= fmax(settling_s, sampling.most_s))
@@ -62,7 +66,7 @@ static const char *warm_up(Subject subject, Sampling sampling, size_t *repeats, 
 const char *sampler_run(Subject subject, Sampling sampling, Samples *samples) {
     size_t repeats = 1;
     samples->count = 0;
-    const char *failure = warm_up(subject, sampling, &repeats, samples);
+    const char *failure = subject.stays_cold ? NULL : warm_up(subject, sampling, &repeats, samples);
     double start_s = clock_now_s() - (samples->count ? samples->seconds[0] : 0);
     while (!failure && !sampler_has_enough(samples, clock_now_s() - start_s, sampling))
         failure = sampler_time(subject, repeats, &samples->seconds[samples->count++]);

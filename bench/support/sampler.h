@@ -16,7 +16,9 @@ typedef struct {
 typedef struct {
     const char *(*call)(void *context);
     const char *(*prepare)(void *context); /* optional: runs before each call, off the clock */
+    const char *(*wait)(void *context);    /* optional: ends each sample, on the clock */
     void *context;
+    bool stays_cold; /* `prepare` undoes any warming up */
 } Subject;
 
 typedef struct {

@@ -62,6 +62,35 @@ Estimate estimate_from_rounds(const Interval *rounds, size_t count) {
     return (Estimate){mean, squares / (kept * (kept - 1)), kept - 1};
 }
 
+size_t count_batches(const size_t *batches, size_t count) {
+    unsigned seen = 0;
+    for (size_t i = 0; i < count; i++)
+        seen |= 1U << batches[i];
+    return (size_t)__builtin_popcount(seen);
+}
+
+/* A few batches say too little of their own scatter, so that of the rounds stands in for it. */
+Estimate estimate_from_batches(const Interval *rounds, const size_t *batches, size_t count) {
+    enum { FEW = 3 };
+    Interval means[BATCHES], members[MOST_ROUNDS];
+    size_t filled = count_batches(batches, count);
+    if (filled <= FEW) {
+        Estimate estimate = estimate_from_rounds(rounds, count);
+        estimate.variance *= (double)count / (double)filled;
+        return estimate;
+    }
+    filled = 0;
+    for (size_t batch = 0; batch < BATCHES; batch++) {
+        size_t size = 0;
+        for (size_t i = 0; i < count; i++)
+            if (batches[i] == batch)
+                members[size++] = rounds[i];
+        if (size > 0)
+            means[filled++].value = exp(estimate_from_rounds(members, size).log_mean);
+    }
+    return estimate_from_rounds(means, filled);
+}
+
 /* Welch's degrees of freedom, as the two sides' variances differ. */
 Estimate estimate_ratio(Estimate numerator, Estimate denominator) {
     double variance = numerator.variance + denominator.variance;

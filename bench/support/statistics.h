@@ -20,8 +20,13 @@ typedef struct {
 /* From the medians of rounds spread over a run, whose scatter covers drift as well as jitter. From
  * six rounds on, the fastest and slowest fifth are trimmed, so that one disturbed round does not
  * decide. A single round has only its own interval to go by. */
-enum { MOST_ROUNDS = 64 };
+enum { MOST_ROUNDS = 256 };
 Estimate estimate_from_rounds(const Interval *rounds, size_t count);
+/* The same for rounds that may lie close together, and so share a machine's drift. Each lies in one
+ * of BATCHES stretches of time, and only those count as independent. */
+enum { BATCHES = 10 };
+Estimate estimate_from_batches(const Interval *rounds, const size_t *batches, size_t count);
+size_t count_batches(const size_t *batches, size_t count);
 Estimate estimate_ratio(Estimate numerator, Estimate denominator);
 /* Adds an amount that was seen only once, and is trusted to within a factor of 1.5. */
 Estimate estimate_plus_once(Estimate estimate, double amount);

@@ -10,6 +10,7 @@
  * All add the leaves up in f64. */
 #include "tree.h"
 
+#include <malloc.h>
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
@@ -117,6 +118,7 @@ static const char *open_with(BeCall *call, void *(*prepare)(const Forest *)) {
     const TreeShape *shape = call->problem->shape;
     const Forest forest = forest_in(shape->sizes, shape->block);
     call->state = prepare(&forest);
+    call->state_bytes = malloc_usable_size(call->state);
     return call->state ? open_tuned(call) : "no memory for its tables";
 }
 

@@ -1,0 +1,37 @@
+#include "merging.h"
+
+#include <math.h>
+
+/* The sizes that a run leaves open, or the end at which it lost sight of the crossing. */
+static Crossing open_range(Crossing crossing) {
+    if (crossing.outcome == OUTCOME_NEVER)
+        crossing.low = crossing.high;
+    if (crossing.outcome == OUTCOME_ALWAYS)
+        crossing.high = crossing.low;
+    return crossing;
+}
+
+static Crossing enclose(Crossing a, Crossing b) {
+    if (a.outcome == OUTCOME_NONE || b.outcome == OUTCOME_NONE)
+        return a.outcome == OUTCOME_NONE ? b : a;
+    if (a.outcome != b.outcome) {
+        a = open_range(a);
+        b = open_range(b);
+        a.outcome = OUTCOME_UNCLEAR;
+    }
+    return (Crossing){a.outcome, a.low < b.low ? a.low : b.low, a.high > b.high ? a.high : b.high,
+                      NAN};
+}
+
+void merge_runs(const Comparison *comparison, const Topic *topic, Merged *by_kind) {
+    memset(by_kind, 0, comparison->run_count * sizeof *by_kind);
+    for (const Entry *entry = topic->first; entry; entry = entry->next) {
+        const Contender *run = &comparison->runs[entry->run];
+        Merged *merged = &by_kind[run->kind];
+        if (!run->finished)
+            continue;
+        merged->runs++;
+        FOR_EACH_MODE (mode, ON_GPU)
+            merged->crossings[mode] = enclose(merged->crossings[mode], entry->crossings[mode]);
+    }
+}

@@ -1,0 +1,91 @@
+#include "visit.h"
+
+#include "machine/threads.h"
+#include "phases.h"
+#include "situation.h"
+#include "support/clock.h"
+
+#include <math.h>
+
+/* A CPU's first call this long is as good as a warm one. */
+static const double long_call_s = 0.25;
+
+static const char *take_samples(Runner *runner, Sampling sampling, bool with_phases,
+                                Timing *timing) {
+    Subject subject = situation_subject(runner);
+    RETURN_IF_FAILED(sampler_run(subject, sampling, &timing->samples));
+    Interval median = samples_median(timing->samples);
+    timing->median_s = median.value;
+    timing->low_s = median.low;
+    timing->high_s = median.high;
+    if (!mode_has(runner->what.mode, MOVES_DATA))
+        timing->compute_s = median.value;
+    else if (with_phases)
+        return measure_phases(runner,
+                              subject.stays_cold ? timing->samples.count
+                                                 : 1 + (size_t)(sampling.least_s / median.value),
+                              timing);
+    return NULL;
+}
+
+static bool call_first(Runner *runner, Visit visit, Timing *timing) {
+    int team = visit.is_first ? 0 : runner_team(runner);
+    if (team > 0)
+        threads_enter(team);
+    bool called = runner_call(runner, &timing->first_call_s);
+    threads_leave(team);
+    return called && runner_verify(runner, &timing->error);
+}
+
+static bool is_enough(const Runner *runner, Visit visit, double call_s, double left_s) {
+    bool is_hot = runner->instance->key.situation == SITUATION_HOT;
+    return runner->what.mode == MODE_HOST &&
+           ((is_hot && call_s > visit.enough_s) || (call_s > long_call_s && call_s > left_s));
+}
+
+/* The first check is of a call on poisoned memory. The second is of the last call, and catches a
+ * variant that goes wrong only when it finds its own leavings. */
+static bool time_and_check(Runner *runner, Visit visit, double end_s, Timing *timing) {
+    if (!call_first(runner, visit, timing))
+        return false;
+    double call_s = timing->first_call_s, left_s = end_s - clock_now_s();
+    if (is_enough(runner, visit, call_s, left_s)) {
+        timing->samples = (Samples){1, {call_s}};
+        timing->median_s = timing->low_s = timing->high_s = timing->compute_s = call_s;
+        return true;
+    }
+    if (call_s * (double)(visit.sampling.fewest_samples + 1) > left_s)
+        visit.sampling.fewest_samples = 1;
+    threads_enter(runner_team(runner));
+    const char *failure = take_samples(runner, visit.sampling, visit.is_first, timing);
+    threads_leave(runner_team(runner));
+    double last_error = 0;
+    bool right =
+        runner_passes(runner, failure, STATUS_FAILED) && runner_verify(runner, &last_error);
+    if (!(last_error <= timing->error))
+        timing->error = last_error;
+    return right;
+}
+
+Timing measure_visit(const Machine *machine, Fixture *fixture, Case what, Visit visit) {
+    double end_s = clock_now_s() + visit.allowed_s;
+    Timing timing = timing_for(&fixture->instance, what);
+    Runner runner;
+    if (!runner_open(&runner, machine, fixture, what, usual_chunking) ||
+        !time_and_check(&runner, visit, end_s, &timing)) {
+        double error = timing.error;
+        timing = timing_for(&fixture->instance, what);
+        timing.status = runner.status;
+        timing.error = error;
+        APPEND(timing.note, "%s", runner.cause);
+    } else if (mode_has(what.mode, ON_GPU)) {
+        timing.slices = runner.schedule.slices;
+        timing.allocate_s = runner.allocate_s;
+        timing.keep_s = runner.keep_up_s + runner.keep_down_s;
+        timing.pin_s = mode_has(what.mode, PINS_HOST) ? fixture->gpu.pin_s : NAN;
+    }
+    if (timing.traits & TRAIT_HOST_NEEDS_RESULT && timing.status == STATUS_OK)
+        APPEND(timing.note, "the host needs each result to go on, which a queue leaves out");
+    runner_close(&runner);
+    return timing;
+}

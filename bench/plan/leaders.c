@@ -1,0 +1,62 @@
+#include "leaders.h"
+
+#include <math.h>
+
+/* A case this close behind the best may be the best. The CPU's first round can be far off. */
+static const double close_on_gpu = 1.1, close_on_cpu = 1.3;
+enum { SETTLED_ROUNDS = 6 }; /* by when the best is known well enough */
+
+static void add_leader(Leaders *leaders, const SweepPoint *point, const Timing *timing) {
+    Case what = case_of_key(point->run->machine, point->sweep->job.workload, &timing->key);
+    for (size_t i = 0; i < leaders->count; i++)
+        if (same_case(leaders->cases[i], what))
+            return;
+    if (!what.variant || leaders->count == MOST_CASES)
+        return;
+    leaders->cases[leaders->count++] = what;
+    leaders->setup_s = fmax(leaders->setup_s, timing->setup_s);
+    leaders->cases_s += timing->spent_s;
+}
+
+/* On the GPU, transfers hide most of the difference between two variants that were close. */
+void leaders_add(Leaders *leaders, const SweepPoint *point, const Point *measured, Mode mode) {
+    const Result *best = measured->best[mode], *second = NULL;
+    if (!best)
+        return;
+    add_leader(leaders, point, best->timing);
+    if (mode_has(mode, MOVES_DATA) || best->rounds >= SETTLED_ROUNDS)
+        return;
+    for (size_t i = 0; i < measured->result_count; i++) {
+        const Result *other = &measured->results[i];
+        bool rival =
+            other != best && other->timing->key.mode == mode && 2 * other->rounds > best->rounds;
+        if (rival && (!second || other->warm_s < second->warm_s))
+            second = other;
+    }
+    double close =
+        mode == MODE_HOST && best->rounds < SETTLED_ROUNDS / 2 ? close_on_cpu : close_on_gpu;
+    if (second && second->warm_s <= close * best->warm_s)
+        add_leader(leaders, point, second->timing);
+}
+
+static bool measure_in_turn(const Leaders *leaders, SweepPoint *point, Error *error) {
+    Timing timing;
+    point_show(point);
+    for (int turn = 0; turn < TURNS; turn++)
+        FOR_EACH_MODE (mode, ANY_MODE)
+            for (size_t i = 0; i < leaders->count && turn_of(mode) == turn; i++)
+                if (leaders->cases[i].mode == mode &&
+                    !point_obtain(point, leaders->cases[i], 0, &timing, error))
+                    return false;
+    return true;
+}
+
+bool leaders_measure(const Leaders *leaders, SweepPoint *point, bool needed, Error *error) {
+    Run *run = point->run;
+    if (leaders->count == 0 || !(needed ? run_has_time : run_has_spare_time)(
+                                   run, leaders->setup_s + leaders->cases_s, run->preset.budget_s))
+        return true;
+    bool measured = point_open(point, error) && measure_in_turn(leaders, point, error);
+    fixture_close(&point->fixture);
+    return measured;
+}

@@ -1,0 +1,140 @@
+#include "shifts.h"
+
+#include "analysis/merging.h"
+#include "analysis/travel.h"
+#include "verdicts.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+const char situations_heading[] =
+    "In a program the break-evens move: on cold data, after other work, and with calls queued";
+const char travel_heading[] =
+    "With a CPU up to 1.5× slower or faster, they would lie between (worked out, not measured)";
+
+/* Another situation is measured only around the hot crossing, so "never" would say too much. */
+static Short format_shift(Crossing moved, Crossing hot) {
+    if (moved.outcome == OUTCOME_NEVER)
+        return short_text("over %s", format_size(moved.high).text);
+    if (moved.outcome == OUTCOME_ALWAYS)
+        return short_text("under %s", format_size(moved.low).text);
+    Short text = format_crossing(moved);
+    double factor = moved.best_guess / hot.best_guess;
+    if (isfinite(factor))
+        APPEND(text.text, " (%s%.*f)", factor < 1 ? "÷" : "×", fmax(factor, 1 / factor) < 9.95,
+               fmax(factor, 1 / factor));
+    return text;
+}
+
+static Crossing crossing_in(const Curve *hot, Situation situation, Mode mode) {
+    const Curve *other = hot->situations[situation];
+    if (!other || other->point_count < 2)
+        return (Crossing){0};
+    Crossing crossing = other->crossings[mode];
+    if (crossing.outcome == OUTCOME_UNCLEAR)
+        crossing.best_guess = crossing_guess(other, mode, 1, crossing);
+    return crossing;
+}
+
+static void add_shifts(Table *table, const Curve *curve, Mode mode) {
+    Crossing hot = curve->crossings[mode];
+    const Point *queued = mode_has(mode, MOVES_DATA) ? NULL : curve_last(curve, MODE_QUEUED);
+    bool has_any = queued != NULL;
+    for (Situation other = SITUATION_HOT + 1; other < SITUATION_COUNT; other++)
+        has_any |= crossing_in(curve, other, mode).outcome != OUTCOME_NONE;
+    if (!has_any)
+        return;
+    table_text(table, curve->name.text);
+    table_text(table, modes[mode].label);
+    for (Situation other = SITUATION_HOT + 1; other < SITUATION_COUNT; other++)
+        table_text(table, format_shift(crossing_in(curve, other, mode), hot).text);
+    Short cell = queued ? format_shift(curve->crossings[MODE_QUEUED], hot) : short_text("%s", "");
+    if (queued && queued->best[MODE_QUEUED]->timing->traits & TRAIT_HOST_NEEDS_RESULT) {
+        APPEND(cell.text, " *");
+        table->footnote = host_needs_result;
+    }
+    table_text(table, cell.text);
+}
+
+Table situations_table(const Analysis *analysis) {
+    Table table = table_start("workload|mode|>cold|>occasional|>queued");
+    FOR_EACH_CURVE (curve, analysis) {
+        if (!is_headline(analysis, curve) || curve->key.situation != SITUATION_HOT)
+            continue;
+        FOR_EACH_MODE (mode, EVERY_SITUATION)
+            add_shifts(&table, curve, mode);
+    }
+    return table;
+}
+
+static Short format_travel(Travel travel) {
+    if (travel.outcome != OUTCOME_CROSSES)
+        return format_crossing((Crossing){.outcome = travel.outcome});
+    return short_text("%s–%s", isnan(travel.low) ? "always" : format_count(travel.low).text,
+                      isnan(travel.high) ? "never" : format_count(travel.high).text);
+}
+
+Table travel_table(const Analysis *analysis) {
+    Table table = table_by_modes("workload", HEADLINE);
+    FOR_EACH_CURVE (curve, analysis) {
+        if (!is_headline(analysis, curve) || curve->point_count < 2)
+            continue;
+        table_text(&table, curve->name.text);
+        FOR_EACH_MODE (mode, HEADLINE)
+            table_text(&table, format_travel(travel_of(curve, mode)).text);
+    }
+    return table;
+}
+
+typedef void AddMerged(Table *table, const Topic *topic, const Contender *first,
+                       const Merged *merged);
+
+static void add_merged_words(Table *table, const Topic *topic, const Contender *first,
+                             const Merged *merged) {
+    table_text(table, topic->name.text);
+    Sentence runs = {""};
+    APPEND(runs.text, "%zu like %s", merged->runs, first->folder);
+    table_text(table, runs.text);
+    FOR_EACH_MODE (mode, HEADLINE)
+        table_text(table, format_crossing(merged->crossings[mode]).text);
+}
+
+static void add_merged_data(Table *table, const Topic *topic, const Contender *first,
+                            const Merged *merged) {
+    FOR_EACH_MODE (mode, ON_GPU) {
+        Crossing crossing = merged->crossings[mode];
+        if (crossing.outcome == OUTCOME_NONE)
+            continue;
+        table_text(table, first->machine.text);
+        table_number(table, (double)merged->runs);
+        table_text(table, topic->key.workload);
+        table_text(table, key_sweep_params(&topic->key).text);
+        table_text(table, modes[mode].name);
+        table_text(table, outcome_names[crossing.outcome]);
+        table_number(table, (double)crossing.low);
+        table_number(table, (double)crossing.high);
+    }
+}
+
+static Table fill_merged(Table table, const Comparison *comparison, AddMerged *add) {
+    Merged *by_kind = calloc(comparison->run_count, sizeof *by_kind);
+    table.starved |= !by_kind;
+    for (size_t i = 0; i < comparison->topic_count && by_kind; i++) {
+        merge_runs(comparison, &comparison->topics[i], by_kind);
+        for (size_t kind = 0; kind < comparison->run_count; kind++)
+            if (by_kind[kind].runs > 1 &&
+                by_kind[kind].crossings[MODE_RESIDENT].outcome != OUTCOME_NONE)
+                add(&table, &comparison->topics[i], &comparison->runs[kind], &by_kind[kind]);
+    }
+    free(by_kind);
+    return table;
+}
+
+Table merged_table(const Comparison *comparison) {
+    return fill_merged(table_by_modes("workload|runs", HEADLINE), comparison, add_merged_words);
+}
+
+Table merged_data(const Comparison *comparison) {
+    return fill_merged(table_start("machine|runs|workload|params|mode|outcome|low|high"),
+                       comparison, add_merged_data);
+}

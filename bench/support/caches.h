@@ -1,0 +1,19 @@
+/* Putting memory out of the CPU's caches, or into one core's. */
+#ifndef SUPPORT_CACHES_H
+#define SUPPORT_CACHES_H
+
+#include <stddef.h>
+
+#if defined(__x86_64__) || defined(__aarch64__)
+#define CACHES_CAN_FLUSH 1
+#else
+#define CACHES_CAN_FLUSH 0
+#endif
+
+/* Takes it out of the caches of every core. The work is shared among `threads`, if that is over 1.
+ */
+void caches_flush(const void *memory, size_t bytes, int threads);
+/* Leaves its content as it is, and its cache lines as if the calling thread had just written it. */
+void caches_rewrite(void *memory, size_t bytes);
+
+#endif

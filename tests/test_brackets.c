@@ -8,7 +8,7 @@
 #include "support/clock.h"
 #include "support/random.h"
 
-enum { TRIALS = 200 };
+enum { TRIALS = 400 };
 static const Mode tried[] = {MODE_PAGEABLE, MODE_PINNED, MODE_RESIDENT};
 
 /* The size n at which n * cpu = fixed + n * (gpu + 8 bytes on the link). */

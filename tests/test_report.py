@@ -3,7 +3,6 @@
 import csv
 import math
 import re
-import shutil
 import unittest
 
 from blackbox import RECORDED, Case, rows_of
@@ -75,11 +74,7 @@ class Report(Case):
         self.assertGreater(max(cases), 1075)  # from there on, 0.5 ** cases is 0 as a double
 
     def test_no_recorded_case_is_above_its_roof(self):
-        """But for one that docs/method.md explains."""
-        rest = shutil.copytree(RECORDED, self.folder / "rest")
-        for path in (rest / "timings.csv", rest / "rounds.csv"):
-            path.write_text(re.sub(r"(?m)^dot,dtype=f32,16777216,cpu,.*\n", "", path.read_text()))
-        self.assertNotIn("ceiling", self.report(rest).stderr)
+        self.assertNotIn("ceiling", self.report(RECORDED, "--out", "out").stderr)
 
     def test_without_gnuplot_the_tables_still_come(self):
         done = self.report(self.results)

@@ -1,4 +1,4 @@
-"""Situations, queued calls, and how far a break-even travels. See test_ask.py for the fake's times."""
+"""Situations, queued calls, and how far a break-even travels. test_ask.py has the fake's times."""
 
 import math
 import unittest

@@ -21,7 +21,8 @@ FILE *fopen(const char *path, const char *mode) {
     char moved[8192];
     snprintf(moved, sizeof moved, "%s%s", getenv("IMITATION"), path);
     FILE *(*real)(const char *, const char *) = dlsym(RTLD_NEXT, "fopen");
-    return real(!strncmp(path, "/sys/", 5) || !strcmp(path, "/proc/self/cgroup") ? moved : path, mode);
+    int is_imitated = !strncmp(path, "/sys/", 5) || !strcmp(path, "/proc/self/cgroup");
+    return real(is_imitated ? moved : path, mode);
 }
 int sched_getaffinity(pid_t pid, size_t bytes, cpu_set_t *set) {
     memset(set, 0, bytes);

@@ -140,16 +140,21 @@ static bool was_surveyed(Attempt attempt, Attempt first, Attempt last) {
     return attempt.tried == first.tried && attempt.earliest <= last.earliest;
 }
 
-/* The clock ends a sweep, so an unchanged machine may stop a step or two sooner. */
-static bool may_end_sooner(const Curve *before, const Curve *after, size_t last_before) {
-    bool doubles = before->traits & TRAIT_SIZE_IS_EDGE && before->traits & TRAIT_OWN_SWEEP;
-    return after->row_count > 0 &&
-           after->rows[after->row_count - 1].position * (doubles ? 4 : 16) >= last_before;
+static size_t survey_step(const Curve *curve) {
+    return curve->traits & TRAIT_SIZE_IS_EDGE && curve->traits & TRAIT_OWN_SWEEP ? 2 : 4;
 }
 
-/* Managed memory alone is given up when it is slow, which a run may do one step sooner. */
+/* The clock ends a sweep, so an unchanged machine may stop a step or two sooner. */
+static bool may_end_sooner(const Curve *before, const Curve *after, size_t last_before) {
+    size_t step = survey_step(before);
+    return after->row_count > 0 &&
+           after->rows[after->row_count - 1].position * step * step >= last_before;
+}
+
+/* So may managed memory, which alone is given up when it is slow. */
 static bool may_give_up(const Curve *before, const Point *point, Mode mode) {
-    return mode_has(mode, PAGES) && point == curve_last(before, mode);
+    const Point *last = curve_last(before, mode);
+    return mode_has(mode, PAGES) && last && point->position * survey_step(before) >= last->position;
 }
 
 static void compare_attempts(Finder *finder, const Curve *before, const Curve *after,
@@ -203,14 +208,16 @@ bool changes_find(const Analysis *before, const Analysis *after, Changes *change
     Finder finder = {changes, .starved = !old || !new};
     if (!finder.starved) {
         FOR_EACH_CURVE (curve, before)
-            finder.pairs += count_pairs(curve, twin_of(curve, new, after));
+            finder.pairs +=
+                curve_is_aside(curve) ? 0 : count_pairs(curve, twin_of(curve, new, after));
         FOR_EACH_CURVE (curve, after)
             compare_answers(&finder, twin_of(curve, old, before), curve);
         FOR_EACH_CURVE (curve, before) {
+            if (curve_is_aside(curve)) /* measured in haste, and only where the clock allows */
+                continue;
             compare_times(&finder, curve, twin_of(curve, new, after));
-            if (!curve_is_aside(curve)) /* the clock decides which of those are measured */
-                compare_attempts(&finder, curve, twin_of(curve, new, after),
-                                 analysis_is_finished(after));
+            compare_attempts(&finder, curve, twin_of(curve, new, after),
+                             analysis_is_finished(after));
         }
     }
     FOR_EACH_MODE (mode, ANY_MODE)

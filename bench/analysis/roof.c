@@ -11,6 +11,18 @@ static double cpu_rate(const MachineModel *model, const char *name, size_t threa
                 (double)threads * ceiling_of(model, BE_CPU, name, 1, bytes / 4 / (double)threads));
 }
 
+/* A cache that is too small for the data may still keep a part of it from call to call. So the
+ * bytes are counted in tiers, each at the rate of the nearest cache that could hold it. */
+static double cpu_memory_s(const MachineModel *model, size_t threads, double bytes) {
+    double seconds = 0, below = 0;
+    for (int tier = 8; below < bytes; tier++) {
+        double top = fmin(bytes, pow(4, tier));
+        seconds += (top - below) / cpu_rate(model, "read", threads, top);
+        below = top;
+    }
+    return seconds;
+}
+
 static double gpu_memory_rate(const MachineModel *model, double bytes) {
     double uncached =
         fmax(ceiling_of(model, BE_GPU, "read", 0, 0), ceiling_of(model, BE_GPU, "copy", 0, 0));
@@ -26,7 +38,7 @@ static void least_times(const MachineModel *model, const Timing *timing, double 
     if (timing->key.side == BE_CPU) {
         const char *name = dtype_of(dtype_of(timing->key.dtype)->ceiling)->name;
         least_s[ROOF_ARITHMETIC] = flops / cpu_rate(model, name, timing->key.threads, 0);
-        least_s[ROOF_MEMORY] = bytes / cpu_rate(model, "read", timing->key.threads, bytes);
+        least_s[ROOF_MEMORY] = cpu_memory_s(model, timing->key.threads, bytes);
         return;
     }
     least_s[ROOF_LAUNCH] = mode_has(timing->key.mode, QUEUES) ? NAN : model->launch_s;

@@ -16,7 +16,6 @@ enum {
     PIECES_A_THREAD = 24,
     READ_PIECE_BYTES = 4 << 20,
     LEAST_BYTES = 4096,
-    LARGEST_CACHE_BYTES = 256 << 20,
     SMALL_FLOATS = 0x3C /* in every byte */
 };
 
@@ -91,17 +90,12 @@ static const char *cpu_read(void *context) {
     return NULL;
 }
 
-/* A last-level cache may keep lines that several cores share, and move those that one core owns
- * back and forth, which is slower. So the whole team reads a set first, as it does a workload's
- * data. */
 static bool measure_cpu_read(Probing *probing, Error *error) {
     if (placement_matters()) {
         placement_forget(probing->host, probing->bytes);
         placement_spread(probing->host, probing->bytes, probing->threads);
         memory_fill(probing->host, SMALL_FLOATS, probing->bytes);
     }
-    if (probing->bytes <= LARGEST_CACHE_BYTES)
-        memory_hash(probing->host, probing->bytes);
     return record(probing, BE_CPU, "read", "B/s", cpu_read, error);
 }
 

@@ -117,7 +117,8 @@ static bool survey_all(Plan *plan, Error *error) {
         if (run->cut_short || i + 1 == plan->count ||
             early_s > early_share * (now_s - plan->start_s))
             continue;
-        if (!pass_of_points(plan, error) || !pass_of_rounds(plan, ROUNDS_BRACKETS, error))
+        if (!pass_of_points(plan, error) ||
+            !pass_of_rounds(plan, ROUNDS_BRACKETS | (i % 4 == 3 ? ROUNDS_LARGEST : 0), error))
             return false;
         early_s += run_elapsed_s(run) - now_s;
     }

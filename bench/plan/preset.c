@@ -4,14 +4,14 @@
 
 Preset preset_of(PresetKind kind, bool has_gpu) {
     Preset preset = {
-        .survey = {.warm_s = 0.0007, .least_s = 0.0015, .most_s = 0.004, .fewest_samples = 3},
+        .survey = {.warm_s = 0.0007, .least_s = 0.0012, .most_s = 0.0025, .fewest_samples = 3},
         .revisit = {.warm_s = 0.0005, .least_s = 0.0006, .most_s = 0.0015, .fewest_samples = 1},
-        .rounds = {.cpu = 3, .gpu = 2, .dear = 2},
+        .rounds = {.cpu = 3, .gpu = 2, .dear_cpu = 2, .dear_gpu = 1},
         .cycles = 12,
         .near_wins = 1,
         .refinements = 3,
         .cheap_s = 0.003,
-        .aside_share = 0.35,
+        .aside_share = 0.3,
         .slow_s = 0.1,
         .longest_s = 0.19,
         .ceilings = {1 << 30, 0.008},
@@ -31,7 +31,7 @@ Preset preset_of(PresetKind kind, bool has_gpu) {
         preset.survey = preset.revisit = (Sampling){0.005, 0.01, 0.05, 3};
         preset.rounds.cpu = 8;
         preset.rounds.gpu = 5;
-        preset.rounds.dear = 3;
+        preset.rounds.dear_cpu = preset.rounds.dear_gpu = 3;
         preset.cycles = 20;
         preset.near_wins = 3;
         preset.cheap_s = 0.05;
@@ -43,7 +43,7 @@ Preset preset_of(PresetKind kind, bool has_gpu) {
     } else if (kind == PRESET_ONE_CASE) {
         preset.survey = (Sampling){0.005, 0.01, 0.04, 3};
         preset.revisit = (Sampling){0.005, 0.01, 0.03, 1};
-        preset.rounds.cpu = preset.rounds.gpu = preset.rounds.dear = 6;
+        preset.rounds.cpu = preset.rounds.gpu = 6;
         preset.cycles = 5;
         preset.near_wins = preset.refinements = 0;
         preset.aside_share = 0;

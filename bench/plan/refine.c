@@ -59,9 +59,11 @@ static bool is_worth_cutting(const Refiner *refiner, const Point *below, const P
     if (below->position < crossing.low || above->position > crossing.high ||
         gap <= (is_rough ? rough_gap : narrow_gap))
         return false;
+    double doubt = fmin(log(below->speedup[mode].high) - from, log(above->speedup[mode].high) - to);
     bool at_end = below->position == crossing.low || above->position == crossing.high;
     bool comes_near = from * to < 0 || fmin(fabs(from), fabs(to)) < far_from_even;
-    return (at_end && gap > rough_gap) || (comes_near && fabs(to - from) > least_step);
+    return (at_end && gap > rough_gap) ||
+           (comes_near && fabs(to - from) > fmax(least_step, doubt / 2));
 }
 
 static void propose_for_mode(Refiner *refiner, Mode mode) {

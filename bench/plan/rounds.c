@@ -30,10 +30,9 @@ static size_t basic_rounds(const Pass *pass, const Point *point, Mode mode) {
     const Preset *preset = &pass->run->preset;
     if (!is_on_grid(pass->sweep, point->position))
         return 1;
-    bool is_dear =
-        point->best[mode]->warm_s > preset->cheap_s && point != curve_last(pass->curve, MODE_HOST);
-    if (is_dear || mode_has(mode, PAGES))
-        return preset->rounds.dear;
+    double cheap_s = mode == MODE_HOST ? preset->cheap_s : preset->cheap_s / 3;
+    if (point->best[mode]->warm_s > cheap_s && point != curve_last(pass->curve, mode))
+        return mode == MODE_HOST ? preset->rounds.dear_cpu : preset->rounds.dear_gpu;
     return mode == MODE_HOST ? preset->rounds.cpu : preset->rounds.gpu;
 }
 
@@ -68,7 +67,7 @@ static void weigh_doubt(const Pass *pass, const Point *point, Mode mode, bool wa
         wanted[MODE_HOST] |= cpu->batches < FEWEST_IN_BRACKET || (is_open && cpu_is_noisy);
         wanted[mode] |= is_open && gpu_is_noisy;
     }
-    if (pass->kinds & ROUNDS_NEAR_WINS && call_s < cheap_s / 6)
+    if (pass->kinds & ROUNDS_NEAR_WINS && call_s < cheap_s / 6 && !curve_is_probe(pass->curve))
         wanted[MODE_HOST] |= is_open && cpu_is_noisy && lead > log(hopeless_tie);
 }
 

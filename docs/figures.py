@@ -176,9 +176,9 @@ class Figures:
         runs = [self._brackets, *map(rows_of, sorted(MACHINE.glob("repeats/*.csv")))]
         brackets: dict[tuple[str, str, str], list[tuple[int, int]]] = defaultdict(list)
         for row in (row for run in runs for row in run if row["outcome"] == "crosses"):
-            brackets[row["mode"], row["workload"], row["params"]].append(
-                (int(row["low"]), int(row["high"]))
-            )
+            if "situation=" not in row["params"]:
+                key = row["mode"], row["workload"], row["params"]
+                brackets[key].append((int(row["low"]), int(row["high"])))
         lines = ["", "| Mode | Brackets | Pairs that overlap | Median span |", "|---|--:|--:|--:|"]
         for mode in [*dict.fromkeys(key[0] for key in brackets), "all"]:
             groups = [group for key, group in brackets.items() if mode in (key[0], "all")]

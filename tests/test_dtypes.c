@@ -7,8 +7,8 @@
 enum { NEWER = 1 << 20, UNLISTED = 1 << 21 };
 
 const Dtype dtype_table[] = {
-    {BE_F32, "f32", "float32", DTYPE_REAL, .bytes = 4, .interface = 1},
-    {(BeDtype)NEWER, "newer", "newer", DTYPE_REAL, .bytes = 2, .interface = 2},
+    {BE_F32, DTYPE_REAL, "f32", "float32", .bytes = 4, .interface = 1},
+    {(BeDtype)NEWER, DTYPE_REAL, "newer", "newer", .bytes = 2, .interface = 2},
     {.name = "", .numpy_name = ""},
 };
 

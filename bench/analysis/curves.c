@@ -81,8 +81,8 @@ static size_t batch_of(const CurveRow *row) {
 
 /* A case has no result if it ever gave a wrong answer, or if its first round has been deleted. */
 static bool merge_rounds(const CurveRow *rows, size_t count, Result *result) {
-    Interval rounds[MOST_ROUNDS];
-    size_t batches[MOST_ROUNDS];
+    Interval rounds[MOST_ROUNDS] = {0};
+    size_t batches[MOST_ROUNDS] = {0};
     *result = (Result){.quickest_s = INFINITY};
     for (size_t i = 0; i < count; i++) {
         const Timing *timing = rows[i].timing;

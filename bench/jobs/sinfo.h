@@ -26,8 +26,10 @@ typedef struct {
     size_t count;
 } Offers;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name being declared */
 #define FOR_EACH_OFFER(offer, all)                                                                 \
     for (Offer *offer = (all)->offers; offer < (all)->offers + (all)->count; offer++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Free the offers even on failure. */
 bool sinfo_ask(Offers *offers, Error *error);

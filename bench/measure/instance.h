@@ -22,7 +22,6 @@ typedef struct {
     size_t sets, block_bytes;
     size_t offsets[BE_MAX_BUFFERS], strides[BE_MAX_BUFFERS], originals[BE_MAX_BUFFERS];
     char *host;
-
 } Instance;
 
 /* Describes and lays out the problem, allocating nothing large. Close it even if this fails. */

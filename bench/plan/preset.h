@@ -8,10 +8,10 @@
 typedef struct {
     Sampling survey, revisit;
     struct {
-        size_t cpu, gpu, dear_cpu,
-            dear_gpu;   /* the last two for long calls short of a sweep's end */
-    } rounds;           /* that every leader gets, the survey included */
-    size_t cycles;      /* of later rounds; in each, a point in doubt gets one */
+        size_t cpu, gpu;
+        size_t dear_cpu, dear_gpu; /* for long calls short of a sweep's end */
+    } rounds;                      /* that every leader gets, the survey included */
+    size_t cycles;                 /* of later rounds; in each, a point in doubt gets one */
     size_t near_wins;   /* how many more it may get in a cycle, if it leans to one side */
     size_t refinements; /* before the first cycle; 0 for none at all */
     double widest;      /* cycles go on while a bracket spans more; 0 for no such rule */

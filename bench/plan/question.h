@@ -15,8 +15,7 @@ typedef struct {
     bool swept;        /* the user asked for all of `along` */
     bool has_model;
     Situation situation;
-    double
-        calls; /* NaN if not given. All is measured warm, and the answer adds the one-off costs. */
+    double calls; /* NaN if not given. All is measured warm; the answer adds the one-off costs. */
     size_t asked_rows; /* once it has run */
 } Question;
 

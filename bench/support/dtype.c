@@ -23,15 +23,15 @@ DEFINE_ACCESS(int64_t)
 #define F64_RANGE .roundoff = 0x1p-53, .least_normal = DBL_MIN, .largest = DBL_MAX
 
 const Dtype dtype_table[] = {
-    {BE_F32, "f32", "float32", DTYPE_REAL, HELD_AS(float), .interface = 1, F32_RANGE,
+    {BE_F32, DTYPE_REAL, "f32", "float32", HELD_AS(float), .interface = 1, F32_RANGE,
      .tolerance = 1e-4, .ceiling = BE_F32},
-    {BE_F64, "f64", "float64", DTYPE_REAL, HELD_AS(double), .interface = 1, F64_RANGE,
+    {BE_F64, DTYPE_REAL, "f64", "float64", HELD_AS(double), .interface = 1, F64_RANGE,
      .tolerance = 1e-10, .ceiling = BE_F64},
-    {BE_U32, "u32", "uint32", DTYPE_UNSIGNED, HELD_AS(uint32_t), .interface = 1, .ceiling = BE_F32},
-    {BE_I32, "i32", "int32", DTYPE_SIGNED, HELD_AS(int32_t), .interface = 1, .ceiling = BE_F32},
-    {BE_U64, "u64", "uint64", DTYPE_UNSIGNED, HELD_AS(uint64_t), .interface = 1, .ceiling = BE_F32},
-    {BE_I64, "i64", "int64", DTYPE_SIGNED, HELD_AS(int64_t), .interface = 1, .ceiling = BE_F32},
-    {BE_TF32, "tf32", "tf32", DTYPE_REAL, HELD_AS(float), .interface = 1, F32_RANGE,
+    {BE_U32, DTYPE_UNSIGNED, "u32", "uint32", HELD_AS(uint32_t), .interface = 1, .ceiling = BE_F32},
+    {BE_I32, DTYPE_SIGNED, "i32", "int32", HELD_AS(int32_t), .interface = 1, .ceiling = BE_F32},
+    {BE_U64, DTYPE_UNSIGNED, "u64", "uint64", HELD_AS(uint64_t), .interface = 1, .ceiling = BE_F32},
+    {BE_I64, DTYPE_SIGNED, "i64", "int64", HELD_AS(int64_t), .interface = 1, .ceiling = BE_F32},
+    {BE_TF32, DTYPE_REAL, "tf32", "tf32", HELD_AS(float), .interface = 1, F32_RANGE,
      .factor_roundoff = 0x1p-10, .tolerance = 1e-2, .ceiling = BE_F32},
     {.name = "", .numpy_name = ""},
 };

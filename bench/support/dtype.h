@@ -11,21 +11,18 @@ typedef enum { DTYPE_REAL, DTYPE_SIGNED, DTYPE_UNSIGNED } DtypeKind;
 
 typedef struct {
     BeDtype dtype;
-    const char *name, *numpy_name;
     DtypeKind kind;
+    const char *name, *numpy_name;
     size_t bytes;
     double (*load)(const void *array, size_t i);
     void (*store)(void *array, size_t i, double value); /* which must be in its range */
     unsigned interface; /* the first plug-in interface that has it */
-    BeDtype
-        ceiling; /* the type whose arithmetic ceiling it is held to, on the CPU and in estimates */
+    BeDtype ceiling;    /* whose arithmetic ceiling it is held to, on the CPU and in estimates */
 
     /* Of the reals. */
-
     double roundoff, least_normal, largest;
     double factor_roundoff; /* what a product's factors may lose beyond that */
     double tolerance;       /* against another variant's output, where there is no verifier */
-
 } Dtype;
 
 /* Ends with a row of zeros, which stands for any other type. */

@@ -221,8 +221,9 @@ static const char *compile(const Model *model, BeDtype dtype, CompiledForest **p
 /* What a model keeps is no part of what it means, so a const one may keep it too. */
 const char *tree_compile(const Model *model, BeDtype dtype, TreeShape *shape, size_t *bytes) {
     CompiledForest **kept = &((Model *)model)->compiled[dtype == BE_F64];
+    const char *failure = *kept ? NULL : compile(model, dtype, kept);
     if (!*kept)
-        RETURN_IF_FAILED(compile(model, dtype, kept));
+        return failure;
     *shape = (TreeShape){(*kept)->sizes, (*kept)->block};
     *bytes = (*kept)->bytes;
     return NULL;

@@ -6,8 +6,8 @@ const Workload *workload_built_in(size_t index) {
     static const Workload *const files[] = {
 #define WORKLOAD(name, bits) name##_workloads,
 #include "list.h"
-    };
-    for (size_t file = 0; file < COUNT_OF(files); file++)
+        NULL};
+    for (size_t file = 0; files[file]; file++)
         for (const Workload *workload = files[file]; workload->base.name; workload++)
             if (index-- == 0)
                 return workload;

@@ -2,26 +2,37 @@ string(TOUPPER ${CMAKE_BUILD_TYPE} type)
 string(JOIN " " flags ${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${type}} ${BREAKEVEN_C_FLAGS} ${sanitizers})
 # The program finds its resources by this path once installed, and by this file until then.
 file(RELATIVE_PATH resources ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/breakeven)
+file(RELATIVE_PATH runtime ${CMAKE_INSTALL_FULL_BINDIR}
+     ${CMAKE_INSTALL_PREFIX}/lib/breakeven/libbreakeven_loops.a)
 file(WRITE ${PROJECT_BINARY_DIR}/source-tree.txt "${PROJECT_SOURCE_DIR}")
 add_custom_target(build_facts
     COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DHEADER=build_facts.h
             -DVERSION=${PROJECT_VERSION} "-DCOMPILER=${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}"
-            "-DFLAGS=${flags}" "-DCUDA=${BUILD_CUDA}" -DRESOURCES=${resources}
+            "-DFLAGS=${flags}" "-DCUDA=${BUILD_CUDA}" -DRESOURCES=${resources} -DRUNTIME=${runtime}
             -DPUT_OFF=$<BOOL:${GPU_SIDE_PUT_OFF}>
             -P ${PROJECT_SOURCE_DIR}/cmake/build_facts.cmake
     BYPRODUCTS build_facts.h VERBATIM)
 
 # All but the clock and the device, which the tests replace, and main.
 file(GLOB sources CONFIGURE_DEPENDS support/*.c inputs/*.c models/*.c workloads/*.c machine/*.c
-     measure/*.c plan/*.c results/*.c analysis/*.c report/*.c jobs/*.c cli/*.c)
+     loops/*.c measure/*.c plan/*.c results/*.c analysis/*.c report/*.c jobs/*.c cli/*.c)
 list(FILTER sources EXCLUDE REGEX "/(support/clock|cli/main)\\.c$")
 add_library(harness STATIC ${sources})
 add_dependencies(harness build_facts)
 target_include_directories(harness PUBLIC ${PROJECT_SOURCE_DIR}/kernels ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(harness PUBLIC cpu file_formats)
 
+# What `try` links a user's loops with, to make a plug-in that needs nothing else.
+file(GLOB runtime_sources CONFIGURE_DEPENDS loops/runtime/*.c)
+add_library(breakeven_loops STATIC ${runtime_sources} workloads/builtin.c support/dtype.c
+            support/memory.c support/quantity.c support/text.c)
+target_link_libraries(breakeven_loops PRIVATE c_flags)
+set_target_properties(breakeven_loops PROPERTIES C_VISIBILITY_PRESET hidden
+                      ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
 add_executable(breakeven cli/main.c support/clock.c)
 target_link_libraries(breakeven PRIVATE harness device)
+add_dependencies(breakeven breakeven_loops)
 
 if(CMAKE_CROSSCOMPILING AND NOT CMAKE_CROSSCOMPILING_EMULATOR)
   message(STATUS "Without the man page: that needs CMAKE_CROSSCOMPILING_EMULATOR")

@@ -128,6 +128,9 @@ typedef struct {
     size_t buffer_bytes[BE_MAX_BUFFERS];   /* of one item under BE_PER_ITEM, else of the whole */
     BeDtype buffer_dtypes[BE_MAX_BUFFERS]; /* 0 for a buffer that is not an array of numbers */
     size_t result_columns; /* --save-output writes the first output as rows this wide; 0 for flat */
+    bool is_whole;         /* this problem cannot be cut into slices, though its workload can */
+    /* Optional, for estimates: a port's launches, and the bytes that all of them read and write. */
+    double launches, traffic_bytes;
 } BeProblem;
 
 static inline void be_add_buffer(BeProblem *problem, unsigned roles, size_t bytes) {
@@ -203,7 +206,7 @@ typedef struct {
 /* What a variant is handed. `open` sees the problem and the threads, and sets scratch_bytes and
  * state. `run` computes the items [first, first + count). An output that is not BE_PER_ITEM is
  * overwritten by the slice with first == 0, and added to by the others. */
-typedef struct {
+typedef struct BeCall {
     size_t struct_bytes;
     const BeProblem *problem;
     void *buffers[BE_MAX_BUFFERS]; /* the start of each whole buffer, on the variant's side */
@@ -215,6 +218,10 @@ typedef struct {
     void *state;
     struct BeDevice *device; /* GPU: the harness's own handle, for its built-in variants */
     size_t state_bytes; /* CPU, optional: that much at `state` is flushed too, for a cold call */
+    /* For a `run` that leaves a part of its work to the other side: moves bytes up to the GPU or
+     * down from it, after the work queued so far, and on the clock. NULL if there is no GPU. */
+    const char *(*copy)(const struct BeCall *call, void *to, const void *from, size_t bytes,
+                        bool up);
 } BeCall;
 
 /* A plug-in may add a variant to these built-in workloads, whose buffers are, in order:

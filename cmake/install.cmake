@@ -6,6 +6,8 @@ endif()
 
 # The resources keep the source tree's layout, so the program and the docs' links work in either.
 install(TARGETS breakeven EXPORT breakeven)
+install(TARGETS breakeven_loops DESTINATION lib/breakeven)
+install(DIRECTORY bench/loops/include DESTINATION ${RESOURCES}/bench/loops)
 install(FILES README.md DESTINATION ${RESOURCES})
 install(DIRECTORY plots data docs DESTINATION ${RESOURCES}
         REGEX "/docs/.*\\.py$|/__pycache__$" EXCLUDE
@@ -47,7 +49,7 @@ every answer, and gives each break-even as a bracket.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gnuplot-nox | gnuplot, libopenblas0")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gnuplot-nox | gnuplot, libopenblas0, gcc, libc6-dev")
 set(flavour cpu)
 if(HAVE_CUDA)
   # Not a dependency: a toolkit is often a module or a plain folder, which dpkg knows nothing of.

@@ -41,6 +41,7 @@ set_tests_properties(variants-gpu PROPERTIES SKIP_RETURN_CODE 3)
 # The black-box tests drive the program as a user does.
 add_executable(breakeven_on_fake ${PROJECT_SOURCE_DIR}/bench/cli/main.c fake_main.c)
 target_link_libraries(breakeven_on_fake PRIVATE fake_device)
+set_target_properties(breakeven_on_fake PROPERTIES ENABLE_EXPORTS ON)
 add_library(bad_blas MODULE bad_blas.c)
 set_target_properties(bad_blas PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 

@@ -160,6 +160,11 @@ const char *fake_launch(const char *(*run)(const BeCall *), const BeCall *call) 
     return enqueue(LANE_COMPUTE, (Operation){.kind = KERNEL, .run = run, .call = *call}, seconds);
 }
 
+void fake_catch_up(void) {
+    run_until(LANE_COMPUTE, queues[LANE_COMPUTE].queued);
+    now_s = fmax(now_s, queues[LANE_COMPUTE].free_at_s) + fake.launch_s;
+}
+
 /* The second is never usable. */
 int device_count(void) {
     return 2;

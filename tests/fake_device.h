@@ -34,6 +34,9 @@ extern size_t fake_calls, fake_allocations, fake_managed_allocations;
 /* Back to the usual settings, with nothing queued. */
 void fake_reset(uint64_t seed);
 
+/* For the imitation of CUDA in mock_cuda/, whose kernels run at once: does the work before them. */
+void fake_catch_up(void);
+
 /* For fake_variants.c. */
 void fake_charge_cpu(double seconds);
 const char *fake_launch(const char *(*run)(const BeCall *), const BeCall *call);

@@ -17,6 +17,9 @@ static const double chains_a_thread = 8;
 static const double usual_cpu_chain_flops = 1.5e9, usual_gpu_chain_flops = 0.75e9,
                     warp_threads = 32;
 
+/* A launch that shares its wait with others costs about this much of one with a wait of its own. */
+static const double queued_share = 0.4;
+
 static double or_else(double measured, double usual) {
     return isnan(measured) ? usual : measured;
 }
@@ -36,7 +39,8 @@ static Kernel kernel_of(const MachineModel *model, Loop loop) {
     double worst_divergence =
         divergence_cost(model, MODE_RESIDENT, RUNG_FIRST, (size_t)warp_threads).value;
     return (Kernel){
-        .memory_s = (loop.bytes_in + loop.bytes_out) / ceiling_of(model, BE_GPU, "read", 0, 0),
+        .memory_s = fmax(loop.bytes_in + loop.bytes_out, loop.traffic_bytes) /
+                    ceiling_of(model, BE_GPU, "read", 0, 0),
         .arithmetic_s = flops / ceiling_of(model, BE_GPU, dtype_of(loop.dtype)->name, 0, 0),
         .chains_s =
             chained_flops / loop.items / or_else(model->gpu_chain_flops, usual_gpu_chain_flops),
@@ -63,13 +67,13 @@ static Cause kernel_cause(Kernel kernel, Loop loop) {
 
 /* In slices, the shorter of the two hides behind the longer, but for one slice of it. */
 static double combine(Mode mode, Loop loop, double copies, double kernel) {
-    double most = mode_has(mode, SLICES) ? MOST_SLICES : 1;
+    double most = mode_has(mode, SLICES) && loop.launches <= 1 ? MOST_SLICES : 1;
     double slices = fmax(1, fmin(most, floor((loop.bytes_in + loop.bytes_out) / SLICE_BYTES)));
     return isnan(copies) ? NAN : fmax(copies, kernel) + fmin(copies, kernel) / slices;
 }
 
 bool can_forecast(const MachineModel *model) {
-    Loop loop = {1, 1, 1, 1, NAN, 1, 0, BE_F32};
+    Loop loop = {1, 1, 1, 1, NAN, 1, 0, .dtype = BE_F32};
     Kernel kernel = kernel_of(model, loop);
     return isfinite(kernel.memory_s + kernel.arithmetic_s + model->launch_s +
                     copies_s(model, MODE_PAGEABLE, loop.bytes_in, loop.bytes_out));
@@ -78,7 +82,8 @@ bool can_forecast(const MachineModel *model) {
 Forecast forecast_loop(const MachineModel *model, Loop loop) {
     Forecast forecast = {.call_s[MODE_HOST] = {loop.cpu_s, loop.cpu_s, loop.cpu_s}};
     Kernel kernel = kernel_of(model, loop);
-    double launch = model->launch_s, usual_s = kernel_s(kernel, usual_efficiency);
+    double launch = model->launch_s * (1 + queued_share * fmax(0, loop.launches - 1)),
+           usual_s = kernel_s(kernel, usual_efficiency);
     FOR_EACH_MODE (mode, ON_GPU) {
         double copies =
             mode_has(mode, QUEUES) ? NAN : copies_s(model, mode, loop.bytes_in, loop.bytes_out);
@@ -112,5 +117,7 @@ Loop loop_at(const Point *point) {
                   .bytes_out = timing->bytes_out,
                   .flops = same(timing->work_unit, "flop") ? timing->work : NAN,
                   .items = fmax((double)timing->key.size, timing->bytes_out / (double)type->bytes),
-                  .dtype = type->dtype};
+                  .dtype = type->dtype,
+                  .launches = or_else(timing->launches, 0),
+                  .traffic_bytes = or_else(timing->traffic_bytes, 0)};
 }

@@ -14,6 +14,8 @@ typedef struct {
     double items;       /* that can be computed independently */
     double branchiness; /* the share of the work on which neighbouring items take different paths */
     BeDtype dtype;      /* whose arithmetic ceiling it meets */
+    /* 0 for one launch, and for one pass over the bytes in and out. */
+    double launches, traffic_bytes;
 } Loop;
 
 typedef struct {

@@ -2,6 +2,7 @@
 #include "commands.h"
 
 #include "inputs/output.h"
+#include "plan/parts.h"
 #include "plan/question.h"
 #include "report/answer.h"
 #include "report/missing_gpu.h"
@@ -10,6 +11,7 @@
 #include "support/dtype.h"
 #include "support/streams.h"
 #include "support/whereabouts.h"
+#include "workloads/plugin.h"
 
 static size_t first_output(const BeProblem *problem) {
     size_t buffer = 0;
@@ -83,6 +85,7 @@ static bool pose(Session *session, const Options *options, Question *question, E
 static bool measure(Run *run, const Options *options, Question *question, Error *error) {
     const Pilot *pilot = &question->pilot;
     question->saves = options->save_output != NULL;
+    question->has_parts = options->tries_loops;
     double least_s = question_foresee(run, question);
     /* A tiny budget is always overrun a little, which is not worth a word. */
     if (least_s > run->preset.budget_s && least_s > 0.5) {
@@ -101,14 +104,23 @@ static bool measure(Run *run, const Options *options, Question *question, Error 
     return question_run(run, question, error);
 }
 
+static bool measure_parts(Session *session, const Options *options, const Question *question,
+                          const Answer *answer, Porting *porting, Error *error) {
+    if (!options->tries_loops || session->run.wrong_answers > 0)
+        return true;
+    LoopStudy *study = plugin_symbol(options->machine.plugins.values[0], STUDY_SYMBOL);
+    return parts_measure(&session->machine, &question->asked.job, study, answer, question->parts_s,
+                         porting, error);
+}
+
 /* The answer is printed even if an estimate for it cannot be had. */
 static bool present(const Options *options, const Analysis *analysis, const Answer *answer,
-                    Error *error) {
+                    const Porting *porting, Error *error) {
     Table estimated = missing_gpu_table(FORMAT_JSON);
     bool in_json = options->format == FORMAT_JSON,
          had = !in_json || estimate_missing_gpu(options, analysis, &estimated, error);
-    return print_answer(our_stdout(), answer, options->sweep != NULL, estimated, options->format,
-                        error) &&
+    return print_answer(our_stdout(), answer, porting, options->sweep != NULL, estimated,
+                        options->format, error) &&
            had && (in_json || estimate_missing_gpu(options, analysis, NULL, error));
 }
 
@@ -126,18 +138,20 @@ bool command_ask(const Options *options, Error *error) {
     Session session;
     Question question;
     Answer answer;
+    Porting porting = {0};
     bool answered =
         session_open(&session, options, &analysis.results, error) &&
         pose(&session, options, &question, error) &&
         session_start(&session, options, PRESET_ONE_CASE, options->out, error) &&
         measure(&session.run, options, &question, error) && analysis_build(&analysis, error) &&
-        answer_find(&analysis, question.asked.job.workload, question.calls, &answer, error);
+        answer_find(&analysis, question.asked.job.workload, question.calls, &answer, error) &&
+        measure_parts(&session, options, &question, &answer, &porting, error);
     bool saved =
         !answered || !options->save_output ||
         save_output(&session.machine, &question.asked.job, &answer, options->save_output, error);
 
     session_close(&session);
-    answered = answered && present(options, &analysis, &answer, error);
+    answered = answered && present(options, &analysis, &answer, &porting, error);
     fflush(our_stdout());
 
     if (answered)

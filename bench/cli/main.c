@@ -26,6 +26,12 @@ static const Command commands[] = {
      "  breakeven ask dot --size 10000 --dtype f64 --keep all --calls 100\n"
      "  breakeven ask mlp-train --input data/inputs/digits.csv --layers 64,128,10\n",
      MEASURING_TAKES | TAKES_QUESTION, 0, 1, command_ask},
+    {"try", "FILE.c", "measure your own loops, in plain C, on both sides",
+     "  breakeven try examples/loops/saxpy.c\n"
+     "  breakeven try examples/loops/heat.c --size 512 --steps 200 --set alpha=0.1\n"
+     "  breakeven try examples/loops/nbody.c --sweep size\n",
+     (RUN_TAKES & ~(TAKES_PLUGIN | TAKES_WORKLOAD)) | TAKES_QUESTION | TAKES_OWN_LOOPS, 1, 1,
+     command_try},
     {"report", "DIR", "print the verdicts, and write plots and report.html, from stored results",
      "  breakeven report data/machines/h100 --out results/h100\n", TAKES_OUT | TAKES_FORMAT, 1, 1,
      command_report},
@@ -40,8 +46,8 @@ static const Command commands[] = {
      "500\n"
      "  breakeven estimate --machine data/machines/h100 --cpu-time 2s --bytes-in 1GB --share 30%\n",
      TAKES_LOOP | TAKES_RECORDED | TAKES_FORMAT, 0, 0, command_estimate},
-    {"new", "NAME", "write a working plug-in to put your own loop in", "  breakeven new blur\n",
-     TAKES_OUT, 1, 1, command_new},
+    {"new", "NAME", "write a working plug-in to put your own loop in; or for NAME.c, a file to try",
+     "  breakeven new blur.c\n  breakeven new blur\n", TAKES_OUT, 1, 1, command_new},
     {"info", "", "describe this machine and each of its GPUs", "  breakeven info --format json\n",
      TAKES_MACHINE | TAKES_FORMAT, 0, 0, command_info},
     {"list", "", "list the workloads and their variants", "  breakeven list\n",
@@ -49,8 +55,9 @@ static const Command commands[] = {
     {"check", "[WORKLOAD...]", "check every variant against its reference",
      "  breakeven check --require-gpu\n"
      "  breakeven check matmul --shape 67x65x70\n",
-     TAKES_MACHINE | TAKES_PLUGIN | TAKES_JOB | TAKES_SEED | TAKES_QUICK | TAKES_FORMAT, 0,
-     MOST_WORDS, command_check},
+     TAKES_MACHINE | TAKES_PLUGIN | TAKES_JOB | TAKES_WORKLOAD | TAKES_SEED | TAKES_QUICK |
+         TAKES_FORMAT,
+     0, MOST_WORDS, command_check},
     {"jobs", "slurm|condor [TYPE...]",
      "write a job for each type of GPU node; what follows -- goes to run",
      "  breakeven jobs slurm --account physics --module cuda/12.4 --submit\n"
@@ -67,7 +74,7 @@ static void print_overview(FILE *out) {
         fprintf(out, "  %-21s %s\n", short_text("%s %s", command->name, command->arguments).text,
                 command->summary);
     fputs("\nexamples:\n", out);
-    for (size_t i = 0; i < 4; i++)
+    for (size_t i = 0; i < 5; i++)
         fputs(commands[i].examples, out);
     fputs("\n`breakeven COMMAND --help` lists a command's options.\n"
           "exit status: 0 done, 1 a wrong answer or a failure, 2 bad usage or input, 3 no usable "

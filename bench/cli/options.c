@@ -53,7 +53,7 @@ static const Flag flags[] = {
      REPEATED, AT(input_flags[INPUT_SEPARATOR])},
     {"decimal", "C", "the input's decimal mark: . or ,", TAKES_JOB, REPEATED,
      AT(input_flags[INPUT_DECIMAL])},
-    {"model", "FILE", "your own model of trees, from XGBoost or LightGBM", TAKES_JOB, TEXT,
+    {"model", "FILE", "your own model of trees, from XGBoost or LightGBM", TAKES_WORKLOAD, TEXT,
      AT(model)},
     {"keep", "WHAT", "model or all: what stays on the GPU from call to call", TAKES_JOB, SETTING,
      0},
@@ -67,6 +67,10 @@ static const Flag flags[] = {
      TAKES_TIMING, TEXT, AT(sweep)},
     {"save-output", "FILE", "write the computed result, as .npy or .csv", TAKES_QUESTION, TEXT,
      AT(save_output)},
+    {"steps", "N", "how many steps a call makes, between the copies at its start and end",
+     TAKES_OWN_LOOPS, SETTING, 0},
+    {"save-plugin", "FILE", "leave a plug-in too, built for any processor and GPU", TAKES_OWN_LOOPS,
+     TEXT, AT(save_plugin)},
     {"cpu-time", "TIME", "one call of the loop on the CPU: 8ms", TAKES_LOOP, SETTING, 0},
     {"cpu-threads", "N", "the threads that it used (all of that machine's)", TAKES_LOOP, SETTING,
      0},
@@ -88,7 +92,7 @@ static const Flag flags[] = {
      AT(machine.plugins)},
     {"call-limit", "TIME",
      "how long one call of a plug-in may take (30s; with --budget, until 5s past that)",
-     TAKES_PLUGIN, SECONDS, AT(call_limit_s)},
+     TAKES_PLUGIN | TAKES_OWN_LOOPS, SECONDS, AT(call_limit_s)},
     {"set", "NAME=VALUE", "any other option of the workload, such as a plug-in's own", TAKES_JOB,
      PAIR, 0},
     {"seed", "N", "of the generated inputs (1)", TAKES_SEED, COUNT, AT(seed)},
@@ -151,7 +155,7 @@ void options_print_help(FILE *out, unsigned groups) {
     for (const Flag *flag = flags; flag < flags + COUNT_OF(flags); flag++)
         if (flag->group & groups)
             print_flag(out, flag->name, flag->value, flag->help);
-    for (size_t i = 0, first = 0; groups & TAKES_JOB && workload_built_in(i); i++) {
+    for (size_t i = 0, first = 0; groups & TAKES_WORKLOAD && workload_built_in(i); i++) {
         for (const Option *option = workload_built_in(i)->options; option && option->name;
              option++) {
             Sentence help = help_of_option(option->name, &first);
@@ -166,7 +170,7 @@ static Flag flag_named(const char *name, unsigned groups) {
     for (const Flag *flag = flags; flag < flags + COUNT_OF(flags); flag++)
         if (flag->group & groups && same(flag->name, name))
             return *flag;
-    const Option *option = groups & TAKES_JOB ? option_built_in(name) : NULL;
+    const Option *option = groups & TAKES_WORKLOAD ? option_built_in(name) : NULL;
     return option ? (Flag){option->name, option->value, option->help, TAKES_JOB, SETTING, 0}
                   : (Flag){0};
 }

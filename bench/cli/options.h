@@ -22,8 +22,10 @@ enum {
     TAKES_QUESTION = 2048,
     TAKES_LOOP = 4096,
     TAKES_RECORDED = 8192,
-    MEASURING_TAKES = TAKES_MACHINE | TAKES_PLUGIN | TAKES_JOB | TAKES_TIMING | TAKES_SEED |
-                      TAKES_OUT | TAKES_FORMAT | TAKES_RECORDED,
+    TAKES_OWN_LOOPS = 16384,
+    TAKES_WORKLOAD = 32768, /* the built-in ones' options */
+    MEASURING_TAKES = TAKES_MACHINE | TAKES_PLUGIN | TAKES_JOB | TAKES_WORKLOAD | TAKES_TIMING |
+                      TAKES_SEED | TAKES_OUT | TAKES_FORMAT | TAKES_RECORDED,
     RUN_TAKES = MEASURING_TAKES | TAKES_QUICK | TAKES_FULL,
 };
 
@@ -60,9 +62,10 @@ typedef struct {
     SchedulerChoices scheduler;
     Repeated inputs, input_flags[INPUT_FLAGS];
     const char *program; /* as the user called it */
-    const char *out, *model, *save_output, *sweep, *recorded;
+    const char *out, *model, *save_output, *save_plugin, *sweep, *recorded;
     Format format;
     bool quick, full, resume, fail_on_regression, help;
+    bool tries_loops;              /* the one plug-in is that of `try` */
     double budget_s, call_limit_s; /* 0 if not given */
     size_t seed;
 } Options;

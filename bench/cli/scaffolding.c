@@ -1,4 +1,5 @@
-/* The command that starts a plug-in: new. It copies the SAXPY example under another name. */
+/* The command that starts a file to try, or a plug-in: new. It copies a SAXPY example under another
+ * name. */
 #include "commands.h"
 
 #include "support/names.h"
@@ -57,9 +58,9 @@ static void write_renamed(FILE *out, const char *text, const char *name) {
     }
 }
 
-static bool copy_file(const char *from, const char *folder, const char *to, const char *name,
+static bool copy_file(Short from, const char *folder, const char *to, const char *name,
                       Error *error) {
-    Path source = path_of_resource(short_text("examples/%s/%s", example, from).text),
+    Path source = path_of_resource(short_text("examples/%s", from.text).text),
          target = path_join(folder, to);
     char *text = NULL;
     size_t bytes = 0;
@@ -78,7 +79,29 @@ static void print_step(const char *before, const char *folder, const char *after
     fputs(after, our_stdout());
 }
 
+static bool new_loops(const Options *options, Error *error) {
+    const char *file = options->words[0], *slash = strrchr(file, '/');
+    Path path = options->out ? path_join(options->out, file) : (Path){""}, folder = {"."};
+    if (!options->out)
+        APPEND(path.text, "%s", file);
+    const char *last = strrchr(path.text, '/');
+    if (last)
+        SET_TEXT(folder.text, "%.*s/", (int)(last - path.text), path.text);
+    if (path_exists(path.text))
+        return FAIL(error, EXIT_USAGE, "%s exists already, and is left as it is", path.text);
+    if (!copy_file(short_text("loops/start.c"), folder.text, slash ? slash + 1 : file, example,
+                   error))
+        return false;
+    fputs("Put your own loop in its place. As it is, it works:\n\n", our_stdout());
+    print_step("  ", options->program, " try ");
+    print_step("", path.text, "\n");
+    return true;
+}
+
 bool command_new(const Options *options, Error *error) {
+    const char *ending = strrchr(options->words[0], '.');
+    if (ending && same(ending, ".c"))
+        return new_loops(options, error);
     const char *name = options->words[0], *folder = options->out ? options->out : name;
     if (!check_name(name, error))
         return false;
@@ -90,7 +113,8 @@ bool command_new(const Options *options, Error *error) {
             return FAIL(error, EXIT_USAGE, "%s exists already, and is left as it is",
                         path_join(folder, files[i][1].text).text);
     for (size_t i = 0; i < COUNT_OF(files); i++)
-        if (!copy_file(files[i][0].text, folder, files[i][1].text, name, error))
+        if (!copy_file(short_text("%s/%s", example, files[i][0].text), folder, files[i][1].text,
+                       name, error))
             return false;
     fprintf(our_stdout(),
             "Your loop goes in %s.c, and its kernel in %s.cu. As they are, they work:\n\n", name,

@@ -30,8 +30,7 @@ static const char *call_in_slices(Runner *runner) {
 }
 
 static bool call_again(Runner *runner) {
-    if (mode_has(runner->what.mode, ON_GPU) ||
-        !(runner->instance->workload->base.traits & BE_SLICEABLE))
+    if (mode_has(runner->what.mode, ON_GPU) || !instance_is_sliceable(runner->instance))
         return runner_call(runner, &(double){0});
     return runner_passes(runner, call_in_slices(runner), STATUS_FAILED);
 }

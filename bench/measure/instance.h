@@ -62,6 +62,10 @@ static inline bool is_in_out(const BeProblem *problem, size_t buffer) {
     return (problem->buffer_roles[buffer] & (BE_IN | BE_OUT)) == (BE_IN | BE_OUT);
 }
 
+static inline bool instance_is_sliceable(const Instance *instance) {
+    return instance->workload->base.traits & BE_SLICEABLE && !instance->problem.is_whole;
+}
+
 static inline bool updates_in_place(const BeProblem *problem) {
     for (size_t buffer = 0; buffer < problem->buffer_count; buffer++)
         if (is_in_out(problem, buffer))

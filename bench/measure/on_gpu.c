@@ -118,7 +118,7 @@ static bool open_gpu(Runner *runner) {
     const BeProblem *problem = &runner->instance->problem;
     Device *gpu = runner->call.device;
     Mode mode = runner->what.mode;
-    bool sliceable = runner->instance->workload->base.traits & BE_SLICEABLE;
+    bool sliceable = instance_is_sliceable(runner->instance);
     if (!sliceable && mode_has(mode, SLICES) && !mode_has(mode, STAGES))
         return runner_passes(runner, "this workload cannot be cut into slices",
                              STATUS_NOT_APPLICABLE);

@@ -3,17 +3,19 @@
 #include "support/clock.h"
 #include "support/memory.h"
 
-enum { PAGE_BYTES = 4096, SHARED_COPY_BYTES = 128 << 10 };
+#include <stdlib.h>
 
-static const char *play_copy(const Runner *runner, Device *gpu, const Step *step) {
-    char *device = (char *)runner->call.buffers[step->buffer] + step->first;
-    char *host = runner->instance->host + (device - runner->block);
+enum { PAGE_BYTES = 4096, SHARED_COPY_BYTES = 128 << 10, WORTH_STAGING_BYTES = 1 << 20 };
+
+static const char *play_copy(const Runner *runner, Device *gpu, const Step *step, char *device,
+                             char *host) {
+    int threads = runner->what.threads ? runner->what.threads : runner->machine->threads;
     char *slot =
         step->slot == NO_SLOT ? host : runner->machine->slots + (size_t)step->slot * SLOT_BYTES;
     bool up = step->direction == COPY_UP;
     if (step->kind == STEP_HOST_COPY) {
         memory_copy(up ? slot : host, up ? host : slot, step->count,
-                    step->count >= SHARED_COPY_BYTES ? runner->what.threads : 1);
+                    step->count >= SHARED_COPY_BYTES ? threads : 1);
         return NULL;
     }
     char *to = up ? device : slot, *from = up ? slot : device;
@@ -61,8 +63,11 @@ static const char *play_step(Runner *runner, Device *gpu, const Step *step) {
     case STEP_MARK:
         runner->marks_s[runner->marks++ % 2] = clock_now_s();
         return NULL;
-    default:
-        return play_copy(runner, gpu, step);
+    default: {
+        char *device = (char *)runner->call.buffers[step->buffer] + step->first;
+        return play_copy(runner, gpu, step, device,
+                         runner->instance->host + (device - runner->block));
+    }
     }
 }
 
@@ -72,4 +77,23 @@ const char *play_schedule(void *context) {
     for (size_t i = 0; i < runner->schedule.count; i++)
         RETURN_IF_FAILED(play_step(runner, runner->call.device, &runner->schedule.steps[i]));
     return NULL;
+}
+
+/* The slots may still hold the uploads of the call itself, so it waits for those first. */
+const char *play_own_copy(const BeCall *call, void *to, const void *from, size_t bytes, bool up) {
+    Runner *runner = (Runner *)((const char *)call - offsetof(Runner, call));
+    Device *gpu = runner->machine->gpu;
+    Direction direction = up ? COPY_UP : COPY_DOWN;
+    if (mode_has(runner->what.mode, FROM_MALLOC | BASIC) || bytes < WORTH_STAGING_BYTES)
+        return gpu->copy(gpu, to, from, bytes, direction);
+    Schedule schedule = schedule_stage(bytes, direction);
+    char *device = up ? to : (char *)from, *host = up ? (char *)from : to;
+    const char *failure = schedule.starved ? "out of memory" : gpu->finish(gpu, LANE_COMPUTE);
+    for (const Step *step = schedule.steps; !failure && step < schedule.steps + schedule.count;
+         step++)
+        failure = step->kind == STEP_HOST_COPY || step->kind == STEP_QUEUE_COPY
+                      ? play_copy(runner, gpu, step, device + step->first, host + step->first)
+                      : play_step(runner, gpu, step);
+    free(schedule.steps);
+    return failure;
 }

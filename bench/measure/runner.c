@@ -33,7 +33,8 @@ bool runner_open(Runner *runner, const Machine *machine, Fixture *fixture, Case 
                        .call = {.struct_bytes = sizeof(BeCall),
                                 .problem = &instance->problem,
                                 .count = instance->problem.items,
-                                .threads = what.threads},
+                                .threads = what.threads,
+                                .copy = machine_has_gpu(machine) ? play_own_copy : NULL},
                        .set = instance->sets - 1};
     if (mode_has(what.mode, ON_GPU)) {
         runner->call.device = machine->gpu;
@@ -138,6 +139,9 @@ Timing timing_for(const Instance *instance, Case what) {
     timing.work = instance->problem.work;
     timing.bytes_in = instance_bytes(instance, BE_IN, 0);
     timing.bytes_out = instance_bytes(instance, BE_OUT, 0);
+    timing.launches = instance->problem.launches > 0 ? instance->problem.launches : NAN;
+    timing.traffic_bytes =
+        instance->problem.traffic_bytes > 0 ? instance->problem.traffic_bytes : NAN;
     bool moves = mode_has(what.mode, MOVES_DATA);
     timing.bytes_up = moves ? instance_bytes(instance, BE_IN, ROLE_KEPT) : 0;
     timing.bytes_down = moves ? instance_bytes(instance, BE_OUT, ROLE_KEPT) : 0;

@@ -217,3 +217,12 @@ Schedule schedule_build(const BeProblem *problem, Mode mode, size_t slices, Chun
     drop_idle_signals(&builder.schedule);
     return builder.schedule;
 }
+
+Schedule schedule_stage(size_t bytes, Direction direction) {
+    Builder builder = {.schedule.slices = 1, .chunking = usual_chunking};
+    stage(&builder, (Step){STEP_QUEUE_COPY, LANE_COMPUTE, direction, .count = bytes});
+    while (builder.drained < builder.downloads)
+        drain_oldest(&builder);
+    drop_idle_signals(&builder.schedule);
+    return builder.schedule;
+}

@@ -54,5 +54,7 @@ Slice slice_of(const BeProblem *problem, size_t index, size_t slices);
  * the compute. Free the steps afterwards. */
 Schedule schedule_build(const BeProblem *problem, Mode mode, size_t slices, Chunking chunking,
                         bool phased);
+/* One staged copy of buffer 0, in the compute lane. An upload may still be under way after it. */
+Schedule schedule_stage(size_t bytes, Direction direction);
 
 #endif

@@ -5,10 +5,12 @@
 #include "machine/threads.h"
 #include "measure/visit.h"
 #include "models/model.h"
+#include "workloads/plugin.h"
 
 #include <math.h>
 
 const char *bridge_open(int threads);
+const char *bridge_plugin(const char *path);
 const char *bridge_gpu(void);
 int bridge_threads(void);
 const char *bridge_load(const char *workload, const char *settings, const char *model_file);
@@ -73,6 +75,10 @@ const char *bridge_open(int threads) {
         return error.message;
     add_empty(&machine.registry.registrar);
     return NULL;
+}
+
+const char *bridge_plugin(const char *path) {
+    return plugin_load(path, &machine.registry, &error) ? NULL : error.message;
 }
 
 /* The GPU's name; empty if there is none. */

@@ -16,8 +16,9 @@ class HarnessError(RuntimeError):
 
 class Harness:
     def __init__(self, library: Path, threads: int) -> None:
-        self._c = ctypes.CDLL(str(library.resolve()))
-        for name in ("open", "gpu", "load", "variant", "time", "time_bare"):
+        self.library = library.resolve()
+        self._c = ctypes.CDLL(str(self.library))
+        for name in ("open", "plugin", "gpu", "load", "variant", "time", "time_bare"):
             getattr(self._c, f"bridge_{name}").restype = ctypes.c_char_p
         self._c.bridge_buffer.restype = ctypes.c_void_p
         self._c.bridge_sets.restype = ctypes.c_size_t
@@ -30,6 +31,11 @@ class Harness:
     def _check(failure: bytes | None) -> None:
         if failure is not None:
             raise HarnessError(failure.decode())
+
+    def add_plugin(self, path: Path) -> None:
+        """One that `try` built takes its OpenMP from whoever loads it."""
+        ctypes.CDLL(str(self.library), mode=ctypes.RTLD_GLOBAL)
+        self._check(self._c.bridge_plugin(bytes(path)))
 
     def load(self, workload: str, settings: str, model: Path | None = None) -> None:
         """Replaces the present problem. Arrays from the last one become invalid."""

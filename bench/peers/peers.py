@@ -16,6 +16,7 @@ from statistics import geometric_mean, median
 os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "21")
 
 import forests
+import loops
 import numpy as np
 import rivals
 from harness import Harness, HarnessError
@@ -242,6 +243,24 @@ class Benchmark:
             row.target = row.peer_s / (row.peer_s + 1e-6)  # within a microsecond
             yield row
 
+    def own_loops(self) -> Iterator[Row]:
+        sides = {"CPU": 0.95, "GPU": 0.9} if self.harness.gpu else {"CPU": 0.95}
+        cases = [
+            (f"{side} try {name} {size}", side, name, size)
+            for name, sizes in loops.SIZES.items()
+            for size in sizes
+            for side in sides
+        ]
+        cases = [case for case in cases if self.wanted.search(case[0])]
+        if cases:
+            loops.add_plugins(self.harness)
+        for case, side, name, size in cases:
+            self.harness.load(name, f"size={size}")
+            ours = set(self.harness.variants(side.lower())) - {"serial", loops.BY_HAND}
+            enter = partial(self.on_cpu, large=size == loops.SIZES[name][-1])
+            entries = enter if side == "CPU" else self.on_gpu
+            yield race(case, entries(sorted(ours)), entries([loops.BY_HAND]), sides[side])
+
     def rows(self) -> Iterator[Row]:
         for group in (
             self.cpu_matmul,
@@ -252,6 +271,7 @@ class Benchmark:
             self.networks,
             self.gpu_kernels,
             self.transfers,
+            self.own_loops,
         ):
             yield from group()
 

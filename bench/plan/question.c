@@ -7,8 +7,8 @@
 
 enum { ASKED, WITH_MODEL_KEPT, CONTRASTED, APART, IN_SITUATION /* and one more for each */ };
 
-/* The share of the budget that the case itself may take. */
-static const double asked_share = 0.55;
+/* The share of the budget that the case itself may take, and its parts. */
+static const double asked_share = 0.55, parts_share = 0.15;
 /* The pilot's share, and the share by which the case's ladder must end. */
 static const double pilot_share = 0.1, ladder_share = 0.9;
 
@@ -148,7 +148,9 @@ double question_foresee(Run *run, Question *question) {
     const Pilot *pilot = &question->pilot;
     question->pilot =
         pilot_run(run->machine, &question->towards, pilot_share * run->preset.budget_s);
-    question->reserved_s = question->saves ? pilot_least_s(pilot) : 0;
+    question->parts_s = question->has_parts ? parts_share * run->preset.budget_s : 0;
+    question->reserved_s =
+        (question->saves + question->has_parts) * pilot_least_s(pilot) + question->parts_s;
     return run_elapsed_s(run) + least_s(run, pilot) + question->reserved_s;
 }
 

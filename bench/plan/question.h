@@ -10,9 +10,10 @@ typedef struct {
     Sweep along;   /* through it, where that can be */
     Sweep towards; /* along its natural axis, for the pilot */
     Pilot pilot;
-    bool saves;        /* the output, which takes one more checked call */
-    double reserved_s; /* for that */
-    bool swept;        /* the user asked for all of `along` */
+    bool saves;                 /* the output, which takes one more checked call */
+    bool has_parts;             /* loops, which are timed one by one afterwards */
+    double parts_s, reserved_s; /* for that, and for both */
+    bool swept;                 /* the user asked for all of `along` */
     bool has_model;
     Situation situation;
     double calls; /* NaN if not given. All is measured warm; the answer adds the one-off costs. */

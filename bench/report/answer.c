@@ -1,5 +1,6 @@
 #include "answer.h"
 
+#include "porting.h"
 #include "remarks.h"
 
 #include <math.h>
@@ -111,8 +112,8 @@ static Table situations_data(const Answer *answer) {
     return table;
 }
 
-static bool print_data(FILE *out, const Answer *answer, Table estimated, Format format,
-                       Error *error) {
+static bool print_data(FILE *out, const Answer *answer, const Porting *porting, Table estimated,
+                       Format format, Error *error) {
     Table table = {.single = true};
     add_verdict(&table, answer);
     add_times(&table, answer);
@@ -121,7 +122,9 @@ static bool print_data(FILE *out, const Answer *answer, Table estimated, Format 
                           {"notes", remarks_data(answer, false)},
                           {"sweep", sweep_data(answer->curve)},
                           {"situations", situations_data(answer)},
-                          {"estimated", estimated}};
+                          {"estimated", estimated},
+                          {"loops", porting_loops_data(porting)},
+                          {"ports", porting_plans_data(porting, answer)}};
     return table_finish_with_lists(&table, lists, COUNT_OF(lists), out, format, error);
 }
 
@@ -194,10 +197,10 @@ static Table sweep_table(const Answer *answer) {
     return table;
 }
 
-bool print_answer(FILE *out, const Answer *answer, bool swept, Table estimated, Format format,
-                  Error *error) {
+bool print_answer(FILE *out, const Answer *answer, const Porting *porting, bool swept,
+                  Table estimated, Format format, Error *error) {
     if (format != FORMAT_TABLE)
-        return print_data(out, answer, estimated, format, error);
+        return print_data(out, answer, porting, estimated, format, error);
     table_finish(&estimated, NULL, FORMAT_JSON, error);
     const Timing *cpu = answer->cpu->timing;
     Sentence sentence = {""};
@@ -221,5 +224,5 @@ bool print_answer(FILE *out, const Answer *answer, bool swept, Table estimated, 
     fputc('\n', out);
     Table table =
         swept ? sweep_table(answer) : ladder_table(&answer->analysis->model, answer->point, true);
-    return table_finish(&table, out, format, error);
+    return table_finish(&table, out, format, error) && print_porting(out, porting, answer, error);
 }

@@ -2,15 +2,15 @@
 #ifndef REPORT_ANSWER_H
 #define REPORT_ANSWER_H
 
-#include "analysis/answer.h"
+#include "analysis/porting.h"
 #include "verdicts.h"
 
 /* By Winner: "no-gpu", "cpu", "tie", "gpu". */
 extern const char *const verdict_names[];
 
 /* `swept` adds the whole sweep, in place of the ladder. `estimated` goes into the JSON, and is
- * freed. */
-bool print_answer(FILE *out, const Answer *answer, bool swept, Table estimated, Format format,
-                  Error *error);
+ * freed. `porting` has no loops unless this answers `try`. */
+bool print_answer(FILE *out, const Answer *answer, const Porting *porting, bool swept,
+                  Table estimated, Format format, Error *error);
 
 #endif

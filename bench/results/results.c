@@ -72,6 +72,8 @@ static const Column timing_columns[] = {
     NAMED("libraries", FLAGS, false, Timing, libraries, library_names),
     OPTIONAL(Timing, axis_unit, TEXT),
     OPTIONAL(Timing, at_s, NUMBER),
+    OPTIONAL(Timing, launches, NUMBER),
+    OPTIONAL(Timing, traffic_bytes, NUMBER),
 };
 
 static const Column ceiling_columns[] = {

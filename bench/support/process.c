@@ -8,7 +8,7 @@ enum { NOT_FOUND = 127, NOT_STARTED = 126 }; /* as a shell has them */
 
 /* posix_spawn can change folder only from glibc 2.29 on. */
 Process process_start(const char *const *command, const char *folder, FILE *out) {
-    Process process = {command[0], -1, tmpfile()};
+    Process process = {command[0], -1, .complaints = tmpfile()};
     fflush(NULL);
     if (process.complaints)
         process.id = fork();
@@ -21,6 +21,21 @@ Process process_start(const char *const *command, const char *folder, FILE *out)
     _exit(errno == ENOENT ? NOT_FOUND : NOT_STARTED);
 }
 
+Process process_start_aloud(const char *const *command, const char *folder, FILE *out) {
+    Process process = process_start(command, folder, out);
+    process.is_aloud = true;
+    return process;
+}
+
+static void repeat_complaints(FILE *complaints) {
+    char line[1024];
+    while (fgets(line, sizeof line, complaints)) {
+        line[strcspn(line, "\n")] = '\0';
+        text_print(stderr, line);
+        fputc('\n', stderr);
+    }
+}
+
 ProcessEnd process_wait(Process process, Error *error) {
     char said[800] = "";
     int status = W_EXITCODE(NOT_STARTED, 0);
@@ -28,7 +43,9 @@ ProcessEnd process_wait(Process process, Error *error) {
         continue;
     if (process.complaints) {
         rewind(process.complaints);
-        size_t bytes = fread(said, 1, sizeof said - 1, process.complaints);
+        if (process.is_aloud && !process.is_muted)
+            repeat_complaints(process.complaints);
+        size_t bytes = process.is_muted ? 0 : fread(said, 1, sizeof said - 1, process.complaints);
         said[bytes - (bytes > 0 && said[bytes - 1] == '\n')] = '\0';
         fclose(process.complaints);
     }

@@ -10,12 +10,15 @@ typedef struct {
     const char *name;
     pid_t id; /* negative if it could not be started */
     FILE *complaints;
+    bool is_aloud; /* all that it says goes to stderr, even if it fails, */
+    bool is_muted; /* or nothing does */
 } Process;
 
 typedef enum { PROCESS_DONE, PROCESS_FAILED, PROCESS_ABSENT } ProcessEnd;
 
 /* The command ends with NULL. It runs in `folder`, and its output goes to `out`. */
 Process process_start(const char *const *command, const char *folder, FILE *out);
+Process process_start_aloud(const char *const *command, const char *folder, FILE *out);
 /* If it failed, the error holds what it said; otherwise that goes to stderr. */
 ProcessEnd process_wait(Process process, Error *error);
 /* Both, in the present folder. */

@@ -20,3 +20,10 @@ bool streams_divert(Error *error) {
     setvbuf(stdout, NULL, _IONBF, 0);
     return true;
 }
+
+bool streams_discard_others(Error *error) {
+    static char buffer[BUFSIZ];
+    return (freopen("/dev/null", "w", stdout) &&
+            setvbuf(stdout, buffer, _IOFBF, sizeof buffer) == 0) ||
+           FAIL(error, EXIT_FAILED, "cannot open /dev/null: %s", strerror(errno));
+}

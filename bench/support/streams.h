@@ -10,5 +10,7 @@
 FILE *our_stdout(void);
 /* From now on, whatever else writes to the standard output writes to stderr. */
 bool streams_divert(Error *error);
+/* After that: it writes to nowhere instead, and pays for no terminal. */
+bool streams_discard_others(Error *error);
 
 #endif

@@ -57,3 +57,8 @@ bool plugin_load(const char *path, Registry *registry, Error *error) {
                     path, dlerror());
     return added || FAIL_WITHIN(error, "--plugin %s", path);
 }
+
+void *plugin_symbol(const char *path, const char *name) {
+    void *library = dlopen(path, RTLD_NOW | RTLD_NOLOAD);
+    return library ? dlsym(library, name) : NULL;
+}

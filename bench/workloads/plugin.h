@@ -6,5 +6,7 @@
 
 /* The library stays loaded, and from here on a crash is laid at its door. */
 bool plugin_load(const char *path, Registry *registry, Error *error);
+/* Of a plug-in that is loaded; NULL if it has none such. */
+void *plugin_symbol(const char *path, const char *name);
 
 #endif

@@ -1,0 +1,31 @@
+/* What porting the loops of a function would gain: each one's, the hottest's alone, and all. */
+#ifndef ANALYSIS_PORTING_H
+#define ANALYSIS_PORTING_H
+
+#include "answer.h"
+#include "loops/include/loop.h"
+
+/* Times are of one call, with all its steps. The GPU's are NaN if there is none. */
+typedef struct {
+    Short place, function;
+    Short parallel; /* the indices that run so: "i, j" */
+    size_t runs;
+    double seconds[2]; /* by side */
+} Part;
+
+typedef struct {
+    size_t loop_count, steps;
+    Part parts[LOOP_MOST_LOOPS + 1]; /* the last is the host's code, with its copies */
+    double bytes_up, bytes_down;     /* between the loops, with all of them on the GPU */
+
+    size_t hottest;
+    bool has_alone;
+    Estimate alone; /* a call with only that loop on the GPU, from the host's memory and back */
+    double alone_bytes_up, alone_bytes_down;
+} Porting;
+
+double porting_share(const Porting *porting, size_t part);
+/* How many steps on the GPU save as much as one trip of the data costs. Infinite if none do. */
+double porting_steps_to_repay(const Porting *porting, const Answer *answer);
+
+#endif

@@ -1,0 +1,24 @@
+/* From a user's file to a plug-in, which is kept so that an unchanged file is not compiled again.
+ */
+#ifndef LOOPS_COMPILE_H
+#define LOOPS_COMPILE_H
+
+#include "support/files.h"
+
+typedef struct {
+    const char *source;
+    const char *isa;  /* NULL for all that this processor has */
+    bool wants_gpu;   /* if there is an nvcc */
+    bool is_portable; /* for any processor and GPU of this kind of machine */
+} Compilation;
+
+typedef struct {
+    Path plugin;
+    Short size_name;
+    bool has_gpu_half;
+} Compiled;
+
+/* The compilers' own messages go to stderr. */
+bool compile_loops(Compilation compilation, Compiled *compiled, Error *error);
+
+#endif

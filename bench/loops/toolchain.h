@@ -1,0 +1,33 @@
+/* The compilers' command lines. They heed CC, CFLAGS, LDLIBS, CUDACXX and CUDAARCHS. */
+#ifndef LOOPS_TOOLCHAIN_H
+#define LOOPS_TOOLCHAIN_H
+
+#include "compile.h"
+
+enum { MOST_ARGUMENTS = 128, MOST_JOBS = 6 };
+
+typedef struct {
+    const char *arguments[MOST_ARGUMENTS + 1];
+    size_t count, used;
+    char text[4 * sizeof(Path)];
+    bool is_too_long;
+} CommandLine;
+
+/* Each job compiles one object, in the folder that has the written files. */
+typedef struct {
+    CommandLine jobs[MOST_JOBS], link;
+    size_t job_count;
+    bool has_gpu_half;
+} Recipe;
+
+extern const char *const written_files[]; /* by Dialect */
+extern const char linked_file[];
+
+void toolchain_preprocess(const char *source, CommandLine *line);
+void toolchain_check_syntax(const char *source, CommandLine *line);
+/* `strict` keeps every operation as it is written, on both sides. */
+bool toolchain_recipe(Compilation compilation, bool strict, Recipe *recipe, Error *error);
+/* The library that every plug-in of loops is linked with. */
+Path toolchain_runtime(void);
+
+#endif

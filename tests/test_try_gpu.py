@@ -1,0 +1,103 @@
+"""The GPU half of `try`: as plain C++ on the fake device, and on a real GPU if there is one."""
+
+import unittest
+
+from blackbox import FAKE, has_gpu, skip
+from try_case import EXAMPLES, HAS_CXX, LOOPS, TryCase
+
+if not HAS_CXX:
+    skip("needs a C++ compiler")
+
+
+def many_arrays(count):
+    names = [f"a{k}" for k in range(count)]
+    types = ["const float", "double", "short", "float"]
+    parameters = ", ".join(f"{types[k % 4]} {name}[n]" for k, name in enumerate(names))
+    body = "".join(
+        f"{b}[i] += {a}[i]; {c}[i]++; {d}[i] = {a}[i];" for a, b, c, d in zip(*[iter(names)] * 4)
+    )
+    return f"""#pragma breakeven size(n = 100)
+        void many(int n, {parameters}) {{
+        #pragma omp parallel for
+            for (int i = 0; i < n; i++) {{ {body} }}
+        }}"""
+
+
+class OnTheGpu(TryCase):
+    def checked(self, file, *arguments):
+        """The answer, after every variant has been right in every mode."""
+        answer = self.on_fake("try", file, "--budget=0.5s", *arguments)
+        rows = self.json(
+            "check", "--plugin", self.plugin(answer["workload"]), *arguments, program=FAKE
+        )
+        self.assertGreaterEqual(rows[-1]["passed"], 4 * 5, rows)  # launch shapes, and modes
+        return answer
+
+    def test_every_form_and_which_indices_are_parallel(self):
+        found = [loop["parallel"] for loop in self.checked(LOOPS / "forms.c")["loops"][:-1]]
+        self.assertEqual(found, ["i, j", "j, i", "a, b", "a, b, k", "i", "t", "i", "j", "i"])
+
+    def test_atomics(self):
+        self.checked(LOOPS / "atomics.c", "--size=3000")
+
+    def test_examples(self):
+        for name in ("saxpy", "heat", "nbody", "sparse", "monte_carlo", "shallow_water"):
+            self.checked(EXAMPLES / f"{name}.c", "--size=37", "--steps=3")
+
+    def test_eighty_arrays_each_travel_only_as_they_must(self):
+        whole = self.checked(self.write(many_arrays(80)), "--size=16384")["ports"][0]
+        self.assertAlmostEqual(whole["bytes_up"] / (20 * 14 * 16384), 1, delta=0.02)
+        self.assertAlmostEqual(whole["bytes_down"] / (20 * 14 * 16384), 1, delta=0.02)
+
+    def test_copies_follow_from_what_each_part_reads_and_writes(self):
+        answer = self.checked(LOOPS / "host_parts.c")
+        self.assertEqual([loop["runs"] for loop in answer["loops"]], [6, 6, None])
+        self.assertAlmostEqual(sum(loop["share"] for loop in answer["loops"]), 1, places=3)
+        arrays = {
+            p["port"]: (p["bytes_up"] / 4000, p["bytes_down"] / 4000) for p in answer["ports"]
+        }
+        # Two outputs of u, and the sums that the host makes.
+        self.assertEqual(arrays["kept"], (1, 2))
+        # And source and u at the start, and u and the sums at the end.
+        self.assertEqual(arrays["all"], (3, 4))
+        # Source and u once, and then doubled up and u down in every step.
+        self.assertEqual(arrays["hottest"], (8, 6))
+
+    def test_large_copies_between_loops_are_staged(self):
+        self.checked(LOOPS / "host_parts.c", "--size=300000", "--steps=2", "--set=every=1")
+
+    def test_the_steps_that_repay_the_copies(self):
+        file = self.write("""#include <math.h>
+            #pragma breakeven size(n = 4000) steps(4)
+            void slow(int n, double y[n]) {
+            #pragma omp parallel for
+                for (int i = 0; i < n; i++)
+                    for (int k = 0; k < 20; k++) y[i] = tgamma(y[i]);
+            }""")
+        answer = self.on_fake("try", file, "--budget=3s", "--threads=1")
+        saving = (answer["cpu_warm_s"] - answer["resident_s"]) / 4
+        trips = (answer["upload_s"] + answer["download_s"]) / saving
+        self.assertTrue(trips - 0.01 <= answer["ports"][0]["steps_to_repay"] < trips + 1.01, answer)
+
+    def test_only_a_loop_that_keeps_to_its_rows_is_cut_into_slices(self):
+        text = """#pragma breakeven size(n = 600000)
+            void shift(int n, const float x[n], float y[n]) {{
+            #pragma omp parallel for
+                for (int i = 0; i < n; i++) y[{}] = x[i];
+            }}"""
+        for name, index, is_sliced in [("own", "i", True), ("other", "n - 1 - i", False)]:
+            answer = self.on_fake(
+                "try", self.write(text.format(index), f"{name}.c"), "--budget=20s"
+            )
+            self.assertEqual(answer["overlapped_s"] is not None, is_sliced)
+
+    @unittest.skipUnless(has_gpu(), "needs a GPU")
+    def test_on_a_real_gpu(self):
+        files = [*sorted(EXAMPLES.glob("*.c")), *sorted(LOOPS.glob("*.c"))]
+        for file in [*files, self.write(many_arrays(256))]:
+            answer = self.json("try", file, "--require-gpu", "--size=301", "--budget=0.5s")
+            self.assertGreater(answer["resident_s"], 0)
+            self.breakeven("check", "--plugin", self.plugin(answer["workload"]), "--size=301")
+
+
+unittest.main()

@@ -1,0 +1,135 @@
+"""A mistake in a file of loops is named, at the user's line, and gets no timing."""
+
+import unittest
+
+from try_case import TryCase
+
+FOR = "#pragma omp parallel for\nfor (int i = 0; i < n; i++) "
+FROM_ONE = FOR.replace("= 0", "= 1")
+
+
+def file_with(body, before="", clauses="", parameters=""):
+    """The body's first line is the fourth."""
+    return (
+        f"{before}\n#pragma breakeven size(n = 100) {clauses}\n"
+        f"void step(int n, const float x[n], float y[n]{parameters}) {{\n{body}\n}}\n"
+    )
+
+
+# What the text shows, and what a watched run does.
+READ = [
+    (file_with(FOR + "y[i] = z;"), r"mine.c:5:\d+: error"),
+    (file_with(FOR + "x[i] = 1;"), r"mine.c:5:\d+: error.*(read-only|const)"),
+    (file_with(FOR + "y[i] = expf(x[i]);"), r"mine.c:5:\d+: error.*expf"),
+    ("void step(void) {}", "no function is marked"),
+    ("", "no function is marked"),
+    (file_with("y[0] = 1;"), "mine.c:3: step has no parallel loop"),
+    (file_with(FOR + "y[i] = 1;", clauses="wrok(y)"), "mine.c:2: 'wrok' is not understood"),
+    (file_with(FOR + "y[i] = 1;", clauses="work(z)"), "'z' is none"),
+    (file_with(FOR + "y[i] = 1;", clauses="set(a = 1)"), "no scalar parameter a"),
+    (file_with(FOR + "y[i] = z[i];", parameters=", float *z"), "mine.c:3: how long is z"),
+    (file_with(FOR + "y[i] = 1;", parameters=", float **z"), "z holds pointers"),
+    (
+        file_with(FOR + "y[i] = 1;", "struct s { int *p; };", "", ", struct s z[n]"),
+        "z.p is a pointer",
+    ),
+    (
+        file_with("float s = 0;" + "\n" + FOR + "s += x[i];"),
+        r"mine.c:6: all iterations share s.*reduction",
+    ),
+    (file_with(FOR + "{ if (x[i] > 1) break; }"), "mine.c:5: .* cannot be left with break"),
+    (file_with(FOR + "{ y[i] = 1; i++; }"), "changes its index"),
+    (
+        file_with("#pragma omp parallel for\nfor (int i = 1; i < n; i *= 2) y[i] = 1;"),
+        "must follow",
+    ),
+    (file_with(FOR + "y[i] = g;", "float g;"), "mine.c:5: .* global variable g"),
+    (file_with(FOR + "y[i] = rand();", "#include <stdlib.h>"), "mine.c:5: .* cannot call rand"),
+    (file_with(FOR + "{\n#pragma omp critical\ny[0]++; }"), "mine.c:6: omp critical"),
+    (
+        file_with(FOR + "{\n#pragma omp atomic\ny[0] *= 2; }"),
+        "mine.c:6: an atomic statement must add",
+    ),
+    (file_with(FOR + "y[i] = 1;", "void setup(int m) {}"), "m is none of those"),
+]
+WATCHED = [
+    (
+        file_with(FROM_ONE + "y[i] = y[i - 1];"),
+        r"mine.c:5: .* i = 2 reads y\[1\], which the iteration i = 1 writes",
+    ),
+    (
+        file_with(FROM_ONE + "y[i - 1] = y[i];"),
+        r"i = 2 writes y\[1\], which the iteration i = 1 reads",
+    ),
+    (file_with(FOR + "y[i / 2] += x[i];"), r"y\[0\].*omp atomic"),
+    (
+        file_with(FOR + "y[i + 1] = x[i];"),
+        "mine.c:5: .* i = 15 writes out of bounds: element 16 of y",
+    ),
+    (file_with(FOR + "y[i] = x[i - 1];"), "reads out of bounds: element -1 of x"),
+    (
+        file_with(FOR + "z[i][n - i] = 1;", parameters=", float z[n][n]"),
+        "mine.c:5: .* past the extent",
+    ),
+    (file_with(FOR + "y[i] = x[k[i]];", parameters=", const int k[n]"), "need a setup function"),
+    (file_with(FOR + "((float *)x)[i] = y[i]++;"), r"writes to x\[0\], which is declared const"),
+    (
+        file_with(FOR + "y[i] = w[i];", clauses="work(w)", parameters=", float w[n]"),
+        "before anything has",
+    ),
+    (
+        file_with(FOR + "y[i] = next();", "int next(void) { static int s; return s++; }"),
+        "static variable",
+    ),
+    (file_with("float t[n];\n" + FOR + "y[i] = t[i] = 1;"), "t, which points to none"),
+    (file_with(FOR + "y[i] = 1;\ny[n] = 1;"), "mine.c:6: .* host code writes out of bounds"),
+    (file_with(FOR + "y[i] = a;", parameters=", float a"), "a has no value"),
+    (file_with(FOR + "y[i] = 1;", clauses="work(y)"), "no answer to check"),
+    (
+        file_with(FOR + "y[i] = 1;", "void setup(int n, float y[n]) { y[n] = 0; }"),
+        "setup writes outside y",
+    ),
+    (
+        file_with(FOR + "y[i]++;", "void setup(float *y) { static int s; *y = s++; }"),
+        "the same data",
+    ),
+    (
+        file_with(
+            FOR.replace("for\n", "for collapse(2)\n") + "for (int j = 0; j < n; j++) y[i]++;"
+        ),
+        r"i = 0, j = 1 reads y\[0\]",
+    ),
+]
+
+
+class Mistakes(TryCase):
+    def refused(self, text, cause, *arguments, status=2):
+        done = self.on_cpu(self.write(text), *arguments, status=status)
+        self.assertRegex(" ".join(done.stderr.split()), cause)
+        self.assertEqual(done.stdout, "")
+
+    def test_named_before_any_timing(self):
+        for text, cause in READ + WATCHED:
+            with self.subTest(cause):
+                self.refused(text, cause)
+
+    def test_a_dependence_that_only_the_large_size_has(self):
+        text = file_with(FOR + "y[i] = i > 5000000 ? y[i - 1] + 1 : 0;")
+        done = self.on_cpu(self.write(text), "--size=12e6", "--threads=2", status=1)
+        self.assertRegex(" ".join(done.stderr.split()), r"y\[\d+\] came out as .* in order")
+
+    def test_a_result_that_is_nan(self):
+        self.refused(file_with(FOR + "y[i] = (x[i] - x[i]) / 0;"), "mostly NaN", status=1)
+
+    def test_a_hang_is_stopped(self):
+        text = file_with(FOR + "while (x[i] > 0) y[i]++;")
+        self.refused(text, "was stopped after", "--call-limit=1s", status=1)
+
+    def test_files_that_are_no_c(self):
+        (self.folder / "wide.c").write_text(file_with(""), encoding="utf-16")
+        self.assertIn("UTF-16", self.on_cpu("wide.c", status=2).stderr)
+        self.assertIn("cannot read", self.on_cpu("absent.c", status=2).stderr)
+        self.assertIn("cannot start", self.on_cpu(self.write(""), status=1, CC="absent").stderr)
+
+
+unittest.main()

@@ -23,6 +23,7 @@ READ = [
     (file_with(FOR + "y[i] = expf(x[i]);"), r"mine.c:5:\d+: error.*expf"),
     ("void step(void) {}", "no function is marked"),
     ("", "no function is marked"),
+    (file_with(FOR.replace("l for", "l\xa0for") + "y[i] = 1;"), "mine.c:4: .* no-break space"),
     (file_with("y[0] = 1;"), "mine.c:3: step has no parallel loop"),
     (file_with(FOR + "y[i] = 1;", clauses="wrok(y)"), "mine.c:2: 'wrok' is not understood"),
     (file_with(FOR + "y[i] = 1;", clauses="work(z)"), "'z' is none"),

@@ -9,6 +9,14 @@ double porting_share(const Porting *porting, size_t part) {
     return porting->parts[part].seconds[BE_CPU] / total_s;
 }
 
+bool porting_host_is_measurable(const Porting *porting) {
+    static const double around_a_run_s = 2e-6;
+    double runs = 1;
+    for (size_t i = 0; i < porting->loop_count; i++)
+        runs += (double)porting->parts[i].runs;
+    return porting->parts[porting->loop_count].seconds[BE_CPU] > runs * around_a_run_s;
+}
+
 double porting_steps_to_repay(const Porting *porting, const Answer *answer) {
     const Result *resident = answer->point->best[MODE_RESIDENT];
     if (!answer->gpu || !resident)

@@ -25,6 +25,8 @@ typedef struct {
 } Porting;
 
 double porting_share(const Porting *porting, size_t part);
+/* Whether the host's time is more than the reading of clocks around each loop. */
+bool porting_host_is_measurable(const Porting *porting);
 /* How many steps on the GPU save as much as one trip of the data costs. Infinite if none do. */
 double porting_steps_to_repay(const Porting *porting, const Answer *answer);
 

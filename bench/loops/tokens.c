@@ -70,6 +70,9 @@ static bool add(Lexer *lexer, TokenKind kind, const char *text, Error *error) {
                     MOST_TOKENS);
     Token *token = all->end++;
     *token = (Token){kind, lexer->line, text, lexer->file, .closer = token};
+    if (kind == TOKEN_WORD && (strstr(text, "\\U000000a0") || strstr(text, "\xC2\xA0")))
+        return FAIL_AT(token, error,
+                       "there is a no-break space, as web pages have; type a plain one");
     if (kind == TOKEN_PRAGMA || is_among(token, " ( [ { ")) {
         if (lexer->depth == MOST_NESTING)
             return FAIL_AT(token, error, "brackets lie more than %d deep", MOST_NESTING);

@@ -133,7 +133,7 @@ static Sentence conclusion(const Porting *porting, const Answer *answer) {
     if (isinf(steps))
         APPEND(words.text,
                "A step is no quicker on the GPU, so no number of steps repays the copies. ");
-    if (host_share >= 0.01)
+    if (host_share >= 0.01 && porting_host_is_measurable(porting))
         APPEND(words.text,
                "Host code takes %s of the time, so no port of these loops gains more than %s.",
                format_percent(host_share).text, format_ratio(1 / host_share).text);

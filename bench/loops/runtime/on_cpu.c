@@ -3,7 +3,7 @@
 #include <omp.h>
 
 /* A sum of floats stays accurate over this many terms. The pieces' sums are added in double. */
-enum { SUMMED_ITERATIONS = 1 << 14, PIECES_A_THREAD = 16, ENOUGH_A_THREAD = 4 };
+enum { SUMMED_ITERATIONS = 1 << 14, PIECES_A_THREAD = 16, ENOUGH_A_THREAD = 4, LINE_BYTES = 64 };
 
 typedef struct {
     LoopBody *body;
@@ -101,6 +101,13 @@ static void run_share(Sharing *sharing, int thread, int threads, LoopTotal *tota
         run_piece(sharing, piece, first, end, totals);
 }
 
+/* The main thread has just written these. Each leads to the next, so without this a short loop
+ * would wait for them one after another. */
+static void fetch_ahead(const void *memory, size_t bytes) {
+    for (size_t offset = 0; offset < bytes + LINE_BYTES; offset += LINE_BYTES)
+        __builtin_prefetch((const char *)memory + (offset < bytes ? offset : bytes - 1));
+}
+
 void on_cpu_run(LoopBody *body, LoopLaunch *launch, Team team) {
     Sharing sharing = {body, launch, team, .level = level_to_share(launch, team.threads)};
     LoopTotal totals[team.threads][LOOP_MOST_TOTALS];
@@ -110,8 +117,13 @@ void on_cpu_run(LoopBody *body, LoopLaunch *launch, Team team) {
     if (team.threads == 1) {
         run_share(&sharing, 0, 1, totals[0]);
     } else {
+        const void *scalars = launch->scalars, *pointers = launch->pointers;
 #pragma omp parallel num_threads(team.threads)
         {
+            fetch_ahead(&sharing, sizeof sharing);
+            fetch_ahead(launch, sizeof *launch);
+            fetch_ahead(scalars, 1);
+            fetch_ahead(pointers, LINE_BYTES);
             int thread = omp_get_thread_num(), count = omp_get_num_threads();
             if (thread == 0 && launch->total_count > 0)
                 threads = count;

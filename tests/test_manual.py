@@ -17,6 +17,10 @@ SHORTENED = f"""#!/bin/sh
 case "$1" in
 ask) set -- "$@" --budget 0.1s ;;
 run) set -- "$@" --size 64 --quick ;;
+try) case "$*" in
+    *--sweep*) set -- "$@" --quick --cpu-only ;;
+    *) set -- "$@" --budget 0.1s --cpu-only ;;
+    esac ;;
 check) set -- "$@" --quick ;;
 esac
 exec '{BUILD}/breakeven' "$@"

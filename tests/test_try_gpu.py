@@ -3,7 +3,7 @@
 import unittest
 
 from blackbox import FAKE, has_gpu, skip
-from try_case import EXAMPLES, HAS_CXX, LOOPS, TryCase
+from try_case import EXAMPLES, HAS_CXX, LOOPS, MOCK_NVCC, TryCase
 
 if not HAS_CXX:
     skip("needs a C++ compiler")
@@ -42,7 +42,8 @@ class OnTheGpu(TryCase):
 
     def test_examples(self):
         for name in ("saxpy", "heat", "nbody", "sparse", "monte_carlo", "shallow_water"):
-            self.checked(EXAMPLES / f"{name}.c", "--size=37", "--steps=3")
+            kept = self.checked(EXAMPLES / f"{name}.c", "--size=37", "--steps=3")["ports"][-1]
+            self.assertEqual((kept["bytes_up"], kept["bytes_down"]), (0, 0), name)
 
     def test_eighty_arrays_each_travel_only_as_they_must(self):
         whole = self.checked(self.write(many_arrays(80)), "--size=16384")["ports"][0]
@@ -62,6 +63,32 @@ class OnTheGpu(TryCase):
         self.assertEqual(arrays["all"], (3, 4))
         # Source and u once, and then doubled up and u down in every step.
         self.assertEqual(arrays["hottest"], (8, 6))
+
+    def test_swapping_pointers_copies_nothing(self):
+        swaps = [
+            "float (*t)[n] = u; u = v; v = t;",
+            "real (*t)[n] = (real (*)[n])u; u = v; v = t;",
+            "do { __typeof__(u) t = u; u = v; v = t; } while (0);",
+            "swap((void **)&u, (void **)&v);",
+        ]
+        loop = """
+            #pragma omp parallel for
+            for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) v[i][j] = u[j][i] + 1;"""
+        file = self.write(
+            "typedef float real; void swap(void **a, void **b) { void *t = *a; *a = *b; *b = t; }\n"
+            "#pragma breakeven size(n = 20) steps(3)\n"
+            "void f(int n, float u[n][n], float v[n][n]) {"
+            + "".join(f"{loop} {{ {swap} }}" for swap in swaps)
+            + "}"
+        )
+        kept = self.checked(file)["ports"][-1]
+        self.assertEqual((kept["port"], kept["bytes_up"], kept["bytes_down"]), ("kept", 0, 0))
+
+    def test_host_code_that_makes_an_array_travel_is_named(self):
+        arguments = ["try", LOOPS / "host_parts.c", "--size=20000", "--set=every=1", "--budget=1s"]
+        text = " ".join(self.breakeven(*arguments, program=FAKE, CUDACXX=MOCK_NVCC).stdout.split())
+        self.assertIn("between the loops is u, for the host code at host_parts.c:27", text)
+        self.assertIn("the code that stays on the host", text)
 
     def test_large_copies_between_loops_are_staged(self):
         self.checked(LOOPS / "host_parts.c", "--size=300000", "--steps=2", "--set=every=1")

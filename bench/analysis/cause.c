@@ -7,6 +7,9 @@ static const double near_roof = 0.3;
 
 static Cause cause_in_kernel(const MachineModel *model, const Result *resident) {
     Roof roof = roof_of(model, resident);
+    double traffic_s = resident->timing->traffic_bytes / ceiling_of(model, BE_GPU, "read", 0, 0);
+    if (traffic_s / resident->warm_s >= fmax(near_roof, roof.share))
+        return CAUSE_MEMORY;
     if (!(roof.share >= near_roof) || roof.kind == ROOF_LAUNCH)
         return CAUSE_PARALLELISM;
     if (roof.kind == ROOF_MEMORY)
@@ -20,8 +23,9 @@ Cause cause_of(const MachineModel *model, const Point *point, Mode mode) {
     const Result *result = point->best[mode], *resident = point->best[MODE_RESIDENT];
     if (!result || !resident)
         return CAUSE_NO_GPU;
-    double launch_s = fmax(0, model->launch_s);
-    double fixed_s = fmin(result->warm_s, launch_s * (mode_has(mode, MOVES_DATA) ? 4 : 1));
+    double launch_s = fmax(0, launches_s(model, resident->timing->launches));
+    double trip_s = mode_has(mode, MOVES_DATA) ? 3 * fmax(0, model->launch_s) : 0;
+    double fixed_s = fmin(result->warm_s, launch_s + trip_s);
     double kernel_s = resident->warm_s - launch_s;
     double copies_s = result->warm_s - fixed_s - kernel_s;
     if (fixed_s >= kernel_s && fixed_s >= copies_s)

@@ -14,6 +14,7 @@ typedef enum {
     CAUSE_F64,
     CAUSE_ARITHMETIC,
     CAUSE_BRANCHES,
+    CAUSE_HOST_CODE,
 } Cause;
 
 /* Of a warm call at one point. */

@@ -17,9 +17,6 @@ static const double chains_a_thread = 8;
 static const double usual_cpu_chain_flops = 1.5e9, usual_gpu_chain_flops = 0.75e9,
                     warp_threads = 32;
 
-/* A launch that shares its wait with others costs about this much of one with a wait of its own. */
-static const double queued_share = 0.4;
-
 static double or_else(double measured, double usual) {
     return isnan(measured) ? usual : measured;
 }
@@ -82,8 +79,7 @@ bool can_forecast(const MachineModel *model) {
 Forecast forecast_loop(const MachineModel *model, Loop loop) {
     Forecast forecast = {.call_s[MODE_HOST] = {loop.cpu_s, loop.cpu_s, loop.cpu_s}};
     Kernel kernel = kernel_of(model, loop);
-    double launch = model->launch_s * (1 + queued_share * fmax(0, loop.launches - 1)),
-           usual_s = kernel_s(kernel, usual_efficiency);
+    double launch = launches_s(model, loop.launches), usual_s = kernel_s(kernel, usual_efficiency);
     FOR_EACH_MODE (mode, ON_GPU) {
         double copies =
             mode_has(mode, QUEUES) ? NAN : copies_s(model, mode, loop.bytes_in, loop.bytes_out);

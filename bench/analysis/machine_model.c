@@ -147,3 +147,8 @@ MachineModel machine_model_of(const Results *results, const Curves *curves) {
     model.launch_s = ceiling_of(&model, BE_GPU, "launch", 0, 0);
     return model;
 }
+
+/* A launch that shares its wait with others costs about 0.4 of one with a wait of its own. */
+double launches_s(const MachineModel *model, double launches) {
+    return model->launch_s * (1 + 0.4 * fmax(0, launches - 1));
+}

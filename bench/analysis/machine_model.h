@@ -28,5 +28,7 @@ double copies_s(const MachineModel *model, Mode mode, double bytes_in, double by
 
 /* The time with items shuffled over the paths / the plain variant's with grouped ones. */
 Interval divergence_cost(const MachineModel *model, Mode mode, Rung rung, size_t paths);
+/* Of that many launches with one wait. A NaN is one. */
+double launches_s(const MachineModel *model, double launches);
 
 #endif

@@ -17,6 +17,12 @@ bool porting_host_is_measurable(const Porting *porting) {
     return porting->parts[porting->loop_count].seconds[BE_CPU] > runs * around_a_run_s;
 }
 
+Cause porting_cause(const Porting *porting, const Answer *answer) {
+    bool waits = porting->loop_count > 0 && answer->gpu && answer->cause != CAUSE_START_UP &&
+                 2 * porting->parts[porting->loop_count].seconds[BE_GPU] > answer->gpu->warm_s;
+    return waits ? CAUSE_HOST_CODE : answer->cause;
+}
+
 double porting_steps_to_repay(const Porting *porting, const Answer *answer) {
     const Result *resident = answer->point->best[MODE_RESIDENT];
     if (!answer->gpu || !resident)

@@ -18,6 +18,8 @@ typedef struct {
     Part parts[LOOP_MOST_LOOPS + 1]; /* the last is the host's code, with its copies */
     double bytes_up, bytes_down;     /* between the loops, with all of them on the GPU */
 
+    Short fetcher, fetched; /* the host code that makes most of that travel, and the array */
+
     size_t hottest;
     bool has_alone;
     Estimate alone; /* a call with only that loop on the GPU, from the host's memory and back */
@@ -27,6 +29,8 @@ typedef struct {
 double porting_share(const Porting *porting, size_t part);
 /* Whether the host's time is more than the reading of clocks around each loop. */
 bool porting_host_is_measurable(const Porting *porting);
+/* The answer's own, unless the GPU spends most of its time waiting for the host. */
+Cause porting_cause(const Porting *porting, const Answer *answer);
 /* How many steps on the GPU save as much as one trip of the data costs. Infinite if none do. */
 double porting_steps_to_repay(const Porting *porting, const Answer *answer);
 

@@ -105,12 +105,15 @@ static bool measure(Run *run, const Options *options, Question *question, Error 
 }
 
 static bool measure_parts(Session *session, const Options *options, const Question *question,
-                          const Answer *answer, Porting *porting, Error *error) {
+                          Answer *answer, Porting *porting, Error *error) {
     if (!options->tries_loops || session->run.wrong_answers > 0)
         return true;
     LoopStudy *study = plugin_symbol(options->machine.plugins.values[0], STUDY_SYMBOL);
-    return parts_measure(&session->machine, &question->asked.job, study, answer, question->parts_s,
-                         porting, error);
+    if (!parts_measure(&session->machine, &question->asked.job, study, answer, question->parts_s,
+                       porting, error))
+        return false;
+    answer->cause = porting_cause(porting, answer);
+    return true;
 }
 
 /* The answer is printed even if an estimate for it cannot be had. */

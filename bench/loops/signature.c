@@ -242,6 +242,7 @@ bool signature_read(const Unit *unit, Signature *signature, Error *error) {
         !check_scalars(signature, pragmas.first, error) || !read_set_up(unit, signature, error))
         return false;
     give_inputs_in_order(signature);
+    unit_need(unit, pragmas, FOR_PRAGMA);
     const Variable *function = &signature->step->first;
     signature->returns = find_among(function->type, " void ") == function->type.end;
     if (function->is_pointer)

@@ -23,7 +23,8 @@ typedef struct {
     size_t ported;
     void *stream, *block;
 
-    double bytes_up, bytes_down; /* that the latest call moved by itself */
+    double bytes_up, bytes_down;                   /* that the latest call moved by itself */
+    const char *costliest_place, *costliest_array; /* the host code that fetched most, if any */
 } LoopStudy;
 
 #endif

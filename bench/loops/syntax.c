@@ -193,6 +193,7 @@ Access access_at(const Token *name) {
     }
     access.assigns = is_among(next, " = += -= *= /= %= &= |= ^= <<= >>= ++ -- ") ||
                      is_among(first - 1, " ++ -- ");
-    access.takes_address = is_unary(first - 1, "&") && !is(first - 2, ")");
+    bool is_pointer = name->variable && access.subscripts < name->variable->rank;
+    access.takes_address = is_unary(first - 1, "&") && (is_pointer || !is(first - 2, ")"));
     return access;
 }

@@ -120,6 +120,8 @@ static Path find_nvcc(void) {
     Path found = {""};
     const char *folders = setting("PATH", "");
     SET_TEXT(found.text, "%s", setting("CUDACXX", ""));
+    if (!found.text[0])
+        found = path_join(setting("CUDAToolkit_ROOT", ""), "bin/nvcc");
     for (size_t length = 0; !found.text[0] && *folders;
          folders += length + (folders[length] != '\0')) {
         length = strcspn(folders, ":");
@@ -144,10 +146,19 @@ static void add_architectures(CommandLine *line, bool is_portable) {
         add_words(line, is_portable ? "-arch=all-major --threads=0" : "-arch=native");
 }
 
+static void start_nvcc(CommandLine *line, const char *nvcc) {
+    add(line, nvcc);
+    add(line, "-Wno-deprecated-gpu-targets");
+    if (setting("CUDAHOSTCXX", NULL)) {
+        add(line, "-ccbin");
+        add(line, setting("CUDAHOSTCXX", ""));
+    }
+}
+
 static void add_cuda_job(Recipe *recipe, const char *nvcc, bool is_portable, bool strict) {
     CommandLine *line = add_job(recipe, "kernels.o");
-    add(line, nvcc);
-    add_words(line, "-std=c++17 -O2 -DNDEBUG -Wno-deprecated-gpu-targets "
+    start_nvcc(line, nvcc);
+    add_words(line, "-std=c++17 -O2 -DNDEBUG "
                     "-Xcompiler=-fPIC,-fvisibility=hidden,-Wno-narrowing");
     add_words(line, strict ? "-fmad=false" : "");
     add_architectures(line, is_portable);
@@ -176,8 +187,7 @@ bool toolchain_recipe(Compilation compilation, bool strict, Recipe *recipe, Erro
     CommandLine *link = &recipe->link;
     recipe->has_gpu_half = nvcc.text[0];
     if (recipe->has_gpu_half) {
-        add(link, nvcc.text);
-        add_words(link, "-Wno-deprecated-gpu-targets");
+        start_nvcc(link, nvcc.text);
         add_cuda_job(recipe, nvcc.text, compilation.is_portable, strict);
     } else {
         add_words(link, setting("CC", "cc"));

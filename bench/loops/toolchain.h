@@ -1,4 +1,4 @@
-/* The compilers' command lines. They heed CC, CFLAGS, LDLIBS, CUDACXX and CUDAARCHS. */
+/* The compilers' command lines. They heed the usual variables, such as CC and CUDACXX. */
 #ifndef LOOPS_TOOLCHAIN_H
 #define LOOPS_TOOLCHAIN_H
 

@@ -69,22 +69,18 @@ Item *unit_item_at(const Unit *unit, const Token *token) {
     return names && !token->variable ? unit_find(unit, token->text) : NULL;
 }
 
-static bool is_code_or_data(const Item *item) {
-    return item->is_data || !is_empty(item->body);
-}
-
 /* A tag and a type may share a name. A struct's members may share those of functions and data. */
 static void need(const Unit *unit, Span span, unsigned who, bool only_types) {
     FOR_EACH_TOKEN(token, span) {
         const Item *item = unit_item_at(unit, token);
-        if (!item ||
-            (only_types && is_code_or_data(item) && !is_among(token - 1, " struct union enum ")))
+        if (!item || (only_types && item_is_code_or_data(item) &&
+                      !is_among(token - 1, " struct union enum ")))
             continue;
         for (const ItemName *name = first_named(unit, token->text);
              name->text && is(token, name->text); name++) {
             if (!(name->item->needed & who)) {
                 name->item->needed |= who;
-                need(unit, name->item->all, who, !is_code_or_data(name->item));
+                need(unit, name->item->all, who, !item_is_code_or_data(name->item));
             }
         }
     }

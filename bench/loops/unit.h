@@ -5,7 +5,7 @@
 #include "syntax.h"
 
 /* Who may come to need an item. */
-enum { FOR_STEP = 1, FOR_SET_UP = 2, FOR_LOOPS = 4 };
+enum { FOR_STEP = 1, FOR_SET_UP = 2, FOR_LOOPS = 4, FOR_PRAGMA = 8 };
 
 typedef struct {
     Span all;
@@ -17,6 +17,10 @@ typedef struct {
     bool launches; /* it has a parallel loop, or calls a function that does */
     unsigned needed;
 } Item;
+
+static inline bool item_is_code_or_data(const Item *item) {
+    return item->is_data || !is_empty(item->body);
+}
 
 typedef struct {
     const char *text;

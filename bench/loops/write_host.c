@@ -2,20 +2,40 @@
  * uses an array, so that the runtime can bring that array to the host. */
 #include "translate.h"
 
-/* Whether it calls a function that has no loops to launch, or follows a pointer that it works out.
- */
-static bool may_use_any(const Unit *unit, Span span) {
+static bool is_mention(const Token *token) {
+    const Variable *variable = token->variable;
+    return variable && variable->is_pointer && !variable->is_function && variable->name != token;
+}
+
+static bool reaches_element(const Token *token) {
+    Access access = access_at(token);
+    return access.subscripts >= token->variable->rank && !access.takes_address;
+}
+
+/* A pointer's own address is no way to its array: swap(&a, &b) uses neither. */
+static bool leads_to_array(const Token *token) {
+    Access access = access_at(token);
+    return access.subscripts > 0 || !access.takes_address;
+}
+
+static bool hands_on_pointer(Span span) {
+    FOR_EACH_TOKEN(token, span)
+    if (is_mention(token) && leads_to_array(token) && !reaches_element(token))
+        return true;
+    return false;
+}
+
+/* Whether a pointer may be followed where that does not show: in a function that launches no loops,
+ * after some arithmetic, or in a loop by way of another pointer. */
+static bool may_use_any(const Unit *unit, Span span, bool is_loop) {
     FOR_EACH_TOKEN(token, span) {
         const Item *item = unit_item_at(unit, token);
-        bool calls =
-            is_name(token) && is(token + 1, "(") && !(item && (item->launches || item->is_typedef));
-        bool has_pointer = false;
-        if (calls || (is(token, "*") && is(token + 1, "(") && !is_name(token - 1)) ||
-            (is(token, "(") && is_among(after(token), " [ -> ")))
-            FOR_EACH_TOKEN(argument, inside(is(token, "(") ? token : token + 1))
-        has_pointer |=
-            argument->variable && access_at(argument).subscripts < argument->variable->rank;
-        if (has_pointer)
+        bool calls = is_name(token) && !(item && (item->launches || item->is_typedef));
+        bool follows = is(token, "*") && !is_name(token - 1);
+        if ((is(token + 1, "(") && (calls || follows) && hands_on_pointer(inside(token + 1))) ||
+            (is(token, "(") && is_among(after(token), " [ -> ") &&
+             hands_on_pointer(inside(token))) ||
+            (is_loop && is_mention(token) && reaches_element(token)))
             return true;
     }
     return false;
@@ -23,17 +43,13 @@ static bool may_use_any(const Unit *unit, Span span) {
 
 /* Swapping pointers, or passing one to a function that launches loops, uses no array. */
 static bool is_use(const Token *token, Span span, bool any) {
-    const Variable *variable = token->variable;
-    if (!variable || !variable->is_pointer || variable->is_function ||
-        is_within(variable->name, span))
-        return false;
-    Access access = access_at(token);
-    return any || (access.subscripts >= variable->rank && !access.takes_address);
+    return is_mention(token) && !is_within(token->variable->name, span) &&
+           (any ? leads_to_array(token) : reaches_element(token));
 }
 
 /* `end` follows each: a comma, or a semicolon. */
 static void write_uses(Writer *writer, Span span, bool is_loop, const char *end) {
-    bool any = is_loop || may_use_any(&writer->program->unit, span);
+    bool any = may_use_any(&writer->program->unit, span, is_loop);
     FOR_EACH_TOKEN(token, span) {
         bool is_first = is_use(token, span, any), assigned = false;
         for (Token *other = span.first; is_first && other < span.end; other++) {

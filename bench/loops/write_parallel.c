@@ -29,7 +29,9 @@ void write_launch(Writer *writer, const Nest *nest) {
     put(writer, "{0}}; LoopLaunch loop_launch = {{");
     for (unsigned level = 0; level < nest->depth; level++)
         write_range(writer, &nest->levels[level]);
-    put(writer, "}, 0, &loop_values, loop_pointers, %z, loop_totals}; loop_run(%z, &loop_launch);",
+    put(writer,
+        "}, 0, &loop_values, sizeof loop_values, loop_pointers, %z, loop_totals}; loop_run(%z, "
+        "&loop_launch);",
         totals, number);
     totals = 0;
     FOR_EACH_CAPTURE(capture, nest, TOTALS)
@@ -144,7 +146,7 @@ void write_parallel(Writer *writer) {
             write_body(writer, nest);
         if (item->launches && item->needed & FOR_STEP)
             write_host_function(writer, item);
-        else if (is_empty(item->body) || item->needed & FOR_STEP)
+        else if (!item_is_code_or_data(item) || item->needed & FOR_STEP)
             put_item(writer, item, item->all.end);
     }
     write_caller(writer, "loop_call", program->signature.step);

@@ -198,7 +198,7 @@ void write_serial(Writer *writer, unsigned writing_uses) {
     const Program *program = writer->program;
     put_includes(writer, "loop_cpu.h");
     FOR_EACH_ITEM(item, &program->unit)
-    if (is_empty(item->body) || item->needed)
+    if (!item_is_code_or_data(item) || item->needed)
         write_as_written(writer, item);
     write_caller(writer, "loop_call", program->signature.step);
     if (program->signature.set_up)

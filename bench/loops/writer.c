@@ -124,8 +124,11 @@ void put(Writer *writer, const char *format, ...) {
 void put_item(Writer *writer, const Item *item, Token *end) {
     const Item *definition =
         item->first.name ? unit_find(&writer->program->unit, item->first.name->text) : NULL;
+    bool is_defined =
+        definition && (!definition->is_data || !is_empty(definition->first.initialiser) ||
+                       find_among(definition->type, " extern ") == definition->type.end);
     bool is_own =
-        definition && !item->is_typedef && find_among(item->type, " static ") == item->type.end;
+        is_defined && !item->is_typedef && find_among(item->type, " static ") == item->type.end;
     Token *external = is_own ? find_among(item->type, " extern ") : item->type.end;
     put_place(writer, item->all.first);
     put(writer, is_own ? "static" : "");

@@ -12,6 +12,11 @@ static const double plain_handicap = 50;
 /* A case that costs less is measured whatever the budget, since it might be the best. */
 static const double trifling_s = 0.01;
 
+double ladder_fixed_s(const Instance *instance, double time_s) {
+    static const double launch_s = 15e-6;
+    return fmin(time_s, launch_s * fmax(0, instance->problem.launches - 1));
+}
+
 static size_t place_of(Ladder *ladder, Case what) {
     size_t i = 0;
     while (i < ladder->count && !same_case(ladder->candidates[i].what, what))
@@ -57,7 +62,8 @@ static bool try_rung(Ladder *ladder, Case what, double guess_s, double *time_s, 
     struct Candidate *rung = &ladder->candidates[index];
     Run *run = ladder->point->run;
     double work = ladder->point->fixture.instance.problem.work;
-    double expected_s = isnan(rung->seconds_a_work) ? guess_s : rung->seconds_a_work * work;
+    double expected_s =
+        isnan(rung->seconds_a_work) ? guess_s : rung->fixed_s + rung->seconds_a_work * work;
     bool hopeless = mode_has(what.mode, PAGES) || expected_s > 1.9 * ladder->best_s[what.mode];
     bool skipped = hopeless && expected_s > run->preset.slow_s * patience_for(what);
     if (isnan(expected_s))
@@ -75,7 +81,8 @@ static bool try_rung(Ladder *ladder, Case what, double guess_s, double *time_s, 
         return false;
     if (timing.status == STATUS_OK) {
         *time_s = rung->time_s = timing.median_s;
-        rung->seconds_a_work = timing.median_s / work;
+        rung->fixed_s = ladder_fixed_s(&ladder->point->fixture.instance, timing.median_s);
+        rung->seconds_a_work = (timing.median_s - rung->fixed_s) / work;
         if (!(timing.median_s >= ladder->best_s[what.mode])) {
             ladder->best_s[what.mode] = timing.median_s;
             ladder->best[what.mode] = what;
@@ -103,7 +110,9 @@ static double handicap_of(const Run *run, const BeVariant *variant) {
 
 static bool climb_variant(Ladder *ladder, const BeVariant *variant, Error *error) {
     Mode mode = variant->side == BE_CPU ? MODE_HOST : MODE_RESIDENT;
-    double guess_s = ladder->best_s[mode] * handicap_of(ladder->point->run, variant), time_s = NAN;
+    double best_s = ladder->best_s[mode], time_s = NAN;
+    double guess_s = (best_s - ladder_fixed_s(&ladder->point->fixture.instance, best_s)) *
+                     handicap_of(ladder->point->run, variant);
     if (variant->side == BE_GPU)
         return try_rung(ladder, (Case){variant, mode, 0}, guess_s, &time_s, error);
     int threads = variant->traits & BE_SERIAL ? 1 : ladder->point->run->machine->threads;
@@ -111,7 +120,9 @@ static bool climb_variant(Ladder *ladder, const BeVariant *variant, Error *error
         if (!try_rung(ladder, (Case){variant, mode, threads}, guess_s, &time_s, error))
             return false;
         int fewer = fewer_threads(threads, variant, ladder->point->fixture.instance.workload);
-        guess_s = (isnan(time_s) ? guess_s : time_s) * threads / fmax(fewer, 1);
+        guess_s = isnan(time_s) ? guess_s
+                                : time_s - ladder_fixed_s(&ladder->point->fixture.instance, time_s);
+        guess_s *= threads / fmax(fewer, 1);
         threads = fewer;
     }
     return true;

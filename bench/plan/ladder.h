@@ -8,9 +8,9 @@
 typedef struct {
     struct Candidate {
         Case what;
-        double seconds_a_work;
-        double time_s; /* at the present point; 0 if not measured */
-        bool outrun;   /* by more threads, which larger problems will only favour more */
+        double fixed_s, seconds_a_work; /* its time, as a line */
+        double time_s;                  /* at the present point; 0 if not measured */
+        bool outrun; /* by more threads, which larger problems will only favour more */
     } candidates[MOST_CASES];
     size_t count;
 
@@ -20,6 +20,10 @@ typedef struct {
     double best_s[MODE_COUNT]; /* NaN where there is none */
     Case best[MODE_COUNT];
 } Ladder;
+
+/* The part of a call's time that may be due to its many launches or parallel regions alone. That
+ * neither grows with the work, nor shrinks with more threads. */
+double ladder_fixed_s(const Instance *instance, double time_s);
 
 /* Every variant and thread count on the CPU; every variant resident on the GPU, and the quickest
  * of those in each other mode. */

@@ -139,6 +139,10 @@ static bool measure_all(Parts *parts, const Answer *answer, Error *error) {
         return !resident;
     porting->bytes_up = parts->study->bytes_up;
     porting->bytes_down = parts->study->bytes_down;
+    if (parts->study->costliest_place && porting->bytes_down > 0) {
+        porting->fetcher = short_text("%s", parts->study->costliest_place);
+        porting->fetched = short_text("%s", parts->study->costliest_array);
+    }
     return porting->loop_count == 1 || time_hottest_alone(parts, answer, error);
 }
 

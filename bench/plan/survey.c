@@ -44,7 +44,8 @@ static void follow_trend(Trend *trend, const double *best_s, const Instance *ins
 static bool worth_going_on(Run *run, const Trend *trend, const Instance *next, double end_s) {
     double growth = fmax(next->problem.work / trend->work,
                          (double)next->block_bytes / (double)next->sets / trend->bytes);
-    double call_s = fmax(trend->best_s[MODE_HOST], trend->best_s[MODE_PAGEABLE]) * growth;
+    double last_s = fmax(trend->best_s[MODE_HOST], trend->best_s[MODE_PAGEABLE]);
+    double call_s = (last_s - ladder_fixed_s(next, last_s)) * growth;
     double point_s = fmin(trend->took_s * growth, trend->took_s + 30 * call_s);
     return trend->level_steps < 2 && (growth < 1.5 || !(call_s > run->preset.longest_s)) &&
            fits(run, next) && run_has_time(run, point_s, end_s);

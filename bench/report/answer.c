@@ -142,9 +142,10 @@ static Sentence verdict_in_words(const Answer *answer) {
                format_speedup(point->speedup[answer->mode]).text);
     APPEND(sentence.text, ": %s a call, %s, against the CPU's %s.",
            format_seconds(answer->gpu->warm_s).text,
-           answer->gpu->timing->bytes_up == 0 ? "with its data kept there"
-           : answer->mode == MODE_STAGED      ? "from ordinary memory with staged copies"
-                                              : "from ordinary memory with plain copies",
+           answer->gpu->timing->bytes_in == 0   ? "with no input to copy"
+           : answer->gpu->timing->bytes_up == 0 ? "with its data kept there"
+           : answer->mode == MODE_STAGED        ? "from ordinary memory with staged copies"
+                                                : "from ordinary memory with plain copies",
            format_seconds(answer->cpu->warm_s).text);
     return sentence;
 }

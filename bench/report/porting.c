@@ -125,7 +125,9 @@ static Sentence conclusion(const Porting *porting, const Answer *answer) {
     Sentence words = {""};
     double steps = porting_steps_to_repay(porting, answer);
     double host_share = porting_share(porting, porting->loop_count);
-    if (isfinite(steps))
+    bool copies =
+        answer->gpu && answer->gpu->timing->bytes_up + answer->gpu->timing->bytes_down > 0;
+    if (isfinite(steps) && copies)
         APPEND(words.text,
                "With all loops on the GPU, copying the data there and back breaks even at %s %s "
                "between copies (worked out). ",
@@ -133,6 +135,11 @@ static Sentence conclusion(const Porting *porting, const Answer *answer) {
     if (isinf(steps))
         APPEND(words.text,
                "A step is no quicker on the GPU, so no number of steps repays the copies. ");
+    if (porting->fetcher.text[0])
+        APPEND(words.text,
+               "The largest part of what comes down between the loops is %s, for the host code at "
+               "%s. ",
+               porting->fetched.text, porting->fetcher.text);
     if (host_share >= 0.01 && porting_host_is_measurable(porting))
         APPEND(words.text,
                "Host code takes %s of the time, so no port of these loops gains more than %s.",

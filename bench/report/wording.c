@@ -23,6 +23,8 @@ const CauseWords causes[] = {
     [CAUSE_ARITHMETIC] = {"arithmetic", "the GPU's arithmetic"},
     [CAUSE_BRANCHES] = {"branches",
                         "branches: a warp's threads take their different paths in turn"},
+    [CAUSE_HOST_CODE] = {"host-code",
+                         "the code that stays on the host, with the copies that it needs"},
 };
 
 const char *const verdict_openings[] = {[WINNER_NONE] = "",

@@ -18,12 +18,15 @@ static const real weights[3] = {0.25f, 0.5f, 0.25f};
 static const double gain = 1.5;
 static real twice(real x);
 static int calls;
+static const int usual = 24;
+static void unused(void) {}
+void (*table[])(void) = {unused};
 
 inline real middle(int n, const real grid[n][n], int i, int j) { return twice(grid[i][j]) / 2; }
 static real twice(real x) { return 2 * x; }
 static void split(real x, real *whole, real *part) { *whole = floorf(x); *part = x - *whole; }
 
-#pragma breakeven size(n = 24) set(m = n / 2 + 1, scale = 0.5, seed = 7)
+#pragma breakeven size(n = usual) set(m = n / 2 + 1, scale = 0.5, seed = 7)
 #pragma breakeven work(scratch)
 double forms(int n, size_t m, real scale, uint64_t seed, const real grid[n][n], real new[n][n],
              real flat[n * n], double cube[n][m][DEPTH], real scratch[n][n], Cell cells[n],

@@ -64,6 +64,7 @@ typedef struct {
     LoopRange ranges[LOOP_DEPTH]; /* outermost first */
     unsigned parallel;            /* a bit for each whose iterations are independent */
     const void *scalars;          /* the variables that the body reads, in a struct of its own */
+    size_t scalar_bytes;
     void **pointers;
     size_t total_count;
     LoopTotal *totals;

@@ -231,7 +231,7 @@ static void run_loop(size_t number, LoopLaunch *launch) {
     const LoopInfo *loop = &loop_program.loops[number];
     begin_loop(loop, launch);
     double accesses_before = watch.accesses;
-    on_cpu_run(loop_checked.bodies[number], launch, (Team){.threads = 1});
+    on_cpu_run(number, loop_checked.bodies[number], launch, (Team){.threads = 1});
     for (size_t p = 0; p < loop->use_count; p++) {
         size_t a = (size_t)problem_array_at(watch.problem, watch.arena.arrays, launch->pointers[p]);
         size_t cells = watch.problem->arrays[a].bytes >> watch.arena.cell_shifts[a];

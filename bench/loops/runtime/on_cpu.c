@@ -3,15 +3,23 @@
 #include <omp.h>
 
 /* A sum of floats stays accurate over this many terms. The pieces' sums are added in double. */
-enum { SUMMED_ITERATIONS = 1 << 14, PIECES_A_THREAD = 16, ENOUGH_A_THREAD = 4, LINE_BYTES = 64 };
+enum {
+    SUMMED_ITERATIONS = 1 << 14,
+    PIECES_A_THREAD = 16,
+    ENOUGH_A_THREAD = 4,
+    LINE_BYTES = 64,
+    POSTED_POINTERS = 16,
+    POSTED_BYTES = 128
+};
 
 typedef struct {
     LoopBody *body;
     const LoopLaunch *launch;
     Team team;
-    unsigned level;        /* of the loop that is shared out */
-    int64_t longest_piece; /* in its iterations */
-    int64_t next;          /* of them, that nobody has taken */
+    size_t level;                          /* of the loop that is shared out */
+    int64_t longest_piece;                 /* in its iterations */
+    int64_t *next;                         /* of them, that nobody has taken */
+    LoopTotal (*totals)[LOOP_MOST_TOTALS]; /* of each thread */
 } Sharing;
 
 /* The outermost parallel loop that is long enough, or else the longest. */
@@ -77,7 +85,8 @@ static void add_up_copies(const Team *team, size_t thread, size_t threads) {
     }
 }
 
-static void run_share(Sharing *sharing, int thread, int threads, LoopTotal *totals) {
+static void run_share(const Sharing *sharing, int thread, int threads) {
+    LoopTotal *totals = sharing->totals[thread];
     LoopLaunch piece = *sharing->launch;
     void *pointers[LOOP_MOST_ARRAYS];
     int64_t count = piece.ranges[sharing->level].count, each = sharing->longest_piece;
@@ -92,7 +101,7 @@ static void run_share(Sharing *sharing, int thread, int threads, LoopTotal *tota
     }
     if (sharing->team.is_dynamic) {
         for (int64_t first = 0;
-             (first = __atomic_fetch_add(&sharing->next, each, __ATOMIC_RELAXED)) < count;)
+             (first = __atomic_fetch_add(sharing->next, each, __ATOMIC_RELAXED)) < count;)
             run_piece(sharing, piece, first, count, totals);
         return;
     }
@@ -101,36 +110,52 @@ static void run_share(Sharing *sharing, int thread, int threads, LoopTotal *tota
         run_piece(sharing, piece, first, end, totals);
 }
 
-/* The main thread has just written these. Each leads to the next, so without this a short loop
- * would wait for them one after another. */
-static void fetch_ahead(const void *memory, size_t bytes) {
-    for (size_t offset = 0; offset < bytes + LINE_BYTES; offset += LINE_BYTES)
-        __builtin_prefetch((const char *)memory + (offset < bytes ? offset : bytes - 1));
+/* What a loop's threads read before they start. Only what differs from its last run is written, so
+ * the rest stays in their caches: fetching it anew costs a short loop a tenth of its time. */
+typedef struct {
+    _Alignas(LINE_BYTES) Sharing sharing;
+    LoopLaunch launch;
+    void *pointers[POSTED_POINTERS];
+    _Alignas(LINE_BYTES) char scalars[POSTED_BYTES];
+} Notice;
+
+static void *update(void *to, const void *from, size_t bytes) {
+    return memcmp(to, from, bytes) == 0 ? to : memcpy(to, from, bytes);
 }
 
-void on_cpu_run(LoopBody *body, LoopLaunch *launch, Team team) {
-    Sharing sharing = {body, launch, team, .level = level_to_share(launch, team.threads)};
+static const Sharing *post(Notice *notice, Sharing sharing) {
+    LoopLaunch launch = *sharing.launch;
+    if (launch.scalar_bytes <= POSTED_BYTES)
+        launch.scalars = update(notice->scalars, launch.scalars, launch.scalar_bytes);
+    if (sharing.team.pointer_count <= POSTED_POINTERS)
+        launch.pointers = update((void *)notice->pointers, (void *)launch.pointers,
+                                 sharing.team.pointer_count * sizeof *launch.pointers);
+    sharing.launch = update(&notice->launch, &launch, sizeof launch);
+    return update(&notice->sharing, &sharing, sizeof sharing);
+}
+
+void on_cpu_run(size_t loop, LoopBody *body, LoopLaunch *launch, Team team) {
+    static Notice notices[LOOP_MOST_LOOPS];
     LoopTotal totals[team.threads][LOOP_MOST_TOTALS];
+    _Alignas(LINE_BYTES) int64_t next = 0;
     int threads = 1;
+    Sharing sharing = {body,          launch,          team, level_to_share(launch, team.threads),
+                       .next = &next, .totals = totals};
     sharing.longest_piece = longest_piece(&sharing);
     launch->alone = team.threads == 1 || team.tally_count > 0;
     if (team.threads == 1) {
-        run_share(&sharing, 0, 1, totals[0]);
+        run_share(&sharing, 0, 1);
     } else {
-        const void *scalars = launch->scalars, *pointers = launch->pointers;
+        const Sharing *posted = post(&notices[loop], sharing);
 #pragma omp parallel num_threads(team.threads)
         {
-            fetch_ahead(&sharing, sizeof sharing);
-            fetch_ahead(launch, sizeof *launch);
-            fetch_ahead(scalars, 1);
-            fetch_ahead(pointers, LINE_BYTES);
             int thread = omp_get_thread_num(), count = omp_get_num_threads();
-            if (thread == 0 && launch->total_count > 0)
+            if (thread == 0 && posted->launch->total_count > 0)
                 threads = count;
-            run_share(&sharing, thread, count, totals[thread]);
-            if (sharing.team.tally_count > 0) {
+            run_share(posted, thread, count);
+            if (posted->team.tally_count > 0) {
 #pragma omp barrier
-                add_up_copies(&sharing.team, (size_t)thread, (size_t)count);
+                add_up_copies(&posted->team, (size_t)thread, (size_t)count);
             }
         }
     }

@@ -13,9 +13,10 @@ typedef struct {
 } Tally;
 enum { MOST_TALLIES = 8 };
 
+/* It has no padding, since it is compared as bytes. */
 typedef struct {
     int threads;
-    bool is_dynamic; /* whoever is free takes the next piece */
+    int is_dynamic; /* whoever is free takes the next piece */
     size_t pointer_count, tally_count;
     const Tally *tallies;
     char *room; /* for the copies: room_bytes for each thread */
@@ -26,6 +27,6 @@ static inline size_t tally_room(const Tally *tally) {
     return (tally->elements * tally->field->bytes + 255) / 256 * 256;
 }
 
-void on_cpu_run(LoopBody *body, LoopLaunch *launch, Team team);
+void on_cpu_run(size_t loop, LoopBody *body, LoopLaunch *launch, Team team);
 
 #endif

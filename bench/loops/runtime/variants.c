@@ -32,6 +32,7 @@ typedef struct {
     char *mirror, *tally_room;
     void *arrays[2][LOOP_MOST_ARRAYS];
     unsigned char valid[LOOP_MOST_ARRAYS];
+    double fetched[LOOP_MOST_USES], most_fetched; /* bytes, for each use by host code */
 } State;
 
 static const BeCall *call;
@@ -63,10 +64,17 @@ static void use_array(LoopUse use, size_t a, BeSide side) {
 }
 
 static void use_on_host(LoopUse use, const char *place, const void *pointer) {
-    (void)place;
     int a = problem_array_at(problem, state->arrays[BE_CPU], pointer);
-    if (a != NO_ARRAY)
-        use_array(use, (size_t)a, BE_CPU);
+    if (a == NO_ARRAY)
+        return;
+    if (!(state->valid[a] & ON_HOST))
+        state->fetched[use.number] += (double)problem->arrays[a].bytes;
+    if (state->fetched[use.number] > state->most_fetched) {
+        state->most_fetched = state->fetched[use.number];
+        breakeven_loops.costliest_place = place;
+        breakeven_loops.costliest_array = loop_program.arrays[a].name;
+    }
+    use_array(use, (size_t)a, BE_CPU);
 }
 
 static size_t array_of(const LoopInfo *loop, const LoopLaunch *launch, size_t p) {
@@ -99,7 +107,7 @@ static void run_on_cpu(size_t number, LoopLaunch *launch) {
     const LoopInfo *loop = &loop_program.loops[number];
     Tally tallies[MOST_TALLIES];
     launch->vectors = state->cpu->vectors && launch->parallel >> (loop->depth - 1) & 1;
-    on_cpu_run(build->bodies[number], launch,
+    on_cpu_run(number, build->bodies[number], launch,
                (Team){call->threads, state->cpu->is_dynamic, loop->use_count,
                       find_tallies(loop, launch, tallies), tallies, state->tally_room,
                       TALLY_BYTES});
@@ -184,6 +192,7 @@ static const char *open_way(BeCall *opened, const Way *way) {
     opened->scratch_bytes = shape->work_bytes;
     if (!own)
         return "out of memory";
+    breakeven_loops.costliest_place = NULL;
     if (way->side == BE_GPU) {
         own->gpu = way;
         own->mirror = memory_allocate(shape->block_bytes);

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import unittest
 
 from blackbox import NO_GPU, rows_of
@@ -136,6 +137,12 @@ class Try(TryCase):
     def test_vector_maths_is_called(self):
         self.on_cpu(EXAMPLES / "monte_carlo.c", "--size=64")
         self.assertRegex(self.plugin("monte_carlo").read_bytes(), rb"_ZGV[b-e]N\d+v_expf")
+
+    @unittest.skipUnless(shutil.which("clang"), "needs clang")
+    def test_clang_serves_too(self):
+        self.on_cpu(LOOPS / "forms.c", CC="clang")
+        file = self.write(PRODUCT.replace("y[i] = shift + OFFSET", "y[0] += shift"))
+        self.assertIn("depend on each other", self.on_cpu(file, status=2, CC="clang").stderr)
 
     @unittest.skipUnless(NVCC, "needs nvcc")
     def test_with_no_gpu_nvcc_still_compiles_every_form(self):

@@ -14,7 +14,8 @@ def many_arrays(count):
     types = ["const float", "double", "short", "float"]
     parameters = ", ".join(f"{types[k % 4]} {name}[n]" for k, name in enumerate(names))
     body = "".join(
-        f"{b}[i] += {a}[i]; {c}[i]++; {d}[i] = {a}[i];" for a, b, c, d in zip(*[iter(names)] * 4)
+        f"{b}[i] += {a}[i]; {c}[i]++; {d}[i] = {a}[i];"
+        for a, b, c, d in zip(*[iter(names)] * 4, strict=True)
     )
     return f"""#pragma breakeven size(n = 100)
         void many(int n, {parameters}) {{

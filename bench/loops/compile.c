@@ -5,7 +5,6 @@
 #include "support/names.h"
 #include "support/process.h"
 #include "support/random.h"
-#include "toolchain.h"
 #include "translate.h"
 #include "workloads/workload.h"
 
@@ -199,8 +198,9 @@ static bool compile(Compilation compilation, const char *text, Work *work, Compi
     if (!program_read(text, &work->program, error))
         return false;
     name_program(compilation.source, &work->program);
-    if (!translate(work, error) ||
-        !toolchain_recipe(compilation, work->program.signature.is_strict, &work->recipe, error) ||
+    compilation.is_strict = work->program.signature.is_strict;
+    compilation.is_clang = strstr(text, "#define __clang__ ");
+    if (!translate(work, error) || !toolchain_recipe(compilation, &work->recipe, error) ||
         !hash_work(work, compilation.is_portable, &hash, error) || !find_cache(&cache, error))
         return false;
     *compiled = (Compiled){

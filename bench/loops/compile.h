@@ -3,14 +3,7 @@
 #ifndef LOOPS_COMPILE_H
 #define LOOPS_COMPILE_H
 
-#include "support/files.h"
-
-typedef struct {
-    const char *source;
-    const char *isa;  /* NULL for all that this processor has */
-    bool wants_gpu;   /* if there is an nvcc */
-    bool is_portable; /* for any processor and GPU of this kind of machine */
-} Compilation;
+#include "toolchain.h"
 
 typedef struct {
     Path plugin;

@@ -73,11 +73,11 @@ static bool is_changed_in(Span span, const Variable *variable) {
 }
 
 /* Whether it is the same in every iteration of the nest, and can be worked out beforehand. */
-static bool is_fixed(const Nest *nest, Span expression) {
+static bool is_fixed(const Levels *nest, Span expression) {
     FOR_EACH_TOKEN(token, expression) {
         const Variable *variable = token->variable;
-        if (variable && (variable->rank > 0 || is_within(variable->name, nest->statement.body) ||
-                         is_changed_in(nest->statement.body, variable)))
+        if (variable && (variable->rank > 0 || is_within(variable->name, nest->loop) ||
+                         is_changed_in(nest->loop, variable)))
             return false;
     }
     return true;
@@ -102,7 +102,7 @@ static Statement without_pragmas(Statement statement) {
 }
 
 /* The body must be one more loop over a fixed range, perhaps after some declarations. */
-static bool go_deeper(Nest *nest) {
+static bool go_deeper(Levels *nest) {
     Statement inner = statement_at(nest->body.first);
     Span list = inner.kind == STATEMENT_BLOCK ? inner.body : inner.all;
     Span declarations = {list.first, list.first};
@@ -121,9 +121,10 @@ static bool go_deeper(Nest *nest) {
     return true;
 }
 
-bool levels_read(Nest *nest, Error *error) {
-    Statement loop = without_pragmas(nest->statement);
-    const Token *pragma = nest->statement.all.first;
+bool levels_read(Statement statement, Levels *nest, Error *error) {
+    Statement loop = without_pragmas(statement);
+    const Token *pragma = statement.all.first;
+    *nest = (Levels){.loop = statement.body};
     if (!read_header(loop, &nest->levels[0]))
         return FAIL_AT(pragma, error,
                        "a loop of the form `for (int i = first; i < end; i++)` must follow this "

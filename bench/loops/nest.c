@@ -1,6 +1,5 @@
 #include "nest.h"
 
-#include "levels.h"
 #include "members.h"
 
 #include <stdlib.h>
@@ -233,9 +232,11 @@ static bool check_captures(const Unit *unit, const Nest *nest, Error *error) {
 }
 
 bool nest_read(const Unit *unit, const Item *function, Token *pragma, Nest *nest, Error *error) {
-    *nest = (Nest){function, .statement = statement_at(pragma)};
-    if (!levels_read(nest, error))
+    Levels read;
+    if (!levels_read(statement_at(pragma), &read, error))
         return false;
+    *nest = (Nest){function, statement_at(pragma), .depth = read.depth, .body = read.body};
+    memcpy(nest->levels, read.levels, sizeof read.levels);
     for (unsigned level = 0; level < nest->depth; level++) {
         if (!capture_all(nest, nest->levels[level].declarations, false, error))
             return false;

@@ -3,15 +3,8 @@
 #ifndef LOOPS_NEST_H
 #define LOOPS_NEST_H
 
+#include "levels.h"
 #include "unit.h"
-
-/* for (index = first; index < bound; index += step) { declarations; the next level } */
-typedef struct {
-    const Variable *index;
-    Span first, bound, step; /* the step is empty for 1 */
-    bool counts_down, includes_bound;
-    Span declarations;
-} Level;
 
 typedef enum {
     CAPTURE_VALUE,

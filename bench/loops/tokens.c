@@ -180,9 +180,9 @@ static bool read_lines(Lexer *lexer, const char *text, Error *error) {
     }
     Span all = lexer->tokens->all;
     for (size_t i = 0; i < PADDING; i++) {
-        Token *ends[] = {all.first - 1 - i, all.end + i};
-        for (size_t side = 0; side < COUNT_OF(ends); side++)
-            *ends[side] = (Token){TOKEN_END, lexer->line, "", lexer->file, .closer = ends[side]};
+        Token *before = all.first - 1 - i, *behind = all.end + i;
+        *before = (Token){TOKEN_END, lexer->line, "", lexer->file, .closer = before};
+        *behind = (Token){TOKEN_END, lexer->line, "", lexer->file, .closer = behind};
     }
     return lexer->depth == 0 || FAIL_AT(lexer->open[0], error, "this bracket is never closed");
 }

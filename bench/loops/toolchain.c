@@ -155,19 +155,19 @@ static void start_nvcc(CommandLine *line, const char *nvcc) {
     }
 }
 
-static void add_cuda_job(Recipe *recipe, const char *nvcc, bool is_portable, bool strict) {
+static void add_cuda_job(Recipe *recipe, const char *nvcc, Compilation compilation) {
     CommandLine *line = add_job(recipe, "kernels.o");
     start_nvcc(line, nvcc);
     add_words(line, "-std=c++17 -O2 -DNDEBUG "
                     "-Xcompiler=-fPIC,-fvisibility=hidden,-Wno-narrowing");
-    add_words(line, strict ? "-fmad=false" : "");
-    add_architectures(line, is_portable);
+    add_words(line, compilation.is_strict ? "-fmad=false" : "");
+    add_architectures(line, compilation.is_portable);
     end_job(line, AS_CUDA, "kernels.o");
 }
 
-static bool add_parallel_jobs(Recipe *recipe, Compilation compilation, bool strict, Error *error) {
+static bool add_parallel_jobs(Recipe *recipe, Compilation compilation, Error *error) {
     Sentence flags = {""};
-    APPEND(flags.text, "-O3 -fopenmp %s", strict ? "" : fast);
+    APPEND(flags.text, "-O3 -fopenmp %s", compilation.is_strict ? "" : fast);
     size_t count = recipe->job_count;
     for (size_t i = 0; i < COUNT_OF(isas); i++)
         if (compilation.isa ? same(compilation.isa, isas[i].name) : compilation.is_portable)
@@ -182,20 +182,21 @@ static bool add_parallel_jobs(Recipe *recipe, Compilation compilation, bool stri
 }
 
 /* OpenMP is not linked: the plug-in takes the program's own, and so shares its threads. */
-bool toolchain_recipe(Compilation compilation, bool strict, Recipe *recipe, Error *error) {
+bool toolchain_recipe(Compilation compilation, Recipe *recipe, Error *error) {
     Path nvcc = compilation.wants_gpu ? find_nvcc() : (Path){""};
     CommandLine *link = &recipe->link;
     recipe->has_gpu_half = nvcc.text[0];
     if (recipe->has_gpu_half) {
         start_nvcc(link, nvcc.text);
-        add_cuda_job(recipe, nvcc.text, compilation.is_portable, strict);
+        add_cuda_job(recipe, nvcc.text, compilation);
     } else {
         add_words(link, setting("CC", "cc"));
     }
-    if (!add_parallel_jobs(recipe, compilation, strict, error))
+    if (!add_parallel_jobs(recipe, compilation, error))
         return false;
-    add_c_job(recipe, AS_PARALLEL, "checked", "-O1 -fsanitize=thread -DLOOP_CHECKED",
-              "-fsanitize=bounds");
+    /* Left alone, clang does not report a read that a write to the same place follows. */
+    add_c_job(recipe, AS_PARALLEL, "checked", "-O1 -fsanitize=thread,bounds -DLOOP_CHECKED",
+              compilation.is_clang ? "-mllvm -tsan-instrument-read-before-write" : "");
     bool is_native = !compilation.is_portable && !compilation.isa;
     add_c_job(recipe, AS_WRITTEN, "serial", "-O3", is_native ? native : "");
     add(link, toolchain_runtime().text);

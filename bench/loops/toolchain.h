@@ -2,7 +2,18 @@
 #ifndef LOOPS_TOOLCHAIN_H
 #define LOOPS_TOOLCHAIN_H
 
-#include "compile.h"
+#include "support/files.h"
+
+typedef struct {
+    const char *source;
+    const char *isa;  /* NULL for all that this processor has */
+    bool wants_gpu;   /* if there is an nvcc */
+    bool is_portable; /* for any processor and GPU of this kind of machine */
+
+    /* Known once the file has been read. */
+    bool is_strict; /* every operation stays as it is written, on both sides */
+    bool is_clang;
+} Compilation;
 
 enum { MOST_ARGUMENTS = 128, MOST_JOBS = 6 };
 
@@ -25,8 +36,7 @@ extern const char linked_file[];
 
 void toolchain_preprocess(const char *source, CommandLine *line);
 void toolchain_check_syntax(const char *source, CommandLine *line);
-/* `strict` keeps every operation as it is written, on both sides. */
-bool toolchain_recipe(Compilation compilation, bool strict, Recipe *recipe, Error *error);
+bool toolchain_recipe(Compilation compilation, Recipe *recipe, Error *error);
 /* The library that every plug-in of loops is linked with. */
 Path toolchain_runtime(void);
 

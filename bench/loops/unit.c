@@ -16,7 +16,7 @@ static Item item_at(Token *first, Token *end) {
     stop = is(stop, "{") ? stop->closer : find_among((Span){stop, end}, " ; ");
     item.all = (Span){first, stop < end ? stop + 1 : end};
     item.is_typedef = find_among(item.type, " typedef ") < item.type.end;
-    item.is_data = item.first.name && !item.is_typedef && !item.first.is_function;
+    item.is_data = item.first.name && !item.is_typedef && !is(item.first.name + 1, "(");
     return item;
 }
 

@@ -38,7 +38,7 @@ static void write_function(Writer *writer, const Item *item, const Item *definit
 }
 
 static void write_item(Writer *writer, const Item *item) {
-    bool is_function = item->first.name && item->first.is_function && !item->is_typedef;
+    bool is_function = item->first.name && !item->is_data && !item->is_typedef;
     const Item *definition =
         is_function ? unit_find(&writer->program->unit, item->first.name->text) : item;
     bool is_pragma = item->all.first->kind == TOKEN_PRAGMA;

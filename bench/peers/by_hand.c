@@ -2,8 +2,8 @@
 
 #include "loops/runtime/problem.h"
 
-double *result_of(const BeCall *call) {
-    return (double *)((Problem *)call->problem->shape)->result;
+float *result_of(const BeCall *call) {
+    return (float *)((Problem *)call->problem->shape)->result;
 }
 
 static const char *saxpy(const BeCall *call) {
@@ -86,7 +86,7 @@ static const char *monte_carlo(const BeCall *call) {
         float gain = 100 * expf(0.01F + 0.2F * normal) - 105;
         payoffs += gain > 0 ? gain : 0;
     }
-    *result_of(call) = exp(-0.03) * payoffs / n;
+    *result_of(call) = (float)(exp(-0.03) * payoffs / n);
     return NULL;
 }
 

@@ -13,7 +13,7 @@ extern "C" {
 enum { HEAT_STEPS = 100 };
 
 /* Where the check looks for the function's result. */
-double *result_of(const BeCall *call);
+float *result_of(const BeCall *call);
 
 const char *saxpy_on_gpu(const BeCall *call);
 const char *heat_on_gpu(const BeCall *call);

@@ -44,8 +44,9 @@ static size_t plans_of(const Porting *porting, const Answer *answer, Plan plans[
                               estimate_interval(estimate_ratio(answer->cpu->warm, porting->alone)),
                               porting->alone_bytes_up,
                               porting->alone_bytes_down};
-        APPEND(plans[count++].words.text, "only the hottest, %s",
+        APPEND(plans[count].words.text, "only the hottest, %s",
                porting->parts[porting->hottest].place.text);
+        count++;
     }
     if (porting->loop_count == 0 || !answer->gpu || !resident)
         return count;

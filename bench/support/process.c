@@ -8,7 +8,7 @@ enum { NOT_FOUND = 127, NOT_STARTED = 126 }; /* as a shell has them */
 
 /* posix_spawn can change folder only from glibc 2.29 on. */
 Process process_start(const char *const *command, const char *folder, FILE *out) {
-    Process process = {command[0], -1, .complaints = tmpfile()};
+    Process process = {command[0], tmpfile(), .id = -1};
     fflush(NULL);
     if (process.complaints)
         process.id = fork();

@@ -8,8 +8,8 @@
 
 typedef struct {
     const char *name;
-    pid_t id; /* negative if it could not be started */
     FILE *complaints;
+    pid_t id;      /* negative if it could not be started */
     bool is_aloud; /* all that it says goes to stderr, even if it fails, */
     bool is_muted; /* or nothing does */
 } Process;

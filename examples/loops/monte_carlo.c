@@ -10,12 +10,13 @@ static float uniform(uint32_t counter) {
 }
 
 #pragma breakeven size(n = 1 << 22) set(spot = 100, strike = 105, rate = 0.03, volatility = 0.2)
-double price(int n, float spot, float strike, float rate, float volatility) {
+float price(int n, float spot, float strike, float rate, float volatility) {
     float drift = rate - volatility * volatility / 2, payoffs = 0;
 #pragma omp parallel for reduction(+ : payoffs)
     for (int i = 0; i < n; i++) {
-        float normal = sqrtf(-2 * logf(uniform(2U * i))) * cosf(6.2831853F * uniform(2U * i + 1));
+        uint32_t counter = 2 * (uint32_t)i;
+        float normal = sqrtf(-2 * logf(uniform(counter))) * cosf(6.2831853F * uniform(counter + 1));
         payoffs += fmaxf(spot * expf(drift + volatility * normal) - strike, 0);
     }
-    return exp(-rate) * payoffs / n;
+    return expf(-rate) * payoffs / (float)n;
 }

@@ -19,7 +19,7 @@ void add(int n, const int keys[n], int8_t a[4], uint16_t b[4], unsigned c[4], in
 #pragma omp atomic
         c[k] -= 2;
 #pragma omp atomic
-        d[k] = d[k] - keys[i] + 1;
+        d[k] = d[k] - (keys[i] + 1);
 #pragma omp atomic
         e[k] += 0.5f;
 #pragma omp atomic

@@ -55,12 +55,13 @@ static void combine_all(LoopTotal *totals, const LoopTotal *more, size_t count) 
 static void run_piece(const Sharing *sharing, LoopLaunch piece, int64_t first, int64_t end,
                       LoopTotal *totals) {
     LoopTotal of_piece[LOOP_MOST_TOTALS];
+    size_t total_count = piece.total_count;
     LoopRange *range = &piece.ranges[sharing->level];
     range->first += first * range->step;
     range->count = end - first < sharing->longest_piece ? end - first : sharing->longest_piece;
     piece.totals = of_piece;
     sharing->body(&piece);
-    combine_all(totals, of_piece, piece.total_count);
+    combine_all(totals, of_piece, total_count);
 }
 
 static void point_at_copies(const Sharing *sharing, void **pointers) {

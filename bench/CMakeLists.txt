@@ -15,12 +15,21 @@ add_custom_target(build_facts
 
 # All but the clock and the device, which the tests replace, and main.
 file(GLOB sources CONFIGURE_DEPENDS support/*.c inputs/*.c models/*.c workloads/*.c machine/*.c
-     loops/*.c measure/*.c plan/*.c results/*.c analysis/*.c report/*.c jobs/*.c cli/*.c)
-list(FILTER sources EXCLUDE REGEX "/(support/clock|cli/main)\\.c$")
-add_library(harness STATIC ${sources})
+     measure/*.c plan/*.c results/*.c analysis/*.c report/*.c jobs/*.c cli/*.c)
+list(FILTER sources EXCLUDE REGEX "/(support/(clock|error|files|text)|cli/main)\\.c$")
+
+# The part of `try` that the build uses too, for the plain rungs, and so need not wait for the rest.
+file(GLOB translating CONFIGURE_DEPENDS loops/*.c)
+list(FILTER translating EXCLUDE REGEX "/(compile|toolchain)\\.c$")
+add_library(translator STATIC ${translating} support/error.c support/files.c support/text.c)
+add_dependencies(translator build_facts)
+target_include_directories(translator PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(translator PUBLIC c_flags)
+
+add_library(harness STATIC ${sources} loops/compile.c loops/toolchain.c)
 add_dependencies(harness build_facts)
 target_include_directories(harness PUBLIC ${PROJECT_SOURCE_DIR}/kernels ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(harness PUBLIC cpu file_formats)
+target_link_libraries(harness PUBLIC cpu translator file_formats)
 
 # What `try` links a user's loops with, to make a plug-in that needs nothing else.
 file(GLOB runtime_sources CONFIGURE_DEPENDS loops/runtime/*.c)
@@ -29,6 +38,11 @@ add_library(breakeven_loops STATIC ${runtime_sources} workloads/builtin.c suppor
 target_link_libraries(breakeven_loops PRIVATE c_flags)
 set_target_properties(breakeven_loops PROPERTIES C_VISIBILITY_PRESET hidden
                       ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+if(HAVE_CUDA)
+  add_executable(plain_rungs loops/tool/plain_rungs.c)
+  target_link_libraries(plain_rungs PRIVATE translator)
+endif()
 
 add_executable(breakeven cli/main.c support/clock.c)
 target_link_libraries(breakeven PRIVATE harness device)

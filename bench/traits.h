@@ -5,7 +5,7 @@
 
 #include "breakeven.h"
 
-typedef enum { SUITE_UNKNOWN, SUITE_CLASSIC, SUITE_PLUG_IN } Suite;
+typedef enum { SUITE_UNKNOWN, SUITE_CLASSIC, SUITE_PLUG_IN, SUITE_PATTERNS } Suite;
 
 /* Of a workload. */
 enum {
@@ -19,10 +19,23 @@ enum {
     TRAIT_TAKES_MODEL = 1 << 7,
     TRAIT_OWN_SWEEP = 1 << 8, /* of a row: along the workload's own axis, and in its own shape */
     TRAIT_HOST_NEEDS_RESULT = 1 << 9, /* of a queued row: a program would wait for each call */
+    TRAIT_LINPACK = 1 << 10,          /* its flops are those that Linpack counts */
 };
 
 /* Libraries that take time to start, or that may be missing. */
-typedef enum { LIBRARY_CBLAS, LIBRARY_CUBLAS, LIBRARY_COUNT } Library;
+typedef enum {
+    LIBRARY_CBLAS,
+    LIBRARY_CUBLAS,
+    LIBRARY_MKL,
+    LIBRARY_OPENBLAS,
+    LIBRARY_LAPACK,
+    LIBRARY_FFTW,
+    LIBRARY_CUFFT,
+    LIBRARY_CUSOLVER,
+    LIBRARY_CUSPARSE,
+    LIBRARY_CUDNN,
+    LIBRARY_COUNT
+} Library;
 
 /* Of a variant, beside BE_PLAIN and the rest. It gets a library only if it says that it uses it. */
 enum {

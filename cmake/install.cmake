@@ -49,7 +49,7 @@ every answer, and gives each break-even as a bracket.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gnuplot-nox | gnuplot, libopenblas0, gcc, libc6-dev")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gnuplot-nox | gnuplot, libopenblas0, libfftw3-single3, libfftw3-double3, gcc, libc6-dev")
 set(flavour cpu)
 if(HAVE_CUDA)
   # Not a dependency: a toolkit is often a module or a plain folder, which dpkg knows nothing of.

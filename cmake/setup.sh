@@ -8,8 +8,8 @@ has() {
     command -v "$1" >/dev/null 2>&1
 }
 
-has_blas() {
-    PATH="$PATH:/sbin" ldconfig -p 2>/dev/null | grep -qE 'lib(openblas|mkl_rt|blis)\.so'
+has_library() {
+    PATH="$PATH:/sbin" ldconfig -p 2>/dev/null | grep -qE "lib$1\\.so"
 }
 
 has_header() {
@@ -21,7 +21,10 @@ has "${CC:-cc}" || missing="$missing gcc libc6-dev"
 has cmake || missing="$missing cmake"
 if has nvcc && ! has c++; then missing="$missing g++"; fi
 has gnuplot || missing="$missing gnuplot-nox"
-has_blas || missing="$missing libopenblas0"
+has_library '(openblas|mkl_rt|blis)' || missing="$missing libopenblas0"
+has_library fftw3f_omp || missing="$missing libfftw3-single3"
+has_library fftw3_omp || missing="$missing libfftw3-double3"
+has_library '(lapack|openblas|mkl_rt)' || missing="$missing liblapack3"
 has_header json-c/json.h || missing="$missing libjson-c-dev"
 has_header zlib.h || missing="$missing zlib1g-dev"
 for program in "$@"; do

@@ -12,7 +12,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
       -mtune=skylake-avx512 -mprefer-vector-width=512)
 endif()
 
-add_library(cpu STATIC builds.c blas.c)
+add_library(cpu STATIC builds.c blas.c libraries.c)
 target_include_directories(cpu INTERFACE .)
 target_link_libraries(cpu PUBLIC c_flags)
 foreach(isa IN LISTS isas)

@@ -2,7 +2,7 @@
 #ifndef CPU_CPU_H
 #define CPU_CPU_H
 
-#include "breakeven.h"
+#include "traits.h"
 
 /* Loops that do nothing but one thing, to measure the machine's ceilings. Each runs on the calling
  * thread, and returns a value that depends on all its work. */
@@ -31,5 +31,9 @@ typedef struct {
 /* Loads a CBLAS from `file`, or if that is NULL the first of the usual ones. Returns NULL, or why
  * not. */
 const char *cpu_blas_load(const char *file, BlasInfo *info);
+/* For the patterns' libraries: the same file, and whether to do without them all. */
+void cpu_libraries_choose(const char *file, bool declined);
+/* Loads one, unless that has been done or it is none of those. Returns NULL, or where to get it. */
+const char *cpu_library_start(Library library);
 
 #endif

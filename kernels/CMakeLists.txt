@@ -6,7 +6,15 @@ if(NOT HAVE_CUDA)
 endif()
 
 workload_sources(sources cu 32)
-add_library(device STATIC ${sources} device.cu inventory.cu cublas.cu ceilings.cu)
+include(${PROJECT_SOURCE_DIR}/cmake/plain_rungs.cmake)
+translate_plain_rungs(plain_sources)
+add_library(plain_on_gpu OBJECT ${plain_sources} plain.c ../bench/loops/runtime/on_gpu.c)
+target_link_libraries(plain_on_gpu PRIVATE c_flags)
+target_compile_options(plain_on_gpu PRIVATE
+    $<$<COMPILE_LANGUAGE:CUDA>:-Wno-deprecated-gpu-targets --threads=0>)
+
+add_library(device STATIC ${sources} $<TARGET_OBJECTS:plain_on_gpu>
+            device.cu inventory.cu cublas.cu libraries.cu rows.cu ceilings.cu)
 target_include_directories(device PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 target_compile_options(device PRIVATE --default-stream=per-thread -Wno-deprecated-gpu-targets
     --threads=0 -Xcompiler=-Wall)
@@ -15,4 +23,4 @@ target_compile_options(device PRIVATE -Xcompiler=-Wno-unused-function)
 if(BREAKEVEN_WERROR)
   target_compile_options(device PRIVATE --Werror=all-warnings -Xcompiler=-Werror)
 endif()
-target_link_libraries(device PRIVATE CUDA::cublas)
+target_link_libraries(device PRIVATE CUDA::cublas ${CMAKE_DL_LIBS})

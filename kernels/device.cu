@@ -80,6 +80,7 @@ cudaError_t start(int index, CudaDevice &device) {
 }
 
 void close_device(Device *device) {
+    libraries_stop(device);
     cublas_stop(device);
     cudaFree(state_of(device).filler);
     for (cudaEvent_t event : state_of(device).events)
@@ -90,7 +91,7 @@ void close_device(Device *device) {
 }
 
 const char *start_library(Device *device, Library library) {
-    return library == LIBRARY_CUBLAS ? cublas_start(device) : "the GPU has no such library";
+    return library == LIBRARY_CUBLAS ? cublas_start(device) : libraries_start(device, library);
 }
 
 // A refusal that the caller handles must not show up again at the next launch.

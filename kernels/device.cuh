@@ -6,7 +6,8 @@
 struct CudaDevice : Device {
     cudaEvent_t events[DEVICE_EVENTS];
     struct Cublas *cublas;
-    void *filler; // read to flush the cache; allocated at its first use
+    void *handles[LIBRARY_COUNT]; // of those in libraries.cuh
+    void *filler;                 // read to flush the cache; allocated at its first use
 };
 
 inline CudaDevice &state_of(Device *device) {
@@ -18,3 +19,5 @@ cudaError_t read_device_info(int index, DeviceInfo *info);
 const char *launch_probe(Device *device, Probe probe, void *memory, size_t bytes, double *amount);
 const char *cublas_start(Device *device);
 void cublas_stop(Device *device);
+const char *libraries_start(Device *device, Library library);
+void libraries_stop(Device *device);

@@ -20,6 +20,8 @@ foreach(name units dtypes properties input verifiers sort condor harness bracket
   add_test(NAME ${name} COMMAND test_${name})
 endforeach()
 
+set_tests_properties(verifiers PROPERTIES SKIP_RETURN_CODE 77) # without FFTW or a LAPACK
+
 add_c_test(compiling real_clock harness device)
 add_test(NAME compiling COMMAND test_compiling ${PROJECT_SOURCE_DIR}/data/inputs/digits-lightgbm.txt)
 

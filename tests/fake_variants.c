@@ -1,7 +1,7 @@
 #include "fake_device.h"
 
 #include "cpu.h"
-
+#include "machine/machine.h"
 #include "workloads/registry.h"
 
 /* ---- toy: out = in + 1 ---- */
@@ -54,28 +54,56 @@ static const char *toy_on_gpu(const BeCall *call) {
 
 static Registry on_cpu;
 
-static const BeVariant *twin_of(const BeCall *call) {
-    return call->state;
+typedef struct {
+    const BeVariant *variant;
+    void *state;
+} Twin;
+
+static BeCall as_twins(const BeCall *call) {
+    BeCall copy = *call;
+    copy.threads = 1;
+    copy.state = ((const Twin *)call->state)->state;
+    return copy;
 }
 
 static const char *run_twin(const BeCall *call) {
-    BeCall copy = *call;
-    copy.threads = 1;
-    return twin_of(call)->run(&copy);
+    BeCall copy = as_twins(call);
+    return ((const Twin *)call->state)->variant->run(&copy);
 }
 
 static const char *launch_twin(const BeCall *call) {
     return fake_launch(run_twin, call);
 }
 
-/* None of the twins has a state of its own. */
+/* Our tuned code, or else that of the first library that is there. */
+static const BeVariant *twin_for(const Workload *workload, BeDtype dtype) {
+    const BeVariant *twin = registry_variant(&on_cpu, workload, dtype, BE_CPU, "tuned");
+    for (size_t i = 0; i < on_cpu.variant_count && !twin; i++)
+        if (variant_serves(&on_cpu.variants[i], workload, dtype) &&
+            !machine_start_cpu_libraries(on_cpu.variants[i].traits))
+            twin = &on_cpu.variants[i];
+    return twin;
+}
+
 static const char *open_twin(BeCall *call, size_t workload) {
-    const BeVariant *twin = registry_variant(&on_cpu, &on_cpu.workloads[workload],
-                                             call->problem->dtype, BE_CPU, "tuned");
+    static Twin twins[8]; /* more than are ever open at once */
+    static size_t opened;
+    Twin *twin = &twins[opened++ % COUNT_OF(twins)];
+    twin->variant = twin_for(&on_cpu.workloads[workload], call->problem->dtype);
+    if (!twin->variant)
+        return "the fake device has no library for it";
     call->threads = 1;
-    const char *refusal = twin->open ? twin->open(call) : NULL;
-    call->state = (void *)twin;
+    const char *refusal = twin->variant->open ? twin->variant->open(call) : NULL;
+    twin->state = call->state;
+    call->state = twin;
     return refusal;
+}
+
+static void close_twin(BeCall *call) {
+    const BeVariant *variant = ((const Twin *)call->state)->variant;
+    BeCall copy = as_twins(call);
+    if (variant->close)
+        variant->close(&copy);
 }
 
 /* A call does not say whose it is, so each place in the registry has a function. */
@@ -117,7 +145,7 @@ void device_add_variants(BeRegistrar *registrar) {
     const CpuBuild *baseline = cpu_builds(&builds);
     baseline += builds - 1;
     registry_start(&on_cpu);
-    on_cpu.missing = ~0U << LIBRARY_SHIFT;
+    on_cpu.missing = USES(LIBRARY_CBLAS);
 
     baseline->add_variants[0](&on_cpu.registrar);
     for (size_t i = 0; i < on_cpu.workload_count; i++)
@@ -126,10 +154,10 @@ void device_add_variants(BeRegistrar *registrar) {
                                "tuned",
                                BE_GPU,
                                on_cpu.workloads[i].base.usual_dtype,
-                               0,
+                               on_cpu.workloads[i].workspace_bytes ? VARIANT_LIBRARY : 0,
                                "",
                                openers[i],
                                launch_twin,
-                               NULL};
+                               close_twin};
     registrar->add_variants(registrar, twins, on_cpu.workload_count);
 }

@@ -15,10 +15,14 @@ static inline void need(bool done) {
     }
 }
 
-static inline void open_machine(Machine *machine, bool cpu_only) {
-    MachineChoices choices = {.threads = 2, .cpu_only = cpu_only, .blas = "none"};
+static inline void open_machine_with(Machine *machine, bool cpu_only, const char *blas) {
+    MachineChoices choices = {.threads = 2, .cpu_only = cpu_only, .blas = blas};
     need(machine_open_cpu(machine, &choices, &error) &&
          machine_open_gpu(machine, &choices, &error));
+}
+
+static inline void open_machine(Machine *machine, bool cpu_only) {
+    open_machine_with(machine, cpu_only, "none");
 }
 
 static inline void open_fixture(Fixture *fixture, const Machine *machine, const char *workload,

@@ -25,6 +25,8 @@ static void every_mode_is_right_for_every_workload(void) {
         settings_set(&job.settings, "dtype", dtype_of(workload->base.usual_dtype)->name);
         fake_reset(i);
         need(check_workload(&machine, &job, false, &tally, &error));
+        if (strstr(tally.left_out.text, "no library"))
+            continue; /* test_patterns.py has these, where their libraries are installed */
         size_t sizes = 0;
         while (workload->base.awkward_sizes[sizes])
             sizes++;

@@ -131,6 +131,15 @@ class Plugins(Case):
             self.assertEqual("mine, 1 thread" in done.stdout, status == 0)
             self.assertNotIn("ESTIMATES", done.stdout)
 
+    def test_a_plugin_keeps_a_name_that_a_pattern_has_too(self):
+        plugin = self.compile(PLUGIN.replace('"twice"', '"stencil"'), "mine.so")
+        done = self.breakeven("ask", "--plugin", plugin, "--budget=0.1s", "--cpu-only")
+        self.assertIn("stencil takes the place of the built-in one", done.stderr)
+        variants = [
+            row for row in self.json("list", "--plugin", plugin) if row["workload"] == "stencil"
+        ]
+        self.assertEqual({row["variant"] for row in variants}, {"first", "second"})
+
     def test_refusals(self):
         for parts, cause in [
             ({"add": 'workload.name = "dot";'}, "'dot' is refused: that name is taken"),

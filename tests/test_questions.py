@@ -25,14 +25,29 @@ QUESTIONS = [
         ["break-even between size", "A framework adds"],
     ),
     ("dot --size 1M --calls 1", ["cold call", "Warm, it is", "The cause is start-up", "repay"]),
+    ("map --op triad --size 60M --dtype f64", ["The CPU wins", "at any size", "on the GPU"]),
+    ("map --op threshold --size 2M --calls 1", ["The cause is start-up"]),
+    ("reduce --size 1e8", ["The CPU wins", "The link moves this data at"]),
+    ("scan --size 100k", ["The CPU wins", "launch latency"]),
+    ("cg --size 35000 --steps 200", ["waits for a scalar", "break-even between size"]),
+    ("spmv --input SPARSE --keep model --calls 1000", ["With the matrix copied on every call"]),
+    ("fft --shape 1024x512 --calls 1", ["cuFFT against", "Plans take .* on the GPU and"]),
+    ("solve --size 5000 --dtype f64", ["cuSOLVER against", "As Linpack counts it"]),
+    ("matmul --size 10 --batch 100", ["a launch for each product"]),
+    ("stencil --shape 2048x2048 --steps 100", ["steps? between copies"]),
 ]
 
 
 class Questions(Case):
     def test_each(self):
+        rows = range(1, 200001)
+        entries = "".join(f"{row} {row} 2\n{row} {row // 2 + 1} -1\n" for row in rows)
+        banner = "%%MatrixMarket matrix coordinate real general\n200000 200000 400000\n"
+        (self.folder / "sparse.mtx").write_text(banner + entries)
+        files = {"M": MODEL, "SPARSE": "sparse.mtx"}
         for question, points in QUESTIONS:
             with self.subTest(question=question):
-                words = [MODEL if word == "M" else word for word in question.split()]
+                words = [files.get(word, word) for word in question.split()]
                 start = time.monotonic()
                 text = self.breakeven("ask", *words, "--require-gpu").stdout
                 if os.environ.get("SHOW"):

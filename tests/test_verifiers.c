@@ -1,10 +1,16 @@
 /* Every verifier passes a right answer, and fails each planted fault. */
+#include "support/dtype.h"
+#include "workloads/builtin.h"
+#include "workloads/csr.h"
+#include "workloads/dense.h"
+#include "workloads/matmul.h"
+#include "workloads/stencil.h"
+
 #include "expect.h"
 #include "setting_up.h"
-#include "support/dtype.h"
-#include "workloads/matmul.h"
 
 static Machine machine;
+static bool lacks_library;
 
 static bool passes(Runner *runner) {
     double excess = 0;
@@ -16,6 +22,22 @@ static size_t output_of(const BeProblem *problem) {
     while (!(problem->buffer_roles[buffer] & BE_OUT))
         buffer++;
     return buffer;
+}
+
+/* With our tuned code, or for a workload that only libraries compute, the first that is there. */
+static bool open_best(Runner *runner, Fixture *fixture) {
+    const Registry *registry = &machine.registry;
+    Case best = case_of(&machine, fixture, "tuned", MODE_HOST);
+    for (size_t i = 0; i < registry->variant_count && !best.variant; i++) {
+        const BeVariant *variant = &registry->variants[i];
+        if (variant_serves(variant, fixture->instance.workload, fixture->instance.problem.dtype) &&
+            variant->side == BE_CPU && !machine_start_cpu_libraries(variant->traits))
+            best.variant = variant;
+    }
+    if (best.variant)
+        need(runner_open(runner, &machine, fixture, best, usual_chunking));
+    lacks_library |= !best.variant;
+    return best.variant;
 }
 
 /* Leaves the last `missing` items out, on outputs that start as zeros. */
@@ -33,47 +55,126 @@ static char *unequal_pair(char *from, size_t width) {
     return from;
 }
 
+static void spoil_output(Runner *runner, const char *name, size_t buffer) {
+    const BeProblem *problem = runner->call.problem;
+    size_t bytes = be_buffer_bytes(problem, buffer), width = be_dtype_bytes(problem->dtype);
+    char *output = runner->call.buffers[buffer], kept[8];
+    for (size_t quarter = 0; quarter <= 4; quarter++) {
+        call_once(runner);
+        memset(output + (bytes / width - 1) * quarter / 4 * width, 0xFF, width); /* a NaN */
+        EXPECT_FOR(name, !passes(runner));
+    }
+    if (bytes > width) {
+        call_once(runner);
+        char *pair = unequal_pair(output + bytes / width / 3 * width, width);
+        memcpy(kept, pair, width);
+        memcpy(pair, pair + width, width);
+        EXPECT_FOR(name, !passes(runner)); /* one lost, and its neighbour doubled */
+        memcpy(pair + width, kept, width);
+        EXPECT_FOR(name, !passes(runner)); /* swapped */
+    }
+    call_once(runner);
+    memset(output, 0, bytes);
+    EXPECT_FOR(name, !passes(runner));
+    call_once(runner);
+    output[bytes] = 0;
+    EXPECT_FOR(name, !passes(runner)); /* one byte past the end */
+    EXPECT_FOR(name, passes(runner));  /* the guard is mended for the next variant */
+}
+
+/* An output too large by a share that no rounding explains, or the answer to a changed input. */
+static void spoil_pattern(Runner *runner, const char *name) {
+    const BeProblem *problem = runner->call.problem;
+    for (size_t buffer = 0; buffer < problem->buffer_count; buffer++) {
+        size_t count = be_buffer_bytes(problem, buffer) / be_dtype_bytes(problem->dtype);
+        void *data = runner->call.buffers[buffer];
+        if (problem->buffer_dtypes[buffer] != problem->dtype)
+            continue;
+        if (problem->buffer_roles[buffer] & BE_OUT) {
+            call_once(runner);
+            for (size_t i = 0; i < count; i++)
+                set_number(data, problem->dtype, i,
+                           number_at(data, problem->dtype, i) *
+                               (problem->dtype == BE_F32 ? 1.002 : 1 + 1e-7));
+        } else {
+            double first = number_at(data, problem->dtype, 0);
+            set_number(data, problem->dtype, 0, first > 0.5 ? first - 0.5 : first + 0.5);
+            call_once(runner);
+            set_number(data, problem->dtype, 0, first);
+        }
+        EXPECT_FOR(short_text("%s, buffer %zu", name, buffer).text, !passes(runner));
+    }
+}
+
 static void plant_faults(const char *workload, const char *settings) {
     Fixture fixture;
     Runner runner;
     open_fixture(&fixture, &machine, workload, settings, NULL);
-    runner_open(&runner, &machine, &fixture, case_of(&machine, &fixture, "tuned", MODE_HOST),
-                usual_chunking);
-    size_t buffer = output_of(&fixture.instance.problem),
-           bytes = be_buffer_bytes(&fixture.instance.problem, buffer);
-    size_t width = be_dtype_bytes(fixture.instance.problem.dtype);
-    char *output = runner.call.buffers[buffer], kept[8];
+    if (!open_best(&runner, &fixture)) {
+        fixture_close(&fixture);
+        return;
+    }
+    const BeProblem *problem = &fixture.instance.problem;
+    bool is_pattern = fixture.instance.workload->suite == SUITE_PATTERNS;
+    size_t output = output_of(problem);
     Short name = short_text("%s %s", workload, settings);
 
     EXPECT_FOR(name.text, !passes(&runner)); /* untouched */
     call_once(&runner);
     EXPECT_FOR(name.text, passes(&runner));
-
-    for (size_t quarter = 0; quarter <= 4; quarter++) {
-        call_once(&runner);
-        memset(output + (bytes / width - 1) * quarter / 4 * width, 0xFF, width); /* a NaN */
-        EXPECT_FOR(name.text, !passes(&runner));
-    }
-    if (bytes > width) {
-        call_once(&runner);
-        char *pair = unequal_pair(output + bytes / width / 3 * width, width);
-        memcpy(kept, pair, width);
-        memcpy(pair, pair + width, width);
-        EXPECT_FOR(name.text, !passes(&runner)); /* one lost, and its neighbour doubled */
-        memcpy(pair + width, kept, width);
-        EXPECT_FOR(name.text, !passes(&runner)); /* swapped */
-    }
-    for (size_t missing = 1; missing <= 128; missing *= 128) {
-        call_without(&runner, output, bytes, missing);
+    for (size_t buffer = output; buffer < (is_pattern ? problem->buffer_count : output + 1);
+         buffer++)
+        if (problem->buffer_roles[buffer] & BE_OUT)
+            spoil_output(&runner, name.text, buffer);
+    if (is_pattern)
+        spoil_pattern(&runner, name.text);
+    bool can_lack_items = !is_pattern || fixture.instance.workload->base.traits & BE_SLICEABLE;
+    for (size_t missing = 1; can_lack_items && missing <= 128 && missing < problem->items;
+         missing *= 128) {
+        call_without(&runner, runner.call.buffers[output], be_buffer_bytes(problem, output),
+                     missing);
         EXPECT_FOR(name.text, !passes(&runner));
     }
     call_once(&runner);
-    output[bytes] = 0;
-    EXPECT_FOR(name.text, !passes(&runner)); /* one byte past the end */
-    EXPECT_FOR(name.text, passes(&runner));  /* the guard is mended for the next variant */
     ((char *)runner.call.scratch)[runner.call.scratch_bytes] = 0;
     EXPECT_FOR(name.text, !passes(&runner));
     runner_close(&runner);
+    fixture_close(&fixture);
+}
+
+/* `steps` is in the problem's shape. */
+static void plant_missing_step(Fixture *fixture, size_t *steps) {
+    Runner runner;
+    need(open_best(&runner, fixture));
+    --*steps;
+    call_once(&runner);
+    ++*steps;
+    EXPECT_FOR(fixture->instance.workload->base.name, !passes(&runner));
+    runner_close(&runner);
+    fixture_close(fixture);
+}
+
+/* Its residual is small, since the two vectors that are mixed have equal values. */
+static void plant_skew_vectors(void) {
+    static const double diagonal[] = {2, 0, 0, 0, 2, 0, 0, 0, 5};
+    BeTable table = {.name = "diagonal",
+                     .rows = 3,
+                     .columns = 3,
+                     .dtype = BE_F64,
+                     .values = diagonal,
+                     .label_column = 3};
+    Fixture fixture;
+    Runner runner;
+    open_fixture(&fixture, &machine, "eigh", "dtype=f64", &table);
+    if (open_best(&runner, &fixture)) {
+        call_once(&runner);
+        EXPECT(passes(&runner));
+        double *vectors = runner.call.buffers[EIGH_VECTORS];
+        for (size_t j = 0; j < 3; j++)
+            vectors[j] = (vectors[j] + vectors[3 + j]) * sqrt(0.5);
+        EXPECT(!passes(&runner));
+        runner_close(&runner);
+    }
     fixture_close(&fixture);
 }
 
@@ -119,13 +220,23 @@ int main(void) {
                                            {"dot", "size=3000001"},
                                            {"mlp-train", "size=300 layers=40,30,20,10"},
                                            {"mlp-train", "size=300 layers=40,30,20,1"},
-                                           {"mlp-forward", "size=300 layers=40,30,20,1"}};
-    open_machine(&machine, true);
+                                           {"mlp-forward", "size=300 layers=40,30,20,1"},
+                                           {"map", "size=1000 op=exp"},
+                                           {"map", "size=1000 op=threshold"},
+                                           {"stencil", "size=20 dims=3 steps=2"},
+                                           {"spmv", "size=1000 matrix=graph"},
+                                           {"fft", "shape=12x31 batch=5"},
+                                           {"svd", "shape=200x9"}};
+    open_machine_with(&machine, true, NULL);
     for (size_t i = 0; i < machine.registry.workload_count; i++) {
         const BeWorkload *workload = &machine.registry.workloads[i].base;
+        bool is_costly =
+            machine.registry.workloads[i].suite == SUITE_PATTERNS && workload->usual_size <= 1024;
+        size_t size = !is_costly ? 1000 : workload->usual_size < 1024 ? workload->usual_size : 130;
         FOR_EACH_DTYPE (type, workload->dtypes)
             if (!dtype_is_reduced(type->dtype))
-                plant_faults(workload->name, short_text("size=1000 dtype=%s", type->name).text);
+                plant_faults(workload->name,
+                             short_text("size=%zu dtype=%s", size, type->name).text);
     }
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         plant_faults(cases[i][0], cases[i][1]);
@@ -133,5 +244,12 @@ int main(void) {
     plant_small_error("mlp-train");
     EXPECT(!tf32_passes_as("shape=64x64x4096 dtype=f32"));
     EXPECT(tf32_passes_as("shape=64x64x4096 dtype=tf32"));
-    return conclude();
+    Fixture fixture;
+    open_fixture(&fixture, &machine, "stencil", "size=100 steps=100", NULL);
+    plant_missing_step(&fixture, &((StencilShape *)fixture.instance.problem.shape)->steps);
+    open_fixture(&fixture, &machine, "cg", "size=30000 steps=20", NULL);
+    plant_missing_step(&fixture, &((CsrShape *)fixture.instance.problem.shape)->steps);
+    plant_skew_vectors();
+    int status = conclude();
+    return status == 0 && lacks_library ? 77 : status;
 }

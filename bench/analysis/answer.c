@@ -51,6 +51,28 @@ static bool find_ordinary_crossing(Answer *answer) {
     return true;
 }
 
+/* Each reason is given once. */
+static bool fail_without_cpu(const Analysis *analysis, Error *error) {
+    const Timing *timings = analysis->results.rows[TABLE_TIMINGS];
+    error_set(error, EXIT_FAILED, "no CPU variant gave a valid answer");
+    for (size_t i = 0; i < analysis->results.counts[TABLE_TIMINGS]; i++)
+        if (timings[i].key.side == BE_CPU && timings[i].status == STATUS_NOT_APPLICABLE &&
+            !strstr(error->message, timings[i].note))
+            APPEND(error->message, ". %s", timings[i].note);
+    return false;
+}
+
+/* Over few calls, a library with a quick plan may beat one with a good plan. */
+static const Result *cpu_over_calls(const Point *point, double calls) {
+    const Result *best = point->best[MODE_HOST];
+    for (const Result *other = point->results; other < point->results + point->result_count;
+         other++)
+        if (calls > 0 && other->timing->key.mode == MODE_HOST && !isnan(other->timing->plan_s) &&
+            result_over_calls(other, calls).log_mean < result_over_calls(best, calls).log_mean)
+            best = other;
+    return best;
+}
+
 bool answer_find(const Analysis *analysis, const Workload *workload, double calls, Answer *answer,
                  Error *error) {
     const Timing *first = analysis->results.rows[TABLE_TIMINGS];
@@ -58,14 +80,14 @@ bool answer_find(const Analysis *analysis, const Workload *workload, double call
     const Point *point =
         analysis->curves.curve_count ? curve_at(own, key_position(&first->key, own->axis)) : NULL;
     if (!point || !point->best[MODE_HOST])
-        return FAIL(error, EXIT_FAILED, "no CPU variant gave a valid answer");
+        return fail_without_cpu(analysis, error);
     Mode mode = mode_over_calls(point, calls);
     *answer = (Answer){.analysis = analysis,
                        .workload = workload,
                        .point = point,
                        .curve = own,
                        .mode = mode,
-                       .cpu = point->best[MODE_HOST],
+                       .cpu = cpu_over_calls(point, calls),
                        .gpu = point->best[mode],
                        .calls = calls};
     const char *option = workload->contrast.option;

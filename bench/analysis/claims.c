@@ -194,6 +194,11 @@ static ClaimVerdict efficiency(const Analysis *analysis, Findings *found) {
     return by_count(far_from_peak, isnan(watts) ? far_from_peak : watts > 150);
 }
 
+static Exhibit sparse_product(const Analysis *analysis, const char *matrix) {
+    Wanted wanted = {"spmv", .dtype = BE_F32, .option = "matrix", .value = matrix};
+    return reaching(curves_find(&analysis->curves, wanted), LARGE);
+}
+
 Findings claims_judge(const Analysis *analysis) {
     Findings found = {.analysis = analysis,
                       .matmul = largest(analysis, "matmul", LARGE),
@@ -202,6 +207,10 @@ Findings claims_judge(const Analysis *analysis) {
                       .tree = largest(analysis, "tree", LARGE),
                       .forward = largest(analysis, "mlp-forward", LARGE),
                       .intensity = largest(analysis, "intensity", LARGE)};
+    found.linpack = reaching(
+        curves_find(&analysis->curves, (Wanted){.traits = TRAIT_LINPACK, .dtype = BE_F64}), LARGE);
+    found.grid = sparse_product(analysis, "grid");
+    found.graph = sparse_product(analysis, "graph");
     found.verdicts[BULK_ARITHMETIC] = bulk_arithmetic(&found);
     found.verdicts[BRANCHES] = branches(analysis, &found);
     found.verdicts[NN_FORWARD] = nn_forward(found.forward);

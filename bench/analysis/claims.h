@@ -35,6 +35,7 @@ typedef struct {
     const Analysis *analysis;
     ClaimVerdict verdicts[CLAIM_COUNT];
     Exhibit matmul, dot, sort, tree, forward, intensity; /* each at its largest size */
+    Exhibit linpack, grid, graph; /* from the patterns, which no verdict needs */
     Exhibit training, few_chains, shortest_win;
     Interval divergence[2], peak_share_f32[2], peak_share_f64[2];
     Interval training_resident, training_pinned; /* its speed-up / the forward pass's */

@@ -4,6 +4,7 @@
 #include "support/dtype.h"
 #include "support/memory.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <search.h>
 #include <stdlib.h>
@@ -153,7 +154,8 @@ static void link_situations(Curve *curve, void *const *tree) {
     }
 }
 
-/* Names the curves of the first one's workload, by the settings that not all of them share. */
+/* Names the curves of the first one's workload, by the settings that not all of them share.
+ * A pattern's counts come with their names, and all of them if it is not in its usual shape. */
 static void name_workload(Curve *first, const Curve *end) {
     Settings shared = {0};
     settings_read(&shared, key_sweep_params(&first->key).text);
@@ -174,9 +176,15 @@ static void name_workload(Curve *first, const Curve *end) {
         Settings own = {0};
         settings_read(&own, key_sweep_params(&curve->key).text);
         curve->name = short_text("%s", curve->key.workload);
-        for (size_t i = 0; i < own.count; i++)
-            if (!settings_get(&shared, own.names[i]))
+        for (size_t i = 0; i < own.count; i++) {
+            bool differs = !settings_get(&shared, own.names[i]);
+            bool is_count =
+                curve->suite == SUITE_PATTERNS && isdigit((unsigned char)own.values[i][0]);
+            if (is_count && (differs || !(curve->traits & TRAIT_OWN_SWEEP)))
+                APPEND(curve->name.text, " %s=%s", own.names[i], own.values[i]);
+            else if (differs)
                 APPEND(curve->name.text, " %s", own.values[i]);
+        }
     }
 }
 

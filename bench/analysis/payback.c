@@ -29,3 +29,14 @@ double calls_to_repay_start(const MachineModel *model, const Point *point, Mode 
     return calls_to_repay(start_cost_s(model, point, mode),
                           time_of(point, MODE_HOST) - time_of(point, mode));
 }
+
+double steps_to_repay_transfer(const Point *point, Mode mode, size_t steps) {
+    const Result *cpu = point->best[MODE_HOST], *gpu = point->best[mode],
+                 *resident = point->best[MODE_RESIDENT];
+    if (!cpu || !gpu || !resident || gpu->timing->bytes_up + gpu->timing->bytes_down == 0)
+        return NAN;
+    double saving_s = (cpu->warm_s - resident->warm_s) / (double)steps;
+    return saving_s > 0
+               ? fmax(1, ceil((gpu->timing->upload_s + gpu->timing->download_s) / saving_s))
+               : INFINITY;
+}

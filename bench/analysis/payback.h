@@ -12,5 +12,7 @@ double calls_to_repay_start(const MachineModel *model, const Point *point, Mode 
 /* Those costs: the context, libraries if used, allocation, pinning, the first launch, and one
  * trip of whatever --keep leaves on the GPU. */
 double start_cost_s(const MachineModel *model, const Point *point, Mode mode);
+/* Likewise, of a call that makes that many steps. */
+double steps_to_repay_transfer(const Point *point, Mode mode, size_t steps);
 
 #endif

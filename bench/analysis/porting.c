@@ -22,12 +22,3 @@ Cause porting_cause(const Porting *porting, const Answer *answer) {
                  2 * porting->parts[porting->loop_count].seconds[BE_GPU] > answer->gpu->warm_s;
     return waits ? CAUSE_HOST_CODE : answer->cause;
 }
-
-double porting_steps_to_repay(const Porting *porting, const Answer *answer) {
-    const Result *resident = answer->point->best[MODE_RESIDENT];
-    if (!answer->gpu || !resident)
-        return NAN;
-    double saving_s = (answer->cpu->warm_s - resident->warm_s) / (double)porting->steps;
-    double trip_s = answer->gpu->timing->upload_s + answer->gpu->timing->download_s;
-    return saving_s > 0 ? fmax(1, ceil(trip_s / saving_s)) : INFINITY;
-}

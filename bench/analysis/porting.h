@@ -31,7 +31,5 @@ double porting_share(const Porting *porting, size_t part);
 bool porting_host_is_measurable(const Porting *porting);
 /* The answer's own, unless the GPU spends most of its time waiting for the host. */
 Cause porting_cause(const Porting *porting, const Answer *answer);
-/* How many steps on the GPU save as much as one trip of the data costs. Infinite if none do. */
-double porting_steps_to_repay(const Porting *porting, const Answer *answer);
 
 #endif

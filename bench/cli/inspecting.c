@@ -101,6 +101,10 @@ static bool check_build(const Options *options, const char *isa, bool first, Swe
                               .text);
         table_number(table, (double)tally.passed);
         table_number(table, (double)tally.failed);
+        if (first && tally.passed + tally.failed == 0 && tally.left_out.text[0]) {
+            fprintf(stderr, "%s was not checked: %s.\n", chosen[i]->base.name, tally.left_out.text);
+            SET_TEXT(total->left_out.text, "%s", tally.left_out.text);
+        }
         total->passed += tally.passed;
         total->failed += tally.failed;
     }
@@ -108,7 +112,13 @@ static bool check_build(const Options *options, const char *isa, bool first, Swe
     return checked;
 }
 
-bool command_check(const Options *options, Error *error) {
+bool command_check(const Options *given, Error *error) {
+    Options widened = *given, *options = &widened;
+    bool is_narrowed = given->word_count || given->model || given->machine.plugins.count ||
+                       given->inputs.count ||
+                       given->job.count > (settings_get(&given->job, "dtype") ? 1 : 0);
+    if (!given->suites && !is_narrowed)
+        widened.suites = ~0U;
     Table table = table_start("workload|on|>passed|>failed");
     Tally total = {0};
     Sweeps files = {0};
@@ -123,7 +133,9 @@ bool command_check(const Options *options, Error *error) {
     if (!table_finish(&table, checked ? our_stdout() : NULL, options->format, error) || !checked)
         return false;
     if (total.passed + total.failed == 0)
-        return FAIL(error, EXIT_USAGE, "nothing was checked: no workload here takes that --dtype");
+        return FAIL(error, EXIT_USAGE, "nothing was checked: %s",
+                    total.left_out.text[0] ? total.left_out.text
+                                           : "no workload here takes that --dtype");
     if (options->format == FORMAT_TABLE)
         fprintf(our_stdout(), "\nOf %zu cases, %zu are right.\n", total.passed + total.failed,
                 total.passed);

@@ -17,7 +17,7 @@ typedef struct {
 static const Command commands[] = {
     {"run", "[WORKLOAD...]", "sweep the sizes, print the verdicts, and write results and a report",
      "  breakeven run\n"
-     "  breakeven run --quick\n"
+     "  breakeven run --suite patterns --quick\n"
      "  breakeven run sort --dtype f64 --out results/sort-f64\n",
      RUN_TAKES, 0, MOST_WORDS, command_run},
     {"ask", "WORKLOAD", "measure one exact case and explain it",
@@ -30,8 +30,9 @@ static const Command commands[] = {
      "  breakeven try examples/loops/saxpy.c\n"
      "  breakeven try examples/loops/heat.c --size 512 --steps 200 --set alpha=0.1\n"
      "  breakeven try examples/loops/nbody.c --sweep size\n",
-     (RUN_TAKES & ~(TAKES_PLUGIN | TAKES_WORKLOAD)) | TAKES_QUESTION | TAKES_OWN_LOOPS, 1, 1,
-     command_try},
+     (RUN_TAKES & ~(TAKES_PLUGIN | TAKES_WORKLOAD | TAKES_SUITE)) | TAKES_QUESTION |
+         TAKES_OWN_LOOPS,
+     1, 1, command_try},
     {"report", "DIR", "print the verdicts, and write plots and report.html, from stored results",
      "  breakeven report data/machines/h100 --out results/h100\n", TAKES_OUT | TAKES_FORMAT, 1, 1,
      command_report},
@@ -56,7 +57,7 @@ static const Command commands[] = {
      "  breakeven check --require-gpu\n"
      "  breakeven check matmul --shape 67x65x70\n",
      TAKES_MACHINE | TAKES_PLUGIN | TAKES_JOB | TAKES_WORKLOAD | TAKES_SEED | TAKES_QUICK |
-         TAKES_FORMAT,
+         TAKES_SUITE | TAKES_FORMAT,
      0, MOST_WORDS, command_check},
     {"jobs", "slurm|condor [TYPE...]",
      "write a job for each type of GPU node; what follows -- goes to run",

@@ -16,6 +16,7 @@ typedef enum {
     DEVICE,
     SECONDS,
     TIME_LIMIT,
+    SUITES,
     FORMAT
 } FlagKind;
 
@@ -34,6 +35,8 @@ static const Flag flags[] = {
     {"full", "", "larger sizes, longer samples and more rounds", TAKES_FULL, SWITCH, AT(full)},
     {"resume", "", "go on with the run in --out, measuring only what is missing", TAKES_FULL,
      SWITCH, AT(resume)},
+    {"suite", "NAME", "classic, patterns or all (for run, classic; for check, all)", TAKES_SUITE,
+     SUITES, AT(suites)},
     {"budget", "TIME", "end within this time, resumable if work is left: 90s, 10min", TAKES_TIMING,
      SECONDS, AT(budget_s)},
     {"size", "N", "the matrix edge, element count, rows or batch: 4096, 1e6, 16M, 2^24", TAKES_JOB,
@@ -193,6 +196,12 @@ static const char *read_format(const char *text, Format *format) {
     return "expected table, csv or json";
 }
 
+static const char *read_suites(const char *text, unsigned *suites) {
+    *suites = (unsigned)(same(text, "classic") || same(text, "all")) << SUITE_CLASSIC |
+              (unsigned)(same(text, "patterns") || same(text, "all")) << SUITE_PATTERNS;
+    return *suites ? NULL : "expected classic, patterns or all";
+}
+
 static const char *read_pair(const char *text, Settings *settings) {
     size_t length = strcspn(text, "=");
     if (length == 0 || !text[length])
@@ -229,6 +238,8 @@ static const char *read_value(const Flag *flag, const char *text, Options *optio
         return read_int(text, 0, 255, field);
     case SECONDS:
         return parse_seconds(text, field);
+    case SUITES:
+        return read_suites(text, field);
     case TIME_LIMIT:
         ((TimeLimit *)field)->text = text;
         return parse_seconds(text, &((TimeLimit *)field)->seconds);

@@ -24,9 +24,10 @@ enum {
     TAKES_RECORDED = 8192,
     TAKES_OWN_LOOPS = 16384,
     TAKES_WORKLOAD = 32768, /* the built-in ones' options */
+    TAKES_SUITE = 65536,
     MEASURING_TAKES = TAKES_MACHINE | TAKES_PLUGIN | TAKES_JOB | TAKES_WORKLOAD | TAKES_TIMING |
                       TAKES_SEED | TAKES_OUT | TAKES_FORMAT | TAKES_RECORDED,
-    RUN_TAKES = MEASURING_TAKES | TAKES_QUICK | TAKES_FULL,
+    RUN_TAKES = MEASURING_TAKES | TAKES_QUICK | TAKES_FULL | TAKES_SUITE,
 };
 
 enum { MOST_WORDS = 1000 };
@@ -64,6 +65,7 @@ typedef struct {
     const char *program; /* as the user called it */
     const char *out, *model, *save_output, *save_plugin, *sweep, *recorded;
     Format format;
+    unsigned suites; /* a bit for each Suite; 0 if --suite was not given */
     bool quick, full, resume, fail_on_regression, help;
     bool tries_loops;              /* the one plug-in is that of `try` */
     double budget_s, call_limit_s; /* 0 if not given */

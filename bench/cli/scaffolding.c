@@ -17,7 +17,8 @@ static bool check_name(const char *name, Error *error) {
 
     bool simple = isalpha((unsigned char)*name) && strlen(name) <= 40, taken = false;
     for (size_t i = 0; workload_built_in(i); i++)
-        taken |= same(name, workload_built_in(i)->base.name);
+        taken |= workload_built_in(i)->suite == SUITE_CLASSIC &&
+                 same(name, workload_built_in(i)->base.name);
     for (const char *at = name; *at; at++)
         simple &= isalnum((unsigned char)*at) || *at == '_' || *at == '-';
     for (size_t i = 0; i < COUNT_OF(kept_by_cmake); i++)

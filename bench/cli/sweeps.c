@@ -30,19 +30,33 @@ static bool check_fit(const Workload *workload, const Options *options, Error *e
 }
 
 static bool is_implied(const Registry *registry, const Options *options, const Workload *workload) {
-    if (options->machine.plugins.count > 0)
+    if (options->machine.plugins.count > 0 &&
+        (!options->suites || workload->suite == SUITE_PLUG_IN))
         return registry_is_extended(registry, workload);
     if (options->model)
         return workload->traits & TRAIT_TAKES_MODEL;
     /* The probes serve the claims and the estimates, which speak of hot calls. */
     const char *situation = settings_get(&options->job, "situation");
     bool is_hot = !situation || same(situation, situation_names[SITUATION_HOT]);
-    return workload->suite == SUITE_CLASSIC && (is_hot || !(workload->traits & TRAIT_PROBE));
+    unsigned suites = options->suites ? options->suites : 1U << SUITE_CLASSIC;
+    return suites >> workload->suite & 1 && (is_hot || !(workload->traits & TRAIT_PROBE));
+}
+
+static const Workload *stand_in_for(const Registry *registry, const Options *options,
+                                    const Workload *named) {
+    for (const Workload *other = registry->workloads;
+         other < registry->workloads + registry->workload_count; other++)
+        if (other->stands_for.workload && same(other->stands_for.workload, named->base.name) &&
+            settings_get(&options->job, other->stands_for.option))
+            return other;
+    return named;
 }
 
 bool choose_workloads(const Registry *registry, const Options *options,
                       const Workload *chosen[MOST_WORKLOADS], size_t *count, Error *error) {
     *count = 0;
+    if (options->suites && (options->word_count > 0 || options->model))
+        return FAIL(error, EXIT_USAGE, "--suite excludes --model and the names of workloads");
     for (size_t i = 0; i < registry->workload_count && options->word_count == 0; i++)
         if (is_implied(registry, options, &registry->workloads[i]))
             chosen[(*count)++] = &registry->workloads[i];
@@ -50,6 +64,7 @@ bool choose_workloads(const Registry *registry, const Options *options,
         const Workload *workload = NULL;
         if (!registry_find(registry, options->words[i], &workload, error))
             return false;
+        workload = stand_in_for(registry, options, workload);
         size_t place = 0;
         while (place < *count && chosen[place] != workload)
             place++;

@@ -87,17 +87,32 @@ static void need_function(const Unit *unit, Item *function, unsigned who) {
     }
 }
 
-bool program_read(const char *preprocessed, Program *program, Error *error) {
-    Unit *unit = &program->unit;
+static bool read_needed_nests(Program *program, Error *error) {
     program->nests = calloc(LOOP_MOST_LOOPS, sizeof *program->nests);
-    if (!unit_read(preprocessed, unit, error) || !signature_read(unit, &program->signature, error))
-        return false;
     if (!program->nests)
         return FAIL_MEMORY(error);
+    FOR_EACH_ITEM(item, &program->unit)
+    if (item->needed & FOR_STEP && !read_nests(program, item, error))
+        return false;
+    return check_items(program, error);
+}
+
+bool program_read_all(const char *preprocessed, bool (*is_wanted)(const Item *), Program *program,
+                      Error *error) {
+    if (!unit_read(preprocessed, &program->unit, error))
+        return false;
+    FOR_EACH_ITEM(item, &program->unit)
+    need_function(&program->unit, is_wanted(item) ? item : NULL, FOR_STEP);
+    return read_needed_nests(program, error);
+}
+
+bool program_read(const char *preprocessed, Program *program, Error *error) {
+    Unit *unit = &program->unit;
+    if (!unit_read(preprocessed, unit, error) || !signature_read(unit, &program->signature, error))
+        return false;
     need_function(unit, program->signature.step, FOR_STEP);
     need_function(unit, program->signature.set_up, FOR_SET_UP);
-    FOR_EACH_ITEM(item, unit)
-    if (item->needed & FOR_STEP && !read_nests(program, item, error))
+    if (!read_needed_nests(program, error))
         return false;
     const Token *name = program->signature.step->first.name;
     if (program->nest_count == 0)
@@ -105,7 +120,7 @@ bool program_read(const char *preprocessed, Program *program, Error *error) {
                        "%s has no parallel loop. Put `#pragma omp parallel for` before each loop "
                        "whose iterations are independent.",
                        name->text);
-    return check_items(program, error);
+    return true;
 }
 
 void program_free(Program *program) {

@@ -133,7 +133,7 @@ static void write_launcher(Writer *writer, const Nest *nest) {
 void write_cuda(Writer *writer) {
     const Program *program = writer->program;
     put_includes(writer, "loop_gpu.cuh");
-    put(writer, "namespace c_library { namespace user {");
+    put(writer, "namespace c_library { namespace {");
     FOR_EACH_ITEM(item, &program->unit)
     write_item(writer, item);
     for (const Nest *nest = program->nests; nest < program->nests + program->nest_count; nest++) {
@@ -145,7 +145,7 @@ void write_cuda(Writer *writer) {
     }
     put(writer, "}} static LoopKernel *const loop_kernels[] = {");
     for (size_t number = 0; number < program->nest_count; number++)
-        put(writer, "c_library::user::loop_launch_%z,", number);
+        put(writer, "c_library::loop_launch_%z,", number);
     put_line(writer, "}; extern \"C\" const LoopGpu loop_gpu = {loop_kernels, "
                      "loop_allocate_partials, loop_wait};");
 }

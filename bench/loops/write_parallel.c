@@ -30,9 +30,9 @@ void write_launch(Writer *writer, const Nest *nest) {
     for (unsigned level = 0; level < nest->depth; level++)
         write_range(writer, &nest->levels[level]);
     put(writer,
-        "}, 0, &loop_values, sizeof loop_values, loop_pointers, %z, loop_totals}; loop_run(%z, "
+        "}, %u, &loop_values, sizeof loop_values, loop_pointers, %z, loop_totals}; loop_run(%z, "
         "&loop_launch);",
-        totals, number);
+        (1U << nest->promised) - 1, totals, number);
     totals = 0;
     FOR_EACH_CAPTURE(capture, nest, TOTALS)
     put(writer, "%N = LOOP_AS(%N, loop_totals[%z].value);", capture->variable->name,

@@ -37,6 +37,7 @@ bool machine_open_cpu(Machine *machine, const MachineChoices *choices, Error *er
     registry_start(&machine->registry);
 
     bool declined = choices->blas && same(choices->blas, "none");
+    cpu_libraries_choose(declined ? NULL : choices->blas, declined);
     const char *failure = declined ? "--blas none was given" : load_blas(machine, choices->blas);
     if (failure && choices->blas && !declined)
         return FAIL(error, EXIT_USAGE, "--blas %s: %s", choices->blas, failure);
@@ -63,6 +64,29 @@ const char *machine_grant_libraries(Device *gpu, unsigned traits) {
         gpu->started |= USES(library);
     }
     return NULL;
+}
+
+static double cpu_library_s[LIBRARY_COUNT];
+
+const char *machine_start_cpu_libraries(unsigned traits) {
+    for (Library library = 0; library < LIBRARY_COUNT; library++) {
+        if (!(traits & USES(library)) || library == LIBRARY_CBLAS)
+            continue;
+        double start_s = clock_now_s();
+        RETURN_IF_FAILED(cpu_library_start(library));
+        if (cpu_library_s[library] == 0)
+            cpu_library_s[library] = clock_now_s() - start_s;
+    }
+    return NULL;
+}
+
+double machine_libraries_s(const Machine *machine, const BeVariant *variant) {
+    double total_s = 0;
+    for (Library library = 0; library < LIBRARY_COUNT; library++)
+        if (variant->traits & USES(library))
+            total_s +=
+                variant->side == BE_GPU ? machine->gpu->library_s[library] : cpu_library_s[library];
+    return total_s;
 }
 
 /* cuBLAS is started at once, as every folder's facts have its cost. */

@@ -37,6 +37,11 @@ void machine_close(Machine *machine);
  * and times that. */
 const char *machine_grant_libraries(Device *gpu, unsigned traits);
 
+/* Likewise, but any code may then call them. */
+const char *machine_start_cpu_libraries(unsigned traits);
+/* What those of a variant took to start. */
+double machine_libraries_s(const Machine *machine, const BeVariant *variant);
+
 static inline bool machine_has_gpu(const Machine *machine) {
     return machine->gpu != NULL;
 }

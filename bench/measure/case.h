@@ -20,6 +20,7 @@ typedef struct {
     Chunking chunking;
     BeCall call;
     bool opened;
+    double plan_s; /* that a library's variant took to open; else NaN */
     char *block;   /* the memory that the variant works on */
     size_t set;    /* of the latest call */
     Status status; /* how the latest step that did not succeed ended, and why */

@@ -46,7 +46,9 @@ static bool check_case(const Checking *checking, Fixture *fixture, Case what, Er
     APPEND(timing.note, "%s", right ? "" : runner.cause);
     runner_close(&runner);
     checking->tally->passed += right;
-    if (!right && timing.status != STATUS_NOT_APPLICABLE) {
+    if (timing.status == STATUS_NOT_APPLICABLE) {
+        SET_TEXT(checking->tally->left_out.text, "%s", timing.note);
+    } else if (!right) {
         checking->tally->failed++;
         checking->tally->report(&timing, checking->machine->build->name);
     }
@@ -83,6 +85,8 @@ static bool check_job(const Checking *checking, const Job *job, Error *error) {
     for (size_t i = 0; i < registry->variant_count && checked; i++)
         if (variant_serves(&registry->variants[i], job->workload, fixture.instance.problem.dtype))
             checked = check_variant(checking, &fixture, &registry->variants[i], error);
+    if (!checked && fixture.instance.host)
+        job_check_input(job, &fixture.instance.problem, error);
     fixture_close(&fixture);
     return checked;
 }

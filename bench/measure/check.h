@@ -6,6 +6,7 @@
 
 typedef struct {
     size_t passed, failed;
+    Sentence left_out; /* why the latest case that did not apply did not */
     /* Told of each case that did not pass. */
     void (*report)(const Timing *timing, const char *isa);
 } Tally;

@@ -76,7 +76,9 @@ size_t instance_reference_bytes(const Instance *instance) {
 }
 
 double instance_needed_bytes(const Instance *instance) {
+    double (*workspace_bytes)(const BeProblem *) = instance->workload->workspace_bytes;
     return (double)instance->block_bytes + instance_bytes(instance, BE_OUT, 0) +
+           (workspace_bytes ? workspace_bytes(&instance->problem) : 0) +
            (double)instance->sets * (double)instance_reference_bytes(instance);
 }
 

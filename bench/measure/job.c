@@ -73,7 +73,7 @@ static const char *describe(const Workload *workload, const BeRequest *request, 
     if (workload->suite == SUITE_PLUG_IN)
         note_options(workload, request, problem);
     *key = (CaseKey){.dtype = problem->dtype, .size = problem->items};
-    APPEND(key->workload, "%s", name);
+    APPEND(key->workload, "%s", workload_shown_name(workload));
     APPEND(key->options, "%.180s", problem->params + (problem->params[0] == ' '));
     RETURN_IF_FAILED(mark_kept(request, problem, key));
     if (be_option(request, "calls", NULL))
@@ -112,4 +112,10 @@ const char *option_setting_size(const Workload *workload, const Settings *settin
         if (workload_option_named(workload, settings->names[i]).reshaping == OPTION_SETS_SIZE)
             return settings->names[i];
     return NULL;
+}
+
+bool job_check_input(const Job *job, const BeProblem *problem, Error *error) {
+    const char *fault =
+        job->input_count && job->workload->input_fault ? job->workload->input_fault(problem) : NULL;
+    return !fault || FAIL(error, EXIT_USAGE, "the matrix in %s %s", job->inputs[0]->name, fault);
 }

@@ -22,6 +22,8 @@ enum { ROLE_KEPT = 1 << 30 };
 /* Has the workload describe the problem, checks that, and adds what --keep and --calls mean. The
  * problem may hold a shape even if this fails. */
 bool job_describe(const Job *job, BeProblem *problem, CaseKey *key, Error *error);
+/* After a failure: fails with the true cause, if that lies in the user's input. */
+bool job_check_input(const Job *job, const BeProblem *problem, Error *error);
 /* Whether it is a small result that belongs to no item, such as a dot product. The host would need
  * that to go on, so even --keep all reads it back. */
 bool host_needs(const BeProblem *problem, size_t buffer);

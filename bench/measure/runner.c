@@ -1,6 +1,7 @@
 #include "runner.h"
 
 #include "play.h"
+#include "support/clock.h"
 #include "support/whereabouts.h"
 
 #include <math.h>
@@ -42,9 +43,17 @@ bool runner_open(Runner *runner, const Machine *machine, Fixture *fixture, Case 
         if (!runner_passes(runner, machine_grant_libraries(machine->gpu, what.variant->traits),
                            STATUS_NOT_APPLICABLE))
             return false;
+    } else if (!runner_passes(runner, machine_start_cpu_libraries(what.variant->traits),
+                              STATUS_NOT_APPLICABLE)) {
+        return false;
     }
+    double start_s = clock_now_s();
     if (!runner_passes(runner, open_variant(what.variant, &runner->call), STATUS_NOT_APPLICABLE))
         return false;
+    runner->plan_s =
+        instance->workload->suite == SUITE_PATTERNS && what.variant->traits & VARIANT_LIBRARY
+            ? clock_now_s() - start_s
+            : NAN;
     runner->opened = true;
     instance_reset_outputs(instance, instance->host);
     if (!side_of(runner)->open(runner))

@@ -84,6 +84,7 @@ Timing measure_visit(const Machine *machine, Fixture *fixture, Case what, Visit 
         timing.keep_s = runner.keep_up_s + runner.keep_down_s;
         timing.pin_s = mode_has(what.mode, PINS_HOST) ? fixture->gpu.pin_s : NAN;
     }
+    timing.plan_s = timing.status == STATUS_OK ? runner.plan_s : NAN;
     if (timing.traits & TRAIT_HOST_NEEDS_RESULT && timing.status == STATUS_OK)
         APPEND(timing.note, "the host needs each result to go on, which a queue leaves out");
     runner_close(&runner);

@@ -64,3 +64,8 @@ Preset preset_of(PresetKind kind, bool has_gpu) {
     }
     return preset;
 }
+
+double preset_share_of(unsigned suites, PresetKind kind) {
+    double patterns = kind == PRESET_QUICK ? 2.2 : 2.6;
+    return suites >> SUITE_PATTERNS & 1 ? patterns + (suites >> SUITE_CLASSIC & 1) : 1;
+}

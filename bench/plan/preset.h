@@ -4,6 +4,7 @@
 
 #include "machine/ceilings.h"
 #include "support/sampler.h"
+#include "traits.h"
 
 typedef struct {
     Sampling survey, revisit;
@@ -34,5 +35,7 @@ typedef enum {
     PRESET_WHAT_IF
 } PresetKind;
 Preset preset_of(PresetKind kind, bool has_gpu);
+/* How many times its budget those suites take. With no bit set, that is 1. */
+double preset_share_of(unsigned suites, PresetKind kind);
 
 #endif

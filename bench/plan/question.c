@@ -25,6 +25,7 @@ bool question_pose(const Job *job, const char *axis, Question *question, Error *
     instance_close(&instance);
     question->calls = key.calls ? (double)key.calls : NAN;
     question->situation = key.situation;
+    question->keeps_model = key.keep == KEEP_MODEL;
     settings_remove(&question->asked.job.settings, "calls");
     if (!posed ||
         !sweep_along(&question->asked.job, axis ? axis : own_axis, &question->along, error))
@@ -132,6 +133,10 @@ static bool try_changes(Run *run, const Question *question, Error *error) {
     standing = in_situation(standing, question->situation);
     if (given && !same(given, usual) &&
         !try_change(run, question, CONTRASTED, option, usual, standing, error))
+        return false;
+    bool shows_copied_model = job->workload->suite == SUITE_PATTERNS && question->keeps_model;
+    if (shows_copied_model &&
+        !try_change(run, question, WITH_MODEL_KEPT, "keep", keep_names[KEEP_NONE], standing, error))
         return false;
     if (question->has_model && !try_change(run, question, WITH_MODEL_KEPT, "keep",
                                            keep_names[KEEP_MODEL], standing, error))

@@ -10,11 +10,11 @@ typedef struct {
     Sweep along;   /* through it, where that can be */
     Sweep towards; /* along its natural axis, for the pilot */
     Pilot pilot;
-    bool saves;                 /* the output, which takes one more checked call */
-    bool has_parts;             /* loops, which are timed one by one afterwards */
-    double parts_s, reserved_s; /* for that, and for both */
-    bool swept;                 /* the user asked for all of `along` */
-    bool has_model;
+    bool saves;                  /* the output, which takes one more checked call */
+    bool has_parts;              /* loops, which are timed one by one afterwards */
+    double parts_s, reserved_s;  /* for that, and for both */
+    bool swept;                  /* the user asked for all of `along` */
+    bool has_model, keeps_model; /* the first: one that it does not keep */
     Situation situation;
     double calls; /* NaN if not given. All is measured warm; the answer adds the one-off costs. */
     size_t asked_rows; /* once it has run */

@@ -50,16 +50,14 @@ void point_show(const SweepPoint *point) {
 static double once_s(Run *run, const BeVariant *variant, const Timing *timing) {
     const Machine *machine = run->machine;
     double extra_s = fmax(1e-9, timing->first_call_s - timing->median_s);
+    double libraries_s = machine_libraries_s(machine, variant) + fmax(0, timing->plan_s);
     if (variant->side == BE_CPU)
-        return extra_s;
+        return extra_s + libraries_s;
     double *load_s = &run->load_s[variant - machine->registry.variants];
     if (*load_s == 0)
         *load_s = extra_s;
-    double total_s =
-        machine->context_s + *load_s + timing->allocate_s + fmax(0, timing->pin_s) + timing->keep_s;
-    for (Library library = 0; library < LIBRARY_COUNT; library++)
-        if (variant->traits & USES(library))
-            total_s += machine->gpu->library_s[library];
+    double total_s = machine->context_s + *load_s + timing->allocate_s + fmax(0, timing->pin_s) +
+                     timing->keep_s + libraries_s;
     return total_s + (mode_has(timing->key.mode, STAGES) ? machine->slots_s : 0);
 }
 
@@ -70,7 +68,7 @@ static void place_in_sweep(const SweepPoint *point, Timing *timing) {
     timing->sweep = point->sweep->id;
     SET_TEXT(timing->axis, "%s", axis_of(point));
     SET_TEXT(timing->axis_unit, "%s", unit ? unit : "");
-    bool own = same(timing->axis, workload->base.axis);
+    bool own = same(timing->axis, workload->base.axis) && !workload->stands_for.workload;
     for (size_t i = 0; workload_option(workload, i).name; i++)
         if (workload_option(workload, i).reshaping != OPTION_LEAVES_SHAPE)
             own &= !key_option(&timing->key, workload_option(workload, i).name).text[0];
@@ -116,6 +114,9 @@ bool point_obtain(SweepPoint *point, Case what, double skipped_s, Timing *timing
     } else if (!measure(point, what, timing, error)) {
         return false;
     }
+    if (timing->status == STATUS_FAILED &&
+        !job_check_input(&point->sweep->job, &point->fixture.instance.problem, error))
+        return false;
     place_in_sweep(point, timing);
     run->wrong_answers += timing->status == STATUS_WRONG;
     if (!(earlier ? results_recall : results_add)(run->results, TABLE_TIMINGS, timing, error))

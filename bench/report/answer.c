@@ -147,6 +147,11 @@ static Sentence verdict_in_words(const Answer *answer) {
            : answer->mode == MODE_STAGED        ? "from ordinary memory with staged copies"
                                                 : "from ordinary memory with plain copies",
            format_seconds(answer->cpu->warm_s).text);
+    const char *ours = "our own code", *on_cpu = library_of(answer->cpu->timing),
+               *on_gpu = library_of(answer->gpu->timing);
+    if (on_cpu || on_gpu)
+        APPEND(sentence.text, " That is %s against %s.", on_gpu ? on_gpu : ours,
+               on_cpu ? on_cpu : ours);
     return sentence;
 }
 
@@ -215,6 +220,8 @@ bool print_answer(FILE *out, const Answer *answer, const Porting *porting, bool 
     } else {
         SET_TEXT(sentence.text, "The CPU takes %s a call",
                  format_seconds(answer->cpu->warm_s).text);
+        if (library_of(cpu))
+            APPEND(sentence.text, " with %s", library_of(cpu));
         if (answer->calls > 1)
             APPEND(sentence.text, ", and %s for %s calls",
                    format_seconds(answer->calls * answer->cpu_s.value).text,

@@ -34,6 +34,9 @@ static void branches(const Findings *found, Claim *claim) {
         format_speedup(found->divergence[BE_GPU]).text,
         format_speedup(found->divergence[BE_CPU]).text, gain(found->tree, MODE_RESIDENT).text,
         gain(found->matmul, MODE_RESIDENT).text);
+    if (found->graph.point && found->grid.point)
+        SAY(" A sparse product gains %s on an irregular graph, and %s on a grid.",
+            gain(found->graph, MODE_RESIDENT).text, gain(found->grid, MODE_RESIDENT).text);
 }
 
 static void nn_forward(const Findings *found, Claim *claim) {
@@ -141,6 +144,9 @@ static void efficiency(const Findings *found, Claim *claim) {
     const Energy *rows = found->analysis->results.rows[TABLE_ENERGY];
     say_peak_shares("In f32", found->peak_share_f32, claim);
     say_peak_shares(" In f64", found->peak_share_f64, claim);
+    if (found->linpack.point)
+        SAY(" A dense system of %s rows in f64: %s", size_of(found->linpack).text,
+            linpack_sentence(&found->analysis->model, found->linpack.point).text);
     for (BeSide side = BE_CPU; side <= BE_GPU; side++) {
         const char *gap = "";
         SAY(" %s energy:", side == BE_CPU ? "CPU" : "GPU");

@@ -61,6 +61,7 @@ static void add_verdicts(Page *page, const Analysis *analysis) {
     add_section(page, "Its speed-up at the largest size, with the 95% interval",
                 speedup_table(analysis));
     add_section(page, situations_heading, situations_table(analysis));
+    add_section(page, libraries_heading, libraries_table(analysis));
     add_section(page, travel_heading, travel_table(analysis));
 }
 

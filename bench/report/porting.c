@@ -71,14 +71,16 @@ Table porting_plans_data(const Porting *porting, const Answer *answer) {
     Plan plans[MOST_PLANS];
     for (size_t i = 0, count = plans_of(porting, answer, plans); i < count; i++) {
         const Plan *plan = &plans[i];
-        double numbers[] = {plan->seconds,
-                            plan->speedup.value,
-                            plan->speedup.low,
-                            plan->speedup.high,
-                            plan->bytes_up,
-                            plan->bytes_down,
-                            same(plan->name, "all") ? porting_steps_to_repay(porting, answer)
-                                                    : NAN};
+        double numbers[] = {
+            plan->seconds,
+            plan->speedup.value,
+            plan->speedup.low,
+            plan->speedup.high,
+            plan->bytes_up,
+            plan->bytes_down,
+            same(plan->name, "all")
+                ? steps_to_repay_transfer(answer->point, answer->mode, porting->steps)
+                : NAN};
         table_text(&table, plan->name);
         for (size_t n = 0; n < COUNT_OF(numbers); n++)
             table_number(&table, numbers[n]);
@@ -124,11 +126,10 @@ static bool print_plans(FILE *out, const Porting *porting, const Answer *answer,
 
 static Sentence conclusion(const Porting *porting, const Answer *answer) {
     Sentence words = {""};
-    double steps = porting_steps_to_repay(porting, answer);
+    double steps = steps_to_repay_transfer(answer->point, answer->mode, porting->steps);
     double host_share = porting_share(porting, porting->loop_count);
-    bool copies =
-        answer->gpu && answer->gpu->timing->bytes_up + answer->gpu->timing->bytes_down > 0;
-    if (isfinite(steps) && copies)
+
+    if (isfinite(steps))
         APPEND(words.text,
                "With all loops on the GPU, copying the data there and back breaks even at %s %s "
                "between copies (worked out). ",

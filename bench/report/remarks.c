@@ -79,7 +79,9 @@ static void on_copies(const Answer *answer, Sentence *out) {
 static void on_model(const Answer *answer, Sentence *out) {
     const Point *kept = answer->with_model_kept;
     if (kept)
-        SAY("With %s left on the GPU (--keep model), it is %s.",
+        SAY(asked(answer)->key.keep == KEEP_MODEL
+                ? "With %s copied on every call, it is %s."
+                : "With %s left on the GPU (--keep model), it is %s.",
             answer->workload->model_noun ? answer->workload->model_noun : "the model",
             format_speedup(ordinary_speedup(kept)).text);
 }
@@ -137,6 +139,11 @@ static void on_calls(const Answer *answer, Sentence *out) {
         calls_to_repay_start(&answer->analysis->model, answer->point, MODE_RESIDENT);
     SAY("Start-up adds %s to the first call. ",
         format_seconds(start_cost_s(&answer->analysis->model, answer->point, answer->mode)).text);
+    if (answer->gpu->timing->plan_s > 0 && answer->cpu->timing->plan_s > 0)
+        SAY("Plans take %s on the GPU and %s on the CPU, whose start-up is %s in all. ",
+            format_seconds(answer->gpu->timing->plan_s).text,
+            format_seconds(answer->cpu->timing->plan_s).text,
+            format_seconds(answer->cpu->timing->once_s).text);
     if (isfinite(calls))
         SAY("Calls that repay it: %s.", format_calls(calls).text);
     else if (isfinite(resident_calls))
@@ -193,6 +200,44 @@ static void on_rungs(const Answer *answer, Sentence *out) {
         format_ratio(result_ratio(answer->cpu, port).value).text);
 }
 
+static void on_steps(const Answer *answer, Sentence *out) {
+    const char *option = answer->workload->steps_option;
+    double steps = option ? steps_to_repay_transfer(answer->point, answer->mode,
+                                                    key_position(&asked(answer)->key, option))
+                          : NAN;
+    if (isfinite(steps))
+        SAY("One trip of the data breaks even at %s %s between copies (worked out).",
+            format_calls(steps).text, steps == 1 ? "step" : "steps");
+    if (isinf(steps))
+        SAY("A step is no quicker on the GPU, so no number of steps repays the copies.");
+}
+
+static void on_link(const Answer *answer, Sentence *out) {
+    const Timing *gpu = answer->gpu->timing;
+    double bytes = gpu->bytes_up + gpu->bytes_down;
+    if (answer->workload->suite == SUITE_PATTERNS && answer->cause == CAUSE_COPIES &&
+        answer->winner == WINNER_CPU)
+        SAY("The link moves this data at %s. The CPU gets through it at %s, from its own memory.",
+            format_rate(bytes / (gpu->upload_s + gpu->download_s), "B").text,
+            format_rate(bytes / answer->cpu->warm_s, "B").text);
+}
+
+static void on_linpack(const Answer *answer, Sentence *out) {
+    if (asked(answer)->traits & TRAIT_LINPACK && answer->point->best[MODE_RESIDENT])
+        SAY("%s", linpack_sentence(&answer->analysis->model, answer->point).text);
+}
+
+static void on_foil(const Answer *answer, Sentence *out) {
+    const Point *point = answer->point;
+    const char *variant = answer->workload->foil.variant;
+    for (const Result *foil = point->results;
+         variant && foil < point->results + point->result_count; foil++)
+        if (foil->timing->key.mode == MODE_RESIDENT && same(foil->timing->key.variant, variant))
+            SAY("%s, the GPU takes %s on data that is there, against %s at its best.",
+                answer->workload->foil.words, format_seconds(foil->warm_s).text,
+                format_seconds(point->best[MODE_RESIDENT]->warm_s).text);
+}
+
 static void on_caveat(const Answer *answer, Sentence *out) {
     if (answer->workload->caveat.text)
         SAY("%s", answer->workload->caveat.text);
@@ -211,7 +256,11 @@ size_t remarks_on(const Answer *answer, Remark remarks[MOST_REMARKS]) {
                   {"situation", true, on_situations},
                   {"resident", true, on_residence},
                   {"queued", true, on_queue},
+                  {"steps", true, on_steps},
                   {"calls", true, on_calls},
+                  {"link", false, on_link},
+                  {"peak", false, on_linpack},
+                  {answer->workload->foil.variant, false, on_foil},
                   {workload->contrast.option, false, on_contrast},
                   {"f64", false, on_precision},
                   {"ladder", false, on_rungs},

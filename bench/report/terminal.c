@@ -40,6 +40,7 @@ bool print_verdicts(FILE *out, const Analysis *analysis, Format format, Error *e
         print_section(
             out, "Its speed-up over the best CPU code at the largest size, with the 95% interval",
             speedup_table(analysis), error) &&
+        print_section(out, libraries_heading, libraries_table(analysis), error) &&
         print_section(out, situations_heading, situations_table(analysis), error) &&
         print_section(out, travel_heading, travel_table(analysis), error);
     print_claims_in_brief(out, analysis);

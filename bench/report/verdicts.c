@@ -230,3 +230,21 @@ Table facts_table(const Results *results) {
     }
     return table;
 }
+
+const char libraries_heading[] = "The libraries that won, at the largest size";
+
+Table libraries_table(const Analysis *analysis) {
+    Table table = table_start("workload|on the CPU|on the GPU");
+    FOR_EACH_CURVE (curve, analysis) {
+        const Point *point = curve_last(curve, MODE_RESIDENT);
+        if (!point || !is_headline(analysis, curve))
+            continue;
+        const char *on_cpu = library_of(point->best[MODE_HOST]->timing),
+                   *on_gpu = library_of(point->best[MODE_RESIDENT]->timing);
+        const char *cells[] = {curve->name.text, on_cpu ? on_cpu : "ours",
+                               on_gpu ? on_gpu : "ours"};
+        for (size_t i = 0; i < COUNT_OF(cells) && (on_cpu || on_gpu); i++)
+            table_text(&table, cells[i]);
+    }
+    return table;
+}

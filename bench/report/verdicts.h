@@ -13,6 +13,9 @@ Sentence verdict_sentence(const Curve *curve);
 /* For people: a row a workload. Without a GPU, the CPU's own speed. */
 Table breakeven_table(const Analysis *analysis);
 Table speedup_table(const Analysis *analysis);
+/* For the sweeps in which a library won on either side, at the largest size. */
+extern const char libraries_heading[];
+Table libraries_table(const Analysis *analysis);
 Table cpu_table(const Analysis *analysis);
 /* Every case at one point, with its share of the roof. `brief` leaves out the GPU's middle rungs.
  */

@@ -124,6 +124,36 @@ static void slow_blas(const Analysis *analysis, Warning *warning) {
     }
 }
 
+static const Timing *absent_library(const Curve *curve, unsigned libraries) {
+    for (const CurveRow *row = curve->rows; row < curve->rows + curve->row_count; row++)
+        if (row->timing->status == STATUS_NOT_APPLICABLE && row->timing->libraries & libraries &&
+            row->timing->key.side == BE_CPU)
+            return row->timing;
+    return NULL;
+}
+
+static void no_library(const Analysis *analysis, Warning *warning) {
+    FOR_EACH_CURVE (curve, analysis) {
+        const Timing *absent = absent_library(curve, 1 << LIBRARY_FFTW | 1 << LIBRARY_OPENBLAS);
+        if (absent && !curve_last(curve, MODE_HOST) && !strstr(warning->cause, absent->note))
+            SAY("%s%s has no CPU side: %s.", warning->cause[0] ? " " : "", curve->key.workload,
+                absent->note);
+    }
+}
+
+/* MKL is built for x86-64 alone, and is known to lead only on Intel's processors. */
+static void faster_library(const Analysis *analysis, Warning *warning) {
+    FOR_EACH_CURVE (curve, analysis) {
+        const Point *last = curve_last(curve, MODE_HOST);
+        const char *winner = last ? library_of(last->best[MODE_HOST]->timing) : NULL;
+        if (winner && !warning->cause[0] && absent_library(curve, 1 << LIBRARY_MKL) &&
+            strstr(results_fact(&analysis->results, "cpu"), "Intel"))
+            SAY("The CPU's side of %s is %s. MKL did not take part, and on Intel's processors it "
+                "can be two or three times as fast.",
+                curve->key.workload, winner);
+    }
+}
+
 static void slow_link(const Analysis *analysis, Warning *warning) {
     static const double lane_bytes_a_second[] = {0.25e9, 0.5e9, 0.985e9, 1.969e9, 3.938e9, 7.563e9};
     double generation = fact(analysis, "link_rated_generation"),
@@ -197,6 +227,9 @@ size_t warnings_find(const Analysis *analysis, Warning warnings[MOST_WARNINGS]) 
         {"over-quota", too_many_threads, "Leave --threads out, or ask for more CPUs."},
         {"slow-blas", slow_blas,
          "Install a newer one and name it with --blas, or for OpenBLAS set OPENBLAS_CORETYPE."},
+        {"no-library", no_library, "Install it, and run again."},
+        {"faster-library", faster_library,
+         "Install it (Debian's libmkl-rt, or conda's mkl), or name its file with --blas."},
         {"slow-link", slow_link,
          "Check the card's slot, and run on the CPU socket that it hangs on."},
         {"edge", edge, "Run with --full, which goes to larger sizes."},

@@ -98,3 +98,30 @@ Sentence machine_sentence(const Results *results) {
            results_fact(results, "cpu_isa"));
     return sentence;
 }
+
+const char *library_of(const Timing *timing) {
+    static const char *const labels[LIBRARY_COUNT] = {
+        [LIBRARY_CUBLAS] = "cuBLAS",     [LIBRARY_MKL] = "MKL",
+        [LIBRARY_OPENBLAS] = "OpenBLAS", [LIBRARY_LAPACK] = "the system's LAPACK",
+        [LIBRARY_FFTW] = "FFTW",         [LIBRARY_CUFFT] = "cuFFT",
+        [LIBRARY_CUSOLVER] = "cuSOLVER", [LIBRARY_CUSPARSE] = "cuSPARSE",
+        [LIBRARY_CUDNN] = "cuDNN"};
+    for (Library library = 0; library < LIBRARY_COUNT && timing->suite == SUITE_PATTERNS; library++)
+        if (timing->libraries >> library & 1)
+            return labels[library];
+    return NULL;
+}
+
+Sentence linpack_sentence(const MachineModel *model, const Point *point) {
+    Sentence sentence = {""};
+    for (BeSide side = BE_CPU; side <= BE_GPU; side++) {
+        const Result *best = point->best[side == BE_CPU ? MODE_HOST : MODE_RESIDENT];
+        double rate = best->timing->work / best->warm_s;
+        APPEND(sentence.text,
+               side == BE_CPU ? "As Linpack counts it, the CPU reaches %s (%s of its peak)"
+                              : " and the GPU %s (%s), without the copies.",
+               format_rate(rate, "FLOP").text,
+               format_percent(rate / peak_flops(model, side, best->timing->key.dtype)).text);
+    }
+    return sentence;
+}

@@ -20,6 +20,11 @@ Sentence machine_sentence(const Results *results);
 extern const char *const verdict_openings[];
 Sentence cause_sentence(Cause cause, Winner winner);
 
+/* "OpenBLAS" or "cuFFT", if it is little but a call of one of the patterns' libraries; or NULL. */
+const char *library_of(const Timing *timing);
+/* Both sides' rates, and their shares of the peak, at a point that has the GPU resident. */
+Sentence linpack_sentence(const MachineModel *model, const Point *point);
+
 Short format_size(size_t size);
 Short format_crossing(Crossing crossing);
 /* 5.92× (5.71–6.14) */

@@ -12,12 +12,14 @@ const char *const side_names[] = {"cpu", "gpu", NULL};
 const char *const status_names[] = {"ok",       "wrong",     "failed", "not-applicable",
                                     "too-slow", "no-memory", NULL};
 
-static const char *const suite_names[] = {"", "classic", "plug-in", NULL};
+static const char *const suite_names[] = {"", "classic", "plug-in", "patterns", NULL};
 static const char *const rung_names[] = {"", "first", "middle", "top", "library", NULL};
-static const char *const library_names[LIBRARY_COUNT + 1] = {"cblas", "cublas"};
+static const char *const library_names[LIBRARY_COUNT + 1] = {
+    "cblas", "cublas", "mkl",      "openblas", "lapack",
+    "fftw",  "cufft",  "cusolver", "cusparse", "cudnn"};
 static const char *const trait_names[] = {
-    "probe",   "link",        "latency",   "divergence",        "peak", "edge",
-    "gathers", "takes-model", "own-sweep", "host-needs-result", NULL};
+    "probe",   "link",        "latency",   "divergence",        "peak",    "edge",
+    "gathers", "takes-model", "own-sweep", "host-needs-result", "linpack", NULL};
 
 #define FIELD(Row, field) offsetof(Row, field), sizeof((Row *)0)->field
 #define REQUIRED(Row, field, type)                                                                 \
@@ -74,6 +76,7 @@ static const Column timing_columns[] = {
     OPTIONAL(Timing, at_s, NUMBER),
     OPTIONAL(Timing, launches, NUMBER),
     OPTIONAL(Timing, traffic_bytes, NUMBER),
+    OPTIONAL(Timing, plan_s, NUMBER),
 };
 
 static const Column ceiling_columns[] = {

@@ -31,6 +31,7 @@ typedef struct {
     Samples samples;
     double upload_s, compute_s, download_s;
     double first_call_s, allocate_s, pin_s, keep_s;
+    double plan_s; /* of a library's plans and descriptors */
     double once_s; /* all that a program pays once, beyond its calls at full speed */
     size_t slices;
     double work, bytes_in, bytes_out, bytes_up, bytes_down, error;

@@ -3,6 +3,7 @@
  * matmul_reference.c judges the user's own matrices. */
 #include "builtin.h"
 #include "columns.h"
+#include "matmul_batch.h"
 #include "matmul_reference.h"
 #include "rounding.h"
 
@@ -189,6 +190,13 @@ static const Option options[] = {
     {.name = NULL},
 };
 
+static const Option batch_options[] = {
+    {"batch", "N",
+     .help = "square products in a call, each of its own matrices; matmul takes it too",
+     .reshaping = OPTION_RESHAPES},
+    {.name = NULL},
+};
+
 const Workload matmul_workloads[] = {
     {.base = {.name = "matmul",
               .summary = "the product of two matrices",
@@ -215,6 +223,30 @@ const Workload matmul_workloads[] = {
      .options = options,
      .size_alias = "m",
      .natural_axis = natural_axis,
-     .model_noun = "B"},
+     .model_noun = "B",
+     .synonyms = "gemm sgemm dgemm mm product"},
+    {.base = {.name = "matmul-batch",
+              .summary = "many small products, which is matmul --batch",
+              .size_unit = "matrix edge",
+              .traits = BE_TAKES_INPUT,
+              .dtypes = BE_F32 | BE_F64,
+              .usual_size = 8,
+              .smallest = 2,
+              .largest = 64,
+              .growth = 2,
+              .series = (const char *const[]){"dtype=f32 batch=4096", "dtype=f64 batch=4096", NULL},
+              .awkward_sizes = (const size_t[]){1, 2, 3, 4, 5, 7, 8, 9, 17, 32, 33, 0},
+              .awkward_options =
+                  (const char *const[]){"batch=1", "batch=67", "size=101 batch=5", NULL},
+              .describe = batch_describe,
+              .generate = batch_generate,
+              .expect = batch_expect,
+              .verify = batch_verify},
+     .suite = SUITE_PATTERNS,
+     .traits = TRAIT_SIZE_IS_EDGE,
+     .options = batch_options,
+     .stands_for = {"matmul", "batch"},
+     .foil = {"launches", "With a launch for each product"},
+     .synonyms = "bmm batched"},
     {.base.name = NULL},
 };

@@ -8,10 +8,10 @@
 #include <dlfcn.h>
 
 /* Without a CPU function there is nothing to compare with, and by default nothing to verify by. */
-static bool check_baselines(const Registry *registry, size_t first, Error *error) {
-    for (size_t i = first; i < registry->workload_count; i++) {
+static bool check_baselines(const Registry *registry, Error *error) {
+    for (size_t i = 0; i < registry->workload_count; i++) {
         const Workload *workload = &registry->workloads[i];
-        FOR_EACH_DTYPE (type, workload->base.dtypes)
+        FOR_EACH_DTYPE (type, workload->suite == SUITE_PLUG_IN ? workload->base.dtypes : 0)
             if (!registry_variant(registry, workload, type->dtype, BE_CPU, NULL))
                 return FAIL(error, EXIT_USAGE,
                             "the workload '%s' needs a CPU variant for each of its dtypes",
@@ -20,9 +20,16 @@ static bool check_baselines(const Registry *registry, size_t first, Error *error
     return true;
 }
 
+static size_t foreign_variants(const Registry *registry) {
+    size_t count = 0;
+    for (size_t i = 0; i < registry->variant_count; i++)
+        count += (registry->variants[i].traits & VARIANT_FOREIGN) != 0;
+    return count;
+}
+
 static bool add_entries(void *library, Registry *registry, Error *error) {
     const BePlugin *plugin = dlsym(library, "breakeven_plugin");
-    size_t workloads = registry->workload_count, variants = registry->variant_count;
+    size_t variants = foreign_variants(registry);
     if (!plugin)
         return FAIL(error, EXIT_USAGE,
                     "it lacks the symbol breakeven_plugin, which BE_PLUGIN defines");
@@ -36,9 +43,13 @@ static bool add_entries(void *library, Registry *registry, Error *error) {
     registry->interface = plugin->interface ? plugin->interface : 1;
     plugin->add(&registry->registrar);
     registry->interface = 0;
+    if (registry->displaced.text[0])
+        fprintf(stderr, "The plug-in's %s takes the place of the built-in one.\n",
+                registry->displaced.text);
+    registry->displaced.text[0] = '\0';
     *error = registry->refusal;
-    return error->status == EXIT_DONE && check_baselines(registry, workloads, error) &&
-           (registry->variant_count > variants || FAIL(error, EXIT_USAGE, "it adds nothing"));
+    return error->status == EXIT_DONE && check_baselines(registry, error) &&
+           (foreign_variants(registry) > variants || FAIL(error, EXIT_USAGE, "it adds nothing"));
 }
 
 /* A bare name would be looked for among the system's libraries, and not here. */

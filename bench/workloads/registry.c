@@ -2,6 +2,7 @@
 
 #include "builtin.h"
 #include "defaults.h"
+#include "nearest.h"
 
 enum { LONGEST_NAME = 63, PUBLIC_VARIANT_TRAITS = BE_PLAIN | BE_SERIAL | BE_OWN_THREADS };
 
@@ -22,9 +23,15 @@ bool registry_find(const Registry *registry, const char *name, const Workload **
     *workload = registry_workload(registry, name);
     if (*workload)
         return true;
-    error_set(error, EXIT_USAGE, "there is no workload '%.80s'; there are", name);
+    const Workload *nearest = nearest_workload(registry->workloads, registry->workload_count, name);
+    error_set(error, EXIT_USAGE, "there is no workload '%.80s'; ", name);
+    if (nearest)
+        APPEND(error->message, "did you mean %s? ", nearest->base.name);
+    APPEND(error->message, "%s", nearest ? "There are" : "there are");
     for (size_t i = 0; i < registry->workload_count; i++)
         APPEND(error->message, "%s %s", i ? "," : "", registry->workloads[i].base.name);
+    APPEND(error->message, ". For other work, `breakeven try` measures a loop in plain C, and "
+                           "`breakeven estimate` predicts one from its numbers");
     return false;
 }
 
@@ -133,13 +140,30 @@ static void enter_workload(Registry *registry, Workload workload) {
         registry->workloads[registry->workload_count++] = workload;
 }
 
+/* A plug-in may have had a pattern's name before we did, so that one gives way to it. */
+static void give_way(Registry *registry, const char *name) {
+    Workload *ours = name ? (Workload *)registry_workload(registry, name) : NULL;
+    if (!ours || ours->suite != SUITE_PATTERNS)
+        return;
+    size_t kept = 0;
+    for (size_t i = 0; i < registry->variant_count; i++)
+        if (!same(registry->variants[i].workload, name))
+            registry->variants[kept++] = registry->variants[i];
+    registry->variant_count = kept;
+    APPEND(registry->displaced.text, "%s%s", registry->displaced.text[0] ? ", " : "", name);
+    memmove(ours, ours + 1,
+            (size_t)(registry->workloads + --registry->workload_count - ours) * sizeof *ours);
+}
+
 static void add_workload(BeRegistrar *registrar, const BeWorkload *given) {
     Registry *registry = (Registry *)registrar;
     Workload workload = {.suite = registry->interface ? SUITE_PLUG_IN : SUITE_CLASSIC};
     const char *fault =
         copy_struct(&workload.base, sizeof workload.base, least_workload_bytes, given);
-    if (accepted(registry, "workload", workload.base.name, fault))
-        enter_workload(registry, workload);
+    if (!accepted(registry, "workload", workload.base.name, fault))
+        return;
+    give_way(registry, workload.base.name);
+    enter_workload(registry, workload);
 }
 
 static void add_variants(BeRegistrar *registrar, const BeVariant *given, size_t count) {

@@ -5,7 +5,7 @@
 #include "support/error.h"
 #include "workload.h"
 
-enum { MOST_WORKLOADS = 64, MOST_VARIANTS = 512 };
+enum { MOST_WORKLOADS = 96, MOST_VARIANTS = 768 };
 
 /* Entries are copies, in this program's layout, with defaults in place of what was left out. */
 typedef struct {
@@ -15,6 +15,7 @@ typedef struct {
     size_t workload_count, variant_count;
     unsigned interface; /* of the plug-in that is adding to it now, or 0 */
     unsigned missing;   /* USES() of each library that is not there, whose variants are left out */
+    Sentence displaced; /* the built-in workloads whose names the present plug-in has taken */
     Error refusal;      /* why the first bad entry was refused; EXIT_DONE if none was */
 } Registry;
 

@@ -30,7 +30,22 @@ typedef struct {
      * table's own; SIZE_MAX for all of them. */
     size_t (*label_of)(const BeTable *table, size_t input, size_t inputs, const Settings *settings);
 
+    /* All optional. */
+    const char *synonyms; /* words that people may know it by, with blanks between them */
+    /* With this option it stands in for that workload, whose name its results bear. */
+    struct {
+        const char *workload, *option;
+    } stands_for;
+    double (*workspace_bytes)(const BeProblem *problem); /* that a library may ask for */
+    /* What a call or the reference has found wrong with the first input: "is singular"; or NULL. */
+    const char *(*input_fault)(const BeProblem *problem);
+
     /* The rest is optional, and for `ask`. */
+    const char *steps_option; /* it counts steps on data that could stay on the GPU */
+    /* A GPU variant that is worth a word though it never wins: "With ..., it takes". */
+    struct {
+        const char *variant, *words;
+    } foil;
     const char *size_alias; /* another name for the size, in --sweep */
     const char *(*natural_axis)(const BeProblem *problem); /* along which this one would grow */
     const char *model_noun;                                /* what --keep model keeps */
@@ -50,6 +65,10 @@ typedef struct {
 
 /* The built-in one of that number, as it was declared; NULL past the last. */
 const Workload *workload_built_in(size_t index);
+/* The name that its results bear. */
+static inline const char *workload_shown_name(const Workload *workload) {
+    return workload->stands_for.workload ? workload->stands_for.workload : workload->base.name;
+}
 /* The first built-in workload's option of that name, or NULL. */
 const Option *option_built_in(const char *name);
 /* The workload's option of that number, or of that name. It has no name if there is none. */

@@ -49,6 +49,8 @@ typedef struct {
 #define gemm_block PER_BUILD(gemm_block)
 #define gemm_strip PER_BUILD(gemm_strip)
 #define gemm_narrow PER_BUILD(gemm_narrow)
+#define gemm_by_blocks PER_BUILD(gemm_by_blocks)
+#define gemm_register_batch PER_BUILD(gemm_register_batch)
 
 /* The cheapest way to cut C into at most `parts` blocks, and block `index` of it (maybe empty). */
 Grid gemm_grid(const Product *product, size_t parts);
@@ -56,6 +58,10 @@ Block gemm_grid_block(const Product *product, Grid grid, size_t index);
 
 /* Computes one block of C on this thread. `pack` holds PACK_BYTES. */
 void gemm_block(const Product *product, Block block, real *pack);
+
+/* All of it, on the call's threads. Its scratch has PACK_BYTES for each. */
+void gemm_by_blocks(const BeCall *call, const Product *product);
+void gemm_register_batch(BeRegistrar *registrar);
 
 /* A product of at most TILE_ROWS rows. B's tiles of TILE_COLUMNS columns lie `b_tile` apart. */
 void gemm_strip(const Product *strip, size_t b_tile);

@@ -45,7 +45,7 @@ static real *pack_of(const BeCall *call) {
 /* A long product is cut into more blocks than threads, dealt out as threads come free, so that one
  * disturbed core does not hold up the rest. If the blocks are tall, the last ones are cut again, so
  * that all threads finish together. */
-static void multiply_by_blocks(const BeCall *call, const Product *product) {
+void gemm_by_blocks(const BeCall *call, const Product *product) {
     const double long_block_steps = 1.5e6 * LANES;
     size_t threads = (size_t)call->threads, dealt = 0;
     double steps = (double)product->m * (double)product->n * (double)product->k / (double)threads;
@@ -111,7 +111,7 @@ static const char *run_tuned(const BeCall *call) {
     else if (splits_depth(call, product.m))
         multiply_by_depth(call, &product);
     else
-        multiply_by_blocks(call, &product);
+        gemm_by_blocks(call, &product);
     return NULL;
 }
 
@@ -141,4 +141,5 @@ void PER_BUILD(matmul_register)(BeRegistrar *registrar) {
          "the installed CBLAS", open_blas, run_blas, NULL},
     };
     registrar->add_variants(registrar, variants, sizeof variants / sizeof *variants);
+    gemm_register_batch(registrar);
 }

@@ -19,4 +19,5 @@ void matmul_register(BeRegistrar *registrar) {
          "cuBLAS; with TF32 only under --dtype tf32", matmul_open_library, matmul_library, nullptr},
     };
     add_variants(registrar, variants);
+    matmul_register_batch(registrar);
 }

@@ -63,6 +63,7 @@ const char *run_rung(const BeCall *call) {
     });
 }
 
+void matmul_register_batch(BeRegistrar *registrar);
 const char *matmul_plain(const BeCall *call);
 const char *matmul_coalesced(const BeCall *call);
 const char *matmul_shared_tiles(const BeCall *call);

@@ -40,17 +40,17 @@ static void choose_grid(LoopLaunch *launch, LaunchShape shape) {
     }
 }
 
-const char *on_gpu_run(LoopKernel *kernel, LoopLaunch *launch, LaunchShape shape) {
+const char *on_gpu_run(const LoopGpu *gpu, size_t loop, LoopLaunch *launch, LaunchShape shape) {
     static LoopValue *partials;
     choose_grid(launch, shape);
     if (launch->total_count == 0)
-        return kernel(launch);
+        return gpu->kernels[loop](launch);
     if (!partials)
         RETURN_IF_FAILED(
-            loop_gpu.allocate_partials(&partials, (size_t)LOOP_MOST_BLOCKS * LOOP_MOST_TOTALS));
+            gpu->allocate_partials(&partials, (size_t)LOOP_MOST_BLOCKS * LOOP_MOST_TOTALS));
     launch->partials = partials;
-    RETURN_IF_FAILED(kernel(launch));
-    RETURN_IF_FAILED(loop_gpu.wait(launch->stream));
+    RETURN_IF_FAILED(gpu->kernels[loop](launch));
+    RETURN_IF_FAILED(gpu->wait(launch->stream));
     size_t blocks = (size_t)launch->blocks[0] * launch->blocks[1] * launch->blocks[2];
     for (size_t t = 0; t < launch->total_count; t++) {
         LoopTotal total = launch->totals[t];

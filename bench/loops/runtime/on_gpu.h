@@ -11,6 +11,6 @@ typedef struct {
 } LaunchShape;
 
 /* The launch's pointers are the GPU's by now. It waits only if there are totals to bring back. */
-const char *on_gpu_run(LoopKernel *kernel, LoopLaunch *launch, LaunchShape shape);
+const char *on_gpu_run(const LoopGpu *gpu, size_t loop, LoopLaunch *launch, LaunchShape shape);
 
 #endif

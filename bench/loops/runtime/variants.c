@@ -115,7 +115,7 @@ static void run_on_cpu(size_t number, LoopLaunch *launch) {
 
 static void run_on_gpu(size_t number, LoopLaunch *launch) {
     launch->stream = state->cpu ? breakeven_loops.stream : call->stream;
-    const char *failure = on_gpu_run(loop_gpu.kernels[number], launch, state->gpu->shape);
+    const char *failure = on_gpu_run(&loop_gpu, number, launch, state->gpu->shape);
     if (failure)
         player_stop(failure);
 }

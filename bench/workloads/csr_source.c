@@ -1,0 +1,164 @@
+#include "csr_source.h"
+
+#include "inputs/sparse.h"
+
+/* A graph's degrees repeat after this many rows, so its entries can be counted at once. */
+enum { PERIOD = 1 << 14, NEIGHBOURS = 7 };
+
+/* The 7-point Laplacian. The grid's lines run on into each other, so it may have any size. */
+static void grid_offsets(int rows, int offsets[NEIGHBOURS]) {
+    int edge = (int)fmax(2, round(cbrt(rows)));
+    memcpy(offsets, (int[]){-edge * edge, -edge, -1, 0, 1, edge, edge * edge},
+           NEIGHBOURS * sizeof *offsets);
+}
+
+/* A power law: half of the rows have under 6 entries, and one in 10,000 has about 2,000. */
+static size_t graph_degree(size_t row, size_t rows) {
+    double share = ((double)(row * 7919 % PERIOD) + 0.5) / PERIOD;
+    return (size_t)fmin((double)rows, 4 / pow(share, 2.0 / 3));
+}
+
+/* The zeros of a dense table are left out. */
+static size_t own_row(const BeTable *table, size_t row, int *columns, void *values, BeDtype dtype,
+                      size_t at) {
+    const Sparse *sparse = table->sparse;
+    size_t first = sparse ? sparse->row_starts[row] : row * table->columns, count = 0;
+    for (size_t k = first; k < (sparse ? sparse->row_starts[row + 1] : first + table->columns);
+         k++) {
+        double value =
+            sparse ? sparse->entry_values[k] : be_number_at(table->values, table->dtype, k);
+        if (!sparse && value == 0)
+            continue;
+        if (columns)
+            columns[at + count] = (int)(sparse ? sparse->entry_columns[k] : k - first);
+        if (values)
+            set_number(values, dtype, at + count, value);
+        count++;
+    }
+    return count;
+}
+
+/* Writes a row's columns or values, where not NULL, from `at` on. Returns its length. */
+static size_t make_row(const CsrSource *source, const int *offsets, size_t row, int *columns,
+                       void *values, BeDtype dtype, size_t at) {
+    size_t rows = (size_t)source->shape.rows, count = 0;
+    if (source->table)
+        return own_row(source->table, row, columns, values, dtype, at);
+    size_t most = source->kind == MATRIX_GRID ? NEIGHBOURS : graph_degree(row, rows);
+    for (size_t k = 0; k < most; k++) {
+        size_t column = row + (size_t)offsets[k % NEIGHBOURS];
+        double value = column == row ? NEIGHBOURS - 1 : -1;
+        if (source->kind == MATRIX_GRAPH) { /* most edges lead to the first few nodes */
+            double place = ((double)k + random_fraction(row, k)) / (double)most;
+            column = k + (size_t)((double)(rows - most) * place * place);
+            value = small_whole_number(~row, k);
+        }
+        if (column < rows && columns)
+            columns[at + count] = (int)column;
+        if (column < rows && values)
+            set_number(values, dtype, at + count, value);
+        count += column < rows;
+    }
+    return count;
+}
+
+/* The entries before a row. For a graph or the user's matrix that takes a pass over the rows. */
+static size_t entries_before(const CsrSource *source, size_t row) {
+    size_t rows = (size_t)source->shape.rows, count = 0;
+    int offsets[NEIGHBOURS];
+    if (source->table && source->table->sparse)
+        return source->table->sparse->row_starts[row];
+    for (size_t r = 0; source->table && r < row; r++)
+        count += own_row(source->table, r, NULL, NULL, 0, 0);
+    for (size_t r = 0; !source->table && source->kind == MATRIX_GRAPH && r < row && r < PERIOD; r++)
+        count += graph_degree(r, rows) * ((row - 1 - r) / PERIOD + 1);
+    grid_offsets((int)rows, offsets);
+    for (size_t k = 0; !source->table && source->kind == MATRIX_GRID && k < NEIGHBOURS; k++) {
+        double last = fmin((double)row, (double)rows - fmax(0, offsets[k]));
+        count += (size_t)fmax(0, last - fmax(0, -offsets[k]));
+    }
+    return count;
+}
+
+static const char *check_values(const BeRequest *request, const BeProblem *problem,
+                                const CsrSource *source) {
+    const Sparse *sparse = source->table->sparse;
+    double largest = sparse ? largest_size(sparse->entry_values, BE_F64, sparse_entries(sparse))
+                            : largest_size(source->table->values, source->table->dtype,
+                                           source->table->rows * source->table->columns);
+    if (!isfinite(largest))
+        return refuse("%s has a value that is missing or infinite", source->table->name);
+    double factor = source->vector.table ? largest_of(source->vector) : 4;
+    return check_sum(request, problem, largest * fmax(1, factor) * (double)source->table->columns);
+}
+
+static const char *take_files(const BeRequest *request, BeProblem *problem, CsrSource *source) {
+    const BeTable *table = source->table = request->inputs[0];
+    if (request->input_count > 2)
+        return refuse_input_count(request, "it", "a matrix, and perhaps a vector");
+    if (be_option(request, "matrix", NULL))
+        return "--matrix and --input exclude each other";
+    RETURN_IF_FAILED(take_size(request, table->rows, problem));
+    if (request->input_count == 2) {
+        const BeTable *vector = request->inputs[1];
+        if (vector->sparse || vector->rows * vector->columns != table->columns)
+            return refuse("%s must be a dense vector of %zu numbers, one for each column of %s",
+                          vector->name, table->columns, table->name);
+        source->vector = all_columns(vector);
+        RETURN_IF_FAILED(
+            columns_check(source->vector, table->columns, problem->dtype, FINITE_VALUES));
+    }
+    return check_values(request, problem, source);
+}
+
+const char *csr_describe(const BeRequest *request, MatrixKind kind, BeProblem *problem) {
+    CsrSource source = {.kind = kind};
+    if (request->input_count)
+        RETURN_IF_FAILED(take_files(request, problem, &source));
+    size_t rows = problem->items, columns = source.table ? source.table->columns : rows;
+    if (rows >= INT32_MAX || columns >= INT32_MAX)
+        return "its indices have 32 bits, so it must have under 2^31 rows and columns";
+    source.shape = (CsrShape){(int)rows, .columns = (int)columns};
+    size_t entries = entries_before(&source, rows);
+    if (entries == 0 || entries > INT32_MAX - 1024)
+        return entries ? "its indices have 32 bits, so it must have under 2^31 entries"
+                       : "the matrix is all zeros";
+    source.shape.entries = (int)entries;
+    be_add_array(problem, BE_IN | BE_MODEL, BE_I32, rows + 1);
+    be_add_array(problem, BE_IN | BE_MODEL, BE_I32, entries);
+    be_add_array(problem, BE_IN | BE_MODEL, problem->dtype, entries);
+    be_add_array(problem, BE_IN, problem->dtype, columns);
+    be_add_array(problem, BE_OUT | BE_PER_ITEM, problem->dtype, 1);
+    return keep_shape(problem, &source, sizeof source);
+}
+
+/* Each stretch of rows finds its own start, so that all can be made at once. */
+void csr_generate(const BeProblem *problem, size_t buffer, void *data, uint64_t seed) {
+    const CsrSource *source = problem->shape;
+    size_t rows = problem->items, stretches = rows < PARALLEL_ITEMS || source->table ? 1 : 64;
+    int offsets[NEIGHBOURS];
+    if (buffer == CSR_IN) {
+        fill_summands(source->vector, problem->dtype, (size_t)source->shape.columns, seed, data);
+        return;
+    }
+    grid_offsets((int)rows, offsets);
+#pragma omp parallel for if (stretches > 1)
+    for (size_t stretch = 0; stretch < stretches; stretch++) {
+        size_t first = rows * stretch / stretches, at = entries_before(source, first);
+        for (size_t row = first; row < rows * (stretch + 1) / stretches; row++) {
+            if (buffer == CSR_STARTS)
+                ((int *)data)[row] = (int)at;
+            at += make_row(source, offsets, row, buffer == CSR_COLUMNS ? data : NULL,
+                           buffer == CSR_VALUES ? data : NULL, problem->dtype, at);
+        }
+    }
+    if (buffer == CSR_STARTS)
+        ((int *)data)[rows] = source->shape.entries;
+}
+
+double csr_bytes(const BeProblem *problem) {
+    double bytes = 0;
+    for (size_t buffer = 0; buffer <= CSR_OUT; buffer++)
+        bytes += (double)be_buffer_bytes(problem, buffer);
+    return bytes;
+}

@@ -1,0 +1,105 @@
+#include "patterns.h"
+
+const char *take_elements(const BeRequest *request, size_t input, BeProblem *problem,
+                          Columns *numbers) {
+    *numbers = (Columns){0};
+    if (request->input_count == 0)
+        return NULL;
+    const BeTable *table = request->inputs[input], *first = request->inputs[0];
+    *numbers = all_columns(table);
+    if (table->rows * table->columns != first->rows * first->columns)
+        return refuse("%s has %zu values and %s has %zu; they must have the same number",
+                      first->name, first->rows * first->columns, table->name,
+                      table->rows * table->columns);
+    suit_inputs(request, REALS, columns_count(*numbers), problem);
+    return columns_check(*numbers, problem->items, problem->dtype, FINITE_VALUES);
+}
+
+const char *take_size(const BeRequest *request, size_t items, BeProblem *problem) {
+    suit_inputs(request, REALS, items, problem);
+    if (be_option(request, "shape", NULL) || be_option(request, "dims", NULL))
+        return "--shape and --dims exclude --input: the file gives the shape";
+    return problem->items == items
+               ? NULL
+               : refuse("%s has the size %zu, and no part of it stands for another",
+                        request->inputs[0]->name, items);
+}
+
+const char *take_extents(const BeRequest *request, size_t usual_dims, BeProblem *problem,
+                         size_t extents[MOST_EXTENTS], size_t *dims) {
+    const char *shape = be_option(request, "shape", NULL);
+    *dims = usual_dims;
+    RETURN_IF_FAILED(count_option(request, "dims", 1, MOST_EXTENTS, dims));
+    for (size_t d = 0; d < MOST_EXTENTS; d++)
+        extents[d] = !shape && d < *dims ? problem->items : 1;
+    const char *wrong = shape ? parse_counts(shape, "xX,", extents, MOST_EXTENTS, dims) : NULL;
+    if (wrong)
+        return refuse("--shape %s: %s", shape, wrong);
+    if (be_option(request, "size", NULL))
+        extents[0] = problem->items;
+    problem->items = extents[0];
+    APPEND(problem->params, " dims=%zu", *dims);
+    for (size_t d = 1; shape && d < *dims; d++)
+        APPEND(problem->params, d == 1 ? " by=%zu" : "x%zu", extents[d]);
+    return (double)extents[0] * (double)extents[1] * (double)extents[2] <= 0x1p48
+               ? NULL
+               : "that size is larger than any memory";
+}
+
+void fill_summands(Columns numbers, BeDtype dtype, size_t count, uint64_t seed, void *data) {
+    if (numbers.table) {
+        columns_copy(numbers, count, dtype, data);
+        return;
+    }
+#pragma omp parallel for if (count >= PARALLEL_ITEMS)
+    for (size_t i = 0; i < count; i++)
+        set_number(data, dtype, i, small_whole_number(seed, i));
+}
+
+static inline double size_or_infinity(double value) {
+    return value == value ? fabs(value) : INFINITY;
+}
+
+double largest_size(const void *values, BeDtype dtype, size_t count) {
+    double largest = 0;
+#pragma omp parallel for simd reduction(max : largest) if (parallel : count >= PARALLEL_ITEMS)
+    for (size_t i = 0; i < count; i++) {
+        double size = size_or_infinity(number_at(values, dtype, i));
+        largest = size > largest ? size : largest;
+    }
+    return largest;
+}
+
+double largest_gap(const void *a, const void *b, BeDtype dtype, size_t count) {
+    double largest = 0;
+#pragma omp parallel for simd reduction(max : largest) if (parallel : count >= PARALLEL_ITEMS)
+    for (size_t i = 0; i < count; i++) {
+        double gap = size_or_infinity(number_at(a, dtype, i) - number_at(b, dtype, i));
+        largest = gap > largest ? gap : largest;
+    }
+    return largest;
+}
+
+void find_range(Columns numbers, double *low, double *high) {
+    *low = INFINITY;
+    *high = -INFINITY;
+    for (size_t i = 0; i < columns_count(numbers); i++) {
+        double value = columns_value(numbers, i);
+        *low = value < *low ? value : *low;
+        *high = value > *high ? value : *high;
+    }
+}
+
+double largest_of(Columns numbers) {
+    double low = 0, high = 0;
+    find_range(numbers, &low, &high);
+    return fmax(-low, high);
+}
+
+const char *check_sum(const BeRequest *request, const BeProblem *problem, double magnitude) {
+    if (2 * magnitude <= dtype_of(problem->dtype)->largest)
+        return NULL;
+    return refuse("%s: its numbers are too large to compute with in %s; scale them%s",
+                  request->inputs[0]->name, dtype_of(problem->dtype)->name,
+                  problem->dtype == BE_F64 ? "" : ", or use --dtype f64");
+}

@@ -1,0 +1,88 @@
+#include "libraries.h"
+
+#include "cpu.h"
+
+#include <dlfcn.h>
+#include <omp.h>
+
+enum { MOST_PARTS = 2 };
+
+/* FFTW comes in two parts, one for each precision. */
+static void *handles[LIBRARY_COUNT][MOST_PARTS];
+static const char *chosen_file;
+static bool are_declined;
+
+void cpu_libraries_choose(const char *file, bool declined) {
+    chosen_file = file;
+    are_declined = declined;
+}
+
+AnyRoutine *library_routine(Library library, const char *name) {
+    AnyRoutine *routine = NULL;
+    for (size_t part = 0; part < MOST_PARTS && !routine && handles[library][part]; part++) {
+        void *symbol = dlsym(handles[library][part], name);
+        memcpy(&routine, &symbol, sizeof symbol);
+    }
+    return routine;
+}
+
+static Library maker_of(void *handle) {
+    if (dlsym(handle, "MKL_Set_Num_Threads") || dlsym(handle, "DftiComputeForward"))
+        return LIBRARY_MKL;
+    return dlsym(handle, "openblas_get_config") ? LIBRARY_OPENBLAS : LIBRARY_LAPACK;
+}
+
+static void *open_lapack(const char *file, Library library) {
+    void *handle = file ? dlopen(file, RTLD_NOW | RTLD_LOCAL) : NULL;
+    return handle && dlsym(handle, "dgetrf_") && maker_of(handle) == library ? handle : NULL;
+}
+
+/* The file that --blas names stands in for its maker's usual one. */
+static bool start_lapack(Library library) {
+    static const char *const usual[][3] = {
+        [LIBRARY_MKL] = {"libmkl_rt.so.3", "libmkl_rt.so.2", "libmkl_rt.so"},
+        [LIBRARY_OPENBLAS] = {"libopenblas.so.0", "liblapack.so.3"},
+        [LIBRARY_LAPACK] = {"liblapack.so.3"}};
+    void **handle = &handles[library][0];
+    *handle = open_lapack(chosen_file, library);
+    for (size_t i = 0; i < sizeof *usual / sizeof **usual && !*handle; i++)
+        *handle = open_lapack(usual[library][i], library);
+    return *handle;
+}
+
+static bool start_fftw(void) {
+    static const char *const files[] = {"libfftw3_omp.so.3", "libfftw3f_omp.so.3"};
+    void *parts[MOST_PARTS];
+    for (size_t part = 0; part < MOST_PARTS; part++)
+        if (!(parts[part] = dlopen(files[part], RTLD_NOW | RTLD_LOCAL)))
+            return false;
+    memcpy(handles[LIBRARY_FFTW], parts, sizeof parts);
+    ((int (*)(void))library_routine(LIBRARY_FFTW, "fftw_init_threads"))();
+    ((int (*)(void))library_routine(LIBRARY_FFTW, "fftwf_init_threads"))();
+    return true;
+}
+
+const char *cpu_library_start(Library library) {
+    static const char *const absences[LIBRARY_COUNT] = {
+        [LIBRARY_MKL] = "MKL was not found; the package libmkl-rt brings it, or --blas names it",
+        [LIBRARY_OPENBLAS] = "OpenBLAS was not found; the package libopenblas0 brings it",
+        [LIBRARY_LAPACK] = "no LAPACK was found but for MKL and OpenBLAS",
+        [LIBRARY_FFTW] =
+            "FFTW was not found; the packages libfftw3-single3 and libfftw3-double3 bring it"};
+    static bool is_absent[LIBRARY_COUNT];
+    if (!absences[library])
+        return NULL;
+    if (are_declined)
+        return "--blas none leaves out the CPU's libraries";
+    if (!handles[library][0] && !is_absent[library])
+        is_absent[library] = !(library == LIBRARY_FFTW ? start_fftw() : start_lapack(library));
+    return is_absent[library] ? absences[library] : NULL;
+}
+
+void library_use_threads(Library library, int threads) {
+    AnyRoutine *set = library_routine(library, library == LIBRARY_MKL ? "MKL_Set_Num_Threads"
+                                                                      : "openblas_set_num_threads");
+    if (set)
+        ((void (*)(int))set)(threads);
+    omp_set_num_threads(threads);
+}

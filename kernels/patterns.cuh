@@ -1,0 +1,65 @@
+// What the patterns' kernels share.
+#pragma once
+
+#include "common.cuh"
+
+constexpr unsigned REALS = BE_F32 | BE_F64;
+constexpr int THREADS = 256;
+
+// Declares the two translations of a plain rung (plain.h), and `name`, which calls the right one.
+#define PLAIN_RUNG(name)                                                                           \
+    extern "C" const char *name##_32(const BeCall *call);                                          \
+    extern "C" const char *name##_64(const BeCall *call);                                          \
+    static const char *name(const BeCall *call) {                                                  \
+        return call->problem->dtype == BE_F64 ? name##_64(call) : name##_32(call);                 \
+    }
+
+__device__ inline size_t thread_number() {
+    return size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+}
+
+__device__ inline size_t thread_count() {
+    return size_t{gridDim.x} * blockDim.x;
+}
+
+// For a kernel whose threads stride over the things: enough blocks to fill the GPU, and no more.
+constexpr unsigned MOST_BLOCKS = 2048;
+inline unsigned striding_blocks(const BeCall *call, size_t things, size_t things_a_block) {
+    return static_cast<unsigned>(
+        std::min<size_t>({divide_up(things, things_a_block),
+                          size_t{8} * gpu_of(call).multiprocessors, MOST_BLOCKS}));
+}
+
+// Every thread of a block of THREADS gets their sum.
+__device__ inline double block_sum(double value) {
+    __shared__ double of_warps[THREADS / WARP];
+    value = warp_sum(value);
+    __syncthreads();
+    if (threadIdx.x % WARP == 0)
+        of_warps[threadIdx.x / WARP] = value;
+    __syncthreads();
+    value = 0;
+    for (double sum : of_warps)
+        value += sum;
+    return value;
+}
+
+// Calls visit(value) for each of a thread's share, reading whole packets where it can.
+template <typename T, typename Visit>
+__device__ void for_each_value(const T *values, size_t count, Visit visit) {
+    constexpr int SIZE = Packet<T>::SIZE;
+    size_t packets = reinterpret_cast<uintptr_t>(values) % 16 == 0 ? count / SIZE : 0;
+#pragma unroll 4
+    for (size_t i = thread_number(); i < packets; i += thread_count()) {
+        Packet<T> packet = reinterpret_cast<const Packet<T> *>(values)[i];
+        for (T value : packet.values)
+            visit(value);
+    }
+    for (size_t i = packets * SIZE + thread_number(); i < count; i += thread_count())
+        visit(values[i]);
+}
+
+// For `open`: CUB's older versions count in ints, and round a count up to whole tiles.
+inline const char *beyond_cub(const BeCall *call) {
+    return call->problem->items > INT32_MAX - (1U << 20) ? "CUB is given a 32-bit count" : nullptr;
+}

@@ -1,0 +1,52 @@
+// A sparse matrix times a vector: by a few lanes for each row, or by cuSPARSE.
+#pragma once
+
+#include "libraries.cuh"
+#include "patterns.cuh"
+#include "workloads/csr.h"
+
+template <typename T>
+struct Csr {
+    const int *__restrict__ starts, *__restrict__ columns;
+    const T *__restrict__ values;
+    int rows;
+    unsigned lanes; // for each row: a power of two, near a third of the mean length
+
+    explicit Csr(const BeCall *call)
+        : starts(buffer<int>(call, CSR_STARTS)), columns(buffer<int>(call, CSR_COLUMNS)),
+          values(buffer<T>(call, CSR_VALUES)), rows(shape_of<CsrShape>(call).rows), lanes(1) {
+        while (lanes < WARP &&
+               3 * lanes < static_cast<unsigned>(shape_of<CsrShape>(call).entries / rows))
+            lanes *= 2;
+    }
+
+    size_t threads() const {
+        return static_cast<size_t>(rows) * lanes;
+    }
+
+    // Calls deliver(row, sum) in one lane of each row that is this thread's. Whole warps go round
+    // together, since they shuffle.
+    template <typename Deliver>
+    __device__ void multiply(const T *__restrict__ in, Deliver deliver) const {
+        unsigned shift = __ffs(lanes) - 1, lane = threadIdx.x & (lanes - 1);
+        for (size_t thread = thread_number(); (thread - threadIdx.x % WARP) >> shift < rows;
+             thread += thread_count()) {
+            size_t row = thread >> shift;
+            T sum = 0;
+            if (row < rows)
+                for (int k = starts[row] + lane, end = starts[row + 1]; k < end; k += lanes)
+                    sum += values[k] * in[columns[k]];
+            for (unsigned distance = lanes / 2; distance > 0; distance /= 2)
+                sum += __shfl_xor_sync(WHOLE_WARP, sum, distance);
+            if (row < rows && lane == 0)
+                deliver(row, sum);
+        }
+    }
+};
+
+constexpr unsigned CUSPARSE_TRAITS = VARIANT_LIBRARY | USES(LIBRARY_CUSPARSE);
+
+// For a variant's `open`, `run` and `close`. Its workspace follows the scratch asked for so far.
+const char *cusparse_open(BeCall *call);
+const char *cusparse_multiply(const BeCall *call, const void *in, void *out);
+void cusparse_close(BeCall *call);

@@ -1,0 +1,176 @@
+"""The patterns: users' inputs against answers worked out by hand, refusals, and the suite."""
+
+import math
+import subprocess
+import unittest
+
+from blackbox import BUILD, FAKE, rows_of
+from input_case import InputCase, load
+
+PATTERNS = "map reduce scan histogram stencil spmv cg matmul fft solve cholesky eigh svd conv"
+TRIDIAGONAL = (
+    "%%MatrixMarket matrix coordinate real symmetric\n3 3 5\n1 1 2\n2 1 -1\n2 2 2\n3 2 -1\n3 3 2\n"
+)
+QUICKLY = ["--cpu-only", "--threads=2", "--budget=0.05s"]
+
+
+def can_check(workload):
+    command = [BUILD / "breakeven", "check", workload, "--cpu-only", "--quick", "--size=4"]
+    return subprocess.run(command, capture_output=True, check=False).returncode != 2
+
+
+class Patterns(InputCase):
+    def assert_close(self, found, right):
+        self.assertEqual(len(found), len(right), found)
+        for pair in zip(found, right, strict=True):
+            self.assertAlmostEqual(*pair, places=5, msg=found)
+
+    def by_library(self, line, *contents, status=0):
+        words = ["ask", *line.split(), *QUICKLY, *self.arguments(contents)]
+        done = self.breakeven(*words, "--save-output=result.npy", status=status)
+        return done.stderr if status else load(self.folder / "result.npy")[2]
+
+    def test_arrays(self):
+        for line, inputs, right in [
+            ("map --op triad", ["1\n2\n", "10\n-1\n"], [31, -1]),
+            ("map --op exp", ["0\n1\n-2\n"], [1, math.e, math.exp(-2)]),
+            ("map --op threshold", ["0.5,0.75\n-3,9\n"], [0, 1, 0, 1]),
+            ("reduce", ["1.5,2\n3,4\n"], [10.5]),
+            ("scan", ["1\n2\n-4.5\n"], [1, 3, -1.5]),
+            ("histogram --bins 4", ["10\n11\n14\n17.9\n18\n"], [2, 0, 1, 2]),
+            ("histogram --bins 2", ["7\n7\n"], [2, 0]),
+        ]:
+            with self.subTest(line=line):
+                self.assert_close(self.result(line, *inputs)[2], right)
+
+    def test_a_stencil_keeps_its_border(self):
+        grid = "0,8,0\n0,0,16\n0,0,0\n"
+        self.assertEqual(self.result("stencil", grid)[1:], ((3, 3), [0, 8, 0, 0, 3, 16, 0, 0, 0]))
+        self.assertEqual(self.result("stencil --steps 2", grid)[2][4], 4.5)
+
+    def test_sparse(self):
+        self.assert_close(self.result("spmv", TRIDIAGONAL, "1\n10\n100\n")[2], [-8, -81, 190])
+        self.assert_close(self.result("spmv", "0,2,0\n1,0,3\n", "1\n10\n100\n")[2], [20, 301])
+        self.assert_close(self.result("cg", TRIDIAGONAL, "0\n0\n4\n")[2], [1, 2, 3])
+
+    def test_a_batch_has_a_matrix_in_each_row(self):
+        found = self.result("matmul --batch 2", "1,2,3,4\n0,1,1,0\n", "1,0,0,2\n5,6,7,8\n")
+        self.assertEqual(found[1:], ((2, 4), [1, 4, 3, 8, 7, 8, 5, 6]))
+        self.assertEqual(self.answer["workload"], "matmul")
+
+    def test_a_convolution_moves_with_its_image(self):
+        first, second = ",".join("000010000"), ",".join("000001000")
+        _, shape, out = self.result("conv --filters 1", f"{first}\n{second}\n")
+        self.assertEqual(shape, (2, 9))
+        self.assertEqual(len(set(out[:9])), 9)
+        self.assertEqual(out[9:], [x for row in (0, 3, 6) for x in (0, *out[row : row + 2])])
+
+    @unittest.skipUnless(can_check("fft"), "needs FFTW or MKL")
+    def test_fft(self):
+        self.assert_close(self.by_library("fft", "1\n2\n3\n4\n"), [10, 0, -2, 2, -2, 0, -2, -2])
+        self.assert_close(self.by_library("fft", "1,2\n3,5\n"), [11, 0, -3, 0, -5, 0, 1, 0])
+
+    @unittest.skipUnless(can_check("solve"), "needs a LAPACK")
+    def test_solvers(self):
+        self.assert_close(self.by_library("solve", "1,2\n0,4\n", "5\n8\n"), [1, 2])
+        self.assert_close(self.by_library("cholesky", "4,2\n2,10\n"), [2, 1, 0, 3])
+        self.assert_close(self.by_library("eigh", "2,1\n1,2\n"), [1, 3])
+        self.assert_close(self.by_library("svd", "0,3\n4,0\n0,0\n"), [4, 3])
+        self.assert_close(self.by_library("svd", "0,4,0\n3,0,0\n"), [4, 3])
+        self.assertIn("is singular", self.by_library("solve", "1,2\n2,4\n", status=2))
+        self.assertIn("positive definite", self.by_library("cholesky", "1,2\n2,1\n", status=2))
+
+    @unittest.skipUnless(can_check("fft") and can_check("solve"), "needs FFTW and a LAPACK")
+    def test_libraries_in_every_mode_and_what_their_answers_say(self):
+        rows = self.json(
+            "check",
+            "fft",
+            "solve",
+            "cholesky",
+            "eigh",
+            "svd",
+            "--dtype=f32",
+            "--isa=baseline",
+            program=FAKE,
+        )
+        self.assertTrue(all(row["passed"] >= 4 * 5 for row in rows), rows)
+        for question, point in [
+            ("solve --size 64 --dtype f32", r"(OpenBLAS|MKL|LAPACK).*Linpack"),
+            ("fft --shape 16x8 --calls 1", "Plans take .* on the GPU and .* on the CPU"),
+        ]:
+            text = self.breakeven("ask", *question.split(), "--budget=20s", program=FAKE).stdout
+            self.assertRegex(" ".join(text.split()), point)
+
+    def test_refusals(self):
+        for cause, line, inputs in [
+            ("must be symmetric", "eigh", ["1,2\n3,4\n"]),
+            ("must be square", "solve", ["1,2,3\n4,5,6\n"]),
+            ("b needs one for each", "solve", ["1,2\n3,4\n", "1\n2\n3\n"]),
+            ("not positive definite", "cg", ["1,0\n0,-2\n", "1\n1\n"]),
+            ("not symmetric", "cg", ["4,1\n0,4\n"]),
+            ("needs a square matrix", "cg", ["1,2,3\n4,5,6\n"]),
+            ("all zeros", "spmv", ["0,0\n0,0\n"]),
+            ("one for each column", "spmv", [TRIDIAGONAL, "1\n2\n"]),
+            ("the same number", "map", ["1\n2\n", "1\n"]),
+            ("too large", "map --op exp --dtype f32", ["100\n"]),
+            ("at least 3 cells", "stencil", ["1,2\n3,4\n"]),
+            ("at least 3 cells", "stencil --shape 100", []),
+            ("must be odd", "conv --kernel 4", []),
+            ("--channels", "conv", ["1,2,3\n"]),
+            ("--shape", "fft --shape 2x2x2x2", []),
+            ("memory", "fft --shape 1Mx1Mx1M", []),
+            ("one square matrix", "matmul --batch 1", ["1,2,3\n", "1,2,3\n"]),
+        ]:
+            with self.subTest(line=line, cause=cause):
+                self.refused(cause, line, *inputs)
+
+    def test_without_a_library_it_says_which(self):
+        said = self.breakeven("ask", "solve", "--blas=none", *QUICKLY, status=1).stderr
+        self.assertIn("--blas none leaves out", said)
+        said = self.breakeven("check", "fft", "--blas=none", "--cpu-only", status=2).stderr
+        self.assertIn("nothing was checked: --blas none", said)
+
+    def test_an_unknown_workload_gets_the_nearest_and_the_other_ways(self):
+        for word, nearest in [("cumsum", "scan"), ("stensil", "stencil"), ("linpack", "solve")]:
+            said = " ".join(self.breakeven("ask", word, status=2).stderr.split())
+            self.assertRegex(said, rf"mean {nearest}\?.*`breakeven try.*`breakeven estimate")
+
+    def test_the_suites_are_apart(self):
+        def workloads(*flags):
+            out = f"out{len(flags)}"
+            self.breakeven(
+                "run", *QUICKLY[:2], "--quick", "--size=8", "--out", out, *flags, PATH=""
+            )
+            return {row["workload"] for row in rows_of(self.folder / out / "timings.csv")}
+
+        self.assertEqual(workloads("--suite=patterns"), set(PATTERNS.split()))
+        self.assertEqual(workloads() & set(PATTERNS.split()), {"matmul"})
+        self.assertIn("classic", self.breakeven("run", "--suite=other", status=2).stderr)
+
+    def test_a_batch_is_not_taken_for_one_large_product(self):
+        words = [
+            "run",
+            "matmul-batch",
+            "--dtype=f32",
+            "--quick",
+            "--cpu-only",
+            "--size=4",
+            "--out=out",
+        ]
+        self.assertIn("matmul batch=4096", self.breakeven(*words, PATH="").stdout)
+        self.assertFalse(
+            any("own-sweep" in row["traits"] for row in rows_of(self.folder / "out/timings.csv"))
+        )
+
+    def test_what_the_answers_bring_out(self):
+        for question, point in [
+            ("cg --size 500 --steps 5", "waits for a scalar"),
+            ("stencil --size 32 --steps 5", "steps repays the copies"),
+            ("spmv --size 500 --keep model --calls 10", "matrix"),
+        ]:
+            text = self.breakeven("ask", *question.split(), "--budget=20s", program=FAKE).stdout
+            self.assertIn(point, " ".join(text.split()))
+
+
+if __name__ == "__main__":
+    unittest.main()

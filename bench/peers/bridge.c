@@ -2,6 +2,7 @@
  * variants do, and puts their answers through the same verifier.
  *
  * Functions that can fail return NULL, or the cause. */
+#include "machine/ceilings.h"
 #include "machine/threads.h"
 #include "measure/visit.h"
 #include "models/model.h"
@@ -9,7 +10,7 @@
 
 #include <math.h>
 
-const char *bridge_open(int threads);
+const char *bridge_open(int threads, const char *blas);
 const char *bridge_plugin(const char *path);
 const char *bridge_gpu(void);
 int bridge_threads(void);
@@ -19,6 +20,8 @@ size_t bridge_sets(void);
 void bridge_poison(void);
 double bridge_verify(size_t set);
 const char *bridge_variant(int side, size_t index);
+const char *bridge_refusal(int side, const char *variant);
+const char *bridge_read_rate(int side, double *rate);
 const char *bridge_time(const char *variant, const char *mode, int threads, double seconds[2]);
 const char *bridge_time_bare(size_t copy_bytes, double *seconds);
 void bridge_enter(int threads);
@@ -68,8 +71,8 @@ static void add_empty(BeRegistrar *registrar) {
     registrar->add_variants(registrar, &variant, 1);
 }
 
-const char *bridge_open(int threads) {
-    MachineChoices choices = {.threads = threads};
+const char *bridge_open(int threads, const char *blas) {
+    MachineChoices choices = {.threads = threads, .blas = blas};
     if (!machine_open_cpu(&machine, &choices, &error) ||
         !machine_open_gpu(&machine, &choices, &error))
         return error.message;
@@ -136,6 +139,32 @@ const char *bridge_variant(int side, size_t index) {
             return variant->name;
     }
     return NULL;
+}
+
+const char *bridge_refusal(int side, const char *variant) {
+    Case what = {registry_variant(&machine.registry, instance->workload, instance->problem.dtype,
+                                  (BeSide)side, variant),
+                 side == BE_CPU ? MODE_HOST : MODE_RESIDENT, side == BE_CPU ? machine.threads : 0};
+    if (what.variant->traits & (BE_PLAIN | VARIANT_MIDDLE))
+        return "it is a lower rung";
+    Runner runner;
+    bool applies = runner_open(&runner, &machine, &fixture, what, usual_chunking) ||
+                   runner.status != STATUS_NOT_APPLICABLE;
+    runner_close(&runner);
+    return applies ? NULL : "it does not apply";
+}
+
+/* The last that is measured is of all threads, on the most bytes. */
+const char *bridge_read_rate(int side, double *rate) {
+    Results results = {0};
+    bool measured = ceilings_measure(&machine, (CeilingEffort){1 << 30, 0.02}, side == BE_CPU,
+                                     &results, &error);
+    const Ceiling *ceilings = results.rows[TABLE_CEILINGS];
+    for (size_t i = 0; i < results.counts[TABLE_CEILINGS]; i++)
+        if ((int)ceilings[i].side == side && same(ceilings[i].name, "read"))
+            *rate = ceilings[i].value;
+    results_free(&results);
+    return measured ? NULL : error.message;
 }
 
 /* Gives the whole time, and the upload's. */

@@ -3,6 +3,7 @@
 import ctypes
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,15 +16,26 @@ class HarnessError(RuntimeError):
 
 
 class Harness:
-    def __init__(self, library: Path, threads: int) -> None:
+    def __init__(self, library: Path, threads: int, blas: Path | None = None) -> None:
         self.library = library.resolve()
         self._c = ctypes.CDLL(str(self.library))
-        for name in ("open", "plugin", "gpu", "load", "variant", "time", "time_bare"):
+        for name in (
+            "open",
+            "plugin",
+            "gpu",
+            "load",
+            "variant",
+            "refusal",
+            "time",
+            "time_bare",
+            "read_rate",
+        ):
             getattr(self._c, f"bridge_{name}").restype = ctypes.c_char_p
         self._c.bridge_buffer.restype = ctypes.c_void_p
         self._c.bridge_sets.restype = ctypes.c_size_t
         self._c.bridge_verify.restype = ctypes.c_double
-        self._check(self._c.bridge_open(threads))
+        self._blas = bytes(blas) if blas else None  # the harness keeps its address
+        self._check(self._c.bridge_open(threads, self._blas))
         self.gpu: str = self._c.bridge_gpu().decode()
         self.threads: int = self._c.bridge_threads()
 
@@ -69,6 +81,17 @@ class Harness:
         while name := self._c.bridge_variant(side == "gpu", ctypes.c_size_t(len(names))):
             names.append(name.decode())
         return names
+
+    def usable_variants(self, side: str) -> list[str]:
+        """The upper rungs that have their library, and take the problem."""
+        refusal = partial(self._c.bridge_refusal, side == "gpu")
+        return [name for name in self.variants(side) if refusal(name.encode()) is None]
+
+    def read_rate(self, side: str) -> float:
+        """The ceiling of a side's main memory, in bytes a second."""
+        rate = ctypes.c_double()
+        self._check(self._c.bridge_read_rate(side == "gpu", ctypes.byref(rate)))
+        return rate.value
 
     def time(self, variant: str, mode: str, threads: int = 0, upload: bool = False) -> float:
         seconds = (ctypes.c_double * 2)()

@@ -18,6 +18,7 @@ os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "21")
 import forests
 import loops
 import numpy as np
+import patterns
 import rivals
 from harness import Harness, HarnessError
 
@@ -261,6 +262,28 @@ class Benchmark:
             entries = enter if side == "CPU" else self.on_gpu
             yield race(case, entries(sorted(ours)), entries([loops.BY_HAND]), sides[side])
 
+    def pattern(self, side: str, case: patterns.Case) -> Iterator[Row]:
+        name, on_cpu = f"{side} {case.name}", side == "CPU"
+        if not self.load(name, case.name.split()[0], f"dtype={case.dtype} {case.settings}"):
+            return
+        variants = self.harness.usable_variants(side.lower())
+        if not variants:
+            print(f"{name} is left out: no library was found for it.")
+            return
+        ours = self.on_cpu(variants, case.large) if on_cpu else self.on_gpu(variants)
+        if case.rival:
+            take = patterns.Buffers(self.harness, case.dtype, "cpu" if on_cpu else "cuda")
+            target = case.cpu_target if on_cpu and case.cpu_target else case.target
+            yield race(name, ours, self.entries([case.rival(take)], case.large), target)
+        if case.moved_bytes:
+            ceiling_s = case.moved_bytes / self.harness.read_rate(side.lower())
+            yield race(f"{name}, roof", ours, [("memory's ceiling", lambda: ceiling_s)], case.share)
+
+    def all_patterns(self) -> Iterator[Row]:
+        for case in patterns.CASES:
+            for side in ("CPU", "GPU"):
+                yield from self.pattern(side, case)
+
     def rows(self) -> Iterator[Row]:
         for group in (
             self.cpu_matmul,
@@ -272,6 +295,7 @@ class Benchmark:
             self.gpu_kernels,
             self.transfers,
             self.own_loops,
+            self.all_patterns,
         ):
             yield from group()
 
@@ -316,11 +340,12 @@ def main() -> int:
     parser.add_argument(
         "--libraries", type=Path, help="where XGBoost's and LightGBM's .so files are"
     )
+    parser.add_argument("--blas", type=Path, help="a library for our side, such as an MKL")
     parser.add_argument("--model", type=Path, action="append", default=[], help="one more to score")
     arguments = parser.parse_args()
     try:
         benchmark = Benchmark(
-            Harness(arguments.bridge, max(0, arguments.threads)),
+            Harness(arguments.bridge, max(0, arguments.threads), arguments.blas),
             arguments.only,
             forests.Libraries(arguments.libraries),
             arguments.model,

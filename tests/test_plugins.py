@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import unittest
 
-from blackbox import NO_GPU, ROOT, Case, rows_of
+from blackbox import FAKE, NO_GPU, ROOT, Case, rows_of
 
 PLUGIN = """
 #include <breakeven.h>
@@ -139,6 +139,17 @@ class Plugins(Case):
             row for row in self.json("list", "--plugin", plugin) if row["workload"] == "stencil"
         ]
         self.assertEqual({row["variant"] for row in variants}, {"first", "second"})
+
+    def test_the_cost_of_many_short_loops_keeps_no_thread_count_out(self):
+        """On the fake's clock, 10,000 parallel regions cost 50 ms at any size."""
+        cost = "void fake_charge_cpu(double); fake_charge_cpu(call->threads > 1 ? 0.05 : 1e-4);"
+        plugin = self.plugin(describe="problem->launches = 10000;", first=cost)
+        words = ["run", *plugin, "--quick", "--threads=2", "--cpu-only", "--out=run"]
+        self.breakeven(*words, program=FAKE, PATH="")
+        rows = rows_of(self.folder / "run/timings.csv")
+        first = min(int(row["size"]) for row in rows)
+        found = {(int(row["size"]), row["threads"]) for row in rows if row["status"] == "ok"}
+        self.assertLessEqual({(first, "1"), (first, "2"), (4 * first, "1")}, found)
 
     def test_refusals(self):
         for parts, cause in [

@@ -20,7 +20,7 @@ HOMONYMS = {
     "blas": ["bench/cli/options.c", "bench/machine/facts.c", "bench/plan/recall.c"],
     **dict.fromkeys(
         ["cublas", "mkl", "openblas", "lapack", "fftw", "cufft", "cusolver", "cusparse", "cudnn"],
-        ("bench/results/results.c",),
+        ("bench/results/results.c", "kernels/libraries.cu"),
     ),
     "plain": ["bench/report/estimate.c"],
 }

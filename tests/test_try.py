@@ -109,13 +109,6 @@ class Try(TryCase):
         self.assertEqual((row["params"], row["launches"]), ("dtype=f32 steps=50 alpha=0.1", "50"))
         self.assertAlmostEqual(float(row["traffic_bytes"]) / (50 * 8 * 63**2), 1, delta=0.05)
 
-    def test_the_cost_of_many_short_loops_keeps_no_thread_count_out(self):
-        arguments = ["--sweep=size", "--quick", "--steps=10000", "--threads=2", "--out=run"]
-        self.breakeven("try", EXAMPLES / "heat.c", *arguments, "--cpu-only")
-        rows = [row for row in rows_of(self.folder / "run/timings.csv") if row["variant"] == "simd"]
-        found = {(row["size"], row["threads"]) for row in rows if row["status"] == "ok"}
-        self.assertLessEqual({("16", "1"), ("16", "2"), ("32", "1")}, found)
-
     def test_a_saved_plugin_needs_nothing_else(self):
         self.on_cpu(LOOPS / "forms.c", "--save-plugin=forms.so")
         (self.folder / "cache").rename(self.folder / "gone")

@@ -18,7 +18,7 @@
 extern "C" {
 #endif
 
-enum { BE_INTERFACE = 1, BE_MAX_BUFFERS = 8, BE_PARAMS_BYTES = 256 };
+enum { BE_INTERFACE = 2, BE_MAX_BUFFERS = 8, BE_PARAMS_BYTES = 256 };
 
 /* Each is one bit, so that a variant can name the set that it serves. */
 typedef enum {
@@ -29,6 +29,10 @@ typedef enum {
     BE_U64 = 16,
     BE_I64 = 32,
     BE_TF32 = 64, /* f32 data whose products may be rounded to 10 bits of mantissa */
+    /* The narrow types. The first two are held as uint16_t. */
+    BE_BF16 = 128,
+    BE_F16 = 256,
+    BE_I8 = 512,
 } BeDtype;
 
 typedef enum { BE_CPU, BE_GPU } BeSide;
@@ -78,9 +82,30 @@ static inline const char *be_option(const BeRequest *request, const char *name,
     return otherwise;
 }
 
+static inline float be_bf16_value(uint16_t half) {
+    uint32_t bits = (uint32_t)half << 16;
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+/* Its fields move to an f32's places, and the product mends the exponent's bias. */
+static inline float be_f16_value(uint16_t half) {
+    uint32_t bits = (half & 0x8000U) << 16 | (half & 0x7FFFU) << 13;
+    bits |= (half & 0x7C00) == 0x7C00 ? 0x7F800000U : 0;
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value * 5192296858534827628530496329220096.0F; /* 2^112 */
+}
+
 /* This and the next have a case for each type, so that the compiler names one that is left out. */
 static inline size_t be_dtype_bytes(BeDtype dtype) {
     switch (dtype) {
+    case BE_I8:
+        return 1;
+    case BE_BF16:
+    case BE_F16:
+        return 2;
     case BE_F32:
     case BE_U32:
     case BE_I32:
@@ -110,6 +135,12 @@ static inline double be_number_at(const void *array, BeDtype dtype, size_t i) {
     case BE_F32:
     case BE_TF32:
         return ((const float *)array)[i];
+    case BE_BF16:
+        return be_bf16_value(((const uint16_t *)array)[i]);
+    case BE_F16:
+        return be_f16_value(((const uint16_t *)array)[i]);
+    case BE_I8:
+        return ((const int8_t *)array)[i];
     }
     return __builtin_nan("");
 }
@@ -225,7 +256,8 @@ typedef struct BeCall {
 } BeCall;
 
 /* A plug-in may add a variant to these built-in workloads, whose buffers are, in order:
- *   matmul  A[items x k], B[k x n] and C[items x n], row-major; `shape` points to a BeMatmulShape
+ *   matmul  A[items x k], B[k x n] and C[items x n], row-major; `shape` points to a BeMatmulShape.
+ *           With a narrow type, C is f32, or i32 for i8.
  *   dot     x, y and their product, a single number
  *   sort    the keys, which must stay as they are, and their sorted copy, with NaN last */
 typedef struct {
@@ -243,7 +275,7 @@ typedef struct {
     size_t struct_bytes;
     const char *workload, *name;
     BeSide side;
-    unsigned dtypes, traits; /* no dtypes means all that the workload takes */
+    unsigned dtypes, traits; /* no dtypes means all that the workload takes, but the narrow ones */
     const char *summary;
     const char *(*open)(BeCall *call); /* optional; a cause means "not for this problem" */
     const char *(*run)(const BeCall *call);

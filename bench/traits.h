@@ -6,6 +6,8 @@
 #include "breakeven.h"
 
 typedef enum { SUITE_UNKNOWN, SUITE_CLASSIC, SUITE_PLUG_IN, SUITE_PATTERNS } Suite;
+/* --suite has a bit for each of those, and this one for a suite that owns no workload. */
+enum { SUITE_OF_PRECISIONS = SUITE_PATTERNS + 1 };
 
 /* Of a workload. */
 enum {
@@ -20,6 +22,7 @@ enum {
     TRAIT_OWN_SWEEP = 1 << 8, /* of a row: along the workload's own axis, and in its own shape */
     TRAIT_HOST_NEEDS_RESULT = 1 << 9, /* of a queued row: a program would wait for each call */
     TRAIT_LINPACK = 1 << 10,          /* its flops are those that Linpack counts */
+    TRAIT_SERVES_MODEL = 1 << 11,     /* programs use one model for many calls */
 };
 
 /* Libraries that take time to start, or that may be missing. */

@@ -28,6 +28,12 @@ const char *blas_open(BeCall *call) {
     return call->problem->items > INT_MAX ? "CBLAS counts in 32-bit integers" : NULL;
 }
 
+const char *blas_open_product(BeCall *call) {
+    const BeMatmulShape *shape = call->problem->shape;
+    bool fits = shape->n <= INT_MAX && shape->k <= INT_MAX;
+    return fits ? blas_open(call) : "CBLAS counts in 32-bit integers";
+}
+
 static void describe(void *library, BlasInfo *info) {
     char *(*text)(void) = NULL;
     void (*mkl_version)(char *, int) = NULL;
@@ -60,6 +66,9 @@ static const char *load(const char *file, BlasInfo *info) {
     if (!find(library, "openblas_set_num_threads", &blas.set_threads))
         find(library, "MKL_Set_Num_Threads", &blas.set_threads);
     find(library, "bli_thread_set_num_threads", &blas.set_blis_threads);
+    if (!find(library, "cblas_gemm_bf16bf16f32", &blas.bf16_gemm))
+        find(library, "cblas_sbgemm", &blas.bf16_gemm);
+    find(library, "cblas_gemm_f16f16f32", &blas.f16_gemm);
     describe(library, info);
     return NULL;
 }
@@ -75,8 +84,9 @@ static void keep_mkl_to_our_openmp(void) {
 }
 
 const char *cpu_blas_load(const char *file, BlasInfo *info) {
-    static const char *const usual[] = {"libmkl_rt.so.2", "libmkl_rt.so",  "libopenblas.so.0",
-                                        "libblis.so.4",   "libcblas.so.3", "libblas.so.3"};
+    static const char *const usual[] = {"libmkl_rt.so.3",   "libmkl_rt.so.2", "libmkl_rt.so",
+                                        "libopenblas.so.0", "libblis.so.4",   "libcblas.so.3",
+                                        "libblas.so.3"};
 
     /* Idle library threads spin for 30 to 200 ms, and would slow whatever is measured next. About
      * a millisecond still bridges back-to-back calls. */

@@ -8,6 +8,9 @@
 enum { ROW_MAJOR = 101, NO_TRANSPOSE = 111 };
 #define BLAS_TRAITS (BE_OWN_THREADS | VARIANT_LIBRARY | USES(LIBRARY_CBLAS))
 
+typedef void HalfGemm(int, int, int, int, int, int, float, const uint16_t *, int, const uint16_t *,
+                      int, float, float *, int);
+
 typedef struct {
     void (*sgemm)(int, int, int, int, int, int, float, const float *, int, const float *, int,
                   float, float *, int);
@@ -15,6 +18,7 @@ typedef struct {
                   double, double *, int);
     float (*sdot)(int, const float *, int, const float *, int);
     double (*ddot)(int, const double *, int, const double *, int);
+    HalfGemm *bf16_gemm, *f16_gemm; /* NULL if it has none */
     void (*set_threads)(int);
     void (*set_blis_threads)(int64_t);
 } Blas;
@@ -29,5 +33,7 @@ extern Blas blas;
 
 /* For a variant's `open`: gives the library the call's threads. */
 const char *blas_open(BeCall *call);
+/* The same, for a problem whose shape is a BeMatmulShape. */
+const char *blas_open_product(BeCall *call);
 
 #endif

@@ -20,13 +20,20 @@ static bool always(void) {
 }
 
 #if defined(__x86_64__)
+#include <cpuid.h>
+
 DECLARE_BUILD(avx2);
 DECLARE_BUILD(avx512);
+
+static bool has_f16c(void) {
+    unsigned a = 0, b = 0, c = 0, d = 0;
+    return __get_cpuid(1, &a, &b, &c, &d) && c & bit_F16C;
+}
 
 /* These also ask whether the operating system saves the wide registers. */
 static bool has_avx2(void) {
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-           __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
+           __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") && has_f16c();
 }
 
 static bool has_avx512(void) {

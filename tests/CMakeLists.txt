@@ -22,6 +22,16 @@ endforeach()
 
 set_tests_properties(verifiers PROPERTIES SKIP_RETURN_CODE 77) # without FFTW or a LAPACK
 
+# One more build of the CPU's products, in which the AMX and dot-product instructions are C.
+file(GLOB sources CONFIGURE_DEPENDS ../cpu/matmul/*.c ../cpu/matmul/narrow/*.c ../cpu/mlp/*.c)
+add_library(cpu_in_c OBJECT ${sources})
+target_compile_definitions(cpu_in_c PRIVATE CPU_ISA=in_c ELEMENT_BITS=32)
+target_compile_options(cpu_in_c PRIVATE -include ${CMAKE_CURRENT_SOURCE_DIR}/instructions_in_c.h)
+target_include_directories(cpu_in_c PRIVATE ../cpu)
+target_link_libraries(cpu_in_c PRIVATE c_flags)
+add_c_test(narrow cpu_in_c real_clock harness device)
+add_test(NAME narrow COMMAND test_narrow)
+
 add_c_test(compiling real_clock harness device)
 add_test(NAME compiling COMMAND test_compiling ${PROJECT_SOURCE_DIR}/data/inputs/digits-lightgbm.txt)
 

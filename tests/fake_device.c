@@ -56,6 +56,7 @@ void fake_reset(uint64_t seed) {
                           .gpu_s_a_work = 20e-9,
                           .cpu_s_a_work = 1e-6,
                           .drift_s = 1,
+                          .major = 9,
                           .free_bytes = (size_t)1 << 30};
     fake_calls = fake_managed_allocations = draws = 0;
     paused = flushed = false;
@@ -344,6 +345,7 @@ static void device_close(Device *device) {
 const char *device_open(int index, DeviceInfo *info, Device **device) {
     static Device only;
     *info = (DeviceInfo){.name = "fake",
+                         .major = fake.major,
                          .memory_bytes = fake.free_bytes,
                          .has_managed_paging = true,
                          .simulated = true};

@@ -24,6 +24,7 @@ typedef struct {
     double cold_gpu_s, waking_s; /* more for a launch after a flush; for the CPU after a pause */
     size_t free_bytes;
     size_t failing_call; /* counted from 1; 0 for none */
+    int major;           /* of its compute capability */
     bool gpu_is_wrong;
     const char *name, *pci_id; /* may be NULL; with an id, NVML is asked about that card */
 } FakeSettings;

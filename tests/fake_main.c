@@ -17,6 +17,7 @@ __attribute__((constructor)) static void set_up(void) {
     fake.real_time = true;
     fake.free_bytes = 32 << 20; /* so that its ceilings are soon measured */
     fake.gpu_is_wrong = getenv("FAKE_GPU_IS_WRONG") != NULL;
+    fake.major = getenv("FAKE_IS_OLD") ? 7 : fake.major;
     fake.name = getenv("FAKE_NAME");
     fake.pci_id = getenv("FAKE_PCI_ID");
 }

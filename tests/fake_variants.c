@@ -2,6 +2,7 @@
 
 #include "cpu.h"
 #include "machine/machine.h"
+#include "support/dtype.h"
 #include "workloads/registry.h"
 
 /* ---- toy: out = in + 1 ---- */
@@ -116,6 +117,13 @@ static void close_twin(BeCall *call) {
 #define OPENER(n) open_##n,
 PLACES(OPEN_TWIN)
 
+static unsigned twin_dtypes(const Workload *workload) {
+    unsigned dtypes = workload->base.usual_dtype;
+    FOR_EACH_DTYPE (type, workload->base.dtypes)
+        dtypes |= dtype_is_reduced(type->dtype) ? type->dtype : 0;
+    return dtypes;
+}
+
 void device_add_variants(BeRegistrar *registrar) {
     static const BeWorkload toy = {.struct_bytes = sizeof toy,
                                    .name = "toy",
@@ -153,7 +161,7 @@ void device_add_variants(BeRegistrar *registrar) {
                                on_cpu.workloads[i].base.name,
                                "tuned",
                                BE_GPU,
-                               on_cpu.workloads[i].base.usual_dtype,
+                               twin_dtypes(&on_cpu.workloads[i]),
                                on_cpu.workloads[i].workspace_bytes ? VARIANT_LIBRARY : 0,
                                "",
                                openers[i],

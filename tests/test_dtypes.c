@@ -43,12 +43,12 @@ static const Workload *add_workload(unsigned interface, const char *name, unsign
     return registry_workload(&registry, name);
 }
 
-static void add_variant_for_all_types(unsigned interface, const char *workload, const char *name) {
+static void add_variant(unsigned interface, const char *name, unsigned dtypes) {
     registry.interface = interface;
     registry.refusal.status = EXIT_DONE;
     registry.registrar.add_variants(
-        &registry.registrar, &(BeVariant){sizeof(BeVariant), workload, name, BE_CPU, .run = run},
-        1);
+        &registry.registrar,
+        &(BeVariant){sizeof(BeVariant), "both", name, BE_CPU, dtypes, .run = run}, 1);
 }
 
 static bool takes_input_of(const Workload *workload, BeDtype dtype) {
@@ -65,8 +65,11 @@ int main(void) {
     EXPECT(!add_workload(1, "too-early", BE_F32 | NEWER));
 
     const Workload *both = add_workload(0, "both", BE_F32 | NEWER);
-    add_variant_for_all_types(1, "both", "old");
-    add_variant_for_all_types(2, "both", "new");
+    add_variant(1, "old", ~0U);
+    add_variant(2, "rebuilt", 0);
+    add_variant(2, "new", ~0U);
+    EXPECT(both && registry_variant(&registry, both, BE_F32, BE_CPU, "rebuilt"));
+    EXPECT(both && !registry_variant(&registry, both, NEWER, BE_CPU, "rebuilt"));
     EXPECT(both && registry_variant(&registry, both, BE_F32, BE_CPU, "old"));
     EXPECT(both && !registry_variant(&registry, both, NEWER, BE_CPU, "old"));
     EXPECT(both && registry_variant(&registry, both, NEWER, BE_CPU, "new"));

@@ -3,6 +3,7 @@
 #include "expect.h"
 #include "inputs/input.h"
 #include "setting_up.h"
+#include "support/dtype.h"
 #include "workloads/mlp.h"
 
 static Machine machine;
@@ -92,22 +93,30 @@ static double accuracy_of(Network *network, const BeTable *rows) {
     return (double)right / (double)rows->rows;
 }
 
-/* Full-batch gradient descent with momentum. */
-static void check_learning(const char *variant, const BeTable *seen, const BeTable *held_out) {
+/* Full-batch gradient descent with momentum. The weights add up their steps in f32. */
+static void check_learning(const char *variant, BeDtype dtype, const BeTable *seen,
+                           const BeTable *held_out) {
     Network learner, judge;
-    open_network(&learner, "mlp-train", variant, "layers=64,128,10", seen);
-    open_network(&judge, "mlp-forward", variant, "layers=64,128,10", held_out);
+    Short settings = short_text("layers=64,128,10 dtype=%s", dtype_of(dtype)->name);
+    open_network(&learner, "mlp-train", variant, settings.text, seen);
+    open_network(&judge, "mlp-forward", variant, settings.text, held_out);
     EXPECT(accuracy_of(&judge, held_out) < 0.3);
-    float *velocity = calloc(learner.count, sizeof *velocity);
+    float *velocity = calloc(2 * learner.count, sizeof *velocity);
     need(velocity != NULL);
+    float *weights = velocity + learner.count;
+    for (size_t i = 0; i < learner.count; i++)
+        weights[i] = (float)number_at(learner.parameters, dtype, i);
     for (int step = 0; step < 100; step++) {
         call_once(&learner.runner);
-        for (size_t i = 0; i < learner.count; i++)
-            learner.parameters[i] += velocity[i] = 0.9F * velocity[i] - 0.2F * learner.output[i];
+        for (size_t i = 0; i < learner.count; i++) {
+            weights[i] += velocity[i] = 0.9F * velocity[i] - 0.2F * learner.output[i];
+            set_number(learner.parameters, dtype, i, weights[i]);
+        }
     }
-    memcpy(judge.parameters, learner.parameters, learner.count * sizeof(float));
+    memcpy(judge.parameters, learner.parameters, learner.count * be_dtype_bytes(dtype));
     double accuracy = accuracy_of(&judge, held_out);
-    printf("%s: %.1f%% of %zu held-out digits\n", variant, 100 * accuracy, held_out->rows);
+    printf("%s, %s: %.1f%% of %zu held-out digits\n", variant, dtype_of(dtype)->name,
+           100 * accuracy, held_out->rows);
     EXPECT_FOR(variant, accuracy >= 0.95);
     free(velocity);
     close_network(&learner);
@@ -129,7 +138,10 @@ int main(int argc, char **argv) {
     for (size_t i = 0; i < (mode == MODE_HOST ? 2 : 3); i++) {
         check_slopes(variants[i], "size=9 layers=5,7,6,3");
         check_slopes(variants[i], "size=9 layers=5,7,6,1");
-        check_learning(variants[i], &seen, &held_out);
+        FOR_EACH_DTYPE (type, BE_F32 | BE_TF32 | BE_BF16)
+            if (mode == MODE_HOST ? type->dtype != BE_TF32
+                                  : 10 * machine.gpu->info.major >= type->tensor_cores_from)
+                check_learning(variants[i], type->dtype, &seen, &held_out);
     }
     free((void *)seen.values);
     free((void *)held_out.values);

@@ -34,6 +34,10 @@ QUESTIONS = [
     ("fft --shape 1024x512 --calls 1", ["cuFFT against", "Plans take .* on the GPU and"]),
     ("solve --size 5000 --dtype f64", ["cuSOLVER against", "As Linpack counts it"]),
     ("matmul --size 10 --batch 100", ["a launch for each product"]),
+    (
+        "matmul --size 4096 --dtype bf16",
+        ["With tensor cores for bf16", "The cause is the copies|limits it is the copies"],
+    ),
     ("stencil --shape 2048x2048 --steps 100", ["steps? between copies"]),
 ]
 

@@ -116,7 +116,8 @@ class Mistakes(TryCase):
 
     def test_a_dependence_that_only_the_large_size_has(self):
         """The first thread is held up, so that the second passes it even on a busy machine."""
-        delay = "float late = 0; for (int k = 0; i == 4000000 && k < 3e7; k++) late = late * late / 2 + x[i] / 8;"
+        delay = "float late = 0; for (int k = 0; i == 4000000 && k < 3e7; k++) "
+        delay += "late = late * late / 2 + x[i] / 8;"
         text = file_with(FOR + "{" + delay + "y[i] = i > 5000000 ? y[i - 1] + 1 : late; }")
         done = self.on_cpu(self.write(text), "--size=12e6", "--threads=2", status=1)
         self.assertRegex(" ".join(done.stderr.split()), r"y\[\d+\] came out as .* in order")

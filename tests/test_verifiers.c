@@ -57,7 +57,8 @@ static char *unequal_pair(char *from, size_t width) {
 
 static void spoil_output(Runner *runner, const char *name, size_t buffer) {
     const BeProblem *problem = runner->call.problem;
-    size_t bytes = be_buffer_bytes(problem, buffer), width = be_dtype_bytes(problem->dtype);
+    size_t bytes = be_buffer_bytes(problem, buffer),
+           width = be_dtype_bytes(dtype_of_sums(problem->dtype));
     char *output = runner->call.buffers[buffer], kept[8];
     for (size_t quarter = 0; quarter <= 4; quarter++) {
         call_once(runner);
@@ -215,6 +216,30 @@ static void plant_small_error(const char *workload) {
     fixture_close(&fixture);
 }
 
+/* A reduced type's own noise is about 1%, and a hidden layer's gradient is far less certain. */
+static void plant_in_reduced_network(const char *workload, const char *dtype) {
+    Fixture fixture;
+    Runner runner;
+    Short settings = short_text("size=1000 dtype=%s", dtype);
+    open_fixture(&fixture, &machine, workload, settings.text, NULL);
+    need(open_best(&runner, &fixture));
+    size_t buffer = output_of(runner.call.problem);
+    size_t bytes = be_buffer_bytes(runner.call.problem, buffer);
+    float *output = runner.call.buffers[buffer];
+    call_once(&runner);
+    EXPECT_FOR(settings.text, passes(&runner));
+    for (size_t i = 0; i < bytes / sizeof *output; i++)
+        output[i] *= 1.05F;
+    EXPECT_FOR(settings.text, !passes(&runner));
+    call_without(&runner, (char *)output, bytes, 50);
+    EXPECT_FOR(settings.text, !passes(&runner));
+    call_once(&runner);
+    memset(output, 0, bytes / 8); /* in training, some of the first layer's */
+    EXPECT_FOR(settings.text, !passes(&runner));
+    runner_close(&runner);
+    fixture_close(&fixture);
+}
+
 int main(void) {
     static const char *const cases[][2] = {{"matmul", "shape=200x3x4096"},
                                            {"dot", "size=3000001"},
@@ -234,7 +259,8 @@ int main(void) {
             machine.registry.workloads[i].suite == SUITE_PATTERNS && workload->usual_size <= 1024;
         size_t size = !is_costly ? 1000 : workload->usual_size < 1024 ? workload->usual_size : 130;
         FOR_EACH_DTYPE (type, workload->dtypes)
-            if (!dtype_is_reduced(type->dtype))
+            if (!dtype_is_reduced(type->dtype) ||
+                (dtype_is_narrow(type->dtype) && same(workload->name, "matmul")))
                 plant_faults(workload->name,
                              short_text("size=%zu dtype=%s", size, type->name).text);
     }
@@ -242,6 +268,10 @@ int main(void) {
         plant_faults(cases[i][0], cases[i][1]);
     plant_small_error("mlp-forward");
     plant_small_error("mlp-train");
+    FOR_EACH_DTYPE (type, BE_TF32 | BE_BF16) {
+        plant_in_reduced_network("mlp-forward", type->name);
+        plant_in_reduced_network("mlp-train", type->name);
+    }
     EXPECT(!tf32_passes_as("shape=64x64x4096 dtype=f32"));
     EXPECT(tf32_passes_as("shape=64x64x4096 dtype=tf32"));
     Fixture fixture;

@@ -175,6 +175,7 @@ static void name_workload(Curve *first, const Curve *end) {
             continue;
         Settings own = {0};
         settings_read(&own, key_sweep_params(&curve->key).text);
+        settings_remove(&own, "keep");
         curve->name = short_text("%s", curve->key.workload);
         for (size_t i = 0; i < own.count; i++) {
             bool differs = !settings_get(&shared, own.names[i]);
@@ -185,6 +186,8 @@ static void name_workload(Curve *first, const Curve *end) {
             else if (differs)
                 APPEND(curve->name.text, " %s", own.values[i]);
         }
+        if (curve->key.keep != KEEP_NONE)
+            APPEND(curve->name.text, ", %s kept", keep_names[curve->key.keep]);
     }
 }
 

@@ -37,7 +37,9 @@ static void least_times(const MachineModel *model, const Timing *timing, double 
 
     if (timing->key.side == BE_CPU) {
         const char *name = dtype_of(dtype_of(timing->key.dtype)->ceiling)->name;
-        least_s[ROOF_ARITHMETIC] = flops / cpu_rate(model, name, timing->key.threads, 0);
+        least_s[ROOF_ARITHMETIC] = dtype_is_narrow(timing->key.dtype)
+                                       ? NAN
+                                       : flops / cpu_rate(model, name, timing->key.threads, 0);
         least_s[ROOF_MEMORY] = cpu_memory_s(model, timing->key.threads, bytes);
         return;
     }

@@ -1,6 +1,7 @@
 #include "options.h"
 
 #include "machine/threads.h"
+#include "plan/preset.h"
 #include "support/quantity.h"
 
 #include <limits.h>
@@ -35,8 +36,8 @@ static const Flag flags[] = {
     {"full", "", "larger sizes, longer samples and more rounds", TAKES_FULL, SWITCH, AT(full)},
     {"resume", "", "go on with the run in --out, measuring only what is missing", TAKES_FULL,
      SWITCH, AT(resume)},
-    {"suite", "NAME", "classic, patterns or all (for run, classic; for check, all)", TAKES_SUITE,
-     SUITES, AT(suites)},
+    {"suite", "NAME", "classic, patterns, precision or all (for run, classic; for check, all)",
+     TAKES_SUITE, SUITES, AT(suites)},
     {"budget", "TIME", "end within this time, resumable if work is left: 90s, 10min", TAKES_TIMING,
      SECONDS, AT(budget_s)},
     {"size", "N", "the matrix edge, element count, rows or batch: 4096, 1e6, 16M, 2^24", TAKES_JOB,
@@ -197,9 +198,13 @@ static const char *read_format(const char *text, Format *format) {
 }
 
 static const char *read_suites(const char *text, unsigned *suites) {
-    *suites = (unsigned)(same(text, "classic") || same(text, "all")) << SUITE_CLASSIC |
-              (unsigned)(same(text, "patterns") || same(text, "all")) << SUITE_PATTERNS;
-    return *suites ? NULL : "expected classic, patterns or all";
+    for (const SuiteChoice *choice = suite_choices; choice->name; choice++) {
+        if (same(text, choice->name)) {
+            *suites = choice->suites;
+            return NULL;
+        }
+    }
+    return "expected classic, patterns, precision or all";
 }
 
 static const char *read_pair(const char *text, Settings *settings) {

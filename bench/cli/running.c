@@ -33,6 +33,7 @@ static bool measure(const Options *options, const char *folder, Results *results
                     sweeps_build(options, &session.sweeps, error) &&
                     session_start(&session, options, preset_kind(options), folder, error);
     if (measured && !*results_fact(&run->earlier, "duration_s")) {
+        sweeps_suit(&session.sweeps, &session.machine);
         session_tell_of_input(&session.sweeps.sweeps->job, session.sweeps.sweeps->axis != NULL);
         run->stop = &stop_requested;
         run->budget_stops = options->budget_s > 0;

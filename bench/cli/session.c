@@ -36,10 +36,7 @@ static bool note_request(const Options *options, Results *results, Error *error)
     for (size_t i = 0; i < options->job.count; i++)
         APPEND(request.text, " %s=%s", options->job.names[i], options->job.values[i]);
     if (options->suites)
-        APPEND(request.text, " suite=%s",
-               options->suites == 1U << SUITE_CLASSIC    ? "classic"
-               : options->suites == 1U << SUITE_PATTERNS ? "patterns"
-                                                         : "all");
+        APPEND(request.text, " suite=%s", suite_choice_of(options->suites)->name);
     if (options->sweep)
         APPEND(request.text, " sweep=%s", options->sweep);
     APPEND(request.text, "%s", input_flags_text(options).text);
@@ -82,7 +79,8 @@ bool session_start(Session *session, const Options *options, PresetKind kind, co
     if (!machine_has_gpu(run->machine))
         fprintf(stderr, "No GPU: %s. Measuring the CPU alone.\n", run->machine->no_gpu);
     run->preset = preset_of(kind, machine_has_gpu(run->machine));
-    run->preset.budget_s *= preset_share_of(options->suites, kind);
+    const SuiteChoice *suite = suite_choice_of(options->suites);
+    run->preset.budget_s *= kind == PRESET_QUICK ? suite->quick_share : suite->share;
     const char *situation = settings_get(&options->job, "situation");
     if (kind != PRESET_ONE_CASE && situation &&
         same(situation, situation_names[SITUATION_OCCASIONAL]))

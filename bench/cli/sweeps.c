@@ -2,6 +2,7 @@
 
 #include "input_flags.h"
 #include "inputs/input.h"
+#include "support/dtype.h"
 #include "tables.h"
 
 #include <stdlib.h>
@@ -29,6 +30,10 @@ static bool check_fit(const Workload *workload, const Options *options, Error *e
            FAIL(error, EXIT_USAGE, "--%s and --size exclude each other", sizing);
 }
 
+static bool has_precisions(const Options *options, const Workload *workload) {
+    return options->suites >> SUITE_OF_PRECISIONS & 1 && workload->precisions;
+}
+
 static bool is_implied(const Registry *registry, const Options *options, const Workload *workload) {
     if (options->machine.plugins.count > 0 &&
         (!options->suites || workload->suite == SUITE_PLUG_IN))
@@ -39,6 +44,8 @@ static bool is_implied(const Registry *registry, const Options *options, const W
     const char *situation = settings_get(&options->job, "situation");
     bool is_hot = !situation || same(situation, situation_names[SITUATION_HOT]);
     unsigned suites = options->suites ? options->suites : 1U << SUITE_CLASSIC;
+    if (has_precisions(options, workload))
+        return true;
     return suites >> workload->suite & 1 && (is_hot || !(workload->traits & TRAIT_PROBE));
 }
 
@@ -128,10 +135,12 @@ static bool plan_sweep(const Options *options, const Job *job, Sweep *sweep, Err
 
 /* The user's files settle their own type, so they need no more than one series. */
 static bool add_sweep(Sweeps *sweeps, const Options *options, const Workload *workload,
-                      const char *series, Error *error) {
+                      const char *series, bool keeps_model, Error *error) {
     Job job = sweeps_job(sweeps, options, workload);
     job.settings = (Settings){0};
     settings_read(&job.settings, job.input_count ? "" : series);
+    if (keeps_model)
+        settings_set(&job.settings, "keep", keep_names[KEEP_MODEL]);
     for (size_t i = 0; i < options->job.count; i++)
         settings_set(&job.settings, options->job.names[i], options->job.values[i]);
     /* An option may have made two of a workload's series the same. */
@@ -143,11 +152,31 @@ static bool add_sweep(Sweeps *sweeps, const Options *options, const Workload *wo
     Sweep *sweep = &sweeps->sweeps[sweeps->count];
     bool planned = plan_sweep(options, &job, sweep, error);
     sweep->id = sweeps->count++;
+    sweep->is_brief = keeps_model;
+    sweep->needs_gpu =
+        keeps_model || (!settings_get(&options->job, "dtype") &&
+                        dtype_is_for_gpus(dtype_named(setting_in(series, "dtype").text)));
     return planned;
 }
 
-bool sweeps_build(const Options *options, Sweeps *sweeps, Error *error) {
+static bool add_sweeps_of(Sweeps *sweeps, const Options *options, const Workload *workload,
+                          Error *error) {
     static const char *const only_one[] = {"", NULL};
+    const char *const *usual = workload->base.series ? workload->base.series : only_one;
+    bool is_in_own_suite =
+        !has_precisions(options, workload) || options->suites >> workload->suite & 1;
+    for (const char *const *series = usual; is_in_own_suite && *series; series++)
+        if (!add_sweep(sweeps, options, workload, *series, false, error) ||
+            (workload->traits & TRAIT_SERVES_MODEL &&
+             !add_sweep(sweeps, options, workload, *series, true, error)))
+            return false;
+    for (size_t i = 0; has_precisions(options, workload) && workload->precisions[i]; i++)
+        if (!add_sweep(sweeps, options, workload, workload->precisions[i], false, error))
+            return false;
+    return true;
+}
+
+bool sweeps_build(const Options *options, Sweeps *sweeps, Error *error) {
     const Workload *chosen[MOST_WORKLOADS];
     size_t count = 0;
     sweeps->sweeps = calloc(MOST_SWEEPS, sizeof(Sweep));
@@ -156,11 +185,21 @@ bool sweeps_build(const Options *options, Sweeps *sweeps, Error *error) {
     if (!choose_workloads(sweeps->registry, options, chosen, &count, error))
         return false;
     for (size_t i = 0; i < count; i++)
-        for (const char *const *series = chosen[i]->base.series ? chosen[i]->base.series : only_one;
-             *series; series++)
-            if (!add_sweep(sweeps, options, chosen[i], *series, error))
-                return false;
+        if (!add_sweeps_of(sweeps, options, chosen[i], error))
+            return false;
     return true;
+}
+
+void sweeps_suit(Sweeps *sweeps, const Machine *machine) {
+    size_t kept = 0;
+    for (size_t i = 0; i < sweeps->count; i++) {
+        if (sweeps->sweeps[i].needs_gpu && !machine_has_gpu(machine))
+            continue;
+        sweeps->sweeps[kept] = sweeps->sweeps[i];
+        sweeps->sweeps[kept].id = kept;
+        kept++;
+    }
+    sweeps->count = kept;
 }
 
 void sweeps_free(Sweeps *sweeps) {

@@ -2,6 +2,7 @@
 #ifndef CLI_SWEEPS_H
 #define CLI_SWEEPS_H
 
+#include "machine/machine.h"
 #include "models/model.h"
 #include "options.h"
 #include "plan/plan.h"
@@ -28,6 +29,8 @@ bool sweeps_read_files(const Registry *registry, const Options *options, Sweeps 
 Job sweeps_job(const Sweeps *sweeps, const Options *options, const Workload *workload);
 /* Every request is checked here, before anything is measured. */
 bool sweeps_build(const Options *options, Sweeps *sweeps, Error *error);
+/* Drops those that would only repeat another, on a machine with no GPU. */
+void sweeps_suit(Sweeps *sweeps, const Machine *machine);
 void sweeps_free(Sweeps *sweeps);
 
 static inline PresetKind preset_kind(const Options *options) {

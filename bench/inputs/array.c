@@ -1,5 +1,6 @@
 #include "array.h"
 
+#include "support/halves.h"
 #include <math.h>
 #include <stdlib.h>
 
@@ -14,18 +15,6 @@ static BeDtype dtype_of(const Layout *layout) {
     return wide ? BE_U64 : BE_U32;
 }
 
-/* The bits of the f32 that equals an f16. */
-static uint32_t widen_half(uint64_t half) {
-    int exponent = (int)(half >> 10 & 0x1F);
-    float fraction = (float)(half & 0x3FF);
-    float value = exponent == 0x1F ? (fraction == 0 ? INFINITY : NAN)
-                  : exponent == 0  ? ldexpf(fraction, -24)
-                                   : ldexpf(1024 + fraction, exponent - 25);
-    uint32_t bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    return bits | (uint32_t)(half >> 15) << 31;
-}
-
 static void decode(const Layout *layout, const unsigned char *from, void *values, size_t index) {
     uint64_t bits = bits_of(from, layout->value_bytes, layout->big_endian);
     uint64_t sign = UINT64_C(1) << (8 * layout->value_bytes - 1);
@@ -34,7 +23,7 @@ static void decode(const Layout *layout, const unsigned char *from, void *values
     else if (layout->kind == 'b')
         bits = bits != 0;
     else if (layout->kind == 'f' && layout->value_bytes == 2)
-        bits = widen_half(bits);
+        bits = bits_of_float(be_f16_value((uint16_t)bits));
     if (layout->value_bytes == 8)
         ((uint64_t *)values)[index] = bits;
     else

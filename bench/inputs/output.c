@@ -1,5 +1,6 @@
 #include "output.h"
 
+#include "support/dtype.h"
 #include "support/files.h"
 
 #include <errno.h>
@@ -51,20 +52,21 @@ bool output_check_name(const char *path, Error *error) {
 }
 
 static void write_npy(FILE *file, const Array *array) {
-    BeDtype dtype = array->dtype;
+    static const char kinds[] = {[DTYPE_REAL] = 'f', [DTYPE_SIGNED] = 'i', [DTYPE_UNSIGNED] = 'u'};
+    BeDtype dtype = array->dtype == BE_BF16 ? BE_F32 : array->dtype; /* NumPy has no bf16 */
     Short shape = array->columns
                       ? short_text("%zu, %zu", array->count / array->columns, array->columns)
                       : short_text("%zu,", array->count);
     char header[NPY_HEADER_BYTES] = "";
     APPEND(header, "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (%s), }",
-           __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? '>' : '<',
-           dtype & (BE_U32 | BE_U64)   ? 'u'
-           : dtype & (BE_I32 | BE_I64) ? 'i'
-                                       : 'f',
+           __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? '>' : '<', kinds[dtype_of(dtype)->kind],
            be_dtype_bytes(dtype), shape.text);
     int length = NPY_HEADER_BYTES - NPY_PREFIX_BYTES;
     fprintf(file, "\x93NUMPY%c%c%c%c%-*s\n", 1, 0, length, 0, length - 1, header);
-    fwrite(array->values, be_dtype_bytes(dtype), array->count, file);
+    if (dtype == array->dtype)
+        fwrite(array->values, be_dtype_bytes(dtype), array->count, file);
+    for (size_t i = 0; i < array->count && dtype != array->dtype; i++)
+        fwrite(&(float){(float)number_at(array->values, array->dtype, i)}, sizeof(float), 1, file);
 }
 
 /* Exact when read as f64, which is how most programs read text, and so exact as f32 too. A whole
@@ -83,7 +85,7 @@ static void write_csv(FILE *file, const Array *array) {
             fprintf(file, "%" PRIu64, ((const uint64_t *)array->values)[i]);
         else if (array->dtype == BE_I64)
             fprintf(file, "%" PRId64, ((const int64_t *)array->values)[i]);
-        else if (array->dtype & (BE_U32 | BE_I32))
+        else if (!dtype_is_real(array->dtype))
             fprintf(file, "%" PRId64, (int64_t)be_number_at(array->values, array->dtype, i));
         else
             write_real(file, be_number_at(array->values, array->dtype, i));

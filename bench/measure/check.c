@@ -119,8 +119,8 @@ bool check_workload(const Machine *machine, const Job *job, bool quick, Tally *t
         workload->awkward_options && !has_options ? workload->awkward_options : no_options;
     const Checking checking = {machine, quick, tally};
     FOR_EACH_DTYPE (type, workload->dtypes & (only ? dtype_named(only) : ~0U)) {
-        if (!only && dtype_is_reduced(type->dtype) && !machine_has_gpu(machine))
-            continue; /* the CPU computes it as the type that it is held in */
+        if (!only && dtype_is_for_gpus(type->dtype) && !machine_has_gpu(machine))
+            continue;
         Job typed = *job;
         settings_set(&typed.settings, "dtype", type->name);
         for (const char *const *options = all_options; *options; options++)

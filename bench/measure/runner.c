@@ -2,6 +2,7 @@
 
 #include "play.h"
 #include "support/clock.h"
+#include "support/dtype.h"
 #include "support/whereabouts.h"
 
 #include <math.h>
@@ -23,6 +24,17 @@ static const char *open_variant(const BeVariant *variant, BeCall *call) {
     return refusal;
 }
 
+/* Without tensor cores for a type, a library would quietly compute in another. */
+static const char *lack_of_type(const DeviceInfo *gpu, const BeVariant *variant, BeDtype dtype) {
+    static Sentence lack;
+    int needed = dtype_of(dtype)->tensor_cores_from;
+    if (variant->traits & VARIANT_FOREIGN || 10 * gpu->major + gpu->minor >= needed)
+        return NULL;
+    SET_TEXT(lack.text, "this GPU has no %s: that needs compute capability %d.%d, and it has %d.%d",
+             dtype_of(dtype)->name, needed / 10, needed % 10, gpu->major, gpu->minor);
+    return lack.text;
+}
+
 bool runner_open(Runner *runner, const Machine *machine, Fixture *fixture, Case what,
                  Chunking chunking) {
     Instance *instance = &fixture->instance;
@@ -40,7 +52,10 @@ bool runner_open(Runner *runner, const Machine *machine, Fixture *fixture, Case 
     if (mode_has(what.mode, ON_GPU)) {
         runner->call.device = machine->gpu;
         runner->call.stream = machine->gpu->streams[LANE_COMPUTE];
-        if (!runner_passes(runner, machine_grant_libraries(machine->gpu, what.variant->traits),
+        if (!runner_passes(runner,
+                           lack_of_type(&machine->gpu->info, what.variant, instance->problem.dtype),
+                           STATUS_NOT_APPLICABLE) ||
+            !runner_passes(runner, machine_grant_libraries(machine->gpu, what.variant->traits),
                            STATUS_NOT_APPLICABLE))
             return false;
     } else if (!runner_passes(runner, machine_start_cpu_libraries(what.variant->traits),

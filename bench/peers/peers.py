@@ -24,6 +24,7 @@ from harness import Harness, HarnessError
 
 INPUTS = Path(__file__).resolve().parents[2] / "data/inputs"
 TUNED_TREES = ["tuned", "masked", "gathered"]
+OWN_PRODUCTS = ["tuned", "avx512-dot", "amx"]
 FEWEST_TURNS, MOST_TURNS, CASE_S = 3, 15, 4.0
 Entry = tuple[str, Callable[[], float]]
 
@@ -69,6 +70,16 @@ def race(case: str, ours: list[Entry], peers: list[Entry], target: float) -> Row
         turns.append([measure() for _, measure in finalists])
     ours_s, peer_s = (median(times) for times in zip(*turns, strict=True))
     return Row(case, finalists[0][0], ours_s, finalists[1][0], peer_s, target)
+
+
+def slower(measure: Callable[[], float], share_of_speed: float) -> float:
+    return measure() / share_of_speed
+
+
+def mean_of(rows: list[Row], case: str, peer: str, target: float) -> Row:
+    ours_s = geometric_mean(row.ours_s for row in rows)
+    peer_s = geometric_mean(row.peer_s for row in rows)
+    return Row(f"{case} geometric mean", "ours", ours_s, peer, peer_s, target)
 
 
 class Benchmark:
@@ -134,19 +145,64 @@ class Benchmark:
         for dtype in ("f32", "f64"):
             rows = []
             for edge in edges:
-                for row in self.matmul(f"CPU matmul {dtype} {edge}", dtype, (edge,) * 3, 0.9):
+                target = 1.0 if edge >= 1000 else 0.9
+                for row in self.matmul(f"CPU matmul {dtype} {edge}", dtype, (edge,) * 3, target):
                     rows.append(row)
                     yield row
             if len(rows) == len(edges):
-                ours_s = geometric_mean(row.ours_s for row in rows)
-                peer_s = geometric_mean(row.peer_s for row in rows)
-                case = f"CPU matmul {dtype} geometric mean"
-                yield Row(case, "tuned", ours_s, "the faster peer", peer_s, 1.0)
+                yield mean_of(rows, f"CPU matmul {dtype}", "the faster peer", 1.0)
         skinny = [(1, 30, 100), (2, 1000000, 2), (32, 32, 65536)]
         for few in (1, 8, 32):
             skinny += [(few, 4096, 4096), (4096, few, 4096), (4096, 4096, few)]
         for m, n, k in skinny:
-            yield from self.matmul(f"CPU matmul f32 {m}x{n}x{k}", "f32", (m, n, k), 0.8)
+            yield from self.matmul(f"CPU matmul f32 {m}x{n}x{k}", "f32", (m, n, k), 0.9)
+
+    def has_narrow_instructions(self) -> bool:
+        """Without them PyTorch is a hundred times slower than in f32, and no peer."""
+        return "avx512-dot" in self.harness.variants("cpu")
+
+    def time_of(self, settings: str, entry: Callable[[], float]) -> float:
+        self.harness.load("matmul", settings)
+        return entry()
+
+    def narrow_matmul(self, dtype: str) -> Iterator[Row]:
+        edges, rows = (256, 512, 1024, 2048, 4096), []
+        for edge in edges:
+            settings, large = f"dtype={dtype} size={edge}", edge > 512
+            if not self.load(case := f"CPU matmul {dtype} {edge}", "matmul", settings):
+                continue
+            ours = self.on_cpu(OWN_PRODUCTS, large)
+            if dtype == "f16" or not self.has_narrow_instructions():
+                in_f32 = [
+                    (f"our f32, {name}", partial(self.time_of, f"size={edge}", entry))
+                    for name, entry in self.on_cpu(["tuned"], large)
+                ]
+                ours = [(name, partial(self.time_of, settings, entry)) for name, entry in ours]
+                yield race(case, ours, in_f32, 0.9)
+                continue
+            peers = self.entries(rivals.narrow_matmul(self.harness, dtype, edge, "cpu"), large)
+            rows.append(race(case, ours, peers, 2 if (dtype, edge) == ("bf16", 4096) else 0.8))
+            yield rows[-1]
+        if len(rows) == len(edges):
+            yield mean_of(rows, f"CPU matmul {dtype}", "PyTorch", 1.2)
+
+    def precisions(self) -> Iterator[Row]:
+        for dtype in rivals.NARROW:
+            yield from self.narrow_matmul(dtype)
+            if self.load(case := f"GPU matmul {dtype} 4096", "matmul", f"dtype={dtype} size=4096"):
+                peers = self.entries(rivals.narrow_matmul(self.harness, dtype, 4096, "cuda"), True)
+                yield race(case, self.on_gpu(["tuned", "cublas"]), peers, 0.97)
+                if dtype == "bf16":
+                    by_hand = self.on_gpu(["tuned"])
+                    yield race(f"{case}, by hand", by_hand, self.on_gpu(["cublas"]), 0.5)
+        for workload in ("mlp-forward", "mlp-train"):
+            for batch in (256, 4096, 65536):
+                case = f"CPU {workload} bf16 {batch}"
+                loaded = self.load(case, workload, f"dtype=bf16 size={batch}")
+                if loaded and self.has_narrow_instructions():
+                    rival = rivals.network(self.harness, workload == "mlp-train", "cpu", "bf16")
+                    ours = self.on_cpu(OWN_PRODUCTS, batch > 256)
+                    yield race(case, ours, self.entries(rival, batch > 256), 1.2)
 
     def cpu_dot(self) -> Iterator[Row]:
         for power in range(10, 29, 2):
@@ -238,6 +294,15 @@ class Benchmark:
                 yield race(
                     case, self.on_gpu([variant], mode), self.on_gpu([variant], baseline), target
                 )
+        for power in (18, 20, 22, 24):
+            case = f"staged upload {2**power >> 10} KiB"
+            if self.load(case, "dot", f"size={2**power // 8}"):
+                (_, pinned_s), *_ = self.on_gpu(["tuned"], "pinned", True)
+                peers = [
+                    *self.on_gpu(["tuned"], "pageable", True),
+                    ("0.7 of pinned", partial(slower, pinned_s, 0.7)),
+                ]
+                yield race(case, self.on_gpu(["tuned"], "staged", True), peers, 1.0)
         if self.load(case := "harness, empty variant", "empty", ""):
             bare: Entry = ("bare launch and wait", partial(self.harness.time_bare, 0))
             row = race(case, self.on_gpu(["empty"]), [bare], 1.0)
@@ -292,6 +357,7 @@ class Benchmark:
             self.trees,
             self.real_models,
             self.networks,
+            self.precisions,
             self.gpu_kernels,
             self.transfers,
             self.own_loops,

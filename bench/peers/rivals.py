@@ -10,10 +10,11 @@ from typing import Any
 
 import numpy as np
 import torch
-from harness import Harness
+from harness import Harness, HarnessError
 from threadpoolctl import ThreadpoolController
 
 DTYPES = {"f32": "f4", "f64": "f8", "u32": "u4", "i32": "i4", "u64": "u8", "i64": "i8"}
+NARROW = {"bf16": torch.bfloat16, "f16": torch.float16, "i8": torch.int8}
 LAYERS = (784, 256, 128, 10)
 WARM_S, SAMPLE_S, ENOUGH_S = 0.004, 0.001, 0.012
 
@@ -90,6 +91,30 @@ def matmul(harness: Harness, dtype: str, m: int, n: int, k: int) -> list[Rival]:
     ]
 
 
+def _tensor(harness: Harness, buffer: int, dtype: str) -> torch.Tensor:
+    return torch.from_numpy(harness.array(buffer, "u1")).view(NARROW.get(dtype, torch.float32))
+
+
+def narrow_matmul(harness: Harness, dtype: str, edge: int, device: str) -> list[Rival]:
+    """PyTorch rounds a 16-bit product's result to 16 bits, and so writes half of what we do."""
+    a, b = (_tensor(harness, buffer, dtype).view(edge, edge) for buffer in range(2))
+    c = torch.from_numpy(harness.array(2, "i4" if dtype == "i8" else "f4")).view(edge, edge)
+    wide = None if dtype == "i8" else a.float() @ b.float()
+    out = torch.empty(edge, edge, dtype=c.dtype if wide is None else a.dtype, device=device)
+    multiply = partial(
+        torch._int_mm if wide is None else torch.mm, a.to(device), b.to(device), out=out
+    )
+
+    def deliver() -> None:
+        c[:] = out if wide is None else wide
+        if not torch.allclose(out.cpu().to(c.dtype), c, rtol=2**-7, atol=2**-9 * edge**0.5):
+            raise HarnessError(f"PyTorch's {dtype} product is not the f32 one, rounded")
+
+    if device == "cuda":
+        return [Rival("PyTorch, CUDA graph", "serial", [_as_graph(multiply)], deliver)]
+    return [Rival("PyTorch", "torch", [multiply], deliver)]
+
+
 def dot(harness: Harness) -> list[Rival]:
     x, y, total = (harness.array(buffer, "f4") for buffer in range(3))
     tx, ty, scalar = torch.from_numpy(x), torch.from_numpy(y), torch.from_numpy(total)[0]
@@ -111,9 +136,11 @@ def sort(harness: Harness, dtype: str) -> list[Rival]:
     return [Rival("np.sort", "serial", [partial(sort_copy, keys) for keys in inputs])]
 
 
-def _layers(harness: Harness, device: str, train: bool) -> list[tuple[torch.Tensor, torch.Tensor]]:
+def _layers(
+    harness: Harness, device: str, train: bool, dtype: str
+) -> list[tuple[torch.Tensor, torch.Tensor]]:
     """Each layer's weights, as nn.Linear stores them, and its biases."""
-    rest = torch.from_numpy(harness.array(1, "f4"))
+    rest = _tensor(harness, 1, dtype)
     layers = []
     for inputs, outputs in pairwise(LAYERS):
         weights, biases, rest = rest.tensor_split([inputs * outputs, (inputs + 1) * outputs])
@@ -142,13 +169,13 @@ def _as_graph(step: Call) -> Call:
     return replay
 
 
-def network(harness: Harness, train: bool, device: str) -> list[Rival]:
+def network(harness: Harness, train: bool, device: str, dtype: str = "f32") -> list[Rival]:
     """Functional calls, which spare PyTorch the overhead of modules and an optimiser."""
     torch.backends.cuda.matmul.allow_tf32 = False
     functional = torch.nn.functional
-    rows = torch.from_numpy(harness.array(0, "f4")).view(-1, LAYERS[0]).to(device)
+    rows = _tensor(harness, 0, dtype).view(-1, LAYERS[0]).to(device)
     labels = torch.from_numpy(harness.array(3, "i4")).long().to(device) if train else rows
-    layers = _layers(harness, device, train)
+    layers = _layers(harness, device, train, dtype)
     parameters = [tensor for layer in layers for tensor in layer]
     results: list[torch.Tensor] = []
 
@@ -156,7 +183,7 @@ def network(harness: Harness, train: bool, device: str) -> list[Rival]:
         values = rows
         for weights, biases in layers[:-1]:
             values = functional.linear(values, weights, biases).relu_()
-        logits = functional.linear(values, *layers[-1])
+        logits = functional.linear(values, *layers[-1]).float()
         if train:
             loss = functional.cross_entropy(logits, labels)
             results[:] = [*torch.autograd.grad(loss, parameters), loss.detach()]
@@ -164,7 +191,9 @@ def network(harness: Harness, train: bool, device: str) -> list[Rival]:
             results[:] = [logits.softmax(1)]
 
     def deliver() -> None:
-        flat = torch.cat([(result.t() if train else result).flatten() for result in results])
+        flat = torch.cat(
+            [(result.t() if train else result).flatten().float() for result in results]
+        )
         harness.array(2, "f4")[:] = flat.cpu().numpy()
 
     if device == "cuda":

@@ -4,6 +4,7 @@
 #include "refine.h"
 #include "rounds.h"
 #include "snapshot.h"
+#include "support/dtype.h"
 
 #include <math.h>
 
@@ -129,6 +130,9 @@ static bool take_step(const Aside *aside, Error *error) {
 
 static bool has_asides(const Sweep *sweep, Situation situation) {
     const Job *job = &sweep->job;
+    const char *dtype = settings_get(&job->settings, "dtype");
+    if (sweep->is_brief || (dtype && dtype_is_reduced(dtype_named(dtype))))
+        return false;
     return sweep->axis && sweep->growth > 1 && !(job->workload->traits & TRAIT_PROBE) &&
            !settings_get(&job->settings, "situation") && !settings_get(&job->settings, "calls") &&
            !same(sweep->axis, "calls") && situation_applies(job, situation);

@@ -135,13 +135,14 @@ static bool climb_side(Ladder *ladder, BeSide side, Error *error) {
     const Instance *instance = &ladder->point->fixture.instance;
     const Pilot *pilot = ladder->point->run->pilot;
     const BeVariant *favourite = pilot && side == BE_CPU ? pilot->quickest : NULL;
+    unsigned left_out = ladder->point->sweep->is_brief ? BE_PLAIN | VARIANT_MIDDLE : 0;
     if (favourite && !climb_variant(ladder, favourite, error))
         return false;
     for (int plain = 0; plain < 2; plain++) {
         for (size_t i = 0; i < registry->variant_count; i++) {
             const BeVariant *variant =
                 &registry->variants[side == BE_CPU ? i : registry->variant_count - 1 - i];
-            if (variant != favourite && variant->side == side &&
+            if (variant != favourite && variant->side == side && !(variant->traits & left_out) &&
                 !(variant->traits & BE_PLAIN) == !plain &&
                 variant_serves(variant, instance->workload, instance->problem.dtype) &&
                 !climb_variant(ladder, variant, error))
@@ -169,6 +170,8 @@ static void drop_outrun(Ladder *ladder) {
 static bool wants_mode(const SweepPoint *point, Mode mode) {
     const Instance *instance = &point->fixture.instance;
     unsigned traits = instance->workload->base.traits;
+    if (point->sweep->is_brief && !mode_has(mode, HEADLINE))
+        return false;
     if (mode_has(mode, QUEUES))
         return instance->key.situation == SITUATION_HOT && !point->run->preset.only_ordinary &&
                !(traits & BE_PROBE);

@@ -9,6 +9,7 @@
 #include "refine.h"
 #include "rounds.h"
 #include "snapshot.h"
+#include "support/dtype.h"
 #include "survey.h"
 
 #include <math.h>
@@ -55,7 +56,8 @@ static bool measure_energy(Plan *plan, const Sweep *sweep, const Curve *curve, E
     Run *run = plan->run;
     const Point *last =
         curve_last(curve, machine_has_gpu(run->machine) ? MODE_RESIDENT : MODE_HOST);
-    if (!last || !(sweep->job.workload->traits & TRAIT_REACHES_PEAK))
+    if (!last || !(sweep->job.workload->traits & TRAIT_REACHES_PEAK) ||
+        dtype_is_reduced(curve->key.dtype))
         return true;
     bool measured = true;
     for (BeSide side = BE_CPU; side <= BE_GPU && measured; side++) {

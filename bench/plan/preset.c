@@ -65,7 +65,16 @@ Preset preset_of(PresetKind kind, bool has_gpu) {
     return preset;
 }
 
-double preset_share_of(unsigned suites, PresetKind kind) {
-    double patterns = kind == PRESET_QUICK ? 2.2 : 2.6;
-    return suites >> SUITE_PATTERNS & 1 ? patterns + (suites >> SUITE_CLASSIC & 1) : 1;
+const SuiteChoice suite_choices[] = {
+    {"classic", 1U << SUITE_CLASSIC, 1, 1},
+    {"patterns", 1U << SUITE_PATTERNS, 2.6, 2.2},
+    {"precision", 1U << SUITE_OF_PRECISIONS, 1.3, 1.3},
+    {"all", 1U << SUITE_CLASSIC | 1U << SUITE_PATTERNS | 1U << SUITE_OF_PRECISIONS, 4.5, 4.1},
+    {.name = NULL}};
+
+const SuiteChoice *suite_choice_of(unsigned suites) {
+    for (const SuiteChoice *choice = suite_choices; choice->name; choice++)
+        if (choice->suites == suites)
+            return choice;
+    return suite_choices;
 }

@@ -35,7 +35,16 @@ typedef enum {
     PRESET_WHAT_IF
 } PresetKind;
 Preset preset_of(PresetKind kind, bool has_gpu);
-/* How many times its budget those suites take. With no bit set, that is 1. */
-double preset_share_of(unsigned suites, PresetKind kind);
+
+/* What --suite takes. They end with one that has no name. */
+typedef struct {
+    const char *name;
+    unsigned suites;
+    double share, quick_share; /* of the budget */
+} SuiteChoice;
+extern const SuiteChoice suite_choices[];
+
+/* With no bit set, or bits that are no choice, it is the first. */
+const SuiteChoice *suite_choice_of(unsigned suites);
 
 #endif

@@ -16,7 +16,7 @@ typedef struct {
 static bool open_plot(Plot *plot, const Plotted *plotted, const char *kind, const char *title,
                       const char *caption) {
     char heading[256] = "";
-    APPEND(heading, "%s: %s", plotted->curve->name.text, title);
+    APPEND(heading, "%s: %s", curve_label(plotted->curve).text, title);
     if (!plot_open(plot, plotted->gallery,
                    short_text("%.70s-%s", plotted->curve->name.text, kind).text, heading))
         return false;

@@ -3,6 +3,7 @@
 #include "analysis/accuracy.h"
 #include "claims.h"
 #include "html.h"
+#include "precisions.h"
 #include "shifts.h"
 #include "verdicts.h"
 #include "warnings.h"
@@ -52,7 +53,7 @@ static void add_verdicts(Page *page, const Analysis *analysis) {
         if (!is_headline(analysis, curve))
             continue;
         fprintf(page->out, "<li><a href=\"#curve%td\">", curve - analysis->curves.curves);
-        html_element(page, "<b>", curve->name.text, "</b></a>");
+        html_element(page, "<b>", curve_label(curve).text, "</b></a>");
         html_element(page, " (", curve->unit, "). ");
         html_element(page, "", verdict_sentence(curve).text, "\n");
     }
@@ -100,7 +101,7 @@ static void add_curve(Page *page, const Analysis *analysis, const Curve *curve) 
     const MachineModel *model = &analysis->model;
     const Point *last = curve_last(curve, MODE_HOST);
     fprintf(page->out, "<h2 id=\"curve%td\">", curve - analysis->curves.curves);
-    html_element(page, "", curve->name.text, "</h2>\n");
+    html_element(page, "", curve_label(curve).text, "</h2>\n");
     html_element(page, "<p>", verdict_sentence(curve).text, "");
     html_element(page, "<br><span class=\"quiet\">", key_sweep_params(&curve->key).text,
                  "</span></p>\n");
@@ -137,6 +138,8 @@ bool page_write(const Analysis *analysis, const Gallery *gallery, const char *pa
           "<a href=\"#machine\">Machine</a> <a href=\"#method\">Method</a></nav>\n",
           page.out);
     add_verdicts(&page, analysis);
+    add_section(&page, precisions_heading, precisions_table(analysis));
+    html_figures(&page, precisions_topic, NULL);
     add_warnings(&page, analysis);
     add_claims(&page, analysis);
     FOR_EACH_CURVE (curve, analysis)

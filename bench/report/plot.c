@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 static const char *const drawing_scripts[] = {
-    "style.gp",    "time.gp",  "speedup.gp", "phases.gp",   "shrink.gp",
-    "roofline.gp", "reuse.gp", "energy.gp",  "brackets.gp", "estimates.gp"};
+    "style.gp", "time.gp",   "speedup.gp",  "phases.gp",    "shrink.gp",   "roofline.gp",
+    "reuse.gp", "energy.gp", "brackets.gp", "estimates.gp", "precision.gp"};
 static const char *const palette[] = {"#000000", "#E69F00", "#56B4E9", "#009E73",
                                       "#0072B2", "#D55E00", "#CC79A7", "#BBBBBB"};
 

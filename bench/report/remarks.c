@@ -1,5 +1,7 @@
 #include "remarks.h"
 
+#include "support/dtype.h"
+
 #include <math.h>
 
 #define SAY(...) APPEND(out->text, __VA_ARGS__)
@@ -182,6 +184,19 @@ static void on_precision(const Answer *answer, Sentence *out) {
         format_rate(peak_flops(model, BE_CPU, BE_F32), "FLOP").text);
 }
 
+static void on_tensor_cores(const Answer *answer, Sentence *out) {
+    const Result *resident = answer->point->best[MODE_RESIDENT];
+    double work = asked(answer)->work;
+    if (!dtype_is_reduced(asked(answer)->key.dtype) || !resident)
+        return;
+    SAY("With tensor cores for %s, the GPU reaches %s (%s) against the CPU's %s (%s).",
+        dtype_of(asked(answer)->key.dtype)->name, format_rate(work / resident->warm_s, "OP").text,
+        format_case(resident->timing).text, format_rate(work / answer->cpu->warm_s, "OP").text,
+        format_case(asked(answer)).text);
+    if (answer->gpu->warm_s > resident->warm_s && answer->gpu->timing->bytes_up > 0)
+        SAY(" The copies bring it down to %s.", format_rate(work / answer->gpu->warm_s, "OP").text);
+}
+
 /* Most reports of a huge gain, or of none, compare the wrong rungs of the two ladders. */
 static void on_rungs(const Answer *answer, Sentence *out) {
     const Result *port = point_find(answer->point, MODE_PAGEABLE, RUNG_FIRST, 0);
@@ -263,6 +278,7 @@ size_t remarks_on(const Answer *answer, Remark remarks[MOST_REMARKS]) {
                   {answer->workload->foil.variant, false, on_foil},
                   {workload->contrast.option, false, on_contrast},
                   {"f64", false, on_precision},
+                  {"precision", false, on_tensor_cores},
                   {"ladder", false, on_rungs},
                   {workload->caveat.topic, false, on_caveat}};
     _Static_assert(COUNT_OF(topics) <= MOST_REMARKS, "there is room for every remark");

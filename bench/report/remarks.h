@@ -11,7 +11,7 @@ typedef struct {
     Sentence sentence;
 } Remark;
 
-enum { MOST_REMARKS = 16 };
+enum { MOST_REMARKS = 20 };
 
 /* The changes come first. Returns how many there are in all. */
 size_t remarks_on(const Answer *answer, Remark remarks[MOST_REMARKS]);

@@ -2,6 +2,7 @@
 
 #include "figures.h"
 #include "page.h"
+#include "precisions.h"
 #include "verdicts.h"
 
 #include <stdlib.h>
@@ -9,6 +10,7 @@
 static bool draw(Gallery *gallery, const Analysis *analysis, const char *folder, Error *undrawn) {
     gallery_open(gallery, folder);
     figures_of_machine(gallery, analysis);
+    figures_of_precisions(gallery, analysis);
     FOR_EACH_CURVE (curve, analysis)
         figures_of_curve(gallery, analysis, curve);
     return gallery_draw(gallery, undrawn);

@@ -44,7 +44,7 @@ static void add_shifts(Table *table, const Curve *curve, Mode mode) {
         has_any |= crossing_in(curve, other, mode).outcome != OUTCOME_NONE;
     if (!has_any)
         return;
-    table_text(table, curve->name.text);
+    table_text(table, curve_label(curve).text);
     table_text(table, modes[mode].label);
     for (Situation other = SITUATION_HOT + 1; other < SITUATION_COUNT; other++)
         table_text(table, format_shift(crossing_in(curve, other, mode), hot).text);
@@ -79,7 +79,7 @@ Table travel_table(const Analysis *analysis) {
     FOR_EACH_CURVE (curve, analysis) {
         if (!is_headline(analysis, curve) || curve->point_count < 2)
             continue;
-        table_text(&table, curve->name.text);
+        table_text(&table, curve_label(curve).text);
         FOR_EACH_MODE (mode, HEADLINE)
             table_text(&table, format_travel(travel_of(curve, mode)).text);
     }

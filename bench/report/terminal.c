@@ -1,6 +1,7 @@
 #include "terminal.h"
 
 #include "claims.h"
+#include "precisions.h"
 #include "shifts.h"
 #include "warnings.h"
 
@@ -34,12 +35,15 @@ bool print_verdicts(FILE *out, const Analysis *analysis, Format format, Error *e
     }
     text_print_wrapped(out, "", machine_sentence(&analysis->results).text);
     if (!analysis_has_gpu(analysis))
-        return print_section(out, "The CPU alone, at the largest size", cpu_table(analysis), error);
+        return print_section(out, "The CPU alone, at the largest size", cpu_table(analysis),
+                             error) &&
+               print_section(out, precisions_heading, precisions_table(analysis), error);
     bool printed =
         print_section(out, "The GPU wins from a size between", breakeven_table(analysis), error) &&
         print_section(
             out, "Its speed-up over the best CPU code at the largest size, with the 95% interval",
             speedup_table(analysis), error) &&
+        print_section(out, precisions_heading, precisions_table(analysis), error) &&
         print_section(out, libraries_heading, libraries_table(analysis), error) &&
         print_section(out, situations_heading, situations_table(analysis), error) &&
         print_section(out, travel_heading, travel_table(analysis), error);

@@ -46,13 +46,18 @@ Sentence verdict_sentence(const Curve *curve) {
     return sentence;
 }
 
+static const char model_footnote[] =
+    "A model is the trees or the weights: copied on every call, or kept on the GPU (--keep model).";
+
 Table breakeven_table(const Analysis *analysis) {
     Table table = table_by_modes("workload|size", HEADLINE);
     FOR_EACH_CURVE (curve, analysis) {
         if (!is_headline(analysis, curve))
             continue;
-        table_text(&table, curve->name.text);
+        table_text(&table, curve_label(curve).text);
         table_text(&table, curve->unit);
+        if (curve->traits & TRAIT_SERVES_MODEL)
+            table.footnote = model_footnote;
         FOR_EACH_MODE (mode, HEADLINE)
             table_text(&table, format_crossing(curve->crossings[mode]).text);
     }
@@ -71,7 +76,7 @@ Table speedup_table(const Analysis *analysis) {
         const Point *point = curve_last(curve, MODE_RESIDENT);
         if (!point || !is_headline(analysis, curve))
             continue;
-        table_text(&table, curve->name.text);
+        table_text(&table, curve_label(curve).text);
         table_text(&table, format_position(curve, point).text);
         FOR_EACH_MODE (mode, HEADLINE)
             table_text(&table, format_speedup(point->speedup[mode]).text);

@@ -1,5 +1,6 @@
 #include "warnings.h"
 
+#include "support/dtype.h"
 #include <math.h>
 
 /* Each rule writes its cause if it has one. */
@@ -170,6 +171,19 @@ static void slow_link(const Analysis *analysis, Warning *warning) {
             format_rate(rated, "B").text);
 }
 
+/* The GPU refused every case of a sweep. */
+static void no_type(const Analysis *analysis, Warning *warning) {
+    FOR_EACH_CURVE (curve, analysis) {
+        if (!dtype_is_reduced(curve->key.dtype) || curve_last(curve, MODE_RESIDENT))
+            continue;
+        for (const CurveRow *row = curve->rows; row < curve->rows + curve->row_count; row++)
+            if (row->timing->key.side == BE_GPU && row->timing->status == STATUS_NOT_APPLICABLE &&
+                !strstr(warning->cause, row->timing->note))
+                SAY("%s%s has no verdict: %s.", warning->cause[0] ? " " : "", curve->name.text,
+                    row->timing->note);
+    }
+}
+
 /* A tie at either end, or a change of lead that only the last point shows. */
 static bool crosses_at_edge(const Curve *curve, Mode mode) {
     Crossing crossing = curve->crossings[mode];
@@ -228,6 +242,7 @@ size_t warnings_find(const Analysis *analysis, Warning warnings[MOST_WARNINGS]) 
         {"slow-blas", slow_blas,
          "Install a newer one and name it with --blas, or for OpenBLAS set OPENBLAS_CORETYPE."},
         {"no-library", no_library, "Install it, and run again."},
+        {"no-type", no_type, "Nothing was computed in another type instead."},
         {"faster-library", faster_library,
          "Install it (Debian's libmkl-rt, or conda's mkl), or name its file with --blas."},
         {"slow-link", slow_link,

@@ -39,6 +39,11 @@ Sentence cause_sentence(Cause cause, Winner winner) {
     return sentence;
 }
 
+Short curve_label(const Curve *curve) {
+    bool copies_model = curve->traits & TRAIT_SERVES_MODEL && curve->key.keep == KEEP_NONE;
+    return short_text("%s%s", curve->name.text, copies_model ? ", model copied" : "");
+}
+
 Short format_size(size_t size) {
     return format_count((double)size);
 }

@@ -25,6 +25,8 @@ const char *library_of(const Timing *timing);
 /* Both sides' rates, and their shares of the peak, at a point that has the GPU resident. */
 Sentence linpack_sentence(const MachineModel *model, const Point *point);
 
+/* Its name, which for a model that programs would keep says that each call copies it. */
+Short curve_label(const Curve *curve);
 Short format_size(size_t size);
 Short format_crossing(Crossing crossing);
 /* 5.92× (5.71–6.14) */

@@ -16,8 +16,10 @@ typedef struct {
     size_t bytes;
     double (*load)(const void *array, size_t i);
     void (*store)(void *array, size_t i, double value); /* which must be in its range */
-    unsigned interface; /* the first plug-in interface that has it */
-    BeDtype ceiling;    /* whose arithmetic ceiling it is held to, on the CPU and in estimates */
+    unsigned interface;    /* the first plug-in interface that has it */
+    BeDtype ceiling;       /* whose arithmetic ceiling it is held to, on the CPU and in estimates */
+    BeDtype summed_in;     /* of a narrow type: the wider one that its products are added up in */
+    int tensor_cores_from; /* the compute capability, times ten, that a GPU needs for it */
 
     /* Of the reals. */
     double roundoff, least_normal, largest;
@@ -45,9 +47,22 @@ static inline bool dtype_is_real(BeDtype dtype) {
     return dtype_of(dtype)->roundoff > 0;
 }
 
-/* Whether it is held as a more precise type, for which it must never be taken. */
+static inline bool dtype_is_narrow(BeDtype dtype) {
+    return dtype_of(dtype)->summed_in;
+}
+
+/* Whether it gives up precision for speed, and so must never be taken for an ordinary type. */
 static inline bool dtype_is_reduced(BeDtype dtype) {
+    return dtype_of(dtype)->tensor_cores_from > 0;
+}
+
+/* Whether the CPU computes it as the more precise type that it is held in. */
+static inline bool dtype_is_for_gpus(BeDtype dtype) {
     return dtype_of(dtype)->factor_roundoff > 0;
+}
+
+static inline BeDtype dtype_of_sums(BeDtype dtype) {
+    return dtype_is_narrow(dtype) ? dtype_of(dtype)->summed_in : dtype;
 }
 
 /* 0 if there is none of that name. NumPy's names (float32) work too. */

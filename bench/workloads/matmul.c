@@ -1,9 +1,10 @@
 /* C = A B is checked without computing it again: for a random vector r, C r must equal A (B r),
  * which takes only three passes in f64. One wrong element of C moves its row's result.
- * matmul_reference.c judges the user's own matrices. */
+ * matmul_reference.c judges the user's own matrices, and matmul_exact.c whole numbers. */
 #include "builtin.h"
 #include "columns.h"
 #include "matmul_batch.h"
+#include "matmul_exact.h"
 #include "matmul_reference.h"
 #include "rounding.h"
 
@@ -35,6 +36,9 @@ static const char *take_shape(const BeRequest *request, BeProblem *problem, Fact
         return "the matrices are larger than any memory";
     if (text || be_option(request, "n", NULL) || be_option(request, "k", NULL))
         APPEND(problem->params, " n=%zu k=%zu", n, k); /* M is the size */
+    if (!dtype_is_real(problem->dtype) && k > MOST_EXACT_DEPTH)
+        return refuse("k is %zu, and past %d the sums of %s products could overflow i32", k,
+                      MOST_EXACT_DEPTH, dtype_of(problem->dtype)->name);
     problem->items = m;
     problem->reference_bytes = m * sizeof(ExpectedRow) + n * sizeof(double);
     problem->result_columns = n;
@@ -64,7 +68,12 @@ static const char *check_range(const BeRequest *request, const BeProblem *proble
         magnitude += (long double)largest[p] * most;
     }
     free(largest);
-    return check_magnitude(request, problem->dtype, magnitude);
+    if (dtype_is_real(problem->dtype))
+        return check_magnitude(request, dtype_of_sums(problem->dtype), magnitude);
+    return magnitude > INT32_MAX
+               ? refuse("%s: the sums of products may reach %.3Lg, which is too large for i32",
+                        a->name, magnitude)
+               : NULL;
 }
 
 static const char *take_inputs(const BeRequest *request, BeProblem *problem, Factors *factors) {
@@ -97,7 +106,7 @@ static const char *describe(const BeRequest *request, BeProblem *problem) {
     problem->work = 2.0 * (double)problem->items * (double)n * (double)k;
     be_add_array(problem, BE_IN | BE_PER_ITEM, problem->dtype, k);
     be_add_array(problem, BE_IN | BE_MODEL, problem->dtype, k * n);
-    be_add_array(problem, BE_OUT | BE_PER_ITEM, problem->dtype, n);
+    be_add_array(problem, BE_OUT | BE_PER_ITEM, dtype_of_sums(problem->dtype), n);
     return keep_shape(problem, &factors, sizeof factors);
 }
 
@@ -106,8 +115,10 @@ static void generate(const BeProblem *problem, size_t buffer, void *data, uint64
     size_t count = factors->shape.k * (buffer == MATMUL_A ? problem->items : factors->shape.n);
     if (is_own(problem))
         columns_copy(factors->inputs[buffer], count, problem->dtype, data);
-    else
+    else if (dtype_is_real(problem->dtype))
         fill_uniform(data, problem->dtype, count, seed);
+    else
+        exact_product_generate(data, count, seed);
 }
 
 /* One row of a matrix times r. */
@@ -125,6 +136,8 @@ static ExpectedRow project(const void *matrix, BeDtype dtype, size_t row, size_t
 
 /* The reference is an ExpectedRow for each row, and then r, none of whose entries is near zero. */
 static const char *expect(const BeProblem *problem, void *const *buffers, void *reference) {
+    if (!dtype_is_real(problem->dtype))
+        return exact_product_expect(problem, buffers, reference);
     if (is_own(problem))
         return own_product_expect(problem, buffers, reference);
     const BeMatmulShape *shape = problem->shape;
@@ -153,20 +166,25 @@ static const char *expect(const BeProblem *problem, void *const *buffers, void *
 
 /* Rounding errors add like a random walk, whose standard deviation is at most about half of
  * `noise` times the root of the terms' squares. The worst-case bound, which grows with k and not
- * with its root, would hide a wrong element of a large product. The check's own f64 sums count. */
+ * with its root, would hide a wrong element of a large product. The check's own f64 sums count.
+ * Tensor cores cut their sums short instead of rounding them, once for 8 or more terms, and those
+ * errors do add up. A narrow type's products are exact. */
 static double verify(const BeProblem *problem, void *const *buffers, const void *reference) {
+    if (!dtype_is_real(problem->dtype))
+        return exact_product_verify(problem, buffers, reference);
     if (is_own(problem))
         return own_product_verify(problem, buffers, reference);
     const BeMatmulShape *shape = problem->shape;
     const ExpectedRow *rows = reference;
     const double *r = (const double *)(rows + problem->items);
     double root_k = sqrt((double)shape->k), worst = 0;
-    const Dtype *type = dtype_of(problem->dtype);
-    double noise = type->roundoff * root_k + type->factor_roundoff +
+    const Dtype *type = dtype_of(dtype_of_sums(problem->dtype));
+    double cuts = dtype_is_narrow(problem->dtype) ? (double)shape->k / 16 : 0;
+    double noise = type->roundoff * (root_k + cuts) + type->factor_roundoff +
                    0x1p-53 * (root_k + 2 * sqrt((double)shape->n));
 #pragma omp parallel for reduction(max : worst) if (problem->items * shape->n >= PARALLEL_ITEMS)
     for (size_t i = 0; i < problem->items; i++) {
-        ExpectedRow found = project(buffers[MATMUL_C], problem->dtype, i, shape->n, r);
+        ExpectedRow found = project(buffers[MATMUL_C], type->dtype, i, shape->n, r);
         double allowed = 8 * noise * sqrt(rows[i].variance + found.variance);
         worst = fmax(worst,
                      isfinite(allowed) ? excess(found.value - rows[i].value, allowed) : INFINITY);
@@ -202,7 +220,7 @@ const Workload matmul_workloads[] = {
               .summary = "the product of two matrices",
               .size_unit = "matrix edge",
               .traits = BE_SLICEABLE | BE_TAKES_INPUT,
-              .dtypes = BE_F32 | BE_F64 | BE_TF32,
+              .dtypes = BE_F32 | BE_F64 | BE_TF32 | BE_BF16 | BE_F16 | BE_I8,
               .usual_size = 1024,
               .smallest = 16,
               .largest = 4096,
@@ -211,9 +229,10 @@ const Workload matmul_workloads[] = {
               .awkward_sizes =
                   (const size_t[]){1, 5, 7, 15, 17, 31, 33, 63, 64, 65, 127, 129, 257, 0},
               .awkward_options =
-                  (const char *const[]){"", "shape=1x30x100", "shape=2x4099x2", "shape=1031x1x131",
-                                        "shape=67x3x4201", "shape=13x1100x521", "shape=97x601x1031",
-                                        "shape=1283x1284x24", "shape=1409x1279x11", NULL},
+                  (const char *const[]){
+                      "", "shape=1x30x100", "shape=2x4099x2", "shape=1031x1x131", "shape=67x3x4201",
+                      "shape=13x1100x521", "shape=97x601x1031", "shape=1283x1284x24",
+                      "shape=1409x1279x11", "shape=260x400x4144", NULL},
               .describe = describe,
               .generate = generate,
               .expect = expect,
@@ -221,6 +240,8 @@ const Workload matmul_workloads[] = {
      .suite = SUITE_CLASSIC,
      .traits = TRAIT_REACHES_PEAK | TRAIT_SIZE_IS_EDGE,
      .options = options,
+     .precisions = (const char *const[]){"dtype=f64", "dtype=f32", "dtype=tf32", "dtype=bf16",
+                                         "dtype=f16", "dtype=i8", NULL},
      .size_alias = "m",
      .natural_axis = natural_axis,
      .model_noun = "B",

@@ -28,7 +28,7 @@ size_t own_product_reference_bytes(size_t m, size_t n) {
 /* Returns the sum of |r| over the columns that are not all zero. */
 static long double choose_weights(const BeProblem *problem, const void *b, long double *r) {
     const BeMatmulShape *shape = problem->shape;
-    long double least = sqrtl(dtype_of(problem->dtype)->least_normal), total = 0;
+    long double least = sqrtl(dtype_of(dtype_of_sums(problem->dtype))->least_normal), total = 0;
     for (size_t j = 0; j < shape->n; j++)
         r[j] = 0;
     for (size_t p = 0; p < shape->k; p++) {
@@ -46,13 +46,14 @@ static long double choose_weights(const BeProblem *problem, const void *b, long 
     return total;
 }
 
-static Projection project(const BeProblem *problem, const void *matrix, size_t row,
+static Projection project(const BeProblem *problem, void *const *buffers, size_t buffer, size_t row,
                           const long double *r, size_t probes) {
     static const float signs[] = {1, -1};
     size_t n = ((const BeMatmulShape *)problem->shape)->n;
     Projection projection = {{0}, 0};
     for (size_t j = 0; j < n; j++) {
-        long double term = number_at(matrix, problem->dtype, row * n + j) * r[j];
+        long double term =
+            number_at(buffers[buffer], problem->buffer_dtypes[buffer], row * n + j) * r[j];
         projection.sums[0] += term;
         projection.squares += term * term;
         for (size_t probe = 1; probe < probes; probe++)
@@ -104,7 +105,7 @@ const char *own_product_expect(const BeProblem *problem, void *const *buffers, v
     long double weight = choose_weights(problem, buffers[MATMUL_B], r);
 #pragma omp parallel for if (shape->k * shape->n >= PARALLEL_ITEMS)
     for (size_t p = 0; p < shape->k; p++)
-        b_times_r[p] = project(problem, buffers[MATMUL_B], p, r, PROBES);
+        b_times_r[p] = project(problem, buffers, MATMUL_B, p, r, PROBES);
 #pragma omp parallel for if (problem->items * shape->k >= PARALLEL_ITEMS)
     for (size_t i = 0; i < problem->items; i++) {
         rows[i] = expect_row(problem, buffers[MATMUL_A], b_times_r, i);
@@ -118,14 +119,14 @@ double own_product_verify(const BeProblem *problem, void *const *buffers, const 
     const BeMatmulShape *shape = problem->shape;
     const ExpectedRow *rows = reference;
     const long double *r = (const long double *)(rows + problem->items);
-    long double roundoff = (long double)dtype_of(problem->dtype)->roundoff;
+    long double roundoff = (long double)dtype_of(dtype_of_sums(problem->dtype))->roundoff;
     long double noise = 8 * (roundoff * sqrtl(shape->k) + LDBL_EPSILON * sqrtl(shape->n) +
                              dtype_of(problem->dtype)->factor_roundoff);
     long double drift = fminl(noise + roundoff * shape->k, greatest_error);
     double worst = 0;
 #pragma omp parallel for reduction(max : worst) if (problem->items * shape->n >= PARALLEL_ITEMS)
     for (size_t i = 0; i < problem->items; i++) {
-        Projection found = project(problem, buffers[MATMUL_C], i, r, 1);
+        Projection found = project(problem, buffers, MATMUL_C, i, r, 1);
         long double error = found.sums[0] - rows[i].value;
         long double allowed = noise * sqrtl(rows[i].squares) + rows[i].underflow +
                               drift * fmaxl(rows[i].running, sqrtl(found.squares));

@@ -77,7 +77,7 @@ static const char *take_inputs(const BeRequest *request, const BeProblem *proble
     *outputs = given ? *outputs : classes;
     size_t rows = request->inputs[0]->rows;
     rows = problem->items < rows ? problem->items : rows;
-    return columns_check(data->rows, rows * data->rows.width, BE_F32, FINITE_VALUES);
+    return columns_check(data->rows, rows * data->rows.width, problem->dtype, FINITE_VALUES);
 }
 
 static const char *describe(const BeRequest *request, BeProblem *problem, bool train) {
@@ -89,9 +89,10 @@ static const char *describe(const BeRequest *request, BeProblem *problem, bool t
     if (request->input_count)
         RETURN_IF_FAILED(take_inputs(request, problem, &widths, &network));
     RETURN_IF_FAILED(lay_out(&widths, &network.shape, problem));
+    BeDtype held_as = dtype_is_narrow(problem->dtype) ? problem->dtype : BE_F32;
     problem->reference_bytes = mlp_reference_bytes(shape, problem->items);
-    be_add_array(problem, BE_IN | BE_PER_ITEM, BE_F32, shape->layers[0].inputs);
-    be_add_array(problem, BE_IN | BE_MODEL, BE_F32, shape->parameters);
+    be_add_array(problem, BE_IN | BE_PER_ITEM, held_as, shape->layers[0].inputs);
+    be_add_array(problem, BE_IN | BE_MODEL, held_as, shape->parameters);
     if (train) {
         be_add_array(problem, BE_OUT | BE_MODEL, BE_F32, shape->parameters + 1);
         be_add_array(problem, BE_IN | BE_PER_ITEM, shape->regression ? BE_F32 : BE_I32, 1);
@@ -131,26 +132,27 @@ static size_t label_of_train(const BeTable *table, size_t input, size_t inputs,
 }
 
 /* He's uniform initialisation, for the biases too, so that a lost bias shows. */
-static void generate_parameters(const MlpShape *shape, float *parameters, uint64_t seed) {
+static void generate_parameters(const MlpShape *shape, BeDtype dtype, void *parameters,
+                                uint64_t seed) {
     for (size_t l = 0; l < shape->layer_count; l++) {
         MlpLayer layer = shape->layers[l];
         double bound = sqrt(6.0 / (double)layer.inputs);
         for (size_t i = layer.weights; i < layer.biases + layer.outputs; i++)
-            parameters[i] = (float)(bound * random_signed(seed, i));
+            set_number(parameters, dtype, i, bound * random_signed(seed, i));
     }
 }
 
 /* Brings the batch's largest value to 1, as one would before training. */
-static void normalise(float *values, size_t count) {
-    float largest = 0;
+static void normalise(void *values, BeDtype dtype, size_t count) {
+    double largest = 0;
 #pragma omp parallel for reduction(max : largest) if (count >= PARALLEL_ITEMS)
     for (size_t i = 0; i < count; i++)
-        largest = fabsf(values[i]) > largest ? fabsf(values[i]) : largest;
+        largest = fmax(largest, fabs(number_at(values, dtype, i)));
     if (largest == 0)
         return;
 #pragma omp parallel for if (count >= PARALLEL_ITEMS)
     for (size_t i = 0; i < count; i++)
-        values[i] /= largest;
+        set_number(values, dtype, i, number_at(values, dtype, i) / largest);
 }
 
 static void generate_labels(const Network *network, size_t count, void *labels, uint64_t seed) {
@@ -171,15 +173,16 @@ static void generate_labels(const Network *network, size_t count, void *labels, 
 static void generate(const BeProblem *problem, size_t buffer, void *data, uint64_t seed) {
     const Network *network = problem->shape;
     size_t count = problem->items * network->shape.layers[0].inputs;
+    BeDtype dtype = problem->buffer_dtypes[buffer];
     if (buffer == MLP_PARAMETERS) {
-        generate_parameters(&network->shape, data, seed);
+        generate_parameters(&network->shape, dtype, data, seed);
     } else if (buffer == MLP_LABELS) {
         generate_labels(network, problem->items, data, seed);
     } else if (network->data.rows.table) {
-        columns_copy(network->data.rows, count, BE_F32, data);
-        normalise(data, count);
+        columns_copy(network->data.rows, count, dtype, data);
+        normalise(data, dtype, count);
     } else {
-        fill_uniform(data, BE_F32, count, seed);
+        fill_uniform(data, dtype, count, seed);
     }
 }
 
@@ -194,6 +197,7 @@ static const Option options[] = {
     {"width", "N", .help = "the width of every hidden layer"},
     {.name = NULL},
 };
+static const char *const precisions[] = {"", "dtype=tf32", "dtype=bf16", NULL};
 static const size_t awkward_sizes[] = {1, 7, 9, 33, 193, 0};
 static const char *const awkward_options[] = {
     "layers=65,33,17,10", "size=37", "size=5 layers=3,2", "size=131 layers=1100,7,70,17",
@@ -209,6 +213,7 @@ static const char *const awkward_options[] = {
                  .summary = (its_summary),                                                         \
                  .size_unit = "batch",                                                             \
                  .traits = BE_SLICEABLE | BE_TAKES_INPUT,                                          \
+                 .dtypes = BE_F32 | BE_TF32 | BE_BF16,                                             \
                  .usual_size = 256,                                                                \
                  .smallest = 1,                                                                    \
                  .largest = 1 << 16,                                                               \
@@ -218,8 +223,8 @@ static const char *const awkward_options[] = {
                  .generate = generate,                                                             \
                  .expect = mlp_expect,                                                             \
                  .verify = verify},                                                                \
-        .suite = SUITE_CLASSIC, .options = options, .takes_labels = true,                          \
-        .label_of = label_of_##pass, .caveat = {                                                   \
+        .suite = SUITE_CLASSIC, .traits = TRAIT_SERVES_MODEL, .precisions = precisions,            \
+        .options = options, .takes_labels = true, .label_of = label_of_##pass, .caveat = {         \
             "framework",                                                                           \
             caveat                                                                                 \
         }                                                                                          \

@@ -3,7 +3,10 @@
  * cross-entropy, laid out as the parameters are, followed by that mean itself.
  *
  * A network of one output is a regression. That output stays linear, the labels are f32 targets in
- * place of i32 classes, and the loss is the mean squared error. */
+ * place of i32 classes, and the loss is the mean squared error.
+ *
+ * In bf16 the inputs and the parameters are bf16, and units and deltas may be rounded to it on
+ * their way into a product. Sums, targets and all outputs stay f32. */
 #ifndef WORKLOADS_MLP_H
 #define WORKLOADS_MLP_H
 

@@ -12,6 +12,17 @@ static const double kink = 1e-5;
  * of its terms. */
 static const double output_tolerance = 2e-5, tensor_tolerance = 2e-5;
 
+/* tf32 and bf16 add noise of their own, in each product whose factors are rounded: this share of a
+ * layer's root mean square, at twice the standard deviation or more. The first layer's factors are
+ * bf16 already. A GPU may cut tf32 factors short, and those errors add up. The tolerances grow by
+ * multiples of it. */
+static double noise_after(BeDtype dtype, size_t layers) {
+    const Dtype *type = dtype_of(dtype);
+    return dtype_is_narrow(dtype) ? type->roundoff * sqrt((double)layers - 1)
+                                  : type->factor_roundoff * (2 + (double)layers);
+}
+static const double noises_a_kink = 2, noises_an_output = 4, noises_a_tensor = 2;
+
 /* The training reference: the gradient and the loss, then one of these for each layer. */
 typedef struct {
     double weight_terms, bias_terms; /* the sums of the squares of every row's contribution */
@@ -21,6 +32,7 @@ typedef struct {
 typedef struct {
     const MlpShape *shape;
     const float *parameters;
+    BeDtype dtype;
     size_t width;   /* the inputs and all units */
     double *values; /* [ROWS x width]: the inputs, then each layer's units before the ReLU */
     double *deltas; /* [(ROWS + 1) x width], with doubtful units shut; the last row is a spare */
@@ -94,7 +106,8 @@ static bool backward(const Worker *worker, size_t row, double side, double *delt
         MlpLayer layer = worker->shape->layers[l];
         const double *above = deltas + outputs_at(worker, l);
         const double *units = worker->values + row * worker->width + outputs_at(worker, l - 1);
-        double near = kink * sqrt(sum_of_squares(units, layer.inputs) / (double)layer.inputs);
+        double size = sqrt(sum_of_squares(units, layer.inputs) / (double)layer.inputs);
+        double near = kink * size + noises_a_kink * noise_after(worker->dtype, l) * size;
         for (size_t i = 0; i < layer.inputs; i++) {
             const float *weights = worker->parameters + layer.weights + i * layer.outputs;
             size_t count = units[i] > side * near ? layer.outputs : 0;
@@ -160,7 +173,8 @@ static double scale_of(double output) {
 static void find_target_deltas(const Worker *worker, size_t row, double target, size_t batch) {
     double *deltas = worker->deltas + row * worker->width;
     double output = worker->values[(row + 1) * worker->width - 1], miss = output - target;
-    double allowed_for = fmax(fabs(miss), scale_of(output) / 4);
+    double allowed_for =
+        fmax(fabs(miss), scale_of(output) / (dtype_is_reduced(worker->dtype) ? 1 : 4));
     deltas[worker->width - 1] = 2 * allowed_for;
     pass_back(worker, row, miss * miss, batch);
     for (size_t j = outputs_at(worker, 0); j < worker->width; j++)
@@ -191,7 +205,8 @@ static void pass_rows(const Worker *worker, const BeProblem *problem, void *cons
     for (size_t row = 0; row < rows; row++)
         for (size_t i = 0; i < inputs; i++)
             worker->values[row * worker->width + i] =
-                ((const float *)buffers[MLP_INPUTS])[(first + row) * inputs + i];
+                number_at(buffers[MLP_INPUTS], problem->buffer_dtypes[MLP_INPUTS],
+                          (first + row) * inputs + i);
     forward(worker, rows);
     for (size_t row = 0; row < rows; row++) {
         const double *outputs = worker->values + (row + 1) * worker->width - classes;
@@ -209,7 +224,8 @@ static void pass_rows(const Worker *worker, const BeProblem *problem, void *cons
         add_gradient(worker, rows);
 }
 
-const char *mlp_expect(const BeProblem *problem, void *const *buffers, void *reference) {
+static const char *expect_with(const BeProblem *problem, void *const *buffers,
+                               const float *parameters, void *reference) {
     const MlpShape *shape = problem->shape;
     size_t width = shape->layers[0].inputs + shape->units;
     size_t sums = shape->train ? train_doubles(shape) : 0;
@@ -220,7 +236,7 @@ const char *mlp_expect(const BeProblem *problem, void *const *buffers, void *ref
     {
         double *memory = calloc((2 * ROWS + 1) * width + sums, sizeof *memory);
         starved = !memory;
-        Worker worker = {shape, buffers[MLP_PARAMETERS], width, memory, NULL, NULL};
+        Worker worker = {shape, parameters, problem->dtype, width, memory, NULL, NULL};
         if (memory) {
             worker.deltas = memory + ROWS * width;
             worker.sums = worker.deltas + (ROWS + 1) * width;
@@ -237,18 +253,33 @@ const char *mlp_expect(const BeProblem *problem, void *const *buffers, void *ref
     return starved ? "out of memory" : NULL;
 }
 
+const char *mlp_expect(const BeProblem *problem, void *const *buffers, void *reference) {
+    if (!dtype_is_narrow(problem->dtype))
+        return expect_with(problem, buffers, buffers[MLP_PARAMETERS], reference);
+    size_t count = ((const MlpShape *)problem->shape)->parameters;
+    float *widened = malloc(count * sizeof *widened);
+    if (!widened)
+        return "out of memory";
+    for (size_t i = 0; i < count; i++)
+        widened[i] = (float)be_number_at(buffers[MLP_PARAMETERS], problem->dtype, i);
+    const char *failure = expect_with(problem, buffers, widened, reference);
+    free(widened);
+    return failure;
+}
+
 /* Errors in random rows' terms partly cancel. The user's rows may be alike, or repeat, and then
  * every addition errs the same way. */
 typedef struct {
     double drift;   /* the share of a sum that may be lost so */
     double repeats; /* how often each row, and so each doubtful unit, comes up */
+    double noise;   /* of the type, which a row that repeats has again each time */
 } Likeness;
 
-static Likeness likeness_of(size_t batch, size_t own_rows) {
+static Likeness likeness_of(size_t batch, size_t own_rows, double noise) {
     if (own_rows == 0)
-        return (Likeness){0, 1};
+        return (Likeness){0, 1, noise};
     return (Likeness){fmin((double)batch * 0x1p-25, (double)greatest_error),
-                      ceil((double)batch / (double)own_rows)};
+                      ceil((double)batch / (double)own_rows), noise};
 }
 
 static double check_tensor(const float *found, const double *expected, size_t count, double terms,
@@ -257,6 +288,7 @@ static double check_tensor(const float *found, const double *expected, size_t co
     for (size_t i = 0; i < count; i++)
         squares += (found[i] - expected[i]) * (found[i] - expected[i]);
     double rounding = fmax(tensor_tolerance * sqrt(terms + size), likeness.drift * sqrt(size));
+    rounding += noises_a_tensor * likeness.noise * sqrt(likeness.repeats * terms + size);
     return excess(sqrt(squares), rounding + 2 * sqrt(likeness.repeats * doubt));
 }
 
@@ -267,12 +299,18 @@ double mlp_verify(const BeProblem *problem, void *const *buffers, const void *re
     const double *expected = reference;
     double worst = 0;
     if (!shape->train) {
-        for (size_t i = 0; i < problem->items * classes_of(shape); i++)
+        double noise = noises_an_output * noise_after(problem->dtype, shape->layer_count);
+        for (size_t i = 0; i < problem->items * classes_of(shape); i++) {
+            /* An error in the logits moves a probability p by at most 2 p (1 - p) times as much. */
+            double scale = scale_of(expected[i]);
+            double gain = shape->regression ? scale : 2 * expected[i] * (1 - expected[i]);
             worst = fmax(worst,
-                         excess(found[i] - expected[i], output_tolerance * scale_of(expected[i])));
+                         excess(found[i] - expected[i], output_tolerance * scale + noise * gain));
+        }
         return worst;
     }
-    Likeness likeness = likeness_of(problem->items, own_rows);
+    Likeness likeness =
+        likeness_of(problem->items, own_rows, noise_after(problem->dtype, shape->layer_count + 1));
     const Allowance *allowances = (const Allowance *)(expected + shape->parameters + 1);
     for (size_t l = 0; l < shape->layer_count; l++) {
         MlpLayer layer = shape->layers[l];

@@ -1,4 +1,4 @@
-/* The network in f64, and the checks of an f32 result against it. */
+/* The network in f64, and the checks of a result against it. */
 #ifndef WORKLOADS_MLP_REFERENCE_H
 #define WORKLOADS_MLP_REFERENCE_H
 

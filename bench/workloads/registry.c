@@ -77,13 +77,17 @@ static const char *fault_of_name(const char *name) {
     return padded ? "its name starts or ends with a blank" : NULL;
 }
 
-/* A plug-in neither brings nor gets a type that came after its header. */
-static unsigned known_dtypes(const Registry *registry) {
+static unsigned dtypes_up_to(unsigned interface) {
     unsigned dtypes = 0;
     FOR_EACH_DTYPE (type, ~0U)
-        if (!registry->interface || type->interface <= registry->interface)
+        if (type->interface <= interface)
             dtypes |= type->dtype;
     return dtypes;
+}
+
+/* A plug-in neither brings nor gets a type that came after its header. */
+static unsigned known_dtypes(const Registry *registry) {
+    return dtypes_up_to(registry->interface ? registry->interface : BE_INTERFACE);
 }
 
 static const char *fault_of_workload(const Registry *registry, const BeWorkload *workload) {
@@ -172,7 +176,8 @@ static void add_variants(BeRegistrar *registrar, const BeVariant *given, size_t 
         BeVariant variant;
         const char *fault = copy_struct(&variant, sizeof variant, least_variant_bytes,
                                         (const char *)given + i * given->struct_bytes);
-        variant.dtypes = known_dtypes(registry) & (variant.dtypes ? variant.dtypes : ~0U);
+        /* An old source that names no types may have been built again, with a newer header. */
+        variant.dtypes = variant.dtypes ? variant.dtypes & known_dtypes(registry) : dtypes_up_to(1);
         if (!variant.summary)
             variant.summary = "";
         if (registry->interface)

@@ -8,8 +8,10 @@
 /* However a sum was rounded, one that is off by this share of its size is no answer. */
 static const long double greatest_error = 0.25L;
 
-/* What one operation may lose below the normal range. */
+/* What one operation may lose below the normal range. AMX flushes all of that to zero. */
 static inline long double underflow_of(BeDtype dtype) {
+    if (dtype_is_narrow(dtype))
+        return dtype_of(dtype_of_sums(dtype))->least_normal;
     return 2 * (long double)dtype_of(dtype)->roundoff * dtype_of(dtype)->least_normal;
 }
 

@@ -31,7 +31,8 @@ typedef struct {
     size_t (*label_of)(const BeTable *table, size_t input, size_t inputs, const Settings *settings);
 
     /* All optional. */
-    const char *synonyms; /* words that people may know it by, with blanks between them */
+    const char *const *precisions; /* its series in the suite `precision` */
+    const char *synonyms;          /* words that people may know it by, with blanks between them */
     /* With this option it stands in for that workload, whose name its results bear. */
     struct {
         const char *workload, *option;

@@ -97,9 +97,9 @@ void gemm_block(const Product *product, Block block, real *pack) {
     part.a += block.rows.first * part.a_row;
     part.b += block.columns.first;
     part.c += block.rows.first * part.c_row + block.columns.first;
-    if (part.n <= NARROW_COLUMNS && part.a_step == 1 && part.k >= 4 * (size_t)LANES * part.n &&
+    if (part.n <= FEW_COLUMNS && part.a_step == 1 && part.k >= 4 * (size_t)LANES * part.n &&
         part.m >= 2 * part.n - 1)
-        gemm_narrow(&part, pack);
+        gemm_few_columns(&part, pack);
     else if (part.k * part.b_row <= L1_REALS)
         multiply_piece(part, TILE_COLUMNS);
     else

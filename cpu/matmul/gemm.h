@@ -4,7 +4,7 @@
  *   blocked.c     walks one block so that its piece of B, packed, stays in the L2 cache
  *   microkernel.c computes one tile of C in registers
  *
- * The network in cpu/mlp/ is built on the same three. */
+ * The network in cpu/mlp/ is built on the same three. narrow/ has bf16, f16 and i8. */
 #ifndef CPU_GEMM_H
 #define CPU_GEMM_H
 
@@ -48,9 +48,10 @@ typedef struct {
 #define gemm_grid_block PER_BUILD(gemm_grid_block)
 #define gemm_block PER_BUILD(gemm_block)
 #define gemm_strip PER_BUILD(gemm_strip)
-#define gemm_narrow PER_BUILD(gemm_narrow)
+#define gemm_few_columns PER_BUILD(gemm_few_columns)
 #define gemm_by_blocks PER_BUILD(gemm_by_blocks)
 #define gemm_register_batch PER_BUILD(gemm_register_batch)
+#define gemm_register_narrow PER_BUILD(gemm_register_narrow)
 
 /* The cheapest way to cut C into at most `parts` blocks, and block `index` of it (maybe empty). */
 Grid gemm_grid(const Product *product, size_t parts);
@@ -62,12 +63,13 @@ void gemm_block(const Product *product, Block block, real *pack);
 /* All of it, on the call's threads. Its scratch has PACK_BYTES for each. */
 void gemm_by_blocks(const BeCall *call, const Product *product);
 void gemm_register_batch(BeRegistrar *registrar);
+void gemm_register_narrow(BeRegistrar *registrar);
 
 /* A product of at most TILE_ROWS rows. B's tiles of TILE_COLUMNS columns lie `b_tile` apart. */
 void gemm_strip(const Product *strip, size_t b_tile);
 
 /* A product with too few columns to fill a vector, and a_step == 1. */
-enum { NARROW_COLUMNS = LANES / 2 };
-void gemm_narrow(const Product *product, real *pack);
+enum { FEW_COLUMNS = LANES / 2 };
+void gemm_few_columns(const Product *product, real *pack);
 
 #endif

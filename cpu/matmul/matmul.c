@@ -115,12 +115,6 @@ static const char *run_tuned(const BeCall *call) {
     return NULL;
 }
 
-static const char *open_blas(BeCall *call) {
-    const BeMatmulShape *shape = call->problem->shape;
-    bool fits = shape->n <= INT32_MAX && shape->k <= INT32_MAX;
-    return fits ? blas_open(call) : "CBLAS counts in 32-bit integers";
-}
-
 static const char *run_blas(const BeCall *call) {
     const BeMatmulShape *shape = call->problem->shape;
     int m = (int)call->count, n = (int)shape->n, k = (int)shape->k;
@@ -138,8 +132,11 @@ void PER_BUILD(matmul_register)(BeRegistrar *registrar) {
         {sizeof(BeVariant), "matmul", "tuned", BE_CPU, REAL_DTYPES, 0,
          "packed panels and a SIMD micro-kernel", open_tuned, run_tuned, NULL},
         {sizeof(BeVariant), "matmul", "blas", BE_CPU, REAL_DTYPES, BLAS_TRAITS,
-         "the installed CBLAS", open_blas, run_blas, NULL},
+         "the installed CBLAS", blas_open_product, run_blas, NULL},
     };
     registrar->add_variants(registrar, variants, sizeof variants / sizeof *variants);
     gemm_register_batch(registrar);
+#if ELEMENT_BITS == 32
+    gemm_register_narrow(registrar);
+#endif
 }

@@ -15,6 +15,25 @@ const char *mlp_run_plain(const BeCall *call);
 const char *mlp_open_tuned(BeCall *call);
 const char *mlp_run_tuned(const BeCall *call);
 
+/* The inputs or the parameters. */
+typedef struct {
+    const void *values;
+    bool is_bf16;
+} Values;
+
+static inline Values values_of(const BeCall *call, size_t buffer) {
+    return (Values){call->buffers[buffer], call->problem->dtype == BE_BF16};
+}
+
+static inline Values values_from(Values all, size_t first) {
+    return (Values){(const char *)all.values + first * (all.is_bf16 ? 2 : 4), all.is_bf16};
+}
+
+static inline float value_at(Values values, size_t i) {
+    return values.is_bf16 ? be_bf16_value(((const uint16_t *)values.values)[i])
+                          : ((const float *)values.values)[i];
+}
+
 /* Writes a row's probabilities, and returns the log of their normaliser. */
 static inline float softmax(const float *logits, size_t classes, float *probabilities) {
     float most = logits[0], sum = 0;

@@ -6,38 +6,42 @@
 #include <string.h>
 
 /* `units` receives every layer's outputs; the last layer's have no ReLU. */
-static void forward(const MlpShape *shape, const float *parameters, const float *row,
-                    float *units) {
-    const float *in = row;
+static void forward(const MlpShape *shape, Values parameters, Values row, float *units) {
+    Values in = row;
     for (size_t l = 0; l < shape->layer_count; l++) {
         MlpLayer layer = shape->layers[l];
         float *out = units + layer.units_before;
-        memcpy(out, parameters + layer.biases, layer.outputs * sizeof *out);
-        for (size_t i = 0; i < layer.inputs; i++)
+        for (size_t j = 0; j < layer.outputs; j++)
+            out[j] = value_at(parameters, layer.biases + j);
+        for (size_t i = 0; i < layer.inputs; i++) {
+            float input = value_at(in, i);
             for (size_t j = 0; j < layer.outputs; j++)
-                out[j] += in[i] * parameters[layer.weights + i * layer.outputs + j];
+                out[j] += input * value_at(parameters, layer.weights + i * layer.outputs + j);
+        }
         for (size_t j = 0; j < layer.outputs && l + 1 < shape->layer_count; j++)
             out[j] = out[j] > 0 ? out[j] : 0;
-        in = out;
+        in = (Values){out, false};
     }
 }
 
 /* `deltas` is laid out as `units`, and comes with the last layer's filled in. */
-static void backward(const MlpShape *shape, const float *parameters, const float *row,
-                     const float *units, float *deltas, float *gradient) {
+static void backward(const MlpShape *shape, Values parameters, Values row, const float *units,
+                     float *deltas, float *gradient) {
     for (size_t l = shape->layer_count; l-- > 0;) {
         MlpLayer layer = shape->layers[l];
-        const float *in = l == 0 ? row : units + layer.units_before - layer.inputs;
+        Values in = l == 0 ? row : (Values){units + layer.units_before - layer.inputs, false};
         const float *delta = deltas + layer.units_before;
         for (size_t j = 0; j < layer.outputs; j++)
             gradient[layer.biases + j] += delta[j];
-        for (size_t i = 0; i < layer.inputs; i++)
+        for (size_t i = 0; i < layer.inputs; i++) {
+            float input = value_at(in, i);
             for (size_t j = 0; j < layer.outputs; j++)
-                gradient[layer.weights + i * layer.outputs + j] += in[i] * delta[j];
+                gradient[layer.weights + i * layer.outputs + j] += input * delta[j];
+        }
         for (size_t i = 0; i < layer.inputs && l > 0; i++) {
             float sum = 0;
-            for (size_t j = 0; j < layer.outputs && in[i] > 0; j++)
-                sum += parameters[layer.weights + i * layer.outputs + j] * delta[j];
+            for (size_t j = 0; j < layer.outputs && value_at(in, i) > 0; j++)
+                sum += value_at(parameters, layer.weights + i * layer.outputs + j) * delta[j];
             deltas[layer.units_before - layer.inputs + i] = sum;
         }
     }
@@ -50,8 +54,8 @@ static size_t thread_floats(const MlpShape *shape) {
 
 static void pass_row(const BeCall *call, size_t i, float *units) {
     const MlpShape *shape = call->problem->shape;
-    const float *parameters = call->buffers[MLP_PARAMETERS];
-    const float *row = (const float *)call->buffers[MLP_INPUTS] + i * shape->layers[0].inputs;
+    Values parameters = values_of(call, MLP_PARAMETERS);
+    Values row = values_from(values_of(call, MLP_INPUTS), i * shape->layers[0].inputs);
     MlpLayer last = shape->layers[shape->layer_count - 1];
     forward(shape, parameters, row, units);
     if (!shape->train) {

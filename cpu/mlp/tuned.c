@@ -3,8 +3,11 @@
  *
  * A team of threads shares each product of a block. With many rows, every thread is a team of one
  * with blocks and a gradient of its own, and never waits. With few rows, all threads form one team,
- * so that each reads only its own part of the weights. */
-#include "../matmul/gemm.h"
+ * so that each reads only its own part of the weights.
+ *
+ * In bf16 the call's state is an engine of ../matmul/narrow/. Units and deltas are kept in f32, and
+ * rounded as that packs them. */
+#include "../matmul/narrow/narrow.h"
 #include "mlp.h"
 
 #include <omp.h>
@@ -12,14 +15,16 @@
 enum {
     ROWS_A_THREAD = 192, /* in a block: enough to repay a pass over the gradient */
     FORWARD_ROWS = 96,
-    FEWEST_ROWS_ALONE = 24,            /* for a thread to work as a team of one */
+    NARROW_ROWS = 384,      /* in either pass: enough to repay the packing of the weights */
+    FEWEST_ROWS_ALONE = 24, /* for a thread to work as a team of one */
     PRIVATE_GRADIENT_BYTES = 64 << 20, /* all threads' own gradients together */
 };
 
 typedef struct {
     const BeCall *call;
     const MlpShape *shape;
-    const float *parameters;
+    const Engine *engine; /* NULL in f32 */
+    Values parameters;
     size_t member, members;
     float *pack;       /* this thread's own */
     float *units;      /* each layer's outputs, [rows x outputs], one layer after another */
@@ -37,9 +42,19 @@ static void wait_for_team(const Team *team) {
     }
 }
 
-static Block multiply_share(const Team *team, const Product *product) {
-    Block block = gemm_grid_block(product, gemm_grid(product, team->members), team->member);
-    gemm_block(product, block, team->pack);
+static Block multiply_share_in_f32(const Team *team, const NarrowProduct *p) {
+    Product product = {p->m,        p->n,     p->k, p->a.values, p->a.row,     p->a.step,
+                       p->b.values, p->b.row, p->c, p->c_row,    p->accumulate};
+    Block block = gemm_grid_block(&product, gemm_grid(&product, team->members), team->member);
+    gemm_block(&product, block, team->pack);
+    return block;
+}
+
+static Block multiply_share(const Team *team, const NarrowProduct *product) {
+    if (!team->engine)
+        return multiply_share_in_f32(team, product);
+    Block block = narrow_part(team->engine, product, team->member, team->members);
+    narrow_block(team->engine, product, block, team->pack);
     return block;
 }
 
@@ -47,30 +62,38 @@ static float *of_layer(const Team *team, float *values, size_t l) {
     return values + team->shape->layers[l].units_before * team->rows.count;
 }
 
-static const float *inputs_of(const Team *team, size_t l) {
-    const float *batch = team->call->buffers[MLP_INPUTS];
-    return l > 0 ? of_layer(team, team->units, l - 1)
-                 : batch + team->rows.first * team->shape->layers[0].inputs;
+static Values in_f32(const float *values) {
+    return (Values){values, false};
 }
 
-static Product dense_product(size_t m, size_t n, size_t k, const float *a, const float *b,
-                             float *c) {
-    return (Product){m, n, k, a, k, 1, b, n, c, n, false};
+static Values inputs_of(const Team *team, size_t l) {
+    return l > 0 ? in_f32(of_layer(team, team->units, l - 1))
+                 : values_from(values_of(team->call, MLP_INPUTS),
+                               team->rows.first * team->shape->layers[0].inputs);
+}
+
+static NarrowProduct dense_product(size_t m, size_t n, size_t k, Values a, Values b, float *c) {
+    Factor left = {a.values, a.is_bf16 ? BE_BF16 : BE_F32, k, 1},
+           right = {b.values, b.is_bf16 ? BE_BF16 : BE_F32, n, 1};
+    return (NarrowProduct){m, n, k, left, right, c, n, false};
 }
 
 /* units = relu(inputs x weights + biases); the last layer has no ReLU. */
 static void forward_layer(const Team *team, size_t l) {
     MlpLayer layer = team->shape->layers[l];
-    Product product =
+    float *units = of_layer(team, team->units, l);
+    NarrowProduct product =
         dense_product(team->rows.count, layer.outputs, layer.inputs, inputs_of(team, l),
-                      team->parameters + layer.weights, of_layer(team, team->units, l));
+                      values_from(team->parameters, layer.weights), units);
     Block block = multiply_share(team, &product);
-    const float *biases = team->parameters + layer.biases + block.columns.first;
+    Values biases = values_from(team->parameters, layer.biases + block.columns.first);
     float floor = l + 1 < team->shape->layer_count ? 0 : -INFINITY;
     for (size_t i = block.rows.first; i < block.rows.first + block.rows.count; i++) {
-        float *out = product.c + i * layer.outputs + block.columns.first;
-        for (size_t j = 0; j < block.columns.count; j++)
-            out[j] = out[j] + biases[j] < floor ? floor : out[j] + biases[j];
+        float *out = units + i * layer.outputs + block.columns.first;
+        for (size_t j = 0; j < block.columns.count; j++) {
+            float unit = out[j] + value_at(biases, j);
+            out[j] = unit < floor ? floor : unit;
+        }
     }
     wait_for_team(team);
 }
@@ -88,14 +111,15 @@ static void finish_rows(Team *team) {
 /* The layer below's deltas = (deltas x transposed weights), where its ReLU was open. */
 static void backward_layer(const Team *team, size_t l) {
     MlpLayer layer = team->shape->layers[l];
-    Product product = dense_product(
-        team->rows.count, layer.inputs, layer.outputs, of_layer(team, team->deltas, l),
-        team->transposed + layer.weights - team->shape->layers[1].weights,
-        of_layer(team, team->deltas, l - 1));
+    const float *units = of_layer(team, team->units, l - 1);
+    float *deltas = of_layer(team, team->deltas, l - 1);
+    NarrowProduct product = dense_product(
+        team->rows.count, layer.inputs, layer.outputs, in_f32(of_layer(team, team->deltas, l)),
+        in_f32(team->transposed + layer.weights - team->shape->layers[1].weights), deltas);
     Block block = multiply_share(team, &product);
     for (size_t i = block.rows.first; i < block.rows.first + block.rows.count; i++) {
-        const float *in = inputs_of(team, l) + i * layer.inputs + block.columns.first;
-        float *delta = product.c + i * layer.inputs + block.columns.first;
+        const float *in = units + i * layer.inputs + block.columns.first;
+        float *delta = deltas + i * layer.inputs + block.columns.first;
         for (size_t j = 0; j < block.columns.count; j++)
             delta[j] = in[j] > 0 ? delta[j] : 0;
     }
@@ -106,18 +130,17 @@ static void backward_layer(const Team *team, size_t l) {
 static void add_gradient(const Team *team, size_t l) {
     static const float one = 1;
     MlpLayer layer = team->shape->layers[l];
-    Product product =
+    NarrowProduct product =
         dense_product(layer.inputs, layer.outputs, team->rows.count, inputs_of(team, l),
-                      of_layer(team, team->deltas, l), team->gradient + layer.weights);
-    product.a_row = 1;
-    product.a_step = layer.inputs;
+                      in_f32(of_layer(team, team->deltas, l)), team->gradient + layer.weights);
+    product.a.row = 1;
+    product.a.step = layer.inputs;
     product.accumulate = team->accumulate;
     multiply_share(team, &product);
     product.m = 1;
-    product.a = &one;
-    product.a_step = 0;
+    product.a = (Factor){&one, BE_F32, 1, 0};
     product.c = team->gradient + layer.biases;
-    multiply_share(team, &product);
+    multiply_share_in_f32(team, &product);
 }
 
 static void pass_block(Team *team) {
@@ -138,20 +161,20 @@ static void pass_block(Team *team) {
 static void transpose_weights(const Team *team, size_t thread, size_t threads) {
     for (size_t l = 1; l < team->shape->layer_count; l++) {
         MlpLayer layer = team->shape->layers[l];
-        const float *from = team->parameters + layer.weights;
+        Values from = values_from(team->parameters, layer.weights);
         float *to = team->transposed + layer.weights - team->shape->layers[1].weights;
         Range mine = share_of(layer.inputs, LINE_REALS, thread, threads);
         for (size_t band = mine.first; band < mine.first + mine.count; band += LINE_REALS)
             for (size_t j = 0; j < layer.outputs; j++)
                 for (size_t i = band; i < smaller(band + LINE_REALS, layer.inputs); i++)
-                    to[j * layer.inputs + i] = from[i * layer.outputs + j];
+                    to[j * layer.inputs + i] = value_at(from, i * layer.outputs + j);
     }
 }
 
 /* The scratch, in floats: packs, then units, deltas and gradients, for each thread in turn, and
  * last the transposed weights. One team of all threads joins their units, and their deltas. */
 typedef struct {
-    size_t thread_units, thread_gradient;
+    size_t thread_pack, thread_units, thread_gradient;
     size_t units, deltas, gradients, transposed, total;
 } Layout;
 
@@ -162,14 +185,20 @@ static bool threads_work_alone(const BeCall *call, size_t rows) {
            (!shape->train || threads * shape->parameters * sizeof(float) <= PRIVATE_GRADIENT_BYTES);
 }
 
+static size_t block_rows(const BeCall *call) {
+    const MlpShape *shape = call->problem->shape;
+    return call->state ? NARROW_ROWS : shape->train ? ROWS_A_THREAD : FORWARD_ROWS;
+}
+
 static Layout lay_out(const BeCall *call) {
     const MlpShape *shape = call->problem->shape;
     size_t threads = (size_t)call->threads, items = call->problem->items;
-    size_t rows = smaller(ROWS_A_THREAD, divide_up(items, threads));
-    Layout layout = {.thread_units = round_up(rows * shape->units, LINE_REALS)};
+    size_t rows = smaller(call->state ? NARROW_ROWS : ROWS_A_THREAD, divide_up(items, threads));
+    Layout layout = {.thread_pack = call->state ? NARROW_PACK_BYTES / sizeof(float) : PACK_REALS,
+                     .thread_units = round_up(rows * shape->units, LINE_REALS)};
     if (shape->train && threads_work_alone(call, items))
         layout.thread_gradient = round_up(shape->parameters, LINE_REALS);
-    layout.units = threads * PACK_REALS;
+    layout.units = threads * layout.thread_pack;
     layout.deltas = layout.units + threads * layout.thread_units;
     layout.gradients = layout.deltas + (shape->train ? threads * layout.thread_units : 0);
     layout.transposed = layout.gradients + (threads - 1) * layout.thread_gradient;
@@ -189,10 +218,11 @@ static Team team_of(const BeCall *call, const Layout *layout, size_t thread, boo
     size_t number = alone ? thread : 0;
     return (Team){.call = call,
                   .shape = shape,
-                  .parameters = call->buffers[MLP_PARAMETERS],
+                  .engine = call->state,
+                  .parameters = values_of(call, MLP_PARAMETERS),
                   .member = alone ? 0 : thread,
                   .members = alone ? 1 : (size_t)call->threads,
-                  .pack = scratch + thread * PACK_REALS,
+                  .pack = scratch + thread * layout->thread_pack,
                   .units = scratch + layout->units + number * layout->thread_units,
                   .deltas = scratch + layout->deltas + number * layout->thread_units,
                   .transposed = scratch + layout->transposed,
@@ -227,9 +257,7 @@ static double work(const BeCall *call, size_t thread, size_t *next_block) {
 #pragma omp barrier
         }
     }
-    size_t blocks =
-        divide_up(call->count, threads * (team.shape->train ? ROWS_A_THREAD : FORWARD_ROWS)) *
-        (alone ? threads : 1);
+    size_t blocks = divide_up(call->count, threads * block_rows(call)) * (alone ? threads : 1);
     for (size_t block = alone ? thread : 0; block < blocks;) {
         team.rows = share_of(call->count, 1, block, blocks);
         team.rows.first += call->first;

@@ -5,19 +5,20 @@
 //   shared_tiles.cu    a block shares tiles of A and B through shared memory
 //   register_tiles.cu  each thread computes a patch of C in registers
 //   double_buffered.*  the next tiles load while the present ones are used: the `tuned` variant
+//   tensor_cores.cu    for bf16, f16 and i8: a warp multiplies 16 x 16 pieces at a time
 //   library.cu         cuBLAS
 //
 // Every rung takes any m, n and k.
 #pragma once
 
-#include "../common.cuh"
+#include "../narrow.cuh"
 #include "workloads/matmul.h"
 
 // C[m x n] = A[m x k] B[k x n], row-major.
 template <typename T>
 struct Product {
     const T *a, *b;
-    T *c;
+    Sum<T> *c;
     size_t m, n, k;
 };
 
@@ -26,7 +27,7 @@ Product<T> product_of(const BeCall *call) {
     const BeMatmulShape &shape = shape_of<BeMatmulShape>(call);
     return {buffer<T>(call, MATMUL_A) + call->first * shape.k,
             buffer<T>(call, MATMUL_B),
-            buffer<T>(call, MATMUL_C) + call->first * shape.n,
+            buffer<Sum<T>>(call, MATMUL_C) + call->first * shape.n,
             call->count,
             shape.n,
             shape.k};
@@ -69,5 +70,7 @@ const char *matmul_coalesced(const BeCall *call);
 const char *matmul_shared_tiles(const BeCall *call);
 const char *matmul_register_tiles(const BeCall *call);
 const char *matmul_double_buffered(const BeCall *call);
+const char *matmul_open_tensor_cores(BeCall *call);
+const char *matmul_tensor_cores(const BeCall *call);
 const char *matmul_open_library(BeCall *call);
 const char *matmul_library(const BeCall *call);

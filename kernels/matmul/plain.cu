@@ -14,9 +14,9 @@ __global__ void multiply(Product<T> p) {
     size_t row = corner.row + threadIdx.x, column = corner.column + threadIdx.y;
     if (row >= p.m || column >= p.n)
         return;
-    T sum = 0;
+    Sum<T> sum = 0;
     for (size_t i = 0; i < p.k; i++)
-        sum += p.a[row * p.k + i] * p.b[i * p.n + column];
+        sum += widened(p.a[row * p.k + i]) * widened(p.b[i * p.n + column]);
     p.c[row * p.n + column] = sum;
 }
 
@@ -30,5 +30,10 @@ struct Plain {
 } // namespace
 
 const char *matmul_plain(const BeCall *call) {
-    return run_rung<Plain>(call);
+    if (!(call->problem->dtype & NARROW_DTYPES))
+        return run_rung<Plain>(call);
+    return with_narrow(call, [call](auto zero) {
+        Plain<decltype(zero)>::launch(product_of<decltype(zero)>(call), stream_of(call));
+        return launch_failure();
+    });
 }

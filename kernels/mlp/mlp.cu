@@ -14,14 +14,18 @@ const char *mlp_open(BeCall *call) {
     size_t rows = call->problem->items, floats = unit_floats(shape, rows);
     if (shape.train)
         floats = 2 * floats + rows + SUM_PARTS * (shape.units + 1);
-    call->scratch_bytes = floats * sizeof(float);
+    call->scratch_bytes = divide_up(floats, 4) * 4 * sizeof(float);
+    if (call->problem->dtype == BE_BF16)
+        call->scratch_bytes += narrow_scratch_bytes(shape, rows);
     return beyond_cublas(rows);
 }
 
 Pass pass_of(const BeCall *call) {
     Pass pass{shape_of<MlpShape>(call)};
     pass.rows = call->count;
-    pass.inputs = buffer<float>(call, MLP_INPUTS) + call->first * pass.shape.layers[0].inputs;
+    pass.inputs = buffer<float>(call, MLP_INPUTS);
+    if (call->problem->dtype != BE_BF16)
+        pass.inputs += call->first * pass.shape.layers[0].inputs;
     pass.parameters = buffer<float>(call, MLP_PARAMETERS);
     pass.output = buffer<float>(call, MLP_OUTPUT);
     pass.units = static_cast<float *>(call->scratch);
@@ -81,13 +85,14 @@ Dense gradient_product(const Pass &pass, size_t l) {
 }
 
 void mlp_register(BeRegistrar *registrar) {
+    constexpr unsigned DTYPES = BE_F32 | BE_TF32 | BE_BF16;
     for (const char *workload : {"mlp-forward", "mlp-train"}) {
         const BeVariant variants[] = {
-            {sizeof(BeVariant), workload, "plain", BE_GPU, BE_F32, BE_PLAIN,
+            {sizeof(BeVariant), workload, "plain", BE_GPU, DTYPES, BE_PLAIN,
              "a launch a step, a thread an element", mlp_open, mlp_run_plain, nullptr},
-            {sizeof(BeVariant), workload, "cublas", BE_GPU, BE_F32, CUBLAS_TRAITS,
+            {sizeof(BeVariant), workload, "cublas", BE_GPU, DTYPES, CUBLAS_TRAITS,
              "cuBLAS, with our kernels between", mlp_open, mlp_run_cublas, nullptr},
-            {sizeof(BeVariant), workload, "tuned", BE_GPU, BE_F32, USES(LIBRARY_CUBLAS),
+            {sizeof(BeVariant), workload, "tuned", BE_GPU, DTYPES, USES(LIBRARY_CUBLAS),
              "fused steps in a CUDA graph; cuBLAS for large products", mlp_open_tuned,
              mlp_run_tuned, mlp_close_tuned},
         };

@@ -4,9 +4,12 @@
 // cublas: the same steps, with cuBLAS for the products. Both are in layered.cu.
 // tuned:  fewer, fused steps, replayed as one CUDA graph; see tuned.cu. A small batch spends its
 //         time on launches and on waiting for memory, and hardly any on arithmetic.
+//
+// In bf16 all three take the steps of narrow.cu. In tf32, cuBLAS's products are rounded.
 #pragma once
 
 #include "../cublas.cuh"
+#include "../narrow.cuh"
 #include "workloads/mlp.h"
 
 // One slice of the batch, as device pointers.
@@ -51,14 +54,22 @@ Pass pass_of(const BeCall *call);
 const char *mlp_open(BeCall *call);
 
 // C[m x n] = A[m x k] B[k x n], row-major, where A or B may be stored transposed.
-struct Dense {
-    const float *a, *b;
+template <typename T>
+struct DenseOf {
+    const T *a, *b;
     float *c;
     size_t m, n, k;
     bool a_transposed, b_transposed, accumulate;
 };
-using Multiply = const char *(const BeCall *call, const Dense &product);
-Multiply multiply_with_cublas;
+using Dense = DenseOf<float>;
+template <typename T>
+using Multiply = const char *(const BeCall *call, const DenseOf<T> &product);
+Multiply<float> multiply_with_cublas;
+Multiply<Bf16> multiply_with_cublas;
+
+// All of a pass in bf16. Its scratch has the f32 values first, and these bytes after them.
+const char *queue_narrow_pass(const BeCall *call, Multiply<Bf16> multiply);
+size_t narrow_scratch_bytes(const MlpShape &shape, size_t rows);
 
 // The three products of layer l: its units, the deltas of the layer below, its weights' gradient.
 Dense forward_product(const Pass &pass, size_t l);

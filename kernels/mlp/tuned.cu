@@ -25,11 +25,13 @@ struct BiasAndRelu {
 
 // A very large product goes to our own matmul, which applies the bias and the ReLU on its way out
 // and so saves a pass over the units. It needs nearly whole tiles, and enough to fill the GPU.
+// It has no tf32.
 bool queue_large_hidden_layer(const BeCall *call, const Pass &pass, size_t l) {
     using S = LargeTiling<float>;
     Dense dense = forward_product(pass, l);
     Product<float> p{dense.a, dense.b, dense.c, dense.m, dense.n, dense.k};
-    if (l == pass.last() || 4 * p.n < 3 * divide_up(p.n, S::COLUMNS) * S::COLUMNS ||
+    if (call->problem->dtype == BE_TF32 || l == pass.last() ||
+        4 * p.n < 3 * divide_up(p.n, S::COLUMNS) * S::COLUMNS ||
         tile_count(p, S::ROWS, S::COLUMNS) < 2U * gpu_of(call).multiprocessors)
         return false;
     launch_tiling<S>(p, BiasAndRelu{pass.biases_of(l)}, stream_of(call));
@@ -84,6 +86,8 @@ struct Recording {
 using Recordings = std::vector<Recording>;
 
 const char *queue_pass(const BeCall *call, const Pass &pass) {
+    if (call->problem->dtype == BE_BF16)
+        return queue_narrow_pass(call, multiply_with_cublas);
     if (const char *failure = queue_forward(call, pass))
         return failure;
     if (const char *failure = pass.shape.train ? queue_backward(call, pass) : nullptr)

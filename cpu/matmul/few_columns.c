@@ -3,7 +3,7 @@
 #include "gemm.h"
 
 enum { ROWS_AT_ONCE = 4, COLUMNS_AT_ONCE = VECTOR_REGISTERS / 8, DEPTH = 16384 / sizeof(real) };
-_Static_assert((size_t)NARROW_COLUMNS *DEPTH <= PACK_REALS, "the columns fit the pack buffer");
+_Static_assert((size_t)FEW_COLUMNS *DEPTH <= PACK_REALS, "the columns fit the pack buffer");
 
 /* `columns` is B transposed: n rows of DEPTH. */
 SPECIALISED void dot_patch(size_t rows, size_t count, const Product *piece, size_t row,
@@ -45,7 +45,7 @@ static void multiply_piece(const Product *piece, const real *columns) {
         dot_rows(1, piece, i, columns);
 }
 
-void gemm_narrow(const Product *product, real *pack) {
+void gemm_few_columns(const Product *product, real *pack) {
     for (size_t first = 0; first < product->k; first += DEPTH) {
         Product piece = *product;
         piece.k = smaller(DEPTH, product->k - first);

@@ -1,0 +1,96 @@
+/* Products of bf16, f16 and i8, summed in f32 or i32.
+ *
+ * The instructions for these types all work on 32-bit words that hold one, two or four values from
+ * consecutive steps of k. So one loop serves them all, and an engine does only the arithmetic:
+ *
+ *   product.c   cuts C into blocks, packs A and B into words, and walks a block's tiles
+ *   convert.c   turns values into the form that an engine packs
+ *   vectors.c   engines that keep a tile in vector registers
+ *   amx.c       engines that keep it in AMX's tile registers */
+#ifndef CPU_NARROW_H
+#define CPU_NARROW_H
+
+#include "../gemm.h"
+
+typedef uint32_t Word __attribute__((may_alias));
+
+/* What a value looks like once packed. */
+typedef enum {
+    FORM_F32, /* with no more bits than the narrow type has */
+    FORM_BF16,
+    FORM_F16,
+    FORM_I16,
+    FORM_I8,
+    FORM_I8_PLUS_128,
+} Form;
+
+/* One whole tile: C = A B, or C += A B. B's words are [words x the engine's columns]. */
+typedef struct {
+    const Word *a, *b;
+    Word *c;
+    size_t a_row, c_row, words;
+    size_t rows, columns; /* that matter. An engine may compute the others or leave them. */
+    bool accumulate;
+} WordTile;
+
+enum { MOST_TILE_ROWS = 32, MOST_TILE_COLUMNS = 64 };
+
+typedef struct {
+    Form a_form, b_form;
+    size_t group;                 /* values in a word */
+    size_t rows, columns;         /* of a tile */
+    size_t word_unit, most_words; /* of k, between two visits to C */
+    size_t products_a_cycle;      /* roughly */
+    void (*multiply)(const WordTile *tile);
+    void (*begin)(void), (*end)(void); /* optional: on each thread, around its tiles */
+} Engine;
+
+typedef enum { ENGINE_WIDENING, ENGINE_DOT_PRODUCTS, ENGINE_AMX } EngineKind;
+
+/* Its element (i, j) is values[i * row + j * step], and one of those two is 1. f32 values are
+ * rounded to bf16. */
+typedef struct {
+    const void *values;
+    BeDtype dtype;
+    size_t row, step;
+} Factor;
+
+/* As a Product, with B's step 1. */
+typedef struct {
+    size_t m, n, k;
+    Factor a, b;
+    void *c;
+    size_t c_row;
+    bool accumulate;
+} NarrowProduct;
+
+/* Of each thread's scratch. */
+enum { NARROW_PACK_BYTES = PACK_BYTES * 3 / 2 + (144 << 10) };
+
+#define vector_engine PER_BUILD(vector_engine)
+#define amx_engine PER_BUILD(amx_engine)
+#define narrow_open PER_BUILD(narrow_open)
+#define narrow_converter PER_BUILD(narrow_converter)
+#define narrow_part PER_BUILD(narrow_part)
+#define narrow_block PER_BUILD(narrow_block)
+
+/* NULL if this build or this processor has no such engine. */
+const Engine *vector_engine(EngineKind kind, BeDtype dtype);
+const Engine *amx_engine(BeDtype dtype);
+
+static inline const Engine *engine_for(EngineKind kind, BeDtype dtype) {
+    return kind == ENGINE_AMX ? amx_engine(dtype) : vector_engine(kind, dtype);
+}
+
+/* For a variant's `open`: makes the engine ready, as the call's state. */
+const char *narrow_open(BeCall *call, EngineKind kind);
+
+typedef void Convert(void *restrict to, const void *restrict from, size_t count);
+Convert *narrow_converter(BeDtype from, Form to);
+
+/* Block `index` of the cheapest way to cut C into at most `parts`. It may be empty. */
+Block narrow_part(const Engine *engine, const NarrowProduct *product, size_t index, size_t parts);
+/* Computes one block on this thread. `pack` holds NARROW_PACK_BYTES. */
+void narrow_block(const Engine *engine, const NarrowProduct *product, Block block, void *pack);
+
+#endif

@@ -1,0 +1,137 @@
+/* The micro-kernel of ../microkernel.c, on words. Only its step differs between the engines:
+ *
+ *   widening      bf16 and f16 become f32, and i8 pairs of i16. Every processor has this.
+ *   dot products  AVX-512's BF16 and VNNI instructions take two or four steps of k at once. */
+#include "instructions.h"
+#include "narrow.h"
+
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#endif
+
+typedef uint32_t Words __attribute__((vector_size(VECTOR_BYTES)));
+typedef Words UnalignedWords __attribute__((aligned(sizeof(Word)), may_alias));
+typedef int32_t Integers __attribute__((vector_size(VECTOR_BYTES)));
+
+typedef enum { STEP_F32, STEP_I16, STEP_BF16, STEP_I8 } Step;
+
+static inline Words dot_i16(Words a, Words b) {
+#if defined(__AVX512F__)
+    return (Words)_mm512_madd_epi16((__m512i)a, (__m512i)b);
+#elif defined(__AVX2__)
+    return (Words)_mm256_madd_epi16((__m256i)a, (__m256i)b);
+#elif defined(__SSE2__)
+    return (Words)_mm_madd_epi16((__m128i)a, (__m128i)b);
+#else
+    return (Words)(((Integers)a >> 16) * ((Integers)b >> 16) +
+                   ((Integers)(a << 16) >> 16) * ((Integers)(b << 16) >> 16));
+#endif
+}
+
+/* Sums are kept in a Vector whatever their type, so that the compiler sees one kind of register. */
+SPECIALISED Vector add_step(Step step, Vector sums, Words a, Words b) {
+#if defined(HAVE_NARROW_INSTRUCTIONS)
+    if (step == STEP_BF16)
+        return dot_bf16(sums, (Vector)a, (Vector)b);
+    if (step == STEP_I8)
+        return dot_i8_u8(sums, (Vector)a, (Vector)b);
+#endif
+    return step == STEP_F32 ? sums + (Vector)a * (Vector)b : (Vector)((Words)sums + dot_i16(a, b));
+}
+
+SPECIALISED Vector add(Step step, Vector sums, Words more) {
+    bool is_real = step == STEP_F32 || step == STEP_BF16;
+    return is_real ? sums + (Vector)more : (Vector)((Words)sums + more);
+}
+
+/* VNNI takes B unsigned, so B has had 128 added. This is what that adds to a row's sums. */
+SPECIALISED uint32_t surplus_of(const Word *row, size_t words) {
+    Vector sums = {0};
+    uint32_t surplus = 0;
+    for (size_t word = 0; word < words; word += LANES)
+        sums = add_step(STEP_I8, sums, *(const UnalignedWords *)(row + word),
+                        (Words){0} + 0x80808080U);
+    for (size_t lane = 0; lane < LANES; lane++)
+        surplus += ((Words)sums)[lane];
+    return surplus;
+}
+
+SPECIALISED void multiply_part(Step step, size_t rows, size_t vectors, const WordTile *tile) {
+    const Word *a = tile->a, *b = tile->b;
+    const size_t a_row = tile->a_row, words = tile->words;
+    Vector sums[TILE_ROWS][TILE_VECTORS];
+    UNROLLED for (size_t r = 0; r < rows; r++) {
+        Words start = (Words){0} - (step == STEP_I8 ? surplus_of(a + r * a_row, words) : 0);
+        UNROLLED for (size_t v = 0; v < vectors; v++) {
+            sums[r][v] = (Vector)start;
+            prefetch_to_l2((const real *)tile->c, r * tile->c_row + v * LANES);
+        }
+    }
+#pragma GCC unroll 4
+    for (size_t word = 0; word < words; word++, b += TILE_COLUMNS) {
+        Words b_words[TILE_VECTORS];
+        UNROLLED for (size_t v = 0; v < vectors; v++) {
+            b_words[v] = *(const UnalignedWords *)(b + v * LANES);
+        }
+        UNROLLED for (size_t r = 0; r < rows; r++) {
+            Words a_word = (Words){0} + a[r * a_row + word];
+            UNROLLED for (size_t v = 0; v < vectors; v++) {
+                sums[r][v] = add_step(step, sums[r][v], a_word, b_words[v]);
+            }
+        }
+    }
+    UNROLLED for (size_t r = 0; r < rows; r++) {
+        UnalignedWords *c = (UnalignedWords *)(tile->c + r * tile->c_row);
+        UNROLLED for (size_t v = 0; v < vectors; v++) {
+            c[v] = (Words)(tile->accumulate ? add(step, sums[r][v], c[v]) : sums[r][v]);
+        }
+    }
+}
+
+/* A product with a vector would waste most of a whole tile. */
+SPECIALISED void multiply(Step step, const WordTile *tile) {
+    if (tile->rows <= 2)
+        multiply_part(step, 2, TILE_VECTORS, tile);
+    else if (tile->columns <= LANES)
+        multiply_part(step, TILE_ROWS, 1, tile);
+    else
+        multiply_part(step, TILE_ROWS, TILE_VECTORS, tile);
+}
+
+static void multiply_f32(const WordTile *tile) {
+    multiply(STEP_F32, tile);
+}
+
+static void multiply_i16(const WordTile *tile) {
+    multiply(STEP_I16, tile);
+}
+
+#define VECTOR_ENGINE(a_form, b_form, group, word_unit, multiply)                                  \
+    {                                                                                              \
+        a_form, b_form, group, TILE_ROWS, TILE_COLUMNS, word_unit, PACKED_DEPTH,                   \
+            (size_t)2 * LANES *(group), multiply, NULL, NULL                                       \
+    }
+
+#if defined(HAVE_NARROW_INSTRUCTIONS)
+static void multiply_bf16(const WordTile *tile) {
+    multiply(STEP_BF16, tile);
+}
+
+static void multiply_i8(const WordTile *tile) {
+    multiply(STEP_I8, tile);
+}
+#endif
+
+const Engine *vector_engine(EngineKind kind, BeDtype dtype) {
+    static const Engine as_f32 = VECTOR_ENGINE(FORM_F32, FORM_F32, 1, 1, multiply_f32),
+                        as_i16 = VECTOR_ENGINE(FORM_I16, FORM_I16, 2, 1, multiply_i16);
+    if (kind == ENGINE_WIDENING)
+        return dtype == BE_I8 ? &as_i16 : &as_f32;
+#if defined(HAVE_NARROW_INSTRUCTIONS)
+    static const Engine bf16 = VECTOR_ENGINE(FORM_BF16, FORM_BF16, 2, 1, multiply_bf16),
+                        i8 = VECTOR_ENGINE(FORM_I8, FORM_I8_PLUS_128, 4, LANES, multiply_i8);
+    if (has_dot_products(dtype))
+        return dtype == BE_I8 ? &i8 : &bf16;
+#endif
+    return NULL;
+}

@@ -107,9 +107,9 @@ class Figures:
     def accuracy(self) -> str:
         lines = [
             "",
-            "| Cases | Count | Median error | Within the range | Right winner, if beyond 1.5× |",
+            "| Cases | Count | Median error | Median bias | In range | Right winner, beyond 1.5× |",
         ]
-        lines.append("|---|--:|--:|--:|--:|")
+        lines.append("|---|--:|--:|--:|--:|--:|")
         for title, rows in self._accuracy:
             for row in rows:
                 total = row["workload"] == "all"
@@ -123,7 +123,8 @@ class Figures:
                 error, cases = float(row["median_error"]), int(row["cases"])
                 within = int(row["in_range"]) / cases
                 winners = f"{row['right_winners']} of {row['clear_cases']}"
-                lines.append(f"| {name} | {cases} | {error:.0%} | {within:.0%} | {winners} |")
+                errors = f"{error:.0%} | {float(row['median_bias']):+.0%}"
+                lines.append(f"| {name} | {cases} | {errors} | {within:.0%} | {winners} |")
         return "\n".join([*lines, "", ""])
 
     def second_opinion(self) -> str:

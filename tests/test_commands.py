@@ -111,7 +111,7 @@ class Commands(Case):
             ("ask mlp-train --input labels.csv --layers 4,3", "has 3 columns"),
             ("ask mlp-train --input labels.csv --layers 2,3", "line 3: the label"),
             ("ask mlp-train --input first.csv --layers 2,3", "line 2: the label is 9"),
-            ("check --dtype f16", "nothing was checked"),
+            ("check --dtype f8", "nothing was checked"),
             ("list --format xml", "expected table, csv or json"),
         ]:
             with self.subTest(line=line):

@@ -178,12 +178,12 @@ class Plugins(Case):
             with self.subTest(cause=cause):
                 self.assertIn(cause, self.breakeven("run", *self.plugin(**parts), status=2).stderr)
         (self.folder / "text.so").write_text("no library\n")
-        newer = "#include <breakeven.h>\nconst BePlugin breakeven_plugin = {sizeof(BePlugin), 2};"
+        newer = "#include <breakeven.h>\nconst BePlugin breakeven_plugin = {sizeof(BePlugin), 3};"
         for file, cause in [
             ("absent.so", "no such file"),
             ("text.so", "does not load as a shared library"),
             (self.compile("int other;", "bare.so"), "lacks the symbol breakeven_plugin"),
-            (self.compile(newer, "newer.so"), "built for interface 2"),
+            (self.compile(newer, "newer.so"), "built for interface 3"),
         ]:
             self.assertIn(cause, self.breakeven("list", "--plugin", file, status=2).stderr)
         self.assertFalse((self.folder / "results").exists())

@@ -15,14 +15,13 @@ SOURCES = [
 ]
 # The claims, the migration table, help's examples and the peer benchmark.
 MAY_NAME = r"bench/(\w+/claims\.c|results/migration\.c|cli/main\.c|peers/.*)"
-# Words that are spelt like a variant: the --blas flag and its fact, libraries, and plain copies.
+# Words that are spelt like a variant: the --blas flag and its fact, and libraries.
 HOMONYMS = {
     "blas": ["bench/cli/options.c", "bench/machine/facts.c", "bench/plan/recall.c"],
     **dict.fromkeys(
         ["cublas", "mkl", "openblas", "lapack", "fftw", "cufft", "cusolver", "cusparse", "cudnn"],
         ("bench/results/results.c", "kernels/libraries.cu"),
     ),
-    "plain": ["bench/report/estimate.c"],
 }
 GROUPS = re.findall(r"^WORKLOAD\((\w+),", (ROOT / "bench/workloads/list.h").read_text(), re.M)
 

@@ -115,7 +115,7 @@ class OnTheGpu(TryCase):
             }}"""
         for name, index, is_sliced in [("own", "i", True), ("other", "n - 1 - i", False)]:
             answer = self.on_fake(
-                "try", self.write(text.format(index), f"{name}.c"), "--budget=20s"
+                "try", self.write(text.format(index), f"{name}.c"), "--budget=60s"
             )
             self.assertEqual(answer["overlapped_s"] is not None, is_sliced)
 

@@ -24,7 +24,7 @@ static void score_point(const Analysis *analysis, const Point *point, Mode only,
             continue;
         double measured_s = point->best[mode]->warm_s;
         bool clear = fabs(log(cpu_s / measured_s)) > log(clear_ratio);
-        errors[accuracy->cases++] = fabs(guess_s.value / measured_s - 1);
+        errors[accuracy->cases++] = guess_s.value / measured_s - 1;
         accuracy->in_range += measured_s >= guess_s.low && measured_s <= guess_s.high;
         accuracy->clear_cases += clear;
         accuracy->right_winners += clear && (guess_s.value < cpu_s) == (measured_s < cpu_s);
@@ -32,7 +32,7 @@ static void score_point(const Analysis *analysis, const Point *point, Mode only,
 }
 
 Accuracy forecast_accuracy(const Analysis *analysis, const Curve *only, Mode mode) {
-    Accuracy accuracy = {.median_error = NAN};
+    Accuracy accuracy = {.median_error = NAN, .median_bias = NAN};
     const Curve *curves = only ? only : analysis->curves.curves;
     size_t count = only ? 1 : analysis->curves.curve_count, points = 1;
     for (size_t i = 0; i < count; i++)
@@ -43,8 +43,12 @@ Accuracy forecast_accuracy(const Analysis *analysis, const Curve *only, Mode mod
         FOR_EACH_POINT (point, &curves[i])
             if (point->best[MODE_HOST] && curve_tests_forecast(&curves[i]))
                 score_point(analysis, point, mode, errors, &accuracy);
-    if (accuracy.cases > 0)
+    if (accuracy.cases > 0) {
+        accuracy.median_bias = median_interval(errors, accuracy.cases).value;
+        for (size_t i = 0; i < accuracy.cases; i++)
+            errors[i] = fabs(errors[i]);
         accuracy.median_error = median_interval(errors, accuracy.cases).value;
+    }
     free(errors);
     return accuracy;
 }

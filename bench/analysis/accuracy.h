@@ -12,6 +12,7 @@ typedef struct {
     size_t cases, in_range;
     size_t clear_cases, right_winners; /* of those whose true ratio is beyond 1.5 either way */
     double median_error;               /* |estimated / measured - 1| */
+    double median_bias; /* the same with its sign: below 0, the estimates flatter the GPU */
 } Accuracy;
 
 /* Over one curve, or all if that is NULL; in one mode, or with MODE_HOST in all that copy. */

@@ -1,6 +1,8 @@
 /* A loop's time on a GPU, estimated from that machine's model:
  *
  *   launch + copies(mode, bytes) + the larger of (memory time, arithmetic time on the lanes in use)
+ *
+ * No part of it, even at the low end of its range, beats a ceiling of that machine.
  */
 #ifndef ANALYSIS_FORECAST_H
 #define ANALYSIS_FORECAST_H
@@ -16,6 +18,7 @@ typedef struct {
     BeDtype dtype;      /* whose arithmetic ceiling it meets */
     /* 0 for one launch, and for one pass over the bytes in and out. */
     double launches, traffic_bytes;
+    double kept_in, kept_out; /* those of the bytes that never cross the link */
 } Loop;
 
 typedef struct {
@@ -26,6 +29,8 @@ typedef struct {
 
 bool can_forecast(const MachineModel *model);
 Forecast forecast_loop(const MachineModel *model, Loop loop);
+/* The least that the loop could take on all of the machine's cores. */
+double all_cores_s(const MachineModel *model, Loop loop);
 /* What a user would know of the case at a point, before porting it. It needs the CPU's result,
  * and a type that is in the table. */
 Loop loop_at(const Point *point);

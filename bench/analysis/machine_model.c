@@ -4,9 +4,6 @@
 
 #include <math.h>
 
-/* Smaller copies are all latency, which the probe knows better than the ceilings do. */
-static const double cached_bytes = 16 << 10;
-
 double ceiling_of(const MachineModel *model, BeSide side, const char *name, size_t threads,
                   double least_bytes) {
     const Ceiling *ceilings = model->ceilings, *largest = NULL;
@@ -85,23 +82,19 @@ static double link_s(const MachineModel *model, const char *direction, Mode mode
     return read_off(reading);
 }
 
-static double probed_trip_s(const MachineModel *model, Mode mode, double bytes) {
-    return probe_s(model, mode, bytes) - probe_s(model, MODE_RESIDENT, bytes);
+/* Without the probe, the ceilings know plain and pinned copies. */
+double round_trip_s(const MachineModel *model, Mode mode, double bytes) {
+    double trip_s = probe_s(model, mode, bytes) - probe_s(model, MODE_RESIDENT, bytes);
+    if (isnan(trip_s) && mode == modes[mode].one_way)
+        trip_s =
+            link_s(model, "up", mode, bytes) + link_s(model, "down", mode, bytes) - model->launch_s;
+    return trip_s < 0 ? 0 : trip_s;
 }
 
-/* The probe, whose buffers the cores have
- * just used, is often slower than the ceilings, probably for those caches. A loop's data may be
- * like either, so the two are met halfway. */
-double round_trip_s(const MachineModel *model, Mode mode, double bytes) {
-    Mode link = modes[mode].one_way;
-    double probed_s = probed_trip_s(model, mode, bytes);
-    double ceilings_s =
-        link_s(model, "up", link, bytes) + link_s(model, "down", link, bytes) - model->launch_s;
-    double halfway = sqrt(ceilings_s / probed_trip_s(model, link, bytes));
-    double trip_s = isnan(probed_s) && mode == link ? ceilings_s : probed_s;
-    if (halfway < 1 && bytes > cached_bytes && !isnan(probed_s))
-        trip_s *= halfway;
-    return trip_s < 0 ? 0 : trip_s;
+double link_ceiling_s(const MachineModel *model, double bytes_in, double bytes_out, bool at_once) {
+    double up_s = bytes_in / ceiling_of(model, BE_GPU, "up-pinned", 0, 0);
+    double down_s = bytes_out / ceiling_of(model, BE_GPU, "down-pinned", 0, 0);
+    return at_once ? fmax(up_s, down_s) : up_s + down_s;
 }
 
 /* The bytes that have a match in the other direction go as in the probe. The rest go one way. */

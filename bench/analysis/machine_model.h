@@ -26,6 +26,9 @@ double peak_flops(const MachineModel *model, BeSide side, BeDtype dtype);
 double round_trip_s(const MachineModel *model, Mode mode, double bytes);
 double copies_s(const MachineModel *model, Mode mode, double bytes_in, double bytes_out);
 
+/* The least time that the link allows, one way after the other or both at once. */
+double link_ceiling_s(const MachineModel *model, double bytes_in, double bytes_out, bool at_once);
+
 /* The time with items shuffled over the paths / the plain variant's with grouped ones. */
 Interval divergence_cost(const MachineModel *model, Mode mode, Rung rung, size_t paths);
 /* Of that many launches with one wait. A NaN is one. */

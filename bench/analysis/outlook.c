@@ -19,25 +19,59 @@ double program_gain(const Proposal *proposal, double speedup) {
 }
 
 /* Data that stays on the GPU still makes the trip once. */
-Outlook outlook_of(const Analysis *machine, const Proposal *proposal) {
-    Outlook outlook = {.machine = machine,
-                       .proposal = proposal,
-                       .forecast = forecast_loop(&machine->model, proposal->loop),
-                       .start_s = fmax(0, machine->model.context_s)};
-    const Interval *warm_s = outlook.forecast.call_s;
-    Mode ordinary = outlook.forecast.ordinary;
+static void share_one_off_costs(Outlook *outlook) {
+    const Loop *loop = &outlook->proposal->loop;
+    const Interval *warm_s = outlook->forecast.call_s;
+    Mode ordinary = outlook->forecast.ordinary;
+    double calls = outlook->proposal->calls;
+    double kept_s =
+        copies_s(&outlook->machine->model, MODE_PAGEABLE, loop->kept_in, loop->kept_out);
     FOR_EACH_MODE (mode, ON_GPU) {
         double trip_s =
             mode_has(mode, MOVES_DATA) ? 0 : warm_s[ordinary].value - warm_s[mode].value;
-        double share_s = isnan(proposal->calls) ? 0 : (outlook.start_s + trip_s) / proposal->calls;
-        outlook.gpu_s[mode] = (Interval){warm_s[mode].value + share_s, warm_s[mode].low + share_s,
-                                         warm_s[mode].high + share_s};
+        double share_s = isnan(calls) ? 0 : (outlook->start_s + kept_s + trip_s) / calls;
+        outlook->gpu_s[mode] = (Interval){warm_s[mode].value + share_s, warm_s[mode].low + share_s,
+                                          warm_s[mode].high + share_s};
     }
-    outlook.winner = likely_winner(proposal->loop.cpu_s / outlook.gpu_s[ordinary].value);
-    bool turned = outlook.winner != WINNER_GPU &&
-                  likely_winner(proposal->loop.cpu_s / warm_s[ordinary].value) == WINNER_GPU;
-    outlook.cause = turned ? CAUSE_START_UP : outlook.forecast.cause;
+}
+
+/* As if all that was assumed were known. */
+static Outlook at_face_value(const Analysis *machine, const Proposal *proposal) {
+    const Loop *loop = &proposal->loop;
+    Outlook outlook = {.machine = machine,
+                       .proposal = proposal,
+                       .forecast = forecast_loop(&machine->model, *loop),
+                       .start_s = fmax(0, machine->model.context_s)};
+    bool fits = !(loop->bytes_in + loop->bytes_out > machine->model.gpu_memory_bytes);
+    if (!fits)
+        outlook.forecast.call_s[MODE_RESIDENT] = (Interval){NAN, NAN, NAN};
+    share_one_off_costs(&outlook);
+    bool is_kept = proposal->keeps && fits;
+    outlook.mode = is_kept ? MODE_RESIDENT : outlook.forecast.ordinary;
+    double warm_s = outlook.forecast.call_s[outlook.mode].value,
+           gpu_s = outlook.gpu_s[outlook.mode].value;
+    outlook.winner = likely_winner(loop->cpu_s / gpu_s);
+    outlook.cause = is_kept ? outlook.forecast.resident_cause : outlook.forecast.cause;
+    bool is_turned =
+        outlook.winner != WINNER_GPU && likely_winner(loop->cpu_s / warm_s) == WINNER_GPU;
+    if (is_turned || gpu_s > 2 * warm_s)
+        outlook.cause =
+            2 * outlook.start_s / proposal->calls >= gpu_s - warm_s ? CAUSE_START_UP : CAUSE_COPIES;
     return outlook;
+}
+
+/* A loss stands whatever the bytes and flops turn out to be. */
+Outlook outlook_of(const Analysis *machine, const Proposal *proposal) {
+    Outlook outlook = at_face_value(machine, proposal);
+    if (proposal->lacks_bytes && isnan(proposal->loop.flops) && outlook.winner == WINNER_GPU)
+        outlook.winner = WINNER_NONE;
+    return outlook;
+}
+
+static bool wins_with(const Outlook *outlook, Loop loop) {
+    Proposal changed = *outlook->proposal;
+    changed.loop = loop;
+    return at_face_value(outlook->machine, &changed).winner == WINNER_GPU;
 }
 
 double growth_that_wins(const Outlook *outlook, Growing part) {
@@ -46,12 +80,24 @@ double growth_that_wins(const Outlook *outlook, Growing part) {
         Loop loop = outlook->proposal->loop;
         loop.bytes_in *= part == GROWING_ALL ? factor : 1;
         loop.bytes_out *= part == GROWING_ALL ? factor : 1;
+        loop.traffic_bytes *= part == GROWING_ALL ? factor : 1;
         loop.items *= part != GROWING_WORK ? factor : 1;
         loop.cpu_s *= part != GROWING_ITEMS ? factor : 1;
         loop.flops *= part != GROWING_ITEMS ? factor : 1;
-        Forecast grown = forecast_loop(&outlook->machine->model, loop);
-        if (likely_winner(loop.cpu_s / grown.call_s[grown.ordinary].value) == WINNER_GPU)
+        if (wins_with(outlook, loop))
             return factor;
     }
     return 0;
+}
+
+double most_bytes_to_win(const Outlook *outlook) {
+    Loop loop = outlook->proposal->loop;
+    double most = 0;
+    for (int step = 4; step <= 240; step++) {
+        loop.bytes_in = loop.bytes_out = exp2(step / 4.0) / 2;
+        if (!wins_with(outlook, loop))
+            break;
+        most = 2 * loop.bytes_in;
+    }
+    return most;
 }

@@ -8,16 +8,20 @@
 typedef struct {
     Loop loop;
     double calls, share; /* NaN if not given */
-    Sentence assumed;    /* the inputs that were not given, and what stands in for them */
+    bool keeps;          /* the data is to stay on the GPU from call to call */
+    bool lacks_bytes;    /* neither those in nor those out were given */
+    bool lacks_items;
+    Sentence assumed; /* the inputs that were not given, and what stands in for them */
 } Proposal;
 
 typedef struct {
     const Analysis *machine;
     const Proposal *proposal;
-    Forecast forecast;
+    Forecast forecast; /* with no resident time if the data does not fit */
     double start_s;
     Interval gpu_s[MODE_COUNT]; /* a call's mean over the calls, if those are given */
-    Winner winner;
+    Mode mode;                  /* that the verdict speaks of */
+    Winner winner;              /* none, if too little was given to tell */
     Cause cause;
 } Outlook;
 
@@ -30,7 +34,9 @@ double program_gain(const Proposal *proposal, double speedup);
 
 /* Everything; the work on the same bytes; or the items that share the same work. */
 typedef enum { GROWING_ALL, GROWING_WORK, GROWING_ITEMS } Growing;
-/* The first power of two by which growing the loop lets the GPU win warm calls, or 0. */
+/* The first power of two by which growing the loop lets the GPU win, or 0. */
 double growth_that_wins(const Outlook *outlook, Growing part);
+/* For a loop whose bytes are not known: the most, in and out together, with which the GPU wins. */
+double most_bytes_to_win(const Outlook *outlook);
 
 #endif

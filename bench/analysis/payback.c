@@ -30,6 +30,13 @@ double calls_to_repay_start(const MachineModel *model, const Point *point, Mode 
                           time_of(point, MODE_HOST) - time_of(point, mode));
 }
 
+double resident_calls_to_repay_all(const MachineModel *model, const Point *point) {
+    double resident_s = time_of(point, MODE_RESIDENT);
+    double trip_s = fmax(0, time_of(point, ordinary_mode(point)) - resident_s);
+    return calls_to_repay(start_cost_s(model, point, MODE_RESIDENT) + trip_s,
+                          time_of(point, MODE_HOST) - resident_s);
+}
+
 double steps_to_repay_transfer(const Point *point, Mode mode, size_t steps) {
     const Result *cpu = point->best[MODE_HOST], *gpu = point->best[mode],
                  *resident = point->best[MODE_RESIDENT];

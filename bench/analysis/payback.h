@@ -9,6 +9,8 @@
 double calls_to_repay_transfer(const Point *point, Mode mode);
 /* Likewise, the calls in `mode` that repay the one-off costs. */
 double calls_to_repay_start(const MachineModel *model, const Point *point, Mode mode);
+/* Resident calls must repay the one round trip that their data still makes, too. */
+double resident_calls_to_repay_all(const MachineModel *model, const Point *point);
 /* Those costs: the context, libraries if used, allocation, pinning, the first launch, and one
  * trip of whatever --keep leaves on the GPU. */
 double start_cost_s(const MachineModel *model, const Point *point, Mode mode);

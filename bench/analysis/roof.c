@@ -48,11 +48,9 @@ static void least_times(const MachineModel *model, const Timing *timing, double 
     least_s[ROOF_MEMORY] = bytes / gpu_memory_rate(model, bytes);
     if (!mode_has(timing->key.mode, MOVES_DATA))
         return;
-    double up_s =
-        fmin(timing->bytes_in, timing->bytes_up) / ceiling_of(model, BE_GPU, "up-pinned", 0, 0);
-    double down_s = fmin(timing->bytes_out, timing->bytes_down) /
-                    ceiling_of(model, BE_GPU, "down-pinned", 0, 0);
-    least_s[ROOF_LINK] = timing->slices > 1 ? fmax(up_s, down_s) : up_s + down_s;
+    least_s[ROOF_LINK] =
+        link_ceiling_s(model, fmin(timing->bytes_in, timing->bytes_up),
+                       fmin(timing->bytes_out, timing->bytes_down), timing->slices > 1);
 }
 
 Roof roof_of(const MachineModel *model, const Result *result) {

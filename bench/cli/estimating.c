@@ -17,6 +17,11 @@ static const char *parse_items(const char *text, double *items) {
     return wrong || count > 0 ? wrong : "it must be at least 1";
 }
 
+static const char *parse_passes(const char *text, double *passes) {
+    const char *wrong = parse_amount(text, passes);
+    return wrong || *passes >= 1 ? wrong : "it must be at least 1";
+}
+
 static const char *parse_branchiness(const char *text, double *share) {
     *share = same(text, "none") ? 0 : same(text, "low") ? 0.1 : same(text, "medium") ? 0.3 : 1;
     if (*share < 1 || same(text, "high") || !parse_share(text, share))
@@ -31,7 +36,7 @@ static BeDtype precision_named(const char *text) {
 }
 
 /* What is not given is NaN. */
-static bool read_numbers(const Options *options, Proposal *proposal, Error *error) {
+static bool read_numbers(const Options *options, Proposal *proposal, double *passes, Error *error) {
     Loop *loop = &proposal->loop;
     const struct {
         const char *name;
@@ -44,7 +49,8 @@ static bool read_numbers(const Options *options, Proposal *proposal, Error *erro
                   {"flops", parse_amount, &loop->flops},
                   {"items", parse_items, &loop->items},
                   {"branchiness", parse_branchiness, &loop->branchiness},
-
+                  {"launches", parse_items, &loop->launches},
+                  {"passes", parse_passes, passes},
                   {"calls", parse_items, &proposal->calls},
                   {"share", parse_share, &proposal->share}};
     for (size_t i = 0; i < COUNT_OF(inputs); i++) {
@@ -73,26 +79,24 @@ static void assume(Proposal *proposal, double *value, double otherwise, const ch
     APPEND(proposal->assumed.text, "%s%s", proposal->assumed.text[0] ? "; " : "", words);
 }
 
-static void assume_the_rest(const Analysis *machine, Proposal *proposal) {
+static void assume_the_rest(const Analysis *machine, double passes, Proposal *proposal) {
     Loop *loop = &proposal->loop;
     double threads = fmax(1, machine->model.threads);
+    proposal->lacks_bytes = isnan(loop->bytes_in) && isnan(loop->bytes_out);
+    proposal->lacks_items = isnan(loop->items);
     assume(proposal, &loop->bytes_in, 0, "nothing goes in (--bytes-in)");
     assume(proposal, &loop->bytes_out, 0, "nothing comes back (--bytes-out)");
-    double element_bytes = loop->dtype ? (double)dtype_of(loop->dtype)->bytes : NAN;
-    assume(proposal, &element_bytes, sizeof(float), "f32 (--dtype)");
+    assume(proposal, &(double){loop->dtype ? 0 : NAN}, 0, "f32 (--dtype)");
     if (!loop->dtype)
         loop->dtype = BE_F32;
-    if (isnan(loop->flops))
-        assume(proposal, &loop->cpu_threads, threads,
-               short_text("the time is that of %.0f threads (--cpu-threads)", threads).text);
+    assume(proposal, &loop->cpu_threads, threads,
+           short_text("the time is that of %.0f threads (--cpu-threads)", threads).text);
     assume(proposal, &loop->flops, NAN,
            "the loop uses the GPU as well as it does the CPU (--flops)");
-    double elements = ceil(fmax(loop->bytes_in, loop->bytes_out) / element_bytes);
-    assume(proposal, &loop->items, elements > 0 ? elements : INFINITY,
-           elements > 0 ? short_text("%s independent items, one for each number (--items)",
-                                     format_count(elements).text)
-                              .text
-                        : "enough independent items (--items)");
+    assume(proposal, &loop->items, INFINITY, "enough independent items (--items)");
+    assume(proposal, &loop->launches, 1, "one kernel (--launches)");
+    assume(proposal, &passes, 1, "one pass over the bytes (--passes)");
+    loop->traffic_bytes = passes * (loop->bytes_in + loop->bytes_out);
     assume(proposal, &loop->branchiness, 0, "neighbouring items branch alike (--branchiness)");
     assume(proposal, &proposal->calls, NAN, "so many calls that start-up does not count (--calls)");
     assume(proposal, &proposal->share, NAN, "the loop is the whole program (--share)");
@@ -100,29 +104,44 @@ static void assume_the_rest(const Analysis *machine, Proposal *proposal) {
 }
 
 bool command_estimate(const Options *options, Error *error) {
-    Proposal proposal = {0};
-    Analysis machine;
-    if (!read_numbers(options, &proposal, error) ||
-        !folder_open_machine(options->recorded, &machine, error))
+    static Analysis machines[MOST_REPEATS];
+    static Proposal proposals[MOST_REPEATS];
+    Outlook outlooks[MOST_REPEATS];
+    Proposal given = {.keeps = options->keeps};
+    double passes = NAN;
+    size_t count = options->recorded.count ? options->recorded.count : 1, opened = 0;
+    if (!read_numbers(options, &given, &passes, error))
         return false;
-    assume_the_rest(&machine, &proposal);
-    bool printed = print_estimate(our_stdout(), &machine, &proposal, options->format, error);
-    analysis_close(&machine);
+    for (; opened < count &&
+           folder_open_machine(options->recorded.values[opened], &machines[opened], error);
+         opened++) {
+        proposals[opened] = given;
+        assume_the_rest(&machines[opened], passes, &proposals[opened]);
+        outlooks[opened] = outlook_of(&machines[opened], &proposals[opened]);
+    }
+    bool printed =
+        opened == count && print_estimates(our_stdout(), outlooks, count, options->format, error);
+    for (size_t i = 0; i < opened; i++)
+        analysis_close(&machines[i]);
     return printed;
 }
 
-static bool print_missing_gpu(FILE *out, const Analysis *machine, const Curve *curve,
+static bool print_missing_gpu(FILE *out, const Analysis *machine, const Curve *curve, double calls,
                               Error *error) {
     Table table = missing_gpu_table(FORMAT_TABLE);
     Sentence heading = {""};
     APPEND(heading.text,
-           "%s has no GPU timings here. These are ESTIMATES, of warm calls that copy all their "
-           "data from ordinary memory or none of it, for %s:",
-           curve->name.text, estimate_source(machine).text);
+           "%s has no GPU timings here. These are ESTIMATES, of %s that copy %s from ordinary "
+           "memory or none of it, for %s:",
+           curve->name.text,
+           calls > 0 || same(curve->axis, "calls") ? "calls, with their share of start-up,"
+                                                   : "warm calls",
+           curve->key.keep == KEEP_NONE ? "all their data" : "the data that is not kept",
+           estimate_source(machine).text);
     fputc('\n', out);
     text_print_wrapped(out, "", heading.text);
     fputc('\n', out);
-    missing_gpu_add(&table, machine, curve, FORMAT_TABLE);
+    missing_gpu_add(&table, machine, curve, calls, FORMAT_TABLE);
     return table_finish(&table, out, FORMAT_TABLE, error);
 }
 
@@ -130,17 +149,22 @@ bool estimate_missing_gpu(const Options *options, const Analysis *measured, Tabl
                           Error *error) {
     Analysis machine = {0};
     bool done = true;
+    const char *count = settings_get(&options->job, "calls");
+    double calls = NAN;
+    if (count)
+        parse_items(count, &calls); /* the job has been described, so it is a count */
     FOR_EACH_CURVE (curve, measured) {
         if (curve->suite != SUITE_PLUG_IN || !curve->key.dtype ||
             curve_last(curve, MODE_RESIDENT) || !curve_last(curve, MODE_HOST))
             continue;
-        if (!machine.curves.curves && !folder_open_machine(options->recorded, &machine, error))
+        if (!machine.curves.curves &&
+            !folder_open_machine(options->recorded.values[0], &machine, error))
             return false;
         if (data)
-            missing_gpu_add(data, &machine, curve, FORMAT_JSON);
+            missing_gpu_add(data, &machine, curve, calls, FORMAT_JSON);
         else
             done &= print_missing_gpu(options->format == FORMAT_TABLE ? our_stdout() : stderr,
-                                      &machine, curve, error);
+                                      &machine, curve, calls, error);
     }
     analysis_close(&machine);
     return done;

@@ -89,9 +89,14 @@ static const Flag flags[] = {
      "different paths (none)",
      TAKES_LOOP, SETTING, 0},
     {"share", "SHARE", "of the whole program's time: 30% (all)", TAKES_LOOP, SETTING, 0},
+    {"launches", "N", "the kernels that a call would be, such as one for each loop nest (1)",
+     TAKES_LOOP, SETTING, 0},
+    {"passes", "N", "how often a call goes through its bytes (1)", TAKES_LOOP, SETTING, 0},
+    {"keep", "", "the data stays on the GPU from call to call", TAKES_LOOP, SWITCH, AT(keeps)},
     {"machine", "DIR",
-     "the results to estimate from (the latest in results/ with a GPU, or else the recorded H100)",
-     TAKES_RECORDED, TEXT, AT(recorded)},
+     "the results to estimate from, which estimate takes several of (the latest in results/ with a "
+     "GPU, or else the recorded H100)",
+     TAKES_RECORDED, REPEATED, AT(recorded)},
     {"plugin", "FILE", "a plug-in to load; give it once for each", TAKES_PLUGIN, REPEATED,
      AT(machine.plugins)},
     {"call-limit", "TIME",
@@ -267,6 +272,9 @@ static bool read_flag(int count, char **arguments, int *i, const char *command, 
                     command, (int)length, given, command);
     if (flag->kind == SWITCH) {
         *(bool *)((char *)options + flag->offset) = true;
+        if (flag->offset == AT(keeps) && *i + 1 < count &&
+            same(arguments[*i + 1], keep_names[KEEP_ALL]))
+            ++*i; /* as `ask` spells it */
         return !given[length] || FAIL(error, EXIT_USAGE, "--%s takes no value", flag->name);
     }
     const char *text = given[length] ? given + length + 1 : *i + 1 < count ? arguments[++*i] : "";
@@ -295,6 +303,9 @@ bool options_read(int count, char **arguments, const char *command, unsigned gro
     }
     if (options->resume && !options->out)
         return FAIL(error, EXIT_USAGE, "--resume needs --out, the folder to go on with");
+    if (options->recorded.count > 1 && !(groups & TAKES_LOOP))
+        return FAIL(error, EXIT_USAGE, "--machine %.80s: it is given twice",
+                    options->recorded.values[1]);
     if (options->quick && options->full)
         return FAIL(error, EXIT_USAGE, "--quick and --full exclude each other");
     return !options->machine.cpu_only || !options->machine.require_gpu ||

@@ -61,12 +61,12 @@ typedef struct {
     MachineChoices machine;
     Settings job;
     SchedulerChoices scheduler;
-    Repeated inputs, input_flags[INPUT_FLAGS];
+    Repeated recorded, inputs, input_flags[INPUT_FLAGS];
     const char *program; /* as the user called it */
-    const char *out, *model, *save_output, *save_plugin, *sweep, *recorded;
+    const char *out, *model, *save_output, *save_plugin, *sweep;
     Format format;
     unsigned suites; /* a bit for each Suite; 0 if --suite was not given */
-    bool quick, full, resume, fail_on_regression, help;
+    bool keeps, quick, full, resume, fail_on_regression, help;
     bool tries_loops;              /* the one plug-in is that of `try` */
     double budget_s, call_limit_s; /* 0 if not given */
     size_t seed;

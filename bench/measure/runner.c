@@ -166,6 +166,8 @@ Timing timing_for(const Instance *instance, Case what) {
     timing.launches = instance->problem.launches > 0 ? instance->problem.launches : NAN;
     timing.traffic_bytes =
         instance->problem.traffic_bytes > 0 ? instance->problem.traffic_bytes : NAN;
+    timing.kept_in = timing.bytes_in - instance_bytes(instance, BE_IN, ROLE_KEPT);
+    timing.kept_out = timing.bytes_out - instance_bytes(instance, BE_OUT, ROLE_KEPT);
     bool moves = mode_has(what.mode, MOVES_DATA);
     timing.bytes_up = moves ? instance_bytes(instance, BE_IN, ROLE_KEPT) : 0;
     timing.bytes_down = moves ? instance_bytes(instance, BE_OUT, ROLE_KEPT) : 0;

@@ -114,12 +114,13 @@ static void add_accuracies(Table *table, const Analysis *analysis, const Curve *
         table_number(table, (double)accuracy.in_range);
         table_number(table, (double)accuracy.clear_cases);
         table_number(table, (double)accuracy.right_winners);
+        table_number(table, accuracy.median_bias);
     }
 }
 
 Table accuracy_data(const Analysis *analysis) {
-    Table table =
-        table_start("workload|params|mode|cases|median_error|in_range|clear_cases|right_winners");
+    Table table = table_start(
+        "workload|params|mode|cases|median_error|in_range|clear_cases|right_winners|median_bias");
     add_accuracies(&table, analysis, NULL);
     FOR_EACH_CURVE (curve, analysis)
         add_accuracies(&table, analysis, curve);

@@ -1,67 +1,13 @@
 #include "estimate.h"
 
 #include "answer.h"
+#include "flips.h"
+#include "support/dtype.h"
 
 #include <math.h>
 
 static const double slow_cpu_rate = 1e9; /* flops or bytes a second, of plain serial code */
-
-static void add_flip(Table *table, const char *topic, const char *text) {
-    table_text(table, topic);
-    table_text(table, text);
-}
-
-static void add_growth(Table *table, const Outlook *outlook) {
-    static const char *const topics[] = {"size", "work", "items"};
-    static const char *const changes[] = {"data and work a call", "work on the same bytes",
-                                          "independent items for the same work"};
-    for (Growing part = GROWING_ALL; part <= GROWING_ITEMS; part++) {
-        double factor = growth_that_wins(outlook, part);
-        if (factor > 0)
-            add_flip(
-                table, topics[part],
-                short_text("About %s× the %s.", format_count(factor).text, changes[part]).text);
-        else if (part == GROWING_ALL)
-            add_flip(table, topics[part],
-                     "No larger size: the GPU's costs grow as fast as the CPU's.");
-    }
-}
-
-static Table flips_table(const Outlook *outlook) {
-    const Interval *warm_s = outlook->forecast.call_s;
-    double cpu_s = outlook->proposal->loop.cpu_s,
-           ordinary_s = warm_s[outlook->forecast.ordinary].value;
-    double resident_s = warm_s[MODE_RESIDENT].value,
-           pinned_s = fmin(warm_s[MODE_PINNED].value, warm_s[MODE_OVERLAPPED].value);
-    Table table = table_start("topic|text");
-    Sentence text = {""};
-    if (likely_winner(cpu_s / ordinary_s) != WINNER_GPU) {
-        add_growth(&table, outlook);
-        if (likely_winner(cpu_s / pinned_s) == WINNER_GPU)
-            add_flip(&table, "copies",
-                     short_text("Pinned memory: %s.", format_ratio(cpu_s / pinned_s).text).text);
-    } else if (warm_s[MODE_PAGEABLE].value > cpu_s) {
-        add_flip(&table, "copies",
-                 short_text("With a first port's plain copies it loses: %s.",
-                            format_ratio(cpu_s / warm_s[MODE_PAGEABLE].value).text)
-                     .text);
-    }
-    APPEND(text.text,
-           "With the data kept on the GPU, a warm call's speed-up is %s. What limits that is %s.",
-           format_ratio(cpu_s / resident_s).text, causes[outlook->forecast.resident_cause].meaning);
-    add_flip(&table, "resident", text.text);
-    double call_s = ordinary_s < cpu_s ? ordinary_s : resident_s;
-    SET_TEXT(text.text, "Start-up costs %s once. ", format_seconds(outlook->start_s).text);
-    if (resident_s >= cpu_s)
-        APPEND(text.text, "No number of calls repays it.");
-    else
-        APPEND(
-            text.text, "Calls that repay it%s: %s.",
-            ordinary_s < cpu_s ? "" : " and one round trip, with the data resident",
-            format_calls(ceil((outlook->start_s + ordinary_s - call_s) / (cpu_s - call_s))).text);
-    add_flip(&table, "calls", text.text);
-    return table;
-}
+static const double enough_items = 1e4;
 
 /* Where the inputs or the machine's results make the estimate doubtful. */
 static Sentence cautions_of(const Outlook *outlook) {
@@ -78,6 +24,13 @@ static Sentence cautions_of(const Outlook *outlook) {
         APPEND(text.text,
                "These flops and bytes are far too few to take the CPU that long. If the time goes "
                "into other work, leave --flops out; if into waiting, a GPU will not help. ");
+    double numbers = fmax(loop->bytes_in, loop->bytes_out) / (double)dtype_of(loop->dtype)->bytes;
+    if (outlook->proposal->lacks_items && outlook->winner == WINNER_GPU && numbers > 0 &&
+        numbers < enough_items)
+        APPEND(
+            text.text,
+            "So few bytes may mean few independent items, and a GPU needs some %s; give --items. ",
+            format_count(enough_items).text);
     if (isnan(outlook->forecast.call_s[MODE_STAGED].value))
         APPEND(text.text, "These results lack the transfer probe, so staged, overlapped and "
                           "managed copies are left out; a whole `breakeven run` has it. ");
@@ -104,7 +57,7 @@ static Table modes_table(const Outlook *outlook, Format format) {
         double gain = program_gain(proposal, speedup.value),
                numbers[] = {gpu_s.value, gpu_s.low, gpu_s.high, speedup.value, gain};
         const Short texts[] = {format_range(gpu_s), format_speedup(speedup), format_gain(gain)};
-        if (isnan(gpu_s.value))
+        if (isnan(gpu_s.value) || outlook->winner == WINNER_NONE)
             continue;
         table_text(&table, modes[mode].name);
         for (size_t i = 0; i < COUNT_OF(texts) && format == FORMAT_TABLE; i++)
@@ -115,17 +68,71 @@ static Table modes_table(const Outlook *outlook, Format format) {
     return table;
 }
 
-static bool print_data(FILE *out, const Outlook *outlook, Format format, Error *error) {
+static Interval verdict_s(const Outlook *outlook) {
+    return outlook->winner == WINNER_NONE ? (Interval){NAN, NAN, NAN}
+                                          : outlook->gpu_s[outlook->mode];
+}
+
+static const char *verdict_name(const Outlook *outlook) {
+    return outlook->winner == WINNER_NONE ? "unknown" : verdict_names[outlook->winner];
+}
+
+/* Without the bytes, a win is only as good as this. */
+static Sentence condition_of(const Outlook *outlook) {
+    Sentence text = {""};
+    if (!outlook->proposal->lacks_bytes || outlook->winner == WINNER_CPU ||
+        outlook->winner == WINNER_TIE)
+        return text;
+    APPEND(text.text, "The GPU can win only if a call reads and writes less than about %s in all",
+           format_bytes(most_bytes_to_win(outlook)).text);
+    if (outlook->proposal->lacks_items)
+        APPEND(text.text, ", and has some %s iterations that do not depend on each other",
+               format_count(enough_items).text);
+    APPEND(text.text,
+           ". Add up the sizes of its arrays for --bytes-in and --bytes-out%s. `breakeven watch "
+           "--bytes` "
+           "finds the bytes in an OpenMP program, and `breakeven try` measures the loop itself.",
+           isnan(outlook->proposal->loop.flops) ? ", and count its arithmetic for --flops" : "");
+    return text;
+}
+
+/* NaN unless the time was that of fewer threads, and more could help. */
+static double with_all_cores_s(const Outlook *outlook) {
+    const Loop *loop = &outlook->proposal->loop;
+    double seconds = all_cores_s(&outlook->machine->model, *loop);
+    return loop->cpu_threads < outlook->machine->model.threads ? seconds : NAN;
+}
+
+static Sentence all_cores_sentence(const Outlook *outlook) {
+    double cpu_s = with_all_cores_s(outlook), resident_s = outlook->gpu_s[MODE_RESIDENT].value;
+    Sentence text = {""};
+    if (isnan(cpu_s))
+        return text;
+    APPEND(text.text,
+           "Use the other cores first: on all %.0f threads the CPU could take as little as %s.",
+           outlook->machine->model.threads, format_seconds(cpu_s).text);
+    if (outlook->winner == WINNER_NONE)
+        return text;
+    APPEND(text.text, " Against that, the GPU's speed-up is %s",
+           format_ratio(cpu_s / verdict_s(outlook).value).text);
+    if (outlook->mode != MODE_RESIDENT && !isnan(resident_s))
+        APPEND(text.text, ", or %s with the data kept there",
+               format_ratio(cpu_s / resident_s).text);
+    APPEND(text.text, ".");
+    return text;
+}
+
+static Table data_of(const Outlook *outlook) {
     const Proposal *proposal = outlook->proposal;
-    Interval gpu_s = outlook->gpu_s[outlook->forecast.ordinary],
-             speedup = speedup_of(proposal->loop.cpu_s, gpu_s);
+    Interval gpu_s = verdict_s(outlook), speedup = speedup_of(proposal->loop.cpu_s, gpu_s);
+    bool is_known = outlook->winner != WINNER_NONE;
     Table table = {.single = true};
     table_put_text(&table, "basis", "estimate");
     table_put_text(&table, "machine", outlook->machine->results.folder.text);
     table_put_text(&table, "gpu", results_fact(&outlook->machine->results, "gpu"));
-    table_put_text(&table, "verdict", verdict_names[outlook->winner]);
-    table_put_text(&table, "cause", causes[outlook->cause].name);
-    table_put_text(&table, "mode", modes[outlook->forecast.ordinary].name);
+    table_put_text(&table, "verdict", verdict_name(outlook));
+    table_put_text(&table, "cause", is_known ? causes[outlook->cause].name : "");
+    table_put_text(&table, "mode", modes[outlook->mode].name);
     table_put_number(&table, "calls", proposal->calls);
     table_put_number(&table, "cpu_s", proposal->loop.cpu_s);
     table_put_number(&table, "gpu_s", gpu_s.value);
@@ -136,12 +143,44 @@ static bool print_data(FILE *out, const Outlook *outlook, Format format, Error *
     table_put_number(&table, "start_s", outlook->start_s);
     FOR_EACH_MODE (mode, ON_GPU)
         table_put_number(&table, short_text("%s_s", modes[mode].name).text,
-                         outlook->forecast.call_s[mode].value);
+                         is_known ? outlook->forecast.call_s[mode].value : NAN);
     table_put_text(&table, "assumed", proposal->assumed.text);
     table_put_text(&table, "caution", cautions_of(outlook).text);
-    NamedTable lists[] = {{"modes", modes_table(outlook, FORMAT_JSON)},
-                          {"would_flip", flips_table(outlook)}};
-    return table_finish_with_lists(&table, lists, COUNT_OF(lists), out, format, error);
+    table_put_text(&table, "condition", condition_of(outlook).text);
+    table_put_number(&table, "all_cores_cpu_s", with_all_cores_s(outlook));
+    table_put_number(&table, "all_cores_speedup", with_all_cores_s(outlook) / gpu_s.value);
+    return table;
+}
+
+/* A row for each machine, with the columns of data_of. */
+static Table machines_data(const Outlook *outlooks, size_t count, Error *error) {
+    Table all = data_of(outlooks);
+    all.single = false;
+    for (size_t i = 1; i < count; i++) {
+        Table one = data_of(&outlooks[i]);
+        for (const Cell *cell = one.cells + one.columns;
+             !one.starved && cell < one.cells + one.count; cell++) {
+            if (cell->text)
+                table_text(&all, cell->text);
+            else
+                table_number(&all, cell->number);
+        }
+        all.starved |= !table_finish(&one, NULL, FORMAT_JSON, error);
+    }
+    return all;
+}
+
+static Table machines_table(const Outlook *outlooks, size_t count) {
+    Table table = table_start("machine|GPU|winner|>a call, estimated|>speed-up");
+    for (const Outlook *outlook = outlooks; outlook < outlooks + count; outlook++) {
+        Interval gpu_s = verdict_s(outlook);
+        table_text(&table, outlook->machine->results.folder.text);
+        table_text(&table, results_fact(&outlook->machine->results, "gpu"));
+        table_text(&table, verdict_name(outlook));
+        table_text(&table, isnan(gpu_s.value) ? "-" : format_seconds(gpu_s.value).text);
+        table_text(&table, format_speedup(speedup_of(outlook->proposal->loop.cpu_s, gpu_s)).text);
+    }
+    return table;
 }
 
 static void print_verdict(FILE *out, const Outlook *outlook) {
@@ -149,15 +188,15 @@ static void print_verdict(FILE *out, const Outlook *outlook) {
                                            [WINNER_TIE] = "It should be about a tie",
                                            [WINNER_GPU] = "The GPU should win"};
     const Proposal *proposal = outlook->proposal;
-    Mode mode = outlook->forecast.ordinary;
+    Mode mode = outlook->mode;
     Interval speedup = speedup_of(proposal->loop.cpu_s, outlook->gpu_s[mode]);
     bool unsure = outlook->winner != WINNER_TIE && winner_of(speedup, 1) == WINNER_TIE;
     Sentence text = {""};
-    APPEND(text.text,
-           "%s%s: from ordinary memory, with %s copies, a call takes the GPU about %s against the "
-           "CPU's %s",
+    APPEND(text.text, "%s%s: %s, a call takes the GPU about %s against the CPU's %s",
            openings[outlook->winner], unsure ? ", though the range reaches both ways" : "",
-           mode == MODE_STAGED ? "staged" : "plain",
+           mode == MODE_RESIDENT ? "with the data kept there"
+           : mode == MODE_STAGED ? "from ordinary memory, with staged copies"
+                                 : "from ordinary memory, with plain copies",
            format_seconds(outlook->gpu_s[mode].value).text,
            format_seconds(proposal->loop.cpu_s).text);
     if (!isnan(proposal->calls))
@@ -181,30 +220,61 @@ Sentence estimate_source(const Analysis *machine) {
     return source;
 }
 
-bool print_estimate(FILE *out, const Analysis *machine, const Proposal *proposal, Format format,
-                    Error *error) {
-    Outlook outlook = outlook_of(machine, proposal);
-    if (format != FORMAT_TABLE)
-        return print_data(out, &outlook, format, error);
-    Sentence text = {""};
-    APPEND(text.text, "This is an estimate, and not a measurement, for %s.",
-           estimate_source(machine).text);
-    text_print_wrapped(out, "", text.text);
+static void print_unless_empty(FILE *out, const char *lead, Sentence sentence) {
+    if (sentence.text[0])
+        text_print_wrapped(out, lead, sentence.text);
+}
+
+static bool print_details(FILE *out, const Outlook *outlook, Error *error) {
     fputc('\n', out);
-    print_verdict(out, &outlook);
-    Sentence cautions = cautions_of(&outlook);
-    if (cautions.text[0])
-        text_print_wrapped(out, "Caution: ", cautions.text);
-    fputc('\n', out);
-    Table times = modes_table(&outlook, format), flips = flips_table(&outlook);
-    bool printed = table_finish(&times, out, format, error);
-    fprintf(out, "\nWhat would %s it:\n", outlook.winner == WINNER_GPU ? "change" : "flip");
+    Table times = modes_table(outlook, FORMAT_TABLE), flips = flips_table(outlook);
+    bool printed = table_finish(&times, out, FORMAT_TABLE, error);
+    fprintf(out, "\nWhat would %s it:\n", outlook->winner == WINNER_GPU ? "change" : "flip");
     for (size_t i = flips.columns; i + 1 < flips.count && !flips.starved; i += 2)
         text_print_wrapped(out, short_text("  %-10s ", flips.cells[i].text).text,
                            flips.cells[i + 1].text);
-    if (proposal->assumed.text[0]) {
+    if (outlook->proposal->assumed.text[0])
         fputc('\n', out);
-        text_print_wrapped(out, "Assumed: ", proposal->assumed.text);
+    print_unless_empty(out, "Assumed: ", outlook->proposal->assumed);
+    return table_finish(&flips, NULL, FORMAT_TABLE, error) && printed;
+}
+
+static bool print_words(FILE *out, const Outlook *outlook, Error *error) {
+    Sentence text = {""};
+    APPEND(text.text, "This is an estimate, and not a measurement, for %s.",
+           estimate_source(outlook->machine).text);
+    text_print_wrapped(out, "", text.text);
+    fputc('\n', out);
+    if (outlook->winner == WINNER_NONE)
+        fputs("A time alone is too little for a verdict.\n", out);
+    else
+        print_verdict(out, outlook);
+    print_unless_empty(out, "", condition_of(outlook));
+    print_unless_empty(out, "", all_cores_sentence(outlook));
+    print_unless_empty(out, "Caution: ", cautions_of(outlook));
+    return outlook->winner == WINNER_NONE || print_details(out, outlook, error);
+}
+
+bool print_estimates(FILE *out, const Outlook *outlooks, size_t count, Format format,
+                     Error *error) {
+    const Outlook *best = outlooks;
+    for (const Outlook *other = outlooks; other < outlooks + count; other++)
+        if (other->gpu_s[other->mode].value < best->gpu_s[best->mode].value)
+            best = other;
+    if (format == FORMAT_JSON) {
+        Table data = data_of(best);
+        NamedTable lists[] = {{"modes", modes_table(best, FORMAT_JSON)},
+                              {"would_flip", flips_table(best)},
+                              {"machines", machines_data(outlooks, count, error)}};
+        return table_finish_with_lists(&data, lists, COUNT_OF(lists), out, format, error);
     }
-    return table_finish(&flips, NULL, format, error) && printed;
+    if (format == FORMAT_TABLE && count == 1)
+        return print_words(out, best, error);
+    Table table = format == FORMAT_CSV ? machines_data(outlooks, count, error)
+                                       : machines_table(outlooks, count);
+    bool printed = table_finish(&table, out, format, error);
+    if (!printed || format == FORMAT_CSV)
+        return printed;
+    fputs("\nThe rest speaks of the quickest.\n", out);
+    return print_words(out, best, error);
 }

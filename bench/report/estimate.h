@@ -5,8 +5,8 @@
 #include "analysis/outlook.h"
 #include "verdicts.h"
 
-bool print_estimate(FILE *out, const Analysis *machine, const Proposal *proposal, Format format,
-                    Error *error);
+/* One outlook for each machine. */
+bool print_estimates(FILE *out, const Outlook *outlooks, size_t count, Format format, Error *error);
 
 /* "the NVIDIA H100 of results/a" */
 Sentence estimate_source(const Analysis *machine);

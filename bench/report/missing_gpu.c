@@ -2,6 +2,8 @@
 
 #include "wording.h"
 
+#include <math.h>
+
 Table missing_gpu_table(Format format) {
     return table_start(
         format == FORMAT_TABLE
@@ -9,14 +11,16 @@ Table missing_gpu_table(Format format) {
             : "machine|size|cpu_s|estimated_gpu_s|estimated_speedup|estimated_resident_s");
 }
 
-void missing_gpu_add(Table *table, const Analysis *machine, const Curve *curve, Format format) {
+void missing_gpu_add(Table *table, const Analysis *machine, const Curve *curve, double calls,
+                     Format format) {
     FOR_EACH_POINT (point, curve) {
         if (!point->best[MODE_HOST])
             continue;
         Loop loop = loop_at(point);
-        Forecast forecast = forecast_loop(&machine->model, loop);
-        Interval gpu_s = forecast.call_s[forecast.ordinary],
-                 resident_s = forecast.call_s[MODE_RESIDENT];
+        size_t own_calls = point->best[MODE_HOST]->timing->key.calls;
+        Proposal proposal = {loop, .calls = own_calls ? (double)own_calls : calls};
+        Outlook outlook = outlook_of(machine, &proposal);
+        Interval gpu_s = outlook.gpu_s[outlook.mode], resident_s = outlook.gpu_s[MODE_RESIDENT];
         size_t size = point->best[MODE_HOST]->timing->key.size;
         const double numbers[] = {(double)size, loop.cpu_s, gpu_s.value, loop.cpu_s / gpu_s.value,
                                   resident_s.value};

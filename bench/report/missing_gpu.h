@@ -5,8 +5,10 @@
 #include "analysis/outlook.h"
 #include "table.h"
 
-/* For curves that have the CPU alone: a row for each point, from `machine`'s GPU. */
+/* For curves that have the CPU alone: a row for each point, from `machine`'s GPU. `calls`, unless
+ * it is NaN, share the start-up of a point that names none itself. */
 Table missing_gpu_table(Format format);
-void missing_gpu_add(Table *table, const Analysis *machine, const Curve *curve, Format format);
+void missing_gpu_add(Table *table, const Analysis *machine, const Curve *curve, double calls,
+                     Format format);
 
 #endif

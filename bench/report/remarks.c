@@ -137,8 +137,7 @@ static void on_situations(const Answer *answer, Sentence *out) {
 
 static void on_calls(const Answer *answer, Sentence *out) {
     double calls = calls_to_repay_start(&answer->analysis->model, answer->point, answer->mode);
-    double resident_calls =
-        calls_to_repay_start(&answer->analysis->model, answer->point, MODE_RESIDENT);
+    double resident_calls = resident_calls_to_repay_all(&answer->analysis->model, answer->point);
     SAY("Start-up adds %s to the first call. ",
         format_seconds(start_cost_s(&answer->analysis->model, answer->point, answer->mode)).text);
     if (answer->gpu->timing->plan_s > 0 && answer->cpu->timing->plan_s > 0)
@@ -149,7 +148,8 @@ static void on_calls(const Answer *answer, Sentence *out) {
     if (isfinite(calls))
         SAY("Calls that repay it: %s.", format_calls(calls).text);
     else if (isfinite(resident_calls))
-        SAY("No number of these calls repays it; with the data left on the GPU, %s do.",
+        SAY("No number of these calls repays it; with the data left on the GPU after one round "
+            "trip, %s do.",
             format_calls(resident_calls).text);
     else
         SAY("No number of calls repays it.");

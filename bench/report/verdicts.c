@@ -157,8 +157,8 @@ Table ladder_table(const MachineModel *model, const Point *point, bool brief) {
 }
 
 Table reuse_table(const MachineModel *model, const Curve *curve) {
-    Table table = table_start(
-        ">size|>CPU|>GPU, resident|>calls that repay one round trip|>calls that repay start-up");
+    Table table =
+        table_start(">size|>CPU|>GPU, resident|>calls that repay one round trip|>and start-up too");
     FOR_EACH_POINT (point, curve) {
         if (!point_is_surveyed(point))
             continue;
@@ -166,7 +166,7 @@ Table reuse_table(const MachineModel *model, const Curve *curve) {
         table_text(&table, format_seconds(point->best[MODE_HOST]->time_s.value).text);
         table_text(&table, format_seconds(point->best[MODE_RESIDENT]->time_s.value).text);
         table_text(&table, format_calls(calls_to_repay_transfer(point, MODE_PAGEABLE)).text);
-        table_text(&table, format_calls(calls_to_repay_start(model, point, MODE_RESIDENT)).text);
+        table_text(&table, format_calls(resident_calls_to_repay_all(model, point)).text);
     }
     return table;
 }

@@ -7,13 +7,14 @@ static const struct {
     unsigned traits;
     unsigned gpu_libraries; /* that all its GPU variants were charged for */
     const char *reshaped_by, *axis_unit;
+    double launches; /* in its usual shape, if more than one */
 } workloads[] = {
     {"matmul", "size", TRAIT_REACHES_PEAK | TRAIT_SIZE_IS_EDGE, .reshaped_by = "n"},
     {"dot", "size", .traits = 0},
-    {"sort", "size", .traits = 0},
+    {"sort", "size", .launches = 6},
     {"tree", "size", .traits = TRAIT_TAKES_MODEL | TRAIT_GATHERS | TRAIT_SERVES_MODEL},
-    {"mlp-forward", "size", TRAIT_SERVES_MODEL, .gpu_libraries = CUBLAS},
-    {"mlp-train", "size", TRAIT_SERVES_MODEL, .gpu_libraries = CUBLAS},
+    {"mlp-forward", "size", TRAIT_SERVES_MODEL, .gpu_libraries = CUBLAS, .launches = 3},
+    {"mlp-train", "size", TRAIT_SERVES_MODEL, .gpu_libraries = CUBLAS, .launches = 6},
     {"intensity", "fmas", TRAIT_PROBE, .axis_unit = "multiply-adds on each element"},
     {"branch", "paths", .traits = TRAIT_PROBE | TRAIT_PROBES_DIVERGENCE},
     {"chains", "size", .traits = TRAIT_PROBE | TRAIT_PROBES_LATENCY},
@@ -48,6 +49,8 @@ void migration_declare(Timing *timing) {
         timing->suite = SUITE_CLASSIC;
         timing->traits = workloads[i].traits | (own_axis && !reshaped ? TRAIT_OWN_SWEEP : 0);
         timing->libraries |= key->side == BE_GPU ? workloads[i].gpu_libraries : 0;
+        if (workloads[i].launches > 0)
+            timing->launches = workloads[i].launches;
         if (own_axis && workloads[i].axis_unit)
             SET_TEXT(timing->axis_unit, "%s", workloads[i].axis_unit);
     }

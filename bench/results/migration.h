@@ -1,4 +1,5 @@
-/* The first release stored no suite, traits, rung or libraries. They follow from its names. */
+/* The first release stored no suite, traits, rung, libraries or launches. They follow from its
+ * names. */
 #ifndef RESULTS_MIGRATION_H
 #define RESULTS_MIGRATION_H
 

@@ -77,6 +77,8 @@ static const Column timing_columns[] = {
     OPTIONAL(Timing, at_s, NUMBER),
     OPTIONAL(Timing, launches, NUMBER),
     OPTIONAL(Timing, traffic_bytes, NUMBER),
+    OPTIONAL(Timing, kept_in, NUMBER),
+    OPTIONAL(Timing, kept_out, NUMBER),
     OPTIONAL(Timing, plan_s, NUMBER),
 };
 

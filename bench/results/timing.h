@@ -35,6 +35,7 @@ typedef struct {
     double once_s; /* all that a program pays once, beyond its calls at full speed */
     size_t slices;
     double work, bytes_in, bytes_out, bytes_up, bytes_down, error;
+    double kept_in, kept_out;       /* of those bytes, what --keep leaves on the GPU */
     double launches, traffic_bytes; /* NaN unless the workload says */
     char axis[24], size_unit[32], work_unit[16], note[160];
 

@@ -14,11 +14,25 @@ typedef struct {
     double factor;
 } Unit;
 
-/* A comma counts as a separator only before exactly three digits, so that 1,5 is refused. */
+/* A comma parts thousands only where it could: after one to three digits that start with no zero,
+ * and before exactly three. So 1,5 and 0,125 are refused. */
+static bool parts_thousands(const char *text, const char *comma) {
+    size_t leading = strspn(text, "0123456789");
+    return leading >= 1 && leading <= 3 && text[0] != '0' && text[leading] == ',' &&
+           text + strspn(text, "0123456789,") > comma && strspn(comma + 1, "0123456789") == 3;
+}
+
+static const char *unless_comma(const char *text, const char *expected) {
+    const char *comma = strchr(text, ',');
+    return comma && !parts_thousands(text, comma)
+               ? "a comma may only part thousands; write a decimal point, as in 0.125"
+               : expected;
+}
+
 static bool without_separators(const char *text, char *clean) {
     size_t length = 0;
     for (const char *at = text; *at; at++) {
-        bool groups = *at == ',' && length > 0 && strspn(at + 1, "0123456789") == 3;
+        bool groups = *at == ',' && parts_thousands(text + strspn(text, " "), at);
         if (length + 1 == LONGEST)
             return false;
         bool inside_digits = length > 0 && isdigit((unsigned char)at[1]);
@@ -54,7 +68,7 @@ const char *parse_count(const char *text, size_t *count) {
                                  {"Ki", 1024}, {"Mi", 0x1p20}, {"Gi", 0x1p30}};
     double value = 0;
     if (!parse_with_unit(text, units, COUNT_OF(units), &value))
-        return "expected a count such as 4096, 1e6, 16M or 2^24";
+        return unless_comma(text, "expected a count such as 4096, 1e6, 16M or 2^24");
     if (value > 0x1p53)
         return "that is more than 2^53";
     if (fabs(value - round(value)) > 1e-15 * value)
@@ -85,7 +99,7 @@ const char *parse_seconds(const char *text, double *seconds) {
     return (parse_clock(text, seconds) || parse_with_unit(text, units, COUNT_OF(units), seconds)) &&
                    isfinite(*seconds) && *seconds > 0
                ? NULL
-               : "expected a time such as 90s, 40ms or 2min";
+               : unless_comma(text, "expected a time such as 90s, 40ms or 2min");
 }
 
 const char *parse_bytes(const char *text, double *bytes) {
@@ -96,7 +110,7 @@ const char *parse_bytes(const char *text, double *bytes) {
                                  {"Ti", 0x1p40}, {"TiB", 0x1p40}};
     return parse_with_unit(text, units, COUNT_OF(units), bytes) && *bytes <= 0x1p60
                ? NULL
-               : "expected bytes such as 4096, 32MiB or 1.5GB";
+               : unless_comma(text, "expected bytes such as 4096, 32MiB or 1.5GB");
 }
 
 const char *parse_amount(const char *text, double *amount) {
@@ -106,14 +120,14 @@ const char *parse_amount(const char *text, double *amount) {
                                  {"Tflop", 1e12}};
     return parse_with_unit(text, units, COUNT_OF(units), amount) && *amount <= 1e30
                ? NULL
-               : "expected an amount such as 5e7 or 2.5G";
+               : unless_comma(text, "expected an amount such as 5e7 or 2.5G");
 }
 
 const char *parse_share(const char *text, double *share) {
     static const Unit units[] = {{"", 1}, {"%", 0.01}};
     return parse_with_unit(text, units, COUNT_OF(units), share) && *share <= 1
                ? NULL
-               : "expected a share up to 100%, such as 30% or 0.3";
+               : unless_comma(text, "expected a share up to 100%, such as 30% or 0.3");
 }
 
 const char *parse_counts(const char *text, const char *separators, size_t *counts, size_t most,

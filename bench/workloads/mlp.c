@@ -89,6 +89,7 @@ static const char *describe(const BeRequest *request, BeProblem *problem, bool t
     if (request->input_count)
         RETURN_IF_FAILED(take_inputs(request, problem, &widths, &network));
     RETURN_IF_FAILED(lay_out(&widths, &network.shape, problem));
+    problem->launches = (double)((train ? 2 : 1) * shape->layer_count);
     BeDtype held_as = dtype_is_narrow(problem->dtype) ? problem->dtype : BE_F32;
     problem->reference_bytes = mlp_reference_bytes(shape, problem->items);
     be_add_array(problem, BE_IN | BE_PER_ITEM, held_as, shape->layers[0].inputs);

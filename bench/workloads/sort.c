@@ -36,6 +36,8 @@ static const char *take_order(const BeRequest *request, BeProblem *problem, Keys
 static const char *describe(const BeRequest *request, BeProblem *problem) {
     Keys keys = {0};
     RETURN_IF_FAILED((request->input_count ? take_input : take_order)(request, problem, &keys));
+    /* A radix sort counts, sums the counts, and makes a pass for each byte of a key. */
+    problem->launches = 2 + (double)be_dtype_bytes(problem->dtype);
     problem->work = (double)problem->items;
     problem->reference_bytes = sizeof(uint64_t);
     be_add_array(problem, BE_IN | BE_PER_ITEM, problem->dtype, 1);

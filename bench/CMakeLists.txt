@@ -2,20 +2,20 @@ string(TOUPPER ${CMAKE_BUILD_TYPE} type)
 string(JOIN " " flags ${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${type}} ${BREAKEVEN_C_FLAGS} ${sanitizers})
 # The program finds its resources by this path once installed, and by this file until then.
 file(RELATIVE_PATH resources ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/breakeven)
-file(RELATIVE_PATH runtime ${CMAKE_INSTALL_FULL_BINDIR}
-     ${CMAKE_INSTALL_PREFIX}/lib/breakeven/libbreakeven_loops.a)
+file(RELATIVE_PATH companions ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_PREFIX}/lib/breakeven)
 file(WRITE ${PROJECT_BINARY_DIR}/source-tree.txt "${PROJECT_SOURCE_DIR}")
 add_custom_target(build_facts
     COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DHEADER=build_facts.h
             -DVERSION=${PROJECT_VERSION} "-DCOMPILER=${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}"
-            "-DFLAGS=${flags}" "-DCUDA=${BUILD_CUDA}" -DRESOURCES=${resources} -DRUNTIME=${runtime}
+            "-DFLAGS=${flags}" "-DCUDA=${BUILD_CUDA}" -DRESOURCES=${resources}
+            -DCOMPANIONS=${companions}
             -DPUT_OFF=$<BOOL:${GPU_SIDE_PUT_OFF}>
             -P ${PROJECT_SOURCE_DIR}/cmake/build_facts.cmake
     BYPRODUCTS build_facts.h VERBATIM)
 
 # All but the clock and the device, which the tests replace, and main.
 file(GLOB sources CONFIGURE_DEPENDS support/*.c inputs/*.c models/*.c workloads/*.c machine/*.c
-     measure/*.c plan/*.c results/*.c analysis/*.c report/*.c jobs/*.c cli/*.c)
+     measure/*.c plan/*.c results/*.c analysis/*.c report/*.c jobs/*.c watch/*.c cli/*.c)
 list(FILTER sources EXCLUDE REGEX "/(support/(clock|error|files|text)|cli/main)\\.c$")
 
 # The part of `try` that the build uses too, for the plain rungs, and so need not wait for the rest.
@@ -58,6 +58,22 @@ else()
               -P ${PROJECT_SOURCE_DIR}/cmake/man_page.cmake)
   set_property(TARGET breakeven PROPERTY LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/man_page.cmake
                ${PROJECT_SOURCE_DIR}/cmake/breakeven.1.in)
+endif()
+
+# What `watch` puts into a program, and what it tries that on. Neither may have the sanitizers or
+# OpenMP, and so neither has c_flags.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|aarch64|arm64")
+  file(GLOB probe_sources CONFIGURE_DEPENDS watch/probe/*.c)
+  add_library(breakeven_probe MODULE ${probe_sources} watch/routines.c)
+  add_executable(breakeven_trial watch/trial/trial.c)
+  target_include_directories(breakeven_probe PRIVATE .)
+  target_compile_definitions(breakeven_probe PRIVATE _GNU_SOURCE)
+  target_compile_options(breakeven_probe PRIVATE ${warnings} -Wno-overlength-strings)
+  target_link_libraries(breakeven_probe PRIVATE ${CMAKE_DL_LIBS})
+  target_link_options(breakeven_probe PRIVATE LINKER:-z,now)
+  set_target_properties(breakeven_probe PROPERTIES C_VISIBILITY_PRESET hidden
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  add_dependencies(breakeven breakeven_probe breakeven_trial)
 endif()
 
 # The harness as a library, for the peer benchmark.

@@ -25,6 +25,19 @@ enum {
     TRAIT_SERVES_MODEL = 1 << 11,     /* programs use one model for many calls */
 };
 
+/* What a library routine computes, which a workload may compute too. */
+typedef enum {
+    OPERATION_NONE,
+    OPERATION_PRODUCT,
+    OPERATION_DOT,
+    OPERATION_SORT,
+    OPERATION_FFT,
+    OPERATION_LU,
+    OPERATION_CHOLESKY,
+    OPERATION_EIGEN,
+    OPERATION_SVD,
+} Operation;
+
 /* Libraries that take time to start, or that may be missing. */
 typedef enum {
     LIBRARY_CBLAS,

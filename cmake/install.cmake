@@ -7,6 +7,9 @@ endif()
 # The resources keep the source tree's layout, so the program and the docs' links work in either.
 install(TARGETS breakeven EXPORT breakeven)
 install(TARGETS breakeven_loops DESTINATION lib/breakeven)
+if(TARGET breakeven_probe)
+  install(TARGETS breakeven_probe breakeven_trial DESTINATION lib/breakeven)
+endif()
 install(DIRECTORY bench/loops/include DESTINATION ${RESOURCES}/bench/loops)
 install(FILES README.md DESTINATION ${RESOURCES})
 install(DIRECTORY plots data docs DESTINATION ${RESOURCES}
@@ -49,7 +52,7 @@ every answer, and gives each break-even as a bracket.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gnuplot-nox | gnuplot, libopenblas0, libfftw3-single3, libfftw3-double3, gcc, libc6-dev")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gnuplot-nox | gnuplot, libopenblas0, libfftw3-single3, libfftw3-double3, gcc, libc6-dev, binutils")
 set(flavour cpu)
 if(HAVE_CUDA)
   # Not a dependency: a toolkit is often a module or a plain folder, which dpkg knows nothing of.

@@ -20,10 +20,10 @@ typedef struct {
     BeCall call;
     Lane other;      /* HOLD: until this lane... */
     size_t progress; /* ...has done this many operations */
-} Operation;
+} Queued;
 
 typedef struct {
-    Operation operations[QUEUE_LENGTH];
+    Queued operations[QUEUE_LENGTH];
     size_t queued, done;
     double free_at_s;
 } Queue;
@@ -118,7 +118,7 @@ static void run_until(Lane lane, size_t progress);
 
 /* Does a lane's next operation. */
 static void advance(Lane lane) {
-    Operation operation = queues[lane].operations[queues[lane].done % QUEUE_LENGTH];
+    Queued operation = queues[lane].operations[queues[lane].done % QUEUE_LENGTH];
     if (operation.kind == HOLD)
         run_until(operation.other, operation.progress);
     else if (operation.kind == COPY)
@@ -143,7 +143,7 @@ static const char *wait_for(Event event) {
     return next_call();
 }
 
-static const char *enqueue(Lane lane, Operation operation, double seconds) {
+static const char *enqueue(Lane lane, Queued operation, double seconds) {
     Queue *queue = &queues[lane];
     const char *failure =
         queue->queued - queue->done == QUEUE_LENGTH ? "the queue is full" : next_call();
@@ -158,7 +158,7 @@ const char *fake_launch(const char *(*run)(const BeCall *), const BeCall *call) 
     double work = call->problem->work * (double)call->count / (double)call->problem->items;
     double seconds = fake.launch_s + work * fake.gpu_s_a_work + (flushed ? fake.cold_gpu_s : 0);
     paused = flushed = false;
-    return enqueue(LANE_COMPUTE, (Operation){.kind = KERNEL, .run = run, .call = *call}, seconds);
+    return enqueue(LANE_COMPUTE, (Queued){.kind = KERNEL, .run = run, .call = *call}, seconds);
 }
 
 void fake_catch_up(void) {
@@ -268,7 +268,7 @@ static const char *device_flush_cache(Device *device) {
 }
 
 static const char *enqueue_copy(Lane lane, void *to, const void *from, size_t bytes, bool fast) {
-    return enqueue(lane, (Operation){.kind = COPY, .to = to, .from = from, .bytes = bytes},
+    return enqueue(lane, (Queued){.kind = COPY, .to = to, .from = from, .bytes = bytes},
                    fake.copy_s + (double)bytes / (fast ? fake.pinned_bytes_a_second
                                                        : fake.pageable_bytes_a_second));
 }
@@ -300,8 +300,7 @@ static const char *device_hold_lane(Device *device, Lane lane, int event) {
     queues[lane].free_at_s = fmax(queues[lane].free_at_s, events[event].at_s);
     return enqueue(
         lane,
-        (Operation){.kind = HOLD, .other = events[event].lane, .progress = events[event].progress},
-        0);
+        (Queued){.kind = HOLD, .other = events[event].lane, .progress = events[event].progress}, 0);
 }
 
 static const char *device_hold_host(Device *device, int event) {
@@ -328,7 +327,7 @@ static const char *device_probe(Device *device, Probe probe, void *memory, size_
                                 double *amount) {
     (void)device;
     *amount = probe == PROBE_READ ? (double)bytes : 1e6;
-    return enqueue(LANE_COMPUTE, (Operation){.kind = COPY, .to = memory, .from = &fake},
+    return enqueue(LANE_COMPUTE, (Queued){.kind = COPY, .to = memory, .from = &fake},
                    fake.launch_s);
 }
 

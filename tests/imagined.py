@@ -110,7 +110,7 @@ class Machine:
             ("gpu", f"{way}-{mode}", 0, moved, moved / (self.launch_s + moved / link))
             for mode, link in (("pinned", self.link), ("pageable", self.pageable_link))
             for way in ("up", "down")
-            for moved in (4096, 10**9)
+            for moved in (*(4**power for power in range(6, 15)), 10**9)
         ]
         ceilings += [("cpu", "read", 16, 2**30, self.cpu_bytes)]
         for dtype in ("f32", "f64"):

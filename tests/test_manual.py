@@ -21,6 +21,7 @@ try) case "$*" in
     *--sweep*) set -- "$@" --quick --cpu-only ;;
     *) set -- "$@" --budget 0.1s --cpu-only ;;
     esac ;;
+watch) shift; set -- watch --budget 0.1s "$@" ;;
 check) set -- "$@" --quick ;;
 esac
 exec '{BUILD}/breakeven' "$@"
@@ -29,6 +30,7 @@ IMITATIONS = {
     "sinfo": "echo 'gpu|gpu:t4:1|(null)|16|64000|gpu|up|infinite|idle'",
     "sbatch": "echo 1",
     "condor_submit": "echo 1.0 - 1.0",
+    "python3": "exit 0",
     "condor_status": "echo Tesla T4",
     "cmake": 'PATH=${PATH#*:}; [ "$1" != -S ] || set -- "$@" -DBREAKEVEN_CUDA=OFF; exec cmake "$@"',
     "make": 'PATH=${PATH#*:}; exec make -n -C "$SOURCE" "$@"',

@@ -129,6 +129,12 @@ static Interval copies_of(const MachineModel *model, Mode mode, Loop loop) {
     return (Interval){usual_s, fmax(quiet_link * usual_s, least_s), busy_link * usual_s};
 }
 
+double forecast_copies_s(const MachineModel *model, Mode mode, double bytes_in, double bytes_out) {
+    return copies_of(model, mode,
+                     (Loop){.bytes_in = bytes_in, .bytes_out = bytes_out, .launches = 2})
+        .value;
+}
+
 /* In slices, the shorter of the two hides behind the longer, but for one slice of it. */
 static double combine(double slices, double copies, double kernel) {
     return isnan(copies) ? NAN : fmax(copies, kernel) + fmin(copies, kernel) / slices;

@@ -29,6 +29,8 @@ typedef struct {
 
 bool can_forecast(const MachineModel *model);
 Forecast forecast_loop(const MachineModel *model, Loop loop);
+/* What copying that much adds to a call. */
+double forecast_copies_s(const MachineModel *model, Mode mode, double bytes_in, double bytes_out);
 /* The least that the loop could take on all of the machine's cores. */
 double all_cores_s(const MachineModel *model, Loop loop);
 /* What a user would know of the case at a point, before porting it. It needs the CPU's result,

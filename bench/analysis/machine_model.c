@@ -1,5 +1,6 @@
 #include "machine_model.h"
 
+#include "reading.h"
 #include "support/dtype.h"
 
 #include <math.h>
@@ -29,57 +30,28 @@ double peak_flops(const MachineModel *model, BeSide side, BeDtype dtype) {
                 ceiling_of(model, side, short_text("%s-matrix", name).text, 0, 0));
 }
 
-/* Times at growing sizes, read between the points on logarithmic axes. Past the last one, time
- * grows with the bytes. */
-typedef struct {
-    double bytes, below_bytes, below_s, above_bytes, above_s;
-} Reading;
-
-static void offer(Reading *reading, double bytes, double seconds) {
-    if (!(seconds > 0) || !(bytes > 0))
-        return;
-    if (bytes <= reading->bytes && bytes > reading->below_bytes) {
-        reading->below_bytes = bytes;
-        reading->below_s = seconds;
-    } else if (bytes > reading->bytes &&
-               (reading->above_bytes == 0 || bytes < reading->above_bytes)) {
-        reading->above_bytes = bytes;
-        reading->above_s = seconds;
-    }
-}
-
-static double read_off(Reading reading) {
-    if (reading.below_bytes == 0)
-        return reading.above_bytes > 0 ? reading.above_s : NAN;
-    if (reading.above_bytes == 0)
-        return reading.below_s * reading.bytes / reading.below_bytes;
-    double part =
-        log(reading.bytes / reading.below_bytes) / log(reading.above_bytes / reading.below_bytes);
-    return reading.below_s * pow(reading.above_s / reading.below_s, part);
-}
-
 /* The link probe's time with this many bytes each way. */
 static double probe_s(const MachineModel *model, Mode mode, double bytes) {
     const Curve *probe = model->link_probe;
-    Reading reading = {.bytes = bytes};
+    Reading reading = {.size = bytes};
     if (!probe || probe->point_count < 4)
         return NAN;
     FOR_EACH_POINT (point, probe)
         if (point->best[mode])
-            offer(&reading, point->best[mode]->timing->bytes_in, point->best[mode]->warm_s);
-    return read_off(reading);
+            reading_offer(&reading, point->best[mode]->timing->bytes_in, point->best[mode]->warm_s);
+    return reading_value(reading);
 }
 
 /* One copy and a wait, from the ceilings. */
 static double link_s(const MachineModel *model, const char *direction, Mode mode, double bytes) {
     const Ceiling *ceilings = model->ceilings;
     Short name = short_text("%s-%s", direction, modes[mode].name);
-    Reading reading = {.bytes = bytes};
+    Reading reading = {.size = bytes};
     for (size_t i = 0; i < model->ceiling_count; i++)
         if (same(ceilings[i].name, name.text))
-            offer(&reading, fmax(1, (double)ceilings[i].bytes),
-                  fmax(1, (double)ceilings[i].bytes) / ceilings[i].value);
-    return read_off(reading);
+            reading_offer(&reading, fmax(1, (double)ceilings[i].bytes),
+                          fmax(1, (double)ceilings[i].bytes) / ceilings[i].value);
+    return reading_value(reading);
 }
 
 /* Without the probe, the ceilings know plain and pinned copies. */

@@ -7,6 +7,7 @@
 bool command_run(const Options *options, Error *error);
 bool command_ask(const Options *options, Error *error);
 bool command_try(const Options *options, Error *error);
+bool command_watch(const Options *options, Error *error);
 bool command_report(const Options *options, Error *error);
 bool command_claims(const Options *options, Error *error);
 bool command_compare(const Options *options, Error *error);

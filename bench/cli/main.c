@@ -33,6 +33,13 @@ static const Command commands[] = {
      (RUN_TAKES & ~(TAKES_PLUGIN | TAKES_WORKLOAD | TAKES_SUITE)) | TAKES_QUESTION |
          TAKES_OWN_LOOPS,
      1, 1, command_try},
+    {"watch", "-- PROGRAM...",
+     "see what an unmodified program would gain; or with a DIR, judge its recording",
+     "  breakeven watch -- python3 examples/pca.py\n"
+     "  breakeven watch --bytes --out results/weather -- ./weather 200\n"
+     "  breakeven watch results/weather --machine data/machines/h200 --format json\n",
+     TAKES_WATCH | TAKES_MACHINE | TAKES_RECORDED | TAKES_OUT | TAKES_FORMAT, 1, MOST_WORDS,
+     command_watch},
     {"report", "DIR", "print the verdicts, and write plots and report.html, from stored results",
      "  breakeven report data/machines/h100 --out results/h100\n", TAKES_OUT | TAKES_FORMAT, 1, 1,
      command_report},
@@ -75,7 +82,7 @@ static void print_overview(FILE *out) {
         fprintf(out, "  %-21s %s\n", short_text("%s %s", command->name, command->arguments).text,
                 command->summary);
     fputs("\nexamples:\n", out);
-    for (size_t i = 0; i < 5; i++)
+    for (size_t i = 0; i < 6; i++)
         fputs(commands[i].examples, out);
     fputs("\n`breakeven COMMAND --help` lists a command's options.\n"
           "exit status: 0 done, 1 a wrong answer or a failure, 2 bad usage or input, 3 no usable "
@@ -137,6 +144,8 @@ static ExitStatus run_and_tell(int count, char **arguments) {
     bool written = fflush(our_stdout()) == 0 && !ferror(our_stdout());
     if (done && (written || FAIL(&error, EXIT_FAILED, "cannot write the output")))
         return EXIT_DONE;
+    if (!error.message[0]) /* the status of a watched program */
+        return error.status;
     fputs("breakeven: ", stderr);
     text_print(stderr, error.message);
     fputc('\n', stderr);

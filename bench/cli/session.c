@@ -76,7 +76,7 @@ bool session_start(Session *session, const Options *options, PresetKind kind, co
         (folder && !folder_claim(folder, options->resume, kind != PRESET_ONE_CASE, run->results,
                                  &run->earlier, error)))
         return false;
-    if (!machine_has_gpu(run->machine))
+    if (!machine_has_gpu(run->machine) && !options->keeps_quiet)
         fprintf(stderr, "No GPU: %s. Measuring the CPU alone.\n", run->machine->no_gpu);
     run->preset = preset_of(kind, machine_has_gpu(run->machine));
     const SuiteChoice *suite = suite_choice_of(options->suites);

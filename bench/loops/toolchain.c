@@ -3,7 +3,6 @@
 #include "build_facts.h"
 #include "writer.h"
 
-#include <libgen.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -82,14 +81,8 @@ void toolchain_check_syntax(const char *source, CommandLine *line) {
                     line);
 }
 
-static Path folder_of_program(void) {
-    Path program = path_of_program();
-    return path_join(dirname(program.text), "");
-}
-
 Path toolchain_runtime(void) {
-    Path folder = folder_of_program(), built = path_join(folder.text, "libbreakeven_loops.a");
-    return path_exists(built.text) ? built : path_join(folder.text, BUILD_LOOPS_RUNTIME);
+    return path_of_companion("libbreakeven_loops.a");
 }
 
 static CommandLine *add_job(Recipe *recipe, const char *object) {

@@ -47,17 +47,44 @@ static void write_cell(FILE *file, const Column *column, const void *field) {
     }
 }
 
+static void write_header(FILE *file, const RecordType *type) {
+    for (size_t i = 0; i < type->column_count; i++)
+        fprintf(file, "%s%c", type->columns[i].name, i + 1 < type->column_count ? ',' : '\n');
+}
+
+static void write_row(FILE *file, const RecordType *type, const void *row) {
+    for (size_t i = 0; i < type->column_count; i++) {
+        write_cell(file, &type->columns[i], (const char *)row + type->columns[i].offset);
+        fputc(i + 1 < type->column_count ? ',' : '\n', file);
+    }
+}
+
+bool records_write(const RecordType *type, const char *path, const void *rows, size_t count,
+                   Error *error) {
+    Path draft = {""};
+    FILE *file = NULL;
+    APPEND(draft.text, "%s.part", path);
+    if (!file_create(draft.text, &file, error))
+        return false;
+    write_header(file, type);
+    for (size_t i = 0; i < count; i++)
+        write_row(file, type, (const char *)rows + i * type->row_bytes);
+    bool written = file_close(file, path, error) &&
+                   (rename(draft.text, path) == 0 ||
+                    FAIL(error, EXIT_FAILED, "cannot write %s: %s", path, strerror(errno)));
+    if (!written)
+        unlink(draft.text);
+    return written;
+}
+
 bool record_append(const RecordType *type, const char *path, const void *row, Error *error) {
     size_t bytes_before = file_bytes(path);
     FILE *file = fopen(path, "ae");
     if (!file)
         return FAIL(error, EXIT_FAILED, "cannot write %s: %s", path, strerror(errno));
-    for (size_t i = 0; i < type->column_count && bytes_before == 0; i++)
-        fprintf(file, "%s%c", type->columns[i].name, i + 1 < type->column_count ? ',' : '\n');
-    for (size_t i = 0; i < type->column_count; i++) {
-        write_cell(file, &type->columns[i], (const char *)row + type->columns[i].offset);
-        fputc(i + 1 < type->column_count ? ',' : '\n', file);
-    }
+    if (bytes_before == 0)
+        write_header(file, type);
+    write_row(file, type, row);
     if (file_close(file, path, error))
         return true;
     /* A full disk may have taken half a row. */

@@ -30,6 +30,18 @@ typedef struct {
     size_t column_count, row_bytes;
 } RecordType;
 
+/* Columns that are named as their fields are. */
+#define FIELD(Row, field) offsetof(Row, field), sizeof((Row *)0)->field
+#define REQUIRED(Row, field, type)                                                                 \
+    { #field, COLUMN_##type, true, FIELD(Row, field), NULL }
+#define OPTIONAL(Row, field, type)                                                                 \
+    { #field, COLUMN_##type, false, FIELD(Row, field), NULL }
+#define NAMED(name, type, required, Row, field, names)                                             \
+    { name, COLUMN_##type, required, FIELD(Row, field), names }
+
+/* Replaces the file, all at once. */
+bool records_write(const RecordType *type, const char *path, const void *rows, size_t count,
+                   Error *error);
 /* Appends one row, after a header if the file is new. */
 bool record_append(const RecordType *type, const char *path, const void *row, Error *error);
 /* Appends the file's rows to an array that memory_grow manages. Columns are found by name. */

@@ -22,17 +22,10 @@ static const char *const trait_names[] = {
     "edge",    "gathers",      "takes-model", "own-sweep",  "host-needs-result",
     "linpack", "serves-model", NULL};
 
-#define FIELD(Row, field) offsetof(Row, field), sizeof((Row *)0)->field
-#define REQUIRED(Row, field, type)                                                                 \
-    { #field, COLUMN_##type, true, FIELD(Row, field), NULL }
-#define OPTIONAL(Row, field, type)                                                                 \
-    { #field, COLUMN_##type, false, FIELD(Row, field), NULL }
 #define KEY(Row, field, type)                                                                      \
     { #field, COLUMN_##type, true, FIELD(Row, key.field), NULL }
 #define PARAMS(Row)                                                                                \
     { "params", COLUMN_PARAMS, true, FIELD(Row, key), NULL }
-#define NAMED(name, type, required, Row, field, names)                                             \
-    { name, COLUMN_##type, required, FIELD(Row, field), names }
 
 static const Column fact_columns[] = {REQUIRED(Fact, key, TEXT), REQUIRED(Fact, value, TEXT)};
 

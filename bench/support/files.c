@@ -53,6 +53,17 @@ Path path_of_resource(const char *name) {
     return path_join(tree.text[0] ? tree.text : installed.text, name);
 }
 
+Path path_of_companion(const char *name) {
+    Path folder = folder_of_program(), built = path_join(folder.text, name);
+    return path_exists(built.text) ? built
+                                   : path_join(path_join(folder.text, BUILD_COMPANIONS).text, name);
+}
+
+const char *path_last_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
 bool path_exists(const char *path) {
     return access(path, F_OK) == 0;
 }

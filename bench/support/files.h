@@ -12,8 +12,12 @@ Path path_join(const char *folder, const char *name);
 /* Something that comes with the program, such as "plots"; "" gives their root, which is the source
  * tree for a build folder's program and PREFIX/share/breakeven for an installed one. */
 Path path_of_resource(const char *name);
+/* A file that was built with the program: beside it, or once installed in PREFIX/lib/breakeven. */
+Path path_of_companion(const char *name);
 /* The running program's file; empty if the system does not say. */
 Path path_of_program(void);
+/* What follows its last slash. */
+const char *path_last_name(const char *path);
 bool path_exists(const char *path);
 bool path_is_same_file(const char *a, const char *b);
 /* 0 if it is not there. */

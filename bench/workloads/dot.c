@@ -104,6 +104,7 @@ const Workload dot_workloads[] = {
               .generate = generate,
               .expect = expect,
               .verify = verify},
-     .suite = SUITE_CLASSIC},
+     .suite = SUITE_CLASSIC,
+     .operation = OPERATION_DOT},
     {.base.name = NULL},
 };

@@ -233,6 +233,7 @@ const Workload fft_workloads[] = {
      .traits = TRAIT_SIZE_IS_EDGE,
      .options = options,
      .workspace_bytes = workspace_bytes,
+     .operation = OPERATION_FFT,
      .synonyms = "fourier dft fft2 fftn spectrum"},
     {.base.name = NULL},
 };

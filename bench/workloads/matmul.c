@@ -242,6 +242,7 @@ const Workload matmul_workloads[] = {
      .options = options,
      .precisions = (const char *const[]){"dtype=f64", "dtype=f32", "dtype=tf32", "dtype=bf16",
                                          "dtype=f16", "dtype=i8", NULL},
+     .operation = OPERATION_PRODUCT,
      .size_alias = "m",
      .natural_axis = natural_axis,
      .model_noun = "B",

@@ -155,6 +155,7 @@ const Workload sort_workloads[] = {
               .expect = expect,
               .verify = verify},
      .suite = SUITE_CLASSIC,
+     .operation = OPERATION_SORT,
      .options = options,
      .contrast =
          {"order", "random",

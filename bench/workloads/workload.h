@@ -32,7 +32,8 @@ typedef struct {
 
     /* All optional. */
     const char *const *precisions; /* its series in the suite `precision` */
-    const char *synonyms;          /* words that people may know it by, with blanks between them */
+    Operation operation;  /* for which `watch` measures it, by its option "shape" or its size */
+    const char *synonyms; /* words that people may know it by, with blanks between them */
     /* With this option it stands in for that workload, whose name its results bear. */
     struct {
         const char *workload, *option;

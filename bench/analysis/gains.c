@@ -1,0 +1,175 @@
+#include "gains.h"
+
+#include "measure/stand_in.h"
+#include "outlook.h"
+#include "reading.h"
+#include "support/dtype.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Our CPU code runs hot here, and the program's did not. So it must be this much quicker. */
+static const double clearly_quicker = 1.5;
+
+/* A call that took longer than this for its work was doing something else, such as starting its
+ * library, or calling a costly comparison. */
+static bool is_plausible(const Site *site, const StandIn *stand_in) {
+    const double fixed_s = 1e-3, seconds_a_work = 100e-9, seconds_a_byte = 250e-9;
+    return site->cpu_s / (double)site->calls <
+           fixed_s +
+               site->factor * (seconds_a_work * stand_in->work + seconds_a_byte * stand_in->bytes);
+}
+
+static const Point *point_of(const Analysis *analysis, const StandIn *stand_in) {
+    if (!analysis)
+        return NULL;
+    FOR_EACH_CURVE (curve, analysis)
+        FOR_EACH_POINT (point, curve)
+            if (key_compare_problems(&point->results->timing->key, &stand_in->key) == 0)
+                return point;
+    return NULL;
+}
+
+/* A call's kernels on resident data, and the plain copies of so many bytes. */
+typedef struct {
+    double kernel_s, start_s;
+    const MachineModel *model;
+    double seconds_a_byte; /* as measured; NaN to ask the model */
+} Cost;
+
+static double copies_for(Cost cost, double bytes_in, double bytes_out) {
+    return isnan(cost.seconds_a_byte)
+               ? forecast_copies_s(cost.model, MODE_PAGEABLE, bytes_in, bytes_out)
+               : cost.seconds_a_byte * (bytes_in + bytes_out);
+}
+
+static Cost measured_cost(const Gains *gains, const StandIn *stand_in) {
+    const Point *point = point_of(gains->measured, stand_in);
+    if (!point || !point->best[MODE_RESIDENT] || !point->best[MODE_PAGEABLE])
+        return (Cost){.kernel_s = NAN};
+    double kernel_s = point->best[MODE_RESIDENT]->warm_s;
+    return (Cost){kernel_s, start_cost_s(&gains->measured->model, point, MODE_PAGEABLE),
+                  .seconds_a_byte =
+                      fmax(0, point->best[MODE_PAGEABLE]->warm_s - kernel_s) / stand_in->bytes};
+}
+
+/* The workload's own sweep, at equal work. One in another type serves at equal bytes. An oblong
+ * problem may have more bytes for its work, so those bound it too. */
+static Cost cost_from_curves(const Analysis *machine, const StandIn *stand_in) {
+    const MachineModel *model = &machine->model;
+    const char *workload = stand_in->key.workload;
+    const Curve *curve =
+        curves_find(&machine->curves, (Wanted){workload, .dtype = stand_in->key.dtype});
+    if (!curve && !(stand_in->job.workload->traits & TRAIT_SIZE_IS_EDGE))
+        curve = curves_find(&machine->curves, (Wanted){.workload = workload});
+    if (!curve_last(curve, MODE_RESIDENT) || !curve->key.dtype)
+        return (Cost){.kernel_s = NAN};
+    Reading kernel = {.size = stand_in->work * (double)dtype_of(stand_in->key.dtype)->bytes /
+                              (double)dtype_of(curve->key.dtype)->bytes};
+    Reading start = kernel;
+    FOR_EACH_POINT (point, curve) {
+        const Result *resident = point->best[MODE_RESIDENT];
+        if (resident)
+            reading_offer(&kernel, resident->timing->work, resident->warm_s);
+        if (point->best[MODE_PAGEABLE])
+            reading_offer(&start, point->results->timing->work,
+                          start_cost_s(model, point, MODE_PAGEABLE));
+    }
+    double memory_s = model->launch_s + stand_in->bytes / ceiling_of(model, BE_GPU, "read", 0, 0);
+    return (Cost){fmax(reading_value(kernel), memory_s),
+                  fmax(model->context_s, fmax(start.below_s, start.above_s)), model, NAN};
+}
+
+static void judge_call(const Gains *gains, const Registry *registry, const Site *site, Gain *gain) {
+    StandIn stand_in;
+    double calls = (double)site->calls;
+    if (!stand_in_for_site(registry, site, &stand_in) || !(site->bytes_in + site->bytes_out > 0) ||
+        !is_plausible(site, &stand_in))
+        return;
+    const Point *at_home = point_of(gains->at_home, &stand_in);
+    if (at_home && at_home->best[MODE_HOST]) {
+        gain->own_cpu_s = calls * site->factor * at_home->best[MODE_HOST]->warm_s;
+        gain->own = at_home->best[MODE_HOST]->timing;
+    }
+    Cost cost = measured_cost(gains, &stand_in);
+    gain->is_measured = !isnan(cost.kernel_s);
+    if (!gain->is_measured)
+        cost = cost_from_curves(gains->machine, &stand_in);
+    if (isnan(cost.kernel_s)) {
+        gain->unknown_to = stand_in.job.workload->base.name;
+        return;
+    }
+    double kernels_s = calls * site->factor * cost.kernel_s;
+    double copies = calls * copies_for(cost, site->bytes_in / calls, site->bytes_out / calls);
+    double new_share =
+        (site->new_bytes_in + site->new_bytes_out) / (site->bytes_in + site->bytes_out);
+    gain->gpu_s = kernels_s + copies;
+    gain->kept_s = kernels_s + copies * fmin(1, new_share);
+    gain->start_s = fmax(0, cost.start_s);
+    gain->winner = likely_winner(site->cpu_s / gain->gpu_s);
+}
+
+static void judge_region(const MachineModel *model, const Site *site, Gain *gain) {
+    double calls = (double)site->calls;
+    if (site->bytes_in + site->bytes_out >= 0)
+        gain->copies_s = calls * forecast_copies_s(model, MODE_PAGEABLE, site->bytes_in / calls,
+                                                   site->bytes_out / calls);
+    /* What the host touches comes down, and what it writes goes up again. */
+    if (site->serial_bytes_in + site->serial_bytes_out >= 0)
+        gain->serial_copies_s =
+            calls * forecast_copies_s(model, MODE_PAGEABLE, site->serial_bytes_out / calls,
+                                      site->serial_bytes_in / calls);
+    gain->to_beat_s = site->cpu_s - calls * model->launch_s - fmax(0, gain->copies_s);
+    gain->winner = gain->to_beat_s > 0 ? WINNER_NONE : WINNER_CPU;
+}
+
+static void move_to(Port *port, const Site *site, double gpu_s, double start_s) {
+    port->seconds += gpu_s - site->cpu_s + fmax(0, start_s - port->start_s);
+    port->start_s = fmax(port->start_s, start_s);
+    port->sites++;
+}
+
+static void add_to_ports(Gains *gains, const Site *site, const Gain *gain) {
+    if (site->cpu_s > clearly_quicker * gain->own_cpu_s)
+        gains->own_cpu_s -= site->cpu_s - gain->own_cpu_s;
+    if (isnan(gain->gpu_s))
+        return;
+    move_to(&gains->all, site, gain->gpu_s, gain->start_s);
+    if (gain->gpu_s < site->cpu_s)
+        move_to(&gains->best, site, gain->gpu_s, gain->start_s);
+    if (gain->kept_s < site->cpu_s)
+        move_to(&gains->kept, site, gain->kept_s, gain->start_s);
+}
+
+bool gains_find(Gains *gains, Error *error) {
+    static Registry registry;
+    const Recording *recording = gains->recording;
+    gains->sites = calloc(recording->count + 1, sizeof *gains->sites);
+    if (!gains->sites)
+        return FAIL_MEMORY(error);
+    registry_start(&registry);
+    gains->best = gains->all = gains->kept = (Port){.seconds = recording->program.wall_s};
+    gains->own_cpu_s = recording->program.wall_s;
+    for (size_t i = 0; i < recording->count; i++) {
+        const Site *site = &recording->sites[i];
+        Gain *gain = &gains->sites[i];
+        *gain = (Gain){
+            NAN, NAN, .own_cpu_s = NAN, .copies_s = NAN, .serial_copies_s = NAN, .to_beat_s = NAN};
+        if (site->kind == SITE_REGION)
+            judge_region(&gains->machine->model, site, gain);
+        else
+            judge_call(gains, &registry, site, gain);
+        add_to_ports(gains, site, gain);
+    }
+    return true;
+}
+
+double gains_speedup(const Gains *gains) {
+    return gains->recording->program.wall_s /
+           (gains->best.sites ? gains->best : gains->all).seconds;
+}
+
+double gains_limit(const Gains *gains, double seconds) {
+    double wall_s = gains->recording->program.wall_s;
+    return wall_s / (wall_s - seconds);
+}

@@ -1,0 +1,73 @@
+#include "shapes.h"
+
+#include "measure/stand_in.h"
+#include "plan.h"
+#include "question.h"
+
+#include <math.h>
+
+enum { MOST_SHAPES = 12 };
+static const double least_share = 0.01, least_s = 0.02, pilot_share = 0.1;
+
+static bool matters(const Recording *recording, const Site *site) {
+    return site->operation != OPERATION_NONE &&
+           site->cpu_s >= fmax(least_s, least_share * recording->program.wall_s);
+}
+
+bool shapes_matter(const Recording *recording) {
+    for (size_t i = 0; i < recording->count; i++)
+        if (matters(recording, &recording->sites[i]))
+            return true;
+    return false;
+}
+
+static size_t choose_shapes(const Run *run, const Recording *recording, StandIn *shapes) {
+    size_t count = 0;
+    for (size_t i = 0; i < recording->count && count < MOST_SHAPES; i++) {
+        if (!matters(recording, &recording->sites[i]) ||
+            !stand_in_for_site(&run->machine->registry, &recording->sites[i], &shapes[count]))
+            continue;
+        size_t first = 0;
+        while (key_compare_problems(&shapes[first].key, &shapes[count].key) != 0)
+            first++;
+        count += first == count;
+    }
+    return count;
+}
+
+/* Each has an even share of the time that is left. One whose least calls need more may have that,
+ * since the longest come first. */
+static bool measure_shape(Run *run, const StandIn *shape, size_t id, double share_s, double end_s,
+                          Error *error) {
+    Question question;
+    if (!question_pose(&shape->job, NULL, &question, &(Error){0}))
+        return true; /* it does not fit in memory */
+    Pilot pilot = pilot_run(run->machine, &question.towards, pilot_share * share_s);
+    double needed_s = pilot_least_s(&pilot) + pilot.call_s +
+                      (machine_has_gpu(run->machine) ? 6 * pilot.check_s : 0);
+    if (run_elapsed_s(run) + needed_s > end_s)
+        return true;
+    question.asked.id = id;
+    question.asked.is_brief = true;
+    run->preset.budget_s = run->deadline_s =
+        fmin(end_s, run_elapsed_s(run) + fmax(share_s, 2 * needed_s));
+    run->pilot = &pilot;
+    bool measured = plan_measure(run, &question.asked, 1, error);
+    run->pilot = NULL;
+    return measured;
+}
+
+bool shapes_measure(Run *run, const Recording *recording, Error *error) {
+    static StandIn shapes[MOST_SHAPES];
+    size_t count = choose_shapes(run, recording, shapes);
+    double end_s = run->preset.budget_s;
+    run->preset.only_ordinary = true;
+    run->preset.rounds.cpu = run->preset.rounds.gpu = 3;
+    run->preset.cycles = 2;
+    run->preset.ceilings.most_bytes = 0;
+    bool measured = plan_begin(run, error);
+    for (size_t i = 0; i < count && measured; i++)
+        measured = measure_shape(run, &shapes[i], i,
+                                 (end_s - run_elapsed_s(run)) / (double)(count - i), end_s, error);
+    return plan_end(run, measured, error);
+}

@@ -1,0 +1,224 @@
+#include "advice.h"
+
+#include "estimate.h"
+
+#include <math.h>
+
+#define SAY(...) APPEND(out->text, __VA_ARGS__)
+
+/* A smaller gain for the whole program is not worth a port. */
+static const double worth_it = 1.1;
+
+static double seconds_in(const Recording *recording, SiteKind kind) {
+    double seconds = 0;
+    for (size_t i = 0; i < recording->count; i++)
+        seconds += recording->sites[i].kind == kind ? recording->sites[i].cpu_s : 0;
+    return seconds;
+}
+
+static const Site *longest(const Recording *recording, SiteKind kind) {
+    for (size_t i = 0; i < recording->count; i++)
+        if (recording->sites[i].kind == kind)
+            return &recording->sites[i];
+    return NULL;
+}
+
+/* The site that saves the most, if its time became the one at that offset in its Gain. */
+static const Site *saves_most(const Gains *gains, size_t offset) {
+    const Site *best = NULL;
+    double most_s = 0;
+    for (size_t i = 0; i < gains->recording->count; i++) {
+        const Site *site = &gains->recording->sites[i];
+        double saved_s = site->cpu_s - *(const double *)((const char *)&gains->sites[i] + offset);
+        if (saved_s > most_s) {
+            most_s = saved_s;
+            best = site;
+        }
+    }
+    return best;
+}
+
+static const Gain *gain_of(const Gains *gains, const Site *site) {
+    return &gains->sites[site - gains->recording->sites];
+}
+
+static Short share_of(const Gains *gains, double seconds) {
+    return format_percent(seconds / gains->recording->program.wall_s);
+}
+
+static void say_opening(const Gains *gains, Sentence *out) {
+    const Recording *recording = gains->recording;
+    const Watched *program = &recording->program;
+    SAY("%.200s took %s%s%s: %s in library calls, %s in OpenMP regions, and %s unexplained.",
+        program->command, format_seconds(program->wall_s).text, program->ending[0] ? ", and " : "",
+        program->ending, share_of(gains, seconds_in(recording, SITE_LIBRARY)).text,
+        share_of(gains, seconds_in(recording, SITE_REGION)).text,
+        share_of(gains, recording_unexplained_s(recording)).text);
+}
+
+static void say_blind(const Recording *recording, Sentence *out) {
+    static const char *const causes_of[] = {
+        [SIGHT_PARTIAL] = "Some calls were not seen, as the program has more routines, regions or "
+                          "libraries than the probe has room for.",
+        [SIGHT_NO_PROBE] =
+            "Nothing could be seen: the probe failed its trial on this system. It needs glibc, on "
+            "x86-64 or AArch64, and no colon in the path that breakeven is installed at.",
+        [SIGHT_STATIC] = "Nothing could be seen: the probe was never loaded, as in a statically "
+                         "linked program. Link it dynamically.",
+        [SIGHT_SETUID] = "Nothing could be seen: the program is setuid or setgid, and the loader "
+                         "keeps the probe out of those."};
+    if (recording->program.sight != SIGHT_FULL)
+        SAY("%s", causes_of[recording->program.sight]);
+    else if (!longest(recording, SITE_LIBRARY) && !longest(recording, SITE_REGION))
+        SAY("No library call or OpenMP region was seen. A BLAS or an OpenMP runtime that is linked "
+            "statically cannot be, nor can a child that is static, setuid or given a new "
+            "environment.");
+}
+
+static void say_better_library(const Gains *gains, Sentence *out) {
+    const Site *site = saves_most(gains, offsetof(Gain, own_cpu_s));
+    const Gain *gain = gain_of(gains, site);
+    double wall_s = gains->recording->program.wall_s;
+    SAY("Use a faster CPU library, which needs no GPU. %s in %.100s took %s, and the best CPU code "
+        "here (%s) takes %s for that work%s. The program would run %s as fast.",
+        site->name, path_last_name(site->library), format_seconds(site->cpu_s).text,
+        format_case(gain->own).text, format_seconds(gain->own_cpu_s).text,
+        site->operation == OPERATION_SORT ? ", if the keys are plain numbers" : "",
+        format_ratio(wall_s / gains->own_cpu_s).text);
+    if (site->operation != OPERATION_SORT)
+        SAY(" Try OpenBLAS or MKL, with all their threads.");
+    if (gains->best.sites && gains->own_cpu_s < worth_it * gains->best.seconds)
+        SAY(" A GPU would add nothing to that.");
+}
+
+static void say_region(const Gains *gains, const Site *site, Sentence *out) {
+    SAY("Paste the loop at %s into a file and `breakeven try` it: it has %s of the time",
+        site->name, share_of(gains, site->cpu_s).text);
+    if (gain_of(gains, site)->winner == WINNER_CPU)
+        SAY(". It cannot win by itself, with a launch and its copies on every call, so give `try` "
+            "its neighbours too");
+    SAY(".");
+    if (gains->recording->program.bytes == BYTES_UNASKED)
+        SAY(" --bytes finds what it would have to copy.");
+}
+
+static void say_first(const Gains *gains, Sentence *out) {
+    const Recording *recording = gains->recording;
+    const Site *region = longest(recording, SITE_REGION), *other = longest(recording, SITE_OTHER),
+               *call = longest(recording, SITE_LIBRARY);
+    double wall_s = recording->program.wall_s, unexplained_s = recording_unexplained_s(recording);
+    double region_limit = gains_limit(gains, seconds_in(recording, SITE_REGION));
+    if (wall_s / gains->own_cpu_s > worth_it) {
+        say_better_library(gains, out);
+    } else if (wall_s / gains->best.seconds > worth_it) {
+        const Site *site = saves_most(gains, offsetof(Gain, gpu_s));
+        SAY("Move %s %s to the GPU: its %s would become %s.", site->name, site->shape,
+            format_seconds(site->cpu_s).text, format_seconds(gain_of(gains, site)->gpu_s).text);
+    } else if (wall_s / gains->kept.seconds > fmax(worth_it, region_limit)) {
+        const Site *site = saves_most(gains, offsetof(Gain, kept_s));
+        SAY("Do not move single calls, since the copies take what the GPU gains. %s %s pays only "
+            "if its arrays can stay on the GPU.",
+            site->name, site->shape);
+    } else if (region_limit > worth_it) {
+        say_region(gains, region, out);
+    } else if (call && isnan(gain_of(gains, call)->gpu_s) &&
+               gains_limit(gains, call->cpu_s) > worth_it) {
+        SAY("Time %s on a GPU: it has %s of the time, and no forecast here.", call->name,
+            share_of(gains, call->cpu_s).text);
+    } else if (unexplained_s > wall_s / 2 && other && other->cpu_s > unexplained_s / 5) {
+        SAY("Look at %s, the largest part of the unexplained time. If it is a loop, `breakeven "
+            "try` measures it on a GPU.",
+            other->name);
+    } else if (call || region) {
+        SAY("Stay on the CPU: nothing that was seen would gain much.");
+    }
+}
+
+static void say_whole(const Gains *gains, Sentence *out) {
+    const Port *port = gains->best.sites ? &gains->best : &gains->all;
+    if (port->sites == 0)
+        return;
+    SAY("%s, it would take %s: %s as fast. That has plain copies on every call, and %s of "
+        "start-up, once.",
+        port == &gains->best ? "With the library calls that gain on the GPU"
+                             : "No library call gains on the GPU. With all moved there",
+        format_seconds(port->seconds).text, format_ratio(gains_speedup(gains)).text,
+        format_seconds(port->start_s).text);
+}
+
+static void say_kept(const Gains *gains, Sentence *out) {
+    if (gains->kept.sites)
+        SAY("If every array that recurs stayed on the GPU, and the host never touched it, the "
+            "program would take %s: %s as fast.",
+            format_seconds(gains->kept.seconds).text,
+            format_ratio(gains->recording->program.wall_s / gains->kept.seconds).text);
+}
+
+static void say_regions(const Gains *gains, Sentence *out) {
+    const Recording *recording = gains->recording;
+    double serial_s = 0;
+    if (!longest(recording, SITE_REGION))
+        return;
+    for (size_t i = 0; i < recording->count; i++)
+        serial_s += fmax(0, gains->sites[i].serial_copies_s);
+    SAY("Their time on a GPU cannot be known from outside, so no gain is counted for them; "
+        "`breakeven try` measures it. If they took no time at all, the program would run %s as "
+        "fast.",
+        format_ratio(gains_limit(gains, seconds_in(recording, SITE_REGION))).text);
+    if (serial_s > 0)
+        SAY(" With all data kept on the GPU, copying what the serial code between them touches "
+            "would take %s.",
+            format_seconds(serial_s).text);
+    if (recording->program.bytes == BYTES_TOUCHED_ONLY)
+        SAY(" This kernel does not tell writes from reads, so all bytes count both ways.");
+    if (recording->program.bytes == BYTES_UNAVAILABLE)
+        SAY(" Their bytes could not be counted on this system.");
+}
+
+static void say_gaps(const Gains *gains, Sentence *out) {
+    const Recording *recording = gains->recording;
+    double summed_s = 0;
+    for (size_t i = 0; i < recording->count; i++) {
+        const Site *site = &recording->sites[i];
+        summed_s += site->kind == SITE_LIBRARY ? site->summed_s : 0;
+        if (gains->sites[i].unknown_to && site->cpu_s > recording->program.wall_s / 100 &&
+            !strstr(out->text, site->name))
+            SAY("%s%s", out->text[0] ? ", " : "There is no forecast for ", site->name);
+    }
+    if (out->text[0])
+        SAY(". Judge this recording on a machine with a GPU, or by results of `run --suite all`. ");
+    if (summed_s > 1.2 * seconds_in(recording, SITE_LIBRARY))
+        SAY("Calls overlapped: they took %s in all, and share out the wall time here. They would "
+            "queue for one GPU. ",
+            format_seconds(summed_s).text);
+    if (!recording->program.is_sampled)
+        SAY("This system does not allow sampling, so the unexplained time is not broken down.");
+}
+
+static void say_basis(const Gains *gains, Sentence *out) {
+    bool is_measured = false, is_estimated = false;
+    for (size_t i = 0; i < gains->recording->count; i++) {
+        const Gain *gain = &gains->sites[i];
+        is_measured |= gain->is_measured;
+        is_estimated |= !gain->is_measured && !isnan(fmax(gain->gpu_s, gain->to_beat_s));
+    }
+    if (is_measured)
+        SAY("Measured means the same shape, through our own workloads, on the %s. ",
+            results_fact(&gains->measured->results, "gpu"));
+    if (is_estimated)
+        SAY("Estimates, and the regions' copies, are read off the curves of %s.",
+            estimate_source(gains->machine).text);
+}
+
+Advice advice_on(const Gains *gains) {
+    Advice advice = {0};
+    say_opening(gains, &advice.opening);
+    say_blind(gains->recording, &advice.blind);
+    say_first(gains, &advice.first);
+    say_whole(gains, &advice.whole);
+    say_kept(gains, &advice.kept);
+    say_regions(gains, &advice.regions);
+    say_gaps(gains, &advice.gaps);
+    say_basis(gains, &advice.basis);
+    return advice;
+}

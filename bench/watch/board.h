@@ -1,0 +1,101 @@
+/* The board: memory that `watch` shares with the probe in every process of the watched program.
+ *
+ * The probes write and `watch` reads, with no locks, so a process may die at any point. Its size is
+ * fixed, and only the parts in use take up memory. */
+#ifndef WATCH_BOARD_H
+#define WATCH_BOARD_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <time.h>
+
+#define BOARD_VARIABLE "BREAKEVEN_WATCH"
+
+enum {
+    BOARD_VERSION = 1,
+    MOST_SITES = 1 << 15,
+    MOST_MODULES = 256,
+    MOST_LANES = 1024,
+    MOST_ROUTINES = 32,
+    SHAPES_A_ROUTINE = 512, /* exact ones; as many more are rounded, and the rest share a site */
+    RECENT_CALLS = 1024,
+    RECENT_ARRAYS = 64,
+};
+
+typedef enum { SHAPE_EXACT, SHAPE_ROUNDED, SHAPE_UNKNOWN } Exactness;
+
+/* What tells one site from another. It has no padding, and is compared as bytes. */
+typedef struct {
+    char name[16];     /* empty for a region */
+    uint64_t sizes[3]; /* m, n and k; or a transform's extents; or a region's offset in its file */
+    uint64_t batch;
+    uint16_t module; /* the file that has the code; these three count from 1, and 0 is none */
+    uint16_t region; /* the site of the region that the call was made in */
+    uint8_t routine;
+    uint8_t exactness;
+    char precision;     /* s, d, c or z */
+    bool lacks_vectors; /* only the eigenvalues or singular values were asked for */
+} SiteKey;
+
+/* Of memory that some code used. What it wrote counts as touched too. */
+typedef struct {
+    uint64_t touched, written;
+} Touches;
+
+typedef struct {
+    _Alignas(64) SiteKey key;
+    _Alignas(64) uint64_t calls;
+    uint64_t nanoseconds;
+    uint64_t bytes_in, bytes_out;
+    uint64_t new_bytes_in, new_bytes_out; /* in arrays that no recent call had */
+
+    /* Of a region. */
+    uint32_t threads, touch_counts, serial_counts;
+    Touches own, serial; /* the second is of the serial code before it */
+} BoardSite;
+
+typedef struct {
+    uint64_t start, end;
+} CallTimes;
+
+/* One thread's. */
+typedef struct {
+    _Alignas(64) int32_t thread; /* 0 while it is free */
+    uint32_t site;               /* of the call that it is in, from 1 */
+    uint64_t start, call_count;
+    uintptr_t arrays[RECENT_ARRAYS];
+    CallTimes calls[RECENT_CALLS];
+} BoardLane;
+
+typedef struct {
+    char path[1024];
+    bool is_library; /* it has routines that are watched, and is not the C library */
+} BoardModule;
+
+typedef struct {
+    uint32_t version;
+    bool counts_bytes; /* as asked; the rest is the probes' to write */
+    bool sees_writes, overflowed;
+    uint32_t programs, site_count, module_count, lane_count;
+    uint32_t shape_counts[MOST_ROUTINES];
+    uint32_t slots[2 * MOST_SITES]; /* a hash table of the sites */
+    BoardModule modules[MOST_MODULES];
+    BoardSite sites[MOST_SITES];
+    BoardLane lanes[MOST_LANES];
+} Board;
+
+#define PEEK(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
+#define POKE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
+#define BUMP(place, amount) __atomic_fetch_add(&(place), amount, __ATOMIC_RELAXED)
+
+static inline uint32_t at_most(uint32_t count, uint32_t limit) {
+    return count < limit ? count : limit;
+}
+
+static inline uint64_t board_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+#endif

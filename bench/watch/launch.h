@@ -1,0 +1,33 @@
+/* Runs a program with the probe in it, and otherwise as a shell would. */
+#ifndef WATCH_LAUNCH_H
+#define WATCH_LAUNCH_H
+
+#include "profile.h"
+
+typedef struct Launch {
+    const char *const *command; /* ends with NULL */
+    bool is_silenced;           /* its output goes nowhere, and it reads only a file */
+    bool is_sampled;
+    /* Optional: called every few seconds while it runs. */
+    void (*now_and_then)(const struct Launch *launch);
+    const void *context;
+
+    Lookout lookout;
+    Profile *profile; /* if it is sampled */
+    uint64_t start;
+    double wall_s;
+    int status; /* as waitpid gives it */
+} Launch;
+
+/* Fails with a shell's status, 126 or 127, if the program cannot be started. Close it either way.
+ */
+bool launch_run(Launch *launch, bool counts_bytes, Error *error);
+double launch_elapsed_s(const Launch *launch);
+void launch_close(Launch *launch);
+
+/* Whether the probe sees a call of qsort in a program that is known to make one. */
+bool launch_trial(void);
+/* Ends this process with the signal that ended the program, if one did. */
+void launch_repeat_signal(int status);
+
+#endif

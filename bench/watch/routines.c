@@ -1,0 +1,30 @@
+#include "routines.h"
+
+const Routine routines[] = {
+    {.name = "none"},
+    [ROUTINE_TRANSFORM] = {"transform", "", "mnk", .operation = OPERATION_FFT, "mnk"},
+    [ROUTINE_SORT] = {"qsort", "", "n", .operation = OPERATION_SORT, "n"},
+    {"gemm", "..mnk~a.b.=c", "mnk", {"mk", "kn", "mn"}, OPERATION_PRODUCT, "mnk"},
+    {"gemv", ".mn~a.b.=c", "mn", {"mn", "n", "m"}, OPERATION_PRODUCT, "m1n"},
+    {"syrk", "..nk~a.=c", "nk", {"nk", "", "nn"}, OPERATION_PRODUCT, "nnk"},
+    {"trsm", "s...mn~a.b", "mn", {"kk", "mn", "mn"}, OPERATION_PRODUCT, "mnk"},
+    {"dot", "na.b", "n", {"n", "n", "1"}, OPERATION_DOT, "n"},
+    {"getrf", "mna", "mn", {"mn", "", "mn"}, OPERATION_LU, "p"},
+    {"gesv", "nka..b", "nk", {"nn", "nk", "nk"}, OPERATION_LU, "n"},
+    {"getrs", ".nka..b", "nk", {"nn", "nk", "nk"}, OPERATION_PRODUCT, "nkn"},
+    {"potrf", ".na", "n", {"nn", "", "nn"}, OPERATION_CHOLESKY, "n"},
+    {"posv", ".nka.b", "nk", {"nn", "nk", "nk"}, OPERATION_CHOLESKY, "n"},
+    {"potrs", ".nka.b", "nk", {"nn", "nk", "nk"}, OPERATION_PRODUCT, "nkn"},
+    {"syev", "j.na...w", "n", {"nn", "", "nn"}, OPERATION_EIGEN, "n"},
+    {"heev", "j.na...w", "n", {"nn", "", "nn"}, OPERATION_EIGEN, "n"},
+    {"syevd", "j.na...w", "n", {"nn", "", "nn"}, OPERATION_EIGEN, "n"},
+    {"heevd", "j.na...w", "n", {"nn", "", "nn"}, OPERATION_EIGEN, "n"},
+    {"syevr", "j..na.rr..r..c...w", "n", {"nn", "", "nn"}, OPERATION_EIGEN, "n"},
+    {"heevr", "j..na.rr..r..c...w", "n", {"nn", "", "nn"}, OPERATION_EIGEN, "n"},
+    {"syevx", "j..na.rr..r..c..w", "n", {"nn", "", "nn"}, OPERATION_EIGEN, "n"},
+    {"heevx", "j..na.rr..r..c..w", "n", {"nn", "", "nn"}, OPERATION_EIGEN, "n"},
+    {"gesvd", "j.mna..c....w", "mn", {"mn", "", "pt"}, OPERATION_SVD, "mn"},
+    {"gesdd", "jmna..c....w", "mn", {"mn", "", "pt"}, OPERATION_SVD, "mn"},
+    {.name = NULL},
+};
+_Static_assert(sizeof routines / sizeof *routines <= MOST_ROUTINES, "each has its count of shapes");

@@ -1,0 +1,61 @@
+#include "sampled.h"
+
+#include "symbols.h"
+
+/* Functions are looked up only in a file with this share of the wall time. */
+static const double worth_naming = 0.02;
+
+/* Between calls, such a library's threads do nothing but spin and wait. */
+static bool is_watched_library(const Board *board, const char *path) {
+    for (size_t i = 0; i < at_most(board->module_count, MOST_MODULES); i++)
+        if (board->modules[i].is_library &&
+            strncmp(board->modules[i].path, path, sizeof board->modules->path) == 0)
+            return true;
+    return false;
+}
+
+static bool add_file(const Profile *profile, uint32_t file, Recording *recording, Error *error) {
+    static uint64_t offsets[MOST_SPOTS];
+    static double seconds[MOST_SPOTS];
+    static Name names[MOST_SPOTS];
+    const char *path = file ? profile->mappings.files[file] : "";
+    size_t count = 0;
+    double total_s = 0;
+    for (const Spot *spot = profile->spots; spot < profile->spots + MOST_SPOTS; spot++) {
+        if (!spot->samples || spot->place.file != file)
+            continue;
+        offsets[count] = spot->place.offset;
+        names[count].text[0] = '\0';
+        total_s += seconds[count++] = (double)spot->samples / SAMPLES_A_SECOND;
+    }
+    if (file && count > 0 && total_s > worth_naming * recording->program.wall_s)
+        name_functions(path, offsets, count, names);
+    for (size_t i = 0; i < count; i++) {
+        Site site = site_blank(SITE_OTHER);
+        site.cpu_s = site.summed_s = seconds[i];
+        SET_TEXT(site.name, "%s",
+                 names[i].text[0] ? names[i].text
+                 : file           ? path_last_name(path)
+                                  : "code in no file");
+        SET_TEXT(site.library, "%s", path);
+        /* OpenBLAS's idle threads call this without end. */
+        if (!strstr(site.name, "sched_yield") && !recording_add(recording, &site, error))
+            return false;
+    }
+    return true;
+}
+
+/* Threads that ran side by side have more samples than there was time. */
+bool sampled_add(const Profile *profile, const Board *board, Recording *recording, Error *error) {
+    size_t first = recording->count;
+    double unexplained_s = recording_unexplained_s(recording), sampled_s = 0;
+    for (uint32_t file = 0; file <= profile->mappings.file_count; file++)
+        if ((!file || !is_watched_library(board, profile->mappings.files[file])) &&
+            !add_file(profile, file, recording, error))
+            return false;
+    for (size_t i = first; i < recording->count; i++)
+        sampled_s += recording->sites[i].cpu_s;
+    for (size_t i = first; i < recording->count && sampled_s > unexplained_s; i++)
+        recording->sites[i].cpu_s *= unexplained_s / sampled_s;
+    return true;
+}

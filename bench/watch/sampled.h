@@ -1,0 +1,11 @@
+/* The samples, as sites that break the unexplained time down. */
+#ifndef WATCH_SAMPLED_H
+#define WATCH_SAMPLED_H
+
+#include "profile.h"
+#include "results/recording.h"
+
+/* The recording has its other sites already. */
+bool sampled_add(const Profile *profile, const Board *board, Recording *recording, Error *error);
+
+#endif

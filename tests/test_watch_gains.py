@@ -1,0 +1,112 @@
+"""What `watch` makes of a recording: by hand on an imagined machine, and measured on the fake."""
+
+import html
+import unittest
+
+from blackbox import FAKE, NO_GPU
+from imagined import Machine
+from watch_case import WatchCase, site_named
+
+HEADER = "kind,name,shape,calls,cpu_s,bytes_in,bytes_out,new_bytes_in,new_bytes_out,"
+HEADER += "operation,dtype,problem,factor\n"
+MATRIX = 8 * 2048**2
+PRODUCT = f"library,dgemm,2048x2048x2048,10,6,{20 * MATRIX},{10 * MATRIX},{2 * MATRIX},"
+PRODUCT += f"{MATRIX},product,f64,2048x2048x2048,1\n"
+VECTOR = f"library,dgemv,2048x2048,1000,1,{1000 * MATRIX},16384000,{MATRIX},16384,"
+VECTOR += "product,f64,2048x1x2048,1\n"
+SLOW_BLAS = """
+void cblas_dgemm(int order, int ta, int tb, int m, int n, int k, double alpha, const double *a,
+                 int lda, const double *b, int ldb, double beta, volatile double *c, int ldc) {
+    for (int i = 0; i < m * n; i++)
+        for (int p = 0; p < k; p++) c[i] += a[i / n * k + p] * b[p * n + i % n];
+}
+"""
+
+
+class Gains(WatchCase):
+    def recording(self, *rows, wall_s=10, version=1):
+        folder = self.folder / "recording"
+        folder.mkdir(exist_ok=True)
+        (folder / "program.csv").write_text(f"format,command,wall_s\n{version},./a <b>,{wall_s}\n")
+        (folder / "sites.csv").write_text(HEADER + "".join(rows))
+        return folder
+
+    def judge(self, *rows, **options):
+        machine = Machine(scatter=0).write(self.folder / "machine")
+        return self.json("watch", self.recording(*rows, **options), "--machine", machine)
+
+    def test_by_hand_with_start_up_once(self):
+        answer = self.judge(
+            PRODUCT, PRODUCT.replace("dgemm", "dsyrk").replace(",6,", ",2,"), VECTOR
+        )
+        kernel_s, copies_s = 2 * 2048**3 / 5e13, 3 * MATRIX / 8e9
+        site = site_named(answer, "dgemm")
+        self.assertEqual((site["verdict"], site["basis"]), ("gpu", "estimate"))
+        self.assertAlmostEqual(site["gpu_s"] / (10 * (kernel_s + copies_s)), 1, delta=0.01)
+        self.assertAlmostEqual(site["kept_gpu_s"] / (10 * kernel_s + copies_s), 1, delta=0.02)
+        self.assertEqual(site_named(answer, "dgemv")["verdict"], "cpu")
+        self.assertAlmostEqual(
+            answer["program_speedup"], 10 / (2 + 2 * site["gpu_s"] + 0.3), places=3
+        )
+        self.assertIn("Move dgemm", answer["first"])
+        page = (self.folder / "recording/watch.html").read_text()
+        self.assertTrue("./a <b>" in html.unescape(page) and "./a <b>" not in page)
+
+    def test_a_port_that_loses_says_by_how_much(self):
+        answer = self.judge(VECTOR, wall_s=1.1)
+        self.assertAlmostEqual(
+            answer["program_speedup"], 1.1 / (0.4 + 1000 * MATRIX / 8e9), delta=0.01
+        )
+        self.assertIn("only if its arrays can stay", answer["first"])
+
+    def test_no_gain_is_claimed_for_what_has_no_forecast(self):
+        answer = self.judge(
+            "library,dsyevd,900,1,4,6480000,6480000,0,0,eigenvalues,f64,900,1\n",
+            "library,sdot,2,1,1,16,4,16,4,dot-product,f32,2,1\n",
+            "library,dgeqrf,,1,1,,,,,,,,\n",
+            "region,a.c:3,,5,3,,,,,,,,\n",
+        )
+        self.assertEqual((answer["program_speedup"], answer["unexplained_s"]), (1, 1))
+        self.assertEqual({site["gpu_s"] for site in answer["sites"]}, {None})
+        self.assertAlmostEqual(site_named(answer, "a.c:3")["limit"], 10 / 7, places=4)
+
+    def test_with_a_gpu_the_shapes_are_measured(self):
+        row = "library,sgemm,30x20x10,1000,0.9,2000000,2400000,0,0,product,f32,30x20x10,1\n"
+        site = self.json("watch", self.recording(row, wall_s=1), program=FAKE)["sites"][0]
+        asked = self.json("ask", "matmul", "--shape=30x20x10", program=FAKE)
+        self.assertEqual(site["basis"], "measured")
+        self.assertAlmostEqual(site["gpu_s"] / (1000 * asked["pageable_s"]), 1, delta=0.2)
+
+    def test_a_slow_library_is_named_first_and_later_too(self):
+        library = self.compile(SLOW_BLAS, "libslow.so")
+        source = """static double a[1 << 16], b[1 << 16], c[1 << 16];
+            int main(void) { for (int i = 0; i < 9; i++)
+                cblas_dgemm(101, 111, 111, 200, 200, 200, 1., a, 200, b, 200, 0., c, 200); }"""
+        answer = self.watch(self.build(source, library), flags=["--budget=20s"], **NO_GPU)
+        self.assertRegex(answer["first"], "faster CPU library.* dgemm in libslow.so")
+        self.assertEqual(self.json("watch", self.out, **NO_GPU)["first"][:90], answer["first"][:90])
+        self.assertIn(
+            "already holds",
+            self.breakeven("watch", "--out", self.out, "--", "true", status=2).stderr,
+        )
+
+    def test_refusals(self):
+        for words, cause in [
+            (["python3", "pca.py"], "put -- before the program"),
+            (["nowhere"], "holds no recording"),
+            (["--bytes", self.recording()], "needs a program"),
+            (["--machine=nowhere", "--", "touch", "ran"], "not a results folder"),
+        ]:
+            self.assertIn(cause, self.breakeven("watch", *words, status=2).stderr)
+        self.assertFalse((self.folder / "ran").exists())
+        for options, cause in [
+            ({"version": 2}, "newer breakeven"),
+            ({"wall_s": 5}, "no less than"),
+        ]:
+            self.assertIn(
+                cause, self.breakeven("watch", self.recording(PRODUCT, **options), status=2).stderr
+            )
+
+
+if __name__ == "__main__":
+    unittest.main()

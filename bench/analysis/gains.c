@@ -62,7 +62,7 @@ static Cost cost_from_curves(const Analysis *machine, const StandIn *stand_in) {
         curves_find(&machine->curves, (Wanted){workload, .dtype = stand_in->key.dtype});
     if (!curve && !(stand_in->job.workload->traits & TRAIT_SIZE_IS_EDGE))
         curve = curves_find(&machine->curves, (Wanted){.workload = workload});
-    if (!curve_last(curve, MODE_RESIDENT) || !curve->key.dtype)
+    if (!curve || !curve_last(curve, MODE_RESIDENT) || !curve->key.dtype)
         return (Cost){.kernel_s = NAN};
     Reading kernel = {.size = stand_in->work * (double)dtype_of(stand_in->key.dtype)->bytes /
                               (double)dtype_of(curve->key.dtype)->bytes};

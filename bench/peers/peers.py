@@ -173,7 +173,7 @@ class Benchmark:
                 continue
             ours = self.on_cpu(OWN_PRODUCTS, large)
             if dtype == "f16" or not self.has_narrow_instructions():
-                in_f32 = [
+                in_f32: list[Entry] = [
                     (f"our f32, {name}", partial(self.time_of, f"size={edge}", entry))
                     for name, entry in self.on_cpu(["tuned"], large)
                 ]
@@ -298,7 +298,7 @@ class Benchmark:
             case = f"staged upload {2**power >> 10} KiB"
             if self.load(case, "dot", f"size={2**power // 8}"):
                 (_, pinned_s), *_ = self.on_gpu(["tuned"], "pinned", True)
-                peers = [
+                peers: list[Entry] = [
                     *self.on_gpu(["tuned"], "pageable", True),
                     ("0.7 of pinned", partial(slower, pinned_s, 0.7)),
                 ]

@@ -105,7 +105,7 @@ def output_of(*command: str | Path) -> Any:
 def judge(program: Path, name: str, runs: int) -> dict[str, Any]:
     script = [sys.executable, __file__, "--play", name]
     with tempfile.TemporaryDirectory() as folder:
-        watch = [program, "watch", "--require-gpu", "--out", folder, "--"]
+        watch: list[str | Path] = [program, "watch", "--require-gpu", "--out", folder, "--"]
         script_s, result = output_of(*watch, *script, "numpy")
         answer = json.loads((Path(folder) / "watch.json").read_text())
     ports = [output_of(*script, "cupy") for _ in range(runs)]

@@ -232,7 +232,7 @@ const Workload matmul_workloads[] = {
                   (const char *const[]){
                       "", "shape=1x30x100", "shape=2x4099x2", "shape=1031x1x131", "shape=67x3x4201",
                       "shape=13x1100x521", "shape=97x601x1031", "shape=1283x1284x24",
-                      "shape=1409x1279x11", "shape=260x400x4144", NULL},
+                      "shape=1409x1279x11", "shape=140x144x2128", NULL},
               .describe = describe,
               .generate = generate,
               .expect = expect,

@@ -1,20 +1,23 @@
-# The look that all plots share. Each plot's own script sets `name` and `heading` before loading
-# this; then its axes, and `series`, `titles` and `colours`, one for each block of its data; and
+# The look that all plots share. Each plot's own script sets `name`, `heading` and `rows` before
+# loading this; then its axes, and `series`, `titles` and `colours`, one for each block of its data; and
 # then loads one of the other scripts here. Those draw, and compute nothing.
 # `breakeven report` copies them all beside its data anew each time, so edit a copy of that folder.
 set encoding utf8
 if (!exists('ending')) { ending = 'svg' }
 small = ',12'
 squeeze = 0
+# A plot with a labelled row for each thing is as tall as they need.
+height = rows ? 150 + 32 * rows : 400
+from_top(pixels) = 1 - real(pixels) / height
 if (ending eq 'svg') {
-    set terminal svg size 640,400 dynamic noenhanced font 'sans-serif,17' background '#FFFFFF'
+    set terminal svg size 640,height dynamic noenhanced font 'sans-serif,17' background '#FFFFFF'
     small = ',13'
     squeeze = -2
 } else {
     if (strstrt(GPVAL_TERMINALS, 'pngcairo') > 0) {
-        set terminal pngcairo size 960,600 noenhanced font 'sans,14' linewidth 1.4 pointscale 2
+        set terminal pngcairo size 960,1.5*height noenhanced font 'sans,14' linewidth 1.4 pointscale 2
     } else {
-        set terminal png size 960,600 noenhanced truecolor
+        set terminal png size 960,1.5*height noenhanced truecolor
     }
 }
 set output name.'.'.ending
@@ -22,10 +25,17 @@ data = name.'.dat'
 colour(i) = word(colours, i)
 shape(i) = word('7 5 9 11 15', i) + 0
 
-set label heading at screen 0.5, 0.96 center
-set tmargin at screen 0.8
+set label heading at screen 0.5, from_top(16) center
+set tmargin at screen from_top(80)
 set border 3 linecolor rgb '#777777'
 set tics nomirror out scale 0.5 textcolor rgb '#222222'
 set grid linetype 1 linecolor rgb '#E4E4E4'
-set key at screen 0.5, 0.92 center top horizontal maxrows 1 reverse Left samplen 1 width squeeze font small
+set key at screen 0.5, from_top(32) center top horizontal maxrows 1 reverse Left samplen 1 width squeeze font small
 set rmargin 3
+if (rows) {
+    set yrange [rows - 0.5:-0.5]
+    set ytics () scale 0 font small
+    set xtics font small
+    set grid noytics
+    set border 1
+}

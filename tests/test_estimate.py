@@ -119,6 +119,18 @@ class Estimate(Case):
         self.assertNotIn("should win", self.breakeven("estimate", "--cpu-time=9s").stdout)
         self.assertEqual(self.estimate("--cpu-time 2us")["verdict"], "cpu")
 
+    def test_passes_count_in_the_condition_and_for_data_that_does_not_fit(self):
+        line = "--cpu-time 1s --passes 1000 --keep"
+        most = float(re.search(r"about ([\d.]+) GiB", self.estimate(line)["condition"])[1])
+        for share, verdict in ((0.49, "gpu"), (0.8, "cpu")):
+            each = f"{share * most}GiB"
+            answer = self.estimate(f"{line} --bytes-in {each} --bytes-out {each}")
+            self.assertEqual(answer["verdict"], verdict)
+        line = "--cpu-time 100s --bytes-in 200GB --passes"
+        self.assertEqual(
+            [self.estimate(f"{line} {n}")["verdict"] for n in (1, 100)], ["gpu", "cpu"]
+        )
+
     def test_one_thread_is_compared_with_all(self):
         line = "--cpu-time 37ms --cpu-threads 1 --bytes-in 2.6MB --bytes-out 2.6MB"
         line += " --dtype f64 --flops 6e7"
@@ -126,6 +138,9 @@ class Estimate(Case):
         self.assertAlmostEqual(answer["all_cores_cpu_s"], 0.037 / 16)
         self.assertAlmostEqual(answer["speedup"] / answer["all_cores_speedup"], 16, places=2)
         self.assertIn("other cores first", self.breakeven("estimate", *line.split()).stdout)
+        self.assertNotIn(
+            "other cores", self.breakeven("estimate", *line.split(), "--items=1").stdout
+        )
 
     def test_the_cause_is_what_takes_the_time(self):
         line = "--cpu-time 400ms --cpu-threads 1 --bytes-in 11.5MB --bytes-out 11.5MB"

@@ -32,6 +32,8 @@ class Precision(Case):
         for dtype, value in [("i8", "128"), ("i8", "1.5"), ("f16", "65520")]:
             said = self.product(dtype, f"7,2\n3,{value}\n", b, status=2)
             self.assertIn(f"line 2, column 2: {dtype} cannot hold {value}", said)
+        said = self.product("f16", "1e-9,0\n2e-9,1e-9\n", b, status=2)
+        self.assertIn("line 2, column 1: even 2e-09, the largest value, is too small", said)
         said = self.breakeven("ask", "matmul", "--dtype=i8", "--shape=2x2x131072", status=2).stderr
         self.assertIn("could overflow i32", words(said))
 

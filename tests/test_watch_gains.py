@@ -24,10 +24,12 @@ void cblas_dgemm(int order, int ta, int tb, int m, int n, int k, double alpha, c
 
 
 class Gains(WatchCase):
-    def recording(self, *rows, wall_s=10, version=1):
+    def recording(self, *rows, wall_s=10, version=1, beside_s=0):
         folder = self.folder / "recording"
         folder.mkdir(exist_ok=True)
-        (folder / "program.csv").write_text(f"format,command,wall_s\n{version},./a <b>,{wall_s}\n")
+        (folder / "program.csv").write_text(
+            f"format,command,wall_s,beside_s\n{version},./a <b>,{wall_s},{beside_s}\n"
+        )
         (folder / "sites.csv").write_text(HEADER + "".join(rows))
         return folder
 
@@ -70,6 +72,20 @@ class Gains(WatchCase):
         self.assertEqual({site["gpu_s"] for site in answer["sites"]}, {None})
         self.assertAlmostEqual(site_named(answer, "a.c:3")["limit"], 10 / 7, places=4)
 
+    def test_many_shapes_with_no_forecast_add_up(self):
+        row = "library,dsyevd,{0},1,0.45,6480000,6480000,0,0,eigenvalues,f64,{0},1\n"
+        answer = self.judge(*map(row.format, range(900, 920)))
+        self.assertRegex(answer["first"], "Time dsyevd on a GPU.* 90%")
+
+    def test_a_thread_beside_the_calls_bounds_the_gain(self):
+        self.assertEqual(self.judge(PRODUCT, wall_s=7, beside_s=2.5)["program_speedup"], 2)
+        self.assertIn("beside the library calls", self.judge(PRODUCT, beside_s=6)["first"])
+
+    def test_a_loss_is_not_called_a_gain(self):
+        self.judge(PRODUCT.replace(",6,", ",0.2,"), wall_s=0.3)
+        page = (self.folder / "recording/watch.html").read_text()
+        self.assertTrue("Start-up takes more" in page and "Best case" not in page)
+
     def test_with_a_gpu_the_shapes_are_measured(self):
         row = "library,sgemm,30x20x10,1000,0.9,2000000,2400000,0,0,product,f32,30x20x10,1\n"
         site = self.json("watch", self.recording(row, wall_s=1), program=FAKE)["sites"][0]
@@ -99,6 +115,8 @@ class Gains(WatchCase):
         ]:
             self.assertIn(cause, self.breakeven("watch", *words, status=2).stderr)
         self.assertFalse((self.folder / "ran").exists())
+        endless = self.recording("other,spin,,0,inf,,,,,,,,\n")
+        self.assertIn("spin lacks its cpu_s", self.breakeven("watch", endless, status=2).stderr)
         for options, cause in [
             ({"version": 2}, "newer breakeven"),
             ({"wall_s": 5}, "no less than"),

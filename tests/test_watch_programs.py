@@ -1,5 +1,6 @@
 """`watch` leaves a program as it is, sees its regions, and counts its threads and children once."""
 
+import csv
 import os
 import shutil
 import signal
@@ -63,6 +64,30 @@ int main(void) {
 STUCK = """
 static int stay(const void *a, const void *b) { puts("in"), fflush(0); for (;;) pause(); }
 int main(void) { product(5, 6, 7), qsort(A, 2, 8, stay); }
+"""
+
+BESIDE = """
+#include <pthread.h>
+static volatile int done;
+static void *spin(void *unused) { while (!done); }
+int main(void) {
+    pthread_t thread;
+    pthread_create(&thread, 0, spin, 0);
+    for (int i = 0; i < 20; i++) product(1000, 1000, 1000);
+    done = 1;
+    pthread_join(thread, 0);
+}
+"""
+
+COUNTING = """
+#include <signal.h>
+static volatile int caught;
+static void count(int signal) { caught++; }
+int main(void) {
+    signal(SIGINT, count), puts("in"), fflush(0);
+    while (!caught) usleep(1000);
+    return usleep(500000), caught;
+}
 """
 
 
@@ -132,6 +157,73 @@ class Programs(WatchCase):
         source = PRELUDE.replace("void cblas", 'extern "C" void cblas') + JUMPS
         program = self.build(source, f"-l:{OPENBLAS}", "-O0", name="jumps.cpp", compiler="c++")
         self.assertLessEqual({"dgemm 1x2x3", "dgemm 4x5x6"}, set(counts(self.watch(program))))
+
+    def test_a_call_that_is_jumped_out_of_gets_no_time(self):
+        source = """#include <setjmp.h>
+            static jmp_buf back;
+            static int jump(const void *a, const void *b) { longjmp(back, 1); }
+            int main(void) { if (!setjmp(back)) qsort(A, 2, 8, jump); usleep(200000); }"""
+        site = site_named(self.watch(self.with_blas(source)), "qsort")
+        self.assertEqual((site["calls"], site["cpu_s"]), (1, 0))
+
+    def test_a_call_by_one_thread_of_a_region_has_all_its_time(self):
+        source = """int main(void) {
+            _Pragma("omp parallel num_threads(2)") _Pragma("omp master")
+            for (int i = 0; i < 9; i++) product(1000, 1000, 1000); }"""
+        answer = self.watch(self.with_blas(source, "-fopenmp"), OPENBLAS_NUM_THREADS="1")
+        site = site_named(answer, "dgemm")
+        self.assertAlmostEqual(site["cpu_s"] / site["summed_s"], 1, places=2)
+
+    def sampled(self, *words):
+        answer = self.watch(*words, OPENBLAS_NUM_THREADS="1")
+        if "does not allow sampling" in self.said():
+            self.skipTest("sampling is not allowed")
+        return answer
+
+    def test_a_thread_that_computes_beside_the_calls_is_seen(self):
+        def beside_share(source):
+            answer = self.sampled(self.with_blas(source))
+            with (self.out / "program.csv").open() as file:
+                return float(next(csv.DictReader(file))["beside_s"]) / answer["wall_s"]
+
+        self.assertGreater(beside_share(BESIDE), 0.1)
+        self.assertLess(beside_share(BESIDE.replace("while (!done)", "")), 0.05)
+
+    def test_a_child_that_cannot_be_seen_is_named(self):
+        program = self.with_blas(BESIDE)
+        self.assertEqual(self.sampled("sh", "-c", f"{program}; true")["warning"], "")
+        answer = self.sampled("sh", "-c", f"{program}; env -i {program}; true")
+        self.assertIn("child process that could not be seen", answer["warning"])
+
+    def test_bytes_of_a_second_run_that_differs_are_left_out(self):
+        source = """#include <stdio.h>
+            static double a[1 << 16];
+            int main(void) { int fed = getchar() == 'x';
+                _Pragma("omp parallel for") for (int i = 0; i < 1 << 16; i++) a[i] += i;
+                return !fed; }"""
+        command = self.command(self.build(source, "-fopenmp"), flags=["--bytes", "--budget=1ms"])
+        self.done = subprocess.run(command, input="x", text=True, capture_output=True, check=True)
+        self.assertIn("second run did other work", self.said())
+        self.assertEqual({site["bytes_in"] for site in self.answer()["sites"]}, {None})
+
+    def test_a_signal_comes_once_however_it_is_sent(self):
+        program = self.with_blas(COUNTING)
+        for send in (os.kill, os.killpg, os.killpg, os.killpg):
+            with subprocess.Popen(
+                self.command(program),
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+            ) as process:
+                process.stdout.readline()
+                send(process.pid, signal.SIGINT)
+                self.assertEqual(process.wait(), 1)
+
+    def test_the_status_outlives_a_reader(self):
+        reader, writer = os.pipe()
+        os.close(reader)
+        self.addCleanup(os.close, writer)
+        self.assertEqual(subprocess.call(self.command("sh", "-c", "exit 3"), stderr=writer), 3)
 
     def test_input_output_status_and_surroundings_are_its_own(self):
         script = "cat; echo said >&2; ls /proc/$$/fd;"

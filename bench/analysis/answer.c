@@ -1,13 +1,12 @@
 #include "answer.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* Staged copies are often the quicker, but their slots take long to set up. */
 static Mode mode_over_calls(const Point *point, double calls) {
     const Result *plain = point->best[MODE_PAGEABLE], *staged = point->best[MODE_STAGED];
     if (!plain || !staged)
-        return ordinary_mode(point);
+        return tuned_mode(point);
     return result_over_calls(staged, calls).log_mean < result_over_calls(plain, calls).log_mean
                ? MODE_STAGED
                : MODE_PAGEABLE;
@@ -25,30 +24,10 @@ static void judge(Answer *answer) {
     answer->speedup = estimate_interval(estimate_ratio(cpu, gpu));
     answer->winner = winner_of(answer->speedup, 1);
     /* Start-up is the cause if it turns the verdict, or if there is no warm call to speak of. */
-    bool wins_warm = winner_of(ordinary_speedup(answer->point), 1) == WINNER_GPU;
+    bool wins_warm = winner_of(tuned_speedup(answer->point), 1) == WINNER_GPU;
     bool mostly_start = answer->gpu_s.value > 2 * answer->gpu->warm_s;
     if ((wins_warm && answer->winner != WINNER_GPU) || (answer->calls == 1 && mostly_start))
         answer->cause = CAUSE_START_UP;
-}
-
-/* With plain or staged copies, whichever are the quicker at each point. */
-static bool find_ordinary_crossing(Answer *answer) {
-    Curve curve = *answer->curve;
-    Point *points = malloc(curve.point_count * sizeof *points);
-    if (!points)
-        return false;
-    for (size_t i = 0; i < curve.point_count; i++) {
-        points[i] = curve.points[i];
-        points[i].speedup[MODE_PAGEABLE] = ordinary_speedup(&points[i]);
-        /* A loss with plain copies, where staged ones were not tried, settles nothing. */
-        if (answer->point->best[MODE_STAGED] && !points[i].best[MODE_STAGED] &&
-            winner_of(points[i].speedup[MODE_PAGEABLE], 1) != WINNER_GPU)
-            points[i].speedup[MODE_PAGEABLE].value = NAN;
-    }
-    curve.points = points;
-    answer->crossing = crossing_find(&curve, MODE_PAGEABLE, 1, 0);
-    free(points);
-    return true;
 }
 
 /* Each reason is given once. */
@@ -73,6 +52,22 @@ static const Result *cpu_over_calls(const Point *point, double calls) {
     return best;
 }
 
+Answer answer_at(const Analysis *analysis, const Workload *workload, const Curve *curve,
+                 const Point *point, double calls) {
+    Mode mode = mode_over_calls(point, calls);
+    Answer answer = {.analysis = analysis,
+                     .workload = workload,
+                     .point = point,
+                     .curve = curve,
+                     .mode = mode,
+                     .cpu = cpu_over_calls(point, calls),
+                     .gpu = point->best[mode],
+                     .calls = calls,
+                     .crossing = curve->crossings[MODE_TUNED]};
+    judge(&answer);
+    return answer;
+}
+
 bool answer_find(const Analysis *analysis, const Workload *workload, double calls, Answer *answer,
                  Error *error) {
     const Timing *first = analysis->results.rows[TABLE_TIMINGS];
@@ -81,15 +76,7 @@ bool answer_find(const Analysis *analysis, const Workload *workload, double call
         analysis->curves.curve_count ? curve_at(own, key_position(&first->key, own->axis)) : NULL;
     if (!point || !point->best[MODE_HOST])
         return fail_without_cpu(analysis, error);
-    Mode mode = mode_over_calls(point, calls);
-    *answer = (Answer){.analysis = analysis,
-                       .workload = workload,
-                       .point = point,
-                       .curve = own,
-                       .mode = mode,
-                       .cpu = cpu_over_calls(point, calls),
-                       .gpu = point->best[mode],
-                       .calls = calls};
+    *answer = answer_at(analysis, workload, own, point, calls);
     const char *option = workload->contrast.option;
     FOR_EACH_CURVE (curve, analysis) {
         if (curve->key.situation != own->key.situation)
@@ -102,6 +89,6 @@ bool answer_find(const Analysis *analysis, const Workload *workload, double call
         else if (curve->point_count > 0)
             answer->curve = curve;
     }
-    judge(answer);
-    return find_ordinary_crossing(answer) || FAIL_MEMORY(error);
+    answer->crossing = answer->curve->crossings[MODE_TUNED];
+    return true;
 }

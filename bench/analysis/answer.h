@@ -1,5 +1,5 @@
 /* What the results of `ask` say: the verdict, its cause, and what would change it. The verdict is
- * for data that starts and ends in ordinary host memory. */
+ * for data that starts and ends in malloc memory. */
 #ifndef ANALYSIS_ANSWER_H
 #define ANALYSIS_ANSWER_H
 
@@ -24,9 +24,12 @@ typedef struct {
     Winner winner;
     Cause cause;
 
-    Crossing crossing;                         /* along the curve, from ordinary memory and warm */
+    Crossing crossing;                         /* along the curve, with tuned copies and warm */
     const Point *with_model_kept, *contrasted; /* NULL where not measured */
     const Point *situations[SITUATION_COUNT];  /* the same, for those that were not asked about */
+
+    bool is_stored;      /* it was looked up, and not measured just now */
+    size_t below, above; /* the positions that it was read between; 0 if it needed none */
 } Answer;
 
 static inline bool answer_is_wide(const Answer *answer) {
@@ -35,6 +38,9 @@ static inline bool answer_is_wide(const Answer *answer) {
            crossing.high > WIDE_BRACKET * crossing.low;
 }
 
+/* For a point that has the CPU, on that curve. Its other points are left empty. */
+Answer answer_at(const Analysis *analysis, const Workload *workload, const Curve *curve,
+                 const Point *point, double calls);
 /* The case is that of the first timing. */
 bool answer_find(const Analysis *analysis, const Workload *workload, double calls, Answer *answer,
                  Error *error);

@@ -13,7 +13,7 @@ typedef struct {
 typedef struct Entry {
     size_t run, topic;
     const struct Entry *next; /* of the same topic */
-    Crossing crossings[MODE_COUNT];
+    Crossing crossings[MODE_SLOTS];
     Sighting *sightings;
     size_t count;
 } Entry;

@@ -51,14 +51,14 @@ bool point_is_surveyed(const Point *point) {
            point->best[MODE_RESIDENT];
 }
 
-Mode ordinary_mode(const Point *point) {
+Mode tuned_mode(const Point *point) {
     const Result *pageable = point->best[MODE_PAGEABLE], *staged = point->best[MODE_STAGED];
     return staged && (!pageable || staged->time_s.value < pageable->time_s.value) ? MODE_STAGED
                                                                                   : MODE_PAGEABLE;
 }
 
-Interval ordinary_speedup(const Point *point) {
-    return point->speedup[ordinary_mode(point)];
+Interval tuned_speedup(const Point *point) {
+    return point->speedup[tuned_mode(point)];
 }
 
 Estimate result_over_calls(const Result *result, double calls) {

@@ -22,8 +22,8 @@ typedef struct {
     size_t position; /* along the curve's axis */
     const Result *results;
     size_t result_count;
-    const Result *best[MODE_COUNT]; /* NULL where nothing valid was measured */
-    Interval speedup[MODE_COUNT];   /* the best CPU's time / the best GPU's; NaN without both */
+    const Result *best[MODE_SLOTS]; /* NULL where nothing valid was measured */
+    Interval speedup[MODE_SLOTS];   /* the best CPU's time / the best GPU's; NaN without both */
 } Point;
 
 typedef enum {
@@ -63,7 +63,7 @@ typedef struct Curve {
     const CurveRow *rows; /* by position, method and round */
     size_t row_count;
     double first_s, last_s; /* when they were measured; NaN if they do not say */
-    Crossing crossings[MODE_COUNT];
+    Crossing crossings[MODE_SLOTS];
     /* The same sweep in each situation, itself included, where the results have the hot one. */
     const struct Curve *situations[SITUATION_COUNT];
 } Curve;
@@ -94,9 +94,10 @@ const Result *curve_best(const Curve *curve, size_t position, Mode mode);
 const Result *point_find(const Point *point, Mode mode, Rung rung, size_t threads);
 /* Whether it has both sides, and is not one of the points that crowd around a crossing. */
 bool point_is_surveyed(const Point *point);
-/* The quicker of pageable and staged: the best that data in ordinary memory can get. */
-Mode ordinary_mode(const Point *point);
-Interval ordinary_speedup(const Point *point);
+/* The quicker of pageable and staged, or the only one that was measured here. (The slot MODE_TUNED
+ * is empty where the one that is missing might be the quicker.) */
+Mode tuned_mode(const Point *point);
+Interval tuned_speedup(const Point *point);
 
 /* The second may be NULL. */
 bool result_is_better(const Result *a, const Result *b);

@@ -3,6 +3,7 @@
 #include "neighbours.h"
 #include "support/dtype.h"
 #include "support/memory.h"
+#include "tuned.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -141,6 +142,8 @@ static void judge_points(Curves *curves, const Curve *curve) {
         FOR_EACH_MODE (mode, ANY_MODE)
             point->speedup[mode] = result_ratio(point->best[MODE_HOST], point->best[mode]);
     }
+    if (curve->point_count > 0)
+        tuned_fill(&curves->points[curve->points - curves->points], curve->point_count);
 }
 
 static void link_situations(Curve *curve, void *const *tree) {
@@ -218,7 +221,7 @@ bool curves_build(const Timing *timings, size_t count, Curves *curves, Error *er
             rows += curve->row_count;
             judge_points(curves, curve);
             link_situations(curve, &tree);
-            FOR_EACH_MODE (mode, ON_GPU)
+            for (Mode mode = MODE_HOST + 1; mode < MODE_SLOTS; mode++)
                 curve->crossings[mode] = crossing_find(curve, mode, 1, 0);
         }
     } else {

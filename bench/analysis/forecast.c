@@ -149,9 +149,9 @@ bool can_forecast(const MachineModel *model) {
 
 static void find_causes(const MachineModel *model, Loop loop, Kernel kernel, Forecast *forecast) {
     double launch = launches_s(model, loop.launches), usual_s = kernel_s(kernel).value;
-    double all_copies_s = copies_of(model, forecast->ordinary, loop).value;
-    double fixed_copies_s = fmin(all_copies_s, round_trip_s(model, forecast->ordinary, 1) +
-                                                   further_arrays_s(model, forecast->ordinary));
+    double all_copies_s = copies_of(model, forecast->tuned, loop).value;
+    double fixed_copies_s = fmin(all_copies_s, round_trip_s(model, forecast->tuned, 1) +
+                                                   further_arrays_s(model, forecast->tuned));
     double fixed_s = launch + fixed_copies_s, moving_s = all_copies_s - fixed_copies_s;
     forecast->resident_cause = launch >= usual_s ? CAUSE_LAUNCH : kernel_cause(kernel, loop);
     forecast->cause = fixed_s >= fmax(moving_s, usual_s) ? CAUSE_LAUNCH
@@ -174,9 +174,9 @@ Forecast forecast_loop(const MachineModel *model, Loop loop) {
         if (mode_has(mode, QUEUES))
             forecast.call_s[mode] = (Interval){NAN, NAN, NAN};
     }
-    forecast.ordinary = forecast.call_s[MODE_STAGED].value < forecast.call_s[MODE_PAGEABLE].value
-                            ? MODE_STAGED
-                            : MODE_PAGEABLE;
+    forecast.tuned = forecast.call_s[MODE_STAGED].value < forecast.call_s[MODE_PAGEABLE].value
+                         ? MODE_STAGED
+                         : MODE_PAGEABLE;
     find_causes(model, loop, kernel, &forecast);
     return forecast;
 }

@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     Interval call_s[MODE_COUNT]; /* warm; NaN for a mode that the machine has no figures for */
-    Mode ordinary;               /* the quicker of pageable and staged */
+    Mode tuned;                  /* the quicker of pageable and staged */
     Cause cause, resident_cause;
 } Forecast;
 

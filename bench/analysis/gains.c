@@ -141,6 +141,18 @@ static void add_to_ports(Gains *gains, const Site *site, const Gain *gain) {
         move_to(&gains->kept, site, gain->kept_s, gain->start_s);
 }
 
+/* A thread that computes beside the calls takes as long as before. */
+static void wait_for_other_threads(Gains *gains) {
+    const Watched *program = &gains->recording->program;
+    double least_s = fmin(program->wall_s,
+                          recording_unexplained_s(gains->recording) + fmax(0, program->beside_s));
+    Port *ports[] = {&gains->best, &gains->all, &gains->kept};
+    gains->is_held_up = least_s > 1.1 * fmin(gains->best.seconds, gains->own_cpu_s);
+    for (size_t i = 0; i < COUNT_OF(ports); i++)
+        ports[i]->seconds = fmax(ports[i]->seconds, least_s);
+    gains->own_cpu_s = fmax(gains->own_cpu_s, least_s);
+}
+
 bool gains_find(Gains *gains, Error *error) {
     static Registry registry;
     const Recording *recording = gains->recording;
@@ -161,6 +173,7 @@ bool gains_find(Gains *gains, Error *error) {
             judge_call(gains, &registry, site, gain);
         add_to_ports(gains, site, gain);
     }
+    wait_for_other_threads(gains);
     return true;
 }
 

@@ -38,6 +38,7 @@ typedef struct {
     Port best, all,
         kept;         /* the calls that gain; all that have a forecast; those that gain if kept */
     double own_cpu_s; /* the program's, with our CPU code wherever that is clearly quicker */
+    bool is_held_up;  /* by threads that compute beside the calls, so a port saves less */
 } Gains;
 
 /* The first four fields are set. Free `sites` afterwards. */

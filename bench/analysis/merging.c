@@ -31,7 +31,7 @@ void merge_runs(const Comparison *comparison, const Topic *topic, Merged *by_kin
         if (!run->finished)
             continue;
         merged->runs++;
-        FOR_EACH_MODE (mode, ON_GPU)
+        for (Mode mode = MODE_HOST + 1; mode < MODE_SLOTS; mode++)
             merged->crossings[mode] = enclose(merged->crossings[mode], entry->crossings[mode]);
     }
 }

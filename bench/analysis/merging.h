@@ -8,7 +8,7 @@
  * that end of the sweep beyond which a run's own would lie. */
 typedef struct {
     size_t runs;
-    Crossing crossings[MODE_COUNT];
+    Crossing crossings[MODE_SLOTS];
 } Merged;
 
 /* Of the finished runs that have the topic. `by_kind` has a place for each run, and a kind's result

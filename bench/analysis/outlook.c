@@ -22,13 +22,12 @@ double program_gain(const Proposal *proposal, double speedup) {
 static void share_one_off_costs(Outlook *outlook) {
     const Loop *loop = &outlook->proposal->loop;
     const Interval *warm_s = outlook->forecast.call_s;
-    Mode ordinary = outlook->forecast.ordinary;
+    Mode tuned = outlook->forecast.tuned;
     double calls = outlook->proposal->calls;
     double kept_s =
         copies_s(&outlook->machine->model, MODE_PAGEABLE, loop->kept_in, loop->kept_out);
     FOR_EACH_MODE (mode, ON_GPU) {
-        double trip_s =
-            mode_has(mode, MOVES_DATA) ? 0 : warm_s[ordinary].value - warm_s[mode].value;
+        double trip_s = mode_has(mode, MOVES_DATA) ? 0 : warm_s[tuned].value - warm_s[mode].value;
         double share_s = isnan(calls) ? 0 : (outlook->start_s + kept_s + trip_s) / calls;
         outlook->gpu_s[mode] = (Interval){warm_s[mode].value + share_s, warm_s[mode].low + share_s,
                                           warm_s[mode].high + share_s};
@@ -38,16 +37,19 @@ static void share_one_off_costs(Outlook *outlook) {
 /* As if all that was assumed were known. */
 static Outlook at_face_value(const Analysis *machine, const Proposal *proposal) {
     const Loop *loop = &proposal->loop;
+    bool fits = !(loop->bytes_in + loop->bytes_out > machine->model.gpu_memory_bytes);
+    Loop moved = *loop; /* what does not fit crosses the link again in each pass */
+    moved.bytes_in *= fits ? 1 : fmax(1, proposal->passes);
+    moved.bytes_out *= fits ? 1 : fmax(1, proposal->passes);
     Outlook outlook = {.machine = machine,
                        .proposal = proposal,
-                       .forecast = forecast_loop(&machine->model, *loop),
+                       .forecast = forecast_loop(&machine->model, moved),
                        .start_s = fmax(0, machine->model.context_s)};
-    bool fits = !(loop->bytes_in + loop->bytes_out > machine->model.gpu_memory_bytes);
     if (!fits)
         outlook.forecast.call_s[MODE_RESIDENT] = (Interval){NAN, NAN, NAN};
     share_one_off_costs(&outlook);
     bool is_kept = proposal->keeps && fits;
-    outlook.mode = is_kept ? MODE_RESIDENT : outlook.forecast.ordinary;
+    outlook.mode = is_kept ? MODE_RESIDENT : outlook.forecast.tuned;
     double warm_s = outlook.forecast.call_s[outlook.mode].value,
            gpu_s = outlook.gpu_s[outlook.mode].value;
     outlook.winner = likely_winner(loop->cpu_s / gpu_s);
@@ -95,6 +97,7 @@ double most_bytes_to_win(const Outlook *outlook) {
     double most = 0;
     for (int step = 4; step <= 240; step++) {
         loop.bytes_in = loop.bytes_out = exp2(step / 4.0) / 2;
+        loop.traffic_bytes = outlook->proposal->passes * 2 * loop.bytes_in;
         if (!wins_with(outlook, loop))
             break;
         most = 2 * loop.bytes_in;

@@ -8,6 +8,7 @@
 typedef struct {
     Loop loop;
     double calls, share; /* NaN if not given */
+    double passes;       /* over its bytes; 0 if not known */
     bool keeps;          /* the data is to stay on the GPU from call to call */
     bool lacks_bytes;    /* neither those in nor those out were given */
     bool lacks_items;

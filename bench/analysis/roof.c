@@ -60,5 +60,10 @@ Roof roof_of(const MachineModel *model, const Result *result) {
     for (RoofKind other = ROOF_LAUNCH; other <= ROOF_LINK; other++)
         if (least_s[other] > least_s[kind])
             kind = other;
-    return (Roof){kind, kind == ROOF_NONE ? NAN : least_s[kind] / result->warm_s};
+    double share = least_s[kind] / result->warm_s;
+    /* No probe has a narrow type's arithmetic ceiling, which is the likely one far from the others.
+     */
+    if (kind == ROOF_NONE || (dtype_is_narrow(result->timing->key.dtype) && share < 0.3))
+        return (Roof){ROOF_NONE, NAN};
+    return (Roof){kind, share};
 }

@@ -136,7 +136,7 @@ static void warn_of_case(const Analysis *analysis, size_t rows) {
     curves_free(&of_case.curves);
 }
 
-bool command_ask(const Options *options, Error *error) {
+static bool ask_here(const Options *options, Error *error) {
     Analysis analysis = {0};
     Session session;
     Question question;
@@ -155,10 +155,19 @@ bool command_ask(const Options *options, Error *error) {
 
     session_close(&session);
     answered = answered && present(options, &analysis, &answer, &porting, error);
+    if (answered && !*results_fact(&analysis.results, "gpu") && !options->machine.cpu_only &&
+        options->format == FORMAT_TABLE && options->machine.plugins.count == 0)
+        offer_stored_answer(options);
     fflush(our_stdout());
 
     if (answered)
         warn_of_case(&analysis, question.asked_rows);
     analysis_close(&analysis);
     return answered && saved && all_right(session.run.wrong_answers, error);
+}
+
+/* A plug-in is measured here even with --machine, which then stands in for a missing GPU. */
+bool command_ask(const Options *options, Error *error) {
+    bool is_stored = options->recorded.count > 0 && options->machine.plugins.count == 0;
+    return is_stored ? answer_from_stored(options, error) : ask_here(options, error);
 }

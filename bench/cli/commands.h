@@ -25,9 +25,13 @@ bool command_new(const Options *options, Error *error);
 bool estimate_missing_gpu(const Options *options, const Analysis *measured, Table *data,
                           Error *error);
 /* Prints a folder's verdicts and warnings, and writes its report into `out`. */
-bool present_folder(const char *folder, const char *out, Format format, Error *error);
+bool present_folder(const char *folder, const char *out, const Options *options, Error *error);
 
 /* Says where a page was written, and why it has no plots if `undrawn` is an error. */
 void point_to_page(const char *folder, const char *page, const Error *undrawn);
+
+/* For the built-in workloads. The second prints nothing if no stored results have the case. */
+bool answer_from_stored(const Options *options, Error *error);
+void offer_stored_answer(const Options *options);
 
 #endif

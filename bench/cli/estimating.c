@@ -96,6 +96,7 @@ static void assume_the_rest(const Analysis *machine, double passes, Proposal *pr
     assume(proposal, &loop->items, INFINITY, "enough independent items (--items)");
     assume(proposal, &loop->launches, 1, "one kernel (--launches)");
     assume(proposal, &passes, 1, "one pass over the bytes (--passes)");
+    proposal->passes = passes;
     loop->traffic_bytes = passes * (loop->bytes_in + loop->bytes_out);
     assume(proposal, &loop->branchiness, 0, "neighbouring items branch alike (--branchiness)");
     assume(proposal, &proposal->calls, NAN, "so many calls that start-up does not count (--calls)");
@@ -131,8 +132,8 @@ static bool print_missing_gpu(FILE *out, const Analysis *machine, const Curve *c
     Table table = missing_gpu_table(FORMAT_TABLE);
     Sentence heading = {""};
     APPEND(heading.text,
-           "%s has no GPU timings here. These are ESTIMATES, of %s that copy %s from ordinary "
-           "memory or none of it, for %s:",
+           "%s has no GPU timings here. These are ESTIMATES, of %s with tuned copies of %s, "
+           "or with all of it kept on the GPU, for %s:",
            curve->name.text,
            calls > 0 || same(curve->axis, "calls") ? "calls, with their share of start-up,"
                                                    : "warm calls",

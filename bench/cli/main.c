@@ -23,6 +23,7 @@ static const Command commands[] = {
     {"ask", "WORKLOAD", "measure one exact case and explain it",
      "  breakeven ask matmul --shape 1x30x100\n"
      "  breakeven ask sort --size 16M --order nearly-sorted --format json\n"
+     "  breakeven ask matmul --size 500 --machine data/machines/h100\n"
      "  breakeven ask dot --size 10000 --dtype f64 --keep all --calls 100\n"
      "  breakeven ask mlp-train --input data/inputs/digits.csv --layers 64,128,10\n",
      MEASURING_TAKES | TAKES_QUESTION, 0, 1, command_ask},
@@ -41,8 +42,8 @@ static const Command commands[] = {
      TAKES_WATCH | TAKES_MACHINE | TAKES_RECORDED | TAKES_OUT | TAKES_FORMAT, 1, MOST_WORDS,
      command_watch},
     {"report", "DIR", "print the verdicts, and write plots and report.html, from stored results",
-     "  breakeven report data/machines/h100 --out results/h100\n", TAKES_OUT | TAKES_FORMAT, 1, 1,
-     command_report},
+     "  breakeven report data/machines/h100 --out results/h100\n",
+     TAKES_OUT | TAKES_FORMAT | TAKES_DETAILS, 1, 1, command_report},
     {"claims", "DIR", "judge ten common claims about GPUs by stored results",
      "  breakeven claims data/machines/h100\n", TAKES_FORMAT, 1, 1, command_claims},
     {"compare", "DIR DIR...", "put machines or runs side by side",

@@ -98,7 +98,8 @@ static const Flag flags[] = {
     {"passes", "N", "how often a call goes through its bytes (1)", TAKES_LOOP, SETTING, 0},
     {"keep", "", "the data stays on the GPU from call to call", TAKES_LOOP, SWITCH, AT(keeps)},
     {"machine", "DIR",
-     "the results to estimate from, which estimate takes several of (the latest in results/ with a "
+     "stored results: ask answers from them, and the others estimate from them; estimate takes "
+     "several (the latest in results/ with a "
      "GPU, or else the recorded H100)",
      TAKES_RECORDED, REPEATED, AT(recorded)},
     {"plugin", "FILE", "a plug-in to load; give it once for each", TAKES_PLUGIN, REPEATED,
@@ -126,6 +127,8 @@ static const Flag flags[] = {
      AT(scheduler.memory)},
     {"build", "", "build on the node, from the source", TAKES_SCHEDULER, SWITCH,
      AT(scheduler.build)},
+    {"details", "", "print the speed-ups, the other modes and situations, and the claims too",
+     TAKES_DETAILS, SWITCH, AT(details)},
     {"format", "FORMAT", "table, csv or json", TAKES_FORMAT, FORMAT, AT(format)},
     {"threads", "N", "the most CPU threads to use (all that the affinity and quota allow)",
      TAKES_MACHINE, THREADS, AT(machine.threads)},

@@ -26,9 +26,10 @@ enum {
     TAKES_WORKLOAD = 32768, /* the built-in ones' options */
     TAKES_SUITE = 65536,
     TAKES_WATCH = 131072,
+    TAKES_DETAILS = 262144,
     MEASURING_TAKES = TAKES_MACHINE | TAKES_PLUGIN | TAKES_JOB | TAKES_WORKLOAD | TAKES_TIMING |
                       TAKES_SEED | TAKES_OUT | TAKES_FORMAT | TAKES_RECORDED,
-    RUN_TAKES = MEASURING_TAKES | TAKES_QUICK | TAKES_FULL | TAKES_SUITE,
+    RUN_TAKES = MEASURING_TAKES | TAKES_QUICK | TAKES_FULL | TAKES_SUITE | TAKES_DETAILS,
 };
 
 enum { MOST_WORDS = 1000 };
@@ -67,7 +68,7 @@ typedef struct {
     const char *out, *model, *save_output, *save_plugin, *sweep;
     Format format;
     unsigned suites; /* a bit for each Suite; 0 if --suite was not given */
-    bool keeps, counts_bytes, quick, full, resume, fail_on_regression, help;
+    bool details, keeps, counts_bytes, quick, full, resume, fail_on_regression, help;
     bool tries_loops;              /* the one plug-in is that of `try` */
     bool keeps_quiet;              /* about having no GPU */
     double budget_s, call_limit_s; /* 0 if not given */

@@ -21,7 +21,7 @@ static bool has_first_visits(const Results *results) {
     return results->counts[TABLE_TIMINGS] > 0 && timings->round == 0;
 }
 
-bool present_folder(const char *folder, const char *out, Format format, Error *error) {
+bool present_folder(const char *folder, const char *out, const Options *options, Error *error) {
     Analysis analysis;
     Error undrawn;
     if (!analysis_open(&analysis, folder, error))
@@ -31,19 +31,24 @@ bool present_folder(const char *folder, const char *out, Format format, Error *e
                     FAIL(error, EXIT_USAGE, "%s holds no timings", folder)) &&
                    report_write(&analysis, out, &undrawn, error);
     bool printed =
-        analysis.curves.curve_count == 0 || print_verdicts(our_stdout(), &analysis, format, error);
+        analysis.curves.curve_count == 0 ||
+        print_verdicts(our_stdout(), &analysis, options->format, options->details, error);
     fflush(our_stdout());
     print_warnings(stderr, &analysis);
+    bool has_more =
+        analysis_has_gpu(&analysis) && options->format == FORMAT_TABLE && !options->details;
     analysis_close(&analysis);
     if (!written || !printed)
         return false;
     point_to_page(out, "report.html", &undrawn);
+    if (has_more)
+        fputs("`breakeven report DIR --details` prints more of it here.\n", stderr);
     return true;
 }
 
 bool command_report(const Options *options, Error *error) {
     const char *folder = options->words[0];
-    return present_folder(folder, options->out ? options->out : folder, options->format, error);
+    return present_folder(folder, options->out ? options->out : folder, options, error);
 }
 
 bool command_claims(const Options *options, Error *error) {

@@ -54,7 +54,7 @@ static void show_recorded_machine(void) {
     fprintf(our_stdout(),
             "\n==== ANOTHER MACHINE: these verdicts were recorded on %.10s, and not here ====\n\n",
             results_fact(&recorded.results, "date"));
-    print_verdicts(our_stdout(), &recorded, FORMAT_TABLE, &ignored);
+    print_verdicts(our_stdout(), &recorded, FORMAT_TABLE, false, &ignored);
     analysis_close(&recorded);
 }
 
@@ -88,11 +88,11 @@ bool command_run(const Options *options, Error *error) {
     results_free(&results);
     if (!measured && error->status == EXIT_STOPPED) {
         add_how_to_resume(folder, error);
-        if (has_timings && present_folder(folder, folder, options->format, error))
+        if (has_timings && present_folder(folder, folder, options, error))
             all_right(wrong_answers, error);
         return false;
     }
-    if (!measured || !present_folder(folder, folder, options->format, error))
+    if (!measured || !present_folder(folder, folder, options, error))
         return false;
     if (options->machine.plugins.count > 0)
         return estimate_for_plugins(options, folder, error) && all_right(wrong_answers, error);

@@ -9,6 +9,7 @@
 #include "watch/launch.h"
 #include "watch/record.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -92,6 +93,16 @@ static bool judge_fresh(const Options *options, const Analysis *machine, const R
     return judged;
 }
 
+static void do_nothing(int signal) {
+    (void)signal;
+}
+
+/* A reader that has gone must not end `watch`. The program inherits SIG_IGN, but not a handler. */
+static void outlive_readers(void) {
+    if (signal(SIGPIPE, do_nothing) == SIG_IGN)
+        signal(SIGPIPE, SIG_IGN);
+}
+
 /* Once the program has run, the exit status is its own, whatever else goes wrong. */
 static bool watch_program(const Options *options, const Analysis *machine, Error *error) {
     const char *command[MOST_WORDS + 1] = {NULL};
@@ -101,8 +112,11 @@ static bool watch_program(const Options *options, const Analysis *machine, Error
         results_exist(path_join(folder.text, measured_folder).text))
         return FAIL(error, EXIT_USAGE, "%s already holds a recording; give --out a new folder",
                     folder.text);
-    if (!folder_create(folder.text, error))
+    if (!folder_create(folder.text, error)) {
+        APPEND(error->message, "; --out names another for the recording");
         return false;
+    }
+    outlive_readers();
     Recording recording;
     int status = 0;
     bool done =

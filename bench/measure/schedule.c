@@ -210,7 +210,7 @@ Schedule schedule_build(const BeProblem *problem, Mode mode, size_t slices, Chun
         build_in_one_piece(&builder, phased);
     while (builder.drained < builder.downloads)
         drain_oldest(&builder);
-    /* A download to ordinary memory has waited already. */
+    /* A download to malloc memory has waited already. */
     bool waited = mode_has(mode, MOVES_DATA) && !mode_has(mode, PINS_HOST) && builder.has_download;
     if (!waited && !mode_has(mode, QUEUES))
         finish(&builder, builder.down);

@@ -170,14 +170,14 @@ static void drop_outrun(Ladder *ladder) {
 static bool wants_mode(const SweepPoint *point, Mode mode) {
     const Instance *instance = &point->fixture.instance;
     unsigned traits = instance->workload->base.traits;
-    if (point->sweep->is_brief && !mode_has(mode, HEADLINE))
+    if (point->sweep->is_brief && !mode_has(mode, USUAL))
         return false;
     if (mode_has(mode, QUEUES))
-        return instance->key.situation == SITUATION_HOT && !point->run->preset.only_ordinary &&
+        return instance->key.situation == SITUATION_HOT && !point->run->preset.only_headline &&
                !(traits & BE_PROBE);
     if (instance->key.keep == KEEP_ALL && !mode_has(mode, BASIC))
         return false;
-    if (point->run->preset.only_ordinary)
+    if (point->run->preset.only_headline)
         return mode_has(mode, FROM_MALLOC);
     return mode_has(mode, BASIC) || !(traits & BE_PROBE) || traits & BE_EVERY_MODE;
 }

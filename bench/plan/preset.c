@@ -60,7 +60,7 @@ Preset preset_of(PresetKind kind, bool has_gpu) {
         preset.refinements = 3;
         preset.slow_s = 0.002;
         preset.energy_s = 0;
-        preset.only_ordinary = true;
+        preset.only_headline = true;
     }
     return preset;
 }

@@ -23,7 +23,7 @@ typedef struct {
     CeilingEffort ceilings;
     double energy_s; /* of load, for energy and throttling; 0 for none */
     double budget_s;
-    bool only_ordinary; /* of the modes that copy, only pageable and staged */
+    bool only_headline; /* of the modes that copy, only pageable and staged */
     bool first_port;    /* the plain kernel is measured with plain copies too */
 } Preset;
 

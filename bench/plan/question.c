@@ -58,7 +58,7 @@ static bool find_standing(const Run *run, const Pilot *pilot, Standing *standing
     *standing = (Standing){WINNER_NONE, 0, 0};
     if (point)
         *standing =
-            (Standing){winner_of(ordinary_speedup(point), 1),
+            (Standing){winner_of(tuned_speedup(point), 1),
                        fmax(point->best[MODE_HOST]->warm_s, point->best[MODE_PAGEABLE]->warm_s),
                        pilot->setup_s + 12 * pilot->check_s};
     curves_free(&analysis.curves);

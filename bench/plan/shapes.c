@@ -61,7 +61,7 @@ bool shapes_measure(Run *run, const Recording *recording, Error *error) {
     static StandIn shapes[MOST_SHAPES];
     size_t count = choose_shapes(run, recording, shapes);
     double end_s = run->preset.budget_s;
-    run->preset.only_ordinary = true;
+    run->preset.only_headline = true;
     run->preset.rounds.cpu = run->preset.rounds.gpu = 3;
     run->preset.cycles = 2;
     run->preset.ceilings.most_bytes = 0;

@@ -66,7 +66,10 @@ static void say_blind(const Recording *recording, Sentence *out) {
         [SIGHT_STATIC] = "Nothing could be seen: the probe was never loaded, as in a statically "
                          "linked program. Link it dynamically.",
         [SIGHT_SETUID] = "Nothing could be seen: the program is setuid or setgid, and the loader "
-                         "keeps the probe out of those."};
+                         "keeps the probe out of those.",
+        [SIGHT_NOT_CHILDREN] =
+            "Much of the time went into a child process that could not be seen: one that is "
+            "static, setuid or given a new environment. Watch that one itself."};
     if (recording->program.sight != SIGHT_FULL)
         SAY("%s", causes_of[recording->program.sight]);
     else if (!longest(recording, SITE_LIBRARY) && !longest(recording, SITE_REGION))
@@ -102,10 +105,24 @@ static void say_region(const Gains *gains, const Site *site, Sentence *out) {
         SAY(" --bytes finds what it would have to copy.");
 }
 
+/* Of the library calls with no forecast, in all their shapes: their time, and the longest. */
+static double seconds_unforeseen(const Gains *gains, const Site **longest_one) {
+    double seconds = 0;
+    for (size_t i = gains->recording->count; i-- > 0;) {
+        const Site *site = &gains->recording->sites[i];
+        if (site->kind == SITE_LIBRARY && isnan(gains->sites[i].gpu_s)) {
+            seconds += site->cpu_s;
+            *longest_one = site;
+        }
+    }
+    return seconds;
+}
+
 static void say_first(const Gains *gains, Sentence *out) {
     const Recording *recording = gains->recording;
     const Site *region = longest(recording, SITE_REGION), *other = longest(recording, SITE_OTHER),
-               *call = longest(recording, SITE_LIBRARY);
+               *call = longest(recording, SITE_LIBRARY), *unforeseen = NULL;
+    double unforeseen_s = seconds_unforeseen(gains, &unforeseen);
     double wall_s = recording->program.wall_s, unexplained_s = recording_unexplained_s(recording);
     double region_limit = gains_limit(gains, seconds_in(recording, SITE_REGION));
     if (wall_s / gains->own_cpu_s > worth_it) {
@@ -121,33 +138,42 @@ static void say_first(const Gains *gains, Sentence *out) {
             site->name, site->shape);
     } else if (region_limit > worth_it) {
         say_region(gains, region, out);
-    } else if (call && isnan(gain_of(gains, call)->gpu_s) &&
-               gains_limit(gains, call->cpu_s) > worth_it) {
-        SAY("Time %s on a GPU: it has %s of the time, and no forecast here.", call->name,
-            share_of(gains, call->cpu_s).text);
+    } else if (unforeseen && gains_limit(gains, unforeseen_s) > worth_it) {
+        SAY("Time %s on a GPU. It leads the calls that have no forecast here, and those have %s of "
+            "the time.",
+            unforeseen->name, share_of(gains, unforeseen_s).text);
+    } else if (gains->is_held_up) {
+        SAY("Look at the threads or processes that compute beside the library calls: they take as "
+            "long with the calls ported.");
     } else if (unexplained_s > wall_s / 2 && other && other->cpu_s > unexplained_s / 5) {
         SAY("Look at %s, the largest part of the unexplained time. If it is a loop, `breakeven "
             "try` measures it on a GPU.",
             other->name);
-    } else if (call || region) {
+    } else if ((call || region) && recording->program.sight != SIGHT_NOT_CHILDREN) {
         SAY("Stay on the CPU: nothing that was seen would gain much.");
     }
 }
 
 static void say_whole(const Gains *gains, Sentence *out) {
     const Port *port = gains->best.sites ? &gains->best : &gains->all;
+    const char *opening = "With the library calls that gain on the GPU";
     if (port->sites == 0)
         return;
+    if (port == &gains->all)
+        opening = "No library call that has a forecast gains on the GPU. With those moved there";
+    else if (gains_speedup(gains) < 1)
+        opening = "Start-up takes more than the GPU saves. With the quicker calls moved there";
     SAY("%s, it would take %s: %s as fast. That has plain copies on every call, and %s of "
         "start-up, once.",
-        port == &gains->best ? "With the library calls that gain on the GPU"
-                             : "No library call gains on the GPU. With all moved there",
-        format_seconds(port->seconds).text, format_ratio(gains_speedup(gains)).text,
+        opening, format_seconds(port->seconds).text, format_ratio(gains_speedup(gains)).text,
         format_seconds(port->start_s).text);
+    if (gains->is_held_up)
+        SAY(" It can be no quicker, as a thread spends %s in its own code beside the calls.",
+            format_seconds(gains->recording->program.beside_s).text);
 }
 
 static void say_kept(const Gains *gains, Sentence *out) {
-    if (gains->kept.sites)
+    if (gains->kept.sites && gains->kept.seconds < gains->recording->program.wall_s)
         SAY("If every array that recurs stayed on the GPU, and the host never touched it, the "
             "program would take %s: %s as fast.",
             format_seconds(gains->kept.seconds).text,
@@ -173,15 +199,19 @@ static void say_regions(const Gains *gains, Sentence *out) {
         SAY(" This kernel does not tell writes from reads, so all bytes count both ways.");
     if (recording->program.bytes == BYTES_UNAVAILABLE)
         SAY(" Their bytes could not be counted on this system.");
+    if (recording->program.bytes == BYTES_OF_OTHER_WORK)
+        SAY(" Their bytes are left out, as the second run did other work than the first. If the "
+            "program reads its input, give that as a file.");
 }
 
 static void say_gaps(const Gains *gains, Sentence *out) {
     const Recording *recording = gains->recording;
-    double summed_s = 0;
-    for (size_t i = 0; i < recording->count; i++) {
+    double summed_s = 0, unknown_s = 0;
+    for (size_t i = recording->count; i-- > 0;) {
         const Site *site = &recording->sites[i];
         summed_s += site->kind == SITE_LIBRARY ? site->summed_s : 0;
-        if (gains->sites[i].unknown_to && site->cpu_s > recording->program.wall_s / 100 &&
+        unknown_s += gains->sites[i].unknown_to ? site->cpu_s : 0;
+        if (gains->sites[i].unknown_to && unknown_s > recording->program.wall_s / 100 &&
             !strstr(out->text, site->name))
             SAY("%s%s", out->text[0] ? ", " : "There is no forecast for ", site->name);
     }

@@ -48,7 +48,7 @@ static void add_times(Table *table, const Answer *answer) {
 static void add_changes(Table *table, const Answer *answer) {
     const Point *kept = answer->with_model_kept;
     bool found = answer->curve->point_count > 1 && answer->crossing.outcome != OUTCOME_NONE;
-    table_put_number(table, "keep_model_s", kept ? warm_s(kept->best[ordinary_mode(kept)]) : NAN);
+    table_put_number(table, "keep_model_s", kept ? warm_s(kept->best[tuned_mode(kept)]) : NAN);
     table_put_number(table, "calls_to_repay_start",
                      calls_to_repay_start(&answer->analysis->model, answer->point, answer->mode));
     table_put_number(table, "calls_to_repay_transfer",
@@ -57,6 +57,13 @@ static void add_changes(Table *table, const Answer *answer) {
     table_put_text(table, "outcome", found ? outcome_names[answer->crossing.outcome] : "");
     table_put_number(table, "low", found ? (double)answer->crossing.low : NAN);
     table_put_number(table, "high", found ? (double)answer->crossing.high : NAN);
+}
+
+static void add_basis(Table *table, const Answer *answer) {
+    const char *stored = answer->below ? "interpolated" : "stored";
+    table_put_text(table, "basis", answer->is_stored ? stored : "measured");
+    table_put_text(table, "machine",
+                   answer->is_stored ? answer->analysis->results.folder.text : "");
 }
 
 static Table remarks_data(const Answer *answer, bool changes) {
@@ -74,8 +81,8 @@ static Table remarks_data(const Answer *answer, bool changes) {
 static Table sweep_data(const Curve *curve) {
     Table table = table_start("position|cpu_s|gpu_s|speedup|speedup_low|speedup_high|resident_s");
     FOR_EACH_POINT (point, curve) {
-        const Result *cpu = point->best[MODE_HOST], *gpu = point->best[ordinary_mode(point)];
-        Interval speedup = ordinary_speedup(point);
+        const Result *cpu = point->best[MODE_HOST], *gpu = point->best[tuned_mode(point)];
+        Interval speedup = tuned_speedup(point);
         double numbers[] = {(double)point->position,
                             cpu ? cpu->time_s.value : NAN,
                             gpu ? gpu->time_s.value : NAN,
@@ -96,11 +103,11 @@ static Table situations_data(const Answer *answer) {
         const Point *point = answer->situations[other];
         if (!point)
             continue;
-        Interval speedup = ordinary_speedup(point);
+        Interval speedup = tuned_speedup(point);
         const Result *cpu = point->best[MODE_HOST];
         double numbers[] = {cpu->warm_s,
                             (double)cpu->timing->key.threads,
-                            point->best[ordinary_mode(point)]->warm_s,
+                            point->best[tuned_mode(point)]->warm_s,
                             speedup.value,
                             speedup.low,
                             speedup.high};
@@ -118,6 +125,7 @@ static bool print_data(FILE *out, const Answer *answer, const Porting *porting, 
     add_verdict(&table, answer);
     add_times(&table, answer);
     add_changes(&table, answer);
+    add_basis(&table, answer);
     NamedTable lists[] = {{"would_flip", remarks_data(answer, true)},
                           {"notes", remarks_data(answer, false)},
                           {"sweep", sweep_data(answer->curve)},
@@ -144,8 +152,8 @@ static Sentence verdict_in_words(const Answer *answer) {
            format_seconds(answer->gpu->warm_s).text,
            answer->gpu->timing->bytes_in == 0   ? "with no input to copy"
            : answer->gpu->timing->bytes_up == 0 ? "with its data kept there"
-           : answer->mode == MODE_STAGED        ? "from ordinary memory with staged copies"
-                                                : "from ordinary memory with plain copies",
+           : answer->mode == MODE_STAGED        ? "with tuned copies (staged)"
+                                                : "with plain copies",
            format_seconds(answer->cpu->warm_s).text);
     const char *ours = "our own code", *on_cpu = library_of(answer->cpu->timing),
                *on_gpu = library_of(answer->gpu->timing);
@@ -184,11 +192,12 @@ static void print_explanation(FILE *out, const Answer *answer) {
 /* The points that crowd around a crossing are left to the results folder. */
 static Table sweep_table(const Answer *answer) {
     const Curve *curve = answer->curve;
-    Table table = table_start(short_text(">%.20s|>CPU%s", curve->axis,
-                                         answer->gpu ? "|>GPU|>speed-up (95%)|>resident" : "")
-                                  .text);
+    Table table =
+        table_start(short_text(">%.20s|>CPU%s", curve->axis,
+                               answer->gpu ? "|>tuned copies|>speed-up (95%)|>kept on the GPU" : "")
+                        .text);
     FOR_EACH_POINT (point, curve) {
-        const Result *cpu = point->best[MODE_HOST], *gpu = point->best[ordinary_mode(point)];
+        const Result *cpu = point->best[MODE_HOST], *gpu = point->best[tuned_mode(point)];
         if (!cpu ||
             (answer->gpu && (!gpu || (point != answer->point && !point_is_surveyed(point)))))
             continue;
@@ -197,10 +206,29 @@ static Table sweep_table(const Answer *answer) {
         if (!answer->gpu)
             continue;
         table_text(&table, format_seconds(gpu->time_s.value).text);
-        table_text(&table, format_speedup(ordinary_speedup(point)).text);
+        table_text(&table, format_speedup(tuned_speedup(point)).text);
         table_text(&table, format_speedup(point->speedup[MODE_RESIDENT]).text);
     }
     return table;
+}
+
+static void print_source(FILE *out, const Answer *answer) {
+    const Results *results = &answer->analysis->results;
+    Sentence sentence = machine_sentence(results);
+    if (answer->is_stored)
+        APPEND(sentence.text, ", as stored on %.10s. Nothing was measured now.",
+               results_fact(results, "date"));
+    if (answer->below)
+        APPEND(sentence.text, " The times are INTERPOLATED between %s = %s and %s.",
+               answer->curve->axis, format_size(answer->below).text,
+               format_size(answer->above).text);
+    text_print_wrapped(out, "", sentence.text);
+}
+
+void print_answer_in_brief(FILE *out, const Answer *answer) {
+    print_source(out, answer);
+    text_print_wrapped(out, "", verdict_in_words(answer).text);
+    text_print_wrapped(out, "", cause_sentence(answer->cause, answer->winner).text);
 }
 
 bool print_answer(FILE *out, const Answer *answer, const Porting *porting, bool swept,
@@ -213,7 +241,7 @@ bool print_answer(FILE *out, const Answer *answer, const Porting *porting, bool 
     APPEND(sentence.text, "%s, size %zu, %s", cpu->key.workload, cpu->key.size,
            key_params(&cpu->key).text);
     text_print_wrapped(out, "", sentence.text);
-    text_print_wrapped(out, "", machine_sentence(&answer->analysis->results).text);
+    print_source(out, answer);
     fputc('\n', out);
     if (answer->gpu) {
         print_explanation(out, answer);

@@ -12,5 +12,7 @@ extern const char *const verdict_names[];
  * freed. `porting` has no loops unless this answers `try`. */
 bool print_answer(FILE *out, const Answer *answer, const Porting *porting, bool swept,
                   Table estimated, Format format, Error *error);
+/* Its machine, verdict and cause. It must have a GPU. */
+void print_answer_in_brief(FILE *out, const Answer *answer);
 
 #endif

@@ -22,15 +22,16 @@ static Short size_of(Exhibit exhibit) {
 static void bulk_arithmetic(const Findings *found, Claim *claim) {
     const Exhibit both[] = {found->matmul, found->dot};
     for (size_t i = 0; i < COUNT_OF(both); i++)
-        SAY("%s%s at %s: %s with transfers (%s; break-even: %s), and %s resident.", i ? " " : "",
-            both[i].curve->key.workload, size_of(both[i]).text, gain(both[i], both[i].mode).text,
-            modes[both[i].mode].name, format_crossing(both[i].curve->crossings[both[i].mode]).text,
+        SAY("%s%s at %s: %s with transfers (%s; break-even: %s), and %s kept on the GPU.",
+            i ? " " : "", both[i].curve->key.workload, size_of(both[i]).text,
+            gain(both[i], both[i].mode).text, modes[both[i].mode].label,
+            format_crossing(both[i].curve->crossings[both[i].mode]).text,
             gain(both[i], MODE_RESIDENT).text);
 }
 
 static void branches(const Findings *found, Claim *claim) {
     SAY("Shuffling items over 32 paths slows plain code by %s on the GPU and %s on the CPU. "
-        "Resident, the trees gain %s and matmul %s.",
+        "Kept on the GPU, the trees gain %s and matmul %s.",
         format_speedup(found->divergence[BE_GPU]).text,
         format_speedup(found->divergence[BE_CPU]).text, gain(found->tree, MODE_RESIDENT).text,
         gain(found->matmul, MODE_RESIDENT).text);
@@ -45,7 +46,7 @@ static void nn_forward(const Findings *found, Claim *claim) {
         "break-even batch is %s.",
         size_of(most).text,
         format_count((double)most.point->position / most.point->best[most.mode]->time_s.value).text,
-        modes[most.mode].name, gain(most, most.mode).text,
+        modes[most.mode].label, gain(most, most.mode).text,
         format_crossing(most.curve->crossings[most.mode]).text);
     if (one.mode != MODE_HOST && one.point->best[MODE_HOST])
         SAY(" One answer takes it %s, and the CPU %s.",
@@ -54,7 +55,8 @@ static void nn_forward(const Findings *found, Claim *claim) {
 }
 
 static void nn_backward(const Findings *found, Claim *claim) {
-    SAY("At batch %s, training's speed-up is %s the forward pass's when resident, and %s with "
+    SAY("At batch %s, training's speed-up is %s the forward pass's when kept on the GPU, and %s "
+        "with "
         "pinned copies.",
         size_of(found->training).text, format_speedup(found->training_resident).text,
         format_speedup(found->training_pinned).text);
@@ -98,11 +100,12 @@ static void transfers(const Findings *found, Claim *claim) {
                                  format_figure((double)crossing.high / 4).text);
         if (crossing.outcome == OUTCOME_CROSSES)
             SAY("%sWith %s copies the GPU breaks even at %s flops a byte.",
-                claim->evidence[0] ? " " : "", modes[mode].name, range.text);
+                claim->evidence[0] ? " " : "", mode == MODE_PAGEABLE ? "plain" : modes[mode].name,
+                range.text);
         else if (crossing.outcome != OUTCOME_NONE)
             SAY("%sWith %s copies, from %s flops a byte, the GPU wins: %s.",
-                claim->evidence[0] ? " " : "", modes[mode].name, range.text,
-                outcome_names[crossing.outcome]);
+                claim->evidence[0] ? " " : "", mode == MODE_PAGEABLE ? "plain" : modes[mode].name,
+                range.text, outcome_names[crossing.outcome]);
     }
     say_copy_shares(found->analysis, claim);
 }
@@ -111,8 +114,8 @@ static void sort_tie(const Findings *found, Claim *claim) {
     SAY("The speed-up at %s keys:", size_of(found->sort).text);
     FOR_EACH_MODE (mode, MOVES_DATA)
         if (found->sort.point->best[mode])
-            SAY(" %s %s,", modes[mode].name, gain(found->sort, mode).text);
-    SAY(" resident %s.", gain(found->sort, MODE_RESIDENT).text);
+            SAY(" %s %s,", modes[mode].label, gain(found->sort, mode).text);
+    SAY(" kept on the GPU %s.", gain(found->sort, MODE_RESIDENT).text);
 }
 
 static void big_loops(const Findings *found, Claim *claim) {
@@ -126,7 +129,7 @@ static void big_loops(const Findings *found, Claim *claim) {
     SAY("The shortest CPU time that the GPU beats with transfers is %s: %s at %s, %s, by %s. "
         "Start-up takes %s, which %s such calls repay.",
         format_seconds(win.point->best[MODE_HOST]->time_s.value).text, win.curve->name.text,
-        size_of(win).text, modes[win.mode].name, gain(win, win.mode).text,
+        size_of(win).text, modes[win.mode].label, gain(win, win.mode).text,
         format_seconds(start_cost_s(model, win.point, win.mode)).text,
         format_calls(calls_to_repay_start(model, win.point, win.mode)).text);
     if (!isnan(model->launch_s))
@@ -170,7 +173,7 @@ static const struct {
 } rules[CLAIM_COUNT] = {
     [BULK_ARITHMETIC] = {"bulk-arithmetic", "GPUs excel at matrix products and dot products",
                          "Holds if both are clearly over 2× at their largest size, with the "
-                         "quickest transfers. Partly if one is, or either is when resident.",
+                         "quickest transfers. Partly if one is, or either is when kept on the GPU.",
                          "matmul to 1,024 and dot to 2^22", bulk_arithmetic},
     [BRANCHES] =
         {"branches", "Conditions, heuristics and tree walks suit GPUs badly",
@@ -184,14 +187,14 @@ static const struct {
                     "mlp-forward to batch 1,024", nn_forward},
     [NN_BACKWARD] = {"nn-backward", "The backward pass may gain less",
                      "Holds if training's speed-up is clearly below the forward pass's, both "
-                     "resident and pinned. Partly if it is in one mode.",
+                     "kept on the GPU and pinned. Partly if it is in one mode.",
                      "mlp-forward and mlp-train to batch 1,024", nn_backward},
     [POOR_PARALLELISM] = {"poor-parallelism", "Even barely parallel code runs about twice as fast",
                           "Holds if 64 independent chains run clearly over 1.5× as fast, even "
                           "without transfers. Partly if they run clearly faster at all.",
                           "chains from 64 to 1,024", poor_parallelism},
     [RAW_COMPUTE] = {"raw-compute", "Raw arithmetic easily gains 20×",
-                     "Holds if resident multiply-adds clearly gain over 20× against all cores. "
+                     "Holds if multiply-adds on kept data clearly gain over 20× against all cores. "
                      "Partly if they do against one core.",
                      "intensity to 1,024 multiply-adds", raw_compute},
     [TRANSFERS] =

@@ -32,12 +32,12 @@ static Table runs_table(const Comparison *comparison) {
 }
 
 static Table crossings_table(const Comparison *comparison) {
-    Table table = table_by_modes("workload|run", HEADLINE);
+    Table table = table_by_headline("workload|run");
     for (const Topic *topic = comparison->topics; topic < topics_end(comparison); topic++) {
         for (const Entry *entry = topic->first; entry; entry = entry->next) {
             table_text(&table, topic->name.text);
             table_text(&table, comparison->runs[entry->run].folder);
-            FOR_EACH_MODE (mode, HEADLINE)
+            FOR_EACH_HEADLINE (mode)
                 table_text(&table, format_crossing(entry->crossings[mode]).text);
         }
     }
@@ -198,7 +198,7 @@ static void brackets_figure(Gallery *gallery, const Comparison *comparison, size
     if (comparison->run_count > MOST_PLOTTED_RUNS)
         APPEND(plot.figure->caption, " Only the first %d runs are drawn.", MOST_PLOTTED_RUNS);
     double shift = -0.4;
-    FOR_EACH_MODE (mode, HEADLINE) {
+    FOR_EACH_HEADLINE (mode) {
         shift += 0.16;
         plot_series(&plot, modes[mode].label, mode_colours[mode]);
         for (const Entry *entry = topic->first; entry; entry = entry->next) {

@@ -5,7 +5,10 @@
 
 #include <math.h>
 
-const Colour mode_colours[MODE_COUNT] = {BLACK, VERMILION, ORANGE, GREEN, SKY, PURPLE, BLUE, GREY};
+const Colour mode_colours[MODE_SLOTS] = {
+    [MODE_HOST] = BLACK,   [MODE_PAGEABLE] = VERMILION, [MODE_STAGED] = ORANGE,
+    [MODE_PINNED] = GREEN, [MODE_OVERLAPPED] = GREY,    [MODE_MANAGED] = PURPLE,
+    [MODE_RESIDENT] = SKY, [MODE_QUEUED] = GREY,        [MODE_TUNED] = BLUE};
 
 typedef struct {
     Gallery *gallery;
@@ -35,9 +38,9 @@ static void time_figure(const Plotted *plotted) {
                    "The best variant of each side. Lower is faster; the GPU wins where its line is "
                    "under the black one."))
         return;
-    FOR_EACH_MODE (mode, ANY_MODE) {
-        if (mode_has(mode, ON_GPU) && !mode_has(mode, HEADLINE))
-            continue;
+    static const Mode drawn[] = {MODE_HOST, MODE_PAGEABLE, MODE_TUNED, MODE_RESIDENT};
+    for (size_t i = 0; i < COUNT_OF(drawn); i++) {
+        Mode mode = drawn[i];
         plot_series(&plot, modes[mode].label, mode_colours[mode]);
         FOR_EACH_POINT (point, plotted->curve) {
             Interval time_s =
@@ -57,8 +60,8 @@ static void speedup_figure(const Plotted *plotted) {
                    "Bands are 95% intervals. A diamond on the 1× line marks a break-even, and its "
                    "bar the bracket."))
         return;
-    size_t numbers[MODE_COUNT];
-    FOR_EACH_MODE (mode, HEADLINE) {
+    size_t numbers[MODE_SLOTS];
+    FOR_EACH_HEADLINE (mode) {
         plot_series(&plot, modes[mode].label, mode_colours[mode]);
         FOR_EACH_POINT (point, curve) {
             Interval speedup = point->speedup[mode];
@@ -67,7 +70,7 @@ static void speedup_figure(const Plotted *plotted) {
         numbers[mode] = plot.series;
     }
     plot_series(&plot, "break-even", BLACK);
-    FOR_EACH_MODE (mode, HEADLINE) {
+    FOR_EACH_HEADLINE (mode) {
         Crossing crossing = curve->crossings[mode];
         plot_row(&plot, crossing.best_guess, 1, (double)crossing.low, (double)crossing.high,
                  short_text("%zu", numbers[mode]).text);
@@ -85,7 +88,7 @@ static void phases_figure(const Plotted *plotted) {
     static const Colour colours[] = {ORANGE, BLUE, SKY};
     Plot plot;
     if (!open_plot(&plot, plotted, "phases", "where the GPU’s time goes",
-                   "With plain copies from ordinary memory, each phase timed apart. Above each bar "
+                   "With plain copies, each phase timed apart. Above each bar "
                    "is the whole call's time."))
         return;
     for (size_t phase = 0; phase < COUNT_OF(titles); phase++) {
@@ -152,8 +155,8 @@ static void shrink_figure(const Plotted *plotted) {
         {"against plain code on all cores",
          plain->timing->key.threads > 1 ? result_ratio(plain, kernel).value : NAN},
         {"against tuned CPU code", point->speedup[MODE_RESIDENT].value},
-        {"with pinned copies", point->speedup[MODE_PINNED].value},
-        {"from ordinary memory", point->speedup[MODE_PAGEABLE].value},
+        {"with tuned copies", tuned_speedup(point).value},
+        {"with plain copies", point->speedup[MODE_PAGEABLE].value},
         {"one call, from a cold start", point->best[MODE_HOST]->time_s.value / cold_s},
     };
     add_bars(&plot, steps, COUNT_OF(steps), true);
@@ -174,10 +177,9 @@ static void reuse_figure(const Plotted *plotted) {
                    {"GPU wins", SKY, 10},
                    {"GPU wins over 10×", BLUE, INFINITY}};
     Plot plot;
-    if (!open_plot(
-            &plot, plotted, "reuse", "who wins when data stays on the GPU",
-            "One round trip from ordinary memory, and that many calls on the data while it is "
-            "there. Worked out from the measured times of single calls, without start-up."))
+    if (!open_plot(&plot, plotted, "reuse", "who wins when data stays on the GPU",
+                   "One round trip with plain copies, and that many calls on the data while it is "
+                   "there. Worked out from the measured times of single calls, without start-up."))
         return;
     for (size_t c = 0; c < COUNT_OF(classes); c++) {
         plot_series(&plot, classes[c].title, classes[c].colour);

@@ -3,6 +3,7 @@
 
 #include "analysis/accuracy.h"
 #include "analysis/travel.h"
+#include "analysis/zones.h"
 
 #include <math.h>
 
@@ -38,6 +39,27 @@ Table breakeven_data(const Analysis *analysis) {
             Travel travel = travel_of(curve, mode);
             table_number(&table, travel.low);
             table_number(&table, travel.high);
+        }
+    }
+    return table;
+}
+
+Table headline_data(const Analysis *analysis) {
+    Table table = table_start("workload|params|data|outcome|low|high|best_guess|axis|cpu_s");
+    FOR_EACH_CURVE (curve, analysis) {
+        FOR_EACH_HEADLINE (mode) {
+            Crossing crossing = curve->crossings[mode];
+            if (crossing.outcome == OUTCOME_NONE)
+                continue;
+            add_curve(&table, curve);
+            table_text(&table, modes[mode].label);
+            table_text(&table, outcome_names[crossing.outcome]);
+            table_number(&table, (double)crossing.low);
+            table_number(&table, (double)crossing.high);
+            table_number(&table, crossing.best_guess);
+            table_text(&table, curve->axis);
+            table_number(
+                &table, isnan(crossing.best_guess) ? NAN : cpu_time_at(curve, crossing.best_guess));
         }
     }
     return table;

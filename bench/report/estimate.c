@@ -17,8 +17,8 @@ static Sentence cautions_of(const Outlook *outlook) {
     Sentence text = {""};
     if (bytes > memory_bytes)
         APPEND(text.text,
-               "The data does not fit this GPU's %s, so it cannot stay resident, and must pass "
-               "through in pieces. ",
+               "The data does not fit this GPU's %s, so it cannot be kept there, and must pass "
+               "through in pieces, once for each pass. ",
                format_bytes(memory_bytes).text);
     if (loop->cpu_s > 30 * (loop->flops + bytes) / slow_cpu_rate)
         APPEND(text.text,
@@ -100,7 +100,9 @@ static Sentence condition_of(const Outlook *outlook) {
 static double with_all_cores_s(const Outlook *outlook) {
     const Loop *loop = &outlook->proposal->loop;
     double seconds = all_cores_s(&outlook->machine->model, *loop);
-    return loop->cpu_threads < outlook->machine->model.threads ? seconds : NAN;
+    return loop->cpu_threads < outlook->machine->model.threads && seconds < loop->cpu_s / 1.1
+               ? seconds
+               : NAN;
 }
 
 static Sentence all_cores_sentence(const Outlook *outlook) {
@@ -195,8 +197,8 @@ static void print_verdict(FILE *out, const Outlook *outlook) {
     APPEND(text.text, "%s%s: %s, a call takes the GPU about %s against the CPU's %s",
            openings[outlook->winner], unsure ? ", though the range reaches both ways" : "",
            mode == MODE_RESIDENT ? "with the data kept there"
-           : mode == MODE_STAGED ? "from ordinary memory, with staged copies"
-                                 : "from ordinary memory, with plain copies",
+           : mode == MODE_STAGED ? "with tuned copies (staged)"
+                                 : "with plain copies",
            format_seconds(outlook->gpu_s[mode].value).text,
            format_seconds(proposal->loop.cpu_s).text);
     if (!isnan(proposal->calls))

@@ -5,7 +5,7 @@
 #include "analysis/analysis.h"
 #include "plot.h"
 
-extern const Colour mode_colours[MODE_COUNT];
+extern const Colour mode_colours[MODE_SLOTS];
 
 /* In curve_figures.c: those of one sweep. */
 void figures_of_curve(Gallery *gallery, const Analysis *analysis, const Curve *curve);

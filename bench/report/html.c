@@ -19,8 +19,15 @@ static const char style[] =
     "background:#ddd;print-color-adjust:exact}\n"
     ".holds{background:#56B4E9}.partly{background:#F0E442}.fails{background:#E69F00}\n"
     ".warning{border-left:.3rem solid #E69F00;padding-left:.7rem}\n"
+    "form{display:grid;gap:.8rem "
+    "1.5rem;grid-template-columns:repeat(auto-fill,minmax(15rem,1fr))}\n"
+    "label,form input,select{display:block;width:100%;box-sizing:border-box;font:inherit}\n"
+    "#race{max-width:50rem}#race p{margin:.7rem 0 .1rem}.track{display:flex}\n"
+    ".bar{display:inline-block;height:1rem;width:1rem;vertical-align:middle}\n"
+    ".cpu{background:#E69F00}.kernel{background:#56B4E9}.copies{background:#0072B2}\n"
     "@media "
-    "print{body{font-size:10pt}nav{display:none}h2,h3{break-after:avoid}tr{break-inside:avoid}"
+    "print{body{font-size:10pt}nav,#explorer{display:none}h2,h3{break-after:avoid}tr{break-inside:"
+    "avoid}"
     ".scroll{overflow:visible}.figures{grid-template-columns:1fr 1fr}}\n";
 
 bool html_open(Page *page, const char *path, const char *title, const Gallery *gallery,

@@ -45,7 +45,8 @@ static void roofline_figure(Gallery *gallery, const Analysis *analysis) {
     add_roof(&plot, "CPU", BLACK, ceiling_of(model, BE_CPU, "read", 0, INFINITY),
              peak_flops(model, BE_CPU, BE_F32));
     add_workloads(&plot, analysis, MODE_HOST, MODE_HOST);
-    add_roof(&plot, "GPU, resident", BLUE, ceiling_of(model, BE_GPU, "read", 0, 0), gpu_flops);
+    add_roof(&plot, modes[MODE_RESIDENT].label, mode_colours[MODE_RESIDENT],
+             ceiling_of(model, BE_GPU, "read", 0, 0), gpu_flops);
     add_workloads(&plot, analysis, MODE_RESIDENT, MODE_HOST);
     add_roof(&plot, "GPU, pinned copies", GREEN, ceiling_of(model, BE_GPU, "up-pinned", 0, 0),
              gpu_flops);
@@ -90,8 +91,9 @@ static void energy_figure(Gallery *gallery, const Analysis *analysis) {
     if (!plot_open(&plot, gallery, "machine-energy", "Energy: matrix products for a joule"))
         return;
     plot.figure->claim = "efficiency";
-    APPEND(plot.figure->caption,
-           "The GPU's figure is its board's, with the data resident, and the CPU's its packages'.");
+    APPEND(
+        plot.figure->caption,
+        "The GPU's figure is its board's, with the data kept there, and the CPU's its packages'.");
     if (mig_profile(results_fact(&analysis->results, "gpu")))
         APPEND(plot.figure->caption, " The board is the whole card, and not this MIG slice.");
     double place = 0;
@@ -116,7 +118,7 @@ static void energy_figure(Gallery *gallery, const Analysis *analysis) {
 }
 
 static void add_estimates(Plot *plot, const Analysis *analysis, Mode mode) {
-    plot_series(plot, modes[mode].name, mode_colours[mode]);
+    plot_series(plot, modes[mode].label, mode_colours[mode]);
     FOR_EACH_CURVE (curve, analysis)
         FOR_EACH_POINT (point, curve)
             if (curve_tests_forecast(curve) && point->best[mode] && point->best[MODE_HOST])
@@ -138,7 +140,7 @@ static void estimates_figure(Gallery *gallery, const Analysis *analysis) {
     plot_series(&plot, "equal", GREY);
     plot_row(&plot, span.low, span.low, 0, 0, "");
     plot_row(&plot, span.high, span.high, 0, 0, "");
-    FOR_EACH_MODE (mode, HEADLINE)
+    FOR_EACH_MODE (mode, USUAL)
         add_estimates(&plot, analysis, mode);
     plot_axis(&plot, 'x', "measured", plot.x, format_seconds);
     plot_axis(&plot, 'y', "estimated", plot.y, format_seconds);

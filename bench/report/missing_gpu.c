@@ -7,7 +7,7 @@
 Table missing_gpu_table(Format format) {
     return table_start(
         format == FORMAT_TABLE
-            ? ">size|>CPU, measured|>GPU, estimated|>speed-up, estimated|>resident, estimated"
+            ? ">size|>CPU, measured|>GPU, estimated|>speed-up, estimated|>if kept, estimated"
             : "machine|size|cpu_s|estimated_gpu_s|estimated_speedup|estimated_resident_s");
 }
 

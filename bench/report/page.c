@@ -2,28 +2,30 @@
 
 #include "analysis/accuracy.h"
 #include "claims.h"
+#include "explorer.h"
+#include "gist.h"
 #include "html.h"
+#include "map.h"
 #include "precisions.h"
-#include "shifts.h"
+#include "sections.h"
 #include "verdicts.h"
 #include "warnings.h"
 
 static const char method[] =
     "<h2 id=\"method\">Method</h2>\n"
     "<p>At each size, the best valid CPU variant and thread count meets the best valid GPU "
-    "variant, "
-    "in the same precision. Times are the host's wall time to the final wait. Every timed answer "
-    "was "
-    "checked, and a wrong one gets no time.</p>\n<ul>\n"
-    "<li><b>Ordinary memory</b> (pageable): plain cudaMemcpy up from malloc memory, compute, copy "
-    "down.\n"
-    "<li><b>Staged</b>: the same memory, moved by several threads through small pinned slots.\n"
+    "variant, in the same precision. Times are the host's wall time to the final wait. Every "
+    "timed answer was checked, and a wrong one gets no time.</p>\n<ul>\n"
+    "<li><b>Plain copies</b> (the mode <code>pageable</code>): cudaMemcpy up from malloc memory, "
+    "compute, copy down.\n"
+    "<li><b>Staged</b>: the same memory, moved by several threads through small pinned slots. "
+    "<b>Tuned copies</b> are the quicker of these two at each size.\n"
     "<li><b>Pinned</b>: up, compute, down, from pinned memory. <b>Overlapped</b> does so in "
     "slices.\n"
     "<li><b>Managed</b>: unified memory, from the host's last write until it has read the "
     "outputs.\n"
-    "<li><b>Resident</b>: the data lives on the GPU, so only the compute and the final wait "
-    "count. <b>Queued</b> makes many such calls before one wait.\n</ul>\n"
+    "<li><b>Kept on the GPU</b> (the mode <code>resident</code>): only the compute and the final "
+    "wait count. <b>Queued</b> makes many such calls before one wait.\n</ul>\n"
     "<p>Calls are <b>hot</b> unless it says otherwise: they follow each other at once. A "
     "<b>cold</b> "
     "call finds its data in no cache, the CPU's or the GPU's. An <b>occasional</b> one comes after "
@@ -40,30 +42,51 @@ static void add_section(Page *page, const char *heading, Table table) {
     html_table(page, table);
 }
 
+static void add_gist(const Page *page, const Analysis *analysis) {
+    Sentence sentences[MOST_GIST];
+    fputs("<p class=\"quiet\">", page->out);
+    for (size_t i = 0; i < HEADLINE_COUNT; i++) {
+        html_element(page, "<b>", modes[headline_modes[i]].label, "</b>: ");
+        html_element(page, "", headline_meanings[i], ".<br>\n");
+    }
+    fputs("</p>\n<ul>\n", page->out);
+    for (size_t i = 0, count = gist_of(analysis, sentences); i < count; i++)
+        html_element(page, "<li>", sentences[i].text, "\n");
+    fputs("<li>For your own work, there are <code>breakeven ask</code> (a kind of work at your "
+          "size), <code>try</code> (your loop) and <code>watch</code> (your program).\n</ul>\n",
+          page->out);
+}
+
 static void add_verdicts(Page *page, const Analysis *analysis) {
-    fputs("<h2 id=\"verdicts\">Verdicts</h2>\n", page->out);
-    if (!analysis_has_gpu(analysis)) {
+    fputs("<section id=\"verdicts\">\n", page->out);
+    if (analysis_has_gpu(analysis)) {
+        html_figures(page, map_topic, NULL);
+        html_element(page, "<h2>", headline_section.heading, "</h2>\n");
+        html_table(page, headline_section.build(analysis));
+        add_gist(page, analysis);
+    } else {
         html_element(page, "<p>No GPU was measured: ", results_fact(&analysis->results, "no_gpu"),
                      ". This is the CPU alone.</p>\n");
         html_table(page, cpu_table(analysis));
-        return;
     }
-    fputs("<ul>\n", page->out);
+    fputs("</section>\n", page->out);
+}
+
+static void add_details(Page *page, const Analysis *analysis) {
+    fputs("<h2 id=\"details\">Details</h2>\n<nav>", page->out);
     FOR_EACH_CURVE (curve, analysis) {
         if (!is_headline(analysis, curve))
             continue;
-        fprintf(page->out, "<li><a href=\"#curve%td\">", curve - analysis->curves.curves);
-        html_element(page, "<b>", curve_label(curve).text, "</b></a>");
-        html_element(page, " (", curve->unit, "). ");
-        html_element(page, "", verdict_sentence(curve).text, "\n");
+        fprintf(page->out, "<a href=\"#curve%td\">", curve - analysis->curves.curves);
+        html_element(page, "", curve_label(curve).text, "</a>\n");
     }
-    fputs("</ul>\n", page->out);
-    add_section(page, "The GPU wins from a size between", breakeven_table(analysis));
-    add_section(page, "Its speed-up at the largest size, with the 95% interval",
-                speedup_table(analysis));
-    add_section(page, situations_heading, situations_table(analysis));
+    fputs("</nav>\n", page->out);
+    for (const Section *section = detail_sections; section->heading && analysis_has_gpu(analysis);
+         section++)
+        add_section(page, section->heading, section->build(analysis));
     add_section(page, libraries_heading, libraries_table(analysis));
-    add_section(page, travel_heading, travel_table(analysis));
+    add_section(page, precisions_heading, precisions_table(analysis));
+    html_figures(page, precisions_topic, NULL);
 }
 
 static void add_warnings(const Page *page, const Analysis *analysis) {
@@ -134,13 +157,13 @@ bool page_write(const Analysis *analysis, const Gallery *gallery, const char *pa
     html_element(&page, "<p>", machine_sentence(&analysis->results).text, ", ");
     html_element(&page, "", short_text("%.10s", results_fact(&analysis->results, "date")).text,
                  "</p>\n");
-    fputs("<nav><a href=\"#verdicts\">Verdicts</a> <a href=\"#claims\">Claims</a> "
+    fputs("<nav><a href=\"#details\">Details</a> <a href=\"#claims\">Claims</a> "
           "<a href=\"#machine\">Machine</a> <a href=\"#method\">Method</a></nav>\n",
           page.out);
     add_verdicts(&page, analysis);
-    add_section(&page, precisions_heading, precisions_table(analysis));
-    html_figures(&page, precisions_topic, NULL);
     add_warnings(&page, analysis);
+    explorer_add(&page, analysis);
+    add_details(&page, analysis);
     add_claims(&page, analysis);
     FOR_EACH_CURVE (curve, analysis)
         if (is_headline(analysis, curve))

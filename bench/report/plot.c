@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 static const char *const drawing_scripts[] = {
-    "style.gp", "time.gp",   "speedup.gp",  "phases.gp",    "shrink.gp",   "roofline.gp",
-    "reuse.gp", "energy.gp", "brackets.gp", "estimates.gp", "precision.gp"};
+    "style.gp", "time.gp",   "speedup.gp",  "phases.gp",    "shrink.gp",    "roofline.gp",
+    "reuse.gp", "energy.gp", "brackets.gp", "estimates.gp", "precision.gp", "map.gp"};
 static const char *const palette[] = {"#000000", "#E69F00", "#56B4E9", "#009E73",
                                       "#0072B2", "#D55E00", "#CC79A7", "#BBBBBB"};
 
@@ -71,7 +71,8 @@ void plot_text(const Plot *plot, const char *variable, const char *text) {
     fputc('\n', plot->script);
 }
 
-bool plot_open(Plot *plot, Gallery *gallery, const char *name, const char *title) {
+bool plot_open_rows(Plot *plot, Gallery *gallery, const char *name, const char *title,
+                    size_t rows) {
     if (gallery->count == MOST_FIGURES || gallery->error.status != EXIT_DONE)
         return false;
     *plot = (Plot){.gallery = gallery,
@@ -92,8 +93,27 @@ bool plot_open(Plot *plot, Gallery *gallery, const char *name, const char *title
             file, file);
     plot_text(plot, "name", file);
     plot_text(plot, "heading", title);
-    fputs("load 'style.gp'\n", plot->script);
+    fprintf(plot->script, "rows = %zu\nload 'style.gp'\n", rows);
     return true;
+}
+
+bool plot_open(Plot *plot, Gallery *gallery, const char *name, const char *title) {
+    return plot_open_rows(plot, gallery, name, title, 0);
+}
+
+/* A long one keeps its end, which says most of a path or a list of options. gnuplot takes a tick's
+ * label for a format. */
+void plot_row_label(const Plot *plot, size_t row, const char *label) {
+    enum { WIDEST = 30 };
+    Sentence text = {""};
+    APPEND(text.text, "%s", text_width(label) > WIDEST ? "…" : "");
+    while (text_width(label) > WIDEST || (*label & 0xC0) == 0x80)
+        label++;
+    for (; *label; label++)
+        APPEND(text.text, *label == '%' ? "%%%c" : "%c", *label);
+    fputs("set ytics add (", plot->script);
+    print_quoted(plot->script, text.text);
+    fprintf(plot->script, " %zu)\n", row);
 }
 
 void plot_series(Plot *plot, const char *title, Colour colour) {

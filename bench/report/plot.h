@@ -47,6 +47,9 @@ bool gallery_draw(const Gallery *gallery, Error *error);
 
 /* False if it cannot be written; the gallery then has the reason. */
 bool plot_open(Plot *plot, Gallery *gallery, const char *name, const char *title);
+/* The same for one that has a labelled row for each of several things, from the top down. */
+bool plot_open_rows(Plot *plot, Gallery *gallery, const char *name, const char *title, size_t rows);
+void plot_row_label(const Plot *plot, size_t row, const char *label);
 /* Sets a variable of the script. The text stays text, whatever is in it. */
 void plot_text(const Plot *plot, const char *variable, const char *text);
 /* Starts a block of rows. One that gets none is left out. */

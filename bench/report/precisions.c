@@ -11,12 +11,11 @@ const char precisions_heading[] = "Each side's speed in each type, and its gain 
 
 static const struct {
     const char *title;
-    Mode mode; /* staged stands for the quicker way from ordinary memory */
-} racers[] = {
-    {"CPU", MODE_HOST}, {"GPU, with copies", MODE_STAGED}, {"GPU, resident", MODE_RESIDENT}};
+    Mode mode;
+} racers[] = {{"CPU", MODE_HOST}, {"tuned copies", MODE_TUNED}, {"kept on the GPU", MODE_RESIDENT}};
 
 static double rate_at(const Point *point, Mode mode) {
-    const Result *best = point->best[mode_has(mode, MOVES_DATA) ? ordinary_mode(point) : mode];
+    const Result *best = point->best[mode == MODE_TUNED ? tuned_mode(point) : mode];
     return best ? best->timing->work / best->time_s.value : NAN;
 }
 
@@ -63,8 +62,8 @@ static void add_figure(Gallery *gallery, const Precisions *precisions) {
         return;
     plot.figure->claim = precisions_topic;
     APPEND(plot.figure->caption,
-           "Operations a second, with each line's gain over its own f32. The copies start and end "
-           "in ordinary memory, and results stay f32 or i32. The CPU computes tf32 as f32.");
+           "Operations a second, with each line's gain over its own f32. Results "
+           "stay f32 or i32. The CPU computes tf32 as f32.");
     for (size_t r = 0; r < COUNT_OF(racers); r++) {
         plot_series(&plot, racers[r].title, mode_colours[racers[r].mode]);
         for (size_t i = 0; i < precisions->count; i++)

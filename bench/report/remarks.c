@@ -17,10 +17,10 @@ static double work_a_byte(const Point *point) {
 
 static void on_no_crossing(const Answer *answer, const Point *last, Sentence *out) {
     SAY("None up to %s = %s, where the speed-up is %s.", answer->curve->axis,
-        format_size(last->position).text, format_ratio(ordinary_speedup(last).value).text);
+        format_size(last->position).text, format_ratio(tuned_speedup(last).value).text);
     if (same(asked(answer)->work_unit, "flop") &&
         work_a_byte(last) < 1.1 * work_a_byte(answer->point) &&
-        cause_of(&answer->analysis->model, last, ordinary_mode(last)) == CAUSE_COPIES)
+        cause_of(&answer->analysis->model, last, tuned_mode(last)) == CAUSE_COPIES)
         SAY(" It does only %s flops for each byte copied, at any size, which is too few to repay "
             "the copies.",
             without_idle_zeros(format_figure(work_a_byte(last))).text);
@@ -40,16 +40,15 @@ static void on_size(const Answer *answer, Sentence *out) {
         SAY("The GPU wins all the way down to %s = %s.", curve->axis, low.text);
     else if (crossing.outcome == OUTCOME_NEVER)
         on_no_crossing(answer, last, out);
-    else if (crossing.outcome == OUTCOME_UNCLEAR &&
-             winner_of(ordinary_speedup(last), 1) == WINNER_GPU)
+    else if (crossing.outcome == OUTCOME_UNCLEAR && winner_of(tuned_speedup(last), 1) == WINNER_GPU)
         SAY("The GPU wins from %s = %s; down to %s it is too close to call.", curve->axis,
             high.text, low.text);
     else
         SAY("The lead is %s between %s = %s and %s; at %s the speed-up is %s.",
             crossing.outcome == OUTCOME_SEVERAL ? "taken and lost" : "too close to call",
             curve->axis, low.text, high.text, format_size(last->position).text,
-            format_ratio(ordinary_speedup(last).value).text);
-    if (answer_is_wide(answer))
+            format_ratio(tuned_speedup(last).value).text);
+    if (answer_is_wide(answer) && !answer->is_stored)
         SAY(" It ran out of time to narrow that; see --budget.");
 }
 
@@ -66,7 +65,7 @@ static void on_chunks(const Answer *answer, Sentence *out) {
         return;
     SAY("An item now costs the GPU %s and the CPU %s. In chunks of %s it would cost %s and %s.",
         an_item(answer->gpu).text, an_item(answer->cpu).text, format_size(last->position).text,
-        an_item(last->best[ordinary_mode(last)]).text, an_item(last->best[MODE_HOST]).text);
+        an_item(last->best[tuned_mode(last)]).text, an_item(last->best[MODE_HOST]).text);
 }
 
 static void on_copies(const Answer *answer, Sentence *out) {
@@ -85,7 +84,7 @@ static void on_model(const Answer *answer, Sentence *out) {
                 ? "With %s copied on every call, it is %s."
                 : "With %s left on the GPU (--keep model), it is %s.",
             answer->workload->model_noun ? answer->workload->model_noun : "the model",
-            format_speedup(ordinary_speedup(kept)).text);
+            format_speedup(tuned_speedup(kept)).text);
 }
 
 static void on_residence(const Answer *answer, Sentence *out) {
@@ -118,20 +117,20 @@ static void on_situations(const Answer *answer, Sentence *out) {
                                                               "For an occasional call"};
     static const char *const turns[] = {
         [WINNER_CPU] = "the CPU wins", [WINNER_TIE] = "it is a tie", [WINNER_GPU] = "the GPU wins"};
-    Winner here = winner_of(ordinary_speedup(answer->point), 1);
+    Winner here = winner_of(tuned_speedup(answer->point), 1);
     for (Situation other = 0; other < SITUATION_COUNT; other++) {
         const Point *point = answer->situations[other];
         if (other == asked(answer)->key.situation)
             continue;
         SAY("%s%s it ", out->text[0] ? " " : "", settings[other]);
-        Winner there = point ? winner_of(ordinary_speedup(point), 1) : WINNER_NONE;
+        Winner there = point ? winner_of(tuned_speedup(point), 1) : WINNER_NONE;
         if (there == WINNER_NONE)
             SAY("was not measured.");
         else if (there == here)
-            SAY("is %s.", format_speedup(ordinary_speedup(point)).text);
+            SAY("is %s.", format_speedup(tuned_speedup(point)).text);
         else
             SAY("is %s, which turns the verdict: %s (--situation %s).",
-                format_speedup(ordinary_speedup(point)).text, turns[there], situation_names[other]);
+                format_speedup(tuned_speedup(point)).text, turns[there], situation_names[other]);
     }
 }
 

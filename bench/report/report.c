@@ -1,6 +1,7 @@
 #include "report.h"
 
 #include "figures.h"
+#include "map.h"
 #include "page.h"
 #include "precisions.h"
 #include "verdicts.h"
@@ -9,6 +10,7 @@
 
 static bool draw(Gallery *gallery, const Analysis *analysis, const char *folder, Error *undrawn) {
     gallery_open(gallery, folder);
+    figures_of_map(gallery, analysis);
     figures_of_machine(gallery, analysis);
     figures_of_precisions(gallery, analysis);
     FOR_EACH_CURVE (curve, analysis)
@@ -21,6 +23,7 @@ bool report_write(const Analysis *analysis, const char *folder, Error *undrawn, 
         const char *file;
         Table (*build)(const Analysis *);
     } tables[] = {{"breakeven.csv", breakeven_data},
+                  {"headline.csv", headline_data},
                   {"speedups.csv", speedup_data},
                   {"roofs.csv", roof_data},
                   {"accuracy.csv", accuracy_data}};

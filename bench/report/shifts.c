@@ -7,11 +7,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-const char situations_heading[] =
-    "In a program the break-evens move: on cold data, after other work, and with calls queued";
-const char travel_heading[] =
-    "With a CPU up to 1.5× slower or faster, they would lie between (worked out, not measured)";
-
 /* Another situation is measured only around the hot crossing, so "never" would say too much. */
 static Short format_shift(Crossing moved, Crossing hot) {
     if (moved.outcome == OUTCOME_NEVER)
@@ -61,7 +56,7 @@ Table situations_table(const Analysis *analysis) {
     FOR_EACH_CURVE (curve, analysis) {
         if (!is_headline(analysis, curve) || curve->key.situation != SITUATION_HOT)
             continue;
-        FOR_EACH_MODE (mode, EVERY_SITUATION)
+        FOR_EACH_HEADLINE (mode)
             add_shifts(&table, curve, mode);
     }
     return table;
@@ -75,12 +70,12 @@ static Short format_travel(Travel travel) {
 }
 
 Table travel_table(const Analysis *analysis) {
-    Table table = table_by_modes("workload", HEADLINE);
+    Table table = table_by_headline("workload");
     FOR_EACH_CURVE (curve, analysis) {
         if (!is_headline(analysis, curve) || curve->point_count < 2)
             continue;
         table_text(&table, curve_label(curve).text);
-        FOR_EACH_MODE (mode, HEADLINE)
+        FOR_EACH_HEADLINE (mode)
             table_text(&table, format_travel(travel_of(curve, mode)).text);
     }
     return table;
@@ -95,7 +90,7 @@ static void add_merged_words(Table *table, const Topic *topic, const Contender *
     Sentence runs = {""};
     APPEND(runs.text, "%zu like %s", merged->runs, first->folder);
     table_text(table, runs.text);
-    FOR_EACH_MODE (mode, HEADLINE)
+    FOR_EACH_HEADLINE (mode)
         table_text(table, format_crossing(merged->crossings[mode]).text);
 }
 
@@ -131,7 +126,7 @@ static Table fill_merged(Table table, const Comparison *comparison, AddMerged *a
 }
 
 Table merged_table(const Comparison *comparison) {
-    return fill_merged(table_by_modes("workload|runs", HEADLINE), comparison, add_merged_words);
+    return fill_merged(table_by_headline("workload|runs"), comparison, add_merged_words);
 }
 
 Table merged_data(const Comparison *comparison) {

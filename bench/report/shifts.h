@@ -5,8 +5,6 @@
 #include "analysis/comparison.h"
 #include "table.h"
 
-extern const char situations_heading[], travel_heading[];
-
 /* For people. Each may have no rows. */
 Table situations_table(const Analysis *analysis);
 Table travel_table(const Analysis *analysis);

@@ -85,12 +85,13 @@ static size_t character_bytes(const unsigned char *text) {
     return bytes;
 }
 
-/* A byte that is not UTF-8 is taken for Latin-1, as JSON must be valid Unicode. */
+/* A byte that is not UTF-8 is taken for Latin-1, as JSON must be valid Unicode. With < spelt
+ * as a number, it can stand in a page's script element. */
 void json_print_text(FILE *out, const char *text) {
     fputc('"', out);
     for (const unsigned char *at = (const unsigned char *)text; *at;) {
         size_t bytes = character_bytes(at);
-        if (bytes == 0 || *at < ' ' || *at == '"' || *at == '\\')
+        if (bytes == 0 || *at < ' ' || strchr("\"\\<", *at))
             fprintf(out, "\\u%04x", *at++);
         else
             at += fwrite(at, 1, bytes, out) == bytes ? bytes : strlen((const char *)at);

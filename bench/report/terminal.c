@@ -1,8 +1,10 @@
 #include "terminal.h"
 
 #include "claims.h"
+#include "gist.h"
 #include "precisions.h"
-#include "shifts.h"
+#include "sections.h"
+#include "verdicts.h"
 #include "warnings.h"
 
 static void print_claims_in_brief(FILE *out, const Analysis *analysis) {
@@ -28,7 +30,27 @@ static bool print_section(FILE *out, const char *heading, Table table, Error *er
     return table_finish(&table, table_has_rows(&table) ? out : NULL, FORMAT_TABLE, error);
 }
 
-bool print_verdicts(FILE *out, const Analysis *analysis, Format format, Error *error) {
+static void print_gist(FILE *out, const Analysis *analysis) {
+    Sentence sentences[MOST_GIST];
+    fputc('\n', out);
+    for (size_t i = 0; i < HEADLINE_COUNT; i++)
+        text_print_wrapped(out, short_text("%-17s", modes[headline_modes[i]].label).text,
+                           headline_meanings[i]);
+    fputc('\n', out);
+    for (size_t i = 0, count = gist_of(analysis, sentences); i < count; i++)
+        text_print_wrapped(out, "- ", sentences[i].text);
+}
+
+static bool print_details(FILE *out, const Analysis *analysis, Error *error) {
+    for (const Section *section = detail_sections; section->heading; section++)
+        if (!print_section(out, section->heading, section->build(analysis), error))
+            return false;
+    print_claims_in_brief(out, analysis);
+    return true;
+}
+
+bool print_verdicts(FILE *out, const Analysis *analysis, Format format, bool details,
+                    Error *error) {
     if (format == FORMAT_CSV || format == FORMAT_JSON) {
         Table data = breakeven_data(analysis);
         return table_finish(&data, out, format, error);
@@ -38,17 +60,12 @@ bool print_verdicts(FILE *out, const Analysis *analysis, Format format, Error *e
         return print_section(out, "The CPU alone, at the largest size", cpu_table(analysis),
                              error) &&
                print_section(out, precisions_heading, precisions_table(analysis), error);
-    bool printed =
-        print_section(out, "The GPU wins from a size between", breakeven_table(analysis), error) &&
-        print_section(
-            out, "Its speed-up over the best CPU code at the largest size, with the 95% interval",
-            speedup_table(analysis), error) &&
-        print_section(out, precisions_heading, precisions_table(analysis), error) &&
-        print_section(out, libraries_heading, libraries_table(analysis), error) &&
-        print_section(out, situations_heading, situations_table(analysis), error) &&
-        print_section(out, travel_heading, travel_table(analysis), error);
-    print_claims_in_brief(out, analysis);
-    return printed;
+    if (!print_section(out, headline_section.heading, headline_section.build(analysis), error))
+        return false;
+    print_gist(out, analysis);
+    return print_section(out, precisions_heading, precisions_table(analysis), error) &&
+           print_section(out, libraries_heading, libraries_table(analysis), error) &&
+           (!details || print_details(out, analysis, error));
 }
 
 void print_warnings(FILE *out, const Analysis *analysis) {

@@ -4,7 +4,8 @@
 
 #include "verdicts.h"
 
-bool print_verdicts(FILE *out, const Analysis *analysis, Format format, Error *error);
+/* The headline; and with `details`, all the other tables too. */
+bool print_verdicts(FILE *out, const Analysis *analysis, Format format, bool details, Error *error);
 void print_warnings(FILE *out, const Analysis *analysis);
 bool print_claims(FILE *out, const Analysis *analysis, Format format, Error *error);
 

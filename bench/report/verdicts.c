@@ -1,6 +1,7 @@
 #include "verdicts.h"
 
 #include "analysis/accuracy.h"
+#include "support/dtype.h"
 
 #include <math.h>
 
@@ -12,11 +13,19 @@ Table table_by_modes(const char *headings, unsigned traits) {
     return table_start(all.text);
 }
 
+Table table_by_headline(const char *headings) {
+    Sentence all = {""};
+    APPEND(all.text, "%s", headings);
+    FOR_EACH_HEADLINE (mode)
+        APPEND(all.text, "|>%s", modes[mode].label);
+    return table_start(all.text);
+}
+
 static Short crossing_in_words(Crossing crossing) {
     Short low = format_size(crossing.low), high = format_size(crossing.high);
     switch (crossing.outcome) {
     case OUTCOME_CROSSES:
-        return short_text("wins from between %s and %s", low.text, high.text);
+        return short_text("starts to win between %s and %s", low.text, high.text);
     case OUTCOME_ALWAYS:
         return short_text("wins from the smallest size measured");
     case OUTCOME_NEVER:
@@ -32,9 +41,9 @@ Sentence verdict_sentence(const Curve *curve) {
     static const struct {
         Mode mode;
         const char *opening;
-    } parts[] = {{MODE_PAGEABLE, "From ordinary memory, the GPU"},
-                 {MODE_PINNED, "From pinned memory it"},
-                 {MODE_RESIDENT, "With the data already there it"}};
+    } parts[] = {{MODE_PAGEABLE, "With plain copies, the GPU"},
+                 {MODE_TUNED, "With tuned copies it"},
+                 {MODE_RESIDENT, "With the data kept there it"}};
     Sentence sentence = {""};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         if (curve_last(curve, parts[i].mode))
@@ -50,7 +59,7 @@ static const char model_footnote[] =
     "A model is the trees or the weights: copied on every call, or kept on the GPU (--keep model).";
 
 Table breakeven_table(const Analysis *analysis) {
-    Table table = table_by_modes("workload|size", HEADLINE);
+    Table table = table_by_headline("workload|size");
     FOR_EACH_CURVE (curve, analysis) {
         if (!is_headline(analysis, curve))
             continue;
@@ -58,8 +67,24 @@ Table breakeven_table(const Analysis *analysis) {
         table_text(&table, curve->unit);
         if (curve->traits & TRAIT_SERVES_MODEL)
             table.footnote = model_footnote;
-        FOR_EACH_MODE (mode, HEADLINE)
+        FOR_EACH_HEADLINE (mode)
             table_text(&table, format_crossing(curve->crossings[mode]).text);
+    }
+    return table;
+}
+
+Table other_modes_table(const Analysis *analysis) {
+    static const Mode others[] = {MODE_STAGED, MODE_PINNED, MODE_OVERLAPPED, MODE_MANAGED};
+    Sentence headings = {"workload"};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        APPEND(headings.text, "|>%s", modes[others[i]].label);
+    Table table = table_start(headings.text);
+    FOR_EACH_CURVE (curve, analysis) {
+        if (!is_headline(analysis, curve))
+            continue;
+        table_text(&table, curve_label(curve).text);
+        for (size_t i = 0; i < COUNT_OF(others); i++)
+            table_text(&table, format_crossing(curve->crossings[others[i]]).text);
     }
     return table;
 }
@@ -71,14 +96,14 @@ static Short format_position(const Curve *curve, const Point *point) {
 }
 
 Table speedup_table(const Analysis *analysis) {
-    Table table = table_by_modes("workload|>at", HEADLINE);
+    Table table = table_by_headline("workload|>at");
     FOR_EACH_CURVE (curve, analysis) {
         const Point *point = curve_last(curve, MODE_RESIDENT);
         if (!point || !is_headline(analysis, curve))
             continue;
         table_text(&table, curve_label(curve).text);
         table_text(&table, format_position(curve, point).text);
-        FOR_EACH_MODE (mode, HEADLINE)
+        FOR_EACH_HEADLINE (mode)
             table_text(&table, format_speedup(point->speedup[mode]).text);
     }
     return table;
@@ -87,8 +112,9 @@ Table speedup_table(const Analysis *analysis) {
 static Short format_speed(const Result *result) {
     const Timing *timing = result->timing;
     bool flops = same(timing->work_unit, "flop");
+    const char *operations = dtype_is_real(timing->key.dtype) ? "FLOP" : "OP";
     return format_rate(timing->work / result->time_s.value,
-                       flops ? "FLOP" : short_text(" %ss", timing->work_unit).text);
+                       flops ? operations : short_text(" %ss", timing->work_unit).text);
 }
 
 Table cpu_table(const Analysis *analysis) {
@@ -111,8 +137,7 @@ Table cpu_table(const Analysis *analysis) {
 static void add_rung(Table *table, const MachineModel *model, const Point *point,
                      const Result *result) {
     const Timing *timing = result->timing;
-    Short where = timing->key.side == BE_CPU ? short_text("CPU")
-                                             : short_text("GPU, %s", modes[timing->key.mode].label);
+    Short where = format_place(timing->key.mode);
     if (timing->traits & TRAIT_HOST_NEEDS_RESULT) {
         APPEND(where.text, " *");
         table->footnote = host_needs_result;
@@ -157,8 +182,8 @@ Table ladder_table(const MachineModel *model, const Point *point, bool brief) {
 }
 
 Table reuse_table(const MachineModel *model, const Curve *curve) {
-    Table table =
-        table_start(">size|>CPU|>GPU, resident|>calls that repay one round trip|>and start-up too");
+    Table table = table_start(
+        ">size|>CPU|>kept on the GPU|>calls that repay one round trip|>and start-up too");
     FOR_EACH_POINT (point, curve) {
         if (!point_is_surveyed(point))
             continue;
@@ -194,8 +219,8 @@ Table ceilings_table(const Analysis *analysis) {
              ceiling_of(model, BE_GPU, "read", 0, 0));
     static const char *const links[][2] = {{"upload, pinned", "up-pinned"},
                                            {"download, pinned", "down-pinned"},
-                                           {"upload, ordinary memory", "up-pageable"},
-                                           {"download, ordinary memory", "down-pageable"}};
+                                           {"upload, plain copies", "up-pageable"},
+                                           {"download, plain copies", "down-pageable"}};
     for (size_t i = 0; i < COUNT_OF(links); i++)
         add_pair(&table, links[i][0], "B", NAN,
                  ceiling_of(model, BE_GPU, links[i][1], 0, INFINITY));
@@ -222,7 +247,7 @@ Table accuracy_table(const Analysis *analysis) {
     add_accuracy(&table, "all with copies", forecast_accuracy(analysis, NULL, MODE_HOST));
     FOR_EACH_CURVE (curve, analysis)
         add_accuracy(&table, curve->name.text, forecast_accuracy(analysis, curve, MODE_HOST));
-    add_accuracy(&table, "all resident", forecast_accuracy(analysis, NULL, MODE_RESIDENT));
+    add_accuracy(&table, "all kept on the GPU", forecast_accuracy(analysis, NULL, MODE_RESIDENT));
     return table;
 }
 

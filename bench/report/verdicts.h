@@ -8,11 +8,16 @@
 /* These headings, and then one for each mode with those traits. */
 Table table_by_modes(const char *headings, unsigned traits);
 
+/* The same with the three headline columns. */
+Table table_by_headline(const char *headings);
+
 Sentence verdict_sentence(const Curve *curve);
 
 /* For people: a row a workload. Without a GPU, the CPU's own speed. */
 Table breakeven_table(const Analysis *analysis);
 Table speedup_table(const Analysis *analysis);
+/* The break-evens of the modes that the headline leaves out. */
+Table other_modes_table(const Analysis *analysis);
 /* For the sweeps in which a library won on either side, at the largest size. */
 extern const char libraries_heading[];
 Table libraries_table(const Analysis *analysis);
@@ -25,8 +30,9 @@ Table ceilings_table(const Analysis *analysis);
 Table accuracy_table(const Analysis *analysis);
 Table facts_table(const Results *results);
 
-/* For scripts: breakeven.csv, speedups.csv, roofs.csv and accuracy.csv. */
+/* For scripts: breakeven.csv, headline.csv, speedups.csv, roofs.csv and accuracy.csv. */
 Table breakeven_data(const Analysis *analysis);
+Table headline_data(const Analysis *analysis);
 Table speedup_data(const Analysis *analysis);
 Table roof_data(const Analysis *analysis);
 Table accuracy_data(const Analysis *analysis);

@@ -36,7 +36,7 @@ static void add_region(Table *table, const Gains *gains, size_t i) {
     const Site *site = &gains->recording->sites[i];
     const Gain *gain = &gains->sites[i];
     double calls = (double)site->calls;
-    table_number(table, (double)site->threads);
+    table_number(table, site->threads ? (double)site->threads : NAN);
     if (gains->recording->program.bytes != BYTES_UNASKED) {
         table_text(table, bytes_a_call(site, site->bytes_in).text);
         table_text(table, bytes_a_call(site, site->serial_bytes_in).text);

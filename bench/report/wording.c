@@ -76,6 +76,11 @@ Short format_speedup(Interval speedup) {
                             bare_ratio(speedup.low).text, bare_ratio(speedup.high).text);
 }
 
+Short format_place(Mode mode) {
+    return short_text("%s%s", mode == MODE_HOST || mode == MODE_RESIDENT ? "" : "GPU, ",
+                      modes[mode].label);
+}
+
 Short format_case(const Timing *timing) {
     return timing->key.side == BE_GPU
                ? short_text("%s", timing->key.variant)

@@ -31,6 +31,8 @@ Short format_size(size_t size);
 Short format_crossing(Crossing crossing);
 /* 5.92× (5.71–6.14) */
 Short format_speedup(Interval speedup);
+/* CPU; GPU, plain copies; kept on the GPU */
+Short format_place(Mode mode);
 /* tuned, 16 threads */
 Short format_case(const Timing *timing);
 /* 83% of arithmetic */

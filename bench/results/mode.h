@@ -14,6 +14,10 @@ typedef enum {
     MODE_RESIDENT,
     MODE_QUEUED,
     MODE_COUNT,
+    /* Tuned copies are no mode of their own, but the quicker of pageable and staged at each size.
+     * No flag or file names them. The analysis keeps them in one more slot after the modes. */
+    MODE_TUNED = MODE_COUNT,
+    MODE_SLOTS,
 } Mode;
 
 /* A mode's traits. */
@@ -21,14 +25,14 @@ enum {
     ANY_MODE = 0,
     ON_GPU = 1 << 0,
     MOVES_DATA = 1 << 1,  /* in every call, and pays for it */
-    FROM_MALLOC = 1 << 2, /* the data starts and ends in ordinary memory */
+    FROM_MALLOC = 1 << 2, /* the data starts and ends in malloc memory */
     PINS_HOST = 1 << 3,
     STAGES = 1 << 4, /* through pinned slots, which a team of threads fills */
     SLICES = 1 << 5, /* the copies overlap the computing, if the workload can be cut */
     PAGES = 1 << 6,  /* the driver moves pages on demand, and the program copies nothing */
     BASIC = 1 << 7,  /* whole copies, one after another: measured for any case */
-    HEADLINE = 1 << 8,
-    QUEUES = 1 << 9,           /* many calls share one wait */
+    USUAL = 1 << 8,  /* even a brief sweep measures it */
+    QUEUES = 1 << 9, /* many calls share one wait */
     EVERY_SITUATION = 1 << 10, /* a hot run measures it in the others too */
 };
 
@@ -41,8 +45,12 @@ typedef struct {
     Mode one_way; /* the mode that it comes to if nothing goes the other way */
 } ModeInfo;
 
-/* Ends with a row that has no name. */
-extern const ModeInfo modes[MODE_COUNT + 1];
+/* Ends with the row of tuned copies, which has no name. */
+extern const ModeInfo modes[MODE_SLOTS];
+
+/* Plain copies, tuned copies, and data kept on the GPU: the three columns of every verdict. */
+enum { HEADLINE_COUNT = 3 };
+extern const Mode headline_modes[HEADLINE_COUNT + 1];
 
 /* Whether it has all of them. */
 static inline bool mode_has(Mode mode, unsigned traits) {
@@ -53,6 +61,9 @@ static inline bool mode_has(Mode mode, unsigned traits) {
 #define FOR_EACH_MODE(mode, traits)                                                                \
     for (Mode mode = 0; mode < MODE_COUNT; mode++)                                                 \
         if (mode_has(mode, traits))
+#define FOR_EACH_HEADLINE(mode)                                                                    \
+    for (Mode mode##_index = 0, mode = headline_modes[0]; mode != MODE_HOST;                       \
+         mode = headline_modes[++mode##_index])
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

@@ -10,8 +10,10 @@ const char *const site_kind_names[] = {"library", "region", "other", NULL};
 static const char *const operation_names[] = {
     "",   "product",           "dot-product", "sorting",         "fourier",
     "lu", "positive-definite", "eigenvalues", "singular-values", NULL};
-static const char *const sight_names[] = {"full", "partial", "no-probe", "static", "setuid", NULL};
-static const char *const byte_names[] = {"", "counted", "touched-only", "unavailable", NULL};
+static const char *const sight_names[] = {"full",   "partial",      "no-probe", "static",
+                                          "setuid", "not-children", NULL};
+static const char *const byte_names[] = {"",           "counted", "touched-only", "unavailable",
+                                         "other-work", NULL};
 
 static const Column program_columns[] = {
     REQUIRED(Watched, format, COUNT),
@@ -19,6 +21,7 @@ static const Column program_columns[] = {
     OPTIONAL(Watched, date, TEXT),
     OPTIONAL(Watched, cpu, TEXT),
     REQUIRED(Watched, wall_s, NUMBER),
+    OPTIONAL(Watched, beside_s, NUMBER),
     OPTIONAL(Watched, ending, TEXT),
     NAMED("sight", CHOICE, false, Watched, sight, sight_names),
     NAMED("sampled", COUNT, false, Watched, is_sampled, NULL),
@@ -136,7 +139,8 @@ static bool check_times(const Recording *recording, const char *folder, Error *e
     double left_s = recording->program.wall_s * 1.001;
     for (size_t i = 0; i < recording->count; i++) {
         const Site *site = &recording->sites[i];
-        if (!(site->cpu_s >= 0) || (site->kind != SITE_OTHER && site->calls == 0))
+        if (!isfinite(site->cpu_s) || site->cpu_s < 0 ||
+            (site->kind != SITE_OTHER && site->calls == 0))
             return FAIL(error, EXIT_USAGE, "%s: %s lacks its cpu_s or its calls",
                         path_join(folder, sites_file).text, site->name);
         left_s -= site->kind == SITE_OTHER ? 0 : site->cpu_s;

@@ -29,13 +29,27 @@ typedef struct {
     double factor;
 } Site;
 
-typedef enum { SIGHT_FULL, SIGHT_PARTIAL, SIGHT_NO_PROBE, SIGHT_STATIC, SIGHT_SETUID } Sight;
-typedef enum { BYTES_UNASKED, BYTES_COUNTED, BYTES_TOUCHED_ONLY, BYTES_UNAVAILABLE } ByteCounts;
+typedef enum {
+    SIGHT_FULL,
+    SIGHT_PARTIAL,
+    SIGHT_NO_PROBE,
+    SIGHT_STATIC,
+    SIGHT_SETUID,
+    SIGHT_NOT_CHILDREN
+} Sight;
+typedef enum {
+    BYTES_UNASKED,
+    BYTES_COUNTED,
+    BYTES_TOUCHED_ONLY,
+    BYTES_UNAVAILABLE,
+    BYTES_OF_OTHER_WORK
+} ByteCounts;
 
 typedef struct {
     size_t format;
     char command[512], date[32], cpu[96];
     double wall_s;
+    double beside_s; /* the most that one thread ran its own code during the calls and regions */
     char ending[64]; /* "" for status 0 */
     Sight sight;
     size_t is_sampled;

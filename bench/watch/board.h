@@ -10,6 +10,7 @@
 #include <time.h>
 
 #define BOARD_VARIABLE "BREAKEVEN_WATCH"
+#define PROBE_FILE "libbreakeven_probe.so"
 
 enum {
     BOARD_VERSION = 1,
@@ -56,12 +57,14 @@ typedef struct {
 
 typedef struct {
     uint64_t start, end;
+    uint32_t site;
 } CallTimes;
 
 /* One thread's. */
 typedef struct {
     _Alignas(64) int32_t thread; /* 0 while it is free */
     uint32_t site;               /* of the call that it is in, from 1 */
+    uint32_t inner_site;         /* of the call that it is in, within a region */
     uint64_t start, call_count;
     uintptr_t arrays[RECENT_ARRAYS];
     CallTimes calls[RECENT_CALLS];
@@ -87,6 +90,10 @@ typedef struct {
 #define PEEK(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
 #define POKE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
 #define BUMP(place, amount) __atomic_fetch_add(&(place), amount, __ATOMIC_RELAXED)
+
+static inline bool site_is_region(const BoardSite *site) {
+    return !site->key.name[0];
+}
 
 static inline uint32_t at_most(uint32_t count, uint32_t limit) {
     return count < limit ? count : limit;

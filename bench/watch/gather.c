@@ -82,10 +82,6 @@ static void describe_call(const BoardSite *seen, Site *site) {
     site->factor = factor_of(routine, key);
 }
 
-static bool is_region(const BoardSite *seen) {
-    return !seen->key.name[0];
-}
-
 static double written_of(const Board *counted, Touches touches) {
     return (double)(counted->sees_writes && touches.written < touches.touched ? touches.written
                                                                               : touches.touched);
@@ -97,7 +93,8 @@ static void add_touches(const Board *board, const BoardSite *seen, const Board *
     double calls = (double)site->calls;
     for (const BoardSite *twin = counted->sites; twin < counted->sites + sites_of(counted);
          twin++) {
-        if (!is_region(twin) || !twin->touch_counts || twin->key.sizes[0] != seen->key.sizes[0] ||
+        if (!site_is_region(twin) || !twin->touch_counts ||
+            twin->key.sizes[0] != seen->key.sizes[0] ||
             !same(path_of(counted, twin->key.module).text, path_of(board, seen->key.module).text))
             continue;
         site->bytes_in = calls * (double)twin->own.touched;
@@ -114,13 +111,13 @@ static bool copy_sites(const Lookout *lookout, const Board *counted, size_t coun
     const Board *board = lookout->board;
     for (size_t i = 0; i < count; i++) {
         const BoardSite *seen = &board->sites[i];
-        Site site = site_blank(is_region(seen) ? SITE_REGION : SITE_LIBRARY);
+        Site site = site_blank(site_is_region(seen) ? SITE_REGION : SITE_LIBRARY);
         site.calls = seen->calls;
         site.threads = seen->threads;
         site.summed_s = (double)seen->nanoseconds * 1e-9;
         site.cpu_s = site.summed_s * lookout_share_of(lookout, i);
         SET_TEXT(site.library, "%s", path_of(board, seen->key.module).text);
-        if (!is_region(seen))
+        if (!site_is_region(seen))
             describe_call(seen, &site);
         else if (counted)
             add_touches(board, seen, counted, &site);
@@ -130,7 +127,8 @@ static bool copy_sites(const Lookout *lookout, const Board *counted, size_t coun
     return true;
 }
 
-/* A call within a region takes its share of that region's time with it. */
+/* A call within a region takes its share of that region's time with it. If it was too brief for a
+ * look to find it, all of the team are taken to make such calls at once. */
 static void share_within_regions(const Lookout *lookout, Recording *recording) {
     for (size_t i = 0; i < recording->count; i++) {
         size_t outer = lookout->board->sites[i].key.region;
@@ -138,8 +136,10 @@ static void share_within_regions(const Lookout *lookout, Recording *recording) {
             continue;
         Site *call = &recording->sites[i], *region = &recording->sites[outer - 1];
         call->threads = region->threads;
-        call->cpu_s = fmin(region->cpu_s, call->summed_s / fmax(1, (double)region->threads) *
-                                              lookout_share_of(lookout, outer - 1));
+        if (lookout->overlaps[i].looks == 0)
+            call->cpu_s = call->summed_s / fmax(1, (double)region->threads) *
+                          lookout_share_of(lookout, outer - 1);
+        call->cpu_s = fmin(region->cpu_s, call->cpu_s);
         region->cpu_s -= call->cpu_s;
     }
 }
@@ -185,7 +185,8 @@ bool gather_sites(const Launch *launch, const Board *counted, bool is_final, Rec
     share_within_regions(&launch->lookout, recording);
     name_regions(board, is_final, recording);
     fit_to_wall_time(recording);
-    if (is_final && launch->profile && !sampled_add(launch->profile, board, recording, error))
+    if (is_final && launch->profile &&
+        !sampled_add(launch->profile, &launch->lookout, recording, error))
         return false;
     recording_tidy(recording);
     return true;

@@ -1,6 +1,7 @@
 #include "launch.h"
 
 #include "support/files.h"
+#include "witness.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -31,7 +32,7 @@ __attribute__((used, section(".preinit_array"))) static void (*const before_libr
 
 static bool add_probe(const Lookout *lookout) {
     const char *others = getenv("LD_AUDIT");
-    Path list = path_of_companion("libbreakeven_probe.so");
+    Path list = path_of_companion(PROBE_FILE);
     if (!path_exists(list.text) || strchr(list.text, ':'))
         return true;
     if (others && *others)
@@ -77,27 +78,33 @@ static void become_program(const Launch *launch, const Signals *signals, int go,
     _exit(write(failure, &cause, sizeof cause) > 0 ? NOT_FOUND : NOT_STARTED);
 }
 
-/* A terminal sends its signals to the program too, and only another process's are passed on. */
-static void follow(Launch *launch, pid_t child, const sigset_t *awaited) {
+/* One that went to the whole group has reached the program, unless that has a group of its own. */
+static bool is_to_pass_on(const siginfo_t *about, pid_t child, Witness witness) {
+    bool has_reached = witness_saw(witness, about->si_signo) && getpgid(child) == getpgrp();
+    bool is_from_terminal = about->si_code > 0;
+    return !has_reached && !is_from_terminal && about->si_pid != child;
+}
+
+static void follow(Launch *launch, pid_t child, const sigset_t *awaited, Witness witness) {
     for (size_t looks = 1;; looks++) {
         siginfo_t about;
         int signal = sigtimedwait(awaited, &about, &(struct timespec){0, LOOK_NS});
         if (signal == SIGCHLD && waitpid(child, &launch->status, WNOHANG) == child)
             return;
-        if (signal > 0 && signal != SIGCHLD && about.si_code <= 0 && about.si_pid != child)
+        if (signal > 0 && signal != SIGCHLD && is_to_pass_on(&about, child, witness))
             kill(child, signal);
         lookout_look(&launch->lookout);
         if (launch->profile)
             profile_collect(launch->profile, &launch->lookout);
         if (looks % LOOKS_A_CLEARING == 0)
-            lookout_clear_lanes(&launch->lookout, false);
+            lookout_clear_lanes(&launch->lookout, OF_ENDED_THREADS);
         if (looks % LOOKS_A_CALLBACK == 0 && launch->now_and_then)
             launch->now_and_then(launch);
     }
 }
 
 static bool start_and_follow(Launch *launch, const Signals *signals, const sigset_t *awaited,
-                             Error *error) {
+                             Witness witness, Error *error) {
     int go[2], failure[2], cause = 0;
     fflush(NULL);
     pid_t child = pipe2(go, O_CLOEXEC) == 0 && pipe2(failure, O_CLOEXEC) == 0 ? fork() : -1;
@@ -114,11 +121,11 @@ static bool start_and_follow(Launch *launch, const Signals *signals, const sigse
     close(go[1]);
     bool failed = read(failure[0], &cause, sizeof cause) > 0;
     close(failure[0]);
-    follow(launch, child, awaited);
+    follow(launch, child, awaited, witness);
     launch->wall_s = launch_elapsed_s(launch);
     if (launch->profile)
         profile_collect(launch->profile, &launch->lookout);
-    lookout_clear_lanes(&launch->lookout, true);
+    lookout_clear_lanes(&launch->lookout, WIFSIGNALED(launch->status) ? AFTER_SIGNAL : AFTER_EXIT);
     return !failed || FAIL(error, (ExitStatus)(cause == ENOENT ? NOT_FOUND : NOT_STARTED),
                            "cannot run %.200s: %s", launch->command[0], strerror(cause));
 }
@@ -138,7 +145,9 @@ bool launch_run(Launch *launch, bool counts_bytes, Error *error) {
         sigaddset(&awaited, passed_on[i]);
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &signals.on_child);
     sigprocmask(SIG_BLOCK, &awaited, &signals.blocked);
-    bool ran = start_and_follow(launch, &signals, &awaited, error);
+    Witness witness = witness_start(&awaited);
+    bool ran = start_and_follow(launch, &signals, &awaited, witness, error);
+    witness_stop(witness);
     /* A signal that came as the program ended was meant for it. */
     while (sigtimedwait(&awaited, NULL, &(struct timespec){0}) > 0)
         continue;

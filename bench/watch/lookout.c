@@ -36,39 +36,51 @@ static size_t lanes_in_use(const Lookout *lookout) {
 }
 
 /* A program that goes wrong may write anywhere, the board included. */
-static uint32_t site_in(const BoardLane *lane) {
-    uint32_t site = PEEK(lane->site);
+static uint32_t valid_site(uint32_t site) {
     return site <= MOST_SITES ? site : 0;
 }
 
-void lookout_look(Lookout *lookout) {
-    uint32_t busy[MOST_LANES];
-    size_t count = 0;
-    for (size_t i = 0, lanes = lanes_in_use(lookout); i < lanes; i++) {
-        busy[count] = site_in(&lookout->board->lanes[i]);
-        count += busy[count] > 0;
-    }
-    for (size_t i = 0; i < count; i++) {
-        lookout->overlaps[busy[i] - 1].looks++;
-        lookout->overlaps[busy[i] - 1].share += 1 / (double)count;
-    }
-    lookout->all.looks += (double)count;
-    lookout->all.share += count > 0;
+static void count_look(Overlap *overlap, size_t under_way) {
+    overlap->looks++;
+    overlap->share += 1 / (double)under_way;
 }
 
-void lookout_clear_lanes(Lookout *lookout, bool all) {
+void lookout_look(Lookout *lookout) {
+    uint32_t outer[MOST_LANES], inner[MOST_LANES];
+    size_t outers = 0, inners = 0;
+    for (size_t i = 0, lanes = lanes_in_use(lookout); i < lanes; i++) {
+        outer[outers] = valid_site(PEEK(lookout->board->lanes[i].site));
+        inner[inners] = valid_site(PEEK(lookout->board->lanes[i].inner_site));
+        outers += outer[outers] > 0;
+        inners += inner[inners] > 0;
+    }
+    for (size_t i = 0; i < outers; i++) {
+        count_look(&lookout->overlaps[outer[i] - 1], outers);
+        count_look(&lookout->all, outers);
+    }
+    for (size_t i = 0; i < inners; i++)
+        count_look(&lookout->overlaps[inner[i] - 1], inners > outers ? inners : outers);
+}
+
+/* A library call that is open when its thread ends of itself may have been left long ago, by an
+ * exception or a jump, so its time is not known. */
+void lookout_clear_lanes(Lookout *lookout, Clearing clearing) {
     for (size_t i = 0, lanes = lanes_in_use(lookout); i < lanes; i++) {
         BoardLane *lane = &lookout->board->lanes[i];
         int32_t thread = PEEK(lane->thread);
-        if (!thread || (!all && access(short_text("/proc/%d", thread).text, F_OK) == 0))
+        if (!thread || (clearing == OF_ENDED_THREADS &&
+                        access(short_text("/proc/%d", thread).text, F_OK) == 0))
             continue;
-        uint32_t site = site_in(lane);
+        uint32_t open = valid_site(PEEK(lane->site));
         uint64_t start = lane->start, now = board_now();
-        if (site && start < now) {
-            BUMP(lookout->board->sites[site - 1].calls, 1);
-            BUMP(lookout->board->sites[site - 1].nanoseconds, now - start);
+        if (open && start < now) {
+            BoardSite *site = &lookout->board->sites[open - 1];
+            BUMP(site->calls, 1);
+            if (clearing == AFTER_SIGNAL || site_is_region(site))
+                BUMP(site->nanoseconds, now - start);
         }
         POKE(lane->site, 0);
+        POKE(lane->inner_site, 0);
         POKE(lane->thread, 0);
     }
 }
@@ -78,21 +90,38 @@ double lookout_share_of(const Lookout *lookout, size_t site) {
     return overlap.looks > 0 ? overlap.share / overlap.looks : 1;
 }
 
-static bool lane_covers(const BoardLane *lane, uint64_t moment) {
-    if (site_in(lane) && lane->start <= moment)
-        return true;
+static uint32_t site_at(const BoardLane *lane, uint64_t moment) {
+    uint32_t open = valid_site(PEEK(lane->site));
+    if (open && lane->start <= moment)
+        return open;
     uint64_t count = PEEK(lane->call_count);
     for (uint64_t back = 1; back <= count && back <= RECENT_CALLS; back++) {
         CallTimes call = lane->calls[(count - back) % RECENT_CALLS];
         if (call.start <= moment)
-            return moment <= call.end;
+            return moment <= call.end ? valid_site(call.site) : 0;
     }
-    return false;
+    return 0;
 }
 
-bool lookout_covers(const Lookout *lookout, uint64_t moment) {
-    for (size_t i = 0, lanes = lanes_in_use(lookout); i < lanes; i++)
-        if (lane_covers(&lookout->board->lanes[i], moment))
+Cover lookout_cover(const Lookout *lookout, int32_t thread, uint64_t recent_moment) {
+    Cover cover = COVER_NONE;
+    for (size_t i = 0, lanes = lanes_in_use(lookout); i < lanes; i++) {
+        const BoardLane *lane = &lookout->board->lanes[i];
+        uint32_t site = site_at(lane, recent_moment);
+        if (!site)
+            continue;
+        if (lane->thread == thread && !site_is_region(&lookout->board->sites[site - 1]))
+            return COVER_WITHIN;
+        cover = COVER_BESIDE;
+    }
+    return cover;
+}
+
+bool lookout_watches_file(const Lookout *lookout, const char *path) {
+    const Board *board = lookout->board;
+    for (size_t i = 0; i < at_most(board->module_count, MOST_MODULES); i++)
+        if (board->modules[i].is_library &&
+            strncmp(board->modules[i].path, path, sizeof board->modules->path) == 0)
             return true;
     return false;
 }

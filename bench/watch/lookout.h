@@ -21,10 +21,18 @@ void lookout_close(Lookout *lookout);
 
 void lookout_look(Lookout *lookout);
 /* Frees the lanes of threads that have ended, or of all. A call that one was in counts as made. */
-void lookout_clear_lanes(Lookout *lookout, bool all);
+typedef enum { OF_ENDED_THREADS, AFTER_EXIT, AFTER_SIGNAL } Clearing;
+void lookout_clear_lanes(Lookout *lookout, Clearing clearing);
 /* The part of a site's summed time that is its share of the wall time. */
 double lookout_share_of(const Lookout *lookout, size_t site);
-/* Whether any thread was in a call at that recent moment. */
-bool lookout_covers(const Lookout *lookout, uint64_t moment);
+
+typedef enum {
+    COVER_NONE,   /* no call or region was under way */
+    COVER_BESIDE, /* one was, but the thread itself was in no library call */
+    COVER_WITHIN,
+} Cover;
+Cover lookout_cover(const Lookout *lookout, int32_t thread, uint64_t recent_moment);
+/* Whether it is a library whose routines are watched, other than the C library. */
+bool lookout_watches_file(const Lookout *lookout, const char *path);
 
 #endif

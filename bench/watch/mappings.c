@@ -1,5 +1,6 @@
 #include "mappings.h"
 
+#include "board.h"
 #include "support/text.h"
 
 #include <stdlib.h>
@@ -15,20 +16,22 @@ static uint32_t file_named(Mappings *mappings, const char *path) {
 }
 
 static struct Mapping read_mapping(Mappings *mappings, pid_t process, uint64_t address) {
-    struct Mapping found = {process, address, address + 1, {0, 0}};
+    struct Mapping found = {process, address, address + 1, {0}};
     FILE *maps = fopen(short_text("/proc/%d/maps", process).text, "re");
     char line[4352];
+    bool has_probe = false;
     while (maps && fgets(line, sizeof line, maps)) {
         char *rest = NULL;
         uint64_t start = strtoull(line, &rest, 16), end = strtoull(rest + 1, &rest, 16);
+        has_probe |= strstr(rest, PROBE_FILE) != NULL;
         if (address < start || address >= end)
             continue;
         line[strcspn(line, "\n")] = '\0';
         uint64_t offset = strtoull(rest + strlen(" r-xp"), &rest, 16);
         found = (struct Mapping){
-            process, start, end, {file_named(mappings, rest + strcspn(rest, "/")), offset}};
-        break;
+            process, start, end, {file_named(mappings, rest + strcspn(rest, "/")), offset, false}};
     }
+    found.place.lacks_probe = found.place.file && !has_probe;
     if (maps)
         fclose(maps);
     return found;
@@ -46,8 +49,9 @@ Place mappings_find(Mappings *mappings, pid_t process, uint64_t address) {
         *added = read_mapping(mappings, process, address);
         found = added;
     }
-    return (Place){found->place.file,
-                   found->place.file ? found->place.offset + address - found->start : 0};
+    Place place = found->place;
+    place.offset = place.file ? place.offset + address - found->start : 0;
+    return place;
 }
 
 void mappings_free(Mappings *mappings) {

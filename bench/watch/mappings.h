@@ -2,6 +2,7 @@
 #ifndef WATCH_MAPPINGS_H
 #define WATCH_MAPPINGS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -10,6 +11,7 @@ enum { MOST_FILES = 1024, MOST_MAPPINGS = 8192 };
 typedef struct {
     uint32_t file; /* from 1; 0 for code that is in no file, or whose process had ended */
     uint64_t offset;
+    bool lacks_probe; /* its process does */
 } Place;
 
 /* It starts as zeros. The oldest mappings make way for new ones. */

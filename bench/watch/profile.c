@@ -1,5 +1,6 @@
 #include "profile.h"
 
+#include "support/files.h"
 #include "support/random.h"
 
 #include <linux/perf_event.h>
@@ -68,6 +69,29 @@ static void count_at(Profile *profile, Place place) {
     }
 }
 
+/* Where threads work for a library call, or spin until another is done. */
+static bool is_helping_or_waiting(const Lookout *lookout, const char *path) {
+    static const char *const runtimes[] = {"libc.so",     "libpthread", "libgomp", "libomp",
+                                           "libiomp",     "libtbb",     "libmkl",  "libmpi",
+                                           "libopen-pal", "mca_",       "libuc",   PROBE_FILE};
+    for (size_t i = 0; i < COUNT_OF(runtimes); i++)
+        if (strncmp(path_last_name(path), runtimes[i], strlen(runtimes[i])) == 0)
+            return true;
+    return lookout_watches_file(lookout, path);
+}
+
+static void count_sample(Profile *profile, const Lookout *lookout, Sample sample) {
+    Cover cover = lookout_cover(lookout, (int32_t)sample.thread, sample.moment);
+    if (cover == COVER_WITHIN)
+        return;
+    Place place = mappings_find(&profile->mappings, (pid_t)sample.process, sample.address);
+    profile->unwatched += place.lacks_probe;
+    if (cover == COVER_NONE)
+        count_at(profile, place);
+    else if (place.file && !is_helping_or_waiting(lookout, profile->mappings.files[place.file]))
+        profile->beside[sample.thread % THREAD_SLOTS]++;
+}
+
 static void drain(Profile *profile, const Lookout *lookout, struct perf_event_mmap_page *ring) {
     const char *data = (const char *)ring + page_bytes();
     const size_t bytes = RING_PAGES * page_bytes();
@@ -76,9 +100,8 @@ static void drain(Profile *profile, const Lookout *lookout, struct perf_event_mm
         Sample sample;
         for (size_t i = 0; i < sizeof sample; i += sizeof(uint64_t))
             memcpy((char *)&sample + i, data + (tail + i) % bytes, sizeof(uint64_t));
-        if (sample.header.type == PERF_RECORD_SAMPLE && !lookout_covers(lookout, sample.moment))
-            count_at(profile,
-                     mappings_find(&profile->mappings, (pid_t)sample.process, sample.address));
+        if (sample.header.type == PERF_RECORD_SAMPLE)
+            count_sample(profile, lookout, sample);
         tail = sample.header.size ? tail + sample.header.size : head;
     }
     POKE(ring->data_tail, tail);
@@ -87,6 +110,13 @@ static void drain(Profile *profile, const Lookout *lookout, struct perf_event_mm
 void profile_collect(Profile *profile, const Lookout *lookout) {
     for (size_t i = 0; i < profile->ring_count; i++)
         drain(profile, lookout, profile->rings[i].memory);
+}
+
+double profile_beside_s(const Profile *profile) {
+    size_t most = 0;
+    for (size_t i = 0; i < THREAD_SLOTS; i++)
+        most = profile->beside[i] > most ? profile->beside[i] : most;
+    return (double)most / SAMPLES_A_SECOND;
 }
 
 void profile_free(Profile *profile) {

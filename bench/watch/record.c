@@ -3,6 +3,7 @@
 #include "gather.h"
 #include "machine/host.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -62,24 +63,48 @@ static void note_ending(const Launch *launch, Watched *program) {
         program->sight = is_setuid(launch->command[0]) ? SIGHT_SETUID : SIGHT_STATIC;
     if (program->sight == SIGHT_FULL && board->overflowed)
         program->sight = SIGHT_PARTIAL;
+    if (!program->is_sampled)
+        return;
+    program->beside_s = profile_beside_s(launch->profile);
+    double unwatched_s = (double)launch->profile->unwatched / SAMPLES_A_SECOND;
+    if (program->sight == SIGHT_FULL && unwatched_s > fmax(0.05, program->wall_s / 10))
+        program->sight = SIGHT_NOT_CHILDREN;
 }
 
 static bool has_regions(const Board *board, bool with_touches) {
     for (size_t i = 0; i < at_most(board->site_count, MOST_SITES); i++)
-        if (!board->sites[i].key.name[0] && (!with_touches || board->sites[i].own.touched > 0))
+        if (site_is_region(&board->sites[i]) && (!with_touches || board->sites[i].own.touched > 0))
             return true;
     return false;
 }
 
+static double region_seconds(const Board *board) {
+    double seconds = 0;
+    for (size_t i = 0; i < at_most(board->site_count, MOST_SITES); i++)
+        seconds +=
+            site_is_region(&board->sites[i]) ? (double)board->sites[i].nanoseconds * 1e-9 : 0;
+    return seconds;
+}
+
+/* Counting only slows the regions down, so much less time in them means other work. */
+static bool did_the_same(const Launch *first, const Launch *again) {
+    double first_s = region_seconds(first->lookout.board);
+    return again->status == first->status &&
+           (first_s < 0.1 || region_seconds(again->lookout.board) > first_s / 10);
+}
+
 /* It reads its input again, if that is a file. */
-static void count_bytes(Launch *again, off_t input_start, Watched *program) {
-    fputs("breakeven: running it again, with no output, to count each region's bytes\n", stderr);
+static void count_bytes(const Launch *first, Launch *again, off_t input_start, Watched *program) {
+    fprintf(stderr, "breakeven: running it again, with no %soutput, to count each region's bytes\n",
+            input_start < 0 ? "input (give it as a file, if it reads any) and no " : "");
     off_t input_end = lseek(STDIN_FILENO, 0, SEEK_CUR);
     lseek(STDIN_FILENO, input_start, SEEK_SET);
     bool ran = launch_run(again, true, &(Error){0});
     lseek(STDIN_FILENO, input_end, SEEK_SET);
     program->bytes = BYTES_UNAVAILABLE;
-    if (ran && has_regions(again->lookout.board, true))
+    if (ran && !did_the_same(first, again))
+        program->bytes = BYTES_OF_OTHER_WORK;
+    else if (ran && has_regions(again->lookout.board, true))
         program->bytes = again->lookout.board->sees_writes ? BYTES_COUNTED : BYTES_TOUCHED_ONLY;
 }
 
@@ -100,7 +125,7 @@ bool record_program(const char *const *command, bool counts_bytes, const char *f
     if (recorded && counts_bytes && !WIFSIGNALED(launch.status) &&
         has_regions(launch.lookout.board, false)) {
         store_so_far(&launch);
-        count_bytes(&again, input_start, &recording->program);
+        count_bytes(&launch, &again, input_start, &recording->program);
     }
     bool has_bytes =
         recording->program.bytes == BYTES_COUNTED || recording->program.bytes == BYTES_TOUCHED_ONLY;

@@ -5,15 +5,6 @@
 /* Functions are looked up only in a file with this share of the wall time. */
 static const double worth_naming = 0.02;
 
-/* Between calls, such a library's threads do nothing but spin and wait. */
-static bool is_watched_library(const Board *board, const char *path) {
-    for (size_t i = 0; i < at_most(board->module_count, MOST_MODULES); i++)
-        if (board->modules[i].is_library &&
-            strncmp(board->modules[i].path, path, sizeof board->modules->path) == 0)
-            return true;
-    return false;
-}
-
 static bool add_file(const Profile *profile, uint32_t file, Recording *recording, Error *error) {
     static uint64_t offsets[MOST_SPOTS];
     static double seconds[MOST_SPOTS];
@@ -45,12 +36,14 @@ static bool add_file(const Profile *profile, uint32_t file, Recording *recording
     return true;
 }
 
-/* Threads that ran side by side have more samples than there was time. */
-bool sampled_add(const Profile *profile, const Board *board, Recording *recording, Error *error) {
+/* Threads that ran side by side have more samples than there was time. Between calls, a
+ * watched library's threads do nothing but spin and wait. */
+bool sampled_add(const Profile *profile, const Lookout *lookout, Recording *recording,
+                 Error *error) {
     size_t first = recording->count;
     double unexplained_s = recording_unexplained_s(recording), sampled_s = 0;
     for (uint32_t file = 0; file <= profile->mappings.file_count; file++)
-        if ((!file || !is_watched_library(board, profile->mappings.files[file])) &&
+        if ((!file || !lookout_watches_file(lookout, profile->mappings.files[file])) &&
             !add_file(profile, file, recording, error))
             return false;
     for (size_t i = first; i < recording->count; i++)

@@ -6,6 +6,7 @@
 #include "results/recording.h"
 
 /* The recording has its other sites already. */
-bool sampled_add(const Profile *profile, const Board *board, Recording *recording, Error *error);
+bool sampled_add(const Profile *profile, const Lookout *lookout, Recording *recording,
+                 Error *error);
 
 #endif

@@ -81,15 +81,26 @@ const char *columns_check(Columns columns, size_t count, BeDtype dtype, Allowed 
     bool may_be_infinite = allowed == FINITE_VALUES && dtype_is_real(table->dtype);
     if (!may_be_infinite && (dtype == table->dtype || dtype == BE_F64))
         return NULL;
-    size_t used = used_of(columns, count);
+    size_t used = used_of(columns, count), largest_at = 0;
+    double largest = 0;
     for (size_t row = 0, i = 0; i < used; row++) {
         for (size_t column = 0; column < columns.width && i < used; column++, i++) {
             size_t index = index_of(columns, row, column);
             double value = be_number_at(table->values, table->dtype, index);
             if ((may_be_infinite && !isfinite(value)) || !holds(dtype, table, index))
                 return refuse_unfit(columns, i, value, dtype, allowed);
+            if (fabs(value) > largest) {
+                largest = fabs(value);
+                largest_at = i;
+            }
         }
     }
+    if (dtype_is_narrow(dtype) && largest > 0 && largest < dtype_of(dtype)->least_normal)
+        return refuse_value(
+            columns, largest_at,
+            short_text("even %.3g, the largest value, is too small for %s; scale the data", largest,
+                       dtype_of(dtype)->name)
+                .text);
     return NULL;
 }
 

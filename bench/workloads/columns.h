@@ -26,7 +26,7 @@ double columns_value(Columns columns, size_t i);
 
 typedef enum { ANY_VALUES, FINITE_VALUES } Allowed;
 /* NULL, or the place of a value among the first `count` that `dtype` cannot hold. A float type may
- * round, but not to infinity. */
+ * round, but not to infinity, and a narrow one must not lose the digits of every value. */
 const char *columns_check(Columns columns, size_t count, BeDtype dtype, Allowed allowed);
 /* Copies the first `count` values, which have been checked. */
 void columns_copy(Columns columns, size_t count, BeDtype dtype, void *data);

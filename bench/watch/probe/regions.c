@@ -65,7 +65,7 @@ Onward region_enter(Frame *frame) {
     frame->lane = lane_of_thread();
     BoardSite *site = &board->sites[frame->site - 1];
     /* To count the threads of every call would make them queue for one cache line. */
-    if (site->calls % CALLS_A_COUNT == 0)
+    if (site->calls < CALLS_A_COUNT / 4 || site->calls % CALLS_A_COUNT == 0)
         frame->counts_threads =
             !__atomic_exchange_n(&frame->body->is_counting, true, __ATOMIC_ACQUIRE);
     if (frame->counts_threads)

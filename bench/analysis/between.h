@@ -1,0 +1,27 @@
+/* A curve at any position within it: as measured, or read between the two nearest points on
+ * logarithmic axes. Nothing is read beyond a curve's ends. */
+#ifndef ANALYSIS_BETWEEN_H
+#define ANALYSIS_BETWEEN_H
+
+#include "curve.h"
+
+/* It points into itself, so it must stay where it was filled. */
+typedef struct {
+    Point point;
+    Result results[MODE_COUNT];
+    Timing timings[MODE_COUNT];
+    size_t below, above; /* the farthest points that a headline time was read from; or 0 */
+} Between;
+
+/* `threads` picks the CPU's results, or is 0 for its best. NULL where the CPU has no time. */
+const Point *between_read(const Curve *curve, size_t position, size_t threads, Between *between);
+
+/* The CPU's best result with that many threads, or with any for 0. A plain loop does not stand in
+ * for tuned code that was not tried with them. */
+const Result *cpu_with_threads(const Point *point, size_t threads);
+
+/* `part` runs from 0 at the first to 1 at the second. */
+Estimate estimate_between(Estimate below, Estimate above, double part);
+double part_between(size_t below, size_t position, size_t above);
+
+#endif

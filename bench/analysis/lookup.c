@@ -1,0 +1,72 @@
+#include "lookup.h"
+
+#include <math.h>
+
+static bool is_on_curve(const CaseKey *key, const Curve *curve) {
+    CaseKey sweep = key_of_sweep(key, curve->axis);
+    return key_position(key, curve->axis) > 0 && key_compare_problems(&sweep, &curve->key) == 0;
+}
+
+/* The first sweep that covers the case with both sides, or NULL. */
+static const Curve *read_case(const Analysis *stored, const CaseKey *key, size_t threads,
+                              Between *between) {
+    FOR_EACH_CURVE (curve, stored) {
+        if (!is_on_curve(key, curve) ||
+            !between_read(curve, key_position(key, curve->axis), threads, between) ||
+            !between->point.best[MODE_PAGEABLE])
+            continue;
+        FOR_EACH_MODE (mode, ANY_MODE)
+            SET_TEXT(between->timings[mode].key.options, "%s", key->options);
+        return curve;
+    }
+    return NULL;
+}
+
+static const Point *read_other(const Analysis *stored, CaseKey key, Between *between) {
+    return read_case(stored, &key, 0, between) ? &between->point : NULL;
+}
+
+static bool fail_uncovered(const Analysis *stored, const CaseKey *key, size_t threads,
+                           Error *error) {
+    const char *lead = ". It has";
+    error_set(error, EXIT_USAGE, "%.200s has not measured both sides of %s at size %zu, %s",
+              stored->results.folder.text, key->workload, key->size, key_params(key).text);
+    if (threads > 0)
+        APPEND(error->message, ", with --threads %zu", threads);
+    FOR_EACH_CURVE (curve, stored) {
+        const Point *last = curve_last(curve, MODE_PAGEABLE);
+        if (!last || !same(curve->key.workload, key->workload))
+            continue;
+        APPEND(error->message, "%s %s %zu to %zu with %s", lead, curve->axis,
+               curve->points->position, last->position, key_sweep_params(&curve->key).text);
+        lead = "; and";
+    }
+    APPEND(error->message, ". Without --machine, it is measured here");
+    return false;
+}
+
+bool lookup_answer(const Analysis *stored, const Workload *workload, CaseKey key, size_t threads,
+                   Lookup *lookup, Error *error) {
+    double calls = key.calls ? (double)key.calls : NAN;
+    key.calls = 0;
+    const Curve *curve = read_case(stored, &key, threads, &lookup->own);
+    if (!curve)
+        return fail_uncovered(stored, &key, threads, error);
+    Answer *answer = &lookup->answer;
+    *answer = answer_at(stored, workload, curve, &lookup->own.point, calls);
+    answer->is_stored = true;
+    answer->below = lookup->own.below;
+    answer->above = lookup->own.above;
+    for (Situation situation = 0; situation < SITUATION_COUNT; situation++) {
+        CaseKey other = key;
+        other.situation = situation;
+        if (situation != key.situation)
+            answer->situations[situation] =
+                read_other(stored, other, &lookup->situations[situation]);
+    }
+    if (key.keep != KEEP_ALL) {
+        key.keep = key.keep == KEEP_MODEL ? KEEP_NONE : KEEP_MODEL;
+        answer->with_model_kept = read_other(stored, key, &lookup->other_model);
+    }
+    return true;
+}

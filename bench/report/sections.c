@@ -1,0 +1,16 @@
+#include "sections.h"
+
+#include "shifts.h"
+#include "verdicts.h"
+
+const Section headline_section = {"The GPU starts to win at a size between", breakeven_table};
+
+const Section detail_sections[] = {
+    {"Its speed-up over the best CPU code at the largest size, with the 95% interval",
+     speedup_table},
+    {"In a program the break-evens move: on cold data, after other work, and with calls queued",
+     situations_table},
+    {"With a CPU up to 1.5× slower or faster, they would lie between (worked out, not measured)",
+     travel_table},
+    {"With other ways of moving the data, they lie between", other_modes_table},
+    {0}};

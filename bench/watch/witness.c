@@ -1,0 +1,48 @@
+#include "witness.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { PATIENCE_MS = 100 };
+
+/* Under another name, `pkill breakeven` passes it by, as it does the program. */
+static void testify(const sigset_t *signals, pid_t parent, int file) {
+    prctl(PR_SET_NAME, "witness", 0, 0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
+    memset(program_invocation_name, ' ', strlen(program_invocation_name));
+    while (getppid() == parent) {
+        int signal = sigwaitinfo(signals, NULL);
+        if (signal > 0 && write(file, &signal, sizeof signal) < 0)
+            break;
+    }
+    _exit(0);
+}
+
+Witness witness_start(const sigset_t *signals) {
+    int ends[2] = {-1, -1};
+    pid_t parent = getpid(), process = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
+    if (process == 0)
+        testify(signals, parent, ends[1]);
+    close(ends[1]);
+    return (Witness){process, ends[0]};
+}
+
+bool witness_saw(Witness witness, int signal) {
+    int seen = 0;
+    while (seen != signal)
+        if (poll(&(struct pollfd){witness.file, POLLIN, 0}, 1, PATIENCE_MS) <= 0 ||
+            read(witness.file, &seen, sizeof seen) <= 0)
+            return false;
+    return true;
+}
+
+void witness_stop(Witness witness) {
+    if (witness.process > 0 && kill(witness.process, SIGKILL) == 0)
+        waitpid(witness.process, NULL, 0);
+    close(witness.file);
+}

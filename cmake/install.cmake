@@ -14,7 +14,7 @@ install(DIRECTORY bench/loops/include DESTINATION ${RESOURCES}/bench/loops)
 install(FILES README.md DESTINATION ${RESOURCES})
 install(DIRECTORY plots data docs DESTINATION ${RESOURCES}
         REGEX "/docs/.*\\.py$|/__pycache__$" EXCLUDE
-        REGEX "/data/machines/.+/(plots|report\\.html|(roofs|speedups|accuracy)\\.csv)$" EXCLUDE)
+        REGEX "/data/machines/.+/(plots|report\\.html|(headline|roofs|speedups|accuracy)\\.csv)$" EXCLUDE)
 install(DIRECTORY examples DESTINATION ${RESOURCES} OPTIONAL USE_SOURCE_PERMISSIONS
         REGEX "/examples/([^/]+/)?(build(-[^/]*)?|results|__pycache__)$" EXCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/breakeven.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 OPTIONAL)

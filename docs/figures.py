@@ -22,6 +22,7 @@ ROOT = Path(__file__).resolve().parent.parent
 MACHINE = ROOT / "data/machines/h100"
 FIGURE = re.compile(r"(<!--=([^>]+)-->)(.*?)(<!--/-->)", re.DOTALL)
 PICTURE = re.compile(r"images/([\w-]+)\.svg")
+ACCURACY_ROWS = {"with-copies": "with copies", "resident": "kept on the GPU"}
 
 Rows = list[dict[str, str]]
 
@@ -60,7 +61,7 @@ class Figures:
         self._accuracy = [("The workloads", rows_of(report / "accuracy.csv"))]
         output("report", MACHINE / "examples", "--out", report / "examples")
         self._accuracy.append(("The examples", rows_of(report / "examples/accuracy.csv")))
-        self._examples = rows_of(report / "examples/breakeven.csv")
+        self._examples = rows_of(report / "examples/headline.csv")
         self._points = rows_of(report / "speedups.csv")
         self._brackets = rows_of(report / "breakeven.csv")
         self._peers = rows_of(MACHINE / "peers.csv")
@@ -68,7 +69,11 @@ class Figures:
         self.is_current = self._brackets == rows_of(MACHINE / "breakeven.csv")
 
     def verdicts(self) -> str:
-        return f"\n```text\n{self._printed.split('Common claims')[0].strip()}\n```\n"
+        """The terminal prints the machine, a heading, the table, the terms and the gist."""
+        return "\n```text\n" + "\n\n".join(self._printed.split("\n\n")[:3]) + "\n```\n"
+
+    def gist(self) -> str:
+        return "\n" + self._printed.split("\n\n")[4].strip() + "\n"
 
     def claim(self, name: str) -> str:
         claim = self._claims[name]
@@ -100,8 +105,10 @@ class Figures:
             return f"{value:,.0f}"
         return seconds(value) if column.endswith("_s") else three_digits(value) + "×"
 
-    def example(self, workload: str, mode: str) -> str:
-        found = self.bracket(workload, mode, self._examples)
+    def example(self, workload: str, data: str) -> str:
+        """`data` is the first word of a headline term."""
+        rows = [{**row, "mode": row["data"].split()[0]} for row in self._examples]
+        found = self.bracket(workload, data, rows)
         return f"from {found}" if " to " in found else found
 
     def accuracy(self) -> str:
@@ -116,7 +123,7 @@ class Figures:
                 if row["mode"] != "with-copies" and not (total and row["mode"] == "resident"):
                     continue
                 name = (
-                    f"**{title}, {row['mode'].replace('-', ' ')}**"
+                    f"**{title}, {ACCURACY_ROWS[row['mode']]}**"
                     if total
                     else f"{row['workload']}, {row['params'].split()[0][6:]}"
                 )

@@ -19,7 +19,7 @@ const control = (name) => /** @type {HTMLInputElement} */ (document.getElementsB
 const workloads = JSON.parse(element("measured").innerHTML);
 
 /** @type {(value: number) => string} */
-const figure = (value) => value.toLocaleString("en", {maximumSignificantDigits: 3});
+const figure = (value) => value.toLocaleString("en", {maximumSignificantDigits : 3});
 /** @type {(value: number) => string} */
 const count = (value) => value.toLocaleString("en");
 
@@ -36,15 +36,21 @@ function read(line, size) {
     /** @type {(row: Row) => number} */
     const spread = (row) => Math.log(row[3] / row[2]) / 2;
     if (above && above[0] === size)
-        return {seconds: above[1], spread: spread(above), variant: above[4], basis: "measured", row: above};
+        return {
+            seconds : above[1],
+            spread : spread(above),
+            variant : above[4],
+            basis : "measured",
+            row : above
+        };
     if (!above || !below)
         return undefined;
     const part = Math.log(size / below[0]) / Math.log(above[0] / below[0]);
     return {
-        seconds: below[1] * (above[1] / below[1]) ** part,
-        spread: spread(below) + part * (spread(above) - spread(below)),
-        variant: (part < 0.5 ? below : above)[4],
-        basis: `interpolated between ${count(below[0])} and ${count(above[0])}`,
+        seconds : below[1] * (above[1] / below[1]) ** part,
+        spread : spread(below) + part * (spread(above) - spread(below)),
+        variant : (part < 0.5 ? below : above)[4],
+        basis : `interpolated between ${count(below[0])} and ${count(above[0])}`,
     };
 }
 
@@ -60,10 +66,10 @@ function overCalls(copied, kept, calls) {
     const total = copied.seconds + (calls - 1) * kept.seconds, share = copied.seconds / total;
     const isMeasured = copied.row && kept.row;
     return {
-        seconds: total / calls,
-        spread: share * copied.spread + (1 - share) * kept.spread,
-        variant: copied.variant,
-        basis: `worked out from ${isMeasured ? "measured" : "interpolated"} single calls`,
+        seconds : total / calls,
+        spread : share * copied.spread + (1 - share) * kept.spread,
+        variant : copied.variant,
+        basis : `worked out from ${isMeasured ? "measured" : "interpolated"} single calls`,
     };
 }
 
@@ -73,8 +79,9 @@ function overCalls(copied, kept, calls) {
  */
 function speedup(cpu, gpu, isBest) {
     const value = cpu.seconds / gpu.seconds, reach = Math.exp(Math.hypot(cpu.spread, gpu.spread));
-    const [low, high] = isBest && cpu.row && gpu.row ? gpu.row.slice(5) : [value / reach, value * reach];
-    return [value, Number(low), Number(high)];
+    const [low, high] =
+        isBest && cpu.row && gpu.row ? gpu.row.slice(5) : [ value / reach, value * reach ];
+    return [ value, Number(low), Number(high) ];
 }
 
 /** @type {(parent: Element, tag: string, text: string, style?: string) => HTMLElement} */
@@ -85,7 +92,10 @@ function add(parent, tag, text, style = "") {
     return child;
 }
 
-/** @type {(label: string, time: Time, gain: string, parts: Object<string, number>, longest: number) => void} */
+/**
+ * @type {(label: string, time: Time, gain: string, parts: Object<string, number>, longest: number)
+ *     => void}
+ */
 function addRacer(label, time, gain, parts, longest) {
     const line = add(element("race"), "p", "");
     add(line, "b", label);
@@ -100,7 +110,9 @@ function addRacer(label, time, gain, parts, longest) {
 }
 
 /** @type {(gain: number[]) => string} */
-const winner = ([, low, high]) => low > 1 ? "the GPU wins" : high < 1 ? "the CPU wins" : "it is a tie";
+const winner = ([, low, high ]) => low > 1    ? "the GPU wins"
+                                   : high < 1 ? "the CPU wins"
+                                              : "it is a tie";
 
 /** @type {() => Workload} */
 const workload = () => workloads[Number(control("workload").value)];
@@ -115,31 +127,36 @@ function show() {
     const threads = control("threads").value, cpu = read(sweep().cpu[threads], size);
     element("race").textContent = "";
     if (!cpu || !Number.isInteger(calls) || calls < 1) {
-        element("winner").textContent = cpu ? "Give a whole number of calls, from 1."
-            : `That was measured only from ${count(sizes()[0])} to ${count(Math.max(...sizes()))}.`;
+        element("winner").textContent =
+            cpu ? "Give a whole number of calls, from 1."
+                : `That was measured only from ${count(sizes()[0])} to ${
+                      count(Math.max(...sizes()))}.`;
         return;
     }
     const plain = read(sweep().pageable, size), staged = read(sweep().staged, size);
     const kept = read(sweep().resident, size);
     const tuned = staged && (!plain || staged.seconds < plain.seconds) ? staged : plain;
     const racers = {
-        "plain copies": overCalls(plain, kept, calls),
-        "tuned copies": overCalls(tuned, kept, calls),
-        "kept on the GPU": kept,
+        "plain copies" : overCalls(plain, kept, calls),
+        "tuned copies" : overCalls(tuned, kept, calls),
+        "kept on the GPU" : kept,
     };
-    const longest = Math.max(cpu.seconds, ...Object.values(racers).map((time) => time ? time.seconds : 0));
-    addRacer("CPU", cpu, "", {cpu: cpu.seconds}, longest);
+    const longest =
+        Math.max(cpu.seconds, ...Object.values(racers).map((time) => time ? time.seconds : 0));
+    addRacer("CPU", cpu, "", {cpu : cpu.seconds}, longest);
     const verdicts = [];
     for (const [label, time] of Object.entries(racers)) {
         if (!time) {
             add(element("race"), "p", `${label}: not measured at this size`);
             continue;
         }
-        const gain = speedup(cpu, time, threads === "0"), [value, low, high] = gain.map(figure);
+        const gain = speedup(cpu, time, threads === "0"), [ value, low, high ] = gain.map(figure);
         const kernel = Math.min(time.seconds, kept ? kept.seconds : 0);
-        addRacer(label, time, `, ${value}× (${low}–${high})`, {kernel, copies: time.seconds - kernel}, longest);
+        addRacer(label, time, `, ${value}× (${low}–${high})`,
+                 {kernel, copies : time.seconds - kernel}, longest);
         if (label !== "plain copies")
-            verdicts.push(`${time === kept ? "With the data kept there" : "With tuned copies"}, ${winner(gain)}.`);
+            verdicts.push(`${time === kept ? "With the data kept there" : "With tuned copies"}, ${
+                winner(gain)}.`);
     }
     element("winner").textContent = verdicts.join(" ");
 }
@@ -162,7 +179,8 @@ function offer(name, values, label) {
 function update(changed) {
     const size = control("size"), stop = control("stop");
     offer("situation", Object.keys(workload().situations), (name) => name);
-    offer("threads", Object.keys(sweep().cpu), (threads) => threads === "0" ? "the best number" : threads);
+    offer("threads", Object.keys(sweep().cpu),
+          (threads) => threads === "0" ? "the best number" : threads);
     const stops = sizes(), last = stops.length - 1;
     element("unit").textContent = `Size: ${workload().unit}`;
     size.min = String(stops[0]);
@@ -176,11 +194,14 @@ function update(changed) {
     stop.setAttribute("aria-valuetext", size.value);
     if (changed === "doublings")
         control("calls").valueAsNumber = 2 ** control("doublings").valueAsNumber;
-    control("doublings").value = String(Math.log2(Math.max(1, control("calls").valueAsNumber || 1)));
+    control("doublings").value =
+        String(Math.log2(Math.max(1, control("calls").valueAsNumber || 1)));
     show();
 }
 
 offer("workload", Object.keys(workloads), (index) => workloads[Number(index)].name);
 update("workload");
-element("explorer").addEventListener("input", (event) => update(/** @type {HTMLInputElement} */ (event.target).name));
+element("explorer")
+    .addEventListener("input",
+                      (event) => update(/** @type {HTMLInputElement} */ (event.target).name));
 element("explorer").hidden = false;

@@ -7,7 +7,7 @@ if (!exists('ending')) { ending = 'svg' }
 small = ',12'
 squeeze = 0
 # A plot with a labelled row for each thing is as tall as they need.
-height = rows ? 150 + 32 * rows : 400
+height = rows ? 150 + 36 * rows : 400
 from_top(pixels) = 1 - real(pixels) / height
 if (ending eq 'svg') {
     set terminal svg size 640,height dynamic noenhanced font 'sans-serif,17' background '#FFFFFF'
@@ -38,4 +38,7 @@ if (rows) {
     set xtics font small
     set grid noytics
     set border 1
+    set bmargin at screen 65.0 / height
+    set xlabel offset 0, 0.6
+    set errorbars 0.7
 }

@@ -63,6 +63,9 @@ class Machine:
     peak_margin: float = 1.2
     """Of the ceilings over what any workload reaches."""
     blas_slowdown: float = 1
+    has_gpu: bool = True
+    staged_link: float = 0
+    """Staged copies are left out for 0. They take three launches longer to start."""
     sweeps: list = field(default_factory=lambda: SWEEPS)
 
     def cases(self, workload, params, position, flops, moved):
@@ -79,6 +82,10 @@ class Machine:
         yield "blas", 16, "host", cpu_s * self.blas_slowdown * 1.01, 0
         yield "plain", 16, "host", cpu_s * 10, 0
         yield "plain", 1, "host", cpu_s * 150, 0
+        if not self.has_gpu:
+            return
+        if self.staged_link:
+            yield "tuned", 0, "staged", resident_s, 4 * self.launch_s + moved / self.staged_link
         yield "plain", 0, "resident", resident_s * 2 * diverged, 0
         yield "tuned", 0, "resident", resident_s, 0
         for mode, link in (("pinned", self.link), ("pageable", self.pageable_link)):
@@ -105,6 +112,7 @@ class Machine:
         margin = self.peak_margin
         facts = {"format": 1, "gpu": "Imagined GPU", "cpu": "Imagined CPU", "threads": 16}
         facts |= {"cpu_count": 16, "duration_s": 90, "gpu_context_s": self.context_s, **self.facts}
+        facts |= {} if self.has_gpu else {"gpu": ""}
         ceilings = [("gpu", "launch", 0, 0, self.launch_s), ("gpu", "read", 0, 0, self.gpu_bytes)]
         ceilings += [
             ("gpu", f"{way}-{mode}", 0, moved, moved / (self.launch_s + moved / link))

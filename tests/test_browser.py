@@ -1,5 +1,6 @@
 """The recorded machine's page in headless Chromium: alone in a folder, on a phone and in print."""
 
+import html
 import json
 import os
 import re
@@ -7,24 +8,51 @@ import shutil
 import subprocess
 import unittest
 
-from blackbox import RECORDED, Case, skip
+from blackbox import RECORDED, Case, rows_of, skip
+from imagined import SWEEPS, Machine
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 if not CHROMIUM or not shutil.which("gnuplot"):
     skip("no Chromium or no gnuplot")
 
 # A frame, as the window itself cannot be made as narrow as a phone.
-FRAME = """<!DOCTYPE html><iframe src="report.html" width="360" height="700"></iframe><pre></pre>
+FRAME = """<!DOCTYPE html>
+<iframe src="report.html" SANDBOX width="360" height="700"></iframe><pre></pre>
 <script>onload = () => {
   const page = frames[0].document, all = (query) => [...page.querySelectorAll(query)];
   document.querySelector("pre").textContent = JSON.stringify({
     overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
     images: all("img").map((image) => image.naturalWidth > 0 && image.width > 280),
-    outside: all("[src]:not([src^='data:']), link, script").length,
+    outside: all("[src]:not([src^='data:']), link").length,
+    firstPicture: all("img")[0].getBoundingClientRect().bottom,
+    explorer: page.querySelector("#explorer").offsetHeight > 0,
+    unnamed: all("input, select").filter((box) => !box.labels.length && !box.ariaLabel).length,
     deadLinks: all("a").filter((link) => !page.querySelector(link.hash)).length,
     headings: all("h2").map((heading) => heading.textContent),
   });
 }</script>"""
+# Sets the controls as a reader would, and notes what the explorer shows after each choice.
+EXPLORING = """<!DOCTYPE html><iframe src="report.html"></iframe><pre></pre>
+<script>onload = () => {
+  const page = frames[0].document;
+  document.querySelector("pre").textContent = JSON.stringify(CHOICES.map((choice) => {
+    for (const [name, value] of Object.entries(choice)) {
+      const control = page.getElementsByName(name)[0];
+      control.value = value;
+      control.dispatchEvent(new Event("input", {bubbles: true}));
+    }
+    return [...page.querySelectorAll("#winner, #race p")].map((line) => line.textContent);
+  }));
+}</script>"""
+SECONDS = {"ns": 1e-9, "µs": 1e-6, "ms": 1e-3, "s": 1}
+VERDICTS = {"gpu": "the GPU wins", "cpu": "the CPU wins", "tie": "it is a tie"}
+
+
+def numbers_in(line):
+    """The seconds, and for the GPU the speed-up and its interval."""
+    found = re.search(r": ([\d.]+) (\w+) a call(?:, (.*)× \((.*?)–(.*?)\))?", line)
+    gains = [float(text.replace(",", "")) for text in found.groups()[2:] if text]
+    return [float(found[1]) * SECONDS[found[2]], *gains]
 
 
 class Browser(Case):
@@ -44,24 +72,96 @@ class Browser(Case):
         )
         return done.stdout
 
+    def seen_in(self, frame):
+        (self.folder / "frame.html").write_text(frame)
+        dumped = self.chromium("--dump-dom", (self.folder / "frame.html").as_uri())
+        return json.loads(html.unescape(re.search("<pre>(.*)</pre>", dumped)[1]))
+
+    def page_alone(self, results):
+        self.breakeven("report", results, "--out", self.folder / "whole")
+        return shutil.move(self.folder / "whole/report.html", self.folder / "report.html")
+
+    def explore(self, *choices):
+        return self.seen_in(EXPLORING.replace("CHOICES", json.dumps(choices)))
+
     def test_page(self):
-        self.breakeven("report", RECORDED, "--out", self.folder / "whole")
-        page = self.folder / "report.html"
-        shutil.move(self.folder / "whole/report.html", page)
+        page = self.page_alone(RECORDED)
         shutil.rmtree(self.folder / "whole")
-        frame = self.folder / "frame.html"
-        frame.write_text(FRAME)
-        seen = json.loads(
-            re.search("<pre>(.*)</pre>", self.chromium("--dump-dom", frame.as_uri()))[1]
+        seen = self.seen_in(FRAME.replace("SANDBOX", ""))
+        self.assertEqual(
+            [seen[key] for key in ("overflow", "outside", "deadLinks", "unnamed")], [0] * 4
         )
-        self.assertEqual((seen["overflow"], seen["outside"], seen["deadLinks"]), (0, 0, 0))
-        self.assertEqual(seen["images"], [True] * 41)
-        self.assertEqual(seen["headings"][:3], ["Verdicts", "Ten claims about GPUs", "matmul f32"])
+        self.assertEqual(seen["images"], [True] * 43)
+        self.assertLess(seen["firstPicture"], 700)
+        self.assertEqual(
+            seen["headings"][1:5], ["Explore", "Details", "Ten claims about GPUs", "matmul f32"]
+        )
         self.assertEqual(seen["headings"][-2:], ["Machine", "Method"])
+        without_scripts = self.seen_in(FRAME.replace("SANDBOX", 'sandbox="allow-same-origin"'))
+        self.assertEqual((seen.pop("explorer"), without_scripts.pop("explorer")), (True, False))
+        self.assertEqual(without_scripts, seen)
 
         self.chromium(f"--print-to-pdf={self.folder / 'page.pdf'}", page.as_uri())
         pages = len(re.findall(rb"/Type\s*/Page\b", (self.folder / "page.pdf").read_bytes()))
         self.assertIn(pages, range(5, 40))
+
+    def assert_as_asked(self, lines, answer):
+        winner, cpu, plain, tuned, kept = lines
+        is_stored = answer["basis"] == "stored"
+        shown = [numbers_in(line)[0] for line in (cpu, plain, kept)] + numbers_in(tuned)
+        keys = [
+            "cpu_s",
+            "pageable_s",
+            "resident_s",
+            "gpu_s",
+            "speedup",
+            "speedup_low",
+            "speedup_high",
+        ]
+        for number, key in zip(shown, keys, strict=True):
+            slack = 0.1 if key.startswith("speedup_") and not is_stored else 0.006
+            self.assertAlmostEqual(number / answer[key], 1, delta=slack, msg=(key, lines))
+        self.assertEqual("interpolated" in "".join(lines), not is_stored, lines)
+        if is_stored:
+            self.assertIn(f"With tuned copies, {VERDICTS[answer['verdict']]}", winner)
+
+    def test_the_explorer_shows_what_ask_answers(self):
+        self.page_alone(RECORDED)
+        sweeps = ["matmul", "matmul --dtype=f64", "dot", "sort", "tree", "mlp-forward", "mlp-train"]
+        cases = [(row, size) for row in range(len(sweeps)) for size in (1024, 1500, 4096)]
+        cases += [(0, 16), (0, 500), (2, 2**26), (5, 3)]
+        seen = self.explore(*({"workload": row, "size": size} for row, size in cases))
+        for (row, size), lines in zip(cases, seen, strict=True):
+            asked = [*sweeps[row].split(), f"--size={size}", "--machine", RECORDED]
+            self.assert_as_asked(lines, self.json("ask", *asked))
+
+    def test_threads_calls_and_sizes_that_were_not_measured(self):
+        self.page_alone(RECORDED)
+        row = next(
+            row
+            for row in rows_of(self.folder / "whole/speedups.csv")
+            if (row["workload"], row["position"], row["mode"]) == ("dot", str(2**26), "pageable")
+        )
+        calls = int(row["calls_to_repay_transfer"])
+        one, beyond, fewer, enough = self.explore(
+            {"workload": 0, "threads": 1, "size": 64},
+            {"threads": 0, "size": 5000},
+            {"workload": 2, "size": 2**26, "calls": calls - 1},
+            {"calls": calls},
+        )
+        answer = self.json("ask", "matmul", "--size=64", "--threads=1", "--machine", RECORDED)
+        self.assertAlmostEqual(numbers_in(one[3])[1] / answer["speedup"], 1, delta=0.006)
+        self.assertEqual(beyond, ["That was measured only from 16 to 4,096."])
+        self.assertTrue(numbers_in(fewer[2])[1] <= 1 <= numbers_in(enough[2])[1])
+        self.assertIn("worked out", enough[2])
+
+    def test_another_situation(self):
+        cold = ("dot", "dtype=f32 situation=cold", "size", [4096, 16384], lambda n: (2 * n, 80 * n))
+        self.page_alone(Machine(sweeps=[SWEEPS[2], cold]).write(self.folder / "machine"))
+        (lines,) = self.explore({"situation": "cold", "size": 5000})
+        self.assertEqual(numbers_in(lines[1]), [4e-6])
+        asked = ["dot", "--size=5000", "--situation=cold", "--machine=machine"]
+        self.assert_as_asked(lines, self.json("ask", *asked))
 
 
 unittest.main()

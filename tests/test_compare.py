@@ -21,8 +21,9 @@ class Compare(Case):
             ),
         ]
         text = " ".join(self.breakeven("compare", *names, PATH="").stdout.split())
-        self.assertIn("matmul f32 4,096 GPU of new 27.9 ms GPU of new 2.76 ms", text)
-        self.assertIn("dot 4,096 CPU of partial 164 ns CPU of partial 164 ns", text)
+        self.assertIn("matmul f32 below 512–1,024 4,096 GPU of new 27.9 ms", text)
+        self.assertIn("matmul f32 below 128–256 4,096 GPU of new 2.76 ms", text)
+        self.assertIn("dot at every size 4,096 CPU of partial 164 ns", text)
         self.assertIn("matmul f32 old 1,024–2,048", text)
         self.assertNotIn("second run", text)
 
@@ -32,6 +33,46 @@ class Compare(Case):
         )
         rows = self.json("compare", "cpu", RECORDED, PATH="")
         self.assertEqual({row["mode"] for row in rows if row["run"] == "cpu"}, {"host"})
+
+    def test_names_prices_and_a_node_with_no_gpu(self):
+        facts = {"date": "2026-01-02T03:04:05Z", "gpu_memory_bytes": 2**34}
+        self.machine("a=1", facts=facts | {"node_request": "sbatch --gres=gpu:<b>:1"})
+        Machine(sweeps=SWEEPS[:3], cpu_flops=4e12, has_gpu=False).write(self.folder / "b")
+        given = ["--name=a=1=Big <GPU>", "--name=./b/=Wide", "--cost=Big <GPU>=3.6", "--cost=b=1.8"]
+        text = " ".join(self.breakeven("compare", "a=1", "b", *given, PATH="").stdout.split())
+        # 2n³ flops at 4 TFLOP/s overtake 12n² bytes at 8 GB/s from n = 3,260; Wide costs half.
+        self.assertIn(
+            "matmul f32 below 2,048–4,096 4,096 GPU of Big <GPU> 27.9 ms CPU of Wide 17.2", text
+        )
+        self.assertIn(
+            "matmul f32 below 256–512 4,096 GPU of Big <GPU> 2.76 ms GPU of Big <GPU> 2.76", text
+        )
+        self.assertIn("matmul f64 at every size 4,096 CPU of Wide", text)
+        self.assertIn("16 GiB 2026-01-02 3.6", text)
+        page = (self.folder / "comparison/compare.html").read_text()
+        self.assertTrue("--gres=gpu:&#60;b&#62;:1" in page and "<GPU>" not in page)
+        row = rows_of(self.folder / "comparison/choices.csv")[0]
+        self.assertEqual(
+            [row[key] for key in ("data", "quickest", "cheapest", "cheapest_side", "low")],
+            ["tuned copies", "Big <GPU>", "Wide", "cpu", "2048"],
+        )
+        self.assertEqual(
+            {row["run"] for row in rows_of(self.folder / "comparison/compare.csv")}, {"a=1", "b"}
+        )
+
+    def test_names_and_prices_that_cannot_be(self):
+        names = [self.machine("a"), self.machine("b")]
+        for given, cause in [
+            (["--name=c=C"], "one of the folders"),
+            (["--name=a="], "a name has 1 to"),
+            (["--name=a=X", "--name=b=X"], "one name of its own"),
+            (["--name=a=X", "--name=a=Y"], "one name of its own"),
+            (["--cost=c=1"], "a run's name or folder"),
+            (["--cost=a=1", "--cost=a=2"], "a price already"),
+            *(([f"--cost=a={price}"], "above 0") for price in ("", "0", "$2", "2,5", "inf")),
+        ]:
+            self.assertIn(cause, self.breakeven("compare", *names, *given, status=2).stderr)
+        self.assertFalse((self.folder / "comparison").exists())
 
     def test_regressions(self):
         before, noisy = self.machine("before"), self.machine("noisy", link=4e10, scatter=0.3)

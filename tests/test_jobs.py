@@ -1,5 +1,6 @@
 """Job files: what they ask for, what is refused, and HTCondor's wrapper at work."""
 
+import json
 import os
 import re
 import shlex
@@ -137,6 +138,34 @@ class Files(JobCase):
         self.assertIn(f"gpus_minimum_runtime = {major}.0\n", text)
         self.assertIn(f"driver for CUDA {major}", said)
 
+    def test_nodes_without_a_gpu(self):
+        more = "big|(null)|rack1,milan|128|512000|big|up|1:00:00|idle\n"
+        more += "big|mps:4|rack2,milan|128|512000|big|up|1:00:00|idle\n"
+        write_script(self.bin / "sinfo", f"printf %s {shlex.quote(SINFO + more)}")
+        self.jobs("slurm", "--cpu-only")
+        wanted = {
+            "cpu-avx2": ("cpu", None, "avx2", "32"),
+            "cpu-milan": ("big", None, "milan", "128"),
+        }
+        wanted["cpu-gpu"] = ("gpu", None, None, "16")
+        self.assertEqual(self.requests(), wanted)
+        self.jobs("slurm", "t4")
+        self.assertEqual(self.requests(), wanted | {"t4": FOUND["t4"]})
+
+    def test_further_options_and_the_line_that_requests_a_node(self):
+        options = ["--option", "qos=high", "--option=--exclusive", "--option", "mail-user=a@b"]
+        self.jobs("slurm", "K80,rack2", "--account", "phys", *options)
+        got = self.directives("k80-rack2")
+        self.assertEqual((got["qos"], got["exclusive"], got["mail-user"]), ("high", "", "a@b"))
+        text = (self.folder / "jobs/k80-rack2.sbatch").read_text()
+        self.assertEqual(
+            shlex.split(re.search("export BREAKEVEN_REQUEST=(.*)", text)[1]),
+            [
+                "sbatch --partition=old --constraint='K80&rack2' --gres=gpu:1 --cpus-per-task=4"
+                " --qos=high --exclusive"
+            ],
+        )
+
     def test_one_partition(self):
         done = self.jobs("slurm", "--partition", "debug", "--cpus", 3, "--time", "6min")
         self.assertIn("v100 may never start", done.stderr)
@@ -235,6 +264,16 @@ class Files(JobCase):
             (["slurm", "--", "--isa", "avx3"], "avx3"),
             (["slurm", "--", "--out", "x"], "its own --out"),
             (["slurm", "--", "--cpu-only"], "would not use its GPU"),
+            (["slurm", "--option", "qos=a\nb"], "the option's value"),
+            (["slurm", "--option", "qos high"], "expected NAME=VALUE"),
+            (["slurm", "--option", "time=5"], "the jobs set that themselves"),
+            (["slurm", "--cpu-only", "t4"], "no CPU-only node has"),
+            (["slurm", "--cpu-only", "--", "--require-gpu"], "exclude each other"),
+            (["condor", "--option", "rank=$ENV(HOME)"], "no $"),
+            (["condor", "--option", "rank=1\nqueue 9"], "one line"),
+            (["condor", "--option", "Queue=9"], "the jobs set that themselves"),
+            (["condor", "--option", "nice_user"], "expected NAME=VALUE"),
+            (["condor", "--cpu-only", "Tesla T4"], "name no GPU"),
             (["condor", 'T4" || true || "'], "the GPU name"),
             (["condor", "$(HOME)"], "the GPU name"),
             (["condor", "--account", "$ENV(HOME)"], "the account"),
@@ -266,6 +305,7 @@ class Files(JobCase):
     @unittest.skipUnless(CONDOR_SUBMIT, "condor_submit is not installed")
     def test_condor_submit_reads_what_was_meant(self):
         choices = ["--account", "physics", "--time", "1h", "--cpus", 6, "--out", AWKWARD]
+        choices += ["--option", '+Project = "a b"']
         names = {
             "tesla-t4": "Tesla T4",
             "tesla-t4-2": "Tesla-T4",
@@ -291,30 +331,35 @@ class Files(JobCase):
                 "AcctGroup": '"physics"',
                 "AllowedExecuteDuration": "3600",
                 "SuccessCheckpointExitCode": "85",
-                "Args": f'"{name}-1 6"',
+                "Args": f'"{name}-1 6 --require-gpu"',
+                "Project": '"a b"',
                 "TransferOutput": f'"{name}-1"',
                 "Iwd": f'"{self.folder}/{AWKWARD}/results"',
             }
             self.assertEqual({key: job.get(key) for key in wanted}, wanted)
+            request = f'request_cpus = 6; request_gpus = 1; require_gpus = DeviceName == "{gpu}"'
+            self.assertEqual(
+                json.loads(job["Environment"]).replace("' '", " "), f"BREAKEVEN_REQUEST={request}"
+            )
             self.assertIn(f"{ROOT}/kernels", job["TransferInput"].strip('"').split(","))
 
 
 class Wrapper(JobCase):
-    def transfer(self, *arguments):
+    def transfer(self, *arguments, name="any-gpu"):
         """Fills an empty folder as HTCondor would."""
         self.breakeven("jobs", "condor", *arguments)
-        text = (self.folder / "jobs/any-gpu.sub").read_text(encoding="utf-8").replace("\\\n", "")
+        text = (self.folder / f"jobs/{name}.sub").read_text(encoding="utf-8").replace("\\\n", "")
         commands = dict(re.findall(r"^(\w+) = (.*)$", text, re.MULTILINE))
         self.scratch = self.folder / "scratch"
         self.scratch.mkdir()
         files = [commands["executable"], *re.split(", +", commands["transfer_input_files"])]
         subprocess.run(["cp", "-r", *files, self.scratch], check=True)
 
-    def start(self, cores=1):
+    def start(self, cores=1, *side, **environment):
         process = subprocess.Popen(
-            ["./breakeven-job.sh", "out", str(cores)],
+            ["./breakeven-job.sh", "out", str(cores), *side],
             cwd=self.scratch,
-            env={"PATH": self.path, "CUDA_VISIBLE_DEVICES": ""},
+            env={"PATH": self.path, "CUDA_VISIBLE_DEVICES": "", **environment},
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
             encoding="utf-8",
@@ -331,6 +376,14 @@ class Wrapper(JobCase):
     def test_a_node_without_a_gpu_fails(self):
         self.transfer()
         self.assertIn("a GPU is required", self.end(self.start(), 3))
+
+    def test_a_job_for_a_cpu_node_runs_and_notes_its_request(self):
+        self.transfer("--cpu-only", "--", "dot", "--size=1024", "--quick", name="cpu-any-node")
+        text = (self.folder / "jobs/cpu-any-node.sub").read_text()
+        self.assertTrue("(request_cpus) --cpu-only" in text and "gpus" not in text)
+        self.end(self.start(1, "--cpu-only", BREAKEVEN_REQUEST="request_cpus = 8"), 0)
+        facts = self.assert_finished(self.scratch / "out")
+        self.assertEqual(facts["node_request"], "request_cpus = 8")
 
     def test_eviction_and_another_node(self):
         self.transfer("--", *SHORT_RUN)

@@ -27,6 +27,7 @@ class Plots(Case):
         self.assertNotIn(".gp", self.breakeven("report", results).stderr)
         names = [f"sort-{kind}" for kind in ("time", "speedup", "phases", "shrink", "reuse")]
         names += [f"machine-{kind}" for kind in ("roofline", "divergence", "energy")]
+        names += ["map-by-size", "map-by-time"]
         for name in names:
             plot = results / "plots" / name
             self.assertEqual(plot.with_suffix(".png").read_bytes()[:4], b"\x89PNG")
@@ -37,17 +38,42 @@ class Plots(Case):
             self.assertEqual(marks_in(plot.with_suffix(".svg")), drawn)
 
     def test_names_stay_text(self):
-        name = '=<script>`touch ran`\'\n;system("touch ran")\\'
+        name = '=<script>%s`touch ran`\'\n;system("touch ran")\\'
         machine = Machine(sweeps=[(name, *SWEEPS[0][1:])], facts={"gpu": name})
         results = machine.write(self.folder / "imagined")
         done = self.breakeven("report", results)
         self.assertNotIn("No plots", done.stderr)
         self.assertEqual(list(self.folder.rglob("ran")), [])
-        self.assertNotIn("<script>", (results / "report.html").read_text(encoding="utf-8"))
+        self.assertNotIn("=<script", (results / "report.html").read_text(encoding="utf-8"))
         self.assertEqual(rows_of(results / "breakeven.csv")[0]["workload"], "'" + name)
         self.assertEqual(self.json("report", results)[0]["workload"], name)
         (plot,) = (results / "plots").glob("*-speedup.svg")
         self.assertIn("=<script>", "".join(ElementTree.parse(plot).getroot().itertext()))
+
+    def test_a_roofline_with_no_workload_on_it_draws_without_complaint(self):
+        machine = Machine(sweeps=[SWEEPS[1]], has_gpu=False)
+        results = machine.write(self.folder / "imagined")
+        self.assertNotIn(".gp", self.breakeven("report", results).stderr)
+        self.assertIn("CPU", marks_in(results / "plots/machine-roofline.svg"))
+
+    def test_crowded_labels_make_room(self):
+        sizes = [2**i for i in range(20)]
+        sweeps = [(name, "dtype=f32", "size", sizes, SWEEPS[2][4]) for name in ("a", "b", "c")]
+        results = Machine(sweeps=sweeps).write(self.folder / "imagined")
+        self.breakeven("report", results)
+        for kind in ("phases", "reuse"):
+            marks = marks_in(results / f"plots/a-{kind}.svg")
+            self.assertEqual(
+                [size in marks for size in ("8,192", "16.4k", "32.8k")], [False, True, False]
+            )
+        rows = (results / "plots/machine-roofline.dat").read_text().splitlines()
+        places = [float(row.split()[3]) for row in rows if row.endswith(('"a"', '"b"', '"c"'))]
+        self.assertTrue(places[2] > 1.4 * places[1] > 1.4**2 * places[0])
+
+    def test_a_row_label_is_no_format(self):
+        results = Machine(sweeps=[("100%s %g", *SWEEPS[0][1:])]).write(self.folder / "imagined")
+        self.assertNotIn(".gp", self.breakeven("report", results).stderr)
+        self.assertIn("100%s %g", marks_in(results / "plots/map-by-size.svg"))
 
 
 unittest.main()

@@ -15,8 +15,10 @@ SOURCES = [
 ]
 # The claims, the migration table, help's examples and the peer benchmark.
 MAY_NAME = r"bench/(\w+/claims\.c|results/migration\.c|cli/main\.c|peers/.*)"
-# Words that are spelt like a variant: the --blas flag and its fact, and libraries.
+# Words that are spelt like a variant or a workload: flags, a fact, libraries and a BLAS routine.
 HOMONYMS = {
+    "dot": ["bench/watch/routines.c"],
+    "launches": ["bench/cli/options.c", "bench/cli/estimating.c"],
     "blas": ["bench/cli/options.c", "bench/machine/facts.c", "bench/plan/recall.c"],
     **dict.fromkeys(
         ["cublas", "mkl", "openblas", "lapack", "fftw", "cufft", "cusolver", "cusparse", "cudnn"],
@@ -44,7 +46,7 @@ def files_naming(name):
 class Structure(Case):
     def test_a_workload_is_named_in_its_own_files_alone(self):
         for name in {row["workload"] for row in self.json("list")}:
-            files = files_naming(name)
+            files = [path for path in files_naming(name) if str(path) not in HOMONYMS.get(name, [])]
             self.assertEqual(len({group_of(path) for path in files}), 1, (name, files))
             self.assertIsNotNone(group_of(files[0]), name)
 

@@ -40,7 +40,7 @@ static bool add_entry(Comparison *comparison, size_t run, const Curve *curve, Er
     FOR_EACH_POINT (point, curve) {
         Sighting *sighting = &entry->sightings[entry->count++];
         sighting->position = point->position;
-        FOR_EACH_MODE (mode, ANY_MODE)
+        for (Mode mode = 0; mode < MODE_SLOTS; mode++)
             sighting->times[mode] =
                 point->best[mode] ? point->best[mode]->estimate : (Estimate){NAN, 0, 1};
     }
@@ -54,13 +54,20 @@ bool comparison_add(Comparison *comparison, const char *folder, Sentence machine
             !add_entry(comparison, comparison->run_count, curve, error))
             return false;
     Contender *run = &comparison->runs[comparison->run_count++];
-    *run = (Contender){folder, machine, analysis_is_finished(analysis), 0};
+    *run = (Contender){folder,
+                       .price = NAN,
+                       .machine = machine,
+                       .date = short_text("%.10s", results_fact(&analysis->results, "date")),
+                       .gpu_memory_bytes = analysis->model.gpu_memory_bytes,
+                       .finished = analysis_is_finished(analysis)};
+    SET_TEXT(run->name.text, "%s", folder);
+    SET_TEXT(run->request.text, "%s", results_fact(&analysis->results, "node_request"));
     while (!same(comparison->runs[run->kind].machine.text, machine.text))
         run->kind++;
     return true;
 }
 
-static bool takes_part(const Comparison *comparison, const Entry *entry) {
+bool entry_takes_part(const Comparison *comparison, const Entry *entry) {
     return comparison->runs[entry->run].finished || !comparison->topics[entry->topic].finished;
 }
 
@@ -82,11 +89,11 @@ static bool settle_topic(const Comparison *comparison, Topic *topic) {
         return false;
     count = 0;
     for (const Entry *entry = topic->first; entry; entry = entry->next)
-        if (takes_part(comparison, entry))
+        if (entry_takes_part(comparison, entry))
             ends[count++].position = entry->sightings[entry->count - 1].position;
     qsort(ends, count, sizeof *ends, compare_positions);
     for (const Entry *entry = topic->first; entry; entry = entry->next) {
-        for (size_t i = 0; i < entry->count && takes_part(comparison, entry); i++) {
+        for (size_t i = 0; i < entry->count && entry_takes_part(comparison, entry); i++) {
             end = bsearch(&entry->sightings[i], ends, count, sizeof *ends, compare_positions);
             if (end)
                 end->runs++;
@@ -160,53 +167,19 @@ bool comparison_is_of_one_machine(const Comparison *comparison) {
     return comparison->run_count == 2 && comparison->runs[1].kind == 0;
 }
 
-static Estimate estimate_of(const Comparison *comparison, Racer racer) {
-    const Entry *entry = racer.entry;
-    const Sighting *sighting =
-        entry ? bsearch(&comparison->topics[entry->topic].position, entry->sightings, entry->count,
-                        sizeof *sighting, compare_positions)
-              : NULL;
-    return sighting ? sighting->times[racer.mode] : (Estimate){NAN, 0, 1};
+Estimate entry_estimate(const Comparison *comparison, const Entry *entry, Mode mode) {
+    const Sighting *sighting = bsearch(&comparison->topics[entry->topic].position, entry->sightings,
+                                       entry->count, sizeof *sighting, compare_positions);
+    return sighting ? sighting->times[mode] : (Estimate){NAN, 0, 1};
 }
 
 Interval entry_time(const Comparison *comparison, const Entry *entry, Mode mode) {
-    return estimate_interval(estimate_of(comparison, (Racer){entry, mode}));
+    return estimate_interval(entry_estimate(comparison, entry, mode));
 }
 
-/* The first, unless the second has a time and that is less. */
-static Racer quicker(const Comparison *comparison, Racer first, Racer second) {
-    double time = estimate_of(comparison, second).log_mean;
-    return isnan(time) || time >= estimate_of(comparison, first).log_mean ? first : second;
-}
-
-static Racer racer_of(const Comparison *comparison, const Entry *entry, BeSide side,
-                      unsigned gpu_modes) {
-    unsigned racing = side == BE_CPU ? 1U << MODE_HOST : gpu_modes;
-    Racer best = {0};
-    FOR_EACH_MODE (mode, ANY_MODE)
-        if (racing >> mode & 1 && takes_part(comparison, entry))
-            best = quicker(comparison, best, (Racer){entry, mode});
-    return best;
-}
-
-Race comparison_race(const Comparison *comparison, const Topic *topic, unsigned gpu_modes) {
-    Race race = {0};
-    for (const Entry *entry = topic->first; entry; entry = entry->next)
-        for (BeSide side = BE_CPU; side <= BE_GPU; side++)
-            race.fastest =
-                quicker(comparison, race.fastest, racer_of(comparison, entry, side, gpu_modes));
-    Estimate fastest = estimate_of(comparison, race.fastest);
-    for (const Entry *entry = topic->first; entry; entry = entry->next) {
-        for (BeSide side = BE_CPU; side <= BE_GPU; side++) {
-            Racer other = racer_of(comparison, entry, side, gpu_modes);
-            Interval lag =
-                estimate_interval(estimate_ratio(estimate_of(comparison, other), fastest));
-            bool itself = other.entry == race.fastest.entry && other.mode == race.fastest.mode;
-            if (!itself && winner_of(lag, 1) == WINNER_TIE) {
-                race.ties++;
-                race.runner_up = quicker(comparison, race.runner_up, other);
-            }
-        }
-    }
-    return race;
+Contender *comparison_run_named(const Comparison *comparison, const char *name) {
+    for (size_t i = 0; i < comparison->run_count; i++)
+        if (same(comparison->runs[i].name.text, name))
+            return &comparison->runs[i];
+    return NULL;
 }

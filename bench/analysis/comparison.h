@@ -6,7 +6,7 @@
 
 typedef struct {
     size_t position;
-    Estimate times[MODE_COUNT]; /* a log_mean is NaN where nothing was measured */
+    Estimate times[MODE_SLOTS]; /* a log_mean is NaN where nothing was measured */
 } Sighting;
 
 /* One sweep of one run. */
@@ -30,7 +30,11 @@ typedef struct {
 
 typedef struct {
     const char *folder;
-    Sentence machine;
+    Sentence name; /* the user's, or else the folder */
+    double price;  /* for an hour; NaN if none was given */
+    Sentence machine, request;
+    Short date;
+    double gpu_memory_bytes;
     bool finished;
     size_t kind; /* the first run with the same CPU, thread count and GPU */
 } Contender;
@@ -48,22 +52,17 @@ typedef struct {
 bool comparison_open(Comparison *comparison, size_t runs, Error *error);
 bool comparison_add(Comparison *comparison, const char *folder, Sentence machine,
                     const Analysis *analysis, Error *error);
+/* The run of that name, or NULL. */
+Contender *comparison_run_named(const Comparison *comparison, const char *name);
 bool comparison_is_of_one_machine(const Comparison *comparison);
 bool comparison_settle(Comparison *comparison, const Changes *changes, Error *error);
 void comparison_close(Comparison *comparison);
 
 /* At its topic's position. NaN if the run has nothing there. */
+Estimate entry_estimate(const Comparison *comparison, const Entry *entry, Mode mode);
 Interval entry_time(const Comparison *comparison, const Entry *entry, Mode mode);
 
-typedef struct {
-    const Entry *entry; /* NULL if there is none */
-    Mode mode;
-} Racer;
-typedef struct {
-    Racer fastest, runner_up; /* the second only if it ties */
-    size_t ties;              /* how many others cannot be told from the fastest */
-} Race;
-/* Each run's CPU, against its GPU in the quickest of `gpu_modes`, which has a bit for each. */
-Race comparison_race(const Comparison *comparison, const Topic *topic, unsigned gpu_modes);
+/* An unfinished run does only if no finished one has that sweep. */
+bool entry_takes_part(const Comparison *comparison, const Entry *entry);
 
 #endif

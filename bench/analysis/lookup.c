@@ -52,6 +52,9 @@ bool lookup_answer(const Analysis *stored, const Workload *workload, CaseKey key
     const Curve *curve = read_case(stored, &key, threads, &lookup->own);
     if (!curve)
         return fail_uncovered(stored, &key, threads, error);
+    if (calls > 0 && isnan(lookup->own.point.best[MODE_PAGEABLE]->timing->once_s))
+        return FAIL(error, EXIT_USAGE, "%.200s does not hold the start-up that --calls counts",
+                    stored->results.folder.text);
     Answer *answer = &lookup->answer;
     *answer = answer_at(stored, workload, curve, &lookup->own.point, calls);
     answer->is_stored = true;

@@ -5,7 +5,10 @@
 #include "report/regressions.h"
 #include "support/streams.h"
 
+#include <math.h>
 #include <stdlib.h>
+
+enum { LONGEST_NAME = 100 };
 
 typedef struct {
     Comparison comparison;
@@ -39,6 +42,62 @@ static bool read_runs(Runs *runs, const Options *options, Error *error) {
            comparison_settle(&runs->comparison, &runs->changes, error);
 }
 
+/* A folder's own name may hold a =, so each is tried for the folder's end. */
+static bool give_name(Comparison *comparison, const char *pair, Error *error) {
+    for (const char *sign = strchr(pair, '='); sign; sign = strchr(sign + 1, '=')) {
+        Path folder = {""};
+        APPEND(folder.text, "%.*s", (int)(sign - pair), pair);
+        for (Contender *run = comparison->runs; run < comparison->runs + comparison->run_count;
+             run++) {
+            if (!path_is_same_file(folder.text, run->folder))
+                continue;
+            const Contender *namesake = comparison_run_named(comparison, sign + 1);
+            if (!sign[1] || strlen(sign + 1) > LONGEST_NAME)
+                return FAIL(error, EXIT_USAGE, "--name %.200s: a name has 1 to %d bytes", pair,
+                            LONGEST_NAME);
+            if (!same(run->name.text, run->folder) || (namesake && namesake != run))
+                return FAIL(error, EXIT_USAGE, "--name %.200s: each run needs one name of its own",
+                            pair);
+            SET_TEXT(run->name.text, "%s", sign + 1);
+            return true;
+        }
+    }
+    return FAIL(error, EXIT_USAGE,
+                "--name %.200s: expected DIR=NAME, where DIR is one of the folders compared", pair);
+}
+
+static bool give_price(Comparison *comparison, const char *pair, Error *error) {
+    const char *sign = strrchr(pair, '=');
+    Path name = {""};
+    APPEND(name.text, "%.*s", sign ? (int)(sign - pair) : 0, pair);
+    Contender *run = comparison_run_named(comparison, name.text);
+    for (size_t i = 0; i < comparison->run_count && !run; i++)
+        if (path_is_same_file(name.text, comparison->runs[i].folder))
+            run = &comparison->runs[i];
+    if (!sign || !run)
+        return FAIL(error, EXIT_USAGE,
+                    "--cost %.200s: expected NAME=PRICE, with a run's name or folder", pair);
+    if (!isnan(run->price))
+        return FAIL(error, EXIT_USAGE, "--cost %.200s: that run has a price already", pair);
+    char *end = NULL;
+    run->price = strtod(sign + 1, &end);
+    return (!*end && isfinite(run->price) && run->price > 0) ||
+           FAIL(
+               error, EXIT_USAGE,
+               "--cost %.200s: expected a price above 0, with a decimal point and no currency: 2.5",
+               pair);
+}
+
+static bool give_names_and_prices(Comparison *comparison, const Options *options, Error *error) {
+    for (size_t i = 0; i < options->names.count; i++)
+        if (!give_name(comparison, options->names.values[i], error))
+            return false;
+    for (size_t i = 0; i < options->costs.count; i++)
+        if (!give_price(comparison, options->costs.values[i], error))
+            return false;
+    return true;
+}
+
 /* A second run that broke before it reached anything in common is a regression, not a mistake. */
 static bool can_gate(const Runs *runs, Error *error) {
     const Changes *changes = runs->comparison.changes;
@@ -60,7 +119,9 @@ bool command_compare(const Options *options, Error *error) {
     Runs runs = {0};
     Error undrawn = {EXIT_DONE, ""};
     bool compared =
-        read_runs(&runs, options, error) && (!gated || can_gate(&runs, error)) &&
+        read_runs(&runs, options, error) &&
+        give_names_and_prices(&runs.comparison, options, error) &&
+        (!gated || can_gate(&runs, error)) &&
         compare_write(&runs.comparison, runs.warnings, out, &undrawn, error) &&
         compare_print(our_stdout(), &runs.comparison, runs.warnings, options->format, error);
     if (compared) {

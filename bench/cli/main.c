@@ -48,8 +48,9 @@ static const Command commands[] = {
      "  breakeven claims data/machines/h100\n", TAKES_FORMAT, 1, 1, command_claims},
     {"compare", "DIR DIR...", "put machines or runs side by side",
      "  breakeven compare results/* --out comparison\n"
+     "  breakeven compare a b --name a=H100 --name b=Xeon --cost H100=3.5 --cost Xeon=0.4\n"
      "  breakeven compare before after --fail-on-regression\n",
-     TAKES_OUT | TAKES_FORMAT | TAKES_REGRESSION, 2, MOST_WORDS, command_compare},
+     TAKES_OUT | TAKES_FORMAT | TAKES_COMPARISON, 2, MOST_WORDS, command_compare},
     {"estimate", "", "predict your own loop on a measured machine, before porting it",
      "  breakeven estimate --cpu-time 8ms --bytes-in 32MiB --bytes-out 28MiB --flops 5e7 --calls "
      "500\n"
@@ -68,8 +69,9 @@ static const Command commands[] = {
          TAKES_SUITE | TAKES_FORMAT,
      0, MOST_WORDS, command_check},
     {"jobs", "slurm|condor [TYPE...]",
-     "write a job for each type of GPU node; what follows -- goes to run",
+     "write a job for each type of node; what follows -- goes to run",
      "  breakeven jobs slurm --account physics --module cuda/12.4 --submit\n"
+     "  breakeven jobs slurm --cpu-only --option qos=short --option exclusive\n"
      "  breakeven jobs condor 'Tesla T4' --build -- --quick\n",
      TAKES_OUT | TAKES_SCHEDULER, 1, MOST_WORDS, command_jobs},
 };

@@ -10,6 +10,7 @@ typedef enum {
     SWITCH,
     TEXT,
     REPEATED,
+    MANY,
     SETTING,
     PAIR,
     COUNT,
@@ -111,8 +112,13 @@ static const Flag flags[] = {
      PAIR, 0},
     {"seed", "N", "of the generated inputs (1)", TAKES_SEED, COUNT, AT(seed)},
     {"out", "DIR", "the folder to write", TAKES_OUT, TEXT, AT(out)},
+    {"name", "DIR=NAME", "what to call a run; give it once for each", TAKES_COMPARISON, MANY,
+     AT(names)},
+    {"cost", "NAME=PRICE",
+     "what an hour of that node costs, in any one unit; give it once for each", TAKES_COMPARISON,
+     MANY, AT(costs)},
     {"fail-on-regression", "",
-     "status 1 if a second run of one machine is slower, wrong or incomplete", TAKES_REGRESSION,
+     "status 1 if a second run of one machine is slower, wrong or incomplete", TAKES_COMPARISON,
      SWITCH, AT(fail_on_regression)},
     {"submit", "", "hand the jobs to the scheduler too", TAKES_SCHEDULER, SWITCH,
      AT(scheduler.submit)},
@@ -125,6 +131,11 @@ static const Flag flags[] = {
     {"cpus", "N", "the cores to ask for", TAKES_SCHEDULER, THREADS, AT(scheduler.cpus)},
     {"memory", "BYTES", "the memory to ask for: 16GiB", TAKES_SCHEDULER, TEXT,
      AT(scheduler.memory)},
+    {"option", "NAME=VALUE",
+     "a further option of the scheduler: qos=high, exclusive; give it once for each",
+     TAKES_SCHEDULER, REPEATED, AT(scheduler.options)},
+    {"cpu-only", "", "write the jobs for the nodes that have no GPU", TAKES_SCHEDULER, SWITCH,
+     AT(scheduler.cpu_nodes)},
     {"build", "", "build on the node, from the source", TAKES_SCHEDULER, SWITCH,
      AT(scheduler.build)},
     {"details", "", "print the speed-ups, the other modes and situations, and the claims too",
@@ -241,6 +252,13 @@ static const char *read_value(const Flag *flag, const char *text, Options *optio
         if (repeated->count == MOST_REPEATS)
             return "it is given too often";
         repeated->values[repeated->count++] = text;
+        return NULL;
+    }
+    case MANY: {
+        Many *many = field;
+        if (many->count == MOST_WORDS)
+            return "it is given too often";
+        many->values[many->count++] = text;
         return NULL;
     }
     case SETTING:

@@ -16,7 +16,7 @@ enum {
     TAKES_FULL = 32,
     TAKES_SEED = 64,
     TAKES_TIMING = 128,
-    TAKES_REGRESSION = 256,
+    TAKES_COMPARISON = 256,
     TAKES_SCHEDULER = 512,
     TAKES_PLUGIN = 1024,
     TAKES_QUESTION = 2048,
@@ -39,12 +39,18 @@ typedef struct {
     double seconds;
 } TimeLimit;
 
+/* A flag that may come once for each argument. */
+typedef struct {
+    const char *values[MOST_WORDS];
+    size_t count;
+} Many;
+
 typedef struct {
     const char *account, *partition, *memory;
-    Repeated modules;
+    Repeated modules, options;
     TimeLimit time;
     int cpus; /* 0 if not given */
-    bool submit, build;
+    bool submit, build, cpu_nodes;
 } SchedulerChoices;
 
 typedef enum {
@@ -64,6 +70,7 @@ typedef struct {
     Settings job;
     SchedulerChoices scheduler;
     Repeated recorded, inputs, input_flags[INPUT_FLAGS];
+    Many names, costs;
     const char *program; /* as the user called it */
     const char *out, *model, *save_output, *save_plugin, *sweep;
     Format format;

@@ -66,9 +66,14 @@ static bool read_run(const Options *options, Options *run, RunArgument *argument
     if (run->out)
         return FAIL(error, EXIT_USAGE,
                     "each job has its own --out; give the jobs' folder before --");
-    if (run->machine.cpu_only || run->help)
-        return FAIL(error, EXIT_USAGE, "with --%s, a job would not use its GPU",
-                    run->help ? "help" : "cpu-only");
+    if (run->help)
+        return FAIL(error, EXIT_USAGE, "with --help, a job would not use its GPU");
+    if (run->machine.cpu_only && !options->scheduler.cpu_nodes)
+        return FAIL(error, EXIT_USAGE,
+                    "with --cpu-only, a job would not use its GPU; before --, it chooses the nodes "
+                    "that have none");
+    if (run->machine.require_gpu && options->scheduler.cpu_nodes)
+        return FAIL(error, EXIT_USAGE, "--cpu-only and --require-gpu exclude each other");
     for (size_t i = 0; i < count; i++)
         arguments[i] = (RunArgument){words[i], file_in(words[i], run)};
     return check_request(run, error);
@@ -200,7 +205,8 @@ static bool carry_out(Batch *batch, const Scheduler *scheduler, const Options *o
     const char *out = options->out ? options->out : "jobs";
     if (!check_names(batch, error) || !find_paths(out, batch, error) ||
         !scheduler->plan(batch, error) ||
-        (BUILD_GPU_SIDE_PUT_OFF && !batch->build && !finish_build(batch, error)) ||
+        (BUILD_GPU_SIDE_PUT_OFF && !batch->build && !batch->cpu_only &&
+         !finish_build(batch, error)) ||
         !batch_write(batch, scheduler, error))
         return false;
     print_jobs(batch, scheduler, out);
@@ -223,6 +229,9 @@ bool command_jobs(const Options *options, Error *error) {
                    .type_count = options->words_before_dashes - 1,
                    .modules = choices->modules.values,
                    .module_count = choices->modules.count,
+                   .options = choices->options.values,
+                   .option_count = choices->options.count,
+                   .cpu_only = choices->cpu_nodes,
                    .arguments = arguments,
                    .argument_count = options->word_count - options->words_before_dashes,
                    .account = choices->account,

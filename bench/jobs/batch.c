@@ -1,5 +1,6 @@
 #include "jobs.h"
 
+#include "support/list.h"
 #include "support/names.h"
 #include "support/process.h"
 #include "support/streams.h"
@@ -23,7 +24,8 @@ bool batch_add(Batch *batch, BatchJob job, Error *error) {
     if (batch->job_count == MOST_JOBS)
         return FAIL(error, EXIT_USAGE, "more than the limit of %d types; name those you want",
                     MOST_JOBS);
-    Short stem = name_for_files(job.label.text);
+    Short stem =
+        short_text("%s%s", batch->cpu_only ? "cpu-" : "", name_for_files(job.label.text).text);
     job.name = stem;
     for (int number = 2; is_taken(batch, job.name.text); number++)
         job.name = short_text("%s-%d", stem.text, number);
@@ -34,6 +36,27 @@ bool batch_add(Batch *batch, BatchJob job, Error *error) {
     if (batch->time_s > 0 || job.time_s == 0)
         job.time_s = batch->time_s > 0 ? batch->time_s : batch->usual_time_s;
     batch->jobs[batch->job_count++] = job;
+    return true;
+}
+
+BatchOption batch_option(const Batch *batch, size_t index) {
+    const char *text = batch->options[index] + strspn(batch->options[index], "-");
+    const char *sign = strchr(text, '=');
+    return (BatchOption){short_text("%.*s", (int)strcspn(text, " ="), text),
+                         sign                ? sign + 1 + strspn(sign + 1, " ")
+                         : strchr(text, ' ') ? ""
+                                             : NULL};
+}
+
+bool batch_check_option(BatchOption option, const char *own, Error *error) {
+    if (option.value && !*option.value)
+        return FAIL(error, EXIT_USAGE, "--option %s: expected NAME=VALUE", option.name.text);
+    for (Short name; list_take(&own, &name);)
+        if (strcasecmp(name.text, option.name.text) == 0)
+            return FAIL(error, EXIT_USAGE,
+                        "--option %s: the jobs set that themselves; `breakeven jobs --help` lists "
+                        "what can be chosen",
+                        name.text);
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include "script.h"
 #include "support/names.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -66,7 +67,7 @@ typedef struct {
  * word, such as "all", the toolkit's own oldest holds. */
 static Oldest oldest_for(const Batch *batch) {
     const char *version = strchr(batch->cuda, ' '), *architectures = strstr(batch->cuda, " for ");
-    if (batch->build || !version || !architectures)
+    if (batch->build || batch->cpu_only || !version || !architectures)
         return (Oldest){0};
     double major = floor(strtod(version, NULL)), lowest = INFINITY;
     for (const char *at = architectures; at; at = strchr(at + 1, ' '))
@@ -76,11 +77,36 @@ static Oldest oldest_for(const Batch *batch) {
     return (Oldest){.capability = isfinite(lowest) ? lowest : of_toolkit, .runtime = major};
 }
 
+static bool check_options(const Batch *batch, Error *error) {
+    static const char own[] = "queue,results,executable,arguments,environment,initialdir,output,"
+                              "error,log,request_gpus,require_gpus,request_cpus,request_memory,"
+                              "accounting_group,transfer_input_files,transfer_output_files";
+    for (size_t i = 0; i < batch->option_count; i++) {
+        BatchOption option = batch_option(batch, i);
+        option.value = option.value ? option.value : "";
+        if (!name_check("option", option.name.text + (option.name.text[0] == '+'), ".", error) ||
+            !batch_check_option(option, own, error))
+            return false;
+        for (const char *at = option.value; *at; at++)
+            if (iscntrl((unsigned char)*at) || strchr("$\\", *at))
+                return FAIL(error, EXIT_USAGE,
+                            "--option %s: a value is one line, with no $ or backslash",
+                            option.name.text);
+    }
+    return true;
+}
+
 static bool plan(Batch *batch, Error *error) {
     if (batch->partition)
         return FAIL(error, EXIT_USAGE, "--partition applies to Slurm alone");
-    if (!name_check_path(batch->folder.text, misread, error) || !check_cargo(batch, error))
+    if (!name_check_path(batch->folder.text, misread, error) || !check_cargo(batch, error) ||
+        !check_options(batch, error))
         return false;
+    if (batch->cpu_only)
+        return batch->type_count == 0 ? batch_add(batch, (BatchJob){.label = {"any node"}}, error)
+                                      : FAIL(error, EXIT_USAGE,
+                                             "with --cpu-only, choose the nodes by --option "
+                                             "'requirements=...', and name no GPU");
     for (size_t i = 0; i < batch->type_count; i++) {
         Short name = short_text("%s", batch->types[i]);
         if (!name_check("GPU name", batch->types[i], " -.+/()", error) ||
@@ -96,7 +122,7 @@ static bool plan(Batch *batch, Error *error) {
 }
 
 static void print_requests(FILE *out, const Batch *batch, const BatchJob *job) {
-    fputs("\nrequest_gpus = 1\n", out);
+    fputs(batch->cpu_only ? "\n" : "\nrequest_gpus = 1\n", out);
     if (job->gpu.text[0])
         fprintf(out, "require_gpus = DeviceName == \"%s\"\n", job->gpu.text);
     Oldest oldest = oldest_for(batch);
@@ -109,6 +135,17 @@ static void print_requests(FILE *out, const Batch *batch, const BatchJob *job) {
         fprintf(out, "accounting_group = %s\n", batch->account);
     if (batch->time_s > 0)
         fprintf(out, "allowed_execute_duration = %.0f\n", ceil(batch->time_s));
+    for (size_t i = 0; i < batch->option_count; i++)
+        fprintf(out, "%s = %s\n", batch_option(batch, i).name.text, batch_option(batch, i).value);
+}
+
+/* For the results to say how their node was asked for. A quote within is written twice. */
+static void print_environment(FILE *out, const Batch *batch, const BatchJob *job) {
+    fprintf(out, "environment = \"BREAKEVEN_REQUEST='request_cpus = %d", job->cpus);
+    fputs(batch->cpu_only ? "" : "; request_gpus = 1", out);
+    if (job->gpu.text[0])
+        fprintf(out, "; require_gpus = DeviceName == \"\"%s\"\"", job->gpu.text);
+    fputs("'\"\n", out);
 }
 
 static void print_transfers(FILE *out, const Batch *batch) {
@@ -141,7 +178,8 @@ static void print_job(FILE *out, const Batch *batch, const BatchJob *job) {
     fprintf(out, "results = %s-$(Cluster)\n", job->name.text);
     fprintf(out, "batch_name = breakeven-%s\n", job->name.text);
     fprintf(out, "executable = %s/" WRAPPER "\n", batch->folder.text);
-    fputs("arguments = $(results) $(request_cpus)\n", out);
+    fprintf(out, "arguments = $(results) $(request_cpus) %s\n", script_side(batch));
+    print_environment(out, batch, job);
     fprintf(out, "initialdir = %s/results\n", batch->folder.text);
     fputs("output = ../$(results).out\nerror = ../$(results).err\nlog = ../$(results).log\n", out);
     print_requests(out, batch, job);
@@ -150,13 +188,14 @@ static void print_job(FILE *out, const Batch *batch, const BatchJob *job) {
 }
 
 static void print_wrapper(FILE *out, const Batch *batch) {
-    fprintf(out, "#!/bin/bash\n"
-                 "# Usage: " WRAPPER " RESULTS CORES, in the folder that holds the job's files.\n\n"
-                 "# HTCondor may start a job with no PATH, and bash then keeps its own to itself.\n"
-                 "export PATH\n"
-                 "results=${1:-results} cores=${2:-$(nproc)}\n"
-                 "# A job whose output is missing would be put on hold.\n"
-                 "mkdir -p \"$results\" || exit 1\n");
+    fprintf(out,
+            "#!/bin/bash\n"
+            "# Usage: " WRAPPER " RESULTS CORES SIDE, in the folder that holds the job's files.\n\n"
+            "# HTCondor may start a job with no PATH, and bash then keeps its own to itself.\n"
+            "export PATH\n"
+            "results=${1:-results} cores=${2:-$(nproc)} side=${3:---require-gpu}\n"
+            "# A job whose output is missing would be put on hold.\n"
+            "mkdir -p \"$results\" || exit 1\n");
     if (batch->build)
         fputs("source=$PWD build=$PWD/build\n", out);
     else

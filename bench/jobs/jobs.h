@@ -1,4 +1,4 @@
-/* Job files for a cluster's scheduler: one job for each type of GPU node. */
+/* Job files for a cluster's scheduler: one job for each type of node. */
 #ifndef JOBS_JOBS_H
 #define JOBS_JOBS_H
 
@@ -22,14 +22,14 @@ typedef struct {
 } RunArgument;
 
 typedef struct {
-    const char *const *types, *const *modules;
+    const char *const *types, *const *modules, *const *options;
     const RunArgument *arguments;
-    size_t type_count, module_count, argument_count;
+    size_t type_count, module_count, option_count, argument_count;
     const char *account, *partition; /* NULL if not given */
     int cpus;                        /* 0 if not given, like the next two */
     double memory_bytes, time_s;
     double usual_memory_bytes, usual_time_s;
-    bool build;
+    bool build, cpu_only;
     Path here, folder, program, source; /* absolute; the source matters only for a build */
     Short architecture;                 /* the program's, as uname names it */
     char cuda[256]; /* the program's: "nvcc 12.4.131 for 70-real 80"; empty if it has none */
@@ -50,6 +50,15 @@ typedef struct {
 } Scheduler;
 
 extern const Scheduler slurm_scheduler, condor_scheduler;
+
+/* One of the user's further options. Its value is NULL if it has no =. */
+typedef struct {
+    Short name;
+    const char *value;
+} BatchOption;
+BatchOption batch_option(const Batch *batch, size_t index);
+/* Refuses a name in `own`, which has commas between them and which the jobs set themselves. */
+bool batch_check_option(BatchOption option, const char *own, Error *error);
 
 /* Gives the job a name that no other has, and what the user asked for or else the usual. */
 bool batch_add(Batch *batch, BatchJob job, Error *error);

@@ -16,9 +16,9 @@ static void add_feature(BatchJob *job, const char *feature) {
     APPEND(job->features, "%s%s", job->features[0] ? "," : "", feature);
 }
 
-/* A job with the cores that fall to one of the node's GPUs. */
+/* A job with the cores that fall to one of the node's GPUs, or all if it has none. */
 static BatchJob job_on(const Batch *batch, const Offer *offer) {
-    int share = offer->cpus / offer->gpus;
+    int share = offer->gpus ? offer->cpus / offer->gpus : offer->cpus;
     return (BatchJob){.gpu = offer->gpu,
                       .partition = offer->partition,
                       .cpus = (int)fmin(offer->cpus, fmax(share, FEWEST_CPUS)),
@@ -38,12 +38,12 @@ static void add_features(BatchJob *job, const char *features) {
     }
 }
 
-/* A type is its GRES type and the features that name a GPU. With neither, it is all the node's
- * features; and with none of those, the partition. */
+/* A type is its GRES type and the features that name a GPU, or for a CPU node its processor. With
+ * neither, it is all the node's features; and with none of those, the partition. */
 static BatchJob job_for_offer(const Batch *batch, const Offer *offer) {
     BatchJob job = job_on(batch, offer);
     job.label = offer->gpu;
-    add_features(&job, offer->gpu_features);
+    add_features(&job, batch->cpu_only ? offer->cpu_features : offer->gpu_features);
     if (!job.label.text[0])
         add_features(&job, offer->features);
     if (!job.label.text[0])
@@ -186,8 +186,8 @@ static bool fail_unknown(const Offers *offers, const char *word, Error *error) {
     FOR_EACH_OFFER (offer, offers)
         if (!strstr(known, short_text(" %s ", offer->label.text).text))
             APPEND(known, "%s ", offer->label.text);
-    return FAIL(error, EXIT_USAGE, "no GPU node has the type or feature '%s'; sinfo lists:%.*s",
-                word, (int)strlen(known) - 1, known);
+    return FAIL(error, EXIT_USAGE, "no %s node has the type or feature '%s'; sinfo lists:%.*s",
+                offers->cpu_only ? "CPU-only" : "GPU", word, (int)strlen(known) - 1, known);
 }
 
 /* A GRES type in the word means that one, and not the MIG slices of a node with such a feature. */
@@ -231,7 +231,8 @@ static bool add_types(Batch *batch, Offers *offers, Error *error) {
 
 static bool describe(const Batch *batch, Offers *offers, Error *error) {
     if (offers->count == 0)
-        return FAIL(error, EXIT_USAGE, "sinfo lists no node with a gpu resource%s%s",
+        return FAIL(error, EXIT_USAGE, "sinfo lists no node %s a gpu resource%s%s",
+                    batch->cpu_only ? "without" : "with",
                     batch->partition ? " in the partition " : "",
                     batch->partition ? batch->partition : "");
     if (!node_features_sort(offers, error))
@@ -268,7 +269,8 @@ static bool add_unchecked(Batch *batch, Error *error) {
         const char *word = batch->types[i];
         BatchJob job = {.label = short_text("%s", word),
                         .partition = short_text("%s", batch->partition ? batch->partition : "")};
-        list_take(&word, &job.gpu);
+        if (!batch->cpu_only)
+            list_take(&word, &job.gpu);
         for (Short feature; list_take(&word, &feature);)
             add_feature(&job, feature.text);
         if (!batch_add(batch, job, error))
@@ -279,7 +281,7 @@ static bool add_unchecked(Batch *batch, Error *error) {
 
 bool node_types_add_jobs(Batch *batch, Error *error) {
     Offers offers;
-    bool added = sinfo_ask(&offers, error);
+    bool added = sinfo_ask(&offers, batch->cpu_only, error);
     if (added) {
         keep_eligible(batch, &offers);
         added = describe(batch, &offers, error) && add_types(batch, &offers, error);

@@ -15,7 +15,9 @@ static const char finding_modules[] =
 
 static const char building[] =
     "\n"
-    "cmake -S \"$source\" -B \"$build\" -DBREAKEVEN_CUDA=ON -DBUILD_TESTING=OFF &&\n"
+    "cuda=ON\n"
+    "[ \"$side\" != --cpu-only ] || cuda=OFF\n"
+    "cmake -S \"$source\" -B \"$build\" -DBREAKEVEN_CUDA=$cuda -DBUILD_TESTING=OFF &&\n"
     "    cmake --build \"$build\" --target breakeven --parallel \"$cores\" ||\n"
     "    [ -n \"$stopped\" ] || exit 1\n"
     "program=$build/breakeven\n";
@@ -35,7 +37,7 @@ static const char measuring_before_launcher[] =
     "    ";
 
 static const char measuring_after_launcher[] =
-    "\"$program\" run --require-gpu --resume --out \"$results\" \"${arguments[@]}\" 2>>\"$said\" "
+    "\"$program\" run \"$side\" --resume --out \"$results\" \"${arguments[@]}\" 2>>\"$said\" "
     "&\n"
     "    child=$!\n"
     "    (trap '' USR1 TERM; exec tail -n +1 -f -s 0.1 --pid=\"$child\" \"$said\" >&2) &\n"

@@ -74,30 +74,36 @@ static int read_resource(char *resource, Short *type) {
     return count;
 }
 
+static bool add_offer(Offers *offers, Offer offer, Error *error) {
+    if (offers->count == MOST_OFFERS)
+        return FAIL(error, EXIT_FAILED, "sinfo lists more than the limit of %d kinds of node",
+                    MOST_OFFERS);
+    Offer *grown = memory_grow(offers->offers, offers->count, sizeof offer);
+    if (!grown)
+        return FAIL_MEMORY(error);
+    offers->offers = grown;
+    grown[offers->count++] = offer;
+    return true;
+}
+
 static bool add_offers(Offers *offers, Offer offer, char *resources, Error *error) {
     size_t first = offers->count;
     int gpus = 0;
     drop_brackets(resources);
     while (resources) {
         int count = read_resource(strsep(&resources, ","), &offer.gpu);
-        if (count == 0)
-            continue;
-        if (offers->count == MOST_OFFERS)
-            return FAIL(error, EXIT_FAILED, "sinfo lists more than the limit of %d kinds of node",
-                        MOST_OFFERS);
-        Offer *grown = memory_grow(offers->offers, offers->count, sizeof offer);
-        if (!grown)
-            return FAIL_MEMORY(error);
-        offers->offers = grown;
-        grown[offers->count++] = offer;
+        if (count > 0 && !offers->cpu_only && !add_offer(offers, offer, error))
+            return false;
         gpus = (int)fmin(gpus + count, MOST_COUNT);
     }
     for (size_t i = first; i < offers->count; i++)
         offers->offers[i].gpus = gpus;
-    return true;
+    offer.gpu = (Short){""};
+    bool is_cpu_node = gpus == 0 && offer.installed_cpus > 0;
+    return !offers->cpu_only || !is_cpu_node || add_offer(offers, offer, error);
 }
 
-/* A line of another form, such as a cluster's heading, names no GPU and adds nothing. */
+/* A line of another form, such as a cluster's heading, has no CPUs and adds nothing. */
 static bool read_nodes(Offers *offers, char *line, Error *error) {
     char nothing[] = "", *fields[FIELD_COUNT];
     line[strcspn(line, "\r\n")] = '\0';
@@ -133,8 +139,8 @@ bool offers_read_from(const char *const *command, OfferReader *read_line, Offers
     return read;
 }
 
-bool sinfo_ask(Offers *offers, Error *error) {
+bool sinfo_ask(Offers *offers, bool cpu_only, Error *error) {
     static const char *const command[] = {"sinfo", "--noheader", "--exact", format, NULL};
-    *offers = (Offers){0};
+    *offers = (Offers){.cpu_only = cpu_only};
     return offers_read_from(command, read_nodes, offers, error);
 }

@@ -1,4 +1,4 @@
-/* The GPUs that a Slurm cluster offers. */
+/* The nodes that a Slurm cluster offers. */
 #ifndef JOBS_SINFO_H
 #define JOBS_SINFO_H
 
@@ -6,7 +6,7 @@
 
 enum { FEATURES_BYTES = 1024 };
 
-/* One type of GPU, on like nodes of one partition. */
+/* One type of GPU, on like nodes of one partition; or such nodes that have none. */
 typedef struct {
     Short partition, gpu; /* the GRES type, which may be empty */
     /* With commas between them: all, and those that name a model of GPU or CPU. */
@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
     Offer *offers;
     size_t count;
+    bool cpu_only; /* they are of the nodes without a GPU, and else of those with one */
 } Offers;
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name being declared */
@@ -32,7 +33,7 @@ typedef struct {
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Free the offers even on failure. */
-bool sinfo_ask(Offers *offers, Error *error);
+bool sinfo_ask(Offers *offers, bool cpu_only, Error *error);
 
 /* Runs one of Slurm's commands, and hands each line that it prints to `read_line`. */
 typedef bool OfferReader(Offers *offers, char *line, Error *error);

@@ -16,27 +16,54 @@ static const char requeuing[] =
     "    scontrol requeue \"$SLURM_JOB_ID\"\n"
     "fi\n";
 
+/* None of the characters allowed means anything in a directive. */
+static bool check_options(const Batch *batch, Error *error) {
+    static const char own[] = "job-name,account,partition,constraint,gres,nodes,ntasks,cpus-per-"
+                              "task,mem,time,signal,output,wrap";
+    for (size_t i = 0; i < batch->option_count; i++) {
+        BatchOption option = batch_option(batch, i);
+        if (!name_check("option", option.name.text, "-", error) ||
+            !batch_check_option(option, own, error) ||
+            (option.value && !name_check("option's value", option.value, "-.+:=/,@[]", error)))
+            return false;
+    }
+    return true;
+}
+
 static bool plan(Batch *batch, Error *error) {
     batch->architecture = host_architecture();
     for (size_t i = 0; i < batch->type_count; i++)
         if (!name_check("type", batch->types[i], "-.+:=/,", error))
             return false;
     return (!batch->partition || name_check("partition", batch->partition, "-.+,", error)) &&
-           name_check_path(batch->folder.text, "\"\\", error) && node_types_add_jobs(batch, error);
+           name_check_path(batch->folder.text, "\"\\", error) && check_options(batch, error) &&
+           node_types_add_jobs(batch, error);
 }
 
-static void print_directive(FILE *out, const char *name, const char *value) {
-    if (value && *value)
-        fprintf(out, "#SBATCH --%s=%s\n", name, value);
-}
-
-static void print_constraint(FILE *out, const char *features) {
-    if (!*features)
-        return;
-    fputs("#SBATCH --constraint=", out);
-    for (const char *at = features; *at; at++)
-        fputc(*at == ',' ? '&' : *at, out);
-    fputc('\n', out);
+/* The options that choose a node: as directives, or as a command line to publish. */
+static Path request_of(const Batch *batch, const BatchJob *job, bool to_publish) {
+    const char *lead = to_publish ? " " : "\n#SBATCH ", *quote = to_publish ? "'" : "";
+    Path words = {""};
+    APPEND(words.text, "%s", to_publish ? "sbatch" : "");
+    if (job->partition.text[0])
+        APPEND(words.text, "%s--partition=%s", lead, job->partition.text);
+    if (job->features[0]) {
+        APPEND(words.text, "%s--constraint=%s", lead, quote);
+        for (const char *at = job->features; *at; at++)
+            APPEND(words.text, "%c", *at == ',' ? '&' : *at);
+        APPEND(words.text, "%s", quote);
+    }
+    if (!batch->cpu_only)
+        APPEND(words.text, "%s--gres=gpu:%s%s1", lead, job->gpu.text, job->gpu.text[0] ? ":" : "");
+    APPEND(words.text, "%s--cpus-per-task=%d", lead, job->cpus);
+    for (size_t i = 0; i < batch->option_count; i++) {
+        BatchOption option = batch_option(batch, i);
+        bool is_personal = strncmp(option.name.text, "mail", strlen("mail")) == 0;
+        if (!to_publish || !is_personal)
+            APPEND(words.text, "%s--%s%s%s", lead, option.name.text, option.value ? "=" : "",
+                   option.value ? option.value : "");
+    }
+    return words;
 }
 
 /* In this path, % begins a pattern. */
@@ -49,12 +76,10 @@ static void print_log_directive(FILE *out, const Batch *batch, const BatchJob *j
 
 static void print_directives(FILE *out, const Batch *batch, const BatchJob *job) {
     long minutes = lround(ceil(job->time_s / 60));
-    fprintf(out, "#SBATCH --job-name=breakeven-%s\n", job->name.text);
-    print_directive(out, "account", batch->account);
-    print_directive(out, "partition", job->partition.text);
-    print_constraint(out, job->features);
-    fprintf(out, "#SBATCH --gres=gpu:%s%s1\n", job->gpu.text, job->gpu.text[0] ? ":" : "");
-    fprintf(out, "#SBATCH --nodes=1\n#SBATCH --ntasks=1\n#SBATCH --cpus-per-task=%d\n", job->cpus);
+    fprintf(out, "#SBATCH --job-name=breakeven-%s", job->name.text);
+    if (batch->account)
+        fprintf(out, "\n#SBATCH --account=%s", batch->account);
+    fprintf(out, "%s\n#SBATCH --nodes=1\n#SBATCH --ntasks=1\n", request_of(batch, job, false).text);
     fprintf(out, "#SBATCH --mem=%.0fM\n", ceil(job->memory_bytes / 0x1p20));
     fprintf(out, "#SBATCH --time=%ld:%02ld:00\n", minutes / 60, minutes % 60);
     fputs("#SBATCH --signal=B:USR1@60\n#SBATCH --requeue\n#SBATCH --open-mode=append\n", out);
@@ -68,6 +93,8 @@ static void print_variables(FILE *out, const Batch *batch, const BatchJob *job) 
     script_print_variable(out, "folder", batch->folder.text);
     fprintf(out, "results=$folder/results/%s\n", job->name.text);
     fprintf(out, "cores=${SLURM_CPUS_PER_TASK:-%d}\n", job->cpus);
+    fprintf(out, "side=%s\n", script_side(batch));
+    script_print_variable(out, "export BREAKEVEN_REQUEST", request_of(batch, job, true).text);
     if (batch->build) {
         script_print_variable(out, "source", batch->source.text);
         fprintf(out, "build=$folder/build-%s-$SLURM_JOB_ID\n", job->name.text);

@@ -7,6 +7,7 @@
 #include "support/mig.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -110,6 +111,9 @@ static bool add_environment(Results *results, Error *error) {
     static const char *const prefixes[] = {
         "OMP_",    "GOMP_",        "OPENBLAS_",    "MKL_",         "BLIS_",
         "CUBLAS_", "NVIDIA_TF32_", "CUDA_VISIBLE", "CUDA_LAUNCH_", "CUDA_MODULE_"};
+    const char *request = getenv("BREAKEVEN_REQUEST"); /* as `jobs` sets it */
+    if (request && !fact_add(results, "node_request", request, error))
+        return false;
     for (char **entry = environ; *entry; entry++) {
         size_t name_length = strcspn(*entry, "=");
         Short key = short_text("env_%.*s", (int)name_length, *entry);

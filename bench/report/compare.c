@@ -2,6 +2,7 @@
 
 #include "figures.h"
 #include "html.h"
+#include "nodes.h"
 #include "regressions.h"
 #include "shifts.h"
 #include "verdicts.h"
@@ -15,70 +16,21 @@ static const Topic *topics_end(const Comparison *comparison) {
     return comparison->topics + comparison->topic_count;
 }
 
-static Sentence warning_ids(const Warnings *warnings) {
-    Sentence ids = {""};
-    for (size_t i = 0; i < warnings->count; i++)
-        APPEND(ids.text, "%s%s", i ? " " : "", warnings->warnings[i].id);
-    return ids;
-}
-
-static Table runs_table(const Comparison *comparison) {
-    Table table = table_start("run|machine");
-    for (size_t i = 0; i < comparison->run_count; i++) {
-        table_text(&table, comparison->runs[i].folder);
-        table_text(&table, comparison->runs[i].machine.text);
-    }
-    return table;
+static bool has_gpu(const Entry *entry) {
+    return entry->crossings[MODE_RESIDENT].outcome != OUTCOME_NONE;
 }
 
 static Table crossings_table(const Comparison *comparison) {
-    Table table = table_by_headline("workload|run");
+    Table table = table_by_headline("workload|node");
     for (const Topic *topic = comparison->topics; topic < topics_end(comparison); topic++) {
         for (const Entry *entry = topic->first; entry; entry = entry->next) {
+            if (!has_gpu(entry))
+                continue;
             table_text(&table, topic->name.text);
-            table_text(&table, comparison->runs[entry->run].folder);
+            table_text(&table, comparison->runs[entry->run].name.text);
             FOR_EACH_HEADLINE (mode)
                 table_text(&table, format_crossing(entry->crossings[mode]).text);
         }
-    }
-    return table;
-}
-
-static void name_racer(Sentence *words, const Comparison *comparison, Racer racer) {
-    const Contender *run = &comparison->runs[racer.entry->run];
-    APPEND(words->text, "%s of %s%s", racer.mode == MODE_HOST ? "CPU" : "GPU", run->folder,
-           run->finished ? "" : " (unfinished)");
-}
-
-static void add_race(Table *table, const Comparison *comparison, Race race) {
-    if (!race.fastest.entry) {
-        table_text(table, "-");
-        table_text(table, "-");
-        return;
-    }
-    Sentence words = {""};
-    APPEND(words.text, "%s", race.ties ? "tie: " : "");
-    name_racer(&words, comparison, race.fastest);
-    if (race.ties) {
-        APPEND(words.text, ", ");
-        name_racer(&words, comparison, race.runner_up);
-    }
-    if (race.ties > 1)
-        APPEND(words.text, " and %zu more", race.ties - 1);
-    table_text(table, words.text);
-    Interval time_s = entry_time(comparison, race.fastest.entry, race.fastest.mode);
-    table_text(table, format_seconds(time_s.value).text);
-}
-
-static Table fastest_table(const Comparison *comparison) {
-    static const unsigned races[] = {1 << MODE_PAGEABLE | 1 << MODE_STAGED, 1 << MODE_RESIDENT};
-    Table table =
-        table_start("workload|>at|from ordinary memory|>time|with the data in place|>time");
-    for (const Topic *topic = comparison->topics; topic < topics_end(comparison); topic++) {
-        table_text(&table, topic->name.text);
-        table_text(&table, format_size(topic->position).text);
-        for (size_t i = 0; i < COUNT_OF(races); i++)
-            add_race(&table, comparison, comparison_race(comparison, topic, races[i]));
     }
     return table;
 }
@@ -96,19 +48,31 @@ static Table changes_table(const Comparison *comparison) {
     return table;
 }
 
-static Table worse_table(const Comparison *comparison) {
-    return regressions_table(comparison->changes);
-}
-
-static const struct {
+typedef struct {
     const char *heading;
-    Table (*build)(const Comparison *);
-} sections[] = {{"The runs", runs_table},
-                {"The fastest device, at the largest size that most runs reached", fastest_table},
-                {"The GPU wins from a size between", crossings_table},
-                {"The same, merged over the runs of each kind of machine", merged_table},
-                {"The second run against the first, at that largest size", changes_table},
-                {"What became worse, at any size", worse_table}};
+    Table table;
+} Part;
+
+enum { PARTS = 8 };
+
+static void find_parts(const Comparison *comparison, const Warnings *warnings, Part parts[PARTS]) {
+    const Part all[PARTS] = {
+        {"Which node to take, with tuned copies", choices_table(comparison, MODE_TUNED)},
+        {"Which to take, with the data kept on the GPU", choices_table(comparison, MODE_RESIDENT)},
+        {"The nodes", nodes_table(comparison, warnings)},
+        {"How to ask for them", requests_table(comparison)},
+        {"Against its own node's CPU, each GPU starts to win at a size between",
+         crossings_table(comparison)},
+        {"The same, merged over the runs of each kind of machine", merged_table(comparison)},
+        {"The second run against the first, at the largest size", changes_table(comparison)},
+        {"What became worse, at any size", regressions_table(comparison->changes)}};
+    memcpy(parts, all, sizeof all);
+    parts[0].table.footnote =
+        "Tuned copies: the data goes to the GPU and back on every call, as quickly as malloc "
+        "memory "
+        "allows. Nodes race at the largest size that most of them reached. The size below which to "
+        "stay on a CPU is where the quickest GPU overtakes the quickest CPU of any node.";
+}
 
 static Table compare_data(const Comparison *comparison, const Warnings *warnings) {
     Table table = table_start("run|workload|params|mode|outcome|low|high|position|time_s|low_s|"
@@ -150,19 +114,20 @@ bool compare_print(FILE *out, const Comparison *comparison, const Warnings *warn
         return table_finish(&data, out, format, error);
     }
     bool printed = true;
-    for (size_t i = 0; i < COUNT_OF(sections) && printed; i++) {
-        Table table = sections[i].build(comparison);
-        bool has_rows = table_has_rows(&table);
+    Part parts[PARTS];
+    find_parts(comparison, warnings, parts);
+    for (size_t i = 0; i < PARTS; i++) {
+        bool has_rows = printed && table_has_rows(&parts[i].table);
         if (has_rows)
-            fprintf(out, "%s%s:\n\n", i ? "\n" : "", sections[i].heading);
-        printed = table_finish(&table, has_rows ? out : NULL, format, error);
+            fprintf(out, "%s%s:\n\n", i ? "\n" : "", parts[i].heading);
+        printed &= table_finish(&parts[i].table, has_rows ? out : NULL, format, error);
     }
     return printed;
 }
 
 static Sentence warning_of_run(const Contender *run, const Warning *warning) {
     Sentence words = {""};
-    APPEND(words.text, "%.200s: %s %s", run->folder, warning->cause, warning->remedy);
+    APPEND(words.text, "%.200s: %s %s", run->name.text, warning->cause, warning->remedy);
     return words;
 }
 
@@ -178,41 +143,42 @@ void compare_warn(FILE *out, const Comparison *comparison, const Warnings *warni
     }
 }
 
-/* The end of a path says most. */
-static const char *label_of(const char *folder) {
-    const char *label = folder + (strlen(folder) > 24 ? strlen(folder) - 24 : 0);
-    while ((*label & 0xC0) == 0x80)
-        label++;
-    return label;
-}
-
-static void brackets_figure(Gallery *gallery, const Comparison *comparison, size_t index) {
-    const Topic *topic = &comparison->topics[index];
+static void brackets_figure(Gallery *gallery, const Comparison *comparison, const Topic *topic) {
+    const Entry *rows[MOST_PLOTTED_RUNS];
+    size_t count = 0, left_out = 0;
+    for (const Entry *entry = topic->first; entry; entry = entry->next) {
+        if (has_gpu(entry) && count < MOST_PLOTTED_RUNS)
+            rows[count++] = entry;
+        else
+            left_out += has_gpu(entry);
+    }
     Span sizes = {INFINITY, 0};
     Plot plot;
-    if (!plot_open(&plot, gallery, short_text("compare-%.70s", topic->name.text).text,
-                   short_text("%.50s: from what size the GPU wins", topic->name.text).text))
+    if (count == 0 ||
+        !plot_open_rows(&plot, gallery, short_text("compare-%.70s", topic->name.text).text,
+                        short_text("%.50s: where the GPU starts to win", topic->name.text).text,
+                        count))
         return;
     APPEND(plot.figure->caption,
-           "Further left is better for the GPU. A mode that does not cross has no bar.");
-    if (comparison->run_count > MOST_PLOTTED_RUNS)
-        APPEND(plot.figure->caption, " Only the first %d runs are drawn.", MOST_PLOTTED_RUNS);
-    double shift = -0.4;
+           "Further left is better for the GPU. Where there is no break-even, there is no bar.");
+    if (left_out > 0)
+        APPEND(plot.figure->caption, " Only the first %d nodes are drawn.", MOST_PLOTTED_RUNS);
+    double shift = -0.5;
     FOR_EACH_HEADLINE (mode) {
-        shift += 0.16;
+        shift += 0.25;
         plot_series(&plot, modes[mode].label, mode_colours[mode]);
-        for (const Entry *entry = topic->first; entry; entry = entry->next) {
-            Crossing crossing = entry->crossings[mode];
-            if (entry->run >= MOST_PLOTTED_RUNS || crossing.outcome != OUTCOME_CROSSES)
+        for (size_t row = 0; row < count; row++) {
+            Crossing crossing = rows[row]->crossings[mode];
+            if (crossing.outcome != OUTCOME_CROSSES)
                 continue;
-            plot_row(&plot, crossing.best_guess, (double)entry->run + shift, (double)crossing.low,
-                     (double)crossing.high, label_of(comparison->runs[entry->run].folder));
+            plot_row(&plot, crossing.best_guess, (double)row + shift, (double)crossing.low,
+                     (double)crossing.high, "");
             sizes = (Span){fmin(sizes.low, (double)crossing.low),
                            fmax(sizes.high, (double)crossing.high)};
         }
     }
-    fprintf(plot.script, "set yrange [%g:-0.5]\n",
-            fmin((double)comparison->run_count, MOST_PLOTTED_RUNS) - 0.5);
+    for (size_t row = 0; row < count; row++)
+        plot_row_label(&plot, row, comparison->runs[rows[row]->run].name.text);
     plot_axis(&plot, 'x', topic->unit.text, widened(sizes, 1.5, 1.5), format_count);
     plot_close(&plot, "brackets.gp");
 }
@@ -220,13 +186,14 @@ static void brackets_figure(Gallery *gallery, const Comparison *comparison, size
 static bool write_page(const Comparison *comparison, const Warnings *warnings,
                        const Gallery *gallery, const char *path, Error *error) {
     Page page;
-    if (!html_open(&page, path, "Which machine, and from what size?", gallery, error))
+    if (!html_open(&page, path, "Which node, and from what size?", gallery, error))
         return false;
-    for (size_t i = 0; i < COUNT_OF(sections); i++) {
-        Table table = sections[i].build(comparison);
-        if (table_has_rows(&table))
-            html_element(&page, "<h2>", sections[i].heading, "</h2>\n");
-        html_table(&page, table);
+    Part parts[PARTS];
+    find_parts(comparison, warnings, parts);
+    for (size_t i = 0; i < PARTS; i++) {
+        if (table_has_rows(&parts[i].table))
+            html_element(&page, "<h2>", parts[i].heading, "</h2>\n");
+        html_table(&page, parts[i].table);
     }
     for (size_t run = 0; run < comparison->run_count; run++)
         for (size_t i = 0; i < warnings[run].count; i++)
@@ -247,6 +214,9 @@ bool compare_write(const Comparison *comparison, const Warnings *warnings, const
     data = merged_data(comparison);
     if (!table_save(&data, path_join(folder, "merged.csv").text, error))
         return false;
+    data = choices_data(comparison);
+    if (!table_save(&data, path_join(folder, "choices.csv").text, error))
+        return false;
     if (comparison->changes) {
         data = regressions_data(comparison->changes);
         if (!table_save(&data, path_join(folder, "regressions.csv").text, error))
@@ -257,7 +227,7 @@ bool compare_write(const Comparison *comparison, const Warnings *warnings, const
         return FAIL_MEMORY(error);
     gallery_open(gallery, folder);
     for (size_t topic = 0; topic < comparison->topic_count; topic++)
-        brackets_figure(gallery, comparison, topic);
+        brackets_figure(gallery, comparison, &comparison->topics[topic]);
     bool drawn = gallery_draw(gallery, undrawn);
     bool written = write_page(comparison, warnings, drawn ? gallery : NULL,
                               path_join(folder, "compare.html").text, error);

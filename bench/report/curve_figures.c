@@ -83,6 +83,15 @@ static void speedup_figure(const Plotted *plotted) {
     plot_close(&plot, "speedup.gp");
 }
 
+/* Of the columns of the surveyed points, one in so many has room for a label. */
+static size_t label_stride(const Curve *curve) {
+    enum { MOST_LABELS = 10 };
+    size_t columns = 0;
+    FOR_EACH_POINT (point, curve)
+        columns += point_is_surveyed(point);
+    return columns > MOST_LABELS ? (columns + MOST_LABELS - 1) / MOST_LABELS : 1;
+}
+
 static void phases_figure(const Plotted *plotted) {
     static const char *const titles[] = {"upload", "compute", "download"};
     static const Colour colours[] = {ORANGE, BLUE, SKY};
@@ -91,6 +100,7 @@ static void phases_figure(const Plotted *plotted) {
                    "With plain copies, each phase timed apart. Above each bar "
                    "is the whole call's time."))
         return;
+    size_t stride = label_stride(plotted->curve);
     for (size_t phase = 0; phase < COUNT_OF(titles); phase++) {
         plot_series(&plot, titles[phase], colours[phase]);
         FOR_EACH_POINT (point, plotted->curve) {
@@ -100,10 +110,10 @@ static void phases_figure(const Plotted *plotted) {
             const Timing *timing = result->timing;
             double edges[] = {0, timing->upload_s, timing->upload_s + timing->compute_s,
                               timing->upload_s + timing->compute_s + timing->download_s};
+            Short label =
+                phase == 0 ? format_size(point->position) : format_seconds(result->time_s.value);
             plot_row(&plot, (double)plot.rows, 100 * edges[phase] / edges[3],
-                     100 * edges[phase + 1] / edges[3], 0,
-                     phase == 0 ? format_size(point->position).text
-                                : format_seconds(result->time_s.value).text);
+                     100 * edges[phase + 1] / edges[3], 0, plot.rows % stride ? " " : label.text);
         }
     }
     plot_text(&plot, "unit", plotted->curve->unit);
@@ -181,9 +191,10 @@ static void reuse_figure(const Plotted *plotted) {
                    "One round trip with plain copies, and that many calls on the data while it is "
                    "there. Worked out from the measured times of single calls, without start-up."))
         return;
+    size_t stride = label_stride(plotted->curve);
     for (size_t c = 0; c < COUNT_OF(classes); c++) {
         plot_series(&plot, classes[c].title, classes[c].colour);
-        double column = 0;
+        size_t column = 0;
         FOR_EACH_POINT (point, plotted->curve) {
             column += point_is_surveyed(point);
             for (int row = 0; row <= 10 && point_is_surveyed(point); row++) {
@@ -192,7 +203,8 @@ static void reuse_figure(const Plotted *plotted) {
                                  (point->best[MODE_PAGEABLE]->time_s.value +
                                   (calls - 1) * point->best[MODE_RESIDENT]->time_s.value);
                 if (speedup < classes[c].below && (c == 0 || speedup >= classes[c - 1].below))
-                    plot_row(&plot, column, calls, speedup, 0, format_size(point->position).text);
+                    plot_row(&plot, (double)column, calls, speedup, 0,
+                             (column - 1) % stride ? " " : format_size(point->position).text);
             }
         }
     }

@@ -5,6 +5,7 @@
 #include "support/mig.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static Short format_flops(double per_second) {
     return format_rate(per_second, "FLOP");
@@ -18,16 +19,37 @@ static void add_roof(Plot *plot, const char *title, Colour colour, double bytes_
         plot_row(plot, ends[i], fmin(flops_a_second, ends[i] * bytes_a_second), 0, 0, "roof");
 }
 
-/* Each f32 workload that counts flops, at its largest size. */
-static void add_workloads(Plot *plot, const Analysis *analysis, Mode mode, Mode labelled) {
+typedef struct {
+    double intensity, rate;
+    const char *name;
+} Dot;
+
+static int compare_dots(const void *left, const void *right) {
+    return ORDER(((const Dot *)left)->intensity, ((const Dot *)right)->intensity);
+}
+
+/* Each f32 workload that counts flops, at its largest size. The CPU's are named, and a name that
+ * would lie on the one before it moves to the right. */
+static void add_workloads(Plot *plot, const Analysis *analysis, Mode mode) {
+    enum { MOST_DOTS = 24 };
+    const double name_width = 1.5;
+    Dot dots[MOST_DOTS];
+    size_t count = 0;
     FOR_EACH_CURVE (curve, analysis) {
         const Point *point = curve_last(curve, mode);
         const Timing *timing = point ? point->best[mode]->timing : NULL;
-        if (timing && plot->rows > 0 && !curve_is_probe(curve) && !curve_is_aside(curve) &&
-            same(timing->work_unit, "flop") && curve->key.dtype == BE_F32)
-            plot_row(plot, timing->work / (timing->bytes_in + timing->bytes_out),
-                     timing->work / point->best[mode]->time_s.value, 1, 0,
-                     mode == labelled ? curve->key.workload : "");
+        if (timing && count < MOST_DOTS && !curve_is_probe(curve) && !curve_is_aside(curve) &&
+            same(timing->work_unit, "flop") && curve->key.dtype == BE_F32 &&
+            curve->key.keep == KEEP_NONE && timing->bytes_in + timing->bytes_out > 0)
+            dots[count++] =
+                (Dot){timing->work / (timing->bytes_in + timing->bytes_out),
+                      timing->work / point->best[mode]->time_s.value, curve->key.workload};
+    }
+    qsort(dots, count, sizeof *dots, compare_dots);
+    double name_at = 0.1;
+    for (const Dot *dot = dots; dot < dots + count && plot->rows > 0; dot++) {
+        name_at = fmax(dot->intensity, name_at * name_width);
+        plot_row(plot, dot->intensity, dot->rate, 1, name_at, mode == MODE_HOST ? dot->name : "");
     }
 }
 
@@ -44,16 +66,17 @@ static void roofline_figure(Gallery *gallery, const Analysis *analysis) {
            "memory is.");
     add_roof(&plot, "CPU", BLACK, ceiling_of(model, BE_CPU, "read", 0, INFINITY),
              peak_flops(model, BE_CPU, BE_F32));
-    add_workloads(&plot, analysis, MODE_HOST, MODE_HOST);
+    add_workloads(&plot, analysis, MODE_HOST);
     add_roof(&plot, modes[MODE_RESIDENT].label, mode_colours[MODE_RESIDENT],
              ceiling_of(model, BE_GPU, "read", 0, 0), gpu_flops);
-    add_workloads(&plot, analysis, MODE_RESIDENT, MODE_HOST);
+    add_workloads(&plot, analysis, MODE_RESIDENT);
     add_roof(&plot, "GPU, pinned copies", GREEN, ceiling_of(model, BE_GPU, "up-pinned", 0, 0),
              gpu_flops);
-    add_workloads(&plot, analysis, MODE_PINNED, MODE_HOST);
-    plot_axis(&plot, 'x', "flops for each byte of input and output", (Span){0.1, 1e4},
-              format_figure);
-    plot_axis(&plot, 'y', "", widened(plot.y, 1.5, 2.5), format_flops);
+    add_workloads(&plot, analysis, MODE_PINNED);
+    plot_axis(&plot, 'x', "flops for each byte of input and output", plot.x, format_figure);
+    double level = plot.y.low / 1.5, label_room = pow(2.5 * plot.y.high / level, 0.6);
+    fprintf(plot.script, "level = %g\n", level);
+    plot_axis(&plot, 'y', "", widened(plot.y, 1.5 * label_room, 2.5), format_flops);
     plot_close(&plot, "roofline.gp");
 }
 

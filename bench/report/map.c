@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-const char map_topic[] = "map";
+const char map_topic[] = "who-wins";
 
 enum { MOST_ROWS = 100 };
 

@@ -103,12 +103,14 @@ bool plot_open(Plot *plot, Gallery *gallery, const char *name, const char *title
 
 /* A long one keeps its end, which says most of a path or a list of options. gnuplot takes a tick's
  * label for a format. */
-void plot_row_label(const Plot *plot, size_t row, const char *label) {
+void plot_row_label(Plot *plot, size_t row, const char *label) {
     enum { WIDEST = 30 };
     Sentence text = {""};
     APPEND(text.text, "%s", text_width(label) > WIDEST ? "…" : "");
     while (text_width(label) > WIDEST || (*label & 0xC0) == 0x80)
         label++;
+    if (text_width(label) > plot->label_width)
+        plot->label_width = text_width(label);
     for (; *label; label++)
         APPEND(text.text, *label == '%' ? "%%%c" : "%c", *label);
     fputs("set ytics add (", plot->script);
@@ -139,19 +141,27 @@ void plot_row(Plot *plot, double x, double y, double third, double fourth, const
     plot->y = (Span){fmin(plot->y.low, y), fmax(plot->y.high, y)};
 }
 
+/* Of the plot's width. gnuplot would reckon it for the large font. */
+static double label_share(const Plot *plot) {
+    return plot->label_width ? 0.04 + 0.0115 * (double)plot->label_width : 0;
+}
+
 /* Marks at powers of ten; over a short span also at 2 and 5, and over a long one at fewer. */
 void plot_axis(const Plot *plot, char axis, const char *label, Span span, Short (*format)(double)) {
     static const double marks[] = {1, 2, 5};
     if (!(span.low > 0 && span.high > span.low && isfinite(span.high)))
         return;
     double decades = log10(span.high / span.low);
-    int stride = 1 + (int)(decades / (axis == 'x' ? 7.5 : 9));
+    double room = axis == 'y' ? 9 : 7.5 * (1 - label_share(plot));
+    int stride = 1 + (int)(decades / room);
     fprintf(plot->script, "set logscale %c\nset %crange [%.4g:%.4g]\nset %clabel ", axis, axis,
             span.low, span.high, axis);
     print_quoted(plot->script, label);
     fprintf(plot->script, "\nset %ctics ('' %.4g 1", axis, span.low / 2);
     for (int power = (int)floor(log10(span.low)); power <= (int)ceil(log10(span.high)); power++) {
-        for (size_t i = 0; i < (decades < 3 ? COUNT_OF(marks) : 1) && power % stride == 0; i++) {
+        for (size_t i = 0; i < (decades < 3 * (1 - label_share(plot)) ? COUNT_OF(marks) : 1) &&
+                           power % stride == 0;
+             i++) {
             double value = marks[i] * pow(10, power);
             fputs(", ", plot->script);
             print_quoted(plot->script, without_idle_zeros(format(value)).text);
@@ -163,6 +173,8 @@ void plot_axis(const Plot *plot, char axis, const char *label, Span span, Short 
 
 void plot_close(Plot *plot, const char *drawing_script) {
     Gallery *gallery = plot->gallery;
+    if (plot->label_width)
+        fprintf(plot->script, "set lmargin at screen %.3f\n", label_share(plot));
     fprintf(plot->script, "series = %zu\n", plot->series);
     plot_text(plot, "titles", plot->titles);
     plot_text(plot, "colours", plot->colours);

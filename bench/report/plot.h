@@ -34,6 +34,7 @@ typedef struct {
     FILE *script, *data;
     char titles[512], colours[128];
     size_t series, rows; /* rows of the present series */
+    size_t label_width;  /* of the widest row label */
     const char *waiting_title;
     Colour waiting_colour;
     Span x, y; /* of the rows so far */
@@ -49,7 +50,7 @@ bool gallery_draw(const Gallery *gallery, Error *error);
 bool plot_open(Plot *plot, Gallery *gallery, const char *name, const char *title);
 /* The same for one that has a labelled row for each of several things, from the top down. */
 bool plot_open_rows(Plot *plot, Gallery *gallery, const char *name, const char *title, size_t rows);
-void plot_row_label(const Plot *plot, size_t row, const char *label);
+void plot_row_label(Plot *plot, size_t row, const char *label);
 /* Sets a variable of the script. The text stays text, whatever is in it. */
 void plot_text(const Plot *plot, const char *variable, const char *text);
 /* Starts a block of rows. One that gets none is left out. */

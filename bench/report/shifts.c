@@ -88,7 +88,7 @@ static void add_merged_words(Table *table, const Topic *topic, const Contender *
                              const Merged *merged) {
     table_text(table, topic->name.text);
     Sentence runs = {""};
-    APPEND(runs.text, "%zu like %s", merged->runs, first->folder);
+    APPEND(runs.text, "%zu like %s", merged->runs, first->name.text);
     table_text(table, runs.text);
     FOR_EACH_HEADLINE (mode)
         table_text(table, format_crossing(merged->crossings[mode]).text);

@@ -200,7 +200,7 @@ static void edge(const Analysis *analysis, Warning *warning) {
             if (!curve_is_probe(curve) && !curve_is_aside(curve) && crosses_at_edge(curve, mode))
                 SAY("%s %s (%s)",
                     warning->cause[0] ? "," : "The race is close at the edge of the sweep for",
-                    curve->name.text, modes[mode].name);
+                    curve->name.text, modes[mode].label);
     if (warning->cause[0])
         SAY(".");
 }
@@ -213,7 +213,7 @@ static void above_roof(const Analysis *analysis, Warning *warning) {
                 Roof roof = best ? roof_of(&analysis->model, best) : (Roof){ROOF_NONE, NAN};
                 if (best && roof.share * best->time_s.value / best->time_s.high > 1.2) {
                     SAY("%s at %zu (%s) ran at %s of the %s ceiling, which cannot be.",
-                        curve->name.text, point->position, modes[mode].name,
+                        curve->name.text, point->position, modes[mode].label,
                         format_percent(roof.share).text, roof_names[roof.kind]);
                     return;
                 }

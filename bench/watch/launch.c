@@ -11,6 +11,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -20,11 +21,12 @@ enum { NOT_FOUND = 127, NOT_STARTED = 126 };
 static const int passed_on[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
 
 /* Under OMP_PROC_BIND, our own OpenMP runtime binds this thread to one place as it loads. The
- * program must not inherit that, so the mask is read before any library starts. */
+ * program must not inherit that, so the mask is read before any library starts. A library
+ * that stands in for the C library's function is not ready by then either. */
 static cpu_set_t first_cpus;
 
 static void read_first_cpus(void) {
-    sched_getaffinity(0, sizeof first_cpus, &first_cpus);
+    syscall(SYS_sched_getaffinity, 0, sizeof first_cpus, &first_cpus);
 }
 
 __attribute__((used, section(".preinit_array"))) static void (*const before_libraries)(void) =

@@ -1,0 +1,122 @@
+"""The three headline columns, the map, and answers from stored results, on an imagined machine."""
+
+import csv
+import math
+import re
+import unittest
+
+from blackbox import FAKE, NO_GPU, RECORDED, Case, rows_of
+from imagined import SWEEPS, Machine
+
+
+def words(text):
+    return " ".join(text.split())
+
+
+class Headline(Case):
+    def setUp(self):
+        super().setUp()
+        self.machine = Machine(sweeps=SWEEPS[:3], staged_link=3e10).write(self.folder / "machine")
+
+    def brackets(self):
+        self.report(self.machine)
+        return {
+            row["data"]: (row["outcome"], int(row["low"]), int(row["high"]))
+            for row in rows_of(self.machine / "headline.csv")
+            if (row["workload"], row["params"]) == ("matmul", "dtype=f32")
+        }
+
+    def test_tuned_copies_are_the_quicker_of_two(self):
+        wanted = {
+            "plain copies": (512, 1024),
+            "tuned copies": (256, 512),
+            "kept on the GPU": (128, 256),
+        }
+        self.assertEqual(self.brackets(), {key: ("crosses", *ends) for key, ends in wanted.items()})
+        for size, mode in ((16, "pageable"), (1024, "staged")):
+            self.assertEqual(self.ask("matmul", f"--size={size}")["mode"], mode)
+
+    def test_a_loss_with_plain_copies_alone_does_not_count_against_tuned_ones(self):
+        for name in ("timings.csv", "rounds.csv"):
+            rows = rows_of(self.machine / name)
+            with open(self.machine / name, "w", newline="") as file:
+                writer = csv.DictWriter(file, rows[0])
+                writer.writeheader()
+                writer.writerows(r for r in rows if (r["size"], r["mode"]) != ("512", "staged"))
+        self.assertEqual(self.brackets()["tuned copies"], ("crosses", 256, 1024))
+
+    def test_one_table_and_the_rest_on_request(self):
+        brief = self.breakeven("report", self.machine, PATH="").stdout
+        self.assertRegex(brief, "plain copies +tuned copies +kept on the GPU")
+        self.assertEqual(len(re.findall("^workload", brief, re.MULTILINE)), 1)
+        self.assertIn("never wins with copies (dot)", words(brief))
+        whole = self.breakeven("report", self.machine, "--details", PATH="").stdout
+        self.assertTrue(whole.startswith(brief) and "pinned" in whole[len(brief) :])
+
+    def test_the_map_changes_colour_at_the_break_evens(self):
+        self.report(self.machine)
+        rows = rows_of(self.machine / "headline.csv")
+        tuned, kept = rows[1:3]
+        for name, column, ends in (
+            ("size", "best_guess", (16, 4096)),
+            ("time", "cpu_s", (3.072e-8, 0.1374)),
+        ):
+            blocks = (self.machine / f"plots/map-by-{name}.dat").read_text().split("\n\n\n")
+            drawn = [float(x) for block in blocks[:3] for x in block.splitlines()[1].split()[2:4]]
+            cuts = [ends[0], *[float(kept[column])] * 2, *[float(tuned[column])] * 2, ends[1]]
+            for got, wanted in zip(drawn, cuts, strict=True):
+                self.assertAlmostEqual(got / wanted, 1, delta=0.002)
+            self.assertEqual([len(block.splitlines()) - 1 for block in blocks[:3]], [3, 3, 2])
+
+    def ask(self, *arguments):
+        return self.json("ask", *arguments, "--machine", self.machine, **NO_GPU)
+
+    def test_a_stored_answer_at_a_measured_size(self):
+        answer = self.ask("matmul", "--size=1024", "--dtype=f64")
+        cpu_s, gpu_s = 2 * 1024**3 / 1e12, 5e-5 + 2 * 1024**3 / 5e13 + 24 * 1024**2 / 3e10
+        self.assertEqual((answer["basis"], answer["verdict"]), ("stored", "gpu"))
+        self.assertAlmostEqual(answer["speedup"], cpu_s / gpu_s, places=4)
+        self.assertEqual(
+            self.json("ask", "matmul", "--size=1024", "--calls=5", "--machine", RECORDED)["cause"],
+            "start-up",
+        )
+        one = self.ask("matmul", "--size=1024", "--threads=1")
+        self.assertAlmostEqual(one["cpu_s"] / cpu_s, 12, places=3)
+        live = self.json("ask", "dot", "--size=1024", "--budget=0.3s", program=FAKE)
+        self.assertEqual((set(live), live["basis"]), (set(answer), "measured"))
+
+    def test_between_two_sizes_it_says_so(self):
+        below, answer, above = (self.ask("matmul", f"--size={n}") for n in (1024, 1500, 2048))
+        self.assertEqual((answer["basis"], answer["size"]), ("interpolated", 1500))
+        self.assertAlmostEqual(answer["cpu_s"], 2 * 1500**3 / 1e12, places=7)
+        wanted = below["gpu_s"] * (above["gpu_s"] / below["gpu_s"]) ** math.log2(1500 / 1024)
+        self.assertAlmostEqual(answer["gpu_s"] / wanted, 1, places=4)
+        said = self.breakeven("ask", "matmul", "--size=1500", "--machine", self.machine).stdout
+        self.assertIn("INTERPOLATED between size = 1,024 and 2,048", words(said))
+
+    def test_what_was_not_measured_gets_no_stored_answer(self):
+        for arguments, cause in [
+            ("matmul --size=5000", "It has size 16 to 4096 with dtype=f32"),
+            ("matmul --size=8", "has not measured"),
+            ("matmul --shape=64x2x64", "has not measured"),
+            ("matmul --size=64 --situation=cold", "has not measured"),
+            ("matmul --size=64 --threads=3", "with --threads 3"),
+            ("matmul --size=64 --calls=5", "does not hold the start-up"),
+            ("sort", "has not measured"),
+            ("matmul --size=64 --sweep=k", "is along size"),
+            ("matmul --save-output=c.csv", "nothing is measured"),
+        ]:
+            done = self.breakeven("ask", *arguments.split(), "--machine", self.machine, status=2)
+            self.assertIn(cause, done.stderr)
+
+    def test_with_no_gpu_another_machines_answer_is_offered(self):
+        asked = ["ask", "dot", "--size=4096", "--budget=0.3s"]
+        stored = self.breakeven(*asked, "--machine", RECORDED).stdout
+        said = self.breakeven(*asked, **NO_GPU).stdout
+        verdict = re.search(r"The CPU wins.*?\)", words(stored))[0]
+        self.assertIn(verdict, words(said.split("ANOTHER MACHINE")[1]))
+        self.assertNotIn("ANOTHER", self.breakeven(*asked, "--cpu-only").stdout)
+        self.assertNotIn("ANOTHER", self.breakeven(*asked, program=FAKE).stdout)
+
+
+unittest.main()

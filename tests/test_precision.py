@@ -64,7 +64,7 @@ class Precision(Case):
         data = (self.folder / "out/plots/matmul-precision.dat").read_text().split("\n\n\n")
         self.assertEqual(
             [block.split("\n")[0] for block in data],
-            ["# CPU", "# GPU, with copies", "# GPU, resident"],
+            ["# CPU", "# tuned copies", "# kept on the GPU"],
         )
         plotted = float(data[0].splitlines()[4].split()[1])
         self.assertAlmostEqual(plotted * times["dtype=bf16"] / (2 * 16**3), 1, delta=0.002)

@@ -19,7 +19,7 @@ class Situations(Case):
         self.assertIn("simulated", done.stderr)
         facts = self.folder / "out/machine.csv"
         facts.write_text(facts.read_text().replace("simulated,", "imagined,"))
-        printed = self.report("out").stdout
+        printed = self.report("out", "--details").stdout
         rows = {
             (row["params"], row["mode"]): row for row in rows_of(self.folder / "out/breakeven.csv")
         }
@@ -33,7 +33,9 @@ class Situations(Case):
                 row = rows[params, mode]
                 self.assertTrue(int(row["low"]) < fixed_us / 0.98 < int(row["high"]), row)
                 self.assertLess(int(row["high"]), 2.5 * int(row["low"]))
-        self.assertRegex(printed, r"toy +resident +\S+ \(×2.0\) +\S+ \(÷4.0\) +\S+ \(÷1.\d\)")
+        self.assertRegex(
+            printed, r"toy +kept on the GPU +\S+ \(×2.0\) +\S+ \(÷4.0\) +\S+ \(÷1.\d\)"
+        )
         self.assertIn("(÷4.0)", (self.folder / "out/report.html").read_text())
 
     def test_ask_says_when_a_situation_turns_its_verdict(self):
@@ -98,7 +100,7 @@ class Travel(Case):
                 expected = (min if speed < 1 else max)(there, *bracket)
                 self.assertLess(abs(math.log(float(row[end]) / expected)), 0.06, (end, mode))
         self.assertEqual(usual["dot", "pageable"]["travel_low"], "")
-        self.assertIn("worked out, not measured", self.report("usual").stdout)
+        self.assertIn("worked out, not measured", self.report("usual", "--details").stdout)
 
     def test_runs_of_one_kind_merge(self):
         machines = {

@@ -19,7 +19,7 @@ CAUSES = [
     ({"blas_slowdown": 2}, "at 50% of our own", "--blas"),
     ({"facts": {**RATED, "link_generation": 3, "link_lanes": 8}}, "as PCIe 3 ×8", "slot"),
     ({"facts": RATED, "link": 2e10}, "20.0 GB/s on a link rated at 63.0 GB/s", "slot"),
-    ({"pageable_link": 2e9}, "edge of the sweep for matmul (pageable)", "--full"),
+    ({"pageable_link": 2e9}, "edge of the sweep for matmul (plain copies)", "--full"),
     ({"peak_margin": 0.5}, "of the arithmetic ceiling", "run again"),
 ]
 

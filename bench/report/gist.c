@@ -101,8 +101,8 @@ static void on_gains(const Analysis *analysis, Sentence *out) {
 
 static void on_start(const Analysis *analysis, Sentence *out) {
     if (analysis->model.context_s > 0)
-        SAY("A program also pays %s or more to start the GPU, so it must save that in all.",
-            format_rough_time(analysis->model.context_s).text);
+        SAY("A program also pays at least %s to start the GPU, so it must save that in all.",
+            format_seconds(analysis->model.context_s).text);
 }
 
 size_t gist_of(const Analysis *analysis, Sentence sentences[MOST_GIST]) {

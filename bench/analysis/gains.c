@@ -146,10 +146,10 @@ static void wait_for_other_threads(Gains *gains) {
     const Watched *program = &gains->recording->program;
     double least_s = fmin(program->wall_s,
                           recording_unexplained_s(gains->recording) + fmax(0, program->beside_s));
-    Port *ports[] = {&gains->best, &gains->all, &gains->kept};
     gains->is_held_up = least_s > 1.1 * fmin(gains->best.seconds, gains->own_cpu_s);
-    for (size_t i = 0; i < COUNT_OF(ports); i++)
-        ports[i]->seconds = fmax(ports[i]->seconds, least_s);
+    gains->best.seconds = fmax(gains->best.seconds, least_s);
+    gains->all.seconds = fmax(gains->all.seconds, least_s);
+    gains->kept.seconds = fmax(gains->kept.seconds, least_s);
     gains->own_cpu_s = fmax(gains->own_cpu_s, least_s);
 }
 

@@ -63,7 +63,7 @@ static void note_ending(const Launch *launch, Watched *program) {
         program->sight = is_setuid(launch->command[0]) ? SIGHT_SETUID : SIGHT_STATIC;
     if (program->sight == SIGHT_FULL && board->overflowed)
         program->sight = SIGHT_PARTIAL;
-    if (!program->is_sampled)
+    if (!launch->profile)
         return;
     program->beside_s = profile_beside_s(launch->profile);
     double unwatched_s = (double)launch->profile->unwatched / SAMPLES_A_SECOND;

@@ -126,9 +126,9 @@ function show() {
     const size = control("size").valueAsNumber, calls = control("calls").valueAsNumber;
     const threads = control("threads").value, cpu = read(sweep().cpu[threads], size);
     element("race").textContent = "";
-    if (!cpu || !Number.isInteger(calls) || calls < 1) {
+    if (!cpu || !Number.isInteger(size) || !Number.isInteger(calls) || calls < 1) {
         element("winner").textContent =
-            cpu ? "Give a whole number of calls, from 1."
+            cpu ? "Give whole numbers, from 1."
                 : `That was measured only from ${count(sizes()[0])} to ${
                       count(Math.max(...sizes()))}.`;
         return;

@@ -6,11 +6,12 @@ set label 'GPU wins' at graph 0.02, 0.95 textcolor rgb '#555555' front
 set label 'CPU wins' at graph 0.98, 0.05 right textcolor rgb '#555555' front
 curves = series - marked
 rgb(i) = int('0x'.colour(int(i))[2:7])
-plot for [i=1:curves] data index i-1 using 1:3:4 with filledcurves \
+lines = "for [i=1:curves] data index i-1 using 1:3:4 with filledcurves \
          fillstyle transparent solid 0.2 noborder linecolor rgb colour(i) notitle, \
-     for [i=1:curves] data index i-1 using 1:2 with linespoints \
-         linewidth 2 pointtype shape(i) pointsize 0.4 linecolor rgb colour(i) title word(titles, i), \
-     for [i=1:marked] data index curves using 1:2:3:4:(rgb(strcol(5))) with xerrorbars \
+         for [i=1:curves] data index i-1 using 1:2 with linespoints \
+         linewidth 2 pointtype shape(i) pointsize 0.4 linecolor rgb colour(i) title word(titles, i)"
+marks = "data index curves using 1:2:3:4:(rgb(strcol(5))) with xerrorbars \
          linewidth 2.5 pointtype 13 pointsize 1 linecolor rgb variable notitle, \
-     for [i=1:marked] data index curves using 1:2 with points \
-         pointtype 12 pointsize 1 linecolor rgb '#000000' title 'break-even'
+         data index curves using 1:2 with points \
+         pointtype 12 pointsize 1 linecolor rgb '#000000' title 'break-even'"
+eval 'plot '.lines.(marked ? ', '.marks : '')

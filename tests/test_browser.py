@@ -119,7 +119,7 @@ class Browser(Case):
             "speedup_high",
         ]
         for number, key in zip(shown, keys, strict=True):
-            slack = 0.1 if key.startswith("speedup_") and not is_stored else 0.006
+            slack = 0.05 if key.startswith("speedup_") and not is_stored else 0.006
             self.assertAlmostEqual(number / answer[key], 1, delta=slack, msg=(key, lines))
         self.assertEqual("interpolated" in "".join(lines), not is_stored, lines)
         if is_stored:

@@ -23,7 +23,7 @@ class Compare(Case):
         text = " ".join(self.breakeven("compare", *names, PATH="").stdout.split())
         self.assertIn("matmul f32 below 512–1,024 4,096 GPU of new 27.9 ms", text)
         self.assertIn("matmul f32 below 128–256 4,096 GPU of new 2.76 ms", text)
-        self.assertIn("dot at every size 4,096 CPU of partial 164 ns", text)
+        self.assertIn("dot at all up to 67.1M 4,096 CPU of partial 164 ns", text)
         self.assertIn("matmul f32 old 1,024–2,048", text)
         self.assertNotIn("second run", text)
 
@@ -47,7 +47,7 @@ class Compare(Case):
         self.assertIn(
             "matmul f32 below 256–512 4,096 GPU of Big <GPU> 2.76 ms GPU of Big <GPU> 2.76", text
         )
-        self.assertIn("matmul f64 at every size 4,096 CPU of Wide", text)
+        self.assertIn("matmul f64 at all up to 4,096 4,096 CPU of Wide", text)
         self.assertIn("16 GiB 2026-01-02 3.6", text)
         page = (self.folder / "comparison/compare.html").read_text()
         self.assertTrue("--gres=gpu:&#60;b&#62;:1" in page and "<GPU>" not in page)
@@ -59,6 +59,17 @@ class Compare(Case):
         self.assertEqual(
             {row["run"] for row in rows_of(self.folder / "comparison/compare.csv")}, {"a=1", "b"}
         )
+
+    def test_the_size_to_leave_the_cpu_is_that_of_the_first_gpu_to_win(self):
+        short = self.machine("short", [(*SWEEPS[0][:3], [16, 32, 64], SWEEPS[0][4])], launch_s=9e-6)
+        strong = self.machine("strong", SWEEPS[:1], gpu_flops=1e14, launch_s=1e-3)
+        usual = self.machine("usual", SWEEPS[:1])
+        for other in (short, strong):
+            self.breakeven("compare", other, usual, PATH="")
+            rows = rows_of(self.folder / "comparison/choices.csv")
+            self.assertEqual(
+                [(row["low"], row["high"]) for row in rows], [("512", "1024"), ("128", "256")]
+            )
 
     def test_names_and_prices_that_cannot_be(self):
         names = [self.machine("a"), self.machine("b")]

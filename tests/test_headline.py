@@ -36,20 +36,23 @@ class Headline(Case):
         for size, mode in ((16, "pageable"), (1024, "staged")):
             self.assertEqual(self.ask("matmul", f"--size={size}")["mode"], mode)
 
-    def test_a_loss_with_plain_copies_alone_does_not_count_against_tuned_ones(self):
+    def drop(self, is_dropped):
         for name in ("timings.csv", "rounds.csv"):
             rows = rows_of(self.machine / name)
             with open(self.machine / name, "w", newline="") as file:
                 writer = csv.DictWriter(file, rows[0])
                 writer.writeheader()
-                writer.writerows(r for r in rows if (r["size"], r["mode"]) != ("512", "staged"))
+                writer.writerows(r for r in rows if not is_dropped(int(r["size"]), r["mode"]))
+
+    def test_a_loss_with_plain_copies_alone_does_not_count_against_tuned_ones(self):
+        self.drop(lambda size, mode: (size, mode) == (512, "staged"))
         self.assertEqual(self.brackets()["tuned copies"], ("crosses", 256, 1024))
 
     def test_one_table_and_the_rest_on_request(self):
         brief = self.breakeven("report", self.machine, PATH="").stdout
         self.assertRegex(brief, "plain copies +tuned copies +kept on the GPU")
         self.assertEqual(len(re.findall("^workload", brief, re.MULTILINE)), 1)
-        self.assertIn("never wins with copies (dot)", words(brief))
+        self.assertIn("never won with copies (dot)", words(brief))
         whole = self.breakeven("report", self.machine, "--details", PATH="").stdout
         self.assertTrue(whole.startswith(brief) and "pinned" in whole[len(brief) :])
 
@@ -67,6 +70,38 @@ class Headline(Case):
             for got, wanted in zip(drawn, cuts, strict=True):
                 self.assertAlmostEqual(got / wanted, 1, delta=0.002)
             self.assertEqual([len(block.splitlines()) - 1 for block in blocks[:3]], [3, 3, 2])
+
+    def zones(self):
+        """The first row's: from, to, and who wins."""
+        self.report(self.machine)
+        blocks = (self.machine / "plots/map-by-size.dat").read_text().split("\n\n\n")
+        return sorted(
+            (float(row.split()[2]), float(row.split()[3]), title[2:])
+            for title, *rows in map(str.splitlines, blocks)
+            for row in rows
+            if row.split()[1] == "0" and title != "# bracket"
+        )
+
+    def test_the_map_ends_where_the_copies_were_last_measured(self):
+        self.drop(lambda size, mode: size > 256 and mode in ("pageable", "staged"))
+        self.assertEqual(self.zones()[-1][1:], (256, "the GPU, if the data is kept there"))
+
+    def test_a_lead_that_changes_back_is_no_tie(self):
+        sweep = (*SWEEPS[0][:4], lambda n: (2 * n**3 if n < 4096 else 1, 12 * n**2))
+        Machine(sweeps=[sweep], gpu_bytes=5e10).write(self.machine)
+        zones = self.zones()
+        self.assertEqual(zones[-1], (2896, 4096, "the CPU wins"))
+        self.assertEqual(zones[-2][2], "the GPU, with tuned copies paid")
+
+    def test_only_what_is_interpolated_is_called_so(self):
+        self.drop(lambda size, mode: (size, mode) == (1024, "resident"))
+        said = words(
+            self.breakeven(
+                "ask", "matmul", "--size=1024", "--threads=1", "--machine", self.machine
+            ).stdout
+        )
+        self.assertIn("verdict was measured at this size, but some other", said)
+        self.assertIn("the CPU has --threads 1", said)
 
     def ask(self, *arguments):
         return self.json("ask", *arguments, "--machine", self.machine, **NO_GPU)
@@ -102,6 +137,7 @@ class Headline(Case):
             ("matmul --size=64 --situation=cold", "has not measured"),
             ("matmul --size=64 --threads=3", "with --threads 3"),
             ("matmul --size=64 --calls=5", "does not hold the start-up"),
+            ("matmul --isa=baseline", "nothing is measured"),
             ("sort", "has not measured"),
             ("matmul --size=64 --sweep=k", "is along size"),
             ("matmul --save-output=c.csv", "nothing is measured"),

@@ -142,7 +142,8 @@ class Files(JobCase):
         more = "big|(null)|rack1,milan|128|512000|big|up|1:00:00|idle\n"
         more += "big|mps:4|rack2,milan|128|512000|big|up|1:00:00|idle\n"
         write_script(self.bin / "sinfo", f"printf %s {shlex.quote(SINFO + more)}")
-        self.jobs("slurm", "--cpu-only")
+        said = self.jobs("slurm", "--cpu-only").stderr
+        self.assertEqual(re.findall(r"job for (\S+) may take the cores of a GPU", said), ["gpu"])
         wanted = {
             "cpu-avx2": ("cpu", None, "avx2", "32"),
             "cpu-milan": ("big", None, "milan", "128"),
@@ -267,6 +268,9 @@ class Files(JobCase):
             (["slurm", "--option", "qos=a\nb"], "the option's value"),
             (["slurm", "--option", "qos high"], "expected NAME=VALUE"),
             (["slurm", "--option", "time=5"], "the jobs set that themselves"),
+            (["slurm", "--option", "acc=secret"], "the jobs set that themselves"),
+            (["slurm", "--option", "gpus=2"], "the jobs set that themselves"),
+            (["condor", "--option", "checkpoint_exit_code=1"], "the jobs set that themselves"),
             (["slurm", "--cpu-only", "t4"], "no CPU-only node has"),
             (["slurm", "--cpu-only", "--", "--require-gpu"], "exclude each other"),
             (["condor", "--option", "rank=$ENV(HOME)"], "no $"),
@@ -305,7 +309,7 @@ class Files(JobCase):
     @unittest.skipUnless(CONDOR_SUBMIT, "condor_submit is not installed")
     def test_condor_submit_reads_what_was_meant(self):
         choices = ["--account", "physics", "--time", "1h", "--cpus", 6, "--out", AWKWARD]
-        choices += ["--option", '+Project = "a b"']
+        choices += ["--option", '+Project = "a b"', "--option", 'requirements=Arch == "X"']
         names = {
             "tesla-t4": "Tesla T4",
             "tesla-t4-2": "Tesla-T4",
@@ -338,6 +342,7 @@ class Files(JobCase):
             }
             self.assertEqual({key: job.get(key) for key in wanted}, wanted)
             request = f'request_cpus = 6; request_gpus = 1; require_gpus = DeviceName == "{gpu}"'
+            request += '; requirements = Arch == "X"'
             self.assertEqual(
                 json.loads(job["Environment"]).replace("' '", " "), f"BREAKEVEN_REQUEST={request}"
             )

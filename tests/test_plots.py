@@ -56,6 +56,11 @@ class Plots(Case):
         self.assertNotIn(".gp", self.breakeven("report", results).stderr)
         self.assertIn("CPU", marks_in(results / "plots/machine-roofline.svg"))
 
+    def test_a_run_with_no_break_even_draws_without_complaint(self):
+        results = Machine(sweeps=SWEEPS[:1], launch_s=1).write(self.folder / "imagined")
+        self.assertNotIn(".gp", self.breakeven("report", results).stderr)
+        self.assertIn("the CPU wins", marks_in(results / "plots/map-by-size.svg"))
+
     def test_crowded_labels_make_room(self):
         sizes = [2**i for i in range(20)]
         sweeps = [(name, "dtype=f32", "size", sizes, SWEEPS[2][4]) for name in ("a", "b", "c")]

@@ -21,10 +21,17 @@ double part_between(size_t below, size_t position, size_t above) {
     return log((double)position / (double)below) / log((double)above / (double)below);
 }
 
+static double reach_of(Estimate estimate) {
+    Interval interval = estimate_interval(estimate);
+    return log(interval.high / interval.value);
+}
+
+/* The ends of its interval lie on the lines between theirs. */
 Estimate estimate_between(Estimate below, Estimate above, double part) {
+    double freedom = 1 / ((1 - part) / below.freedom + part / above.freedom);
+    double reach = (1 - part) * reach_of(below) + part * reach_of(above);
     return (Estimate){below.log_mean + part * (above.log_mean - below.log_mean),
-                      below.variance + part * (above.variance - below.variance),
-                      fmin(below.freedom, above.freedom)};
+                      pow(reach / reach_of((Estimate){0, 1, freedom}), 2), freedom};
 }
 
 static double amount_between(double below, double above, double part) {
@@ -74,12 +81,8 @@ static const Result *read_mode(const Curve *curve, Mode mode, size_t threads, Be
     mix(result_in(below, mode, threads), result_in(above, mode, threads),
         part_between(below->position, position, above->position), &between->results[mode],
         &between->timings[mode]);
-    if (mode == MODE_HOST || mode_has(mode, EVERY_SITUATION)) {
-        if (between->below == 0 || below->position < between->below)
-            between->below = below->position;
-        if (above->position > between->above)
-            between->above = above->position;
-    }
+    between->below[mode] = below->position;
+    between->above[mode] = above->position;
     return &between->results[mode];
 }
 

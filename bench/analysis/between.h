@@ -10,7 +10,7 @@ typedef struct {
     Point point;
     Result results[MODE_COUNT];
     Timing timings[MODE_COUNT];
-    size_t below, above; /* the farthest points that a headline time was read from; or 0 */
+    size_t below[MODE_COUNT], above[MODE_COUNT]; /* what each was read between; 0 if measured */
 } Between;
 
 /* `threads` picks the CPU's results, or is 0 for its best. NULL where the CPU has no time. */

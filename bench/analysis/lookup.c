@@ -22,8 +22,9 @@ static const Curve *read_case(const Analysis *stored, const CaseKey *key, size_t
     return NULL;
 }
 
-static const Point *read_other(const Analysis *stored, CaseKey key, Between *between) {
-    return read_case(stored, &key, 0, between) ? &between->point : NULL;
+static const Point *read_other(const Analysis *stored, CaseKey key, size_t threads,
+                               Between *between) {
+    return read_case(stored, &key, threads, between) ? &between->point : NULL;
 }
 
 static bool fail_uncovered(const Analysis *stored, const CaseKey *key, size_t threads,
@@ -41,8 +42,24 @@ static bool fail_uncovered(const Analysis *stored, const CaseKey *key, size_t th
                curve->points->position, last->position, key_sweep_params(&curve->key).text);
         lead = "; and";
     }
+    if (key->keep == KEEP_ALL)
+        APPEND(error->message, ". The answer without --keep has the time with the data kept too");
     APPEND(error->message, ". Without --machine, it is measured here");
     return false;
+}
+
+static void note_interpolation(const Between *read, Answer *answer) {
+    FOR_EACH_MODE (mode, ANY_MODE) {
+        if (read->below[mode] == 0)
+            continue;
+        answer->is_interpolated |= mode == MODE_HOST || mode_has(mode, EVERY_SITUATION);
+        if (mode != MODE_HOST && mode != answer->mode)
+            continue;
+        if (answer->below == 0 || read->below[mode] < answer->below)
+            answer->below = read->below[mode];
+        if (read->above[mode] > answer->above)
+            answer->above = read->above[mode];
+    }
 }
 
 bool lookup_answer(const Analysis *stored, const Workload *workload, CaseKey key, size_t threads,
@@ -58,18 +75,18 @@ bool lookup_answer(const Analysis *stored, const Workload *workload, CaseKey key
     Answer *answer = &lookup->answer;
     *answer = answer_at(stored, workload, curve, &lookup->own.point, calls);
     answer->is_stored = true;
-    answer->below = lookup->own.below;
-    answer->above = lookup->own.above;
+    answer->threads = threads;
+    note_interpolation(&lookup->own, answer);
     for (Situation situation = 0; situation < SITUATION_COUNT; situation++) {
         CaseKey other = key;
         other.situation = situation;
         if (situation != key.situation)
             answer->situations[situation] =
-                read_other(stored, other, &lookup->situations[situation]);
+                read_other(stored, other, threads, &lookup->situations[situation]);
     }
     if (key.keep != KEEP_ALL) {
         key.keep = key.keep == KEEP_MODEL ? KEEP_NONE : KEEP_MODEL;
-        answer->with_model_kept = read_other(stored, key, &lookup->other_model);
+        answer->with_model_kept = read_other(stored, key, threads, &lookup->other_model);
     }
     return true;
 }

@@ -48,48 +48,80 @@ Race race_run(Contest contest) {
     return race;
 }
 
+/* The quickest time of each side that any run has at one position. */
+typedef struct {
+    size_t position;
+    Estimate times[BE_GPU + 1];
+} Lead;
+
+static int compare_leads(const void *left, const void *right) {
+    return ORDER(((const Lead *)left)->position, ((const Lead *)right)->position);
+}
+
+/* One for each position at which some run has timed its GPU. NULL if memory ran out. */
+static Lead *open_leads(Contest contest, size_t *count) {
+    size_t room = 1, found = 0;
+    for (const Entry *entry = contest.topic->first; entry; entry = entry->next)
+        room += entry->count;
+    Lead *leads = calloc(room, sizeof *leads);
+    if (!leads)
+        return NULL;
+    for (const Entry *entry = contest.topic->first; entry; entry = entry->next)
+        for (size_t i = 0; i < entry->count; i++)
+            if (!isnan(entry->sightings[i].times[contest.gpu_mode].log_mean))
+                leads[found++] = (Lead){entry->sightings[i].position, {no_time, no_time}};
+    qsort(leads, found, sizeof *leads, compare_leads);
+    *count = 0;
+    for (size_t i = 0; i < found; i++)
+        if (*count == 0 || leads[*count - 1].position != leads[i].position)
+            leads[(*count)++] = leads[i];
+    return leads;
+}
+
 /* Each run crowds its points around its own crossings, so another's are read between. */
-static void offer_cpu(const Entry *cpu, const Entry *gpu, Estimate *quickest) {
+static void offer_times(const Entry *entry, Mode mode, Lead *lead, const Lead *end) {
+    BeSide side = mode == MODE_HOST ? BE_CPU : BE_GPU;
     const Sighting *below = NULL;
-    size_t next = 0;
-    for (const Sighting *above = cpu->sightings; above < cpu->sightings + cpu->count; above++) {
-        if (isnan(above->times[MODE_HOST].log_mean))
+    for (const Sighting *above = entry->sightings; above < entry->sightings + entry->count;
+         above++) {
+        if (isnan(above->times[mode].log_mean))
             continue;
-        for (; next < gpu->count && gpu->sightings[next].position <= above->position; next++) {
-            size_t position = gpu->sightings[next].position;
-            Estimate time = position == above->position ? above->times[MODE_HOST] : no_time;
-            if (below && position < above->position)
-                time = estimate_between(below->times[MODE_HOST], above->times[MODE_HOST],
-                                        part_between(below->position, position, above->position));
-            if (time.log_mean < quickest[next].log_mean)
-                quickest[next] = time;
+        for (; lead < end && lead->position <= above->position; lead++) {
+            Estimate time = lead->position == above->position ? above->times[mode] : no_time;
+            if (below && lead->position < above->position)
+                time = estimate_between(
+                    below->times[mode], above->times[mode],
+                    part_between(below->position, lead->position, above->position));
+            if (isnan(lead->times[side].log_mean) || time.log_mean < lead->times[side].log_mean)
+                lead->times[side] = time;
         }
         below = above;
     }
 }
 
 bool race_crossing(Contest contest, Crossing *crossing) {
-    const Entry *gpu = best_in(contest, contest.gpu_mode).entry;
+    size_t count = 0;
+    Lead *leads = open_leads(contest, &count);
+    Point *points = leads ? calloc(count + 1, sizeof *points) : NULL;
     *crossing = (Crossing){0};
-    if (!gpu)
-        return true;
-    Estimate *quickest = calloc(gpu->count, sizeof *quickest);
-    Point *points = calloc(gpu->count, sizeof *points);
-    bool has_room = quickest && points;
-    for (size_t i = 0; has_room && i < gpu->count; i++)
-        quickest[i] = gpu->sightings[i].times[MODE_HOST];
-    for (const Entry *cpu = contest.topic->first; has_room && cpu; cpu = cpu->next)
-        if (entry_takes_part(contest.comparison, cpu))
-            offer_cpu(cpu, gpu, quickest);
-    for (size_t i = 0; has_room && i < gpu->count; i++) {
-        points[i].position = gpu->sightings[i].position;
-        points[i].speedup[contest.gpu_mode] = estimate_interval(
-            estimate_ratio(quickest[i], gpu->sightings[i].times[contest.gpu_mode]));
+    if (!points) {
+        free(leads);
+        return false;
     }
-    if (has_room)
-        *crossing = crossing_find(&(Curve){.points = points, .point_count = gpu->count},
-                                  contest.gpu_mode, 1, 0);
-    free(quickest);
+    for (const Entry *entry = contest.topic->first; entry; entry = entry->next) {
+        if (!entry_takes_part(contest.comparison, entry))
+            continue;
+        offer_times(entry, MODE_HOST, leads, leads + count);
+        offer_times(entry, contest.gpu_mode, leads, leads + count);
+    }
+    for (size_t i = 0; i < count; i++) {
+        points[i].position = leads[i].position;
+        points[i].speedup[contest.gpu_mode] =
+            estimate_interval(estimate_ratio(leads[i].times[BE_CPU], leads[i].times[BE_GPU]));
+    }
+    *crossing =
+        crossing_find(&(Curve){.points = points, .point_count = count}, contest.gpu_mode, 1, 0);
+    free(leads);
     free(points);
-    return has_room;
+    return true;
 }

@@ -25,7 +25,7 @@ typedef struct {
 
 /* At the topic's position. */
 Race race_run(Contest contest);
-/* Where the quickest GPU overtakes the quickest CPU of any run. False if memory ran out. */
+/* Where some run's GPU first beats every run's CPU. False if memory ran out. */
 bool race_crossing(Contest contest, Crossing *crossing);
 
 #endif

@@ -3,37 +3,48 @@
 #include "crossing.h"
 #include "reading.h"
 
-#include <stdlib.h>
-
-/* The stretch in which neither side can be said to win. */
+/* Who wins in one mode, from `from` on: each until its end. */
 typedef struct {
-    double from, to;
-    Winner before, after;
-} Doubt;
+    double from, ends[MOST_CHANGES];
+    Winner winners[MOST_CHANGES];
+    size_t count;
+} Stretches;
 
-static Doubt doubt_of(const Curve *curve, Mode mode) {
+static Winner winner_at(const Curve *curve, const Point *point, Mode mode) {
     Crossing crossing = curve->crossings[mode];
-    switch (crossing.outcome) {
-    case OUTCOME_NONE:
-    case OUTCOME_NEVER:
-        return (Doubt){0, 0, WINNER_CPU, WINNER_CPU};
-    case OUTCOME_ALWAYS:
-        return (Doubt){0, 0, WINNER_GPU, WINNER_GPU};
-    case OUTCOME_CROSSES:
-        return (Doubt){crossing.best_guess, crossing.best_guess, WINNER_CPU, WINNER_GPU};
-    default:
-        return (Doubt){(double)crossing.low, (double)crossing.high,
-                       winner_of(curve_at(curve, crossing.low)->speedup[mode], 1),
-                       winner_of(curve_at(curve, crossing.high)->speedup[mode], 1)};
+    if (crossing.outcome == OUTCOME_CROSSES)
+        return (double)point->position < crossing.best_guess ? WINNER_CPU : WINNER_GPU;
+    if (crossing.outcome == OUTCOME_ALWAYS || crossing.outcome == OUTCOME_NEVER)
+        return crossing.outcome == OUTCOME_ALWAYS ? WINNER_GPU : WINNER_CPU;
+    return winner_of(point->speedup[mode], 1);
+}
+
+/* Past the most changes, the rest is one tie. */
+static Stretches stretches_of(const Curve *curve, Mode mode) {
+    Stretches found = {0};
+    Crossing crossing = curve->crossings[mode];
+    FOR_EACH_POINT (point, curve) {
+        double position = (double)point->position;
+        if (isnan(point->speedup[mode].value))
+            continue;
+        Winner winner = winner_at(curve, point, mode);
+        if (found.count == 0) {
+            found.from = position;
+            found.winners[found.count++] = winner;
+        } else if (found.count == MOST_CHANGES) {
+            found.winners[found.count - 1] = WINNER_TIE;
+        } else if (winner != found.winners[found.count - 1]) {
+            double *end = &found.ends[found.count - 1];
+            *end =
+                crossing.outcome == OUTCOME_CROSSES ? crossing.best_guess : sqrt(*end * position);
+            found.winners[found.count++] = winner;
+        }
+        found.ends[found.count - 1] = position;
     }
+    return found;
 }
 
-static Winner winner_at(Doubt doubt, double position) {
-    return position < doubt.from ? doubt.before : position > doubt.to ? doubt.after : WINNER_TIE;
-}
-
-static ZoneKind kind_at(Doubt copied, Doubt kept, double position) {
-    Winner with_copies = winner_at(copied, position), if_kept = winner_at(kept, position);
+static ZoneKind kind_of(Winner with_copies, Winner if_kept) {
     if (with_copies == WINNER_GPU)
         return ZONE_COPIES;
     if (with_copies == WINNER_TIE || if_kept == WINNER_TIE)
@@ -41,28 +52,22 @@ static ZoneKind kind_at(Doubt copied, Doubt kept, double position) {
     return if_kept == WINNER_GPU ? ZONE_KEPT : ZONE_CPU;
 }
 
-static int compare_cuts(const void *left, const void *right) {
-    return ORDER(*(const double *)left, *(const double *)right);
-}
-
 Zones zones_of(const Curve *curve) {
     Zones zones = {0};
-    const Point *last = curve_last(curve, MODE_RESIDENT), *first = curve->points;
-    if (!last)
-        return zones;
-    while (!first->best[MODE_HOST] || !first->best[MODE_RESIDENT])
-        first++;
-    Doubt copied = doubt_of(curve, MODE_TUNED), kept = doubt_of(curve, MODE_RESIDENT);
-    double from = (double)first->position, end = (double)last->position;
-    double cuts[] = {copied.from, copied.to, kept.from, kept.to, end};
-    qsort(cuts, COUNT_OF(cuts), sizeof *cuts, compare_cuts);
-    for (size_t i = 0; i < COUNT_OF(cuts); i++) {
-        if (!(cuts[i] > from && cuts[i] <= end))
+    Stretches copied = stretches_of(curve, MODE_TUNED), kept = stretches_of(curve, MODE_RESIDENT);
+    double from = fmax(copied.from, kept.from);
+    for (size_t c = 0, k = 0; c < copied.count && k < kept.count;) {
+        double to = fmin(copied.ends[c], kept.ends[k]);
+        ZoneKind kind = kind_of(copied.winners[c], kept.winners[k]);
+        if (copied.ends[c] < kept.ends[k])
+            c++;
+        else
+            k++;
+        if (!(to > from))
             continue;
-        ZoneKind kind = kind_at(copied, kept, sqrt(from * cuts[i]));
         if (zones.count == 0 || zones.zones[zones.count - 1].kind != kind)
             zones.zones[zones.count++] = (Zone){kind, from, from};
-        from = zones.zones[zones.count - 1].to = cuts[i];
+        from = zones.zones[zones.count - 1].to = to;
     }
     return zones;
 }

@@ -8,7 +8,7 @@ typedef enum {
     ZONE_CPU,
     ZONE_KEPT,    /* the GPU wins only with the data kept there */
     ZONE_COPIES,  /* it wins with tuned copies paid */
-    ZONE_UNCLEAR, /* too close to call, or the lead changes more than once */
+    ZONE_UNCLEAR, /* too close to call */
     ZONE_KINDS,
 } ZoneKind;
 
@@ -17,13 +17,14 @@ typedef struct {
     double from, to; /* positions */
 } Zone;
 
-/* Each of the two modes cuts twice at most. */
+enum { MOST_CHANGES = 16 };
 typedef struct {
-    Zone zones[5];
+    Zone zones[2 * MOST_CHANGES];
     size_t count;
 } Zones;
 
-/* None without both sides at two positions. A zone ends at a break-even's best guess. */
+/* They cover what was measured both with copies and with the data kept. A zone ends at a
+ * break-even's best guess, or else halfway between two points with different winners. */
 Zones zones_of(const Curve *curve);
 
 /* The CPU's best time for a call there, read between the measured points. */

@@ -38,10 +38,12 @@ bool answer_from_stored(const Options *options, Error *error) {
     const Workload *workload = NULL;
     CaseKey key;
     Analysis stored;
-    if (names_own_data(options) || options->save_output || options->out)
+    const MachineChoices *here = &options->machine;
+    if (names_own_data(options) || options->save_output || options->out || here->isa ||
+        here->blas || here->device || here->cpu_only)
         return FAIL(error, EXIT_USAGE,
-                    "with --machine nothing is measured, so --input, --model, --save-output and "
-                    "--out do not apply");
+                    "with --machine nothing is measured, so --input, --model, --save-output, "
+                    "--out, --isa, --blas, --device and --cpu-only do not apply");
     if (!read_case(options, &workload, &key, error) ||
         !analysis_open(&stored, options->recorded.values[0], error))
         return false;
@@ -51,7 +53,8 @@ bool answer_from_stored(const Options *options, Error *error) {
         (!options->sweep || same(options->sweep, answer->curve->axis) ||
          FAIL(error, EXIT_USAGE, "--sweep %.80s: the stored sweep is along %s", options->sweep,
               answer->curve->axis)) &&
-        print_answer(our_stdout(), answer, &(Porting){0}, options->sweep || answer->below,
+        print_answer(our_stdout(), answer, &(Porting){0},
+                     options->sweep || answer->is_interpolated || answer->threads,
                      missing_gpu_table(FORMAT_JSON), options->format, error);
     analysis_close(&stored);
     return answered;

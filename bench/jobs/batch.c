@@ -52,7 +52,7 @@ bool batch_check_option(BatchOption option, const char *own, Error *error) {
     if (option.value && !*option.value)
         return FAIL(error, EXIT_USAGE, "--option %s: expected NAME=VALUE", option.name.text);
     for (Short name; list_take(&own, &name);)
-        if (strcasecmp(name.text, option.name.text) == 0)
+        if (strncasecmp(name.text, option.name.text, strlen(option.name.text)) == 0)
             return FAIL(error, EXIT_USAGE,
                         "--option %s: the jobs set that themselves; `breakeven jobs --help` lists "
                         "what can be chosen",

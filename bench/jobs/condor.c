@@ -78,9 +78,11 @@ static Oldest oldest_for(const Batch *batch) {
 }
 
 static bool check_options(const Batch *batch, Error *error) {
-    static const char own[] = "queue,results,executable,arguments,environment,initialdir,output,"
-                              "error,log,request_gpus,require_gpus,request_cpus,request_memory,"
-                              "accounting_group,transfer_input_files,transfer_output_files";
+    static const char own[] =
+        "queue,results,executable,arguments,environment,initialdir,output,error,log,request_gpus,"
+        "require_gpus,request_cpus,request_memory,accounting_group,allowed_execute_duration,should_"
+        "transfer_files,transfer_input_files,transfer_output_files,when_to_transfer_output,"
+        "checkpoint_exit_code";
     for (size_t i = 0; i < batch->option_count; i++) {
         BatchOption option = batch_option(batch, i);
         option.value = option.value ? option.value : "";
@@ -145,6 +147,14 @@ static void print_environment(FILE *out, const Batch *batch, const BatchJob *job
     fputs(batch->cpu_only ? "" : "; request_gpus = 1", out);
     if (job->gpu.text[0])
         fprintf(out, "; require_gpus = DeviceName == \"\"%s\"\"", job->gpu.text);
+    for (size_t i = 0; i < batch->option_count; i++) {
+        BatchOption option = batch_option(batch, i);
+        if (strcasecmp(option.name.text, "requirements") != 0)
+            continue;
+        fputs("; requirements = ", out);
+        for (const char *at = option.value; *at; at++)
+            fprintf(out, "%.*s%c", strchr("\"'", *at) != NULL, at, *at);
+    }
     fputs("'\"\n", out);
 }
 

@@ -57,7 +57,8 @@ typedef struct {
     const char *value;
 } BatchOption;
 BatchOption batch_option(const Batch *batch, size_t index);
-/* Refuses a name in `own`, which has commas between them and which the jobs set themselves. */
+/* Refuses a name, or the start of one, in `own`, which has commas between them and which the jobs
+ * set themselves. */
 bool batch_check_option(BatchOption option, const char *own, Error *error);
 
 /* Gives the job a name that no other has, and what the user asked for or else the usual. */

@@ -181,13 +181,13 @@ static bool cover(Batch *batch, Offers *offers, const Offer *example, Error *err
     return add_job(batch, offers, best, job, error);
 }
 
-static bool fail_unknown(const Offers *offers, const char *word, Error *error) {
+static bool fail_unknown(const Batch *batch, const Offers *offers, const char *word, Error *error) {
     char known[800] = " ";
     FOR_EACH_OFFER (offer, offers)
         if (!strstr(known, short_text(" %s ", offer->label.text).text))
             APPEND(known, "%s ", offer->label.text);
     return FAIL(error, EXIT_USAGE, "no %s node has the type or feature '%s'; sinfo lists:%.*s",
-                offers->cpu_only ? "CPU-only" : "GPU", word, (int)strlen(known) - 1, known);
+                batch->cpu_only ? "CPU-only" : "GPU", word, (int)strlen(known) - 1, known);
 }
 
 /* A GRES type in the word means that one, and not the MIG slices of a node with such a feature. */
@@ -203,7 +203,8 @@ static bool add_conditions(Batch *batch, const Offers *offers, const char *word,
             best_job = job;
         }
     }
-    return best ? add_job(batch, offers, best, best_job, error) : fail_unknown(offers, word, error);
+    return best ? add_job(batch, offers, best, best_job, error)
+                : fail_unknown(batch, offers, word, error);
 }
 
 /* With no word, every type. */
@@ -246,20 +247,43 @@ static bool describe(const Batch *batch, Offers *offers, Error *error) {
     return true;
 }
 
-static void keep_eligible(const Batch *batch, Offers *offers) {
-    size_t kept = 0;
-    for (size_t i = 0; i < offers->count; i++) {
-        const Offer *offer = &offers->offers[i];
+/* Returns the others, which lie behind those kept. */
+static Offers keep_eligible(const Batch *batch, Offers *offers) {
+    size_t kept = 0, count = offers->count;
+    for (size_t i = 0; i < count; i++) {
+        const Offer copy = offers->offers[i], *offer = &copy;
         Error odd;
-        if (batch->partition && !list_has(batch->partition, offer->partition.text))
+        if (batch->cpu_only != (offer->gpus == 0) ||
+            (batch->partition && !list_has(batch->partition, offer->partition.text)))
             continue;
         if (name_check("partition", offer->partition.text, "-.+", &odd) &&
-            (!offer->gpu.text[0] || name_check("GPU type", offer->gpu.text, "-.+", &odd)))
-            offers->offers[kept++] = *offer;
-        else
+            (!offer->gpu.text[0] || name_check("GPU type", offer->gpu.text, "-.+", &odd))) {
+            offers->offers[i] = offers->offers[kept];
+            offers->offers[kept++] = copy;
+        } else {
             text_print_wrapped(stderr, "Left out: ", odd.message);
+        }
     }
     offers->count = kept;
+    return (Offers){count ? offers->offers + kept : NULL, count - kept};
+}
+
+/* Slurm has no way to ask for a node without a GPU. */
+static void warn_of_gpu_nodes(const Batch *batch, const Offers *others) {
+    for (const BatchJob *job = batch->jobs; job < batch->jobs + batch->job_count; job++) {
+        bool matches = false;
+        for (size_t i = 0; i < others->count; i++) {
+            const Offer *offer = &others->offers[i];
+            matches |= offer->gpus > 0 && offer->cpus >= job->cpus &&
+                       same(offer->partition.text, job->partition.text) &&
+                       list_has_all(offer->features, job->features);
+        }
+        if (matches)
+            fprintf(stderr,
+                    "The job for %s may take the cores of a GPU node; --option exclude=NODES "
+                    "prevents that.\n",
+                    job->label.text);
+    }
 }
 
 /* Away from the cluster, a word is a GRES type and then any features. */
@@ -281,10 +305,12 @@ static bool add_unchecked(Batch *batch, Error *error) {
 
 bool node_types_add_jobs(Batch *batch, Error *error) {
     Offers offers;
-    bool added = sinfo_ask(&offers, batch->cpu_only, error);
+    bool added = sinfo_ask(&offers, error);
     if (added) {
-        keep_eligible(batch, &offers);
+        Offers others = keep_eligible(batch, &offers);
         added = describe(batch, &offers, error) && add_types(batch, &offers, error);
+        if (added && batch->cpu_only)
+            warn_of_gpu_nodes(batch, &others);
     } else if (batch->type_count > 0) {
         added = add_unchecked(batch, error);
     } else {

@@ -48,10 +48,10 @@ static bool read_node(Offers *offers, char *line, Error *error) {
     Value resources = value_of(line, "Gres"), features = value_of(line, "AvailableFeatures");
     Value partitions = value_of(line, "Partitions"), architecture = value_of(line, "Arch");
     double cpus = number_of(line, "CPUTot"), bytes = 0x1p20 * number_of(line, "RealMemory");
-    if ((strstr(resources.text, "gpu") == NULL) != offers->cpu_only)
-        return true;
+    bool has_gpu = strstr(resources.text, "gpu") != NULL;
     FOR_EACH_OFFER (offer, offers) {
-        bool is_its_node = offer->installed_cpus == cpus && offer->installed_bytes == bytes &&
+        bool is_its_node = has_gpu == (offer->gpus > 0) && offer->installed_cpus == cpus &&
+                           offer->installed_bytes == bytes &&
                            same(offer->features, features.text) &&
                            strstr(resources.text, offer->gpu.text) &&
                            list_has(partitions.text, offer->partition.text);

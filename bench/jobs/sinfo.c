@@ -92,7 +92,7 @@ static bool add_offers(Offers *offers, Offer offer, char *resources, Error *erro
     drop_brackets(resources);
     while (resources) {
         int count = read_resource(strsep(&resources, ","), &offer.gpu);
-        if (count > 0 && !offers->cpu_only && !add_offer(offers, offer, error))
+        if (count > 0 && !add_offer(offers, offer, error))
             return false;
         gpus = (int)fmin(gpus + count, MOST_COUNT);
     }
@@ -100,7 +100,7 @@ static bool add_offers(Offers *offers, Offer offer, char *resources, Error *erro
         offers->offers[i].gpus = gpus;
     offer.gpu = (Short){""};
     bool is_cpu_node = gpus == 0 && offer.installed_cpus > 0;
-    return !offers->cpu_only || !is_cpu_node || add_offer(offers, offer, error);
+    return !is_cpu_node || add_offer(offers, offer, error);
 }
 
 /* A line of another form, such as a cluster's heading, has no CPUs and adds nothing. */
@@ -139,8 +139,8 @@ bool offers_read_from(const char *const *command, OfferReader *read_line, Offers
     return read;
 }
 
-bool sinfo_ask(Offers *offers, bool cpu_only, Error *error) {
+bool sinfo_ask(Offers *offers, Error *error) {
     static const char *const command[] = {"sinfo", "--noheader", "--exact", format, NULL};
-    *offers = (Offers){.cpu_only = cpu_only};
+    *offers = (Offers){0};
     return offers_read_from(command, read_nodes, offers, error);
 }

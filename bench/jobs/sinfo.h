@@ -24,7 +24,6 @@ typedef struct {
 typedef struct {
     Offer *offers;
     size_t count;
-    bool cpu_only; /* they are of the nodes without a GPU, and else of those with one */
 } Offers;
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name being declared */
@@ -33,7 +32,7 @@ typedef struct {
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Free the offers even on failure. */
-bool sinfo_ask(Offers *offers, bool cpu_only, Error *error);
+bool sinfo_ask(Offers *offers, Error *error);
 
 /* Runs one of Slurm's commands, and hands each line that it prints to `read_line`. */
 typedef bool OfferReader(Offers *offers, char *line, Error *error);

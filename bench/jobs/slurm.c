@@ -18,8 +18,10 @@ static const char requeuing[] =
 
 /* None of the characters allowed means anything in a directive. */
 static bool check_options(const Batch *batch, Error *error) {
-    static const char own[] = "job-name,account,partition,constraint,gres,nodes,ntasks,cpus-per-"
-                              "task,mem,time,signal,output,wrap";
+    static const char own[] =
+        "job-name,account,partition,constraint,gres,gpus-per-node,gpus-per-socket,gpus-per-task,"
+        "nodes,ntasks-per-node,cpus-per-task,cpus-per-gpu,mem-per-cpu,mem-per-gpu,time,signal,"
+        "requeue,no-requeue,open-mode,output,wrap";
     for (size_t i = 0; i < batch->option_count; i++) {
         BatchOption option = batch_option(batch, i);
         if (!name_check("option", option.name.text, "-", error) ||

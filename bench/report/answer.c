@@ -60,7 +60,7 @@ static void add_changes(Table *table, const Answer *answer) {
 }
 
 static void add_basis(Table *table, const Answer *answer) {
-    const char *stored = answer->below ? "interpolated" : "stored";
+    const char *stored = answer->is_interpolated ? "interpolated" : "stored";
     table_put_text(table, "basis", answer->is_stored ? stored : "measured");
     table_put_text(table, "machine",
                    answer->is_stored ? answer->analysis->results.folder.text : "");
@@ -219,9 +219,19 @@ static void print_source(FILE *out, const Answer *answer) {
         APPEND(sentence.text, ", as stored on %.10s. Nothing was measured now.",
                results_fact(results, "date"));
     if (answer->below)
-        APPEND(sentence.text, " The times are INTERPOLATED between %s = %s and %s.",
+        APPEND(sentence.text, " The verdict is INTERPOLATED between %s = %s and %s.",
                answer->curve->axis, format_size(answer->below).text,
                format_size(answer->above).text);
+    else if (answer->is_interpolated)
+        APPEND(
+            sentence.text,
+            " The verdict was measured at this %s, but some other modes' times are INTERPOLATED.",
+            answer->curve->axis);
+    if (answer->threads)
+        APPEND(sentence.text,
+               " At this %s the CPU has --threads %zu. The break-even and the table have its best "
+               "number.",
+               answer->curve->axis, answer->threads);
     text_print_wrapped(out, "", sentence.text);
 }
 

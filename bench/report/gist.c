@@ -62,19 +62,20 @@ static void on_thresholds(const Analysis *analysis, Sentence *out) {
           tuned = cpu_times_at_crossings(analysis, MODE_TUNED);
     if (kept.count + tuned.count == 0)
         return;
-    SAY("Time one call on the CPU. The GPU starts to win where that takes");
+    SAY("Time one call on the CPU. Where these workloads break even, it takes");
     if (tuned.count)
         SAY(" %s with tuned copies%s", format_range(tuned, format_rough_time).text,
             kept.count ? ", and" : "");
     if (kept.count)
         SAY(" %s with the data kept there", format_range(kept, format_rough_time).text);
-    SAY(". Leave shorter calls on the CPU, or join many into one.");
+    SAY(". Leave shorter calls on the CPU, or join many into one. A longer call gains only if it "
+        "does enough work for each byte.");
 }
 
 static void on_losers(const Analysis *analysis, Sentence *out) {
     Sentence copied = {""}, kept = {""};
     if (name_curves(analysis, MODE_TUNED, OUTCOME_NEVER, &copied))
-        SAY("Where the GPU never wins with copies (%s), port only if the data can stay there for "
+        SAY("Where the GPU never won with copies (%s), port only if the data can stay there for "
             "many calls.",
             copied.text);
     if (name_curves(analysis, MODE_RESIDENT, OUTCOME_NEVER, &kept))
@@ -93,7 +94,8 @@ static void on_gains(const Analysis *analysis, Sentence *out) {
                 range_add(&gains, last->speedup[headline_modes[i]].value);
         }
         if (gains.count)
-            SAY("%s %s %s", out->text[0] ? "," : "At the largest size, the GPU's speed-up is",
+            SAY("%s %s %s",
+                out->text[0] ? "," : "At the largest sizes measured, the GPU's speed-up is",
                 format_range(gains, format_ratio).text, settings[i]);
     }
     SAY("%s", out->text[0] ? "." : "");

@@ -70,10 +70,11 @@ static void add_map(Gallery *gallery, const Map *map) {
         return;
     plot.figure->claim = map_topic;
     APPEND(plot.figure->caption, "%s",
-           map->by_time ? "The same, against the time of one call of the best CPU code. That makes "
-                          "the workloads comparable."
-                        : "Each bar covers the sizes that were measured. A black line is a "
-                          "break-even's bracket. The table says what each size counts.");
+           map->by_time
+               ? "The same, against the time of one call of the best CPU code. That makes "
+                 "the workloads comparable."
+               : "Each bar covers the sizes that were measured both ways. A black line is a "
+                 "break-even's bracket. The table says what each size counts.");
     for (ZoneKind kind = 0; kind < ZONE_KINDS; kind++)
         add_zones(&plot, map, kind, &span);
     add_brackets(&plot, map);

@@ -46,6 +46,8 @@ enum {
     BE_MODEL = 8,    /* weights or trees, as opposed to the data that flows through them */
 };
 
+enum { BE_MOST_EXTENTS = 4 };
+
 /* A user's table of numbers. */
 typedef struct {
     size_t struct_bytes;
@@ -58,6 +60,8 @@ typedef struct {
     size_t class_count;   /* of labels that were text, and are numbered in its order; or else 0 */
     const size_t *places; /* for each column, its place in the file; NULL if that is the same */
     const struct BeSparse *sparse; /* in place of `values`, for a workload that takes it so */
+    /* Of an array with more than two, whose columns are all but the first; otherwise 0. */
+    size_t dimensions, extents[BE_MOST_EXTENTS];
 } BeTable;
 
 /* What the user asked for. */

@@ -19,6 +19,7 @@ target_include_directories(c_flags INTERFACE ${PROJECT_SOURCE_DIR}/bench)
 target_link_libraries(c_flags INTERFACE OpenMP::OpenMP_C m ${CMAKE_DL_LIBS})
 
 if(BREAKEVEN_SANITIZE)
+  add_compile_definitions(BREAKEVEN_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   target_compile_options(c_flags INTERFACE ${sanitizers} -g1 -O1)
   target_link_options(c_flags INTERFACE ${sanitizers})

@@ -67,7 +67,7 @@ static void solve_share(const BeCall *call, size_t thread, size_t team) {
         r[i] = p[i] = ((const real *)call->buffers[CSR_IN])[i];
     }
     double rr = sum_over_team(slots, 0, thread, team, reduce_residual(rows, 0, q, r));
-    double negligible = cg_negligible(call, rr);
+    double negligible = cg_negligible(call->problem->dtype, rr);
     for (size_t step = 0; step < steps; step++) {
         double pq = 0;
         for (size_t first = rows.first; first < end; first += BLOCK) {

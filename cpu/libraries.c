@@ -32,8 +32,17 @@ static Library maker_of(void *handle) {
     return dlsym(handle, "openblas_get_config") ? LIBRARY_OPENBLAS : LIBRARY_LAPACK;
 }
 
+/* MKL makes its routines everyone's, so another LAPACK's inner calls would go to MKL, under the
+ * other's name. The sanitizers and other C libraries lack the remedy. */
+#if defined(RTLD_DEEPBIND) && !defined(BREAKEVEN_SANITIZE)
+enum { OWN_ROUTINES_FIRST = RTLD_DEEPBIND };
+#else
+enum { OWN_ROUTINES_FIRST = 0 };
+#endif
+
 static void *open_lapack(const char *file, Library library) {
-    void *handle = file ? dlopen(file, RTLD_NOW | RTLD_LOCAL) : NULL;
+    int flags = RTLD_NOW | RTLD_LOCAL | (library == LIBRARY_MKL ? 0 : OWN_ROUTINES_FIRST);
+    void *handle = file ? dlopen(file, flags) : NULL;
     return handle && dlsym(handle, "dgetrf_") && maker_of(handle) == library ? handle : NULL;
 }
 

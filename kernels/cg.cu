@@ -113,7 +113,7 @@ const char *solve(const BeCall *call, bool by_cusparse) {
     double rr = 0, next = 0;
     begin<<<blocks, THREADS, 0, stream>>>(v, buffer<T>(call, CSR_IN));
     RETURN_IF_FAILED(await_residual(stream, blocks, rr));
-    double negligible = cg_negligible(call, rr);
+    double negligible = cg_negligible(call->problem->dtype, rr);
     for (size_t step = 0; step < shape_of<CsrShape>(call).steps; step++, rr = next) {
         if (by_cusparse) {
             RETURN_IF_FAILED(cusparse_multiply(call, v.p, v.q));

@@ -16,7 +16,7 @@ const char *cause(cublasStatus_t status) {
     static char text[64];
     if (status == CUBLAS_STATUS_SUCCESS)
         return nullptr;
-    snprintf(text, sizeof text, "cuBLAS failed with status %d", static_cast<int>(status));
+    snprintf(text, sizeof text, "cuBLAS" LIBRARY_FAULT "%d", static_cast<int>(status));
     return text;
 }
 

@@ -74,6 +74,10 @@ struct BeDevice {
     double library_s[LIBRARY_COUNT]; /* what each took to start */
 };
 
+/* How a library's error status is told, as against a library that is missing or a case that it
+ * does not take. */
+#define LIBRARY_FAULT " failed with status "
+
 /* The GPUs in sight, whether or not they are usable. */
 int device_count(void);
 /* Hands over the rest of what is known of one, a limit or an ability at a time. */

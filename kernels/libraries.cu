@@ -67,7 +67,7 @@ const char *library_failure(const char *library, int status) {
     static char text[64];
     if (status == 0)
         return nullptr;
-    snprintf(text, sizeof text, "%s failed with status %d", library, status);
+    snprintf(text, sizeof text, "%s" LIBRARY_FAULT "%d", library, status);
     return text;
 }
 

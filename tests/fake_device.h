@@ -14,7 +14,8 @@ typedef struct {
     uint64_t seed;
     bool real_time; /* between two readings with nothing charged, the real time counts */
     double context_s, library_s, launch_s, copy_s, pinned_bytes_a_second, pageable_bytes_a_second;
-    double wait_s; /* for the host to learn that a lane has finished */
+    double first_plan_s; /* more for the first variant that is opened */
+    double wait_s;       /* for the host to learn that a lane has finished */
     double gpu_s_a_work, cpu_s_a_work;
     double jitter; /* of each charge, as a share */
     double drift[2],
@@ -26,6 +27,7 @@ typedef struct {
     size_t failing_call; /* counted from 1; 0 for none */
     int major;           /* of its compute capability */
     bool gpu_is_wrong;
+    const char *refusal;       /* of the toy's GPU variant, or NULL */
     const char *name, *pci_id; /* may be NULL; with an id, NVML is asked about that card */
 } FakeSettings;
 

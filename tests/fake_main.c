@@ -13,11 +13,13 @@ __attribute__((constructor)) static void set_up(void) {
     fake.context_s = seconds_in("FAKE_CONTEXT_S");
     fake.cold_gpu_s = seconds_in("FAKE_COLD_GPU_S");
     fake.waking_s = seconds_in("FAKE_WAKING_S");
+    fake.first_plan_s = seconds_in("FAKE_FIRST_PLAN_S");
     fake.wait_s = seconds_in("FAKE_WAIT_S");
     fake.real_time = true;
     fake.free_bytes = 32 << 20; /* so that its ceilings are soon measured */
     fake.gpu_is_wrong = getenv("FAKE_GPU_IS_WRONG") != NULL;
     fake.major = getenv("FAKE_IS_OLD") ? 7 : fake.major;
+    fake.refusal = getenv("FAKE_REFUSAL");
     fake.name = getenv("FAKE_NAME");
     fake.pci_id = getenv("FAKE_PCI_ID");
 }

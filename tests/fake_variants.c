@@ -47,6 +47,11 @@ static const char *toy_kernel(const BeCall *call) {
     return NULL;
 }
 
+static const char *open_toy(BeCall *call) {
+    (void)call;
+    return fake.refusal;
+}
+
 static const char *toy_on_gpu(const BeCall *call) {
     return fake_launch(toy_kernel, call);
 }
@@ -93,6 +98,8 @@ static const char *open_twin(BeCall *call, size_t workload) {
     twin->variant = twin_for(&on_cpu.workloads[workload], call->problem->dtype);
     if (!twin->variant)
         return "the fake device has no library for it";
+    if (opened == 1 && fake.first_plan_s > 0)
+        fake_charge_cpu(fake.first_plan_s);
     call->threads = 1;
     const char *refusal = twin->variant->open ? twin->variant->open(call) : NULL;
     twin->state = call->state;
@@ -143,7 +150,7 @@ void device_add_variants(BeRegistrar *registrar) {
                                    .verify = verify_toy};
     static const BeVariant toys[] = {
         {sizeof(BeVariant), "toy", "tuned", BE_CPU, BE_U32, BE_SERIAL, "", NULL, toy_on_cpu, NULL},
-        {sizeof(BeVariant), "toy", "tuned", BE_GPU, BE_U32, 0, "", NULL, toy_on_gpu, NULL}};
+        {sizeof(BeVariant), "toy", "tuned", BE_GPU, BE_U32, 0, "", open_toy, toy_on_gpu, NULL}};
     registrar->add_workload(registrar, &toy);
     registrar->add_variants(registrar, toys, COUNT_OF(toys));
 

@@ -53,27 +53,21 @@ class Commands(Case):
         self.assertIn("simulated device", self.report("simulated", status=2).stderr)
 
     def test_a_wrong_answer_gets_no_timing_and_status_1(self):
-        self.breakeven(
-            "run",
-            "dot",
-            "--quick",
-            "--size",
-            99,
-            "--cpu-only",
-            "--threads=1",
-            "--blas",
-            BAD_BLAS,
-            "--out",
-            "out",
-            status=1,
-            PATH="",
-        )
+        run = ["run", "dot", "--quick", "--size=99", "--cpu-only", "--threads=1", "--out=out"]
+        for again in ([], ["--resume"]):
+            self.breakeven(*run, "--blas", BAD_BLAS, *again, status=1, PATH="")
         rows = [row for row in rows_of(self.folder / "out/timings.csv") if row["variant"] == "blas"]
         self.assertEqual({(row["status"], row["median_s"]) for row in rows}, {("wrong", "")})
         done = self.breakeven("check", "dot", "--quick", "--cpu-only", "--blas", BAD_BLAS, status=1)
         self.assertIn("FAILED dot", done.stderr)
         answer = self.json("ask", "toy", status=1, program=FAKE, FAKE_GPU_IS_WRONG="1")
         self.assertIsNone(answer["gpu_s"])
+
+    def test_check_names_a_missing_gpu_library_and_fails_on_a_broken_one(self):
+        check = ["check", "toy", "--quick"]
+        said = self.breakeven(*check, program=FAKE, FAKE_REFUSAL="it does not load").stderr
+        self.assertRegex(said, "The GPU's .* of toy was not checked: it does not load")
+        self.breakeven(*check, program=FAKE, FAKE_REFUSAL="cuFFT failed with status 5", status=1)
 
     def test_a_required_gpu_gives_status_3(self):
         for command in (["run"], ["ask", "dot"], ["check"], ["info"]):

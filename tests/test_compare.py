@@ -23,7 +23,7 @@ class Compare(Case):
         text = " ".join(self.breakeven("compare", *names, PATH="").stdout.split())
         self.assertIn("matmul f32 below 512–1,024 4,096 GPU of new 27.9 ms", text)
         self.assertIn("matmul f32 below 128–256 4,096 GPU of new 2.76 ms", text)
-        self.assertIn("dot at all up to 67.1M 4,096 CPU of partial 164 ns", text)
+        self.assertIn("dot at every size up to 67.1M 4,096 CPU of partial 164 ns", text)
         self.assertIn("matmul f32 old 1,024–2,048", text)
         self.assertNotIn("second run", text)
 
@@ -47,7 +47,7 @@ class Compare(Case):
         self.assertIn(
             "matmul f32 below 256–512 4,096 GPU of Big <GPU> 2.76 ms GPU of Big <GPU> 2.76", text
         )
-        self.assertIn("matmul f64 at all up to 4,096 4,096 CPU of Wide", text)
+        self.assertIn("matmul f64 at every size up to 4,096 4,096 CPU of Wide", text)
         self.assertIn("16 GiB 2026-01-02 3.6", text)
         page = (self.folder / "comparison/compare.html").read_text()
         self.assertTrue("--gres=gpu:&#60;b&#62;:1" in page and "<GPU>" not in page)

@@ -118,6 +118,8 @@ class Estimate(Case):
             )
         self.assertNotIn("should win", self.breakeven("estimate", "--cpu-time=9s").stdout)
         self.assertEqual(self.estimate("--cpu-time 2us")["verdict"], "cpu")
+        brief = self.json("estimate", "--cpu-time=15us", "--machine", RECORDED)
+        self.assertIn("Any copy would lose", brief["condition"])
 
     def test_passes_count_in_the_condition_and_for_data_that_does_not_fit(self):
         line = "--cpu-time 1s --passes 1000 --keep"

@@ -90,7 +90,7 @@ static void each_situation_pays_for_what_it_does(void) {
     EXPECT_NEAR(measure_toy("size=1000 situation=cold", MODE_HOST).median_s, cpu_s, 1e-6);
     EXPECT_NEAR(measure_toy("size=1000 situation=occasional", MODE_HOST).median_s,
                 cpu_s + fake.waking_s, 1e-6);
-    FOR_EACH_MODE (mode, EVERY_SITUATION) {
+    FOR_EACH_MODE (mode, IN_HEADLINE) {
         double hot_s = measure_toy("size=1000", mode).median_s;
         EXPECT_NEAR(measure_toy("size=1000 situation=cold", mode).median_s, hot_s + fake.cold_gpu_s,
                     1e-6);

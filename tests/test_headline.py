@@ -137,13 +137,45 @@ class Headline(Case):
             ("matmul --size=64 --situation=cold", "has not measured"),
             ("matmul --size=64 --threads=3", "with --threads 3"),
             ("matmul --size=64 --calls=5", "does not hold the start-up"),
-            ("matmul --isa=baseline", "nothing is measured"),
+            ("matmul --size=64 --columns=1", "--input"),
             ("sort", "has not measured"),
             ("matmul --size=64 --sweep=k", "is along size"),
-            ("matmul --save-output=c.csv", "nothing is measured"),
         ]:
             done = self.breakeven("ask", *arguments.split(), "--machine", self.machine, status=2)
             self.assertIn(cause, done.stderr)
+
+    def test_what_needs_a_measurement_gets_one_as_it_always_did(self):
+        for flag in ("--cpu-only", "--out=out", "--save-output=c.csv"):
+            self.assertEqual(
+                self.ask("dot", "--size=64", "--budget=0.05s", flag)["basis"], "measured"
+            )
+
+    def test_plain_copies_do_not_stand_for_tuned_ones_in_the_sweep(self):
+        sweep = self.json("ask", "matmul", "--size=512", "--machine", RECORDED)["sweep"]
+        speedups = {row["position"]: row["speedup"] for row in sweep if row["position"] >= 512}
+        self.assertIn(None, speedups.values())
+        self.assertGreater(min(filter(None, speedups.values())), 1)
+
+    def test_data_that_never_moves_says_nothing_of_copies(self):
+        name, params, *rest = SWEEPS[0]
+        kept = Machine(sweeps=[(name, f"{params} keep=all", *rest)]).write(self.folder / "kept")
+        said = words(self.report(kept).stdout)
+        self.assertRegex(said, r"speed-up is [\d.]+× with the data kept there\.")
+        self.assertNotIn("with tuned copies", said)
+
+    def test_a_quick_plan_wins_few_calls_at_and_between_stored_sizes(self):
+        """The imagined BLAS is a little slower, and here it needs no second to plan."""
+        rows = rows_of(self.machine / "timings.csv")
+        with open(self.machine / "timings.csv", "w", newline="", encoding="utf-8") as file:
+            writer = csv.DictWriter(file, [*rows[0], "once_s", "plan_s"])
+            writer.writeheader()
+            for row in rows:
+                plan_s = 1e-6 if row["variant"] == "blas" else 1
+                writer.writerow({**row, "once_s": plan_s, "plan_s": plan_s})
+        for size in (1024, 1500):
+            question = ("matmul", f"--size={size}", "--calls=1")
+            self.assertEqual(self.ask(*question)["cpu_variant"], "blas")
+            self.assertEqual(self.ask(*question, "--threads=1")["cpu_threads"], 1)
 
     def test_with_no_gpu_another_machines_answer_is_offered(self):
         asked = ["ask", "dot", "--size=4096", "--budget=0.3s"]

@@ -121,6 +121,10 @@ class Files(JobCase):
         got = [self.directives("t4")[key] for key in ("account", "time", "mem")]
         self.assertEqual(got, ["phys-1", "1:30:00", "8192M"])
 
+    def test_the_time_limit_grows_with_the_runs_budget(self):
+        self.jobs("slurm", "t4", "--", "--full", "--suite=all")
+        self.assertGreater(self.directives("t4")["time"], "2:15:00")
+
     def test_a_bare_time_is_said_to_be_seconds(self):
         for scheduler in (["slurm", "t4"], ["condor"]):
             for time in ("240", "240.0", "240 ", "240s", "4min", "4:00"):

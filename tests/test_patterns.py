@@ -5,7 +5,7 @@ import subprocess
 import unittest
 
 from blackbox import BUILD, FAKE, rows_of
-from input_case import InputCase, load
+from input_case import InputCase, load, npy
 
 PATTERNS = "map reduce scan histogram stencil spmv cg matmul fft solve cholesky eigh svd conv"
 TRIDIAGONAL = (
@@ -48,7 +48,23 @@ class Patterns(InputCase):
         self.assertEqual(self.result("stencil", grid)[1:], ((3, 3), [0, 8, 0, 0, 3, 16, 0, 0, 0]))
         self.assertEqual(self.result("stencil --steps 2", grid)[2][4], 4.5)
 
+    def test_an_array_keeps_its_dimensions(self):
+        cube = npy("<f4", (3, 3, 3), [8 * (cell == 4) for cell in range(27)])
+        self.assertEqual(self.result("stencil", cube)[2][13], 1)
+        self.assertIn("dims=3 by=3x3", self.answer["params"])
+        self.assertIn("of 3 x 3 x 3", self.said)
+        self.result("conv", npy("<f4", (1, 4, 4, 9), [1] * 144))
+        self.assertIn("edge=4 channels=9", self.answer["params"])
+
+    def test_a_shape_takes_the_place_of_a_series_dimensions(self):
+        self.breakeven("run", "stencil", "--shape=8x8", "--quick", *QUICKLY[:2], "--out=o", PATH="")
+        self.assertTrue(
+            all("dims=2" in row["params"] for row in rows_of(self.folder / "o/timings.csv"))
+        )
+
     def test_sparse(self):
+        vector = "%%MatrixMarket matrix array real general\n3 1\n0\n0\n4\n"
+        self.assert_close(self.result("cg", TRIDIAGONAL, vector)[2], [1, 2, 3])
         self.assert_close(self.result("spmv", TRIDIAGONAL, "1\n10\n100\n")[2], [-8, -81, 190])
         self.assert_close(self.result("spmv", "0,2,0\n1,0,3\n", "1\n10\n100\n")[2], [20, 301])
         self.assert_close(self.result("cg", TRIDIAGONAL, "0\n0\n4\n")[2], [1, 2, 3])
@@ -101,6 +117,14 @@ class Patterns(InputCase):
             text = self.breakeven("ask", *question.split(), "--budget=20s", program=FAKE).stdout
             self.assertRegex(" ".join(text.split()), point)
 
+    @unittest.skipUnless(can_check("fft"), "needs FFTW or MKL")
+    def test_a_slow_first_plan_is_start_up_and_no_cost_of_later_rounds(self):
+        question = ["ask", "fft", "--size=64", "--budget=100s", "--out=out"]
+        answer = self.json(*question, program=FAKE, FAKE_FIRST_PLAN_S="30")
+        self.assertGreaterEqual(answer["start_s"], 30)
+        later = rows_of(self.folder / "out/rounds.csv")
+        self.assertIn(("64", "resident"), {(row["size"], row["mode"]) for row in later})
+
     def test_refusals(self):
         for cause, line, inputs in [
             ("must be symmetric", "eigh", ["1,2\n3,4\n"]),
@@ -115,6 +139,14 @@ class Patterns(InputCase):
             ("too large", "map --op exp --dtype f32", ["100\n"]),
             ("at least 3 cells", "stencil", ["1,2\n3,4\n"]),
             ("at least 3 cells", "stencil --shape 100", []),
+            ("the 3 extents of --dims", "stencil --shape 64x64 --dims 3", []),
+            ("at most three", "stencil", [npy("<f4", (3, 3, 3, 3), [1] * 81)]),
+            ("channels last", "conv", [npy("<f4", (1, 9, 4, 4), [1] * 144)]),
+            ("too large", "cg", [TRIDIAGONAL, "1e160\n1\n1\n"]),
+            ("too small", "cg", [TRIDIAGONAL, "1e-170\n0\n0\n"]),
+            ("too small", "reduce --dtype f32", ["1e-50\n2e-50\n"]),
+            ("too small", "spmv --dtype f32", ["1e-50,0\n0,1e-50\n"]),
+            ("too small", "matmul --batch 1 --dtype f32", ["1e-25\n", "1e-25\n"]),
             ("must be odd", "conv --kernel 4", []),
             ("--channels", "conv", ["1,2,3\n"]),
             ("--shape", "fft --shape 2x2x2x2", []),

@@ -119,5 +119,15 @@ class Travel(Case):
         self.assertEqual(found, ["3", "crosses", "256", "2048"])
         self.assertRegex(printed, "3 like slow +256–2,048")
 
+    def test_never_merges_to_the_sizes_that_all_runs_measured(self):
+        name, params, axis, sizes, cost = SWEEPS[2]
+        for folder, count in (("short", 4), ("long", 9)):
+            Machine(sweeps=[(name, params, axis, sizes[:count], cost)]).write(self.folder / folder)
+        self.breakeven("compare", "short", "long", PATH="")
+        rows = {row["mode"]: row for row in rows_of(self.folder / "comparison/merged.csv")}
+        self.assertEqual(
+            (rows["pageable"]["outcome"], rows["pageable"]["high"]), ("never", "65536")
+        )
+
 
 unittest.main()

@@ -128,7 +128,8 @@ class Try(TryCase):
 
     @unittest.skipUnless(os.path.exists("/lib/x86_64-linux-gnu/libmvec.so.1"), "needs libmvec")
     def test_vector_maths_is_called(self):
-        self.on_cpu(EXAMPLES / "monte_carlo.c", "--size=64")
+        """Even beside flags that were meant for another build."""
+        self.on_cpu(EXAMPLES / "monte_carlo.c", "--size=64", CFLAGS="-O1 -march=nocona")
         self.assertRegex(self.plugin("monte_carlo").read_bytes(), rb"_ZGV[b-e]N\d+v_expf")
 
     @unittest.skipUnless(shutil.which("clang"), "needs clang")
@@ -140,7 +141,7 @@ class Try(TryCase):
     @unittest.skipUnless(NVCC, "needs nvcc")
     def test_with_no_gpu_nvcc_still_compiles_every_form(self):
         options = {**NO_GPU, "CUDACXX": NVCC, "CUDAARCHS": "75"}
-        for file in (LOOPS / "forms.c", LOOPS / "atomics.c"):
+        for file in (LOOPS / "forms.c", LOOPS / "atomics.c", LOOPS / "habits.c"):
             done = self.breakeven("try", file, "--budget=0.1s", **options)
             self.assertIn("Compiling for the CPU and the GPU", done.stderr)
             self.assertIn("ESTIMATES", done.stdout)

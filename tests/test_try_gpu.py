@@ -38,6 +38,10 @@ class OnTheGpu(TryCase):
         found = [loop["parallel"] for loop in self.checked(LOOPS / "forms.c")["loops"][:-1]]
         self.assertEqual(found, ["i, j", "j, i", "a, b", "a, b, k", "i", "t", "i", "j", "i"])
 
+    def test_common_habits_work_and_copy_nothing_between_loops(self):
+        kept = self.checked(LOOPS / "habits.c", "--steps=2")["ports"][-1]
+        self.assertEqual((kept["port"], kept["bytes_up"], kept["bytes_down"]), ("kept", 0, 0))
+
     def test_atomics(self):
         self.checked(LOOPS / "atomics.c", "--size=3000")
 

@@ -52,6 +52,23 @@ READ = [
         "mine.c:6: an atomic statement must add",
     ),
     (file_with(FOR + "y[i] = 1;", "void setup(int m) {}"), "m is none of those"),
+    (file_with(FOR + "y[i] = 1;").replace("(n =", "(steps ="), "the size needs another name"),
+    (
+        file_with(
+            "float w[2]; w[0] = 1;\n"
+            + FOR.replace("l for", "l for firstprivate(w)")
+            + "y[i] = w[0];"
+        ),
+        r"firstprivate\(w\) has no match",
+    ),
+    (
+        file_with(
+            "#pragma omp parallel\n{ float s = 0;\n"
+            + FOR.replace("parallel ", "")
+            + "s += x[i];\ny[0] = s; }"
+        ),
+        "all iterations share s.*reduction",
+    ),
 ]
 WATCHED = [
     (
@@ -83,6 +100,13 @@ WATCHED = [
         "static variable",
     ),
     (file_with("float t[n];\n" + FOR + "y[i] = t[i] = 1;"), "t, which points to none"),
+    (
+        file_with(
+            "float w[1] = {0}; fill(w);\n" + FOR + "y[i] = w[0];", "void fill(float *w) { *w = 2; }"
+        ),
+        "w, which points to none",
+    ),
+    (file_with(FOR + "y[i] = x[i % 32 + 20];"), r"give that in from\("),
     (file_with(FOR + "y[i] = 1;\ny[n] = 1;"), "mine.c:6: .* host code writes out of bounds"),
     (file_with(FOR + "y[i] = a;", parameters=", float a"), "a has no value"),
     (file_with(FOR + "y[i] = 1;", clauses="work(y)"), "no answer to check"),
@@ -118,8 +142,8 @@ class Mistakes(TryCase):
         """The first thread is held up, so that the second passes it even on a busy machine."""
         delay = "float late = 0; for (int k = 0; i == 4000000 && k < 3e7; k++) "
         delay += "late = late * late / 2 + x[i] / 8;"
-        text = file_with(FOR + "{" + delay + "y[i] = i > 5000000 ? y[i - 1] + 1 : late; }")
-        done = self.on_cpu(self.write(text), "--size=12e6", "--threads=2", status=1)
+        text = file_with(FOR + "{" + delay + "y[i] = i > 7e6 ? y[4000000] + 1 : late; }")
+        done = self.on_cpu(self.write(text), "--size=12e6", "--threads=2", "--budget=4s", status=1)
         self.assertRegex(" ".join(done.stderr.split()), r"y\[\d+\] came out as .* in order")
 
     def test_a_result_that_is_nan(self):

@@ -155,6 +155,24 @@ static void plant_missing_step(Fixture *fixture, size_t *steps) {
     fixture_close(fixture);
 }
 
+/* At sizes where the allowed rounding is at its largest. */
+static void plant_scaled_result(const char *workload, const char *settings, float factor) {
+    Fixture fixture;
+    Runner runner;
+    open_fixture(&fixture, &machine, workload, settings, NULL);
+    if (open_best(&runner, &fixture)) {
+        call_once(&runner);
+        EXPECT_FOR(workload, passes(&runner));
+        float *result = runner.call.buffers[DENSE_RESULT];
+        for (size_t i = 0; i < be_buffer_bytes(runner.call.problem, DENSE_RESULT) / sizeof *result;
+             i++)
+            result[i] *= factor;
+        EXPECT_FOR(workload, !passes(&runner));
+        runner_close(&runner);
+    }
+    fixture_close(&fixture);
+}
+
 /* Its residual is small, since the two vectors that are mixed have equal values. */
 static void plant_skew_vectors(void) {
     static const double diagonal[] = {2, 0, 0, 0, 2, 0, 0, 0, 5};
@@ -275,11 +293,13 @@ int main(void) {
     EXPECT(!tf32_passes_as("shape=64x64x4096 dtype=f32"));
     EXPECT(tf32_passes_as("shape=64x64x4096 dtype=tf32"));
     Fixture fixture;
-    open_fixture(&fixture, &machine, "stencil", "size=100 steps=100", NULL);
+    open_fixture(&fixture, &machine, "stencil", "size=100 steps=1000", NULL);
     plant_missing_step(&fixture, &((StencilShape *)fixture.instance.problem.shape)->steps);
     open_fixture(&fixture, &machine, "cg", "size=30000 steps=20", NULL);
     plant_missing_step(&fixture, &((CsrShape *)fixture.instance.problem.shape)->steps);
     plant_skew_vectors();
+    plant_scaled_result("solve", "dtype=f32 size=4096", 0.5F);
+    plant_scaled_result("svd", "dtype=f32 shape=1000000x3", 1.02F);
     int status = conclude();
     return status == 0 && lacks_library ? 77 : status;
 }

@@ -1,9 +1,10 @@
 """What `watch` makes of a recording: by hand on an imagined machine, and measured on the fake."""
 
+import csv
 import html
 import unittest
 
-from blackbox import FAKE, NO_GPU
+from blackbox import BUILD, FAKE, NO_GPU, rows_of
 from imagined import Machine
 from watch_case import WatchCase, site_named
 
@@ -53,6 +54,28 @@ class Gains(WatchCase):
         self.assertIn("Move dgemm", answer["first"])
         page = (self.folder / "recording/watch.html").read_text()
         self.assertTrue("./a <b>" in html.unescape(page) and "./a <b>" not in page)
+
+    def test_a_call_that_saves_less_than_its_start_up_stays(self):
+        machine = Machine(scatter=0).write(self.folder / "machine")
+        rows = rows_of(machine / "timings.csv")
+        with open(machine / "timings.csv", "w", newline="", encoding="utf-8") as file:
+            writer = csv.DictWriter(file, [*rows[0], "once_s"])
+            writer.writeheader()
+            writer.writerows(
+                {**row, "once_s": 8 if "f32" in row["params"] else 0.3} for row in rows
+            )
+        single = PRODUCT.replace("dgemm", "sgemm").replace("f64", "f32").replace(",6,", ",1,")
+        answer = self.json("watch", self.recording(PRODUCT, single), "--machine", machine)
+        self.assertEqual(site_named(answer, "sgemm")["verdict"], "gpu")
+        self.assertAlmostEqual(
+            answer["ported_s"], 4.3 + site_named(answer, "dgemm")["gpu_s"], places=3
+        )
+
+    def test_our_own_wrong_answers_are_told(self):
+        recording = self.recording("library,dgemm,64x64x64,9,9,9,9,0,0,product,f64,64x64x64,1\n")
+        blas = BUILD / "libbad_blas.so"
+        done = self.breakeven("watch", recording, "--budget=20s", "--blas", blas, program=FAKE)
+        self.assertIn("gave a wrong answer", done.stderr)
 
     def test_a_port_that_loses_says_by_how_much(self):
         answer = self.judge(VECTOR, wall_s=1.1)

@@ -174,6 +174,19 @@ class Programs(WatchCase):
         site = site_named(answer, "dgemm")
         self.assertAlmostEqual(site["cpu_s"] / site["summed_s"], 1, places=2)
 
+    def test_calls_that_each_thread_makes_share_its_time(self):
+        source = """int main(void) {
+            _Pragma("omp parallel num_threads(4)")
+            for (int i = 0; i < 9; i++) { product(500, 500, 500); usleep(20000); } }"""
+        answer = self.watch(self.with_blas(source, "-fopenmp"), OPENBLAS_NUM_THREADS="1")
+        site = site_named(answer, "dgemm")
+        self.assertAlmostEqual(site["cpu_s"] / site["summed_s"], 1 / 4, places=2)
+
+    def test_routines_of_two_types_are_named(self):
+        source = """int main(void) {
+            int n = 9, one = 1; idamax_(&n, A, &one); dznrm2_(&n, A, &one); }"""
+        self.assertEqual(counts(self.watch(self.with_blas(source))), {"idamax": 1, "dznrm2": 1})
+
     def sampled(self, *words):
         answer = self.watch(*words, OPENBLAS_NUM_THREADS="1")
         if "does not allow sampling" in self.said():

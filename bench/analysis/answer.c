@@ -1,5 +1,7 @@
 #include "answer.h"
 
+#include "between.h"
+
 #include <math.h>
 
 /* Staged copies are often the quicker, but their slots take long to set up. */
@@ -41,26 +43,15 @@ static bool fail_without_cpu(const Analysis *analysis, Error *error) {
     return false;
 }
 
-/* Over few calls, a library with a quick plan may beat one with a good plan. */
-static const Result *cpu_over_calls(const Point *point, double calls) {
-    const Result *best = point->best[MODE_HOST];
-    for (const Result *other = point->results; other < point->results + point->result_count;
-         other++)
-        if (calls > 0 && other->timing->key.mode == MODE_HOST && !isnan(other->timing->plan_s) &&
-            result_over_calls(other, calls).log_mean < result_over_calls(best, calls).log_mean)
-            best = other;
-    return best;
-}
-
 Answer answer_at(const Analysis *analysis, const Workload *workload, const Curve *curve,
-                 const Point *point, double calls) {
+                 const Point *point, const Result *cpu, double calls) {
     Mode mode = mode_over_calls(point, calls);
     Answer answer = {.analysis = analysis,
                      .workload = workload,
                      .point = point,
                      .curve = curve,
                      .mode = mode,
-                     .cpu = cpu_over_calls(point, calls),
+                     .cpu = cpu,
                      .gpu = point->best[mode],
                      .calls = calls,
                      .crossing = curve->crossings[MODE_TUNED]};
@@ -76,7 +67,8 @@ bool answer_find(const Analysis *analysis, const Workload *workload, double call
         analysis->curves.curve_count ? curve_at(own, key_position(&first->key, own->axis)) : NULL;
     if (!point || !point->best[MODE_HOST])
         return fail_without_cpu(analysis, error);
-    *answer = answer_at(analysis, workload, own, point, calls);
+    *answer =
+        answer_at(analysis, workload, own, point, cpu_chosen(point, (CpuChoice){0, calls}), calls);
     const char *option = workload->contrast.option;
     FOR_EACH_CURVE (curve, analysis) {
         if (curve->key.situation != own->key.situation)

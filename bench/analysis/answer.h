@@ -42,7 +42,7 @@ static inline bool answer_is_wide(const Answer *answer) {
 
 /* For a point that has the CPU, on that curve. Its other points are left empty. */
 Answer answer_at(const Analysis *analysis, const Workload *workload, const Curve *curve,
-                 const Point *point, double calls);
+                 const Point *point, const Result *cpu, double calls);
 /* The case is that of the first timing. */
 bool answer_find(const Analysis *analysis, const Workload *workload, double calls, Answer *answer,
                  Error *error);

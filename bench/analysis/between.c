@@ -17,6 +17,22 @@ const Result *cpu_with_threads(const Point *point, size_t threads) {
     return best;
 }
 
+const Result *cpu_chosen(const Point *point, CpuChoice cpu) {
+    const Result *best = cpu_with_threads(point, cpu.threads);
+    if (!best || !(cpu.calls > 0))
+        return best;
+    for (const Result *other = point->results; other < point->results + point->result_count;
+         other++) {
+        const Timing *timing = other->timing;
+        bool competes = timing->key.mode == MODE_HOST && !isnan(timing->plan_s) &&
+                        (cpu.threads == 0 || timing->key.threads == cpu.threads);
+        if (competes && result_over_calls(other, cpu.calls).log_mean <
+                            result_over_calls(best, cpu.calls).log_mean)
+            best = other;
+    }
+    return best;
+}
+
 double part_between(size_t below, size_t position, size_t above) {
     return log((double)position / (double)below) / log((double)above / (double)below);
 }
@@ -61,24 +77,24 @@ static void mix(const Result *below, const Result *above, double part, Result *r
     result->time_s = estimate_interval(result->estimate);
 }
 
-static const Result *result_in(const Point *point, Mode mode, size_t threads) {
-    return mode == MODE_HOST ? cpu_with_threads(point, threads) : point->best[mode];
+static const Result *result_in(const Point *point, Mode mode, CpuChoice cpu) {
+    return mode == MODE_HOST ? cpu_chosen(point, cpu) : point->best[mode];
 }
 
-static const Result *read_mode(const Curve *curve, Mode mode, size_t threads, Between *between) {
+static const Result *read_mode(const Curve *curve, Mode mode, CpuChoice cpu, Between *between) {
     size_t position = between->point.position;
     const Point *below = NULL, *above = NULL;
     FOR_EACH_POINT (point, curve) {
-        if (result_in(point, mode, threads) && point->position <= position)
+        if (result_in(point, mode, cpu) && point->position <= position)
             below = point;
-        if (result_in(point, mode, threads) && point->position >= position && !above)
+        if (result_in(point, mode, cpu) && point->position >= position && !above)
             above = point;
     }
     if (!below || !above)
         return NULL;
     if (below == above)
-        return result_in(below, mode, threads);
-    mix(result_in(below, mode, threads), result_in(above, mode, threads),
+        return result_in(below, mode, cpu);
+    mix(result_in(below, mode, cpu), result_in(above, mode, cpu),
         part_between(below->position, position, above->position), &between->results[mode],
         &between->timings[mode]);
     between->below[mode] = below->position;
@@ -86,14 +102,14 @@ static const Result *read_mode(const Curve *curve, Mode mode, size_t threads, Be
     return &between->results[mode];
 }
 
-const Point *between_read(const Curve *curve, size_t position, size_t threads, Between *between) {
+const Point *between_read(const Curve *curve, size_t position, CpuChoice cpu, Between *between) {
     const Point *measured = curve_at(curve, position);
     Point *point = &between->point;
     *between = (Between){.point = measured ? *measured : (Point){.position = position}};
     if (!curve)
         return NULL;
     FOR_EACH_MODE (mode, ANY_MODE)
-        point->best[mode] = read_mode(curve, mode, threads, between);
+        point->best[mode] = read_mode(curve, mode, cpu, between);
     point->best[MODE_TUNED] = point->best[tuned_mode(point)];
     for (Mode mode = 0; mode < MODE_SLOTS; mode++)
         point->speedup[mode] = result_ratio(point->best[MODE_HOST], point->best[mode]);

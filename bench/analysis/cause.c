@@ -5,7 +5,6 @@
 #include <math.h>
 
 /* A kernel under this share of its roof is held up by something other than the roof. */
-static const double near_roof = 0.3;
 
 static Cause cause_in_kernel(const MachineModel *model, const Result *resident) {
     Roof roof = roof_of(model, resident);

@@ -140,8 +140,13 @@ static bool was_surveyed(Attempt attempt, Attempt first, Attempt last) {
     return attempt.tried == first.tried && attempt.earliest <= last.earliest;
 }
 
+/* The factor between its first two positions, which the survey measures before any other. */
 static size_t survey_step(const Curve *curve) {
-    return curve->traits & TRAIT_SIZE_IS_EDGE && curve->traits & TRAIT_OWN_SWEEP ? 2 : 4;
+    const CurveRow *second = NULL;
+    for (const CurveRow *row = curve->rows; row < curve->rows + curve->row_count; row++)
+        if (row->position > curve->rows->position && (!second || row->timing < second->timing))
+            second = row;
+    return second && curve->rows->position > 0 ? second->position / curve->rows->position : 1;
 }
 
 /* The clock ends a sweep, so an unchanged machine may stop a step or two sooner. */

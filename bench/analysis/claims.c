@@ -145,10 +145,11 @@ static ClaimVerdict sort_tie(Exhibit sort) {
 static ClaimVerdict big_loops(const Analysis *analysis, Findings *found) {
     double briefest_s = INFINITY, won_s = INFINITY;
     FOR_EACH_CURVE (curve, analysis) {
+        if (curve_is_probe(curve) || curve_is_aside(curve) || curve->key.keep == KEEP_ALL)
+            continue;
         FOR_EACH_POINT (point, curve) {
             Exhibit loop = exhibit_at(curve, point);
-            if (curve_is_probe(curve) || curve_is_aside(curve) || loop.mode == MODE_HOST ||
-                !point->best[MODE_HOST])
+            if (loop.mode == MODE_HOST || !point->best[MODE_HOST])
                 continue;
             double cpu_s = point->best[MODE_HOST]->time_s.value;
             found->longest_loop_s = fmax(found->longest_loop_s, cpu_s);

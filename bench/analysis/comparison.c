@@ -1,5 +1,6 @@
 #include "comparison.h"
 
+#include "curve_names.h"
 #include "support/memory.h"
 
 #include <math.h>
@@ -16,7 +17,10 @@ static int compare_topics(const void *left, const void *right) {
 /* The array has room for one more than the limit, where a topic stands while it is looked up. */
 static bool find_topic(Comparison *comparison, const Curve *curve, size_t *index, Error *error) {
     Topic *next = &comparison->topics[comparison->topic_count];
-    *next = (Topic){.key = curve->key, .unit = short_text("%s", curve->unit)};
+    *next = (Topic){.key = curve->key,
+                    .suite = curve->suite,
+                    .traits = curve->traits,
+                    .unit = short_text("%s", curve->unit)};
     Topic **found = (Topic **)tsearch(next, &comparison->topic_tree, compare_topics);
     if (!found)
         return FAIL_MEMORY(error);
@@ -135,8 +139,9 @@ bool comparison_settle(Comparison *comparison, const Changes *changes, Error *er
     bool settled = curves != NULL;
     link_entries(comparison);
     for (size_t i = 0; i < comparison->topic_count && settled; i++) {
-        settled = settle_topic(comparison, &comparison->topics[i]);
-        curves[i].key = comparison->topics[i].key;
+        Topic *topic = &comparison->topics[i];
+        settled = settle_topic(comparison, topic);
+        curves[i] = (Curve){topic->key, .suite = topic->suite, .traits = topic->traits};
     }
     if (settled) {
         curves_name(curves, comparison->topic_count);

@@ -21,6 +21,8 @@ typedef struct Entry {
 /* A sweep that one or more of the runs have. */
 typedef struct {
     CaseKey key;
+    Suite suite;
+    unsigned traits;
     Short name, unit;
     const Entry *first;
     bool finished;   /* by some run. Then only such runs race. */

@@ -7,7 +7,7 @@
 
 /* One case, over all its rounds. */
 typedef struct {
-    const Timing *timing;   /* its first visit */
+    const Timing *timing;   /* its first round */
     size_t rounds, batches; /* the second: how many tenths of the sweep's time those fell in */
     Estimate warm;          /* a call, once all is under way */
     double warm_s;          /* its mean */

@@ -17,8 +17,6 @@ bool curves_build(const Timing *timings, size_t count, Curves *curves, Error *er
 void curves_free(Curves *curves);
 /* Orders two Curves by what they sweep, as strcmp does. */
 int curves_compare(const void *left, const void *right);
-/* From their keys alone. */
-void curves_name(Curve *curves, size_t count);
 
 /* What is left out may be anything. */
 typedef struct {

@@ -1,6 +1,5 @@
 #include "gains.h"
 
-#include "measure/stand_in.h"
 #include "outlook.h"
 #include "reading.h"
 #include "support/dtype.h"
@@ -60,7 +59,7 @@ static Cost cost_from_curves(const Analysis *machine, const StandIn *stand_in) {
     const char *workload = stand_in->key.workload;
     const Curve *curve =
         curves_find(&machine->curves, (Wanted){workload, .dtype = stand_in->key.dtype});
-    if (!curve && !(stand_in->job.workload->traits & TRAIT_SIZE_IS_EDGE))
+    if (!curve && !(stand_in->traits & TRAIT_SIZE_IS_EDGE))
         curve = curves_find(&machine->curves, (Wanted){.workload = workload});
     if (!curve || !curve_last(curve, MODE_RESIDENT) || !curve->key.dtype)
         return (Cost){.kernel_s = NAN};
@@ -80,23 +79,22 @@ static Cost cost_from_curves(const Analysis *machine, const StandIn *stand_in) {
                   fmax(model->context_s, fmax(start.below_s, start.above_s)), model, NAN};
 }
 
-static void judge_call(const Gains *gains, const Registry *registry, const Site *site, Gain *gain) {
-    StandIn stand_in;
+static void judge_call(const Gains *gains, const Site *site, const StandIn *stand_in, Gain *gain) {
     double calls = (double)site->calls;
-    if (!stand_in_for_site(registry, site, &stand_in) || !(site->bytes_in + site->bytes_out > 0) ||
-        !is_plausible(site, &stand_in))
+    if (!stand_in->key.workload[0] || !(site->bytes_in + site->bytes_out > 0) ||
+        !is_plausible(site, stand_in))
         return;
-    const Point *at_home = point_of(gains->at_home, &stand_in);
+    const Point *at_home = point_of(gains->at_home, stand_in);
     if (at_home && at_home->best[MODE_HOST]) {
         gain->own_cpu_s = calls * site->factor * at_home->best[MODE_HOST]->warm_s;
         gain->own = at_home->best[MODE_HOST]->timing;
     }
-    Cost cost = measured_cost(gains, &stand_in);
+    Cost cost = measured_cost(gains, stand_in);
     gain->is_measured = !isnan(cost.kernel_s);
     if (!gain->is_measured)
-        cost = cost_from_curves(gains->machine, &stand_in);
+        cost = cost_from_curves(gains->machine, stand_in);
     if (isnan(cost.kernel_s)) {
-        gain->unknown_to = stand_in.job.workload->base.name;
+        gain->unknown_to = stand_in->key.workload;
         return;
     }
     double kernels_s = calls * site->factor * cost.kernel_s;
@@ -129,51 +127,78 @@ static void move_to(Port *port, const Site *site, double gpu_s, double start_s) 
     port->sites++;
 }
 
-static void add_to_ports(Gains *gains, const Site *site, const Gain *gain) {
-    if (site->cpu_s > clearly_quicker * gain->own_cpu_s)
-        gains->own_cpu_s -= site->cpu_s - gain->own_cpu_s;
-    if (isnan(gain->gpu_s))
-        return;
-    move_to(&gains->all, site, gain->gpu_s, gain->start_s);
-    if (gain->gpu_s < site->cpu_s)
-        move_to(&gains->best, site, gain->gpu_s, gain->start_s);
-    if (gain->kept_s < site->cpu_s)
-        move_to(&gains->kept, site, gain->kept_s, gain->start_s);
+/* A call that gains on the GPU. */
+typedef struct {
+    const Site *site;
+    double gpu_s, start_s;
+} Move;
+
+static int compare_starts(const void *left, const void *right) {
+    return ORDER(((const Move *)left)->start_s, ((const Move *)right)->start_s);
+}
+
+/* A port pays the longest start-up among its calls, so each length of that is tried. `moves` has
+ * room for every site. */
+static Port quickest_port(const Gains *gains, bool keeps, Move *moves) {
+    size_t count = 0;
+    for (size_t i = 0; i < gains->recording->count; i++) {
+        const Gain *gain = &gains->sites[i];
+        Move move = {&gains->recording->sites[i], keeps ? gain->kept_s : gain->gpu_s,
+                     gain->start_s};
+        if (move.gpu_s < move.site->cpu_s)
+            moves[count++] = move;
+    }
+    qsort(moves, count, sizeof *moves, compare_starts);
+    Port port = {.seconds = gains->recording->program.wall_s}, best = port;
+    for (size_t i = 0; i < count; i++) {
+        move_to(&port, moves[i].site, moves[i].gpu_s, moves[i].start_s);
+        if (i == 0 || port.seconds < best.seconds)
+            best = port;
+    }
+    return best;
 }
 
 /* A thread that computes beside the calls takes as long as before. */
-static void wait_for_other_threads(Gains *gains) {
-    const Watched *program = &gains->recording->program;
-    double least_s = fmin(program->wall_s,
-                          recording_unexplained_s(gains->recording) + fmax(0, program->beside_s));
-    gains->is_held_up = least_s > 1.1 * fmin(gains->best.seconds, gains->own_cpu_s);
-    gains->best.seconds = fmax(gains->best.seconds, least_s);
-    gains->all.seconds = fmax(gains->all.seconds, least_s);
-    gains->kept.seconds = fmax(gains->kept.seconds, least_s);
-    gains->own_cpu_s = fmax(gains->own_cpu_s, least_s);
+static void wait_for_other_threads(const Recording *recording, Port *port) {
+    const Watched *program = &recording->program;
+    double least_s =
+        fmin(program->wall_s, recording_unexplained_s(recording) + fmax(0, program->beside_s));
+    port->is_held_up = least_s > 1.1 * port->seconds;
+    port->seconds = fmax(port->seconds, least_s);
+}
+
+static void judge_site(Gains *gains, size_t index) {
+    const Site *site = &gains->recording->sites[index];
+    Gain *gain = &gains->sites[index];
+    *gain = (Gain){
+        NAN, NAN, .own_cpu_s = NAN, .copies_s = NAN, .serial_copies_s = NAN, .to_beat_s = NAN};
+    if (site->kind == SITE_REGION)
+        judge_region(&gains->machine->model, site, gain);
+    else
+        judge_call(gains, site, &gains->stand_ins[index], gain);
+    if (site->cpu_s > clearly_quicker * gain->own_cpu_s)
+        move_to(&gains->own_cpu, site, gain->own_cpu_s, 0);
+    if (!isnan(gain->gpu_s))
+        move_to(&gains->all, site, gain->gpu_s, gain->start_s);
 }
 
 bool gains_find(Gains *gains, Error *error) {
-    static Registry registry;
     const Recording *recording = gains->recording;
+    Move *moves = calloc(recording->count + 1, sizeof *moves);
     gains->sites = calloc(recording->count + 1, sizeof *gains->sites);
-    if (!gains->sites)
+    if (!gains->sites || !moves) {
+        free(moves);
         return FAIL_MEMORY(error);
-    registry_start(&registry);
-    gains->best = gains->all = gains->kept = (Port){.seconds = recording->program.wall_s};
-    gains->own_cpu_s = recording->program.wall_s;
-    for (size_t i = 0; i < recording->count; i++) {
-        const Site *site = &recording->sites[i];
-        Gain *gain = &gains->sites[i];
-        *gain = (Gain){
-            NAN, NAN, .own_cpu_s = NAN, .copies_s = NAN, .serial_copies_s = NAN, .to_beat_s = NAN};
-        if (site->kind == SITE_REGION)
-            judge_region(&gains->machine->model, site, gain);
-        else
-            judge_call(gains, &registry, site, gain);
-        add_to_ports(gains, site, gain);
     }
-    wait_for_other_threads(gains);
+    gains->all = gains->own_cpu = (Port){.seconds = recording->program.wall_s};
+    for (size_t i = 0; i < recording->count; i++)
+        judge_site(gains, i);
+    gains->best = quickest_port(gains, false, moves);
+    gains->kept = quickest_port(gains, true, moves);
+    free(moves);
+    Port *ports[] = {&gains->all, &gains->best, &gains->kept, &gains->own_cpu};
+    for (size_t i = 0; i < COUNT_OF(ports); i++)
+        wait_for_other_threads(recording, ports[i]);
     return true;
 }
 

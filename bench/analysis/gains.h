@@ -27,21 +27,23 @@ typedef struct {
 typedef struct {
     double seconds, start_s;
     size_t sites;
+    bool is_held_up; /* by threads that compute beside the calls, so that it saves less */
 } Port;
 
 typedef struct {
     const Recording *recording;
+    const StandIn *stand_ins; /* one for each site */
     const Analysis *machine;  /* whose curves and link stand in for what was not measured */
     const Analysis *measured; /* the stand-ins on a GPU, or NULL */
     const Analysis *at_home;  /* the stand-ins on the program's own CPU, or NULL */
     Gain *sites;
-    Port best, all,
-        kept;         /* the calls that gain; all that have a forecast; those that gain if kept */
-    double own_cpu_s; /* the program's, with our CPU code wherever that is clearly quicker */
-    bool is_held_up;  /* by threads that compute beside the calls, so a port saves less */
+    Port all;     /* every call that has a forecast */
+    Port best;    /* those that gain, but for any that would add more start-up than they save */
+    Port kept;    /* the same, if the arrays that recur are kept on the GPU */
+    Port own_cpu; /* with no GPU, but our CPU code wherever that is clearly quicker */
 } Gains;
 
-/* The first four fields are set. Free `sites` afterwards. */
+/* The first five fields are set. Free `sites` afterwards. */
 bool gains_find(Gains *gains, Error *error);
 /* Of the best port; or if no call gains, of moving them all; or with none to move, 1. */
 double gains_speedup(const Gains *gains);

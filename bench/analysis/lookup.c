@@ -12,7 +12,8 @@ static const Curve *read_case(const Analysis *stored, const CaseKey *key, size_t
                               Between *between) {
     FOR_EACH_CURVE (curve, stored) {
         if (!is_on_curve(key, curve) ||
-            !between_read(curve, key_position(key, curve->axis), threads, between) ||
+            !between_read(curve, key_position(key, curve->axis), (CpuChoice){threads, NAN},
+                          between) ||
             !between->point.best[MODE_PAGEABLE])
             continue;
         FOR_EACH_MODE (mode, ANY_MODE)
@@ -52,7 +53,7 @@ static void note_interpolation(const Between *read, Answer *answer) {
     FOR_EACH_MODE (mode, ANY_MODE) {
         if (read->below[mode] == 0)
             continue;
-        answer->is_interpolated |= mode == MODE_HOST || mode_has(mode, EVERY_SITUATION);
+        answer->is_interpolated |= mode == MODE_HOST || mode_has(mode, IN_HEADLINE);
         if (mode != MODE_HOST && mode != answer->mode)
             continue;
         if (answer->below == 0 || read->below[mode] < answer->below)
@@ -73,7 +74,11 @@ bool lookup_answer(const Analysis *stored, const Workload *workload, CaseKey key
         return FAIL(error, EXIT_USAGE, "%.200s does not hold the start-up that --calls counts",
                     stored->results.folder.text);
     Answer *answer = &lookup->answer;
-    *answer = answer_at(stored, workload, curve, &lookup->own.point, calls);
+    const Point *point = &lookup->own.point;
+    between_read(curve, point->position, (CpuChoice){threads, calls}, &lookup->over_calls);
+    SET_TEXT(lookup->over_calls.timings[MODE_HOST].key.options, "%s", key.options);
+    *answer =
+        answer_at(stored, workload, curve, point, lookup->over_calls.point.best[MODE_HOST], calls);
     answer->is_stored = true;
     answer->threads = threads;
     note_interpolation(&lookup->own, answer);

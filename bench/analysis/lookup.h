@@ -8,7 +8,7 @@
 /* The answer points into the rest. */
 typedef struct {
     Answer answer;
-    Between own, other_model, situations[SITUATION_COUNT];
+    Between own, over_calls, other_model, situations[SITUATION_COUNT];
 } Lookup;
 
 /* `threads` is 0 for the CPU's best. It fails, and says what is there, if no sweep covers the case.

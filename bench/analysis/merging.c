@@ -19,6 +19,10 @@ static Crossing enclose(Crossing a, Crossing b) {
         b = open_range(b);
         a.outcome = OUTCOME_UNCLEAR;
     }
+    /* These speak of the sizes that every run measured. */
+    if (a.outcome == OUTCOME_NEVER || a.outcome == OUTCOME_ALWAYS)
+        return (Crossing){a.outcome, a.low > b.low ? a.low : b.low,
+                          a.high < b.high ? a.high : b.high, NAN};
     return (Crossing){a.outcome, a.low < b.low ? a.low : b.low, a.high > b.high ? a.high : b.high,
                       NAN};
 }

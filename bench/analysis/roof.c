@@ -63,7 +63,7 @@ Roof roof_of(const MachineModel *model, const Result *result) {
     double share = least_s[kind] / result->warm_s;
     /* No probe has a narrow type's arithmetic ceiling, which is the likely one far from the others.
      */
-    if (kind == ROOF_NONE || (dtype_is_narrow(result->timing->key.dtype) && share < 0.3))
+    if (kind == ROOF_NONE || (dtype_is_narrow(result->timing->key.dtype) && share < near_roof))
         return (Roof){ROOF_NONE, NAN};
     return (Roof){kind, share};
 }

@@ -12,6 +12,9 @@ typedef struct {
     double share;
 } Roof;
 
+/* From this share up, the roof is taken for what limits a case. */
+static const double near_roof = 0.3;
+
 Roof roof_of(const MachineModel *model, const Result *result);
 
 #endif

@@ -168,6 +168,13 @@ static bool ask_here(const Options *options, Error *error) {
 
 /* A plug-in is measured here even with --machine, which then stands in for a missing GPU. */
 bool command_ask(const Options *options, Error *error) {
-    bool is_stored = options->recorded.count > 0 && options->machine.plugins.count == 0;
-    return is_stored ? answer_from_stored(options, error) : ask_here(options, error);
+    if (options->recorded.count == 0 || options->machine.plugins.count > 0)
+        return ask_here(options, error);
+    if (!needs_measuring(options))
+        return answer_from_stored(options, error);
+    text_print_wrapped(
+        stderr, "",
+        "--machine is not used: --input, --model, --save-output, --out, --isa, --blas, --device, "
+        "--cpu-only and --require-gpu each need a measurement here.");
+    return ask_here(options, error);
 }

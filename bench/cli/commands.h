@@ -31,6 +31,7 @@ bool present_folder(const char *folder, const char *out, const Options *options,
 void point_to_page(const char *folder, const char *page, const Error *undrawn);
 
 /* For the built-in workloads. The second prints nothing if no stored results have the case. */
+bool needs_measuring(const Options *options);
 bool answer_from_stored(const Options *options, Error *error);
 void offer_stored_answer(const Options *options);
 

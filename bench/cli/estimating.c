@@ -72,11 +72,15 @@ static bool read_numbers(const Options *options, Proposal *proposal, double *pas
            FAIL(error, EXIT_USAGE, "--cpu-time must be from a picosecond to 1e9 s");
 }
 
+static void note_assumed(Proposal *proposal, const char *words) {
+    APPEND(proposal->assumed.text, "%s%s", proposal->assumed.text[0] ? "; " : "", words);
+}
+
 static void assume(Proposal *proposal, double *value, double otherwise, const char *words) {
     if (!isnan(*value))
         return;
     *value = otherwise;
-    APPEND(proposal->assumed.text, "%s%s", proposal->assumed.text[0] ? "; " : "", words);
+    note_assumed(proposal, words);
 }
 
 static void assume_the_rest(const Analysis *machine, double passes, Proposal *proposal) {
@@ -86,9 +90,10 @@ static void assume_the_rest(const Analysis *machine, double passes, Proposal *pr
     proposal->lacks_items = isnan(loop->items);
     assume(proposal, &loop->bytes_in, 0, "nothing goes in (--bytes-in)");
     assume(proposal, &loop->bytes_out, 0, "nothing comes back (--bytes-out)");
-    assume(proposal, &(double){loop->dtype ? 0 : NAN}, 0, "f32 (--dtype)");
-    if (!loop->dtype)
+    if (!loop->dtype) {
         loop->dtype = BE_F32;
+        note_assumed(proposal, "f32 (--dtype)");
+    }
     assume(proposal, &loop->cpu_threads, threads,
            short_text("the time is that of %.0f threads (--cpu-threads)", threads).text);
     assume(proposal, &loop->flops, NAN,
@@ -127,23 +132,13 @@ bool command_estimate(const Options *options, Error *error) {
     return printed;
 }
 
-static bool print_missing_gpu(FILE *out, const Analysis *machine, const Curve *curve, double calls,
-                              Error *error) {
-    Table table = missing_gpu_table(FORMAT_TABLE);
-    Sentence heading = {""};
-    APPEND(heading.text,
-           "%s has no GPU timings here. These are ESTIMATES, of %s with tuned copies of %s, "
-           "or with all of it kept on the GPU, for %s:",
-           curve->name.text,
-           calls > 0 || same(curve->axis, "calls") ? "calls, with their share of start-up,"
-                                                   : "warm calls",
-           curve->key.keep == KEEP_NONE ? "all their data" : "the data that is not kept",
-           estimate_source(machine).text);
-    fputc('\n', out);
-    text_print_wrapped(out, "", heading.text);
-    fputc('\n', out);
-    missing_gpu_add(&table, machine, curve, calls, FORMAT_TABLE);
-    return table_finish(&table, out, FORMAT_TABLE, error);
+/* Without --machine the estimate is a courtesy, and a job on another node has no results for it. */
+static bool do_without(const Options *options, Error *error) {
+    if (options->recorded.count > 0)
+        return false;
+    text_print_wrapped(stderr, "No estimate for the GPU: ", error->message);
+    *error = (Error){EXIT_DONE, ""};
+    return true;
 }
 
 bool estimate_missing_gpu(const Options *options, const Analysis *measured, Table *data,
@@ -160,11 +155,11 @@ bool estimate_missing_gpu(const Options *options, const Analysis *measured, Tabl
             continue;
         if (!machine.curves.curves &&
             !folder_open_machine(options->recorded.values[0], &machine, error))
-            return false;
+            return do_without(options, error);
         if (data)
             missing_gpu_add(data, &machine, curve, calls, FORMAT_JSON);
         else
-            done &= print_missing_gpu(options->format == FORMAT_TABLE ? our_stdout() : stderr,
+            done &= missing_gpu_print(options->format == FORMAT_TABLE ? our_stdout() : stderr,
                                       &machine, curve, calls, error);
     }
     analysis_close(&machine);

@@ -75,6 +75,15 @@ static void report_failure(const Timing *timing, const char *isa) {
     fputc('\n', stderr);
 }
 
+static void name_unchecked_on_gpu(const Registry *registry, const Tally *tally) {
+    for (size_t i = 0; i < registry->variant_count; i++) {
+        const BeVariant *variant = &registry->variants[i];
+        if (variant->side == BE_GPU && !tally->variants[i].ran && tally->variants[i].left_out[0])
+            fprintf(stderr, "The GPU's %s variant of %s was not checked: %s.\n", variant->name,
+                    variant->workload, tally->variants[i].left_out);
+    }
+}
+
 /* The first build also checks the GPU, whose variants do not depend on the build. */
 static bool check_build(const Options *options, const char *isa, bool first, Sweeps *files,
                         Table *table, Tally *total, Error *error) {
@@ -105,6 +114,7 @@ static bool check_build(const Options *options, const char *isa, bool first, Swe
             fprintf(stderr, "%s was not checked: %s.\n", chosen[i]->base.name, tally.left_out.text);
             SET_TEXT(total->left_out.text, "%s", tally.left_out.text);
         }
+        name_unchecked_on_gpu(&machine.registry, &tally);
         total->passed += tally.passed;
         total->failed += tally.failed;
     }

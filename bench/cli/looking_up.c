@@ -3,6 +3,7 @@
 
 #include "analysis/lookup.h"
 #include "folder.h"
+#include "input_flags.h"
 #include "report/answer.h"
 #include "report/missing_gpu.h"
 #include "session.h"
@@ -34,17 +35,17 @@ static bool names_own_data(const Options *options) {
     return options->inputs.count > 0 || options->model;
 }
 
+bool needs_measuring(const Options *options) {
+    const MachineChoices *here = &options->machine;
+    return names_own_data(options) || options->save_output || options->out || here->isa ||
+           here->blas || here->device || here->cpu_only || here->require_gpu;
+}
+
 bool answer_from_stored(const Options *options, Error *error) {
     const Workload *workload = NULL;
     CaseKey key;
     Analysis stored;
-    const MachineChoices *here = &options->machine;
-    if (names_own_data(options) || options->save_output || options->out || here->isa ||
-        here->blas || here->device || here->cpu_only)
-        return FAIL(error, EXIT_USAGE,
-                    "with --machine nothing is measured, so --input, --model, --save-output, "
-                    "--out, --isa, --blas, --device and --cpu-only do not apply");
-    if (!read_case(options, &workload, &key, error) ||
+    if (!input_flags_check(options, error) || !read_case(options, &workload, &key, error) ||
         !analysis_open(&stored, options->recorded.values[0], error))
         return false;
     const Answer *answer = &lookup.answer;

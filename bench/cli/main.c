@@ -85,7 +85,8 @@ static void print_overview(FILE *out) {
         fprintf(out, "  %-21s %s\n", short_text("%s %s", command->name, command->arguments).text,
                 command->summary);
     fputs("\nexamples:\n", out);
-    for (size_t i = 0; i < 6; i++)
+    enum { COMMANDS_WITH_EXAMPLES = 6 };
+    for (size_t i = 0; i < COMMANDS_WITH_EXAMPLES; i++)
         fputs(commands[i].examples, out);
     fputs("\n`breakeven COMMAND --help` lists a command's options.\n"
           "exit status: 0 done, 1 a wrong answer or a failure, 2 bad usage or input, 3 no usable "

@@ -32,7 +32,11 @@ static bool measure(const Options *options, const char *folder, Results *results
     bool measured = session_open(&session, options, results, error) &&
                     sweeps_build(options, &session.sweeps, error) &&
                     session_start(&session, options, preset_kind(options), folder, error);
-    if (measured && !*results_fact(&run->earlier, "duration_s")) {
+    if (measured && *results_fact(&run->earlier, "duration_s")) {
+        const Timing *timings = run->earlier.rows[TABLE_TIMINGS];
+        for (size_t i = 0; i < run->earlier.counts[TABLE_TIMINGS]; i++)
+            run->wrong_answers += timings[i].status == STATUS_WRONG;
+    } else if (measured) {
         sweeps_suit(&session.sweeps, &session.machine);
         session_tell_of_input(&session.sweeps.sweeps->job, session.sweeps.sweeps->axis != NULL);
         run->stop = &stop_requested;

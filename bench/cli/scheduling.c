@@ -4,12 +4,12 @@
 #include "build_facts.h"
 #include "jobs/jobs.h"
 #include "machine/threads.h"
+#include "session.h"
 #include "support/names.h"
 #include "support/process.h"
 #include "support/quantity.h"
 #include "support/streams.h"
 #include "support/supervisor.h"
-#include "sweeps.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -93,7 +93,7 @@ static void explain_bare_time(TimeLimit limit) {
 
 static bool read_resources(const SchedulerChoices *choices, const Options *run, Batch *batch,
                            Error *error) {
-    double run_s = run->budget_s > 0 ? run->budget_s : preset_of(preset_kind(run), true).budget_s;
+    double run_s = session_budget_s(run, preset_kind(run), true);
     batch->usual_time_s = fmin(most_time_s, 1.5 * run_s + spare_s + (choices->build ? build_s : 0));
     batch->usual_memory_bytes = run->full ? 0x1p35 : 0x1p34;
     batch->cpus = choices->cpus ? choices->cpus : run->machine.threads;

@@ -64,6 +64,17 @@ bool session_open(Session *session, const Options *options, Results *results, Er
     return opened;
 }
 
+double session_budget_s(const Options *options, PresetKind kind, bool has_gpu) {
+    if (options->budget_s > 0)
+        return options->budget_s;
+    const SuiteChoice *suite = suite_choice_of(options->suites);
+    double budget_s = preset_of(kind, has_gpu).budget_s *
+                      (kind == PRESET_QUICK ? suite->quick_share : suite->share);
+    const char *situation = settings_get(&options->job, "situation");
+    bool calls_wait = situation && same(situation, situation_names[SITUATION_OCCASIONAL]);
+    return calls_wait && kind != PRESET_ONE_CASE ? 3 * budget_s : budget_s;
+}
+
 bool session_start(Session *session, const Options *options, PresetKind kind, const char *folder,
                    Error *error) {
     Run *run = &session->run;
@@ -79,14 +90,7 @@ bool session_start(Session *session, const Options *options, PresetKind kind, co
     if (!machine_has_gpu(run->machine) && !options->keeps_quiet)
         fprintf(stderr, "No GPU: %s. Measuring the CPU alone.\n", run->machine->no_gpu);
     run->preset = preset_of(kind, machine_has_gpu(run->machine));
-    const SuiteChoice *suite = suite_choice_of(options->suites);
-    run->preset.budget_s *= kind == PRESET_QUICK ? suite->quick_share : suite->share;
-    const char *situation = settings_get(&options->job, "situation");
-    if (kind != PRESET_ONE_CASE && situation &&
-        same(situation, situation_names[SITUATION_OCCASIONAL]))
-        run->preset.budget_s *= 3; /* each call waits for the work before it */
-    if (options->budget_s > 0)
-        run->preset.budget_s = options->budget_s;
+    run->preset.budget_s = session_budget_s(options, kind, machine_has_gpu(run->machine));
     run->progress = kind != PRESET_ONE_CASE || isatty(STDERR_FILENO) ? show_progress : NULL;
     return true;
 }

@@ -1,4 +1,4 @@
-/* What run and ask share: the machine opened, the request checked, and the results begun. */
+/* What run, ask and watch share: the machine opened, the request checked, and the results begun. */
 #ifndef CLI_SESSION_H
 #define CLI_SESSION_H
 
@@ -12,6 +12,8 @@ typedef struct {
 
 /* Opens the CPU side and reads the user's files. Close the session even if this fails. */
 bool session_open(Session *session, const Options *options, Results *results, Error *error);
+/* That of --budget, or else what the suite and the situation need. */
+double session_budget_s(const Options *options, PresetKind kind, bool has_gpu);
 /* Opens the GPU and the folder, which is left until the whole request has been checked. With no
  * folder, the results stay in memory. */
 bool session_start(Session *session, const Options *options, PresetKind kind, const char *folder,

@@ -139,6 +139,11 @@ static bool add_sweep(Sweeps *sweeps, const Options *options, const Workload *wo
     Job job = sweeps_job(sweeps, options, workload);
     job.settings = (Settings){0};
     settings_read(&job.settings, job.input_count ? "" : series);
+    for (size_t i = 0; workload_option(workload, i).name; i++) {
+        Option option = workload_option(workload, i);
+        if (option.yields_to && settings_get(&options->job, option.yields_to))
+            settings_remove(&job.settings, option.name);
+    }
     if (keeps_model)
         settings_set(&job.settings, "keep", keep_names[KEEP_MODEL]);
     for (size_t i = 0; i < options->job.count; i++)

@@ -19,7 +19,7 @@ typedef struct {
 } Sweeps;
 
 /* The workloads that the options name, each once; or else those that a plug-in or a model is for;
- * or else all. The options must suit them. */
+ * or else those of the suite. The options must suit them. */
 bool choose_workloads(const Registry *registry, const Options *options,
                       const Workload *chosen[MOST_WORKLOADS], size_t *count, Error *error);
 

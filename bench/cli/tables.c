@@ -40,6 +40,7 @@ bool tables_read(const Options *options, const Workload *const *chosen, size_t c
     for (size_t i = 0; i < options->inputs.count; i++) {
         InputChoices choices = common;
         Account account;
+        choices.takes_sparse &= i == 0; /* what follows the matrix is a vector */
         if (!input_flags_choose(options, i, &choices, error) ||
             !input_read_as(options->inputs.values[i], &choices, &tables[i], &account, error))
             return false;

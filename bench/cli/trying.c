@@ -36,10 +36,11 @@ static bool check_options(const Options *options, bool sweeps, Error *error) {
         return FAIL(error, EXIT_USAGE, "--save-plugin %.200s: the name must end in .so", saved);
     if (sweeps && options->save_output)
         return FAIL(error, EXIT_USAGE, "--save-output is for one size, and not for --sweep size");
-    const char *flag = options->resume  ? "resume"
-                       : options->quick ? "quick"
-                       : options->full  ? "full"
-                                        : NULL;
+    const char *flag = options->resume    ? "resume"
+                       : options->quick   ? "quick"
+                       : options->full    ? "full"
+                       : options->details ? "details"
+                                          : NULL;
     return sweeps || !flag || FAIL(error, EXIT_USAGE, "--%s needs --sweep size", flag);
 }
 

@@ -2,6 +2,7 @@
 #include "commands.h"
 
 #include "folder.h"
+#include "measure/stand_in.h"
 #include "plan/shapes.h"
 #include "report/watch.h"
 #include "session.h"
@@ -17,7 +18,7 @@
 static const char measured_folder[] = "measured";
 
 static bool gpu_is_wanted(const Options *options) {
-    return options->recorded.count == 0 && !options->machine.cpu_only && device_count() > 0;
+    return options->recorded.count == 0 && !options->machine.cpu_only && machine_sees_gpu();
 }
 
 /* Into `folder`, if there is one. */
@@ -31,6 +32,12 @@ static bool measure(const Options *given, const Recording *recording, const char
     bool done = session_open(&session, &options, &measured->results, error) &&
                 session_start(&session, &options, PRESET_ONE_CASE, folder, error) &&
                 shapes_measure(&session.run, recording, error);
+    if (done && !options.machine.cpu_only && !machine_has_gpu(&session.machine))
+        fprintf(stderr, "breakeven: the GPU was not measured: %s.\n", session.machine.no_gpu);
+    if (session.run.wrong_answers > 0)
+        fprintf(stderr,
+                "breakeven: %zu of our own cases gave a wrong answer, and have no time here.\n",
+                session.run.wrong_answers);
     session_close(&session);
     return done && analysis_build(measured, error);
 }
@@ -41,9 +48,14 @@ static bool present(const Options *options, Gains gains, const char *folder, FIL
     if (!gains.measured && gains.at_home && analysis_has_gpu(gains.at_home) &&
         options->recorded.count == 0)
         gains.measured = gains.at_home;
+    StandIn *stand_ins = stand_ins_for(gains.recording);
+    if (!stand_ins)
+        return FAIL_MEMORY(error);
+    gains.stand_ins = stand_ins;
     bool found = gains_find(&gains, error), written = found && write_gains(&gains, folder, error);
     bool printed = found && print_gains(out, &gains, format, error);
     free(gains.sites);
+    free(stand_ins);
     if (written && printed)
         point_to_page(folder, "watch.html", &(Error){EXIT_DONE, ""});
     return written && printed;
@@ -142,10 +154,12 @@ bool command_watch(const Options *options, Error *error) {
                     options->words[0]);
     if (is_stored && options->counts_bytes)
         return FAIL(error, EXIT_USAGE, "--bytes needs a program to run, and not a recording");
-    if (options->machine.require_gpu && device_count() == 0)
+    if (options->machine.require_gpu && !machine_sees_gpu())
         return FAIL(error, EXIT_NO_GPU, "a GPU is required, but none was found");
     Analysis machine;
-    if (!folder_open_machine(options->recorded.values[0], &machine, error))
+    const CpuBuild *build = NULL;
+    if (!machine_choose_build(options->machine.isa, &build, error) ||
+        !folder_open_machine(options->recorded.values[0], &machine, error))
         return false;
     bool done = (is_stored ? judge_stored : watch_program)(options, &machine, error);
     analysis_close(&machine);

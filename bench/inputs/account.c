@@ -61,6 +61,10 @@ AccountLine account_line(const Account *account, const BeTable *table, size_t la
     AccountLine line = {""};
     APPEND(line.text, "Read %.300s: %zu row%s of %zu column%s; %s", table->name, table->rows,
            plural(table->rows), table->columns, plural(table->columns), account->format.text);
+    for (size_t d = 0; d < table->dimensions && d < BE_MOST_EXTENTS; d++)
+        APPEND(line.text, "%s%zu", d == 0 ? " of " : " x ", table->extents[d]);
+    if (table->dimensions > BE_MOST_EXTENTS)
+        APPEND(line.text, " x ...");
     if (account->added_up)
         APPEND(line.text, ", after adding up %zu repeated", account->added_up);
     if (account->header_line)

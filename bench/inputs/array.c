@@ -6,7 +6,7 @@
 
 enum { BLOCK_BYTES = 1 << 16 };
 
-static BeDtype dtype_of(const Layout *layout) {
+static BeDtype dtype_for(const Layout *layout) {
     bool wide = layout->value_bytes == 8;
     if (layout->kind == 'f')
         return wide ? BE_F64 : BE_F32;
@@ -16,7 +16,7 @@ static BeDtype dtype_of(const Layout *layout) {
 }
 
 static void decode(const Layout *layout, const unsigned char *from, void *values, size_t index) {
-    uint64_t bits = bits_of(from, layout->value_bytes, layout->big_endian);
+    uint64_t bits = bits_at(from, layout->value_bytes, layout->big_endian);
     uint64_t sign = UINT64_C(1) << (8 * layout->value_bytes - 1);
     if (layout->kind == 'i')
         bits = (bits ^ sign) - sign;
@@ -83,7 +83,7 @@ static bool check_size(const Source *source, const Layout *layout, size_t *count
                     "%s is cut off or damaged: its header promises %s of values, which the file "
                     "is too short to hold",
                     source->path, format_bytes(bytes).text);
-    if (!check_room(source->path, values * (double)be_dtype_bytes(dtype_of(layout)), error))
+    if (!check_room(source->path, values * (double)be_dtype_bytes(dtype_for(layout)), error))
         return false;
     *count = (size_t)values;
     return true;
@@ -93,9 +93,12 @@ bool array_read(Source *source, const Layout *layout, BeTable *table, Error *err
     size_t count = 0;
     if (!check_size(source, layout, &count, error))
         return false;
-    table->dtype = dtype_of(layout);
+    table->dtype = dtype_for(layout);
     table->rows = layout->dimensions ? layout->lengths[0] : 1;
     table->label_column = table->columns = count / table->rows;
+    table->dimensions = layout->dimensions > 2 ? layout->dimensions : 0;
+    for (size_t d = 0; d < table->dimensions && d < BE_MOST_EXTENTS; d++)
+        table->extents[d] = layout->lengths[d];
     void *values = malloc(count * be_dtype_bytes(table->dtype));
     table->values = values;
     if (!values)

@@ -22,7 +22,7 @@ bool idx_read_header(Source *source, Layout *layout, Error *error);
 /* The first dimension gives the rows, and the others together the columns. */
 bool array_read(Source *source, const Layout *layout, BeTable *table, Error *error);
 
-static inline uint64_t bits_of(const unsigned char *bytes, size_t count, bool big_endian) {
+static inline uint64_t bits_at(const unsigned char *bytes, size_t count, bool big_endian) {
     uint64_t bits = 0;
     for (size_t i = 0; i < count; i++)
         bits = bits << 8 | bytes[big_endian ? i : count - 1 - i];

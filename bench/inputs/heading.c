@@ -11,7 +11,7 @@ static const char digits[] = "0123456789";
 static const char doubtful[] =
     "this may be part of the heading or a row of data; give --header yes or --header no";
 
-static bool refuse(const Csv *row, const char *why, Error *error) {
+static bool refuse_line(const Csv *row, const char *why, Error *error) {
     return FAIL(error, EXIT_USAGE, "%s, line %zu: %s", row->path, row->line, why);
 }
 
@@ -142,14 +142,14 @@ static bool find_header_of_text(Heading *heading, Error *error) {
         bool dashes = below->filled && same(below->cells[below->filled - 1], "-") &&
                       !census_of(below).numbers;
         return !(dashes || (!below->filled && is_phrase(below - 1))) ||
-               refuse(below, doubtful, error);
+               refuse_line(below, doubtful, error);
     }
     Census last = census_of(data - 1);
     heading->names = fits(data - 1, data) ? data - 1 : NULL;
     bool names = last.lettered > last.figures || (last.known && last.counts);
     const char *unit = data[-1].cells[0] + strspn(data[-1].cells[0], "-.0123456789");
     bool amount = data->width == 1 && strcspn(unit, " ") < 4; /* 5 kg or 5mph, but not 2nd_dose */
-    return !heading->names || (names && !amount) || refuse(data - 1, doubtful, error);
+    return !heading->names || (names && !amount) || refuse_line(data - 1, doubtful, error);
 }
 
 /* Rule 3. pandas may name columns by numbers. A line of them is the header above an index, or if it
@@ -171,7 +171,7 @@ static bool find_header_of_numbers(Heading *heading, Error *error) {
     if (index || census.known || (counts ? n >= (corner ? COUNTING_BESIDE_INDEX : enough) : corner))
         heading->names = heading->data++;
     bool by_chance = counts && !corner && n < COUNTING_ABOVE_FRACTIONS && rows.wholes;
-    return heading->names || by_chance || refuse(row, doubtful, error);
+    return heading->names || by_chance || refuse_line(row, doubtful, error);
 }
 
 /* Rule 4. A narrower line is a title, unless the rows may be wider by an index or by cut numbers.
@@ -182,7 +182,7 @@ static bool check_narrow_line(Heading *heading, const Csv *row, Rows rows, Error
     if (!sure && (census_of(row).figures || (row->next_line != data->line && !one_short)))
         return true;
     if (rows.cut)
-        return refuse(data, CUT_NUMBER_ADVICE, error);
+        return refuse_line(data, CUT_NUMBER_ADVICE, error);
     bool series = row->separator == ',' && *data->cells[0] == '0' && !is_phrase(row);
     bool index = rows.named || (rows.numbered && (row->width > 1 || row->quoted_first || series));
     heading->unnamed_index = one_short && (sure || (index && row->next_line == data->line));
@@ -190,10 +190,11 @@ static bool check_narrow_line(Heading *heading, const Csv *row, Rows rows, Error
     bool title = row->width == 1 || row->separator == ' ' || !is_whole(data->cells[0]) ||
                  2 * row->width < data->filled;
     return heading->names || (title && !sure) ||
-           refuse(row,
-                  "the rows are wider than this. Give --header yes if they start with an index, or "
-                  "--header no if this is a title",
-                  error);
+           refuse_line(
+               row,
+               "the rows are wider than this. Give --header yes if they start with an index, or "
+               "--header no if this is a title",
+               error);
 }
 
 /* With --header, or with no numbers to go by, only narrower lines are skipped. */
@@ -201,8 +202,9 @@ static void take_first_line(Heading *heading, HeaderChoice header) {
     const Csv *row = heading->first, *data = heading->data - (heading->data == heading->end);
     while (row < data && !fits(row, data))
         row++;
-    row -= header == HEADER_YES && row == data && row > heading->first &&
-           row[-1].next_line == row->line;
+    bool follows_narrower = row == data && row > heading->first && row[-1].next_line == row->line;
+    if (header == HEADER_YES && follows_narrower)
+        row--;
     bool named = row->width > 1 || name_is_of_label(row->cells[0]);
     heading->names = header == HEADER_YES || (header == HEADER_BY_RULE && named) ? row : NULL;
     heading->data = heading->names ? row + 1 : row;
@@ -222,7 +224,7 @@ bool heading_find(Heading *heading, HeaderChoice header, Error *error) {
         return FAIL(error, EXIT_USAGE, "%s has no rows of numbers", first->path);
     Rows rows = rows_from(heading, data);
     if (!heading->names && rows.cut && rows.padded)
-        return refuse(data, CUT_NUMBER_ADVICE, error);
+        return refuse_line(data, CUT_NUMBER_ADVICE, error);
     const Csv *above = heading->names ? heading->names : data - (data > first);
     bool narrow = above->width < data->filled && above->filled && header != HEADER_NO;
     return !narrow || check_narrow_line(heading, above, rows, error);

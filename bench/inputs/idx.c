@@ -31,7 +31,7 @@ bool idx_read_header(Source *source, Layout *layout, Error *error) {
     for (size_t d = 0; d < layout->dimensions; d++) {
         if (!source_read(source, word, sizeof word, "header", error))
             return false;
-        layout->lengths[d] = bits_of(word, sizeof word, true);
+        layout->lengths[d] = bits_at(word, sizeof word, true);
     }
     return true;
 }

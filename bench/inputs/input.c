@@ -81,6 +81,7 @@ static bool choose_columns(const InputChoices *choices, BeTable *table, Account 
     if (chosen) {
         account_note_columns(account, &outline, &selection);
         selection_hand_over(&selection, table);
+        table->dimensions = 0;
     }
     free(selection.places);
     return chosen;

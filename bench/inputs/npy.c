@@ -107,7 +107,7 @@ bool npy_read_header(Source *source, Layout *layout, Error *error) {
                     source->path, version);
     if (!source_read(source, length, version == 1 ? 2 : 4, "header", error))
         return false;
-    size_t bytes = bits_of(length, sizeof length, false);
+    size_t bytes = bits_at(length, sizeof length, false);
     if (bytes > MOST_HEADER_BYTES)
         return FAIL(error, EXIT_USAGE, "%s: its header is longer than the limit of 64 KiB",
                     source->path);

@@ -206,7 +206,8 @@ static bool compile(Compilation compilation, const char *text, Work *work, Compi
     *compiled = (Compiled){
         path_join(cache.text,
                   short_text("%s-%016" PRIx64 ".so", work->program.name.text, hash).text),
-        short_text("%s", work->program.signature.scalars[0].name->text), work->recipe.has_gpu_half};
+        short_text("%s", work->program.signature.scalars[LOOP_SIZE].name->text),
+        work->recipe.has_gpu_half};
     if (path_exists(compiled->plugin.text))
         return true;
     fprintf(stderr, "Compiling for the CPU%s.\n", compiled->has_gpu_half ? " and the GPU" : "");

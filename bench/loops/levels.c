@@ -62,16 +62,6 @@ static Token *way_out(Span body) {
     return NULL;
 }
 
-static bool is_changed_in(Span span, const Variable *variable) {
-    FOR_EACH_TOKEN(token, span) {
-        Access access = names(token, variable) ? access_at(token) : (Access){0};
-        bool reaches_it = !variable->is_pointer || access.subscripts == 0;
-        if (reaches_it && (access.assigns || access.takes_address))
-            return true;
-    }
-    return false;
-}
-
 /* Whether it is the same in every iteration of the nest, and can be worked out beforehand. */
 static bool is_fixed(const Levels *nest, Span expression) {
     FOR_EACH_TOKEN(token, expression) {

@@ -33,7 +33,8 @@ static bool read_addition(Span statement, Addition *addition) {
 }
 
 bool addition_at(const Nest *nest, Token *token, Addition *addition) {
-    const Capture *capture = token->variable ? nest_capture(nest, token->variable) : NULL;
+    const Variable *variable = (is_among(token, " ++ -- ") ? token + 1 : token)->variable;
+    const Capture *capture = variable ? nest_capture(nest, variable) : NULL;
     bool starts_statement = is_among(token - 1, " ; { } ) else : ");
     if (!is_atomic_pragma(token) && !(capture && capture->is_summed && starts_statement))
         return false;
@@ -49,6 +50,29 @@ static bool is_index(const Nest *nest, const Variable *variable) {
     return false;
 }
 
+/* The first use of a variable from that token on that is in no parallel loop, or NULL. */
+static Token *host_use(const Nest *nest, const Variable *variable, Token *from) {
+    for (Token *token = from; token < nest->function->body.end; token++) {
+        if (is_loop_pragma(token))
+            token = statement_at(token).all.end - 1;
+        else if (token->kind == TOKEN_PRAGMA)
+            token = token->closer;
+        else if (token->variable == variable)
+            return token;
+    }
+    return NULL;
+}
+
+/* A function that is handed a local array may fill it. */
+static bool keeps_first_values(const Nest *nest, const Variable *array) {
+    for (Token *use = array->name; (use = host_use(nest, array, use + 1));) {
+        bool is_measured = is(use - 1, "sizeof") || is(use - 2, "sizeof");
+        if (access_at(use).subscripts < array->rank && !is_measured)
+            return false;
+    }
+    return !array->is_assigned;
+}
+
 static bool capture_all(Nest *nest, Span span, bool must_be_fixed, Error *error);
 
 /* Its extents and a table's values are worked out again, from variables that must not have changed.
@@ -58,7 +82,7 @@ static bool capture(Nest *nest, const Variable *variable, Error *error) {
         return FAIL_AT(variable->name, error, "a loop uses more than %d variables", MOST_CAPTURES);
     bool is_table = variable->rank > 0 && !variable->is_pointer &&
                     !is_empty(variable->initialiser) &&
-                    (variable_is_const(variable) || !variable->is_assigned);
+                    (variable_is_const(variable) || keeps_first_values(nest, variable));
     nest->captures[nest->capture_count++] =
         (Capture){variable, .kind = is_table         ? CAPTURE_TABLE
                                     : variable->rank ? CAPTURE_POINTER
@@ -114,6 +138,21 @@ static bool read_reduction(Nest *nest, Token *clause, Error *error) {
     return true;
 }
 
+/* A copy that no iteration changes is as good as the variable itself. */
+static bool make_private(const Nest *nest, const Token *clause, Capture *capture, Error *error) {
+    if (!capture || capture->kind == CAPTURE_TABLE)
+        return true;
+    const Variable *variable = capture->variable;
+    bool is_changed = is_changed_in(nest->statement.body, variable);
+    if (is(clause, "private") || (is_changed && variable->rank == 0))
+        capture->kind = CAPTURE_PRIVATE;
+    else if (variable->rank > 0 && (is_changed || !variable->is_pointer))
+        return FAIL_AT(clause, error,
+                       "firstprivate(%s) has no match on the GPU; declare the copy inside the loop",
+                       variable->name->text);
+    return true;
+}
+
 static bool read_clauses(Nest *nest, Span words, Error *error) {
     for (Token *clause = words.first; clause < words.end; clause = after(clause)) {
         if (is_among(clause, " lastprivate ordered linear "))
@@ -125,22 +164,41 @@ static bool read_clauses(Nest *nest, Span words, Error *error) {
         if (is(clause, "collapse"))
             nest->promised = (unsigned)strtoul(clause[2].text, NULL, 10);
         Span list = inside(clause + 1), item;
-        while (is_among(clause, " private firstprivate ") && take_item(&list, &item)) {
-            Capture *capture = capture_at(nest, item.first);
-            if (capture && capture->kind != CAPTURE_TABLE)
-                capture->kind = CAPTURE_PRIVATE;
-        }
+        while (is_among(clause, " private firstprivate ") && take_item(&list, &item))
+            if (!make_private(nest, clause, capture_at(nest, item.first), error))
+                return false;
     }
     return true;
+}
+
+/* What a parallel region declares is each thread's own. That is as good as private, unless the code
+ * around the loop fills the array, or goes on to use what the loop left. */
+static void make_locals_private(Nest *nest, Span region) {
+    for (Capture *capture = nest->captures; capture < nest->captures + nest->capture_count;
+         capture++) {
+        const Variable *variable = capture->variable;
+        if (!is_within(variable->name, region) || capture->kind == CAPTURE_TABLE)
+            continue;
+        bool is_array = variable->rank > 0 && !variable->is_pointer;
+        bool is_temporary = is_array ? is_empty(variable->initialiser)
+                                     : is_changed_in(nest->statement.body, variable);
+        if (is_temporary &&
+            !host_use(nest, variable, is_array ? variable->name + 1 : nest->statement.all.end))
+            capture->kind = CAPTURE_PRIVATE;
+    }
 }
 
 /* Those of a parallel region hold for each loop in it. */
 static bool read_all_clauses(Nest *nest, Error *error) {
     Token *own = nest->statement.all.first;
-    for (Token *token = nest->function->body.first; token < own; token++)
-        if (token->kind == TOKEN_PRAGMA && is(token + 2, "parallel") &&
-            is_within(own, statement_at(token).body) && !read_clauses(nest, inside(token), error))
+    for (Token *token = nest->function->body.first; token < own; token++) {
+        if (token->kind != TOKEN_PRAGMA || !is(token + 2, "parallel") ||
+            !is_within(own, statement_at(token).body))
+            continue;
+        make_locals_private(nest, statement_at(token).body);
+        if (!read_clauses(nest, inside(token), error))
             return false;
+    }
     if (!read_clauses(nest, nest->statement.head, error))
         return false;
     nest->promised = nest->promised < 1             ? 1

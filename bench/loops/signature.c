@@ -2,7 +2,7 @@
 
 #include "members.h"
 
-enum { SIZE, STEPS, LONGEST_OPTION = 23 };
+enum { LONGEST_OPTION = 23 };
 
 static const char example[] = "#pragma breakeven size(n = 1000000)";
 
@@ -83,7 +83,7 @@ static bool add_scalar_parameter(const Unit *unit, Signature *signature, const V
         return FAIL_AT(name, error,
                        "%s is no number. Declare a struct as %s[1], and fill it in setup.",
                        name->text, name->text);
-    int place = is(name, "steps") ? STEPS : signature_scalar(signature, name->text);
+    int place = is(name, "steps") ? LOOP_STEPS : signature_scalar(signature, name->text);
     if (place < 0)
         return add_scalar(signature, (Scalar){name, .parameter = parameter}, error);
     signature->scalars[place].name = name;
@@ -111,10 +111,13 @@ static bool read_value(Signature *signature, Span item, bool is_size, Error *err
     Scalar scalar = {item.first, .value = {item.first + 2, item.end}};
     if (signature_scalar(signature, item.first->text) >= 0)
         return FAIL_AT(item.first, error, "%s is given a value twice", item.first->text);
+    if (is_size && is(item.first, "steps"))
+        return FAIL_AT(item.first, error,
+                       "`steps` is what --steps sets, so the size needs another name");
     if (is_size)
-        signature->scalars[SIZE] = scalar;
+        signature->scalars[LOOP_SIZE] = scalar;
     else if (is(item.first, "steps"))
-        signature->scalars[STEPS].value = scalar.value;
+        signature->scalars[LOOP_STEPS].value = scalar.value;
     else
         return add_scalar(signature, scalar, error);
     return true;
@@ -157,7 +160,7 @@ static bool read_clause(Signature *signature, Token *clause, Error *error) {
         if (!read_value(signature, item, false, error))
             return false;
     if (is(clause, "steps"))
-        signature->scalars[STEPS].value = argument;
+        signature->scalars[LOOP_STEPS].value = argument;
     if (is(clause, "from"))
         signature->least_size = argument;
     if (is(clause, "tolerance"))
@@ -185,9 +188,9 @@ static bool read_clauses(Signature *signature, Span pragmas, bool of_arrays, Err
 }
 
 static bool check_scalars(const Signature *signature, const Token *pragma, Error *error) {
-    if (!signature->scalars[SIZE].name)
+    if (!signature->scalars[LOOP_SIZE].name)
         return FAIL_AT(pragma, error, "name the size and its usual value, as in `%s`", example);
-    for (size_t s = STEPS + 1; s < signature->scalar_count; s++) {
+    for (size_t s = LOOP_STEPS + 1; s < signature->scalar_count; s++) {
         const Token *name = signature->scalars[s].name;
         if (!signature->scalars[s].parameter)
             return FAIL_AT(name, error, "the function has no scalar parameter %s", name->text);
@@ -234,7 +237,7 @@ static void give_inputs_in_order(Signature *signature) {
 
 bool signature_read(const Unit *unit, Signature *signature, Error *error) {
     Span pragmas = {NULL, NULL};
-    *signature = (Signature){.scalar_count = STEPS + 1};
+    *signature = (Signature){.scalar_count = LOOP_STEPS + 1};
     if (!find_step(unit, signature, &pragmas, error) ||
         !read_clauses(signature, pragmas, false, error) ||
         !read_parameters(unit, signature, error) ||

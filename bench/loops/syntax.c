@@ -197,3 +197,13 @@ Access access_at(const Token *name) {
     access.takes_address = is_unary(first - 1, "&") && (is_pointer || !is(first - 2, ")"));
     return access;
 }
+
+bool is_changed_in(Span span, const Variable *variable) {
+    FOR_EACH_TOKEN(token, span) {
+        Access access = token->variable == variable ? access_at(token) : (Access){0};
+        bool reaches_it = !variable->is_pointer || access.subscripts == 0;
+        if (reaches_it && (access.assigns || access.takes_address))
+            return true;
+    }
+    return false;
+}

@@ -64,5 +64,7 @@ typedef struct {
     bool takes_address;
 } Access;
 Access access_at(const Token *name);
+/* The variable itself, and not what it points to. Taking its address counts. */
+bool is_changed_in(Span span, const Variable *variable);
 
 #endif

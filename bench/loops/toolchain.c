@@ -101,11 +101,12 @@ static void add_c_job(Recipe *recipe, Dialect dialect, const char *name, const c
     Short object = short_text("%s.o", name);
     CommandLine *line = add_job(recipe, object.text);
     start_c(line, "-fPIC -fvisibility=hidden -fno-math-errno -ffp-contract=off");
+    /* Ours come after, so that an -O2 or a -march meant for other builds cannot slow the CPU. */
+    if (!strstr(flags, "-DLOOP_CHECKED"))
+        add_words(line, setting("CFLAGS", ""));
     add_words(line, flags);
     add_words(line, more_flags);
     add_words(line, short_text("-DLOOP_BUILD=loop_%s", name).text);
-    if (!strstr(flags, "-DLOOP_CHECKED"))
-        add_words(line, setting("CFLAGS", ""));
     end_job(line, dialect, object.text);
 }
 

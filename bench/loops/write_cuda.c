@@ -10,12 +10,12 @@ static bool has_varying_rows(const Variable *variable) {
     return false;
 }
 
-static void write_pointer(Writer *writer, const Variable *variable, const char *qualifier) {
+static void write_pointer(Writer *writer, const Variable *variable) {
     if (has_varying_rows(variable)) {
         put(writer, "LoopRows<%T, %z> %N", variable, variable->rank, variable->name);
         return;
     }
-    put(writer, "%T (*%s %N)", variable, qualifier, variable->name);
+    put(writer, "%T (*%N)", variable, variable->name);
     for (size_t d = 1; d < variable->rank; d++)
         put(writer, "[%S]", variable->extents[d]);
 }
@@ -30,7 +30,7 @@ static void write_function(Writer *writer, const Item *item, const Item *definit
     for (Variable parameter; take_parameter(&list, &parameter);
          put(writer, is_empty(list) ? "" : ",")) {
         if (parameter.rank && !parameter.is_odd && !parameter.is_function)
-            write_pointer(writer, &parameter, "");
+            write_pointer(writer, &parameter);
         else
             put(writer, "%T %S", &parameter, parameter.declarator);
     }
@@ -70,6 +70,18 @@ static void write_level(Writer *writer, const Nest *nest, unsigned d) {
         put(writer, "%C", level->declarations);
 }
 
+/* A plain constant stays one, so that it can be an array's extent. */
+static void write_value(Writer *writer, const Variable *variable) {
+    bool is_constant = variable_is_const(variable) && !is_empty(variable->initialiser);
+    FOR_EACH_TOKEN(token, variable->initialiser) {
+        is_constant &= token->kind != TOKEN_WORD && !is(token, "{");
+    }
+    if (is_constant)
+        put(writer, "const %U %N = %S;", variable, variable->name, variable->initialiser);
+    else
+        put(writer, "const %U %N = loop_values.%N;", variable, variable->name, variable->name);
+}
+
 static void write_kernel(Writer *writer, const Nest *nest) {
     size_t number = nest_number(writer, nest), pointers = 0, totals = 0, total = 0;
     put(writer,
@@ -83,10 +95,10 @@ static void write_kernel(Writer *writer, const Nest *nest) {
     FOR_EACH_CAPTURE(capture, nest, VALUES | POINTERS) {
         const Variable *variable = capture->variable;
         if (capture->kind == CAPTURE_VALUE) {
-            put(writer, "const %U %N = loop_values.%N;", variable, variable->name, variable->name);
+            write_value(writer, variable);
             continue;
         }
-        write_pointer(writer, variable, "");
+        write_pointer(writer, variable);
         if (!has_varying_rows(variable)) {
             put(writer, "= (decltype(%N))loop_pointer_%z;", variable->name, pointers++);
             continue;

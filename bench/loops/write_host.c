@@ -18,10 +18,16 @@ static bool leads_to_array(const Token *token) {
     return access.subscripts > 0 || !access.takes_address;
 }
 
-static bool hands_on_pointer(Span span) {
-    FOR_EACH_TOKEN(token, span)
-    if (is_mention(token) && leads_to_array(token) && !reaches_element(token))
-        return true;
+/* In sqrt(dot(n, r, r)), only dot gets the pointer. If that launches loops, it sees to the array.
+ */
+static bool hands_on_pointer(const Unit *unit, Span span) {
+    FOR_EACH_TOKEN(token, span) {
+        const Item *item = unit_item_at(unit, token);
+        if (item && item->launches && !item->first.is_pointer && is(token + 1, "("))
+            token = token[1].closer;
+        else if (is_mention(token) && leads_to_array(token) && !reaches_element(token))
+            return true;
+    }
     return false;
 }
 
@@ -32,9 +38,10 @@ static bool may_use_any(const Unit *unit, Span span, bool is_loop) {
         const Item *item = unit_item_at(unit, token);
         bool calls = is_name(token) && !(item && (item->launches || item->is_typedef));
         bool follows = is(token, "*") && !is_name(token - 1);
-        if ((is(token + 1, "(") && (calls || follows) && hands_on_pointer(inside(token + 1))) ||
+        if ((is(token + 1, "(") && (calls || follows) &&
+             hands_on_pointer(unit, inside(token + 1))) ||
             (is(token, "(") && is_among(after(token), " [ -> ") &&
-             hands_on_pointer(inside(token))) ||
+             hands_on_pointer(unit, inside(token))) ||
             (is_loop && is_mention(token) && reaches_element(token)))
             return true;
     }

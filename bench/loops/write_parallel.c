@@ -79,6 +79,15 @@ static void write_bounds(Writer *writer, const Level *level, unsigned d) {
         level->counts_down ? "-" : "+");
 }
 
+/* Its label could not stand in a function twice. */
+static bool has_goto(Span body) {
+    FOR_EACH_TOKEN(token, body) {
+        if (is(token, "goto"))
+            return true;
+    }
+    return false;
+}
+
 /* The arrays are parameters, since only there do compilers heed restrict. */
 static void write_range_function(Writer *writer, const Nest *nest) {
     size_t number = nest_number(writer, nest), totals = 0;
@@ -96,7 +105,7 @@ static void write_range_function(Writer *writer, const Nest *nest) {
     write_locals(writer, nest);
     for (unsigned d = 0; d < nest->depth; d++)
         write_bounds(writer, &nest->levels[d], d);
-    if (!nest->adds) {
+    if (!nest->adds && !has_goto(nest->statement.body)) {
         put(writer, "if (LOOP_MAY_VECTORISE && loop_piece->vectors)  {");
         write_levels(writer, nest, true);
         put(writer, "} else");

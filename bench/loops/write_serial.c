@@ -3,8 +3,6 @@
 #include "members.h"
 #include "translate.h"
 
-enum { SIZE, STEPS };
-
 /* Its sums are kept in double, since the parallel ones are the more accurate. */
 static void write_as_written(Writer *writer, const Item *item) {
     put_item(writer, item, is_empty(item->body) ? item->all.end : item->body.first);
@@ -82,7 +80,7 @@ static void write_parameters(Writer *writer) {
     put(writer, "static const LoopScalar loop_scalar_list[] = {");
     for (size_t s = 0; s < signature->scalar_count; s++) {
         const Scalar *scalar = &signature->scalars[s];
-        put(writer, "{\"%s\", LOOP_KIND(", s == STEPS ? "steps" : scalar->name->text);
+        put(writer, "{\"%s\", LOOP_KIND(", s == LOOP_STEPS ? "steps" : scalar->name->text);
         write_zero_of(writer, scalar);
         put(writer, "), sizeof(");
         write_zero_of(writer, scalar);
@@ -123,26 +121,37 @@ static void write_loops(Writer *writer) {
     put(writer, "};");
 }
 
-/* Whole numbers are 64 bits wide here, so that an extent cannot overflow unseen. Scalars with no
- * default come first, since the others may be worked out from them. */
+static bool has_default(const Signature *signature, size_t s) {
+    return s > LOOP_STEPS && !is_empty(signature->scalars[s].value);
+}
+
+/* Whole numbers are 64 bits wide here, so that an extent cannot overflow unseen. */
+static void write_scalar(Writer *writer, size_t s) {
+    const Signature *signature = &writer->program->signature;
+    const Scalar *scalar = &signature->scalars[s];
+    const char *name = s == LOOP_STEPS ? "steps" : scalar->name->text;
+    put(writer, "__typeof__(");
+    write_zero_of(writer, scalar);
+    put(writer, "+ 0LL) %s = LOOP_AS(%s, loop_scalars[%z]);", name, name, s);
+    if (has_default(signature, s))
+        put(writer, "if (!loop_given[%z]) %s = (%S); loop_scalars[%z] = LOOP_VALUE(%s);", s, name,
+            scalar->value, s, name);
+}
+
+/* Scalars with no default come first, since the others may be worked out from them. */
 static void write_shape(Writer *writer) {
     const Signature *signature = &writer->program->signature;
     put(writer, "static double loop_shape(LoopValue *loop_scalars, const bool *loop_given, "
                 "int64_t (*loop_extents)[LOOP_RANK]) {");
-    for (size_t i = 0; i < 2 * signature->scalar_count; i++) {
-        size_t s = i % signature->scalar_count;
-        const Scalar *scalar = &signature->scalars[s];
-        bool has_default = s > STEPS && !is_empty(scalar->value);
-        if (has_default != (i != s))
-            continue;
-        const char *name = s == STEPS ? "steps" : scalar->name->text;
-        put(writer, "__typeof__(");
-        write_zero_of(writer, scalar);
-        put(writer, "+ 0LL) %s = LOOP_AS(%s, loop_scalars[%z]);", name, name, s);
-        if (has_default)
-            put(writer, "if (!loop_given[%z]) %s = (%S); loop_scalars[%z] = LOOP_VALUE(%s);", s,
-                name, scalar->value, s, name);
-    }
+    put_line(writer, "#ifndef steps");
+    write_scalar(writer, LOOP_STEPS);
+    put_line(writer, "#endif");
+    for (size_t s = 0; s < signature->scalar_count; s++)
+        if (s != LOOP_STEPS && !has_default(signature, s))
+            write_scalar(writer, s);
+    for (size_t s = 0; s < signature->scalar_count; s++)
+        if (has_default(signature, s))
+            write_scalar(writer, s);
     for (size_t a = 0; a < signature->array_count; a++)
         for (size_t d = 0; d < signature->arrays[a].parameter->rank; d++)
             put(writer, "loop_extents[%z][%z] = (%S);", a, d,
@@ -150,10 +159,10 @@ static void write_shape(Writer *writer) {
     put(writer, is_empty(signature->flops) ? "return 0; }" : "return (%S); }", signature->flops);
 }
 
-static bool mentions(const Unit *unit, const char *word) {
+static bool mentions(const Unit *unit, const char *words) {
     FOR_EACH_ITEM(item, unit)
     FOR_EACH_TOKEN(token, item->all)
-    if (item->needed & FOR_STEP && is(token, word))
+    if (item->needed & FOR_STEP && is_among(token, words))
         return true;
     return false;
 }
@@ -171,25 +180,47 @@ static unsigned growth_of(const Signature *signature) {
     return 4;
 }
 
-static void write_value(Writer *writer, const char *field, Span value, const char *otherwise) {
-    put(writer, ".%s = (%S%s),", field, value, is_empty(value) ? otherwise : "");
+static void write_value(Writer *writer, const char *name, Span value, const char *otherwise) {
+    put(writer, "static const double loop_%s = (%S%s);", name, value,
+        is_empty(value) ? otherwise : "");
+}
+
+/* The #pragma's values may use the file's macros. Those might take the words of our tables too, so
+ * they end here. */
+static void write_with_macros(Writer *writer) {
+    const Signature *signature = &writer->program->signature;
+    const char *macros = writer->program->unit.tokens.macros, define[] = "#define ";
+    put_line(writer, macros);
+    write_shape(writer);
+    write_value(writer, "usual_size", signature->scalars[LOOP_SIZE].value, "");
+    write_value(writer, "usual_steps", signature->scalars[LOOP_STEPS].value, "1");
+    write_value(writer, "least_size", signature->least_size, "16");
+    write_value(writer, "tolerance", signature->tolerance, "0");
+    for (const char *line = macros; *line; line += strcspn(line, "\n"), line += *line == '\n')
+        if (strncmp(line, define, strlen(define)) == 0)
+            fprintf(writer->out, "\n#undef %.*s", (int)strcspn(line + strlen(define), " (\n"),
+                    line + strlen(define));
+    put_line(writer, "");
 }
 
 static void write_program(Writer *writer, unsigned writing_uses) {
     const Program *program = writer->program;
     const Signature *signature = &program->signature;
-    put(writer, "const LoopProgram loop_program = {\"%s\", \"%s\", .growth = %u,",
+    const Unit *unit = &program->unit;
+    put(writer, "const LoopProgram loop_program = {.name = \"%s\", .file = \"%s\", .growth = %u,",
         program->name.text, program->file.text, growth_of(signature));
-    write_value(writer, "usual_size", signature->scalars[SIZE].value, "");
-    write_value(writer, "usual_steps", signature->scalars[STEPS].value, "1");
-    write_value(writer, "least_size", signature->least_size, "16");
-    write_value(writer, "tolerance", signature->tolerance, "0");
-    put(writer, "%u, %u, %u, %u, %z, %z, %z, %u,", (unsigned)mentions(&program->unit, "float"),
-        (unsigned)mentions(&program->unit, "double"), (unsigned)!is_empty(signature->flops),
-        (unsigned)(signature->scalars[STEPS].parameter != NULL), signature->scalar_count,
-        signature->array_count, program->nest_count, writing_uses);
+    put(writer, ".usual_size = loop_usual_size, .usual_steps = loop_usual_steps, "
+                ".least_size = loop_least_size, .tolerance = loop_tolerance,");
+    put(writer, ".has_f32 = %u, .has_f64 = %u, .draws = %u,", (unsigned)mentions(unit, " float "),
+        (unsigned)mentions(unit, " double "),
+        (unsigned)mentions(unit, " rand random drand48 lrand48 mrand48 "));
+    put(writer, ".counts_flops = %u, .has_own_steps = %u,", (unsigned)!is_empty(signature->flops),
+        (unsigned)(signature->scalars[LOOP_STEPS].parameter != NULL));
+    put(writer, ".scalar_count = %z, .array_count = %z, .loop_count = %z, .writing_uses = %u,",
+        signature->scalar_count, signature->array_count, program->nest_count, writing_uses);
     put(writer,
-        "loop_scalar_list, loop_array_list, loop_list, loop_shape, loop_list_fields, %s, "
+        ".scalars = loop_scalar_list, .arrays = loop_array_list, .loops = loop_list, "
+        ".shape = loop_shape, .list_fields = loop_list_fields, .set_up = %s, .serial = "
         "{loop_call}};",
         signature->set_up ? "loop_set_up" : "0");
 }
@@ -206,8 +237,7 @@ void write_serial(Writer *writer, unsigned writing_uses) {
     write_fields(writer);
     write_parameters(writer);
     write_loops(writer);
-    put_line(writer, program->unit.tokens.macros); /* the #pragma's values may use them */
-    write_shape(writer);
+    write_with_macros(writer);
     write_program(writer, writing_uses);
     put_line(writer, "");
 }

@@ -6,7 +6,7 @@
 #include "threads.h"
 #include "workloads/plugin.h"
 
-static bool choose_build(Machine *machine, const char *name, Error *error) {
+bool machine_choose_build(const char *name, const CpuBuild **build, Error *error) {
     size_t count = 0;
     const CpuBuild *builds = cpu_builds(&count);
     Short usable = {""};
@@ -14,7 +14,7 @@ static bool choose_build(Machine *machine, const char *name, Error *error) {
         if (!builds[i].supported())
             continue;
         if (!name || same(name, builds[i].name)) {
-            machine->build = &builds[i];
+            *build = &builds[i];
             return true;
         }
         APPEND(usable.text, "%s%s", usable.text[0] ? ", " : "", builds[i].name);
@@ -31,7 +31,7 @@ static const char *load_blas(Machine *machine, const char *file) {
 
 bool machine_open_cpu(Machine *machine, const MachineChoices *choices, Error *error) {
     *machine = (Machine){.threads = threads_start(choices->threads)};
-    if (!choose_build(machine, choices->isa, error))
+    if (!machine_choose_build(choices->isa, &machine->build, error))
         return false;
     BeRegistrar *registrar = &machine->registry.registrar;
     registry_start(&machine->registry);
@@ -89,12 +89,21 @@ double machine_libraries_s(const Machine *machine, const BeVariant *variant) {
     return total_s;
 }
 
+static double driver_s;
+
+bool machine_sees_gpu(void) {
+    double start_s = clock_now_s();
+    bool sees = device_count() > 0;
+    driver_s += clock_now_s() - start_s;
+    return sees;
+}
+
 /* cuBLAS is started at once, as every folder's facts have its cost. */
 static const char *start_gpu(Machine *machine, int index) {
     DeviceInfo info;
     double start_s = clock_now_s();
     RETURN_IF_FAILED(device_open(index, &info, &machine->gpu));
-    machine->context_s = clock_now_s() - start_s;
+    machine->context_s = driver_s + clock_now_s() - start_s;
     RETURN_IF_FAILED(machine_grant_libraries(machine->gpu, USES(LIBRARY_CUBLAS)));
     void *slots = NULL;
     start_s = clock_now_s();

@@ -28,9 +28,13 @@ typedef struct {
     double context_s, slots_s;
 } Machine;
 
+/* That of --isa, or with no name the widest that this processor runs. */
+bool machine_choose_build(const char *name, const CpuBuild **build, Error *error);
 /* The two halves of opening, so that a request can be checked before the slow one. */
 bool machine_open_cpu(Machine *machine, const MachineChoices *choices, Error *error);
 bool machine_open_gpu(Machine *machine, const MachineChoices *choices, Error *error);
+/* Whether one is in sight. This starts the driver, which then counts towards the context. */
+bool machine_sees_gpu(void);
 void machine_close(Machine *machine);
 
 /* Gives GPU code the libraries among a variant's traits, and no others. The first use starts one,

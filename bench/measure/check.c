@@ -35,6 +35,23 @@ static bool call_again(Runner *runner) {
     return runner_passes(runner, call_in_slices(runner), STATUS_FAILED);
 }
 
+/* A run goes on without a library that fails to start or to plan. Here that is a failure. */
+static void count_case(const Checking *checking, const BeVariant *variant, const Timing *timing,
+                       bool right) {
+    Tally *tally = checking->tally;
+    size_t place = (size_t)(variant - checking->machine->registry.variants);
+    if (timing->status == STATUS_NOT_APPLICABLE && !strstr(timing->note, LIBRARY_FAULT)) {
+        SET_TEXT(tally->left_out.text, "%s", timing->note);
+        SET_TEXT(tally->variants[place].left_out, "%s", timing->note);
+        return;
+    }
+    tally->variants[place].ran = true;
+    tally->passed += right;
+    tally->failed += !right;
+    if (!right)
+        tally->report(timing, checking->machine->build->name);
+}
+
 static bool check_case(const Checking *checking, Fixture *fixture, Case what, Error *error) {
     Timing timing = timing_for(&fixture->instance, what);
     Runner runner;
@@ -45,13 +62,7 @@ static bool check_case(const Checking *checking, Fixture *fixture, Case what, Er
     timing.status = runner.status;
     APPEND(timing.note, "%s", right ? "" : runner.cause);
     runner_close(&runner);
-    checking->tally->passed += right;
-    if (timing.status == STATUS_NOT_APPLICABLE) {
-        SET_TEXT(checking->tally->left_out.text, "%s", timing.note);
-    } else if (!right) {
-        checking->tally->failed++;
-        checking->tally->report(&timing, checking->machine->build->name);
-    }
+    count_case(checking, what.variant, &timing, right);
     return timing.status != STATUS_FAILED ||
            FAIL(error, EXIT_FAILED, "%s: %s", timing.key.workload, timing.note);
 }

@@ -79,12 +79,14 @@ const char *play_schedule(void *context) {
     return NULL;
 }
 
-/* The slots may still hold the uploads of the call itself, so it waits for those first. */
+/* The slots may still hold the uploads of the call itself, so it waits for those first. A call in
+ * slices keeps them busy throughout. */
 const char *play_own_copy(const BeCall *call, void *to, const void *from, size_t bytes, bool up) {
     Runner *runner = (Runner *)((const char *)call - offsetof(Runner, call));
     Device *gpu = runner->machine->gpu;
     Direction direction = up ? COPY_UP : COPY_DOWN;
-    if (mode_has(runner->what.mode, FROM_MALLOC | BASIC) || bytes < WORTH_STAGING_BYTES)
+    if (mode_has(runner->what.mode, FROM_MALLOC | BASIC) || bytes < WORTH_STAGING_BYTES ||
+        runner->schedule.slices > 1)
         return gpu->copy(gpu, to, from, bytes, direction);
     Schedule schedule = schedule_stage(bytes, direction);
     char *device = up ? to : (char *)from, *host = up ? (char *)from : to;

@@ -5,13 +5,9 @@
 #include "job.h"
 #include "results/recording.h"
 
-typedef struct {
-    Job job;
-    CaseKey key;
-    double work, bytes;
-} StandIn;
-
 /* False if the site has none, or the workload refuses its shape. */
-bool stand_in_for_site(const Registry *registry, const Site *site, StandIn *stand_in);
+bool stand_in_for_site(const Registry *registry, const Site *site, Job *job, StandIn *stand_in);
+/* One for each site, to be freed. NULL without memory. */
+StandIn *stand_ins_for(const Recording *recording);
 
 #endif

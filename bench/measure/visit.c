@@ -43,6 +43,14 @@ static bool is_enough(const Runner *runner, Visit visit, double call_s, double l
            ((is_hot && call_s > visit.enough_s) || (call_s > long_call_s && call_s > left_s));
 }
 
+/* Sending our idle threads away also ends those of a library that is built on OpenMP. Only hot
+ * calls have a warm-up to start them again. */
+static const char *start_own_threads(Runner *runner, double call_s) {
+    bool needs_call = runner->what.mode == MODE_HOST && runner_team(runner) == 0 &&
+                      runner->instance->key.situation != SITUATION_HOT && call_s < long_call_s;
+    return needs_call ? sampler_time(runner_subject(runner), 1, &call_s) : NULL;
+}
+
 /* The first check is of a call on poisoned memory. The second is of the last call, and catches a
  * variant that goes wrong only when it finds its own leavings. */
 static bool time_and_check(Runner *runner, Visit visit, double end_s, Timing *timing) {
@@ -57,7 +65,9 @@ static bool time_and_check(Runner *runner, Visit visit, double end_s, Timing *ti
     if (call_s * (double)(visit.sampling.fewest_samples + 1) > left_s)
         visit.sampling.fewest_samples = 1;
     threads_enter(runner_team(runner));
-    const char *failure = take_samples(runner, visit.sampling, visit.is_first, timing);
+    const char *failure = start_own_threads(runner, call_s);
+    if (!failure)
+        failure = take_samples(runner, visit.sampling, visit.is_first, timing);
     threads_leave(runner_team(runner));
     double last_error = 0;
     bool right =

@@ -9,10 +9,10 @@
 
 bool builder_start(Model *model, double features, double outputs, Error *error) {
     if (!is_index(features - 1, MODEL_MOST_FEATURES))
-        return refuse(error, "it claims %.15g features, and a model may have 1 to %d", features,
+        return REFUSE(error, "it claims %.15g features, and a model may have 1 to %d", features,
                       MODEL_MOST_FEATURES);
     if (!is_index(outputs - 1, MODEL_MOST_OUTPUTS))
-        return refuse(error, "it claims %.15g outputs, and a model may have 1 to %d", outputs,
+        return REFUSE(error, "it claims %.15g outputs, and a model may have 1 to %d", outputs,
                       MODEL_MOST_OUTPUTS);
     model->features = (size_t)features;
     model->outputs = (size_t)outputs;
@@ -22,7 +22,7 @@ bool builder_start(Model *model, double features, double outputs, Error *error) 
 
 bool builder_add_category(Model *model, uint32_t category, Error *error) {
     if (model->category_count == MODEL_MOST_CATEGORIES)
-        return refuse(error, "the model's category sets pass the limit of %d members in all",
+        return REFUSE(error, "the model's category sets pass the limit of %d members in all",
                       MODEL_MOST_CATEGORIES);
     uint32_t *categories = memory_grow(model->categories, model->category_count, sizeof category);
     if (!categories)
@@ -43,7 +43,7 @@ bool builder_name_feature(Model *model, const char *name, size_t bytes, Error *e
 
 bool builder_set_feature(const Model *model, double feature, ModelNode *node, Error *error) {
     if (!is_index(feature, (double)model->features))
-        return refuse(error, "it tests feature %.15g, and the model's features are 0 to %zu",
+        return REFUSE(error, "it tests feature %.15g, and the model's features are 0 to %zu",
                       feature, model->features - 1);
     node->feature = (uint32_t)feature;
     return true;
@@ -58,21 +58,21 @@ static bool read_checked(const TreeSource *source, size_t index, ModelNode *node
     if (!source->read_node(source->file_tree, index, node, error))
         return false;
     if (node->kind == NODE_LEAF && !(fabs(node->value) <= FLT_MAX))
-        return refuse(error, "its value, %g, is not a finite f32", node->value);
+        return REFUSE(error, "its value, %g, is not a finite f32", node->value);
     return true;
 }
 
 static bool append_node(Model *model, const TreeSource *source, size_t index, bool *reached,
                         Error *error) {
     if (reached[index])
-        return refuse(error, "%s is reached twice, through a cycle or from two parents",
+        return REFUSE(error, "%s is reached twice, through a cycle or from two parents",
                       name_node(source, index).text);
     reached[index] = true;
     ModelNode node = {0};
     if (!read_checked(source, index, &node, error))
         return FAIL_WITHIN(error, "%s", name_node(source, index).text);
     if (model->node_count == MODEL_MOST_NODES)
-        return refuse(error, "the model passes the limit of %d nodes", MODEL_MOST_NODES);
+        return REFUSE(error, "the model passes the limit of %d nodes", MODEL_MOST_NODES);
     ModelNode *nodes = memory_grow(model->nodes, model->node_count, sizeof node);
     if (!nodes)
         return FAIL_MEMORY(error);

@@ -12,7 +12,7 @@ enum {
     MODEL_MOST_OUTPUTS = 10000,
 };
 
-#define refuse(error, ...) FAIL(error, EXIT_USAGE, __VA_ARGS__)
+#define REFUSE(error, ...) FAIL(error, EXIT_USAGE, __VA_ARGS__)
 
 /* A tree as its file has it: nodes from 0, which is the root, to count - 1. */
 typedef struct {

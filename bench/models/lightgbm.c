@@ -74,9 +74,9 @@ static bool find_counted(Block block, const char *key, size_t count, const char 
                          Error *error) {
     *text = find_values(block, key);
     if (!*text)
-        return count == 0 || refuse(error, "the line %s= is missing", key);
+        return count == 0 || REFUSE(error, "the line %s= is missing", key);
     const size_t found = count_values(*text);
-    return found == count || refuse(error, "%s has %zu values, and needs %zu", key, found, count);
+    return found == count || REFUSE(error, "%s has %zu values, and needs %zu", key, found, count);
 }
 
 static bool parse_values(const char *text, const char *key, size_t count, double *values,
@@ -87,7 +87,7 @@ static bool parse_values(const char *text, const char *key, size_t count, double
         char *end = NULL;
         values[i] = strtod(text, &end);
         if (end != wanted_end)
-            return refuse(error, "value %zu of %s is not a number", i + 1, key);
+            return REFUSE(error, "value %zu of %s is not a number", i + 1, key);
         text = end;
     }
     return true;
@@ -112,7 +112,7 @@ static bool read_count(Block block, const char *key, size_t least, size_t *count
     if (!read_number(block, key, &number, error))
         return false;
     if (!is_index(number, MODEL_MOST_NODES / 2.0 + 1) || number < (double)least)
-        return refuse(error, "%s is %.15g, and may be %zu to %d", key, number, least,
+        return REFUSE(error, "%s is %.15g, and may be %zu to %d", key, number, least,
                       MODEL_MOST_NODES / 2);
     *count = (size_t)number;
     return true;
@@ -128,7 +128,7 @@ static bool read_sets(Block block, Tree *tree, Error *error) {
     for (size_t i = 0; i <= tree->set_count; i++)
         if (!is_index(tree->boundaries[i], MODEL_MOST_BYTES) ||
             (i > 0 && !is_index(tree->boundaries[i] - tree->boundaries[i - 1], MOST_WORDS + 1)))
-            return refuse(error, "value %zu of cat_boundaries is out of order or range", i + 1);
+            return REFUSE(error, "value %zu of cat_boundaries is out of order or range", i + 1);
     tree->set_is_taken = calloc(tree->set_count, sizeof *tree->set_is_taken);
     if (!tree->set_is_taken)
         return FAIL_MEMORY(error);
@@ -139,7 +139,7 @@ static bool read_sets(Block block, Tree *tree, Error *error) {
 static bool read_lists(Block block, Tree *tree, Error *error) {
     const char *linear = find_values(block, "is_linear");
     if (linear && *skip_blanks(linear) != '0')
-        return refuse(error, "linear trees (linear_tree=true) are not supported: "
+        return REFUSE(error, "linear trees (linear_tree=true) are not supported: "
                              "their leaves are regressions, not numbers");
     size_t leaves = 0;
     if (!read_count(block, "num_leaves", 1, &leaves, error))
@@ -158,7 +158,7 @@ static bool read_lists(Block block, Tree *tree, Error *error) {
 static bool read_child(const Tree *tree, double child, uint32_t *index, Error *error) {
     const double splits = (double)tree->splits;
     if (!is_index(child, splits) && !is_index(-child - 1, splits + 1))
-        return refuse(error, "its child %.15g is out of range for a tree of %zu leaves", child,
+        return REFUSE(error, "its child %.15g is out of range for a tree of %zu leaves", child,
                       tree->splits + 1);
     *index = (uint32_t)(child < 0 ? splits - child - 1 : child);
     return true;
@@ -166,7 +166,7 @@ static bool read_child(const Tree *tree, double child, uint32_t *index, Error *e
 
 static bool add_word(Model *model, double word, size_t position, Error *error) {
     if (!is_index(word, 0x1p32))
-        return refuse(error, "cat_threshold holds %.15g, which is not a 32-bit word", word);
+        return REFUSE(error, "cat_threshold holds %.15g, which is not a 32-bit word", word);
     uint32_t category = (uint32_t)position * WORD_BITS;
     for (uint32_t bits = (uint32_t)word; bits; bits >>= 1, category++)
         if (bits & 1 && !builder_add_category(model, category, error))
@@ -177,11 +177,11 @@ static bool add_word(Model *model, double word, size_t position, Error *error) {
 /* NaN goes right, whatever the node's default. */
 static bool read_categories(const Tree *tree, double number, ModelNode *node, Error *error) {
     if (!is_index(number, (double)tree->set_count))
-        return refuse(error, "it uses category set %.15g, and the tree has %zu", number,
+        return REFUSE(error, "it uses category set %.15g, and the tree has %zu", number,
                       tree->set_count);
     const size_t set = (size_t)number, first = (size_t)tree->boundaries[set];
     if (tree->set_is_taken[set])
-        return refuse(error, "category set %zu belongs to another node", set);
+        return REFUSE(error, "category set %zu belongs to another node", set);
     tree->set_is_taken[set] = true;
     node->kind = NODE_CATEGORIES;
     node->first_category = (uint32_t)tree->model->category_count;
@@ -196,7 +196,7 @@ static bool read_categories(const Tree *tree, double number, ModelNode *node, Er
  * acts as if it stood at one of its edges. Where NaN is not missing, it is zero too. */
 static bool read_threshold(double threshold, unsigned decision, ModelNode *node, Error *error) {
     if (isnan(threshold))
-        return refuse(error, "its threshold is not a number");
+        return REFUSE(error, "its threshold is not a number");
     const unsigned missing = decision >> MISSING_SHIFT;
     node->kind = NODE_THRESHOLD;
     node->value = threshold;
@@ -214,7 +214,7 @@ static bool read_node(const void *file_tree, size_t index, ModelNode *node, Erro
         return true;
     }
     if (!is_index(tree->decisions[index], DECISION_TYPES))
-        return refuse(error, "decision_type %.15g is unknown", tree->decisions[index]);
+        return REFUSE(error, "decision_type %.15g is unknown", tree->decisions[index]);
     const unsigned decision = (unsigned)tree->decisions[index];
     return builder_set_feature(tree->model, tree->features[index], node, error) &&
            read_child(tree, tree->lefts[index], &node->left, error) &&
@@ -231,7 +231,7 @@ static bool read_tree(Block block, Model *model, Error *error) {
     const size_t first_node = model->node_count;
     read = read && builder_add_tree(model, &source, model->tree_count % model->outputs, error);
     if (read && model->node_count - first_node != source.count)
-        read = refuse(error, "some of its %zu leaves cannot be reached", tree.splits + 1);
+        read = REFUSE(error, "some of its %zu leaves cannot be reached", tree.splits + 1);
     void *const lists[] = {tree.features, tree.thresholds, tree.decisions,
                            tree.lefts,    tree.rights,     tree.leaves,
                            tree.words,    tree.boundaries, tree.set_is_taken};
@@ -268,10 +268,10 @@ static bool read_header(Block header, Model *model, Error *error) {
 static bool check_tree_count(Block header, const Model *model, Error *error) {
     const char *sizes = find_values(header, "tree_sizes");
     if (sizes && count_values(sizes) != model->tree_count)
-        return refuse(error, "tree_sizes lists %zu trees, and the file has %zu",
+        return REFUSE(error, "tree_sizes lists %zu trees, and the file has %zu",
                       count_values(sizes), model->tree_count);
     if (model->tree_count % model->outputs != 0)
-        return refuse(error, "%zu trees do not divide among %zu outputs", model->tree_count,
+        return REFUSE(error, "%zu trees do not divide among %zu outputs", model->tree_count,
                       model->outputs);
     return true;
 }
@@ -280,7 +280,7 @@ bool lightgbm_read(const char *text, Model *model, Error *error) {
     SET_TEXT(model->format, "LightGBM text");
     const Block header = block_at(text);
     if (!*header.end)
-        return refuse(error, "the file is cut short before its first tree");
+        return REFUSE(error, "the file is cut short before its first tree");
     if (!read_header(header, model, error))
         return false;
     Block block = header;
@@ -288,12 +288,12 @@ bool lightgbm_read(const char *text, Model *model, Error *error) {
         const size_t number = model->tree_count;
         block = block_at(block.end);
         if (!*block.end)
-            return refuse(error, "the file is cut short in tree %zu: it has no \"end of trees\"",
+            return REFUSE(error, "the file is cut short in tree %zu: it has no \"end of trees\"",
                           number);
         if (!read_tree(block, model, error))
             return FAIL_WITHIN(error, "tree %zu", number);
     }
     if (strstr(block.end, "\nparameters:") && !strstr(block.end, "\nend of parameters"))
-        return refuse(error, "the file is cut short in its parameters");
+        return REFUSE(error, "the file is cut short in its parameters");
     return check_tree_count(header, model, error);
 }

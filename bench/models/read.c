@@ -54,7 +54,7 @@ static bool head_has(const char *content, size_t bytes, const char *mark) {
 }
 
 static bool refuse_as(const char *what, Error *error) {
-    return refuse(error,
+    return REFUSE(error,
                   "this is %s. A model is saved with save_model(\"model.json\") in XGBoost, "
                   "or save_model(\"model.txt\") in LightGBM",
                   what);
@@ -99,7 +99,7 @@ bool model_read(const char *path, Model *model, Error *error) {
     *model = (Model){.path = path};
     struct stat status;
     if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
-        return refuse(error, "%s is a folder; name the model's file in it", path);
+        return REFUSE(error, "%s is a folder; name the model's file in it", path);
     char *content = NULL;
     size_t bytes = 0;
     if (!file_read(path, MODEL_MOST_BYTES, &content, &bytes, error))

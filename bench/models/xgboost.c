@@ -55,7 +55,7 @@ static bool find_link(Value root, Link *link, Error *error) {
             *link = link_in_version(name.text, objectives[i].link, version);
             return true;
         }
-    return refuse(error, "the objective \"%s\" is not supported: its base margin is unknown",
+    return REFUSE(error, "the objective \"%s\" is not supported: its base margin is unknown",
                   name.text);
 }
 
@@ -78,16 +78,16 @@ static bool parse_bases(const char *text, Link link, Model *model, Error *error)
     for (text += listed; count == 0 || *end == ','; text = end + 1, count++) {
         const float score = strtof(text, &end), margin = margin_of(score, link);
         if (end == text)
-            return refuse(error, "base_score is not a number or a list of numbers");
+            return REFUSE(error, "base_score is not a number or a list of numbers");
         if (!isfinite(margin))
-            return refuse(error, "base_score %g gives no finite margin", score);
+            return REFUSE(error, "base_score %g gives no finite margin", score);
         if (count < model->outputs)
             model->bases[count] = margin;
     }
     if (!same(end, listed ? "]" : ""))
-        return refuse(error, "base_score is not a number or a list of numbers");
+        return REFUSE(error, "base_score is not a number or a list of numbers");
     if (count != 1 && count != model->outputs)
-        return refuse(error, "base_score has %zu values for %zu outputs", count, model->outputs);
+        return REFUSE(error, "base_score has %zu values for %zu outputs", count, model->outputs);
     for (; count < model->outputs; count++)
         model->bases[count] = model->bases[0];
     return true;
@@ -108,7 +108,7 @@ static bool read_bases(Value parameters, Link link, Model *model, Error *error) 
     const char *text = NULL;
     size_t bytes = 0;
     if (!score.at || !score.syntax->text(score, &text, &bytes))
-        return refuse(error, "base_score is missing, or is not in quotes");
+        return REFUSE(error, "base_score is missing, or is not in quotes");
     char *copy = strndup(text, bytes);
     const bool parsed = copy ? parse_bases(copy, link, model, error) : FAIL_MEMORY(error);
     free(copy);
@@ -120,7 +120,7 @@ static bool read_bases(Value parameters, Link link, Model *model, Error *error) 
 static bool read_shape(Value root, Model *model, Error *error) {
     const Value parameters = value_at(root, "learner.learner_model_param");
     if (!value_at(parameters, "num_feature").at)
-        return refuse(error, "learner_model_param.num_feature is missing");
+        return REFUSE(error, "learner_model_param.num_feature is missing");
     double features = 0, classes = 0, targets = 1;
     Link link = LINK_NONE;
     return value_parameter(parameters, "num_feature", &features, error) &&
@@ -135,7 +135,7 @@ static bool add_name(Value name, Model *model, Error *error) {
     size_t bytes = 0;
     return name.at && name.syntax->text(name, &text, &bytes)
                ? builder_name_feature(model, text, bytes, error)
-               : refuse(error, "feature_names holds something that is not a name");
+               : REFUSE(error, "feature_names holds something that is not a name");
 }
 
 /* The list is empty or absent where the model was trained on a bare array. */
@@ -147,7 +147,7 @@ static bool read_names(Value root, Model *model, Error *error) {
     Value *names = calloc(count, sizeof *names);
     if (!names)
         return FAIL_MEMORY(error);
-    bool read = list.syntax->items(list, names) || refuse(error, "feature_names holds numbers");
+    bool read = list.syntax->items(list, names) || REFUSE(error, "feature_names holds numbers");
     for (size_t i = 0; i < count && read; i++)
         read = add_name(names[i], model, error);
     free(names);
@@ -169,18 +169,18 @@ static bool check_kind(Value root, Error *error) {
     const Value learner = value_at(root, "learner");
     const Short name = value_text(learner, "gradient_booster.name");
     if (!learner.at)
-        return refuse(error, "this is not an XGBoost model: it has no \"learner\"");
+        return REFUSE(error, "this is not an XGBoost model: it has no \"learner\"");
     if (same(name.text, "gblinear"))
-        return refuse(error, "gblinear models are not supported: they are linear, with no trees");
+        return REFUSE(error, "gblinear models are not supported: they are linear, with no trees");
     if (!xgboost_trees(root).at && value_at(learner, "learner_train_param").at)
-        return refuse(error, "this is XGBoost's configuration, from save_config(), with no trees; "
+        return REFUSE(error, "this is XGBoost's configuration, from save_config(), with no trees; "
                              "save the model with save_model(\"model.json\")");
     if (!same(name.text, "gbtree") && !same(name.text, "dart"))
-        return refuse(error, "the booster \"%s\" is not supported; gbtree and dart are", name.text);
+        return REFUSE(error, "the booster \"%s\" is not supported; gbtree and dart are", name.text);
     size_t length = 0;
     const Value trees = xgboost_trees(root);
     return (trees.at && trees.syntax->length(trees, &length)) ||
-           refuse(error, "the list of trees is missing");
+           REFUSE(error, "the list of trees is missing");
 }
 
 static bool read_weights(Value root, size_t tree_count, Numbers *weights, Error *error) {
@@ -201,7 +201,7 @@ bool xgboost_open(Value root, size_t tree_count, Model *model, Booster *booster,
         !value_parameter(forest, "gbtree_model_param.num_trees", &claimed, error))
         return false;
     if (claimed != (double)tree_count)
-        return refuse(error, "num_trees is %.15g, and the file has %zu", claimed, tree_count);
+        return REFUSE(error, "num_trees is %.15g, and the file has %zu", claimed, tree_count);
     return value_counted(forest, "tree_info", tree_count, &booster->outputs, error) &&
            read_weights(root, tree_count, &booster->weights, error);
 }

@@ -92,20 +92,20 @@ static bool skip_object(const char **text, Error *error) {
     size_t depth = 0, values = 0, containers = 0;
     const char *at = *text;
     if (*at && *at != '{')
-        return refuse(error, "it is not a JSON object");
+        return REFUSE(error, "it is not a JSON object");
     do {
         if (!*at)
-            return refuse(error, "the file is cut short");
+            return REFUSE(error, "the file is cut short");
         const bool opens = *at == '{' || *at == '[';
         depth = depth + opens - (*at == '}' || *at == ']');
         containers += opens;
         values += *at == ',';
         if (depth > MOST_NESTING)
-            return refuse(error, "it is nested more than %d deep", MOST_NESTING);
+            return REFUSE(error, "it is nested more than %d deep", MOST_NESTING);
         at = (*at == '"' ? skip_string(at) : at) + 1;
     } while (depth > 0);
     if (values > MOST_VALUES || containers > MOST_CONTAINERS || at - *text >= INT_MAX)
-        return refuse(error,
+        return REFUSE(error,
                       "it passes JSON's limit of %d values or %d lists and objects; "
                       "save the model as UBJSON",
                       MOST_VALUES, MOST_CONTAINERS);
@@ -131,7 +131,7 @@ static bool measure_trees(const char *text, TreeList *list, Error *error) {
     list->start = (size_t)(at - text);
     for (; *(at = skip_blanks(at)) != ']'; list->count++) {
         if (list->count > 0 && *at && *at++ != ',')
-            return refuse(error, "a comma is missing after tree %zu", list->count - 1);
+            return REFUSE(error, "a comma is missing after tree %zu", list->count - 1);
         at = skip_blanks(at);
         if (!skip_object(&at, error))
             return FAIL_WITHIN(error, "tree %zu", list->count);
@@ -153,7 +153,7 @@ static bool parse_object(const char **text, json_object **object, Error *error) 
     const enum json_tokener_error cause = json_tokener_get_error(tokener);
     *text = start + json_tokener_get_parse_end(tokener);
     json_tokener_free(tokener);
-    return *object || refuse(error, "the JSON is damaged: %s", json_tokener_error_desc(cause));
+    return *object || REFUSE(error, "the JSON is damaged: %s", json_tokener_error_desc(cause));
 }
 
 static bool parse_outline(const char *text, TreeList list, json_object **root, Error *error) {
@@ -165,7 +165,7 @@ static bool parse_outline(const char *text, TreeList list, json_object **root, E
     memcpy(outline + list.start, text + list.end, rest_bytes + 1);
     const char *at = outline;
     const bool parsed = parse_object(&at, root, error) &&
-                        (!*skip_blanks(at) || refuse(error, "more text follows the model"));
+                        (!*skip_blanks(at) || REFUSE(error, "more text follows the model"));
     size_t byte = (size_t)(at - outline);
     byte += byte > list.start ? list.end - list.start : 0;
     free(outline);
@@ -190,7 +190,7 @@ static bool add_trees(const char *text, TreeList list, const Booster *booster, E
 bool xgboost_read_json(const char *text, Model *model, Error *error) {
     SET_TEXT(model->format, "XGBoost JSON");
     if (!strstr(text, "\"learner\""))
-        return refuse(error, "this JSON is not an XGBoost model: it has no \"learner\"");
+        return REFUSE(error, "this JSON is not an XGBoost model: it has no \"learner\"");
     TreeList list = {0};
     json_object *root = NULL;
     Booster booster = {0};
@@ -205,7 +205,7 @@ bool xgboost_read_json(const char *text, Model *model, Error *error) {
 #else
 bool xgboost_read_json(const char *text, Model *model, Error *error) {
     (void)text, (void)model;
-    return refuse(error, "this build cannot read JSON models: install libjson-c-dev and build "
+    return REFUSE(error, "this build cannot read JSON models: install libjson-c-dev and build "
                          "again, or save the model as UBJSON, with save_model(\"model.ubj\")");
 }
 #endif

@@ -29,7 +29,7 @@ static bool add_set(Tree *tree, size_t start, size_t size, Set *set, Error *erro
     *set = (Set){.first = (uint32_t)tree->model->category_count, .is_given = true};
     for (size_t i = 0; i < size; i++) {
         if (!is_index(members[i], 0x1p31) || (i > 0 && members[i] <= members[i - 1]))
-            return refuse(error, "category %.15g is out of order or range", members[i]);
+            return REFUSE(error, "category %.15g is out of order or range", members[i]);
         if (members[i] < CATEGORY_END &&
             !builder_add_category(tree->model, (uint32_t)members[i], error))
             return false;
@@ -45,10 +45,10 @@ static bool add_sets(Tree *tree, Error *error) {
         const double owner = tree->owners.values[i];
         const double start = tree->segments.values[i], size = tree->sizes.values[i];
         if (!is_index(owner, (double)tree->count))
-            return refuse(error, "categories_nodes names node %.15g, and the tree has %zu", owner,
+            return REFUSE(error, "categories_nodes names node %.15g, and the tree has %zu", owner,
                           tree->count);
         if (!is_index(start - taken, members + 1) || !is_index(size, members - start + 1))
-            return refuse(error, "node %.0f: its categories overlap others or are out of range",
+            return REFUSE(error, "node %.0f: its categories overlap others or are out of range",
                           owner);
         if (!add_set(tree, (size_t)start, (size_t)size, &tree->sets[(size_t)owner], error))
             return FAIL_WITHIN(error, "node %.0f", owner);
@@ -69,7 +69,7 @@ static bool read_sets(Value file_tree, Tree *tree, Error *error) {
     return value_counted(file_tree, "categories_segments", count, &tree->segments, error) &&
            value_counted(file_tree, "categories_sizes", count, &tree->sizes, error) &&
            value_numbers(file_tree, "categories", &tree->members, error) &&
-           (tree->members.values || refuse(error, "categories is missing")) &&
+           (tree->members.values || REFUSE(error, "categories is missing")) &&
            add_sets(tree, error);
 }
 
@@ -81,7 +81,7 @@ static bool read_vectors(Value file_tree, Tree *tree, Error *error) {
     if (is_index(width, 2))
         return true;
     if (width != (double)tree->model->outputs)
-        return refuse(error, "its leaves hold %.15g values, and the model has %zu outputs", width,
+        return REFUSE(error, "its leaves hold %.15g values, and the model has %zu outputs", width,
                       tree->model->outputs);
     tree->width = tree->model->outputs;
     tree->vectors_are_by_node = !value_at(file_tree, "leaf_weights").at;
@@ -89,7 +89,7 @@ static bool read_vectors(Value file_tree, Tree *tree, Error *error) {
     const size_t needed = tree->vectors_are_by_node ? tree->count : (tree->count + 1) / 2;
     return value_numbers(file_tree, key, &tree->vectors, error) &&
            (tree->vectors.count >= needed * tree->width ||
-            refuse(error, "%s has %zu values, and needs %zu", key, tree->vectors.count,
+            REFUSE(error, "%s has %zu values, and needs %zu", key, tree->vectors.count,
                    needed * tree->width));
 }
 
@@ -98,7 +98,7 @@ static bool read_lists(Value file_tree, Tree *tree, Error *error) {
     if (!value_parameter(file_tree, "tree_param.num_nodes", &nodes, error))
         return false;
     if (!is_index(nodes - 1, MODEL_MOST_NODES))
-        return refuse(error, "num_nodes is %.15g, and may be 1 to %d", nodes, MODEL_MOST_NODES);
+        return REFUSE(error, "num_nodes is %.15g, and may be 1 to %d", nodes, MODEL_MOST_NODES);
     const size_t count = tree->count = (size_t)nodes;
     return value_counted(file_tree, "left_children", count, &tree->lefts, error) &&
            value_counted(file_tree, "right_children", count, &tree->rights, error) &&
@@ -116,7 +116,7 @@ static bool read_leaf(const Tree *tree, size_t index, ModelNode *node, Error *er
         const size_t vectors = tree->vectors.count / tree->width;
         const double row = tree->vectors_are_by_node ? (double)index : tree->rights.values[index];
         if (!is_index(row, (double)vectors))
-            return refuse(error, "it is leaf %.15g, and the tree has %zu", row, vectors);
+            return REFUSE(error, "it is leaf %.15g, and the tree has %zu", row, vectors);
         value = tree->vectors.values[(size_t)row * tree->width + tree->column];
     }
     node->value = value * tree->weight;
@@ -125,7 +125,7 @@ static bool read_leaf(const Tree *tree, size_t index, ModelNode *node, Error *er
 
 static bool read_child(const Tree *tree, double child, uint32_t *index, Error *error) {
     if (!is_index(child, (double)tree->count))
-        return refuse(error, "its child %.15g is out of range for a tree of %zu nodes", child,
+        return REFUSE(error, "its child %.15g is out of range for a tree of %zu nodes", child,
                       tree->count);
     *index = (uint32_t)child;
     return true;
@@ -148,7 +148,7 @@ static void set_threshold(float threshold, ModelNode *node) {
 
 static bool set_categories(const Tree *tree, size_t index, ModelNode *node, Error *error) {
     if (!tree->sets || !tree->sets[index].is_given)
-        return refuse(error, "it is categorical, and is not in categories_nodes");
+        return REFUSE(error, "it is categorical, and is not in categories_nodes");
     node->kind = NODE_CATEGORIES;
     node->members_right = true;
     node->first_category = tree->sets[index].first;
@@ -169,13 +169,13 @@ static bool read_node(const void *file_tree, size_t index, ModelNode *node, Erro
     if (type == 1)
         return set_categories(tree, index, node, error);
     set_threshold((float)tree->conditions.values[index], node);
-    return type == 0 || refuse(error, "split_type %.15g is unknown", type);
+    return type == 0 || REFUSE(error, "split_type %.15g is unknown", type);
 }
 
 /* A tree with vectors for leaves becomes one tree an output. */
 static bool add_columns(Tree *tree, double output, Error *error) {
     if (!is_index(output, (double)tree->model->outputs))
-        return refuse(error, "it adds to output %.15g, and the model's outputs are 0 to %zu",
+        return REFUSE(error, "it adds to output %.15g, and the model's outputs are 0 to %zu",
                       output, tree->model->outputs - 1);
     const TreeSource source = {tree->count, tree, read_node, tree->count};
     for (; tree->column < tree->width; tree->column++)

@@ -17,18 +17,18 @@ bool value_counted(Value object, const char *key, size_t count, Numbers *numbers
     const Value list = value_at(object, key);
     *numbers = (Numbers){0};
     if (!list.at)
-        return count == SIZE_MAX || refuse(error, "%s is missing", key);
+        return count == SIZE_MAX || REFUSE(error, "%s is missing", key);
     if (!list.syntax->length(list, &numbers->count))
-        return refuse(error, "%s is not a list", key);
+        return REFUSE(error, "%s is not a list", key);
     if (count != SIZE_MAX && numbers->count != count)
-        return refuse(error, "%s has %zu values, and needs %zu", key, numbers->count, count);
+        return REFUSE(error, "%s has %zu values, and needs %zu", key, numbers->count, count);
     if (numbers->count > MODEL_MOST_NODES)
-        return refuse(error, "%s passes the limit of %d values", key, MODEL_MOST_NODES);
+        return REFUSE(error, "%s passes the limit of %d values", key, MODEL_MOST_NODES);
     numbers->values = calloc(numbers->count + 1, sizeof *numbers->values);
     if (!numbers->values)
         return FAIL_MEMORY(error);
     return list.syntax->numbers(list, numbers->values) ||
-           refuse(error, "%s holds something that is not a number", key);
+           REFUSE(error, "%s holds something that is not a number", key);
 }
 
 bool value_numbers(Value object, const char *key, Numbers *numbers, Error *error) {
@@ -52,5 +52,5 @@ bool value_parameter(Value object, const char *path, double *number, Error *erro
     const Short text = value_text(object, path);
     char *end = NULL;
     *number = strtod(text.text, &end);
-    return (end != text.text && !*end) || refuse(error, "%s is not a number in quotes", path);
+    return (end != text.text && !*end) || REFUSE(error, "%s is not a number in quotes", path);
 }

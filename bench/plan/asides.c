@@ -96,7 +96,7 @@ static bool measure_point(const Aside *aside, const Point *hot, const bool wante
 
 static bool extend(const Aside *aside, Error *error) {
     size_t lower[MODE_COUNT] = {0}, higher[MODE_COUNT] = {0};
-    FOR_EACH_MODE (mode, EVERY_SITUATION) {
+    FOR_EACH_MODE (mode, IN_HEADLINE) {
         lower[mode] = next_position(aside, mode, false);
         higher[mode] = next_position(aside, mode, true);
     }

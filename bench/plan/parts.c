@@ -15,6 +15,8 @@ typedef struct {
     Porting *porting;
     double each_s; /* allowed for each of the three measurements */
 
+    bool lacks_memory;
+
     Device *gpu; /* to wait for after each loop, or NULL */
     double started_s, seconds[LOOP_MOST_LOOPS + 1][MOST_CALLS];
     size_t call;
@@ -67,6 +69,7 @@ static bool time_each_loop(Parts *parts, const Result *best, Error *error) {
     for (size_t part = 0; part <= parts->porting->loop_count && timed; part++)
         parts->porting->parts[part].seconds[key->side] =
             median_interval(parts->seconds[part], parts->call).value;
+    parts->lacks_memory = !timed && runner.status == STATUS_NO_MEMORY;
     timed = timed || FAIL(error, EXIT_FAILED, "timing each loop: %s", runner.cause);
     runner_close(&runner);
     return timed;
@@ -102,6 +105,8 @@ static bool time_hottest_alone(Parts *parts, const Answer *answer, Error *error)
     }
     study->gpu_variant = NULL;
     gpu->release(gpu, MEMORY_DEVICE, study->block);
+    if (timing.status == STATUS_NO_MEMORY)
+        return true;
     if (timing.status != STATUS_OK)
         return FAIL(error, EXIT_FAILED, "with only the hottest loop on the GPU: %s", timing.note);
     porting->has_alone = true;
@@ -154,5 +159,10 @@ bool parts_measure(const Machine *machine, const Job *job, LoopStudy *study, con
     bool measured = fixture_open(&parts.fixture, job, error) &&
                     fixture_fill(&parts.fixture, error) && measure_all(&parts, answer, error);
     fixture_close(&parts.fixture);
-    return measured;
+    if (!parts.lacks_memory)
+        return measured;
+    /* The answer for the whole file stands without its parts. */
+    *porting = (Porting){0};
+    *error = (Error){EXIT_DONE, ""};
+    return true;
 }

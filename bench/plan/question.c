@@ -9,8 +9,8 @@ enum { ASKED, WITH_MODEL_KEPT, CONTRASTED, APART, IN_SITUATION /* and one more f
 
 /* The share of the budget that the case itself may take, and its parts. */
 static const double asked_share = 0.55, parts_share = 0.15;
-/* The pilot's share, and the share by which the case's ladder must end. */
-static const double pilot_share = 0.1, ladder_share = 0.9;
+/* The share by which the case's ladder must end. */
+static const double ladder_share = 0.9;
 
 bool question_pose(const Job *job, const char *axis, Question *question, Error *error) {
     const Workload *workload = job->workload;
@@ -144,19 +144,18 @@ static bool try_changes(Run *run, const Question *question, Error *error) {
     return question->swept || explore(run, question, standing, error);
 }
 
-/* One checked call on the CPU. The GPU's calls are not known yet, but their checks are. */
-static double least_s(const Run *run, const Pilot *pilot) {
+double question_least_s(const Run *run, const Pilot *pilot) {
     return pilot_least_s(pilot) + (machine_has_gpu(run->machine) ? 6 * pilot->check_s : 0);
 }
 
 double question_foresee(Run *run, Question *question) {
     const Pilot *pilot = &question->pilot;
     question->pilot =
-        pilot_run(run->machine, &question->towards, pilot_share * run->preset.budget_s);
+        pilot_run(run->machine, &question->towards, PILOT_SHARE * run->preset.budget_s);
     question->parts_s = question->has_parts ? parts_share * run->preset.budget_s : 0;
     question->reserved_s =
         (question->saves + question->has_parts) * pilot_least_s(pilot) + question->parts_s;
-    return run_elapsed_s(run) + least_s(run, pilot) + question->reserved_s;
+    return run_elapsed_s(run) + question_least_s(run, pilot) + question->reserved_s;
 }
 
 bool question_run(Run *run, Question *question, Error *error) {
@@ -166,7 +165,7 @@ bool question_run(Run *run, Question *question, Error *error) {
     run->deadline_s = ladder_share * budget_s;
     run->pilot = &question->pilot;
     /* The roofs must not take the case's time. With a GPU, the cause needs some. */
-    if (budget_s - 2 * least_s(run, run->pilot) < (has_gpu ? 4 : 1))
+    if (budget_s - 2 * question_least_s(run, run->pilot) < (has_gpu ? 4 : 1))
         run->preset.ceilings = (CeilingEffort){has_gpu ? 64 << 20 : 0, 0.001};
     bool done = plan_begin(run, error) && plan_measure(run, &question->asked, 1, error);
     size_t left_out = run->left_out;

@@ -26,4 +26,9 @@ bool question_pose(const Job *job, const char *axis, Question *question, Error *
 double question_foresee(Run *run, Question *question);
 bool question_run(Run *run, Question *question, Error *error);
 
+/* The pilot's share of the budget. */
+#define PILOT_SHARE 0.1
+/* One checked call on the CPU. The GPU's calls are not known yet, but their checks are. */
+double question_least_s(const Run *run, const Pilot *pilot);
+
 #endif

@@ -7,7 +7,7 @@
 
 /* What one pass along a curve measures. */
 enum {
-    ROUNDS_BASIC = 1 << 0,    /* each leader's few, spread evenly over the run's `progress` */
+    ROUNDS_BASIC = 1 << 0,    /* each leader's few, spread evenly over the run */
     ROUNDS_BRACKETS = 1 << 1, /* points whose winner is open */
     ROUNDS_NEAR_WINS =
         1 << 2, /* of those, the cheap ones that lean to one side, on the CPU alone */

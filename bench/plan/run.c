@@ -45,18 +45,34 @@ void point_show(const SweepPoint *point) {
         run->progress(run->stage.text, detail.text, fmax(0, run->end_s - run_elapsed_s(run)));
 }
 
-/* Loading a kernel shows only in a variant's very first call. On the CPU, any first call is cold.
- */
-static double once_s(Run *run, const BeVariant *variant, const Timing *timing) {
+static double first_call_extra_s(const Timing *timing) {
+    return fmax(1e-9, timing->first_call_s - timing->median_s);
+}
+
+/* Loading a kernel shows only in a variant's very first call, and a library's first plan takes
+ * longest. A program would pay both in whichever mode it ran. */
+static void note_gpu_start(SweepPoint *point, const BeVariant *variant, Timing *timing) {
+    Run *run = point->run;
+    size_t index = (size_t)(variant - run->machine->registry.variants);
+    if (run->load_s[index] == 0) {
+        run->load_s[index] = first_call_extra_s(timing);
+        run->first_plan_s[index] = fmax(0, timing->plan_s);
+        run->started_s += run->load_s[index] + run->first_plan_s[index];
+    }
+    if (isnan(timing->plan_s))
+        return;
+    point->plan_s[index] = fmax(point->plan_s[index], timing->plan_s);
+    timing->plan_s = fmax(point->plan_s[index], run->first_plan_s[index]);
+}
+
+/* On the CPU, any first call is cold. */
+static double once_s(const Run *run, const BeVariant *variant, const Timing *timing) {
     const Machine *machine = run->machine;
-    double extra_s = fmax(1e-9, timing->first_call_s - timing->median_s);
     double libraries_s = machine_libraries_s(machine, variant) + fmax(0, timing->plan_s);
     if (variant->side == BE_CPU)
-        return extra_s + libraries_s;
-    double *load_s = &run->load_s[variant - machine->registry.variants];
-    if (*load_s == 0)
-        *load_s = extra_s;
-    double total_s = machine->context_s + *load_s + timing->allocate_s + fmax(0, timing->pin_s) +
+        return first_call_extra_s(timing) + libraries_s;
+    double load_s = run->load_s[variant - machine->registry.variants];
+    double total_s = machine->context_s + load_s + timing->allocate_s + fmax(0, timing->pin_s) +
                      timing->keep_s + libraries_s;
     return total_s + (mode_has(timing->key.mode, STAGES) ? machine->slots_s : 0);
 }
@@ -92,11 +108,18 @@ static bool measure(SweepPoint *point, Case what, Timing *timing, Error *error) 
         return false;
 
     double start_s = run_elapsed_s(run), worked_s = fixture->reference.work_s;
+    double started_s = run->started_s,
+           libraries_s = machine_libraries_s(run->machine, what.variant);
     *timing = measure_visit(run->machine, fixture, what, visit_at(point, start_s));
+    run->started_s += machine_libraries_s(run->machine, what.variant) - libraries_s;
+    if (timing->status == STATUS_OK && what.variant->side == BE_GPU)
+        note_gpu_start(point, what.variant, timing);
     timing->at_s = start_s;
     timing->once_s = timing->status == STATUS_OK ? once_s(run, what.variant, timing) : NAN;
     timing->setup_s = fixture->reference.cached ? fixture->fill_s : fixture_setup_s(fixture);
-    timing->spent_s = run_elapsed_s(run) - start_s - (fixture->reference.work_s - worked_s);
+    /* What it would take again. */
+    timing->spent_s = run_elapsed_s(run) - start_s - (fixture->reference.work_s - worked_s) -
+                      (run->started_s - started_s);
     return true;
 }
 

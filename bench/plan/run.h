@@ -35,7 +35,9 @@ typedef struct {
     Short stage;
     double end_s; /* as estimated when the stage began */
 
-    double load_s[MOST_VARIANTS]; /* what each variant's very first call took beyond a warm one */
+    /* Of each GPU variant: what its very first call took beyond a warm one, and its first plan. */
+    double load_s[MOST_VARIANTS], first_plan_s[MOST_VARIANTS];
+    double started_s; /* all the time so far that went into what a process does only once */
 } Run;
 
 double run_elapsed_s(const Run *run);
@@ -51,6 +53,7 @@ typedef struct {
     const Sweep *sweep;
     size_t position, round;
     double enough_s; /* for a first visit: a first call this long will do; 0 if none will */
+    double plan_s[MOST_VARIANTS]; /* the longest of each GPU variant here */
     Fixture fixture;
 } SweepPoint;
 

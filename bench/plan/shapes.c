@@ -7,7 +7,12 @@
 #include <math.h>
 
 enum { MOST_SHAPES = 12 };
-static const double least_share = 0.01, least_s = 0.02, pilot_share = 0.1;
+static const double least_share = 0.01, least_s = 0.02;
+
+typedef struct {
+    Job job;
+    StandIn stand_in;
+} Shape;
 
 static bool matters(const Recording *recording, const Site *site) {
     return site->operation != OPERATION_NONE &&
@@ -21,14 +26,15 @@ bool shapes_matter(const Recording *recording) {
     return false;
 }
 
-static size_t choose_shapes(const Run *run, const Recording *recording, StandIn *shapes) {
+static size_t choose_shapes(const Run *run, const Recording *recording, Shape *shapes) {
     size_t count = 0;
     for (size_t i = 0; i < recording->count && count < MOST_SHAPES; i++) {
         if (!matters(recording, &recording->sites[i]) ||
-            !stand_in_for_site(&run->machine->registry, &recording->sites[i], &shapes[count]))
+            !stand_in_for_site(&run->machine->registry, &recording->sites[i], &shapes[count].job,
+                               &shapes[count].stand_in))
             continue;
         size_t first = 0;
-        while (key_compare_problems(&shapes[first].key, &shapes[count].key) != 0)
+        while (key_compare_problems(&shapes[first].stand_in.key, &shapes[count].stand_in.key) != 0)
             first++;
         count += first == count;
     }
@@ -37,14 +43,13 @@ static size_t choose_shapes(const Run *run, const Recording *recording, StandIn 
 
 /* Each has an even share of the time that is left. One whose least calls need more may have that,
  * since the longest come first. */
-static bool measure_shape(Run *run, const StandIn *shape, size_t id, double share_s, double end_s,
+static bool measure_shape(Run *run, const Shape *shape, size_t id, double share_s, double end_s,
                           Error *error) {
     Question question;
     if (!question_pose(&shape->job, NULL, &question, &(Error){0}))
         return true; /* it does not fit in memory */
-    Pilot pilot = pilot_run(run->machine, &question.towards, pilot_share * share_s);
-    double needed_s = pilot_least_s(&pilot) + pilot.call_s +
-                      (machine_has_gpu(run->machine) ? 6 * pilot.check_s : 0);
+    Pilot pilot = pilot_run(run->machine, &question.towards, PILOT_SHARE * share_s);
+    double needed_s = question_least_s(run, &pilot) + pilot.call_s;
     if (run_elapsed_s(run) + needed_s > end_s)
         return true;
     question.asked.id = id;
@@ -58,7 +63,7 @@ static bool measure_shape(Run *run, const StandIn *shape, size_t id, double shar
 }
 
 bool shapes_measure(Run *run, const Recording *recording, Error *error) {
-    static StandIn shapes[MOST_SHAPES];
+    static Shape shapes[MOST_SHAPES];
     size_t count = choose_shapes(run, recording, shapes);
     double end_s = run->preset.budget_s;
     run->preset.only_headline = true;

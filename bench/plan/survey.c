@@ -72,9 +72,11 @@ static bool measure_point(Ladder *ladder, SweepPoint *point, double start_s, Tre
     if (point->sweep->axis && point->position == point->sweep->measured)
         return true;
     point_show(point);
+    double started_s = point->run->started_s;
     if (!ladder_climb(ladder, point, error))
         return false;
-    follow_trend(trend, ladder->best_s, &point->fixture.instance, clock_now_s() - start_s);
+    double took_s = clock_now_s() - start_s - (point->run->started_s - started_s);
+    follow_trend(trend, ladder->best_s, &point->fixture.instance, took_s);
     return true;
 }
 

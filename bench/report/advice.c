@@ -23,14 +23,15 @@ static const Site *longest(const Recording *recording, SiteKind kind) {
     return NULL;
 }
 
-/* The site that saves the most, if its time became the one at that offset in its Gain. */
-static const Site *saves_most(const Gains *gains, size_t offset) {
+/* The site that saves the most, if its time became the one at that offset in its Gain. It must not
+ * take longer to start than `start_s`. */
+static const Site *saves_most(const Gains *gains, size_t offset, double start_s) {
     const Site *best = NULL;
     double most_s = 0;
     for (size_t i = 0; i < gains->recording->count; i++) {
         const Site *site = &gains->recording->sites[i];
         double saved_s = site->cpu_s - *(const double *)((const char *)&gains->sites[i] + offset);
-        if (saved_s > most_s) {
+        if (saved_s > most_s && gains->sites[i].start_s <= start_s) {
             most_s = saved_s;
             best = site;
         }
@@ -59,14 +60,16 @@ static void say_opening(const Gains *gains, Sentence *out) {
 static void say_blind(const Recording *recording, Sentence *out) {
     static const char *const causes_of[] = {
         [SIGHT_PARTIAL] = "Some calls were not seen, as the program has more routines, regions or "
-                          "libraries than the probe has room for.",
+                          "libraries than watch has room for.",
         [SIGHT_NO_PROBE] =
-            "Nothing could be seen: the probe failed its trial on this system. It needs glibc, on "
+            "Nothing could be seen: watch's library failed its trial on this system. It needs "
+            "glibc, on "
             "x86-64 or AArch64, and no colon in the path that breakeven is installed at.",
-        [SIGHT_STATIC] = "Nothing could be seen: the probe was never loaded, as in a statically "
-                         "linked program. Link it dynamically.",
+        [SIGHT_STATIC] =
+            "Nothing could be seen: watch's library was never loaded, as in a statically "
+            "linked program. Link it dynamically.",
         [SIGHT_SETUID] = "Nothing could be seen: the program is setuid or setgid, and the loader "
-                         "keeps the probe out of those.",
+                         "keeps watch's library out of those.",
         [SIGHT_NOT_CHILDREN] =
             "Much of the time went into a child process that could not be seen: one that is "
             "static, setuid or given a new environment. Watch that one itself."};
@@ -79,7 +82,7 @@ static void say_blind(const Recording *recording, Sentence *out) {
 }
 
 static void say_better_library(const Gains *gains, Sentence *out) {
-    const Site *site = saves_most(gains, offsetof(Gain, own_cpu_s));
+    const Site *site = saves_most(gains, offsetof(Gain, own_cpu_s), INFINITY);
     const Gain *gain = gain_of(gains, site);
     double wall_s = gains->recording->program.wall_s;
     SAY("Use a faster CPU library, which needs no GPU. %s in %.100s took %s, and the best CPU code "
@@ -87,10 +90,10 @@ static void say_better_library(const Gains *gains, Sentence *out) {
         site->name, path_last_name(site->library), format_seconds(site->cpu_s).text,
         format_case(gain->own).text, format_seconds(gain->own_cpu_s).text,
         site->operation == OPERATION_SORT ? ", if the keys are plain numbers" : "",
-        format_ratio(wall_s / gains->own_cpu_s).text);
+        format_ratio(wall_s / gains->own_cpu.seconds).text);
     if (site->operation != OPERATION_SORT)
         SAY(" Try OpenBLAS or MKL, with all their threads.");
-    if (gains->best.sites && gains->own_cpu_s < worth_it * gains->best.seconds)
+    if (gains->best.sites && gains->own_cpu.seconds < worth_it * gains->best.seconds)
         SAY(" A GPU would add nothing to that.");
 }
 
@@ -125,14 +128,14 @@ static void say_first(const Gains *gains, Sentence *out) {
     double unforeseen_s = seconds_unforeseen(gains, &unforeseen);
     double wall_s = recording->program.wall_s, unexplained_s = recording_unexplained_s(recording);
     double region_limit = gains_limit(gains, seconds_in(recording, SITE_REGION));
-    if (wall_s / gains->own_cpu_s > worth_it) {
+    if (wall_s / gains->own_cpu.seconds > worth_it) {
         say_better_library(gains, out);
     } else if (wall_s / gains->best.seconds > worth_it) {
-        const Site *site = saves_most(gains, offsetof(Gain, gpu_s));
+        const Site *site = saves_most(gains, offsetof(Gain, gpu_s), gains->best.start_s);
         SAY("Move %s %s to the GPU: its %s would become %s.", site->name, site->shape,
             format_seconds(site->cpu_s).text, format_seconds(gain_of(gains, site)->gpu_s).text);
     } else if (wall_s / gains->kept.seconds > fmax(worth_it, region_limit)) {
-        const Site *site = saves_most(gains, offsetof(Gain, kept_s));
+        const Site *site = saves_most(gains, offsetof(Gain, kept_s), gains->kept.start_s);
         SAY("Do not move single calls, since the copies take what the GPU gains. %s %s pays only "
             "if its arrays can stay on the GPU.",
             site->name, site->shape);
@@ -142,7 +145,7 @@ static void say_first(const Gains *gains, Sentence *out) {
         SAY("Time %s on a GPU. It leads the calls that have no forecast here, and those have %s of "
             "the time.",
             unforeseen->name, share_of(gains, unforeseen_s).text);
-    } else if (gains->is_held_up) {
+    } else if (gains->best.is_held_up || gains->own_cpu.is_held_up) {
         SAY("Look at the threads or processes that compute beside the library calls: they take as "
             "long with the calls ported.");
     } else if (unexplained_s > wall_s / 2 && other && other->cpu_s > unexplained_s / 5) {
@@ -167,7 +170,7 @@ static void say_whole(const Gains *gains, Sentence *out) {
         "start-up, once.",
         opening, format_seconds(port->seconds).text, format_ratio(gains_speedup(gains)).text,
         format_seconds(port->start_s).text);
-    if (gains->is_held_up)
+    if (port->is_held_up)
         SAY(" It can be no quicker, as a thread spends %s in its own code beside the calls.",
             format_seconds(gains->recording->program.beside_s).text);
 }

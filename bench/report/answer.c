@@ -1,5 +1,6 @@
 #include "answer.h"
 
+#include "ladder.h"
 #include "porting.h"
 #include "remarks.h"
 
@@ -81,8 +82,8 @@ static Table remarks_data(const Answer *answer, bool changes) {
 static Table sweep_data(const Curve *curve) {
     Table table = table_start("position|cpu_s|gpu_s|speedup|speedup_low|speedup_high|resident_s");
     FOR_EACH_POINT (point, curve) {
-        const Result *cpu = point->best[MODE_HOST], *gpu = point->best[tuned_mode(point)];
-        Interval speedup = tuned_speedup(point);
+        const Result *cpu = point->best[MODE_HOST], *gpu = point->best[MODE_TUNED];
+        Interval speedup = point->speedup[MODE_TUNED];
         double numbers[] = {(double)point->position,
                             cpu ? cpu->time_s.value : NAN,
                             gpu ? gpu->time_s.value : NAN,
@@ -136,24 +137,26 @@ static bool print_data(FILE *out, const Answer *answer, const Porting *porting, 
     return table_finish_with_lists(&table, lists, COUNT_OF(lists), out, format, error);
 }
 
+static const char *copies_in_words(const Answer *answer) {
+    const Timing *gpu = answer->gpu->timing;
+    if (gpu->bytes_in == 0)
+        return "with no input to copy";
+    return mode_in_words(gpu->bytes_up == 0 ? MODE_RESIDENT : answer->mode);
+}
+
 static Sentence verdict_in_words(const Answer *answer) {
-    const Point *point = answer->point;
     Sentence sentence = {""};
     APPEND(sentence.text, "%s The GPU's speed-up is %s", verdict_openings[answer->winner],
            format_speedup(answer->speedup).text);
     if (!isnan(answer->calls))
         APPEND(sentence.text,
                " over %s %s: %s against the CPU's %s, start-up included. Warm, it is %s",
-               format_calls(answer->calls).text, answer->calls == 1 ? "cold call" : "calls",
+               format_calls(answer->calls).text, answer->calls == 1 ? "call" : "calls",
                format_seconds(answer->calls * answer->gpu_s.value).text,
                format_seconds(answer->calls * answer->cpu_s.value).text,
-               format_speedup(point->speedup[answer->mode]).text);
+               format_speedup(result_ratio(answer->cpu, answer->gpu)).text);
     APPEND(sentence.text, ": %s a call, %s, against the CPU's %s.",
-           format_seconds(answer->gpu->warm_s).text,
-           answer->gpu->timing->bytes_in == 0   ? "with no input to copy"
-           : answer->gpu->timing->bytes_up == 0 ? "with its data kept there"
-           : answer->mode == MODE_STAGED        ? "with tuned copies (staged)"
-                                                : "with plain copies",
+           format_seconds(answer->gpu->warm_s).text, copies_in_words(answer),
            format_seconds(answer->cpu->warm_s).text);
     const char *ours = "our own code", *on_cpu = library_of(answer->cpu->timing),
                *on_gpu = library_of(answer->gpu->timing);

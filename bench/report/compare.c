@@ -48,15 +48,11 @@ static Table changes_table(const Comparison *comparison) {
     return table;
 }
 
-typedef struct {
-    const char *heading;
-    Table table;
-} Part;
-
 enum { PARTS = 8 };
 
-static void find_parts(const Comparison *comparison, const Warnings *warnings, Part parts[PARTS]) {
-    const Part all[PARTS] = {
+static void find_parts(const Comparison *comparison, const Warnings *warnings,
+                       NamedTable parts[PARTS]) {
+    const NamedTable all[PARTS] = {
         {"Which node to take, with tuned copies", choices_table(comparison, MODE_TUNED)},
         {"Which to take, with the data kept on the GPU", choices_table(comparison, MODE_RESIDENT)},
         {"The nodes", nodes_table(comparison, warnings)},
@@ -114,14 +110,10 @@ bool compare_print(FILE *out, const Comparison *comparison, const Warnings *warn
         return table_finish(&data, out, format, error);
     }
     bool printed = true;
-    Part parts[PARTS];
+    NamedTable parts[PARTS];
     find_parts(comparison, warnings, parts);
-    for (size_t i = 0; i < PARTS; i++) {
-        bool has_rows = printed && table_has_rows(&parts[i].table);
-        if (has_rows)
-            fprintf(out, "%s%s:\n\n", i ? "\n" : "", parts[i].heading);
-        printed &= table_finish(&parts[i].table, has_rows ? out : NULL, format, error);
-    }
+    for (size_t i = 0; i < PARTS; i++)
+        printed &= table_finish_under(out, parts[i].name, parts[i].table, error);
     return printed;
 }
 
@@ -188,13 +180,10 @@ static bool write_page(const Comparison *comparison, const Warnings *warnings,
     Page page;
     if (!html_open(&page, path, "Which node, and from what size?", gallery, error))
         return false;
-    Part parts[PARTS];
+    NamedTable parts[PARTS];
     find_parts(comparison, warnings, parts);
-    for (size_t i = 0; i < PARTS; i++) {
-        if (table_has_rows(&parts[i].table))
-            html_element(&page, "<h2>", parts[i].heading, "</h2>\n");
-        html_table(&page, parts[i].table);
-    }
+    for (size_t i = 0; i < PARTS; i++)
+        html_table_under(&page, 2, parts[i].name, parts[i].table);
     for (size_t run = 0; run < comparison->run_count; run++)
         for (size_t i = 0; i < warnings[run].count; i++)
             html_element(&page, "<p class=\"warning\"><b>Warning.</b> ",

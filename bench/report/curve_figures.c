@@ -157,7 +157,7 @@ static void shrink_figure(const Plotted *plotted) {
     const MachineModel *model = &plotted->analysis->model;
     const Result *kernel = point->best[MODE_RESIDENT],
                  *plain = point_find(point, MODE_HOST, RUNG_FIRST, 0);
-    double cold_s =
+    double first_s =
         point->best[MODE_PAGEABLE]->time_s.value + start_cost_s(model, point, MODE_PAGEABLE);
     const Step steps[] = {
         {"kernel against plain serial code",
@@ -167,7 +167,7 @@ static void shrink_figure(const Plotted *plotted) {
         {"against tuned CPU code", point->speedup[MODE_RESIDENT].value},
         {"with tuned copies", tuned_speedup(point).value},
         {"with plain copies", point->speedup[MODE_PAGEABLE].value},
-        {"one call, from a cold start", point->best[MODE_HOST]->time_s.value / cold_s},
+        {"one call, with start-up", point->best[MODE_HOST]->time_s.value / first_s},
     };
     add_bars(&plot, steps, COUNT_OF(steps), true);
     add_bars(&plot, steps, COUNT_OF(steps), false);

@@ -1,9 +1,9 @@
-/* The derived tables that scripts read. docs/results.md describes their columns. */
-#include "verdicts.h"
+#include "data.h"
 
 #include "analysis/accuracy.h"
 #include "analysis/travel.h"
 #include "analysis/zones.h"
+#include "wording.h"
 
 #include <math.h>
 

@@ -59,7 +59,7 @@ static Table modes_table(const Outlook *outlook, Format format) {
         const Short texts[] = {format_range(gpu_s), format_speedup(speedup), format_gain(gain)};
         if (isnan(gpu_s.value) || outlook->winner == WINNER_NONE)
             continue;
-        table_text(&table, modes[mode].name);
+        table_text(&table, format == FORMAT_TABLE ? modes[mode].label : modes[mode].name);
         for (size_t i = 0; i < COUNT_OF(texts) && format == FORMAT_TABLE; i++)
             table_text(&table, texts[i].text);
         for (size_t i = 0; i < COUNT_OF(numbers) && format != FORMAT_TABLE; i++)
@@ -83,8 +83,15 @@ static Sentence condition_of(const Outlook *outlook) {
     if (!outlook->proposal->lacks_bytes || outlook->winner == WINNER_CPU ||
         outlook->winner == WINNER_TIE)
         return text;
-    APPEND(text.text, "The GPU can win only if a call reads and writes less than about %s in all",
-           format_bytes(most_bytes_to_win(outlook)).text);
+    double most_bytes = most_bytes_to_win(outlook);
+    if (most_bytes > 0)
+        APPEND(text.text,
+               "The GPU can win only if a call reads and writes less than about %s in all",
+               format_bytes(most_bytes).text);
+    else
+        APPEND(
+            text.text,
+            "Any copy would lose, so the GPU can win only if a call keeps its data there (--keep)");
     if (outlook->proposal->lacks_items)
         APPEND(text.text, ", and has some %s iterations that do not depend on each other",
                format_count(enough_items).text);
@@ -196,10 +203,7 @@ static void print_verdict(FILE *out, const Outlook *outlook) {
     Sentence text = {""};
     APPEND(text.text, "%s%s: %s, a call takes the GPU about %s against the CPU's %s",
            openings[outlook->winner], unsure ? ", though the range reaches both ways" : "",
-           mode == MODE_RESIDENT ? "with the data kept there"
-           : mode == MODE_STAGED ? "with tuned copies (staged)"
-                                 : "with plain copies",
-           format_seconds(outlook->gpu_s[mode].value).text,
+           mode_in_words(mode), format_seconds(outlook->gpu_s[mode].value).text,
            format_seconds(proposal->loop.cpu_s).text);
     if (!isnan(proposal->calls))
         APPEND(text.text, ", with start-up shared among %s call%s",

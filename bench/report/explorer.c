@@ -60,7 +60,7 @@ static void print_situation(FILE *out, const Curve *curve) {
         print_line(out, curve, MODE_HOST, threads);
     }
     fputc('}', out);
-    FOR_EACH_MODE (mode, EVERY_SITUATION) {
+    FOR_EACH_MODE (mode, IN_HEADLINE) {
         fprintf(out, ",\n\"%s\":", modes[mode].name);
         print_line(out, curve, mode, 0);
     }

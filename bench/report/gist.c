@@ -36,10 +36,16 @@ static Short format_rough_time(double seconds) {
     return without_idle_zeros(format_seconds(round(seconds / unit) * unit));
 }
 
+/* With --keep all, even the modes that copy have nothing to copy. */
+static bool speaks_of(const Analysis *analysis, const Curve *curve, Mode mode) {
+    return is_headline(analysis, curve) &&
+           (curve->key.keep != KEEP_ALL || !mode_has(mode, MOVES_DATA));
+}
+
 static Range cpu_times_at_crossings(const Analysis *analysis, Mode mode) {
     Range range = {0};
     FOR_EACH_CURVE (curve, analysis)
-        if (is_headline(analysis, curve) && curve->crossings[mode].outcome == OUTCOME_CROSSES)
+        if (speaks_of(analysis, curve, mode) && curve->crossings[mode].outcome == OUTCOME_CROSSES)
             range_add(&range, cpu_time_at(curve, curve->crossings[mode].best_guess));
     return range;
 }
@@ -49,7 +55,7 @@ static size_t name_curves(const Analysis *analysis, Mode mode, Outcome outcome, 
     enum { MOST_NAMED = 4 };
     size_t count = 0;
     FOR_EACH_CURVE (curve, analysis)
-        if (is_headline(analysis, curve) && curve->point_count > 1 &&
+        if (speaks_of(analysis, curve, mode) && curve->point_count > 1 &&
             curve->crossings[mode].outcome == outcome && ++count <= MOST_NAMED)
             APPEND(names->text, "%s%s", count > 1 ? "; " : "", curve_label(curve).text);
     if (count > MOST_NAMED)
@@ -84,19 +90,17 @@ static void on_losers(const Analysis *analysis, Sentence *out) {
 }
 
 static void on_gains(const Analysis *analysis, Sentence *out) {
-    static const char *const settings[HEADLINE_COUNT] = {"with plain copies", "with tuned copies",
-                                                         "with the data kept there"};
     for (size_t i = 0; i < HEADLINE_COUNT; i++) {
         Range gains = {0};
         FOR_EACH_CURVE (curve, analysis) {
             const Point *last = curve_last(curve, headline_modes[i]);
-            if (last && is_headline(analysis, curve))
+            if (last && speaks_of(analysis, curve, headline_modes[i]))
                 range_add(&gains, last->speedup[headline_modes[i]].value);
         }
         if (gains.count)
             SAY("%s %s %s",
                 out->text[0] ? "," : "At the largest sizes measured, the GPU's speed-up is",
-                format_range(gains, format_ratio).text, settings[i]);
+                format_range(gains, format_ratio).text, mode_in_words(headline_modes[i]));
     }
     SAY("%s", out->text[0] ? "." : "");
 }

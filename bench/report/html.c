@@ -62,6 +62,13 @@ void html_table(Page *page, Table table) {
         !table_finish(&table, table_has_rows(&table) ? page->out : NULL, FORMAT_HTML, page->error);
 }
 
+void html_table_under(Page *page, int level, const char *heading, Table table) {
+    if (table_has_rows(&table))
+        html_element(page, short_text("<h%d>", level).text, heading,
+                     short_text("</h%d>\n", level).text);
+    html_table(page, table);
+}
+
 static void print_base64(FILE *out, const unsigned char *bytes, size_t count) {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     for (size_t i = 0; i < count; i += 3) {

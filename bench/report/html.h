@@ -19,6 +19,8 @@ bool html_open(Page *page, const char *path, const char *title, const Gallery *g
 void html_element(const Page *page, const char *opening, const char *text, const char *closing);
 /* Frees the table. One without rows is left out. */
 void html_table(Page *page, Table table);
+/* The same, under a heading of that level. */
+void html_table_under(Page *page, int level, const char *heading, Table table);
 /* A claim's figures; or else a subject's; or with neither, those that have neither. */
 void html_figures(Page *page, const char *claim, const void *subject);
 bool html_close(Page *page);

@@ -1,6 +1,6 @@
 #include "missing_gpu.h"
 
-#include "wording.h"
+#include "estimate.h"
 
 #include <math.h>
 
@@ -37,4 +37,23 @@ void missing_gpu_add(Table *table, const Analysis *machine, const Curve *curve, 
                 table_number(table, numbers[i]);
         }
     }
+}
+
+bool missing_gpu_print(FILE *out, const Analysis *machine, const Curve *curve, double calls,
+                       Error *error) {
+    Table table = missing_gpu_table(FORMAT_TABLE);
+    Sentence heading = {""};
+    APPEND(heading.text,
+           "%s has no GPU timings here. These are ESTIMATES, of %s with tuned copies of %s, "
+           "or with all of it kept on the GPU, for %s:",
+           curve->name.text,
+           calls > 0 || same(curve->axis, "calls") ? "calls, with their share of start-up,"
+                                                   : "warm calls",
+           curve->key.keep == KEEP_NONE ? "all their data" : "the data that is not kept",
+           estimate_source(machine).text);
+    fputc('\n', out);
+    text_print_wrapped(out, "", heading.text);
+    fputc('\n', out);
+    missing_gpu_add(&table, machine, curve, calls, FORMAT_TABLE);
+    return table_finish(&table, out, FORMAT_TABLE, error);
 }

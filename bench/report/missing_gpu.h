@@ -10,5 +10,8 @@
 Table missing_gpu_table(Format format);
 void missing_gpu_add(Table *table, const Analysis *machine, const Curve *curve, double calls,
                      Format format);
+/* The same for people, under a heading that says what they are. */
+bool missing_gpu_print(FILE *out, const Analysis *machine, const Curve *curve, double calls,
+                       Error *error);
 
 #endif

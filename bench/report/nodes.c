@@ -43,7 +43,7 @@ static Short stay_in_words(Crossing crossing) {
     case OUTCOME_ALWAYS:
         return short_text("at no size from %s", low.text);
     case OUTCOME_NEVER:
-        return short_text("at all up to %s", high.text);
+        return short_text("at every size up to %s", high.text);
     default:
         return short_text("unclear over %s–%s", low.text, high.text);
     }

@@ -5,6 +5,8 @@
 #include "explorer.h"
 #include "gist.h"
 #include "html.h"
+#include "ladder.h"
+#include "machine_tables.h"
 #include "map.h"
 #include "precisions.h"
 #include "sections.h"
@@ -36,12 +38,6 @@ static const char method[] =
     "end and the GPU at its upper end. <i>Always</i> and <i>never</i> speak of the measured sizes "
     "only. Start-up is counted apart, and only where it says so.</p>\n";
 
-static void add_section(Page *page, const char *heading, Table table) {
-    if (table_has_rows(&table))
-        html_element(page, "<h3>", heading, "</h3>\n");
-    html_table(page, table);
-}
-
 static void add_gist(const Page *page, const Analysis *analysis) {
     Sentence sentences[MOST_GIST];
     fputs("<p class=\"quiet\">", page->out);
@@ -64,6 +60,10 @@ static void add_verdicts(Page *page, const Analysis *analysis) {
         html_element(page, "<h2>", headline_section.heading, "</h2>\n");
         html_table(page, headline_section.build(analysis));
         add_gist(page, analysis);
+    } else if (*results_fact(&analysis->results, "gpu")) {
+        fputs("<p>No work has a time on both sides. <code>breakeven check</code> says why.</p>\n",
+              page->out);
+        html_table(page, cpu_table(analysis));
     } else {
         html_element(page, "<p>No GPU was measured: ", results_fact(&analysis->results, "no_gpu"),
                      ". This is the CPU alone.</p>\n");
@@ -83,9 +83,9 @@ static void add_details(Page *page, const Analysis *analysis) {
     fputs("</nav>\n", page->out);
     for (const Section *section = detail_sections; section->heading && analysis_has_gpu(analysis);
          section++)
-        add_section(page, section->heading, section->build(analysis));
-    add_section(page, libraries_heading, libraries_table(analysis));
-    add_section(page, precisions_heading, precisions_table(analysis));
+        html_table_under(page, 3, section->heading, section->build(analysis));
+    html_table_under(page, 3, libraries_heading, libraries_table(analysis));
+    html_table_under(page, 3, precisions_heading, precisions_table(analysis));
     html_figures(page, precisions_topic, NULL);
 }
 

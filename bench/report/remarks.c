@@ -211,7 +211,7 @@ static void on_rungs(const Answer *answer, Sentence *out) {
         SAY(" %s as fast as the BLAS, which NumPy calls, and",
             format_ratio(result_ratio(library, port).value).text);
     SAY(" %s as fast as the best CPU code.",
-        format_ratio(result_ratio(answer->cpu, port).value).text);
+        format_ratio(result_ratio(answer->point->best[MODE_HOST], port).value).text);
 }
 
 static void on_steps(const Answer *answer, Sentence *out) {

@@ -1,10 +1,10 @@
 #include "report.h"
 
+#include "data.h"
 #include "figures.h"
 #include "map.h"
 #include "page.h"
 #include "precisions.h"
-#include "verdicts.h"
 
 #include <stdlib.h>
 

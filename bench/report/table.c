@@ -221,6 +221,12 @@ bool table_finish_with_lists(Table *table, NamedTable *lists, size_t count, FILE
     return printed;
 }
 
+bool table_finish_under(FILE *out, const char *heading, Table table, Error *error) {
+    if (table_has_rows(&table))
+        fprintf(out, "\n%s:\n\n", heading);
+    return table_finish(&table, table_has_rows(&table) ? out : NULL, FORMAT_TABLE, error);
+}
+
 bool table_save(Table *table, const char *path, Error *error) {
     FILE *file = NULL;
     bool created = file_create(path, &file, error);

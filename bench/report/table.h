@@ -42,6 +42,8 @@ typedef struct {
 /* Finishes a `single` table and its lists, which only JSON has room for. */
 bool table_finish_with_lists(Table *table, NamedTable *lists, size_t count, FILE *out,
                              Format format, Error *error);
+/* In a terminal, between blank lines and under that heading. One without rows is left out. */
+bool table_finish_under(FILE *out, const char *heading, Table table, Error *error);
 bool table_save(Table *table, const char *path, Error *error);
 
 void json_print_text(FILE *out, const char *text);

@@ -1,6 +1,7 @@
 #include "terminal.h"
 
 #include "claims.h"
+#include "data.h"
 #include "gist.h"
 #include "precisions.h"
 #include "sections.h"
@@ -24,12 +25,6 @@ static void print_claims_in_brief(FILE *out, const Analysis *analysis) {
     }
 }
 
-static bool print_section(FILE *out, const char *heading, Table table, Error *error) {
-    if (table_has_rows(&table))
-        fprintf(out, "\n%s:\n\n", heading);
-    return table_finish(&table, table_has_rows(&table) ? out : NULL, FORMAT_TABLE, error);
-}
-
 static void print_gist(FILE *out, const Analysis *analysis) {
     Sentence sentences[MOST_GIST];
     fputc('\n', out);
@@ -43,7 +38,7 @@ static void print_gist(FILE *out, const Analysis *analysis) {
 
 static bool print_details(FILE *out, const Analysis *analysis, Error *error) {
     for (const Section *section = detail_sections; section->heading; section++)
-        if (!print_section(out, section->heading, section->build(analysis), error))
+        if (!table_finish_under(out, section->heading, section->build(analysis), error))
             return false;
     print_claims_in_brief(out, analysis);
     return true;
@@ -57,14 +52,14 @@ bool print_verdicts(FILE *out, const Analysis *analysis, Format format, bool det
     }
     text_print_wrapped(out, "", machine_sentence(&analysis->results).text);
     if (!analysis_has_gpu(analysis))
-        return print_section(out, "The CPU alone, at the largest size", cpu_table(analysis),
-                             error) &&
-               print_section(out, precisions_heading, precisions_table(analysis), error);
-    if (!print_section(out, headline_section.heading, headline_section.build(analysis), error))
+        return table_finish_under(out, "The CPU alone, at the largest size", cpu_table(analysis),
+                                  error) &&
+               table_finish_under(out, precisions_heading, precisions_table(analysis), error);
+    if (!table_finish_under(out, headline_section.heading, headline_section.build(analysis), error))
         return false;
     print_gist(out, analysis);
-    return print_section(out, precisions_heading, precisions_table(analysis), error) &&
-           print_section(out, libraries_heading, libraries_table(analysis), error) &&
+    return table_finish_under(out, precisions_heading, precisions_table(analysis), error) &&
+           table_finish_under(out, libraries_heading, libraries_table(analysis), error) &&
            (!details || print_details(out, analysis, error));
 }
 

@@ -1,9 +1,6 @@
 #include "verdicts.h"
 
-#include "analysis/accuracy.h"
 #include "support/dtype.h"
-
-#include <math.h>
 
 Table table_by_modes(const char *headings, unsigned traits) {
     Sentence all = {""};
@@ -51,7 +48,10 @@ Sentence verdict_sentence(const Curve *curve) {
                    crossing_in_words(curve->crossings[parts[i].mode]).text);
     }
     if (!sentence.text[0])
-        APPEND(sentence.text, "No GPU was measured.");
+        APPEND(sentence.text, "%s",
+               curve_last(curve, MODE_HOST)
+                   ? "No GPU was measured."
+                   : "The CPU has no time to compare with; `breakeven check` says why.");
     return sentence;
 }
 
@@ -130,133 +130,6 @@ Table cpu_table(const Analysis *analysis) {
         table_text(&table, format_seconds(best->time_s.value).text);
         table_text(&table, format_speed(best).text);
         table_text(&table, format_roof(roof_of(&analysis->model, best)).text);
-    }
-    return table;
-}
-
-static void add_rung(Table *table, const MachineModel *model, const Point *point,
-                     const Result *result) {
-    const Timing *timing = result->timing;
-    Short where = format_place(timing->key.mode);
-    if (timing->traits & TRAIT_HOST_NEEDS_RESULT) {
-        APPEND(where.text, " *");
-        table->footnote = host_needs_result;
-    }
-    table_text(table, where.text);
-    table_text(table, format_case(timing).text);
-    table_text(table, format_seconds(result->time_s.value).text);
-    table_text(table, result == point->best[MODE_HOST]
-                          ? "the baseline"
-                          : format_speedup(result_ratio(point->best[MODE_HOST], result)).text);
-    table_text(table, format_roof(roof_of(model, result)).text);
-}
-
-static bool is_best_of_variant(const Point *point, const Result *result) {
-    const Result *best = NULL;
-    for (const Result *other = point->results; other < point->results + point->result_count;
-         other++)
-        if (other->timing->key.side == BE_CPU &&
-            same(other->timing->key.variant, result->timing->key.variant) &&
-            result_is_better(other, best))
-            best = other;
-    return best == result;
-}
-
-/* Each variant once on the CPU, with its best thread count; a plain one also with one thread. */
-static bool is_shown(const Point *point, const Result *result, bool brief) {
-    const Timing *timing = result->timing;
-    if (timing->rung == RUNG_FIRST || result == point->best[timing->key.mode])
-        return true;
-    if (timing->key.side == BE_CPU)
-        return is_best_of_variant(point, result);
-    return !mode_has(timing->key.mode, MOVES_DATA) && !(brief && timing->rung == RUNG_MIDDLE);
-}
-
-Table ladder_table(const MachineModel *model, const Point *point, bool brief) {
-    Table table = table_start("where|variant|>time|>speed-up (95%)|>share of its roof");
-    for (const Result *result = point->results; result < point->results + point->result_count;
-         result++)
-        if (is_shown(point, result, brief))
-            add_rung(&table, model, point, result);
-    return table;
-}
-
-Table reuse_table(const MachineModel *model, const Curve *curve) {
-    Table table = table_start(
-        ">size|>CPU|>kept on the GPU|>calls that repay one round trip|>and start-up too");
-    FOR_EACH_POINT (point, curve) {
-        if (!point_is_surveyed(point))
-            continue;
-        table_text(&table, format_size(point->position).text);
-        table_text(&table, format_seconds(point->best[MODE_HOST]->time_s.value).text);
-        table_text(&table, format_seconds(point->best[MODE_RESIDENT]->time_s.value).text);
-        table_text(&table, format_calls(calls_to_repay_transfer(point, MODE_PAGEABLE)).text);
-        table_text(&table, format_calls(resident_calls_to_repay_all(model, point)).text);
-    }
-    return table;
-}
-
-static void add_pair(Table *table, const char *what, const char *unit, double cpu, double gpu) {
-    if (isnan(cpu) && isnan(gpu))
-        return;
-    table_text(table, what);
-    for (int side = 0; side < 2; side++) {
-        double value = side ? gpu : cpu;
-        table_text(table, isnan(value) ? "-"
-                          : unit       ? format_rate(value, unit).text
-                                       : format_seconds(value).text);
-    }
-}
-
-Table ceilings_table(const Analysis *analysis) {
-    const MachineModel *model = &analysis->model;
-    Table table = table_start("ceiling|>CPU|>GPU");
-    add_pair(&table, "f32 arithmetic", "FLOP", peak_flops(model, BE_CPU, BE_F32),
-             peak_flops(model, BE_GPU, BE_F32));
-    add_pair(&table, "f64 arithmetic", "FLOP", peak_flops(model, BE_CPU, BE_F64),
-             peak_flops(model, BE_GPU, BE_F64));
-    add_pair(&table, "reading memory", "B", ceiling_of(model, BE_CPU, "read", 0, INFINITY),
-             ceiling_of(model, BE_GPU, "read", 0, 0));
-    static const char *const links[][2] = {{"upload, pinned", "up-pinned"},
-                                           {"download, pinned", "down-pinned"},
-                                           {"upload, plain copies", "up-pageable"},
-                                           {"download, plain copies", "down-pageable"}};
-    for (size_t i = 0; i < COUNT_OF(links); i++)
-        add_pair(&table, links[i][0], "B", NAN,
-                 ceiling_of(model, BE_GPU, links[i][1], 0, INFINITY));
-    add_pair(&table, "launch and wait", NULL, NAN, model->launch_s);
-    add_pair(&table, "creating the context", NULL, NAN, model->context_s);
-    add_pair(&table, "creating the cuBLAS handle", NULL, NAN,
-             results_number(&analysis->results, "gpu_libraries_s"));
-    return table;
-}
-
-static void add_accuracy(Table *table, const char *name, Accuracy accuracy) {
-    if (accuracy.cases == 0)
-        return;
-    table_text(table, name);
-    table_number(table, (double)accuracy.cases);
-    table_text(table, format_percent(accuracy.median_error).text);
-    table_text(table, format_percent((double)accuracy.in_range / (double)accuracy.cases).text);
-    table_text(table, short_text("%zu of %zu", accuracy.right_winners, accuracy.clear_cases).text);
-}
-
-Table accuracy_table(const Analysis *analysis) {
-    Table table =
-        table_start("cases|>count|>median error|>within the range|>right winner, if beyond 1.5×");
-    add_accuracy(&table, "all with copies", forecast_accuracy(analysis, NULL, MODE_HOST));
-    FOR_EACH_CURVE (curve, analysis)
-        add_accuracy(&table, curve->name.text, forecast_accuracy(analysis, curve, MODE_HOST));
-    add_accuracy(&table, "all kept on the GPU", forecast_accuracy(analysis, NULL, MODE_RESIDENT));
-    return table;
-}
-
-Table facts_table(const Results *results) {
-    const Fact *facts = results->rows[TABLE_FACTS];
-    Table table = table_start("key|value");
-    for (size_t i = 0; i < results->counts[TABLE_FACTS]; i++) {
-        table_text(&table, facts[i].key);
-        table_text(&table, facts[i].value);
     }
     return table;
 }

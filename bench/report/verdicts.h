@@ -22,19 +22,5 @@ Table other_modes_table(const Analysis *analysis);
 extern const char libraries_heading[];
 Table libraries_table(const Analysis *analysis);
 Table cpu_table(const Analysis *analysis);
-/* Every case at one point, with its share of the roof. `brief` leaves out the GPU's middle rungs.
- */
-Table ladder_table(const MachineModel *model, const Point *point, bool brief);
-Table reuse_table(const MachineModel *model, const Curve *curve);
-Table ceilings_table(const Analysis *analysis);
-Table accuracy_table(const Analysis *analysis);
-Table facts_table(const Results *results);
-
-/* For scripts: breakeven.csv, headline.csv, speedups.csv, roofs.csv and accuracy.csv. */
-Table breakeven_data(const Analysis *analysis);
-Table headline_data(const Analysis *analysis);
-Table speedup_data(const Analysis *analysis);
-Table roof_data(const Analysis *analysis);
-Table accuracy_data(const Analysis *analysis);
 
 #endif

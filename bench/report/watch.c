@@ -109,21 +109,16 @@ static Table sites_table(const Gains *gains, SiteKind kind, const char *headings
     return table;
 }
 
-typedef struct {
-    const char *heading;
-    Table table;
-} Section;
-
 enum { SECTIONS = 3 };
 
-static void find_sections(const Gains *gains, size_t most_rows, Section sections[SECTIONS]) {
+static void find_sections(const Gains *gains, size_t most_rows, NamedTable sections[SECTIONS]) {
     bool has_bytes = gains->recording->program.bytes != BYTES_UNASKED;
-    sections[0] = (Section){
+    sections[0] = (NamedTable){
         "Library calls",
         sites_table(gains, SITE_LIBRARY,
-                    "routine|>calls|>time|>share|>GPU, plain copies|>arrays kept there|basis",
+                    "routine|>calls|>time|>share|>GPU, plain copies|>kept on the GPU|basis",
                     add_call, most_rows)};
-    sections[1] = (Section){
+    sections[1] = (NamedTable){
         "OpenMP regions",
         sites_table(
             gains, SITE_REGION,
@@ -136,8 +131,9 @@ static void find_sections(const Gains *gains, size_t most_rows, Section sections
                     "kernel must beat.\nThe limit is the program's gain if the region took no time."
                   : "To beat: what a call's kernel and copies must. Limit: the program's gain if "
                     "it took no time.";
-    sections[2] = (Section){"Unexplained", sites_table(gains, SITE_OTHER, "where|>time|>share|in",
-                                                       add_other, most_rows)};
+    sections[2] =
+        (NamedTable){"Unexplained",
+                     sites_table(gains, SITE_OTHER, "where|>time|>share|in", add_other, most_rows)};
 }
 
 typedef struct {
@@ -173,18 +169,14 @@ static void print_lines(FILE *out, const Line *lines, size_t count) {
 static bool print_screen(FILE *out, const Gains *gains, Error *error) {
     Advice advice = advice_on(gains);
     Line lines[LINES];
-    Section sections[SECTIONS];
+    NamedTable sections[SECTIONS];
     bool printed = true;
     find_lines(&advice, lines);
     find_sections(gains, ROWS_ON_SCREEN, sections);
     print_lines(out, lines, 1);
     print_lines(out, lines + 1, LINES_ABOVE - 1);
-    for (Section *section = sections; section < sections + SECTIONS; section++) {
-        bool has_rows = table_has_rows(&section->table);
-        if (has_rows)
-            fprintf(out, "\n%s:\n", section->heading);
-        printed &= table_finish(&section->table, has_rows ? out : NULL, FORMAT_TABLE, error);
-    }
+    for (NamedTable *section = sections; section < sections + SECTIONS; section++)
+        printed &= table_finish_under(out, section->name, section->table, error);
     print_lines(out, lines + LINES_ABOVE, LINES - LINES_ABOVE);
     return printed;
 }
@@ -201,18 +193,15 @@ static void add_lines(const Page *page, const Line *lines, size_t count) {
 static bool write_page(const Gains *gains, const char *path, Error *error) {
     Advice advice = advice_on(gains);
     Line lines[LINES];
-    Section sections[SECTIONS];
+    NamedTable sections[SECTIONS];
     Page page;
     if (!html_open(&page, path, "What would this program gain?", NULL, error))
         return false;
     find_lines(&advice, lines);
     find_sections(gains, ROWS_ON_PAGE, sections);
     add_lines(&page, lines, LINES_ABOVE);
-    for (Section *section = sections; section < sections + SECTIONS; section++) {
-        if (table_has_rows(&section->table))
-            html_element(&page, "<h2>", section->heading, "</h2>\n");
-        html_table(&page, section->table);
-    }
+    for (NamedTable *section = sections; section < sections + SECTIONS; section++)
+        html_table_under(&page, 2, section->name, section->table);
     add_lines(&page, lines + LINES_ABOVE, LINES - LINES_ABOVE);
     html_element(&page, "<p class=\"quiet\">Recorded on ", gains->recording->program.cpu, ", ");
     html_element(&page, "", short_text("%.10s", gains->recording->program.date).text, ".</p>\n");

@@ -71,7 +71,7 @@ bool print_gains_data(FILE *out, const Gains *gains, Format format, Error *error
     table_put_number(&table, "all_ported_s", gains->all.seconds);
     table_put_number(&table, "kept_s", gains->kept.seconds);
     table_put_number(&table, "start_s", (gains->best.sites ? gains->best : gains->all).start_s);
-    table_put_number(&table, "own_cpu_s", gains->own_cpu_s);
+    table_put_number(&table, "own_cpu_s", gains->own_cpu.seconds);
     table_put_text(&table, "first", advice.first.text);
     table_put_text(&table, "warning", advice.blind.text);
     table_put_text(&table, "basis", advice.basis.text);

@@ -81,6 +81,14 @@ Short format_place(Mode mode) {
                       modes[mode].label);
 }
 
+const char *mode_in_words(Mode mode) {
+    static const char *const words[MODE_SLOTS] = {[MODE_PAGEABLE] = "with plain copies",
+                                                  [MODE_STAGED] = "with tuned copies (staged)",
+                                                  [MODE_TUNED] = "with tuned copies",
+                                                  [MODE_RESIDENT] = "with the data kept there"};
+    return words[mode];
+}
+
 Short format_case(const Timing *timing) {
     return timing->key.side == BE_GPU
                ? short_text("%s", timing->key.variant)

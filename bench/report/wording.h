@@ -33,6 +33,8 @@ Short format_crossing(Crossing crossing);
 Short format_speedup(Interval speedup);
 /* CPU; GPU, plain copies; kept on the GPU */
 Short format_place(Mode mode);
+/* "with plain copies", for a mode that a verdict may speak of. */
+const char *mode_in_words(Mode mode);
 /* tuned, 16 threads */
 Short format_case(const Timing *timing);
 /* 83% of arithmetic */

@@ -27,13 +27,13 @@ enum {
     MOVES_DATA = 1 << 1,  /* in every call, and pays for it */
     FROM_MALLOC = 1 << 2, /* the data starts and ends in malloc memory */
     PINS_HOST = 1 << 3,
-    STAGES = 1 << 4, /* through pinned slots, which a team of threads fills */
-    SLICES = 1 << 5, /* the copies overlap the computing, if the workload can be cut */
-    PAGES = 1 << 6,  /* the driver moves pages on demand, and the program copies nothing */
-    BASIC = 1 << 7,  /* whole copies, one after another: measured for any case */
-    USUAL = 1 << 8,  /* even a brief sweep measures it */
-    QUEUES = 1 << 9, /* many calls share one wait */
-    EVERY_SITUATION = 1 << 10, /* a hot run measures it in the others too */
+    STAGES = 1 << 4,       /* through pinned slots, which a team of threads fills */
+    SLICES = 1 << 5,       /* the copies overlap the computing, if the workload can be cut */
+    PAGES = 1 << 6,        /* the driver moves pages on demand, and the program copies nothing */
+    BASIC = 1 << 7,        /* whole copies, one after another: measured for any case */
+    USUAL = 1 << 8,        /* even a brief sweep measures it */
+    QUEUES = 1 << 9,       /* many calls share one wait */
+    IN_HEADLINE = 1 << 10, /* the headline is made of these, in every situation */
 };
 
 /* The most slices that a call is cut into, and the least data that is worth one. */

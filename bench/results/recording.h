@@ -2,6 +2,7 @@
 #ifndef RESULTS_RECORDING_H
 #define RESULTS_RECORDING_H
 
+#include "key.h"
 #include "support/files.h"
 #include "traits.h"
 
@@ -28,6 +29,13 @@ typedef struct {
     size_t batch;
     double factor;
 } Site;
+
+/* That problem, as a built-in workload describes it. */
+typedef struct {
+    CaseKey key; /* with no workload if none takes it */
+    unsigned traits;
+    double work, bytes;
+} StandIn;
 
 typedef enum {
     SIGHT_FULL,

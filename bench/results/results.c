@@ -101,7 +101,7 @@ static const RecordType types[TABLE_COUNT] = {
 static const char *const files[TABLE_COUNT] = {"machine.csv", "timings.csv", "ceilings.csv",
                                                "energy.csv"};
 
-/* Later visits are kept apart, so that timings.csv has exactly one row for each case. */
+/* Later rounds are kept apart, so that timings.csv has exactly one row for each case. */
 static const char rounds_file[] = "rounds.csv";
 
 Timing timing_blank(void) {
@@ -146,8 +146,8 @@ bool results_recall(Results *results, TableKind kind, const void *row, Error *er
 bool results_add(Results *results, TableKind kind, const void *row, Error *error) {
     if (!results_recall(results, kind, row, error))
         return false;
-    bool revisit = kind == TABLE_TIMINGS && ((const Timing *)row)->round > 0;
-    Path path = path_join(results->folder.text, revisit ? rounds_file : files[kind]);
+    bool is_later_round = kind == TABLE_TIMINGS && ((const Timing *)row)->round > 0;
+    Path path = path_join(results->folder.text, is_later_round ? rounds_file : files[kind]);
     return !results->folder.text[0] || record_append(&types[kind], path.text, row, error);
 }
 

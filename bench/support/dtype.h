@@ -44,7 +44,7 @@ static inline const Dtype *dtype_of(BeDtype dtype) {
 }
 
 static inline bool dtype_is_real(BeDtype dtype) {
-    return dtype_of(dtype)->roundoff > 0;
+    return dtype_of(dtype)->dtype && dtype_of(dtype)->kind == DTYPE_REAL;
 }
 
 static inline bool dtype_is_narrow(BeDtype dtype) {

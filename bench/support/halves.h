@@ -20,10 +20,6 @@ static inline uint16_t bf16_from(float value) {
     return (uint16_t)(isnan(value) ? 0x7FC0 : without_low_bits(bits_of_float(value), 16));
 }
 
-static inline float rounded_to_bf16(float value) {
-    return be_bf16_value(bf16_from(value));
-}
-
 static inline uint16_t f16_from(float value) {
     const uint32_t bias_gap = (127 - 15) << 23;
     uint32_t sign = bits_of_float(value) >> 16 & 0x8000;

@@ -127,8 +127,9 @@ static bool copy_sites(const Lookout *lookout, const Board *counted, size_t coun
     return true;
 }
 
-/* A call within a region takes its share of that region's time with it. If it was too brief for a
- * look to find it, all of the team are taken to make such calls at once. */
+/* A call within a region takes its share of that region's time with it. If the looks only ever
+ * found one thread in it, the others are taken to wait. Otherwise it is a part of each thread's
+ * work. */
 static void share_within_regions(const Lookout *lookout, Recording *recording) {
     for (size_t i = 0; i < recording->count; i++) {
         size_t outer = lookout->board->sites[i].key.region;
@@ -136,7 +137,7 @@ static void share_within_regions(const Lookout *lookout, Recording *recording) {
             continue;
         Site *call = &recording->sites[i], *region = &recording->sites[outer - 1];
         call->threads = region->threads;
-        if (lookout->overlaps[i].looks == 0)
+        if (lookout->overlaps[i].looks == 0 || lookout->overlaps[i].by_several)
             call->cpu_s = call->summed_s / fmax(1, (double)region->threads) *
                           lookout_share_of(lookout, outer - 1);
         call->cpu_s = fmin(region->cpu_s, call->cpu_s);

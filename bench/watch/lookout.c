@@ -58,8 +58,10 @@ void lookout_look(Lookout *lookout) {
         count_look(&lookout->overlaps[outer[i] - 1], outers);
         count_look(&lookout->all, outers);
     }
-    for (size_t i = 0; i < inners; i++)
+    for (size_t i = 0; i < inners; i++) {
         count_look(&lookout->overlaps[inner[i] - 1], inners > outers ? inners : outers);
+        lookout->overlaps[inner[i] - 1].by_several |= inners > outers;
+    }
 }
 
 /* A library call that is open when its thread ends of itself may have been left long ago, by an

@@ -7,6 +7,7 @@
 
 typedef struct {
     double looks, share; /* at which it was in a call; and 1 / the calls under way, added up */
+    bool by_several;     /* threads of one region were in calls at once */
 } Overlap;
 
 typedef struct {

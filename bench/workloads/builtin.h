@@ -30,6 +30,12 @@ const char *refuse_input_count(const BeRequest *request, const char *workload, c
 const char *keep_shape(BeProblem *problem, const void *shape, size_t bytes);
 void fill_uniform(void *data, BeDtype dtype, size_t count, uint64_t seed);
 
+/* A verifier's weight for a column: random, of either sign, and never near zero. */
+static inline double random_weight(size_t position) {
+    double value = random_signed(1, position);
+    return (value + copysign(1, value)) / 2;
+}
+
 /* error / allowed, with NaN as infinity, so that taking the largest of many cannot lose it. */
 static inline double excess(double error, double allowed) {
     double ratio = error == 0 ? 0 : fabs(error) / allowed;

@@ -2,12 +2,24 @@
  * element by element. On the user's matrix rounding can delay convergence by much, so there it must
  * only have come as far down the energy, x A x / 2 - b x, as the reference had after a quarter of
  * the steps. */
+#include "cg.h"
+
 #include "csr_source.h"
+#include "rounding.h"
 
 typedef struct {
     double energy, last_move, largest;
     double x[];
 } Expected;
+
+/* The iteration sums r r and p A p. */
+static const char *check_squares(const BeRequest *request, const BeProblem *problem) {
+    const CsrSource *source = problem->shape;
+    long double square = (long double)source->largest_factor * source->largest_factor;
+    RETURN_IF_FAILED(check_magnitude(request, problem->dtype, square * source->shape.rows));
+    return check_magnitude(request, problem->dtype,
+                           square * source->largest_entry * source->shape.entries);
+}
 
 static const char *describe(const BeRequest *request, BeProblem *problem) {
     RETURN_IF_FAILED(csr_describe(request, MATRIX_GRID, problem));
@@ -15,6 +27,7 @@ static const char *describe(const BeRequest *request, BeProblem *problem) {
     if (shape->rows != shape->columns)
         return refuse("%s is %d x %d, and cg needs a square matrix", request->inputs[0]->name,
                       shape->rows, shape->columns);
+    RETURN_IF_FAILED(check_squares(request, problem));
     shape->steps = 50;
     RETURN_IF_FAILED(count_option(request, "steps", 1, 1 << 24, &shape->steps));
     APPEND(problem->params, " steps=%zu", shape->steps);
@@ -73,7 +86,7 @@ static const char *iterate(const BeProblem *problem, void *const *buffers, Expec
         rr += r[i] * r[i];
     }
     expected->energy = expected->last_move = 0;
-    double negligible = 1e-36 * rr;
+    double negligible = cg_negligible(BE_F64, rr);
     for (size_t step = 0; step < steps && rr > negligible; step++) {
         double pq = multiply(problem, buffers, p, BE_F64, q, &sizes), alpha = rr / pq, next = 0;
         if (!(pq > 0))

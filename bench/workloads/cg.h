@@ -8,8 +8,8 @@
 #include "csr.h"
 
 /* `first` is the square of the first residual. */
-static inline double cg_negligible(const BeCall *call, double first) {
-    return first * (call->problem->dtype == BE_F64 ? 1e-36 : 1e-18);
+static inline double cg_negligible(BeDtype dtype, double first) {
+    return first * (dtype == BE_F64 ? 1e-36 : 1e-18);
 }
 
 /* Scratch starts with three vectors, this far apart: the residual r, the direction p, and A p. */

@@ -27,7 +27,7 @@ static const char *cg_plain(const BeCall *call) {
         x[i] = 0;
         r[i] = p[i] = b[i];
     }
-    double rr = cg_plain_dot(n, r, r), negligible = cg_negligible(call, rr);
+    double rr = cg_plain_dot(n, r, r), negligible = cg_negligible(call->problem->dtype, rr);
     for (size_t step = 0; step < steps; step++) {
         spmv_plain_rows(call, p, q);
         double pq = cg_plain_dot(n, p, q), alpha = rr > negligible ? rr / pq : 0;

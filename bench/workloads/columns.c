@@ -95,7 +95,8 @@ const char *columns_check(Columns columns, size_t count, BeDtype dtype, Allowed 
             }
         }
     }
-    if (dtype_is_narrow(dtype) && largest > 0 && largest < dtype_of(dtype)->least_normal)
+    bool may_vanish = dtype_is_narrow(dtype) || (allowed == FINITE_VALUES && dtype != table->dtype);
+    if (may_vanish && largest > 0 && largest < dtype_of(dtype)->least_normal)
         return refuse_value(
             columns, largest_at,
             short_text("even %.3g, the largest value, is too small for %s; scale the data", largest,

@@ -20,23 +20,27 @@ static size_t taps_of(const ConvShape *shape) {
 }
 
 static const char *take_images(const BeRequest *request, BeProblem *problem, Conv *conv,
-                               size_t channels, size_t *edge) {
+                               size_t *channels, size_t *edge) {
     const BeTable *table = request->inputs[0];
     if (request->input_count > 1)
         return refuse_input_count(request, "it", "one table of images");
     conv->images = columns_without(table, table->label_column);
-    *edge = (size_t)round(sqrt((double)conv->images.width / (double)channels));
-    if (be_option(request, "edge", NULL) || *edge * *edge * channels != conv->images.width)
+    const size_t *extents = table->extents;
+    if (table->dimensions > 4 || (table->dimensions > 2 && extents[1] != extents[2]))
+        return refuse("%s must be images x edge x edge, and then perhaps x channels; in NumPy, "
+                      "x.transpose(0, 2, 3, 1) puts the channels last",
+                      table->name);
+    if (table->dimensions > 2 && !be_option(request, "channels", NULL))
+        *channels = table->dimensions == 4 ? extents[3] : 1;
+    *edge = (size_t)round(sqrt((double)conv->images.width / (double)*channels));
+    if (be_option(request, "edge", NULL) || *edge * *edge * *channels != conv->images.width)
         return refuse(
             "each row of %s is a square image, which gives the edge; its %zu values must be a "
             "square times --channels (%zu)",
-            table->name, conv->images.width, channels);
+            table->name, conv->images.width, *channels);
     suit_inputs(request, REALS, table->rows, problem);
-    RETURN_IF_FAILED(columns_check(conv->images, problem->items * conv->images.width,
-                                   problem->dtype, FINITE_VALUES));
-    return check_sum(
-        request, problem,
-        pow(largest_of(conv->images) * MOST_COUNT * MOST_KERNEL, problem->dtype == BE_F64 ? 2 : 1));
+    return columns_check(conv->images, problem->items * conv->images.width, problem->dtype,
+                         FINITE_VALUES);
 }
 
 static const char *describe(const BeRequest *request, BeProblem *problem) {
@@ -49,12 +53,15 @@ static const char *describe(const BeRequest *request, BeProblem *problem) {
     if (kernel % 2 == 0)
         return "--kernel must be odd, so that it has a middle";
     if (request->input_count)
-        RETURN_IF_FAILED(take_images(request, problem, &conv, channels, &edge));
+        RETURN_IF_FAILED(take_images(request, problem, &conv, &channels, &edge));
     double pixels = (double)problem->items * (double)(edge * edge);
     if (pixels * (double)(channels > filters ? channels : filters) > INT32_MAX ||
         filters * kernel * kernel * channels > INT32_MAX)
         return "an array may have up to 2^31 numbers, as in cuDNN";
     conv.shape = (ConvShape){(int)edge, (int)channels, (int)filters, (int)kernel};
+    if (request->input_count)
+        RETURN_IF_FAILED(check_sum(
+            request, problem, largest_of(conv.images) * (double)(filters * taps_of(&conv.shape))));
     APPEND(problem->params, " edge=%zu channels=%zu filters=%zu kernel=%zu", edge, channels,
            filters, kernel);
     problem->work = 2 * pixels * (double)(filters * taps_of(&conv.shape));
@@ -104,7 +111,7 @@ static const char *expect(const BeProblem *problem, void *const *buffers, void *
     if (!filter)
         return "out of memory";
     for (size_t f = 0; f < filters; f++) {
-        mix[f] = (random_signed(1, f) + copysign(1, random_signed(1, f))) / 2;
+        mix[f] = random_weight(f);
         for (size_t t = 0; t < taps; t++) {
             double term = mix[f] * number_at(buffers[CONV_WEIGHTS], problem->dtype, f * taps + t);
             filter[t] += term;

@@ -1,6 +1,7 @@
 #include "csr_source.h"
 
 #include "inputs/sparse.h"
+#include "rounding.h"
 
 /* A graph's degrees repeat after this many rows, so its entries can be counted at once. */
 enum { PERIOD = 1 << 14, NEIGHBOURS = 7 };
@@ -18,62 +19,76 @@ static size_t graph_degree(size_t row, size_t rows) {
     return (size_t)fmin((double)rows, 4 / pow(share, 2.0 / 3));
 }
 
+/* Where a row's entries go. Either array may be NULL. */
+typedef struct {
+    int *columns;
+    void *values;
+    BeDtype dtype;
+    size_t count; /* so far */
+} Entries;
+
+static void add_entry(Entries *entries, size_t column, double value) {
+    if (entries->columns)
+        entries->columns[entries->count] = (int)column;
+    if (entries->values)
+        set_number(entries->values, entries->dtype, entries->count, value);
+    entries->count++;
+}
+
 /* The zeros of a dense table are left out. */
-static size_t own_row(const BeTable *table, size_t row, int *columns, void *values, BeDtype dtype,
-                      size_t at) {
+static void add_own_row(const BeTable *table, size_t row, Entries *entries) {
     const Sparse *sparse = table->sparse;
-    size_t first = sparse ? sparse->row_starts[row] : row * table->columns, count = 0;
-    for (size_t k = first; k < (sparse ? sparse->row_starts[row + 1] : first + table->columns);
-         k++) {
-        double value =
-            sparse ? sparse->entry_values[k] : be_number_at(table->values, table->dtype, k);
-        if (!sparse && value == 0)
-            continue;
-        if (columns)
-            columns[at + count] = (int)(sparse ? sparse->entry_columns[k] : k - first);
-        if (values)
-            set_number(values, dtype, at + count, value);
-        count++;
+    if (sparse) {
+        for (size_t k = sparse->row_starts[row]; k < sparse->row_starts[row + 1]; k++)
+            add_entry(entries, sparse->entry_columns[k], sparse->entry_values[k]);
+        return;
     }
-    return count;
+    for (size_t column = 0; column < table->columns; column++) {
+        double value = be_number_at(table->values, table->dtype, row * table->columns + column);
+        if (value != 0)
+            add_entry(entries, column, value);
+    }
 }
 
-/* Writes a row's columns or values, where not NULL, from `at` on. Returns its length. */
-static size_t make_row(const CsrSource *source, const int *offsets, size_t row, int *columns,
-                       void *values, BeDtype dtype, size_t at) {
-    size_t rows = (size_t)source->shape.rows, count = 0;
-    if (source->table)
-        return own_row(source->table, row, columns, values, dtype, at);
-    size_t most = source->kind == MATRIX_GRID ? NEIGHBOURS : graph_degree(row, rows);
-    for (size_t k = 0; k < most; k++) {
-        size_t column = row + (size_t)offsets[k % NEIGHBOURS];
-        double value = column == row ? NEIGHBOURS - 1 : -1;
-        if (source->kind == MATRIX_GRAPH) { /* most edges lead to the first few nodes */
-            double place = ((double)k + random_fraction(row, k)) / (double)most;
-            column = k + (size_t)((double)(rows - most) * place * place);
-            value = small_whole_number(~row, k);
-        }
-        if (column < rows && columns)
-            columns[at + count] = (int)column;
-        if (column < rows && values)
-            set_number(values, dtype, at + count, value);
-        count += column < rows;
+static void add_grid_row(const int *offsets, size_t row, size_t rows, Entries *entries) {
+    for (size_t k = 0; k < NEIGHBOURS; k++) {
+        size_t column = row + (size_t)offsets[k];
+        if (column < rows)
+            add_entry(entries, column, column == row ? NEIGHBOURS - 1 : -1);
     }
-    return count;
 }
 
-/* The entries before a row. For a graph or the user's matrix that takes a pass over the rows. */
+/* Most edges lead to the first few nodes. */
+static void add_graph_row(size_t row, size_t rows, Entries *entries) {
+    size_t degree = graph_degree(row, rows);
+    for (size_t k = 0; k < degree; k++) {
+        double place = ((double)k + random_fraction(row, k)) / (double)degree;
+        add_entry(entries, k + (size_t)((double)(rows - degree) * place * place),
+                  small_whole_number(~row, k));
+    }
+}
+
+static size_t own_entries_before(const BeTable *table, size_t row) {
+    if (table->sparse)
+        return table->sparse->row_starts[row];
+    Entries entries = {0};
+    for (size_t r = 0; r < row; r++)
+        add_own_row(table, r, &entries);
+    return entries.count;
+}
+
 static size_t entries_before(const CsrSource *source, size_t row) {
     size_t rows = (size_t)source->shape.rows, count = 0;
+    if (source->table)
+        return own_entries_before(source->table, row);
+    if (source->kind == MATRIX_GRAPH) {
+        for (size_t r = 0; r < row && r < PERIOD; r++)
+            count += graph_degree(r, rows) * ((row - 1 - r) / PERIOD + 1);
+        return count;
+    }
     int offsets[NEIGHBOURS];
-    if (source->table && source->table->sparse)
-        return source->table->sparse->row_starts[row];
-    for (size_t r = 0; source->table && r < row; r++)
-        count += own_row(source->table, r, NULL, NULL, 0, 0);
-    for (size_t r = 0; !source->table && source->kind == MATRIX_GRAPH && r < row && r < PERIOD; r++)
-        count += graph_degree(r, rows) * ((row - 1 - r) / PERIOD + 1);
     grid_offsets((int)rows, offsets);
-    for (size_t k = 0; !source->table && source->kind == MATRIX_GRID && k < NEIGHBOURS; k++) {
+    for (size_t k = 0; k < NEIGHBOURS; k++) {
         double last = fmin((double)row, (double)rows - fmax(0, offsets[k]));
         count += (size_t)fmax(0, last - fmax(0, -offsets[k]));
     }
@@ -81,15 +96,19 @@ static size_t entries_before(const CsrSource *source, size_t row) {
 }
 
 static const char *check_values(const BeRequest *request, const BeProblem *problem,
-                                const CsrSource *source) {
-    const Sparse *sparse = source->table->sparse;
-    double largest = sparse ? largest_size(sparse->entry_values, BE_F64, sparse_entries(sparse))
-                            : largest_size(source->table->values, source->table->dtype,
-                                           source->table->rows * source->table->columns);
-    if (!isfinite(largest))
-        return refuse("%s has a value that is missing or infinite", source->table->name);
-    double factor = source->vector.table ? largest_of(source->vector) : 4;
-    return check_sum(request, problem, largest * fmax(1, factor) * (double)source->table->columns);
+                                CsrSource *source) {
+    const BeTable *table = source->table;
+    const Sparse *sparse = table->sparse;
+    source->largest_entry =
+        sparse ? largest_size(sparse->entry_values, BE_F64, sparse_entries(sparse))
+               : largest_size(table->values, table->dtype, table->rows * table->columns);
+    if (!isfinite(source->largest_entry))
+        return refuse("%s has a value that is missing or infinite", table->name);
+    source->largest_factor = source->vector.table ? largest_of(source->vector) : 4;
+    RETURN_IF_FAILED(check_magnitude(request, problem->dtype, source->largest_entry));
+    return check_magnitude(request, problem->dtype,
+                           (long double)source->largest_entry * source->largest_factor *
+                               (long double)table->columns);
 }
 
 static const char *take_files(const BeRequest *request, BeProblem *problem, CsrSource *source) {
@@ -101,8 +120,8 @@ static const char *take_files(const BeRequest *request, BeProblem *problem, CsrS
     RETURN_IF_FAILED(take_size(request, table->rows, problem));
     if (request->input_count == 2) {
         const BeTable *vector = request->inputs[1];
-        if (vector->sparse || vector->rows * vector->columns != table->columns)
-            return refuse("%s must be a dense vector of %zu numbers, one for each column of %s",
+        if (vector->rows * vector->columns != table->columns)
+            return refuse("%s must be a vector of %zu numbers, one for each column of %s",
                           vector->name, table->columns, table->name);
         source->vector = all_columns(vector);
         RETURN_IF_FAILED(
@@ -144,12 +163,18 @@ void csr_generate(const BeProblem *problem, size_t buffer, void *data, uint64_t 
     grid_offsets((int)rows, offsets);
 #pragma omp parallel for if (stretches > 1)
     for (size_t stretch = 0; stretch < stretches; stretch++) {
-        size_t first = rows * stretch / stretches, at = entries_before(source, first);
+        size_t first = rows * stretch / stretches;
+        Entries entries = {buffer == CSR_COLUMNS ? data : NULL, buffer == CSR_VALUES ? data : NULL,
+                           problem->dtype, entries_before(source, first)};
         for (size_t row = first; row < rows * (stretch + 1) / stretches; row++) {
             if (buffer == CSR_STARTS)
-                ((int *)data)[row] = (int)at;
-            at += make_row(source, offsets, row, buffer == CSR_COLUMNS ? data : NULL,
-                           buffer == CSR_VALUES ? data : NULL, problem->dtype, at);
+                ((int *)data)[row] = (int)entries.count;
+            if (source->table)
+                add_own_row(source->table, row, &entries);
+            else if (source->kind == MATRIX_GRAPH)
+                add_graph_row(row, rows, &entries);
+            else
+                add_grid_row(offsets, row, rows, &entries);
         }
     }
     if (buffer == CSR_STARTS)

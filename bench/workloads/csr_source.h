@@ -13,7 +13,8 @@ typedef struct {
     MatrixKind kind;
     const BeTable *table; /* NULL unless it is the user's */
     Columns vector;
-    const char *fault; /* of the user's matrix, once that has shown */
+    double largest_entry, largest_factor; /* of the user's matrix, and of the vector */
+    const char *fault;                    /* of the user's matrix, once that has shown */
 } CsrSource;
 
 /* Adds all five buffers, and keeps the source as the problem's shape. */

@@ -9,6 +9,7 @@ typedef struct {
     DenseShape shape;
     Form form;
     Columns matrix, vector;
+    uint64_t seed; /* of a generated matrix, which the right side is made from too */
 } Dense;
 
 /* The workspaces of eigh and svd are counted in 32-bit integers. */
@@ -72,7 +73,15 @@ static const char *take_shape(const BeRequest *request, BeProblem *problem, size
     return NULL;
 }
 
-/* An output that is not a multiple of the items long counts as one that the host needs. */
+/* No less than LAPACK asks for. */
+static double workspace_reals(Form form, double n, double length) {
+    if (form != SYMMETRIC && form != OBLONG)
+        return 0;
+    return 5 * n * (n + 2) + (form == OBLONG ? n * length : 0);
+}
+
+/* An array is given as so much for each item where it can be, since the harness takes any other
+ * output for a result that the host needs in order to go on. */
 static void add_array(BeProblem *problem, unsigned role, size_t count) {
     bool divides = count % problem->items == 0;
     be_add_array(problem, role | (divides ? BE_PER_ITEM : 0), problem->dtype,
@@ -80,16 +89,14 @@ static void add_array(BeProblem *problem, unsigned role, size_t count) {
 }
 
 static const char *describe_matrix(const BeRequest *request, BeProblem *problem, Form form) {
-    Dense dense = {.form = form};
+    Dense dense = {.form = form, .seed = request->seed};
     size_t sides[2] = {problem->items, problem->items};
     RETURN_IF_FAILED(request->input_count ? take_files(request, problem, &dense, sides)
                                           : take_shape(request, problem, sides));
-    size_t n = sides[sides[1] < sides[0]], length = sides[sides[1] >= sides[0]];
-    bool has_workspace = form == SYMMETRIC || form == OBLONG;
+    bool is_tall = sides[0] > sides[1];
+    size_t n = is_tall ? sides[1] : sides[0], length = is_tall ? sides[0] : sides[1];
     if (n > MOST_EDGE || length > INT32_MAX ||
-        (has_workspace &&
-         5.0 * (double)n * (double)(n + 2) + (form == OBLONG ? (double)n * (double)length : 0) >
-             MOST_WORKSPACE))
+        workspace_reals(form, (double)n, (double)length) > MOST_WORKSPACE)
         return "that is more than LAPACK's 32-bit integers count";
     if (be_option(request, "shape", NULL) || n != length)
         APPEND(problem->params, " by=%zu", sides[1]);
@@ -139,27 +146,43 @@ static const char *describe_svd(const BeRequest *request, BeProblem *problem) {
 }
 
 /* A random symmetric matrix has eigenvalues up to about 1.2 root n, either way. */
-static double entry_at(const Dense *dense, uint64_t seed, size_t i, size_t j) {
+static double entry_at(const Dense *dense, size_t i, size_t j) {
     size_t n = (size_t)dense->shape.n, length = (size_t)dense->shape.length;
     bool mirrors = (dense->form == SYMMETRIC || dense->form == DEFINITE) && j < i;
     size_t at = mirrors ? j * length + i : i * length + j;
     if (dense->matrix.table)
         return columns_value(dense->matrix, dense->matrix.width == length ? at : j * n + i);
-    return random_signed(seed, at) +
+    return random_signed(dense->seed, at) +
            (dense->form == DEFINITE && i == j ? 2 * sqrt((double)n) + 2 : 0);
+}
+
+/* b = A x, for small whole x. With a random b, x would be so large that in f32 the allowed residual
+ * could pass b itself. */
+static void make_right_side(const Dense *dense, BeDtype dtype, uint64_t seed, void *b) {
+    size_t n = (size_t)dense->shape.n;
+#pragma omp parallel for if (n * n >= PARALLEL_ITEMS)
+    for (size_t i = 0; i < n; i++) {
+        double sum = 0;
+        for (size_t j = 0; j < n; j++)
+            sum += entry_at(dense, i, j) * small_whole_number(seed, j);
+        set_number(b, dtype, i, sum);
+    }
 }
 
 static void generate(const BeProblem *problem, size_t buffer, void *data, uint64_t seed) {
     const Dense *dense = problem->shape;
     size_t n = (size_t)dense->shape.n, length = (size_t)dense->shape.length;
     if (buffer != DENSE_A) {
-        fill_summands(dense->vector, problem->dtype, n, seed, data);
+        if (dense->matrix.table)
+            fill_summands(dense->vector, problem->dtype, n, seed, data);
+        else
+            make_right_side(dense, problem->dtype, seed, data);
         return;
     }
 #pragma omp parallel for if (n * length >= PARALLEL_ITEMS)
     for (size_t i = 0; i < n; i++)
         for (size_t j = 0; j < length; j++)
-            set_number(data, problem->dtype, i * length + j, entry_at(dense, seed, i, j));
+            set_number(data, problem->dtype, i * length + j, entry_at(dense, i, j));
 }
 
 static const char *fault_of(const BeProblem *problem) {

@@ -20,7 +20,7 @@ static Check check_start(const BeProblem *problem, void *const *buffers) {
     size_t length = (size_t)shape->length;
     double *room = malloc(4 * length * sizeof *room);
     for (size_t i = 0; room && i < length; i++)
-        room[i] = (random_signed(1, i) + copysign(1, random_signed(1, i))) / 2;
+        room[i] = random_weight(i);
     if (!room)
         return (Check){0};
     return (Check){{buffers[DENSE_A], problem->dtype, (size_t)shape->n, length},
@@ -122,9 +122,10 @@ double dense_verify_cholesky(const BeProblem *problem, void *const *buffers,
 }
 
 /* LAPACK's own tests allow 30 n roundings or more of the whole vector's size; this is of one
- * entry's. */
+ * entry's. Along the long side of an oblong matrix, roundings add up only as a random walk does. */
 static double allowed_share(const Check *check) {
-    return 4 * (double)(check->a.columns + 16) * check->roundoff;
+    double rows = (double)check->a.rows, columns = (double)check->a.columns;
+    return fmin(4 * (fmin(columns, rows + 16 * sqrt(columns)) + 16) * check->roundoff, 1.0 / 16);
 }
 
 /* M M^T r must be r. */

@@ -3,6 +3,7 @@
 #include "fft.h"
 
 #include "patterns.h"
+#include "rounding.h"
 
 #include <complex.h>
 
@@ -19,31 +20,24 @@ typedef struct {
 } Probe;
 
 static const char *take_file(const BeRequest *request, BeProblem *problem, Fft *fft) {
-    const BeTable *table = request->inputs[0];
-    if (request->input_count > 1)
-        return refuse_input_count(request, "it", "one real signal or image");
-    bool is_flat = table->rows == 1 || table->columns == 1;
-    if (be_option(request, "shape", NULL) || be_option(request, "dims", NULL))
-        return "--shape and --dims exclude --input: the file gives the shape";
-    fft->numbers = all_columns(table);
-    suit_inputs(request, REALS, is_flat ? table->rows * table->columns : table->rows, problem);
-    fft->shape =
-        (FftShape){is_flat ? 1 : 2, .extents = {problem->items, is_flat ? 1 : table->columns, 1}};
-    APPEND(problem->params, is_flat ? " dims=1" : " dims=2 by=%zu", table->columns);
-    size_t points = problem->items * fft->shape.extents[1];
+    size_t points = fft->shape.points;
+    fft->numbers = all_columns(request->inputs[0]);
     RETURN_IF_FAILED(columns_check(fft->numbers, points, problem->dtype, FINITE_VALUES));
     double largest = largest_of(fft->numbers) * (double)points;
-    return check_sum(request, problem,
-                     problem->dtype == BE_F64 ? largest * largest * (double)points : largest);
+    /* The verifier sums the energy in f64. */
+    RETURN_IF_FAILED(check_sum(request, problem, largest));
+    return check_magnitude(request, BE_F64, (long double)largest * largest * (long double)points);
 }
 
 static const char *describe(const BeRequest *request, BeProblem *problem) {
     Fft fft = {0};
     FftShape *shape = &fft.shape;
-    RETURN_IF_FAILED(request->input_count
-                         ? take_file(request, problem, &fft)
-                         : take_extents(request, 1, problem, shape->extents, &shape->dims));
+    if (request->input_count > 1)
+        return refuse_input_count(request, "it", "one real signal, image or volume");
+    RETURN_IF_FAILED(take_extents(request, 1, problem, shape->extents, &shape->dims));
     shape->points = shape->extents[0] * shape->extents[1] * shape->extents[2];
+    if (request->input_count)
+        RETURN_IF_FAILED(take_file(request, problem, &fft));
     shape->batch = 1;
     RETURN_IF_FAILED(count_option(request, "batch", 1, 1 << 30, &shape->batch));
     if (be_option(request, "batch", NULL))
@@ -201,13 +195,13 @@ static double verify(const BeProblem *problem, void *const *buffers, const void 
 
 /* A length with a large prime factor is padded, and transformed three times. */
 static double workspace_bytes(const BeProblem *problem) {
-    size_t length = problem->items;
-    return (length & (length - 1) ? 4 : 1) * (double)be_buffer_bytes(problem, FFT_OUT);
+    size_t points = ((const FftShape *)problem->shape)->points;
+    return (points & (points - 1) ? 4 : 1) * (double)be_buffer_bytes(problem, FFT_OUT);
 }
 
 static const Option options[] = {
     {"shape", "HxW", .help = "one to three extents, of any length", .reshaping = OPTION_SETS_SIZE},
-    {"dims", "N", .help = "1 to 3, with the size along each (1)"},
+    {"dims", "N", .yields_to = "shape", .help = "1 to 3, with the size along each (1)"},
     {"batch", "N", .help = "transforms in a call (1)"},
     {.name = NULL},
 };

@@ -147,7 +147,7 @@ static const char *expect(const BeProblem *problem, void *const *buffers, void *
     if (!b_times_r)
         return "out of memory";
     for (size_t j = 0; j < n; j++)
-        r[j] = (random_signed(1, j) + copysign(1, random_signed(1, j))) / 2;
+        r[j] = random_weight(j);
 #pragma omp parallel for if (k * n >= PARALLEL_ITEMS)
     for (size_t p = 0; p < k; p++)
         b_times_r[p] = project(buffers[MATMUL_B], problem->dtype, p, n, r);

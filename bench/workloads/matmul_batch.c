@@ -2,6 +2,7 @@
 #include "matmul_batch.h"
 
 #include "patterns.h"
+#include "rounding.h"
 
 enum { MOST_EDGE = 4096 };
 
@@ -27,8 +28,9 @@ static const char *take_files(const BeRequest *request, BeProblem *problem, Batc
         RETURN_IF_FAILED(columns_check(batch->inputs[i], batch->shape.batch * columns,
                                        problem->dtype, FINITE_VALUES));
     }
-    return check_sum(request, problem,
-                     largest_of(batch->inputs[0]) * largest_of(batch->inputs[1]) * (double)columns);
+    return check_magnitude(request, problem->dtype,
+                           (long double)largest_of(batch->inputs[0]) *
+                               largest_of(batch->inputs[1]) * (double)columns);
 }
 
 const char *batch_describe(const BeRequest *request, BeProblem *problem) {

@@ -40,7 +40,7 @@ static long double choose_weights(const BeProblem *problem, const void *b, long 
     }
     for (size_t j = 0; j < shape->n; j++) {
         bool zero = r[j] == 0;
-        r[j] = (random_signed(1, j) + copysign(1, random_signed(1, j))) / 2 / fmaxl(r[j], least);
+        r[j] = random_weight(j) / fmaxl(r[j], least);
         total += zero ? 0 : fabsl(r[j]);
     }
     return total;

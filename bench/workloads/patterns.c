@@ -15,31 +15,67 @@ const char *take_elements(const BeRequest *request, size_t input, BeProblem *pro
     return columns_check(*numbers, problem->items, problem->dtype, FINITE_VALUES);
 }
 
+static const char *refuse_shape_options(const BeRequest *request) {
+    return be_option(request, "shape", NULL) || be_option(request, "dims", NULL)
+               ? "--shape and --dims exclude --input: the file gives the shape"
+               : NULL;
+}
+
 const char *take_size(const BeRequest *request, size_t items, BeProblem *problem) {
     suit_inputs(request, REALS, items, problem);
-    if (be_option(request, "shape", NULL) || be_option(request, "dims", NULL))
-        return "--shape and --dims exclude --input: the file gives the shape";
+    RETURN_IF_FAILED(refuse_shape_options(request));
     return problem->items == items
                ? NULL
                : refuse("%s has the size %zu, and no part of it stands for another",
                         request->inputs[0]->name, items);
 }
 
+/* An extent of 1 is no dimension. */
+static const char *extents_of_input(const BeRequest *request, BeProblem *problem, size_t *extents,
+                                    size_t *dims) {
+    const BeTable *table = request->inputs[0];
+    const size_t as_table[BE_MOST_EXTENTS] = {table->rows, table->columns};
+    const size_t *all = table->dimensions > 2 ? table->extents : as_table;
+    RETURN_IF_FAILED(refuse_shape_options(request));
+    size_t found = 0;
+    for (size_t d = 0; d < BE_MOST_EXTENTS; d++)
+        if (all[d] > 1 && found++ < MOST_EXTENTS)
+            extents[found - 1] = all[d];
+    if (found > MOST_EXTENTS || table->dimensions > BE_MOST_EXTENTS)
+        return refuse("%s has %zu dimensions, and at most three will do", table->name,
+                      table->dimensions);
+    *dims = found > 0 ? found : 1;
+    suit_inputs(request, REALS, extents[0], problem);
+    return NULL;
+}
+
+static const char *extents_of_shape(const BeRequest *request, size_t *extents, size_t *dims) {
+    const char *shape = be_option(request, "shape", NULL);
+    size_t given_dims = *dims;
+    const char *wrong = parse_counts(shape, "xX,", extents, MOST_EXTENTS, dims);
+    if (wrong)
+        return refuse("--shape %s: %s", shape, wrong);
+    if (be_option(request, "dims", NULL) && given_dims != *dims)
+        return refuse("--shape %s does not have the %zu extents of --dims", shape, given_dims);
+    return NULL;
+}
+
 const char *take_extents(const BeRequest *request, size_t usual_dims, BeProblem *problem,
                          size_t extents[MOST_EXTENTS], size_t *dims) {
-    const char *shape = be_option(request, "shape", NULL);
+    bool is_cube = request->input_count == 0 && !be_option(request, "shape", NULL);
     *dims = usual_dims;
     RETURN_IF_FAILED(count_option(request, "dims", 1, MOST_EXTENTS, dims));
     for (size_t d = 0; d < MOST_EXTENTS; d++)
-        extents[d] = !shape && d < *dims ? problem->items : 1;
-    const char *wrong = shape ? parse_counts(shape, "xX,", extents, MOST_EXTENTS, dims) : NULL;
-    if (wrong)
-        return refuse("--shape %s: %s", shape, wrong);
+        extents[d] = is_cube && d < *dims ? problem->items : 1;
+    if (request->input_count > 0)
+        RETURN_IF_FAILED(extents_of_input(request, problem, extents, dims));
+    else if (!is_cube)
+        RETURN_IF_FAILED(extents_of_shape(request, extents, dims));
     if (be_option(request, "size", NULL))
         extents[0] = problem->items;
     problem->items = extents[0];
     APPEND(problem->params, " dims=%zu", *dims);
-    for (size_t d = 1; shape && d < *dims; d++)
+    for (size_t d = 1; !is_cube && d < *dims; d++)
         APPEND(problem->params, d == 1 ? " by=%zu" : "x%zu", extents[d]);
     return (double)extents[0] * (double)extents[1] * (double)extents[2] <= 0x1p48
                ? NULL

@@ -18,8 +18,8 @@ const char *take_elements(const BeRequest *request, size_t input, BeProblem *pro
                           Columns *numbers);
 /* For an input that gives the whole shape, which no --size may then change. */
 const char *take_size(const BeRequest *request, size_t items, BeProblem *problem);
-/* From --shape, or else `--dims` extents that all equal the size. The size is the first. Returns
- * NULL, with extents of 1 after those that there are. */
+/* From the input or --shape, or else `--dims` extents that all equal the size. The size is the
+ * first. Returns NULL, with extents of 1 after those that there are. */
 const char *take_extents(const BeRequest *request, size_t usual_dims, BeProblem *problem,
                          size_t extents[MOST_EXTENTS], size_t *dims);
 

@@ -14,22 +14,16 @@ static size_t cells_of(const StencilShape *shape) {
 
 static const char *take_grid(const BeRequest *request, BeProblem *problem, Stencil *stencil) {
     size_t extents[MOST_EXTENTS], dims = 0;
-    if (request->input_count == 0) {
-        RETURN_IF_FAILED(take_extents(request, 2, problem, extents, &dims));
-        stencil->shape =
-            (StencilShape){extents[0], dims == 3 ? extents[1] : 1, .width = extents[dims - 1]};
-        return dims > 1 && extents[1] >= 3
-                   ? NULL
-                   : "a grid has two or three dimensions, of at least 3 cells";
-    }
     if (request->input_count > 1)
         return refuse_input_count(request, "it", "one grid");
+    RETURN_IF_FAILED(take_extents(request, 2, problem, extents, &dims));
+    stencil->shape =
+        (StencilShape){extents[0], dims == 3 ? extents[1] : 1, .width = extents[dims - 1]};
+    if (dims == 1 || extents[1] < 3)
+        return "a grid has two or three dimensions, of at least 3 cells";
+    if (request->input_count == 0)
+        return NULL;
     stencil->cells = all_columns(request->inputs[0]);
-    if (be_option(request, "shape", NULL) || be_option(request, "dims", NULL))
-        return "--shape and --dims exclude --input: the file gives the shape";
-    suit_inputs(request, REALS, request->inputs[0]->rows, problem);
-    stencil->shape = (StencilShape){problem->items, 1, .width = stencil->cells.width};
-    APPEND(problem->params, " dims=2 by=%zu", stencil->shape.width);
     RETURN_IF_FAILED(
         columns_check(stencil->cells, cells_of(&stencil->shape), problem->dtype, FINITE_VALUES));
     return check_sum(request, problem, 8 * largest_of(stencil->cells));
@@ -100,18 +94,22 @@ static const char *expect(const BeProblem *problem, void *const *buffers, void *
     return NULL;
 }
 
-/* A step averages, so no error grows, and each adds only its own rounding. */
+/* A step averages, so no error grows, and each adds only its own rounding. On random data those
+ * mostly cancel. On the user's, which may be smooth, they may all lean one way. */
 static double verify(const BeProblem *problem, void *const *buffers, const void *reference) {
-    const StencilShape *shape = problem->shape;
+    const Stencil *stencil = problem->shape;
+    const StencilShape *shape = &stencil->shape;
     const Dtype *type = dtype_of(problem->dtype);
+    double steps = (double)shape->steps,
+           roundings = 8 * (stencil->cells.table ? steps : sqrt(steps));
     const double *largest = reference;
     return excess(largest_gap(buffers[STENCIL_OUT], largest + 1, problem->dtype, cells_of(shape)),
-                  8 * (double)shape->steps * type->roundoff * (*largest + type->least_normal));
+                  fmin(roundings * type->roundoff, 1.0 / 16) * (*largest + type->least_normal));
 }
 
 static const Option options[] = {
     {"shape", "HxW", .help = "the grid, as HxW or DxHxW", .reshaping = OPTION_SETS_SIZE},
-    {"dims", "N", .help = "2 or 3, with the size along each (2)"},
+    {"dims", "N", .yields_to = "shape", .help = "2 or 3, with the size along each (2)"},
     {"steps", "N", .help = "between the copies (1)"},
     {.name = NULL},
 };

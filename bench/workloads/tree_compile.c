@@ -34,17 +34,23 @@ static bool add_node(Compiler *compiler, TreeNode node) {
     TreeNode *nodes = compiler->node_count < most_nodes
                           ? memory_grow(compiler->nodes, compiler->node_count, sizeof node)
                           : NULL;
-    compiler->failure = nodes ? compiler->failure : "out of memory";
-    if (nodes)
-        (compiler->nodes = nodes)[compiler->node_count++] = node;
-    return nodes != NULL;
+    if (!nodes) {
+        compiler->failure = "out of memory";
+        return false;
+    }
+    compiler->nodes = nodes;
+    nodes[compiler->node_count++] = node;
+    return true;
 }
 
 static void end_tree(Compiler *compiler, size_t root, uint32_t depth) {
     Tree *trees = memory_grow(compiler->trees, compiler->tree_count, sizeof *trees);
-    compiler->failure = trees ? compiler->failure : "out of memory";
-    if (trees)
-        (compiler->trees = trees)[compiler->tree_count++] = (Tree){(uint32_t)root, depth};
+    if (!trees) {
+        compiler->failure = "out of memory";
+        return;
+    }
+    compiler->trees = trees;
+    trees[compiler->tree_count++] = (Tree){(uint32_t)root, depth};
     if (compiler->node_count - root > compiler->largest_tree_nodes)
         compiler->largest_tree_nodes = compiler->node_count - root;
 }

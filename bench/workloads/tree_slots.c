@@ -66,7 +66,8 @@ static const char *find_cuts(const Model *model, Slots *slots) {
         Slot *slot = &slots->slots[all[i].slot];
         if (i > 0 && compare_cuts(&all[i - 1], &all[i]) == 0)
             continue;
-        slot->first_cut = slot->count++ ? slot->first_cut : (uint32_t)slots->cut_count;
+        if (slot->count++ == 0)
+            slot->first_cut = (uint32_t)slots->cut_count;
         slots->cuts[slots->cut_count++] = all[i].value;
         if (slot->count > MOST_CUTS_A_SLOT)
             failure = "with f64 rows, the limit is 2^22 thresholds a feature";

@@ -14,6 +14,8 @@ typedef struct {
     const char *unit; /* on the axis of a plot [its name] */
     size_t growth;    /* of a sweep along it [4] */
     Reshaping reshaping;
+    const char
+        *yields_to; /* an option that, if the user gives it, takes this one out of a series */
 } Option;
 
 typedef struct {
@@ -25,7 +27,8 @@ typedef struct {
     unsigned known_dtypes; /* by the header that it was built against; the registry sets it */
 
     bool takes_labels; /* it sets an input's label column apart, so that may be text */
-    bool takes_sparse; /* a Matrix Market input comes as its table's `sparse`, with no `values` */
+    bool takes_sparse; /* a first input in Matrix Market comes as its table's `sparse`, with no
+                          `values` */
     /* Optional: the column that it takes as an input's label, if that may be another than the
      * table's own; SIZE_MAX for all of them. */
     size_t (*label_of)(const BeTable *table, size_t input, size_t inputs, const Settings *settings);

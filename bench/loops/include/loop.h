@@ -121,13 +121,17 @@ typedef struct {
     LoopBody *const *bodies;
 } LoopBuild;
 
+/* The first two scalars. */
+enum { LOOP_SIZE, LOOP_STEPS };
+
 typedef struct {
     const char *name, *file;
     size_t usual_size, least_size, growth, usual_steps;
     double tolerance; /* 0 if it was not given */
     bool has_f32, has_f64, counts_flops, has_own_steps;
+    bool draws; /* its host code calls rand or drand48 */
 
-    /* The first scalar is the size, and the second the steps. After the arrays comes the function's
+    /* After the arrays comes the function's
      * result, which has no bytes if there is none. */
     size_t scalar_count, array_count, loop_count, writing_uses;
     const LoopScalar *scalars;

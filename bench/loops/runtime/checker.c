@@ -62,20 +62,28 @@ static const char *verb_of(unsigned ways) {
     return ways & WRITES ? "writes" : ways & ADDS ? "adds to" : "reads";
 }
 
+static const char *advice_on_size(void) {
+    return problem_size(watch.problem) < loop_program.usual_size
+               ? ". If the code is right only from some size up, give that in from(...)"
+               : "";
+}
+
 static void stop_outside(size_t a, ptrdiff_t offset, bool writes) {
     const LoopArray *array = &loop_program.arrays[a];
-    STOP("%s out of bounds: element %.0f of %s, which has %zu%s", writes ? "writes" : "reads",
+    STOP("%s out of bounds: element %.0f of %s, which has %zu%s%s", writes ? "writes" : "reads",
          floor((double)offset / (double)array->element_bytes), array->name,
          watch.problem->arrays[a].elements,
          loop_program.set_up || watch.problem->input_count
              ? ""
-             : ". Indices that come from an array need a setup function");
+             : ". Indices that come from an array need a setup function",
+         advice_on_size());
 }
 
 void checker_bad_index(const char *file, unsigned line) {
     const char *name = strrchr(file, '/');
-    stop(short_text("%s:%u", name ? name + 1 : file, line).text,
-         "goes out of bounds: an index is past the extent of its dimension");
+    Sentence mistake = {"goes out of bounds: an index is past the extent of its dimension"};
+    APPEND(mistake.text, "%s", advice_on_size());
+    stop(short_text("%s:%u", name ? name + 1 : file, line).text, mistake.text);
 }
 
 static void note_iteration(Cell *cell, size_t a, size_t offset, unsigned way) {

@@ -95,8 +95,7 @@ void data_fill(const Problem *problem, void *const *arrays) {
     for (size_t a = 0; a < loop_program.array_count; a++)
         if (!loop_program.arrays[a].is_work)
             fill_array(problem, a, arrays[a]);
-    srand((unsigned)problem->seed);
-    srand48((long)problem->seed);
+    problem_seed(problem);
     if (loop_program.set_up)
         loop_program.set_up(problem->scalars, arrays);
 }

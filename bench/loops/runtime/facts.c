@@ -80,7 +80,7 @@ static const char *check_sizes(const Problem *problem, const BeRequest *request)
 static uint64_t kind_of(const Problem *problem, const BeRequest *request) {
     uint64_t kind = problem_steps(problem) > FEW_STEPS ? 0 : problem_steps(problem);
     kind = random_bits(kind, largest_asked);
-    for (size_t s = STEPS_SCALAR + 1; s < loop_program.scalar_count; s++) {
+    for (size_t s = LOOP_STEPS + 1; s < loop_program.scalar_count; s++) {
         const char *text = be_option(request, loop_program.scalars[s].name, "");
         kind = random_bits(kind, memory_hash(text, strlen(text)));
     }

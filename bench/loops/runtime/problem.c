@@ -14,7 +14,7 @@ static size_t with_gap(size_t bytes) {
 
 const char *problem_read_steps(const BeRequest *request, size_t *steps) {
     *steps = loop_program.usual_steps;
-    return count_option(request, loop_program.scalars[STEPS_SCALAR].name, 1, MOST_STEPS, steps);
+    return count_option(request, loop_program.scalars[LOOP_STEPS].name, 1, MOST_STEPS, steps);
 }
 
 static const char *read_scalar(const LoopScalar *scalar, const char *text, LoopValue *value) {
@@ -73,7 +73,7 @@ static const char *measure_array(Problem *problem, size_t a, const int64_t *exte
                           declared->name, (long long)extents[d]);
         elements *= (double)(array->extents[d] = extents[d]);
     }
-    bool is_indexed_by_int = loop_program.scalars[SIZE_SCALAR].bytes < sizeof(int64_t);
+    bool is_indexed_by_int = loop_program.scalars[LOOP_SIZE].bytes < sizeof(int64_t);
     if (elements > (is_indexed_by_int ? INT_MAX : 0x1p48 / (double)(declared->element_bytes + 1)))
         return refuse("at size %zu, %s has %s elements, which is more than %s",
                       problem_size(problem), declared->name, format_count(elements).text,
@@ -87,13 +87,13 @@ static const char *measure_array(Problem *problem, size_t a, const int64_t *exte
 
 const char *problem_measure(Problem *problem, const BeRequest *request, size_t size, size_t steps) {
     static int64_t extents[LOOP_MOST_ARRAYS + 1][LOOP_RANK];
-    bool given[LOOP_MOST_ARRAYS] = {[SIZE_SCALAR] = true, [STEPS_SCALAR] = true};
+    bool given[LOOP_MOST_ARRAYS] = {[LOOP_SIZE] = true, [LOOP_STEPS] = true};
     *problem = (Problem){.scalars = {{.whole = (int64_t)size}, {.whole = (int64_t)steps}},
                          .block_bytes = GAP_BYTES,
                          .input_count = request->input_count,
                          .inputs = request->inputs,
                          .seed = request->seed};
-    for (size_t s = STEPS_SCALAR + 1; s < loop_program.scalar_count; s++) {
+    for (size_t s = LOOP_STEPS + 1; s < loop_program.scalar_count; s++) {
         const char *text = be_option(request, loop_program.scalars[s].name, NULL);
         given[s] = text;
         if (text)
@@ -207,7 +207,14 @@ int problem_array_at(const Problem *problem, void *const *arrays, const void *po
     return NO_ARRAY;
 }
 
+void problem_seed(const Problem *problem) {
+    srand((unsigned)problem->seed);
+    srand48((long)problem->seed);
+}
+
 void problem_call(Problem *problem, const LoopBuild *build, void *const *arrays, void *result) {
+    if (loop_program.draws)
+        problem_seed(problem);
     for (size_t step = loop_program.has_own_steps ? 1 : problem_steps(problem); step > 0; step--)
         build->call(problem->scalars, arrays, result);
 }

@@ -6,7 +6,7 @@
 #include "loops/include/loop.h"
 #include "workloads/builtin.h"
 
-enum { SIZE_SCALAR, STEPS_SCALAR, NO_ARRAY = -1, NO_BUFFER = -1, MOST_RESULT_BYTES = 1024 };
+enum { NO_ARRAY = -1, NO_BUFFER = -1, MOST_RESULT_BYTES = 1024 };
 
 /* What a step does. Traffic is the bytes that each launch reads or writes, counted once. */
 typedef enum { COUNT_ACCESSES, COUNT_LAUNCHES, COUNT_TRAFFIC, COUNT_KINDS } CountKind;
@@ -56,11 +56,11 @@ typedef struct {
 } Problem;
 
 static inline size_t problem_size(const Problem *problem) {
-    return (size_t)problem->scalars[SIZE_SCALAR].whole;
+    return (size_t)problem->scalars[LOOP_SIZE].whole;
 }
 
 static inline size_t problem_steps(const Problem *problem) {
-    return (size_t)problem->scalars[STEPS_SCALAR].whole;
+    return (size_t)problem->scalars[LOOP_STEPS].whole;
 }
 
 /* The steps that were asked for. */
@@ -78,5 +78,7 @@ int problem_array_at(const Problem *problem, void *const *arrays, const void *po
 void problem_call(Problem *problem, const LoopBuild *build, void *const *arrays, void *result);
 /* "u[3][5]" */
 Short problem_name_element(const Problem *problem, size_t array, size_t element);
+/* Starts the C library's random numbers afresh. */
+void problem_seed(const Problem *problem);
 
 #endif

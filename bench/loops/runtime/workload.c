@@ -35,7 +35,7 @@ static const char *complete(Problem *problem, const BeRequest *request, BeProble
         round(facts_foresee(&problem->facts, COUNT_TRAFFIC, request->size) * (double)steps);
     described->reference_bytes = problem->block_bytes;
     if (steps > 1)
-        APPEND(described->params, "%s=%zu", loop_program.scalars[STEPS_SCALAR].name, steps);
+        APPEND(described->params, "%s=%zu", loop_program.scalars[LOOP_STEPS].name, steps);
     return NULL;
 }
 
@@ -101,14 +101,14 @@ BE_PLUGIN(registrar) {
     static size_t awkward_sizes[2];
     const LoopProgram *program = &loop_program;
     size_t largest = program->growth == 2 ? 1 << 15 : 1 << 28;
-    for (size_t s = STEPS_SCALAR; s < program->scalar_count; s++)
-        options[s - STEPS_SCALAR] = program->scalars[s].name;
+    for (size_t s = LOOP_STEPS; s < program->scalar_count; s++)
+        options[s - LOOP_STEPS] = program->scalars[s].name;
     awkward_sizes[0] = 2 * program->least_size;
     const BeWorkload workload = {
         .struct_bytes = sizeof workload,
         .name = program->name,
         .summary = program->file,
-        .size_unit = program->scalars[SIZE_SCALAR].name,
+        .size_unit = program->scalars[LOOP_SIZE].name,
         .work_unit = program->counts_flops ? "flop" : "access (est.)",
         .traits = BE_TAKES_INPUT | BE_SLICEABLE,
         .dtypes = precision(),

@@ -16,10 +16,10 @@ static bool take_suffix(char *text, const char *suffix) {
     return found;
 }
 
-/* Whether the text starts with one of the list's words, which all have that length. */
-static bool starts_with_one(const char *text, const char *list, size_t length) {
-    for (; *list; list += length)
-        if (strncmp(text, list, length) == 0)
+/* Whether the text starts with one of the list's words. A blank follows each. */
+static bool starts_with_one(const char *text, const char *list) {
+    for (; *list; list = strchr(list, ' ') + 1)
+        if (strncmp(text, list, strcspn(list, " ")) == 0)
             return true;
     return false;
 }
@@ -27,10 +27,15 @@ static bool starts_with_one(const char *text, const char *list, size_t length) {
 /* LAPACK names a routine by its kind of matrix. Most of its auxiliaries, "la", are left out, since
  * it calls them by the million itself. */
 static bool is_algebra(const char *name) {
-    static const char matrices[] =
-        "bddigbgegggthbhehghphsoporpbpfpoppprpsptsbsfspstsytbtftgtptrtzunup";
-    return (strlen(name) >= 3 && starts_with_one(name, matrices, 2)) ||
-           starts_with_one(name, "axpscacopswarotnrmasudotlanlau", 3);
+    static const char matrices[] = "bd di gb ge gg gt hb he hg hp hs op or pb pf po pp pr ps pt sb "
+                                   "sf sp st sy tb tf tg tp tr tz un up ";
+    static const char others[] = "axp sca cop swa rot nrm asu dot lan lau ";
+    static const char of_two_types[] = "dznrm2 scnrm2 dzasum scasum zdscal csscal zdrot csrot "
+                                       "dsdot sdsdot isamax idamax icamax izamax ";
+    if (starts_with_one(name, of_two_types))
+        return true;
+    return strchr("sdcz", *name) && ((strlen(name) >= 4 && starts_with_one(name + 1, matrices)) ||
+                                     starts_with_one(name + 1, others));
 }
 
 /* C passes real scalars in floating-point registers, where they take no place here. */
@@ -54,7 +59,8 @@ static bool hook_for_algebra(const char *symbol, bool is_mkl, Hook *hook) {
     char name[32] = "";
     take_prefix(&symbol, "scipy_");
     bool is_cblas = take_prefix(&symbol, "cblas_"), is_lapacke = take_prefix(&symbol, "LAPACKE_");
-    if (!*symbol || !strchr(is_mkl ? "sdczSDCZ" : "sdcz", *symbol) || strlen(symbol) >= sizeof name)
+    if (!*symbol || !strchr(is_mkl ? "sdcziSDCZI" : "sdczi", *symbol) ||
+        strlen(symbol) >= sizeof name)
         return false;
     for (size_t i = 0; symbol[i]; i++)
         name[i] =
@@ -63,7 +69,7 @@ static bool hook_for_algebra(const char *symbol, bool is_mkl, Hook *hook) {
     bool is_wide = take_suffix(name, "_64") || take_suffix(name, "64");
     bool is_fortran = !is_cblas && !is_lapacke, has_work = is_lapacke && take_suffix(name, "_work");
     if ((is_fortran && !has_underscore && !is_mkl) || strlen(name) >= sizeof hook->name ||
-        !is_algebra(name + 1))
+        !is_algebra(name))
         return false;
     memcpy(hook->name, name, sizeof hook->name);
     hook->kind = HOOK_ALGEBRA;

@@ -1,0 +1,15 @@
+/* The derived tables that scripts read. docs/results.md describes their columns. */
+#ifndef REPORT_DATA_H
+#define REPORT_DATA_H
+
+#include "analysis/analysis.h"
+#include "table.h"
+
+/* breakeven.csv, headline.csv, speedups.csv, roofs.csv and accuracy.csv. */
+Table breakeven_data(const Analysis *analysis);
+Table headline_data(const Analysis *analysis);
+Table speedup_data(const Analysis *analysis);
+Table roof_data(const Analysis *analysis);
+Table accuracy_data(const Analysis *analysis);
+
+#endif

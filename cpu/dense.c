@@ -79,10 +79,10 @@ static const char *size_solve(BeCall *call) {
 static bool has_lost_pivot(const BeCall *call, const real *factors) {
     size_t n = (size_t)shape_of(call)->n;
     for (size_t j = 0; j < n; j++) {
+        const real *row = (const real *)call->buffers[DENSE_A] + j * n;
         double largest = 0;
-        for (size_t i = 0; i < n; i++)
-            largest =
-                fmax(largest, fabs((double)((const real *)call->buffers[DENSE_A])[j * n + i]));
+        for (size_t i = 0; i < n; i++) /* with fmax, gcc 12 crashes for AArch64 */
+            largest = fabs((double)row[i]) > largest ? fabs((double)row[i]) : largest;
         if (fabs((double)factors[j * n + j]) <= 2 * sqrt((double)n) * EPSILON * largest)
             return true;
     }

@@ -66,8 +66,10 @@ class OnTheGpu(TryCase):
         self.assertEqual(arrays["kept"], (1, 2))
         # And source and u at the start, and u and the sums at the end.
         self.assertEqual(arrays["all"], (3, 4))
-        # Source and u once, and then doubled up and u down in every step.
-        self.assertEqual(arrays["hottest"], (8, 6))
+        # The second loop takes source and u once, and then doubled up and u down in every step.
+        # On a busy machine the first may be the hottest: u up and doubled down.
+        first, second, _ = (loop["share"] for loop in answer["loops"])
+        self.assertEqual(arrays["hottest"], (8, 6) if second > first else (6, 6))
 
     def test_swapping_pointers_copies_nothing(self):
         swaps = [

@@ -6,7 +6,8 @@
  *   product.c   cuts C into blocks, packs A and B into words, and walks a block's tiles
  *   convert.c   turns values into the form that an engine packs
  *   vectors.c   engines that keep a tile in vector registers
- *   amx.c       engines that keep it in AMX's tile registers */
+ *   amx.c       engines that keep it in AMX's tile registers
+ *   thin.c      needs no engine: it takes the blocks with few rows or columns */
 #ifndef CPU_NARROW_H
 #define CPU_NARROW_H
 
@@ -72,6 +73,7 @@ enum { NARROW_PACK_BYTES = PACK_BYTES * 3 / 2 + (144 << 10) };
 #define narrow_open PER_BUILD(narrow_open)
 #define narrow_converter PER_BUILD(narrow_converter)
 #define narrow_part PER_BUILD(narrow_part)
+#define narrow_thin_block PER_BUILD(narrow_thin_block)
 #define narrow_block PER_BUILD(narrow_block)
 
 /* NULL if this build or this processor has no such engine. */
@@ -92,5 +94,7 @@ Convert *narrow_converter(BeDtype from, Form to);
 Block narrow_part(const Engine *engine, const NarrowProduct *product, size_t index, size_t parts);
 /* Computes one block on this thread. `pack` holds NARROW_PACK_BYTES. */
 void narrow_block(const Engine *engine, const NarrowProduct *product, Block block, void *pack);
+/* The same if the block is thin enough; otherwise false. */
+bool narrow_thin_block(const NarrowProduct *product, Block block, void *pack);
 
 #endif

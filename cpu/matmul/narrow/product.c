@@ -143,7 +143,10 @@ static void multiply_piece(const Engine *engine, const NarrowProduct *product, B
 }
 
 void narrow_block(const Engine *engine, const NarrowProduct *product, Block block, void *pack) {
-    if (block.rows.count == 0 || block.columns.count == 0)
+    /* The other engines always pack, so that both ways compete. */
+    bool widens = engine->b_form == FORM_F32 || engine->b_form == FORM_I16;
+    if (block.rows.count == 0 || block.columns.count == 0 ||
+        (widens && narrow_thin_block(product, block, pack)))
         return;
     size_t depth_unit = engine->group * engine->word_unit;
     size_t depths = divide_up(product->k, engine->group * engine->most_words);

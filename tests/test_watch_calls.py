@@ -152,10 +152,12 @@ class Calls(WatchCase):
     @unittest.skipUnless(LAPACKE, "needs LAPACKE")
     def test_lapacke(self):
         source = """int LAPACKE_dsyevd(int, char, char, int, double *, int, double *);
-            int main(void) { LAPACKE_dsyevd(101, 'N', 'U', 33, A, 33, B); }"""
+            int main(void) { LAPACKE_dsyevd(101, 'N', 'U', 33, A, 33, B);
+                             LAPACKE_dsyevd(101, 'V', 'U', 33, A, 33, B); }"""
         answer = self.watch(self.with_blas(source, f"-l:{LAPACKE}"))
-        self.assertEqual(counts(answer), {"dsyevd 33": 1})
-        self.assertEqual(site_named(answer, "dsyevd")["bytes_out"], 33 * 8)
+        self.assertEqual(counts(answer), {"dsyevd 33 vectors=no": 1, "dsyevd 33": 1})
+        moved = {site["shape"]: site["bytes_out"] for site in answer["sites"] if site["shape"]}
+        self.assertEqual(moved, {"33 vectors=no": 33 * 8, "33": 33 * 33 * 8})
 
     @unittest.skipUnless(FFTW, "needs FFTW")
     def test_fftw(self):
@@ -212,7 +214,8 @@ class Calls(WatchCase):
     def test_octave(self):
         code = "x = hilb(90)(:, 1:40); for i = 1:3 y = x * ones(40, 7); f = fft(y); end;"
         code += "e = eig(x' * x); printf('%.17g', abs(sum(f(:))) + sum(e))"
-        wanted = {"dgemm 90x7x40": 3, "fftw_execute 90 batch=7": 3, "dsyrk 40x90": 1, "dsyev 40": 1}
+        wanted = {"dgemm 90x7x40": 3, "fftw_execute 90 batch=7": 3, "dsyrk 40x90": 1}
+        wanted["dsyev 40 vectors=no"] = 1
         self.expect(self.unchanged("octave-cli", "--norc", "--no-history", "--eval", code), wanted)
 
     @unittest.skipUnless(shutil.which("gfortran"), "needs gfortran")

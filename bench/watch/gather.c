@@ -69,6 +69,8 @@ static void describe_call(const BoardSite *seen, Site *site) {
                                              : sizes_in_words(routine->shape, key).text);
     if (key->batch > 1)
         APPEND(site->shape, " batch=%" PRIu64, key->batch);
+    if (key->lacks_vectors)
+        APPEND(site->shape, " vectors=no");
     bool is_empty = key->sizes[key->routine == ROUTINE_SORT] == 0;
     for (const char *letter = routine->problem; *letter && key->routine != ROUTINE_TRANSFORM;
          letter++)

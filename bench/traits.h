@@ -23,6 +23,7 @@ enum {
     TRAIT_HOST_NEEDS_RESULT = 1 << 9, /* of a queued row: a program would wait for each call */
     TRAIT_LINPACK = 1 << 10,          /* its flops are those that Linpack counts */
     TRAIT_SERVES_MODEL = 1 << 11,     /* programs use one model for many calls */
+    TRAIT_UNCOUNTED_FLOPS = 1 << 12, /* it is arithmetic, in an amount that depends on the method */
 };
 
 /* What a library routine computes, which a workload may compute too. */

@@ -8,8 +8,10 @@ enum { OWN_REAL = ELEMENT_BITS == 32 ? BE_F32 : BE_F64 };
 
 #if ELEMENT_BITS == 32
 typedef int32_t Whole;
+typedef uint32_t Bits __attribute__((vector_size(VECTOR_BYTES)));
 #else
 typedef int64_t Whole;
+typedef uint64_t Bits __attribute__((vector_size(VECTOR_BYTES)));
 #endif
 /* A comparison of vectors gives this, with all bits set where it holds. */
 typedef Whole Mask __attribute__((vector_size(VECTOR_BYTES)));

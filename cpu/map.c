@@ -6,46 +6,75 @@
 
 #include "workloads/map_plain.h"
 
+/* An exponential is one long chain of multiply-adds, so several go side by side. */
+enum { AT_ONCE = 4 };
+
 /* e^x = 2^k e^r, with k whole and r within half of log 2 of zero, where Taylor's series is short.
- * 2^k is applied in two halves, so that results near either end of the range come out right. */
-static inline Vector exponential(Vector x) {
+ * 2^k is applied in two halves, so that results near either end of the range come out right. Adding
+ * `rounder` leaves k, with both halves' biases, in the lowest bits. */
+SPECIALISED void exponentials(Vector *x, size_t count) {
     enum { FRACTION_BITS = ELEMENT_BITS == 32 ? 23 : 52, BIAS = ELEMENT_BITS == 32 ? 127 : 1023 };
     enum { TERMS = ELEMENT_BITS == 32 ? 7 : 13 };
     static const double factorials[] = {
         1, 1, 2, 6, 24, 120, 720, 5040, 40320, 362880, 3628800, 39916800, 479001600, 6227020800};
-    const Vector limit = broadcast((real)(BIAS * 0.9)),
-                 rounder = broadcast((real)(3LL << (FRACTION_BITS - 1)));
+    const Vector least = broadcast((real)(BIAS * -0.9)),
+                 rounder = broadcast((real)((3LL << (FRACTION_BITS - 1)) + 2LL * BIAS));
     const double log2_head = ELEMENT_BITS == 32 ? 0x1.62e4p-1 : 0x1.62e42feep-1;
     const double log2_tail = ELEMENT_BITS == 32 ? 0x1.7f7d1cf79abcap-20 : 0x1.a39ef35793c76p-33;
-    x = choose(x < -limit, -limit, x);
-    Vector rounded = x * (real)M_LOG2E + rounder, k = rounded - rounder;
-    Vector r = x - k * (real)log2_head - k * (real)log2_tail,
-           sum = broadcast((real)(1 / factorials[TERMS]));
-    UNROLLED for (int term = TERMS - 1; term >= 0; term--) {
-        sum = sum * r + (real)(1 / factorials[term]);
+    Vector rounded[AT_ONCE], r[AT_ONCE];
+    UNROLLED for (size_t v = 0; v < count; v++) {
+        Vector power = choose(x[v] < least, least, x[v]);
+        rounded[v] = power * (real)M_LOG2E + rounder;
+        Vector k = rounded[v] - rounder;
+        r[v] = power - k * (real)log2_head - k * (real)log2_tail;
+        x[v] = broadcast((real)(1 / factorials[TERMS]));
     }
-    Mask whole = (Mask)rounded - (Mask)rounder, half = whole >> 1;
-    return sum * (Vector)((half + BIAS) << FRACTION_BITS) *
-           (Vector)((whole - half + BIAS) << FRACTION_BITS);
+    UNROLLED for (int term = TERMS - 1; term >= 0; term--) {
+        UNROLLED for (size_t v = 0; v < count; v++) {
+            x[v] = x[v] * r[v] + (real)(1 / factorials[term]);
+        }
+    }
+    UNROLLED for (size_t v = 0; v < count; v++) {
+        Bits whole = (Bits)rounded[v], half = whole >> 1 << FRACTION_BITS;
+        x[v] = x[v] * (Vector)half * (Vector)((whole << FRACTION_BITS) - half);
+    }
 }
 
-SPECIALISED Vector apply(MapOp op, Vector x, Vector y) {
-    if (op == MAP_TRIAD)
-        return x + (real)TRIAD_FACTOR * y;
-    return op == MAP_EXP ? exponential(x) : choose(x > (real)0.5, broadcast(1), broadcast(0));
+SPECIALISED void apply(MapOp op, Vector *x, const Vector *y, size_t count) {
+    if (op == MAP_EXP) {
+        exponentials(x, count);
+        return;
+    }
+    UNROLLED for (size_t v = 0; v < count; v++) {
+        x[v] = op == MAP_TRIAD ? x[v] + (real)TRIAD_FACTOR * y[v]
+                               : choose(x[v] > (real)0.5, broadcast(1), broadcast(0));
+    }
 }
 
 SPECIALISED void map_part(MapOp op, bool streams, const BeCall *call, Range part) {
     const real *x = call->buffers[MAP_X], *y = call->buffers[op == MAP_TRIAD ? MAP_Y : MAP_X];
     real *out = call->buffers[MAP_OUT];
+    const size_t step = (size_t)AT_ONCE * LANES;
     size_t i = call->first + part.first, end = i + part.count;
     while (i < end) {
-        for (; i % LANES == 0 && i + LANES <= end; i += LANES)
-            put(out + i, apply(op, load(x + i), load(y + i)), streams);
+        Vector xs[AT_ONCE], ys[AT_ONCE];
+        for (; i % LANES == 0 && i + step <= end; i += step) {
+            UNROLLED for (size_t v = 0; v < AT_ONCE; v++) {
+                xs[v] = load(x + i + v * LANES);
+                ys[v] = load(y + i + v * LANES);
+            }
+            apply(op, xs, ys, AT_ONCE);
+            UNROLLED for (size_t v = 0; v < AT_ONCE; v++) {
+                put(out + i + v * LANES, xs[v], streams);
+            }
+        }
         size_t count = smaller(LANES - i % LANES, end - i);
-        if (count > 0)
-            store_first(out + i, apply(op, load_first(x + i, count), load_first(y + i, count)),
-                        count);
+        if (count > 0) {
+            xs[0] = load_first(x + i, count);
+            ys[0] = load_first(y + i, count);
+            apply(op, xs, ys, 1);
+            store_first(out + i, xs[0], count);
+        }
         i += count;
     }
 }

@@ -43,6 +43,16 @@ class Patterns(InputCase):
             with self.subTest(line=line):
                 self.assert_close(self.result(line, *inputs)[2], right)
 
+    def test_exponentials_from_underflow_to_the_largest(self):
+        for dtype, top, digits in (("f32", 88, 5), ("f64", 709, 13)):
+            powers = [-1e30, *range(-2 * top, top + 1)]
+            text = "".join(f"{power}\n" for power in powers)
+            found = self.result(f"map --op exp --dtype {dtype}", text)[2]
+            self.assertEqual(found[:2], [0, 0])
+            for power, value in zip(powers, found, strict=True):
+                if power > -top:
+                    self.assertAlmostEqual(value / math.exp(power), 1, places=digits)
+
     def test_a_stencil_keeps_its_border(self):
         grid = "0,8,0\n0,0,16\n0,0,0\n"
         self.assertEqual(self.result("stencil", grid)[1:], ((3, 3), [0, 8, 0, 0, 3, 16, 0, 0, 0]))
@@ -193,6 +203,13 @@ class Patterns(InputCase):
         self.assertFalse(
             any("own-sweep" in row["traits"] for row in rows_of(self.folder / "out/timings.csv"))
         )
+
+    @unittest.skipUnless(can_check("solve"), "needs a LAPACK")
+    def test_uncounted_flops_are_not_put_under_the_memory_roof(self):
+        flags = ["--size=200", "--dtype=f64", "--quick", "--cpu-only", "--out=out"]
+        self.breakeven("run", "eigh", "svd", "solve", *flags, PATH="")
+        roofs = {(row["workload"], row["roof"]) for row in rows_of(self.folder / "out/roofs.csv")}
+        self.assertEqual({workload for workload, roof in roofs if roof}, {"solve"})
 
     def test_what_the_answers_bring_out(self):
         for question, point in [

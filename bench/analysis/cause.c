@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-/* A kernel under this share of its roof is held up by something other than the roof. */
-
 static Cause cause_in_kernel(const MachineModel *model, const Result *resident) {
     Roof roof = roof_of(model, resident);
     double traffic_s = resident->timing->traffic_bytes / ceiling_of(model, BE_GPU, "read", 0, 0);

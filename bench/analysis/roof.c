@@ -53,6 +53,12 @@ static void least_times(const MachineModel *model, const Timing *timing, double 
                        fmin(timing->bytes_out, timing->bytes_down), timing->slices > 1);
 }
 
+/* No probe has a narrow type's ceiling, and some flops go uncounted. Far from the other roofs, that
+ * is then the likely one. */
+static bool lacks_arithmetic_roof(const Timing *timing) {
+    return dtype_is_narrow(timing->key.dtype) || timing->traits & TRAIT_UNCOUNTED_FLOPS;
+}
+
 Roof roof_of(const MachineModel *model, const Result *result) {
     double least_s[ROOF_LINK + 1] = {0};
     least_times(model, result->timing, least_s);
@@ -61,9 +67,7 @@ Roof roof_of(const MachineModel *model, const Result *result) {
         if (least_s[other] > least_s[kind])
             kind = other;
     double share = least_s[kind] / result->warm_s;
-    /* No probe has a narrow type's arithmetic ceiling, which is the likely one far from the others.
-     */
-    if (kind == ROOF_NONE || (dtype_is_narrow(result->timing->key.dtype) && share < near_roof))
+    if (kind == ROOF_NONE || (lacks_arithmetic_roof(result->timing) && share < near_roof))
         return (Roof){ROOF_NONE, NAN};
     return (Roof){kind, share};
 }

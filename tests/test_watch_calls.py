@@ -6,7 +6,7 @@ import subprocess
 import unittest
 
 from blackbox import skip
-from watch_case import OPENBLAS, WatchCase, counts, site_named
+from watch_case import OPENBLAS, WatchCase, counts
 
 if not OPENBLAS:
     skip("needs OpenBLAS")

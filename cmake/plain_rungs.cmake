@@ -6,6 +6,7 @@ function(translate_plain_rungs result)
   list(JOIN includes "" includes)
   set(real_32 float)
   set(real_64 double)
+  set(sources "") # or it would start as the caller's
   foreach(bits 32 64)
     set(stem ${CMAKE_CURRENT_BINARY_DIR}/plain_${bits})
     file(GENERATE OUTPUT ${stem}.h CONTENT "typedef ${real_${bits}} real;\n${includes}")

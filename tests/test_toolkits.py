@@ -1,12 +1,13 @@
 """Which toolkit and which GPUs the build chooses, with scripts in place of nvcc and nvidia-smi."""
 
+import json
 import os
 import re
 import shutil
 import subprocess
 import unittest
 
-from blackbox import ROOT, Case, skip
+from blackbox import BUILD, ROOT, Case, skip
 
 SUPPORTED = {
     "11.2": "35 37 50 52 53 60 61 62 70 72 75 80 86",
@@ -119,6 +120,17 @@ class Toolkits(Case):
         self.assertEqual(self.configure(CUDACXX=nvcc)[0], nvcc)
         self.assertEqual(self.configure(CUDACXX=nvcc, fresh=False)[0], nvcc)
         self.assertEqual(self.configure(fresh=False)[0], nvcc)
+
+    @unittest.skipUnless(os.environ.get("NVCC"), "needs a build with CUDA")
+    def test_each_kernel_is_compiled_once_with_warnings_and_a_stream_for_each_thread(self):
+        entries = json.loads((BUILD / "compile_commands.json").read_text())
+        for file in (ROOT / "kernels").rglob("*.cu"):
+            commands = [
+                entry["command"].split() for entry in entries if file.samefile(entry["file"])
+            ]
+            self.assertEqual(len(commands), 1, file)
+            self.assertIn("--default-stream=per-thread", commands[0])
+            self.assertNotIn("-w", commands[0])
 
     def test_refusals(self):
         self.assertIn("no nvcc is there", self.configure(CUDACXX="/absent/nvcc"))

@@ -22,7 +22,10 @@ enum { REAL_DTYPES = BE_F64 };
 /* For functions whose arguments are constants at each call, so that their loops unroll and their
  * arrays live in registers. */
 #define SPECIALISED static inline __attribute__((always_inline))
-#if defined(__clang__)
+#if defined(BREAKEVEN_SANITIZE)
+/* Unrolled checks take long to compile, and find no more. */
+#define UNROLLED
+#elif defined(__clang__)
 /* Given a number, clang unrolls by that factor before inlining has fixed the loop's length. */
 #define UNROLLED _Pragma("clang loop unroll(full)")
 #else

@@ -196,9 +196,10 @@ bool gains_find(Gains *gains, Error *error) {
     gains->best = quickest_port(gains, false, moves);
     gains->kept = quickest_port(gains, true, moves);
     free(moves);
-    Port *ports[] = {&gains->all, &gains->best, &gains->kept, &gains->own_cpu};
-    for (size_t i = 0; i < COUNT_OF(ports); i++)
-        wait_for_other_threads(recording, ports[i]);
+    wait_for_other_threads(recording, &gains->all);
+    wait_for_other_threads(recording, &gains->best);
+    wait_for_other_threads(recording, &gains->kept);
+    wait_for_other_threads(recording, &gains->own_cpu);
     return true;
 }
 

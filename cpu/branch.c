@@ -33,7 +33,6 @@ static const char *run_plain(const BeCall *call) {
 }
 
 enum { QUEUE_VECTORS = 8, QUEUE_ITEMS = QUEUE_VECTORS * LANES };
-typedef uint32_t Words __attribute__((vector_size(VECTOR_BYTES)));
 
 typedef struct {
     uint32_t values[QUEUE_ITEMS];

@@ -25,6 +25,8 @@ enum { LINE_REALS = CACHE_LINE_BYTES / sizeof(real) };
 
 typedef real Vector __attribute__((vector_size(VECTOR_BYTES)));
 typedef Vector UnalignedVector __attribute__((aligned(sizeof(real)), may_alias));
+typedef uint32_t Words __attribute__((vector_size(VECTOR_BYTES)));
+typedef int32_t Integers __attribute__((vector_size(VECTOR_BYTES)));
 
 static inline Vector load(const real *from) {
     return *(const UnalignedVector *)from;

@@ -9,7 +9,6 @@
 #include <stdlib.h>
 
 enum { EXITS = 32, VECTORS = 8 };
-typedef int32_t Bits __attribute__((vector_size(VECTOR_BYTES)));
 
 typedef struct {
     struct {
@@ -56,10 +55,10 @@ void *tree_masked_tops(const Forest *forest) {
 
 SPECIALISED void strike_exits(size_t vectors, const Top *top, const float *columns,
                               uint32_t *struck) {
-    Bits bits[VECTORS] = {{0}};
+    Integers bits[VECTORS] = {{0}};
     for (size_t s = 0; s < top->split_count; s++) {
         const Vector threshold = broadcast(top->splits[s].threshold);
-        const Bits left_exits = (int32_t)top->splits[s].left_exits + (Bits){0};
+        const Integers left_exits = (int32_t)top->splits[s].left_exits + (Integers){0};
         const float *column = columns + top->splits[s].column;
         UNROLLED for (size_t v = 0; v < vectors; v++) {
             bits[v] |= (load(column + v * LANES) >= threshold) & left_exits;

@@ -18,12 +18,9 @@ static void widen_bf16(void *restrict to, const void *restrict from, size_t coun
 static void widen_f16(void *restrict to, const void *restrict from, size_t count) {
     const uint16_t *halves = from;
     size_t i = 0;
-#if defined(__AVX512F__)
+#if defined(__AVX2__)
     for (; i + LANES <= count; i += LANES)
-        store((float *)to + i, _mm512_cvtph_ps(_mm256_loadu_si256((const void *)(halves + i))));
-#elif defined(__F16C__)
-    for (; i + LANES <= count; i += LANES)
-        store((float *)to + i, _mm256_cvtph_ps(_mm_loadu_si128((const void *)(halves + i))));
+        store((float *)to + i, load_widened(BE_F16, (const char *)(halves + i)));
 #endif
     for (; i < count; i++)
         ((Word *)to)[i] = bits_of_float(be_f16_value(halves[i]));

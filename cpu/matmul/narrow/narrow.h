@@ -56,6 +56,11 @@ typedef struct {
     size_t row, step;
 } Factor;
 
+static inline const char *address_in(Factor factor, size_t i, size_t j) {
+    return (const char *)factor.values +
+           (i * factor.row + j * factor.step) * be_dtype_bytes(factor.dtype);
+}
+
 /* As a Product, with B's step 1. */
 typedef struct {
     size_t m, n, k;
@@ -86,6 +91,29 @@ static inline const Engine *engine_for(EngineKind kind, BeDtype dtype) {
 
 /* For a variant's `open`: makes the engine ready, as the call's state. */
 const char *narrow_open(BeCall *call, EngineKind kind);
+
+/* A vector of bf16, f16 or i8 values, as f32. */
+SPECIALISED Vector load_widened(BeDtype dtype, const char *from) {
+#if defined(__AVX512F__)
+    if (dtype == BE_I8)
+        return _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(_mm_loadu_si128((const void *)from)));
+    __m256i halves = _mm256_loadu_si256((const void *)from);
+    return dtype == BE_F16 ? (Vector)_mm512_cvtph_ps(halves)
+                           : (Vector)((Words)_mm512_cvtepu16_epi32(halves) << 16);
+#elif defined(__AVX2__)
+    if (dtype == BE_I8)
+        return _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const void *)from)));
+    __m128i halves = _mm_loadu_si128((const void *)from);
+    return dtype == BE_F16 ? (Vector)_mm256_cvtph_ps(halves)
+                           : (Vector)((Words)_mm256_cvtepu16_epi32(halves) << 16);
+#else
+    Vector values = {0};
+    UNROLLED for (size_t lane = 0; lane < LANES; lane++) {
+        values[lane] = (float)be_number_at(from, dtype, lane);
+    }
+    return values;
+#endif
+}
 
 typedef void Convert(void *restrict to, const void *restrict from, size_t count);
 Convert *narrow_converter(BeDtype from, Form to);

@@ -23,9 +23,8 @@ typedef struct {
 
 static Source source_at(Factor factor, Form form, size_t i, size_t j) {
     size_t bytes = be_dtype_bytes(factor.dtype);
-    return (Source){(const char *)factor.values + (i * factor.row + j * factor.step) * bytes,
-                    (factor.step == 1 ? factor.row : factor.step) * bytes, bytes,
-                    narrow_converter(factor.dtype, form)};
+    return (Source){address_in(factor, i, j), (factor.step == 1 ? factor.row : factor.step) * bytes,
+                    bytes, narrow_converter(factor.dtype, form)};
 }
 
 static size_t packed_words(const Engine *engine, size_t depth) {

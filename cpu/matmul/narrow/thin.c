@@ -13,31 +13,6 @@ enum {
     STREAMED_DEPTH = 8, /* long rows of B that are read side by side */
 };
 
-typedef int32_t Integers __attribute__((vector_size(VECTOR_BYTES)));
-typedef uint32_t Words __attribute__((vector_size(VECTOR_BYTES)));
-
-SPECIALISED Vector load_widened(BeDtype dtype, const char *from) {
-#if defined(__AVX512F__)
-    if (dtype == BE_I8)
-        return _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(_mm_loadu_si128((const void *)from)));
-    __m256i halves = _mm256_loadu_si256((const void *)from);
-    return dtype == BE_F16 ? (Vector)_mm512_cvtph_ps(halves)
-                           : (Vector)((Words)_mm512_cvtepu16_epi32(halves) << 16);
-#elif defined(__AVX2__)
-    if (dtype == BE_I8)
-        return _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const void *)from)));
-    __m128i halves = _mm_loadu_si128((const void *)from);
-    return dtype == BE_F16 ? (Vector)_mm256_cvtph_ps(halves)
-                           : (Vector)((Words)_mm256_cvtepu16_epi32(halves) << 16);
-#else
-    Vector values = {0};
-    UNROLLED for (size_t lane = 0; lane < LANES; lane++) {
-        values[lane] = (float)be_number_at(from, dtype, lane);
-    }
-    return values;
-#endif
-}
-
 /* Lanes from `end` on are zero. */
 SPECIALISED Vector load_before(BeDtype dtype, const char *from, const char *end) {
     size_t bytes = (size_t)(end - from);
@@ -46,11 +21,6 @@ SPECIALISED Vector load_before(BeDtype dtype, const char *from, const char *end)
     uint16_t rest[LANES] = {0};
     memcpy(rest, from, bytes);
     return load_widened(dtype, (const char *)rest);
-}
-
-static const char *address_in(Factor factor, size_t i, size_t j) {
-    return (const char *)factor.values +
-           (i * factor.row + j * factor.step) * be_dtype_bytes(factor.dtype);
 }
 
 /* `count` values of the small factor, from (i, j) on and `stride` apart, with zeros up to a whole

@@ -98,12 +98,11 @@ static void multiply_by_depth(const BeCall *call, const Engine *engine,
 #pragma omp parallel num_threads(call->threads)
     {
         size_t thread = (size_t)omp_get_thread_num(), team = team_size();
-        size_t bytes = be_dtype_bytes(product->a.dtype);
         Range depth = share_of(product->k, CACHE_LINE_BYTES, thread, team);
         NarrowProduct part = *product;
         part.k = depth.count;
-        part.a.values = (const char *)part.a.values + depth.first * bytes;
-        part.b.values = (const char *)part.b.values + depth.first * part.n * bytes;
+        part.a.values = address_in(product->a, 0, depth.first);
+        part.b.values = address_in(product->b, depth.first, 0);
         part.c = thread == 0 ? product->c : pack_of(call, thread) + NARROW_PACK_BYTES;
         narrow_block(engine, &part, (Block){{0, part.m}, {0, part.n}}, pack_of(call, thread));
 #pragma omp barrier

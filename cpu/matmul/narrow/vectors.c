@@ -9,9 +9,7 @@
 #include <emmintrin.h>
 #endif
 
-typedef uint32_t Words __attribute__((vector_size(VECTOR_BYTES)));
 typedef Words UnalignedWords __attribute__((aligned(sizeof(Word)), may_alias));
-typedef int32_t Integers __attribute__((vector_size(VECTOR_BYTES)));
 
 typedef enum { STEP_F32, STEP_I16, STEP_BF16, STEP_I8 } Step;
 

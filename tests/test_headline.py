@@ -129,6 +129,37 @@ class Headline(Case):
         said = self.breakeven("ask", "matmul", "--size=1500", "--machine", self.machine).stdout
         self.assertIn("INTERPOLATED between size = 1,024 and 2,048", words(said))
 
+    def test_a_shape_of_equal_extents_is_read_off_the_sweep_by_edge(self):
+        def cube(n):
+            return (n**3, 8 * n**3)
+
+        sweeps = [
+            (name, f"dtype=f32{options}", "size", [16, 32, 64, 128], cube)
+            for name, options in [
+                ("matmul", ""),
+                ("svd", ""),
+                ("fft", " dims=2"),
+                ("stencil", " dims=3 steps=10"),
+            ]
+        ]
+        self.machine = Machine(sweeps=sweeps).write(self.folder / "cubes")
+        for by_shape, by_edge in [
+            ("matmul --shape=64x64x64", "matmul --size=64"),
+            ("svd --shape=64x64", "svd --size=64"),
+            ("fft --shape=48x48", "fft --size=48 --dims=2"),
+            ("stencil --shape=64x64x64 --steps=10", "stencil --size=64 --dims=3 --steps=10"),
+        ]:
+            self.assertEqual(self.ask(*by_shape.split()), self.ask(*by_edge.split()))
+        for other in [
+            "stencil --shape=64x32x128 --steps=10",
+            "stencil --shape=64x64x64 --steps=9",
+            "fft --shape=32x32x32",
+            "matmul --shape=32x64x64",
+            "matmul --shape=64x64x64 --k=2",
+        ]:
+            done = self.breakeven("ask", *other.split(), "--machine", self.machine, status=2)
+            self.assertIn("has not measured", done.stderr)
+
     def test_what_was_not_measured_gets_no_stored_answer(self):
         for arguments, cause in [
             ("matmul --size=5000", "It has size 16 to 4096 with dtype=f32"),

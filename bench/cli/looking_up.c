@@ -8,12 +8,49 @@
 #include "report/missing_gpu.h"
 #include "session.h"
 #include "support/names.h"
+#include "support/quantity.h"
 #include "support/streams.h"
 
 static Lookup lookup;
 
-static bool read_case(const Options *options, const Workload **workload, CaseKey *key,
-                      Error *error) {
+typedef struct {
+    const Workload *workload;
+    CaseKey key;
+    CaseKey by_edge; /* the same case as --size gives it, if its extents are all alike */
+} Asked;
+
+static bool key_of_job(const Job *job, CaseKey *key, Error *error) {
+    Instance instance;
+    bool described = instance_describe(&instance, job, error);
+    *key = instance.key;
+    instance_close(&instance);
+    return described;
+}
+
+static bool has_equal_extents(const char *shape, size_t edge) {
+    size_t extents[3], count = 0;
+    bool equal = !parse_extents(shape, extents, COUNT_OF(extents), &count);
+    for (size_t i = 0; equal && i < count; i++)
+        equal = extents[i] == edge;
+    return equal;
+}
+
+static Job job_by_edge(Job job, const CaseKey *key) {
+    const char *name = option_setting_size(job.workload, &job.settings);
+    if (!name || !has_equal_extents(settings_get(&job.settings, name), key->size))
+        return job;
+    Short shape = short_text("%s", name);
+    settings_remove(&job.settings, shape.text);
+    settings_set(&job.settings, "size", short_text("%zu", key->size).text);
+    for (size_t i = 0; workload_option(job.workload, i).name; i++) {
+        Option option = workload_option(job.workload, i);
+        if (option.yields_to && same(option.yields_to, shape.text))
+            settings_set(&job.settings, option.name, key_option(key, option.name).text);
+    }
+    return job;
+}
+
+static bool read_case(const Options *options, Asked *asked, Error *error) {
     static Registry registry;
     const Workload *chosen[MOST_WORKLOADS];
     size_t count = 0;
@@ -22,13 +59,17 @@ static bool read_case(const Options *options, const Workload **workload, CaseKey
         return false;
     if (count != 1)
         return FAIL(error, EXIT_USAGE, "ask needs a WORKLOAD; see `breakeven ask --help`");
+    asked->workload = chosen[0];
     Job job = sweeps_job(&(Sweeps){0}, options, chosen[0]);
-    Instance instance;
-    bool described = instance_describe(&instance, &job, error);
-    *workload = chosen[0];
-    *key = instance.key;
-    instance_close(&instance);
-    return described;
+    if (!key_of_job(&job, &asked->key, error))
+        return false;
+    job = job_by_edge(job, &asked->key);
+    return key_of_job(&job, &asked->by_edge, error);
+}
+
+static bool look_up(const Analysis *stored, const Asked *asked, size_t threads, Error *error) {
+    return lookup_answer(stored, asked->workload, asked->key, threads, &lookup, error) ||
+           lookup_answer(stored, asked->workload, asked->by_edge, threads, &lookup, error);
 }
 
 static bool names_own_data(const Options *options) {
@@ -42,34 +83,31 @@ bool needs_measuring(const Options *options) {
 }
 
 bool answer_from_stored(const Options *options, Error *error) {
-    const Workload *workload = NULL;
-    CaseKey key;
+    Asked asked;
     Analysis stored;
-    if (!input_flags_check(options, error) || !read_case(options, &workload, &key, error) ||
+    if (!input_flags_check(options, error) || !read_case(options, &asked, error) ||
         !analysis_open(&stored, options->recorded.values[0], error))
         return false;
     const Answer *answer = &lookup.answer;
-    bool answered =
-        lookup_answer(&stored, workload, key, (size_t)options->machine.threads, &lookup, error) &&
-        (!options->sweep || same(options->sweep, answer->curve->axis) ||
-         FAIL(error, EXIT_USAGE, "--sweep %.80s: the stored sweep is along %s", options->sweep,
-              answer->curve->axis)) &&
-        print_answer(our_stdout(), answer, &(Porting){0},
-                     options->sweep || answer->is_interpolated || answer->threads,
-                     missing_gpu_table(FORMAT_JSON), options->format, error);
+    bool answered = look_up(&stored, &asked, (size_t)options->machine.threads, error) &&
+                    (!options->sweep || same(options->sweep, answer->curve->axis) ||
+                     FAIL(error, EXIT_USAGE, "--sweep %.80s: the stored sweep is along %s",
+                          options->sweep, answer->curve->axis)) &&
+                    print_answer(our_stdout(), answer, &(Porting){0},
+                                 options->sweep || answer->is_interpolated || answer->threads,
+                                 missing_gpu_table(FORMAT_JSON), options->format, error);
     analysis_close(&stored);
     return answered;
 }
 
 void offer_stored_answer(const Options *options) {
-    const Workload *workload = NULL;
-    CaseKey key;
+    Asked asked;
     Analysis stored;
     Error ignored;
-    if (names_own_data(options) || !read_case(options, &workload, &key, &ignored) ||
+    if (names_own_data(options) || !read_case(options, &asked, &ignored) ||
         !folder_open_machine(NULL, &stored, &ignored))
         return;
-    if (lookup_answer(&stored, workload, key, 0, &lookup, &ignored)) {
+    if (look_up(&stored, &asked, 0, &ignored)) {
         fputs("\n==== ANOTHER MACHINE's answer ====\n\n", our_stdout());
         print_answer_in_brief(our_stdout(), &lookup.answer);
         fputs("For all of it, add --machine ", our_stdout());

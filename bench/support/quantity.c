@@ -145,3 +145,7 @@ const char *parse_counts(const char *text, const char *separators, size_t *count
             return NULL;
     }
 }
+
+const char *parse_extents(const char *shape, size_t *extents, size_t most, size_t *found) {
+    return parse_counts(shape, "xX,", extents, most, found);
+}

@@ -17,5 +17,7 @@ const char *parse_share(const char *text, double *share);
 /* At most `most` counts, each at least 1, with one of `separators` between them. */
 const char *parse_counts(const char *text, const char *separators, size_t *counts, size_t most,
                          size_t *found);
+/* The same for a shape, such as "64x1000x32". */
+const char *parse_extents(const char *shape, size_t *extents, size_t most, size_t *found);
 
 #endif

@@ -64,7 +64,7 @@ static const char *take_files(const BeRequest *request, BeProblem *problem, Dens
 static const char *take_shape(const BeRequest *request, BeProblem *problem, size_t sides[2]) {
     const char *text = be_option(request, "shape", NULL);
     size_t found = 2;
-    const char *wrong = text ? parse_counts(text, "xX,", sides, 2, &found) : NULL;
+    const char *wrong = text ? parse_extents(text, sides, 2, &found) : NULL;
     if (wrong || found != 2)
         return refuse("--shape %s: %s", text, wrong ? wrong : "expected MxN, such as 10000x50");
     if (be_option(request, "size", NULL))

@@ -25,7 +25,7 @@ static bool is_own(const BeProblem *problem) {
 static const char *take_shape(const BeRequest *request, BeProblem *problem, Factors *factors) {
     const char *text = be_option(request, "shape", NULL);
     size_t edges[3] = {problem->items, problem->items, problem->items}, found = 3;
-    const char *wrong = text ? parse_counts(text, "xX,", edges, 3, &found) : NULL;
+    const char *wrong = text ? parse_extents(text, edges, 3, &found) : NULL;
     if (wrong || found != 3)
         return refuse("--shape %s: %s", text, wrong ? wrong : "expected MxNxK, such as 64x1000x32");
     size_t m = be_option(request, "size", NULL) ? problem->items : edges[0], n = edges[1],

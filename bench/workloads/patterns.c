@@ -52,7 +52,7 @@ static const char *extents_of_input(const BeRequest *request, BeProblem *problem
 static const char *extents_of_shape(const BeRequest *request, size_t *extents, size_t *dims) {
     const char *shape = be_option(request, "shape", NULL);
     size_t given_dims = *dims;
-    const char *wrong = parse_counts(shape, "xX,", extents, MOST_EXTENTS, dims);
+    const char *wrong = parse_extents(shape, extents, MOST_EXTENTS, dims);
     if (wrong)
         return refuse("--shape %s: %s", shape, wrong);
     if (be_option(request, "dims", NULL) && given_dims != *dims)

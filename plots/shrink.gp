@@ -1,6 +1,6 @@
 # Bars that start at 1x. Columns: speed-up, the bar's number, its two ends, and its label.
 unset grid
-set lmargin at screen 0.43
+set lmargin at screen 0.46
 set tmargin at screen 0.85
 set border 0
 set ytics scale 0

@@ -44,6 +44,17 @@ EXPLORING = """<!DOCTYPE html><iframe src="report.html"></iframe><pre></pre>
     return [...page.querySelectorAll("#winner, #race p")].map((line) => line.textContent);
   }));
 }</script>"""
+# Lists the texts of inline plots that reach past their plot's edge.
+CLIPPING = """<!DOCTYPE html><meta charset="utf-8">PLOTS<pre></pre>
+<script>onload = () => {
+  const texts = [...document.querySelectorAll("svg text")];
+  const isClipped = (text) => {
+    const box = text.getBoundingClientRect(), plot = text.closest("svg").getBoundingClientRect();
+    return box.left < plot.left || box.right > plot.right;
+  };
+  document.querySelector("pre").textContent = JSON.stringify(
+    [texts.length, texts.filter(isClipped).map((text) => text.textContent.trim())]);
+}</script>"""
 SECONDS = {"ns": 1e-9, "µs": 1e-6, "ms": 1e-3, "s": 1}
 VERDICTS = {"gpu": "the GPU wins", "cpu": "the CPU wins", "tie": "it is a tie"}
 
@@ -104,6 +115,13 @@ class Browser(Case):
         self.chromium(f"--print-to-pdf={self.folder / 'page.pdf'}", page.as_uri())
         pages = len(re.findall(rb"/Type\s*/Page\b", (self.folder / "page.pdf").read_bytes()))
         self.assertIn(pages, range(5, 40))
+
+    def test_no_label_is_cut_off(self):
+        self.breakeven("report", RECORDED, "--out", "whole")
+        plots = [path.read_text() for path in (self.folder / "whole/plots").glob("*.svg")]
+        count, clipped = self.seen_in(CLIPPING.replace("PLOTS", "".join(plots)))
+        self.assertGreater(count, 500)
+        self.assertEqual(clipped, [])
 
     def assert_as_asked(self, lines, answer):
         winner, cpu, plain, tuned, kept = lines

@@ -10,7 +10,7 @@ const Section detail_sections[] = {
      speedup_table},
     {"In a program the break-evens move: on cold data, after other work, and with calls queued",
      situations_table},
-    {"With a CPU up to 1.5× slower or faster, they would lie between (worked out, not measured)",
+    {"The break-evens with a CPU up to 1.5× slower or faster (worked out, not measured)",
      travel_table},
-    {"With other ways of moving the data, they lie between", other_modes_table},
+    {"The break-evens with other ways of moving the data", other_modes_table},
     {0}};

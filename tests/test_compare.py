@@ -71,6 +71,18 @@ class Compare(Case):
                 [(row["low"], row["high"]) for row in rows], [("512", "1024"), ("128", "256")]
             )
 
+    def test_the_shared_path_is_left_out_for_readers_and_kept_in_data(self):
+        (self.folder / "far/away").mkdir(parents=True)
+        names = [self.machine("far/away/node1", gpu_flops=2e12), self.machine("far/away/node2")]
+        text = " ".join(self.breakeven("compare", *names, "--cost=node2=1", PATH="").stdout.split())
+        self.assertIn("GPU of node2 2.76 ms GPU of node2", text)
+        self.assertNotIn("away", text + (self.folder / "comparison/compare.html").read_text())
+        for file, column in [("choices.csv", "quickest"), ("compare.csv", "run")]:
+            rows = rows_of(self.folder / "comparison" / file)
+            self.assertEqual({row[column] for row in rows} - {names[0]}, {names[1]})
+        text = self.breakeven("compare", *names, f"--name={names[0]}=node2", PATH="").stdout
+        self.assertIn("GPU of far/away/node2", text)
+
     def test_names_and_prices_that_cannot_be(self):
         names = [self.machine("a"), self.machine("b")]
         for given, cause in [

@@ -32,12 +32,12 @@ typedef struct {
 
 typedef struct {
     const char *folder;
-    Sentence name; /* the user's, or else the folder */
+    Sentence name; /* the user's, or else the folder's end */
     double price;  /* for an hour; NaN if none was given */
     Sentence machine, request;
     Short date;
     double gpu_memory_bytes;
-    bool finished;
+    bool is_named, finished;
     size_t kind; /* the first run with the same CPU, thread count and GPU */
 } Contender;
 

@@ -55,15 +55,39 @@ static bool give_name(Comparison *comparison, const char *pair, Error *error) {
             if (!sign[1] || strlen(sign + 1) > LONGEST_NAME)
                 return FAIL(error, EXIT_USAGE, "--name %.200s: a name has 1 to %d bytes", pair,
                             LONGEST_NAME);
-            if (!same(run->name.text, run->folder) || (namesake && namesake != run))
+            if (run->is_named || (namesake && namesake != run))
                 return FAIL(error, EXIT_USAGE, "--name %.200s: each run needs one name of its own",
                             pair);
             SET_TEXT(run->name.text, "%s", sign + 1);
+            run->is_named = true;
             return true;
         }
     }
     return FAIL(error, EXIT_USAGE,
                 "--name %.200s: expected DIR=NAME, where DIR is one of the folders compared", pair);
+}
+
+/* The length of the leading folders that all runs have in common. */
+static size_t shared_path_bytes(const Comparison *comparison) {
+    const char *first = comparison->runs[0].folder;
+    size_t shared = 0;
+    for (const char *slash = strchr(first, '/'); slash; slash = strchr(slash + 1, '/')) {
+        size_t bytes = (size_t)(slash + 1 - first);
+        for (size_t i = 0; i < comparison->run_count; i++) {
+            const char *folder = comparison->runs[i].folder;
+            if (strncmp(folder, first, bytes) != 0 || !folder[bytes + strspn(folder + bytes, "/.")])
+                return shared;
+        }
+        shared = bytes;
+    }
+    return shared;
+}
+
+static void shorten_names(Comparison *comparison) {
+    size_t shared = shared_path_bytes(comparison);
+    for (Contender *run = comparison->runs; run < comparison->runs + comparison->run_count; run++)
+        if (!run->is_named && !comparison_run_named(comparison, run->folder + shared))
+            SET_TEXT(run->name.text, "%s", run->folder + shared);
 }
 
 static bool give_price(Comparison *comparison, const char *pair, Error *error) {
@@ -92,6 +116,7 @@ static bool give_names_and_prices(Comparison *comparison, const Options *options
     for (size_t i = 0; i < options->names.count; i++)
         if (!give_name(comparison, options->names.values[i], error))
             return false;
+    shorten_names(comparison);
     for (size_t i = 0; i < options->costs.count; i++)
         if (!give_price(comparison, options->costs.values[i], error))
             return false;

@@ -74,10 +74,14 @@ Table choices_table(const Comparison *comparison, Mode mode) {
     return table;
 }
 
+static const char *full_name(const Contender *run) {
+    return run->is_named ? run->name.text : run->folder;
+}
+
 static void add_race_data(Table *table, Contest contest) {
     Race race = race_run(contest);
     const Entry *entry = race.best.entry;
-    table_text(table, entry ? contest.comparison->runs[entry->run].name.text : "");
+    table_text(table, entry ? full_name(&contest.comparison->runs[entry->run]) : "");
     table_text(table, entry ? side_names[race.best.mode == MODE_HOST ? BE_CPU : BE_GPU] : "");
     table_number(table, entry ? (double)race.ties : NAN);
     table_number(table, race.score);

@@ -16,16 +16,8 @@ static Lookup lookup;
 typedef struct {
     const Workload *workload;
     CaseKey key;
-    CaseKey by_edge; /* the same case as --size gives it, if its extents are all alike */
+    CaseKey by_edge; /* the same case as --size gives it, if its extents are all alike; or 0 */
 } Asked;
-
-static bool key_of_job(const Job *job, CaseKey *key, Error *error) {
-    Instance instance;
-    bool described = instance_describe(&instance, job, error);
-    *key = instance.key;
-    instance_close(&instance);
-    return described;
-}
 
 static bool has_equal_extents(const char *shape, size_t edge) {
     size_t extents[3], count = 0;
@@ -35,10 +27,11 @@ static bool has_equal_extents(const char *shape, size_t edge) {
     return equal;
 }
 
-static Job job_by_edge(Job job, const CaseKey *key) {
+static bool find_key_by_edge(Job job, Asked *asked, Error *error) {
+    const CaseKey *key = &asked->key;
     const char *name = option_setting_size(job.workload, &job.settings);
     if (!name || !has_equal_extents(settings_get(&job.settings, name), key->size))
-        return job;
+        return true;
     Short shape = short_text("%s", name);
     settings_remove(&job.settings, shape.text);
     settings_set(&job.settings, "size", short_text("%zu", key->size).text);
@@ -47,7 +40,7 @@ static Job job_by_edge(Job job, const CaseKey *key) {
         if (option.yields_to && same(option.yields_to, shape.text))
             settings_set(&job.settings, option.name, key_option(key, option.name).text);
     }
-    return job;
+    return key_of_job(&job, &asked->by_edge, error);
 }
 
 static bool read_case(const Options *options, Asked *asked, Error *error) {
@@ -59,17 +52,15 @@ static bool read_case(const Options *options, Asked *asked, Error *error) {
         return false;
     if (count != 1)
         return FAIL(error, EXIT_USAGE, "ask needs a WORKLOAD; see `breakeven ask --help`");
-    asked->workload = chosen[0];
+    *asked = (Asked){.workload = chosen[0]};
     Job job = sweeps_job(&(Sweeps){0}, options, chosen[0]);
-    if (!key_of_job(&job, &asked->key, error))
-        return false;
-    job = job_by_edge(job, &asked->key);
-    return key_of_job(&job, &asked->by_edge, error);
+    return key_of_job(&job, &asked->key, error) && find_key_by_edge(job, asked, error);
 }
 
 static bool look_up(const Analysis *stored, const Asked *asked, size_t threads, Error *error) {
     return lookup_answer(stored, asked->workload, asked->key, threads, &lookup, error) ||
-           lookup_answer(stored, asked->workload, asked->by_edge, threads, &lookup, error);
+           (asked->by_edge.size > 0 &&
+            lookup_answer(stored, asked->workload, asked->by_edge, threads, &lookup, error));
 }
 
 static bool names_own_data(const Options *options) {

@@ -52,6 +52,14 @@ bool instance_describe(Instance *instance, const Job *job, Error *error) {
     return true;
 }
 
+bool key_of_job(const Job *job, CaseKey *key, Error *error) {
+    Instance instance;
+    bool described = instance_describe(&instance, job, error);
+    *key = instance.key;
+    instance_close(&instance);
+    return described;
+}
+
 double instance_bytes(const Instance *instance, unsigned roles, unsigned without) {
     const BeProblem *problem = &instance->problem;
     double bytes = 0;

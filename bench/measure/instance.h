@@ -26,6 +26,8 @@ typedef struct {
 
 /* Describes and lays out the problem, allocating nothing large. Close it even if this fails. */
 bool instance_describe(Instance *instance, const Job *job, Error *error);
+/* The same, where only the key is wanted: nothing is left to close. */
+bool key_of_job(const Job *job, CaseKey *key, Error *error);
 /* With room for a variant's scratch, and for the references. */
 double instance_needed_bytes(const Instance *instance);
 bool instance_has_room(const Instance *instance, Error *error);

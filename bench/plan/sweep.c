@@ -19,12 +19,10 @@ Job sweep_job(const Sweep *sweep, size_t position) {
 
 /* An axis is a setting that takes a number, and gives it back in the params. */
 static bool is_axis(const Sweep *sweep, Error *error) {
-    Instance instance;
+    CaseKey key;
     Job job = sweep_job(sweep, sweep->first);
-    bool described = instance_describe(&instance, &job, error);
-    bool echoed = key_position(&instance.key, sweep->axis) == sweep->first;
-    instance_close(&instance);
-    return described && (echoed || FAIL(error, EXIT_USAGE, "that is not a number here"));
+    return key_of_job(&job, &key, error) && (key_position(&key, sweep->axis) == sweep->first ||
+                                             FAIL(error, EXIT_USAGE, "that is not a number here"));
 }
 
 static bool list_axes(const Job *job, const char *wanted, Error *error) {

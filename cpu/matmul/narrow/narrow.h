@@ -4,7 +4,8 @@
  * consecutive steps of k. So one loop serves them all, and an engine does only the arithmetic:
  *
  *   product.c   cuts C into blocks, packs A and B into words, and walks a block's tiles
- *   convert.c   turns values into the form that an engine packs
+ *   convert.c   turns a row of values into the form that an engine packs
+ *   weave.c     does so for several rows, and makes words of their columns
  *   vectors.c   engines that keep a tile in vector registers
  *   amx.c       engines that keep it in AMX's tile registers
  *   thin.c      needs no engine: it takes the blocks with few rows or columns */
@@ -77,6 +78,7 @@ enum { NARROW_PACK_BYTES = PACK_BYTES * 3 / 2 + (144 << 10) };
 #define amx_engine PER_BUILD(amx_engine)
 #define narrow_open PER_BUILD(narrow_open)
 #define narrow_converter PER_BUILD(narrow_converter)
+#define narrow_weave PER_BUILD(narrow_weave)
 #define narrow_part PER_BUILD(narrow_part)
 #define narrow_thin_block PER_BUILD(narrow_thin_block)
 #define narrow_block PER_BUILD(narrow_block)
@@ -117,6 +119,16 @@ SPECIALISED Vector load_widened(BeDtype dtype, const char *from) {
 
 typedef void Convert(void *restrict to, const void *restrict from, size_t count);
 Convert *narrow_converter(BeDtype from, Form to);
+
+/* `depth` rows of `count` values, into tiles of [words x width] words that are padded with zeros.
+ * `width` is a multiple of LANES, and `to` aligned. */
+typedef struct {
+    const char *from;
+    size_t stride_bytes, depth, count;
+    Word *to;
+    size_t words, width;
+} Weaving;
+void narrow_weave(BeDtype dtype, Form form, Weaving job);
 
 /* Block `index` of the cheapest way to cut C into at most `parts`. It may be empty. */
 Block narrow_part(const Engine *engine, const NarrowProduct *product, size_t index, size_t parts);

@@ -10,95 +10,43 @@ enum {
     MOST_WORDS = 512,
     A_ROW = MOST_WORDS + LINE_REALS, /* no power of two, or the rows would share their cache sets */
     STRIP_WORDS = MOST_TILE_ROWS * A_ROW,
-    RUN = 256, /* columns that are converted at a time */
 };
 _Static_assert((B_WORDS + 2 * STRIP_WORDS) * sizeof(Word) <= NARROW_PACK_BYTES, "the pack fits");
-
-/* A part of a factor. */
-typedef struct {
-    const char *corner;
-    size_t stride_bytes, value_bytes;
-    Convert *convert;
-} Source;
-
-static Source source_at(Factor factor, Form form, size_t i, size_t j) {
-    size_t bytes = be_dtype_bytes(factor.dtype);
-    return (Source){address_in(factor, i, j), (factor.step == 1 ? factor.row : factor.step) * bytes,
-                    bytes, narrow_converter(factor.dtype, form)};
-}
 
 static size_t packed_words(const Engine *engine, size_t depth) {
     return round_up(divide_up(depth, engine->group), engine->word_unit);
 }
 
-/* Word j gets value j of each of the group's rows. */
-static void interleave(Word *restrict to, Word rows[restrict][RUN], size_t group, size_t first,
-                       size_t count) {
-    if (group == 1) {
-        for (size_t j = 0; j < count; j += 4)
-            memcpy(to + j, rows[0] + first + j, 4 * sizeof *to);
-    } else if (group == 2) {
-        typedef uint16_t Half __attribute__((may_alias));
-        const Half *even = (const Half *)rows[0] + first, *odd = (const Half *)rows[1] + first;
-        for (size_t j = 0; j < count; j++)
-            to[j] = even[j] | (uint32_t)odd[j] << 16;
-    } else {
-        const uint8_t *bytes = (const uint8_t *)rows + first;
-        for (size_t j = 0; j < count; j++)
-            to[j] = bytes[j] | (uint32_t)bytes[sizeof *rows + j] << 8 |
-                    (uint32_t)bytes[2 * sizeof *rows + j] << 16 |
-                    (uint32_t)bytes[3 * sizeof *rows + j] << 24;
-    }
+/* It is woven as B is, into the room after the strip, and then turned. */
+static void pack_transposed(const Engine *engine, const NarrowProduct *product, Range rows,
+                            Range depth, Word *strip) {
+    Factor a = product->a;
+    size_t words = packed_words(engine, depth.count), width = round_up(rows.count, LANES);
+    Word *woven = strip + STRIP_WORDS;
+    narrow_weave(a.dtype, engine->a_form,
+                 (Weaving){address_in(a, rows.first, depth.first), a.step * be_dtype_bytes(a.dtype),
+                           depth.count, smaller(width, product->m - rows.first), woven, words,
+                           width});
+    for (size_t r = 0; r < rows.count; r++)
+        for (size_t word = 0; word < words; word++)
+            strip[r * A_ROW + word] = woven[word * width + r];
 }
 
-/* `depth` rows of `count` values become tiles of [words x width] words. `width` divides RUN, or is
- * all that there is. */
-static void pack_across(const Engine *engine, Source from, size_t depth, size_t count, size_t width,
-                        Word *to) {
-    _Alignas(CACHE_LINE_BYTES) Word rows[4][RUN];
-    size_t words = packed_words(engine, depth), group = engine->group, bytes = sizeof(Word) / group;
-    for (size_t word = 0; word < words; word++) {
-        for (size_t first = 0; first < count; first += RUN) {
-            size_t run = smaller(RUN, count - first), padded = round_up(run, width);
-            for (size_t g = 0, p = word * group; g < group; g++, p++) {
-                size_t taken = p < depth ? run : 0;
-                if (taken > 0) {
-                    const char *values =
-                        from.corner + p * from.stride_bytes + first * from.value_bytes;
-                    for (size_t at = 0; at < run * from.value_bytes; at += CACHE_LINE_BYTES)
-                        prefetch_to_l2((const void *)values,
-                                       (8 * from.stride_bytes + at) / sizeof(real));
-                    from.convert(rows[g], values, taken);
-                }
-                if (taken < padded)
-                    memset((char *)rows[g] + taken * bytes, 0, (padded - taken) * bytes);
-            }
-            for (size_t j = 0; j < run; j += width)
-                interleave(to + (first + j) * words + word * width, rows, group, j, width);
-        }
-    }
-}
-
-/* A transposed A is packed as B is, into the room after the strip, and then turned. */
-static void pack_strip(const Engine *engine, Factor a, size_t row, size_t rows, Range depth,
+static void pack_strip(const Engine *engine, const NarrowProduct *product, Range rows, Range depth,
                        Word *strip) {
-    Source from = source_at(a, engine->a_form, row, depth.first);
-    size_t words = packed_words(engine, depth.count);
+    Convert *convert = narrow_converter(product->a.dtype, engine->a_form);
+    size_t packed_bytes = packed_words(engine, depth.count) * sizeof(Word);
     size_t bytes = depth.count * sizeof(Word) / engine->group;
-    if (a.step != 1) {
-        size_t width = round_up(rows, 4);
-        pack_across(engine, from, depth.count, rows, width, strip + STRIP_WORDS);
-        for (size_t r = 0; r < rows; r++)
-            for (size_t word = 0; word < words; word++)
-                strip[r * A_ROW + word] = strip[STRIP_WORDS + word * width + r];
+    if (product->a.step != 1)
+        pack_transposed(engine, product, rows, depth, strip);
+    for (size_t r = 0; r < rows.count && product->a.step == 1; r++) {
+        convert(strip + r * A_ROW, address_in(product->a, rows.first + r, depth.first),
+                depth.count);
+        if (bytes < packed_bytes)
+            memset((char *)(strip + r * A_ROW) + bytes, 0, packed_bytes - bytes);
     }
-    for (size_t r = 0; r < rows && a.step == 1; r++) {
-        from.convert(strip + r * A_ROW, from.corner + r * from.stride_bytes, depth.count);
-        if (bytes < words * sizeof(Word))
-            memset((char *)(strip + r * A_ROW) + bytes, 0, words * sizeof(Word) - bytes);
-    }
-    for (size_t r = rows; r < engine->rows; r++)
-        memset(strip + r * A_ROW, 0, words * sizeof(Word));
+    for (size_t r = rows.count; r < engine->rows; r++)
+        memset(strip + r * A_ROW, 0, packed_bytes);
 }
 
 /* A tile that reaches past C's edge is computed beside it. */
@@ -124,11 +72,14 @@ static void multiply_piece(const Engine *engine, const NarrowProduct *product, B
                      .c_row = product->c_row,
                      .words = packed_words(engine, depth.count),
                      .accumulate = product->accumulate || depth.first > 0};
-    pack_across(engine, source_at(product->b, engine->b_form, depth.first, piece.columns.first),
-                depth.count, piece.columns.count, engine->columns, pack);
+    Factor b = product->b;
+    narrow_weave(b.dtype, engine->b_form,
+                 (Weaving){address_in(b, depth.first, piece.columns.first),
+                           b.row * be_dtype_bytes(b.dtype), depth.count, piece.columns.count, pack,
+                           tile.words, engine->columns});
     for (size_t i = piece.rows.first, end = i + piece.rows.count; i < end; i += engine->rows) {
         tile.rows = smaller(engine->rows, end - i);
-        pack_strip(engine, product->a, i, tile.rows, depth, strip);
+        pack_strip(engine, product, (Range){i, tile.rows}, depth, strip);
         for (size_t j = 0; j < piece.columns.count; j += engine->columns) {
             tile.columns = smaller(engine->columns, piece.columns.count - j);
             tile.b = pack + j * tile.words;

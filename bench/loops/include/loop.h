@@ -159,7 +159,6 @@ typedef struct {
     const char *(*allocate_partials)(LoopValue **partials, size_t count);
     const char *(*wait)(void *stream);
 } LoopGpu;
-extern const LoopGpu loop_gpu __attribute__((weak));
 
 /* And it calls these. */
 void loop_field(size_t array, const char *name, size_t offset, size_t bytes, LoopKind kind);

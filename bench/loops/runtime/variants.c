@@ -6,6 +6,9 @@
 #include "player.h"
 #include "support/memory.h"
 
+/* A build without nvcc lacks it. */
+extern const LoopGpu loop_gpu __attribute__((weak));
+
 typedef struct {
     const char *name, *summary;
     BeSide side;

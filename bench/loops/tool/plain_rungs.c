@@ -17,6 +17,8 @@ static void write_host(Writer *writer, const char *bits) {
     const Program *program = writer->program;
     put_includes(writer, "loop_cpu.h");
     put_line(writer, "#include \"plain.h\"");
+    /* Not weak, or the linker would leave the kernels in their archive. */
+    put_line(writer, "extern const LoopGpu loop_gpu;");
     FOR_EACH_ITEM(item, &program->unit) {
         for (size_t i = 0; i < program->nest_count; i++)
             if (program->nests[i].function == item)

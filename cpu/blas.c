@@ -64,7 +64,7 @@ static const char *load(const char *file, BlasInfo *info) {
         return "it lacks cblas_sgemm, cblas_dgemm, cblas_sdot or cblas_ddot";
     }
     if (!find(library, "openblas_set_num_threads", &blas.set_threads))
-        find(library, "MKL_Set_Num_Threads", &blas.set_threads);
+        find(library, "MKL_Set_Num_Threads_Local", &blas.set_threads);
     find(library, "bli_thread_set_num_threads", &blas.set_blis_threads);
     if (!find(library, "cblas_gemm_bf16bf16f32", &blas.bf16_gemm))
         find(library, "cblas_sbgemm", &blas.bf16_gemm);

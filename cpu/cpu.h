@@ -33,6 +33,7 @@ typedef struct {
 const char *cpu_blas_load(const char *file, BlasInfo *info);
 /* For the patterns' libraries: the same file, and whether to do without them all. */
 void cpu_libraries_choose(const char *file, bool declined);
+bool cpu_is_lapack(const char *file);
 /* Loads one, unless that has been done or it is none of those. Returns NULL, or where to get it. */
 const char *cpu_library_start(Library library);
 

@@ -59,6 +59,11 @@ static bool start_lapack(Library library) {
     return *handle;
 }
 
+bool cpu_is_lapack(const char *file) {
+    return open_lapack(file, LIBRARY_MKL) || open_lapack(file, LIBRARY_OPENBLAS) ||
+           open_lapack(file, LIBRARY_LAPACK);
+}
+
 static bool start_fftw(void) {
     static const char *const files[] = {"libfftw3_omp.so.3", "libfftw3f_omp.so.3"};
     void *parts[MOST_PARTS];
@@ -89,7 +94,7 @@ const char *cpu_library_start(Library library) {
 }
 
 void library_use_threads(Library library, int threads) {
-    AnyRoutine *set = library_routine(library, library == LIBRARY_MKL ? "MKL_Set_Num_Threads"
+    AnyRoutine *set = library_routine(library, library == LIBRARY_MKL ? "MKL_Set_Num_Threads_Local"
                                                                       : "openblas_set_num_threads");
     if (set)
         ((void (*)(int))set)(threads);

@@ -60,6 +60,13 @@ class Libraries(Case):
                 facts = self.json("info", "--cpu-only", "--blas", blas, **layer)
                 self.assertEqual(facts["blas"], used)
 
+    def test_a_file_with_lapack_alone_leaves_the_products_to_the_usual_blas(self):
+        usual = self.json("info", "--cpu-only")["blas"]
+        lapack = self.compile("void dgetrf_(void) {}", "lapack.so")
+        self.assertEqual(self.json("info", "--cpu-only", "--blas", lapack)["blas"], usual)
+        neither = self.compile("void other(void) {}", "other.so")
+        self.assertIn("it lacks cblas", self.breakeven("info", "--blas", neither, status=2).stderr)
+
     @unittest.skipUnless(MKL, "needs MKL_FILE")
     def test_mkls_threaded_products_are_right(self):
         line = ["check", "matmul", "--shape", "300x200x900", "--cpu-only", "--threads", 2]

@@ -147,7 +147,7 @@ static const Flag flags[] = {
     {"cpu-only", "", "leave the GPU alone", TAKES_MACHINE, SWITCH, AT(machine.cpu_only)},
     {"require-gpu", "", "end with status 3 if no GPU is usable", TAKES_MACHINE, SWITCH,
      AT(machine.require_gpu)},
-    {"blas", "FILE", "the CBLAS library to load, or none (the best found)", TAKES_MACHINE, TEXT,
+    {"blas", "FILE", "the CBLAS or LAPACK to load, or none (the best found)", TAKES_MACHINE, TEXT,
      AT(machine.blas)},
     {"isa", "NAME", "avx512, avx2 or baseline (the widest that this CPU has)", TAKES_MACHINE, TEXT,
      AT(machine.isa)},

@@ -39,8 +39,13 @@ bool machine_open_cpu(Machine *machine, const MachineChoices *choices, Error *er
     bool declined = choices->blas && same(choices->blas, "none");
     cpu_libraries_choose(declined ? NULL : choices->blas, declined);
     const char *failure = declined ? "--blas none was given" : load_blas(machine, choices->blas);
-    if (failure && choices->blas && !declined)
-        return FAIL(error, EXIT_USAGE, "--blas %s: %s", choices->blas, failure);
+    if (failure && choices->blas && !declined) {
+        SET_TEXT(machine->no_blas, "%s", failure);
+        /* One with no CBLAS, as PyTorch's MKL is, still serves the patterns. */
+        if (!cpu_is_lapack(choices->blas))
+            return FAIL(error, EXIT_USAGE, "--blas %s: %s", choices->blas, machine->no_blas);
+        failure = load_blas(machine, NULL);
+    }
     SET_TEXT(machine->no_blas, "%s", failure ? failure : "");
     machine->registry.missing = failure ? USES(LIBRARY_CBLAS) : 0;
     for (size_t width = 0; width < COUNT_OF(machine->build->add_variants); width++)

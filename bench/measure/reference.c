@@ -87,9 +87,18 @@ static double compare_with_judge(const Instance *instance, void *const *buffers,
     return worst;
 }
 
+/* The answer is the same wherever the data stays, and whatever came before the call. */
+static CaseKey key_of_answer(const Instance *instance) {
+    CaseKey key = instance->key;
+    key.keep = KEEP_NONE;
+    key.situation = SITUATION_HOT;
+    return key;
+}
+
 static bool take_from_cache(const ReferenceCache *cache, const Instance *instance, char *values) {
+    CaseKey key = key_of_answer(instance);
     for (size_t i = 0; i < cache->count; i++) {
-        if (key_compare_problems(&cache->entries[i].key, &instance->key) == 0) {
+        if (key_compare_problems(&cache->entries[i].key, &key) == 0) {
             memcpy(values, cache->entries[i].values, instance_reference_bytes(instance));
             return true;
         }
@@ -106,7 +115,7 @@ static void put_in_cache(ReferenceCache *cache, const Instance *instance, const 
     char *copy = malloc(instance_reference_bytes(instance));
     if (copy)
         entries[cache->count++] = (struct CachedReference){
-            instance->key, memcpy(copy, values, instance_reference_bytes(instance))};
+            key_of_answer(instance), memcpy(copy, values, instance_reference_bytes(instance))};
 }
 
 void reference_cache_free(ReferenceCache *cache) {

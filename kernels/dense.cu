@@ -1,8 +1,8 @@
 // The dense solvers on the GPU, by cuSOLVER. Their twin is cpu/dense.c. A failure shows as a wrong
 // answer, since reading cuSOLVER's verdict back would cost a wait that the check makes needless.
 //
-// For the SVD, three methods compete: QR iteration, Jacobi's rotations, and the polar
-// decomposition.
+// For the SVD, QR iteration and the polar decomposition compete. Jacobi's rotations do not, as
+// their vectors are too far from orthogonal to pass the check.
 #include "libraries.cuh"
 #include "patterns.cuh"
 #include "workloads/dense.h"
@@ -18,7 +18,6 @@ namespace {
 
 // Of the variant that is open.
 cusolverDnParams_t params;
-gesvdjInfo_t jacobi_params;
 std::vector<char> host_work;
 size_t work_bytes;
 
@@ -67,10 +66,8 @@ template <typename Ask>
 const char *open_solver(BeCall *call, bool keeps_copy, bool keeps_v, Ask ask) {
     Solver solver(call, keeps_copy, keeps_v);
     size_t host_bytes = 0;
-    if (!params) {
+    if (!params)
         RETURN_IF_FAILED(CUSOLVER(cusolverDnCreateParams, &params));
-        RETURN_IF_FAILED(CUSOLVER(cusolverDnCreateGesvdjInfo, &jacobi_params));
-    }
     RETURN_IF_FAILED(CUSOLVER(cusolverDnSetStream, solver.handle, stream_of(call)));
     RETURN_IF_FAILED(ask(solver, &host_bytes));
     host_work.resize(host_bytes);
@@ -164,7 +161,7 @@ __global__ void transpose(const T *from, T *to, size_t n) {
         to[i] = from[i % n * n + i / n];
 }
 
-// The other two methods give V, and not its transpose.
+// The polar method gives V, and not its transpose.
 const char *deliver_v(const Solver &s) {
     return with_real(s.call, [&](auto zero) {
         using T = decltype(zero);
@@ -190,36 +187,6 @@ const char *run_polar(const BeCall *call) {
     return deliver_v(s);
 }
 
-#define JACOBI_MATRICES(s, T)                                                                      \
-    (s).handle, CUSOLVER_EIG_MODE_VECTOR, 1, (s).length, (s).n, static_cast<T *>((s).copy),        \
-        (s).length, static_cast<T *>((s).at(DENSE_RESULT)), static_cast<T *>((s).at(SVD_RIGHT)),   \
-        (s).length, static_cast<T *>((s).v), (s).n
-
-const char *open_jacobi(BeCall *call) {
-    return open_solver(call, true, true, [](const Solver &s, size_t *) {
-        int count = 0;
-        const char *failure = s.type == CUDA_R_64F
-                                  ? CUSOLVER(cusolverDnDgesvdj_bufferSize,
-                                             JACOBI_MATRICES(s, double), &count, jacobi_params)
-                                  : CUSOLVER(cusolverDnSgesvdj_bufferSize,
-                                             JACOBI_MATRICES(s, float), &count, jacobi_params);
-        work_bytes = count * s.real_bytes;
-        return failure;
-    });
-}
-
-const char *run_jacobi(const BeCall *call) {
-    Solver s(call, true, true);
-    int count = static_cast<int>(work_bytes / s.real_bytes);
-    RETURN_IF_FAILED(s.copy_into(s.copy, DENSE_A));
-    RETURN_IF_FAILED(s.type == CUDA_R_64F
-                         ? CUSOLVER(cusolverDnDgesvdj, JACOBI_MATRICES(s, double),
-                                    static_cast<double *>(s.work), count, s.info, jacobi_params)
-                         : CUSOLVER(cusolverDnSgesvdj, JACOBI_MATRICES(s, float),
-                                    static_cast<float *>(s.work), count, s.info, jacobi_params));
-    return deliver_v(s);
-}
-
 } // namespace
 
 void dense_register(BeRegistrar *registrar) {
@@ -233,8 +200,6 @@ void dense_register(BeRegistrar *registrar) {
          run_eigh, nullptr},
         {sizeof(BeVariant), "svd", "cusolver", BE_GPU, REALS, TRAITS, "cuSOLVER, by QR iteration",
          open_svd, run_svd, nullptr},
-        {sizeof(BeVariant), "svd", "jacobi", BE_GPU, REALS, TRAITS,
-         "cuSOLVER, by Jacobi's rotations", open_jacobi, run_jacobi, nullptr},
         {sizeof(BeVariant), "svd", "polar", BE_GPU, REALS, TRAITS,
          "cuSOLVER, by the polar decomposition", open_polar, run_polar, nullptr},
     };

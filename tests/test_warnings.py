@@ -42,5 +42,10 @@ class Warnings(Case):
                 page = (self.folder / "imagined/report.html").read_text(encoding="utf-8")
                 self.assertIn(cause, page)
 
+    def test_a_command_in_a_remedy_is_code_in_the_page(self):
+        self.warnings(facts={"gpu_throttled": "heat"})
+        page = (self.folder / "imagined/report.html").read_text(encoding="utf-8")
+        self.assertIn("limit with <code>nvidia-smi -q</code>.", page)
+
 
 unittest.main()

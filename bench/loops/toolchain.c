@@ -112,17 +112,11 @@ static void add_c_job(Recipe *recipe, Dialect dialect, const char *name, const c
 
 static Path find_nvcc(void) {
     Path found = {""};
-    const char *folders = setting("PATH", "");
     SET_TEXT(found.text, "%s", setting("CUDACXX", ""));
     if (!found.text[0])
         found = path_join(setting("CUDAToolkit_ROOT", ""), "bin/nvcc");
-    for (size_t length = 0; !found.text[0] && *folders;
-         folders += length + (folders[length] != '\0')) {
-        length = strcspn(folders, ":");
-        SET_TEXT(found.text, "%.*s/nvcc", (int)length, folders);
-        if (access(found.text, X_OK) != 0 || *folders != '/')
-            found.text[0] = '\0';
-    }
+    if (!found.text[0])
+        found = path_of_command("nvcc");
     static const char usual[] = "/usr/local/cuda/bin/nvcc";
     return found.text[0] || access(usual, X_OK) != 0 ? found : path_join("/", usual + 1);
 }

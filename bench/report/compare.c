@@ -186,9 +186,9 @@ static bool write_page(const Comparison *comparison, const Warnings *warnings,
         html_table_under(&page, 2, parts[i].name, parts[i].table);
     for (size_t run = 0; run < comparison->run_count; run++)
         for (size_t i = 0; i < warnings[run].count; i++)
-            html_element(&page, "<p class=\"warning\"><b>Warning.</b> ",
-                         warning_of_run(&comparison->runs[run], &warnings[run].warnings[i]).text,
-                         "</p>\n");
+            html_sentence(&page, "<p class=\"warning\"><b>Warning.</b> ",
+                          warning_of_run(&comparison->runs[run], &warnings[run].warnings[i]).text,
+                          "</p>\n");
     html_figures(&page, NULL, NULL);
     return html_close(&page);
 }

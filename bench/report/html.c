@@ -57,6 +57,19 @@ void html_element(const Page *page, const char *opening, const char *text, const
     fputs(closing, page->out);
 }
 
+void html_sentence(const Page *page, const char *opening, const char *text, const char *closing) {
+    fputs(opening, page->out);
+    for (const char *start = NULL, *end = NULL;
+         (start = strchr(text, '`')) && (end = strchr(start + 1, '`')); text = end + 1) {
+        Sentence before = {""}, command = {""};
+        APPEND(before.text, "%.*s", (int)(start - text), text);
+        APPEND(command.text, "%.*s", (int)(end - start - 1), start + 1);
+        html_print_text(page->out, before.text);
+        html_element(page, "<code>", command.text, "</code>");
+    }
+    html_element(page, "", text, closing);
+}
+
 void html_table(Page *page, Table table) {
     page->failed |=
         !table_finish(&table, table_has_rows(&table) ? page->out : NULL, FORMAT_HTML, page->error);

@@ -17,6 +17,8 @@ bool html_open(Page *page, const char *path, const char *title, const Gallery *g
                Error *error);
 /* The text is escaped, and what stands around it is not. */
 void html_element(const Page *page, const char *opening, const char *text, const char *closing);
+/* The same for a sentence, in which a command stands between backticks. */
+void html_sentence(const Page *page, const char *opening, const char *text, const char *closing);
 /* Frees the table. One without rows is left out. */
 void html_table(Page *page, Table table);
 /* The same, under a heading of that level. */

@@ -94,7 +94,7 @@ static void add_warnings(const Page *page, const Analysis *analysis) {
     size_t count = warnings_find(analysis, warnings);
     for (size_t i = 0; i < count; i++) {
         html_element(page, "<p class=\"warning\"><b>Warning.</b> ", warnings[i].cause, " ");
-        html_element(page, "", warnings[i].remedy, "</p>\n");
+        html_sentence(page, "", warnings[i].remedy, "</p>\n");
     }
     if (!page->gallery)
         fputs("<p class=\"warning\">There are no plots, as gnuplot did not run. <code>breakeven "

@@ -186,7 +186,7 @@ static void add_lines(const Page *page, const Line *lines, size_t count) {
         if (!line->sentence->text[0])
             continue;
         html_element(page, "<p><b>", line->lead, "</b>");
-        html_element(page, "", line->sentence->text, "</p>\n");
+        html_sentence(page, "", line->sentence->text, "</p>\n");
     }
 }
 

@@ -22,6 +22,18 @@ Path path_of_program(void) {
                                                                                  : (Path){""};
 }
 
+Path path_of_command(const char *name) {
+    const char *folders = getenv("PATH");
+    for (size_t length = 0; folders && *folders; folders += length + (folders[length] == ':')) {
+        Path file = {""};
+        length = strcspn(folders, ":");
+        APPEND(file.text, "%.*s/%s", (int)length, folders, name);
+        if (*folders == '/' && access(file.text, X_OK) == 0)
+            return file;
+    }
+    return (Path){""};
+}
+
 static Path folder_of_program(void) {
     Path program = path_of_program(), folder = {""};
     if (program.text[0])

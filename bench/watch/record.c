@@ -38,17 +38,9 @@ static Watched describe_command(const char *const *command) {
 }
 
 static bool is_setuid(const char *name) {
-    const char *folders = getenv("PATH");
     struct stat status;
-    bool found = strchr(name, '/') && stat(name, &status) == 0;
-    for (size_t length = 0; !found && !strchr(name, '/') && folders && *folders;
-         folders += length + (folders[length] == ':')) {
-        Path file = {""};
-        length = strcspn(folders, ":");
-        APPEND(file.text, "%.*s/%s", (int)length, folders, name);
-        found = access(file.text, X_OK) == 0 && stat(file.text, &status) == 0;
-    }
-    return found && status.st_mode & (S_ISUID | S_ISGID);
+    return stat(strchr(name, '/') ? name : path_of_command(name).text, &status) == 0 &&
+           status.st_mode & (S_ISUID | S_ISGID);
 }
 
 static void note_ending(const Launch *launch, Watched *program) {

@@ -203,6 +203,7 @@ static const size_t awkward_sizes[] = {1, 7, 9, 33, 193, 0};
 static const char *const awkward_options[] = {
     "layers=65,33,17,10", "size=37", "size=5 layers=3,2", "size=131 layers=1100,7,70,17",
     "size=1201 layers=19,24,31,3", "size=1201 layers=7,9,21", "size=8501 layers=8,388,3",
+    "size=1 layers=1100,2100,9,16",
     /* Regressions, with and without a hidden layer. */
     "size=33 layers=2,4,1", "size=1 layers=3,1", "size=1201 layers=19,24,31,1",
     "size=601 layers=7,650,1", NULL};

@@ -90,6 +90,11 @@ void fused_gradients(const Pass &pass, cudaStream_t stream);
 bool head_fits(const MlpShape &shape);
 void fused_head(const BeCall *call, const Pass &pass, bool add_bias_below);
 
+// All of a single row's forward pass, in one_row.cu. `calls` counts those on this scratch. It is
+// false if the GPU refuses a cooperative launch.
+bool one_row_fits(const BeCall *call);
+bool queue_one_row(const BeCall *call, unsigned &calls);
+
 const char *mlp_run_plain(const BeCall *call);
 const char *mlp_run_cublas(const BeCall *call);
 const char *mlp_open_tuned(BeCall *call);

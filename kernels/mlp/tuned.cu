@@ -83,7 +83,12 @@ struct Recording {
     BeCall call;
     cudaGraphExec_t graph;
 };
-using Recordings = std::vector<Recording>;
+
+struct State {
+    std::vector<Recording> recordings;
+    bool in_one_kernel;
+    unsigned calls;
+};
 
 const char *queue_pass(const BeCall *call, const Pass &pass) {
     if (call->problem->dtype == BE_BF16)
@@ -115,12 +120,15 @@ const char *record(const BeCall *call, cudaGraphExec_t *executable) {
 const char *mlp_open_tuned(BeCall *call) {
     if (const char *refusal = mlp_open(call))
         return refusal;
-    call->state = new (std::nothrow) Recordings;
+    call->state = new (std::nothrow) State{{}, one_row_fits(call), 0};
     return call->state ? nullptr : "out of memory";
 }
 
 const char *mlp_run_tuned(const BeCall *call) {
-    auto &recordings = *static_cast<Recordings *>(call->state);
+    auto &[recordings, in_one_kernel, calls] = *static_cast<State *>(call->state);
+    in_one_kernel = in_one_kernel && queue_one_row(call, calls);
+    if (in_one_kernel)
+        return nullptr;
     for (const Recording &recording : recordings)
         if (recording.call.first == call->first && recording.call.count == call->count &&
             memcmp(recording.call.buffers, call->buffers, sizeof call->buffers) == 0)
@@ -133,7 +141,7 @@ const char *mlp_run_tuned(const BeCall *call) {
 }
 
 void mlp_close_tuned(BeCall *call) {
-    std::unique_ptr<Recordings> recordings(static_cast<Recordings *>(call->state));
-    for (const Recording &recording : *recordings)
+    std::unique_ptr<State> state(static_cast<State *>(call->state));
+    for (const Recording &recording : state->recordings)
         cudaGraphExecDestroy(recording.graph);
 }

@@ -54,6 +54,10 @@ static inline real sum_lanes(Vector value) {
 }
 
 /* The address may lie past its array, so it is worked out as an integer. */
+static inline void prefetch_to_l1(const real *base, size_t offset) {
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    __builtin_prefetch((const void *)((uintptr_t)base + offset * sizeof(real)), 0, 3);
+}
 
 static inline void prefetch_to_l2(const real *base, size_t offset) {
     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */

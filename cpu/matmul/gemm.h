@@ -14,6 +14,9 @@
  */
 enum { TILE_ROWS = 6, TILE_VECTORS = VECTOR_REGISTERS / 8, TILE_COLUMNS = TILE_VECTORS * LANES };
 
+/* B comes from the L2 cache, and is asked for this many steps of k ahead. */
+enum { STEPS_AHEAD = 8 };
+
 /* The packed piece of B. Processors with AVX-512 have at least 1 MiB of L2 cache a core. */
 enum {
     PACK_BYTES = (VECTOR_BYTES == 64 ? 512 : 256) * 1024,

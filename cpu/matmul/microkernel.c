@@ -17,10 +17,12 @@ SPECIALISED Vector load_part(Tile tile, const real *row, size_t vector) {
 }
 
 SPECIALISED void add_step(Tile tile, Vector sums[TILE_ROWS][TILE_VECTORS], const real *a,
-                          size_t a_row, const real *b) {
+                          size_t a_row, const real *b, size_t b_row) {
     Vector b_values[TILE_VECTORS];
     UNROLLED for (size_t v = 0; v < tile.vectors; v++) {
         b_values[v] = load_part(tile, b, v);
+        if (tile.rows == TILE_ROWS && v * LANES % LINE_REALS == 0)
+            prefetch_to_l1(b, STEPS_AHEAD * b_row + v * LANES);
     }
     UNROLLED for (size_t r = 0; r < tile.rows; r++) {
         Vector a_value = broadcast(a[r * a_row]);
@@ -43,16 +45,19 @@ SPECIALISED void write_tile(Tile tile, Vector sums[TILE_ROWS][TILE_VECTORS], rea
     }
 }
 
-/* Between runs of LINE_REALS steps, asks for what comes next: the same stretch of the next strip's
- * rows of A, and one row of this tile of C. Spread out so, the requests never queue up. */
+/* Between runs of LINE_REALS steps, asks for what comes next: in a strip's first tile the same
+ * stretch of the next strip's rows of A, and in all one row of this tile of C. Spread out so, the
+ * requests never queue up. */
 SPECIALISED void multiply_tile(Tile tile, const Product *strip, const real *b, real *c) {
     const size_t k = strip->k, a_row = strip->a_row, a_step = strip->a_step, b_row = strip->b_row;
     const real *a = strip->a;
     Vector sums[TILE_ROWS][TILE_VECTORS] = {{{0}}};
     size_t run = 0;
     for (; run < k / LINE_REALS; run++) {
-        UNROLLED for (size_t r = 0; r < tile.rows; r++) {
-            prefetch_to_l2(a, (tile.rows + r) * a_row);
+        if (c == strip->c) {
+            UNROLLED for (size_t r = 0; r < tile.rows; r++) {
+                prefetch_to_l2(a, (tile.rows + r) * a_row);
+            }
         }
         if (run < tile.rows) {
             UNROLLED for (size_t column = 0; column < tile.vectors * LANES; column += LINE_REALS) {
@@ -61,10 +66,10 @@ SPECIALISED void multiply_tile(Tile tile, const Product *strip, const real *b, r
         }
 #pragma GCC unroll 4
         for (size_t p = 0; p < LINE_REALS; p++, a += a_step, b += b_row)
-            add_step(tile, sums, a, a_row, b);
+            add_step(tile, sums, a, a_row, b, b_row);
     }
     for (size_t p = run * LINE_REALS; p < k; p++, a += a_step, b += b_row)
-        add_step(tile, sums, a, a_row, b);
+        add_step(tile, sums, a, a_row, b, b_row);
     write_tile(tile, sums, c, strip->c_row, strip->accumulate);
 }
 

@@ -38,7 +38,8 @@ static void end(void) {
             TILE_DOT_I8(c, a, b);                                                                  \
     } while (0)
 
-/* Each step also asks for a row of the next tile of C, which lies to the right. */
+/* Each step also asks for a row of the next tile of C, which lies to the right, and for B's words
+ * of the step after next. */
 SPECIALISED void multiply(BeDtype dtype, const WordTile *tile) {
     const size_t a_stride = tile->a_row * sizeof(Word), c_stride = tile->c_row * sizeof(Word);
     const size_t b_stride = C_EDGE * sizeof(Word), words = tile->words, c_row = tile->c_row;
@@ -66,6 +67,10 @@ SPECIALISED void multiply(BeDtype dtype, const WordTile *tile) {
         ADD_PRODUCT(3, 5, 7);
         prefetch_to_l2((const real *)c, row * c_row + C_EDGE);
         prefetch_to_l2((const real *)c, row * c_row + C_EDGE + EDGE);
+        UNROLLED for (size_t line = 0; line < EDGE; line++) {
+            prefetch_to_l1((const real *)b, (word + 2 * EDGE + line) * C_EDGE);
+            prefetch_to_l1((const real *)b, (word + 2 * EDGE + line) * C_EDGE + EDGE);
+        }
     }
     TILE_STORE(0, c, c_stride);
     TILE_STORE(1, c + EDGE, c_stride);

@@ -64,6 +64,14 @@ static void multiply_edge(const Engine *engine, WordTile tile) {
         memcpy(tile.c + r * tile.c_row, beside + r * whole.c_row, tile.columns * sizeof(Word));
 }
 
+/* Asks for these rows of A, so that packing them need not wait for memory. */
+static void prefetch_rows(const NarrowProduct *product, Range rows, Range depth) {
+    size_t bytes = depth.count * be_dtype_bytes(product->a.dtype);
+    for (size_t i = rows.first; i < smaller(rows.first + rows.count, product->m); i++)
+        for (size_t at = 0; at < bytes; at += CACHE_LINE_BYTES)
+            prefetch_to_l2((const void *)address_in(product->a, i, depth.first), at / sizeof(real));
+}
+
 static void multiply_piece(const Engine *engine, const NarrowProduct *product, Block piece,
                            Range depth, Word *pack) {
     Word *strip = pack + B_WORDS;
@@ -77,12 +85,18 @@ static void multiply_piece(const Engine *engine, const NarrowProduct *product, B
                  (Weaving){address_in(b, depth.first, piece.columns.first),
                            b.row * be_dtype_bytes(b.dtype), depth.count, piece.columns.count, pack,
                            tile.words, engine->columns});
+    /* Each tile asks for a few rows of the next strip. */
+    size_t each = divide_up(engine->rows, divide_up(piece.columns.count, engine->columns));
+    bool is_far = product->a.step == 1 && product->m * product->k > PACK_BYTES;
     for (size_t i = piece.rows.first, end = i + piece.rows.count; i < end; i += engine->rows) {
         tile.rows = smaller(engine->rows, end - i);
         pack_strip(engine, product, (Range){i, tile.rows}, depth, strip);
         for (size_t j = 0; j < piece.columns.count; j += engine->columns) {
             tile.columns = smaller(engine->columns, piece.columns.count - j);
             tile.b = pack + j * tile.words;
+            if (is_far && j / engine->columns * each < engine->rows)
+                prefetch_rows(product, (Range){i + engine->rows + j / engine->columns * each, each},
+                              depth);
             tile.c = (Word *)product->c + i * product->c_row + piece.columns.first + j;
             if (tile.rows == engine->rows && tile.columns == engine->columns)
                 engine->multiply(&tile);

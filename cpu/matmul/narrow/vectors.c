@@ -70,6 +70,8 @@ SPECIALISED void multiply_part(Step step, size_t rows, size_t vectors, const Wor
         Words b_words[TILE_VECTORS];
         UNROLLED for (size_t v = 0; v < vectors; v++) {
             b_words[v] = *(const UnalignedWords *)(b + v * LANES);
+            if (v * LANES % LINE_REALS == 0)
+                prefetch_to_l1((const real *)b, (size_t)STEPS_AHEAD * TILE_COLUMNS + v * LANES);
         }
         UNROLLED for (size_t r = 0; r < rows; r++) {
             Words a_word = (Words){0} + a[r * a_row + word];

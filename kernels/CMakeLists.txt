@@ -14,7 +14,7 @@ target_compile_options(plain_on_gpu PRIVATE
     $<$<COMPILE_LANGUAGE:CUDA>:-Wno-deprecated-gpu-targets --threads=0>)
 
 add_library(device STATIC ${sources} $<TARGET_OBJECTS:plain_on_gpu>
-            device.cu inventory.cu cublas.cu libraries.cu rows.cu ceilings.cu)
+            device.cu staging.cu inventory.cu cublas.cu libraries.cu rows.cu ceilings.cu)
 target_include_directories(device PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 target_compile_options(device PRIVATE --default-stream=per-thread -Wno-deprecated-gpu-targets
     --threads=0 -Xcompiler=-Wall)

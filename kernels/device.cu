@@ -64,9 +64,12 @@ __global__ void prove_launch() {}
 cudaError_t start(int index, CudaDevice &device) {
     if (cudaError_t error = cudaSetDevice(index))
         return error;
+    int urgent = 0; // so that a staged copy's kernel does not queue behind the work
+    cudaDeviceGetStreamPriorityRange(nullptr, &urgent);
     for (Lane lane : {LANE_UP, LANE_DOWN}) {
         cudaStream_t created = nullptr;
-        if (cudaError_t error = cudaStreamCreateWithFlags(&created, cudaStreamNonBlocking))
+        if (cudaError_t error =
+                cudaStreamCreateWithPriority(&created, cudaStreamNonBlocking, urgent))
             return error;
         device.streams[lane] = created;
     }
@@ -195,9 +198,10 @@ const char *device_open(int index, DeviceInfo *info, Device **device) {
     }
     if (cudaError_t error = read_device_info(index, info))
         return why_unusable(error, *info);
-    CudaDevice opened{{close_device, start_library, free_bytes, allocate, release, pin, unpin,
-                       bring_home, fill, flush_cache, copy, queue_copy, signal_event, hold_lane,
-                       hold_host, finish, finish_all, launch_probe, *info}};
+    CudaDevice opened{{close_device, start_library, free_bytes,   allocate,     release,
+                       pin,          unpin,         bring_home,   fill,         flush_cache,
+                       copy,         queue_copy,    queue_pieces, signal_event, hold_lane,
+                       hold_host,    finish,        finish_all,   launch_probe, *info}};
     opened.streams[LANE_COMPUTE] = cudaStreamPerThread;
     if (cudaError_t error = start(index, opened))
         return why_unusable(error, *info);

@@ -5,6 +5,7 @@
 #ifndef KERNELS_DEVICE_H
 #define KERNELS_DEVICE_H
 
+#include "support/memory.h"
 #include "traits.h"
 
 #ifdef __cplusplus
@@ -57,6 +58,8 @@ struct BeDevice {
     const char *(*copy)(Device *device, void *to, const void *from, size_t bytes, Direction way);
     const char *(*queue_copy)(Device *device, Lane lane, void *to, const void *from, size_t bytes,
                               Direction way);
+    /* Up to BE_MAX_BUFFERS copies between a staging slot and the GPU's memory, all one way. */
+    const char *(*queue_pieces)(Device *device, Lane lane, const Piece *pieces, size_t count);
     /* Marks this point of a lane with an event; holds a lane, or the host, until the latest mark.
      */
     const char *(*signal)(Device *device, Lane lane, int event);

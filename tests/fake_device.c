@@ -289,6 +289,14 @@ static const char *device_queue_copy(Device *device, Lane lane, void *to, const 
     return enqueue_copy(lane, to, from, bytes, true);
 }
 
+static const char *device_queue_pieces(Device *device, Lane lane, const Piece *pieces,
+                                       size_t count) {
+    for (const Piece *piece = pieces; piece < pieces + count; piece++)
+        RETURN_IF_FAILED(device_queue_copy(device, lane, piece->to, piece->from, piece->bytes,
+                                           is_pinned(piece->from, 1) ? COPY_UP : COPY_DOWN));
+    return NULL;
+}
+
 static const char *device_signal(Device *device, Lane lane, int event) {
     (void)device;
     events[event] = end_of(lane);
@@ -368,6 +376,7 @@ const char *device_open(int index, DeviceInfo *info, Device **device) {
                     .flush_cache = device_flush_cache,
                     .copy = device_copy,
                     .queue_copy = device_queue_copy,
+                    .queue_pieces = device_queue_pieces,
                     .signal = device_signal,
                     .hold_lane = device_hold_lane,
                     .hold_host = device_hold_host,

@@ -75,19 +75,42 @@ static BeProblem draw_problem(void) {
     return problem;
 }
 
+static bool comes_in_turn(const BeProblem *problem, Direction direction, Stretch stretch,
+                          size_t *moved, size_t launched) {
+    bool per_item = problem->buffer_roles[stretch.buffer] & BE_PER_ITEM;
+    bool is_next = stretch.first == moved[stretch.buffer];
+    moved[stretch.buffer] += stretch.count;
+    return is_next &&
+           (direction == COPY_UP ||
+            (per_item ? moved[stretch.buffer] <= launched * problem->buffer_bytes[stretch.buffer]
+                      : launched == problem->items));
+}
+
+/* A chunk's stretches do not overlap, and each is aligned in the slot as in its buffer. */
+static bool fits_its_slot(const Step *chunk) {
+    size_t used = 0;
+    for (const Stretch *s = chunk->stretches; s < chunk->stretches + chunk->stretch_count; s++) {
+        if (s->in_slot < used || s->in_slot % 16 != s->first % 16)
+            return false;
+        used = s->in_slot + s->count;
+    }
+    return used == chunk->count && used <= SLOT_BYTES;
+}
+
 /* Each byte that must move does so once and in order, after or before the launch that needs it. */
 static void check_schedule(const BeProblem *problem, Schedule schedule) {
     size_t moved[2][BE_MAX_BUFFERS] = {{0}}, launched = 0;
     bool sound = true;
     for (const Step *step = schedule.steps; step < schedule.steps + schedule.count; step++) {
         if (step->kind == STEP_COPY || step->kind == STEP_QUEUE_COPY) {
-            bool per_item = problem->buffer_roles[step->buffer] & BE_PER_ITEM;
-            sound &= step->first == moved[step->direction][step->buffer];
-            moved[step->direction][step->buffer] += step->count;
-            sound &= step->direction == COPY_UP ||
-                     (per_item ? step->first + step->count <=
-                                     launched * problem->buffer_bytes[step->buffer]
-                               : launched == problem->items);
+            sound &= comes_in_turn(problem, step->direction,
+                                   (Stretch){step->buffer, step->first, step->count, 0},
+                                   moved[step->direction], launched);
+        } else if (step->kind == STEP_SLOT_COPY) {
+            sound &= fits_its_slot(step);
+            for (size_t i = 0; i < step->stretch_count; i++)
+                sound &= comes_in_turn(problem, step->direction, step->stretches[i],
+                                       moved[step->direction], launched);
         } else if (step->kind == STEP_LAUNCH) {
             sound &= step->first == launched && step->count > 0;
             launched += step->count;
@@ -117,6 +140,18 @@ static void schedules_move_every_byte_once(void) {
         check_schedule(&problem, schedule);
         free(schedule.steps);
     }
+}
+
+static void short_buffers_share_one_staged_copy(void) {
+    BeProblem problem = {.items = 1000};
+    for (size_t i = 0; i < 4; i++)
+        be_add_buffer(&problem, (i < 3 ? BE_IN : BE_OUT) | BE_PER_ITEM, 100);
+    Schedule schedule = schedule_build(&problem, MODE_STAGED, 1, usual_chunking, false);
+    size_t copies = 0;
+    for (size_t i = 0; i < schedule.count; i++)
+        copies += schedule.steps[i].kind == STEP_SLOT_COPY;
+    EXPECT(copies == 2);
+    free(schedule.steps);
 }
 
 static void draw_text(char *text, size_t bytes) {
@@ -180,6 +215,7 @@ static void results_come_back_as_they_went(void) {
 int main(void) {
     intervals_cover_and_scale();
     schedules_move_every_byte_once();
+    short_buffers_share_one_staged_copy();
     results_come_back_as_they_went();
     return conclude();
 }

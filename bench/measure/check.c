@@ -11,7 +11,7 @@ typedef struct {
 /* So fine that small problems are sliced, and staged copies go round their rings. */
 static Chunking fine_chunking(const Instance *instance) {
     size_t chunk_bytes = instance->block_bytes / 23 + 1;
-    chunk_bytes = chunk_bytes < SLOT_BYTES ? chunk_bytes : SLOT_BYTES;
+    chunk_bytes = chunk_bytes < CHUNK_BYTES ? chunk_bytes : CHUNK_BYTES;
     return (Chunking){instance->block_bytes / 4 + 1, chunk_bytes, chunk_bytes};
 }
 

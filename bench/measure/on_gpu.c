@@ -27,7 +27,7 @@ static bool open_managed(Runner *runner, Device *gpu) {
         !runner_passes(runner, gpu->bring_home(gpu, runner->managed, bytes), STATUS_FAILED))
         return false;
     runner->block = runner->managed;
-    memory_copy(runner->managed, instance->host, bytes,
+    memory_copy(&(Piece){runner->managed, instance->host, bytes}, 1,
                 bytes >= PARALLEL_BYTES ? runner->machine->threads : 1);
     return true;
 }

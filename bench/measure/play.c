@@ -7,18 +7,35 @@
 
 enum { PAGE_BYTES = 4096, SHARED_COPY_BYTES = 128 << 10, WORTH_STAGING_BYTES = 1 << 20 };
 
-static const char *play_copy(const Runner *runner, Device *gpu, const Step *step, char *device,
-                             char *host) {
+/* `hosts` and `devices` are where each buffer starts, on either side. */
+static const char *play_chunk(const Runner *runner, Device *gpu, const Step *step,
+                              void *const *hosts, void *const *devices) {
     int threads = runner->what.threads ? runner->what.threads : runner->machine->threads;
-    char *slot =
-        step->slot == NO_SLOT ? host : runner->machine->slots + (size_t)step->slot * SLOT_BYTES;
-    bool up = step->direction == COPY_UP;
-    if (step->kind == STEP_HOST_COPY) {
-        memory_copy(up ? slot : host, up ? host : slot, step->count,
-                    step->count >= SHARED_COPY_BYTES ? threads : 1);
-        return NULL;
+    char *slot = runner->machine->slots + (size_t)step->slot * SLOT_BYTES;
+    bool on_host = step->kind == STEP_HOST_COPY, fills = on_host == (step->direction == COPY_UP);
+    Piece pieces[BE_MAX_BUFFERS];
+    for (size_t i = 0; i < step->stretch_count; i++) {
+        Stretch stretch = step->stretches[i];
+        char *in_slot = slot + stretch.in_slot;
+        char *in_buffer = (char *)(on_host ? hosts : devices)[stretch.buffer] + stretch.first;
+        pieces[i] = fills ? (Piece){in_slot, in_buffer, stretch.count}
+                          : (Piece){in_buffer, in_slot, stretch.count};
     }
-    char *to = up ? device : slot, *from = up ? slot : device;
+    if (!on_host)
+        return gpu->queue_pieces(gpu, step->lane, pieces, step->stretch_count);
+    memory_copy(pieces, step->stretch_count, step->count >= SHARED_COPY_BYTES ? threads : 1);
+    return NULL;
+}
+
+static const char *play_copy(const Runner *runner, Device *gpu, const Step *step) {
+    void *hosts[BE_MAX_BUFFERS];
+    instance_buffers(runner->instance, runner->instance->host, runner->set, hosts);
+    if (step->stretch_count > 0)
+        return play_chunk(runner, gpu, step, hosts, runner->call.buffers);
+    char *host = (char *)hosts[step->buffer] + step->first;
+    char *device = (char *)runner->call.buffers[step->buffer] + step->first;
+    char *to = step->direction == COPY_UP ? device : host;
+    char *from = step->direction == COPY_UP ? host : device;
     return step->kind == STEP_COPY
                ? gpu->copy(gpu, to, from, step->count, step->direction)
                : gpu->queue_copy(gpu, step->lane, to, from, step->count, step->direction);
@@ -63,11 +80,8 @@ static const char *play_step(Runner *runner, Device *gpu, const Step *step) {
     case STEP_MARK:
         runner->marks_s[runner->marks++ % 2] = clock_now_s();
         return NULL;
-    default: {
-        char *device = (char *)runner->call.buffers[step->buffer] + step->first;
-        return play_copy(runner, gpu, step, device,
-                         runner->instance->host + (device - runner->block));
-    }
+    default:
+        return play_copy(runner, gpu, step);
     }
 }
 
@@ -89,13 +103,12 @@ const char *play_own_copy(const BeCall *call, void *to, const void *from, size_t
         runner->schedule.slices > 1)
         return gpu->copy(gpu, to, from, bytes, direction);
     Schedule schedule = schedule_stage(bytes, direction);
-    char *device = up ? to : (char *)from, *host = up ? (char *)from : to;
+    void *device = up ? to : (void *)from, *host = up ? (void *)from : to;
     const char *failure = schedule.starved ? "out of memory" : gpu->finish(gpu, LANE_COMPUTE);
     for (const Step *step = schedule.steps; !failure && step < schedule.steps + schedule.count;
          step++)
-        failure = step->kind == STEP_HOST_COPY || step->kind == STEP_QUEUE_COPY
-                      ? play_copy(runner, gpu, step, device + step->first, host + step->first)
-                      : play_step(runner, gpu, step);
+        failure = step->stretch_count > 0 ? play_chunk(runner, gpu, step, &host, &device)
+                                          : play_step(runner, gpu, step);
     free(schedule.steps);
     return failure;
 }

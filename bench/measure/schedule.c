@@ -2,7 +2,12 @@
 
 #include "support/memory.h"
 
-const Chunking usual_chunking = {SLICE_BYTES, 512 << 10, SLOT_BYTES};
+#include <math.h>
+
+const Chunking usual_chunking = {SLICE_BYTES, 256 << 10, CHUNK_BYTES};
+
+enum { LINE_BYTES = 64 };
+_Static_assert(CHUNK_BYTES + BE_MAX_BUFFERS * LINE_BYTES <= SLOT_BYTES, "a chunk fits its slot");
 
 /* Events: one for each slot, and then these for each slice. */
 enum { UPLOADED = 2 * RING_SLOTS, COMPUTED = UPLOADED + MOST_SLICES };
@@ -89,23 +94,45 @@ static void stage_down(Builder *builder, Step chunk) {
     add_event(builder, STEP_SIGNAL, chunk.lane, chunk.slot);
 }
 
-/* In a single slice, several chunks let the host's copy and the link work side by side. */
-static void stage(Builder *builder, Step copy) {
-    size_t bytes = builder->schedule.slices > 1 ? copy.count : copy.count / RING_SLOTS;
-    bytes =
-        bytes < builder->chunking.least_chunk_bytes ? builder->chunking.least_chunk_bytes : bytes;
-    bytes = bytes > builder->chunking.most_chunk_bytes ? builder->chunking.most_chunk_bytes : bytes;
-    for (size_t done = 0; done < copy.count; done += bytes) {
-        Step chunk = copy;
-        chunk.first += done;
-        chunk.count = copy.count - done < bytes ? copy.count - done : bytes;
-        (copy.direction == COPY_UP ? stage_up : stage_down)(builder, chunk);
+/* In a single slice, several chunks let the host's copy and the link work side by side. Each costs
+ * a fixed time, and the first overlaps nothing, so the best number grows as the bytes' root. */
+static size_t chunk_bytes_for(const Builder *builder, size_t bytes) {
+    double root = sqrt((double)bytes / (double)builder->chunking.least_chunk_bytes);
+    size_t chunks = builder->schedule.slices > 1 ? 1 : (size_t)fmax(1, fmin(root, RING_SLOTS));
+    size_t each = (bytes / chunks / LINE_BYTES + 1) * LINE_BYTES;
+    return each < builder->chunking.most_chunk_bytes ? each : builder->chunking.most_chunk_bytes;
+}
+
+/* Cuts the stretches into chunks as if they lay end to end, so short ones share a slot and a
+ * launch. Each lies among the slot's cache lines as it does among its buffer's. */
+static void stage(Builder *builder, Step all) {
+    size_t left = 0;
+    for (size_t i = 0; i < all.stretch_count; i++)
+        left += all.stretches[i].count;
+    size_t chunk_bytes = chunk_bytes_for(builder, left);
+    for (Stretch *next = all.stretches; left > 0;) {
+        Step chunk = {STEP_SLOT_COPY, all.lane, .direction = all.direction};
+        for (size_t room = chunk_bytes; room > 0 && left > 0;) {
+            Stretch part = *next;
+            part.count = part.count < room ? part.count : room;
+            part.in_slot = chunk.count + (part.first - chunk.count) % LINE_BYTES;
+            chunk.stretches[chunk.stretch_count++] = part;
+            chunk.count = part.in_slot + part.count;
+            room -= part.count;
+            left -= part.count;
+            next->first += part.count;
+            next->count -= part.count;
+            next += next->count == 0;
+        }
+        (all.direction == COPY_UP ? stage_up : stage_down)(builder, chunk);
     }
 }
 
 /* Moves a slice's part of the per-item buffers, and with `whole` the other buffers too. */
 static void move(Builder *builder, Direction direction, Slice slice, bool whole) {
     const BeProblem *problem = builder->problem;
+    Step copy = {STEP_QUEUE_COPY, direction == COPY_UP ? builder->up : builder->down,
+                 .direction = direction};
     for (size_t buffer = 0; buffer < problem->buffer_count; buffer++) {
         unsigned roles = problem->buffer_roles[buffer];
         size_t bytes = problem->buffer_bytes[buffer];
@@ -114,15 +141,11 @@ static void move(Builder *builder, Direction direction, Slice slice, bool whole)
             roles & ROLE_KEPT)
             continue;
         builder->has_download |= direction == COPY_DOWN;
-        Step copy = {.kind = STEP_QUEUE_COPY,
-                     .lane = direction == COPY_UP ? builder->up : builder->down,
-                     .direction = direction,
-                     .slot = NO_SLOT,
-                     .buffer = buffer,
-                     .first = per_item ? slice.first * bytes : 0,
-                     .count = per_item ? slice.count * bytes : bytes};
+        copy.buffer = buffer;
+        copy.first = per_item ? slice.first * bytes : 0;
+        copy.count = per_item ? slice.count * bytes : bytes;
         if (mode_has(builder->mode, STAGES))
-            stage(builder, copy);
+            copy.stretches[copy.stretch_count++] = (Stretch){buffer, copy.first, copy.count, 0};
         else if (mode_has(builder->mode, FROM_MALLOC))
             add(builder, as(STEP_COPY, copy));
         else if (mode_has(builder->mode, PINS_HOST))
@@ -130,6 +153,7 @@ static void move(Builder *builder, Direction direction, Slice slice, bool whole)
         else if (mode_has(builder->mode, PAGES) && direction == COPY_DOWN)
             add(builder, as(STEP_READ, copy));
     }
+    stage(builder, copy);
 }
 
 static void launch(Builder *builder, Slice slice) {
@@ -220,7 +244,10 @@ Schedule schedule_build(const BeProblem *problem, Mode mode, size_t slices, Chun
 
 Schedule schedule_stage(size_t bytes, Direction direction) {
     Builder builder = {.schedule.slices = 1, .chunking = usual_chunking};
-    stage(&builder, (Step){STEP_QUEUE_COPY, LANE_COMPUTE, direction, .count = bytes});
+    stage(&builder, (Step){.lane = LANE_COMPUTE,
+                           .direction = direction,
+                           .stretch_count = 1,
+                           .stretches[0].count = bytes});
     while (builder.drained < builder.downloads)
         drain_oldest(&builder);
     drop_idle_signals(&builder.schedule);

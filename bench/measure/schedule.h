@@ -6,12 +6,11 @@
 #include "job.h"
 #include "machine/machine.h"
 
-enum { NO_SLOT = -1 };
-
 typedef enum {
     STEP_COPY,       /* plain cudaMemcpy between the host's buffer and the device's */
-    STEP_QUEUE_COPY, /* queued in `lane`; the host's end is `slot`, if there is one */
-    STEP_HOST_COPY,  /* between the host's buffer and `slot` */
+    STEP_QUEUE_COPY, /* the same, queued in `lane` */
+    STEP_HOST_COPY,  /* of a chunk, between the host's buffers and `slot` */
+    STEP_SLOT_COPY,  /* of a chunk, between `slot` and the device's buffers, queued in `lane` */
     STEP_LAUNCH,     /* of the items from `first` */
     STEP_SIGNAL,
     STEP_HOLD_LANE,
@@ -21,13 +20,20 @@ typedef enum {
     STEP_MARK, /* the end of a phase */
 } StepKind;
 
+/* Bytes of a buffer, and where in their slot they lie. */
+typedef struct {
+    size_t buffer, first, count, in_slot;
+} Stretch;
+
 typedef struct {
     StepKind kind;
     Lane lane;
     Direction direction;
     int slot, event;
     size_t buffer;
-    size_t first, count; /* bytes of the buffer; or for a launch, items */
+    size_t first, count;  /* bytes of the buffer; or for a launch, items */
+    size_t stretch_count; /* A chunk is these, and `count` is the bytes of its slot that it uses. */
+    Stretch stretches[BE_MAX_BUFFERS];
 } Step;
 
 typedef struct {
@@ -36,10 +42,13 @@ typedef struct {
     bool starved; /* memory ran out while building it */
 } Schedule;
 
+/* A slot also holds the gaps between its stretches. */
+enum { CHUNK_BYTES = SLOT_BYTES - 4096 };
+
 /* How finely to cut. */
 typedef struct {
     size_t slice_bytes;                         /* the least data that is worth a slice */
-    size_t least_chunk_bytes, most_chunk_bytes; /* of a staged copy; at most SLOT_BYTES */
+    size_t least_chunk_bytes, most_chunk_bytes; /* of a staged copy; at most CHUNK_BYTES */
 } Chunking;
 extern const Chunking usual_chunking;
 

@@ -24,18 +24,35 @@ void memory_fill(void *memory, int byte, size_t bytes) {
                bytes - first < HUGE_PAGE_BYTES ? bytes - first : HUGE_PAGE_BYTES);
 }
 
-void memory_copy(void *to, const void *from, size_t bytes, int threads) {
-    if (threads <= 1) {
-        memcpy(to, from, bytes);
-        return;
+/* Up to `bytes` from `first`, as if the pieces lay end to end. */
+static void copy_part(const Piece *piece, const Piece *end, size_t first, size_t bytes) {
+    for (; piece < end && bytes > 0; piece++) {
+        size_t skipped = first < piece->bytes ? first : piece->bytes;
+        size_t taken = piece->bytes - skipped < bytes ? piece->bytes - skipped : bytes;
+        memcpy((char *)piece->to + skipped, (const char *)piece->from + skipped, taken);
+        first -= skipped;
+        bytes -= taken;
     }
-    /* Dealt out as threads come free, so that one disturbed core does not hold up the link. */
-    size_t part = bytes / (size_t)threads < COPIED_BYTES ? (bytes / (size_t)threads / 64 + 1) * 64
-                                                         : COPIED_BYTES;
+}
+
+/* A long copy is dealt out as threads come free, so that one disturbed core does not hold up the
+ * link. For a short one, dealing would cost more than that. */
+void memory_copy(const Piece *pieces, size_t count, int threads) {
+    size_t bytes = 0;
+    for (size_t i = 0; i < count; i++)
+        bytes += pieces[i].bytes;
+    if (threads <= 1) {
+        copy_part(pieces, pieces + count, 0, bytes);
+    } else if (bytes <= PARALLEL_BYTES) {
+        size_t part = (bytes / (size_t)threads + 64) / 64 * 64;
+#pragma omp parallel for num_threads(threads) schedule(static)
+        for (size_t first = 0; first < bytes; first += part)
+            copy_part(pieces, pieces + count, first, part);
+    } else {
 #pragma omp parallel for num_threads(threads) schedule(dynamic)
-    for (size_t first = 0; first < bytes; first += part)
-        memcpy((char *)to + first, (const char *)from + first,
-               bytes - first < part ? bytes - first : part);
+        for (size_t first = 0; first < bytes; first += COPIED_BYTES)
+            copy_part(pieces, pieces + count, first, COPIED_BYTES);
+    }
 }
 
 void memory_repeat(void *memory, size_t period, size_t bytes) {

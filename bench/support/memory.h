@@ -12,8 +12,14 @@ enum { PARALLEL_BYTES = 4 << 20 };
  * are. Release it with free(). */
 void *memory_allocate(size_t bytes);
 void memory_fill(void *memory, int byte, size_t bytes);
-/* With threads > 1, that many threads share the copy. */
-void memory_copy(void *to, const void *from, size_t bytes, int threads);
+
+typedef struct {
+    void *to;
+    const void *from;
+    size_t bytes;
+} Piece;
+/* With threads > 1, that many threads share the copy of them all. */
+void memory_copy(const Piece *pieces, size_t count, int threads);
 /* Fills it with copies of its first `period` bytes. */
 void memory_repeat(void *memory, size_t period, size_t bytes);
 

@@ -51,7 +51,7 @@ static void count_share(const BeCall *call, size_t thread, size_t team) {
     memset(own, 0, tables * each * sizeof *own);
     for (size_t i = 0; i + BATCH <= part.count; i += BATCH) {
         for (size_t line = 0; line < BATCH; line += LINE_REALS)
-            prefetch_to_l2(in, i + line + 1024);
+            prefetch_to_l2(in, i + line + AHEAD_REALS);
         count_batch(shape, in + i, BATCH, own, stride);
     }
     count_batch(shape, in + part.count / BATCH * BATCH, part.count % BATCH, own, stride);

@@ -4,6 +4,8 @@
 
 #include "simd.h"
 
+/* How far ahead a loop asks for what it reads from memory. */
+enum { AHEAD_REALS = 4096 / sizeof(real) };
 enum { OWN_REAL = ELEMENT_BITS == 32 ? BE_F32 : BE_F64 };
 
 #if ELEMENT_BITS == 32

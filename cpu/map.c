@@ -62,6 +62,9 @@ SPECIALISED void map_part(MapOp op, bool streams, const BeCall *call, Range part
             UNROLLED for (size_t v = 0; v < AT_ONCE; v++) {
                 xs[v] = load(x + i + v * LANES);
                 ys[v] = load(y + i + v * LANES);
+                /* An exponential is too long for the processor to look past it by itself. */
+                if (op == MAP_EXP && v * LANES % LINE_REALS == 0)
+                    prefetch_to_l2(x, i + v * LANES + AHEAD_REALS);
             }
             apply(op, xs, ys, AT_ONCE);
             UNROLLED for (size_t v = 0; v < AT_ONCE; v++) {

@@ -7,7 +7,9 @@
 #include "workloads/scan.h"
 #include "sums.h"
 
-enum { BLOCK_REALS = (128 << 10) / sizeof(real), CARRIED_REALS = 32 * LANES };
+/* Two blocks fit the L2 cache, which has at least 1 MiB where there is AVX-512. */
+enum { BLOCK_REALS = ((VECTOR_BYTES == 64 ? 256 : 128) << 10) / sizeof(real) };
+enum { CARRIED_REALS = 32 * LANES };
 
 static const char *run_plain(const BeCall *call) {
     const real *in = call->buffers[SCAN_IN];
@@ -68,7 +70,7 @@ SPECIALISED void scan_share(const BeCall *call, size_t thread, size_t team, bool
     real *out = call->buffers[SCAN_OUT];
     double before_round = 0;
     if (team == 1)
-        scan_block(in, out, call->count, 0, 1024, streams);
+        scan_block(in, out, call->count, 0, AHEAD_REALS, streams);
     for (size_t first = 0, round = 0; team > 1 && first < call->count;
          first += team * BLOCK_REALS, round++) {
         Range part =

@@ -32,6 +32,7 @@ SPECIALISED void step_cells(const Step *step, size_t first, size_t end, bool is_
     size_t i = first, aligned = first + reals_to_line(step->out + first, end - first);
     while (i < end) {
         for (; i >= aligned && i + LINE_REALS <= end; i += LINE_REALS) {
+            prefetch_to_l2(step->in, i + step->plane + AHEAD_REALS);
             UNROLLED for (size_t at = i; at < i + LINE_REALS; at += LANES) {
                 put(step->out + at, diffuse(step, at, LANES, is_flat), streams);
             }

@@ -7,6 +7,7 @@
 
 template <typename T>
 struct Csr {
+    static constexpr int LONG_STEPS = 16;
     const int *__restrict__ starts, *__restrict__ columns;
     const T *__restrict__ values;
     int rows;
@@ -24,20 +25,35 @@ struct Csr {
         return static_cast<size_t>(rows) * lanes;
     }
 
+    __device__ T sum_entries(const T *__restrict__ in, unsigned start, unsigned end, unsigned lane,
+                             unsigned stride) const {
+        T sum = 0;
+        for (unsigned k = start + lane; k < end; k += stride)
+            sum += values[k] * in[columns[k]];
+        return sum;
+    }
+
     // Calls deliver(row, sum) in one lane of each row that is this thread's. Whole warps go round
-    // together, since they shuffle.
+    // together, since they shuffle. A long row would hold up its warp, so all of that shares it.
     template <typename Deliver>
     __device__ void multiply(const T *__restrict__ in, Deliver deliver) const {
         unsigned shift = __ffs(lanes) - 1, lane = threadIdx.x & (lanes - 1);
         for (size_t thread = thread_number(); (thread - threadIdx.x % WARP) >> shift < rows;
              thread += thread_count()) {
             size_t row = thread >> shift;
-            T sum = 0;
-            if (row < rows)
-                for (int k = starts[row] + lane, end = starts[row + 1]; k < end; k += lanes)
-                    sum += values[k] * in[columns[k]];
+            int start = row < rows ? starts[row] : 0, end = row < rows ? starts[row + 1] : 0;
+            bool is_long = end - start > LONG_STEPS * static_cast<int>(lanes);
+            T sum = is_long ? 0 : sum_entries(in, start, end, lane, lanes);
             for (unsigned distance = lanes / 2; distance > 0; distance /= 2)
                 sum += __shfl_xor_sync(WHOLE_WARP, sum, distance);
+            for (unsigned owners = __ballot_sync(WHOLE_WARP, is_long && lane == 0); owners;
+                 owners &= owners - 1) {
+                int owner = __ffs(owners) - 1;
+                T whole = warp_sum(sum_entries(in, __shfl_sync(WHOLE_WARP, start, owner),
+                                               __shfl_sync(WHOLE_WARP, end, owner),
+                                               threadIdx.x % WARP, WARP));
+                sum = threadIdx.x % WARP == owner ? whole : sum;
+            }
             if (row < rows && lane == 0)
                 deliver(row, sum);
         }

@@ -1,10 +1,140 @@
-// Running sums on the GPU, by CUB, which reads the array only once. Their twin is cpu/scan.c.
+// Running sums on the GPU. Their twin is cpu/scan.c.
+//
+// tuned: the array is read once. A block keeps its tile in registers, posts the tile's sum, and
+// adds
+//        up those of the tiles before it, back to one that has posted the sum of all so far. This
+//        is Merrill and Garland's look-back, as in CUB, whose smaller tiles wait for it more often.
 #include "patterns.cuh"
 #include "workloads/scan.h"
 
 #include <cub/device/device_scan.cuh>
 
 namespace {
+
+constexpr int TILE_THREADS = 256, PACKETS = 8;
+template <typename T>
+constexpr size_t TILE = size_t{TILE_THREADS} * PACKETS *Packet<T>::SIZE;
+
+// Both start with all bits set, which is a NaN. So no sum is posted as one.
+struct Post {
+    volatile double of_tile, so_far;
+};
+
+__device__ bool is_posted(double sum) {
+    return __double_as_longlong(sum) != -1;
+}
+
+__device__ void post(volatile double &place, double sum) {
+    if (threadIdx.x == 0)
+        place = isnan(sum) ? INFINITY : sum;
+}
+
+// For one warp, whose lanes look at a tile each. Blocks start in order, so those tiles will come.
+__device__ double sum_before(Post *posts, double of_tile) {
+    post(posts[blockIdx.x].of_tile, of_tile);
+    double before = 0;
+    unsigned whole = 0; // the lanes that have found a sum of all so far
+    for (long long tile = blockIdx.x - 1LL - threadIdx.x; !whole; tile -= WARP) {
+        double own = 0, so_far = 0;
+        while (tile >= 0 && (so_far = posts[tile].so_far, !is_posted(own = posts[tile].of_tile))) {
+        }
+        whole = __ballot_sync(WHOLE_WARP, is_posted(so_far));
+        unsigned nearest = __ffs(whole) - 1U;
+        before += threadIdx.x < nearest ? own : threadIdx.x == nearest ? so_far : 0;
+    }
+    before = warp_sum(before);
+    post(posts[blockIdx.x].so_far, before + of_tile);
+    return before;
+}
+
+// Turns a warp's packets into running sums that go on from `sum`, and adds their total to that.
+template <typename T>
+__device__ void scan_packets(Packet<T> &packet, T &sum) {
+    constexpr int SIZE = Packet<T>::SIZE;
+    for (int i = 1; i < SIZE; i++)
+        packet.values[i] += packet.values[i - 1];
+    T so_far = packet.values[SIZE - 1];
+    for (int distance = 1; distance < WARP; distance *= 2) {
+        T earlier = __shfl_up_sync(WHOLE_WARP, so_far, distance);
+        so_far += threadIdx.x % WARP >= distance ? earlier : 0;
+    }
+    T before = __shfl_up_sync(WHOLE_WARP, so_far, 1);
+    for (T &value : packet.values)
+        value += threadIdx.x % WARP > 0 ? sum + before : sum;
+    sum += __shfl_sync(WHOLE_WARP, so_far, WARP - 1);
+}
+
+template <typename T, bool IS_WHOLE>
+__device__ void scan_tile(const T *in, T *out, size_t count, Post *posts) {
+    constexpr int SIZE = Packet<T>::SIZE, WARPS = TILE_THREADS / WARP;
+    __shared__ double of_warps[WARPS], before_tile;
+    unsigned warp = threadIdx.x / WARP, first = (warp * PACKETS * WARP + threadIdx.x % WARP) * SIZE;
+    Packet<T> packets[PACKETS];
+    T sum = 0;
+#pragma unroll
+    for (unsigned p = 0, at = first; p < PACKETS; p++, at += WARP * SIZE) {
+        if (IS_WHOLE)
+            packets[p] = *reinterpret_cast<const Packet<T> *>(in + at);
+        for (int i = 0; i < SIZE && !IS_WHOLE; i++)
+            packets[p].values[i] = at + i < count ? in[at + i] : 0;
+    }
+#pragma unroll
+    for (Packet<T> &packet : packets)
+        scan_packets(packet, sum);
+    if (threadIdx.x % WARP == 0)
+        of_warps[warp] = sum;
+    __syncthreads();
+    if (warp == 0) {
+        double before =
+            sum_before(posts, warp_sum(threadIdx.x < WARPS ? of_warps[threadIdx.x] : 0));
+        if (threadIdx.x == 0)
+            before_tile = before;
+    }
+    __syncthreads();
+    double before = before_tile;
+    for (unsigned earlier = 0; earlier < warp; earlier++)
+        before += of_warps[earlier];
+#pragma unroll
+    for (unsigned p = 0, at = first; p < PACKETS; p++, at += WARP * SIZE) {
+        for (T &value : packets[p].values)
+            value += static_cast<T>(before);
+        if (IS_WHOLE)
+            *reinterpret_cast<Packet<T> *>(out + at) = packets[p];
+        for (int i = 0; i < SIZE && !IS_WHOLE; i++)
+            if (at + i < count)
+                out[at + i] = packets[p].values[i];
+    }
+}
+
+template <typename T>
+__global__ void __launch_bounds__(TILE_THREADS)
+    scan_tiles(const T *in, T *out, size_t count, Post *posts) {
+    size_t first = blockIdx.x * TILE<T>;
+    if (count - first >= TILE<T>)
+        scan_tile<T, true>(in + first, out + first, TILE<T>, posts);
+    else
+        scan_tile<T, false>(in + first, out + first, count - first, posts);
+}
+
+const char *open_tuned(BeCall *call) {
+    return with_real(call, [call](auto zero) -> const char * {
+        call->scratch_bytes = divide_up(call->problem->items, TILE<decltype(zero)>) * sizeof(Post);
+        return nullptr;
+    });
+}
+
+const char *run_tuned(const BeCall *call) {
+    return with_real(call, [call](auto zero) {
+        using T = decltype(zero);
+        unsigned tiles = blocks_for(call->problem->items, TILE<T>);
+        if (tiles > 1)
+            cudaMemsetAsync(call->scratch, 0xFF, call->scratch_bytes, stream_of(call));
+        scan_tiles<<<tiles, TILE_THREADS, 0, stream_of(call)>>>(
+            buffer<T>(call, SCAN_IN), buffer<T>(call, SCAN_OUT), call->problem->items,
+            static_cast<Post *>(call->scratch));
+        return launch_failure();
+    });
+}
 
 // With no scratch, CUB only says how much it needs.
 const char *scan(const BeCall *call, size_t &scratch_bytes) {
@@ -29,6 +159,8 @@ const char *run_cub(const BeCall *call) {
 
 void scan_register(BeRegistrar *registrar) {
     static const BeVariant variants[] = {
+        {sizeof(BeVariant), "scan", "tuned", BE_GPU, REALS, 0,
+         "one pass, in large tiles that look back", open_tuned, run_tuned, nullptr},
         {sizeof(BeVariant), "scan", "cub", BE_GPU, REALS, VARIANT_LIBRARY, "CUB", open_cub, run_cub,
          nullptr},
     };

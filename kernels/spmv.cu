@@ -1,7 +1,7 @@
 // A sparse matrix times a vector, on the GPU. Its twin is cpu/spmv.c.
 //
 // plain: a thread a row, so neighbouring threads read far apart, and a long row holds up its warp.
-// tuned: a few neighbouring threads share a row.
+// tuned: a few neighbouring threads share a row, and a whole warp a long one.
 #include "rows.cuh"
 
 PLAIN_RUNG(spmv_plain)

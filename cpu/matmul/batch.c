@@ -46,6 +46,10 @@ static void multiply_one(size_t n, const real *a, const real *b, real *c, real *
     }
     for (size_t strip = 0, strips = divide_up(n, TILE_ROWS); strip < strips; strip++) {
         Range rows = share_of(n, 1, strip, strips);
+        for (size_t at = rows.first * n; at < (rows.first + rows.count) * n; at += LINE_REALS) {
+            prefetch_to_l2(a, n * n + at); /* of the next product */
+            prefetch_to_l2(b, n * n + at);
+        }
         gemm_strip(&(Product){rows.count, n, n, a + rows.first * n, n, 1, b, n, c + rows.first * n,
                               n, false},
                    TILE_COLUMNS);

@@ -1,70 +1,106 @@
 // tuned: a matrix product of pixels' patches and filters, in tiles of shared memory. The patches
-//        are never written out: each number is fetched from the image as its tile is loaded.
+//        are never written out: each number is fetched from the image as its tile is loaded,
+//        which happens while the tile before is in use.
 #include "conv.cuh"
 
 PLAIN_RUNG(conv_plain)
 
 namespace {
 
-// A block computes TILE pixels by TILE filters, and each thread PATCH by PATCH of those.
-constexpr int TILE = 64, PATCH = 4, DEPTH = 16, LOADS = TILE * DEPTH / THREADS;
+// A block computes a tile of pixels by FILTERS filters, and each thread ROWS by PATCH of those.
+constexpr int FILTERS = 64, PATCH = 4, DEPTH = 16, LINES = THREADS / DEPTH;
 
 template <typename T>
-__global__ void convolve(ConvShape shape, const T *__restrict__ images,
-                         const T *__restrict__ weights, T *__restrict__ out, int pixels) {
-    __shared__ __align__(16) T patches[DEPTH][TILE + PATCH], filters[DEPTH][TILE + PATCH];
-    const auto [edge, channels, filter_count, kernel] = shape;
-    int first_pixel = blockIdx.x * TILE, first_filter = blockIdx.y * TILE,
-        taps = kernel * kernel * channels;
-    int lane = threadIdx.x % DEPTH, line = threadIdx.x / DEPTH, ys[LOADS], xs[LOADS];
-    for (int load = 0; load < LOADS; load++) {
-        int within = line + load * (THREADS / DEPTH);
-        ys[load] = within < pixels - first_pixel ? (first_pixel + within) / edge % edge : -kernel;
-        xs[load] = (first_pixel + static_cast<unsigned>(within)) % edge;
+struct alignas(16) Patch {
+    T values[PATCH];
+};
+
+// A thread's part of the next tiles, on its way from global memory to shared. It is one tap of
+// every LINES-th pixel and filter.
+template <typename T, int ROWS>
+struct Loader {
+    ConvShape shape;
+    int first_pixel, first_filter, ys[ROWS], xs[ROWS];
+    T of_pixels[ROWS], of_filters[PATCH];
+
+    __device__ Loader(ConvShape shape, int pixels)
+        : shape(shape), first_pixel(blockIdx.x * ROWS * LINES + threadIdx.x / DEPTH),
+          first_filter(blockIdx.y * FILTERS + threadIdx.x / DEPTH) {
+        for (int i = 0; i < ROWS; i++) {
+            unsigned pixel = first_pixel + static_cast<unsigned>(i * LINES);
+            ys[i] = pixel < pixels ? pixel / shape.edge % shape.edge : -shape.kernel;
+            xs[i] = pixel % shape.edge;
+        }
     }
-    T sums[PATCH][PATCH] = {};
-    for (int first_tap = 0; first_tap < taps; first_tap += DEPTH) {
-        int tap = first_tap + lane, place = tap / channels;
+
+    __device__ void load(const T *__restrict__ images, const T *__restrict__ weights, int tap) {
+        const auto [edge, channels, filters, kernel] = shape;
+        int taps = kernel * kernel * channels, place = tap / channels;
         int down = place / kernel - kernel / 2, across = place % kernel - kernel / 2;
-        for (int load = 0; load < LOADS; load++) {
-            int within = line + load * (THREADS / DEPTH), y = ys[load] + down,
-                x = xs[load] + across;
-            bool inside = tap < taps && y >= 0 && y < edge && x >= 0 && x < edge;
-            patches[lane][within] =
-                inside ? images[(first_pixel + within + down * edge + across) * channels +
-                                tap % channels]
-                       : 0;
-            filters[lane][within] = tap < taps && first_filter + within < filter_count
-                                        ? weights[(first_filter + within) * taps + tap]
-                                        : 0;
+        int shift = (down * edge + across) * channels + tap % channels;
+        for (int i = 0; i < ROWS; i++) {
+            bool inside = tap < taps && static_cast<unsigned>(ys[i] + down) < edge &&
+                          static_cast<unsigned>(xs[i] + across) < edge;
+            of_pixels[i] = inside ? images[(first_pixel + i * LINES) * channels + shift] : 0;
+        }
+        for (int i = 0, filter = first_filter; i < PATCH; i++, filter += LINES)
+            of_filters[i] = tap < taps && filter < filters ? weights[filter * taps + tap] : 0;
+    }
+};
+
+template <typename T, int ROWS>
+__global__ void __launch_bounds__(THREADS)
+    convolve(ConvShape shape, const T *__restrict__ images, const T *__restrict__ weights,
+             T *__restrict__ out, int pixels) {
+    __shared__ Patch<T> patches[DEPTH][ROWS * LINES / PATCH + 1],
+        filters[DEPTH][FILTERS / PATCH + 1];
+    int lane = threadIdx.x % DEPTH, line = threadIdx.x / DEPTH;
+    Loader<T, ROWS> loader(shape, pixels);
+    T sums[ROWS][PATCH] = {};
+    loader.load(images, weights, lane);
+    for (int tap = 0; tap < shape.kernel * shape.kernel * shape.channels; tap += DEPTH) {
+        for (int i = 0; i < ROWS; i++)
+            patches[lane][(line + i * LINES) / PATCH].values[line % PATCH] = loader.of_pixels[i];
+        for (int i = 0; i < PATCH; i++)
+            filters[lane][(line + i * LINES) / PATCH].values[line % PATCH] = loader.of_filters[i];
+        __syncthreads();
+        loader.load(images, weights, tap + DEPTH + lane);
+#pragma unroll
+        for (int k = 0; k < DEPTH; k++) {
+            Patch<T> across = filters[k][lane];
+            for (int first = 0; first < ROWS; first += PATCH) {
+                Patch<T> down = patches[k][(line * ROWS + first) / PATCH];
+                for (int i = 0; i < PATCH * PATCH; i++)
+                    sums[first + i / PATCH][i % PATCH] +=
+                        down.values[i / PATCH] * across.values[i % PATCH];
+            }
         }
         __syncthreads();
-#pragma unroll
-        for (int k = 0; k < DEPTH; k++)
-            for (int i = 0; i < PATCH; i++)
-                for (int j = 0; j < PATCH; j++)
-                    sums[i][j] += patches[k][line * PATCH + i] * filters[k][lane * PATCH + j];
-        __syncthreads();
     }
-    for (int i = 0; i < PATCH; i++)
-        for (int j = 0; j < PATCH; j++)
-            if (line * PATCH + i < pixels - first_pixel &&
-                first_filter + lane * PATCH + j < filter_count)
-                out[(first_pixel + line * PATCH + i) * filter_count + first_filter + lane * PATCH +
-                    j] = sums[i][j];
+    unsigned pixel = (blockIdx.x * LINES + line) * ROWS,
+             filter = blockIdx.y * FILTERS + lane * PATCH;
+#pragma unroll
+    for (int i = 0; i < ROWS * PATCH; i++)
+        if (pixel + i / PATCH < pixels && filter + i % PATCH < shape.filters)
+            out[(pixel + i / PATCH) * shape.filters + filter + i % PATCH] =
+                sums[i / PATCH][i % PATCH];
 }
 
+// Taller tiles load less for their arithmetic, if there are enough of them to fill the GPU.
 const char *run_tuned(const BeCall *call) {
     return with_real(call, [call](auto zero) {
         using T = decltype(zero);
         const ConvShape &shape = shape_of<ConvShape>(call);
         size_t image = size_t{1} * shape.edge * shape.edge, first = call->first * image,
                pixels = call->count * image;
-        dim3 blocks(blocks_for(pixels, TILE), blocks_for(shape.filters, TILE));
-        convolve<<<blocks, THREADS, 0, stream_of(call)>>>(
-            shape, buffer<T>(call, CONV_IMAGES) + first * shape.channels,
-            buffer<T>(call, CONV_WEIGHTS), buffer<T>(call, CONV_OUT) + first * shape.filters,
-            static_cast<int>(pixels));
+        unsigned across = blocks_for(shape.filters, FILTERS);
+        bool tall = divide_up(pixels, 8 * LINES) * across >= 2U * gpu_of(call).multiprocessors;
+        auto kernel = tall ? convolve<T, 8> : convolve<T, 4>;
+        kernel<<<dim3(blocks_for(pixels, (tall ? 8 : 4) * LINES), across), THREADS, 0,
+                 stream_of(call)>>>(shape, buffer<T>(call, CONV_IMAGES) + first * shape.channels,
+                                    buffer<T>(call, CONV_WEIGHTS),
+                                    buffer<T>(call, CONV_OUT) + first * shape.filters,
+                                    static_cast<int>(pixels));
         return launch_failure();
     });
 }

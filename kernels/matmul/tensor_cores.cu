@@ -34,19 +34,27 @@ struct alignas(32) Tile {
     // Starts to fill it from a matrix, with zeros beyond that one's edges.
     __device__ void fetch(const T *matrix, size_t rows, size_t columns, Corner corner) {
         constexpr int SIZE = Packet<T>::SIZE, ACROSS = COLUMNS / SIZE;
+        constexpr int DOWN = THREADS / ACROSS;
+        const int top = threadIdx.x / ACROSS, c = threadIdx.x % ACROSS * SIZE;
+        const T *from = matrix + (corner.row + top) * columns + corner.column + c;
         bool aligned = columns % SIZE == 0 && reinterpret_cast<uintptr_t>(matrix) % 16 == 0;
+        // A test for each copy would take longer than the arithmetic.
+        if (aligned && corner.row + ROWS <= rows && corner.column + COLUMNS <= columns) {
 #pragma unroll
-        for (int first = 0; first < ROWS * ACROSS; first += THREADS) {
-            int r = (first + threadIdx.x) / ACROSS, c = (first + threadIdx.x) % ACROSS * SIZE;
+            for (int r = 0; r < ROWS; r += DOWN, from += DOWN * columns)
+                __pipeline_memcpy_async(at(top + r, c), from, 16);
+            return;
+        }
+#pragma unroll 1
+        for (int r = top; r < ROWS; r += DOWN, from += DOWN * columns) {
             size_t row = corner.row + r, column = corner.column + c;
             if (aligned && row < rows && column < columns) {
-                __pipeline_memcpy_async(at(r, c), matrix + row * columns + column, 16);
+                __pipeline_memcpy_async(at(r, c), from, 16);
                 continue;
             }
 #pragma unroll 1
             for (int i = 0; i < SIZE; i++)
-                at(r, c)[i] =
-                    row < rows && column + i < columns ? matrix[row * columns + column + i] : T{};
+                at(r, c)[i] = row < rows && column + i < columns ? from[i] : T{};
         }
     }
 };
@@ -64,6 +72,28 @@ namespace wmma = nvcuda::wmma;
 template <typename T>
 using Sums = wmma::fragment<wmma::accumulator, PIECE, PIECE, PIECE, Sum<T>>;
 
+template <typename Use, typename T>
+__device__ void load_piece(wmma::fragment<Use, PIECE, PIECE, PIECE, T, wmma::row_major> &piece,
+                           const T *from, unsigned pitch) {
+    // For bf16 alone, nvcc forgets that the memory is shared, and loads it a word at a time.
+    if constexpr (std::is_same_v<T, Bf16>) {
+        unsigned words[4], address = static_cast<unsigned>(__cvta_generic_to_shared(from));
+#define LOAD_SHARED(side)                                                                          \
+    asm volatile("wmma.load." side ".sync.aligned.row.m16n16k16.shared.bf16 "                      \
+                 "{%0, %1, %2, %3}, [%4], %5;"                                                     \
+                 : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])                  \
+                 : "r"(address), "r"(pitch)                                                        \
+                 : "memory")
+        if constexpr (std::is_same_v<Use, wmma::matrix_a>)
+            LOAD_SHARED("a");
+        else
+            LOAD_SHARED("b");
+        memcpy(&piece, words, sizeof words);
+    } else {
+        wmma::load_matrix_sync(piece, from, pitch);
+    }
+}
+
 template <typename T>
 __device__ void add_stage(Sums<T> (&sums)[PIECES][PIECES], Stage<T> &stage, int row, int column) {
 #pragma unroll
@@ -72,8 +102,8 @@ __device__ void add_stage(Sums<T> (&sums)[PIECES][PIECES], Stage<T> &stage, int 
         wmma::fragment<wmma::matrix_b, PIECE, PIECE, PIECE, T, wmma::row_major> b[PIECES];
 #pragma unroll
         for (int i = 0; i < PIECES; i++) {
-            wmma::load_matrix_sync(a[i], stage.a.at(row + i * PIECE, step), stage.a.PITCH);
-            wmma::load_matrix_sync(b[i], stage.b.at(step, column + i * PIECE), stage.b.PITCH);
+            load_piece(a[i], stage.a.at(row + i * PIECE, step), stage.a.PITCH);
+            load_piece(b[i], stage.b.at(step, column + i * PIECE), stage.b.PITCH);
         }
 #pragma unroll
         for (int i = 0; i < PIECES * PIECES; i++) {

@@ -70,10 +70,10 @@ class Harness:
     def poison(self) -> None:
         self._c.bridge_poison()
 
-    def verify(self, who: str) -> None:
+    def verify(self, who: str, slack: float = 1) -> None:
         """Holds a peer's outputs, from the first set of inputs, to our own standard."""
         excess = self._c.bridge_verify(ctypes.c_size_t(0))
-        if not excess <= 1:
+        if not excess <= slack:
             raise HarnessError(f"{who} gave a wrong answer (error / allowed: {excess:.3g})")
 
     def variants(self, side: str) -> list[str]:

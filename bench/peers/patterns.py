@@ -1,7 +1,7 @@
 """The patterns' cases, and PyTorch's way with each, on either side."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import torch
@@ -120,7 +120,9 @@ def dense(name: str, edge: int, take: Buffers) -> Rival:
         "eigh": eigh,
         "svd": lambda: dict(zip((2, 1, 3), torch.linalg.svd(a, full_matrices=False), strict=True)),
     }
-    return take.allocating(calls[name])
+    # On the GPU its SVD is by Jacobi's rotations, which are less exact than ours must be.
+    slack = 32 if (name, take.device) == ("svd", "cuda") else 1
+    return replace(take.allocating(calls[name]), slack=slack)
 
 
 def conv(count: int, take: Buffers) -> Rival:

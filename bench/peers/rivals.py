@@ -32,6 +32,8 @@ class Rival:
     set_threads: Callable[[int], object] = lambda _: None
     idle: Call | None = None
     """A call that does nothing with the same arguments: its time is Python's, and is taken off."""
+    slack: float = 1
+    """How many times our own allowance its error may be."""
 
 
 def time_calls(calls: list[Call]) -> float:
@@ -74,7 +76,7 @@ class Timer:
             rival.calls[0]()
         rival.deliver()
         torch.set_num_threads(self._harness.threads)
-        self._harness.verify(rival.name)
+        self._harness.verify(rival.name, rival.slack)
         return seconds
 
 

@@ -60,10 +60,13 @@ static void few_rounds(const Analysis *analysis, Warning *warning) {
     FOR_EACH_CURVE (curve, analysis) {
         if (curve_is_aside(curve))
             continue;
-        FOR_EACH_MODE (mode, ANY_MODE)
+        FOR_EACH_MODE (mode, ANY_MODE) {
+            Crossing crossing = curve->crossings[mode];
+            bool rests_on_low = crossing.outcome != OUTCOME_NEVER;
             once |= measured_once(curve_last(curve, mode), mode) ||
-                    measured_once(curve_at(curve, curve->crossings[mode].low), mode) ||
-                    measured_once(curve_at(curve, curve->crossings[mode].high), mode);
+                    (rests_on_low && measured_once(curve_at(curve, crossing.low), mode)) ||
+                    measured_once(curve_at(curve, crossing.high), mode);
+        }
     }
     if (once)
         SAY("Some verdicts rest on cases that were measured once only. Their intervals cover "
@@ -247,7 +250,7 @@ size_t warnings_find(const Analysis *analysis, Warning warnings[MOST_WARNINGS]) 
          "Install it (Debian's libmkl-rt, or conda's mkl), or name its file with --blas."},
         {"slow-link", slow_link,
          "Check the card's slot, and run on the CPU socket that it hangs on."},
-        {"edge", edge, "Run with --full, which goes to larger sizes."},
+        {"edge", edge, "Run with --full, which takes more rounds and goes to larger sizes."},
         {"above-roof", above_roof,
          "The machine was probably disturbed while its ceilings were measured: run again."},
     };

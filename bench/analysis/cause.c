@@ -33,7 +33,8 @@ Cause cause_of(const MachineModel *model, const Point *point, Mode mode) {
     double copies_s = result->warm_s - fixed_s - kernel_s;
     if (fixed_s >= kernel_s && fixed_s >= copies_s)
         return CAUSE_LAUNCH;
-    if (copies_s >= kernel_s)
+    /* Later launches hide behind the kernels before them. */
+    if (copies_s >= resident->warm_s - fmax(0, model->launch_s))
         return CAUSE_COPIES;
     return cause_in_kernel(model, resident);
 }

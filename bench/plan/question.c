@@ -112,8 +112,14 @@ static bool explore(Run *run, const Question *question, Standing standing, Error
     down->first_point_s = point_cost_s(standing, 0);
     bool goes_up = standing.winner != WINNER_GPU,
          goes_down = standing.winner != WINNER_CPU && down->first <= down->last;
-    return up->measured == 0 ||
-           plan_measure(run, goes_up ? up : down, (size_t)goes_up + goes_down, error);
+    const size_t *rows = &run->results->counts[TABLE_TIMINGS], rows_before = *rows;
+    if (up->measured == 0)
+        return true;
+    if (!plan_measure(run, goes_up ? up : down, (size_t)goes_up + goes_down, error))
+        return false;
+    /* Where nothing larger fits, smaller sizes still show the trend. */
+    return *rows > rows_before || goes_down || down->first > down->last ||
+           plan_measure(run, down, 1, error);
 }
 
 static bool try_changes(Run *run, const Question *question, Error *error) {

@@ -15,11 +15,21 @@ static double work_a_byte(const Point *point) {
     return timing->work / (timing->bytes_up + timing->bytes_down);
 }
 
+/* The case itself; or if that is the last, the point before it. */
+static const Point *point_below(const Answer *answer, const Point *last) {
+    const Point *below = answer->point;
+    FOR_EACH_POINT (point, answer->curve)
+        if (answer->point == last && point < last && point->best[MODE_PAGEABLE])
+            below = point;
+    return below;
+}
+
 static void on_no_crossing(const Answer *answer, const Point *last, Sentence *out) {
     SAY("None up to %s = %s, where the speed-up is %s.", answer->curve->axis,
         format_size(last->position).text, format_ratio(tuned_speedup(last).value).text);
-    if (same(asked(answer)->work_unit, "flop") &&
-        work_a_byte(last) < 1.1 * work_a_byte(answer->point) &&
+    const Point *below = point_below(answer, last);
+    if (same(asked(answer)->work_unit, "flop") && below != last &&
+        work_a_byte(last) < 1.1 * work_a_byte(below) &&
         cause_of(&answer->analysis->model, last, tuned_mode(last)) == CAUSE_COPIES)
         SAY(" It does only %s flops for each byte copied, at any size, which is too few to repay "
             "the copies.",
@@ -128,6 +138,8 @@ static void on_situations(const Answer *answer, Sentence *out) {
             SAY("was not measured.");
         else if (there == here)
             SAY("is %s.", format_speedup(tuned_speedup(point)).text);
+        else if (there == WINNER_TIE && tuned_speedup(point).high > 4 * tuned_speedup(point).low)
+            SAY("was too uncertain to tell.");
         else
             SAY("is %s, which turns the verdict: %s (--situation %s).",
                 format_speedup(tuned_speedup(point)).text, turns[there], situation_names[other]);

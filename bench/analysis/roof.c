@@ -12,12 +12,14 @@ static double cpu_rate(const MachineModel *model, const char *name, size_t threa
 }
 
 /* A cache that is too small for the data may still keep a part of it from call to call. So the
- * bytes are counted in tiers, each at the rate of the nearest cache that could hold it. */
-static double cpu_memory_s(const MachineModel *model, size_t threads, double bytes) {
+ * bytes are counted in tiers, each at the rate of the nearest cache that could hold it. The
+ * first cache reads and writes at once, so there only the `busier` way's share counts. */
+static double cpu_memory_s(const MachineModel *model, size_t threads, double bytes, double busier) {
     double seconds = 0, below = 0;
     for (int tier = 8; below < bytes; tier++) {
         double top = fmin(bytes, pow(4, tier));
-        seconds += (top - below) / cpu_rate(model, "read", threads, top);
+        seconds +=
+            (top - below) * (below == 0 ? busier : 1) / cpu_rate(model, "read", threads, top);
         below = top;
     }
     return seconds;
@@ -40,7 +42,9 @@ static void least_times(const MachineModel *model, const Timing *timing, double 
         least_s[ROOF_ARITHMETIC] = dtype_is_narrow(timing->key.dtype)
                                        ? NAN
                                        : flops / cpu_rate(model, name, timing->key.threads, 0);
-        least_s[ROOF_MEMORY] = cpu_memory_s(model, timing->key.threads, bytes);
+        least_s[ROOF_MEMORY] = cpu_memory_s(model, timing->key.threads, bytes,
+                                            fmax(timing->bytes_in, timing->bytes_out) /
+                                                (timing->bytes_in + timing->bytes_out));
         return;
     }
     least_s[ROOF_LAUNCH] = mode_has(timing->key.mode, QUEUES) ? NAN : model->launch_s;

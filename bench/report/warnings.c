@@ -198,13 +198,18 @@ static bool crosses_at_edge(const Curve *curve, Mode mode) {
 }
 
 static void edge(const Analysis *analysis, Warning *warning) {
+    enum { MOST_NAMED = 4 };
+    size_t count = 0;
     FOR_EACH_CURVE (curve, analysis)
         FOR_EACH_MODE (mode, ON_GPU)
-            if (!curve_is_probe(curve) && !curve_is_aside(curve) && crosses_at_edge(curve, mode))
-                SAY("%s %s (%s)",
-                    warning->cause[0] ? "," : "The race is close at the edge of the sweep for",
+            if (!curve_is_probe(curve) && !curve_is_aside(curve) && crosses_at_edge(curve, mode) &&
+                ++count <= MOST_NAMED)
+                SAY("%s %.60s (%s)",
+                    count > 1 ? ";" : "The race is close at the edge of the sweep for",
                     curve->name.text, modes[mode].label);
-    if (warning->cause[0])
+    if (count > MOST_NAMED)
+        SAY("; and %zu more", count - MOST_NAMED);
+    if (count > 0)
         SAY(".");
 }
 

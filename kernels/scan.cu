@@ -1,6 +1,6 @@
 // Running sums on the GPU. Their twin is cpu/scan.c.
 //
-// tuned: the array is read once. A block keeps its tile in registers, posts the tile's sum, and
+// tuned: the array is read once. A block keeps its tile in shared memory, posts the tile's sum, and
 // adds
 //        up those of the tiles before it, back to one that has posted the sum of all so far. This
 //        is Merrill and Garland's look-back, as in CUB, whose smaller tiles wait for it more often.
@@ -8,6 +8,7 @@
 #include "workloads/scan.h"
 
 #include <cub/device/device_scan.cuh>
+#include <cuda_pipeline.h>
 
 namespace {
 
@@ -65,22 +66,27 @@ __device__ void scan_packets(Packet<T> &packet, T &sum) {
 }
 
 template <typename T, bool IS_WHOLE>
-__device__ void scan_tile(const T *in, T *out, size_t count, Post *posts) {
+__device__ void scan_tile(const T *in, T *out, size_t count, Packet<T> kept[][TILE_THREADS],
+                          Post *posts) {
     constexpr int SIZE = Packet<T>::SIZE, WARPS = TILE_THREADS / WARP;
     __shared__ double of_warps[WARPS], before_tile;
     unsigned warp = threadIdx.x / WARP, first = (warp * PACKETS * WARP + threadIdx.x % WARP) * SIZE;
-    Packet<T> packets[PACKETS];
-    T sum = 0;
 #pragma unroll
     for (unsigned p = 0, at = first; p < PACKETS; p++, at += WARP * SIZE) {
         if (IS_WHOLE)
-            packets[p] = *reinterpret_cast<const Packet<T> *>(in + at);
+            __pipeline_memcpy_async(&kept[p][threadIdx.x], in + at, sizeof(Packet<T>));
         for (int i = 0; i < SIZE && !IS_WHOLE; i++)
-            packets[p].values[i] = at + i < count ? in[at + i] : 0;
+            kept[p][threadIdx.x].values[i] = at + i < count ? in[at + i] : 0;
     }
-#pragma unroll
-    for (Packet<T> &packet : packets)
-        scan_packets(packet, sum);
+    __pipeline_commit();
+    __pipeline_wait_prior(0);
+    T sum = 0;
+    for (int p = 0; p < PACKETS; p++) {
+        Packet<T> packet = kept[p][threadIdx.x];
+        for (T value : packet.values)
+            sum += value;
+    }
+    sum = warp_sum(sum);
     if (threadIdx.x % WARP == 0)
         of_warps[warp] = sum;
     __syncthreads();
@@ -94,26 +100,30 @@ __device__ void scan_tile(const T *in, T *out, size_t count, Post *posts) {
     double before = before_tile;
     for (unsigned earlier = 0; earlier < warp; earlier++)
         before += of_warps[earlier];
-#pragma unroll
+    sum = 0;
+#pragma unroll 2
     for (unsigned p = 0, at = first; p < PACKETS; p++, at += WARP * SIZE) {
-        for (T &value : packets[p].values)
+        Packet<T> packet = kept[p][threadIdx.x];
+        scan_packets(packet, sum);
+        for (T &value : packet.values)
             value += static_cast<T>(before);
         if (IS_WHOLE)
-            *reinterpret_cast<Packet<T> *>(out + at) = packets[p];
+            *reinterpret_cast<Packet<T> *>(out + at) = packet;
         for (int i = 0; i < SIZE && !IS_WHOLE; i++)
             if (at + i < count)
-                out[at + i] = packets[p].values[i];
+                out[at + i] = packet.values[i];
     }
 }
 
 template <typename T>
 __global__ void __launch_bounds__(TILE_THREADS)
     scan_tiles(const T *in, T *out, size_t count, Post *posts) {
+    __shared__ Packet<T> kept[PACKETS][TILE_THREADS];
     size_t first = blockIdx.x * TILE<T>;
     if (count - first >= TILE<T>)
-        scan_tile<T, true>(in + first, out + first, TILE<T>, posts);
+        scan_tile<T, true>(in + first, out + first, TILE<T>, kept, posts);
     else
-        scan_tile<T, false>(in + first, out + first, count - first, posts);
+        scan_tile<T, false>(in + first, out + first, count - first, kept, posts);
 }
 
 const char *open_tuned(BeCall *call) {

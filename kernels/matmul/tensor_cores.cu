@@ -10,14 +10,8 @@
 
 namespace {
 
-constexpr int PIECE = 16, PIECES = 4, WARP_EDGE = PIECE * PIECES;
-// With a smaller tile of C, the L2 cache could not deliver A and B quickly enough.
-constexpr int HEIGHT = 4 * WARP_EDGE, WIDTH = 2 * WARP_EDGE, THREADS = 8 * WARP;
-
-// Older GPUs have less shared memory, and no asynchronous copies to gain from a third.
-__host__ __device__ constexpr int stages_for(int capability) {
-    return capability >= 80 ? 3 : 2;
-}
+constexpr int PIECE = 16, PIECES = 4, WARP_EDGE = PIECE * PIECES, EDGE = 2 * WARP_EDGE;
+constexpr int THREADS = 4 * WARP, STAGES = 3;
 
 // The compute capability, times ten, that has the instruction.
 template <typename T>
@@ -68,8 +62,8 @@ struct alignas(32) Tile {
 template <typename T>
 struct Stage {
     static constexpr int DEPTH = 64 / sizeof(T);
-    Tile<T, HEIGHT, DEPTH> a;
-    Tile<T, DEPTH, WIDTH> b;
+    Tile<T, EDGE, DEPTH> a;
+    Tile<T, DEPTH, EDGE> b;
 };
 
 #if __CUDA_ARCH__ >= 700
@@ -139,8 +133,8 @@ __device__ void store_piece(const Product<T> &p, const Sums<T> &sums, Corner at,
 
 template <typename T>
 __device__ void multiply_tile(const Product<T> &p, Stage<T> *stages) {
-    constexpr int DEPTH = Stage<T>::DEPTH, STAGES = stages_for(__CUDA_ARCH__ / 10);
-    const Corner corner = tile_corner(p.n, HEIGHT, WIDTH);
+    constexpr int DEPTH = Stage<T>::DEPTH;
+    const Corner corner = tile_corner(p.n, EDGE, EDGE);
     const int warp = threadIdx.x / WARP, row = warp / 2 * WARP_EDGE, column = warp % 2 * WARP_EDGE;
     const auto steps = static_cast<unsigned>(divide_up(p.k, DEPTH));
     auto fetch = [&](unsigned step) {
@@ -173,7 +167,7 @@ __device__ void multiply_tile(const Product<T> &p, Stage<T> *stages) {
 #endif
 
 template <typename T>
-__global__ void __launch_bounds__(THREADS, 1) multiply(Product<T> p) {
+__global__ void __launch_bounds__(THREADS, 2) multiply(Product<T> p) {
 #if __CUDA_ARCH__ >= 700
     extern __shared__ __align__(32) char memory[];
     if constexpr (__CUDA_ARCH__ >= 10 * NEEDS<T>)
@@ -199,8 +193,8 @@ const char *matmul_tensor_cores(const BeCall *call) {
     return with_narrow(call, [call](auto zero) {
         using T = decltype(zero);
         Product<T> p = product_of<T>(call);
-        multiply<<<tile_count(p, HEIGHT, WIDTH), THREADS,
-                   stages_for(10 * gpu_of(call).major) * sizeof(Stage<T>), stream_of(call)>>>(p);
+        multiply<<<tile_count(p, EDGE, EDGE), THREADS, STAGES * sizeof(Stage<T>),
+                   stream_of(call)>>>(p);
         return launch_failure();
     });
 }

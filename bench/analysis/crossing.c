@@ -1,5 +1,7 @@
 #include "crossing.h"
 
+#include "steadying.h"
+
 #include <math.h>
 
 Winner winner_of(Interval speedup, double level) {
@@ -28,6 +30,27 @@ double crossing_guess(const Curve *curve, Mode mode, double level, Crossing cros
     return exp(sum / count);
 }
 
+static Winner winner_by(Interval speedup, double level, double margin) {
+    return winner_of(
+        (Interval){speedup.value, speedup.low / (1 + margin), speedup.high * (1 + margin)}, level);
+}
+
+/* A tie within a bracket may be a clear win once its neighbours are heard. The ends move inwards
+ * to those, but not past the best guess. */
+static Crossing narrowed(const Curve *curve, Mode mode, double level, double margin,
+                         Crossing crossing) {
+    FOR_EACH_POINT (point, curve) {
+        if (point->position <= crossing.low || point->position >= crossing.high)
+            continue;
+        Winner winner = winner_by(steadied_speedup(curve, point, mode), level, margin);
+        if (winner == WINNER_CPU && (double)point->position < crossing.best_guess)
+            crossing.low = point->position;
+        if (winner == WINNER_GPU && (double)point->position > crossing.best_guess)
+            crossing.high = point->position;
+    }
+    return crossing;
+}
+
 /* What one pass along a curve sees. Positions are 0 where there is none. */
 typedef struct {
     size_t first, last, first_won, last_won;
@@ -38,10 +61,7 @@ typedef struct {
 static Leads follow_lead(const Curve *curve, Mode mode, double level, double margin) {
     Leads leads = {0};
     FOR_EACH_POINT (point, curve) {
-        Interval speedup = point->speedup[mode];
-        Winner winner = winner_of(
-            (Interval){speedup.value, speedup.low / (1 + margin), speedup.high * (1 + margin)},
-            level);
+        Winner winner = winner_by(point->speedup[mode], level, margin);
         if (winner == WINNER_NONE)
             continue;
         if (leads.first == 0)
@@ -73,6 +93,7 @@ Crossing crossing_find(const Curve *curve, Mode mode, double level, double margi
         crossing = (Crossing){simple ? OUTCOME_CROSSES : OUTCOME_SEVERAL, leads.before_first_change,
                               leads.after_last_change, NAN};
         crossing.best_guess = simple ? crossing_guess(curve, mode, level, crossing) : NAN;
+        crossing = simple ? narrowed(curve, mode, level, margin, crossing) : crossing;
     } else if (leads.last_winner != WINNER_NONE) {
         /* A tie at the small end says nothing against `never`, as small sizes favour the CPU. */
         bool gpu = leads.last_winner == WINNER_GPU;

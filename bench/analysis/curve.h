@@ -12,6 +12,7 @@ typedef struct {
     Estimate warm;          /* a call, once all is under way */
     double warm_s;          /* its mean */
     double scatter;         /* the variance of a round's logarithm */
+    double swings[BATCHES]; /* how it scatters from batch to batch; see batch_swings */
     double quickest_s;      /* the same, in its quickest round */
     /* The same; or if the key has `calls`, their mean, with the one-off costs shared out. */
     Estimate estimate;
@@ -35,10 +36,10 @@ typedef enum {
     OUTCOME_UNCLEAR,
 } Outcome;
 
-/* For `crosses`, the CPU clearly wins at `low` and the GPU at `high`, with only ties between,
- * and the CPU does not clearly win again. For
- * `several` they enclose all changes of the lead. For `unclear` they enclose the ties, and for
- * `always` and `never` the measured range. */
+/* For `crosses`, the CPU clearly wins at `low` and the GPU at `high`, alone or steadied by their
+ * neighbours, with only ties between, and the CPU does not clearly win again. For `several` they
+ * enclose all changes of the lead. For `unclear` they enclose the ties, and for `always` and
+ * `never` the measured range. */
 typedef struct {
     Outcome outcome;
     size_t low, high;

@@ -104,6 +104,7 @@ static bool merge_rounds(const CurveRow *rows, size_t count, Result *result) {
                                     : estimate_from_rounds(rounds, result->rounds);
     result->warm_s = exp(result->warm.log_mean);
     result->scatter = scatter_of(rounds, result->rounds, result->warm.log_mean);
+    batch_swings(rounds, batches, result->rounds, result->swings);
     settle(result, result->warm);
     return true;
 }

@@ -1,5 +1,5 @@
-/* What a case with few rounds learns from the sizes beside it. Their times differ by steps that no
- * line foresees, so they lend none of those. But they scatter alike, so they lend that. */
+/* What a case with few rounds learns from the sizes beside it. They scatter alike, so they lend
+ * that. Their times may differ by steps, and only a bracket draws on those: see steadying.h. */
 #ifndef ANALYSIS_NEIGHBOURS_H
 #define ANALYSIS_NEIGHBOURS_H
 

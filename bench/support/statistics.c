@@ -39,6 +39,11 @@ static double student(double freedom) {
     return table[(size_t)above_one] * (1 - fraction) + table[(size_t)above_one + 1] * fraction;
 }
 
+/* How many values are trimmed at each end. */
+static size_t cut_of(size_t count) {
+    return count >= 6 ? count / 5 : 0;
+}
+
 Estimate estimate_from_rounds(const Interval *rounds, size_t count) {
     if (count == 1) {
         double spread = fmax(log(rounds->high / rounds->value), log(rounds->value / rounds->low));
@@ -50,7 +55,7 @@ Estimate estimate_from_rounds(const Interval *rounds, size_t count) {
         logs[i] = log(rounds[i].value);
     qsort(logs, count, sizeof *logs, compare_doubles);
     /* Yuen's method: the mean without the extremes, and the variance with them pulled in. */
-    size_t cut = count >= 6 ? count / 5 : 0;
+    size_t cut = cut_of(count);
     double kept = (double)(count - 2 * cut), mean = 0, pulled_mean = 0, squares = 0;
     for (size_t i = 0; i < count; i++) {
         mean += i >= cut && i < count - cut ? logs[i] / kept : 0;
@@ -69,10 +74,21 @@ size_t count_batches(const size_t *batches, size_t count) {
     return (size_t)__builtin_popcount(seen);
 }
 
+/* NaN if it has no rounds. */
+static double log_mean_of_batch(const Interval *rounds, const size_t *batches, size_t count,
+                                size_t batch) {
+    Interval members[MOST_ROUNDS];
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++)
+        if (batches[i] == batch)
+            members[size++] = rounds[i];
+    return size > 0 ? estimate_from_rounds(members, size).log_mean : NAN;
+}
+
 /* A few batches say too little of their own scatter, so that of the rounds stands in for it. */
 Estimate estimate_from_batches(const Interval *rounds, const size_t *batches, size_t count) {
     enum { FEW = 3 };
-    Interval means[BATCHES], members[MOST_ROUNDS];
+    Interval means[BATCHES];
     size_t filled = count_batches(batches, count);
     if (filled <= FEW) {
         Estimate estimate = estimate_from_rounds(rounds, count);
@@ -81,14 +97,34 @@ Estimate estimate_from_batches(const Interval *rounds, const size_t *batches, si
     }
     filled = 0;
     for (size_t batch = 0; batch < BATCHES; batch++) {
-        size_t size = 0;
-        for (size_t i = 0; i < count; i++)
-            if (batches[i] == batch)
-                members[size++] = rounds[i];
-        if (size > 0)
-            means[filled++].value = exp(estimate_from_rounds(members, size).log_mean);
+        double log_mean = log_mean_of_batch(rounds, batches, count, batch);
+        if (!isnan(log_mean))
+            means[filled++].value = exp(log_mean);
     }
     return estimate_from_rounds(means, filled);
+}
+
+/* The extremes are pulled in as they are for the variance. */
+void batch_swings(const Interval *rounds, const size_t *batches, size_t count,
+                  double swings[BATCHES]) {
+    double sorted[BATCHES], mean = 0, squares = 0;
+    size_t filled = 0;
+    for (size_t batch = 0; batch < BATCHES; batch++)
+        if (!isnan(swings[batch] = log_mean_of_batch(rounds, batches, count, batch)))
+            sorted[filled++] = swings[batch];
+    qsort(sorted, filled, sizeof *sorted, compare_doubles);
+    for (double *swing = swings; swing < swings + BATCHES; swing++) {
+        if (isnan(*swing))
+            continue;
+        *swing = fmin(fmax(*swing, sorted[cut_of(filled)]), sorted[filled - 1 - cut_of(filled)]);
+        mean += *swing / (double)filled;
+    }
+    for (double *swing = swings; swing < swings + BATCHES; swing++) {
+        *swing = isnan(*swing) ? 0 : *swing - mean;
+        squares += *swing * *swing;
+    }
+    for (double *swing = swings; swing < swings + BATCHES && squares > 0; swing++)
+        *swing /= sqrt(squares);
 }
 
 /* Welch's degrees of freedom, as the two sides' variances differ. */

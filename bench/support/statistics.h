@@ -27,6 +27,9 @@ Estimate estimate_from_rounds(const Interval *rounds, size_t count);
 enum { BATCHES = 10 };
 Estimate estimate_from_batches(const Interval *rounds, const size_t *batches, size_t count);
 size_t count_batches(const size_t *batches, size_t count);
+/* How far each batch lies from the rest, scaled so that the squares add up to 1; or all 0. */
+void batch_swings(const Interval *rounds, const size_t *batches, size_t count,
+                  double swings[BATCHES]);
 Estimate estimate_ratio(Estimate numerator, Estimate denominator);
 /* Adds an amount that was seen only once, and is trusted to within a factor of 1.5. */
 Estimate estimate_plus_once(Estimate estimate, double amount);

@@ -6,20 +6,22 @@
 
 /* Rates were measured at working sets that grow fourfold, with one thread and with all. The roof
  * is taken from the next smaller set, which fits any cache that this case fits. */
-static double cpu_rate(const MachineModel *model, const char *name, size_t threads, double bytes) {
+static double cpu_rate(const MachineModel *model, const char *name, size_t threads, double bytes,
+                       double core_gain) {
+    double of_one = ceiling_of(model, BE_CPU, name, 1, bytes / 4 / (double)threads);
     return fmin(ceiling_of(model, BE_CPU, name, 0, bytes / 4),
-                (double)threads * ceiling_of(model, BE_CPU, name, 1, bytes / 4 / (double)threads));
+                (double)threads * of_one * core_gain);
 }
 
 /* A cache that is too small for the data may still keep a part of it from call to call. So the
- * bytes are counted in tiers, each at the rate of the nearest cache that could hold it. The
- * first cache reads and writes at once, so there only the `busier` way's share counts. */
-static double cpu_memory_s(const MachineModel *model, size_t threads, double bytes, double busier) {
-    double seconds = 0, below = 0;
+ * bytes are counted in tiers, each at the rate of the nearest cache that could hold it. A core can
+ * write while it reads, so only its busier way holds it back. */
+static double cpu_memory_s(const MachineModel *model, const Timing *timing, double bytes) {
+    double in = timing->bytes_in, out = timing->bytes_out, seconds = 0, below = 0;
     for (int tier = 8; below < bytes; tier++) {
         double top = fmin(bytes, pow(4, tier));
-        seconds +=
-            (top - below) * (below == 0 ? busier : 1) / cpu_rate(model, "read", threads, top);
+        seconds += (top - below) /
+                   cpu_rate(model, "read", timing->key.threads, top, (in + out) / fmax(in, out));
         below = top;
     }
     return seconds;
@@ -41,10 +43,8 @@ static void least_times(const MachineModel *model, const Timing *timing, double 
         const char *name = dtype_of(dtype_of(timing->key.dtype)->ceiling)->name;
         least_s[ROOF_ARITHMETIC] = dtype_is_narrow(timing->key.dtype)
                                        ? NAN
-                                       : flops / cpu_rate(model, name, timing->key.threads, 0);
-        least_s[ROOF_MEMORY] = cpu_memory_s(model, timing->key.threads, bytes,
-                                            fmax(timing->bytes_in, timing->bytes_out) /
-                                                (timing->bytes_in + timing->bytes_out));
+                                       : flops / cpu_rate(model, name, timing->key.threads, 0, 1);
+        least_s[ROOF_MEMORY] = cpu_memory_s(model, timing, bytes);
         return;
     }
     least_s[ROOF_LAUNCH] = mode_has(timing->key.mode, QUEUES) ? NAN : model->launch_s;

@@ -32,6 +32,12 @@ class Ask(Case):
             self.assertEqual(answer["outcome"], "crosses")
             self.assertTrue(answer["low"] < 200 / (1 - 0.18) < answer["high"] < 2 * answer["low"])
 
+    def test_a_tie_for_want_of_rounds_gets_more_before_anything_else(self):
+        noisy = {"FAKE_CPU_DRIFT": "0.15", "FAKE_MORE_GPU_S_A_WORK": "1.3e-6"}
+        answer = self.json("ask", "toy", "--size=200k", "--budget=31s", program=FAKE, **noisy)
+        self.assertEqual(answer["verdict"], "cpu")
+        self.assertLess(answer["speedup_high"], 2 * answer["speedup_low"])
+
     def test_calls_share_the_start_up(self):
         def ask(calls):
             return self.toy("--size", "20k", "--calls", calls, FAKE_CONTEXT_S="0.3")

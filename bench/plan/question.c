@@ -1,7 +1,9 @@
 #include "question.h"
 
 #include "analysis/answer.h"
+#include "leaders.h"
 #include "measure/situation.h"
+#include "snapshot.h"
 
 #include <math.h>
 
@@ -9,6 +11,7 @@ enum { ASKED, WITH_MODEL_KEPT, CONTRASTED, APART, IN_SITUATION /* and one more f
 
 /* The share of the budget that the case itself may take, and its parts. */
 static const double asked_share = 0.55, parts_share = 0.15;
+enum { MOST_SETTLING_ROUNDS = 6 };
 /* The share by which the case's ladder must end. */
 static const double ladder_share = 0.9;
 
@@ -43,6 +46,25 @@ bool question_pose(const Job *job, const char *axis, Question *question, Error *
     return true;
 }
 
+/* NaN if there is no such problem. */
+static double work_a_byte_at(const Sweep *sweep, size_t position) {
+    Instance instance;
+    Job job = sweep_job(sweep, position);
+    double ratio =
+        instance_describe(&instance, &job, &(Error){0})
+            ? instance.problem.work / instance_bytes(&instance, BE_IN | BE_OUT, ROLE_KEPT)
+            : NAN;
+    instance_close(&instance);
+    return ratio;
+}
+
+bool question_work_follows_bytes(const Question *question) {
+    const Sweep *along = &question->along;
+    return along->measured > 0 && along->job.input_count == 0 &&
+           work_a_byte_at(along, along->measured * along->growth) <
+               1.1 * work_a_byte_at(along, along->measured);
+}
+
 /* How the case came out, and the longer of its two sides' calls. */
 typedef struct {
     Winner winner;
@@ -63,6 +85,38 @@ static bool find_standing(const Run *run, const Pilot *pilot, Standing *standing
                        pilot->setup_s + 12 * pilot->check_s};
     curves_free(&analysis.curves);
     return true;
+}
+
+/* Two rounds leave so wide an interval that even a large lead is a tie. */
+static bool is_in_doubt(const Point *point) {
+    if (!point)
+        return false;
+    Interval speedup = tuned_speedup(point);
+    return winner_of(speedup, 1) == WINNER_TIE && speedup.high > 2 * speedup.low;
+}
+
+/* The verdict comes before what would change it, so its two sides may have all the time. */
+static bool settle_verdict(Run *run, const Question *question, Error *error) {
+    const size_t *rows = &run->results->counts[TABLE_TIMINGS];
+    bool settled = true;
+    for (size_t before = 0, i = 0; settled && *rows > before && i < MOST_SETTLING_ROUNDS; i++) {
+        Snapshot snapshot;
+        Leaders leaders = {0};
+        before = *rows;
+        settled = snapshot_take(run->results, &question->asked, &snapshot, error);
+        const Point *measured = settled ? curve_last(snapshot.curve, MODE_PAGEABLE) : NULL;
+        if (is_in_doubt(measured)) {
+            SweepPoint point = {.run = run,
+                                .sweep = &question->asked,
+                                .position = measured->position,
+                                .round = ++run->round};
+            leaders_add(&leaders, &point, measured, MODE_HOST);
+            leaders_add(&leaders, &point, measured, tuned_mode(measured));
+            settled = leaders_measure(&leaders, &point, false, error);
+        }
+        snapshot_free(&snapshot);
+    }
+    return settled;
 }
 
 /* What measuring a point takes, with that many times the case's work. */
@@ -112,14 +166,8 @@ static bool explore(Run *run, const Question *question, Standing standing, Error
     down->first_point_s = point_cost_s(standing, 0);
     bool goes_up = standing.winner != WINNER_GPU,
          goes_down = standing.winner != WINNER_CPU && down->first <= down->last;
-    const size_t *rows = &run->results->counts[TABLE_TIMINGS], rows_before = *rows;
-    if (up->measured == 0)
-        return true;
-    if (!plan_measure(run, goes_up ? up : down, (size_t)goes_up + goes_down, error))
-        return false;
-    /* Where nothing larger fits, smaller sizes still show the trend. */
-    return *rows > rows_before || goes_down || down->first > down->last ||
-           plan_measure(run, down, 1, error);
+    return up->measured == 0 ||
+           plan_measure(run, goes_up ? up : down, (size_t)goes_up + goes_down, error);
 }
 
 static bool try_changes(Run *run, const Question *question, Error *error) {
@@ -177,6 +225,7 @@ bool question_run(Run *run, Question *question, Error *error) {
     size_t left_out = run->left_out;
     run->preset.budget_s = run->deadline_s = budget_s;
     run->pilot = NULL;
+    done = done && settle_verdict(run, question, error);
     question->asked_rows = run->results->counts[TABLE_TIMINGS];
     if (done && has_gpu && run->wrong_answers == 0)
         done = try_changes(run, question, error);

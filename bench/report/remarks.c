@@ -15,25 +15,29 @@ static double work_a_byte(const Point *point) {
     return timing->work / (timing->bytes_up + timing->bytes_down);
 }
 
-/* The case itself; or if that is the last, the point before it. */
-static const Point *point_below(const Answer *answer, const Point *last) {
-    const Point *below = answer->point;
-    FOR_EACH_POINT (point, answer->curve)
-        if (answer->point == last && point < last && point->best[MODE_PAGEABLE])
-            below = point;
-    return below;
+static void on_few_flops(const Answer *answer, const Point *point, Sentence *out) {
+    if (same(asked(answer)->work_unit, "flop") &&
+        cause_of(&answer->analysis->model, point, tuned_mode(point)) == CAUSE_COPIES)
+        SAY(" It does only %s flops for each byte copied, at any size, which is too few to repay "
+            "the copies.",
+            without_idle_zeros(format_figure(work_a_byte(point))).text);
 }
 
 static void on_no_crossing(const Answer *answer, const Point *last, Sentence *out) {
     SAY("None up to %s = %s, where the speed-up is %s.", answer->curve->axis,
         format_size(last->position).text, format_ratio(tuned_speedup(last).value).text);
-    const Point *below = point_below(answer, last);
-    if (same(asked(answer)->work_unit, "flop") && below != last &&
-        work_a_byte(last) < 1.1 * work_a_byte(below) &&
-        cause_of(&answer->analysis->model, last, tuned_mode(last)) == CAUSE_COPIES)
-        SAY(" It does only %s flops for each byte copied, at any size, which is too few to repay "
-            "the copies.",
-            without_idle_zeros(format_figure(work_a_byte(last))).text);
+    if (last == answer->point ? answer->work_follows_bytes
+                              : work_a_byte(last) < 1.1 * work_a_byte(answer->point))
+        on_few_flops(answer, last, out);
+}
+
+/* Once the data has outgrown the CPU's caches, more of the same changes nothing. */
+static void on_one_size(const Answer *answer, Sentence *out) {
+    const double beyond_caches_bytes = 512 << 20;
+    SAY("There was no time or memory to try another; see --budget and --sweep.");
+    if (answer->work_follows_bytes && winner_of(tuned_speedup(answer->point), 1) == WINNER_CPU &&
+        asked(answer)->bytes_in + asked(answer)->bytes_out > beyond_caches_bytes)
+        on_few_flops(answer, answer->point, out);
 }
 
 static void on_size(const Answer *answer, Sentence *out) {
@@ -42,7 +46,7 @@ static void on_size(const Answer *answer, Sentence *out) {
     Crossing crossing = answer->crossing;
     Short low = format_size(crossing.low), high = format_size(crossing.high);
     if (curve->point_count < 2 || !last)
-        SAY("There was no time or memory to try another; see --budget and --sweep.");
+        on_one_size(answer, out);
     else if (crossing.outcome == OUTCOME_CROSSES)
         SAY("The GPU wins from a break-even between %s = %s and %s.", curve->axis, low.text,
             high.text);

@@ -34,7 +34,7 @@ class Buffers:
 
         if self.device == "cuda":
             return Rival("PyTorch", "serial", [call_and_wait], deliver)
-        return Rival("PyTorch", "torch", [call], deliver)
+        return Rival("PyTorch", "torch", [call], deliver, resizes_team=True)
 
     def allocating(self, call: Callable[[], dict[int, Tensor]]) -> Rival:
         """For a function that is quickest when it chooses its outputs' layout."""

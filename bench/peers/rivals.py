@@ -1,5 +1,6 @@
 """The peers: NumPy and PyTorch, on the harness's buffers, with their outputs allocated ahead."""
 
+import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -34,6 +35,8 @@ class Rival:
     """A call that does nothing with the same arguments: its time is Python's, and is taken off."""
     slack: float = 1
     """How many times our own allowance its error may be."""
+    resizes_team: bool = False
+    """Threads that it starts anew would inherit a bound main thread's one CPU."""
 
 
 def time_calls(calls: list[Call]) -> float:
@@ -63,6 +66,7 @@ class Timer:
 
     def __init__(self, harness: Harness) -> None:
         self._harness = harness
+        self._cpus = os.sched_getaffinity(0)
         self._blas = ThreadpoolController().select(user_api="blas")
 
     def __call__(self, rival: Rival, threads: int, bound: bool = False) -> float:
@@ -71,6 +75,8 @@ class Timer:
         torch.set_num_threads(threads)
         rival.set_threads(threads)
         with self._blas.limit(limits=threads), self._harness.team(threads if bound else 0):
+            if rival.resizes_team:
+                os.sched_setaffinity(0, self._cpus)
             seconds = time_calls(rival.calls) - (time_calls([rival.idle]) if rival.idle else 0)
         if len(rival.calls) > 1:
             rival.calls[0]()

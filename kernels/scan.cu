@@ -1,9 +1,8 @@
 // Running sums on the GPU. Their twin is cpu/scan.c.
 //
-// tuned: the array is read once. A block keeps its tile in shared memory, posts the tile's sum, and
-// adds
-//        up those of the tiles before it, back to one that has posted the sum of all so far. This
-//        is Merrill and Garland's look-back, as in CUB, whose smaller tiles wait for it more often.
+// tuned: the array is read once. A block keeps its tile in shared memory and posts the tile's sum.
+//        It adds up those of the tiles before it, back to one that has posted the sum of all so
+//        far. This is Merrill and Garland's look-back, which CUB uses too.
 #include "patterns.cuh"
 #include "workloads/scan.h"
 

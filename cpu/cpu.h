@@ -31,8 +31,8 @@ typedef struct {
 /* Loads a CBLAS from `file`, or if that is NULL the first of the usual ones. Returns NULL, or why
  * not. */
 const char *cpu_blas_load(const char *file, BlasInfo *info);
-/* For the patterns' libraries: the same file, and whether to do without them all. */
-void cpu_libraries_choose(const char *file, bool declined);
+/* For the patterns' libraries: the same file, the USES() of those to do without, and why. */
+void cpu_libraries_choose(const char *file, unsigned declined, const char *reason);
 bool cpu_is_lapack(const char *file);
 /* Loads one, unless that has been done or it is none of those. Returns NULL, or where to get it. */
 const char *cpu_library_start(Library library);

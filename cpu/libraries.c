@@ -9,12 +9,13 @@ enum { MOST_PARTS = 2 };
 
 /* FFTW comes in two parts, one for each precision. */
 static void *handles[LIBRARY_COUNT][MOST_PARTS];
-static const char *chosen_file;
-static bool are_declined;
+static const char *chosen_file, *why_declined;
+static unsigned declined_libraries;
 
-void cpu_libraries_choose(const char *file, bool declined) {
+void cpu_libraries_choose(const char *file, unsigned declined, const char *reason) {
     chosen_file = file;
-    are_declined = declined;
+    declined_libraries = declined;
+    why_declined = reason;
 }
 
 AnyRoutine *library_routine(Library library, const char *name) {
@@ -86,8 +87,8 @@ const char *cpu_library_start(Library library) {
     static bool is_absent[LIBRARY_COUNT];
     if (!absences[library])
         return NULL;
-    if (are_declined)
-        return "--blas none leaves out the CPU's libraries";
+    if (declined_libraries & USES(library))
+        return why_declined;
     if (!handles[library][0] && !is_absent[library])
         is_absent[library] = !(library == LIBRARY_FFTW ? start_fftw() : start_lapack(library));
     return is_absent[library] ? absences[library] : NULL;

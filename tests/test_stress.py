@@ -41,6 +41,16 @@ class Stress(Case):
         self.assertEqual(done.returncode, 2)
         self.assertRegex(done.stderr, "needs .* of memory, and .* is free")
 
+    @unittest.skipIf(os.environ.get("SANITIZED"), "the sanitizers need terabytes of address space")
+    def test_no_lapack_is_loaded_under_a_cap_that_would_hang_it(self):
+        def cap():
+            resource.setrlimit(resource.RLIMIT_AS, (2 * 10**8, 2 * 10**8))
+
+        for line in ("list --blas libopenblas.so.0", "ask solve --size 32 --budget 0.3s"):
+            with self.subTest(line):
+                done = self.start(*line.split(), "--cpu-only", before=cap)
+                self.assertIn("ulimit -v", done.stderr)
+
     @unittest.skipUnless(
         shutil.which("localedef") and os.path.exists("/usr/share/i18n/locales/de_DE"),
         "no German locale",

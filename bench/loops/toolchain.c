@@ -116,7 +116,7 @@ static Path find_nvcc(void) {
     if (!found.text[0])
         found = path_join(setting("CUDAToolkit_ROOT", ""), "bin/nvcc");
     if (!found.text[0])
-        found = path_of_command("nvcc");
+        found = path_of_command("nvcc", true);
     static const char usual[] = "/usr/local/cuda/bin/nvcc";
     return found.text[0] || access(usual, X_OK) != 0 ? found : path_join("/", usual + 1);
 }

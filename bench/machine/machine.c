@@ -23,10 +23,25 @@ bool machine_choose_build(const char *name, const CpuBuild **build, Error *error
 }
 
 /* OpenBLAS maps a buffer for each CPU, and if it cannot, tries again for ever. */
-static const char *load_blas(Machine *machine, const char *file) {
-    if (host_address_room_bytes() < 0x1p28 * (threads_cpu_count() + 1))
-        return "the limit on address space (ulimit -v) leaves too little for its buffers";
-    return cpu_blas_load(file, &machine->blas);
+static const char *lack_of_room(void) {
+    return host_address_room_bytes() < 0x1p28 * (threads_cpu_count() + 1)
+               ? "the limit on address space (ulimit -v) leaves too little for its buffers"
+               : NULL;
+}
+
+/* A file with LAPACK and no CBLAS, as PyTorch's MKL is, serves the patterns alone. */
+static bool load_blas(Machine *machine, const char *file, Error *error) {
+    const char *cramped = lack_of_room();
+    const char *failure = cramped ? cramped : cpu_blas_load(file, &machine->blas);
+    SET_TEXT(machine->no_blas, "%s", failure ? failure : "");
+    cpu_libraries_choose(file, cramped ? ~(unsigned)USES(LIBRARY_FFTW) : 0, cramped);
+    if (!failure || !file)
+        return true;
+    if (cramped || !cpu_is_lapack(file))
+        return FAIL(error, EXIT_USAGE, "--blas %s: %s", file, machine->no_blas);
+    failure = cpu_blas_load(NULL, &machine->blas);
+    SET_TEXT(machine->no_blas, "%s", failure ? failure : "");
+    return true;
 }
 
 bool machine_open_cpu(Machine *machine, const MachineChoices *choices, Error *error) {
@@ -36,18 +51,13 @@ bool machine_open_cpu(Machine *machine, const MachineChoices *choices, Error *er
     BeRegistrar *registrar = &machine->registry.registrar;
     registry_start(&machine->registry);
 
-    bool declined = choices->blas && same(choices->blas, "none");
-    cpu_libraries_choose(declined ? NULL : choices->blas, declined);
-    const char *failure = declined ? "--blas none was given" : load_blas(machine, choices->blas);
-    if (failure && choices->blas && !declined) {
-        SET_TEXT(machine->no_blas, "%s", failure);
-        /* One with no CBLAS, as PyTorch's MKL is, still serves the patterns. */
-        if (!cpu_is_lapack(choices->blas))
-            return FAIL(error, EXIT_USAGE, "--blas %s: %s", choices->blas, machine->no_blas);
-        failure = load_blas(machine, NULL);
+    if (choices->blas && same(choices->blas, "none")) {
+        SET_TEXT(machine->no_blas, "--blas none was given");
+        cpu_libraries_choose(NULL, ~0U, "--blas none leaves out the CPU's libraries");
+    } else if (!load_blas(machine, choices->blas, error)) {
+        return false;
     }
-    SET_TEXT(machine->no_blas, "%s", failure ? failure : "");
-    machine->registry.missing = failure ? USES(LIBRARY_CBLAS) : 0;
+    machine->registry.missing = machine->no_blas[0] ? USES(LIBRARY_CBLAS) : 0;
     for (size_t width = 0; width < COUNT_OF(machine->build->add_variants); width++)
         machine->build->add_variants[width](registrar);
     device_add_variants(registrar);

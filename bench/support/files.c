@@ -22,13 +22,13 @@ Path path_of_program(void) {
                                                                                  : (Path){""};
 }
 
-Path path_of_command(const char *name) {
+Path path_of_command(const char *name, bool only_absolute) {
     const char *folders = getenv("PATH");
     for (size_t length = 0; folders && *folders; folders += length + (folders[length] == ':')) {
         Path file = {""};
         length = strcspn(folders, ":");
         APPEND(file.text, "%.*s/%s", (int)length, folders, name);
-        if (*folders == '/' && access(file.text, X_OK) == 0)
+        if ((*folders == '/' || !only_absolute) && access(file.text, X_OK) == 0)
             return file;
     }
     return (Path){""};

@@ -16,8 +16,8 @@ Path path_of_resource(const char *name);
 Path path_of_companion(const char *name);
 /* The running program's file; empty if the system does not say. */
 Path path_of_program(void);
-/* The first program of that name in the PATH's absolute folders; or empty. */
-Path path_of_command(const char *name);
+/* The first program of that name in the PATH's folders, or only its absolute ones; or empty. */
+Path path_of_command(const char *name, bool only_absolute);
 /* What follows its last slash. */
 const char *path_last_name(const char *path);
 bool path_exists(const char *path);

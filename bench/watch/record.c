@@ -39,7 +39,7 @@ static Watched describe_command(const char *const *command) {
 
 static bool is_setuid(const char *name) {
     struct stat status;
-    return stat(strchr(name, '/') ? name : path_of_command(name).text, &status) == 0 &&
+    return stat(strchr(name, '/') ? name : path_of_command(name, false).text, &status) == 0 &&
            status.st_mode & (S_ISUID | S_ISGID);
 }
 

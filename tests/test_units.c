@@ -89,7 +89,7 @@ static void stopping_rule(void) {
 /* One letter for each of the sizes 1, 2, 3 and so on: the CPU wins, the GPU does, or a tie. */
 static const char *crossing_in(const char *winners) {
     static Short result;
-    Point points[16];
+    Point points[16] = {{0}};
     Curve curve = {.points = points, .point_count = strlen(winners)};
     for (size_t i = 0; winners[i]; i++) {
         double speedup = winners[i] == 'c' ? 0.5 : winners[i] == 'g' ? 2 : 1.01;

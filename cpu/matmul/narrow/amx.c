@@ -68,8 +68,8 @@ SPECIALISED void multiply(BeDtype dtype, const WordTile *tile) {
         prefetch_to_l2((const real *)c, row * c_row + C_EDGE);
         prefetch_to_l2((const real *)c, row * c_row + C_EDGE + EDGE);
         UNROLLED for (size_t line = 0; line < EDGE; line++) {
-            prefetch_to_l1((const real *)b, (word + 2 * EDGE + line) * C_EDGE);
-            prefetch_to_l1((const real *)b, (word + 2 * EDGE + line) * C_EDGE + EDGE);
+            prefetch_to_l1((const real *)b, (word + (size_t)2 * EDGE + line) * C_EDGE);
+            prefetch_to_l1((const real *)b, (word + (size_t)2 * EDGE + line) * C_EDGE + EDGE);
         }
     }
     TILE_STORE(0, c, c_stride);

@@ -44,8 +44,12 @@ class Stress(Case):
     @unittest.skipIf(os.environ.get("SANITIZED"), "the sanitizers need terabytes of address space")
     def test_no_lapack_is_loaded_under_a_cap_that_would_hang_it(self):
         def cap():
-            resource.setrlimit(resource.RLIMIT_AS, (2 * 10**8, 2 * 10**8))
+            resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
 
+        # With CUDA, the program's own libraries take most of a gigabyte.
+        limit = 2 * 10**8
+        while self.start("list", "--cpu-only", before=cap).returncode != 0 and limit < 10**10:
+            limit += 2 * 10**8
         for line in ("list --blas libopenblas.so.0", "ask solve --size 32 --budget 0.3s"):
             with self.subTest(line):
                 done = self.start(*line.split(), "--cpu-only", before=cap)

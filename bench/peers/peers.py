@@ -25,7 +25,7 @@ from harness import Harness, HarnessError
 INPUTS = Path(__file__).resolve().parents[2] / "data/inputs"
 TUNED_TREES = ["tuned", "masked", "gathered"]
 OWN_PRODUCTS = ["tuned", "avx512-dot", "amx"]
-FEWEST_TURNS, MOST_TURNS, CASE_S = 3, 15, 4.0
+FEWEST_TURNS, MOST_TURNS, CASE_S = 3, 15, 2.0
 Entry = tuple[str, Callable[[], float]]
 
 
@@ -192,6 +192,9 @@ class Benchmark:
             if self.load(case := f"GPU matmul {dtype} 4096", "matmul", f"dtype={dtype} size=4096"):
                 peers = self.entries(rivals.narrow_matmul(self.harness, dtype, 4096, "cuda"), True)
                 yield race(case, self.on_gpu(["tuned", "cublas"]), peers, 0.97)
+                if dtype != "i8" and rivals.CAN_WIDEN:
+                    peers = self.entries(rivals.widening_matmul(self.harness, dtype, 4096), True)
+                    yield race(f"{case}, into f32", self.on_gpu(["cublas"]), peers, 0.97)
                 if dtype == "bf16":
                     by_hand = self.on_gpu(["tuned"])
                     yield race(f"{case}, by hand", by_hand, self.on_gpu(["cublas"]), 0.5)

@@ -16,6 +16,7 @@ from threadpoolctl import ThreadpoolController
 
 DTYPES = {"f32": "f4", "f64": "f8", "u32": "u4", "i32": "i4", "u64": "u8", "i64": "i8"}
 NARROW = {"bf16": torch.bfloat16, "f16": torch.float16, "i8": torch.int8}
+CAN_WIDEN = torch.__version__ >= "2.8"
 LAYERS = (784, 256, 128, 10)
 WARM_S, SAMPLE_S, ENOUGH_S = 0.004, 0.001, 0.012
 
@@ -121,6 +122,14 @@ def narrow_matmul(harness: Harness, dtype: str, edge: int, device: str) -> list[
     if device == "cuda":
         return [Rival("PyTorch, CUDA graph", "serial", [_as_graph(multiply)], deliver)]
     return [Rival("PyTorch", "torch", [multiply], deliver)]
+
+
+def widening_matmul(harness: Harness, dtype: str, edge: int) -> list[Rival]:
+    """On the GPU, a recent PyTorch can write the f32 result that we do."""
+    a, b = (_tensor(harness, buffer, dtype).view(edge, edge).cuda() for buffer in range(2))
+    c, out = _tensor(harness, 2, "f32").view(edge, edge), torch.empty(edge, edge, device="cuda")
+    graph = _as_graph(partial(torch.mm, a, b, out_dtype=torch.float32, out=out))
+    return [Rival("PyTorch, CUDA graph", "serial", [graph], lambda: c.copy_(out))]
 
 
 def dot(harness: Harness) -> list[Rival]:

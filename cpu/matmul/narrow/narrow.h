@@ -26,6 +26,11 @@ typedef enum {
     FORM_I8_PLUS_128,
 } Form;
 
+/* How many values a word holds. */
+SPECIALISED size_t group_of(Form form) {
+    return form == FORM_F32 ? 1 : form == FORM_I8 || form == FORM_I8_PLUS_128 ? 4 : 2;
+}
+
 /* One whole tile: C = A B, or C += A B. B's words are [words x the engine's columns]. */
 typedef struct {
     const Word *a, *b;
@@ -39,7 +44,6 @@ enum { MOST_TILE_ROWS = 32, MOST_TILE_COLUMNS = 64 };
 
 typedef struct {
     Form a_form, b_form;
-    size_t group;                 /* values in a word */
     size_t rows, columns;         /* of a tile */
     size_t word_unit, most_words; /* of k, between two visits to C */
     size_t products_a_cycle;      /* roughly */
@@ -94,20 +98,35 @@ static inline const Engine *engine_for(EngineKind kind, BeDtype dtype) {
 /* For a variant's `open`: makes the engine ready, as the call's state. */
 const char *narrow_open(BeCall *call, EngineKind kind);
 
+/* A vector of bytes or of halves, each in a word of its own. */
+SPECIALISED Words load_spread(size_t bytes, const char *from) {
+#if defined(__AVX512F__)
+    return (Words)(bytes == 1 ? _mm512_cvtepu8_epi32(_mm_loadu_si128((const void *)from))
+                              : _mm512_cvtepu16_epi32(_mm256_loadu_si256((const void *)from)));
+#elif defined(__AVX2__)
+    return (Words)(bytes == 1 ? _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)from))
+                              : _mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)from)));
+#else
+    Words words = {0};
+    UNROLLED for (size_t lane = 0; lane < LANES; lane++) {
+        words[lane] = bytes == 1 ? (uint8_t)from[lane] : ((const uint16_t *)from)[lane];
+    }
+    return words;
+#endif
+}
+
 /* A vector of bf16, f16 or i8 values, as f32. */
 SPECIALISED Vector load_widened(BeDtype dtype, const char *from) {
+    if (dtype == BE_BF16)
+        return (Vector)(load_spread(2, from) << 16);
 #if defined(__AVX512F__)
     if (dtype == BE_I8)
         return _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(_mm_loadu_si128((const void *)from)));
-    __m256i halves = _mm256_loadu_si256((const void *)from);
-    return dtype == BE_F16 ? (Vector)_mm512_cvtph_ps(halves)
-                           : (Vector)((Words)_mm512_cvtepu16_epi32(halves) << 16);
+    return _mm512_cvtph_ps(_mm256_loadu_si256((const void *)from));
 #elif defined(__AVX2__)
     if (dtype == BE_I8)
         return _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const void *)from)));
-    __m128i halves = _mm_loadu_si128((const void *)from);
-    return dtype == BE_F16 ? (Vector)_mm256_cvtph_ps(halves)
-                           : (Vector)((Words)_mm256_cvtepu16_epi32(halves) << 16);
+    return _mm256_cvtph_ps(_mm_loadu_si128((const void *)from));
 #else
     Vector values = {0};
     UNROLLED for (size_t lane = 0; lane < LANES; lane++) {

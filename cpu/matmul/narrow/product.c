@@ -14,7 +14,7 @@ enum {
 _Static_assert((B_WORDS + 2 * STRIP_WORDS) * sizeof(Word) <= NARROW_PACK_BYTES, "the pack fits");
 
 static size_t packed_words(const Engine *engine, size_t depth) {
-    return round_up(divide_up(depth, engine->group), engine->word_unit);
+    return round_up(divide_up(depth, group_of(engine->a_form)), engine->word_unit);
 }
 
 /* It is woven as B is, into the room after the strip, and then turned. */
@@ -36,7 +36,7 @@ static void pack_strip(const Engine *engine, const NarrowProduct *product, Range
                        Word *strip) {
     Convert *convert = narrow_converter(product->a.dtype, engine->a_form);
     size_t packed_bytes = packed_words(engine, depth.count) * sizeof(Word);
-    size_t bytes = depth.count * sizeof(Word) / engine->group;
+    size_t bytes = depth.count * sizeof(Word) / group_of(engine->a_form);
     if (product->a.step != 1)
         pack_transposed(engine, product, rows, depth, strip);
     for (size_t r = 0; r < rows.count && product->a.step == 1; r++) {
@@ -112,8 +112,8 @@ void narrow_block(const Engine *engine, const NarrowProduct *product, Block bloc
     if (block.rows.count == 0 || block.columns.count == 0 ||
         (widens && narrow_thin_block(product, block, pack)))
         return;
-    size_t depth_unit = engine->group * engine->word_unit;
-    size_t depths = divide_up(product->k, engine->group * engine->most_words);
+    size_t depth_unit = group_of(engine->a_form) * engine->word_unit;
+    size_t depths = divide_up(product->k, group_of(engine->a_form) * engine->most_words);
     size_t words = packed_words(engine, divide_up(product->k, depths));
     /* AMX gets through a piece so quickly that fewer passes over A are worth a fuller cache. */
     size_t room = engine->begin ? B_WORDS : PACK_REALS;
@@ -135,7 +135,7 @@ void narrow_block(const Engine *engine, const NarrowProduct *product, Block bloc
 /* A block's cost is in cycles for a step of k: its tiles, and the packing of its rows and columns.
  */
 Block narrow_part(const Engine *engine, const NarrowProduct *product, size_t index, size_t parts) {
-    const double cycles_a_value = 0.5 / (double)engine->group;
+    const double cycles_a_value = 0.5 / (double)group_of(engine->a_form);
     size_t best = 1;
     double best_cost = INFINITY;
     for (size_t across = 1; across <= parts; across++) {

@@ -108,7 +108,7 @@ static void multiply_i16(const WordTile *tile) {
 
 #define VECTOR_ENGINE(a_form, b_form, group, word_unit, multiply)                                  \
     {                                                                                              \
-        a_form, b_form, group, TILE_ROWS, TILE_COLUMNS, word_unit, PACKED_DEPTH,                   \
+        a_form, b_form, TILE_ROWS, TILE_COLUMNS, word_unit, PACKED_DEPTH,                          \
             (size_t)2 * LANES *(group), multiply, NULL, NULL                                       \
     }
 

@@ -4,23 +4,6 @@
 
 typedef Words WordsInPlace __attribute__((may_alias));
 
-/* A vector of bytes or of halves, each in a word of its own. */
-SPECIALISED Words load_spread(size_t bytes, const char *from) {
-#if defined(__AVX512F__)
-    return (Words)(bytes == 1 ? _mm512_cvtepu8_epi32(_mm_loadu_si128((const void *)from))
-                              : _mm512_cvtepu16_epi32(_mm256_loadu_si256((const void *)from)));
-#elif defined(__AVX2__)
-    return (Words)(bytes == 1 ? _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)from))
-                              : _mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)from)));
-#else
-    Words words = {0};
-    UNROLLED for (size_t lane = 0; lane < LANES; lane++) {
-        words[lane] = bytes == 1 ? (uint8_t)from[lane] : ((const uint16_t *)from)[lane];
-    }
-    return words;
-#endif
-}
-
 /* As bf16_from. */
 SPECIALISED Words rounded_to_bf16(Words bits) {
     Words is_nan = (Words)((bits & 0x7FFFFFFF) > 0x7F800000);
@@ -37,10 +20,6 @@ SPECIALISED Words load_in_form(BeDtype dtype, Form form, const char *from) {
     if (form == FORM_I16)
         return ((bits ^ 0x80) - 0x80) & 0xFFFF;
     return form == FORM_I8_PLUS_128 ? bits ^ 0x80 : bits;
-}
-
-SPECIALISED size_t group_of(Form form) {
-    return form == FORM_F32 ? 1 : form == FORM_I8 || form == FORM_I8_PLUS_128 ? 4 : 2;
 }
 
 SPECIALISED Words weave_vector(BeDtype dtype, Form form, const char *from, size_t stride_bytes) {

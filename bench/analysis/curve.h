@@ -7,14 +7,14 @@
 
 /* One case, over all its rounds. */
 typedef struct {
-    const Timing *timing;   /* its first round */
-    size_t rounds, batches; /* the second: how many tenths of the sweep's time those fell in */
-    Estimate warm;          /* a call, once all is under way */
-    double warm_s;          /* its mean */
-    double scatter;         /* the variance of a round's logarithm */
-    double swings[BATCHES]; /* how it scatters from batch to batch; see batch_swings */
-    double quickest_s;      /* the same, in its quickest round */
-    /* The same; or if the key has `calls`, their mean, with the one-off costs shared out. */
+    const Timing *timing; /* its first round */
+    size_t rounds;
+    Drift drift;
+    double scatter;    /* the variance of a round's logarithm */
+    Estimate warm;     /* a call, once all is under way */
+    double warm_s;     /* its mean */
+    double quickest_s; /* the same, in its quickest round */
+    /* `warm`; or if the key has `calls`, their mean, with the one-off costs shared out. */
     Estimate estimate;
     Interval time_s;
 } Result;

@@ -99,12 +99,12 @@ static bool merge_rounds(const CurveRow *rows, size_t count, Result *result) {
     }
     if (result->rounds == 0 || rows->timing->round > 0)
         return false;
-    result->batches = count_batches(batches, result->rounds);
-    result->warm = is_dated(result) ? estimate_from_batches(rounds, batches, result->rounds)
-                                    : estimate_from_rounds(rounds, result->rounds);
+    if (is_dated(result))
+        result->warm = estimate_from_batches(rounds, batches, result->rounds, &result->drift);
+    else
+        result->warm = estimate_from_rounds(rounds, result->rounds);
     result->warm_s = exp(result->warm.log_mean);
     result->scatter = scatter_of(rounds, result->rounds, result->warm.log_mean);
-    batch_swings(rounds, batches, result->rounds, result->swings);
     settle(result, result->warm);
     return true;
 }

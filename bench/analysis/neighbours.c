@@ -43,6 +43,6 @@ Estimate neighbours_estimate(const Curve *curve, const Point *point, Mode mode) 
     if (result->rounds >= BATCHES || pool.freedom == 0)
         return own;
     add(&pool, result);
-    double pooled = pool.squares / pool.freedom / (double)result->batches;
+    double pooled = pool.squares / pool.freedom / (double)result->drift.batches;
     return (Estimate){own.log_mean, fmax(own.variance, pooled), pool.freedom};
 }

@@ -19,8 +19,8 @@ typedef struct {
 } Window;
 
 static bool is_known(const Result *result) {
-    /* Rows that do not say when they were taken all fall in one batch. */
-    return result && result->batches >= FEWEST_BATCHES && result->timing->key.calls == 0;
+    /* Rows that do not say when they were taken have no batches. */
+    return result && result->drift.batches >= FEWEST_BATCHES && result->timing->key.calls == 0;
 }
 
 /* Returns whether it found any. */
@@ -43,14 +43,14 @@ static double line_at(Window *window, double x) {
     Member *first = window->members, *end = first + window->count;
     double total = 0, centre = 0, squares = 0, value = 0;
     for (const Member *member = first; member < end; member++) {
-        total += (double)member->result->batches;
-        centre += (double)member->result->batches * member->x;
+        total += (double)member->result->drift.batches;
+        centre += (double)member->result->drift.batches * member->x;
     }
     centre /= total;
     for (const Member *member = first; member < end; member++)
-        squares += (double)member->result->batches * pow(member->x - centre, 2);
+        squares += (double)member->result->drift.batches * pow(member->x - centre, 2);
     for (Member *member = first; member < end; member++) {
-        member->weight = (double)member->result->batches *
+        member->weight = (double)member->result->drift.batches *
                          (1 / total + (x - centre) * (member->x - centre) / squares);
         value += member->weight * member->result->estimate.log_mean;
     }
@@ -76,7 +76,7 @@ static double variance_of_line(const Window *window) {
         double error = 0;
         for (const Member *member = first; member < end; member++)
             error += member->weight * sqrt(member->result->estimate.variance) *
-                     member->result->swings[batch];
+                     member->result->drift.swings[batch];
         together += error * error;
     }
     for (const Member *member = first; member < end; member++)

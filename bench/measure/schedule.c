@@ -1,12 +1,12 @@
 #include "schedule.h"
 
+#include "support/caches.h"
 #include "support/memory.h"
 
 #include <math.h>
 
 const Chunking usual_chunking = {SLICE_BYTES, 256 << 10, CHUNK_BYTES};
 
-enum { LINE_BYTES = 64 };
 _Static_assert(CHUNK_BYTES + BE_MAX_BUFFERS * LINE_BYTES <= SLOT_BYTES, "a chunk fits its slot");
 
 /* Events: one for each slot, and then these for each slice. */

@@ -64,7 +64,7 @@ static void weigh_doubt(const Pass *pass, const Point *point, Mode mode, bool wa
         wanted[mode] |= gpu->rounds == 1;
     }
     if (pass->kinds & ROUNDS_BRACKETS && call_s < cheap_s) {
-        wanted[MODE_HOST] |= cpu->batches < FEWEST_IN_BRACKET || (is_open && cpu_is_noisy);
+        wanted[MODE_HOST] |= cpu->drift.batches < FEWEST_IN_BRACKET || (is_open && cpu_is_noisy);
         wanted[mode] |= is_open && gpu_is_noisy;
     }
     if (pass->kinds & ROUNDS_NEAR_WINS && call_s < cheap_s / 6 && !curve_is_probe(pass->curve))

@@ -2,8 +2,6 @@
 
 #include <stdint.h>
 
-enum { LINE_BYTES = 64 };
-
 #if defined(__x86_64__)
 #include <cpuid.h>
 

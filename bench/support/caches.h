@@ -10,6 +10,8 @@
 #define CACHES_CAN_FLUSH 0
 #endif
 
+enum { LINE_BYTES = 64 };
+
 /* Takes it out of the caches of every core. The work is shared among `threads`, if that is over 1.
  */
 void caches_flush(const void *memory, size_t bytes, int threads);

@@ -67,50 +67,25 @@ Estimate estimate_from_rounds(const Interval *rounds, size_t count) {
     return (Estimate){mean, squares / (kept * (kept - 1)), kept - 1};
 }
 
-size_t count_batches(const size_t *batches, size_t count) {
-    unsigned seen = 0;
-    for (size_t i = 0; i < count; i++)
-        seen |= 1U << batches[i];
-    return (size_t)__builtin_popcount(seen);
-}
-
-/* NaN if it has no rounds. */
-static double log_mean_of_batch(const Interval *rounds, const size_t *batches, size_t count,
-                                size_t batch) {
-    Interval members[MOST_ROUNDS];
-    size_t size = 0;
-    for (size_t i = 0; i < count; i++)
-        if (batches[i] == batch)
-            members[size++] = rounds[i];
-    return size > 0 ? estimate_from_rounds(members, size).log_mean : NAN;
-}
-
-/* A few batches say too little of their own scatter, so that of the rounds stands in for it. */
-Estimate estimate_from_batches(const Interval *rounds, const size_t *batches, size_t count) {
-    enum { FEW = 3 };
-    Interval means[BATCHES];
-    size_t filled = count_batches(batches, count);
-    if (filled <= FEW) {
-        Estimate estimate = estimate_from_rounds(rounds, count);
-        estimate.variance *= (double)count / (double)filled;
-        return estimate;
-    }
-    filled = 0;
+/* The mean of each batch's logarithms, or NaN if it has no rounds. */
+static void find_batch_means(const Interval *rounds, const size_t *batches, size_t count,
+                             double means[BATCHES]) {
     for (size_t batch = 0; batch < BATCHES; batch++) {
-        double log_mean = log_mean_of_batch(rounds, batches, count, batch);
-        if (!isnan(log_mean))
-            means[filled++].value = exp(log_mean);
+        Interval members[MOST_ROUNDS];
+        size_t size = 0;
+        for (size_t i = 0; i < count; i++)
+            if (batches[i] == batch)
+                members[size++] = rounds[i];
+        means[batch] = size > 0 ? estimate_from_rounds(members, size).log_mean : NAN;
     }
-    return estimate_from_rounds(means, filled);
 }
 
-/* The extremes are pulled in as they are for the variance. */
-void batch_swings(const Interval *rounds, const size_t *batches, size_t count,
-                  double swings[BATCHES]) {
+/* From the batches' means. The extremes are pulled in as they are for the variance. */
+static void turn_into_swings(double swings[BATCHES]) {
     double sorted[BATCHES], mean = 0, squares = 0;
     size_t filled = 0;
     for (size_t batch = 0; batch < BATCHES; batch++)
-        if (!isnan(swings[batch] = log_mean_of_batch(rounds, batches, count, batch)))
+        if (!isnan(swings[batch]))
             sorted[filled++] = swings[batch];
     qsort(sorted, filled, sizeof *sorted, compare_doubles);
     for (double *swing = swings; swing < swings + BATCHES; swing++) {
@@ -125,6 +100,24 @@ void batch_swings(const Interval *rounds, const size_t *batches, size_t count,
     }
     for (double *swing = swings; swing < swings + BATCHES && squares > 0; swing++)
         *swing /= sqrt(squares);
+}
+
+/* A few batches say too little of their own scatter, so that of the rounds stands in for it. */
+Estimate estimate_from_batches(const Interval *rounds, const size_t *batches, size_t count,
+                               Drift *drift) {
+    enum { FEW = 3 };
+    Interval means[BATCHES];
+    find_batch_means(rounds, batches, count, drift->swings);
+    drift->batches = 0;
+    for (size_t batch = 0; batch < BATCHES; batch++)
+        if (!isnan(drift->swings[batch]))
+            means[drift->batches++].value = exp(drift->swings[batch]);
+    turn_into_swings(drift->swings);
+    if (drift->batches > FEW)
+        return estimate_from_rounds(means, drift->batches);
+    Estimate estimate = estimate_from_rounds(rounds, count);
+    estimate.variance *= (double)count / (double)drift->batches;
+    return estimate;
 }
 
 /* Welch's degrees of freedom, as the two sides' variances differ. */

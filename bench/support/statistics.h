@@ -25,11 +25,13 @@ Estimate estimate_from_rounds(const Interval *rounds, size_t count);
 /* The same for rounds that may lie close together, and so share a machine's drift. Each lies in one
  * of BATCHES stretches of time, and only those count as independent. */
 enum { BATCHES = 10 };
-Estimate estimate_from_batches(const Interval *rounds, const size_t *batches, size_t count);
-size_t count_batches(const size_t *batches, size_t count);
-/* How far each batch lies from the rest, scaled so that the squares add up to 1; or all 0. */
-void batch_swings(const Interval *rounds, const size_t *batches, size_t count,
-                  double swings[BATCHES]);
+typedef struct {
+    size_t batches; /* that have rounds */
+    /* How far each lies from the rest, scaled so that the squares add up to 1; or all 0. */
+    double swings[BATCHES];
+} Drift;
+Estimate estimate_from_batches(const Interval *rounds, const size_t *batches, size_t count,
+                               Drift *drift);
 Estimate estimate_ratio(Estimate numerator, Estimate denominator);
 /* Adds an amount that was seen only once, and is trusted to within a factor of 1.5. */
 Estimate estimate_plus_once(Estimate estimate, double amount);

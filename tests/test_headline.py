@@ -208,6 +208,13 @@ class Headline(Case):
             self.assertEqual(self.ask(*question)["cpu_variant"], "blas")
             self.assertEqual(self.ask(*question, "--threads=1")["cpu_threads"], 1)
 
+    def test_a_stored_answer_says_that_no_size_would_do(self):
+        sweep = self.json("ask", "dot", "--size=4096", "--machine", RECORDED)["sweep"]
+        largest = f"--size={sweep[-1]['position']}"
+        said = self.breakeven("ask", "dot", largest, "--machine", RECORDED).stdout
+        self.assertIn("0.25 flops for each byte copied, at any size", words(said))
+        self.assertIn("\n  kept  ", said)
+
     def test_with_no_gpu_another_machines_answer_is_offered(self):
         asked = ["ask", "dot", "--size=4096", "--budget=0.3s"]
         stored = self.breakeven(*asked, "--machine", RECORDED).stdout

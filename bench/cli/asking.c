@@ -149,8 +149,9 @@ static bool ask_here(const Options *options, Error *error) {
         measure(&session.run, options, &question, error) && analysis_build(&analysis, error) &&
         answer_find(&analysis, question.asked.job.workload, question.calls, &answer, error) &&
         measure_parts(&session, options, &question, &answer, &porting, error);
-    if (answered && answer.point == curve_last(answer.curve, MODE_PAGEABLE))
-        answer.work_follows_bytes = question_work_follows_bytes(&question);
+    if (answered && question.along.measured > 0 && answer.winner != WINNER_GPU)
+        answer.work_follows_bytes =
+            work_follows_bytes(&question.along.job, question.along.axis, question.along.measured);
     bool saved =
         !answered || !options->save_output ||
         save_output(&session.machine, &question.asked.job, &answer, options->save_output, error);

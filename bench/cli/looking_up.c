@@ -14,9 +14,13 @@
 static Lookup lookup;
 
 typedef struct {
-    const Workload *workload;
+    Job job;
     CaseKey key;
-    CaseKey by_edge; /* the same case as --size gives it, if its extents are all alike; or 0 */
+} Spelling;
+
+typedef struct {
+    Spelling given;
+    Spelling by_edge; /* the same case as --size gives it, if its extents are all alike; or 0 */
 } Asked;
 
 static bool has_equal_extents(const char *shape, size_t edge) {
@@ -27,8 +31,9 @@ static bool has_equal_extents(const char *shape, size_t edge) {
     return equal;
 }
 
-static bool find_key_by_edge(Job job, Asked *asked, Error *error) {
-    const CaseKey *key = &asked->key;
+static bool find_key_by_edge(Asked *asked, Error *error) {
+    Job job = asked->given.job;
+    const CaseKey *key = &asked->given.key;
     const char *name = option_setting_size(job.workload, &job.settings);
     if (!name || !has_equal_extents(settings_get(&job.settings, name), key->size))
         return true;
@@ -40,7 +45,8 @@ static bool find_key_by_edge(Job job, Asked *asked, Error *error) {
         if (option.yields_to && same(option.yields_to, shape.text))
             settings_set(&job.settings, option.name, key_option(key, option.name).text);
     }
-    return key_of_job(&job, &asked->by_edge, error);
+    asked->by_edge.job = job;
+    return key_of_job(&job, &asked->by_edge.key, error);
 }
 
 static bool read_case(const Options *options, Asked *asked, Error *error) {
@@ -52,15 +58,23 @@ static bool read_case(const Options *options, Asked *asked, Error *error) {
         return false;
     if (count != 1)
         return FAIL(error, EXIT_USAGE, "ask needs a WORKLOAD; see `breakeven ask --help`");
-    *asked = (Asked){.workload = chosen[0]};
-    Job job = sweeps_job(&(Sweeps){0}, options, chosen[0]);
-    return key_of_job(&job, &asked->key, error) && find_key_by_edge(job, asked, error);
+    *asked = (Asked){.given.job = sweeps_job(&(Sweeps){0}, options, chosen[0])};
+    return key_of_job(&asked->given.job, &asked->given.key, error) &&
+           find_key_by_edge(asked, error);
+}
+
+static bool look_up_as(const Analysis *stored, const Spelling *as, size_t threads, Error *error) {
+    Answer *answer = &lookup.answer;
+    if (!lookup_answer(stored, as->job.workload, as->key, threads, &lookup, error))
+        return false;
+    answer->work_follows_bytes =
+        work_follows_bytes(&as->job, answer->curve->axis, answer->point->position);
+    return true;
 }
 
 static bool look_up(const Analysis *stored, const Asked *asked, size_t threads, Error *error) {
-    return lookup_answer(stored, asked->workload, asked->key, threads, &lookup, error) ||
-           (asked->by_edge.size > 0 &&
-            lookup_answer(stored, asked->workload, asked->by_edge, threads, &lookup, error));
+    return look_up_as(stored, &asked->given, threads, error) ||
+           (asked->by_edge.key.size > 0 && look_up_as(stored, &asked->by_edge, threads, error));
 }
 
 static bool names_own_data(const Options *options) {

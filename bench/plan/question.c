@@ -46,25 +46,6 @@ bool question_pose(const Job *job, const char *axis, Question *question, Error *
     return true;
 }
 
-/* NaN if there is no such problem. */
-static double work_a_byte_at(const Sweep *sweep, size_t position) {
-    Instance instance;
-    Job job = sweep_job(sweep, position);
-    double ratio =
-        instance_describe(&instance, &job, &(Error){0})
-            ? instance.problem.work / instance_bytes(&instance, BE_IN | BE_OUT, ROLE_KEPT)
-            : NAN;
-    instance_close(&instance);
-    return ratio;
-}
-
-bool question_work_follows_bytes(const Question *question) {
-    const Sweep *along = &question->along;
-    return along->measured > 0 && along->job.input_count == 0 &&
-           work_a_byte_at(along, along->measured * along->growth) <
-               1.1 * work_a_byte_at(along, along->measured);
-}
-
 /* How the case came out, and the longer of its two sides' calls. */
 typedef struct {
     Winner winner;

@@ -25,8 +25,6 @@ bool question_pose(const Job *job, const char *axis, Question *question, Error *
 /* Runs the pilot, and returns the least time from the run's start in which an answer can be had. */
 double question_foresee(Run *run, Question *question);
 bool question_run(Run *run, Question *question, Error *error);
-/* Whether the next size has no more work for each byte. It measures nothing. */
-bool question_work_follows_bytes(const Question *question);
 
 /* The pilot's share of the budget. */
 #define PILOT_SHARE 0.1

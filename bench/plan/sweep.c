@@ -1,5 +1,7 @@
 #include "sweep.h"
 
+#include <math.h>
+
 /* The workload's own sweep. */
 static Sweep sweep_of(const Job *job) {
     const BeWorkload *workload = &job->workload->base;
@@ -15,6 +17,24 @@ Job sweep_job(const Sweep *sweep, size_t position) {
     if (sweep->axis)
         settings_set(&job.settings, sweep->axis, short_text("%zu", position).text);
     return job;
+}
+
+/* NaN if there is no such problem. */
+static double work_a_byte_at(const Sweep *sweep, size_t position) {
+    Instance instance;
+    Job job = sweep_job(sweep, position);
+    double ratio =
+        instance_describe(&instance, &job, &(Error){0})
+            ? instance.problem.work / instance_bytes(&instance, BE_IN | BE_OUT, ROLE_KEPT)
+            : NAN;
+    instance_close(&instance);
+    return ratio;
+}
+
+bool work_follows_bytes(const Job *job, const char *axis, size_t position) {
+    Sweep sweep = {.job = *job, .axis = axis};
+    return job->input_count == 0 &&
+           work_a_byte_at(&sweep, 4 * position) < 1.1 * work_a_byte_at(&sweep, position);
 }
 
 /* An axis is a setting that takes a number, and gives it back in the params. */

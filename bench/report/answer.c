@@ -187,8 +187,7 @@ static void print_explanation(FILE *out, const Answer *answer) {
     Remark remarks[MOST_REMARKS];
     for (size_t i = 0, count = remarks_on(answer, remarks); i < count; i++) {
         fputs(i > 0 && remarks[i - 1].is_change && !remarks[i].is_change ? "Also:\n" : "", out);
-        text_print_wrapped(out, short_text("  %-10s ", remarks[i].topic).text,
-                           remarks[i].sentence.text);
+        print_under_topic(out, remarks[i].topic, remarks[i].sentence.text);
     }
 }
 

@@ -237,8 +237,7 @@ static bool print_details(FILE *out, const Outlook *outlook, Error *error) {
     bool printed = table_finish(&times, out, FORMAT_TABLE, error);
     fprintf(out, "\nWhat would %s it:\n", outlook->winner == WINNER_GPU ? "change" : "flip");
     for (size_t i = flips.columns; i + 1 < flips.count && !flips.starved; i += 2)
-        text_print_wrapped(out, short_text("  %-10s ", flips.cells[i].text).text,
-                           flips.cells[i + 1].text);
+        print_under_topic(out, flips.cells[i].text, flips.cells[i + 1].text);
     if (outlook->proposal->assumed.text[0])
         fputc('\n', out);
     print_unless_empty(out, "Assumed: ", outlook->proposal->assumed);

@@ -16,7 +16,7 @@ static double work_a_byte(const Point *point) {
 }
 
 static void on_few_flops(const Answer *answer, const Point *point, Sentence *out) {
-    if (same(asked(answer)->work_unit, "flop") &&
+    if (same(asked(answer)->work_unit, "flop") && isfinite(work_a_byte(point)) &&
         cause_of(&answer->analysis->model, point, tuned_mode(point)) == CAUSE_COPIES)
         SAY(" It does only %s flops for each byte copied, at any size, which is too few to repay "
             "the copies.",
@@ -26,8 +26,7 @@ static void on_few_flops(const Answer *answer, const Point *point, Sentence *out
 static void on_no_crossing(const Answer *answer, const Point *last, Sentence *out) {
     SAY("None up to %s = %s, where the speed-up is %s.", answer->curve->axis,
         format_size(last->position).text, format_ratio(tuned_speedup(last).value).text);
-    if (last == answer->point ? answer->work_follows_bytes
-                              : work_a_byte(last) < 1.1 * work_a_byte(answer->point))
+    if (answer->work_follows_bytes)
         on_few_flops(answer, last, out);
 }
 

@@ -143,3 +143,8 @@ Sentence linpack_sentence(const MachineModel *model, const Point *point) {
     }
     return sentence;
 }
+
+void print_under_topic(FILE *out, const char *topic, const char *text) {
+    const char *label = same(topic, modes[MODE_RESIDENT].name) ? "kept" : topic;
+    text_print_wrapped(out, short_text("  %-10s ", label).text, text);
+}

@@ -41,5 +41,7 @@ Short format_case(const Timing *timing);
 Short format_roof(Roof roof);
 /* A count, "never" or "-". */
 Short format_calls(double calls);
+/* One of the things that would change a verdict. `topic` is its name in JSON. */
+void print_under_topic(FILE *out, const char *topic, const char *text);
 
 #endif

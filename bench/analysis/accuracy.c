@@ -31,17 +31,18 @@ static void score_point(const Analysis *analysis, const Point *point, Mode only,
     }
 }
 
-Accuracy forecast_accuracy(const Analysis *analysis, const Curve *only, Mode mode) {
+Accuracy forecast_accuracy(const Analysis *analysis, Scope scope, Mode mode) {
     Accuracy accuracy = {.median_error = NAN, .median_bias = NAN};
-    const Curve *curves = only ? only : analysis->curves.curves;
-    size_t count = only ? 1 : analysis->curves.curve_count, points = 1;
+    const Curve *curves = scope.curve ? scope.curve : analysis->curves.curves;
+    size_t count = scope.curve ? 1 : analysis->curves.curve_count, points = 1;
     for (size_t i = 0; i < count; i++)
         points += curves[i].point_count;
     double *errors =
         can_forecast(&analysis->model) ? malloc(points * MODE_COUNT * sizeof *errors) : NULL;
     for (size_t i = 0; i < count && errors; i++)
         FOR_EACH_POINT (point, &curves[i])
-            if (point->best[MODE_HOST] && curve_tests_forecast(&curves[i]))
+            if (point->best[MODE_HOST] && curve_tests_forecast(&curves[i]) &&
+                (!scope.suite || curves[i].suite == scope.suite))
                 score_point(analysis, point, mode, errors, &accuracy);
     if (accuracy.cases > 0) {
         accuracy.median_bias = median_interval(errors, accuracy.cases).value;

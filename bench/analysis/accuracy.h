@@ -15,7 +15,13 @@ typedef struct {
     double median_bias; /* the same with its sign: below 0, the estimates flatter the GPU */
 } Accuracy;
 
-/* Over one curve, or all if that is NULL; in one mode, or with MODE_HOST in all that copy. */
-Accuracy forecast_accuracy(const Analysis *analysis, const Curve *only, Mode mode);
+/* Every curve, unless one of these is given. */
+typedef struct {
+    const Curve *curve;
+    Suite suite;
+} Scope;
+
+/* In one mode, or with MODE_HOST in all that copy. */
+Accuracy forecast_accuracy(const Analysis *analysis, Scope scope, Mode mode);
 
 #endif

@@ -123,13 +123,13 @@ Table roof_data(const Analysis *analysis) {
     return table;
 }
 
-static void add_accuracies(Table *table, const Analysis *analysis, const Curve *curve) {
+static void add_accuracies(Table *table, const Analysis *analysis, const char *name, Scope scope) {
     FOR_EACH_MODE (mode, ANY_MODE) {
-        Accuracy accuracy = forecast_accuracy(analysis, curve, mode);
+        Accuracy accuracy = forecast_accuracy(analysis, scope, mode);
         if (accuracy.cases == 0)
             continue;
-        table_text(table, curve ? curve->key.workload : "all");
-        table_text(table, curve ? key_sweep_params(&curve->key).text : "");
+        table_text(table, name);
+        table_text(table, scope.curve ? key_sweep_params(&scope.curve->key).text : "");
         table_text(table, mode == MODE_HOST ? "with-copies" : modes[mode].name);
         table_number(table, (double)accuracy.cases);
         table_number(table, accuracy.median_error);
@@ -143,8 +143,9 @@ static void add_accuracies(Table *table, const Analysis *analysis, const Curve *
 Table accuracy_data(const Analysis *analysis) {
     Table table = table_start(
         "workload|params|mode|cases|median_error|in_range|clear_cases|right_winners|median_bias");
-    add_accuracies(&table, analysis, NULL);
+    add_accuracies(&table, analysis, "all", (Scope){0});
+    add_accuracies(&table, analysis, "all patterns", (Scope){.suite = SUITE_PATTERNS});
     FOR_EACH_CURVE (curve, analysis)
-        add_accuracies(&table, analysis, curve);
+        add_accuracies(&table, analysis, curve->key.workload, (Scope){.curve = curve});
     return table;
 }

@@ -154,7 +154,7 @@ static void estimates_figure(Gallery *gallery, const Analysis *analysis) {
 
     static const Span span = {3e-6, 0.5};
     Plot plot;
-    if (forecast_accuracy(analysis, NULL, MODE_HOST).cases == 0 ||
+    if (forecast_accuracy(analysis, (Scope){0}, MODE_HOST).cases == 0 ||
         !plot_open(&plot, gallery, "machine-estimates", "Estimated against measured GPU time"))
         return;
     plot.figure->claim = "estimates";

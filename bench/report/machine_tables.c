@@ -53,10 +53,14 @@ static void add_accuracy(Table *table, const char *name, Accuracy accuracy) {
 Table accuracy_table(const Analysis *analysis) {
     Table table =
         table_start("cases|>count|>median error|>within the range|>right winner, if beyond 1.5×");
-    add_accuracy(&table, "all with copies", forecast_accuracy(analysis, NULL, MODE_HOST));
+    add_accuracy(&table, "all with copies", forecast_accuracy(analysis, (Scope){0}, MODE_HOST));
+    add_accuracy(&table, "the patterns with copies",
+                 forecast_accuracy(analysis, (Scope){.suite = SUITE_PATTERNS}, MODE_HOST));
     FOR_EACH_CURVE (curve, analysis)
-        add_accuracy(&table, curve->name.text, forecast_accuracy(analysis, curve, MODE_HOST));
-    add_accuracy(&table, "all kept on the GPU", forecast_accuracy(analysis, NULL, MODE_RESIDENT));
+        add_accuracy(&table, curve->name.text,
+                     forecast_accuracy(analysis, (Scope){.curve = curve}, MODE_HOST));
+    add_accuracy(&table, "all kept on the GPU",
+                 forecast_accuracy(analysis, (Scope){0}, MODE_RESIDENT));
     return table;
 }
 

@@ -140,7 +140,7 @@ static void add_curve(Page *page, const Analysis *analysis, const Curve *curve) 
 }
 
 static void add_estimates(Page *page, const Analysis *analysis) {
-    if (forecast_accuracy(analysis, NULL, MODE_HOST).cases == 0)
+    if (forecast_accuracy(analysis, (Scope){0}, MODE_HOST).cases == 0)
         return;
     fputs("<h2 id=\"estimates\">How good are the estimates?</h2>\n<p><code>breakeven "
           "estimate</code> works from this machine's ceilings and probes alone. Here it is held "

@@ -5,7 +5,7 @@
 //   shared_tiles.cu    a block shares tiles of A and B through shared memory
 //   register_tiles.cu  each thread computes a patch of C in registers
 //   double_buffered.*  the next tiles load while the present ones are used: the `tuned` variant
-//   tensor_cores.cu    for bf16, f16 and i8: a warp multiplies 16 x 16 pieces at a time
+//   tensor_cores.cu    for bf16, f16 and i8: one instruction multiplies two small matrices
 //   library.cu         cuBLAS
 //
 // Every rung takes any m, n and k.

@@ -1,177 +1,232 @@
-// Rung 6, for the narrow types: one instruction of a whole warp multiplies two 16 x 16 pieces. A
-// warp keeps 4 x 4 pieces of C in its registers, so each piece that it loads serves four times.
+// Rung 6, for the narrow types: one instruction of a whole warp multiplies 16 rows of A by 8
+// columns of B. A warp keeps a 64 x 64 square of C in its registers, so what it loads serves many
+// times.
 //
 // The arithmetic is now so quick that the work is to feed it. Tiles of A and B go to shared memory
-// by asynchronous copies, two steps ahead of the one in use.
+// by asynchronous copies, two steps ahead of the one in use, and from there to registers, one slice
+// of a step ahead.
 #include "matmul.cuh"
 
 #include <cuda_pipeline.h>
-#include <mma.h>
 
 namespace {
 
-constexpr int PIECE = 16, PIECES = 4, WARP_EDGE = PIECE * PIECES, EDGE = 2 * WARP_EDGE;
-constexpr int THREADS = 4 * WARP, STAGES = 3;
+constexpr int NEEDS = 80; // the compute capability, times ten
+constexpr unsigned PIECE = 16, PIECES = 4, WARP_EDGE = PIECE * PIECES, EDGE = 2 * WARP_EDGE;
+constexpr unsigned THREADS = 4 * WARP, STAGES = 3;
+// An instruction takes 32 bytes along k. That is a slice, and a step has four.
+constexpr unsigned SLICE_BYTES = 32, SLICES = 4;
 
-// The compute capability, times ten, that has the instruction.
-template <typename T>
-constexpr int NEEDS = std::is_same_v<T, Bf16> ? 80
-                      : std::is_same_v<T, I8> ? 72
-                                              : 70;
+// One column of eight rows is read at a time. So each row has its packets in another order, which
+// puts those in different banks.
+template <typename T, unsigned ROWS, unsigned COLUMNS>
+struct Tile {
+    static constexpr unsigned SIZE = Packet<T>::SIZE, ACROSS = COLUMNS / SIZE;
+    Packet<T> packets[ROWS][ACROSS];
 
-// A piece must start on a multiple of 32 bytes, and its rows should lie in different banks. So rows
-// of 16-bit values are padded, and bytes are stored in bands that are one piece wide.
-template <typename T, int ROWS, int COLUMNS>
-struct alignas(32) Tile {
-    static constexpr int BAND = sizeof(T) == 1 ? PIECE : COLUMNS;
-    static constexpr int PITCH = sizeof(T) == 1 ? BAND : BAND + Packet<T>::SIZE;
-    T values[COLUMNS / BAND][ROWS][PITCH];
-
-    __device__ T *at(int row, int column) {
-        return &values[column / BAND][row][column % BAND];
+    __device__ Packet<T> *at(unsigned row, unsigned packet) {
+        return &packets[row][packet ^ row % 8];
     }
 
     // Starts to fill it from a matrix, with zeros beyond that one's edges.
     __device__ void fetch(const T *matrix, size_t rows, size_t columns, Corner corner) {
-        constexpr int SIZE = Packet<T>::SIZE, ACROSS = COLUMNS / SIZE;
-        constexpr int DOWN = THREADS / ACROSS;
-        const int top = threadIdx.x / ACROSS, c = threadIdx.x % ACROSS * SIZE;
-        const T *from = matrix + (corner.row + top) * columns + corner.column + c;
+        constexpr unsigned DOWN = THREADS / ACROSS;
+        const unsigned top = threadIdx.x / ACROSS, packet = threadIdx.x % ACROSS;
+        const size_t column = corner.column + packet * SIZE;
+        const T *from = matrix + (corner.row + top) * columns + column;
         bool aligned = columns % SIZE == 0 && reinterpret_cast<uintptr_t>(matrix) % 16 == 0;
         // A test for each copy would take longer than the arithmetic.
         if (aligned && corner.row + ROWS <= rows && corner.column + COLUMNS <= columns) {
 #pragma unroll
-            for (int r = 0; r < ROWS; r += DOWN, from += DOWN * columns)
-                __pipeline_memcpy_async(at(top + r, c), from, 16);
+            for (unsigned r = 0; r < ROWS; r += DOWN, from += DOWN * columns)
+                __pipeline_memcpy_async(at(top, packet) + r * ACROSS, from, 16);
             return;
         }
 #pragma unroll 1
-        for (int r = top; r < ROWS; r += DOWN, from += DOWN * columns) {
-            size_t row = corner.row + r, column = corner.column + c;
-            if (aligned && row < rows && column < columns) {
-                __pipeline_memcpy_async(at(r, c), from, 16);
+        for (unsigned r = top; r < ROWS; r += DOWN, from += DOWN * columns) {
+            bool has_row = corner.row + r < rows;
+            if (aligned && has_row && column < columns) {
+                __pipeline_memcpy_async(at(r, packet), from, 16);
                 continue;
             }
-#pragma unroll 1
-            for (int i = 0; i < SIZE; i++)
-                at(r, c)[i] = row < rows && column + i < columns ? from[i] : T{};
+            Packet<T> values;
+#pragma unroll
+            for (unsigned i = 0; i < SIZE; i++)
+                values.values[i] = has_row && column + i < columns ? from[i] : T{};
+            *at(r, packet) = values;
         }
     }
 };
 
 template <typename T>
 struct Stage {
-    static constexpr int DEPTH = 64 / sizeof(T);
+    static constexpr unsigned DEPTH = SLICES * SLICE_BYTES / sizeof(T);
     Tile<T, EDGE, DEPTH> a;
     Tile<T, DEPTH, EDGE> b;
 };
 
-#if __CUDA_ARCH__ >= 700
-namespace wmma = nvcuda::wmma;
+#if __CUDA_ARCH__ >= 800
+// A lane's share of a piece: 16 rows of A, or 16 columns of B, for one slice of k.
+struct Piece {
+    unsigned words[4];
+};
+
+// Each lane names one row of four squares of 8 x 8 halves, and gets two halves of each square.
+template <bool TURNED>
+__device__ Piece load_piece(const void *row) {
+    Piece piece;
+    auto &[w0, w1, w2, w3] = piece.words;
+    auto address = static_cast<unsigned>(__cvta_generic_to_shared(row));
+    if constexpr (TURNED)
+        asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
+                     : "=r"(w0), "=r"(w1), "=r"(w2), "=r"(w3)
+                     : "r"(address)
+                     : "memory");
+    else
+        asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+                     : "=r"(w0), "=r"(w1), "=r"(w2), "=r"(w3)
+                     : "r"(address)
+                     : "memory");
+    return piece;
+}
+
+// Words 0 and 1 are for eight of its columns, and words 2 and 3 for the others. Bytes can only be
+// turned in pairs, so theirs are the even columns and the odd ones.
+template <typename T>
+__device__ Piece load_columns(Stage<T> &stage, unsigned slice, unsigned column) {
+    const unsigned lane = threadIdx.x % WARP;
+    if constexpr (sizeof(T) == 2)
+        return load_piece<true>(stage.b.at(16 * slice + lane % 16, column / 8 + lane / 16));
+    unsigned row = lane / 16 * 16 + lane % 8 / 2 * 4 + lane / 8 % 2 * 2 + lane % 2;
+    auto [w0, w1, w2, w3] = load_piece<true>(stage.b.at(32 * slice + row, column / 16)).words;
+    return {{__byte_perm(w0, w1, 0x6420), __byte_perm(w2, w3, 0x6420), __byte_perm(w0, w1, 0x7531),
+             __byte_perm(w2, w3, 0x7531)}};
+}
+
+struct Slice {
+    Piece a[PIECES], b[PIECES];
+};
 
 template <typename T>
-using Sums = wmma::fragment<wmma::accumulator, PIECE, PIECE, PIECE, Sum<T>>;
-
-template <typename Use, typename T>
-__device__ void load_piece(wmma::fragment<Use, PIECE, PIECE, PIECE, T, wmma::row_major> &piece,
-                           const T *from, unsigned pitch) {
-    // For bf16 alone, nvcc forgets that the memory is shared, and loads it a word at a time.
-    if constexpr (std::is_same_v<T, Bf16>) {
-        unsigned words[4], address = static_cast<unsigned>(__cvta_generic_to_shared(from));
-#define LOAD_SHARED(side)                                                                          \
-    asm volatile("wmma.load." side ".sync.aligned.row.m16n16k16.shared.bf16 "                      \
-                 "{%0, %1, %2, %3}, [%4], %5;"                                                     \
-                 : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])                  \
-                 : "r"(address), "r"(pitch)                                                        \
-                 : "memory")
-        if constexpr (std::is_same_v<Use, wmma::matrix_a>)
-            LOAD_SHARED("a");
-        else
-            LOAD_SHARED("b");
-        memcpy(&piece, words, sizeof words);
-    } else {
-        wmma::load_matrix_sync(piece, from, pitch);
+__device__ void load_slice(Slice &to, Stage<T> &stage, unsigned slice, unsigned row,
+                           unsigned column) {
+    const unsigned lane = threadIdx.x % WARP;
+#pragma unroll
+    for (unsigned i = 0; i < PIECES; i++) {
+        to.a[i] = load_piece<false>(stage.a.at(row + lane % 16, 2 * slice + lane / 16) +
+                                    i * PIECE * stage.a.ACROSS);
+        to.b[i] = load_columns(stage, slice, column + i * PIECE);
     }
 }
 
+#define ADD_PRODUCT(types, held_as)                                                                \
+    asm volatile("mma.sync.aligned." types " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "       \
+                 "{%0, %1, %2, %3};"                                                               \
+                 : held_as(sums[0]), held_as(sums[1]), held_as(sums[2]), held_as(sums[3])          \
+                 : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]))
+
 template <typename T>
-__device__ void add_stage(Sums<T> (&sums)[PIECES][PIECES], Stage<T> &stage, int row, int column) {
-#pragma unroll
-    for (int step = 0; step < Stage<T>::DEPTH; step += PIECE) {
-        wmma::fragment<wmma::matrix_a, PIECE, PIECE, PIECE, T, wmma::row_major> a[PIECES];
-        wmma::fragment<wmma::matrix_b, PIECE, PIECE, PIECE, T, wmma::row_major> b[PIECES];
-#pragma unroll
-        for (int i = 0; i < PIECES; i++) {
-            load_piece(a[i], stage.a.at(row + i * PIECE, step), stage.a.PITCH);
-            load_piece(b[i], stage.b.at(step, column + i * PIECE), stage.b.PITCH);
-        }
-#pragma unroll
-        for (int i = 0; i < PIECES * PIECES; i++) {
-            Sums<T> &sum = sums[i / PIECES][i % PIECES];
-            wmma::mma_sync(sum, a[i / PIECES], b[i % PIECES], sum);
-        }
-    }
+__device__ void add_product(Sum<T> (&sums)[4], const unsigned *a, const unsigned *b) {
+    if constexpr (std::is_same_v<T, Bf16>)
+        ADD_PRODUCT("m16n8k16.row.col.f32.bf16.bf16.f32", "+f");
+    else if constexpr (std::is_same_v<T, __half>)
+        ADD_PRODUCT("m16n8k16.row.col.f32.f16.f16.f32", "+f");
+    else
+        ADD_PRODUCT("m16n8k32.row.col.s32.s8.s8.s32", "+r");
 }
 
-// A piece at C's edge, or in rows of an odd length, goes through the warp's own `spare` memory.
+// For each half of a piece of B, a lane has two columns of one row, and of the row eight below.
 template <typename T>
-__device__ void store_piece(const Product<T> &p, const Sums<T> &sums, Corner at, Sum<T> *spare) {
-    bool aligned = p.n % 8 == 0 && p.n <= UINT32_MAX && reinterpret_cast<uintptr_t>(p.c) % 32 == 0;
-    if (aligned && at.row + PIECE <= p.m && at.column + PIECE <= p.n) {
-        wmma::store_matrix_sync(p.c + at.row * p.n + at.column, sums, static_cast<unsigned>(p.n),
-                                wmma::mem_row_major);
-        return;
+using Sums = Sum<T>[2][4];
+
+template <typename T>
+__device__ void store_piece(const Product<T> &p, const Sums<T> &sums, Corner at) {
+    struct alignas(8) Pair {
+        Sum<T> left, right;
+    };
+    const unsigned lane = threadIdx.x % WARP;
+    bool aligned = p.n % 2 == 0 && reinterpret_cast<uintptr_t>(p.c) % sizeof(Pair) == 0;
+#pragma unroll
+    for (unsigned i = 0; i < 4; i++) {
+        const unsigned down = i / 2, half = i % 2;
+        size_t row = at.row + lane / 4 + 8 * down;
+        size_t column =
+            at.column + (sizeof(T) == 2 ? lane % 4 * 2 + 8 * half : lane % 4 * 4 + 2 * half);
+        Pair pair = sizeof(T) == 2 ? Pair{sums[half][2 * down], sums[half][2 * down + 1]}
+                                   : Pair{sums[0][i], sums[1][i]};
+        if (row >= p.m || column >= p.n)
+            continue;
+        Sum<T> *to = p.c + row * p.n + column;
+        if (aligned) {
+            *reinterpret_cast<Pair *>(to) = pair;
+            continue;
+        }
+        to[0] = pair.left;
+        if (column + 1 < p.n)
+            to[1] = pair.right;
     }
-    wmma::store_matrix_sync(spare, sums, PIECE, wmma::mem_row_major);
-    __syncwarp();
-#pragma unroll 1
-    for (unsigned i = threadIdx.x % WARP; i < PIECE * PIECE; i += WARP)
-        if (at.row + i / PIECE < p.m && at.column + i % PIECE < p.n)
-            p.c[(at.row + i / PIECE) * p.n + at.column + i % PIECE] = spare[i];
-    __syncwarp();
 }
 
 template <typename T>
 __device__ void multiply_tile(const Product<T> &p, Stage<T> *stages) {
-    constexpr int DEPTH = Stage<T>::DEPTH;
+    constexpr unsigned DEPTH = Stage<T>::DEPTH;
     const Corner corner = tile_corner(p.n, EDGE, EDGE);
-    const int warp = threadIdx.x / WARP, row = warp / 2 * WARP_EDGE, column = warp % 2 * WARP_EDGE;
+    const unsigned warp = threadIdx.x / WARP, row = warp / 2 * WARP_EDGE,
+                   column = warp % 2 * WARP_EDGE;
     const auto steps = static_cast<unsigned>(divide_up(p.k, DEPTH));
-    auto fetch = [&](unsigned step) {
-        if (step < steps) {
+    auto fetch_a = [&](unsigned step) {
+        if (step < steps)
             stages[step % STAGES].a.fetch(p.a, p.m, p.k, {corner.row, size_t{step} * DEPTH});
+    };
+    auto fetch_b = [&](unsigned step) {
+        if (step < steps)
             stages[step % STAGES].b.fetch(p.b, p.k, p.n, {size_t{step} * DEPTH, corner.column});
-        }
         __pipeline_commit();
     };
-    Sums<T> sums[PIECES][PIECES];
-#pragma unroll
-    for (int i = 0; i < PIECES * PIECES; i++)
-        wmma::fill_fragment(sums[i / PIECES][i % PIECES], 0);
-    for (unsigned step = 0; step < STAGES - 1; step++)
-        fetch(step);
-    for (unsigned step = 0; step < steps; step++) {
+    auto arrive = [] {
         __pipeline_wait_prior(STAGES - 2);
-        __syncthreads(); // this step's tiles are whole, and nobody still reads the last one's
-        fetch(step + STAGES - 1);
-        add_stage(sums, stages[step % STAGES], row, column);
+        __syncthreads(); // the next step's tiles are whole, and nobody still reads the last one's
+    };
+    Sums<T> sums[PIECES][PIECES] = {};
+    Slice slices[2];
+    for (unsigned step = 0; step < STAGES - 1; step++) {
+        fetch_a(step);
+        fetch_b(step);
     }
-    __syncthreads();
+    arrive();
+    load_slice(slices[0], stages[0], 0, row, column);
+    for (unsigned step = 0; step < steps; step++) {
 #pragma unroll
-    for (int i = 0; i < PIECES * PIECES; i++)
+        for (unsigned s = 0; s < SLICES; s++) {
+            if (s == SLICES - 1)
+                arrive();
+            load_slice(slices[(s + 1) % 2], stages[(step + (s + 1) / SLICES) % STAGES],
+                       (s + 1) % SLICES, row, column);
+            if (s == 0)
+                fetch_a(step + STAGES - 1);
+            if (s == 1)
+                fetch_b(step + STAGES - 1);
+#pragma unroll
+            for (unsigned i = 0; i < 2 * PIECES * PIECES; i++) {
+                const unsigned down = i / (2 * PIECES), across = i / 2 % PIECES, half = i % 2;
+                add_product<T>(sums[down][across][half], slices[s % 2].a[down].words,
+                               slices[s % 2].b[across].words + 2 * half);
+            }
+        }
+    }
+#pragma unroll
+    for (unsigned i = 0; i < PIECES * PIECES; i++)
         store_piece(
             p, sums[i / PIECES][i % PIECES],
-            {corner.row + row + i / PIECES * PIECE, corner.column + column + i % PIECES * PIECE},
-            reinterpret_cast<Sum<T> *>(stages) + warp * PIECE * PIECE);
+            {corner.row + row + i / PIECES * PIECE, corner.column + column + i % PIECES * PIECE});
 }
 #endif
 
 template <typename T>
 __global__ void __launch_bounds__(THREADS, 2) multiply(Product<T> p) {
-#if __CUDA_ARCH__ >= 700
-    extern __shared__ __align__(32) char memory[];
-    if constexpr (__CUDA_ARCH__ >= 10 * NEEDS<T>)
-        multiply_tile(p, reinterpret_cast<Stage<T> *>(memory));
+#if __CUDA_ARCH__ >= 800
+    extern __shared__ __align__(128) char memory[];
+    multiply_tile(p, reinterpret_cast<Stage<T> *>(memory));
 #endif
 }
 
@@ -182,8 +237,8 @@ const char *matmul_open_tensor_cores(BeCall *call) {
         using T = decltype(zero);
         cudaFuncAttributes compiled{};
         cudaFuncGetAttributes(&compiled, multiply<T>);
-        if (compiled.ptxVersion < NEEDS<T>)
-            return "this build is for GPUs without tensor cores for the type; build it on this one";
+        if (compiled.ptxVersion < NEEDS)
+            return "our kernel needs compute capability 8.0, in the GPU and in the build";
         return allow_all_shared_memory<multiply<T>>(gpu_of(call)) ? nullptr
                                                                   : "too little shared memory";
     });

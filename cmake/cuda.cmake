@@ -94,12 +94,13 @@ enable_language(CUDA)
 find_package(CUDAToolkit REQUIRED)
 
 # CMake leaves a toolkit's own folder out of the run path. With it in, built or installed, the
-# program finds the cuBLAS that it was linked with and needs no module loaded. The new tags let
+# program finds the libraries that it was built for and needs no module loaded. The new tags let
 # LD_LIBRARY_PATH come first.
 get_filename_component(cublas_folder "${CUDA_cublas_LIBRARY}" REALPATH)
 get_filename_component(cublas_folder "${cublas_folder}" DIRECTORY)
 if(NOT cublas_folder IN_LIST CMAKE_PLATFORM_IMPLICIT_LINK_DIRECTORIES AND
    NOT cublas_folder MATCHES "^/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}$|/stubs$")
+  list(APPEND CMAKE_BUILD_RPATH ${cublas_folder})
   list(APPEND CMAKE_INSTALL_RPATH ${cublas_folder})
   string(APPEND CMAKE_EXE_LINKER_FLAGS " -Wl,--enable-new-dtags")
 endif()

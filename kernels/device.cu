@@ -84,7 +84,7 @@ cudaError_t start(int index, CudaDevice &device) {
 
 void close_device(Device *device) {
     libraries_stop(device);
-    cublas_stop(device);
+    cudaFree(state_of(device).cublas.workspace);
     cudaFree(state_of(device).filler);
     for (cudaEvent_t event : state_of(device).events)
         cudaEventDestroy(event);

@@ -5,7 +5,10 @@
 
 struct CudaDevice : Device {
     cudaEvent_t events[DEVICE_EVENTS];
-    struct Cublas *cublas;
+    struct {
+        cudaStream_t aimed_at;
+        void *workspace;
+    } cublas;
     void *handles[LIBRARY_COUNT]; // of those in libraries.cuh
     void *filler;                 // read to flush the cache; allocated at its first use
 };
@@ -19,6 +22,5 @@ cudaError_t read_device_info(int index, DeviceInfo *info);
 const char *launch_probe(Device *device, Probe probe, void *memory, size_t bytes, double *amount);
 const char *queue_pieces(Device *device, Lane lane, const Piece *pieces, size_t count);
 const char *cublas_start(Device *device);
-void cublas_stop(Device *device);
 const char *libraries_start(Device *device, Library library);
 void libraries_stop(Device *device);

@@ -92,6 +92,9 @@ void device_list_properties(int index, DeviceLister *list, void *context);
 const char *device_open(int index, DeviceInfo *info, Device **device);
 /* Adds the GPU variants. This needs no GPU. */
 void device_add_variants(BeRegistrar *registrar);
+/* A plug-in may call cuBLAS without saying where that is. This loads it for them, if it is there.
+ */
+void device_lend_cublas(void);
 
 #ifdef __cplusplus
 }

@@ -133,12 +133,12 @@ const char *run_tuned(const BeCall *call) {
 
 cublasStatus_t library_dot(cublasHandle_t handle, int count, const float *x, const float *y,
                            float *sum) {
-    return cublasSdot(handle, count, x, 1, y, 1, sum);
+    return CUBLAS(cublasSdot)(handle, count, x, 1, y, 1, sum);
 }
 
 cublasStatus_t library_dot(cublasHandle_t handle, int count, const double *x, const double *y,
                            double *sum) {
-    return cublasDdot(handle, count, x, 1, y, 1, sum);
+    return CUBLAS(cublasDdot)(handle, count, x, 1, y, 1, sum);
 }
 
 template <typename T>

@@ -3,6 +3,7 @@
 #include "device.cuh"
 
 #include <cstdio>
+#include <cublas_v2.h>
 #include <dlfcn.h>
 
 // The major version in a library's file name is that of its header.
@@ -29,6 +30,7 @@ struct Loadable {
 };
 
 constexpr Loadable LOADABLES[] = {
+    {LIBRARY_CUBLAS, "cublas", CUBLAS_VER_MAJOR, "cublasCreate_v2", "cublasDestroy_v2"},
 #ifdef CUFFT_VER_MAJOR
     {LIBRARY_CUFFT, "cufft", CUFFT_VER_MAJOR, nullptr, nullptr},
 #endif
@@ -52,7 +54,21 @@ const Loadable &loadable_of(Library library) {
     return *found;
 }
 
+const char *load(const Loadable &loadable, int scope) {
+    static char text[160];
+    snprintf(text, sizeof text, "lib%s.so.%d", loadable.stem, loadable.major);
+    if ((files[loadable.library] = dlopen(text, RTLD_NOW | scope)))
+        return nullptr;
+    snprintf(text, sizeof text, "lib%s.so.%d does not load; NVIDIA's package lib%s brings it",
+             loadable.stem, loadable.major, loadable.stem);
+    return text;
+}
+
 } // namespace
+
+void device_lend_cublas() {
+    load(loadable_of(LIBRARY_CUBLAS), RTLD_GLOBAL);
+}
 
 void *library_symbol(Library library, const char *name) {
     return dlsym(files[library], name);
@@ -72,16 +88,11 @@ const char *library_failure(const char *library, int status) {
 }
 
 const char *libraries_start(Device *device, Library library) {
-    static char text[160];
     const Loadable &loadable = loadable_of(library);
     if (loadable.library == LIBRARY_COUNT)
         return "this program was built without that library's header";
-    snprintf(text, sizeof text, "lib%s.so.%d", loadable.stem, loadable.major);
-    if (!files[library] && !(files[library] = dlopen(text, RTLD_NOW | RTLD_LOCAL))) {
-        snprintf(text, sizeof text, "lib%s.so.%d does not load; NVIDIA's package lib%s brings it",
-                 loadable.stem, loadable.major, loadable.stem);
-        return text;
-    }
+    if (const char *failure = load(loadable, RTLD_LOCAL))
+        return failure;
     if (!loadable.create)
         return nullptr;
     auto create = reinterpret_cast<int (*)(void **)>(library_symbol(library, loadable.create));

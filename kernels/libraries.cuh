@@ -1,6 +1,5 @@
-// NVIDIA's libraries for the patterns. None is linked: each is loaded when a variant first needs
-// it, so the program starts without them. A toolkit that lacks one's header builds without its
-// variants.
+// NVIDIA's libraries. None is linked: each is loaded when it is first needed, so the program starts
+// at once, and without them. A toolkit that lacks one's header builds without its variants.
 #pragma once
 
 #include "common.cuh"

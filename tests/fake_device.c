@@ -166,6 +166,8 @@ void fake_catch_up(void) {
     now_s = fmax(now_s, queues[LANE_COMPUTE].free_at_s) + fake.launch_s;
 }
 
+void device_lend_cublas(void) {}
+
 /* The second is never usable. */
 int device_count(void) {
     return 2;

@@ -132,6 +132,18 @@ class Toolkits(Case):
             self.assertIn("--default-stream=per-thread", commands[0])
             self.assertNotIn("-w", commands[0])
 
+    @unittest.skipUnless(os.environ.get("NVCC"), "needs a build with CUDA")
+    def test_cublas_is_loaded_only_on_demand_and_has_every_function_that_is_looked_up(self):
+        program = BUILD / "breakeven"
+        self.assertNotIn("libcu", subprocess.check_output(["ldd", program], text=True))
+        names = set(re.findall(r"(?<=\0)cublas[A-Z]\w+(?=\0)", program.read_text("latin-1")))
+        self.assertIn("cublasSgemm_v2", names)
+        source = "".join(f"void {name}(void), (*p_{name})(void) = {name};\n" for name in names)
+        plugin = self.compile(
+            source + (ROOT / "tests/format-1/plugin/frozen.c").read_text(), "a.so"
+        )
+        self.breakeven("list", "--plugin", plugin)
+
     def test_refusals(self):
         self.assertIn("no nvcc is there", self.configure(CUDACXX="/absent/nvcc"))
         self.assertIn("no nvcc is there", self.configure(CUDAToolkit_ROOT="/absent"))

@@ -55,11 +55,11 @@ const char *run_tuned(const BeCall *call) {
 }
 
 auto gemm(float) {
-    return cublasSgemmStridedBatched;
+    return CUBLAS(cublasSgemmStridedBatched);
 }
 
 auto gemm(double) {
-    return cublasDgemmStridedBatched;
+    return CUBLAS(cublasDgemmStridedBatched);
 }
 
 // As in library.cu, cuBLAS is asked for the transposes.

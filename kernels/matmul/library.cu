@@ -6,11 +6,11 @@
 namespace {
 
 auto gemm(float) {
-    return cublasSgemm;
+    return CUBLAS(cublasSgemm);
 }
 
 auto gemm(double) {
-    return cublasDgemm;
+    return CUBLAS(cublasDgemm);
 }
 
 template <typename T>
@@ -27,9 +27,9 @@ const char *multiply_halves(const BeCall *call, cudaDataType type) {
     Product<T> p = product_of<T>(call);
     int m = static_cast<int>(p.m), n = static_cast<int>(p.n), k = static_cast<int>(p.k);
     const float one = 1, zero = 0;
-    return cause(cublasGemmEx(cublas_for(call), CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, p.b, type,
-                              n, p.a, type, k, &zero, p.c, CUDA_R_32F, n, CUBLAS_COMPUTE_32F,
-                              CUBLAS_GEMM_DEFAULT));
+    return cause(gemm_of_any_types()(cublas_for(call), CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, p.b,
+                                     type, n, p.a, type, k, &zero, p.c, CUDA_R_32F, n,
+                                     CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
 }
 
 constexpr int EDGE = 64, QUADS = EDGE / 4, THREADS = 256;
@@ -61,9 +61,9 @@ const char *multiply_bytes(const BeCall *call) {
             reinterpret_cast<const char4 *>(p.b), static_cast<char4 *>(call->scratch), p.k, p.n);
     if (const char *failure = launch_failure())
         return failure;
-    return cause(cublasGemmEx(cublas_for(call), CUBLAS_OP_T, CUBLAS_OP_N, n, m, k, &one,
-                              call->scratch, CUDA_R_8I, k, p.a, CUDA_R_8I, k, &zero, p.c,
-                              CUDA_R_32I, n, CUBLAS_COMPUTE_32I, CUBLAS_GEMM_DEFAULT));
+    return cause(gemm_of_any_types()(cublas_for(call), CUBLAS_OP_T, CUBLAS_OP_N, n, m, k, &one,
+                                     call->scratch, CUDA_R_8I, k, p.a, CUDA_R_8I, k, &zero, p.c,
+                                     CUDA_R_32I, n, CUBLAS_COMPUTE_32I, CUBLAS_GEMM_DEFAULT));
 }
 
 } // namespace

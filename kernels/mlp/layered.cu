@@ -54,19 +54,20 @@ const char *run_layered(const BeCall *call, Multiply<float> multiply) {
 const char *multiply_with_cublas(const BeCall *call, const Dense &p) {
     int m = static_cast<int>(p.m), n = static_cast<int>(p.n), k = static_cast<int>(p.k);
     const float one = 1, kept = p.accumulate ? 1 : 0;
-    return cause(cublasSgemm(cublas_for(call), p.b_transposed ? CUBLAS_OP_T : CUBLAS_OP_N,
-                             p.a_transposed ? CUBLAS_OP_T : CUBLAS_OP_N, n, m, k, &one, p.b,
-                             p.b_transposed ? k : n, p.a, p.a_transposed ? m : k, &kept, p.c, n));
+    return cause(CUBLAS(cublasSgemm)(cublas_for(call), p.b_transposed ? CUBLAS_OP_T : CUBLAS_OP_N,
+                                     p.a_transposed ? CUBLAS_OP_T : CUBLAS_OP_N, n, m, k, &one, p.b,
+                                     p.b_transposed ? k : n, p.a, p.a_transposed ? m : k, &kept,
+                                     p.c, n));
 }
 
 const char *multiply_with_cublas(const BeCall *call, const DenseOf<Bf16> &p) {
     int m = static_cast<int>(p.m), n = static_cast<int>(p.n), k = static_cast<int>(p.k);
     const float one = 1, kept = p.accumulate ? 1 : 0;
-    return cause(cublasGemmEx(cublas_for(call), p.b_transposed ? CUBLAS_OP_T : CUBLAS_OP_N,
-                              p.a_transposed ? CUBLAS_OP_T : CUBLAS_OP_N, n, m, k, &one, p.b,
-                              CUDA_R_16BF, p.b_transposed ? k : n, p.a, CUDA_R_16BF,
-                              p.a_transposed ? m : k, &kept, p.c, CUDA_R_32F, n, CUBLAS_COMPUTE_32F,
-                              CUBLAS_GEMM_DEFAULT));
+    return cause(gemm_of_any_types()(cublas_for(call), p.b_transposed ? CUBLAS_OP_T : CUBLAS_OP_N,
+                                     p.a_transposed ? CUBLAS_OP_T : CUBLAS_OP_N, n, m, k, &one, p.b,
+                                     CUDA_R_16BF, p.b_transposed ? k : n, p.a, CUDA_R_16BF,
+                                     p.a_transposed ? m : k, &kept, p.c, CUDA_R_32F, n,
+                                     CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
 }
 
 const char *mlp_run_plain(const BeCall *call) {

@@ -42,6 +42,23 @@ class OnTheGpu(TryCase):
         kept = self.checked(LOOPS / "habits.c", "--steps=2")["ports"][-1]
         self.assertEqual((kept["port"], kept["bytes_up"], kept["bytes_down"]), ("kept", 0, 0))
 
+    def test_declarations_with_effects_are_not_repeated_for_an_inner_index(self):
+        starts = ["s[i] *= 2", "s[i]++", "halve(&s[i])", "halve(s + i)", "half_of(s[i])"]
+        loops = "".join(
+            f"""\n#pragma omp parallel for
+            for (int i = 0; i < n; i++) {{
+                float m = {start};
+                for (int j = 0; j < n; j++) a[i][j] += m;
+            }}"""
+            for start in starts
+        )
+        file = self.write(f"""static float halve(float *x) {{ return *x /= 2; }}
+            static float half_of(float x) {{ return x / 2; }}
+            #pragma breakeven size(n = 40)
+            void f(int n, float s[n], float a[n][n]) {{ {loops} }}""")
+        found = [loop["parallel"] for loop in self.checked(file)["loops"][:-1]]
+        self.assertEqual(found, ["i", "i", "i", "i", "i, j"])
+
     def test_atomics(self):
         self.checked(LOOPS / "atomics.c", "--size=3000")
 
@@ -96,6 +113,17 @@ class OnTheGpu(TryCase):
         text = " ".join(self.breakeven(*arguments, program=FAKE, CUDACXX=MOCK_NVCC).stdout.split())
         self.assertIn("between the loops is u, for the host code at host_parts.c:27", text)
         self.assertIn("the code that stays on the host", text)
+
+    def test_an_input_that_the_host_reads_is_not_blamed_for_the_copies(self):
+        file = self.write("""#pragma breakeven size(n = 400)
+            float f(int n, const float x[n][64], float y[n]) {
+            #pragma omp parallel for
+                for (int i = 0; i < n; i++) y[i] = x[i][1];
+                float first = x[0][0];
+                return first + y[0];
+            }""")
+        done = self.breakeven("try", file, "--budget=0.05s", program=FAKE, CUDACXX=MOCK_NVCC)
+        self.assertIn("between the loops is y,", " ".join(done.stdout.split()))
 
     def test_large_copies_between_loops_are_staged(self):
         self.checked(LOOPS / "host_parts.c", "--size=300000", "--steps=2", "--set=every=1")

@@ -47,6 +47,15 @@ READ = [
     (file_with(FOR + "y[i] = g;", "float g;"), "mine.c:5: .* global variable g"),
     (file_with(FOR + "y[i] = rand();", "#include <stdlib.h>"), "mine.c:5: .* cannot call rand"),
     (file_with(FOR + "{\n#pragma omp critical\ny[0]++; }"), "mine.c:6: omp critical"),
+    (file_with("int m = 0;\n" + FOR + "{\n#pragma omp critical\nm = i; }"), "omp critical"),
+    (file_with("enum { P, Q = 9 };\n" + FOR + "y[i] = Q;"), "mine.c:4: .* uses Q; move"),
+    (file_with("typedef float real;\n" + FOR + "y[i] = (real)1;"), "mine.c:4: .* uses real; move"),
+    (
+        file_with(FOR + "{ float _Complex z = x[i]; y[i] = (float)z; }"),
+        "mine.c:5: .* complex types",
+    ),
+    (file_with(FOR + "y[i] = 1;", parameters=", float _Complex z[n]"), "z is complex"),
+    (file_with(FOR + "y[i] = 1;", "typedef float _Complex C;", "", ", C z[n]"), "z is complex"),
     (
         file_with(FOR + "{\n#pragma omp atomic\ny[0] *= 2; }"),
         "mine.c:6: an atomic statement must add",
@@ -99,12 +108,12 @@ WATCHED = [
         file_with(FOR + "y[i] = next();", "int next(void) { static int s; return s++; }"),
         "static variable",
     ),
-    (file_with("float t[n];\n" + FOR + "y[i] = t[i] = 1;"), "t, which points to none"),
+    (file_with("float t[n];\n" + FOR + "y[i] = t[i] = 1;"), "t, which lies in none"),
     (
         file_with(
             "float w[1] = {0}; fill(w);\n" + FOR + "y[i] = w[0];", "void fill(float *w) { *w = 2; }"
         ),
-        "w, which points to none",
+        "w, which lies in none",
     ),
     (file_with(FOR + "y[i] = x[i % 32 + 20];"), r"give that in from\("),
     (file_with(FOR + "y[i] = 1;\ny[n] = 1;"), "mine.c:6: .* host code writes out of bounds"),
@@ -146,6 +155,18 @@ class Mistakes(TryCase):
         done = self.on_cpu(self.write(text), "--size=12e6", "--threads=2", "--budget=4s", status=1)
         self.assertRegex(" ".join(done.stderr.split()), r"y\[\d+\] came out as .* in order")
 
+    def test_a_sum_that_cancels_needs_an_absolute_allowance(self):
+        text = """#pragma breakeven size(n = 9999) {}
+            double net(int n, const double u[n]) {{
+                double total = 0;
+            #pragma omp parallel for reduction(+: total)
+                for (int i = 0; i < n; i++) total += (u[(i + 1) % n] - u[i]) / 3;
+                return total;
+            }}"""
+        done = self.on_cpu(self.write(text.format("")), "--threads=2", status=1)
+        self.assertIn("absolute(...)", done.stderr)
+        self.on_cpu(self.write(text.format("absolute(1e-12)")), "--threads=2")
+
     def test_a_result_that_is_nan(self):
         self.refused(file_with(FOR + "y[i] = (x[i] - x[i]) / 0;"), "mostly NaN", status=1)
 
@@ -156,6 +177,7 @@ class Mistakes(TryCase):
     def test_files_that_are_no_c(self):
         (self.folder / "wide.c").write_text(file_with(""), encoding="utf-16")
         self.assertIn("UTF-16", self.on_cpu("wide.c", status=2).stderr)
+        self.assertIn("try reads C", self.on_cpu(self.write("end", "a.F90"), status=2).stderr)
         self.assertIn("cannot read", self.on_cpu("absent.c", status=2).stderr)
         self.assertIn("cannot start", self.on_cpu(self.write(""), status=1, CC="absent").stderr)
 

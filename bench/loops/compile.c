@@ -41,6 +41,10 @@ static bool run_on_source(const CommandLine *line, FILE *out, Error *error) {
 
 static bool preprocess(const char *source, CommandLine *line, char **text, Error *error) {
     size_t bytes = 0;
+    if (names_fortran(source))
+        return FAIL(error, EXIT_USAGE,
+                    "try reads C. Write the loop again in that, with its indices the other way "
+                    "round; or call the Fortran from a plug-in");
     if (!file_read(source, MOST_SOURCE_BYTES, text, &bytes, error))
         return false;
     bool is_text = strlen(*text) == bytes && bytes == file_bytes(source);

@@ -85,6 +85,28 @@ static bool carries_values(Span declarations, Statement loop, const Variable *in
     return false;
 }
 
+/* Whether a function that is given these could write through one. */
+static bool lends_memory(Span arguments) {
+    FOR_EACH_TOKEN(token, arguments) {
+        const Variable *variable = token->variable;
+        if (variable && !variable_is_const(variable) &&
+            (access_at(token).takes_address || access_at(token).subscripts < variable->rank))
+            return true;
+    }
+    return false;
+}
+
+/* Every iteration of the inner loop would repeat the declarations, and so whatever they change. */
+static bool has_effects(Span declarations) {
+    FOR_EACH_TOKEN(token, declarations) {
+        const Variable *variable = token->variable;
+        if (variable ? variable->name != token && access_at(token).assigns
+                     : is_name(token) && is(token + 1, "(") && lends_memory(inside(token + 1)))
+            return true;
+    }
+    return false;
+}
+
 static Statement without_pragmas(Statement statement) {
     while (statement.kind == STATEMENT_PRAGMA && !is_empty(statement.body))
         statement = statement_at(statement.body.first);
@@ -103,7 +125,7 @@ static bool go_deeper(Levels *nest) {
     if (!is_empty(list) || !read_header(inner, &level) || way_out(inner.body) ||
         !is_fixed(nest, level.first) || !is_fixed(nest, level.bound) ||
         !is_fixed(nest, level.step) || is_changed_in(inner.body, level.index) ||
-        carries_values(declarations, inner, level.index))
+        carries_values(declarations, inner, level.index) || has_effects(declarations))
         return false;
     nest->levels[nest->depth - 1].declarations = declarations;
     nest->levels[nest->depth++] = level;

@@ -53,7 +53,10 @@ static Token *members_of(const Unit *unit, Token *keyword) {
 }
 
 static bool walk_type(const Walk *walk, Span type, Sentence path, size_t depth) {
-    Token *keyword = find_among(type, " struct union _Complex ");
+    if (find_among(type, " _Complex ") < type.end)
+        return FAIL_AT(walk->name, walk->error, "%s%s is complex. " NO_COMPLEX, walk->name->text,
+                       path.text);
+    Token *keyword = find_among(type, " struct union ");
     bool is_long_double =
         find_among(type, " long ") < type.end && find_among(type, " double ") < type.end;
     if (keyword < type.end || is_long_double) {

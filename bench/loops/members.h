@@ -12,4 +12,6 @@ typedef void MemberVisitor(void *context, const char *path);
 bool members_visit(const Unit *unit, const Variable *variable, MemberVisitor *visit, void *context,
                    Error *error);
 
+#define NO_COMPLEX "The GPU's compiler lacks C's complex types; use a struct of the two parts."
+
 #endif

@@ -1,5 +1,7 @@
 #include "program.h"
 
+#include "members.h"
+
 #include <stdlib.h>
 
 const Nest *program_nest_at(const Program *program, const Token *token) {
@@ -7,6 +9,52 @@ const Nest *program_nest_at(const Program *program, const Token *token) {
         if (program->nests[i].statement.all.first == token)
             return &program->nests[i];
     return NULL;
+}
+
+/* These come before the other checks, which would take them for races and unknown types. */
+static bool check_words(Span code, Error *error) {
+    FOR_EACH_TOKEN(token, code) {
+        if (token->kind == TOKEN_PRAGMA && is_among(token + 2, " critical ordered barrier "))
+            return FAIL_AT(token, error,
+                           "omp %s has no match on the GPU; use a reduction or omp atomic",
+                           token[2].text);
+        if (is(token, "_Complex"))
+            return FAIL_AT(token, error, NO_COMPLEX);
+    }
+    return true;
+}
+
+static bool is_used_in(Span code, const Token *name) {
+    FOR_EACH_TOKEN(token, code)
+    if (is_name(token) && !token->variable && is(token, name->text))
+        return true;
+    return false;
+}
+
+/* The first name that a typedef or an enum at this token defines, and that the code uses. */
+static const Token *defined_for(Token *keyword, Span code) {
+    Span all = statement_at(keyword).head;
+    Token *brace = find_among(all, " { ");
+    if (is(keyword, "typedef"))
+        return is_used_in(code, all.end - 1) ? all.end - 1 : NULL;
+    for (Span list = is(keyword, "enum") && brace < all.end ? inside(brace) : (Span){0}, item;
+         take_item(&list, &item);)
+        if (is_used_in(code, item.first))
+            return item.first;
+    return NULL;
+}
+
+/* A loop becomes a function of its own, which sees only the file's types. */
+static bool check_local_types(const Item *function, Span loop, Error *error) {
+    for (Token *token = function->body.first; token < loop.first; token++) {
+        const Token *name = is_among(token, " typedef enum ") ? defined_for(token, loop) : NULL;
+        if (name)
+            return FAIL_AT(
+                name, error,
+                "a parallel loop uses %s; move its definition out of the function, to above it",
+                name->text);
+    }
+    return true;
 }
 
 static bool read_nests(Program *program, const Item *function, Error *error) {
@@ -17,7 +65,9 @@ static bool read_nests(Program *program, const Item *function, Error *error) {
             return FAIL_AT(token, error, "there are more than the limit of %d parallel loops",
                            LOOP_MOST_LOOPS);
         Nest *nest = &program->nests[program->nest_count++];
-        if (!nest_read(&program->unit, function, token, nest, error))
+        Span loop = statement_at(token).all;
+        if (!check_words(loop, error) || !check_local_types(function, loop, error) ||
+            !nest_read(&program->unit, function, token, nest, error))
             return false;
         token = nest->statement.all.end - 1;
     }
@@ -31,10 +81,6 @@ static bool check_parallel_code(const Unit *unit, Span code, Error *error) {
                                         !addition_at(NULL, token, &(Addition){0})))
             return FAIL_AT(token, error,
                            "an atomic statement must add: x += y, x -= y, x++ or x--");
-        if (token->kind == TOKEN_PRAGMA && is_among(token + 2, " critical ordered barrier "))
-            return FAIL_AT(token, error,
-                           "omp %s has no match on the GPU; use a reduction or omp atomic",
-                           token[2].text);
         if (token->kind == TOKEN_PRAGMA)
             token = token->closer;
         else if (item && item->launches)
@@ -68,7 +114,8 @@ static bool check_items(const Program *program, Error *error) {
         if (!check_parallel_code(unit, program->nests[i].statement.body, error))
             return false;
     FOR_EACH_ITEM(item, unit) {
-        if (item->needed & FOR_LOOPS && !check_parallel_code(unit, item->body, error))
+        if (item->needed & FOR_LOOPS &&
+            !(check_words(item->all, error) && check_parallel_code(unit, item->body, error)))
             return false;
         if (item->is_data && item->needed & FOR_STEP && item->needed & FOR_SET_UP &&
             !variable_is_const(&item->first))

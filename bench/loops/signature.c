@@ -146,12 +146,12 @@ static bool read_array_list(Signature *signature, Token *clause, Error *error) {
 static bool read_clause(Signature *signature, Token *clause, Error *error) {
     if (is(clause, "strict"))
         return signature->is_strict = true;
-    if (!is_among(clause, " size set steps from work input tolerance flops ") ||
+    if (!is_among(clause, " size set steps from work input tolerance absolute flops ") ||
         !is(clause + 1, "(") || is(clause + 2, ")"))
         return FAIL_AT(clause, error,
                        "'%s' is not understood. The clauses are size(n = ...), set(a = ...), "
-                       "steps(...), work(...), input(...), from(...), flops(...), tolerance(...) "
-                       "and strict",
+                       "steps(...), work(...), input(...), from(...), flops(...), tolerance(...), "
+                       "absolute(...) and strict",
                        clause->text);
     Span argument = inside(clause + 1);
     if (is(clause, "size"))
@@ -165,6 +165,8 @@ static bool read_clause(Signature *signature, Token *clause, Error *error) {
         signature->least_size = argument;
     if (is(clause, "tolerance"))
         signature->tolerance = argument;
+    if (is(clause, "absolute"))
+        signature->absolute = argument;
     if (is(clause, "flops"))
         signature->flops = argument;
     return true;

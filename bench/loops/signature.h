@@ -23,7 +23,7 @@ typedef struct {
     Scalar scalars[LOOP_MOST_ARRAYS];
     ArrayParameter arrays[LOOP_MOST_ARRAYS];
     size_t scalar_count, array_count;
-    Span least_size, tolerance, flops; /* empty if not given */
+    Span least_size, tolerance, absolute, flops; /* empty if not given */
     bool is_strict, returns;
 } Signature;
 

@@ -196,6 +196,7 @@ static void write_with_macros(Writer *writer) {
     write_value(writer, "usual_steps", signature->scalars[LOOP_STEPS].value, "1");
     write_value(writer, "least_size", signature->least_size, "16");
     write_value(writer, "tolerance", signature->tolerance, "0");
+    write_value(writer, "absolute", signature->absolute, "0");
     for (const char *line = macros; *line; line += strcspn(line, "\n"), line += *line == '\n')
         if (strncmp(line, define, strlen(define)) == 0)
             fprintf(writer->out, "\n#undef %.*s", (int)strcspn(line + strlen(define), " (\n"),
@@ -210,7 +211,8 @@ static void write_program(Writer *writer, unsigned writing_uses) {
     put(writer, "const LoopProgram loop_program = {.name = \"%s\", .file = \"%s\", .growth = %u,",
         program->name.text, program->file.text, growth_of(signature));
     put(writer, ".usual_size = loop_usual_size, .usual_steps = loop_usual_steps, "
-                ".least_size = loop_least_size, .tolerance = loop_tolerance,");
+                ".least_size = loop_least_size, .tolerance = loop_tolerance, "
+                ".absolute = loop_absolute,");
     put(writer, ".has_f32 = %u, .has_f64 = %u, .draws = %u,", (unsigned)mentions(unit, " float "),
         (unsigned)mentions(unit, " double "),
         (unsigned)mentions(unit, " rand random drand48 lrand48 mrand48 "));

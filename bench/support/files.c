@@ -76,6 +76,12 @@ const char *path_last_name(const char *path) {
     return slash ? slash + 1 : path;
 }
 
+bool names_fortran(const char *path) {
+    const char *dot = strrchr(path_last_name(path), '.');
+    return dot && strcasestr(" f for f77 f90 f95 f03 f08 ",
+                             short_text(" %.*s ", (int)strcspn(dot + 1, ":"), dot + 1).text);
+}
+
 bool path_exists(const char *path) {
     return access(path, F_OK) == 0;
 }

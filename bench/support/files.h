@@ -20,6 +20,8 @@ Path path_of_program(void);
 Path path_of_command(const char *name, bool only_absolute);
 /* What follows its last slash. */
 const char *path_last_name(const char *path);
+/* By its ending, which a colon and a line may follow. */
+bool names_fortran(const char *path);
 bool path_exists(const char *path);
 bool path_is_same_file(const char *a, const char *b);
 /* 0 if it is not there. */

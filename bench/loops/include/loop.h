@@ -127,7 +127,7 @@ enum { LOOP_SIZE, LOOP_STEPS };
 typedef struct {
     const char *name, *file;
     size_t usual_size, least_size, growth, usual_steps;
-    double tolerance; /* 0 if it was not given */
+    double tolerance, absolute; /* 0 if not given */
     bool has_f32, has_f64, counts_flops, has_own_steps;
     bool draws; /* its host code calls rand or drand48 */
 

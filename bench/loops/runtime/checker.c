@@ -219,11 +219,11 @@ static void begin_loop(const LoopInfo *loop, const LoopLaunch *launch) {
         end_host_use(a);
     for (size_t p = 0; p < loop->use_count; p++)
         if (problem_array_at(watch.problem, watch.arena.arrays, launch->pointers[p]) == NO_ARRAY)
-            player_stop(
-                refuse("%s: the loop uses %s, which points to none of the function's "
-                       "arrays. Make that array a parameter; if it need not travel, name it "
-                       "in work(...).",
-                       loop->place, loop->uses[p].name));
+            player_stop(refuse(
+                "%s: the loop uses %s, which lies in none of the function's "
+                "array parameters. Make that array a parameter; if it need not travel, name it "
+                "in work(...).",
+                loop->place, loop->uses[p].name));
     memset(watch.arrays, 0, loop_program.array_count * sizeof *watch.arrays);
     LoopRange outer = launch->ranges[0];
     watch.facts->is_more_than_a_loop |=

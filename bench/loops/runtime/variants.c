@@ -70,7 +70,8 @@ static void use_on_host(LoopUse use, const char *place, const void *pointer) {
     int a = problem_array_at(problem, state->arrays[BE_CPU], pointer);
     if (a == NO_ARRAY)
         return;
-    if (!(state->valid[a] & ON_HOST))
+    /* An input comes down once at most, and only if it began on the GPU. */
+    if (!(state->valid[a] & ON_HOST) && problem->arrays[a].roles != BE_IN)
         state->fetched[use.number] += (double)problem->arrays[a].bytes;
     if (state->fetched[use.number] > state->most_fetched) {
         state->most_fetched = state->fetched[use.number];

@@ -42,7 +42,7 @@ static double excess_of(const Field *field, const char *found, const char *wante
         return (unsigned char)found[field->offset] == UNWRITTEN ? INFINITY : 0;
     if (tolerance == 0 || isinf(right))
         return INFINITY;
-    return excess(given - right, tolerance * (fabs(right) + typical));
+    return excess(given - right, tolerance * (fabs(right) + typical) + loop_program.absolute);
 }
 
 static void tell_of_first(const Problem *problem, size_t a, size_t i, const Field *field,
@@ -51,7 +51,8 @@ static void tell_of_first(const Problem *problem, size_t a, size_t i, const Fiel
     Sentence words = {""};
     APPEND(words.text,
            "%s: at size %zu, %s%s came out as %.9g, and is %.9g when the loops run in order. If "
-           "that is rounding, add strict or tolerance(...) to the #pragma breakeven. If not, "
+           "that is rounding, add strict or tolerance(...) to the #pragma breakeven; or for a sum "
+           "that cancels, absolute(...) with an error that does not matter. If not, "
            "iterations depend on each other.",
            loop_program.file, problem_size(problem), problem_name_element(problem, a, i).text,
            field->name, field_load(field, found), field_load(field, wanted));

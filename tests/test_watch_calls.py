@@ -98,7 +98,8 @@ for _ in range(3):
     w, v = np.linalg.eigh(c)
     y = x @ v
 u = (x @ w).sum() + np.linalg.solve(c, w).sum() + np.linalg.cholesky(c).sum()
-u += np.linalg.svd(x)[1].sum() + sl.eigh(c[:30, :30])[0].sum()
+u += np.linalg.svd(x)[1].sum() + np.linalg.svd(x, full_matrices=False)[1].sum()
+u += sl.eigh(c[:30, :30])[0].sum()
 print((u + sl.lu_factor(c[:20, :20])[0].sum()).hex())
 """
 
@@ -193,8 +194,12 @@ class Calls(WatchCase):
             "dgesv 40x1": 1,
             "dpotrf 40": 1,
         }
-        wanted |= {"dgesdd 90x40": 1, "dsyevr 30": 1, "dgetrf 20x20": 1, "dgemv 40x90": 1}
-        self.expect(self.unchanged(PYTHON, "-c", NUMPY), wanted)
+        wanted |= {"dgesdd 90x40": 1, "dgesdd 90x40 vectors=all": 1}
+        wanted |= {"dsyevr 30": 1, "dgetrf 20x20": 1, "dgemv 40x90": 1}
+        answer = self.unchanged(PYTHON, "-c", NUMPY)
+        self.expect(answer, wanted)
+        (full,) = (site for site in answer["sites"] if "vectors=all" in (site["shape"] or ""))
+        self.assertEqual((full["bytes_out"], full.get("gpu_s")), (8 * (90**2 + 40**2), None))
 
     @unittest.skipUnless(shutil.which("Rscript"), "needs R")
     def test_r(self):

@@ -92,13 +92,17 @@ static void say_better_library(const Gains *gains, Sentence *out) {
         site->operation == OPERATION_SORT ? ", if the keys are plain numbers" : "",
         format_ratio(wall_s / gains->own_cpu.seconds).text);
     if (site->operation != OPERATION_SORT)
-        SAY(" Try OpenBLAS or MKL, with all their threads.");
+        SAY(strstr(site->library, "openblas")
+                ? " That is OpenBLAS already, so see that it has all its threads, or try MKL."
+                : " Try OpenBLAS or MKL, with all their threads.");
     if (gains->best.sites && gains->own_cpu.seconds < worth_it * gains->best.seconds)
         SAY(" A GPU would add nothing to that.");
 }
 
 static void say_region(const Gains *gains, const Site *site, Sentence *out) {
-    SAY("Paste the loop at %s into a file and `breakeven try` it: it has %s of the time",
+    SAY(names_fortran(site->name)
+            ? "Write the loop at %s in C and `breakeven try` it: it has %s of the time"
+            : "Paste the loop at %s into a file and `breakeven try` it: it has %s of the time",
         site->name, share_of(gains, site->cpu_s).text);
     if (gain_of(gains, site)->winner == WINNER_CPU)
         SAY(". It cannot win by itself, with a launch and its copies on every call, so give `try` "
@@ -145,6 +149,9 @@ static void say_first(const Gains *gains, Sentence *out) {
         SAY("Time %s on a GPU. It leads the calls that have no forecast here, and those have %s of "
             "the time.",
             unforeseen->name, share_of(gains, unforeseen_s).text);
+        if (strstr(unforeseen->shape, "vectors=all"))
+            SAY(" But first see whether the thin SVD will do (full_matrices=False in NumPy), which "
+                "is far less work.");
     } else if (gains->best.is_held_up || gains->own_cpu.is_held_up) {
         SAY("Look at the threads or processes that compute beside the library calls: they take as "
             "long with the calls ported.");

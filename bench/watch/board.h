@@ -34,8 +34,8 @@ typedef struct {
     uint16_t region; /* the site of the region that the call was made in */
     uint8_t routine;
     uint8_t exactness;
-    char precision;     /* s, d, c or z */
-    bool lacks_vectors; /* only the eigenvalues or singular values were asked for */
+    char precision; /* s, d, c or z */
+    char job;       /* LAPACK's: N for no vectors, A for all of an oblong matrix's; or else 0 */
 } SiteKey;
 
 /* Of memory that some code used. What it wrote counts as touched too. */

@@ -69,13 +69,14 @@ static void describe_call(const BoardSite *seen, Site *site) {
                                              : sizes_in_words(routine->shape, key).text);
     if (key->batch > 1)
         APPEND(site->shape, " batch=%" PRIu64, key->batch);
-    if (key->lacks_vectors)
-        APPEND(site->shape, " vectors=no");
+    if (key->job)
+        APPEND(site->shape, " vectors=%s", key->job == 'N' ? "no" : "all");
     bool is_empty = key->sizes[key->routine == ROUTINE_SORT] == 0;
     for (const char *letter = routine->problem; *letter && key->routine != ROUTINE_TRANSFORM;
          letter++)
         is_empty |= size_named(*letter, key->sizes) == 0;
-    if (is_empty || !dtype_for(key))
+    /* Our SVD is the thin one, which for a long matrix is far less work. */
+    if (is_empty || key->job == 'A' || !dtype_for(key))
         return;
     site->operation = routine->operation;
     SET_TEXT(site->dtype, "%s", dtype_of(dtype_for(key))->name);

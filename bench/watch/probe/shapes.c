@@ -67,6 +67,12 @@ static void note_arrays(Frame *frame, const uintptr_t arrays[3], const uint64_t 
         *recent_place(frame, arrays[i]) = arrays[i];
 }
 
+/* The values alone, or two square matrices of vectors. */
+static uint64_t numbers_for_job(const SiteKey *key) {
+    uint64_t m = key->sizes[0], n = key->sizes[1];
+    return key->job == 'N' ? size_named('p', key->sizes) : m * m + n * n;
+}
+
 static bool read_algebra(Frame *frame, SiteKey *key) {
     const Hook *hook = frame->hook;
     const Routine *routine = &routines[hook->routine];
@@ -76,7 +82,8 @@ static bool read_algebra(Frame *frame, SiteKey *key) {
     key->sizes[0] = hook->places[AT_M] == NOWHERE ? key->sizes[1] : size_at(frame, AT_M);
     key->sizes[2] = hook->places[AT_SIDE] == NOWHERE ? size_at(frame, AT_K)
                                                      : key->sizes[letter_at(frame, AT_SIDE) == 'R'];
-    key->lacks_vectors = letter_at(frame, AT_JOB) == 'N';
+    int job = letter_at(frame, AT_JOB);
+    key->job = (char)(job == 'N' || (job == 'A' && key->sizes[0] != key->sizes[1]) ? job : 0);
     uintptr_t arrays[3] = {0};
     uint64_t bytes[4] = {0};
     for (size_t i = 0; i < 3; i++) {
@@ -86,8 +93,7 @@ static bool read_algebra(Frame *frame, SiteKey *key) {
         for (const char *letter = routine->arrays[i]; *letter; letter++)
             bytes[i] *= size_named(*letter, key->sizes);
     }
-    bytes[3] =
-        key->lacks_vectors ? size_named('p', key->sizes) * number_bytes(hook->precision) : bytes[2];
+    bytes[3] = key->job ? numbers_for_job(key) * number_bytes(hook->precision) : bytes[2];
     bytes[2] = adds_to_result(frame) ? bytes[2] : 0;
     note_arrays(frame, arrays, bytes);
     return true;

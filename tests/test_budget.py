@@ -1,5 +1,6 @@
 """`ask` keeps to its budget, or says first that it cannot. Calls are counted, and not timed."""
 
+import os
 import unittest
 
 from blackbox import NO_GPU, Case, rows_of
@@ -61,6 +62,15 @@ class Budget(Case):
         self.assertEqual([nap for nap in naps if nap > 1], [7])
         self.assertLess(said.index("more than the budget of 1 s"), said.index("nap 7000000"))
         self.assertIn("no time for 1 of", said)
+
+    def test_one_thread_is_timed_though_a_stalled_team_has_spent_the_budget(self):
+        """Two threads that spin on one CPU take a time slice for each barrier."""
+        allowed = os.sched_getaffinity(0)
+        self.addCleanup(os.sched_setaffinity, 0, allowed)
+        os.sched_setaffinity(0, {min(allowed)})
+        asked = ["cg", "--size=10", "--steps=10", "--threads=2", "--budget=0.05s", "--cpu-only"]
+        answer = self.json("ask", *asked, OMP_WAIT_POLICY="active", GOMP_SPINCOUNT="infinite")
+        self.assertEqual(answer["cpu_threads"], 1)
 
     def test_short_calls_are_never_left_out(self):
         said, _ = self.ask(10, "1ms")

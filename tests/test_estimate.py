@@ -190,6 +190,8 @@ class Estimate(Case):
     def test_cautions(self):
         self.assertEqual(self.estimate(STENCIL)["caution"], "")
         self.assertIn("does not fit", self.estimate("--cpu-time 9s --bytes-in 1TB")["caution"])
+        for numbers in ("--bytes-in 10GB", "--flops 1e13"):
+            self.assertIn("their units", self.estimate(f"--cpu-time 1ms {numbers}")["caution"])
         self.assertIn("too few", self.estimate("--cpu-time 10s --flops 1e6")["caution"])
 
     def test_amdahls_law(self):

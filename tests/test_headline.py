@@ -208,6 +208,18 @@ class Headline(Case):
             self.assertEqual(self.ask(*question)["cpu_variant"], "blas")
             self.assertEqual(self.ask(*question, "--threads=1")["cpu_threads"], 1)
 
+    def test_few_calls_hear_of_the_staged_copies_that_many_would_repay(self):
+        for name in ("timings.csv", "rounds.csv"):
+            rows = rows_of(self.machine / name)
+            with open(self.machine / name, "w", newline="") as file:
+                writer = csv.DictWriter(file, {**rows[0], "once_s": ""})
+                writer.writeheader()
+                starts = {"host": 1e-6, "staged": 0.3}
+                writer.writerows({**row, "once_s": starts.get(row["mode"], 0.2)} for row in rows)
+        answer = self.ask("matmul", "--size=512", "--calls=2")
+        self.assertEqual(answer["mode"], "pageable")
+        self.assertRegex(answer["would_flip"][-1]["text"], "Staged ones .* calls repay that")
+
     def test_a_stored_answer_says_that_no_size_would_do(self):
         sweep = self.json("ask", "dot", "--size=4096", "--machine", RECORDED)["sweep"]
         largest = f"--size={sweep[-1]['position']}"

@@ -211,6 +211,10 @@ class Patterns(InputCase):
         roofs = {(row["workload"], row["roof"]) for row in rows_of(self.folder / "out/roofs.csv")}
         self.assertEqual({workload for workload, roof in roofs if roof}, {"solve"})
 
+    def test_many_short_launches_are_not_taken_for_copies(self):
+        answer = self.json("ask", "cg", "--size=10", "--steps=100", "--budget=0.3s", program=FAKE)
+        self.assertEqual(answer["cause"], "launch")
+
     def test_what_the_answers_bring_out(self):
         for question, point in [
             ("cg --size 500 --steps 5", "waits for a scalar"),

@@ -26,7 +26,8 @@ Cause cause_of(const MachineModel *model, const Point *point, Mode mode) {
     const Result *result = point->best[mode], *resident = point->best[MODE_RESIDENT];
     if (!result || !resident)
         return CAUSE_NO_GPU;
-    double launch_s = fmax(0, launches_s(model, resident->timing->launches));
+    double launch_s =
+        fmin(resident->warm_s, fmax(0, launches_s(model, resident->timing->launches)));
     double trip_s = mode_has(mode, MOVES_DATA) ? 3 * fmax(0, model->launch_s) : 0;
     double fixed_s = fmin(result->warm_s, launch_s + trip_s);
     double kernel_s = resident->warm_s - launch_s;

@@ -108,6 +108,15 @@ static double handicap_of(const Run *run, const BeVariant *variant) {
     return variant->traits & BE_PLAIN ? plain_handicap : 1;
 }
 
+/* The most that one thread of our own can need. A team whose CPUs are shared may take a thousand
+ * times that, and is then no guide to it. */
+static double alone_at_most_s(const Instance *instance, const BeVariant *variant) {
+    const double least_rate = 1e7; /* work or bytes a second */
+    double most_s =
+        (instance->problem.work + instance_bytes(instance, BE_IN | BE_OUT, 0)) / least_rate;
+    return variant->traits & VARIANT_FOREIGN ? INFINITY : most_s;
+}
+
 static bool climb_variant(Ladder *ladder, const BeVariant *variant, Error *error) {
     Mode mode = variant->side == BE_CPU ? MODE_HOST : MODE_RESIDENT;
     double best_s = ladder->best_s[mode], time_s = NAN;
@@ -123,6 +132,8 @@ static bool climb_variant(Ladder *ladder, const BeVariant *variant, Error *error
         guess_s = isnan(time_s) ? guess_s
                                 : time_s - ladder_fixed_s(&ladder->point->fixture.instance, time_s);
         guess_s *= threads / fmax(fewer, 1);
+        if (fewer == 1 && guess_s > 0)
+            guess_s = fmin(guess_s, alone_at_most_s(&ladder->point->fixture.instance, variant));
         threads = fewer;
     }
     return true;

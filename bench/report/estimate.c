@@ -7,13 +7,14 @@
 #include <math.h>
 
 static const double slow_cpu_rate = 1e9; /* flops or bytes a second, of plain serial code */
+static const double beyond_any_cpu = 10; /* times the ceilings of the one that was measured */
 static const double enough_items = 1e4;
 
 /* Where the inputs or the machine's results make the estimate doubtful. */
 static Sentence cautions_of(const Outlook *outlook) {
     const Loop *loop = &outlook->proposal->loop;
-    double bytes = loop->bytes_in + loop->bytes_out,
-           memory_bytes = outlook->machine->model.gpu_memory_bytes;
+    const MachineModel *model = &outlook->machine->model;
+    double bytes = loop->bytes_in + loop->bytes_out, memory_bytes = model->gpu_memory_bytes;
     Sentence text = {""};
     if (bytes > memory_bytes)
         APPEND(text.text,
@@ -24,6 +25,11 @@ static Sentence cautions_of(const Outlook *outlook) {
         APPEND(text.text,
                "These flops and bytes are far too few to take the CPU that long. If the time goes "
                "into other work, leave --flops out; if into waiting, a GPU will not help. ");
+    if (loop->cpu_s * beyond_any_cpu <
+        fmax(loop->flops / peak_flops(model, BE_CPU, loop->dtype),
+             bytes / ceiling_of(model, BE_CPU, "read", 0, bytes / 4)))
+        APPEND(text.text, "This machine's CPU could not get through these flops and bytes in "
+                          "anything like that time, so check their units. ");
     double numbers = fmax(loop->bytes_in, loop->bytes_out) / (double)dtype_of(loop->dtype)->bytes;
     if (outlook->proposal->lacks_items && outlook->winner == WINNER_GPU && numbers > 0 &&
         numbers < enough_items)

@@ -151,6 +151,8 @@ static void on_situations(const Answer *answer, Sentence *out) {
 
 static void on_calls(const Answer *answer, Sentence *out) {
     double calls = calls_to_repay_start(&answer->analysis->model, answer->point, answer->mode);
+    double staged_calls =
+        calls_to_repay_start(&answer->analysis->model, answer->point, MODE_STAGED);
     double resident_calls = resident_calls_to_repay_all(&answer->analysis->model, answer->point);
     SAY("Start-up adds %s to the first call. ",
         format_seconds(start_cost_s(&answer->analysis->model, answer->point, answer->mode)).text);
@@ -161,6 +163,10 @@ static void on_calls(const Answer *answer, Sentence *out) {
             format_seconds(answer->cpu->timing->once_s).text);
     if (isfinite(calls))
         SAY("Calls that repay it: %s.", format_calls(calls).text);
+    else if (isfinite(staged_calls))
+        SAY("With plain copies no number of calls repays it. Staged ones take longer to set up, "
+            "and %s calls repay that.",
+            format_calls(staged_calls).text);
     else if (isfinite(resident_calls))
         SAY("No number of these calls repays it; with the data left on the GPU after one round "
             "trip, %s do.",

@@ -14,6 +14,7 @@ BUILD = Path(os.environ.get("BUILD", ROOT / "build")).resolve()
 RECORDED = ROOT / "data/machines/h100"
 DIGITS = ROOT / "data/inputs/digits.csv"
 FAKE = "breakeven_on_fake"
+PYTHON = "/usr/bin/python3"
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 
 
@@ -25,6 +26,11 @@ def skip(reason):
 def has_gpu():
     command = [BUILD / "breakeven", "info", "--require-gpu"]
     return subprocess.run(command, capture_output=True, check=False).returncode == 0
+
+
+def debian_has(module):
+    command = [PYTHON, "-c", f"import {module}"]
+    return os.path.exists(PYTHON) and not subprocess.call(command, stderr=subprocess.DEVNULL)
 
 
 def rows_of(path):

@@ -5,16 +5,13 @@ import shutil
 import subprocess
 import unittest
 
-from blackbox import skip
+from blackbox import PYTHON, debian_has, skip
 from watch_case import OPENBLAS, WatchCase, counts
 
 if not OPENBLAS:
     skip("needs OpenBLAS")
 FFTW, LAPACKE = map(ctypes.util.find_library, ("fftw3", "lapacke"))
-PYTHON = "/usr/bin/python3"
-HAS_SCIPY = shutil.which(PYTHON) and not subprocess.call(
-    [PYTHON, "-c", "import scipy"], stderr=subprocess.DEVNULL
-)
+HAS_SCIPY = debian_has("scipy")
 
 ALGEBRA = """
 #include <complex.h>

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from harness import Harness, HarnessError
+from harness import Harness, HarnessError, replace_rows
 from numpy.typing import NDArray
 from rivals import Call, Rival
 
@@ -89,9 +89,8 @@ class Libraries:
     def rival(self, harness: Harness, model: Path, count: int, table: Rows | None) -> Rival:
         """The model's own library. With a table, the harness's rows first become its rows."""
         sets = [harness.array(ROWS, "f4", i).reshape(count, -1) for i in range(harness.sets)]
-        for i, rows in enumerate(sets):
-            if table is not None:
-                rows[:] = table.take(range(i * count, (i + 1) * count), axis=0, mode="wrap")
+        if table is not None:
+            replace_rows(sets, table)
         is_text = model.read_bytes().startswith(b"tree")
         library = self._lightgbm if is_text else self._xgboost
         if library is None:

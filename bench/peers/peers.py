@@ -90,10 +90,13 @@ class Benchmark:
         self.harness = harness
         self.time_rival = rivals.Timer(harness)
         self.wanted = re.compile(wanted)
+        self.case = ""
+        self.failures: list[str] = []
 
     def load(self, case: str, workload: str, settings: str, model: Path | None = None) -> bool:
         wanted = bool(self.wanted.search(case)) and (case[:3] == "CPU" or bool(self.harness.gpu))
         if wanted:
+            self.case = case
             self.harness.load(workload, settings, model)
         return wanted
 
@@ -186,18 +189,17 @@ class Benchmark:
         if len(rows) == len(edges):
             yield mean_of(rows, f"CPU matmul {dtype}", "PyTorch", 1.2)
 
-    def precisions(self) -> Iterator[Row]:
-        for dtype in rivals.NARROW:
-            yield from self.narrow_matmul(dtype)
-            if self.load(case := f"GPU matmul {dtype} 4096", "matmul", f"dtype={dtype} size=4096"):
-                peers = self.entries(rivals.narrow_matmul(self.harness, dtype, 4096, "cuda"), True)
-                yield race(case, self.on_gpu(["tuned", "cublas"]), peers, 0.97)
-                if dtype != "i8" and rivals.CAN_WIDEN:
-                    peers = self.entries(rivals.widening_matmul(self.harness, dtype, 4096), True)
-                    yield race(f"{case}, into f32", self.on_gpu(["cublas"]), peers, 0.97)
-                if dtype == "bf16":
-                    by_hand = self.on_gpu(["tuned"])
-                    yield race(f"{case}, by hand", by_hand, self.on_gpu(["cublas"]), 0.5)
+    def tensor_cores(self, dtype: str) -> Iterator[Row]:
+        if self.load(case := f"GPU matmul {dtype} 4096", "matmul", f"dtype={dtype} size=4096"):
+            peers = self.entries(rivals.narrow_matmul(self.harness, dtype, 4096, "cuda"), True)
+            yield race(case, self.on_gpu(["tuned", "cublas"]), peers, 0.97)
+            if dtype == "bf16":
+                yield race(f"{case}, by hand", self.on_gpu(["tuned"]), self.on_gpu(["cublas"]), 0.5)
+            if dtype != "i8" and rivals.CAN_WIDEN:
+                peers = self.entries(rivals.widening_matmul(self.harness, dtype, 4096), True)
+                yield race(f"{case}, into f32", self.on_gpu(["cublas"]), peers, 0.97)
+
+    def narrow_networks(self) -> Iterator[Row]:
         for workload in ("mlp-forward", "mlp-train"):
             for batch in (256, 4096, 65536):
                 case = f"CPU {workload} bf16 {batch}"
@@ -322,9 +324,10 @@ class Benchmark:
         ]
         cases = [case for case in cases if self.wanted.search(case[0])]
         if cases:
+            self.case = "building the examples"
             loops.add_plugins(self.harness)
         for case, side, name, size in cases:
-            self.harness.load(name, f"size={size}")
+            self.load(case, name, f"size={size}")
             ours = set(self.harness.variants(side.lower())) - {"serial", loops.BY_HAND}
             enter = partial(self.on_cpu, large=size == loops.SIZES[name][-1])
             entries = enter if side == "CPU" else self.on_gpu
@@ -347,26 +350,22 @@ class Benchmark:
             ceiling_s = case.moved_bytes / self.harness.read_rate(side.lower())
             yield race(f"{name}, roof", ours, [("memory's ceiling", lambda: ceiling_s)], case.share)
 
-    def all_patterns(self) -> Iterator[Row]:
+    def groups(self) -> Iterator[Iterator[Row]]:
+        yield from (self.cpu_matmul(), self.cpu_dot(), self.cpu_sort())
+        yield from (self.trees(), self.real_models(), self.networks())
+        for dtype in rivals.NARROW:
+            yield from (self.narrow_matmul(dtype), self.tensor_cores(dtype))
+        yield from (self.narrow_networks(), self.gpu_kernels(), self.transfers(), self.own_loops())
         for case in patterns.CASES:
-            for side in ("CPU", "GPU"):
-                yield from self.pattern(side, case)
+            yield from (self.pattern("CPU", case), self.pattern("GPU", case))
 
     def rows(self) -> Iterator[Row]:
-        for group in (
-            self.cpu_matmul,
-            self.cpu_dot,
-            self.cpu_sort,
-            self.trees,
-            self.real_models,
-            self.networks,
-            self.precisions,
-            self.gpu_kernels,
-            self.transfers,
-            self.own_loops,
-            self.all_patterns,
-        ):
-            yield from group()
+        """A failure, ours or PyTorch's, ends only its own group."""
+        for group in self.groups():
+            try:
+                yield from group
+            except RuntimeError as error:
+                self.failures.append(f"{self.case}: {error}")
 
 
 def record(rows: Iterator[Row], path: Path) -> None:
@@ -426,7 +425,9 @@ def main() -> int:
     except (HarnessError, OSError, re.error) as error:
         print(f"peers: {error}", file=sys.stderr)
         return 1 if isinstance(error, HarnessError) else 2
-    return 0
+    for failure in benchmark.failures:
+        print(f"peers: {failure}", file=sys.stderr)
+    return 1 if benchmark.failures else 0
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ static inline Vector dot_bf16(Vector sums, Vector a, Vector b) {
     return sums;
 }
 
-static inline Vector dot_i8_u8(Vector sums, Vector a, Vector b) {
+static inline Words dot_i8_u8(Words sums, Words a, Words b) {
     int8_t left[VECTOR_BYTES];
     uint8_t right[VECTOR_BYTES];
     uint32_t totals[LANES];

@@ -92,9 +92,9 @@ static void multiply_i8(const WordTile *tile) {
 
 const Engine *amx_engine(BeDtype dtype) {
     static const Engine engines[] = {
-        {FORM_BF16, FORM_BF16, C_EDGE, C_EDGE, EDGE, 512, 256, multiply_bf16, begin, end},
-        {FORM_F16, FORM_F16, C_EDGE, C_EDGE, EDGE, 512, 256, multiply_f16, begin, end},
-        {FORM_I8, FORM_I8, C_EDGE, C_EDGE, EDGE, 512, 512, multiply_i8, begin, end}};
+        {FORM_BF16, FORM_BF16, C_EDGE, C_EDGE, EDGE, 512, 256, multiply_bf16, NULL, begin, end},
+        {FORM_F16, FORM_F16, C_EDGE, C_EDGE, EDGE, 512, 256, multiply_f16, NULL, begin, end},
+        {FORM_I8, FORM_I8, C_EDGE, C_EDGE, EDGE, 512, 512, multiply_i8, NULL, begin, end}};
     return has_tiles(dtype) ? &engines[dtype == BE_BF16 ? 0 : dtype == BE_F16 ? 1 : 2] : NULL;
 }
 #else

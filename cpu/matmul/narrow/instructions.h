@@ -46,8 +46,8 @@ static inline Vector dot_bf16(Vector sums, Vector a, Vector b) {
     return sums;
 }
 
-/* The bytes of `b` are unsigned, and the sums i32. */
-static inline Vector dot_i8_u8(Vector sums, Vector a, Vector b) {
+/* The bytes of `b` are unsigned. */
+static inline Words dot_i8_u8(Words sums, Words a, Words b) {
     __asm__("vpdpbusd %1, %2, %0" : "+v"(sums) : "v"(a), "v"(b));
     return sums;
 }

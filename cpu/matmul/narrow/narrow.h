@@ -48,7 +48,8 @@ typedef struct {
     size_t word_unit, most_words; /* of k, between two visits to C */
     size_t products_a_cycle;      /* roughly */
     void (*multiply)(const WordTile *tile);
-    void (*begin)(void), (*end)(void); /* optional: on each thread, around its tiles */
+    void (*annotate)(Word *row, size_t words); /* optional: writes a word after a packed row of A */
+    void (*begin)(void), (*end)(void);         /* optional: on each thread, around its tiles */
 } Engine;
 
 typedef enum { ENGINE_WIDENING, ENGINE_DOT_PRODUCTS, ENGINE_AMX } EngineKind;

@@ -47,6 +47,8 @@ static void pack_strip(const Engine *engine, const NarrowProduct *product, Range
     }
     for (size_t r = rows.count; r < engine->rows; r++)
         memset(strip + r * A_ROW, 0, packed_bytes);
+    for (size_t r = 0; r < engine->rows && engine->annotate; r++)
+        engine->annotate(strip + r * A_ROW, packed_bytes / sizeof(Word));
 }
 
 /* A tile that reaches past C's edge is computed beside it. */

@@ -26,42 +26,40 @@ static inline Words dot_i16(Words a, Words b) {
 #endif
 }
 
-/* Sums are kept in a Vector whatever their type, so that the compiler sees one kind of register. */
-SPECIALISED Vector add_step(Step step, Vector sums, Words a, Words b) {
+/* A step uses only one of these. With one for both, gcc keeps each sum in two registers. */
+typedef struct {
+    Vector reals;
+    Words integers;
+} Sums;
+
+SPECIALISED void add_step(Step step, Sums *sums, Words a, Words b) {
+    if (step == STEP_F32)
+        sums->reals += (Vector)a * (Vector)b;
+    if (step == STEP_I16)
+        sums->integers += dot_i16(a, b);
 #if defined(HAVE_NARROW_INSTRUCTIONS)
     if (step == STEP_BF16)
-        return dot_bf16(sums, (Vector)a, (Vector)b);
+        sums->reals = dot_bf16(sums->reals, (Vector)a, (Vector)b);
     if (step == STEP_I8)
-        return dot_i8_u8(sums, (Vector)a, (Vector)b);
+        sums->integers = dot_i8_u8(sums->integers, a, b);
 #endif
-    return step == STEP_F32 ? sums + (Vector)a * (Vector)b : (Vector)((Words)sums + dot_i16(a, b));
 }
 
-SPECIALISED Vector add(Step step, Vector sums, Words more) {
-    bool is_real = step == STEP_F32 || step == STEP_BF16;
-    return is_real ? sums + (Vector)more : (Vector)((Words)sums + more);
-}
-
-/* VNNI takes B unsigned, so B has had 128 added. This is what that adds to a row's sums. */
-SPECIALISED uint32_t surplus_of(const Word *row, size_t words) {
-    Vector sums = {0};
-    uint32_t surplus = 0;
-    for (size_t word = 0; word < words; word += LANES)
-        sums = add_step(STEP_I8, sums, *(const UnalignedWords *)(row + word),
-                        (Words){0} + 0x80808080U);
-    for (size_t lane = 0; lane < LANES; lane++)
-        surplus += ((Words)sums)[lane];
-    return surplus;
+SPECIALISED void store_sums(Step step, const Sums *sums, bool accumulate, UnalignedWords *c) {
+    if (step == STEP_F32 || step == STEP_BF16)
+        *c = (Words)(accumulate ? sums->reals + (Vector)*c : sums->reals);
+    else
+        *c = accumulate ? sums->integers + *c : sums->integers;
 }
 
 SPECIALISED void multiply_part(Step step, size_t rows, size_t vectors, const WordTile *tile) {
     const Word *a = tile->a, *b = tile->b;
     const size_t a_row = tile->a_row, words = tile->words;
-    Vector sums[TILE_ROWS][TILE_VECTORS];
+    Sums sums[TILE_ROWS][TILE_VECTORS];
     UNROLLED for (size_t r = 0; r < rows; r++) {
-        Words start = (Words){0} - (step == STEP_I8 ? surplus_of(a + r * a_row, words) : 0);
+        Words start = (Words){0} - (step == STEP_I8 ? a[r * a_row + words] : 0);
         UNROLLED for (size_t v = 0; v < vectors; v++) {
-            sums[r][v] = (Vector)start;
+            sums[r][v] = (Sums){.integers = start};
             prefetch_to_l2((const real *)tile->c, r * tile->c_row + v * LANES);
         }
     }
@@ -76,14 +74,14 @@ SPECIALISED void multiply_part(Step step, size_t rows, size_t vectors, const Wor
         UNROLLED for (size_t r = 0; r < rows; r++) {
             Words a_word = (Words){0} + a[r * a_row + word];
             UNROLLED for (size_t v = 0; v < vectors; v++) {
-                sums[r][v] = add_step(step, sums[r][v], a_word, b_words[v]);
+                add_step(step, &sums[r][v], a_word, b_words[v]);
             }
         }
     }
     UNROLLED for (size_t r = 0; r < rows; r++) {
         UnalignedWords *c = (UnalignedWords *)(tile->c + r * tile->c_row);
         UNROLLED for (size_t v = 0; v < vectors; v++) {
-            c[v] = (Words)(tile->accumulate ? add(step, sums[r][v], c[v]) : sums[r][v]);
+            store_sums(step, &sums[r][v], tile->accumulate, c + v);
         }
     }
 }
@@ -106,15 +104,26 @@ static void multiply_i16(const WordTile *tile) {
     multiply(STEP_I16, tile);
 }
 
-#define VECTOR_ENGINE(a_form, b_form, group, word_unit, multiply)                                  \
+#define VECTOR_ENGINE(a_form, b_form, group, word_unit, multiply, annotate)                        \
     {                                                                                              \
         a_form, b_form, TILE_ROWS, TILE_COLUMNS, word_unit, PACKED_DEPTH,                          \
-            (size_t)2 * LANES *(group), multiply, NULL, NULL                                       \
+            (size_t)2 * LANES *(group), multiply, annotate, NULL, NULL                             \
     }
 
 #if defined(HAVE_NARROW_INSTRUCTIONS)
 static void multiply_bf16(const WordTile *tile) {
     multiply(STEP_BF16, tile);
+}
+
+/* VNNI takes B unsigned, so B has had 128 added. This is what that adds to a row's sums. */
+static void note_surplus(Word *row, size_t words) {
+    Words sums = {0};
+    uint32_t surplus = 0;
+    for (size_t word = 0; word < words; word += LANES)
+        sums = dot_i8_u8(sums, *(const UnalignedWords *)(row + word), (Words){0} + 0x80808080U);
+    for (size_t lane = 0; lane < LANES; lane++)
+        surplus += sums[lane];
+    row[words] = surplus;
 }
 
 static void multiply_i8(const WordTile *tile) {
@@ -123,13 +132,14 @@ static void multiply_i8(const WordTile *tile) {
 #endif
 
 const Engine *vector_engine(EngineKind kind, BeDtype dtype) {
-    static const Engine as_f32 = VECTOR_ENGINE(FORM_F32, FORM_F32, 1, 1, multiply_f32),
-                        as_i16 = VECTOR_ENGINE(FORM_I16, FORM_I16, 2, 1, multiply_i16);
+    static const Engine as_f32 = VECTOR_ENGINE(FORM_F32, FORM_F32, 1, 1, multiply_f32, NULL),
+                        as_i16 = VECTOR_ENGINE(FORM_I16, FORM_I16, 2, 1, multiply_i16, NULL);
     if (kind == ENGINE_WIDENING)
         return dtype == BE_I8 ? &as_i16 : &as_f32;
 #if defined(HAVE_NARROW_INSTRUCTIONS)
-    static const Engine bf16 = VECTOR_ENGINE(FORM_BF16, FORM_BF16, 2, 1, multiply_bf16),
-                        i8 = VECTOR_ENGINE(FORM_I8, FORM_I8_PLUS_128, 4, LANES, multiply_i8);
+    static const Engine bf16 = VECTOR_ENGINE(FORM_BF16, FORM_BF16, 2, 1, multiply_bf16, NULL),
+                        i8 = VECTOR_ENGINE(FORM_I8, FORM_I8_PLUS_128, 4, LANES, multiply_i8,
+                                           note_surplus);
     if (has_dot_products(dtype))
         return dtype == BE_I8 ? &i8 : &bf16;
 #endif

@@ -213,7 +213,7 @@ class Patterns(InputCase):
 
     def test_many_short_launches_are_not_taken_for_copies(self):
         answer = self.json("ask", "cg", "--size=10", "--steps=100", "--budget=0.3s", program=FAKE)
-        self.assertEqual(answer["cause"], "launch")
+        self.assertEqual(answer["cause"], "launch-latency")
 
     def test_what_the_answers_bring_out(self):
         for question, point in [

@@ -25,6 +25,7 @@ HOMONYMS = {
         ("bench/results/results.c", "kernels/libraries.cu"),
     ),
 }
+HOMONYMS["openblas"] += ("bench/report/advice.c",)  # in the file name of a watched program's BLAS
 GROUPS = re.findall(r"^WORKLOAD\((\w+),", (ROOT / "bench/workloads/list.h").read_text(), re.M)
 
 

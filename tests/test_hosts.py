@@ -42,6 +42,34 @@ float cblas_sdot(int n, const float *x, int x_step, const float *y, int y_step) 
     return sum;
 }
 """
+# It tells what mask a thread would inherit from the main one, and what mask the other worker has.
+WATCHFUL_PLUGIN = """
+#define _GNU_SOURCE
+#include <breakeven.h>
+#include <omp.h>
+#include <sched.h>
+#include <stdio.h>
+static const char *describe(const BeRequest *request, BeProblem *problem) {
+    be_add_array(problem, BE_OUT | BE_PER_ITEM, BE_F32, 1);
+    problem->work = 1;
+    return NULL;
+}
+static const char *run(const BeCall *call) {
+    cpu_set_t masks[2];
+#pragma omp parallel num_threads(2) if (call->threads == 2)
+    sched_getaffinity(0, sizeof *masks, &masks[omp_get_thread_num()]);
+    if (call->threads == 2)
+        fprintf(stderr, "masks of %d and %d\\n", CPU_COUNT(&masks[0]), CPU_COUNT(&masks[1]));
+    memset(call->buffers[0], 0, 4 * call->count);
+    return NULL;
+}
+BE_PLUGIN(registrar) {
+    BeWorkload workload = {sizeof workload, "zeros", .describe = describe};
+    BeVariant variant = {sizeof variant, "zeros", "mine", BE_CPU, .run = run};
+    registrar->add_workload(registrar, &workload);
+    registrar->add_variants(registrar, &variant, 1);
+}
+"""
 CPUS = len(os.sched_getaffinity(0))
 BOUND, SHARED = "a CPU each, spread over the cores", "none, on shared CPUs"
 
@@ -127,6 +155,13 @@ class Hosts(Case):
                 masks = [line for line in said if line.startswith("mask of")]
                 self.assertGreater(len(masks), 1)
                 self.assertEqual(set(masks), {f"mask of {CPUS}"})
+
+    def test_threads_that_a_plugin_starts_get_every_cpu(self):
+        plugin = self.compile(WATCHFUL_PLUGIN, "watchful.so", flags=["-fopenmp"])
+        flags = ["--size", 16, "--threads", 2, "--budget", "0.2s", "--cpu-only"]
+        said = self.breakeven("ask", "--plugin", plugin, *flags).stderr.splitlines()
+        masks = {line for line in said if line.startswith("masks of")}
+        self.assertEqual(masks - {f"masks of {CPUS} and {CPUS}"}, {f"masks of {CPUS} and 1"})
 
 
 unittest.main()

@@ -49,9 +49,9 @@ static bool save_output(const Machine *machine, const Job *job, const Answer *an
         Runner runner;
         Case what = case_of_key(machine, job->workload, &winner->key);
         saved = runner_open(&runner, machine, &fixture, what, usual_chunking);
-        threads_enter(runner_team(&runner));
+        runner_enter(&runner);
         saved = saved && runner_call(&runner, &seconds);
-        threads_leave(runner_team(&runner));
+        runner_leave(&runner);
         saved = (saved && runner_verify(&runner, &excess)) ||
                 FAIL(error, EXIT_FAILED, "--save-output: %s", runner.cause);
         runner_close(&runner);

@@ -147,6 +147,11 @@ void threads_leave(int count) {
         place_team(count, false);
 }
 
+void threads_free_main(void) {
+    if (!team.left_alone)
+        sched_setaffinity(0, sizeof team.allowed, &team.allowed);
+}
+
 static void add_cpu_line(CpuTimes *times, char *fields) {
     enum { IDLE = 3, WAITING = 4, STOLEN = 7 };
     for (int field = 0; field <= STOLEN; field++) {

@@ -24,6 +24,9 @@ Sentence threads_places(bool nodes);
  * milliseconds beside whatever is being timed. */
 void threads_enter(int count);
 void threads_leave(int count);
+/* After threads_enter, for calls that may start threads. Those would inherit the main thread's one
+ * CPU, and spin there by turns: libgomp starts them whenever a team grows again. */
+void threads_free_main(void);
 
 /* Running totals over the CPUs that this process may use, in seconds. */
 typedef struct {

@@ -3,7 +3,6 @@
 #include "machine/facts.h"
 #include "machine/host.h"
 #include "machine/monitor.h"
-#include "machine/threads.h"
 #include "support/clock.h"
 #include "support/whereabouts.h"
 
@@ -62,9 +61,9 @@ bool energy_measure(const Machine *machine, Fixture *fixture, Case what, double 
     Runner runner;
     bool noted = true;
     if (runner_open(&runner, machine, fixture, what, usual_chunking)) {
-        threads_enter(runner_team(&runner));
+        runner_enter(&runner);
         const char *failure = draw_power(&runner, seconds, &energy);
-        threads_leave(runner_team(&runner));
+        runner_leave(&runner);
         noted = energy.key.side == BE_CPU || facts_add_under_load(results, error);
         if (runner_passes(&runner, failure, STATUS_FAILED))
             runner_verify(&runner, &(double){0});

@@ -1,5 +1,6 @@
 #include "runner.h"
 
+#include "machine/threads.h"
 #include "play.h"
 #include "support/clock.h"
 #include "support/dtype.h"
@@ -137,6 +138,17 @@ bool runner_verify(Runner *runner, double *error) {
 
 int runner_team(const Runner *runner) {
     return runner->what.variant->traits & BE_OWN_THREADS ? 0 : runner->what.threads;
+}
+
+/* Others' code, such as MKL's solvers, may change its team's size within a call. */
+void runner_enter(const Runner *runner) {
+    threads_enter(runner_team(runner));
+    if (runner->what.variant->traits & (VARIANT_LIBRARY | VARIANT_FOREIGN))
+        threads_free_main();
+}
+
+void runner_leave(const Runner *runner) {
+    threads_leave(runner_team(runner));
 }
 
 static Rung rung_of(const BeVariant *variant) {

@@ -15,8 +15,11 @@ const char *runner_restore(Runner *runner);
 bool runner_call(Runner *runner, double *seconds);
 /* Judges the latest call's outputs, and all guard bytes. */
 bool runner_verify(Runner *runner, double *error);
-/* The OpenMP team that the calls use, for threads_enter. */
+/* The size of the OpenMP team that the calls use. */
 int runner_team(const Runner *runner);
+/* Around timed calls: threads_enter and threads_leave, for that team. */
+void runner_enter(const Runner *runner);
+void runner_leave(const Runner *runner);
 
 /* The row for a case, with nothing measured yet. */
 Timing timing_for(const Instance *instance, Case what);

@@ -1,6 +1,5 @@
 #include "visit.h"
 
-#include "machine/threads.h"
 #include "phases.h"
 #include "situation.h"
 #include "support/clock.h"
@@ -29,11 +28,12 @@ static const char *take_samples(Runner *runner, Sampling sampling, bool with_pha
 }
 
 static bool call_first(Runner *runner, Visit visit, Timing *timing) {
-    int team = visit.is_first ? 0 : runner_team(runner);
-    if (team > 0)
-        threads_enter(team);
+    bool places_team = !visit.is_first && runner_team(runner) > 0;
+    if (places_team)
+        runner_enter(runner);
     bool called = runner_call(runner, &timing->first_call_s);
-    threads_leave(team);
+    if (places_team)
+        runner_leave(runner);
     return called && runner_verify(runner, &timing->error);
 }
 
@@ -64,11 +64,11 @@ static bool time_and_check(Runner *runner, Visit visit, double end_s, Timing *ti
     }
     if (call_s * (double)(visit.sampling.fewest_samples + 1) > left_s)
         visit.sampling.fewest_samples = 1;
-    threads_enter(runner_team(runner));
+    runner_enter(runner);
     const char *failure = start_own_threads(runner, call_s);
     if (!failure)
         failure = take_samples(runner, visit.sampling, visit.is_first, timing);
-    threads_leave(runner_team(runner));
+    runner_leave(runner);
     double last_error = 0;
     bool right =
         runner_passes(runner, failure, STATUS_FAILED) && runner_verify(runner, &last_error);

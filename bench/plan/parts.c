@@ -62,9 +62,9 @@ static bool time_each_loop(Parts *parts, const Result *best, Error *error) {
     parts->gpu = key->side == BE_GPU ? parts->machine->gpu : NULL;
     parts->study->context = parts;
     bool timed = runner_open(&runner, parts->machine, &parts->fixture, what, usual_chunking);
-    threads_enter(runner_team(&runner));
+    runner_enter(&runner);
     timed = timed && time_calls(parts, &runner);
-    threads_leave(runner_team(&runner));
+    runner_leave(&runner);
     parts->study->mark = NULL;
     for (size_t part = 0; part <= parts->porting->loop_count && timed; part++)
         parts->porting->parts[part].seconds[key->side] =

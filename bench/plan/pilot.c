@@ -1,6 +1,5 @@
 #include "pilot.h"
 
-#include "machine/threads.h"
 #include "measure/runner.h"
 #include "support/clock.h"
 
@@ -18,12 +17,12 @@ static double time_variant(const Machine *machine, Fixture *fixture, const BeVar
     Runner runner;
     double least_s = INFINITY, call_s = 0, excess = 0;
     bool right = runner_open(&runner, machine, fixture, what, usual_chunking);
-    threads_enter(runner_team(&runner));
+    runner_enter(&runner);
     for (size_t calls = 0; calls < 3 && right && call_s < trusted_call_s; calls++) {
         right = runner_call(&runner, &call_s);
         least_s = fmin(least_s, call_s);
     }
-    threads_leave(runner_team(&runner));
+    runner_leave(&runner);
     right = right && runner_verify(&runner, &excess);
     runner_close(&runner);
     return right ? least_s : NAN;

@@ -6,7 +6,9 @@
 
 #include "workloads/histogram_plain.h"
 
-enum { BATCH = 64, MOST_TABLES = 4, SMALL_BINS = 2048 };
+enum { BATCH = 64, GROUP = 16, MOST_TABLES = 4, SMALL_BINS = 2048 };
+
+typedef uint64_t Pair __attribute__((aligned(sizeof(int)), may_alias)); /* of places */
 
 /* A line's gap keeps one bin's counters in the tables from lying 4 KiB apart. */
 static size_t table_counts(const HistogramShape *shape) {
@@ -33,10 +35,21 @@ SPECIALISED void count_batch(const HistogramShape *shape, const real *in, size_t
         int bin = (int)((in[i] - low) * scale);
         places[i] = (bin < last ? bin : last) + i % MOST_TABLES * stride;
     }
-#pragma GCC unroll 8
-    for (size_t i = 0; i < count; i++) {
-        tables[(unsigned)places[i]]++;
+    size_t i = 0;
+    /* A load may have to wait for every earlier store's address, and counts do collide. So places
+     * are read a group ahead of the counts, or each would wait for the last. */
+    for (; i + GROUP <= count; i += GROUP) {
+        uint64_t pairs[GROUP / 2];
+        UNROLLED for (size_t j = 0; j < GROUP / 2; j++) {
+            pairs[j] = ((volatile Pair *)(places + i))[j];
+        }
+        UNROLLED for (size_t j = 0; j < GROUP / 2; j++) {
+            tables[(uint32_t)pairs[j]]++;
+            tables[pairs[j] >> 32]++;
+        }
     }
+    for (; i < count; i++)
+        tables[places[i]]++;
 }
 
 static void count_share(const BeCall *call, size_t thread, size_t team) {

@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 from collections import defaultdict
+from collections.abc import Iterable
 from itertools import combinations
 from pathlib import Path
 from statistics import median
@@ -43,6 +44,27 @@ def scaled(value: float, units: list[str]) -> str:
     return f"{three_digits(value)} {units[0]}"
 
 
+def count(value: int) -> str:
+    """As the program prints a size."""
+    return f"{value:,}" if value < 10000 else scaled(value, ["", "k", "M", "G"]).replace(" ", "")
+
+
+def enclosing(rows: Rows) -> str:
+    """The range over several runs of one break-even, by the rule of `compare`."""
+    outcomes = {row["outcome"] for row in rows}
+    if outcomes != {"crosses"}:
+        return outcomes.pop() if len(outcomes) == 1 else "unclear"
+    low, high = min(int(row["low"]) for row in rows), max(int(row["high"]) for row in rows)
+    return f"{count(low)}\N{EN DASH}{count(high)}"
+
+
+def table(heads: list[str], rows: Iterable[list[str]], texts: int = 1) -> str:
+    """The first `texts` columns are set to the left, and the others to the right."""
+    rule = "|---" * texts + "|--:" * (len(heads) - texts) + "|"
+    head, *lines = (f"| {' | '.join(cells)} |" for cells in [heads, *rows])
+    return "\n".join(["", head, rule, *lines, "", ""])
+
+
 def seconds(value: float) -> str:
     return scaled(value * 1e9, ["ns", "µs", "ms", "s"])
 
@@ -59,8 +81,10 @@ class Figures:
             for claim in json.loads(output("claims", MACHINE, "--format", "json"))
         }
         self._accuracy = [("The workloads", rows_of(report / "accuracy.csv"))]
-        output("report", MACHINE / "examples", "--out", report / "examples")
-        self._accuracy.append(("The examples", rows_of(report / "examples/accuracy.csv")))
+        for folder, title in [("examples", "The plug-ins"), ("loops", "The tried loops")]:
+            output("report", MACHINE / folder, "--out", report / folder)
+            self._accuracy.append((title, rows_of(report / folder / "accuracy.csv")))
+        self._headline = rows_of(report / "headline.csv")
         self._examples = rows_of(report / "examples/headline.csv")
         self._points = rows_of(report / "speedups.csv")
         self._brackets = rows_of(report / "breakeven.csv")
@@ -69,8 +93,19 @@ class Figures:
         self.is_current = self._brackets == rows_of(MACHINE / "breakeven.csv")
 
     def verdicts(self) -> str:
-        """The terminal prints the machine, a heading, the table, the terms and the gist."""
-        return "\n```text\n" + "\n\n".join(self._printed.split("\n\n")[:3]) + "\n```\n"
+        """The terminal's table, which is its third paragraph, with each cell over all hosts."""
+        runs = [self._headline, *map(rows_of, sorted(MACHINE.glob("hosts/headline-*.csv")))]
+        cells: dict[tuple[str, str], dict[str, Rows]] = defaultdict(lambda: defaultdict(list))
+        for row in (row for run in runs for row in run):
+            cells[row["workload"], row["params"]][row["data"]].append(row)
+        head, *lines = (
+            re.split("  +", line) for line in self._printed.split("\n\n")[2].split("\n")
+        )
+        rows = [
+            [*line[:2], *(enclosing(found[term]) for term in head[2:])]
+            for line, found in zip(lines[:-1], cells.values(), strict=False)  # the probes follow
+        ]
+        return table(head, rows, 2) + lines[-1][0] + "\n"
 
     def gist(self) -> str:
         return "\n" + self._printed.split("\n\n")[4].strip() + "\n"
@@ -112,11 +147,7 @@ class Figures:
         return f"from {found}" if " to " in found else found
 
     def accuracy(self) -> str:
-        lines = [
-            "",
-            "| Cases | Count | Median error | Median bias | In range | Right winner, beyond 1.5× |",
-        ]
-        lines.append("|---|--:|--:|--:|--:|--:|")
+        lines = []
         for title, rows in self._accuracy:
             for row in rows:
                 total = row["workload"] == "all"
@@ -127,25 +158,37 @@ class Figures:
                     if total
                     else f"{row['workload']}, {row['params'].split()[0][6:]}"
                 )
-                error, cases = float(row["median_error"]), int(row["cases"])
-                within = int(row["in_range"]) / cases
+                errors = [f"{float(row['median_error']):.0%}", f"{float(row['median_bias']):+.0%}"]
+                within = f"{int(row['in_range']) / int(row['cases']):.0%}"
                 winners = f"{row['right_winners']} of {row['clear_cases']}"
-                errors = f"{error:.0%} | {float(row['median_bias']):+.0%}"
-                lines.append(f"| {name} | {cases} | {errors} | {within:.0%} | {winners} |")
-        return "\n".join([*lines, "", ""])
+                lines.append([name, row["cases"], *errors, within, winners])
+        heads = ["Count", "Median error", "Median bias", "In range", "Right winner, beyond 1.5×"]
+        return table(["Cases", *heads], lines)
+
+    def ports(self) -> str:
+        lines = [
+            [
+                f"`{row['script']}`",
+                *(seconds(float(row[column])) for column in ("numpy_s", "forecast_s", "ported_s")),
+                f"{float(row['error']):+.0%}",
+                "wrong" if row["wrong_side"] == "True" else "right, or a tie",
+            ]
+            for row in rows_of(MACHINE / "ports.csv")
+        ]
+        return table(["Script", "NumPy", "Forecast", "Ported", "Error", "Side named"], lines)
 
     def second_opinion(self) -> str:
         rows = rows_of(MACHINE / "standalone.csv")
         modes = [*dict.fromkeys(row["mode"] for row in rows)]
         heads = ["NumPy" if mode == "cpu" else mode.replace("-", " ") for mode in modes]
-        lines = ["", f"| Workload | {' | '.join(heads)} |", "|---|" + "--:|" * len(modes)]
+        lines = []
         for workload, size in dict.fromkeys((row["workload"], int(row["size"])) for row in rows):
             ratios = {
                 row["mode"]: float(row["ratio"]) for row in rows if row["workload"] == workload
             }
             cells = [f"{ratios[mode]:.2f}" if mode in ratios else "" for mode in modes]
-            lines.append(f"| {workload}, {size:,} | {' | '.join(cells)} |")
-        return "\n".join([*lines, "", ""])
+            lines.append([f"{workload}, {size:,}", *cells])
+        return table(["Workload", *heads], lines)
 
     def bracket(self, workload: str, mode: str, rows: Rows | None = None) -> str:
         row = next(
@@ -158,19 +201,13 @@ class Figures:
         return f"{int(row['low']):,} to {int(row['high']):,}"
 
     def peers(self) -> str:
-        lines = [
-            "",
-            "| Case | Ours | Peer | Its time | Ratio | Target |",
-            "|---|--:|---|--:|--:|--:|",
-        ]
+        lines = []
         for row in self._peers:
             ratio, target = float(row["ratio"]), float(row["target"])
-            shown = f"{ratio:.2f}" if ratio >= target else f"**{ratio:.2f}, short**"
+            shown = f"{ratio:.2f}" if ratio >= target else f"**{ratio:.3f}, short**"
             ours, theirs = (seconds(float(row[column])) for column in ("ours_s", "peer_s"))
-            lines.append(
-                f"| {row['case']} | {ours} | {row['peer']} | {theirs} | {shown} | {target:g} |"
-            )
-        return "\n".join([*lines, "", ""])
+            lines.append([row["case"], row["peer"], theirs, ours, shown, f"{target:g}"])
+        return table(["Case", "Peer", "Its time", "Ours", "Ratio", "Target"], lines, 2)
 
     def peer(self, *case: str) -> str:
         row = next(row for row in self._peers if row["case"] == " ".join(case))
@@ -180,14 +217,14 @@ class Figures:
         met = sum(float(row["ratio"]) >= float(row["target"]) for row in self._peers)
         return f"{met} of {len(self._peers)}"
 
-    def repeats(self) -> str:
-        runs = [self._brackets, *map(rows_of, sorted(MACHINE.glob("repeats/*.csv")))]
+    def hosts(self) -> str:
+        runs = [self._brackets, *map(rows_of, sorted(MACHINE.glob("hosts/breakeven-*.csv")))]
         brackets: dict[tuple[str, str, str], list[tuple[int, int]]] = defaultdict(list)
         for row in (row for run in runs for row in run if row["outcome"] == "crosses"):
             if "situation=" not in row["params"]:
                 key = row["mode"], row["workload"], row["params"]
                 brackets[key].append((int(row["low"]), int(row["high"])))
-        lines = ["", "| Mode | Brackets | Pairs that overlap | Median span |", "|---|--:|--:|--:|"]
+        lines = []
         for mode in [*dict.fromkeys(key[0] for key in brackets), "all"]:
             groups = [group for key, group in brackets.items() if mode in (key[0], "all")]
             overlaps = [
@@ -195,8 +232,8 @@ class Figures:
             ]
             spans = [high / low for group in groups for low, high in group]
             share = f"{sum(overlaps)} of {len(overlaps)} ({sum(overlaps) / len(overlaps):.0%})"
-            lines.append(f"| {mode} | {len(spans)} | {share} | {median(spans):.2f}× |")
-        return "\n".join([*lines, "", ""])
+            lines.append([mode, str(len(spans)), share, f"{median(spans):.2f}×"])
+        return table(["Mode", "Brackets", "Pairs that overlap", "Median span"], lines)
 
 
 def filled(text: str, figures: Figures) -> str:

@@ -74,7 +74,10 @@ class Report(Case):
         self.assertGreater(max(cases), 1075)  # from there on, 0.5 ** cases is 0 as a double
 
     def test_no_recorded_case_is_above_its_roof(self):
-        self.assertNotIn("ceiling", self.report(RECORDED, "--out", "out").stderr)
+        for folder in (RECORDED, RECORDED / "loops"):
+            self.assertNotIn("ceiling", self.report(folder, "--out", folder.name).stderr)
+            rows = rows_of(self.folder / folder.name / "roofs.csv")
+            self.assertLess(max(float(row["share"]) for row in rows if row["roof"]), 1.1)
 
     def test_without_gnuplot_the_tables_still_come(self):
         done = self.report(self.results)

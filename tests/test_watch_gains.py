@@ -55,6 +55,14 @@ class Gains(WatchCase):
         page = (self.folder / "recording/watch.html").read_text()
         self.assertTrue("./a <b>" in html.unescape(page) and "./a <b>" not in page)
 
+    def test_a_small_gain_is_called_uncertain(self):
+        machine = Machine(scatter=0).write(self.folder / "machine")
+        for wall_s, is_small in [(10, False), (30, True)]:
+            done = self.breakeven(
+                "watch", self.recording(PRODUCT, wall_s=wall_s), "--machine", machine
+            )
+            self.assertEqual("uncertain" in done.stdout, is_small, done.stdout)
+
     def test_a_call_that_saves_less_than_its_start_up_stays(self):
         machine = Machine(scatter=0).write(self.folder / "machine")
         rows = rows_of(machine / "timings.csv")

@@ -8,6 +8,8 @@
 
 /* A smaller gain for the whole program is not worth a port. */
 static const double worth_it = 1.1;
+/* How much longer than forecast a real port has taken; see docs/watch.md. */
+static const double most_overrun = 1.5;
 
 static double seconds_in(const Recording *recording, SiteKind kind) {
     double seconds = 0;
@@ -177,6 +179,8 @@ static void say_whole(const Gains *gains, Sentence *out) {
         "start-up, once.",
         opening, format_seconds(port->seconds).text, format_ratio(gains_speedup(gains)).text,
         format_seconds(port->start_s).text);
+    if (gains_speedup(gains) > 1 && gains_speedup(gains) < most_overrun)
+        SAY(" So small a gain is uncertain: real ports have taken up to half as long again.");
     if (port->is_held_up)
         SAY(" It can be no quicker, as a thread spends %s in its own code beside the calls.",
             format_seconds(gains->recording->program.beside_s).text);

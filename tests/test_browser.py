@@ -102,7 +102,7 @@ class Browser(Case):
         self.assertEqual(
             [seen[key] for key in ("overflow", "outside", "deadLinks", "unnamed")], [0] * 4
         )
-        self.assertEqual(seen["images"], [True] * 43)
+        self.assertEqual(seen["images"], [True] * 55)
         self.assertLess(seen["firstPicture"], 700)
         self.assertEqual(
             seen["headings"][1:5], ["Explore", "Details", "Ten claims about GPUs", "matmul f32"]
@@ -145,9 +145,11 @@ class Browser(Case):
 
     def test_the_explorer_shows_what_ask_answers(self):
         self.page_alone(RECORDED)
-        sweeps = ["matmul", "matmul --dtype=f64", "dot", "sort", "tree", "mlp-forward", "mlp-train"]
-        cases = [(row, size) for row in range(len(sweeps)) for size in (1024, 1500, 4096)]
-        cases += [(0, 16), (0, 500), (2, 2**26), (5, 3)]
+        sweeps = ["matmul", "matmul --dtype=f64", "dot", "sort"]
+        for name in ("tree", "mlp-forward", "mlp-train"):
+            sweeps += [name, f"{name} --keep=model"]
+        cases = [(row, size) for row in range(len(sweeps)) for size in (1024, 1500, 2048)]
+        cases += [(0, 16), (0, 500), (0, 4096), (2, 2**26), (6, 3)]
         seen = self.explore(*({"workload": row, "size": size} for row, size in cases))
         for (row, size), lines in zip(cases, seen, strict=True):
             asked = [*sweeps[row].split(), f"--size={size}", "--machine", RECORDED]

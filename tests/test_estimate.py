@@ -7,6 +7,8 @@ from itertools import product
 from blackbox import FAKE, RECORDED, ROOT, Case, rows_of
 from imagined import Machine
 
+# Overlapping gains it more than staging does, and its start-up is short.
+H200 = RECORDED.parent / "h200"
 STENCIL = "--cpu-time 8ms --bytes-in 32MiB --bytes-out 28MiB --flops 5e7 --calls 500"
 
 
@@ -46,7 +48,7 @@ class Estimate(Case):
                 )
 
     def test_a_stencil_that_copies_on_every_step(self):
-        answer = self.estimate(STENCIL)
+        answer = self.estimate(STENCIL, H200)
         modes = {row["mode"]: row["speedup"] for row in answer["modes"]}
         self.assertEqual((answer["cause"], len(modes)), ("copies", 6))
         self.assertGreater(modes["resident"], 3 * answer["speedup"])
@@ -85,7 +87,7 @@ class Estimate(Case):
         self.assertEqual(len(text.splitlines()), 3)
 
     def test_no_estimate_passes_a_ceiling(self):
-        for machine in (RECORDED, RECORDED.parent / "h200", ROOT / "tests/format-1/results"):
+        for machine in (RECORDED, H200, ROOT / "tests/format-1/results"):
             peak = {}
             for row in rows_of(machine / "ceilings.csv"):
                 if row["side"] == "gpu":
@@ -152,8 +154,8 @@ class Estimate(Case):
         self.assertEqual(bare["cause"], "launch-latency")
         self.assertLess(bare["gpu_s"], 30e-6)
 
-    def flips(self, line):
-        return {row["topic"]: row["text"] for row in self.estimate(line)["would_flip"]}
+    def flips(self, line, machine=RECORDED):
+        return {row["topic"]: row["text"] for row in self.estimate(line, machine)["would_flip"]}
 
     def test_what_would_flip_it_does(self):
         text = self.flips("--cpu-time 20us --bytes-in 100kB --calls 100")["size"]
@@ -164,7 +166,7 @@ class Estimate(Case):
         self.assertNotEqual(
             self.estimate("--cpu-time 2s --bytes-in 200GB --keep")["mode"], "resident"
         )
-        sliced = self.flips("--cpu-time 1.2ms --bytes-in 32MiB --bytes-out 28MiB --flops 5e7")
+        sliced = self.flips("--cpu-time 1.2ms --bytes-in 32MiB --bytes-out 28MiB --flops 5e7", H200)
         self.assertIn("overlapped", sliced["copies"])
 
     def test_a_loop_with_no_gpu_heeds_keep_and_calls(self):

@@ -60,8 +60,11 @@ static bool neighbour_lags(const SweepPair *pair, const Point *point, ptrdiff_t 
 
 bool sweep_is_slower(const SweepPair *pair, size_t position, size_t tests) {
     const Point *point = curve_at(pair->curve, position);
-    bool confirmed = point->best[pair->mode]->rounds >= TRUSTED_ROUNDS ||
-                     neighbour_lags(pair, point, -1) || neighbour_lags(pair, point, 1);
+    size_t rounds = point->best[pair->mode]->rounds;
+    /* Neighbours' single rounds were taken in the same moment, and share its disturbance. */
+    bool confirmed =
+        rounds >= TRUSTED_ROUNDS ||
+        (rounds > 1 && (neighbour_lags(pair, point, -1) || neighbour_lags(pair, point, 1)));
     return chance_of_lag(pair, point, confirmed ? least_change : worst_disturbance) <=
            false_alarm / (double)tests;
 }

@@ -74,7 +74,7 @@ static void add_figure(Gallery *gallery, const Precisions *precisions) {
         fprintf(plot.script, "set xtics %s('%s' %zu)\n", i ? "add " : "",
                 dtype_of(precisions->curves[i]->key.dtype)->name, i);
     fprintf(plot.script, "set xrange [-0.4:%g]\n", (double)precisions->count - 0.6);
-    plot_axis(&plot, 'y', "", widened(plot.y, 2, 3), format_operations);
+    plot_axis(&plot, 'y', "", widened(plot.y, 3, 3), format_operations);
     plot_close(&plot, "precision.gp");
 }
 

@@ -88,6 +88,7 @@ static const char *start(BeCall *call) { return reach("open"), NULL; }
 static void end(BeCall *call) { reach("close"); }
 static const char *run(const BeCall *call) {
     memcpy(call->buffers[1], call->buffers[0], 4 * call->count);
+    if (call->threads == 1) reach("one thread");
     return reach(call->count > 200 ? "run" : "small"), NULL;
 }
 static const char *launch(const BeCall *call) { return reach("launch"), "no kernel"; }
@@ -202,7 +203,9 @@ class Unruly(Case):
 
     def test_a_budget_or_a_signal_ends_a_hang(self):
         deaf, patient = {"PLACE": "run", "DEED": "deaf"}, ("--call-limit", "1h")
-        by_budget = self.start(*RUN, "--budget", "3s", "--out", "budget", **deaf)
+        # Only the first size is sure to be measured, and its last case has one thread.
+        early = {"PLACE": "one thread", "DEED": "deaf"}
+        by_budget = self.start(*RUN, "--budget=3s", "--threads=2", "--out=budget", **early)
         by_signal = {
             number: self.start(*RUN, *patient, "--out", number.name, **deaf)
             for number in (signal.SIGTERM, signal.SIGINT)
@@ -214,7 +217,8 @@ class Unruly(Case):
             self.assertRegex(self.ending(process, 1), f"{NAMED}was stopped.*A signal had asked")
             self.assert_rows_are_kept(number.name)
         self.assertRegex(self.ending(by_budget, 1), f"{NAMED}was stopped.*--call-limit")
-        self.assert_rows_are_kept("budget")
+        rows = rows_of(self.folder / "budget/timings.csv")
+        self.assertEqual([(row["size"], row["threads"]) for row in rows], [("16", "2")])
 
     def test_signals_mean_what_they_do_without_a_plugin(self):
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGKILL):

@@ -1,4 +1,4 @@
-"""Holds `watch`'s forecasts against ports: five NumPy scripts, whose library calls move to CuPy.
+"""Holds `watch`'s forecasts against ports: NumPy scripts, whose library calls move to CuPy.
 
 A port copies its arrays on every call, and leaves all else on the CPU, as the forecast supposes.
 Its time includes creating the GPU's context and handles, but not importing CuPy. Needs a GPU.
@@ -12,16 +12,14 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from functools import reduce
 from pathlib import Path
 from statistics import median
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from port_scripts import HELD_OUT, SCRIPTS, Array
 
-Array = NDArray[Any]
 TIE = 1.1
 
 
@@ -39,56 +37,6 @@ class Library:
         if isinstance(results, tuple):
             return tuple(map(self._module.asnumpy, results))
         return self._module.asnumpy(results)
-
-
-def random(*shape: int) -> Array:
-    return np.random.default_rng(1).random(shape) - 0.5
-
-
-def components(call: Library) -> float:
-    x = random(12000, 3000)
-    for _ in range(3):
-        values, vectors = call("linalg.eigh", call("matmul", np.ascontiguousarray(x.T), x))
-        x = np.tanh(call("matmul", x, vectors))
-    return float(values[-1])
-
-
-def kriging(call: Library) -> float:
-    points, total = random(5000, 1), 0.0
-    for length in (0.1, 0.2, 0.4):
-        covariance = np.exp(-abs(points - points.T) / length) + np.eye(len(points))
-        total += call("linalg.cholesky", covariance).trace()
-        total += call("linalg.solve", covariance, points).sum()
-    return float(total)
-
-
-def layers(call: Library) -> float:
-    x, weights = random(8192, 4096).astype("f4"), random(4096, 4096).astype("f4") / 16
-    for _ in range(16):
-        x = np.maximum(call("matmul", x, weights), 0)
-    return float(x.mean(dtype="f8"))
-
-
-def powers(call: Library) -> float:
-    matrix = random(4000, 4000)
-    for _ in range(16):
-        matrix = call("matmul", matrix, matrix)
-        matrix /= abs(matrix).max()
-    return float(abs(matrix).mean())
-
-
-def power_iteration(call: Library) -> float:
-    """The one that loses: the matrix is copied for every product with a vector."""
-    matrix, vector = random(1500, 1500) + 1, random(1500)
-    for _ in range(2000):
-        vector = call("matmul", matrix, vector)
-        vector /= (size := abs(vector).max())
-    return float(size)
-
-
-SCRIPTS: dict[str, Callable[[Library], float]] = {
-    script.__name__: script for script in (components, kriging, layers, powers, power_iteration)
-}
 
 
 def play(name: str, module: str) -> None:
@@ -121,6 +69,7 @@ def judge(program: Path, name: str, runs: int) -> dict[str, Any]:
         "ported_s": round(ported_s, 3),
         "error": round(forecast_s / ported_s - 1, 3),
         "wrong_side": gains[0] < 1 / TIE and gains[1] > TIE,
+        "held_out": SCRIPTS[name] in HELD_OUT,
     }
 
 
@@ -128,13 +77,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", type=Path, default=Path("build/breakeven"))
     parser.add_argument("--runs", type=int, default=3, help="of each port (%(default)s)")
+    parser.add_argument("--only", nargs="+", choices=SCRIPTS, default=SCRIPTS, metavar="SCRIPT")
     parser.add_argument("--play", nargs=2, metavar=("SCRIPT", "MODULE"), help="run just that")
     arguments = parser.parse_args()
     if arguments.play:
         play(*arguments.play)
         return
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    for number, name in enumerate(SCRIPTS):
+    for number, name in enumerate(arguments.only):
         row = judge(arguments.program.resolve(), name, arguments.runs)
         writer.writerows([row, row.values()] if number == 0 else [row.values()])
         sys.stdout.flush()

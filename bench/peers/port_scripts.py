@@ -1,0 +1,117 @@
+"""NumPy scripts for ports.py. Each makes its library calls through `call`, and returns a figure by
+which its port is checked."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Call = Callable[..., Any]
+
+
+def random(*shape: int) -> Array:
+    return np.random.default_rng(1).random(shape) - 0.5
+
+
+def components(call: Call) -> float:
+    x = random(12000, 3000)
+    for _ in range(3):
+        values, vectors = call("linalg.eigh", call("matmul", np.ascontiguousarray(x.T), x))
+        x = np.tanh(call("matmul", x, vectors))
+    return float(values[-1])
+
+
+def kriging(call: Call) -> float:
+    points, total = random(5000, 1), 0.0
+    for length in (0.1, 0.2, 0.4):
+        covariance = np.exp(-abs(points - points.T) / length) + np.eye(len(points))
+        total += call("linalg.cholesky", covariance).trace()
+        total += call("linalg.solve", covariance, points).sum()
+    return float(total)
+
+
+def layers(call: Call) -> float:
+    x, weights = random(8192, 4096).astype("f4"), random(4096, 4096).astype("f4") / 16
+    for _ in range(16):
+        x = np.maximum(call("matmul", x, weights), 0)
+    return float(x.mean(dtype="f8"))
+
+
+def powers(call: Call) -> float:
+    matrix = random(4000, 4000)
+    for _ in range(16):
+        matrix = call("matmul", matrix, matrix)
+        matrix /= abs(matrix).max()
+    return float(abs(matrix).mean())
+
+
+def power_iteration(call: Call) -> float:
+    """It loses: the matrix is copied for every product with a vector."""
+    matrix, vector = random(1500, 1500) + 1, random(1500)
+    for _ in range(2000):
+        vector = call("matmul", matrix, vector)
+        vector /= (size := abs(vector).max())
+    return float(size)
+
+
+def ridge(call: Call) -> float:
+    x, y = random(24000, 3000), random(24000, 8)
+    rows, total = np.ascontiguousarray(x.T), 0.0
+    gram, moments = call("matmul", rows, x), call("matmul", rows, y)
+    for penalty in np.geomspace(1, 1e3, 6):
+        weights = call("linalg.solve", gram + penalty * np.eye(len(gram)), moments)
+        total += abs(weights).sum()
+    return float(total)
+
+
+def attention(call: Call) -> float:
+    x = random(6000, 2048).astype("f4")
+    for _ in range(6):
+        scores = np.exp(call("matmul", x, np.ascontiguousarray(x.T)) / 64)
+        x = x + call("matmul", scores / scores.sum(axis=1, keepdims=True), x) / 8
+    return float(abs(x).mean(dtype="f8"))
+
+
+def orbitals(call: Call) -> float:
+    core, density = random(2200, 2200), np.zeros((2200, 2200))
+    for _ in range(5):
+        energies, vectors = call("linalg.eigh", core + core.T + np.diag(density.diagonal()))
+        filled = vectors[:, :700].copy()
+        density = call("matmul", filled, filled.T.copy())
+    return float(energies[:700].sum())
+
+
+def completion(call: Call) -> float:
+    known = random(1400, 1400)
+    guess = np.where(known > 0, known, 0)
+    for _ in range(4):
+        left, values, right = call("linalg.svd", guess)
+        guess = np.where(known > 0, known, call("matmul", left * np.maximum(values - 4, 0), right))
+    return float(values.sum())
+
+
+def sampling(call: Call) -> float:
+    points, draws, total = np.linspace(0, 1, 3500), random(3500, 3500), 0.0
+    for length in (0.05, 0.1, 0.2, 0.4, 0.8):
+        covariance = 1 / (1 + abs(points[:, None] - points) / length) + np.eye(len(points))
+        total += call("matmul", call("linalg.cholesky", covariance), draws).std()
+    return float(total)
+
+
+def recurrence(call: Call) -> float:
+    """It loses: its products are too small for their copies."""
+    state, weights = random(64, 512), random(512, 512) / 8
+    for _ in range(4000):
+        state = call("matmul", state, weights)
+        state /= (size := abs(state).max())
+    return float(size)
+
+
+# The forecast's terms were found with the first set. The second only judges them.
+STUDIED = (components, kriging, layers, powers, power_iteration)
+HELD_OUT = (ridge, attention, orbitals, completion, sampling, recurrence)
+SCRIPTS: dict[str, Callable[[Call], float]] = {
+    script.__name__: script for script in STUDIED + HELD_OUT
+}

@@ -2,6 +2,7 @@
 //
 // tuned:    three launches and one wait an iteration. Blocks leave their parts of a dot product for
 //           whoever needs the sum: the next kernel, or the host, in whose memory they write.
+//           The host reads the residual while the third kernel runs.
 // cusparse: the same around cuSPARSE's product, which takes a fourth launch.
 #include "rows.cuh"
 #include "workloads/cg.h"
@@ -14,7 +15,7 @@ template <typename T>
 struct Vectors {
     T *x, *r, *p, *q;
     size_t count;
-    double *pq_parts, *rr_parts; // a number for each block
+    double *pq_parts, *rr_parts, *rr_parts_on_host; // a number for each block
 };
 
 __device__ void leave_part(double *parts, double own) {
@@ -31,7 +32,7 @@ __global__ void begin(Vectors<T> v, const T *b) {
         v.r[i] = v.p[i] = b[i];
         rr += b[i] * b[i];
     }
-    leave_part(v.rr_parts, rr);
+    leave_part(v.rr_parts_on_host, rr);
 }
 
 template <typename T>
@@ -49,37 +50,49 @@ __global__ void dot(Vectors<T> v) {
     leave_part(v.pq_parts, pq);
 }
 
-// With an `rr` of 0, nothing moves.
-template <typename T>
-__global__ void advance(Vectors<T> v, double rr, unsigned pq_count) {
-    double pq = 0, next = 0;
-    for (unsigned i = threadIdx.x; i < pq_count; i += THREADS)
-        pq += v.pq_parts[i];
-    pq = block_sum(pq);
-    T alpha = rr > 0 ? static_cast<T>(rr / pq) : 0;
-    for (size_t i = thread_number(); i < v.count; i += thread_count()) {
-        T r = v.r[i] - alpha * v.q[i];
-        v.x[i] += alpha * v.p[i];
-        v.r[i] = r;
-        next += r * r;
-    }
-    leave_part(v.rr_parts, next);
+__device__ double sum_of_parts(const double *parts, unsigned count) {
+    double sum = 0;
+    for (unsigned i = threadIdx.x; i < count; i += THREADS)
+        sum += parts[i];
+    return block_sum(sum);
 }
 
+// With an `rr` of 0, nothing moves.
 template <typename T>
-__global__ void turn(Vectors<T> v, T beta) {
-    for (size_t i = thread_number(); i < v.count; i += thread_count())
-        v.p[i] = v.r[i] + beta * v.p[i];
+__global__ void reduce_residual(Vectors<T> v, double rr, unsigned pq_count) {
+    double pq = sum_of_parts(v.pq_parts, pq_count), next = 0;
+    T alpha = rr > 0 ? static_cast<T>(rr / pq) : 0;
+    for (size_t i = thread_number(); i < v.count; i += thread_count()) {
+        T r = v.r[i] -= alpha * v.q[i];
+        next += r * r;
+    }
+    next = block_sum(next);
+    if (threadIdx.x == 0)
+        v.rr_parts[blockIdx.x] = v.rr_parts_on_host[blockIdx.x] = next;
+}
+
+// x moves only now, so that p is read once for both.
+template <typename T>
+__global__ void advance_and_turn(Vectors<T> v, double rr, unsigned pq_count) {
+    double pq = sum_of_parts(v.pq_parts, pq_count), next = sum_of_parts(v.rr_parts, gridDim.x);
+    T alpha = rr > 0 ? static_cast<T>(rr / pq) : 0, beta = rr > 0 ? static_cast<T>(next / rr) : 0;
+    for (size_t i = thread_number(); i < v.count; i += thread_count()) {
+        T p = v.p[i], r = v.r[i];
+        v.x[i] += alpha * p;
+        v.p[i] = r + beta * p;
+    }
 }
 
 double *parts_on_host;
+cudaEvent_t parts_are_there;
 
 const char *open_tuned(BeCall *call) {
     cg_open(call);
-    call->scratch_bytes += MOST_BLOCKS * sizeof(double);
-    return parts_on_host ? nullptr
-                         : cause(cudaHostAlloc(&parts_on_host, MOST_BLOCKS * sizeof(double),
-                                               cudaHostAllocMapped));
+    call->scratch_bytes += size_t{2} * MOST_BLOCKS * sizeof(double);
+    if (parts_on_host)
+        return nullptr;
+    RETURN_IF_FAILED(cause(cudaEventCreateWithFlags(&parts_are_there, cudaEventDisableTiming)));
+    return cause(cudaHostAlloc(&parts_on_host, MOST_BLOCKS * sizeof(double), cudaHostAllocMapped));
 }
 
 const char *open_cusparse(BeCall *call) {
@@ -87,8 +100,8 @@ const char *open_cusparse(BeCall *call) {
     return cusparse_open(call);
 }
 
-const char *await_residual(cudaStream_t stream, unsigned blocks, double &rr) {
-    RETURN_IF_FAILED(cause(cudaStreamSynchronize(stream)));
+const char *await_residual(unsigned blocks, double &rr) {
+    RETURN_IF_FAILED(cause(cudaEventSynchronize(parts_are_there)));
     rr = 0;
     for (unsigned block = 0; block < blocks; block++)
         rr += parts_on_host[block];
@@ -100,30 +113,37 @@ const char *solve(const BeCall *call, bool by_cusparse) {
     cudaStream_t stream = stream_of(call);
     T *r = static_cast<T *>(call->scratch);
     size_t stride = cg_stride(call);
+    auto *parts = reinterpret_cast<double *>(r + 3 * stride);
     Vectors<T> v{buffer<T>(call, CSR_OUT),
                  r,
                  r + stride,
                  r + 2 * stride,
                  call->count,
-                 reinterpret_cast<double *>(r + 3 * stride),
+                 parts,
+                 parts + MOST_BLOCKS,
                  parts_on_host};
     Csr<T> matrix(call);
-    unsigned blocks = striding_blocks(call, v.count, 2 * THREADS);
-    unsigned pq_blocks = by_cusparse ? blocks : striding_blocks(call, matrix.threads(), THREADS);
-    double rr = 0, next = 0;
+    unsigned blocks = striding_blocks<advance_and_turn<T>>(call, v.count, 2 * THREADS);
+    unsigned pq_blocks =
+        by_cusparse ? blocks
+                    : striding_blocks<multiply_and_dot<T>>(call, matrix.threads(), THREADS);
+    double rr = 0;
     begin<<<blocks, THREADS, 0, stream>>>(v, buffer<T>(call, CSR_IN));
-    RETURN_IF_FAILED(await_residual(stream, blocks, rr));
+    cudaEventRecord(parts_are_there, stream);
+    RETURN_IF_FAILED(await_residual(blocks, rr));
     double negligible = cg_negligible(call->problem->dtype, rr);
-    for (size_t step = 0; step < shape_of<CsrShape>(call).steps; step++, rr = next) {
+    for (size_t step = 0; step < shape_of<CsrShape>(call).steps; step++) {
         if (by_cusparse) {
             RETURN_IF_FAILED(cusparse_multiply(call, v.p, v.q));
             dot<<<pq_blocks, THREADS, 0, stream>>>(v);
         } else {
             multiply_and_dot<<<pq_blocks, THREADS, 0, stream>>>(v, matrix);
         }
-        advance<<<blocks, THREADS, 0, stream>>>(v, rr > negligible ? rr : 0, pq_blocks);
-        RETURN_IF_FAILED(await_residual(stream, blocks, next));
-        turn<<<blocks, THREADS, 0, stream>>>(v, static_cast<T>(rr > negligible ? next / rr : 0));
+        double last = rr > negligible ? rr : 0;
+        reduce_residual<<<blocks, THREADS, 0, stream>>>(v, last, pq_blocks);
+        cudaEventRecord(parts_are_there, stream);
+        advance_and_turn<<<blocks, THREADS, 0, stream>>>(v, last, pq_blocks);
+        RETURN_IF_FAILED(await_residual(blocks, rr));
     }
     return launch_failure();
 }

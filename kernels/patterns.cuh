@@ -22,12 +22,18 @@ __device__ inline size_t thread_count() {
     return size_t{gridDim.x} * blockDim.x;
 }
 
-// For a kernel whose threads stride over the things: enough blocks to fill the GPU, and no more.
+// For a kernel whose threads stride over the things: as many blocks as the GPU holds at once. Any
+// more would start when those end, and then have it nearly to themselves.
 constexpr unsigned MOST_BLOCKS = 2048;
-inline unsigned striding_blocks(const BeCall *call, size_t things, size_t things_a_block) {
-    return static_cast<unsigned>(
-        std::min<size_t>({divide_up(things, things_a_block),
-                          size_t{8} * gpu_of(call).multiprocessors, MOST_BLOCKS}));
+template <auto KERNEL>
+unsigned striding_blocks(const BeCall *call, size_t things, size_t things_a_block) {
+    static const size_t at_once = [] {
+        int blocks = 1;
+        cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, KERNEL, THREADS, 0);
+        return blocks;
+    }();
+    return static_cast<unsigned>(std::min<size_t>(
+        {divide_up(things, things_a_block), at_once * gpu_of(call).multiprocessors, MOST_BLOCKS}));
 }
 
 // Every thread of a block of THREADS gets their sum.

@@ -35,7 +35,8 @@ const char *run_tuned(const BeCall *call) {
             sum_blocks<<<1, THREADS, 0, stream_of(call)>>>(values, call->count, result,
                                                            call->first > 0);
         } else {
-            unsigned blocks = striding_blocks(call, call->count, 16 * THREADS);
+            unsigned blocks =
+                striding_blocks<sum_blocks<T, double>>(call, call->count, 16 * THREADS);
             sum_blocks<<<blocks, THREADS, 0, stream_of(call)>>>(values, call->count, sums, false);
             sum_blocks<<<1, THREADS, 0, stream_of(call)>>>(sums, blocks, result, call->first > 0);
         }

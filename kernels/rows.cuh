@@ -7,7 +7,7 @@
 
 template <typename T>
 struct Csr {
-    static constexpr int LONG_STEPS = 16;
+    static constexpr int LONG_STEPS = 16, AT_ONCE = 4;
     const int *__restrict__ starts, *__restrict__ columns;
     const T *__restrict__ values;
     int rows;
@@ -25,11 +25,24 @@ struct Csr {
         return static_cast<size_t>(rows) * lanes;
     }
 
+    // Several entries are asked for at once, since each has to arrive before its element of `in`
+    // can be.
     __device__ T sum_entries(const T *__restrict__ in, unsigned start, unsigned end, unsigned lane,
                              unsigned stride) const {
         T sum = 0;
-        for (unsigned k = start + lane; k < end; k += stride)
-            sum += values[k] * in[columns[k]];
+        for (unsigned k = start + lane; k < end; k += AT_ONCE * stride) {
+            int places[AT_ONCE];
+            T entries[AT_ONCE];
+#pragma unroll
+            for (unsigned j = 0; j < AT_ONCE; j++) {
+                bool exists = k + j * stride < end;
+                places[j] = exists ? columns[k + j * stride] : -1;
+                entries[j] = exists ? values[k + j * stride] : 0;
+            }
+#pragma unroll
+            for (unsigned j = 0; j < AT_ONCE; j++)
+                sum += places[j] >= 0 ? entries[j] * in[places[j]] : 0;
+        }
         return sum;
     }
 

@@ -2,7 +2,8 @@
 //
 // tuned: the array is read once. A block keeps its tile in shared memory and posts the tile's sum.
 //        It adds up those of the tiles before it, back to one that has posted the sum of all so
-//        far. This is Merrill and Garland's look-back, which CUB uses too.
+//        far. This is Merrill and Garland's look-back, which CUB uses too. Memory would idle
+//        while blocks wait for each other, so each also fetches a later tile into the L2 cache.
 #include "patterns.cuh"
 #include "workloads/scan.h"
 
@@ -11,7 +12,7 @@
 
 namespace {
 
-constexpr int TILE_THREADS = 256, PACKETS = 8;
+constexpr int TILE_THREADS = 256, PACKETS = 8, LINE_BYTES = 128;
 template <typename T>
 constexpr size_t TILE = size_t{TILE_THREADS} * PACKETS *Packet<T>::SIZE;
 
@@ -64,9 +65,18 @@ __device__ void scan_packets(Packet<T> &packet, T &sum) {
     sum += __shfl_sync(WHOLE_WARP, so_far, WARP - 1);
 }
 
+// A line for each thread. The last tile may not be whole.
+template <typename T>
+__device__ void prefetch_tile(const T *in, unsigned tiles_ahead) {
+    static_assert(TILE<T> * sizeof(T) == TILE_THREADS * LINE_BYTES);
+    const T *line = in + tiles_ahead * TILE<T> + threadIdx.x * LINE_BYTES / sizeof(T);
+    if (blockIdx.x + tiles_ahead + 1 < gridDim.x)
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(line));
+}
+
 template <typename T, bool IS_WHOLE>
 __device__ void scan_tile(const T *in, T *out, size_t count, Packet<T> kept[][TILE_THREADS],
-                          Post *posts) {
+                          Post *posts, unsigned tiles_ahead) {
     constexpr int SIZE = Packet<T>::SIZE, WARPS = TILE_THREADS / WARP;
     __shared__ double of_warps[WARPS], before_tile;
     unsigned warp = threadIdx.x / WARP, first = (warp * PACKETS * WARP + threadIdx.x % WARP) * SIZE;
@@ -78,6 +88,7 @@ __device__ void scan_tile(const T *in, T *out, size_t count, Packet<T> kept[][TI
             kept[p][threadIdx.x].values[i] = at + i < count ? in[at + i] : 0;
     }
     __pipeline_commit();
+    prefetch_tile(in, tiles_ahead);
     __pipeline_wait_prior(0);
     T sum = 0;
     for (int p = 0; p < PACKETS; p++) {
@@ -116,13 +127,13 @@ __device__ void scan_tile(const T *in, T *out, size_t count, Packet<T> kept[][TI
 
 template <typename T>
 __global__ void __launch_bounds__(TILE_THREADS)
-    scan_tiles(const T *in, T *out, size_t count, Post *posts) {
+    scan_tiles(const T *in, T *out, size_t count, Post *posts, unsigned tiles_ahead) {
     __shared__ Packet<T> kept[PACKETS][TILE_THREADS];
     size_t first = blockIdx.x * TILE<T>;
     if (count - first >= TILE<T>)
-        scan_tile<T, true>(in + first, out + first, TILE<T>, kept, posts);
+        scan_tile<T, true>(in + first, out + first, TILE<T>, kept, posts, tiles_ahead);
     else
-        scan_tile<T, false>(in + first, out + first, count - first, kept, posts);
+        scan_tile<T, false>(in + first, out + first, count - first, kept, posts, tiles_ahead);
 }
 
 const char *open_tuned(BeCall *call) {
@@ -140,7 +151,7 @@ const char *run_tuned(const BeCall *call) {
             cudaMemsetAsync(call->scratch, 0xFF, call->scratch_bytes, stream_of(call));
         scan_tiles<<<tiles, TILE_THREADS, 0, stream_of(call)>>>(
             buffer<T>(call, SCAN_IN), buffer<T>(call, SCAN_OUT), call->problem->items,
-            static_cast<Post *>(call->scratch));
+            static_cast<Post *>(call->scratch), gpu_of(call).multiprocessors);
         return launch_failure();
     });
 }

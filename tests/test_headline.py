@@ -236,5 +236,9 @@ class Headline(Case):
         self.assertNotIn("ANOTHER", self.breakeven(*asked, "--cpu-only").stdout)
         self.assertNotIn("ANOTHER", self.breakeven(*asked, program=FAKE).stdout)
 
+    def test_a_pattern_is_offered_from_the_run_of_every_suite(self):
+        said = self.breakeven("ask", "scan", "--size=5000", "--budget=1s", **NO_GPU).stdout
+        self.assertRegex(words(said), "ANOTHER MACHINE.* --machine .*h100/all")
+
 
 unittest.main()

@@ -197,6 +197,7 @@ class Calls(WatchCase):
         self.expect(answer, wanted)
         (full,) = (site for site in answer["sites"] if "vectors=all" in (site["shape"] or ""))
         self.assertEqual((full["bytes_out"], full.get("gpu_s")), (8 * (90**2 + 40**2), None))
+        self.assertIn("CuPy", answer["basis"])
 
     @unittest.skipUnless(shutil.which("Rscript"), "needs R")
     def test_r(self):
@@ -210,7 +211,9 @@ class Calls(WatchCase):
             "dgesv 40x1": 1,
             "dpotrf 40": 1,
         }
-        self.expect(self.unchanged("Rscript", "-e", code), wanted)
+        answer = self.unchanged("Rscript", "-e", code)
+        self.expect(answer, wanted)
+        self.assertNotIn("CuPy", answer["basis"] or "")
 
     @unittest.skipUnless(shutil.which("octave-cli"), "needs Octave")
     def test_octave(self):

@@ -25,13 +25,15 @@ void cblas_dgemm(int order, int ta, int tb, int m, int n, int k, double alpha, c
 
 
 class Gains(WatchCase):
-    def recording(self, *rows, wall_s=10, version=1, beside_s=0):
+    def recording(self, *rows, wall_s=10, version=1, beside_s=0, by_numpy=False):
         folder = self.folder / "recording"
         folder.mkdir(exist_ok=True)
         (folder / "program.csv").write_text(
             f"format,command,wall_s,beside_s\n{version},./a <b>,{wall_s},{beside_s}\n"
         )
-        (folder / "sites.csv").write_text(HEADER + "".join(rows))
+        header = HEADER.replace("\n", ",by_numpy\n") if by_numpy else HEADER
+        lines = "".join(rows).replace("\n", ",1\n" if by_numpy else "\n")
+        (folder / "sites.csv").write_text(header + lines)
         return folder
 
     def judge(self, *rows, **options):
@@ -55,6 +57,63 @@ class Gains(WatchCase):
         page = (self.folder / "recording/watch.html").read_text()
         self.assertTrue("./a <b>" in html.unescape(page) and "./a <b>" not in page)
 
+    def machine_with(self, change):
+        machine = Machine(scatter=0).write(self.folder / "machine")
+        rows = [new for row in rows_of(machine / "timings.csv") for new in change(row)]
+        with open(machine / "timings.csv", "w", newline="", encoding="utf-8") as file:
+            writer = csv.DictWriter(file, {name: 0 for row in rows for name in row})
+            writer.writeheader()
+            writer.writerows(rows)
+        return machine
+
+    def test_numpy_is_ported_with_cupy(self):
+        answer = self.judge(PRODUCT, VECTOR, by_numpy=True)
+        kernel_s, matrix_s = 2 * 2048**3 / 5e13, MATRIX / 8e9
+        for name, seconds in [
+            ("dgemm", 10 * (kernel_s + (2 * 1.45 + 3) * matrix_s)),
+            ("dgemv", 1000 * (1.45 * matrix_s + 50e-6)),
+        ]:
+            self.assertAlmostEqual(site_named(answer, name)["gpu_s"] / seconds, 1, delta=0.02)
+        self.assertAlmostEqual(answer["start_s"], 0.3 + 5 * 2 * matrix_s, places=3)
+        self.assertIn("CuPy", answer["basis"])
+        self.assertNotIn("CuPy", self.judge(PRODUCT)["basis"])
+
+    def test_cupy_has_the_slower_svd_and_sheds_numpys_copies(self):
+        def as_svd(row):
+            if (row["workload"], row["params"]) != ("matmul", "dtype=f64"):
+                return [row]
+            quick = {
+                **row,
+                "workload": "svd",
+                "suite": "patterns",
+                "traits": "own-sweep",
+                "variant": "polar",
+            }
+            times = {name: 4 * float(row[name]) for name in ("median_s", "low_s", "high_s")}
+            slow = {**quick, **times, "variant": "cusolver"}
+            return [row, quick, slow] if row["mode"] == "resident" else [row, quick]
+
+        machine = self.machine_with(as_svd)
+        rows = [
+            f"library,dgesdd,2048x2048,1,6,{MATRIX},{2 * MATRIX},0,0,singular-values,f64,2048,1\n",
+            "library,dgeqrf,,1,2,,,,,,,,\n",
+            "library,dcopy,,9000,1,,,,,,,,\n",
+        ]
+        kept_s = []
+        for by_numpy, shed_s in [(False, 0), (True, 6 / 8)]:
+            recording = self.recording(*rows, by_numpy=by_numpy)
+            answer = self.json("watch", recording, "--machine", machine)
+            site = site_named(answer, "dgesdd")
+            ported_s = 4 - shed_s + site["gpu_s"] + answer["start_s"]
+            self.assertAlmostEqual(answer["ported_s"], ported_s, places=3)
+            kept_s.append(site["kept_gpu_s"])
+        self.assertAlmostEqual(kept_s[1] / kept_s[0], 4, delta=0.1)
+
+    def test_the_recorded_machine_knows_the_solvers(self):
+        row = "library,dsyevd,900,1,4,6480000,6480000,0,0,eigenvalues,f64,900,1\n"
+        site = self.json("watch", self.recording(row), **NO_GPU)["sites"][0]
+        self.assertEqual((site["verdict"], site["basis"]), ("gpu", "estimate"))
+
     def test_a_small_gain_is_called_uncertain(self):
         machine = Machine(scatter=0).write(self.folder / "machine")
         for wall_s, is_small in [(10, False), (30, True)]:
@@ -64,14 +123,9 @@ class Gains(WatchCase):
             self.assertEqual("uncertain" in done.stdout, is_small, done.stdout)
 
     def test_a_call_that_saves_less_than_its_start_up_stays(self):
-        machine = Machine(scatter=0).write(self.folder / "machine")
-        rows = rows_of(machine / "timings.csv")
-        with open(machine / "timings.csv", "w", newline="", encoding="utf-8") as file:
-            writer = csv.DictWriter(file, [*rows[0], "once_s"])
-            writer.writeheader()
-            writer.writerows(
-                {**row, "once_s": 8 if "f32" in row["params"] else 0.3} for row in rows
-            )
+        machine = self.machine_with(
+            lambda row: [{**row, "once_s": 8 if "f32" in row["params"] else 0.3}]
+        )
         single = PRODUCT.replace("dgemm", "sgemm").replace("f64", "f32").replace(",6,", ",1,")
         answer = self.json("watch", self.recording(PRODUCT, single), "--machine", machine)
         self.assertEqual(site_named(answer, "sgemm")["verdict"], "gpu")

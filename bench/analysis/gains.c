@@ -1,5 +1,6 @@
 #include "gains.h"
 
+#include "cupy.h"
 #include "outlook.h"
 #include "reading.h"
 #include "support/dtype.h"
@@ -42,19 +43,23 @@ static double copies_for(Cost cost, double bytes_in, double bytes_out) {
                : cost.seconds_a_byte * (bytes_in + bytes_out);
 }
 
-static Cost measured_cost(const Gains *gains, const StandIn *stand_in) {
+static const Result *kernel_for(const Site *site, const Point *point) {
+    return site->by_numpy ? cupy_kernel(point) : point->best[MODE_RESIDENT];
+}
+
+static Cost measured_cost(const Gains *gains, const Site *site, const StandIn *stand_in) {
     const Point *point = point_of(gains->measured, stand_in);
     if (!point || !point->best[MODE_RESIDENT] || !point->best[MODE_PAGEABLE])
         return (Cost){.kernel_s = NAN};
-    double kernel_s = point->best[MODE_RESIDENT]->warm_s;
-    return (Cost){kernel_s, start_cost_s(&gains->measured->model, point, MODE_PAGEABLE),
-                  .seconds_a_byte =
-                      fmax(0, point->best[MODE_PAGEABLE]->warm_s - kernel_s) / stand_in->bytes};
+    double copies_s = point->best[MODE_PAGEABLE]->warm_s - point->best[MODE_RESIDENT]->warm_s;
+    return (Cost){kernel_for(site, point)->warm_s,
+                  start_cost_s(&gains->measured->model, point, MODE_PAGEABLE),
+                  .seconds_a_byte = fmax(0, copies_s) / stand_in->bytes};
 }
 
 /* The workload's own sweep, at equal work. One in another type serves at equal bytes. An oblong
  * problem may have more bytes for its work, so those bound it too. */
-static Cost cost_from_curves(const Analysis *machine, const StandIn *stand_in) {
+static Cost cost_from_curves(const Analysis *machine, const Site *site, const StandIn *stand_in) {
     const MachineModel *model = &machine->model;
     const char *workload = stand_in->key.workload;
     const Curve *curve =
@@ -67,7 +72,7 @@ static Cost cost_from_curves(const Analysis *machine, const StandIn *stand_in) {
                               (double)dtype_of(curve->key.dtype)->bytes};
     Reading start = kernel;
     FOR_EACH_POINT (point, curve) {
-        const Result *resident = point->best[MODE_RESIDENT];
+        const Result *resident = kernel_for(site, point);
         if (resident)
             reading_offer(&kernel, resident->timing->work, resident->warm_s);
         if (point->best[MODE_PAGEABLE])
@@ -89,21 +94,22 @@ static void judge_call(const Gains *gains, const Site *site, const StandIn *stan
         gain->own_cpu_s = calls * site->factor * at_home->best[MODE_HOST]->warm_s;
         gain->own = at_home->best[MODE_HOST]->timing;
     }
-    Cost cost = measured_cost(gains, stand_in);
+    Cost cost = measured_cost(gains, site, stand_in);
     gain->is_measured = !isnan(cost.kernel_s);
     if (!gain->is_measured)
-        cost = cost_from_curves(gains->machine, stand_in);
+        cost = cost_from_curves(gains->machine, site, stand_in);
     if (isnan(cost.kernel_s)) {
         gain->unknown_to = stand_in->key.workload;
         return;
     }
     double kernels_s = calls * site->factor * cost.kernel_s;
-    double copies = calls * copies_for(cost, site->bytes_in / calls, site->bytes_out / calls);
+    double plain_s = copies_for(cost, site->bytes_in / calls, site->bytes_out / calls);
+    double copies = calls * (site->by_numpy ? cupy_copies_s(site, plain_s) : plain_s);
     double new_share =
         (site->new_bytes_in + site->new_bytes_out) / (site->bytes_in + site->bytes_out);
     gain->gpu_s = kernels_s + copies;
     gain->kept_s = kernels_s + copies * fmin(1, new_share);
-    gain->start_s = fmax(0, cost.start_s);
+    gain->start_s = fmax(0, cost.start_s) + (site->by_numpy ? cupy_start_s(site, plain_s) : 0);
     gain->winner = likely_winner(site->cpu_s / gain->gpu_s);
 }
 
@@ -121,16 +127,15 @@ static void judge_region(const MachineModel *model, const Site *site, Gain *gain
     gain->winner = gain->to_beat_s > 0 ? WINNER_NONE : WINNER_CPU;
 }
 
-static void move_to(Port *port, const Site *site, double gpu_s, double start_s) {
-    port->seconds += gpu_s - site->cpu_s + fmax(0, start_s - port->start_s);
+static void move_to(Port *port, double saved_s, double start_s) {
+    port->seconds += fmax(0, start_s - port->start_s) - saved_s;
     port->start_s = fmax(port->start_s, start_s);
     port->sites++;
 }
 
 /* A call that gains on the GPU. */
 typedef struct {
-    const Site *site;
-    double gpu_s, start_s;
+    double saved_s, start_s;
 } Move;
 
 static int compare_starts(const void *left, const void *right) {
@@ -143,15 +148,14 @@ static Port quickest_port(const Gains *gains, bool keeps, Move *moves) {
     size_t count = 0;
     for (size_t i = 0; i < gains->recording->count; i++) {
         const Gain *gain = &gains->sites[i];
-        Move move = {&gains->recording->sites[i], keeps ? gain->kept_s : gain->gpu_s,
-                     gain->start_s};
-        if (move.gpu_s < move.site->cpu_s)
-            moves[count++] = move;
+        double saved_s = gains->recording->sites[i].cpu_s - (keeps ? gain->kept_s : gain->gpu_s);
+        if (saved_s > 0)
+            moves[count++] = (Move){saved_s + gain->shed_s, gain->start_s};
     }
     qsort(moves, count, sizeof *moves, compare_starts);
     Port port = {.seconds = gains->recording->program.wall_s}, best = port;
     for (size_t i = 0; i < count; i++) {
-        move_to(&port, moves[i].site, moves[i].gpu_s, moves[i].start_s);
+        move_to(&port, moves[i].saved_s, moves[i].start_s);
         if (i == 0 || port.seconds < best.seconds)
             best = port;
     }
@@ -167,7 +171,7 @@ static void wait_for_other_threads(const Recording *recording, Port *port) {
     port->seconds = fmax(port->seconds, least_s);
 }
 
-static void judge_site(Gains *gains, size_t index) {
+static void judge_site(Gains *gains, size_t index, double shed_share) {
     const Site *site = &gains->recording->sites[index];
     Gain *gain = &gains->sites[index];
     *gain = (Gain){
@@ -176,10 +180,11 @@ static void judge_site(Gains *gains, size_t index) {
         judge_region(&gains->machine->model, site, gain);
     else
         judge_call(gains, site, &gains->stand_ins[index], gain);
+    gain->shed_s = cupy_shed_s(site, shed_share);
     if (site->cpu_s > clearly_quicker * gain->own_cpu_s)
-        move_to(&gains->own_cpu, site, gain->own_cpu_s, 0);
+        move_to(&gains->own_cpu, site->cpu_s - gain->own_cpu_s, 0);
     if (!isnan(gain->gpu_s))
-        move_to(&gains->all, site, gain->gpu_s, gain->start_s);
+        move_to(&gains->all, site->cpu_s + gain->shed_s - gain->gpu_s, gain->start_s);
 }
 
 bool gains_find(Gains *gains, Error *error) {
@@ -191,8 +196,9 @@ bool gains_find(Gains *gains, Error *error) {
         return FAIL_MEMORY(error);
     }
     gains->all = gains->own_cpu = (Port){.seconds = recording->program.wall_s};
+    double shed_share = cupy_shed_share(recording);
     for (size_t i = 0; i < recording->count; i++)
-        judge_site(gains, i);
+        judge_site(gains, i, shed_share);
     gains->best = quickest_port(gains, false, moves);
     gains->kept = quickest_port(gains, true, moves);
     free(moves);

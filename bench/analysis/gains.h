@@ -1,5 +1,6 @@
 /* What each site of a recording would gain on a GPU, and what the whole program would. Copies are
- * plain ones, as a first port has them. A figure that cannot be known is NaN. */
+ * plain ones, as a first port has them; from NumPy, CuPy's. A figure that cannot be known is NaN.
+ */
 #ifndef ANALYSIS_GAINS_H
 #define ANALYSIS_GAINS_H
 
@@ -11,6 +12,7 @@ typedef struct {
     double gpu_s;  /* with copies on every call */
     double kept_s; /* with the arrays that recur kept on the GPU */
     double start_s;
+    double shed_s; /* of helper calls that go when it is ported */
     bool is_measured;
     Winner winner;
     const char *unknown_to; /* the workload that the machine's results would need for a forecast */

@@ -118,8 +118,8 @@ bool command_estimate(const Options *options, Error *error) {
     size_t count = options->recorded.count ? options->recorded.count : 1, opened = 0;
     if (!read_numbers(options, &given, &passes, error))
         return false;
-    for (; opened < count &&
-           folder_open_machine(options->recorded.values[opened], &machines[opened], error);
+    for (; opened < count && folder_open_machine(options->recorded.values[opened],
+                                                 folder_recorded(), &machines[opened], error);
          opened++) {
         proposals[opened] = given;
         assume_the_rest(&machines[opened], passes, &proposals[opened]);
@@ -154,7 +154,7 @@ bool estimate_missing_gpu(const Options *options, const Analysis *measured, Tabl
             curve_last(curve, MODE_RESIDENT) || !curve_last(curve, MODE_HOST))
             continue;
         if (!machine.curves.curves &&
-            !folder_open_machine(options->recorded.values[0], &machine, error))
+            !folder_open_machine(options->recorded.values[0], folder_recorded(), &machine, error))
             return do_without(options, error);
         if (data)
             missing_gpu_add(data, &machine, curve, calls, FORMAT_JSON);

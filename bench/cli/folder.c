@@ -50,6 +50,10 @@ Path folder_recorded(void) {
     return path_of_resource("data/machines/h100");
 }
 
+Path folder_recorded_in_full(void) {
+    return path_join(folder_recorded().text, "all");
+}
+
 /* A run with the transfer probe comes before any without, which knows only two ways of copying. */
 static Short merit_of(const char *folder) {
     Analysis analysis;
@@ -63,8 +67,8 @@ static Short merit_of(const char *folder) {
     return merit;
 }
 
-static Path latest_folder(void) {
-    Path latest = folder_recorded();
+static Path latest_folder(Path recorded) {
+    Path latest = recorded;
     Short best = {""};
     glob_t found;
     if (glob("results/*/", 0, NULL, &found) != 0)
@@ -80,10 +84,10 @@ static Path latest_folder(void) {
     return latest;
 }
 
-bool folder_open_machine(const char *folder, Analysis *machine, Error *error) {
+bool folder_open_machine(const char *folder, Path recorded, Analysis *machine, Error *error) {
     Path latest;
     if (!folder) {
-        latest = latest_folder();
+        latest = latest_folder(recorded);
         folder = latest.text;
     }
     if (!analysis_open(machine, folder, error))

@@ -13,10 +13,11 @@ Path folder_make_up(void);
 bool folder_claim(const char *folder, bool resume, bool resumable, Results *results,
                   Results *earlier, Error *error);
 
-/* The results that come with the program. */
+/* The results that come with the program: a default run, and one of every suite. */
 Path folder_recorded(void);
-/* Opens `folder`; or for NULL, the latest in results/ that can give estimates, or else the recorded
- * one. */
-bool folder_open_machine(const char *folder, Analysis *machine, Error *error);
+Path folder_recorded_in_full(void);
+/* Opens `folder`; or for NULL, the latest in results/ that can give estimates, or else `recorded`.
+ */
+bool folder_open_machine(const char *folder, Path recorded, Analysis *machine, Error *error);
 
 #endif

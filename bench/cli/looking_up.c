@@ -105,14 +105,13 @@ bool answer_from_stored(const Options *options, Error *error) {
     return answered;
 }
 
-void offer_stored_answer(const Options *options) {
-    Asked asked;
+static bool offer_from(const char *folder, const Asked *asked) {
     Analysis stored;
     Error ignored;
-    if (names_own_data(options) || !read_case(options, &asked, &ignored) ||
-        !folder_open_machine(NULL, &stored, &ignored))
-        return;
-    if (look_up(&stored, &asked, 0, &ignored)) {
+    if (!folder_open_machine(folder, folder_recorded(), &stored, &ignored))
+        return false;
+    bool has_it = look_up(&stored, asked, 0, &ignored);
+    if (has_it) {
         fputs("\n==== ANOTHER MACHINE's answer ====\n\n", our_stdout());
         print_answer_in_brief(our_stdout(), &lookup.answer);
         fputs("For all of it, add --machine ", our_stdout());
@@ -120,4 +119,12 @@ void offer_stored_answer(const Options *options) {
         fputc('\n', our_stdout());
     }
     analysis_close(&stored);
+    return has_it;
+}
+
+void offer_stored_answer(const Options *options) {
+    Asked asked;
+    if (!names_own_data(options) && read_case(options, &asked, &(Error){0}) &&
+        !offer_from(NULL, &asked))
+        offer_from(folder_recorded_in_full().text, &asked);
 }

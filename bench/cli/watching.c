@@ -159,7 +159,8 @@ bool command_watch(const Options *options, Error *error) {
     Analysis machine;
     const CpuBuild *build = NULL;
     if (!machine_choose_build(options->machine.isa, &build, error) ||
-        !folder_open_machine(options->recorded.values[0], &machine, error))
+        !folder_open_machine(options->recorded.values[0], folder_recorded_in_full(), &machine,
+                             error))
         return false;
     bool done = (is_stored ? judge_stored : watch_program)(options, &machine, error);
     analysis_close(&machine);

@@ -166,6 +166,13 @@ static void say_first(const Gains *gains, Sentence *out) {
     }
 }
 
+static bool has_numpy_calls(const Gains *gains) {
+    for (size_t i = 0; i < gains->recording->count; i++)
+        if (gains->recording->sites[i].by_numpy && !isnan(gains->sites[i].gpu_s))
+            return true;
+    return false;
+}
+
 static void say_whole(const Gains *gains, Sentence *out) {
     const Port *port = gains->best.sites ? &gains->best : &gains->all;
     const char *opening = "With the library calls that gain on the GPU";
@@ -175,10 +182,10 @@ static void say_whole(const Gains *gains, Sentence *out) {
         opening = "No library call that has a forecast gains on the GPU. With those moved there";
     else if (gains_speedup(gains) < 1)
         opening = "Start-up takes more than the GPU saves. With the quicker calls moved there";
-    SAY("%s, it would take %s: %s as fast. That has plain copies on every call, and %s of "
+    SAY("%s, it would take %s: %s as fast. That has %s copies on every call, and %s of "
         "start-up, once.",
         opening, format_seconds(port->seconds).text, format_ratio(gains_speedup(gains)).text,
-        format_seconds(port->start_s).text);
+        has_numpy_calls(gains) ? "CuPy's" : "plain", format_seconds(port->start_s).text);
     if (gains_speedup(gains) > 1 && gains_speedup(gains) < most_overrun)
         SAY(" So small a gain is uncertain: real ports have taken up to half as long again.");
     if (port->is_held_up)
@@ -252,6 +259,10 @@ static void say_basis(const Gains *gains, Sentence *out) {
     if (is_estimated)
         SAY("Estimates, and the regions' copies, are read off the curves of %s.",
             estimate_source(gains->machine).text);
+    if (has_numpy_calls(gains))
+        SAY("%sTo NumPy's calls, an estimate is added of what CuPy costs beyond plain copies, but "
+            "for its import.",
+            is_estimated ? " " : "");
 }
 
 Advice advice_on(const Gains *gains) {

@@ -48,6 +48,7 @@ static const Column site_columns[] = {
     OPTIONAL(Site, problem, TEXT),
     OPTIONAL(Site, batch, COUNT),
     OPTIONAL(Site, factor, NUMBER),
+    OPTIONAL(Site, by_numpy, COUNT),
 };
 
 static const RecordType program_type = {program_columns, COUNT_OF(program_columns),
@@ -90,6 +91,7 @@ static int compare_times(const void *left, const void *right) {
 static void join(Site *site, const Site *other) {
     site->calls += other->calls;
     site->threads = other->threads > site->threads ? other->threads : site->threads;
+    site->by_numpy |= other->by_numpy;
     site->cpu_s += other->cpu_s;
     site->summed_s += other->summed_s;
     site->bytes_in += other->bytes_in;

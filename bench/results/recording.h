@@ -17,6 +17,7 @@ typedef struct {
     SiteKind kind;
     char name[128], shape[96], library[256];
     size_t calls, threads;
+    size_t by_numpy; /* 1 if a process that had loaded NumPy made the calls */
     double cpu_s;    /* its share of the wall time: calls that overlap share those moments out */
     double summed_s; /* over the threads and processes that made them */
     double bytes_in, bytes_out;

@@ -49,6 +49,7 @@ typedef struct {
     uint64_t nanoseconds;
     uint64_t bytes_in, bytes_out;
     uint64_t new_bytes_in, new_bytes_out; /* in arrays that no recent call had */
+    bool by_numpy;
 
     /* Of a region. */
     uint32_t threads, touch_counts, serial_counts;

@@ -58,6 +58,7 @@ static void describe_call(const BoardSite *seen, Site *site) {
     while (routine[1].name && routine < routines + key->routine)
         routine++;
     SET_TEXT(site->name, "%.*s", (int)sizeof key->name, key->name);
+    site->by_numpy = seen->by_numpy;
     if (key->routine == 0)
         return;
     site->bytes_in = (double)seen->bytes_in;

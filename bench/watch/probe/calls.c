@@ -53,6 +53,8 @@ static void library_leave(Frame *frame) {
         return;
     clock_stop(frame);
     BoardSite *site = &board->sites[frame->site - 1];
+    if (watch_has_numpy)
+        POKE(site->by_numpy, true);
     BUMP(site->bytes_in, frame->bytes_in);
     BUMP(site->bytes_out, frame->bytes_out);
     if (frame->new_bytes_in + frame->new_bytes_out > 0) {

@@ -8,6 +8,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+bool watch_has_numpy;
+
 typedef struct {
     ElfW(Sym) * symbols;
     size_t count;
@@ -115,6 +117,7 @@ __attribute__((visibility("default"))) unsigned la_version(unsigned version) {
 __attribute__((visibility("default"))) unsigned la_objopen(struct link_map *map, Lmid_t space,
                                                            uintptr_t *cookie) {
     (void)space, (void)cookie;
+    watch_has_numpy |= strstr(map->l_name, "/_multiarray_umath.") != NULL;
     Symbols table = board && map->l_name[0] && map->l_ld ? symbols_of(map) : (Symbols){0};
     Survey survey = table.count ? survey_of(table) : (Survey){0};
     int protection = survey.has_any ? protection_at(map, (uintptr_t)table.symbols) : -1;

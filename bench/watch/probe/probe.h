@@ -112,6 +112,7 @@ static inline const void *pointer_from(uintptr_t word) {
 #pragma GCC visibility push(hidden)
 
 extern Board *board;
+extern bool watch_has_numpy; /* in this process */
 extern Hook watch_hooks[MOST_HOOKS];
 extern const char watch_stubs[];
 /* The library call that this thread is in, and the site of its region. */

@@ -6,7 +6,7 @@
 
 #include "workloads/histogram_plain.h"
 
-enum { BATCH = 64, GROUP = 16, MOST_TABLES = 4, SMALL_BINS = 2048 };
+enum { BATCH = 256, GROUP = 16, MOST_TABLES = 4, SMALL_BINS = 2048, PAGE_COUNTS = 1024 };
 
 typedef uint64_t Pair __attribute__((aligned(sizeof(int)), may_alias)); /* of places */
 
@@ -19,10 +19,15 @@ static size_t tables_of(const HistogramShape *shape) {
     return shape->bins <= SMALL_BINS ? MOST_TABLES : 1;
 }
 
+/* A core prefetches to the end of a page and into the next, and would take its neighbour's counts.
+ */
+static size_t thread_counts(const HistogramShape *shape) {
+    return round_up(tables_of(shape) * table_counts(shape), PAGE_COUNTS) + PAGE_COUNTS;
+}
+
 static const char *open_tuned(BeCall *call) {
-    const HistogramShape *shape = call->problem->shape;
     call->scratch_bytes =
-        (size_t)call->threads * tables_of(shape) * table_counts(shape) * sizeof(uint32_t);
+        (size_t)call->threads * thread_counts(call->problem->shape) * sizeof(uint32_t);
     return NULL;
 }
 
@@ -40,6 +45,8 @@ SPECIALISED void count_batch(const HistogramShape *shape, const real *in, size_t
      * are read a group ahead of the counts, or each would wait for the last. */
     for (; i + GROUP <= count; i += GROUP) {
         uint64_t pairs[GROUP / 2];
+        for (size_t line = 0; line < GROUP; line += LINE_REALS)
+            prefetch_to_l2(in, i + line + AHEAD_REALS);
         UNROLLED for (size_t j = 0; j < GROUP / 2; j++) {
             pairs[j] = ((volatile Pair *)(places + i))[j];
         }
@@ -55,18 +62,15 @@ SPECIALISED void count_batch(const HistogramShape *shape, const real *in, size_t
 static void count_share(const BeCall *call, size_t thread, size_t team) {
     const HistogramShape *shape = call->problem->shape;
     size_t each = table_counts(shape), tables = tables_of(shape);
-    uint32_t *all = call->scratch, *own = all + thread * tables * each,
+    uint32_t *all = call->scratch, *own = all + thread * thread_counts(shape),
              *counts = call->buffers[HISTOGRAM_COUNTS];
     Range part = share_of(call->count, BATCH, thread, team),
           bins = share_of((size_t)shape->bins, 16, thread, team);
     const real *in = (const real *)call->buffers[HISTOGRAM_IN] + call->first + part.first;
     int stride = tables > 1 ? (int)each : 0;
     memset(own, 0, tables * each * sizeof *own);
-    for (size_t i = 0; i + BATCH <= part.count; i += BATCH) {
-        for (size_t line = 0; line < BATCH; line += LINE_REALS)
-            prefetch_to_l2(in, i + line + AHEAD_REALS);
+    for (size_t i = 0; i + BATCH <= part.count; i += BATCH)
         count_batch(shape, in + i, BATCH, own, stride);
-    }
     count_batch(shape, in + part.count / BATCH * BATCH, part.count % BATCH, own, stride);
     for (size_t table = 1; table < tables; table++)
         for (size_t bin = 0; bin < each; bin++)
@@ -76,7 +80,7 @@ static void count_share(const BeCall *call, size_t thread, size_t team) {
         memset(counts + bins.first, 0, bins.count * sizeof *counts);
     for (size_t other = 0; other < team; other++)
         for (size_t bin = bins.first; bin < bins.first + bins.count; bin++)
-            counts[bin] += all[other * tables * each + bin];
+            counts[bin] += all[other * thread_counts(shape) + bin];
 }
 
 static const char *run_tuned(const BeCall *call) {

@@ -80,15 +80,12 @@ class Gains(WatchCase):
 
     def test_cupy_has_the_slower_svd_and_sheds_numpys_copies(self):
         def as_svd(row):
-            if (row["workload"], row["params"]) != ("matmul", "dtype=f64"):
+            if (row["workload"], row["params"]) != ("matmul", "dtype=f64") or row[
+                "variant"
+            ] != "tuned":
                 return [row]
-            quick = {
-                **row,
-                "workload": "svd",
-                "suite": "patterns",
-                "traits": "own-sweep",
-                "variant": "polar",
-            }
+            quick = {**row, "workload": "svd", "suite": "patterns", "traits": "own-sweep"}
+            quick |= {"variant": "polar", "libraries": "cusolver"}
             times = {name: 4 * float(row[name]) for name in ("median_s", "low_s", "high_s")}
             slow = {**quick, **times, "variant": "cusolver"}
             return [row, quick, slow] if row["mode"] == "resident" else [row, quick]

@@ -10,12 +10,13 @@ static const double python_call_s = 50e-6, solvers_start_s = 0.2;
 
 /* Of cuSOLVER's ways to an SVD, CuPy takes the slower. */
 const Result *cupy_kernel(const Point *point) {
-    for (size_t i = 0; i < point->result_count; i++) {
-        const CaseKey *key = &point->results[i].timing->key;
-        if (key->mode == MODE_RESIDENT && same(key->variant, "cusolver"))
-            return &point->results[i];
-    }
-    return point->best[MODE_RESIDENT];
+    const Result *kernel = point->best[MODE_RESIDENT];
+    for (const Result *other = point->results; other < point->results + point->result_count;
+         other++)
+        if (other->timing->key.mode == MODE_RESIDENT &&
+            other->timing->libraries & 1U << LIBRARY_CUSOLVER && other->warm_s > kernel->warm_s)
+            kernel = other;
+    return kernel;
 }
 
 static double share_going_up(const Site *site) {

@@ -6,7 +6,7 @@
 #include "curve.h"
 #include "results/recording.h"
 
-/* The resident result that works as CuPy's routine does, or failing that the best. */
+/* The resident result that works as CuPy's routine does; NULL if the point has none at all. */
 const Result *cupy_kernel(const Point *point);
 
 /* Of one call, whose plain copies would take `plain_s`: its copies, and its further start-up. */

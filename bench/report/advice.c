@@ -182,10 +182,11 @@ static void say_whole(const Gains *gains, Sentence *out) {
         opening = "No library call that has a forecast gains on the GPU. With those moved there";
     else if (gains_speedup(gains) < 1)
         opening = "Start-up takes more than the GPU saves. With the quicker calls moved there";
-    SAY("%s, it would take %s: %s as fast. That has %s copies on every call, and %s of "
+    SAY("%s, it would take %s: %s as fast. That has %s on every call, and %s of "
         "start-up, once.",
         opening, format_seconds(port->seconds).text, format_ratio(gains_speedup(gains)).text,
-        has_numpy_calls(gains) ? "CuPy's" : "plain", format_seconds(port->start_s).text);
+        has_numpy_calls(gains) ? "CuPy's copies" : "plain copies",
+        format_seconds(port->start_s).text);
     if (gains_speedup(gains) > 1 && gains_speedup(gains) < most_overrun)
         SAY(" So small a gain is uncertain: real ports have taken up to half as long again.");
     if (port->is_held_up)

@@ -15,6 +15,7 @@ PRODUCT = f"library,dgemm,2048x2048x2048,10,6,{20 * MATRIX},{10 * MATRIX},{2 * M
 PRODUCT += f"{MATRIX},product,f64,2048x2048x2048,1\n"
 VECTOR = f"library,dgemv,2048x2048,1000,1,{1000 * MATRIX},16384000,{MATRIX},16384,"
 VECTOR += "product,f64,2048x1x2048,1\n"
+SVD = f"library,dgesdd,2048x2048,10,6,{10 * MATRIX},{20 * MATRIX},0,0,singular-values,f64,2048,1\n"
 SLOW_BLAS = """
 void cblas_dgemm(int order, int ta, int tb, int m, int n, int k, double alpha, const double *a,
                  int lda, const double *b, int ldb, double beta, volatile double *c, int ldc) {
@@ -78,33 +79,52 @@ class Gains(WatchCase):
         self.assertIn("CuPy", answer["basis"])
         self.assertNotIn("CuPy", self.judge(PRODUCT)["basis"])
 
-    def test_cupy_has_the_slower_svd_and_sheds_numpys_copies(self):
+    def judge_svd(self, *rows, by_numpy=True):
+        """By the f64 product's curve. A second way is four times slower, and lacks 2048."""
+
         def as_svd(row):
-            if (row["workload"], row["params"]) != ("matmul", "dtype=f64") or row[
-                "variant"
-            ] != "tuned":
+            if (row["workload"], row["params"], row["variant"]) != ("matmul", "dtype=f64", "tuned"):
                 return [row]
             quick = {**row, "workload": "svd", "suite": "patterns", "traits": "own-sweep"}
             quick |= {"variant": "polar", "libraries": "cusolver"}
             times = {name: 4 * float(row[name]) for name in ("median_s", "low_s", "high_s")}
-            slow = {**quick, **times, "variant": "cusolver"}
-            return [row, quick, slow] if row["mode"] == "resident" else [row, quick]
+            has_both = row["mode"] == "resident" and row["size"] != "2048"
+            return [row, quick, *[{**quick, **times, "variant": "cusolver"}] * has_both]
 
-        machine = self.machine_with(as_svd)
-        rows = [
-            f"library,dgesdd,2048x2048,1,6,{MATRIX},{2 * MATRIX},0,0,singular-values,f64,2048,1\n",
-            "library,dgeqrf,,1,2,,,,,,,,\n",
-            "library,dcopy,,9000,1,,,,,,,,\n",
-        ]
-        kept_s = []
-        for by_numpy, shed_s in [(False, 0), (True, 6 / 8)]:
-            recording = self.recording(*rows, by_numpy=by_numpy)
-            answer = self.json("watch", recording, "--machine", machine)
-            site = site_named(answer, "dgesdd")
-            ported_s = 4 - shed_s + site["gpu_s"] + answer["start_s"]
+        recording = self.recording(*rows, by_numpy=by_numpy)
+        return self.json("watch", recording, "--machine", self.machine_with(as_svd))
+
+    def test_cupy_has_the_slower_svd(self):
+        slow, quick = (self.judge_svd(SVD, by_numpy=flag)["sites"][0] for flag in (True, False))
+        self.assertAlmostEqual(slow["kept_gpu_s"] / quick["kept_gpu_s"], 4.25, delta=0.25)
+
+    def test_a_port_sheds_its_own_part_of_numpys_copies(self):
+        for copies_s, by_numpy, shed_s in [
+            (1, False, 0),
+            (1, True, 6 / 8),
+            (2, True, 30e-9 * MATRIX),
+        ]:
+            others = f"library,dgeqrf,,1,2,,,,,,,,\nlibrary,dcopy,,9000,{copies_s},,,,,,,,\n"
+            answer = self.judge_svd(SVD, others, by_numpy=by_numpy)
+            ported_s = 4 - shed_s + site_named(answer, "dgesdd")["gpu_s"] + answer["start_s"]
             self.assertAlmostEqual(answer["ported_s"], ported_s, places=3)
-            kept_s.append(site["kept_gpu_s"])
-        self.assertAlmostEqual(kept_s[1] / kept_s[0], 4, delta=0.1)
+
+    def test_numpys_copies_are_not_what_to_port(self):
+        rows = "library,dcopy,,9000,5,,,,,,,,\nlibrary,dgeqrf,,1,2,,,,,,,,\n"
+        self.assertRegex(self.judge(rows, by_numpy=True)["first"], "Time dgeqrf on a GPU.* 20%")
+
+    def test_a_loss_is_not_read_off_far_smaller_problems(self):
+        row = "library,dgemm,,1,{},9,9,0,0,product,f64,20000x20000x20000,1\n"
+        self.assertEqual(self.judge(row.format(9))["sites"][0]["verdict"], "gpu")
+        self.assertIsNone(self.judge(row.format(0.1))["sites"][0]["verdict"])
+
+    def test_the_whole_programs_figure_says_what_it_leaves_out(self):
+        machine = Machine(scatter=0).write(self.folder / "machine")
+        for vector, is_told in [(VECTOR, True), (VECTOR.replace(",1000,1,", ",1000,0.01,"), False)]:
+            recording = self.recording(vector, "library,dgeqrf,,1,7,,,,,,,,\n")
+            said = " ".join(self.breakeven("watch", recording, "--machine", machine).stdout.split())
+            self.assertEqual("Whole program" in said, is_told)
+            self.assertEqual("stay as they are, with 70%" in said, is_told)
 
     def test_the_recorded_machine_knows_the_solvers(self):
         row = "library,dsyevd,900,1,4,6480000,6480000,0,0,eigenvalues,f64,900,1\n"

@@ -1,22 +1,35 @@
 #include "cupy.h"
 
+#include <math.h>
+
 /* These are multiples of the plain copy's time. One thread copies an input into pinned memory, and
  * only then does it cross the link. That memory is pinned once. A large result lands in pages that
  * the system has yet to clear, where a small one reuses the heap. */
 static const double staged_up = 1.45, pinning = 5, into_new_pages = 3;
 static const double large_result_bytes = 4 << 20;
-/* Python's part in a call, and loading CuPy's solvers. */
-static const double python_call_s = 50e-6, solvers_start_s = 0.2;
+/* Python's part in a call and in its copies, and loading CuPy's solvers. */
+static const double python_call_s = 20e-6, python_copies_s = 30e-6, solvers_start_s = 0.2;
+/* Even with a stride, NumPy takes no longer than this to copy a byte. */
+static const double slowest_copy_s = 1e-9;
 
-/* Of cuSOLVER's ways to an SVD, CuPy takes the slower. */
-const Result *cupy_kernel(const Point *point) {
-    const Result *kernel = point->best[MODE_RESIDENT];
-    for (const Result *other = point->results; other < point->results + point->result_count;
-         other++)
-        if (other->timing->key.mode == MODE_RESIDENT &&
-            other->timing->libraries & 1U << LIBRARY_CUSOLVER && other->warm_s > kernel->warm_s)
-            kernel = other;
-    return kernel;
+static bool is_cusolver(const Result *result) {
+    return result->timing->key.mode == MODE_RESIDENT &&
+           result->timing->libraries & 1U << LIBRARY_CUSOLVER;
+}
+
+size_t cupy_ways(const Point *point) {
+    size_t ways = 0;
+    for (size_t i = 0; i < point->result_count; i++)
+        ways += is_cusolver(&point->results[i]);
+    return ways;
+}
+
+double cupy_kernel_s(const Point *point) {
+    double seconds = point->best[MODE_RESIDENT]->warm_s;
+    for (size_t i = 0; i < point->result_count; i++)
+        if (is_cusolver(&point->results[i]))
+            seconds = fmax(seconds, point->results[i].warm_s);
+    return python_call_s + seconds;
 }
 
 static double share_going_up(const Site *site) {
@@ -26,10 +39,10 @@ static double share_going_up(const Site *site) {
 double cupy_copies_s(const Site *site, double plain_s) {
     double up_s = share_going_up(site) * plain_s;
     bool is_large = site->bytes_out / (double)site->calls >= large_result_bytes;
-    return python_call_s + staged_up * up_s + (is_large ? into_new_pages : 1) * (plain_s - up_s);
+    return python_copies_s + staged_up * up_s + (is_large ? into_new_pages : 1) * (plain_s - up_s);
 }
 
-static bool is_copy(const Site *site) {
+bool cupy_sheds(const Site *site) {
     return site->by_numpy && site->name[0] && same(site->name + 1, "copy");
 }
 
@@ -38,7 +51,7 @@ static bool is_solver(const Site *site) {
     bool is_lapack = site->operation == OPERATION_NONE || site->operation == OPERATION_LU ||
                      site->operation == OPERATION_CHOLESKY || site->operation == OPERATION_EIGEN ||
                      site->operation == OPERATION_SVD;
-    return site->by_numpy && is_lapack && !is_copy(site);
+    return site->by_numpy && is_lapack && !cupy_sheds(site);
 }
 
 double cupy_start_s(const Site *site, double plain_s) {
@@ -48,12 +61,14 @@ double cupy_start_s(const Site *site, double plain_s) {
 double cupy_shed_share(const Recording *recording) {
     double copies_s = 0, solvers_s = 0;
     for (const Site *site = recording->sites; site < recording->sites + recording->count; site++) {
-        copies_s += is_copy(site) ? site->cpu_s : 0;
+        copies_s += cupy_sheds(site) ? site->cpu_s : 0;
         solvers_s += is_solver(site) ? site->cpu_s : 0;
     }
     return solvers_s > 0 ? copies_s / solvers_s : 0;
 }
 
 double cupy_shed_s(const Site *site, double share) {
-    return is_solver(site) ? share * site->cpu_s : 0;
+    return is_solver(site) ? fmin(share * site->cpu_s,
+                                  slowest_copy_s * fmax(0, site->bytes_in + site->bytes_out))
+                           : 0;
 }

@@ -6,8 +6,10 @@
 #include "curve.h"
 #include "results/recording.h"
 
-/* The resident result that works as CuPy's routine does; NULL if the point has none at all. */
-const Result *cupy_kernel(const Point *point);
+/* A call on resident data, at a point that has one. Of cuSOLVER's ways to an SVD, CuPy takes the
+ * slower, so a point that lacks one of the ways is no guide. */
+double cupy_kernel_s(const Point *point);
+size_t cupy_ways(const Point *point);
 
 /* Of one call, whose plain copies would take `plain_s`: its copies, and its further start-up. */
 double cupy_copies_s(const Site *site, double plain_s);
@@ -15,6 +17,7 @@ double cupy_start_s(const Site *site, double plain_s);
 
 /* NumPy copies each matrix into LAPACK's order and back, which a port does not. The share is their
  * time for each second in such calls, and gives a site's part. */
+bool cupy_sheds(const Site *site);
 double cupy_shed_share(const Recording *recording);
 double cupy_shed_s(const Site *site, double share);
 

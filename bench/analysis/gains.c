@@ -10,6 +10,8 @@
 
 /* Our CPU code runs hot here, and the program's did not. So it must be this much quicker. */
 static const double clearly_quicker = 1.5;
+/* Times the work of a curve's last point. */
+static const double far_beyond = 16;
 
 /* A call that took longer than this for its work was doing something else, such as starting its
  * library, or calling a costly comparison. */
@@ -43,8 +45,8 @@ static double copies_for(Cost cost, double bytes_in, double bytes_out) {
                : cost.seconds_a_byte * (bytes_in + bytes_out);
 }
 
-static const Result *kernel_for(const Site *site, const Point *point) {
-    return site->by_numpy ? cupy_kernel(point) : point->best[MODE_RESIDENT];
+static double kernel_at(const Site *site, const Point *point) {
+    return site->by_numpy ? cupy_kernel_s(point) : point->best[MODE_RESIDENT]->warm_s;
 }
 
 static Cost measured_cost(const Gains *gains, const Site *site, const StandIn *stand_in) {
@@ -52,7 +54,7 @@ static Cost measured_cost(const Gains *gains, const Site *site, const StandIn *s
     if (!point || !point->best[MODE_RESIDENT] || !point->best[MODE_PAGEABLE])
         return (Cost){.kernel_s = NAN};
     double copies_s = point->best[MODE_PAGEABLE]->warm_s - point->best[MODE_RESIDENT]->warm_s;
-    return (Cost){kernel_for(site, point)->warm_s,
+    return (Cost){kernel_at(site, point),
                   start_cost_s(&gains->measured->model, point, MODE_PAGEABLE),
                   .seconds_a_byte = fmax(0, copies_s) / stand_in->bytes};
 }
@@ -71,14 +73,21 @@ static Cost cost_from_curves(const Analysis *machine, const Site *site, const St
     Reading kernel = {.size = stand_in->work * (double)dtype_of(stand_in->key.dtype)->bytes /
                               (double)dtype_of(curve->key.dtype)->bytes};
     Reading start = kernel;
+    size_t ways = 0;
+    FOR_EACH_POINT (point, curve)
+        if (site->by_numpy && cupy_ways(point) > ways)
+            ways = cupy_ways(point);
     FOR_EACH_POINT (point, curve) {
-        const Result *resident = kernel_for(site, point);
-        if (resident)
-            reading_offer(&kernel, resident->timing->work, resident->warm_s);
+        if (point->best[MODE_RESIDENT] && cupy_ways(point) >= ways)
+            reading_offer(&kernel, point->results->timing->work, kernel_at(site, point));
         if (point->best[MODE_PAGEABLE])
             reading_offer(&start, point->results->timing->work,
                           start_cost_s(model, point, MODE_PAGEABLE));
     }
+    /* Small problems do not fill a GPU, so far beyond them the reading is only an upper bound. */
+    bool is_far = kernel.above == 0 && kernel.size > far_beyond * kernel.below;
+    if (is_far && reading_value(kernel) * site->factor * (double)site->calls > site->cpu_s)
+        return (Cost){.kernel_s = NAN};
     double memory_s = model->launch_s + stand_in->bytes / ceiling_of(model, BE_GPU, "read", 0, 0);
     return (Cost){fmax(reading_value(kernel), memory_s),
                   fmax(model->context_s, fmax(start.below_s, start.above_s)), model, NAN};
@@ -127,16 +136,17 @@ static void judge_region(const MachineModel *model, const Site *site, Gain *gain
     gain->winner = gain->to_beat_s > 0 ? WINNER_NONE : WINNER_CPU;
 }
 
-static void move_to(Port *port, double saved_s, double start_s) {
-    port->seconds += fmax(0, start_s - port->start_s) - saved_s;
-    port->start_s = fmax(port->start_s, start_s);
+/* What moving one site's calls does to the program's time. */
+typedef struct {
+    double saved_s, shed_s, start_s;
+} Move;
+
+static void move_to(Port *port, Move move) {
+    port->seconds += fmax(0, move.start_s - port->start_s) - move.saved_s - move.shed_s;
+    port->start_s = fmax(port->start_s, move.start_s);
+    port->shed_s += move.shed_s;
     port->sites++;
 }
-
-/* A call that gains on the GPU. */
-typedef struct {
-    double saved_s, start_s;
-} Move;
 
 static int compare_starts(const void *left, const void *right) {
     return ORDER(((const Move *)left)->start_s, ((const Move *)right)->start_s);
@@ -150,12 +160,12 @@ static Port quickest_port(const Gains *gains, bool keeps, Move *moves) {
         const Gain *gain = &gains->sites[i];
         double saved_s = gains->recording->sites[i].cpu_s - (keeps ? gain->kept_s : gain->gpu_s);
         if (saved_s > 0)
-            moves[count++] = (Move){saved_s + gain->shed_s, gain->start_s};
+            moves[count++] = (Move){saved_s, gain->shed_s, gain->start_s};
     }
     qsort(moves, count, sizeof *moves, compare_starts);
     Port port = {.seconds = gains->recording->program.wall_s}, best = port;
     for (size_t i = 0; i < count; i++) {
-        move_to(&port, moves[i].saved_s, moves[i].start_s);
+        move_to(&port, moves[i]);
         if (i == 0 || port.seconds < best.seconds)
             best = port;
     }
@@ -182,9 +192,12 @@ static void judge_site(Gains *gains, size_t index, double shed_share) {
         judge_call(gains, site, &gains->stand_ins[index], gain);
     gain->shed_s = cupy_shed_s(site, shed_share);
     if (site->cpu_s > clearly_quicker * gain->own_cpu_s)
-        move_to(&gains->own_cpu, site->cpu_s - gain->own_cpu_s, 0);
-    if (!isnan(gain->gpu_s))
-        move_to(&gains->all, site->cpu_s + gain->shed_s - gain->gpu_s, gain->start_s);
+        move_to(&gains->own_cpu, (Move){site->cpu_s - gain->own_cpu_s, 0, 0});
+    if (isnan(gain->gpu_s))
+        return;
+    move_to(&gains->all, (Move){site->cpu_s - gain->gpu_s, gain->shed_s, gain->start_s});
+    gains->by_cupy |= site->by_numpy;
+    gains->forecast_cpu_s += site->cpu_s;
 }
 
 bool gains_find(Gains *gains, Error *error) {

@@ -27,7 +27,7 @@ typedef struct {
 
 /* The program's time with some of its library calls moved, start-up included. */
 typedef struct {
-    double seconds, start_s;
+    double seconds, start_s, shed_s;
     size_t sites;
     bool is_held_up; /* by threads that compute beside the calls, so that it saves less */
 } Port;
@@ -39,7 +39,9 @@ typedef struct {
     const Analysis *measured; /* the stand-ins on a GPU, or NULL */
     const Analysis *at_home;  /* the stand-ins on the program's own CPU, or NULL */
     Gain *sites;
-    Port all;     /* every call that has a forecast */
+    double forecast_cpu_s; /* of the calls that have a forecast */
+    bool by_cupy;          /* some of those are NumPy's */
+    Port all;              /* every call that has a forecast */
     Port best;    /* those that gain, but for any that would add more start-up than they save */
     Port kept;    /* the same, if the arrays that recur are kept on the GPU */
     Port own_cpu; /* with no GPU, but our CPU code wherever that is clearly quicker */

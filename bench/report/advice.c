@@ -1,5 +1,6 @@
 #include "advice.h"
 
+#include "analysis/cupy.h"
 #include "estimate.h"
 
 #include <math.h>
@@ -119,7 +120,7 @@ static double seconds_unforeseen(const Gains *gains, const Site **longest_one) {
     double seconds = 0;
     for (size_t i = gains->recording->count; i-- > 0;) {
         const Site *site = &gains->recording->sites[i];
-        if (site->kind == SITE_LIBRARY && isnan(gains->sites[i].gpu_s)) {
+        if (site->kind == SITE_LIBRARY && isnan(gains->sites[i].gpu_s) && !cupy_sheds(site)) {
             seconds += site->cpu_s;
             *longest_one = site;
         }
@@ -166,17 +167,13 @@ static void say_first(const Gains *gains, Sentence *out) {
     }
 }
 
-static bool has_numpy_calls(const Gains *gains) {
-    for (size_t i = 0; i < gains->recording->count; i++)
-        if (gains->recording->sites[i].by_numpy && !isnan(gains->sites[i].gpu_s))
-            return true;
-    return false;
-}
-
 static void say_whole(const Gains *gains, Sentence *out) {
     const Port *port = gains->best.sites ? &gains->best : &gains->all;
     const char *opening = "With the library calls that gain on the GPU";
-    if (port->sites == 0)
+    const Site *unforeseen = NULL;
+    double wall_s = gains->recording->program.wall_s,
+           unforeseen_s = seconds_unforeseen(gains, &unforeseen);
+    if (gains->forecast_cpu_s < wall_s / 100)
         return;
     if (port == &gains->all)
         opening = "No library call that has a forecast gains on the GPU. With those moved there";
@@ -185,8 +182,12 @@ static void say_whole(const Gains *gains, Sentence *out) {
     SAY("%s, it would take %s: %s as fast. That has %s on every call, and %s of "
         "start-up, once.",
         opening, format_seconds(port->seconds).text, format_ratio(gains_speedup(gains)).text,
-        has_numpy_calls(gains) ? "CuPy's copies" : "plain copies",
-        format_seconds(port->start_s).text);
+        gains->by_cupy ? "CuPy's copies" : "plain copies", format_seconds(port->start_s).text);
+    if (port->shed_s > wall_s / 100)
+        SAY(" It also saves %s of NumPy's copying for LAPACK.", format_seconds(port->shed_s).text);
+    if (unforeseen_s > wall_s / 10)
+        SAY(" Calls that have no forecast stay as they are, with %s of the time.",
+            share_of(gains, unforeseen_s).text);
     if (gains_speedup(gains) > 1 && gains_speedup(gains) < most_overrun)
         SAY(" So small a gain is uncertain: real ports have taken up to half as long again.");
     if (port->is_held_up)
@@ -260,9 +261,9 @@ static void say_basis(const Gains *gains, Sentence *out) {
     if (is_estimated)
         SAY("Estimates, and the regions' copies, are read off the curves of %s.",
             estimate_source(gains->machine).text);
-    if (has_numpy_calls(gains))
-        SAY("%sTo NumPy's calls, an estimate is added of what CuPy costs beyond plain copies, but "
-            "for its import.",
+    if (gains->by_cupy)
+        SAY("%sNumPy's calls have CuPy's further costs added, as an estimate. Importing CuPy is "
+            "not counted.",
             is_estimated ? " " : "");
 }
 

@@ -116,7 +116,9 @@ static void find_sections(const Gains *gains, size_t most_rows, NamedTable secti
     sections[0] = (NamedTable){
         "Library calls",
         sites_table(gains, SITE_LIBRARY,
-                    "routine|>calls|>time|>share|>GPU, plain copies|>kept on the GPU|basis",
+                    gains->by_cupy
+                        ? "routine|>calls|>time|>share|>GPU, CuPy's copies|>kept on the GPU|basis"
+                        : "routine|>calls|>time|>share|>GPU, plain copies|>kept on the GPU|basis",
                     add_call, most_rows)};
     sections[1] = (NamedTable){
         "OpenMP regions",

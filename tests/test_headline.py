@@ -238,7 +238,7 @@ class Headline(Case):
 
     def test_a_pattern_is_offered_from_the_run_of_every_suite(self):
         said = self.breakeven("ask", "scan", "--size=5000", "--budget=1s", **NO_GPU).stdout
-        self.assertRegex(words(said), "ANOTHER MACHINE.* --machine .*h100/all")
+        self.assertRegex(words(said), "ANOTHER MACHINE.* --machine .*h200/all")
 
 
 unittest.main()

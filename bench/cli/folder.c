@@ -51,7 +51,7 @@ Path folder_recorded(void) {
 }
 
 Path folder_recorded_in_full(void) {
-    return path_join(folder_recorded().text, "all");
+    return path_of_resource("data/machines/h200/all");
 }
 
 /* A run with the transfer probe comes before any without, which knows only two ways of copying. */

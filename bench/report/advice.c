@@ -9,8 +9,8 @@
 
 /* A smaller gain for the whole program is not worth a port. */
 static const double worth_it = 1.1;
-/* How much longer than forecast a real port has taken; see docs/watch.md. */
-static const double most_overrun = 1.5;
+/* A smaller gain may be lost to what a forecast leaves out; see docs/watch.md. */
+static const double sure_gain = 1.5;
 
 static double seconds_in(const Recording *recording, SiteKind kind) {
     double seconds = 0;
@@ -188,8 +188,8 @@ static void say_whole(const Gains *gains, Sentence *out) {
     if (unforeseen_s > wall_s / 10)
         SAY(" Calls that have no forecast stay as they are, with %s of the time.",
             share_of(gains, unforeseen_s).text);
-    if (gains_speedup(gains) > 1 && gains_speedup(gains) < most_overrun)
-        SAY(" So small a gain is uncertain: real ports have taken up to half as long again.");
+    if (gains_speedup(gains) > 1 && gains_speedup(gains) < sure_gain)
+        SAY(" So small a gain is uncertain: a real port has costs that a forecast leaves out.");
     if (port->is_held_up)
         SAY(" It can be no quicker, as a thread spends %s in its own code beside the calls.",
             format_seconds(gains->recording->program.beside_s).text);

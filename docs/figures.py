@@ -1,4 +1,4 @@
-"""Fills the README's and the docs' figures in from data/machines/h100.
+"""Fills the README's and the docs' figures in from data/machines.
 
 A figure stands between <!--=NAME ARGUMENTS--> and <!--/-->, where NAME is a method of Figures.
 Every picture in docs/images is a plot of the report. With --check, nothing is written, and the exit
@@ -21,6 +21,7 @@ from statistics import median
 
 ROOT = Path(__file__).resolve().parent.parent
 MACHINE = ROOT / "data/machines/h100"
+IN_FULL = ROOT / "data/machines/h200/all"
 FIGURE = re.compile(r"(<!--=([^>]+)-->)(.*?)(<!--/-->)", re.DOTALL)
 PICTURE = re.compile(r"images/([\w-]+)\.svg")
 ACCURACY_ROWS = {"with-copies": "with copies", "resident": "kept on the GPU"}
@@ -84,11 +85,18 @@ class Figures:
         for folder, title in [("examples", "The plug-ins"), ("loops", "The tried loops")]:
             output("report", MACHINE / folder, "--out", report / folder)
             self._accuracy.append((title, rows_of(report / folder / "accuracy.csv")))
+        output("report", IN_FULL, "--out", report / "all")
+        patterns = [
+            {**row, "workload": row["workload"].removesuffix(" patterns")}
+            for row in rows_of(report / "all/accuracy.csv")
+            if row["workload"] == "all patterns"
+        ]
+        self._accuracy.append(("The patterns", patterns))
         self._headline = rows_of(report / "headline.csv")
         self._examples = rows_of(report / "examples/headline.csv")
         self._points = rows_of(report / "speedups.csv")
         self._brackets = rows_of(report / "breakeven.csv")
-        self._peers = rows_of(MACHINE / "peers.csv")
+        self._peers = rows_of(IN_FULL / "peers.csv")
         self._facts = {row["key"]: row["value"] for row in rows_of(MACHINE / "machine.csv")}
         self.is_current = self._brackets == rows_of(MACHINE / "breakeven.csv")
 
@@ -169,13 +177,15 @@ class Figures:
         lines = [
             [
                 f"`{row['script']}`",
+                "held out" if row["held_out"] == "True" else "studied",
                 *(seconds(float(row[column])) for column in ("numpy_s", "forecast_s", "ported_s")),
-                f"{float(row['error']):+.0%}",
+                f"{float(row['error']):+.1%}",
                 "wrong" if row["wrong_side"] == "True" else "right, or a tie",
             ]
-            for row in rows_of(MACHINE / "ports.csv")
+            for row in rows_of(IN_FULL / "ports.csv")
         ]
-        return table(["Script", "NumPy", "Forecast", "Ported", "Error", "Side named"], lines)
+        heads = ["Script", "Kind", "NumPy", "Forecast", "Ported", "Error", "Side named"]
+        return table(heads, lines, 2)
 
     def second_opinion(self) -> str:
         rows = rows_of(MACHINE / "standalone.csv")

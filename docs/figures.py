@@ -87,7 +87,7 @@ class Figures:
             self._accuracy.append((title, rows_of(report / folder / "accuracy.csv")))
         output("report", IN_FULL, "--out", report / "all")
         patterns = [
-            {**row, "workload": row["workload"].removesuffix(" patterns")}
+            {**row, "workload": "all"}
             for row in rows_of(report / "all/accuracy.csv")
             if row["workload"] == "all patterns"
         ]

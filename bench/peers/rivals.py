@@ -104,24 +104,33 @@ def _tensor(harness: Harness, buffer: int, dtype: str) -> torch.Tensor:
     return torch.from_numpy(harness.array(buffer, "u1")).view(NARROW.get(dtype, torch.float32))
 
 
+def _multiply_turned(
+    a: torch.Tensor, b: torch.Tensor, by_columns: torch.Tensor, out: torch.Tensor
+) -> None:
+    """cuBLAS is quick in i8 only with B by columns, so our variant turns it on the clock too."""
+    torch._int_mm(a, by_columns.copy_(b), out=out)
+
+
 def narrow_matmul(harness: Harness, dtype: str, edge: int, device: str) -> list[Rival]:
     """PyTorch rounds a 16-bit product's result to 16 bits, and so writes half of what we do."""
     a, b = (_tensor(harness, buffer, dtype).view(edge, edge) for buffer in range(2))
     c = torch.from_numpy(harness.array(2, "i4" if dtype == "i8" else "f4")).view(edge, edge)
     wide = None if dtype == "i8" else a.float() @ b.float()
     out = torch.empty(edge, edge, dtype=c.dtype if wide is None else a.dtype, device=device)
-    multiply = partial(
-        torch._int_mm if wide is None else torch.mm, a.to(device), b.to(device), out=out
-    )
+    a, b = a.to(device), b.to(device)
+    multiply = partial(torch._int_mm if wide is None else torch.mm, a, b, out=out)
 
     def deliver() -> None:
         c[:] = out if wide is None else wide
         if not torch.allclose(out.cpu().to(c.dtype), c, rtol=2**-7, atol=2**-9 * edge**0.5):
             raise HarnessError(f"PyTorch's {dtype} product is not the f32 one, rounded")
 
-    if device == "cuda":
-        return [Rival("PyTorch, CUDA graph", "serial", [_as_graph(multiply)], deliver)]
-    return [Rival("PyTorch", "torch", [multiply], deliver)]
+    if device == "cpu":
+        return [Rival("PyTorch", "torch", [multiply], deliver)]
+    steps: list[Call] = [multiply]
+    if dtype == "i8":
+        steps.append(partial(_multiply_turned, a, b, torch.empty_like(b).t(), out))
+    return [Rival("PyTorch, CUDA graph", "serial", [_as_graph(step)], deliver) for step in steps]
 
 
 def widening_matmul(harness: Harness, dtype: str, edge: int) -> list[Rival]:

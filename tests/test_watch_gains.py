@@ -186,7 +186,7 @@ class Gains(WatchCase):
     def test_a_loss_is_not_called_a_gain(self):
         self.judge(PRODUCT.replace(",6,", ",0.2,"), wall_s=0.3)
         page = (self.folder / "recording/watch.html").read_text()
-        self.assertTrue("Start-up takes more" in page and "Best case" not in page)
+        self.assertTrue("less in all than its start-up" in page and "Best case" not in page)
 
     def test_with_a_gpu_the_shapes_are_measured(self):
         row = "library,sgemm,30x20x10,1000,0.9,2000000,2400000,0,0,product,f32,30x20x10,1\n"

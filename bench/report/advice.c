@@ -178,7 +178,8 @@ static void say_whole(const Gains *gains, Sentence *out) {
     if (port == &gains->all)
         opening = "No library call that has a forecast gains on the GPU. With those moved there";
     else if (gains_speedup(gains) < 1)
-        opening = "Start-up takes more than the GPU saves. With the quicker calls moved there";
+        opening = "Some calls are quicker on the GPU, but they save less in all than its start-up "
+                  "takes. With those moved there";
     SAY("%s, it would take %s: %s as fast. That has %s on every call, and %s of "
         "start-up, once.",
         opening, format_seconds(port->seconds).text, format_ratio(gains_speedup(gains)).text,

@@ -1,13 +1,14 @@
-# The look that all plots share. Each plot's own script sets `name`, `heading` and `rows` before
-# loading this; then its axes, and `series`, `titles` and `colours`, one for each block of its data; and
-# then loads one of the other scripts here. Those draw, and compute nothing.
+# The look that all plots share. Each plot's own script sets `name`, `heading`, `rows` and `tall`
+# before loading this; then its axes, and `series`, `titles` and `colours`, one for each block of its
+# data; and then loads one of the other scripts here. Those draw, and compute nothing.
 # `breakeven report` copies them all beside its data anew each time, so edit a copy of that folder.
 set encoding utf8
 if (!exists('ending')) { ending = 'svg' }
 small = ',12'
 squeeze = 0
 # A plot with a labelled row for each thing is as tall as they need.
-height = rows ? 150 + 36 * rows : 400
+# A `tall` one packs them closer, and repeats its scale above them.
+height = tall ? 185 + 22 * rows : rows ? 150 + 36 * rows : 400
 from_top(pixels) = 1 - real(pixels) / height
 if (ending eq 'svg') {
     set terminal svg size 640,height dynamic noenhanced font 'sans-serif,17' background '#FFFFFF'
@@ -26,7 +27,7 @@ colour(i) = word(colours, i)
 shape(i) = word('7 5 9 11 15', i) + 0
 
 set label heading at screen 0.5, from_top(16) center
-set tmargin at screen from_top(80)
+set tmargin at screen from_top(tall ? 115 : 80)
 set border 3 linecolor rgb '#777777'
 set tics nomirror out scale 0.5 textcolor rgb '#222222'
 set grid linetype 1 linecolor rgb '#E4E4E4'
@@ -41,4 +42,8 @@ if (rows) {
     set bmargin at screen 65.0 / height
     set xlabel offset 0, 0.6
     set errorbars 0.7
+}
+if (tall) {
+    set border 5
+    set x2tics nomirror out scale 0.5 offset 0, -0.4 font small textcolor rgb '#222222'
 }

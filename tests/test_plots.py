@@ -75,6 +75,13 @@ class Plots(Case):
         places = [float(row.split()[3]) for row in rows if row.endswith(('"a"', '"b"', '"c"'))]
         self.assertTrue(places[2] > 1.4 * places[1] > 1.4**2 * places[0])
 
+    def test_a_tall_map_repeats_its_scale_at_the_top(self):
+        for rows, scales in [(3, 1), (20, 2)]:
+            sweeps = [(f"work{i}", *SWEEPS[0][1:]) for i in range(rows)]
+            results = Machine(sweeps=sweeps).write(self.folder / f"{rows}-rows")
+            self.assertNotIn(".gp", self.breakeven("report", results).stderr)
+            self.assertEqual(marks_in(results / "plots/map-by-size.svg").count("100"), scales)
+
     def test_a_row_label_is_no_format(self):
         results = Machine(sweeps=[("100%s %g", *SWEEPS[0][1:])]).write(self.folder / "imagined")
         self.assertNotIn(".gp", self.breakeven("report", results).stderr)

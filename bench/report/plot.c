@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+enum { MOST_ROWS_ON_A_SCREEN = 16 };
+
 static const char *const drawing_scripts[] = {
     "style.gp", "time.gp",   "speedup.gp",  "phases.gp",    "shrink.gp",    "roofline.gp",
     "reuse.gp", "energy.gp", "brackets.gp", "estimates.gp", "precision.gp", "map.gp"};
@@ -77,6 +79,7 @@ bool plot_open_rows(Plot *plot, Gallery *gallery, const char *name, const char *
         return false;
     *plot = (Plot){.gallery = gallery,
                    .figure = &gallery->figures[gallery->count],
+                   .is_tall = rows > MOST_ROWS_ON_A_SCREEN,
                    .x = {INFINITY, -INFINITY},
                    .y = {INFINITY, -INFINITY}};
     *plot->figure = (Figure){.name = unique_name(gallery, name)};
@@ -93,7 +96,7 @@ bool plot_open_rows(Plot *plot, Gallery *gallery, const char *name, const char *
             file, file);
     plot_text(plot, "name", file);
     plot_text(plot, "heading", title);
-    fprintf(plot->script, "rows = %zu\nload 'style.gp'\n", rows);
+    fprintf(plot->script, "rows = %zu\ntall = %d\nload 'style.gp'\n", rows, plot->is_tall);
     return true;
 }
 
@@ -147,17 +150,13 @@ static double label_share(const Plot *plot) {
 }
 
 /* Marks at powers of ten; over a short span also at 2 and 5, and over a long one at fewer. */
-void plot_axis(const Plot *plot, char axis, const char *label, Span span, Short (*format)(double)) {
+static void print_scale(const Plot *plot, const char *axis, Span span, Short (*format)(double)) {
     static const double marks[] = {1, 2, 5};
-    if (!(span.low > 0 && span.high > span.low && isfinite(span.high)))
-        return;
     double decades = log10(span.high / span.low);
-    double room = axis == 'y' ? 9 : 7.5 * (1 - label_share(plot));
+    double room = axis[0] == 'y' ? 9 : 7.5 * (1 - label_share(plot));
     int stride = 1 + (int)(decades / room);
-    fprintf(plot->script, "set logscale %c\nset %crange [%.4g:%.4g]\nset %clabel ", axis, axis,
-            span.low, span.high, axis);
-    print_quoted(plot->script, label);
-    fprintf(plot->script, "\nset %ctics ('' %.4g 1", axis, span.low / 2);
+    fprintf(plot->script, "set logscale %s\nset %srange [%.4g:%.4g]\nset %stics ('' %.4g 1", axis,
+            axis, span.low, span.high, axis, span.low / 2);
     for (int power = (int)floor(log10(span.low)); power <= (int)ceil(log10(span.high)); power++) {
         for (size_t i = 0; i < (decades < 3 * (1 - label_share(plot)) ? COUNT_OF(marks) : 1) &&
                            power % stride == 0;
@@ -169,6 +168,17 @@ void plot_axis(const Plot *plot, char axis, const char *label, Span span, Short 
         }
     }
     fputs(")\n", plot->script);
+}
+
+void plot_axis(const Plot *plot, char axis, const char *label, Span span, Short (*format)(double)) {
+    if (!(span.low > 0 && span.high > span.low && isfinite(span.high)))
+        return;
+    fprintf(plot->script, "set %clabel ", axis);
+    print_quoted(plot->script, label);
+    fputc('\n', plot->script);
+    print_scale(plot, axis == 'x' ? "x" : "y", span, format);
+    if (axis == 'x' && plot->is_tall)
+        print_scale(plot, "x2", span, format);
 }
 
 void plot_close(Plot *plot, const char *drawing_script) {

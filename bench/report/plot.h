@@ -35,6 +35,7 @@ typedef struct {
     char titles[512], colours[128];
     size_t series, rows; /* rows of the present series */
     size_t label_width;  /* of the widest row label */
+    bool is_tall;        /* so that its foot may be off the screen */
     const char *waiting_title;
     Colour waiting_colour;
     Span x, y; /* of the rows so far */

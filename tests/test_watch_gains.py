@@ -188,6 +188,11 @@ class Gains(WatchCase):
         page = (self.folder / "recording/watch.html").read_text()
         self.assertTrue("less in all than its start-up" in page and "Best case" not in page)
 
+    def test_a_run_that_is_only_too_short_is_told_so(self):
+        answer = self.judge(PRODUCT.replace(",6,", ",0.2,"), wall_s=0.3)
+        self.assertRegex(answer["first"], r"this short: .* saves 7\d.\d ms, .* takes 300 ms")
+        self.assertNotIn("this short", self.judge(VECTOR)["first"])
+
     def test_with_a_gpu_the_shapes_are_measured(self):
         row = "library,sgemm,30x20x10,1000,0.9,2000000,2400000,0,0,product,f32,30x20x10,1\n"
         site = self.json("watch", self.recording(row, wall_s=1), program=FAKE)["sites"][0]

@@ -162,6 +162,11 @@ static void say_first(const Gains *gains, Sentence *out) {
         SAY("Look at %s, the largest part of the unexplained time. If it is a loop, `breakeven "
             "try` measures it on a GPU.",
             other->name);
+    } else if (wall_s / (gains->best.seconds - gains->best.start_s) > worth_it) {
+        SAY("Stay on the CPU for a run this short: moving its calls saves %s, and start-up takes "
+            "%s. A longer run of the same calls would gain.",
+            format_seconds(wall_s - gains->best.seconds + gains->best.start_s).text,
+            format_seconds(gains->best.start_s).text);
     } else if ((call || region) && recording->program.sight != SIGHT_NOT_CHILDREN) {
         SAY("Stay on the CPU: nothing that was seen would gain much.");
     }
@@ -260,7 +265,8 @@ static void say_basis(const Gains *gains, Sentence *out) {
         SAY("Measured means the same shape, through our own workloads, on the %s. ",
             results_fact(&gains->measured->results, "gpu"));
     if (is_estimated)
-        SAY("Estimates, and the regions' copies, are read off the curves of %s.",
+        SAY("Estimates%s are read off the curves of %s.",
+            longest(gains->recording, SITE_REGION) ? ", and the regions' copies," : "",
             estimate_source(gains->machine).text);
     if (gains->by_cupy)
         SAY("%sNumPy's calls have CuPy's further costs added, as an estimate. Importing CuPy is "

@@ -193,10 +193,20 @@ static bool complete_timings(Results *results, Error *error) {
     return true;
 }
 
+/* The manual names the recorded machines as they lie in the source tree. */
+static bool refuse_folder(const char *folder, Error *error) {
+    Path recorded = path_of_resource(folder);
+    if (path_exists(path_join(recorded.text, files[TABLE_FACTS]).text))
+        return FAIL(error, EXIT_USAGE,
+                    "%s is not a results folder; the one that comes with breakeven is %s", folder,
+                    recorded.text);
+    return FAIL(error, EXIT_USAGE, "%s is not a results folder: it has no machine.csv", folder);
+}
+
 bool results_read(Results *results, const char *folder, Error *error) {
     *results = (Results){.folder = path_join(folder, "")};
     if (!path_exists(path_join(folder, files[TABLE_FACTS]).text))
-        return FAIL(error, EXIT_USAGE, "%s is not a results folder: it has no machine.csv", folder);
+        return refuse_folder(folder, error);
     bool read =
         read_table(results, TABLE_FACTS, files[TABLE_FACTS], error) && check_origin(results, error);
     for (TableKind kind = TABLE_TIMINGS; kind < TABLE_COUNT && read; kind++)

@@ -4,6 +4,8 @@
 #include "support/quantity.h"
 #include "support/sampler.h"
 
+#include <unistd.h>
+
 static double count_in(const char *text) {
     size_t count = 0;
     return parse_count(text, &count) ? NAN : (double)count;
@@ -86,6 +88,24 @@ static void stopping_rule(void) {
     EXPECT(!sampler_has_enough(&two, 11, sampling) && sampler_has_enough(&two, 51, sampling));
 }
 
+static const char *stall_once(void *context) {
+    size_t *calls = context;
+    if ((*calls)++ == 0)
+        usleep(20000);
+    return NULL;
+}
+
+static void stalls(void) {
+    size_t calls = 0;
+    Subject subject = {.call = stall_once, .context = &calls};
+    Sampling sampling = {.most_s = 0.001, .fewest_samples = 1};
+    Samples samples;
+    EXPECT(!sampler_run(subject, sampling, &samples) && samples.count == 1);
+    calls = 0;
+    subject.known_s = 0.001;
+    EXPECT(!sampler_run(subject, sampling, &samples) && samples.count == 3);
+}
+
 /* One letter for each of the sizes 1, 2, 3 and so on: the CPU wins, the GPU does, or a tie. */
 static const char *crossing_in(const char *winners) {
     static Short result;
@@ -122,6 +142,7 @@ int main(void) {
     wording();
     statistics();
     stopping_rule();
+    stalls();
     crossings();
     return conclude();
 }

@@ -12,6 +12,7 @@ static const double long_call_s = 0.25;
 static const char *take_samples(Runner *runner, Sampling sampling, bool with_phases,
                                 Timing *timing) {
     Subject subject = situation_subject(runner);
+    subject.known_s = subject.stays_cold ? 0 : timing->first_call_s;
     RETURN_IF_FAILED(sampler_run(subject, sampling, &timing->samples));
     Interval median = samples_median(timing->samples);
     timing->median_s = median.value;

@@ -6,6 +6,7 @@
 #include <math.h>
 
 enum { ENOUGH_TO_JUDGE = 7, SAMPLES_IN_LEAST_TIME = 8, SETTLING_CALLS = 5 };
+enum { OUTVOTE_A_STALL = 3 };
 static const double settling_s = 0.015;
 static const double dwarfs_a_wait_s = 0.0007;
 static const double precise_enough = 0.04; /* the interval's width / the median */
@@ -42,7 +43,8 @@ const char *sampler_time(Subject subject, size_t repeats, double *each_s) {
 /* Doubles the repeats until they fill a sample. Fresh buffers take a few calls to settle in the
  * caches, however long each is. Only a call that outlasts the patience for that is too dear to
  * throw away. */
-static const char *warm_up(Subject subject, Sampling sampling, size_t *repeats, Samples *samples) {
+static const char *warm_up(Subject subject, Sampling sampling, size_t *repeats, double *quickest_s,
+                           Samples *samples) {
     double start_s = clock_now_s(), elapsed_s = 0, each_s = 0;
     double sample_s =
         fmax(sampling.least_s / SAMPLES_IN_LEAST_TIME, subject.wait ? dwarfs_a_wait_s : 0);
@@ -54,6 +56,7 @@ static const char *warm_up(Subject subject, Sampling sampling, size_t *repeats, 
         if (failure)
             return failure;
         calls += *repeats;
+        *quickest_s = fmin(*quickest_s, each_s);
         elapsed_s = clock_now_s() - start_s;
         filled = subject.prepare || each_s * (double)*repeats * 1.4 >= sample_s;
         *repeats *= filled ? 1 : 2;
@@ -63,12 +66,20 @@ static const char *warm_up(Subject subject, Sampling sampling, size_t *repeats, 
     return NULL;
 }
 
+/* One stall can use up a round's time, and would then be its median. */
+static bool may_be_a_stall(const Samples *samples, double quickest_s) {
+    return samples->count < OUTVOTE_A_STALL && samples_median(*samples).value > 2 * quickest_s;
+}
+
 const char *sampler_run(Subject subject, Sampling sampling, Samples *samples) {
     size_t repeats = 1;
+    double quickest_s = subject.known_s > 0 ? subject.known_s : INFINITY;
     samples->count = 0;
-    const char *failure = subject.stays_cold ? NULL : warm_up(subject, sampling, &repeats, samples);
+    const char *failure =
+        subject.stays_cold ? NULL : warm_up(subject, sampling, &repeats, &quickest_s, samples);
     double start_s = clock_now_s() - (samples->count ? samples->seconds[0] : 0);
-    while (!failure && !sampler_has_enough(samples, clock_now_s() - start_s, sampling))
+    while (!failure && (!sampler_has_enough(samples, clock_now_s() - start_s, sampling) ||
+                        may_be_a_stall(samples, quickest_s)))
         failure = sampler_time(subject, repeats, &samples->seconds[samples->count++]);
     return failure;
 }

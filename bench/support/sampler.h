@@ -19,6 +19,7 @@ typedef struct {
     const char *(*wait)(void *context);    /* optional: ends each sample, on the clock */
     void *context;
     bool stays_cold; /* `prepare` undoes any warming up */
+    double known_s;  /* what a call like these has taken before; or 0 */
 } Subject;
 
 typedef struct {

@@ -27,6 +27,12 @@ class Compare(Case):
         self.assertIn("matmul f32 old 1,024–2,048", text)
         self.assertNotIn("second run", text)
 
+    def test_a_race_of_one_is_marked(self):
+        names = [self.machine("both"), self.machine("one", sweeps=SWEEPS[:1], gpu_flops=2e12)]
+        text = " ".join(self.breakeven("compare", *names, "--cost=one=1", PATH="").stdout.split())
+        self.assertRegex(text, r"f32 below \S+ 4,096 GPU of both 27.9 ms GPU of one \(unopposed\) ")
+        self.assertRegex(text, r"f64 below \S+ 4,096 GPU of both \(unopposed\) ")
+
     def test_a_run_without_a_gpu(self):
         self.breakeven(
             "run", "dot", "--size", 1024, "--quick", "--cpu-only", "--out", "cpu", PATH=""

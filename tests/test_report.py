@@ -133,6 +133,11 @@ class Report(Case):
                 self.assertIn(cause, self.report(self.results, status=2).stderr)
         self.assertIn("not a results folder", self.report(self.folder, status=2).stderr)
 
+    def test_no_recorded_report_has_a_figure_that_is_none(self):
+        for folder in (RECORDED, RECORDED.parent / "h200/all"):
+            text = self.report(folder, "--details", "--out", "again").stdout
+            self.assertNotRegex(text, r"(?<![a-z])(inf|nan)(?![a-z])")
+
     def test_a_recorded_machine_named_from_elsewhere_is_pointed_to(self):
         self.assertIn(str(RECORDED), self.report("data/machines/h100", status=2).stderr)
         self.assertIn("no machine.csv", self.report("data/machines/none", status=2).stderr)

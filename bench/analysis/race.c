@@ -35,6 +35,9 @@ Race race_run(Contest contest) {
     Estimate best = score_of(contest, race.best);
     race.score = exp(best.log_mean);
     for (const Entry *entry = contest.topic->first; entry; entry = entry->next) {
+        Racer own = better(contest, (Racer){entry, MODE_HOST}, (Racer){entry, contest.gpu_mode});
+        if (!isnan(score_of(contest, own).log_mean))
+            race.entrants++;
         for (BeSide side = BE_CPU; side <= BE_GPU; side++) {
             Racer other = {entry, side == BE_CPU ? MODE_HOST : contest.gpu_mode};
             Interval lag = estimate_interval(estimate_ratio(score_of(contest, other), best));

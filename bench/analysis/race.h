@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     Racer best, runner_up; /* the second only if it ties */
     size_t ties;           /* how many others cannot be told from the best */
+    size_t entrants;       /* runs that have a score */
     double score;          /* the best one's seconds, or its price, for a call */
 } Race;
 

@@ -26,7 +26,7 @@ static Table crossings_table(const Comparison *comparison) {
         for (const Entry *entry = topic->first; entry; entry = entry->next) {
             if (!has_gpu(entry))
                 continue;
-            table_text(&table, topic->name.text);
+            table_text(&table, topic_label(topic).text);
             table_text(&table, comparison->runs[entry->run].name.text);
             FOR_EACH_HEADLINE (mode)
                 table_text(&table, format_crossing(entry->crossings[mode]).text);
@@ -40,7 +40,7 @@ static Table changes_table(const Comparison *comparison) {
     for (const Topic *topic = comparison->topics; topic < topics_end(comparison); topic++) {
         if (!comparison->changes || !topic->first->next)
             continue;
-        table_text(&table, topic->name.text);
+        table_text(&table, topic_label(topic).text);
         FOR_EACH_MODE (mode, ANY_MODE)
             table_text(&table,
                        topic->changes[mode] ? format_change(topic->changes[mode]).text : "-");
@@ -65,8 +65,8 @@ static void find_parts(const Comparison *comparison, const Warnings *warnings,
     memcpy(parts, all, sizeof all);
     parts[0].table.footnote =
         "Tuned copies: the data goes to the GPU and back on every call, as quickly as malloc "
-        "memory "
-        "allows. Nodes race at the largest size that most of them reached. The size below which to "
+        "memory allows. Nodes race at the largest size that most of them reached. The size below "
+        "which to "
         "stay on a CPU is where some node's GPU first beats every node's CPU.";
 }
 
@@ -147,9 +147,9 @@ static void brackets_figure(Gallery *gallery, const Comparison *comparison, cons
     Span sizes = {INFINITY, 0};
     Plot plot;
     if (count == 0 ||
-        !plot_open_rows(&plot, gallery, short_text("compare-%.70s", topic->name.text).text,
-                        short_text("%.50s: where the GPU starts to win", topic->name.text).text,
-                        count))
+        !plot_open_rows(
+            &plot, gallery, short_text("compare-%.70s", topic->name.text).text,
+            short_text("%.50s: where the GPU starts to win", topic_label(topic).text).text, count))
         return;
     APPEND(plot.figure->caption,
            "Further left is better for the GPU. Where there is no break-even, there is no bar.");

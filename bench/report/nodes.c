@@ -30,6 +30,8 @@ static Sentence race_in_words(const Comparison *comparison, Race race) {
     }
     if (race.ties > 1)
         APPEND(words.text, " and %zu more", race.ties - 1);
+    if (race.entrants == 1 && comparison->run_count > 1)
+        APPEND(words.text, " (unopposed)");
     return words;
 }
 
@@ -58,7 +60,7 @@ Table choices_table(const Comparison *comparison, Mode mode) {
         Contest contest = {comparison, &comparison->topics[i], mode, false};
         Crossing crossing;
         table.starved |= !race_crossing(contest, &crossing);
-        table_text(&table, contest.topic->name.text);
+        table_text(&table, topic_label(contest.topic).text);
         table_text(&table, stay_in_words(crossing).text);
         table_text(&table, format_size(contest.topic->position).text);
         Race race = race_run(contest);

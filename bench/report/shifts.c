@@ -15,7 +15,7 @@ static Short format_shift(Crossing moved, Crossing hot) {
         return short_text("under %s", format_size(moved.low).text);
     Short text = format_crossing(moved);
     double factor = moved.best_guess / hot.best_guess;
-    if (isfinite(factor))
+    if (factor > 0 && isfinite(factor))
         APPEND(text.text, " (%s%.*f)", factor < 1 ? "÷" : "×", fmax(factor, 1 / factor) < 9.95,
                fmax(factor, 1 / factor));
     return text;
@@ -86,7 +86,7 @@ typedef void AddMerged(Table *table, const Topic *topic, const Contender *first,
 
 static void add_merged_words(Table *table, const Topic *topic, const Contender *first,
                              const Merged *merged) {
-    table_text(table, topic->name.text);
+    table_text(table, topic_label(topic).text);
     Sentence runs = {""};
     APPEND(runs.text, "%zu like %s", merged->runs, first->name.text);
     table_text(table, runs.text);

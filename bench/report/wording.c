@@ -39,9 +39,17 @@ Sentence cause_sentence(Cause cause, Winner winner) {
     return sentence;
 }
 
+static Short label_of(Short name, unsigned traits, const CaseKey *key) {
+    bool copies_model = traits & TRAIT_SERVES_MODEL && key->keep == KEEP_NONE;
+    return short_text("%s%s", name.text, copies_model ? ", model copied" : "");
+}
+
 Short curve_label(const Curve *curve) {
-    bool copies_model = curve->traits & TRAIT_SERVES_MODEL && curve->key.keep == KEEP_NONE;
-    return short_text("%s%s", curve->name.text, copies_model ? ", model copied" : "");
+    return label_of(curve->name, curve->traits, &curve->key);
+}
+
+Short topic_label(const Topic *topic) {
+    return label_of(topic->name, topic->traits, &topic->key);
 }
 
 Short format_size(size_t size) {

@@ -3,6 +3,7 @@
 #define REPORT_WORDING_H
 
 #include "analysis/analysis.h"
+#include "analysis/comparison.h"
 
 /* By Outcome, RoofKind and Cause. */
 extern const char *const outcome_names[], *const roof_names[];
@@ -27,6 +28,7 @@ Sentence linpack_sentence(const MachineModel *model, const Point *point);
 
 /* Its name, which for a model that programs would keep says that each call copies it. */
 Short curve_label(const Curve *curve);
+Short topic_label(const Topic *topic);
 Short format_size(size_t size);
 Short format_crossing(Crossing crossing);
 /* 5.92× (5.71–6.14) */

@@ -26,11 +26,11 @@ void cblas_dgemm(int order, int ta, int tb, int m, int n, int k, double alpha, c
 
 
 class Gains(WatchCase):
-    def recording(self, *rows, wall_s=10, version=1, beside_s=0, by_numpy=False):
+    def recording(self, *rows, wall_s=10, version=1, beside_s=0, by_numpy=False, ending=""):
         folder = self.folder / "recording"
         folder.mkdir(exist_ok=True)
         (folder / "program.csv").write_text(
-            f"format,command,wall_s,beside_s\n{version},./a <b>,{wall_s},{beside_s}\n"
+            f"format,command,wall_s,beside_s,ending\n{version},./a <b>,{wall_s},{beside_s},{ending}\n"
         )
         header = HEADER.replace("\n", ",by_numpy\n") if by_numpy else HEADER
         lines = "".join(rows).replace("\n", ",1\n" if by_numpy else "\n")
@@ -192,6 +192,24 @@ class Gains(WatchCase):
         answer = self.judge(PRODUCT.replace(",6,", ",0.2,"), wall_s=0.3)
         self.assertRegex(answer["first"], r"this short: .* saves 7\d.\d ms, .* takes 300 ms")
         self.assertNotIn("this short", self.judge(VECTOR)["first"])
+
+    def test_a_program_that_failed_is_not_told_to_stay(self):
+        self.assertIn("Stay on the CPU", self.judge(VECTOR)["first"])
+        first = self.judge(VECTOR, ending="ended with status 1")["first"]
+        self.assertTrue("status 1" in first and "Stay" not in first)
+
+    def test_the_latest_run_gives_way_where_it_lacks_most_of_the_calls(self):
+        (self.folder / "results").mkdir()
+        own = Machine(scatter=0, facts={"gpu": "Mine"}).write(self.folder / "results/own")
+        svd = SVD.replace("2048", "512")
+        brief = svd.replace(",6,", ",2,")
+        for rows, flags, gpu in [
+            ([svd], [], "H200"),
+            ([PRODUCT, brief], [], "Mine"),
+            ([svd, VECTOR], ["--machine", own], "Mine"),
+        ]:
+            done = self.breakeven("watch", self.recording(*rows), "--cpu-only", *flags)
+            self.assertRegex(" ".join(done.stdout.split()), f"curves of the (NVIDIA )?{gpu}")
 
     def test_with_a_gpu_the_shapes_are_measured(self):
         row = "library,sgemm,30x20x10,1000,0.9,2000000,2400000,0,0,product,f32,30x20x10,1\n"

@@ -193,6 +193,7 @@ static void judge_site(Gains *gains, size_t index, double shed_share) {
     gain->shed_s = cupy_shed_s(site, shed_share);
     if (site->cpu_s > clearly_quicker * gain->own_cpu_s)
         move_to(&gains->own_cpu, (Move){site->cpu_s - gain->own_cpu_s, 0, 0});
+    gains->unknown_cpu_s += gain->unknown_to ? site->cpu_s : 0;
     if (isnan(gain->gpu_s))
         return;
     move_to(&gains->all, (Move){site->cpu_s - gain->gpu_s, gain->shed_s, gain->start_s});

@@ -40,6 +40,7 @@ typedef struct {
     const Analysis *at_home;  /* the stand-ins on the program's own CPU, or NULL */
     Gain *sites;
     double forecast_cpu_s; /* of the calls that have a forecast */
+    double unknown_cpu_s;  /* of those whose workload the machine's curves lack */
     bool by_cupy;          /* some of those are NumPy's */
     Port all;              /* every call that has a forecast */
     Port best;    /* those that gain, but for any that would add more start-up than they save */

@@ -42,6 +42,26 @@ static bool measure(const Options *given, const Recording *recording, const char
     return done && analysis_build(measured, error);
 }
 
+/* The latest run gives way to the recorded one of every suite, if it has no forecast for most of
+ * the calls' time and that has. One machine judges all the calls. */
+static bool find_gains(const Options *options, Gains *gains, Analysis *in_full, Error *error) {
+    Gains other = *gains;
+    if (!gains_find(gains, error))
+        return false;
+    if (options->recorded.count > 0 || gains->unknown_cpu_s <= gains->forecast_cpu_s ||
+        !analysis_open(in_full, folder_recorded_in_full().text, &(Error){0}))
+        return true;
+    other.machine = in_full;
+    bool found = gains_find(&other, error);
+    if (found && other.forecast_cpu_s > other.unknown_cpu_s) {
+        free(gains->sites);
+        *gains = other;
+    } else {
+        free(other.sites);
+    }
+    return found;
+}
+
 /* What was measured on the program's own machine serves, unless --machine names another. */
 static bool present(const Options *options, Gains gains, const char *folder, FILE *out,
                     Format format, Error *error) {
@@ -52,10 +72,13 @@ static bool present(const Options *options, Gains gains, const char *folder, FIL
     if (!stand_ins)
         return FAIL_MEMORY(error);
     gains.stand_ins = stand_ins;
-    bool found = gains_find(&gains, error), written = found && write_gains(&gains, folder, error);
+    Analysis in_full = {0};
+    bool found = find_gains(options, &gains, &in_full, error);
+    bool written = found && write_gains(&gains, folder, error);
     bool printed = found && print_gains(out, &gains, format, error);
     free(gains.sites);
     free(stand_ins);
+    analysis_close(&in_full);
     if (written && printed)
         point_to_page(folder, "watch.html", &(Error){EXIT_DONE, ""});
     return written && printed;

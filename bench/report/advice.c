@@ -152,7 +152,7 @@ static void say_first(const Gains *gains, Sentence *out) {
         SAY("Time %s on a GPU. It leads the calls that have no forecast here, and those have %s of "
             "the time.",
             unforeseen->name, share_of(gains, unforeseen_s).text);
-        if (strstr(unforeseen->shape, "vectors=all"))
+        if (strstr(unforeseen->shape, SHAPE_ALL_VECTORS))
             SAY(" But first see whether the thin SVD will do (full_matrices=False in NumPy), which "
                 "is far less work.");
     } else if (gains->best.is_held_up || gains->own_cpu.is_held_up) {
@@ -162,6 +162,10 @@ static void say_first(const Gains *gains, Sentence *out) {
         SAY("Look at %s, the largest part of the unexplained time. If it is a loop, `breakeven "
             "try` measures it on a GPU.",
             other->name);
+    } else if (recording->program.ending[0]) {
+        SAY("See that the program did its work, as it %s. Nothing that it did until then would "
+            "gain much.",
+            recording->program.ending);
     } else if (wall_s / (gains->best.seconds - gains->best.start_s) > worth_it) {
         SAY("Stay on the CPU for a run this short: moving its calls saves %s, and start-up takes "
             "%s. A longer run of the same calls would gain.",

@@ -8,6 +8,9 @@
 
 enum { RECORDING_FORMAT = 1 };
 
+/* In the shape of an SVD that is not the thin one. */
+#define SHAPE_ALL_VECTORS "vectors=all"
+
 typedef enum { SITE_LIBRARY, SITE_REGION, SITE_OTHER } SiteKind;
 extern const char *const site_kind_names[];
 

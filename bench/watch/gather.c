@@ -71,7 +71,7 @@ static void describe_call(const BoardSite *seen, Site *site) {
     if (key->batch > 1)
         APPEND(site->shape, " batch=%" PRIu64, key->batch);
     if (key->job)
-        APPEND(site->shape, " vectors=%s", key->job == 'N' ? "no" : "all");
+        APPEND(site->shape, " %s", key->job == 'N' ? "vectors=no" : SHAPE_ALL_VECTORS);
     bool is_empty = key->sizes[key->routine == ROUTINE_SORT] == 0;
     for (const char *letter = routine->problem; *letter && key->routine != ROUTINE_TRANSFORM;
          letter++)

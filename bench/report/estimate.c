@@ -53,22 +53,45 @@ static Short format_gain(double gain) {
     return fabs(gain - 1) < 0.1 ? short_text("%.3f×", gain) : format_ratio(gain);
 }
 
-static Table modes_table(const Outlook *outlook, Format format) {
-    const Proposal *proposal = outlook->proposal;
-    Table table = table_start(format == FORMAT_TABLE
-                                  ? "copies|>a call, estimated|>speed-up|>whole program"
-                                  : "mode|gpu_s|gpu_low_s|gpu_high_s|speedup|program_speedup");
+static bool has_estimate(const Outlook *outlook, Interval gpu_s) {
+    return outlook->winner != WINNER_NONE && !isnan(gpu_s.value);
+}
+
+static void add_mode_words(Table *table, const Outlook *outlook, Mode mode) {
+    const Interval *times = outlook->gpu_s;
+    Mode tuned =
+        times[MODE_STAGED].value < times[MODE_PAGEABLE].value ? MODE_STAGED : MODE_PAGEABLE;
+    Interval gpu_s = times[mode == MODE_TUNED ? tuned : mode];
+    Interval speedup = speedup_of(outlook->proposal->loop.cpu_s, gpu_s);
+    if (!has_estimate(outlook, gpu_s))
+        return;
+    table_text(table, modes[mode].label);
+    table_text(table, format_range(gpu_s).text);
+    table_text(table, format_speedup(speedup).text);
+    table_text(table, format_gain(program_gain(outlook->proposal, speedup.value)).text);
+}
+
+static Table modes_table(const Outlook *outlook) {
+    Table table = table_start("copies|>a call, estimated|>speed-up|>whole program");
+    FOR_EACH_HEADLINE (mode)
+        add_mode_words(&table, outlook, mode);
+    FOR_EACH_MODE (mode, ON_GPU)
+        if (!mode_has(mode, IN_HEADLINE))
+            add_mode_words(&table, outlook, mode);
+    return table;
+}
+
+static Table modes_data(const Outlook *outlook) {
+    Table table = table_start("mode|gpu_s|gpu_low_s|gpu_high_s|speedup|program_speedup");
     FOR_EACH_MODE (mode, ON_GPU) {
-        Interval gpu_s = outlook->gpu_s[mode], speedup = speedup_of(proposal->loop.cpu_s, gpu_s);
-        double gain = program_gain(proposal, speedup.value),
-               numbers[] = {gpu_s.value, gpu_s.low, gpu_s.high, speedup.value, gain};
-        const Short texts[] = {format_range(gpu_s), format_speedup(speedup), format_gain(gain)};
-        if (isnan(gpu_s.value) || outlook->winner == WINNER_NONE)
+        Interval gpu_s = outlook->gpu_s[mode];
+        double speedup = speedup_of(outlook->proposal->loop.cpu_s, gpu_s).value,
+               numbers[] = {gpu_s.value, gpu_s.low, gpu_s.high, speedup,
+                            program_gain(outlook->proposal, speedup)};
+        if (!has_estimate(outlook, gpu_s))
             continue;
-        table_text(&table, format == FORMAT_TABLE ? modes[mode].label : modes[mode].name);
-        for (size_t i = 0; i < COUNT_OF(texts) && format == FORMAT_TABLE; i++)
-            table_text(&table, texts[i].text);
-        for (size_t i = 0; i < COUNT_OF(numbers) && format != FORMAT_TABLE; i++)
+        table_text(&table, modes[mode].name);
+        for (size_t i = 0; i < COUNT_OF(numbers); i++)
             table_number(&table, numbers[i]);
     }
     return table;
@@ -239,7 +262,7 @@ static void print_unless_empty(FILE *out, const char *lead, Sentence sentence) {
 
 static bool print_details(FILE *out, const Outlook *outlook, Error *error) {
     fputc('\n', out);
-    Table times = modes_table(outlook, FORMAT_TABLE), flips = flips_table(outlook);
+    Table times = modes_table(outlook), flips = flips_table(outlook);
     bool printed = table_finish(&times, out, FORMAT_TABLE, error);
     fprintf(out, "\nWhat would %s it:\n", outlook->winner == WINNER_GPU ? "change" : "flip");
     for (size_t i = flips.columns; i + 1 < flips.count && !flips.starved; i += 2)
@@ -274,7 +297,7 @@ bool print_estimates(FILE *out, const Outlook *outlooks, size_t count, Format fo
             best = other;
     if (format == FORMAT_JSON) {
         Table data = data_of(best);
-        NamedTable lists[] = {{"modes", modes_table(best, FORMAT_JSON)},
+        NamedTable lists[] = {{"modes", modes_data(best)},
                               {"would_flip", flips_table(best)},
                               {"machines", machines_data(outlooks, count, error)}};
         return table_finish_with_lists(&data, lists, COUNT_OF(lists), out, format, error);

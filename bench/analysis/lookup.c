@@ -37,7 +37,9 @@ static bool fail_uncovered(const Analysis *stored, const CaseKey *key, size_t th
         APPEND(error->message, ", with --threads %zu", threads);
     FOR_EACH_CURVE (curve, stored) {
         const Point *last = curve_last(curve, MODE_PAGEABLE);
-        if (!last || !same(curve->key.workload, key->workload))
+        bool is_alike =
+            curve->key.situation == key->situation || curve->key.situation == SITUATION_HOT;
+        if (!last || !is_alike || !same(curve->key.workload, key->workload))
             continue;
         APPEND(error->message, "%s %s %zu to %zu with %s", lead, curve->axis,
                curve->points->position, last->position, key_sweep_params(&curve->key).text);
@@ -45,7 +47,7 @@ static bool fail_uncovered(const Analysis *stored, const CaseKey *key, size_t th
     }
     if (key->keep == KEEP_ALL)
         APPEND(error->message, ". The answer without --keep has the time with the data kept too");
-    APPEND(error->message, ". Without --machine, it is measured here");
+    APPEND(error->message, ". Ask for a case that it has, or leave --machine out to measure here");
     return false;
 }
 

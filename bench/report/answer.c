@@ -231,8 +231,8 @@ static void print_source(FILE *out, const Answer *answer) {
             answer->curve->axis);
     if (answer->threads)
         APPEND(sentence.text,
-               " At this %s the CPU has --threads %zu. The break-even and the table have its best "
-               "number.",
+               " At this %s the CPU has --threads %zu. Staged copies keep the threads that they "
+               "were measured with, and the break-even and the table have the CPU's best number.",
                answer->curve->axis, answer->threads);
     text_print_wrapped(out, "", sentence.text);
 }

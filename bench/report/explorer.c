@@ -19,7 +19,8 @@ static const char form[] =
     "<p id=\"winner\" role=\"status\"></p>\n<div id=\"race\"></div>\n"
     "<p class=\"quiet\"><span class=\"bar cpu\"></span> the CPU computes "
     "<span class=\"bar kernel\"></span> the GPU computes <span class=\"bar copies\"></span> "
-    "copies: a call's time beyond that with the data kept. Start-up is not counted.</p>\n"
+    "copies: a call's time beyond that with the data kept. Start-up is not counted, and staged "
+    "copies keep all their threads.</p>\n"
     "</section>\n";
 
 /* Rows of [position, seconds, low, high, variant], and for the GPU the speed-up's two ends. */

@@ -239,7 +239,7 @@ size_t warnings_find(const Analysis *analysis, Warning warnings[MOST_WARNINGS]) 
         {"wrong-answer", wrong_answers,
          "Run `breakeven check`, with the same --plugin if any, to see why."},
         {"unfinished", unfinished, "Run it again with --resume."},
-        {"noise", noise, "Run on an idle machine, or take more rounds with --full."},
+        {"noise", noise, "Run on an idle machine. `breakeven run --full` also takes more rounds."},
         {"one-round", few_rounds, "Give the run a larger --budget."},
         {"left-out", left_out, "Give it a larger --budget."},
         {"busy-cpu", busy_cpu, "Run on an idle machine, or ask the scheduler for a whole node."},
@@ -255,7 +255,7 @@ size_t warnings_find(const Analysis *analysis, Warning warnings[MOST_WARNINGS]) 
          "Install it (Debian's libmkl-rt, or conda's mkl), or name its file with --blas."},
         {"slow-link", slow_link,
          "Check the card's slot, and run on the CPU socket that it hangs on."},
-        {"edge", edge, "Run with --full, which takes more rounds and goes to larger sizes."},
+        {"edge", edge, "`breakeven run --full` takes more rounds, and goes to larger sizes."},
         {"above-roof", above_roof,
          "The machine was probably disturbed while its ceilings were measured: run again."},
     };

@@ -126,7 +126,7 @@ static void check_learning(const char *variant, BeDtype dtype, const BeTable *se
 int main(int argc, char **argv) {
     static const char *const variants[] = {"plain", "tuned", "cublas"};
     BeTable digits;
-    need(argc == 3 && input_read(argv[2], &digits, &error));
+    need(argc == 3 && input_read_as(argv[2], &(InputChoices){0}, &digits, &(Account){0}, &error));
     mode = same(argv[1], "gpu") ? MODE_PAGEABLE : MODE_HOST;
     open_machine(&machine, mode == MODE_HOST);
     if (mode != MODE_HOST && !machine_has_gpu(&machine)) {

@@ -190,7 +190,7 @@ Loop loop_at(const Point *point) {
                   .cpu_threads = fmax(1, (double)timing->key.threads),
                   .bytes_in = timing->bytes_in,
                   .bytes_out = timing->bytes_out,
-                  .flops = same(timing->work_unit, "flop") ? timing->work : NAN,
+                  .flops = counts_flops(timing) ? timing->work : NAN,
                   .items = fmax((double)timing->key.size, timing->bytes_out / (double)type->bytes),
                   .dtype = type->dtype,
                   .launches = or_else(timing->launches, 0),

@@ -37,7 +37,7 @@ static void least_times(const MachineModel *model, const Timing *timing, double 
     double bytes = timing->bytes_in + timing->bytes_out;
     if (timing->traits & TRAIT_GATHERS)
         bytes = fmin(bytes, 8 * timing->work);
-    double flops = same(timing->work_unit, "flop") ? timing->work : NAN;
+    double flops = counts_flops(timing) ? timing->work : NAN;
 
     if (timing->key.side == BE_CPU) {
         const char *name = dtype_of(dtype_of(timing->key.dtype)->ceiling)->name;

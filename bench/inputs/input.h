@@ -10,9 +10,4 @@ bool input_read_as(const char *path, const InputChoices *choices, BeTable *table
                    Error *error);
 void input_free(BeTable *table);
 
-/* By the rules alone. */
-static inline bool input_read(const char *path, BeTable *table, Error *error) {
-    return input_read_as(path, &(InputChoices){0}, table, &(Account){0}, error);
-}
-
 #endif

@@ -39,8 +39,8 @@ static void add_workloads(Plot *plot, const Analysis *analysis, Mode mode) {
         const Point *point = curve_last(curve, mode);
         const Timing *timing = point ? point->best[mode]->timing : NULL;
         if (timing && count < MOST_DOTS && !curve_is_probe(curve) && !curve_is_aside(curve) &&
-            same(timing->work_unit, "flop") && curve->key.dtype == BE_F32 &&
-            curve->key.keep == KEEP_NONE && timing->bytes_in + timing->bytes_out > 0)
+            counts_flops(timing) && curve->key.dtype == BE_F32 && curve->key.keep == KEEP_NONE &&
+            timing->bytes_in + timing->bytes_out > 0)
             dots[count++] =
                 (Dot){timing->work / (timing->bytes_in + timing->bytes_out),
                       timing->work / point->best[mode]->time_s.value, curve->key.workload};

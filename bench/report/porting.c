@@ -30,6 +30,7 @@ typedef struct {
     double seconds;
     Interval speedup;
     double bytes_up, bytes_down;
+    double steps_to_repay;
 } Plan;
 
 enum { MOST_PLANS = 3 };
@@ -43,7 +44,8 @@ static size_t plans_of(const Porting *porting, const Answer *answer, Plan plans[
                               exp(porting->alone.log_mean),
                               estimate_interval(estimate_ratio(answer->cpu->warm, porting->alone)),
                               porting->alone_bytes_up,
-                              porting->alone_bytes_down};
+                              porting->alone_bytes_down,
+                              NAN};
         APPEND(plans[count].words.text, "only the hottest, %s",
                porting->parts[porting->hottest].place.text);
         count++;
@@ -55,13 +57,15 @@ static size_t plans_of(const Porting *porting, const Answer *answer, Plan plans[
                             answer->gpu->warm_s,
                             answer->point->speedup[answer->mode],
                             answer->gpu->timing->bytes_up + porting->bytes_up,
-                            answer->gpu->timing->bytes_down + porting->bytes_down};
+                            answer->gpu->timing->bytes_down + porting->bytes_down,
+                            steps_to_repay_transfer(answer->point, answer->mode, porting->steps)};
     plans[count++] = (Plan){"kept",
                             {"all, kept on the GPU"},
                             resident->warm_s,
                             answer->point->speedup[MODE_RESIDENT],
                             porting->bytes_up,
-                            porting->bytes_down};
+                            porting->bytes_down,
+                            NAN};
     return count;
 }
 
@@ -71,16 +75,9 @@ Table porting_plans_data(const Porting *porting, const Answer *answer) {
     Plan plans[MOST_PLANS];
     for (size_t i = 0, count = plans_of(porting, answer, plans); i < count; i++) {
         const Plan *plan = &plans[i];
-        double numbers[] = {
-            plan->seconds,
-            plan->speedup.value,
-            plan->speedup.low,
-            plan->speedup.high,
-            plan->bytes_up,
-            plan->bytes_down,
-            same(plan->name, "all")
-                ? steps_to_repay_transfer(answer->point, answer->mode, porting->steps)
-                : NAN};
+        double numbers[] = {plan->seconds,       plan->speedup.value, plan->speedup.low,
+                            plan->speedup.high,  plan->bytes_up,      plan->bytes_down,
+                            plan->steps_to_repay};
         table_text(&table, plan->name);
         for (size_t n = 0; n < COUNT_OF(numbers); n++)
             table_number(&table, numbers[n]);

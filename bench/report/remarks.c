@@ -16,7 +16,7 @@ static double work_a_byte(const Point *point) {
 }
 
 static void on_few_flops(const Answer *answer, const Point *point, Sentence *out) {
-    if (same(asked(answer)->work_unit, "flop") && isfinite(work_a_byte(point)) &&
+    if (counts_flops(asked(answer)) && isfinite(work_a_byte(point)) &&
         cause_of(&answer->analysis->model, point, tuned_mode(point)) == CAUSE_COPIES)
         SAY(" It does only %s flops for each byte copied, at any size, which is too few to repay "
             "the copies.",
@@ -191,7 +191,7 @@ static void on_contrast(const Answer *answer, Sentence *out) {
 static void on_precision(const Answer *answer, Sentence *out) {
     const MachineModel *model = &answer->analysis->model;
     double lanes = ceiling_of(model, BE_GPU, "f64", 0, 0), best = peak_flops(model, BE_GPU, BE_F64);
-    if (asked(answer)->key.dtype != BE_F64 || !same(asked(answer)->work_unit, "flop") ||
+    if (asked(answer)->key.dtype != BE_F64 || !counts_flops(asked(answer)) ||
         work_a_byte(answer->point) < 1 || !isfinite(lanes) ||
         answer->point->best[MODE_PAGEABLE]->timing->bytes_up == 0)
         return;

@@ -111,7 +111,7 @@ Table speedup_table(const Analysis *analysis) {
 
 static Short format_speed(const Result *result) {
     const Timing *timing = result->timing;
-    bool flops = same(timing->work_unit, "flop");
+    bool flops = counts_flops(timing);
     const char *operations = dtype_is_real(timing->key.dtype) ? "FLOP" : "OP";
     return format_rate(timing->work / result->time_s.value,
                        flops ? operations : short_text(" %ss", timing->work_unit).text);

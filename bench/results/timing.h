@@ -50,6 +50,10 @@ typedef struct {
     double setup_s, spent_s; /* what its fixture would take again, and what the case itself took */
 } Timing;
 
+static inline bool counts_flops(const Timing *timing) {
+    return same(timing->work_unit, "flop");
+}
+
 /* Its axis; or "size", if it has no place along that. */
 static inline const char *timing_axis(const Timing *timing) {
     return key_position(&timing->key, timing->axis) > 0 ? timing->axis : "size";

@@ -16,8 +16,9 @@ static Error error;
 
 static void round_trip(const char *path, BeDtype dtype, const void *values, size_t columns) {
     BeTable table;
-    if (!EXPECT_FOR(error.message, output_write(path, dtype, values, COUNT, columns, &error) &&
-                                       input_read(path, &table, &error)))
+    if (!EXPECT_FOR(error.message,
+                    output_write(path, dtype, values, COUNT, columns, &error) &&
+                        input_read_as(path, &(InputChoices){0}, &table, &(Account){0}, &error)))
         return;
     uint64_t copy[COUNT] = {0};
     EXPECT(table.columns == (columns ? columns : 1) && table.rows * table.columns == COUNT);

@@ -30,7 +30,8 @@ class Gains(WatchCase):
         folder = self.folder / "recording"
         folder.mkdir(exist_ok=True)
         (folder / "program.csv").write_text(
-            f"format,command,wall_s,beside_s,ending\n{version},./a <b>,{wall_s},{beside_s},{ending}\n"
+            f"format,command,wall_s,beside_s,ending\n"
+            f"{version},./a <b>,{wall_s},{beside_s},{ending}\n"
         )
         header = HEADER.replace("\n", ",by_numpy\n") if by_numpy else HEADER
         lines = "".join(rows).replace("\n", ",1\n" if by_numpy else "\n")

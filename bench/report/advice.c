@@ -66,8 +66,7 @@ static void say_blind(const Recording *recording, Sentence *out) {
                           "libraries than watch has room for.",
         [SIGHT_NO_PROBE] =
             "Nothing could be seen: watch's library failed its trial on this system. It needs "
-            "glibc, on "
-            "x86-64 or AArch64, and no colon in the path that breakeven is installed at.",
+            "glibc, on x86-64 or AArch64, and no colon in the path that breakeven is installed at.",
         [SIGHT_STATIC] =
             "Nothing could be seen: watch's library was never loaded, as in a statically "
             "linked program. Link it dynamically.",

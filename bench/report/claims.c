@@ -56,8 +56,7 @@ static void nn_forward(const Findings *found, Claim *claim) {
 
 static void nn_backward(const Findings *found, Claim *claim) {
     SAY("At batch %s, training's speed-up is %s the forward pass's when kept on the GPU, and %s "
-        "with "
-        "pinned copies.",
+        "with pinned copies.",
         size_of(found->training).text, format_speedup(found->training_resident).text,
         format_speedup(found->training_pinned).text);
 }

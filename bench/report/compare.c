@@ -66,8 +66,7 @@ static void find_parts(const Comparison *comparison, const Warnings *warnings,
     parts[0].table.footnote =
         "Tuned copies: the data goes to the GPU and back on every call, as quickly as malloc "
         "memory allows. Nodes race at the largest size that most of them reached. The size below "
-        "which to "
-        "stay on a CPU is where some node's GPU first beats every node's CPU.";
+        "which to stay on a CPU is where some node's GPU first beats every node's CPU.";
 }
 
 static Table compare_data(const Comparison *comparison, const Warnings *warnings) {

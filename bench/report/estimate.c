@@ -126,8 +126,8 @@ static Sentence condition_of(const Outlook *outlook) {
                format_count(enough_items).text);
     APPEND(text.text,
            ". Add up the sizes of its arrays for --bytes-in and --bytes-out%s. `breakeven watch "
-           "--bytes` "
-           "finds the bytes in an OpenMP program, and `breakeven try` measures the loop itself.",
+           "--bytes` finds the bytes in an OpenMP program, and `breakeven try` measures the loop "
+           "itself.",
            isnan(outlook->proposal->loop.flops) ? ", and count its arithmetic for --flops" : "");
     return text;
 }

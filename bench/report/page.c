@@ -29,14 +29,13 @@ static const char method[] =
     "<li><b>Kept on the GPU</b> (the mode <code>resident</code>): only the compute and the final "
     "wait count. <b>Queued</b> makes many such calls before one wait.\n</ul>\n"
     "<p>Calls are <b>hot</b> unless it says otherwise: they follow each other at once. A "
-    "<b>cold</b> "
-    "call finds its data in no cache, the CPU's or the GPU's. An <b>occasional</b> one comes after "
-    "20 ms of serial work that has just written the inputs, so the other threads are asleep.</p>\n"
+    "<b>cold</b> call finds its data in no cache, the CPU's or the GPU's. An <b>occasional</b> one "
+    "comes after 20 ms of serial work that has just written the inputs, so the other threads are "
+    "asleep.</p>\n"
     "<p>The leaders are measured again in rounds spread over the run, and each 95% interval comes "
     "from the scatter of those rounds. A break-even is a bracket: the CPU clearly wins at its "
-    "lower "
-    "end and the GPU at its upper end. <i>Always</i> and <i>never</i> speak of the measured sizes "
-    "only. Start-up is counted apart, and only where it says so.</p>\n";
+    "lower end and the GPU at its upper end. <i>Always</i> and <i>never</i> speak of the measured "
+    "sizes only. Start-up is counted apart, and only where it says so.</p>\n";
 
 static void add_gist(const Page *page, const Analysis *analysis) {
     Sentence sentences[MOST_GIST];
@@ -106,8 +105,8 @@ static void add_claims(Page *page, const Analysis *analysis) {
     Claim claims[CLAIM_COUNT];
     claims_state(analysis, claims);
     fputs("<h2 id=\"claims\">Ten claims about GPUs</h2>\n<p class=\"quiet\">Brackets after a "
-          "figure hold "
-          "its 95% interval. “Clearly” means that the whole interval is on that side.</p>\n",
+          "figure hold its 95% interval. “Clearly” means that the whole interval is on that "
+          "side.</p>\n",
           page->out);
     for (const Claim *claim = claims; claim < claims + CLAIM_COUNT; claim++) {
         const char *verdict = claim_verdict_names[claim->verdict];

@@ -21,8 +21,7 @@ static void wrong_answers(const Analysis *analysis, Warning *warning) {
     }
     if (first)
         SAY("%zu of the cases gave a wrong answer or failed, and have no timing. The first was %s "
-            "at "
-            "size %zu, %s %s, %s.",
+            "at size %zu, %s %s, %s.",
             count, first->key.workload, first->key.size, side_names[first->key.side],
             first->key.variant, modes[first->key.mode].name);
 }
@@ -120,8 +119,7 @@ static void slow_blas(const Analysis *analysis, Warning *warning) {
             continue;
         if (speed.high < 0.7 && point->position >= 256)
             SAY("The installed BLAS (kernel: %.40s) multiplies matrices of edge %zu at %s of our "
-                "own "
-                "kernel's speed. The verdicts use the faster one, but your programs would not.",
+                "own kernel's speed. The verdicts use the faster one, but your programs would not.",
                 results_fact(&analysis->results, "blas_kernel"), point->position,
                 format_percent(speed.value).text);
         return;

@@ -58,10 +58,7 @@ static bool has_estimate(const Outlook *outlook, Interval gpu_s) {
 }
 
 static void add_mode_words(Table *table, const Outlook *outlook, Mode mode) {
-    const Interval *times = outlook->gpu_s;
-    Mode tuned =
-        times[MODE_STAGED].value < times[MODE_PAGEABLE].value ? MODE_STAGED : MODE_PAGEABLE;
-    Interval gpu_s = times[mode == MODE_TUNED ? tuned : mode];
+    Interval gpu_s = outlook->gpu_s[mode == MODE_TUNED ? outlook->forecast.tuned : mode];
     Interval speedup = speedup_of(outlook->proposal->loop.cpu_s, gpu_s);
     if (!has_estimate(outlook, gpu_s))
         return;

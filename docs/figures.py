@@ -24,6 +24,7 @@ MACHINE = ROOT / "data/machines/h100"
 IN_FULL = ROOT / "data/machines/h200/all"
 FIGURE = re.compile(r"(<!--=([^>]+)-->)(.*?)(<!--/-->)", re.DOTALL)
 PICTURE = re.compile(r"images/([\w-]+)\.svg")
+OPEN_END = {"always": "low", "never": "high"}  # beyond which such a run's crossing would lie
 ACCURACY_ROWS = {"with-copies": "with copies", "resident": "kept on the GPU"}
 
 Rows = list[dict[str, str]]
@@ -53,10 +54,12 @@ def count(value: int) -> str:
 def enclosing(rows: Rows) -> str:
     """The range over several runs of one break-even, by the rule of `compare`."""
     outcomes = {row["outcome"] for row in rows}
-    if outcomes != {"crosses"}:
-        return outcomes.pop() if len(outcomes) == 1 else "unclear"
-    low, high = min(int(row["low"]) for row in rows), max(int(row["high"]) for row in rows)
-    return f"{count(low)}\N{EN DASH}{count(high)}"
+    outcome = outcomes.pop() if len(outcomes) == 1 else "unclear"
+    if outcome in OPEN_END:
+        return outcome
+    ends = [int(row[OPEN_END.get(row["outcome"], end)]) for row in rows for end in ("low", "high")]
+    span = f"{count(min(ends))}\N{EN DASH}{count(max(ends))}"
+    return span if outcome == "crosses" else f"{outcome}, {span}"
 
 
 def table(heads: list[str], rows: Iterable[list[str]], texts: int = 1) -> str:

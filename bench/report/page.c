@@ -35,7 +35,8 @@ static const char method[] =
     "<p>The leaders are measured again in rounds spread over the run, and each 95% interval comes "
     "from the scatter of those rounds. A break-even is a bracket: the CPU clearly wins at its "
     "lower end and the GPU at its upper end. <i>Always</i> and <i>never</i> speak of the measured "
-    "sizes only. Start-up is counted apart, and only where it says so.</p>\n";
+    "sizes only. Over an <i>unclear</i> range the sides tie, up to one end of the sweep. Start-up "
+    "is counted apart, and only where it says so.</p>\n";
 
 static void add_gist(const Page *page, const Analysis *analysis) {
     Sentence sentences[MOST_GIST];

@@ -65,7 +65,8 @@ Short format_crossing(Crossing crossing) {
     case OUTCOME_CROSSES:
         return range;
     case OUTCOME_SEVERAL:
-        return short_text("several, %s", range.text);
+    case OUTCOME_UNCLEAR:
+        return short_text("%s, %s", outcome_names[crossing.outcome], range.text);
     default:
         return short_text("%s", outcome_names[crossing.outcome]);
     }

@@ -7,13 +7,15 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Another situation is measured only around the hot crossing, so "never" would say too much. */
+/* Another situation is measured only around the hot crossing, so "never" would say too much, and
+ * so would the range of "unclear". */
 static Short format_shift(Crossing moved, Crossing hot) {
     if (moved.outcome == OUTCOME_NEVER)
         return short_text("over %s", format_size(moved.high).text);
     if (moved.outcome == OUTCOME_ALWAYS)
         return short_text("under %s", format_size(moved.low).text);
-    Short text = format_crossing(moved);
+    Short text = moved.outcome == OUTCOME_UNCLEAR ? short_text("%s", outcome_names[moved.outcome])
+                                                  : format_crossing(moved);
     double factor = moved.best_guess / hot.best_guess;
     if (factor > 0 && isfinite(factor))
         APPEND(text.text, " (%s%.*f)", factor < 1 ? "÷" : "×", fmax(factor, 1 / factor) < 9.95,

@@ -25,6 +25,7 @@ FRAME = """<!DOCTYPE html>
     images: all("img").map((image) => image.naturalWidth > 0 && image.width > 280),
     outside: all("[src]:not([src^='data:']), link").length,
     firstPicture: all("img")[0].getBoundingClientRect().bottom,
+    firstTableOverflow: all(".scroll")[0].scrollWidth - all(".scroll")[0].clientWidth,
     explorer: page.querySelector("#explorer").offsetHeight > 0,
     unnamed: all("input, select").filter((box) => !box.labels.length && !box.ariaLabel).length,
     deadLinks: all("a").filter((link) => !page.querySelector(link.hash)).length,
@@ -104,6 +105,7 @@ class Browser(Case):
         )
         self.assertEqual(seen["images"], [True] * 55)
         self.assertLess(seen["firstPicture"], 700)
+        self.assertEqual(seen["firstTableOverflow"], 0)
         self.assertEqual(
             seen["headings"][1:5], ["Explore", "Details", "Ten claims about GPUs", "matmul f32"]
         )

@@ -11,8 +11,8 @@ static const char style[] =
     ".quiet,figcaption{color:#555;font-size:.9rem}.scroll{overflow-x:auto;margin:.8rem 0}\n"
     "table{border-collapse:collapse;font-size:.92rem;font-variant-numeric:tabular-nums}\n"
     "th,td{padding:.2rem .7rem;border-bottom:1px solid #ddd;text-align:left;vertical-align:top}\n"
-    "td.right{white-space:nowrap}.right{text-align:right}@media(min-width:40rem){td:first-child{"
-    "white-space:nowrap}}\n"
+    ".right{text-align:right}@media(min-width:40rem){td.right,td:first-child{white-space:nowrap}}\n"
+    "@media(max-width:40rem){table{font-size:.78rem}th,td{padding:.2rem}}\n"
     ".figures{display:grid;gap:1.2rem;grid-template-columns:repeat(auto-fill,minmax(min(100%,30rem)"
     ",1fr))}\n"
     "figure{margin:0;break-inside:avoid}img{width:100%;height:auto}\n"
@@ -26,10 +26,8 @@ static const char style[] =
     "#race{max-width:50rem}#race p{margin:.7rem 0 .1rem}.track{display:flex}\n"
     ".bar{display:inline-block;height:1rem;width:1rem;vertical-align:middle}\n"
     ".cpu{background:#E69F00}.kernel{background:#56B4E9}.copies{background:#0072B2}\n"
-    "@media "
-    "print{body{font-size:10pt}nav,#explorer{display:none}h2,h3{break-after:avoid}tr{break-inside:"
-    "avoid}"
-    ".scroll{overflow:visible}.figures{grid-template-columns:1fr 1fr}}\n";
+    "@media print{body{font-size:10pt}nav,#explorer{display:none}h2,h3{break-after:avoid}"
+    "tr{break-inside:avoid}.scroll{overflow:visible}.figures{grid-template-columns:1fr 1fr}}\n";
 
 bool html_open(Page *page, const char *path, const char *title, const Gallery *gallery,
                Error *error) {

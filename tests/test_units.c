@@ -134,6 +134,9 @@ static void crossings(void) {
     EXPECT_TEXT(crossing_in("cc.."), "unclear 2 4");
     EXPECT_TEXT(crossing_in("gg."), "unclear 2 3");
     EXPECT_TEXT(crossing_in("..gg"), "unclear 1 3");
+    EXPECT_TEXT(crossing_in("..ggg."), "unclear 1 3");
+    EXPECT_TEXT(crossing_in("c.ggg."), "crosses 1 3");
+    EXPECT_TEXT(crossing_in("..ccc."), "unclear 5 6");
     EXPECT_TEXT(crossing_in("..."), "unclear 1 3");
 }
 

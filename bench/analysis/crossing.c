@@ -95,12 +95,13 @@ Crossing crossing_find(const Curve *curve, Mode mode, double level, double margi
         crossing.best_guess = simple ? crossing_guess(curve, mode, level, crossing) : NAN;
         crossing = simple ? narrowed(curve, mode, level, margin, crossing) : crossing;
     } else if (leads.last_winner != WINNER_NONE) {
-        /* A tie at the small end says nothing against `never`, as small sizes favour the CPU. */
+        /* Ties before the GPU's first win hold the break-even, whatever follows. Before the CPU's,
+         * they say nothing against `never`, as small sizes favour the CPU. */
         bool gpu = leads.last_winner == WINNER_GPU;
-        if (leads.last_won != leads.last)
-            crossing.low = leads.last_won;
-        else if (gpu && leads.first_won != leads.first)
+        if (gpu && leads.first_won != leads.first)
             crossing.high = leads.first_won;
+        else if (leads.last_won != leads.last)
+            crossing.low = leads.last_won;
         else
             crossing.outcome = gpu ? OUTCOME_ALWAYS : OUTCOME_NEVER;
     }

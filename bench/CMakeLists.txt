@@ -68,9 +68,9 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|aarch64|arm64")
   add_executable(breakeven_trial watch/trial/trial.c)
   target_include_directories(breakeven_probe PRIVATE .)
   target_compile_definitions(breakeven_probe PRIVATE _GNU_SOURCE)
-  target_compile_options(breakeven_probe PRIVATE ${warnings} -Wno-overlength-strings)
+  target_compile_options(breakeven_probe PRIVATE ${warnings} -Wno-overlength-strings -fplt)
   target_link_libraries(breakeven_probe PRIVATE ${CMAKE_DL_LIBS})
-  target_link_options(breakeven_probe PRIVATE LINKER:-z,now)
+  target_link_options(breakeven_probe PRIVATE LINKER:-z,lazy) # for probe/binding.c
   set_target_properties(breakeven_probe PROPERTIES C_VISIBILITY_PRESET hidden
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   add_dependencies(breakeven breakeven_probe breakeven_trial)

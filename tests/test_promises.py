@@ -12,6 +12,8 @@ RELEASES = {
     ROOT / "tests/format-1": ("breakeven.csv", "speedups.csv"),
     SECOND: ("breakeven.csv", "headline.csv"),
 }
+# It ran the program twice, which repeated whatever that did to its files.
+REMOVED_FLAGS = {"watch": {"--bytes"}}
 
 
 def interface_of(release):
@@ -57,7 +59,10 @@ class Promises(Case):
             for command, flags in interface_of(release)["flags"].items():
                 text = self.breakeven(command, "--help").stdout
                 now = re.findall(r"^  (--[\w-]+)", text, re.MULTILINE)
-                self.assertLessEqual(set(flags.split()), set(now), command)
+                gone = set(flags.split()) - set(now)
+                self.assertEqual(
+                    gone, REMOVED_FLAGS.get(command, set()) & set(flags.split()), command
+                )
 
     def test_json_keeps_its_keys(self):
         places = {"RECORDING": shutil.copytree(SECOND / "recording", self.folder / "recording")}

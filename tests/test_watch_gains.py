@@ -236,7 +236,7 @@ class Gains(WatchCase):
         for words, cause in [
             (["python3", "pca.py"], "put -- before the program"),
             (["nowhere"], "holds no recording"),
-            (["--bytes", self.recording()], "needs a program"),
+            (["--bytes", "--", "touch", "ran"], "watch has no option --bytes"),
             (["--machine=nowhere", "--", "touch", "ran"], "not a results folder"),
         ]:
             self.assertIn(cause, self.breakeven("watch", *words, status=2).stderr)

@@ -113,27 +113,6 @@ class Programs(WatchCase):
     def test_regions_of_clang(self):
         self.regions("clang")
 
-    @unittest.skipUnless(os.path.exists("/proc/self/clear_refs"), "needs /proc/self/clear_refs")
-    def test_bytes(self):
-        answer = self.watch(self.build(REGIONS, "-fopenmp"), flags=["--bytes"])
-        self.assertEqual(len(self.done.stdout.split()), 1)
-        first, second = (site_named(answer, f"program.c:{line}") for line in (9, 11))
-        wanted = [
-            (first, "bytes_in", 16),
-            (second, "bytes_in", 8),
-            (first, "serial_bytes_in", 2),
-            (second, "serial_bytes_in", 0),
-        ]
-        if "does not tell writes" not in self.said():
-            wanted += [
-                (first, "bytes_out", 8),
-                (second, "bytes_out", 4),
-                (first, "serial_bytes_out", 0),
-            ]
-        for site, key, mebibytes in wanted:
-            self.assertAlmostEqual(site[key] / 2**20, mebibytes, delta=0.4, msg=(site["name"], key))
-        self.assertAlmostEqual(first["to_beat_s"] + first["copies_s"], first["cpu_s"], delta=1e-3)
-
     def test_threads_forks_and_children_count_once(self):
         program = self.with_blas(CROWD, "-fopenmp")
         answer = self.watch(
@@ -207,17 +186,6 @@ class Programs(WatchCase):
         self.assertEqual(self.sampled("sh", "-c", f"{program}; true")["warning"], "")
         answer = self.sampled("sh", "-c", f"{program}; env -i {program}; true")
         self.assertIn("child process that could not be seen", answer["warning"])
-
-    def test_bytes_of_a_second_run_that_differs_are_left_out(self):
-        source = """#include <stdio.h>
-            static double a[1 << 16];
-            int main(void) { int fed = getchar() == 'x';
-                _Pragma("omp parallel for") for (int i = 0; i < 1 << 16; i++) a[i] += i;
-                return !fed; }"""
-        command = self.command(self.build(source, "-fopenmp"), flags=["--bytes", "--budget=1ms"])
-        self.done = subprocess.run(command, input="x", text=True, capture_output=True, check=True)
-        self.assertIn("second run did other work", self.said())
-        self.assertEqual({site["bytes_in"] for site in self.answer()["sites"]}, {None})
 
     def test_a_signal_comes_once_however_it_is_sent(self):
         program = self.with_blas(COUNTING)

@@ -37,7 +37,7 @@ static const Command commands[] = {
     {"watch", "-- PROGRAM...",
      "see what an unmodified program would gain; or with a DIR, judge its recording",
      "  breakeven watch -- python3 examples/pca.py\n"
-     "  breakeven watch --bytes --out results/weather -- ./weather 200\n"
+     "  breakeven watch --out results/weather -- ./weather 200\n"
      "  breakeven watch results/weather --machine data/machines/h200 --format json\n",
      TAKES_WATCH | TAKES_MACHINE | TAKES_RECORDED | TAKES_OUT | TAKES_FORMAT, 1, MOST_WORDS,
      command_watch},

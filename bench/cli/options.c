@@ -41,8 +41,6 @@ static const Flag flags[] = {
      TAKES_SUITE, SUITES, AT(suites)},
     {"budget", "TIME", "end within this time, resumable if work is left: 90s, 10min", TAKES_TIMING,
      SECONDS, AT(budget_s)},
-    {"bytes", "", "run it a second time, to find what each OpenMP region touches", TAKES_WATCH,
-     SWITCH, AT(counts_bytes)},
     {"budget", "TIME", "for measuring the shapes that matter, after the program (7.5s)",
      TAKES_WATCH, SECONDS, AT(budget_s)},
     {"size", "N", "the matrix edge, element count, rows or batch: 4096, 1e6, 16M, 2^24", TAKES_JOB,

@@ -154,9 +154,8 @@ static bool watch_program(const Options *options, const Analysis *machine, Error
     outlive_readers();
     Recording recording;
     int status = 0;
-    bool done =
-        record_program(command, options->counts_bytes, folder.text, &recording, &status, error) &&
-        judge_fresh(options, machine, &recording, folder.text, !WIFSIGNALED(status), error);
+    bool done = record_program(command, folder.text, &recording, &status, error) &&
+                judge_fresh(options, machine, &recording, folder.text, !WIFSIGNALED(status), error);
     recording_free(&recording);
     if (status == -1) {
         rmdir(folder.text);
@@ -175,8 +174,6 @@ bool command_watch(const Options *options, Error *error) {
                     "put -- before the program, and watch's own options before that: `breakeven "
                     "watch -- %.80s ...`",
                     options->words[0]);
-    if (is_stored && options->counts_bytes)
-        return FAIL(error, EXIT_USAGE, "--bytes needs a program to run, and not a recording");
     if (options->machine.require_gpu && !machine_sees_gpu())
         return FAIL(error, EXIT_NO_GPU, "a GPU is required, but none was found");
     Analysis machine;

@@ -110,8 +110,6 @@ static void say_region(const Gains *gains, const Site *site, Sentence *out) {
         SAY(". It cannot win by itself, with a launch and its copies on every call, so give `try` "
             "its neighbours too");
     SAY(".");
-    if (gains->recording->program.bytes == BYTES_UNASKED)
-        SAY(" --bytes finds what it would have to copy.");
 }
 
 /* Of the library calls with no forecast, in all their shapes: their time, and the longest. */
@@ -228,12 +226,7 @@ static void say_regions(const Gains *gains, Sentence *out) {
             "would take %s.",
             format_seconds(serial_s).text);
     if (recording->program.bytes == BYTES_TOUCHED_ONLY)
-        SAY(" This kernel does not tell writes from reads, so all bytes count both ways.");
-    if (recording->program.bytes == BYTES_UNAVAILABLE)
-        SAY(" Their bytes could not be counted on this system.");
-    if (recording->program.bytes == BYTES_OF_OTHER_WORK)
-        SAY(" Their bytes are left out, as the second run did other work than the first. If the "
-            "program reads its input, give that as a file.");
+        SAY(" This recording does not tell writes from reads, so all bytes count both ways.");
 }
 
 static void say_gaps(const Gains *gains, Sentence *out) {

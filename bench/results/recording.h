@@ -49,6 +49,7 @@ typedef enum {
     SIGHT_SETUID,
     SIGHT_NOT_CHILDREN
 } Sight;
+/* Only recordings of release 0.2 have the bytes of regions. */
 typedef enum {
     BYTES_UNASKED,
     BYTES_COUNTED,

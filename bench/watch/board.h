@@ -7,13 +7,14 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/shm.h>
 #include <time.h>
 
 #define BOARD_VARIABLE "BREAKEVEN_WATCH"
 #define PROBE_FILE "libbreakeven_probe.so"
 
 enum {
-    BOARD_VERSION = 1,
+    BOARD_VERSION = 2,
     MOST_SITES = 1 << 15,
     MOST_MODULES = 256,
     MOST_LANES = 1024,
@@ -38,11 +39,6 @@ typedef struct {
     char job;       /* LAPACK's: N for no vectors, A for all of an oblong matrix's; or else 0 */
 } SiteKey;
 
-/* Of memory that some code used. What it wrote counts as touched too. */
-typedef struct {
-    uint64_t touched, written;
-} Touches;
-
 typedef struct {
     _Alignas(64) SiteKey key;
     _Alignas(64) uint64_t calls;
@@ -50,10 +46,7 @@ typedef struct {
     uint64_t bytes_in, bytes_out;
     uint64_t new_bytes_in, new_bytes_out; /* in arrays that no recent call had */
     bool by_numpy;
-
-    /* Of a region. */
-    uint32_t threads, touch_counts, serial_counts;
-    Touches own, serial; /* the second is of the serial code before it */
+    uint32_t threads; /* of a region */
 } BoardSite;
 
 typedef struct {
@@ -78,8 +71,7 @@ typedef struct {
 
 typedef struct {
     uint32_t version;
-    bool counts_bytes; /* as asked; the rest is the probes' to write */
-    bool sees_writes, overflowed;
+    bool overflowed;
     uint32_t programs, site_count, module_count, lane_count;
     uint32_t shape_counts[MOST_ROUTINES];
     uint32_t slots[2 * MOST_SITES]; /* a hash table of the sites */
@@ -91,6 +83,12 @@ typedef struct {
 #define PEEK(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
 #define POKE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
 #define BUMP(place, amount) __atomic_fetch_add(&(place), amount, __ATOMIC_RELAXED)
+
+/* The System V segment with that number; or NULL. */
+static inline Board *board_at(int id) {
+    void *memory = shmat(id, NULL, 0);
+    return (intptr_t)memory == -1 ? NULL : memory;
+}
 
 static inline bool site_is_region(const BoardSite *site) {
     return !site->key.name[0];

@@ -86,32 +86,8 @@ static void describe_call(const BoardSite *seen, Site *site) {
     site->factor = factor_of(routine, key);
 }
 
-static double written_of(const Board *counted, Touches touches) {
-    return (double)(counted->sees_writes && touches.written < touches.touched ? touches.written
-                                                                              : touches.touched);
-}
-
-/* Nothing tells whether a page that was written was read first, so all that was touched goes up. */
-static void add_touches(const Board *board, const BoardSite *seen, const Board *counted,
-                        Site *site) {
-    double calls = (double)site->calls;
-    for (const BoardSite *twin = counted->sites; twin < counted->sites + sites_of(counted);
-         twin++) {
-        if (!site_is_region(twin) || !twin->touch_counts ||
-            twin->key.sizes[0] != seen->key.sizes[0] ||
-            !same(path_of(counted, twin->key.module).text, path_of(board, seen->key.module).text))
-            continue;
-        site->bytes_in = calls * (double)twin->own.touched;
-        site->bytes_out = calls * written_of(counted, twin->own);
-        site->serial_bytes_in = twin->serial_counts ? calls * (double)twin->serial.touched : NAN;
-        site->serial_bytes_out =
-            twin->serial_counts ? calls * written_of(counted, twin->serial) : NAN;
-    }
-}
-
 /* One site for each of the board's, in its order. */
-static bool copy_sites(const Lookout *lookout, const Board *counted, size_t count,
-                       Recording *recording, Error *error) {
+static bool copy_sites(const Lookout *lookout, size_t count, Recording *recording, Error *error) {
     const Board *board = lookout->board;
     for (size_t i = 0; i < count; i++) {
         const BoardSite *seen = &board->sites[i];
@@ -123,8 +99,6 @@ static bool copy_sites(const Lookout *lookout, const Board *counted, size_t coun
         SET_TEXT(site.library, "%s", path_of(board, seen->key.module).text);
         if (!site_is_region(seen))
             describe_call(seen, &site);
-        else if (counted)
-            add_touches(board, seen, counted, &site);
         if (!recording_add(recording, &site, error))
             return false;
     }
@@ -182,10 +156,9 @@ static void fit_to_wall_time(Recording *recording) {
         recording->sites[i].cpu_s *= recording->program.wall_s / total_s;
 }
 
-bool gather_sites(const Launch *launch, const Board *counted, bool is_final, Recording *recording,
-                  Error *error) {
+bool gather_sites(const Launch *launch, bool is_final, Recording *recording, Error *error) {
     const Board *board = launch->lookout.board;
-    if (!copy_sites(&launch->lookout, counted, sites_of(board), recording, error))
+    if (!copy_sites(&launch->lookout, sites_of(board), recording, error))
         return false;
     share_within_regions(&launch->lookout, recording);
     name_regions(board, is_final, recording);

@@ -5,9 +5,8 @@
 #include "launch.h"
 #include "results/recording.h"
 
-/* The recording comes with its wall time. `counted` is the board of a second run that counted
- * bytes, or NULL. Unless `is_final`, it starts no other program, and leaves the samples out. */
-bool gather_sites(const Launch *launch, const Board *counted, bool is_final, Recording *recording,
-                  Error *error);
+/* The recording comes with its wall time. Unless `is_final`, it starts no other program, and leaves
+ * the samples out. */
+bool gather_sites(const Launch *launch, bool is_final, Recording *recording, Error *error);
 
 #endif

@@ -10,7 +10,6 @@
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -40,14 +39,11 @@ static bool add_probe(const Lookout *lookout) {
     if (others && *others)
         APPEND(list.text, ":%s", others);
     return setenv("LD_AUDIT", list.text, 1) == 0 &&
-           setenv(BOARD_VARIABLE, lookout->path.text, 1) == 0;
+           setenv(BOARD_VARIABLE, short_text("%d", lookout->id).text, 1) == 0;
 }
 
 static void silence(void) {
-    struct stat input;
-    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
-    if (fstat(STDIN_FILENO, &input) != 0 || !S_ISREG(input.st_mode))
-        dup2(nothing, STDIN_FILENO);
+    int nothing = open("/dev/null", O_WRONLY | O_CLOEXEC);
     dup2(nothing, STDOUT_FILENO);
     dup2(nothing, STDERR_FILENO);
 }
@@ -69,8 +65,6 @@ static void become_program(const Launch *launch, const Signals *signals, int go,
         continue;
     if (launch->is_silenced)
         silence();
-    if (launch->lookout.board->counts_bytes)
-        prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0); /* a huge page would count whole */
     if (CPU_COUNT(&first_cpus) > 0)
         sched_setaffinity(0, sizeof first_cpus, &first_cpus);
     restore(signals);
@@ -136,10 +130,10 @@ double launch_elapsed_s(const Launch *launch) {
     return (double)(board_now() - launch->start) * 1e-9;
 }
 
-bool launch_run(Launch *launch, bool counts_bytes, Error *error) {
+bool launch_run(Launch *launch, Error *error) {
     Signals signals;
     sigset_t awaited;
-    if (!lookout_open(&launch->lookout, counts_bytes, error))
+    if (!lookout_open(&launch->lookout, error))
         return false;
     sigemptyset(&awaited);
     sigaddset(&awaited, SIGCHLD);
@@ -165,7 +159,7 @@ void launch_close(Launch *launch) {
 bool launch_trial(void) {
     Path program = path_of_companion("breakeven_trial");
     Launch launch = {(const char *[]){program.text, NULL}, .is_silenced = true};
-    bool works = launch_run(&launch, false, &(Error){0}) && launch.status == 0 &&
+    bool works = launch_run(&launch, &(Error){0}) && launch.status == 0 &&
                  launch.lookout.board->sites[0].calls == 1;
     launch_close(&launch);
     return works;

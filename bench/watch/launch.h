@@ -6,7 +6,7 @@
 
 typedef struct Launch {
     const char *const *command; /* ends with NULL */
-    bool is_silenced;           /* its output goes nowhere, and it reads only a file */
+    bool is_silenced;           /* its output goes nowhere */
     bool is_sampled;
     /* Optional: called every few seconds while it runs. */
     void (*now_and_then)(const struct Launch *launch);
@@ -21,7 +21,7 @@ typedef struct Launch {
 
 /* Fails with a shell's status, 126 or 127, if the program cannot be started. Close it either way.
  */
-bool launch_run(Launch *launch, bool counts_bytes, Error *error);
+bool launch_run(Launch *launch, Error *error);
 double launch_elapsed_s(const Launch *launch);
 void launch_close(Launch *launch);
 

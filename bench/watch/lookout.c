@@ -2,32 +2,28 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
-/* The board is a file with no name, so nothing is left behind however this ends. */
-bool lookout_open(Lookout *lookout, bool counts_bytes, Error *error) {
-    *lookout = (Lookout){.file = memfd_create("breakeven", MFD_CLOEXEC),
-                         .overlaps = calloc(MOST_SITES, sizeof(Overlap))};
-    Board *board =
-        lookout->file >= 0 && lookout->overlaps && ftruncate(lookout->file, sizeof *board) == 0
-            ? mmap(NULL, sizeof *board, PROT_READ | PROT_WRITE, MAP_SHARED, lookout->file, 0)
-            : MAP_FAILED;
-    if (board == MAP_FAILED)
+/* A System V segment needs no descriptor, and no limit on the size of files applies to it. Linux
+ * lets processes attach one that is marked for removal, so nothing is left however this ends. */
+bool lookout_open(Lookout *lookout, Error *error) {
+    *lookout = (Lookout){.overlaps = calloc(MOST_SITES, sizeof(Overlap))};
+    if (!lookout->overlaps)
+        return FAIL_MEMORY(error);
+    lookout->id = shmget(IPC_PRIVATE, sizeof(Board), SHM_NORESERVE | 0600);
+    lookout->board = lookout->id < 0 ? NULL : board_at(lookout->id);
+    int cause = errno;
+    shmctl(lookout->id, IPC_RMID, NULL);
+    if (!lookout->board)
         return FAIL(error, EXIT_FAILED, "cannot share memory with the program: %s",
-                    strerror(errno));
-    board->version = BOARD_VERSION;
-    board->counts_bytes = counts_bytes;
-    lookout->board = board;
-    lookout->path = short_text("/proc/%d/fd/%d", getpid(), lookout->file);
+                    strerror(cause));
+    lookout->board->version = BOARD_VERSION;
     return true;
 }
 
 void lookout_close(Lookout *lookout) {
     if (lookout->board)
-        munmap(lookout->board, sizeof *lookout->board);
-    if (lookout->file >= 0)
-        close(lookout->file);
+        shmdt(lookout->board);
     free(lookout->overlaps);
 }
 

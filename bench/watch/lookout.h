@@ -12,12 +12,11 @@ typedef struct {
 
 typedef struct {
     Board *board;
-    int file;
-    Short path; /* by which another process opens it */
+    int id; /* by which another process attaches it */
     Overlap *overlaps, all;
 } Lookout;
 
-bool lookout_open(Lookout *lookout, bool counts_bytes, Error *error);
+bool lookout_open(Lookout *lookout, Error *error);
 void lookout_close(Lookout *lookout);
 
 void lookout_look(Lookout *lookout);

@@ -1,70 +1,11 @@
 /* The loader shows its auditor each library before it binds anything to it. Changing a symbol's
  * value then redirects every use: calls, addresses taken, and dlsym. Each library keeps its own
  * stubs, so two BLASes in one process stay apart, and a symbol that was absent stays absent. */
-#include "probe.h"
+#include "loader.h"
 
-#include <fcntl.h>
-#include <link.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 bool watch_has_numpy;
-
-typedef struct {
-    ElfW(Sym) * symbols;
-    size_t count;
-    const char *names;
-} Symbols;
-
-/* The highest symbol that the GNU hash table's chains reach, plus one. */
-static size_t count_hashed(const uint32_t *table) {
-    const uint32_t *buckets = table + 4 + table[2] * (sizeof(ElfW(Addr)) / sizeof *table);
-    const uint32_t *chains = buckets + table[0];
-    uint32_t last = 0;
-    for (uint32_t i = 0; i < table[0]; i++)
-        last = buckets[i] > last ? buckets[i] : last;
-    if (last < table[1])
-        return 0;
-    while (!(chains[last - table[1]] & 1))
-        last++;
-    return last + 1;
-}
-
-static Symbols symbols_of(const struct link_map *map) {
-    Symbols found = {0};
-    for (const ElfW(Dyn) *entry = map->l_ld; entry->d_tag != DT_NULL; entry++) {
-        /* The loader has added the library's address, unless the entries are read-only. */
-        uintptr_t address = entry->d_un.d_ptr;
-        const void *table = pointer_from(address < map->l_addr ? address + map->l_addr : address);
-        if (entry->d_tag == DT_SYMTAB)
-            found.symbols = (ElfW(Sym) *)table;
-        else if (entry->d_tag == DT_STRTAB)
-            found.names = table;
-        else if (entry->d_tag == DT_GNU_HASH)
-            found.count = count_hashed(table);
-        else if (entry->d_tag == DT_HASH)
-            found.count = ((const uint32_t *)table)[1];
-    }
-    return found.symbols && found.names ? found : (Symbols){0};
-}
-
-/* That of the segment which holds the address; or -1. */
-static int protection_at(const struct link_map *map, uintptr_t address) {
-    ElfW(Ehdr) header;
-    ElfW(Phdr) segment;
-    int protection = -1, file = open(map->l_name, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return -1;
-    size_t segments = read(file, &header, sizeof header) == sizeof header ? header.e_phnum : 0;
-    for (size_t i = 0; i < segments; i++)
-        if (pread(file, &segment, sizeof segment, (off_t)(header.e_phoff + i * sizeof segment)) >
-                0 &&
-            segment.p_type == PT_LOAD && address - map->l_addr - segment.p_vaddr < segment.p_memsz)
-            protection = PROT_READ | (segment.p_flags & PF_W ? PROT_WRITE : 0) |
-                         (segment.p_flags & PF_X ? PROT_EXEC : 0);
-    close(file);
-    return protection;
-}
 
 static bool is_function(const ElfW(Sym) * symbol) {
     return ELF64_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_shndx != SHN_UNDEF;
@@ -108,26 +49,32 @@ static void redirect(const struct link_map *map, Symbols table, Survey survey) {
     }
 }
 
-__attribute__((visibility("default"))) unsigned la_version(unsigned version) {
+static void watch_library(const struct link_map *map) {
+    Symbols table = symbols_of(map);
+    Survey survey = table.count ? survey_of(table) : (Survey){0};
+    ElfW(Phdr) segment;
+    if (!survey.has_any || !segment_of(map, PT_LOAD, table.symbols, &segment))
+        return;
+    int protection = PROT_READ | (segment.p_flags & PF_W ? PROT_WRITE : 0) |
+                     (segment.p_flags & PF_X ? PROT_EXEC : 0);
+    size_t bytes = table.count * sizeof *table.symbols;
+    if (protect(table.symbols, bytes, protection | PROT_WRITE)) {
+        redirect(map, table, survey);
+        protect(table.symbols, bytes, protection);
+    }
+}
+
+FOR_LOADER unsigned la_version(unsigned version) {
     board_attach();
+    binding_start();
     return version < LAV_CURRENT ? version : LAV_CURRENT;
 }
 
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
-__attribute__((visibility("default"))) unsigned la_objopen(struct link_map *map, Lmid_t space,
-                                                           uintptr_t *cookie) {
+FOR_LOADER unsigned la_objopen(struct link_map *map, Lmid_t space, uintptr_t *cookie) {
     (void)space, (void)cookie;
     watch_has_numpy |= strstr(map->l_name, "/_multiarray_umath.") != NULL;
-    Symbols table = board && map->l_name[0] && map->l_ld ? symbols_of(map) : (Symbols){0};
-    Survey survey = table.count ? survey_of(table) : (Survey){0};
-    int protection = survey.has_any ? protection_at(map, (uintptr_t)table.symbols) : -1;
-    if (protection < 0)
-        return 0;
-    size_t ahead = (uintptr_t)table.symbols % (size_t)sysconf(_SC_PAGESIZE);
-    size_t bytes = ahead + table.count * sizeof *table.symbols;
-    if (mprotect((char *)table.symbols - ahead, bytes, protection | PROT_WRITE) == 0) {
-        redirect(map, table, survey);
-        mprotect((char *)table.symbols - ahead, bytes, protection);
-    }
-    return 0;
+    if (board && map->l_name[0])
+        watch_library(map);
+    return binding_flags();
 }

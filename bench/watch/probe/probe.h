@@ -3,11 +3,12 @@
  *
  *   loading.c      as each library loads, points its symbols at stubs
  *   names.c        which symbols those are
+ *   elf.c          a loaded file's tables
+ *   binding.c      keeps lazy binding quick under an old glibc
  *   trampoline.c   the stubs, which call watch_enter, the real function, and watch_leave
  *   calls.c        those two
  *   shapes.c       what a call's arguments say
  *   regions.c      OpenMP's parallel regions
- *   touches.c      the bytes that a region uses
  *   sites.c        the board
  *
  * Around a call it takes no lock, and does no floating-point arithmetic that could set a flag. */
@@ -89,7 +90,7 @@ typedef struct Frame {
     uint32_t site, region_before;
     uint64_t start;
     uint64_t bytes_in, bytes_out, new_bytes_in, new_bytes_out;
-    bool counts_threads, counts_touches;
+    bool counts_threads;
 } Frame;
 _Static_assert(sizeof(Frame) <= FRAME_BYTES, "the trampolines have room for a frame");
 
@@ -143,9 +144,6 @@ Onward region_enter(Frame *frame);
 void region_leave(Frame *frame);
 Onward body_enter(Frame *frame);
 void body_leave(Frame *frame);
-
-void touches_before(Frame *frame, BoardSite *site);
-void touches_after(BoardSite *site);
 
 bool board_attach(void);
 /* These count from 1, and give 0 if the board is full. */

@@ -70,8 +70,6 @@ Onward region_enter(Frame *frame) {
             !__atomic_exchange_n(&frame->body->is_counting, true, __ATOMIC_ACQUIRE);
     if (frame->counts_threads)
         frame->body->arrivals = 0;
-    if (board->counts_bytes)
-        touches_before(frame, site);
     clock_start(frame);
     return onward;
 }
@@ -86,8 +84,6 @@ void region_leave(Frame *frame) {
             frame->body->arrivals > site->threads ? frame->body->arrivals : site->threads;
         POKE(frame->body->is_counting, false);
     }
-    if (frame->counts_touches)
-        touches_after(site);
 }
 
 Onward body_enter(Frame *frame) {

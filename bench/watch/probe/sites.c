@@ -2,7 +2,6 @@
 #include "probe.h"
 #include "support/random.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -11,23 +10,27 @@
 Board *board;
 Hook watch_hooks[MOST_HOOKS];
 
-/* The process's number, in a page that a forked child finds empty. */
+#ifndef MADV_WIPEONFORK
+#define MADV_WIPEONFORK 18
+#endif
+
+/* The process's number, in a page that a forked child finds empty. Before Linux 4.14 there is no
+ * such page, and this is NULL. */
 static pid_t *process;
 
 bool board_attach(void) {
-    const char *path = getenv(BOARD_VARIABLE);
-    int file = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
-    if (file < 0)
+    const char *text = getenv(BOARD_VARIABLE);
+    int id = text ? (int)strtol(text, NULL, 10) : -1;
+    struct shmid_ds about;
+    Board *shared = shmctl(id, IPC_STAT, &about) == 0 && about.shm_segsz == sizeof *shared
+                        ? board_at(id)
+                        : NULL;
+    if (!shared || shared->version != BOARD_VERSION)
         return false;
-    Board *shared = lseek(file, 0, SEEK_END) == sizeof *shared
-                        ? mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
-                        : MAP_FAILED;
-    close(file);
-    process =
+    void *page =
         mmap(NULL, sizeof *process, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (shared == MAP_FAILED || process == MAP_FAILED || shared->version != BOARD_VERSION)
-        return false;
-    madvise(process, sizeof *process, MADV_WIPEONFORK);
+    if (page != MAP_FAILED && madvise(page, sizeof *process, MADV_WIPEONFORK) == 0)
+        process = page;
     madvise(shared, sizeof *shared, MADV_DONTDUMP);
     board = shared;
     BUMP(board->programs, 1);
@@ -137,10 +140,11 @@ static BoardLane *claim_lane(void) {
 BoardLane *lane_of_thread(void) {
     static PER_THREAD BoardLane *lane;
     static PER_THREAD pid_t claimed_in;
-    if (!PEEK(*process))
+    if (process && !PEEK(*process))
         POKE(*process, getpid());
-    if (claimed_in != *process) {
-        claimed_in = *process;
+    pid_t now_in = process ? *process : getpid();
+    if (claimed_in != now_in) {
+        claimed_in = now_in;
         lane = claim_lane();
     }
     return lane;

@@ -1,0 +1,32 @@
+/* What the probe's files that deal with glibc's loader share. */
+#ifndef WATCH_PROBE_LOADER_H
+#define WATCH_PROBE_LOADER_H
+
+#include "probe.h"
+
+#include <link.h>
+
+#define FOR_LOADER __attribute__((visibility("default")))
+#pragma GCC visibility push(hidden)
+
+typedef struct {
+    ElfW(Sym) * symbols;
+    size_t count;
+    const char *names;
+} Symbols;
+
+/* An entry of a loaded file's dynamic section; 0 or NULL if it has none. */
+uintptr_t dynamic_value(const struct link_map *map, ElfW(Sxword) tag);
+const void *dynamic_table(const struct link_map *map, ElfW(Sxword) tag);
+Symbols symbols_of(const struct link_map *map);
+/* A library's segment of that type; for PT_LOAD, the one that holds the address. */
+bool segment_of(const struct link_map *map, uint32_t type, const void *address, ElfW(Phdr) * found);
+/* mprotect, for the pages that hold these bytes. */
+bool protect(void *start, size_t bytes, int protection);
+
+void binding_start(void);
+/* What la_objopen is to answer. */
+unsigned binding_flags(void);
+
+#pragma GCC visibility pop
+#endif

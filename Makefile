@@ -13,7 +13,7 @@ run: build
 test: TARGET = all
 test: SETUP = python3
 test: build
-	cd $(BUILD) && ctest --output-on-failure $(ARGS)
+	cd $(BUILD) && XDG_CACHE_HOME="$$PWD/cache" ctest --output-on-failure $(ARGS)
 
 peers: TARGET = peer_bridge
 peers: build
@@ -34,7 +34,7 @@ build: setup
 	cmake --build $(BUILD) --parallel $(JOBS) --target $(or $(TARGET),breakeven)
 
 setup:
-	@sh cmake/setup.sh $(SETUP)
+	@BUILD="$(BUILD)" sh cmake/setup.sh $(SETUP)
 
 clean:
 	rm -rf $(BUILD)

@@ -1,6 +1,7 @@
 #!/bin/sh
 # Installs what is missing, on Debian or Ubuntu, as root or with sudo that needs no password.
 # Otherwise, or with BREAKEVEN_INSTALL=no, it names the command and carries on.
+# Each package is tried once for a build folder, which is $BUILD or else build/.
 # Arguments are further programs to look for, each named as its package is.
 set -u
 
@@ -21,10 +22,10 @@ has "${CC:-cc}" || missing="$missing gcc libc6-dev"
 has cmake || missing="$missing cmake"
 if has nvcc && ! has c++; then missing="$missing g++"; fi
 has gnuplot || missing="$missing gnuplot-nox"
-has_library '(openblas|mkl_rt|blis)' || missing="$missing libopenblas0"
+has_library '(openblas[op]?|mkl_rt|blis(-mt|o|p)?|flexiblas)' || missing="$missing libopenblas0"
 has_library fftw3f_omp || missing="$missing libfftw3-single3"
 has_library fftw3_omp || missing="$missing libfftw3-double3"
-has_library '(lapack|openblas|mkl_rt)' || missing="$missing liblapack3"
+has_library '(lapack|openblas[op]?|mkl_rt|flexiblas)' || missing="$missing liblapack3"
 has_header json-c/json.h || missing="$missing libjson-c-dev"
 has_header zlib.h || missing="$missing zlib1g-dev"
 for program in "$@"; do
@@ -32,15 +33,22 @@ for program in "$@"; do
 done
 [ -n "$missing" ] || exit 0
 
+tried=${BUILD:-build}/setup-tried.txt
+untried=""
+for package in $missing; do
+    grep -qxF "$package" "$tried" 2>/dev/null || untried="$untried $package"
+done
+
 # shellcheck disable=SC2086 # the list is meant to split
 install() {
-    echo "setup: installing$missing (BREAKEVEN_INSTALL=no turns this off)"
+    echo "setup: installing$untried (BREAKEVEN_INSTALL=no turns this off)"
+    mkdir -p "$(dirname "$tried")" && printf '%s\n' $untried >>"$tried"
     "$@" apt-get -qq -o Acquire::Retries=0 -o Acquire::http::Timeout=15 update
     "$@" env DEBIAN_FRONTEND=noninteractive apt-get -qq -y -o Acquire::Retries=0 \
-        -o Acquire::http::Timeout=15 --no-install-recommends install $missing >/dev/null
+        -o Acquire::http::Timeout=15 --no-install-recommends install $untried >/dev/null
 }
 
-if [ "${BREAKEVEN_INSTALL:-yes}" != no ] && has apt-get; then
+if [ -n "$untried" ] && [ "${BREAKEVEN_INSTALL:-yes}" != no ] && has apt-get; then
     if [ "$(id -u)" = 0 ]; then
         install env && exit 0
     elif sudo -n true 2>/dev/null; then

@@ -19,8 +19,6 @@ typedef struct {
     float (*sdot)(int, const float *, int, const float *, int);
     double (*ddot)(int, const double *, int, const double *, int);
     HalfGemm *bf16_gemm, *f16_gemm; /* NULL if it has none */
-    void (*set_threads)(int);
-    void (*set_blis_threads)(int64_t);
 } Blas;
 extern Blas blas;
 

@@ -23,9 +23,10 @@ typedef struct {
 const CpuBuild *cpu_builds(size_t *count);
 
 typedef struct {
-    char file[512];        /* as the loader found it */
-    char description[256]; /* the library's own words, where it has any */
-    char kernel[64];       /* the processor that it takes this one for, where it says */
+    char file[512];           /* as the loader found it */
+    char description[256];    /* the library's own words, where it has any */
+    char kernel[64];          /* the processor that it takes this one for, where it says */
+    char replaced_kernel[64]; /* the slower one that it chose by itself, if any */
 } BlasInfo;
 
 /* Loads a CBLAS from `file`, or if that is NULL the first of the usual ones. Returns NULL, or why
@@ -33,7 +34,7 @@ typedef struct {
 const char *cpu_blas_load(const char *file, BlasInfo *info);
 /* For the patterns' libraries: the same file, the USES() of those to do without, and why. */
 void cpu_libraries_choose(const char *file, unsigned declined, const char *reason);
-bool cpu_is_lapack(const char *file);
+bool cpu_is_lapack(const char *name);
 /* Loads one, unless that has been done or it is none of those. Returns NULL, or where to get it. */
 const char *cpu_library_start(Library library);
 

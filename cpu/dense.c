@@ -2,6 +2,7 @@
 #include "workloads/dense.h"
 #include "libraries.h"
 #include "loops.h"
+#include "support/error.h"
 
 #include <float.h>
 #include <math.h>
@@ -45,8 +46,7 @@ static size_t matrix_reals(const BeCall *call) {
     return round_up((size_t)shape_of(call)->n * (size_t)shape_of(call)->length, LINE_REALS);
 }
 
-static void find_routines(const BeCall *call, Library library) {
-    library_use_threads(library, call->threads);
+static void find_routines(Library library) {
     lapack.getrf = LAPACK(getrf);
     lapack.getrs = LAPACK(getrs);
     lapack.potrf = LAPACK(potrf);
@@ -174,7 +174,8 @@ static const char *run_svd(const BeCall *call) {
 /* A variant's `open` is not told which variant it is. */
 #define OPENER(solver, library)                                                                    \
     static const char *open_##solver##_##library(BeCall *call) {                                   \
-        find_routines(call, LIBRARY_##library);                                                    \
+        RETURN_IF_FAILED(library_use_threads(LIBRARY_##library, call->threads));                   \
+        find_routines(LIBRARY_##library);                                                          \
         return size_##solver(call);                                                                \
     }
 #define OPENERS(solver) OPENER(solver, MKL) OPENER(solver, OPENBLAS) OPENER(solver, LAPACK)

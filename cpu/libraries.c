@@ -1,14 +1,15 @@
 #include "libraries.h"
 
+#include "blas_file.h"
 #include "cpu.h"
-
-#include <dlfcn.h>
-#include <omp.h>
+#include "routines.h"
+#include "support/error.h"
 
 enum { MOST_PARTS = 2 };
 
 /* FFTW comes in two parts, one for each precision. */
 static void *handles[LIBRARY_COUNT][MOST_PARTS];
+static BlasFile lapacks[LIBRARY_COUNT];
 static const char *chosen_file, *why_declined;
 static unsigned declined_libraries;
 
@@ -20,14 +21,14 @@ void cpu_libraries_choose(const char *file, unsigned declined, const char *reaso
 
 AnyRoutine *library_routine(Library library, const char *name) {
     AnyRoutine *routine = NULL;
-    for (size_t part = 0; part < MOST_PARTS && !routine && handles[library][part]; part++) {
-        void *symbol = dlsym(handles[library][part], name);
-        memcpy(&routine, &symbol, sizeof symbol);
-    }
+    for (size_t part = 0; part < MOST_PARTS && !routine && handles[library][part]; part++)
+        find_routine(handles[library][part], name, &routine);
     return routine;
 }
 
 static Library maker_of(void *handle) {
+    if (dlsym(handle, "flexiblas_set_num_threads")) /* it also has some of MKL's names */
+        return LIBRARY_LAPACK;
     if (dlsym(handle, "MKL_Set_Num_Threads") || dlsym(handle, "DftiComputeForward"))
         return LIBRARY_MKL;
     return dlsym(handle, "openblas_get_config") ? LIBRARY_OPENBLAS : LIBRARY_LAPACK;
@@ -41,28 +42,27 @@ enum { OWN_ROUTINES_FIRST = RTLD_DEEPBIND };
 enum { OWN_ROUTINES_FIRST = 0 };
 #endif
 
-static void *open_lapack(const char *file, Library library) {
-    int flags = RTLD_NOW | RTLD_LOCAL | (library == LIBRARY_MKL ? 0 : OWN_ROUTINES_FIRST);
-    void *handle = file ? dlopen(file, flags) : NULL;
-    return handle && dlsym(handle, "dgetrf_") && maker_of(handle) == library ? handle : NULL;
+static bool open_lapack(const char *name, Library library, BlasFile *file) {
+    return name && !blas_file_open(name, library == LIBRARY_MKL ? 0 : OWN_ROUTINES_FIRST, file) &&
+           dlsym(file->handle, "dgetrf_") && maker_of(file->handle) == library;
 }
 
 /* The file that --blas names stands in for its maker's usual one. */
 static bool start_lapack(Library library) {
-    static const char *const usual[][3] = {
-        [LIBRARY_MKL] = {"libmkl_rt.so.3", "libmkl_rt.so.2", "libmkl_rt.so"},
-        [LIBRARY_OPENBLAS] = {"libopenblas.so.0", "liblapack.so.3"},
-        [LIBRARY_LAPACK] = {"liblapack.so.3"}};
-    void **handle = &handles[library][0];
-    *handle = open_lapack(chosen_file, library);
-    for (size_t i = 0; i < sizeof *usual / sizeof **usual && !*handle; i++)
-        *handle = open_lapack(usual[library][i], library);
-    return *handle;
+    static const char *const usual[][4] = {[LIBRARY_MKL] = {MKL_FILES},
+                                           [LIBRARY_OPENBLAS] = {OPENBLAS_FILES, "liblapack.so.3"},
+                                           [LIBRARY_LAPACK] = {FLEXIBLAS_FILES, "liblapack.so.3"}};
+    bool found = open_lapack(chosen_file, library, &lapacks[library]);
+    for (size_t i = 0; i < COUNT_OF(*usual) && !found; i++)
+        found = open_lapack(usual[library][i], library, &lapacks[library]);
+    handles[library][0] = found ? lapacks[library].handle : NULL;
+    return found;
 }
 
-bool cpu_is_lapack(const char *file) {
-    return open_lapack(file, LIBRARY_MKL) || open_lapack(file, LIBRARY_OPENBLAS) ||
-           open_lapack(file, LIBRARY_LAPACK);
+bool cpu_is_lapack(const char *name) {
+    BlasFile file;
+    return open_lapack(name, LIBRARY_MKL, &file) || open_lapack(name, LIBRARY_OPENBLAS, &file) ||
+           open_lapack(name, LIBRARY_LAPACK, &file);
 }
 
 static bool start_fftw(void) {
@@ -94,10 +94,10 @@ const char *cpu_library_start(Library library) {
     return is_absent[library] ? absences[library] : NULL;
 }
 
-void library_use_threads(Library library, int threads) {
-    AnyRoutine *set = library_routine(library, library == LIBRARY_MKL ? "MKL_Set_Num_Threads_Local"
-                                                                      : "openblas_set_num_threads");
-    if (set)
-        ((void (*)(int))set)(threads);
-    omp_set_num_threads(threads);
+const char *library_use_threads(Library library, int threads) {
+    const BlasFile *file = &lapacks[library];
+    blas_file_use_threads(file, threads);
+    return file->fixed_threads && file->fixed_threads != threads
+               ? "the BLIS under this LAPACK cannot change its number of threads"
+               : NULL;
 }

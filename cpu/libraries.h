@@ -12,7 +12,7 @@
 /* Of a library that has been started; NULL if it has none such. */
 typedef void AnyRoutine(void);
 AnyRoutine *library_routine(Library library, const char *name);
-/* For a variant's `open`. */
-void library_use_threads(Library library, int threads);
+/* For the `open` of a variant that calls a LAPACK or MKL. Returns NULL, or why it cannot. */
+const char *library_use_threads(Library library, int threads);
 
 #endif

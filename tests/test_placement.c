@@ -6,7 +6,9 @@
 #include "machine/threads.h"
 #include "setting_up.h"
 
+#include <linux/mempolicy.h>
 #include <sys/mount.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { THREADS = 4 };
@@ -38,6 +40,15 @@ static void data_lies_by_its_readers(const Machine *machine) {
     fixture_close(&fixture);
 }
 
+/* As `numactl --interleave=all` sets it. */
+static void a_policy_is_recorded(void) {
+    const unsigned long both_nodes = 3;
+    need(syscall(SYS_set_mempolicy, MPOL_INTERLEAVE, &both_nodes, 8 * sizeof both_nodes) == 0);
+    EXPECT(same(placement_in_words().text, "by the memory policy interleave:0-1"));
+    need(syscall(SYS_set_mempolicy, MPOL_DEFAULT, NULL, 0) == 0);
+    EXPECT(same(placement_in_words().text, "by the threads that read it"));
+}
+
 /* A bridge that every emulated PC has stands for the GPU, on whichever node the test says. */
 static void slots_lie_by_the_gpu(int node) {
     FILE *file = fopen("/sys/bus/pci/devices/0000:00:00.0/numa_node", "we");
@@ -51,6 +62,7 @@ static void slots_lie_by_the_gpu(int node) {
         EXPECT(placement_node_of(machine.slots + slot * SLOT_BYTES) == node);
     EXPECT(machine.threads == THREADS && same(threads_places(false).text, "0 2 1 3"));
     data_lies_by_its_readers(&machine);
+    a_policy_is_recorded();
     machine_close(&machine);
 }
 

@@ -8,6 +8,7 @@ import unittest
 from pathlib import Path
 
 from blackbox import BUILD, Case
+from unpacked import UNPACKED
 
 # Preloaded, it shows the CPUs that lie under $IMITATION.
 REDIRECTION = """
@@ -21,13 +22,13 @@ FILE *fopen(const char *path, const char *mode) {
     char moved[8192];
     snprintf(moved, sizeof moved, "%s%s", getenv("IMITATION"), path);
     FILE *(*real)(const char *, const char *) = dlsym(RTLD_NEXT, "fopen");
-    int is_imitated = !strncmp(path, "/sys/", 5) || !strcmp(path, "/proc/self/cgroup");
+    int is_imitated = !strncmp(path, "/sys/", 5) || !strncmp(path, "/proc/self/", 11);
     return real(is_imitated ? moved : path, mode);
 }
 int sched_getaffinity(pid_t pid, size_t bytes, cpu_set_t *set) {
     memset(set, 0, bytes);
-    for (int cpu = 0; cpu < 16; cpu++)
-        if (atoi(getenv("ALLOWED")) >> cpu & 1)
+    for (int cpu = 0; cpu < atoi(getenv("CPUS")); cpu++)
+        if (atoi(getenv("ALLOWED")) >> cpu % 16 & 1)
             CPU_SET(cpu, set);
     return 0;
 }
@@ -38,6 +39,7 @@ LAYOUTS = {
     "siblings together": lambda cpu: (cpu // 8, cpu // 2 % 4),
     "sockets alternate": lambda cpu: (cpu % 2, cpu // 2 % 4),
 }
+NUMACTL = shutil.which("numactl") or shutil.which(UNPACKED / "usr/bin/numactl")
 QEMU = shutil.which("qemu-system-x86_64")
 KERNELS = sorted(Path(os.environ.get("KERNEL_FOLDER", "/boot")).glob("vmlinuz-*"))
 KERNEL = next((kernel for kernel in KERNELS if os.access(kernel, os.R_OK)), None)
@@ -46,6 +48,11 @@ CAN_EMULATE = QEMU and KERNEL and os.uname().machine == "x86_64" and not os.envi
 for name in list(os.environ):
     if name.startswith(("OMP_", "GOMP_", "SLURM_", "_CONDOR_", "PBS_", "LSB_", "NSLOTS", "NCPUS")):
         del os.environ[name]
+
+
+def can_set_a_policy():
+    line = [NUMACTL, "--membind=0", "test", "-e", "/proc/self/numa_maps"]
+    return NUMACTL and not subprocess.call(line, stderr=subprocess.DEVNULL)
 
 
 def archive(files):
@@ -61,23 +68,26 @@ def archive(files):
 
 
 class Sockets(Case):
-    def facts(self, layout, threads, allowed=0xFFFF):
+    def facts(self, layout, threads, allowed=0xFFFF, cpus=16, process=None):
+        """`process` has files for /proc/self."""
         root = self.folder / "root"
-        files = {"node/online": "0-1"}
-        for cpu in range(16):
-            siblings = [other for other in range(16) if layout(other) == layout(cpu)]
+        files = {"node/online": "0-1", "node/has_memory": "0-1"}
+        for cpu in range(cpus):
+            siblings = [other for other in range(cpus) if layout(other) == layout(cpu)]
             files[f"cpu/cpu{cpu}/topology/physical_package_id"] = layout(cpu)[0]
             files[f"cpu/cpu{cpu}/topology/thread_siblings_list"] = ",".join(map(str, siblings))
         for node in range(2):
-            members = [str(cpu) for cpu in range(16) if layout(cpu)[0] == node]
+            members = [str(cpu) for cpu in range(cpus) if layout(cpu)[0] == node]
             files[f"node/node{node}/cpulist"] = ",".join(members)
+        files = {f"sys/devices/system/{name}": text for name, text in files.items()}
+        files |= {f"proc/self/{name}": text for name, text in (process or {}).items()}
         for name, text in files.items():
-            path = root / "sys/devices/system" / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(f"{text}\n")
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).write_text(f"{text}\n")
         environment = {
             "IMITATION": str(root),
             "ALLOWED": str(allowed),
+            "CPUS": str(cpus),
             "LD_PRELOAD": str(self.compile(REDIRECTION, "redirection.so")),
             "ASAN_OPTIONS": "verify_asan_link_order=0",
         }
@@ -102,6 +112,27 @@ class Sockets(Case):
         facts = self.facts(LAYOUTS["sockets alternate"], 4, allowed=0xAAAA)
         found = facts["thread_cpus"], facts["thread_nodes"], facts["placement"]
         self.assertEqual(found, ("1 3 5 7", "1 1 1 1", "one node"))
+
+    def test_memory_that_is_sent_elsewhere_is_recorded(self):
+        mapping = "55741d101000 {} file=/usr/bin/breakeven mapped=2 N0=2".format
+        for process, placement in [
+            ({"numa_maps": mapping("default")}, "by the threads that read it"),
+            ({"numa_maps": mapping("local")}, "by the threads that read it"),
+            ({"numa_maps": mapping("interleave:0-1")}, "by the memory policy interleave:0-1"),
+            ({"numa_maps": mapping("prefer (many):1")}, "by the memory policy prefer (many):1"),
+            ({"numa_maps": "", "status": "Mems_allowed_list:\t1"}, "by the cpuset, on nodes 1"),
+            ({"status": "Mems_allowed_list:\t0-1"}, "by the threads that read it"),
+        ]:
+            with self.subTest(process):
+                facts = self.facts(LAYOUTS["siblings last"], 4, process=process)
+                self.assertEqual(facts["placement"], placement)
+
+    @unittest.skipUnless(can_set_a_policy(), "needs numactl, and a kernel that lets it work")
+    def test_numactl_is_recorded(self):
+        for flag, policy in [("--interleave=all", "interleave:"), ("--membind=0", "bind:0")]:
+            line = [NUMACTL, flag, BUILD / "breakeven", "info", "--cpu-only", "--blas", "none"]
+            said = subprocess.run(line, capture_output=True, text=True, check=True).stdout
+            self.assertRegex(said, f"placement +by the memory policy {policy}")
 
     @unittest.skipUnless(CAN_EMULATE, "needs qemu-system-x86_64 and a Linux kernel's image")
     def test_pages_lie_by_their_readers_on_an_emulated_machine(self):

@@ -56,11 +56,12 @@ static bool add_cpu(const Machine *machine, Results *results, Error *error) {
            fact_add(results, "binding", threads_binding(), error) &&
            fact_add(results, "thread_cpus", threads_places(false).text, error) &&
            fact_add(results, "thread_nodes", threads_places(true).text, error) &&
-           fact_add(results, "placement", placement_in_words(), error) &&
+           fact_add(results, "placement", placement_in_words().text, error) &&
            fact_add_number(results, "free_bytes", host_free_bytes(), error) &&
            fact_add(results, "huge_pages", pages.text, error) &&
            fact_add(results, "blas", machine->blas.description, error) &&
            fact_add(results, "blas_kernel", machine->blas.kernel, error) &&
+           fact_add(results, "blas_replaced_kernel", machine->blas.replaced_kernel, error) &&
            fact_add(results, "blas_file", machine->blas.file, error) &&
            fact_add(results, "no_blas", machine->no_blas, error);
 }

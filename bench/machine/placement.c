@@ -1,6 +1,6 @@
 #include "placement.h"
 
-#include "support/error.h"
+#include "support/files.h"
 #include "threads.h"
 
 #include <sys/mman.h>
@@ -15,10 +15,39 @@ bool placement_matters(void) {
     return threads_topology()->node_count > 1 && threads_are_bound();
 }
 
-const char *placement_in_words(void) {
+/* In the kernel's words, such as "interleave:0-1"; or "" for first touch. It follows the address on
+ * each line of this file, and the first line is of the program's own file. */
+static Short memory_policy(void) {
+    Short line = file_value("/proc/self/numa_maps", "");
+    const char *start = strchr(line.text, ' '), *end = strstr(line.text, " file=");
+    if (!start || start == end)
+        return (Short){""};
+    Short policy = short_text("%.*s", end ? (int)(end - start - 1) : (int)strlen(start), start + 1);
+    return same(policy.text, "default") || same(policy.text, "local") ? (Short){""} : policy;
+}
+
+/* A cpuset may forbid the memory of a node whose CPUs it allows. */
+static bool is_kept_from_own_memory(void) {
+    const Topology *topology = threads_topology();
+    cpu_set_t allowed = topology_list(file_value("/proc/self/status", "Mems_allowed_list").text),
+              present = topology_list(file_value("/sys/devices/system/node/has_memory", "").text);
+    for (const Cpu *cpu = topology->cpus; cpu < topology->cpus + topology->cpu_count; cpu++)
+        if (CPU_ISSET((size_t)cpu->node, &present) && !CPU_ISSET((size_t)cpu->node, &allowed))
+            return CPU_COUNT(&allowed) > 0;
+    return false;
+}
+
+Short placement_in_words(void) {
+    Short policy = memory_policy();
+    if (policy.text[0])
+        return short_text("by the memory policy %s", policy.text);
+    if (is_kept_from_own_memory())
+        return short_text("by the cpuset, on nodes %s",
+                          file_value("/proc/self/status", "Mems_allowed_list").text);
     if (threads_topology()->node_count < 2)
-        return "one node";
-    return placement_matters() ? "by the threads that read it" : "none, with unbound threads";
+        return (Short){"one node"};
+    return placement_matters() ? (Short){"by the threads that read it"}
+                               : (Short){"none, with unbound threads"};
 }
 
 void placement_forget(void *memory, size_t bytes) {

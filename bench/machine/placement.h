@@ -4,9 +4,10 @@
 #define MACHINE_PLACEMENT_H
 
 #include "device.h"
+#include "support/text.h"
 
 bool placement_matters(void);
-const char *placement_in_words(void);
+Short placement_in_words(void);
 
 /* Memory from malloc may have been used, and placed, before. This undoes that, and its content. */
 void placement_forget(void *memory, size_t bytes);

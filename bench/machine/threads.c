@@ -101,9 +101,9 @@ bool threads_are_bound(void) {
     return !team.left_alone || omp_get_proc_bind() != omp_proc_bind_false;
 }
 
-Sentence threads_places(bool nodes) {
+Places threads_places(bool nodes) {
     const Cpu *cpus[CPU_SETSIZE];
-    Sentence list = {""};
+    Places list = {""};
     topology_spread(&team.topology, team.usable, cpus);
     for (int thread = 0; thread < team.usable && !team.left_alone; thread++)
         APPEND(list.text, "%s%d", thread ? " " : "",

@@ -16,8 +16,11 @@ const Topology *threads_topology(void);
 const char *threads_binding(void);
 /* By us, or as the OMP_ variables say. */
 bool threads_are_bound(void);
+typedef struct {
+    char text[sizeof "1023" * MOST_THREADS];
+} Places;
 /* The CPU that we bind each thread of the whole team to, or its node; "" if we do not bind. */
-Sentence threads_places(bool nodes);
+Places threads_places(bool nodes);
 
 /* Around a timing: wakes a team of `count`, each on a CPU of its own, with whole cores used before
  * their siblings. A count of 0 or 1 sends idle threads away instead: they would spin for

@@ -5,19 +5,22 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-/* Reads a list such as 0-3,8,10-11. Files of this kind can be longer than a Short. */
-static cpu_set_t set_in(const char *path) {
+cpu_set_t topology_list(const char *text) {
     cpu_set_t set;
-    char *text = NULL;
-    size_t bytes = 0;
     CPU_ZERO(&set);
-    if (!file_read(path, 1 << 16, &text, &bytes, &(Error){0}))
-        return set;
-    for (char *at = text; isdigit((unsigned char)*at); at += *at == ',') {
+    for (char *at = (char *)text; isdigit((unsigned char)*at); at += *at == ',') {
         size_t first = strtoul(at, &at, 10), last = *at == '-' ? strtoul(at + 1, &at, 10) : first;
         for (size_t i = first; i <= last && i < CPU_SETSIZE; i++)
             CPU_SET(i, &set);
     }
+    return set;
+}
+
+/* Files of this kind can be longer than a Short. */
+static cpu_set_t set_in(const char *path) {
+    char *text = NULL;
+    size_t bytes = 0;
+    cpu_set_t set = topology_list(file_read(path, 1 << 16, &text, &bytes, &(Error){0}) ? text : "");
     free(text);
     return set;
 }

@@ -22,5 +22,7 @@ void topology_read(Topology *topology, const cpu_set_t *allowed);
 void topology_spread(const Topology *topology, int count, const Cpu **cpus);
 /* The node that a PCI device hangs on, or -1. */
 int topology_node_of_device(const char *pci_id);
+/* Reads a list of CPUs or nodes, such as 0-3,8,10-11. */
+cpu_set_t topology_list(const char *text);
 
 #endif

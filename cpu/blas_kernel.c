@@ -1,0 +1,104 @@
+#include "blas_kernel.h"
+
+#include "cpu.h"
+#include "routines.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static Short replaced;
+
+Short blas_kernel_replaced(void) {
+    return replaced;
+}
+
+Short blas_kernel_of(void *handle) {
+    char *(*openblas_name)(void) = NULL, *(*blis_name)(int) = NULL;
+    int (*blis_id)(void) = NULL;
+    void (*start_blis)(void) = NULL;
+    if (find_routine(handle, "openblas_get_corename", &openblas_name))
+        return short_text("%s", openblas_name());
+    if (!find_routine(handle, "bli_init", &start_blis) ||
+        !find_routine(handle, "bli_arch_query_id", &blis_id) ||
+        !find_routine(handle, "bli_arch_string", &blis_name))
+        return (Short){"unknown"};
+    start_blis();
+    return short_text("%s", blis_name(blis_id()));
+}
+
+static bool processor_has(const char *isa) {
+    size_t count = 0;
+    const CpuBuild *builds = cpu_builds(&count);
+    for (size_t i = 0; i < count; i++)
+        if (same(builds[i].name, isa))
+            return builds[i].supported();
+    return false;
+}
+
+/* Values for a library's variable. Those not on offer are "". */
+typedef struct {
+    Short avx512, avx2;
+} Offers;
+
+static Offers offers_of_openblas(const char *kernel) {
+    Short word = short_text(" %s ", kernel);
+    if (strcasestr(" Unknown Katmai Prescott Core2 Nehalem Barcelona Sandybridge ", word.text))
+        return (Offers){{"SkylakeX"}, {"Haswell"}};
+    return strcasestr(" Haswell Zen Excavator ", word.text) ? (Offers){{"SkylakeX"}, {""}}
+                                                            : (Offers){{""}, {""}};
+}
+
+/* BLIS takes a kernel's place in its list, which ends with "generic". */
+static Offers offers_of_blis(void *handle, const char *kernel) {
+    char *(*name_of)(int) = NULL;
+    Offers offers = {{""}, {""}};
+    if (!same(kernel, "generic") || !find_routine(handle, "bli_arch_string", &name_of))
+        return offers;
+    for (int id = 0; !same(name_of(id), "generic"); id++) {
+        if (same(name_of(id), "skx"))
+            offers.avx512 = short_text("%d", id);
+        if (same(name_of(id), "haswell"))
+            offers.avx2 = short_text("%d", id);
+    }
+    return offers;
+}
+
+/* BLIS aborts if it was built without the kernel that it is told to use, so a child tries first. */
+static bool starts(const char *name, int flags) {
+    int status = 1;
+    pid_t child = fork();
+    if (child == 0) {
+        signal(SIGABRT, _exit);
+        close(STDERR_FILENO);
+        void *handle = dlopen(name, flags);
+        _exit(!handle || same(blas_kernel_of(handle).text, "generic"));
+    }
+    return child > 0 && waitpid(child, &status, 0) == child && status == 0;
+}
+
+/* A library chooses once, so it has to be loaded again. */
+void *blas_kernel_open(const char *name, int flags) {
+    void *handle = dlopen(name, flags);
+    replaced = (Short){""};
+    if (!handle)
+        return NULL;
+    bool is_blis = dlsym(handle, "bli_arch_query_id");
+    const char *variable = is_blis ? "BLIS_ARCH_TYPE" : "OPENBLAS_CORETYPE";
+    Short own = blas_kernel_of(handle);
+    Offers offers = is_blis ? offers_of_blis(handle, own.text) : offers_of_openblas(own.text);
+    const char *values[] = {processor_has("avx512") ? offers.avx512.text : "",
+                            processor_has("avx2") ? offers.avx2.text : ""};
+    if ((!*values[0] && !*values[1]) || getenv(variable) || same(own.text, "unknown"))
+        return handle;
+    dlclose(handle);
+    for (size_t i = 0; i < COUNT_OF(values) && !getenv(variable); i++)
+        if (*values[i] && setenv(variable, values[i], 1) == 0 && is_blis && !starts(name, flags))
+            unsetenv(variable);
+    handle = dlopen(name, flags);
+    if (handle && !same(blas_kernel_of(handle).text, own.text))
+        replaced = own;
+    unsetenv(variable);
+    return handle;
+}

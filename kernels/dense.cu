@@ -184,6 +184,8 @@ const char *run_polar(const BeCall *call) {
     RETURN_IF_FAILED(s.copy_into(s.copy, DENSE_A));
     RETURN_IF_FAILED(CUSOLVER(cusolverDnXgesvdp, s.handle, params, CUSOLVER_EIG_MODE_VECTOR, 1,
                               SVD_MATRICES(s, s.v), WORKSPACES(s), &shift));
+    if (shift != 0)
+        call->device->inexact = "cuSOLVER perturbed the matrix, as it is nearly rank-deficient";
     return deliver_v(s);
 }
 

@@ -71,6 +71,10 @@ struct BeDevice {
     /* Queued in the compute lane. `amount` comes back as the flops done or the bytes read. */
     const char *(*probe)(Device *device, Probe probe, void *memory, size_t bytes, double *amount);
 
+    /* Set by a variant whose library says that it gave up accuracy. If the answer then fails its
+     * check, the variant does not suit the input, and this is why. */
+    const char *inexact;
+
     DeviceInfo info;
     void *streams[LANE_COUNT];
     unsigned started, granted;       /* USES() of the libraries; those of the present variant */

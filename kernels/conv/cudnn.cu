@@ -7,6 +7,7 @@
 #include <cudnn.h>
 #include <map>
 #include <tuple>
+#include <vector>
 
 #define CUDNN(name, ...) library_failure("cuDNN", ROUTINE(LIBRARY_CUDNN, name)(__VA_ARGS__))
 
@@ -25,6 +26,11 @@ cudnnHandle_t handle_of(const BeCall *call) {
 
 cudnnDataType_t type_of(const BeCall *call) {
     return call->problem->dtype == BE_F64 ? CUDNN_DATA_DOUBLE : CUDNN_DATA_FLOAT;
+}
+
+// The default math may cut f32 to TF32. In f64 it loses nothing, and may use the tensor cores.
+cudnnMathType_t math_of(const BeCall *call) {
+    return call->problem->dtype == BE_F64 ? CUDNN_DEFAULT_MATH : CUDNN_FMA_MATH;
 }
 
 const char *describe_batch(const BeCall *call) {
@@ -49,8 +55,29 @@ const char *describe(const BeCall *call) {
                            filters, channels, kernel, kernel));
     RETURN_IF_FAILED(CUDNN(cudnnSetConvolution2dDescriptor, layer, kernel / 2, kernel / 2, 1, 1, 1,
                            1, CUDNN_CROSS_CORRELATION, type_of(call)));
-    RETURN_IF_FAILED(CUDNN(cudnnSetConvolutionMathType, layer, CUDNN_FMA_MATH));
+    RETURN_IF_FAILED(CUDNN(cudnnSetConvolutionMathType, layer, math_of(call)));
     return describe_batch(call);
+}
+
+// cuDNN tries each algorithm with the layer's math and with its default math, and lists all those
+// trials, quickest first. Only a trial with our math says how the algorithm will run. If it labels
+// none so, as a GPU without TF32 may, the two are the same.
+const char *find_winner(const BeCall *call, cudnnConvolutionFwdAlgo_t &winner) {
+    int count = 0;
+    RETURN_IF_FAILED(CUDNN(cudnnGetConvolutionForwardAlgorithmMaxCount, handle_of(call), &count));
+    std::vector<cudnnConvolutionFwdAlgoPerf_t> trials(count);
+    RETURN_IF_FAILED(CUDNN(cudnnFindConvolutionForwardAlgorithm, handle_of(call), images, weights,
+                           layer, out, count, &count, trials.data()));
+    trials.resize(count);
+    for (cudnnMathType_t math : {math_of(call), CUDNN_DEFAULT_MATH}) {
+        for (const cudnnConvolutionFwdAlgoPerf_t &trial : trials) {
+            if (trial.status == CUDNN_STATUS_SUCCESS && trial.mathType == math) {
+                winner = trial.algo;
+                return nullptr;
+            }
+        }
+    }
+    return "cuDNN has no algorithm for this layer";
 }
 
 // The trials' winner is remembered for later rounds, as a program would remember it.
@@ -61,16 +88,8 @@ const char *open_cudnn(BeCall *call) {
         shape.edge, shape.channels, shape.filters, shape.kernel, call->count, call->problem->dtype};
     RETURN_IF_FAILED(describe(call));
     if (!winners.count(key)) {
-        cudnnConvolutionFwdAlgoPerf_t trials[CUDNN_CONVOLUTION_FWD_ALGO_COUNT], *trial = trials;
-        int count = 0;
-        RETURN_IF_FAILED(CUDNN(cudnnFindConvolutionForwardAlgorithm, handle_of(call), images,
-                               weights, layer, out, CUDNN_CONVOLUTION_FWD_ALGO_COUNT, &count,
-                               trials));
-        while (trial < trials + count && trial->status != CUDNN_STATUS_SUCCESS)
-            trial++;
-        if (trial == trials + count)
-            return "cuDNN has no algorithm for this layer";
-        winners[key] = trial->algo;
+        RETURN_IF_FAILED(find_winner(call, algorithm));
+        winners[key] = algorithm;
     }
     algorithm = winners[key];
     return CUDNN(cudnnGetConvolutionForwardWorkspaceSize, handle_of(call), images, weights, layer,

@@ -37,6 +37,30 @@ static void quantities(void) {
     EXPECT(isnan(seconds_in("0")) && isnan(seconds_in("-3s")) && isnan(seconds_in("1e999")));
 }
 
+static Short extents_in(const char *text) {
+    size_t extents[4], count = 0;
+    const char *wrong = parse_extents(text, extents, COUNT_OF(extents), &count);
+    Short read = short_text("%s", wrong ? wrong : "");
+    for (size_t i = 0; i < count && !wrong; i++)
+        APPEND(read.text, "%s%zu", i ? " " : "", extents[i]);
+    return read;
+}
+
+static void thousands(void) {
+    EXPECT_TEXT(extents_in("1,024x512").text, "1024 512");
+    EXPECT_TEXT(extents_in("2,500 x 1,000,000 X 3").text, "2500 1000000 3");
+    EXPECT_TEXT(extents_in("4,096").text, "4096");
+    EXPECT_TEXT(extents_in("784,256,128,10").text, "784 256 128 10");
+    EXPECT_TEXT(extents_in("512, 512").text, "512 512");
+    static const char *const unclear[] = {"784,1,024,10", "1,5x3", "4,09", "1024,512x3"};
+    for (size_t i = 0; i < COUNT_OF(unclear); i++)
+        EXPECT_FOR(unclear[i], strstr(extents_in(unclear[i]).text, "comma"));
+    EXPECT(strstr(extents_in("2.000x512").text, "a point does not part thousands"));
+    EXPECT(isnan(count_in("10.000")) && count_in("1.250k") == 1250 && count_in("10.0") == 10);
+    double bytes = 0;
+    EXPECT(parse_bytes("288.000", &bytes) && !parse_bytes("1.500MB", &bytes) && bytes == 1.5e6);
+}
+
 static void wording(void) {
     EXPECT_TEXT(format_seconds(53e-6).text, "53.0 µs");
     EXPECT_TEXT(format_seconds(0.9996e-3).text, "1.00 ms");
@@ -142,6 +166,7 @@ static void crossings(void) {
 
 int main(void) {
     quantities();
+    thousands();
     wording();
     statistics();
     stopping_rule();

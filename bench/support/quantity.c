@@ -63,10 +63,21 @@ static bool parse_with_unit(const char *text, const Unit *units, size_t count, d
     return false;
 }
 
+/* As much of Europe writes a thousand: 1.000. What is counted has no thousandths. */
+static const char *unless_point_parts_thousands(const char *text) {
+    size_t leading = strspn(text += strspn(text, " "), "0123456789");
+    const char *point = text + leading;
+    return leading >= 1 && leading <= 3 && *text != '0' && *point == '.' &&
+                   strspn(point + 1, "0123456789") == 3 && !point[4 + strspn(point + 4, " B")]
+               ? "a point does not part thousands; write it as 1000 or 1,000"
+               : NULL;
+}
+
 const char *parse_count(const char *text, size_t *count) {
     static const Unit units[] = {{"", 1},      {"k", 1e3},     {"M", 1e6},    {"G", 1e9},
                                  {"Ki", 1024}, {"Mi", 0x1p20}, {"Gi", 0x1p30}};
     double value = 0;
+    RETURN_IF_FAILED(unless_point_parts_thousands(text));
     if (!parse_with_unit(text, units, COUNT_OF(units), &value))
         return unless_comma(text, "expected a count such as 4096, 1e6, 16M or 2^24");
     if (value > 0x1p53)
@@ -108,6 +119,7 @@ const char *parse_bytes(const char *text, double *bytes) {
                                  {"T", 1e12},    {"TB", 1e12},    {"Ki", 0x1p10}, {"KiB", 0x1p10},
                                  {"Mi", 0x1p20}, {"MiB", 0x1p20}, {"Gi", 0x1p30}, {"GiB", 0x1p30},
                                  {"Ti", 0x1p40}, {"TiB", 0x1p40}};
+    RETURN_IF_FAILED(unless_point_parts_thousands(text));
     return parse_with_unit(text, units, COUNT_OF(units), bytes) && *bytes <= 0x1p60
                ? NULL
                : unless_comma(text, "expected bytes such as 4096, 32MiB or 1.5GB");
@@ -130,12 +142,27 @@ const char *parse_share(const char *text, double *share) {
                : unless_comma(text, "expected a share up to 100%, such as 30% or 0.3");
 }
 
+/* No count starts with a zero, so the comma in 4,096 parts thousands. */
+static bool has_comma_before_zero(const char *text) {
+    for (; (text = strstr(text, ",0")); text++)
+        if (isdigit((unsigned char)text[2]))
+            return true;
+    return false;
+}
+
 const char *parse_counts(const char *text, const char *separators, size_t *counts, size_t most,
                          size_t *found) {
+    bool by_commas = !strpbrk(text, separators);
+    if (by_commas && has_comma_before_zero(text)) {
+        *found = 1;
+        return parse_count(text, counts)
+                   ? "a comma cannot part both thousands and the numbers; write 1,024 as 1024"
+                   : NULL;
+    }
     for (*found = 0;; text++) {
-        size_t length = strcspn(text, separators);
+        size_t length = strcspn(text, by_commas ? "," : separators);
         if (*found == most)
-            return "too many numbers";
+            return by_commas ? "too many numbers between the commas" : "too many numbers";
         const char *wrong =
             parse_count(short_text("%.*s", (int)length, text).text, &counts[*found]);
         if (wrong || counts[(*found)++] == 0)
@@ -147,5 +174,5 @@ const char *parse_counts(const char *text, const char *separators, size_t *count
 }
 
 const char *parse_extents(const char *shape, size_t *extents, size_t most, size_t *found) {
-    return parse_counts(shape, "xX,", extents, most, found);
+    return parse_counts(shape, "xX", extents, most, found);
 }

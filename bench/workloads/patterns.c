@@ -55,6 +55,11 @@ static const char *extents_of_shape(const BeRequest *request, size_t *extents, s
     const char *wrong = parse_extents(shape, extents, MOST_EXTENTS, dims);
     if (wrong)
         return refuse("--shape %s: %s", shape, wrong);
+    size_t whole = 0;
+    if (given_dims == 1 && *dims > 1 && !parse_count(shape, &whole))
+        return refuse("--shape %s: a comma may part thousands or extents; write %zu, or put x "
+                      "between the extents",
+                      shape, whole);
     if (be_option(request, "dims", NULL) && given_dims != *dims)
         return refuse("--shape %s does not have the %zu extents of --dims", shape, given_dims);
     return NULL;

@@ -1,12 +1,16 @@
 """The user's own files through `ask`: the saved results against sums worked out here."""
 
 import gzip
+import io
+import itertools
 import math
 import random
 import struct
 import subprocess
 import unittest
 from pathlib import Path
+from unittest.mock import patch
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from blackbox import BUILD, DIGITS, ROOT
 from input_case import CODES, HAS_ZLIB, QUICKLY, InputCase, load, npy
@@ -29,6 +33,18 @@ def nan_last(keys):
 def in_order(keys):
     numbers = sorted(key for key in keys if not math.isnan(key))
     return numbers + [None] * (len(keys) - len(numbers))
+
+
+def zipped(files, method=ZIP_DEFLATED, wide=False):
+    """`wide` writes the records of an archive beyond 4 GiB."""
+    content = io.BytesIO()
+    with (
+        patch("zipfile.ZIP64_LIMIT", 1 if wide else 2**31),
+        ZipFile(content, "w", method) as archive,
+    ):
+        for name, file in files.items():
+            archive.writestr(name, file)
+    return content.getvalue()
 
 
 class Inputs(InputCase):
@@ -123,6 +139,26 @@ class Inputs(InputCase):
             )
             self.assertEqual((self.folder / "keys.csv").read_text(), "1\n2\n3\n")
             (self.folder / "keys.csv").unlink()
+
+    @unittest.skipUnless(HAS_ZLIB, "needs zlib")
+    def test_zip_archives(self):
+        keys = npy("<f8", (900,), range(900, 0, -1))
+        for method, wide in itertools.product([ZIP_STORED, ZIP_DEFLATED], [False, True]):
+            with self.subTest(method=method, wide=wide):
+                file = zipped({"x.npy": keys}, method, wide)
+                self.assertEqual(self.result("sort", file), ("f8", (900,), [*range(1, 901)]))
+                self.refused("cut off or damaged", "sort", file[:-30])
+                self.refused("cut off or damaged", "sort", file[:300] + b"\7\7" + file[302:])
+        folder = {"data/": b"", "data/a.csv": b"v\n2\n1\n", "__MACOSX/data/._a.csv": b"\0"}
+        self.assertEqual(self.result("sort", zipped(folder))[2], [1, 2])
+        for cause, files in [
+            ("holds 2 arrays (x.npy, y.npy)", {"x.npy": keys, "y.npy": keys}),
+            ("scipy.io.mmwrite", {"indices.npy": keys, "format.npy": keys}),
+            ("a workbook", {"[Content_Types].xml": b"", "xl/workbook.xml": b""}),
+            ("nothing in it", {}),
+            ("in a zip archive", {"inner.zip": zipped({"x.npy": keys})}),
+        ]:
+            self.refused(cause, "sort", zipped(files))
 
     def test_damaged_gzip(self):
         packed = gzip.compress(npy("<i4", (900,), range(900)))

@@ -6,6 +6,7 @@
 #include "sheet.h"
 #include "sparse.h"
 #include "support/encoding.h"
+#include "zip.h"
 
 #include <stdlib.h>
 
@@ -16,7 +17,7 @@ static const char *foreign_format(const unsigned char *head) {
         {"\x1F\x8B", "gzipped, and this build has no zlib; install zlib1g-dev and build again, or "
                      "unpack it with gunzip"},
 #endif
-        {"PK\x03\x04", "a zip archive, as .npz and .xlsx are; unzip it, or save it as .npy or CSV"},
+        {"PK\x03\x04", "a zip archive in a zip archive; unzip it first"},
         {"\xD0\xCF\x11\xE0", "an Excel workbook; save it as CSV"},
         {"PAR1\x15", "Parquet; save it as .npy or CSV"},
         {"\x89HDF", "HDF5; save it as .npy or CSV"},
@@ -126,6 +127,19 @@ static bool read_source(Source *source, const InputChoices *choices, BeTable *ta
                    : read_text(source, choices, table, account, error);
 }
 
+static bool read_zipped(Source *source, const InputChoices *choices, BeTable *table,
+                        Account *account, Error *error) {
+    char *content = NULL;
+    size_t bytes = 0;
+    bool read = zip_unpack(source, &content, &bytes, error);
+    if (read) {
+        Source member = source_in_memory(source->path, content, bytes);
+        read = read_source(&member, choices, table, account, error);
+    }
+    free(content);
+    return read;
+}
+
 bool input_read_as(const char *path, const InputChoices *choices, BeTable *table, Account *account,
                    Error *error) {
     *table = (BeTable){.struct_bytes = sizeof *table, .name = path};
@@ -133,7 +147,8 @@ bool input_read_as(const char *path, const InputChoices *choices, BeTable *table
     Source source;
     if (!source_open(&source, path, error))
         return false;
-    bool read = read_source(&source, choices, table, account, error);
+    bool read = (zip_starts(source.head) ? read_zipped : read_source)(&source, choices, table,
+                                                                      account, error);
     source_close(&source);
     if (!read)
         input_free(table);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-enum { PIECE_BYTES = 1 << 24, FIRST_ROOM_BYTES = 1 << 16, GREATEST_DEFLATE_RATIO = 1032 };
+enum { PIECE_BYTES = 1 << 24, FIRST_ROOM_BYTES = 1 << 16 };
 
 /* stream_read returns NULL, or what went wrong. It gets less than it asks for only at the end. */
 #ifdef HAVE_ZLIB
@@ -43,6 +43,12 @@ static const char *stream_read(void *stream, void *to, size_t bytes, size_t *got
 #endif
 
 static bool read_stream(Source *source, char *to, size_t bytes, size_t *got, Error *error) {
+    if (source->memory) {
+        size_t left = (size_t)source->most_bytes - source->position;
+        *got = bytes < left ? bytes : left;
+        memcpy(to, source->memory + source->position, *got);
+        return true;
+    }
     size_t piece = PIECE_BYTES;
     for (*got = 0; *got < bytes && piece == PIECE_BYTES; *got += piece) {
         size_t wanted = bytes - *got < PIECE_BYTES ? bytes - *got : PIECE_BYTES;
@@ -86,6 +92,13 @@ bool source_open(Source *source, const char *path, Error *error) {
 void source_close(Source *source) {
     stream_close(source->stream);
     source->stream = NULL;
+}
+
+Source source_in_memory(const char *path, const char *content, size_t bytes) {
+    Source source = {
+        .path = path, .memory = content, .least_bytes = (double)bytes, .most_bytes = (double)bytes};
+    memcpy(source.head, content, bytes < sizeof source.head ? bytes : sizeof source.head);
+    return source;
 }
 
 bool source_read(Source *source, void *to, size_t bytes, const char *part, Error *error) {

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: tests/inputs/fuzz.sh BUILD csv|market|npy|idx|gzip [SECONDS], where BUILD has been built.
+# Usage: tests/inputs/fuzz.sh BUILD csv|market|npy|idx|gzip|zip [SECONDS], where BUILD has been built.
 # Needs clang and its libFuzzer (Debian: libclang-rt-dev). Copy what it finds into corpus/.
 set -eu
 here=$(dirname "$0")

@@ -86,11 +86,15 @@ static const char *iterate(const BeProblem *problem, void *const *buffers, Expec
         rr += r[i] * r[i];
     }
     expected->energy = expected->last_move = 0;
-    double negligible = cg_negligible(BE_F64, rr);
+    double negligible = cg_negligible(BE_F64, rr), last = cg_negligible(problem->dtype, rr);
+    const Dtype *type = dtype_of(problem->dtype);
     for (size_t step = 0; step < steps && rr > negligible; step++) {
         double pq = multiply(problem, buffers, p, BE_F64, q, &sizes), alpha = rr / pq, next = 0;
         if (!(pq > 0))
             return "is not positive definite, which cg needs";
+        /* p A p would underflow to zero before the residual is negligible. */
+        if (rr > last && last / alpha / type->roundoff < type->least_normal)
+            return "has values too small for cg in this precision; scale the data";
         expected->energy -= step <= steps / 4 ? alpha * rr / 2 : 0;
         expected->last_move = step + 1 == steps ? alpha * largest_size(p, BE_F64, n) : 0;
 #pragma omp parallel for simd reduction(+ : next) if (parallel : n >= PARALLEL_ITEMS / 4)

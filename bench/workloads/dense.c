@@ -2,6 +2,7 @@
 
 #include "dense_checks.h"
 #include "patterns.h"
+#include "rounding.h"
 
 typedef enum { GENERAL, SYMMETRIC, DEFINITE, OBLONG } Form;
 
@@ -32,6 +33,36 @@ static const char *check_symmetry(Columns matrix, BeDtype dtype) {
     return NULL;
 }
 
+/* LU and Cholesky divide by something of each row's size, so every row counts. The solution is at
+ * least about as large as b over that size. Rows of zeros are left for the solver to name. */
+static const char *check_rows(const Dense *dense, BeDtype dtype) {
+    const char *path = dense->matrix.table->name;
+    bool general = dense->form == GENERAL;
+    size_t n = dense->matrix.width;
+    long double solution = 0;
+    for (size_t i = 0; i < n; i++) {
+        double size = fabs(columns_value(dense->matrix, i * n + i));
+        for (size_t j = 0; j < n && general; j++)
+            size = fmax(size, fabs(columns_value(dense->matrix, i * n + j)));
+        Short what = short_text("row %zu's %s value is", i + 1, general ? "largest" : "diagonal");
+        RETURN_IF_FAILED(check_in_range(path, what.text, dtype, size));
+        long double b = dense->vector.table ? fabs(columns_value(dense->vector, i)) : 1;
+        solution = size > 0 ? fmaxl(solution, b / size) : solution;
+    }
+    return general ? check_in_range(path, "the solution would reach about", dtype, solution) : NULL;
+}
+
+static const char *check_largest(Columns numbers, BeDtype dtype) {
+    return check_in_range(numbers.table->name, "its largest value is", dtype, largest_of(numbers));
+}
+
+static const char *check_range(const Dense *dense, BeDtype dtype) {
+    RETURN_IF_FAILED(check_largest(dense->matrix, dtype));
+    if (dense->vector.table)
+        RETURN_IF_FAILED(check_largest(dense->vector, dtype));
+    return dense->form == GENERAL || dense->form == DEFINITE ? check_rows(dense, dtype) : NULL;
+}
+
 static const char *take_files(const BeRequest *request, BeProblem *problem, Dense *dense,
                               size_t sides[2]) {
     const BeTable *a = request->inputs[0], *b = request->inputs[request->input_count - 1];
@@ -56,6 +87,7 @@ static const char *take_files(const BeRequest *request, BeProblem *problem, Dens
     }
     RETURN_IF_FAILED(
         check_sum(request, problem, largest_of(dense->matrix) * (double)(a->rows + a->columns)));
+    RETURN_IF_FAILED(check_range(dense, problem->dtype));
     return dense->form == SYMMETRIC || dense->form == DEFINITE
                ? check_symmetry(dense->matrix, problem->dtype)
                : NULL;

@@ -15,16 +15,22 @@ static inline long double underflow_of(BeDtype dtype) {
     return 2 * (long double)dtype_of(dtype)->roundoff * dtype_of(dtype)->least_normal;
 }
 
-/* `magnitude` is the sum of the absolute values of the products of the first two inputs. */
-static inline const char *check_magnitude(const BeRequest *request, BeDtype dtype,
-                                          long double magnitude) {
+/* NULL, or that the type cannot compute with that magnitude. `what` leads up to the number. */
+static inline const char *check_in_range(const char *path, const char *what, BeDtype dtype,
+                                         long double magnitude) {
     bool large = 2 * magnitude > dtype_of(dtype)->largest;
     if (!large && (magnitude == 0 || magnitude >= dtype_of(dtype)->least_normal))
         return NULL;
-    return refuse(
-        "%s: the sums of products may reach %.3Lg, which is too %s for %s; scale the data%s",
-        request->inputs[0]->name, magnitude, large ? "large" : "small", dtype_of(dtype)->name,
-        dtype == BE_F64 ? "" : " or use --dtype f64");
+    return refuse("%s: %s %.3Lg, which is too %s for %s; scale the data%s", path, what, magnitude,
+                  large ? "large" : "small", dtype_of(dtype)->name,
+                  dtype == BE_F64 ? "" : " or use --dtype f64");
+}
+
+/* `magnitude` is the sum of the absolute values of the products of the first two inputs. */
+static inline const char *check_magnitude(const BeRequest *request, BeDtype dtype,
+                                          long double magnitude) {
+    const char *path = request->input_count ? request->inputs[0]->name : "the generated data";
+    return check_in_range(path, "the sums of products may reach", dtype, magnitude);
 }
 
 #endif

@@ -98,6 +98,21 @@ class Forests(Case):
                         right = base + math.fsum(stump[side] for stump in stumps[k :: len(bases)])
                         self.assertLessEqual(abs(margin - right), 2**-22 * abs(right))
 
+    def test_early_stopping_counts_as_in_the_class_that_saved_it(self):
+        model = json.loads(xgboost([(1, 1), (10, 10), (100, 100)], [0]))
+        (self.folder / "rows.csv").write_text("1\n")
+        for attributes, starts, wanted in [
+            ({"best_iteration": "1", "scikit_learn": "{}"}, [0, 1, 2, 3], 11),
+            ({"best_iteration": "0", "scikit_learn": "{}"}, [], 1),
+            ({"best_iteration": "0", "scikit_learn": "{}"}, [0, 2, 3], 11),
+            ({"best_iteration": "1"}, [0, 1, 2, 3], 111),
+        ]:
+            model["learner"]["attributes"] = attributes
+            model["learner"]["gradient_booster"]["model"]["iteration_indptr"] = starts
+            (self.folder / "stopped.json").write_text(json.dumps(model))
+            self.ask("--model=stopped.json", "--input=rows.csv", "--save-output=margins.csv")
+            self.assertEqual(numbers_in(self.folder / "margins.csv"), [[wanted]])
+
     def test_rows_are_drawn_when_there_are_none(self):
         self.ask("--model", SHIPPED, "--size", 500, "--save-output", "margins.csv")
         margins = [row[0] for row in numbers_in(self.folder / "margins.csv")]

@@ -100,6 +100,13 @@ static void check_spoilt_rows(void) {
     says(reads("a,b\n1,\n,\n\n3,4\n,\n", "1 nan/3 4"), "dropped empty or comment lines 3-4,6");
 }
 
+static void check_last_lines(void) {
+    says(reads("day,level\n1,2.5\n2,3.5", "1 2.5/2 3.5"), "header in line 1; no label column.");
+    says(reads("5", "5"), "no header; no label column.");
+    says(reads("5\r\n6\r\n# the end", "5/6"), "dropped empty or comment line 3;");
+    says(reads("a,b\n5,6\n\n,", "5 6"), "dropped empty or comment lines 3-4;");
+}
+
 static void check_cut_numbers(void) {
     static const char *const files[] = {
         "price\n1,234.50\n2,500.10\n",     "price\n1 234.50\n7 250.99\n",
@@ -137,6 +144,7 @@ static void check_other_formats(void) {
 int main(void) {
     check_titles_and_units();
     check_spoilt_rows();
+    check_last_lines();
     check_cut_numbers();
     check_indexes();
     check_other_formats();

@@ -157,6 +157,17 @@ class Patterns(InputCase):
             ("too small", "reduce --dtype f32", ["1e-50\n2e-50\n"]),
             ("too small", "spmv --dtype f32", ["1e-50,0\n0,1e-50\n"]),
             ("too small", "matmul --batch 1 --dtype f32", ["1e-25\n", "1e-25\n"]),
+            *(
+                ("too small for f32", solver, [npy("<f4", (2, 2), [1e-42, 0, 0, 1e-42])])
+                for solver in ["solve", "cholesky", "eigh", "svd"]
+            ),
+            ("row 2's largest value is 1e-40", "solve --dtype f32", ["1,0\n0,1e-40\n"]),
+            ("row 2's diagonal value is 1e-310", "cholesky", ["1,0\n0,1e-310\n"]),
+            ("would reach about 1e+50", "solve --dtype f32", ["1e-20\n", "1e30\n"]),
+            ("would reach about 1e-50", "solve --dtype f32", ["1e20\n", "1e-30\n"]),
+            ("too small for cg", "cg --dtype f32", ["1e-36,0\n0,3e-36\n"]),
+            ("a comma may part thousands or extents; write 1500", "fft --shape 1,500", []),
+            ("a comma cannot part both", "mlp-forward --layers 784,1,024,10", []),
             ("must be odd", "conv --kernel 4", []),
             ("--channels", "conv", ["1,2,3\n"]),
             ("--shape", "fft --shape 2x2x2x2", []),
@@ -165,6 +176,12 @@ class Patterns(InputCase):
         ]:
             with self.subTest(line=line, cause=cause):
                 self.refused(cause, line, *inputs)
+
+    def test_commas_in_a_shape(self):
+        for shape, size, by in [("1,024x5", 1024, "by=5"), ("100,200", 100, "by=200")]:
+            self.result(f"stencil --shape {shape}")
+            self.assertEqual(self.answer["size"], size)
+            self.assertIn(by, self.answer["params"].split())
 
     def test_without_a_library_it_says_which(self):
         said = self.breakeven("ask", "solve", "--blas=none", *QUICKLY, status=1).stderr

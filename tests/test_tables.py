@@ -122,7 +122,12 @@ class Tables(InputCase):
         self.assertEqual(self.values(self.stump("a"), "a,price\n1,11\n8,19\n"), [10, 20])
         self.assertEqual(self.values(self.stump("a", "b"), "b,a\n9,1\n0,8\n"), [10, 20])
         self.assertIn("features matched by name", self.said)
+        self.assertEqual(self.values(self.stump("a", "_b"), "b, a\n9, 1\n"), [10])
         self.refused("has no one column 'b'", self.stump("a", "b"), "c,a\n9,1\n")
+
+    def test_a_model_with_blanks_at_the_ends_of_its_lines(self):
+        (self.folder / "a.txt").write_text(STUMP.format(last=0, names="a").replace("\n", "  \r\n"))
+        self.assertEqual(self.values("tree --model a.txt", "1\n8\n"), [10, 20])
 
     def test_a_label_is_never_scored(self):
         self.refused("beside the label", self.stump("a", "b"), "x,label\n1,0\n")
@@ -162,11 +167,31 @@ class Tables(InputCase):
         self.assert_close([loss], [statistics.fmean(miss**2 for miss in misses)])
         self.assert_close([last_bias], [2 * statistics.fmean(misses)])
         for cause, line, cells in [
-            ("For a regression, end --layers in 1", "mlp-train", targets),
+            ("For a regression, end --layers in 1", "mlp-train --layers 2,4,3", targets),
+            ("the label is -1", "mlp-train", [-1, 1, 1]),
             ("2 classes of text", "mlp-train --layers 2,4,1", ["a", "b", "a"]),
             ("line 2, column 3: a regression's target", "mlp-train --layers 2,4,1", [1, "NA", 2]),
         ]:
             self.refused(cause, line, with_column(cells))
+
+    def test_one_refusal_has_all_the_flags(self):
+        people = (
+            "age,sex,mass,smokes,zone,cost\n"
+            "30,f,61.5,no,,120.5\n41,m,80.2,yes,south,310.25\n52,f,70.1,no,east,99.75\n"
+        )
+        pets = "name,age,mass,kind\nRex,3,20.5,dog\nTom,5,4.5,cat\n"
+        alternating = "".join(f"a{i},b{i}," for i in range(12)) + "\n" + ("1.5,x," * 12 + "\n") * 2
+        for line, file, flags, params in [
+            ("mlp-train --label cost", people, "--columns age,mass", "2-256-128-1 loss=squared"),
+            ("mlp-train", people, "--columns age,mass,cost", "2-256-128-1 loss=squared"),
+            ("mlp-train --layers 5,8,1", people, "--columns age,mass,cost --layers 2,8,1", "2-8-1"),
+            ("mlp-train", pets, "--columns age,mass --label kind", "2-256-128-2"),
+            ("sort", alternating, f"--columns {','.join(map(str, range(1, 24, 2)))}", "f64"),
+        ]:
+            with self.subTest(line=line, flags=flags):
+                self.refused(f"; {flags} leaves", line, file)
+                self.result(f"{line} {flags}", file)
+                self.assertIn(params, self.answer["params"])
 
     def test_the_other_commands_take_the_flags(self):
         (self.folder / "in.csv").write_text("day:it's low:high\nmon:3,5:9\ntue:1,5:8\n")

@@ -51,6 +51,8 @@ bool input_flags_choose(const Options *options, size_t input, InputChoices *choi
     const char *decimal = value_for(options, INPUT_DECIMAL, input);
     choices->columns = value_for(options, INPUT_COLUMNS, input);
     choices->label = value_for(options, INPUT_LABEL, input);
+    choices->layers = input == 0 ? settings_get(&options->job, "layers") : NULL;
+    choices->is_one_of_several = options->inputs.count > 1;
     if (header && !same(header, "yes") && !same(header, "no"))
         return FAIL(error, EXIT_USAGE, "--header %.80s: expected yes or no", header);
     if (separator && !separator_named(separator))

@@ -16,8 +16,7 @@ void account_note_sheet(Account *account, const Csv *csv, const Heading *heading
     }
     runs_add(&account->skipped, heading->names ? heading->names->next_line : 1,
              heading->data->line);
-    bool unended_line = !csv->ended && csv->line >= next_line;
-    runs_add(&account->dropped, next_line, csv->next_line + unended_line);
+    runs_add(&account->dropped, next_line, csv->next_line);
 }
 
 void account_note_columns(Account *account, const Outline *outline, const Selection *selection) {
@@ -76,6 +75,11 @@ AccountLine account_line(const Account *account, const BeTable *table, size_t la
     append_runs(&line, "left out column", &account->left_out);
     if (account->has_features)
         APPEND(line.text, "; features %s", account->by_name ? "matched by name" : "taken in order");
+    append_runs(&line, "categories by name in column", &account->named);
+    append_runs(&line, "categories by code in column", &account->coded);
+    if (account->unknown_names)
+        APPEND(line.text, "; %zu unknown name%s taken as missing", account->unknown_names,
+               plural(account->unknown_names));
     append_label(&line, account, table, label);
     APPEND(line.text, ".");
     return line;

@@ -14,6 +14,8 @@ typedef struct {
     Runs left_out;         /* columns */
     Short label_name, class_names;
     bool has_features, by_name; /* it is for a model; the columns were matched by name */
+    Runs named, coded;          /* columns of categories that the model has names for */
+    size_t unknown_names;
 } Account;
 
 /* After the last row, which `next_line` follows. */

@@ -2,6 +2,7 @@
 #ifndef INPUTS_CHOICES_H
 #define INPUTS_CHOICES_H
 
+#include "models/feature_names.h"
 #include "support/csv.h"
 
 typedef enum { HEADER_BY_RULE, HEADER_YES, HEADER_NO } HeaderChoice;
@@ -11,10 +12,14 @@ typedef struct {
     HeaderChoice header;
     CsvMarks marks;
 
-    bool takes_labels;     /* so the label column may be text, and need not be among `columns` */
-    bool takes_sparse;     /* so a Matrix Market file stays sparse */
-    char *const *features; /* a model's names for its features, to be matched with the columns' */
+    bool takes_labels; /* so the label column may be text, and need not be among `columns` */
+    bool takes_sparse; /* so a Matrix Market file stays sparse */
+    const FeatureNames *features; /* a model's, to be matched with the columns and their cells */
     size_t feature_count;
+
+    /* For the advice in a refusal. */
+    const char *layers;
+    bool is_one_of_several;
 } InputChoices;
 
 #endif

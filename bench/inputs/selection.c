@@ -1,6 +1,5 @@
 #include "selection.h"
 
-#include "runs.h"
 #include "support/memory.h"
 
 #include <ctype.h>
@@ -25,7 +24,8 @@ static bool take_range(Selection *selection, size_t first, size_t end, Error *er
 /* Reads 3, 3-7 or 3- as the places from `first` up to `end`, if the file has them all. */
 static bool read_range(const char *text, size_t width, size_t *first, size_t *end) {
     char *rest = NULL;
-    if (!isdigit((unsigned char)*text))
+    bool ends_thousands = *text == '0' && strspn(text, "0123456789") == 3; /* as in 1,024 */
+    if (!isdigit((unsigned char)*text) || ends_thousands)
         return false;
     *end = strtoull(text, &rest, 10);
     *first = *end - 1;
@@ -46,10 +46,10 @@ static bool find_columns(const Outline *outline, const char *flag, const char *t
     if (*first < outline->width)
         return true;
     const char *found = *first == SEVERAL_COLUMNS ? "several columns named" : "no column";
-    return FAIL(error, EXIT_USAGE, "--%s: %s has %s '%.60s'; give %sa number from 1 to %zu", flag,
+    return FAIL(error, EXIT_USAGE, "--%s: %s has %s '%.60s'; give %sa number from 1 to %zu%s", flag,
                 outline->path, found, text,
                 outline->names.count && *first == NO_COLUMN ? "a name from its header, or " : "",
-                outline->width);
+                outline->width, outline->width >= 1000 ? ", with no comma in it" : "");
 }
 
 static char *trimmed(char *text) {
@@ -81,6 +81,18 @@ static size_t position_of(const Selection *selection, size_t place) {
     return position;
 }
 
+/* A header's cells are trimmed. pandas keeps the blanks around a name, and LightGBM makes them _.
+ */
+static size_t column_of_feature(const ColumnNames *names, const char *feature) {
+    size_t place = column_named(names, feature);
+    feature += strspn(feature, " _");
+    size_t length = strlen(feature);
+    while (length > 0 && strchr(" _", feature[length - 1]))
+        length--;
+    return place == NO_COLUMN ? column_named(names, short_text("%.*s", (int)length, feature).text)
+                              : place;
+}
+
 /* Where all the features are named among the columns, those are taken, in the model's order. Where
  * only some are, their order is not to be trusted, unless --columns gives it. */
 static bool match_features(const Outline *outline, const InputChoices *choices,
@@ -94,7 +106,7 @@ static bool match_features(const Outline *outline, const InputChoices *choices,
     for (size_t i = 0; i < (choices->columns ? selection->count : outline->width); i++)
         offered[choices->columns ? selection->places[i] : i] = true;
     for (size_t i = choices->feature_count; i-- > 0;) {
-        places[i] = column_named(&outline->names, choices->features[i]);
+        places[i] = column_of_feature(&outline->names, choices->features[i].name);
         if (places[i] < outline->width && offered[places[i]])
             found++;
         else
@@ -113,7 +125,7 @@ static bool match_features(const Outline *outline, const InputChoices *choices,
     return FAIL(error, EXIT_USAGE,
                 "%s names %zu of the model's %zu features, but has no one column '%.60s'. Rename "
                 "it, or list the features' columns in the model's order with --columns",
-                outline->path, found, choices->feature_count, choices->features[absent]);
+                outline->path, found, choices->feature_count, choices->features[absent].name);
 }
 
 static bool find_label(const Outline *outline, const InputChoices *choices, size_t *place,
@@ -152,6 +164,10 @@ bool selection_make(const Outline *outline, const InputChoices *choices, Selecti
         return FAIL(error, EXIT_USAGE,
                     "--label %.60s: that column of %s is one of the model's features",
                     choices->label, outline->path);
+    /* A last column of text that the model needs holds categories. */
+    is_feature |= label == outline->text_label && !choices->label &&
+                  selection->count == choices->feature_count &&
+                  !name_is_of_label(column_name(&outline->names, label));
     if (is_feature)
         selection->label = selection->count;
     bool apart = label < outline->width && !is_feature && selection->label == selection->count;
@@ -172,26 +188,4 @@ void selection_hand_over(Selection *selection, BeTable *table) {
     table->label_column = selection->label;
     table->places = selection->places;
     selection->places = NULL;
-}
-
-/* It needs no quotes in a shell, and cannot be taken for a number. */
-static bool is_plain(const char *name) {
-    const char *end = name;
-    while (isalnum((unsigned char)*end) || *end == '_')
-        end++;
-    return isalpha((unsigned char)*name) && !*end;
-}
-
-void selection_offer_others(const Selection *selection, const ColumnNames *names, size_t place,
-                            Error *error) {
-    Runs others = {0};
-    for (size_t i = 0; i < selection->count && !selection->by_name; i++)
-        if (selection->places[i] != place)
-            runs_add(&others, selection->places[i] + 1, selection->places[i] + 2);
-    if (others.count == 0 || others.others)
-        return;
-    const char *name = selection->count == 2 ? column_name(names, others.first[0] - 1) : "";
-    bool by_name = is_plain(name) && column_named(names, name) == others.first[0] - 1;
-    APPEND(error->message, "; --columns %s leaves that column out",
-           by_name ? name : runs_text(&others).text);
 }

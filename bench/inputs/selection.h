@@ -21,8 +21,5 @@ bool selection_make(const Outline *outline, const InputChoices *choices, Selecti
 void selection_trim(Selection *selection, size_t used);
 /* Gives the table the places and the label. */
 void selection_hand_over(Selection *selection, BeTable *table);
-/* Adds to an error the --columns that would do without one column. */
-void selection_offer_others(const Selection *selection, const ColumnNames *names, size_t place,
-                            Error *error);
 
 #endif

@@ -1,12 +1,18 @@
 #include "sheet.h"
 
-#include "classes.h"
+#include "advice.h"
+#include "categories.h"
 
 #include <stdlib.h>
 #include <strings.h>
 
 /* The rules for the heading see no more than these. */
 enum { FIRST_ROWS = 500 };
+
+typedef struct {
+    const char *text;
+    size_t line, column;
+} Cell;
 
 typedef struct {
     Csv *csv, first_rows[FIRST_ROWS];
@@ -19,6 +25,10 @@ typedef struct {
     size_t next_line; /* after the last row */
     TextLabels text_labels;
     size_t numeric_labels;
+    TextLabels *categories; /* for each selected column: its cells, if a model has names for them */
+    size_t category_columns;
+    bool *unfit; /* for each selected column: whether it has text where numbers belong */
+    Cell first_unfit;
     size_t total_line; /* the first whose first cell is Total */
 } Sheet;
 
@@ -52,35 +62,51 @@ static bool check_width(Sheet *sheet, const Csv *row, Error *error) {
                 cut ? "; " CUT_NUMBER_ADVICE : "");
 }
 
-static bool refuse_cell(const Sheet *sheet, size_t line, size_t place, const char *cell,
-                        Error *error) {
+static bool refuse_cell(const Sheet *sheet, Cell cell, Error *error) {
+    const char *text = cell.text;
     bool grouped =
-        !cell[strspn(cell, "-0123456789.,' \u00A0\u202F")] && strpbrk(cell, ",' \u00A0\u202F");
+        !text[strspn(text, "-0123456789.,' \u00A0\u202F")] && strpbrk(text, ",' \u00A0\u202F");
     error_set(error, EXIT_USAGE, "%s, line %zu, column %zu: '%.40s' is not a number%s",
-              sheet->csv->path, line, place + 1, cell,
+              sheet->csv->path, cell.line, sheet->selection.places[cell.column] + 1, text,
               grouped ? "; save it without thousands separators" : "");
-    if (!grouped)
-        selection_offer_others(&sheet->selection, &sheet->outline.names, place, error);
-    if (!grouped && sheet->choices->takes_labels && sheet->selection.label == sheet->grid.columns)
-        APPEND(error->message, "; --label %zu makes it the label", place + 1);
-    if (line == sheet->heading.data->line && !sheet->heading.names)
+    bool is_label = cell.column == sheet->selection.label && sheet->choices->takes_labels;
+    if (!grouped && !is_label)
+        advise_on_columns(&sheet->outline, sheet->choices, &sheet->selection, sheet->unfit, error);
+    if (cell.line == sheet->heading.data->line && !sheet->heading.names)
         APPEND(error->message, "; if the line names the columns, give --header yes");
     return false;
 }
 
-static bool add_cell(Sheet *sheet, const Csv *row, size_t column, Error *error) {
+/* Reading goes on past text where a number belongs, so that one refusal covers every column. */
+static bool add_cell(Sheet *sheet, const Csv *row, size_t column) {
     Grid *grid = &sheet->grid;
     size_t place = sheet->selection.places[column];
     const char *cell = place < row->width ? row->cells[place] : "";
+    if (categories_of_column(sheet->choices, &sheet->selection, column))
+        return classes_add(&sheet->categories[column], cell, grid->rows);
     double value = 0;
     CellKind kind = csv_number(sheet->csv, cell, &value);
     bool is_label = column == sheet->selection.label && sheet->choices->takes_labels;
     sheet->numeric_labels += is_label && kind == CELL_NUMBER;
-    if (kind == CELL_TEXT && (!is_label || csv_is_error(cell)))
-        return refuse_cell(sheet, row->line, place, cell, error);
-    bool added = kind == CELL_TEXT ? classes_add(&sheet->text_labels, cell, grid->rows)
-                                   : grid_set(grid, grid->rows, column, value, cell);
-    return added || FAIL_MEMORY(error);
+    if (kind != CELL_TEXT)
+        return grid_set(grid, grid->rows, column, value, cell);
+    if (is_label && !csv_is_error(cell))
+        return classes_add(&sheet->text_labels, cell, grid->rows);
+    sheet->unfit[column] = !is_label;
+    if (!sheet->first_unfit.text)
+        sheet->first_unfit = (Cell){cell, row->line, column};
+    return true;
+}
+
+/* Whether the first column may hold that text as data: as a label, or as a model's category. */
+static bool is_known_text(const Sheet *sheet, const char *cell) {
+    const Selection *selection = &sheet->selection;
+    for (size_t i = 0; i < selection->count; i++) {
+        const FeatureNames *feature = categories_of_column(sheet->choices, selection, i);
+        if (selection->places[i] == 0)
+            return !feature || category_named(feature, cell) != NO_CATEGORY;
+    }
+    return false;
 }
 
 static bool add_row(Sheet *sheet, const Csv *row, Error *error) {
@@ -90,12 +116,12 @@ static bool add_row(Sheet *sheet, const Csv *row, Error *error) {
     if (!check_width(sheet, row, error))
         return false;
     sheet->csv->line = row->line;
-    if (!sheet->total_line && sheet->selection.places[0] > 0 &&
-        strcasecmp(row->cells[0], "total") == 0)
+    if (!sheet->total_line && strcasecmp(row->cells[0], "total") == 0 &&
+        !is_known_text(sheet, row->cells[0]))
         sheet->total_line = row->line;
     for (size_t column = 0; column < sheet->grid.columns; column++)
-        if (!add_cell(sheet, row, column, error))
-            return false;
+        if (!add_cell(sheet, row, column))
+            return FAIL_MEMORY(error);
     runs_add(&sheet->account->dropped, sheet->next_line, row->line);
     sheet->next_line = row->next_line;
     sheet->grid.lines[sheet->grid.rows++] = row->line;
@@ -110,20 +136,43 @@ static bool read_rows(Sheet *sheet, Error *error) {
         lines += *at == '\n' || (*at == '\r' && at[1] != '\n');
     const Csv *row = sheet->heading.data, *end = sheet->heading.end;
     size_t most_rows = (size_t)(end - row) + (lines < by_bytes ? lines : by_bytes) + 1;
-    bool read = grid_start(&sheet->grid, csv->path, most_rows, sheet->selection.count, error);
+    size_t columns = sheet->selection.count;
+    sheet->categories = calloc(columns, sizeof *sheet->categories);
+    sheet->unfit = calloc(columns, sizeof *sheet->unfit);
+    if (!sheet->categories || !sheet->unfit)
+        return FAIL_MEMORY(error);
+    sheet->category_columns = columns;
+    bool read = grid_start(&sheet->grid, csv->path, most_rows, columns, error);
     for (sheet->next_line = row->line; read && row < end; row++)
         read = add_row(sheet, row, error);
     while (read && (read = csv_next(csv, error)) && csv->width > 0)
         read = add_row(sheet, csv, error);
+    if (sheet->first_unfit.text)
+        return refuse_cell(sheet, sheet->first_unfit, error);
     return read && csv_check_decimals(csv, error);
+}
+
+static bool number_categories(Sheet *sheet, Error *error) {
+    const Selection *selection = &sheet->selection;
+    for (size_t i = 0; i < selection->count; i++) {
+        CategoryColumn column = {sheet->csv,
+                                 categories_of_column(sheet->choices, selection, i),
+                                 &sheet->categories[i],
+                                 i,
+                                 selection->places[i],
+                                 selection->by_name};
+        if (column.feature && !categories_number(column, &sheet->grid, sheet->account, error))
+            return false;
+    }
+    return true;
 }
 
 static bool finish(Sheet *sheet, BeTable *table, Error *error) {
     Selection *selection = &sheet->selection;
     const TextLabel *text = sheet->text_labels.labels;
     if (text && sheet->numeric_labels)
-        return refuse_cell(sheet, sheet->grid.lines[text->row], selection->places[selection->label],
-                           text->text, error);
+        return refuse_cell(
+            sheet, (Cell){text->text, sheet->grid.lines[text->row], selection->label}, error);
     if (sheet->total_line == sheet->grid.lines[sheet->grid.rows - 1])
         return FAIL(error, EXIT_USAGE,
                     "%s, line %zu: the last row is named Total; delete it if it sums up the "
@@ -131,6 +180,8 @@ static bool finish(Sheet *sheet, BeTable *table, Error *error) {
                     sheet->csv->path, sheet->total_line);
     table->class_count = classes_number(&sheet->text_labels, &sheet->grid, selection->label,
                                         &sheet->account->class_names);
+    if (!number_categories(sheet, error))
+        return false;
     selection_trim(selection, sheet->outline.used);
     grid_trim(&sheet->grid, selection->count);
     account_note_sheet(sheet->account, sheet->csv, &sheet->heading, sheet->next_line);
@@ -139,16 +190,26 @@ static bool finish(Sheet *sheet, BeTable *table, Error *error) {
     return grid_finish(&sheet->grid, table, error);
 }
 
+static bool find_heading(Sheet *sheet, Error *error) {
+    if (!heading_find(&sheet->heading, sheet->choices->header, error))
+        return false;
+    categories_correct_heading(sheet->choices, &sheet->heading);
+    return true;
+}
+
 bool sheet_read(Csv *csv, const InputChoices *choices, BeTable *table, Account *account,
                 Error *error) {
     Sheet sheet = {.csv = csv, .choices = choices, .account = account};
-    bool read = read_first_rows(&sheet, error) &&
-                heading_find(&sheet.heading, choices->header, error) &&
+    bool read = read_first_rows(&sheet, error) && find_heading(&sheet, error) &&
                 outline_of_sheet(&sheet.heading, &sheet.outline, error) &&
                 selection_make(&sheet.outline, choices, &sheet.selection, error) &&
                 read_rows(&sheet, error) && finish(&sheet, table, error);
     for (size_t i = 0; i < FIRST_ROWS; i++)
         free(sheet.first_rows[i].cells);
+    for (size_t i = 0; i < sheet.category_columns; i++)
+        free(sheet.categories[i].labels);
+    free(sheet.categories);
+    free(sheet.unfit);
     free(sheet.outline.names.names);
     free(sheet.selection.places);
     free(sheet.text_labels.labels);

@@ -33,12 +33,12 @@ bool builder_add_category(Model *model, uint32_t category, Error *error) {
 }
 
 bool builder_name_feature(Model *model, const char *name, size_t bytes, Error *error) {
-    char **names = memory_grow(model->feature_names, model->named_features, sizeof *names);
+    FeatureNames *names = memory_grow(model->feature_names, model->named_features, sizeof *names);
     if (!names)
         return FAIL_MEMORY(error);
     model->feature_names = names;
-    names[model->named_features] = strndup(name, bytes);
-    return names[model->named_features++] || FAIL_MEMORY(error);
+    names[model->named_features] = (FeatureNames){.name = strndup(name, bytes)};
+    return names[model->named_features++].name || FAIL_MEMORY(error);
 }
 
 bool builder_set_feature(const Model *model, double feature, ModelNode *node, Error *error) {

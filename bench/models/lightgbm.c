@@ -276,6 +276,13 @@ static bool check_tree_count(Block header, const Model *model, Error *error) {
     return true;
 }
 
+static bool read_category_names(Block header, const char *trailer, Model *model, Error *error) {
+    static const char key[] = "\npandas_categorical:";
+    const char *names = strstr(trailer, key), *infos = find_values(header, "feature_infos");
+    return !names || !infos || count_values(infos) != model->named_features ||
+           lightgbm_name_categories(names + strlen(key), infos, model, error);
+}
+
 bool lightgbm_read(const char *text, Model *model, Error *error) {
     SET_TEXT(model->format, "LightGBM text");
     const Block header = block_at(text);
@@ -295,5 +302,6 @@ bool lightgbm_read(const char *text, Model *model, Error *error) {
     }
     if (strstr(block.end, "\nparameters:") && !strstr(block.end, "\nend of parameters"))
         return REFUSE(error, "the file is cut short in its parameters");
-    return check_tree_count(header, model, error);
+    return check_tree_count(header, model, error) &&
+           read_category_names(header, block.end, model, error);
 }

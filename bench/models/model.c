@@ -6,7 +6,7 @@
 
 void model_free(Model *model) {
     for (size_t i = 0; i < model->named_features; i++)
-        free(model->feature_names[i]);
+        feature_names_free(&model->feature_names[i]);
     free(model->feature_names);
     free(model->trees);
     free(model->nodes);

@@ -3,7 +3,7 @@
 #define MODELS_MODEL_H
 
 #include "breakeven.h"
-#include "support/error.h"
+#include "feature_names.h"
 
 typedef enum { NODE_LEAF, NODE_THRESHOLD, NODE_CATEGORIES } NodeKind;
 
@@ -48,7 +48,7 @@ typedef struct BeModel {
     uint32_t *categories;
     double *bases; /* [outputs] */
     Axes axes;     /* empty until it is prepared for drawing */
-    char **feature_names;
+    FeatureNames *feature_names;
     size_t named_features; /* all of them, or none */
     /* Kept here by whoever compiles the model, for f32 and for f64 rows: a malloc block or NULL. */
     struct CompiledForest *compiled[2];

@@ -88,7 +88,7 @@ bool model_parse(const char *content, size_t bytes, Model *model, Error *error) 
     for (size_t i = 0; i < COUNT_OF(lookalikes); i++)
         if (opens_with(text, lookalikes[i].start) && head_has(text, bytes, lookalikes[i].mark))
             return refuse_as(lookalikes[i].what, error);
-    if (opens_with(text, "tree\n") || opens_with(text, "tree\r"))
+    if (opens_with(text, "tree\n") || opens_with(text, "tree\r") || opens_with(text, "tree "))
         return lightgbm_read(text, model, error);
     if (*text == '{')
         return xgboost_read_json(text, model, error);

@@ -154,6 +154,57 @@ static bool read_names(Value root, Model *model, Error *error) {
     return read;
 }
 
+/* The names' bytes follow one another, each as a signed number. */
+static bool add_text_categories(Numbers offsets, Numbers bytes, FeatureNames *feature,
+                                Error *error) {
+    char *text = calloc(bytes.count + 1, 1);
+    bool added = text || FAIL_MEMORY(error);
+    for (size_t i = 0; i < bytes.count && added; i++)
+        text[i] = is_index(bytes.values[i] + 128, 128 + 256) ? (char)(int)bytes.values[i] : '?';
+    for (size_t i = 0; i + 1 < offsets.count && added; i++) {
+        const double start = offsets.values[i], end = offsets.values[i + 1];
+        added = is_index(end, (double)bytes.count + 1) && is_index(start, end + 1)
+                    ? categories_add(feature, text + (size_t)start, (size_t)(end - start)) ||
+                          FAIL_MEMORY(error)
+                    : REFUSE(error, "offsets are out of order or range");
+    }
+    free(text);
+    return added;
+}
+
+static bool add_categories(Value encoding, FeatureNames *feature, Error *error) {
+    Numbers offsets = {0}, values = {0};
+    bool added = value_numbers(encoding, "offsets", &offsets, error) &&
+                 value_numbers(encoding, "values", &values, error) &&
+                 (!offsets.values || add_text_categories(offsets, values, feature, error));
+    for (size_t i = 0; i < values.count && !offsets.values && added; i++) {
+        const Short name = category_name_of(values.values[i]);
+        added = categories_add(feature, name.text, strlen(name.text)) || FAIL_MEMORY(error);
+    }
+    if (added)
+        categories_sort(feature);
+    free(offsets.values);
+    free(values.values);
+    return added;
+}
+
+/* From version 3.1 on, a model that was trained on a data frame keeps its categories' names. */
+static bool read_categories(Value forest, Model *model, Error *error) {
+    const Value list = value_at(forest, "cats.enc");
+    size_t count = 0;
+    if (!list.at || !list.syntax->length(list, &count) || !count || count != model->named_features)
+        return true;
+    Value *encodings = calloc(count, sizeof *encodings);
+    if (!encodings)
+        return FAIL_MEMORY(error);
+    bool read = list.syntax->items(list, encodings) || REFUSE(error, "cats.enc holds numbers");
+    for (size_t i = 0; i < count && read; i++)
+        read = add_categories(encodings[i], &model->feature_names[i], error) ||
+               FAIL_WITHIN(error, "the categories of feature %zu", i);
+    free(encodings);
+    return read;
+}
+
 /* Dart used to wrap a whole tree booster. */
 static Value find_forest(Value root) {
     const Value booster = value_at(root, "learner.gradient_booster");
@@ -191,19 +242,42 @@ static bool read_weights(Value root, size_t tree_count, Numbers *weights, Error 
     return value_counted(holder, "weight_drop", tree_count, weights, error);
 }
 
+/* After early stopping the file has the later trees too, which the scikit-learn classes leave out.
+ * Older files do not list where each round starts. */
+static bool count_used_trees(Value root, size_t tree_count, Booster *booster, Error *error) {
+    const Value attributes = value_at(root, "learner.attributes"), forest = find_forest(root);
+    booster->used_trees = tree_count;
+    if (!value_at(attributes, "scikit_learn").at || !value_at(attributes, "best_iteration").at)
+        return true;
+    double best = 0, parallel = 1;
+    Numbers starts = {0};
+    const bool read =
+        value_parameter(attributes, "best_iteration", &best, error) &&
+        value_parameter(forest, "gbtree_model_param.num_parallel_tree", &parallel, error) &&
+        value_numbers(forest, "iteration_indptr", &starts, error);
+    const double used = read && is_index(best + 1, (double)starts.count)
+                            ? starts.values[(size_t)(best + 1)]
+                            : (best + 1) * parallel * (double)booster->model->outputs;
+    if (is_index(used - 1, (double)tree_count))
+        booster->used_trees = (size_t)used;
+    free(starts.values);
+    return read;
+}
+
 bool xgboost_open(Value root, size_t tree_count, Model *model, Booster *booster, Error *error) {
     *booster = (Booster){.model = model};
     model->rounds_to_f32 = model->negative_is_no_category = true;
     const Value forest = find_forest(root);
     double claimed = (double)tree_count;
     if (!check_kind(root, error) || !read_shape(root, model, error) ||
-        !read_names(root, model, error) ||
+        !read_names(root, model, error) || !read_categories(forest, model, error) ||
         !value_parameter(forest, "gbtree_model_param.num_trees", &claimed, error))
         return false;
     if (claimed != (double)tree_count)
         return REFUSE(error, "num_trees is %.15g, and the file has %zu", claimed, tree_count);
     return value_counted(forest, "tree_info", tree_count, &booster->outputs, error) &&
-           read_weights(root, tree_count, &booster->weights, error);
+           read_weights(root, tree_count, &booster->weights, error) &&
+           count_used_trees(root, tree_count, booster, error);
 }
 
 void xgboost_close(Booster *booster) {

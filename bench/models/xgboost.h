@@ -36,6 +36,7 @@ typedef struct {
 typedef struct {
     Model *model;
     Numbers outputs, weights; /* [trees]; only dart has weights */
+    size_t used_trees;        /* the first so many */
 } Booster;
 
 /* Follows keys with dots between them. */

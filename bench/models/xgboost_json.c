@@ -174,7 +174,7 @@ static bool parse_outline(const char *text, TreeList list, json_object **root, E
 
 static bool add_trees(const char *text, TreeList list, const Booster *booster, Error *error) {
     const char *at = text + list.start;
-    for (size_t number = 0; number < list.count; number++) {
+    for (size_t number = 0; number < booster->used_trees; number++) {
         json_object *tree = NULL;
         at = strchrnul(at, '{');
         if (!parse_object(&at, &tree, error))

@@ -246,7 +246,7 @@ static bool add_trees(Value trees, const Booster *booster, Error *error) {
     Container items;
     if (!enter(trees, '[', &reader, &items) || items.type)
         return REFUSE(error, "the list of trees holds no trees");
-    for (size_t number = 0; next_item(&reader, &items); number++) {
+    for (size_t number = 0; number < booster->used_trees && next_item(&reader, &items); number++) {
         if (!xgboost_add_tree(booster, number, (Value){&UBJSON, reader.at, reader.end}, error))
             return false;
         skip_value(&reader, 0, false);

@@ -54,8 +54,7 @@ static void skip_line_ending(Csv *csv, char ending) {
 
 static void skip_line(Csv *csv) {
     csv->next += strcspn(csv->next, "\r\n");
-    if (*csv->next)
-        skip_line_ending(csv, *csv->next++);
+    skip_line_ending(csv, *csv->next ? *csv->next++ : '\0');
 }
 
 bool csv_open(Csv *csv, const char *path, Error *error) {
@@ -143,8 +142,7 @@ static bool read_row(Csv *csv, Error *error) {
             csv->filled = csv->width;
     }
     csv->ended = ending != '\0';
-    if (csv->ended)
-        skip_line_ending(csv, ending);
+    skip_line_ending(csv, ending);
     return true;
 }
 

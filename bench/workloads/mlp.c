@@ -17,7 +17,7 @@ typedef struct {
 } Widths;
 
 static const char *parse_widths(const char *text, Widths *widths) {
-    return parse_counts(text, ",-x", widths->of, COUNT_OF(widths->of), &widths->count);
+    return parse_counts(text, "-x", widths->of, COUNT_OF(widths->of), &widths->count);
 }
 
 static const char *read_widths(const BeRequest *request, Widths *widths) {
@@ -63,12 +63,16 @@ static const char *lay_out(const Widths *widths, MlpShape *shape, BeProblem *pro
 /* Without --layers, the usual network's first and last widths are fitted to the data. */
 static const char *take_inputs(const BeRequest *request, const BeProblem *problem, Widths *widths,
                                Network *network) {
-    const MlpShape *shape = &network->shape;
+    MlpShape *shape = &network->shape;
     MlpData *data = &network->data;
     bool given = be_option(request, "layers", NULL);
     size_t *outputs = &widths->of[widths->count - 1], classes = *outputs;
     RETURN_IF_FAILED(mlp_find_data(request, shape->train, given ? widths->of[0] : 0, data));
     bool labels_matter = data->labels.table && (shape->train || !given);
+    if (labels_matter && !given && mlp_has_targets(data)) {
+        shape->regression = true;
+        classes = 1;
+    }
     if (labels_matter && shape->regression)
         RETURN_IF_FAILED(mlp_check_targets(data));
     else if (labels_matter)

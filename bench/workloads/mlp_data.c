@@ -97,6 +97,16 @@ const char *mlp_count_classes(const MlpData *data, size_t outputs, size_t *class
     return NULL;
 }
 
+/* -1 and 1 are classes that were numbered another way, and are refused as such. */
+bool mlp_has_targets(const MlpData *data) {
+    for (size_t i = 0; i < columns_count(data->labels) && !data->one_hot; i++) {
+        double label = columns_value(data->labels, i);
+        if (label < -1 || label >= MLP_MOST_WIDTH || label > floor(label))
+            return true;
+    }
+    return false;
+}
+
 const char *mlp_check_targets(const MlpData *data) {
     Columns targets = data->labels;
     if (data->one_hot || targets.table->class_count > 0)

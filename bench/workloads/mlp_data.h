@@ -22,5 +22,7 @@ const char *mlp_check_targets(const MlpData *data);
 
 /* The first `count` classes, which have been counted. */
 void mlp_copy_classes(const MlpData *data, size_t count, int32_t *classes);
+/* Whether the labels can only be a regression's. */
+bool mlp_has_targets(const MlpData *data);
 
 #endif

@@ -75,7 +75,9 @@ static bool is_large_matrix(const uint8_t *data, size_t bytes) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes) {
-    static char *const features[] = {"x", "a"};
+    static CategoryName categories[] = {{"1", 1}, {"cat", 0}};
+    static const FeatureNames features[] = {{"x", categories, COUNT_OF(categories), true},
+                                            {.name = "a"}};
     static const InputChoices choices[] = {
         {0},
         {.takes_labels = true, .takes_sparse = true},

@@ -72,7 +72,7 @@ static void check_labels(void) {
 }
 
 static void check_features(void) {
-    char *const names[] = {"petal_width", "class"};
+    const FeatureNames names[] = {{.name = "petal_width"}, {.name = "class"}};
     InputChoices model = {.features = names, .feature_count = 2, .takes_labels = true};
     says(reads_with(model, "id,class,petal width\nx,1,2\n", "2 1"), "features matched by name");
     says(reads_with(model, "a,b\n1,2\n", "1 2"), "features taken in order");

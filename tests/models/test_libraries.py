@@ -86,7 +86,8 @@ def save_xgboost(stem, model, x, count=300):
     rows = probing_rows(x, splits, np.float32, count)
     booster = xgb.Booster(model_file=f"{stem}.json")
     # A DMatrix would refuse the infinities.
-    margins = booster.inplace_predict(rows, predict_type="margin", validate_features=False)
+    rounds = (0, getattr(model, "best_iteration", -1) + 1)  # 0 is all of them
+    margins = booster.inplace_predict(rows, rounds, "margin", validate_features=False)
     save_answers(stem, rows, margins)
 
 

@@ -83,7 +83,7 @@ static void expect_names(Content content, const char *wanted) {
     Short names = {""};
     EXPECT_FOR(error.message, read_as_file(content, &model, &error));
     for (size_t i = 0; i < model.named_features; i++)
-        APPEND(names.text, "<%s>", model.feature_names[i]);
+        APPEND(names.text, "<%s>", model.feature_names[i].name);
     EXPECT_TEXT(names.text, wanted);
     model_free(&model);
 }

@@ -2,9 +2,10 @@
 
 import csv
 import html
+import shutil
 import unittest
 
-from blackbox import BUILD, FAKE, NO_GPU, rows_of
+from blackbox import BUILD, FAKE, NO_GPU, RECORDED, ROOT, rows_of
 from imagined import Machine
 from watch_case import WatchCase, site_named
 
@@ -16,13 +17,6 @@ PRODUCT += f"{MATRIX},product,f64,2048x2048x2048,1\n"
 VECTOR = f"library,dgemv,2048x2048,1000,1,{1000 * MATRIX},16384000,{MATRIX},16384,"
 VECTOR += "product,f64,2048x1x2048,1\n"
 SVD = f"library,dgesdd,2048x2048,10,6,{10 * MATRIX},{20 * MATRIX},0,0,singular-values,f64,2048,1\n"
-SLOW_BLAS = """
-void cblas_dgemm(int order, int ta, int tb, int m, int n, int k, double alpha, const double *a,
-                 int lda, const double *b, int ldb, double beta, volatile double *c, int ldc) {
-    for (int i = 0; i < m * n; i++)
-        for (int p = 0; p < k; p++) c[i] += a[i / n * k + p] * b[p * n + i % n];
-}
-"""
 
 
 class Gains(WatchCase):
@@ -31,7 +25,7 @@ class Gains(WatchCase):
         folder.mkdir(exist_ok=True)
         (folder / "program.csv").write_text(
             f"format,command,wall_s,beside_s,ending\n"
-            f"{version},./a <b>,{wall_s},{beside_s},{ending}\n"
+            f"{version},./<b>a,{wall_s},{beside_s},{ending}\n"
         )
         header = HEADER.replace("\n", ",by_numpy\n") if by_numpy else HEADER
         lines = "".join(rows).replace("\n", ",1\n" if by_numpy else "\n")
@@ -57,7 +51,7 @@ class Gains(WatchCase):
         )
         self.assertIn("Move dgemm", answer["first"])
         page = (self.folder / "recording/watch.html").read_text()
-        self.assertTrue("./a <b>" in html.unescape(page) and "./a <b>" not in page)
+        self.assertTrue("<b>a took" in html.unescape(page) and "<b>a took" not in page)
 
     def machine_with(self, change):
         machine = Machine(scatter=0).write(self.folder / "machine")
@@ -219,14 +213,30 @@ class Gains(WatchCase):
         self.assertEqual(site["basis"], "measured")
         self.assertAlmostEqual(site["gpu_s"] / (1000 * asked["pageable_s"]), 1, delta=0.2)
 
-    def test_a_slow_library_is_named_first_and_later_too(self):
-        library = self.compile(SLOW_BLAS, "libslow.so")
-        source = """static double a[1 << 16], b[1 << 16], c[1 << 16];
-            int main(void) { for (int i = 0; i < 9; i++)
-                cblas_dgemm(101, 111, 111, 200, 200, 200, 1., a, 200, b, 200, 0., c, 200); }"""
-        answer = self.watch(self.build(source, library), flags=["--budget=20s"], **NO_GPU)
-        self.assertRegex(answer["first"], "faster CPU library.* dgemm in libslow.so")
-        self.assertEqual(self.json("watch", self.out, **NO_GPU)["first"][:90], answer["first"][:90])
+    def test_a_slow_library_is_named_first(self):
+        row = "library,dgemm,1024x1024x1024,1,9,9,9,0,0,product,f64,1024x1024x1024,1,libslow.so\n"
+        recording = self.recording()
+        (recording / "sites.csv").write_text(HEADER.replace("\n", ",library\n") + row)
+        shutil.copytree(ROOT / "tests/release-0.2/recording/measured", recording / "measured")
+        first = self.json("watch", recording, **NO_GPU)["first"]
+        self.assertRegex(first, "faster CPU library.* dgemm in libslow.so")
+
+    def test_calls_that_overlapped_are_told(self):
+        recording = self.recording()
+        (recording / "sites.csv").write_text(
+            "kind,name,calls,cpu_s,summed_s\nlibrary,dgeqrf,4,2,8\n"
+        )
+        self.assertIn("Calls overlapped", self.breakeven("watch", recording, **NO_GPU).stdout)
+
+    def test_what_was_measured_after_the_program_serves_later_too(self):
+        source = """static int linger(const void *a, const void *b) { return usleep(300000); }
+            int main(void) { static int keys[2]; qsort(keys, 2, 4, linger); }"""
+        answer = self.watch(self.build(source), flags=["--budget=20s"], **NO_GPU)
+        self.assertIn(
+            "sort", {row["workload"] for row in rows_of(self.out / "measured/timings.csv")}
+        )
+        later = self.json("watch", self.out, "--machine", RECORDED, **NO_GPU)
+        self.assertEqual(later["first"][:20], answer["first"][:20])
         self.assertIn(
             "already holds",
             self.breakeven("watch", "--out", self.out, "--", "true", status=2).stderr,

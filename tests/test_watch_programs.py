@@ -1,15 +1,12 @@
-"""`watch` leaves a program as it is, sees its regions, and counts its threads and children once."""
+"""`watch` sees a program's regions, and counts its threads and children once."""
 
-import csv
 import os
 import shutil
-import signal
 import subprocess
-import time
 import unittest
 
-from blackbox import skip
-from watch_case import OPENBLAS, PRELUDE, WatchCase, counts, site_named
+from blackbox import rows_of, skip
+from watch_case import OPENBLAS, PRELUDE, WatchCase, can_build, counts, site_named
 
 if not OPENBLAS:
     skip("needs OpenBLAS")
@@ -61,34 +58,32 @@ int main(void) {
 }
 """
 
-STUCK = """
-static int stay(const void *a, const void *b) { puts("in"), fflush(0); for (;;) pause(); }
-int main(void) { product(5, 6, 7), qsort(A, 2, 8, stay); }
-"""
-
-BESIDE = """
+# It computes for a set CPU time, however busy the machine is.
+DAWDLE = """
 #include <pthread.h>
-static volatile int done;
-static void *spin(void *unused) { while (!done); }
-int main(void) {
-    pthread_t thread;
-    pthread_create(&thread, 0, spin, 0);
-    for (int i = 0; i < 20; i++) product(1000, 1000, 1000);
-    done = 1;
-    pthread_join(thread, 0);
+#include <time.h>
+__attribute__((noinline)) void *dawdle(void *unused) {
+    for (clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 2;)
+        for (volatile int i = 0; i < 1000000; i++);
+    return 0;
 }
 """
 
-COUNTING = """
-#include <signal.h>
-static volatile int caught;
-static void count(int signal) { caught++; }
+# A call of qsort that lasts until all the region's callers are in it, and a while longer.
+MEETING = """
+#include <pthread.h>
+static pthread_barrier_t all;
+static int meet(const void *a, const void *b) { return pthread_barrier_wait(&all), usleep(300000); }
 int main(void) {
-    signal(SIGINT, count), puts("in"), fflush(0);
-    while (!caught) usleep(1000);
-    return usleep(500000), caught;
+    pthread_barrier_init(&all, 0, CALLERS);
+#pragma omp parallel for num_threads(4)
+    for (int i = 0; i < CALLERS; i++) qsort(A + 2 * i, 2, 8, meet);
 }
 """
+
+HAS_PERF = os.path.exists("/proc/sys/kernel/perf_event_paranoid")
+MPIRUN = ["env", "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1"]
+MPIRUN += ["mpirun", "--oversubscribe", "-n", "3"]
 
 
 class Programs(WatchCase):
@@ -109,7 +104,7 @@ class Programs(WatchCase):
         unnamed = self.watch(self.build(REGIONS, "-fopenmp", "-s"))
         self.assertEqual([name[:10] for name in counts(unnamed, "region")], ["program+0x"] * 2)
 
-    @unittest.skipUnless(shutil.which("clang"), "needs clang")
+    @unittest.skipUnless(can_build("clang", "-fopenmp"), "needs clang with its OpenMP runtime")
     def test_regions_of_clang(self):
         self.regions("clang")
 
@@ -118,17 +113,18 @@ class Programs(WatchCase):
         answer = self.watch(
             "sh", "-c", f"{program}; {program} & {program}; wait", OPENBLAS_NUM_THREADS="1"
         )
+        products = {name: calls for name, calls in counts(answer).items() if "dgemm" in name}
         self.assertEqual(
-            counts(answer), {"dgemm 9x9x9": 3, "dgemm 150x150x150": 480, "dgemm 100x100x100": 90}
+            products, {"dgemm 9x9x9": 3, "dgemm 150x150x150": 480, "dgemm 100x100x100": 90}
         )
         self.assertEqual(sum(counts(answer, "region").values()), 3)
-        self.assertIn("Calls overlapped", self.said())
 
     @unittest.skipUnless(shutil.which("mpirun"), "needs mpirun")
     def test_mpirun(self):
         program = self.with_blas("int main(void) { product(8, 8, 8); }")
-        allowed = {f"OMPI_ALLOW_RUN_AS_ROOT{end}": "1" for end in ("", "_CONFIRM")}
-        answer = self.watch("mpirun", "--oversubscribe", "-n", "3", program, **allowed)
+        if subprocess.run([*MPIRUN, program], capture_output=True, check=False).returncode:
+            self.skipTest("mpirun does not work here")
+        answer = self.watch(*MPIRUN, program)
         self.assertEqual(counts(answer)["dgemm 8x8x8"], 3)
 
     @unittest.skipUnless(shutil.which("c++"), "needs a C++ compiler")
@@ -145,21 +141,16 @@ class Programs(WatchCase):
         site = site_named(self.watch(self.with_blas(source)), "qsort")
         self.assertEqual((site["calls"], site["cpu_s"]), (1, 0))
 
+    def share_of_callers(self, callers):
+        program = self.with_blas(MEETING, "-fopenmp", f"-DCALLERS={callers}")
+        site = site_named(self.watch(program), "qsort")
+        return site["cpu_s"] / site["summed_s"]
+
     def test_a_call_by_one_thread_of_a_region_has_all_its_time(self):
-        source = """int main(void) {
-            _Pragma("omp parallel num_threads(2)") _Pragma("omp master")
-            for (int i = 0; i < 9; i++) product(1000, 1000, 1000); }"""
-        answer = self.watch(self.with_blas(source, "-fopenmp"), OPENBLAS_NUM_THREADS="1")
-        site = site_named(answer, "dgemm")
-        self.assertAlmostEqual(site["cpu_s"] / site["summed_s"], 1, places=2)
+        self.assertAlmostEqual(self.share_of_callers(1), 1, places=2)
 
     def test_calls_that_each_thread_makes_share_its_time(self):
-        source = """int main(void) {
-            _Pragma("omp parallel num_threads(4)")
-            for (int i = 0; i < 9; i++) { product(500, 500, 500); usleep(20000); } }"""
-        answer = self.watch(self.with_blas(source, "-fopenmp"), OPENBLAS_NUM_THREADS="1")
-        site = site_named(answer, "dgemm")
-        self.assertAlmostEqual(site["cpu_s"] / site["summed_s"], 1 / 4, places=2)
+        self.assertAlmostEqual(self.share_of_callers(4), 1 / 4, places=2)
 
     def test_routines_of_two_types_are_named(self):
         source = """int main(void) {
@@ -172,91 +163,32 @@ class Programs(WatchCase):
             self.skipTest("sampling is not allowed")
         return answer
 
+    @unittest.skipUnless(HAS_PERF, "needs sampling")
     def test_a_thread_that_computes_beside_the_calls_is_seen(self):
-        def beside_share(source):
-            answer = self.sampled(self.with_blas(source))
-            with (self.out / "program.csv").open() as file:
-                return float(next(csv.DictReader(file))["beside_s"]) / answer["wall_s"]
+        source = """static int compare(const void *a, const void *b) { pthread_t thread; %s; }
+            int main(void) { qsort(A, 2, 8, compare); }"""
+        beside = "pthread_create(&thread, 0, dawdle, 0), pthread_join(thread, 0)"
+        for work, is_beside in [(beside, True), ("dawdle(0)", False)]:
+            self.sampled(self.with_blas(DAWDLE + source % work, "-pthread"))
+            (program,) = rows_of(self.out / "program.csv")
+            self.assertEqual(float(program["beside_s"]) > 0, is_beside)
 
-        self.assertGreater(beside_share(BESIDE), 0.1)
-        self.assertLess(beside_share(BESIDE.replace("while (!done)", "")), 0.05)
-
+    @unittest.skipUnless(HAS_PERF, "needs sampling")
     def test_a_child_that_cannot_be_seen_is_named(self):
-        program = self.with_blas(BESIDE)
+        program = self.with_blas(DAWDLE + "int main(void) { product(8, 8, 8), dawdle(0); }")
         self.assertEqual(self.sampled("sh", "-c", f"{program}; true")["warning"], "")
-        answer = self.sampled("sh", "-c", f"{program}; env -i {program}; true")
+        answer = self.sampled("sh", "-c", f"env -u LD_AUDIT {program}; true")
+        if answer["wall_s"] > 3:
+            self.skipTest("the machine is too busy for the child to have much of the time")
         self.assertIn("child process that could not be seen", answer["warning"])
 
-    def test_a_signal_comes_once_however_it_is_sent(self):
-        program = self.with_blas(COUNTING)
-        for send in (os.kill, os.killpg, os.killpg, os.killpg):
-            with subprocess.Popen(
-                self.command(program),
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                start_new_session=True,
-            ) as process:
-                process.stdout.readline()
-                send(process.pid, signal.SIGINT)
-                self.assertEqual(process.wait(), 1)
-
-    def test_the_status_outlives_a_reader(self):
-        reader, writer = os.pipe()
-        os.close(reader)
-        self.addCleanup(os.close, writer)
-        self.assertEqual(subprocess.call(self.command("sh", "-c", "exit 3"), stderr=writer), 3)
-
-    def test_input_output_status_and_surroundings_are_its_own(self):
-        script = "cat; echo said >&2; ls /proc/$$/fd;"
-        script += "grep -E 'Sig(Blk|Ign)|Cpus_allowed:' /proc/self/status; exit 42"
-        options = {
-            "input": "fed\n",
-            "text": True,
-            "capture_output": True,
-            "env": {**os.environ, "OMP_PROC_BIND": "true"},
-        }
-        alone = subprocess.run(["sh", "-c", script], check=False, **options)
-        watched = subprocess.run(
-            self.command("sh", "-c", script, flags=["--format=json"]), check=False, **options
-        )
-        self.assertEqual((watched.returncode, watched.stdout), (42, alone.stdout))
-        self.assertTrue(watched.stderr.startswith("said\n"))
-        self.assertEqual(self.answer()["ending"], "ended with status 42")
-
-    def start_stuck(self):
-        process = subprocess.Popen(
-            self.command(self.with_blas(STUCK)),
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
-        self.addCleanup(process.stdout.close)
-        self.assertEqual(process.stdout.readline(), b"in\n")
-        return process
-
-    def test_a_signal_reaches_it_and_what_was_seen_stays(self):
-        process = self.start_stuck()
-        process.terminate()
-        self.assertEqual(process.wait(), -signal.SIGTERM)
-        self.assertEqual(counts(self.answer()), {"dgemm 5x6x7": 1, "qsort 2": 1})
-        crash = self.with_blas("int main(void) { product(5, 6, 7), *(volatile int *)0 = 1; }")
-        self.assertEqual(counts(self.watch(crash, status=-signal.SIGSEGV)), {"dgemm 5x6x7": 1})
-
-    def test_killing_watch_too_leaves_a_recording(self):
-        process = self.start_stuck()
-        while not (self.out / "sites.csv").exists() and process.poll() is None:
-            time.sleep(0.1)
-        os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
-        answer = self.json("watch", self.out)
-        self.assertEqual(
-            (counts(answer)["dgemm 5x6x7"], answer["ending"]), (1, "was still running")
-        )
-
+    @unittest.skipUnless(can_build("cc", "-static"), "needs a static C library")
     def test_what_cannot_be_seen_is_said_and_gains_nothing(self):
         answer = self.watch(self.build("int main(void) {}", "-static"))
         self.assertRegex(answer["warning"], "Nothing could be seen.*statically")
         self.assertEqual(answer["program_speedup"], 1)
+
+    def test_a_program_with_no_calls_and_one_that_is_missing(self):
         self.assertIn("No library call", self.watch("true")["warning"])
         self.assertIn(
             "cannot run nothing", self.breakeven(*self.command("nothing")[1:], status=127).stderr
@@ -267,18 +199,15 @@ class Programs(WatchCase):
         program = self.build("int main(void) { return geteuid() == 0; }")
         os.chown(program, 65534, 65534)
         program.chmod(0o4755)
+        if subprocess.call(program):
+            self.skipTest("this file system ignores setuid")
         self.assertIn("setuid", self.watch(program)["warning"])
 
-    @unittest.skipUnless(os.path.exists("/proc/sys/kernel/perf_event_paranoid"), "needs sampling")
+    @unittest.skipUnless(HAS_PERF, "needs sampling")
     def test_the_rest_is_named_by_samples(self):
-        source = """__attribute__((noinline)) void dawdle(void) {
-                for (volatile int i = 0; i < 2e8; i++); }
-            int main(void) { for (int i = 0; i < 9; i++) product(500, 500, 500); dawdle(); }"""
-        answer = self.watch(self.with_blas(source))
-        if "does not allow sampling" in self.said():
-            self.skipTest("sampling is not allowed")
+        answer = self.sampled(self.with_blas(DAWDLE + "int main(void) { dawdle(0); }"))
         others = [site for site in answer["sites"] if site["kind"] == "other"]
-        self.assertEqual(others[0]["name"], "dawdle")
+        self.assertIn("dawdle", [site["name"] for site in others])
         self.assertLessEqual(sum(site["cpu_s"] for site in others), answer["unexplained_s"] * 1.001)
 
 

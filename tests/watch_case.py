@@ -2,8 +2,12 @@
 
 import ctypes.util
 import json
+import os
 import subprocess
+import tempfile
 from collections import Counter
+from pathlib import Path
+from unittest import mock
 
 from blackbox import BUILD, RECORDED, Case
 
@@ -21,6 +25,15 @@ static void product(int m, int n, int k) {
 """
 
 
+def can_build(compiler, *flags, source="int main(void) { return 0; }"):
+    """Whether a program can be built so here, and then runs."""
+    with tempfile.TemporaryDirectory() as folder:
+        script = '"$@" && ./a.out'
+        command = ["sh", "-c", script, "sh", compiler, "-xc", "-", *flags]
+        options = {"input": source, "text": True, "capture_output": True, "cwd": folder}
+        return subprocess.run(command, check=False, **options).returncode == 0
+
+
 def counts(answer, kind="library"):
     """The calls of each name and shape."""
     found = Counter()
@@ -36,6 +49,19 @@ def site_named(answer, name):
 
 class WatchCase(Case):
     runs = 0
+    program = "breakeven"
+
+    def setUp(self):
+        """Each test has its own cache, and OpenMP gives a region the threads that it asks for."""
+        super().setUp()
+        cache = tempfile.TemporaryDirectory()
+        self.addCleanup(cache.cleanup)
+        self.cache = Path(cache.name)
+        kept = {name: value for name, value in os.environ.items() if not name.startswith("OMP_")}
+        own = {"XDG_CACHE_HOME": cache.name, "OMP_WAIT_POLICY": "passive"}
+        environment = mock.patch.dict(os.environ, kept | own, clear=True)
+        environment.start()
+        self.addCleanup(environment.stop)
 
     def build(self, source, *flags, name="program.c", compiler="cc"):
         (self.folder / name).write_text(source)
@@ -61,7 +87,10 @@ class WatchCase(Case):
 
     def watch(self, *words, status=0, flags=("--budget=1ms",), **environment):
         self.done = self.breakeven(
-            *self.command(*words, flags=flags)[1:], status=status, **environment
+            *self.command(*words, flags=flags)[1:],
+            status=status,
+            program=self.program,
+            **environment,
         )
         return self.answer()
 

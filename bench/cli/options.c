@@ -314,6 +314,10 @@ bool options_read(int count, char **arguments, const char *command, unsigned gro
     for (int i = 0; i < count; i++) {
         if (!flags_ended && same(arguments[i], "--")) {
             flags_ended = true;
+        } else if (flags_ended && groups & TAKES_WATCH && options->word_count == 0) {
+            options->watched = &arguments[i];
+            options->words[options->word_count++] = arguments[i];
+            break;
         } else if (!flags_ended && arguments[i][0] == '-') {
             if (!read_flag(count, arguments, &i, command, groups, options, error))
                 return false;

@@ -66,6 +66,7 @@ typedef struct {
     const char *words[MOST_WORDS]; /* the arguments that are not flags */
     size_t word_count;
     size_t words_before_dashes; /* all of them, if there is no -- */
+    char **watched;             /* the command after --, of which `words` has only the first */
     MachineChoices machine;
     Settings job;
     SchedulerChoices scheduler;

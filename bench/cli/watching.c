@@ -6,19 +6,31 @@
 #include "plan/shapes.h"
 #include "report/watch.h"
 #include "session.h"
+#include "storing.h"
 #include "support/streams.h"
 #include "watch/launch.h"
 #include "watch/record.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const char measured_folder[] = "measured";
-
 static bool gpu_is_wanted(const Options *options) {
     return options->recorded.count == 0 && !options->machine.cpu_only && machine_sees_gpu();
+}
+
+/* The environment is the watched program's, and may hold its secrets. */
+static void forget_environment(Results *results) {
+    Fact *facts = results->rows[TABLE_FACTS];
+    size_t kept = 0;
+    for (size_t i = 0; i < results->counts[TABLE_FACTS]; i++)
+        if (strncmp(facts[i].key, "env_", 4) != 0 && !same(facts[i].key, "node_request"))
+            facts[kept++] = facts[i];
+    results->counts[TABLE_FACTS] = kept;
 }
 
 /* Into `folder`, if there is one. */
@@ -30,8 +42,11 @@ static bool measure(const Options *given, const Recording *recording, const char
     options.machine.cpu_only = !gpu_is_wanted(given) && !given->machine.require_gpu;
     options.keeps_quiet = true;
     bool done = session_open(&session, &options, &measured->results, error) &&
-                session_start(&session, &options, PRESET_ONE_CASE, folder, error) &&
-                shapes_measure(&session.run, recording, error);
+                session_start(&session, &options, PRESET_ONE_CASE, NULL, error);
+    forget_environment(&measured->results);
+    done = done &&
+           (!folder || folder_claim(folder, false, false, &measured->results, NULL, error)) &&
+           shapes_measure(&session.run, recording, error);
     if (done && !options.machine.cpu_only && !machine_has_gpu(&session.machine))
         fprintf(stderr, "breakeven: the GPU was not measured: %s.\n", session.machine.no_gpu);
     if (session.run.wrong_answers > 0)
@@ -74,19 +89,19 @@ static bool present(const Options *options, Gains gains, const char *folder, FIL
     gains.stand_ins = stand_ins;
     Analysis in_full = {0};
     bool found = find_gains(options, &gains, &in_full, error);
-    bool written = found && write_gains(&gains, folder, error);
+    bool written = found && (!folder || write_gains(&gains, folder, error));
     bool printed = found && print_gains(out, &gains, format, error);
     free(gains.sites);
     free(stand_ins);
     analysis_close(&in_full);
-    if (written && printed)
+    if (written && printed && folder)
         point_to_page(folder, "watch.html", &(Error){EXIT_DONE, ""});
     return written && printed;
 }
 
 static bool judge_stored(const Options *options, const Analysis *machine, Error *error) {
     const char *folder = options->words[0];
-    Path stored = path_join(folder, measured_folder);
+    Path stored = path_join(folder, MEASURED_FOLDER);
     Recording recording;
     Analysis at_home = {0}, here = {0};
     Gains gains = {.recording = &recording, .machine = machine};
@@ -111,70 +126,121 @@ static void complain(const char *lead, const Error *error) {
 }
 
 /* The standard output is the program's. Data goes there only if it was asked for with no --out. */
+static bool prints_data(const Options *options) {
+    return options->format != FORMAT_TABLE && !options->out;
+}
+
+/* Into `folder`, if there is one. */
 static bool judge_fresh(const Options *options, const Analysis *machine, const Recording *recording,
                         const char *folder, bool measures, Error *error) {
     Analysis at_home = {0};
     Gains gains = {.recording = recording, .machine = machine};
-    if (measures && shapes_matter(recording)) {
-        if (measure(options, recording, path_join(folder, measured_folder).text, &at_home, error))
+    if (measures && folder && shapes_matter(recording)) {
+        if (measure(options, recording, path_join(folder, MEASURED_FOLDER).text, &at_home, error))
             gains.at_home = &at_home;
         else
             complain("breakeven: nothing was measured: ", error);
     }
-    bool is_data = options->format != FORMAT_TABLE && !options->out;
-    bool judged = present(options, gains, folder, is_data ? our_stdout() : stderr,
-                          is_data ? options->format : FORMAT_TABLE, error);
+    bool judged = present(options, gains, folder, prints_data(options) ? our_stdout() : stderr,
+                          prints_data(options) ? options->format : FORMAT_TABLE, error);
     analysis_close(&at_home);
     return judged;
+}
+
+/* Runs in a process of its own, so that a library which crashes or exits there, as under the limits
+ * that were set for the program, cannot change the exit status. */
+static void judge_apart(const Options *options, const Analysis *machine, const Recording *recording,
+                        const char *folder, bool measures) {
+    Error error = {0};
+    int status = 0;
+    signal(SIGCHLD, SIG_DFL);
+    fflush(NULL);
+    pid_t judge = fork();
+    if (judge == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
+        if (!judge_fresh(options, machine, recording, *folder ? folder : NULL, measures, &error))
+            complain("breakeven: ", &error);
+        else if (fflush(our_stdout()) != 0)
+            fputs("breakeven: cannot write the output\n", stderr);
+        exit(EXIT_DONE);
+    }
+    while (judge > 0 && waitpid(judge, &status, 0) < 0 && errno == EINTR)
+        continue;
+    if ((judge < 0 || status != 0) && *folder) {
+        error_set(&error, EXIT_FAILED,
+                  "the recording is stored, but judging it failed; try "
+                  "`breakeven watch %s`",
+                  folder);
+        complain("breakeven: ", &error);
+    }
 }
 
 static void do_nothing(int signal) {
     (void)signal;
 }
 
-/* A reader that has gone must not end `watch`. The program inherits SIG_IGN, but not a handler. */
-static void outlive_readers(void) {
-    if (signal(SIGPIPE, do_nothing) == SIG_IGN)
-        signal(SIGPIPE, SIG_IGN);
+/* A write that fails must not end `watch`. The program inherits SIG_IGN, but not a handler. */
+static void outlive(int signal) {
+    struct sigaction before;
+    sigaction(signal, NULL, &before);
+    if (before.sa_handler != SIG_IGN)
+        sigaction(signal, &(struct sigaction){.sa_handler = do_nothing}, NULL);
+}
+
+/* So that none of our files takes the number of a closed stream. The program finds it closed. */
+static void fill_closed_streams(void) {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", O_RDWR | O_CLOEXEC);
+}
+
+static void keep(void *store, const Recording *recording, bool is_final) {
+    (is_final ? store_final : store_draft)(store, recording);
 }
 
 /* Once the program has run, the exit status is its own, whatever else goes wrong. */
 static bool watch_program(const Options *options, const Analysis *machine, Error *error) {
-    const char *command[MOST_WORDS + 1] = {NULL};
-    memcpy((void *)command, (const void *)options->words, options->word_count * sizeof *command);
-    Path folder = options->out ? path_join(options->out, "") : folder_make_up();
-    if (recording_exists(folder.text) ||
-        results_exist(path_join(folder.text, measured_folder).text))
-        return FAIL(error, EXIT_USAGE, "%s already holds a recording; give --out a new folder",
-                    folder.text);
-    if (!folder_create(folder.text, error)) {
-        APPEND(error->message, "; --out names another for the recording");
+    Store store = {.out = options->out};
+    if (!store_check(&store, error))
         return false;
-    }
-    outlive_readers();
+    fill_closed_streams();
+    outlive(SIGPIPE);
+    outlive(SIGXFSZ);
     Recording recording;
     int status = 0;
-    bool done = record_program(command, folder.text, &recording, &status, error) &&
-                judge_fresh(options, machine, &recording, folder.text, !WIFSIGNALED(status), error);
-    recording_free(&recording);
-    if (status == -1) {
-        rmdir(folder.text);
-        return false;
-    }
-    if (!done)
+    Request request = {options->watched, prints_data(options), keep, &store};
+    if (record_program(&request, &recording, &status, error))
+        judge_apart(options, machine, &recording, store.folder.text, !WIFSIGNALED(status));
+    else if (status != -1)
         complain("breakeven: ", error);
+    recording_free(&recording);
+    if (status == -1)
+        return false;
     launch_repeat_signal(status);
     return status == 0 || FAIL(error, (ExitStatus)WEXITSTATUS(status), "%s", "");
 }
 
+/* Asked in a process of its own, as the driver leaves threads and descriptors behind, and does not
+ * work after a fork. */
+static bool finds_gpu(void) {
+    int status = -1;
+    sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
+    pid_t asker = fork();
+    if (asker == 0)
+        _exit(!machine_sees_gpu());
+    if (asker > 0)
+        waitpid(asker, &status, 0);
+    signal(SIGCHLD, on_child);
+    return status == 0;
+}
+
 bool command_watch(const Options *options, Error *error) {
-    bool is_stored = options->words_before_dashes > 0;
-    if (is_stored && options->word_count > 1)
+    if (!options->watched && options->word_count > 1)
         return FAIL(error, EXIT_USAGE,
                     "put -- before the program, and watch's own options before that: `breakeven "
                     "watch -- %.80s ...`",
                     options->words[0]);
-    if (options->machine.require_gpu && !machine_sees_gpu())
+    if (options->machine.require_gpu && !finds_gpu())
         return FAIL(error, EXIT_NO_GPU, "a GPU is required, but none was found");
     Analysis machine;
     const CpuBuild *build = NULL;
@@ -182,7 +248,7 @@ bool command_watch(const Options *options, Error *error) {
         !folder_open_machine(options->recorded.values[0], folder_recorded_in_full(), &machine,
                              error))
         return false;
-    bool done = (is_stored ? judge_stored : watch_program)(options, &machine, error);
+    bool done = (options->watched ? watch_program : judge_stored)(options, &machine, error);
     analysis_close(&machine);
     return done;
 }

@@ -74,7 +74,11 @@ static void say_blind(const Recording *recording, Sentence *out) {
                          "keeps watch's library out of those.",
         [SIGHT_NOT_CHILDREN] =
             "Much of the time went into a child process that could not be seen: one that is "
-            "static, setuid or given a new environment. Watch that one itself."};
+            "static, setuid or given a new environment. Watch that one itself.",
+        [SIGHT_NO_ROOM] =
+            "A process ran unseen: this glibc cannot load watch's library beside its sanitizer, or "
+            "beside a library with much thread-local storage, such as jemalloc. Watch it without "
+            "those, or under glibc 2.35 or later."};
     if (recording->program.sight != SIGHT_FULL)
         SAY("%s", causes_of[recording->program.sight]);
     else if (!longest(recording, SITE_LIBRARY) && !longest(recording, SITE_REGION))

@@ -1,5 +1,6 @@
 #include "recording.h"
 
+#include "command.h"
 #include "records.h"
 #include "support/memory.h"
 
@@ -11,7 +12,7 @@ static const char *const operation_names[] = {
     "",   "product",           "dot-product", "sorting",         "fourier",
     "lu", "positive-definite", "eigenvalues", "singular-values", NULL};
 static const char *const sight_names[] = {"full",   "partial",      "no-probe", "static",
-                                          "setuid", "not-children", NULL};
+                                          "setuid", "not-children", "no-room",  NULL};
 static const char *const byte_names[] = {"",           "counted", "touched-only", "unavailable",
                                          "other-work", NULL};
 
@@ -26,6 +27,7 @@ static const Column program_columns[] = {
     NAMED("sight", CHOICE, false, Watched, sight, sight_names),
     NAMED("sampled", COUNT, false, Watched, is_sampled, NULL),
     NAMED("bytes", CHOICE, false, Watched, bytes, byte_names),
+    NAMED("only_names", COUNT, false, Watched, has_only_names, NULL),
 };
 
 static const Column site_columns[] = {
@@ -54,7 +56,6 @@ static const Column site_columns[] = {
 static const RecordType program_type = {program_columns, COUNT_OF(program_columns),
                                         sizeof(Watched)},
                         site_type = {site_columns, COUNT_OF(site_columns), sizeof(Site)};
-static const char program_file[] = "program.csv", sites_file[] = "sites.csv";
 
 Site site_blank(SiteKind kind) {
     return (Site){kind,
@@ -126,14 +127,14 @@ double recording_unexplained_s(const Recording *recording) {
 }
 
 bool recording_exists(const char *folder) {
-    return path_exists(path_join(folder, program_file).text);
+    return path_exists(path_join(folder, RECORDING_PROGRAM).text);
 }
 
 /* The wall time is never older than the sites, wherever this is cut off. */
 bool recording_write(const Recording *recording, const char *folder, Error *error) {
-    return records_write(&program_type, path_join(folder, program_file).text, &recording->program,
-                         1, error) &&
-           records_write(&site_type, path_join(folder, sites_file).text, recording->sites,
+    return records_write(&program_type, path_join(folder, RECORDING_PROGRAM).text,
+                         &recording->program, 1, error) &&
+           records_write(&site_type, path_join(folder, RECORDING_SITES).text, recording->sites,
                          recording->count, error);
 }
 
@@ -144,12 +145,12 @@ static bool check_times(const Recording *recording, const char *folder, Error *e
         if (!isfinite(site->cpu_s) || site->cpu_s < 0 ||
             (site->kind != SITE_OTHER && site->calls == 0))
             return FAIL(error, EXIT_USAGE, "%s: %s lacks its cpu_s or its calls",
-                        path_join(folder, sites_file).text, site->name);
+                        path_join(folder, RECORDING_SITES).text, site->name);
         left_s -= site->kind == SITE_OTHER ? 0 : site->cpu_s;
     }
     return (recording->program.wall_s > 0 && isfinite(left_s) && left_s >= 0) ||
            FAIL(error, EXIT_USAGE, "%s: wall_s must be a time, and no less than that of the sites",
-                path_join(folder, program_file).text);
+                path_join(folder, RECORDING_PROGRAM).text);
 }
 
 bool recording_read(Recording *recording, const char *folder, Error *error) {
@@ -159,17 +160,22 @@ bool recording_read(Recording *recording, const char *folder, Error *error) {
     if (!recording_exists(folder))
         return FAIL(error, EXIT_USAGE,
                     "%s holds no recording; to watch a program, put -- before it", folder);
-    Path path = path_join(folder, program_file);
+    Path path = path_join(folder, RECORDING_PROGRAM);
     bool read = records_read(&program_type, path.text, &programs, &count, error) &&
                 (count == 1 || FAIL(error, EXIT_USAGE, "%s must have one row", path.text));
     if (read)
         recording->program = *(Watched *)programs;
     free(programs);
+    if (read && !recording->program.has_only_names) {
+        Sentence names = command_names_in(recording->program.command);
+        SET_TEXT(recording->program.command, "%s", names.text);
+        recording->program.has_only_names = true;
+    }
     read = read &&
            (recording->program.format <= RECORDING_FORMAT ||
             FAIL(error, EXIT_USAGE, "%s was written by a newer breakeven", folder)) &&
-           records_read(&site_type, path_join(folder, sites_file).text, &sites, &recording->count,
-                        error);
+           records_read(&site_type, path_join(folder, RECORDING_SITES).text, &sites,
+                        &recording->count, error);
     recording->sites = sites;
     read = read && check_times(recording, folder, error);
     if (read)

@@ -8,6 +8,9 @@
 
 enum { RECORDING_FORMAT = 1 };
 
+#define RECORDING_PROGRAM "program.csv"
+#define RECORDING_SITES "sites.csv"
+
 /* In the shape of an SVD that is not the thin one. */
 #define SHAPE_ALL_VECTORS "vectors=all"
 
@@ -47,7 +50,8 @@ typedef enum {
     SIGHT_NO_PROBE,
     SIGHT_STATIC,
     SIGHT_SETUID,
-    SIGHT_NOT_CHILDREN
+    SIGHT_NOT_CHILDREN,
+    SIGHT_NO_ROOM
 } Sight;
 /* Only recordings of release 0.2 have the bytes of regions. */
 typedef enum {
@@ -61,6 +65,7 @@ typedef enum {
 typedef struct {
     size_t format;
     char command[512], date[32], cpu[96];
+    size_t has_only_names; /* 0 in a file with the whole command, which reading cuts down */
     double wall_s;
     double beside_s; /* the most that one thread ran its own code during the calls and regions */
     char ending[64]; /* "" for status 0 */

@@ -72,6 +72,8 @@ typedef struct {
 typedef struct {
     uint32_t version;
     bool overflowed;
+    bool lacked_room; /* for its static TLS or its sanitizer, so a process went on without the probe
+                       */
     uint32_t programs, site_count, module_count, lane_count;
     uint32_t shape_counts[MOST_ROUTINES];
     uint32_t slots[2 * MOST_SITES]; /* a hash table of the sites */

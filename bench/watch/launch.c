@@ -3,6 +3,7 @@
 #include "support/files.h"
 #include "witness.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
@@ -10,14 +11,13 @@
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { LOOK_NS = 5000000, LOOKS_A_CLEARING = 20, LOOKS_A_CALLBACK = 400 };
 enum { NOT_FOUND = 127, NOT_STARTED = 126 };
-
-static const int passed_on[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
 
 /* Under OMP_PROC_BIND, our own OpenMP runtime binds this thread to one place as it loads. The
  * program must not inherit that, so the mask is read before any library starts. A library
@@ -42,53 +42,110 @@ static bool add_probe(const Lookout *lookout) {
            setenv(BOARD_VARIABLE, short_text("%d", lookout->id).text, 1) == 0;
 }
 
-static void silence(void) {
+/* A library that the user preloads may call qsort too. */
+static void prepare_trial(void) {
     int nothing = open("/dev/null", O_WRONLY | O_CLOEXEC);
     dup2(nothing, STDOUT_FILENO);
     dup2(nothing, STDERR_FILENO);
+    unsetenv("LD_PRELOAD");
 }
-
-/* What a shell would have left as it was. */
-typedef struct {
-    sigset_t blocked;
-    struct sigaction on_child;
-} Signals;
 
 static void restore(const Signals *signals) {
     sigaction(SIGCHLD, &signals->on_child, NULL);
     sigprocmask(SIG_SETMASK, &signals->blocked, NULL);
 }
 
-/* It waits until `go` is closed, and writes to `failure` why it could not start. */
-static void become_program(const Launch *launch, const Signals *signals, int go, int failure) {
-    while (read(go, &(char){0}, 1) < 0 && errno == EINTR)
-        continue;
-    if (launch->is_silenced)
-        silence();
+/* It waits for a byte from `go`, and writes to `failure` why it could not start. SIGKILL cannot be
+ * passed on, so the kernel is asked to do that. */
+static void become_program(const Launch *launch, int go, int failure) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
+    if (read(go, &(char){0}, 1) != 1)
+        _exit(NOT_STARTED);
+    if (launch->is_trial)
+        prepare_trial();
     if (CPU_COUNT(&first_cpus) > 0)
         sched_setaffinity(0, sizeof first_cpus, &first_cpus);
-    restore(signals);
-    if (add_probe(&launch->lookout))
-        execvp(launch->command[0], (char *const *)launch->command);
+    restore(&launch->signals);
+    if (launch->lacks_probe || add_probe(&launch->lookout))
+        execvp(launch->command[0], launch->command);
     int cause = errno;
     _exit(write(failure, &cause, sizeof cause) > 0 ? NOT_FOUND : NOT_STARTED);
 }
 
-/* One that went to the whole group has reached the program, unless that has a group of its own. */
-static bool is_to_pass_on(const siginfo_t *about, pid_t child, Witness witness) {
-    bool has_reached = witness_saw(witness, about->si_signo) && getpgid(child) == getpgrp();
-    bool is_from_terminal = about->si_code > 0;
-    return !has_reached && !is_from_terminal && about->si_pid != child;
+/* Whoever is at the other end of a pipe or socket must see the program close it. Ours are those
+ * that close on exec. */
+static void let_go_of_pipes(bool needs_stdout) {
+    DIR *all = opendir("/proc/self/fd");
+    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    for (const struct dirent *entry = NULL; all && (entry = readdir(all));) {
+        int file = (int)strtol(entry->d_name, NULL, 10);
+        struct stat status;
+        if (file != STDERR_FILENO && (file != STDOUT_FILENO || !needs_stdout) &&
+            fcntl(file, F_GETFD) == 0 && fstat(file, &status) == 0 &&
+            (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)))
+            dup2(nothing, file);
+    }
+    close(nothing);
+    if (all)
+        closedir(all);
 }
 
+/* A program may hide a password from `ps`, which would still find it in our own arguments. */
+static void erase_arguments(char *const *command) {
+    while (*++command)
+        memset(*command, 0, strlen(*command));
+}
+
+/* One that went to the whole group has reached the program, unless that has a group of its own.
+ * Those that `watch` brings on itself, by a write or by its CPU time, are not the program's. */
+static void pass_on(const siginfo_t *about, pid_t child, Witness witness) {
+    int signal = about->si_signo;
+    bool is_from_kernel = about->si_code > 0;
+    if (signal == SIGCHLD || (is_from_kernel ? signal == SIGXCPU : about->si_pid == getpid()))
+        return;
+    bool has_reached = witness_saw(witness, signal) && getpgid(child) == getpgrp();
+    if (has_reached || (!is_from_kernel && about->si_pid == child))
+        return;
+    if (about->si_code == SI_QUEUE)
+        sigqueue(child, signal, about->si_value);
+    else
+        kill(child, signal);
+}
+
+/* Until SIGCONT, if the signal stops it. */
+static void take_by_default(int signal) {
+    sigset_t only, before;
+    struct sigaction action;
+    sigemptyset(&only);
+    sigaddset(&only, signal);
+    sigaction(signal, &(struct sigaction){.sa_handler = SIG_DFL}, &action);
+    raise(signal);
+    sigprocmask(SIG_UNBLOCK, &only, &before);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    sigaction(signal, &action, NULL);
+}
+
+static bool is_stopped(pid_t child) {
+    siginfo_t about = {0};
+    return waitid(P_PID, (id_t)child, &about, WSTOPPED | WNOHANG | WNOWAIT) == 0 && about.si_pid;
+}
+
+/* On Ctrl-Z `watch` stops once the program has, which may first tidy up, or not stop at all. */
 static void follow(Launch *launch, pid_t child, const sigset_t *awaited, Witness witness) {
+    int stop_signal = 0;
     for (size_t looks = 1;; looks++) {
         siginfo_t about;
         int signal = sigtimedwait(awaited, &about, &(struct timespec){0, LOOK_NS});
         if (signal == SIGCHLD && waitpid(child, &launch->status, WNOHANG) == child)
             return;
-        if (signal > 0 && signal != SIGCHLD && is_to_pass_on(&about, child, witness))
-            kill(child, signal);
+        if (signal > 0)
+            pass_on(&about, child, witness);
+        if (signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU || signal == SIGCONT)
+            stop_signal = signal == SIGCONT ? 0 : signal;
+        if (stop_signal && is_stopped(child)) {
+            take_by_default(stop_signal);
+            stop_signal = 0;
+        }
         lookout_look(&launch->lookout);
         if (launch->profile)
             profile_collect(launch->profile, &launch->lookout);
@@ -99,8 +156,7 @@ static void follow(Launch *launch, pid_t child, const sigset_t *awaited, Witness
     }
 }
 
-static bool start_and_follow(Launch *launch, const Signals *signals, const sigset_t *awaited,
-                             Witness witness, Error *error) {
+static bool start_and_follow(Launch *launch, const sigset_t *awaited, Error *error) {
     int go[2], failure[2], cause = 0;
     fflush(NULL);
     pid_t child = pipe2(go, O_CLOEXEC) == 0 && pipe2(failure, O_CLOEXEC) == 0 ? fork() : -1;
@@ -108,17 +164,23 @@ static bool start_and_follow(Launch *launch, const Signals *signals, const sigse
         return FAIL(error, EXIT_FAILED, "cannot start a process: %s", strerror(errno));
     if (child == 0) {
         close(go[1]);
-        become_program(launch, signals, go[0], failure[1]);
+        become_program(launch, go[0], failure[1]);
     }
     close(go[0]);
     close(failure[1]);
-    launch->profile = launch->is_sampled ? profile_start(child) : NULL;
+    if (!launch->is_trial) {
+        let_go_of_pipes(launch->needs_stdout);
+        erase_arguments(launch->command);
+    }
+    Witness witness = witness_start(awaited);
+    launch->profile = launch->is_trial ? NULL : profile_start(child);
     launch->start = board_now();
+    bool failed = write(go[1], "", 1) == 1 && read(failure[0], &cause, sizeof cause) > 0;
     close(go[1]);
-    bool failed = read(failure[0], &cause, sizeof cause) > 0;
     close(failure[0]);
     follow(launch, child, awaited, witness);
     launch->wall_s = launch_elapsed_s(launch);
+    witness_stop(witness);
     if (launch->profile)
         profile_collect(launch->profile, &launch->lookout);
     lookout_clear_lanes(&launch->lookout, WIFSIGNALED(launch->status) ? AFTER_SIGNAL : AFTER_EXIT);
@@ -131,50 +193,45 @@ double launch_elapsed_s(const Launch *launch) {
 }
 
 bool launch_run(Launch *launch, Error *error) {
-    Signals signals;
-    sigset_t awaited;
-    if (!lookout_open(&launch->lookout, error))
-        return false;
-    sigemptyset(&awaited);
-    sigaddset(&awaited, SIGCHLD);
-    for (size_t i = 0; i < COUNT_OF(passed_on); i++)
-        sigaddset(&awaited, passed_on[i]);
-    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &signals.on_child);
-    sigprocmask(SIG_BLOCK, &awaited, &signals.blocked);
-    Witness witness = witness_start(&awaited);
-    bool ran = start_and_follow(launch, &signals, &awaited, witness, error);
-    witness_stop(witness);
+    sigset_t all;
+    sigfillset(&all);
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &launch->signals.on_child);
+    sigprocmask(SIG_BLOCK, &all, &launch->signals.blocked);
+    bool ran = lookout_open(&launch->lookout, error) && start_and_follow(launch, &all, error);
     /* A signal that came as the program ended was meant for it. */
-    while (sigtimedwait(&awaited, NULL, &(struct timespec){0}) > 0)
+    while (!launch->is_trial && sigtimedwait(&all, NULL, &(struct timespec){0}) > 0)
         continue;
-    restore(&signals);
     return ran;
 }
 
 void launch_close(Launch *launch) {
     profile_free(launch->profile);
     lookout_close(&launch->lookout);
+    restore(&launch->signals);
 }
 
+static bool is_request_to_end(int signal) {
+    return signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT;
+}
+
+/* Such a request may reach the trial, in place of the program. */
 bool launch_trial(void) {
     Path program = path_of_companion("breakeven_trial");
-    Launch launch = {(const char *[]){program.text, NULL}, .is_silenced = true};
+    Launch launch = {(char *[]){program.text, NULL}, .is_trial = true};
     bool works = launch_run(&launch, &(Error){0}) && launch.status == 0 &&
                  launch.lookout.board->sites[0].calls == 1;
+    bool is_interrupted = WIFSIGNALED(launch.status) && is_request_to_end(WTERMSIG(launch.status));
     launch_close(&launch);
+    if (is_interrupted)
+        launch_repeat_signal(launch.status);
     return works;
 }
 
 void launch_repeat_signal(int status) {
     if (!WIFSIGNALED(status))
         return;
-    sigset_t only;
-    sigemptyset(&only);
-    sigaddset(&only, WTERMSIG(status));
     fflush(NULL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     prctl(PR_SET_DUMPABLE, 0, 0, 0, 0);
-    signal(WTERMSIG(status), SIG_DFL);
-    sigprocmask(SIG_UNBLOCK, &only, NULL);
-    raise(WTERMSIG(status));
+    take_by_default(WTERMSIG(status));
 }

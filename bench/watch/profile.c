@@ -43,12 +43,10 @@ Profile *profile_start(pid_t process) {
             (int)syscall(SYS_perf_event_open, &wanted, process, (int)cpu, -1, PERF_FLAG_FD_CLOEXEC);
         void *memory = mmap(NULL, (1 + RING_PAGES) * page_bytes(), PROT_READ | PROT_WRITE,
                             MAP_SHARED, file, 0);
-        if (memory != MAP_FAILED) {
-            profile->rings[profile->ring_count].file = file;
-            profile->rings[profile->ring_count++].memory = memory;
-        } else if (file >= 0) {
+        if (memory != MAP_FAILED)
+            profile->rings[profile->ring_count++] = memory;
+        if (file >= 0) /* the mapping keeps the event */
             close(file);
-        }
     }
     return profile;
 }
@@ -109,7 +107,7 @@ static void drain(Profile *profile, const Lookout *lookout, struct perf_event_mm
 
 void profile_collect(Profile *profile, const Lookout *lookout) {
     for (size_t i = 0; i < profile->ring_count; i++)
-        drain(profile, lookout, profile->rings[i].memory);
+        drain(profile, lookout, profile->rings[i]);
 }
 
 double profile_beside_s(const Profile *profile) {
@@ -120,10 +118,8 @@ double profile_beside_s(const Profile *profile) {
 }
 
 void profile_free(Profile *profile) {
-    for (size_t i = 0; profile && i < profile->ring_count; i++) {
-        munmap(profile->rings[i].memory, (1 + RING_PAGES) * page_bytes());
-        close(profile->rings[i].file);
-    }
+    for (size_t i = 0; profile && i < profile->ring_count; i++)
+        munmap(profile->rings[i], (1 + RING_PAGES) * page_bytes());
     if (profile)
         mappings_free(&profile->mappings);
     free(profile);

@@ -13,10 +13,7 @@ typedef struct {
 } Spot;
 
 typedef struct {
-    struct {
-        int file;
-        void *memory;
-    } rings[MOST_RINGS];
+    void *rings[MOST_RINGS];
     size_t ring_count; /* 0 if the system does not allow sampling */
     Mappings mappings;
     Spot spots[MOST_SPOTS]; /* a hash table; a spot with no samples is free */

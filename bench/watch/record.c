@@ -2,6 +2,7 @@
 
 #include "gather.h"
 #include "machine/host.h"
+#include "results/command.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -10,28 +11,27 @@
 #include <unistd.h>
 
 typedef struct {
-    const char *folder;
+    const Request *request;
     Watched program;
 } Progress;
 
 /* So that something is left if `watch` itself is killed. */
-static void store_so_far(const Launch *launch) {
+static void keep_so_far(const Launch *launch) {
     const Progress *progress = launch->context;
     Recording recording = {.program = progress->program};
     Error ignored;
     recording.program.wall_s = launch_elapsed_s(launch);
     SET_TEXT(recording.program.ending, "was still running");
     if (gather_sites(launch, false, &recording, &ignored))
-        recording_write(&recording, progress->folder, &ignored);
+        progress->request->keep(progress->request->context, &recording, false);
     recording_free(&recording);
 }
 
-static Watched describe_command(const char *const *command) {
-    Watched program = {.format = RECORDING_FORMAT};
+static Watched describe_command(char *const *command) {
+    Watched program = {.format = RECORDING_FORMAT, .has_only_names = true};
     time_t now = time(NULL);
     struct tm parts;
-    for (const char *const *word = command; *word; word++)
-        APPEND(program.command, "%s%s", word == command ? "" : " ", *word);
+    SET_TEXT(program.command, "%s", command_names((const char *const *)command).text);
     strftime(program.date, sizeof program.date, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
     SET_TEXT(program.cpu, "%s", host_cpu_model().text);
     return program;
@@ -51,6 +51,8 @@ static void note_ending(const Launch *launch, Watched *program) {
         SET_TEXT(program->ending, "was ended by signal %d", WTERMSIG(launch->status));
     else if (launch->status != 0)
         SET_TEXT(program->ending, "ended with status %d", WEXITSTATUS(launch->status));
+    if (program->sight == SIGHT_FULL && board->lacked_room)
+        program->sight = SIGHT_NO_ROOM;
     if (program->sight == SIGHT_FULL && board->programs == 0)
         program->sight = is_setuid(launch->command[0]) ? SIGHT_SETUID : SIGHT_STATIC;
     if (program->sight == SIGHT_FULL && board->overflowed)
@@ -63,20 +65,21 @@ static void note_ending(const Launch *launch, Watched *program) {
         program->sight = SIGHT_NOT_CHILDREN;
 }
 
-bool record_program(const char *const *command, const char *folder, Recording *recording,
-                    int *status, Error *error) {
-    Progress progress = {folder, describe_command(command)};
+bool record_program(const Request *request, Recording *recording, int *status, Error *error) {
+    Progress progress = {request, describe_command(request->command)};
     progress.program.sight = launch_trial() ? SIGHT_FULL : SIGHT_NO_PROBE;
     progress.program.is_sampled = true;
-    Launch launch = {command, .is_sampled = true, .now_and_then = store_so_far,
+    Launch launch = {request->command, .lacks_probe = progress.program.sight == SIGHT_NO_PROBE,
+                     .needs_stdout = request->needs_stdout, .now_and_then = keep_so_far,
                      .context = &progress};
     *recording = (Recording){.program = progress.program};
     bool recorded = launch_run(&launch, error);
     *status = recorded ? launch.status : -1;
     if (recorded)
         note_ending(&launch, &recording->program);
-    recorded = recorded && gather_sites(&launch, true, recording, error) &&
-               recording_write(recording, folder, error);
+    recorded = recorded && gather_sites(&launch, true, recording, error);
+    if (recorded)
+        request->keep(request->context, recording, true);
     launch_close(&launch);
     return recorded;
 }

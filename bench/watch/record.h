@@ -1,11 +1,18 @@
-/* Runs a program, and stores what was seen. */
+/* Runs a program, and makes a recording of what was seen. */
 #ifndef WATCH_RECORD_H
 #define WATCH_RECORD_H
 
 #include "results/recording.h"
 
+typedef struct {
+    char *const *command; /* ends with NULL; its arguments are erased once the program has them */
+    bool needs_stdout;    /* afterwards */
+    /* Called every few seconds, and at the end. No signal ends `watch` before that last call. */
+    void (*keep)(void *context, const Recording *recording, bool is_final);
+    void *context;
+} Request;
+
 /* `status` is the program's, as waitpid gives it; or -1 if it could not be started. */
-bool record_program(const char *const *command, const char *folder, Recording *recording,
-                    int *status, Error *error);
+bool record_program(const Request *request, Recording *recording, int *status, Error *error);
 
 #endif

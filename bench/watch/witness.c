@@ -10,11 +10,14 @@
 
 enum { PATIENCE_MS = 100 };
 
-/* Under another name, `pkill breakeven` passes it by, as it does the program. */
-static void testify(const sigset_t *signals, pid_t parent, int file) {
-    prctl(PR_SET_NAME, "witness", 0, 0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
+void rename_process(const char *name) {
+    prctl(PR_SET_NAME, name, 0, 0, 0);
     memset(program_invocation_name, ' ', strlen(program_invocation_name));
+}
+
+static void testify(const sigset_t *signals, pid_t parent, int file) {
+    rename_process("witness");
+    prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
     while (getppid() == parent) {
         int signal = sigwaitinfo(signals, NULL);
         if (signal > 0 && write(file, &signal, sizeof signal) < 0)

@@ -18,4 +18,7 @@ Witness witness_start(const sigset_t *signals);
 bool witness_saw(Witness witness, int signal);
 void witness_stop(Witness witness);
 
+/* Under another name, `pkill breakeven` passes a helper by, as it does the program. */
+void rename_process(const char *name);
+
 #endif

@@ -4,6 +4,7 @@
  * but it stops a program that has an undefined function which it never calls. */
 #include "loader.h"
 
+#include <dlfcn.h>
 #include <gnu/libc-version.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -13,14 +14,32 @@ enum { GOT_RESOLVER = 2, GOT_RESERVED = 3 };
 /* 0 if all is to stay as it is. */
 static uintptr_t usual_resolver;
 
+bool binding_is_profiled(void) {
+    return strverscmp(gnu_get_libc_version(), "2.35") < 0;
+}
+
+/* A newer loader that finds la_symbind64 calls the program's calloc early, which crashes TSan. It
+ * looks for that name only after la_version has returned. */
+static void withdraw_symbind(const struct link_map *own) {
+    ElfW(Sym) *symbol = symbol_named(own, "la_symbind64", STT_FUNC);
+    if (symbol && symbols_set_writable(own, true)) {
+        symbol->st_name = 0;
+        symbols_set_writable(own, false);
+    }
+}
+
 /* The probe is linked for lazy binding, and is not audited, so its own table has that resolver.
  * Another auditor may rely on seeing each call. */
 void binding_start(void) {
     const char *auditors = getenv("LD_AUDIT");
-    const uintptr_t *own_got = dynamic_table(&(struct link_map){.l_ld = _DYNAMIC}, DT_PLTGOT);
-    if (strverscmp(gnu_get_libc_version(), "2.35") < 0 && own_got && auditors &&
-        !strchr(auditors, ':'))
-        usual_resolver = own_got[GOT_RESOLVER];
+    struct link_map *own = NULL;
+    if (!dladdr1(&usual_resolver, &(Dl_info){0}, (void **)&own, RTLD_DL_LINKMAP))
+        return;
+    const uintptr_t *got = dynamic_table(own, DT_PLTGOT);
+    if (binding_is_profiled() && got && auditors && !strchr(auditors, ':'))
+        usual_resolver = got[GOT_RESOLVER];
+    else
+        withdraw_symbind(own);
 }
 
 unsigned binding_flags(void) {

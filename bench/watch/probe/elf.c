@@ -62,3 +62,22 @@ bool protect(void *start, size_t bytes, int protection) {
     size_t ahead = (uintptr_t)start % (size_t)sysconf(_SC_PAGESIZE);
     return mprotect((char *)start - ahead, ahead + bytes, protection) == 0;
 }
+
+bool symbols_set_writable(const struct link_map *map, bool is_writable) {
+    Symbols table = symbols_of(map);
+    ElfW(Phdr) segment;
+    return segment_of(map, PT_LOAD, table.symbols, &segment) &&
+           protect(table.symbols, table.count * sizeof *table.symbols,
+                   PROT_READ | (is_writable || segment.p_flags & PF_W ? PROT_WRITE : 0) |
+                       (segment.p_flags & PF_X ? PROT_EXEC : 0));
+}
+
+ElfW(Sym) * symbol_named(const struct link_map *map, const char *name, unsigned type) {
+    Symbols table = symbols_of(map);
+    for (size_t i = 0; i < table.count; i++)
+        if (ELF64_ST_TYPE(table.symbols[i].st_info) == type &&
+            table.symbols[i].st_shndx != SHN_UNDEF &&
+            strcmp(table.names + table.symbols[i].st_name, name) == 0)
+            return &table.symbols[i];
+    return NULL;
+}

@@ -5,6 +5,7 @@
  *   names.c        which symbols those are
  *   elf.c          a loaded file's tables
  *   binding.c      keeps lazy binding quick under an old glibc
+ *   static_tls.c   makes room for the libraries' thread-local storage
  *   trampoline.c   the stubs, which call watch_enter, the real function, and watch_leave
  *   calls.c        those two
  *   shapes.c       what a call's arguments say

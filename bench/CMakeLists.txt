@@ -26,10 +26,19 @@ add_dependencies(translator build_facts)
 target_include_directories(translator PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(translator PUBLIC c_flags)
 
+# The sandbox knows the system calls and registers of two kinds of processor.
+add_library(sandbox STATIC sandbox/sandbox.c)
+target_link_libraries(sandbox PUBLIC translator)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|aarch64|arm64")
+  file(GLOB sandbox_sources CONFIGURE_DEPENDS sandbox/*.c)
+  target_sources(sandbox PRIVATE ${sandbox_sources})
+  target_compile_definitions(sandbox PRIVATE HAVE_SANDBOX)
+endif()
+
 add_library(harness STATIC ${sources} loops/compile.c loops/toolchain.c)
 add_dependencies(harness build_facts)
 target_include_directories(harness PUBLIC ${PROJECT_SOURCE_DIR}/kernels ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(harness PUBLIC cpu translator file_formats)
+target_link_libraries(harness PUBLIC cpu sandbox translator file_formats)
 
 # What `try` links a user's loops with, to make a plug-in that needs nothing else.
 file(GLOB runtime_sources CONFIGURE_DEPENDS loops/runtime/*.c)

@@ -58,6 +58,9 @@ set_target_properties(breakeven_on_fake PROPERTIES ENABLE_EXPORTS ON)
 add_library(bad_blas MODULE bad_blas.c)
 set_target_properties(bad_blas PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+add_executable(sandboxed sandboxed.c)
+target_link_libraries(sandboxed PRIVATE sandbox)
+
 include(python_tests.cmake)
 file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
 foreach(script IN LISTS scripts)

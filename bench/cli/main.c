@@ -113,7 +113,7 @@ static bool dispatch(const Command *command, int count, char **arguments, Error 
         return FAIL(error, EXIT_USAGE, "%s does not expect '%.80s'; see `breakeven %s --help`",
                     command->name, options.words[command->most_words], command->name);
     options.program = program_invocation_name;
-    Patience patience = {options.call_limit_s, options.budget_s};
+    Patience patience = {options.call_limit_s, options.budget_s, options.no_sandbox};
     if (options.machine.plugins.count > 0 && !supervisor_start(patience, error))
         return false;
     return command->act(&options, error);

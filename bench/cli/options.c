@@ -106,6 +106,8 @@ static const Flag flags[] = {
     {"call-limit", "TIME",
      "how long one call of a plug-in may take (30s; with --budget, until 5s past that)",
      TAKES_PLUGIN | TAKES_OWN_LOOPS, SECONDS, AT(call_limit_s)},
+    {"no-sandbox", "", "let your own code change your files, and a debugger attach to it",
+     TAKES_PLUGIN | TAKES_OWN_LOOPS, SWITCH, AT(no_sandbox)},
     {"set", "NAME=VALUE", "any other option of the workload, such as a plug-in's own", TAKES_JOB,
      PAIR, 0},
     {"seed", "N", "of the generated inputs (1)", TAKES_SEED, COUNT, AT(seed)},

@@ -76,7 +76,7 @@ typedef struct {
     const char *out, *model, *save_output, *save_plugin, *sweep;
     Format format;
     unsigned suites; /* a bit for each Suite; 0 if --suite was not given */
-    bool details, keeps, quick, full, resume, fail_on_regression, help;
+    bool details, keeps, quick, full, resume, fail_on_regression, no_sandbox, help;
     bool tries_loops;              /* the one plug-in is that of `try` */
     bool keeps_quiet;              /* about having no GPU */
     double budget_s, call_limit_s; /* 0 if not given */

@@ -33,7 +33,7 @@ static bool check_request(const Options *run, Error *error) {
         found++;
     if (found == count)
         return FAIL(error, EXIT_USAGE, "--isa %.80s: there is none of that name", run->machine.isa);
-    Patience patience = {.call_limit_s = run->call_limit_s};
+    Patience patience = {.call_limit_s = run->call_limit_s, .no_sandbox = run->no_sandbox};
     if (choices.plugins.count > 0 && !supervisor_start(patience, error))
         return false;
     Machine machine;

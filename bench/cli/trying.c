@@ -61,7 +61,8 @@ bool command_try(const Options *given, Error *error) {
     Compiled compiled;
     bool sweeps = options.sweep && same(options.sweep, "size");
     Compilation compilation = {options.words[0], options.machine.isa, !options.machine.cpu_only,
-                               .is_portable = options.save_plugin};
+                               .is_portable = options.save_plugin,
+                               .no_sandbox = options.no_sandbox};
     if (!check_options(&options, sweeps, error) || !compile_loops(compilation, &compiled, error) ||
         !take_size_by_name(&options.job, compiled.size_name.text, error))
         return false;
@@ -77,7 +78,8 @@ bool command_try(const Options *given, Error *error) {
     options.tries_loops = true;
     if (options.save_plugin && !save_plugin(&options, &compiled, error))
         return false;
-    if (!supervisor_start((Patience){options.call_limit_s, options.budget_s}, error) ||
+    if (!supervisor_start((Patience){options.call_limit_s, options.budget_s, options.no_sandbox},
+                          error) ||
         !streams_discard_others(error))
         return false;
     return (sweeps ? command_run : command_ask)(&options, error);

@@ -1,6 +1,7 @@
 #include "compile.h"
 
 #include "machine/host.h"
+#include "sandbox/sandbox.h"
 #include "support/memory.h"
 #include "support/names.h"
 #include "support/process.h"
@@ -9,7 +10,6 @@
 #include "workloads/workload.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -32,14 +32,22 @@ static bool finish(Process process, const char *meaning, Error *error) {
     return end == PROCESS_DONE;
 }
 
-static bool run_on_source(const CommandLine *line, FILE *out, Error *error) {
+static bool enter_sandbox(Error *error) {
+    return sandbox_enter(NULL, error);
+}
+
+/* This runs in the user's folder, where a flag such as -MD would write files. */
+static bool run_on_source(Compilation compilation, const CommandLine *line, FILE *out,
+                          Error *error) {
     if (line->is_too_long)
         return FAIL(error, EXIT_USAGE, "CC or CFLAGS is too long");
-    return finish(process_start_aloud(line->arguments, ".", out),
+    return finish(process_start_aloud(line->arguments, ".", out,
+                                      compilation.no_sandbox ? NULL : enter_sandbox),
                   "it does not compile as C; see above", error);
 }
 
-static bool preprocess(const char *source, CommandLine *line, char **text, Error *error) {
+static bool preprocess(Compilation compilation, CommandLine *line, char **text, Error *error) {
+    const char *source = compilation.source;
     size_t bytes = 0;
     if (names_fortran(source))
         return FAIL(error, EXIT_USAGE,
@@ -57,7 +65,7 @@ static bool preprocess(const char *source, CommandLine *line, char **text, Error
     if (!out)
         return FAIL(error, EXIT_FAILED, "cannot create a temporary file: %s", strerror(errno));
     toolchain_preprocess(source, line);
-    bool done = run_on_source(line, out, error) &&
+    bool done = run_on_source(compilation, line, out, error) &&
                 file_read(short_text("/proc/self/fd/%d", fileno(out)).text, MOST_PREPROCESSED_BYTES,
                           text, &bytes, error);
     fclose(out);
@@ -162,7 +170,7 @@ static bool run_recipe(const Recipe *recipe, const char *folder, Error *error) {
     Process processes[MOST_JOBS];
     bool done = true;
     for (size_t i = 0; i < recipe->job_count; i++)
-        processes[i] = process_start_aloud(recipe->jobs[i].arguments, folder, stderr);
+        processes[i] = process_start_aloud(recipe->jobs[i].arguments, folder, stderr, NULL);
     for (size_t i = recipe->job_count; i-- > 0;) {
         processes[i].is_muted = !done;
         done &=
@@ -172,13 +180,8 @@ static bool run_recipe(const Recipe *recipe, const char *folder, Error *error) {
                                                   : "it does not compile; see above",
                    done ? error : &(Error){0});
     }
-    return done && finish(process_start_aloud(recipe->link.arguments, folder, stderr),
+    return done && finish(process_start_aloud(recipe->link.arguments, folder, stderr, NULL),
                           "it does not link; see above", error);
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
-    (void)status, (void)kind, (void)place;
-    return remove(path);
 }
 
 static bool build(const Work *work, const char *cache, const char *plugin, Error *error) {
@@ -191,7 +194,7 @@ static bool build(const Work *work, const char *cache, const char *plugin, Error
                  run_recipe(&work->recipe, folder.text, error) &&
                  (rename(path_join(folder.text, linked_file).text, plugin) == 0 ||
                   FAIL(error, EXIT_FAILED, "cannot write %s: %s", plugin, strerror(errno)));
-    nftw(folder.text, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    folder_delete(folder.text);
     return built;
 }
 
@@ -223,9 +226,9 @@ bool compile_loops(Compilation compilation, Compiled *compiled, Error *error) {
     char *text = NULL;
     if (!work)
         return FAIL_MEMORY(error);
-    bool done = preprocess(compilation.source, &work->line, &text, error);
+    bool done = preprocess(compilation, &work->line, &text, error);
     toolchain_check_syntax(compilation.source, &work->line);
-    done = (done && run_on_source(&work->line, stderr, error)) ||
+    done = (done && run_on_source(compilation, &work->line, stderr, error)) ||
            FAIL_WITHIN(error, "%s", compilation.source);
     done = done && compile(compilation, text, work, compiled, error);
     program_free(&work->program);

@@ -9,6 +9,7 @@ typedef struct {
     const char *isa;  /* NULL for all that this processor has */
     bool wants_gpu;   /* if there is an nvcc */
     bool is_portable; /* for any processor and GPU of this kind of machine */
+    bool no_sandbox;
 
     /* Known once the file has been read. */
     bool is_strict; /* every operation stays as it is written, on both sides */

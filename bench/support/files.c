@@ -2,11 +2,20 @@
 
 #include "build_facts.h"
 
+#include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+Path path_from(const char *text) {
+    Path path = {""};
+    if (strlen(text) < sizeof path.text)
+        stpcpy(path.text, text);
+    return path;
+}
 
 Path path_join(const char *folder, const char *name) {
     Path path = {""};
@@ -16,10 +25,21 @@ Path path_join(const char *folder, const char *name) {
     return path;
 }
 
+Path path_parent(const char *path) {
+    Path parent = path_from(path);
+    char *slash = strrchr(parent.text, '/');
+    if (slash)
+        slash[slash == parent.text ? 1 : 0] = '\0';
+    return parent;
+}
+
+Path path_of_link(const char *link) {
+    Path target = {""};
+    return readlink(link, target.text, sizeof target.text - 1) > 0 ? target : (Path){""};
+}
+
 Path path_of_program(void) {
-    Path program = {""};
-    return readlink("/proc/self/exe", program.text, sizeof program.text - 1) > 0 ? program
-                                                                                 : (Path){""};
+    return path_of_link("/proc/self/exe");
 }
 
 Path path_of_command(const char *name, bool only_absolute) {
@@ -111,6 +131,26 @@ bool folder_create(const char *path, Error *error) {
         *slash = '/';
     }
     return true;
+}
+
+/* nftw cannot do this, since a folder must be made readable before it is entered. */
+static void delete_entry(int parent, const char *name) {
+    struct stat status;
+    if (unlinkat(parent, name, 0) == 0 ||
+        fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISDIR(status.st_mode))
+        return;
+    fchmodat(parent, name, S_IRWXU, 0);
+    DIR *entries = fdopendir(openat(parent, name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC));
+    for (const struct dirent *entry; entries && (entry = readdir(entries));)
+        if (!same(entry->d_name, ".") && !same(entry->d_name, ".."))
+            delete_entry(dirfd(entries), entry->d_name);
+    if (entries)
+        closedir(entries);
+    unlinkat(parent, name, AT_REMOVEDIR);
+}
+
+void folder_delete(const char *path) {
+    delete_entry(AT_FDCWD, path);
 }
 
 /* Reads until the end, since a pipe has no size to ask for. Returns an errno. */

@@ -8,7 +8,12 @@ typedef struct {
 } Path;
 
 /* A path too long to hold comes back empty, which no call will open. */
+Path path_from(const char *text);
 Path path_join(const char *folder, const char *name);
+/* The folder that holds an absolute path. */
+Path path_parent(const char *path);
+/* What a symbolic link says; empty if it is none. */
+Path path_of_link(const char *link);
 /* Something that comes with the program, such as "plots"; "" gives their root, which is the source
  * tree for a build folder's program and PREFIX/share/breakeven for an installed one. */
 Path path_of_resource(const char *name);
@@ -27,6 +32,8 @@ bool path_is_same_file(const char *a, const char *b);
 /* 0 if it is not there. */
 size_t file_bytes(const char *path);
 bool folder_create(const char *path, Error *error);
+/* With all that it holds. Links are not followed. */
+void folder_delete(const char *path);
 
 /* The whole file, with a NUL after it, for the caller to free. */
 bool file_read(const char *path, size_t most_bytes, char **content, size_t *bytes, Error *error);

@@ -1,5 +1,6 @@
 #include "supervisor.h"
 
+#include "sandbox/sandbox.h"
 #include "streams.h"
 #include "text.h"
 #include "whereabouts.h"
@@ -172,5 +173,6 @@ bool supervisor_start(Patience patience, Error *error) {
     if (getppid() != parent)
         return FAIL(error, EXIT_FAILED, "it was killed as it started");
     tie_process_to_thread();
-    return streams_divert(error);
+    return (patience.no_sandbox || sandbox_enter(&notes->in_plugin, error)) &&
+           streams_divert(error);
 }

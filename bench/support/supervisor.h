@@ -4,14 +4,14 @@
 
 #include "error.h"
 
-/* Each is 0 if it was not given. */
 typedef struct {
-    double call_limit_s, budget_s;
+    double call_limit_s, budget_s; /* each is 0 if it was not given */
+    bool no_sandbox;
 } Patience;
 
 /* Forks, so it must come before OpenMP or CUDA starts. It returns in the child, whose standard
- * output is diverted (streams.h). The parent passes signals on, and ends as the child does; or,
- * through a plug-in's fault, with a message and EXIT_FAILED. */
+ * output is diverted (streams.h), and whose plug-ins are in the sandbox. The parent passes signals
+ * on, and ends as the child does; or, through a plug-in's fault, with a message and EXIT_FAILED. */
 bool supervisor_start(Patience patience, Error *error);
 
 #endif

@@ -3,9 +3,11 @@
 #include "text.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <math.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 static Whereabouts *notes; /* NULL if nobody reads them */
 
@@ -28,8 +30,20 @@ void whereabouts_foresee(double step_s) {
         notes->foreseen_ms = (unsigned)fmin(1000 * step_s, UINT_MAX);
 }
 
+/* A plug-in may change the current folder, which must not move our own files. So each has its own.
+ */
+static void swap_current_folders(void) {
+    static int other = -1;
+    int current = open(".", O_PATH | O_CLOEXEC);
+    if (other >= 0 && fchdir(other) == 0)
+        close(other);
+    other = current;
+}
+
 static void set_in_plugin(bool in_plugin) {
     whereabouts_step(0);
+    if (in_plugin != notes->in_plugin)
+        swap_current_folders();
     notes->in_plugin = in_plugin;
 }
 

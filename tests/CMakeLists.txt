@@ -1,5 +1,8 @@
 # A test that needs what this machine lacks is skipped, and never passed.
 
+configure_file(environment.cmake environment.cmake @ONLY)
+set_property(DIRECTORY PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/environment.cmake)
+
 function(add_c_test name)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE ${ARGN})

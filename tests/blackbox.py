@@ -12,6 +12,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("BUILD", ROOT / "build")).resolve()
 RECORDED = ROOT / "data/machines/h100"
+MACHINES = sorted(path.parent for path in RECORDED.parent.glob("*/machine.csv"))
 DIGITS = ROOT / "data/inputs/digits.csv"
 FAKE = "breakeven_on_fake"
 PYTHON = "/usr/bin/python3"
@@ -26,6 +27,12 @@ def skip(reason):
 def has_gpu():
     command = [BUILD / "breakeven", "info", "--require-gpu"]
     return subprocess.run(command, capture_output=True, check=False).returncode == 0
+
+
+def can_check(workload):
+    """Whether the CPU has the library that it needs."""
+    command = [BUILD / "breakeven", "check", workload, "--cpu-only", "--quick", "--size=4"]
+    return subprocess.run(command, capture_output=True, check=False).returncode != 2
 
 
 def debian_has(module):

@@ -3,13 +3,14 @@
 import os
 import unittest
 
-from blackbox import NO_GPU, Case, rows_of
+from blackbox import FAKE, NO_GPU, Case, rows_of
 
-# Each call of a variant sleeps for its items, and says so.
+# Each call of a variant sleeps for its items, and says so. The fake device's clock needs no sleep.
 PLUGIN = r"""
 #include <breakeven.h>
 #include <stdio.h>
 #include <unistd.h>
+__attribute__((weak)) void fake_charge_cpu(double seconds);
 static const char *describe(const BeRequest *request, BeProblem *problem) {
     be_add_array(problem, BE_OUT | BE_PER_ITEM, BE_F32, 1);
     problem->work = (double)request->size;
@@ -17,7 +18,10 @@ static const char *describe(const BeRequest *request, BeProblem *problem) {
 }
 static const char *nap(const BeCall *call, size_t microseconds) {
     fprintf(stderr, "nap %zu\n", microseconds * call->count);
-    usleep(microseconds * call->count);
+    if (fake_charge_cpu)
+        fake_charge_cpu(1e-6 * microseconds * call->count);
+    else
+        usleep(microseconds * call->count);
     for (size_t i = 0; i < call->count; i++)
         ((float *)call->buffers[0])[i] = 1;
     return NULL;
@@ -40,11 +44,12 @@ BE_PLUGIN(registrar) {
 
 
 class Budget(Case):
-    def ask(self, size, budget):
+    def ask(self, size, budget, program=FAKE):
         """Its messages, and the seconds that each call slept."""
         plugin = self.compile(PLUGIN, "nap.so")
         arguments = ["--plugin", plugin, "--size", size, "--budget", budget, "--out", "out"]
-        lines = self.breakeven("ask", *arguments, "--cpu-only", **NO_GPU).stderr.splitlines()
+        done = self.breakeven("ask", *arguments, "--cpu-only", program=program, **NO_GPU)
+        lines = done.stderr.splitlines()
         naps = [int(line[4:]) / 1e6 for line in lines if line.startswith("nap ")]
         return " ".join(" ".join(lines).split()), naps
 
@@ -58,7 +63,7 @@ class Budget(Case):
         self.assertEqual(self.statuses(), {"quick": "ok", "slow": "too-slow"})
 
     def test_a_call_longer_than_the_budget_is_announced_and_is_no_hang(self):
-        said, naps = self.ask(700_000, "1s")
+        said, naps = self.ask(700_000, "1s", program="breakeven")
         self.assertEqual([nap for nap in naps if nap > 1], [7])
         self.assertLess(said.index("more than the budget of 1 s"), said.index("nap 7000000"))
         self.assertIn("no time for 1 of", said)
@@ -69,8 +74,11 @@ class Budget(Case):
         self.addCleanup(os.sched_setaffinity, 0, allowed)
         os.sched_setaffinity(0, {min(allowed)})
         asked = ["cg", "--size=10", "--steps=10", "--threads=2", "--budget=0.05s", "--cpu-only"]
-        answer = self.json("ask", *asked, OMP_WAIT_POLICY="active", GOMP_SPINCOUNT="infinite")
-        self.assertEqual(answer["cpu_threads"], 1)
+        spinning = {"OMP_WAIT_POLICY": "active", "GOMP_SPINCOUNT": "infinite"}
+        self.breakeven("ask", *asked, "--out=out", **spinning)
+        rows = rows_of(self.folder / "out/timings.csv")
+        timed = {(row["variant"], row["threads"]) for row in rows if row["status"] == "ok"}
+        self.assertIn(("tuned", "1"), timed)
 
     def test_short_calls_are_never_left_out(self):
         said, _ = self.ask(10, "1ms")

@@ -5,13 +5,15 @@ the project's make targets are only looked up, and plug-ins get their CPU halves
 """
 
 import gzip
+import importlib.util
 import os
 import re
 import struct
 import subprocess
+import sys
 import unittest
 
-from blackbox import BUILD, NO_GPU, ROOT, Case
+from blackbox import BUILD, NO_GPU, PYTHON, ROOT, Case, debian_has
 
 SHORTENED = f"""#!/bin/sh
 case "$1" in
@@ -30,13 +32,20 @@ IMITATIONS = {
     "sinfo": "echo 'gpu|gpu:t4:1|(null)|16|64000|gpu|up|infinite|idle'",
     "sbatch": "echo 1",
     "condor_submit": "echo 1.0 - 1.0",
-    "python3": "exit 0",
     "condor_status": "echo Tesla T4",
     "cmake": 'PATH=${PATH#*:}; [ "$1" != -S ] || set -- "$@" -DBREAKEVEN_CUDA=OFF; exec cmake "$@"',
     "make": 'PATH=${PATH#*:}; exec make -n -C "$SOURCE" "$@"',
 }
 NEEDS_A_GPU = re.compile(r"--require-gpu|second_opinion|--target standalone")
 BUILDS_THE_PROJECT = "cmake -S . "
+NEEDS_NUMPY = re.compile(r"python3 examples/|watch results/pca")
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def python_with_numpy():
+    if importlib.util.find_spec("numpy"):
+        return sys.executable
+    return PYTHON if debian_has("numpy") else None
 
 
 def npy(shape, values):
@@ -44,7 +53,8 @@ def npy(shape, values):
     return b"\x93NUMPY\1\0\x76\0" + header.encode() + struct.pack(f"<{len(values)}f", *values)
 
 
-def commands_in(text):
+def commands_in(page):
+    text = page.read_text(encoding="utf-8")
     blocks = re.findall(r"```sh\n(.*?)```", text, re.DOTALL)
     inline = re.findall(r"^`(breakeven [^`]+)`$", text, re.MULTILINE)
     return [line for block in blocks for line in block.splitlines()] + inline
@@ -79,7 +89,7 @@ class Manual(Case):
     def run_all(self, commands):
         path = f"{self.folder / 'build'}:{os.environ['PATH']}"
         environment = {**os.environ, **NO_GPU, "PATH": path, "SOURCE": str(ROOT)}
-        ran = set()
+        ran = {}
         for command in commands:
             if (
                 command in ran
@@ -87,7 +97,6 @@ class Manual(Case):
                 or command.startswith(BUILDS_THE_PROJECT)
             ):
                 continue
-            ran.add(command)
             with self.subTest(command=command):
                 done = subprocess.run(
                     command,
@@ -98,14 +107,21 @@ class Manual(Case):
                     text=True,
                     check=False,
                 )
+                ran[command] = done.stdout
                 self.assertEqual(done.returncode, 0, done.stderr)
-        return len(ran)
+        return ran
 
     def test_the_pages(self):
-        pages = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-        self.assertGreater(
-            self.run_all(line for page in pages for line in commands_in(page.read_text())), 40
-        )
+        lines = [line for page in PAGES for line in commands_in(page)]
+        self.assertGreater(len(self.run_all(x for x in lines if not NEEDS_NUMPY.search(x))), 40)
+
+    @unittest.skipUnless(python_with_numpy(), "needs NumPy")
+    def test_the_examples_that_need_numpy(self):
+        python = self.folder / "build/python3"
+        python.write_text(f"#!/bin/sh\nexec '{python_with_numpy()}' \"$@\"\n")
+        python.chmod(0o755)
+        ran = self.run_all(x for page in PAGES for x in commands_in(page) if NEEDS_NUMPY.search(x))
+        self.assertIn("the largest variance is", "".join(ran.values()))
 
 
 unittest.main()

@@ -45,7 +45,8 @@ class Resume(Case):
 
     def finish(self):
         before = self.stored()
-        self.assertNotIn("did not finish", self.breakeven(*RUN, "--resume", PATH="").stderr)
+        done = self.breakeven(*RUN, "--resume", "--budget=9min", PATH="")
+        self.assertNotIn("did not finish", done.stderr)
         self.assert_kept(before)
         rows = rows_of(self.folder / "out/timings.csv") + rows_of(self.folder / "out/rounds.csv")
         self.assertEqual(len({tuple(row[name] for name in KEY) for row in rows}), len(rows))

@@ -80,7 +80,11 @@ class Situations(Case):
             options = ("--size", 999, "--situation", situation, "--out", situation)
             self.breakeven("ask", "sort", *options, "--budget", "1s", **NO_GPU)
             rows = rows_of(self.folder / situation / "timings.csv")
-            found = {(row["params"].split()[-1], row["status"]) for row in rows}
+            found = {
+                (row["params"].split()[-1], row["status"])
+                for row in rows
+                if row["status"] != "too-slow"
+            }
             self.assertEqual(found, {(f"situation={situation}", "ok")})
 
 

@@ -71,8 +71,6 @@ def setUpModule():
     unittest.addModuleCleanup(shutil.rmtree, home)
     (home / "slurm.conf").write_text(CONFIGURATION.format(home=home))
     (home / "gres.conf").write_text("NodeName=here Name=gpu Type=t4 File=/dev/null\n")
-    for name in [name for name in os.environ if name.startswith(("SLURM", "SBATCH", "SINFO"))]:
-        del os.environ[name]
     os.environ["SLURM_CONF"] = str(home / "slurm.conf")
     start_daemon("slurmctld", "-D")
     start_daemon("slurmd", "-D", "-N", "here")

@@ -37,7 +37,7 @@ class Stress(Case):
             resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9))
 
         self.assertEqual(self.start(*ASK, "--threads", "2", before=cap).returncode, 0)
-        done = self.start("ask", "dot", "--size", "200M", "--cpu-only", before=cap)
+        done = self.start("ask", "dot", "--size", "200M", "--cpu-only", "--threads=2", before=cap)
         self.assertEqual(done.returncode, 2)
         self.assertRegex(done.stderr, "needs .* of memory, and .* is free")
 

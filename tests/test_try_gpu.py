@@ -134,7 +134,7 @@ class OnTheGpu(TryCase):
             void slow(int n, double y[n]) {
             #pragma omp parallel for
                 for (int i = 0; i < n; i++)
-                    for (int k = 0; k < 20; k++) y[i] = tgamma(y[i]);
+                    for (int k = 0; k < 400; k++) y[i] = tgamma(y[i]);
             }""")
         answer = self.on_fake("try", file, "--budget=3s", "--threads=1")
         saving = (answer["cpu_warm_s"] - answer["resident_s"]) / 4

@@ -159,6 +159,7 @@ class Files(JobCase):
 
     def test_further_options_and_the_line_that_requests_a_node(self):
         options = ["--option", "qos=high", "--option=--exclusive", "--option", "mail-user=a@b"]
+        options += ["--option=export=TOKEN=secret", "--option=comment=mine", "--option=wckey=ours"]
         self.jobs("slurm", "K80,rack2", "--account", "phys", *options)
         got = self.directives("k80-rack2")
         self.assertEqual((got["qos"], got["exclusive"], got["mail-user"]), ("high", "", "a@b"))

@@ -5,12 +5,15 @@
 #include "report/regressions.h"
 #include "support/streams.h"
 
+#include <dirent.h>
 #include <math.h>
 #include <stdlib.h>
 
 enum { LONGEST_NAME = 100 };
 
 typedef struct {
+    const char **folders;
+    size_t count;
     Comparison comparison;
     Warnings *warnings; /* of each run */
     Analysis pair[2];   /* kept whole only if there are just two runs */
@@ -26,13 +29,42 @@ static bool read_run(Runs *runs, const char *folder, Analysis *analysis, Error *
                           error);
 }
 
-static bool read_runs(Runs *runs, const Options *options, Error *error) {
-    size_t count = options->word_count;
+static bool is_empty_folder(const char *path) {
+    DIR *folder = opendir(path);
+    if (!folder)
+        return false;
+    const struct dirent *entry = readdir(folder);
+    while (entry && (same(entry->d_name, ".") || same(entry->d_name, "..")))
+        entry = readdir(folder);
+    bool is_empty = !entry;
+    closedir(folder);
+    return is_empty;
+}
+
+/* A job that fails early leaves an empty folder among the others. */
+static bool choose_folders(Runs *runs, const Options *options, Error *error) {
+    runs->folders = (const char **)calloc(options->word_count, sizeof *runs->folders);
+    if (!runs->folders)
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < options->word_count; i++) {
+        Sentence words = {""};
+        APPEND(words.text, "%.200s is empty. If a job wrote it, its log says why.",
+               options->words[i]);
+        if (is_empty_folder(options->words[i]))
+            text_print_wrapped(stderr, "Left out: ", words.text);
+        else
+            runs->folders[runs->count++] = options->words[i];
+    }
+    return runs->count > 0 || FAIL(error, EXIT_USAGE, "none of the folders holds results");
+}
+
+static bool read_runs(Runs *runs, Error *error) {
+    size_t count = runs->count;
     runs->warnings = calloc(count, sizeof(Warnings));
     bool read =
         comparison_open(&runs->comparison, count, error) && (runs->warnings || FAIL_MEMORY(error));
     for (size_t i = 0; i < count && read; i++) {
-        read = read_run(runs, options->words[i], &runs->pair[i % 2], error);
+        read = read_run(runs, runs->folders[i], &runs->pair[i % 2], error);
         if (count != 2)
             analysis_close(&runs->pair[i % 2]);
     }
@@ -144,7 +176,7 @@ bool command_compare(const Options *options, Error *error) {
     Runs runs = {0};
     Error undrawn = {EXIT_DONE, ""};
     bool compared =
-        read_runs(&runs, options, error) &&
+        choose_folders(&runs, options, error) && read_runs(&runs, error) &&
         give_names_and_prices(&runs.comparison, options, error) &&
         (!gated || can_gate(&runs, error)) &&
         compare_write(&runs.comparison, runs.warnings, out, &undrawn, error) &&
@@ -160,5 +192,6 @@ bool command_compare(const Options *options, Error *error) {
     analysis_close(&runs.pair[0]);
     analysis_close(&runs.pair[1]);
     free(runs.warnings);
+    free((void *)runs.folders);
     return passed;
 }

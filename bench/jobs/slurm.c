@@ -42,6 +42,17 @@ static bool plan(Batch *batch, Error *error) {
            node_types_add_jobs(batch, error);
 }
 
+/* Any other option may hold an address, a path or a secret. */
+static bool chooses_a_node(const char *option) {
+    static const char *const names[] = {"qos",    "exclusive",       "nodelist",    "exclude",
+                                        "prefer", "clusters",        "reservation", "gres-flags",
+                                        "hint",   "threads-per-core"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (same(option, names[i]))
+            return true;
+    return false;
+}
+
 /* The options that choose a node: as directives, or as a command line to publish. */
 static Path request_of(const Batch *batch, const BatchJob *job, bool to_publish) {
     const char *lead = to_publish ? " " : "\n#SBATCH ", *quote = to_publish ? "'" : "";
@@ -60,8 +71,7 @@ static Path request_of(const Batch *batch, const BatchJob *job, bool to_publish)
     APPEND(words.text, "%s--cpus-per-task=%d", lead, job->cpus);
     for (size_t i = 0; i < batch->option_count; i++) {
         BatchOption option = batch_option(batch, i);
-        bool is_personal = strncmp(option.name.text, "mail", strlen("mail")) == 0;
-        if (!to_publish || !is_personal)
+        if (!to_publish || chooses_a_node(option.name.text))
             APPEND(words.text, "%s--%s%s%s", lead, option.name.text, option.value ? "=" : "",
                    option.value ? option.value : "");
     }

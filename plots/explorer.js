@@ -5,7 +5,7 @@
 /**
  * @typedef {[number, number, number, number, string, number?, number?]} Row
  *     A size, its seconds with their interval, the variant, and the ends of the GPU's speed-up.
- * @typedef {{cpu: Object<string, Row[]>, pageable: Row[], staged: Row[], resident: Row[]}} Sweep
+ * @typedef {{cpu: Object<string, Row[]>, pageable: Row[], tuned: Row[], resident: Row[]}} Sweep
  * @typedef {{name: string, unit: string, situations: Object<string, Sweep>}} Workload
  * @typedef {{seconds: number, spread: number, variant: string, basis: string, row?: Row}} Time
  *     `spread` is the logarithm of the factor by which the interval reaches either way.
@@ -133,9 +133,8 @@ function show() {
                       count(Math.max(...sizes()))}.`;
         return;
     }
-    const plain = read(sweep().pageable, size), staged = read(sweep().staged, size);
+    const plain = read(sweep().pageable, size), tuned = read(sweep().tuned, size);
     const kept = read(sweep().resident, size);
-    const tuned = staged && (!plain || staged.seconds < plain.seconds) ? staged : plain;
     const racers = {
         "plain copies" : overCalls(plain, kept, calls),
         "tuned copies" : overCalls(tuned, kept, calls),

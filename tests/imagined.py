@@ -3,6 +3,8 @@
 import csv
 from dataclasses import dataclass, field
 
+from blackbox import rows_of
+
 # For each: its params, axis, positions, and a position's flops and bytes moved.
 SWEEPS = [
     ("matmul", "dtype=f32", "size", [2**i for i in range(4, 13)], lambda n: (2 * n**3, 12 * n**2)),
@@ -17,6 +19,7 @@ SWEEPS = [
     ("branch", "order=grouped", "paths", [1, 32], lambda _: (2e9, 2**24)),
     ("chains", "dtype=f32", "size", [4**i for i in range(11)], lambda n: (2**25, 8 * n)),
 ]
+TRANSFER = ("transfer", "dtype=f32", "size", [4**i for i in range(3, 14)], lambda n: (1, 8 * n))
 COLUMNS = [
     "workload",
     "params",
@@ -64,8 +67,10 @@ class Machine:
     """Of the ceilings over what any workload reaches."""
     blas_slowdown: float = 1
     has_gpu: bool = True
-    staged_link: float = 0
-    """Staged copies are left out for 0. They take three launches longer to start."""
+    staged_link: float | None = None
+    """That of plain copies unless given; 0 leaves staging out. It starts three launches later."""
+    has_every_mode: bool = False
+    """Overlapped copies use the link both ways at once, and managed memory a tenth of it."""
     sweeps: list = field(default_factory=lambda: SWEEPS)
 
     def cases(self, workload, params, position, flops, moved):
@@ -84,11 +89,15 @@ class Machine:
         yield "plain", 1, "host", cpu_s * 150, 0
         if not self.has_gpu:
             return
-        if self.staged_link:
-            yield "tuned", 0, "staged", resident_s, 4 * self.launch_s + moved / self.staged_link
+        staged_link = self.pageable_link if self.staged_link is None else self.staged_link
+        if staged_link:
+            yield "tuned", 0, "staged", resident_s, 4 * self.launch_s + moved / staged_link
         yield "plain", 0, "resident", resident_s * 2 * diverged, 0
         yield "tuned", 0, "resident", resident_s, 0
-        for mode, link in (("pinned", self.link), ("pageable", self.pageable_link)):
+        links = {"pinned": self.link, "pageable": self.pageable_link}
+        if self.has_every_mode:
+            links |= {"overlapped": 2 * self.link, "managed": self.link / 10}
+        for mode, link in links.items():
             yield "tuned", 0, mode, resident_s, self.launch_s + moved / link
 
     def timings(self, visit):
@@ -138,3 +147,13 @@ class Machine:
             with open(folder / f"{name}.csv", "w", newline="", encoding="utf-8") as file:
                 csv.writer(file).writerows(rows)
         return folder
+
+
+def drop(folder, is_dropped):
+    """Takes the cases of some sizes and modes out of a results folder."""
+    for name in ("timings.csv", "rounds.csv"):
+        rows = rows_of(folder / name)
+        with open(folder / name, "w", newline="", encoding="utf-8") as file:
+            writer = csv.DictWriter(file, rows[0])
+            writer.writeheader()
+            writer.writerows(row for row in rows if not is_dropped(int(row["size"]), row["mode"]))

@@ -8,7 +8,7 @@
 #include "support/clock.h"
 #include "support/random.h"
 
-enum { TRIALS = 400 };
+enum { TRIALS = 1000 };
 static const Mode tried[] = {MODE_PAGEABLE, MODE_PINNED, MODE_RESIDENT};
 
 /* The size n at which n * cpu = fixed + n * (gpu + 8 bytes on the link). */

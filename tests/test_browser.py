@@ -1,4 +1,4 @@
-"""The recorded machine's page in headless Chromium: alone in a folder, on a phone and in print."""
+"""A report's page in headless Chromium: alone in a folder, on a phone and in print."""
 
 import html
 import json
@@ -8,8 +8,8 @@ import shutil
 import subprocess
 import unittest
 
-from blackbox import RECORDED, Case, rows_of, skip
-from imagined import SWEEPS, Machine
+from blackbox import MACHINES, Case, rows_of, skip
+from imagined import SWEEPS, Machine, drop
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 if not CHROMIUM or not shutil.which("gnuplot"):
@@ -96,14 +96,28 @@ class Browser(Case):
     def explore(self, *choices):
         return self.seen_in(EXPLORING.replace("CHOICES", json.dumps(choices)))
 
-    def test_page(self):
-        page = self.page_alone(RECORDED)
+    def imagined(self, sweeps=SWEEPS):
+        return Machine(sweeps=sweeps, staged_link=3e10).write(self.folder / "machine")
+
+    def test_an_imagined_machines_page(self):
+        self.check_page(self.imagined())
+
+    def test_every_recorded_machines_page(self):
+        for machine in MACHINES:
+            with self.subTest(machine.name):
+                self.check_page(machine)
+
+    def check_page(self, results):
+        page = self.page_alone(results)
+        # The link probe speaks through the estimates, and its own plot stays in the folder.
+        plots = sum("transfer" not in svg.name for svg in self.folder.glob("whole/plots/*.svg"))
+        self.assertGreater(plots, 40)
         shutil.rmtree(self.folder / "whole")
         seen = self.seen_in(FRAME.replace("SANDBOX", ""))
         self.assertEqual(
             [seen[key] for key in ("overflow", "outside", "deadLinks", "unnamed")], [0] * 4
         )
-        self.assertEqual(seen["images"], [True] * 55)
+        self.assertEqual(seen["images"], [True] * plots)
         self.assertLess(seen["firstPicture"], 700)
         self.assertEqual(seen["firstTableOverflow"], 0)
         self.assertEqual(
@@ -119,8 +133,9 @@ class Browser(Case):
         self.assertIn(pages, range(5, 40))
 
     def test_no_label_is_cut_off(self):
-        self.breakeven("report", RECORDED, "--out", "whole")
-        plots = [path.read_text() for path in (self.folder / "whole/plots").glob("*.svg")]
+        for machine in (self.imagined(), *MACHINES):
+            self.breakeven("report", machine, "--out", machine.name)
+        plots = [path.read_text() for path in self.folder.glob("*/plots/*.svg")]
         count, clipped = self.seen_in(CLIPPING.replace("PLOTS", "".join(plots)))
         self.assertGreater(count, 500)
         self.assertEqual(clipped, [])
@@ -146,34 +161,40 @@ class Browser(Case):
             self.assertIn(f"With tuned copies, {VERDICTS[answer['verdict']]}", winner)
 
     def test_the_explorer_shows_what_ask_answers(self):
-        self.page_alone(RECORDED)
-        sweeps = ["matmul", "matmul --dtype=f64", "dot", "sort"]
-        for name in ("tree", "mlp-forward", "mlp-train"):
-            sweeps += [name, f"{name} --keep=model"]
+        kept = ("mlp-forward", "dtype=f32 layers=784-256-128-10 keep=model", *SWEEPS[5][2:])
+        machine = self.imagined([*SWEEPS[:3], kept])
+        drop(machine, lambda size, mode: (size, mode) == (512, "staged"))
+        self.page_alone(machine)
+        sweeps = ["matmul", "matmul --dtype=f64", "dot", "mlp-forward --keep=model"]
         cases = [(row, size) for row in range(len(sweeps)) for size in (1024, 1500, 2048)]
-        cases += [(0, 16), (0, 500), (0, 4096), (2, 2**26), (6, 3)]
+        cases += [(0, 16), (0, 200), (0, 512), (0, 4096), (2, 2**26), (3, 3)]
         seen = self.explore(*({"workload": row, "size": size} for row, size in cases))
         for (row, size), lines in zip(cases, seen, strict=True):
-            asked = [*sweeps[row].split(), f"--size={size}", "--machine", RECORDED]
+            asked = [*sweeps[row].split(), f"--size={size}", "--machine", machine]
             self.assert_as_asked(lines, self.json("ask", *asked))
 
     def test_threads_calls_and_sizes_that_were_not_measured(self):
-        self.page_alone(RECORDED)
+        machine = self.imagined(SWEEPS[:3])
+        drop(machine, lambda size, mode: (size, mode) == (4096, "staged"))
+        self.page_alone(machine)
         row = next(
             row
             for row in rows_of(self.folder / "whole/speedups.csv")
             if (row["workload"], row["position"], row["mode"]) == ("dot", str(2**26), "pageable")
         )
         calls = int(row["calls_to_repay_transfer"])
-        one, beyond, fewer, enough = self.explore(
+        one, beyond, unstaged, fewer, enough = self.explore(
             {"workload": 0, "threads": 1, "size": 64},
             {"threads": 0, "size": 5000},
+            {"size": 4096},
             {"workload": 2, "size": 2**26, "calls": calls - 1},
             {"calls": calls},
         )
-        answer = self.json("ask", "matmul", "--size=64", "--threads=1", "--machine", RECORDED)
+        answer = self.json("ask", "matmul", "--size=64", "--threads=1", "--machine", machine)
         self.assertAlmostEqual(numbers_in(one[3])[1] / answer["speedup"], 1, delta=0.006)
         self.assertEqual(beyond, ["That was measured only from 16 to 4,096."])
+        self.assertEqual(unstaged[0], "With the data kept there, the GPU wins.")
+        self.assertEqual(unstaged[3], "tuned copies: not measured at this size")
         self.assertTrue(numbers_in(fewer[2])[1] <= 1 <= numbers_in(enough[2])[1])
         self.assertIn("worked out", enough[2])
 

@@ -112,9 +112,8 @@ class Compare(Case):
             for row in rows
             if (row["run"], row["workload"]) == (after, "dot")
         }
-        self.assertEqual(
-            changes, {"host": "faster", "pageable": "same", "pinned": "slower", "resident": "same"}
-        )
+        unchanged = dict.fromkeys(["pageable", "staged", "resident"], "same")
+        self.assertEqual(changes, {"host": "faster", "pinned": "slower", "tuned": "", **unchanged})
         self.breakeven("compare", before, after, PATH="")
         self.breakeven("compare", before, noisy, "--fail-on-regression", PATH="")
         for other in (
@@ -123,6 +122,22 @@ class Compare(Case):
         ):
             done = self.breakeven("compare", before, other, "--fail-on-regression", status=2)
             self.assertIn("two runs of one machine", done.stderr)
+
+    def test_an_earlier_comparisons_regressions_do_not_linger(self):
+        before, after = self.machine("before"), self.machine("after", link=1e10)
+        for other, has_any in ((after, True), (self.machine("other", facts={"gpu": "B"}), False)):
+            self.breakeven("compare", before, other, PATH="")
+            self.assertEqual(bool(rows_of(self.folder / "comparison/regressions.csv")), has_any)
+
+    def test_the_empty_folder_of_a_failed_job_is_named_and_left_out(self):
+        (self.folder / "failed").mkdir()
+        names = [self.machine("a"), "failed", self.machine("b", gpu_flops=1e12)]
+        for given in (names, names[:2]):
+            done = self.breakeven("compare", *given, PATH="")
+            self.assertIn("Left out: failed is empty", done.stderr)
+            self.assertIn("GPU of a", done.stdout)
+        self.breakeven("compare", *names[:2], "--fail-on-regression", status=2)
+        self.breakeven("compare", "failed", "failed", status=2)
 
     def test_a_close_race_is_a_tie(self):
         names = [
@@ -143,7 +158,7 @@ class Compare(Case):
     def test_a_hundred_folders(self):
         names = [self.machine(f"node{i}", SWEEPS[:1], gpu_flops=(i + 1) * 1e12) for i in range(100)]
         self.assertIn("GPU of node99", self.breakeven("compare", *names, "--out", "all").stdout)
-        self.assertEqual(len(rows_of(self.folder / "all/compare.csv")), 400)
+        self.assertEqual(len(rows_of(self.folder / "all/compare.csv")), 600)
 
     @unittest.skipUnless(shutil.which("gnuplot"), "no gnuplot")
     def test_the_page_keeps_names_as_text(self):

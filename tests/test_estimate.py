@@ -4,17 +4,50 @@ import re
 import unittest
 from itertools import product
 
-from blackbox import FAKE, RECORDED, ROOT, Case, rows_of
-from imagined import Machine
+from blackbox import FAKE, MACHINES, RECORDED, ROOT, Case, rows_of
+from imagined import SWEEPS, TRANSFER, Machine
 
-# Overlapping gains it more than staging does, and its start-up is short.
-H200 = RECORDED.parent / "h200"
+WHOLE = Machine(
+    sweeps=[*SWEEPS[-3:], TRANSFER],
+    staged_link=4e10,
+    has_every_mode=True,
+    facts={"gpu_memory_bytes": 8e10},
+)
+# On the fake's clock, a call takes the CPU a nanosecond for each item.
+PLUGIN = """
+#include <breakeven.h>
+void fake_charge_cpu(double seconds);
+static const char *describe(const BeRequest *request, BeProblem *problem) {
+    be_add_array(problem, BE_OUT | BE_PER_ITEM, BE_F32, 1);
+    problem->work = (double)request->size;
+    return NULL;
+}
+static const char *run(const BeCall *call) {
+    memset(call->buffers[0], 0, 4 * call->count);
+    fake_charge_cpu(1e-9 * call->count);
+    return NULL;
+}
+BE_PLUGIN(registrar) {
+    BeWorkload workload = {sizeof workload, "zeros", .describe = describe};
+    BeVariant variant = {sizeof variant, "zeros", "mine", BE_CPU, .run = run};
+    registrar->add_workload(registrar, &workload);
+    registrar->add_variants(registrar, &variant, 1);
+}
+"""
 STENCIL = "--cpu-time 8ms --bytes-in 32MiB --bytes-out 28MiB --flops 5e7 --calls 500"
 
 
 class Estimate(Case):
-    def estimate(self, line, machine=RECORDED):
-        return self.json("estimate", "--machine", machine, *line.split())
+    def setUp(self):
+        super().setUp()
+        self.machine = WHOLE.write(self.folder / "whole")
+
+    def estimate(self, line, machine=None):
+        return self.json("estimate", "--machine", machine or self.machine, *line.split())
+
+    def said(self, line):
+        printed = self.breakeven("estimate", "--machine", self.machine, *line.split()).stdout
+        return " ".join(printed.split())
 
     def test_the_model_by_hand(self):
         machine = Machine().write(self.folder / "machine")
@@ -24,7 +57,7 @@ class Estimate(Case):
         )
         self.assertAlmostEqual(copies["pinned_s"], 2e9 / 5e10 + memory_s, delta=1e-4)
         self.assertAlmostEqual(copies["pageable_s"], 2e9 / 8e9 + memory_s, delta=1e-4)
-        self.assertEqual((copies["cause"], copies["staged_s"]), ("copies", None))
+        self.assertEqual((copies["cause"], copies["managed_s"]), ("copies", None))
         flops = self.estimate("--cpu-time 10s --flops 3e12 --items 1e9", machine)
         # The CPU takes four times its ceiling, and the GPU inherits the root of that.
         self.assertAlmostEqual(flops["resident_s"], 1.25 * 2 * 3e12 / 6e13, delta=1e-4)
@@ -48,7 +81,7 @@ class Estimate(Case):
                 )
 
     def test_a_stencil_that_copies_on_every_step(self):
-        answer = self.estimate(STENCIL, H200)
+        answer = self.estimate(STENCIL)
         modes = {row["mode"]: row["speedup"] for row in answer["modes"]}
         self.assertEqual((answer["cause"], len(modes)), ("copies", 6))
         self.assertGreater(modes["resident"], 3 * answer["speedup"])
@@ -72,12 +105,12 @@ class Estimate(Case):
             self.assertEqual(
                 (once["verdict"], kept["verdict"], kept["mode"]), ("cpu", "gpu", "resident")
             )
-            self.assertAlmostEqual(kept["gpu_s"], once["resident_s"] + 0.55 / 1000, delta=1e-6)
+            self.assertAlmostEqual(kept["gpu_s"], once["resident_s"] + 0.38 / 1000, delta=1e-6)
 
     def test_several_machines(self):
         slow, quick = (
-            Machine().write(self.folder / "a"),
-            Machine(pageable_link=4e10).write(self.folder / "b"),
+            Machine(link=1e10).write(self.folder / "a"),
+            Machine().write(self.folder / "b"),
         )
         line = f"--cpu-time 50ms --bytes-in 1GB --flops 1e6 --machine {quick}"
         answer = self.estimate(line, slow)
@@ -87,7 +120,7 @@ class Estimate(Case):
         self.assertEqual(len(text.splitlines()), 3)
 
     def test_no_estimate_passes_a_ceiling(self):
-        for machine in (RECORDED, H200, ROOT / "tests/format-1/results"):
+        for machine in (*MACHINES, ROOT / "tests/format-1/results"):
             peak = {}
             for row in rows_of(machine / "ceilings.csv"):
                 if row["side"] == "gpu":
@@ -118,10 +151,9 @@ class Estimate(Case):
                 self.estimate(f"--cpu-time 9s --bytes-in {each} --bytes-out {each}")["verdict"],
                 verdict,
             )
-        self.assertNotIn("should win", self.breakeven("estimate", "--cpu-time=9s").stdout)
+        self.assertNotIn("should win", self.said("--cpu-time=9s"))
         self.assertEqual(self.estimate("--cpu-time 2us")["verdict"], "cpu")
-        brief = self.json("estimate", "--cpu-time=15us", "--machine", RECORDED)
-        self.assertIn("Any copy would lose", brief["condition"])
+        self.assertIn("Any copy would lose", self.estimate("--cpu-time=20us")["condition"])
 
     def test_passes_count_in_the_condition_and_for_data_that_does_not_fit(self):
         line = "--cpu-time 1s --passes 1000 --keep"
@@ -141,10 +173,8 @@ class Estimate(Case):
         answer = self.estimate(line)
         self.assertAlmostEqual(answer["all_cores_cpu_s"], 0.037 / 16)
         self.assertAlmostEqual(answer["speedup"] / answer["all_cores_speedup"], 16, places=2)
-        self.assertIn("other cores first", self.breakeven("estimate", *line.split()).stdout)
-        self.assertNotIn(
-            "other cores", self.breakeven("estimate", *line.split(), "--items=1").stdout
-        )
+        self.assertIn("other cores first", self.said(line))
+        self.assertNotIn("other cores", self.said(f"{line} --items=1"))
 
     def test_the_cause_is_what_takes_the_time(self):
         line = "--cpu-time 400ms --cpu-threads 1 --bytes-in 11.5MB --bytes-out 11.5MB"
@@ -154,8 +184,8 @@ class Estimate(Case):
         self.assertEqual(bare["cause"], "launch-latency")
         self.assertLess(bare["gpu_s"], 30e-6)
 
-    def flips(self, line, machine=RECORDED):
-        return {row["topic"]: row["text"] for row in self.estimate(line, machine)["would_flip"]}
+    def flips(self, line):
+        return {row["topic"]: row["text"] for row in self.estimate(line)["would_flip"]}
 
     def test_what_would_flip_it_does(self):
         text = self.flips("--cpu-time 20us --bytes-in 100kB --calls 100")["size"]
@@ -166,15 +196,16 @@ class Estimate(Case):
         self.assertNotEqual(
             self.estimate("--cpu-time 2s --bytes-in 200GB --keep")["mode"], "resident"
         )
-        sliced = self.flips("--cpu-time 1.2ms --bytes-in 32MiB --bytes-out 28MiB --flops 5e7", H200)
+        sliced = self.flips("--cpu-time 1.2ms --bytes-in 32MiB --bytes-out 28MiB --flops 5e7")
         self.assertIn("overlapped", sliced["copies"])
 
     def test_a_loop_with_no_gpu_heeds_keep_and_calls(self):
         def estimated(*flags):
-            question = ["try", ROOT / "examples/loops/saxpy.c", "--size=1e6", "--budget=0.2s"]
-            answer = self.json(*question, "--cpu-only", *flags, XDG_CACHE_HOME=str(self.folder))
+            question = ["ask", "--plugin", plugin, "--size=1e6", "--budget=0.2s", "--cpu-only"]
+            answer = self.json(*question, "--machine", self.machine, *flags, program=FAKE)
             return answer["estimated"][0]["estimated_gpu_s"]
 
+        plugin = self.compile(PLUGIN, "zeros.so")
         copied = estimated()
         self.assertLess(estimated("--keep=all"), copied / 3)
         self.assertGreater(estimated("--calls=2"), copied + 0.1)
@@ -201,12 +232,10 @@ class Estimate(Case):
         self.assertAlmostEqual(
             answer["program_speedup"], 1 / (0.989 + 0.011 / answer["speedup"]), places=4
         )
-        text = " ".join(
-            self.breakeven("estimate", *STENCIL.split(), "--share", "1.1%").stdout.split()
-        )
+        text = self.said(f"{STENCIL} --share 1.1%")
         for words in (
             "is an estimate",
-            "data/machines/h100",
+            "Imagined GPU",
             "Amdahl",
             "than 1.011×",
             "Assumed: f32",
@@ -215,6 +244,7 @@ class Estimate(Case):
         self.assertNotIn("--flops", text)
 
     def test_the_latest_local_machine_is_the_default(self):
+        self.assertIn("data/machines/h100", self.json("estimate", "--cpu-time", "1s")["machine"])
         (self.folder / "results").mkdir()
         for name, date in (("b", "2025"), ("a", "2026"), ("c", "2024")):
             Machine(facts={"date": date}).write(self.folder / "results" / name)

@@ -6,7 +6,7 @@ import re
 import unittest
 
 from blackbox import FAKE, NO_GPU, RECORDED, Case, rows_of
-from imagined import SWEEPS, Machine
+from imagined import SWEEPS, Machine, drop
 
 
 def words(text):
@@ -35,18 +35,6 @@ class Headline(Case):
         self.assertEqual(self.brackets(), {key: ("crosses", *ends) for key, ends in wanted.items()})
         for size, mode in ((16, "pageable"), (1024, "staged")):
             self.assertEqual(self.ask("matmul", f"--size={size}")["mode"], mode)
-
-    def drop(self, is_dropped):
-        for name in ("timings.csv", "rounds.csv"):
-            rows = rows_of(self.machine / name)
-            with open(self.machine / name, "w", newline="") as file:
-                writer = csv.DictWriter(file, rows[0])
-                writer.writeheader()
-                writer.writerows(r for r in rows if not is_dropped(int(r["size"]), r["mode"]))
-
-    def test_a_loss_with_plain_copies_alone_does_not_count_against_tuned_ones(self):
-        self.drop(lambda size, mode: (size, mode) == (512, "staged"))
-        self.assertEqual(self.brackets()["tuned copies"], ("crosses", 256, 1024))
 
     def test_one_table_and_the_rest_on_request(self):
         brief = self.breakeven("report", self.machine, PATH="").stdout
@@ -83,7 +71,7 @@ class Headline(Case):
         )
 
     def test_the_map_ends_where_the_copies_were_last_measured(self):
-        self.drop(lambda size, mode: size > 256 and mode in ("pageable", "staged"))
+        drop(self.machine, lambda size, mode: size > 256 and mode in ("pageable", "staged"))
         self.assertEqual(self.zones()[-1][1:], (256, "the GPU, if the data is kept there"))
 
     def test_a_lead_that_changes_back_is_no_tie(self):
@@ -94,7 +82,7 @@ class Headline(Case):
         self.assertEqual(zones[-2][2], "the GPU, with tuned copies paid")
 
     def test_only_what_is_interpolated_is_called_so(self):
-        self.drop(lambda size, mode: (size, mode) == (1024, "resident"))
+        drop(self.machine, lambda size, mode: (size, mode) == (1024, "resident"))
         said = words(
             self.breakeven(
                 "ask", "matmul", "--size=1024", "--threads=1", "--machine", self.machine
@@ -180,12 +168,6 @@ class Headline(Case):
             self.assertEqual(
                 self.ask("dot", "--size=64", "--budget=0.05s", flag)["basis"], "measured"
             )
-
-    def test_plain_copies_do_not_stand_for_tuned_ones_in_the_sweep(self):
-        sweep = self.json("ask", "matmul", "--size=512", "--machine", RECORDED)["sweep"]
-        speedups = {row["position"]: row["speedup"] for row in sweep if row["position"] >= 512}
-        self.assertIn(None, speedups.values())
-        self.assertGreater(min(filter(None, speedups.values())), 1)
 
     def test_data_that_never_moves_says_nothing_of_copies(self):
         name, params, *rest = SWEEPS[0]

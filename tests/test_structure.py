@@ -15,8 +15,9 @@ SOURCES = [
 ]
 # The claims, the migration table, help's examples and the peer benchmark.
 MAY_NAME = r"bench/(\w+/claims\.c|results/migration\.c|cli/main\.c|peers/.*)"
-# Words that are spelt like a variant or a workload: flags, a fact, libraries and a BLAS routine.
+# Words that are spelt like a variant or a workload: flags, a fact, libraries, a routine and copies.
 HOMONYMS = {
+    "tuned": ["bench/results/mode.h"],
     "dot": ["bench/watch/routines.c"],
     "launches": ["bench/cli/options.c", "bench/cli/estimating.c"],
     "blas": ["bench/cli/options.c", "bench/machine/facts.c", "bench/plan/recall.c"],

@@ -44,7 +44,9 @@ class Warnings(Case):
 
     def test_many_close_races_are_counted_and_not_cut_off(self):
         sweeps = [("matmul", f"dtype=f32 n={n}", *MATMUL[0][2:]) for n in range(1, 20)]
-        folder = Machine(sweeps=sweeps, pageable_link=2e9).write(self.folder / "imagined")
+        folder = Machine(sweeps=sweeps, pageable_link=2e9, staged_link=3e10).write(
+            self.folder / "a"
+        )
         self.assertIn("; and 15 more. `breakeven run", " ".join(self.report(folder).stderr.split()))
 
     def test_a_command_in_a_remedy_is_code_in_the_page(self):

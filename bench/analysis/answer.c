@@ -1,17 +1,31 @@
 #include "answer.h"
 
 #include "between.h"
+#include "tuned.h"
 
 #include <math.h>
 
-/* Staged copies are often the quicker, but their slots take long to set up. */
+/* Staged copies are often the quicker, but their slots take long to set up. Tuned copies that are
+ * read between two sizes belong to neither mode. */
 static Mode mode_over_calls(const Point *point, double calls) {
-    const Result *plain = point->best[MODE_PAGEABLE], *staged = point->best[MODE_STAGED];
-    if (!plain || !staged)
-        return tuned_mode(point);
-    return result_over_calls(staged, calls).log_mean < result_over_calls(plain, calls).log_mean
-               ? MODE_STAGED
-               : MODE_PAGEABLE;
+    const Result *plain = point->best[MODE_PAGEABLE], *staged = point->best[MODE_STAGED],
+                 *tuned = point->best[MODE_TUNED];
+    if (!tuned)
+        return MODE_PAGEABLE;
+    if (calls > 0 && plain && staged)
+        return tuned_choice(exp(result_over_calls(plain, calls).log_mean),
+                            exp(result_over_calls(staged, calls).log_mean));
+    return tuned == point->best[tuned->timing->key.mode] ? tuned->timing->key.mode : MODE_TUNED;
+}
+
+/* Without tuned copies, a win stands, and so does a loss that no copies at all would turn. */
+static bool is_settled(const Answer *answer, Estimate cpu) {
+    const Result *kept = answer->point->best[MODE_RESIDENT];
+    if (answer->point->best[MODE_TUNED] || answer->winner == WINNER_GPU)
+        return true;
+    return kept &&
+           winner_of(estimate_interval(estimate_ratio(cpu, result_over_calls(kept, answer->calls))),
+                     1) == WINNER_CPU;
 }
 
 static void judge(Answer *answer) {
@@ -25,8 +39,14 @@ static void judge(Answer *answer) {
     answer->gpu_s = estimate_interval(gpu);
     answer->speedup = estimate_interval(estimate_ratio(cpu, gpu));
     answer->winner = winner_of(answer->speedup, 1);
+    if (!is_settled(answer, cpu)) {
+        answer->winner = WINNER_NONE;
+        answer->cause = CAUSE_UNKNOWN;
+        return;
+    }
     /* Start-up is the cause if it turns the verdict, or if there is no warm call to speak of. */
-    bool wins_warm = winner_of(tuned_speedup(answer->point), 1) == WINNER_GPU;
+    bool wins_warm = winner_of(answer->point->speedup[MODE_TUNED], 1) == WINNER_GPU ||
+                     winner_of(answer->point->speedup[answer->mode], 1) == WINNER_GPU;
     bool mostly_start = answer->gpu_s.value > 2 * answer->gpu->warm_s;
     if ((wins_warm && answer->winner != WINNER_GPU) || (answer->calls == 1 && mostly_start))
         answer->cause = CAUSE_START_UP;

@@ -12,16 +12,16 @@ enum { WIDE_BRACKET = 4 };
 typedef struct {
     const Analysis *analysis;
     const Workload *workload;
-    const Point *point; /* the case itself */
-    const Curve *curve; /* the sweep that goes with it, or else its own */
-    Mode mode;
+    const Point *point;      /* the case itself */
+    const Curve *curve;      /* the sweep that goes with it, or else its own */
+    Mode mode;               /* that tuned copies use; or plain ones, if those were not measured */
     const Result *cpu, *gpu; /* the second is NULL without a GPU */
 
     /* A call's mean time over the program's `calls`, one-off costs included; warm if that is NaN.
      */
     double calls;
     Interval cpu_s, gpu_s, speedup;
-    Winner winner;
+    Winner winner; /* none without a GPU, or if copies that were not measured might win */
     Cause cause;
 
     Crossing crossing;                         /* along the curve, with tuned copies and warm */

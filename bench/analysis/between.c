@@ -108,10 +108,9 @@ const Point *between_read(const Curve *curve, size_t position, CpuChoice cpu, Be
     *between = (Between){.point = measured ? *measured : (Point){.position = position}};
     if (!curve)
         return NULL;
-    FOR_EACH_MODE (mode, ANY_MODE)
+    FOR_EACH_SLOT (mode, ANY_MODE)
         point->best[mode] = read_mode(curve, mode, cpu, between);
-    point->best[MODE_TUNED] = point->best[tuned_mode(point)];
-    for (Mode mode = 0; mode < MODE_SLOTS; mode++)
+    FOR_EACH_SLOT (mode, ANY_MODE)
         point->speedup[mode] = result_ratio(point->best[MODE_HOST], point->best[mode]);
     return point->best[MODE_HOST] ? point : NULL;
 }

@@ -8,9 +8,9 @@
 /* It points into itself, so it must stay where it was filled. */
 typedef struct {
     Point point;
-    Result results[MODE_COUNT];
-    Timing timings[MODE_COUNT];
-    size_t below[MODE_COUNT], above[MODE_COUNT]; /* what each was read between; 0 if measured */
+    Result results[MODE_SLOTS];
+    Timing timings[MODE_SLOTS];
+    size_t below[MODE_SLOTS], above[MODE_SLOTS]; /* what each was read between; 0 if measured */
 } Between;
 
 /* Which of the CPU's results count. */

@@ -25,7 +25,7 @@ static Cause cause_in_kernel(const MachineModel *model, const Result *resident) 
 Cause cause_of(const MachineModel *model, const Point *point, Mode mode) {
     const Result *result = point->best[mode], *resident = point->best[MODE_RESIDENT];
     if (!result || !resident)
-        return CAUSE_NO_GPU;
+        return result ? CAUSE_UNKNOWN : CAUSE_NO_GPU;
     double launch_s =
         fmin(resident->warm_s, fmax(0, launches_s(model, resident->timing->launches)));
     double trip_s = mode_has(mode, MOVES_DATA) ? 3 * fmax(0, model->launch_s) : 0;

@@ -6,6 +6,7 @@
 
 typedef enum {
     CAUSE_NO_GPU,
+    CAUSE_UNKNOWN,
     CAUSE_START_UP,
     CAUSE_LAUNCH,
     CAUSE_COPIES,

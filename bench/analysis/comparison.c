@@ -44,7 +44,7 @@ static bool add_entry(Comparison *comparison, size_t run, const Curve *curve, Er
     FOR_EACH_POINT (point, curve) {
         Sighting *sighting = &entry->sightings[entry->count++];
         sighting->position = point->position;
-        for (Mode mode = 0; mode < MODE_SLOTS; mode++)
+        FOR_EACH_SLOT (mode, ANY_MODE)
             sighting->times[mode] =
                 point->best[mode] ? point->best[mode]->estimate : (Estimate){NAN, 0, 1};
     }

@@ -27,7 +27,7 @@ typedef struct {
     const Entry *first;
     bool finished;   /* by some run. Then only such runs race. */
     size_t position; /* the largest of those that most runs reached; the times compared are there */
-    const Change *changes[MODE_COUNT]; /* there, between two runs of one machine; or NULL */
+    const Change *changes[MODE_SLOTS]; /* there, between two runs of one machine; or NULL */
 } Topic;
 
 typedef struct {

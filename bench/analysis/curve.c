@@ -51,16 +51,6 @@ bool point_is_surveyed(const Point *point) {
            point->best[MODE_RESIDENT];
 }
 
-Mode tuned_mode(const Point *point) {
-    const Result *pageable = point->best[MODE_PAGEABLE], *staged = point->best[MODE_STAGED];
-    return staged && (!pageable || staged->time_s.value < pageable->time_s.value) ? MODE_STAGED
-                                                                                  : MODE_PAGEABLE;
-}
-
-Interval tuned_speedup(const Point *point) {
-    return point->speedup[tuned_mode(point)];
-}
-
 Estimate result_over_calls(const Result *result, double calls) {
     double share_s = result->timing->once_s / calls;
     return share_s > 0 && isfinite(share_s) ? estimate_plus_once(result->estimate, share_s)

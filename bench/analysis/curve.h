@@ -95,10 +95,6 @@ const Result *curve_best(const Curve *curve, size_t position, Mode mode);
 const Result *point_find(const Point *point, Mode mode, Rung rung, size_t threads);
 /* Whether it has both sides, and is not one of the points that crowd around a crossing. */
 bool point_is_surveyed(const Point *point);
-/* The quicker of pageable and staged, or the only one that was measured here. (The slot MODE_TUNED
- * is empty where the one that is missing might be the quicker.) */
-Mode tuned_mode(const Point *point);
-Interval tuned_speedup(const Point *point);
 
 /* The second may be NULL. */
 bool result_is_better(const Result *a, const Result *b);

@@ -178,7 +178,7 @@ bool curves_build(const Timing *timings, size_t count, Curves *curves, Error *er
             rows += curve->row_count;
             judge_points(curves, curve);
             link_situations(curve, &tree);
-            for (Mode mode = MODE_HOST + 1; mode < MODE_SLOTS; mode++)
+            FOR_EACH_SLOT (mode, ON_GPU)
                 curve->crossings[mode] = crossing_find(curve, mode, 1, 0);
         }
     } else {

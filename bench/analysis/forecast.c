@@ -1,6 +1,7 @@
 #include "forecast.h"
 
 #include "support/dtype.h"
+#include "tuned.h"
 
 #include <math.h>
 
@@ -110,11 +111,23 @@ static double further_arrays_s(const MachineModel *model, Mode mode) {
     return mode_has(mode, PAGES) ? 0 : share * round_trip_s(model, mode, 1);
 }
 
+/* Only the transfer probe times staging. Without it, the host reads and writes each byte, and a
+ * pinned copy follows. */
+static Interval unprobed_staging(const MachineModel *model, double in, double out) {
+    double link_s = copies_s(model, MODE_PINNED, in, out) + further_arrays_s(model, MODE_PINNED);
+    double host_s = 2 * (in + out) / ceiling_of(model, BE_CPU, "read", 0, INFINITY);
+    double usual_s = link_s + host_s;
+    return (Interval){usual_s, fmax(quiet_link * usual_s, link_ceiling_s(model, in, out, false)),
+                      busy_link * usual_s};
+}
+
 static Interval copies_of(const MachineModel *model, Mode mode, Loop loop) {
     double in = fmax(0, loop.bytes_in - loop.kept_in),
            out = fmax(0, loop.bytes_out - loop.kept_out);
     if (!mode_has(mode, MOVES_DATA) || in + out == 0)
         return (Interval){0, 0, 0};
+    if (mode_has(mode, STAGES) && isnan(round_trip_s(model, mode, 1)))
+        return unprobed_staging(model, in, out);
     bool is_sliced = slices_of(mode, loop) > 1;
     Mode way = is_sliced || isnan(round_trip_s(model, mode, 1)) ? mode : modes[mode].one_way;
     double least_s = link_ceiling_s(model, in, out, is_sliced);
@@ -149,9 +162,10 @@ bool can_forecast(const MachineModel *model) {
 
 static void find_causes(const MachineModel *model, Loop loop, Kernel kernel, Forecast *forecast) {
     double launch = launches_s(model, loop.launches), usual_s = kernel_s(kernel).value;
-    double all_copies_s = copies_of(model, forecast->tuned, loop).value;
-    double fixed_copies_s = fmin(all_copies_s, round_trip_s(model, forecast->tuned, 1) +
-                                                   further_arrays_s(model, forecast->tuned));
+    double all_copies_s = copies_of(model, forecast->copies, loop).value;
+    Mode way = isnan(round_trip_s(model, forecast->copies, 1)) ? MODE_PINNED : forecast->copies;
+    double fixed_copies_s =
+        fmin(all_copies_s, round_trip_s(model, way, 1) + further_arrays_s(model, way));
     double fixed_s = launch + fixed_copies_s, moving_s = all_copies_s - fixed_copies_s;
     forecast->resident_cause = launch >= usual_s ? CAUSE_LAUNCH : kernel_cause(kernel, loop);
     forecast->cause = fixed_s >= fmax(moving_s, usual_s) ? CAUSE_LAUNCH
@@ -174,9 +188,10 @@ Forecast forecast_loop(const MachineModel *model, Loop loop) {
         if (mode_has(mode, QUEUES))
             forecast.call_s[mode] = (Interval){NAN, NAN, NAN};
     }
-    forecast.tuned = forecast.call_s[MODE_STAGED].value < forecast.call_s[MODE_PAGEABLE].value
-                         ? MODE_STAGED
-                         : MODE_PAGEABLE;
+    double staged_s = forecast.call_s[MODE_STAGED].value;
+    forecast.copies = tuned_choice(forecast.call_s[MODE_PAGEABLE].value, staged_s);
+    forecast.call_s[MODE_TUNED] =
+        isnan(staged_s) ? (Interval){NAN, NAN, NAN} : forecast.call_s[forecast.copies];
     find_causes(model, loop, kernel, &forecast);
     return forecast;
 }

@@ -22,8 +22,8 @@ typedef struct {
 } Loop;
 
 typedef struct {
-    Interval call_s[MODE_COUNT]; /* warm; NaN for a mode that the machine has no figures for */
-    Mode tuned;                  /* the quicker of pageable and staged */
+    Interval call_s[MODE_SLOTS]; /* warm; NaN for a mode that the machine has no figures for */
+    Mode copies;                 /* that tuned copies use; or plain ones, if those are not known */
     Cause cause, resident_cause;
 } Forecast;
 

@@ -14,9 +14,9 @@ static const Curve *read_case(const Analysis *stored, const CaseKey *key, size_t
         if (!is_on_curve(key, curve) ||
             !between_read(curve, key_position(key, curve->axis), (CpuChoice){threads, NAN},
                           between) ||
-            !between->point.best[MODE_PAGEABLE])
+            !(between->point.best[MODE_PAGEABLE] || between->point.best[MODE_TUNED]))
             continue;
-        FOR_EACH_MODE (mode, ANY_MODE)
+        FOR_EACH_SLOT (mode, ANY_MODE)
             SET_TEXT(between->timings[mode].key.options, "%s", key->options);
         return curve;
     }
@@ -52,10 +52,11 @@ static bool fail_uncovered(const Analysis *stored, const CaseKey *key, size_t th
 }
 
 static void note_interpolation(const Between *read, Answer *answer) {
-    FOR_EACH_MODE (mode, ANY_MODE) {
+    FOR_EACH_SLOT (mode, ANY_MODE) {
         if (read->below[mode] == 0)
             continue;
-        answer->is_interpolated |= mode == MODE_HOST || mode_has(mode, IN_HEADLINE);
+        answer->is_interpolated |=
+            mode == MODE_HOST || mode == MODE_TUNED || mode_has(mode, IN_HEADLINE);
         if (mode != MODE_HOST && mode != answer->mode)
             continue;
         if (answer->below == 0 || read->below[mode] < answer->below)
@@ -72,15 +73,15 @@ bool lookup_answer(const Analysis *stored, const Workload *workload, CaseKey key
     const Curve *curve = read_case(stored, &key, threads, &lookup->own);
     if (!curve)
         return fail_uncovered(stored, &key, threads, error);
-    if (calls > 0 && isnan(lookup->own.point.best[MODE_PAGEABLE]->timing->once_s))
-        return FAIL(error, EXIT_USAGE, "%.200s does not hold the start-up that --calls counts",
-                    stored->results.folder.text);
     Answer *answer = &lookup->answer;
     const Point *point = &lookup->own.point;
     between_read(curve, point->position, (CpuChoice){threads, calls}, &lookup->over_calls);
     SET_TEXT(lookup->over_calls.timings[MODE_HOST].key.options, "%s", key.options);
     *answer =
         answer_at(stored, workload, curve, point, lookup->over_calls.point.best[MODE_HOST], calls);
+    if (calls > 0 && isnan(answer->gpu->timing->once_s))
+        return FAIL(error, EXIT_USAGE, "%.200s does not hold the start-up that --calls counts",
+                    stored->results.folder.text);
     answer->is_stored = true;
     answer->threads = threads;
     note_interpolation(&lookup->own, answer);

@@ -35,7 +35,7 @@ void merge_runs(const Comparison *comparison, const Topic *topic, Merged *by_kin
         if (!run->finished)
             continue;
         merged->runs++;
-        for (Mode mode = MODE_HOST + 1; mode < MODE_SLOTS; mode++)
+        FOR_EACH_SLOT (mode, ON_GPU)
             merged->crossings[mode] = enclose(merged->crossings[mode], entry->crossings[mode]);
     }
 }

@@ -22,12 +22,12 @@ double program_gain(const Proposal *proposal, double speedup) {
 static void share_one_off_costs(Outlook *outlook) {
     const Loop *loop = &outlook->proposal->loop;
     const Interval *warm_s = outlook->forecast.call_s;
-    Mode tuned = outlook->forecast.tuned;
+    Mode copies = outlook->forecast.copies;
     double calls = outlook->proposal->calls;
     double kept_s =
         copies_s(&outlook->machine->model, MODE_PAGEABLE, loop->kept_in, loop->kept_out);
-    FOR_EACH_MODE (mode, ON_GPU) {
-        double trip_s = mode_has(mode, MOVES_DATA) ? 0 : warm_s[tuned].value - warm_s[mode].value;
+    FOR_EACH_SLOT (mode, ON_GPU) {
+        double trip_s = mode_has(mode, MOVES_DATA) ? 0 : warm_s[copies].value - warm_s[mode].value;
         double share_s = isnan(calls) ? 0 : (outlook->start_s + kept_s + trip_s) / calls;
         outlook->gpu_s[mode] = (Interval){warm_s[mode].value + share_s, warm_s[mode].low + share_s,
                                           warm_s[mode].high + share_s};
@@ -49,7 +49,7 @@ static Outlook at_face_value(const Analysis *machine, const Proposal *proposal) 
         outlook.forecast.call_s[MODE_RESIDENT] = (Interval){NAN, NAN, NAN};
     share_one_off_costs(&outlook);
     bool is_kept = proposal->keeps && fits;
-    outlook.mode = is_kept ? MODE_RESIDENT : outlook.forecast.tuned;
+    outlook.mode = is_kept ? MODE_RESIDENT : outlook.forecast.copies;
     double warm_s = outlook.forecast.call_s[outlook.mode].value,
            gpu_s = outlook.gpu_s[outlook.mode].value;
     outlook.winner = likely_winner(loop->cpu_s / gpu_s);

@@ -20,7 +20,7 @@ typedef struct {
     const Proposal *proposal;
     Forecast forecast; /* with no resident time if the data does not fit */
     double start_s;
-    Interval gpu_s[MODE_COUNT]; /* a call's mean over the calls, if those are given */
+    Interval gpu_s[MODE_SLOTS]; /* a call's mean over the calls, if those are given */
     Mode mode;                  /* that the verdict speaks of */
     Winner winner;              /* none, if too little was given to tell */
     Cause cause;

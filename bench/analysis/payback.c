@@ -32,7 +32,8 @@ double calls_to_repay_start(const MachineModel *model, const Point *point, Mode 
 
 double resident_calls_to_repay_all(const MachineModel *model, const Point *point) {
     double resident_s = time_of(point, MODE_RESIDENT);
-    double trip_s = fmax(0, time_of(point, tuned_mode(point)) - resident_s);
+    double trip_s = time_of(point, MODE_TUNED) - resident_s;
+    trip_s = trip_s < 0 ? 0 : trip_s;
     return calls_to_repay(start_cost_s(model, point, MODE_RESIDENT) + trip_s,
                           time_of(point, MODE_HOST) - resident_s);
 }

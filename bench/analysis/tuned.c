@@ -2,17 +2,35 @@
 
 #include "crossing.h"
 
+Mode tuned_choice(double plain_s, double staged_s) {
+    return staged_s < plain_s ? MODE_STAGED : MODE_PAGEABLE;
+}
+
 static bool has_both(const Point *point) {
     return point->best[MODE_PAGEABLE] && point->best[MODE_STAGED];
 }
 
-/* The points around a crossing have only the mode that crosses there. That one stands for tuned
- * copies if it is the quicker at the nearest points with both. Staging gains with size, so with no
- * such point above, plain copies cannot. */
-static bool is_quicker_around(Mode mode, const Point *below, const Point *above) {
-    if (below && !above && mode == MODE_PAGEABLE)
-        return false;
-    return (!below || tuned_mode(below) == mode) && (!above || tuned_mode(above) == mode);
+static Mode quicker_of_both(const Point *point) {
+    return tuned_choice(point->best[MODE_PAGEABLE]->time_s.value,
+                        point->best[MODE_STAGED]->time_s.value);
+}
+
+static bool staging_leads(const Point *neighbour) {
+    return !neighbour || quicker_of_both(neighbour) == MODE_STAGED;
+}
+
+/* The points around a crossing may have only the mode that crosses there. A staged time then
+ * counts if staging leads at the nearest points with both, or if it is the GPU's first win, which
+ * plain copies could not undo. A plain time counts only where there is nothing to stage. */
+static const Result *tuned_at(const Point *point, const Point *below, const Point *above,
+                              bool has_won) {
+    const Result *plain = point->best[MODE_PAGEABLE], *staged = point->best[MODE_STAGED];
+    if (has_both(point))
+        return point->best[quicker_of_both(point)];
+    if (plain)
+        return plain->timing->key.keep == KEEP_ALL ? plain : NULL;
+    bool is_first_win = !has_won && winner_of(point->speedup[MODE_STAGED], 1) == WINNER_GPU;
+    return is_first_win || (staging_leads(below) && staging_leads(above)) ? staged : NULL;
 }
 
 void tuned_fill(Point *points, size_t count) {
@@ -21,15 +39,10 @@ void tuned_fill(Point *points, size_t count) {
     for (Point *point = points; point < end; point++) {
         while (above < end && (above < point || !has_both(above)))
             above++;
-        Mode mode = tuned_mode(point);
-        bool wins = winner_of(point->speedup[mode], 1) == WINNER_GPU;
-        /* A win is one for tuned copies, whatever the other mode would have done. */
-        bool stands = has_both(point) || (wins && !has_won) ||
-                      is_quicker_around(mode, below, above < end ? above : NULL);
-        point->best[MODE_TUNED] = stands ? point->best[mode] : NULL;
+        point->best[MODE_TUNED] = tuned_at(point, below, above < end ? above : NULL, has_won);
         point->speedup[MODE_TUNED] = result_ratio(point->best[MODE_HOST], point->best[MODE_TUNED]);
         if (point->best[MODE_TUNED])
-            has_won = wins;
+            has_won = winner_of(point->speedup[MODE_TUNED], 1) == WINNER_GPU;
         if (has_both(point))
             below = point;
     }

@@ -88,7 +88,8 @@ static bool measure_point(const Aside *aside, const Point *hot, const bool wante
     if (measured && !curve_best(aside->own, hot->position, MODE_HOST))
         measured = race_threads(&point, hot, error);
     FOR_EACH_MODE (mode, ON_GPU)
-        if (measured && wanted[mode] && !curve_best(aside->own, hot->position, mode))
+        if (measured && wanted[mode] && hot->best[mode] &&
+            !curve_best(aside->own, hot->position, mode))
             measured = obtain(&point, hot->best[mode], &(double){0}, error);
     fixture_close(&point.fixture);
     return measured;
@@ -106,6 +107,8 @@ static bool extend(const Aside *aside, Error *error) {
             wanted[mode] = hot->position == lower[mode] || hot->position == higher[mode];
             any |= wanted[mode];
         }
+        /* Tuned copies are the quicker of the two, so neither goes alone. */
+        wanted[MODE_PAGEABLE] = wanted[MODE_STAGED] = wanted[MODE_PAGEABLE] || wanted[MODE_STAGED];
         if (any && !measure_point(aside, hot, wanted, error))
             return false;
     }

@@ -176,8 +176,8 @@ static void drop_outrun(Ladder *ladder) {
     }
 }
 
-/* The probes ask about the processors, and need only the modes that the claims speak of. With no
- * items to copy, there is nothing to stage or to overlap. Calls in a queue are always hot. */
+/* The probes ask about the processors, and need only the modes of the headline and the claims. With
+ * no items to copy, there is nothing to stage or to overlap. Calls in a queue are always hot. */
 static bool wants_mode(const SweepPoint *point, Mode mode) {
     const Instance *instance = &point->fixture.instance;
     unsigned traits = instance->workload->base.traits;
@@ -190,7 +190,8 @@ static bool wants_mode(const SweepPoint *point, Mode mode) {
         return false;
     if (point->run->preset.only_headline)
         return mode_has(mode, FROM_MALLOC);
-    return mode_has(mode, BASIC) || !(traits & BE_PROBE) || traits & BE_EVERY_MODE;
+    return mode_has(mode, BASIC) || mode_has(mode, IN_HEADLINE) || !(traits & BE_PROBE) ||
+           traits & BE_EVERY_MODE;
 }
 
 /* The resident leader goes on to the other modes. So do those close behind it, while calls are

@@ -44,7 +44,7 @@ static bool add_points(Plan *plan, const Sweep *sweep, const Curve *curve, Error
 
 static bool add_rounds(Plan *plan, const Sweep *sweep, const Curve *curve, Error *error) {
     double widest = plan->run->preset.widest;
-    FOR_EACH_MODE (mode, FROM_MALLOC) {
+    FOR_EACH_SLOT (mode, FROM_MALLOC) {
         Crossing crossing = curve->crossings[mode];
         plan->is_wide |= widest > 0 && crossing.outcome == OUTCOME_CROSSES &&
                          (double)crossing.high > widest * (double)crossing.low;

@@ -61,7 +61,7 @@ static bool find_standing(const Run *run, const Pilot *pilot, Standing *standing
     *standing = (Standing){WINNER_NONE, 0, 0};
     if (point)
         *standing =
-            (Standing){winner_of(tuned_speedup(point), 1),
+            (Standing){winner_of(point->speedup[MODE_TUNED], 1),
                        fmax(point->best[MODE_HOST]->warm_s, point->best[MODE_PAGEABLE]->warm_s),
                        pilot->setup_s + 12 * pilot->check_s};
     curves_free(&analysis.curves);
@@ -72,7 +72,7 @@ static bool find_standing(const Run *run, const Pilot *pilot, Standing *standing
 static bool is_in_doubt(const Point *point) {
     if (!point)
         return false;
-    Interval speedup = tuned_speedup(point);
+    Interval speedup = point->speedup[MODE_TUNED];
     return winner_of(speedup, 1) == WINNER_TIE && speedup.high > 2 * speedup.low;
 }
 
@@ -92,7 +92,7 @@ static bool settle_verdict(Run *run, const Question *question, Error *error) {
                                 .position = measured->position,
                                 .round = ++run->round};
             leaders_add(&leaders, &point, measured, MODE_HOST);
-            leaders_add(&leaders, &point, measured, tuned_mode(measured));
+            leaders_add(&leaders, &point, measured, MODE_TUNED);
             settled = leaders_measure(&leaders, &point, false, error);
         }
         snapshot_free(&snapshot);

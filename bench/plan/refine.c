@@ -13,7 +13,7 @@ typedef struct {
     Leaders leaders;
 } Refinement;
 
-enum { MOST_REFINEMENTS = 4 * MODE_COUNT };
+enum { MOST_REFINEMENTS = 4 * MODE_SLOTS };
 
 typedef struct {
     SweepPoint point;
@@ -31,6 +31,15 @@ static size_t middle_of(size_t low, size_t high) {
     return rounded > low && rounded < high ? rounded : (size_t)round(middle);
 }
 
+/* A point of tuned copies needs staging, and plain copies too unless staging leads on both sides.
+ */
+static bool is_needed(Mode wanted, Mode mode, const Point *below, const Point *above) {
+    if (mode != MODE_TUNED)
+        return wanted == mode;
+    return wanted == MODE_STAGED || wanted == below->best[mode]->timing->key.mode ||
+           wanted == above->best[mode]->timing->key.mode;
+}
+
 static void propose(Refiner *refiner, const Point *below, const Point *above, Mode mode) {
     size_t position = middle_of(below->position, above->position), i = 0;
     const Point *there = curve_at(refiner->curve, position);
@@ -43,7 +52,9 @@ static void propose(Refiner *refiner, const Point *below, const Point *above, Mo
     refiner->refinements[i].position = position;
     /* Another mode's bracket may have brought the CPU here already. */
     FOR_EACH_MODE (wanted, ANY_MODE) {
-        if (wanted == mode || (wanted == MODE_HOST && !there)) {
+        if (wanted == MODE_HOST
+                ? !there
+                : is_needed(wanted, mode, below, above) && !(there && there->best[wanted])) {
             leaders_add(&refiner->refinements[i].leaders, &refiner->point, below, wanted);
             leaders_add(&refiner->refinements[i].leaders, &refiner->point, above, wanted);
         }
@@ -80,7 +91,7 @@ static void propose_for_mode(Refiner *refiner, Mode mode) {
 
 bool refine(Run *run, const Sweep *sweep, const Curve *curve, Error *error) {
     Refiner refiner = {.point = {.run = run, .sweep = sweep}, .curve = curve};
-    FOR_EACH_MODE (mode, ON_GPU)
+    FOR_EACH_SLOT (mode, ON_GPU)
         propose_for_mode(&refiner, mode);
     for (size_t i = 0; i < refiner.count; i++) {
         refiner.point.position = refiner.refinements[i].position;

@@ -15,7 +15,7 @@ typedef struct {
     const Sweep *sweep;
     const Curve *curve;
     unsigned kinds;
-    Crossing crossings[MODE_COUNT];
+    Crossing crossings[MODE_SLOTS];
 } Pass;
 
 static bool is_on_grid(const Sweep *sweep, size_t position) {
@@ -53,6 +53,7 @@ static bool decides(const Pass *pass, const Point *point, Mode mode) {
 /* Which sides could, with another round, change who wins here. */
 static void weigh_doubt(const Pass *pass, const Point *point, Mode mode, bool wanted[MODE_COUNT]) {
     const Result *cpu = point->best[MODE_HOST], *gpu = point->best[mode];
+    Mode gpu_mode = gpu->timing->key.mode; /* for tuned copies, the one that they use */
     double call_s = fmax(cpu->warm_s, gpu->warm_s), cheap_s = pass->run->preset.cheap_s;
     double lead = fabs(log(point->speedup[mode].value)),
            doubt = log(point->speedup[mode].high / point->speedup[mode].value);
@@ -61,11 +62,11 @@ static void weigh_doubt(const Pass *pass, const Point *point, Mode mode, bool wa
          gpu_is_noisy = gpu->estimate.variance > cpu->estimate.variance / 2;
     if (pass->kinds & (ROUNDS_SECOND | ROUNDS_BRACKETS)) {
         wanted[MODE_HOST] |= cpu->rounds == 1;
-        wanted[mode] |= gpu->rounds == 1;
+        wanted[gpu_mode] |= gpu->rounds == 1;
     }
     if (pass->kinds & ROUNDS_BRACKETS && call_s < cheap_s) {
         wanted[MODE_HOST] |= cpu->drift.batches < FEWEST_IN_BRACKET || (is_open && cpu_is_noisy);
-        wanted[mode] |= is_open && gpu_is_noisy;
+        wanted[gpu_mode] |= is_open && gpu_is_noisy;
     }
     if (pass->kinds & ROUNDS_NEAR_WINS && call_s < cheap_s / 6 && !curve_is_probe(pass->curve))
         wanted[MODE_HOST] |= is_open && cpu_is_noisy && lead > log(hopeless_tie);
@@ -78,7 +79,7 @@ static bool choose_modes(const Pass *pass, const Point *point, bool wanted[MODE_
         wanted[mode] = pass->kinds & ROUNDS_BASIC && point->best[mode] && is_due(pass, point, mode);
         needed |= wanted[mode];
     }
-    FOR_EACH_MODE (mode, ON_GPU)
+    FOR_EACH_SLOT (mode, ON_GPU)
         if (decides(pass, point, mode))
             weigh_doubt(pass, point, mode, wanted);
     if (pass->kinds & ROUNDS_LARGEST && !curve_is_probe(pass->curve) &&
@@ -91,7 +92,7 @@ static bool choose_modes(const Pass *pass, const Point *point, bool wanted[MODE_
 bool rounds_measure(Run *run, const Sweep *sweep, const Curve *curve, unsigned kinds,
                     Error *error) {
     Pass pass = {.run = run, .sweep = sweep, .curve = curve, .kinds = kinds};
-    FOR_EACH_MODE (mode, ON_GPU)
+    FOR_EACH_SLOT (mode, ON_GPU)
         pass.crossings[mode] = crossing_find(curve, mode, 1, DRIFT_MARGIN);
     FOR_EACH_POINT (measured, curve) {
         SweepPoint point = {

@@ -13,20 +13,20 @@ static double warm_s(const Result *result) {
     return result ? result->warm_s : NAN;
 }
 
-static void add_verdict(Table *table, const Answer *answer) {
+static void add_verdict(Table *table, const Answer *answer, const char *verdict) {
     const Timing *cpu = answer->cpu->timing;
     table_put_text(table, "workload", cpu->key.workload);
     table_put_text(table, "params", key_params(&cpu->key).text);
     table_put_number(table, "size", (double)cpu->key.size);
     table_put_number(table, "calls", answer->calls);
-    table_put_text(table, "verdict", verdict_names[answer->winner]);
+    table_put_text(table, "verdict", verdict);
     table_put_text(table, "cause", causes[answer->cause].name);
     table_put_number(table, "cpu_s", answer->cpu_s.value);
     table_put_number(table, "gpu_s", answer->gpu_s.value);
     table_put_number(table, "speedup", answer->speedup.value);
     table_put_number(table, "speedup_low", answer->speedup.low);
     table_put_number(table, "speedup_high", answer->speedup.high);
-    table_put_text(table, "mode", answer->gpu ? modes[answer->mode].name : "");
+    table_put_text(table, "mode", answer->gpu ? modes[answer->gpu->timing->key.mode].name : "");
     table_put_text(table, "cpu_variant", cpu->key.variant);
     table_put_number(table, "cpu_threads", (double)cpu->key.threads);
     table_put_text(table, "gpu_variant", answer->gpu ? answer->gpu->timing->key.variant : "");
@@ -49,7 +49,7 @@ static void add_times(Table *table, const Answer *answer) {
 static void add_changes(Table *table, const Answer *answer) {
     const Point *kept = answer->with_model_kept;
     bool found = answer->curve->point_count > 1 && answer->crossing.outcome != OUTCOME_NONE;
-    table_put_number(table, "keep_model_s", kept ? warm_s(kept->best[tuned_mode(kept)]) : NAN);
+    table_put_number(table, "keep_model_s", kept ? warm_s(kept->best[MODE_TUNED]) : NAN);
     table_put_number(table, "calls_to_repay_start",
                      calls_to_repay_start(&answer->analysis->model, answer->point, answer->mode));
     table_put_number(table, "calls_to_repay_transfer",
@@ -102,13 +102,13 @@ static Table situations_data(const Answer *answer) {
         table_start("situation|verdict|cpu_s|cpu_threads|gpu_s|speedup|speedup_low|speedup_high");
     for (Situation other = 0; other < SITUATION_COUNT; other++) {
         const Point *point = answer->situations[other];
-        if (!point)
+        if (!point || !point->best[MODE_TUNED])
             continue;
-        Interval speedup = tuned_speedup(point);
+        Interval speedup = point->speedup[MODE_TUNED];
         const Result *cpu = point->best[MODE_HOST];
         double numbers[] = {cpu->warm_s,
                             (double)cpu->timing->key.threads,
-                            point->best[tuned_mode(point)]->warm_s,
+                            point->best[MODE_TUNED]->warm_s,
                             speedup.value,
                             speedup.low,
                             speedup.high};
@@ -123,10 +123,18 @@ static Table situations_data(const Answer *answer) {
 static bool print_data(FILE *out, const Answer *answer, const Porting *porting, Table estimated,
                        Format format, Error *error) {
     Table table = {.single = true};
-    add_verdict(&table, answer);
-    add_times(&table, answer);
+    /* With no verdict, the time with plain copies goes under its own name alone. */
+    bool is_unknown = answer->gpu && answer->winner == WINNER_NONE;
+    Answer judged = *answer;
+    if (is_unknown) {
+        judged.gpu = NULL;
+        judged.gpu_s = judged.speedup = (Interval){NAN, NAN, NAN};
+    }
+    add_verdict(&table, &judged, is_unknown ? "unknown" : verdict_names[answer->winner]);
+    add_times(&table, &judged);
     add_changes(&table, answer);
     add_basis(&table, answer);
+    table_put_number(&table, "tuned_s", warm_s(answer->point->best[MODE_TUNED]));
     NamedTable lists[] = {{"would_flip", remarks_data(answer, true)},
                           {"notes", remarks_data(answer, false)},
                           {"sweep", sweep_data(answer->curve)},
@@ -146,7 +154,10 @@ static const char *copies_in_words(const Answer *answer) {
 
 static Sentence verdict_in_words(const Answer *answer) {
     Sentence sentence = {""};
-    APPEND(sentence.text, "%s The GPU's speed-up is %s", verdict_openings[answer->winner],
+    APPEND(sentence.text, "%s %s GPU's speed-up is %s", verdict_openings[answer->winner],
+           answer->point->best[MODE_TUNED]
+               ? "The"
+               : "Tuned copies were not measured at this size. Without them, the",
            format_speedup(answer->speedup).text);
     if (!isnan(answer->calls))
         APPEND(sentence.text,
@@ -172,6 +183,11 @@ static Short copy_in_words(const char *direction, double bytes, double seconds) 
                      : short_text("no %s", direction);
 }
 
+static void print_cause(FILE *out, const Answer *answer) {
+    if (answer->winner != WINNER_NONE)
+        text_print_wrapped(out, "", cause_sentence(answer->cause, answer->winner).text);
+}
+
 static void print_explanation(FILE *out, const Answer *answer) {
     const Timing *gpu = answer->gpu->timing;
     Sentence sentence = verdict_in_words(answer);
@@ -180,10 +196,11 @@ static void print_explanation(FILE *out, const Answer *answer) {
              copy_in_words("upload", gpu->bytes_up, gpu->upload_s).text,
              format_seconds(gpu->compute_s).text,
              copy_in_words("download", gpu->bytes_down, gpu->download_s).text);
-    text_print_wrapped(out, "", sentence.text);
-    text_print_wrapped(out, "", cause_sentence(answer->cause, answer->winner).text);
+    if (!isnan(gpu->compute_s))
+        text_print_wrapped(out, "", sentence.text);
+    print_cause(out, answer);
     fprintf(out, "\nWhat would %s it, start-up aside:\n",
-            answer->winner == WINNER_GPU ? "change" : "flip");
+            answer->winner == WINNER_GPU || answer->winner == WINNER_NONE ? "change" : "flip");
     Remark remarks[MOST_REMARKS];
     for (size_t i = 0, count = remarks_on(answer, remarks); i < count; i++) {
         fputs(i > 0 && remarks[i - 1].is_change && !remarks[i].is_change ? "Also:\n" : "", out);
@@ -199,17 +216,17 @@ static Table sweep_table(const Answer *answer) {
                                answer->gpu ? "|>tuned copies|>speed-up (95%)|>kept on the GPU" : "")
                         .text);
     FOR_EACH_POINT (point, curve) {
-        const Result *cpu = point->best[MODE_HOST], *gpu = point->best[tuned_mode(point)];
-        if (!cpu ||
-            (answer->gpu && (!gpu || (point != answer->point && !point_is_surveyed(point)))))
+        const Result *cpu = point->best[MODE_HOST], *gpu = point->best[MODE_TUNED];
+        if (!cpu || (answer->gpu && point != answer->point && !point_is_surveyed(point) &&
+                     !(gpu && curve_is_aside(curve) && answer->is_stored)))
             continue;
         table_text(&table, format_size(point->position).text);
         table_text(&table, format_seconds(cpu->time_s.value).text);
         if (!answer->gpu)
             continue;
-        table_text(&table, format_seconds(gpu->time_s.value).text);
-        table_text(&table, format_speedup(tuned_speedup(point)).text);
-        table_text(&table, format_speedup(point->speedup[MODE_RESIDENT]).text);
+        table_text(&table, gpu ? format_seconds(gpu->time_s.value).text : not_measured);
+        table_text(&table, format_speedup(point->speedup[MODE_TUNED]).text);
+        table_text(&table, format_speedup_at(point, MODE_RESIDENT).text);
     }
     return table;
 }
@@ -240,7 +257,7 @@ static void print_source(FILE *out, const Answer *answer) {
 void print_answer_in_brief(FILE *out, const Answer *answer) {
     print_source(out, answer);
     text_print_wrapped(out, "", verdict_in_words(answer).text);
-    text_print_wrapped(out, "", cause_sentence(answer->cause, answer->winner).text);
+    print_cause(out, answer);
 }
 
 bool print_answer(FILE *out, const Answer *answer, const Porting *porting, bool swept,

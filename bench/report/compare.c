@@ -75,7 +75,7 @@ static Table compare_data(const Comparison *comparison, const Warnings *warnings
     for (size_t e = 0; e < comparison->entry_count; e++) {
         const Entry *entry = &comparison->entries[e];
         const Topic *topic = &comparison->topics[entry->topic];
-        FOR_EACH_MODE (mode, ANY_MODE) {
+        FOR_EACH_SLOT (mode, ANY_MODE) {
             Crossing crossing = entry->crossings[mode];
             Interval time_s = entry_time(comparison, entry, mode);
             const Change *change = entry->run > 0 ? topic->changes[mode] : NULL;
@@ -83,7 +83,7 @@ static Table compare_data(const Comparison *comparison, const Warnings *warnings
                 continue;
             Params params = key_sweep_params(&topic->key);
             const char *texts[] = {comparison->runs[entry->run].folder, topic->key.workload,
-                                   params.text, modes[mode].name, outcome_names[crossing.outcome]};
+                                   params.text, slot_name(mode), outcome_names[crossing.outcome]};
             const double numbers[] = {crossing.low ? (double)crossing.low : NAN,
                                       crossing.high ? (double)crossing.high : NAN,
                                       (double)topic->position,
@@ -205,9 +205,11 @@ bool compare_write(const Comparison *comparison, const Warnings *warnings, const
     data = choices_data(comparison);
     if (!table_save(&data, path_join(folder, "choices.csv").text, error))
         return false;
-    if (comparison->changes) {
-        data = regressions_data(comparison->changes);
-        if (!table_save(&data, path_join(folder, "regressions.csv").text, error))
+    /* One that an earlier comparison left would speak of other runs. */
+    Path regressions = path_join(folder, "regressions.csv");
+    if (comparison->changes || path_exists(regressions.text)) {
+        data = regressions_data(comparison->changes ? comparison->changes : &(Changes){0});
+        if (!table_save(&data, regressions.text, error))
             return false;
     }
     Gallery *gallery = malloc(sizeof *gallery);

@@ -28,6 +28,13 @@ static bool open_plot(Plot *plot, const Plotted *plotted, const char *kind, cons
     return true;
 }
 
+/* A line or a bar that is missing says nothing by itself. */
+static void note_missing_copies(const Plot *plot, const Point *with_tuned_copies) {
+    if (!with_tuned_copies || !with_tuned_copies->best[MODE_TUNED])
+        fprintf(plot->script, "set label '%s' at graph 1, 1.04 right textcolor rgb '#555555'\n",
+                tuned_not_measured);
+}
+
 static void size_axis(const Plot *plot, const Plotted *plotted, Span span) {
     plot_axis(plot, 'x', plotted->curve->unit, widened(span, 1.3, 1.3), format_count);
 }
@@ -38,6 +45,7 @@ static void time_figure(const Plotted *plotted) {
                    "The best variant of each side. Lower is faster; the GPU wins where its line is "
                    "under the black one."))
         return;
+    note_missing_copies(&plot, curve_last(plotted->curve, MODE_TUNED));
     static const Mode drawn[] = {MODE_HOST, MODE_PAGEABLE, MODE_TUNED, MODE_RESIDENT};
     for (size_t i = 0; i < COUNT_OF(drawn); i++) {
         Mode mode = drawn[i];
@@ -60,6 +68,7 @@ static void speedup_figure(const Plotted *plotted) {
                    "Bands are 95% intervals. A diamond on the 1× line marks a break-even, and its "
                    "bar the bracket."))
         return;
+    note_missing_copies(&plot, curve_last(curve, MODE_TUNED));
     size_t numbers[MODE_SLOTS];
     FOR_EACH_HEADLINE (mode) {
         plot_series(&plot, modes[mode].label, mode_colours[mode]);
@@ -154,6 +163,7 @@ static void shrink_figure(const Plotted *plotted) {
                    "Every bar is the same GPU kernel on the same problem. Only the comparison gets "
                    "fairer. This is the largest size at which the plain serial code was timed."))
         return;
+    note_missing_copies(&plot, point);
     const MachineModel *model = &plotted->analysis->model;
     const Result *kernel = point->best[MODE_RESIDENT],
                  *plain = point_find(point, MODE_HOST, RUNG_FIRST, 0);
@@ -165,7 +175,7 @@ static void shrink_figure(const Plotted *plotted) {
         {"against plain code on all cores",
          plain->timing->key.threads > 1 ? result_ratio(plain, kernel).value : NAN},
         {"against tuned CPU code", point->speedup[MODE_RESIDENT].value},
-        {"with tuned copies", tuned_speedup(point).value},
+        {"with tuned copies", point->speedup[MODE_TUNED].value},
         {"with plain copies", point->speedup[MODE_PAGEABLE].value},
         {"one call, with start-up", point->best[MODE_HOST]->time_s.value / first_s},
     };

@@ -18,17 +18,18 @@ static void add_interval(Table *table, Interval interval) {
     table_number(table, interval.high);
 }
 
-Table breakeven_data(const Analysis *analysis) {
+/* Of the GPU's slots before `end`. */
+static Table crossings_data(const Analysis *analysis, Mode end) {
     Table table =
         table_start("workload|params|mode|outcome|low|high|best_guess|axis|largest|speedup|"
                     "speedup_low|speedup_high|travel_low|travel_high");
     FOR_EACH_CURVE (curve, analysis) {
-        FOR_EACH_MODE (mode, ON_GPU) {
+        FOR_EACH_SLOT (mode, ON_GPU) {
             const Point *last = curve_last(curve, mode);
-            if (!last)
+            if (!last || mode >= end)
                 continue;
             add_curve(&table, curve);
-            table_text(&table, modes[mode].name);
+            table_text(&table, slot_name(mode));
             table_text(&table, outcome_names[curve->crossings[mode].outcome]);
             table_number(&table, (double)curve->crossings[mode].low);
             table_number(&table, (double)curve->crossings[mode].high);
@@ -42,6 +43,14 @@ Table breakeven_data(const Analysis *analysis) {
         }
     }
     return table;
+}
+
+Table breakeven_data(const Analysis *analysis) {
+    return crossings_data(analysis, MODE_COUNT);
+}
+
+Table verdicts_data(const Analysis *analysis) {
+    return crossings_data(analysis, MODE_SLOTS);
 }
 
 Table headline_data(const Analysis *analysis) {
@@ -68,7 +77,7 @@ Table headline_data(const Analysis *analysis) {
 Table speedup_data(const Analysis *analysis) {
     Table table = table_start("workload|params|axis|position|mode|cpu_variant|cpu_threads|cpu_s|"
                               "gpu_variant|gpu_s|speedup|speedup_low|speedup_high|rounds|"
-                              "calls_to_repay_transfer|calls_to_repay_start");
+                              "calls_to_repay_transfer|calls_to_repay_start|tuned");
     FOR_EACH_CURVE (curve, analysis) {
         FOR_EACH_POINT (point, curve) {
             const Result *cpu = point->best[MODE_HOST];
@@ -91,6 +100,7 @@ Table speedup_data(const Analysis *analysis) {
                                          ? calls_to_repay_transfer(point, mode)
                                          : NAN);
                 table_number(&table, calls_to_repay_start(&analysis->model, point, mode));
+                table_text(&table, gpu == point->best[MODE_TUNED] ? "yes" : "no");
             }
         }
     }

@@ -12,4 +12,7 @@ Table speedup_data(const Analysis *analysis);
 Table roof_data(const Analysis *analysis);
 Table accuracy_data(const Analysis *analysis);
 
+/* What `run` and `report` print for scripts: breakeven.csv's rows, and those of tuned copies. */
+Table verdicts_data(const Analysis *analysis);
+
 #endif

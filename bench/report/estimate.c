@@ -37,9 +37,11 @@ static Sentence cautions_of(const Outlook *outlook) {
             text.text,
             "So few bytes may mean few independent items, and a GPU needs some %s; give --items. ",
             format_count(enough_items).text);
-    if (isnan(outlook->forecast.call_s[MODE_STAGED].value))
-        APPEND(text.text, "These results lack the transfer probe, so staged, overlapped and "
-                          "managed copies are left out; a whole `breakeven run` has it. ");
+    if (isnan(round_trip_s(model, MODE_STAGED, 1)))
+        APPEND(
+            text.text,
+            "These results lack the transfer probe, so staged copies are judged from pinned ones, "
+            "and overlapped and managed ones are left out; a whole `breakeven run` has it. ");
     return text;
 }
 
@@ -58,7 +60,7 @@ static bool has_estimate(const Outlook *outlook, Interval gpu_s) {
 }
 
 static void add_mode_words(Table *table, const Outlook *outlook, Mode mode) {
-    Interval gpu_s = outlook->gpu_s[mode == MODE_TUNED ? outlook->forecast.tuned : mode];
+    Interval gpu_s = outlook->gpu_s[mode];
     Interval speedup = speedup_of(outlook->proposal->loop.cpu_s, gpu_s);
     if (!has_estimate(outlook, gpu_s))
         return;
@@ -122,9 +124,8 @@ static Sentence condition_of(const Outlook *outlook) {
         APPEND(text.text, ", and has some %s iterations that do not depend on each other",
                format_count(enough_items).text);
     APPEND(text.text,
-           ". Add up the sizes of its arrays for --bytes-in and --bytes-out%s. `breakeven watch "
-           "--bytes` finds the bytes in an OpenMP program, and `breakeven try` measures the loop "
-           "itself.",
+           ". Add up the sizes of its arrays for --bytes-in and --bytes-out%s. `breakeven try` "
+           "measures the loop itself.",
            isnan(outlook->proposal->loop.flops) ? ", and count its arithmetic for --flops" : "");
     return text;
 }
@@ -157,6 +158,11 @@ static Sentence all_cores_sentence(const Outlook *outlook) {
     return text;
 }
 
+static void put_warm_time(Table *table, const Outlook *outlook, Mode mode) {
+    table_put_number(table, short_text("%s_s", slot_name(mode)).text,
+                     outlook->winner != WINNER_NONE ? outlook->forecast.call_s[mode].value : NAN);
+}
+
 static Table data_of(const Outlook *outlook) {
     const Proposal *proposal = outlook->proposal;
     Interval gpu_s = verdict_s(outlook), speedup = speedup_of(proposal->loop.cpu_s, gpu_s);
@@ -177,13 +183,13 @@ static Table data_of(const Outlook *outlook) {
     table_put_number(&table, "program_speedup", program_gain(proposal, speedup.value));
     table_put_number(&table, "start_s", outlook->start_s);
     FOR_EACH_MODE (mode, ON_GPU)
-        table_put_number(&table, short_text("%s_s", modes[mode].name).text,
-                         is_known ? outlook->forecast.call_s[mode].value : NAN);
+        put_warm_time(&table, outlook, mode);
     table_put_text(&table, "assumed", proposal->assumed.text);
     table_put_text(&table, "caution", cautions_of(outlook).text);
     table_put_text(&table, "condition", condition_of(outlook).text);
     table_put_number(&table, "all_cores_cpu_s", with_all_cores_s(outlook));
     table_put_number(&table, "all_cores_speedup", with_all_cores_s(outlook) / gpu_s.value);
+    put_warm_time(&table, outlook, MODE_TUNED);
     return table;
 }
 

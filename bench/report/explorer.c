@@ -61,8 +61,8 @@ static void print_situation(FILE *out, const Curve *curve) {
         print_line(out, curve, MODE_HOST, threads);
     }
     fputc('}', out);
-    FOR_EACH_MODE (mode, IN_HEADLINE) {
-        fprintf(out, ",\n\"%s\":", modes[mode].name);
+    FOR_EACH_HEADLINE (mode) {
+        fprintf(out, ",\n\"%s\":", slot_name(mode));
         print_line(out, curve, mode, 0);
     }
     fputc('}', out);

@@ -48,15 +48,15 @@ static void add_copies(Table *table, const Outlook *outlook) {
 
 static void add_calls(Table *table, const Outlook *outlook) {
     const Interval *warm_s = outlook->forecast.call_s;
-    double cpu_s = outlook->proposal->loop.cpu_s, tuned_s = warm_s[outlook->forecast.tuned].value;
-    bool copies = outlook->mode != MODE_RESIDENT && tuned_s < cpu_s;
-    double call_s = copies ? tuned_s : warm_s[MODE_RESIDENT].value;
+    double cpu_s = outlook->proposal->loop.cpu_s, copied_s = warm_s[outlook->forecast.copies].value;
+    bool copies = outlook->mode != MODE_RESIDENT && copied_s < cpu_s;
+    double call_s = copies ? copied_s : warm_s[MODE_RESIDENT].value;
     Sentence text = {""};
     APPEND(text.text, "Start-up costs %s once. ", format_seconds(outlook->start_s).text);
     if (call_s < cpu_s)
         APPEND(text.text, "Calls that repay it%s: %s.",
                copies ? "" : " and one round trip, with the data kept there",
-               format_calls(ceil((outlook->start_s + tuned_s - call_s) / (cpu_s - call_s))).text);
+               format_calls(ceil((outlook->start_s + copied_s - call_s) / (cpu_s - call_s))).text);
     else
         APPEND(text.text, "No number of calls repays it.");
     add_flip(table, "calls", text.text);

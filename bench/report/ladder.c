@@ -58,8 +58,11 @@ Table reuse_table(const MachineModel *model, const Curve *curve) {
         table_text(&table, format_size(point->position).text);
         table_text(&table, format_seconds(point->best[MODE_HOST]->time_s.value).text);
         table_text(&table, format_seconds(point->best[MODE_RESIDENT]->time_s.value).text);
-        table_text(&table, format_calls(calls_to_repay_transfer(point, tuned_mode(point))).text);
-        table_text(&table, format_calls(resident_calls_to_repay_all(model, point)).text);
+        double calls[] = {calls_to_repay_transfer(point, MODE_TUNED),
+                          resident_calls_to_repay_all(model, point)};
+        for (size_t i = 0; i < COUNT_OF(calls); i++)
+            table_text(&table,
+                       point->best[MODE_TUNED] ? format_calls(calls[i]).text : not_measured);
     }
     return table;
 }

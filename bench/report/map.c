@@ -75,6 +75,8 @@ static void add_map(Gallery *gallery, const Map *map) {
                  "the workloads comparable."
                : "Each bar covers the sizes that were measured both ways. A black line is a "
                  "break-even's bracket. The table says what each size counts.");
+    if (map->count == MOST_ROWS)
+        APPEND(plot.figure->caption, " Only the first %d workloads are drawn.", MOST_ROWS);
     for (ZoneKind kind = 0; kind < ZONE_KINDS; kind++)
         add_zones(&plot, map, kind, &span);
     add_brackets(&plot, map);

@@ -1,6 +1,7 @@
 #include "missing_gpu.h"
 
 #include "estimate.h"
+#include "wording.h"
 
 #include <math.h>
 
@@ -44,11 +45,14 @@ bool missing_gpu_print(FILE *out, const Analysis *machine, const Curve *curve, d
     Table table = missing_gpu_table(FORMAT_TABLE);
     Sentence heading = {""};
     APPEND(heading.text,
-           "%s has no GPU timings here. These are ESTIMATES, of %s with tuned copies of %s, "
+           "%s has no GPU timings here. These are ESTIMATES, of %s %s of %s, "
            "or with all of it kept on the GPU, for %s:",
            curve->name.text,
            calls > 0 || same(curve->axis, "calls") ? "calls, with their share of start-up,"
                                                    : "warm calls",
+           mode_in_words(isnan(forecast_copies_s(&machine->model, MODE_STAGED, 1, 1))
+                             ? MODE_PAGEABLE
+                             : MODE_TUNED),
            curve->key.keep == KEEP_NONE ? "all their data" : "the data that is not kept",
            estimate_source(machine).text);
     fputc('\n', out);

@@ -15,7 +15,7 @@ static const struct {
 } racers[] = {{"CPU", MODE_HOST}, {"tuned copies", MODE_TUNED}, {"kept on the GPU", MODE_RESIDENT}};
 
 static double rate_at(const Point *point, Mode mode) {
-    const Result *best = point->best[mode == MODE_TUNED ? tuned_mode(point) : mode];
+    const Result *best = point->best[mode];
     return best ? best->timing->work / best->time_s.value : NAN;
 }
 
@@ -42,7 +42,7 @@ Table precisions_table(const Analysis *analysis) {
                 double rate = rate_at(precisions.points[i], racers[r].mode);
                 table_text(&table,
                            isnan(rate)
-                               ? "-"
+                               ? not_measured
                                : short_text("%s (%s)", format_operations(rate).text,
                                             format_gain(&precisions, i, racers[r].mode).text)
                                      .text);

@@ -10,22 +10,22 @@ static const Timing *asked(const Answer *answer) {
     return answer->cpu->timing;
 }
 
-static double work_a_byte(const Point *point) {
-    const Timing *timing = point->best[MODE_PAGEABLE]->timing;
+static double work_a_byte(const Result *copied) {
+    const Timing *timing = copied->timing;
     return timing->work / (timing->bytes_up + timing->bytes_down);
 }
 
 static void on_few_flops(const Answer *answer, const Point *point, Sentence *out) {
-    if (counts_flops(asked(answer)) && isfinite(work_a_byte(point)) &&
-        cause_of(&answer->analysis->model, point, tuned_mode(point)) == CAUSE_COPIES)
+    if (counts_flops(asked(answer)) && isfinite(work_a_byte(point->best[MODE_TUNED])) &&
+        cause_of(&answer->analysis->model, point, MODE_TUNED) == CAUSE_COPIES)
         SAY(" It does only %s flops for each byte copied, at any size, which is too few to repay "
             "the copies.",
-            without_idle_zeros(format_figure(work_a_byte(point))).text);
+            without_idle_zeros(format_figure(work_a_byte(point->best[MODE_TUNED]))).text);
 }
 
 static void on_no_crossing(const Answer *answer, const Point *last, Sentence *out) {
     SAY("None up to %s = %s, where the speed-up is %s.", answer->curve->axis,
-        format_size(last->position).text, format_ratio(tuned_speedup(last).value).text);
+        format_size(last->position).text, format_ratio(last->speedup[MODE_TUNED].value).text);
     if (answer->work_follows_bytes)
         on_few_flops(answer, last, out);
 }
@@ -34,17 +34,20 @@ static void on_no_crossing(const Answer *answer, const Point *last, Sentence *ou
 static void on_one_size(const Answer *answer, Sentence *out) {
     const double beyond_caches_bytes = 512 << 20;
     SAY("There was no time or memory to try another; see --budget and --sweep.");
-    if (answer->work_follows_bytes && winner_of(tuned_speedup(answer->point), 1) == WINNER_CPU &&
+    if (answer->work_follows_bytes &&
+        winner_of(answer->point->speedup[MODE_TUNED], 1) == WINNER_CPU &&
         asked(answer)->bytes_in + asked(answer)->bytes_out > beyond_caches_bytes)
         on_few_flops(answer, answer->point, out);
 }
 
 static void on_size(const Answer *answer, Sentence *out) {
     const Curve *curve = answer->curve;
-    const Point *last = curve_last(curve, MODE_PAGEABLE);
+    const Point *last = curve_last(curve, MODE_TUNED);
     Crossing crossing = answer->crossing;
     Short low = format_size(crossing.low), high = format_size(crossing.high);
-    if (curve->point_count < 2 || !last)
+    if (!last)
+        SAY("%s", tuned_not_measured);
+    else if (curve->point_count < 2)
         on_one_size(answer, out);
     else if (crossing.outcome == OUTCOME_CROSSES)
         SAY("The GPU wins from a break-even between %s = %s and %s.", curve->axis, low.text,
@@ -53,14 +56,15 @@ static void on_size(const Answer *answer, Sentence *out) {
         SAY("The GPU wins all the way down to %s = %s.", curve->axis, low.text);
     else if (crossing.outcome == OUTCOME_NEVER)
         on_no_crossing(answer, last, out);
-    else if (crossing.outcome == OUTCOME_UNCLEAR && winner_of(tuned_speedup(last), 1) == WINNER_GPU)
+    else if (crossing.outcome == OUTCOME_UNCLEAR &&
+             winner_of(last->speedup[MODE_TUNED], 1) == WINNER_GPU)
         SAY("The GPU wins from %s = %s; down to %s it is too close to call.", curve->axis,
             high.text, low.text);
     else
         SAY("The lead is %s between %s = %s and %s; at %s the speed-up is %s.",
             crossing.outcome == OUTCOME_SEVERAL ? "taken and lost" : "too close to call",
             curve->axis, low.text, high.text, format_size(last->position).text,
-            format_ratio(tuned_speedup(last).value).text);
+            format_ratio(last->speedup[MODE_TUNED].value).text);
     if (answer_is_wide(answer) && !answer->is_stored)
         SAY(" It ran out of time to narrow that; see --budget.");
 }
@@ -71,14 +75,14 @@ static Short an_item(const Result *result) {
 
 /* Many calls may be one job in chunks. */
 static void on_chunks(const Answer *answer, Sentence *out) {
-    const Point *last = curve_last(answer->curve, MODE_PAGEABLE);
+    const Point *last = curve_last(answer->curve, MODE_TUNED);
     if (!(answer->calls > 1) || !last || !same(answer->curve->axis, "size") ||
         last->position <= answer->point->position || asked(answer)->traits & TRAIT_SIZE_IS_EDGE ||
         answer->gpu->timing->bytes_up == 0)
         return;
     SAY("An item now costs the GPU %s and the CPU %s. In chunks of %s it would cost %s and %s.",
         an_item(answer->gpu).text, an_item(answer->cpu).text, format_size(last->position).text,
-        an_item(last->best[tuned_mode(last)]).text, an_item(last->best[MODE_HOST]).text);
+        an_item(last->best[MODE_TUNED]).text, an_item(last->best[MODE_HOST]).text);
 }
 
 static void on_copies(const Answer *answer, Sentence *out) {
@@ -97,7 +101,7 @@ static void on_model(const Answer *answer, Sentence *out) {
                 ? "With %s copied on every call, it is %s."
                 : "With %s left on the GPU (--keep model), it is %s.",
             answer->workload->model_noun ? answer->workload->model_noun : "the model",
-            format_speedup(tuned_speedup(kept)).text);
+            format_speedup_at(kept, MODE_TUNED).text);
 }
 
 static void on_residence(const Answer *answer, Sentence *out) {
@@ -130,22 +134,24 @@ static void on_situations(const Answer *answer, Sentence *out) {
                                                               "For an occasional call"};
     static const char *const turns[] = {
         [WINNER_CPU] = "the CPU wins", [WINNER_TIE] = "it is a tie", [WINNER_GPU] = "the GPU wins"};
-    Winner here = winner_of(tuned_speedup(answer->point), 1);
+    Winner here = winner_of(answer->point->speedup[MODE_TUNED], 1);
     for (Situation other = 0; other < SITUATION_COUNT; other++) {
         const Point *point = answer->situations[other];
         if (other == asked(answer)->key.situation)
             continue;
         SAY("%s%s it ", out->text[0] ? " " : "", settings[other]);
-        Winner there = point ? winner_of(tuned_speedup(point), 1) : WINNER_NONE;
+        Winner there = point ? winner_of(point->speedup[MODE_TUNED], 1) : WINNER_NONE;
         if (there == WINNER_NONE)
             SAY("was not measured.");
-        else if (there == here)
-            SAY("is %s.", format_speedup(tuned_speedup(point)).text);
-        else if (there == WINNER_TIE && tuned_speedup(point).high > 4 * tuned_speedup(point).low)
+        else if (there == here || here == WINNER_NONE)
+            SAY("is %s.", format_speedup(point->speedup[MODE_TUNED]).text);
+        else if (there == WINNER_TIE &&
+                 point->speedup[MODE_TUNED].high > 4 * point->speedup[MODE_TUNED].low)
             SAY("was too uncertain to tell.");
         else
             SAY("is %s, which turns the verdict: %s (--situation %s).",
-                format_speedup(tuned_speedup(point)).text, turns[there], situation_names[other]);
+                format_speedup(point->speedup[MODE_TUNED]).text, turns[there],
+                situation_names[other]);
     }
 }
 
@@ -172,7 +178,8 @@ static void on_calls(const Answer *answer, Sentence *out) {
             "trip, %s do.",
             format_calls(resident_calls).text);
     else
-        SAY("No number of calls repays it.");
+        SAY("%s", answer->winner == WINNER_NONE ? "With plain copies no number of calls repays it."
+                                                : "No number of calls repays it.");
 }
 
 static void on_contrast(const Answer *answer, Sentence *out) {
@@ -192,8 +199,7 @@ static void on_precision(const Answer *answer, Sentence *out) {
     const MachineModel *model = &answer->analysis->model;
     double lanes = ceiling_of(model, BE_GPU, "f64", 0, 0), best = peak_flops(model, BE_GPU, BE_F64);
     if (asked(answer)->key.dtype != BE_F64 || !counts_flops(asked(answer)) ||
-        work_a_byte(answer->point) < 1 || !isfinite(lanes) ||
-        answer->point->best[MODE_PAGEABLE]->timing->bytes_up == 0)
+        work_a_byte(answer->gpu) < 1 || !isfinite(lanes) || answer->gpu->timing->bytes_up == 0)
         return;
     SAY("This GPU's f64 rate is %s", format_rate(lanes, "FLOP").text);
     if (best > lanes)
@@ -251,7 +257,7 @@ static void on_link(const Answer *answer, Sentence *out) {
     const Timing *gpu = answer->gpu->timing;
     double bytes = gpu->bytes_up + gpu->bytes_down;
     if (answer->workload->suite == SUITE_PATTERNS && answer->cause == CAUSE_COPIES &&
-        answer->winner == WINNER_CPU)
+        answer->winner == WINNER_CPU && !isnan(gpu->upload_s))
         SAY("The link moves this data at %s. The CPU gets through it at %s, from its own memory.",
             format_rate(bytes / (gpu->upload_s + gpu->download_s), "B").text,
             format_rate(bytes / answer->cpu->warm_s, "B").text);
@@ -303,8 +309,7 @@ size_t remarks_on(const Answer *answer, Remark remarks[MOST_REMARKS]) {
                   {workload->caveat.topic, false, on_caveat}};
     _Static_assert(COUNT_OF(topics) <= MOST_REMARKS, "there is room for every remark");
     size_t count = 0;
-    for (size_t i = 0; i < COUNT_OF(topics) && answer->gpu && answer->point->best[MODE_PAGEABLE];
-         i++) {
+    for (size_t i = 0; i < COUNT_OF(topics) && answer->gpu; i++) {
         remarks[count] = (Remark){topics[i].topic, topics[i].is_change, {""}};
         topics[i].say(answer, &remarks[count].sentence);
         count += remarks[count].sentence.text[0] != '\0';

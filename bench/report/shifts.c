@@ -98,7 +98,7 @@ static void add_merged_words(Table *table, const Topic *topic, const Contender *
 
 static void add_merged_data(Table *table, const Topic *topic, const Contender *first,
                             const Merged *merged) {
-    FOR_EACH_MODE (mode, ON_GPU) {
+    FOR_EACH_SLOT (mode, ON_GPU) {
         Crossing crossing = merged->crossings[mode];
         if (crossing.outcome == OUTCOME_NONE)
             continue;
@@ -106,7 +106,7 @@ static void add_merged_data(Table *table, const Topic *topic, const Contender *f
         table_number(table, (double)merged->runs);
         table_text(table, topic->key.workload);
         table_text(table, key_sweep_params(&topic->key).text);
-        table_text(table, modes[mode].name);
+        table_text(table, slot_name(mode));
         table_text(table, outcome_names[crossing.outcome]);
         table_number(table, (double)crossing.low);
         table_number(table, (double)crossing.high);

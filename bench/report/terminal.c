@@ -47,7 +47,7 @@ static bool print_details(FILE *out, const Analysis *analysis, Error *error) {
 bool print_verdicts(FILE *out, const Analysis *analysis, Format format, bool details,
                     Error *error) {
     if (format == FORMAT_CSV || format == FORMAT_JSON) {
-        Table data = breakeven_data(analysis);
+        Table data = verdicts_data(analysis);
         return table_finish(&data, out, format, error);
     }
     text_print_wrapped(out, "", machine_sentence(&analysis->results).text);

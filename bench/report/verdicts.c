@@ -47,6 +47,8 @@ Sentence verdict_sentence(const Curve *curve) {
             APPEND(sentence.text, "%s%s %s.", sentence.text[0] ? " " : "", parts[i].opening,
                    crossing_in_words(curve->crossings[parts[i].mode]).text);
     }
+    if (curve_last(curve, MODE_PAGEABLE) && !curve_last(curve, MODE_TUNED))
+        APPEND(sentence.text, " %s", tuned_not_measured);
     if (!sentence.text[0])
         APPEND(sentence.text, "%s",
                curve_last(curve, MODE_HOST)
@@ -104,7 +106,7 @@ Table speedup_table(const Analysis *analysis) {
         table_text(&table, curve_label(curve).text);
         table_text(&table, format_position(curve, point).text);
         FOR_EACH_HEADLINE (mode)
-            table_text(&table, format_speedup(point->speedup[mode]).text);
+            table_text(&table, format_speedup_at(point, mode).text);
     }
     return table;
 }

@@ -5,11 +5,15 @@
 const char *const outcome_names[] = {"", "crosses", "always", "never", "several", "unclear"};
 const char *const roof_names[] = {"", "launch", "arithmetic", "memory", "link"};
 
+const char not_measured[] = "not measured",
+           tuned_not_measured[] = "Tuned copies were not measured.";
+
 const char host_needs_result[] =
     "* The host needs each result to go on, so a program could not queue these calls.";
 
 const CauseWords causes[] = {
     [CAUSE_NO_GPU] = {"no-gpu", "no GPU was measured"},
+    [CAUSE_UNKNOWN] = {"unknown", "not known, as too few modes were measured at this size"},
     [CAUSE_START_UP] = {"start-up", "start-up: the context, the allocations and the first launch, "
                                     "which a program pays for once"},
     [CAUSE_LAUNCH] = {"launch-latency", "launch latency: the fixed cost of launching, waiting and "
@@ -27,7 +31,7 @@ const CauseWords causes[] = {
                          "the code that stays on the host, with the copies that it needs"},
 };
 
-const char *const verdict_openings[] = {[WINNER_NONE] = "",
+const char *const verdict_openings[] = {[WINNER_NONE] = "There is no verdict.",
                                         [WINNER_CPU] = "The CPU wins.",
                                         [WINNER_TIE] = "It is a tie.",
                                         [WINNER_GPU] = "The GPU wins."};
@@ -61,7 +65,7 @@ Short format_crossing(Crossing crossing) {
         short_text("%s–%s", format_size(crossing.low).text, format_size(crossing.high).text);
     switch (crossing.outcome) {
     case OUTCOME_NONE:
-        return short_text("-");
+        return short_text("%s", not_measured);
     case OUTCOME_CROSSES:
         return range;
     case OUTCOME_SEVERAL:
@@ -83,6 +87,11 @@ Short format_speedup(Interval speedup) {
                ? short_text("-")
                : short_text("%s (%s–%s)", format_ratio(speedup.value).text,
                             bare_ratio(speedup.low).text, bare_ratio(speedup.high).text);
+}
+
+Short format_speedup_at(const Point *point, Mode mode) {
+    return point->best[mode] ? format_speedup(point->speedup[mode])
+                             : short_text("%s", not_measured);
 }
 
 Short format_place(Mode mode) {

@@ -12,6 +12,7 @@ typedef struct {
 } CauseWords;
 extern const CauseWords causes[];
 
+extern const char not_measured[], tuned_not_measured[];
 /* A footnote to a queued time. */
 extern const char host_needs_result[];
 
@@ -33,6 +34,8 @@ Short format_size(size_t size);
 Short format_crossing(Crossing crossing);
 /* 5.92× (5.71–6.14) */
 Short format_speedup(Interval speedup);
+/* The same, or "not measured". */
+Short format_speedup_at(const Point *point, Mode mode);
 /* CPU; GPU, plain copies; kept on the GPU */
 Short format_place(Mode mode);
 /* "with plain copies", for a mode that a verdict may speak of. */

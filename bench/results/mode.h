@@ -15,7 +15,7 @@ typedef enum {
     MODE_QUEUED,
     MODE_COUNT,
     /* Tuned copies are no mode of their own, but the quicker of pageable and staged at each size.
-     * No flag or file names them. The analysis keeps them in one more slot after the modes. */
+     * No flag or measured row names them. The analysis keeps them in a slot after the modes. */
     MODE_TUNED = MODE_COUNT,
     MODE_SLOTS,
 } Mode;
@@ -52,6 +52,11 @@ extern const ModeInfo modes[MODE_SLOTS];
 enum { HEADLINE_COUNT = 3 };
 extern const Mode headline_modes[HEADLINE_COUNT + 1];
 
+/* Its name in what is worked out from the results, where tuned copies have one too. */
+static inline const char *slot_name(Mode mode) {
+    return mode == MODE_TUNED ? "tuned" : modes[mode].name;
+}
+
 /* Whether it has all of them. */
 static inline bool mode_has(Mode mode, unsigned traits) {
     return (modes[mode].traits & traits) == traits;
@@ -60,6 +65,9 @@ static inline bool mode_has(Mode mode, unsigned traits) {
 /* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name being declared */
 #define FOR_EACH_MODE(mode, traits)                                                                \
     for (Mode mode = 0; mode < MODE_COUNT; mode++)                                                 \
+        if (mode_has(mode, traits))
+#define FOR_EACH_SLOT(mode, traits)                                                                \
+    for (Mode mode = 0; mode < MODE_SLOTS; mode++)                                                 \
         if (mode_has(mode, traits))
 #define FOR_EACH_HEADLINE(mode)                                                                    \
     for (Mode mode##_index = 0, mode = headline_modes[0]; mode != MODE_HOST;                       \

@@ -4,7 +4,10 @@ import shutil
 import subprocess
 import unittest
 
-from blackbox import ROOT, Case
+from blackbox import ROOT, Case, skip
+
+if not shutil.which("make"):
+    skip("needs make")
 
 STAND_INS = {
     "apt-get": 'echo "$*" >>"$ASKED"; echo "E: no network" >&2; exit 100',
@@ -30,7 +33,6 @@ class Setup(Case):
         self.assertRegex(done.stdout, "run: sudo apt-get install .*gnuplot-nox")
         return asked.read_text(), done.stderr
 
-    @unittest.skipUnless(shutil.which("make"), "needs make")
     def test_with_no_network_each_package_is_tried_once(self):
         self.assertRegex(self.make()[0], r"update\n.* install .*gnuplot-nox")
         self.assertEqual(self.make(), ("", ""))

@@ -9,7 +9,7 @@ mkdir -p "$work/corpus"
 clang -std=c11 -D_GNU_SOURCE -DHAVE_ZLIB -g -O1 -fno-sanitize-recover=all \
     -fsanitize=fuzzer,address,undefined,float-cast-overflow -I"$bench" \
     "$here/fuzz_input.c" "$bench"/inputs/*.c "$bench/support/csv.c" "$bench/support/encoding.c" \
-    "$bench/workloads/columns.c" "$1/bench/libharness.a" \
+    "$bench/workloads/columns.c" "$1/bench/libharness.a" "$1/bench/libtranslator.a" \
     "$(cc -print-file-name=libgomp.so)" -lz -lm -o "$work/fuzz"
 "$work/fuzz" -max_total_time="${3:-60}" -max_len=600 -timeout=10 -artifact_prefix="$work/" \
     "$work/corpus" "$here/corpus/$2"

@@ -63,4 +63,7 @@ enum {
 };
 #define USES(library) (1U << (LIBRARY_SHIFT + (library)))
 
+/* The note of a case whose plan could not be measured in time. */
+#define NO_TIME_FOR_TRIALS "its trials need more time than the budget leaves"
+
 #endif

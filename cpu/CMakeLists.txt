@@ -24,7 +24,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   endforeach()
 endif()
 
-add_library(cpu STATIC builds.c blas.c blas_file.c blas_kernel.c libraries.c)
+add_library(cpu STATIC builds.c blas.c blas_file.c blas_kernel.c libraries.c wisdom.c)
 target_include_directories(cpu INTERFACE .)
 target_link_libraries(cpu PUBLIC c_flags translator) # which has support/text.c and files.c
 foreach(isa IN LISTS isas)

@@ -2,6 +2,7 @@
 #ifndef CPU_CPU_H
 #define CPU_CPU_H
 
+#include "support/text.h"
 #include "traits.h"
 
 /* Loops that do nothing but one thing, to measure the machine's ceilings. Each runs on the calling
@@ -37,5 +38,15 @@ void cpu_libraries_choose(const char *file, unsigned declined, const char *reaso
 bool cpu_is_lapack(const char *name);
 /* Loads one, unless that has been done or it is none of those. Returns NULL, or where to get it. */
 const char *cpu_library_start(Library library);
+
+/* Between the harness and a variant whose `open` plans by trials. */
+enum { USUAL_TRIALS_S = 10 }; /* where there is no budget, as in `check` */
+typedef struct {
+    Short processor;  /* this one's model, under which plans are stored */
+    double allowed_s; /* for trials; a plan that needs longer is refused with NO_TIME_FOR_TRIALS */
+    double plan_s;    /* set by `open`: what its plan's trials took, whenever those were run */
+    double spent_s;   /* likewise: what it has spent on trials just now */
+} Trials;
+extern Trials cpu_trials;
 
 #endif

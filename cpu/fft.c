@@ -2,72 +2,132 @@
  * kernels/fft.cu. A plan is made in `open`, and counts as start-up.
  *
  * fftw:          a plan by FFTW's rules of thumb, which is made at once.
- * fftw-measured: one by FFTW's own trials, which takes long and may run faster. */
+ * fftw-measured: one by FFTW's own trials, which takes long and may run twice as fast. */
 #include "workloads/fft.h"
+#include "cpu.h"
 #include "libraries.h"
 #include "loops.h"
+#include "support/memory.h"
+#include "wisdom.h"
 
 #include <stdlib.h>
 
 #if ELEMENT_BITS == 32
-#define FFTW(name, type) ((type)library_routine(LIBRARY_FFTW, "fftwf_" #name))
+#define PREFIX "fftwf"
 #define DESCRIPTOR(kind) "DftiCreateDescriptor_s_" #kind
 #else
-#define FFTW(name, type) ((type)library_routine(LIBRARY_FFTW, "fftw_" #name))
+#define PREFIX "fftw"
 #define DESCRIPTOR(kind) "DftiCreateDescriptor_d_" #kind
 #endif
+#define FFTW(name, type) ((type)library_routine(LIBRARY_FFTW, PREFIX "_" #name))
 
-enum { FFTW_FORWARD = -1, FFTW_MEASURE = 0, FFTW_ESTIMATE = 1 << 6, KEPT_PLANS = 256 };
-/* Past this, FFTW settles for the best that it has found. */
-static const double longest_planning_s = 0.15;
+enum { FFTW_FORWARD = -1, FFTW_MEASURE = 0, FFTW_ESTIMATE = 1 << 6, FFTW_WISDOM_ONLY = 1 << 21 };
+enum { FFTW_NO_TIMELIMIT = -1, KEPT_PLANS = 256 };
+/* FFTW looks at its time limit only between trials, and a trial is several whole transforms. With
+ * less time than this for each point, it would overrun the limit and still not finish. */
+static const double least_s_a_point = 0.5e-6;
 
 typedef struct {
     FftShape shape;
     int threads, effort;
     void *plan;
+    double trials_s;
     void (*execute)(void *plan, void *in, void *out);
 } Plan;
 
-/* Planning by trials overwrites its arrays. What FFTW learns is forgotten, so each plan pays its
- * own. */
-static void *make_plan(const BeCall *call, int effort) {
+/* Trials overwrite the arrays that they are given. */
+static void *make_plan(const BeCall *call, int flags, double limit_s) {
     typedef void *Planner(int, const int *, int, void *, const int *, int, int, void *, const int *,
                           int, int, int, unsigned);
     const FftShape *shape = call->problem->shape;
     int extents[] = {(int)shape->extents[0], (int)shape->extents[1], (int)shape->extents[2]},
         points = (int)shape->points;
     size_t bytes = round_up(be_buffer_bytes(call->problem, FFT_IN), CACHE_LINE_BYTES);
-    char *arrays = aligned_alloc(CACHE_LINE_BYTES, 2 * bytes);
+    char *arrays = memory_allocate(2 * bytes);
     FFTW(plan_with_nthreads, void (*)(int))(call->threads);
-    FFTW(set_timelimit, void (*)(double))(longest_planning_s);
+    FFTW(set_timelimit, void (*)(double))(limit_s);
     void *plan = arrays
                      ? FFTW(plan_many_dft, Planner *)((int)shape->dims, extents, (int)shape->batch,
                                                       arrays, NULL, 1, points, arrays + bytes, NULL,
-                                                      1, points, FFTW_FORWARD, (unsigned)effort)
+                                                      1, points, FFTW_FORWARD, (unsigned)flags)
                      : NULL;
-    FFTW(forget_wisdom, void (*)(void))();
     free(arrays);
     return plan;
 }
 
-/* Plans are kept for later rounds, as a program would keep them. */
+static void destroy_plan(void *plan) {
+    if (plan)
+        FFTW(destroy_plan, void (*)(void *))(plan);
+}
+
+/* NULL unless trials have finished for this problem. When its time is up FFTW returns an estimated
+ * plan without a word, and only this tells the two apart. */
+static void *make_measured_plan(const BeCall *call) {
+    return make_plan(call, FFTW_MEASURE | FFTW_WISDOM_ONLY, FFTW_NO_TIMELIMIT);
+}
+
+/* Unfinished trials teach nothing, so no larger problem is tried without much more time. */
+static void run_trials(const BeCall *call, Plan *plan) {
+    static struct {
+        size_t points;
+        double allowed_s;
+    } failures[3];
+    size_t points = plan->shape.points * plan->shape.batch;
+    double allowed_s = cpu_trials.allowed_s, start_s = omp_get_wtime();
+    size_t kind = plan->shape.dims - 1;
+    if (allowed_s < least_s_a_point * (double)points ||
+        (points >= failures[kind].points && allowed_s < 2 * failures[kind].allowed_s))
+        return;
+    destroy_plan(make_plan(call, FFTW_MEASURE, allowed_s));
+    plan->trials_s = cpu_trials.spent_s = omp_get_wtime() - start_s;
+    if (!(plan->plan = make_measured_plan(call))) {
+        failures[kind].points = points;
+        failures[kind].allowed_s = allowed_s;
+    }
+}
+
+static void recall_or_measure(const BeCall *call, Plan *plan) {
+    const size_t *extents = plan->shape.extents;
+    WisdomKey key = {PREFIX,
+                     short_text("%zud-%zux%zux%zu-batch%zu-threads%d", plan->shape.dims, extents[0],
+                                extents[1], extents[2], plan->shape.batch, plan->threads)};
+    plan->trials_s = wisdom_recall(key);
+    if (plan->trials_s > 0 && (plan->plan = make_measured_plan(call)))
+        return;
+    run_trials(call, plan);
+    if (plan->plan)
+        wisdom_keep(key, plan->trials_s);
+}
+
+/* Plans are kept for later rounds, as a program would keep them. Wisdom is forgotten, so that each
+ * plan pays for its own, and an estimated one gains nothing from a measured one. */
 static const char *open_with_effort(BeCall *call, int effort) {
     static Plan plans[KEPT_PLANS];
     static size_t made;
     const FftShape *shape = call->problem->shape;
+    Plan *plan = NULL;
     omp_set_num_threads(call->threads);
-    for (Plan *kept = plans; kept < plans + KEPT_PLANS && !call->state; kept++)
+    for (Plan *kept = plans; kept < plans + KEPT_PLANS && !plan; kept++)
         if (kept->plan && kept->threads == call->threads && kept->effort == effort &&
             memcmp(&kept->shape, shape, sizeof *shape) == 0)
-            call->state = kept;
-    if (call->state)
-        return NULL;
-    Plan *plan = call->state = &plans[made++ % KEPT_PLANS];
-    if (plan->plan)
-        FFTW(destroy_plan, void (*)(void *))(plan->plan);
-    *plan = (Plan){*shape, call->threads, effort, make_plan(call, effort),
-                   FFTW(execute_dft, void (*)(void *, void *, void *))};
-    return plan->plan ? NULL : "FFTW made no plan";
+            plan = kept;
+    if (!plan) {
+        plan = &plans[made % KEPT_PLANS];
+        destroy_plan(plan->plan);
+        *plan = (Plan){*shape, call->threads, effort,
+                       .execute = FFTW(execute_dft, void (*)(void *, void *, void *))};
+        if (effort == FFTW_MEASURE)
+            recall_or_measure(call, plan);
+        else
+            plan->plan = make_plan(call, FFTW_ESTIMATE, FFTW_NO_TIMELIMIT);
+        FFTW(forget_wisdom, void (*)(void))();
+        if (!plan->plan)
+            return effort == FFTW_MEASURE ? NO_TIME_FOR_TRIALS : "FFTW made no plan";
+        made++;
+    }
+    cpu_trials.plan_s = plan->trials_s;
+    call->state = plan;
+    return NULL;
 }
 
 static const char *open_estimated(BeCall *call) {
@@ -75,9 +135,7 @@ static const char *open_estimated(BeCall *call) {
 }
 
 static const char *open_measured(BeCall *call) {
-    const FftShape *shape = call->problem->shape;
-    return shape->points * shape->batch > 1 << 20 ? "FFTW's trials would take too long"
-                                                  : open_with_effort(call, FFTW_MEASURE);
+    return open_with_effort(call, FFTW_MEASURE);
 }
 
 static const char *run_fftw(const BeCall *call) {

@@ -145,9 +145,7 @@ static bool hash_work(const Work *work, bool is_portable, uint64_t *hash, Error 
 }
 
 static bool find_cache(Path *folder, Error *error) {
-    const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    *folder = cache && *cache ? path_join(cache, "breakeven")
-                              : path_join(home ? home : "", ".cache/breakeven");
+    *folder = path_of_cache();
     return folder_create(folder->text, error) ||
            FAIL_WITHIN(error, "compiled loops are kept under XDG_CACHE_HOME, or else ~/.cache");
 }

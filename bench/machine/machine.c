@@ -50,6 +50,7 @@ bool machine_open_cpu(Machine *machine, const MachineChoices *choices, Error *er
         return false;
     BeRegistrar *registrar = &machine->registry.registrar;
     registry_start(&machine->registry);
+    cpu_trials.processor = host_cpu_model();
 
     if (choices->blas && same(choices->blas, "none")) {
         SET_TEXT(machine->no_blas, "--blas none was given");

@@ -50,6 +50,7 @@ bool runner_open(Runner *runner, const Machine *machine, Fixture *fixture, Case 
                                 .threads = what.threads,
                                 .copy = machine_has_gpu(machine) ? play_own_copy : NULL},
                        .set = instance->sets - 1};
+    cpu_trials.plan_s = cpu_trials.spent_s = 0;
     if (mode_has(what.mode, ON_GPU)) {
         runner->call.device = machine->gpu;
         runner->call.stream = machine->gpu->streams[LANE_COMPUTE];
@@ -68,7 +69,7 @@ bool runner_open(Runner *runner, const Machine *machine, Fixture *fixture, Case 
         return false;
     runner->plan_s =
         instance->workload->suite == SUITE_PATTERNS && what.variant->traits & VARIANT_LIBRARY
-            ? clock_now_s() - start_s
+            ? fmax(clock_now_s() - start_s, cpu_trials.plan_s)
             : NAN;
     runner->opened = true;
     instance_reset_outputs(instance, instance->host);

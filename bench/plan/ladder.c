@@ -76,6 +76,8 @@ static bool try_rung(Ladder *ladder, Case what, double guess_s, double *time_s, 
     /* A slow case that has shown itself far behind needs no second call. */
     bool is_known = rung->seconds_a_work * work > trifling_s && ladder->best_s[what.mode] > 0;
     ladder->point->enough_s = is_known ? fmax(trifling_s, 2.5 * ladder->best_s[what.mode]) : 0;
+    ladder->point->leading_threads =
+        ladder->best_s[MODE_HOST] > 0 ? ladder->best[MODE_HOST].threads : 0;
     Timing timing;
     if (!point_obtain(ladder->point, what, skipped ? expected_s : 0, &timing, error))
         return false;

@@ -16,6 +16,7 @@ static double time_variant(const Machine *machine, Fixture *fixture, const BeVar
     Case what = {variant, MODE_HOST, variant->traits & BE_SERIAL ? 1 : machine->threads};
     Runner runner;
     double least_s = INFINITY, call_s = 0, excess = 0;
+    cpu_trials.allowed_s = 0;
     bool right = runner_open(&runner, machine, fixture, what, usual_chunking);
     runner_enter(&runner);
     for (size_t calls = 0; calls < 3 && right && call_s < trusted_call_s; calls++) {

@@ -101,6 +101,17 @@ static Visit visit_at(const SweepPoint *point, double now_s) {
                    point->enough_s > 0 ? point->enough_s : INFINITY};
 }
 
+/* A library's trials may take seconds for each number of threads. They get a share of the time that
+ * is left to a lone case, to a sweep, or else to the whole run. Most goes to the leading number. */
+static double trials_allowed_s(const SweepPoint *point, Case what, double now_s) {
+    double run_left_s = point->run->preset.budget_s - now_s;
+    double spare_s = point->sweep->first == point->sweep->last ? 0.75 * run_left_s
+                     : point->end_s > 0                        ? 0.4 * (point->end_s - now_s)
+                                                               : 0.1 * run_left_s;
+    bool leads = point->leading_threads == 0 || point->leading_threads == what.threads;
+    return leads ? spare_s : spare_s / 4;
+}
+
 static bool measure(SweepPoint *point, Case what, Timing *timing, Error *error) {
     Run *run = point->run;
     Fixture *fixture = &point->fixture;
@@ -110,8 +121,10 @@ static bool measure(SweepPoint *point, Case what, Timing *timing, Error *error) 
     double start_s = run_elapsed_s(run), worked_s = fixture->reference.work_s;
     double started_s = run->started_s,
            libraries_s = machine_libraries_s(run->machine, what.variant);
+    cpu_trials.allowed_s = trials_allowed_s(point, what, start_s);
     *timing = measure_visit(run->machine, fixture, what, visit_at(point, start_s));
-    run->started_s += machine_libraries_s(run->machine, what.variant) - libraries_s;
+    run->started_s +=
+        cpu_trials.spent_s + machine_libraries_s(run->machine, what.variant) - libraries_s;
     if (timing->status == STATUS_OK && what.variant->side == BE_GPU)
         note_gpu_start(point, what.variant, timing);
     timing->at_s = start_s;

@@ -84,7 +84,7 @@ bool survey(Run *run, const Sweep *sweep, double end_s, Error *error) {
     Ladder ladder = {0};
     Trend trend = {0};
     for (size_t position = sweep->first;; position *= sweep->growth) {
-        SweepPoint point = {.run = run, .sweep = sweep, .position = position};
+        SweepPoint point = {.run = run, .sweep = sweep, .position = position, .end_s = end_s};
         const Instance *instance = &point.fixture.instance;
         double start_s = clock_now_s();
         bool first = trend.work == 0;

@@ -156,6 +156,27 @@ static void faster_library(const Analysis *analysis, Warning *warning) {
     }
 }
 
+/* FFTW leads, and no case there got the time to measure its plan. */
+static bool rests_on_estimated_plan(const Curve *curve, const Point *point) {
+    const Timing *best = point->best[MODE_HOST] ? point->best[MODE_HOST]->timing : NULL;
+    if (!best || !(best->libraries & 1 << LIBRARY_FFTW))
+        return false;
+    for (const CurveRow *row = curve->rows; row < curve->rows + curve->row_count; row++)
+        if (row->position == point->position && same(row->timing->note, NO_TIME_FOR_TRIALS) &&
+            row->timing->key.threads == best->key.threads)
+            return true;
+    return false;
+}
+
+static void estimated_plan(const Analysis *analysis, Warning *warning) {
+    FOR_EACH_CURVE (curve, analysis)
+        FOR_EACH_POINT (point, curve)
+            if (!warning->cause[0] && rests_on_estimated_plan(curve, point))
+                SAY("The budget left no time for FFTW's trials, first at size %s. The CPU's time "
+                    "there is that of an estimated plan, and a measured one can be twice as fast.",
+                    format_count((double)point->best[MODE_HOST]->timing->key.size).text);
+}
+
 static void slow_link(const Analysis *analysis, Warning *warning) {
     static const double lane_bytes_a_second[] = {0.25e9, 0.5e9, 0.985e9, 1.969e9, 3.938e9, 7.563e9};
     double generation = fact(analysis, "link_rated_generation"),
@@ -251,6 +272,8 @@ size_t warnings_find(const Analysis *analysis, Warning warnings[MOST_WARNINGS]) 
         {"no-type", no_type, "Nothing was computed in another type instead."},
         {"faster-library", faster_library,
          "Install it (Debian's libmkl-rt, or conda's mkl), or name its file with --blas."},
+        {"estimated-plan", estimated_plan,
+         "Run again with a larger --budget. Plans that have been measured are kept."},
         {"slow-link", slow_link,
          "Check the card's slot, and run on the CPU socket that it hangs on."},
         {"edge", edge, "`breakeven run --full` takes more rounds, and goes to larger sizes."},

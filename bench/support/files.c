@@ -91,6 +91,12 @@ Path path_of_companion(const char *name) {
                                    : path_join(path_join(folder.text, BUILD_COMPANIONS).text, name);
 }
 
+Path path_of_cache(void) {
+    const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    return cache && *cache ? path_join(cache, "breakeven")
+                           : path_join(home ? home : "", ".cache/breakeven");
+}
+
 const char *path_last_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;

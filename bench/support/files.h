@@ -19,6 +19,8 @@ Path path_of_link(const char *link);
 Path path_of_resource(const char *name);
 /* A file that was built with the program: beside it, or once installed in PREFIX/lib/breakeven. */
 Path path_of_companion(const char *name);
+/* The folder for what can be made again: under XDG_CACHE_HOME, or else ~/.cache. */
+Path path_of_cache(void);
 /* The running program's file; empty if the system does not say. */
 Path path_of_program(void);
 /* The first program of that name in the PATH's folders, or only its absolute ones; or empty. */

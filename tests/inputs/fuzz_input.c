@@ -10,7 +10,7 @@
 
 #include <ctype.h>
 #include <stdlib.h>
-#include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { MOST_MATRIX_DIGITS = 2 };
@@ -87,7 +87,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes) {
     };
     if (is_large_matrix(data, bytes))
         return 0;
-    int file = memfd_create("input", 0);
+    int file = (int)syscall(SYS_memfd_create, "input", 0); /* glibc has it from 2.27 on */
     require(file >= 0 && write(file, data, bytes) == (ssize_t)bytes);
     for (size_t i = 0; i < COUNT_OF(choices); i++)
         read_with(short_text("/proc/self/fd/%d", file).text, &choices[i]);

@@ -113,6 +113,11 @@ class Sockets(Case):
         found = facts["thread_cpus"], facts["thread_nodes"], facts["placement"]
         self.assertEqual(found, ("1 3 5 7", "1 1 1 1", "one node"))
 
+    def test_every_thread_of_a_large_machine_is_recorded(self):
+        facts = self.facts(lambda cpu: (cpu // 512, cpu % 512), 1024, cpus=1024)
+        self.assertEqual(facts["thread_cpus"].split(), list(map(str, range(1024))))
+        self.assertEqual(facts["thread_nodes"].split(), ["0"] * 512 + ["1"] * 512)
+
     def test_memory_that_is_sent_elsewhere_is_recorded(self):
         mapping = "55741d101000 {} file=/usr/bin/breakeven mapped=2 N0=2".format
         for process, placement in [

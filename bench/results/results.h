@@ -23,7 +23,7 @@ typedef struct {
 } Energy;
 
 typedef struct {
-    char key[64], value[512];
+    char key[64], value[5120]; /* room for the CPUs of 1,024 threads */
 } Fact;
 
 typedef enum { TABLE_FACTS, TABLE_TIMINGS, TABLE_CEILINGS, TABLE_ENERGY, TABLE_COUNT } TableKind;

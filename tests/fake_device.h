@@ -14,6 +14,7 @@ typedef struct {
     uint64_t seed;
     bool real_time; /* between two readings with nothing charged, the real time counts */
     double context_s, library_s, launch_s, copy_s, pinned_bytes_a_second, pageable_bytes_a_second;
+    const char *inexact; /* what the toy's kernel says of its own accuracy */
     double first_plan_s; /* more for the first variant that is opened */
     double wait_s;       /* for the host to learn that a lane has finished */
     double gpu_s_a_work, cpu_s_a_work;

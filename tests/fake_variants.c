@@ -53,6 +53,8 @@ static const char *open_toy(BeCall *call) {
 }
 
 static const char *toy_on_gpu(const BeCall *call) {
+    if (fake.inexact)
+        call->device->inexact = fake.inexact;
     return fake_launch(toy_kernel, call);
 }
 

@@ -217,6 +217,18 @@ static void a_wrong_answer_gets_no_timing(void) {
     }
 }
 
+static void a_library_that_gave_up_accuracy_is_left_out_only_if_its_answer_fails(void) {
+    fake_reset(1);
+    fake.inexact = "it perturbed the input";
+    EXPECT(measure_toy("size=100", MODE_RESIDENT).status == STATUS_OK);
+    fake.gpu_is_wrong = true;
+    Timing timing = measure_toy("size=100", MODE_RESIDENT);
+    EXPECT(timing.status == STATUS_NOT_APPLICABLE && same(timing.note, fake.inexact) &&
+           isnan(timing.median_s));
+    fake.inexact = NULL;
+    EXPECT(measure_toy("size=100", MODE_RESIDENT).status == STATUS_WRONG);
+}
+
 static void limits_are_reported(void) {
     fake_reset(1);
     fake.free_bytes = 10000;
@@ -353,6 +365,7 @@ int main(void) {
     an_in_out_buffer_is_restored_off_the_clock();
     every_step_is_needed();
     a_wrong_answer_gets_no_timing();
+    a_library_that_gave_up_accuracy_is_left_out_only_if_its_answer_fails();
     limits_are_reported();
     a_fault_at_any_call_is_reported_and_leaks_nothing();
     a_sweep_stops_where_the_device_is_full();

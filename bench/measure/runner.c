@@ -53,6 +53,7 @@ bool runner_open(Runner *runner, const Machine *machine, Fixture *fixture, Case 
     cpu_trials.plan_s = cpu_trials.spent_s = 0;
     if (mode_has(what.mode, ON_GPU)) {
         runner->call.device = machine->gpu;
+        machine->gpu->inexact = NULL;
         runner->call.stream = machine->gpu->streams[LANE_COMPUTE];
         if (!runner_passes(runner,
                            lack_of_type(&machine->gpu->info, what.variant, instance->problem.dtype),
@@ -125,6 +126,9 @@ static bool check_outputs(Runner *runner, double *error) {
         *error = INFINITY;
         return runner_passes(runner, "it wrote outside its buffers", STATUS_WRONG);
     }
+    const Device *gpu = runner->call.device;
+    if (!(*error <= 1) && gpu && gpu->inexact)
+        return runner_passes(runner, gpu->inexact, STATUS_NOT_APPLICABLE);
     return *error <= 1 ||
            runner_passes(runner, "the answer is wrong, or was written outside its buffer",
                          STATUS_WRONG);

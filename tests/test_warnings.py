@@ -16,6 +16,7 @@ CAUSES = [
     ({"facts": {"gpu_busy_percent": 90}}, "90% busy", "--device"),
     ({"facts": {"gpu_throttled": "heat"}}, "because of heat", "cooling"),
     ({"facts": {"cpu_quota": 4}}, "16 threads ran on a quota of 4", "--threads"),
+    ({"facts": {"blas_replaced_kernel": "Prescott"}}, "slow kernel Prescott", "OPENBLAS_CORETYPE"),
     ({"blas_slowdown": 2}, "at 50% of our own", "--blas"),
     ({"facts": {**RATED, "link_generation": 3, "link_lanes": 8}}, "as PCIe 3 ×8", "slot"),
     ({"facts": RATED, "link": 2e10}, "20.0 GB/s on a link rated at 63.0 GB/s", "slot"),

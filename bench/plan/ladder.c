@@ -93,13 +93,15 @@ static bool try_rung(Ladder *ladder, Case what, double guess_s, double *time_s, 
     return true;
 }
 
-/* All threads, then the powers of two below. A plain rung gets all and one. A probe's points are
- * long and all alike, so its tuned rung gets all and one, and its plain rung all. */
+/* All threads, then one a core and the powers of two below. A plain rung gets all and one. A
+ * probe's points are long and all alike, so its tuned rung gets all and one, and its plain rung
+ * all. */
 static int fewer_threads(int threads, const BeVariant *variant, const Workload *workload) {
     bool plain = variant->traits & BE_PLAIN, probe = workload->traits & TRAIT_PROBE;
     if (threads == 1 || plain || probe)
         return threads > 1 && !(plain && probe);
-    return 1 << (31 - __builtin_clz((unsigned)threads - 1));
+    int power = 1 << (31 - __builtin_clz((unsigned)threads - 1)), cores = threads_core_count();
+    return power < cores && cores < threads ? cores : power;
 }
 
 /* How much slower than the leader it is taken to be, until it has been timed. */
@@ -133,7 +135,9 @@ static bool climb_variant(Ladder *ladder, const BeVariant *variant, Error *error
         int fewer = fewer_threads(threads, variant, ladder->point->fixture.instance.workload);
         guess_s = isnan(time_s) ? guess_s
                                 : time_s - ladder_fixed_s(&ladder->point->fixture.instance, time_s);
-        guess_s *= threads / fmax(fewer, 1);
+        /* The reference LAPACK makes thousands of tiny calls, which a BLAS's threads slow down. */
+        if (!(variant->traits & USES(LIBRARY_LAPACK)))
+            guess_s *= threads / fmax(fewer, 1);
         if (fewer == 1 && guess_s > 0)
             guess_s = fmin(guess_s, alone_at_most_s(&ladder->point->fixture.instance, variant));
         threads = fewer;

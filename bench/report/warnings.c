@@ -126,6 +126,14 @@ static void slow_blas(const Analysis *analysis, Warning *warning) {
     }
 }
 
+static void replaced_kernel(const Analysis *analysis, Warning *warning) {
+    const char *own = results_fact(&analysis->results, "blas_replaced_kernel");
+    if (*own)
+        SAY("The installed BLAS does not know this processor, and chose its slow kernel %.40s. The "
+            "verdicts use its kernel %.40s, but your programs would not.",
+            own, results_fact(&analysis->results, "blas_kernel"));
+}
+
 static const Timing *absent_library(const Curve *curve, unsigned libraries) {
     for (const CurveRow *row = curve->rows; row < curve->rows + curve->row_count; row++)
         if (row->timing->status == STATUS_NOT_APPLICABLE && row->timing->libraries & libraries &&
@@ -268,6 +276,8 @@ size_t warnings_find(const Analysis *analysis, Warning warnings[MOST_WARNINGS]) 
         {"over-quota", too_many_threads, "Leave --threads out, or ask for more CPUs."},
         {"slow-blas", slow_blas,
          "Install a newer one and name it with --blas, or for OpenBLAS set OPENBLAS_CORETYPE."},
+        {"blas-kernel", replaced_kernel,
+         "Install a newer one, or for OpenBLAS set OPENBLAS_CORETYPE to the second kernel."},
         {"no-library", no_library, "Install it, and run again."},
         {"no-type", no_type, "Nothing was computed in another type instead."},
         {"faster-library", faster_library,

@@ -94,7 +94,9 @@ class Patterns(InputCase):
     @unittest.skipUnless(can_check("fft"), "needs FFTW or MKL")
     def test_fft(self):
         self.assert_close(self.by_library("fft", "1\n2\n3\n4\n"), [10, 0, -2, 2, -2, 0, -2, -2])
-        self.assert_close(self.by_library("fft", "1,2\n3,5\n"), [11, 0, -3, 0, -5, 0, 1, 0])
+        self.assert_close(
+            self.by_library("fft --separator ,", "1,2\n3,5\n"), [11, 0, -3, 0, -5, 0, 1, 0]
+        )
 
     @unittest.skipUnless(can_check("solve"), "needs a LAPACK")
     def test_solvers(self):

@@ -82,7 +82,12 @@ class Tables(InputCase):
         years = ",2021,2022,2023\n0,1.5,2.5,3.5\n1,4.5,5.5,6.5\n"
         pairs = "3,14\n2,71\n1,41\n"
         for flags, file, wanted, said in [
-            ("", pairs, [1, 2, 3, 14, 41, 71], "3 rows of 2 columns; separator ','; no header"),
+            (
+                "--separator ,",
+                pairs,
+                [1, 2, 3, 14, 41, 71],
+                "3 rows of 2 columns; separator ','; no header",
+            ),
             ("--decimal ,", pairs, [1.41, 2.71, 3.14], "3 rows of 1 column"),
             ("", 'A report\n""\n1.5 2\n3 4\n', [1.5, 2, 3, 4], "skipped line 2"),
             ("--header yes", pairs, [1, 2, 41, 71], "header in line 1"),
@@ -99,6 +104,18 @@ class Tables(InputCase):
                 self.assertEqual(self.values(f"sort {flags}", file), wanted)
                 self.assertEqual(self.said.count("Read "), 1)
                 self.assertIn(said, self.said)
+
+    def test_decimal_commas_or_two_columns(self):
+        pairs = "3,14\n2,71\n1,5\n"
+        for line, *files in [
+            ("sort", pairs),
+            ("reduce", pairs),
+            ("dot", "1\n2\n3\n", pairs),
+            ("matmul", "1.5,2,3\n", pairs),
+        ]:
+            self.refused("Give --decimal , for decimal commas or --separator ,", line, *files)
+        self.assertEqual(self.values("dot", pairs), [3 * 14 + 2 * 71 + 5])
+        self.assertEqual(self.values("matmul", "1,2\n3,4\n", "5,6\n7,8\n"), [19, 22, 43, 50])
 
     def test_flags_for_two_inputs(self):
         self.assertEqual(self.values("dot --columns 2 --columns 1", "1,2\n3,4\n", "5\n6\n"), [34])
@@ -185,6 +202,7 @@ class Tables(InputCase):
             ("mlp-train --label cost", people, "--columns age,mass", "2-256-128-1 loss=squared"),
             ("mlp-train", people, "--columns age,mass,cost", "2-256-128-1 loss=squared"),
             ("mlp-train --layers 5,8,1", people, "--columns age,mass,cost --layers 2,8,1", "2-8-1"),
+            ("mlp-train", people.replace("41", ""), "--columns mass,cost", "1-256-128-1"),
             ("mlp-train", pets, "--columns age,mass --label kind", "2-256-128-2"),
             ("sort", alternating, f"--columns {','.join(map(str, range(1, 24, 2)))}", "f64"),
         ]:

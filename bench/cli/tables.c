@@ -16,6 +16,7 @@ static bool suit_workloads(const Options *options, const Workload *const *chosen
                         "--label does not apply to %s; --columns leaves a column out",
                         chosen[i]->base.name);
         choices->takes_labels &= takes_labels;
+        choices->refuses_gaps |= !chosen[i]->takes_gaps && chosen[i]->suite != SUITE_PLUG_IN;
         choices->takes_sparse &= chosen[i]->takes_sparse;
     }
     return true;
@@ -41,6 +42,11 @@ bool tables_read(const Options *options, const Workload *const *chosen, size_t c
         InputChoices choices = common;
         Account account;
         choices.takes_sparse &= i == 0; /* what follows the matrix is a vector */
+        choices.needs_columns = model->features > 1;
+        for (size_t w = 0; w < count; w++)
+            choices.needs_columns |=
+                chosen[w]->needs_columns &&
+                chosen[w]->needs_columns(tables, i, options->inputs.count, &options->job);
         if (!input_flags_choose(options, i, &choices, error) ||
             !input_read_as(options->inputs.values[i], &choices, &tables[i], &account, error))
             return false;

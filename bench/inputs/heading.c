@@ -62,6 +62,31 @@ bool row_may_be_cut(const Csv *row) {
     return false;
 }
 
+/* As 3,14 and 2,5E-03 and 1,234.50 are, with the separator left in. */
+static bool may_be_one_number(const Csv *row) {
+    const char *left = row->cells[0], *last = row->cells[row->width - 1];
+    if (row->given.separator || row->quoted_first || !strchr(", ", row->separator) ||
+        row->width < 2 || row->width > 3 || !is_whole(left + (*left == '+')) ||
+        !isdigit((unsigned char)*last) || csv_holds_text(row, row->width - 1))
+        return false;
+    if (row->separator == ',' && row->width == 2 && !row->given.decimal && !strchr(last, '.'))
+        return true;
+    const char *first = left + strspn(left, "+-"), *middle = row->cells[1];
+    return *first != '0' && strlen(first) <= 3 && strspn(last, digits) == 3 &&
+           (row->width == 2 || (strspn(middle, digits) == 3 && !middle[3]));
+}
+
+/* Rows of only 0 and 1 are flags or one-hot labels. */
+bool heading_check_one_number(const Heading *heading, Error *error) {
+    bool doubtful_rows = !heading->names, bits = true;
+    for (const Csv *row = heading->data; row < heading->end && doubtful_rows; row++) {
+        doubtful_rows = may_be_one_number(row);
+        for (size_t i = 0; i < row->width; i++)
+            bits &= same(row->cells[i], "0") || same(row->cells[i], "1");
+    }
+    return !doubtful_rows || bits || refuse_line(heading->data, CUT_NUMBER_ADVICE, error);
+}
+
 typedef struct {
     size_t numbers, texts;
     size_t lettered, words; /* texts with a letter; with one before any digit */

@@ -27,7 +27,7 @@ typedef struct {
     size_t numeric_labels;
     TextLabels *categories; /* for each selected column: its cells, if a model has names for them */
     size_t category_columns;
-    bool *unfit; /* for each selected column: whether it has text where numbers belong */
+    bool *unfit; /* for each selected column: whether it has a cell that is refused */
     Cell first_unfit;
     size_t total_line; /* the first whose first cell is Total */
 } Sheet;
@@ -88,6 +88,7 @@ static bool add_cell(Sheet *sheet, const Csv *row, size_t column) {
     CellKind kind = csv_number(sheet->csv, cell, &value);
     bool is_label = column == sheet->selection.label && sheet->choices->takes_labels;
     sheet->numeric_labels += is_label && kind == CELL_NUMBER;
+    sheet->unfit[column] |= kind == CELL_MISSING && sheet->choices->refuses_gaps && !is_label;
     if (kind != CELL_TEXT)
         return grid_set(grid, grid->rows, column, value, cell);
     if (is_label && !csv_is_error(cell))
@@ -191,10 +192,12 @@ static bool finish(Sheet *sheet, BeTable *table, Error *error) {
 }
 
 static bool find_heading(Sheet *sheet, Error *error) {
-    if (!heading_find(&sheet->heading, sheet->choices->header, error))
+    const InputChoices *choices = sheet->choices;
+    if (!heading_find(&sheet->heading, choices->header, error))
         return false;
-    categories_correct_heading(sheet->choices, &sheet->heading);
-    return true;
+    categories_correct_heading(choices, &sheet->heading);
+    bool has_columns = choices->needs_columns || choices->columns || choices->label;
+    return has_columns || heading_check_one_number(&sheet->heading, error);
 }
 
 bool sheet_read(Csv *csv, const InputChoices *choices, BeTable *table, Account *account,

@@ -175,6 +175,7 @@ const Workload cg_workloads[] = {
               .expect = expect,
               .verify = verify},
      .suite = SUITE_PATTERNS,
+     .needs_columns = first_is_matrix,
      .traits = TRAIT_SIZE_IS_EDGE,
      .options = options,
      .takes_sparse = true,

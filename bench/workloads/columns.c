@@ -125,3 +125,8 @@ void columns_copy(Columns columns, size_t count, BeDtype dtype, void *data) {
                 convert(columns.table, index_of(columns, row, column), dtype, data, i);
     memory_repeat(data, used * bytes, count * bytes);
 }
+
+bool first_is_matrix(const BeTable *tables, size_t input, size_t inputs, const Settings *settings) {
+    (void)tables, (void)inputs, (void)settings;
+    return input == 0;
+}

@@ -3,6 +3,7 @@
 #define WORKLOADS_COLUMNS_H
 
 #include "support/dtype.h"
+#include "support/settings.h"
 
 /* Some of a table's columns. Their values are counted row by row, and start again after the last
  * row, so any number of them can be taken. The table is NULL where the data is to be generated. */
@@ -38,5 +39,8 @@ static inline size_t place_of_column(const BeTable *table, size_t column) {
 }
 /* A cause for `describe` to return: the file and the place of value `i`, then `what`. */
 const char *refuse_value(Columns columns, size_t i, const char *what);
+
+/* A workload's `needs_columns`, where its first input is a matrix. */
+bool first_is_matrix(const BeTable *tables, size_t input, size_t inputs, const Settings *settings);
 
 #endif

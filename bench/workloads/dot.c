@@ -89,6 +89,12 @@ static double verify(const BeProblem *problem, void *const *buffers, const void 
                   expected->allowed);
 }
 
+static bool needs_columns(const BeTable *tables, size_t input, size_t inputs,
+                          const Settings *settings) {
+    (void)tables, (void)input, (void)settings;
+    return inputs == 1;
+}
+
 const Workload dot_workloads[] = {
     {.base = {.name = "dot",
               .summary = "the dot product of two vectors",
@@ -105,6 +111,7 @@ const Workload dot_workloads[] = {
               .expect = expect,
               .verify = verify},
      .suite = SUITE_CLASSIC,
+     .needs_columns = needs_columns,
      .operation = OPERATION_DOT},
     {.base.name = NULL},
 };

@@ -215,6 +215,13 @@ static const Option batch_options[] = {
     {.name = NULL},
 };
 
+/* B may be a vector. But two rows of two are a small example of a matrix. */
+static bool needs_columns(const BeTable *tables, size_t input, size_t inputs,
+                          const Settings *settings) {
+    (void)inputs, (void)settings;
+    return input == 0 || tables[0].columns == 2;
+}
+
 const Workload matmul_workloads[] = {
     {.base = {.name = "matmul",
               .summary = "the product of two matrices",
@@ -239,6 +246,7 @@ const Workload matmul_workloads[] = {
               .expect = expect,
               .verify = verify},
      .suite = SUITE_CLASSIC,
+     .needs_columns = needs_columns,
      .traits = TRAIT_REACHES_PEAK | TRAIT_SIZE_IS_EDGE,
      .options = options,
      .precisions = (const char *const[]){"dtype=f64", "dtype=f32", "dtype=tf32", "dtype=bf16",
@@ -266,6 +274,7 @@ const Workload matmul_workloads[] = {
               .expect = batch_expect,
               .verify = batch_verify},
      .suite = SUITE_PATTERNS,
+     .needs_columns = needs_columns,
      .traits = TRAIT_SIZE_IS_EDGE,
      .options = batch_options,
      .stands_for = {"matmul", "batch"},

@@ -126,6 +126,19 @@ static size_t label_of(const BeTable *table, size_t input, size_t inputs, const 
                             layers && !parse_widths(layers, &widths) ? widths.of[0] : 0);
 }
 
+static bool forward_needs_columns(const BeTable *tables, size_t input, size_t inputs,
+                                  const Settings *settings) {
+    (void)tables, (void)inputs;
+    const char *layers = settings_get(settings, "layers");
+    Widths widths = {0};
+    return input == 0 && layers && !parse_widths(layers, &widths) && widths.of[0] > 1;
+}
+
+static bool train_needs_columns(const BeTable *tables, size_t input, size_t inputs,
+                                const Settings *settings) {
+    return inputs == 1 || forward_needs_columns(tables, input, inputs, settings);
+}
+
 static size_t label_of_forward(const BeTable *table, size_t input, size_t inputs,
                                const Settings *settings) {
     return label_of(table, input, inputs, settings, false);
@@ -230,7 +243,8 @@ static const char *const awkward_options[] = {
                  .expect = mlp_expect,                                                             \
                  .verify = verify},                                                                \
         .suite = SUITE_CLASSIC, .traits = TRAIT_SERVES_MODEL, .precisions = precisions,            \
-        .options = options, .takes_labels = true, .label_of = label_of_##pass, .caveat = {         \
+        .options = options, .takes_labels = true, .needs_columns = pass##_needs_columns,           \
+        .label_of = label_of_##pass, .caveat = {                                                   \
             "framework",                                                                           \
             caveat                                                                                 \
         }                                                                                          \

@@ -155,6 +155,7 @@ const Workload sort_workloads[] = {
               .expect = expect,
               .verify = verify},
      .suite = SUITE_CLASSIC,
+     .takes_gaps = true,
      .operation = OPERATION_SORT,
      .options = options,
      .contrast =

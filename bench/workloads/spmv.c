@@ -74,6 +74,7 @@ const Workload spmv_workloads[] = {
               .expect = expect,
               .verify = verify},
      .suite = SUITE_PATTERNS,
+     .needs_columns = first_is_matrix,
      .options = options,
      .takes_sparse = true,
      .model_noun = "the matrix",

@@ -135,6 +135,7 @@ const Workload stencil_workloads[] = {
               .expect = expect,
               .verify = verify},
      .suite = SUITE_PATTERNS,
+     .needs_columns = first_is_matrix,
      .traits = TRAIT_SIZE_IS_EDGE,
      .options = options,
      .steps_option = "steps",

@@ -285,6 +285,7 @@ const Workload tree_workloads[] = {
               .expect = expect,
               .verify = verify},
      .suite = SUITE_CLASSIC,
+     .takes_gaps = true,
      .traits = TRAIT_TAKES_MODEL | TRAIT_GATHERS | TRAIT_SERVES_MODEL,
      .options = options,
      .takes_labels = true},

@@ -27,11 +27,15 @@ typedef struct {
     unsigned known_dtypes; /* by the header that it was built against; the registry sets it */
 
     bool takes_labels; /* it sets an input's label column apart, so that may be text */
+    bool takes_gaps;   /* missing values */
     bool takes_sparse; /* a first input in Matrix Market comes as its table's `sparse`, with no
                           `values` */
     /* Optional: the column that it takes as an input's label, if that may be another than the
      * table's own; SIZE_MAX for all of them. */
     size_t (*label_of)(const BeTable *table, size_t input, size_t inputs, const Settings *settings);
+    /* Optional: whether that input must have several columns. The `tables` before it are read. */
+    bool (*needs_columns)(const BeTable *tables, size_t input, size_t inputs,
+                          const Settings *settings);
 
     /* All optional. */
     const char *const *precisions; /* its series in the suite `precision` */

@@ -23,7 +23,21 @@ static void check_columns(void) {
 
 static void check_marks(void) {
     static const char pairs[] = "3,14\n2,71\n";
-    says(reads(pairs, "3 14/2 71"), "2 rows of 2 columns; separator ','; no header");
+    static const char *const doubtful[] = {pairs,
+                                           "-3,14",
+                                           "1,5E-03\n2,5\n",
+                                           "Levels 2024\n\n3,14\n",
+                                           "1,234.50\n12,500.10\n",
+                                           "1 234\n2 500\n",
+                                           "1,234,567\n"};
+    for (size_t i = 0; i < COUNT_OF(doubtful); i++)
+        is_refused(doubtful[i], "Give --decimal , for decimal commas or --separator");
+    says(reads_with(WITH(.needs_columns = true), pairs, "3 14/2 71"),
+         "2 rows of 2 columns; separator ','; no header");
+    reads_with(WITH(.marks.decimal = '.'), pairs, "3 14/2 71");
+    reads_with(WITH(.columns = "2"), pairs, "14/71");
+    reads("3,14\n2,-71\n", "3 14/2 -71");
+    reads("3,14\n2,7.1\n", "3 14/2 7.1");
     says(reads_with(WITH(.marks.decimal = ','), pairs, "3.14/2.71"), "decimal comma");
     reads_with(WITH(.marks.decimal = ','), "x\n1,234\n2,500\n", "1.234/2.5");
     reads_with(WITH(.marks.decimal = ','), "1,5 2,5\n3,5 4\n", "1.5 2.5/3.5 4");

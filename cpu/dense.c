@@ -96,9 +96,12 @@ static const char *run_solve(const BeCall *call) {
     lapack.getrf(&shape->n, &shape->n, factors, &shape->n, pivots, &info);
     if (info != 0 || (shape->may_be_singular && has_lost_pivot(call, factors)))
         return shape->fault = "is singular, or too nearly so for this precision";
-    shape->may_be_singular = false; /* so only a first call pays for the look */
     memcpy(x, call->buffers[SOLVE_B], (size_t)shape->n * sizeof *x);
     lapack.getrs("T", &shape->n, &(int){1}, factors, &shape->n, pivots, x, &shape->n, &info, 1);
+    for (int i = 0; i < shape->n && shape->may_be_singular; i++)
+        if (!isfinite(x[i]))
+            return shape->fault = "gives a solution that is too large for this precision";
+    shape->may_be_singular = false; /* so only a first call pays for the looks */
     return NULL;
 }
 

@@ -106,6 +106,10 @@ class Patterns(InputCase):
         self.assert_close(self.by_library("svd", "0,3\n4,0\n0,0\n"), [4, 3])
         self.assert_close(self.by_library("svd", "0,4,0\n3,0,0\n"), [4, 3])
         self.assertIn("is singular", self.by_library("solve", "1,2\n2,4\n", status=2))
+        doubling = npy(
+            "<f4", (200, 200), [(i == j) - (i < j) for i in range(200) for j in range(200)]
+        )
+        self.assertIn("solution that is too large", self.by_library("solve", doubling, status=2))
         self.assertIn("positive definite", self.by_library("cholesky", "1,2\n2,1\n", status=2))
 
     @unittest.skipUnless(can_check("fft") and can_check("solve"), "needs FFTW and a LAPACK")

@@ -160,7 +160,7 @@ static bool add_text_categories(Numbers offsets, Numbers bytes, FeatureNames *fe
     char *text = calloc(bytes.count + 1, 1);
     bool added = text || FAIL_MEMORY(error);
     for (size_t i = 0; i < bytes.count && added; i++)
-        text[i] = is_index(bytes.values[i] + 128, 128 + 256) ? (char)(int)bytes.values[i] : '?';
+        text[i] = (char)(is_index(bytes.values[i] + 128, 128 + 256) ? (int)bytes.values[i] : '?');
     for (size_t i = 0; i + 1 < offsets.count && added; i++) {
         const double start = offsets.values[i], end = offsets.values[i + 1];
         added = is_index(end, (double)bytes.count + 1) && is_index(start, end + 1)

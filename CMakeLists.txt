@@ -32,6 +32,11 @@ include(cmake/cuda.cmake)
 include(cmake/libraries.cmake)
 include(cmake/workloads.cmake)
 
+# This must come before anything is installed.
+if(GPU_SIDE_PUT_OFF)
+  install(CODE [[message(FATAL_ERROR "`make run` left the GPU side out; run `make build` first")]])
+endif()
+
 add_subdirectory(cpu)
 add_subdirectory(kernels)
 add_subdirectory(bench)

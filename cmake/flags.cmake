@@ -15,7 +15,8 @@ endif()
 add_library(c_flags INTERFACE)
 target_compile_options(c_flags INTERFACE "$<$<COMPILE_LANGUAGE:C>:${BREAKEVEN_C_FLAGS};${warnings}>")
 target_compile_definitions(c_flags INTERFACE _GNU_SOURCE)
-target_include_directories(c_flags INTERFACE ${PROJECT_SOURCE_DIR}/bench)
+target_include_directories(c_flags INTERFACE ${PROJECT_SOURCE_DIR}/bench
+                           ${PROJECT_SOURCE_DIR}/bench/include)
 target_link_libraries(c_flags INTERFACE OpenMP::OpenMP_C m ${CMAKE_DL_LIBS})
 
 if(BREAKEVEN_SANITIZE)

@@ -1,16 +1,8 @@
 # What `cmake --install` and CPack deliver, and what find_package(breakeven) finds.
-
-if(GPU_SIDE_PUT_OFF)
-  install(CODE [[message(FATAL_ERROR "`make run` left the GPU side out; run `make build` first")]])
-endif()
+# A command installs its own helpers.
 
 # The resources keep the source tree's layout, so the program and the docs' links work in either.
 install(TARGETS breakeven EXPORT breakeven)
-install(TARGETS breakeven_loops DESTINATION lib/breakeven)
-if(TARGET breakeven_probe)
-  install(TARGETS breakeven_probe breakeven_trial DESTINATION lib/breakeven)
-endif()
-install(DIRECTORY bench/loops/include DESTINATION ${RESOURCES}/bench/loops)
 install(FILES README.md DESTINATION ${RESOURCES})
 install(DIRECTORY plots data docs DESTINATION ${RESOURCES}
         REGEX "/docs/.*\\.py$|/__pycache__$" EXCLUDE
@@ -21,11 +13,11 @@ install(FILES ${PROJECT_BINARY_DIR}/breakeven.1 DESTINATION ${CMAKE_INSTALL_MAND
 install(FILES cmake/completion.bash RENAME breakeven
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 
-# A plug-in sees a copy of the public header, and so none of its neighbours in bench/.
-configure_file(bench/breakeven.h include/breakeven.h COPYONLY)
+# A plug-in sees a copy of the public header, and so none of its neighbours in bench/include/.
+configure_file(bench/include/breakeven.h include/breakeven.h COPYONLY)
 add_library(public_header INTERFACE)
 target_include_directories(public_header INTERFACE $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
-install(FILES bench/breakeven.h TYPE INCLUDE)
+install(FILES bench/include/breakeven.h TYPE INCLUDE)
 install(TARGETS public_header EXPORT breakeven INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 
 set_target_properties(public_header PROPERTIES EXPORT_NAME breakeven)

@@ -24,9 +24,9 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   endforeach()
 endif()
 
-add_library(cpu STATIC builds.c blas.c blas_file.c blas_kernel.c libraries.c wisdom.c)
+add_library(cpu STATIC builds.c isa.c blas.c blas_file.c blas_kernel.c libraries.c wisdom.c)
 target_include_directories(cpu INTERFACE .)
-target_link_libraries(cpu PUBLIC c_flags translator) # which has support/text.c and files.c
+target_link_libraries(cpu PUBLIC support)
 foreach(isa IN LISTS isas)
   foreach(bits 32 64)
     add_library(cpu_${isa}_${bits} OBJECT variants.c ceilings.c ${sources_${bits}})

@@ -4,6 +4,7 @@
 #include "blas_kernel.h"
 #include "cpu.h"
 #include "routines.h"
+#include "support/macros.h"
 
 #include <limits.h>
 #include <stdlib.h>

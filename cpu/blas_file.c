@@ -3,6 +3,7 @@
 #include "blas_kernel.h"
 #include "routines.h"
 #include "support/files.h"
+#include "support/macros.h"
 
 #include <dlfcn.h>
 #include <libgen.h>

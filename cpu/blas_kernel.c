@@ -1,7 +1,8 @@
 #include "blas_kernel.h"
 
-#include "cpu.h"
+#include "isa.h"
 #include "routines.h"
+#include "support/macros.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -26,15 +27,6 @@ Short blas_kernel_of(void *handle) {
         return (Short){"unknown"};
     start_blis();
     return short_text("%s", blis_name(blis_id()));
-}
-
-static bool processor_has(const char *isa) {
-    size_t count = 0;
-    const CpuBuild *builds = cpu_builds(&count);
-    for (size_t i = 0; i < count; i++)
-        if (same(builds[i].name, isa))
-            return builds[i].supported();
-    return false;
 }
 
 /* Values for a library's variable. Those not on offer are "". */
@@ -88,8 +80,8 @@ void *blas_kernel_open(const char *name, int flags) {
     const char *variable = is_blis ? "BLIS_ARCH_TYPE" : "OPENBLAS_CORETYPE";
     Short own = blas_kernel_of(handle);
     Offers offers = is_blis ? offers_of_blis(handle, own.text) : offers_of_openblas(own.text);
-    const char *values[] = {processor_has("avx512") ? offers.avx512.text : "",
-                            processor_has("avx2") ? offers.avx2.text : ""};
+    const char *values[] = {processor_has_avx512() ? offers.avx512.text : "",
+                            processor_has_avx2() ? offers.avx2.text : ""};
     if ((!*values[0] && !*values[1]) || getenv(variable) || same(own.text, "unknown"))
         return handle;
     dlclose(handle);

@@ -3,7 +3,7 @@
  *
  * plain: a switch for each item. Shuffled items cost one mispredicted jump each.
  * tuned: items wait in a queue for their path, and a full queue goes down it as SIMD vectors. */
-#include "workloads/branch.h"
+#include "workloads/branch/branch.h"
 #include "simd.h"
 
 SPECIALISED uint32_t follow(unsigned path, uint32_t x) {

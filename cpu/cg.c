@@ -4,7 +4,7 @@
  * are fused into three, with a barrier after each. */
 #include "rows.h"
 
-#include "workloads/cg_plain.h"
+#include "workloads/cg/plain.h"
 
 enum { BLOCK = 1024 };
 

@@ -6,7 +6,7 @@
 #include "loops.h"
 #include "matmul/gemm.h"
 
-#include "workloads/conv_plain.h"
+#include "workloads/conv/plain.h"
 
 enum { BLOCK_PIXELS = 10 * TILE_ROWS };
 

@@ -1,5 +1,5 @@
 /* The dense solvers on the CPU, by each LAPACK there is. Their twin is kernels/dense.cu. */
-#include "workloads/dense.h"
+#include "workloads/dense/dense.h"
 #include "libraries.h"
 #include "loops.h"
 #include "support/error.h"

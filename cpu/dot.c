@@ -4,7 +4,7 @@
  *        not reorder them, since that would change the rounding.
  * tuned: eight running sums, each a whole vector wide, so that no addition waits. Two flops for
  *        two numbers read leave memory as the limit. */
-#include "workloads/dot.h"
+#include "workloads/dot/dot.h"
 #include "blas.h"
 #include "simd.h"
 

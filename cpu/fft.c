@@ -3,7 +3,7 @@
  *
  * fftw:          a plan by FFTW's rules of thumb, which is made at once.
  * fftw-measured: one by FFTW's own trials, which takes long and may run twice as fast. */
-#include "workloads/fft.h"
+#include "workloads/fft/fft.h"
 #include "cpu.h"
 #include "libraries.h"
 #include "loops.h"

@@ -4,7 +4,7 @@
  * so that neighbouring values in one bin need not wait for each other. */
 #include "loops.h"
 
-#include "workloads/histogram_plain.h"
+#include "workloads/histogram/plain.h"
 
 enum { BATCH = 256, GROUP = 16, MOST_TABLES = 4, SMALL_BINS = 2048, PAGE_COUNTS = 1024 };
 

@@ -3,7 +3,7 @@
  *
  * plain: one element at a time, so each step waits for the one before.
  * tuned: twelve vectors of elements at a time, so that none waits. */
-#include "workloads/intensity.h"
+#include "workloads/intensity/intensity.h"
 #include "simd.h"
 
 static const char *run_plain(const BeCall *call) {

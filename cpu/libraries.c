@@ -4,6 +4,7 @@
 #include "cpu.h"
 #include "routines.h"
 #include "support/error.h"
+#include "support/macros.h"
 
 enum { MOST_PARTS = 2 };
 

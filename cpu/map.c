@@ -4,7 +4,7 @@
  * streaming: the same, with stores that pass the caches by. */
 #include "loops.h"
 
-#include "workloads/map_plain.h"
+#include "workloads/map/plain.h"
 
 /* An exponential is one long chain of multiply-adds, so several go side by side. */
 enum { AT_ONCE = 4 };

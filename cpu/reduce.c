@@ -1,7 +1,7 @@
 /* The sum of an array, on the CPU. Its twin is kernels/reduce.cu. */
 #include "sums.h"
 
-#include "workloads/reduce_plain.h"
+#include "workloads/reduce/plain.h"
 
 static const char *open_tuned(BeCall *call) {
     call->scratch_bytes = (size_t)call->threads * CACHE_LINE_BYTES;

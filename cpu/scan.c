@@ -4,7 +4,7 @@
  * tuned:     in each round, every thread sums a block, learns the sum of all before it, and goes
  *            over that block again while it is still in its cache. So memory is read once.
  * streaming: the same, with stores that pass the caches by. */
-#include "workloads/scan.h"
+#include "workloads/scan/scan.h"
 #include "sums.h"
 
 /* Two blocks fit the L2 cache, which has at least 1 MiB where there is AVX-512. */

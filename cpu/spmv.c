@@ -5,7 +5,7 @@
  * mispredict. It needs AVX-512. */
 #include "rows.h"
 
-#include "workloads/spmv_plain.h"
+#include "workloads/spmv/plain.h"
 
 static void multiply_share(const BeCall *call, size_t thread, size_t team) {
     multiply_rows(call, rows_of(call, thread, team), call->buffers[CSR_IN], call->buffers[CSR_OUT]);

@@ -5,7 +5,7 @@
  * streaming: the same, with stores that pass the caches by. */
 #include "loops.h"
 
-#include "workloads/stencil_plain.h"
+#include "workloads/stencil/plain.h"
 
 enum { TILE_REALS = (64 << 10) / sizeof(real) };
 

@@ -6,16 +6,9 @@ if(NOT HAVE_CUDA)
 endif()
 
 workload_sources(sources cu 32)
-include(${PROJECT_SOURCE_DIR}/cmake/plain_rungs.cmake)
-translate_plain_rungs(plain_sources)
-add_library(plain_on_gpu OBJECT ${plain_sources} plain.c ../bench/loops/runtime/on_gpu.c)
-target_link_libraries(plain_on_gpu PRIVATE c_flags)
-target_compile_options(plain_on_gpu PRIVATE
-    $<$<COMPILE_LANGUAGE:CUDA>:-Wno-deprecated-gpu-targets --threads=0>)
-
-add_library(device STATIC ${sources} $<TARGET_OBJECTS:plain_on_gpu>
+add_library(device STATIC ${sources}
             device.cu staging.cu inventory.cu cublas.cu libraries.cu rows.cu ceilings.cu)
-target_include_directories(device PRIVATE ${PROJECT_SOURCE_DIR}/bench)
+target_include_directories(device PRIVATE ${PROJECT_SOURCE_DIR}/bench ${PROJECT_SOURCE_DIR}/bench/include)
 target_compile_options(device PRIVATE --default-stream=per-thread -Wno-deprecated-gpu-targets
     --threads=0 -Xcompiler=-Wall)
 # nvcc hands clang one merged file, in which a header's unused inline functions look like mistakes.

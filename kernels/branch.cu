@@ -5,7 +5,7 @@
 //        that any of its 32 threads needs, one after another: it diverges.
 // tuned: a block first regroups its items by path in shared memory, so that most warps agree.
 #include "common.cuh"
-#include "workloads/branch.h"
+#include "workloads/branch/branch.h"
 
 namespace {
 

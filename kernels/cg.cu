@@ -5,7 +5,7 @@
 //           The host reads the residual while the third kernel runs.
 // cusparse: the same around cuSPARSE's product, which takes a fourth launch.
 #include "rows.cuh"
-#include "workloads/cg.h"
+#include "workloads/cg/cg.h"
 
 PLAIN_RUNG(cg_plain)
 

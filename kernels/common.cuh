@@ -97,9 +97,12 @@ const char *with_real(const BeCall *call, Body body) {
     return call->problem->dtype & Holds<double>::value ? body(0.0) : "no kernel has this type";
 }
 
+// One with no `run` is not in this build.
 template <size_t COUNT>
 void add_variants(BeRegistrar *registrar, const BeVariant (&variants)[COUNT]) {
-    registrar->add_variants(registrar, variants, COUNT);
+    for (const BeVariant &variant : variants)
+        if (variant.run)
+            registrar->add_variants(registrar, &variant, 1);
 }
 
 inline const DeviceInfo &gpu_of(const BeCall *call) {

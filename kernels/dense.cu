@@ -5,7 +5,7 @@
 // their vectors are too far from orthogonal to pass the check.
 #include "libraries.cuh"
 #include "patterns.cuh"
-#include "workloads/dense.h"
+#include "workloads/dense/dense.h"
 
 #if __has_include(<cusolverDn.h>)
 #include <cusolverDn.h>

@@ -7,7 +7,7 @@
 //         launch and the order of additions is fixed.
 // cublas: the library's.
 #include "cublas.cuh"
-#include "workloads/dot.h"
+#include "workloads/dot/dot.h"
 
 namespace {
 

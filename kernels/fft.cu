@@ -1,7 +1,7 @@
 // Fourier transforms on the GPU, by cuFFT. Their twin is cpu/fft.c.
 #include "libraries.cuh"
 #include "patterns.cuh"
-#include "workloads/fft.h"
+#include "workloads/fft/fft.h"
 
 #if __has_include(<cufft.h>)
 #include <cufft.h>

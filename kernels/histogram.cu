@@ -2,7 +2,7 @@
 //
 // tuned: each block counts in its shared memory, where an atomic add is cheap, if the bins fit.
 #include "patterns.cuh"
-#include "workloads/histogram.h"
+#include "workloads/histogram/histogram.h"
 
 #include <cub/device/device_histogram.cuh>
 

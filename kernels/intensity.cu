@@ -4,7 +4,7 @@
 // plain: a thread for each element.
 // tuned: a thread for four, moved as one packet, whose chains fill each other's waits.
 #include "common.cuh"
-#include "workloads/intensity.h"
+#include "workloads/intensity/intensity.h"
 
 namespace {
 

@@ -2,7 +2,7 @@
 //
 // tuned: each thread moves sixteen bytes at a time.
 #include "patterns.cuh"
-#include "workloads/map.h"
+#include "workloads/map/map.h"
 
 PLAIN_RUNG(map_plain)
 

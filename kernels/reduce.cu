@@ -2,7 +2,7 @@
 //
 // tuned: each block sums its share, and a second launch sums those. A short array takes one launch.
 #include "patterns.cuh"
-#include "workloads/reduce.h"
+#include "workloads/reduce/reduce.h"
 
 #include <cub/device/device_reduce.cuh>
 

@@ -5,7 +5,7 @@
 //        far. This is Merrill and Garland's look-back, which CUB uses too. Memory would idle
 //        while blocks wait for each other, so each also fetches a later tile into the L2 cache.
 #include "patterns.cuh"
-#include "workloads/scan.h"
+#include "workloads/scan/scan.h"
 
 #include <cub/device/device_scan.cuh>
 #include <cuda_pipeline.h>

@@ -4,7 +4,7 @@
 //        on every call, which takes longer than a small sort.
 // tuned: the radix sort that Thrust uses, called through CUB with the scratch memory kept.
 #include "common.cuh"
-#include "workloads/sort.h"
+#include "workloads/sort/sort.h"
 
 #include <climits>
 #include <cstdio>

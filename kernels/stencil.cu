@@ -3,7 +3,7 @@
 // tuned: a thread takes a few neighbouring cells through several planes, and keeps the planes
 //        before and after in its registers. The cache serves the neighbours within a plane.
 #include "patterns.cuh"
-#include "workloads/stencil.h"
+#include "workloads/stencil/stencil.h"
 
 PLAIN_RUNG(stencil_plain)
 

@@ -1,10 +1,17 @@
-"""Each fact is declared once: names stay in their own files, and no module leans on itself."""
+"""The code keeps to its layers, with no circles, and each fact is declared once."""
 
 import graphlib
+import json
 import re
+import shlex
+import subprocess
+import sys
 import unittest
+from collections import defaultdict
+from pathlib import Path
 
-from blackbox import ROOT, Case
+sys.path.insert(0, str(Path(__file__).resolve().parent / "cli"))
+from blackbox import BUILD, ROOT, Case
 
 FOLDERS = ["bench", "cpu", "kernels"]
 SOURCES = [
@@ -13,21 +20,104 @@ SOURCES = [
     for path in (ROOT / folder).rglob("*")
     if path.suffix in (".c", ".h", ".cu", ".cuh")
 ]
-# The claims, the migration table, help's examples and the peer benchmark.
-MAY_NAME = r"bench/(\w+/claims\.c|results/migration\.c|cli/main\.c|peers/.*)"
+# The claims, the migration table and the peer benchmark.
+MAY_NAME = r"bench/(.*/claims\.c|core/results/migration\.c|peers/.*)"
 # Words that are spelt like a variant or a workload: flags, a fact, libraries, a routine and copies.
 HOMONYMS = {
-    "tuned": ["bench/results/mode.h"],
-    "dot": ["bench/watch/routines.c"],
-    "launches": ["bench/cli/options.c", "bench/cli/estimating.c"],
-    "blas": ["bench/cli/options.c", "bench/machine/facts.c", "bench/plan/recall.c"],
+    "tuned": ["bench/core/results/mode.h"],
+    "dot": ["bench/commands/watch/routines.c"],
+    "launches": ["bench/commands/estimate/command.c"],
+    "blas": ["bench/cli/shared_flags.c", "bench/core/machine/facts.c", "bench/core/plan/recall.c"],
     **dict.fromkeys(
         ["cublas", "mkl", "openblas", "lapack", "fftw", "cufft", "cusolver", "cusparse", "cudnn"],
-        ("bench/results/results.c", "kernels/libraries.cu"),
+        ("bench/core/results/results.c", "kernels/libraries.cu"),
     ),
 }
-HOMONYMS["openblas"] += ("bench/report/advice.c",)  # in the file name of a watched program's BLAS
+HOMONYMS["openblas"] += ("bench/commands/watch/report/advice.c",)  # in the file name of a watched program's BLAS
 GROUPS = re.findall(r"^WORKLOAD\((\w+),", (ROOT / "bench/workloads/list.h").read_text(), re.M)
+
+# From the bottom up. Code may use its own folder and the rows before its own, so two folders of one
+# row, such as two commands, know nothing of each other.
+COMMANDS = re.findall(r"^COMMAND\((\w+)", (ROOT / "bench/commands/commands.h").read_text(), re.M)
+LAYERS = [
+    ["bench/include", "bench/support"],
+    ["bench/io"],
+    ["bench/workloads"],
+    ["cpu", "kernels"],
+    ["bench/core/results", "bench/core/sandbox"],
+    ["bench/core/machine"],
+    ["bench/core/measure", "bench/core/analysis"],
+    ["bench/core/plan"],
+    ["bench/report"],
+    ["bench/cli"],
+    [f"bench/commands/{name}" for name in COMMANDS],
+    ["bench/commands"],
+    ["bench/peers"],
+]
+INCLUDE_FOLDERS = ["bench", "bench/include", "cpu", "kernels"]
+# Its translator and its runtime each have one pair of files that call each other.
+MAY_CALL_IN_CIRCLES = "bench/commands/try/function"
+
+
+def layer_of(path):
+    """Its row of LAYERS, and its folder there."""
+    for row, folders in enumerate(LAYERS):
+        for folder in folders:
+            if path.is_relative_to(folder):
+                return row, folder
+    raise AssertionError(f"{path} is in no layer")
+
+
+def includes():
+    """Pairs of a source and one of our headers that it includes."""
+    for path in SOURCES:
+        for name in re.findall(r'^#include "(.*)"', (ROOT / path).read_text(), re.M):
+            places = [ROOT / folder / name for folder in [path.parent, *INCLUDE_FOLDERS]]
+            header = next(filter(Path.exists, places), None)
+            if header:
+                yield path, header.resolve().relative_to(ROOT)
+
+
+def objects():
+    """Pairs of a source and an object file that the build has made of it."""
+    sources = {ROOT / path: path for path in SOURCES}
+    for entry in json.loads((BUILD / "compile_commands.json").read_text()):
+        words = shlex.split(entry["command"])
+        built = Path(entry["directory"], words[words.index("-o") + 1])
+        source = sources.get(Path(entry["file"]).resolve())
+        if source and built.exists():
+            yield source, built
+
+
+def calls():
+    """Pairs of a source and another that defines a symbol which it needs."""
+    definers, needs = defaultdict(set), set()
+    for source, built in objects():
+        for line in subprocess.check_output(["nm", "-gP", built], text=True).splitlines():
+            symbol, kind = line.split()[:2]
+            if kind == "U":
+                needs.add((source, symbol))
+            elif kind in "TDBR":
+                definers[symbol].add(source)
+    return {(source, definer) for source, symbol in needs for definer in definers[symbol]}
+
+
+def circle_in(pairs):
+    graph = defaultdict(set)
+    for user, used in pairs:
+        graph[str(user)].update({str(used)} - {str(user)})
+    try:
+        graphlib.TopologicalSorter(graph).prepare()
+    except graphlib.CycleError as error:
+        return error.args[1]
+    return None
+
+
+def module_of(path):
+    """A header with its source. But a workload's header only names what its files share, and the
+    device's is an interface with several sources."""
+    is_apart = path.stem in GROUPS or path.stem == "device"
+    return path if is_apart else path.with_suffix("")
 
 
 def group_of(path):
@@ -46,6 +136,30 @@ def files_naming(name):
 
 
 class Structure(Case):
+    def check_layers(self, pairs):
+        self.assertGreater(len(pairs), 500)
+        upward = {
+            f"{user} uses {used}"
+            for user, used in pairs
+            if layer_of(used) != layer_of(user) and layer_of(used)[0] >= layer_of(user)[0]
+        }
+        self.assertEqual(upward, set())
+
+    def test_includes_keep_to_the_layers(self):
+        pairs = set(includes())
+        self.check_layers(pairs)
+        self.assertIsNone(circle_in((module_of(user), module_of(used)) for user, used in pairs))
+
+    def test_calls_keep_to_the_layers(self):
+        pairs = calls()
+        self.check_layers(pairs)
+        held = [pair for pair in pairs if not pair[0].is_relative_to(MAY_CALL_IN_CIRCLES)]
+        self.assertIsNone(circle_in(held))
+
+    def test_each_folder_of_commands_has_its_line(self):
+        folders = [path.name for path in (ROOT / "bench/commands").iterdir() if path.is_dir()]
+        self.assertCountEqual(folders, COMMANDS)
+
     def test_a_workload_is_named_in_its_own_files_alone(self):
         for name in {row["workload"] for row in self.json("list")}:
             files = [path for path in files_naming(name) if str(path) not in HOMONYMS.get(name, [])]
@@ -59,7 +173,7 @@ class Structure(Case):
 
     def test_params_are_read_back_in_results_alone(self):
         readers = [p for p in SOURCES if "key_read_params(" in (ROOT / p).read_text()]
-        self.assertEqual({str(path.parent) for path in readers}, {"bench/results"})
+        self.assertEqual({str(path.parent) for path in readers}, {"bench/core/results"})
 
     def test_nothing_prints_where_a_plugin_does(self):
         """With a plug-in loaded, the C library's stdout leads to stderr: use our_stdout()."""
@@ -70,18 +184,6 @@ class Structure(Case):
             if path.parts[1] != "peers" and direct.search((ROOT / path).read_text())
         }
         self.assertEqual(printers, {"bench/support/streams.c"})
-
-    def test_no_module_includes_itself_in_a_circle(self):
-        """A module is a header with its source, but a workload's header only names buffers."""
-        leans_on = {}
-        for path in (path for path in SOURCES if path.parts[0] == "bench"):
-            module = path if path.suffix == ".c" and path.stem in GROUPS else path.with_suffix("")
-            for name in re.findall(r'^#include "(.*)\.h"', (ROOT / path).read_text(), re.M):
-                near = path.parent / name
-                other = near if (ROOT / f"{near}.h").exists() else path.parents[-2] / name
-                leans_on.setdefault(module, set()).update({other} - {module})
-        self.assertGreater(len(leans_on), 100)
-        graphlib.TopologicalSorter(leans_on).prepare()
 
     def test_help_has_each_workloads_options(self):
         text = " ".join(self.breakeven("run", "--help").stdout.split())

@@ -1,7 +1,7 @@
 #include "contents.h"
 
-#include "inputs/sparse.h"
-#include "machine/facts.h"
+#include "core/machine/facts.h"
+#include "io/arrays/sparse.h"
 #include "support/memory.h"
 #include "support/random.h"
 
@@ -50,14 +50,14 @@ static bool add_hash(Results *results, const char *key, uint64_t hash, Error *er
     return hash == 0 || fact_add(results, key, short_text("x%016" PRIx64, hash).text, error);
 }
 
-bool contents_note(const Options *options, const Sweeps *sweeps, Results *results, Error *error) {
+bool contents_note(const Request *request, const Sweeps *sweeps, Results *results, Error *error) {
     uint64_t inputs = 0, plugins = 0;
-    for (size_t i = 0; i < options->inputs.count; i++)
+    for (size_t i = 0; i < request->inputs.count; i++)
         mix_table(&inputs, sweeps->inputs[i]);
-    if (options->model)
+    if (request->model)
         mix_model(&inputs, &sweeps->model);
-    for (size_t i = 0; i < options->machine.plugins.count; i++)
-        if (!mix_file(&plugins, options->machine.plugins.values[i], error))
+    for (size_t i = 0; i < request->machine.plugins.count; i++)
+        if (!mix_file(&plugins, request->machine.plugins.values[i], error))
             return false;
     return add_hash(results, "input_hash", inputs, error) &&
            add_hash(results, "plugins_hash", plugins, error);

@@ -5,6 +5,6 @@
 #include "sweeps.h"
 
 /* Adds the facts input_hash and plugins_hash, each if there are such files. */
-bool contents_note(const Options *options, const Sweeps *sweeps, Results *results, Error *error);
+bool contents_note(const Request *request, const Sweeps *sweeps, Results *results, Error *error);
 
 #endif

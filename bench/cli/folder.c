@@ -1,7 +1,7 @@
 #include "folder.h"
 
-#include "analysis/forecast.h"
-#include "plan/recall.h"
+#include "core/analysis/model/forecast.h"
+#include "core/plan/recall.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #ifndef CLI_FOLDER_H
 #define CLI_FOLDER_H
 
-#include "analysis/analysis.h"
+#include "core/analysis/analysis.h"
 
 /* results/HOST-DATE-TIME */
 Path folder_make_up(void);

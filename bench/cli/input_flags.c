@@ -13,10 +13,10 @@ static const char *const names[INPUT_FLAGS] = {[INPUT_COLUMNS] = "columns",
                                                [INPUT_SEPARATOR] = "separator",
                                                [INPUT_DECIMAL] = "decimal"};
 
-bool input_flags_check(const Options *options, Error *error) {
-    size_t inputs = options->inputs.count;
+bool input_flags_check(const Request *request, Error *error) {
+    size_t inputs = request->inputs.count;
     for (InputFlag flag = 0; flag < INPUT_FLAGS; flag++) {
-        size_t count = options->input_flags[flag].count;
+        size_t count = request->input_flags[flag].count;
         if (count > 0 && inputs == 0)
             return FAIL(error, EXIT_USAGE, "--%s needs --input, the file to read", names[flag]);
         if (count > 1 && count != inputs)
@@ -26,12 +26,12 @@ bool input_flags_check(const Options *options, Error *error) {
 }
 
 /* Given once, --columns is for the first input, --label for the last, and the others for all. */
-static const char *value_for(const Options *options, InputFlag flag, size_t input) {
-    const Repeated *given = &options->input_flags[flag];
+static const char *value_for(const Request *request, InputFlag flag, size_t input) {
+    const Repeated *given = &request->input_flags[flag];
     if (given->count != 1)
         return given->count > 1 ? given->values[input] : NULL;
     bool for_another = (flag == INPUT_COLUMNS && input > 0) ||
-                       (flag == INPUT_LABEL && input + 1 < options->inputs.count);
+                       (flag == INPUT_LABEL && input + 1 < request->inputs.count);
     return for_another ? NULL : given->values[0];
 }
 
@@ -45,14 +45,14 @@ static char separator_named(const char *text) {
     return fit ? *text : '\0';
 }
 
-bool input_flags_choose(const Options *options, size_t input, InputChoices *choices, Error *error) {
-    const char *header = value_for(options, INPUT_HEADER, input);
-    const char *separator = value_for(options, INPUT_SEPARATOR, input);
-    const char *decimal = value_for(options, INPUT_DECIMAL, input);
-    choices->columns = value_for(options, INPUT_COLUMNS, input);
-    choices->label = value_for(options, INPUT_LABEL, input);
-    choices->layers = input == 0 ? settings_get(&options->job, "layers") : NULL;
-    choices->is_one_of_several = options->inputs.count > 1;
+bool input_flags_choose(const Request *request, size_t input, InputChoices *choices, Error *error) {
+    const char *header = value_for(request, INPUT_HEADER, input);
+    const char *separator = value_for(request, INPUT_SEPARATOR, input);
+    const char *decimal = value_for(request, INPUT_DECIMAL, input);
+    choices->columns = value_for(request, INPUT_COLUMNS, input);
+    choices->label = value_for(request, INPUT_LABEL, input);
+    choices->layers = input == 0 ? settings_get(&request->job, "layers") : NULL;
+    choices->is_one_of_several = request->inputs.count > 1;
     if (header && !same(header, "yes") && !same(header, "no"))
         return FAIL(error, EXIT_USAGE, "--header %.80s: expected yes or no", header);
     if (separator && !separator_named(separator))
@@ -79,11 +79,11 @@ static uint64_t digest_of(const char *text) {
 }
 
 /* A list of columns can be longer than a stored fact, so its end is given as a digest. */
-Sentence input_flags_text(const Options *options) {
+Sentence input_flags_text(const Request *request) {
     Sentence text = {""};
     for (InputFlag flag = 0; flag < INPUT_FLAGS; flag++) {
-        for (size_t i = 0; i < options->input_flags[flag].count; i++) {
-            const char *value = options->input_flags[flag].values[i];
+        for (size_t i = 0; i < request->input_flags[flag].count; i++) {
+            const char *value = request->input_flags[flag].values[i];
             APPEND(text.text, " %s='%.*s'", names[flag], SHOWN_BYTES, value);
             if (strlen(value) > SHOWN_BYTES)
                 APPEND(text.text, "...%016" PRIx64, digest_of(value));

@@ -1,10 +1,10 @@
 #include "session.h"
 
 #include "contents.h"
+#include "core/machine/facts.h"
+#include "core/machine/monitor.h"
 #include "folder.h"
 #include "input_flags.h"
-#include "machine/facts.h"
-#include "machine/monitor.h"
 #include "support/clock.h"
 
 #include <math.h>
@@ -28,69 +28,70 @@ static void note_file(Sentence *list, const char *path) {
 }
 
 /* All that a resumed run must repeat, but for the budget. */
-static bool note_request(const Options *options, Results *results, Error *error) {
-    Sentence request = {""}, inputs = {""}, plugins = {""};
-    APPEND(request.text, "%s", options->quick ? "quick" : options->full ? "full" : "default");
-    for (size_t i = 0; i < options->word_count; i++)
-        APPEND(request.text, " %s", options->words[i]);
-    for (size_t i = 0; i < options->job.count; i++)
-        APPEND(request.text, " %s=%s", options->job.names[i], options->job.values[i]);
-    if (options->suites)
-        APPEND(request.text, " suite=%s", suite_choice_of(options->suites)->name);
-    if (options->sweep)
-        APPEND(request.text, " sweep=%s", options->sweep);
-    APPEND(request.text, "%s", input_flags_text(options).text);
-    for (size_t i = 0; i < options->inputs.count; i++)
-        note_file(&inputs, options->inputs.values[i]);
-    if (options->model)
-        note_file(&inputs, options->model);
-    for (size_t i = 0; i < options->machine.plugins.count; i++)
-        note_file(&plugins, options->machine.plugins.values[i]);
-    return fact_add(results, "request", request.text, error) &&
+static bool note_request(const Request *request, Results *results, Error *error) {
+    Sentence words = {""}, inputs = {""}, plugins = {""};
+    APPEND(words.text, "%s", request->quick ? "quick" : request->full ? "full" : "default");
+    for (size_t i = 0; i < request->workload_count; i++)
+        APPEND(words.text, " %s", request->workloads[i]);
+    for (size_t i = 0; i < request->job.count; i++)
+        APPEND(words.text, " %s=%s", request->job.names[i], request->job.values[i]);
+    if (request->suites)
+        APPEND(words.text, " suite=%s", suite_choice_of(request->suites)->name);
+    if (request->sweep)
+        APPEND(words.text, " sweep=%s", request->sweep);
+    APPEND(words.text, "%s", input_flags_text(request).text);
+    for (size_t i = 0; i < request->inputs.count; i++)
+        note_file(&inputs, request->inputs.values[i]);
+    if (request->model)
+        note_file(&inputs, request->model);
+    for (size_t i = 0; i < request->machine.plugins.count; i++)
+        note_file(&plugins, request->machine.plugins.values[i]);
+    return fact_add(results, "request", words.text, error) &&
            fact_add(results, "input", inputs.text, error) &&
            fact_add(results, "plugins", plugins.text, error) &&
-           fact_add_number(results, "seed", (double)options->seed, error);
+           fact_add_number(results, "seed", (double)request->seed, error);
 }
 
-bool session_open(Session *session, const Options *options, Results *results, Error *error) {
+bool session_open(Session *session, const Request *request, Results *results, Error *error) {
     session->sweeps = (Sweeps){0};
+    session->is_quiet = false;
     session->run =
         (Run){.machine = &session->machine, .results = results, .start_s = clock_now_s()};
-    bool opened = machine_open_cpu(&session->machine, &options->machine, error) &&
-                  sweeps_read_files(&session->machine.registry, options, &session->sweeps, error);
+    bool opened = machine_open_cpu(&session->machine, &request->machine, error) &&
+                  sweeps_read_files(&session->machine.registry, request, &session->sweeps, error);
     /* Reading large files counts against a budget only if the user set it. */
-    if (options->budget_s == 0)
+    if (request->budget_s == 0)
         session->run.start_s = clock_now_s();
     return opened;
 }
 
-double session_budget_s(const Options *options, PresetKind kind, bool has_gpu) {
-    if (options->budget_s > 0)
-        return options->budget_s;
-    const SuiteChoice *suite = suite_choice_of(options->suites);
+double session_budget_s(const Request *request, PresetKind kind, bool has_gpu) {
+    if (request->budget_s > 0)
+        return request->budget_s;
+    const SuiteChoice *suite = suite_choice_of(request->suites);
     double budget_s = preset_of(kind, has_gpu).budget_s *
                       (kind == PRESET_QUICK ? suite->quick_share : suite->share);
-    const char *situation = settings_get(&options->job, "situation");
+    const char *situation = settings_get(&request->job, "situation");
     bool calls_wait = situation && same(situation, situation_names[SITUATION_OCCASIONAL]);
     return calls_wait && kind != PRESET_ONE_CASE ? 3 * budget_s : budget_s;
 }
 
-bool session_start(Session *session, const Options *options, PresetKind kind, const char *folder,
+bool session_start(Session *session, const Request *request, PresetKind kind, const char *folder,
                    Error *error) {
     Run *run = &session->run;
-    if (!options->machine.cpu_only)
+    if (!request->machine.cpu_only)
         monitor_look_before_start();
-    if (!machine_open_gpu(&session->machine, &options->machine, error) ||
-        !note_request(options, run->results, error) ||
-        (folder && !contents_note(options, &session->sweeps, run->results, error)) ||
+    if (!machine_open_gpu(&session->machine, &request->machine, error) ||
+        !note_request(request, run->results, error) ||
+        (folder && !contents_note(request, &session->sweeps, run->results, error)) ||
         !facts_add_machine(&session->machine, run->results, error) ||
-        (folder && !folder_claim(folder, options->resume, kind != PRESET_ONE_CASE, run->results,
+        (folder && !folder_claim(folder, request->resume, kind != PRESET_ONE_CASE, run->results,
                                  &run->earlier, error)))
         return false;
-    if (!machine_has_gpu(run->machine) && !options->keeps_quiet)
+    if (!machine_has_gpu(run->machine) && !session->is_quiet)
         fprintf(stderr, "No GPU: %s. Measuring the CPU alone.\n", run->machine->no_gpu);
     run->preset = preset_of(kind, machine_has_gpu(run->machine));
-    run->preset.budget_s = session_budget_s(options, kind, machine_has_gpu(run->machine));
+    run->preset.budget_s = session_budget_s(request, kind, machine_has_gpu(run->machine));
     run->progress = kind != PRESET_ONE_CASE || isatty(STDERR_FILENO) ? show_progress : NULL;
     return true;
 }

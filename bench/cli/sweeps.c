@@ -1,8 +1,8 @@
 #include "sweeps.h"
 
 #include "input_flags.h"
-#include "inputs/input.h"
-#include "support/dtype.h"
+#include "io/arrays/input.h"
+#include "io/dtype.h"
 #include "tables.h"
 
 #include <stdlib.h>
@@ -14,64 +14,64 @@ static bool takes(const Workload *workload, const char *name) {
 }
 
 /* Every option must suit every workload, so that none is silently left out. */
-static bool check_fit(const Workload *workload, const Options *options, Error *error) {
+static bool check_fit(const Workload *workload, const Request *request, Error *error) {
     const char *unfit = NULL;
-    if (options->model && !(workload->traits & TRAIT_TAKES_MODEL))
+    if (request->model && !(workload->traits & TRAIT_TAKES_MODEL))
         unfit = "model";
-    if (options->inputs.count && !(workload->base.traits & BE_TAKES_INPUT))
+    if (request->inputs.count && !(workload->base.traits & BE_TAKES_INPUT))
         unfit = "input";
-    for (size_t i = 0; i < options->job.count; i++)
-        if (!takes(workload, options->job.names[i]))
-            unfit = options->job.names[i];
+    for (size_t i = 0; i < request->job.count; i++)
+        if (!takes(workload, request->job.names[i]))
+            unfit = request->job.names[i];
     if (unfit)
         return FAIL(error, EXIT_USAGE, "--%s does not apply to %s", unfit, workload->base.name);
-    const char *sizing = option_setting_size(workload, &options->job);
-    return !sizing || !settings_get(&options->job, "size") ||
+    const char *sizing = option_setting_size(workload, &request->job);
+    return !sizing || !settings_get(&request->job, "size") ||
            FAIL(error, EXIT_USAGE, "--%s and --size exclude each other", sizing);
 }
 
-static bool has_precisions(const Options *options, const Workload *workload) {
-    return options->suites >> SUITE_OF_PRECISIONS & 1 && workload->precisions;
+static bool has_precisions(const Request *request, const Workload *workload) {
+    return request->suites >> SUITE_OF_PRECISIONS & 1 && workload->precisions;
 }
 
-static bool is_implied(const Registry *registry, const Options *options, const Workload *workload) {
-    if (options->machine.plugins.count > 0 &&
-        (!options->suites || workload->suite == SUITE_PLUG_IN))
+static bool is_implied(const Registry *registry, const Request *request, const Workload *workload) {
+    if (request->machine.plugins.count > 0 &&
+        (!request->suites || workload->suite == SUITE_PLUG_IN))
         return registry_is_extended(registry, workload);
-    if (options->model)
+    if (request->model)
         return workload->traits & TRAIT_TAKES_MODEL;
     /* The probes serve the claims and the estimates, which speak of hot calls. */
-    const char *situation = settings_get(&options->job, "situation");
+    const char *situation = settings_get(&request->job, "situation");
     bool is_hot = !situation || same(situation, situation_names[SITUATION_HOT]);
-    unsigned suites = options->suites ? options->suites : 1U << SUITE_CLASSIC;
-    if (has_precisions(options, workload))
+    unsigned suites = request->suites ? request->suites : 1U << SUITE_CLASSIC;
+    if (has_precisions(request, workload))
         return true;
     return suites >> workload->suite & 1 && (is_hot || !(workload->traits & TRAIT_PROBE));
 }
 
-static const Workload *stand_in_for(const Registry *registry, const Options *options,
+static const Workload *stand_in_for(const Registry *registry, const Request *request,
                                     const Workload *named) {
     for (const Workload *other = registry->workloads;
          other < registry->workloads + registry->workload_count; other++)
         if (other->stands_for.workload && same(other->stands_for.workload, named->base.name) &&
-            settings_get(&options->job, other->stands_for.option))
+            settings_get(&request->job, other->stands_for.option))
             return other;
     return named;
 }
 
-bool choose_workloads(const Registry *registry, const Options *options,
+bool choose_workloads(const Registry *registry, const Request *request,
                       const Workload *chosen[MOST_WORKLOADS], size_t *count, Error *error) {
     *count = 0;
-    if (options->suites && (options->word_count > 0 || options->model))
+    if (request->suites && (request->workload_count > 0 || request->model))
         return FAIL(error, EXIT_USAGE, "--suite excludes --model and the names of workloads");
-    for (size_t i = 0; i < registry->workload_count && options->word_count == 0; i++)
-        if (is_implied(registry, options, &registry->workloads[i]))
+    for (size_t i = 0; i < registry->workload_count && request->workload_count == 0; i++)
+        if (is_implied(registry, request, &registry->workloads[i]))
             chosen[(*count)++] = &registry->workloads[i];
-    for (size_t i = 0; i < options->word_count; i++) {
+    for (size_t i = 0; i < request->workload_count; i++) {
         const Workload *workload = NULL;
-        if (!registry_find(registry, options->words[i], &workload, error))
+        if (!registry_find(registry, request->workloads[i], &workload, error))
             return false;
-        workload = stand_in_for(registry, options, workload);
+        workload = stand_in_for(registry, request, workload);
         size_t place = 0;
         while (place < *count && chosen[place] != workload)
             place++;
@@ -79,36 +79,36 @@ bool choose_workloads(const Registry *registry, const Options *options,
         *count += place == *count;
     }
     for (size_t i = 0; i < *count; i++)
-        if (!check_fit(chosen[i], options, error))
+        if (!check_fit(chosen[i], request, error))
             return false;
     return true;
 }
 
-bool sweeps_read_files(const Registry *registry, const Options *options, Sweeps *sweeps,
+bool sweeps_read_files(const Registry *registry, const Request *request, Sweeps *sweeps,
                        Error *error) {
     sweeps->registry = registry;
-    if (!input_flags_check(options, error) ||
-        (options->model && !model_read(options->model, &sweeps->model, error)))
+    if (!input_flags_check(request, error) ||
+        (request->model && !model_read(request->model, &sweeps->model, error)))
         return false;
-    if (options->model && options->inputs.count == 0)
+    if (request->model && request->inputs.count == 0)
         model_prepare_drawing(&sweeps->model);
-    if (options->inputs.count == 0)
+    if (request->inputs.count == 0)
         return true;
-    for (size_t i = 0; i < options->inputs.count; i++)
+    for (size_t i = 0; i < request->inputs.count; i++)
         sweeps->inputs[i] = &sweeps->tables[i];
     const Workload *chosen[MOST_WORKLOADS];
     size_t count = 0;
-    return choose_workloads(registry, options, chosen, &count, error) &&
-           tables_read(options, chosen, count, &sweeps->model, sweeps->tables, error);
+    return choose_workloads(registry, request, chosen, &count, error) &&
+           tables_read(request, chosen, count, &sweeps->model, sweeps->tables, error);
 }
 
-Job sweeps_job(const Sweeps *sweeps, const Options *options, const Workload *workload) {
+Job sweeps_job(const Sweeps *sweeps, const Request *request, const Workload *workload) {
     return (Job){.workload = workload,
-                 .settings = options->job,
-                 .input_count = options->inputs.count,
+                 .settings = request->job,
+                 .input_count = request->inputs.count,
                  .inputs = sweeps->inputs,
-                 .model = options->model ? &sweeps->model : NULL,
-                 .seed = options->seed,
+                 .model = request->model ? &sweeps->model : NULL,
+                 .seed = request->seed,
                  .registry = sweeps->registry};
 }
 
@@ -121,33 +121,33 @@ static bool is_possible(const Sweep *sweep, Error *error) {
     return possible;
 }
 
-static bool plan_sweep(const Options *options, const Job *job, Sweep *sweep, Error *error) {
+static bool plan_sweep(const Request *request, const Job *job, Sweep *sweep, Error *error) {
     const Workload *workload = job->workload;
-    if (!sweep_along(job, options->sweep ? options->sweep : workload->base.axis, sweep, error))
+    if (!sweep_along(job, request->sweep ? request->sweep : workload->base.axis, sweep, error))
         return false;
-    if (!options->sweep && (settings_get(&options->job, workload->base.axis) ||
-                            option_setting_size(workload, &options->job)))
+    if (!request->sweep && (settings_get(&request->job, workload->base.axis) ||
+                            option_setting_size(workload, &request->job)))
         sweep->axis = NULL;
-    if (options->full && !(workload->traits & TRAIT_PROBE))
+    if (request->full && !(workload->traits & TRAIT_PROBE))
         sweep->last *= sweep->growth * sweep->growth;
     return is_possible(sweep, error);
 }
 
 /* The user's files settle their own type, so they need no more than one series. */
-static bool add_sweep(Sweeps *sweeps, const Options *options, const Workload *workload,
+static bool add_sweep(Sweeps *sweeps, const Request *request, const Workload *workload,
                       const char *series, bool keeps_model, Error *error) {
-    Job job = sweeps_job(sweeps, options, workload);
+    Job job = sweeps_job(sweeps, request, workload);
     job.settings = (Settings){0};
     settings_read(&job.settings, job.input_count ? "" : series);
     for (size_t i = 0; workload_option(workload, i).name; i++) {
         Option option = workload_option(workload, i);
-        if (option.yields_to && settings_get(&options->job, option.yields_to))
+        if (option.yields_to && settings_get(&request->job, option.yields_to))
             settings_remove(&job.settings, option.name);
     }
     if (keeps_model)
         settings_set(&job.settings, "keep", keep_names[KEEP_MODEL]);
-    for (size_t i = 0; i < options->job.count; i++)
-        settings_set(&job.settings, options->job.names[i], options->job.values[i]);
+    for (size_t i = 0; i < request->job.count; i++)
+        settings_set(&job.settings, request->job.names[i], request->job.values[i]);
     /* An option may have made two of a workload's series the same. */
     for (const Sweep *other = sweeps->sweeps; other < sweeps->sweeps + sweeps->count; other++)
         if (other->job.workload == workload && settings_same(&other->job.settings, &job.settings))
@@ -155,42 +155,42 @@ static bool add_sweep(Sweeps *sweeps, const Options *options, const Workload *wo
     if (sweeps->count == MOST_SWEEPS)
         return FAIL(error, EXIT_USAGE, "more than the limit of %d sweeps", MOST_SWEEPS);
     Sweep *sweep = &sweeps->sweeps[sweeps->count];
-    bool planned = plan_sweep(options, &job, sweep, error);
+    bool planned = plan_sweep(request, &job, sweep, error);
     sweep->id = sweeps->count++;
     sweep->is_brief = keeps_model;
     sweep->needs_gpu =
-        keeps_model || (!settings_get(&options->job, "dtype") &&
+        keeps_model || (!settings_get(&request->job, "dtype") &&
                         dtype_is_for_gpus(dtype_named(setting_in(series, "dtype").text)));
     return planned;
 }
 
-static bool add_sweeps_of(Sweeps *sweeps, const Options *options, const Workload *workload,
+static bool add_sweeps_of(Sweeps *sweeps, const Request *request, const Workload *workload,
                           Error *error) {
     static const char *const only_one[] = {"", NULL};
     const char *const *usual = workload->base.series ? workload->base.series : only_one;
     bool is_in_own_suite =
-        !has_precisions(options, workload) || options->suites >> workload->suite & 1;
+        !has_precisions(request, workload) || request->suites >> workload->suite & 1;
     for (const char *const *series = usual; is_in_own_suite && *series; series++)
-        if (!add_sweep(sweeps, options, workload, *series, false, error) ||
+        if (!add_sweep(sweeps, request, workload, *series, false, error) ||
             (workload->traits & TRAIT_SERVES_MODEL &&
-             !add_sweep(sweeps, options, workload, *series, true, error)))
+             !add_sweep(sweeps, request, workload, *series, true, error)))
             return false;
-    for (size_t i = 0; has_precisions(options, workload) && workload->precisions[i]; i++)
-        if (!add_sweep(sweeps, options, workload, workload->precisions[i], false, error))
+    for (size_t i = 0; has_precisions(request, workload) && workload->precisions[i]; i++)
+        if (!add_sweep(sweeps, request, workload, workload->precisions[i], false, error))
             return false;
     return true;
 }
 
-bool sweeps_build(const Options *options, Sweeps *sweeps, Error *error) {
+bool sweeps_build(const Request *request, Sweeps *sweeps, Error *error) {
     const Workload *chosen[MOST_WORKLOADS];
     size_t count = 0;
     sweeps->sweeps = calloc(MOST_SWEEPS, sizeof(Sweep));
     if (!sweeps->sweeps)
         return FAIL_MEMORY(error);
-    if (!choose_workloads(sweeps->registry, options, chosen, &count, error))
+    if (!choose_workloads(sweeps->registry, request, chosen, &count, error))
         return false;
     for (size_t i = 0; i < count; i++)
-        if (!add_sweeps_of(sweeps, options, chosen[i], error))
+        if (!add_sweeps_of(sweeps, request, chosen[i], error))
             return false;
     return true;
 }

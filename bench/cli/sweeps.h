@@ -2,10 +2,10 @@
 #ifndef CLI_SWEEPS_H
 #define CLI_SWEEPS_H
 
-#include "machine/machine.h"
-#include "models/model.h"
-#include "options.h"
-#include "plan/plan.h"
+#include "core/machine/machine.h"
+#include "core/plan/plan.h"
+#include "io/models/model.h"
+#include "request.h"
 
 enum { MOST_SWEEPS = 128 };
 
@@ -20,21 +20,21 @@ typedef struct {
 
 /* The workloads that the options name, each once; or else those that a plug-in or a model is for;
  * or else those of the suite. The options must suit them. */
-bool choose_workloads(const Registry *registry, const Options *options,
+bool choose_workloads(const Registry *registry, const Request *request,
                       const Workload *chosen[MOST_WORKLOADS], size_t *count, Error *error);
 
 /* Reads --input and --model into sweeps that are all zero. Free them even on failure. */
-bool sweeps_read_files(const Registry *registry, const Options *options, Sweeps *sweeps,
+bool sweeps_read_files(const Registry *registry, const Request *request, Sweeps *sweeps,
                        Error *error);
-Job sweeps_job(const Sweeps *sweeps, const Options *options, const Workload *workload);
+Job sweeps_job(const Sweeps *sweeps, const Request *request, const Workload *workload);
 /* Every request is checked here, before anything is measured. */
-bool sweeps_build(const Options *options, Sweeps *sweeps, Error *error);
+bool sweeps_build(const Request *request, Sweeps *sweeps, Error *error);
 /* Drops those that would only repeat another, on a machine with no GPU. */
 void sweeps_suit(Sweeps *sweeps, const Machine *machine);
 void sweeps_free(Sweeps *sweeps);
 
-static inline PresetKind preset_kind(const Options *options) {
-    return options->quick ? PRESET_QUICK : options->full ? PRESET_FULL : PRESET_USUAL;
+static inline PresetKind preset_kind(const Request *request) {
+    return request->quick ? PRESET_QUICK : request->full ? PRESET_FULL : PRESET_USUAL;
 }
 
 #endif

@@ -2,12 +2,12 @@
 #ifndef CLI_TABLES_H
 #define CLI_TABLES_H
 
-#include "models/model.h"
-#include "options.h"
+#include "io/models/model.h"
+#include "request.h"
 #include "workloads/workload.h"
 
 /* Fills one table for each input. The model is all zero if there is none. */
-bool tables_read(const Options *options, const Workload *const *chosen, size_t count,
+bool tables_read(const Request *request, const Workload *const *chosen, size_t count,
                  const Model *model, BeTable *tables, Error *error);
 
 #endif

@@ -2,11 +2,11 @@
  * variants do, and puts their answers through the same verifier.
  *
  * Functions that can fail return NULL, or the cause. */
-#include "machine/ceilings.h"
-#include "machine/threads.h"
-#include "measure/visit.h"
-#include "models/model.h"
-#include "workloads/plugin.h"
+#include "core/machine/plugin.h"
+#include "core/machine/threads.h"
+#include "core/measure/ceilings.h"
+#include "core/measure/visit.h"
+#include "io/models/model.h"
 
 #include <math.h>
 

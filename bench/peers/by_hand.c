@@ -1,6 +1,7 @@
 #include "by_hand.h"
 
-#include "loops/runtime/problem.h"
+#include "commands/try/function/runtime/problem.h"
+#include "support/macros.h"
 
 float *result_of(const BeCall *call) {
     return (float *)((Problem *)call->problem->shape)->result;

@@ -45,13 +45,13 @@ def add_plugins(harness: Harness) -> None:
     commands: list[list[str | Path]] = [
         [program, "try", ROOT / f"examples/loops/{name}.c", *briefly] for name in SIZES
     ]
-    include = f"-I{ROOT / 'bench'}"
+    include = [f"-I{ROOT}/bench", f"-I{ROOT}/bench/include"]
     cuda = ["-DWITH_CUDA"] if harness.gpu else []
-    commands.append(["cc", *C_FLAGS.split(), *cuda, include, "-fPIC", "-c", here / "by_hand.c"])
+    commands.append(["cc", *C_FLAGS.split(), *cuda, *include, "-fPIC", "-c", here / "by_hand.c"])
     link: list[str | Path] = ["cc", "by_hand.o"]
     if harness.gpu:
         nvcc = [os.environ.get("CUDACXX", "nvcc"), "-arch=native", "-O2", "-Xcompiler=-fPIC"]
-        commands.append([*nvcc, include, "-c", here / "by_hand.cu", "-o", "kernels.o"])
+        commands.append([*nvcc, *include, "-c", here / "by_hand.cu", "-o", "kernels.o"])
         link = [*nvcc, "by_hand.o", "kernels.o"]
     with tempfile.TemporaryDirectory() as folder:
         run_all(commands, folder)

@@ -14,9 +14,9 @@
 #include <vector>
 
 extern "C" {
-#include "machine/machine.h"
-#include "machine/threads.h"
-#include "measure/instance.h"
+#include "core/machine/machine.h"
+#include "core/machine/threads.h"
+#include "core/measure/instance.h"
 }
 
 namespace {

@@ -1,5 +1,7 @@
 #include "html.h"
 
+#include "escape.h"
+
 #include <stdlib.h>
 
 static const char style[] =

@@ -1,5 +1,6 @@
 #include "plot.h"
 
+#include "support/macros.h"
 #include "support/process.h"
 
 #include <ctype.h>

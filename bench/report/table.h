@@ -46,8 +46,4 @@ bool table_finish_with_lists(Table *table, NamedTable *lists, size_t count, FILE
 bool table_finish_under(FILE *out, const char *heading, Table table, Error *error);
 bool table_save(Table *table, const char *path, Error *error);
 
-void json_print_text(FILE *out, const char *text);
-void json_print_number(FILE *out, double number);
-void html_print_text(FILE *out, const char *text);
-
 #endif

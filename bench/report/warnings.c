@@ -1,6 +1,7 @@
 #include "warnings.h"
 
-#include "support/dtype.h"
+#include "io/dtype.h"
+#include "support/macros.h"
 #include <math.h>
 
 /* Each rule writes its cause if it has one. */

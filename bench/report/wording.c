@@ -5,6 +5,9 @@
 const char *const outcome_names[] = {"", "crosses", "always", "never", "several", "unclear"};
 const char *const roof_names[] = {"", "launch", "arithmetic", "memory", "link"};
 
+const char *const verdict_names[] = {
+    [WINNER_NONE] = "no-gpu", [WINNER_CPU] = "cpu", [WINNER_TIE] = "tie", [WINNER_GPU] = "gpu"};
+
 const char not_measured[] = "not measured",
            tuned_not_measured[] = "Tuned copies were not measured.";
 
@@ -43,17 +46,13 @@ Sentence cause_sentence(Cause cause, Winner winner) {
     return sentence;
 }
 
-static Short label_of(Short name, unsigned traits, const CaseKey *key) {
+Short sweep_label(Short name, unsigned traits, const CaseKey *key) {
     bool copies_model = traits & TRAIT_SERVES_MODEL && key->keep == KEEP_NONE;
     return short_text("%s%s", name.text, copies_model ? ", model copied" : "");
 }
 
 Short curve_label(const Curve *curve) {
-    return label_of(curve->name, curve->traits, &curve->key);
-}
-
-Short topic_label(const Topic *topic) {
-    return label_of(topic->name, topic->traits, &topic->key);
+    return sweep_label(curve->name, curve->traits, &curve->key);
 }
 
 Short format_size(size_t size) {
@@ -165,4 +164,11 @@ Sentence linpack_sentence(const MachineModel *model, const Point *point) {
 void print_under_topic(FILE *out, const char *topic, const char *text) {
     const char *label = same(topic, modes[MODE_RESIDENT].name) ? "kept" : topic;
     text_print_wrapped(out, short_text("  %-10s ", label).text, text);
+}
+
+Sentence estimate_source(const Analysis *machine) {
+    Sentence source = {""};
+    APPEND(source.text, "the %s measured in %s on %.10s", results_fact(&machine->results, "gpu"),
+           machine->results.folder.text, results_fact(&machine->results, "date"));
+    return source;
 }

@@ -2,8 +2,7 @@
 #ifndef REPORT_WORDING_H
 #define REPORT_WORDING_H
 
-#include "analysis/analysis.h"
-#include "analysis/comparison.h"
+#include "core/analysis/analysis.h"
 
 /* By Outcome, RoofKind and Cause. */
 extern const char *const outcome_names[], *const roof_names[];
@@ -17,6 +16,10 @@ extern const char not_measured[], tuned_not_measured[];
 extern const char host_needs_result[];
 
 Sentence machine_sentence(const Results *results);
+/* "the NVIDIA H100 measured in results/a on 2025-01-31" */
+Sentence estimate_source(const Analysis *machine);
+/* By Winner: "no-gpu", "cpu", "tie", "gpu". */
+extern const char *const verdict_names[];
 
 /* By Winner: "The CPU wins." */
 extern const char *const verdict_openings[];
@@ -29,7 +32,7 @@ Sentence linpack_sentence(const MachineModel *model, const Point *point);
 
 /* Its name, which for a model that programs would keep says that each call copies it. */
 Short curve_label(const Curve *curve);
-Short topic_label(const Topic *topic);
+Short sweep_label(Short name, unsigned traits, const CaseKey *key);
 Short format_size(size_t size);
 Short format_crossing(Crossing crossing);
 /* 5.92× (5.71–6.14) */

@@ -2,6 +2,7 @@
 
 #include "encoding.h"
 #include "files.h"
+#include "macros.h"
 #include "memory.h"
 
 #include <ctype.h>

@@ -5,7 +5,6 @@
 #include <stdbool.h>
 
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 typedef enum {
     EXIT_DONE = 0,

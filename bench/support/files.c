@@ -80,7 +80,7 @@ Path path_of_resource(const char *name) {
         return path_join(plain.text, name);
     /* A tree that was moved or copied, with its build folder in it. */
     const char *above = dirname(folder.text);
-    if (path_exists(path_join(above, "bench/breakeven.h").text))
+    if (path_exists(path_join(above, "bench/include/breakeven.h").text))
         return path_join(above, name);
     return path_join(tree.text[0] ? tree.text : installed.text, name);
 }

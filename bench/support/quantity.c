@@ -1,5 +1,6 @@
 #include "quantity.h"
 
+#include "macros.h"
 #include "text.h"
 
 #include <ctype.h>

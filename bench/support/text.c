@@ -1,5 +1,7 @@
 #include "text.h"
 
+#include "macros.h"
+
 #include <math.h>
 #include <stdarg.h>
 

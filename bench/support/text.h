@@ -12,16 +12,6 @@ static inline bool same(const char *a, const char *b) {
     return strcmp(a, b) == 0;
 }
 
-/* For sorting by several things: -1, 0 or 1 for two numbers, and the first order that is not 0. */
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-#define FIRST_ORDER(...)                                                                           \
-    first_nonzero((const int[]){__VA_ARGS__, 0}, COUNT_OF(((int[]){__VA_ARGS__})))
-static inline int first_nonzero(const int *orders, size_t count) {
-    while (count-- > 0 && *orders == 0)
-        orders++;
-    return *orders;
-}
-
 /* Both cut the text off where the array ends. */
 void text_append(char *text, size_t size, const char *format, ...) PRINTF_LIKE(3);
 #define APPEND(array, ...) text_append(array, sizeof(array), __VA_ARGS__)

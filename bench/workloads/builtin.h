@@ -2,7 +2,7 @@
 #ifndef WORKLOADS_BUILTIN_H
 #define WORKLOADS_BUILTIN_H
 
-#include "support/dtype.h"
+#include "io/dtype.h"
 #include "support/quantity.h"
 #include "support/random.h"
 #include "workload.h"

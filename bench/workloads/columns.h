@@ -2,7 +2,7 @@
 #ifndef WORKLOADS_COLUMNS_H
 #define WORKLOADS_COLUMNS_H
 
-#include "support/dtype.h"
+#include "io/dtype.h"
 #include "support/settings.h"
 
 /* Some of a table's columns. Their values are counted row by row, and start again after the last

@@ -1,6 +1,6 @@
 #include "csr_source.h"
 
-#include "inputs/sparse.h"
+#include "io/arrays/sparse.h"
 #include "rounding.h"
 
 /* A graph's degrees repeat after this many rows, so its entries can be counted at once. */

@@ -1,6 +1,6 @@
 /* The built-in workloads. CMake reads this list too.
  *
- * WORKLOAD(NAME, BITS) stands for NAME.c here, and for NAME's source or folder in cpu/ and
+ * WORKLOAD(NAME, BITS) stands for the folder NAME here, and for NAME's source or folder in cpu/ and
  * kernels/. With BITS at 64, its CPU code is built a second time, for 64-bit elements. */
 WORKLOAD(matmul, 64)
 WORKLOAD(dot, 64)

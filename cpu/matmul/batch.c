@@ -5,7 +5,7 @@
 #include "../loops.h"
 #include "gemm.h"
 
-#include "workloads/matmul_plain.h"
+#include "workloads/matmul/plain.h"
 
 enum { UNPACKED_EDGE = 96 };
 

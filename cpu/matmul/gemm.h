@@ -63,6 +63,11 @@ Block gemm_grid_block(const Product *product, Grid grid, size_t index);
 /* Computes one block of C on this thread. `pack` holds PACK_BYTES. */
 void gemm_block(const Product *product, Block block, real *pack);
 
+/* This thread's, in the call's scratch. */
+static inline real *gemm_pack_of(const BeCall *call) {
+    return (real *)call->scratch + (size_t)omp_get_thread_num() * PACK_REALS;
+}
+
 /* All of it, on the call's threads. Its scratch has PACK_BYTES for each. */
 void gemm_by_blocks(const BeCall *call, const Product *product);
 void gemm_register_batch(BeRegistrar *registrar);

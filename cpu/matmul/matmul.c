@@ -3,7 +3,7 @@
  * plain: the three loops of the definition. The inner one walks down a column of B, a cache line
  *        for each number, and its additions wait for each other.
  * tuned: packed panels and a SIMD micro-kernel; see gemm.h. */
-#include "workloads/matmul.h"
+#include "workloads/matmul/matmul.h"
 #include "../blas.h"
 #include "gemm.h"
 
@@ -38,35 +38,6 @@ static const char *run_plain(const BeCall *call) {
     return NULL;
 }
 
-static real *pack_of(const BeCall *call) {
-    return (real *)call->scratch + (size_t)omp_get_thread_num() * PACK_REALS;
-}
-
-/* A long product is cut into more blocks than threads, dealt out as threads come free, so that one
- * disturbed core does not hold up the rest. If the blocks are tall, the last ones are cut again, so
- * that all threads finish together. */
-void gemm_by_blocks(const BeCall *call, const Product *product) {
-    const double long_block_steps = 1.5e6 * LANES;
-    size_t threads = (size_t)call->threads, dealt = 0;
-    double steps = (double)product->m * (double)product->n * (double)product->k / (double)threads;
-    size_t blocks = threads * smaller(steps > 64 * long_block_steps ? 8 : 4,
-                                      1 + (size_t)(steps / long_block_steps));
-    Grid grid = gemm_grid(product, blocks);
-    size_t cuts = blocks > threads ? smaller(4, 1 + product->m / grid.row_parts / 200) : 1;
-    size_t whole = blocks - threads, parts = whole + threads * cuts;
-#pragma omp parallel num_threads(call->threads)
-    for (size_t part = (size_t)omp_get_thread_num(); part < parts;
-         part = next_part(&dealt, parts, team_size())) {
-        Block block =
-            gemm_grid_block(product, grid, part < whole ? part : whole + (part - whole) % threads);
-        if (part >= whole) {
-            Range cut = share_of(block.rows.count, TILE_ROWS, (part - whole) / threads, cuts);
-            block.rows = (Range){block.rows.first + cut.first, cut.count};
-        }
-        gemm_block(product, block, pack_of(call));
-    }
-}
-
 /* A small C with a long k has too few blocks to go round. Each thread takes a stretch of k, which
  * is also a contiguous stretch of B, and the partial products are added. */
 static bool splits_depth(const BeCall *call, size_t m) {
@@ -89,7 +60,7 @@ static void multiply_by_depth(const BeCall *call, const Product *product) {
         part.a += depth.first;
         part.b += depth.first * part.b_row;
         part.c = thread == 0 ? product->c : partials + thread * spacing;
-        gemm_block(&part, (Block){{0, part.m}, {0, part.n}}, pack_of(call));
+        gemm_block(&part, (Block){{0, part.m}, {0, part.n}}, gemm_pack_of(call));
 #pragma omp barrier
         Range mine = share_of(cells, LINE_REALS, thread, team);
         for (size_t other = 1; other < team; other++)

@@ -41,3 +41,28 @@ Block gemm_grid_block(const Product *product, Grid grid, size_t index) {
         share_of(product->m, 1, index / grid.column_parts, grid.row_parts),
         share_of(product->n, grid.column_unit, index % grid.column_parts, grid.column_parts)};
 }
+
+/* A long product is cut into more blocks than threads, dealt out as threads come free, so that one
+ * disturbed core does not hold up the rest. If the blocks are tall, the last ones are cut again, so
+ * that all threads finish together. */
+void gemm_by_blocks(const BeCall *call, const Product *product) {
+    const double long_block_steps = 1.5e6 * LANES;
+    size_t threads = (size_t)call->threads, dealt = 0;
+    double steps = (double)product->m * (double)product->n * (double)product->k / (double)threads;
+    size_t blocks = threads * smaller(steps > 64 * long_block_steps ? 8 : 4,
+                                      1 + (size_t)(steps / long_block_steps));
+    Grid grid = gemm_grid(product, blocks);
+    size_t cuts = blocks > threads ? smaller(4, 1 + product->m / grid.row_parts / 200) : 1;
+    size_t whole = blocks - threads, parts = whole + threads * cuts;
+#pragma omp parallel num_threads(call->threads)
+    for (size_t part = (size_t)omp_get_thread_num(); part < parts;
+         part = next_part(&dealt, parts, team_size())) {
+        Block block =
+            gemm_grid_block(product, grid, part < whole ? part : whole + (part - whole) % threads);
+        if (part >= whole) {
+            Range cut = share_of(block.rows.count, TILE_ROWS, (part - whole) / threads, cuts);
+            block.rows = (Range){block.rows.first + cut.first, cut.count};
+        }
+        gemm_block(product, block, gemm_pack_of(call));
+    }
+}

@@ -3,8 +3,8 @@
  * plain: one row at a time, so that every row reads all the weights again; see plain.c.
  * tuned: blocks of rows through our matrix product, with the activations in cache; see tuned.c.
  *        In bf16 that product widens to f32, and `avx512-dot` and `amx` have its other engines. */
-#include "mlp.h"
 #include "../matmul/narrow/narrow.h"
+#include "network.h"
 
 static const char *open_with(BeCall *call, EngineKind kind) {
     const char *refusal = call->problem->dtype == BE_BF16 ? narrow_open(call, kind) : NULL;

@@ -1,6 +1,6 @@
 /* The network as the textbook has it, one row at a time. Each thread sums its rows' gradients
  * apart, and the sums are added at the end. */
-#include "mlp.h"
+#include "network.h"
 
 #include <omp.h>
 #include <string.h>

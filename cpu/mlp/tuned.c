@@ -8,7 +8,7 @@
  * In bf16 the call's state is an engine of ../matmul/narrow/. Units and deltas are kept in f32, and
  * rounded as that packs them. */
 #include "../matmul/narrow/narrow.h"
-#include "mlp.h"
+#include "network.h"
 
 #include <omp.h>
 

@@ -4,7 +4,7 @@
  *        that cannot be predicted.
  * tuned: a vectorised quicksort inside a parallel sample sort; see sort.h. */
 #include "sort.h"
-#include "workloads/sort.h"
+#include "workloads/sort/sort.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 #define CPU_TREE_H
 
 #include "../build.h"
-#include "workloads/forest.h"
+#include "workloads/tree/forest.h"
 
 enum { BLOCK_ROWS = 128, GROUP_ROWS = 16 };
 

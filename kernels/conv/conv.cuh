@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../patterns.cuh"
-#include "workloads/conv.h"
+#include "workloads/conv/conv.h"
 
 // Adds cuDNN's variant, if this program was built with its header.
 void conv_register_cudnn(BeRegistrar *registrar);

@@ -6,7 +6,7 @@
 #include "../cublas.cuh"
 #include "../patterns.cuh"
 #include "matmul.cuh"
-#include "workloads/matmul_batch.h"
+#include "workloads/matmul/batch.h"
 
 PLAIN_RUNG(batch_plain)
 

@@ -12,7 +12,7 @@
 #pragma once
 
 #include "../narrow.cuh"
-#include "workloads/matmul.h"
+#include "workloads/matmul/matmul.h"
 
 // C[m x n] = A[m x k] B[k x n], row-major.
 template <typename T>

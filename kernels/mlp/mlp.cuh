@@ -10,7 +10,7 @@
 
 #include "../cublas.cuh"
 #include "../narrow.cuh"
-#include "workloads/mlp.h"
+#include "workloads/mlp/mlp.h"
 
 // One slice of the batch, as device pointers.
 struct Pass {

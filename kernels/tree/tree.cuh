@@ -1,4 +1,4 @@
-// A forest of decision trees on the GPU. Its twin is cpu/tree/, and workloads/forest.h has the
+// A forest of decision trees on the GPU. Its twin is cpu/tree/, and workloads/tree/forest.h has the
 // layout.
 //
 // plain: a thread for each row. A warp's 32 rows lie in 32 different cache lines, so each step is
@@ -9,7 +9,7 @@
 #pragma once
 
 #include "../common.cuh"
-#include "workloads/forest.h"
+#include "workloads/tree/forest.h"
 
 struct Scoring {
     Forest forest;

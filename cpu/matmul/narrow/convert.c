@@ -1,6 +1,6 @@
 /* A run of values, from the type that they are stored in to the form that an engine packs. */
+#include "io/halves.h"
 #include "narrow.h"
-#include "support/halves.h"
 
 static void copy_bytes(void *restrict to, const void *restrict from, size_t count) {
     memcpy(to, from, count);

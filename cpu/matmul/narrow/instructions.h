@@ -1,8 +1,8 @@
 /* The few instructions that multiply narrow types, and whether this processor has them.
  *
  * They are in assembly, since compilers' intrinsics need flags that would let the compiler use them
- * anywhere, and do not say that a tile's load reads memory. tests/instructions_in_c.h takes this
- * file's place, so that the engines are tested on any processor. */
+ * anywhere, and do not say that a tile's load reads memory. tests/fakes/instructions_in_c.h takes
+ * this file's place, so that the engines are tested on any processor. */
 #ifndef CPU_NARROW_INSTRUCTIONS_H
 #define CPU_NARROW_INSTRUCTIONS_H
 

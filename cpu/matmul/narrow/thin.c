@@ -1,8 +1,8 @@
 /* With a few rows or a few columns, each value of the large factor is used too seldom to repay its
  * packing. So it is read where it lies, and widened to f32 in the registers. That holds i8 exactly
  * too, for sums of up to 1,024 products. */
+#include "io/halves.h"
 #include "narrow.h"
-#include "support/halves.h"
 
 enum {
     ROWS_AT_ONCE = 4,

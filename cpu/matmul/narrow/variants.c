@@ -6,7 +6,7 @@
  * amx:           packed, in tile registers */
 #include "../../blas.h"
 #include "narrow.h"
-#include "workloads/matmul.h"
+#include "workloads/matmul/matmul.h"
 
 static NarrowProduct product_of(const BeCall *call) {
     const BeMatmulShape *shape = call->problem->shape;

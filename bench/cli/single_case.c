@@ -1,0 +1,161 @@
+#include "single_case.h"
+
+#include "core/sandbox/whereabouts.h"
+#include "io/arrays/output.h"
+#include "io/dtype.h"
+#include "present.h"
+#include "report/run/terminal.h"
+#include "support/streams.h"
+
+static const Flag save_output_table[] = {
+    {"save-output", "FILE", "write the computed result, as .npy or .csv", FLAG_TEXT, .offset = 0},
+    {0},
+};
+const FlagGroup save_output_flag = {.flags = save_output_table};
+
+static size_t first_output(const BeProblem *problem) {
+    size_t buffer = 0;
+    while (buffer + 1 < problem->buffer_count && !(problem->buffer_roles[buffer] & BE_OUT))
+        buffer++;
+    return buffer;
+}
+
+static bool can_save(const Job *job, const char *path, Error *error) {
+    bool is_source = job->model && path_is_same_file(path, job->model->path);
+    for (size_t i = 0; i < job->input_count; i++)
+        is_source |= path_is_same_file(path, job->inputs[i]->name);
+    if (is_source)
+        return FAIL(error, EXIT_USAGE, "--save-output %s would replace one of the inputs", path);
+    Instance instance;
+    bool can = output_check_name(path, error) && instance_describe(&instance, job, error);
+    if (!can)
+        return false;
+    can = instance.problem.buffer_dtypes[first_output(&instance.problem)] != 0;
+    instance_close(&instance);
+    return can ||
+           FAIL(error, EXIT_USAGE, "--save-output: the output of %s is not an array of numbers",
+                job->workload->base.name);
+}
+
+/* Runs the winner once more, and saves what it gives if that passes its check. */
+static bool save_output(const Machine *machine, const Job *job, const Answer *answer,
+                        const char *path, Error *error) {
+    const Timing *winner = (answer->winner == WINNER_GPU ? answer->gpu : answer->cpu)->timing;
+    Fixture fixture;
+
+    double seconds = 0, excess = 0;
+    bool saved = fixture_open(&fixture, job, error) && fixture_fill(&fixture, error);
+    if (saved) {
+        Runner runner;
+        Case what = case_of_key(machine, job->workload, &winner->key);
+        saved = runner_open(&runner, machine, &fixture, what, usual_chunking);
+        runner_enter(&runner);
+        saved = saved && runner_call(&runner, &seconds);
+        runner_leave(&runner);
+        saved = (saved && runner_verify(&runner, &excess)) ||
+                FAIL(error, EXIT_FAILED, "--save-output: %s", runner.cause);
+        runner_close(&runner);
+    }
+    const BeProblem *problem = &fixture.instance.problem;
+    size_t buffer = first_output(problem);
+    BeDtype dtype = problem->buffer_dtypes[buffer];
+    saved =
+        saved && output_write(path, dtype, fixture.instance.host + fixture.instance.offsets[buffer],
+                              be_buffer_bytes(problem, buffer) / dtype_of(dtype)->bytes,
+                              problem->result_columns, error);
+    fixture_close(&fixture);
+    return saved;
+}
+
+static bool pose(Session *session, const SingleCase *asked, Question *question, Error *error) {
+    const Request *request = asked->request;
+    const Workload *chosen[MOST_WORKLOADS];
+    size_t count = 0;
+    if (!choose_workloads(&session->machine.registry, request, chosen, &count, error))
+        return false;
+    if (count != 1)
+        return FAIL(error, EXIT_USAGE, "ask needs a WORKLOAD; see `breakeven ask --help`");
+    Job job = sweeps_job(&session->sweeps, request, chosen[0]);
+    if (!question_pose(&job, request->sweep, question, error) ||
+        (asked->save_output && !can_save(&job, asked->save_output, error)))
+        return false;
+    session_tell_of_input(&job, request->sweep != NULL);
+    return true;
+}
+
+static bool measure(Run *run, const SingleCase *asked, Question *question, Error *error) {
+    const Pilot *pilot = &question->pilot;
+    question->saves = asked->save_output != NULL;
+    question->has_parts = asked->measure_more != NULL;
+    double least_s = question_foresee(run, question);
+    /* A tiny budget is always overrun a little, which is not worth a word. */
+    if (least_s > run->preset.budget_s && least_s > 0.5) {
+        Sentence words = {""};
+        APPEND(
+            words.text,
+            "This will take about %s, more than the budget of %s: one call takes about %s, and "
+            "making the data and checking the answer %s. Each side is measured once, and no more.",
+            format_seconds(least_s).text,
+            without_idle_zeros(format_seconds(run->preset.budget_s)).text,
+            format_seconds(pilot->call_s).text,
+            format_seconds(pilot->setup_s + pilot->check_s).text);
+        text_print_wrapped(stderr, "", words.text);
+        whereabouts_foresee(pilot_least_s(pilot));
+    }
+    return question_run(run, question, error);
+}
+
+/* The answer is printed even if an estimate for it cannot be had. */
+static bool present(const SingleCase *asked, const Answer *answer, Error *error) {
+    const Request *request = asked->request;
+    const OutputOptions *output = asked->output;
+    AnswerLists lists = answer_lists_empty();
+    if (asked->fill_lists)
+        asked->fill_lists(asked->context, answer, &lists);
+    bool in_json = output->format == FORMAT_JSON,
+         had = !in_json ||
+               estimate_missing_gpu(request, output, answer->analysis, &lists.estimated, error);
+    return print_answer(our_stdout(), answer, request->sweep != NULL, lists, output->format,
+                        error) &&
+           (output->format != FORMAT_TABLE || asked->print_more(asked->context, answer, error)) &&
+           had && (in_json || estimate_missing_gpu(request, output, answer->analysis, NULL, error));
+}
+
+/* The changes were measured in haste, and are no ground for warnings. */
+static void warn_of_case(const Analysis *analysis, size_t rows) {
+    Analysis of_case = {.results = analysis->results};
+    of_case.results.counts[TABLE_TIMINGS] = rows;
+    if (analysis_build(&of_case, &(Error){0}))
+        print_warnings(stderr, &of_case);
+    curves_free(&of_case.curves);
+}
+
+bool single_case_run(const SingleCase *asked, Error *error) {
+    Analysis analysis = {0};
+    Session session;
+    Question question;
+    Answer answer;
+    bool answered =
+        session_open(&session, asked->request, &analysis.results, error) &&
+        pose(&session, asked, &question, error) &&
+        session_start(&session, asked->request, PRESET_ONE_CASE, asked->output->out, error) &&
+        measure(&session.run, asked, &question, error) && analysis_build(&analysis, error) &&
+        answer_find(&analysis, question.asked.job.workload, question.calls, &answer, error) &&
+        (!asked->measure_more || session.run.wrong_answers > 0 ||
+         asked->measure_more(asked->context, &session.machine, &question, &answer, error));
+    if (answered && question.along.measured > 0 && answer.winner != WINNER_GPU)
+        answer.work_follows_bytes =
+            work_follows_bytes(&question.along.job, question.along.axis, question.along.measured);
+    bool saved =
+        !answered || !asked->save_output ||
+        save_output(&session.machine, &question.asked.job, &answer, asked->save_output, error);
+
+    session_close(&session);
+    answered = answered && present(asked, &answer, error);
+    fflush(our_stdout());
+
+    if (answered)
+        warn_of_case(&analysis, question.asked_rows);
+    analysis_close(&analysis);
+    return answered && saved && all_right(session.run.wrong_answers, error);
+}

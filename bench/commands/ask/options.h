@@ -1,0 +1,13 @@
+/* What `ask` was told. */
+#ifndef ASK_OPTIONS_H
+#define ASK_OPTIONS_H
+
+#include "cli/request.h"
+
+typedef struct {
+    Request request;
+    OutputOptions output;
+    const char *save_output;
+} AskOptions;
+
+#endif

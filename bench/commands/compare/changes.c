@@ -1,0 +1,242 @@
+#include "changes.h"
+
+#include "slowdown.h"
+#include "support/macros.h"
+#include "support/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct {
+    Changes *changes;
+    size_t pairs; /* of times, in all sweeps */
+    bool starved;
+} Finder;
+
+static void add(Finder *finder, Change change) {
+    Changes *changes = finder->changes;
+    Change *grown = memory_grow(changes->changes, changes->count, sizeof change);
+    finder->starved |= !grown;
+    if (!grown)
+        return;
+    changes->changes = grown;
+    grown[changes->count++] = change;
+}
+
+/* ---- Times ---- */
+
+static size_t count_pairs(const Curve *before, const Curve *after) {
+    size_t pairs = 0;
+    FOR_EACH_POINT (point, before)
+        FOR_EACH_MODE (mode, ANY_MODE)
+            pairs += point->best[mode] && curve_best(after, point->position, mode);
+    return pairs;
+}
+
+static void compare_times(Finder *finder, const Curve *before, const Curve *after) {
+    FOR_EACH_MODE (mode, ANY_MODE) {
+        SweepPair forth = sweep_pair(after, before, mode), back = sweep_pair(before, after, mode);
+        FOR_EACH_POINT (point, before) {
+            const Result *then = point->best[mode], *now = curve_best(after, point->position, mode);
+            if (!then || !now)
+                continue;
+            Change change = {
+                before, point->position, mode, CHANGE_SAME, now->time_s.value / then->time_s.value,
+                NULL};
+            if (sweep_is_slower(&forth, point->position, finder->pairs))
+                change.kind = CHANGE_SLOWER;
+            else if (sweep_is_slower(&back, point->position, finder->pairs))
+                change.kind = CHANGE_FASTER;
+            add(finder, change);
+        }
+    }
+}
+
+static void compare_whole_mode(Changes *changes, Mode mode) {
+    Change *first = changes->changes, *end = first + changes->count;
+    Shift shift = {0};
+    for (const Change *change = first; change < end; change++) {
+        if (change->mode != mode || isnan(change->ratio))
+            continue;
+        shift.cases++;
+        shift.slower += shift_direction(change->ratio) > 0;
+        shift.faster += shift_direction(change->ratio) < 0;
+    }
+    int direction = shift_judge(shift);
+    for (Change *change = first; change < end && direction != 0; change++)
+        if (change->mode == mode && shift_direction(change->ratio) == direction)
+            change->kind = direction > 0 ? CHANGE_SLOWER : CHANGE_FASTER;
+}
+
+/* ---- Answers ---- */
+
+static int compare_cases(const CurveRow *a, const CurveRow *b) {
+    return FIRST_ORDER(ORDER(a->position, b->position),
+                       key_compare_methods(&a->timing->key, &b->timing->key));
+}
+
+/* Moves past one case's rows. Returns the one that was wrong or failed, if any; but a failure does
+ * not count if a resumed run then got that round. */
+static const Timing *take_case(const CurveRow **row, const CurveRow *end) {
+    const Timing *wrong = NULL, *failed = NULL, *last_right = NULL;
+    for (const CurveRow *first = *row; *row < end && compare_cases(first, *row) == 0; ++*row) {
+        const Timing *timing = (*row)->timing;
+        if (timing->status == STATUS_WRONG)
+            wrong = timing;
+        else if (timing->status == STATUS_FAILED)
+            failed = timing;
+        else if (timing->status == STATUS_OK)
+            last_right = timing;
+    }
+    if (wrong)
+        return wrong;
+    return failed && last_right && last_right->round >= failed->round ? NULL : failed;
+}
+
+static void compare_answers(Finder *finder, const Curve *before, const Curve *after) {
+    const CurveRow *old = before->rows, *old_end = old + before->row_count;
+    for (const CurveRow *row = after->rows, *end = row + after->row_count; row < end;) {
+        const CurveRow *first = row;
+        const Timing *broken = take_case(&row, end);
+        while (old < old_end && compare_cases(old, first) < 0)
+            old++;
+        bool known = old < old_end && compare_cases(old, first) == 0 && take_case(&old, old_end);
+        if (broken && !known)
+            add(finder, (Change){after, first->position, broken->key.mode,
+                                 broken->status == STATUS_WRONG ? CHANGE_WRONG : CHANGE_FAILED, NAN,
+                                 broken});
+    }
+}
+
+/* ---- What is missing ---- */
+
+/* What a run tried at one position. Each set has a bit for each mode. */
+typedef struct {
+    size_t position;
+    unsigned tried, broken, too_slow;
+    const Timing *earliest; /* in the order stored */
+} Attempt;
+
+/* Moves past the rows up to that position. */
+static Attempt take_attempt(const CurveRow **row, const CurveRow *end, size_t position) {
+    Attempt attempt = {.position = position};
+    for (; *row < end && (*row)->position <= position; ++*row) {
+        const Timing *timing = (*row)->timing;
+        unsigned bit = 1U << timing->key.mode;
+        if ((*row)->position < position)
+            continue;
+        attempt.tried |= bit;
+        attempt.broken |=
+            timing->status == STATUS_WRONG || timing->status == STATUS_FAILED ? bit : 0;
+        attempt.too_slow |= timing->status == STATUS_TOO_SLOW ? bit : 0;
+        if (!attempt.earliest || timing < attempt.earliest)
+            attempt.earliest = timing;
+    }
+    return attempt;
+}
+
+/* The survey tries every mode at every size on its way up. The sizes between those are added later,
+ * and differ from run to run. */
+static bool was_surveyed(Attempt attempt, Attempt first, Attempt last) {
+    return attempt.tried == first.tried && attempt.earliest <= last.earliest;
+}
+
+/* The factor between its first two positions, which the survey measures before any other. */
+static size_t survey_step(const Curve *curve) {
+    const CurveRow *second = NULL;
+    for (const CurveRow *row = curve->rows; row < curve->rows + curve->row_count; row++)
+        if (row->position > curve->rows->position && (!second || row->timing < second->timing))
+            second = row;
+    return second && curve->rows->position > 0 ? second->position / curve->rows->position : 1;
+}
+
+/* The clock ends a sweep, so an unchanged machine may stop a step or two sooner. */
+static bool may_end_sooner(const Curve *before, const Curve *after, size_t last_before) {
+    size_t step = survey_step(before);
+    return after->row_count > 0 &&
+           after->rows[after->row_count - 1].position * step * step >= last_before;
+}
+
+/* So may managed memory, which alone is given up when it is slow. */
+static bool may_give_up(const Curve *before, const Point *point, Mode mode) {
+    const Point *last = curve_last(before, mode);
+    return mode_has(mode, PAGES) && last && point->position * survey_step(before) >= last->position;
+}
+
+static void compare_attempts(Finder *finder, const Curve *before, const Curve *after,
+                             bool finished) {
+    const CurveRow *old = before->rows, *old_end = old + before->row_count;
+    const CurveRow *row = after->rows, *end = row + after->row_count;
+    Attempt first = take_attempt(&(const CurveRow *){old}, old_end, old->position),
+            last = take_attempt(&(const CurveRow *){old}, old_end, old_end[-1].position);
+    bool excused = finished && may_end_sooner(before, after, last.position);
+    FOR_EACH_POINT (point, before) {
+        Attempt then = take_attempt(&old, old_end, point->position),
+                now = take_attempt(&row, end, point->position);
+        finder->changes->overlap |= now.tried != 0;
+        bool beyond_end = row == end && !now.tried;
+        if (!was_surveyed(then, first, last) || (beyond_end && excused))
+            continue;
+        FOR_EACH_MODE (mode, ANY_MODE) {
+            bool too_slow = now.too_slow >> mode & 1, told = now.broken >> mode & 1;
+            if (!point->best[mode] || curve_best(after, point->position, mode) || told ||
+                (too_slow && may_give_up(before, point, mode)))
+                continue;
+            add(finder, (Change){before, point->position, mode,
+                                 too_slow ? CHANGE_TOO_SLOW : CHANGE_ABSENT, NAN, NULL});
+        }
+    }
+}
+
+/* ---- Both runs ---- */
+
+static Curve *sorted_curves(const Analysis *analysis) {
+    size_t count = analysis->curves.curve_count;
+    Curve *sorted = calloc(count + 1, sizeof *sorted);
+    if (sorted)
+        qsort(memcpy(sorted, analysis->curves.curves, count * sizeof *sorted), count,
+              sizeof *sorted, curves_compare);
+    return sorted;
+}
+
+/* The same sweep in the other run; or one without rows. */
+static const Curve *twin_of(const Curve *curve, const Curve *sorted, const Analysis *other) {
+    static const CurveRow no_rows[1];
+    static const Curve none = {.rows = no_rows};
+    const Curve *found =
+        bsearch(curve, sorted, other->curves.curve_count, sizeof *sorted, curves_compare);
+    return found ? found->rows->curve : &none;
+}
+
+bool changes_find(const Analysis *before, const Analysis *after, Changes *changes, Error *error) {
+    *changes = (Changes){0};
+    Curve *old = sorted_curves(before), *new = sorted_curves(after);
+    Finder finder = {changes, .starved = !old || !new};
+    if (!finder.starved) {
+        FOR_EACH_CURVE (curve, before)
+            finder.pairs +=
+                curve_is_aside(curve) ? 0 : count_pairs(curve, twin_of(curve, new, after));
+        FOR_EACH_CURVE (curve, after)
+            compare_answers(&finder, twin_of(curve, old, before), curve);
+        FOR_EACH_CURVE (curve, before) {
+            if (curve_is_aside(curve)) /* measured in haste, and only where the clock allows */
+                continue;
+            compare_times(&finder, curve, twin_of(curve, new, after));
+            compare_attempts(&finder, curve, twin_of(curve, new, after),
+                             analysis_is_finished(after));
+        }
+    }
+    FOR_EACH_MODE (mode, ANY_MODE)
+        if (changes->count > 0)
+            compare_whole_mode(changes, mode);
+    for (size_t i = 0; i < changes->count; i++)
+        changes->regressions += changes->changes[i].kind >= CHANGE_SLOWER;
+    free(old);
+    free(new);
+    return !finder.starved || FAIL_MEMORY(error);
+}
+
+void changes_free(Changes *changes) {
+    free(changes->changes);
+    *changes = (Changes){0};
+}

@@ -1,0 +1,249 @@
+/* compare: sets stored runs side by side. */
+#include "cli/command.h"
+#include "cli/present.h"
+#include "regressions.h"
+#include "report.h"
+#include "support/streams.h"
+
+#include <dirent.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { LONGEST_NAME = 100 };
+
+/* The values of a flag that may come once for each run. */
+typedef struct {
+    const char *values[MOST_WORDS];
+    size_t count;
+} PerRun;
+
+typedef struct {
+    PerRun names, costs;
+    bool fail_on_regression;
+    const char *out;
+    Format format;
+} CompareOptions;
+
+typedef struct {
+    const char **folders;
+    size_t count;
+    Comparison comparison;
+    Warnings *warnings; /* of each run */
+    Analysis pair[2];   /* kept whole only if there are just two runs */
+    Changes changes;
+} Runs;
+
+static bool read_run(Runs *runs, const char *folder, Analysis *analysis, Error *error) {
+    Warnings *warnings = &runs->warnings[runs->comparison.run_count];
+    if (!analysis_open(analysis, folder, error))
+        return false;
+    warnings->count = warnings_find(analysis, warnings->warnings);
+    return comparison_add(&runs->comparison, folder, machine_sentence(&analysis->results), analysis,
+                          error);
+}
+
+static bool is_empty_folder(const char *path) {
+    DIR *folder = opendir(path);
+    if (!folder)
+        return false;
+    const struct dirent *entry = readdir(folder);
+    while (entry && (same(entry->d_name, ".") || same(entry->d_name, "..")))
+        entry = readdir(folder);
+    bool is_empty = !entry;
+    closedir(folder);
+    return is_empty;
+}
+
+/* A job that fails early leaves an empty folder among the others. */
+static bool choose_folders(Runs *runs, const Arguments *arguments, Error *error) {
+    runs->folders = (const char **)calloc(arguments->count, sizeof *runs->folders);
+    if (!runs->folders)
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < arguments->count; i++) {
+        Sentence words = {""};
+        APPEND(words.text, "%.200s is empty. If a job wrote it, its log says why.",
+               arguments->words[i]);
+        if (is_empty_folder(arguments->words[i]))
+            text_print_wrapped(stderr, "Left out: ", words.text);
+        else
+            runs->folders[runs->count++] = arguments->words[i];
+    }
+    return runs->count > 0 || FAIL(error, EXIT_USAGE, "none of the folders holds results");
+}
+
+static bool read_runs(Runs *runs, Error *error) {
+    size_t count = runs->count;
+    runs->warnings = calloc(count, sizeof(Warnings));
+    bool read =
+        comparison_open(&runs->comparison, count, error) && (runs->warnings || FAIL_MEMORY(error));
+    for (size_t i = 0; i < count && read; i++) {
+        read = read_run(runs, runs->folders[i], &runs->pair[i % 2], error);
+        if (count != 2)
+            analysis_close(&runs->pair[i % 2]);
+    }
+    if (!read || !comparison_is_of_one_machine(&runs->comparison))
+        return read && comparison_settle(&runs->comparison, NULL, error);
+    return changes_find(&runs->pair[0], &runs->pair[1], &runs->changes, error) &&
+           comparison_settle(&runs->comparison, &runs->changes, error);
+}
+
+/* A folder's own name may hold a =, so each is tried for the folder's end. */
+static bool give_name(Comparison *comparison, const char *pair, Error *error) {
+    for (const char *sign = strchr(pair, '='); sign; sign = strchr(sign + 1, '=')) {
+        Path folder = {""};
+        APPEND(folder.text, "%.*s", (int)(sign - pair), pair);
+        for (Contender *run = comparison->runs; run < comparison->runs + comparison->run_count;
+             run++) {
+            if (!path_is_same_file(folder.text, run->folder))
+                continue;
+            const Contender *namesake = comparison_run_named(comparison, sign + 1);
+            if (!sign[1] || strlen(sign + 1) > LONGEST_NAME)
+                return FAIL(error, EXIT_USAGE, "--name %.200s: a name has 1 to %d bytes", pair,
+                            LONGEST_NAME);
+            if (run->is_named || (namesake && namesake != run))
+                return FAIL(error, EXIT_USAGE, "--name %.200s: each run needs one name of its own",
+                            pair);
+            SET_TEXT(run->name.text, "%s", sign + 1);
+            run->is_named = true;
+            return true;
+        }
+    }
+    return FAIL(error, EXIT_USAGE,
+                "--name %.200s: expected DIR=NAME, where DIR is one of the folders compared", pair);
+}
+
+/* The length of the leading folders that all runs have in common. */
+static size_t shared_path_bytes(const Comparison *comparison) {
+    const char *first = comparison->runs[0].folder;
+    size_t shared = 0;
+    for (const char *slash = strchr(first, '/'); slash; slash = strchr(slash + 1, '/')) {
+        size_t bytes = (size_t)(slash + 1 - first);
+        for (size_t i = 0; i < comparison->run_count; i++) {
+            const char *folder = comparison->runs[i].folder;
+            if (strncmp(folder, first, bytes) != 0 || !folder[bytes + strspn(folder + bytes, "/.")])
+                return shared;
+        }
+        shared = bytes;
+    }
+    return shared;
+}
+
+static void shorten_names(Comparison *comparison) {
+    size_t shared = shared_path_bytes(comparison);
+    for (Contender *run = comparison->runs; run < comparison->runs + comparison->run_count; run++)
+        if (!run->is_named && !comparison_run_named(comparison, run->folder + shared))
+            SET_TEXT(run->name.text, "%s", run->folder + shared);
+}
+
+static bool give_price(Comparison *comparison, const char *pair, Error *error) {
+    const char *sign = strrchr(pair, '=');
+    Path name = {""};
+    APPEND(name.text, "%.*s", sign ? (int)(sign - pair) : 0, pair);
+    Contender *run = comparison_run_named(comparison, name.text);
+    for (size_t i = 0; i < comparison->run_count && !run; i++)
+        if (path_is_same_file(name.text, comparison->runs[i].folder))
+            run = &comparison->runs[i];
+    if (!sign || !run)
+        return FAIL(error, EXIT_USAGE,
+                    "--cost %.200s: expected NAME=PRICE, with a run's name or folder", pair);
+    if (!isnan(run->price))
+        return FAIL(error, EXIT_USAGE, "--cost %.200s: that run has a price already", pair);
+    char *end = NULL;
+    run->price = strtod(sign + 1, &end);
+    return (!*end && isfinite(run->price) && run->price > 0) ||
+           FAIL(
+               error, EXIT_USAGE,
+               "--cost %.200s: expected a price above 0, with a decimal point and no currency: 2.5",
+               pair);
+}
+
+static bool give_names_and_prices(Comparison *comparison, const CompareOptions *options,
+                                  Error *error) {
+    for (size_t i = 0; i < options->names.count; i++)
+        if (!give_name(comparison, options->names.values[i], error))
+            return false;
+    shorten_names(comparison);
+    for (size_t i = 0; i < options->costs.count; i++)
+        if (!give_price(comparison, options->costs.values[i], error))
+            return false;
+    return true;
+}
+
+/* A second run that broke before it reached anything in common is a regression, not a mistake. */
+static bool can_gate(const Runs *runs, Error *error) {
+    const Changes *changes = runs->comparison.changes;
+    return (changes && (changes->overlap || !runs->comparison.runs[1].finished)) ||
+           FAIL(error, EXIT_USAGE,
+                "--fail-on-regression needs two runs of one machine, with a size in common");
+}
+
+static bool passes_gate(const Runs *runs, Error *error) {
+    if (runs->changes.regressions > 0)
+        return FAIL(error, EXIT_FAILED, "%s", regressions_sentence(&runs->changes).text);
+    return runs->comparison.runs[1].finished ||
+           FAIL(error, EXIT_FAILED, "the second run did not finish; run it again with --resume");
+}
+
+static bool compare(void *values, const Arguments *arguments, Error *error) {
+    const CompareOptions *options = values;
+    const char *out = options->out ? options->out : "comparison";
+    bool gated = options->fail_on_regression;
+    Runs runs = {0};
+    Error undrawn = {EXIT_DONE, ""};
+    bool compared =
+        choose_folders(&runs, arguments, error) && read_runs(&runs, error) &&
+        give_names_and_prices(&runs.comparison, options, error) &&
+        (!gated || can_gate(&runs, error)) &&
+        compare_write(&runs.comparison, runs.warnings, out, &undrawn, error) &&
+        compare_print(our_stdout(), &runs.comparison, runs.warnings, options->format, error);
+    if (compared) {
+        fflush(our_stdout());
+        compare_warn(stderr, &runs.comparison, runs.warnings);
+        point_to_page(out, "compare.html", &undrawn);
+    }
+    bool passed = compared && (!gated || passes_gate(&runs, error));
+    comparison_close(&runs.comparison);
+    changes_free(&runs.changes);
+    analysis_close(&runs.pair[0]);
+    analysis_close(&runs.pair[1]);
+    free(runs.warnings);
+    free((void *)runs.folders);
+    return passed;
+}
+
+static const char *read_per_run(const char *text, void *field) {
+    PerRun *given = field;
+    if (given->count == MOST_WORDS)
+        return "it is given too often";
+    given->values[given->count++] = text;
+    return NULL;
+}
+
+static const Flag flags[] = {
+    FLAGS_FOR(CompareOptions, out, out_flag),
+    {"name", "DIR=NAME", "what to call a run; give it once for each", FLAG_OTHER,
+     .read = read_per_run, .offset = offsetof(CompareOptions, names)},
+    {"cost", "NAME=PRICE",
+     "what an hour of that node costs, in any one unit; give it once for each", FLAG_OTHER,
+     .read = read_per_run, .offset = offsetof(CompareOptions, costs)},
+    {"fail-on-regression", "",
+     "status 1 if a second run of one machine is slower, wrong or incomplete", FLAG_SWITCH,
+     .offset = offsetof(CompareOptions, fail_on_regression)},
+    FLAGS_FOR(CompareOptions, format, format_flag),
+    {0},
+};
+
+const Command compare_command = {
+    .name = "compare",
+    .arguments = "DIR DIR...",
+    .summary = "put machines or runs side by side",
+    .examples =
+        "  breakeven compare results/* --out comparison\n"
+        "  breakeven compare a b --name a=H100 --name b=Xeon --cost H100=3.5 --cost Xeon=0.4\n"
+        "  breakeven compare before after --fail-on-regression\n",
+    .flags = {.flags = flags},
+    .options_bytes = sizeof(CompareOptions),
+    .fewest_words = 2,
+    .most_words = MOST_WORDS,
+    .act = compare,
+};

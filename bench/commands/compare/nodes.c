@@ -1,0 +1,157 @@
+#include "nodes.h"
+
+#include "race.h"
+#include "report/wording.h"
+#include "support/macros.h"
+
+#include <math.h>
+
+static bool has_prices(const Comparison *comparison) {
+    for (size_t i = 0; i < comparison->run_count; i++)
+        if (!isnan(comparison->runs[i].price))
+            return true;
+    return false;
+}
+
+static void name_racer(Sentence *words, const Comparison *comparison, Racer racer) {
+    const Contender *run = &comparison->runs[racer.entry->run];
+    APPEND(words->text, "%s of %s%s", racer.mode == MODE_HOST ? "CPU" : "GPU", run->name.text,
+           run->finished ? "" : " (unfinished)");
+}
+
+static Sentence race_in_words(const Comparison *comparison, Race race) {
+    Sentence words = {""};
+    if (!race.best.entry)
+        return (Sentence){"-"};
+    APPEND(words.text, "%s", race.ties ? "tie: " : "");
+    name_racer(&words, comparison, race.best);
+    if (race.ties) {
+        APPEND(words.text, ", ");
+        name_racer(&words, comparison, race.runner_up);
+    }
+    if (race.ties > 1)
+        APPEND(words.text, " and %zu more", race.ties - 1);
+    if (race.entrants == 1 && comparison->run_count > 1)
+        APPEND(words.text, " (unopposed)");
+    return words;
+}
+
+static Short stay_in_words(Crossing crossing) {
+    Short low = format_size(crossing.low), high = format_size(crossing.high);
+    switch (crossing.outcome) {
+    case OUTCOME_NONE:
+        return short_text("-");
+    case OUTCOME_CROSSES:
+        return short_text("below %s–%s", low.text, high.text);
+    case OUTCOME_ALWAYS:
+        return short_text("at no size from %s", low.text);
+    case OUTCOME_NEVER:
+        return short_text("at every size up to %s", high.text);
+    default:
+        return short_text("unclear over %s–%s", low.text, high.text);
+    }
+}
+
+Table choices_table(const Comparison *comparison, Mode mode) {
+    bool priced = has_prices(comparison);
+    Table table = table_start(
+        priced ? "workload|stay on a CPU|>at size|the quickest|>time|the cheapest|>a million calls"
+               : "workload|stay on a CPU|>at size|the quickest|>time");
+    for (size_t i = 0; i < comparison->topic_count; i++) {
+        Contest contest = {comparison, &comparison->topics[i], mode, false};
+        Crossing crossing;
+        table.starved |= !race_crossing(contest, &crossing);
+        table_text(&table, topic_label(contest.topic).text);
+        table_text(&table, stay_in_words(crossing).text);
+        table_text(&table, format_size(contest.topic->position).text);
+        Race race = race_run(contest);
+        table_text(&table, race_in_words(comparison, race).text);
+        table_text(&table, race.best.entry ? format_seconds(race.score).text : "-");
+        if (!priced)
+            continue;
+        contest.by_cost = true;
+        race = race_run(contest);
+        table_text(&table, race_in_words(comparison, race).text);
+        table_text(&table, race.best.entry ? format_figure(1e6 * race.score).text : "-");
+    }
+    return table;
+}
+
+static const char *full_name(const Contender *run) {
+    return run->is_named ? run->name.text : run->folder;
+}
+
+static void add_race_data(Table *table, Contest contest) {
+    Race race = race_run(contest);
+    const Entry *entry = race.best.entry;
+    table_text(table, entry ? full_name(&contest.comparison->runs[entry->run]) : "");
+    table_text(table, entry ? side_names[race.best.mode == MODE_HOST ? BE_CPU : BE_GPU] : "");
+    table_number(table, entry ? (double)race.ties : NAN);
+    table_number(table, race.score);
+}
+
+Table choices_data(const Comparison *comparison) {
+    static const Mode raced[] = {MODE_TUNED, MODE_RESIDENT};
+    Table table = table_start(
+        "workload|params|data|outcome|low|high|position|quickest|"
+        "quickest_side|quickest_ties|time_s|cheapest|cheapest_side|cheapest_ties|price");
+    for (size_t i = 0; i < comparison->topic_count * COUNT_OF(raced); i++) {
+        const Topic *topic = &comparison->topics[i / COUNT_OF(raced)];
+        Contest contest = {comparison, topic, raced[i % COUNT_OF(raced)], false};
+        Crossing crossing;
+        table.starved |= !race_crossing(contest, &crossing);
+        table_text(&table, topic->key.workload);
+        table_text(&table, key_sweep_params(&topic->key).text);
+        table_text(&table, modes[contest.gpu_mode].label);
+        table_text(&table, outcome_names[crossing.outcome]);
+        table_number(&table, crossing.low ? (double)crossing.low : NAN);
+        table_number(&table, crossing.high ? (double)crossing.high : NAN);
+        table_number(&table, (double)topic->position);
+        add_race_data(&table, contest);
+        contest.by_cost = true;
+        add_race_data(&table, contest);
+    }
+    return table;
+}
+
+Sentence warning_ids(const Warnings *warnings) {
+    Sentence ids = {""};
+    for (size_t i = 0; i < warnings->count; i++)
+        APPEND(ids.text, "%s%s", i ? " " : "", warnings->warnings[i].id);
+    return ids;
+}
+
+Table nodes_table(const Comparison *comparison, const Warnings *warnings) {
+    bool priced = has_prices(comparison);
+    Table table = table_start(
+        short_text("node|machine|>GPU memory|>measured|%swarnings", priced ? ">an hour|" : "")
+            .text);
+    for (size_t i = 0; i < comparison->run_count; i++) {
+        const Contender *run = &comparison->runs[i];
+        table_text(&table, run->name.text);
+        table_text(&table, run->machine.text);
+        table_text(&table,
+                   run->gpu_memory_bytes > 0 ? format_bytes(run->gpu_memory_bytes).text : "-");
+        table_text(&table, run->date.text);
+        if (priced)
+            table_number(&table, run->price);
+        table_text(&table, warning_ids(&warnings[i]).text);
+    }
+    return table;
+}
+
+Table requests_table(const Comparison *comparison) {
+    Table table = table_start("node|request");
+    for (const Contender *run = comparison->runs; run < comparison->runs + comparison->run_count;
+         run++) {
+        if (!run->request.text[0])
+            continue;
+        table_text(&table, run->name.text);
+        table_text(&table, run->request.text);
+    }
+    return table;
+}
+
+Short topic_label(const Topic *topic) {
+    return sweep_label(topic->name, topic->traits, &topic->key);
+}

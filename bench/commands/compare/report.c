@@ -1,0 +1,227 @@
+#include "report.h"
+
+#include "merged_table.h"
+#include "nodes.h"
+#include "regressions.h"
+#include "report/figures/figures.h"
+#include "report/html.h"
+#include "report/run/verdicts.h"
+#include "support/macros.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MOST_PLOTTED_RUNS = 12 };
+
+static const Topic *topics_end(const Comparison *comparison) {
+    return comparison->topics + comparison->topic_count;
+}
+
+static bool has_gpu(const Entry *entry) {
+    return entry->crossings[MODE_RESIDENT].outcome != OUTCOME_NONE;
+}
+
+static Table crossings_table(const Comparison *comparison) {
+    Table table = table_by_headline("workload|node");
+    for (const Topic *topic = comparison->topics; topic < topics_end(comparison); topic++) {
+        for (const Entry *entry = topic->first; entry; entry = entry->next) {
+            if (!has_gpu(entry))
+                continue;
+            table_text(&table, topic_label(topic).text);
+            table_text(&table, comparison->runs[entry->run].name.text);
+            FOR_EACH_HEADLINE (mode)
+                table_text(&table, format_crossing(entry->crossings[mode]).text);
+        }
+    }
+    return table;
+}
+
+static Table changes_table(const Comparison *comparison) {
+    Table table = table_by_modes("workload", ANY_MODE);
+    for (const Topic *topic = comparison->topics; topic < topics_end(comparison); topic++) {
+        if (!comparison->changes || !topic->first->next)
+            continue;
+        table_text(&table, topic_label(topic).text);
+        FOR_EACH_MODE (mode, ANY_MODE)
+            table_text(&table,
+                       topic->changes[mode] ? format_change(topic->changes[mode]).text : "-");
+    }
+    return table;
+}
+
+enum { PARTS = 8 };
+
+static void find_parts(const Comparison *comparison, const Warnings *warnings,
+                       NamedTable parts[PARTS]) {
+    const NamedTable all[PARTS] = {
+        {"Which node to take, with tuned copies", choices_table(comparison, MODE_TUNED)},
+        {"Which to take, with the data kept on the GPU", choices_table(comparison, MODE_RESIDENT)},
+        {"The nodes", nodes_table(comparison, warnings)},
+        {"How to ask for them", requests_table(comparison)},
+        {"Against its own node's CPU, each GPU starts to win at a size between",
+         crossings_table(comparison)},
+        {"The same, merged over the runs of each kind of machine", merged_table(comparison)},
+        {"The second run against the first, at the largest size", changes_table(comparison)},
+        {"What became worse, at any size", regressions_table(comparison->changes)}};
+    memcpy(parts, all, sizeof all);
+    parts[0].table.footnote =
+        "Tuned copies: the data goes to the GPU and back on every call, as quickly as malloc "
+        "memory allows. Nodes race at the largest size that most of them reached. The size below "
+        "which to stay on a CPU is where some node's GPU first beats every node's CPU.";
+}
+
+static Table compare_data(const Comparison *comparison, const Warnings *warnings) {
+    Table table = table_start("run|workload|params|mode|outcome|low|high|position|time_s|low_s|"
+                              "high_s|change|time_ratio|warnings");
+    for (size_t e = 0; e < comparison->entry_count; e++) {
+        const Entry *entry = &comparison->entries[e];
+        const Topic *topic = &comparison->topics[entry->topic];
+        FOR_EACH_SLOT (mode, ANY_MODE) {
+            Crossing crossing = entry->crossings[mode];
+            Interval time_s = entry_time(comparison, entry, mode);
+            const Change *change = entry->run > 0 ? topic->changes[mode] : NULL;
+            if (crossing.outcome == OUTCOME_NONE && isnan(time_s.value))
+                continue;
+            Params params = key_sweep_params(&topic->key);
+            const char *texts[] = {comparison->runs[entry->run].folder, topic->key.workload,
+                                   params.text, slot_name(mode), outcome_names[crossing.outcome]};
+            const double numbers[] = {crossing.low ? (double)crossing.low : NAN,
+                                      crossing.high ? (double)crossing.high : NAN,
+                                      (double)topic->position,
+                                      time_s.value,
+                                      time_s.low,
+                                      time_s.high};
+            for (size_t i = 0; i < COUNT_OF(texts); i++)
+                table_text(&table, texts[i]);
+            for (size_t i = 0; i < COUNT_OF(numbers); i++)
+                table_number(&table, numbers[i]);
+            table_text(&table, change_names[change ? change->kind : CHANGE_UNKNOWN]);
+            table_number(&table, change ? change->ratio : NAN);
+            table_text(&table, warning_ids(&warnings[entry->run]).text);
+        }
+    }
+    return table;
+}
+
+bool compare_print(FILE *out, const Comparison *comparison, const Warnings *warnings, Format format,
+                   Error *error) {
+    if (format != FORMAT_TABLE) {
+        Table data = compare_data(comparison, warnings);
+        return table_finish(&data, out, format, error);
+    }
+    bool printed = true;
+    NamedTable parts[PARTS];
+    find_parts(comparison, warnings, parts);
+    for (size_t i = 0; i < PARTS; i++)
+        printed &= table_finish_under(out, parts[i].name, parts[i].table, error);
+    return printed;
+}
+
+static Sentence warning_of_run(const Contender *run, const Warning *warning) {
+    Sentence words = {""};
+    APPEND(words.text, "%.200s: %s %s", run->name.text, warning->cause, warning->remedy);
+    return words;
+}
+
+void compare_warn(FILE *out, const Comparison *comparison, const Warnings *warnings) {
+    const char *gap = "\n";
+    for (size_t run = 0; run < comparison->run_count; run++) {
+        for (size_t i = 0; i < warnings[run].count; i++, gap = "") {
+            fputs(gap, out);
+            text_print_wrapped(
+                out, "warning: ",
+                warning_of_run(&comparison->runs[run], &warnings[run].warnings[i]).text);
+        }
+    }
+}
+
+static void brackets_figure(Gallery *gallery, const Comparison *comparison, const Topic *topic) {
+    const Entry *rows[MOST_PLOTTED_RUNS];
+    size_t count = 0, left_out = 0;
+    for (const Entry *entry = topic->first; entry; entry = entry->next) {
+        if (has_gpu(entry) && count < MOST_PLOTTED_RUNS)
+            rows[count++] = entry;
+        else
+            left_out += has_gpu(entry);
+    }
+    Span sizes = {INFINITY, 0};
+    Plot plot;
+    if (count == 0 ||
+        !plot_open_rows(
+            &plot, gallery, short_text("compare-%.70s", topic->name.text).text,
+            short_text("%.50s: where the GPU starts to win", topic_label(topic).text).text, count))
+        return;
+    APPEND(plot.figure->caption,
+           "Further left is better for the GPU. Where there is no break-even, there is no bar.");
+    if (left_out > 0)
+        APPEND(plot.figure->caption, " Only the first %d nodes are drawn.", MOST_PLOTTED_RUNS);
+    double shift = -0.5;
+    FOR_EACH_HEADLINE (mode) {
+        shift += 0.25;
+        plot_series(&plot, modes[mode].label, mode_colours[mode]);
+        for (size_t row = 0; row < count; row++) {
+            Crossing crossing = rows[row]->crossings[mode];
+            if (crossing.outcome != OUTCOME_CROSSES)
+                continue;
+            plot_row(&plot, crossing.best_guess, (double)row + shift, (double)crossing.low,
+                     (double)crossing.high, "");
+            sizes = (Span){fmin(sizes.low, (double)crossing.low),
+                           fmax(sizes.high, (double)crossing.high)};
+        }
+    }
+    for (size_t row = 0; row < count; row++)
+        plot_row_label(&plot, row, comparison->runs[rows[row]->run].name.text);
+    plot_axis(&plot, 'x', topic->unit.text, widened(sizes, 1.5, 1.5), format_count);
+    plot_close(&plot, "brackets.gp");
+}
+
+static bool write_page(const Comparison *comparison, const Warnings *warnings,
+                       const Gallery *gallery, const char *path, Error *error) {
+    Page page;
+    if (!html_open(&page, path, "Which node, and from what size?", gallery, error))
+        return false;
+    NamedTable parts[PARTS];
+    find_parts(comparison, warnings, parts);
+    for (size_t i = 0; i < PARTS; i++)
+        html_table_under(&page, 2, parts[i].name, parts[i].table);
+    for (size_t run = 0; run < comparison->run_count; run++)
+        for (size_t i = 0; i < warnings[run].count; i++)
+            html_sentence(&page, "<p class=\"warning\"><b>Warning.</b> ",
+                          warning_of_run(&comparison->runs[run], &warnings[run].warnings[i]).text,
+                          "</p>\n");
+    html_figures(&page, NULL, NULL);
+    return html_close(&page);
+}
+
+bool compare_write(const Comparison *comparison, const Warnings *warnings, const char *folder,
+                   Error *undrawn, Error *error) {
+    if (!folder_create(folder, error))
+        return false;
+    Table data = compare_data(comparison, warnings);
+    if (!table_save(&data, path_join(folder, "compare.csv").text, error))
+        return false;
+    data = merged_data(comparison);
+    if (!table_save(&data, path_join(folder, "merged.csv").text, error))
+        return false;
+    data = choices_data(comparison);
+    if (!table_save(&data, path_join(folder, "choices.csv").text, error))
+        return false;
+    /* One that an earlier comparison left would speak of other runs. */
+    Path regressions = path_join(folder, "regressions.csv");
+    if (comparison->changes || path_exists(regressions.text)) {
+        data = regressions_data(comparison->changes ? comparison->changes : &(Changes){0});
+        if (!table_save(&data, regressions.text, error))
+            return false;
+    }
+    Gallery *gallery = malloc(sizeof *gallery);
+    if (!gallery)
+        return FAIL_MEMORY(error);
+    gallery_open(gallery, folder);
+    for (size_t topic = 0; topic < comparison->topic_count; topic++)
+        brackets_figure(gallery, comparison, &comparison->topics[topic]);
+    bool drawn = gallery_draw(gallery, undrawn);
+    bool written = write_page(comparison, warnings, drawn ? gallery : NULL,
+                              path_join(folder, "compare.html").text, error);
+    free(gallery);
+    return written;
+}

@@ -1,0 +1,19 @@
+/* A comparison of runs, as tables, plots and a page. */
+#ifndef COMPARE_REPORT_H
+#define COMPARE_REPORT_H
+
+#include "comparison.h"
+#include "report/table.h"
+#include "report/warnings.h"
+
+/* Each takes the warnings of every run, in the order of the runs. */
+void compare_warn(FILE *out, const Comparison *comparison, const Warnings *warnings);
+
+bool compare_print(FILE *out, const Comparison *comparison, const Warnings *warnings, Format format,
+                   Error *error);
+/* Writes compare.csv, merged.csv, plots/ and compare.html; for two runs of one machine,
+ * regressions.csv too. `undrawn` is as for report_write. */
+bool compare_write(const Comparison *comparison, const Warnings *warnings, const char *folder,
+                   Error *undrawn, Error *error);
+
+#endif

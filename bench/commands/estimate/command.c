@@ -1,0 +1,191 @@
+/* estimate: predicts a loop that has not been ported. */
+#include "cli/command.h"
+#include "cli/folder.h"
+#include "cli/shared_flags.h"
+#include "io/dtype.h"
+#include "report.h"
+#include "support/macros.h"
+#include "support/quantity.h"
+#include "support/streams.h"
+
+#include <math.h>
+
+typedef struct {
+    Settings loop; /* what is known of it, by the names of the flags */
+    bool keeps;
+    Repeated recorded;
+    Format format;
+} EstimateOptions;
+
+static const char *parse_items(const char *text, double *items) {
+    size_t count = 0;
+    const char *wrong = parse_count(text, &count);
+    *items = (double)count;
+    return wrong || count > 0 ? wrong : "it must be at least 1";
+}
+
+static const char *parse_passes(const char *text, double *passes) {
+    const char *wrong = parse_amount(text, passes);
+    return wrong || *passes >= 1 ? wrong : "it must be at least 1";
+}
+
+static const char *parse_branchiness(const char *text, double *share) {
+    *share = same(text, "none") ? 0 : same(text, "low") ? 0.1 : same(text, "medium") ? 0.3 : 1;
+    if (*share < 1 || same(text, "high") || !parse_share(text, share))
+        return NULL;
+    return "expected none, low, medium, high, or a share such as 20%";
+}
+
+static BeDtype precision_named(const char *text) {
+    if (same(text, "double"))
+        return BE_F64;
+    return same(text, "single") || same(text, "float") ? BE_F32 : dtype_named(text);
+}
+
+/* What is not given is NaN. */
+static bool read_numbers(const EstimateOptions *options, Proposal *proposal, double *passes,
+                         Error *error) {
+    Loop *loop = &proposal->loop;
+    const struct {
+        const char *name;
+        const char *(*parse)(const char *text, double *value);
+        double *value;
+    } inputs[] = {{"cpu-time", parse_seconds, &loop->cpu_s},
+                  {"cpu-threads", parse_items, &loop->cpu_threads},
+                  {"bytes-in", parse_bytes, &loop->bytes_in},
+                  {"bytes-out", parse_bytes, &loop->bytes_out},
+                  {"flops", parse_amount, &loop->flops},
+                  {"items", parse_items, &loop->items},
+                  {"branchiness", parse_branchiness, &loop->branchiness},
+                  {"launches", parse_items, &loop->launches},
+                  {"passes", parse_passes, passes},
+                  {"calls", parse_items, &proposal->calls},
+                  {"share", parse_share, &proposal->share}};
+    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
+        const char *text = settings_get(&options->loop, inputs[i].name);
+        *inputs[i].value = NAN;
+        const char *wrong = text ? inputs[i].parse(text, inputs[i].value) : NULL;
+        if (wrong)
+            return FAIL(error, EXIT_USAGE, "--%s %.80s: %s", inputs[i].name, text, wrong);
+    }
+    const char *precision = settings_get(&options->loop, "dtype");
+    loop->dtype = precision ? precision_named(precision) : 0;
+    if (precision && !(loop->dtype & (BE_F32 | BE_F64)))
+        return FAIL(error, EXIT_USAGE, "--dtype %.80s: expected f32 or f64", precision);
+    if (isnan(loop->cpu_s))
+        return FAIL(error, EXIT_USAGE,
+                    "estimate needs --cpu-time, the time of one call of the loop; see `breakeven "
+                    "estimate --help`");
+    return (loop->cpu_s >= 1e-12 && loop->cpu_s <= 1e9) ||
+           FAIL(error, EXIT_USAGE, "--cpu-time must be from a picosecond to 1e9 s");
+}
+
+static void note_assumed(Proposal *proposal, const char *words) {
+    APPEND(proposal->assumed.text, "%s%s", proposal->assumed.text[0] ? "; " : "", words);
+}
+
+static void assume(Proposal *proposal, double *value, double otherwise, const char *words) {
+    if (!isnan(*value))
+        return;
+    *value = otherwise;
+    note_assumed(proposal, words);
+}
+
+static void assume_the_rest(const Analysis *machine, double passes, Proposal *proposal) {
+    Loop *loop = &proposal->loop;
+    double threads = fmax(1, machine->model.threads);
+    proposal->lacks_bytes = isnan(loop->bytes_in) && isnan(loop->bytes_out);
+    proposal->lacks_items = isnan(loop->items);
+    assume(proposal, &loop->bytes_in, 0, "nothing goes in (--bytes-in)");
+    assume(proposal, &loop->bytes_out, 0, "nothing comes back (--bytes-out)");
+    if (!loop->dtype) {
+        loop->dtype = BE_F32;
+        note_assumed(proposal, "f32 (--dtype)");
+    }
+    assume(proposal, &loop->cpu_threads, threads,
+           short_text("the time is that of %.0f threads (--cpu-threads)", threads).text);
+    assume(proposal, &loop->flops, NAN,
+           "the loop uses the GPU as well as it does the CPU (--flops)");
+    assume(proposal, &loop->items, INFINITY, "enough independent items (--items)");
+    assume(proposal, &loop->launches, 1, "one kernel (--launches)");
+    assume(proposal, &passes, 1, "one pass over the bytes (--passes)");
+    proposal->passes = passes;
+    loop->traffic_bytes = passes * (loop->bytes_in + loop->bytes_out);
+    assume(proposal, &loop->branchiness, 0, "neighbouring items branch alike (--branchiness)");
+    assume(proposal, &proposal->calls, NAN, "so many calls that start-up does not count (--calls)");
+    assume(proposal, &proposal->share, NAN, "the loop is the whole program (--share)");
+    APPEND(proposal->assumed.text, "%s", proposal->assumed.text[0] ? "." : "");
+}
+
+static bool estimate(void *values, const Arguments *arguments, Error *error) {
+    const EstimateOptions *options = values;
+    (void)arguments;
+    static Analysis machines[MOST_REPEATS];
+    static Proposal proposals[MOST_REPEATS];
+    Outlook outlooks[MOST_REPEATS];
+    Proposal given = {.keeps = options->keeps};
+    double passes = NAN;
+    size_t count = options->recorded.count ? options->recorded.count : 1, opened = 0;
+    if (!read_numbers(options, &given, &passes, error))
+        return false;
+    for (; opened < count && folder_open_machine(options->recorded.values[opened],
+                                                 folder_recorded(), &machines[opened], error);
+         opened++) {
+        proposals[opened] = given;
+        assume_the_rest(&machines[opened], passes, &proposals[opened]);
+        outlooks[opened] = outlook_of(&machines[opened], &proposals[opened]);
+    }
+    bool printed =
+        opened == count && print_estimates(our_stdout(), outlooks, count, options->format, error);
+    for (size_t i = 0; i < opened; i++)
+        analysis_close(&machines[i]);
+    return printed;
+}
+
+static const Flag flags[] = {
+    {"calls", "N", "how many calls your program makes; the verdict then counts start-up",
+     FLAG_SETTING, .offset = offsetof(EstimateOptions, loop)},
+    {"cpu-time", "TIME", "one call of the loop on the CPU: 8ms", FLAG_SETTING,
+     .offset = offsetof(EstimateOptions, loop)},
+    {"cpu-threads", "N", "the threads that it used (all of that machine's)", FLAG_SETTING,
+     .offset = offsetof(EstimateOptions, loop)},
+    {"bytes-in", "BYTES", "what a call reads: 32MiB", FLAG_SETTING,
+     .offset = offsetof(EstimateOptions, loop)},
+    {"bytes-out", "BYTES", "what a call writes", FLAG_SETTING,
+     .offset = offsetof(EstimateOptions, loop)},
+    {"flops", "N", "the arithmetic in a call: 5e7 (judged from the time)", FLAG_SETTING,
+     .offset = offsetof(EstimateOptions, loop)},
+    {"items", "N", "the iterations that do not depend on each other (one a number)", FLAG_SETTING,
+     .offset = offsetof(EstimateOptions, loop)},
+    {"dtype", "TYPE", "the loop's precision: f32 or f64 (f32)", FLAG_SETTING,
+     .offset = offsetof(EstimateOptions, loop)},
+    {"branchiness", "LEVEL",
+     "none, low, medium or high; or the share of the work in which neighbouring items take "
+     "different paths (none)",
+     FLAG_SETTING, .offset = offsetof(EstimateOptions, loop)},
+    {"share", "SHARE", "of the whole program's time: 30% (all)", FLAG_SETTING,
+     .offset = offsetof(EstimateOptions, loop)},
+    {"launches", "N", "the kernels that a call would be, such as one for each loop nest (1)",
+     FLAG_SETTING, .offset = offsetof(EstimateOptions, loop)},
+    {"passes", "N", "how often a call goes through its bytes (1)", FLAG_SETTING,
+     .offset = offsetof(EstimateOptions, loop)},
+    {"keep", "", "the data stays on the GPU from call to call", FLAG_SWITCH,
+     .offset = offsetof(EstimateOptions, keeps), .ignored_word = "all" /* as `ask` spells it */},
+    {"machine", "DIR", RECORDED_HELP, FLAG_REPEATED, .offset = offsetof(EstimateOptions, recorded)},
+    FLAGS_FOR(EstimateOptions, format, format_flag),
+    {0},
+};
+
+const Command estimate_command = {
+    .name = "estimate",
+    .arguments = "",
+    .summary = "predict your own loop on a measured machine, before porting it",
+    .examples = "  breakeven estimate --cpu-time 8ms --bytes-in 32MiB --bytes-out 28MiB --flops "
+                "5e7 --calls "
+                "500\n"
+                "  breakeven estimate --machine data/machines/h100 --cpu-time 2s --bytes-in 1GB "
+                "--share 30%\n",
+    .flags = {.flags = flags},
+    .options_bytes = sizeof(EstimateOptions),
+    .act = estimate,
+};

@@ -1,0 +1,11 @@
+/* The answer to `estimate`, which says that it is no measurement. */
+#ifndef ESTIMATE_REPORT_H
+#define ESTIMATE_REPORT_H
+
+#include "core/analysis/model/outlook.h"
+#include "report/run/verdicts.h"
+
+/* One outlook for each machine. */
+bool print_estimates(FILE *out, const Outlook *outlooks, size_t count, Format format, Error *error);
+
+#endif

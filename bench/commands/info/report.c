@@ -1,0 +1,76 @@
+#include "report.h"
+
+#include "report/escape.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* A version such as 9.0 stays text. */
+static double number_of(const Fact *fact) {
+    bool text = same(fact->key, "compute_capability") || same(fact->key, "driver") ||
+                same(fact->key, "commit") || same(fact->key, "host") ||
+                strncmp(fact->key, "env_", 4) == 0;
+    char *end = NULL;
+    double number = strtod(fact->value, &end);
+    return text || *end ? NAN : number;
+}
+
+static Fact for_people(Fact fact) {
+    double number = number_of(&fact);
+    Short gloss = strstr(fact.key, "_flops")       ? format_rate(number, "FLOP")
+                  : strstr(fact.key, "_bandwidth") ? format_rate(number, "B")
+                                                   : short_text("%s", "");
+    if (isnan(number))
+        return fact;
+    if (gloss.text[0])
+        SET_TEXT(fact.value, "%s", gloss.text);
+    else if (strstr(fact.key, "_bytes") && number >= 1024)
+        APPEND(fact.value, " (%s)", format_bytes(number).text);
+    return fact;
+}
+
+static void print_members(FILE *out, const Results *part) {
+    const Fact *facts = part->rows[TABLE_FACTS];
+    for (size_t i = 0; i < part->counts[TABLE_FACTS]; i++) {
+        fputs(i ? ", " : "", out);
+        json_print_text(out, facts[i].key);
+        fputs(": ", out);
+        if (isnan(number_of(&facts[i])))
+            json_print_text(out, facts[i].value);
+        else
+            json_print_number(out, number_of(&facts[i]));
+    }
+}
+
+static void print_json(FILE *out, const Results *parts, size_t gpu_count) {
+    fputc('{', out);
+    print_members(out, parts);
+    fputs(",\n\"gpus\": [", out);
+    for (size_t i = 1; i <= gpu_count; i++) {
+        fputs(i > 1 ? ",\n{" : "\n{", out);
+        print_members(out, &parts[i]);
+        fputc('}', out);
+    }
+    fputs("]}\n", out);
+}
+
+bool print_inventory(FILE *out, const Results *parts, size_t gpu_count, Format format,
+                     Error *error) {
+    if (format == FORMAT_JSON) {
+        print_json(out, parts, gpu_count);
+        return true;
+    }
+    Table table = table_start("key|value");
+    for (size_t part = 0; part <= gpu_count; part++) {
+        const Fact *facts = parts[part].rows[TABLE_FACTS];
+        Short prefix = part ? short_text("gpu%zu_", part - 1) : short_text("%s", "");
+        for (size_t cell = 0; cell < 2 && part > 0 && format == FORMAT_TABLE; cell++)
+            table_text(&table, "");
+        for (size_t i = 0; i < parts[part].counts[TABLE_FACTS]; i++) {
+            Fact fact = format == FORMAT_TABLE ? for_people(facts[i]) : facts[i];
+            table_text(&table, short_text("%s%s", prefix.text, fact.key).text);
+            table_text(&table, fact.value);
+        }
+    }
+    return table_finish(&table, out, format, error);
+}

@@ -1,0 +1,12 @@
+/* The plan behind `try`, once the whole function has its answer: its loops one by one. */
+#ifndef TRY_PARTS_H
+#define TRY_PARTS_H
+
+#include "commands/try/function/study.h"
+#include "core/plan/run.h"
+#include "porting.h"
+
+bool parts_measure(const Machine *machine, const Job *job, LoopStudy *study, const Answer *answer,
+                   double allowed_s, Porting *porting, Error *error);
+
+#endif

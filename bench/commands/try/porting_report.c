@@ -1,0 +1,167 @@
+#include "porting_report.h"
+
+#include "report/wording.h"
+#include "support/macros.h"
+
+#include <math.h>
+
+static const char host_code[] = "host code";
+
+Table porting_loops_data(const Porting *porting) {
+    Table table = table_start("loop|function|parallel|runs|share|cpu_s|gpu_s|speedup");
+    for (size_t i = 0; i <= porting->loop_count && porting->loop_count > 0; i++) {
+        const Part *part = &porting->parts[i];
+        const double *seconds = part->seconds;
+        bool is_loop = i < porting->loop_count;
+        double numbers[] = {is_loop ? (double)part->runs : NAN, porting_share(porting, i),
+                            seconds[BE_CPU], seconds[BE_GPU],
+                            is_loop ? seconds[BE_CPU] / seconds[BE_GPU] : NAN};
+        table_text(&table, is_loop ? part->place.text : host_code);
+        table_text(&table, part->function.text);
+        table_text(&table, part->parallel.text);
+        for (size_t n = 0; n < COUNT_OF(numbers); n++)
+            table_number(&table, numbers[n]);
+    }
+    return table;
+}
+
+typedef struct {
+    const char *name;
+    Sentence words;
+    double seconds;
+    Interval speedup;
+    double bytes_up, bytes_down;
+    double steps_to_repay;
+} Plan;
+
+enum { MOST_PLANS = 3 };
+
+static size_t plans_of(const Porting *porting, const Answer *answer, Plan plans[MOST_PLANS]) {
+    const Result *resident = answer->point->best[MODE_RESIDENT];
+    size_t count = 0;
+    if (porting->has_alone) {
+        plans[count] = (Plan){"hottest",
+                              {""},
+                              exp(porting->alone.log_mean),
+                              estimate_interval(estimate_ratio(answer->cpu->warm, porting->alone)),
+                              porting->alone_bytes_up,
+                              porting->alone_bytes_down,
+                              NAN};
+        APPEND(plans[count].words.text, "only the hottest, %s",
+               porting->parts[porting->hottest].place.text);
+        count++;
+    }
+    if (porting->loop_count == 0 || !answer->gpu || !resident)
+        return count;
+    plans[count++] = (Plan){"all",
+                            {"all, copied at the start and the end"},
+                            answer->gpu->warm_s,
+                            answer->point->speedup[answer->mode],
+                            answer->gpu->timing->bytes_up + porting->bytes_up,
+                            answer->gpu->timing->bytes_down + porting->bytes_down,
+                            steps_to_repay_transfer(answer->point, answer->mode, porting->steps)};
+    plans[count++] = (Plan){"kept",
+                            {"all, kept on the GPU"},
+                            resident->warm_s,
+                            answer->point->speedup[MODE_RESIDENT],
+                            porting->bytes_up,
+                            porting->bytes_down,
+                            NAN};
+    return count;
+}
+
+Table porting_plans_data(const Porting *porting, const Answer *answer) {
+    Table table = table_start(
+        "port|time_s|speedup|speedup_low|speedup_high|bytes_up|bytes_down|steps_to_repay");
+    Plan plans[MOST_PLANS];
+    for (size_t i = 0, count = plans_of(porting, answer, plans); i < count; i++) {
+        const Plan *plan = &plans[i];
+        double numbers[] = {plan->seconds,       plan->speedup.value, plan->speedup.low,
+                            plan->speedup.high,  plan->bytes_up,      plan->bytes_down,
+                            plan->steps_to_repay};
+        table_text(&table, plan->name);
+        for (size_t n = 0; n < COUNT_OF(numbers); n++)
+            table_number(&table, numbers[n]);
+    }
+    return table;
+}
+
+static Table loops_table(const Porting *porting, bool has_gpu) {
+    Table table = table_start(has_gpu ? "loop|in|parallel in|>runs|>share|>CPU|>GPU|>speed-up"
+                                      : "loop|in|parallel in|>runs|>share|>CPU");
+    for (size_t i = 0; i <= porting->loop_count; i++) {
+        const Part *part = &porting->parts[i];
+        const double *seconds = part->seconds;
+        bool is_loop = i < porting->loop_count, has_run = !is_loop || part->runs > 0;
+        table_text(&table, is_loop ? part->place.text : host_code);
+        table_text(&table, part->function.text);
+        table_text(&table, part->parallel.text);
+        table_text(&table, is_loop ? format_size(part->runs).text : "");
+        table_text(&table, format_percent(porting_share(porting, i)).text);
+        for (BeSide side = BE_CPU; side <= (has_gpu ? BE_GPU : BE_CPU); side++)
+            table_text(&table, has_run ? format_seconds(seconds[side]).text : "-");
+        if (has_gpu)
+            table_text(&table, is_loop && has_run
+                                   ? format_ratio(seconds[BE_CPU] / seconds[BE_GPU]).text
+                                   : "");
+    }
+    return table;
+}
+
+static bool print_plans(FILE *out, const Porting *porting, const Answer *answer, Error *error) {
+    Table table = table_start("what is ported|>a call|>speed-up|>copied up|>copied down");
+    Plan plans[MOST_PLANS];
+    for (size_t i = 0, count = plans_of(porting, answer, plans); i < count; i++) {
+        table_text(&table, plans[i].words.text);
+        table_text(&table, format_seconds(plans[i].seconds).text);
+        table_text(&table, format_speedup(plans[i].speedup).text);
+        table_text(&table, format_bytes(plans[i].bytes_up).text);
+        table_text(&table, format_bytes(plans[i].bytes_down).text);
+    }
+    fputc('\n', out);
+    return table_finish(&table, out, FORMAT_TABLE, error);
+}
+
+static Sentence conclusion(const Porting *porting, const Answer *answer) {
+    Sentence words = {""};
+    double steps = steps_to_repay_transfer(answer->point, answer->mode, porting->steps);
+    double host_share = porting_share(porting, porting->loop_count);
+
+    if (isfinite(steps))
+        APPEND(words.text,
+               "With all loops on the GPU, copying the data there and back breaks even at %s %s "
+               "between copies (worked out). ",
+               format_calls(steps).text, steps == 1 ? "step" : "steps");
+    if (isinf(steps))
+        APPEND(words.text,
+               "A step is no quicker on the GPU, so no number of steps repays the copies. ");
+    if (porting->fetcher.text[0])
+        APPEND(words.text,
+               "The largest part of what comes down between the loops is %s, for the host code at "
+               "%s. ",
+               porting->fetched.text, porting->fetcher.text);
+    if (host_share >= 0.01 && porting_host_is_measurable(porting))
+        APPEND(words.text,
+               "Host code takes %s of the time, so no port of these loops gains more than %s.",
+               format_percent(host_share).text, format_ratio(1 / host_share).text);
+    return words;
+}
+
+bool print_porting(FILE *out, const Porting *porting, const Answer *answer, Error *error) {
+    bool has_gpu = !isnan(porting->parts[0].seconds[BE_GPU]);
+    if (porting->loop_count == 0)
+        return true;
+    fprintf(out, "\nWhere the time of %s %s goes%s:\n\n", format_size(porting->steps).text,
+            porting->steps == 1 ? "step" : "steps",
+            has_gpu ? ", with the data on the GPU and a wait after each loop" : "");
+    Table table = loops_table(porting, has_gpu);
+    if (!table_finish(&table, out, FORMAT_TABLE, error) ||
+        (has_gpu && answer->gpu && !print_plans(out, porting, answer, error)))
+        return false;
+    Sentence words = conclusion(porting, answer);
+    if (words.text[0]) {
+        fputc('\n', out);
+        text_print_wrapped(out, "", words.text);
+    }
+    return true;
+}

@@ -1,0 +1,235 @@
+#include "gains.h"
+
+#include "core/analysis/curves/reading.h"
+#include "core/analysis/model/outlook.h"
+#include "cupy.h"
+#include "io/dtype.h"
+#include "support/macros.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Our CPU code runs hot here, and the program's did not. So it must be this much quicker. */
+static const double clearly_quicker = 1.5;
+/* Times the work of a curve's last point. */
+static const double far_beyond = 16;
+
+/* A call that took longer than this for its work was doing something else, such as starting its
+ * library, or calling a costly comparison. */
+static bool is_plausible(const Site *site, const StandIn *stand_in) {
+    const double fixed_s = 1e-3, seconds_a_work = 100e-9, seconds_a_byte = 250e-9;
+    return site->cpu_s / (double)site->calls <
+           fixed_s +
+               site->factor * (seconds_a_work * stand_in->work + seconds_a_byte * stand_in->bytes);
+}
+
+static const Point *point_of(const Analysis *analysis, const StandIn *stand_in) {
+    if (!analysis)
+        return NULL;
+    FOR_EACH_CURVE (curve, analysis)
+        FOR_EACH_POINT (point, curve)
+            if (key_compare_problems(&point->results->timing->key, &stand_in->key) == 0)
+                return point;
+    return NULL;
+}
+
+/* A call's kernels on resident data, and the plain copies of so many bytes. */
+typedef struct {
+    double kernel_s, start_s;
+    const MachineModel *model;
+    double seconds_a_byte; /* as measured; NaN to ask the model */
+} Cost;
+
+static double copies_for(Cost cost, double bytes_in, double bytes_out) {
+    return isnan(cost.seconds_a_byte)
+               ? forecast_copies_s(cost.model, MODE_PAGEABLE, bytes_in, bytes_out)
+               : cost.seconds_a_byte * (bytes_in + bytes_out);
+}
+
+static double kernel_at(const Site *site, const Point *point) {
+    return site->by_numpy ? cupy_kernel_s(point) : point->best[MODE_RESIDENT]->warm_s;
+}
+
+static Cost measured_cost(const Gains *gains, const Site *site, const StandIn *stand_in) {
+    const Point *point = point_of(gains->measured, stand_in);
+    if (!point || !point->best[MODE_RESIDENT] || !point->best[MODE_PAGEABLE])
+        return (Cost){.kernel_s = NAN};
+    double copies_s = point->best[MODE_PAGEABLE]->warm_s - point->best[MODE_RESIDENT]->warm_s;
+    return (Cost){kernel_at(site, point),
+                  start_cost_s(&gains->measured->model, point, MODE_PAGEABLE),
+                  .seconds_a_byte = fmax(0, copies_s) / stand_in->bytes};
+}
+
+/* The workload's own sweep, at equal work. One in another type serves at equal bytes. An oblong
+ * problem may have more bytes for its work, so those bound it too. */
+static Cost cost_from_curves(const Analysis *machine, const Site *site, const StandIn *stand_in) {
+    const MachineModel *model = &machine->model;
+    const char *workload = stand_in->key.workload;
+    const Curve *curve =
+        curves_find(&machine->curves, (Wanted){workload, .dtype = stand_in->key.dtype});
+    if (!curve && !(stand_in->traits & TRAIT_SIZE_IS_EDGE))
+        curve = curves_find(&machine->curves, (Wanted){.workload = workload});
+    if (!curve || !curve_last(curve, MODE_RESIDENT) || !curve->key.dtype)
+        return (Cost){.kernel_s = NAN};
+    Reading kernel = {.size = stand_in->work * (double)dtype_of(stand_in->key.dtype)->bytes /
+                              (double)dtype_of(curve->key.dtype)->bytes};
+    Reading start = kernel;
+    size_t ways = 0;
+    FOR_EACH_POINT (point, curve)
+        if (site->by_numpy && cupy_ways(point) > ways)
+            ways = cupy_ways(point);
+    FOR_EACH_POINT (point, curve) {
+        if (point->best[MODE_RESIDENT] && cupy_ways(point) >= ways)
+            reading_offer(&kernel, point->results->timing->work, kernel_at(site, point));
+        if (point->best[MODE_PAGEABLE])
+            reading_offer(&start, point->results->timing->work,
+                          start_cost_s(model, point, MODE_PAGEABLE));
+    }
+    /* Small problems do not fill a GPU, so far beyond them the reading is only an upper bound. */
+    bool is_far = kernel.above == 0 && kernel.size > far_beyond * kernel.below;
+    if (is_far && reading_value(kernel) * site->factor * (double)site->calls > site->cpu_s)
+        return (Cost){.kernel_s = NAN};
+    double memory_s = model->launch_s + stand_in->bytes / ceiling_of(model, BE_GPU, "read", 0, 0);
+    return (Cost){fmax(reading_value(kernel), memory_s),
+                  fmax(model->context_s, fmax(start.below_s, start.above_s)), model, NAN};
+}
+
+static void judge_call(const Gains *gains, const Site *site, const StandIn *stand_in, Gain *gain) {
+    double calls = (double)site->calls;
+    if (!stand_in->key.workload[0] || !(site->bytes_in + site->bytes_out > 0) ||
+        !is_plausible(site, stand_in))
+        return;
+    const Point *at_home = point_of(gains->at_home, stand_in);
+    if (at_home && at_home->best[MODE_HOST]) {
+        gain->own_cpu_s = calls * site->factor * at_home->best[MODE_HOST]->warm_s;
+        gain->own = at_home->best[MODE_HOST]->timing;
+    }
+    Cost cost = measured_cost(gains, site, stand_in);
+    gain->is_measured = !isnan(cost.kernel_s);
+    if (!gain->is_measured)
+        cost = cost_from_curves(gains->machine, site, stand_in);
+    if (isnan(cost.kernel_s)) {
+        gain->unknown_to = stand_in->key.workload;
+        return;
+    }
+    double kernels_s = calls * site->factor * cost.kernel_s;
+    double plain_s = copies_for(cost, site->bytes_in / calls, site->bytes_out / calls);
+    double copies = calls * (site->by_numpy ? cupy_copies_s(site, plain_s) : plain_s);
+    double new_share =
+        (site->new_bytes_in + site->new_bytes_out) / (site->bytes_in + site->bytes_out);
+    gain->gpu_s = kernels_s + copies;
+    gain->kept_s = kernels_s + copies * fmin(1, new_share);
+    gain->start_s = fmax(0, cost.start_s) + (site->by_numpy ? cupy_start_s(site, plain_s) : 0);
+    gain->winner = likely_winner(site->cpu_s / gain->gpu_s);
+}
+
+static void judge_region(const MachineModel *model, const Site *site, Gain *gain) {
+    double calls = (double)site->calls;
+    if (site->bytes_in + site->bytes_out >= 0)
+        gain->copies_s = calls * forecast_copies_s(model, MODE_PAGEABLE, site->bytes_in / calls,
+                                                   site->bytes_out / calls);
+    /* What the host touches comes down, and what it writes goes up again. */
+    if (site->serial_bytes_in + site->serial_bytes_out >= 0)
+        gain->serial_copies_s =
+            calls * forecast_copies_s(model, MODE_PAGEABLE, site->serial_bytes_out / calls,
+                                      site->serial_bytes_in / calls);
+    gain->to_beat_s = site->cpu_s - calls * model->launch_s - fmax(0, gain->copies_s);
+    gain->winner = gain->to_beat_s > 0 ? WINNER_NONE : WINNER_CPU;
+}
+
+/* What moving one site's calls does to the program's time. */
+typedef struct {
+    double saved_s, shed_s, start_s;
+} Move;
+
+static void move_to(Port *port, Move move) {
+    port->seconds += fmax(0, move.start_s - port->start_s) - move.saved_s - move.shed_s;
+    port->start_s = fmax(port->start_s, move.start_s);
+    port->shed_s += move.shed_s;
+    port->sites++;
+}
+
+static int compare_starts(const void *left, const void *right) {
+    return ORDER(((const Move *)left)->start_s, ((const Move *)right)->start_s);
+}
+
+/* A port pays the longest start-up among its calls, so each length of that is tried. `moves` has
+ * room for every site. */
+static Port quickest_port(const Gains *gains, bool keeps, Move *moves) {
+    size_t count = 0;
+    for (size_t i = 0; i < gains->recording->count; i++) {
+        const Gain *gain = &gains->sites[i];
+        double saved_s = gains->recording->sites[i].cpu_s - (keeps ? gain->kept_s : gain->gpu_s);
+        if (saved_s > 0)
+            moves[count++] = (Move){saved_s, gain->shed_s, gain->start_s};
+    }
+    qsort(moves, count, sizeof *moves, compare_starts);
+    Port port = {.seconds = gains->recording->program.wall_s}, best = port;
+    for (size_t i = 0; i < count; i++) {
+        move_to(&port, moves[i]);
+        if (i == 0 || port.seconds < best.seconds)
+            best = port;
+    }
+    return best;
+}
+
+/* A thread that computes beside the calls takes as long as before. */
+static void wait_for_other_threads(const Recording *recording, Port *port) {
+    const Watched *program = &recording->program;
+    double least_s =
+        fmin(program->wall_s, recording_unexplained_s(recording) + fmax(0, program->beside_s));
+    port->is_held_up = least_s > 1.1 * port->seconds;
+    port->seconds = fmax(port->seconds, least_s);
+}
+
+static void judge_site(Gains *gains, size_t index, double shed_share) {
+    const Site *site = &gains->recording->sites[index];
+    Gain *gain = &gains->sites[index];
+    *gain = (Gain){
+        NAN, NAN, .own_cpu_s = NAN, .copies_s = NAN, .serial_copies_s = NAN, .to_beat_s = NAN};
+    if (site->kind == SITE_REGION)
+        judge_region(&gains->machine->model, site, gain);
+    else
+        judge_call(gains, site, &gains->stand_ins[index], gain);
+    gain->shed_s = cupy_shed_s(site, shed_share);
+    if (site->cpu_s > clearly_quicker * gain->own_cpu_s)
+        move_to(&gains->own_cpu, (Move){site->cpu_s - gain->own_cpu_s, 0, 0});
+    gains->unknown_cpu_s += gain->unknown_to ? site->cpu_s : 0;
+    if (isnan(gain->gpu_s))
+        return;
+    move_to(&gains->all, (Move){site->cpu_s - gain->gpu_s, gain->shed_s, gain->start_s});
+    gains->by_cupy |= site->by_numpy;
+    gains->forecast_cpu_s += site->cpu_s;
+}
+
+bool gains_find(Gains *gains, Error *error) {
+    const Recording *recording = gains->recording;
+    Move *moves = calloc(recording->count + 1, sizeof *moves);
+    gains->sites = calloc(recording->count + 1, sizeof *gains->sites);
+    if (!gains->sites || !moves) {
+        free(moves);
+        return FAIL_MEMORY(error);
+    }
+    gains->all = gains->own_cpu = (Port){.seconds = recording->program.wall_s};
+    double shed_share = cupy_shed_share(recording);
+    for (size_t i = 0; i < recording->count; i++)
+        judge_site(gains, i, shed_share);
+    gains->best = quickest_port(gains, false, moves);
+    gains->kept = quickest_port(gains, true, moves);
+    free(moves);
+    wait_for_other_threads(recording, &gains->all);
+    wait_for_other_threads(recording, &gains->best);
+    wait_for_other_threads(recording, &gains->kept);
+    wait_for_other_threads(recording, &gains->own_cpu);
+    return true;
+}
+
+double gains_speedup(const Gains *gains) {
+    return gains->recording->program.wall_s /
+           (gains->best.sites ? gains->best : gains->all).seconds;
+}
+
+double gains_limit(const Gains *gains, double seconds) {
+    double wall_s = gains->recording->program.wall_s;
+    return wall_s / (wall_s - seconds);
+}

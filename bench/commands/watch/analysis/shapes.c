@@ -1,0 +1,78 @@
+#include "shapes.h"
+
+#include "core/plan/plan.h"
+#include "core/plan/question.h"
+#include "stand_in.h"
+
+#include <math.h>
+
+enum { MOST_SHAPES = 12 };
+static const double least_share = 0.01, least_s = 0.02;
+
+typedef struct {
+    Job job;
+    StandIn stand_in;
+} Shape;
+
+static bool matters(const Recording *recording, const Site *site) {
+    return site->operation != OPERATION_NONE &&
+           site->cpu_s >= fmax(least_s, least_share * recording->program.wall_s);
+}
+
+bool shapes_matter(const Recording *recording) {
+    for (size_t i = 0; i < recording->count; i++)
+        if (matters(recording, &recording->sites[i]))
+            return true;
+    return false;
+}
+
+static size_t choose_shapes(const Run *run, const Recording *recording, Shape *shapes) {
+    size_t count = 0;
+    for (size_t i = 0; i < recording->count && count < MOST_SHAPES; i++) {
+        if (!matters(recording, &recording->sites[i]) ||
+            !stand_in_for_site(&run->machine->registry, &recording->sites[i], &shapes[count].job,
+                               &shapes[count].stand_in))
+            continue;
+        size_t first = 0;
+        while (key_compare_problems(&shapes[first].stand_in.key, &shapes[count].stand_in.key) != 0)
+            first++;
+        count += first == count;
+    }
+    return count;
+}
+
+/* Each has an even share of the time that is left. One whose least calls need more may have that,
+ * since the longest come first. */
+static bool measure_shape(Run *run, const Shape *shape, size_t id, double share_s, double end_s,
+                          Error *error) {
+    Question question;
+    if (!question_pose(&shape->job, NULL, &question, &(Error){0}))
+        return true; /* it does not fit in memory */
+    Pilot pilot = pilot_run(run->machine, &question.towards, PILOT_SHARE * share_s);
+    double needed_s = question_least_s(run, &pilot) + pilot.call_s;
+    if (run_elapsed_s(run) + needed_s > end_s)
+        return true;
+    question.asked.id = id;
+    question.asked.is_brief = true;
+    run->preset.budget_s = run->deadline_s =
+        fmin(end_s, run_elapsed_s(run) + fmax(share_s, 2 * needed_s));
+    run->pilot = &pilot;
+    bool measured = plan_measure(run, &question.asked, 1, error);
+    run->pilot = NULL;
+    return measured;
+}
+
+bool shapes_measure(Run *run, const Recording *recording, Error *error) {
+    static Shape shapes[MOST_SHAPES];
+    size_t count = choose_shapes(run, recording, shapes);
+    double end_s = run->preset.budget_s;
+    run->preset.only_headline = true;
+    run->preset.rounds.cpu = run->preset.rounds.gpu = 3;
+    run->preset.cycles = 2;
+    run->preset.ceilings.most_bytes = 0;
+    bool measured = plan_begin(run, error);
+    for (size_t i = 0; i < count && measured; i++)
+        measured = measure_shape(run, &shapes[i], i,
+                                 (end_s - run_elapsed_s(run)) / (double)(count - i), end_s, error);
+    return plan_end(run, measured, error);
+}

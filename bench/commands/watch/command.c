@@ -1,0 +1,290 @@
+/* watch: judges an unmodified program. */
+#include "cli/command.h"
+#include "cli/folder.h"
+#include "cli/present.h"
+#include "cli/session.h"
+#include "commands/watch/analysis/shapes.h"
+#include "commands/watch/analysis/stand_in.h"
+#include "commands/watch/record/launch.h"
+#include "commands/watch/record/record.h"
+#include "commands/watch/report/gains_text.h"
+#include "storing.h"
+#include "support/streams.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+typedef struct {
+    char **program; /* its command line; NULL if a recording is to be judged */
+    MachineChoices machine;
+    const char *out, *recorded;
+    Format format;
+    double budget_s; /* 0 if not given */
+} WatchOptions;
+
+static bool gpu_is_wanted(const WatchOptions *options) {
+    return !options->recorded && !options->machine.cpu_only && machine_sees_gpu();
+}
+
+/* The environment is the watched program's, and may hold its secrets. */
+static void forget_environment(Results *results) {
+    Fact *facts = results->rows[TABLE_FACTS];
+    size_t kept = 0;
+    for (size_t i = 0; i < results->counts[TABLE_FACTS]; i++)
+        if (strncmp(facts[i].key, "env_", 4) != 0 && !same(facts[i].key, "node_request"))
+            facts[kept++] = facts[i];
+    results->counts[TABLE_FACTS] = kept;
+}
+
+/* Into `folder`, if there is one. */
+static bool measure(const WatchOptions *options, const Recording *recording, const char *folder,
+                    Analysis *measured, Error *error) {
+    Request request = {
+        .seed = DEFAULT_SEED, .budget_s = options->budget_s, .machine = options->machine};
+    Session session;
+    request.machine.cpu_only = !gpu_is_wanted(options) && !options->machine.require_gpu;
+    bool done = session_open(&session, &request, &measured->results, error);
+    session.is_quiet = true;
+    done = done && session_start(&session, &request, PRESET_ONE_CASE, NULL, error);
+    forget_environment(&measured->results);
+    done = done &&
+           (!folder || folder_claim(folder, false, false, &measured->results, NULL, error)) &&
+           shapes_measure(&session.run, recording, error);
+    if (done && !request.machine.cpu_only && !machine_has_gpu(&session.machine))
+        fprintf(stderr, "breakeven: the GPU was not measured: %s.\n", session.machine.no_gpu);
+    if (session.run.wrong_answers > 0)
+        fprintf(stderr,
+                "breakeven: %zu of our own cases gave a wrong answer, and have no time here.\n",
+                session.run.wrong_answers);
+    session_close(&session);
+    return done && analysis_build(measured, error);
+}
+
+/* The latest run gives way to the recorded one of every suite, if it has no forecast for most of
+ * the calls' time and that has. One machine judges all the calls. */
+static bool find_gains(const WatchOptions *options, Gains *gains, Analysis *in_full, Error *error) {
+    Gains other = *gains;
+    if (!gains_find(gains, error))
+        return false;
+    if (options->recorded || gains->unknown_cpu_s <= gains->forecast_cpu_s ||
+        !analysis_open(in_full, folder_recorded_in_full().text, &(Error){0}))
+        return true;
+    other.machine = in_full;
+    bool found = gains_find(&other, error);
+    if (found && other.forecast_cpu_s > other.unknown_cpu_s) {
+        free(gains->sites);
+        *gains = other;
+    } else {
+        free(other.sites);
+    }
+    return found;
+}
+
+/* What was measured on the program's own machine serves, unless --machine names another. */
+static bool present(const WatchOptions *options, Gains gains, const char *folder, FILE *out,
+                    Format format, Error *error) {
+    if (!gains.measured && gains.at_home && analysis_has_gpu(gains.at_home) && !options->recorded)
+        gains.measured = gains.at_home;
+    StandIn *stand_ins = stand_ins_for(gains.recording);
+    if (!stand_ins)
+        return FAIL_MEMORY(error);
+    gains.stand_ins = stand_ins;
+    Analysis in_full = {0};
+    bool found = find_gains(options, &gains, &in_full, error);
+    bool written = found && (!folder || write_gains(&gains, folder, error));
+    bool printed = found && print_gains(out, &gains, format, error);
+    free(gains.sites);
+    free(stand_ins);
+    analysis_close(&in_full);
+    if (written && printed && folder)
+        point_to_page(folder, "watch.html", &(Error){EXIT_DONE, ""});
+    return written && printed;
+}
+
+static bool judge_stored(const WatchOptions *options, const char *folder, const Analysis *machine,
+                         Error *error) {
+    Path stored = path_join(folder, MEASURED_FOLDER);
+    Recording recording;
+    Analysis at_home = {0}, here = {0};
+    Gains gains = {.recording = &recording, .machine = machine};
+    bool judged = recording_read(&recording, folder, error);
+    if (judged && results_exist(stored.text) && analysis_open(&at_home, stored.text, &(Error){0}))
+        gains.at_home = &at_home;
+    if (judged && shapes_matter(&recording) && gpu_is_wanted(options) &&
+        !analysis_has_gpu(&at_home)) {
+        judged = measure(options, &recording, NULL, &here, error);
+        gains.measured = &here;
+    }
+    judged = judged && present(options, gains, options->out ? options->out : folder, our_stdout(),
+                               options->format, error);
+    analysis_close(&here);
+    analysis_close(&at_home);
+    recording_free(&recording);
+    return judged;
+}
+
+static void complain(const char *lead, const Error *error) {
+    text_print_wrapped(stderr, lead, error->message);
+}
+
+/* The standard output is the program's. Data goes there only if it was asked for with no --out. */
+static bool prints_data(const WatchOptions *options) {
+    return options->format != FORMAT_TABLE && !options->out;
+}
+
+/* Into `folder`, if there is one. */
+static bool judge_fresh(const WatchOptions *options, const Analysis *machine,
+                        const Recording *recording, const char *folder, bool measures,
+                        Error *error) {
+    Analysis at_home = {0};
+    Gains gains = {.recording = recording, .machine = machine};
+    if (measures && folder && shapes_matter(recording)) {
+        if (measure(options, recording, path_join(folder, MEASURED_FOLDER).text, &at_home, error))
+            gains.at_home = &at_home;
+        else
+            complain("breakeven: nothing was measured: ", error);
+    }
+    bool judged = present(options, gains, folder, prints_data(options) ? our_stdout() : stderr,
+                          prints_data(options) ? options->format : FORMAT_TABLE, error);
+    analysis_close(&at_home);
+    return judged;
+}
+
+/* Runs in a process of its own, so that a library which crashes or exits there, as under the limits
+ * that were set for the program, cannot change the exit status. */
+static void judge_apart(const WatchOptions *options, const Analysis *machine,
+                        const Recording *recording, const char *folder, bool measures) {
+    Error error = {0};
+    int status = 0;
+    signal(SIGCHLD, SIG_DFL);
+    fflush(NULL);
+    pid_t judge = fork();
+    if (judge == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
+        if (!judge_fresh(options, machine, recording, *folder ? folder : NULL, measures, &error))
+            complain("breakeven: ", &error);
+        else if (fflush(our_stdout()) != 0)
+            fputs("breakeven: cannot write the output\n", stderr);
+        exit(EXIT_DONE);
+    }
+    while (judge > 0 && waitpid(judge, &status, 0) < 0 && errno == EINTR)
+        continue;
+    if ((judge < 0 || status != 0) && *folder) {
+        error_set(&error, EXIT_FAILED,
+                  "the recording is stored, but judging it failed; try "
+                  "`breakeven watch %s`",
+                  folder);
+        complain("breakeven: ", &error);
+    }
+}
+
+static void do_nothing(int signal) {
+    (void)signal;
+}
+
+/* A write that fails must not end `watch`. The program inherits SIG_IGN, but not a handler. */
+static void outlive(int signal) {
+    struct sigaction before;
+    sigaction(signal, NULL, &before);
+    if (before.sa_handler != SIG_IGN)
+        sigaction(signal, &(struct sigaction){.sa_handler = do_nothing}, NULL);
+}
+
+/* So that none of our files takes the number of a closed stream. The program finds it closed. */
+static void fill_closed_streams(void) {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", O_RDWR | O_CLOEXEC);
+}
+
+static void keep(void *store, const Recording *recording, bool is_final) {
+    (is_final ? store_final : store_draft)(store, recording);
+}
+
+/* Once the program has run, the exit status is its own, whatever else goes wrong. */
+static bool watch_program(const WatchOptions *options, const Analysis *machine, Error *error) {
+    Store store = {.out = options->out};
+    if (!store_check(&store, error))
+        return false;
+    fill_closed_streams();
+    outlive(SIGPIPE);
+    outlive(SIGXFSZ);
+    Recording recording;
+    int status = 0;
+    RecordRequest request = {options->program, prints_data(options), keep, &store};
+    if (record_program(&request, &recording, &status, error))
+        judge_apart(options, machine, &recording, store.folder.text, !WIFSIGNALED(status));
+    else if (status != -1)
+        complain("breakeven: ", error);
+    recording_free(&recording);
+    if (status == -1)
+        return false;
+    launch_repeat_signal(status);
+    return status == 0 || FAIL(error, (ExitStatus)WEXITSTATUS(status), "%s", "");
+}
+
+/* Asked in a process of its own, as the driver leaves threads and descriptors behind, and does not
+ * work after a fork. */
+static bool finds_gpu(void) {
+    int status = -1;
+    sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
+    pid_t asker = fork();
+    if (asker == 0)
+        _exit(!machine_sees_gpu());
+    if (asker > 0)
+        waitpid(asker, &status, 0);
+    signal(SIGCHLD, on_child);
+    return status == 0;
+}
+
+static bool watch(void *values, const Arguments *arguments, Error *error) {
+    WatchOptions *options = values;
+    options->program = arguments->program;
+    if (!options->program && arguments->count > 1)
+        return FAIL(error, EXIT_USAGE,
+                    "put -- before the program, and watch's own options before that: `breakeven "
+                    "watch -- %.80s ...`",
+                    arguments->words[0]);
+    if (options->machine.require_gpu && !finds_gpu())
+        return FAIL(error, EXIT_NO_GPU, "a GPU is required, but none was found");
+    Analysis machine;
+    const CpuBuild *build = NULL;
+    if (!machine_choose_build(options->machine.isa, &build, error) ||
+        !folder_open_machine(options->recorded, folder_recorded_in_full(), &machine, error))
+        return false;
+    bool done = options->program ? watch_program(options, &machine, error)
+                                 : judge_stored(options, arguments->words[0], &machine, error);
+    analysis_close(&machine);
+    return done;
+}
+
+static const Flag flags[] = {
+    {"budget", "TIME", "for measuring the shapes that matter, after the program (7.5s)",
+     FLAG_SECONDS, .offset = offsetof(WatchOptions, budget_s)},
+    FLAGS_FOR(WatchOptions, recorded, recorded_flag),
+    FLAGS_FOR(WatchOptions, out, out_flag),
+    FLAGS_FOR(WatchOptions, format, format_flag),
+    FLAGS_FOR(WatchOptions, machine, machine_flags),
+    {0},
+};
+
+const Command watch_command = {
+    .name = "watch",
+    .arguments = "-- PROGRAM...",
+    .summary = "see what an unmodified program would gain; or with a DIR, judge its recording",
+    .examples = "  breakeven watch -- python3 examples/pca.py\n"
+                "  breakeven watch --out results/weather -- ./weather 200\n"
+                "  breakeven watch results/weather --machine data/machines/h200 --format json\n",
+    .examples_in_overview = true,
+    .flags = {.flags = flags},
+    .options_bytes = sizeof(WatchOptions),
+    .fewest_words = 1,
+    .most_words = MOST_WORDS,
+    .takes_program = true,
+    .act = watch,
+};

@@ -1,0 +1,171 @@
+#include "gather.h"
+
+#include "commands/watch/routines.h"
+#include "io/dtype.h"
+#include "sampled.h"
+#include "symbols.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+static size_t sites_of(const Board *board) {
+    return at_most(PEEK(board->site_count), MOST_SITES);
+}
+
+typedef struct {
+    char text[sizeof(BoardModule)];
+} ModulePath;
+
+static ModulePath path_of(const Board *board, size_t module) {
+    ModulePath path = {""};
+    if (module >= 1 && module <= MOST_MODULES)
+        APPEND(path.text, "%.*s", (int)sizeof board->modules->path,
+               board->modules[module - 1].path);
+    return path;
+}
+
+/* A transform of fewer than three dimensions has zeros for the rest. */
+static Short sizes_in_words(const char *letters, const SiteKey *key) {
+    Short text = {""};
+    for (; *letters && (key->routine != ROUTINE_TRANSFORM || size_named(*letters, key->sizes));
+         letters++)
+        APPEND(text.text, "%s%" PRIu64, text.text[0] ? "x" : "", size_named(*letters, key->sizes));
+    return text;
+}
+
+/* A complex multiply-add is four real ones. The solvers' problems are square, with one right side.
+ */
+static double factor_of(const Routine *routine, const SiteKey *key) {
+    double m = (double)key->sizes[0], n = (double)key->sizes[1],
+           more_sides = fmax(0, (double)key->sizes[2] - 1);
+    double factor = key->routine >= FIRST_ALGEBRA && strchr("cz", key->precision) ? 4 : 1;
+    if (routine->operation == OPERATION_LU)
+        return factor * ((3 * fmax(m, n) / fmin(m, n) - 1) / 2 + 3 * more_sides / n);
+    return routine->operation == OPERATION_CHOLESKY ? factor * (1 + 6 * (double)key->sizes[2] / n)
+                                                    : factor;
+}
+
+static BeDtype dtype_for(const SiteKey *key) {
+    if (key->routine == ROUTINE_SORT)
+        return key->sizes[2] == 4 ? BE_U32 : key->sizes[2] == 8 ? BE_U64 : 0;
+    return key->precision == 's' || key->precision == 'c' ? BE_F32 : BE_F64;
+}
+
+static void describe_call(const BoardSite *seen, Site *site) {
+    const SiteKey *key = &seen->key;
+    const Routine *routine = &routines[0];
+    while (routine[1].name && routine < routines + key->routine)
+        routine++;
+    SET_TEXT(site->name, "%.*s", (int)sizeof key->name, key->name);
+    site->by_numpy = seen->by_numpy;
+    if (key->routine == 0)
+        return;
+    site->bytes_in = (double)seen->bytes_in;
+    site->bytes_out = (double)seen->bytes_out;
+    site->new_bytes_in = (double)seen->new_bytes_in;
+    site->new_bytes_out = (double)seen->new_bytes_out;
+    SET_TEXT(site->shape, "%s%s", key->exactness == SHAPE_ROUNDED ? "about " : "",
+             key->exactness == SHAPE_UNKNOWN ? "various"
+                                             : sizes_in_words(routine->shape, key).text);
+    if (key->batch > 1)
+        APPEND(site->shape, " batch=%" PRIu64, key->batch);
+    if (key->job)
+        APPEND(site->shape, " %s", key->job == 'N' ? "vectors=no" : SHAPE_ALL_VECTORS);
+    bool is_empty = key->sizes[key->routine == ROUTINE_SORT] == 0;
+    for (const char *letter = routine->problem; *letter && key->routine != ROUTINE_TRANSFORM;
+         letter++)
+        is_empty |= size_named(*letter, key->sizes) == 0;
+    /* Our SVD is the thin one, which for a long matrix is far less work. */
+    if (is_empty || key->job == 'A' || !dtype_for(key))
+        return;
+    site->operation = routine->operation;
+    SET_TEXT(site->dtype, "%s", dtype_of(dtype_for(key))->name);
+    SET_TEXT(site->problem, "%s", sizes_in_words(routine->problem, key).text);
+    site->batch = key->batch;
+    site->factor = factor_of(routine, key);
+}
+
+/* One site for each of the board's, in its order. */
+static bool copy_sites(const Lookout *lookout, size_t count, Recording *recording, Error *error) {
+    const Board *board = lookout->board;
+    for (size_t i = 0; i < count; i++) {
+        const BoardSite *seen = &board->sites[i];
+        Site site = site_blank(site_is_region(seen) ? SITE_REGION : SITE_LIBRARY);
+        site.calls = seen->calls;
+        site.threads = seen->threads;
+        site.summed_s = (double)seen->nanoseconds * 1e-9;
+        site.cpu_s = site.summed_s * lookout_share_of(lookout, i);
+        SET_TEXT(site.library, "%s", path_of(board, seen->key.module).text);
+        if (!site_is_region(seen))
+            describe_call(seen, &site);
+        if (!recording_add(recording, &site, error))
+            return false;
+    }
+    return true;
+}
+
+/* A call within a region takes its share of that region's time with it. If the looks only ever
+ * found one thread in it, the others are taken to wait. Otherwise it is a part of each thread's
+ * work. */
+static void share_within_regions(const Lookout *lookout, Recording *recording) {
+    for (size_t i = 0; i < recording->count; i++) {
+        size_t outer = lookout->board->sites[i].key.region;
+        if (outer == 0 || outer > recording->count)
+            continue;
+        Site *call = &recording->sites[i], *region = &recording->sites[outer - 1];
+        call->threads = region->threads;
+        if (lookout->overlaps[i].looks == 0 || lookout->overlaps[i].by_several)
+            call->cpu_s = call->summed_s / fmax(1, (double)region->threads) *
+                          lookout_share_of(lookout, outer - 1);
+        call->cpu_s = fmin(region->cpu_s, call->cpu_s);
+        region->cpu_s -= call->cpu_s;
+    }
+}
+
+static void name_regions(const Board *board, bool looks_up, Recording *recording) {
+    static uint64_t addresses[MOST_SITES];
+    static size_t places[MOST_SITES];
+    static Name names[MOST_SITES];
+    for (size_t module = 0; module <= at_most(board->module_count, MOST_MODULES); module++) {
+        size_t count = 0;
+        for (size_t i = 0; i < recording->count; i++) {
+            places[count] = i;
+            addresses[count] = board->sites[i].key.sizes[0];
+            count +=
+                recording->sites[i].kind == SITE_REGION && board->sites[i].key.module == module;
+        }
+        if (count > 0)
+            name_lines(path_of(board, module).text, addresses, count, looks_up, names);
+        for (size_t i = 0; i < count; i++)
+            SET_TEXT(recording->sites[places[i]].name, "%s", names[i].text);
+    }
+}
+
+/* The shares of calls that overlap come from samples, and may add up to a little too much. */
+static void fit_to_wall_time(Recording *recording) {
+    size_t kept = 0;
+    double total_s = 0;
+    for (size_t i = 0; i < recording->count; i++) {
+        recording->sites[kept] = recording->sites[i];
+        total_s += recording->sites[i].cpu_s;
+        kept += recording->sites[i].calls > 0;
+    }
+    recording->count = kept;
+    for (size_t i = 0; i < kept && total_s > recording->program.wall_s; i++)
+        recording->sites[i].cpu_s *= recording->program.wall_s / total_s;
+}
+
+bool gather_sites(const Launch *launch, bool is_final, Recording *recording, Error *error) {
+    const Board *board = launch->lookout.board;
+    if (!copy_sites(&launch->lookout, sites_of(board), recording, error))
+        return false;
+    share_within_regions(&launch->lookout, recording);
+    name_regions(board, is_final, recording);
+    fit_to_wall_time(recording);
+    if (is_final && launch->profile &&
+        !sampled_add(launch->profile, &launch->lookout, recording, error))
+        return false;
+    recording_tidy(recording);
+    return true;
+}

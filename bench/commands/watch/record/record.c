@@ -1,0 +1,85 @@
+#include "record.h"
+
+#include "commands/watch/command_names.h"
+#include "gather.h"
+#include "support/host.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+typedef struct {
+    const RecordRequest *request;
+    Watched program;
+} Progress;
+
+/* So that something is left if `watch` itself is killed. */
+static void keep_so_far(const Launch *launch) {
+    const Progress *progress = launch->context;
+    Recording recording = {.program = progress->program};
+    Error ignored;
+    recording.program.wall_s = launch_elapsed_s(launch);
+    SET_TEXT(recording.program.ending, "was still running");
+    if (gather_sites(launch, false, &recording, &ignored))
+        progress->request->keep(progress->request->context, &recording, false);
+    recording_free(&recording);
+}
+
+static Watched describe_command(char *const *command) {
+    Watched program = {.format = RECORDING_FORMAT, .has_only_names = true};
+    time_t now = time(NULL);
+    struct tm parts;
+    SET_TEXT(program.command, "%s", command_names((const char *const *)command).text);
+    strftime(program.date, sizeof program.date, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
+    SET_TEXT(program.cpu, "%s", host_cpu_model().text);
+    return program;
+}
+
+static bool is_setuid(const char *name) {
+    struct stat status;
+    return stat(strchr(name, '/') ? name : path_of_command(name, false).text, &status) == 0 &&
+           status.st_mode & (S_ISUID | S_ISGID);
+}
+
+static void note_ending(const Launch *launch, Watched *program) {
+    const Board *board = launch->lookout.board;
+    program->wall_s = launch->wall_s;
+    program->is_sampled = launch->profile && launch->profile->ring_count > 0;
+    if (WIFSIGNALED(launch->status))
+        SET_TEXT(program->ending, "was ended by signal %d", WTERMSIG(launch->status));
+    else if (launch->status != 0)
+        SET_TEXT(program->ending, "ended with status %d", WEXITSTATUS(launch->status));
+    if (program->sight == SIGHT_FULL && board->lacked_room)
+        program->sight = SIGHT_NO_ROOM;
+    if (program->sight == SIGHT_FULL && board->programs == 0)
+        program->sight = is_setuid(launch->command[0]) ? SIGHT_SETUID : SIGHT_STATIC;
+    if (program->sight == SIGHT_FULL && board->overflowed)
+        program->sight = SIGHT_PARTIAL;
+    if (!launch->profile)
+        return;
+    program->beside_s = profile_beside_s(launch->profile);
+    double unwatched_s = (double)launch->profile->unwatched / SAMPLES_A_SECOND;
+    if (program->sight == SIGHT_FULL && unwatched_s > fmax(0.05, program->wall_s / 10))
+        program->sight = SIGHT_NOT_CHILDREN;
+}
+
+bool record_program(const RecordRequest *request, Recording *recording, int *status, Error *error) {
+    Progress progress = {request, describe_command(request->command)};
+    progress.program.sight = launch_trial() ? SIGHT_FULL : SIGHT_NO_PROBE;
+    progress.program.is_sampled = true;
+    Launch launch = {request->command, .lacks_probe = progress.program.sight == SIGHT_NO_PROBE,
+                     .needs_stdout = request->needs_stdout, .now_and_then = keep_so_far,
+                     .context = &progress};
+    *recording = (Recording){.program = progress.program};
+    bool recorded = launch_run(&launch, error);
+    *status = recorded ? launch.status : -1;
+    if (recorded)
+        note_ending(&launch, &recording->program);
+    recorded = recorded && gather_sites(&launch, true, recording, error);
+    if (recorded)
+        request->keep(request->context, recording, true);
+    launch_close(&launch);
+    return recorded;
+}

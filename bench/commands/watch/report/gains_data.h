@@ -1,0 +1,13 @@
+/* The answer to `watch`, for scripts. docs/watch.md describes its keys. */
+#ifndef WATCH_REPORT_GAINS_DATA_H
+#define WATCH_REPORT_GAINS_DATA_H
+
+#include "commands/watch/analysis/gains.h"
+#include "report/table.h"
+
+/* CSV has the sites alone. */
+bool print_gains_data(FILE *out, const Gains *gains, Format format, Error *error);
+/* "measured", "estimate", or NULL where nothing was forecast. */
+const char *basis_of(const Gain *gain);
+
+#endif

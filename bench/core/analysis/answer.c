@@ -1,0 +1,106 @@
+#include "answer.h"
+
+#include "core/analysis/curves/between.h"
+#include "core/analysis/curves/tuned.h"
+
+#include <math.h>
+
+/* Staged copies are often the quicker, but their slots take long to set up. Tuned copies that are
+ * read between two sizes belong to neither mode. */
+static Mode mode_over_calls(const Point *point, double calls) {
+    const Result *plain = point->best[MODE_PAGEABLE], *staged = point->best[MODE_STAGED],
+                 *tuned = point->best[MODE_TUNED];
+    if (!tuned)
+        return MODE_PAGEABLE;
+    if (calls > 0 && plain && staged)
+        return tuned_choice(exp(result_over_calls(plain, calls).log_mean),
+                            exp(result_over_calls(staged, calls).log_mean));
+    return tuned == point->best[tuned->timing->key.mode] ? tuned->timing->key.mode : MODE_TUNED;
+}
+
+/* Without tuned copies, a win stands, and so does a loss that no copies at all would turn. */
+static bool is_settled(const Answer *answer, Estimate cpu) {
+    const Result *kept = answer->point->best[MODE_RESIDENT];
+    if (answer->point->best[MODE_TUNED] || answer->winner == WINNER_GPU)
+        return true;
+    return kept &&
+           winner_of(estimate_interval(estimate_ratio(cpu, result_over_calls(kept, answer->calls))),
+                     1) == WINNER_CPU;
+}
+
+static void judge(Answer *answer) {
+    Estimate cpu = result_over_calls(answer->cpu, answer->calls);
+    answer->cpu_s = estimate_interval(cpu);
+    answer->gpu_s = answer->speedup = (Interval){NAN, NAN, NAN};
+    answer->cause = cause_of(&answer->analysis->model, answer->point, answer->mode);
+    if (!answer->gpu)
+        return;
+    Estimate gpu = result_over_calls(answer->gpu, answer->calls);
+    answer->gpu_s = estimate_interval(gpu);
+    answer->speedup = estimate_interval(estimate_ratio(cpu, gpu));
+    answer->winner = winner_of(answer->speedup, 1);
+    if (!is_settled(answer, cpu)) {
+        answer->winner = WINNER_NONE;
+        answer->cause = CAUSE_UNKNOWN;
+        return;
+    }
+    /* Start-up is the cause if it turns the verdict, or if there is no warm call to speak of. */
+    bool wins_warm = winner_of(answer->point->speedup[MODE_TUNED], 1) == WINNER_GPU ||
+                     winner_of(answer->point->speedup[answer->mode], 1) == WINNER_GPU;
+    bool mostly_start = answer->gpu_s.value > 2 * answer->gpu->warm_s;
+    if ((wins_warm && answer->winner != WINNER_GPU) || (answer->calls == 1 && mostly_start))
+        answer->cause = CAUSE_START_UP;
+}
+
+/* Each reason is given once. */
+static bool fail_without_cpu(const Analysis *analysis, Error *error) {
+    const Timing *timings = analysis->results.rows[TABLE_TIMINGS];
+    error_set(error, EXIT_FAILED, "no CPU variant gave a valid answer");
+    for (size_t i = 0; i < analysis->results.counts[TABLE_TIMINGS]; i++)
+        if (timings[i].key.side == BE_CPU && timings[i].status == STATUS_NOT_APPLICABLE &&
+            !strstr(error->message, timings[i].note))
+            APPEND(error->message, ". %s", timings[i].note);
+    return false;
+}
+
+Answer answer_at(const Analysis *analysis, const Workload *workload, const Curve *curve,
+                 const Point *point, const Result *cpu, double calls) {
+    Mode mode = mode_over_calls(point, calls);
+    Answer answer = {.analysis = analysis,
+                     .workload = workload,
+                     .point = point,
+                     .curve = curve,
+                     .mode = mode,
+                     .cpu = cpu,
+                     .gpu = point->best[mode],
+                     .calls = calls,
+                     .crossing = curve->crossings[MODE_TUNED]};
+    judge(&answer);
+    return answer;
+}
+
+bool answer_find(const Analysis *analysis, const Workload *workload, double calls, Answer *answer,
+                 Error *error) {
+    const Timing *first = analysis->results.rows[TABLE_TIMINGS];
+    const Curve *own = analysis->curves.curves;
+    const Point *point =
+        analysis->curves.curve_count ? curve_at(own, key_position(&first->key, own->axis)) : NULL;
+    if (!point || !point->best[MODE_HOST])
+        return fail_without_cpu(analysis, error);
+    *answer =
+        answer_at(analysis, workload, own, point, cpu_chosen(point, (CpuChoice){0, calls}), calls);
+    const char *option = workload->contrast.option;
+    FOR_EACH_CURVE (curve, analysis) {
+        if (curve->key.situation != own->key.situation)
+            answer->situations[curve->key.situation] = curve_last(curve, MODE_PAGEABLE);
+        else if (curve->key.keep != own->key.keep)
+            answer->with_model_kept = curve_last(curve, MODE_PAGEABLE);
+        else if (option &&
+                 !same(key_option(&curve->key, option).text, key_option(&own->key, option).text))
+            answer->contrasted = curve_last(curve, MODE_RESIDENT);
+        else if (curve->point_count > 0)
+            answer->curve = curve;
+    }
+    answer->crossing = answer->curve->crossings[MODE_TUNED];
+    return true;
+}

@@ -1,0 +1,106 @@
+/* One sweep's results, with the best of each side at each point. */
+#ifndef ANALYSIS_CURVES_CURVE_H
+#define ANALYSIS_CURVES_CURVE_H
+
+#include "core/results/results.h"
+#include "core/results/statistics.h"
+
+/* One case, over all its rounds. */
+typedef struct {
+    const Timing *timing; /* its first round */
+    size_t rounds;
+    Drift drift;
+    double scatter;    /* the variance of a round's logarithm */
+    Estimate warm;     /* a call, once all is under way */
+    double warm_s;     /* its mean */
+    double quickest_s; /* the same, in its quickest round */
+    /* `warm`; or if the key has `calls`, their mean, with the one-off costs shared out. */
+    Estimate estimate;
+    Interval time_s;
+} Result;
+
+typedef struct {
+    size_t position; /* along the curve's axis */
+    const Result *results;
+    size_t result_count;
+    const Result *best[MODE_SLOTS]; /* NULL where nothing valid was measured */
+    Interval speedup[MODE_SLOTS];   /* the best CPU's time / the best GPU's; NaN without both */
+} Point;
+
+typedef enum {
+    OUTCOME_NONE, /* no point has both sides */
+    OUTCOME_CROSSES,
+    OUTCOME_ALWAYS,
+    OUTCOME_NEVER,
+    OUTCOME_SEVERAL,
+    OUTCOME_UNCLEAR,
+} Outcome;
+
+/* For `crosses`, the CPU clearly wins at `low` and the GPU at `high`, alone or steadied by their
+ * neighbours, with only ties between, and the CPU does not clearly win again. For `several` they
+ * enclose all changes of the lead. For `unclear` they enclose the ties, and for `always` and
+ * `never` the measured range. */
+typedef struct {
+    Outcome outcome;
+    size_t low, high;
+    double best_guess; /* for `crosses`: where the line between two measured points passes 1 */
+} Crossing;
+
+/* A stored row, whatever its status, at its place along a curve. */
+typedef struct {
+    struct Curve *curve;
+    size_t position;
+    const Timing *timing;
+} CurveRow;
+
+typedef struct Curve {
+    CaseKey key; /* of the problem: what stays fixed along it */
+    Short name;  /* the workload, and whatever tells this from its other curves */
+    const char *axis, *unit;
+    Suite suite;
+    unsigned traits;
+    const Point *points;
+    size_t point_count;
+    const CurveRow *rows; /* by position, method and round */
+    size_t row_count;
+    double first_s, last_s; /* when they were measured; NaN if they do not say */
+    Crossing crossings[MODE_SLOTS];
+    /* The same sweep in each situation, itself included, where the results have the hot one. */
+    const struct Curve *situations[SITUATION_COUNT];
+} Curve;
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name being declared */
+#define FOR_EACH_POINT(point, curve)                                                               \
+    for (const Point *point = (curve)->points;                                                     \
+         (curve)->point_count && point < (curve)->points + (curve)->point_count; point++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* A probe tests a claim, and is no job that anyone would port. */
+static inline bool curve_is_probe(const Curve *curve) {
+    return curve->traits & TRAIT_PROBE;
+}
+
+/* It came after the hot sweep to show how far that one's break-evens move, and covers only those.
+ */
+static inline bool curve_is_aside(const Curve *curve) {
+    return curve->situations[SITUATION_HOT] && curve->situations[SITUATION_HOT] < curve;
+}
+
+/* The last point with both sides in this mode; or for MODE_HOST, with the CPU. NULL if none. */
+const Point *curve_last(const Curve *curve, Mode mode);
+const Point *curve_at(const Curve *curve, size_t position);
+const Result *curve_best(const Curve *curve, size_t position, Mode mode);
+
+/* The quickest result in a mode, on that rung and with that thread count (or 0 for any). */
+const Result *point_find(const Point *point, Mode mode, Rung rung, size_t threads);
+/* Whether it has both sides, and is not one of the points that crowd around a crossing. */
+bool point_is_surveyed(const Point *point);
+
+/* The second may be NULL. */
+bool result_is_better(const Result *a, const Result *b);
+/* The mean over that many calls, with the one-off costs shared out. For 0 or NaN, as it is. */
+Estimate result_over_calls(const Result *result, double calls);
+/* NaN if either is NULL. */
+Interval result_ratio(const Result *numerator, const Result *denominator);
+
+#endif

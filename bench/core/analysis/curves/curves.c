@@ -1,0 +1,215 @@
+#include "curves.h"
+
+#include "curve_names.h"
+#include "neighbours.h"
+#include "support/macros.h"
+#include "support/memory.h"
+#include "tuned.h"
+
+#include <math.h>
+#include <search.h>
+#include <stdlib.h>
+
+enum { MOST_CURVES = 1000 };
+
+static Curve curve_of(const Timing *timing) {
+    const char *axis = timing_axis(timing);
+    Curve curve = {
+        key_of_sweep(&timing->key, axis), .axis = axis,   .unit = axis, .suite = timing->suite,
+        .traits = timing->traits,         .first_s = NAN, .last_s = NAN};
+    const char *unit = same(axis, "size") ? timing->size_unit : timing->axis_unit;
+    if (*unit)
+        curve.unit = unit;
+    return curve;
+}
+
+int curves_compare(const void *left, const void *right) {
+    const Curve *a = left, *b = right;
+    return FIRST_ORDER(key_compare_problems(&a->key, &b->key), strcmp(a->axis, b->axis));
+}
+
+/* The array has room for one more than the limit, where a curve stands while it is looked up. */
+static bool place_row(Curves *curves, void **tree, CurveRow *row, Error *error) {
+    Curve *next = &curves->curves[curves->curve_count];
+    *next = curve_of(row->timing);
+    Curve **found = (Curve **)tsearch(next, tree, curves_compare);
+    if (!found)
+        return FAIL_MEMORY(error);
+    row->curve = *found;
+    row->position = key_position(&row->timing->key, next->axis);
+    row->curve->row_count++;
+    row->curve->first_s = fmin(row->curve->first_s, row->timing->at_s);
+    row->curve->last_s = fmax(row->curve->last_s, row->timing->at_s);
+    curves->curve_count += *found == next;
+    return curves->curve_count <= MOST_CURVES ||
+           FAIL(error, EXIT_USAGE, "the results hold more than the limit of %d sweeps",
+                MOST_CURVES);
+}
+
+static int compare_cases(const CurveRow *a, const CurveRow *b) {
+    return FIRST_ORDER(ORDER(a->curve, b->curve), ORDER(a->position, b->position),
+                       key_compare_methods(&a->timing->key, &b->timing->key));
+}
+
+static int compare_rows(const void *left, const void *right) {
+    const CurveRow *a = left, *b = right;
+    return FIRST_ORDER(compare_cases(a, b), ORDER(a->timing->round, b->timing->round));
+}
+
+static double scatter_of(const Interval *rounds, size_t count, double log_mean) {
+    double squares = 0;
+    for (size_t i = 0; i < count; i++)
+        squares += pow(log(rounds[i].value) - log_mean, 2);
+    return count > 1 ? squares / (double)(count - 1) : 0;
+}
+
+static void settle(Result *result, Estimate warm) {
+    result->estimate = warm;
+    result->estimate = result_over_calls(result, (double)result->timing->key.calls);
+    result->time_s = estimate_interval(result->estimate);
+}
+
+/* Rows that do not say when they were taken come from a plan that gave every case alike a few
+ * rounds, far apart. They keep the intervals of that plan. */
+static bool is_dated(const Result *result) {
+    return !isnan(result->timing->at_s);
+}
+
+static size_t batch_of(const CurveRow *row) {
+    double share =
+        (row->timing->at_s - row->curve->first_s) / (row->curve->last_s - row->curve->first_s);
+    return share > 0 ? (size_t)fmin(share * BATCHES, BATCHES - 1) : 0;
+}
+
+/* A case has no result if it ever gave a wrong answer, or if its first round has been deleted. */
+static bool merge_rounds(const CurveRow *rows, size_t count, Result *result) {
+    Interval rounds[MOST_ROUNDS] = {0};
+    size_t batches[MOST_ROUNDS] = {0};
+    *result = (Result){.quickest_s = INFINITY};
+    for (size_t i = 0; i < count; i++) {
+        const Timing *timing = rows[i].timing;
+        if (timing->status == STATUS_WRONG)
+            return false;
+        if (timing->status != STATUS_OK || result->rounds == MOST_ROUNDS)
+            continue;
+        if (result->rounds == 0)
+            result->timing = timing;
+        result->quickest_s = fmin(result->quickest_s, timing->median_s);
+        batches[result->rounds] = batch_of(&rows[i]);
+        rounds[result->rounds++] = (Interval){timing->median_s, timing->low_s, timing->high_s};
+    }
+    if (result->rounds == 0 || rows->timing->round > 0)
+        return false;
+    if (is_dated(result))
+        result->warm = estimate_from_batches(rounds, batches, result->rounds, &result->drift);
+    else
+        result->warm = estimate_from_rounds(rounds, result->rounds);
+    result->warm_s = exp(result->warm.log_mean);
+    result->scatter = scatter_of(rounds, result->rounds, result->warm.log_mean);
+    settle(result, result->warm);
+    return true;
+}
+
+static void fill_points(Curves *curves, const CurveRow *rows, size_t count) {
+    Point *point = NULL, *next_point = curves->points;
+    Result *result = curves->results;
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && compare_cases(&rows[first], &rows[end]) == 0)
+            end++;
+        if (!merge_rounds(rows + first, end - first, result))
+            continue;
+        Curve *curve = rows[first].curve;
+        if (curve->point_count == 0)
+            curve->points = next_point;
+        if (!point || curve->point_count == 0 || point->position != rows[first].position) {
+            point = next_point++;
+            *point = (Point){.position = rows[first].position, .results = result};
+            curve->point_count++;
+        }
+        if (result_is_better(result, point->best[result->timing->key.mode]))
+            point->best[result->timing->key.mode] = result;
+        point->result_count++;
+        result++;
+    }
+}
+
+static void judge_points(Curves *curves, const Curve *curve) {
+    FOR_EACH_POINT (seen, curve) {
+        Point *point = &curves->points[seen - curves->points];
+        FOR_EACH_MODE (mode, ANY_MODE)
+            if (point->best[mode] && is_dated(point->best[mode]))
+                settle(&curves->results[point->best[mode] - curves->results],
+                       neighbours_estimate(curve, point, mode));
+        FOR_EACH_MODE (mode, ANY_MODE)
+            point->speedup[mode] = result_ratio(point->best[MODE_HOST], point->best[mode]);
+    }
+    if (curve->point_count > 0)
+        tuned_fill(&curves->points[curve->points - curves->points], curve->point_count);
+}
+
+static void link_situations(Curve *curve, void *const *tree) {
+    Curve wanted = *curve;
+    for (Situation situation = 0; situation < SITUATION_COUNT; situation++) {
+        wanted.key.situation = situation;
+        Curve *const *found = (Curve *const *)tfind(&wanted, tree, curves_compare);
+        if (!found && situation == SITUATION_HOT)
+            return;
+        curve->situations[situation] = found ? *found : NULL;
+    }
+}
+
+bool curves_build(const Timing *timings, size_t count, Curves *curves, Error *error) {
+    CurveRow *rows = calloc(count + 1, sizeof *rows);
+    void *tree = NULL;
+    *curves = (Curves){calloc(MOST_CURVES + 1, sizeof(Curve)), 0, calloc(count + 1, sizeof(Point)),
+                       calloc(count + 1, sizeof(Result)), rows};
+    bool built =
+        (rows && curves->curves && curves->points && curves->results) || FAIL_MEMORY(error);
+    for (size_t i = 0; i < count && built; i++) {
+        rows[i].timing = &timings[i];
+        built = place_row(curves, &tree, &rows[i], error);
+    }
+
+    if (built) {
+        qsort(rows, count, sizeof *rows, compare_rows);
+        fill_points(curves, rows, count);
+        curves_name(curves->curves, curves->curve_count);
+        for (Curve *curve = curves->curves; curve < curves->curves + curves->curve_count; curve++) {
+            curve->rows = rows;
+            rows += curve->row_count;
+            judge_points(curves, curve);
+            link_situations(curve, &tree);
+            FOR_EACH_SLOT (mode, ON_GPU)
+                curve->crossings[mode] = crossing_find(curve, mode, 1, 0);
+        }
+    } else {
+        curves_free(curves);
+    }
+    tdestroy(tree, memory_leave);
+    return built;
+}
+
+void curves_free(Curves *curves) {
+    free(curves->curves);
+    free(curves->points);
+    free(curves->results);
+    free(curves->rows);
+    *curves = (Curves){0};
+}
+
+static bool is_wanted(const Curve *curve, Wanted wanted) {
+    const CaseKey *key = &curve->key;
+    unsigned traits = wanted.traits | TRAIT_OWN_SWEEP;
+    return (curve->traits & traits) == traits && key->keep == KEEP_NONE && key->calls == 0 &&
+           key->situation == SITUATION_HOT &&
+           (!wanted.workload || same(key->workload, wanted.workload)) &&
+           (!wanted.dtype || key->dtype == wanted.dtype) &&
+           (!wanted.option || same(key_option(key, wanted.option).text, wanted.value));
+}
+
+const Curve *curves_find(const Curves *curves, Wanted wanted) {
+    for (size_t i = 0; i < curves->curve_count; i++)
+        if (curves->curves[i].point_count > 0 && is_wanted(&curves->curves[i], wanted))
+            return &curves->curves[i];
+    return NULL;
+}

@@ -1,0 +1,33 @@
+/* A sweep cut into stretches, by who wins there. */
+#ifndef ANALYSIS_CURVES_ZONES_H
+#define ANALYSIS_CURVES_ZONES_H
+
+#include "curve.h"
+
+typedef enum {
+    ZONE_CPU,
+    ZONE_KEPT,    /* the GPU wins only with the data kept there */
+    ZONE_COPIES,  /* it wins with tuned copies paid */
+    ZONE_UNCLEAR, /* too close to call */
+    ZONE_KINDS,
+} ZoneKind;
+
+typedef struct {
+    ZoneKind kind;
+    double from, to; /* positions */
+} Zone;
+
+enum { MOST_CHANGES = 16 };
+typedef struct {
+    Zone zones[2 * MOST_CHANGES];
+    size_t count;
+} Zones;
+
+/* They cover what was measured both with copies and with the data kept. A zone ends at a
+ * break-even's best guess, or else halfway between two points with different winners. */
+Zones zones_of(const Curve *curve);
+
+/* The CPU's best time for a call there, read between the measured points. */
+double cpu_time_at(const Curve *curve, double position);
+
+#endif

@@ -1,0 +1,27 @@
+/* How near the estimates come to what a run measured. */
+#ifndef ANALYSIS_MODEL_ACCURACY_H
+#define ANALYSIS_MODEL_ACCURACY_H
+
+#include "core/analysis/analysis.h"
+#include "forecast.h"
+
+/* The estimate is held against each measured case of these curves. */
+bool curve_tests_forecast(const Curve *curve);
+
+typedef struct {
+    size_t cases, in_range;
+    size_t clear_cases, right_winners; /* of those whose true ratio is beyond 1.5 either way */
+    double median_error;               /* |estimated / measured - 1| */
+    double median_bias; /* the same with its sign: below 0, the estimates flatter the GPU */
+} Accuracy;
+
+/* Every curve, unless one of these is given. */
+typedef struct {
+    const Curve *curve;
+    Suite suite;
+} Scope;
+
+/* In one mode, or with MODE_HOST in all that copy. */
+Accuracy forecast_accuracy(const Analysis *analysis, Scope scope, Mode mode);
+
+#endif

@@ -1,0 +1,119 @@
+#include "machine_model.h"
+
+#include "core/analysis/curves/reading.h"
+#include "io/dtype.h"
+
+#include <math.h>
+
+double ceiling_of(const MachineModel *model, BeSide side, const char *name, size_t threads,
+                  double least_bytes) {
+    const Ceiling *ceilings = model->ceilings, *largest = NULL;
+    double highest = NAN;
+    for (size_t i = 0; i < model->ceiling_count; i++) {
+        const Ceiling *ceiling = &ceilings[i];
+        if (ceiling->side != side || !same(ceiling->name, name) ||
+            (threads && ceiling->threads != threads))
+            continue;
+        if ((double)ceiling->bytes >= least_bytes)
+            highest = fmax(highest, ceiling->value);
+        if (!largest || ceiling->bytes > largest->bytes ||
+            (ceiling->bytes == largest->bytes && ceiling->value > largest->value))
+            largest = ceiling;
+    }
+    return isnan(highest) && largest ? largest->value : highest;
+}
+
+double peak_flops(const MachineModel *model, BeSide side, BeDtype dtype) {
+    const char *name = dtype_of(dtype)->name;
+
+    return fmax(ceiling_of(model, side, name, 0, 0),
+                ceiling_of(model, side, short_text("%s-matrix", name).text, 0, 0));
+}
+
+/* The link probe's time with this many bytes each way. */
+static double probe_s(const MachineModel *model, Mode mode, double bytes) {
+    const Curve *probe = model->link_probe;
+    Reading reading = {.size = bytes};
+    if (!probe || probe->point_count < 4)
+        return NAN;
+    FOR_EACH_POINT (point, probe)
+        if (point->best[mode])
+            reading_offer(&reading, point->best[mode]->timing->bytes_in, point->best[mode]->warm_s);
+    return reading_value(reading);
+}
+
+/* One copy and a wait, from the ceilings. */
+static double link_s(const MachineModel *model, const char *direction, Mode mode, double bytes) {
+    const Ceiling *ceilings = model->ceilings;
+    Short name = short_text("%s-%s", direction, modes[mode].name);
+    Reading reading = {.size = bytes};
+    for (size_t i = 0; i < model->ceiling_count; i++)
+        if (same(ceilings[i].name, name.text))
+            reading_offer(&reading, fmax(1, (double)ceilings[i].bytes),
+                          fmax(1, (double)ceilings[i].bytes) / ceilings[i].value);
+    return reading_value(reading);
+}
+
+/* Without the probe, the ceilings know plain and pinned copies. */
+double round_trip_s(const MachineModel *model, Mode mode, double bytes) {
+    double trip_s = probe_s(model, mode, bytes) - probe_s(model, MODE_RESIDENT, bytes);
+    if (isnan(trip_s) && mode == modes[mode].one_way)
+        trip_s =
+            link_s(model, "up", mode, bytes) + link_s(model, "down", mode, bytes) - model->launch_s;
+    return trip_s < 0 ? 0 : trip_s;
+}
+
+double link_ceiling_s(const MachineModel *model, double bytes_in, double bytes_out, bool at_once) {
+    double up_s = bytes_in / ceiling_of(model, BE_GPU, "up-pinned", 0, 0);
+    double down_s = bytes_out / ceiling_of(model, BE_GPU, "down-pinned", 0, 0);
+    return at_once ? fmax(up_s, down_s) : up_s + down_s;
+}
+
+/* The bytes that have a match in the other direction go as in the probe. The rest go one way. */
+double copies_s(const MachineModel *model, Mode mode, double bytes_in, double bytes_out) {
+    double fewer = fmin(bytes_in, bytes_out), more = fmax(bytes_in, bytes_out);
+    Mode one_way = modes[mode].one_way;
+    double up_s = link_s(model, "up", one_way, more), down_s = link_s(model, "down", one_way, more);
+    double share =
+        isnan(up_s + down_s) ? 0.5 : (bytes_in == more ? up_s : down_s) / (up_s + down_s);
+    if (!mode_has(mode, MOVES_DATA) || more == 0)
+        return 0;
+    return round_trip_s(model, mode, fewer) +
+           share * (round_trip_s(model, one_way, more) - round_trip_s(model, one_way, fewer));
+}
+
+Interval divergence_cost(const MachineModel *model, Mode mode, Rung rung, size_t paths) {
+    return result_ratio(point_find(curve_at(model->shuffled, paths), mode, rung, 0),
+                        point_find(curve_at(model->grouped, paths), mode, RUNG_FIRST, 0));
+}
+
+static double chain_flops(const Curves *curves, Mode mode) {
+    const Point *point = curve_at(curves_find(curves, (Wanted){.traits = TRAIT_PROBES_LATENCY}), 1);
+    const Result *result = point ? point->best[mode] : NULL;
+    return result && result->timing->work > 0 ? result->timing->work / result->warm_s : NAN;
+}
+
+MachineModel machine_model_of(const Results *results, const Curves *curves) {
+    MachineModel model = {.ceilings = results->rows[TABLE_CEILINGS],
+                          .ceiling_count = results->counts[TABLE_CEILINGS],
+                          .link_probe = curves_find(curves, (Wanted){.traits = TRAIT_PROBES_LINK}),
+                          .shuffled =
+                              curves_find(curves, (Wanted){.traits = TRAIT_PROBES_DIVERGENCE,
+                                                           .option = "order",
+                                                           .value = "shuffled"}),
+                          .grouped = curves_find(curves, (Wanted){.traits = TRAIT_PROBES_DIVERGENCE,
+                                                                  .option = "order",
+                                                                  .value = "grouped"}),
+                          .threads = results_number(results, "threads"),
+                          .context_s = results_number(results, "gpu_context_s"),
+                          .gpu_memory_bytes = results_number(results, "gpu_memory_bytes"),
+                          .cpu_chain_flops = chain_flops(curves, MODE_HOST),
+                          .gpu_chain_flops = chain_flops(curves, MODE_RESIDENT)};
+    model.launch_s = ceiling_of(&model, BE_GPU, "launch", 0, 0);
+    return model;
+}
+
+/* A launch that shares its wait with others costs about 0.4 of one with a wait of its own. */
+double launches_s(const MachineModel *model, double launches) {
+    return model->launch_s * (1 + 0.4 * fmax(0, launches - 1));
+}

@@ -1,0 +1,77 @@
+#include "roof.h"
+
+#include <math.h>
+
+#include "io/dtype.h"
+
+/* Rates were measured at working sets that grow fourfold, with one thread and with all. The roof
+ * is taken from the next smaller set, which fits any cache that this case fits. */
+static double cpu_rate(const MachineModel *model, const char *name, size_t threads, double bytes,
+                       double core_gain) {
+    double of_one = ceiling_of(model, BE_CPU, name, 1, bytes / 4 / (double)threads);
+    return fmin(ceiling_of(model, BE_CPU, name, 0, bytes / 4),
+                (double)threads * of_one * core_gain);
+}
+
+/* A cache that is too small for the data may still keep a part of it from call to call. So the
+ * bytes are counted in tiers, each at the rate of the nearest cache that could hold it. A core can
+ * write while it reads, so only its busier way holds it back. */
+static double cpu_memory_s(const MachineModel *model, const Timing *timing, double bytes) {
+    double in = timing->bytes_in, out = timing->bytes_out, seconds = 0, below = 0;
+    for (int tier = 8; below < bytes; tier++) {
+        double top = fmin(bytes, pow(4, tier));
+        seconds += (top - below) /
+                   cpu_rate(model, "read", timing->key.threads, top, (in + out) / fmax(in, out));
+        below = top;
+    }
+    return seconds;
+}
+
+static double gpu_memory_rate(const MachineModel *model, double bytes) {
+    double uncached =
+        fmax(ceiling_of(model, BE_GPU, "read", 0, 0), ceiling_of(model, BE_GPU, "copy", 0, 0));
+    return fmax(uncached, ceiling_of(model, BE_GPU, "read-cached", 0, bytes / 2));
+}
+
+static void least_times(const MachineModel *model, const Timing *timing, double *least_s) {
+    double bytes = timing->bytes_in + timing->bytes_out;
+    if (timing->traits & TRAIT_GATHERS)
+        bytes = fmin(bytes, 8 * timing->work);
+    double flops = counts_flops(timing) ? timing->work : NAN;
+
+    if (timing->key.side == BE_CPU) {
+        const char *name = dtype_of(dtype_of(timing->key.dtype)->ceiling)->name;
+        least_s[ROOF_ARITHMETIC] = dtype_is_narrow(timing->key.dtype)
+                                       ? NAN
+                                       : flops / cpu_rate(model, name, timing->key.threads, 0, 1);
+        least_s[ROOF_MEMORY] = cpu_memory_s(model, timing, bytes);
+        return;
+    }
+    least_s[ROOF_LAUNCH] = mode_has(timing->key.mode, QUEUES) ? NAN : model->launch_s;
+    least_s[ROOF_ARITHMETIC] = flops / peak_flops(model, BE_GPU, timing->key.dtype);
+    least_s[ROOF_MEMORY] = bytes / gpu_memory_rate(model, bytes);
+    if (!mode_has(timing->key.mode, MOVES_DATA))
+        return;
+    least_s[ROOF_LINK] =
+        link_ceiling_s(model, fmin(timing->bytes_in, timing->bytes_up),
+                       fmin(timing->bytes_out, timing->bytes_down), timing->slices > 1);
+}
+
+/* No probe has a narrow type's ceiling, and some flops go uncounted. Far from the other roofs, that
+ * is then the likely one. */
+static bool lacks_arithmetic_roof(const Timing *timing) {
+    return dtype_is_narrow(timing->key.dtype) || timing->traits & TRAIT_UNCOUNTED_FLOPS;
+}
+
+Roof roof_of(const MachineModel *model, const Result *result) {
+    double least_s[ROOF_LINK + 1] = {0};
+    least_times(model, result->timing, least_s);
+    RoofKind kind = ROOF_NONE;
+    for (RoofKind other = ROOF_LAUNCH; other <= ROOF_LINK; other++)
+        if (least_s[other] > least_s[kind])
+            kind = other;
+    double share = least_s[kind] / result->warm_s;
+    if (kind == ROOF_NONE || (lacks_arithmetic_roof(result->timing) && share < near_roof))
+        return (Roof){ROOF_NONE, NAN};
+    return (Roof){kind, share};
+}

@@ -1,0 +1,12 @@
+/* Users' own workloads and variants, from shared libraries. */
+#ifndef MACHINE_PLUGIN_H
+#define MACHINE_PLUGIN_H
+
+#include "workloads/registry.h"
+
+/* The library stays loaded, and from here on a crash is laid at its door. */
+bool plugin_load(const char *path, Registry *registry, Error *error);
+/* Of a plug-in that is loaded; NULL if it has none such. */
+void *plugin_symbol(const char *path, const char *name);
+
+#endif

@@ -1,0 +1,94 @@
+#include "topology.h"
+
+#include "support/files.h"
+#include "support/macros.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+cpu_set_t topology_list(const char *text) {
+    cpu_set_t set;
+    CPU_ZERO(&set);
+    for (char *at = (char *)text; isdigit((unsigned char)*at); at += *at == ',') {
+        size_t first = strtoul(at, &at, 10), last = *at == '-' ? strtoul(at + 1, &at, 10) : first;
+        for (size_t i = first; i <= last && i < CPU_SETSIZE; i++)
+            CPU_SET(i, &set);
+    }
+    return set;
+}
+
+/* Files of this kind can be longer than a Short. */
+static cpu_set_t set_in(const char *path) {
+    char *text = NULL;
+    size_t bytes = 0;
+    cpu_set_t set = topology_list(file_read(path, 1 << 16, &text, &bytes, &(Error){0}) ? text : "");
+    free(text);
+    return set;
+}
+
+static int number_in(Short path, int otherwise) {
+    Short value = file_value(path.text, "");
+    return value.text[0] ? (int)strtol(value.text, NULL, 10) : otherwise;
+}
+
+static void find_nodes(Topology *topology) {
+    cpu_set_t nodes = set_in("/sys/devices/system/node/online");
+    for (size_t node = 0; node < CPU_SETSIZE; node++) {
+        if (!CPU_ISSET(node, &nodes))
+            continue;
+        cpu_set_t members =
+            set_in(short_text("/sys/devices/system/node/node%zu/cpulist", node).text);
+        for (Cpu *cpu = topology->cpus; cpu < topology->cpus + topology->cpu_count; cpu++)
+            if (CPU_ISSET((size_t)cpu->number, &members))
+                cpu->node = (int)node;
+    }
+}
+
+static int compare_cpus(const void *left, const void *right) {
+    const Cpu *a = left, *b = right;
+    return FIRST_ORDER(ORDER(a->node, b->node), ORDER(a->socket, b->socket),
+                       ORDER(a->core, b->core), ORDER(a->number, b->number));
+}
+
+void topology_read(Topology *topology, const cpu_set_t *allowed) {
+    topology->cpu_count = topology->core_count = topology->node_count = 0;
+    for (int number = 0; number < CPU_SETSIZE; number++) {
+        Short folder = short_text("/sys/devices/system/cpu/cpu%d/topology", number);
+        if (CPU_ISSET((size_t)number, allowed))
+            topology->cpus[topology->cpu_count++] = (Cpu){
+                .number = number,
+                .socket = number_in(short_text("%s/physical_package_id", folder.text), 0),
+                .core = number_in(short_text("%s/thread_siblings_list", folder.text), number)};
+    }
+    find_nodes(topology);
+    qsort(topology->cpus, (size_t)topology->cpu_count, sizeof(Cpu), compare_cpus);
+    for (int i = 0; i < topology->cpu_count; i++) {
+        Cpu *cpu = &topology->cpus[i];
+        cpu->sibling = i > 0 && cpu->core == cpu[-1].core ? cpu[-1].sibling + 1 : 0;
+        topology->core_count += cpu->sibling == 0;
+        topology->node_count += i == 0 || cpu->node != cpu[-1].node;
+    }
+}
+
+void topology_spread(const Topology *topology, int count, const Cpu **cpus) {
+    /* For each rank of sibling: how many there are, are wanted, and have been passed. */
+    int present[CPU_SETSIZE] = {0}, wanted[CPU_SETSIZE] = {0}, passed[CPU_SETSIZE] = {0};
+    for (int i = 0; i < topology->cpu_count; i++)
+        present[topology->cpus[i].sibling]++;
+    for (int rank = 0; rank < CPU_SETSIZE; rank++) {
+        wanted[rank] = count < present[rank] ? count : present[rank];
+        count -= wanted[rank];
+    }
+    for (int i = 0; i < topology->cpu_count; i++) {
+        int rank = topology->cpus[i].sibling;
+        if (passed[rank]++ * wanted[rank] % present[rank] < wanted[rank])
+            *cpus++ = &topology->cpus[i];
+    }
+}
+
+int topology_node_of_device(const char *pci_id) {
+    Short path = short_text("/sys/bus/pci/devices/%s/numa_node", pci_id);
+    for (char *at = path.text; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return number_in(path, -1);
+}

@@ -1,0 +1,70 @@
+/* One case, and its state while it is set up to be called over and over. */
+#ifndef MEASURE_CASE_H
+#define MEASURE_CASE_H
+
+#include "core/results/results.h"
+#include "fixture.h"
+#include "schedule.h"
+
+typedef struct {
+    const BeVariant *variant;
+    Mode mode;
+    int threads; /* the CPU's, or those that stage copies; otherwise 0 */
+} Case;
+
+typedef struct {
+    const Machine *machine;
+    Fixture *fixture;
+    Instance *instance; /* the fixture's */
+    Case what;
+    Chunking chunking;
+    BeCall call;
+    bool opened;
+    double plan_s; /* that a library's variant took to open; else NaN */
+    char *block;   /* the memory that the variant works on */
+    size_t set;    /* of the latest call */
+    Status status; /* how the latest step that did not succeed ended, and why */
+    const char *cause;
+
+    uint64_t inputs_hash; /* taken only for a plug-in's CPU variant */
+
+    /* The GPU's. */
+    Schedule schedule;
+    char *managed;
+    double allocate_s, keep_up_s, keep_down_s, marks_s[2];
+    size_t marks;
+} Runner;
+
+/* True if there is no cause. Otherwise the runner keeps it, with that status. */
+static inline bool runner_passes(Runner *runner, const char *cause, Status status) {
+    if (cause) {
+        runner->status = status;
+        runner->cause = cause;
+    }
+    return !cause;
+}
+
+static inline size_t runner_next_set(const Runner *runner) {
+    return runner->set + 1 == runner->instance->sets ? 0 : runner->set + 1;
+}
+
+/* Moves on to the next set of inputs. */
+static inline void runner_rotate(Runner *runner) {
+    if (runner->instance->sets == 1)
+        return;
+    runner->set = runner_next_set(runner);
+    instance_buffers(runner->instance, runner->block, runner->set, runner->call.buffers);
+}
+
+/* What a runner does differently on each side. The calls' context is the runner. */
+typedef struct {
+    bool (*open)(Runner *runner);
+    void (*close)(Runner *runner); /* optional */
+    const char *(*call)(void *context);
+    const char *(*prepare)(void *context); /* off the clock: puts the buffers back as they were */
+    /* Off the clock: brings the outputs where the host can read them, and looks at the guards. */
+    bool (*collect)(Runner *runner, bool *guarded);
+} Side;
+extern const Side on_cpu, on_gpu;
+
+#endif

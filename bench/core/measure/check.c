@@ -1,0 +1,143 @@
+#include "check.h"
+
+#include "io/dtype.h"
+#include "support/macros.h"
+
+typedef struct {
+    const Machine *machine;
+    bool quick;
+    Tally *tally;
+} Checking;
+
+/* So fine that small problems are sliced, and staged copies go round their rings. */
+static Chunking fine_chunking(const Instance *instance) {
+    size_t chunk_bytes = instance->block_bytes / 23 + 1;
+    chunk_bytes = chunk_bytes < CHUNK_BYTES ? chunk_bytes : CHUNK_BYTES;
+    return (Chunking){instance->block_bytes / 4 + 1, chunk_bytes, chunk_bytes};
+}
+
+/* The CPU's variants promise slices too, though only the GPU's modes use them. */
+static const char *call_in_slices(Runner *runner) {
+    const BeProblem *problem = &runner->instance->problem;
+    size_t slices = slices_for(problem, runner->chunking);
+    instance_reset_outputs(runner->instance, runner->block);
+    for (size_t index = 0; index < slices; index++) {
+        Slice slice = slice_of(problem, index, slices);
+        runner->call.first = slice.first;
+        runner->call.count = slice.count;
+        RETURN_IF_FAILED(runner->what.variant->run(&runner->call));
+    }
+    return NULL;
+}
+
+static bool call_again(Runner *runner) {
+    if (mode_has(runner->what.mode, ON_GPU) || !instance_is_sliceable(runner->instance))
+        return runner_call(runner, &(double){0});
+    return runner_passes(runner, call_in_slices(runner), STATUS_FAILED);
+}
+
+/* A run goes on without a library that fails to start or to plan. Here that is a failure. */
+static void count_case(const Checking *checking, const BeVariant *variant, const Timing *timing,
+                       bool right) {
+    Tally *tally = checking->tally;
+    size_t place = (size_t)(variant - checking->machine->registry.variants);
+    if (timing->status == STATUS_NOT_APPLICABLE && !strstr(timing->note, LIBRARY_FAULT)) {
+        SET_TEXT(tally->left_out.text, "%s", timing->note);
+        SET_TEXT(tally->variants[place].left_out, "%s", timing->note);
+        return;
+    }
+    tally->variants[place].ran = true;
+    tally->passed += right;
+    tally->failed += !right;
+    if (!right)
+        tally->report(timing, checking->machine->build->name);
+}
+
+static bool check_case(const Checking *checking, Fixture *fixture, Case what, Error *error) {
+    Timing timing = timing_for(&fixture->instance, what);
+    Runner runner;
+    bool right =
+        runner_open(&runner, checking->machine, fixture, what, fine_chunking(&fixture->instance)) &&
+        runner_call(&runner, &(double){0}) && runner_verify(&runner, &timing.error) &&
+        (checking->quick || (call_again(&runner) && runner_verify(&runner, &timing.error)));
+    timing.status = runner.status;
+    APPEND(timing.note, "%s", right ? "" : runner.cause);
+    runner_close(&runner);
+    count_case(checking, what.variant, &timing, right);
+    return timing.status != STATUS_FAILED ||
+           FAIL(error, EXIT_FAILED, "%s: %s", timing.key.workload, timing.note);
+}
+
+static bool check_variant(const Checking *checking, Fixture *fixture, const BeVariant *variant,
+                          Error *error) {
+    int all = checking->machine->threads;
+    if (variant->side == BE_CPU) {
+        const int counts[] = {all, 1, 3, 8};
+        bool one_count = checking->quick || variant->traits & (BE_SERIAL | BE_OWN_THREADS);
+        for (size_t i = 0; i < (one_count ? 1 : COUNT_OF(counts)); i++)
+            if ((i == 0 || counts[i] != all) &&
+                !check_case(checking, fixture, (Case){variant, MODE_HOST, counts[i]}, error))
+                return false;
+        return true;
+    }
+    FOR_EACH_MODE (mode, ON_GPU) {
+        Case what = {variant, mode, mode_has(mode, STAGES) ? all : 0};
+        bool wanted =
+            machine_has_gpu(checking->machine) && !(checking->quick && mode_has(mode, MOVES_DATA));
+        if (wanted && !check_case(checking, fixture, what, error))
+            return false;
+    }
+    return true;
+}
+
+static bool check_job(const Checking *checking, const Job *job, Error *error) {
+    const Registry *registry = &checking->machine->registry;
+    Fixture fixture;
+    bool checked = fixture_open(&fixture, job, error) && fixture_fill(&fixture, error);
+    for (size_t i = 0; i < registry->variant_count && checked; i++)
+        if (variant_serves(&registry->variants[i], job->workload, fixture.instance.problem.dtype))
+            checked = check_variant(checking, &fixture, &registry->variants[i], error);
+    if (!checked && fixture.instance.host)
+        job_check_input(job, &fixture.instance.problem, error);
+    fixture_close(&fixture);
+    return checked;
+}
+
+/* Options that name a size of their own run once, and the others at every awkward size. */
+static bool check_options(const Checking *checking, Job job, const char *options, Error *error) {
+    settings_read(&job.settings, options);
+    static const size_t usual_sizes[] = {1, 7, 64, 257, 1021, 0};
+    if (settings_get(&job.settings, "size") || option_setting_size(job.workload, &job.settings) ||
+        job.input_count > 0)
+        return check_job(checking, &job, error);
+    const size_t *sizes = job.workload->base.awkward_sizes;
+    for (const size_t *size = sizes ? sizes : usual_sizes; *size; size++) {
+        settings_set(&job.settings, "size", short_text("%zu", *size).text);
+        if (!check_job(checking, &job, error))
+            return false;
+    }
+    return true;
+}
+
+bool check_workload(const Machine *machine, const Job *job, bool quick, Tally *tally,
+                    Error *error) {
+    static const char *const no_options[] = {"", NULL};
+    const BeWorkload *workload = &job->workload->base;
+    const char *only = settings_get(&job->settings, "dtype");
+    bool has_options = job->settings.count > (only ? 1 : 0) || job->model;
+    if (job->input_count > 0 && !only) /* the inputs settle the type */
+        return check_job(&(Checking){machine, quick, tally}, job, error);
+    const char *const *all_options =
+        workload->awkward_options && !has_options ? workload->awkward_options : no_options;
+    const Checking checking = {machine, quick, tally};
+    FOR_EACH_DTYPE (type, workload->dtypes & (only ? dtype_named(only) : ~0U)) {
+        if (!only && dtype_is_for_gpus(type->dtype) && !machine_has_gpu(machine))
+            continue;
+        Job typed = *job;
+        settings_set(&typed.settings, "dtype", type->name);
+        for (const char *const *options = all_options; *options; options++)
+            if (!check_options(&checking, typed, *options, error))
+                return false;
+    }
+    return true;
+}

@@ -1,0 +1,76 @@
+#include "energy.h"
+
+#include "core/machine/facts.h"
+#include "core/machine/monitor.h"
+#include "core/sandbox/whereabouts.h"
+#include "support/clock.h"
+#include "support/host.h"
+
+#include <math.h>
+
+static const double settling_s = 0.15, longest_tick_s = 0.3;
+
+static double joules_of(BeSide side) {
+    return side == BE_GPU ? monitor_read(SENSOR_JOULES) : host_energy_joules();
+}
+
+bool energy_is_readable(BeSide side) {
+    return !isnan(joules_of(side));
+}
+
+typedef struct {
+    double time_s, joules;
+} Reading;
+
+static const char *keep_busy(Subject subject, double seconds, size_t *calls) {
+    whereabouts_step(seconds);
+    double end_s = clock_now_s() + seconds;
+    do {
+        RETURN_IF_FAILED(subject.call(subject.context));
+        ++*calls;
+    } while (clock_now_s() < end_s);
+    return NULL;
+}
+
+/* The counter moves in steps, so a reading is taken just as it does. */
+static const char *read_at_tick(Subject subject, BeSide side, size_t *calls, Reading *reading) {
+    double before = joules_of(side), end_s = clock_now_s() + longest_tick_s;
+    do {
+        RETURN_IF_FAILED(keep_busy(subject, 0.01, calls));
+        *reading = (Reading){clock_now_s(), joules_of(side)};
+    } while (reading->joules == before && reading->time_s < end_s);
+    return NULL;
+}
+
+static const char *draw_power(Runner *runner, double seconds, Energy *energy) {
+    Subject subject = runner_subject(runner);
+    Reading start = {0}, end = {0};
+    size_t ignored = 0, calls = 0;
+    RETURN_IF_FAILED(keep_busy(subject, settling_s, &ignored));
+    RETURN_IF_FAILED(read_at_tick(subject, energy->key.side, &ignored, &start));
+    RETURN_IF_FAILED(keep_busy(subject, seconds, &calls));
+    RETURN_IF_FAILED(read_at_tick(subject, energy->key.side, &calls, &end));
+    energy->call_s = (end.time_s - start.time_s) / (double)calls;
+    energy->watts = (end.joules - start.joules) / (end.time_s - start.time_s);
+    return NULL;
+}
+
+bool energy_measure(const Machine *machine, Fixture *fixture, Case what, double seconds,
+                    Results *results, Error *error) {
+    Energy energy = {.key = timing_for(&fixture->instance, what).key};
+    Runner runner;
+    bool noted = true;
+    if (runner_open(&runner, machine, fixture, what, usual_chunking)) {
+        runner_enter(&runner);
+        const char *failure = draw_power(&runner, seconds, &energy);
+        runner_leave(&runner);
+        noted = energy.key.side == BE_CPU || facts_add_under_load(results, error);
+        if (runner_passes(&runner, failure, STATUS_FAILED))
+            runner_verify(&runner, &(double){0});
+    }
+    runner_close(&runner);
+    if (runner.status == STATUS_FAILED || runner.status == STATUS_WRONG)
+        return FAIL(error, EXIT_FAILED, "measuring %s's energy: %s", energy.key.workload,
+                    runner.cause);
+    return noted && (!(energy.watts > 0) || results_add(results, TABLE_ENERGY, &energy, error));
+}

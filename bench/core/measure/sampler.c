@@ -1,0 +1,85 @@
+#include "sampler.h"
+
+#include "core/sandbox/whereabouts.h"
+#include "support/clock.h"
+
+#include <math.h>
+
+enum { ENOUGH_TO_JUDGE = 7, SAMPLES_IN_LEAST_TIME = 8, SETTLING_CALLS = 5 };
+enum { OUTVOTE_A_STALL = 3 };
+static const double settling_s = 0.015;
+static const double dwarfs_a_wait_s = 0.0007;
+static const double precise_enough = 0.04; /* the interval's width / the median */
+
+Interval samples_median(Samples samples) {
+    return median_interval(samples.seconds, samples.count);
+}
+
+bool sampler_has_enough(const Samples *samples, double elapsed_s, Sampling sampling) {
+    if (samples->count == MOST_SAMPLES)
+        return true;
+    bool very_long = samples->count >= 2 && elapsed_s >= 5 * sampling.most_s;
+    if ((samples->count < sampling.fewest_samples && !very_long) || samples->count == 0)
+        return false;
+    if (elapsed_s >= sampling.most_s)
+        return true;
+    Interval median = samples_median(*samples);
+    return samples->count >= ENOUGH_TO_JUDGE && elapsed_s >= sampling.least_s &&
+           median.high - median.low <= precise_enough * median.value;
+}
+
+const char *sampler_time(Subject subject, size_t repeats, double *each_s) {
+    const char *failure = subject.prepare ? subject.prepare(subject.context) : NULL;
+    whereabouts_step(0);
+    double start_s = clock_now_s();
+    for (size_t i = 0; i < repeats && !failure; i++)
+        failure = subject.call(subject.context);
+    if (subject.wait && !failure)
+        failure = subject.wait(subject.context);
+    *each_s = fmax(clock_now_s() - start_s, 1e-9) / (double)repeats;
+    return failure;
+}
+
+/* Doubles the repeats until they fill a sample. Fresh buffers take a few calls to settle in the
+ * caches, however long each is. Only a call that outlasts the patience for that is too dear to
+ * throw away. */
+static const char *warm_up(Subject subject, Sampling sampling, size_t *repeats, double *quickest_s,
+                           Samples *samples) {
+    double start_s = clock_now_s(), elapsed_s = 0, each_s = 0;
+    double sample_s =
+        fmax(sampling.least_s / SAMPLES_IN_LEAST_TIME, subject.wait ? dwarfs_a_wait_s : 0);
+    size_t calls = 0;
+    for (bool filled = false;
+         !filled || elapsed_s < sampling.warm_s ||
+         (calls < SETTLING_CALLS && elapsed_s < settling_s && !subject.prepare);) {
+        const char *failure = sampler_time(subject, *repeats, &each_s);
+        if (failure)
+            return failure;
+        calls += *repeats;
+        *quickest_s = fmin(*quickest_s, each_s);
+        elapsed_s = clock_now_s() - start_s;
+        filled = subject.prepare || each_s * (double)*repeats * 1.4 >= sample_s;
+        *repeats *= filled ? 1 : 2;
+    }
+    if (each_s >= fmax(settling_s, sampling.most_s))
+        samples->seconds[samples->count++] = each_s;
+    return NULL;
+}
+
+/* One stall can use up a round's time, and would then be its median. */
+static bool may_be_a_stall(const Samples *samples, double quickest_s) {
+    return samples->count < OUTVOTE_A_STALL && samples_median(*samples).value > 2 * quickest_s;
+}
+
+const char *sampler_run(Subject subject, Sampling sampling, Samples *samples) {
+    size_t repeats = 1;
+    double quickest_s = subject.known_s > 0 ? subject.known_s : INFINITY;
+    samples->count = 0;
+    const char *failure =
+        subject.stays_cold ? NULL : warm_up(subject, sampling, &repeats, &quickest_s, samples);
+    double start_s = clock_now_s() - (samples->count ? samples->seconds[0] : 0);
+    while (!failure && (!sampler_has_enough(samples, clock_now_s() - start_s, sampling) ||
+                        may_be_a_stall(samples, quickest_s)))
+        failure = sampler_time(subject, repeats, &samples->seconds[samples->count++]);
+    return failure;
+}

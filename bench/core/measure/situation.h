@@ -1,0 +1,31 @@
+/* The situations: what happens between a case's timed calls, alike on both sides. Each has a file.
+ */
+#ifndef MEASURE_SITUATION_H
+#define MEASURE_SITUATION_H
+
+#include "caches.h"
+#include "runner.h"
+
+/* What an occasional call comes after. */
+#define OTHER_WORK_S 0.02
+
+/* A plug-in may have had an option of that name before the harness did. */
+static inline bool situation_applies(const Job *job, Situation situation) {
+    return !workload_option_named(job->workload, "situation").name &&
+           (situation != SITUATION_COLD || CACHES_CAN_FLUSH);
+}
+
+Subject hot_subject(Runner *runner);
+Subject cold_subject(Runner *runner);
+Subject occasional_subject(Runner *runner);
+
+/* The calls to time, in the situation that the case's key names. */
+static inline Subject situation_subject(Runner *runner) {
+    static Subject (*const subjects[SITUATION_COUNT])(Runner *) = {[SITUATION_HOT] = hot_subject,
+                                                                   [SITUATION_COLD] = cold_subject,
+                                                                   [SITUATION_OCCASIONAL] =
+                                                                       occasional_subject};
+    return subjects[runner->instance->key.situation](runner);
+}
+
+#endif

@@ -1,0 +1,100 @@
+#include "pilot.h"
+
+#include "core/measure/runner.h"
+#include "support/clock.h"
+
+#include <math.h>
+
+/* A shorter call is repeated, since its first may be mostly the waking of threads. */
+static const double trusted_call_s = 0.02;
+/* A line through small sizes multiplies their noise. So the pilot goes on past its time while its
+ * next step costs less than this share of what it foresees. */
+static const double doubt_share = 0.15;
+
+/* The least time of a few calls; NaN unless it gives the right answer. */
+static double time_variant(const Machine *machine, Fixture *fixture, const BeVariant *variant) {
+    Case what = {variant, MODE_HOST, variant->traits & BE_SERIAL ? 1 : machine->threads};
+    Runner runner;
+    double least_s = INFINITY, call_s = 0, excess = 0;
+    cpu_trials.allowed_s = 0;
+    bool right = runner_open(&runner, machine, fixture, what, usual_chunking);
+    runner_enter(&runner);
+    for (size_t calls = 0; calls < 3 && right && call_s < trusted_call_s; calls++) {
+        right = runner_call(&runner, &call_s);
+        least_s = fmin(least_s, call_s);
+    }
+    runner_leave(&runner);
+    right = right && runner_verify(&runner, &excess);
+    runner_close(&runner);
+    return right ? least_s : NAN;
+}
+
+/* The plain variants race only if there are no others. */
+static void race(const Machine *machine, Fixture *fixture, Pilot *pilot) {
+    const Registry *registry = &machine->registry;
+    const Instance *instance = &fixture->instance;
+    for (int plain = 0; plain < 2 && !pilot->quickest; plain++) {
+        for (size_t i = 0; i < registry->variant_count; i++) {
+            const BeVariant *variant = &registry->variants[i];
+            if (variant->side != BE_CPU || !(variant->traits & BE_PLAIN) != !plain ||
+                !variant_serves(variant, instance->workload, instance->problem.dtype))
+                continue;
+            double call_s = time_variant(machine, fixture, variant);
+            pilot->lags[i] = fmax(call_s, 0);
+            if (call_s > 0 && (!pilot->quickest || call_s < pilot->call_s)) {
+                pilot->quickest = variant;
+                pilot->call_s = call_s;
+            }
+        }
+    }
+    for (size_t i = 0; i < registry->variant_count && pilot->quickest; i++)
+        pilot->lags[i] /= pilot->call_s;
+    pilot->setup_s = fixture_setup_s(fixture);
+    pilot->check_s = fixture->reference.check_s;
+}
+
+/* Returns the work at that position, or 0 if the workload refuses it. Without a pilot, only that.
+ */
+static double try_position(const Machine *machine, const Sweep *sweep, size_t position,
+                           Pilot *pilot) {
+    Job job = sweep_job(sweep, position);
+    Fixture fixture;
+    Error ignored;
+    double work = fixture_open(&fixture, &job, &ignored) ? fixture.instance.problem.work : 0;
+    if (work > 0 && pilot && fixture_fill(&fixture, &ignored))
+        race(machine, &fixture, pilot);
+    fixture_close(&fixture);
+    return work;
+}
+
+/* Along the line through the last two sizes, so that fixed costs are not multiplied. `steps` is how
+ * far the problem lies beyond the last, in units of the gap between the two. */
+static Pilot extend(const Pilot *before, Pilot last, double steps) {
+    last.setup_s += fmax(0, last.setup_s - before->setup_s) * steps;
+    last.call_s += fmax(0, last.call_s - before->call_s) * steps;
+    last.check_s += fmax(0, last.check_s - before->check_s) * steps;
+    return last;
+}
+
+Pilot pilot_run(const Machine *machine, const Sweep *sweep, double allowed_s) {
+    Pilot last = {0}, foreseen = {0};
+    double last_work = 0, next_s = 0, end_s = clock_now_s() + allowed_s;
+    size_t growth = sweep->growth < 2 ? 2 : sweep->growth;
+    double whole_work = sweep->measured ? try_position(machine, sweep, sweep->measured, NULL) : 0;
+    for (size_t position = sweep->first; position * growth <= sweep->measured; position *= growth) {
+        double start_s = clock_now_s();
+        bool worth_knowing = next_s < doubt_share * pilot_least_s(&foreseen);
+        if (start_s + next_s > end_s && !worth_knowing)
+            break;
+        Pilot here = {0};
+        double work = try_position(machine, sweep, position, &here);
+        if (!here.quickest || work <= last_work)
+            continue;
+        next_s = (clock_now_s() - start_s) * (last_work > 0 ? work / last_work : 1);
+        double steps = last_work > 0 ? fmax(0, whole_work - work) / (work - last_work) : 0;
+        foreseen = extend(&last, here, steps);
+        last = here;
+        last_work = work;
+    }
+    return foreseen;
+}

@@ -1,0 +1,247 @@
+#include "plan.h"
+
+#include "asides.h"
+#include "core/machine/facts.h"
+#include "core/machine/load.h"
+#include "core/measure/ceilings.h"
+#include "core/measure/energy.h"
+#include "io/dtype.h"
+#include "recall.h"
+#include "refine.h"
+#include "rounds.h"
+#include "snapshot.h"
+#include "survey.h"
+
+#include <math.h>
+
+/* The shares of the budget by which the survey, all refining, and the cycles should end. */
+static const double survey_share = 0.7, refine_share = 0.85, cycles_share = 0.93;
+/* Between surveys, rounds get no more than this share of the time so far. */
+static const double early_share = 0.25;
+
+static const double long_run_s = 20;
+
+typedef struct {
+    Run *run;
+    const Sweep *sweeps;
+    size_t count;
+    double start_s;
+    unsigned rounds; /* the kinds that the present pass measures */
+    bool is_wide;    /* that pass met a bracket that spans more than the preset allows */
+} Plan;
+
+/* The moment by which this share of the plan's time is gone. */
+static double deadline_s(const Plan *plan, double share) {
+    return plan->start_s + share * (plan->run->preset.budget_s - plan->start_s);
+}
+
+/* What a pass does with each sweep, given what has been measured of it so far. */
+typedef bool Pass(Plan *plan, const Sweep *sweep, const Curve *curve, Error *error);
+
+static bool add_points(Plan *plan, const Sweep *sweep, const Curve *curve, Error *error) {
+    return refine(plan->run, sweep, curve, error);
+}
+
+static bool add_rounds(Plan *plan, const Sweep *sweep, const Curve *curve, Error *error) {
+    double widest = plan->run->preset.widest;
+    FOR_EACH_SLOT (mode, FROM_MALLOC) {
+        Crossing crossing = curve->crossings[mode];
+        plan->is_wide |= widest > 0 && crossing.outcome == OUTCOME_CROSSES &&
+                         (double)crossing.high > widest * (double)crossing.low;
+    }
+    return rounds_measure(plan->run, sweep, curve, plan->rounds, error);
+}
+
+static bool measure_energy(Plan *plan, const Sweep *sweep, const Curve *curve, Error *error) {
+    Run *run = plan->run;
+    const Point *last =
+        curve_last(curve, machine_has_gpu(run->machine) ? MODE_RESIDENT : MODE_HOST);
+    if (!last || !(sweep->job.workload->traits & TRAIT_REACHES_PEAK) ||
+        dtype_is_reduced(curve->key.dtype))
+        return true;
+    bool measured = true;
+    for (BeSide side = BE_CPU; side <= BE_GPU && measured; side++) {
+        SweepPoint point = {.run = run, .sweep = sweep, .position = last->position};
+        const Result *best = last->best[side == BE_CPU ? MODE_HOST : MODE_RESIDENT];
+        if (!best || !energy_is_readable(side) ||
+            recall_has_energy(&run->earlier, &best->timing->key) ||
+            !run_has_time(run, 2 * run->preset.energy_s, run->preset.budget_s))
+            continue;
+        Case what = case_of_key(run->machine, sweep->job.workload, &best->timing->key);
+        measured = point_open(&point, error) && fixture_fill(&point.fixture, error) &&
+                   energy_measure(run->machine, &point.fixture, what, run->preset.energy_s,
+                                  run->results, error);
+        fixture_close(&point.fixture);
+    }
+    return measured;
+}
+
+static bool pass_through_sweeps(Plan *plan, Pass *pass, Error *error) {
+    bool passed = true;
+    for (size_t i = 0; i < plan->count && passed; i++) {
+        const Sweep *sweep = &plan->sweeps[i];
+        Snapshot snapshot;
+        if (i > 0 && sweep->id == sweep[-1].id)
+            continue;
+        passed = snapshot_take(plan->run->results, sweep, &snapshot, error) &&
+                 (!snapshot.curve || pass(plan, sweep, snapshot.curve, error));
+        snapshot_free(&snapshot);
+    }
+    return passed;
+}
+
+static bool pass_of_rounds(Plan *plan, unsigned kinds, Error *error) {
+    plan->run->round++;
+    plan->rounds = kinds;
+    plan->is_wide = false;
+    return pass_through_sweeps(plan, add_rounds, error);
+}
+
+static bool pass_of_points(Plan *plan, Error *error) {
+    bool may_refine = plan->run->preset.refinements > 0 &&
+                      run_has_spare_time(plan->run, 0, deadline_s(plan, refine_share));
+    return !may_refine || pass_through_sweeps(plan, add_points, error);
+}
+
+static bool survey_all(Plan *plan, Error *error) {
+    Run *run = plan->run;
+    double end_s = deadline_s(plan, survey_share), early_s = 0;
+    for (size_t i = 0; i < plan->count; i++) {
+        double now_s = run_elapsed_s(run), sweeps_left = (double)(plan->count - i);
+        double each_s = i ? (now_s - plan->start_s) / (double)i : end_s / (double)plan->count / 2;
+        run_announce(run, short_text("survey %zu of %zu", i + 1, plan->count),
+                     each_s * (sweeps_left + (double)plan->count));
+        /* Sweeps differ in cost, so one may take twice its even share. */
+        double allowed_s = (end_s - now_s) * 2 / (sweeps_left + 1);
+        if (!survey(run, &plan->sweeps[i], now_s + allowed_s, error))
+            return false;
+        now_s = run_elapsed_s(run);
+        if (run->cut_short || i + 1 == plan->count ||
+            early_s > early_share * (now_s - plan->start_s))
+            continue;
+        if (!pass_of_points(plan, error) ||
+            !pass_of_rounds(plan, ROUNDS_BRACKETS | (i % 4 == 3 ? ROUNDS_LARGEST : 0), error))
+            return false;
+        early_s += run_elapsed_s(run) - now_s;
+    }
+    return true;
+}
+
+/* The energy's load serves for this too, but needs a counter and a workload that reaches the peak.
+ */
+static bool check_under_load(Run *run, Error *error) {
+    const Energy *energies = run->results->rows[TABLE_ENERGY];
+    bool needed = run->preset.energy_s > 0;
+    for (size_t i = 0; i < run->results->counts[TABLE_ENERGY]; i++)
+        needed &= energies[i].key.side != BE_GPU;
+    return !needed || !run_has_spare_time(run, run->preset.energy_s, run->preset.budget_s) ||
+           load_check(run->machine, run->preset.energy_s, run->results, error);
+}
+
+/* A long run measures the ceilings that drift again, in case it began at a bad moment. */
+static bool repeat_ceilings(Run *run, Error *error) {
+    CeilingEffort effort = {run->preset.ceilings.most_bytes / 4, run->preset.ceilings.each_s / 4};
+    return run_elapsed_s(run) < long_run_s ||
+           ceilings_measure(run->machine, effort, true, run->results, error);
+}
+
+/* New points come early in a cycle, so that they too get several rounds. */
+static bool cycle(Plan *plan, Asides *asides, double asides_s, double end_s, Error *error) {
+    Run *run = plan->run;
+    unsigned kinds =
+        ROUNDS_BASIC | (run->preset.refinements > 0 ? ROUNDS_BRACKETS | ROUNDS_LARGEST : 0);
+    if (!pass_of_points(plan, error) || !pass_of_rounds(plan, kinds, error) ||
+        !asides_measure(
+            run, plan->sweeps, plan->count, asides,
+            run_has_spare_time(run, 1, run->preset.budget_s) ? asides_s * run->progress_share : 0,
+            error))
+        return false;
+    for (size_t i = 0; i < run->preset.near_wins && run_has_spare_time(run, 0, end_s); i++)
+        if (!pass_of_rounds(plan, ROUNDS_NEAR_WINS, error))
+            return false;
+    return true;
+}
+
+/* If cycles take longer than planned, there are fewer, and each does more of the basic rounds. */
+static bool cycle_all(Plan *plan, Error *error) {
+    Run *run = plan->run;
+    Asides asides = {0};
+    double start_s = run_elapsed_s(run), all_s = deadline_s(plan, cycles_share) - start_s;
+    double cycles = (double)run->preset.cycles, cycle_s = 0;
+    run->progress_share = 0;
+    for (size_t i = 1;
+         run->progress_share < 1 ||
+         (i <= run->preset.cycles && run_has_spare_time(run, cycle_s / 2, run->preset.budget_s));
+         i++) {
+        double now_s = run_elapsed_s(run),
+               by_clock = all_s > 0 ? (now_s - start_s + cycle_s) / all_s : 1;
+        run->progress_share = fmin(1, fmax((double)i / cycles, by_clock));
+        run_announce(run, short_text("rounds, cycle %zu", i),
+                     cycle_s > 0 ? cycle_s * (cycles + 1 - (double)i) : all_s);
+        if (!cycle(plan, &asides, run->preset.aside_share * all_s,
+                   start_s + all_s * (double)i / cycles, error))
+            return false;
+        cycle_s = run_elapsed_s(run) - now_s;
+        if (i % 5 == 0 && run->progress_share < 0.9 && !repeat_ceilings(run, error))
+            return false;
+    }
+    /* Points that came late lack some of their basic rounds, which now count only if time allows.
+     */
+    bool was_cut_short = run->cut_short;
+    for (size_t i = 1;
+         i < run->preset.rounds.cpu && run_has_spare_time(run, 0, run->preset.budget_s); i++)
+        if (!pass_of_rounds(plan, ROUNDS_BASIC, error))
+            return false;
+    run->cut_short = was_cut_short;
+    return true;
+}
+
+static bool narrow_wide_brackets(Plan *plan, Error *error) {
+    Run *run = plan->run;
+    for (size_t i = 0;
+         plan->is_wide && i < MOST_ROUNDS && run_has_time(run, 0, run->preset.budget_s); i++)
+        if (!pass_through_sweeps(plan, add_points, error) ||
+            !pass_of_rounds(plan, ROUNDS_BRACKETS, error))
+            return false;
+    return true;
+}
+
+static bool follow_up(Plan *plan, Error *error) {
+    Run *run = plan->run;
+    run_announce(run, short_text("refining"), run_elapsed_s(run) - plan->start_s);
+    for (size_t i = 0; i < run->preset.refinements; i++)
+        if (!pass_of_points(plan, error))
+            return false;
+    return (run->preset.energy_s == 0 || pass_through_sweeps(plan, measure_energy, error)) &&
+           check_under_load(run, error) && cycle_all(plan, error) &&
+           narrow_wide_brackets(plan, error);
+}
+
+bool plan_begin(Run *run, Error *error) {
+    run->cpu_at_start = threads_cpu_times();
+    recall_sort(&run->earlier);
+    return run->earlier.counts[TABLE_TIMINGS] > 0 ||
+           ceilings_measure(run->machine, run->preset.ceilings, false, run->results, error);
+}
+
+bool plan_measure(Run *run, const Sweep *sweeps, size_t count, Error *error) {
+    Plan plan = {.run = run, .sweeps = sweeps, .count = count, .start_s = run_elapsed_s(run)};
+    return survey_all(&plan, error) && follow_up(&plan, error);
+}
+
+bool plan_end(Run *run, bool done, Error *error) {
+    reference_cache_free(&run->references);
+    if (!done)
+        return false;
+    if (run->cut_short && run->budget_stops)
+        return FAIL(error, EXIT_STOPPED, "the budget is spent");
+    return repeat_ceilings(run, error) &&
+           facts_add_disturbance(run->cpu_at_start, run->results, error) &&
+           (run->left_out == 0 ||
+            fact_add_number(run->results, "cases_left_out", (double)run->left_out, error)) &&
+           fact_add_number(run->results, "duration_s", run_elapsed_s(run), error);
+}
+
+bool plan_run(Run *run, const Sweep *sweeps, size_t count, Error *error) {
+    return plan_end(run, plan_begin(run, error) && plan_measure(run, sweeps, count, error), error);
+}

@@ -1,0 +1,80 @@
+#include "preset.h"
+
+#include "core/analysis/answer.h"
+
+Preset preset_of(PresetKind kind, bool has_gpu) {
+    Preset preset = {
+        .survey = {.warm_s = 0.0007, .least_s = 0.0012, .most_s = 0.0025, .fewest_samples = 3},
+        .revisit = {.warm_s = 0.0005, .least_s = 0.0006, .most_s = 0.0015, .fewest_samples = 1},
+        .rounds = {.cpu = 3, .gpu = 2, .dear_cpu = 2, .dear_gpu = 1},
+        .cycles = 12,
+        .near_wins = 1,
+        .refinements = 3,
+        .cheap_s = 0.003,
+        .aside_share = 0.3,
+        .slow_s = 0.1,
+        .longest_s = 0.19,
+        .ceilings = {1 << 30, 0.008},
+        .energy_s = 1,
+        .budget_s = has_gpu ? 86 : 52};
+    if (kind == PRESET_QUICK) {
+        preset.survey = (Sampling){0.0007, 0.001, 0.004, 1};
+        preset.cycles = 3;
+        preset.aside_share = 0;
+        preset.refinements = 1;
+        preset.slow_s = 0.01;
+        preset.longest_s = 0.03;
+        preset.ceilings.most_bytes = 256 << 20;
+        preset.energy_s = 0;
+        preset.budget_s = 16;
+    } else if (kind == PRESET_FULL) {
+        preset.survey = preset.revisit = (Sampling){0.005, 0.01, 0.05, 3};
+        preset.rounds.cpu = 8;
+        preset.rounds.gpu = 5;
+        preset.rounds.dear_cpu = preset.rounds.dear_gpu = 3;
+        preset.cycles = 20;
+        preset.near_wins = 3;
+        preset.cheap_s = 0.05;
+        preset.refinements = 6;
+        preset.slow_s = 2;
+        preset.longest_s = 4;
+        preset.energy_s = 3;
+        preset.budget_s = 1800;
+    } else if (kind == PRESET_ONE_CASE) {
+        preset.survey = (Sampling){0.005, 0.01, 0.04, 3};
+        preset.revisit = (Sampling){0.005, 0.01, 0.03, 1};
+        preset.rounds.cpu = preset.rounds.gpu = 6;
+        preset.cycles = 5;
+        preset.near_wins = preset.refinements = 0;
+        preset.aside_share = 0;
+        preset.slow_s = 0.1;
+        preset.first_port = true;
+        preset.ceilings.most_bytes = 256 << 20;
+        preset.energy_s = 0;
+        preset.budget_s = 7.5;
+    } else if (kind == PRESET_WHAT_IF) {
+        preset.cycles = 3;
+        preset.widest = WIDE_BRACKET;
+        preset.cheap_s = 0.02;
+        preset.aside_share = 0;
+        preset.refinements = 3;
+        preset.slow_s = 0.002;
+        preset.energy_s = 0;
+        preset.only_headline = true;
+    }
+    return preset;
+}
+
+const SuiteChoice suite_choices[] = {
+    {"classic", 1U << SUITE_CLASSIC, 1, 1},
+    {"patterns", 1U << SUITE_PATTERNS, 2.6, 2.2},
+    {"precision", 1U << SUITE_OF_PRECISIONS, 1.3, 1.3},
+    {"all", 1U << SUITE_CLASSIC | 1U << SUITE_PATTERNS | 1U << SUITE_OF_PRECISIONS, 4.5, 4.1},
+    {.name = NULL}};
+
+const SuiteChoice *suite_choice_of(unsigned suites) {
+    for (const SuiteChoice *choice = suite_choices; choice->name; choice++)
+        if (choice->suites == suites)
+            return choice;
+    return suite_choices;
+}

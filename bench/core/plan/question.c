@@ -1,0 +1,222 @@
+#include "question.h"
+
+#include "core/analysis/answer.h"
+#include "core/measure/situation.h"
+#include "leaders.h"
+#include "snapshot.h"
+
+#include <math.h>
+
+enum { ASKED, WITH_MODEL_KEPT, CONTRASTED, APART, IN_SITUATION /* and one more for each */ };
+
+/* The share of the budget that the case itself may take, and its parts. */
+static const double asked_share = 0.55, parts_share = 0.15;
+enum { MOST_SETTLING_ROUNDS = 6 };
+/* The share by which the case's ladder must end. */
+static const double ladder_share = 0.9;
+
+bool question_pose(const Job *job, const char *axis, Question *question, Error *error) {
+    const Workload *workload = job->workload;
+    Instance instance;
+    *question = (Question){.asked.job = *job, .swept = axis != NULL};
+    bool posed = instance_describe(&instance, job, error) && instance_has_room(&instance, error);
+    CaseKey key = instance.key;
+    question->has_model = posed && instance_bytes(&instance, BE_MODEL, ROLE_KEPT) > 0;
+    const char *own_axis = posed && workload->natural_axis
+                               ? workload->natural_axis(&instance.problem)
+                               : workload->base.axis;
+    instance_close(&instance);
+    question->calls = key.calls ? (double)key.calls : NAN;
+    question->situation = key.situation;
+    question->keeps_model = key.keep == KEEP_MODEL;
+    settings_remove(&question->asked.job.settings, "calls");
+    if (!posed ||
+        !sweep_along(&question->asked.job, axis ? axis : own_axis, &question->along, error))
+        return false;
+    if (sweep_along(&question->asked.job, own_axis, &question->towards, &(Error){0}))
+        question->towards.measured = key_position(&key, question->towards.axis);
+    axis = question->along.axis;
+    size_t position = key_position(&key, axis);
+    if (position == 0 || same(axis, "calls")) {
+        question->along.id = APART;
+        return true;
+    }
+    question->asked.axis = axis;
+    question->asked.first = question->asked.last = question->along.measured = position;
+    return true;
+}
+
+/* How the case came out, and the longer of its two sides' calls. */
+typedef struct {
+    Winner winner;
+    double call_s, overhead_s; /* the second is of its data, reference and checks */
+} Standing;
+
+static bool find_standing(const Run *run, const Pilot *pilot, Standing *standing, Error *error) {
+    Analysis analysis = {.results = *run->results};
+    if (!analysis_build(&analysis, error))
+        return false;
+    const Point *point =
+        curve_last(analysis.curves.curve_count ? analysis.curves.curves : NULL, MODE_PAGEABLE);
+    *standing = (Standing){WINNER_NONE, 0, 0};
+    if (point)
+        *standing =
+            (Standing){winner_of(point->speedup[MODE_TUNED], 1),
+                       fmax(point->best[MODE_HOST]->warm_s, point->best[MODE_PAGEABLE]->warm_s),
+                       pilot->setup_s + 12 * pilot->check_s};
+    curves_free(&analysis.curves);
+    return true;
+}
+
+/* Two rounds leave so wide an interval that even a large lead is a tie. */
+static bool is_in_doubt(const Point *point) {
+    if (!point)
+        return false;
+    Interval speedup = point->speedup[MODE_TUNED];
+    return winner_of(speedup, 1) == WINNER_TIE && speedup.high > 2 * speedup.low;
+}
+
+/* The verdict comes before what would change it, so its two sides may have all the time. */
+static bool settle_verdict(Run *run, const Question *question, Error *error) {
+    const size_t *rows = &run->results->counts[TABLE_TIMINGS];
+    bool settled = true;
+    for (size_t before = 0, i = 0; settled && *rows > before && i < MOST_SETTLING_ROUNDS; i++) {
+        Snapshot snapshot;
+        Leaders leaders = {0};
+        before = *rows;
+        settled = snapshot_take(run->results, &question->asked, &snapshot, error);
+        const Point *measured = settled ? curve_last(snapshot.curve, MODE_PAGEABLE) : NULL;
+        if (is_in_doubt(measured)) {
+            SweepPoint point = {.run = run,
+                                .sweep = &question->asked,
+                                .position = measured->position,
+                                .round = ++run->round};
+            leaders_add(&leaders, &point, measured, MODE_HOST);
+            leaders_add(&leaders, &point, measured, MODE_TUNED);
+            settled = leaders_measure(&leaders, &point, false, error);
+        }
+        snapshot_free(&snapshot);
+    }
+    return settled;
+}
+
+/* What measuring a point takes, with that many times the case's work. */
+static double point_cost_s(Standing standing, double growth) {
+    return 0.1 + growth * (standing.overhead_s + 20 * standing.call_s);
+}
+
+/* The same case with one setting changed, if there is time for it. */
+static bool try_change(Run *run, const Question *question, size_t id, const char *name,
+                       const char *value, Standing standing, Error *error) {
+    Sweep changed = question->asked;
+    changed.id = id;
+    changed.first_point_s = point_cost_s(standing, 1);
+    settings_set(&changed.job.settings, name, value);
+    return plan_measure(run, &changed, 1, error);
+}
+
+/* An occasional call waits for the work before it, however many cases there are. */
+static Standing in_situation(Standing standing, Situation situation) {
+    standing.call_s += situation == SITUATION_OCCASIONAL ? 2 * OTHER_WORK_S : 0;
+    return standing;
+}
+
+/* They may take half of the time that is left. */
+static bool try_situations(Run *run, const Question *question, Standing standing, Error *error) {
+    double budget_s = run->preset.budget_s;
+    bool tried = true;
+    run->preset.budget_s = (run_elapsed_s(run) + budget_s) / 2;
+    for (Situation other = 0; other < SITUATION_COUNT && tried; other++)
+        if (other != question->situation && situation_applies(&question->asked.job, other))
+            tried = try_change(run, question, IN_SITUATION + other, "situation",
+                               situation_names[other], in_situation(standing, other), error);
+    run->preset.budget_s = budget_s;
+    return tried;
+}
+
+/* Upwards if the GPU has yet to win. From the bottom if it has not clearly lost, to see where the
+ * CPU's lead ends. A step is taken to multiply the work by 8 at most, as it does a square matrix's.
+ */
+static bool explore(Run *run, const Question *question, Standing standing, Error *error) {
+    Sweep sweeps[2] = {question->along, question->along}, *up = &sweeps[0], *down = &sweeps[1];
+    up->until_gpu_wins = down->until_gpu_wins = true;
+    up->first = up->measured * up->growth;
+    up->last = up->last > 64 * up->first ? up->last : 64 * up->first;
+    up->first_point_s = point_cost_s(standing, up->growth == 2 ? 8 : (double)up->growth);
+    down->last = down->measured - 1;
+    down->first_point_s = point_cost_s(standing, 0);
+    bool goes_up = standing.winner != WINNER_GPU,
+         goes_down = standing.winner != WINNER_CPU && down->first <= down->last;
+    return up->measured == 0 ||
+           plan_measure(run, goes_up ? up : down, (size_t)goes_up + goes_down, error);
+}
+
+static bool try_changes(Run *run, const Question *question, Error *error) {
+    const Job *job = &question->asked.job;
+    const char *option = job->workload->contrast.option, *usual = job->workload->contrast.value;
+    const char *given = option ? settings_get(&job->settings, option) : NULL;
+    Standing standing;
+    if (!find_standing(run, &question->pilot, &standing, error))
+        return false;
+    double budget_s = run->preset.budget_s;
+    run->preset = preset_of(PRESET_WHAT_IF, true);
+    run->preset.budget_s = budget_s;
+    if (standing.winner == WINNER_NONE)
+        return true;
+    if (!try_situations(run, question, standing, error))
+        return false;
+    standing = in_situation(standing, question->situation);
+    if (given && !same(given, usual) &&
+        !try_change(run, question, CONTRASTED, option, usual, standing, error))
+        return false;
+    bool shows_copied_model = job->workload->suite == SUITE_PATTERNS && question->keeps_model;
+    if (shows_copied_model &&
+        !try_change(run, question, WITH_MODEL_KEPT, "keep", keep_names[KEEP_NONE], standing, error))
+        return false;
+    if (question->has_model && !try_change(run, question, WITH_MODEL_KEPT, "keep",
+                                           keep_names[KEEP_MODEL], standing, error))
+        return false;
+    return question->swept || explore(run, question, standing, error);
+}
+
+double question_least_s(const Run *run, const Pilot *pilot) {
+    return pilot_least_s(pilot) + (machine_has_gpu(run->machine) ? 6 * pilot->check_s : 0);
+}
+
+double question_foresee(Run *run, Question *question) {
+    const Pilot *pilot = &question->pilot;
+    question->pilot =
+        pilot_run(run->machine, &question->towards, PILOT_SHARE * run->preset.budget_s);
+    question->parts_s = question->has_parts ? parts_share * run->preset.budget_s : 0;
+    question->reserved_s =
+        (question->saves + question->has_parts) * pilot_least_s(pilot) + question->parts_s;
+    return run_elapsed_s(run) + question_least_s(run, pilot) + question->reserved_s;
+}
+
+bool question_run(Run *run, Question *question, Error *error) {
+    double budget_s = fmax(run->preset.budget_s - question->reserved_s, 1e-9);
+    bool has_gpu = machine_has_gpu(run->machine);
+    run->preset.budget_s = budget_s * (has_gpu || question->swept ? asked_share : 1);
+    run->deadline_s = ladder_share * budget_s;
+    run->pilot = &question->pilot;
+    /* The roofs must not take the case's time. With a GPU, the cause needs some. */
+    if (budget_s - 2 * question_least_s(run, run->pilot) < (has_gpu ? 4 : 1))
+        run->preset.ceilings = (CeilingEffort){has_gpu ? 64 << 20 : 0, 0.001};
+    bool done = plan_begin(run, error) && plan_measure(run, &question->asked, 1, error);
+    size_t left_out = run->left_out;
+    run->preset.budget_s = run->deadline_s = budget_s;
+    run->pilot = NULL;
+    done = done && settle_verdict(run, question, error);
+    question->asked_rows = run->results->counts[TABLE_TIMINGS];
+    if (done && has_gpu && run->wrong_answers == 0)
+        done = try_changes(run, question, error);
+    if (done && question->swept) {
+        run->preset = preset_of(PRESET_QUICK, has_gpu);
+        run->preset.refinements = 3;
+        run->preset.widest = WIDE_BRACKET;
+        run->preset.budget_s = budget_s;
+        done = plan_measure(run, &question->along, 1, error);
+    }
+    run->left_out = left_out; /* the changes are measured in haste anyway */
+    return plan_end(run, done, error);
+}

@@ -1,0 +1,164 @@
+#include "run.h"
+
+#include "core/measure/visit.h"
+#include "recall.h"
+#include "support/clock.h"
+
+#include <math.h>
+
+double run_elapsed_s(const Run *run) {
+    return clock_now_s() - run->start_s;
+}
+
+bool run_has_spare_time(Run *run, double needed_s, double end_s) {
+    return run_elapsed_s(run) + needed_s <= end_s;
+}
+
+bool run_has_time(Run *run, double needed_s, double end_s) {
+    bool enough = run_has_spare_time(run, needed_s, end_s);
+    run->cut_short |= !enough;
+    return enough;
+}
+
+void run_announce(Run *run, Short stage, double left_s) {
+    run->stage = stage;
+    run->end_s = fmin(run_elapsed_s(run) + left_s, run->preset.budget_s);
+}
+
+bool point_open(SweepPoint *point, Error *error) {
+    Job job = sweep_job(point->sweep, point->position);
+    bool opened = fixture_open(&point->fixture, &job, error);
+    point->fixture.reference.cache = &point->run->references;
+    return opened;
+}
+
+static const char *axis_of(const SweepPoint *point) {
+    return point->sweep->axis ? point->sweep->axis : "size";
+}
+
+void point_show(const SweepPoint *point) {
+    const Run *run = point->run;
+    const CaseKey *key = &point->fixture.instance.key;
+    Short detail = short_text("%s, %s %s", key->workload, axis_of(point),
+                              format_count((double)key_position(key, axis_of(point))).text);
+    if (run->progress)
+        run->progress(run->stage.text, detail.text, fmax(0, run->end_s - run_elapsed_s(run)));
+}
+
+static double first_call_extra_s(const Timing *timing) {
+    return fmax(1e-9, timing->first_call_s - timing->median_s);
+}
+
+/* Loading a kernel shows only in a variant's very first call, and a library's first plan takes
+ * longest. A program would pay both in whichever mode it ran. */
+static void note_gpu_start(SweepPoint *point, const BeVariant *variant, Timing *timing) {
+    Run *run = point->run;
+    size_t index = (size_t)(variant - run->machine->registry.variants);
+    if (run->load_s[index] == 0) {
+        run->load_s[index] = first_call_extra_s(timing);
+        run->first_plan_s[index] = fmax(0, timing->plan_s);
+        run->started_s += run->load_s[index] + run->first_plan_s[index];
+    }
+    if (isnan(timing->plan_s))
+        return;
+    point->plan_s[index] = fmax(point->plan_s[index], timing->plan_s);
+    timing->plan_s = fmax(point->plan_s[index], run->first_plan_s[index]);
+}
+
+/* On the CPU, any first call is cold. */
+static double once_s(const Run *run, const BeVariant *variant, const Timing *timing) {
+    const Machine *machine = run->machine;
+    double libraries_s = machine_libraries_s(machine, variant) + fmax(0, timing->plan_s);
+    if (variant->side == BE_CPU)
+        return first_call_extra_s(timing) + libraries_s;
+    double load_s = run->load_s[variant - machine->registry.variants];
+    double total_s = machine->context_s + load_s + timing->allocate_s + fmax(0, timing->pin_s) +
+                     timing->keep_s + libraries_s;
+    return total_s + (mode_has(timing->key.mode, STAGES) ? machine->slots_s : 0);
+}
+
+static void place_in_sweep(const SweepPoint *point, Timing *timing) {
+    const Workload *workload = point->sweep->job.workload;
+    const char *unit = workload_option_named(workload, axis_of(point)).unit;
+    timing->round = point->round;
+    timing->sweep = point->sweep->id;
+    SET_TEXT(timing->axis, "%s", axis_of(point));
+    SET_TEXT(timing->axis_unit, "%s", unit ? unit : "");
+    bool own = same(timing->axis, workload->base.axis) && !workload->stands_for.workload;
+    for (size_t i = 0; workload_option(workload, i).name; i++)
+        if (workload_option(workload, i).reshaping != OPTION_LEAVES_SHAPE)
+            own &= !key_option(&timing->key, workload_option(workload, i).name).text[0];
+    timing->traits |= own ? TRAIT_OWN_SWEEP : 0;
+}
+
+static Visit visit_at(const SweepPoint *point, double now_s) {
+    const Run *run = point->run;
+    double allowed_s = run->deadline_s > 0 ? run->deadline_s - now_s : INFINITY;
+    if (point->round > 0 || point->sweep->is_aside)
+        return (Visit){run->preset.revisit, false, allowed_s,
+                       fmax(0.015, run->preset.revisit.most_s)};
+    return (Visit){run->preset.survey, true, allowed_s,
+                   point->enough_s > 0 ? point->enough_s : INFINITY};
+}
+
+/* A library's trials may take seconds for each number of threads. They get a share of the time that
+ * is left to a lone case, to a sweep, or else to the whole run. Most goes to the leading number. */
+static double trials_allowed_s(const SweepPoint *point, Case what, double now_s) {
+    double run_left_s = point->run->preset.budget_s - now_s;
+    double spare_s = point->sweep->first == point->sweep->last ? 0.75 * run_left_s
+                     : point->end_s > 0                        ? 0.4 * (point->end_s - now_s)
+                                                               : 0.1 * run_left_s;
+    bool leads = point->leading_threads == 0 || point->leading_threads == what.threads;
+    return leads ? spare_s : spare_s / 4;
+}
+
+static bool measure(SweepPoint *point, Case what, Timing *timing, Error *error) {
+    Run *run = point->run;
+    Fixture *fixture = &point->fixture;
+    if (!fixture_fill(fixture, error))
+        return false;
+
+    double start_s = run_elapsed_s(run), worked_s = fixture->reference.work_s;
+    double started_s = run->started_s,
+           libraries_s = machine_libraries_s(run->machine, what.variant);
+    cpu_trials.allowed_s = trials_allowed_s(point, what, start_s);
+    *timing = measure_visit(run->machine, fixture, what, visit_at(point, start_s));
+    run->started_s +=
+        cpu_trials.spent_s + machine_libraries_s(run->machine, what.variant) - libraries_s;
+    if (timing->status == STATUS_OK && what.variant->side == BE_GPU)
+        note_gpu_start(point, what.variant, timing);
+    timing->at_s = start_s;
+    timing->once_s = timing->status == STATUS_OK ? once_s(run, what.variant, timing) : NAN;
+    timing->setup_s = fixture->reference.cached ? fixture->fill_s : fixture_setup_s(fixture);
+    /* What it would take again. */
+    timing->spent_s = run_elapsed_s(run) - start_s - (fixture->reference.work_s - worked_s) -
+                      (run->started_s - started_s);
+    return true;
+}
+
+bool point_obtain(SweepPoint *point, Case what, double skipped_s, Timing *timing, Error *error) {
+    Run *run = point->run;
+    if (run->stop && *run->stop)
+        return FAIL(error, EXIT_STOPPED, "stopped by a signal");
+    *timing = timing_for(&point->fixture.instance, what);
+    const Timing *earlier = recall_timing(&run->earlier, &timing->key, point->round);
+    if (earlier) {
+        *timing = *earlier;
+    } else if (skipped_s > 0) {
+        timing->status = STATUS_TOO_SLOW;
+        APPEND(timing->note, "a call would take about %.2g s", skipped_s);
+    } else if (!measure(point, what, timing, error)) {
+        return false;
+    }
+    if (timing->status == STATUS_FAILED &&
+        !job_check_input(&point->sweep->job, &point->fixture.instance.problem, error))
+        return false;
+    place_in_sweep(point, timing);
+    run->wrong_answers += timing->status == STATUS_WRONG;
+    if (!(earlier ? results_recall : results_add)(run->results, TABLE_TIMINGS, timing, error))
+        return false;
+    const CaseKey *key = &timing->key;
+    return timing->status != STATUS_FAILED ||
+           FAIL(error, EXIT_FAILED, "%s at size %zu, %s %s, %s: %s", key->workload, key->size,
+                side_names[key->side], key->variant, modes[key->mode].name, timing->note);
+}

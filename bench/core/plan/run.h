@@ -1,0 +1,69 @@
+/* A run's state: its clock, its progress, and the one way in which it comes by a row. */
+#ifndef PLAN_RUN_H
+#define PLAN_RUN_H
+
+#include "core/machine/threads.h"
+#include "core/measure/runner.h"
+#include "pilot.h"
+#include "preset.h"
+#include "sweep.h"
+
+#include <signal.h>
+
+typedef struct {
+    const Machine *machine;
+    Preset preset;
+    Results *results;
+    Results earlier;                   /* what is being resumed, or nothing */
+    const volatile sig_atomic_t *stop; /* optional: ends the run after the present case, once set */
+    bool budget_stops; /* whether running out of budget is stopping early, or the plan */
+    /* Optional. `stage` changes only now and then, and `detail` at each point. */
+    void (*progress)(const char *stage, const char *detail, double left_s);
+
+    /* For `ask`, which must keep to its budget within a point too. */
+    double deadline_s;  /* by which the ladder must end; 0 for none */
+    const Pilot *pilot; /* optional */
+    size_t left_out;    /* cases that might have led, but did not fit */
+
+    double start_s;
+    size_t wrong_answers;
+    bool cut_short; /* by the budget */
+    ReferenceCache references;
+    CpuTimes cpu_at_start;
+    size_t round;
+    double progress_share; /* of the rounds, from 0 to 1 */
+    Short stage;
+    double end_s; /* as estimated when the stage began */
+
+    /* Of each GPU variant: what its very first call took beyond a warm one, and its first plan. */
+    double load_s[MOST_VARIANTS], first_plan_s[MOST_VARIANTS];
+    double started_s; /* all the time so far that went into what a process does only once */
+} Run;
+
+double run_elapsed_s(const Run *run);
+/* Every decision that the clock makes goes through these. Work that the first refuses leaves the
+ * run cut short; the second is for work that only narrows what is known. */
+bool run_has_time(Run *run, double needed_s, double end_s);
+bool run_has_spare_time(Run *run, double needed_s, double end_s);
+void run_announce(Run *run, Short stage, double left_s);
+
+/* One point of one sweep, in one round. Its data is generated once a case has to be measured. */
+typedef struct {
+    Run *run;
+    const Sweep *sweep;
+    size_t position, round;
+    double enough_s;     /* for a first visit: a first call this long will do; 0 if none will */
+    double end_s;        /* of its sweep's survey; 0 outside that */
+    int leading_threads; /* of the CPU's quickest case so far; 0 if not known */
+    double plan_s[MOST_VARIANTS]; /* the longest of each GPU variant here */
+    Fixture fixture;
+} SweepPoint;
+
+/* Describes its problem. Close the fixture even if this fails. */
+bool point_open(SweepPoint *point, Error *error);
+void point_show(const SweepPoint *point);
+/* Gets a case's row and stores it: from an earlier attempt if that has it, and otherwise by
+ * measuring, unless `skipped_s`, the time that a call would take, is given. */
+bool point_obtain(SweepPoint *point, Case what, double skipped_s, Timing *timing, Error *error);
+
+#endif

@@ -1,0 +1,13 @@
+/* A user's file as a table of numbers. */
+#ifndef ARRAYS_INPUT_H
+#define ARRAYS_INPUT_H
+
+#include "account.h"
+
+/* Reads .npy, IDX, Matrix Market or CSV, plain, gzipped or zipped, and tells them apart by content.
+ * The table has at least one row and one column, and keeps `path` as its name. */
+bool input_read_as(const char *path, const InputChoices *choices, BeTable *table, Account *account,
+                   Error *error);
+void input_free(BeTable *table);
+
+#endif

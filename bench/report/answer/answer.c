@@ -1,0 +1,297 @@
+#include "answer.h"
+
+#include "missing_gpu.h"
+#include "remarks.h"
+#include "report/run/ladder.h"
+#include "support/macros.h"
+
+#include <math.h>
+
+static double warm_s(const Result *result) {
+    return result ? result->warm_s : NAN;
+}
+
+static void add_verdict(Table *table, const Answer *answer, const char *verdict) {
+    const Timing *cpu = answer->cpu->timing;
+    table_put_text(table, "workload", cpu->key.workload);
+    table_put_text(table, "params", key_params(&cpu->key).text);
+    table_put_number(table, "size", (double)cpu->key.size);
+    table_put_number(table, "calls", answer->calls);
+    table_put_text(table, "verdict", verdict);
+    table_put_text(table, "cause", causes[answer->cause].name);
+    table_put_number(table, "cpu_s", answer->cpu_s.value);
+    table_put_number(table, "gpu_s", answer->gpu_s.value);
+    table_put_number(table, "speedup", answer->speedup.value);
+    table_put_number(table, "speedup_low", answer->speedup.low);
+    table_put_number(table, "speedup_high", answer->speedup.high);
+    table_put_text(table, "mode", answer->gpu ? modes[answer->gpu->timing->key.mode].name : "");
+    table_put_text(table, "cpu_variant", cpu->key.variant);
+    table_put_number(table, "cpu_threads", (double)cpu->key.threads);
+    table_put_text(table, "gpu_variant", answer->gpu ? answer->gpu->timing->key.variant : "");
+}
+
+static void add_times(Table *table, const Answer *answer) {
+    const Timing gpu = answer->gpu ? *answer->gpu->timing : timing_blank();
+    table_put_number(table, "cpu_warm_s", warm_s(answer->cpu));
+    table_put_number(table, "gpu_warm_s", warm_s(answer->gpu));
+    table_put_number(table, "start_s",
+                     start_cost_s(&answer->analysis->model, answer->point, answer->mode));
+    table_put_number(table, "upload_s", gpu.upload_s);
+    table_put_number(table, "compute_s", gpu.compute_s);
+    table_put_number(table, "download_s", gpu.download_s);
+    FOR_EACH_MODE (mode, ON_GPU)
+        table_put_number(table, short_text("%s_s", modes[mode].name).text,
+                         warm_s(answer->point->best[mode]));
+}
+
+static void add_changes(Table *table, const Answer *answer) {
+    const Point *kept = answer->with_model_kept;
+    bool found = answer->curve->point_count > 1 && answer->crossing.outcome != OUTCOME_NONE;
+    table_put_number(table, "keep_model_s", kept ? warm_s(kept->best[MODE_TUNED]) : NAN);
+    table_put_number(table, "calls_to_repay_start",
+                     calls_to_repay_start(&answer->analysis->model, answer->point, answer->mode));
+    table_put_number(table, "calls_to_repay_transfer",
+                     calls_to_repay_transfer(answer->point, answer->mode));
+    table_put_text(table, "axis", answer->curve->axis);
+    table_put_text(table, "outcome", found ? outcome_names[answer->crossing.outcome] : "");
+    table_put_number(table, "low", found ? (double)answer->crossing.low : NAN);
+    table_put_number(table, "high", found ? (double)answer->crossing.high : NAN);
+}
+
+static void add_basis(Table *table, const Answer *answer) {
+    const char *stored = answer->is_interpolated ? "interpolated" : "stored";
+    table_put_text(table, "basis", answer->is_stored ? stored : "measured");
+    table_put_text(table, "machine",
+                   answer->is_stored ? answer->analysis->results.folder.text : "");
+}
+
+static Table remarks_data(const Answer *answer, bool changes) {
+    Remark remarks[MOST_REMARKS];
+    Table table = table_start("topic|text");
+    for (size_t i = 0, count = remarks_on(answer, remarks); i < count; i++) {
+        if (remarks[i].is_change == changes) {
+            table_text(&table, remarks[i].topic);
+            table_text(&table, remarks[i].sentence.text);
+        }
+    }
+    return table;
+}
+
+static Table sweep_data(const Curve *curve) {
+    Table table = table_start("position|cpu_s|gpu_s|speedup|speedup_low|speedup_high|resident_s");
+    FOR_EACH_POINT (point, curve) {
+        const Result *cpu = point->best[MODE_HOST], *gpu = point->best[MODE_TUNED];
+        Interval speedup = point->speedup[MODE_TUNED];
+        double numbers[] = {(double)point->position,
+                            cpu ? cpu->time_s.value : NAN,
+                            gpu ? gpu->time_s.value : NAN,
+                            speedup.value,
+                            speedup.low,
+                            speedup.high,
+                            warm_s(point->best[MODE_RESIDENT])};
+        for (size_t i = 0; i < COUNT_OF(numbers); i++)
+            table_number(&table, numbers[i]);
+    }
+    return table;
+}
+
+static Table situations_data(const Answer *answer) {
+    Table table =
+        table_start("situation|verdict|cpu_s|cpu_threads|gpu_s|speedup|speedup_low|speedup_high");
+    for (Situation other = 0; other < SITUATION_COUNT; other++) {
+        const Point *point = answer->situations[other];
+        if (!point || !point->best[MODE_TUNED])
+            continue;
+        Interval speedup = point->speedup[MODE_TUNED];
+        const Result *cpu = point->best[MODE_HOST];
+        double numbers[] = {cpu->warm_s,
+                            (double)cpu->timing->key.threads,
+                            point->best[MODE_TUNED]->warm_s,
+                            speedup.value,
+                            speedup.low,
+                            speedup.high};
+        table_text(&table, situation_names[other]);
+        table_text(&table, verdict_names[winner_of(speedup, 1)]);
+        for (size_t i = 0; i < COUNT_OF(numbers); i++)
+            table_number(&table, numbers[i]);
+    }
+    return table;
+}
+
+static bool print_data(FILE *out, const Answer *answer, AnswerLists more, Format format,
+                       Error *error) {
+    Table table = {.single = true};
+    /* With no verdict, the time with plain copies goes under its own name alone. */
+    bool is_unknown = answer->gpu && answer->winner == WINNER_NONE;
+    Answer judged = *answer;
+    if (is_unknown) {
+        judged.gpu = NULL;
+        judged.gpu_s = judged.speedup = (Interval){NAN, NAN, NAN};
+    }
+    add_verdict(&table, &judged, is_unknown ? "unknown" : verdict_names[answer->winner]);
+    add_times(&table, &judged);
+    add_changes(&table, answer);
+    add_basis(&table, answer);
+    table_put_number(&table, "tuned_s", warm_s(answer->point->best[MODE_TUNED]));
+    NamedTable lists[] = {{"would_flip", remarks_data(answer, true)},
+                          {"notes", remarks_data(answer, false)},
+                          {"sweep", sweep_data(answer->curve)},
+                          {"situations", situations_data(answer)},
+                          {"estimated", more.estimated},
+                          {"loops", more.loops},
+                          {"ports", more.ports}};
+    return table_finish_with_lists(&table, lists, COUNT_OF(lists), out, format, error);
+}
+
+static const char *copies_in_words(const Answer *answer) {
+    const Timing *gpu = answer->gpu->timing;
+    if (gpu->bytes_in == 0)
+        return "with no input to copy";
+    return mode_in_words(gpu->bytes_up == 0 ? MODE_RESIDENT : answer->mode);
+}
+
+static Sentence verdict_in_words(const Answer *answer) {
+    Sentence sentence = {""};
+    APPEND(sentence.text, "%s %s GPU's speed-up is %s", verdict_openings[answer->winner],
+           answer->point->best[MODE_TUNED]
+               ? "The"
+               : "Tuned copies were not measured at this size. Without them, the",
+           format_speedup(answer->speedup).text);
+    if (!isnan(answer->calls))
+        APPEND(sentence.text,
+               " over %s %s: %s against the CPU's %s, start-up included. Warm, it is %s",
+               format_calls(answer->calls).text, answer->calls == 1 ? "call" : "calls",
+               format_seconds(answer->calls * answer->gpu_s.value).text,
+               format_seconds(answer->calls * answer->cpu_s.value).text,
+               format_speedup(result_ratio(answer->cpu, answer->gpu)).text);
+    APPEND(sentence.text, ": %s a call, %s, against the CPU's %s.",
+           format_seconds(answer->gpu->warm_s).text, copies_in_words(answer),
+           format_seconds(answer->cpu->warm_s).text);
+    const char *ours = "our own code", *on_cpu = library_of(answer->cpu->timing),
+               *on_gpu = library_of(answer->gpu->timing);
+    if (on_cpu || on_gpu)
+        APPEND(sentence.text, " That is %s against %s.", on_gpu ? on_gpu : ours,
+               on_cpu ? on_cpu : ours);
+    return sentence;
+}
+
+static Short copy_in_words(const char *direction, double bytes, double seconds) {
+    return bytes > 0 ? short_text("%s %s (%s)", direction, format_seconds(seconds).text,
+                                  format_bytes(bytes).text)
+                     : short_text("no %s", direction);
+}
+
+static void print_cause(FILE *out, const Answer *answer) {
+    if (answer->winner != WINNER_NONE)
+        text_print_wrapped(out, "", cause_sentence(answer->cause, answer->winner).text);
+}
+
+static void print_explanation(FILE *out, const Answer *answer) {
+    const Timing *gpu = answer->gpu->timing;
+    Sentence sentence = verdict_in_words(answer);
+    text_print_wrapped(out, "", sentence.text);
+    SET_TEXT(sentence.text, "Its phases, each timed with a wait of its own: %s, compute %s, %s.",
+             copy_in_words("upload", gpu->bytes_up, gpu->upload_s).text,
+             format_seconds(gpu->compute_s).text,
+             copy_in_words("download", gpu->bytes_down, gpu->download_s).text);
+    if (!isnan(gpu->compute_s))
+        text_print_wrapped(out, "", sentence.text);
+    print_cause(out, answer);
+    fprintf(out, "\nWhat would %s it, start-up aside:\n",
+            answer->winner == WINNER_GPU || answer->winner == WINNER_NONE ? "change" : "flip");
+    Remark remarks[MOST_REMARKS];
+    for (size_t i = 0, count = remarks_on(answer, remarks); i < count; i++) {
+        fputs(i > 0 && remarks[i - 1].is_change && !remarks[i].is_change ? "Also:\n" : "", out);
+        print_under_topic(out, remarks[i].topic, remarks[i].sentence.text);
+    }
+}
+
+/* The points that crowd around a crossing are left to the results folder. */
+static Table sweep_table(const Answer *answer) {
+    const Curve *curve = answer->curve;
+    Table table =
+        table_start(short_text(">%.20s|>CPU%s", curve->axis,
+                               answer->gpu ? "|>tuned copies|>speed-up (95%)|>kept on the GPU" : "")
+                        .text);
+    FOR_EACH_POINT (point, curve) {
+        const Result *cpu = point->best[MODE_HOST], *gpu = point->best[MODE_TUNED];
+        if (!cpu || (answer->gpu && point != answer->point && !point_is_surveyed(point) &&
+                     !(gpu && curve_is_aside(curve) && answer->is_stored)))
+            continue;
+        table_text(&table, format_size(point->position).text);
+        table_text(&table, format_seconds(cpu->time_s.value).text);
+        if (!answer->gpu)
+            continue;
+        table_text(&table, gpu ? format_seconds(gpu->time_s.value).text : not_measured);
+        table_text(&table, format_speedup(point->speedup[MODE_TUNED]).text);
+        table_text(&table, format_speedup_at(point, MODE_RESIDENT).text);
+    }
+    return table;
+}
+
+static void print_source(FILE *out, const Answer *answer) {
+    const Results *results = &answer->analysis->results;
+    Sentence sentence = machine_sentence(results);
+    if (answer->is_stored)
+        APPEND(sentence.text, ", as stored on %.10s. Nothing was measured now.",
+               results_fact(results, "date"));
+    if (answer->below)
+        APPEND(sentence.text, " The verdict is INTERPOLATED between %s = %s and %s.",
+               answer->curve->axis, format_size(answer->below).text,
+               format_size(answer->above).text);
+    else if (answer->is_interpolated)
+        APPEND(
+            sentence.text,
+            " The verdict was measured at this %s, but some other modes' times are INTERPOLATED.",
+            answer->curve->axis);
+    if (answer->threads)
+        APPEND(sentence.text,
+               " At this %s the CPU has --threads %zu. Staged copies keep the threads that they "
+               "were measured with, and the break-even and the table have the CPU's best number.",
+               answer->curve->axis, answer->threads);
+    text_print_wrapped(out, "", sentence.text);
+}
+
+void print_answer_in_brief(FILE *out, const Answer *answer) {
+    print_source(out, answer);
+    text_print_wrapped(out, "", verdict_in_words(answer).text);
+    print_cause(out, answer);
+}
+
+AnswerLists answer_lists_empty(void) {
+    return (AnswerLists){.estimated = missing_gpu_table(FORMAT_JSON)};
+}
+
+bool print_answer(FILE *out, const Answer *answer, bool swept, AnswerLists lists, Format format,
+                  Error *error) {
+    if (format != FORMAT_TABLE)
+        return print_data(out, answer, lists, format, error);
+    table_finish(&lists.estimated, NULL, FORMAT_JSON, error);
+    table_finish(&lists.loops, NULL, FORMAT_JSON, error);
+    table_finish(&lists.ports, NULL, FORMAT_JSON, error);
+    const Timing *cpu = answer->cpu->timing;
+    Sentence sentence = {""};
+    APPEND(sentence.text, "%s, size %zu, %s", cpu->key.workload, cpu->key.size,
+           key_params(&cpu->key).text);
+    text_print_wrapped(out, "", sentence.text);
+    print_source(out, answer);
+    fputc('\n', out);
+    if (answer->gpu) {
+        print_explanation(out, answer);
+    } else {
+        SET_TEXT(sentence.text, "The CPU takes %s a call",
+                 format_seconds(answer->cpu->warm_s).text);
+        if (library_of(cpu))
+            APPEND(sentence.text, " with %s", library_of(cpu));
+        if (answer->calls > 1)
+            APPEND(sentence.text, ", and %s for %s calls",
+                   format_seconds(answer->calls * answer->cpu_s.value).text,
+                   format_calls(answer->calls).text);
+        APPEND(sentence.text, ". No GPU was measured.");
+        text_print_wrapped(out, "", sentence.text);
+    }
+    fputc('\n', out);
+    Table table =
+        swept ? sweep_table(answer) : ladder_table(&answer->analysis->model, answer->point, true);
+    return table_finish(&table, out, format, error);
+}

@@ -1,0 +1,63 @@
+#include "missing_gpu.h"
+
+#include "report/wording.h"
+#include "support/macros.h"
+
+#include <math.h>
+
+Table missing_gpu_table(Format format) {
+    return table_start(
+        format == FORMAT_TABLE
+            ? ">size|>CPU, measured|>GPU, estimated|>speed-up, estimated|>if kept, estimated"
+            : "machine|size|cpu_s|estimated_gpu_s|estimated_speedup|estimated_resident_s");
+}
+
+void missing_gpu_add(Table *table, const Analysis *machine, const Curve *curve, double calls,
+                     Format format) {
+    FOR_EACH_POINT (point, curve) {
+        if (!point->best[MODE_HOST])
+            continue;
+        Loop loop = loop_at(point);
+        size_t own_calls = point->best[MODE_HOST]->timing->key.calls;
+        Proposal proposal = {loop, .calls = own_calls ? (double)own_calls : calls};
+        Outlook outlook = outlook_of(machine, &proposal);
+        Interval gpu_s = outlook.gpu_s[outlook.mode], resident_s = outlook.gpu_s[MODE_RESIDENT];
+        size_t size = point->best[MODE_HOST]->timing->key.size;
+        const double numbers[] = {(double)size, loop.cpu_s, gpu_s.value, loop.cpu_s / gpu_s.value,
+                                  resident_s.value};
+        const Short texts[] = {format_size(size), format_seconds(loop.cpu_s),
+                               format_seconds(gpu_s.value),
+                               format_speedup(speedup_of(loop.cpu_s, gpu_s)),
+                               format_speedup(speedup_of(loop.cpu_s, resident_s))};
+        if (format != FORMAT_TABLE)
+            table_text(table, machine->results.folder.text);
+        for (size_t i = 0; i < COUNT_OF(texts); i++) {
+            if (format == FORMAT_TABLE)
+                table_text(table, texts[i].text);
+            else
+                table_number(table, numbers[i]);
+        }
+    }
+}
+
+bool missing_gpu_print(FILE *out, const Analysis *machine, const Curve *curve, double calls,
+                       Error *error) {
+    Table table = missing_gpu_table(FORMAT_TABLE);
+    Sentence heading = {""};
+    APPEND(heading.text,
+           "%s has no GPU timings here. These are ESTIMATES, of %s %s of %s, "
+           "or with all of it kept on the GPU, for %s:",
+           curve->name.text,
+           calls > 0 || same(curve->axis, "calls") ? "calls, with their share of start-up,"
+                                                   : "warm calls",
+           mode_in_words(isnan(forecast_copies_s(&machine->model, MODE_STAGED, 1, 1))
+                             ? MODE_PAGEABLE
+                             : MODE_TUNED),
+           curve->key.keep == KEEP_NONE ? "all their data" : "the data that is not kept",
+           estimate_source(machine).text);
+    fputc('\n', out);
+    text_print_wrapped(out, "", heading.text);
+    fputc('\n', out);
+    missing_gpu_add(&table, machine, curve, calls, FORMAT_TABLE);
+    return table_finish(&table, out, FORMAT_TABLE, error);
+}

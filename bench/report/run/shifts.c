@@ -1,0 +1,82 @@
+#include "shifts.h"
+
+#include "core/analysis/curves/travel.h"
+#include "verdicts.h"
+
+#include <math.h>
+
+/* Another situation is measured only around the hot crossing, so "never" would say too much, and
+ * so would the range of "unclear". */
+static Short format_shift(Crossing moved, Crossing hot) {
+    if (moved.outcome == OUTCOME_NEVER)
+        return short_text("over %s", format_size(moved.high).text);
+    if (moved.outcome == OUTCOME_ALWAYS)
+        return short_text("under %s", format_size(moved.low).text);
+    Short text = moved.outcome == OUTCOME_UNCLEAR ? short_text("%s", outcome_names[moved.outcome])
+                                                  : format_crossing(moved);
+    double factor = moved.best_guess / hot.best_guess;
+    if (factor > 0 && isfinite(factor))
+        APPEND(text.text, " (%s%.*f)", factor < 1 ? "÷" : "×", fmax(factor, 1 / factor) < 9.95,
+               fmax(factor, 1 / factor));
+    return text;
+}
+
+static Crossing crossing_in(const Curve *hot, Situation situation, Mode mode) {
+    const Curve *other = hot->situations[situation];
+    if (!other || other->point_count < 2)
+        return (Crossing){0};
+    Crossing crossing = other->crossings[mode];
+    if (crossing.outcome == OUTCOME_UNCLEAR)
+        crossing.best_guess = crossing_guess(other, mode, 1, crossing);
+    return crossing;
+}
+
+static void add_shifts(Table *table, const Curve *curve, Mode mode) {
+    Crossing hot = curve->crossings[mode];
+    const Point *queued = mode_has(mode, MOVES_DATA) ? NULL : curve_last(curve, MODE_QUEUED);
+    bool has_any = queued != NULL;
+    for (Situation other = SITUATION_HOT + 1; other < SITUATION_COUNT; other++)
+        has_any |= crossing_in(curve, other, mode).outcome != OUTCOME_NONE;
+    if (!has_any)
+        return;
+    table_text(table, curve_label(curve).text);
+    table_text(table, modes[mode].label);
+    for (Situation other = SITUATION_HOT + 1; other < SITUATION_COUNT; other++)
+        table_text(table, format_shift(crossing_in(curve, other, mode), hot).text);
+    Short cell = queued ? format_shift(curve->crossings[MODE_QUEUED], hot) : short_text("%s", "");
+    if (queued && queued->best[MODE_QUEUED]->timing->traits & TRAIT_HOST_NEEDS_RESULT) {
+        APPEND(cell.text, " *");
+        table->footnote = host_needs_result;
+    }
+    table_text(table, cell.text);
+}
+
+Table situations_table(const Analysis *analysis) {
+    Table table = table_start("workload|mode|>cold|>occasional|>queued");
+    FOR_EACH_CURVE (curve, analysis) {
+        if (!is_headline(analysis, curve) || curve->key.situation != SITUATION_HOT)
+            continue;
+        FOR_EACH_HEADLINE (mode)
+            add_shifts(&table, curve, mode);
+    }
+    return table;
+}
+
+static Short format_travel(Travel travel) {
+    if (travel.outcome != OUTCOME_CROSSES)
+        return format_crossing((Crossing){.outcome = travel.outcome});
+    return short_text("%s–%s", isnan(travel.low) ? "always" : format_count(travel.low).text,
+                      isnan(travel.high) ? "never" : format_count(travel.high).text);
+}
+
+Table travel_table(const Analysis *analysis) {
+    Table table = table_by_headline("workload");
+    FOR_EACH_CURVE (curve, analysis) {
+        if (!is_headline(analysis, curve) || curve->point_count < 2)
+            continue;
+        table_text(&table, curve_label(curve).text);
+        FOR_EACH_HEADLINE (mode)
+            table_text(&table, format_travel(travel_of(curve, mode)).text);
+    }
+    return table;
+}

@@ -1,0 +1,156 @@
+#include "verdicts.h"
+
+#include "io/dtype.h"
+#include "support/macros.h"
+
+Table table_by_modes(const char *headings, unsigned traits) {
+    Sentence all = {""};
+    APPEND(all.text, "%s", headings);
+    FOR_EACH_MODE (mode, traits)
+        APPEND(all.text, "|>%s", modes[mode].label);
+    return table_start(all.text);
+}
+
+Table table_by_headline(const char *headings) {
+    Sentence all = {""};
+    APPEND(all.text, "%s", headings);
+    FOR_EACH_HEADLINE (mode)
+        APPEND(all.text, "|>%s", modes[mode].label);
+    return table_start(all.text);
+}
+
+static Short crossing_in_words(Crossing crossing) {
+    Short low = format_size(crossing.low), high = format_size(crossing.high);
+    switch (crossing.outcome) {
+    case OUTCOME_CROSSES:
+        return short_text("starts to win between %s and %s", low.text, high.text);
+    case OUTCOME_ALWAYS:
+        return short_text("wins from the smallest size measured");
+    case OUTCOME_NEVER:
+        return short_text("never wins, up to %s", high.text);
+    case OUTCOME_SEVERAL:
+        return short_text("takes and loses the lead between %s and %s", low.text, high.text);
+    default:
+        return short_text("is too close to call between %s and %s", low.text, high.text);
+    }
+}
+
+Sentence verdict_sentence(const Curve *curve) {
+    static const struct {
+        Mode mode;
+        const char *opening;
+    } parts[] = {{MODE_PAGEABLE, "With plain copies, the GPU"},
+                 {MODE_TUNED, "With tuned copies it"},
+                 {MODE_RESIDENT, "With the data kept there it"}};
+    Sentence sentence = {""};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (curve_last(curve, parts[i].mode))
+            APPEND(sentence.text, "%s%s %s.", sentence.text[0] ? " " : "", parts[i].opening,
+                   crossing_in_words(curve->crossings[parts[i].mode]).text);
+    }
+    if (curve_last(curve, MODE_PAGEABLE) && !curve_last(curve, MODE_TUNED))
+        APPEND(sentence.text, " %s", tuned_not_measured);
+    if (!sentence.text[0])
+        APPEND(sentence.text, "%s",
+               curve_last(curve, MODE_HOST)
+                   ? "No GPU was measured."
+                   : "The CPU has no time to compare with; `breakeven check` says why.");
+    return sentence;
+}
+
+static const char model_footnote[] =
+    "A model is the trees or the weights: copied on every call, or kept on the GPU (--keep model).";
+
+Table breakeven_table(const Analysis *analysis) {
+    Table table = table_by_headline("workload|size");
+    FOR_EACH_CURVE (curve, analysis) {
+        if (!is_headline(analysis, curve))
+            continue;
+        table_text(&table, curve_label(curve).text);
+        table_text(&table, curve->unit);
+        if (curve->traits & TRAIT_SERVES_MODEL)
+            table.footnote = model_footnote;
+        FOR_EACH_HEADLINE (mode)
+            table_text(&table, format_crossing(curve->crossings[mode]).text);
+    }
+    return table;
+}
+
+Table other_modes_table(const Analysis *analysis) {
+    static const Mode others[] = {MODE_STAGED, MODE_PINNED, MODE_OVERLAPPED, MODE_MANAGED};
+    Sentence headings = {"workload"};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        APPEND(headings.text, "|>%s", modes[others[i]].label);
+    Table table = table_start(headings.text);
+    FOR_EACH_CURVE (curve, analysis) {
+        if (!is_headline(analysis, curve))
+            continue;
+        table_text(&table, curve_label(curve).text);
+        for (size_t i = 0; i < COUNT_OF(others); i++)
+            table_text(&table, format_crossing(curve->crossings[others[i]]).text);
+    }
+    return table;
+}
+
+static Short format_position(const Curve *curve, const Point *point) {
+    bool sized = same(curve->axis, "size");
+    return short_text("%s%s%s", format_size(point->position).text, sized ? "" : " ",
+                      sized ? "" : curve->axis);
+}
+
+Table speedup_table(const Analysis *analysis) {
+    Table table = table_by_headline("workload|>at");
+    FOR_EACH_CURVE (curve, analysis) {
+        const Point *point = curve_last(curve, MODE_RESIDENT);
+        if (!point || !is_headline(analysis, curve))
+            continue;
+        table_text(&table, curve_label(curve).text);
+        table_text(&table, format_position(curve, point).text);
+        FOR_EACH_HEADLINE (mode)
+            table_text(&table, format_speedup_at(point, mode).text);
+    }
+    return table;
+}
+
+static Short format_speed(const Result *result) {
+    const Timing *timing = result->timing;
+    bool flops = counts_flops(timing);
+    const char *operations = dtype_is_real(timing->key.dtype) ? "FLOP" : "OP";
+    return format_rate(timing->work / result->time_s.value,
+                       flops ? operations : short_text(" %ss", timing->work_unit).text);
+}
+
+Table cpu_table(const Analysis *analysis) {
+    Table table = table_start("workload|>at|best|>time|>speed|>share of its roof");
+    FOR_EACH_CURVE (curve, analysis) {
+        const Point *point = curve_last(curve, MODE_HOST);
+        if (!point || !is_headline(analysis, curve))
+            continue;
+        const Result *best = point->best[MODE_HOST];
+        table_text(&table, curve->name.text);
+        table_text(&table, format_position(curve, point).text);
+        table_text(&table, format_case(best->timing).text);
+        table_text(&table, format_seconds(best->time_s.value).text);
+        table_text(&table, format_speed(best).text);
+        table_text(&table, format_roof(roof_of(&analysis->model, best)).text);
+    }
+    return table;
+}
+
+const char libraries_heading[] = "The libraries that won, at the largest size";
+
+Table libraries_table(const Analysis *analysis) {
+    Table table = table_start("workload|on the CPU|on the GPU");
+    FOR_EACH_CURVE (curve, analysis) {
+        const Point *point = curve_last(curve, MODE_RESIDENT);
+        if (!point || !is_headline(analysis, curve))
+            continue;
+        const char *on_cpu = library_of(point->best[MODE_HOST]->timing),
+                   *on_gpu = library_of(point->best[MODE_RESIDENT]->timing);
+        const char *cells[] = {curve->name.text, on_cpu ? on_cpu : "ours",
+                               on_gpu ? on_gpu : "ours"};
+        for (size_t i = 0; i < COUNT_OF(cells) && (on_cpu || on_gpu); i++)
+            table_text(&table, cells[i]);
+    }
+    return table;
+}

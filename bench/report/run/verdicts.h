@@ -1,0 +1,26 @@
+/* The verdicts of a run, as tables and sentences. */
+#ifndef REPORT_RUN_VERDICTS_H
+#define REPORT_RUN_VERDICTS_H
+
+#include "report/table.h"
+#include "report/wording.h"
+
+/* These headings, and then one for each mode with those traits. */
+Table table_by_modes(const char *headings, unsigned traits);
+
+/* The same with the three headline columns. */
+Table table_by_headline(const char *headings);
+
+Sentence verdict_sentence(const Curve *curve);
+
+/* For people: a row a workload. Without a GPU, the CPU's own speed. */
+Table breakeven_table(const Analysis *analysis);
+Table speedup_table(const Analysis *analysis);
+/* The break-evens of the modes that the headline leaves out. */
+Table other_modes_table(const Analysis *analysis);
+/* For the sweeps in which a library won on either side, at the largest size. */
+extern const char libraries_heading[];
+Table libraries_table(const Analysis *analysis);
+Table cpu_table(const Analysis *analysis);
+
+#endif

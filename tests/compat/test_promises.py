@@ -1,0 +1,82 @@
+"""What the releases stored, and what scripts rely on, as frozen in format-1/ and release-0.2/."""
+
+import json
+import re
+import shutil
+import sys
+import unittest
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "cli"))
+from blackbox import FAKE, NO_GPU, RECORDED, ROOT, Case, rows_of
+
+SECOND = ROOT / "tests/compat/release-0.2"
+RELEASES = {
+    ROOT / "tests/compat/format-1": ("breakeven.csv", "speedups.csv"),
+    SECOND: ("breakeven.csv", "headline.csv"),
+}
+# It ran the program twice, which repeated whatever that did to its files.
+REMOVED_FLAGS = {"watch": {"--bytes"}}
+
+
+def interface_of(release):
+    return json.loads((release / "interface.json").read_text())
+
+
+class Promises(Case):
+    def test_stored_results_open_whole(self):
+        for release, tables in RELEASES.items():
+            frozen, out = release / "results", self.folder / release.name
+            self.report(frozen, "--out", out)
+            for name in tables:
+                then, now = rows_of(frozen / name), rows_of(out / name)
+                self.assertEqual([{key: row[key] for key in then[0]} for row in now], then)
+            page = (out / "report.html").read_text()
+            for row in rows_of(frozen / "machine.csv"):
+                self.assertIn(row["key"], page)
+            timed = [row for row in rows_of(frozen / "timings.csv") if row["status"] == "ok"]
+            self.assertEqual(len(rows_of(out / "roofs.csv")), len(timed))
+
+    def test_a_recording_opens_whole(self):
+        recording = shutil.copytree(SECOND / "recording", self.folder / "recording")
+        answer = self.json("watch", recording, "--machine", RECORDED, **NO_GPU)
+        now = {site["name"]: site for site in answer["sites"]}
+        for then in rows_of(SECOND / "recording/sites.csv"):
+            self.assertEqual(now[then["name"]]["cpu_s"], float(then["cpu_s"]))
+        product, region = now["dgemm"], now["mix.c:5"]
+        self.assertEqual((product["calls"], product["bytes_in"]), (30, 2 * 8 * 1024**2))
+        self.assertEqual((region["threads"], region["bytes_in"]), (2, 758415360 // 30))
+        self.assertGreater(product["own_cpu_s"], 0)  # from measured/
+
+    def test_a_tried_file_means_what_it_did(self):
+        ring = [i * i % 16 for i in range(32)]
+        for _ in range(3):
+            sums = [ring[(5 * i + 3) % 32] + ring[(i + 1) % 32] for i in range(32)]
+            ring = [max(sums) - value for value in sums]
+        flags = ["--cpu-only", "--budget=0.1s", "--save-output=ring.csv"]
+        self.breakeven("try", SECOND / "loop.c", *flags, XDG_CACHE_HOME=str(self.folder))
+        self.assertEqual([*map(float, (self.folder / "ring.csv").read_text().split())], ring)
+
+    def test_commands_keep_their_flags(self):
+        for release in RELEASES:
+            for command, flags in interface_of(release)["flags"].items():
+                text = self.breakeven(command, "--help").stdout
+                now = re.findall(r"^  (--[\w-]+)", text, re.MULTILINE)
+                gone = set(flags.split()) - set(now)
+                self.assertEqual(
+                    gone, REMOVED_FLAGS.get(command, set()) & set(flags.split()), command
+                )
+
+    def test_json_keeps_its_keys(self):
+        places = {"RECORDING": shutil.copytree(SECOND / "recording", self.folder / "recording")}
+        for release in RELEASES:
+            places["DIR"] = release / "results"
+            for line, keys in interface_of(release)["keys"].items():
+                words = [places.get(word, word) for word in line.split()]
+                data = self.json(*words, program=FAKE, PATH="")
+                self.assertLessEqual(
+                    set(keys.split()), set(data[0] if isinstance(data, list) else data), line
+                )
+
+
+unittest.main()

@@ -1,0 +1,50 @@
+# C programs that call the code directly.
+
+function(add_c_test name)
+  add_executable(test_${name} test_${name}.c)
+  target_link_libraries(test_${name} PRIVATE ${ARGN})
+endfunction()
+
+foreach(name units dtypes input verifiers sort network properties steadying)
+  add_c_test(${name} real_clock harness device)
+endforeach()
+foreach(name harness brackets placement)
+  add_c_test(${name} fake_device)
+endforeach()
+foreach(name units dtypes properties steadying input verifiers sort harness brackets)
+  add_test(NAME ${name} COMMAND test_${name})
+endforeach()
+
+set_tests_properties(verifiers PROPERTIES SKIP_RETURN_CODE 77) # without FFTW or a LAPACK
+
+# One more build of the CPU's products, in which the AMX and dot-product instructions are C.
+set(cpu ${PROJECT_SOURCE_DIR}/cpu)
+file(GLOB sources CONFIGURE_DEPENDS ${cpu}/matmul/*.c ${cpu}/matmul/narrow/*.c ${cpu}/mlp/*.c)
+add_library(cpu_in_c OBJECT ${sources})
+target_compile_definitions(cpu_in_c PRIVATE CPU_ISA=in_c ELEMENT_BITS=32)
+target_compile_options(cpu_in_c PRIVATE -include ${PROJECT_SOURCE_DIR}/tests/fakes/instructions_in_c.h)
+target_include_directories(cpu_in_c PRIVATE ${cpu})
+target_link_libraries(cpu_in_c PRIVATE c_flags)
+add_c_test(narrow cpu_in_c real_clock harness device)
+add_test(NAME narrow COMMAND test_narrow)
+
+add_c_test(compiling real_clock harness device)
+add_test(NAME compiling COMMAND test_compiling ${PROJECT_SOURCE_DIR}/data/inputs/digits-lightgbm.txt)
+
+if(TARGET command_info)
+  add_c_test(inventory real_clock command_info harness device)
+  add_test(NAME inventory COMMAND test_inventory ${FIXTURES}/gpus.csv)
+endif()
+if(TARGET command_jobs)
+  add_c_test(condor real_clock command_jobs harness device)
+  add_test(NAME condor COMMAND test_condor)
+endif()
+
+foreach(side cpu gpu)
+  add_test(NAME network-${side}
+           COMMAND test_network ${side} ${PROJECT_SOURCE_DIR}/data/inputs/digits.csv)
+  set_tests_properties(network-${side} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
+
+add_subdirectory(arrays)
+add_subdirectory(models)

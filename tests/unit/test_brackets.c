@@ -1,0 +1,95 @@
+/* Whole runs on the fake device, with seeded jitter, drift and bursts, against its true crossings.
+ */
+#include "core/analysis/analysis.h"
+#include "core/plan/plan.h"
+#include "expect.h"
+#include "fakes/fake_device.h"
+#include "setting_up.h"
+#include "support/clock.h"
+#include "support/macros.h"
+#include "support/random.h"
+
+enum { TRIALS = 1000 };
+static const Mode tried[] = {MODE_PAGEABLE, MODE_PINNED, MODE_RESIDENT};
+
+/* The size n at which n * cpu = fixed + n * (gpu + 8 bytes on the link). */
+static double true_crossing(Mode mode) {
+    double rate = mode == MODE_PINNED ? fake.pinned_bytes_a_second : fake.pageable_bytes_a_second;
+    bool copies = mode != MODE_RESIDENT;
+    return (fake.launch_s + (copies ? 2 * fake.copy_s : 0)) /
+           (fake.cpu_s_a_work - fake.gpu_s_a_work - (copies ? 8 / rate : 0));
+}
+
+static void run_toy(const Machine *machine, Analysis *analysis) {
+    *analysis = (Analysis){0};
+    Run run = {.machine = machine,
+               .preset = preset_of(PRESET_USUAL, true),
+               .results = &analysis->results,
+               .start_s = clock_now_s()};
+    run.preset.ceilings.most_bytes = 0;
+    Sweep sweep = {.job.workload = registry_workload(&machine->registry, "toy"),
+                   .axis = "size",
+                   .first = 16,
+                   .last = 4096,
+                   .growth = 4};
+    need(plan_run(&run, &sweep, 1, &error) && analysis_build(analysis, &error));
+}
+
+/* The times are on the scale of this one small sweep's rounds. */
+typedef struct {
+    const char *name;
+    double cpu_drift, gpu_drift, drift_s, bursts, widest;
+} Noise;
+
+static void try_noise(const Machine *machine, Noise noise) {
+    size_t held[COUNT_OF(tried)] = {0}, intervals = 0, covered = 0;
+    double widths[COUNT_OF(tried)][TRIALS];
+    for (size_t trial = 0; trial < TRIALS; trial++) {
+        Analysis analysis;
+        fake_reset(trial);
+        fake.cpu_s_a_work *= 0.9 + random_fraction(99, trial);
+        fake.jitter = 0.05;
+        fake.drift[BE_CPU] = noise.cpu_drift;
+        fake.drift[BE_GPU] = noise.gpu_drift;
+        fake.drift_s = noise.drift_s;
+        fake.bursts = noise.bursts;
+        fake.burst_s = 0.01;
+        run_toy(machine, &analysis);
+        const Curve *curve = analysis.curves.curves;
+        for (size_t i = 0; i < COUNT_OF(tried); i++) {
+            Crossing crossing = curve->crossings[tried[i]];
+            double truth = true_crossing(tried[i]);
+            held[i] += crossing.outcome == OUTCOME_CROSSES && (double)crossing.low <= truth &&
+                       truth <= (double)crossing.high;
+            widths[i][trial] = (double)crossing.high / (double)crossing.low;
+        }
+        FOR_EACH_POINT (point, curve) {
+            double size = (double)point->position;
+            double truth = size * fake.cpu_s_a_work / (fake.launch_s + size * fake.gpu_s_a_work);
+            intervals += point->best[MODE_RESIDENT] != NULL;
+            covered += point->speedup[MODE_RESIDENT].low <= truth &&
+                       truth <= point->speedup[MODE_RESIDENT].high;
+        }
+        analysis_close(&analysis);
+    }
+    for (size_t i = 0; i < COUNT_OF(tried); i++) {
+        double width = median_interval(widths[i], TRIALS).value;
+        printf("%s, %s: %zu of %d brackets hold the crossing; the median spans %.2fx\n", noise.name,
+               modes[tried[i]].name, held[i], TRIALS, width);
+        EXPECT(held[i] >= TRIALS * 95 / 100);
+        EXPECT(width < noise.widest);
+    }
+    printf("%zu of %zu speed-up intervals hold the true speed-up\n", covered, intervals);
+    EXPECT(covered >= intervals * 94 / 100);
+}
+
+int main(void) {
+    Machine machine;
+    fake_reset(0);
+    open_machine(&machine, false);
+    machine.threads = 1;
+    try_noise(&machine, (Noise){"quick drift", 0.06, 0.06, 0.03, 0, 1.6});
+    try_noise(&machine, (Noise){"slow drift and bursts", 0.1, 0.02, 0.2, 0.05, 1.6});
+    machine_close(&machine);
+    return conclude();
+}

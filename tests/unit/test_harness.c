@@ -1,0 +1,378 @@
+/* The harness against the fake device: the modes, their times, and their failures. */
+#include "core/measure/check.h"
+#include "expect.h"
+#include "fakes/fake_device.h"
+
+#include "core/plan/plan.h"
+#include "io/dtype.h"
+#include "setting_up.h"
+#include "support/clock.h"
+#include "support/macros.h"
+
+static Machine machine;
+static const double library_s = 0.25;
+static const Sampling sampling = {0.001, 0.002, 0.01, 3};
+
+static void report(const Timing *timing, const char *isa) {
+    fprintf(stderr, "%s %s %s %s: %s\n", isa, timing->key.workload, key_params(&timing->key).text,
+            modes[timing->key.mode].name, timing->note);
+}
+
+static void every_mode_is_right_for_every_workload(void) {
+    for (size_t i = 0; workload_built_in(i); i++) {
+        const Workload *workload = &machine.registry.workloads[i];
+        Job job = {.workload = workload, .seed = 1, .registry = &machine.registry};
+        Tally tally = {.report = report};
+        settings_set(&job.settings, "dtype", dtype_of(workload->base.usual_dtype)->name);
+        fake_reset(i);
+        need(check_workload(&machine, &job, false, &tally, &error));
+        if (strstr(tally.left_out.text, "no library"))
+            continue; /* test_patterns.py has these, where their libraries are installed */
+        size_t sizes = 0;
+        while (workload->base.awkward_sizes[sizes])
+            sizes++;
+        EXPECT_FOR(workload->base.name, tally.failed == 0 && sizes > 0 &&
+                                            tally.passed >= sizes * (MODE_COUNT - 1) &&
+                                            fake_calls > 5 * tally.passed);
+    }
+}
+
+static Timing measure_toy(const char *settings, Mode mode) {
+    Fixture fixture;
+    open_fixture(&fixture, &machine, "toy", settings, NULL);
+    Timing timing = measure_visit(&machine, &fixture, case_of(&machine, &fixture, "tuned", mode),
+                                  (Visit){sampling, true, INFINITY, INFINITY});
+    fixture_close(&fixture);
+    return timing;
+}
+
+static void each_mode_pays_for_what_it_does(void) {
+    fake_reset(1);
+    double compute_s = fake.launch_s + 1000 * fake.gpu_s_a_work;
+    double pinned_s = fake.copy_s + 4000 / fake.pinned_bytes_a_second;
+    double pageable_s = fake.copy_s + 4000 / fake.pageable_bytes_a_second;
+    EXPECT_NEAR(measure_toy("size=1000", MODE_HOST).median_s, 1000 * fake.cpu_s_a_work, 1e-6);
+    EXPECT_NEAR(measure_toy("size=1000", MODE_RESIDENT).median_s, compute_s, 1e-6);
+    EXPECT_NEAR(measure_toy("size=1000", MODE_PINNED).median_s, compute_s + 2 * pinned_s, 1e-6);
+    EXPECT_NEAR(measure_toy("size=1000", MODE_STAGED).median_s, compute_s + 2 * pinned_s, 1e-6);
+    Timing timing = measure_toy("size=1000", MODE_PAGEABLE);
+    EXPECT_NEAR(timing.median_s, compute_s + 2 * pageable_s, 1e-6);
+    EXPECT_NEAR(timing.upload_s, pageable_s, 1e-6);
+    EXPECT_NEAR(timing.compute_s, compute_s, 1e-6);
+    EXPECT_NEAR(timing.download_s, pageable_s, 1e-6);
+
+    /* Slices of 1, 2, 2, 2 and 1 MiB, bound by the link. Downloads follow each other without a gap
+     * from the moment that the second slice is computed. */
+    timing = measure_toy("size=2^21", MODE_OVERLAPPED);
+    EXPECT(timing.slices == 5);
+    EXPECT_NEAR(timing.median_s,
+                6 * fake.copy_s + (3 + 7) * 0x1p20 / fake.pinned_bytes_a_second + fake.launch_s +
+                    0x1p19 * fake.gpu_s_a_work,
+                1e-6);
+}
+
+static void a_queue_waits_once(void) {
+    fake_reset(1);
+    fake.launch_s = 5e-6;
+    fake.wait_s = 7e-6;
+    double compute_s = fake.launch_s + 16 * fake.gpu_s_a_work;
+    EXPECT_NEAR(measure_toy("size=16", MODE_RESIDENT).median_s, compute_s + fake.wait_s, 1e-6);
+    Timing queued = measure_toy("size=16", MODE_QUEUED);
+    EXPECT(queued.median_s > compute_s && queued.median_s < 1.02 * compute_s);
+    EXPECT(!(queued.traits & TRAIT_HOST_NEEDS_RESULT));
+}
+
+/* What comes between the calls is off the clock, and what it does to them is on it. */
+static void each_situation_pays_for_what_it_does(void) {
+    fake_reset(1);
+    fake.cold_gpu_s = 30e-6;
+    fake.waking_s = 500e-6;
+    double cpu_s = 1000 * fake.cpu_s_a_work;
+    EXPECT_NEAR(measure_toy("size=1000 situation=cold", MODE_HOST).median_s, cpu_s, 1e-6);
+    EXPECT_NEAR(measure_toy("size=1000 situation=occasional", MODE_HOST).median_s,
+                cpu_s + fake.waking_s, 1e-6);
+    FOR_EACH_MODE (mode, IN_HEADLINE) {
+        double hot_s = measure_toy("size=1000", mode).median_s;
+        EXPECT_NEAR(measure_toy("size=1000 situation=cold", mode).median_s, hot_s + fake.cold_gpu_s,
+                    1e-6);
+        double start_s = clock_now_s();
+        Timing timing = measure_toy("size=1000 situation=occasional", mode);
+        EXPECT_NEAR(timing.median_s, hot_s, 1e-6);
+        EXPECT(clock_now_s() - start_s > 0.02 * (double)timing.samples.count);
+    }
+}
+
+/* ---- total += in, for each item: a buffer that is both in and out, checked by the defaults ----
+ */
+
+static const char *describe_totals(const BeRequest *request, BeProblem *problem) {
+    problem->work = (double)request->size;
+    be_add_array(problem, BE_IN | BE_PER_ITEM | BE_MODEL, BE_I32, 1);
+    be_add_array(problem, BE_IN | BE_OUT | BE_PER_ITEM, BE_I32, 1);
+    return NULL;
+}
+
+static const char *add_to_totals(const BeCall *call) {
+    for (size_t i = call->first; i < call->first + call->count; i++)
+        ((int32_t *)call->buffers[1])[i] += ((const int32_t *)call->buffers[0])[i];
+    return NULL;
+}
+
+static const char *launch_totals(const BeCall *call) {
+    return fake_launch(add_to_totals, call);
+}
+
+/* Were it not restored before each call, the last call's answer would be wrong. */
+static void an_in_out_buffer_is_restored_off_the_clock(void) {
+    const BeWorkload workload = {.struct_bytes = sizeof workload,
+                                 .name = "totals",
+                                 .traits = BE_SLICEABLE,
+                                 .dtypes = BE_I32,
+                                 .describe = describe_totals};
+    const BeVariant variants[] = {
+        {sizeof(BeVariant), "totals", "tuned", BE_CPU, 0, 0, "", NULL, add_to_totals, NULL},
+        {sizeof(BeVariant), "totals", "tuned", BE_GPU, 0, 0, "", NULL, launch_totals, NULL}};
+    machine.registry.registrar.add_workload(&machine.registry.registrar, &workload);
+    machine.registry.registrar.add_variants(&machine.registry.registrar, variants,
+                                            COUNT_OF(variants));
+    static const struct {
+        const char *settings;
+        double copies;
+    } cases[] = {{"size=1000", 3}, {"size=1000 keep=model", 2}, {"size=1000 keep=all", 0}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Fixture fixture;
+        fake_reset(i);
+        open_fixture(&fixture, &machine, "totals", cases[i].settings, NULL);
+        FOR_EACH_MODE (mode, ON_GPU) {
+            Timing timing =
+                measure_visit(&machine, &fixture, case_of(&machine, &fixture, "tuned", mode),
+                              (Visit){sampling, true, INFINITY, INFINITY});
+            double copies_s = cases[i].copies * (fake.copy_s + 4000 / fake.pinned_bytes_a_second);
+            bool applies = mode != MODE_QUEUED && (mode != MODE_MANAGED || i == 0);
+            EXPECT_FOR(timing.note, timing.status == (applies ? STATUS_OK : STATUS_NOT_APPLICABLE));
+            if (mode == MODE_PINNED || mode == MODE_RESIDENT)
+                EXPECT_NEAR(timing.median_s,
+                            fake.launch_s + 1000 * fake.gpu_s_a_work +
+                                (mode == MODE_PINNED ? copies_s : 0),
+                            1e-6);
+        }
+        Tally tally = {.report = report};
+        Job job = {.workload = fixture.instance.workload, .seed = 1, .registry = &machine.registry};
+        settings_read(&job.settings, cases[i].settings);
+        need(check_workload(&machine, &job, false, &tally, &error));
+        EXPECT(tally.failed == 0 && tally.passed > 5);
+        fixture_close(&fixture);
+    }
+}
+
+/* With step `dropped` taken out of the schedule, is the answer wrong under some order of work? */
+static bool shows_without(Fixture *fixture, Mode mode, size_t dropped, StepKind *kind) {
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        Runner runner;
+        double excess = 0;
+        fake_reset(seed);
+        runner_open(&runner, &machine, fixture, case_of(&machine, fixture, "tuned", mode),
+                    (Chunking){1000, 300, 300});
+        Schedule *schedule = &runner.schedule;
+        *kind = dropped < schedule->count ? schedule->steps[dropped].kind : STEP_MARK;
+        if (dropped < schedule->count)
+            schedule->steps[dropped] = (Step){.kind = STEP_MARK};
+        call_once(&runner);
+        reference_verify(&fixture->reference, &fixture->instance,
+                         runner.managed ? runner.managed : fixture->instance.host, 0, &excess);
+        runner_close(&runner);
+        if (!(excess <= 1))
+            return true;
+    }
+    return false;
+}
+
+/* So the schedules need every step that they have, and the fake would notice one missing. */
+static void every_step_is_needed(void) {
+    Fixture fixture;
+    open_fixture(&fixture, &machine, "toy", "size=1000", NULL);
+    FOR_EACH_MODE (mode, MOVES_DATA) {
+        StepKind kind = STEP_COPY;
+        size_t step = 0;
+        for (; kind != STEP_MARK; step++) {
+            bool shows = shows_without(&fixture, mode, step, &kind);
+            /* A staged download's own wait can cover for that of an upload slot. */
+            bool may_be_covered =
+                kind == STEP_READ ||
+                (mode == MODE_STAGED && (kind == STEP_HOLD_HOST || kind == STEP_SIGNAL));
+            EXPECT_FOR(short_text("%s, step %zu, kind %d", modes[mode].name, step, kind).text,
+                       kind == STEP_MARK ? !shows : shows || may_be_covered);
+        }
+        EXPECT(step > 3);
+    }
+    fixture_close(&fixture);
+}
+
+static void a_wrong_answer_gets_no_timing(void) {
+    fake_reset(1);
+    fake.gpu_is_wrong = true;
+    FOR_EACH_MODE (mode, ON_GPU) {
+        Timing timing = measure_toy("size=100", mode);
+        EXPECT(timing.status == STATUS_WRONG && isnan(timing.median_s) &&
+               timing.samples.count == 0 && timing.error > 1);
+    }
+}
+
+static void a_library_that_gave_up_accuracy_is_left_out_only_if_its_answer_fails(void) {
+    fake_reset(1);
+    fake.inexact = "it perturbed the input";
+    EXPECT(measure_toy("size=100", MODE_RESIDENT).status == STATUS_OK);
+    fake.gpu_is_wrong = true;
+    Timing timing = measure_toy("size=100", MODE_RESIDENT);
+    EXPECT(timing.status == STATUS_NOT_APPLICABLE && same(timing.note, fake.inexact) &&
+           isnan(timing.median_s));
+    fake.inexact = NULL;
+    EXPECT(measure_toy("size=100", MODE_RESIDENT).status == STATUS_WRONG);
+}
+
+static void limits_are_reported(void) {
+    fake_reset(1);
+    fake.free_bytes = 10000;
+    EXPECT(measure_toy("size=10000", MODE_PINNED).status == STATUS_NO_MEMORY);
+    EXPECT(measure_toy("size=10000", MODE_MANAGED).status == STATUS_NO_MEMORY);
+    EXPECT(fake_managed_allocations == 0);
+    Fixture fixture;
+    open_fixture(&fixture, &machine, "sort", "size=100", NULL);
+    EXPECT(measure_visit(&machine, &fixture, case_of(&machine, &fixture, "tuned", MODE_OVERLAPPED),
+                         (Visit){sampling, true, INFINITY, INFINITY})
+               .status == STATUS_NOT_APPLICABLE);
+    fixture_close(&fixture);
+}
+
+static void a_fault_at_any_call_is_reported_and_leaks_nothing(void) {
+    size_t held = fake_allocations;
+    FOR_EACH_MODE (mode, ON_GPU) {
+        fake_reset(1);
+        measure_toy("size=5000", mode);
+        for (size_t call = 1, calls = fake_calls; call <= calls; call++) {
+            fake_reset(1);
+            fake.failing_call = call;
+            Timing timing = measure_toy("size=5000", mode);
+            if (fake_calls >= call)
+                EXPECT_FOR(short_text("%s, call %zu", modes[mode].name, call).text,
+                           same(timing.note, "an injected fault") && isnan(timing.median_s) &&
+                               fake_allocations == held);
+        }
+    }
+}
+
+static void a_sweep_stops_where_the_device_is_full(void) {
+    fake_reset(1);
+    fake.free_bytes = 40000;
+    Results results = {0};
+    Run run = {.machine = &machine,
+               .preset = preset_of(PRESET_USUAL, true),
+               .results = &results,
+               .start_s = clock_now_s()};
+    run.preset.ceilings.most_bytes = 0;
+    Sweep sweep = {.job.workload = registry_workload(&machine.registry, "toy"),
+                   .axis = "size",
+                   .first = 16,
+                   .last = 1 << 20,
+                   .growth = 4};
+    EXPECT(plan_run(&run, &sweep, 1, &error));
+    size_t largest = 0;
+    const Timing *timings = results.rows[TABLE_TIMINGS];
+    for (size_t i = 0; i < results.counts[TABLE_TIMINGS]; i++)
+        largest = timings[i].key.size > largest ? timings[i].key.size : largest;
+    EXPECT(largest == 1024);
+    results_free(&results);
+}
+
+static bool run_toy(Results *results) {
+    Run run = {.machine = &machine,
+               .preset = preset_of(PRESET_QUICK, true),
+               .results = results,
+               .start_s = clock_now_s()};
+    run.preset.ceilings.most_bytes = 0;
+    Sweep sweep = {.job.workload = registry_workload(&machine.registry, "toy"),
+                   .axis = "size",
+                   .first = 16,
+                   .last = 64,
+                   .growth = 4};
+    return plan_run(&run, &sweep, 1, &error);
+}
+
+/* A refused allocation is recorded and the run goes on; any other fault ends it, with its cause. */
+static void a_fault_in_a_run_keeps_the_rows_before_it(void) {
+    Results results = {0};
+    fake_reset(1);
+    EXPECT(run_toy(&results));
+    results_free(&results);
+    size_t most_kept = 0, ended = 0;
+    for (size_t call = 1, calls = fake_calls; call <= calls; call += 7) {
+        fake_reset(1);
+        fake.failing_call = call;
+        if (!run_toy(&results)) {
+            const Timing *timings = results.rows[TABLE_TIMINGS];
+            size_t kept = results.counts[TABLE_TIMINGS];
+            EXPECT(error.status == EXIT_FAILED && strstr(error.message, "toy at size") &&
+                   strstr(error.message, "an injected fault"));
+            EXPECT(kept >= most_kept && timings[kept - 1].status == STATUS_FAILED &&
+                   timings->status == STATUS_OK);
+            most_kept = kept;
+            ended++;
+        }
+        results_free(&results);
+    }
+    EXPECT(ended > 50 && most_kept > 30);
+}
+
+static const char *use_library(BeCall *call) {
+    return call->device->granted & USES(LIBRARY_CUBLAS) ? NULL : "it was not granted";
+}
+
+/* Whatever it is called. */
+static void a_variant_pays_for_the_libraries_that_it_declares(void) {
+    const Workload *toy = registry_workload(&machine.registry, "toy");
+    const char *(*launch)(const BeCall *) =
+        registry_variant(&machine.registry, toy, BE_U32, BE_GPU, "tuned")->run;
+    const BeVariant variants[] = {
+        {sizeof(BeVariant), "toy", "declares", BE_GPU, 0, USES(LIBRARY_CUBLAS), "", use_library,
+         launch, NULL},
+        {sizeof(BeVariant), "toy", "does-not", BE_GPU, 0, 0, "", use_library, launch, NULL}};
+    machine.registry.registrar.add_variants(&machine.registry.registrar, variants,
+                                            COUNT_OF(variants));
+    fake_reset(1);
+    Results results = {0};
+
+    EXPECT(run_toy(&results));
+    size_t charged = 0, refused = 0;
+    const Timing *timings = results.rows[TABLE_TIMINGS];
+    for (const Timing *timing = timings; timing < timings + results.counts[TABLE_TIMINGS];
+         timing++) {
+        EXPECT((timing->once_s > library_s) ==
+               (same(timing->key.variant, "declares") && timing->status == STATUS_OK));
+        charged += timing->once_s > library_s;
+        refused += same(timing->note, "it was not granted");
+    }
+    EXPECT(charged > 0 && refused > 0);
+    results_free(&results);
+}
+
+int main(void) {
+    fake_reset(1);
+    fake.library_s = library_s;
+    open_machine(&machine, false);
+    every_mode_is_right_for_every_workload();
+    each_mode_pays_for_what_it_does();
+    a_queue_waits_once();
+    each_situation_pays_for_what_it_does();
+    an_in_out_buffer_is_restored_off_the_clock();
+    every_step_is_needed();
+    a_wrong_answer_gets_no_timing();
+    a_library_that_gave_up_accuracy_is_left_out_only_if_its_answer_fails();
+    limits_are_reported();
+    a_fault_at_any_call_is_reported_and_leaks_nothing();
+    a_sweep_stops_where_the_device_is_full();
+    a_fault_in_a_run_keeps_the_rows_before_it();
+    a_variant_pays_for_the_libraries_that_it_declares();
+    machine_close(&machine);
+    EXPECT(fake_allocations == 0);
+    return conclude();
+}

@@ -1,0 +1,71 @@
+/* What a line through neighbouring sizes may and may not do to a speed-up's interval. */
+#include "core/analysis/curves/curves.h"
+#include "core/analysis/curves/steadying.h"
+#include "expect.h"
+#include "support/macros.h"
+
+#include <stdlib.h>
+
+enum { POINTS = 7, MIDDLE = POINTS / 2 };
+static const size_t sizes[POINTS] = {700, 800, 900, 1000, 1100, 1250, 1400};
+
+typedef struct {
+    bool drifts_together;
+    double step; /* a factor on the CPU's time from the middle on */
+    double gpu_s;
+} Scene;
+
+typedef struct {
+    Interval alone, steadied;
+    Crossing crossing;
+} Seen;
+
+/* The CPU takes 1 µs an item, and is off by up to 18% in a round. */
+static Timing row_of(Scene scene, size_t point, size_t round, Mode mode) {
+    Timing timing = timing_blank();
+    size_t turn = (round + (scene.drifts_together ? 0 : 3 * point)) % BATCHES;
+    double cpu_s = 1e-6 * (double)sizes[point] * (point >= MIDDLE ? scene.step : 1);
+    timing.key.size = sizes[point];
+    timing.key.mode = mode;
+    timing.key.side = mode == MODE_HOST ? BE_CPU : BE_GPU;
+    timing.status = STATUS_OK;
+    timing.round = round;
+    timing.at_s = (double)round;
+    timing.median_s = timing.low_s = timing.high_s =
+        mode == MODE_HOST ? cpu_s * exp(0.04 * ((double)turn - 4.5)) : scene.gpu_s;
+    return timing;
+}
+
+static Seen look_at(Scene scene) {
+    static Timing rows[POINTS * BATCHES * 2];
+    Curves curves;
+    Error error;
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        rows[i] = row_of(scene, i / 2 % POINTS, i / 2 / POINTS, i % 2 ? MODE_RESIDENT : MODE_HOST);
+    if (!curves_build(rows, COUNT_OF(rows), &curves, &error))
+        abort();
+    const Curve *curve = curves.curves;
+    const Point *middle = &curve->points[MIDDLE];
+    Seen seen = {middle->speedup[MODE_RESIDENT], steadied_speedup(curve, middle, MODE_RESIDENT),
+                 curve->crossings[MODE_RESIDENT]};
+    EXPECT(isnan(steadied_speedup(curve, curve->points, MODE_RESIDENT).value));
+    curves_free(&curves);
+    return seen;
+}
+
+static double width_of(Interval interval) {
+    return log(interval.high / interval.low);
+}
+
+int main(void) {
+    Seen apart = look_at((Scene){false, 1, 1e-3}), together = look_at((Scene){true, 1, 1e-3});
+    EXPECT_NEAR(apart.steadied.value, 1, 1e-9);
+    EXPECT(width_of(apart.steadied) < 0.5 * width_of(apart.alone));
+    EXPECT(apart.crossing.low == 900 && apart.crossing.high == 1100);
+
+    EXPECT_NEAR(width_of(together.steadied), width_of(together.alone), 1e-9);
+    EXPECT(together.crossing.low == 800 && together.crossing.high == 1250);
+
+    EXPECT(isnan(look_at((Scene){false, 2, 1e-3}).steadied.value));
+    return conclude();
+}

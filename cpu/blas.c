@@ -27,7 +27,7 @@ static void describe(void *library, BlasInfo *info) {
     char *(*text)(void) = NULL;
     void (*mkl_version)(char *, int) = NULL;
     int (*flexiblas_backend)(char *, size_t) = NULL;
-    Short backend = {""};
+    ShortString backend = {""};
     Dl_info place;
     char *path =
         dladdr(dlsym(library, "cblas_sgemm"), &place) ? realpath(place.dli_fname, NULL) : NULL;

@@ -57,7 +57,7 @@ static void call_whole_blis(const char *name, BlasFile *file) {
         file->handle = dlopen(name, RTLD_NOW);
     } else {
         file->fixed_threads = omp_get_max_threads();
-        setenv("BLIS_NUM_THREADS", short_text("%d", file->fixed_threads).text, 1);
+        setenv("BLIS_NUM_THREADS", short_string("%d", file->fixed_threads).text, 1);
     }
 }
 

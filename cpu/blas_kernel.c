@@ -9,33 +9,33 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static Short replaced;
+static ShortString replaced;
 
-Short blas_kernel_replaced(void) {
+ShortString blas_kernel_replaced(void) {
     return replaced;
 }
 
-Short blas_kernel_of(void *handle) {
+ShortString blas_kernel_of(void *handle) {
     char *(*openblas_name)(void) = NULL, *(*blis_name)(int) = NULL;
     int (*blis_id)(void) = NULL;
     void (*start_blis)(void) = NULL;
     if (find_routine(handle, "openblas_get_corename", &openblas_name))
-        return short_text("%s", openblas_name());
+        return short_string("%s", openblas_name());
     if (!find_routine(handle, "bli_init", &start_blis) ||
         !find_routine(handle, "bli_arch_query_id", &blis_id) ||
         !find_routine(handle, "bli_arch_string", &blis_name))
-        return (Short){"unknown"};
+        return (ShortString){"unknown"};
     start_blis();
-    return short_text("%s", blis_name(blis_id()));
+    return short_string("%s", blis_name(blis_id()));
 }
 
 /* Values for a library's variable. Those not on offer are "". */
 typedef struct {
-    Short avx512, avx2;
+    ShortString avx512, avx2;
 } Offers;
 
 static Offers offers_of_openblas(const char *kernel) {
-    Short word = short_text(" %s ", kernel);
+    ShortString word = short_string(" %s ", kernel);
     if (strcasestr(" Unknown Katmai Prescott Core2 Nehalem Barcelona Sandybridge ", word.text))
         return (Offers){{"SkylakeX"}, {"Haswell"}};
     return strcasestr(" Haswell Zen Excavator ", word.text) ? (Offers){{"SkylakeX"}, {""}}
@@ -50,9 +50,9 @@ static Offers offers_of_blis(void *handle, const char *kernel) {
         return offers;
     for (int id = 0; !same(name_of(id), "generic"); id++) {
         if (same(name_of(id), "skx"))
-            offers.avx512 = short_text("%d", id);
+            offers.avx512 = short_string("%d", id);
         if (same(name_of(id), "haswell"))
-            offers.avx2 = short_text("%d", id);
+            offers.avx2 = short_string("%d", id);
     }
     return offers;
 }
@@ -73,12 +73,12 @@ static bool starts(const char *name, int flags) {
 /* A library chooses once, so it has to be loaded again. */
 void *blas_kernel_open(const char *name, int flags) {
     void *handle = dlopen(name, flags);
-    replaced = (Short){""};
+    replaced = (ShortString){""};
     if (!handle)
         return NULL;
     bool is_blis = dlsym(handle, "bli_arch_query_id");
     const char *variable = is_blis ? "BLIS_ARCH_TYPE" : "OPENBLAS_CORETYPE";
-    Short own = blas_kernel_of(handle);
+    ShortString own = blas_kernel_of(handle);
     Offers offers = is_blis ? offers_of_blis(handle, own.text) : offers_of_openblas(own.text);
     const char *values[] = {processor_has_avx512() ? offers.avx512.text : "",
                             processor_has_avx2() ? offers.avx2.text : ""};

@@ -8,8 +8,8 @@
 /* dlopen, with a kernel for this processor's vectors. One that the user has named stands. */
 void *blas_kernel_open(const char *name, int flags);
 /* The kernel that a library uses, or "unknown". */
-Short blas_kernel_of(void *handle);
+ShortString blas_kernel_of(void *handle);
 /* The kernel that the library last opened had chosen by itself, if we replaced it; else "". */
-Short blas_kernel_replaced(void);
+ShortString blas_kernel_replaced(void);
 
 #endif

@@ -42,11 +42,11 @@ const char *cpu_library_start(Library library);
 /* Between the harness and a variant whose `open` plans by trials. */
 enum { USUAL_TRIALS_S = 10 }; /* where there is no budget, as in `check` */
 typedef struct {
-    Short processor;  /* this one's model, under which plans are stored */
+    ShortString processor; /* this one's model, under which plans are stored */
     double allowed_s; /* for trials; a plan that needs longer is refused with NO_TIME_FOR_TRIALS */
     double plan_s;    /* set by `open`: what its plan's trials took, whenever those were run */
     double spent_s;   /* likewise: what it has spent on trials just now */
-} Trials;
-extern Trials cpu_trials;
+} PlanTrials;
+extern PlanTrials cpu_plan_trials;
 
 #endif

@@ -73,13 +73,13 @@ static void run_trials(const BeCall *call, Plan *plan) {
         double allowed_s;
     } failures[3];
     size_t points = plan->shape.points * plan->shape.batch;
-    double allowed_s = cpu_trials.allowed_s, start_s = omp_get_wtime();
+    double allowed_s = cpu_plan_trials.allowed_s, start_s = omp_get_wtime();
     size_t kind = plan->shape.dims - 1;
     if (allowed_s < least_s_a_point * (double)points ||
         (points >= failures[kind].points && allowed_s < 2 * failures[kind].allowed_s))
         return;
     destroy_plan(make_plan(call, FFTW_MEASURE, allowed_s));
-    plan->trials_s = cpu_trials.spent_s = omp_get_wtime() - start_s;
+    plan->trials_s = cpu_plan_trials.spent_s = omp_get_wtime() - start_s;
     if (!(plan->plan = make_measured_plan(call))) {
         failures[kind].points = points;
         failures[kind].allowed_s = allowed_s;
@@ -88,15 +88,15 @@ static void run_trials(const BeCall *call, Plan *plan) {
 
 static void recall_or_measure(const BeCall *call, Plan *plan) {
     const size_t *extents = plan->shape.extents;
-    WisdomKey key = {PREFIX,
-                     short_text("%zud-%zux%zux%zu-batch%zu-threads%d", plan->shape.dims, extents[0],
-                                extents[1], extents[2], plan->shape.batch, plan->threads)};
-    plan->trials_s = wisdom_recall(key);
+    WisdomKey key = {PREFIX, short_string("%zud-%zux%zux%zu-batch%zu-threads%d", plan->shape.dims,
+                                          extents[0], extents[1], extents[2], plan->shape.batch,
+                                          plan->threads)};
+    plan->trials_s = wisdom_load(key);
     if (plan->trials_s > 0 && (plan->plan = make_measured_plan(call)))
         return;
     run_trials(call, plan);
     if (plan->plan)
-        wisdom_keep(key, plan->trials_s);
+        wisdom_save(key, plan->trials_s);
 }
 
 /* Plans are kept for later rounds, as a program would keep them. Wisdom is forgotten, so that each
@@ -125,7 +125,7 @@ static const char *open_with_effort(BeCall *call, int effort) {
             return effort == FFTW_MEASURE ? NO_TIME_FOR_TRIALS : "FFTW made no plan";
         made++;
     }
-    cpu_trials.plan_s = plan->trials_s;
+    cpu_plan_trials.plan_s = plan->trials_s;
     call->state = plan;
     return NULL;
 }

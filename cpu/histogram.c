@@ -6,7 +6,7 @@
 
 #include "workloads/histogram/plain.h"
 
-enum { BATCH = 256, GROUP = 16, MOST_TABLES = 4, SMALL_BINS = 2048, PAGE_COUNTS = 1024 };
+enum { BATCH = 256, GROUP = 16, MAX_TABLES = 4, SMALL_BINS = 2048, PAGE_COUNTS = 1024 };
 
 typedef uint64_t Pair __attribute__((aligned(sizeof(int)), may_alias)); /* of places */
 
@@ -16,7 +16,7 @@ static size_t table_counts(const HistogramShape *shape) {
 }
 
 static size_t tables_of(const HistogramShape *shape) {
-    return shape->bins <= SMALL_BINS ? MOST_TABLES : 1;
+    return shape->bins <= SMALL_BINS ? MAX_TABLES : 1;
 }
 
 /* A core prefetches to the end of a page and into the next, and would take its neighbour's counts.
@@ -38,7 +38,7 @@ SPECIALISED void count_batch(const HistogramShape *shape, const real *in, size_t
 #pragma omp simd
     for (int i = 0; i < (int)count; i++) {
         int bin = (int)((in[i] - low) * scale);
-        places[i] = (bin < last ? bin : last) + i % MOST_TABLES * stride;
+        places[i] = (bin < last ? bin : last) + i % MAX_TABLES * stride;
     }
     size_t i = 0;
     /* A load may have to wait for every earlier store's address, and counts do collide. So places

@@ -6,10 +6,10 @@
 #include "support/error.h"
 #include "support/macros.h"
 
-enum { MOST_PARTS = 2 };
+enum { MAX_PARTS = 2 };
 
 /* FFTW comes in two parts, one for each precision. */
-static void *handles[LIBRARY_COUNT][MOST_PARTS];
+static void *handles[LIBRARY_COUNT][MAX_PARTS];
 static BlasFile lapacks[LIBRARY_COUNT];
 static const char *chosen_file, *why_declined;
 static unsigned declined_libraries;
@@ -22,7 +22,7 @@ void cpu_libraries_choose(const char *file, unsigned declined, const char *reaso
 
 AnyRoutine *library_routine(Library library, const char *name) {
     AnyRoutine *routine = NULL;
-    for (size_t part = 0; part < MOST_PARTS && !routine && handles[library][part]; part++)
+    for (size_t part = 0; part < MAX_PARTS && !routine && handles[library][part]; part++)
         find_routine(handles[library][part], name, &routine);
     return routine;
 }
@@ -68,8 +68,8 @@ bool cpu_is_lapack(const char *name) {
 
 static bool start_fftw(void) {
     static const char *const files[] = {"libfftw3_omp.so.3", "libfftw3f_omp.so.3"};
-    void *parts[MOST_PARTS];
-    for (size_t part = 0; part < MOST_PARTS; part++)
+    void *parts[MAX_PARTS];
+    for (size_t part = 0; part < MAX_PARTS; part++)
         if (!(parts[part] = dlopen(files[part], RTLD_NOW | RTLD_LOCAL)))
             return false;
     memcpy(handles[LIBRARY_FFTW], parts, sizeof parts);

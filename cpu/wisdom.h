@@ -6,13 +6,13 @@
 #include "support/text.h"
 
 typedef struct {
-    const char *prefix; /* of FFTW's routines for one precision, such as fftwf */
-    Short problem;      /* fit for a file's name */
+    const char *prefix;  /* of FFTW's routines for one precision, such as fftwf */
+    ShortString problem; /* fit for a file's name */
 } WisdomKey;
 
 /* Gives FFTW the wisdom, and returns the seconds that its trials took; or 0 if there is none. */
-double wisdom_recall(WisdomKey key);
+double wisdom_load(WisdomKey key);
 /* Stores all that FFTW knows now. If the cache cannot be written, the next run plans again. */
-void wisdom_keep(WisdomKey key, double trials_s);
+void wisdom_save(WisdomKey key, double trials_s);
 
 #endif

@@ -82,26 +82,27 @@ __global__ void __launch_bounds__(READ_THREADS)
 
 } // namespace
 
-const char *launch_probe(Device *device, Probe probe, void *memory, size_t bytes, double *amount) {
+const char *launch_microbenchmark(Device *device, CeilingKernel microbenchmark, void *memory,
+                                  size_t bytes, double *amount) {
     unsigned blocks = device->info.multiprocessors * BLOCKS_A_MULTIPROCESSOR;
     double threads = static_cast<double>(blocks) * THREADS;
     *amount = 2 * threads * CHAINS * ROUNDS;
-    switch (probe) {
-    case PROBE_EMPTY:
+    switch (microbenchmark) {
+    case CEILING_EMPTY:
         do_nothing<<<1, 1>>>();
         *amount = 0;
         break;
-    case PROBE_F32:
+    case CEILING_F32:
         multiply_add<<<blocks, THREADS>>>(0.999F, 0.001F, static_cast<float *>(memory));
         break;
-    case PROBE_F64:
+    case CEILING_F64:
         multiply_add<<<blocks, THREADS>>>(0.999, 0.001, static_cast<double *>(memory));
         break;
-    case PROBE_F64_MATRIX:
+    case CEILING_F64_MATRIX:
         multiply_matrices<<<blocks, THREADS>>>(0.999, 0.001, static_cast<double *>(memory));
         *amount = threads * matrix_flops_a_thread();
         break;
-    case PROBE_READ:
+    case CEILING_READ:
         read_all<<<std::min(2U * device->info.multiprocessors,
                             blocks_for(bytes, READ_THREADS * sizeof(uint4))),
                    READ_THREADS>>>(static_cast<uint4 *>(memory), bytes / sizeof(uint4),

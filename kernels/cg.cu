@@ -88,11 +88,11 @@ cudaEvent_t parts_are_there;
 
 const char *open_tuned(BeCall *call) {
     cg_open(call);
-    call->scratch_bytes += size_t{2} * MOST_BLOCKS * sizeof(double);
+    call->scratch_bytes += size_t{2} * MAX_BLOCKS * sizeof(double);
     if (parts_on_host)
         return nullptr;
     RETURN_IF_FAILED(cause(cudaEventCreateWithFlags(&parts_are_there, cudaEventDisableTiming)));
-    return cause(cudaHostAlloc(&parts_on_host, MOST_BLOCKS * sizeof(double), cudaHostAllocMapped));
+    return cause(cudaHostAlloc(&parts_on_host, MAX_BLOCKS * sizeof(double), cudaHostAllocMapped));
 }
 
 const char *open_cusparse(BeCall *call) {
@@ -120,7 +120,7 @@ const char *solve(const BeCall *call, bool by_cusparse) {
                  r + 2 * stride,
                  call->count,
                  parts,
-                 parts + MOST_BLOCKS,
+                 parts + MAX_BLOCKS,
                  parts_on_host};
     Csr<T> matrix(call);
     unsigned blocks = striding_blocks<advance_and_turn<T>>(call, v.count, 2 * THREADS);

@@ -25,6 +25,6 @@ cublasHandle_t cublas_for(const BeCall *call,
 const char *cause(cublasStatus_t status);
 
 // For `open`: cuBLAS counts in ints.
-inline const char *beyond_cublas(size_t largest_count) {
+inline const char *exceeds_cublas_limit(size_t largest_count) {
     return largest_count > INT32_MAX ? "cuBLAS counts in 32-bit integers" : nullptr;
 }

@@ -1,4 +1,4 @@
-// The device layer on the CUDA runtime. The compute lane is the calling thread's default stream
+// The device layer on the CUDA runtime. The compute stream is the calling thread's default stream
 // (this folder is compiled with --default-stream per-thread), which is where a plain cudaMemcpy
 // and a plain launch go.
 #include "device.cuh"
@@ -55,8 +55,8 @@ const char *why_unusable(cudaError_t error, const DeviceInfo &info) {
     }
 }
 
-cudaStream_t stream(Device *device, Lane lane) {
-    return static_cast<cudaStream_t>(device->streams[lane]);
+cudaStream_t cuda_stream(Device *device, Stream stream) {
+    return static_cast<cudaStream_t>(device->streams[stream]);
 }
 
 __global__ void prove_launch() {}
@@ -66,12 +66,12 @@ cudaError_t start(int index, CudaDevice &device) {
         return error;
     int urgent = 0; // so that a staged copy's kernel does not queue behind the work
     cudaDeviceGetStreamPriorityRange(nullptr, &urgent);
-    for (Lane lane : {LANE_UP, LANE_DOWN}) {
+    for (Stream stream : {STREAM_UP, STREAM_DOWN}) {
         cudaStream_t created = nullptr;
         if (cudaError_t error =
                 cudaStreamCreateWithPriority(&created, cudaStreamNonBlocking, urgent))
             return error;
-        device.streams[lane] = created;
+        device.streams[stream] = created;
     }
     for (cudaEvent_t &event : device.events)
         if (cudaError_t error = cudaEventCreateWithFlags(&event, cudaEventDisableTiming))
@@ -88,8 +88,8 @@ void close_device(Device *device) {
     cudaFree(state_of(device).filler);
     for (cudaEvent_t event : state_of(device).events)
         cudaEventDestroy(event);
-    cudaStreamDestroy(stream(device, LANE_UP));
-    cudaStreamDestroy(stream(device, LANE_DOWN));
+    cudaStreamDestroy(cuda_stream(device, STREAM_UP));
+    cudaStreamDestroy(cuda_stream(device, STREAM_DOWN));
     delete &state_of(device);
 }
 
@@ -128,26 +128,26 @@ void unpin(Device *, void *memory) {
     handled(cudaHostUnregister(memory));
 }
 
-const char *finish(Device *device, Lane lane) {
-    return cause(cudaStreamSynchronize(stream(device, lane)));
+const char *finish(Device *device, Stream stream) {
+    return cause(cudaStreamSynchronize(cuda_stream(device, stream)));
 }
 
 const char *finish_all(Device *) {
     return cause(cudaDeviceSynchronize());
 }
 
-const char *bring_home(Device *device, void *managed, size_t bytes) {
+const char *prefetch_to_host(Device *device, void *managed, size_t bytes) {
 #if CUDART_VERSION >= 13000
     cudaError_t error = cudaMemPrefetchAsync(managed, bytes, {cudaMemLocationTypeHost, 0}, 0);
 #else
     cudaError_t error = cudaMemPrefetchAsync(managed, bytes, cudaCpuDeviceId);
 #endif
-    return error ? cause(error) : finish(device, LANE_COMPUTE);
+    return error ? cause(error) : finish(device, STREAM_COMPUTE);
 }
 
 const char *fill(Device *device, void *memory, int byte, size_t bytes) {
     cudaError_t error = cudaMemset(memory, byte, bytes);
-    return error ? cause(error) : finish(device, LANE_COMPUTE);
+    return error ? cause(error) : finish(device, STREAM_COMPUTE);
 }
 
 // Reading leaves the cache clean, where writing would leave the next kernel to pay for it.
@@ -157,28 +157,29 @@ const char *flush_cache(Device *device) {
     double amount = 0;
     const char *failure = filler ? nullptr : allocate(device, MEMORY_DEVICE, bytes, &filler);
     if (!failure)
-        failure = launch_probe(device, PROBE_READ, filler, bytes, &amount);
-    return failure ? failure : finish(device, LANE_COMPUTE);
+        failure = launch_microbenchmark(device, CEILING_READ, filler, bytes, &amount);
+    return failure ? failure : finish(device, STREAM_COMPUTE);
 }
 
 const char *copy(Device *, void *to, const void *from, size_t bytes, Direction way) {
     return cause(cudaMemcpy(to, from, bytes, copy_kinds[way]));
 }
 
-const char *queue_copy(Device *device, Lane lane, void *to, const void *from, size_t bytes,
+const char *queue_copy(Device *device, Stream stream, void *to, const void *from, size_t bytes,
                        Direction way) {
-    return cause(cudaMemcpyAsync(to, from, bytes, copy_kinds[way], stream(device, lane)));
+    return cause(cudaMemcpyAsync(to, from, bytes, copy_kinds[way], cuda_stream(device, stream)));
 }
 
-const char *signal_event(Device *device, Lane lane, int event) {
-    return cause(cudaEventRecord(state_of(device).events[event], stream(device, lane)));
+const char *signal_event(Device *device, Stream stream, int event) {
+    return cause(cudaEventRecord(state_of(device).events[event], cuda_stream(device, stream)));
 }
 
-const char *hold_lane(Device *device, Lane lane, int event) {
-    return cause(cudaStreamWaitEvent(stream(device, lane), state_of(device).events[event], 0));
+const char *stream_wait_event(Device *device, Stream stream, int event) {
+    return cause(
+        cudaStreamWaitEvent(cuda_stream(device, stream), state_of(device).events[event], 0));
 }
 
-const char *hold_host(Device *device, int event) {
+const char *host_wait_event(Device *device, int event) {
     return cause(cudaEventSynchronize(state_of(device).events[event]));
 }
 
@@ -198,11 +199,27 @@ const char *device_open(int index, DeviceInfo *info, Device **device) {
     }
     if (cudaError_t error = read_device_info(index, info))
         return why_unusable(error, *info);
-    CudaDevice opened{{close_device, start_library, free_bytes,   allocate,     release,
-                       pin,          unpin,         bring_home,   fill,         flush_cache,
-                       copy,         queue_copy,    queue_pieces, signal_event, hold_lane,
-                       hold_host,    finish,        finish_all,   launch_probe, *info}};
-    opened.streams[LANE_COMPUTE] = cudaStreamPerThread;
+    CudaDevice opened{{close_device,
+                       start_library,
+                       free_bytes,
+                       allocate,
+                       release,
+                       pin,
+                       unpin,
+                       prefetch_to_host,
+                       fill,
+                       flush_cache,
+                       copy,
+                       queue_copy,
+                       queue_pieces,
+                       signal_event,
+                       stream_wait_event,
+                       host_wait_event,
+                       finish,
+                       finish_all,
+                       launch_microbenchmark,
+                       *info}};
+    opened.streams[STREAM_COMPUTE] = cudaStreamPerThread;
     if (cudaError_t error = start(index, opened))
         return why_unusable(error, *info);
     *device = new CudaDevice{opened};

@@ -19,8 +19,9 @@ inline CudaDevice &state_of(Device *device) {
 
 // Needs no context, so it also describes a GPU that cannot be used.
 cudaError_t read_device_info(int index, DeviceInfo *info);
-const char *launch_probe(Device *device, Probe probe, void *memory, size_t bytes, double *amount);
-const char *queue_pieces(Device *device, Lane lane, const Piece *pieces, size_t count);
+const char *launch_microbenchmark(Device *device, CeilingKernel microbenchmark, void *memory,
+                                  size_t bytes, double *amount);
+const char *queue_pieces(Device *device, Stream stream, const Piece *pieces, size_t count);
 const char *cublas_start(Device *device);
 const char *libraries_start(Device *device, Library library);
 void libraries_stop(Device *device);

@@ -25,13 +25,19 @@ typedef struct {
 
 typedef enum { MEMORY_DEVICE, MEMORY_PINNED, MEMORY_MANAGED } MemoryKind;
 
-/* Work in one lane runs in order. Lanes run side by side, ordered only by events. */
-typedef enum { LANE_COMPUTE, LANE_UP, LANE_DOWN, LANE_COUNT } Lane;
+/* Work in one stream runs in order. Streams run side by side, ordered only by events. */
+typedef enum { STREAM_COMPUTE, STREAM_UP, STREAM_DOWN, STREAM_COUNT } Stream;
 typedef enum { COPY_UP, COPY_DOWN, COPY_WITHIN } Direction;
 enum { DEVICE_EVENTS = 64 };
 
 /* Kernels that do nothing but one thing, to measure the ceilings. */
-typedef enum { PROBE_EMPTY, PROBE_F32, PROBE_F64, PROBE_F64_MATRIX, PROBE_READ } Probe;
+typedef enum {
+    CEILING_EMPTY,
+    CEILING_F32,
+    CEILING_F64,
+    CEILING_F64_MATRIX,
+    CEILING_READ
+} CeilingKernel;
 
 /* An open GPU. Each implementation keeps the rest of its state behind this. */
 typedef struct BeDevice Device;
@@ -47,36 +53,38 @@ struct BeDevice {
     const char *(*pin)(Device *device, void *memory, size_t bytes);
     void (*unpin)(Device *device, void *memory);
     /* Moves managed memory to the host in bulk, and waits. */
-    const char *(*bring_home)(Device *device, void *managed, size_t bytes);
+    const char *(*prefetch_to_host)(Device *device, void *managed, size_t bytes);
     /* Sets device memory to a byte, and waits. */
     const char *(*fill)(Device *device, void *memory, int byte, size_t bytes);
 
     /* Pushes all data out of the GPU's caches, and waits. */
     const char *(*flush_cache)(Device *device);
 
-    /* Plain cudaMemcpy, in the compute lane. The host's memory is done with when it returns. */
+    /* Plain cudaMemcpy, in the compute stream. The host's memory is done with when it returns. */
     const char *(*copy)(Device *device, void *to, const void *from, size_t bytes, Direction way);
-    const char *(*queue_copy)(Device *device, Lane lane, void *to, const void *from, size_t bytes,
-                              Direction way);
+    const char *(*queue_copy)(Device *device, Stream stream, void *to, const void *from,
+                              size_t bytes, Direction way);
     /* Up to BE_MAX_BUFFERS copies between a staging slot and the GPU's memory, all one way. */
-    const char *(*queue_pieces)(Device *device, Lane lane, const Piece *pieces, size_t count);
-    /* Marks this point of a lane with an event; holds a lane, or the host, until the latest mark.
+    const char *(*queue_pieces)(Device *device, Stream stream, const Piece *pieces, size_t count);
+    /* Marks this point of a stream with an event; holds a stream, or the host, until the latest
+     * mark.
      */
-    const char *(*signal)(Device *device, Lane lane, int event);
-    const char *(*hold_lane)(Device *device, Lane lane, int event);
-    const char *(*hold_host)(Device *device, int event);
-    const char *(*finish)(Device *device, Lane lane);
+    const char *(*signal)(Device *device, Stream stream, int event);
+    const char *(*stream_wait_event)(Device *device, Stream stream, int event);
+    const char *(*host_wait_event)(Device *device, int event);
+    const char *(*finish)(Device *device, Stream stream);
     /* Waits for all work, in whatever stream it was queued. */
     const char *(*finish_all)(Device *device);
-    /* Queued in the compute lane. `amount` comes back as the flops done or the bytes read. */
-    const char *(*probe)(Device *device, Probe probe, void *memory, size_t bytes, double *amount);
+    /* Queued in the compute stream. `amount` comes back as the flops done or the bytes read. */
+    const char *(*microbenchmark)(Device *device, CeilingKernel microbenchmark, void *memory,
+                                  size_t bytes, double *amount);
 
     /* Set by a variant whose library says that it gave up accuracy. If the answer then fails its
      * check, the variant does not suit the input, and this is why. */
     const char *inexact;
 
     DeviceInfo info;
-    void *streams[LANE_COUNT];
+    void *streams[STREAM_COUNT];
     unsigned started, granted;       /* USES() of the libraries; those of the present variant */
     double library_s[LIBRARY_COUNT]; /* what each took to start */
 };
@@ -98,7 +106,7 @@ const char *device_open(int index, DeviceInfo *info, Device **device);
 void device_add_variants(BeRegistrar *registrar);
 /* A plug-in may call cuBLAS without saying where that is. This loads it for them, if it is there.
  */
-void device_lend_cublas(void);
+void device_preload_cublas(void);
 
 #ifdef __cplusplus
 }

@@ -20,6 +20,6 @@ const char *device_open(int index, DeviceInfo *info, Device **device) {
 
 void device_add_variants(BeRegistrar *registrar) {}
 
-void device_lend_cublas(void) {}
+void device_preload_cublas(void) {}
 
 /* NOLINTEND(misc-unused-parameters, readability-non-const-parameter) */

@@ -148,7 +148,7 @@ __global__ void add_slice(T *sum, const T *slice_sum) {
 
 const char *open_cublas(BeCall *call) {
     call->scratch_bytes = sizeof(double);
-    return beyond_cublas(call->problem->items);
+    return exceeds_cublas_limit(call->problem->items);
 }
 
 template <typename T>

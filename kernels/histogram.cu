@@ -71,8 +71,8 @@ const char *open_cub(BeCall *call) {
     const HistogramShape &shape = shape_of<HistogramShape>(call);
     if (!shape.is_exact || shape.bins > SHARED_BINS)
         return "CUB would round the bins' edges otherwise, or count in global memory";
-    const char *failure = beyond_cub(call)
-                              ? beyond_cub(call)
+    const char *failure = exceeds_cub_limit(call)
+                              ? exceeds_cub_limit(call)
                               : count_by_cub(call, nullptr, call->scratch_bytes, nullptr);
     call->scratch_bytes += counts_room(call);
     return failure;

@@ -66,7 +66,7 @@ const char *load(const Loadable &loadable, int scope) {
 
 } // namespace
 
-void device_lend_cublas() {
+void device_preload_cublas() {
     load(loadable_of(LIBRARY_CUBLAS), RTLD_GLOBAL);
 }
 

@@ -30,7 +30,7 @@ __device__ inline size_t thread_count() {
 
 // For a kernel whose threads stride over the things: as many blocks as the GPU holds at once. Any
 // more would start when those end, and then have it nearly to themselves.
-constexpr unsigned MOST_BLOCKS = 2048;
+constexpr unsigned MAX_BLOCKS = 2048;
 template <auto KERNEL>
 unsigned striding_blocks(const BeCall *call, size_t things, size_t things_a_block) {
     static const size_t at_once = [] {
@@ -39,7 +39,7 @@ unsigned striding_blocks(const BeCall *call, size_t things, size_t things_a_bloc
         return blocks;
     }();
     return static_cast<unsigned>(std::min<size_t>(
-        {divide_up(things, things_a_block), at_once * gpu_of(call).multiprocessors, MOST_BLOCKS}));
+        {divide_up(things, things_a_block), at_once * gpu_of(call).multiprocessors, MAX_BLOCKS}));
 }
 
 // Every thread of a block of THREADS gets their sum.
@@ -72,6 +72,6 @@ __device__ void for_each_value(const T *values, size_t count, Visit visit) {
 }
 
 // For `open`: CUB's older versions count in ints, and round a count up to whole tiles.
-inline const char *beyond_cub(const BeCall *call) {
+inline const char *exceeds_cub_limit(const BeCall *call) {
     return call->problem->items > INT32_MAX - (1U << 20) ? "CUB is given a 32-bit count" : nullptr;
 }

@@ -21,7 +21,7 @@ __global__ void sum_blocks(const T *values, size_t count, Sum *sums, bool adds) 
 }
 
 const char *open_tuned(BeCall *call) {
-    call->scratch_bytes = MOST_BLOCKS * sizeof(double);
+    call->scratch_bytes = MAX_BLOCKS * sizeof(double);
     return nullptr;
 }
 
@@ -48,7 +48,7 @@ const char *run_tuned(const BeCall *call) {
 constexpr size_t SUM_ROOM = 256;
 
 const char *open_cub(BeCall *call) {
-    return beyond_cub(call) ? beyond_cub(call) : with_real(call, [call](auto zero) {
+    return exceeds_cub_limit(call) ? exceeds_cub_limit(call) : with_real(call, [call](auto zero) {
         decltype(zero) *none = nullptr;
         cudaError_t error = cub::DeviceReduce::Sum(nullptr, call->scratch_bytes, none, none,
                                                    static_cast<int>(call->problem->items));

@@ -167,7 +167,7 @@ const char *scan(const BeCall *call, size_t &scratch_bytes) {
 }
 
 const char *open_cub(BeCall *call) {
-    return beyond_cub(call) ? beyond_cub(call) : scan(call, call->scratch_bytes);
+    return exceeds_cub_limit(call) ? exceeds_cub_limit(call) : scan(call, call->scratch_bytes);
 }
 
 const char *run_cub(const BeCall *call) {

@@ -23,13 +23,13 @@ using Count = int;
 #endif
 
 // CUB rounds a count up to whole tiles, and hangs if that overflows.
-constexpr size_t MOST_FOR_CUB = std::numeric_limits<Count>::max() - (1U << 20);
+constexpr size_t MAX_FOR_CUB = std::numeric_limits<Count>::max() - (1U << 20);
 // Thrust cuts its count down to an int until CUDA 12.8, even where CUB takes more.
-constexpr size_t MOST_FOR_THRUST = CUDART_VERSION >= 12080 ? MOST_FOR_CUB : INT_MAX;
+constexpr size_t MAX_FOR_THRUST = CUDART_VERSION >= 12080 ? MAX_FOR_CUB : INT_MAX;
 
 const char *open_plain(BeCall *call) {
-    return call->problem->items > MOST_FOR_THRUST ? "more keys than this build of Thrust counts"
-                                                  : nullptr;
+    return call->problem->items > MAX_FOR_THRUST ? "more keys than this build of Thrust counts"
+                                                 : nullptr;
 }
 
 template <typename Key>
@@ -58,7 +58,7 @@ cudaError_t radix_sort(const BeCall *call, size_t &scratch_bytes) {
 
 template <typename Key>
 const char *open_tuned(BeCall *call) {
-    if (call->problem->items > MOST_FOR_CUB)
+    if (call->problem->items > MAX_FOR_CUB)
         return "more keys than this build of CUB counts";
     return cause(radix_sort<Key>(call, call->scratch_bytes));
 }

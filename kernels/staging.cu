@@ -9,8 +9,8 @@ namespace {
 
 // The driver is quicker than a launch for the least. The largest have left the cores' caches, and
 // by the engines they leave the multiprocessors to the work.
-constexpr size_t LEAST_BYTES = (64 << 10) + 1, MOST_BYTES = 8 << 20;
-constexpr int THREADS = 256, MOST_BLOCKS = 64;
+constexpr size_t LEAST_BYTES = (64 << 10) + 1, MAX_BYTES = 8 << 20;
+constexpr int THREADS = 256, MAX_BLOCKS = 64;
 
 struct Pieces {
     Piece of[BE_MAX_BUFFERS];
@@ -35,21 +35,21 @@ __global__ void copy_pieces(Pieces pieces) {
 
 } // namespace
 
-const char *queue_pieces(Device *device, Lane lane, const Piece *pieces, size_t count) {
-    auto stream = static_cast<cudaStream_t>(device->streams[lane]);
+const char *queue_pieces(Device *device, Stream stream, const Piece *pieces, size_t count) {
+    auto cuda_stream = static_cast<cudaStream_t>(device->streams[stream]);
     Pieces all{};
     size_t bytes = 0;
     for (size_t i = 0; i < count; i++)
         bytes += (all.of[i] = pieces[i]).bytes;
-    if (bytes >= LEAST_BYTES && bytes <= MOST_BYTES) {
-        dim3 blocks(std::min<unsigned>(MOST_BLOCKS, blocks_for(bytes, 16 * THREADS)),
+    if (bytes >= LEAST_BYTES && bytes <= MAX_BYTES) {
+        dim3 blocks(std::min<unsigned>(MAX_BLOCKS, blocks_for(bytes, 16 * THREADS)),
                     static_cast<unsigned>(count));
-        copy_pieces<<<blocks, THREADS, 0, stream>>>(all);
+        copy_pieces<<<blocks, THREADS, 0, cuda_stream>>>(all);
         return launch_failure();
     }
     for (const Piece *piece = pieces; piece < pieces + count; piece++)
-        if (cudaError_t error =
-                cudaMemcpyAsync(piece->to, piece->from, piece->bytes, cudaMemcpyDefault, stream))
+        if (cudaError_t error = cudaMemcpyAsync(piece->to, piece->from, piece->bytes,
+                                                cudaMemcpyDefault, cuda_stream))
             return cause(error);
     return nullptr;
 }

@@ -27,7 +27,7 @@ HOMONYMS = {
     "tuned": ["bench/core/results/mode.h"],
     "dot": ["bench/commands/watch/routines.c"],
     "launches": ["bench/commands/estimate/command.c"],
-    "blas": ["bench/cli/shared_flags.c", "bench/core/machine/facts.c", "bench/core/plan/recall.c"],
+    "blas": ["bench/cli/shared_flags.c", "bench/core/machine/metadata.c", "bench/core/plan/resume.c"],
     **dict.fromkeys(
         ["cublas", "mkl", "openblas", "lapack", "fftw", "cufft", "cusolver", "cusparse", "cudnn"],
         ("bench/core/results/results.c", "kernels/libraries.cu"),

@@ -9,7 +9,7 @@ typedef struct {
     bool examples_in_overview;
     FlagGroup flags;
     size_t options_bytes; /* of the struct that its flags fill */
-    size_t fewest_words, most_words;
+    size_t min_words, max_words;
     bool takes_program; /* what follows -- is another program's command line */
     bool (*act)(void *options, const Arguments *arguments, Error *error);
 } Command;

@@ -9,8 +9,8 @@ static bool is_end(const Flag *row) {
 }
 
 void flag_print_help(FILE *out, const char *name, const char *value, const char *help) {
-    text_print_wrapped(out, short_text("  %-20s ", short_text("--%s %s", name, value).text).text,
-                       help);
+    text_print_wrapped(
+        out, short_string("  %-20s ", short_string("--%s %s", name, value).text).text, help);
 }
 
 static void print_group(FILE *out, const FlagGroup *group) {
@@ -62,9 +62,9 @@ static bool check(const FlagGroup *group, const char *values, Error *error) {
 }
 
 const char *flag_read_int(const char *text, size_t least, size_t most, int *value) {
-    static Short wrong;
+    static ShortString wrong;
     size_t count = 0;
-    wrong = short_text("expected a whole number from %zu to %zu", least, most);
+    wrong = short_string("expected a whole number from %zu to %zu", least, most);
     if (parse_count(text, &count) || count < least || count > most)
         return wrong.text;
     *value = (int)count;
@@ -80,7 +80,7 @@ static const char *read_value(const Flag *flag, const char *text, void *field) {
         return NULL;
     case FLAG_REPEATED: {
         Repeated *repeated = field;
-        if (repeated->count == MOST_REPEATS)
+        if (repeated->count == MAX_REPEATS)
             return "it is given too often";
         repeated->values[repeated->count++] = text;
         return NULL;
@@ -107,9 +107,9 @@ typedef struct {
 static bool read_flag(Parser *parser, const char *given, Error *error) {
     const char *command = parser->grammar.command;
     size_t length = strcspn(given, "=");
-    Short name = {""};
+    ShortString name = {""};
     if (strncmp(given, "--", 2) == 0)
-        name = short_text("%.*s", (int)length - 2, given + 2);
+        name = short_string("%.*s", (int)length - 2, given + 2);
     Flag flag = help_flag;
     void *field = &parser->arguments->wants_help;
     if (find_flag(parser->grammar.flags, name.text, &flag))
@@ -148,11 +148,11 @@ bool flags_read(Grammar grammar, int count, char **texts, void *values, Argument
         } else if (!flags_ended && text[0] == '-') {
             if (!read_flag(&parser, same(text, "-h") ? "--help" : text, error))
                 return false;
-        } else if (arguments->count < MOST_WORDS) {
+        } else if (arguments->count < MAX_WORDS) {
             arguments->words[arguments->count++] = text;
             arguments->before_dashes += !flags_ended;
         } else {
-            return FAIL(error, EXIT_USAGE, "more than %d arguments", MOST_WORDS);
+            return FAIL(error, EXIT_USAGE, "more than %d arguments", MAX_WORDS);
         }
     }
     return check(grammar.flags, values, error);

@@ -41,11 +41,11 @@ struct FlagGroup {
     void (*print_more)(FILE *out);
 };
 
-enum { MOST_WORDS = 1000 };
+enum { MAX_WORDS = 1000 };
 
 /* What a command line holds besides its flags. */
 typedef struct {
-    const char *words[MOST_WORDS];
+    const char *words[MAX_WORDS];
     size_t count;
     size_t before_dashes; /* all of them, if there is no -- */
     char **program;       /* the command after --, of which `words` has only the first */

@@ -1,7 +1,7 @@
 #include "folder.h"
 
-#include "core/analysis/model/forecast.h"
-#include "core/plan/recall.h"
+#include "core/analysis/model/performance_model.h"
+#include "core/plan/resume.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,16 +10,16 @@
 #include <time.h>
 #include <unistd.h>
 
-Path folder_make_up(void) {
+Path folder_default_name(void) {
     char stamp[32] = "", host[64] = "";
     time_t now = time(NULL);
     struct tm parts;
     strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", localtime_r(&now, &parts));
     gethostname(host, sizeof host - 1);
     host[strcspn(host, "./")] = '\0';
-    Path folder = path_join("results", short_text("%s-%s", host, stamp).text);
+    Path folder = path_join("results", short_string("%s-%s", host, stamp).text);
     for (int number = 2; path_exists(folder.text); number++)
-        folder = path_join("results", short_text("%s-%s-%d", host, stamp, number).text);
+        folder = path_join("results", short_string("%s-%s-%d", host, stamp, number).text);
     return folder;
 }
 
@@ -43,7 +43,7 @@ bool folder_claim(const char *folder, bool resume, bool resumable, Results *resu
         return FAIL(error, EXIT_USAGE, "%s already holds results; give --out a new folder%s",
                     folder, resumable ? ", or --resume" : "");
     results->folder = path_join(folder, "");
-    return results_read(earlier, folder, error) && recall_check_facts(earlier, results, error);
+    return results_read(earlier, folder, error) && resume_check_metadata(earlier, results, error);
 }
 
 Path folder_recorded(void) {
@@ -55,26 +55,26 @@ Path folder_recorded_in_full(void) {
 }
 
 /* A run with the transfer probe comes before any without, which knows only two ways of copying. */
-static Short merit_of(const char *folder) {
+static ShortString merit_of(const char *folder) {
     Analysis analysis;
-    Short merit = {""};
+    ShortString merit = {""};
     if (!analysis_open(&analysis, folder, &(Error){0}))
         return merit;
-    if (can_forecast(&analysis.model))
-        merit = short_text("%d %s", analysis.model.link_probe != NULL,
-                           results_fact(&analysis.results, "date"));
+    if (performance_model_applies(&analysis.model))
+        merit = short_string("%d %s", analysis.model.link_microbenchmark != NULL,
+                             results_metadata(&analysis.results, "date"));
     analysis_close(&analysis);
     return merit;
 }
 
 static Path latest_folder(Path recorded) {
     Path latest = recorded;
-    Short best = {""};
+    ShortString best = {""};
     glob_t found;
     if (glob("results/*/", 0, NULL, &found) != 0)
         return latest;
     for (size_t i = 0; i < found.gl_pathc; i++) {
-        Short merit = merit_of(found.gl_pathv[i]);
+        ShortString merit = merit_of(found.gl_pathv[i]);
         if (strcmp(merit.text, best.text) > 0) {
             best = merit;
             SET_TEXT(latest.text, "%s", found.gl_pathv[i]);
@@ -92,7 +92,7 @@ bool folder_open_machine(const char *folder, Path recorded, Analysis *machine, E
     }
     if (!analysis_open(machine, folder, error))
         return false;
-    if (can_forecast(&machine->model))
+    if (performance_model_applies(&machine->model))
         return true;
     analysis_close(machine);
     return FAIL(error, EXIT_USAGE,

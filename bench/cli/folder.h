@@ -5,7 +5,7 @@
 #include "core/analysis/analysis.h"
 
 /* results/HOST-DATE-TIME */
-Path folder_make_up(void);
+Path folder_default_name(void);
 
 /* Claims the folder for as long as this process lives, and gives it to `results`, which so far hold
  * only their facts. With `resume`, which a `resumable` command may ask for, whatever the folder has

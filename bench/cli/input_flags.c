@@ -79,8 +79,8 @@ static uint64_t digest_of(const char *text) {
 }
 
 /* A list of columns can be longer than a stored fact, so its end is given as a digest. */
-Sentence input_flags_text(const Request *request) {
-    Sentence text = {""};
+LongString input_flags_text(const Request *request) {
+    LongString text = {""};
     for (InputFlag flag = 0; flag < INPUT_FLAGS; flag++) {
         for (size_t i = 0; i < request->input_flags[flag].count; i++) {
             const char *value = request->input_flags[flag].values[i];

@@ -10,6 +10,6 @@ bool input_flags_choose(const Request *request, size_t input, InputChoices *choi
 /* Fails if a flag is given neither once nor once for each input, or with no input at all. */
 bool input_flags_check(const Request *request, Error *error);
 /* " header='yes'", and so on: the same only for the same flags. */
-Sentence input_flags_text(const Request *request);
+LongString input_flags_text(const Request *request);
 
 #endif

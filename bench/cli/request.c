@@ -6,7 +6,7 @@ static const char *read_pair(const char *text, void *settings) {
     size_t length = strcspn(text, "=");
     if (length == 0 || !text[length])
         return "expected NAME=VALUE";
-    return settings_set(settings, short_text("%.*s", (int)length, text).text, text + length + 1)
+    return settings_set(settings, short_string("%.*s", (int)length, text).text, text + length + 1)
                ? NULL
                : "that is too long";
 }
@@ -45,8 +45,8 @@ static const Flag job_table[] = {
 const FlagGroup job_flags = {.flags = job_table, .set_defaults = set_seed};
 
 /* What an option means to each workload that has it, from the first of them on. */
-static Sentence help_of_option(const char *name, size_t *first) {
-    Sentence help = {""};
+static LongString help_of_option(const char *name, size_t *first) {
+    LongString help = {""};
     for (size_t i = 0; workload_built_in(i); i++) {
         const Workload *workload = workload_built_in(i), *next = workload_built_in(i + 1);
         Option option = workload_option_named(workload, name);
@@ -67,7 +67,7 @@ static void print_workload_options(FILE *out) {
     for (size_t i = 0, first = 0; workload_built_in(i); i++) {
         for (const Option *option = workload_built_in(i)->options; option && option->name;
              option++) {
-            Sentence help = help_of_option(option->name, &first);
+            LongString help = help_of_option(option->name, &first);
             if (first == i)
                 flag_print_help(out, option->name, option->value, help.text);
         }

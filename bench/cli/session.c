@@ -1,10 +1,10 @@
 #include "session.h"
 
-#include "contents.h"
-#include "core/machine/facts.h"
-#include "core/machine/monitor.h"
+#include "core/machine/metadata.h"
+#include "core/machine/sensors.h"
 #include "folder.h"
 #include "input_flags.h"
+#include "input_hashes.h"
 #include "support/clock.h"
 
 #include <math.h>
@@ -12,24 +12,24 @@
 
 /* On a terminal, one line that rewrites itself; in a log, a line for each stage. */
 static void show_progress(const char *stage, const char *detail, double left_s) {
-    static Short shown;
-    Short line = short_text("%s: %s; about %.0f s left", stage, detail, ceil(left_s));
+    static ShortString shown;
+    ShortString line = short_string("%s: %s; about %.0f s left", stage, detail, ceil(left_s));
     bool terminal = isatty(STDERR_FILENO);
     if (terminal || !same(shown.text, stage)) {
         fputs(terminal ? "\r" : "", stderr);
-        text_print(stderr, terminal ? short_text("%-78.78s", line.text).text : line.text);
+        text_print(stderr, terminal ? short_string("%-78.78s", line.text).text : line.text);
         fputs(terminal ? "\r" : "\n", stderr);
     }
-    shown = short_text("%s", stage);
+    shown = short_string("%s", stage);
 }
 
-static void note_file(Sentence *list, const char *path) {
+static void note_file(LongString *list, const char *path) {
     APPEND(list->text, "%s%s (%zu bytes)", list->text[0] ? ", " : "", path, file_bytes(path));
 }
 
 /* All that a resumed run must repeat, but for the budget. */
 static bool note_request(const Request *request, Results *results, Error *error) {
-    Sentence words = {""}, inputs = {""}, plugins = {""};
+    LongString words = {""}, inputs = {""}, plugins = {""};
     APPEND(words.text, "%s", request->quick ? "quick" : request->full ? "full" : "default");
     for (size_t i = 0; i < request->workload_count; i++)
         APPEND(words.text, " %s", request->workloads[i]);
@@ -46,10 +46,10 @@ static bool note_request(const Request *request, Results *results, Error *error)
         note_file(&inputs, request->model);
     for (size_t i = 0; i < request->machine.plugins.count; i++)
         note_file(&plugins, request->machine.plugins.values[i]);
-    return fact_add(results, "request", words.text, error) &&
-           fact_add(results, "input", inputs.text, error) &&
-           fact_add(results, "plugins", plugins.text, error) &&
-           fact_add_number(results, "seed", (double)request->seed, error);
+    return metadata_add(results, "request", words.text, error) &&
+           metadata_add(results, "input", inputs.text, error) &&
+           metadata_add(results, "plugins", plugins.text, error) &&
+           metadata_add_number(results, "seed", (double)request->seed, error);
 }
 
 bool session_open(Session *session, const Request *request, Results *results, Error *error) {
@@ -80,11 +80,11 @@ bool session_start(Session *session, const Request *request, PresetKind kind, co
                    Error *error) {
     Run *run = &session->run;
     if (!request->machine.cpu_only)
-        monitor_look_before_start();
+        sensors_look_before_start();
     if (!machine_open_gpu(&session->machine, &request->machine, error) ||
         !note_request(request, run->results, error) ||
-        (folder && !contents_note(request, &session->sweeps, run->results, error)) ||
-        !facts_add_machine(&session->machine, run->results, error) ||
+        (folder && !input_hashes_add(request, &session->sweeps, run->results, error)) ||
+        !metadata_add_machine(&session->machine, run->results, error) ||
         (folder && !folder_claim(folder, request->resume, kind != PRESET_ONE_CASE, run->results,
                                  &run->earlier, error)))
         return false;
@@ -96,7 +96,7 @@ bool session_start(Session *session, const Request *request, PresetKind kind, co
     return true;
 }
 
-void session_tell_of_input(const Job *job, bool swept) {
+void session_print_input_size(const Job *job, bool swept) {
     Job whole = *job;
     Instance all = {0}, taken = {0};
     Error ignored;
@@ -126,7 +126,7 @@ void session_close(Session *session) {
     machine_close(&session->machine);
 }
 
-bool all_right(size_t wrong_answers, Error *error) {
+bool check_no_wrong_answers(size_t wrong_answers, Error *error) {
     return wrong_answers == 0 ||
            FAIL(error, EXIT_FAILED, "%zu of the cases gave a wrong answer", wrong_answers);
 }

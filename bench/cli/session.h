@@ -21,10 +21,10 @@ double session_budget_s(const Request *request, PresetKind kind, bool has_gpu);
 bool session_start(Session *session, const Request *request, PresetKind kind, const char *folder,
                    Error *error);
 /* Says what a problem takes of the user's table. */
-void session_tell_of_input(const Job *job, bool swept);
+void session_print_input_size(const Job *job, bool swept);
 void session_close(Session *session);
 
 /* Fails unless there are none. */
-bool all_right(size_t wrong_answers, Error *error);
+bool check_no_wrong_answers(size_t wrong_answers, Error *error);
 
 #endif

@@ -4,7 +4,7 @@
 #include "core/sandbox/supervisor.h"
 
 const char *flag_read_threads(const char *text, void *threads) {
-    return flag_read_int(text, 1, MOST_THREADS, threads);
+    return flag_read_int(text, 1, MAX_THREADS, threads);
 }
 
 static const char *read_device(const char *text, void *device) {
@@ -96,5 +96,5 @@ const FlagGroup output_flags = {.flags = output_table};
 bool supervise_plugins(const MachineChoices *machine, UserCodeOptions options, double budget_s,
                        Error *error) {
     return machine->plugins.count == 0 ||
-           supervisor_start((Patience){options.call_limit_s, budget_s, options.no_sandbox}, error);
+           supervisor_start((Timeouts){options.call_limit_s, budget_s, options.no_sandbox}, error);
 }

@@ -1,6 +1,6 @@
 #include "single_case.h"
 
-#include "core/sandbox/whereabouts.h"
+#include "core/sandbox/current_callback.h"
 #include "io/arrays/output.h"
 #include "io/dtype.h"
 #include "present.h"
@@ -41,14 +41,15 @@ static bool can_save(const Job *job, const char *path, Error *error) {
 static bool save_output(const Machine *machine, const Job *job, const Answer *answer,
                         const char *path, Error *error) {
     const Timing *winner = (answer->winner == WINNER_GPU ? answer->gpu : answer->cpu)->timing;
-    Fixture fixture;
+    ProblemData problem_data;
 
     double seconds = 0, excess = 0;
-    bool saved = fixture_open(&fixture, job, error) && fixture_fill(&fixture, error);
+    bool saved =
+        problem_data_open(&problem_data, job, error) && problem_data_fill(&problem_data, error);
     if (saved) {
         Runner runner;
         Case what = case_of_key(machine, job->workload, &winner->key);
-        saved = runner_open(&runner, machine, &fixture, what, usual_chunking);
+        saved = runner_open(&runner, machine, &problem_data, what, usual_chunking);
         runner_enter(&runner);
         saved = saved && runner_call(&runner, &seconds);
         runner_leave(&runner);
@@ -56,20 +57,21 @@ static bool save_output(const Machine *machine, const Job *job, const Answer *an
                 FAIL(error, EXIT_FAILED, "--save-output: %s", runner.cause);
         runner_close(&runner);
     }
-    const BeProblem *problem = &fixture.instance.problem;
+    const BeProblem *problem = &problem_data.instance.problem;
     size_t buffer = first_output(problem);
     BeDtype dtype = problem->buffer_dtypes[buffer];
     saved =
-        saved && output_write(path, dtype, fixture.instance.host + fixture.instance.offsets[buffer],
+        saved && output_write(path, dtype,
+                              problem_data.instance.host + problem_data.instance.offsets[buffer],
                               be_buffer_bytes(problem, buffer) / dtype_of(dtype)->bytes,
                               problem->result_columns, error);
-    fixture_close(&fixture);
+    problem_data_close(&problem_data);
     return saved;
 }
 
 static bool pose(Session *session, const SingleCase *asked, Question *question, Error *error) {
     const Request *request = asked->request;
-    const Workload *chosen[MOST_WORKLOADS];
+    const Workload *chosen[MAX_WORKLOADS];
     size_t count = 0;
     if (!choose_workloads(&session->machine.registry, request, chosen, &count, error))
         return false;
@@ -79,7 +81,7 @@ static bool pose(Session *session, const SingleCase *asked, Question *question, 
     if (!question_pose(&job, request->sweep, question, error) ||
         (asked->save_output && !can_save(&job, asked->save_output, error)))
         return false;
-    session_tell_of_input(&job, request->sweep != NULL);
+    session_print_input_size(&job, request->sweep != NULL);
     return true;
 }
 
@@ -87,20 +89,20 @@ static bool measure(Run *run, const SingleCase *asked, Question *question, Error
     const Pilot *pilot = &question->pilot;
     question->saves = asked->save_output != NULL;
     question->has_parts = asked->measure_more != NULL;
-    double least_s = question_foresee(run, question);
+    double least_s = question_run_pilot(run, question);
     /* A tiny budget is always overrun a little, which is not worth a word. */
     if (least_s > run->preset.budget_s && least_s > 0.5) {
-        Sentence words = {""};
+        LongString words = {""};
         APPEND(
             words.text,
             "This will take about %s, more than the budget of %s: one call takes about %s, and "
             "making the data and checking the answer %s. Each side is measured once, and no more.",
             format_seconds(least_s).text,
-            without_idle_zeros(format_seconds(run->preset.budget_s)).text,
+            without_trailing_zeros(format_seconds(run->preset.budget_s)).text,
             format_seconds(pilot->call_s).text,
             format_seconds(pilot->setup_s + pilot->check_s).text);
         text_print_wrapped(stderr, "", words.text);
-        whereabouts_foresee(pilot_least_s(pilot));
+        current_callback_expect(pilot_least_s(pilot));
     }
     return question_run(run, question, error);
 }
@@ -157,5 +159,5 @@ bool single_case_run(const SingleCase *asked, Error *error) {
     if (answered)
         warn_of_case(&analysis, question.asked_rows);
     analysis_close(&analysis);
-    return answered && saved && all_right(session.run.wrong_answers, error);
+    return answered && saved && check_no_wrong_answers(session.run.wrong_answers, error);
 }

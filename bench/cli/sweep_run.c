@@ -55,13 +55,13 @@ static bool measure(const Request *request, const char *folder, Results *results
     bool measured = session_open(&session, request, results, error) &&
                     sweeps_build(request, &session.sweeps, error) &&
                     session_start(&session, request, preset_kind(request), folder, error);
-    if (measured && *results_fact(&run->earlier, "duration_s")) {
+    if (measured && *results_metadata(&run->earlier, "duration_s")) {
         const Timing *timings = run->earlier.rows[TABLE_TIMINGS];
         for (size_t i = 0; i < run->earlier.counts[TABLE_TIMINGS]; i++)
             run->wrong_answers += timings[i].status == STATUS_WRONG;
     } else if (measured) {
         sweeps_suit(&session.sweeps, &session.machine);
-        session_tell_of_input(&session.sweeps.sweeps->job, session.sweeps.sweeps->axis != NULL);
+        session_print_input_size(&session.sweeps.sweeps->job, session.sweeps.sweeps->axis != NULL);
         run->stop = &stop_requested;
         run->budget_stops = request->budget_s > 0;
         measured = plan_run(run, session.sweeps.sweeps, session.sweeps.count, error);
@@ -80,7 +80,7 @@ static void show_recorded_machine(void) {
         return;
     fprintf(our_stdout(),
             "\n==== ANOTHER MACHINE: these verdicts were recorded on %.10s, and not here ====\n\n",
-            results_fact(&recorded.results, "date"));
+            results_metadata(&recorded.results, "date"));
     print_verdicts(our_stdout(), &recorded, FORMAT_TABLE, false, &ignored);
     analysis_close(&recorded);
 }
@@ -105,27 +105,28 @@ static void add_how_to_resume(const char *folder, Error *error) {
 }
 
 bool sweep_run(const Request *request, const OutputOptions *output, Error *error) {
-    Path made_up = folder_make_up();
+    Path made_up = folder_default_name();
     const char *folder = output->out ? output->out : made_up.text;
 
     Results results = {0};
     size_t wrong_answers = 0;
     catch_signals();
     bool measured = measure(request, folder, &results, &wrong_answers, error);
-    bool had_gpu = *results_fact(&results, "gpu"), has_timings = results.counts[TABLE_TIMINGS] > 0;
+    bool had_gpu = *results_metadata(&results, "gpu"),
+         has_timings = results.counts[TABLE_TIMINGS] > 0;
     results_free(&results);
     if (!measured && error->status == EXIT_STOPPED) {
         add_how_to_resume(folder, error);
         if (has_timings && present_folder(folder, folder, output, error))
-            all_right(wrong_answers, error);
+            check_no_wrong_answers(wrong_answers, error);
         return false;
     }
     if (!measured || !present_folder(folder, folder, output, error))
         return false;
     if (request->machine.plugins.count > 0)
         return estimate_for_plugins(request, output, folder, error) &&
-               all_right(wrong_answers, error);
+               check_no_wrong_answers(wrong_answers, error);
     if (!had_gpu && !request->machine.cpu_only && output->format == FORMAT_TABLE)
         show_recorded_machine();
-    return all_right(wrong_answers, error);
+    return check_no_wrong_answers(wrong_answers, error);
 }

@@ -1,9 +1,9 @@
 #include "sweeps.h"
 
 #include "input_flags.h"
+#include "input_tables.h"
 #include "io/arrays/input.h"
 #include "io/dtype.h"
-#include "tables.h"
 
 #include <stdlib.h>
 
@@ -46,7 +46,7 @@ static bool is_implied(const Registry *registry, const Request *request, const W
     unsigned suites = request->suites ? request->suites : 1U << SUITE_CLASSIC;
     if (has_precisions(request, workload))
         return true;
-    return suites >> workload->suite & 1 && (is_hot || !(workload->traits & TRAIT_PROBE));
+    return suites >> workload->suite & 1 && (is_hot || !(workload->traits & TRAIT_MICROBENCHMARK));
 }
 
 static const Workload *stand_in_for(const Registry *registry, const Request *request,
@@ -60,7 +60,7 @@ static const Workload *stand_in_for(const Registry *registry, const Request *req
 }
 
 bool choose_workloads(const Registry *registry, const Request *request,
-                      const Workload *chosen[MOST_WORKLOADS], size_t *count, Error *error) {
+                      const Workload *chosen[MAX_WORKLOADS], size_t *count, Error *error) {
     *count = 0;
     if (request->suites && (request->workload_count > 0 || request->model))
         return FAIL(error, EXIT_USAGE, "--suite excludes --model and the names of workloads");
@@ -96,10 +96,10 @@ bool sweeps_read_files(const Registry *registry, const Request *request, Sweeps 
         return true;
     for (size_t i = 0; i < request->inputs.count; i++)
         sweeps->inputs[i] = &sweeps->tables[i];
-    const Workload *chosen[MOST_WORKLOADS];
+    const Workload *chosen[MAX_WORKLOADS];
     size_t count = 0;
     return choose_workloads(registry, request, chosen, &count, error) &&
-           tables_read(request, chosen, count, &sweeps->model, sweeps->tables, error);
+           input_tables_read(request, chosen, count, &sweeps->model, sweeps->tables, error);
 }
 
 Job sweeps_job(const Sweeps *sweeps, const Request *request, const Workload *workload) {
@@ -128,7 +128,7 @@ static bool plan_sweep(const Request *request, const Job *job, Sweep *sweep, Err
     if (!request->sweep && (settings_get(&request->job, workload->base.axis) ||
                             option_setting_size(workload, &request->job)))
         sweep->axis = NULL;
-    if (request->full && !(workload->traits & TRAIT_PROBE))
+    if (request->full && !(workload->traits & TRAIT_MICROBENCHMARK))
         sweep->last *= sweep->growth * sweep->growth;
     return is_possible(sweep, error);
 }
@@ -152,8 +152,8 @@ static bool add_sweep(Sweeps *sweeps, const Request *request, const Workload *wo
     for (const Sweep *other = sweeps->sweeps; other < sweeps->sweeps + sweeps->count; other++)
         if (other->job.workload == workload && settings_same(&other->job.settings, &job.settings))
             return true;
-    if (sweeps->count == MOST_SWEEPS)
-        return FAIL(error, EXIT_USAGE, "more than the limit of %d sweeps", MOST_SWEEPS);
+    if (sweeps->count == MAX_SWEEPS)
+        return FAIL(error, EXIT_USAGE, "more than the limit of %d sweeps", MAX_SWEEPS);
     Sweep *sweep = &sweeps->sweeps[sweeps->count];
     bool planned = plan_sweep(request, &job, sweep, error);
     sweep->id = sweeps->count++;
@@ -182,9 +182,9 @@ static bool add_sweeps_of(Sweeps *sweeps, const Request *request, const Workload
 }
 
 bool sweeps_build(const Request *request, Sweeps *sweeps, Error *error) {
-    const Workload *chosen[MOST_WORKLOADS];
+    const Workload *chosen[MAX_WORKLOADS];
     size_t count = 0;
-    sweeps->sweeps = calloc(MOST_SWEEPS, sizeof(Sweep));
+    sweeps->sweeps = calloc(MAX_SWEEPS, sizeof(Sweep));
     if (!sweeps->sweeps)
         return FAIL_MEMORY(error);
     if (!choose_workloads(sweeps->registry, request, chosen, &count, error))
@@ -209,7 +209,7 @@ void sweeps_suit(Sweeps *sweeps, const Machine *machine) {
 
 void sweeps_free(Sweeps *sweeps) {
     free(sweeps->sweeps);
-    for (size_t i = 0; i < MOST_REPEATS; i++)
+    for (size_t i = 0; i < MAX_REPEATS; i++)
         input_free(&sweeps->tables[i]);
     model_free(&sweeps->model);
 }

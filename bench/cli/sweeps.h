@@ -7,12 +7,12 @@
 #include "io/models/model.h"
 #include "request.h"
 
-enum { MOST_SWEEPS = 128 };
+enum { MAX_SWEEPS = 128 };
 
 typedef struct {
     const Registry *registry;
-    BeTable tables[MOST_REPEATS];
-    const BeTable *inputs[MOST_REPEATS];
+    BeTable tables[MAX_REPEATS];
+    const BeTable *inputs[MAX_REPEATS];
     Model model;
     Sweep *sweeps;
     size_t count;
@@ -21,7 +21,7 @@ typedef struct {
 /* The workloads that the options name, each once; or else those that a plug-in or a model is for;
  * or else those of the suite. The options must suit them. */
 bool choose_workloads(const Registry *registry, const Request *request,
-                      const Workload *chosen[MOST_WORKLOADS], size_t *count, Error *error);
+                      const Workload *chosen[MAX_WORKLOADS], size_t *count, Error *error);
 
 /* Reads --input and --model into sweeps that are all zero. Free them even on failure. */
 bool sweeps_read_files(const Registry *registry, const Request *request, Sweeps *sweeps,

@@ -1,6 +1,6 @@
 #include "build_facts.h"
 #include "cli/command.h"
-#include "core/sandbox/whereabouts.h"
+#include "core/sandbox/current_callback.h"
 #include "support/macros.h"
 #include "support/streams.h"
 
@@ -22,7 +22,7 @@ static void print_overview(FILE *out) {
           out);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         fprintf(out, "  %-21s %s\n",
-                short_text("%s %s", commands[i]->name, commands[i]->arguments).text,
+                short_string("%s %s", commands[i]->name, commands[i]->arguments).text,
                 commands[i]->summary);
     fputs("\nexamples:\n", out);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
@@ -43,12 +43,12 @@ static void print_help(FILE *out, const Command *command) {
 }
 
 static bool check_words(const Command *command, const Arguments *arguments, Error *error) {
-    if (arguments->count < command->fewest_words)
+    if (arguments->count < command->min_words)
         return FAIL(error, EXIT_USAGE, "%s needs a %s; see `breakeven %s --help`", command->name,
                     command->arguments, command->name);
-    return arguments->count <= command->most_words ||
+    return arguments->count <= command->max_words ||
            FAIL(error, EXIT_USAGE, "%s does not expect '%.80s'; see `breakeven %s --help`",
-                command->name, arguments->words[command->most_words], command->name);
+                command->name, arguments->words[command->max_words], command->name);
 }
 
 static bool dispatch(const Command *command, int count, char **texts, Error *error) {
@@ -106,6 +106,6 @@ static ExitStatus run_and_tell(int count, char **arguments) {
 
 int main(int argc, char **argv) {
     ExitStatus status = run_and_tell(argc - 1, argv + 1);
-    whereabouts_finish(status);
+    current_callback_finish(status);
     return (int)status;
 }

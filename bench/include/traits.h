@@ -11,13 +11,13 @@ enum { SUITE_OF_PRECISIONS = SUITE_PATTERNS + 1 };
 
 /* Of a workload. */
 enum {
-    TRAIT_PROBE = 1 << 0,             /* from BE_PROBE */
-    TRAIT_PROBES_LINK = 1 << 1,       /* as many bytes come back as go up, with next to no work */
-    TRAIT_PROBES_LATENCY = 1 << 2,    /* at size 1, a single chain of dependent steps */
-    TRAIT_PROBES_DIVERGENCE = 1 << 3, /* along its paths, with the order shuffled or grouped */
-    TRAIT_REACHES_PEAK = 1 << 4,      /* so energy is measured on it, and the BLAS judged */
-    TRAIT_SIZE_IS_EDGE = 1 << 5,      /* so many small calls are not one large one */
-    TRAIT_GATHERS = 1 << 6,           /* a unit of work may read as little as 8 bytes of it all */
+    TRAIT_MICROBENCHMARK = 1 << 0,      /* from BE_PROBE */
+    TRAIT_MEASURES_LINK = 1 << 1,       /* as many bytes come back as go up, with next to no work */
+    TRAIT_MEASURES_LATENCY = 1 << 2,    /* at size 1, a single chain of dependent steps */
+    TRAIT_MEASURES_DIVERGENCE = 1 << 3, /* along its paths, with the order shuffled or grouped */
+    TRAIT_REACHES_PEAK = 1 << 4,        /* so energy is measured on it, and the BLAS judged */
+    TRAIT_SIZE_IS_EDGE = 1 << 5,        /* so many small calls are not one large one */
+    TRAIT_GATHERS = 1 << 6,             /* a unit of work may read as little as 8 bytes of it all */
     TRAIT_TAKES_MODEL = 1 << 7,
     TRAIT_OWN_SWEEP = 1 << 8, /* of a row: along the workload's own axis, and in its own shape */
     TRAIT_HOST_NEEDS_RESULT = 1 << 9, /* of a queued row: a program would wait for each call */

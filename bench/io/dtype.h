@@ -74,8 +74,8 @@ static inline BeDtype dtype_named(const char *name) {
 }
 
 /* "f32, f64" */
-static inline Short dtype_list(unsigned dtypes) {
-    Short list = {""};
+static inline ShortString dtype_list(unsigned dtypes) {
+    ShortString list = {""};
     FOR_EACH_DTYPE (type, dtypes)
         APPEND(list.text, "%s%s", list.text[0] ? ", " : "", type->name);
     return list;

@@ -5,7 +5,7 @@
 #include "core/machine/plugin.h"
 #include "core/machine/threads.h"
 #include "core/measure/ceilings.h"
-#include "core/measure/visit.h"
+#include "core/measure/trial.h"
 #include "io/models/model.h"
 
 #include <math.h>
@@ -30,8 +30,8 @@ void bridge_leave(int threads);
 static const Sampling sampling = {
     .warm_s = 0.004, .least_s = 0.008, .most_s = 0.012, .fewest_samples = 1};
 static Machine machine;
-static Fixture fixture;
-static const Instance *const instance = &fixture.instance;
+static ProblemData problem_data;
+static const Instance *const instance = &problem_data.instance;
 static Error error;
 
 /* A workload with no buffers, whose variant launches an empty kernel: what is left is the harness.
@@ -55,7 +55,7 @@ static double verify_no_buffers(const BeProblem *problem, void *const *buffers,
 static const char *launch_empty(const BeCall *call) {
     (void)call;
     double amount = 0;
-    return machine.gpu->probe(machine.gpu, PROBE_EMPTY, NULL, 0, &amount);
+    return machine.gpu->microbenchmark(machine.gpu, CEILING_EMPTY, NULL, 0, &amount);
 }
 
 static void add_empty(BeRegistrar *registrar) {
@@ -96,7 +96,7 @@ int bridge_threads(void) {
 const char *bridge_load(const char *workload, const char *settings, const char *model_file) {
     static Model model;
     Job job = {.seed = 1, .model = model_file ? &model : NULL};
-    fixture_close(&fixture);
+    problem_data_close(&problem_data);
     model_free(&model);
     if (model_file && !model_read(model_file, &model, &error))
         return error.message;
@@ -104,7 +104,8 @@ const char *bridge_load(const char *workload, const char *settings, const char *
         model_prepare_drawing(&model);
     settings_read(&job.settings, settings);
     return registry_find(&machine.registry, workload, &job.workload, &error) &&
-                   fixture_open(&fixture, &job, &error) && fixture_fill(&fixture, &error)
+                   problem_data_open(&problem_data, &job, &error) &&
+                   problem_data_fill(&problem_data, &error)
                ? NULL
                : error.message;
 }
@@ -126,8 +127,9 @@ void bridge_poison(void) {
 
 double bridge_verify(size_t set) {
     double excess = INFINITY;
-    return reference_verify(&fixture.reference, instance, instance->host, set, &excess) ? INFINITY
-                                                                                        : excess;
+    return reference_verify(&problem_data.reference, instance, instance->host, set, &excess)
+               ? INFINITY
+               : excess;
 }
 
 /* The name of the loaded problem's variant number `index` on a side, or NULL. */
@@ -148,7 +150,7 @@ const char *bridge_refusal(int side, const char *variant) {
     if (what.variant->traits & (BE_PLAIN | VARIANT_MIDDLE))
         return "it is a lower rung";
     Runner runner;
-    bool applies = runner_open(&runner, &machine, &fixture, what, usual_chunking) ||
+    bool applies = runner_open(&runner, &machine, &problem_data, what, usual_chunking) ||
                    runner.status != STATUS_NOT_APPLICABLE;
     runner_close(&runner);
     return applies ? NULL : "it does not apply";
@@ -179,7 +181,8 @@ const char *bridge_time(const char *variant, const char *mode, int threads, doub
                                     what.mode == MODE_HOST ? BE_CPU : BE_GPU, variant);
     if (!what.variant)
         return "there is no such variant";
-    timing = measure_visit(&machine, &fixture, what, (Visit){sampling, true, INFINITY, INFINITY});
+    timing =
+        measure_trial(&machine, &problem_data, what, (Trial){sampling, true, INFINITY, INFINITY});
     seconds[0] = timing.median_s;
     seconds[1] = timing.upload_s;
     return timing.status == STATUS_OK ? NULL : timing.note;
@@ -194,10 +197,10 @@ static const char *call_bare(void *context) {
     const Copy *copy = context;
     Device *gpu = machine.gpu;
     RETURN_IF_FAILED(copy->bytes
-                         ? gpu->queue_copy(gpu, LANE_COMPUTE, (char *)copy->memory + copy->bytes,
+                         ? gpu->queue_copy(gpu, STREAM_COMPUTE, (char *)copy->memory + copy->bytes,
                                            copy->memory, copy->bytes, COPY_WITHIN)
                          : launch_empty(NULL));
-    return gpu->finish(gpu, LANE_COMPUTE);
+    return gpu->finish(gpu, STREAM_COMPUTE);
 }
 
 /* Outside the harness: a copy within the GPU, or for 0 bytes an empty launch, and the wait. */
@@ -209,7 +212,7 @@ const char *bridge_time_bare(size_t copy_bytes, double *seconds) {
         RETURN_IF_FAILED(gpu->allocate(gpu, MEMORY_DEVICE, 2 * copy_bytes, &copy.memory));
     threads_enter(0);
     const char *failure =
-        sampler_run((Subject){.call = call_bare, .context = &copy}, sampling, &samples);
+        sampler_run((TimedCall){.call = call_bare, .context = &copy}, sampling, &samples);
     gpu->release(gpu, MEMORY_DEVICE, copy.memory);
     *seconds = failure ? NAN : samples_median(samples).value;
     return failure;

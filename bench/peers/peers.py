@@ -25,7 +25,7 @@ from harness import Harness, HarnessError
 INPUTS = Path(__file__).resolve().parents[2] / "data/inputs"
 TUNED_TREES = ["tuned", "masked", "gathered"]
 OWN_PRODUCTS = ["tuned", "avx512-dot", "amx"]
-FEWEST_TURNS, MOST_TURNS, CASE_S = 3, 15, 2.0
+FEWEST_TURNS, MAX_TURNS, CASE_S = 3, 15, 2.0
 Entry = tuple[str, Callable[[], float]]
 
 
@@ -63,7 +63,7 @@ def race(case: str, ours: list[Entry], peers: list[Entry], target: float) -> Row
     turns: list[list[float]] = []
     end = time.perf_counter() + CASE_S
     while len(turns) < FEWEST_TURNS or (
-        len(turns) < MOST_TURNS
+        len(turns) < MAX_TURNS
         and time.perf_counter() < end
         and any(0.8 < peer_s / ours_s / target < 1.25 for ours_s, peer_s in turns)
     ):

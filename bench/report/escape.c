@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-Short number_text(double number) {
+ShortString number_text(double number) {
     bool whole = number == floor(number) && fabs(number) < 1e15;
-    return isfinite(number) ? short_text("%.*g", whole ? 15 : 6, number) : short_text("%s", "");
+    return isfinite(number) ? short_string("%.*g", whole ? 15 : 6, number) : short_string("%s", "");
 }
 
 /* How many bytes the UTF-8 character at `text` has, or 0 if it is none. */

@@ -5,7 +5,7 @@
 #include "support/text.h"
 
 /* As a script would read it; empty if it is not finite. */
-Short number_text(double number);
+ShortString number_text(double number);
 void json_print_text(FILE *out, const char *text);
 void json_print_number(FILE *out, double number);
 void html_print_text(FILE *out, const char *text);

@@ -61,7 +61,7 @@ void html_sentence(const Page *page, const char *opening, const char *text, cons
     fputs(opening, page->out);
     for (const char *start = NULL, *end = NULL;
          (start = strchr(text, '`')) && (end = strchr(start + 1, '`')); text = end + 1) {
-        Sentence before = {""}, command = {""};
+        LongString before = {""}, command = {""};
         APPEND(before.text, "%.*s", (int)(start - text), text);
         APPEND(command.text, "%.*s", (int)(end - start - 1), start + 1);
         html_print_text(page->out, before.text);
@@ -77,8 +77,8 @@ void html_table(Page *page, Table table) {
 
 void html_table_under(Page *page, int level, const char *heading, Table table) {
     if (table_has_rows(&table))
-        html_element(page, short_text("<h%d>", level).text, heading,
-                     short_text("</h%d>\n", level).text);
+        html_element(page, short_string("<h%d>", level).text, heading,
+                     short_string("</h%d>\n", level).text);
     html_table(page, table);
 }
 
@@ -95,7 +95,8 @@ static void print_base64(FILE *out, const unsigned char *bytes, size_t count) {
 
 /* As an image, an SVG can neither run scripts nor clash with another's ids. */
 static void add_figure(Page *page, const Figure *figure) {
-    Path path = path_join(page->gallery->folder.text, short_text("%s.svg", figure->name.text).text);
+    Path path =
+        path_join(page->gallery->folder.text, short_string("%s.svg", figure->name.text).text);
     char *content = NULL;
     size_t bytes = 0;
     if (!file_read(path.text, 64 << 20, &content, &bytes, page->error)) {

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { MOST_ROWS_ON_A_SCREEN = 16 };
+enum { MAX_ROWS_ON_A_SCREEN = 16 };
 
 static const char *const drawing_scripts[] = {
     "style.gp", "time.gp",   "speedup.gp",  "phases.gp",    "shrink.gp",    "roofline.gp",
@@ -41,8 +41,8 @@ void gallery_open(Gallery *gallery, const char *folder) {
 }
 
 /* A name that is safe for a file and for gnuplot, and that no other figure or script has. */
-static Short unique_name(const Gallery *gallery, const char *wanted) {
-    Short name = short_text("%.80s", wanted);
+static ShortString unique_name(const Gallery *gallery, const char *wanted) {
+    ShortString name = short_string("%.80s", wanted);
     for (char *c = name.text; *c; c++)
         *c = isalnum((unsigned char)*c) ? *c : c == name.text ? 'x' : '-';
     for (size_t i = 0; i < gallery->count; i++)
@@ -53,7 +53,7 @@ static Short unique_name(const Gallery *gallery, const char *wanted) {
 
 static Path file_of(const Plot *plot, const char *ending) {
     return path_join(plot->gallery->folder.text,
-                     short_text("%s.%s", plot->figure->name.text, ending).text);
+                     short_string("%s.%s", plot->figure->name.text, ending).text);
 }
 
 /* gnuplot runs backticks inside double quotes, and lets a newline end a single-quoted string. */
@@ -76,11 +76,11 @@ void plot_text(const Plot *plot, const char *variable, const char *text) {
 
 bool plot_open_rows(Plot *plot, Gallery *gallery, const char *name, const char *title,
                     size_t rows) {
-    if (gallery->count == MOST_FIGURES || gallery->error.status != EXIT_DONE)
+    if (gallery->count == MAX_FIGURES || gallery->error.status != EXIT_DONE)
         return false;
     *plot = (Plot){.gallery = gallery,
                    .figure = &gallery->figures[gallery->count],
-                   .is_tall = rows > MOST_ROWS_ON_A_SCREEN,
+                   .is_tall = rows > MAX_ROWS_ON_A_SCREEN,
                    .x = {INFINITY, -INFINITY},
                    .y = {INFINITY, -INFINITY}};
     *plot->figure = (Figure){.name = unique_name(gallery, name)};
@@ -109,7 +109,7 @@ bool plot_open(Plot *plot, Gallery *gallery, const char *name, const char *title
  * label for a format. */
 void plot_row_label(Plot *plot, size_t row, const char *label) {
     enum { WIDEST = 30 };
-    Sentence text = {""};
+    LongString text = {""};
     APPEND(text.text, "%s", text_width(label) > WIDEST ? "…" : "");
     while (text_width(label) > WIDEST || (*label & 0xC0) == 0x80)
         label++;
@@ -151,7 +151,8 @@ static double label_share(const Plot *plot) {
 }
 
 /* Marks at powers of ten; over a short span also at 2 and 5, and over a long one at fewer. */
-static void print_scale(const Plot *plot, const char *axis, Span span, Short (*format)(double)) {
+static void print_scale(const Plot *plot, const char *axis, Span span,
+                        ShortString (*format)(double)) {
     static const double marks[] = {1, 2, 5};
     double decades = log10(span.high / span.low);
     double room = axis[0] == 'y' ? 9 : 7.5 * (1 - label_share(plot));
@@ -164,14 +165,15 @@ static void print_scale(const Plot *plot, const char *axis, Span span, Short (*f
              i++) {
             double value = marks[i] * pow(10, power);
             fputs(", ", plot->script);
-            print_quoted(plot->script, without_idle_zeros(format(value)).text);
+            print_quoted(plot->script, without_trailing_zeros(format(value)).text);
             fprintf(plot->script, " %g", value);
         }
     }
     fputs(")\n", plot->script);
 }
 
-void plot_axis(const Plot *plot, char axis, const char *label, Span span, Short (*format)(double)) {
+void plot_axis(const Plot *plot, char axis, const char *label, Span span,
+               ShortString (*format)(double)) {
     if (!(span.low > 0 && span.high > span.low && isfinite(span.high)))
         return;
     fprintf(plot->script, "set %clabel ", axis);
@@ -202,10 +204,10 @@ void plot_close(Plot *plot, const char *drawing_script) {
 
 /* -d skips the user's own start-up file. */
 static Process start_gnuplot(const Gallery *gallery, const char *setting) {
-    static Short scripts[MOST_FIGURES];
-    const char *command[MOST_FIGURES + 5] = {"gnuplot", "-d", "-e", setting};
+    static ShortString scripts[MAX_FIGURES];
+    const char *command[MAX_FIGURES + 5] = {"gnuplot", "-d", "-e", setting};
     for (size_t i = 0; i < gallery->count; i++) {
-        scripts[i] = short_text("%s.gp", gallery->figures[i].name.text);
+        scripts[i] = short_string("%s.gp", gallery->figures[i].name.text);
         command[4 + i] = scripts[i].text;
     }
     return process_start(command, gallery->folder.text, stderr);

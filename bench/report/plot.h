@@ -5,10 +5,10 @@
 
 #include "support/files.h"
 
-enum { MOST_FIGURES = 256 };
+enum { MAX_FIGURES = 256 };
 
 typedef struct {
-    Short name;
+    ShortString name;
     const void *subject; /* the curve that it belongs to, or NULL */
     const char *claim;   /* the claim that it illustrates, or NULL */
     char caption[400];
@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     Path folder;
-    Figure figures[MOST_FIGURES];
+    Figure figures[MAX_FIGURES];
     size_t count;
     Error error; /* the first failure to write */
 } Gallery;
@@ -59,7 +59,8 @@ void plot_series(Plot *plot, const char *title, Colour colour);
 /* x, y, two more numbers and a label, whose meanings the drawing script gives. */
 void plot_row(Plot *plot, double x, double y, double third, double fourth, const char *label);
 /* A logarithmic axis, 'x' or 'y', over the span, with labels that `format` words. */
-void plot_axis(const Plot *plot, char axis, const char *label, Span span, Short (*format)(double));
+void plot_axis(const Plot *plot, char axis, const char *label, Span span,
+               ShortString (*format)(double));
 void plot_close(Plot *plot, const char *drawing_script);
 
 #endif

@@ -7,11 +7,12 @@
 
 #include <stdlib.h>
 
-enum { MOST_COLUMNS = 32 };
+enum { MAX_COLUMNS = 32 };
 
 static void add(Table *table, Cell cell) {
-    Cell *cells = table->starved ? NULL : memory_grow(table->cells, table->count, sizeof cell);
-    table->starved = !cells;
+    Cell *cells =
+        table->out_of_memory ? NULL : memory_grow(table->cells, table->count, sizeof cell);
+    table->out_of_memory = !cells;
     if (!cells) {
         free(cell.text);
         return;
@@ -22,7 +23,7 @@ static void add(Table *table, Cell cell) {
 
 void table_text(Table *table, const char *text) {
     char *copy = strdup(text);
-    table->starved |= !copy;
+    table->out_of_memory |= !copy;
     add(table, (Cell){copy, 0});
 }
 
@@ -38,7 +39,7 @@ Table table_start(const char *headings) {
             headings++;
         }
         size_t length = strcspn(headings, "|");
-        table_text(&table, short_text("%.*s", (int)length, headings).text);
+        table_text(&table, short_string("%.*s", (int)length, headings).text);
         table.columns++;
         headings += length;
         if (!*headings)
@@ -49,7 +50,7 @@ Table table_start(const char *headings) {
 /* The heading goes in after the other headings. */
 static void put_heading(Table *table, const char *heading) {
     table_text(table, heading);
-    if (table->starved)
+    if (table->out_of_memory)
         return;
     Cell cell = table->cells[table->count - 1], *place = table->cells + table->columns++;
     memmove(place + 1, place, (table->count - table->columns) * sizeof cell);
@@ -75,7 +76,7 @@ static bool ends_row(const Table *table, size_t i) {
 }
 
 static void print_aligned(const Table *table, FILE *out) {
-    int widths[MOST_COLUMNS] = {0};
+    int widths[MAX_COLUMNS] = {0};
     for (size_t i = 0; i < table->count; i++)
         if ((int)text_width(table->cells[i].text) > widths[i % table->columns])
             widths[i % table->columns] = (int)text_width(table->cells[i].text);
@@ -144,7 +145,7 @@ static void spell_numbers(Table *table) {
     for (Cell *cell = table->cells; cell < table->cells + table->count; cell++) {
         if (!cell->text)
             cell->text = strdup(number_text(cell->number).text);
-        table->starved |= !cell->text;
+        table->out_of_memory |= !cell->text;
     }
 }
 
@@ -153,12 +154,12 @@ bool table_finish(Table *table, FILE *out, Format format, Error *error) {
                                                               print_html};
     if (format != FORMAT_CSV && format != FORMAT_JSON)
         spell_numbers(table);
-    if (out && !table->starved)
+    if (out && !table->out_of_memory)
         printers[format](table, out);
     for (size_t i = 0; i < table->count; i++)
         free(table->cells[i].text);
     free(table->cells);
-    return !table->starved || FAIL_MEMORY(error);
+    return !table->out_of_memory || FAIL_MEMORY(error);
 }
 
 bool table_finish_with_lists(Table *table, NamedTable *lists, size_t count, FILE *out,

@@ -18,7 +18,7 @@ typedef struct {
     const char *footnote; /* optional, and for people only */
     bool single;          /* it has one row, which JSON gives as an object and not in a list */
     bool left_open;       /* the object has more to come */
-    bool starved;         /* memory ran out; table_finish says so */
+    bool out_of_memory;   /* memory ran out; table_finish says so */
 } Table;
 
 /* Headings have | between them. One that starts with > is aligned to the right. */

@@ -32,7 +32,7 @@ static void noise(const Analysis *analysis, Warning *warning) {
     FOR_EACH_CURVE (curve, analysis) {
         FOR_EACH_POINT (point, curve) {
             FOR_EACH_MODE (mode, ANY_MODE) {
-                const Result *best = curve_is_aside(curve) ? NULL : point->best[mode];
+                const Result *best = curve_is_secondary(curve) ? NULL : point->best[mode];
                 all += best != NULL;
                 noisy += best && best->time_s.high > 1.25 * best->time_s.value;
             }
@@ -58,7 +58,7 @@ static bool measured_once(const Point *point, Mode mode) {
 static void few_rounds(const Analysis *analysis, Warning *warning) {
     bool once = false;
     FOR_EACH_CURVE (curve, analysis) {
-        if (curve_is_aside(curve))
+        if (curve_is_secondary(curve))
             continue;
         FOR_EACH_MODE (mode, ANY_MODE) {
             Crossing crossing = curve->crossings[mode];
@@ -96,7 +96,7 @@ static void busy_gpu(const Analysis *analysis, Warning *warning) {
 }
 
 static void throttling(const Analysis *analysis, Warning *warning) {
-    const char *reason = results_fact(&analysis->results, "gpu_throttled");
+    const char *reason = results_metadata(&analysis->results, "gpu_throttled");
     if (*reason)
         SAY("Under sustained load the GPU lowered its clocks because of %.40s, so a long job will "
             "run slower than these short calls did.",
@@ -121,18 +121,18 @@ static void slow_blas(const Analysis *analysis, Warning *warning) {
         if (speed.high < 0.7 && point->position >= 256)
             SAY("The installed BLAS (kernel: %.40s) multiplies matrices of edge %zu at %s of our "
                 "own kernel's speed. The verdicts use the faster one, but your programs would not.",
-                results_fact(&analysis->results, "blas_kernel"), point->position,
+                results_metadata(&analysis->results, "blas_kernel"), point->position,
                 format_percent(speed.value).text);
         return;
     }
 }
 
 static void replaced_kernel(const Analysis *analysis, Warning *warning) {
-    const char *own = results_fact(&analysis->results, "blas_replaced_kernel");
+    const char *own = results_metadata(&analysis->results, "blas_replaced_kernel");
     if (*own)
         SAY("The installed BLAS does not know this processor, and chose its slow kernel %.40s. The "
             "verdicts use its kernel %.40s, but your programs would not.",
-            own, results_fact(&analysis->results, "blas_kernel"));
+            own, results_metadata(&analysis->results, "blas_kernel"));
 }
 
 static const Timing *absent_library(const Curve *curve, unsigned libraries) {
@@ -158,7 +158,7 @@ static void faster_library(const Analysis *analysis, Warning *warning) {
         const Point *last = curve_last(curve, MODE_HOST);
         const char *winner = last ? library_of(last->best[MODE_HOST]->timing) : NULL;
         if (winner && !warning->cause[0] && absent_library(curve, 1 << LIBRARY_MKL) &&
-            strstr(results_fact(&analysis->results, "cpu"), "Intel"))
+            strstr(results_metadata(&analysis->results, "cpu"), "Intel"))
             SAY("The CPU's side of %s is %s. MKL did not take part, and on Intel's processors it "
                 "can be two or three times as fast.",
                 curve->key.workload, winner);
@@ -226,17 +226,17 @@ static bool crosses_at_edge(const Curve *curve, Mode mode) {
 }
 
 static void edge(const Analysis *analysis, Warning *warning) {
-    enum { MOST_NAMED = 4 };
+    enum { MAX_NAMED = 4 };
     size_t count = 0;
     FOR_EACH_CURVE (curve, analysis)
         FOR_EACH_MODE (mode, ON_GPU)
-            if (!curve_is_probe(curve) && !curve_is_aside(curve) && crosses_at_edge(curve, mode) &&
-                ++count <= MOST_NAMED)
+            if (!curve_is_microbenchmark(curve) && !curve_is_secondary(curve) &&
+                crosses_at_edge(curve, mode) && ++count <= MAX_NAMED)
                 SAY("%s %.60s (%s)",
                     count > 1 ? ";" : "The race is close at the edge of the sweep for",
                     curve->name.text, modes[mode].label);
-    if (count > MOST_NAMED)
-        SAY("; and %zu more", count - MOST_NAMED);
+    if (count > MAX_NAMED)
+        SAY("; and %zu more", count - MAX_NAMED);
     if (count > 0)
         SAY(".");
 }
@@ -258,7 +258,7 @@ static void above_roof(const Analysis *analysis, Warning *warning) {
     }
 }
 
-size_t warnings_find(const Analysis *analysis, Warning warnings[MOST_WARNINGS]) {
+size_t warnings_find(const Analysis *analysis, Warning warnings[MAX_WARNINGS]) {
     static const struct {
         const char *id;
         void (*rule)(const Analysis *, Warning *);
@@ -291,7 +291,7 @@ size_t warnings_find(const Analysis *analysis, Warning warnings[MOST_WARNINGS]) 
         {"above-roof", above_roof,
          "The machine was probably disturbed while its ceilings were measured: run again."},
     };
-    _Static_assert(COUNT_OF(rules) <= MOST_WARNINGS, "there is room for every warning");
+    _Static_assert(COUNT_OF(rules) <= MAX_WARNINGS, "there is room for every warning");
     size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(rules); i++) {
         warnings[count] = (Warning){rules[i].id, rules[i].remedy, ""};

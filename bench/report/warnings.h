@@ -9,13 +9,13 @@ typedef struct {
     char cause[400];
 } Warning;
 
-enum { MOST_WARNINGS = 20 };
+enum { MAX_WARNINGS = 20 };
 
 typedef struct {
-    Warning warnings[MOST_WARNINGS];
+    Warning warnings[MAX_WARNINGS];
     size_t count;
 } Warnings;
 
-size_t warnings_find(const Analysis *analysis, Warning warnings[MOST_WARNINGS]);
+size_t warnings_find(const Analysis *analysis, Warning warnings[MAX_WARNINGS]);
 
 #endif

@@ -39,63 +39,63 @@ const char *const verdict_openings[] = {[WINNER_NONE] = "There is no verdict.",
                                         [WINNER_TIE] = "It is a tie.",
                                         [WINNER_GPU] = "The GPU wins."};
 
-Sentence cause_sentence(Cause cause, Winner winner) {
-    Sentence sentence = {""};
+LongString cause_sentence(Cause cause, Winner winner) {
+    LongString sentence = {""};
     APPEND(sentence.text, "%s %s.", winner == WINNER_GPU ? "What limits it is" : "The cause is",
            causes[cause].meaning);
     return sentence;
 }
 
-Short sweep_label(Short name, unsigned traits, const CaseKey *key) {
+ShortString sweep_label(ShortString name, unsigned traits, const CaseKey *key) {
     bool copies_model = traits & TRAIT_SERVES_MODEL && key->keep == KEEP_NONE;
-    return short_text("%s%s", name.text, copies_model ? ", model copied" : "");
+    return short_string("%s%s", name.text, copies_model ? ", model copied" : "");
 }
 
-Short curve_label(const Curve *curve) {
+ShortString curve_label(const Curve *curve) {
     return sweep_label(curve->name, curve->traits, &curve->key);
 }
 
-Short format_size(size_t size) {
+ShortString format_size(size_t size) {
     return format_count((double)size);
 }
 
-Short format_crossing(Crossing crossing) {
-    Short range =
-        short_text("%s–%s", format_size(crossing.low).text, format_size(crossing.high).text);
+ShortString format_crossing(Crossing crossing) {
+    ShortString range =
+        short_string("%s–%s", format_size(crossing.low).text, format_size(crossing.high).text);
     switch (crossing.outcome) {
     case OUTCOME_NONE:
-        return short_text("%s", not_measured);
+        return short_string("%s", not_measured);
     case OUTCOME_CROSSES:
         return range;
     case OUTCOME_SEVERAL:
     case OUTCOME_UNCLEAR:
-        return short_text("%s, %s", outcome_names[crossing.outcome], range.text);
+        return short_string("%s, %s", outcome_names[crossing.outcome], range.text);
     default:
-        return short_text("%s", outcome_names[crossing.outcome]);
+        return short_string("%s", outcome_names[crossing.outcome]);
     }
 }
 
-static Short bare_ratio(double ratio) {
-    Short text = format_ratio(ratio);
+static ShortString bare_ratio(double ratio) {
+    ShortString text = format_ratio(ratio);
     text.text[strlen(text.text) - strlen("×")] = '\0';
     return text;
 }
 
-Short format_speedup(Interval speedup) {
+ShortString format_speedup(Interval speedup) {
     return isnan(speedup.value)
-               ? short_text("-")
-               : short_text("%s (%s–%s)", format_ratio(speedup.value).text,
-                            bare_ratio(speedup.low).text, bare_ratio(speedup.high).text);
+               ? short_string("-")
+               : short_string("%s (%s–%s)", format_ratio(speedup.value).text,
+                              bare_ratio(speedup.low).text, bare_ratio(speedup.high).text);
 }
 
-Short format_speedup_at(const Point *point, Mode mode) {
+ShortString format_speedup_at(const Point *point, Mode mode) {
     return point->best[mode] ? format_speedup(point->speedup[mode])
-                             : short_text("%s", not_measured);
+                             : short_string("%s", not_measured);
 }
 
-Short format_place(Mode mode) {
-    return short_text("%s%s", mode == MODE_HOST || mode == MODE_RESIDENT ? "" : "GPU, ",
-                      modes[mode].label);
+ShortString format_place(Mode mode) {
+    return short_string("%s%s", mode == MODE_HOST || mode == MODE_RESIDENT ? "" : "GPU, ",
+                        modes[mode].label);
 }
 
 const char *mode_in_words(Mode mode) {
@@ -106,31 +106,32 @@ const char *mode_in_words(Mode mode) {
     return words[mode];
 }
 
-Short format_case(const Timing *timing) {
+ShortString format_case(const Timing *timing) {
     return timing->key.side == BE_GPU
-               ? short_text("%s", timing->key.variant)
-               : short_text("%s, %zu thread%s", timing->key.variant, timing->key.threads,
-                            timing->key.threads == 1 ? "" : "s");
+               ? short_string("%s", timing->key.variant)
+               : short_string("%s, %zu thread%s", timing->key.variant, timing->key.threads,
+                              timing->key.threads == 1 ? "" : "s");
 }
 
-Short format_roof(Roof roof) {
+ShortString format_roof(Roof roof) {
     return roof.kind == ROOF_NONE
-               ? short_text("-")
-               : short_text("%s of %s", format_percent(roof.share).text, roof_names[roof.kind]);
+               ? short_string("-")
+               : short_string("%s of %s", format_percent(roof.share).text, roof_names[roof.kind]);
 }
 
-Short format_calls(double calls) {
-    return isnan(calls)   ? short_text("-")
-           : isinf(calls) ? short_text("never")
+ShortString format_calls(double calls) {
+    return isnan(calls)   ? short_string("-")
+           : isinf(calls) ? short_string("never")
                           : format_count(calls);
 }
 
-Sentence machine_sentence(const Results *results) {
-    Sentence sentence = {""};
-    const char *gpu = results_fact(results, "gpu"), *threads = results_fact(results, "threads");
+LongString machine_sentence(const Results *results) {
+    LongString sentence = {""};
+    const char *gpu = results_metadata(results, "gpu"),
+               *threads = results_metadata(results, "threads");
     APPEND(sentence.text, "%s%s%s thread%s of %s (%s)", gpu, *gpu ? " against " : "", threads,
-           same(threads, "1") ? "" : "s", results_fact(results, "cpu"),
-           results_fact(results, "cpu_isa"));
+           same(threads, "1") ? "" : "s", results_metadata(results, "cpu"),
+           results_metadata(results, "cpu_isa"));
     return sentence;
 }
 
@@ -147,8 +148,8 @@ const char *library_of(const Timing *timing) {
     return NULL;
 }
 
-Sentence linpack_sentence(const MachineModel *model, const Point *point) {
-    Sentence sentence = {""};
+LongString linpack_sentence(const MachineModel *model, const Point *point) {
+    LongString sentence = {""};
     for (BeSide side = BE_CPU; side <= BE_GPU; side++) {
         const Result *best = point->best[side == BE_CPU ? MODE_HOST : MODE_RESIDENT];
         double rate = best->timing->work / best->warm_s;
@@ -163,12 +164,13 @@ Sentence linpack_sentence(const MachineModel *model, const Point *point) {
 
 void print_under_topic(FILE *out, const char *topic, const char *text) {
     const char *label = same(topic, modes[MODE_RESIDENT].name) ? "kept" : topic;
-    text_print_wrapped(out, short_text("  %-10s ", label).text, text);
+    text_print_wrapped(out, short_string("  %-10s ", label).text, text);
 }
 
-Sentence estimate_source(const Analysis *machine) {
-    Sentence source = {""};
-    APPEND(source.text, "the %s measured in %s on %.10s", results_fact(&machine->results, "gpu"),
-           machine->results.folder.text, results_fact(&machine->results, "date"));
+LongString estimate_source(const Analysis *machine) {
+    LongString source = {""};
+    APPEND(source.text, "the %s measured in %s on %.10s",
+           results_metadata(&machine->results, "gpu"), machine->results.folder.text,
+           results_metadata(&machine->results, "date"));
     return source;
 }

@@ -15,40 +15,40 @@ extern const char not_measured[], tuned_not_measured[];
 /* A footnote to a queued time. */
 extern const char host_needs_result[];
 
-Sentence machine_sentence(const Results *results);
+LongString machine_sentence(const Results *results);
 /* "the NVIDIA H100 measured in results/a on 2025-01-31" */
-Sentence estimate_source(const Analysis *machine);
+LongString estimate_source(const Analysis *machine);
 /* By Winner: "no-gpu", "cpu", "tie", "gpu". */
 extern const char *const verdict_names[];
 
 /* By Winner: "The CPU wins." */
 extern const char *const verdict_openings[];
-Sentence cause_sentence(Cause cause, Winner winner);
+LongString cause_sentence(Cause cause, Winner winner);
 
 /* "OpenBLAS" or "cuFFT", if it is little but a call of one of the patterns' libraries; or NULL. */
 const char *library_of(const Timing *timing);
 /* Both sides' rates, and their shares of the peak, at a point that has the GPU resident. */
-Sentence linpack_sentence(const MachineModel *model, const Point *point);
+LongString linpack_sentence(const MachineModel *model, const Point *point);
 
 /* Its name, which for a model that programs would keep says that each call copies it. */
-Short curve_label(const Curve *curve);
-Short sweep_label(Short name, unsigned traits, const CaseKey *key);
-Short format_size(size_t size);
-Short format_crossing(Crossing crossing);
+ShortString curve_label(const Curve *curve);
+ShortString sweep_label(ShortString name, unsigned traits, const CaseKey *key);
+ShortString format_size(size_t size);
+ShortString format_crossing(Crossing crossing);
 /* 5.92× (5.71–6.14) */
-Short format_speedup(Interval speedup);
+ShortString format_speedup(Interval speedup);
 /* The same, or "not measured". */
-Short format_speedup_at(const Point *point, Mode mode);
+ShortString format_speedup_at(const Point *point, Mode mode);
 /* CPU; GPU, plain copies; kept on the GPU */
-Short format_place(Mode mode);
+ShortString format_place(Mode mode);
 /* "with plain copies", for a mode that a verdict may speak of. */
 const char *mode_in_words(Mode mode);
 /* tuned, 16 threads */
-Short format_case(const Timing *timing);
+ShortString format_case(const Timing *timing);
 /* 83% of arithmetic */
-Short format_roof(Roof roof);
+ShortString format_roof(Roof roof);
 /* A count, "never" or "-". */
-Short format_calls(double calls);
+ShortString format_calls(double calls);
 /* One of the things that would change a verdict. `topic` is its name in JSON. */
 void print_under_topic(FILE *out, const char *topic, const char *text);
 

@@ -62,7 +62,7 @@ bool csv_open(Csv *csv, const char *path, Error *error) {
     char *content = NULL;
     size_t bytes = 0;
     *csv = (Csv){0};
-    if (!file_read(path, CSV_MOST_BYTES, &content, &bytes, error) ||
+    if (!file_read(path, CSV_MAX_BYTES, &content, &bytes, error) ||
         !encoding_to_text(path, &content, bytes, error))
         return false;
     csv_adopt(csv, path, content, (CsvMarks){0});
@@ -127,9 +127,9 @@ static bool read_row(Csv *csv, Error *error) {
     csv->quoted_first = csv->all_quoted = *csv->next == '"';
     char ending = csv->separator;
     while (ending == csv->separator) {
-        if (csv->width == CSV_MOST_COLUMNS)
+        if (csv->width == CSV_MAX_COLUMNS)
             return FAIL(error, EXIT_USAGE, "%s, line %zu: more than the limit of %d columns",
-                        csv->path, csv->line, CSV_MOST_COLUMNS);
+                        csv->path, csv->line, CSV_MAX_COLUMNS);
         char **cells = csv->width < csv->room ? csv->cells
                                               : memory_grow(csv->cells, csv->room++, sizeof *cells);
         if (!cells)

@@ -6,8 +6,8 @@
 
 #include "text.h"
 
-#define CSV_MOST_BYTES ((size_t)2 << 30)
-enum { CSV_MOST_COLUMNS = 1 << 20 };
+#define CSV_MAX_BYTES ((size_t)2 << 30)
+enum { CSV_MAX_COLUMNS = 1 << 20 };
 
 /* Each is 0 where the text is to show it. */
 typedef struct {

@@ -105,7 +105,7 @@ const char *path_last_name(const char *path) {
 bool names_fortran(const char *path) {
     const char *dot = strrchr(path_last_name(path), '.');
     return dot && strcasestr(" f for f77 f90 f95 f03 f08 ",
-                             short_text(" %.*s ", (int)strcspn(dot + 1, ":"), dot + 1).text);
+                             short_string(" %.*s ", (int)strcspn(dot + 1, ":"), dot + 1).text);
 }
 
 bool path_exists(const char *path) {
@@ -196,8 +196,8 @@ bool file_read(const char *path, size_t most_bytes, char **content, size_t *byte
     return FAIL(error, EXIT_USAGE, "cannot read %s: %s", path, strerror(cause));
 }
 
-Short file_value(const char *path, const char *key) {
-    Short value = {""};
+ShortString file_value(const char *path, const char *key) {
+    ShortString value = {""};
     char line[4096];
     FILE *file = fopen(path, "r");
     while (file && !value.text[0] && fgets(line, sizeof line, file)) {

@@ -40,7 +40,7 @@ void folder_delete(const char *path);
 /* The whole file, with a NUL after it, for the caller to free. */
 bool file_read(const char *path, size_t most_bytes, char **content, size_t *bytes, Error *error);
 /* The rest of the first line that starts with `key`, after any colon and blanks; or "". */
-Short file_value(const char *path, const char *key);
+ShortString file_value(const char *path, const char *key);
 
 bool file_create(const char *path, FILE **file, Error *error);
 /* A full disk may show only here. */

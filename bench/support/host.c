@@ -11,27 +11,27 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-Short host_architecture(void) {
+ShortString host_architecture(void) {
     struct utsname system;
-    return short_text("%s", uname(&system) == 0 ? system.machine : "");
+    return short_string("%s", uname(&system) == 0 ? system.machine : "");
 }
 
-Short host_cpu_model(void) {
-    Short model = file_value("/proc/cpuinfo", "model name");
+ShortString host_cpu_model(void) {
+    ShortString model = file_value("/proc/cpuinfo", "model name");
     return model.text[0] ? model : host_architecture();
 }
 
 static double number_in(const char *folder, const char *file, const char *key) {
-    Short value = file_value(path_join(folder, file).text, key);
+    ShortString value = file_value(path_join(folder, file).text, key);
     char *end = NULL;
     double number = strtod(value.text, &end);
     return end == value.text || number < 0 ? NAN : number;
 }
 
-Short host_caches(void) {
-    Short list = {""};
+ShortString host_caches(void) {
+    ShortString list = {""};
     for (int index = 0;; index++) {
-        Short folder = short_text("/sys/devices/system/cpu/cpu0/cache/index%d", index);
+        ShortString folder = short_string("/sys/devices/system/cpu/cpu0/cache/index%d", index);
         double level = number_in(folder.text, "level", ""),
                kibibytes = number_in(folder.text, "size", "");
         char type = file_value(path_join(folder.text, "type").text, "").text[0];
@@ -55,7 +55,7 @@ double host_numa_nodes(void) {
 }
 
 static double quota_in(const char *folder) {
-    Short both = file_value(path_join(folder, "cpu.max").text, "");
+    ShortString both = file_value(path_join(folder, "cpu.max").text, "");
     const char *period = strchr(both.text, ' ');
     return period ? number_in(folder, "cpu.max", "") / strtod(period, NULL)
                   : number_in(folder, "cpu.cfs_quota_us", "") /
@@ -152,7 +152,7 @@ double host_free_bytes(void) {
 double host_energy_joules(void) {
     double joules = NAN;
     for (int zone = 0;; zone++) {
-        Short folder = short_text("/sys/class/powercap/intel-rapl:%d", zone);
+        ShortString folder = short_string("/sys/class/powercap/intel-rapl:%d", zone);
         if (!path_exists(folder.text))
             return joules;
         if (file_value(path_join(folder.text, "name").text, "package").text[0])

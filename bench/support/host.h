@@ -5,10 +5,10 @@
 #include "text.h"
 
 /* "x86_64" or "aarch64". */
-Short host_architecture(void);
-Short host_cpu_model(void);
+ShortString host_architecture(void);
+ShortString host_cpu_model(void);
 /* Those that the first CPU uses: "L1d 48 KiB, L2 2 MiB, L3 105 MiB". */
-Short host_caches(void);
+ShortString host_caches(void);
 /* NaN if the system does not say. */
 double host_numa_nodes(void);
 /* The CPUs' worth of time that the control groups allow; infinite if they set no limit. */

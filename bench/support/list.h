@@ -5,7 +5,7 @@
 #include "text.h"
 
 /* Takes the first item off the list. False if there is none. */
-bool list_take(const char **list, Short *item);
+bool list_take(const char **list, ShortString *item);
 bool list_has(const char *list, const char *item);
 bool list_has_all(const char *list, const char *items);
 

@@ -70,7 +70,7 @@ void *memory_grow(void *array, size_t count, size_t element_bytes) {
     return realloc(array, (count < FIRST_CAPACITY ? FIRST_CAPACITY : 2 * count) * element_bytes);
 }
 
-void memory_leave(void *memory) {
+void memory_free_nothing(void *memory) {
     (void)memory;
 }
 

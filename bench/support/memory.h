@@ -28,7 +28,7 @@ void memory_repeat(void *memory, size_t period, size_t bytes);
 void *memory_grow(void *array, size_t count, size_t element_bytes);
 
 /* Frees nothing: for tdestroy, where the tree points into an array. */
-void memory_leave(void *memory);
+void memory_free_nothing(void *memory);
 
 /* Tells contents apart that differ by accident, and is no defence against a forger. */
 uint64_t memory_hash(const void *memory, size_t bytes);

@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-enum { MOST_STEM_BYTES = 60 };
+enum { MAX_STEM_BYTES = 60 };
 
 static bool is_plain(const char *text, const char *marks) {
     for (const char *at = text; *at; at++)
@@ -12,9 +12,9 @@ static bool is_plain(const char *text, const char *marks) {
 }
 
 bool name_check(const char *what, const char *name, const char *marks, Error *error) {
-    if (strlen(name) >= sizeof(Short))
+    if (strlen(name) >= sizeof(ShortString))
         return FAIL(error, EXIT_USAGE, "the %s '%.40s...' is longer than the limit of %zu", what,
-                    name, sizeof(Short) - 1);
+                    name, sizeof(ShortString) - 1);
     return (is_plain(name, marks) && !strchr(marks, *name)) ||
            FAIL(error, EXIT_USAGE,
                 "the %s '%s' must begin with a letter or digit, and hold only those and '_%s'",
@@ -26,16 +26,16 @@ bool name_check_path(const char *path, const char *forbidden, Error *error) {
         bool unseen = iscntrl((unsigned char)*at) || same(at, " ");
         if (unseen || strchr(forbidden, *at))
             return FAIL(error, EXIT_USAGE, "the scheduler would misread the %s in the path %s",
-                        unseen ? "control character or last space" : short_text("%c", *at).text,
+                        unseen ? "control character or last space" : short_string("%c", *at).text,
                         path);
     }
     return true;
 }
 
-Short name_for_files(const char *label) {
-    Short name = {""};
+ShortString name_for_files(const char *label) {
+    ShortString name = {""};
     size_t length = 0;
-    for (const char *at = label; *at && length < MOST_STEM_BYTES; at++) {
+    for (const char *at = label; *at && length < MAX_STEM_BYTES; at++) {
         if (isalnum((unsigned char)*at) || (length > 0 && strchr("._", *at)))
             name.text[length++] = (char)tolower((unsigned char)*at);
         else if (length > 0 && name.text[length - 1] != '-')
@@ -43,7 +43,7 @@ Short name_for_files(const char *label) {
     }
     if (length > 0 && name.text[length - 1] == '-')
         name.text[length - 1] = '\0';
-    return length ? name : short_text("gpu");
+    return length ? name : short_string("gpu");
 }
 
 void name_print_for_shell(FILE *out, const char *text) {

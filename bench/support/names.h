@@ -5,12 +5,13 @@
 
 #include "text.h"
 
-/* A name begins with a letter, a digit or _, goes on with those or `marks`, and fits a Short. */
+/* A name begins with a letter, a digit or _, goes on with those or `marks`, and fits a ShortString.
+ */
 bool name_check(const char *what, const char *name, const char *marks, Error *error);
 /* A path has no control character and none of `forbidden`, and does not end with a space. */
 bool name_check_path(const char *path, const char *forbidden, Error *error);
 /* "Tesla T4" becomes tesla-t4. */
-Short name_for_files(const char *label);
+ShortString name_for_files(const char *label);
 void name_print_for_shell(FILE *out, const char *text);
 
 #endif

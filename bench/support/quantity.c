@@ -94,7 +94,7 @@ static bool parse_clock(const char *text, double *seconds) {
     size_t fields = 0;
     for (*seconds = 0; fields < 3 && isdigit((unsigned char)*text); text++) {
         size_t digits = strspn(text, "0123456789");
-        double field = strtod(short_text("%.*s", (int)digits, text).text, NULL);
+        double field = strtod(short_string("%.*s", (int)digits, text).text, NULL);
         if (fields++ > 0 && (digits != 2 || field >= 60))
             return false;
         *seconds = 60 * *seconds + field;
@@ -165,7 +165,7 @@ const char *parse_counts(const char *text, const char *separators, size_t *count
         if (*found == most)
             return by_commas ? "too many numbers between the commas" : "too many numbers";
         const char *wrong =
-            parse_count(short_text("%.*s", (int)length, text).text, &counts[*found]);
+            parse_count(short_string("%.*s", (int)length, text).text, &counts[*found]);
         if (wrong || counts[(*found)++] == 0)
             return wrong ? wrong : "each number must be at least 1";
         text += length;

@@ -9,7 +9,7 @@ static size_t index_of(const Settings *settings, const char *name) {
 
 bool settings_set(Settings *settings, const char *name, const char *value) {
     size_t i = index_of(settings, name);
-    if (i == MOST_SETTINGS || strlen(name) >= sizeof *settings->names ||
+    if (i == MAX_SETTINGS || strlen(name) >= sizeof *settings->names ||
         strlen(value) >= sizeof *settings->values)
         return false;
     SET_TEXT(settings->names[i], "%s", name);
@@ -55,17 +55,17 @@ bool settings_same(const Settings *a, const Settings *b) {
     return a->count == b->count;
 }
 
-Short without_blanks(const char *value) {
-    Short text = short_text("%s", value);
+ShortString without_blanks(const char *value) {
+    ShortString text = short_string("%s", value);
     for (char *at = text.text; *at; at++)
         if ((unsigned char)*at <= ' ')
             *at = '_';
     return text;
 }
 
-Short setting_in(const char *list, const char *name) {
+ShortString setting_in(const char *list, const char *name) {
     Settings settings = {0};
     settings_read(&settings, list);
     const char *value = settings_get(&settings, name);
-    return short_text("%s", value ? value : "");
+    return short_string("%s", value ? value : "");
 }

@@ -4,17 +4,17 @@
 
 #include "text.h"
 
-enum { MOST_SETTINGS = 16, MOST_REPEATS = 16 };
+enum { MAX_SETTINGS = 16, MAX_REPEATS = 16 };
 
 /* The values of a flag that may be given several times. */
 typedef struct {
-    const char *values[MOST_REPEATS];
+    const char *values[MAX_REPEATS];
     size_t count;
 } Repeated;
 
 typedef struct {
     size_t count;
-    char names[MOST_SETTINGS][24], values[MOST_SETTINGS][160];
+    char names[MAX_SETTINGS][24], values[MAX_SETTINGS][160];
 } Settings;
 
 /* Replaces or adds one. False if it does not fit. */
@@ -26,8 +26,8 @@ void settings_read(Settings *settings, const char *list);
 const char *settings_get(const Settings *settings, const char *name);
 bool settings_same(const Settings *a, const Settings *b);
 /* A value as it can stand in a list. */
-Short without_blanks(const char *value);
+ShortString without_blanks(const char *value);
 /* One value of a list, or "". */
-Short setting_in(const char *list, const char *name);
+ShortString setting_in(const char *list, const char *name);
 
 #endif

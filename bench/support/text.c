@@ -54,8 +54,8 @@ void text_print_wrapped(FILE *out, const char *lead, const char *text) {
     fputc('\n', out);
 }
 
-Short short_text(const char *format, ...) {
-    Short result;
+ShortString short_string(const char *format, ...) {
+    ShortString result;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(result.text, sizeof result.text, format, arguments);
@@ -63,8 +63,8 @@ Short short_text(const char *format, ...) {
     return result;
 }
 
-static Short with_commas(double whole) {
-    Short digits = short_text("%.0f", whole), result = {""};
+static ShortString with_commas(double whole) {
+    ShortString digits = short_string("%.0f", whole), result = {""};
     size_t length = strlen(digits.text);
     for (size_t i = 0; i < length; i++)
         APPEND(result.text, "%s%c", i > 0 && (length - i) % 3 == 0 ? "," : "", digits.text[i]);
@@ -76,62 +76,63 @@ static double three_digits(double value) {
     return round(value / unit) * unit;
 }
 
-Short format_figure(double value) {
+ShortString format_figure(double value) {
     if (!isfinite(value) || value <= 0)
-        return isnan(value) ? short_text("?") : short_text("%.3g", value);
+        return isnan(value) ? short_string("?") : short_string("%.3g", value);
     double rounded = three_digits(value);
     int decimals = 2 - (int)floor(log10(rounded * 1.0001));
-    return decimals > 0 ? short_text("%.*f", decimals, rounded) : with_commas(rounded);
+    return decimals > 0 ? short_string("%.*f", decimals, rounded) : with_commas(rounded);
 }
 
 /* `value` in the largest of `units`, each 1000 times the last, that keeps it at 1 or more. */
-static Short scaled(double value, const char *const *units, size_t count, const char *gap) {
+static ShortString scaled(double value, const char *const *units, size_t count, const char *gap) {
     size_t unit = 0;
     for (; unit + 1 < count && value >= 999.5; unit++)
         value /= 1000;
-    return short_text("%s%s%s", format_figure(value).text, gap, units[unit]);
+    return short_string("%s%s%s", format_figure(value).text, gap, units[unit]);
 }
 
-Short format_count(double count) {
+ShortString format_count(double count) {
     static const char *const units[] = {"", "k", "M", "G", "T"};
     return count >= 0 && count < 10000 ? with_commas(count)
                                        : scaled(count, units, COUNT_OF(units), "");
 }
 
-Short format_seconds(double seconds) {
+ShortString format_seconds(double seconds) {
     static const char *const units[] = {"ns", "µs", "ms", "s"};
     return scaled(seconds * 1e9, units, COUNT_OF(units), " ");
 }
 
-Short format_rate(double per_second, const char *unit) {
+ShortString format_rate(double per_second, const char *unit) {
     static const char *const prefixes[] = {"", "k", "M", "G", "T", "P"};
-    return short_text("%s%s/s", scaled(per_second, prefixes, COUNT_OF(prefixes), " ").text, unit);
+    return short_string("%s%s/s", scaled(per_second, prefixes, COUNT_OF(prefixes), " ").text, unit);
 }
 
-Short format_bytes(double bytes) {
+ShortString format_bytes(double bytes) {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
     size_t unit = 0;
     for (; unit + 1 < COUNT_OF(units) && bytes >= 1000; unit++)
         bytes /= 1024;
-    return short_text("%.3g %s", bytes, units[unit]);
+    return short_string("%.3g %s", bytes, units[unit]);
 }
 
-Short format_ratio(double ratio) {
-    return ratio < 0.1 ? short_text("%.*f×", ratio > 1e-9 ? 1 - (int)floor(log10(ratio)) : 0, ratio)
-           : ratio < 1 ? short_text("%.2f×", ratio)
-                       : short_text("%s×", format_figure(ratio).text);
+ShortString format_ratio(double ratio) {
+    return ratio < 0.1
+               ? short_string("%.*f×", ratio > 1e-9 ? 1 - (int)floor(log10(ratio)) : 0, ratio)
+           : ratio < 1 ? short_string("%.2f×", ratio)
+                       : short_string("%s×", format_figure(ratio).text);
 }
 
-Short format_percent(double share) {
-    return isnan(share) ? short_text("?") : short_text("%.*f%%", share < 0.095, 100 * share);
+ShortString format_percent(double share) {
+    return isnan(share) ? short_string("?") : short_string("%.*f%%", share < 0.095, 100 * share);
 }
 
-Short without_idle_zeros(Short figure) {
+ShortString without_trailing_zeros(ShortString figure) {
     const char *point = strchr(figure.text, '.');
     if (!point)
         return figure;
     const char *rest = point + 1 + strspn(point + 1, "0123456789"), *end = rest;
     while (end[-1] == '0')
         end--;
-    return short_text("%.*s%s", (int)(end - (end[-1] == '.') - figure.text), figure.text, rest);
+    return short_string("%.*s%s", (int)(end - (end[-1] == '.') - figure.text), figure.text, rest);
 }

@@ -27,21 +27,21 @@ void text_print_wrapped(FILE *out, const char *lead, const char *text);
 /* Returned by value, so that `format_seconds(t).text` can be an argument of printf. */
 typedef struct {
     char text[96];
-} Short;
+} ShortString;
 
 typedef struct {
     char text[768];
-} Sentence;
+} LongString;
 
-Short short_text(const char *format, ...) PRINTF_LIKE(1);
-Short format_figure(double value);                      /* three digits: 0.0412, 5.92, 7,500 */
-Short format_count(double count);                       /* 512, 4,096, 65.5k, 16.8M */
-Short format_seconds(double seconds);                   /* 53.0 µs */
-Short format_bytes(double bytes);                       /* 64 MiB */
-Short format_rate(double per_second, const char *unit); /* 45.0 GB/s */
-Short format_ratio(double ratio);                       /* 5.92× */
-Short format_percent(double share);
+ShortString short_string(const char *format, ...) PRINTF_LIKE(1);
+ShortString format_figure(double value);    /* three digits: 0.0412, 5.92, 7,500 */
+ShortString format_count(double count);     /* 512, 4,096, 65.5k, 16.8M */
+ShortString format_seconds(double seconds); /* 53.0 µs */
+ShortString format_bytes(double bytes);     /* 64 MiB */
+ShortString format_rate(double per_second, const char *unit); /* 45.0 GB/s */
+ShortString format_ratio(double ratio);                       /* 5.92× */
+ShortString format_percent(double share);
 /* 1.00 ms becomes 1 ms. */
-Short without_idle_zeros(Short figure);
+ShortString without_trailing_zeros(ShortString figure);
 
 #endif

@@ -25,7 +25,7 @@ const char *count_option(const BeRequest *request, const char *name, size_t leas
 const char *choice_option(const BeRequest *request, const char *name, const char *const *choices,
                           size_t *choice) {
     const char *text = be_option(request, name, choices[0]);
-    Short list = {""};
+    ShortString list = {""};
     for (*choice = 0; choices[*choice]; ++*choice) {
         if (same(text, choices[*choice]))
             return NULL;
@@ -48,7 +48,7 @@ void suit_inputs(const BeRequest *request, unsigned dtypes, size_t items, BeProb
 const char *refuse_input_count(const BeRequest *request, const char *workload, const char *takes) {
     return refuse("--input was given %s; %s takes %s",
                   request->input_count == 1 ? "once"
-                                            : short_text("%zu times", request->input_count).text,
+                                            : short_string("%zu times", request->input_count).text,
                   workload, takes);
 }
 

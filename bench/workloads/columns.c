@@ -44,7 +44,7 @@ const char *refuse_value(Columns columns, size_t i, const char *what) {
     size_t row = i / columns.width, column = index_of(columns, 0, i % columns.width);
     size_t place = place_of_column(table, column);
     return refuse("%s%s: %s", place_of_row(table, row),
-                  table->columns > 1 || place > 1 ? short_text(", column %zu", place).text : "",
+                  table->columns > 1 || place > 1 ? short_string(", column %zu", place).text : "",
                   what);
 }
 
@@ -66,13 +66,13 @@ static bool holds(BeDtype dtype, const BeTable *table, size_t index) {
 static const char *refuse_unfit(Columns columns, size_t i, double value, BeDtype dtype,
                                 Allowed allowed) {
     if (isfinite(value))
-        return refuse_value(columns, i,
-                            short_text("%s cannot hold %.15g", dtype_of(dtype)->name, value).text);
+        return refuse_value(
+            columns, i, short_string("%s cannot hold %.15g", dtype_of(dtype)->name, value).text);
     const char *fault = isnan(value) ? "missing or NaN" : "infinite";
-    Short what =
+    ShortString what =
         allowed == FINITE_VALUES
-            ? short_text("the value is %s, so no answer could be checked", fault)
-            : short_text("the value is %s, which %s cannot hold", fault, dtype_of(dtype)->name);
+            ? short_string("the value is %s, so no answer could be checked", fault)
+            : short_string("the value is %s, which %s cannot hold", fault, dtype_of(dtype)->name);
     return refuse_value(columns, i, what.text);
 }
 
@@ -99,8 +99,8 @@ const char *columns_check(Columns columns, size_t count, BeDtype dtype, Allowed 
     if (may_vanish && largest > 0 && largest < dtype_of(dtype)->least_normal)
         return refuse_value(
             columns, largest_at,
-            short_text("even %.3g, the largest value, is too small for %s; scale the data", largest,
-                       dtype_of(dtype)->name)
+            short_string("even %.3g, the largest value, is too small for %s; scale the data",
+                         largest, dtype_of(dtype)->name)
                 .text);
     return NULL;
 }

@@ -29,7 +29,7 @@ const Workload *nearest_workload(const Workload *workloads, size_t count, const 
     size_t least = strlen(name) > LONGEST ? 0 : 1 + least_of(2, strlen(name) / 3);
     for (const Workload *workload = workloads; workload < workloads + count && least > 0;
          workload++) {
-        Sentence words = {""};
+        LongString words = {""};
         APPEND(words.text, "%s %s", workload->base.name,
                workload->synonyms ? workload->synonyms : "");
         for (const char *word = words.text; *word; word += strspn(word, " ")) {

@@ -39,9 +39,9 @@ static const char *extents_of_input(const BeRequest *request, BeProblem *problem
     RETURN_IF_FAILED(refuse_shape_options(request));
     size_t found = 0;
     for (size_t d = 0; d < BE_MOST_EXTENTS; d++)
-        if (all[d] > 1 && found++ < MOST_EXTENTS)
+        if (all[d] > 1 && found++ < MAX_EXTENTS)
             extents[found - 1] = all[d];
-    if (found > MOST_EXTENTS || table->dimensions > BE_MOST_EXTENTS)
+    if (found > MAX_EXTENTS || table->dimensions > BE_MOST_EXTENTS)
         return refuse("%s has %zu dimensions, and at most three will do", table->name,
                       table->dimensions);
     *dims = found > 0 ? found : 1;
@@ -52,7 +52,7 @@ static const char *extents_of_input(const BeRequest *request, BeProblem *problem
 static const char *extents_of_shape(const BeRequest *request, size_t *extents, size_t *dims) {
     const char *shape = be_option(request, "shape", NULL);
     size_t given_dims = *dims;
-    const char *wrong = parse_extents(shape, extents, MOST_EXTENTS, dims);
+    const char *wrong = parse_extents(shape, extents, MAX_EXTENTS, dims);
     if (wrong)
         return refuse("--shape %s: %s", shape, wrong);
     size_t whole = 0;
@@ -66,11 +66,11 @@ static const char *extents_of_shape(const BeRequest *request, size_t *extents, s
 }
 
 const char *take_extents(const BeRequest *request, size_t usual_dims, BeProblem *problem,
-                         size_t extents[MOST_EXTENTS], size_t *dims) {
+                         size_t extents[MAX_EXTENTS], size_t *dims) {
     bool is_cube = request->input_count == 0 && !be_option(request, "shape", NULL);
     *dims = usual_dims;
-    RETURN_IF_FAILED(count_option(request, "dims", 1, MOST_EXTENTS, dims));
-    for (size_t d = 0; d < MOST_EXTENTS; d++)
+    RETURN_IF_FAILED(count_option(request, "dims", 1, MAX_EXTENTS, dims));
+    for (size_t d = 0; d < MAX_EXTENTS; d++)
         extents[d] = is_cube && d < *dims ? problem->items : 1;
     if (request->input_count > 0)
         RETURN_IF_FAILED(extents_of_input(request, problem, extents, dims));

@@ -5,7 +5,7 @@
 #include "builtin.h"
 #include "columns.h"
 
-enum { REALS = BE_F32 | BE_F64, MOST_EXTENTS = 3 };
+enum { REALS = BE_F32 | BE_F64, MAX_EXTENTS = 3 };
 #define BOTH_PRECISIONS ((const char *const[]){"dtype=f32", "dtype=f64", NULL})
 
 /* The sweep of a workload whose items are the elements of an array. */
@@ -21,7 +21,7 @@ const char *take_size(const BeRequest *request, size_t items, BeProblem *problem
 /* From the input or --shape, or else `--dims` extents that all equal the size. The size is the
  * first. Returns NULL, with extents of 1 after those that there are. */
 const char *take_extents(const BeRequest *request, size_t usual_dims, BeProblem *problem,
-                         size_t extents[MOST_EXTENTS], size_t *dims);
+                         size_t extents[MAX_EXTENTS], size_t *dims);
 
 /* From -4 to 4 and never 0, so that sums are exact in any order, and one lost term shows. */
 static inline double small_whole_number(uint64_t seed, size_t position) {

@@ -110,7 +110,7 @@ static const char *fault_of_workload(const Registry *registry, const BeWorkload 
         return "its tolerance must be below 1, and not negative";
     if (registry_workload(registry, workload->name))
         return "that name is taken";
-    return registry->workload_count == MOST_WORKLOADS ? "there are too many" : NULL;
+    return registry->workload_count == MAX_WORKLOADS ? "there are too many" : NULL;
 }
 
 static const char *fault_of_variant(const Registry *registry, const BeVariant *variant) {
@@ -125,7 +125,7 @@ static const char *fault_of_variant(const Registry *registry, const BeVariant *v
         return "it serves none of its workload's dtypes";
     if (registry_variant(registry, workload, variant->dtypes, variant->side, variant->name))
         return "that name is taken";
-    return registry->variant_count == MOST_VARIANTS ? "there are too many" : NULL;
+    return registry->variant_count == MAX_VARIANTS ? "there are too many" : NULL;
 }
 
 static bool accepted(Registry *registry, const char *kind, const char *name, const char *fault) {
@@ -138,7 +138,7 @@ static bool accepted(Registry *registry, const char *kind, const char *name, con
 static void enter_workload(Registry *registry, Workload workload) {
     defaults_complete(&workload.base);
     workload.known_dtypes = known_dtypes(registry);
-    workload.traits |= workload.base.traits & BE_PROBE ? TRAIT_PROBE : 0;
+    workload.traits |= workload.base.traits & BE_PROBE ? TRAIT_MICROBENCHMARK : 0;
     if (accepted(registry, "workload", workload.base.name,
                  fault_of_workload(registry, &workload.base)))
         registry->workloads[registry->workload_count++] = workload;

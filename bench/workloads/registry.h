@@ -5,18 +5,18 @@
 #include "support/error.h"
 #include "workload.h"
 
-enum { MOST_WORKLOADS = 96, MOST_VARIANTS = 768 };
+enum { MAX_WORKLOADS = 96, MAX_VARIANTS = 768 };
 
 /* Entries are copies, in this program's layout, with defaults in place of what was left out. */
 typedef struct {
     BeRegistrar registrar; /* first, so that its callbacks can find the rest */
-    Workload workloads[MOST_WORKLOADS];
-    BeVariant variants[MOST_VARIANTS];
+    Workload workloads[MAX_WORKLOADS];
+    BeVariant variants[MAX_VARIANTS];
     size_t workload_count, variant_count;
     unsigned interface; /* of the plug-in that is adding to it now, or 0 */
     unsigned missing;   /* USES() of each library that is not there, whose variants are left out */
-    Sentence displaced; /* the built-in workloads whose names the present plug-in has taken */
-    Error refusal;      /* why the first bad entry was refused; EXIT_DONE if none was */
+    LongString displaced; /* the built-in workloads whose names the present plug-in has taken */
+    Error refusal;        /* why the first bad entry was refused; EXIT_DONE if none was */
 } Registry;
 
 /* Adds the built-in workloads. */

@@ -54,7 +54,7 @@ typedef struct {
     /* A GPU variant that is worth a word though it never wins: "With ..., it takes". */
     struct {
         const char *variant, *words;
-    } foil;
+    } notable_variant;
     const char *size_alias; /* another name for the size, in --sweep */
     const char *(*natural_axis)(const BeProblem *problem); /* along which this one would grow */
     const char *model_noun;                                /* what --keep model keeps */

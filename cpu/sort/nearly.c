@@ -6,7 +6,7 @@
  * 3. Each thread merges its kept keys with the strays that fall among them. */
 #include "sort.h"
 
-enum { SAMPLES = 64, MOST_SAMPLES_ASTRAY = 6, ONE_STRAY_IN = 8, MOST_STRETCHES = 256 };
+enum { SAMPLES = 64, MAX_SAMPLES_ASTRAY = 6, ONE_STRAY_IN = 8, MAX_STRETCHES = 256 };
 
 /* Of its keys, [kept_first, kept_end) are in order, and the rest are strays. */
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
     Coding coding;
     size_t count, stretch_count;
     Key *keys, *strays;
-    Stretch stretches[MOST_STRETCHES + 1];
+    Stretch stretches[MAX_STRETCHES + 1];
 } Job;
 
 /* encode(), for one key. */
@@ -32,10 +32,10 @@ static inline Key rank_of(Coding coding, Key raw) {
 static bool looks_ordered(const Key *raw, ptrdiff_t step, size_t count, Coding coding) {
     ptrdiff_t spacing = (ptrdiff_t)((count - 2) / SAMPLES) * step;
     size_t astray = 0;
-    for (size_t i = 0; i < SAMPLES && astray <= MOST_SAMPLES_ASTRAY; i++, raw += spacing)
+    for (size_t i = 0; i < SAMPLES && astray <= MAX_SAMPLES_ASTRAY; i++, raw += spacing)
         astray += rank_of(coding, raw[0]) > rank_of(coding, raw[step]) ||
                   rank_of(coding, raw[0]) > rank_of(coding, raw[spacing]);
-    return astray <= MOST_SAMPLES_ASTRAY;
+    return astray <= MAX_SAMPLES_ASTRAY;
 }
 
 static void sift(const Job *job, const Key *raw, ptrdiff_t step, Stretch *stretch) {
@@ -153,7 +153,7 @@ bool sort_nearly(const Key *raw, Key *sorted, size_t count, const Coding *coding
         return false;
     Job job = {*coding,
                count,
-               smaller((size_t)threads, MOST_STRETCHES),
+               smaller((size_t)threads, MAX_STRETCHES),
                scratch,
                (Key *)scratch + round_up(count, 64),
                {{0}}};

@@ -9,7 +9,7 @@
 
 enum {
     CACHED_KEYS = (256 << 10) / sizeof(Key), /* two buffers of this many fit an L2 cache */
-    MOST_BUCKETS = 1024,
+    MAX_BUCKETS = 1024,
     SAMPLES_A_BUCKET = 16,
     LINE_KEYS = 64 / sizeof(Key),
 };
@@ -27,7 +27,7 @@ typedef struct {
 
 static Job job_for(size_t count, size_t threads) {
     Job job = {.count = count, .buckets = 2};
-    while (job.buckets < MOST_BUCKETS &&
+    while (job.buckets < MAX_BUCKETS &&
            (job.buckets < 4 * threads || job.buckets * CACHED_KEYS < count))
         job.buckets *= 2;
     job.block_keys = smaller(CACHED_KEYS, round_up(divide_up(count, threads), LINE_KEYS));

@@ -7,7 +7,7 @@
 #include <immintrin.h>
 #include <stdlib.h>
 
-enum { TABLE_NODES = 32, TABLE_DEPTH = 4, MOST_PERMUTED = 96, MOST_BLENDED = 4 };
+enum { TABLE_NODES = 32, TABLE_DEPTH = 4, MAX_PERMUTED = 96, MAX_BLENDED = 4 };
 
 /* The nodes' two halves, in separate arrays, padded so that a whole table can always be loaded. */
 typedef struct {
@@ -122,13 +122,13 @@ SPECIALISED bool descend(int tables, bool blended, Level level, const float *col
 }
 
 static bool descend_level(Level level, const float *columns, __m512i *at, size_t groups) {
-    if (level.width <= MOST_BLENDED)
+    if (level.width <= MAX_BLENDED)
         return descend(1, true, level, columns, at, groups);
     if (level.width <= TABLE_NODES)
         return descend(1, false, level, columns, at, groups);
     if (level.width <= 2 * TABLE_NODES)
         return descend(2, false, level, columns, at, groups);
-    if (level.width <= MOST_PERMUTED)
+    if (level.width <= MAX_PERMUTED)
         return descend(3, false, level, columns, at, groups);
     return descend(0, false, level, columns, at, groups);
 }

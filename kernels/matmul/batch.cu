@@ -13,7 +13,7 @@ PLAIN_RUNG(batch_plain)
 namespace {
 
 constexpr int LARGEST_EDGE = 32, BLOCK_REALS = LARGEST_EDGE * LARGEST_EDGE, ROWS = 4;
-constexpr size_t MOST_LAUNCHES = 1 << 14;
+constexpr size_t MAX_LAUNCHES = 1 << 14;
 
 template <typename T>
 __global__ void multiply(const T *__restrict__ a, const T *__restrict__ b, T *__restrict__ c,
@@ -86,7 +86,7 @@ const char *run_cublas(const BeCall *call) {
 }
 
 const char *open_launches(BeCall *call) {
-    return shape_of<BatchShape>(call).batch > MOST_LAUNCHES
+    return shape_of<BatchShape>(call).batch > MAX_LAUNCHES
                ? "that many launches would take too long"
                : nullptr;
 }

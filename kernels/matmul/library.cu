@@ -73,7 +73,7 @@ const char *matmul_open_library(BeCall *call) {
     if (call->problem->dtype == BE_I8 && (shape.n % 4 || shape.k % 4))
         return "cuBLAS takes i8 only if n and k are multiples of 4";
     call->scratch_bytes = call->problem->dtype == BE_I8 ? shape.n * shape.k : 0;
-    return beyond_cublas(std::max({call->problem->items, shape.n, shape.k}));
+    return exceeds_cublas_limit(std::max({call->problem->items, shape.n, shape.k}));
 }
 
 const char *matmul_library(const BeCall *call) {

@@ -62,13 +62,13 @@ __device__ void multiply_tile(uint3 extent, unsigned first_row, unsigned first_c
     }
 }
 
-constexpr int MOST_WARPS = 32;
+constexpr int MAX_WARPS = 32;
 
 __device__ uint3 extent_of(const Dense &p) {
     return {static_cast<unsigned>(p.m), static_cast<unsigned>(p.n), static_cast<unsigned>(p.k)};
 }
 
-__global__ void __launch_bounds__(MOST_WARPS *WARP)
+__global__ void __launch_bounds__(MAX_WARPS *WARP)
     forward_kernel(Dense p, const float *biases, float floor) {
     uint3 e = extent_of(p);
     multiply_tile(
@@ -81,7 +81,7 @@ __global__ void __launch_bounds__(MOST_WARPS *WARP)
 }
 
 // Computes the transposed product, weights x deltas, so that the weights are read along their rows.
-__global__ void __launch_bounds__(MOST_WARPS *WARP) backward_kernel(Dense p, const float *units) {
+__global__ void __launch_bounds__(MAX_WARPS *WARP) backward_kernel(Dense p, const float *units) {
     uint3 e = extent_of(p);
     multiply_tile(
         {e.y, e.x, e.z}, blockIdx.x * ROWS, blockIdx.y * WARP,
@@ -108,7 +108,7 @@ __device__ void sum_losses(const Pass &pass) {
 }
 
 // Every layer's gradient in one launch. One block more sums the loss.
-__global__ void __launch_bounds__(MOST_WARPS *WARP) gradients_kernel(Pass pass) {
+__global__ void __launch_bounds__(MAX_WARPS *WARP) gradients_kernel(Pass pass) {
     unsigned tile = blockIdx.x, l = 0;
     for (; l <= pass.last() && tile >= gradient_tiles(pass.shape.layers[l]); l++)
         tile -= gradient_tiles(pass.shape.layers[l]);
@@ -137,7 +137,7 @@ __global__ void __launch_bounds__(MOST_WARPS *WARP) gradients_kernel(Pass pass) 
 template <typename... Arguments>
 void launch(void (*kernel)(Arguments...), dim3 grid, size_t steps, cudaStream_t stream,
             Arguments... arguments) {
-    unsigned warps = std::min<unsigned>(MOST_WARPS, blocks_for(steps, WARP));
+    unsigned warps = std::min<unsigned>(MAX_WARPS, blocks_for(steps, WARP));
     kernel<<<grid, dim3(WARP, warps), size_t{warps} * ROWS * WARP * sizeof(float), stream>>>(
         arguments...);
 }

@@ -5,7 +5,7 @@
 
 namespace {
 
-constexpr int THREADS = 128, WARPS = THREADS / WARP, MOST_CLASSES = 16, MOST_INPUTS = 640;
+constexpr int THREADS = 128, WARPS = THREADS / WARP, MAX_CLASSES = 16, MAX_INPUTS = 640;
 
 struct Head {
     float *below;            // [rows x inputs]: the units of the layer below
@@ -30,7 +30,7 @@ __device__ float warp_most(float value) {
 template <int PACKETS>
 __device__ float logit_of(const Head &head, const Packet<float> *weights, size_t row,
                           unsigned lane) {
-    float sums[MOST_CLASSES] = {};
+    float sums[MAX_CLASSES] = {};
 #pragma unroll 4
     for (unsigned i = lane; i < head.inputs; i += WARP) {
         float unit = head.below[row * head.inputs + i];
@@ -115,7 +115,7 @@ __global__ void __launch_bounds__(THREADS) head_kernel(Head head) {
 
 bool head_fits(const MlpShape &shape) {
     const MlpLayer &last = shape.layers[shape.layer_count - 1];
-    return shape.layer_count > 1 && last.outputs <= MOST_CLASSES && last.inputs <= MOST_INPUTS;
+    return shape.layer_count > 1 && last.outputs <= MAX_CLASSES && last.inputs <= MAX_INPUTS;
 }
 
 void fused_head(const BeCall *call, const Pass &pass, bool add_bias_below) {

@@ -17,7 +17,7 @@ const char *mlp_open(BeCall *call) {
     call->scratch_bytes = divide_up(floats, 4) * 4 * sizeof(float);
     if (call->problem->dtype == BE_BF16)
         call->scratch_bytes += narrow_scratch_bytes(shape, rows);
-    return beyond_cublas(rows);
+    return exceeds_cublas_limit(rows);
 }
 
 Pass pass_of(const BeCall *call) {

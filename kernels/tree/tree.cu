@@ -47,13 +47,13 @@ const char *run_plain(const BeCall *call) {
     return launch_failure();
 }
 
-constexpr size_t MOST_TREE_THREADS = 512, MOST_ROW_BYTES = 47 << 10;
+constexpr size_t MAX_TREE_THREADS = 512, MAX_ROW_BYTES = 47 << 10;
 
 // A row that is its own slots is read where it lies, which saves a barrier.
 template <bool DIRECT, bool CATEGORIES>
-__global__ void __launch_bounds__(MOST_TREE_THREADS) block_a_row(Scoring job) {
+__global__ void __launch_bounds__(MAX_TREE_THREADS) block_a_row(Scoring job) {
     extern __shared__ float converted[];
-    __shared__ float warp_sums[MOST_TREE_THREADS / WARP];
+    __shared__ float warp_sums[MAX_TREE_THREADS / WARP];
     const Forest &forest = job.forest;
     const float *slots =
         DIRECT ? static_cast<const float *>(job.rows) + size_t{blockIdx.x} * forest.sizes.features
@@ -88,8 +88,8 @@ bool launch_block_a_row(const BeCall *call, const Scoring &job) {
     size_t bytes = sizes.direct ? 0 : sizes.slot_count * sizeof(float);
     bool few = job.count * sizes.outputs <= size_t{4} * gpu_of(call).multiprocessors;
     size_t threads = std::min<size_t>(divide_up(sizes.tree_count / sizes.outputs, WARP) * WARP,
-                                      few ? MOST_TREE_THREADS : 128);
-    if (bytes > MOST_ROW_BYTES || job.count > INT32_MAX)
+                                      few ? MAX_TREE_THREADS : 128);
+    if (bytes > MAX_ROW_BYTES || job.count > INT32_MAX)
         return false;
     auto kernel = sizes.direct                  ? block_a_row<true, false>
                   : has_categories(&job.forest) ? block_a_row<false, true>

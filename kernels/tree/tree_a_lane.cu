@@ -14,7 +14,7 @@ struct alignas(8) Node {
     float value;
     uint32_t links;
 };
-constexpr uint32_t MOST_NODES = 1024, LEFT_SHIFT = 8, RIGHT_SHIFT = 20;
+constexpr uint32_t MAX_NODES = 1024, LEFT_SHIFT = 8, RIGHT_SHIFT = 20;
 static_assert(sizeof(Node) * WARP == 1 << LEFT_SHIFT, "an index in place is a byte offset");
 
 // Returns the depth of the deepest. A lane without a tree gets a single leaf worth nothing.
@@ -46,7 +46,7 @@ __device__ bool turns_right(const Node &node, float my_slot) {
 __device__ const Node &child_of(const Node &node, bool right, const Node *my_tree) {
     uint32_t links = right ? node.links >> (RIGHT_SHIFT - LEFT_SHIFT) : node.links;
     return *reinterpret_cast<const Node *>(reinterpret_cast<const char *>(my_tree) +
-                                           (links & (MOST_NODES - 1) << LEFT_SHIFT));
+                                           (links & (MAX_NODES - 1) << LEFT_SHIFT));
 }
 
 // The top of a lane's tree is the same for every row, so it stays in registers.
@@ -116,7 +116,7 @@ bool suits(const BeCall *call, size_t rows) {
     bool simple =
         sizes.outputs == 1 && sizes.cut_count == 0 && sizes.slot_count == sizes.leaf_slot + 1;
     bool fits = sizes.leaf_slot > 0 && sizes.leaf_slot <= WARP &&
-                sizes.largest_tree_nodes <= MOST_NODES &&
+                sizes.largest_tree_nodes <= MAX_NODES &&
                 shared_bytes_for(sizes) <= gpu_of(call).shared_bytes;
     bool fills_lanes = 4 * size_t{sizes.tree_count} >= 3 * divide_up(sizes.tree_count, WARP) * WARP;
     size_t blocks = gpu_of(call).multiprocessors;

@@ -196,7 +196,7 @@ class Loading(WatchCase):
         watch = ROOT / "bench/commands/watch"
         flags = [*old, "-O1", "-D_GNU_SOURCE", f"-I{ROOT}/bench"]
         flags += [ "-fvisibility=hidden", "-Wl,-z,defs,-z,lazy"]
-        sources = [*watch.glob("probe/*.c"), watch / "routines.c"]
+        sources = [*watch.glob("interposer/*.c"), watch / "routines.c"]
         self.compile("", "libbreakeven_probe.so", flags=[*flags, *sources, "-ldl"])
         self.build((watch / "trial/trial.c").read_text(), *old, name="breakeven_trial.c")
         shutil.copy(BUILD / "source-tree.txt", self.folder)

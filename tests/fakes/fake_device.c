@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { QUEUE_LENGTH = 1024, MOST_PINNED = 8 };
+enum { QUEUE_LENGTH = 1024, MAX_PINNED = 8 };
 
 typedef struct {
     enum { COPY, KERNEL, HOLD } kind;
@@ -18,7 +18,7 @@ typedef struct {
     size_t bytes;
     const char *(*run)(const BeCall *);
     BeCall call;
-    Lane other;      /* HOLD: until this lane... */
+    Stream other;    /* HOLD: until this lane... */
     size_t progress; /* ...has done this many operations */
 } Queued;
 
@@ -29,7 +29,7 @@ typedef struct {
 } Queue;
 
 typedef struct {
-    Lane lane;
+    Stream stream;
     size_t progress;
     double at_s;
 } Event;
@@ -37,12 +37,12 @@ typedef struct {
 FakeSettings fake;
 size_t fake_calls, fake_allocations, fake_managed_allocations;
 
-static Queue queues[LANE_COUNT];
+static Queue queues[STREAM_COUNT];
 static Event events[DEVICE_EVENTS];
 static struct {
     const char *start;
     size_t bytes;
-} pinned[MOST_PINNED];
+} pinned[MAX_PINNED];
 static double now_s, drifts[2], drifted_at_s[2];
 static uint64_t draws;
 static bool paused, flushed;
@@ -60,7 +60,7 @@ void fake_reset(uint64_t seed) {
                           .free_bytes = (size_t)1 << 30};
     fake_calls = fake_managed_allocations = draws = 0;
     paused = flushed = false;
-    for (Queue *queue = queues; queue < queues + LANE_COUNT; queue++)
+    for (Queue *queue = queues; queue < queues + STREAM_COUNT; queue++)
         queue->done = queue->queued;
     drifts[BE_CPU] = drifts[BE_GPU] = 0;
     drifted_at_s[BE_CPU] = drifted_at_s[BE_GPU] = -INFINITY;
@@ -110,41 +110,41 @@ static const char *next_call(void) {
     return ++fake_calls == fake.failing_call ? "an injected fault" : NULL;
 }
 
-static Event end_of(Lane lane) {
-    return (Event){lane, queues[lane].queued, queues[lane].free_at_s};
+static Event end_of(Stream stream) {
+    return (Event){stream, queues[stream].queued, queues[stream].free_at_s};
 }
 
-static void run_until(Lane lane, size_t progress);
+static void run_until(Stream stream, size_t progress);
 
 /* Does a lane's next operation. */
-static void advance(Lane lane) {
-    Queued operation = queues[lane].operations[queues[lane].done % QUEUE_LENGTH];
+static void advance(Stream stream) {
+    Queued operation = queues[stream].operations[queues[stream].done % QUEUE_LENGTH];
     if (operation.kind == HOLD)
         run_until(operation.other, operation.progress);
     else if (operation.kind == COPY)
         memcpy(operation.to, operation.from, operation.bytes);
     else if (operation.run(&operation.call))
         abort();
-    queues[lane].done++;
+    queues[stream].done++;
 }
 
-static void run_until(Lane lane, size_t progress) {
-    while (queues[lane].done < progress)
-        advance(lane);
+static void run_until(Stream stream, size_t progress) {
+    while (queues[stream].done < progress)
+        advance(stream);
 }
 
 /* Now and then another lane gets ahead first, as it legally may. */
 static const char *wait_for(Event event) {
-    Lane other = (Lane)(random_bits(fake.seed, draws++) % LANE_COUNT);
+    Stream other = (Stream)(random_bits(fake.seed, draws++) % STREAM_COUNT);
     if (random_bits(fake.seed, draws++) % 2)
         run_until(other, queues[other].queued);
-    run_until(event.lane, event.progress);
+    run_until(event.stream, event.progress);
     now_s = fmax(now_s, event.at_s);
     return next_call();
 }
 
-static const char *enqueue(Lane lane, Queued operation, double seconds) {
-    Queue *queue = &queues[lane];
+static const char *enqueue(Stream stream, Queued operation, double seconds) {
+    Queue *queue = &queues[stream];
     const char *failure =
         queue->queued - queue->done == QUEUE_LENGTH ? "the queue is full" : next_call();
     if (!failure) {
@@ -158,15 +158,15 @@ const char *fake_launch(const char *(*run)(const BeCall *), const BeCall *call) 
     double work = call->problem->work * (double)call->count / (double)call->problem->items;
     double seconds = fake.launch_s + work * fake.gpu_s_a_work + (flushed ? fake.cold_gpu_s : 0);
     paused = flushed = false;
-    return enqueue(LANE_COMPUTE, (Queued){.kind = KERNEL, .run = run, .call = *call}, seconds);
+    return enqueue(STREAM_COMPUTE, (Queued){.kind = KERNEL, .run = run, .call = *call}, seconds);
 }
 
 void fake_catch_up(void) {
-    run_until(LANE_COMPUTE, queues[LANE_COMPUTE].queued);
-    now_s = fmax(now_s, queues[LANE_COMPUTE].free_at_s) + fake.launch_s;
+    run_until(STREAM_COMPUTE, queues[STREAM_COMPUTE].queued);
+    now_s = fmax(now_s, queues[STREAM_COMPUTE].free_at_s) + fake.launch_s;
 }
 
-void device_lend_cublas(void) {}
+void device_preload_cublas(void) {}
 
 /* The second is never usable. */
 int device_count(void) {
@@ -185,7 +185,7 @@ static const char *device_free_bytes(Device *device, size_t *bytes) {
 }
 
 static void note_pinned(const void *old, const void *start, size_t bytes) {
-    for (size_t i = 0; i < MOST_PINNED; i++) {
+    for (size_t i = 0; i < MAX_PINNED; i++) {
         if (pinned[i].start == old) {
             pinned[i].start = start;
             pinned[i].bytes = bytes;
@@ -196,7 +196,7 @@ static void note_pinned(const void *old, const void *start, size_t bytes) {
 }
 
 static bool is_pinned(const void *memory, size_t bytes) {
-    for (size_t i = 0; i < MOST_PINNED; i++)
+    for (size_t i = 0; i < MAX_PINNED; i++)
         if ((uintptr_t)memory >= (uintptr_t)pinned[i].start &&
             (uintptr_t)memory + bytes <= (uintptr_t)pinned[i].start + pinned[i].bytes)
             return true;
@@ -223,8 +223,8 @@ static const char *device_allocate(Device *device, MemoryKind kind, size_t bytes
 
 /* As with CUDA, releasing memory first waits for all work. */
 static void drain(void) {
-    for (Lane lane = 0; lane < LANE_COUNT; lane++)
-        run_until(lane, queues[lane].queued);
+    for (Stream stream = 0; stream < STREAM_COUNT; stream++)
+        run_until(stream, queues[stream].queued);
 }
 
 static void device_release(Device *device, MemoryKind kind, void *memory) {
@@ -253,12 +253,12 @@ static void device_unpin(Device *device, void *memory) {
 static const char *device_bring_home(Device *device, void *managed, size_t bytes) {
     (void)device;
     (void)managed, (void)bytes;
-    return wait_for(end_of(LANE_COMPUTE));
+    return wait_for(end_of(STREAM_COMPUTE));
 }
 
 static const char *device_fill(Device *device, void *memory, int byte, size_t bytes) {
     (void)device;
-    const char *failure = wait_for(end_of(LANE_COMPUTE));
+    const char *failure = wait_for(end_of(STREAM_COMPUTE));
     memset(memory, byte, bytes);
     return failure;
 }
@@ -266,11 +266,12 @@ static const char *device_fill(Device *device, void *memory, int byte, size_t by
 static const char *device_flush_cache(Device *device) {
     (void)device;
     flushed = true;
-    return wait_for(end_of(LANE_COMPUTE));
+    return wait_for(end_of(STREAM_COMPUTE));
 }
 
-static const char *enqueue_copy(Lane lane, void *to, const void *from, size_t bytes, bool fast) {
-    return enqueue(lane, (Queued){.kind = COPY, .to = to, .from = from, .bytes = bytes},
+static const char *enqueue_copy(Stream stream, void *to, const void *from, size_t bytes,
+                                bool fast) {
+    return enqueue(stream, (Queued){.kind = COPY, .to = to, .from = from, .bytes = bytes},
                    fake.copy_s + (double)bytes / (fast ? fake.pinned_bytes_a_second
                                                        : fake.pageable_bytes_a_second));
 }
@@ -278,39 +279,40 @@ static const char *enqueue_copy(Lane lane, void *to, const void *from, size_t by
 static const char *device_copy(Device *device, void *to, const void *from, size_t bytes,
                                Direction direction) {
     (void)device;
-    const char *failure = enqueue_copy(LANE_COMPUTE, to, from, bytes,
+    const char *failure = enqueue_copy(STREAM_COMPUTE, to, from, bytes,
                                        is_pinned(direction == COPY_UP ? from : to, bytes));
-    return failure ? failure : wait_for(end_of(LANE_COMPUTE));
+    return failure ? failure : wait_for(end_of(STREAM_COMPUTE));
 }
 
-static const char *device_queue_copy(Device *device, Lane lane, void *to, const void *from,
+static const char *device_queue_copy(Device *device, Stream stream, void *to, const void *from,
                                      size_t bytes, Direction direction) {
     (void)device;
     if (!is_pinned(direction == COPY_UP ? from : to, bytes))
         return "a queued copy needs pinned memory";
-    return enqueue_copy(lane, to, from, bytes, true);
+    return enqueue_copy(stream, to, from, bytes, true);
 }
 
-static const char *device_queue_pieces(Device *device, Lane lane, const Piece *pieces,
+static const char *device_queue_pieces(Device *device, Stream stream, const Piece *pieces,
                                        size_t count) {
     for (const Piece *piece = pieces; piece < pieces + count; piece++)
-        RETURN_IF_FAILED(device_queue_copy(device, lane, piece->to, piece->from, piece->bytes,
+        RETURN_IF_FAILED(device_queue_copy(device, stream, piece->to, piece->from, piece->bytes,
                                            is_pinned(piece->from, 1) ? COPY_UP : COPY_DOWN));
     return NULL;
 }
 
-static const char *device_signal(Device *device, Lane lane, int event) {
+static const char *device_signal(Device *device, Stream stream, int event) {
     (void)device;
-    events[event] = end_of(lane);
+    events[event] = end_of(stream);
     return next_call();
 }
 
-static const char *device_hold_lane(Device *device, Lane lane, int event) {
+static const char *device_hold_lane(Device *device, Stream stream, int event) {
     (void)device;
-    queues[lane].free_at_s = fmax(queues[lane].free_at_s, events[event].at_s);
+    queues[stream].free_at_s = fmax(queues[stream].free_at_s, events[event].at_s);
     return enqueue(
-        lane,
-        (Queued){.kind = HOLD, .other = events[event].lane, .progress = events[event].progress}, 0);
+        stream,
+        (Queued){.kind = HOLD, .other = events[event].stream, .progress = events[event].progress},
+        0);
 }
 
 static const char *device_hold_host(Device *device, int event) {
@@ -318,9 +320,9 @@ static const char *device_hold_host(Device *device, int event) {
     return wait_for(events[event]);
 }
 
-static const char *device_finish(Device *device, Lane lane) {
+static const char *device_finish(Device *device, Stream stream) {
     (void)device;
-    const char *failure = wait_for(end_of(lane));
+    const char *failure = wait_for(end_of(stream));
     now_s += fake.wait_s;
     return failure;
 }
@@ -328,16 +330,16 @@ static const char *device_finish(Device *device, Lane lane) {
 static const char *device_finish_all(Device *device) {
     (void)device;
     const char *failure = NULL;
-    for (Lane lane = 0; lane < LANE_COUNT && !failure; lane++)
-        failure = wait_for(end_of(lane));
+    for (Stream stream = 0; stream < STREAM_COUNT && !failure; stream++)
+        failure = wait_for(end_of(stream));
     return failure;
 }
 
-static const char *device_probe(Device *device, Probe probe, void *memory, size_t bytes,
-                                double *amount) {
+static const char *device_probe(Device *device, CeilingKernel microbenchmark, void *memory,
+                                size_t bytes, double *amount) {
     (void)device;
-    *amount = probe == PROBE_READ ? (double)bytes : 1e6;
-    return enqueue(LANE_COMPUTE, (Queued){.kind = COPY, .to = memory, .from = &fake},
+    *amount = microbenchmark == CEILING_READ ? (double)bytes : 1e6;
+    return enqueue(STREAM_COMPUTE, (Queued){.kind = COPY, .to = memory, .from = &fake},
                    fake.launch_s);
 }
 
@@ -373,20 +375,20 @@ const char *device_open(int index, DeviceInfo *info, Device **device) {
                     .release = device_release,
                     .pin = device_pin,
                     .unpin = device_unpin,
-                    .bring_home = device_bring_home,
+                    .prefetch_to_host = device_bring_home,
                     .fill = device_fill,
                     .flush_cache = device_flush_cache,
                     .copy = device_copy,
                     .queue_copy = device_queue_copy,
                     .queue_pieces = device_queue_pieces,
                     .signal = device_signal,
-                    .hold_lane = device_hold_lane,
-                    .hold_host = device_hold_host,
+                    .stream_wait_event = device_hold_lane,
+                    .host_wait_event = device_hold_host,
                     .finish = device_finish,
                     .finish_all = device_finish_all,
-                    .probe = device_probe,
+                    .microbenchmark = device_probe,
                     .info = *info,
-                    .streams = {&queues[LANE_COMPUTE], &queues[LANE_UP], &queues[LANE_DOWN]}};
+                    .streams = {&queues[STREAM_COMPUTE], &queues[STREAM_UP], &queues[STREAM_DOWN]}};
     *device = &only;
     return NULL;
 }

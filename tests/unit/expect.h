@@ -22,7 +22,7 @@ static inline bool expect_at(bool met, const char *file, int line, const char *w
 static inline bool expect_near_at(double found, double wanted, double share, const char *file,
                                   int line, const char *what) {
     return expect_at(fabs(found - wanted) <= share * fabs(wanted), file, line, what,
-                     short_text("%g is not %g", found, wanted).text);
+                     short_string("%g is not %g", found, wanted).text);
 }
 
 static inline bool expect_text_at(const char *found, const char *wanted, const char *file,

@@ -2,7 +2,7 @@
 #ifndef TESTS_SETTING_UP_H
 #define TESTS_SETTING_UP_H
 
-#include "core/measure/visit.h"
+#include "core/measure/trial.h"
 
 #include <stdlib.h>
 
@@ -25,19 +25,20 @@ static inline void open_machine(Machine *machine, bool cpu_only) {
     open_machine_with(machine, cpu_only, "none");
 }
 
-static inline void open_fixture(Fixture *fixture, const Machine *machine, const char *workload,
-                                const char *settings, const BeTable *input) {
+static inline void open_problem_data(ProblemData *problem_data, const Machine *machine,
+                                     const char *workload, const char *settings,
+                                     const BeTable *input) {
     Job job = {
         .seed = 7, .input_count = input != NULL, .inputs = &input, .registry = &machine->registry};
     settings_read(&job.settings, settings);
     need(registry_find(&machine->registry, workload, &job.workload, &error) &&
-         fixture_open(fixture, &job, &error) && fixture_fill(fixture, &error));
+         problem_data_open(problem_data, &job, &error) && problem_data_fill(problem_data, &error));
 }
 
-static inline Case case_of(const Machine *machine, const Fixture *fixture, const char *variant,
-                           Mode mode) {
-    return (Case){registry_variant(&machine->registry, fixture->instance.workload,
-                                   fixture->instance.problem.dtype,
+static inline Case case_of(const Machine *machine, const ProblemData *problem_data,
+                           const char *variant, Mode mode) {
+    return (Case){registry_variant(&machine->registry, problem_data->instance.workload,
+                                   problem_data->instance.problem.dtype,
                                    mode == MODE_HOST ? BE_CPU : BE_GPU, variant),
                   mode, mode == MODE_HOST || mode == MODE_STAGED ? machine->threads : 0};
 }

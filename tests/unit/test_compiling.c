@@ -27,7 +27,7 @@ static bool shares_forest(const Model *model, const char *settings, uint64_t see
 
 static void test_spans_tell_forests_apart(void) {
     double spans[] = {0, 1};
-    Growth growth = {.trees = 1, .depth = 1, .features = 1, .outputs = 1, .spans = spans};
+    ForestSpec growth = {.trees = 1, .depth = 1, .features = 1, .outputs = 1, .spans = spans};
     const Model *first = tree_borrow_grown(&growth), *again = tree_borrow_grown(&growth);
     spans[1] = 2;
     const Model *wider = tree_borrow_grown(&growth);

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-static Short minimums_for(const char *cuda, bool build) {
+static ShortString minimums_for(const char *cuda, bool build) {
     static Batch batch;
     batch.build = build;
     SET_TEXT(batch.cuda, "%s", cuda);
@@ -15,7 +15,7 @@ static Short minimums_for(const char *cuda, bool build) {
     FILE *out = open_memstream(&text, &bytes);
     condor_scheduler.print_job(out, &batch, &(BatchJob){.name = {"any"}});
     fclose(out);
-    Short minimums = {""};
+    ShortString minimums = {""};
     for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
         if (strncmp(line, "gpus_minimum_", strlen("gpus_minimum_")) == 0)
             APPEND(minimums.text, "%s; ", line + strlen("gpus_minimum_"));

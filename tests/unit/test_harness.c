@@ -38,11 +38,12 @@ static void every_mode_is_right_for_every_workload(void) {
 }
 
 static Timing measure_toy(const char *settings, Mode mode) {
-    Fixture fixture;
-    open_fixture(&fixture, &machine, "toy", settings, NULL);
-    Timing timing = measure_visit(&machine, &fixture, case_of(&machine, &fixture, "tuned", mode),
-                                  (Visit){sampling, true, INFINITY, INFINITY});
-    fixture_close(&fixture);
+    ProblemData problem_data;
+    open_problem_data(&problem_data, &machine, "toy", settings, NULL);
+    Timing timing =
+        measure_trial(&machine, &problem_data, case_of(&machine, &problem_data, "tuned", mode),
+                      (Trial){sampling, true, INFINITY, INFINITY});
+    problem_data_close(&problem_data);
     return timing;
 }
 
@@ -140,13 +141,13 @@ static void an_in_out_buffer_is_restored_off_the_clock(void) {
         double copies;
     } cases[] = {{"size=1000", 3}, {"size=1000 keep=model", 2}, {"size=1000 keep=all", 0}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        Fixture fixture;
+        ProblemData problem_data;
         fake_reset(i);
-        open_fixture(&fixture, &machine, "totals", cases[i].settings, NULL);
+        open_problem_data(&problem_data, &machine, "totals", cases[i].settings, NULL);
         FOR_EACH_MODE (mode, ON_GPU) {
-            Timing timing =
-                measure_visit(&machine, &fixture, case_of(&machine, &fixture, "tuned", mode),
-                              (Visit){sampling, true, INFINITY, INFINITY});
+            Timing timing = measure_trial(&machine, &problem_data,
+                                          case_of(&machine, &problem_data, "tuned", mode),
+                                          (Trial){sampling, true, INFINITY, INFINITY});
             double copies_s = cases[i].copies * (fake.copy_s + 4000 / fake.pinned_bytes_a_second);
             bool applies = mode != MODE_QUEUED && (mode != MODE_MANAGED || i == 0);
             EXPECT_FOR(timing.note, timing.status == (applies ? STATUS_OK : STATUS_NOT_APPLICABLE));
@@ -157,29 +158,30 @@ static void an_in_out_buffer_is_restored_off_the_clock(void) {
                             1e-6);
         }
         Tally tally = {.report = report};
-        Job job = {.workload = fixture.instance.workload, .seed = 1, .registry = &machine.registry};
+        Job job = {
+            .workload = problem_data.instance.workload, .seed = 1, .registry = &machine.registry};
         settings_read(&job.settings, cases[i].settings);
         need(check_workload(&machine, &job, false, &tally, &error));
         EXPECT(tally.failed == 0 && tally.passed > 5);
-        fixture_close(&fixture);
+        problem_data_close(&problem_data);
     }
 }
 
 /* With step `dropped` taken out of the schedule, is the answer wrong under some order of work? */
-static bool shows_without(Fixture *fixture, Mode mode, size_t dropped, StepKind *kind) {
+static bool shows_without(ProblemData *problem_data, Mode mode, size_t dropped, StepKind *kind) {
     for (uint64_t seed = 0; seed < 20; seed++) {
         Runner runner;
         double excess = 0;
         fake_reset(seed);
-        runner_open(&runner, &machine, fixture, case_of(&machine, fixture, "tuned", mode),
+        runner_open(&runner, &machine, problem_data, case_of(&machine, problem_data, "tuned", mode),
                     (Chunking){1000, 300, 300});
         Schedule *schedule = &runner.schedule;
         *kind = dropped < schedule->count ? schedule->steps[dropped].kind : STEP_MARK;
         if (dropped < schedule->count)
             schedule->steps[dropped] = (Step){.kind = STEP_MARK};
         call_once(&runner);
-        reference_verify(&fixture->reference, &fixture->instance,
-                         runner.managed ? runner.managed : fixture->instance.host, 0, &excess);
+        reference_verify(&problem_data->reference, &problem_data->instance,
+                         runner.managed ? runner.managed : problem_data->instance.host, 0, &excess);
         runner_close(&runner);
         if (!(excess <= 1))
             return true;
@@ -189,23 +191,23 @@ static bool shows_without(Fixture *fixture, Mode mode, size_t dropped, StepKind 
 
 /* So the schedules need every step that they have, and the fake would notice one missing. */
 static void every_step_is_needed(void) {
-    Fixture fixture;
-    open_fixture(&fixture, &machine, "toy", "size=1000", NULL);
+    ProblemData problem_data;
+    open_problem_data(&problem_data, &machine, "toy", "size=1000", NULL);
     FOR_EACH_MODE (mode, MOVES_DATA) {
         StepKind kind = STEP_COPY;
         size_t step = 0;
         for (; kind != STEP_MARK; step++) {
-            bool shows = shows_without(&fixture, mode, step, &kind);
+            bool shows = shows_without(&problem_data, mode, step, &kind);
             /* A staged download's own wait can cover for that of an upload slot. */
             bool may_be_covered =
                 kind == STEP_READ ||
-                (mode == MODE_STAGED && (kind == STEP_HOLD_HOST || kind == STEP_SIGNAL));
-            EXPECT_FOR(short_text("%s, step %zu, kind %d", modes[mode].name, step, kind).text,
+                (mode == MODE_STAGED && (kind == STEP_HOST_WAIT || kind == STEP_SIGNAL));
+            EXPECT_FOR(short_string("%s, step %zu, kind %d", modes[mode].name, step, kind).text,
                        kind == STEP_MARK ? !shows : shows || may_be_covered);
         }
         EXPECT(step > 3);
     }
-    fixture_close(&fixture);
+    problem_data_close(&problem_data);
 }
 
 static void a_wrong_answer_gets_no_timing(void) {
@@ -236,12 +238,13 @@ static void limits_are_reported(void) {
     EXPECT(measure_toy("size=10000", MODE_PINNED).status == STATUS_NO_MEMORY);
     EXPECT(measure_toy("size=10000", MODE_MANAGED).status == STATUS_NO_MEMORY);
     EXPECT(fake_managed_allocations == 0);
-    Fixture fixture;
-    open_fixture(&fixture, &machine, "sort", "size=100", NULL);
-    EXPECT(measure_visit(&machine, &fixture, case_of(&machine, &fixture, "tuned", MODE_OVERLAPPED),
-                         (Visit){sampling, true, INFINITY, INFINITY})
+    ProblemData problem_data;
+    open_problem_data(&problem_data, &machine, "sort", "size=100", NULL);
+    EXPECT(measure_trial(&machine, &problem_data,
+                         case_of(&machine, &problem_data, "tuned", MODE_OVERLAPPED),
+                         (Trial){sampling, true, INFINITY, INFINITY})
                .status == STATUS_NOT_APPLICABLE);
-    fixture_close(&fixture);
+    problem_data_close(&problem_data);
 }
 
 static void a_fault_at_any_call_is_reported_and_leaks_nothing(void) {
@@ -254,7 +257,7 @@ static void a_fault_at_any_call_is_reported_and_leaks_nothing(void) {
             fake.failing_call = call;
             Timing timing = measure_toy("size=5000", mode);
             if (fake_calls >= call)
-                EXPECT_FOR(short_text("%s, call %zu", modes[mode].name, call).text,
+                EXPECT_FOR(short_string("%s, call %zu", modes[mode].name, call).text,
                            same(timing.note, "an injected fault") && isnan(timing.median_s) &&
                                fake_allocations == held);
         }

@@ -90,13 +90,13 @@ static void check_spoilt_rows(void) {
     };
     for (size_t i = 0; i < COUNT_OF(cells); i++) {
         const char *cell = cells[i];
-        is_refused(short_text("v\n%s\n2.5\n", cell).text, "line 2");
-        is_refused(short_text("v\n%s\n%s\n2.5\n", cell, cell).text, "line 2");
-        is_refused(short_text("a;b\n%s;%s\n1;2\n", cell, cell).text, "line 2");
-        is_refused(short_text("a;b\n%s;5\n1;2\n", cell).text, "line 2");
-        is_refused(short_text("a;b\n%s;\n1;2\n", cell).text, "line 2");
-        is_refused(short_text("a;b\n1;2\n%s;5\n3;4\n", cell).text, "line 3");
-        is_refused(short_text("1\n%s\n3\n", cell).text, "line 2");
+        is_refused(short_string("v\n%s\n2.5\n", cell).text, "line 2");
+        is_refused(short_string("v\n%s\n%s\n2.5\n", cell, cell).text, "line 2");
+        is_refused(short_string("a;b\n%s;%s\n1;2\n", cell, cell).text, "line 2");
+        is_refused(short_string("a;b\n%s;5\n1;2\n", cell).text, "line 2");
+        is_refused(short_string("a;b\n%s;\n1;2\n", cell).text, "line 2");
+        is_refused(short_string("a;b\n1;2\n%s;5\n3;4\n", cell).text, "line 3");
+        is_refused(short_string("1\n%s\n3\n", cell).text, "line 2");
     }
     says(reads("a,b\n1,\n,\n\n3,4\n,\n", "1 nan/3 4"), "dropped empty or comment lines 3-4,6");
 }

@@ -46,22 +46,23 @@ static bool passes(Runner *runner) {
 
 static void check_engines(const char *workload, const char *settings, BeDtype dtype) {
     static const char *const variants[] = {"amx", "avx512-dot"};
-    Short all = short_text("%s dtype=%s", settings, dtype_of(dtype)->name);
-    Fixture fixture;
-    open_fixture(&fixture, &machine, workload, all.text, NULL);
+    ShortString all = short_string("%s dtype=%s", settings, dtype_of(dtype)->name);
+    ProblemData problem_data;
+    open_problem_data(&problem_data, &machine, workload, all.text, NULL);
     for (size_t i = 0; i < (dtype == BE_F16 ? 1 : COUNT_OF(variants)); i++) {
         for (int threads = 1; threads <= 3; threads += 2) {
             Runner runner;
-            Case what = case_of(&machine, &fixture, variants[i], MODE_HOST);
+            Case what = case_of(&machine, &problem_data, variants[i], MODE_HOST);
             what.threads = threads;
-            need(what.variant && runner_open(&runner, &machine, &fixture, what, usual_chunking));
+            need(what.variant &&
+                 runner_open(&runner, &machine, &problem_data, what, usual_chunking));
             call_once(&runner);
-            EXPECT_FOR(short_text("%s %s %s", variants[i], workload, all.text).text,
+            EXPECT_FOR(short_string("%s %s %s", variants[i], workload, all.text).text,
                        passes(&runner));
             runner_close(&runner);
         }
     }
-    fixture_close(&fixture);
+    problem_data_close(&problem_data);
 }
 
 typedef enum {
@@ -93,23 +94,23 @@ static double sum_with(Fault fault, const BeCall *call, size_t i, size_t j) {
 }
 
 static void plant_faults(BeDtype dtype, const char *shape, Fault last) {
-    Fixture fixture;
+    ProblemData problem_data;
     Runner runner;
-    Short settings = short_text("shape=%s dtype=%s", shape, dtype_of(dtype)->name);
-    open_fixture(&fixture, &machine, "matmul", settings.text, NULL);
-    need(runner_open(&runner, &machine, &fixture, case_of(&machine, &fixture, "tuned", MODE_HOST),
-                     usual_chunking));
+    ShortString settings = short_string("shape=%s dtype=%s", shape, dtype_of(dtype)->name);
+    open_problem_data(&problem_data, &machine, "matmul", settings.text, NULL);
+    need(runner_open(&runner, &machine, &problem_data,
+                     case_of(&machine, &problem_data, "tuned", MODE_HOST), usual_chunking));
     const BeProblem *problem = runner.call.problem;
     size_t n = problem->result_columns;
     for (Fault fault = NO_FAULT; fault <= last; fault++) {
         for (size_t cell = 0; cell < problem->items * n; cell++)
             set_number(runner.call.buffers[MATMUL_C], problem->buffer_dtypes[MATMUL_C], cell,
                        sum_with(fault, &runner.call, cell / n, cell % n));
-        EXPECT_FOR(short_text("%s, fault %d", settings.text, fault).text,
+        EXPECT_FOR(short_string("%s, fault %d", settings.text, fault).text,
                    passes(&runner) == (fault <= CUT_SHORT));
     }
     runner_close(&runner);
-    fixture_close(&fixture);
+    problem_data_close(&problem_data);
 }
 
 int main(void) {

@@ -10,7 +10,7 @@ static Machine machine;
 static Mode mode;
 
 typedef struct {
-    Fixture fixture;
+    ProblemData problem_data;
     Runner runner;
     float *parameters, *output;
     size_t count; /* of parameters */
@@ -18,20 +18,21 @@ typedef struct {
 
 static void open_network(Network *network, const char *workload, const char *variant,
                          const char *settings, const BeTable *input) {
-    open_fixture(&network->fixture, &machine, workload, settings, input);
-    need(runner_open(&network->runner, &machine, &network->fixture,
-                     case_of(&machine, &network->fixture, variant, mode), usual_chunking) ||
+    open_problem_data(&network->problem_data, &machine, workload, settings, input);
+    need(runner_open(&network->runner, &machine, &network->problem_data,
+                     case_of(&machine, &network->problem_data, variant, mode), usual_chunking) ||
          FAIL(&error, EXIT_FAILED, "%s", network->runner.cause));
     void *buffers[BE_MAX_BUFFERS];
-    instance_buffers(&network->fixture.instance, network->fixture.instance.host, 0, buffers);
+    instance_buffers(&network->problem_data.instance, network->problem_data.instance.host, 0,
+                     buffers);
     network->parameters = buffers[MLP_PARAMETERS];
     network->output = buffers[MLP_OUTPUT];
-    network->count = ((const MlpShape *)network->fixture.instance.problem.shape)->parameters;
+    network->count = ((const MlpShape *)network->problem_data.instance.problem.shape)->parameters;
 }
 
 static void close_network(Network *network) {
     runner_close(&network->runner);
-    fixture_close(&network->fixture);
+    problem_data_close(&network->problem_data);
 }
 
 static double loss_with(Network *network, size_t parameter, float change) {
@@ -51,7 +52,7 @@ static void check_slopes(const char *variant, const char *settings) {
         double slope = (loss_with(&network, i, step) - loss_with(&network, i, -step)) / (2 * step);
         loss_with(&network, i, 0);
         EXPECT_FOR(
-            short_text("%s, parameter %zu: %g, slope %g", variant, i, network.output[i], slope)
+            short_string("%s, parameter %zu: %g, slope %g", variant, i, network.output[i], slope)
                 .text,
             fabs(network.output[i] - slope) < 1e-3);
         largest = fmax(largest, fabs(slope));
@@ -97,7 +98,7 @@ static double accuracy_of(Network *network, const BeTable *rows) {
 static void check_learning(const char *variant, BeDtype dtype, const BeTable *seen,
                            const BeTable *held_out) {
     Network learner, judge;
-    Short settings = short_text("layers=64,128,10 dtype=%s", dtype_of(dtype)->name);
+    ShortString settings = short_string("layers=64,128,10 dtype=%s", dtype_of(dtype)->name);
     open_network(&learner, "mlp-train", variant, settings.text, seen);
     open_network(&judge, "mlp-forward", variant, settings.text, held_out);
     EXPECT(accuracy_of(&judge, held_out) < 0.3);
@@ -126,7 +127,8 @@ static void check_learning(const char *variant, BeDtype dtype, const BeTable *se
 int main(int argc, char **argv) {
     static const char *const variants[] = {"plain", "tuned", "cublas"};
     BeTable digits;
-    need(argc == 3 && input_read_as(argv[2], &(InputChoices){0}, &digits, &(Account){0}, &error));
+    need(argc == 3 &&
+         input_read_as(argv[2], &(InputChoices){0}, &digits, &(ReadSummary){0}, &error));
     mode = same(argv[1], "gpu") ? MODE_PAGEABLE : MODE_HOST;
     open_machine(&machine, mode == MODE_HOST);
     if (mode != MODE_HOST && !machine_has_gpu(&machine)) {

@@ -30,14 +30,14 @@ static const char *look_at_shares(const BeCall *call) {
 }
 
 static void data_lies_by_its_readers(const Machine *machine) {
-    Fixture fixture;
-    open_fixture(&fixture, machine, "dot", "size=2^22", NULL);
-    BeCall call = {.problem = &fixture.instance.problem};
-    instance_buffers(&fixture.instance, fixture.instance.host, 0, call.buffers);
+    ProblemData problem_data;
+    open_problem_data(&problem_data, machine, "dot", "size=2^22", NULL);
+    BeCall call = {.problem = &problem_data.instance.problem};
+    instance_buffers(&problem_data.instance, problem_data.instance.host, 0, call.buffers);
     threads_enter(THREADS);
     EXPECT(look_at_shares(&call) == NULL);
     threads_leave(THREADS);
-    fixture_close(&fixture);
+    problem_data_close(&problem_data);
 }
 
 /* As `numactl --interleave=all` sets it. */

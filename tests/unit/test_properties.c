@@ -30,39 +30,39 @@ static bool holds(Interval interval, double value) {
 }
 
 /* Times scatter about a true value of 1. */
-static Estimate draw_estimate(double scale, uint64_t first_draw) {
-    Interval rounds[MOST_ROUNDS];
+static LogMean draw_estimate(double scale, uint64_t first_draw) {
+    Interval rounds[MAX_ROUNDS];
     draws = first_draw;
     size_t count = 2 + below(20);
     double scatter = 0.05 + 0.3 * fraction();
     for (size_t i = 0; i < count; i++)
         rounds[i] = (Interval){scale * exp(scatter * normal()), 0, 0};
-    return estimate_from_rounds(rounds, count);
+    return log_mean_from_rounds(rounds, count);
 }
 
 static void intervals_cover_and_scale(void) {
     enum { TRIALS = 4000 };
     size_t means = 0, ratios = 0, medians = 0;
     for (uint64_t trial = 0; trial < TRIALS; trial++) {
-        Estimate a = draw_estimate(1, 1000 * trial), scaled = draw_estimate(1e-6, 1000 * trial),
-                 b = draw_estimate(1, 1000 * trial + 500);
-        Interval forth = estimate_interval(estimate_ratio(a, b)),
-                 back = estimate_interval(estimate_ratio(b, a));
-        EXPECT_NEAR(estimate_interval(scaled).high, 1e-6 * estimate_interval(a).high, 1e-9);
+        LogMean a = draw_estimate(1, 1000 * trial), scaled = draw_estimate(1e-6, 1000 * trial),
+                b = draw_estimate(1, 1000 * trial + 500);
+        Interval forth = log_mean_interval(log_mean_ratio(a, b)),
+                 back = log_mean_interval(log_mean_ratio(b, a));
+        EXPECT_NEAR(log_mean_interval(scaled).high, 1e-6 * log_mean_interval(a).high, 1e-9);
         EXPECT_NEAR(forth.low * back.high, 1, 1e-9);
-        EXPECT_NEAR(estimate_interval(estimate_plus_once(a, 3)).value,
-                    estimate_interval(a).value + 3, 1e-9);
+        EXPECT_NEAR(log_mean_interval(log_mean_plus_once(a, 3)).value,
+                    log_mean_interval(a).value + 3, 1e-9);
         double values[24];
         size_t count = 6 + below(19);
         for (size_t i = 0; i < count; i++)
             values[i] = pow(fraction(), 4); /* far from normal */
-        means += holds(estimate_interval(a), 1);
+        means += holds(log_mean_interval(a), 1);
         ratios += holds(forth, 1);
         medians += holds(median_interval(values, count), 1.0 / 16);
     }
     const size_t covered[] = {means, ratios, medians};
     for (size_t i = 0; i < COUNT_OF(covered); i++)
-        EXPECT_FOR(short_text("%zu", covered[i]).text,
+        EXPECT_FOR(short_string("%zu", covered[i]).text,
                    1000 * covered[i] / TRIALS >= 935 && 1000 * covered[i] / TRIALS < 990);
 }
 
@@ -76,7 +76,7 @@ static BeProblem draw_problem(void) {
     return problem;
 }
 
-static bool comes_in_turn(const BeProblem *problem, Direction direction, Stretch stretch,
+static bool comes_in_turn(const BeProblem *problem, Direction direction, ByteRange stretch,
                           size_t *moved, size_t launched) {
     bool per_item = problem->buffer_roles[stretch.buffer] & BE_PER_ITEM;
     bool is_next = stretch.first == moved[stretch.buffer];
@@ -90,7 +90,7 @@ static bool comes_in_turn(const BeProblem *problem, Direction direction, Stretch
 /* A chunk's stretches do not overlap, and each is aligned in the slot as in its buffer. */
 static bool fits_its_slot(const Step *chunk) {
     size_t used = 0;
-    for (const Stretch *s = chunk->stretches; s < chunk->stretches + chunk->stretch_count; s++) {
+    for (const ByteRange *s = chunk->stretches; s < chunk->stretches + chunk->stretch_count; s++) {
         if (s->in_slot < used || s->in_slot % 16 != s->first % 16)
             return false;
         used = s->in_slot + s->count;
@@ -105,7 +105,7 @@ static void check_schedule(const BeProblem *problem, Schedule schedule) {
     for (const Step *step = schedule.steps; step < schedule.steps + schedule.count; step++) {
         if (step->kind == STEP_COPY || step->kind == STEP_QUEUE_COPY) {
             sound &= comes_in_turn(problem, step->direction,
-                                   (Stretch){step->buffer, step->first, step->count, 0},
+                                   (ByteRange){step->buffer, step->first, step->count, 0},
                                    moved[step->direction], launched);
         } else if (step->kind == STEP_SLOT_COPY) {
             sound &= fits_its_slot(step);
@@ -174,7 +174,7 @@ static Timing draw_timing(void) {
     timing.median_s = timing.low_s = timing.high_s = exp(5 * normal());
     timing.once_s = below(2) ? NAN : fraction();
     timing.bytes_in = (double)below((size_t)1 << 45);
-    for (size_t count = below(MOST_SAMPLES + 1); timing.samples.count < count;)
+    for (size_t count = below(MAX_SAMPLES + 1); timing.samples.count < count;)
         timing.samples.seconds[timing.samples.count++] = exp(5 * normal());
     return timing;
 }

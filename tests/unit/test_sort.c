@@ -37,32 +37,32 @@ static uint64_t awkward_key(int pattern, size_t i, size_t count, int bits) {
 }
 
 static void sort_pattern(const Machine *machine, const char *settings, int pattern, int threads) {
-    Fixture fixture;
+    ProblemData problem_data;
     Runner runner;
-    open_fixture(&fixture, machine, "sort", settings, NULL);
-    size_t width = be_dtype_bytes(fixture.instance.problem.dtype),
-           count = fixture.instance.problem.items;
-    for (size_t set = 0; set < fixture.instance.sets; set++) {
+    open_problem_data(&problem_data, machine, "sort", settings, NULL);
+    size_t width = be_dtype_bytes(problem_data.instance.problem.dtype),
+           count = problem_data.instance.problem.items;
+    for (size_t set = 0; set < problem_data.instance.sets; set++) {
         void *buffers[BE_MAX_BUFFERS];
-        instance_buffers(&fixture.instance, fixture.instance.host, set, buffers);
+        instance_buffers(&problem_data.instance, problem_data.instance.host, set, buffers);
         for (size_t i = 0; i < count && set == 0; i++) {
             uint64_t key = awkward_key(pattern, i, count, 8 * (int)width);
             memcpy((char *)buffers[SORT_KEYS] + i * width,
                    width == 4 ? (void *)&(uint32_t){(uint32_t)key} : &key, width);
         }
     }
-    Case what = case_of(machine, &fixture, "tuned", MODE_HOST);
+    Case what = case_of(machine, &problem_data, "tuned", MODE_HOST);
     what.threads = threads;
-    runner_open(&runner, machine, &fixture, what, usual_chunking);
+    runner_open(&runner, machine, &problem_data, what, usual_chunking);
     call_once(&runner);
     double excess = 0;
     EXPECT(runner.set == 0);
-    EXPECT_FOR(short_text("%s %s, pattern %d, %d threads", machine->build->name, settings, pattern,
-                          threads)
+    EXPECT_FOR(short_string("%s %s, pattern %d, %d threads", machine->build->name, settings,
+                            pattern, threads)
                    .text,
                runner_verify(&runner, &excess));
     runner_close(&runner);
-    fixture_close(&fixture);
+    problem_data_close(&problem_data);
 }
 
 int main(void) {
@@ -79,7 +79,7 @@ int main(void) {
                     for (int threads = 1; threads <= 3; threads += 2)
                         sort_pattern(
                             &machine,
-                            short_text("dtype=%s size=%zu", dtype_of(dtype)->name, size).text,
+                            short_string("dtype=%s size=%zu", dtype_of(dtype)->name, size).text,
                             pattern, threads);
     }
     return conclude();

@@ -1,6 +1,6 @@
 /* What a line through neighbouring sizes may and may not do to a speed-up's interval. */
 #include "core/analysis/curves/curves.h"
-#include "core/analysis/curves/steadying.h"
+#include "core/analysis/curves/smoothing.h"
 #include "expect.h"
 #include "support/macros.h"
 
@@ -46,9 +46,9 @@ static Seen look_at(Scene scene) {
         abort();
     const Curve *curve = curves.curves;
     const Point *middle = &curve->points[MIDDLE];
-    Seen seen = {middle->speedup[MODE_RESIDENT], steadied_speedup(curve, middle, MODE_RESIDENT),
+    Seen seen = {middle->speedup[MODE_RESIDENT], smoothed_speedup(curve, middle, MODE_RESIDENT),
                  curve->crossings[MODE_RESIDENT]};
-    EXPECT(isnan(steadied_speedup(curve, curve->points, MODE_RESIDENT).value));
+    EXPECT(isnan(smoothed_speedup(curve, curve->points, MODE_RESIDENT).value));
     curves_free(&curves);
     return seen;
 }

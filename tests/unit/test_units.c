@@ -38,10 +38,10 @@ static void quantities(void) {
     EXPECT(isnan(seconds_in("0")) && isnan(seconds_in("-3s")) && isnan(seconds_in("1e999")));
 }
 
-static Short extents_in(const char *text) {
+static ShortString extents_in(const char *text) {
     size_t extents[4], count = 0;
     const char *wrong = parse_extents(text, extents, COUNT_OF(extents), &count);
-    Short read = short_text("%s", wrong ? wrong : "");
+    ShortString read = short_string("%s", wrong ? wrong : "");
     for (size_t i = 0; i < count && !wrong; i++)
         APPEND(read.text, "%s%zu", i ? " " : "", extents[i]);
     return read;
@@ -71,8 +71,8 @@ static void wording(void) {
     EXPECT_TEXT(format_ratio(0.0584).text, "0.058×");
     EXPECT_TEXT(format_rate(45e9, "B").text, "45.0 GB/s");
     EXPECT_TEXT(format_bytes(0x1p26).text, "64 MiB");
-    EXPECT_TEXT(without_idle_zeros(format_seconds(0.01)).text, "10 ms");
-    EXPECT_TEXT(without_idle_zeros(format_ratio(0.5)).text, "0.5×");
+    EXPECT_TEXT(without_trailing_zeros(format_seconds(0.01)).text, "10 ms");
+    EXPECT_TEXT(without_trailing_zeros(format_ratio(0.5)).text, "0.5×");
 }
 
 static void statistics(void) {
@@ -91,17 +91,17 @@ static void statistics(void) {
     EXPECT(median.low == 2431 && median.high == 2570);
 
     /* Student's t passes 4.144 with ten degrees of freedom once in 1,000 times. */
-    double chance = estimate_chance_above((Estimate){4.144, 1, 10}, 1);
+    double chance = log_mean_chance_above((LogMean){4.144, 1, 10}, 1);
     EXPECT(chance >= 0.001 && chance < 0.0011);
-    EXPECT(estimate_chance_above((Estimate){0.1, 0, INFINITY}, 1.05) == 0);
+    EXPECT(log_mean_chance_above((LogMean){0.1, 0, INFINITY}, 1.05) == 0);
 
     /* The logarithms are -0.1, 0 and 0.1: t(2) = 4.303 standard errors of 0.1 / sqrt(3). */
     Interval rounds[] = {{exp(-0.1), 0, 0}, {1, 0, 0}, {exp(0.1), 0, 0},
                          {1, 0, 0},         {1, 0, 0}, {50, 0, 0}};
-    Interval three = estimate_interval(estimate_from_rounds(rounds, 3));
+    Interval three = log_mean_interval(log_mean_from_rounds(rounds, 3));
     EXPECT_NEAR(three.value, 1, 1e-9);
     EXPECT_NEAR(log(three.high), hypot(4.303 * 0.1 / sqrt(3), RESOLUTION), 1e-6);
-    EXPECT_NEAR(estimate_interval(estimate_from_rounds(rounds, 6)).value, exp(0.025), 1e-9);
+    EXPECT_NEAR(log_mean_interval(log_mean_from_rounds(rounds, 6)).value, exp(0.025), 1e-9);
 }
 
 static void stopping_rule(void) {
@@ -122,7 +122,7 @@ static const char *stall_once(void *context) {
 
 static void stalls(void) {
     size_t calls = 0;
-    Subject subject = {.call = stall_once, .context = &calls};
+    TimedCall subject = {.call = stall_once, .context = &calls};
     Sampling sampling = {.most_s = 0.001, .fewest_samples = 1};
     Samples samples;
     EXPECT(!sampler_run(subject, sampling, &samples) && samples.count == 1);
@@ -133,7 +133,7 @@ static void stalls(void) {
 
 /* One letter for each of the sizes 1, 2, 3 and so on: the CPU wins, the GPU does, or a tie. */
 static const char *crossing_in(const char *winners) {
-    static Short result;
+    static ShortString result;
     Point points[16] = {{0}};
     Curve curve = {.points = points, .point_count = strlen(winners)};
     for (size_t i = 0; winners[i]; i++) {
@@ -142,7 +142,8 @@ static const char *crossing_in(const char *winners) {
         points[i].speedup[MODE_PINNED] = (Interval){speedup, speedup / 1.1, speedup * 1.1};
     }
     Crossing crossing = crossing_find(&curve, MODE_PINNED, 1, 0);
-    result = short_text("%s %zu %zu", outcome_names[crossing.outcome], crossing.low, crossing.high);
+    result =
+        short_string("%s %zu %zu", outcome_names[crossing.outcome], crossing.low, crossing.high);
     if (crossing.outcome == OUTCOME_CROSSES)
         EXPECT(crossing.best_guess > (double)crossing.low &&
                crossing.best_guess < (double)crossing.high);

@@ -26,17 +26,18 @@ static size_t output_of(const BeProblem *problem) {
 }
 
 /* With our tuned code, or for a workload that only libraries compute, the first that is there. */
-static bool open_best(Runner *runner, Fixture *fixture) {
+static bool open_best(Runner *runner, ProblemData *problem_data) {
     const Registry *registry = &machine.registry;
-    Case best = case_of(&machine, fixture, "tuned", MODE_HOST);
+    Case best = case_of(&machine, problem_data, "tuned", MODE_HOST);
     for (size_t i = 0; i < registry->variant_count && !best.variant; i++) {
         const BeVariant *variant = &registry->variants[i];
-        if (variant_serves(variant, fixture->instance.workload, fixture->instance.problem.dtype) &&
+        if (variant_serves(variant, problem_data->instance.workload,
+                           problem_data->instance.problem.dtype) &&
             variant->side == BE_CPU && !machine_start_cpu_libraries(variant->traits))
             best.variant = variant;
     }
     if (best.variant)
-        need(runner_open(runner, &machine, fixture, best, usual_chunking));
+        need(runner_open(runner, &machine, problem_data, best, usual_chunking));
     lacks_library |= !best.variant;
     return best.variant;
 }
@@ -104,22 +105,22 @@ static void spoil_pattern(Runner *runner, const char *name) {
             call_once(runner);
             set_number(data, problem->dtype, 0, first);
         }
-        EXPECT_FOR(short_text("%s, buffer %zu", name, buffer).text, !passes(runner));
+        EXPECT_FOR(short_string("%s, buffer %zu", name, buffer).text, !passes(runner));
     }
 }
 
 static void plant_faults(const char *workload, const char *settings) {
-    Fixture fixture;
+    ProblemData problem_data;
     Runner runner;
-    open_fixture(&fixture, &machine, workload, settings, NULL);
-    if (!open_best(&runner, &fixture)) {
-        fixture_close(&fixture);
+    open_problem_data(&problem_data, &machine, workload, settings, NULL);
+    if (!open_best(&runner, &problem_data)) {
+        problem_data_close(&problem_data);
         return;
     }
-    const BeProblem *problem = &fixture.instance.problem;
-    bool is_pattern = fixture.instance.workload->suite == SUITE_PATTERNS;
+    const BeProblem *problem = &problem_data.instance.problem;
+    bool is_pattern = problem_data.instance.workload->suite == SUITE_PATTERNS;
     size_t output = output_of(problem);
-    Short name = short_text("%s %s", workload, settings);
+    ShortString name = short_string("%s %s", workload, settings);
 
     EXPECT_FOR(name.text, !passes(&runner)); /* untouched */
     call_once(&runner);
@@ -130,7 +131,7 @@ static void plant_faults(const char *workload, const char *settings) {
             spoil_output(&runner, name.text, buffer);
     if (is_pattern)
         spoil_pattern(&runner, name.text);
-    bool can_lack_items = !is_pattern || fixture.instance.workload->base.traits & BE_SLICEABLE;
+    bool can_lack_items = !is_pattern || problem_data.instance.workload->base.traits & BE_SLICEABLE;
     for (size_t missing = 1; can_lack_items && missing <= 128 && missing < problem->items;
          missing *= 128) {
         call_without(&runner, runner.call.buffers[output], be_buffer_bytes(problem, output),
@@ -141,27 +142,27 @@ static void plant_faults(const char *workload, const char *settings) {
     ((char *)runner.call.scratch)[runner.call.scratch_bytes] = 0;
     EXPECT_FOR(name.text, !passes(&runner));
     runner_close(&runner);
-    fixture_close(&fixture);
+    problem_data_close(&problem_data);
 }
 
 /* `steps` is in the problem's shape. */
-static void plant_missing_step(Fixture *fixture, size_t *steps) {
+static void plant_missing_step(ProblemData *problem_data, size_t *steps) {
     Runner runner;
-    need(open_best(&runner, fixture));
+    need(open_best(&runner, problem_data));
     --*steps;
     call_once(&runner);
     ++*steps;
-    EXPECT_FOR(fixture->instance.workload->base.name, !passes(&runner));
+    EXPECT_FOR(problem_data->instance.workload->base.name, !passes(&runner));
     runner_close(&runner);
-    fixture_close(fixture);
+    problem_data_close(problem_data);
 }
 
 /* At sizes where the allowed rounding is at its largest. */
 static void plant_scaled_result(const char *workload, const char *settings, float factor) {
-    Fixture fixture;
+    ProblemData problem_data;
     Runner runner;
-    open_fixture(&fixture, &machine, workload, settings, NULL);
-    if (open_best(&runner, &fixture)) {
+    open_problem_data(&problem_data, &machine, workload, settings, NULL);
+    if (open_best(&runner, &problem_data)) {
         call_once(&runner);
         EXPECT_FOR(workload, passes(&runner));
         float *result = runner.call.buffers[DENSE_RESULT];
@@ -171,7 +172,7 @@ static void plant_scaled_result(const char *workload, const char *settings, floa
         EXPECT_FOR(workload, !passes(&runner));
         runner_close(&runner);
     }
-    fixture_close(&fixture);
+    problem_data_close(&problem_data);
 }
 
 /* Its residual is small, since the two vectors that are mixed have equal values. */
@@ -183,10 +184,10 @@ static void plant_skew_vectors(void) {
                      .dtype = BE_F64,
                      .values = diagonal,
                      .label_column = 3};
-    Fixture fixture;
+    ProblemData problem_data;
     Runner runner;
-    open_fixture(&fixture, &machine, "eigh", "dtype=f64", &table);
-    if (open_best(&runner, &fixture)) {
+    open_problem_data(&problem_data, &machine, "eigh", "dtype=f64", &table);
+    if (open_best(&runner, &problem_data)) {
         call_once(&runner);
         EXPECT(passes(&runner));
         double *vectors = runner.call.buffers[EIGH_VECTORS];
@@ -195,53 +196,54 @@ static void plant_skew_vectors(void) {
         EXPECT(!passes(&runner));
         runner_close(&runner);
     }
-    fixture_close(&fixture);
+    problem_data_close(&problem_data);
 }
 
 /* A product of inputs rounded to TF32's 10 bits may pass as tf32, but never as f32. */
 static bool tf32_passes_as(const char *settings) {
-    Fixture fixture;
+    ProblemData problem_data;
     Runner runner;
-    open_fixture(&fixture, &machine, "matmul", settings, NULL);
-    runner_open(&runner, &machine, &fixture, case_of(&machine, &fixture, "tuned", MODE_HOST),
-                usual_chunking);
+    open_problem_data(&problem_data, &machine, "matmul", settings, NULL);
+    runner_open(&runner, &machine, &problem_data,
+                case_of(&machine, &problem_data, "tuned", MODE_HOST), usual_chunking);
     call_once(&runner);
     EXPECT(passes(&runner));
     for (size_t buffer = MATMUL_A; buffer <= MATMUL_B; buffer++)
-        for (size_t i = 0; i < be_buffer_bytes(&fixture.instance.problem, buffer) / 4; i++)
+        for (size_t i = 0; i < be_buffer_bytes(&problem_data.instance.problem, buffer) / 4; i++)
             ((uint32_t *)runner.call.buffers[buffer])[i] =
                 (((uint32_t *)runner.call.buffers[buffer])[i] + 0x1000) & ~0x1FFFU;
     call_once(&runner);
     bool passed = passes(&runner);
     runner_close(&runner);
-    fixture_close(&fixture);
+    problem_data_close(&problem_data);
     return passed;
 }
 
 /* A regression's outputs or gradients, all too large by a share that no rounding explains. */
 static void plant_small_error(const char *workload) {
-    Fixture fixture;
+    ProblemData problem_data;
     Runner runner;
-    open_fixture(&fixture, &machine, workload, "size=300 layers=40,30,20,1", NULL);
-    runner_open(&runner, &machine, &fixture, case_of(&machine, &fixture, "tuned", MODE_HOST),
-                usual_chunking);
-    size_t buffer = output_of(&fixture.instance.problem);
+    open_problem_data(&problem_data, &machine, workload, "size=300 layers=40,30,20,1", NULL);
+    runner_open(&runner, &machine, &problem_data,
+                case_of(&machine, &problem_data, "tuned", MODE_HOST), usual_chunking);
+    size_t buffer = output_of(&problem_data.instance.problem);
     call_once(&runner);
     EXPECT_FOR(workload, passes(&runner));
-    for (size_t i = 0; i < be_buffer_bytes(&fixture.instance.problem, buffer) / sizeof(float); i++)
+    for (size_t i = 0; i < be_buffer_bytes(&problem_data.instance.problem, buffer) / sizeof(float);
+         i++)
         ((float *)runner.call.buffers[buffer])[i] *= 1.0001F;
     EXPECT_FOR(workload, !passes(&runner));
     runner_close(&runner);
-    fixture_close(&fixture);
+    problem_data_close(&problem_data);
 }
 
 /* A reduced type's own noise is about 1%, and a hidden layer's gradient is far less certain. */
 static void plant_in_reduced_network(const char *workload, const char *dtype) {
-    Fixture fixture;
+    ProblemData problem_data;
     Runner runner;
-    Short settings = short_text("size=1000 dtype=%s", dtype);
-    open_fixture(&fixture, &machine, workload, settings.text, NULL);
-    need(open_best(&runner, &fixture));
+    ShortString settings = short_string("size=1000 dtype=%s", dtype);
+    open_problem_data(&problem_data, &machine, workload, settings.text, NULL);
+    need(open_best(&runner, &problem_data));
     size_t buffer = output_of(runner.call.problem);
     size_t bytes = be_buffer_bytes(runner.call.problem, buffer);
     float *output = runner.call.buffers[buffer];
@@ -256,7 +258,7 @@ static void plant_in_reduced_network(const char *workload, const char *dtype) {
     memset(output, 0, bytes / 8); /* in training, some of the first layer's */
     EXPECT_FOR(settings.text, !passes(&runner));
     runner_close(&runner);
-    fixture_close(&fixture);
+    problem_data_close(&problem_data);
 }
 
 int main(void) {
@@ -281,7 +283,7 @@ int main(void) {
             if (!dtype_is_reduced(type->dtype) ||
                 (dtype_is_narrow(type->dtype) && same(workload->name, "matmul")))
                 plant_faults(workload->name,
-                             short_text("size=%zu dtype=%s", size, type->name).text);
+                             short_string("size=%zu dtype=%s", size, type->name).text);
     }
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         plant_faults(cases[i][0], cases[i][1]);
@@ -293,11 +295,12 @@ int main(void) {
     }
     EXPECT(!tf32_passes_as("shape=64x64x4096 dtype=f32"));
     EXPECT(tf32_passes_as("shape=64x64x4096 dtype=tf32"));
-    Fixture fixture;
-    open_fixture(&fixture, &machine, "stencil", "size=100 steps=1000", NULL);
-    plant_missing_step(&fixture, &((StencilShape *)fixture.instance.problem.shape)->steps);
-    open_fixture(&fixture, &machine, "cg", "size=30000 steps=20", NULL);
-    plant_missing_step(&fixture, &((CsrShape *)fixture.instance.problem.shape)->steps);
+    ProblemData problem_data;
+    open_problem_data(&problem_data, &machine, "stencil", "size=100 steps=1000", NULL);
+    plant_missing_step(&problem_data,
+                       &((StencilShape *)problem_data.instance.problem.shape)->steps);
+    open_problem_data(&problem_data, &machine, "cg", "size=30000 steps=20", NULL);
+    plant_missing_step(&problem_data, &((CsrShape *)problem_data.instance.problem.shape)->steps);
     plant_skew_vectors();
     plant_scaled_result("solve", "dtype=f32 size=4096", 0.5F);
     plant_scaled_result("svd", "dtype=f32 shape=1000000x3", 1.02F);

@@ -6,7 +6,7 @@
 static bool offer_another_machine(void *context, const Answer *answer, Error *error) {
     const Request *request = context;
     (void)error;
-    if (!*results_fact(&answer->analysis->results, "gpu") && !request->machine.cpu_only &&
+    if (!*results_metadata(&answer->analysis->results, "gpu") && !request->machine.cpu_only &&
         request->machine.plugins.count == 0)
         offer_stored_answer(request);
     return true;
@@ -54,6 +54,6 @@ const Command ask_command = {
     .examples_in_overview = true,
     .flags = {.flags = flags},
     .options_bytes = sizeof(AskOptions),
-    .most_words = 1,
+    .max_words = 1,
     .act = ask,
 };

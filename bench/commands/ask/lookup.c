@@ -9,11 +9,11 @@ static bool is_on_curve(const CaseKey *key, const Curve *curve) {
 
 /* The first sweep that covers the case with both sides, or NULL. */
 static const Curve *read_case(const Analysis *stored, const CaseKey *key, size_t threads,
-                              Between *between) {
+                              InterpolatedPoint *between) {
     FOR_EACH_CURVE (curve, stored) {
         if (!is_on_curve(key, curve) ||
-            !between_read(curve, key_position(key, curve->axis), (CpuChoice){threads, NAN},
-                          between) ||
+            !interpolate_point(curve, key_position(key, curve->axis), (CpuChoice){threads, NAN},
+                               between) ||
             !(between->point.best[MODE_PAGEABLE] || between->point.best[MODE_TUNED]))
             continue;
         FOR_EACH_SLOT (mode, ANY_MODE)
@@ -24,7 +24,7 @@ static const Curve *read_case(const Analysis *stored, const CaseKey *key, size_t
 }
 
 static const Point *read_other(const Analysis *stored, CaseKey key, size_t threads,
-                               Between *between) {
+                               InterpolatedPoint *between) {
     return read_case(stored, &key, threads, between) ? &between->point : NULL;
 }
 
@@ -51,7 +51,7 @@ static bool fail_uncovered(const Analysis *stored, const CaseKey *key, size_t th
     return false;
 }
 
-static void note_interpolation(const Between *read, Answer *answer) {
+static void note_interpolation(const InterpolatedPoint *read, Answer *answer) {
     FOR_EACH_SLOT (mode, ANY_MODE) {
         if (read->below[mode] == 0)
             continue;
@@ -75,7 +75,7 @@ bool lookup_answer(const Analysis *stored, const Workload *workload, CaseKey key
         return fail_uncovered(stored, &key, threads, error);
     Answer *answer = &lookup->answer;
     const Point *point = &lookup->own.point;
-    between_read(curve, point->position, (CpuChoice){threads, calls}, &lookup->over_calls);
+    interpolate_point(curve, point->position, (CpuChoice){threads, calls}, &lookup->over_calls);
     SET_TEXT(lookup->over_calls.timings[MODE_HOST].key.options, "%s", key.options);
     *answer =
         answer_at(stored, workload, curve, point, lookup->over_calls.point.best[MODE_HOST], calls);

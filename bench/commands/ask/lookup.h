@@ -3,12 +3,12 @@
 #define ASK_LOOKUP_H
 
 #include "core/analysis/answer.h"
-#include "core/analysis/curves/between.h"
+#include "core/analysis/curves/interpolation.h"
 
 /* The answer points into the rest. */
 typedef struct {
     Answer answer;
-    Between own, over_calls, other_model, situations[SITUATION_COUNT];
+    InterpolatedPoint own, over_calls, other_model, situations[SITUATION_COUNT];
 } Lookup;
 
 /* `threads` is 0 for the CPU's best. It fails, and says what is there, if no sweep covers the case.

@@ -36,9 +36,9 @@ static bool find_key_by_edge(Asked *asked, Error *error) {
     const char *name = option_setting_size(job.workload, &job.settings);
     if (!name || !has_equal_extents(settings_get(&job.settings, name), key->size))
         return true;
-    Short shape = short_text("%s", name);
+    ShortString shape = short_string("%s", name);
     settings_remove(&job.settings, shape.text);
-    settings_set(&job.settings, "size", short_text("%zu", key->size).text);
+    settings_set(&job.settings, "size", short_string("%zu", key->size).text);
     for (size_t i = 0; workload_option(job.workload, i).name; i++) {
         Option option = workload_option(job.workload, i);
         if (option.yields_to && same(option.yields_to, shape.text))
@@ -50,7 +50,7 @@ static bool find_key_by_edge(Asked *asked, Error *error) {
 
 static bool read_case(const Request *request, Asked *asked, Error *error) {
     static Registry registry;
-    const Workload *chosen[MOST_WORKLOADS];
+    const Workload *chosen[MAX_WORKLOADS];
     size_t count = 0;
     registry_start(&registry);
     if (!choose_workloads(&registry, request, chosen, &count, error))

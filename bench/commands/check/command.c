@@ -34,7 +34,7 @@ static bool check_build(const Request *request, const char *isa, bool first, Swe
     MachineChoices choices = request->machine;
     choices.isa = isa;
     choices.blas = first ? choices.blas : "none";
-    const Workload *chosen[MOST_WORKLOADS];
+    const Workload *chosen[MAX_WORKLOADS];
     size_t count = 0;
     Machine machine;
     bool checked = machine_open_cpu(&machine, &choices, error) &&
@@ -49,8 +49,8 @@ static bool check_build(const Request *request, const char *isa, bool first, Swe
         job.registry = &machine.registry;
         checked = check_workload(&machine, &job, request->quick, &tally, error);
         table_text(table, chosen[i]->base.name);
-        table_text(table, short_text("%s%s", machine.build->name,
-                                     machine_has_gpu(&machine) ? " and gpu" : "")
+        table_text(table, short_string("%s%s", machine.build->name,
+                                       machine_has_gpu(&machine) ? " and gpu" : "")
                               .text);
         table_number(table, (double)tally.passed);
         table_number(table, (double)tally.failed);
@@ -114,6 +114,6 @@ const Command check_command = {
                 "  breakeven check matmul --shape 67x65x70\n",
     .flags = {.flags = flags},
     .options_bytes = sizeof(CheckOptions),
-    .most_words = MOST_WORDS,
+    .max_words = MAX_WORDS,
     .act = check,
 };

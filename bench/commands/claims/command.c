@@ -64,7 +64,7 @@ const Command claims_command = {
     .examples_in_overview = true,
     .flags = {.flags = flags},
     .options_bytes = sizeof(ClaimsOptions),
-    .fewest_words = 1,
-    .most_words = 1,
+    .min_words = 1,
+    .max_words = 1,
     .act = judge,
 };

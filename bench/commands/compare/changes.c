@@ -10,13 +10,13 @@
 typedef struct {
     Changes *changes;
     size_t pairs; /* of times, in all sweeps */
-    bool starved;
+    bool out_of_memory;
 } Finder;
 
 static void add(Finder *finder, Change change) {
     Changes *changes = finder->changes;
     Change *grown = memory_grow(changes->changes, changes->count, sizeof change);
-    finder->starved |= !grown;
+    finder->out_of_memory |= !grown;
     if (!grown)
         return;
     changes->changes = grown;
@@ -211,15 +211,15 @@ static const Curve *twin_of(const Curve *curve, const Curve *sorted, const Analy
 bool changes_find(const Analysis *before, const Analysis *after, Changes *changes, Error *error) {
     *changes = (Changes){0};
     Curve *old = sorted_curves(before), *new = sorted_curves(after);
-    Finder finder = {changes, .starved = !old || !new};
-    if (!finder.starved) {
+    Finder finder = {changes, .out_of_memory = !old || !new};
+    if (!finder.out_of_memory) {
         FOR_EACH_CURVE (curve, before)
             finder.pairs +=
-                curve_is_aside(curve) ? 0 : count_pairs(curve, twin_of(curve, new, after));
+                curve_is_secondary(curve) ? 0 : count_pairs(curve, twin_of(curve, new, after));
         FOR_EACH_CURVE (curve, after)
             compare_answers(&finder, twin_of(curve, old, before), curve);
         FOR_EACH_CURVE (curve, before) {
-            if (curve_is_aside(curve)) /* measured in haste, and only where the clock allows */
+            if (curve_is_secondary(curve)) /* measured in haste, and only where the clock allows */
                 continue;
             compare_times(&finder, curve, twin_of(curve, new, after));
             compare_attempts(&finder, curve, twin_of(curve, new, after),
@@ -233,7 +233,7 @@ bool changes_find(const Analysis *before, const Analysis *after, Changes *change
         changes->regressions += changes->changes[i].kind >= CHANGE_SLOWER;
     free(old);
     free(new);
-    return !finder.starved || FAIL_MEMORY(error);
+    return !finder.out_of_memory || FAIL_MEMORY(error);
 }
 
 void changes_free(Changes *changes) {

@@ -13,7 +13,7 @@ enum { LONGEST_NAME = 100 };
 
 /* The values of a flag that may come once for each run. */
 typedef struct {
-    const char *values[MOST_WORDS];
+    const char *values[MAX_WORDS];
     size_t count;
 } PerRun;
 
@@ -60,7 +60,7 @@ static bool choose_folders(Runs *runs, const Arguments *arguments, Error *error)
     if (!runs->folders)
         return FAIL_MEMORY(error);
     for (size_t i = 0; i < arguments->count; i++) {
-        Sentence words = {""};
+        LongString words = {""};
         APPEND(words.text, "%.200s is empty. If a job wrote it, its log says why.",
                arguments->words[i]);
         if (is_empty_folder(arguments->words[i]))
@@ -92,11 +92,11 @@ static bool give_name(Comparison *comparison, const char *pair, Error *error) {
     for (const char *sign = strchr(pair, '='); sign; sign = strchr(sign + 1, '=')) {
         Path folder = {""};
         APPEND(folder.text, "%.*s", (int)(sign - pair), pair);
-        for (Contender *run = comparison->runs; run < comparison->runs + comparison->run_count;
+        for (ComparedRun *run = comparison->runs; run < comparison->runs + comparison->run_count;
              run++) {
             if (!path_is_same_file(folder.text, run->folder))
                 continue;
-            const Contender *namesake = comparison_run_named(comparison, sign + 1);
+            const ComparedRun *namesake = comparison_run_named(comparison, sign + 1);
             if (!sign[1] || strlen(sign + 1) > LONGEST_NAME)
                 return FAIL(error, EXIT_USAGE, "--name %.200s: a name has 1 to %d bytes", pair,
                             LONGEST_NAME);
@@ -130,7 +130,7 @@ static size_t shared_path_bytes(const Comparison *comparison) {
 
 static void shorten_names(Comparison *comparison) {
     size_t shared = shared_path_bytes(comparison);
-    for (Contender *run = comparison->runs; run < comparison->runs + comparison->run_count; run++)
+    for (ComparedRun *run = comparison->runs; run < comparison->runs + comparison->run_count; run++)
         if (!run->is_named && !comparison_run_named(comparison, run->folder + shared))
             SET_TEXT(run->name.text, "%s", run->folder + shared);
 }
@@ -139,7 +139,7 @@ static bool give_price(Comparison *comparison, const char *pair, Error *error) {
     const char *sign = strrchr(pair, '=');
     Path name = {""};
     APPEND(name.text, "%.*s", sign ? (int)(sign - pair) : 0, pair);
-    Contender *run = comparison_run_named(comparison, name.text);
+    ComparedRun *run = comparison_run_named(comparison, name.text);
     for (size_t i = 0; i < comparison->run_count && !run; i++)
         if (path_is_same_file(name.text, comparison->runs[i].folder))
             run = &comparison->runs[i];
@@ -213,7 +213,7 @@ static bool compare(void *values, const Arguments *arguments, Error *error) {
 
 static const char *read_per_run(const char *text, void *field) {
     PerRun *given = field;
-    if (given->count == MOST_WORDS)
+    if (given->count == MAX_WORDS)
         return "it is given too often";
     given->values[given->count++] = text;
     return NULL;
@@ -243,7 +243,7 @@ const Command compare_command = {
         "  breakeven compare before after --fail-on-regression\n",
     .flags = {.flags = flags},
     .options_bytes = sizeof(CompareOptions),
-    .fewest_words = 2,
-    .most_words = MOST_WORDS,
+    .min_words = 2,
+    .max_words = MAX_WORDS,
     .act = compare,
 };

@@ -27,10 +27,10 @@ static Crossing enclose(Crossing a, Crossing b) {
                       NAN};
 }
 
-void merge_runs(const Comparison *comparison, const Topic *topic, Merged *by_kind) {
+void merge_runs(const Comparison *comparison, const Series *series, Merged *by_kind) {
     memset(by_kind, 0, comparison->run_count * sizeof *by_kind);
-    for (const Entry *entry = topic->first; entry; entry = entry->next) {
-        const Contender *run = &comparison->runs[entry->run];
+    for (const RunSeries *entry = series->first; entry; entry = entry->next) {
+        const ComparedRun *run = &comparison->runs[entry->run];
         Merged *merged = &by_kind[run->kind];
         if (!run->finished)
             continue;

@@ -13,6 +13,6 @@ typedef struct {
 
 /* Of the finished runs that have the topic. `by_kind` has a place for each run, and a kind's result
  * goes to the place of its first run. */
-void merge_runs(const Comparison *comparison, const Topic *topic, Merged *by_kind);
+void merge_runs(const Comparison *comparison, const Series *series, Merged *by_kind);
 
 #endif

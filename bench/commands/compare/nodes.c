@@ -1,6 +1,6 @@
 #include "nodes.h"
 
-#include "race.h"
+#include "ranking.h"
 #include "report/wording.h"
 #include "support/macros.h"
 
@@ -13,16 +13,16 @@ static bool has_prices(const Comparison *comparison) {
     return false;
 }
 
-static void name_racer(Sentence *words, const Comparison *comparison, Racer racer) {
-    const Contender *run = &comparison->runs[racer.entry->run];
+static void name_racer(LongString *words, const Comparison *comparison, Candidate racer) {
+    const ComparedRun *run = &comparison->runs[racer.entry->run];
     APPEND(words->text, "%s of %s%s", racer.mode == MODE_HOST ? "CPU" : "GPU", run->name.text,
            run->finished ? "" : " (unfinished)");
 }
 
-static Sentence race_in_words(const Comparison *comparison, Race race) {
-    Sentence words = {""};
+static LongString race_in_words(const Comparison *comparison, Ranking race) {
+    LongString words = {""};
     if (!race.best.entry)
-        return (Sentence){"-"};
+        return (LongString){"-"};
     APPEND(words.text, "%s", race.ties ? "tie: " : "");
     name_racer(&words, comparison, race.best);
     if (race.ties) {
@@ -36,19 +36,19 @@ static Sentence race_in_words(const Comparison *comparison, Race race) {
     return words;
 }
 
-static Short stay_in_words(Crossing crossing) {
-    Short low = format_size(crossing.low), high = format_size(crossing.high);
+static ShortString stay_in_words(Crossing crossing) {
+    ShortString low = format_size(crossing.low), high = format_size(crossing.high);
     switch (crossing.outcome) {
     case OUTCOME_NONE:
-        return short_text("-");
+        return short_string("-");
     case OUTCOME_CROSSES:
-        return short_text("below %s–%s", low.text, high.text);
+        return short_string("below %s–%s", low.text, high.text);
     case OUTCOME_ALWAYS:
-        return short_text("at no size from %s", low.text);
+        return short_string("at no size from %s", low.text);
     case OUTCOME_NEVER:
-        return short_text("at every size up to %s", high.text);
+        return short_string("at every size up to %s", high.text);
     default:
-        return short_text("unclear over %s–%s", low.text, high.text);
+        return short_string("unclear over %s–%s", low.text, high.text);
     }
 }
 
@@ -57,33 +57,33 @@ Table choices_table(const Comparison *comparison, Mode mode) {
     Table table = table_start(
         priced ? "workload|stay on a CPU|>at size|the quickest|>time|the cheapest|>a million calls"
                : "workload|stay on a CPU|>at size|the quickest|>time");
-    for (size_t i = 0; i < comparison->topic_count; i++) {
-        Contest contest = {comparison, &comparison->topics[i], mode, false};
+    for (size_t i = 0; i < comparison->series_count; i++) {
+        RankingScope contest = {comparison, &comparison->all_series[i], mode, false};
         Crossing crossing;
-        table.starved |= !race_crossing(contest, &crossing);
-        table_text(&table, topic_label(contest.topic).text);
+        table.out_of_memory |= !ranking_crossing(contest, &crossing);
+        table_text(&table, series_label(contest.series).text);
         table_text(&table, stay_in_words(crossing).text);
-        table_text(&table, format_size(contest.topic->position).text);
-        Race race = race_run(contest);
+        table_text(&table, format_size(contest.series->position).text);
+        Ranking race = ranking_of(contest);
         table_text(&table, race_in_words(comparison, race).text);
         table_text(&table, race.best.entry ? format_seconds(race.score).text : "-");
         if (!priced)
             continue;
         contest.by_cost = true;
-        race = race_run(contest);
+        race = ranking_of(contest);
         table_text(&table, race_in_words(comparison, race).text);
         table_text(&table, race.best.entry ? format_figure(1e6 * race.score).text : "-");
     }
     return table;
 }
 
-static const char *full_name(const Contender *run) {
+static const char *full_name(const ComparedRun *run) {
     return run->is_named ? run->name.text : run->folder;
 }
 
-static void add_race_data(Table *table, Contest contest) {
-    Race race = race_run(contest);
-    const Entry *entry = race.best.entry;
+static void add_race_data(Table *table, RankingScope contest) {
+    Ranking race = ranking_of(contest);
+    const RunSeries *entry = race.best.entry;
     table_text(table, entry ? full_name(&contest.comparison->runs[entry->run]) : "");
     table_text(table, entry ? side_names[race.best.mode == MODE_HOST ? BE_CPU : BE_GPU] : "");
     table_number(table, entry ? (double)race.ties : NAN);
@@ -95,18 +95,18 @@ Table choices_data(const Comparison *comparison) {
     Table table = table_start(
         "workload|params|data|outcome|low|high|position|quickest|"
         "quickest_side|quickest_ties|time_s|cheapest|cheapest_side|cheapest_ties|price");
-    for (size_t i = 0; i < comparison->topic_count * COUNT_OF(raced); i++) {
-        const Topic *topic = &comparison->topics[i / COUNT_OF(raced)];
-        Contest contest = {comparison, topic, raced[i % COUNT_OF(raced)], false};
+    for (size_t i = 0; i < comparison->series_count * COUNT_OF(raced); i++) {
+        const Series *series = &comparison->all_series[i / COUNT_OF(raced)];
+        RankingScope contest = {comparison, series, raced[i % COUNT_OF(raced)], false};
         Crossing crossing;
-        table.starved |= !race_crossing(contest, &crossing);
-        table_text(&table, topic->key.workload);
-        table_text(&table, key_sweep_params(&topic->key).text);
+        table.out_of_memory |= !ranking_crossing(contest, &crossing);
+        table_text(&table, series->key.workload);
+        table_text(&table, key_sweep_params(&series->key).text);
         table_text(&table, modes[contest.gpu_mode].label);
         table_text(&table, outcome_names[crossing.outcome]);
         table_number(&table, crossing.low ? (double)crossing.low : NAN);
         table_number(&table, crossing.high ? (double)crossing.high : NAN);
-        table_number(&table, (double)topic->position);
+        table_number(&table, (double)series->position);
         add_race_data(&table, contest);
         contest.by_cost = true;
         add_race_data(&table, contest);
@@ -114,8 +114,8 @@ Table choices_data(const Comparison *comparison) {
     return table;
 }
 
-Sentence warning_ids(const Warnings *warnings) {
-    Sentence ids = {""};
+LongString warning_ids(const Warnings *warnings) {
+    LongString ids = {""};
     for (size_t i = 0; i < warnings->count; i++)
         APPEND(ids.text, "%s%s", i ? " " : "", warnings->warnings[i].id);
     return ids;
@@ -124,10 +124,10 @@ Sentence warning_ids(const Warnings *warnings) {
 Table nodes_table(const Comparison *comparison, const Warnings *warnings) {
     bool priced = has_prices(comparison);
     Table table = table_start(
-        short_text("node|machine|>GPU memory|>measured|%swarnings", priced ? ">an hour|" : "")
+        short_string("node|machine|>GPU memory|>measured|%swarnings", priced ? ">an hour|" : "")
             .text);
     for (size_t i = 0; i < comparison->run_count; i++) {
-        const Contender *run = &comparison->runs[i];
+        const ComparedRun *run = &comparison->runs[i];
         table_text(&table, run->name.text);
         table_text(&table, run->machine.text);
         table_text(&table,
@@ -142,7 +142,7 @@ Table nodes_table(const Comparison *comparison, const Warnings *warnings) {
 
 Table requests_table(const Comparison *comparison) {
     Table table = table_start("node|request");
-    for (const Contender *run = comparison->runs; run < comparison->runs + comparison->run_count;
+    for (const ComparedRun *run = comparison->runs; run < comparison->runs + comparison->run_count;
          run++) {
         if (!run->request.text[0])
             continue;
@@ -152,6 +152,6 @@ Table requests_table(const Comparison *comparison) {
     return table;
 }
 
-Short topic_label(const Topic *topic) {
-    return sweep_label(topic->name, topic->traits, &topic->key);
+ShortString series_label(const Series *series) {
+    return sweep_label(series->name, series->traits, &series->key);
 }

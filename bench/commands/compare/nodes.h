@@ -15,8 +15,8 @@ Table choices_data(const Comparison *comparison);
 Table nodes_table(const Comparison *comparison, const Warnings *warnings);
 /* It has no rows unless a run says how its node was asked for. */
 Table requests_table(const Comparison *comparison);
-Sentence warning_ids(const Warnings *warnings);
+LongString warning_ids(const Warnings *warnings);
 
-Short topic_label(const Topic *topic);
+ShortString series_label(const Series *series);
 
 #endif

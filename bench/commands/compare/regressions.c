@@ -8,11 +8,11 @@
 const char *const change_names[] = {"",      "faster", "same",     "slower",
                                     "wrong", "failed", "too-slow", "absent"};
 
-Short format_change(const Change *change) {
+ShortString format_change(const Change *change) {
     if (change->kind != CHANGE_FASTER && change->kind != CHANGE_SLOWER)
-        return short_text("%s", change_names[change->kind]);
-    return short_text("%s %s", format_ratio(fmax(change->ratio, 1 / change->ratio)).text,
-                      change_names[change->kind]);
+        return short_string("%s", change_names[change->kind]);
+    return short_string("%s %s", format_ratio(fmax(change->ratio, 1 / change->ratio)).text,
+                        change_names[change->kind]);
 }
 
 /* The changes of one kind and mode among those of a sweep. */
@@ -31,13 +31,13 @@ static void add_summary(Table *table, const Change *first, const Change *end, Ch
     }
     if (!worst)
         return;
-    Short sizes = format_size(low);
+    ShortString sizes = format_size(low);
     if (high > low)
         APPEND(sizes.text, "–%s", format_size(high).text);
     table_text(table, worst->curve->name.text);
     table_text(table, modes[mode].label);
     table_text(table, sizes.text);
-    table_text(table, short_text("%zu", count).text);
+    table_text(table, short_string("%zu", count).text);
     table_text(table, format_change(worst).text);
 }
 
@@ -71,8 +71,8 @@ Table regressions_data(const Changes *changes) {
     return table;
 }
 
-Sentence regressions_sentence(const Changes *changes) {
-    Sentence words = {""};
+LongString regressions_sentence(const Changes *changes) {
+    LongString words = {""};
     const Change *first = NULL;
     for (ChangeKind kind = CHANGE_SLOWER; kind <= CHANGE_ABSENT; kind++) {
         size_t count = 0;

@@ -7,12 +7,12 @@
 
 extern const char *const change_names[];
 
-Short format_change(const Change *change); /* "1.20× slower", "wrong" */
+ShortString format_change(const Change *change); /* "1.20× slower", "wrong" */
 /* A row for each sweep, mode and kind of change. With NULL, no rows. */
 Table regressions_table(const Changes *changes);
 /* A row for each case. */
 Table regressions_data(const Changes *changes);
 /* How many there are of each kind, and the first. */
-Sentence regressions_sentence(const Changes *changes);
+LongString regressions_sentence(const Changes *changes);
 
 #endif

@@ -11,23 +11,23 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_PLOTTED_RUNS = 12 };
+enum { MAX_PLOTTED_RUNS = 12 };
 
-static const Topic *topics_end(const Comparison *comparison) {
-    return comparison->topics + comparison->topic_count;
+static const Series *topics_end(const Comparison *comparison) {
+    return comparison->all_series + comparison->series_count;
 }
 
-static bool has_gpu(const Entry *entry) {
+static bool has_gpu(const RunSeries *entry) {
     return entry->crossings[MODE_RESIDENT].outcome != OUTCOME_NONE;
 }
 
 static Table crossings_table(const Comparison *comparison) {
     Table table = table_by_headline("workload|node");
-    for (const Topic *topic = comparison->topics; topic < topics_end(comparison); topic++) {
-        for (const Entry *entry = topic->first; entry; entry = entry->next) {
+    for (const Series *series = comparison->all_series; series < topics_end(comparison); series++) {
+        for (const RunSeries *entry = series->first; entry; entry = entry->next) {
             if (!has_gpu(entry))
                 continue;
-            table_text(&table, topic_label(topic).text);
+            table_text(&table, series_label(series).text);
             table_text(&table, comparison->runs[entry->run].name.text);
             FOR_EACH_HEADLINE (mode)
                 table_text(&table, format_crossing(entry->crossings[mode]).text);
@@ -38,13 +38,13 @@ static Table crossings_table(const Comparison *comparison) {
 
 static Table changes_table(const Comparison *comparison) {
     Table table = table_by_modes("workload", ANY_MODE);
-    for (const Topic *topic = comparison->topics; topic < topics_end(comparison); topic++) {
-        if (!comparison->changes || !topic->first->next)
+    for (const Series *series = comparison->all_series; series < topics_end(comparison); series++) {
+        if (!comparison->changes || !series->first->next)
             continue;
-        table_text(&table, topic_label(topic).text);
+        table_text(&table, series_label(series).text);
         FOR_EACH_MODE (mode, ANY_MODE)
             table_text(&table,
-                       topic->changes[mode] ? format_change(topic->changes[mode]).text : "-");
+                       series->changes[mode] ? format_change(series->changes[mode]).text : "-");
     }
     return table;
 }
@@ -74,20 +74,20 @@ static Table compare_data(const Comparison *comparison, const Warnings *warnings
     Table table = table_start("run|workload|params|mode|outcome|low|high|position|time_s|low_s|"
                               "high_s|change|time_ratio|warnings");
     for (size_t e = 0; e < comparison->entry_count; e++) {
-        const Entry *entry = &comparison->entries[e];
-        const Topic *topic = &comparison->topics[entry->topic];
+        const RunSeries *entry = &comparison->entries[e];
+        const Series *series = &comparison->all_series[entry->series];
         FOR_EACH_SLOT (mode, ANY_MODE) {
             Crossing crossing = entry->crossings[mode];
             Interval time_s = entry_time(comparison, entry, mode);
-            const Change *change = entry->run > 0 ? topic->changes[mode] : NULL;
+            const Change *change = entry->run > 0 ? series->changes[mode] : NULL;
             if (crossing.outcome == OUTCOME_NONE && isnan(time_s.value))
                 continue;
-            Params params = key_sweep_params(&topic->key);
-            const char *texts[] = {comparison->runs[entry->run].folder, topic->key.workload,
+            Params params = key_sweep_params(&series->key);
+            const char *texts[] = {comparison->runs[entry->run].folder, series->key.workload,
                                    params.text, slot_name(mode), outcome_names[crossing.outcome]};
             const double numbers[] = {crossing.low ? (double)crossing.low : NAN,
                                       crossing.high ? (double)crossing.high : NAN,
-                                      (double)topic->position,
+                                      (double)series->position,
                                       time_s.value,
                                       time_s.low,
                                       time_s.high};
@@ -117,8 +117,8 @@ bool compare_print(FILE *out, const Comparison *comparison, const Warnings *warn
     return printed;
 }
 
-static Sentence warning_of_run(const Contender *run, const Warning *warning) {
-    Sentence words = {""};
+static LongString warning_of_run(const ComparedRun *run, const Warning *warning) {
+    LongString words = {""};
     APPEND(words.text, "%.200s: %s %s", run->name.text, warning->cause, warning->remedy);
     return words;
 }
@@ -135,11 +135,11 @@ void compare_warn(FILE *out, const Comparison *comparison, const Warnings *warni
     }
 }
 
-static void brackets_figure(Gallery *gallery, const Comparison *comparison, const Topic *topic) {
-    const Entry *rows[MOST_PLOTTED_RUNS];
+static void brackets_figure(Gallery *gallery, const Comparison *comparison, const Series *series) {
+    const RunSeries *rows[MAX_PLOTTED_RUNS];
     size_t count = 0, left_out = 0;
-    for (const Entry *entry = topic->first; entry; entry = entry->next) {
-        if (has_gpu(entry) && count < MOST_PLOTTED_RUNS)
+    for (const RunSeries *entry = series->first; entry; entry = entry->next) {
+        if (has_gpu(entry) && count < MAX_PLOTTED_RUNS)
             rows[count++] = entry;
         else
             left_out += has_gpu(entry);
@@ -148,13 +148,14 @@ static void brackets_figure(Gallery *gallery, const Comparison *comparison, cons
     Plot plot;
     if (count == 0 ||
         !plot_open_rows(
-            &plot, gallery, short_text("compare-%.70s", topic->name.text).text,
-            short_text("%.50s: where the GPU starts to win", topic_label(topic).text).text, count))
+            &plot, gallery, short_string("compare-%.70s", series->name.text).text,
+            short_string("%.50s: where the GPU starts to win", series_label(series).text).text,
+            count))
         return;
     APPEND(plot.figure->caption,
            "Further left is better for the GPU. Where there is no break-even, there is no bar.");
     if (left_out > 0)
-        APPEND(plot.figure->caption, " Only the first %d nodes are drawn.", MOST_PLOTTED_RUNS);
+        APPEND(plot.figure->caption, " Only the first %d nodes are drawn.", MAX_PLOTTED_RUNS);
     double shift = -0.5;
     FOR_EACH_HEADLINE (mode) {
         shift += 0.25;
@@ -171,7 +172,7 @@ static void brackets_figure(Gallery *gallery, const Comparison *comparison, cons
     }
     for (size_t row = 0; row < count; row++)
         plot_row_label(&plot, row, comparison->runs[rows[row]->run].name.text);
-    plot_axis(&plot, 'x', topic->unit.text, widened(sizes, 1.5, 1.5), format_count);
+    plot_axis(&plot, 'x', series->unit.text, widened(sizes, 1.5, 1.5), format_count);
     plot_close(&plot, "brackets.gp");
 }
 
@@ -217,8 +218,8 @@ bool compare_write(const Comparison *comparison, const Warnings *warnings, const
     if (!gallery)
         return FAIL_MEMORY(error);
     gallery_open(gallery, folder);
-    for (size_t topic = 0; topic < comparison->topic_count; topic++)
-        brackets_figure(gallery, comparison, &comparison->topics[topic]);
+    for (size_t series = 0; series < comparison->series_count; series++)
+        brackets_figure(gallery, comparison, &comparison->all_series[series]);
     bool drawn = gallery_draw(gallery, undrawn);
     bool written = write_page(comparison, warnings, drawn ? gallery : NULL,
                               path_join(folder, "compare.html").text, error);

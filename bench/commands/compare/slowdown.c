@@ -13,7 +13,7 @@ enum { TRUSTED_ROUNDS = 3 };
 static const double least_shift = 1.1;
 
 /* How much one round scatters in this mode, over the whole sweep of both runs. */
-static Estimate usual_scatter(const Curve *const curves[2], Mode mode) {
+static LogMean usual_scatter(const Curve *const curves[2], Mode mode) {
     double squares = 0, freedom = 0;
     for (size_t run = 0; run < 2; run++) {
         FOR_EACH_POINT (point, curves[run]) {
@@ -24,7 +24,7 @@ static Estimate usual_scatter(const Curve *const curves[2], Mode mode) {
             freedom += (double)(best->rounds - 1);
         }
     }
-    return freedom > 0 ? (Estimate){0, squares / freedom, freedom} : (Estimate){0, 0, INFINITY};
+    return freedom > 0 ? (LogMean){0, squares / freedom, freedom} : (LogMean){0, 0, INFINITY};
 }
 
 SweepPair sweep_pair(const Curve *curve, const Curve *other, Mode mode) {
@@ -34,7 +34,7 @@ SweepPair sweep_pair(const Curve *curve, const Curve *other, Mode mode) {
 /* Among hundreds of cases, some have rounds that agree by luck, so none counts as steadier than its
  * sweep is. */
 static double variance_of(const SweepPair *pair, const Result *result) {
-    return fmax(result->estimate.variance, pair->scatter.variance / (double)result->rounds);
+    return fmax(result->mean.variance, pair->scatter.variance / (double)result->rounds);
 }
 
 /* A disturbance only ever slows, so it is the quickest round that must be slower. */
@@ -43,10 +43,10 @@ static double chance_of_lag(const SweepPair *pair, const Point *point, double le
                  *other = curve_best(pair->other, point->position, pair->mode);
     if (!result || !other)
         return 1;
-    Estimate ratio = {
-        log(fmin(result->time_s.value / other->time_s.value, result->quickest_s / other->warm_s)),
+    LogMean ratio = {
+        log(fmin(result->time_s.value / other->time_s.value, result->fastest_s / other->warm_s)),
         variance_of(pair, result) + variance_of(pair, other), pair->scatter.freedom};
-    return estimate_chance_above(ratio, level);
+    return log_mean_chance_above(ratio, level);
 }
 
 static bool neighbour_lags(const SweepPair *pair, const Point *point, ptrdiff_t step) {

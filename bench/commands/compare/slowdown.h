@@ -9,7 +9,7 @@
 typedef struct {
     const Curve *curve, *other;
     Mode mode;
-    Estimate scatter; /* of a single round */
+    LogMean scatter; /* of a single round */
 } SweepPair;
 
 SweepPair sweep_pair(const Curve *curve, const Curve *other, Mode mode);

@@ -43,7 +43,7 @@ static BeDtype precision_named(const char *text) {
 }
 
 /* What is not given is NaN. */
-static bool read_numbers(const EstimateOptions *options, Proposal *proposal, double *passes,
+static bool read_numbers(const EstimateOptions *options, PredictionInput *proposal, double *passes,
                          Error *error) {
     Loop *loop = &proposal->loop;
     const struct {
@@ -80,18 +80,18 @@ static bool read_numbers(const EstimateOptions *options, Proposal *proposal, dou
            FAIL(error, EXIT_USAGE, "--cpu-time must be from a picosecond to 1e9 s");
 }
 
-static void note_assumed(Proposal *proposal, const char *words) {
+static void note_assumed(PredictionInput *proposal, const char *words) {
     APPEND(proposal->assumed.text, "%s%s", proposal->assumed.text[0] ? "; " : "", words);
 }
 
-static void assume(Proposal *proposal, double *value, double otherwise, const char *words) {
+static void assume(PredictionInput *proposal, double *value, double otherwise, const char *words) {
     if (!isnan(*value))
         return;
     *value = otherwise;
     note_assumed(proposal, words);
 }
 
-static void assume_the_rest(const Analysis *machine, double passes, Proposal *proposal) {
+static void assume_the_rest(const Analysis *machine, double passes, PredictionInput *proposal) {
     Loop *loop = &proposal->loop;
     double threads = fmax(1, machine->model.threads);
     proposal->lacks_bytes = isnan(loop->bytes_in) && isnan(loop->bytes_out);
@@ -103,7 +103,7 @@ static void assume_the_rest(const Analysis *machine, double passes, Proposal *pr
         note_assumed(proposal, "f32 (--dtype)");
     }
     assume(proposal, &loop->cpu_threads, threads,
-           short_text("the time is that of %.0f threads (--cpu-threads)", threads).text);
+           short_string("the time is that of %.0f threads (--cpu-threads)", threads).text);
     assume(proposal, &loop->flops, NAN,
            "the loop uses the GPU as well as it does the CPU (--flops)");
     assume(proposal, &loop->items, INFINITY, "enough independent items (--items)");
@@ -120,10 +120,10 @@ static void assume_the_rest(const Analysis *machine, double passes, Proposal *pr
 static bool estimate(void *values, const Arguments *arguments, Error *error) {
     const EstimateOptions *options = values;
     (void)arguments;
-    static Analysis machines[MOST_REPEATS];
-    static Proposal proposals[MOST_REPEATS];
-    Outlook outlooks[MOST_REPEATS];
-    Proposal given = {.keeps = options->keeps};
+    static Analysis machines[MAX_REPEATS];
+    static PredictionInput proposals[MAX_REPEATS];
+    Prediction predictions[MAX_REPEATS];
+    PredictionInput given = {.keeps = options->keeps};
     double passes = NAN;
     size_t count = options->recorded.count ? options->recorded.count : 1, opened = 0;
     if (!read_numbers(options, &given, &passes, error))
@@ -133,10 +133,10 @@ static bool estimate(void *values, const Arguments *arguments, Error *error) {
          opened++) {
         proposals[opened] = given;
         assume_the_rest(&machines[opened], passes, &proposals[opened]);
-        outlooks[opened] = outlook_of(&machines[opened], &proposals[opened]);
+        predictions[opened] = prediction_of(&machines[opened], &proposals[opened]);
     }
-    bool printed =
-        opened == count && print_estimates(our_stdout(), outlooks, count, options->format, error);
+    bool printed = opened == count &&
+                   print_estimates(our_stdout(), predictions, count, options->format, error);
     for (size_t i = 0; i < opened; i++)
         analysis_close(&machines[i]);
     return printed;

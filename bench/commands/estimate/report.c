@@ -1,9 +1,9 @@
 #include "report.h"
 
-#include "flips.h"
 #include "io/dtype.h"
 #include "report/wording.h"
 #include "support/macros.h"
+#include "what_if.h"
 
 #include <math.h>
 
@@ -12,11 +12,11 @@ static const double beyond_any_cpu = 10; /* times the ceilings of the one that w
 static const double enough_items = 1e4;
 
 /* Where the inputs or the machine's results make the estimate doubtful. */
-static Sentence cautions_of(const Outlook *outlook) {
-    const Loop *loop = &outlook->proposal->loop;
-    const MachineModel *model = &outlook->machine->model;
+static LongString cautions_of(const Prediction *prediction) {
+    const Loop *loop = &prediction->proposal->loop;
+    const MachineModel *model = &prediction->machine->model;
     double bytes = loop->bytes_in + loop->bytes_out, memory_bytes = model->gpu_memory_bytes;
-    Sentence text = {""};
+    LongString text = {""};
     if (bytes > memory_bytes)
         APPEND(text.text,
                "The data does not fit this GPU's %s, so it cannot be kept there, and must pass "
@@ -32,7 +32,7 @@ static Sentence cautions_of(const Outlook *outlook) {
         APPEND(text.text, "This machine's CPU could not get through these flops and bytes in "
                           "anything like that time, so check their units. ");
     double numbers = fmax(loop->bytes_in, loop->bytes_out) / (double)dtype_of(loop->dtype)->bytes;
-    if (outlook->proposal->lacks_items && outlook->winner == WINNER_GPU && numbers > 0 &&
+    if (prediction->proposal->lacks_items && prediction->winner == WINNER_GPU && numbers > 0 &&
         numbers < enough_items)
         APPEND(
             text.text,
@@ -46,49 +46,49 @@ static Sentence cautions_of(const Outlook *outlook) {
     return text;
 }
 
-static Short format_range(Interval seconds) {
-    return short_text("%s (%s to %s)", format_seconds(seconds.value).text,
-                      format_seconds(seconds.low).text, format_seconds(seconds.high).text);
+static ShortString format_range(Interval seconds) {
+    return short_string("%s (%s to %s)", format_seconds(seconds.value).text,
+                        format_seconds(seconds.low).text, format_seconds(seconds.high).text);
 }
 
 /* A small gain needs more digits than a ratio usually gets. */
-static Short format_gain(double gain) {
-    return fabs(gain - 1) < 0.1 ? short_text("%.3f×", gain) : format_ratio(gain);
+static ShortString format_gain(double gain) {
+    return fabs(gain - 1) < 0.1 ? short_string("%.3f×", gain) : format_ratio(gain);
 }
 
-static bool has_estimate(const Outlook *outlook, Interval gpu_s) {
-    return outlook->winner != WINNER_NONE && !isnan(gpu_s.value);
+static bool has_estimate(const Prediction *prediction, Interval gpu_s) {
+    return prediction->winner != WINNER_NONE && !isnan(gpu_s.value);
 }
 
-static void add_mode_words(Table *table, const Outlook *outlook, Mode mode) {
-    Interval gpu_s = outlook->gpu_s[mode];
-    Interval speedup = speedup_of(outlook->proposal->loop.cpu_s, gpu_s);
-    if (!has_estimate(outlook, gpu_s))
+static void add_mode_words(Table *table, const Prediction *prediction, Mode mode) {
+    Interval gpu_s = prediction->gpu_s[mode];
+    Interval speedup = speedup_of(prediction->proposal->loop.cpu_s, gpu_s);
+    if (!has_estimate(prediction, gpu_s))
         return;
     table_text(table, modes[mode].label);
     table_text(table, format_range(gpu_s).text);
     table_text(table, format_speedup(speedup).text);
-    table_text(table, format_gain(program_gain(outlook->proposal, speedup.value)).text);
+    table_text(table, format_gain(program_gain(prediction->proposal, speedup.value)).text);
 }
 
-static Table modes_table(const Outlook *outlook) {
+static Table modes_table(const Prediction *prediction) {
     Table table = table_start("copies|>a call, estimated|>speed-up|>whole program");
     FOR_EACH_HEADLINE (mode)
-        add_mode_words(&table, outlook, mode);
+        add_mode_words(&table, prediction, mode);
     FOR_EACH_MODE (mode, ON_GPU)
         if (!mode_has(mode, IN_HEADLINE))
-            add_mode_words(&table, outlook, mode);
+            add_mode_words(&table, prediction, mode);
     return table;
 }
 
-static Table modes_data(const Outlook *outlook) {
+static Table modes_data(const Prediction *prediction) {
     Table table = table_start("mode|gpu_s|gpu_low_s|gpu_high_s|speedup|program_speedup");
     FOR_EACH_MODE (mode, ON_GPU) {
-        Interval gpu_s = outlook->gpu_s[mode];
-        double speedup = speedup_of(outlook->proposal->loop.cpu_s, gpu_s).value,
+        Interval gpu_s = prediction->gpu_s[mode];
+        double speedup = speedup_of(prediction->proposal->loop.cpu_s, gpu_s).value,
                numbers[] = {gpu_s.value, gpu_s.low, gpu_s.high, speedup,
-                            program_gain(outlook->proposal, speedup)};
-        if (!has_estimate(outlook, gpu_s))
+                            program_gain(prediction->proposal, speedup)};
+        if (!has_estimate(prediction, gpu_s))
             continue;
         table_text(&table, modes[mode].name);
         for (size_t i = 0; i < COUNT_OF(numbers); i++)
@@ -97,22 +97,22 @@ static Table modes_data(const Outlook *outlook) {
     return table;
 }
 
-static Interval verdict_s(const Outlook *outlook) {
-    return outlook->winner == WINNER_NONE ? (Interval){NAN, NAN, NAN}
-                                          : outlook->gpu_s[outlook->mode];
+static Interval verdict_s(const Prediction *prediction) {
+    return prediction->winner == WINNER_NONE ? (Interval){NAN, NAN, NAN}
+                                             : prediction->gpu_s[prediction->mode];
 }
 
-static const char *verdict_name(const Outlook *outlook) {
-    return outlook->winner == WINNER_NONE ? "unknown" : verdict_names[outlook->winner];
+static const char *verdict_name(const Prediction *prediction) {
+    return prediction->winner == WINNER_NONE ? "unknown" : verdict_names[prediction->winner];
 }
 
 /* Without the bytes, a win is only as good as this. */
-static Sentence condition_of(const Outlook *outlook) {
-    Sentence text = {""};
-    if (!outlook->proposal->lacks_bytes || outlook->winner == WINNER_CPU ||
-        outlook->winner == WINNER_TIE)
+static LongString condition_of(const Prediction *prediction) {
+    LongString text = {""};
+    if (!prediction->proposal->lacks_bytes || prediction->winner == WINNER_CPU ||
+        prediction->winner == WINNER_TIE)
         return text;
-    double most_bytes = most_bytes_to_win(outlook);
+    double most_bytes = most_bytes_to_win(prediction);
     if (most_bytes > 0)
         APPEND(text.text,
                "The GPU can win only if a call reads and writes less than about %s in all",
@@ -121,60 +121,62 @@ static Sentence condition_of(const Outlook *outlook) {
         APPEND(
             text.text,
             "Any copy would lose, so the GPU can win only if a call keeps its data there (--keep)");
-    if (outlook->proposal->lacks_items)
+    if (prediction->proposal->lacks_items)
         APPEND(text.text, ", and has some %s iterations that do not depend on each other",
                format_count(enough_items).text);
     APPEND(text.text,
            ". Add up the sizes of its arrays for --bytes-in and --bytes-out%s. `breakeven try` "
            "measures the loop itself.",
-           isnan(outlook->proposal->loop.flops) ? ", and count its arithmetic for --flops" : "");
+           isnan(prediction->proposal->loop.flops) ? ", and count its arithmetic for --flops" : "");
     return text;
 }
 
 /* NaN unless the time was that of fewer threads, and more could help. */
-static double with_all_cores_s(const Outlook *outlook) {
-    const Loop *loop = &outlook->proposal->loop;
-    double seconds = all_cores_s(&outlook->machine->model, *loop);
-    return loop->cpu_threads < outlook->machine->model.threads && seconds < loop->cpu_s / 1.1
+static double with_all_cores_s(const Prediction *prediction) {
+    const Loop *loop = &prediction->proposal->loop;
+    double seconds = all_cores_s(&prediction->machine->model, *loop);
+    return loop->cpu_threads < prediction->machine->model.threads && seconds < loop->cpu_s / 1.1
                ? seconds
                : NAN;
 }
 
-static Sentence all_cores_sentence(const Outlook *outlook) {
-    double cpu_s = with_all_cores_s(outlook), resident_s = outlook->gpu_s[MODE_RESIDENT].value;
-    Sentence text = {""};
+static LongString all_cores_sentence(const Prediction *prediction) {
+    double cpu_s = with_all_cores_s(prediction),
+           resident_s = prediction->gpu_s[MODE_RESIDENT].value;
+    LongString text = {""};
     if (isnan(cpu_s))
         return text;
     APPEND(text.text,
            "Use the other cores first: on all %.0f threads the CPU could take as little as %s.",
-           outlook->machine->model.threads, format_seconds(cpu_s).text);
-    if (outlook->winner == WINNER_NONE)
+           prediction->machine->model.threads, format_seconds(cpu_s).text);
+    if (prediction->winner == WINNER_NONE)
         return text;
     APPEND(text.text, " Against that, the GPU's speed-up is %s",
-           format_ratio(cpu_s / verdict_s(outlook).value).text);
-    if (outlook->mode != MODE_RESIDENT && !isnan(resident_s))
+           format_ratio(cpu_s / verdict_s(prediction).value).text);
+    if (prediction->mode != MODE_RESIDENT && !isnan(resident_s))
         APPEND(text.text, ", or %s with the data kept there",
                format_ratio(cpu_s / resident_s).text);
     APPEND(text.text, ".");
     return text;
 }
 
-static void put_warm_time(Table *table, const Outlook *outlook, Mode mode) {
-    table_put_number(table, short_text("%s_s", slot_name(mode)).text,
-                     outlook->winner != WINNER_NONE ? outlook->forecast.call_s[mode].value : NAN);
+static void put_warm_time(Table *table, const Prediction *prediction, Mode mode) {
+    table_put_number(table, short_string("%s_s", slot_name(mode)).text,
+                     prediction->winner != WINNER_NONE ? prediction->modelled.call_s[mode].value
+                                                       : NAN);
 }
 
-static Table data_of(const Outlook *outlook) {
-    const Proposal *proposal = outlook->proposal;
-    Interval gpu_s = verdict_s(outlook), speedup = speedup_of(proposal->loop.cpu_s, gpu_s);
-    bool is_known = outlook->winner != WINNER_NONE;
+static Table data_of(const Prediction *prediction) {
+    const PredictionInput *proposal = prediction->proposal;
+    Interval gpu_s = verdict_s(prediction), speedup = speedup_of(proposal->loop.cpu_s, gpu_s);
+    bool is_known = prediction->winner != WINNER_NONE;
     Table table = {.single = true};
     table_put_text(&table, "basis", "estimate");
-    table_put_text(&table, "machine", outlook->machine->results.folder.text);
-    table_put_text(&table, "gpu", results_fact(&outlook->machine->results, "gpu"));
-    table_put_text(&table, "verdict", verdict_name(outlook));
-    table_put_text(&table, "cause", is_known ? causes[outlook->cause].name : "");
-    table_put_text(&table, "mode", modes[outlook->mode].name);
+    table_put_text(&table, "machine", prediction->machine->results.folder.text);
+    table_put_text(&table, "gpu", results_metadata(&prediction->machine->results, "gpu"));
+    table_put_text(&table, "verdict", verdict_name(prediction));
+    table_put_text(&table, "cause", is_known ? causes[prediction->cause].name : "");
+    table_put_text(&table, "mode", modes[prediction->mode].name);
     table_put_number(&table, "calls", proposal->calls);
     table_put_number(&table, "cpu_s", proposal->loop.cpu_s);
     table_put_number(&table, "gpu_s", gpu_s.value);
@@ -182,66 +184,68 @@ static Table data_of(const Outlook *outlook) {
     table_put_number(&table, "speedup_low", speedup.low);
     table_put_number(&table, "speedup_high", speedup.high);
     table_put_number(&table, "program_speedup", program_gain(proposal, speedup.value));
-    table_put_number(&table, "start_s", outlook->start_s);
+    table_put_number(&table, "start_s", prediction->start_s);
     FOR_EACH_MODE (mode, ON_GPU)
-        put_warm_time(&table, outlook, mode);
+        put_warm_time(&table, prediction, mode);
     table_put_text(&table, "assumed", proposal->assumed.text);
-    table_put_text(&table, "caution", cautions_of(outlook).text);
-    table_put_text(&table, "condition", condition_of(outlook).text);
-    table_put_number(&table, "all_cores_cpu_s", with_all_cores_s(outlook));
-    table_put_number(&table, "all_cores_speedup", with_all_cores_s(outlook) / gpu_s.value);
-    put_warm_time(&table, outlook, MODE_TUNED);
+    table_put_text(&table, "caution", cautions_of(prediction).text);
+    table_put_text(&table, "condition", condition_of(prediction).text);
+    table_put_number(&table, "all_cores_cpu_s", with_all_cores_s(prediction));
+    table_put_number(&table, "all_cores_speedup", with_all_cores_s(prediction) / gpu_s.value);
+    put_warm_time(&table, prediction, MODE_TUNED);
     return table;
 }
 
 /* A row for each machine, with the columns of data_of. */
-static Table machines_data(const Outlook *outlooks, size_t count, Error *error) {
-    Table all = data_of(outlooks);
+static Table machines_data(const Prediction *predictions, size_t count, Error *error) {
+    Table all = data_of(predictions);
     all.single = false;
     for (size_t i = 1; i < count; i++) {
-        Table one = data_of(&outlooks[i]);
+        Table one = data_of(&predictions[i]);
         for (const Cell *cell = one.cells + one.columns;
-             !one.starved && cell < one.cells + one.count; cell++) {
+             !one.out_of_memory && cell < one.cells + one.count; cell++) {
             if (cell->text)
                 table_text(&all, cell->text);
             else
                 table_number(&all, cell->number);
         }
-        all.starved |= !table_finish(&one, NULL, FORMAT_JSON, error);
+        all.out_of_memory |= !table_finish(&one, NULL, FORMAT_JSON, error);
     }
     return all;
 }
 
-static Table machines_table(const Outlook *outlooks, size_t count) {
+static Table machines_table(const Prediction *predictions, size_t count) {
     Table table = table_start("machine|GPU|winner|>a call, estimated|>speed-up");
-    for (const Outlook *outlook = outlooks; outlook < outlooks + count; outlook++) {
-        Interval gpu_s = verdict_s(outlook);
-        table_text(&table, outlook->machine->results.folder.text);
-        table_text(&table, results_fact(&outlook->machine->results, "gpu"));
-        table_text(&table, verdict_name(outlook));
+    for (const Prediction *prediction = predictions; prediction < predictions + count;
+         prediction++) {
+        Interval gpu_s = verdict_s(prediction);
+        table_text(&table, prediction->machine->results.folder.text);
+        table_text(&table, results_metadata(&prediction->machine->results, "gpu"));
+        table_text(&table, verdict_name(prediction));
         table_text(&table, isnan(gpu_s.value) ? "-" : format_seconds(gpu_s.value).text);
-        table_text(&table, format_speedup(speedup_of(outlook->proposal->loop.cpu_s, gpu_s)).text);
+        table_text(&table,
+                   format_speedup(speedup_of(prediction->proposal->loop.cpu_s, gpu_s)).text);
     }
     return table;
 }
 
-static void print_verdict(FILE *out, const Outlook *outlook) {
+static void print_verdict(FILE *out, const Prediction *prediction) {
     static const char *const openings[] = {[WINNER_CPU] = "The CPU should win",
                                            [WINNER_TIE] = "It should be about a tie",
                                            [WINNER_GPU] = "The GPU should win"};
-    const Proposal *proposal = outlook->proposal;
-    Mode mode = outlook->mode;
-    Interval speedup = speedup_of(proposal->loop.cpu_s, outlook->gpu_s[mode]);
-    bool unsure = outlook->winner != WINNER_TIE && winner_of(speedup, 1) == WINNER_TIE;
-    Sentence text = {""};
+    const PredictionInput *proposal = prediction->proposal;
+    Mode mode = prediction->mode;
+    Interval speedup = speedup_of(proposal->loop.cpu_s, prediction->gpu_s[mode]);
+    bool unsure = prediction->winner != WINNER_TIE && winner_of(speedup, 1) == WINNER_TIE;
+    LongString text = {""};
     APPEND(text.text, "%s%s: %s, a call takes the GPU about %s against the CPU's %s",
-           openings[outlook->winner], unsure ? ", though the range reaches both ways" : "",
-           mode_in_words(mode), format_seconds(outlook->gpu_s[mode].value).text,
+           openings[prediction->winner], unsure ? ", though the range reaches both ways" : "",
+           mode_in_words(mode), format_seconds(prediction->gpu_s[mode].value).text,
            format_seconds(proposal->loop.cpu_s).text);
     if (!isnan(proposal->calls))
         APPEND(text.text, ", with start-up shared among %s call%s",
                format_calls(proposal->calls).text, proposal->calls == 1 ? "" : "s");
-    APPEND(text.text, ". %s", cause_sentence(outlook->cause, outlook->winner).text);
+    APPEND(text.text, ". %s", cause_sentence(prediction->cause, prediction->winner).text);
     text_print_wrapped(out, "", text.text);
     SET_TEXT(text.text,
              "By Amdahl's law, with the loop at %.3g%% of the program, the whole runs %s as fast; "
@@ -252,57 +256,57 @@ static void print_verdict(FILE *out, const Outlook *outlook) {
         text_print_wrapped(out, "", text.text);
 }
 
-static void print_unless_empty(FILE *out, const char *lead, Sentence sentence) {
+static void print_unless_empty(FILE *out, const char *lead, LongString sentence) {
     if (sentence.text[0])
         text_print_wrapped(out, lead, sentence.text);
 }
 
-static bool print_details(FILE *out, const Outlook *outlook, Error *error) {
+static bool print_details(FILE *out, const Prediction *prediction, Error *error) {
     fputc('\n', out);
-    Table times = modes_table(outlook), flips = flips_table(outlook);
+    Table times = modes_table(prediction), flips = what_if_table(prediction);
     bool printed = table_finish(&times, out, FORMAT_TABLE, error);
-    fprintf(out, "\nWhat would %s it:\n", outlook->winner == WINNER_GPU ? "change" : "flip");
-    for (size_t i = flips.columns; i + 1 < flips.count && !flips.starved; i += 2)
+    fprintf(out, "\nWhat would %s it:\n", prediction->winner == WINNER_GPU ? "change" : "flip");
+    for (size_t i = flips.columns; i + 1 < flips.count && !flips.out_of_memory; i += 2)
         print_under_topic(out, flips.cells[i].text, flips.cells[i + 1].text);
-    if (outlook->proposal->assumed.text[0])
+    if (prediction->proposal->assumed.text[0])
         fputc('\n', out);
-    print_unless_empty(out, "Assumed: ", outlook->proposal->assumed);
+    print_unless_empty(out, "Assumed: ", prediction->proposal->assumed);
     return table_finish(&flips, NULL, FORMAT_TABLE, error) && printed;
 }
 
-static bool print_words(FILE *out, const Outlook *outlook, Error *error) {
-    Sentence text = {""};
+static bool print_words(FILE *out, const Prediction *prediction, Error *error) {
+    LongString text = {""};
     APPEND(text.text, "This is an estimate, and not a measurement, for %s.",
-           estimate_source(outlook->machine).text);
+           estimate_source(prediction->machine).text);
     text_print_wrapped(out, "", text.text);
     fputc('\n', out);
-    if (outlook->winner == WINNER_NONE)
+    if (prediction->winner == WINNER_NONE)
         fputs("A time alone is too little for a verdict.\n", out);
     else
-        print_verdict(out, outlook);
-    print_unless_empty(out, "", condition_of(outlook));
-    print_unless_empty(out, "", all_cores_sentence(outlook));
-    print_unless_empty(out, "Caution: ", cautions_of(outlook));
-    return outlook->winner == WINNER_NONE || print_details(out, outlook, error);
+        print_verdict(out, prediction);
+    print_unless_empty(out, "", condition_of(prediction));
+    print_unless_empty(out, "", all_cores_sentence(prediction));
+    print_unless_empty(out, "Caution: ", cautions_of(prediction));
+    return prediction->winner == WINNER_NONE || print_details(out, prediction, error);
 }
 
-bool print_estimates(FILE *out, const Outlook *outlooks, size_t count, Format format,
+bool print_estimates(FILE *out, const Prediction *predictions, size_t count, Format format,
                      Error *error) {
-    const Outlook *best = outlooks;
-    for (const Outlook *other = outlooks; other < outlooks + count; other++)
+    const Prediction *best = predictions;
+    for (const Prediction *other = predictions; other < predictions + count; other++)
         if (other->gpu_s[other->mode].value < best->gpu_s[best->mode].value)
             best = other;
     if (format == FORMAT_JSON) {
         Table data = data_of(best);
         NamedTable lists[] = {{"modes", modes_data(best)},
-                              {"would_flip", flips_table(best)},
-                              {"machines", machines_data(outlooks, count, error)}};
+                              {"would_flip", what_if_table(best)},
+                              {"machines", machines_data(predictions, count, error)}};
         return table_finish_with_lists(&data, lists, COUNT_OF(lists), out, format, error);
     }
     if (format == FORMAT_TABLE && count == 1)
         return print_words(out, best, error);
-    Table table = format == FORMAT_CSV ? machines_data(outlooks, count, error)
-                                       : machines_table(outlooks, count);
+    Table table = format == FORMAT_CSV ? machines_data(predictions, count, error)
+                                       : machines_table(predictions, count);
     bool printed = table_finish(&table, out, format, error);
     if (!printed || format == FORMAT_CSV)
         return printed;

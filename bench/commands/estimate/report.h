@@ -2,10 +2,11 @@
 #ifndef ESTIMATE_REPORT_H
 #define ESTIMATE_REPORT_H
 
-#include "core/analysis/model/outlook.h"
+#include "core/analysis/model/prediction.h"
 #include "report/run/verdicts.h"
 
 /* One outlook for each machine. */
-bool print_estimates(FILE *out, const Outlook *outlooks, size_t count, Format format, Error *error);
+bool print_estimates(FILE *out, const Prediction *predictions, size_t count, Format format,
+                     Error *error);
 
 #endif

@@ -1,7 +1,7 @@
 /* info: describes this machine and each of its GPUs. */
 #include "cli/command.h"
 #include "cli/shared_flags.h"
-#include "core/machine/facts.h"
+#include "core/machine/metadata.h"
 #include "inventory.h"
 #include "report.h"
 #include "support/streams.h"
@@ -11,19 +11,19 @@ typedef struct {
     Format format;
 } InfoOptions;
 
-enum { MOST_GPUS = 64 };
+enum { MAX_GPUS = 64 };
 
 static bool describe(void *values, const Arguments *arguments, Error *error) {
     const InfoOptions *options = values;
     (void)arguments;
     Machine machine;
-    Results parts[1 + MOST_GPUS] = {0};
+    Results parts[1 + MAX_GPUS] = {0};
     bool described = machine_open_cpu(&machine, &options->machine, error) &&
                      machine_open_gpu(&machine, &options->machine, error) &&
-                     facts_add_host(&machine, parts, error);
+                     metadata_add_host(&machine, parts, error);
     machine_close(&machine);
     int gpus = described && !options->machine.cpu_only ? device_count() : 0;
-    gpus = gpus < MOST_GPUS ? gpus : MOST_GPUS;
+    gpus = gpus < MAX_GPUS ? gpus : MAX_GPUS;
     for (int i = 0; i < gpus && described; i++)
         described = inventory_add_gpu(i, &parts[1 + i], error);
     described =

@@ -1,8 +1,8 @@
 #include "inventory.h"
 
-#include "core/machine/facts.h"
+#include "core/machine/metadata.h"
 #include "core/machine/mig.h"
-#include "core/machine/monitor.h"
+#include "core/machine/sensors.h"
 #include "support/macros.h"
 
 #include <math.h>
@@ -21,27 +21,27 @@ double inventory_cores(const DeviceInfo *gpu) {
 }
 
 static bool add_known(Results *facts, const char *key, double value, Error *error) {
-    return value > 0 && isfinite(value) ? fact_add_number(facts, key, value, error)
-                                        : fact_add(facts, key, "unknown", error);
+    return value > 0 && isfinite(value) ? metadata_add_number(facts, key, value, error)
+                                        : metadata_add(facts, key, "unknown", error);
 }
 
 static bool add_identity(const DeviceInfo *gpu, const char *unusable, Results *facts,
                          Error *error) {
     const char *slice = mig_profile(gpu->name);
-    return fact_add(facts, "name", gpu->name, error) &&
-           fact_add(facts, "usable", unusable ? "no" : "yes", error) &&
-           fact_add(facts, "why_not", unusable ? unusable : "", error) &&
-           fact_add(facts, "uuid", short_text("%s-%s", slice ? "MIG" : "GPU", gpu->uuid).text,
-                    error) &&
-           fact_add(facts, "pci_id", gpu->pci_id, error) &&
-           fact_add(facts, "mig", slice ? slice : "no", error) &&
-           fact_add(facts, "sensors", sensors_note(gpu->name), error) &&
-           fact_add(facts, "driver", monitor_driver().text, error) &&
-           fact_add(facts, "driver_supports", format_cuda_version(gpu->driver_version).text,
-                    error) &&
-           fact_add(facts, "runtime", format_cuda_version(gpu->runtime_version).text, error) &&
-           fact_add(facts, "compute_capability", short_text("%d.%d", gpu->major, gpu->minor).text,
-                    error);
+    return metadata_add(facts, "name", gpu->name, error) &&
+           metadata_add(facts, "usable", unusable ? "no" : "yes", error) &&
+           metadata_add(facts, "why_not", unusable ? unusable : "", error) &&
+           metadata_add(facts, "uuid", short_string("%s-%s", slice ? "MIG" : "GPU", gpu->uuid).text,
+                        error) &&
+           metadata_add(facts, "pci_id", gpu->pci_id, error) &&
+           metadata_add(facts, "mig", slice ? slice : "no", error) &&
+           metadata_add(facts, "sensors", sensors_note(gpu->name), error) &&
+           metadata_add(facts, "driver", sensors_driver().text, error) &&
+           metadata_add(facts, "driver_supports", format_cuda_version(gpu->driver_version).text,
+                        error) &&
+           metadata_add(facts, "runtime", format_cuda_version(gpu->runtime_version).text, error) &&
+           metadata_add(facts, "compute_capability",
+                        short_string("%d.%d", gpu->major, gpu->minor).text, error);
 }
 
 /* The peaks are rated, from the clocks: a lane does one multiply-add a cycle, and the memory
@@ -62,11 +62,11 @@ static bool add_speeds(const DeviceInfo *gpu, Results *facts, Error *error) {
         {"rated_peak_f32_flops", f32_flops},
         {"rated_peak_f64_flops", f32_flops / gpu->f32_to_f64_ratio},
         {"rated_peak_bandwidth", 2e6 * gpu->memory_clock_mhz * gpu->bus_bits / 8},
-        {"link_rated_generation", monitor_read(SENSOR_RATED_GENERATION)},
-        {"link_rated_lanes", monitor_read(SENSOR_RATED_LANES)},
-        {"link_generation", monitor_read(SENSOR_LINK_GENERATION)},
-        {"link_lanes", monitor_read(SENSOR_LINK_LANES)},
-        {"limit_watts", monitor_read(SENSOR_LIMIT_WATTS)},
+        {"link_rated_generation", sensors_read(SENSOR_RATED_GENERATION)},
+        {"link_rated_lanes", sensors_read(SENSOR_RATED_LANES)},
+        {"link_generation", sensors_read(SENSOR_LINK_GENERATION)},
+        {"link_lanes", sensors_read(SENSOR_LINK_LANES)},
+        {"limit_watts", sensors_read(SENSOR_LIMIT_WATTS)},
     };
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         if (!add_known(facts, numbers[i].key, numbers[i].value, error))
@@ -82,14 +82,14 @@ typedef struct {
 
 static void add_property(void *context, const char *key, const char *value) {
     Listing *listing = context;
-    listing->added = listing->added && fact_add(listing->facts, key, value, listing->error);
+    listing->added = listing->added && metadata_add(listing->facts, key, value, listing->error);
 }
 
 bool inventory_add_gpu(int index, Results *facts, Error *error) {
     DeviceInfo gpu = {0};
     Device *device = NULL;
     const char *unusable = device_open(index, &gpu, &device);
-    monitor_open(gpu.pci_id);
+    sensors_open(gpu.pci_id);
     Listing listing = {
         facts, error, add_identity(&gpu, unusable, facts, error) && add_speeds(&gpu, facts, error)};
     device_list_properties(index, add_property, &listing);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* A version such as 9.0 stays text. */
-static double number_of(const Fact *fact) {
+static double number_of(const MetadataEntry *fact) {
     bool text = same(fact->key, "compute_capability") || same(fact->key, "driver") ||
                 same(fact->key, "commit") || same(fact->key, "host") ||
                 strncmp(fact->key, "env_", 4) == 0;
@@ -15,11 +15,11 @@ static double number_of(const Fact *fact) {
     return text || *end ? NAN : number;
 }
 
-static Fact for_people(Fact fact) {
+static MetadataEntry for_people(MetadataEntry fact) {
     double number = number_of(&fact);
-    Short gloss = strstr(fact.key, "_flops")       ? format_rate(number, "FLOP")
-                  : strstr(fact.key, "_bandwidth") ? format_rate(number, "B")
-                                                   : short_text("%s", "");
+    ShortString gloss = strstr(fact.key, "_flops")       ? format_rate(number, "FLOP")
+                        : strstr(fact.key, "_bandwidth") ? format_rate(number, "B")
+                                                         : short_string("%s", "");
     if (isnan(number))
         return fact;
     if (gloss.text[0])
@@ -30,8 +30,8 @@ static Fact for_people(Fact fact) {
 }
 
 static void print_members(FILE *out, const Results *part) {
-    const Fact *facts = part->rows[TABLE_FACTS];
-    for (size_t i = 0; i < part->counts[TABLE_FACTS]; i++) {
+    const MetadataEntry *facts = part->rows[TABLE_METADATA];
+    for (size_t i = 0; i < part->counts[TABLE_METADATA]; i++) {
         fputs(i ? ", " : "", out);
         json_print_text(out, facts[i].key);
         fputs(": ", out);
@@ -62,13 +62,13 @@ bool print_inventory(FILE *out, const Results *parts, size_t gpu_count, Format f
     }
     Table table = table_start("key|value");
     for (size_t part = 0; part <= gpu_count; part++) {
-        const Fact *facts = parts[part].rows[TABLE_FACTS];
-        Short prefix = part ? short_text("gpu%zu_", part - 1) : short_text("%s", "");
+        const MetadataEntry *facts = parts[part].rows[TABLE_METADATA];
+        ShortString prefix = part ? short_string("gpu%zu_", part - 1) : short_string("%s", "");
         for (size_t cell = 0; cell < 2 && part > 0 && format == FORMAT_TABLE; cell++)
             table_text(&table, "");
-        for (size_t i = 0; i < parts[part].counts[TABLE_FACTS]; i++) {
-            Fact fact = format == FORMAT_TABLE ? for_people(facts[i]) : facts[i];
-            table_text(&table, short_text("%s%s", prefix.text, fact.key).text);
+        for (size_t i = 0; i < parts[part].counts[TABLE_METADATA]; i++) {
+            MetadataEntry fact = format == FORMAT_TABLE ? for_people(facts[i]) : facts[i];
+            table_text(&table, short_string("%s%s", prefix.text, fact.key).text);
             table_text(&table, fact.value);
         }
     }

@@ -21,14 +21,14 @@ bool batch_add(Batch *batch, BatchJob job, Error *error) {
     for (size_t i = 0; i < batch->job_count; i++)
         if (same(batch->jobs[i].label.text, job.label.text))
             return true;
-    if (batch->job_count == MOST_JOBS)
+    if (batch->job_count == MAX_JOBS)
         return FAIL(error, EXIT_USAGE, "more than the limit of %d types; name those you want",
-                    MOST_JOBS);
-    Short stem =
-        short_text("%s%s", batch->cpu_only ? "cpu-" : "", name_for_files(job.label.text).text);
+                    MAX_JOBS);
+    ShortString stem =
+        short_string("%s%s", batch->cpu_only ? "cpu-" : "", name_for_files(job.label.text).text);
     job.name = stem;
     for (int number = 2; is_taken(batch, job.name.text); number++)
-        job.name = short_text("%s-%d", stem.text, number);
+        job.name = short_string("%s-%d", stem.text, number);
     job.cpus = batch->cpus ? batch->cpus : job.cpus ? job.cpus : USUAL_CPUS;
     if (batch->memory_bytes > 0 || job.memory_bytes == 0)
         job.memory_bytes =
@@ -42,7 +42,7 @@ bool batch_add(Batch *batch, BatchJob job, Error *error) {
 BatchOption batch_option(const Batch *batch, size_t index) {
     const char *text = batch->options[index] + strspn(batch->options[index], "-");
     const char *sign = strchr(text, '=');
-    return (BatchOption){short_text("%.*s", (int)strcspn(text, " ="), text),
+    return (BatchOption){short_string("%.*s", (int)strcspn(text, " ="), text),
                          sign                ? sign + 1 + strspn(sign + 1, " ")
                          : strchr(text, ' ') ? ""
                                              : NULL};
@@ -51,7 +51,7 @@ BatchOption batch_option(const Batch *batch, size_t index) {
 bool batch_check_option(BatchOption option, const char *own, Error *error) {
     if (option.value && !*option.value)
         return FAIL(error, EXIT_USAGE, "--option %s: expected NAME=VALUE", option.name.text);
-    for (Short name; list_take(&own, &name);)
+    for (ShortString name; list_take(&own, &name);)
         if (strncasecmp(name.text, option.name.text, strlen(option.name.text)) == 0)
             return FAIL(error, EXIT_USAGE,
                         "--option %s: the jobs set that themselves; `breakeven jobs --help` lists "
@@ -62,7 +62,7 @@ bool batch_check_option(BatchOption option, const char *own, Error *error) {
 
 Path batch_job_path(const Batch *batch, const Scheduler *scheduler, const BatchJob *job) {
     return path_join(batch->folder.text,
-                     short_text("%s.%s", job->name.text, scheduler->ending).text);
+                     short_string("%s.%s", job->name.text, scheduler->ending).text);
 }
 
 typedef struct {
@@ -146,7 +146,7 @@ bool batch_submit(const Batch *batch, const Scheduler *scheduler, size_t *submit
         if (outcome == PROCESS_ABSENT)
             return FAIL_WITHIN(error, "the jobs are written, but not submitted");
         if (outcome == PROCESS_FAILED)
-            text_print_wrapped(stderr, short_text("%s: ", job->name.text).text, error->message);
+            text_print_wrapped(stderr, short_string("%s: ", job->name.text).text, error->message);
         *submitted += outcome == PROCESS_DONE;
     }
     return *submitted == batch->job_count ||

@@ -73,7 +73,7 @@ static const char *file_in(const char *word, const Request *run) {
 typedef struct {
     SweepOptions options;
     Arguments workloads;
-    RunArgument arguments[MOST_WORDS];
+    RunArgument arguments[MAX_WORDS];
 } RunLine;
 
 static bool read_run(const JobsOptions *options, const Arguments *given, RunLine *line,
@@ -180,7 +180,7 @@ static bool read_new_cuda(const char *build, Batch *batch, Error *error) {
 static bool finish_build(Batch *batch, Error *error) {
     Path folder = batch->program;
     const char *build = dirname(folder.text);
-    Short cores = short_text("%d", threads_cpu_count());
+    ShortString cores = short_string("%d", threads_cpu_count());
     const char *configure[] = {"cmake", "-DBREAKEVEN_CUDA=ON", "-DBREAKEVEN_ALL_GPUS=ON", build,
                                NULL};
     const char *compile[] = {"cmake",     "--build", build,      "--target",
@@ -216,7 +216,7 @@ static void print_next_steps(const Batch *batch, const Scheduler *scheduler, con
         fputs("\nTo submit, add --submit, or run:\n", our_stdout());
         for (const BatchJob *job = batch->jobs; job < batch->jobs + batch->job_count; job++)
             print_step(scheduler->submitter, out,
-                       short_text("%s.%s", job->name.text, scheduler->ending).text);
+                       short_string("%s.%s", job->name.text, scheduler->ending).text);
     }
     fprintf(our_stdout(), "\nWhen the %s ended:\n", batch->job_count > 1 ? "jobs have" : "job has");
     print_step(batch->job_count > 1 ? "breakeven compare" : "breakeven report", out, "results/*");
@@ -306,7 +306,7 @@ const Command jobs_command = {
                 "  breakeven jobs condor 'Tesla T4' --build -- --quick\n",
     .flags = {.flags = flags},
     .options_bytes = sizeof(JobsOptions),
-    .fewest_words = 1,
-    .most_words = MOST_WORDS,
+    .min_words = 1,
+    .max_words = MAX_WORDS,
     .act = write_jobs,
 };

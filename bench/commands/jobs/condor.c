@@ -111,7 +111,7 @@ static bool plan(Batch *batch, Error *error) {
                                              "with --cpu-only, choose the nodes by --option "
                                              "'requirements=...', and name no GPU");
     for (size_t i = 0; i < batch->type_count; i++) {
-        Short name = short_text("%s", batch->types[i]);
+        ShortString name = short_string("%s", batch->types[i]);
         if (!name_check("GPU name", batch->types[i], " -.+/()", error) ||
             !batch_add(batch, (BatchJob){.label = name, .gpu = name}, error))
             return false;

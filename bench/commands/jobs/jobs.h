@@ -4,13 +4,13 @@
 
 #include "support/files.h"
 
-enum { MOST_JOBS = 200, USUAL_CPUS = 8 };
+enum { MAX_JOBS = 200, USUAL_CPUS = 8 };
 
 typedef struct {
-    Short label; /* the type, as the user or the scheduler wrote it */
-    Short name;  /* of its files */
-    Short gpu;   /* Slurm's GRES type or HTCondor's DeviceName; empty for any */
-    Short partition;
+    ShortString label; /* the type, as the user or the scheduler wrote it */
+    ShortString name;  /* of its files */
+    ShortString gpu;   /* Slurm's GRES type or HTCondor's DeviceName; empty for any */
+    ShortString partition;
     char features[256]; /* with commas between them */
     int cpus;
     double memory_bytes, time_s;
@@ -31,9 +31,9 @@ typedef struct {
     double usual_memory_bytes, usual_time_s;
     bool build, cpu_only;
     Path here, folder, program, source; /* absolute; the source matters only for a build */
-    Short architecture;                 /* the program's, as uname names it */
+    ShortString architecture;           /* the program's, as uname names it */
     char cuda[256]; /* the program's: "nvcc 12.4.131 for 70-real 80"; empty if it has none */
-    BatchJob jobs[MOST_JOBS];
+    BatchJob jobs[MAX_JOBS];
     size_t job_count;
 } Batch;
 
@@ -53,7 +53,7 @@ extern const Scheduler slurm_scheduler, condor_scheduler;
 
 /* One of the user's further options. Its value is NULL if it has no =. */
 typedef struct {
-    Short name;
+    ShortString name;
     const char *value;
 } BatchOption;
 BatchOption batch_option(const Batch *batch, size_t index);

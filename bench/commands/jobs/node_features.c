@@ -26,20 +26,20 @@ static const struct {
                      {"arm", "aarch64"},
                      {"ppc64le", "ppc64le"}};
 
-static bool matches(const regex_t *pattern, const Short *feature) {
+static bool matches(const regex_t *pattern, const ShortString *feature) {
     return regexec(pattern, feature->text, 0, NULL, 0) == 0;
 }
 
 static void sort_offer(Offer *offer, const regex_t *gpus, const regex_t *cpus) {
     const char *features = offer->features;
-    for (Short feature; list_take(&features, &feature);) {
+    for (ShortString feature; list_take(&features, &feature);) {
         if (matches(gpus, &feature))
             APPEND(offer->gpu_features, "%s%s", offer->gpu_features[0] ? "," : "", feature.text);
         else if (matches(cpus, &feature))
             APPEND(offer->cpu_features, "%s%s", offer->cpu_features[0] ? "," : "", feature.text);
         for (size_t i = 0; i < COUNT_OF(architectures); i++)
             if (strcasecmp(feature.text, architectures[i].feature) == 0)
-                offer->architecture = short_text("%s", architectures[i].architecture);
+                offer->architecture = short_string("%s", architectures[i].architecture);
     }
 }
 

@@ -27,7 +27,7 @@ static BatchJob job_on(const Batch *batch, const Offer *offer) {
 }
 
 static void add_features(BatchJob *job, const char *features) {
-    for (Short feature; list_take(&features, &feature);) {
+    for (ShortString feature; list_take(&features, &feature);) {
         Error ignored;
         if (!name_check("feature", feature.text, "-.+:=/", &ignored) ||
             strlen(job->features) + strlen(feature.text) + 2 > sizeof job->features)
@@ -54,8 +54,8 @@ static BatchJob job_for_offer(const Batch *batch, const Offer *offer) {
 /* Each part of the user's word is the GRES type or a feature. */
 static bool job_for_word(const Batch *batch, const Offer *offer, const char *word, BatchJob *job) {
     *job = job_on(batch, offer);
-    job->label = short_text("%s", word);
-    for (Short part; list_take(&word, &part);) {
+    job->label = short_string("%s", word);
+    for (ShortString part; list_take(&word, &part);) {
         if (same(part.text, offer->gpu.text))
             continue;
         if (!list_has(offer->features, part.text))
@@ -85,7 +85,7 @@ static bool same_cpu_features(const Offer *a, const Offer *b) {
            list_has_all(b->cpu_features, a->cpu_features);
 }
 
-static bool unlike(const Short *a, const Short *b) {
+static bool unlike(const ShortString *a, const ShortString *b) {
     return a->text[0] && b->text[0] && !same(a->text, b->text);
 }
 
@@ -184,7 +184,7 @@ static bool cover(Batch *batch, Offers *offers, const Offer *example, Error *err
 static bool fail_unknown(const Batch *batch, const Offers *offers, const char *word, Error *error) {
     char known[800] = " ";
     FOR_EACH_OFFER (offer, offers)
-        if (!strstr(known, short_text(" %s ", offer->label.text).text))
+        if (!strstr(known, short_string(" %s ", offer->label.text).text))
             APPEND(known, "%s ", offer->label.text);
     return FAIL(error, EXIT_USAGE, "no %s node has the type or feature '%s'; sinfo lists:%.*s",
                 batch->cpu_only ? "CPU-only" : "GPU", word, (int)strlen(known) - 1, known);
@@ -291,11 +291,11 @@ static bool add_unchecked(Batch *batch, Error *error) {
     text_print_wrapped(stderr, "The types are not checked: ", error->message);
     for (size_t i = 0; i < batch->type_count; i++) {
         const char *word = batch->types[i];
-        BatchJob job = {.label = short_text("%s", word),
-                        .partition = short_text("%s", batch->partition ? batch->partition : "")};
+        BatchJob job = {.label = short_string("%s", word),
+                        .partition = short_string("%s", batch->partition ? batch->partition : "")};
         if (!batch->cpu_only)
             list_take(&word, &job.gpu);
-        for (Short feature; list_take(&word, &feature);)
+        for (ShortString feature; list_take(&word, &feature);)
             add_feature(&job, feature.text);
         if (!batch_add(batch, job, error))
             return false;

@@ -12,7 +12,7 @@ typedef struct {
 /* A node's line is "NodeName=g1 Arch=x86_64 ...". Empty if it lacks the key. */
 static Value value_of(const char *line, const char *key) {
     Value value = {""};
-    Short lead = short_text(" %s=", key);
+    ShortString lead = short_string(" %s=", key);
     const char *found = strstr(line, lead.text);
     const char *start = found ? found + strlen(lead.text) : "";
     APPEND(value.text, "%.*s", (int)strcspn(start, " \r\n"), start);
@@ -26,7 +26,7 @@ static double number_of(const char *line, const char *key) {
 /* "0-1,32" holds three. */
 static double count_in_ranges(const char *ranges) {
     double count = 0;
-    for (Short range; list_take(&ranges, &range);) {
+    for (ShortString range; list_take(&ranges, &range);) {
         const char *dash = strchr(range.text, '-');
         count += dash ? strtod(dash + 1, NULL) - strtod(range.text, NULL) + 1 : 1;
     }
@@ -61,7 +61,7 @@ static bool read_node(Offers *offers, char *line, Error *error) {
         offer->memory_bytes =
             fmin(offer->memory_bytes, bytes - 0x1p20 * number_of(line, "MemSpecLimit"));
         if (architecture.text[0])
-            offer->architecture = short_text("%s", architecture.text);
+            offer->architecture = short_string("%s", architecture.text);
     }
     return true;
 }

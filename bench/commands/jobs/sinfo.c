@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_OFFERS = 50000, MOST_COUNT = 100000 };
+enum { MAX_OFFERS = 50000, MAX_COUNT = 100000 };
 enum {
     PARTITION,
     GRES,
@@ -19,14 +19,14 @@ enum {
     AVAILABLE,
     LIMIT,
     STATE,
-    MOST_CPUS,
+    MAX_CPUS,
     LAYOUT,
     FIELD_COUNT
 };
 static const char format[] = "--format=%R|%G|%f|%c|%m|%P|%a|%l|%T|%B|%z";
 
 static int count_in(const char *text) {
-    return (int)fmax(0, fmin(strtod(text, NULL), MOST_COUNT));
+    return (int)fmax(0, fmin(strtod(text, NULL), MAX_COUNT));
 }
 
 /* [DAYS-][HOURS:]MINUTES:SECONDS, or a word for no limit. */
@@ -62,23 +62,23 @@ static void drop_brackets(char *text) {
 }
 
 /* gpu[:TYPE][:no_consume][:COUNT], where a type may be all digits. Other resources count 0. */
-static int read_resource(char *resource, Short *type) {
+static int read_resource(char *resource, ShortString *type) {
     int count = same(strsep(&resource, ":"), "gpu");
-    *type = (Short){""};
+    *type = (ShortString){""};
     while (count && resource) {
         const char *part = strsep(&resource, ":");
         if (!resource && *part && !part[strspn(part, "0123456789")])
             count = count_in(part);
         else if (!same(part, "no_consume"))
-            *type = short_text("%s", part);
+            *type = short_string("%s", part);
     }
     return count;
 }
 
 static bool add_offer(Offers *offers, Offer offer, Error *error) {
-    if (offers->count == MOST_OFFERS)
+    if (offers->count == MAX_OFFERS)
         return FAIL(error, EXIT_FAILED, "sinfo lists more than the limit of %d kinds of node",
-                    MOST_OFFERS);
+                    MAX_OFFERS);
     Offer *grown = memory_grow(offers->offers, offers->count, sizeof offer);
     if (!grown)
         return FAIL_MEMORY(error);
@@ -95,11 +95,11 @@ static bool add_offers(Offers *offers, Offer offer, char *resources, Error *erro
         int count = read_resource(strsep(&resources, ","), &offer.gpu);
         if (count > 0 && !add_offer(offers, offer, error))
             return false;
-        gpus = (int)fmin(gpus + count, MOST_COUNT);
+        gpus = (int)fmin(gpus + count, MAX_COUNT);
     }
     for (size_t i = first; i < offers->count; i++)
         offers->offers[i].gpus = gpus;
-    offer.gpu = (Short){""};
+    offer.gpu = (ShortString){""};
     bool is_cpu_node = gpus == 0 && offer.installed_cpus > 0;
     return !is_cpu_node || add_offer(offers, offer, error);
 }
@@ -110,14 +110,14 @@ static bool read_nodes(Offers *offers, char *line, Error *error) {
     line[strcspn(line, "\r\n")] = '\0';
     for (size_t i = 0; i < FIELD_COUNT; i++)
         fields[i] = line ? strsep(&line, "|") : nothing;
-    Offer offer = {.partition = short_text("%s", fields[PARTITION]),
-                   .layout = short_text("%s", fields[LAYOUT]),
+    Offer offer = {.partition = short_string("%s", fields[PARTITION]),
+                   .layout = short_string("%s", fields[LAYOUT]),
                    .installed_cpus = count_in(fields[CPUS]),
                    .installed_bytes = 0x1p20 * strtod(fields[MEMORY_MIB], NULL),
                    .limit_s = limit_in(fields[LIMIT]),
                    .is_default = strchr(fields[STARRED], '*') != NULL,
                    .is_usable = is_usable(fields[AVAILABLE], fields[STATE])};
-    int most_cpus = count_in(fields[MOST_CPUS]); /* the partition's limit, or a word for none */
+    int most_cpus = count_in(fields[MAX_CPUS]); /* the partition's limit, or a word for none */
     offer.cpus = most_cpus > 0 ? (int)fmin(most_cpus, offer.installed_cpus) : offer.installed_cpus;
     offer.memory_bytes = offer.installed_bytes;
     APPEND(offer.features, "%s", same(fields[FEATURES], "(null)") ? "" : fields[FEATURES]);

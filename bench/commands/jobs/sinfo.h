@@ -8,17 +8,17 @@ enum { FEATURES_BYTES = 1024 };
 
 /* One type of GPU, on like nodes of one partition; or such nodes that have none. */
 typedef struct {
-    Short partition, gpu; /* the GRES type, which may be empty */
+    ShortString partition, gpu; /* the GRES type, which may be empty */
     /* With commas between them: all, and those that name a model of GPU or CPU. */
     char features[FEATURES_BYTES], gpu_features[FEATURES_BYTES], cpu_features[FEATURES_BYTES];
-    Short architecture, layout; /* "x86_64", and sockets:cores:threads; empty if unknown */
-    int gpus;                   /* of a node, counting GPUs and MIG slices of every type */
-    int installed_cpus, cpus;   /* what a node has, and what a job can have of that */
+    ShortString architecture, layout; /* "x86_64", and sockets:cores:threads; empty if unknown */
+    int gpus;                         /* of a node, counting GPUs and MIG slices of every type */
+    int installed_cpus, cpus;         /* what a node has, and what a job can have of that */
     double installed_bytes, memory_bytes;
     double limit_s;
     bool is_default, is_usable;
-    Short label;     /* of its type of GPU */
-    bool is_covered; /* by a job, or by the reason why it gets none */
+    ShortString label; /* of its type of GPU */
+    bool is_covered;   /* by a job, or by the reason why it gets none */
 } Offer;
 
 typedef struct {

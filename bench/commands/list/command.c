@@ -42,7 +42,7 @@ static bool list(void *values, const Arguments *arguments, Error *error) {
         const Workload *workload = &machine.registry.workloads[i];
         list_variants(&table, &machine.registry, workload);
         if (options->format == FORMAT_TABLE)
-            text_print_wrapped(our_stdout(), short_text("%-12s ", workload->base.name).text,
+            text_print_wrapped(our_stdout(), short_string("%-12s ", workload->base.name).text,
                                workload->base.summary);
     }
     fputs(options->format == FORMAT_TABLE ? "\n" : "", our_stdout());

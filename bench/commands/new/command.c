@@ -65,9 +65,9 @@ static void write_renamed(FILE *out, const char *text, const char *name) {
     }
 }
 
-static bool copy_file(Short from, const char *folder, const char *to, const char *name,
+static bool copy_file(ShortString from, const char *folder, const char *to, const char *name,
                       Error *error) {
-    Path source = path_of_resource(short_text("examples/%s", from.text).text),
+    Path source = path_of_resource(short_string("examples/%s", from.text).text),
          target = path_join(folder, to);
     char *text = NULL;
     size_t bytes = 0;
@@ -96,7 +96,7 @@ static bool new_loops(const NewOptions *options, const char *file, Error *error)
         SET_TEXT(folder.text, "%.*s/", (int)(last - path.text), path.text);
     if (path_exists(path.text))
         return FAIL(error, EXIT_USAGE, "%s exists already, and is left as it is", path.text);
-    if (!copy_file(short_text("loops/start.c"), folder.text, slash ? slash + 1 : file, example,
+    if (!copy_file(short_string("loops/start.c"), folder.text, slash ? slash + 1 : file, example,
                    error))
         return false;
     fputs("Put your own loop in its place. As it is, it works:\n\n", our_stdout());
@@ -113,15 +113,16 @@ static bool create(void *values, const Arguments *arguments, Error *error) {
     const char *name = arguments->words[0], *folder = options->out ? options->out : name;
     if (!check_name(name, error))
         return false;
-    const Short files[][2] = {{short_text("CMakeLists.txt"), short_text("CMakeLists.txt")},
-                              {short_text("%s.c", example), short_text("%s.c", name)},
-                              {short_text("%s.cu", example), short_text("%s.cu", name)}};
+    const ShortString files[][2] = {
+        {short_string("CMakeLists.txt"), short_string("CMakeLists.txt")},
+        {short_string("%s.c", example), short_string("%s.c", name)},
+        {short_string("%s.cu", example), short_string("%s.cu", name)}};
     for (size_t i = 0; i < COUNT_OF(files); i++)
         if (path_exists(path_join(folder, files[i][1].text).text))
             return FAIL(error, EXIT_USAGE, "%s exists already, and is left as it is",
                         path_join(folder, files[i][1].text).text);
     for (size_t i = 0; i < COUNT_OF(files); i++)
-        if (!copy_file(short_text("%s/%s", example, files[i][0].text), folder, files[i][1].text,
+        if (!copy_file(short_string("%s/%s", example, files[i][0].text), folder, files[i][1].text,
                        name, error))
             return false;
     fprintf(our_stdout(),
@@ -131,7 +132,7 @@ static bool create(void *values, const Arguments *arguments, Error *error) {
     print_step("", folder, "/build\n");
     print_step("  cmake --build ", folder, "/build\n");
     print_step("  ", program_invocation_name, " run --plugin ");
-    print_step("", folder, short_text("/build/%s.so\n", name).text);
+    print_step("", folder, short_string("/build/%s.so\n", name).text);
     return true;
 }
 
@@ -147,7 +148,7 @@ const Command new_command = {
     .examples = "  breakeven new blur.c\n  breakeven new blur\n",
     .flags = {.flags = flags},
     .options_bytes = sizeof(NewOptions),
-    .fewest_words = 1,
-    .most_words = 1,
+    .min_words = 1,
+    .max_words = 1,
     .act = create,
 };

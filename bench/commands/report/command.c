@@ -23,7 +23,7 @@ const Command report_command = {
     .examples_in_overview = true,
     .flags = {.flags = flags},
     .options_bytes = sizeof(OutputOptions),
-    .fewest_words = 1,
-    .most_words = 1,
+    .min_words = 1,
+    .max_words = 1,
     .act = report,
 };

@@ -24,6 +24,6 @@ const Command run_command = {
     .examples_in_overview = true,
     .flags = {.flags = flags},
     .options_bytes = sizeof(SweepOptions),
-    .most_words = MOST_WORDS,
+    .max_words = MAX_WORDS,
     .act = run,
 };

@@ -18,14 +18,14 @@ typedef struct {
     const char *save_output, *save_plugin;
 } TryOptions;
 
-enum { MOST_PLUGIN_BYTES = 1 << 30 };
+enum { MAX_PLUGIN_BYTES = 1 << 30 };
 
 static bool save_plugin(const TryOptions *options, const Compiled *compiled, Error *error) {
     const char *path = options->save_plugin;
     char *content = NULL;
     size_t bytes = 0;
     FILE *out = NULL;
-    bool opened = file_read(compiled->plugin.text, MOST_PLUGIN_BYTES, &content, &bytes, error);
+    bool opened = file_read(compiled->plugin.text, MAX_PLUGIN_BYTES, &content, &bytes, error);
     /* A run that has the old one loaded keeps it. */
     opened = opened && (remove(path), file_create(path, &out, error));
     if (opened)
@@ -60,7 +60,7 @@ static bool take_size_by_name(Settings *job, const char *name, Error *error) {
         return true;
     if (settings_get(job, "size"))
         return FAIL(error, EXIT_USAGE, "--set %s and --size exclude each other", name);
-    Short size = short_text("%s", value);
+    ShortString size = short_string("%s", value);
     settings_remove(job, name);
     return settings_set(job, "size", size.text);
 }
@@ -163,7 +163,7 @@ const Command try_command = {
     .examples_in_overview = true,
     .flags = {.flags = flags, .check = check_flags},
     .options_bytes = sizeof(TryOptions),
-    .fewest_words = 1,
-    .most_words = 1,
+    .min_words = 1,
+    .max_words = 1,
     .act = try_source,
 };

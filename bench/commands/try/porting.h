@@ -7,22 +7,22 @@
 
 /* Times are of one call, with all its steps. The GPU's are NaN if there is none. */
 typedef struct {
-    Short place, function;
-    Short parallel; /* the indices that run so: "i, j" */
+    ShortString place, function;
+    ShortString parallel; /* the indices that run so: "i, j" */
     size_t runs;
     double seconds[2]; /* by side */
 } Part;
 
 typedef struct {
     size_t loop_count, steps;
-    Part parts[LOOP_MOST_LOOPS + 1]; /* the last is the host's code, with its copies */
-    double bytes_up, bytes_down;     /* between the loops, with all of them on the GPU */
+    Part parts[LOOP_MAX_LOOPS + 1]; /* the last is the host's code, with its copies */
+    double bytes_up, bytes_down;    /* between the loops, with all of them on the GPU */
 
-    Short fetcher, fetched; /* the host code that makes most of that travel, and the array */
+    ShortString fetcher, fetched; /* the host code that makes most of that travel, and the array */
 
     size_t hottest;
     bool has_alone;
-    Estimate alone; /* a call with only that loop on the GPU, from the host's memory and back */
+    LogMean alone; /* a call with only that loop on the GPU, from the host's memory and back */
     double alone_bytes_up, alone_bytes_down;
 } Porting;
 

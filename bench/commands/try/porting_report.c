@@ -27,23 +27,23 @@ Table porting_loops_data(const Porting *porting) {
 
 typedef struct {
     const char *name;
-    Sentence words;
+    LongString words;
     double seconds;
     Interval speedup;
     double bytes_up, bytes_down;
     double steps_to_repay;
 } Plan;
 
-enum { MOST_PLANS = 3 };
+enum { MAX_PLANS = 3 };
 
-static size_t plans_of(const Porting *porting, const Answer *answer, Plan plans[MOST_PLANS]) {
+static size_t plans_of(const Porting *porting, const Answer *answer, Plan plans[MAX_PLANS]) {
     const Result *resident = answer->point->best[MODE_RESIDENT];
     size_t count = 0;
     if (porting->has_alone) {
         plans[count] = (Plan){"hottest",
                               {""},
                               exp(porting->alone.log_mean),
-                              estimate_interval(estimate_ratio(answer->cpu->warm, porting->alone)),
+                              log_mean_interval(log_mean_ratio(answer->cpu->warm, porting->alone)),
                               porting->alone_bytes_up,
                               porting->alone_bytes_down,
                               NAN};
@@ -73,7 +73,7 @@ static size_t plans_of(const Porting *porting, const Answer *answer, Plan plans[
 Table porting_plans_data(const Porting *porting, const Answer *answer) {
     Table table = table_start(
         "port|time_s|speedup|speedup_low|speedup_high|bytes_up|bytes_down|steps_to_repay");
-    Plan plans[MOST_PLANS];
+    Plan plans[MAX_PLANS];
     for (size_t i = 0, count = plans_of(porting, answer, plans); i < count; i++) {
         const Plan *plan = &plans[i];
         double numbers[] = {plan->seconds,       plan->speedup.value, plan->speedup.low,
@@ -110,7 +110,7 @@ static Table loops_table(const Porting *porting, bool has_gpu) {
 
 static bool print_plans(FILE *out, const Porting *porting, const Answer *answer, Error *error) {
     Table table = table_start("what is ported|>a call|>speed-up|>copied up|>copied down");
-    Plan plans[MOST_PLANS];
+    Plan plans[MAX_PLANS];
     for (size_t i = 0, count = plans_of(porting, answer, plans); i < count; i++) {
         table_text(&table, plans[i].words.text);
         table_text(&table, format_seconds(plans[i].seconds).text);
@@ -122,8 +122,8 @@ static bool print_plans(FILE *out, const Porting *porting, const Answer *answer,
     return table_finish(&table, out, FORMAT_TABLE, error);
 }
 
-static Sentence conclusion(const Porting *porting, const Answer *answer) {
-    Sentence words = {""};
+static LongString conclusion(const Porting *porting, const Answer *answer) {
+    LongString words = {""};
     double steps = steps_to_repay_transfer(answer->point, answer->mode, porting->steps);
     double host_share = porting_share(porting, porting->loop_count);
 
@@ -158,7 +158,7 @@ bool print_porting(FILE *out, const Porting *porting, const Answer *answer, Erro
     if (!table_finish(&table, out, FORMAT_TABLE, error) ||
         (has_gpu && answer->gpu && !print_plans(out, porting, answer, error)))
         return false;
-    Sentence words = conclusion(porting, answer);
+    LongString words = conclusion(porting, answer);
     if (words.text[0]) {
         fputc('\n', out);
         text_print_wrapped(out, "", words.text);

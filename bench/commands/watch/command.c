@@ -3,12 +3,12 @@
 #include "cli/folder.h"
 #include "cli/present.h"
 #include "cli/session.h"
+#include "commands/watch/analysis/proxy.h"
 #include "commands/watch/analysis/shapes.h"
-#include "commands/watch/analysis/stand_in.h"
 #include "commands/watch/record/launch.h"
 #include "commands/watch/record/record.h"
 #include "commands/watch/report/gains_text.h"
-#include "storing.h"
+#include "store.h"
 #include "support/streams.h"
 
 #include <errno.h>
@@ -33,12 +33,12 @@ static bool gpu_is_wanted(const WatchOptions *options) {
 
 /* The environment is the watched program's, and may hold its secrets. */
 static void forget_environment(Results *results) {
-    Fact *facts = results->rows[TABLE_FACTS];
+    MetadataEntry *facts = results->rows[TABLE_METADATA];
     size_t kept = 0;
-    for (size_t i = 0; i < results->counts[TABLE_FACTS]; i++)
+    for (size_t i = 0; i < results->counts[TABLE_METADATA]; i++)
         if (strncmp(facts[i].key, "env_", 4) != 0 && !same(facts[i].key, "node_request"))
             facts[kept++] = facts[i];
-    results->counts[TABLE_FACTS] = kept;
+    results->counts[TABLE_METADATA] = kept;
 }
 
 /* Into `folder`, if there is one. */
@@ -71,12 +71,12 @@ static bool find_gains(const WatchOptions *options, Gains *gains, Analysis *in_f
     Gains other = *gains;
     if (!gains_find(gains, error))
         return false;
-    if (options->recorded || gains->unknown_cpu_s <= gains->forecast_cpu_s ||
+    if (options->recorded || gains->unknown_cpu_s <= gains->predicted_cpu_s ||
         !analysis_open(in_full, folder_recorded_in_full().text, &(Error){0}))
         return true;
     other.machine = in_full;
     bool found = gains_find(&other, error);
-    if (found && other.forecast_cpu_s > other.unknown_cpu_s) {
+    if (found && other.predicted_cpu_s > other.unknown_cpu_s) {
         free(gains->sites);
         *gains = other;
     } else {
@@ -90,16 +90,16 @@ static bool present(const WatchOptions *options, Gains gains, const char *folder
                     Format format, Error *error) {
     if (!gains.measured && gains.at_home && analysis_has_gpu(gains.at_home) && !options->recorded)
         gains.measured = gains.at_home;
-    StandIn *stand_ins = stand_ins_for(gains.recording);
-    if (!stand_ins)
+    ProxyWorkload *proxies = proxies_for(gains.recording);
+    if (!proxies)
         return FAIL_MEMORY(error);
-    gains.stand_ins = stand_ins;
+    gains.proxies = proxies;
     Analysis in_full = {0};
     bool found = find_gains(options, &gains, &in_full, error);
     bool written = found && (!folder || write_gains(&gains, folder, error));
     bool printed = found && print_gains(out, &gains, format, error);
     free(gains.sites);
-    free(stand_ins);
+    free(proxies);
     analysis_close(&in_full);
     if (written && printed && folder)
         point_to_page(folder, "watch.html", &(Error){EXIT_DONE, ""});
@@ -283,8 +283,8 @@ const Command watch_command = {
     .examples_in_overview = true,
     .flags = {.flags = flags},
     .options_bytes = sizeof(WatchOptions),
-    .fewest_words = 1,
-    .most_words = MOST_WORDS,
+    .min_words = 1,
+    .max_words = MAX_WORDS,
     .takes_program = true,
     .act = watch,
 };

@@ -103,8 +103,8 @@ static bool names_what_runs(const Runner *runner, const char *word, bool is_stor
            (runner->kind == INTERPRETER || access(file, X_OK) == 0);
 }
 
-static Sentence names_of(const char *const *word, bool is_stored) {
-    Sentence names = {""};
+static LongString names_of(const char *const *word, bool is_stored) {
+    LongString names = {""};
     APPEND(names.text, "%s", path_last_name(*word));
     for (const Runner *runner = NULL; (runner = runner_named(path_last_name(*word)));) {
         if (!(word = after_options(runner, word + 1, is_stored)))
@@ -121,12 +121,12 @@ static Sentence names_of(const char *const *word, bool is_stored) {
     return names;
 }
 
-Sentence command_names(const char *const *words) {
+LongString command_names(const char *const *words) {
     return names_of(words, false);
 }
 
-Sentence command_names_in(const char *line) {
-    Sentence copy = {""};
+LongString command_names_in(const char *line) {
+    LongString copy = {""};
     const char *words[sizeof copy.text + 1] = {copy.text};
     APPEND(copy.text, "%s", line);
     size_t count = 1;

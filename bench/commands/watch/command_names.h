@@ -6,8 +6,8 @@
 #include "support/text.h"
 
 /* Of a command that is about to run. The list ends with NULL. */
-Sentence command_names(const char *const *words);
+LongString command_names(const char *const *words);
 /* Of one that was stored whole, as its words with blanks between them. */
-Sentence command_names_in(const char *line);
+LongString command_names_in(const char *line);
 
 #endif

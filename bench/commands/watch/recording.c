@@ -25,7 +25,7 @@ static const Column program_columns[] = {
     REQUIRED(Watched, wall_s, NUMBER),
     OPTIONAL(Watched, beside_s, NUMBER),
     OPTIONAL(Watched, ending, TEXT),
-    NAMED("sight", CHOICE, false, Watched, sight, sight_names),
+    NAMED("sight", CHOICE, false, Watched, visibility, sight_names),
     NAMED("sampled", COUNT, false, Watched, is_sampled, NULL),
     NAMED("bytes", CHOICE, false, Watched, bytes, byte_names),
     NAMED("only_names", COUNT, false, Watched, has_only_names, NULL),
@@ -168,7 +168,7 @@ bool recording_read(Recording *recording, const char *folder, Error *error) {
         recording->program = *(Watched *)programs;
     free(programs);
     if (read && !recording->program.has_only_names) {
-        Sentence names = command_names_in(recording->program.command);
+        LongString names = command_names_in(recording->program.command);
         SET_TEXT(recording->program.command, "%s", names.text);
         recording->program.has_only_names = true;
     }

@@ -42,17 +42,17 @@ typedef struct {
     CaseKey key; /* with no workload if none takes it */
     unsigned traits;
     double work, bytes;
-} StandIn;
+} ProxyWorkload;
 
 typedef enum {
-    SIGHT_FULL,
-    SIGHT_PARTIAL,
-    SIGHT_NO_PROBE,
-    SIGHT_STATIC,
-    SIGHT_SETUID,
-    SIGHT_NOT_CHILDREN,
-    SIGHT_NO_ROOM
-} Sight;
+    VISIBILITY_FULL,
+    VISIBILITY_PARTIAL,
+    VISIBILITY_NO_INTERPOSER,
+    VISIBILITY_STATIC,
+    VISIBILITY_SETUID,
+    VISIBILITY_NOT_CHILDREN,
+    VISIBILITY_NO_ROOM
+} Visibility;
 /* Only recordings of release 0.2 have the bytes of regions. */
 typedef enum {
     BYTES_UNASKED,
@@ -69,7 +69,7 @@ typedef struct {
     double wall_s;
     double beside_s; /* the most that one thread ran its own code during the calls and regions */
     char ending[64]; /* "" for status 0 */
-    Sight sight;
+    Visibility visibility;
     size_t is_sampled;
     ByteCounts bytes;
 } Watched;

@@ -27,4 +27,4 @@ const Routine routines[] = {
     {"gesdd", "jmna..c....w", "mn", {"mn", "", "pt"}, OPERATION_SVD, "mn"},
     {.name = NULL},
 };
-_Static_assert(sizeof routines / sizeof *routines <= MOST_ROUTINES, "each has its count of shapes");
+_Static_assert(sizeof routines / sizeof *routines <= MAX_ROUTINES, "each has its count of shapes");

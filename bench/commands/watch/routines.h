@@ -2,7 +2,7 @@
 #ifndef WATCH_ROUTINES_H
 #define WATCH_ROUTINES_H
 
-#include "board.h"
+#include "counters.h"
 #include "traits.h"
 
 /* Its arguments are spelt as Fortran has them, a letter each, as far as they matter:

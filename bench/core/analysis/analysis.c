@@ -8,9 +8,9 @@ bool analysis_build(Analysis *analysis, Error *error) {
                       &analysis->curves, error))
         return false;
     analysis->model = machine_model_of(results, &analysis->curves);
-    analysis->only_probes = true;
+    analysis->only_microbenchmarks = true;
     FOR_EACH_CURVE (curve, analysis)
-        analysis->only_probes &= curve_is_probe(curve);
+        analysis->only_microbenchmarks &= curve_is_microbenchmark(curve);
     return true;
 }
 

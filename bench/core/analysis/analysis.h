@@ -2,14 +2,14 @@
 #ifndef ANALYSIS_ANALYSIS_H
 #define ANALYSIS_ANALYSIS_H
 
+#include "core/analysis/model/amortization.h"
 #include "core/analysis/model/cause.h"
-#include "core/analysis/model/payback.h"
 
 typedef struct {
     Results results;
     Curves curves;
     MachineModel model;
-    bool only_probes;
+    bool only_microbenchmarks;
 } Analysis;
 
 bool analysis_open(Analysis *analysis, const char *folder, Error *error);
@@ -27,8 +27,8 @@ bool analysis_is_finished(const Analysis *analysis);
 
 /* The probes speak through the claims, unless there is nothing else. */
 static inline bool is_headline(const Analysis *analysis, const Curve *curve) {
-    return curve->point_count > 0 && !curve_is_aside(curve) &&
-           (analysis->only_probes || !curve_is_probe(curve));
+    return curve->point_count > 0 && !curve_is_secondary(curve) &&
+           (analysis->only_microbenchmarks || !curve_is_microbenchmark(curve));
 }
 
 #endif

@@ -1,6 +1,6 @@
 #include "answer.h"
 
-#include "core/analysis/curves/between.h"
+#include "core/analysis/curves/interpolation.h"
 #include "core/analysis/curves/tuned.h"
 
 #include <math.h>
@@ -19,25 +19,25 @@ static Mode mode_over_calls(const Point *point, double calls) {
 }
 
 /* Without tuned copies, a win stands, and so does a loss that no copies at all would turn. */
-static bool is_settled(const Answer *answer, Estimate cpu) {
+static bool is_settled(const Answer *answer, LogMean cpu) {
     const Result *kept = answer->point->best[MODE_RESIDENT];
     if (answer->point->best[MODE_TUNED] || answer->winner == WINNER_GPU)
         return true;
     return kept &&
-           winner_of(estimate_interval(estimate_ratio(cpu, result_over_calls(kept, answer->calls))),
+           winner_of(log_mean_interval(log_mean_ratio(cpu, result_over_calls(kept, answer->calls))),
                      1) == WINNER_CPU;
 }
 
 static void judge(Answer *answer) {
-    Estimate cpu = result_over_calls(answer->cpu, answer->calls);
-    answer->cpu_s = estimate_interval(cpu);
+    LogMean cpu = result_over_calls(answer->cpu, answer->calls);
+    answer->cpu_s = log_mean_interval(cpu);
     answer->gpu_s = answer->speedup = (Interval){NAN, NAN, NAN};
     answer->cause = cause_of(&answer->analysis->model, answer->point, answer->mode);
     if (!answer->gpu)
         return;
-    Estimate gpu = result_over_calls(answer->gpu, answer->calls);
-    answer->gpu_s = estimate_interval(gpu);
-    answer->speedup = estimate_interval(estimate_ratio(cpu, gpu));
+    LogMean gpu = result_over_calls(answer->gpu, answer->calls);
+    answer->gpu_s = log_mean_interval(gpu);
+    answer->speedup = log_mean_interval(log_mean_ratio(cpu, gpu));
     answer->winner = winner_of(answer->speedup, 1);
     if (!is_settled(answer, cpu)) {
         answer->winner = WINNER_NONE;

@@ -14,33 +14,33 @@ static ClaimVerdict by_count(bool first, bool second) {
     return first || second ? CLAIM_PARTLY : CLAIM_FAILS;
 }
 
-Exhibit exhibit_at(const Curve *curve, const Point *point) {
+Evidence evidence_at(const Curve *curve, const Point *point) {
     Mode best = MODE_HOST;
     FOR_EACH_MODE (mode, MOVES_DATA)
         if (point && point->best[mode] &&
             (best == MODE_HOST || point->speedup[mode].value > point->speedup[best].value))
             best = mode;
-    return (Exhibit){curve, point, best};
+    return (Evidence){curve, point, best};
 }
 
-static Exhibit reaching(const Curve *curve, size_t least) {
+static Evidence reaching(const Curve *curve, size_t least) {
     const Point *last = curve_last(curve, MODE_RESIDENT);
-    return last && last->position >= least ? exhibit_at(curve, last) : exhibit_at(NULL, NULL);
+    return last && last->position >= least ? evidence_at(curve, last) : evidence_at(NULL, NULL);
 }
 
 /* Of the f32 sweep, if the workload has one. A reduced type never stands in for it. */
-static Exhibit largest(const Analysis *analysis, const char *workload, size_t least) {
+static Evidence largest(const Analysis *analysis, const char *workload, size_t least) {
     const Curve *curve = curves_find(&analysis->curves, (Wanted){workload, .dtype = BE_F32});
     if (!curve)
         curve = curves_find(&analysis->curves, (Wanted){.workload = workload});
     return reaching(curve && !dtype_is_reduced(curve->key.dtype) ? curve : NULL, least);
 }
 
-static Interval with_transfers(Exhibit exhibit) {
+static Interval with_transfers(Evidence exhibit) {
     return exhibit.point->speedup[exhibit.mode];
 }
 
-static Interval resident(Exhibit exhibit) {
+static Interval resident(Evidence exhibit) {
     return exhibit.point->speedup[MODE_RESIDENT];
 }
 
@@ -63,7 +63,7 @@ static ClaimVerdict branches(const Analysis *analysis, Findings *found) {
                     2 * resident(found->tree).high < resident(found->matmul).low);
 }
 
-static ClaimVerdict nn_forward(Exhibit forward) {
+static ClaimVerdict nn_forward(Evidence forward) {
     if (forward.mode == MODE_HOST)
         return CLAIM_UNTESTED;
     double answers =
@@ -72,9 +72,9 @@ static ClaimVerdict nn_forward(Exhibit forward) {
 }
 
 static Interval ratio_of_speedups(const Point *a, const Point *b, Mode mode) {
-    return estimate_interval(
-        estimate_ratio(estimate_ratio(a->best[MODE_HOST]->estimate, a->best[mode]->estimate),
-                       estimate_ratio(b->best[MODE_HOST]->estimate, b->best[mode]->estimate)));
+    return log_mean_interval(
+        log_mean_ratio(log_mean_ratio(a->best[MODE_HOST]->mean, a->best[mode]->mean),
+                       log_mean_ratio(b->best[MODE_HOST]->mean, b->best[mode]->mean)));
 }
 
 static bool has_both(const Point *point) {
@@ -88,7 +88,7 @@ static ClaimVerdict nn_backward(const Analysis *analysis, Findings *found) {
                     *forward = curve_at(found->forward.curve, train->position);
         if (!has_both(train) || !has_both(forward))
             continue;
-        found->training = exhibit_at(trains, train);
+        found->training = evidence_at(trains, train);
         found->training_resident = ratio_of_speedups(train, forward, MODE_RESIDENT);
         found->training_pinned = ratio_of_speedups(train, forward, MODE_PINNED);
         return by_count(found->training_resident.high < 1, found->training_pinned.high < 1);
@@ -98,7 +98,7 @@ static ClaimVerdict nn_backward(const Analysis *analysis, Findings *found) {
 
 static ClaimVerdict poor_parallelism(const Analysis *analysis, Findings *found) {
     const Curve *curve = largest(analysis, "chains", LARGE).curve;
-    Exhibit few = found->few_chains = exhibit_at(curve, curve_at(curve, 64));
+    Evidence few = found->few_chains = evidence_at(curve, curve_at(curve, 64));
     if (!few.point || isnan(resident(few).value))
         return CLAIM_UNTESTED;
     return by_count(resident(few).low > 1, resident(few).low > 1.5);
@@ -131,7 +131,7 @@ static ClaimVerdict transfers(const Curve *intensity) {
     return by_count(copies_lose, copies_lose && top->speedup[MODE_PINNED].low > 1);
 }
 
-static ClaimVerdict sort_tie(Exhibit sort) {
+static ClaimVerdict sort_tie(Evidence sort) {
     if (sort.mode == MODE_HOST)
         return CLAIM_UNTESTED;
     size_t measured = 0, wins = 0;
@@ -145,10 +145,11 @@ static ClaimVerdict sort_tie(Exhibit sort) {
 static ClaimVerdict big_loops(const Analysis *analysis, Findings *found) {
     double briefest_s = INFINITY, won_s = INFINITY;
     FOR_EACH_CURVE (curve, analysis) {
-        if (curve_is_probe(curve) || curve_is_aside(curve) || curve->key.keep == KEEP_ALL)
+        if (curve_is_microbenchmark(curve) || curve_is_secondary(curve) ||
+            curve->key.keep == KEEP_ALL)
             continue;
         FOR_EACH_POINT (point, curve) {
-            Exhibit loop = exhibit_at(curve, point);
+            Evidence loop = evidence_at(curve, point);
             if (loop.mode == MODE_HOST || !point->best[MODE_HOST])
                 continue;
             double cpu_s = point->best[MODE_HOST]->time_s.value;
@@ -164,7 +165,7 @@ static ClaimVerdict big_loops(const Analysis *analysis, Findings *found) {
         return CLAIM_UNTESTED;
     if (won_s >= 1e-3)
         return CLAIM_HOLDS;
-    Exhibit win = found->shortest_win;
+    Evidence win = found->shortest_win;
     return calls_to_repay_start(&analysis->model, win.point, win.mode) <= 1000 ? CLAIM_FAILS
                                                                                : CLAIM_PARTLY;
 }
@@ -190,12 +191,12 @@ static ClaimVerdict efficiency(const Analysis *analysis, Findings *found) {
     const Energy *rows = analysis->results.rows[TABLE_ENERGY];
     double watts = NAN;
     for (size_t i = 0; i < analysis->results.counts[TABLE_ENERGY]; i++)
-        if (rows[i].key.side == BE_GPU && !mig_profile(results_fact(&analysis->results, "gpu")))
+        if (rows[i].key.side == BE_GPU && !mig_profile(results_metadata(&analysis->results, "gpu")))
             watts = fmax(watts, rows[i].watts);
     return by_count(far_from_peak, isnan(watts) ? far_from_peak : watts > 150);
 }
 
-static Exhibit sparse_product(const Analysis *analysis, const char *matrix) {
+static Evidence sparse_product(const Analysis *analysis, const char *matrix) {
     Wanted wanted = {"spmv", .dtype = BE_F32, .option = "matrix", .value = matrix};
     return reaching(curves_find(&analysis->curves, wanted), LARGE);
 }

@@ -26,17 +26,17 @@ typedef struct {
     const Curve *curve;
     const Point *point; /* NULL if there is none */
     Mode mode;
-} Exhibit;
+} Evidence;
 
-Exhibit exhibit_at(const Curve *curve, const Point *point);
+Evidence evidence_at(const Curve *curve, const Point *point);
 
 /* The verdicts, and the figures that they rest on. Arrays of two are by side. */
 typedef struct {
     const Analysis *analysis;
     ClaimVerdict verdicts[CLAIM_COUNT];
-    Exhibit matmul, dot, sort, tree, forward, intensity; /* each at its largest size */
-    Exhibit linpack, grid, graph; /* from the patterns, which no verdict needs */
-    Exhibit training, few_chains, shortest_win;
+    Evidence matmul, dot, sort, tree, forward, intensity; /* each at its largest size */
+    Evidence linpack, grid, graph; /* from the patterns, which no verdict needs */
+    Evidence training, few_chains, shortest_win;
     Interval divergence[2], peak_share_f32[2], peak_share_f64[2];
     Interval training_resident, training_pinned; /* its speed-up / the forward pass's */
     Interval over_one_core;

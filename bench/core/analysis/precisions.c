@@ -34,7 +34,7 @@ Precisions precisions_of(const Analysis *analysis, const Curve *curve) {
     FOR_EACH_DTYPE (type, ~0U) {
         const Curve *other =
             dtype_is_reduced(type->dtype) ? in_type(analysis, curve, type->dtype) : NULL;
-        if (other && precisions.count < MOST_PRECISIONS)
+        if (other && precisions.count < MAX_PRECISIONS)
             precisions.curves[precisions.count++] = other;
     }
     for (size_t i = curve->point_count; precisions.count > usual + 1 && i-- > 0;) {

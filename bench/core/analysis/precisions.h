@@ -4,13 +4,13 @@
 
 #include "analysis.h"
 
-enum { MOST_PRECISIONS = 8 };
+enum { MAX_PRECISIONS = 8 };
 
 typedef struct {
     size_t count;
-    const Curve *curves[MOST_PRECISIONS]; /* from the most precise down */
-    const Point *points[MOST_PRECISIONS]; /* at the largest position that all of them reach */
-    const Point *usual;                   /* that of f32 */
+    const Curve *curves[MAX_PRECISIONS]; /* from the most precise down */
+    const Point *points[MAX_PRECISIONS]; /* at the largest position that all of them reach */
+    const Point *usual;                  /* that of f32 */
 } Precisions;
 
 /* None, unless `curve` is in f32 and has been measured in a reduced type too. */

@@ -10,7 +10,7 @@
 bool machine_choose_build(const char *name, const CpuBuild **build, Error *error) {
     size_t count = 0;
     const CpuBuild *builds = cpu_builds(&count);
-    Short usable = {""};
+    ShortString usable = {""};
     for (size_t i = 0; i < count; i++) {
         if (!builds[i].supported())
             continue;
@@ -51,7 +51,7 @@ bool machine_open_cpu(Machine *machine, const MachineChoices *choices, Error *er
         return false;
     BeRegistrar *registrar = &machine->registry.registrar;
     registry_start(&machine->registry);
-    cpu_trials.processor = host_cpu_model();
+    cpu_plan_trials.processor = host_cpu_model();
 
     if (choices->blas && same(choices->blas, "none")) {
         SET_TEXT(machine->no_blas, "--blas none was given");
@@ -66,7 +66,7 @@ bool machine_open_cpu(Machine *machine, const MachineChoices *choices, Error *er
     *error = machine->registry.refusal;
     bool opened = error->status == EXIT_DONE;
     if (choices->plugins.count > 0)
-        device_lend_cublas();
+        device_preload_cublas();
     for (size_t i = 0; i < choices->plugins.count && opened; i++)
         opened = plugin_load(choices->plugins.values[i], &machine->registry, error);
     return opened;

@@ -17,13 +17,14 @@ bool placement_matters(void) {
 
 /* In the kernel's words, such as "interleave:0-1"; or "" for first touch. It follows the address on
  * each line of this file, and the first line is of the program's own file. */
-static Short memory_policy(void) {
-    Short line = file_value("/proc/self/numa_maps", "");
+static ShortString memory_policy(void) {
+    ShortString line = file_value("/proc/self/numa_maps", "");
     const char *start = strchr(line.text, ' '), *end = strstr(line.text, " file=");
     if (!start || start == end)
-        return (Short){""};
-    Short policy = short_text("%.*s", end ? (int)(end - start - 1) : (int)strlen(start), start + 1);
-    return same(policy.text, "default") || same(policy.text, "local") ? (Short){""} : policy;
+        return (ShortString){""};
+    ShortString policy =
+        short_string("%.*s", end ? (int)(end - start - 1) : (int)strlen(start), start + 1);
+    return same(policy.text, "default") || same(policy.text, "local") ? (ShortString){""} : policy;
 }
 
 /* A cpuset may forbid the memory of a node whose CPUs it allows. */
@@ -37,20 +38,20 @@ static bool is_kept_from_own_memory(void) {
     return false;
 }
 
-Short placement_in_words(void) {
-    Short policy = memory_policy();
+ShortString placement_in_words(void) {
+    ShortString policy = memory_policy();
     if (policy.text[0])
-        return short_text("by the memory policy %s", policy.text);
+        return short_string("by the memory policy %s", policy.text);
     if (is_kept_from_own_memory())
-        return short_text("by the cpuset, on nodes %s",
-                          file_value("/proc/self/status", "Mems_allowed_list").text);
+        return short_string("by the cpuset, on nodes %s",
+                            file_value("/proc/self/status", "Mems_allowed_list").text);
     if (threads_topology()->node_count < 2)
-        return (Short){"one node"};
-    return placement_matters() ? (Short){"by the threads that read it"}
-                               : (Short){"none, with unbound threads"};
+        return (ShortString){"one node"};
+    return placement_matters() ? (ShortString){"by the threads that read it"}
+                               : (ShortString){"none, with unbound threads"};
 }
 
-void placement_forget(void *memory, size_t bytes) {
+void placement_reset(void *memory, size_t bytes) {
     size_t page = page_bytes(), before = (page - (uintptr_t)memory % page) % page;
     if (placement_matters() && bytes > before)
         madvise((char *)memory + before, (bytes - before) / page * page, MADV_DONTNEED);

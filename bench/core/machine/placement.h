@@ -7,10 +7,10 @@
 #include "support/text.h"
 
 bool placement_matters(void);
-Short placement_in_words(void);
+ShortString placement_in_words(void);
 
 /* Memory from malloc may have been used, and placed, before. This undoes that, and its content. */
-void placement_forget(void *memory, size_t bytes);
+void placement_reset(void *memory, size_t bytes);
 /* Each of a bound team's threads writes to the share that a static loop would give it. */
 void placement_spread(void *memory, size_t bytes, int threads);
 

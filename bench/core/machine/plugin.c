@@ -1,7 +1,7 @@
 #include "plugin.h"
 
 #include "core/sandbox/crash.h"
-#include "core/sandbox/whereabouts.h"
+#include "core/sandbox/current_callback.h"
 #include "io/dtype.h"
 #include "support/files.h"
 
@@ -59,10 +59,10 @@ bool plugin_load(const char *path, Registry *registry, Error *error) {
     if (!path_exists(path))
         return FAIL(error, EXIT_USAGE, "--plugin %s: there is no such file", path);
     crash_watch(name);
-    whereabouts_load(name);
+    current_callback_load(name);
     void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
     bool added = library && add_entries(library, registry, error);
-    whereabouts_leave();
+    current_callback_leave();
     if (!library)
         return FAIL(error, EXIT_USAGE, "--plugin %s: it does not load as a shared library: %s",
                     path, dlerror());

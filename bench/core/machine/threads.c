@@ -75,7 +75,7 @@ int threads_start(int wanted) {
     place_main_thread(false);
     double quota = host_cpu_quota();
     double usable = wanted ? wanted : fmin(from_environment, fmax(1, floor(quota)));
-    team.usable = (int)fmin(usable, fmin(largest_team(), MOST_THREADS));
+    team.usable = (int)fmin(usable, fmin(largest_team(), MAX_THREADS));
     team.left_alone = why_not_bind(quota);
     omp_set_num_threads(team.usable);
     return team.usable;

@@ -5,7 +5,7 @@
 #include "support/text.h"
 #include "topology.h"
 
-enum { MOST_THREADS = 1024 };
+enum { MAX_THREADS = 1024 };
 
 /* Call first. Returns the threads to use: `wanted`, or if that is 0 as many as the affinity mask,
  * the quota and OMP_NUM_THREADS allow; but never more than OpenMP will give. */
@@ -17,7 +17,7 @@ const char *threads_binding(void);
 /* By us, or as the OMP_ variables say. */
 bool threads_are_bound(void);
 typedef struct {
-    char text[sizeof "1023" * MOST_THREADS];
+    char text[sizeof "1023" * MAX_THREADS];
 } Places;
 /* The CPU that we bind each thread of the whole team to, or its node; "" if we do not bind. */
 Places threads_places(bool nodes);

@@ -17,7 +17,7 @@ cpu_set_t topology_list(const char *text) {
     return set;
 }
 
-/* Files of this kind can be longer than a Short. */
+/* Files of this kind can be longer than a ShortString. */
 static cpu_set_t set_in(const char *path) {
     char *text = NULL;
     size_t bytes = 0;
@@ -26,8 +26,8 @@ static cpu_set_t set_in(const char *path) {
     return set;
 }
 
-static int number_in(Short path, int otherwise) {
-    Short value = file_value(path.text, "");
+static int number_in(ShortString path, int otherwise) {
+    ShortString value = file_value(path.text, "");
     return value.text[0] ? (int)strtol(value.text, NULL, 10) : otherwise;
 }
 
@@ -37,7 +37,7 @@ static void find_nodes(Topology *topology) {
         if (!CPU_ISSET(node, &nodes))
             continue;
         cpu_set_t members =
-            set_in(short_text("/sys/devices/system/node/node%zu/cpulist", node).text);
+            set_in(short_string("/sys/devices/system/node/node%zu/cpulist", node).text);
         for (Cpu *cpu = topology->cpus; cpu < topology->cpus + topology->cpu_count; cpu++)
             if (CPU_ISSET((size_t)cpu->number, &members))
                 cpu->node = (int)node;
@@ -53,12 +53,12 @@ static int compare_cpus(const void *left, const void *right) {
 void topology_read(Topology *topology, const cpu_set_t *allowed) {
     topology->cpu_count = topology->core_count = topology->node_count = 0;
     for (int number = 0; number < CPU_SETSIZE; number++) {
-        Short folder = short_text("/sys/devices/system/cpu/cpu%d/topology", number);
+        ShortString folder = short_string("/sys/devices/system/cpu/cpu%d/topology", number);
         if (CPU_ISSET((size_t)number, allowed))
             topology->cpus[topology->cpu_count++] = (Cpu){
                 .number = number,
-                .socket = number_in(short_text("%s/physical_package_id", folder.text), 0),
-                .core = number_in(short_text("%s/thread_siblings_list", folder.text), number)};
+                .socket = number_in(short_string("%s/physical_package_id", folder.text), 0),
+                .core = number_in(short_string("%s/thread_siblings_list", folder.text), number)};
     }
     find_nodes(topology);
     qsort(topology->cpus, (size_t)topology->cpu_count, sizeof(Cpu), compare_cpus);
@@ -87,7 +87,7 @@ void topology_spread(const Topology *topology, int count, const Cpu **cpus) {
 }
 
 int topology_node_of_device(const char *pci_id) {
-    Short path = short_text("/sys/bus/pci/devices/%s/numa_node", pci_id);
+    ShortString path = short_string("/sys/bus/pci/devices/%s/numa_node", pci_id);
     for (char *at = path.text; *at; at++)
         *at = (char)tolower((unsigned char)*at);
     return number_in(path, -1);

@@ -3,7 +3,7 @@
 #define MEASURE_CASE_H
 
 #include "core/results/results.h"
-#include "fixture.h"
+#include "problem_data.h"
 #include "schedule.h"
 
 typedef struct {
@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     const Machine *machine;
-    Fixture *fixture;
+    ProblemData *problem_data;
     Instance *instance; /* the fixture's */
     Case what;
     Chunking chunking;

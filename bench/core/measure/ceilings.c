@@ -1,6 +1,6 @@
 #include "ceilings.h"
 
-#include "core/machine/facts.h"
+#include "core/machine/metadata.h"
 #include "core/machine/placement.h"
 #include "core/machine/threads.h"
 #include "sampler.h"
@@ -32,11 +32,11 @@ typedef struct {
     const CpuCeilingLoops *loops;
     int threads;
     size_t bytes;
-    Probe probe;
+    CeilingKernel microbenchmark;
     Direction direction;
     double amount;               /* that a call does */
     const char *(*wait)(void *); /* if calls are queued */
-    size_t reads[MOST_THREADS];  /* by each thread so far */
+    size_t reads[MAX_THREADS];   /* by each thread so far */
 } Probing;
 
 /* A rate is the best sample's, as disturbances only ever slow it. A latency is the median. */
@@ -45,7 +45,7 @@ static bool record(Probing *probing, BeSide side, const char *name, const char *
     Samples samples;
     threads_enter(probing->threads);
     const char *failure =
-        sampler_run((Subject){.call = call, .wait = probing->wait, .context = probing},
+        sampler_run((TimedCall){.call = call, .wait = probing->wait, .context = probing},
                     probing->sampling, &samples);
     threads_leave(probing->threads);
     if (failure)
@@ -94,7 +94,7 @@ static const char *cpu_read(void *context) {
 
 static bool measure_cpu_read(Probing *probing, Error *error) {
     if (placement_matters()) {
-        placement_forget(probing->host, probing->bytes);
+        placement_reset(probing->host, probing->bytes);
         placement_spread(probing->host, probing->bytes, probing->threads);
         memory_fill(probing->host, SMALL_FLOATS, probing->bytes);
     }
@@ -118,14 +118,14 @@ static bool measure_cpu(Probing *probing, int threads, Error *error) {
 
 static const char *gpu_wait(void *context) {
     Device *gpu = ((Probing *)context)->machine->gpu;
-    return gpu->finish(gpu, LANE_COMPUTE);
+    return gpu->finish(gpu, STREAM_COMPUTE);
 }
 
 static const char *gpu_probe(void *context) {
     Probing *probing = context;
     Device *gpu = probing->machine->gpu;
-    RETURN_IF_FAILED(
-        gpu->probe(gpu, probing->probe, probing->device, probing->bytes, &probing->amount));
+    RETURN_IF_FAILED(gpu->microbenchmark(gpu, probing->microbenchmark, probing->device,
+                                         probing->bytes, &probing->amount));
     return probing->wait ? NULL : gpu_wait(probing);
 }
 
@@ -138,13 +138,13 @@ static const char *gpu_copy(void *context) {
     RETURN_IF_FAILED(gpu->copy(gpu, up ? probing->device : other, up ? other : probing->device,
                                probing->bytes, direction));
     probing->amount = (double)probing->bytes * (direction == COPY_WITHIN ? 2 : 1);
-    return gpu->finish(gpu, LANE_COMPUTE);
+    return gpu->finish(gpu, STREAM_COMPUTE);
 }
 
 /* Data of up to a few times the cache's size is partly found there again. */
 static bool measure_gpu_cache(Probing *probing, Error *error) {
     size_t cache_bytes = probing->machine->gpu->info.cache_bytes;
-    probing->probe = PROBE_READ;
+    probing->microbenchmark = CEILING_READ;
     for (probing->bytes = 1 << 20;
          probing->bytes <= 16 * cache_bytes && probing->bytes <= 2 * probing->most_bytes;
          probing->bytes *= 2)
@@ -157,17 +157,17 @@ static bool measure_gpu_cache(Probing *probing, Error *error) {
 /* Rates are those of queued launches, which no wait holds up. */
 static bool measure_gpu_alone(Probing *probing, Error *error) {
     static const struct {
-        Probe probe;
+        CeilingKernel microbenchmark;
         const char *name, *unit;
-    } probes[] = {{PROBE_F32, "f32", "flop/s"},
-                  {PROBE_F64, "f64", "flop/s"},
-                  {PROBE_F64_MATRIX, "f64-matrix", "flop/s"},
-                  {PROBE_EMPTY, "launch", "s"},
-                  {PROBE_READ, "read", "B/s"}};
+    } probes[] = {{CEILING_F32, "f32", "flop/s"},
+                  {CEILING_F64, "f64", "flop/s"},
+                  {CEILING_F64_MATRIX, "f64-matrix", "flop/s"},
+                  {CEILING_EMPTY, "launch", "s"},
+                  {CEILING_READ, "read", "B/s"}};
     for (size_t i = 0; i < COUNT_OF(probes); i++) {
-        probing->probe = probes[i].probe;
-        probing->wait = probes[i].probe == PROBE_EMPTY ? NULL : gpu_wait;
-        probing->bytes = probes[i].probe == PROBE_READ ? 2 * probing->most_bytes : 0;
+        probing->microbenchmark = probes[i].microbenchmark;
+        probing->wait = probes[i].microbenchmark == CEILING_EMPTY ? NULL : gpu_wait;
+        probing->bytes = probes[i].microbenchmark == CEILING_READ ? 2 * probing->most_bytes : 0;
         if (!record(probing, BE_GPU, probes[i].name, probes[i].unit, gpu_probe, error))
             return false;
     }
@@ -182,7 +182,8 @@ static bool measure_gpu_alone(Probing *probing, Error *error) {
 static bool measure_link(Probing *probing, const char *memory, size_t least_bytes,
                          size_t most_bytes, Error *error) {
     for (probing->direction = COPY_UP; probing->direction <= COPY_DOWN; probing->direction++) {
-        Short name = short_text("%s-%s", probing->direction == COPY_UP ? "up" : "down", memory);
+        ShortString name =
+            short_string("%s-%s", probing->direction == COPY_UP ? "up" : "down", memory);
         for (probing->bytes = least_bytes; probing->bytes <= most_bytes; probing->bytes *= 4)
             if (!record(probing, BE_GPU, name.text, "B/s", gpu_copy, error))
                 return false;
@@ -212,7 +213,7 @@ static bool measure_gpu(Probing *probing, bool again, Error *error) {
     if (measured && !gpu->pin(gpu, probing->host, link_bytes)) {
         measured = measure_link(probing, "pinned", again ? probing->most_bytes / 4 : LEAST_BYTES,
                                 link_bytes, error) &&
-                   facts_add_link(probing->results, error);
+                   metadata_add_link(probing->results, error);
         gpu->unpin(gpu, probing->host);
     }
     gpu->release(gpu, MEMORY_DEVICE, device);

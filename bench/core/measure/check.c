@@ -53,11 +53,13 @@ static void count_case(const Checking *checking, const BeVariant *variant, const
         tally->report(timing, checking->machine->build->name);
 }
 
-static bool check_case(const Checking *checking, Fixture *fixture, Case what, Error *error) {
-    Timing timing = timing_for(&fixture->instance, what);
+static bool check_case(const Checking *checking, ProblemData *problem_data, Case what,
+                       Error *error) {
+    Timing timing = timing_for(&problem_data->instance, what);
     Runner runner;
     bool right =
-        runner_open(&runner, checking->machine, fixture, what, fine_chunking(&fixture->instance)) &&
+        runner_open(&runner, checking->machine, problem_data, what,
+                    fine_chunking(&problem_data->instance)) &&
         runner_call(&runner, &(double){0}) && runner_verify(&runner, &timing.error) &&
         (checking->quick || (call_again(&runner) && runner_verify(&runner, &timing.error)));
     timing.status = runner.status;
@@ -68,15 +70,15 @@ static bool check_case(const Checking *checking, Fixture *fixture, Case what, Er
            FAIL(error, EXIT_FAILED, "%s: %s", timing.key.workload, timing.note);
 }
 
-static bool check_variant(const Checking *checking, Fixture *fixture, const BeVariant *variant,
-                          Error *error) {
+static bool check_variant(const Checking *checking, ProblemData *problem_data,
+                          const BeVariant *variant, Error *error) {
     int all = checking->machine->threads;
     if (variant->side == BE_CPU) {
         const int counts[] = {all, 1, 3, 8};
         bool one_count = checking->quick || variant->traits & (BE_SERIAL | BE_OWN_THREADS);
         for (size_t i = 0; i < (one_count ? 1 : COUNT_OF(counts)); i++)
             if ((i == 0 || counts[i] != all) &&
-                !check_case(checking, fixture, (Case){variant, MODE_HOST, counts[i]}, error))
+                !check_case(checking, problem_data, (Case){variant, MODE_HOST, counts[i]}, error))
                 return false;
         return true;
     }
@@ -84,7 +86,7 @@ static bool check_variant(const Checking *checking, Fixture *fixture, const BeVa
         Case what = {variant, mode, mode_has(mode, STAGES) ? all : 0};
         bool wanted =
             machine_has_gpu(checking->machine) && !(checking->quick && mode_has(mode, MOVES_DATA));
-        if (wanted && !check_case(checking, fixture, what, error))
+        if (wanted && !check_case(checking, problem_data, what, error))
             return false;
     }
     return true;
@@ -92,14 +94,16 @@ static bool check_variant(const Checking *checking, Fixture *fixture, const BeVa
 
 static bool check_job(const Checking *checking, const Job *job, Error *error) {
     const Registry *registry = &checking->machine->registry;
-    Fixture fixture;
-    bool checked = fixture_open(&fixture, job, error) && fixture_fill(&fixture, error);
+    ProblemData problem_data;
+    bool checked =
+        problem_data_open(&problem_data, job, error) && problem_data_fill(&problem_data, error);
     for (size_t i = 0; i < registry->variant_count && checked; i++)
-        if (variant_serves(&registry->variants[i], job->workload, fixture.instance.problem.dtype))
-            checked = check_variant(checking, &fixture, &registry->variants[i], error);
-    if (!checked && fixture.instance.host)
-        job_check_input(job, &fixture.instance.problem, error);
-    fixture_close(&fixture);
+        if (variant_serves(&registry->variants[i], job->workload,
+                           problem_data.instance.problem.dtype))
+            checked = check_variant(checking, &problem_data, &registry->variants[i], error);
+    if (!checked && problem_data.instance.host)
+        job_check_input(job, &problem_data.instance.problem, error);
+    problem_data_close(&problem_data);
     return checked;
 }
 
@@ -112,7 +116,7 @@ static bool check_options(const Checking *checking, Job job, const char *options
         return check_job(checking, &job, error);
     const size_t *sizes = job.workload->base.awkward_sizes;
     for (const size_t *size = sizes ? sizes : usual_sizes; *size; size++) {
-        settings_set(&job.settings, "size", short_text("%zu", *size).text);
+        settings_set(&job.settings, "size", short_string("%zu", *size).text);
         if (!check_job(checking, &job, error))
             return false;
     }

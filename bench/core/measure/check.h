@@ -6,11 +6,11 @@
 
 typedef struct {
     size_t passed, failed;
-    Sentence left_out; /* why the latest case that did not apply did not */
+    LongString left_out; /* why the latest case that did not apply did not */
     struct {
         bool ran;
         char left_out[160];
-    } variants[MOST_VARIANTS]; /* by their places in the registry */
+    } variants[MAX_VARIANTS]; /* by their places in the registry */
     /* Told of each case that did not pass. */
     void (*report)(const Timing *timing, const char *isa);
 } Tally;

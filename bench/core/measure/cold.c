@@ -31,8 +31,8 @@ static const char *chill(void *context) {
     return mode_has(mode, ON_GPU) ? runner->call.device->flush_cache(runner->call.device) : NULL;
 }
 
-Subject cold_subject(Runner *runner) {
-    Subject subject = runner_subject(runner);
+TimedCall cold_timed_call(Runner *runner) {
+    TimedCall subject = runner_timed_call(runner);
     subject.prepare = chill;
     subject.stays_cold = true;
     return subject;

@@ -1,8 +1,8 @@
 #include "energy.h"
 
-#include "core/machine/facts.h"
-#include "core/machine/monitor.h"
-#include "core/sandbox/whereabouts.h"
+#include "core/machine/metadata.h"
+#include "core/machine/sensors.h"
+#include "core/sandbox/current_callback.h"
 #include "support/clock.h"
 #include "support/host.h"
 
@@ -11,7 +11,7 @@
 static const double settling_s = 0.15, longest_tick_s = 0.3;
 
 static double joules_of(BeSide side) {
-    return side == BE_GPU ? monitor_read(SENSOR_JOULES) : host_energy_joules();
+    return side == BE_GPU ? sensors_read(SENSOR_JOULES) : host_energy_joules();
 }
 
 bool energy_is_readable(BeSide side) {
@@ -22,8 +22,8 @@ typedef struct {
     double time_s, joules;
 } Reading;
 
-static const char *keep_busy(Subject subject, double seconds, size_t *calls) {
-    whereabouts_step(seconds);
+static const char *keep_busy(TimedCall subject, double seconds, size_t *calls) {
+    current_callback_step(seconds);
     double end_s = clock_now_s() + seconds;
     do {
         RETURN_IF_FAILED(subject.call(subject.context));
@@ -33,7 +33,7 @@ static const char *keep_busy(Subject subject, double seconds, size_t *calls) {
 }
 
 /* The counter moves in steps, so a reading is taken just as it does. */
-static const char *read_at_tick(Subject subject, BeSide side, size_t *calls, Reading *reading) {
+static const char *read_at_tick(TimedCall subject, BeSide side, size_t *calls, Reading *reading) {
     double before = joules_of(side), end_s = clock_now_s() + longest_tick_s;
     do {
         RETURN_IF_FAILED(keep_busy(subject, 0.01, calls));
@@ -43,7 +43,7 @@ static const char *read_at_tick(Subject subject, BeSide side, size_t *calls, Rea
 }
 
 static const char *draw_power(Runner *runner, double seconds, Energy *energy) {
-    Subject subject = runner_subject(runner);
+    TimedCall subject = runner_timed_call(runner);
     Reading start = {0}, end = {0};
     size_t ignored = 0, calls = 0;
     RETURN_IF_FAILED(keep_busy(subject, settling_s, &ignored));
@@ -55,16 +55,16 @@ static const char *draw_power(Runner *runner, double seconds, Energy *energy) {
     return NULL;
 }
 
-bool energy_measure(const Machine *machine, Fixture *fixture, Case what, double seconds,
+bool energy_measure(const Machine *machine, ProblemData *problem_data, Case what, double seconds,
                     Results *results, Error *error) {
-    Energy energy = {.key = timing_for(&fixture->instance, what).key};
+    Energy energy = {.key = timing_for(&problem_data->instance, what).key};
     Runner runner;
     bool noted = true;
-    if (runner_open(&runner, machine, fixture, what, usual_chunking)) {
+    if (runner_open(&runner, machine, problem_data, what, usual_chunking)) {
         runner_enter(&runner);
         const char *failure = draw_power(&runner, seconds, &energy);
         runner_leave(&runner);
-        noted = energy.key.side == BE_CPU || facts_add_under_load(results, error);
+        noted = energy.key.side == BE_CPU || metadata_add_under_load(results, error);
         if (runner_passes(&runner, failure, STATUS_FAILED))
             runner_verify(&runner, &(double){0});
     }

@@ -3,7 +3,7 @@
 #include "core/machine/placement.h"
 #include "support/host.h"
 
-#include "core/sandbox/whereabouts.h"
+#include "core/sandbox/current_callback.h"
 #include "support/memory.h"
 #include "support/random.h"
 
@@ -26,7 +26,7 @@ static void lay_out(Instance *instance, bool may_rotate) {
     for (size_t buffer = 0; buffer < problem->buffer_count; buffer++)
         rotated_bytes += rotates(instance, buffer) ? be_buffer_bytes(problem, buffer) : 0;
     size_t sets = may_rotate && rotated_bytes ? (ROTATED_BYTES - 1) / rotated_bytes + 1 : 1;
-    instance->sets = sets < MOST_SETS ? sets : MOST_SETS;
+    instance->sets = sets < MAX_SETS ? sets : MAX_SETS;
     instance->block_bytes = GUARD_BYTES;
     for (size_t buffer = 0; buffer < problem->buffer_count; buffer++) {
         instance->offsets[buffer] = instance->block_bytes;
@@ -44,7 +44,7 @@ bool instance_describe(Instance *instance, const Job *job, Error *error) {
     if (!job_describe(job, &instance->problem, &instance->key, error))
         return false;
     if (!job->workload->base.verify)
-        instance->judge =
+        instance->reference_variant =
             registry_variant(job->registry, job->workload, instance->problem.dtype, BE_CPU, NULL);
     if (instance_bytes(instance, BE_IN | BE_OUT, 0) > 0x1p60)
         return FAIL(error, EXIT_USAGE, "that size is larger than any memory");
@@ -79,8 +79,9 @@ size_t instance_reference_offset(const Instance *instance, size_t buffer) {
 }
 
 size_t instance_reference_bytes(const Instance *instance) {
-    return instance->judge ? instance_reference_offset(instance, instance->problem.buffer_count)
-                           : padded(instance->problem.reference_bytes + 1);
+    return instance->reference_variant
+               ? instance_reference_offset(instance, instance->problem.buffer_count)
+               : padded(instance->problem.reference_bytes + 1);
 }
 
 double instance_needed_bytes(const Instance *instance) {
@@ -111,7 +112,7 @@ bool instance_has_room(const Instance *instance, Error *error) {
 /* Each buffer is shared out among the nodes as its items are among the threads. A small block stays
  * with the first thread, since one huge page may hold it all. */
 static void place(const Instance *instance) {
-    placement_forget(instance->host, instance->block_bytes);
+    placement_reset(instance->host, instance->block_bytes);
     if (instance->block_bytes < PARALLEL_BYTES) {
         placement_spread(instance->host, instance->block_bytes, 1);
         return;
@@ -143,7 +144,7 @@ static void generate_buffer(const Instance *instance, size_t set, size_t buffer,
     ENTER_CALLBACK(workload, generate, workload->name);
     workload->generate(&instance->problem, buffer, data,
                        random_bits(instance->seed, set * BE_MAX_BUFFERS + buffer));
-    whereabouts_leave();
+    current_callback_leave();
 }
 
 void instance_generate(Instance *instance) {
@@ -176,7 +177,7 @@ void instance_close(Instance *instance) {
     if (instance->problem.shape && instance->workload->base.release) {
         ENTER_CALLBACK(&instance->workload->base, release, instance->workload->base.name);
         instance->workload->base.release(&instance->problem);
-        whereabouts_leave();
+        current_callback_leave();
     }
     free(instance->problem.shape);
     *instance = (Instance){0};

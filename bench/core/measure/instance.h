@@ -7,12 +7,13 @@
 /* Buffers are surrounded by guard bytes. The same byte fills outputs before a run: as a float it is
  * a NaN, so neither an untouched output nor a read past the end can pass. The guard after an
  * output differs, or a loop that goes one too far would copy a NaN onto a NaN. */
-enum { POISON = 0xFF, OUTPUT_GUARD = 0xA5, GUARD_BYTES = 256, MOST_SETS = 256 };
+enum { POISON = 0xFF, OUTPUT_GUARD = 0xA5, GUARD_BYTES = 256, MAX_SETS = 256 };
 
 typedef struct {
     const Workload *workload;
     CaseKey key;
-    const BeVariant *judge; /* whose outputs count as right, if there is no verify function */
+    const BeVariant
+        *reference_variant; /* whose outputs count as right, if there is no verify function */
     BeProblem problem;
     uint64_t seed;
 

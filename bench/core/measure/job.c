@@ -1,6 +1,6 @@
 #include "job.h"
 
-#include "core/sandbox/whereabouts.h"
+#include "core/sandbox/current_callback.h"
 #include "workloads/builtin.h"
 #include "workloads/defaults.h"
 
@@ -44,7 +44,7 @@ static const char *mark_kept(const BeRequest *request, BeProblem *problem, CaseK
 static void note_options(const Workload *workload, const BeRequest *request, BeProblem *problem) {
     for (size_t i = 0; i < request->option_count; i++) {
         const char *name = request->option_names[i];
-        Short value = without_blanks(request->option_values[i]);
+        ShortString value = without_blanks(request->option_values[i]);
         if (workload_option_named(workload, name).name &&
             !setting_in(problem->params, name).text[0])
             APPEND(problem->params, " %s=%s", name, value.text);
@@ -63,9 +63,9 @@ static const char *describe(const Workload *workload, const BeRequest *request, 
         .struct_bytes = sizeof *problem, .items = request->size, .dtype = request->dtype};
     ENTER_CALLBACK(&workload->base, describe, name);
     const char *refusal = workload->base.describe(request, problem);
-    whereabouts_leave();
+    current_callback_leave();
     RETURN_IF_FAILED(refusal);
-    Sentence fault = {""};
+    LongString fault = {""};
     const char *wrong = defaults_check_problem(&workload->base, problem);
     APPEND(fault.text, "%s", wrong ? wrong : "");
     if (wrong)
@@ -88,7 +88,7 @@ static const char *describe(const Workload *workload, const BeRequest *request, 
 }
 
 bool job_describe(const Job *job, BeProblem *problem, CaseKey *key, Error *error) {
-    const char *names[MOST_SETTINGS], *values[MOST_SETTINGS];
+    const char *names[MAX_SETTINGS], *values[MAX_SETTINGS];
     for (size_t i = 0; i < job->settings.count; i++) {
         names[i] = job->settings.names[i];
         values[i] = job->settings.values[i];

@@ -24,8 +24,8 @@ static const char *do_other_work(void *context) {
     return NULL;
 }
 
-Subject occasional_subject(Runner *runner) {
-    Subject subject = runner_subject(runner);
+TimedCall occasional_timed_call(Runner *runner) {
+    TimedCall subject = runner_timed_call(runner);
     subject.prepare = do_other_work;
     subject.stays_cold = true;
     return subject;

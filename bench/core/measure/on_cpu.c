@@ -13,10 +13,10 @@ static bool is_foreign(const Runner *runner) {
 
 static bool open_cpu(Runner *runner) {
     size_t bytes = runner->call.scratch_bytes + GUARD_BYTES;
-    runner->call.scratch = cpu_memory_scratch(&runner->fixture->cpu, bytes);
+    runner->call.scratch = cpu_memory_scratch(&runner->problem_data->cpu, bytes);
     if (!runner->call.scratch)
         return runner_passes(runner, "no memory for its scratch", STATUS_NO_MEMORY);
-    placement_forget(runner->call.scratch, bytes);
+    placement_reset(runner->call.scratch, bytes);
     placement_spread(runner->call.scratch, bytes, runner->what.threads);
     memory_fill(runner->call.scratch, POISON, bytes);
     runner->block = runner->instance->host;

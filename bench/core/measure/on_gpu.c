@@ -24,7 +24,7 @@ static bool open_managed(Runner *runner, Device *gpu) {
         fits ? gpu_allocate(gpu, MEMORY_MANAGED, bytes, &runner->managed, &runner->allocate_s)
              : "too little free memory for a managed copy";
     if (!runner_passes(runner, refusal, STATUS_NO_MEMORY) ||
-        !runner_passes(runner, gpu->bring_home(gpu, runner->managed, bytes), STATUS_FAILED))
+        !runner_passes(runner, gpu->prefetch_to_host(gpu, runner->managed, bytes), STATUS_FAILED))
         return false;
     runner->block = runner->managed;
     memory_copy(&(Piece){runner->managed, instance->host, bytes}, 1,
@@ -46,7 +46,7 @@ static const char *copy_whole(const Runner *runner, Device *gpu, size_t buffer, 
     bool up = direction == COPY_UP;
     double start_s = clock_now_s();
     RETURN_IF_FAILED(gpu->copy(gpu, up ? device : host, up ? host : device, bytes, direction));
-    RETURN_IF_FAILED(gpu->finish(gpu, LANE_COMPUTE));
+    RETURN_IF_FAILED(gpu->finish(gpu, STREAM_COMPUTE));
     if (instance->problem.buffer_roles[buffer] & ROLE_KEPT)
         *kept_s +=
             (clock_now_s() - start_s) / (instance->strides[buffer] ? (double)instance->sets : 1);
@@ -70,7 +70,7 @@ static const char *load_block(Runner *runner, Device *gpu) {
             RETURN_IF_FAILED(gpu->copy(gpu, block + original, instance->host + original,
                                        be_buffer_bytes(problem, buffer), COPY_UP));
     }
-    return gpu->finish(gpu, LANE_COMPUTE);
+    return gpu->finish(gpu, STREAM_COMPUTE);
 }
 
 static const char *poison_outputs(Runner *runner, Device *gpu) {
@@ -85,7 +85,7 @@ static const char *poison_outputs(Runner *runner, Device *gpu) {
 /* Inputs that the last case left on the GPU serve the next, unless a plug-in had its hands on them.
  */
 static bool open_copied(Runner *runner, Device *gpu) {
-    GpuMemory *memory = &runner->fixture->gpu;
+    GpuMemory *memory = &runner->problem_data->gpu;
     bool resident = !mode_has(runner->what.mode, MOVES_DATA);
     const char *refusal = NULL;
     memory->device = gpu;
@@ -128,7 +128,7 @@ static bool open_gpu(Runner *runner) {
                              STATUS_NOT_APPLICABLE);
     size_t slices = sliceable ? slices_for(problem, runner->chunking) : 1;
     runner->schedule = schedule_build(problem, mode, slices, runner->chunking, false);
-    if (runner->schedule.starved)
+    if (runner->schedule.out_of_memory)
         return runner_passes(runner, "no memory for its schedule", STATUS_NO_MEMORY);
     return (runner->call.scratch_bytes == 0 || open_scratch(runner, gpu)) &&
            (mode_has(mode, PAGES) ? open_managed : open_copied)(runner, gpu);
@@ -148,7 +148,7 @@ static const char *prepare(void *context) {
     const Instance *instance = runner->instance;
     Device *gpu = runner->call.device;
     if (runner->managed) {
-        RETURN_IF_FAILED(gpu->bring_home(gpu, runner->managed, instance->block_bytes));
+        RETURN_IF_FAILED(gpu->prefetch_to_host(gpu, runner->managed, instance->block_bytes));
         touch_pages(runner->managed, instance->block_bytes, true);
         instance_restore(instance, runner->managed, 1);
         return NULL;
@@ -160,7 +160,7 @@ static const char *prepare(void *context) {
             RETURN_IF_FAILED(gpu->copy(gpu, runner->block + instance->offsets[buffer],
                                        runner->block + instance->originals[buffer],
                                        be_buffer_bytes(&instance->problem, buffer), COPY_WITHIN));
-    return gpu->finish(gpu, LANE_COMPUTE);
+    return gpu->finish(gpu, STREAM_COMPUTE);
 }
 
 static const char *look_at_guard(Device *gpu, const char *guard, int byte, bool *guarded) {
@@ -190,7 +190,7 @@ static const char *fetch_outputs(Runner *runner, Device *gpu, bool *guarded) {
 
 static bool collect(Runner *runner, bool *guarded) {
     const char *failure = fetch_outputs(runner, runner->call.device, guarded);
-    runner->fixture->gpu.holds_inputs &= *guarded;
+    runner->problem_data->gpu.holds_inputs &= *guarded;
     return runner_passes(runner, failure, STATUS_FAILED);
 }
 

@@ -15,14 +15,14 @@ static const char *play_chunk(const Runner *runner, Device *gpu, const Step *ste
     bool on_host = step->kind == STEP_HOST_COPY, fills = on_host == (step->direction == COPY_UP);
     Piece pieces[BE_MAX_BUFFERS];
     for (size_t i = 0; i < step->stretch_count; i++) {
-        Stretch stretch = step->stretches[i];
+        ByteRange stretch = step->stretches[i];
         char *in_slot = slot + stretch.in_slot;
         char *in_buffer = (char *)(on_host ? hosts : devices)[stretch.buffer] + stretch.first;
         pieces[i] = fills ? (Piece){in_slot, in_buffer, stretch.count}
                           : (Piece){in_buffer, in_slot, stretch.count};
     }
     if (!on_host)
-        return gpu->queue_pieces(gpu, step->lane, pieces, step->stretch_count);
+        return gpu->queue_pieces(gpu, step->stream, pieces, step->stretch_count);
     memory_copy(pieces, step->stretch_count, step->count >= SHARED_COPY_BYTES ? threads : 1);
     return NULL;
 }
@@ -38,7 +38,7 @@ static const char *play_copy(const Runner *runner, Device *gpu, const Step *step
     char *from = step->direction == COPY_UP ? host : device;
     return step->kind == STEP_COPY
                ? gpu->copy(gpu, to, from, step->count, step->direction)
-               : gpu->queue_copy(gpu, step->lane, to, from, step->count, step->direction);
+               : gpu->queue_copy(gpu, step->stream, to, from, step->count, step->direction);
 }
 
 void touch_pages(volatile char *bytes, size_t count, bool writing) {
@@ -50,14 +50,14 @@ void touch_pages(volatile char *bytes, size_t count, bool writing) {
     }
 }
 
-static const char *finish(const Runner *runner, Lane lane) {
+static const char *finish(const Runner *runner, Stream stream) {
     Device *gpu = runner->call.device;
     return runner->what.variant->traits & VARIANT_FOREIGN ? gpu->finish_all(gpu)
-                                                          : gpu->finish(gpu, lane);
+                                                          : gpu->finish(gpu, stream);
 }
 
 const char *play_wait(void *context) {
-    return finish(context, LANE_COMPUTE);
+    return finish(context, STREAM_COMPUTE);
 }
 
 static const char *play_step(Runner *runner, Device *gpu, const Step *step) {
@@ -67,13 +67,13 @@ static const char *play_step(Runner *runner, Device *gpu, const Step *step) {
         runner->call.count = step->count;
         return runner->what.variant->run(&runner->call);
     case STEP_SIGNAL:
-        return gpu->signal(gpu, step->lane, step->event);
-    case STEP_HOLD_LANE:
-        return gpu->hold_lane(gpu, step->lane, step->event);
-    case STEP_HOLD_HOST:
-        return gpu->hold_host(gpu, step->event);
+        return gpu->signal(gpu, step->stream, step->event);
+    case STEP_STREAM_WAIT:
+        return gpu->stream_wait_event(gpu, step->stream, step->event);
+    case STEP_HOST_WAIT:
+        return gpu->host_wait_event(gpu, step->event);
     case STEP_FINISH:
-        return finish(runner, step->lane);
+        return finish(runner, step->stream);
     case STEP_READ:
         touch_pages(runner->call.buffers[step->buffer], step->count, false);
         return NULL;
@@ -104,7 +104,8 @@ const char *play_own_copy(const BeCall *call, void *to, const void *from, size_t
         return gpu->copy(gpu, to, from, bytes, direction);
     Schedule schedule = schedule_stage(bytes, direction);
     void *device = up ? to : (void *)from, *host = up ? (void *)from : to;
-    const char *failure = schedule.starved ? "out of memory" : gpu->finish(gpu, LANE_COMPUTE);
+    const char *failure =
+        schedule.out_of_memory ? "out of memory" : gpu->finish(gpu, STREAM_COMPUTE);
     for (const Step *step = schedule.steps; !failure && step < schedule.steps + schedule.count;
          step++)
         failure = step->stretch_count > 0 ? play_chunk(runner, gpu, step, &host, &device)

@@ -1,6 +1,6 @@
 #include "reference.h"
 
-#include "core/sandbox/whereabouts.h"
+#include "core/sandbox/current_callback.h"
 #include "support/clock.h"
 #include "support/macros.h"
 #include "support/memory.h"
@@ -23,7 +23,8 @@ static size_t elements_of(const BeProblem *problem, size_t buffer) {
 }
 
 /* Outputs start as NaN, and one that stayed so would agree with any variant that also skips it. */
-static const char *find_gap(const BeProblem *problem, void *const *buffers, const char *judge) {
+static const char *find_gap(const BeProblem *problem, void *const *buffers,
+                            const char *reference_variant) {
     for (size_t buffer = 0; buffer < problem->buffer_count; buffer++) {
         BeDtype dtype = problem->buffer_dtypes[buffer];
         size_t count = problem->buffer_roles[buffer] & BE_OUT ? elements_of(problem, buffer) : 0;
@@ -34,32 +35,32 @@ static const char *find_gap(const BeProblem *problem, void *const *buffers, cons
             if (untouched || isnan(be_number_at(buffers[buffer], dtype, i)))
                 return refuse("%.24s gives NaN in element %zu of buffer %zu, or leaves it "
                               "unwritten, so nothing can be checked",
-                              judge, i, buffer);
+                              reference_variant, i, buffer);
     }
     return NULL;
 }
 
-static const char *call_judge(const BeVariant *judge, BeCall *call) {
-    ENTER_CALLBACK(judge, open, judge->name);
-    if (judge->open)
-        RETURN_IF_FAILED(judge->open(call));
+static const char *call_judge(const BeVariant *reference_variant, BeCall *call) {
+    ENTER_CALLBACK(reference_variant, open, reference_variant->name);
+    if (reference_variant->open)
+        RETURN_IF_FAILED(reference_variant->open(call));
     call->scratch = memory_allocate(call->scratch_bytes);
-    ENTER_CALLBACK(judge, run, judge->name);
-    const char *failure = call->scratch ? judge->run(call) : "out of memory";
-    ENTER_CALLBACK(judge, close, judge->name);
-    if (judge->close)
-        judge->close(call);
+    ENTER_CALLBACK(reference_variant, run, reference_variant->name);
+    const char *failure = call->scratch ? reference_variant->run(call) : "out of memory";
+    ENTER_CALLBACK(reference_variant, close, reference_variant->name);
+    if (reference_variant->close)
+        reference_variant->close(call);
     return failure;
 }
 
 /* `buffers` come with the inputs. */
 static const char *ask_judge(const Instance *instance, void **buffers, char *reference) {
     const BeProblem *problem = &instance->problem;
-    const BeVariant *judge = instance->judge;
+    const BeVariant *reference_variant = instance->reference_variant;
     BeCall call = {.struct_bytes = sizeof call,
                    .problem = problem,
                    .count = problem->items,
-                   .threads = judge->traits & BE_SERIAL ? 1 : omp_get_max_threads()};
+                   .threads = reference_variant->traits & BE_SERIAL ? 1 : omp_get_max_threads()};
     memory_fill(reference, POISON, instance_reference_bytes(instance));
     for (size_t buffer = 0; buffer < problem->buffer_count; buffer++) {
         bool out = problem->buffer_roles[buffer] & BE_OUT;
@@ -68,10 +69,10 @@ static const char *ask_judge(const Instance *instance, void **buffers, char *ref
         if (is_in_out(problem, buffer))
             memcpy(call.buffers[buffer], buffers[buffer], be_buffer_bytes(problem, buffer));
     }
-    const char *failure = call_judge(judge, &call);
-    whereabouts_leave();
+    const char *failure = call_judge(reference_variant, &call);
+    current_callback_leave();
     free(call.scratch);
-    return failure ? failure : find_gap(problem, call.buffers, judge->name);
+    return failure ? failure : find_gap(problem, call.buffers, reference_variant->name);
 }
 
 static double compare_with_judge(const Instance *instance, void *const *buffers,
@@ -142,7 +143,7 @@ static const char *work_out(Reference *reference, const Instance *instance, size
     ENTER_CALLBACK(workload, expect, workload->name);
     const char *failure = workload->verify ? workload->expect(&instance->problem, buffers, values)
                                            : ask_judge(instance, buffers, values);
-    whereabouts_leave();
+    current_callback_leave();
     RETURN_IF_FAILED(failure);
     double took_s = clock_now_s() - start_s;
     reference->work_s += took_s;
@@ -187,7 +188,7 @@ const char *reference_verify(Reference *reference, const Instance *instance, cha
     ENTER_CALLBACK(workload, verify, workload->name);
     *error = workload->verify ? workload->verify(&instance->problem, buffers, values)
                               : compare_with_judge(instance, buffers, values);
-    whereabouts_leave();
+    current_callback_leave();
     if (!check_guards(instance, block))
         *error = INFINITY;
     reference->check_s = clock_now_s() - start_s;

@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     char *values; /* one for each set of inputs, worked out when first needed */
-    bool known[MOST_SETS];
+    bool known[MAX_SETS];
     ReferenceCache *cache; /* optional */
     double work_s;         /* that working it out has taken so far */
     bool cached;           /* so the next fixture of this problem need not */

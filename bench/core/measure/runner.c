@@ -1,7 +1,7 @@
 #include "runner.h"
 
 #include "core/machine/threads.h"
-#include "core/sandbox/whereabouts.h"
+#include "core/sandbox/current_callback.h"
 #include "io/dtype.h"
 #include "play.h"
 #include "support/clock.h"
@@ -21,13 +21,13 @@ static void enter_variant(const Runner *runner) {
 static const char *open_variant(const BeVariant *variant, BeCall *call) {
     ENTER_CALLBACK(variant, open, variant->name);
     const char *refusal = variant->open ? variant->open(call) : NULL;
-    whereabouts_leave();
+    current_callback_leave();
     return refusal;
 }
 
 /* Without tensor cores for a type, a library would quietly compute in another. */
 static const char *lack_of_type(const DeviceInfo *gpu, const BeVariant *variant, BeDtype dtype) {
-    static Sentence lack;
+    static LongString lack;
     int needed = dtype_of(dtype)->tensor_cores_from;
     if (variant->traits & VARIANT_FOREIGN || 10 * gpu->major + gpu->minor >= needed)
         return NULL;
@@ -36,11 +36,11 @@ static const char *lack_of_type(const DeviceInfo *gpu, const BeVariant *variant,
     return lack.text;
 }
 
-bool runner_open(Runner *runner, const Machine *machine, Fixture *fixture, Case what,
+bool runner_open(Runner *runner, const Machine *machine, ProblemData *problem_data, Case what,
                  Chunking chunking) {
-    Instance *instance = &fixture->instance;
+    Instance *instance = &problem_data->instance;
     *runner = (Runner){.machine = machine,
-                       .fixture = fixture,
+                       .problem_data = problem_data,
                        .instance = instance,
                        .what = what,
                        .chunking = chunking,
@@ -50,11 +50,11 @@ bool runner_open(Runner *runner, const Machine *machine, Fixture *fixture, Case 
                                 .threads = what.threads,
                                 .copy = machine_has_gpu(machine) ? play_own_copy : NULL},
                        .set = instance->sets - 1};
-    cpu_trials.plan_s = cpu_trials.spent_s = 0;
+    cpu_plan_trials.plan_s = cpu_plan_trials.spent_s = 0;
     if (mode_has(what.mode, ON_GPU)) {
         runner->call.device = machine->gpu;
         machine->gpu->inexact = NULL;
-        runner->call.stream = machine->gpu->streams[LANE_COMPUTE];
+        runner->call.stream = machine->gpu->streams[STREAM_COMPUTE];
         if (!runner_passes(runner,
                            lack_of_type(&machine->gpu->info, what.variant, instance->problem.dtype),
                            STATUS_NOT_APPLICABLE) ||
@@ -70,7 +70,7 @@ bool runner_open(Runner *runner, const Machine *machine, Fixture *fixture, Case 
         return false;
     runner->plan_s =
         instance->workload->suite == SUITE_PATTERNS && what.variant->traits & VARIANT_LIBRARY
-            ? fmax(clock_now_s() - start_s, cpu_trials.plan_s)
+            ? fmax(clock_now_s() - start_s, cpu_plan_trials.plan_s)
             : NAN;
     runner->opened = true;
     instance_reset_outputs(instance, instance->host);
@@ -87,29 +87,30 @@ void runner_close(Runner *runner) {
         ENTER_CALLBACK(variant, close, variant->name);
         variant->close(&runner->call);
     }
-    whereabouts_leave();
+    current_callback_leave();
     if (side_of(runner)->close)
         side_of(runner)->close(runner);
     omp_set_num_threads(runner->machine->threads); /* a BLAS built on OpenMP changes it */
     omp_set_dynamic(0);                            /* and a plug-in may change this */
 }
 
-Subject runner_subject(Runner *runner) {
+TimedCall runner_timed_call(Runner *runner) {
     bool prepares =
         mode_has(runner->what.mode, PAGES) || updates_in_place(&runner->instance->problem);
-    return (Subject){.call = side_of(runner)->call,
-                     .prepare = prepares ? side_of(runner)->prepare : NULL,
-                     .wait = mode_has(runner->what.mode, QUEUES) ? play_wait : NULL,
-                     .context = runner};
+    return (TimedCall){.call = side_of(runner)->call,
+                       .prepare = prepares ? side_of(runner)->prepare : NULL,
+                       .wait = mode_has(runner->what.mode, QUEUES) ? play_wait : NULL,
+                       .context = runner};
 }
 
 const char *runner_restore(Runner *runner) {
-    Subject subject = runner_subject(runner);
+    TimedCall subject = runner_timed_call(runner);
     return subject.prepare ? subject.prepare(runner) : NULL;
 }
 
 bool runner_call(Runner *runner, double *seconds) {
-    return runner_passes(runner, sampler_time(runner_subject(runner), 1, seconds), STATUS_FAILED);
+    return runner_passes(runner, sampler_time(runner_timed_call(runner), 1, seconds),
+                         STATUS_FAILED);
 }
 
 static bool check_outputs(Runner *runner, double *error) {
@@ -118,7 +119,7 @@ static bool check_outputs(Runner *runner, double *error) {
     *error = INFINITY;
     if (!side_of(runner)->collect(runner, &guarded) ||
         !runner_passes(runner,
-                       reference_verify(&runner->fixture->reference, runner->instance, outputs,
+                       reference_verify(&runner->problem_data->reference, runner->instance, outputs,
                                         runner->set, error),
                        STATUS_FAILED))
         return false;
@@ -135,7 +136,7 @@ static bool check_outputs(Runner *runner, double *error) {
 }
 
 bool runner_verify(Runner *runner, double *error) {
-    whereabouts_leave();
+    current_callback_leave();
     bool right = check_outputs(runner, error);
     enter_variant(runner);
     return right;

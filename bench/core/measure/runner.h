@@ -7,10 +7,10 @@
 #include "sampler.h"
 
 /* Opens the variant and poisons whatever it must write. Close the runner whatever comes of it. */
-bool runner_open(Runner *runner, const Machine *machine, Fixture *fixture, Case what,
+bool runner_open(Runner *runner, const Machine *machine, ProblemData *problem_data, Case what,
                  Chunking chunking);
 void runner_close(Runner *runner);
-Subject runner_subject(Runner *runner);
+TimedCall runner_timed_call(Runner *runner);
 /* Puts back what the last call changed, if anything. */
 const char *runner_restore(Runner *runner);
 bool runner_call(Runner *runner, double *seconds);

@@ -1,6 +1,6 @@
 #include "sampler.h"
 
-#include "core/sandbox/whereabouts.h"
+#include "core/sandbox/current_callback.h"
 #include "support/clock.h"
 
 #include <math.h>
@@ -16,7 +16,7 @@ Interval samples_median(Samples samples) {
 }
 
 bool sampler_has_enough(const Samples *samples, double elapsed_s, Sampling sampling) {
-    if (samples->count == MOST_SAMPLES)
+    if (samples->count == MAX_SAMPLES)
         return true;
     bool very_long = samples->count >= 2 && elapsed_s >= 5 * sampling.most_s;
     if ((samples->count < sampling.fewest_samples && !very_long) || samples->count == 0)
@@ -28,9 +28,9 @@ bool sampler_has_enough(const Samples *samples, double elapsed_s, Sampling sampl
            median.high - median.low <= precise_enough * median.value;
 }
 
-const char *sampler_time(Subject subject, size_t repeats, double *each_s) {
+const char *sampler_time(TimedCall subject, size_t repeats, double *each_s) {
     const char *failure = subject.prepare ? subject.prepare(subject.context) : NULL;
-    whereabouts_step(0);
+    current_callback_step(0);
     double start_s = clock_now_s();
     for (size_t i = 0; i < repeats && !failure; i++)
         failure = subject.call(subject.context);
@@ -43,7 +43,7 @@ const char *sampler_time(Subject subject, size_t repeats, double *each_s) {
 /* Doubles the repeats until they fill a sample. Fresh buffers take a few calls to settle in the
  * caches, however long each is. Only a call that outlasts the patience for that is too dear to
  * throw away. */
-static const char *warm_up(Subject subject, Sampling sampling, size_t *repeats, double *quickest_s,
+static const char *warm_up(TimedCall subject, Sampling sampling, size_t *repeats, double *fastest_s,
                            Samples *samples) {
     double start_s = clock_now_s(), elapsed_s = 0, each_s = 0;
     double sample_s =
@@ -56,7 +56,7 @@ static const char *warm_up(Subject subject, Sampling sampling, size_t *repeats, 
         if (failure)
             return failure;
         calls += *repeats;
-        *quickest_s = fmin(*quickest_s, each_s);
+        *fastest_s = fmin(*fastest_s, each_s);
         elapsed_s = clock_now_s() - start_s;
         filled = subject.prepare || each_s * (double)*repeats * 1.4 >= sample_s;
         *repeats *= filled ? 1 : 2;
@@ -67,19 +67,19 @@ static const char *warm_up(Subject subject, Sampling sampling, size_t *repeats, 
 }
 
 /* One stall can use up a round's time, and would then be its median. */
-static bool may_be_a_stall(const Samples *samples, double quickest_s) {
-    return samples->count < OUTVOTE_A_STALL && samples_median(*samples).value > 2 * quickest_s;
+static bool may_be_a_stall(const Samples *samples, double fastest_s) {
+    return samples->count < OUTVOTE_A_STALL && samples_median(*samples).value > 2 * fastest_s;
 }
 
-const char *sampler_run(Subject subject, Sampling sampling, Samples *samples) {
+const char *sampler_run(TimedCall subject, Sampling sampling, Samples *samples) {
     size_t repeats = 1;
-    double quickest_s = subject.known_s > 0 ? subject.known_s : INFINITY;
+    double fastest_s = subject.known_s > 0 ? subject.known_s : INFINITY;
     samples->count = 0;
     const char *failure =
-        subject.stays_cold ? NULL : warm_up(subject, sampling, &repeats, &quickest_s, samples);
+        subject.stays_cold ? NULL : warm_up(subject, sampling, &repeats, &fastest_s, samples);
     double start_s = clock_now_s() - (samples->count ? samples->seconds[0] : 0);
     while (!failure && (!sampler_has_enough(samples, clock_now_s() - start_s, sampling) ||
-                        may_be_a_stall(samples, quickest_s)))
+                        may_be_a_stall(samples, fastest_s)))
         failure = sampler_time(subject, repeats, &samples->seconds[samples->count++]);
     return failure;
 }

@@ -13,7 +13,7 @@ typedef struct {
     void *context;
     bool stays_cold; /* `prepare` undoes any warming up */
     double known_s;  /* what a call like these has taken before; or 0 */
-} Subject;
+} TimedCall;
 
 typedef struct {
     double warm_s;          /* of calls that do not count */
@@ -26,9 +26,9 @@ bool sampler_has_enough(const Samples *samples, double elapsed_s, Sampling sampl
 
 /* A sample is the mean of enough back-to-back calls to dwarf the reading of the clock. Returns
  * NULL, or the subject's failure. */
-const char *sampler_run(Subject subject, Sampling sampling, Samples *samples);
+const char *sampler_run(TimedCall subject, Sampling sampling, Samples *samples);
 /* One sample of `repeats` calls. */
-const char *sampler_time(Subject subject, size_t repeats, double *each_s);
+const char *sampler_time(TimedCall subject, size_t repeats, double *each_s);
 Interval samples_median(Samples samples);
 
 #endif

@@ -10,15 +10,15 @@ const Chunking usual_chunking = {SLICE_BYTES, 256 << 10, CHUNK_BYTES};
 _Static_assert(CHUNK_BYTES + BE_MAX_BUFFERS * LINE_BYTES <= SLOT_BYTES, "a chunk fits its slot");
 
 /* Events: one for each slot, and then these for each slice. */
-enum { UPLOADED = 2 * RING_SLOTS, COMPUTED = UPLOADED + MOST_SLICES };
-_Static_assert(COMPUTED + MOST_SLICES <= DEVICE_EVENTS, "the device has enough events");
+enum { UPLOADED = 2 * RING_SLOTS, COMPUTED = UPLOADED + MAX_SLICES };
+_Static_assert(COMPUTED + MAX_SLICES <= DEVICE_EVENTS, "the device has enough events");
 
 typedef struct {
     Schedule schedule;
     const BeProblem *problem;
     Mode mode;
     Chunking chunking;
-    Lane up, down;
+    Stream up, down;
     bool has_download;
     size_t uploads, downloads, drained; /* chunks so far through the rings */
     Step arriving[RING_SLOTS];          /* downloads that are still in their slots */
@@ -32,7 +32,7 @@ size_t slices_for(const BeProblem *problem, Chunking chunking) {
                      : 0;
     size_t slices = bytes / chunking.slice_bytes;
     slices = slices <= problem->items / 2 ? slices : problem->items / 2;
-    return slices < 1 ? 1 : slices > MOST_SLICES ? MOST_SLICES : slices;
+    return slices < 1 ? 1 : slices > MAX_SLICES ? MAX_SLICES : slices;
 }
 
 /* Nothing overlaps the first slice's upload or the last one's download, so those two are half as
@@ -53,15 +53,15 @@ Slice slice_of(const BeProblem *problem, size_t index, size_t slices) {
 static void add(Builder *builder, Step step) {
     Schedule *schedule = &builder->schedule;
     Step *steps = memory_grow(schedule->steps, schedule->count, sizeof step);
-    schedule->starved |= !steps;
+    schedule->out_of_memory |= !steps;
     if (steps) {
         schedule->steps = steps;
         steps[schedule->count++] = step;
     }
 }
 
-static void add_event(Builder *builder, StepKind kind, Lane lane, int event) {
-    add(builder, (Step){.kind = kind, .lane = lane, .event = event});
+static void add_event(Builder *builder, StepKind kind, Stream stream, int event) {
+    add(builder, (Step){.kind = kind, .stream = stream, .event = event});
 }
 
 static Step as(StepKind kind, Step step) {
@@ -72,15 +72,15 @@ static Step as(StepKind kind, Step step) {
 static void stage_up(Builder *builder, Step chunk) {
     chunk.slot = (int)(builder->uploads % RING_SLOTS);
     if (builder->uploads++ >= RING_SLOTS)
-        add_event(builder, STEP_HOLD_HOST, chunk.lane, chunk.slot);
+        add_event(builder, STEP_HOST_WAIT, chunk.stream, chunk.slot);
     add(builder, as(STEP_HOST_COPY, chunk));
     add(builder, chunk);
-    add_event(builder, STEP_SIGNAL, chunk.lane, chunk.slot);
+    add_event(builder, STEP_SIGNAL, chunk.stream, chunk.slot);
 }
 
 static void drain_oldest(Builder *builder) {
     Step chunk = builder->arriving[builder->drained++ % RING_SLOTS];
-    add_event(builder, STEP_HOLD_HOST, chunk.lane, chunk.slot);
+    add_event(builder, STEP_HOST_WAIT, chunk.stream, chunk.slot);
     add(builder, as(STEP_HOST_COPY, chunk));
 }
 
@@ -91,7 +91,7 @@ static void stage_down(Builder *builder, Step chunk) {
     chunk.slot = RING_SLOTS + (int)place;
     builder->arriving[place] = chunk;
     add(builder, chunk);
-    add_event(builder, STEP_SIGNAL, chunk.lane, chunk.slot);
+    add_event(builder, STEP_SIGNAL, chunk.stream, chunk.slot);
 }
 
 /* In a single slice, several chunks let the host's copy and the link work side by side. Each costs
@@ -110,10 +110,10 @@ static void stage(Builder *builder, Step all) {
     for (size_t i = 0; i < all.stretch_count; i++)
         left += all.stretches[i].count;
     size_t chunk_bytes = chunk_bytes_for(builder, left);
-    for (Stretch *next = all.stretches; left > 0;) {
-        Step chunk = {STEP_SLOT_COPY, all.lane, .direction = all.direction};
+    for (ByteRange *next = all.stretches; left > 0;) {
+        Step chunk = {STEP_SLOT_COPY, all.stream, .direction = all.direction};
         for (size_t room = chunk_bytes; room > 0 && left > 0;) {
-            Stretch part = *next;
+            ByteRange part = *next;
             part.count = part.count < room ? part.count : room;
             part.in_slot = chunk.count + (part.first - chunk.count) % LINE_BYTES;
             chunk.stretches[chunk.stretch_count++] = part;
@@ -145,7 +145,7 @@ static void move(Builder *builder, Direction direction, Slice slice, bool whole)
         copy.first = per_item ? slice.first * bytes : 0;
         copy.count = per_item ? slice.count * bytes : bytes;
         if (mode_has(builder->mode, STAGES))
-            copy.stretches[copy.stretch_count++] = (Stretch){buffer, copy.first, copy.count, 0};
+            copy.stretches[copy.stretch_count++] = (ByteRange){buffer, copy.first, copy.count, 0};
         else if (mode_has(builder->mode, FROM_MALLOC))
             add(builder, as(STEP_COPY, copy));
         else if (mode_has(builder->mode, PINS_HOST))
@@ -160,12 +160,12 @@ static void launch(Builder *builder, Slice slice) {
     add(builder, (Step){.kind = STEP_LAUNCH, .first = slice.first, .count = slice.count});
 }
 
-static void finish(Builder *builder, Lane lane) {
-    add(builder, (Step){.kind = STEP_FINISH, .lane = lane});
+static void finish(Builder *builder, Stream stream) {
+    add(builder, (Step){.kind = STEP_FINISH, .stream = stream});
 }
 
 static void end_phase(Builder *builder) {
-    finish(builder, LANE_COMPUTE);
+    finish(builder, STREAM_COMPUTE);
     add(builder, (Step){.kind = STEP_MARK});
 }
 
@@ -178,7 +178,7 @@ static void build_in_one_piece(Builder *builder, bool phased) {
     if (phased)
         end_phase(builder);
     else if (mode_has(builder->mode, PAGES))
-        finish(builder, LANE_COMPUTE);
+        finish(builder, STREAM_COMPUTE);
     move(builder, COPY_DOWN, all, true);
 }
 
@@ -190,13 +190,13 @@ static void build_in_slices(Builder *builder) {
         if (s < slices) {
             Slice slice = slice_of(builder->problem, (size_t)s, (size_t)slices);
             move(builder, COPY_UP, slice, s == 0);
-            add_event(builder, STEP_SIGNAL, LANE_UP, UPLOADED + s);
-            add_event(builder, STEP_HOLD_LANE, LANE_COMPUTE, UPLOADED + s);
+            add_event(builder, STEP_SIGNAL, STREAM_UP, UPLOADED + s);
+            add_event(builder, STEP_STREAM_WAIT, STREAM_COMPUTE, UPLOADED + s);
             launch(builder, slice);
-            add_event(builder, STEP_SIGNAL, LANE_COMPUTE, COMPUTED + s);
+            add_event(builder, STEP_SIGNAL, STREAM_COMPUTE, COMPUTED + s);
         }
         if (s > 0) {
-            add_event(builder, STEP_HOLD_LANE, LANE_DOWN, COMPUTED + s - 1);
+            add_event(builder, STEP_STREAM_WAIT, STREAM_DOWN, COMPUTED + s - 1);
             move(builder, COPY_DOWN, slice_of(builder->problem, (size_t)s - 1, (size_t)slices),
                  s == slices);
         }
@@ -211,7 +211,8 @@ static void drop_idle_signals(Schedule *schedule) {
         Step step = schedule->steps[i];
         if (step.kind != STEP_SIGNAL || awaited[step.event])
             schedule->steps[--kept] = step;
-        if (step.kind == STEP_SIGNAL || step.kind == STEP_HOLD_HOST || step.kind == STEP_HOLD_LANE)
+        if (step.kind == STEP_SIGNAL || step.kind == STEP_HOST_WAIT ||
+            step.kind == STEP_STREAM_WAIT)
             awaited[step.event] = step.kind != STEP_SIGNAL;
     }
     schedule->count -= kept;
@@ -226,8 +227,8 @@ Schedule schedule_build(const BeProblem *problem, Mode mode, size_t slices, Chun
                        .problem = problem,
                        .mode = mode,
                        .chunking = chunking,
-                       .up = sliced ? LANE_UP : LANE_COMPUTE,
-                       .down = sliced ? LANE_DOWN : LANE_COMPUTE};
+                       .up = sliced ? STREAM_UP : STREAM_COMPUTE,
+                       .down = sliced ? STREAM_DOWN : STREAM_COMPUTE};
     if (sliced)
         build_in_slices(&builder);
     else
@@ -244,7 +245,7 @@ Schedule schedule_build(const BeProblem *problem, Mode mode, size_t slices, Chun
 
 Schedule schedule_stage(size_t bytes, Direction direction) {
     Builder builder = {.schedule.slices = 1, .chunking = usual_chunking};
-    stage(&builder, (Step){.lane = LANE_COMPUTE,
+    stage(&builder, (Step){.stream = STREAM_COMPUTE,
                            .direction = direction,
                            .stretch_count = 1,
                            .stretches[0].count = bytes});

@@ -8,13 +8,13 @@
 
 typedef enum {
     STEP_COPY,       /* plain cudaMemcpy between the host's buffer and the device's */
-    STEP_QUEUE_COPY, /* the same, queued in `lane` */
+    STEP_QUEUE_COPY, /* the same, queued in `stream` */
     STEP_HOST_COPY,  /* of a chunk, between the host's buffers and `slot` */
-    STEP_SLOT_COPY,  /* of a chunk, between `slot` and the device's buffers, queued in `lane` */
+    STEP_SLOT_COPY,  /* of a chunk, between `slot` and the device's buffers, queued in `stream` */
     STEP_LAUNCH,     /* of the items from `first` */
     STEP_SIGNAL,
-    STEP_HOLD_LANE,
-    STEP_HOLD_HOST,
+    STEP_STREAM_WAIT,
+    STEP_HOST_WAIT,
     STEP_FINISH,
     STEP_READ, /* the host reads managed memory */
     STEP_MARK, /* the end of a phase */
@@ -23,23 +23,23 @@ typedef enum {
 /* Bytes of a buffer, and where in their slot they lie. */
 typedef struct {
     size_t buffer, first, count, in_slot;
-} Stretch;
+} ByteRange;
 
 typedef struct {
     StepKind kind;
-    Lane lane;
+    Stream stream;
     Direction direction;
     int slot, event;
     size_t buffer;
     size_t first, count;  /* bytes of the buffer; or for a launch, items */
     size_t stretch_count; /* A chunk is these, and `count` is the bytes of its slot that it uses. */
-    Stretch stretches[BE_MAX_BUFFERS];
+    ByteRange stretches[BE_MAX_BUFFERS];
 } Step;
 
 typedef struct {
     Step *steps;
     size_t count, slices;
-    bool starved; /* memory ran out while building it */
+    bool out_of_memory; /* memory ran out while building it */
 } Schedule;
 
 /* A slot also holds the gaps between its stretches. */
@@ -63,7 +63,7 @@ Slice slice_of(const BeProblem *problem, size_t index, size_t slices);
  * the compute. Free the steps afterwards. */
 Schedule schedule_build(const BeProblem *problem, Mode mode, size_t slices, Chunking chunking,
                         bool phased);
-/* One staged copy of buffer 0, in the compute lane. An upload may still be under way after it. */
+/* One staged copy of buffer 0, in the compute stream. An upload may still be under way after it. */
 Schedule schedule_stage(size_t bytes, Direction direction);
 
 #endif

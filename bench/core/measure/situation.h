@@ -15,16 +15,16 @@ static inline bool situation_applies(const Job *job, Situation situation) {
            (situation != SITUATION_COLD || CACHES_CAN_FLUSH);
 }
 
-Subject hot_subject(Runner *runner);
-Subject cold_subject(Runner *runner);
-Subject occasional_subject(Runner *runner);
+TimedCall hot_timed_call(Runner *runner);
+TimedCall cold_timed_call(Runner *runner);
+TimedCall occasional_timed_call(Runner *runner);
 
 /* The calls to time, in the situation that the case's key names. */
-static inline Subject situation_subject(Runner *runner) {
-    static Subject (*const subjects[SITUATION_COUNT])(Runner *) = {[SITUATION_HOT] = hot_subject,
-                                                                   [SITUATION_COLD] = cold_subject,
-                                                                   [SITUATION_OCCASIONAL] =
-                                                                       occasional_subject};
+static inline TimedCall situation_timed_call(Runner *runner) {
+    static TimedCall (*const subjects[SITUATION_COUNT])(Runner *) = {
+        [SITUATION_HOT] = hot_timed_call,
+        [SITUATION_COLD] = cold_timed_call,
+        [SITUATION_OCCASIONAL] = occasional_timed_call};
     return subjects[runner->instance->key.situation](runner);
 }
 

@@ -11,7 +11,7 @@ static void add_leader(Leaders *leaders, const SweepPoint *point, const Timing *
     for (size_t i = 0; i < leaders->count; i++)
         if (same_case(leaders->cases[i], what))
             return;
-    if (!what.variant || leaders->count == MOST_CASES)
+    if (!what.variant || leaders->count == MAX_CASES)
         return;
     leaders->cases[leaders->count++] = what;
     leaders->setup_s = fmax(leaders->setup_s, timing->setup_s);
@@ -57,6 +57,6 @@ bool leaders_measure(const Leaders *leaders, SweepPoint *point, bool needed, Err
                                    run, leaders->setup_s + leaders->cases_s, run->preset.budget_s))
         return true;
     bool measured = point_open(point, error) && measure_in_turn(leaders, point, error);
-    fixture_close(&point->fixture);
+    problem_data_close(&point->problem_data);
     return measured;
 }

@@ -5,10 +5,10 @@
 #include "core/analysis/curves/curves.h"
 #include "run.h"
 
-enum { MOST_CASES = 128 };
+enum { MAX_CASES = 128 };
 
 typedef struct {
-    Case cases[MOST_CASES];
+    Case cases[MAX_CASES];
     size_t count;
     double setup_s, cases_s; /* what they took before */
 } Leaders;

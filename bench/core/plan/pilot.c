@@ -12,12 +12,13 @@ static const double trusted_call_s = 0.02;
 static const double doubt_share = 0.15;
 
 /* The least time of a few calls; NaN unless it gives the right answer. */
-static double time_variant(const Machine *machine, Fixture *fixture, const BeVariant *variant) {
+static double time_variant(const Machine *machine, ProblemData *problem_data,
+                           const BeVariant *variant) {
     Case what = {variant, MODE_HOST, variant->traits & BE_SERIAL ? 1 : machine->threads};
     Runner runner;
     double least_s = INFINITY, call_s = 0, excess = 0;
-    cpu_trials.allowed_s = 0;
-    bool right = runner_open(&runner, machine, fixture, what, usual_chunking);
+    cpu_plan_trials.allowed_s = 0;
+    bool right = runner_open(&runner, machine, problem_data, what, usual_chunking);
     runner_enter(&runner);
     for (size_t calls = 0; calls < 3 && right && call_s < trusted_call_s; calls++) {
         right = runner_call(&runner, &call_s);
@@ -30,27 +31,27 @@ static double time_variant(const Machine *machine, Fixture *fixture, const BeVar
 }
 
 /* The plain variants race only if there are no others. */
-static void race(const Machine *machine, Fixture *fixture, Pilot *pilot) {
+static void race(const Machine *machine, ProblemData *problem_data, Pilot *pilot) {
     const Registry *registry = &machine->registry;
-    const Instance *instance = &fixture->instance;
-    for (int plain = 0; plain < 2 && !pilot->quickest; plain++) {
+    const Instance *instance = &problem_data->instance;
+    for (int plain = 0; plain < 2 && !pilot->fastest; plain++) {
         for (size_t i = 0; i < registry->variant_count; i++) {
             const BeVariant *variant = &registry->variants[i];
             if (variant->side != BE_CPU || !(variant->traits & BE_PLAIN) != !plain ||
                 !variant_serves(variant, instance->workload, instance->problem.dtype))
                 continue;
-            double call_s = time_variant(machine, fixture, variant);
+            double call_s = time_variant(machine, problem_data, variant);
             pilot->lags[i] = fmax(call_s, 0);
-            if (call_s > 0 && (!pilot->quickest || call_s < pilot->call_s)) {
-                pilot->quickest = variant;
+            if (call_s > 0 && (!pilot->fastest || call_s < pilot->call_s)) {
+                pilot->fastest = variant;
                 pilot->call_s = call_s;
             }
         }
     }
-    for (size_t i = 0; i < registry->variant_count && pilot->quickest; i++)
+    for (size_t i = 0; i < registry->variant_count && pilot->fastest; i++)
         pilot->lags[i] /= pilot->call_s;
-    pilot->setup_s = fixture_setup_s(fixture);
-    pilot->check_s = fixture->reference.check_s;
+    pilot->setup_s = problem_data_setup_s(problem_data);
+    pilot->check_s = problem_data->reference.check_s;
 }
 
 /* Returns the work at that position, or 0 if the workload refuses it. Without a pilot, only that.
@@ -58,12 +59,13 @@ static void race(const Machine *machine, Fixture *fixture, Pilot *pilot) {
 static double try_position(const Machine *machine, const Sweep *sweep, size_t position,
                            Pilot *pilot) {
     Job job = sweep_job(sweep, position);
-    Fixture fixture;
+    ProblemData problem_data;
     Error ignored;
-    double work = fixture_open(&fixture, &job, &ignored) ? fixture.instance.problem.work : 0;
-    if (work > 0 && pilot && fixture_fill(&fixture, &ignored))
-        race(machine, &fixture, pilot);
-    fixture_close(&fixture);
+    double work =
+        problem_data_open(&problem_data, &job, &ignored) ? problem_data.instance.problem.work : 0;
+    if (work > 0 && pilot && problem_data_fill(&problem_data, &ignored))
+        race(machine, &problem_data, pilot);
+    problem_data_close(&problem_data);
     return work;
 }
 
@@ -88,7 +90,7 @@ Pilot pilot_run(const Machine *machine, const Sweep *sweep, double allowed_s) {
             break;
         Pilot here = {0};
         double work = try_position(machine, sweep, position, &here);
-        if (!here.quickest || work <= last_work)
+        if (!here.fastest || work <= last_work)
             continue;
         next_s = (clock_now_s() - start_s) * (last_work > 0 ? work / last_work : 1);
         double steps = last_work > 0 ? fmax(0, whole_work - work) / (work - last_work) : 0;

@@ -12,8 +12,8 @@ typedef struct {
     double call_s;  /* of the quickest CPU variant */
     double check_s; /* of one answer */
 
-    const BeVariant *quickest;
-    double lags[MOST_VARIANTS]; /* each variant's time / the quickest's; 0 if not tried */
+    const BeVariant *fastest;
+    double lags[MAX_VARIANTS]; /* each variant's time / the quickest's; 0 if not tried */
 } Pilot;
 
 /* Goes up the sweep towards its `measured` position, for about `allowed_s`. */

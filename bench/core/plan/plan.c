@@ -1,14 +1,14 @@
 #include "plan.h"
 
-#include "asides.h"
-#include "core/machine/facts.h"
 #include "core/machine/load.h"
+#include "core/machine/metadata.h"
 #include "core/measure/ceilings.h"
 #include "core/measure/energy.h"
 #include "io/dtype.h"
-#include "recall.h"
 #include "refine.h"
+#include "resume.h"
 #include "rounds.h"
+#include "secondary_sweeps.h"
 #include "snapshot.h"
 #include "survey.h"
 
@@ -64,14 +64,14 @@ static bool measure_energy(Plan *plan, const Sweep *sweep, const Curve *curve, E
         SweepPoint point = {.run = run, .sweep = sweep, .position = last->position};
         const Result *best = last->best[side == BE_CPU ? MODE_HOST : MODE_RESIDENT];
         if (!best || !energy_is_readable(side) ||
-            recall_has_energy(&run->earlier, &best->timing->key) ||
+            resume_has_energy(&run->earlier, &best->timing->key) ||
             !run_has_time(run, 2 * run->preset.energy_s, run->preset.budget_s))
             continue;
         Case what = case_of_key(run->machine, sweep->job.workload, &best->timing->key);
-        measured = point_open(&point, error) && fixture_fill(&point.fixture, error) &&
-                   energy_measure(run->machine, &point.fixture, what, run->preset.energy_s,
+        measured = point_open(&point, error) && problem_data_fill(&point.problem_data, error) &&
+                   energy_measure(run->machine, &point.problem_data, what, run->preset.energy_s,
                                   run->results, error);
-        fixture_close(&point.fixture);
+        problem_data_close(&point.problem_data);
     }
     return measured;
 }
@@ -109,7 +109,7 @@ static bool survey_all(Plan *plan, Error *error) {
     for (size_t i = 0; i < plan->count; i++) {
         double now_s = run_elapsed_s(run), sweeps_left = (double)(plan->count - i);
         double each_s = i ? (now_s - plan->start_s) / (double)i : end_s / (double)plan->count / 2;
-        run_announce(run, short_text("survey %zu of %zu", i + 1, plan->count),
+        run_announce(run, short_string("survey %zu of %zu", i + 1, plan->count),
                      each_s * (sweeps_left + (double)plan->count));
         /* Sweeps differ in cost, so one may take twice its even share. */
         double allowed_s = (end_s - now_s) * 2 / (sweeps_left + 1);
@@ -146,12 +146,13 @@ static bool repeat_ceilings(Run *run, Error *error) {
 }
 
 /* New points come early in a cycle, so that they too get several rounds. */
-static bool cycle(Plan *plan, Asides *asides, double asides_s, double end_s, Error *error) {
+static bool cycle(Plan *plan, SecondarySweeps *asides, double asides_s, double end_s,
+                  Error *error) {
     Run *run = plan->run;
     unsigned kinds =
         ROUNDS_BASIC | (run->preset.refinements > 0 ? ROUNDS_BRACKETS | ROUNDS_LARGEST : 0);
     if (!pass_of_points(plan, error) || !pass_of_rounds(plan, kinds, error) ||
-        !asides_measure(
+        !secondary_sweeps_measure(
             run, plan->sweeps, plan->count, asides,
             run_has_spare_time(run, 1, run->preset.budget_s) ? asides_s * run->progress_share : 0,
             error))
@@ -165,7 +166,7 @@ static bool cycle(Plan *plan, Asides *asides, double asides_s, double end_s, Err
 /* If cycles take longer than planned, there are fewer, and each does more of the basic rounds. */
 static bool cycle_all(Plan *plan, Error *error) {
     Run *run = plan->run;
-    Asides asides = {0};
+    SecondarySweeps asides = {0};
     double start_s = run_elapsed_s(run), all_s = deadline_s(plan, cycles_share) - start_s;
     double cycles = (double)run->preset.cycles, cycle_s = 0;
     run->progress_share = 0;
@@ -176,9 +177,9 @@ static bool cycle_all(Plan *plan, Error *error) {
         double now_s = run_elapsed_s(run),
                by_clock = all_s > 0 ? (now_s - start_s + cycle_s) / all_s : 1;
         run->progress_share = fmin(1, fmax((double)i / cycles, by_clock));
-        run_announce(run, short_text("rounds, cycle %zu", i),
+        run_announce(run, short_string("rounds, cycle %zu", i),
                      cycle_s > 0 ? cycle_s * (cycles + 1 - (double)i) : all_s);
-        if (!cycle(plan, &asides, run->preset.aside_share * all_s,
+        if (!cycle(plan, &asides, run->preset.secondary_share * all_s,
                    start_s + all_s * (double)i / cycles, error))
             return false;
         cycle_s = run_elapsed_s(run) - now_s;
@@ -199,7 +200,7 @@ static bool cycle_all(Plan *plan, Error *error) {
 static bool narrow_wide_brackets(Plan *plan, Error *error) {
     Run *run = plan->run;
     for (size_t i = 0;
-         plan->is_wide && i < MOST_ROUNDS && run_has_time(run, 0, run->preset.budget_s); i++)
+         plan->is_wide && i < MAX_ROUNDS && run_has_time(run, 0, run->preset.budget_s); i++)
         if (!pass_through_sweeps(plan, add_points, error) ||
             !pass_of_rounds(plan, ROUNDS_BRACKETS, error))
             return false;
@@ -208,7 +209,7 @@ static bool narrow_wide_brackets(Plan *plan, Error *error) {
 
 static bool follow_up(Plan *plan, Error *error) {
     Run *run = plan->run;
-    run_announce(run, short_text("refining"), run_elapsed_s(run) - plan->start_s);
+    run_announce(run, short_string("refining"), run_elapsed_s(run) - plan->start_s);
     for (size_t i = 0; i < run->preset.refinements; i++)
         if (!pass_of_points(plan, error))
             return false;
@@ -219,7 +220,7 @@ static bool follow_up(Plan *plan, Error *error) {
 
 bool plan_begin(Run *run, Error *error) {
     run->cpu_at_start = threads_cpu_times();
-    recall_sort(&run->earlier);
+    resume_sort(&run->earlier);
     return run->earlier.counts[TABLE_TIMINGS] > 0 ||
            ceilings_measure(run->machine, run->preset.ceilings, false, run->results, error);
 }
@@ -236,10 +237,10 @@ bool plan_end(Run *run, bool done, Error *error) {
     if (run->cut_short && run->budget_stops)
         return FAIL(error, EXIT_STOPPED, "the budget is spent");
     return repeat_ceilings(run, error) &&
-           facts_add_disturbance(run->cpu_at_start, run->results, error) &&
+           metadata_add_disturbance(run->cpu_at_start, run->results, error) &&
            (run->left_out == 0 ||
-            fact_add_number(run->results, "cases_left_out", (double)run->left_out, error)) &&
-           fact_add_number(run->results, "duration_s", run_elapsed_s(run), error);
+            metadata_add_number(run->results, "cases_left_out", (double)run->left_out, error)) &&
+           metadata_add_number(run->results, "duration_s", run_elapsed_s(run), error);
 }
 
 bool plan_run(Run *run, const Sweep *sweeps, size_t count, Error *error) {

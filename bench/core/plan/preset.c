@@ -5,13 +5,13 @@
 Preset preset_of(PresetKind kind, bool has_gpu) {
     Preset preset = {
         .survey = {.warm_s = 0.0007, .least_s = 0.0012, .most_s = 0.0025, .fewest_samples = 3},
-        .revisit = {.warm_s = 0.0005, .least_s = 0.0006, .most_s = 0.0015, .fewest_samples = 1},
-        .rounds = {.cpu = 3, .gpu = 2, .dear_cpu = 2, .dear_gpu = 1},
+        .later_trial = {.warm_s = 0.0005, .least_s = 0.0006, .most_s = 0.0015, .fewest_samples = 1},
+        .rounds = {.cpu = 3, .gpu = 2, .expensive_cpu = 2, .expensive_gpu = 1},
         .cycles = 12,
         .near_wins = 1,
         .refinements = 3,
         .cheap_s = 0.003,
-        .aside_share = 0.3,
+        .secondary_share = 0.3,
         .slow_s = 0.1,
         .longest_s = 0.19,
         .ceilings = {1 << 30, 0.008},
@@ -20,7 +20,7 @@ Preset preset_of(PresetKind kind, bool has_gpu) {
     if (kind == PRESET_QUICK) {
         preset.survey = (Sampling){0.0007, 0.001, 0.004, 1};
         preset.cycles = 3;
-        preset.aside_share = 0;
+        preset.secondary_share = 0;
         preset.refinements = 1;
         preset.slow_s = 0.01;
         preset.longest_s = 0.03;
@@ -28,10 +28,10 @@ Preset preset_of(PresetKind kind, bool has_gpu) {
         preset.energy_s = 0;
         preset.budget_s = 16;
     } else if (kind == PRESET_FULL) {
-        preset.survey = preset.revisit = (Sampling){0.005, 0.01, 0.05, 3};
+        preset.survey = preset.later_trial = (Sampling){0.005, 0.01, 0.05, 3};
         preset.rounds.cpu = 8;
         preset.rounds.gpu = 5;
-        preset.rounds.dear_cpu = preset.rounds.dear_gpu = 3;
+        preset.rounds.expensive_cpu = preset.rounds.expensive_gpu = 3;
         preset.cycles = 20;
         preset.near_wins = 3;
         preset.cheap_s = 0.05;
@@ -42,11 +42,11 @@ Preset preset_of(PresetKind kind, bool has_gpu) {
         preset.budget_s = 1800;
     } else if (kind == PRESET_ONE_CASE) {
         preset.survey = (Sampling){0.005, 0.01, 0.04, 3};
-        preset.revisit = (Sampling){0.005, 0.01, 0.03, 1};
+        preset.later_trial = (Sampling){0.005, 0.01, 0.03, 1};
         preset.rounds.cpu = preset.rounds.gpu = 6;
         preset.cycles = 5;
         preset.near_wins = preset.refinements = 0;
-        preset.aside_share = 0;
+        preset.secondary_share = 0;
         preset.slow_s = 0.1;
         preset.first_port = true;
         preset.ceilings.most_bytes = 256 << 20;
@@ -56,7 +56,7 @@ Preset preset_of(PresetKind kind, bool has_gpu) {
         preset.cycles = 3;
         preset.widest = WIDE_BRACKET;
         preset.cheap_s = 0.02;
-        preset.aside_share = 0;
+        preset.secondary_share = 0;
         preset.refinements = 3;
         preset.slow_s = 0.002;
         preset.energy_s = 0;

@@ -11,7 +11,7 @@ enum { ASKED, WITH_MODEL_KEPT, CONTRASTED, APART, IN_SITUATION /* and one more f
 
 /* The share of the budget that the case itself may take, and its parts. */
 static const double asked_share = 0.55, parts_share = 0.15;
-enum { MOST_SETTLING_ROUNDS = 6 };
+enum { MAX_SETTLING_ROUNDS = 6 };
 /* The share by which the case's ladder must end. */
 static const double ladder_share = 0.9;
 
@@ -80,7 +80,7 @@ static bool is_in_doubt(const Point *point) {
 static bool settle_verdict(Run *run, const Question *question, Error *error) {
     const size_t *rows = &run->results->counts[TABLE_TIMINGS];
     bool settled = true;
-    for (size_t before = 0, i = 0; settled && *rows > before && i < MOST_SETTLING_ROUNDS; i++) {
+    for (size_t before = 0, i = 0; settled && *rows > before && i < MAX_SETTLING_ROUNDS; i++) {
         Snapshot snapshot;
         Leaders leaders = {0};
         before = *rows;
@@ -183,7 +183,7 @@ double question_least_s(const Run *run, const Pilot *pilot) {
     return pilot_least_s(pilot) + (machine_has_gpu(run->machine) ? 6 * pilot->check_s : 0);
 }
 
-double question_foresee(Run *run, Question *question) {
+double question_run_pilot(Run *run, Question *question) {
     const Pilot *pilot = &question->pilot;
     question->pilot =
         pilot_run(run->machine, &question->towards, PILOT_SHARE * run->preset.budget_s);

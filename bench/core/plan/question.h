@@ -23,7 +23,7 @@ typedef struct {
 /* Checks the request and measures nothing. `axis` is that of --sweep, or NULL. */
 bool question_pose(const Job *job, const char *axis, Question *question, Error *error);
 /* Runs the pilot, and returns the least time from the run's start in which an answer can be had. */
-double question_foresee(Run *run, Question *question);
+double question_run_pilot(Run *run, Question *question);
 bool question_run(Run *run, Question *question, Error *error);
 
 /* The pilot's share of the budget. */

@@ -13,12 +13,12 @@ typedef struct {
     Leaders leaders;
 } Refinement;
 
-enum { MOST_REFINEMENTS = 4 * MODE_SLOTS };
+enum { MAX_REFINEMENTS = 4 * MODE_SLOTS };
 
 typedef struct {
     SweepPoint point;
     const Curve *curve;
-    Refinement refinements[MOST_REFINEMENTS];
+    Refinement refinements[MAX_REFINEMENTS];
     size_t count;
 } Refiner;
 
@@ -45,7 +45,7 @@ static void propose(Refiner *refiner, const Point *below, const Point *above, Mo
     const Point *there = curve_at(refiner->curve, position);
     while (i < refiner->count && refiner->refinements[i].position != position)
         i++;
-    if (i == MOST_REFINEMENTS || position <= below->position || position >= above->position ||
+    if (i == MAX_REFINEMENTS || position <= below->position || position >= above->position ||
         (there && there->best[mode]))
         return;
     refiner->count += i == refiner->count;
@@ -63,8 +63,8 @@ static void propose(Refiner *refiner, const Point *below, const Point *above, Mo
 
 static bool is_worth_cutting(const Refiner *refiner, const Point *below, const Point *above,
                              Mode mode, Crossing crossing) {
-    bool is_rough =
-        refiner->point.sweep->is_aside || curve_is_probe(refiner->curve) || mode_has(mode, PAGES);
+    bool is_rough = refiner->point.sweep->is_secondary || curve_is_microbenchmark(refiner->curve) ||
+                    mode_has(mode, PAGES);
     double gap = (double)above->position / (double)below->position;
     double from = log(below->speedup[mode].value), to = log(above->speedup[mode].value);
     if (below->position < crossing.low || above->position > crossing.high ||

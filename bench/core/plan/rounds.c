@@ -32,7 +32,7 @@ static size_t basic_rounds(const Pass *pass, const Point *point, Mode mode) {
         return 1;
     double cheap_s = mode == MODE_HOST ? preset->cheap_s : preset->cheap_s / 3;
     if (point->best[mode]->warm_s > cheap_s && point != curve_last(pass->curve, mode))
-        return mode == MODE_HOST ? preset->rounds.dear_cpu : preset->rounds.dear_gpu;
+        return mode == MODE_HOST ? preset->rounds.expensive_cpu : preset->rounds.expensive_gpu;
     return mode == MODE_HOST ? preset->rounds.cpu : preset->rounds.gpu;
 }
 
@@ -58,8 +58,8 @@ static void weigh_doubt(const Pass *pass, const Point *point, Mode mode, bool wa
     double lead = fabs(log(point->speedup[mode].value)),
            doubt = log(point->speedup[mode].high / point->speedup[mode].value);
     bool is_open = lead < 2 * doubt; /* a win by twice its own uncertainty will not turn */
-    bool cpu_is_noisy = cpu->estimate.variance > gpu->estimate.variance / 2,
-         gpu_is_noisy = gpu->estimate.variance > cpu->estimate.variance / 2;
+    bool cpu_is_noisy = cpu->mean.variance > gpu->mean.variance / 2,
+         gpu_is_noisy = gpu->mean.variance > cpu->mean.variance / 2;
     if (pass->kinds & (ROUNDS_SECOND | ROUNDS_BRACKETS)) {
         wanted[MODE_HOST] |= cpu->rounds == 1;
         wanted[gpu_mode] |= gpu->rounds == 1;
@@ -68,7 +68,8 @@ static void weigh_doubt(const Pass *pass, const Point *point, Mode mode, bool wa
         wanted[MODE_HOST] |= cpu->drift.batches < FEWEST_IN_BRACKET || (is_open && cpu_is_noisy);
         wanted[gpu_mode] |= is_open && gpu_is_noisy;
     }
-    if (pass->kinds & ROUNDS_NEAR_WINS && call_s < cheap_s / 6 && !curve_is_probe(pass->curve))
+    if (pass->kinds & ROUNDS_NEAR_WINS && call_s < cheap_s / 6 &&
+        !curve_is_microbenchmark(pass->curve))
         wanted[MODE_HOST] |= is_open && cpu_is_noisy && lead > log(hopeless_tie);
 }
 
@@ -82,7 +83,7 @@ static bool choose_modes(const Pass *pass, const Point *point, bool wanted[MODE_
     FOR_EACH_SLOT (mode, ON_GPU)
         if (decides(pass, point, mode))
             weigh_doubt(pass, point, mode, wanted);
-    if (pass->kinds & ROUNDS_LARGEST && !curve_is_probe(pass->curve) &&
+    if (pass->kinds & ROUNDS_LARGEST && !curve_is_microbenchmark(pass->curve) &&
         point == curve_last(pass->curve, MODE_HOST))
         wanted[MODE_HOST] |=
             point->best[MODE_HOST]->time_s.high > known_well * point->best[MODE_HOST]->time_s.value;

@@ -1,7 +1,7 @@
 #include "run.h"
 
-#include "core/measure/visit.h"
-#include "recall.h"
+#include "core/measure/trial.h"
+#include "resume.h"
 #include "support/clock.h"
 
 #include <math.h>
@@ -20,15 +20,15 @@ bool run_has_time(Run *run, double needed_s, double end_s) {
     return enough;
 }
 
-void run_announce(Run *run, Short stage, double left_s) {
+void run_announce(Run *run, ShortString stage, double left_s) {
     run->stage = stage;
     run->end_s = fmin(run_elapsed_s(run) + left_s, run->preset.budget_s);
 }
 
 bool point_open(SweepPoint *point, Error *error) {
     Job job = sweep_job(point->sweep, point->position);
-    bool opened = fixture_open(&point->fixture, &job, error);
-    point->fixture.reference.cache = &point->run->references;
+    bool opened = problem_data_open(&point->problem_data, &job, error);
+    point->problem_data.reference.cache = &point->run->references;
     return opened;
 }
 
@@ -38,9 +38,9 @@ static const char *axis_of(const SweepPoint *point) {
 
 void point_show(const SweepPoint *point) {
     const Run *run = point->run;
-    const CaseKey *key = &point->fixture.instance.key;
-    Short detail = short_text("%s, %s %s", key->workload, axis_of(point),
-                              format_count((double)key_position(key, axis_of(point))).text);
+    const CaseKey *key = &point->problem_data.instance.key;
+    ShortString detail = short_string("%s, %s %s", key->workload, axis_of(point),
+                                      format_count((double)key_position(key, axis_of(point))).text);
     if (run->progress)
         run->progress(run->stage.text, detail.text, fmax(0, run->end_s - run_elapsed_s(run)));
 }
@@ -91,13 +91,13 @@ static void place_in_sweep(const SweepPoint *point, Timing *timing) {
     timing->traits |= own ? TRAIT_OWN_SWEEP : 0;
 }
 
-static Visit visit_at(const SweepPoint *point, double now_s) {
+static Trial visit_at(const SweepPoint *point, double now_s) {
     const Run *run = point->run;
     double allowed_s = run->deadline_s > 0 ? run->deadline_s - now_s : INFINITY;
-    if (point->round > 0 || point->sweep->is_aside)
-        return (Visit){run->preset.revisit, false, allowed_s,
-                       fmax(0.015, run->preset.revisit.most_s)};
-    return (Visit){run->preset.survey, true, allowed_s,
+    if (point->round > 0 || point->sweep->is_secondary)
+        return (Trial){run->preset.later_trial, false, allowed_s,
+                       fmax(0.015, run->preset.later_trial.most_s)};
+    return (Trial){run->preset.survey, true, allowed_s,
                    point->enough_s > 0 ? point->enough_s : INFINITY};
 }
 
@@ -114,24 +114,25 @@ static double trials_allowed_s(const SweepPoint *point, Case what, double now_s)
 
 static bool measure(SweepPoint *point, Case what, Timing *timing, Error *error) {
     Run *run = point->run;
-    Fixture *fixture = &point->fixture;
-    if (!fixture_fill(fixture, error))
+    ProblemData *problem_data = &point->problem_data;
+    if (!problem_data_fill(problem_data, error))
         return false;
 
-    double start_s = run_elapsed_s(run), worked_s = fixture->reference.work_s;
+    double start_s = run_elapsed_s(run), worked_s = problem_data->reference.work_s;
     double started_s = run->started_s,
            libraries_s = machine_libraries_s(run->machine, what.variant);
-    cpu_trials.allowed_s = trials_allowed_s(point, what, start_s);
-    *timing = measure_visit(run->machine, fixture, what, visit_at(point, start_s));
+    cpu_plan_trials.allowed_s = trials_allowed_s(point, what, start_s);
+    *timing = measure_trial(run->machine, problem_data, what, visit_at(point, start_s));
     run->started_s +=
-        cpu_trials.spent_s + machine_libraries_s(run->machine, what.variant) - libraries_s;
+        cpu_plan_trials.spent_s + machine_libraries_s(run->machine, what.variant) - libraries_s;
     if (timing->status == STATUS_OK && what.variant->side == BE_GPU)
         note_gpu_start(point, what.variant, timing);
     timing->at_s = start_s;
     timing->once_s = timing->status == STATUS_OK ? once_s(run, what.variant, timing) : NAN;
-    timing->setup_s = fixture->reference.cached ? fixture->fill_s : fixture_setup_s(fixture);
+    timing->setup_s =
+        problem_data->reference.cached ? problem_data->fill_s : problem_data_setup_s(problem_data);
     /* What it would take again. */
-    timing->spent_s = run_elapsed_s(run) - start_s - (fixture->reference.work_s - worked_s) -
+    timing->spent_s = run_elapsed_s(run) - start_s - (problem_data->reference.work_s - worked_s) -
                       (run->started_s - started_s);
     return true;
 }
@@ -140,8 +141,8 @@ bool point_obtain(SweepPoint *point, Case what, double skipped_s, Timing *timing
     Run *run = point->run;
     if (run->stop && *run->stop)
         return FAIL(error, EXIT_STOPPED, "stopped by a signal");
-    *timing = timing_for(&point->fixture.instance, what);
-    const Timing *earlier = recall_timing(&run->earlier, &timing->key, point->round);
+    *timing = timing_for(&point->problem_data.instance, what);
+    const Timing *earlier = resume_timing(&run->earlier, &timing->key, point->round);
     if (earlier) {
         *timing = *earlier;
     } else if (skipped_s > 0) {
@@ -151,11 +152,11 @@ bool point_obtain(SweepPoint *point, Case what, double skipped_s, Timing *timing
         return false;
     }
     if (timing->status == STATUS_FAILED &&
-        !job_check_input(&point->sweep->job, &point->fixture.instance.problem, error))
+        !job_check_input(&point->sweep->job, &point->problem_data.instance.problem, error))
         return false;
     place_in_sweep(point, timing);
     run->wrong_answers += timing->status == STATUS_WRONG;
-    if (!(earlier ? results_recall : results_add)(run->results, TABLE_TIMINGS, timing, error))
+    if (!(earlier ? results_add_stored : results_add)(run->results, TABLE_TIMINGS, timing, error))
         return false;
     const CaseKey *key = &timing->key;
     return timing->status != STATUS_FAILED ||

@@ -32,11 +32,11 @@ typedef struct {
     CpuTimes cpu_at_start;
     size_t round;
     double progress_share; /* of the rounds, from 0 to 1 */
-    Short stage;
+    ShortString stage;
     double end_s; /* as estimated when the stage began */
 
     /* Of each GPU variant: what its very first call took beyond a warm one, and its first plan. */
-    double load_s[MOST_VARIANTS], first_plan_s[MOST_VARIANTS];
+    double load_s[MAX_VARIANTS], first_plan_s[MAX_VARIANTS];
     double started_s; /* all the time so far that went into what a process does only once */
 } Run;
 
@@ -45,7 +45,7 @@ double run_elapsed_s(const Run *run);
  * run cut short; the second is for work that only narrows what is known. */
 bool run_has_time(Run *run, double needed_s, double end_s);
 bool run_has_spare_time(Run *run, double needed_s, double end_s);
-void run_announce(Run *run, Short stage, double left_s);
+void run_announce(Run *run, ShortString stage, double left_s);
 
 /* One point of one sweep, in one round. Its data is generated once a case has to be measured. */
 typedef struct {
@@ -55,8 +55,8 @@ typedef struct {
     double enough_s;     /* for a first visit: a first call this long will do; 0 if none will */
     double end_s;        /* of its sweep's survey; 0 outside that */
     int leading_threads; /* of the CPU's quickest case so far; 0 if not known */
-    double plan_s[MOST_VARIANTS]; /* the longest of each GPU variant here */
-    Fixture fixture;
+    double plan_s[MAX_VARIANTS]; /* the longest of each GPU variant here */
+    ProblemData problem_data;
 } SweepPoint;
 
 /* Describes its problem. Close the fixture even if this fails. */

@@ -1,6 +1,6 @@
 #include "survey.h"
 
-#include "ladder.h"
+#include "case_selection.h"
 #include "support/clock.h"
 #include "support/host.h"
 
@@ -45,7 +45,7 @@ static bool worth_going_on(Run *run, const Trend *trend, const Instance *next, d
     double growth = fmax(next->problem.work / trend->work,
                          (double)next->block_bytes / (double)next->sets / trend->bytes);
     double last_s = fmax(trend->best_s[MODE_HOST], trend->best_s[MODE_PAGEABLE]);
-    double call_s = (last_s - ladder_fixed_s(next, last_s)) * growth;
+    double call_s = (last_s - fixed_overhead_s(next, last_s)) * growth;
     double point_s = fmin(trend->took_s * growth, trend->took_s + 30 * call_s);
     return trend->level_steps < 2 && (growth < 1.5 || !(call_s > run->preset.longest_s)) &&
            fits(run, next) && run_has_time(run, point_s, end_s);
@@ -67,36 +67,36 @@ static bool is_last(const Sweep *sweep, size_t position, const Trend *trend) {
            is_won(sweep, trend);
 }
 
-static bool measure_point(Ladder *ladder, SweepPoint *point, double start_s, Trend *trend,
+static bool measure_point(CaseSelection *ladder, SweepPoint *point, double start_s, Trend *trend,
                           Error *error) {
     if (point->sweep->axis && point->position == point->sweep->measured)
         return true;
     point_show(point);
     double started_s = point->run->started_s;
-    if (!ladder_climb(ladder, point, error))
+    if (!case_selection_measure(ladder, point, error))
         return false;
     double took_s = clock_now_s() - start_s - (point->run->started_s - started_s);
-    follow_trend(trend, ladder->best_s, &point->fixture.instance, took_s);
+    follow_trend(trend, ladder->best_s, &point->problem_data.instance, took_s);
     return true;
 }
 
 bool survey(Run *run, const Sweep *sweep, double end_s, Error *error) {
-    Ladder ladder = {0};
+    CaseSelection ladder = {0};
     Trend trend = {0};
     for (size_t position = sweep->first;; position *= sweep->growth) {
         SweepPoint point = {.run = run, .sweep = sweep, .position = position, .end_s = end_s};
-        const Instance *instance = &point.fixture.instance;
+        const Instance *instance = &point.problem_data.instance;
         double start_s = clock_now_s();
         bool first = trend.work == 0;
         if (!point_open(&point, error)) {
             /* A later position that the workload refuses is past one of its limits. */
-            fixture_close(&point.fixture);
+            problem_data_close(&point.problem_data);
             return !first || sweep->first_point_s > 0;
         }
         bool wanted =
             first ? may_start(run, sweep, instance) : worth_going_on(run, &trend, instance, end_s);
         bool failed = wanted && !measure_point(&ladder, &point, start_s, &trend, error);
-        fixture_close(&point.fixture);
+        problem_data_close(&point.problem_data);
         if (failed || !wanted || is_last(sweep, position, &trend))
             return !failed;
     }

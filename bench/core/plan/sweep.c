@@ -15,7 +15,7 @@ static Sweep sweep_of(const Job *job) {
 Job sweep_job(const Sweep *sweep, size_t position) {
     Job job = sweep->job;
     if (sweep->axis)
-        settings_set(&job.settings, sweep->axis, short_text("%zu", position).text);
+        settings_set(&job.settings, sweep->axis, short_string("%zu", position).text);
     return job;
 }
 

@@ -14,7 +14,8 @@ typedef struct {
     bool until_gpu_wins;
     bool needs_gpu; /* without one, it measures what another sweep does */
     bool is_brief;  /* another sweep has the lower rungs, and the other modes and situations */
-    bool is_aside;  /* another situation, measured in haste around the crossings of a hot sweep */
+    bool
+        is_secondary; /* another situation, measured in haste around the crossings of a hot sweep */
     double first_point_s; /* what that is expected to take; 0 to measure it whatever the time */
 } Sweep;
 

@@ -29,12 +29,12 @@ Params key_params(const CaseKey *key) {
 Params key_sweep_params(const CaseKey *sweep) {
     Params params = key_params(sweep);
     if (sweep->size)
-        add_word(params.text, sizeof params.text, short_text("size=%zu", sweep->size).text);
+        add_word(params.text, sizeof params.text, short_string("size=%zu", sweep->size).text);
     return params;
 }
 
 /* Takes the list's last word off, if it is that one. */
-static bool take_last(char *list, Short word) {
+static bool take_last(char *list, ShortString word) {
     char *last = strrchr(list, ' ');
     if (!last || !same(last + 1, word.text))
         return false;
@@ -47,22 +47,22 @@ void key_read_params(CaseKey *key, const char *params) {
     APPEND(rest.text, "%s", params);
     for (Situation situation = SITUATION_COLD;
          situation < SITUATION_COUNT && key->situation == SITUATION_HOT; situation++)
-        if (take_last(rest.text, short_text("situation=%s", situation_names[situation])))
+        if (take_last(rest.text, short_string("situation=%s", situation_names[situation])))
             key->situation = situation;
     size_t calls = strtoull(setting_in(params, "calls").text, NULL, 10);
-    key->calls = calls && take_last(rest.text, short_text("calls=%zu", calls)) ? calls : 0;
+    key->calls = calls && take_last(rest.text, short_string("calls=%zu", calls)) ? calls : 0;
     for (Keep keep = KEEP_MODEL; keep <= KEEP_ALL && key->keep == KEEP_NONE; keep++)
-        if (take_last(rest.text, short_text("keep=%s", keep_names[keep])))
+        if (take_last(rest.text, short_string("keep=%s", keep_names[keep])))
             key->keep = keep;
     size_t first = strcspn(rest.text, " ");
     FOR_EACH_DTYPE (type, ~0U)
-        if (same(short_text("%.*s", (int)first, rest.text).text,
-                 short_text("dtype=%s", type->name).text))
+        if (same(short_string("%.*s", (int)first, rest.text).text,
+                 short_string("dtype=%s", type->name).text))
             key->dtype = type->dtype;
     SET_TEXT(key->options, "%s", rest.text + (key->dtype ? first + (rest.text[first] == ' ') : 0));
 }
 
-Short key_option(const CaseKey *key, const char *name) {
+ShortString key_option(const CaseKey *key, const char *name) {
     return setting_in(key->options, name);
 }
 

@@ -42,7 +42,7 @@ Params key_sweep_params(const CaseKey *sweep);
 void key_read_params(CaseKey *key, const char *params);
 
 /* One of the workload's own options, or "". */
-Short key_option(const CaseKey *key, const char *name);
+ShortString key_option(const CaseKey *key, const char *name);
 /* Where it lies along an axis: "size", "calls" or an option. 0 if that is no number here. */
 size_t key_position(const CaseKey *key, const char *axis);
 /* What stays the same along that axis. */

@@ -17,10 +17,10 @@ static const struct {
     {"tree", "size", .traits = TRAIT_TAKES_MODEL | TRAIT_GATHERS | TRAIT_SERVES_MODEL},
     {"mlp-forward", "size", TRAIT_SERVES_MODEL, .gpu_libraries = CUBLAS, .launches = 3},
     {"mlp-train", "size", TRAIT_SERVES_MODEL, .gpu_libraries = CUBLAS, .launches = 6},
-    {"intensity", "fmas", TRAIT_PROBE, .axis_unit = "multiply-adds on each element"},
-    {"branch", "paths", .traits = TRAIT_PROBE | TRAIT_PROBES_DIVERGENCE},
-    {"chains", "size", .traits = TRAIT_PROBE | TRAIT_PROBES_LATENCY},
-    {"transfer", "size", .traits = TRAIT_PROBE | TRAIT_PROBES_LINK},
+    {"intensity", "fmas", TRAIT_MICROBENCHMARK, .axis_unit = "multiply-adds on each element"},
+    {"branch", "paths", .traits = TRAIT_MICROBENCHMARK | TRAIT_MEASURES_DIVERGENCE},
+    {"chains", "size", .traits = TRAIT_MICROBENCHMARK | TRAIT_MEASURES_LATENCY},
+    {"transfer", "size", .traits = TRAIT_MICROBENCHMARK | TRAIT_MEASURES_LINK},
 };
 
 static const struct {

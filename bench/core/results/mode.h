@@ -37,7 +37,7 @@ enum {
 };
 
 /* The most slices that a call is cut into, and the least data that is worth one. */
-enum { MOST_SLICES = 5, SLICE_BYTES = 2 << 20 };
+enum { MAX_SLICES = 5, SLICE_BYTES = 2 << 20 };
 
 typedef struct {
     const char *name, *label; /* in flags and files; for people */

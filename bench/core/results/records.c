@@ -9,7 +9,7 @@
 #include <strings.h>
 #include <unistd.h>
 
-enum { MOST_COLUMNS = 64, MOST_ROWS = 1000000 };
+enum { MAX_COLUMNS = 64, MAX_ROWS = 1000000 };
 
 static const char *choice_of(const Column *column, unsigned value) {
     return column->type == COLUMN_MODE ? modes[value].name : column->choices[value];
@@ -96,9 +96,9 @@ bool record_append(const RecordType *type, const char *path, const void *row, Er
 /* A spreadsheet takes this cell for text and leaves it alone, unless it holds just one number. */
 static bool read_samples(const Csv *csv, const char *cell, Samples *samples) {
     Csv apart = *csv;
-    for (samples->count = 0; *cell && samples->count < MOST_SAMPLES; cell += strspn(cell, " ")) {
+    for (samples->count = 0; *cell && samples->count < MAX_SAMPLES; cell += strspn(cell, " ")) {
         size_t length = strcspn(cell, " ");
-        Short word = short_text("%.*s", (int)length, cell);
+        ShortString word = short_string("%.*s", (int)length, cell);
         if (csv_number(&apart, word.text, &samples->seconds[samples->count++]) != CELL_NUMBER)
             return false;
         cell += length;
@@ -118,7 +118,7 @@ static bool read_flags(const char *cell, const Column *column, unsigned *bits) {
     for (; *cell; cell += strspn(cell, " ")) {
         size_t length = strcspn(cell, " ");
         unsigned bit = 0;
-        if (!read_choice(short_text("%.*s", (int)length, cell).text, column, &bit))
+        if (!read_choice(short_string("%.*s", (int)length, cell).text, column, &bit))
             return false;
         *bits |= 1U << bit;
         cell += length;
@@ -195,7 +195,7 @@ static bool read_row(const RecordType *type, Csv *csv, const size_t *places, voi
 }
 
 static bool read_rows(const RecordType *type, Csv *csv, void **rows, size_t *count, Error *error) {
-    size_t places[MOST_COLUMNS] = {0};
+    size_t places[MAX_COLUMNS] = {0};
     if (!find_header(type, csv, places, error))
         return false;
     size_t width = csv->width;
@@ -206,9 +206,9 @@ static bool read_rows(const RecordType *type, Csv *csv, void **rows, size_t *cou
             return FAIL(error, EXIT_USAGE,
                         "%s is cut off in line %zu; delete that line to read the rest", csv->path,
                         csv->line);
-        if (*count == MOST_ROWS)
+        if (*count == MAX_ROWS)
             return FAIL(error, EXIT_USAGE, "%s has more than the limit of %d rows", csv->path,
-                        MOST_ROWS);
+                        MAX_ROWS);
         char *grown = memory_grow(*rows, *count, type->row_bytes);
         if (!grown)
             return FAIL_MEMORY(error);

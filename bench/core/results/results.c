@@ -28,7 +28,8 @@ static const char *const trait_names[] = {
 #define PARAMS(Row)                                                                                \
     { "params", COLUMN_PARAMS, true, FIELD(Row, key), NULL }
 
-static const Column fact_columns[] = {REQUIRED(Fact, key, TEXT), REQUIRED(Fact, value, TEXT)};
+static const Column fact_columns[] = {REQUIRED(MetadataEntry, key, TEXT),
+                                      REQUIRED(MetadataEntry, value, TEXT)};
 
 static const Column timing_columns[] = {
     KEY(Timing, workload, TEXT),
@@ -93,7 +94,7 @@ static const Column energy_columns[] = {
 };
 
 static const RecordType types[TABLE_COUNT] = {
-    {fact_columns, COUNT_OF(fact_columns), sizeof(Fact)},
+    {fact_columns, COUNT_OF(fact_columns), sizeof(MetadataEntry)},
     {timing_columns, COUNT_OF(timing_columns), sizeof(Timing)},
     {ceiling_columns, COUNT_OF(ceiling_columns), sizeof(Ceiling)},
     {energy_columns, COUNT_OF(energy_columns), sizeof(Energy)},
@@ -121,20 +122,20 @@ bool results_exist(const char *folder) {
 }
 
 bool results_create(Results *results, const char *folder, Error *error) {
-    Path draft = path_join(folder, "machine.tmp"), path = path_join(folder, files[TABLE_FACTS]);
-    Fact format = {"format", ""};
+    Path draft = path_join(folder, "machine.tmp"), path = path_join(folder, files[TABLE_METADATA]);
+    MetadataEntry format = {"format", ""};
     APPEND(format.value, "%d", RESULTS_FORMAT);
     remove(draft.text);
-    bool written = record_append(&types[TABLE_FACTS], draft.text, &format, error);
-    for (size_t i = 0; i < results->counts[TABLE_FACTS] && written; i++)
-        written = record_append(&types[TABLE_FACTS], draft.text,
-                                (const Fact *)results->rows[TABLE_FACTS] + i, error);
+    bool written = record_append(&types[TABLE_METADATA], draft.text, &format, error);
+    for (size_t i = 0; i < results->counts[TABLE_METADATA] && written; i++)
+        written = record_append(&types[TABLE_METADATA], draft.text,
+                                (const MetadataEntry *)results->rows[TABLE_METADATA] + i, error);
     results->folder = path_join(folder, "");
     return written && (rename(draft.text, path.text) == 0 ||
                        FAIL(error, EXIT_FAILED, "cannot write %s", path.text));
 }
 
-bool results_recall(Results *results, TableKind kind, const void *row, Error *error) {
+bool results_add_stored(Results *results, TableKind kind, const void *row, Error *error) {
     size_t row_bytes = types[kind].row_bytes;
     char *rows = memory_grow(results->rows[kind], results->counts[kind], row_bytes);
     if (!rows)
@@ -145,7 +146,7 @@ bool results_recall(Results *results, TableKind kind, const void *row, Error *er
 }
 
 bool results_add(Results *results, TableKind kind, const void *row, Error *error) {
-    if (!results_recall(results, kind, row, error))
+    if (!results_add_stored(results, kind, row, error))
         return false;
     bool is_later_round = kind == TABLE_TIMINGS && ((const Timing *)row)->round > 0;
     Path path = path_join(results->folder.text, is_later_round ? rounds_file : files[kind]);
@@ -169,7 +170,7 @@ static bool check_origin(const Results *results, Error *error) {
             error, EXIT_USAGE,
             "%s is in format %g, and this program reads up to format %d; use a newer breakeven",
             results->folder.text, format, RESULTS_FORMAT);
-    if (*results_fact(results, "simulated"))
+    if (*results_metadata(results, "simulated"))
         return FAIL(error, EXIT_USAGE,
                     "%s comes from a simulated device, and says nothing of any machine",
                     results->folder.text);
@@ -197,7 +198,7 @@ static bool complete_timings(Results *results, Error *error) {
 /* The manual names the recorded machines as they lie in the source tree. */
 static bool refuse_folder(const char *folder, Error *error) {
     Path recorded = path_of_resource(folder);
-    if (path_exists(path_join(recorded.text, files[TABLE_FACTS]).text))
+    if (path_exists(path_join(recorded.text, files[TABLE_METADATA]).text))
         return FAIL(error, EXIT_USAGE,
                     "%s is not a results folder; the one that comes with breakeven is %s", folder,
                     recorded.text);
@@ -206,10 +207,10 @@ static bool refuse_folder(const char *folder, Error *error) {
 
 bool results_read(Results *results, const char *folder, Error *error) {
     *results = (Results){.folder = path_join(folder, "")};
-    if (!path_exists(path_join(folder, files[TABLE_FACTS]).text))
+    if (!path_exists(path_join(folder, files[TABLE_METADATA]).text))
         return refuse_folder(folder, error);
-    bool read =
-        read_table(results, TABLE_FACTS, files[TABLE_FACTS], error) && check_origin(results, error);
+    bool read = read_table(results, TABLE_METADATA, files[TABLE_METADATA], error) &&
+                check_origin(results, error);
     for (TableKind kind = TABLE_TIMINGS; kind < TABLE_COUNT && read; kind++)
         read = read_table(results, kind, files[kind], error);
     if (read && read_table(results, TABLE_TIMINGS, rounds_file, error) &&
@@ -227,9 +228,9 @@ void results_free(Results *results) {
     }
 }
 
-const char *results_fact(const Results *results, const char *key) {
-    const Fact *facts = results->rows[TABLE_FACTS];
-    for (size_t i = results->counts[TABLE_FACTS]; i-- > 0;)
+const char *results_metadata(const Results *results, const char *key) {
+    const MetadataEntry *facts = results->rows[TABLE_METADATA];
+    for (size_t i = results->counts[TABLE_METADATA]; i-- > 0;)
         if (same(facts[i].key, key))
             return facts[i].value;
     return "";
@@ -237,7 +238,7 @@ const char *results_fact(const Results *results, const char *key) {
 
 /* Numbers here are written without separators, so a comma is a spreadsheet's decimal mark. */
 double results_number(const Results *results, const char *key) {
-    Short value = short_text("%s", results_fact(results, key));
+    ShortString value = short_string("%s", results_metadata(results, key));
     char *comma = strchr(value.text, ','), *end = NULL;
     if (comma)
         *comma = '.';

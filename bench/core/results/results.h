@@ -24,9 +24,9 @@ typedef struct {
 
 typedef struct {
     char key[64], value[5120]; /* room for the CPUs of 1,024 threads */
-} Fact;
+} MetadataEntry;
 
-typedef enum { TABLE_FACTS, TABLE_TIMINGS, TABLE_CEILINGS, TABLE_ENERGY, TABLE_COUNT } TableKind;
+typedef enum { TABLE_METADATA, TABLE_TIMINGS, TABLE_CEILINGS, TABLE_ENERGY, TABLE_COUNT } TableKind;
 
 typedef struct {
     Path folder; /* empty for results that live in memory only */
@@ -42,12 +42,12 @@ bool results_create(Results *results, const char *folder, Error *error);
 /* Adds a row, and with a folder has it on disk before returning. */
 bool results_add(Results *results, TableKind kind, const void *row, Error *error);
 /* Adds a row that is on disk already. */
-bool results_recall(Results *results, TableKind kind, const void *row, Error *error);
+bool results_add_stored(Results *results, TableKind kind, const void *row, Error *error);
 bool results_read(Results *results, const char *folder, Error *error);
 void results_free(Results *results);
 
 /* The last value stored under the key, or "". */
-const char *results_fact(const Results *results, const char *key);
+const char *results_metadata(const Results *results, const char *key);
 /* The same as a number, or NaN. */
 double results_number(const Results *results, const char *key);
 

@@ -44,13 +44,13 @@ static size_t cut_of(size_t count) {
     return count >= 6 ? count / 5 : 0;
 }
 
-Estimate estimate_from_rounds(const Interval *rounds, size_t count) {
+LogMean log_mean_from_rounds(const Interval *rounds, size_t count) {
     if (count == 1) {
         double spread = fmax(log(rounds->high / rounds->value), log(rounds->value / rounds->low));
-        return (Estimate){log(rounds->value), isfinite(spread) ? pow(spread / 1.96, 2) : 0,
-                          INFINITY};
+        return (LogMean){log(rounds->value), isfinite(spread) ? pow(spread / 1.96, 2) : 0,
+                         INFINITY};
     }
-    double logs[MOST_ROUNDS] = {0};
+    double logs[MAX_ROUNDS] = {0};
     for (size_t i = 0; i < count; i++)
         logs[i] = log(rounds[i].value);
     qsort(logs, count, sizeof *logs, compare_doubles);
@@ -64,19 +64,19 @@ Estimate estimate_from_rounds(const Interval *rounds, size_t count) {
     }
     for (size_t i = 0; i < count; i++)
         squares += pow(logs[i] - pulled_mean, 2);
-    return (Estimate){mean, squares / (kept * (kept - 1)), kept - 1};
+    return (LogMean){mean, squares / (kept * (kept - 1)), kept - 1};
 }
 
 /* The mean of each batch's logarithms, or NaN if it has no rounds. */
 static void find_batch_means(const Interval *rounds, const size_t *batches, size_t count,
                              double means[BATCHES]) {
     for (size_t batch = 0; batch < BATCHES; batch++) {
-        Interval members[MOST_ROUNDS];
+        Interval members[MAX_ROUNDS];
         size_t size = 0;
         for (size_t i = 0; i < count; i++)
             if (batches[i] == batch)
                 members[size++] = rounds[i];
-        means[batch] = size > 0 ? estimate_from_rounds(members, size).log_mean : NAN;
+        means[batch] = size > 0 ? log_mean_from_rounds(members, size).log_mean : NAN;
     }
 }
 
@@ -103,8 +103,8 @@ static void turn_into_swings(double swings[BATCHES]) {
 }
 
 /* A few batches say too little of their own scatter, so that of the rounds stands in for it. */
-Estimate estimate_from_batches(const Interval *rounds, const size_t *batches, size_t count,
-                               Drift *drift) {
+LogMean log_mean_from_batches(const Interval *rounds, const size_t *batches, size_t count,
+                              Drift *drift) {
     enum { FEW = 3 };
     Interval means[BATCHES];
     find_batch_means(rounds, batches, count, drift->swings);
@@ -114,39 +114,39 @@ Estimate estimate_from_batches(const Interval *rounds, const size_t *batches, si
             means[drift->batches++].value = exp(drift->swings[batch]);
     turn_into_swings(drift->swings);
     if (drift->batches > FEW)
-        return estimate_from_rounds(means, drift->batches);
-    Estimate estimate = estimate_from_rounds(rounds, count);
+        return log_mean_from_rounds(means, drift->batches);
+    LogMean estimate = log_mean_from_rounds(rounds, count);
     estimate.variance *= (double)count / (double)drift->batches;
     return estimate;
 }
 
 /* Welch's degrees of freedom, as the two sides' variances differ. */
-Estimate estimate_ratio(Estimate numerator, Estimate denominator) {
+LogMean log_mean_ratio(LogMean numerator, LogMean denominator) {
     double variance = numerator.variance + denominator.variance;
     double weights = pow(numerator.variance, 2) / numerator.freedom +
                      pow(denominator.variance, 2) / denominator.freedom;
-    return (Estimate){numerator.log_mean - denominator.log_mean, variance,
-                      weights > 0 ? variance * variance / weights : INFINITY};
+    return (LogMean){numerator.log_mean - denominator.log_mean, variance,
+                     weights > 0 ? variance * variance / weights : INFINITY};
 }
 
 /* Each part's doubt counts by its share of the sum. */
-Estimate estimate_plus_once(Estimate estimate, double amount) {
+LogMean log_mean_plus_once(LogMean estimate, double amount) {
     double sum = exp(estimate.log_mean) + amount, share = amount / sum;
     estimate.variance *= (1 - share) * (1 - share);
-    Estimate mixed =
-        estimate_ratio(estimate, (Estimate){0, pow(share * log(1.5) / 1.96, 2), INFINITY});
+    LogMean mixed =
+        log_mean_ratio(estimate, (LogMean){0, pow(share * log(1.5) / 1.96, 2), INFINITY});
     mixed.log_mean = log(sum);
     return mixed;
 }
 
-Interval estimate_interval(Estimate estimate) {
+Interval log_mean_interval(LogMean estimate) {
     double reach = hypot(student(estimate.freedom) * sqrt(estimate.variance), RESOLUTION);
     return (Interval){exp(estimate.log_mean), exp(estimate.log_mean - reach),
                       exp(estimate.log_mean + reach)};
 }
 
 /* Wallace's bound turns Student's t into a normal deviate, and errs towards a larger chance. */
-double estimate_chance_above(Estimate estimate, double level) {
+double log_mean_chance_above(LogMean estimate, double level) {
     double excess = estimate.log_mean - log(level), freedom = fmin(estimate.freedom, 1e6);
     if (!(excess > 0))
         return 1;

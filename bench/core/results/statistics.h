@@ -8,11 +8,11 @@ typedef struct {
     double value, low, high;
 } Interval;
 
-enum { MOST_SAMPLES = 24 };
+enum { MAX_SAMPLES = 24 };
 
 typedef struct {
     size_t count;
-    double seconds[MOST_SAMPLES];
+    double seconds[MAX_SAMPLES];
 } Samples;
 
 /* The median, between the order statistics that hold the true median with at least 95%
@@ -22,13 +22,13 @@ Interval median_interval(double *values, size_t count);
 /* A positive quantity, as the mean of its logarithm and the uncertainty of that mean. */
 typedef struct {
     double log_mean, variance, freedom;
-} Estimate;
+} LogMean;
 
 /* From the medians of rounds spread over a run, whose scatter covers drift as well as jitter. From
  * six rounds on, the fastest and slowest fifth are trimmed, so that one disturbed round does not
  * decide. A single round has only its own interval to go by. */
-enum { MOST_ROUNDS = 256 };
-Estimate estimate_from_rounds(const Interval *rounds, size_t count);
+enum { MAX_ROUNDS = 256 };
+LogMean log_mean_from_rounds(const Interval *rounds, size_t count);
 /* The same for rounds that may lie close together, and so share a machine's drift. Each lies in one
  * of BATCHES stretches of time, and only those count as independent. */
 enum { BATCHES = 10 };
@@ -37,15 +37,15 @@ typedef struct {
     /* How far each lies from the rest, scaled so that the squares add up to 1; or all 0. */
     double swings[BATCHES];
 } Drift;
-Estimate estimate_from_batches(const Interval *rounds, const size_t *batches, size_t count,
-                               Drift *drift);
-Estimate estimate_ratio(Estimate numerator, Estimate denominator);
+LogMean log_mean_from_batches(const Interval *rounds, const size_t *batches, size_t count,
+                              Drift *drift);
+LogMean log_mean_ratio(LogMean numerator, LogMean denominator);
 /* Adds an amount that was seen only once, and is trusted to within a factor of 1.5. */
-Estimate estimate_plus_once(Estimate estimate, double amount);
+LogMean log_mean_plus_once(LogMean estimate, double amount);
 /* Student's interval, and never narrower than RESOLUTION either way. */
-Interval estimate_interval(Estimate estimate);
+Interval log_mean_interval(LogMean estimate);
 /* The chance of an estimate so far above `level` if the truth is no more than that. */
-double estimate_chance_above(Estimate estimate, double level);
+double log_mean_chance_above(LogMean estimate, double level);
 
 /* What stays the same through one process, such as where its code landed in memory, cannot show
  * in its rounds. Differences smaller than this share are therefore never called significant. */

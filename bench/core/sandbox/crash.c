@@ -1,17 +1,17 @@
 #include "crash.h"
 
+#include "current_callback.h"
 #include "support/files.h"
 #include "support/macros.h"
-#include "whereabouts.h"
 
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <signal.h>
 #include <unistd.h>
 
-enum { MOST_LIBRARIES = 16, MOST_FRAMES = 64, MOST_STACKS = 256, STACK_BYTES = 64 << 10 };
+enum { MAX_LIBRARIES = 16, MAX_FRAMES = 64, MAX_STACKS = 256, STACK_BYTES = 64 << 10 };
 
-static Path libraries[MOST_LIBRARIES];
+static Path libraries[MAX_LIBRARIES];
 static size_t library_count;
 
 static const struct {
@@ -26,8 +26,8 @@ static const struct {
 
 /* The watched library that this thread is in, or was called from; NULL if none. */
 static const char *library_on_stack(void) {
-    void *frames[MOST_FRAMES];
-    for (int i = 0, count = backtrace(frames, MOST_FRAMES); i < count; i++) {
+    void *frames[MAX_FRAMES];
+    for (int i = 0, count = backtrace(frames, MAX_FRAMES); i < count; i++) {
         Dl_info found;
         for (size_t j = 0; j < library_count && dladdr(frames[i], &found); j++)
             if (found.dli_fname && same(found.dli_fname, libraries[j].text))
@@ -51,7 +51,7 @@ static void end_with(const char *library, const char *what, const char *how) {
                            how,  ". Any results so far are kept.\n"};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         say(parts[i]);
-    whereabouts_finish(EXIT_FAILED);
+    current_callback_finish(EXIT_FAILED);
     _exit(EXIT_FAILED);
 }
 
@@ -67,9 +67,9 @@ static void on_signal(int number) {
 }
 
 void crash_prepare_thread(int number) {
-    static char stacks[MOST_STACKS][STACK_BYTES];
+    static char stacks[MAX_STACKS][STACK_BYTES];
     stack_t present;
-    if (number < MOST_STACKS && sigaltstack(NULL, &present) == 0 && present.ss_flags & SS_DISABLE)
+    if (number < MAX_STACKS && sigaltstack(NULL, &present) == 0 && present.ss_flags & SS_DISABLE)
         sigaltstack(&(stack_t){.ss_sp = stacks[number], .ss_size = STACK_BYTES}, NULL);
 }
 
@@ -81,6 +81,6 @@ void crash_watch(const char *library) {
         for (size_t i = 0; i < COUNT_OF(fatal); i++)
             sigaction(fatal[i].number, &action, NULL);
     }
-    library_count += library_count < MOST_LIBRARIES;
+    library_count += library_count < MAX_LIBRARIES;
     SET_TEXT(libraries[library_count - 1].text, "%s", library);
 }

@@ -14,7 +14,7 @@ enum { LEAST_DEFERRED_BYTES = 1 << 20 };
 enum { OFD_SETLK = 37, OFD_SETLKW = 38 }; /* not in old headers */
 
 static void move_descriptors(Detour *detour, const struct stat *original, const char *copy) {
-    DIR *links = opendir(short_text("/proc/%d/fd", detour->thread).text);
+    DIR *links = opendir(short_string("/proc/%d/fd", detour->thread).text);
     for (const struct dirent *link; links && (link = readdir(links));) {
         struct stat status;
         if (fstatat(dirfd(links), link->d_name, &status, 0) != 0 ||

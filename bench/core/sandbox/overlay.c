@@ -102,8 +102,8 @@ Path overlay_visible_path(const char *folder) {
     return visible;
 }
 
-static Short inode_of(const struct stat *status) {
-    return short_text("%ju-%ju", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino);
+static ShortString inode_of(const struct stat *status) {
+    return short_string("%ju-%ju", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino);
 }
 
 static int find_content(Node *node) {
@@ -135,7 +135,8 @@ int overlay_look_up(const char *folder, const char *name, Node *node) {
 
 const char *overlay_shadow(const char *folder) {
     if (!map_get(&overlay.shadow_of_folder, folder)) {
-        Path shadow = path_join(overlay.root.text, short_text("%zu", overlay.shadow_count++).text);
+        Path shadow =
+            path_join(overlay.root.text, short_string("%zu", overlay.shadow_count++).text);
         if (mkdir(shadow.text, S_IRWXU) == 0 &&
             map_put(&overlay.folder_of_shadow, shadow.text, folder) == 0)
             map_put(&overlay.shadow_of_folder, folder, shadow.text);

@@ -57,7 +57,7 @@ static int follow_link(Walk *walk, Resolved *resolved) {
     if (++walk->links > MAX_LINKS)
         return ELOOP;
     if (!walk->rest.text[0] && strncmp(link, "/proc/", 6) == 0) {
-        if (same(walk->folder.text, short_text("/proc/%d/fd", walk->thread).text))
+        if (same(walk->folder.text, short_string("/proc/%d/fd", walk->thread).text))
             resolved->descriptor = (int)strtol(path_last_name(link), NULL, 10);
         resolved->is_nameless = !path_is_same_file(link, target.text) &&
                                 (target.text[0] == '/' || strchr(target.text, ':'));

@@ -1,10 +1,10 @@
 #include "supervisor.h"
 
+#include "current_callback.h"
 #include "sandbox.h"
 #include "support/macros.h"
 #include "support/streams.h"
 #include "support/text.h"
-#include "whereabouts.h"
 
 #include <errno.h>
 #include <math.h>
@@ -22,8 +22,8 @@ static const int awaited[] = {SIGINT, SIGTERM, SIGUSR1, SIGCHLD};
 
 typedef struct {
     pid_t child;
-    Whereabouts *notes;
-    Patience patience;
+    CurrentCallback *notes;
+    Timeouts timeouts;
     double now_s;     /* since the start, without the time that the job was suspended */
     double step_s;    /* when the child's present step was first seen */
     double signal_s;  /* when the first signal came */
@@ -64,7 +64,7 @@ static void kill_child(const Watch *watch) {
 
 /* `status` is waitpid's. */
 static _Noreturn void end_as_child_did(const Watch *watch, int status) {
-    const Whereabouts *notes = watch->notes;
+    const CurrentCallback *notes = watch->notes;
     bool as_meant = notes->finished && WEXITSTATUS(status) == (int)notes->status;
     if (WIFEXITED(status) && (as_meant || !notes->loaded[0]))
         _exit(WEXITSTATUS(status));
@@ -72,14 +72,14 @@ static _Noreturn void end_as_child_did(const Watch *watch, int status) {
         die_of(watch->signal);
     if (WIFSIGNALED(status) && !notes->in_plugin)
         die_of(WTERMSIG(status));
-    Short how = WIFEXITED(status) ? short_text("status %d", WEXITSTATUS(status))
-                                  : short_text("signal %d", WTERMSIG(status));
+    ShortString how = WIFEXITED(status) ? short_string("status %d", WEXITSTATUS(status))
+                                        : short_string("signal %d", WTERMSIG(status));
     if (!notes->in_plugin)
         blame(notes->loaded, "is loaded, and may be what ended the program with", how.text, "");
-    blame(
-        notes->plugin,
-        short_text(WIFEXITED(status) ? "ended the program (%s)" : "was killed (%s)", how.text).text,
-        notes->doing, "");
+    blame(notes->plugin,
+          short_string(WIFEXITED(status) ? "ended the program (%s)" : "was killed (%s)", how.text)
+              .text,
+          notes->doing, "");
 }
 
 /* Ctrl-C reaches the child by itself too, and must not count twice there. So it goes on as SIGTERM,
@@ -98,13 +98,13 @@ static void pass_on(Watch *watch, int number) {
 }
 
 static double deadline_s(const Watch *watch) {
-    Patience patience = watch->patience;
+    Timeouts timeouts = watch->timeouts;
     double start_s = watch->step_s + 1e-3 * watch->notes->planned_ms;
-    if (patience.call_limit_s > 0)
-        return start_s + patience.call_limit_s;
+    if (timeouts.call_limit_s > 0)
+        return start_s + timeouts.call_limit_s;
     start_s += foresight_margin * 1e-3 * watch->notes->foreseen_ms;
-    if (patience.budget_s > 0)
-        return fmax(start_s, patience.budget_s) + grace_s;
+    if (timeouts.budget_s > 0)
+        return fmax(start_s, timeouts.budget_s) + grace_s;
     return start_s + usual_call_limit_s;
 }
 
@@ -114,12 +114,12 @@ static void stop_if_overdue(const Watch *watch) {
     if (!late && !deaf)
         return;
     kill_child(watch);
-    blame(
-        watch->notes->plugin,
-        short_text("was stopped after %s", format_seconds(watch->now_s - watch->step_s).text).text,
-        watch->notes->doing,
-        late ? " If it is slow and not stuck, allow each call more time with --call-limit TIME."
-             : " A signal had asked the run to end.");
+    blame(watch->notes->plugin,
+          short_string("was stopped after %s", format_seconds(watch->now_s - watch->step_s).text)
+              .text,
+          watch->notes->doing,
+          late ? " If it is slow and not stuck, allow each call more time with --call-limit TIME."
+               : " A signal had asked the run to end.");
 }
 
 static _Noreturn void supervise(Watch watch, const sigset_t *signals) {
@@ -155,17 +155,17 @@ static void tie_process_to_thread(void) {
         pthread_setspecific(key, &key);
 }
 
-bool supervisor_start(Patience patience, Error *error) {
+bool supervisor_start(Timeouts timeouts, Error *error) {
     sigset_t signals, before;
     sigemptyset(&signals);
     for (size_t i = 0; i < COUNT_OF(awaited); i++)
         sigaddset(&signals, awaited[i]);
     signal(SIGCHLD, SIG_DFL); /* if it were ignored, the child's status would be lost */
     sigprocmask(SIG_BLOCK, &signals, &before);
-    Whereabouts *notes = whereabouts_share();
+    CurrentCallback *notes = current_callback_share();
     pid_t parent = getpid(), child = notes ? fork() : -1;
     if (child > 0)
-        supervise((Watch){.child = child, .notes = notes, .patience = patience}, &signals);
+        supervise((Watch){.child = child, .notes = notes, .timeouts = timeouts}, &signals);
     sigprocmask(SIG_SETMASK, &before, NULL);
     if (child < 0)
         return FAIL(error, EXIT_FAILED, "cannot start a process for the plug-ins: %s",
@@ -174,6 +174,6 @@ bool supervisor_start(Patience patience, Error *error) {
     if (getppid() != parent)
         return FAIL(error, EXIT_FAILED, "it was killed as it started");
     tie_process_to_thread();
-    return (patience.no_sandbox || sandbox_enter(&notes->in_plugin, error)) &&
+    return (timeouts.no_sandbox || sandbox_enter(&notes->in_plugin, error)) &&
            streams_divert(error);
 }

@@ -145,13 +145,13 @@ int tracee_read_path(pid_t thread, long address, Path *path) {
     return ENAMETOOLONG;
 }
 
-Short tracee_link(pid_t thread, int descriptor) {
-    return descriptor == AT_FDCWD ? short_text("/proc/%d/cwd", thread)
-                                  : short_text("/proc/%d/fd/%d", thread, descriptor);
+ShortString tracee_link(pid_t thread, int descriptor) {
+    return descriptor == AT_FDCWD ? short_string("/proc/%d/cwd", thread)
+                                  : short_string("/proc/%d/fd/%d", thread, descriptor);
 }
 
 static long descriptor_field(pid_t thread, int descriptor, const char *key, int base) {
-    Short file = short_text("/proc/%d/fdinfo/%d", thread, descriptor);
+    ShortString file = short_string("/proc/%d/fdinfo/%d", thread, descriptor);
     return strtol(file_value(file.text, key).text, NULL, base);
 }
 

@@ -35,7 +35,7 @@ bool tracee_write(pid_t thread, long address, const void *data, size_t bytes);
 int tracee_read_path(pid_t thread, long address, Path *path);
 
 /* The link in /proc to a descriptor's file, or for AT_FDCWD to the current folder. */
-Short tracee_link(pid_t thread, int descriptor);
+ShortString tracee_link(pid_t thread, int descriptor);
 /* Its O_ flags, O_CLOEXEC among them, and its position. */
 int tracee_flags(pid_t thread, int descriptor);
 long tracee_position(pid_t thread, int descriptor);

@@ -1,11 +1,11 @@
 #include "advice.h"
 
-#include "runs.h"
+#include "ranges.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 
-enum { MOST_NAMED_COLUMNS = 8, LONGEST_LIST = 400 };
+enum { MAX_NAMED_COLUMNS = 8, LONGEST_LIST = 400 };
 
 /* The column's name, if that needs no quotes in a shell and can mean nothing else; or "". */
 static const char *plain_name(const ColumnNames *names, size_t place) {
@@ -17,16 +17,16 @@ static const char *plain_name(const ColumnNames *names, size_t place) {
 }
 
 /* As a flag takes them: by name if they are few, and else as 2-5,9. */
-static Sentence list_columns(const ColumnNames *names, const size_t *places, size_t count) {
-    bool by_name = count <= MOST_NAMED_COLUMNS;
+static LongString list_columns(const ColumnNames *names, const size_t *places, size_t count) {
+    bool by_name = count <= MAX_NAMED_COLUMNS;
     for (size_t i = 0; i < count && by_name; i++)
         by_name = *plain_name(names, places[i]);
-    Sentence list = {""};
+    LongString list = {""};
     for (size_t i = 0, last = 0; i < count; i = ++last) {
         while (!by_name && last + 1 < count && places[last + 1] == places[last] + 1)
             last++;
         APPEND(list.text, "%s%s", i ? "," : "",
-               by_name ? plain_name(names, places[i]) : short_text("%zu", places[i] + 1).text);
+               by_name ? plain_name(names, places[i]) : short_string("%zu", places[i] + 1).text);
         if (last > i)
             APPEND(list.text, "-%zu", places[last] + 1);
     }
@@ -55,11 +55,11 @@ static void offer_columns(const Outline *outline, const InputChoices *choices,
 void advise_on_columns(const Outline *outline, const InputChoices *choices,
                        const Selection *selection, const bool *unfit, Error *error) {
     size_t *kept = calloc(selection->count, sizeof *kept), count = 0, faults = 0, last_fault = 0;
-    Runs faulty = {0};
+    Ranges faulty = {0};
     for (size_t i = 0; i < selection->count && kept; i++) {
         size_t place = selection->places[i];
         if (unfit[i]) {
-            runs_add(&faulty, place + 1, place + 2);
+            ranges_add(&faulty, place + 1, place + 2);
             last_fault = place;
             faults++;
         } else if (place < outline->used && (i != selection->label || !choices->takes_labels)) {
@@ -68,7 +68,7 @@ void advise_on_columns(const Outline *outline, const InputChoices *choices,
     }
     size_t features = choices->feature_count;
     if (faults > 1)
-        APPEND(error->message, "; columns %s cannot be taken", runs_text(&faulty).text);
+        APPEND(error->message, "; columns %s cannot be taken", ranges_text(&faulty).text);
     if (features && count < features) {
         APPEND(error->message, "; the model takes numbers there, and a category as the code that "
                                "training used");

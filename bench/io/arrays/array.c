@@ -33,7 +33,7 @@ static void decode(const Layout *layout, const unsigned char *from, void *values
 /* Follows a file in Fortran order, whose first index runs fastest, through an array in C order. */
 typedef struct {
     size_t index;
-    size_t counters[MOST_DIMENSIONS], strides[MOST_DIMENSIONS];
+    size_t counters[MAX_DIMENSIONS], strides[MAX_DIMENSIONS];
 } Walk;
 
 static void advance(Walk *walk, const Layout *layout) {

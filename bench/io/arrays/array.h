@@ -5,13 +5,13 @@
 #include "breakeven.h"
 #include "source.h"
 
-enum { MOST_DIMENSIONS = 64 };
+enum { MAX_DIMENSIONS = 64 };
 
 typedef struct {
     char kind; /* as NumPy has them: b for bool, u, i or f */
     bool big_endian, fortran_order;
     size_t value_bytes;
-    size_t dimensions, lengths[MOST_DIMENSIONS];
+    size_t dimensions, lengths[MAX_DIMENSIONS];
 } Layout;
 
 bool npy_starts(const unsigned char *head);

@@ -107,9 +107,9 @@ static bool refuse_name(CategoryColumn column, size_t line, const char *cell, in
     return false;
 }
 
-bool categories_number(CategoryColumn column, Grid *grid, Account *account, Error *error) {
+bool categories_number(CategoryColumn column, Grid *grid, ReadSummary *account, Error *error) {
     bool named = holds_names(column);
-    runs_add(named ? &account->named : &account->coded, column.place + 1, column.place + 2);
+    ranges_add(named ? &account->named : &account->coded, column.place + 1, column.place + 2);
     for (size_t row = 0; row < column.cells->count; row++) {
         const char *cell = column.cells->labels[row].text;
         double value = 0;

@@ -2,8 +2,8 @@
 #ifndef ARRAYS_CATEGORIES_H
 #define ARRAYS_CATEGORIES_H
 
-#include "account.h"
 #include "classes.h"
+#include "read_summary.h"
 
 /* The feature that a selected column holds, if the model has names for its categories; or NULL. */
 const FeatureNames *categories_of_column(const InputChoices *choices, const Selection *selection,
@@ -19,6 +19,6 @@ typedef struct {
     bool by_name;            /* the column was found by the feature's name */
 } CategoryColumn;
 
-bool categories_number(CategoryColumn column, Grid *grid, Account *account, Error *error);
+bool categories_number(CategoryColumn column, Grid *grid, ReadSummary *account, Error *error);
 
 #endif

@@ -19,7 +19,7 @@ static int compare_texts(const void *left, const void *right) {
     return strcmp(((const TextLabel *)left)->text, ((const TextLabel *)right)->text);
 }
 
-size_t classes_number(TextLabels *labels, Grid *grid, size_t column, Short *names) {
+size_t classes_number(TextLabels *labels, Grid *grid, size_t column, ShortString *names) {
     size_t classes = 0;
     if (labels->count > 0)
         qsort(labels->labels, labels->count, sizeof *labels->labels, compare_texts);

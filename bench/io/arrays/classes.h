@@ -19,6 +19,6 @@ typedef struct {
 bool classes_add(TextLabels *labels, const char *text, size_t row);
 /* Writes each row's class in a column of the grid, and returns how many there are. `names` gets the
  * first few. */
-size_t classes_number(TextLabels *labels, Grid *grid, size_t column, Short *names);
+size_t classes_number(TextLabels *labels, Grid *grid, size_t column, ShortString *names);
 
 #endif

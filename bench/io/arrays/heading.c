@@ -129,7 +129,7 @@ static Rows rows_from(const Heading *heading, const Csv *row) {
     Rows rows = {.numbered = true, .named = true, .cut = true};
     for (size_t number = same(row->cells[0], "1"); row < heading->end; row++, number++) {
         const char *first = row->cells[0], *last = row->cells[row->width - 1];
-        rows.numbered &= same(first, short_text("%zu", number).text);
+        rows.numbered &= same(first, short_string("%zu", number).text);
         rows.named &=
             (row->quoted_first && !row->all_quoted) || (csv_holds_text(row, 0) && is_word(first));
         rows.cut &= row_may_be_cut(row);
@@ -188,7 +188,7 @@ static bool find_header_of_numbers(Heading *heading, Error *error) {
     Rows rows = rows_from(heading, next);
     bool corner = name_is_of_index(row->cells[0]) || row->width + 1 == next->filled;
     bool index = corner && (rows.numbered || rows.named);
-    bool counts = census.counts && (corner || !same(next->cells[0], short_text("%zu", n).text));
+    bool counts = census.counts && (corner || !same(next->cells[0], short_string("%zu", n).text));
     bool years = census.years && row->filled > 1 && !census_of(next).years;
     if (!counts && !years && !(index && *next->cells[0] != '1' && next + 1 < heading->end))
         return true;

@@ -26,9 +26,9 @@ bool idx_read_header(Source *source, Layout *layout, Error *error) {
     *layout = types[word[2] - FIRST_TYPE];
     layout->big_endian = true;
     layout->dimensions = word[3];
-    if (layout->dimensions > MOST_DIMENSIONS)
+    if (layout->dimensions > MAX_DIMENSIONS)
         return FAIL(error, EXIT_USAGE, "%s has more than the limit of %d dimensions", source->path,
-                    MOST_DIMENSIONS);
+                    MAX_DIMENSIONS);
     for (size_t d = 0; d < layout->dimensions; d++) {
         if (!source_read(source, word, sizeof word, "header", error))
             return false;

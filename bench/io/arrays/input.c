@@ -39,7 +39,7 @@ static bool is_libsvm(const char *text) {
     int length = 0;
     while (*text == '#')
         text += strcspn(text, "\n") + (strchr(text, '\n') != NULL);
-    Short line = short_text("%.*s", (int)strcspn(text, "\r\n"), text);
+    ShortString line = short_string("%.*s", (int)strcspn(text, "\r\n"), text);
     sscanf(line.text, "%*[-+0-9.,e]%*[ \t]%*[0-9qid]:%*[-+0-9.]%n", &length);
     return length > 0 && line.text[length] != ':';
 }
@@ -69,7 +69,7 @@ static bool copy_columns(const Selection *selection, BeTable *table, Error *erro
     return true;
 }
 
-static bool choose_columns(const InputChoices *choices, BeTable *table, Account *account,
+static bool choose_columns(const InputChoices *choices, BeTable *table, ReadSummary *account,
                            Error *error) {
     if (!choices->columns && !choices->label)
         return true;
@@ -81,7 +81,7 @@ static bool choose_columns(const InputChoices *choices, BeTable *table, Account 
     bool chosen = selection_make(&outline, choices, &selection, error) &&
                   copy_columns(&selection, table, error);
     if (chosen) {
-        account_note_columns(account, &outline, &selection);
+        read_summary_note_columns(account, &outline, &selection);
         selection_hand_over(&selection, table);
         table->dimensions = 0;
     }
@@ -89,11 +89,11 @@ static bool choose_columns(const InputChoices *choices, BeTable *table, Account 
     return chosen;
 }
 
-static bool read_text(Source *source, const InputChoices *choices, BeTable *table, Account *account,
-                      Error *error) {
+static bool read_text(Source *source, const InputChoices *choices, BeTable *table,
+                      ReadSummary *account, Error *error) {
     char *text = NULL;
     size_t bytes = 0;
-    if (!source_read_all(source, CSV_MOST_BYTES, &text, &bytes, error) ||
+    if (!source_read_all(source, CSV_MAX_BYTES, &text, &bytes, error) ||
         !encoding_to_text(source->path, &text, bytes, error))
         return false;
     if (market_starts(text)) {
@@ -114,11 +114,11 @@ static bool read_text(Source *source, const InputChoices *choices, BeTable *tabl
 }
 
 static bool read_source(Source *source, const InputChoices *choices, BeTable *table,
-                        Account *account, Error *error) {
+                        ReadSummary *account, Error *error) {
     bool npy = npy_starts(source->head);
     if (npy || idx_starts(source->head)) {
         Layout layout;
-        account->format = short_text("%s", npy ? ".npy" : "IDX");
+        account->format = short_string("%s", npy ? ".npy" : "IDX");
         return (npy ? npy_read_header : idx_read_header)(source, &layout, error) &&
                array_read(source, &layout, table, error) &&
                choose_columns(choices, table, account, error);
@@ -129,7 +129,7 @@ static bool read_source(Source *source, const InputChoices *choices, BeTable *ta
 }
 
 static bool read_zipped(Source *source, const InputChoices *choices, BeTable *table,
-                        Account *account, Error *error) {
+                        ReadSummary *account, Error *error) {
     char *content = NULL;
     size_t bytes = 0;
     bool read = zip_unpack(source, &content, &bytes, error);
@@ -141,10 +141,10 @@ static bool read_zipped(Source *source, const InputChoices *choices, BeTable *ta
     return read;
 }
 
-bool input_read_as(const char *path, const InputChoices *choices, BeTable *table, Account *account,
-                   Error *error) {
+bool input_read_as(const char *path, const InputChoices *choices, BeTable *table,
+                   ReadSummary *account, Error *error) {
     *table = (BeTable){.struct_bytes = sizeof *table, .name = path};
-    *account = (Account){.has_features = choices->feature_count > 0};
+    *account = (ReadSummary){.has_features = choices->feature_count > 0};
     Source source;
     if (!source_open(&source, path, error))
         return false;

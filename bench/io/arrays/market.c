@@ -68,16 +68,16 @@ static bool find_line(Market *market, bool past_comments) {
     return true;
 }
 
-static Short take_word(Market *market) {
+static ShortString take_word(Market *market) {
     find_word(market);
     const char *word = market->at;
     while (!ends_word(market->at))
         market->at++;
-    return short_text("%.*s", (int)(market->at - word < 40 ? market->at - word : 40), word);
+    return short_string("%.*s", (int)(market->at - word < 40 ? market->at - word : 40), word);
 }
 
 static bool read_choice(Market *market, const char *const *names, unsigned *choice, Error *error) {
-    Short word = take_word(market), known = {""};
+    ShortString word = take_word(market), known = {""};
     for (*choice = 0; names[*choice]; ++*choice) {
         if (strcasecmp(word.text, names[*choice]) == 0)
             return true;
@@ -93,7 +93,7 @@ static bool read_choice(Market *market, const char *const *names, unsigned *choi
 
 static bool read_banner(Market *market, Error *error) {
     find_line(market, false);
-    Short word = take_word(market);
+    ShortString word = take_word(market);
     if (strcasecmp(word.text + (strncmp(word.text, "%%", 2) == 0), mark) != 0)
         return REFUSE(market, error, "a Matrix Market file must start with %%%s", mark);
     unsigned object = 0;
@@ -129,8 +129,8 @@ static bool end_line(Market *market, Error *error) {
 
 static bool read_sizes(Market *market, Error *error) {
     find_line(market, true);
-    if (!read_count(market, "number of rows", 1, SPARSE_MOST_EDGE, &market->rows, error) ||
-        !read_count(market, "number of columns", 1, SPARSE_MOST_EDGE, &market->columns, error))
+    if (!read_count(market, "number of rows", 1, SPARSE_MAX_EDGE, &market->rows, error) ||
+        !read_count(market, "number of columns", 1, SPARSE_MAX_EDGE, &market->columns, error))
         return false;
     size_t rows = market->rows;
     if (market->symmetry != GENERAL && rows != market->columns)
@@ -256,7 +256,7 @@ static bool make_dense(BeTable *table, Error *error) {
     return true;
 }
 
-bool market_read(const char *text, bool keep_sparse, BeTable *table, Account *account,
+bool market_read(const char *text, bool keep_sparse, BeTable *table, ReadSummary *account,
                  Error *error) {
     Market market = {.path = table->name, .at = text, .line = 1};
     Sparse *sparse = calloc(1, sizeof *sparse);
@@ -272,8 +272,8 @@ bool market_read(const char *text, bool keep_sparse, BeTable *table, Account *ac
         return false;
     table->dtype = dtype_for(&market, sparse);
     account->format =
-        short_text("Matrix Market %s %s %s, %zu entries", storages[market.storage],
-                   fields[market.field], symmetries[market.symmetry], sparse_entries(sparse));
+        short_string("Matrix Market %s %s %s, %zu entries", storages[market.storage],
+                     fields[market.field], symmetries[market.symmetry], sparse_entries(sparse));
     account->added_up = market.count - sparse_entries(sparse);
     return keep_sparse || make_dense(table, error);
 }

@@ -2,11 +2,11 @@
 #ifndef ARRAYS_MARKET_H
 #define ARRAYS_MARKET_H
 
-#include "account.h"
+#include "read_summary.h"
 
 bool market_starts(const char *text);
 /* Gives the table its `sparse` matrix if `keep_sparse`, and else its values. */
-bool market_read(const char *text, bool keep_sparse, BeTable *table, Account *account,
+bool market_read(const char *text, bool keep_sparse, BeTable *table, ReadSummary *account,
                  Error *error);
 
 #endif

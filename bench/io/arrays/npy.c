@@ -8,7 +8,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-enum { MARK_BYTES = 6, MOST_HEADER_BYTES = 0xFFFF };
+enum { MARK_BYTES = 6, MAX_HEADER_BYTES = 0xFFFF };
 static const char damaged[] = "its header is damaged";
 
 bool npy_starts(const unsigned char *head) {
@@ -25,12 +25,12 @@ static bool take(const char **at, const char *word) {
 }
 
 /* "" if no string is next. */
-static Short take_string(const char **at) {
+static ShortString take_string(const char **at) {
     const char *quote = take(at, "'") ? "'" : take(at, "\"") ? "\"" : NULL;
     size_t length = quote ? strcspn(*at, quote) : 0;
-    Short string = short_text("%.*s", (int)length, *at);
+    ShortString string = short_string("%.*s", (int)length, *at);
     *at += length;
-    return quote && take(at, quote) ? string : (Short){""};
+    return quote && take(at, quote) ? string : (ShortString){""};
 }
 
 static const char *read_type(const char **at, Layout *layout) {
@@ -38,7 +38,7 @@ static const char *read_type(const char **at, Layout *layout) {
                                         "i2", "i4", "i8", "f2", "f4", "f8"};
     if (take(at, "["))
         return "it holds a structured array; save the fields that you need as a plain one";
-    Short type = take_string(at);
+    ShortString type = take_string(at);
     char order = type.text[0];
     if (!order)
         return damaged;
@@ -66,7 +66,7 @@ static const char *read_shape(const char **at, Layout *layout) {
     if (!take(at, "("))
         return damaged;
     for (bool more = true; !take(at, ")"); more = take(at, ",")) {
-        if (!more || !isdigit((unsigned char)**at) || layout->dimensions == MOST_DIMENSIONS)
+        if (!more || !isdigit((unsigned char)**at) || layout->dimensions == MAX_DIMENSIONS)
             return damaged;
         char *end = NULL;
         layout->lengths[layout->dimensions++] = strtoull(*at, &end, 10);
@@ -83,7 +83,7 @@ static const char *read_dictionary(const char *at, Layout *layout) {
     if (!take(&at, "{"))
         return damaged;
     for (size_t count = 0; count < COUNT_OF(entries); count++) {
-        Short key = take_string(&at);
+        ShortString key = take_string(&at);
         size_t i = 0;
         while (i < COUNT_OF(entries) && !same(key.text, entries[i].key))
             i++;
@@ -109,10 +109,10 @@ bool npy_read_header(Source *source, Layout *layout, Error *error) {
     if (!source_read(source, length, version == 1 ? 2 : 4, "header", error))
         return false;
     size_t bytes = bits_at(length, sizeof length, false);
-    if (bytes > MOST_HEADER_BYTES)
+    if (bytes > MAX_HEADER_BYTES)
         return FAIL(error, EXIT_USAGE, "%s: its header is longer than the limit of 64 KiB",
                     source->path);
-    char header[MOST_HEADER_BYTES + 1];
+    char header[MAX_HEADER_BYTES + 1];
     if (!source_read(source, header, bytes, "header", error))
         return false;
     header[bytes] = '\0';

@@ -54,9 +54,9 @@ bool output_check_name(const char *path, Error *error) {
 static void write_npy(FILE *file, const Array *array) {
     static const char kinds[] = {[DTYPE_REAL] = 'f', [DTYPE_SIGNED] = 'i', [DTYPE_UNSIGNED] = 'u'};
     BeDtype dtype = array->dtype == BE_BF16 ? BE_F32 : array->dtype; /* NumPy has no bf16 */
-    Short shape = array->columns
-                      ? short_text("%zu, %zu", array->count / array->columns, array->columns)
-                      : short_text("%zu,", array->count);
+    ShortString shape =
+        array->columns ? short_string("%zu, %zu", array->count / array->columns, array->columns)
+                       : short_string("%zu,", array->count);
     char header[NPY_HEADER_BYTES] = "";
     APPEND(header, "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (%s), }",
            __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? '>' : '<', kinds[dtype_of(dtype)->kind],
@@ -72,9 +72,9 @@ static void write_npy(FILE *file, const Array *array) {
 /* Exact when read as f64, which is how most programs read text, and so exact as f32 too. A whole
  * number gets ".0", so that it is read back as a float. */
 static void write_real(FILE *file, double value) {
-    Short text = isnan(value) ? short_text("nan") : short_text("%.15g", value);
+    ShortString text = isnan(value) ? short_string("nan") : short_string("%.15g", value);
     if (isfinite(value) && strtod(text.text, NULL) != value)
-        text = short_text("%.17g", value);
+        text = short_string("%.17g", value);
     fputs(text.text, file);
     fputs(strpbrk(text.text, ".en") ? "" : ".0", file);
 }
@@ -98,7 +98,7 @@ bool output_write(const char *path, BeDtype dtype, const void *values, size_t co
     if (!output_check_name(path, error))
         return false;
     Path target = target_of(path);
-    Path temporary = beside(target, short_text(".breakeven-%d.part", (int)getpid()).text);
+    Path temporary = beside(target, short_string(".breakeven-%d.part", (int)getpid()).text);
     FILE *file = NULL;
     if (!file_create(temporary.text, &file, error))
         return FAIL_WITHIN(error, "%s", path);

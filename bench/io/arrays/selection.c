@@ -65,9 +65,9 @@ static bool take_listed(const Outline *outline, const char *list, Selection *sel
     bool taken = copy || FAIL_MEMORY(error);
     for (size_t first = 0, end = 0; taken && rest;) {
         taken = find_columns(outline, "columns", trimmed(strsep(&rest, ",")), &first, &end, error);
-        if (taken && selection->count + end - first > outline->width + CSV_MOST_COLUMNS)
+        if (taken && selection->count + end - first > outline->width + CSV_MAX_COLUMNS)
             taken = FAIL(error, EXIT_USAGE, "--columns repeats more than the limit of %d of %s",
-                         CSV_MOST_COLUMNS, outline->path);
+                         CSV_MAX_COLUMNS, outline->path);
         taken = taken && take_range(selection, first, end, error);
     }
     free(copy);
@@ -89,7 +89,7 @@ static size_t column_of_feature(const ColumnNames *names, const char *feature) {
     size_t length = strlen(feature);
     while (length > 0 && strchr(" _", feature[length - 1]))
         length--;
-    return place == NO_COLUMN ? column_named(names, short_text("%.*s", (int)length, feature).text)
+    return place == NO_COLUMN ? column_named(names, short_string("%.*s", (int)length, feature).text)
                               : place;
 }
 

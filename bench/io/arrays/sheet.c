@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     Csv *csv, first_rows[FIRST_ROWS];
     const InputChoices *choices;
-    Account *account;
+    ReadSummary *account;
     Heading heading;
     Outline outline;
     Selection selection;
@@ -123,7 +123,7 @@ static bool add_row(Sheet *sheet, const Csv *row, Error *error) {
     for (size_t column = 0; column < sheet->grid.columns; column++)
         if (!add_cell(sheet, row, column))
             return FAIL_MEMORY(error);
-    runs_add(&sheet->account->dropped, sheet->next_line, row->line);
+    ranges_add(&sheet->account->dropped, sheet->next_line, row->line);
     sheet->next_line = row->next_line;
     sheet->grid.lines[sheet->grid.rows++] = row->line;
     return true;
@@ -185,8 +185,8 @@ static bool finish(Sheet *sheet, BeTable *table, Error *error) {
         return false;
     selection_trim(selection, sheet->outline.used);
     grid_trim(&sheet->grid, selection->count);
-    account_note_sheet(sheet->account, sheet->csv, &sheet->heading, sheet->next_line);
-    account_note_columns(sheet->account, &sheet->outline, selection);
+    read_summary_note_sheet(sheet->account, sheet->csv, &sheet->heading, sheet->next_line);
+    read_summary_note_columns(sheet->account, &sheet->outline, selection);
     selection_hand_over(selection, table);
     return grid_finish(&sheet->grid, table, error);
 }
@@ -200,7 +200,7 @@ static bool find_heading(Sheet *sheet, Error *error) {
     return has_columns || heading_check_one_number(&sheet->heading, error);
 }
 
-bool sheet_read(Csv *csv, const InputChoices *choices, BeTable *table, Account *account,
+bool sheet_read(Csv *csv, const InputChoices *choices, BeTable *table, ReadSummary *account,
                 Error *error) {
     Sheet sheet = {.csv = csv, .choices = choices, .account = account};
     bool read = read_first_rows(&sheet, error) && find_heading(&sheet, error) &&

@@ -2,9 +2,9 @@
 #ifndef ARRAYS_SHEET_H
 #define ARRAYS_SHEET_H
 
-#include "account.h"
+#include "read_summary.h"
 
-bool sheet_read(Csv *csv, const InputChoices *choices, BeTable *table, Account *account,
+bool sheet_read(Csv *csv, const InputChoices *choices, BeTable *table, ReadSummary *account,
                 Error *error);
 
 #endif

@@ -5,7 +5,7 @@
 #include "breakeven.h"
 #include "support/error.h"
 
-enum { SPARSE_MOST_EDGE = INT32_MAX };
+enum { SPARSE_MAX_EDGE = INT32_MAX };
 
 /* Row r has the entries from row_starts[r] up to row_starts[r + 1], by rising column, and no column
  * twice. A symmetric matrix has both its triangles. */

@@ -26,7 +26,7 @@ typedef struct {
 } Archive;
 
 typedef struct {
-    Short name;
+    ShortString name;
     uint64_t flags, method, crc, packed_bytes, bytes, header;
 } Member;
 
@@ -78,7 +78,7 @@ static bool read_entry(const Archive *archive, uint64_t *at, Member *member) {
     uint64_t extras = name + name_bytes, comment = extras + field(archive, entry + 30, 2);
     bool is_folder = archive->content[extras - 1] == '/';
     *member = (Member){
-        .name = short_text("%.*s", is_folder ? 0 : (int)name_bytes, archive->content + name),
+        .name = short_string("%.*s", is_folder ? 0 : (int)name_bytes, archive->content + name),
         .flags = field(archive, entry + 8, 2),
         .method = field(archive, entry + 10, 2),
         .crc = field(archive, entry + 16, 4),
@@ -96,7 +96,7 @@ static bool find_only_member(const Archive *archive, Member *only, Error *error)
     if (!find_directory(archive, &at))
         return refuse_damage(archive, error);
     size_t files = 0, arrays = 0;
-    Sentence names = {""};
+    LongString names = {""};
     for (Member member; read_entry(archive, &at, &member);) {
         const char *name = member.name.text, *ending = strrchr(name, '.');
         if (same(name, "[Content_Types].xml") || same(name, "META-INF/manifest.xml"))

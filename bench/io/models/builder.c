@@ -8,12 +8,12 @@
 #include <stdlib.h>
 
 bool builder_start(Model *model, double features, double outputs, Error *error) {
-    if (!is_index(features - 1, MODEL_MOST_FEATURES))
+    if (!is_index(features - 1, MODEL_MAX_FEATURES))
         return REFUSE(error, "it claims %.15g features, and a model may have 1 to %d", features,
-                      MODEL_MOST_FEATURES);
-    if (!is_index(outputs - 1, MODEL_MOST_OUTPUTS))
+                      MODEL_MAX_FEATURES);
+    if (!is_index(outputs - 1, MODEL_MAX_OUTPUTS))
         return REFUSE(error, "it claims %.15g outputs, and a model may have 1 to %d", outputs,
-                      MODEL_MOST_OUTPUTS);
+                      MODEL_MAX_OUTPUTS);
     model->features = (size_t)features;
     model->outputs = (size_t)outputs;
     model->bases = calloc(model->outputs, sizeof *model->bases);
@@ -21,9 +21,9 @@ bool builder_start(Model *model, double features, double outputs, Error *error) 
 }
 
 bool builder_add_category(Model *model, uint32_t category, Error *error) {
-    if (model->category_count == MODEL_MOST_CATEGORIES)
+    if (model->category_count == MODEL_MAX_CATEGORIES)
         return REFUSE(error, "the model's category sets pass the limit of %d members in all",
-                      MODEL_MOST_CATEGORIES);
+                      MODEL_MAX_CATEGORIES);
     uint32_t *categories = memory_grow(model->categories, model->category_count, sizeof category);
     if (!categories)
         return FAIL_MEMORY(error);
@@ -49,9 +49,9 @@ bool builder_set_feature(const Model *model, double feature, ModelNode *node, Er
     return true;
 }
 
-static Short name_node(const TreeSource *source, size_t index) {
-    return index < source->first_leaf ? short_text("node %zu", index)
-                                      : short_text("leaf %zu", index - source->first_leaf);
+static ShortString name_node(const TreeSource *source, size_t index) {
+    return index < source->first_leaf ? short_string("node %zu", index)
+                                      : short_string("leaf %zu", index - source->first_leaf);
 }
 
 static bool read_checked(const TreeSource *source, size_t index, ModelNode *node, Error *error) {
@@ -71,8 +71,8 @@ static bool append_node(Model *model, const TreeSource *source, size_t index, bo
     ModelNode node = {0};
     if (!read_checked(source, index, &node, error))
         return FAIL_WITHIN(error, "%s", name_node(source, index).text);
-    if (model->node_count == MODEL_MOST_NODES)
-        return REFUSE(error, "the model passes the limit of %d nodes", MODEL_MOST_NODES);
+    if (model->node_count == MODEL_MAX_NODES)
+        return REFUSE(error, "the model passes the limit of %d nodes", MODEL_MAX_NODES);
     ModelNode *nodes = memory_grow(model->nodes, model->node_count, sizeof node);
     if (!nodes)
         return FAIL_MEMORY(error);

@@ -4,12 +4,12 @@
 
 #include "model.h"
 
-#define MODEL_MOST_BYTES ((size_t)2 << 30)
+#define MODEL_MAX_BYTES ((size_t)2 << 30)
 enum {
-    MODEL_MOST_NODES = 1 << 27,
-    MODEL_MOST_CATEGORIES = 1 << 28,
-    MODEL_MOST_FEATURES = 1 << 24,
-    MODEL_MOST_OUTPUTS = 10000,
+    MODEL_MAX_NODES = 1 << 27,
+    MODEL_MAX_CATEGORIES = 1 << 28,
+    MODEL_MAX_FEATURES = 1 << 24,
+    MODEL_MAX_OUTPUTS = 10000,
 };
 
 #define REFUSE(error, ...) FAIL(error, EXIT_USAGE, __VA_ARGS__)

@@ -27,8 +27,8 @@ void categories_sort(FeatureNames *feature) {
         qsort(feature->categories, feature->category_count, sizeof(CategoryName), compare_names);
 }
 
-Short category_name_of(double number) {
-    return short_text("%.17g", number + 0.0); /* the sum turns -0 into 0 */
+ShortString category_name_of(double number) {
+    return short_string("%.17g", number + 0.0); /* the sum turns -0 into 0 */
 }
 
 int64_t category_named(const FeatureNames *feature, const char *name) {

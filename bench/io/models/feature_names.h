@@ -23,7 +23,7 @@ bool categories_add(FeatureNames *feature, const char *name, size_t bytes);
 /* Call this after the last, before any search. */
 void categories_sort(FeatureNames *feature);
 /* The name of a category that is a number. */
-Short category_name_of(double number);
+ShortString category_name_of(double number);
 
 enum { NO_CATEGORY = -1, SEVERAL_CATEGORIES = -2 };
 /* Its code, or one of those. */

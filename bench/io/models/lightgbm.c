@@ -10,7 +10,7 @@
 /* The bits of decision_type. */
 enum { CATEGORICAL = 1, DEFAULT_LEFT = 2, MISSING_SHIFT = 2, DECISION_TYPES = 12 };
 enum { MISSING_NONE, MISSING_ZERO, MISSING_NAN };
-enum { WORD_BITS = 32, MOST_WORDS = 1 << 26 };
+enum { WORD_BITS = 32, MAX_WORDS = 1 << 26 };
 
 /* Whole lines, from `start` up to `end`. */
 typedef struct {
@@ -112,9 +112,9 @@ static bool read_count(Block block, const char *key, size_t least, size_t *count
     double number = 0;
     if (!read_number(block, key, &number, error))
         return false;
-    if (!is_index(number, MODEL_MOST_NODES / 2.0 + 1) || number < (double)least)
+    if (!is_index(number, MODEL_MAX_NODES / 2.0 + 1) || number < (double)least)
         return REFUSE(error, "%s is %.15g, and may be %zu to %d", key, number, least,
-                      MODEL_MOST_NODES / 2);
+                      MODEL_MAX_NODES / 2);
     *count = (size_t)number;
     return true;
 }
@@ -127,8 +127,8 @@ static bool read_sets(Block block, Tree *tree, Error *error) {
     if (!read_list(block, "cat_boundaries", tree->set_count + 1, &tree->boundaries, error))
         return false;
     for (size_t i = 0; i <= tree->set_count; i++)
-        if (!is_index(tree->boundaries[i], MODEL_MOST_BYTES) ||
-            (i > 0 && !is_index(tree->boundaries[i] - tree->boundaries[i - 1], MOST_WORDS + 1)))
+        if (!is_index(tree->boundaries[i], MODEL_MAX_BYTES) ||
+            (i > 0 && !is_index(tree->boundaries[i] - tree->boundaries[i - 1], MAX_WORDS + 1)))
             return REFUSE(error, "value %zu of cat_boundaries is out of order or range", i + 1);
     tree->set_is_taken = calloc(tree->set_count, sizeof *tree->set_is_taken);
     if (!tree->set_is_taken)

@@ -33,7 +33,7 @@ static size_t length_of(json_object *list) {
 static bool add_categories(json_object *list, FeatureNames *feature) {
     for (size_t i = 0; i < length_of(list); i++) {
         json_object *item = json_object_array_get_idx(list, i);
-        const Short number = category_name_of(json_object_get_double(item));
+        const ShortString number = category_name_of(json_object_get_double(item));
         const char *name = json_object_is_type(item, json_type_string)
                                ? json_object_get_string(item)
                                : number.text;

@@ -103,7 +103,7 @@ bool model_read(const char *path, Model *model, Error *error) {
         return REFUSE(error, "%s is a folder; name the model's file in it", path);
     char *content = NULL;
     size_t bytes = 0;
-    if (!file_read(path, MODEL_MOST_BYTES, &content, &bytes, error))
+    if (!file_read(path, MODEL_MAX_BYTES, &content, &bytes, error))
         return false;
     if (encoding_is_utf16(content)) { /* as PowerShell and Notepad may save text */
         if (!encoding_to_text(path, &content, bytes, error))

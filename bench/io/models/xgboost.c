@@ -48,7 +48,7 @@ static Link link_in_version(const char *objective, Link link, double version) {
 }
 
 static bool find_link(Value root, Link *link, Error *error) {
-    const Short name = value_text(root, "learner.objective.name");
+    const ShortString name = value_text(root, "learner.objective.name");
     double version = 0;
     if (!read_version(root, &version, error))
         return false;
@@ -180,7 +180,7 @@ static bool add_categories(Value encoding, FeatureNames *feature, Error *error) 
                  value_numbers(encoding, "values", &values, error) &&
                  (!offsets.values || add_text_categories(offsets, values, feature, error));
     for (size_t i = 0; i < values.count && !offsets.values && added; i++) {
-        const Short name = category_name_of(values.values[i]);
+        const ShortString name = category_name_of(values.values[i]);
         added = categories_add(feature, name.text, strlen(name.text)) || FAIL_MEMORY(error);
     }
     if (added)
@@ -220,7 +220,7 @@ Value xgboost_trees(Value root) {
 
 static bool check_kind(Value root, Error *error) {
     const Value learner = value_at(root, "learner");
-    const Short name = value_text(learner, "gradient_booster.name");
+    const ShortString name = value_text(learner, "gradient_booster.name");
     if (!learner.at)
         return REFUSE(error, "this is not an XGBoost model: it has no \"learner\"");
     if (same(name.text, "gblinear"))

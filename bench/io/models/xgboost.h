@@ -6,7 +6,7 @@
 
 #include "support/text.h"
 
-enum { MOST_NESTING = 32 };
+enum { MAX_NESTING = 32 };
 
 typedef struct Syntax Syntax;
 
@@ -46,7 +46,7 @@ bool value_numbers(Value object, const char *key, Numbers *numbers, Error *error
 /* As above, and there must be so many. */
 bool value_counted(Value object, const char *key, size_t count, Numbers *numbers, Error *error);
 /* Safe to print, and cut short if it is long; "" if there is no such string. */
-Short value_text(Value object, const char *path);
+ShortString value_text(Value object, const char *path);
 /* A number that is written as a string; `number` stays as it is if there is none. */
 bool value_parameter(Value object, const char *path, double *number, Error *error);
 

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 /* In one piece. */
-enum { MOST_VALUES = 1 << 25, MOST_CONTAINERS = 1 << 18 };
+enum { MAX_VALUES = 1 << 25, MAX_CONTAINERS = 1 << 18 };
 
 static const char BLANKS[] = " \t\r\n";
 
@@ -100,15 +100,15 @@ static bool skip_object(const char **text, Error *error) {
         depth = depth + opens - (*at == '}' || *at == ']');
         containers += opens;
         values += *at == ',';
-        if (depth > MOST_NESTING)
-            return REFUSE(error, "it is nested more than %d deep", MOST_NESTING);
+        if (depth > MAX_NESTING)
+            return REFUSE(error, "it is nested more than %d deep", MAX_NESTING);
         at = (*at == '"' ? skip_string(at) : at) + 1;
     } while (depth > 0);
-    if (values > MOST_VALUES || containers > MOST_CONTAINERS || at - *text >= INT_MAX)
+    if (values > MAX_VALUES || containers > MAX_CONTAINERS || at - *text >= INT_MAX)
         return REFUSE(error,
                       "it passes JSON's limit of %d values or %d lists and objects; "
                       "save the model as UBJSON",
-                      MOST_VALUES, MOST_CONTAINERS);
+                      MAX_VALUES, MAX_CONTAINERS);
     *text = at;
     return true;
 }
@@ -145,7 +145,7 @@ static bool parse_object(const char **text, json_object **object, Error *error) 
     const char *start = *text;
     if (!skip_object(text, error))
         return false;
-    json_tokener *tokener = json_tokener_new_ex(MOST_NESTING + 1);
+    json_tokener *tokener = json_tokener_new_ex(MAX_NESTING + 1);
     if (!tokener)
         return FAIL_MEMORY(error);
     json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);

@@ -98,8 +98,8 @@ static bool read_lists(Value file_tree, Tree *tree, Error *error) {
     double nodes = 0;
     if (!value_parameter(file_tree, "tree_param.num_nodes", &nodes, error))
         return false;
-    if (!is_index(nodes - 1, MODEL_MOST_NODES))
-        return REFUSE(error, "num_nodes is %.15g, and may be 1 to %d", nodes, MODEL_MOST_NODES);
+    if (!is_index(nodes - 1, MODEL_MAX_NODES))
+        return REFUSE(error, "num_nodes is %.15g, and may be 1 to %d", nodes, MODEL_MAX_NODES);
     const size_t count = tree->count = (size_t)nodes;
     return value_counted(file_tree, "left_children", count, &tree->lefts, error) &&
            value_counted(file_tree, "right_children", count, &tree->rights, error) &&

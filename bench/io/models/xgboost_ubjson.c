@@ -154,7 +154,7 @@ static void skip_items(Reader *reader, Container container, int depth, bool is_t
 
 static void skip_value(Reader *reader, int depth, bool is_trees) {
     const uint8_t type = take_byte(reader);
-    if (depth > MOST_NESTING)
+    if (depth > MAX_NESTING)
         stop(reader, "it is nested too deep");
     else if (type == '[' || type == '{')
         skip_items(reader, take_header(reader, type), depth + 1, is_trees);

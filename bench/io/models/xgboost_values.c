@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 Value value_at(Value value, const char *path) {
-    Short keys = short_text("%s", path);
+    ShortString keys = short_string("%s", path);
     for (char *rest = keys.text; rest && value.at;)
         value = value.syntax->member(value, strsep(&rest, "."));
     return value;
@@ -22,8 +22,8 @@ bool value_counted(Value object, const char *key, size_t count, Numbers *numbers
         return REFUSE(error, "%s is not a list", key);
     if (count != SIZE_MAX && numbers->count != count)
         return REFUSE(error, "%s has %zu values, and needs %zu", key, numbers->count, count);
-    if (numbers->count > MODEL_MOST_NODES)
-        return REFUSE(error, "%s passes the limit of %d values", key, MODEL_MOST_NODES);
+    if (numbers->count > MODEL_MAX_NODES)
+        return REFUSE(error, "%s passes the limit of %d values", key, MODEL_MAX_NODES);
     numbers->values = calloc(numbers->count + 1, sizeof *numbers->values);
     if (!numbers->values)
         return FAIL_MEMORY(error);
@@ -35,11 +35,11 @@ bool value_numbers(Value object, const char *key, Numbers *numbers, Error *error
     return value_counted(object, key, SIZE_MAX, numbers, error);
 }
 
-Short value_text(Value object, const char *path) {
+ShortString value_text(Value object, const char *path) {
     const Value string = value_at(object, path);
     const char *text = NULL;
     size_t bytes = 0;
-    Short shown = {""};
+    ShortString shown = {""};
     if (string.at && string.syntax->text(string, &text, &bytes))
         for (size_t i = 0; i < bytes && i + 1 < sizeof shown.text; i++)
             shown.text[i] = text[i] >= ' ' && text[i] <= '~' ? text[i] : '?';
@@ -49,7 +49,7 @@ Short value_text(Value object, const char *path) {
 bool value_parameter(Value object, const char *path, double *number, Error *error) {
     if (!value_at(object, path).at)
         return true;
-    const Short text = value_text(object, path);
+    const ShortString text = value_text(object, path);
     char *end = NULL;
     *number = strtod(text.text, &end);
     return (end != text.text && !*end) || REFUSE(error, "%s is not a number in quotes", path);

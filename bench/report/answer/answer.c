@@ -1,8 +1,8 @@
 #include "answer.h"
 
 #include "missing_gpu.h"
-#include "remarks.h"
-#include "report/run/ladder.h"
+#include "notes.h"
+#include "report/run/variant_table.h"
 #include "support/macros.h"
 
 #include <math.h>
@@ -40,7 +40,7 @@ static void add_times(Table *table, const Answer *answer) {
     table_put_number(table, "compute_s", gpu.compute_s);
     table_put_number(table, "download_s", gpu.download_s);
     FOR_EACH_MODE (mode, ON_GPU)
-        table_put_number(table, short_text("%s_s", modes[mode].name).text,
+        table_put_number(table, short_string("%s_s", modes[mode].name).text,
                          warm_s(answer->point->best[mode]));
 }
 
@@ -66,9 +66,9 @@ static void add_basis(Table *table, const Answer *answer) {
 }
 
 static Table remarks_data(const Answer *answer, bool changes) {
-    Remark remarks[MOST_REMARKS];
+    AnswerNote remarks[MAX_ANSWER_NOTES];
     Table table = table_start("topic|text");
-    for (size_t i = 0, count = remarks_on(answer, remarks); i < count; i++) {
+    for (size_t i = 0, count = answer_notes(answer, remarks); i < count; i++) {
         if (remarks[i].is_change == changes) {
             table_text(&table, remarks[i].topic);
             table_text(&table, remarks[i].sentence.text);
@@ -150,8 +150,8 @@ static const char *copies_in_words(const Answer *answer) {
     return mode_in_words(gpu->bytes_up == 0 ? MODE_RESIDENT : answer->mode);
 }
 
-static Sentence verdict_in_words(const Answer *answer) {
-    Sentence sentence = {""};
+static LongString verdict_in_words(const Answer *answer) {
+    LongString sentence = {""};
     APPEND(sentence.text, "%s %s GPU's speed-up is %s", verdict_openings[answer->winner],
            answer->point->best[MODE_TUNED]
                ? "The"
@@ -175,10 +175,10 @@ static Sentence verdict_in_words(const Answer *answer) {
     return sentence;
 }
 
-static Short copy_in_words(const char *direction, double bytes, double seconds) {
-    return bytes > 0 ? short_text("%s %s (%s)", direction, format_seconds(seconds).text,
-                                  format_bytes(bytes).text)
-                     : short_text("no %s", direction);
+static ShortString copy_in_words(const char *direction, double bytes, double seconds) {
+    return bytes > 0 ? short_string("%s %s (%s)", direction, format_seconds(seconds).text,
+                                    format_bytes(bytes).text)
+                     : short_string("no %s", direction);
 }
 
 static void print_cause(FILE *out, const Answer *answer) {
@@ -188,7 +188,7 @@ static void print_cause(FILE *out, const Answer *answer) {
 
 static void print_explanation(FILE *out, const Answer *answer) {
     const Timing *gpu = answer->gpu->timing;
-    Sentence sentence = verdict_in_words(answer);
+    LongString sentence = verdict_in_words(answer);
     text_print_wrapped(out, "", sentence.text);
     SET_TEXT(sentence.text, "Its phases, each timed with a wait of its own: %s, compute %s, %s.",
              copy_in_words("upload", gpu->bytes_up, gpu->upload_s).text,
@@ -199,8 +199,8 @@ static void print_explanation(FILE *out, const Answer *answer) {
     print_cause(out, answer);
     fprintf(out, "\nWhat would %s it, start-up aside:\n",
             answer->winner == WINNER_GPU || answer->winner == WINNER_NONE ? "change" : "flip");
-    Remark remarks[MOST_REMARKS];
-    for (size_t i = 0, count = remarks_on(answer, remarks); i < count; i++) {
+    AnswerNote remarks[MAX_ANSWER_NOTES];
+    for (size_t i = 0, count = answer_notes(answer, remarks); i < count; i++) {
         fputs(i > 0 && remarks[i - 1].is_change && !remarks[i].is_change ? "Also:\n" : "", out);
         print_under_topic(out, remarks[i].topic, remarks[i].sentence.text);
     }
@@ -209,14 +209,14 @@ static void print_explanation(FILE *out, const Answer *answer) {
 /* The points that crowd around a crossing are left to the results folder. */
 static Table sweep_table(const Answer *answer) {
     const Curve *curve = answer->curve;
-    Table table =
-        table_start(short_text(">%.20s|>CPU%s", curve->axis,
-                               answer->gpu ? "|>tuned copies|>speed-up (95%)|>kept on the GPU" : "")
-                        .text);
+    Table table = table_start(
+        short_string(">%.20s|>CPU%s", curve->axis,
+                     answer->gpu ? "|>tuned copies|>speed-up (95%)|>kept on the GPU" : "")
+            .text);
     FOR_EACH_POINT (point, curve) {
         const Result *cpu = point->best[MODE_HOST], *gpu = point->best[MODE_TUNED];
         if (!cpu || (answer->gpu && point != answer->point && !point_is_surveyed(point) &&
-                     !(gpu && curve_is_aside(curve) && answer->is_stored)))
+                     !(gpu && curve_is_secondary(curve) && answer->is_stored)))
             continue;
         table_text(&table, format_size(point->position).text);
         table_text(&table, format_seconds(cpu->time_s.value).text);
@@ -231,10 +231,10 @@ static Table sweep_table(const Answer *answer) {
 
 static void print_source(FILE *out, const Answer *answer) {
     const Results *results = &answer->analysis->results;
-    Sentence sentence = machine_sentence(results);
+    LongString sentence = machine_sentence(results);
     if (answer->is_stored)
         APPEND(sentence.text, ", as stored on %.10s. Nothing was measured now.",
-               results_fact(results, "date"));
+               results_metadata(results, "date"));
     if (answer->below)
         APPEND(sentence.text, " The verdict is INTERPOLATED between %s = %s and %s.",
                answer->curve->axis, format_size(answer->below).text,
@@ -270,7 +270,7 @@ bool print_answer(FILE *out, const Answer *answer, bool swept, AnswerLists lists
     table_finish(&lists.loops, NULL, FORMAT_JSON, error);
     table_finish(&lists.ports, NULL, FORMAT_JSON, error);
     const Timing *cpu = answer->cpu->timing;
-    Sentence sentence = {""};
+    LongString sentence = {""};
     APPEND(sentence.text, "%s, size %zu, %s", cpu->key.workload, cpu->key.size,
            key_params(&cpu->key).text);
     text_print_wrapped(out, "", sentence.text);
@@ -292,6 +292,6 @@ bool print_answer(FILE *out, const Answer *answer, bool swept, AnswerLists lists
     }
     fputc('\n', out);
     Table table =
-        swept ? sweep_table(answer) : ladder_table(&answer->analysis->model, answer->point, true);
+        swept ? sweep_table(answer) : variant_table(&answer->analysis->model, answer->point, true);
     return table_finish(&table, out, format, error);
 }

@@ -19,16 +19,17 @@ void missing_gpu_add(Table *table, const Analysis *machine, const Curve *curve, 
             continue;
         Loop loop = loop_at(point);
         size_t own_calls = point->best[MODE_HOST]->timing->key.calls;
-        Proposal proposal = {loop, .calls = own_calls ? (double)own_calls : calls};
-        Outlook outlook = outlook_of(machine, &proposal);
-        Interval gpu_s = outlook.gpu_s[outlook.mode], resident_s = outlook.gpu_s[MODE_RESIDENT];
+        PredictionInput proposal = {loop, .calls = own_calls ? (double)own_calls : calls};
+        Prediction prediction = prediction_of(machine, &proposal);
+        Interval gpu_s = prediction.gpu_s[prediction.mode],
+                 resident_s = prediction.gpu_s[MODE_RESIDENT];
         size_t size = point->best[MODE_HOST]->timing->key.size;
         const double numbers[] = {(double)size, loop.cpu_s, gpu_s.value, loop.cpu_s / gpu_s.value,
                                   resident_s.value};
-        const Short texts[] = {format_size(size), format_seconds(loop.cpu_s),
-                               format_seconds(gpu_s.value),
-                               format_speedup(speedup_of(loop.cpu_s, gpu_s)),
-                               format_speedup(speedup_of(loop.cpu_s, resident_s))};
+        const ShortString texts[] = {format_size(size), format_seconds(loop.cpu_s),
+                                     format_seconds(gpu_s.value),
+                                     format_speedup(speedup_of(loop.cpu_s, gpu_s)),
+                                     format_speedup(speedup_of(loop.cpu_s, resident_s))};
         if (format != FORMAT_TABLE)
             table_text(table, machine->results.folder.text);
         for (size_t i = 0; i < COUNT_OF(texts); i++) {
@@ -43,14 +44,14 @@ void missing_gpu_add(Table *table, const Analysis *machine, const Curve *curve, 
 bool missing_gpu_print(FILE *out, const Analysis *machine, const Curve *curve, double calls,
                        Error *error) {
     Table table = missing_gpu_table(FORMAT_TABLE);
-    Sentence heading = {""};
+    LongString heading = {""};
     APPEND(heading.text,
            "%s has no GPU timings here. These are ESTIMATES, of %s %s of %s, "
            "or with all of it kept on the GPU, for %s:",
            curve->name.text,
            calls > 0 || same(curve->axis, "calls") ? "calls, with their share of start-up,"
                                                    : "warm calls",
-           mode_in_words(isnan(forecast_copies_s(&machine->model, MODE_STAGED, 1, 1))
+           mode_in_words(isnan(performance_model_copies_s(&machine->model, MODE_STAGED, 1, 1))
                              ? MODE_PAGEABLE
                              : MODE_TUNED),
            curve->key.keep == KEEP_NONE ? "all their data" : "the data that is not kept",

@@ -2,7 +2,7 @@
 #ifndef REPORT_ANSWER_MISSING_GPU_H
 #define REPORT_ANSWER_MISSING_GPU_H
 
-#include "core/analysis/model/outlook.h"
+#include "core/analysis/model/prediction.h"
 #include "report/table.h"
 
 /* For curves that have the CPU alone: a row for each point, from `machine`'s GPU. `calls`, unless

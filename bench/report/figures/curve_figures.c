@@ -22,7 +22,7 @@ static bool open_plot(Plot *plot, const Plotted *plotted, const char *kind, cons
     char heading[256] = "";
     APPEND(heading, "%s: %s", curve_label(plotted->curve).text, title);
     if (!plot_open(plot, plotted->gallery,
-                   short_text("%.70s-%s", plotted->curve->name.text, kind).text, heading))
+                   short_string("%.70s-%s", plotted->curve->name.text, kind).text, heading))
         return false;
     plot->figure->subject = plotted->curve;
     APPEND(plot->figure->caption, "%s", caption);
@@ -83,7 +83,7 @@ static void speedup_figure(const Plotted *plotted) {
     FOR_EACH_HEADLINE (mode) {
         Crossing crossing = curve->crossings[mode];
         plot_row(&plot, crossing.best_guess, 1, (double)crossing.low, (double)crossing.high,
-                 short_text("%zu", numbers[mode]).text);
+                 short_string("%zu", numbers[mode]).text);
     }
     fprintf(plot.script, "marked = %d\n", plot.rows > 0);
     plot.figure->claim = claim_shown_by(curve);
@@ -95,11 +95,11 @@ static void speedup_figure(const Plotted *plotted) {
 
 /* Of the columns of the surveyed points, one in so many has room for a label. */
 static size_t label_stride(const Curve *curve) {
-    enum { MOST_LABELS = 10 };
+    enum { MAX_LABELS = 10 };
     size_t columns = 0;
     FOR_EACH_POINT (point, curve)
         columns += point_is_surveyed(point);
-    return columns > MOST_LABELS ? (columns + MOST_LABELS - 1) / MOST_LABELS : 1;
+    return columns > MAX_LABELS ? (columns + MAX_LABELS - 1) / MAX_LABELS : 1;
 }
 
 static void phases_figure(const Plotted *plotted) {
@@ -120,7 +120,7 @@ static void phases_figure(const Plotted *plotted) {
             const Timing *timing = result->timing;
             double edges[] = {0, timing->upload_s, timing->upload_s + timing->compute_s,
                               timing->upload_s + timing->compute_s + timing->download_s};
-            Short label =
+            ShortString label =
                 phase == 0 ? format_size(point->position) : format_seconds(result->time_s.value);
             plot_row(&plot, (double)plot.rows, 100 * edges[phase] / edges[3],
                      100 * edges[phase + 1] / edges[3], 0, plot.rows % stride ? " " : label.text);
@@ -158,8 +158,8 @@ static void shrink_figure(const Plotted *plotted) {
     Plot plot;
     if (!point ||
         !open_plot(&plot, plotted, "shrink",
-                   short_text("how a speed-up shrinks (%s: %s)", plotted->curve->unit,
-                              format_size(point->position).text)
+                   short_string("how a speed-up shrinks (%s: %s)", plotted->curve->unit,
+                                format_size(point->position).text)
                        .text,
                    "Every bar is the same GPU kernel on the same problem. Only the comparison gets "
                    "fairer. This is the largest size at which the plain serial code was timed."))
@@ -226,9 +226,9 @@ static void reuse_figure(const Plotted *plotted) {
 void figures_of_curve(Gallery *gallery, const Analysis *analysis, const Curve *curve) {
     Plotted plotted = {gallery, analysis, curve};
     bool headline = is_headline(analysis, curve);
-    if (curve_is_aside(curve))
+    if (curve_is_secondary(curve))
         return;
-    if (curve->point_count > 1 && (headline || !(curve->traits & TRAIT_PROBES_DIVERGENCE)))
+    if (curve->point_count > 1 && (headline || !(curve->traits & TRAIT_MEASURES_DIVERGENCE)))
         speedup_figure(&plotted);
     if (!headline)
         return;

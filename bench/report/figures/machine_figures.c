@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static Short format_flops(double per_second) {
+static ShortString format_flops(double per_second) {
     return format_rate(per_second, "FLOP");
 }
 
@@ -32,16 +32,16 @@ static int compare_dots(const void *left, const void *right) {
 /* Each f32 workload that counts flops, at its largest size. The CPU's are named, and a name that
  * would lie on the one before it moves to the right. */
 static void add_workloads(Plot *plot, const Analysis *analysis, Mode mode) {
-    enum { MOST_DOTS = 24 };
+    enum { MAX_DOTS = 24 };
     const double name_width = 1.5;
-    Dot dots[MOST_DOTS];
+    Dot dots[MAX_DOTS];
     size_t count = 0;
     FOR_EACH_CURVE (curve, analysis) {
         const Point *point = curve_last(curve, mode);
         const Timing *timing = point ? point->best[mode]->timing : NULL;
-        if (timing && count < MOST_DOTS && !curve_is_probe(curve) && !curve_is_aside(curve) &&
-            counts_flops(timing) && curve->key.dtype == BE_F32 && curve->key.keep == KEEP_NONE &&
-            timing->bytes_in + timing->bytes_out > 0)
+        if (timing && count < MAX_DOTS && !curve_is_microbenchmark(curve) &&
+            !curve_is_secondary(curve) && counts_flops(timing) && curve->key.dtype == BE_F32 &&
+            curve->key.keep == KEEP_NONE && timing->bytes_in + timing->bytes_out > 0)
             dots[count++] =
                 (Dot){timing->work / (timing->bytes_in + timing->bytes_out),
                       timing->work / point->best[mode]->time_s.value, curve->key.workload};
@@ -118,7 +118,7 @@ static void energy_figure(Gallery *gallery, const Analysis *analysis) {
     APPEND(
         plot.figure->caption,
         "The GPU's figure is its board's, with the data kept there, and the CPU's its packages'.");
-    if (mig_profile(results_fact(&analysis->results, "gpu")))
+    if (mig_profile(results_metadata(&analysis->results, "gpu")))
         APPEND(plot.figure->caption, " The board is the whole card, and not this MIG slice.");
     double place = 0;
     for (BeSide side = BE_CPU; side <= BE_GPU; side++) {
@@ -129,9 +129,9 @@ static void energy_figure(Gallery *gallery, const Analysis *analysis) {
             double joules = row->watts * row->call_s;
             if (row->key.side == side)
                 plot_row(&plot, 2e-9 * pow((double)row->key.size, 3) / joules, ++place, 0, 0,
-                         short_text("%s, %.8s, edge %zu: %.0f W, %s J a product", name,
-                                    dtype_list(row->key.dtype).text, row->key.size, row->watts,
-                                    format_figure(joules).text)
+                         short_string("%s, %.8s, edge %zu: %.0f W, %s J a product", name,
+                                      dtype_list(row->key.dtype).text, row->key.size, row->watts,
+                                      format_figure(joules).text)
                              .text);
         }
         if (plot.rows == 0)
@@ -145,17 +145,18 @@ static void add_estimates(Plot *plot, const Analysis *analysis, Mode mode) {
     plot_series(plot, modes[mode].label, mode_colours[mode]);
     FOR_EACH_CURVE (curve, analysis)
         FOR_EACH_POINT (point, curve)
-            if (curve_tests_forecast(curve) && point->best[mode] && point->best[MODE_HOST])
-                plot_row(plot, point->best[mode]->warm_s,
-                         forecast_loop(&analysis->model, loop_at(point)).call_s[mode].value, 0, 0,
-                         "");
+            if (curve_tests_predictions(curve) && point->best[mode] && point->best[MODE_HOST])
+                plot_row(
+                    plot, point->best[mode]->warm_s,
+                    performance_model_loop(&analysis->model, loop_at(point)).call_s[mode].value, 0,
+                    0, "");
 }
 
 static void estimates_figure(Gallery *gallery, const Analysis *analysis) {
 
     static const Span span = {3e-6, 0.5};
     Plot plot;
-    if (forecast_accuracy(analysis, (Scope){0}, MODE_HOST).cases == 0 ||
+    if (prediction_accuracy(analysis, (Scope){0}, MODE_HOST).cases == 0 ||
         !plot_open(&plot, gallery, "machine-estimates", "Estimated against measured GPU time"))
         return;
     plot.figure->claim = "estimates";

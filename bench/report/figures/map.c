@@ -9,7 +9,7 @@
 
 const char map_topic[] = "who-wins";
 
-enum { MOST_ROWS = 100 };
+enum { MAX_ROWS = 100 };
 
 static const struct {
     const char *title;
@@ -20,7 +20,7 @@ static const struct {
                        [ZONE_UNCLEAR] = {"too close to call", GREY}};
 
 typedef struct {
-    const Curve *curves[MOST_ROWS];
+    const Curve *curves[MAX_ROWS];
     size_t count;
     bool by_time;
 } Map;
@@ -76,8 +76,8 @@ static void add_map(Gallery *gallery, const Map *map) {
                  "the workloads comparable."
                : "Each bar covers the sizes that were measured both ways. A black line is a "
                  "break-even's bracket. The table says what each size counts.");
-    if (map->count == MOST_ROWS)
-        APPEND(plot.figure->caption, " Only the first %d workloads are drawn.", MOST_ROWS);
+    if (map->count == MAX_ROWS)
+        APPEND(plot.figure->caption, " Only the first %d workloads are drawn.", MAX_ROWS);
     for (ZoneKind kind = 0; kind < ZONE_KINDS; kind++)
         add_zones(&plot, map, kind, &span);
     add_brackets(&plot, map);
@@ -91,7 +91,7 @@ static void add_map(Gallery *gallery, const Map *map) {
 void figures_of_map(Gallery *gallery, const Analysis *analysis) {
     Map map = {0};
     FOR_EACH_CURVE (curve, analysis)
-        if (is_headline(analysis, curve) && zones_of(curve).count > 0 && map.count < MOST_ROWS)
+        if (is_headline(analysis, curve) && zones_of(curve).count > 0 && map.count < MAX_ROWS)
             map.curves[map.count++] = curve;
     if (map.count == 0)
         return;

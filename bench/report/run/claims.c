@@ -12,16 +12,16 @@
 
 const char *const claim_verdict_names[] = {"untested", "holds", "partly", "fails"};
 
-static Short gain(Exhibit exhibit, Mode mode) {
+static ShortString gain(Evidence exhibit, Mode mode) {
     return format_speedup(exhibit.point->speedup[mode]);
 }
 
-static Short size_of(Exhibit exhibit) {
+static ShortString size_of(Evidence exhibit) {
     return format_size(exhibit.point->position);
 }
 
 static void bulk_arithmetic(const Findings *found, Claim *claim) {
-    const Exhibit both[] = {found->matmul, found->dot};
+    const Evidence both[] = {found->matmul, found->dot};
     for (size_t i = 0; i < COUNT_OF(both); i++)
         SAY("%s%s at %s: %s with transfers (%s; break-even: %s), and %s kept on the GPU.",
             i ? " " : "", both[i].curve->key.workload, size_of(both[i]).text,
@@ -42,7 +42,7 @@ static void branches(const Findings *found, Claim *claim) {
 }
 
 static void nn_forward(const Findings *found, Claim *claim) {
-    Exhibit most = found->forward, one = exhibit_at(most.curve, curve_at(most.curve, 1));
+    Evidence most = found->forward, one = evidence_at(most.curve, curve_at(most.curve, 1));
     SAY("At batch %s the GPU gives %s answers a second with transfers (%s), %s the CPU's. The "
         "break-even batch is %s.",
         size_of(most).text,
@@ -82,7 +82,8 @@ static void say_copy_shares(const Analysis *analysis, Claim *claim) {
     FOR_EACH_CURVE (curve, analysis) {
         const Point *point = curve_last(curve, MODE_PINNED);
         const Timing *timing = point ? point->best[MODE_PINNED]->timing : NULL;
-        if (!timing || curve_is_probe(curve) || curve_is_aside(curve) || isnan(timing->upload_s))
+        if (!timing || curve_is_microbenchmark(curve) || curve_is_secondary(curve) ||
+            isnan(timing->upload_s))
             continue;
         double copies_s = timing->upload_s + timing->download_s;
         SAY("%s %s %s", lead, curve->name.text,
@@ -96,8 +97,8 @@ static void transfers(const Findings *found, Claim *claim) {
     FOR_EACH_MODE (mode, BASIC) {
         /* Each multiply-add is two flops, and each element eight bytes moved. */
         Crossing crossing = found->intensity.curve->crossings[mode];
-        Short range = short_text("%s to %s", format_figure((double)crossing.low / 4).text,
-                                 format_figure((double)crossing.high / 4).text);
+        ShortString range = short_string("%s to %s", format_figure((double)crossing.low / 4).text,
+                                         format_figure((double)crossing.high / 4).text);
         if (crossing.outcome == OUTCOME_CROSSES)
             SAY("%sWith %s copies the GPU breaks even at %s flops a byte.",
                 claim->evidence[0] ? " " : "", mode == MODE_PAGEABLE ? "plain" : modes[mode].name,
@@ -120,7 +121,7 @@ static void sort_tie(const Findings *found, Claim *claim) {
 
 static void big_loops(const Findings *found, Claim *claim) {
     const MachineModel *model = &found->analysis->model;
-    Exhibit win = found->shortest_win;
+    Evidence win = found->shortest_win;
     if (!win.point) {
         SAY("With transfers the GPU beat no loop, up to %s of CPU time.",
             format_seconds(found->longest_loop_s).text);
@@ -162,7 +163,8 @@ static void efficiency(const Findings *found, Claim *claim) {
             gap = ";";
         }
         SAY("%s.", *gap ? "" : " not available");
-        if (side == BE_GPU && *gap && mig_profile(results_fact(&found->analysis->results, "gpu")))
+        if (side == BE_GPU && *gap &&
+            mig_profile(results_metadata(&found->analysis->results, "gpu")))
             SAY(" That is the whole card's, and not this MIG slice's.");
     }
 }
@@ -232,5 +234,5 @@ void claims_state(const Analysis *analysis, Claim claims[CLAIM_COUNT]) {
 const char *claim_shown_by(const Curve *curve) {
     if (same(curve->key.workload, "intensity"))
         return rules[TRANSFERS].id;
-    return curve->traits & TRAIT_PROBES_LATENCY ? rules[POOR_PARALLELISM].id : NULL;
+    return curve->traits & TRAIT_MEASURES_LATENCY ? rules[POOR_PARALLELISM].id : NULL;
 }

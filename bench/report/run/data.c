@@ -1,6 +1,6 @@
 #include "data.h"
 
-#include "core/analysis/curves/travel.h"
+#include "core/analysis/curves/sensitivity.h"
 #include "core/analysis/curves/zones.h"
 #include "core/analysis/model/accuracy.h"
 #include "report/wording.h"
@@ -37,9 +37,9 @@ static Table crossings_data(const Analysis *analysis, Mode end) {
             table_text(&table, curve->axis);
             table_number(&table, (double)last->position);
             add_interval(&table, last->speedup[mode]);
-            Travel travel = travel_of(curve, mode);
-            table_number(&table, travel.low);
-            table_number(&table, travel.high);
+            Sensitivity sensitivity = sensitivity_of(curve, mode);
+            table_number(&table, sensitivity.low);
+            table_number(&table, sensitivity.high);
         }
     }
     return table;
@@ -135,7 +135,7 @@ Table roof_data(const Analysis *analysis) {
 
 static void add_accuracies(Table *table, const Analysis *analysis, const char *name, Scope scope) {
     FOR_EACH_MODE (mode, ANY_MODE) {
-        Accuracy accuracy = forecast_accuracy(analysis, scope, mode);
+        Accuracy accuracy = prediction_accuracy(analysis, scope, mode);
         if (accuracy.cases == 0)
             continue;
         table_text(table, name);

@@ -1,6 +1,6 @@
 #include "explorer.h"
 
-#include "core/analysis/curves/between.h"
+#include "core/analysis/curves/interpolation.h"
 #include "core/machine/threads.h"
 #include "report/escape.h"
 #include "report/wording.h"
@@ -46,16 +46,16 @@ static void print_line(FILE *out, const Curve *curve, Mode mode, size_t threads)
 
 /* The CPU has a line for each thread count, and 0 is its best. */
 static void print_situation(FILE *out, const Curve *curve) {
-    bool seen[MOST_THREADS + 1] = {true};
+    bool seen[MAX_THREADS + 1] = {true};
     FOR_EACH_POINT (point, curve) {
         for (size_t i = 0; i < point->result_count; i++) {
             size_t threads = point->results[i].timing->key.threads;
-            if (threads <= MOST_THREADS && !seen[threads] && cpu_with_threads(point, threads))
+            if (threads <= MAX_THREADS && !seen[threads] && cpu_with_threads(point, threads))
                 seen[threads] = true;
         }
     }
     fprintf(out, "\"%s\":{\"cpu\":{", situation_names[curve->key.situation]);
-    for (size_t threads = 0; threads <= MOST_THREADS; threads++) {
+    for (size_t threads = 0; threads <= MAX_THREADS; threads++) {
         if (!seen[threads])
             continue;
         fprintf(out, "%s\"%zu\":", threads ? "," : "", threads);

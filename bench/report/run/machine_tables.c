@@ -48,27 +48,28 @@ static void add_accuracy(Table *table, const char *name, Accuracy accuracy) {
     table_number(table, (double)accuracy.cases);
     table_text(table, format_percent(accuracy.median_error).text);
     table_text(table, format_percent((double)accuracy.in_range / (double)accuracy.cases).text);
-    table_text(table, short_text("%zu of %zu", accuracy.right_winners, accuracy.clear_cases).text);
+    table_text(table,
+               short_string("%zu of %zu", accuracy.right_winners, accuracy.clear_cases).text);
 }
 
 Table accuracy_table(const Analysis *analysis) {
     Table table =
         table_start("cases|>count|>median error|>within the range|>right winner, if beyond 1.5×");
-    add_accuracy(&table, "all with copies", forecast_accuracy(analysis, (Scope){0}, MODE_HOST));
+    add_accuracy(&table, "all with copies", prediction_accuracy(analysis, (Scope){0}, MODE_HOST));
     add_accuracy(&table, "the patterns with copies",
-                 forecast_accuracy(analysis, (Scope){.suite = SUITE_PATTERNS}, MODE_HOST));
+                 prediction_accuracy(analysis, (Scope){.suite = SUITE_PATTERNS}, MODE_HOST));
     FOR_EACH_CURVE (curve, analysis)
         add_accuracy(&table, curve->name.text,
-                     forecast_accuracy(analysis, (Scope){.curve = curve}, MODE_HOST));
+                     prediction_accuracy(analysis, (Scope){.curve = curve}, MODE_HOST));
     add_accuracy(&table, "all kept on the GPU",
-                 forecast_accuracy(analysis, (Scope){0}, MODE_RESIDENT));
+                 prediction_accuracy(analysis, (Scope){0}, MODE_RESIDENT));
     return table;
 }
 
-Table facts_table(const Results *results) {
-    const Fact *facts = results->rows[TABLE_FACTS];
+Table metadata_table(const Results *results) {
+    const MetadataEntry *facts = results->rows[TABLE_METADATA];
     Table table = table_start("key|value");
-    for (size_t i = 0; i < results->counts[TABLE_FACTS]; i++) {
+    for (size_t i = 0; i < results->counts[TABLE_METADATA]; i++) {
         table_text(&table, facts[i].key);
         table_text(&table, facts[i].value);
     }

@@ -8,6 +8,6 @@
 Table ceilings_table(const Analysis *analysis);
 /* Of the estimates that rest on those ceilings. */
 Table accuracy_table(const Analysis *analysis);
-Table facts_table(const Results *results);
+Table metadata_table(const Results *results);
 
 #endif

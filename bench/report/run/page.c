@@ -3,14 +3,14 @@
 #include "claims.h"
 #include "core/analysis/model/accuracy.h"
 #include "explorer.h"
-#include "gist.h"
-#include "ladder.h"
 #include "machine_tables.h"
 #include "precisions.h"
 #include "report/figures/map.h"
 #include "report/html.h"
 #include "report/warnings.h"
 #include "sections.h"
+#include "summary.h"
+#include "variant_table.h"
 #include "verdicts.h"
 
 static const char method[] =
@@ -39,14 +39,14 @@ static const char method[] =
     "is counted apart, and only where it says so.</p>\n";
 
 static void add_gist(const Page *page, const Analysis *analysis) {
-    Sentence sentences[MOST_GIST];
+    LongString sentences[MAX_SUMMARY_SENTENCES];
     fputs("<p class=\"quiet\">", page->out);
     for (size_t i = 0; i < HEADLINE_COUNT; i++) {
         html_element(page, "<b>", modes[headline_modes[i]].label, "</b>: ");
         html_element(page, "", headline_meanings[i], ".<br>\n");
     }
     fputs("</p>\n<ul>\n", page->out);
-    for (size_t i = 0, count = gist_of(analysis, sentences); i < count; i++)
+    for (size_t i = 0, count = summary_of(analysis, sentences); i < count; i++)
         html_element(page, "<li>", sentences[i].text, "\n");
     fputs("<li>For your own work, there are <code>breakeven ask</code> (a kind of work at your "
           "size), <code>try</code> (your loop) and <code>watch</code> (your program).\n</ul>\n",
@@ -60,12 +60,13 @@ static void add_verdicts(Page *page, const Analysis *analysis) {
         html_element(page, "<h2>", headline_section.heading, "</h2>\n");
         html_table(page, headline_section.build(analysis));
         add_gist(page, analysis);
-    } else if (*results_fact(&analysis->results, "gpu")) {
+    } else if (*results_metadata(&analysis->results, "gpu")) {
         fputs("<p>No work has a time on both sides. <code>breakeven check</code> says why.</p>\n",
               page->out);
         html_table(page, cpu_table(analysis));
     } else {
-        html_element(page, "<p>No GPU was measured: ", results_fact(&analysis->results, "no_gpu"),
+        html_element(page,
+                     "<p>No GPU was measured: ", results_metadata(&analysis->results, "no_gpu"),
                      ". This is the CPU alone.</p>\n");
         html_table(page, cpu_table(analysis));
     }
@@ -90,7 +91,7 @@ static void add_details(Page *page, const Analysis *analysis) {
 }
 
 static void add_warnings(const Page *page, const Analysis *analysis) {
-    Warning warnings[MOST_WARNINGS];
+    Warning warnings[MAX_WARNINGS];
     size_t count = warnings_find(analysis, warnings);
     for (size_t i = 0; i < count; i++) {
         html_element(page, "<p class=\"warning\"><b>Warning.</b> ", warnings[i].cause, " ");
@@ -131,7 +132,7 @@ static void add_curve(Page *page, const Analysis *analysis, const Curve *curve) 
     html_figures(page, NULL, curve);
     if (last) {
         html_element(page, "<h3>The ladder at ", format_size(last->position).text, "</h3>\n");
-        html_table(page, ladder_table(model, last, false));
+        html_table(page, variant_table(model, last, false));
     }
     if (curve_last(curve, MODE_RESIDENT)) {
         fputs("<h3>How much reuse it takes</h3>\n", page->out);
@@ -140,7 +141,7 @@ static void add_curve(Page *page, const Analysis *analysis, const Curve *curve) 
 }
 
 static void add_estimates(Page *page, const Analysis *analysis) {
-    if (forecast_accuracy(analysis, (Scope){0}, MODE_HOST).cases == 0)
+    if (prediction_accuracy(analysis, (Scope){0}, MODE_HOST).cases == 0)
         return;
     fputs("<h2 id=\"estimates\">How good are the estimates?</h2>\n<p><code>breakeven "
           "estimate</code> works from this machine's ceilings and probes alone. Here it is held "
@@ -155,7 +156,8 @@ bool page_write(const Analysis *analysis, const Gallery *gallery, const char *pa
     if (!html_open(&page, path, "When does the GPU win?", gallery, error))
         return false;
     html_element(&page, "<p>", machine_sentence(&analysis->results).text, ", ");
-    html_element(&page, "", short_text("%.10s", results_fact(&analysis->results, "date")).text,
+    html_element(&page, "",
+                 short_string("%.10s", results_metadata(&analysis->results, "date")).text,
                  "</p>\n");
     fputs("<nav><a href=\"#details\">Details</a> <a href=\"#claims\">Claims</a> "
           "<a href=\"#machine\">Machine</a> <a href=\"#method\">Method</a></nav>\n",
@@ -172,7 +174,7 @@ bool page_write(const Analysis *analysis, const Gallery *gallery, const char *pa
     fputs("<h2 id=\"machine\">Machine</h2>\n", page.out);
     html_figures(&page, NULL, NULL);
     html_table(&page, ceilings_table(analysis));
-    html_table(&page, facts_table(&analysis->results));
+    html_table(&page, metadata_table(&analysis->results));
     fputs(method, page.out);
     return html_close(&page);
 }

@@ -20,17 +20,17 @@ static double rate_at(const Point *point, Mode mode) {
     return best ? best->timing->work / best->time_s.value : NAN;
 }
 
-static Short format_operations(double a_second) {
+static ShortString format_operations(double a_second) {
     return format_rate(a_second, "OP");
 }
 
-static Short format_gain(const Precisions *precisions, size_t i, Mode mode) {
+static ShortString format_gain(const Precisions *precisions, size_t i, Mode mode) {
     return format_ratio(rate_at(precisions->points[i], mode) / rate_at(precisions->usual, mode));
 }
 
 Table precisions_table(const Analysis *analysis) {
     size_t columns = analysis_has_gpu(analysis) ? COUNT_OF(racers) : 1;
-    Sentence headings = {"workload|>at"};
+    LongString headings = {"workload|>at"};
     for (size_t r = 0; r < columns; r++)
         APPEND(headings.text, "|>%s", racers[r].title);
     Table table = table_start(headings.text);
@@ -44,8 +44,8 @@ Table precisions_table(const Analysis *analysis) {
                 table_text(&table,
                            isnan(rate)
                                ? not_measured
-                               : short_text("%s (%s)", format_operations(rate).text,
-                                            format_gain(&precisions, i, racers[r].mode).text)
+                               : short_string("%s (%s)", format_operations(rate).text,
+                                              format_gain(&precisions, i, racers[r].mode).text)
                                      .text);
             }
         }
@@ -56,9 +56,10 @@ Table precisions_table(const Analysis *analysis) {
 static void add_figure(Gallery *gallery, const Precisions *precisions) {
     const Curve *curve = precisions->curves[0];
     Plot plot;
-    if (!plot_open(&plot, gallery, short_text("%.60s-precision", curve->key.workload).text,
-                   short_text("%.30s: what less precision buys (%.20s: %.10s)", curve->key.workload,
-                              curve->unit, format_size(precisions->usual->position).text)
+    if (!plot_open(&plot, gallery, short_string("%.60s-precision", curve->key.workload).text,
+                   short_string("%.30s: what less precision buys (%.20s: %.10s)",
+                                curve->key.workload, curve->unit,
+                                format_size(precisions->usual->position).text)
                        .text))
         return;
     plot.figure->claim = precisions_topic;

@@ -11,6 +11,6 @@ const Section detail_sections[] = {
     {"In a program the break-evens move: on cold data, after other work, and with calls queued",
      situations_table},
     {"The break-evens with a CPU up to 1.5× slower or faster (worked out, not measured)",
-     travel_table},
+     sensitivity_table},
     {"The break-evens with other ways of moving the data", other_modes_table},
     {0}};

@@ -1,19 +1,20 @@
 #include "shifts.h"
 
-#include "core/analysis/curves/travel.h"
+#include "core/analysis/curves/sensitivity.h"
 #include "verdicts.h"
 
 #include <math.h>
 
 /* Another situation is measured only around the hot crossing, so "never" would say too much, and
  * so would the range of "unclear". */
-static Short format_shift(Crossing moved, Crossing hot) {
+static ShortString format_shift(Crossing moved, Crossing hot) {
     if (moved.outcome == OUTCOME_NEVER)
-        return short_text("over %s", format_size(moved.high).text);
+        return short_string("over %s", format_size(moved.high).text);
     if (moved.outcome == OUTCOME_ALWAYS)
-        return short_text("under %s", format_size(moved.low).text);
-    Short text = moved.outcome == OUTCOME_UNCLEAR ? short_text("%s", outcome_names[moved.outcome])
-                                                  : format_crossing(moved);
+        return short_string("under %s", format_size(moved.low).text);
+    ShortString text = moved.outcome == OUTCOME_UNCLEAR
+                           ? short_string("%s", outcome_names[moved.outcome])
+                           : format_crossing(moved);
     double factor = moved.best_guess / hot.best_guess;
     if (factor > 0 && isfinite(factor))
         APPEND(text.text, " (%s%.*f)", factor < 1 ? "÷" : "×", fmax(factor, 1 / factor) < 9.95,
@@ -43,7 +44,8 @@ static void add_shifts(Table *table, const Curve *curve, Mode mode) {
     table_text(table, modes[mode].label);
     for (Situation other = SITUATION_HOT + 1; other < SITUATION_COUNT; other++)
         table_text(table, format_shift(crossing_in(curve, other, mode), hot).text);
-    Short cell = queued ? format_shift(curve->crossings[MODE_QUEUED], hot) : short_text("%s", "");
+    ShortString cell =
+        queued ? format_shift(curve->crossings[MODE_QUEUED], hot) : short_string("%s", "");
     if (queued && queued->best[MODE_QUEUED]->timing->traits & TRAIT_HOST_NEEDS_RESULT) {
         APPEND(cell.text, " *");
         table->footnote = host_needs_result;
@@ -62,21 +64,22 @@ Table situations_table(const Analysis *analysis) {
     return table;
 }
 
-static Short format_travel(Travel travel) {
-    if (travel.outcome != OUTCOME_CROSSES)
-        return format_crossing((Crossing){.outcome = travel.outcome});
-    return short_text("%s–%s", isnan(travel.low) ? "always" : format_count(travel.low).text,
-                      isnan(travel.high) ? "never" : format_count(travel.high).text);
+static ShortString format_sensitivity(Sensitivity sensitivity) {
+    if (sensitivity.outcome != OUTCOME_CROSSES)
+        return format_crossing((Crossing){.outcome = sensitivity.outcome});
+    return short_string("%s–%s",
+                        isnan(sensitivity.low) ? "always" : format_count(sensitivity.low).text,
+                        isnan(sensitivity.high) ? "never" : format_count(sensitivity.high).text);
 }
 
-Table travel_table(const Analysis *analysis) {
+Table sensitivity_table(const Analysis *analysis) {
     Table table = table_by_headline("workload");
     FOR_EACH_CURVE (curve, analysis) {
         if (!is_headline(analysis, curve) || curve->point_count < 2)
             continue;
         table_text(&table, curve_label(curve).text);
         FOR_EACH_HEADLINE (mode)
-            table_text(&table, format_travel(travel_of(curve, mode)).text);
+            table_text(&table, format_sensitivity(sensitivity_of(curve, mode)).text);
     }
     return table;
 }

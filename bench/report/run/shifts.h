@@ -7,6 +7,6 @@
 
 /* For people. Each may have no rows. */
 Table situations_table(const Analysis *analysis);
-Table travel_table(const Analysis *analysis);
+Table sensitivity_table(const Analysis *analysis);
 
 #endif

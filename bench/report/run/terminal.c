@@ -2,10 +2,10 @@
 
 #include "claims.h"
 #include "data.h"
-#include "gist.h"
 #include "precisions.h"
 #include "report/warnings.h"
 #include "sections.h"
+#include "summary.h"
 #include "verdicts.h"
 
 static void print_claims_in_brief(FILE *out, const Analysis *analysis) {
@@ -13,7 +13,7 @@ static void print_claims_in_brief(FILE *out, const Analysis *analysis) {
     claims_state(analysis, claims);
     const char *heading = "\nCommon claims about GPUs (`breakeven claims` gives the evidence):\n\n";
     for (ClaimVerdict verdict = CLAIM_HOLDS; verdict <= CLAIM_FAILS; verdict++) {
-        Sentence list = {""};
+        LongString list = {""};
         for (const Claim *claim = claims; claim < claims + CLAIM_COUNT; claim++)
             if (claim->verdict == verdict)
                 APPEND(list.text, "%s%s", list.text[0] ? ", " : "", claim->id);
@@ -21,18 +21,18 @@ static void print_claims_in_brief(FILE *out, const Analysis *analysis) {
             continue;
         fputs(heading, out);
         heading = "";
-        text_print_wrapped(out, short_text("%-8s", claim_verdict_names[verdict]).text, list.text);
+        text_print_wrapped(out, short_string("%-8s", claim_verdict_names[verdict]).text, list.text);
     }
 }
 
 static void print_gist(FILE *out, const Analysis *analysis) {
-    Sentence sentences[MOST_GIST];
+    LongString sentences[MAX_SUMMARY_SENTENCES];
     fputc('\n', out);
     for (size_t i = 0; i < HEADLINE_COUNT; i++)
-        text_print_wrapped(out, short_text("%-17s", modes[headline_modes[i]].label).text,
+        text_print_wrapped(out, short_string("%-17s", modes[headline_modes[i]].label).text,
                            headline_meanings[i]);
     fputc('\n', out);
-    for (size_t i = 0, count = gist_of(analysis, sentences); i < count; i++)
+    for (size_t i = 0, count = summary_of(analysis, sentences); i < count; i++)
         text_print_wrapped(out, "- ", sentences[i].text);
 }
 
@@ -64,10 +64,10 @@ bool print_verdicts(FILE *out, const Analysis *analysis, Format format, bool det
 }
 
 void print_warnings(FILE *out, const Analysis *analysis) {
-    Warning warnings[MOST_WARNINGS];
+    Warning warnings[MAX_WARNINGS];
     size_t count = warnings_find(analysis, warnings);
     for (size_t i = 0; i < count; i++) {
-        Sentence sentence = {""};
+        LongString sentence = {""};
         APPEND(sentence.text, "%s %s", warnings[i].cause, warnings[i].remedy);
         fputs(i == 0 ? "\n" : "", out);
         text_print_wrapped(out, "warning: ", sentence.text);

@@ -4,7 +4,7 @@
 #include "support/macros.h"
 
 Table table_by_modes(const char *headings, unsigned traits) {
-    Sentence all = {""};
+    LongString all = {""};
     APPEND(all.text, "%s", headings);
     FOR_EACH_MODE (mode, traits)
         APPEND(all.text, "|>%s", modes[mode].label);
@@ -12,37 +12,37 @@ Table table_by_modes(const char *headings, unsigned traits) {
 }
 
 Table table_by_headline(const char *headings) {
-    Sentence all = {""};
+    LongString all = {""};
     APPEND(all.text, "%s", headings);
     FOR_EACH_HEADLINE (mode)
         APPEND(all.text, "|>%s", modes[mode].label);
     return table_start(all.text);
 }
 
-static Short crossing_in_words(Crossing crossing) {
-    Short low = format_size(crossing.low), high = format_size(crossing.high);
+static ShortString crossing_in_words(Crossing crossing) {
+    ShortString low = format_size(crossing.low), high = format_size(crossing.high);
     switch (crossing.outcome) {
     case OUTCOME_CROSSES:
-        return short_text("starts to win between %s and %s", low.text, high.text);
+        return short_string("starts to win between %s and %s", low.text, high.text);
     case OUTCOME_ALWAYS:
-        return short_text("wins from the smallest size measured");
+        return short_string("wins from the smallest size measured");
     case OUTCOME_NEVER:
-        return short_text("never wins, up to %s", high.text);
+        return short_string("never wins, up to %s", high.text);
     case OUTCOME_SEVERAL:
-        return short_text("takes and loses the lead between %s and %s", low.text, high.text);
+        return short_string("takes and loses the lead between %s and %s", low.text, high.text);
     default:
-        return short_text("is too close to call between %s and %s", low.text, high.text);
+        return short_string("is too close to call between %s and %s", low.text, high.text);
     }
 }
 
-Sentence verdict_sentence(const Curve *curve) {
+LongString verdict_sentence(const Curve *curve) {
     static const struct {
         Mode mode;
         const char *opening;
     } parts[] = {{MODE_PAGEABLE, "With plain copies, the GPU"},
                  {MODE_TUNED, "With tuned copies it"},
                  {MODE_RESIDENT, "With the data kept there it"}};
-    Sentence sentence = {""};
+    LongString sentence = {""};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         if (curve_last(curve, parts[i].mode))
             APPEND(sentence.text, "%s%s %s.", sentence.text[0] ? " " : "", parts[i].opening,
@@ -78,7 +78,7 @@ Table breakeven_table(const Analysis *analysis) {
 
 Table other_modes_table(const Analysis *analysis) {
     static const Mode others[] = {MODE_STAGED, MODE_PINNED, MODE_OVERLAPPED, MODE_MANAGED};
-    Sentence headings = {"workload"};
+    LongString headings = {"workload"};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         APPEND(headings.text, "|>%s", modes[others[i]].label);
     Table table = table_start(headings.text);
@@ -92,10 +92,10 @@ Table other_modes_table(const Analysis *analysis) {
     return table;
 }
 
-static Short format_position(const Curve *curve, const Point *point) {
+static ShortString format_position(const Curve *curve, const Point *point) {
     bool sized = same(curve->axis, "size");
-    return short_text("%s%s%s", format_size(point->position).text, sized ? "" : " ",
-                      sized ? "" : curve->axis);
+    return short_string("%s%s%s", format_size(point->position).text, sized ? "" : " ",
+                        sized ? "" : curve->axis);
 }
 
 Table speedup_table(const Analysis *analysis) {
@@ -112,12 +112,12 @@ Table speedup_table(const Analysis *analysis) {
     return table;
 }
 
-static Short format_speed(const Result *result) {
+static ShortString format_speed(const Result *result) {
     const Timing *timing = result->timing;
     bool flops = counts_flops(timing);
     const char *operations = dtype_is_real(timing->key.dtype) ? "FLOP" : "OP";
     return format_rate(timing->work / result->time_s.value,
-                       flops ? operations : short_text(" %ss", timing->work_unit).text);
+                       flops ? operations : short_string(" %ss", timing->work_unit).text);
 }
 
 Table cpu_table(const Analysis *analysis) {

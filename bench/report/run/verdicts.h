@@ -11,7 +11,7 @@ Table table_by_modes(const char *headings, unsigned traits);
 /* The same with the three headline columns. */
 Table table_by_headline(const char *headings);
 
-Sentence verdict_sentence(const Curve *curve);
+LongString verdict_sentence(const Curve *curve);
 
 /* For people: a row a workload. Without a GPU, the CPU's own speed. */
 Table breakeven_table(const Analysis *analysis);

@@ -76,7 +76,7 @@ const Workload branch_workloads[] = {
               .expect = expect,
               .verify = verify},
      .suite = SUITE_CLASSIC,
-     .traits = TRAIT_PROBES_DIVERGENCE,
+     .traits = TRAIT_MEASURES_DIVERGENCE,
      .options = options},
     {.base.name = NULL},
 };

@@ -8,7 +8,7 @@ typedef struct {
     Columns images;
 } Conv;
 
-enum { MOST_COUNT = 1 << 14, MOST_KERNEL = 31 };
+enum { MAX_COUNT = 1 << 14, MAX_KERNEL = 31 };
 
 static size_t pixels_of(const BeProblem *problem) {
     const ConvShape *shape = problem->shape;
@@ -46,10 +46,10 @@ static const char *take_images(const BeRequest *request, BeProblem *problem, Con
 static const char *describe(const BeRequest *request, BeProblem *problem) {
     Conv conv = {0};
     size_t edge = 56, channels = request->input_count ? 1 : 64, filters = 64, kernel = 3;
-    RETURN_IF_FAILED(count_option(request, "edge", 1, MOST_COUNT, &edge));
-    RETURN_IF_FAILED(count_option(request, "channels", 1, MOST_COUNT, &channels));
-    RETURN_IF_FAILED(count_option(request, "filters", 1, MOST_COUNT, &filters));
-    RETURN_IF_FAILED(count_option(request, "kernel", 1, MOST_KERNEL, &kernel));
+    RETURN_IF_FAILED(count_option(request, "edge", 1, MAX_COUNT, &edge));
+    RETURN_IF_FAILED(count_option(request, "channels", 1, MAX_COUNT, &channels));
+    RETURN_IF_FAILED(count_option(request, "filters", 1, MAX_COUNT, &filters));
+    RETURN_IF_FAILED(count_option(request, "kernel", 1, MAX_KERNEL, &kernel));
     if (kernel % 2 == 0)
         return "--kernel must be odd, so that it has a middle";
     if (request->input_count)

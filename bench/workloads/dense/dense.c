@@ -14,7 +14,7 @@ typedef struct {
 } Dense;
 
 /* The workspaces of eigh and svd are counted in 32-bit integers. */
-enum { MOST_EDGE = 1 << 17, MOST_WORKSPACE = INT32_MAX };
+enum { MAX_EDGE = 1 << 17, MAX_WORKSPACE = INT32_MAX };
 
 static const char *check_symmetry(Columns matrix, BeDtype dtype) {
     size_t n = matrix.width;
@@ -44,7 +44,8 @@ static const char *check_rows(const Dense *dense, BeDtype dtype) {
         double size = fabs(columns_value(dense->matrix, i * n + i));
         for (size_t j = 0; j < n && general; j++)
             size = fmax(size, fabs(columns_value(dense->matrix, i * n + j)));
-        Short what = short_text("row %zu's %s value is", i + 1, general ? "largest" : "diagonal");
+        ShortString what =
+            short_string("row %zu's %s value is", i + 1, general ? "largest" : "diagonal");
         RETURN_IF_FAILED(check_in_range(path, what.text, dtype, size));
         long double b = dense->vector.table ? fabs(columns_value(dense->vector, i)) : 1;
         solution = size > 0 ? fmaxl(solution, b / size) : solution;
@@ -127,8 +128,8 @@ static const char *describe_matrix(const BeRequest *request, BeProblem *problem,
                                           : take_shape(request, problem, sides));
     bool is_tall = sides[0] > sides[1];
     size_t n = is_tall ? sides[1] : sides[0], length = is_tall ? sides[0] : sides[1];
-    if (n > MOST_EDGE || length > INT32_MAX ||
-        workspace_reals(form, (double)n, (double)length) > MOST_WORKSPACE)
+    if (n > MAX_EDGE || length > INT32_MAX ||
+        workspace_reals(form, (double)n, (double)length) > MAX_WORKSPACE)
         return "that is more than LAPACK's 32-bit integers count";
     if (be_option(request, "shape", NULL) || n != length)
         APPEND(problem->params, " by=%zu", sides[1]);

@@ -6,13 +6,13 @@
 #include "support/macros.h"
 #include "workloads/rounding.h"
 
-enum { MOST_LANES = 256 };
-static const size_t lane_counts[] = {1, 4, 16, 64, MOST_LANES};
+enum { MAX_LANES = 256 };
+static const size_t lane_counts[] = {1, 4, 16, 64, MAX_LANES};
 
 typedef struct {
     long double sum, rounded;
     long double peak, peak_error; /* the largest that the sum and its error have been */
-} Lane;
+} Stream;
 
 typedef struct {
     long double sum, magnitude;
@@ -20,17 +20,17 @@ typedef struct {
     bool whole;        /* every product is a whole number */
 } Order;
 
-static void add_term(Lane *lane, BeDtype dtype, long double term) {
-    lane->sum += term;
-    lane->rounded =
-        dtype == BE_F64 ? (double)(lane->rounded + term) : (float)(lane->rounded + term);
-    long double size = fabsl(lane->sum), error = fabsl(lane->rounded - lane->sum);
-    lane->peak = size > lane->peak ? size : lane->peak;
-    lane->peak_error = error > lane->peak_error ? error : lane->peak_error;
+static void add_term(Stream *stream, BeDtype dtype, long double term) {
+    stream->sum += term;
+    stream->rounded =
+        dtype == BE_F64 ? (double)(stream->rounded + term) : (float)(stream->rounded + term);
+    long double size = fabsl(stream->sum), error = fabsl(stream->rounded - stream->sum);
+    stream->peak = size > stream->peak ? size : stream->peak;
+    stream->peak_error = error > stream->peak_error ? error : stream->peak_error;
 }
 
 static Order sum_in_lanes(const BeProblem *problem, void *const *buffers, size_t lane_count) {
-    Lane lanes[MOST_LANES] = {{0}};
+    Stream lanes[MAX_LANES] = {{0}};
     Order order = {.whole = lane_count == 1};
     BeDtype dtype = problem->dtype;
     for (size_t i = 0; i < problem->items; i++) {

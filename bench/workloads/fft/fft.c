@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     double complex sum;
     double energy;
-} Probe;
+} CeilingKernel;
 
 static const char *take_file(const BeRequest *request, BeProblem *problem, Fft *fft) {
     size_t points = fft->shape.points;
@@ -46,7 +46,7 @@ static const char *describe(const BeRequest *request, BeProblem *problem) {
     if (shape->points > INT32_MAX || numbers > 0x1p48)
         return "a transform may have up to 2^31 points, and all must fit in memory";
     problem->work = 5 * numbers * fmax(1, log2((double)shape->points)); /* the customary count */
-    problem->reference_bytes = shape->batch * FREQUENCIES * sizeof(Probe);
+    problem->reference_bytes = shape->batch * FREQUENCIES * sizeof(CeilingKernel);
     problem->result_columns = 2;
     for (unsigned role = BE_IN; role <= BE_OUT; role++)
         be_add_array(problem, role | BE_PER_ITEM, problem->dtype,
@@ -100,7 +100,7 @@ static Summing summing_at(const BeProblem *problem, size_t place, int sign) {
     return summing;
 }
 
-static Probe sum_directly(const Summing *summing, const void *data, size_t transform) {
+static CeilingKernel sum_directly(const Summing *summing, const void *data, size_t transform) {
     const FftShape *shape = summing->problem->shape;
     BeDtype dtype = summing->problem->dtype;
     double real = 0, imaginary = 0, energy = 0;
@@ -123,7 +123,7 @@ static Probe sum_directly(const Summing *summing, const void *data, size_t trans
         imaginary += re * cimag(turn) + im * creal(turn);
         energy += squares;
     }
-    return (Probe){real + imaginary * I, energy};
+    return (CeilingKernel){real + imaginary * I, energy};
 }
 
 static bool is_shared_by_batch(const FftShape *shape) {
@@ -134,7 +134,7 @@ static const char *expect(const BeProblem *problem, void *const *buffers, void *
     const FftShape *shape = problem->shape;
     for (size_t f = 0; f < FREQUENCIES; f++) {
         Summing summing = summing_at(problem, place_of(shape, f), -1);
-        Probe *probes = (Probe *)reference + f * shape->batch;
+        CeilingKernel *probes = (CeilingKernel *)reference + f * shape->batch;
         if (!is_shared_by_batch(shape)) {
             for (size_t t = 0; t < shape->batch; t++)
                 probes[t] = sum_directly(&summing, buffers[FFT_IN], t);
@@ -155,7 +155,7 @@ static double gap_at(const BeProblem *problem, const void *data, size_t place,
 
 /* An output's usual size is the root of the input's energy, and its error a few roundings of that
  * for each stage. The check's own sums in f64 round too. */
-static double verify_one(const Summing *inverse, void *const *buffers, const Probe *probes,
+static double verify_one(const Summing *inverse, void *const *buffers, const CeilingKernel *probes,
                          size_t t) {
     const BeProblem *problem = inverse->problem;
     const FftShape *shape = problem->shape;
@@ -163,7 +163,7 @@ static double verify_one(const Summing *inverse, void *const *buffers, const Pro
     double points = (double)shape->points,
            root = sqrt(probes[t].energy) + type->least_normal * points;
     double share = 8 * type->roundoff * (4 + log2(points)) + 0x1p-50 * sqrt(points / RUN);
-    Probe back = sum_directly(inverse, buffers[FFT_OUT], t);
+    CeilingKernel back = sum_directly(inverse, buffers[FFT_OUT], t);
     double worst = excess(sqrt(back.energy / points) - sqrt(probes[t].energy), share * root);
     size_t first = t * shape->points;
     double point_gap = gap_at(problem, buffers[FFT_IN], first + inverse->place, back.sum / points);

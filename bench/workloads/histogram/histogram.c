@@ -2,7 +2,7 @@
 
 #include "workloads/patterns.h"
 
-enum { MOST_BINS = 1 << 16 };
+enum { MAX_BINS = 1 << 16 };
 
 typedef struct {
     HistogramShape shape;
@@ -28,7 +28,7 @@ static const char *span_values(const BeRequest *request, const BeProblem *proble
 
 static const char *describe(const BeRequest *request, BeProblem *problem) {
     size_t bins = 256;
-    RETURN_IF_FAILED(count_option(request, "bins", 1, MOST_BINS, &bins));
+    RETURN_IF_FAILED(count_option(request, "bins", 1, MAX_BINS, &bins));
     Histogram histogram = {
         .shape = {0, (double)bins, (int)bins, !request->input_count && (bins & (bins - 1)) == 0}};
     if (request->input_count > 1)

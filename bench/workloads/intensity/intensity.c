@@ -8,7 +8,7 @@
 #include "intensity.h"
 #include "workloads/builtin.h"
 
-enum { MOST_STEPS = 1 << 25 };
+enum { MAX_STEPS = 1 << 25 };
 
 static const char *describe_steps(BeProblem *problem, size_t steps) {
     problem->work = 2.0 * (double)problem->items * (double)steps;
@@ -19,14 +19,14 @@ static const char *describe_steps(BeProblem *problem, size_t steps) {
 
 static const char *describe_intensity(const BeRequest *request, BeProblem *problem) {
     size_t steps = 64;
-    RETURN_IF_FAILED(count_option(request, "fmas", 1, MOST_STEPS, &steps));
+    RETURN_IF_FAILED(count_option(request, "fmas", 1, MAX_STEPS, &steps));
     APPEND(problem->params, " fmas=%zu", steps);
     return describe_steps(problem, steps);
 }
 
 static const char *describe_chains(const BeRequest *request, BeProblem *problem) {
     size_t total = 1 << 24;
-    RETURN_IF_FAILED(count_option(request, "steps", 1, MOST_STEPS, &total));
+    RETURN_IF_FAILED(count_option(request, "steps", 1, MAX_STEPS, &total));
     APPEND(problem->params, " steps=%zu", total);
     return describe_steps(problem, (total + problem->items - 1) / problem->items);
 }
@@ -39,10 +39,10 @@ static const char *describe_transfer(const BeRequest *request, BeProblem *proble
 static void generate(const BeProblem *problem, size_t buffer, void *data, uint64_t seed) {
     (void)buffer;
     size_t steps = ((const IntensityShape *)problem->shape)->steps;
-    double room = (double)(MOST_STEPS - steps + 1);
+    double room = (double)(MAX_STEPS - steps + 1);
 #pragma omp parallel for if (problem->items >= PARALLEL_ITEMS)
     for (size_t i = 0; i < problem->items; i++)
-        ((float *)data)[i] = (float)(floor(room * random_fraction(seed, i)) - MOST_STEPS / 2.0);
+        ((float *)data)[i] = (float)(floor(room * random_fraction(seed, i)) - MAX_STEPS / 2.0);
 }
 
 static double verify(const BeProblem *problem, void *const *buffers, const void *reference) {
@@ -87,7 +87,7 @@ const Workload intensity_workloads[] = {
               .generate = generate,
               .verify = verify},
      .suite = SUITE_CLASSIC,
-     .traits = TRAIT_PROBES_LATENCY,
+     .traits = TRAIT_MEASURES_LATENCY,
      .options = (const Option[]){{"steps", "N", .help = "the steps of all chains together (2^24)"},
                                  {.name = NULL}}},
     {.base = {.name = "transfer",
@@ -102,6 +102,6 @@ const Workload intensity_workloads[] = {
               .generate = generate,
               .verify = verify},
      .suite = SUITE_CLASSIC,
-     .traits = TRAIT_PROBES_LINK},
+     .traits = TRAIT_MEASURES_LINK},
     {.base.name = NULL},
 };

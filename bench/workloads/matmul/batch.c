@@ -4,7 +4,7 @@
 #include "workloads/patterns.h"
 #include "workloads/rounding.h"
 
-enum { MOST_EDGE = 4096 };
+enum { MAX_EDGE = 4096 };
 
 typedef struct {
     BatchShape shape;
@@ -39,8 +39,8 @@ const char *batch_describe(const BeRequest *request, BeProblem *problem) {
     if (request->input_count)
         RETURN_IF_FAILED(take_files(request, problem, &batch));
     size_t edge = problem->items, rows = batch.shape.batch * edge;
-    if (edge > MOST_EDGE)
-        return refuse("the edge of a batch's matrices may be up to %d", MOST_EDGE);
+    if (edge > MAX_EDGE)
+        return refuse("the edge of a batch's matrices may be up to %d", MAX_EDGE);
     batch.shape.edge = (int)edge;
     APPEND(problem->params, " batch=%zu", batch.shape.batch);
     problem->work = 2.0 * (double)rows * (double)edge * (double)edge;
@@ -78,7 +78,7 @@ const char *batch_expect(const BeProblem *problem, void *const *buffers, void *r
     ExpectedRow *rows = reference;
 #pragma omp parallel for if (count * edge * edge >= PARALLEL_ITEMS)
     for (size_t first = 0; first < count * edge; first += edge) {
-        ExpectedRow b_times_r[MOST_EDGE];
+        ExpectedRow b_times_r[MAX_EDGE];
         for (size_t p = 0; p < edge; p++)
             b_times_r[p] = project(problem, buffers[MATMUL_B], first + p);
         for (size_t row = first; row < first + edge; row++) {

@@ -5,7 +5,7 @@
 #include "breakeven.h"
 
 /* No sum of this many products can overflow. */
-enum { MOST_EXACT_DEPTH = INT32_MAX / (128 * 128) };
+enum { MAX_EXACT_DEPTH = INT32_MAX / (128 * 128) };
 
 void exact_product_generate(int8_t *data, size_t count, uint64_t seed);
 /* The reference is a uint64_t for each row. */

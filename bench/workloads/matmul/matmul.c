@@ -36,9 +36,9 @@ static const char *take_shape(const BeRequest *request, BeProblem *problem, Fact
         return "the matrices are larger than any memory";
     if (text || be_option(request, "n", NULL) || be_option(request, "k", NULL))
         APPEND(problem->params, " n=%zu k=%zu", n, k); /* M is the size */
-    if (!dtype_is_real(problem->dtype) && k > MOST_EXACT_DEPTH)
+    if (!dtype_is_real(problem->dtype) && k > MAX_EXACT_DEPTH)
         return refuse("k is %zu, and past %d the sums of %s products could overflow i32", k,
-                      MOST_EXACT_DEPTH, dtype_of(problem->dtype)->name);
+                      MAX_EXACT_DEPTH, dtype_of(problem->dtype)->name);
     problem->items = m;
     problem->reference_bytes = m * sizeof(ExpectedRow) + n * sizeof(double);
     problem->result_columns = n;
@@ -278,7 +278,7 @@ const Workload matmul_workloads[] = {
      .traits = TRAIT_SIZE_IS_EDGE,
      .options = batch_options,
      .stands_for = {"matmul", "batch"},
-     .foil = {"launches", "With a launch for each product"},
+     .notable_variant = {"launches", "With a launch for each product"},
      .synonyms = "bmm batched"},
     {.base.name = NULL},
 };

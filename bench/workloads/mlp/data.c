@@ -78,7 +78,7 @@ const char *mlp_count_classes(const MlpData *data, size_t outputs, size_t *class
     Columns labels = data->labels;
     if (data->one_hot)
         return count_one_hot(labels, outputs, classes);
-    size_t most = outputs > 0 ? outputs : MLP_MOST_WIDTH;
+    size_t most = outputs > 0 ? outputs : MLP_MAX_WIDTH;
     if (labels.table->class_count > most)
         return refuse("%s has %zu classes, and the network can have only %zu outputs",
                       labels.table->name, labels.table->class_count, most);
@@ -91,7 +91,7 @@ const char *mlp_count_classes(const MlpData *data, size_t outputs, size_t *class
             return refuse("%s: the label is %g; %sit must be a whole number from 0 to %zu. For a "
                           "regression, end --layers in 1",
                           place_of_row(labels.table, i / labels.width), label,
-                          outputs ? short_text("with %zu outputs ", outputs).text : "", most - 1);
+                          outputs ? short_string("with %zu outputs ", outputs).text : "", most - 1);
         *classes = label < (double)*classes ? *classes : (size_t)label + 1;
     }
     return NULL;
@@ -101,7 +101,7 @@ const char *mlp_count_classes(const MlpData *data, size_t outputs, size_t *class
 bool mlp_has_targets(const MlpData *data) {
     for (size_t i = 0; i < columns_count(data->labels) && !data->one_hot; i++) {
         double label = columns_value(data->labels, i);
-        if (label < -1 || label >= MLP_MOST_WIDTH || label > floor(label))
+        if (label < -1 || label >= MLP_MAX_WIDTH || label > floor(label))
             return true;
     }
     return false;

@@ -4,7 +4,7 @@
 
 #include "workloads/columns.h"
 
-enum { MLP_MOST_WIDTH = 1 << 20 };
+enum { MLP_MAX_WIDTH = 1 << 20 };
 
 typedef struct {
     Columns rows, labels; /* either table is NULL where there are none */

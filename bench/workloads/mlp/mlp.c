@@ -5,7 +5,7 @@
 #include "support/macros.h"
 #include "workloads/builtin.h"
 
-enum { MOST_PARAMETERS = 1 << 30 };
+enum { MAX_PARAMETERS = 1 << 30 };
 
 typedef struct {
     MlpShape shape; /* first, as that is all that the variants see */
@@ -31,7 +31,7 @@ static const char *read_widths(const BeRequest *request, Widths *widths) {
     if (widths->uniform && widths->count == 2)
         return "the network has no hidden layer to give a width";
     for (size_t l = 1; l + 1 < widths->count && widths->uniform; l++)
-        RETURN_IF_FAILED(count_option(request, "width", 1, MLP_MOST_WIDTH, &widths->of[l]));
+        RETURN_IF_FAILED(count_option(request, "width", 1, MLP_MAX_WIDTH, &widths->of[l]));
     return NULL;
 }
 
@@ -39,8 +39,8 @@ static const char *lay_out(const Widths *widths, MlpShape *shape, BeProblem *pro
     APPEND(problem->params, " layers=%zu", widths->of[0]);
     for (size_t l = 0; l + 1 < widths->count; l++) {
         size_t inputs = widths->of[l], outputs = widths->of[l + 1], first = shape->parameters;
-        if (inputs > MLP_MOST_WIDTH || outputs > MLP_MOST_WIDTH ||
-            first + inputs * outputs > MOST_PARAMETERS)
+        if (inputs > MLP_MAX_WIDTH || outputs > MLP_MAX_WIDTH ||
+            first + inputs * outputs > MAX_PARAMETERS)
             return refuse("--layers: %zu inputs to %zu outputs pass the limits of 2^20 units a "
                           "layer and 2^30 weights",
                           inputs, outputs);
@@ -52,7 +52,7 @@ static const char *lay_out(const Widths *widths, MlpShape *shape, BeProblem *pro
         double products = !shape->train ? 1 : l == 0 ? 2 : 3;
         problem->work += products * 2 * (double)inputs * (double)outputs * (double)problem->items;
         APPEND(problem->params, "-%s",
-               widths->uniform && l + 2 < widths->count ? "w" : short_text("%zu", outputs).text);
+               widths->uniform && l + 2 < widths->count ? "w" : short_string("%zu", outputs).text);
     }
     if (widths->uniform)
         APPEND(problem->params, " width=%zu", widths->of[1]);

@@ -229,13 +229,13 @@ static const char *expect_with(const BeProblem *problem, void *const *buffers,
     const MlpShape *shape = problem->shape;
     size_t width = shape->layers[0].inputs + shape->units;
     size_t sums = shape->train ? train_doubles(shape) : 0;
-    bool starved = false;
+    bool out_of_memory = false;
     memset(reference, 0, problem->reference_bytes);
     /* Each thread has sums of its own, so a very large network gets one thread. */
-#pragma omp parallel reduction(|| : starved) if (problem->items > 64 && sums < 1 << 24)
+#pragma omp parallel reduction(|| : out_of_memory) if (problem->items > 64 && sums < 1 << 24)
     {
         double *memory = calloc((2 * ROWS + 1) * width + sums, sizeof *memory);
-        starved = !memory;
+        out_of_memory = !memory;
         Worker worker = {shape, parameters, problem->dtype, width, memory, NULL, NULL};
         if (memory) {
             worker.deltas = memory + ROWS * width;
@@ -250,7 +250,7 @@ static const char *expect_with(const BeProblem *problem, void *const *buffers,
             ((double *)reference)[i] += worker.sums[i];
         free(memory);
     }
-    return starved ? "out of memory" : NULL;
+    return out_of_memory ? "out of memory" : NULL;
 }
 
 const char *mlp_expect(const BeProblem *problem, void *const *buffers, void *reference) {

@@ -13,7 +13,7 @@ static size_t cells_of(const StencilShape *shape) {
 }
 
 static const char *take_grid(const BeRequest *request, BeProblem *problem, Stencil *stencil) {
-    size_t extents[MOST_EXTENTS], dims = 0;
+    size_t extents[MAX_EXTENTS], dims = 0;
     if (request->input_count > 1)
         return refuse_input_count(request, "it", "one grid");
     RETURN_IF_FAILED(take_extents(request, 2, problem, extents, &dims));

@@ -5,7 +5,7 @@
 #include "support/memory.h"
 #include "workloads/builtin.h"
 
-enum { MOST_TREE_NODES = 65535, PIECE_LEAVES = 16384 };
+enum { MAX_TREE_NODES = 65535, PIECE_LEAVES = 16384 };
 static const size_t most_set_bits = (size_t)1 << 31, most_nodes = (size_t)1 << 29;
 
 typedef struct CompiledForest {
@@ -118,7 +118,7 @@ static void add_piece(Compiler *compiler, uint32_t root, size_t first, size_t en
         if (!wanted || node->kind == NODE_LEAF) {
             add_node(compiler, (TreeNode){wanted ? (float)node->value : 0,
                                           (uint16_t)compiler->slots.leaf, (uint16_t)i});
-        } else if (count + 2 > MOST_TREE_NODES) {
+        } else if (count + 2 > MAX_TREE_NODES) {
             compiler->failure = "a tree of over 32,768 leaves is deeper than the limit of 8,000";
         } else {
             add_split(compiler, waiting, count);
@@ -131,7 +131,7 @@ static void add_piece(Compiler *compiler, uint32_t root, size_t first, size_t en
 /* A tree that is too large for 16-bit links becomes several, which share out its leaves. */
 static void add_tree(Compiler *compiler, uint32_t root) {
     size_t leaves = compiler->leaves_below[root],
-           step = 2 * leaves - 1 <= MOST_TREE_NODES ? leaves : PIECE_LEAVES;
+           step = 2 * leaves - 1 <= MAX_TREE_NODES ? leaves : PIECE_LEAVES;
     for (size_t first = 0; first < leaves && !compiler->failure; first += step)
         add_piece(compiler, root, first, first + step);
 }
@@ -199,7 +199,7 @@ static const char *pack(const Compiler *compiler, BeDtype dtype, const uint32_t 
 static const char *compile(const Model *model, BeDtype dtype, CompiledForest **packed) {
     Compiler compiler = {.model = model,
                          .leaves_below = malloc((model->node_count + 1) * sizeof(uint32_t)),
-                         .queue = malloc(MOST_TREE_NODES * sizeof(Waiting))};
+                         .queue = malloc(MAX_TREE_NODES * sizeof(Waiting))};
     uint32_t *first_trees = calloc(model->outputs + 1, sizeof *first_trees);
     compiler.failure =
         compiler.leaves_below && compiler.queue && first_trees

@@ -11,7 +11,7 @@ typedef struct {
 } Origin;
 
 typedef struct {
-    const Growth *growth;
+    const ForestSpec *growth;
     Model *model;
     Origin *origins; /* of the present tree's nodes */
     size_t root;
@@ -58,7 +58,7 @@ static bool choose_categories(Grower *grower, ModelNode *node) {
 
 /* Turns node i of the present tree, which has `count` so far, into a split with two children. */
 static bool split(Grower *grower, size_t i, size_t count) {
-    const Growth *growth = grower->growth;
+    const ForestSpec *growth = grower->growth;
     uint32_t feature = (uint32_t)(draw(grower) * (double)growth->features),
              left = (uint32_t)(grower->root + count);
     double fraction = 0.15 + 0.7 * draw(grower);
@@ -100,7 +100,7 @@ static bool grow_tree(Grower *grower) {
     return true;
 }
 
-bool tree_grow(const Growth *growth, Model *model) {
+bool tree_grow(const ForestSpec *growth, Model *model) {
     size_t most_nodes = (size_t)2 << growth->depth;
     *model = (Model){.features = growth->features,
                      .outputs = growth->outputs,

@@ -10,17 +10,17 @@ typedef struct {
     bool mixed;          /* with categories, and missing values that go either way */
     const double *spans; /* [features x 2]: each one's least and greatest value; NULL for -1 to 1 */
     uint64_t seed;
-} Growth;
+} ForestSpec;
 
 /* In a mixed forest, every so many features is a category below GROWN_CATEGORIES. */
 enum { CATEGORY_SPACING = 4, GROWN_CATEGORIES = 70 };
 
 /* False without memory. Free the model either way. */
-bool tree_grow(const Growth *growth, Model *model);
+bool tree_grow(const ForestSpec *growth, Model *model);
 
 /* The same, but the model is grown once for all successive problems that ask for it. NULL without
  * memory, which may be given back too. */
-const Model *tree_borrow_grown(const Growth *growth);
+const Model *tree_borrow_grown(const ForestSpec *growth);
 void tree_give_back(const Model *model);
 
 /* Gives the shape a block of `bytes`, which the model keeps, so that only the first call for a type

@@ -3,7 +3,7 @@
 #include "workloads/builtin.h"
 
 /* A feature is looked at as it is, negated or as a category; each with or without missing zeros. */
-enum { WAYS = 6, FIRST_CATEGORY_WAY = 4, MOST_SLOTS = 65535, MOST_CUTS_A_SLOT = 1 << 22 };
+enum { WAYS = 6, FIRST_CATEGORY_WAY = 4, MAX_SLOTS = 65535, MAX_CUTS_A_SLOT = 1 << 22 };
 
 static size_t place_of(const ModelNode *node) {
     size_t way = node->kind == NODE_CATEGORIES ? FIRST_CATEGORY_WAY : node->missing_left ? 0 : 2;
@@ -69,7 +69,7 @@ static const char *find_cuts(const Model *model, Slots *slots) {
         if (slot->count++ == 0)
             slot->first_cut = (uint32_t)slots->cut_count;
         slots->cuts[slots->cut_count++] = all[i].value;
-        if (slot->count > MOST_CUTS_A_SLOT)
+        if (slot->count > MAX_CUTS_A_SLOT)
             failure = "with f64 rows, the limit is 2^22 thresholds a feature";
     }
     free(all);
@@ -85,10 +85,10 @@ const char *slots_find(const Model *model, bool ranked, Slots *slots) {
             slots->numbers[place_of(&model->nodes[n])] = 1;
         }
     }
-    if (needed > MOST_SLOTS)
+    if (needed > MAX_SLOTS)
         return refuse("the trees test %zu features (counting one twice if its missing values go "
                       "both ways), and the limit is %d",
-                      needed - 1, MOST_SLOTS - 1);
+                      needed - 1, MAX_SLOTS - 1);
     slots->slots = calloc(needed, sizeof *slots->slots);
     if (!slots->numbers || !slots->slots)
         return "out of memory";

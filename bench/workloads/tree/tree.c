@@ -9,11 +9,11 @@
 #include <float.h>
 
 enum {
-    MOST_DEPTH = 20,
-    MOST_TREES = 100000,
-    MOST_FEATURES = 32768,
-    MOST_OUTPUTS = 1000,
-    MOST_NODES = 1 << 26,
+    MAX_DEPTH = 20,
+    MAX_TREES = 100000,
+    MAX_FEATURES = 32768,
+    MAX_OUTPUTS = 1000,
+    MAX_NODES = 1 << 26,
     USUAL_WALKS = 1 << 23,
     DISTINCT_WALKS = 1 << 21,
     FEWEST_DISTINCT_ROWS = 1024
@@ -38,16 +38,16 @@ static const Option options[] = {
     {.name = NULL},
 };
 
-static const char *read_growth(const BeRequest *request, Growth *growth) {
+static const char *read_growth(const BeRequest *request, ForestSpec *growth) {
     static const char *const splits[] = {"numeric", "mixed", NULL};
     size_t mixed = 0;
-    RETURN_IF_FAILED(count_option(request, "trees", 1, MOST_TREES, &growth->trees));
-    RETURN_IF_FAILED(count_option(request, "depth", 0, MOST_DEPTH, &growth->depth));
-    RETURN_IF_FAILED(count_option(request, "features", 1, MOST_FEATURES, &growth->features));
-    RETURN_IF_FAILED(count_option(request, "outputs", 1, MOST_OUTPUTS, &growth->outputs));
+    RETURN_IF_FAILED(count_option(request, "trees", 1, MAX_TREES, &growth->trees));
+    RETURN_IF_FAILED(count_option(request, "depth", 0, MAX_DEPTH, &growth->depth));
+    RETURN_IF_FAILED(count_option(request, "features", 1, MAX_FEATURES, &growth->features));
+    RETURN_IF_FAILED(count_option(request, "outputs", 1, MAX_OUTPUTS, &growth->outputs));
     RETURN_IF_FAILED(choice_option(request, "splits", splits, &mixed));
     growth->mixed = mixed;
-    if (growth->trees << (growth->depth + 1) > MOST_NODES)
+    if (growth->trees << (growth->depth + 1) > MAX_NODES)
         return refuse("%zu trees of depth %zu could pass the limit of 2^26 nodes", growth->trees,
                       growth->depth);
     return NULL;
@@ -73,7 +73,7 @@ static double *spans_of(const BeTable *table) {
 static const char *grow(const BeRequest *request, BeProblem *problem, Scoring *scoring) {
     const BeTable *table = request->input_count ? request->inputs[0] : NULL;
     size_t width = table ? columns_without(table, table->label_column).width : 32;
-    Growth growth = {
+    ForestSpec growth = {
         .trees = 100, .depth = 8, .features = width, .outputs = 1, .seed = request->seed};
     RETURN_IF_FAILED(read_growth(request, &growth));
     double *spans = table && growth.features == width ? spans_of(table) : NULL;
@@ -100,7 +100,7 @@ static const char *adopt(const BeRequest *request, BeProblem *problem, Scoring *
            problem->items * model->tree_count > USUAL_WALKS)
         problem->items /= 2;
     const char *slash = strrchr(model->path, '/');
-    Short name = without_blanks(slash ? slash + 1 : model->path);
+    ShortString name = without_blanks(slash ? slash + 1 : model->path);
     APPEND(problem->params, " model=%s trees=%zu features=%zu", name.text, model->tree_count,
            model->features);
     if (model->outputs > 1)
@@ -110,14 +110,14 @@ static const char *adopt(const BeRequest *request, BeProblem *problem, Scoring *
 
 static const char *refuse_width(const BeTable *table, size_t features) {
     bool labelled = table->label_column < table->columns;
-    Short remedy = {""};
+    ShortString remedy = {""};
     if (labelled && table->columns == features)
-        remedy = short_text("; if the label is one of them, give --label none");
+        remedy = short_string("; if the label is one of them, give --label none");
     else if (!labelled && table->columns == features + 1)
-        remedy = short_text("; if the last is the label, give --label %zu",
-                            place_of_column(table, features));
+        remedy = short_string("; if the last is the label, give --label %zu",
+                              place_of_column(table, features));
     else if (table->columns > features)
-        remedy = short_text("; choose them with --columns");
+        remedy = short_string("; choose them with --columns");
     return refuse("%s has %zu columns%s, and the trees take %zu features%s", table->name,
                   table->columns - labelled, labelled ? " beside the label" : "", features,
                   remedy.text);
@@ -219,11 +219,11 @@ static void generate(const BeProblem *problem, size_t buffer, void *data, uint64
 static const char *expect(const BeProblem *problem, void *const *buffers, void *reference) {
     const Scoring *scoring = problem->shape;
     const Model *model = scoring->model;
-    bool starved = false;
-#pragma omp parallel reduction(| : starved) if (problem->work >= PARALLEL_ITEMS / 8.0)
+    bool out_of_memory = false;
+#pragma omp parallel reduction(| : out_of_memory) if (problem->work >= PARALLEL_ITEMS / 8.0)
     {
         double *row = malloc(model->features * sizeof *row);
-        starved = !row;
+        out_of_memory = !row;
 #pragma omp for
         for (size_t i = 0; i < scoring->distinct_rows; i++) {
             double *margins = (double *)reference + 2 * i * model->outputs;
@@ -235,7 +235,7 @@ static const char *expect(const BeProblem *problem, void *const *buffers, void *
         }
         free(row);
     }
-    return starved ? "out of memory" : NULL;
+    return out_of_memory ? "out of memory" : NULL;
 }
 
 /* Only the order of the additions is free, and their errors add like a random walk. */

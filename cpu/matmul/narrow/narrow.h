@@ -3,12 +3,12 @@
  * The instructions for these types all work on 32-bit words that hold one, two or four values from
  * consecutive steps of k. So one loop serves them all, and an engine does only the arithmetic:
  *
- *   product.c   cuts C into blocks, packs A and B into words, and walks a block's tiles
- *   convert.c   turns a row of values into the form that an engine packs
- *   weave.c     does so for several rows, and makes words of their columns
- *   vectors.c   engines that keep a tile in vector registers
- *   amx.c       engines that keep it in AMX's tile registers
- *   thin.c      needs no engine: it takes the blocks with few rows or columns */
+ *   product.c      cuts C into blocks, packs A and B into words, and walks a block's tiles
+ *   convert.c      turns a row of values into the form that an engine packs
+ *   interleave.c   does so for several rows, and makes words of their columns
+ *   vectors.c      engines that keep a tile in vector registers
+ *   amx.c          engines that keep it in AMX's tile registers
+ *   thin.c         needs no engine: it takes the blocks with few rows or columns */
 #ifndef CPU_NARROW_H
 #define CPU_NARROW_H
 
@@ -40,7 +40,7 @@ typedef struct {
     bool accumulate;
 } WordTile;
 
-enum { MOST_TILE_ROWS = 32, MOST_TILE_COLUMNS = 64 };
+enum { MAX_TILE_ROWS = 32, MAX_TILE_COLUMNS = 64 };
 
 typedef struct {
     Form a_form, b_form;
@@ -83,7 +83,7 @@ enum { NARROW_PACK_BYTES = PACK_BYTES * 3 / 2 + (144 << 10) };
 #define amx_engine PER_BUILD(amx_engine)
 #define narrow_open PER_BUILD(narrow_open)
 #define narrow_converter PER_BUILD(narrow_converter)
-#define narrow_weave PER_BUILD(narrow_weave)
+#define narrow_interleave PER_BUILD(narrow_interleave)
 #define narrow_part PER_BUILD(narrow_part)
 #define narrow_thin_block PER_BUILD(narrow_thin_block)
 #define narrow_block PER_BUILD(narrow_block)
@@ -147,8 +147,8 @@ typedef struct {
     size_t stride_bytes, depth, count;
     Word *to;
     size_t words, width;
-} Weaving;
-void narrow_weave(BeDtype dtype, Form form, Weaving job);
+} Interleaving;
+void narrow_interleave(BeDtype dtype, Form form, Interleaving job);
 
 /* Block `index` of the cheapest way to cut C into at most `parts`. It may be empty. */
 Block narrow_part(const Engine *engine, const NarrowProduct *product, size_t index, size_t parts);

@@ -7,9 +7,9 @@
 
 enum {
     B_WORDS = PACK_BYTES * 3 / 2 / sizeof(Word),
-    MOST_WORDS = 512,
-    A_ROW = MOST_WORDS + LINE_REALS, /* no power of two, or the rows would share their cache sets */
-    STRIP_WORDS = MOST_TILE_ROWS * A_ROW,
+    MAX_WORDS = 512,
+    A_ROW = MAX_WORDS + LINE_REALS, /* no power of two, or the rows would share their cache sets */
+    STRIP_WORDS = MAX_TILE_ROWS * A_ROW,
 };
 _Static_assert((B_WORDS + 2 * STRIP_WORDS) * sizeof(Word) <= NARROW_PACK_BYTES, "the pack fits");
 
@@ -23,10 +23,10 @@ static void pack_transposed(const Engine *engine, const NarrowProduct *product, 
     Factor a = product->a;
     size_t words = packed_words(engine, depth.count), width = round_up(rows.count, LANES);
     Word *woven = strip + STRIP_WORDS;
-    narrow_weave(a.dtype, engine->a_form,
-                 (Weaving){address_in(a, rows.first, depth.first), a.step * be_dtype_bytes(a.dtype),
-                           depth.count, smaller(width, product->m - rows.first), woven, words,
-                           width});
+    narrow_interleave(a.dtype, engine->a_form,
+                      (Interleaving){address_in(a, rows.first, depth.first),
+                                     a.step * be_dtype_bytes(a.dtype), depth.count,
+                                     smaller(width, product->m - rows.first), woven, words, width});
     for (size_t r = 0; r < rows.count; r++)
         for (size_t word = 0; word < words; word++)
             strip[r * A_ROW + word] = woven[word * width + r];
@@ -53,7 +53,7 @@ static void pack_strip(const Engine *engine, const NarrowProduct *product, Range
 
 /* A tile that reaches past C's edge is computed beside it. */
 static void multiply_edge(const Engine *engine, WordTile tile) {
-    _Alignas(CACHE_LINE_BYTES) Word beside[MOST_TILE_ROWS * MOST_TILE_COLUMNS];
+    _Alignas(CACHE_LINE_BYTES) Word beside[MAX_TILE_ROWS * MAX_TILE_COLUMNS];
     WordTile whole = tile;
     whole.c = beside;
     whole.c_row = engine->columns;
@@ -83,10 +83,10 @@ static void multiply_piece(const Engine *engine, const NarrowProduct *product, B
                      .words = packed_words(engine, depth.count),
                      .accumulate = product->accumulate || depth.first > 0};
     Factor b = product->b;
-    narrow_weave(b.dtype, engine->b_form,
-                 (Weaving){address_in(b, depth.first, piece.columns.first),
-                           b.row * be_dtype_bytes(b.dtype), depth.count, piece.columns.count, pack,
-                           tile.words, engine->columns});
+    narrow_interleave(b.dtype, engine->b_form,
+                      (Interleaving){address_in(b, depth.first, piece.columns.first),
+                                     b.row * be_dtype_bytes(b.dtype), depth.count,
+                                     piece.columns.count, pack, tile.words, engine->columns});
     /* Each tile asks for a few rows of the next strip. */
     size_t each = divide_up(engine->rows, divide_up(piece.columns.count, engine->columns));
     bool is_far = product->a.step == 1 && product->m * product->k > PACK_BYTES;

@@ -7,8 +7,8 @@
 enum {
     ROWS_AT_ONCE = 4,
     VECTORS_AT_ONCE = VECTOR_REGISTERS / 8,
-    MOST_ROWS = 2 * ROWS_AT_ONCE,
-    MOST_COLUMNS = 8,
+    MAX_ROWS = 2 * ROWS_AT_ONCE,
+    MAX_COLUMNS = 8,
     DEPTH = 1024,       /* of the small factor, that is widened at a time */
     STREAMED_DEPTH = 8, /* long rows of B that are read side by side */
 };
@@ -174,7 +174,7 @@ SPECIALISED void dot_rows(BeDtype dtype, size_t rows, const NarrowProduct *produ
 SPECIALISED void multiply_few_columns(BeDtype dtype, const NarrowProduct *product, Block block,
                                       float *pack) {
     const size_t piece = block.columns.count * DEPTH,
-                 most_depth = (size_t)DEPTH * (PACK_REALS / DEPTH / MOST_COLUMNS);
+                 most_depth = (size_t)DEPTH * (PACK_REALS / DEPTH / MAX_COLUMNS);
     for (size_t first = 0; first < product->k; first += most_depth) {
         size_t end = smaller(first + most_depth, product->k);
         for (size_t p = first; p < end; p += DEPTH)
@@ -200,10 +200,10 @@ SPECIALISED void multiply_few_columns(BeDtype dtype, const NarrowProduct *produc
 SPECIALISED bool multiply_thin(BeDtype dtype, const NarrowProduct *product, Block block,
                                float *pack) {
     size_t columns = block.columns.count;
-    if (columns <= MOST_COLUMNS && product->a.dtype == dtype && product->a.step == 1 &&
+    if (columns <= MAX_COLUMNS && product->a.dtype == dtype && product->a.step == 1 &&
         product->k >= 4 * columns * LANES)
         multiply_few_columns(dtype, product, block, pack);
-    else if (block.rows.count <= MOST_ROWS)
+    else if (block.rows.count <= MAX_ROWS)
         multiply_few_rows(dtype, product, block, pack);
     else
         return false;

@@ -14,7 +14,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { MOST_MATRIX_DIGITS = 2 };
+enum { MAX_MATRIX_DIGITS = 2 };
 
 static void require(bool met) {
     if (!met)
@@ -53,13 +53,13 @@ static void check_sparse(const Sparse *sparse) {
 
 static void read_with(const char *path, const InputChoices *choices) {
     BeTable table;
-    Account account;
+    ReadSummary account;
     Error error = {EXIT_DONE, ""};
     if (!input_read_as(path, choices, &table, &account, &error)) {
         require(error.status == EXIT_USAGE && strstr(error.message, path));
         return;
     }
-    require(strstr(account_line(&account, &table, table.label_column).text, path));
+    require(strstr(read_summary_line(&account, &table, table.label_column).text, path));
     if (table.sparse)
         check_sparse(table.sparse);
     else
@@ -70,9 +70,9 @@ static void read_with(const char *path, const InputChoices *choices) {
 /* A few bytes of Matrix Market may rightly ask for gigabytes, which is slow and shows nothing. */
 static bool is_large_matrix(const uint8_t *data, size_t bytes) {
     size_t digits = 0;
-    for (size_t i = 0; i < bytes && digits <= MOST_MATRIX_DIGITS; i++)
+    for (size_t i = 0; i < bytes && digits <= MAX_MATRIX_DIGITS; i++)
         digits = isdigit(data[i]) ? digits + 1 : 0;
-    return digits > MOST_MATRIX_DIGITS && memchr(data, '%', bytes);
+    return digits > MAX_MATRIX_DIGITS && memchr(data, '%', bytes);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes) {
@@ -91,7 +91,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes) {
     int file = (int)syscall(SYS_memfd_create, "input", 0); /* glibc has it from 2.27 on */
     require(file >= 0 && write(file, data, bytes) == (ssize_t)bytes);
     for (size_t i = 0; i < COUNT_OF(choices); i++)
-        read_with(short_text("/proc/self/fd/%d", file).text, &choices[i]);
+        read_with(short_string("/proc/self/fd/%d", file).text, &choices[i]);
     close(file);
     return 0;
 }

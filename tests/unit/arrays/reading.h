@@ -14,7 +14,7 @@ typedef struct {
     bool read;
     BeDtype dtype;
     char values[256];
-    AccountLine account;
+    ReadSummaryLine account;
     Error error;
 } Reading;
 
@@ -34,14 +34,14 @@ static inline void append_value(Reading *reading, const BeTable *table, size_t i
 static inline bool read_table(const char *content, size_t bytes, InputChoices choices,
                               BeTable *table, Reading *reading) {
     char path[] = "input-XXXXXX";
-    Account account;
+    ReadSummary account;
     int file = mkstemp(path);
     EXPECT(file >= 0 && write(file, content, bytes) == (ssize_t)bytes && close(file) == 0);
     reading->read = input_read_as(path, &choices, table, &account, &reading->error);
     unlink(path);
     table->name = "it";
     if (reading->read)
-        reading->account = account_line(&account, table, table->label_column);
+        reading->account = read_summary_line(&account, table, table->label_column);
     return reading->read;
 }
 

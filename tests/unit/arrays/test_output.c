@@ -19,13 +19,13 @@ static void round_trip(const char *path, BeDtype dtype, const void *values, size
     BeTable table;
     if (!EXPECT_FOR(error.message,
                     output_write(path, dtype, values, COUNT, columns, &error) &&
-                        input_read_as(path, &(InputChoices){0}, &table, &(Account){0}, &error)))
+                        input_read_as(path, &(InputChoices){0}, &table, &(ReadSummary){0}, &error)))
         return;
     uint64_t copy[COUNT] = {0};
     EXPECT(table.columns == (columns ? columns : 1) && table.rows * table.columns == COUNT);
     EXPECT(!columns_check(all_columns(&table), COUNT, dtype, ANY_VALUES));
     columns_copy(all_columns(&table), COUNT, dtype, copy);
-    EXPECT_FOR(short_text("%s, %s", path, dtype_of(dtype)->name).text,
+    EXPECT_FOR(short_string("%s, %s", path, dtype_of(dtype)->name).text,
                memcmp(copy, values, COUNT * be_dtype_bytes(dtype)) == 0);
     input_free(&table);
 }

@@ -62,13 +62,13 @@ static BeTable table_of(Kind kind, BeDtype dtype, size_t factor, size_t across, 
                      .label_column = columns};
 }
 
-static void open_on(Fixture *fixture, const char *workload, const char *settings,
+static void open_on(ProblemData *problem_data, const char *workload, const char *settings,
                     const BeTable *tables, size_t count) {
     const BeTable *inputs[] = {&tables[0], &tables[count - 1]};
     Job job = {.seed = 7, .input_count = count, .inputs = inputs};
     settings_read(&job.settings, settings);
     need(registry_find(&machine.registry, workload, &job.workload, &error) &&
-         fixture_open(fixture, &job, &error) && fixture_fill(fixture, &error));
+         problem_data_open(problem_data, &job, &error) && problem_data_fill(problem_data, &error));
 }
 
 static double excess_of(Runner *runner) {
@@ -77,19 +77,20 @@ static double excess_of(Runner *runner) {
     return excess;
 }
 
-static void every_variant_passes(Fixture *fixture, const char *name) {
+static void every_variant_passes(ProblemData *problem_data, const char *name) {
     for (size_t i = 0; i < machine.registry.variant_count; i++) {
         const BeVariant *variant = &machine.registry.variants[i];
-        if (!variant_serves(variant, fixture->instance.workload, fixture->instance.problem.dtype) ||
+        if (!variant_serves(variant, problem_data->instance.workload,
+                            problem_data->instance.problem.dtype) ||
             (variant->side == BE_CPU) != (mode == MODE_HOST))
             continue;
         for (int threads = mode == MODE_HOST; threads <= 2 * (mode == MODE_HOST); threads++) {
             Runner runner;
-            if (runner_open(&runner, &machine, fixture, (Case){variant, mode, threads},
+            if (runner_open(&runner, &machine, problem_data, (Case){variant, mode, threads},
                             usual_chunking)) {
                 call_once(&runner);
                 double excess = excess_of(&runner);
-                EXPECT_FOR(short_text("%s, %s: %.3g", name, variant->name, excess).text,
+                EXPECT_FOR(short_string("%s, %s: %.3g", name, variant->name, excess).text,
                            excess <= 1);
             }
             runner_close(&runner);
@@ -99,21 +100,21 @@ static void every_variant_passes(Fixture *fixture, const char *name) {
 
 /* Each of a few results in turn is made `share` too large, and then NaN. Results that cancel to
  * nearly nothing are passed over, by taking the largest of each few. */
-static void faults_show(Fixture *fixture, size_t buffer, double share, const char *name) {
+static void faults_show(ProblemData *problem_data, size_t buffer, double share, const char *name) {
     Runner runner;
-    BeDtype dtype = fixture->instance.problem.dtype;
-    runner_open(&runner, &machine, fixture, case_of(&machine, fixture, "tuned", MODE_HOST),
-                usual_chunking);
+    BeDtype dtype = problem_data->instance.problem.dtype;
+    runner_open(&runner, &machine, problem_data,
+                case_of(&machine, problem_data, "tuned", MODE_HOST), usual_chunking);
     call_once(&runner);
     void *output = runner.call.buffers[buffer];
-    size_t count = be_buffer_bytes(&fixture->instance.problem, buffer) / be_dtype_bytes(dtype);
+    size_t count = be_buffer_bytes(&problem_data->instance.problem, buffer) / be_dtype_bytes(dtype);
     for (size_t first = 0; first < 3 && first < count; first++) {
         size_t at = first;
         for (size_t i = first; i < count && i < 12; i += 3)
             at = fabs(number_at(output, dtype, i)) > fabs(number_at(output, dtype, at)) ? i : at;
         double right = number_at(output, dtype, at);
         set_number(output, dtype, at, right * (1 + share));
-        EXPECT_FOR(short_text("%s: %.3g", name, excess_of(&runner)).text, excess_of(&runner) > 1);
+        EXPECT_FOR(short_string("%s: %.3g", name, excess_of(&runner)).text, excess_of(&runner) > 1);
         set_number(output, dtype, at, NAN);
         EXPECT_FOR(name, !(excess_of(&runner) <= 1));
         set_number(output, dtype, at, right);
@@ -124,15 +125,15 @@ static void faults_show(Fixture *fixture, size_t buffer, double share, const cha
 static void try_product(const char *workload, Kind kind, BeDtype dtype, size_t m, size_t n,
                         size_t k, double share) {
     BeTable tables[] = {table_of(kind, dtype, 0, m, k), table_of(kind, dtype, 1, n, k)};
-    Short name =
-        short_text("%s %zux%zux%zu %s, kind %d", workload, m, n, k, dtype_of(dtype)->name, kind);
-    Fixture fixture;
-    open_on(&fixture, workload, "", tables, 2);
-    EXPECT_FOR(name.text, fixture.instance.problem.dtype == dtype);
-    every_variant_passes(&fixture, name.text);
-    faults_show(&fixture, same(workload, "dot") ? DOT_SUM : MATMUL_C,
+    ShortString name =
+        short_string("%s %zux%zux%zu %s, kind %d", workload, m, n, k, dtype_of(dtype)->name, kind);
+    ProblemData problem_data;
+    open_on(&problem_data, workload, "", tables, 2);
+    EXPECT_FOR(name.text, problem_data.instance.problem.dtype == dtype);
+    every_variant_passes(&problem_data, name.text);
+    faults_show(&problem_data, same(workload, "dot") ? DOT_SUM : MATMUL_C,
                 dtype == BE_F64 ? share * 0x1p-29 : share, name.text);
-    fixture_close(&fixture);
+    problem_data_close(&problem_data);
     free((void *)tables[0].values);
     free((void *)tables[1].values);
 }
@@ -142,12 +143,12 @@ static void try_network(const char *workload, Kind kind, size_t rows) {
     BeTable table = table_of(kind, BE_F32, 0, rows, 9);
     for (size_t row = 0; row < rows; row++)
         ((float *)table.values)[row * 9 + 8] = (float)(row % 3);
-    Short name = short_text("%s on %zu rows, kind %d", workload, rows, kind);
-    Fixture fixture;
-    open_on(&fixture, workload, "size=8000 layers=8,6,3", &table, 1);
-    every_variant_passes(&fixture, name.text);
-    faults_show(&fixture, MLP_OUTPUT, 0.5, name.text);
-    fixture_close(&fixture);
+    ShortString name = short_string("%s on %zu rows, kind %d", workload, rows, kind);
+    ProblemData problem_data;
+    open_on(&problem_data, workload, "size=8000 layers=8,6,3", &table, 1);
+    every_variant_passes(&problem_data, name.text);
+    faults_show(&problem_data, MLP_OUTPUT, 0.5, name.text);
+    problem_data_close(&problem_data);
     free((void *)table.values);
 }
 

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { ROWS = 4, MOST_SCORED_FEATURES = 4096 };
+enum { ROWS = 4, MAX_SCORED_FEATURES = 4096 };
 
 static void require_at(bool met, int line, const char *what) {
     if (met)
@@ -85,7 +85,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes) {
         REQUIRE(model.features > 0 && model.outputs > 0 && model.format[0]);
         REQUIRE(model.named_features == 0 || model.named_features == model.features);
         check_nodes(&model);
-        if (model.features <= MOST_SCORED_FEATURES)
+        if (model.features <= MAX_SCORED_FEATURES)
             score_rows(&model);
     } else {
         REQUIRE(error.status == EXIT_USAGE && error.message[0]);

@@ -40,7 +40,7 @@ static void rows_take_both_sides(const Model *model, BeDtype dtype) {
         if (node.kind == NODE_LEAF || fabs(node.value) >= FLT_MAX)
             continue;
         const double share = share_left(model, node, rows, dtype);
-        EXPECT_FOR(short_text("node %zu", n).text, share > 0 && share < 1);
+        EXPECT_FOR(short_string("node %zu", n).text, share > 0 && share < 1);
     }
     free(rows);
 }

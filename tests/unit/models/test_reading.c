@@ -81,7 +81,7 @@ static void expect_refusal(Content content, const char *cause) {
 static void expect_names(Content content, const char *wanted) {
     Model model;
     Error error = {0};
-    Short names = {""};
+    ShortString names = {""};
     EXPECT_FOR(error.message, read_as_file(content, &model, &error));
     for (size_t i = 0; i < model.named_features; i++)
         APPEND(names.text, "<%s>", model.feature_names[i].name);

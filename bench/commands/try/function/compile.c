@@ -15,7 +15,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { MOST_SOURCE_BYTES = 4 << 20, MOST_PREPROCESSED_BYTES = 64 << 20 };
+enum { MAX_SOURCE_BYTES = 4 << 20, MAX_PREPROCESSED_BYTES = 64 << 20 };
 
 typedef struct {
     Program program;
@@ -54,7 +54,7 @@ static bool preprocess(Compilation compilation, CommandLine *line, char **text, 
         return FAIL(error, EXIT_USAGE,
                     "try reads C. Write the loop again in that, with its indices the other way "
                     "round; or call the Fortran from a plug-in");
-    if (!file_read(source, MOST_SOURCE_BYTES, text, &bytes, error))
+    if (!file_read(source, MAX_SOURCE_BYTES, text, &bytes, error))
         return false;
     bool is_text = strlen(*text) == bytes && bytes == file_bytes(source);
     free(*text);
@@ -67,8 +67,8 @@ static bool preprocess(Compilation compilation, CommandLine *line, char **text, 
         return FAIL(error, EXIT_FAILED, "cannot create a temporary file: %s", strerror(errno));
     toolchain_preprocess(source, line);
     bool done = run_on_source(compilation, line, out, error) &&
-                file_read(short_text("/proc/self/fd/%d", fileno(out)).text, MOST_PREPROCESSED_BYTES,
-                          text, &bytes, error);
+                file_read(short_string("/proc/self/fd/%d", fileno(out)).text,
+                          MAX_PREPROCESSED_BYTES, text, &bytes, error);
     fclose(out);
     return done;
 }
@@ -76,13 +76,13 @@ static bool preprocess(Compilation compilation, CommandLine *line, char **text, 
 static void name_program(const char *source, Program *program) {
     const char *slash = strrchr(source, '/'), *file = slash ? slash + 1 : source,
                *dot = strrchr(file, '.');
-    Short stem =
-        name_for_files(short_text("%.*s", (int)(dot && dot > file ? dot - file : 48), file).text);
+    ShortString stem =
+        name_for_files(short_string("%.*s", (int)(dot && dot > file ? dot - file : 48), file).text);
     bool is_taken = !stem.text[0];
     for (size_t i = 0; workload_built_in(i); i++)
         is_taken |= workload_built_in(i)->suite == SUITE_CLASSIC &&
                     same(stem.text, workload_built_in(i)->base.name);
-    program->name = short_text("%s%.48s", is_taken ? "my-" : "", stem.text);
+    program->name = short_string("%s%.48s", is_taken ? "my-" : "", stem.text);
     program->file = place_of(program->signature.step->all.first);
     *strrchr(program->file.text, ':') = '\0';
 }
@@ -103,10 +103,10 @@ static bool translate(Work *work, Error *error) {
         writing_uses += writer.writing_uses;
         if (fclose(writer.out) != 0)
             return FAIL_MEMORY(error);
-        if (writer.uses > LOOP_MOST_USES)
+        if (writer.uses > LOOP_MAX_USES)
             return FAIL(error, EXIT_USAGE,
                         "its loops and statements use arrays more than the limit of %d times",
-                        LOOP_MOST_USES);
+                        LOOP_MAX_USES);
     }
     return true;
 }
@@ -118,7 +118,7 @@ static void mix(uint64_t *hash, const char *text, size_t bytes) {
 static bool mix_file(uint64_t *hash, Path path, Error *error) {
     char *content = NULL;
     size_t bytes = 0;
-    bool read = file_read(path.text, MOST_PREPROCESSED_BYTES, &content, &bytes, error);
+    bool read = file_read(path.text, MAX_PREPROCESSED_BYTES, &content, &bytes, error);
     if (read)
         mix(hash, content, bytes);
     free(content);
@@ -129,7 +129,7 @@ static bool mix_file(uint64_t *hash, Path path, Error *error) {
 static bool hash_work(const Work *work, bool is_portable, uint64_t *hash, Error *error) {
     static const char *const headers[] = {"loop.h", "loop_cpu.h", "loop_gpu.cuh", "loop_cuda.cuh"};
     const char *devices = getenv("CUDA_VISIBLE_DEVICES");
-    Sentence machine = {""};
+    LongString machine = {""};
     gethostname(machine.text, sizeof machine.text / 2);
     APPEND(machine.text, " %s %s", host_cpu_model().text, devices ? devices : "all");
     mix(hash, machine.text, is_portable ? 0 : strlen(machine.text));
@@ -168,7 +168,7 @@ static bool write_files(const Work *work, const char *folder, Error *error) {
 
 /* All jobs run at once. Only the first to fail is heard, as the others would say the same. */
 static bool run_recipe(const Recipe *recipe, const char *folder, Error *error) {
-    Process processes[MOST_JOBS];
+    Process processes[MAX_JOBS];
     bool done = true;
     for (size_t i = 0; i < recipe->job_count; i++)
         processes[i] = process_start_aloud(recipe->jobs[i].arguments, folder, stderr, NULL);
@@ -213,8 +213,8 @@ static bool compile(Compilation compilation, const char *text, Work *work, Compi
         return false;
     *compiled = (Compiled){
         path_join(cache.text,
-                  short_text("%s-%016" PRIx64 ".so", work->program.name.text, hash).text),
-        short_text("%s", work->program.signature.scalars[LOOP_SIZE].name->text),
+                  short_string("%s-%016" PRIx64 ".so", work->program.name.text, hash).text),
+        short_string("%s", work->program.signature.scalars[LOOP_SIZE].name->text),
         work->recipe.has_gpu_half};
     if (path_exists(compiled->plugin.text))
         return true;

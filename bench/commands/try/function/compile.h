@@ -7,7 +7,7 @@
 
 typedef struct {
     Path plugin;
-    Short size_name;
+    ShortString size_name;
     bool has_gpu_half;
 } Compiled;
 

@@ -1,6 +1,6 @@
 #include "members.h"
 
-enum { MOST_DEPTH = 8 };
+enum { MAX_DEPTH = 8 };
 
 typedef struct {
     const Unit *unit;
@@ -10,10 +10,11 @@ typedef struct {
     Error *error;
 } Walk;
 
-static bool walk_type(const Walk *walk, Span type, Sentence path, size_t depth);
+static bool walk_type(const Walk *walk, Span type, LongString path, size_t depth);
 
-static bool walk_variable(const Walk *walk, const Variable *variable, Sentence path, size_t depth) {
-    if (variable->is_pointer || variable->is_function || depth > MOST_DEPTH ||
+static bool walk_variable(const Walk *walk, const Variable *variable, LongString path,
+                          size_t depth) {
+    if (variable->is_pointer || variable->is_function || depth > MAX_DEPTH ||
         find_among(variable->declarator, " : ") < variable->declarator.end)
         return FAIL_AT(walk->name, walk->error,
                        "%s%s is %s, which cannot travel to the GPU: pass each array as a parameter "
@@ -25,13 +26,13 @@ static bool walk_variable(const Walk *walk, const Variable *variable, Sentence p
     return walk_type(walk, variable->type, path, depth + 1);
 }
 
-static bool walk_members(const Walk *walk, Span members, const Sentence *path, size_t depth) {
+static bool walk_members(const Walk *walk, Span members, const LongString *path, size_t depth) {
     for (Statement statement; take_statement(&members, &statement);) {
         Span type = declaration_type(statement.head), declarators = {type.end, statement.head.end};
         if (is_empty(declarators) && !is_empty(type) && !walk_type(walk, type, *path, depth + 1))
             return false;
         for (Variable member; take_variable(type, &declarators, &member);) {
-            Sentence longer = *path;
+            LongString longer = *path;
             APPEND(longer.text, ".%s", member.name ? member.name->text : "");
             if (!walk_variable(walk, &member, longer, depth))
                 return false;
@@ -52,7 +53,7 @@ static Token *members_of(const Unit *unit, Token *keyword) {
     return NULL;
 }
 
-static bool walk_type(const Walk *walk, Span type, Sentence path, size_t depth) {
+static bool walk_type(const Walk *walk, Span type, LongString path, size_t depth) {
     if (find_among(type, " _Complex ") < type.end)
         return FAIL_AT(walk->name, walk->error, "%s%s is complex. " NO_COMPLEX, walk->name->text,
                        path.text);
@@ -88,5 +89,5 @@ bool members_visit(const Unit *unit, const Variable *variable, MemberVisitor *vi
             "such as %s[n][m]; its subscripts can stay as they are.",
             variable->name->text, LOOP_RANK, variable->name->text);
     return walk_type(&(Walk){unit, variable->name, visit, context, error}, variable->type,
-                     (Sentence){""}, 0);
+                     (LongString){""}, 0);
 }

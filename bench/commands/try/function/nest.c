@@ -79,8 +79,8 @@ static bool capture_all(Nest *nest, Span span, bool must_be_fixed, Error *error)
 /* Its extents and a table's values are worked out again, from variables that must not have changed.
  */
 static bool capture(Nest *nest, const Variable *variable, Error *error) {
-    if (nest->capture_count == MOST_CAPTURES)
-        return FAIL_AT(variable->name, error, "a loop uses more than %d variables", MOST_CAPTURES);
+    if (nest->capture_count == MAX_CAPTURES)
+        return FAIL_AT(variable->name, error, "a loop uses more than %d variables", MAX_CAPTURES);
     bool is_table = variable->rank > 0 && !variable->is_pointer &&
                     !is_empty(variable->initialiser) &&
                     (variable_is_const(variable) || keeps_first_values(nest, variable));
@@ -284,10 +284,10 @@ static bool check_captures(const Unit *unit, const Nest *nest, Error *error) {
         if (capture->kind == CAPTURE_TABLE)
             unit_need(unit, capture->variable->initialiser, FOR_LOOPS);
     }
-    return (totals <= LOOP_MOST_TOTALS && pointers <= LOOP_MOST_ARRAYS) ||
+    return (totals <= LOOP_MAX_TOTALS && pointers <= LOOP_MAX_ARRAYS) ||
            FAIL_AT(nest->statement.all.first, error,
-                   "a loop may have at most %d reductions and %d arrays", LOOP_MOST_TOTALS,
-                   LOOP_MOST_ARRAYS);
+                   "a loop may have at most %d reductions and %d arrays", LOOP_MAX_TOTALS,
+                   LOOP_MAX_ARRAYS);
 }
 
 bool nest_read(const Unit *unit, const Item *function, Token *pragma, Nest *nest, Error *error) {

@@ -28,15 +28,15 @@ typedef struct {
     bool subtracts;
 } Addition;
 
-enum { MOST_CAPTURES = 2 * LOOP_MOST_ARRAYS };
+enum { MAX_CAPTURES = 2 * LOOP_MAX_ARRAYS };
 
 typedef struct {
     const Item *function;
     Statement statement; /* the pragma, whose body is the loop */
     Level levels[LOOP_DEPTH];
     unsigned depth, promised;
-    Span body;                       /* of the innermost level */
-    Capture captures[MOST_CAPTURES]; /* in the order of their declarations */
+    Span body;                      /* of the innermost level */
+    Capture captures[MAX_CAPTURES]; /* in the order of their declarations */
     size_t capture_count;
     bool adds, adds_elsewhere;
 } Nest;

@@ -61,9 +61,9 @@ static bool read_nests(Program *program, const Item *function, Error *error) {
     FOR_EACH_TOKEN(token, function->body) {
         if (!is_loop_pragma(token))
             continue;
-        if (program->nest_count == LOOP_MOST_LOOPS)
+        if (program->nest_count == LOOP_MAX_LOOPS)
             return FAIL_AT(token, error, "there are more than the limit of %d parallel loops",
-                           LOOP_MOST_LOOPS);
+                           LOOP_MAX_LOOPS);
         Nest *nest = &program->nests[program->nest_count++];
         Span loop = statement_at(token).all;
         if (!check_words(loop, error) || !check_local_types(function, loop, error) ||
@@ -135,7 +135,7 @@ static void need_function(const Unit *unit, Item *function, unsigned who) {
 }
 
 static bool read_needed_nests(Program *program, Error *error) {
-    program->nests = calloc(LOOP_MOST_LOOPS, sizeof *program->nests);
+    program->nests = calloc(LOOP_MAX_LOOPS, sizeof *program->nests);
     if (!program->nests)
         return FAIL_MEMORY(error);
     FOR_EACH_ITEM(item, &program->unit)

@@ -10,7 +10,7 @@ typedef struct {
     Signature signature;
     Nest *nests; /* that the function can reach, in the file's order */
     size_t nest_count;
-    Short name, file; /* the workload's; the file's, without its folder */
+    ShortString name, file; /* the workload's; the file's, without its folder */
 } Program;
 
 /* Free it even on failure. */

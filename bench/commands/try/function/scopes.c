@@ -1,10 +1,10 @@
 #include "scopes.h"
 
-enum { MOST_IN_SCOPE = 2048, MOST_DEPTH = 256 };
+enum { MAX_IN_SCOPE = 2048, MAX_DEPTH = 256 };
 
 typedef struct {
     Variable *room;
-    Variable *visible[MOST_IN_SCOPE];
+    Variable *visible[MAX_IN_SCOPE];
     size_t count, depth;
     Error *error;
 } Scopes;
@@ -25,9 +25,9 @@ static void resolve_names(const Scopes *scopes, Span span) {
 static bool declare(Scopes *scopes, Variable variable) {
     if (!variable.name || (variable.is_function && !variable.is_pointer))
         return true;
-    if (scopes->count == MOST_IN_SCOPE)
+    if (scopes->count == MAX_IN_SCOPE)
         return FAIL_AT(variable.name, scopes->error, "there are more than %d variables in scope",
-                       MOST_IN_SCOPE);
+                       MAX_IN_SCOPE);
     *scopes->room = variable;
     variable.name->variable = scopes->room;
     resolve_names(scopes, variable.declarator);
@@ -54,9 +54,9 @@ static bool resolve_list(Scopes *scopes, Span list);
 static bool resolve_statement(Scopes *scopes, Statement statement) {
     if (statement.kind == STATEMENT_SIMPLE)
         return resolve_simple(scopes, statement.head);
-    if (++scopes->depth > MOST_DEPTH)
+    if (++scopes->depth > MAX_DEPTH)
         return FAIL_AT(statement.all.first, scopes->error, "statements lie more than %d deep",
-                       MOST_DEPTH);
+                       MAX_DEPTH);
     size_t count = scopes->count;
     Span head = statement.head;
     if (statement.kind == STATEMENT_FOR) {

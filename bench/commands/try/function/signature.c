@@ -45,9 +45,9 @@ static bool find_step(const Unit *unit, Signature *signature, Span *pragmas, Err
 }
 
 static bool add_scalar(Signature *signature, Scalar scalar, Error *error) {
-    if (signature->scalar_count == LOOP_MOST_ARRAYS - 1)
+    if (signature->scalar_count == LOOP_MAX_ARRAYS - 1)
         return FAIL_AT(scalar.name, error, "there are more than the limit of %d scalars",
-                       LOOP_MOST_ARRAYS - 1);
+                       LOOP_MAX_ARRAYS - 1);
     signature->scalars[signature->scalar_count++] = scalar;
     return true;
 }
@@ -62,9 +62,9 @@ static bool add_array(const Unit *unit, Signature *signature, const Variable *pa
                        "how long is %s? Declare it with its extents, such as %s[n] or %s[n][n]; a "
                        "single result is %s[1]. The body can stay as it is.",
                        name, name, name, name);
-    if (signature->array_count == LOOP_MOST_ARRAYS)
+    if (signature->array_count == LOOP_MAX_ARRAYS)
         return FAIL_AT(parameter->name, error, "there are more than the limit of %d arrays",
-                       LOOP_MOST_ARRAYS);
+                       LOOP_MAX_ARRAYS);
     signature->arrays[signature->array_count++] = (ArrayParameter){parameter, .input = -1};
     return true;
 }

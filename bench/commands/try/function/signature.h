@@ -20,8 +20,8 @@ typedef struct {
  * name. The others stand in the order in which their values can be worked out. */
 typedef struct {
     Item *step, *set_up; /* the second may be NULL */
-    Scalar scalars[LOOP_MOST_ARRAYS];
-    ArrayParameter arrays[LOOP_MOST_ARRAYS];
+    Scalar scalars[LOOP_MAX_ARRAYS];
+    ArrayParameter arrays[LOOP_MAX_ARRAYS];
     size_t scalar_count, array_count;
     Span least_size, tolerance, absolute, flops; /* empty if not given */
     bool is_strict, returns;

@@ -5,7 +5,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-enum { MOST_TOKENS = 200000, MOST_NESTING = 200, PADDING = 8 };
+enum { MAX_TOKENS = 200000, MAX_NESTING = 200, PADDING = 8 };
 
 typedef struct {
     Tokens *tokens;
@@ -14,7 +14,7 @@ typedef struct {
     const char *file, *include; /* the second is the latest #include line */
     unsigned line;
     size_t system_depth; /* of headers, from the first that is the system's */
-    Token *open[MOST_NESTING];
+    Token *open[MAX_NESTING];
     size_t depth;
 } Lexer;
 
@@ -50,10 +50,10 @@ bool is_name(const Token *token) {
                      "_Static_assert _Thread_local __asm__ asm ");
 }
 
-Short place_of(const Token *token) {
+ShortString place_of(const Token *token) {
     const char *slash = strrchr(token->file, '/'), *name = slash ? slash + 1 : token->file + 1;
-    Short place =
-        short_text("%.*s:%u", (int)(strlen(name) > 60 ? 60 : strlen(name) - 1), name, token->line);
+    ShortString place = short_string("%.*s:%u", (int)(strlen(name) > 60 ? 60 : strlen(name) - 1),
+                                     name, token->line);
     for (char *at = place.text; (at = strpbrk(at, "\"\\"));)
         *at = '_';
     return place;
@@ -67,17 +67,16 @@ static const char *keep_text(Lexer *lexer, const char *text, size_t length) {
 
 static bool add(Lexer *lexer, TokenKind kind, const char *text, Error *error) {
     Span *all = &lexer->tokens->all;
-    if (all->end - all->first == MOST_TOKENS)
-        return FAIL(error, EXIT_USAGE, "the file has more than the limit of %d tokens",
-                    MOST_TOKENS);
+    if (all->end - all->first == MAX_TOKENS)
+        return FAIL(error, EXIT_USAGE, "the file has more than the limit of %d tokens", MAX_TOKENS);
     Token *token = all->end++;
     *token = (Token){kind, lexer->line, text, lexer->file, .closer = token};
     if (kind == TOKEN_WORD && (strstr(text, "\\U000000a0") || strstr(text, "\xC2\xA0")))
         return FAIL_AT(token, error,
                        "there is a no-break space, as web pages have; type a plain one");
     if (kind == TOKEN_PRAGMA || is_among(token, " ( [ { ")) {
-        if (lexer->depth == MOST_NESTING)
-            return FAIL_AT(token, error, "brackets lie more than %d deep", MOST_NESTING);
+        if (lexer->depth == MAX_NESTING)
+            return FAIL_AT(token, error, "brackets lie more than %d deep", MAX_NESTING);
         lexer->open[lexer->depth++] = token;
     } else if (kind == TOKEN_PRAGMA_END || is_among(token, " ) ] } ")) {
         if (lexer->depth == 0 ||
@@ -191,7 +190,7 @@ static bool read_lines(Lexer *lexer, const char *text, Error *error) {
 
 bool tokens_read(const char *text, Tokens *tokens, Error *error) {
     size_t sizes[2];
-    Token *room = calloc(MOST_TOKENS + 2 * PADDING, sizeof *room);
+    Token *room = calloc(MAX_TOKENS + 2 * PADDING, sizeof *room);
     *tokens = (Tokens){.texts = calloc(2 * strlen(text) + 1, 1)};
     if (room)
         tokens->all = (Span){room + PADDING, room + PADDING};

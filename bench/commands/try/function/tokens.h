@@ -67,7 +67,7 @@ bool is_name(const Token *token);
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* "heat.c:12", as it can stand between quotes in C. */
-Short place_of(const Token *token);
+ShortString place_of(const Token *token);
 /* An error of usage, which begins with the token's place. */
 #define FAIL_AT(token, error, ...)                                                                 \
     (error_set(error, EXIT_USAGE, __VA_ARGS__), FAIL_WITHIN(error, "%s", place_of(token).text))

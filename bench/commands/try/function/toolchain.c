@@ -34,7 +34,7 @@ static const char fast[] = "-ffp-contract=fast -fassociative-math -fno-signed-ze
                            "-fno-trapping-math -D__FAST_MATH__ -DLOOP_FAST";
 
 static void add_bytes(CommandLine *line, const char *text, size_t length) {
-    line->is_too_long |= line->count == MOST_ARGUMENTS || line->used + length >= sizeof line->text;
+    line->is_too_long |= line->count == MAX_ARGUMENTS || line->used + length >= sizeof line->text;
     if (line->is_too_long)
         return;
     line->arguments[line->count++] = memcpy(line->text + line->used, text, length);
@@ -94,12 +94,12 @@ static CommandLine *add_job(Recipe *recipe, const char *object) {
 static void end_job(CommandLine *line, Dialect dialect, const char *object) {
     add(line, "-I");
     add(line, path_of_resource("bench/commands/try/function/include").text);
-    add_words(line, short_text("-w -c %s -o %s", written_files[dialect], object).text);
+    add_words(line, short_string("-w -c %s -o %s", written_files[dialect], object).text);
 }
 
 static void add_c_job(Recipe *recipe, Dialect dialect, const char *name, const char *flags,
                       const char *more_flags) {
-    Short object = short_text("%s.o", name);
+    ShortString object = short_string("%s.o", name);
     CommandLine *line = add_job(recipe, object.text);
     start_c(line, "-fPIC -fvisibility=hidden -fno-math-errno -ffp-contract=off");
     /* Ours come after, so that an -O2 or a -march meant for other builds cannot slow the CPU. */
@@ -107,7 +107,7 @@ static void add_c_job(Recipe *recipe, Dialect dialect, const char *name, const c
         add_words(line, setting("CFLAGS", ""));
     add_words(line, flags);
     add_words(line, more_flags);
-    add_words(line, short_text("-DLOOP_BUILD=loop_%s", name).text);
+    add_words(line, short_string("-DLOOP_BUILD=loop_%s", name).text);
     end_job(line, dialect, object.text);
 }
 
@@ -127,8 +127,8 @@ static void add_architectures(CommandLine *line, bool is_portable) {
     size_t count = line->count;
     for (size_t length = 0; *(list += strcspn(list, "0123456789")); list += length) {
         length = strspn(list, "0123456789");
-        add(line, short_text("-gencode=arch=compute_%.*s,code=[sm_%.*s,compute_%.*s]", (int)length,
-                             list, (int)length, list, (int)length, list)
+        add(line, short_string("-gencode=arch=compute_%.*s,code=[sm_%.*s,compute_%.*s]",
+                               (int)length, list, (int)length, list, (int)length, list)
                       .text);
     }
     if (line->count == count)
@@ -155,7 +155,7 @@ static void add_cuda_job(Recipe *recipe, const char *nvcc, Compilation compilati
 }
 
 static bool add_parallel_jobs(Recipe *recipe, Compilation compilation, Error *error) {
-    Sentence flags = {""};
+    LongString flags = {""};
     APPEND(flags.text, "-O3 -fopenmp %s", compilation.is_strict ? "" : fast);
     size_t count = recipe->job_count;
     for (size_t i = 0; i < COUNT_OF(isas); i++)
@@ -191,7 +191,7 @@ bool toolchain_recipe(Compilation compilation, Recipe *recipe, Error *error) {
     add(link, toolchain_runtime().text);
     add_words(link, "-shared -Xlinker --undefined=breakeven_plugin -Xlinker --gc-sections");
     add_words(link, setting("LDLIBS", ""));
-    add_words(link, short_text("-lm -o %s", linked_file).text);
+    add_words(link, short_string("-lm -o %s", linked_file).text);
     bool is_too_long = link->is_too_long;
     for (size_t i = 0; i < recipe->job_count; i++)
         is_too_long |= recipe->jobs[i].is_too_long;

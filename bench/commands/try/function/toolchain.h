@@ -16,10 +16,10 @@ typedef struct {
     bool is_clang;
 } Compilation;
 
-enum { MOST_ARGUMENTS = 128, MOST_JOBS = 6 };
+enum { MAX_ARGUMENTS = 128, MAX_JOBS = 6 };
 
 typedef struct {
-    const char *arguments[MOST_ARGUMENTS + 1];
+    const char *arguments[MAX_ARGUMENTS + 1];
     size_t count, used;
     char text[4 * sizeof(Path)];
     bool is_too_long;
@@ -27,7 +27,7 @@ typedef struct {
 
 /* Each job compiles one object, in the folder that has the written files. */
 typedef struct {
-    CommandLine jobs[MOST_JOBS], link;
+    CommandLine jobs[MAX_JOBS], link;
     size_t job_count;
     bool has_gpu_half;
 } Recipe;

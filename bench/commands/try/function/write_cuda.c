@@ -56,7 +56,7 @@ static void write_item(Writer *writer, const Item *item) {
 static void write_level(Writer *writer, const Nest *nest, unsigned d) {
     const Level *level = &nest->levels[d];
     put(writer, "using LoopAxis%u = LoopAxis<loop_parallel, %u, %U>;", d, d, level->index);
-    put_line(writer, short_text("#pragma unroll LoopAxis%u::is_parallel ? 1 : 4", d).text);
+    put_line(writer, short_string("#pragma unroll LoopAxis%u::is_parallel ? 1 : 4", d).text);
     put(writer,
         "for (auto loop_k = LoopAxis%u::first(); loop_k < "
         "(decltype(loop_k))loop_grid.ranges[%u].count; "

@@ -36,7 +36,7 @@ typedef struct {
 
 static void write_field(void *context, const char *path) {
     const FieldList *list = context;
-    Sentence reached = {"loop_element"};
+    LongString reached = {"loop_element"};
     unsigned depth = 0;
     for (const char *at = path; *at; at++) {
         if (*at != '[') {
@@ -93,9 +93,9 @@ static void write_parameters(Writer *writer) {
         put(writer, "{\"%s\", sizeof(%U), %z, %u, %u, %u, %s},", parameter->name->text, parameter,
             parameter->rank, (unsigned)variable_is_const(parameter), (unsigned)array->is_work,
             (unsigned)array->is_set_up,
-            short_text("%d, {%d, %d}", array->input,
-                       scalar_that_is(signature, parameter->extents[0]),
-                       scalar_that_is(signature, parameter->extents[1]))
+            short_string("%d, {%d, %d}", array->input,
+                         scalar_that_is(signature, parameter->extents[0]),
+                         scalar_that_is(signature, parameter->extents[1]))
                 .text);
     }
     put(writer, signature->returns ? "{\"the result\", sizeof(%U)}};" : "{\"\"}};",

@@ -17,7 +17,7 @@ void put_place(Writer *writer, const Token *token) {
 void put_includes(Writer *writer, const char *header) {
     if (writer->dialect != AS_CUDA)
         put_line(writer, writer->program->unit.tokens.includes);
-    put_line(writer, short_text("#include <%s>", header).text);
+    put_line(writer, short_string("#include <%s>", header).text);
 }
 
 /* C lets a variable be called `new`, and CUDA has variables of its own. */

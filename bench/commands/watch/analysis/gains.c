@@ -1,7 +1,7 @@
 #include "gains.h"
 
-#include "core/analysis/curves/reading.h"
-#include "core/analysis/model/outlook.h"
+#include "core/analysis/curves/interpolator.h"
+#include "core/analysis/model/prediction.h"
 #include "cupy.h"
 #include "io/dtype.h"
 #include "support/macros.h"
@@ -16,19 +16,18 @@ static const double far_beyond = 16;
 
 /* A call that took longer than this for its work was doing something else, such as starting its
  * library, or calling a costly comparison. */
-static bool is_plausible(const Site *site, const StandIn *stand_in) {
+static bool is_plausible(const Site *site, const ProxyWorkload *proxy) {
     const double fixed_s = 1e-3, seconds_a_work = 100e-9, seconds_a_byte = 250e-9;
     return site->cpu_s / (double)site->calls <
-           fixed_s +
-               site->factor * (seconds_a_work * stand_in->work + seconds_a_byte * stand_in->bytes);
+           fixed_s + site->factor * (seconds_a_work * proxy->work + seconds_a_byte * proxy->bytes);
 }
 
-static const Point *point_of(const Analysis *analysis, const StandIn *stand_in) {
+static const Point *point_of(const Analysis *analysis, const ProxyWorkload *proxy) {
     if (!analysis)
         return NULL;
     FOR_EACH_CURVE (curve, analysis)
         FOR_EACH_POINT (point, curve)
-            if (key_compare_problems(&point->results->timing->key, &stand_in->key) == 0)
+            if (key_compare_problems(&point->results->timing->key, &proxy->key) == 0)
                 return point;
     return NULL;
 }
@@ -42,7 +41,7 @@ typedef struct {
 
 static double copies_for(Cost cost, double bytes_in, double bytes_out) {
     return isnan(cost.seconds_a_byte)
-               ? forecast_copies_s(cost.model, MODE_PAGEABLE, bytes_in, bytes_out)
+               ? performance_model_copies_s(cost.model, MODE_PAGEABLE, bytes_in, bytes_out)
                : cost.seconds_a_byte * (bytes_in + bytes_out);
 }
 
@@ -50,66 +49,68 @@ static double kernel_at(const Site *site, const Point *point) {
     return site->by_numpy ? cupy_kernel_s(point) : point->best[MODE_RESIDENT]->warm_s;
 }
 
-static Cost measured_cost(const Gains *gains, const Site *site, const StandIn *stand_in) {
-    const Point *point = point_of(gains->measured, stand_in);
+static Cost measured_cost(const Gains *gains, const Site *site, const ProxyWorkload *proxy) {
+    const Point *point = point_of(gains->measured, proxy);
     if (!point || !point->best[MODE_RESIDENT] || !point->best[MODE_PAGEABLE])
         return (Cost){.kernel_s = NAN};
     double copies_s = point->best[MODE_PAGEABLE]->warm_s - point->best[MODE_RESIDENT]->warm_s;
     return (Cost){kernel_at(site, point),
                   start_cost_s(&gains->measured->model, point, MODE_PAGEABLE),
-                  .seconds_a_byte = fmax(0, copies_s) / stand_in->bytes};
+                  .seconds_a_byte = fmax(0, copies_s) / proxy->bytes};
 }
 
 /* The workload's own sweep, at equal work. One in another type serves at equal bytes. An oblong
  * problem may have more bytes for its work, so those bound it too. */
-static Cost cost_from_curves(const Analysis *machine, const Site *site, const StandIn *stand_in) {
+static Cost cost_from_curves(const Analysis *machine, const Site *site,
+                             const ProxyWorkload *proxy) {
     const MachineModel *model = &machine->model;
-    const char *workload = stand_in->key.workload;
+    const char *workload = proxy->key.workload;
     const Curve *curve =
-        curves_find(&machine->curves, (Wanted){workload, .dtype = stand_in->key.dtype});
-    if (!curve && !(stand_in->traits & TRAIT_SIZE_IS_EDGE))
+        curves_find(&machine->curves, (Wanted){workload, .dtype = proxy->key.dtype});
+    if (!curve && !(proxy->traits & TRAIT_SIZE_IS_EDGE))
         curve = curves_find(&machine->curves, (Wanted){.workload = workload});
     if (!curve || !curve_last(curve, MODE_RESIDENT) || !curve->key.dtype)
         return (Cost){.kernel_s = NAN};
-    Reading kernel = {.size = stand_in->work * (double)dtype_of(stand_in->key.dtype)->bytes /
-                              (double)dtype_of(curve->key.dtype)->bytes};
-    Reading start = kernel;
+    Interpolator kernel = {.size = proxy->work * (double)dtype_of(proxy->key.dtype)->bytes /
+                                   (double)dtype_of(curve->key.dtype)->bytes};
+    Interpolator start = kernel;
     size_t ways = 0;
     FOR_EACH_POINT (point, curve)
         if (site->by_numpy && cupy_ways(point) > ways)
             ways = cupy_ways(point);
     FOR_EACH_POINT (point, curve) {
         if (point->best[MODE_RESIDENT] && cupy_ways(point) >= ways)
-            reading_offer(&kernel, point->results->timing->work, kernel_at(site, point));
+            interpolator_add(&kernel, point->results->timing->work, kernel_at(site, point));
         if (point->best[MODE_PAGEABLE])
-            reading_offer(&start, point->results->timing->work,
-                          start_cost_s(model, point, MODE_PAGEABLE));
+            interpolator_add(&start, point->results->timing->work,
+                             start_cost_s(model, point, MODE_PAGEABLE));
     }
     /* Small problems do not fill a GPU, so far beyond them the reading is only an upper bound. */
     bool is_far = kernel.above == 0 && kernel.size > far_beyond * kernel.below;
-    if (is_far && reading_value(kernel) * site->factor * (double)site->calls > site->cpu_s)
+    if (is_far && interpolator_value(kernel) * site->factor * (double)site->calls > site->cpu_s)
         return (Cost){.kernel_s = NAN};
-    double memory_s = model->launch_s + stand_in->bytes / ceiling_of(model, BE_GPU, "read", 0, 0);
-    return (Cost){fmax(reading_value(kernel), memory_s),
+    double memory_s = model->launch_s + proxy->bytes / ceiling_of(model, BE_GPU, "read", 0, 0);
+    return (Cost){fmax(interpolator_value(kernel), memory_s),
                   fmax(model->context_s, fmax(start.below_s, start.above_s)), model, NAN};
 }
 
-static void judge_call(const Gains *gains, const Site *site, const StandIn *stand_in, Gain *gain) {
+static void judge_call(const Gains *gains, const Site *site, const ProxyWorkload *proxy,
+                       Gain *gain) {
     double calls = (double)site->calls;
-    if (!stand_in->key.workload[0] || !(site->bytes_in + site->bytes_out > 0) ||
-        !is_plausible(site, stand_in))
+    if (!proxy->key.workload[0] || !(site->bytes_in + site->bytes_out > 0) ||
+        !is_plausible(site, proxy))
         return;
-    const Point *at_home = point_of(gains->at_home, stand_in);
+    const Point *at_home = point_of(gains->at_home, proxy);
     if (at_home && at_home->best[MODE_HOST]) {
         gain->own_cpu_s = calls * site->factor * at_home->best[MODE_HOST]->warm_s;
         gain->own = at_home->best[MODE_HOST]->timing;
     }
-    Cost cost = measured_cost(gains, site, stand_in);
+    Cost cost = measured_cost(gains, site, proxy);
     gain->is_measured = !isnan(cost.kernel_s);
     if (!gain->is_measured)
-        cost = cost_from_curves(gains->machine, site, stand_in);
+        cost = cost_from_curves(gains->machine, site, proxy);
     if (isnan(cost.kernel_s)) {
-        gain->unknown_to = stand_in->key.workload;
+        gain->unknown_to = proxy->key.workload;
         return;
     }
     double kernels_s = calls * site->factor * cost.kernel_s;
@@ -126,13 +127,14 @@ static void judge_call(const Gains *gains, const Site *site, const StandIn *stan
 static void judge_region(const MachineModel *model, const Site *site, Gain *gain) {
     double calls = (double)site->calls;
     if (site->bytes_in + site->bytes_out >= 0)
-        gain->copies_s = calls * forecast_copies_s(model, MODE_PAGEABLE, site->bytes_in / calls,
-                                                   site->bytes_out / calls);
+        gain->copies_s =
+            calls * performance_model_copies_s(model, MODE_PAGEABLE, site->bytes_in / calls,
+                                               site->bytes_out / calls);
     /* What the host touches comes down, and what it writes goes up again. */
     if (site->serial_bytes_in + site->serial_bytes_out >= 0)
         gain->serial_copies_s =
-            calls * forecast_copies_s(model, MODE_PAGEABLE, site->serial_bytes_out / calls,
-                                      site->serial_bytes_in / calls);
+            calls * performance_model_copies_s(model, MODE_PAGEABLE, site->serial_bytes_out / calls,
+                                               site->serial_bytes_in / calls);
     gain->to_beat_s = site->cpu_s - calls * model->launch_s - fmax(0, gain->copies_s);
     gain->winner = gain->to_beat_s > 0 ? WINNER_NONE : WINNER_CPU;
 }
@@ -190,7 +192,7 @@ static void judge_site(Gains *gains, size_t index, double shed_share) {
     if (site->kind == SITE_REGION)
         judge_region(&gains->machine->model, site, gain);
     else
-        judge_call(gains, site, &gains->stand_ins[index], gain);
+        judge_call(gains, site, &gains->proxies[index], gain);
     gain->shed_s = cupy_shed_s(site, shed_share);
     if (site->cpu_s > clearly_quicker * gain->own_cpu_s)
         move_to(&gains->own_cpu, (Move){site->cpu_s - gain->own_cpu_s, 0, 0});
@@ -199,7 +201,7 @@ static void judge_site(Gains *gains, size_t index, double shed_share) {
         return;
     move_to(&gains->all, (Move){site->cpu_s - gain->gpu_s, gain->shed_s, gain->start_s});
     gains->by_cupy |= site->by_numpy;
-    gains->forecast_cpu_s += site->cpu_s;
+    gains->predicted_cpu_s += site->cpu_s;
 }
 
 bool gains_find(Gains *gains, Error *error) {

@@ -34,15 +34,15 @@ typedef struct {
 
 typedef struct {
     const Recording *recording;
-    const StandIn *stand_ins; /* one for each site */
-    const Analysis *machine;  /* whose curves and link stand in for what was not measured */
-    const Analysis *measured; /* the stand-ins on a GPU, or NULL */
-    const Analysis *at_home;  /* the stand-ins on the program's own CPU, or NULL */
+    const ProxyWorkload *proxies; /* one for each site */
+    const Analysis *machine;      /* whose curves and link stand in for what was not measured */
+    const Analysis *measured;     /* the stand-ins on a GPU, or NULL */
+    const Analysis *at_home;      /* the stand-ins on the program's own CPU, or NULL */
     Gain *sites;
-    double forecast_cpu_s; /* of the calls that have a forecast */
-    double unknown_cpu_s;  /* of those whose workload the machine's curves lack */
-    bool by_cupy;          /* some of those are NumPy's */
-    Port all;              /* every call that has a forecast */
+    double predicted_cpu_s; /* of the calls that have a forecast */
+    double unknown_cpu_s;   /* of those whose workload the machine's curves lack */
+    bool by_cupy;           /* some of those are NumPy's */
+    Port all;               /* every call that has a forecast */
     Port best;    /* those that gain, but for any that would add more start-up than they save */
     Port kept;    /* the same, if the arrays that recur are kept on the GPU */
     Port own_cpu; /* with no GPU, but our CPU code wherever that is clearly quicker */

@@ -2,16 +2,16 @@
 
 #include "core/plan/plan.h"
 #include "core/plan/question.h"
-#include "stand_in.h"
+#include "proxy.h"
 
 #include <math.h>
 
-enum { MOST_SHAPES = 12 };
+enum { MAX_SHAPES = 12 };
 static const double least_share = 0.01, least_s = 0.02;
 
 typedef struct {
     Job job;
-    StandIn stand_in;
+    ProxyWorkload proxy;
 } Shape;
 
 static bool matters(const Recording *recording, const Site *site) {
@@ -28,13 +28,13 @@ bool shapes_matter(const Recording *recording) {
 
 static size_t choose_shapes(const Run *run, const Recording *recording, Shape *shapes) {
     size_t count = 0;
-    for (size_t i = 0; i < recording->count && count < MOST_SHAPES; i++) {
+    for (size_t i = 0; i < recording->count && count < MAX_SHAPES; i++) {
         if (!matters(recording, &recording->sites[i]) ||
-            !stand_in_for_site(&run->machine->registry, &recording->sites[i], &shapes[count].job,
-                               &shapes[count].stand_in))
+            !proxy_for_site(&run->machine->registry, &recording->sites[i], &shapes[count].job,
+                            &shapes[count].proxy))
             continue;
         size_t first = 0;
-        while (key_compare_problems(&shapes[first].stand_in.key, &shapes[count].stand_in.key) != 0)
+        while (key_compare_problems(&shapes[first].proxy.key, &shapes[count].proxy.key) != 0)
             first++;
         count += first == count;
     }
@@ -63,7 +63,7 @@ static bool measure_shape(Run *run, const Shape *shape, size_t id, double share_
 }
 
 bool shapes_measure(Run *run, const Recording *recording, Error *error) {
-    static Shape shapes[MOST_SHAPES];
+    static Shape shapes[MAX_SHAPES];
     size_t count = choose_shapes(run, recording, shapes);
     double end_s = run->preset.budget_s;
     run->preset.only_headline = true;

@@ -9,25 +9,25 @@
 #include <math.h>
 #include <stdlib.h>
 
-static size_t sites_of(const Board *board) {
-    return at_most(PEEK(board->site_count), MOST_SITES);
+static size_t sites_of(const SharedCounters *counters) {
+    return at_most(ATOMIC_LOAD(counters->site_count), MAX_SITES);
 }
 
 typedef struct {
-    char text[sizeof(BoardModule)];
+    char text[sizeof(WatchedModule)];
 } ModulePath;
 
-static ModulePath path_of(const Board *board, size_t module) {
+static ModulePath path_of(const SharedCounters *counters, size_t module) {
     ModulePath path = {""};
-    if (module >= 1 && module <= MOST_MODULES)
-        APPEND(path.text, "%.*s", (int)sizeof board->modules->path,
-               board->modules[module - 1].path);
+    if (module >= 1 && module <= MAX_MODULES)
+        APPEND(path.text, "%.*s", (int)sizeof counters->modules->path,
+               counters->modules[module - 1].path);
     return path;
 }
 
 /* A transform of fewer than three dimensions has zeros for the rest. */
-static Short sizes_in_words(const char *letters, const SiteKey *key) {
-    Short text = {""};
+static ShortString sizes_in_words(const char *letters, const SiteKey *key) {
+    ShortString text = {""};
     for (; *letters && (key->routine != ROUTINE_TRANSFORM || size_named(*letters, key->sizes));
          letters++)
         APPEND(text.text, "%s%" PRIu64, text.text[0] ? "x" : "", size_named(*letters, key->sizes));
@@ -52,7 +52,7 @@ static BeDtype dtype_for(const SiteKey *key) {
     return key->precision == 's' || key->precision == 'c' ? BE_F32 : BE_F64;
 }
 
-static void describe_call(const BoardSite *seen, Site *site) {
+static void describe_call(const SiteCounters *seen, Site *site) {
     const SiteKey *key = &seen->key;
     const Routine *routine = &routines[0];
     while (routine[1].name && routine < routines + key->routine)
@@ -87,16 +87,16 @@ static void describe_call(const BoardSite *seen, Site *site) {
 }
 
 /* One site for each of the board's, in its order. */
-static bool copy_sites(const Lookout *lookout, size_t count, Recording *recording, Error *error) {
-    const Board *board = lookout->board;
+static bool copy_sites(const Monitor *monitor, size_t count, Recording *recording, Error *error) {
+    const SharedCounters *counters = monitor->counters;
     for (size_t i = 0; i < count; i++) {
-        const BoardSite *seen = &board->sites[i];
+        const SiteCounters *seen = &counters->sites[i];
         Site site = site_blank(site_is_region(seen) ? SITE_REGION : SITE_LIBRARY);
         site.calls = seen->calls;
         site.threads = seen->threads;
         site.summed_s = (double)seen->nanoseconds * 1e-9;
-        site.cpu_s = site.summed_s * lookout_share_of(lookout, i);
-        SET_TEXT(site.library, "%s", path_of(board, seen->key.module).text);
+        site.cpu_s = site.summed_s * monitor_share_of(monitor, i);
+        SET_TEXT(site.library, "%s", path_of(counters, seen->key.module).text);
         if (!site_is_region(seen))
             describe_call(seen, &site);
         if (!recording_add(recording, &site, error))
@@ -108,35 +108,35 @@ static bool copy_sites(const Lookout *lookout, size_t count, Recording *recordin
 /* A call within a region takes its share of that region's time with it. If the looks only ever
  * found one thread in it, the others are taken to wait. Otherwise it is a part of each thread's
  * work. */
-static void share_within_regions(const Lookout *lookout, Recording *recording) {
+static void share_within_regions(const Monitor *monitor, Recording *recording) {
     for (size_t i = 0; i < recording->count; i++) {
-        size_t outer = lookout->board->sites[i].key.region;
+        size_t outer = monitor->counters->sites[i].key.region;
         if (outer == 0 || outer > recording->count)
             continue;
         Site *call = &recording->sites[i], *region = &recording->sites[outer - 1];
         call->threads = region->threads;
-        if (lookout->overlaps[i].looks == 0 || lookout->overlaps[i].by_several)
+        if (monitor->overlaps[i].looks == 0 || monitor->overlaps[i].by_several)
             call->cpu_s = call->summed_s / fmax(1, (double)region->threads) *
-                          lookout_share_of(lookout, outer - 1);
+                          monitor_share_of(monitor, outer - 1);
         call->cpu_s = fmin(region->cpu_s, call->cpu_s);
         region->cpu_s -= call->cpu_s;
     }
 }
 
-static void name_regions(const Board *board, bool looks_up, Recording *recording) {
-    static uint64_t addresses[MOST_SITES];
-    static size_t places[MOST_SITES];
-    static Name names[MOST_SITES];
-    for (size_t module = 0; module <= at_most(board->module_count, MOST_MODULES); module++) {
+static void name_regions(const SharedCounters *counters, bool looks_up, Recording *recording) {
+    static uint64_t addresses[MAX_SITES];
+    static size_t places[MAX_SITES];
+    static Name names[MAX_SITES];
+    for (size_t module = 0; module <= at_most(counters->module_count, MAX_MODULES); module++) {
         size_t count = 0;
         for (size_t i = 0; i < recording->count; i++) {
             places[count] = i;
-            addresses[count] = board->sites[i].key.sizes[0];
+            addresses[count] = counters->sites[i].key.sizes[0];
             count +=
-                recording->sites[i].kind == SITE_REGION && board->sites[i].key.module == module;
+                recording->sites[i].kind == SITE_REGION && counters->sites[i].key.module == module;
         }
         if (count > 0)
-            name_lines(path_of(board, module).text, addresses, count, looks_up, names);
+            name_lines(path_of(counters, module).text, addresses, count, looks_up, names);
         for (size_t i = 0; i < count; i++)
             SET_TEXT(recording->sites[places[i]].name, "%s", names[i].text);
     }
@@ -157,14 +157,14 @@ static void fit_to_wall_time(Recording *recording) {
 }
 
 bool gather_sites(const Launch *launch, bool is_final, Recording *recording, Error *error) {
-    const Board *board = launch->lookout.board;
-    if (!copy_sites(&launch->lookout, sites_of(board), recording, error))
+    const SharedCounters *counters = launch->monitor.counters;
+    if (!copy_sites(&launch->monitor, sites_of(counters), recording, error))
         return false;
-    share_within_regions(&launch->lookout, recording);
-    name_regions(board, is_final, recording);
+    share_within_regions(&launch->monitor, recording);
+    name_regions(counters, is_final, recording);
     fit_to_wall_time(recording);
     if (is_final && launch->profile &&
-        !sampled_add(launch->profile, &launch->lookout, recording, error))
+        !sampled_add(launch->profile, &launch->monitor, recording, error))
         return false;
     recording_tidy(recording);
     return true;

@@ -1,7 +1,7 @@
 #include "launch.h"
 
+#include "signal_sentinel.h"
 #include "support/files.h"
-#include "witness.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -31,15 +31,15 @@ static void read_first_cpus(void) {
 __attribute__((used, section(".preinit_array"))) static void (*const before_libraries)(void) =
     read_first_cpus;
 
-static bool add_probe(const Lookout *lookout) {
+static bool add_probe(const Monitor *monitor) {
     const char *others = getenv("LD_AUDIT");
-    Path list = path_of_companion(PROBE_FILE);
+    Path list = path_of_companion(INTERPOSER_FILE);
     if (!path_exists(list.text) || strchr(list.text, ':'))
         return true;
     if (others && *others)
         APPEND(list.text, ":%s", others);
     return setenv("LD_AUDIT", list.text, 1) == 0 &&
-           setenv(BOARD_VARIABLE, short_text("%d", lookout->id).text, 1) == 0;
+           setenv(COUNTERS_VARIABLE, short_string("%d", monitor->id).text, 1) == 0;
 }
 
 /* A library that the user preloads may call qsort too. */
@@ -61,12 +61,12 @@ static void become_program(const Launch *launch, int go, int failure) {
     prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
     if (read(go, &(char){0}, 1) != 1)
         _exit(NOT_STARTED);
-    if (launch->is_trial)
+    if (launch->is_self_test)
         prepare_trial();
     if (CPU_COUNT(&first_cpus) > 0)
         sched_setaffinity(0, sizeof first_cpus, &first_cpus);
     restore(&launch->signals);
-    if (launch->lacks_probe || add_probe(&launch->lookout))
+    if (launch->lacks_interposer || add_probe(&launch->monitor))
         execvp(launch->command[0], launch->command);
     int cause = errno;
     _exit(write(failure, &cause, sizeof cause) > 0 ? NOT_FOUND : NOT_STARTED);
@@ -98,12 +98,12 @@ static void erase_arguments(char *const *command) {
 
 /* One that went to the whole group has reached the program, unless that has a group of its own.
  * Those that `watch` brings on itself, by a write or by its CPU time, are not the program's. */
-static void pass_on(const siginfo_t *about, pid_t child, Witness witness) {
+static void pass_on(const siginfo_t *about, pid_t child, SignalSentinel sentinel) {
     int signal = about->si_signo;
     bool is_from_kernel = about->si_code > 0;
     if (signal == SIGCHLD || (is_from_kernel ? signal == SIGXCPU : about->si_pid == getpid()))
         return;
-    bool has_reached = witness_saw(witness, signal) && getpgid(child) == getpgrp();
+    bool has_reached = signal_sentinel_saw(sentinel, signal) && getpgid(child) == getpgrp();
     if (has_reached || (!is_from_kernel && about->si_pid == child))
         return;
     if (about->si_code == SI_QUEUE)
@@ -131,7 +131,7 @@ static bool is_stopped(pid_t child) {
 }
 
 /* On Ctrl-Z `watch` stops once the program has, which may first tidy up, or not stop at all. */
-static void follow(Launch *launch, pid_t child, const sigset_t *awaited, Witness witness) {
+static void follow(Launch *launch, pid_t child, const sigset_t *awaited, SignalSentinel sentinel) {
     int stop_signal = 0;
     for (size_t looks = 1;; looks++) {
         siginfo_t about;
@@ -139,18 +139,18 @@ static void follow(Launch *launch, pid_t child, const sigset_t *awaited, Witness
         if (signal == SIGCHLD && waitpid(child, &launch->status, WNOHANG) == child)
             return;
         if (signal > 0)
-            pass_on(&about, child, witness);
+            pass_on(&about, child, sentinel);
         if (signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU || signal == SIGCONT)
             stop_signal = signal == SIGCONT ? 0 : signal;
         if (stop_signal && is_stopped(child)) {
             take_by_default(stop_signal);
             stop_signal = 0;
         }
-        lookout_look(&launch->lookout);
+        monitor_look(&launch->monitor);
         if (launch->profile)
-            profile_collect(launch->profile, &launch->lookout);
+            profile_collect(launch->profile, &launch->monitor);
         if (looks % LOOKS_A_CLEARING == 0)
-            lookout_clear_lanes(&launch->lookout, OF_ENDED_THREADS);
+            monitor_clear_threads(&launch->monitor, OF_ENDED_THREADS);
         if (looks % LOOKS_A_CALLBACK == 0 && launch->now_and_then)
             launch->now_and_then(launch);
     }
@@ -168,28 +168,29 @@ static bool start_and_follow(Launch *launch, const sigset_t *awaited, Error *err
     }
     close(go[0]);
     close(failure[1]);
-    if (!launch->is_trial) {
+    if (!launch->is_self_test) {
         let_go_of_pipes(launch->needs_stdout);
         erase_arguments(launch->command);
     }
-    Witness witness = witness_start(awaited);
-    launch->profile = launch->is_trial ? NULL : profile_start(child);
-    launch->start = board_now();
+    SignalSentinel sentinel = signal_sentinel_start(awaited);
+    launch->profile = launch->is_self_test ? NULL : profile_start(child);
+    launch->start = counters_now();
     bool failed = write(go[1], "", 1) == 1 && read(failure[0], &cause, sizeof cause) > 0;
     close(go[1]);
     close(failure[0]);
-    follow(launch, child, awaited, witness);
+    follow(launch, child, awaited, sentinel);
     launch->wall_s = launch_elapsed_s(launch);
-    witness_stop(witness);
+    signal_sentinel_stop(sentinel);
     if (launch->profile)
-        profile_collect(launch->profile, &launch->lookout);
-    lookout_clear_lanes(&launch->lookout, WIFSIGNALED(launch->status) ? AFTER_SIGNAL : AFTER_EXIT);
+        profile_collect(launch->profile, &launch->monitor);
+    monitor_clear_threads(&launch->monitor,
+                          WIFSIGNALED(launch->status) ? AFTER_SIGNAL : AFTER_EXIT);
     return !failed || FAIL(error, (ExitStatus)(cause == ENOENT ? NOT_FOUND : NOT_STARTED),
                            "cannot run %.200s: %s", launch->command[0], strerror(cause));
 }
 
 double launch_elapsed_s(const Launch *launch) {
-    return (double)(board_now() - launch->start) * 1e-9;
+    return (double)(counters_now() - launch->start) * 1e-9;
 }
 
 bool launch_run(Launch *launch, Error *error) {
@@ -197,16 +198,16 @@ bool launch_run(Launch *launch, Error *error) {
     sigfillset(&all);
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &launch->signals.on_child);
     sigprocmask(SIG_BLOCK, &all, &launch->signals.blocked);
-    bool ran = lookout_open(&launch->lookout, error) && start_and_follow(launch, &all, error);
+    bool ran = monitor_open(&launch->monitor, error) && start_and_follow(launch, &all, error);
     /* A signal that came as the program ended was meant for it. */
-    while (!launch->is_trial && sigtimedwait(&all, NULL, &(struct timespec){0}) > 0)
+    while (!launch->is_self_test && sigtimedwait(&all, NULL, &(struct timespec){0}) > 0)
         continue;
     return ran;
 }
 
 void launch_close(Launch *launch) {
     profile_free(launch->profile);
-    lookout_close(&launch->lookout);
+    monitor_close(&launch->monitor);
     restore(&launch->signals);
 }
 
@@ -215,11 +216,11 @@ static bool is_request_to_end(int signal) {
 }
 
 /* Such a request may reach the trial, in place of the program. */
-bool launch_trial(void) {
+bool launch_self_test(void) {
     Path program = path_of_companion("breakeven_trial");
-    Launch launch = {(char *[]){program.text, NULL}, .is_trial = true};
+    Launch launch = {(char *[]){program.text, NULL}, .is_self_test = true};
     bool works = launch_run(&launch, &(Error){0}) && launch.status == 0 &&
-                 launch.lookout.board->sites[0].calls == 1;
+                 launch.monitor.counters->sites[0].calls == 1;
     bool is_interrupted = WIFSIGNALED(launch.status) && is_request_to_end(WTERMSIG(launch.status));
     launch_close(&launch);
     if (is_interrupted)

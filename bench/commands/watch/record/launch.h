@@ -14,14 +14,14 @@ typedef struct {
 
 typedef struct Launch {
     char *const *command; /* ends with NULL; its arguments are erased once the program has them */
-    bool is_trial;        /* its output goes nowhere, and it is not sampled */
-    bool lacks_probe;
+    bool is_self_test;    /* its output goes nowhere, and it is not sampled */
+    bool lacks_interposer;
     bool needs_stdout; /* `watch` does, afterwards */
     /* Optional: called every few seconds while it runs. */
     void (*now_and_then)(const struct Launch *launch);
     const void *context;
 
-    Lookout lookout;
+    Monitor monitor;
     Profile *profile; /* if it is sampled */
     Signals signals;
     uint64_t start;
@@ -36,7 +36,7 @@ double launch_elapsed_s(const Launch *launch);
 void launch_close(Launch *launch);
 
 /* Whether the probe sees a call of qsort in a program that is known to make one. */
-bool launch_trial(void);
+bool launch_self_test(void);
 /* Ends this process with the signal that ended the program, if one did. */
 void launch_repeat_signal(int status);
 

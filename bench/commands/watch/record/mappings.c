@@ -1,6 +1,6 @@
 #include "mappings.h"
 
-#include "commands/watch/board.h"
+#include "commands/watch/counters.h"
 #include "support/text.h"
 
 #include <stdlib.h>
@@ -9,7 +9,7 @@ static uint32_t file_named(Mappings *mappings, const char *path) {
     for (uint32_t file = 1; file <= mappings->file_count; file++)
         if (same(mappings->files[file], path))
             return file;
-    if (*path != '/' || mappings->file_count == MOST_FILES ||
+    if (*path != '/' || mappings->file_count == MAX_FILES ||
         !(mappings->files[mappings->file_count + 1] = strdup(path)))
         return 0;
     return ++mappings->file_count;
@@ -17,13 +17,13 @@ static uint32_t file_named(Mappings *mappings, const char *path) {
 
 static struct Mapping read_mapping(Mappings *mappings, pid_t process, uint64_t address) {
     struct Mapping found = {process, address, address + 1, {0}};
-    FILE *maps = fopen(short_text("/proc/%d/maps", process).text, "re");
+    FILE *maps = fopen(short_string("/proc/%d/maps", process).text, "re");
     char line[4352];
     bool has_probe = false;
     while (maps && fgets(line, sizeof line, maps)) {
         char *rest = NULL;
         uint64_t start = strtoull(line, &rest, 16), end = strtoull(rest + 1, &rest, 16);
-        has_probe |= strstr(rest, PROBE_FILE) != NULL;
+        has_probe |= strstr(rest, INTERPOSER_FILE) != NULL;
         if (address < start || address >= end)
             continue;
         line[strcspn(line, "\n")] = '\0';
@@ -31,7 +31,7 @@ static struct Mapping read_mapping(Mappings *mappings, pid_t process, uint64_t a
         found = (struct Mapping){
             process, start, end, {file_named(mappings, rest + strcspn(rest, "/")), offset, false}};
     }
-    found.place.lacks_probe = found.place.file && !has_probe;
+    found.place.lacks_interposer = found.place.file && !has_probe;
     if (maps)
         fclose(maps);
     return found;
@@ -39,13 +39,13 @@ static struct Mapping read_mapping(Mappings *mappings, pid_t process, uint64_t a
 
 Place mappings_find(Mappings *mappings, pid_t process, uint64_t address) {
     const struct Mapping *found = NULL;
-    for (size_t back = 1; !found && back <= mappings->count && back <= MOST_MAPPINGS; back++) {
-        const struct Mapping *known = &mappings->known[(mappings->count - back) % MOST_MAPPINGS];
+    for (size_t back = 1; !found && back <= mappings->count && back <= MAX_MAPPINGS; back++) {
+        const struct Mapping *known = &mappings->known[(mappings->count - back) % MAX_MAPPINGS];
         if (known->process == process && address >= known->start && address < known->end)
             found = known;
     }
     if (!found) {
-        struct Mapping *added = &mappings->known[mappings->count++ % MOST_MAPPINGS];
+        struct Mapping *added = &mappings->known[mappings->count++ % MAX_MAPPINGS];
         *added = read_mapping(mappings, process, address);
         found = added;
     }

@@ -6,23 +6,23 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-enum { MOST_FILES = 1024, MOST_MAPPINGS = 8192 };
+enum { MAX_FILES = 1024, MAX_MAPPINGS = 8192 };
 
 typedef struct {
     uint32_t file; /* from 1; 0 for code that is in no file, or whose process had ended */
     uint64_t offset;
-    bool lacks_probe; /* its process does */
+    bool lacks_interposer; /* its process does */
 } Place;
 
 /* It starts as zeros. The oldest mappings make way for new ones. */
 typedef struct {
-    char *files[MOST_FILES + 1];
+    char *files[MAX_FILES + 1];
     uint32_t file_count;
     struct Mapping {
         pid_t process;
         uint64_t start, end;
         Place place;
-    } known[MOST_MAPPINGS];
+    } known[MAX_MAPPINGS];
     size_t count;
 } Mappings;
 

@@ -39,7 +39,7 @@ Profile *profile_start(pid_t process) {
                                      .use_clockid = 1,
                                      .clockid = CLOCK_MONOTONIC};
     Profile *profile = calloc(1, sizeof *profile);
-    for (long cpu = 0; profile && cpu < sysconf(_SC_NPROCESSORS_CONF) && cpu < MOST_RINGS; cpu++) {
+    for (long cpu = 0; profile && cpu < sysconf(_SC_NPROCESSORS_CONF) && cpu < MAX_RINGS; cpu++) {
         int file =
             (int)syscall(SYS_perf_event_open, &wanted, process, (int)cpu, -1, PERF_FLAG_FD_CLOEXEC);
         void *memory = mmap(NULL, (1 + RING_PAGES) * page_bytes(), PROT_READ | PROT_WRITE,
@@ -55,8 +55,8 @@ Profile *profile_start(pid_t process) {
 /* Once the table is half full, new places count for their file alone. */
 static void count_at(Profile *profile, Place place) {
     for (uint64_t i = random_bits(place.file, place.offset);; i++) {
-        Spot *spot = &profile->spots[i % MOST_SPOTS];
-        if (!spot->samples && place.offset && profile->spot_count >= MOST_SPOTS / 2) {
+        Spot *spot = &profile->spots[i % MAX_SPOTS];
+        if (!spot->samples && place.offset && profile->spot_count >= MAX_SPOTS / 2) {
             place.offset = 0;
             i = random_bits(place.file, 0) - 1;
         } else if (!spot->samples ||
@@ -69,46 +69,46 @@ static void count_at(Profile *profile, Place place) {
 }
 
 /* Where threads work for a library call, or spin until another is done. */
-static bool is_helping_or_waiting(const Lookout *lookout, const char *path) {
+static bool is_helping_or_waiting(const Monitor *monitor, const char *path) {
     static const char *const runtimes[] = {"libc.so",     "libpthread", "libgomp", "libomp",
                                            "libiomp",     "libtbb",     "libmkl",  "libmpi",
-                                           "libopen-pal", "mca_",       "libuc",   PROBE_FILE};
+                                           "libopen-pal", "mca_",       "libuc",   INTERPOSER_FILE};
     for (size_t i = 0; i < COUNT_OF(runtimes); i++)
         if (strncmp(path_last_name(path), runtimes[i], strlen(runtimes[i])) == 0)
             return true;
-    return lookout_watches_file(lookout, path);
+    return monitor_watches_file(monitor, path);
 }
 
-static void count_sample(Profile *profile, const Lookout *lookout, Sample sample) {
-    Cover cover = lookout_cover(lookout, (int32_t)sample.thread, sample.moment);
+static void count_sample(Profile *profile, const Monitor *monitor, Sample sample) {
+    Cover cover = monitor_cover(monitor, (int32_t)sample.thread, sample.moment);
     if (cover == COVER_WITHIN)
         return;
     Place place = mappings_find(&profile->mappings, (pid_t)sample.process, sample.address);
-    profile->unwatched += place.lacks_probe;
+    profile->unwatched += place.lacks_interposer;
     if (cover == COVER_NONE)
         count_at(profile, place);
-    else if (place.file && !is_helping_or_waiting(lookout, profile->mappings.files[place.file]))
+    else if (place.file && !is_helping_or_waiting(monitor, profile->mappings.files[place.file]))
         profile->beside[sample.thread % THREAD_SLOTS]++;
 }
 
-static void drain(Profile *profile, const Lookout *lookout, struct perf_event_mmap_page *ring) {
+static void drain(Profile *profile, const Monitor *monitor, struct perf_event_mmap_page *ring) {
     const char *data = (const char *)ring + page_bytes();
     const size_t bytes = RING_PAGES * page_bytes();
     uint64_t tail = ring->data_tail;
-    for (uint64_t head = PEEK(ring->data_head); tail < head;) {
+    for (uint64_t head = ATOMIC_LOAD(ring->data_head); tail < head;) {
         Sample sample;
         for (size_t i = 0; i < sizeof sample; i += sizeof(uint64_t))
             memcpy((char *)&sample + i, data + (tail + i) % bytes, sizeof(uint64_t));
         if (sample.header.type == PERF_RECORD_SAMPLE)
-            count_sample(profile, lookout, sample);
+            count_sample(profile, monitor, sample);
         tail = sample.header.size ? tail + sample.header.size : head;
     }
-    POKE(ring->data_tail, tail);
+    ATOMIC_STORE(ring->data_tail, tail);
 }
 
-void profile_collect(Profile *profile, const Lookout *lookout) {
+void profile_collect(Profile *profile, const Monitor *monitor) {
     for (size_t i = 0; i < profile->ring_count; i++)
-        drain(profile, lookout, profile->rings[i]);
+        drain(profile, monitor, profile->rings[i]);
 }
 
 double profile_beside_s(const Profile *profile) {

@@ -44,32 +44,33 @@ static bool is_setuid(const char *name) {
 }
 
 static void note_ending(const Launch *launch, Watched *program) {
-    const Board *board = launch->lookout.board;
+    const SharedCounters *counters = launch->monitor.counters;
     program->wall_s = launch->wall_s;
     program->is_sampled = launch->profile && launch->profile->ring_count > 0;
     if (WIFSIGNALED(launch->status))
         SET_TEXT(program->ending, "was ended by signal %d", WTERMSIG(launch->status));
     else if (launch->status != 0)
         SET_TEXT(program->ending, "ended with status %d", WEXITSTATUS(launch->status));
-    if (program->sight == SIGHT_FULL && board->lacked_room)
-        program->sight = SIGHT_NO_ROOM;
-    if (program->sight == SIGHT_FULL && board->programs == 0)
-        program->sight = is_setuid(launch->command[0]) ? SIGHT_SETUID : SIGHT_STATIC;
-    if (program->sight == SIGHT_FULL && board->overflowed)
-        program->sight = SIGHT_PARTIAL;
+    if (program->visibility == VISIBILITY_FULL && counters->lacked_room)
+        program->visibility = VISIBILITY_NO_ROOM;
+    if (program->visibility == VISIBILITY_FULL && counters->programs == 0)
+        program->visibility = is_setuid(launch->command[0]) ? VISIBILITY_SETUID : VISIBILITY_STATIC;
+    if (program->visibility == VISIBILITY_FULL && counters->overflowed)
+        program->visibility = VISIBILITY_PARTIAL;
     if (!launch->profile)
         return;
     program->beside_s = profile_beside_s(launch->profile);
     double unwatched_s = (double)launch->profile->unwatched / SAMPLES_A_SECOND;
-    if (program->sight == SIGHT_FULL && unwatched_s > fmax(0.05, program->wall_s / 10))
-        program->sight = SIGHT_NOT_CHILDREN;
+    if (program->visibility == VISIBILITY_FULL && unwatched_s > fmax(0.05, program->wall_s / 10))
+        program->visibility = VISIBILITY_NOT_CHILDREN;
 }
 
 bool record_program(const RecordRequest *request, Recording *recording, int *status, Error *error) {
     Progress progress = {request, describe_command(request->command)};
-    progress.program.sight = launch_trial() ? SIGHT_FULL : SIGHT_NO_PROBE;
+    progress.program.visibility = launch_self_test() ? VISIBILITY_FULL : VISIBILITY_NO_INTERPOSER;
     progress.program.is_sampled = true;
-    Launch launch = {request->command, .lacks_probe = progress.program.sight == SIGHT_NO_PROBE,
+    Launch launch = {request->command,
+                     .lacks_interposer = progress.program.visibility == VISIBILITY_NO_INTERPOSER,
                      .needs_stdout = request->needs_stdout, .now_and_then = keep_so_far,
                      .context = &progress};
     *recording = (Recording){.program = progress.program};

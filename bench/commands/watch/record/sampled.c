@@ -6,13 +6,13 @@
 static const double worth_naming = 0.02;
 
 static bool add_file(const Profile *profile, uint32_t file, Recording *recording, Error *error) {
-    static uint64_t offsets[MOST_SPOTS];
-    static double seconds[MOST_SPOTS];
-    static Name names[MOST_SPOTS];
+    static uint64_t offsets[MAX_SPOTS];
+    static double seconds[MAX_SPOTS];
+    static Name names[MAX_SPOTS];
     const char *path = file ? profile->mappings.files[file] : "";
     size_t count = 0;
     double total_s = 0;
-    for (const Spot *spot = profile->spots; spot < profile->spots + MOST_SPOTS; spot++) {
+    for (const Spot *spot = profile->spots; spot < profile->spots + MAX_SPOTS; spot++) {
         if (!spot->samples || spot->place.file != file)
             continue;
         offsets[count] = spot->place.offset;
@@ -38,12 +38,12 @@ static bool add_file(const Profile *profile, uint32_t file, Recording *recording
 
 /* Threads that ran side by side have more samples than there was time. Between calls, a
  * watched library's threads do nothing but spin and wait. */
-bool sampled_add(const Profile *profile, const Lookout *lookout, Recording *recording,
+bool sampled_add(const Profile *profile, const Monitor *monitor, Recording *recording,
                  Error *error) {
     size_t first = recording->count;
     double unexplained_s = recording_unexplained_s(recording), sampled_s = 0;
     for (uint32_t file = 0; file <= profile->mappings.file_count; file++)
-        if ((!file || !lookout_watches_file(lookout, profile->mappings.files[file])) &&
+        if ((!file || !monitor_watches_file(monitor, profile->mappings.files[file])) &&
             !add_file(profile, file, recording, error))
             return false;
     for (size_t i = first; i < recording->count; i++)

@@ -6,7 +6,7 @@
 #include "profile.h"
 
 /* The recording has its other sites already. */
-bool sampled_add(const Profile *profile, const Lookout *lookout, Recording *recording,
+bool sampled_add(const Profile *profile, const Monitor *monitor, Recording *recording,
                  Error *error);
 
 #endif

@@ -52,10 +52,10 @@ static void name_by_symbols(const char *path, const uint64_t *addresses, size_t 
 }
 
 static void name_by_lines(const char *path, const uint64_t *addresses, size_t count, Name *names) {
-    static Short words[ADDRESSES_A_CALL];
+    static ShortString words[ADDRESSES_A_CALL];
     const char *command[ADDRESSES_A_CALL + 5] = {"addr2line", "--basenames", "-e", path};
     for (size_t i = 0; i < count; i++) {
-        words[i] = short_text("%" PRIx64, addresses[i]);
+        words[i] = short_string("%" PRIx64, addresses[i]);
         command[4 + i] = words[i].text;
     }
     FILE *out = output_of(command);

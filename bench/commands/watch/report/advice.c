@@ -46,11 +46,11 @@ static const Gain *gain_of(const Gains *gains, const Site *site) {
     return &gains->sites[site - gains->recording->sites];
 }
 
-static Short share_of(const Gains *gains, double seconds) {
+static ShortString share_of(const Gains *gains, double seconds) {
     return format_percent(seconds / gains->recording->program.wall_s);
 }
 
-static void say_opening(const Gains *gains, Sentence *out) {
+static void say_opening(const Gains *gains, LongString *out) {
     const Recording *recording = gains->recording;
     const Watched *program = &recording->program;
     SAY("%.200s took %s%s%s: %s in library calls, %s in OpenMP regions, and %s unexplained.",
@@ -60,34 +60,36 @@ static void say_opening(const Gains *gains, Sentence *out) {
         share_of(gains, recording_unexplained_s(recording)).text);
 }
 
-static void say_blind(const Recording *recording, Sentence *out) {
+static void say_blind(const Recording *recording, LongString *out) {
     static const char *const causes_of[] = {
-        [SIGHT_PARTIAL] = "Some calls were not seen, as the program has more routines, regions or "
-                          "libraries than watch has room for.",
-        [SIGHT_NO_PROBE] =
+        [VISIBILITY_PARTIAL] =
+            "Some calls were not seen, as the program has more routines, regions or "
+            "libraries than watch has room for.",
+        [VISIBILITY_NO_INTERPOSER] =
             "Nothing could be seen: watch's library failed its trial on this system. It needs "
             "glibc, on x86-64 or AArch64, and no colon in the path that breakeven is installed at.",
-        [SIGHT_STATIC] =
+        [VISIBILITY_STATIC] =
             "Nothing could be seen: watch's library was never loaded, as in a statically "
             "linked program. Link it dynamically.",
-        [SIGHT_SETUID] = "Nothing could be seen: the program is setuid or setgid, and the loader "
-                         "keeps watch's library out of those.",
-        [SIGHT_NOT_CHILDREN] =
+        [VISIBILITY_SETUID] =
+            "Nothing could be seen: the program is setuid or setgid, and the loader "
+            "keeps watch's library out of those.",
+        [VISIBILITY_NOT_CHILDREN] =
             "Much of the time went into a child process that could not be seen: one that is "
             "static, setuid or given a new environment. Watch that one itself.",
-        [SIGHT_NO_ROOM] =
+        [VISIBILITY_NO_ROOM] =
             "A process ran unseen: this glibc cannot load watch's library beside its sanitizer, or "
             "beside a library with much thread-local storage, such as jemalloc. Watch it without "
             "those, or under glibc 2.35 or later."};
-    if (recording->program.sight != SIGHT_FULL)
-        SAY("%s", causes_of[recording->program.sight]);
+    if (recording->program.visibility != VISIBILITY_FULL)
+        SAY("%s", causes_of[recording->program.visibility]);
     else if (!longest(recording, SITE_LIBRARY) && !longest(recording, SITE_REGION))
         SAY("No library call or OpenMP region was seen. A BLAS or an OpenMP runtime that is linked "
             "statically cannot be, nor can a child that is static, setuid or given a new "
             "environment.");
 }
 
-static void say_better_library(const Gains *gains, Sentence *out) {
+static void say_better_library(const Gains *gains, LongString *out) {
     const Site *site = saves_most(gains, offsetof(Gain, own_cpu_s), INFINITY);
     const Gain *gain = gain_of(gains, site);
     double wall_s = gains->recording->program.wall_s;
@@ -105,7 +107,7 @@ static void say_better_library(const Gains *gains, Sentence *out) {
         SAY(" A GPU would add nothing to that.");
 }
 
-static void say_region(const Gains *gains, const Site *site, Sentence *out) {
+static void say_region(const Gains *gains, const Site *site, LongString *out) {
     SAY(names_fortran(site->name)
             ? "Write the loop at %s in C and `breakeven try` it: it has %s of the time"
             : "Paste the loop at %s into a file and `breakeven try` it: it has %s of the time",
@@ -129,7 +131,7 @@ static double seconds_unforeseen(const Gains *gains, const Site **longest_one) {
     return seconds;
 }
 
-static void say_first(const Gains *gains, Sentence *out) {
+static void say_first(const Gains *gains, LongString *out) {
     const Recording *recording = gains->recording;
     const Site *region = longest(recording, SITE_REGION), *other = longest(recording, SITE_OTHER),
                *call = longest(recording, SITE_LIBRARY), *unforeseen = NULL;
@@ -172,18 +174,18 @@ static void say_first(const Gains *gains, Sentence *out) {
             "%s. A longer run of the same calls would gain.",
             format_seconds(wall_s - gains->best.seconds + gains->best.start_s).text,
             format_seconds(gains->best.start_s).text);
-    } else if ((call || region) && recording->program.sight != SIGHT_NOT_CHILDREN) {
+    } else if ((call || region) && recording->program.visibility != VISIBILITY_NOT_CHILDREN) {
         SAY("Stay on the CPU: nothing that was seen would gain much.");
     }
 }
 
-static void say_whole(const Gains *gains, Sentence *out) {
+static void say_whole(const Gains *gains, LongString *out) {
     const Port *port = gains->best.sites ? &gains->best : &gains->all;
     const char *opening = "With the library calls that gain on the GPU";
     const Site *unforeseen = NULL;
     double wall_s = gains->recording->program.wall_s,
            unforeseen_s = seconds_unforeseen(gains, &unforeseen);
-    if (gains->forecast_cpu_s < wall_s / 100)
+    if (gains->predicted_cpu_s < wall_s / 100)
         return;
     if (port == &gains->all)
         opening = "No library call that has a forecast gains on the GPU. With those moved there";
@@ -206,7 +208,7 @@ static void say_whole(const Gains *gains, Sentence *out) {
             format_seconds(gains->recording->program.beside_s).text);
 }
 
-static void say_kept(const Gains *gains, Sentence *out) {
+static void say_kept(const Gains *gains, LongString *out) {
     if (gains->kept.sites && gains->kept.seconds < gains->recording->program.wall_s)
         SAY("If every array that recurs stayed on the GPU, and the host never touched it, the "
             "program would take %s: %s as fast.",
@@ -214,7 +216,7 @@ static void say_kept(const Gains *gains, Sentence *out) {
             format_ratio(gains->recording->program.wall_s / gains->kept.seconds).text);
 }
 
-static void say_regions(const Gains *gains, Sentence *out) {
+static void say_regions(const Gains *gains, LongString *out) {
     const Recording *recording = gains->recording;
     double serial_s = 0;
     if (!longest(recording, SITE_REGION))
@@ -233,7 +235,7 @@ static void say_regions(const Gains *gains, Sentence *out) {
         SAY(" This recording does not tell writes from reads, so all bytes count both ways.");
 }
 
-static void say_gaps(const Gains *gains, Sentence *out) {
+static void say_gaps(const Gains *gains, LongString *out) {
     const Recording *recording = gains->recording;
     double summed_s = 0, unknown_s = 0;
     for (size_t i = recording->count; i-- > 0;) {
@@ -254,7 +256,7 @@ static void say_gaps(const Gains *gains, Sentence *out) {
         SAY("This system does not allow sampling, so the unexplained time is not broken down.");
 }
 
-static void say_basis(const Gains *gains, Sentence *out) {
+static void say_basis(const Gains *gains, LongString *out) {
     bool is_measured = false, is_estimated = false;
     for (size_t i = 0; i < gains->recording->count; i++) {
         const Gain *gain = &gains->sites[i];
@@ -263,7 +265,7 @@ static void say_basis(const Gains *gains, Sentence *out) {
     }
     if (is_measured)
         SAY("Measured means the same shape, through our own workloads, on the %s. ",
-            results_fact(&gains->measured->results, "gpu"));
+            results_metadata(&gains->measured->results, "gpu"));
     if (is_estimated)
         SAY("Estimates%s are read off the curves of %s.",
             longest(gains->recording, SITE_REGION) ? ", and the regions' copies," : "",

@@ -5,11 +5,11 @@
 #include "commands/watch/analysis/gains.h"
 
 typedef struct {
-    Sentence opening; /* the program, and where its time went */
-    Sentence blind;   /* why nothing, or not all, could be seen */
-    Sentence first;   /* what to do */
-    Sentence whole, kept, regions;
-    Sentence gaps, basis;
+    LongString opening; /* the program, and where its time went */
+    LongString blind;   /* why nothing, or not all, could be seen */
+    LongString first;   /* what to do */
+    LongString whole, kept, regions;
+    LongString gaps, basis;
 } Advice;
 
 Advice advice_on(const Gains *gains);

@@ -10,14 +10,14 @@ enum { ROWS_ON_SCREEN = 6, ROWS_ON_PAGE = 60, NAME_ON_SCREEN = 40 };
 
 typedef void AddCells(Table *table, const Gains *gains, size_t site);
 
-static Short time_or_dash(double seconds) {
-    return isnan(seconds) ? short_text("-") : format_seconds(seconds);
+static ShortString time_or_dash(double seconds) {
+    return isnan(seconds) ? short_string("-") : format_seconds(seconds);
 }
 
-static Short gain_in_words(double cpu_s, double gpu_s) {
-    return isnan(gpu_s) ? short_text("-")
-                        : short_text("%s (%s)", format_seconds(gpu_s).text,
-                                     format_ratio(cpu_s / gpu_s).text);
+static ShortString gain_in_words(double cpu_s, double gpu_s) {
+    return isnan(gpu_s) ? short_string("-")
+                        : short_string("%s (%s)", format_seconds(gpu_s).text,
+                                       format_ratio(cpu_s / gpu_s).text);
 }
 
 static void add_call(Table *table, const Gains *gains, size_t i) {
@@ -28,8 +28,8 @@ static void add_call(Table *table, const Gains *gains, size_t i) {
     table_text(table, basis_of(gain) ? basis_of(gain) : "");
 }
 
-static Short bytes_a_call(const Site *site, double bytes) {
-    return isnan(bytes) ? short_text("-") : format_bytes(bytes / (double)site->calls);
+static ShortString bytes_a_call(const Site *site, double bytes) {
+    return isnan(bytes) ? short_string("-") : format_bytes(bytes / (double)site->calls);
 }
 
 static void add_region(Table *table, const Gains *gains, size_t i) {
@@ -50,7 +50,8 @@ static void add_region(Table *table, const Gains *gains, size_t i) {
 static void add_other(Table *table, const Gains *gains, size_t i) {
     const Site *site = &gains->recording->sites[i];
     const char *file = path_last_name(site->library);
-    table_text(table, same(file, site->name) ? "" : short_text("%.*s", NAME_ON_SCREEN, file).text);
+    table_text(table,
+               same(file, site->name) ? "" : short_string("%.*s", NAME_ON_SCREEN, file).text);
 }
 
 /* Every table starts with these. */
@@ -64,7 +65,7 @@ static void start_row(Table *table, const Gains *gains, const char *name, double
 }
 
 static void end_row(Table *table) {
-    while (!table->starved && table->count % table->columns)
+    while (!table->out_of_memory && table->count % table->columns)
         table_text(table, "");
 }
 
@@ -90,15 +91,16 @@ static Table sites_table(const Gains *gains, SiteKind kind, const char *headings
             rest_calls += (double)site->calls;
             continue;
         }
-        Short name = short_text("%.*s%s%s", most_rows == ROWS_ON_SCREEN ? NAME_ON_SCREEN : 90,
-                                site->name, site->shape[0] ? " " : "", site->shape);
+        ShortString name =
+            short_string("%.*s%s%s", most_rows == ROWS_ON_SCREEN ? NAME_ON_SCREEN : 90, site->name,
+                         site->shape[0] ? " " : "", site->shape);
         start_row(&table, gains, name.text, kind == SITE_OTHER ? NAN : (double)site->calls,
                   site->cpu_s);
         add_cells(&table, gains, i);
         rows++;
     }
     if (rest > 0)
-        start_row(&table, gains, short_text("%zu %s", rest, rows ? "more" : "brief").text,
+        start_row(&table, gains, short_string("%zu %s", rest, rows ? "more" : "brief").text,
                   kind == SITE_OTHER ? NAN : rest_calls, rest_s);
     end_row(&table);
     double unsampled_s = recording_unexplained_s(recording) - shown_s;
@@ -140,7 +142,7 @@ static void find_sections(const Gains *gains, size_t most_rows, NamedTable secti
 
 typedef struct {
     const char *lead;
-    const Sentence *sentence;
+    const LongString *sentence;
 } Line;
 
 enum { LINES_ABOVE = 6, LINES = 8 };
@@ -206,7 +208,7 @@ static bool write_page(const Gains *gains, const char *path, Error *error) {
         html_table_under(&page, 2, section->name, section->table);
     add_lines(&page, lines + LINES_ABOVE, LINES - LINES_ABOVE);
     html_element(&page, "<p class=\"quiet\">Recorded on ", gains->recording->program.cpu, ", ");
-    html_element(&page, "", short_text("%.10s", gains->recording->program.date).text, ".</p>\n");
+    html_element(&page, "", short_string("%.10s", gains->recording->program.date).text, ".</p>\n");
     return html_close(&page);
 }
 

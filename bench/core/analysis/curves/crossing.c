@@ -1,6 +1,6 @@
 #include "crossing.h"
 
-#include "steadying.h"
+#include "smoothing.h"
 
 #include <math.h>
 
@@ -42,7 +42,7 @@ static Crossing narrowed(const Curve *curve, Mode mode, double level, double mar
     FOR_EACH_POINT (point, curve) {
         if (point->position <= crossing.low || point->position >= crossing.high)
             continue;
-        Winner winner = winner_by(steadied_speedup(curve, point, mode), level, margin);
+        Winner winner = winner_by(smoothed_speedup(curve, point, mode), level, margin);
         if (winner == WINNER_CPU && (double)point->position < crossing.best_guess)
             crossing.low = point->position;
         if (winner == WINNER_GPU && (double)point->position > crossing.best_guess)

@@ -53,14 +53,14 @@ bool point_is_surveyed(const Point *point) {
            point->best[MODE_RESIDENT];
 }
 
-Estimate result_over_calls(const Result *result, double calls) {
+LogMean result_over_calls(const Result *result, double calls) {
     double share_s = result->timing->once_s / calls;
-    return share_s > 0 && isfinite(share_s) ? estimate_plus_once(result->estimate, share_s)
-                                            : result->estimate;
+    return share_s > 0 && isfinite(share_s) ? log_mean_plus_once(result->mean, share_s)
+                                            : result->mean;
 }
 
 Interval result_ratio(const Result *numerator, const Result *denominator) {
     if (!numerator || !denominator)
         return (Interval){NAN, NAN, NAN};
-    return estimate_interval(estimate_ratio(numerator->estimate, denominator->estimate));
+    return log_mean_interval(log_mean_ratio(numerator->mean, denominator->mean));
 }

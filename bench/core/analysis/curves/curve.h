@@ -10,12 +10,12 @@ typedef struct {
     const Timing *timing; /* its first round */
     size_t rounds;
     Drift drift;
-    double scatter;    /* the variance of a round's logarithm */
-    Estimate warm;     /* a call, once all is under way */
-    double warm_s;     /* its mean */
-    double quickest_s; /* the same, in its quickest round */
+    double scatter;   /* the variance of a round's logarithm */
+    LogMean warm;     /* a call, once all is under way */
+    double warm_s;    /* its mean */
+    double fastest_s; /* the same, in its quickest round */
     /* `warm`; or if the key has `calls`, their mean, with the one-off costs shared out. */
-    Estimate estimate;
+    LogMean mean;
     Interval time_s;
 } Result;
 
@@ -54,8 +54,8 @@ typedef struct {
 } CurveRow;
 
 typedef struct Curve {
-    CaseKey key; /* of the problem: what stays fixed along it */
-    Short name;  /* the workload, and whatever tells this from its other curves */
+    CaseKey key;      /* of the problem: what stays fixed along it */
+    ShortString name; /* the workload, and whatever tells this from its other curves */
     const char *axis, *unit;
     Suite suite;
     unsigned traits;
@@ -76,13 +76,13 @@ typedef struct Curve {
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* A probe tests a claim, and is no job that anyone would port. */
-static inline bool curve_is_probe(const Curve *curve) {
-    return curve->traits & TRAIT_PROBE;
+static inline bool curve_is_microbenchmark(const Curve *curve) {
+    return curve->traits & TRAIT_MICROBENCHMARK;
 }
 
 /* It came after the hot sweep to show how far that one's break-evens move, and covers only those.
  */
-static inline bool curve_is_aside(const Curve *curve) {
+static inline bool curve_is_secondary(const Curve *curve) {
     return curve->situations[SITUATION_HOT] && curve->situations[SITUATION_HOT] < curve;
 }
 
@@ -99,7 +99,7 @@ bool point_is_surveyed(const Point *point);
 /* The second may be NULL. */
 bool result_is_better(const Result *a, const Result *b);
 /* The mean over that many calls, with the one-off costs shared out. For 0 or NaN, as it is. */
-Estimate result_over_calls(const Result *result, double calls);
+LogMean result_over_calls(const Result *result, double calls);
 /* NaN if either is NULL. */
 Interval result_ratio(const Result *numerator, const Result *denominator);
 

@@ -15,7 +15,7 @@ static void name_workload(Curve *first, const Curve *end) {
         Params params = key_sweep_params(&curve->key);
         for (size_t i = shared.count; i-- > 0;)
             if (!same(setting_in(params.text, shared.names[i]).text, shared.values[i]))
-                settings_remove(&shared, short_text("%s", shared.names[i]).text);
+                settings_remove(&shared, short_string("%s", shared.names[i]).text);
     }
     if (dtype_is_reduced(first->key.dtype))
         settings_remove(&shared, "dtype");
@@ -26,7 +26,7 @@ static void name_workload(Curve *first, const Curve *end) {
         Settings own = {0};
         settings_read(&own, key_sweep_params(&curve->key).text);
         settings_remove(&own, "keep");
-        curve->name = short_text("%s", curve->key.workload);
+        curve->name = short_string("%s", curve->key.workload);
         for (size_t i = 0; i < own.count; i++) {
             bool differs = !settings_get(&shared, own.names[i]);
             bool is_count =

@@ -1,7 +1,7 @@
 #include "curves.h"
 
 #include "curve_names.h"
-#include "neighbours.h"
+#include "pooled_variance.h"
 #include "support/macros.h"
 #include "support/memory.h"
 #include "tuned.h"
@@ -10,7 +10,7 @@
 #include <search.h>
 #include <stdlib.h>
 
-enum { MOST_CURVES = 1000 };
+enum { MAX_CURVES = 1000 };
 
 static Curve curve_of(const Timing *timing) {
     const char *axis = timing_axis(timing);
@@ -41,9 +41,8 @@ static bool place_row(Curves *curves, void **tree, CurveRow *row, Error *error) 
     row->curve->first_s = fmin(row->curve->first_s, row->timing->at_s);
     row->curve->last_s = fmax(row->curve->last_s, row->timing->at_s);
     curves->curve_count += *found == next;
-    return curves->curve_count <= MOST_CURVES ||
-           FAIL(error, EXIT_USAGE, "the results hold more than the limit of %d sweeps",
-                MOST_CURVES);
+    return curves->curve_count <= MAX_CURVES ||
+           FAIL(error, EXIT_USAGE, "the results hold more than the limit of %d sweeps", MAX_CURVES);
 }
 
 static int compare_cases(const CurveRow *a, const CurveRow *b) {
@@ -63,10 +62,10 @@ static double scatter_of(const Interval *rounds, size_t count, double log_mean) 
     return count > 1 ? squares / (double)(count - 1) : 0;
 }
 
-static void settle(Result *result, Estimate warm) {
-    result->estimate = warm;
-    result->estimate = result_over_calls(result, (double)result->timing->key.calls);
-    result->time_s = estimate_interval(result->estimate);
+static void settle(Result *result, LogMean warm) {
+    result->mean = warm;
+    result->mean = result_over_calls(result, (double)result->timing->key.calls);
+    result->time_s = log_mean_interval(result->mean);
 }
 
 /* Rows that do not say when they were taken come from a plan that gave every case alike a few
@@ -83,27 +82,27 @@ static size_t batch_of(const CurveRow *row) {
 
 /* A case has no result if it ever gave a wrong answer, or if its first round has been deleted. */
 static bool merge_rounds(const CurveRow *rows, size_t count, Result *result) {
-    Interval rounds[MOST_ROUNDS] = {0};
-    size_t batches[MOST_ROUNDS] = {0};
-    *result = (Result){.quickest_s = INFINITY};
+    Interval rounds[MAX_ROUNDS] = {0};
+    size_t batches[MAX_ROUNDS] = {0};
+    *result = (Result){.fastest_s = INFINITY};
     for (size_t i = 0; i < count; i++) {
         const Timing *timing = rows[i].timing;
         if (timing->status == STATUS_WRONG)
             return false;
-        if (timing->status != STATUS_OK || result->rounds == MOST_ROUNDS)
+        if (timing->status != STATUS_OK || result->rounds == MAX_ROUNDS)
             continue;
         if (result->rounds == 0)
             result->timing = timing;
-        result->quickest_s = fmin(result->quickest_s, timing->median_s);
+        result->fastest_s = fmin(result->fastest_s, timing->median_s);
         batches[result->rounds] = batch_of(&rows[i]);
         rounds[result->rounds++] = (Interval){timing->median_s, timing->low_s, timing->high_s};
     }
     if (result->rounds == 0 || rows->timing->round > 0)
         return false;
     if (is_dated(result))
-        result->warm = estimate_from_batches(rounds, batches, result->rounds, &result->drift);
+        result->warm = log_mean_from_batches(rounds, batches, result->rounds, &result->drift);
     else
-        result->warm = estimate_from_rounds(rounds, result->rounds);
+        result->warm = log_mean_from_rounds(rounds, result->rounds);
     result->warm_s = exp(result->warm.log_mean);
     result->scatter = scatter_of(rounds, result->rounds, result->warm.log_mean);
     settle(result, result->warm);
@@ -139,7 +138,7 @@ static void judge_points(Curves *curves, const Curve *curve) {
         FOR_EACH_MODE (mode, ANY_MODE)
             if (point->best[mode] && is_dated(point->best[mode]))
                 settle(&curves->results[point->best[mode] - curves->results],
-                       neighbours_estimate(curve, point, mode));
+                       pooled_log_mean(curve, point, mode));
         FOR_EACH_MODE (mode, ANY_MODE)
             point->speedup[mode] = result_ratio(point->best[MODE_HOST], point->best[mode]);
     }
@@ -161,7 +160,7 @@ static void link_situations(Curve *curve, void *const *tree) {
 bool curves_build(const Timing *timings, size_t count, Curves *curves, Error *error) {
     CurveRow *rows = calloc(count + 1, sizeof *rows);
     void *tree = NULL;
-    *curves = (Curves){calloc(MOST_CURVES + 1, sizeof(Curve)), 0, calloc(count + 1, sizeof(Point)),
+    *curves = (Curves){calloc(MAX_CURVES + 1, sizeof(Curve)), 0, calloc(count + 1, sizeof(Point)),
                        calloc(count + 1, sizeof(Result)), rows};
     bool built =
         (rows && curves->curves && curves->points && curves->results) || FAIL_MEMORY(error);
@@ -185,7 +184,7 @@ bool curves_build(const Timing *timings, size_t count, Curves *curves, Error *er
     } else {
         curves_free(curves);
     }
-    tdestroy(tree, memory_leave);
+    tdestroy(tree, memory_free_nothing);
     return built;
 }
 

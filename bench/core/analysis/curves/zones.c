@@ -1,12 +1,12 @@
 #include "zones.h"
 
 #include "crossing.h"
-#include "reading.h"
+#include "interpolator.h"
 
 /* Who wins in one mode, from `from` on: each until its end. */
 typedef struct {
-    double from, ends[MOST_CHANGES];
-    Winner winners[MOST_CHANGES];
+    double from, ends[MAX_CHANGES];
+    Winner winners[MAX_CHANGES];
     size_t count;
 } Stretches;
 
@@ -31,7 +31,7 @@ static Stretches stretches_of(const Curve *curve, Mode mode) {
         if (found.count == 0) {
             found.from = position;
             found.winners[found.count++] = winner;
-        } else if (found.count == MOST_CHANGES) {
+        } else if (found.count == MAX_CHANGES) {
             found.winners[found.count - 1] = WINNER_TIE;
         } else if (winner != found.winners[found.count - 1]) {
             double *end = &found.ends[found.count - 1];
@@ -73,9 +73,10 @@ Zones zones_of(const Curve *curve) {
 }
 
 double cpu_time_at(const Curve *curve, double position) {
-    Reading reading = {.size = position};
+    Interpolator reading = {.size = position};
     FOR_EACH_POINT (point, curve)
         if (point->best[MODE_HOST])
-            reading_offer(&reading, (double)point->position, point->best[MODE_HOST]->time_s.value);
-    return reading_value(reading);
+            interpolator_add(&reading, (double)point->position,
+                             point->best[MODE_HOST]->time_s.value);
+    return interpolator_value(reading);
 }

@@ -17,9 +17,9 @@ typedef struct {
     double from, to; /* positions */
 } Zone;
 
-enum { MOST_CHANGES = 16 };
+enum { MAX_CHANGES = 16 };
 typedef struct {
-    Zone zones[2 * MOST_CHANGES];
+    Zone zones[2 * MAX_CHANGES];
     size_t count;
 } Zones;
 

@@ -7,18 +7,18 @@
 
 static const double clear_ratio = 1.5;
 
-bool curve_tests_forecast(const Curve *curve) {
-    return !curve_is_probe(curve) && curve->key.keep == KEEP_NONE &&
+bool curve_tests_predictions(const Curve *curve) {
+    return !curve_is_microbenchmark(curve) && curve->key.keep == KEEP_NONE &&
            curve->key.situation == SITUATION_HOT && curve->key.dtype &&
            !dtype_is_reduced(curve->key.dtype);
 }
 
 static void score_point(const Analysis *analysis, const Point *point, Mode only, double *errors,
                         Accuracy *accuracy) {
-    Forecast forecast = forecast_loop(&analysis->model, loop_at(point));
+    ModelledTimes modelled = performance_model_loop(&analysis->model, loop_at(point));
     double cpu_s = point->best[MODE_HOST]->warm_s;
     FOR_EACH_MODE (mode, ON_GPU) {
-        Interval guess_s = forecast.call_s[mode];
+        Interval guess_s = modelled.call_s[mode];
         if (!point->best[mode] || isnan(guess_s.value) ||
             (only == MODE_HOST ? !mode_has(mode, MOVES_DATA) : mode != only))
             continue;
@@ -31,17 +31,18 @@ static void score_point(const Analysis *analysis, const Point *point, Mode only,
     }
 }
 
-Accuracy forecast_accuracy(const Analysis *analysis, Scope scope, Mode mode) {
+Accuracy prediction_accuracy(const Analysis *analysis, Scope scope, Mode mode) {
     Accuracy accuracy = {.median_error = NAN, .median_bias = NAN};
     const Curve *curves = scope.curve ? scope.curve : analysis->curves.curves;
     size_t count = scope.curve ? 1 : analysis->curves.curve_count, points = 1;
     for (size_t i = 0; i < count; i++)
         points += curves[i].point_count;
-    double *errors =
-        can_forecast(&analysis->model) ? malloc(points * MODE_COUNT * sizeof *errors) : NULL;
+    double *errors = performance_model_applies(&analysis->model)
+                         ? malloc(points * MODE_COUNT * sizeof *errors)
+                         : NULL;
     for (size_t i = 0; i < count && errors; i++)
         FOR_EACH_POINT (point, &curves[i])
-            if (point->best[MODE_HOST] && curve_tests_forecast(&curves[i]) &&
+            if (point->best[MODE_HOST] && curve_tests_predictions(&curves[i]) &&
                 (!scope.suite || curves[i].suite == scope.suite))
                 score_point(analysis, point, mode, errors, &accuracy);
     if (accuracy.cases > 0) {

@@ -3,10 +3,10 @@
 #define ANALYSIS_MODEL_ACCURACY_H
 
 #include "core/analysis/analysis.h"
-#include "forecast.h"
+#include "performance_model.h"
 
 /* The estimate is held against each measured case of these curves. */
-bool curve_tests_forecast(const Curve *curve);
+bool curve_tests_predictions(const Curve *curve);
 
 typedef struct {
     size_t cases, in_range;
@@ -22,6 +22,6 @@ typedef struct {
 } Scope;
 
 /* In one mode, or with MODE_HOST in all that copy. */
-Accuracy forecast_accuracy(const Analysis *analysis, Scope scope, Mode mode);
+Accuracy prediction_accuracy(const Analysis *analysis, Scope scope, Mode mode);
 
 #endif

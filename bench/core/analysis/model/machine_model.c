@@ -1,6 +1,6 @@
 #include "machine_model.h"
 
-#include "core/analysis/curves/reading.h"
+#include "core/analysis/curves/interpolator.h"
 #include "io/dtype.h"
 
 #include <math.h>
@@ -27,31 +27,32 @@ double peak_flops(const MachineModel *model, BeSide side, BeDtype dtype) {
     const char *name = dtype_of(dtype)->name;
 
     return fmax(ceiling_of(model, side, name, 0, 0),
-                ceiling_of(model, side, short_text("%s-matrix", name).text, 0, 0));
+                ceiling_of(model, side, short_string("%s-matrix", name).text, 0, 0));
 }
 
 /* The link probe's time with this many bytes each way. */
 static double probe_s(const MachineModel *model, Mode mode, double bytes) {
-    const Curve *probe = model->link_probe;
-    Reading reading = {.size = bytes};
+    const Curve *probe = model->link_microbenchmark;
+    Interpolator reading = {.size = bytes};
     if (!probe || probe->point_count < 4)
         return NAN;
     FOR_EACH_POINT (point, probe)
         if (point->best[mode])
-            reading_offer(&reading, point->best[mode]->timing->bytes_in, point->best[mode]->warm_s);
-    return reading_value(reading);
+            interpolator_add(&reading, point->best[mode]->timing->bytes_in,
+                             point->best[mode]->warm_s);
+    return interpolator_value(reading);
 }
 
 /* One copy and a wait, from the ceilings. */
 static double link_s(const MachineModel *model, const char *direction, Mode mode, double bytes) {
     const Ceiling *ceilings = model->ceilings;
-    Short name = short_text("%s-%s", direction, modes[mode].name);
-    Reading reading = {.size = bytes};
+    ShortString name = short_string("%s-%s", direction, modes[mode].name);
+    Interpolator reading = {.size = bytes};
     for (size_t i = 0; i < model->ceiling_count; i++)
         if (same(ceilings[i].name, name.text))
-            reading_offer(&reading, fmax(1, (double)ceilings[i].bytes),
-                          fmax(1, (double)ceilings[i].bytes) / ceilings[i].value);
-    return reading_value(reading);
+            interpolator_add(&reading, fmax(1, (double)ceilings[i].bytes),
+                             fmax(1, (double)ceilings[i].bytes) / ceilings[i].value);
+    return interpolator_value(reading);
 }
 
 /* Without the probe, the ceilings know plain and pinned copies. */
@@ -88,27 +89,28 @@ Interval divergence_cost(const MachineModel *model, Mode mode, Rung rung, size_t
 }
 
 static double chain_flops(const Curves *curves, Mode mode) {
-    const Point *point = curve_at(curves_find(curves, (Wanted){.traits = TRAIT_PROBES_LATENCY}), 1);
+    const Point *point =
+        curve_at(curves_find(curves, (Wanted){.traits = TRAIT_MEASURES_LATENCY}), 1);
     const Result *result = point ? point->best[mode] : NULL;
     return result && result->timing->work > 0 ? result->timing->work / result->warm_s : NAN;
 }
 
 MachineModel machine_model_of(const Results *results, const Curves *curves) {
-    MachineModel model = {.ceilings = results->rows[TABLE_CEILINGS],
-                          .ceiling_count = results->counts[TABLE_CEILINGS],
-                          .link_probe = curves_find(curves, (Wanted){.traits = TRAIT_PROBES_LINK}),
-                          .shuffled =
-                              curves_find(curves, (Wanted){.traits = TRAIT_PROBES_DIVERGENCE,
-                                                           .option = "order",
-                                                           .value = "shuffled"}),
-                          .grouped = curves_find(curves, (Wanted){.traits = TRAIT_PROBES_DIVERGENCE,
-                                                                  .option = "order",
-                                                                  .value = "grouped"}),
-                          .threads = results_number(results, "threads"),
-                          .context_s = results_number(results, "gpu_context_s"),
-                          .gpu_memory_bytes = results_number(results, "gpu_memory_bytes"),
-                          .cpu_chain_flops = chain_flops(curves, MODE_HOST),
-                          .gpu_chain_flops = chain_flops(curves, MODE_RESIDENT)};
+    MachineModel model = {
+        .ceilings = results->rows[TABLE_CEILINGS],
+        .ceiling_count = results->counts[TABLE_CEILINGS],
+        .link_microbenchmark = curves_find(curves, (Wanted){.traits = TRAIT_MEASURES_LINK}),
+        .shuffled = curves_find(
+            curves,
+            (Wanted){.traits = TRAIT_MEASURES_DIVERGENCE, .option = "order", .value = "shuffled"}),
+        .grouped = curves_find(
+            curves,
+            (Wanted){.traits = TRAIT_MEASURES_DIVERGENCE, .option = "order", .value = "grouped"}),
+        .threads = results_number(results, "threads"),
+        .context_s = results_number(results, "gpu_context_s"),
+        .gpu_memory_bytes = results_number(results, "gpu_memory_bytes"),
+        .cpu_chain_flops = chain_flops(curves, MODE_HOST),
+        .gpu_chain_flops = chain_flops(curves, MODE_RESIDENT)};
     model.launch_s = ceiling_of(&model, BE_GPU, "launch", 0, 0);
     return model;
 }

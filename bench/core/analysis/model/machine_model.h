@@ -8,7 +8,7 @@
 typedef struct {
     const Ceiling *ceilings;
     size_t ceiling_count;
-    const Curve *link_probe, *shuffled, *grouped; /* NULL if not measured */
+    const Curve *link_microbenchmark, *shuffled, *grouped; /* NULL if not measured */
     double threads, context_s, launch_s, gpu_memory_bytes;
     double cpu_chain_flops, gpu_chain_flops; /* a second, along one chain of dependent steps */
 } MachineModel;

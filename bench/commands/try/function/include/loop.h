@@ -14,13 +14,13 @@
 #endif
 
 enum {
-    LOOP_DEPTH = 3,         /* the loops of a nest that can run in parallel */
-    LOOP_RANK = 4,          /* an array's dimensions */
-    LOOP_MOST_LOOPS = 128,  /* nests in a file */
-    LOOP_MOST_ARRAYS = 256, /* and as many scalars */
-    LOOP_MOST_USES = 8192,  /* of an array by a loop or a statement */
-    LOOP_MOST_TOTALS = 16,  /* reductions in a loop */
-    LOOP_MOST_BLOCKS = 1024 /* of a kernel that has one */
+    LOOP_DEPTH = 3,        /* the loops of a nest that can run in parallel */
+    LOOP_RANK = 4,         /* an array's dimensions */
+    LOOP_MAX_LOOPS = 128,  /* nests in a file */
+    LOOP_MAX_ARRAYS = 256, /* and as many scalars */
+    LOOP_MAX_USES = 8192,  /* of an array by a loop or a statement */
+    LOOP_MAX_TOTALS = 16,  /* reductions in a loop */
+    LOOP_MAX_BLOCKS = 1024 /* of a kernel that has one */
 };
 
 /* ---- Numbers of any type ---- */

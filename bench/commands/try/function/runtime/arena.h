@@ -16,9 +16,9 @@ typedef struct {
 typedef struct {
     char *memory;
     size_t bytes, shift; /* each array lies in the middle of 2^shift bytes */
-    void *arrays[LOOP_MOST_ARRAYS];
-    Cell *cells[LOOP_MOST_ARRAYS];
-    size_t cell_shifts[LOOP_MOST_ARRAYS]; /* a cell stands for 2^this bytes */
+    void *arrays[LOOP_MAX_ARRAYS];
+    Cell *cells[LOOP_MAX_ARRAYS];
+    size_t cell_shifts[LOOP_MAX_ARRAYS]; /* a cell stands for 2^this bytes */
 } Arena;
 
 /* Close it even if this fails. */

@@ -30,31 +30,32 @@ static struct {
         bool is_in_use; /* by host code, since it had this hash */
         LoopUse use;
         uint64_t hash;
-    } arrays[LOOP_MOST_ARRAYS];
+    } arrays[LOOP_MAX_ARRAYS];
 } watch;
 
-static Short iteration_in_words(const int32_t *indices) {
-    Short words = {""};
+static ShortString iteration_in_words(const int32_t *indices) {
+    ShortString words = {""};
     for (unsigned d = 0; d < watch.loop->depth && indices[d] != BEFORE; d++)
         APPEND(words.text, "%s%s = %d", d ? ", " : "", watch.loop->indices[d], indices[d]);
     return words;
 }
 
 static _Noreturn void stop(const char *place, const char *mistake) {
-    Short who = watch.loop ? short_text("the iteration %s", iteration_in_words(watch.indices).text)
-                           : short_text("host code");
+    ShortString who = watch.loop
+                          ? short_string("the iteration %s", iteration_in_words(watch.indices).text)
+                          : short_string("host code");
     player_stop(
         refuse("%s: at size %zu, %s %s", place, problem_size(watch.problem), who.text, mistake));
 }
 
 #define STOP(...)                                                                                  \
     do {                                                                                           \
-        Sentence mistake = {""};                                                                   \
+        LongString mistake = {""};                                                                 \
         APPEND(mistake.text, __VA_ARGS__);                                                         \
         stop(watch.place, mistake.text);                                                           \
     } while (0)
 
-static Short name_at(size_t a, size_t offset) {
+static ShortString name_at(size_t a, size_t offset) {
     return problem_name_element(watch.problem, a, offset / loop_program.arrays[a].element_bytes);
 }
 
@@ -81,9 +82,9 @@ static void stop_outside(size_t a, ptrdiff_t offset, bool writes) {
 
 void checker_bad_index(const char *file, unsigned line) {
     const char *name = strrchr(file, '/');
-    Sentence mistake = {"goes out of bounds: an index is past the extent of its dimension"};
+    LongString mistake = {"goes out of bounds: an index is past the extent of its dimension"};
     APPEND(mistake.text, "%s", advice_on_size());
-    stop(short_text("%s:%u", name ? name + 1 : file, line).text, mistake.text);
+    stop(short_string("%s:%u", name ? name + 1 : file, line).text, mistake.text);
 }
 
 static void note_iteration(Cell *cell, size_t a, size_t offset, unsigned way) {

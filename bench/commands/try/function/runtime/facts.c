@@ -6,7 +6,7 @@
 
 /* A watched access takes some 10 ns. */
 static const double most_accesses = 1e7;
-enum { FEW_STEPS = 3, MANY_STEPS = 1000, MOST_KINDS = 64 };
+enum { FEW_STEPS = 3, MANY_STEPS = 1000, MAX_KINDS = 64 };
 
 static Facts facts;
 static size_t largest_asked; /* of the sizes for which larger runs were worth checking */
@@ -88,7 +88,7 @@ static uint64_t kind_of(const Problem *problem, const BeRequest *request) {
 }
 
 const char *facts_find(Problem *problem, const BeRequest *request) {
-    static uint64_t kinds[MOST_KINDS];
+    static uint64_t kinds[MAX_KINDS];
     static size_t kind_count;
     if (problem_size(problem) > largest_asked && is_cheap(2 * largest_asked, FEW_STEPS))
         largest_asked = problem_size(problem);
@@ -96,7 +96,7 @@ const char *facts_find(Problem *problem, const BeRequest *request) {
     size_t known = 0;
     while (known < kind_count && kinds[known] != kind)
         known++;
-    if (known == kind_count && kind_count < MOST_KINDS) {
+    if (known == kind_count && kind_count < MAX_KINDS) {
         RETURN_IF_FAILED(data_check_values(problem));
         RETURN_IF_FAILED(check_sizes(problem, request));
         kinds[kind_count++] = kind;

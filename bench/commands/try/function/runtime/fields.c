@@ -5,7 +5,7 @@
 #include <limits.h>
 #include <math.h>
 
-static Fields lists[LOOP_MOST_ARRAYS + 1];
+static Fields lists[LOOP_MAX_ARRAYS + 1];
 static bool starved;
 
 void loop_field(size_t array, const char *name, size_t offset, size_t bytes, LoopKind kind) {

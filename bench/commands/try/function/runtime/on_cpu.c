@@ -16,10 +16,10 @@ typedef struct {
     LoopBody *body;
     const LoopLaunch *launch;
     Team team;
-    size_t level;                          /* of the loop that is shared out */
-    int64_t longest_piece;                 /* in its iterations */
-    int64_t *next;                         /* of them, that nobody has taken */
-    LoopTotal (*totals)[LOOP_MOST_TOTALS]; /* of each thread */
+    size_t level;                         /* of the loop that is shared out */
+    int64_t longest_piece;                /* in its iterations */
+    int64_t *next;                        /* of them, that nobody has taken */
+    LoopTotal (*totals)[LOOP_MAX_TOTALS]; /* of each thread */
 } Sharing;
 
 /* The outermost parallel loop that is long enough, or else the longest. */
@@ -54,7 +54,7 @@ static void combine_all(LoopTotal *totals, const LoopTotal *more, size_t count) 
 
 static void run_piece(const Sharing *sharing, LoopLaunch piece, int64_t first, int64_t end,
                       LoopTotal *totals) {
-    LoopTotal of_piece[LOOP_MOST_TOTALS];
+    LoopTotal of_piece[LOOP_MAX_TOTALS];
     size_t total_count = piece.total_count;
     LoopRange *range = &piece.ranges[sharing->level];
     range->first += first * range->step;
@@ -89,7 +89,7 @@ static void add_up_copies(const Team *team, size_t thread, size_t threads) {
 static void run_share(const Sharing *sharing, int thread, int threads) {
     LoopTotal *totals = sharing->totals[thread];
     LoopLaunch piece = *sharing->launch;
-    void *pointers[LOOP_MOST_ARRAYS];
+    void *pointers[LOOP_MAX_ARRAYS];
     int64_t count = piece.ranges[sharing->level].count, each = sharing->longest_piece;
     for (size_t t = 0; t < piece.total_count; t++) {
         totals[t] = piece.totals[t];
@@ -136,8 +136,8 @@ static const Sharing *post(Notice *notice, Sharing sharing) {
 }
 
 void on_cpu_run(size_t loop, LoopBody *body, LoopLaunch *launch, Team team) {
-    static Notice notices[LOOP_MOST_LOOPS];
-    LoopTotal totals[team.threads][LOOP_MOST_TOTALS];
+    static Notice notices[LOOP_MAX_LOOPS];
+    LoopTotal totals[team.threads][LOOP_MAX_TOTALS];
     _Alignas(LINE_BYTES) int64_t next = 0;
     int threads = 1;
     Sharing sharing = {body,          launch,          team, level_to_share(launch, team.threads),

@@ -11,7 +11,7 @@ typedef struct {
     size_t elements;
     const Field *field;
 } Tally;
-enum { MOST_TALLIES = 8 };
+enum { MAX_TALLIES = 8 };
 
 /* It has no padding, since it is compared as bytes. */
 typedef struct {

@@ -2,7 +2,7 @@
 
 #include "support/error.h"
 
-enum { MOST_THREADS_ALONG_Z = 64, MOST_BLOCKS_ALONG_X = 1 << 22, MOST_BLOCKS_ALONG_Y = 65535 };
+enum { MAX_THREADS_ALONG_Z = 64, MAX_BLOCKS_ALONG_X = 1 << 22, MAX_BLOCKS_ALONG_Y = 65535 };
 
 /* x is the innermost parallel loop. Returns how many there are. */
 static unsigned counts_along_axes(const LoopLaunch *launch, int64_t counts[3]) {
@@ -16,7 +16,7 @@ static unsigned counts_along_axes(const LoopLaunch *launch, int64_t counts[3]) {
 
 /* A short loop leaves its threads to the next one out. Those that none has use for go along x. */
 static void choose_threads(unsigned threads[3], const int64_t counts[3], LaunchShape shape) {
-    const unsigned most[3] = {shape.width, shape.threads, MOST_THREADS_ALONG_Z};
+    const unsigned most[3] = {shape.width, shape.threads, MAX_THREADS_ALONG_Z};
     unsigned left = shape.threads;
     for (unsigned axis = 0; axis < 3; axis++)
         for (threads[axis] = 1;
@@ -26,13 +26,13 @@ static void choose_threads(unsigned threads[3], const int64_t counts[3], LaunchS
 }
 
 static void choose_grid(LoopLaunch *launch, LaunchShape shape) {
-    int64_t counts[3], room = launch->total_count ? LOOP_MOST_BLOCKS : INT64_MAX;
+    int64_t counts[3], room = launch->total_count ? LOOP_MAX_BLOCKS : INT64_MAX;
     unsigned outermost = counts_along_axes(launch, counts) - 1;
     choose_threads(launch->threads, counts, shape);
     for (unsigned axis = 0; axis < 3; axis++) {
         int64_t each = (int64_t)launch->threads[axis] * (axis == outermost ? shape.turns : 1);
         int64_t blocks = (counts[axis] + each - 1) / each;
-        int64_t most = axis == 0 ? MOST_BLOCKS_ALONG_X : MOST_BLOCKS_ALONG_Y;
+        int64_t most = axis == 0 ? MAX_BLOCKS_ALONG_X : MAX_BLOCKS_ALONG_Y;
         blocks = blocks < most ? blocks : most;
         blocks = blocks < room ? blocks : room;
         launch->blocks[axis] = blocks > 0 ? (unsigned)blocks : 1;
@@ -47,7 +47,7 @@ const char *on_gpu_run(const LoopGpu *gpu, size_t loop, LoopLaunch *launch, Laun
         return gpu->kernels[loop](launch);
     if (!partials)
         RETURN_IF_FAILED(
-            gpu->allocate_partials(&partials, (size_t)LOOP_MOST_BLOCKS * LOOP_MOST_TOTALS));
+            gpu->allocate_partials(&partials, (size_t)LOOP_MAX_BLOCKS * LOOP_MAX_TOTALS));
     launch->partials = partials;
     RETURN_IF_FAILED(gpu->kernels[loop](launch));
     RETURN_IF_FAILED(gpu->wait(launch->stream));

@@ -6,7 +6,7 @@
 #include <limits.h>
 
 /* Arrays whose sizes are powers of two would otherwise compete for the same cache sets. */
-enum { ALIGNMENT = 256, GAP_BYTES = 2 * ALIGNMENT, MOST_STEPS = 1 << 30 };
+enum { ALIGNMENT = 256, GAP_BYTES = 2 * ALIGNMENT, MAX_STEPS = 1 << 30 };
 
 static size_t with_gap(size_t bytes) {
     return (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT + GAP_BYTES;
@@ -14,7 +14,7 @@ static size_t with_gap(size_t bytes) {
 
 const char *problem_read_steps(const BeRequest *request, size_t *steps) {
     *steps = loop_program.usual_steps;
-    return count_option(request, loop_program.scalars[LOOP_STEPS].name, 1, MOST_STEPS, steps);
+    return count_option(request, loop_program.scalars[LOOP_STEPS].name, 1, MAX_STEPS, steps);
 }
 
 static const char *read_scalar(const LoopScalar *scalar, const char *text, LoopValue *value) {
@@ -86,8 +86,8 @@ static const char *measure_array(Problem *problem, size_t a, const int64_t *exte
 }
 
 const char *problem_measure(Problem *problem, const BeRequest *request, size_t size, size_t steps) {
-    static int64_t extents[LOOP_MOST_ARRAYS + 1][LOOP_RANK];
-    bool given[LOOP_MOST_ARRAYS] = {[LOOP_SIZE] = true, [LOOP_STEPS] = true};
+    static int64_t extents[LOOP_MAX_ARRAYS + 1][LOOP_RANK];
+    bool given[LOOP_MAX_ARRAYS] = {[LOOP_SIZE] = true, [LOOP_STEPS] = true};
     *problem = (Problem){.scalars = {{.whole = (int64_t)size}, {.whole = (int64_t)steps}},
                          .block_bytes = GAP_BYTES,
                          .input_count = request->input_count,
@@ -114,9 +114,9 @@ const char *problem_measure(Problem *problem, const BeRequest *request, size_t s
                           (long long)problem->scalars[s].whole);
     for (size_t a = 0; a <= loop_program.array_count; a++)
         RETURN_IF_FAILED(measure_array(problem, a, extents[a]));
-    return problem->arrays[loop_program.array_count].bytes <= MOST_RESULT_BYTES
+    return problem->arrays[loop_program.array_count].bytes <= MAX_RESULT_BYTES
                ? NULL
-               : refuse("the function's result is past the limit of %d bytes", MOST_RESULT_BYTES);
+               : refuse("the function's result is past the limit of %d bytes", MAX_RESULT_BYTES);
 }
 
 /* Code that was never seen to run might write to any array that is not const. */
@@ -219,8 +219,8 @@ void problem_call(Problem *problem, const LoopBuild *build, void *const *arrays,
         build->call(problem->scalars, arrays, result);
 }
 
-Short problem_name_element(const Problem *problem, size_t array, size_t element) {
-    Short name = short_text("%s", loop_program.arrays[array].name);
+ShortString problem_name_element(const Problem *problem, size_t array, size_t element) {
+    ShortString name = short_string("%s", loop_program.arrays[array].name);
     size_t stride = problem->arrays[array].elements;
     for (size_t d = 0; d < loop_program.arrays[array].rank; d++) {
         stride /= (size_t)problem->arrays[array].extents[d];

@@ -6,7 +6,7 @@
 #include "commands/try/function/include/loop.h"
 #include "workloads/builtin.h"
 
-enum { NO_ARRAY = -1, NO_BUFFER = -1, MOST_RESULT_BYTES = 1024 };
+enum { NO_ARRAY = -1, NO_BUFFER = -1, MAX_RESULT_BYTES = 1024 };
 
 /* What a step does. Traffic is the bytes that each launch reads or writes, counted once. */
 typedef enum { COUNT_ACCESSES, COUNT_LAUNCHES, COUNT_TRAFFIC, COUNT_KINDS } CountKind;
@@ -16,16 +16,16 @@ typedef struct {
 
 /* What watching small runs has shown. A fact that is false is the hopeful one. */
 typedef struct {
-    unsigned dependent[LOOP_MOST_LOOPS]; /* a bit for each loop of the nest */
-    bool has_run[LOOP_MOST_LOOPS];
+    unsigned dependent[LOOP_MAX_LOOPS]; /* a bit for each loop of the nest */
+    bool has_run[LOOP_MAX_LOOPS];
     struct {
         bool is_seen, writes;
         bool keeps_some; /* of what the array held: it reads that, or does not write all */
-    } uses[LOOP_MOST_USES];
+    } uses[LOOP_MAX_USES];
     struct {
         bool is_written, needs_content;
         bool crosses_rows; /* an iteration touches another row than its own */
-    } arrays[LOOP_MOST_ARRAYS];
+    } arrays[LOOP_MAX_ARRAYS];
     size_t writing_uses_seen;
     bool is_more_than_a_loop; /* of one iteration for each item */
     /* Each count is about a factor times a power of the size. */
@@ -42,8 +42,8 @@ typedef struct {
 } Array;
 
 typedef struct {
-    LoopValue scalars[LOOP_MOST_ARRAYS];
-    Array arrays[LOOP_MOST_ARRAYS + 1];
+    LoopValue scalars[LOOP_MAX_ARRAYS];
+    Array arrays[LOOP_MAX_ARRAYS + 1];
     size_t block_bytes, work_bytes;
     double flops;
     size_t input_count;
@@ -51,8 +51,8 @@ typedef struct {
     uint64_t seed;
     Facts facts;
 
-    char *initial;                               /* a block, while buffers are being filled */
-    _Alignas(16) char result[MOST_RESULT_BYTES]; /* of the latest call */
+    char *initial;                              /* a block, while buffers are being filled */
+    _Alignas(16) char result[MAX_RESULT_BYTES]; /* of the latest call */
 } Problem;
 
 static inline size_t problem_size(const Problem *problem) {
@@ -77,7 +77,7 @@ int problem_array_at(const Problem *problem, void *const *arrays, const void *po
 /* All steps. */
 void problem_call(Problem *problem, const LoopBuild *build, void *const *arrays, void *result);
 /* "u[3][5]" */
-Short problem_name_element(const Problem *problem, size_t array, size_t element);
+ShortString problem_name_element(const Problem *problem, size_t array, size_t element);
 /* Starts the C library's random numbers afresh. */
 void problem_seed(const Problem *problem);
 

@@ -34,9 +34,9 @@ enum { ON_HOST = 1 << BE_CPU, ON_DEVICE = 1 << BE_GPU, TALLY_BYTES = 1 << 20 };
 typedef struct {
     const Way *cpu, *gpu; /* either may be NULL */
     char *mirror, *tally_room;
-    void *arrays[2][LOOP_MOST_ARRAYS];
-    unsigned char valid[LOOP_MOST_ARRAYS];
-    double fetched[LOOP_MOST_USES], most_fetched; /* bytes, for each use by host code */
+    void *arrays[2][LOOP_MAX_ARRAYS];
+    unsigned char valid[LOOP_MAX_ARRAYS];
+    double fetched[LOOP_MAX_USES], most_fetched; /* bytes, for each use by host code */
 } State;
 
 static const BeCall *call;
@@ -100,7 +100,7 @@ static size_t find_tallies(const LoopInfo *loop, const LoopLaunch *launch, Tally
         if (!loop->uses[p].only_adds)
             continue;
         size_t a = array_of(loop, launch, p), elements = problem->arrays[a].elements;
-        if (count == MOST_TALLIES || fields_of(a)->count != 1 || (double)elements > iterations)
+        if (count == MAX_TALLIES || fields_of(a)->count != 1 || (double)elements > iterations)
             return 0;
         tallies[count] = (Tally){p, state->arrays[BE_CPU][a], elements, fields_of(a)->fields};
         bytes += tally_room(&tallies[count++]);
@@ -110,7 +110,7 @@ static size_t find_tallies(const LoopInfo *loop, const LoopLaunch *launch, Tally
 
 static void run_on_cpu(size_t number, LoopLaunch *launch) {
     const LoopInfo *loop = &loop_program.loops[number];
-    Tally tallies[MOST_TALLIES];
+    Tally tallies[MAX_TALLIES];
     launch->vectors = state->cpu->vectors && launch->parallel >> (loop->depth - 1) & 1;
     on_cpu_run(number, build->bodies[number], launch,
                (Team){call->threads, state->cpu->is_dynamic, loop->use_count,
@@ -238,7 +238,7 @@ static const char *open_serial(BeCall *opened) {
 /* The file as it is knows nothing of slices, so the first does the work of all. */
 static const char *run_serial(const BeCall *present) {
     Problem *shape = present->problem->shape;
-    void *arrays[LOOP_MOST_ARRAYS];
+    void *arrays[LOOP_MAX_ARRAYS];
     problem_find_in_buffers(shape, present->buffers, present->scratch, arrays);
     if (present->first == 0)
         problem_call(shape, &loop_program.serial, arrays, shape->result);

@@ -48,7 +48,7 @@ static double excess_of(const Field *field, const char *found, const char *wante
 static void tell_of_first(const Problem *problem, size_t a, size_t i, const Field *field,
                           const char *found, const char *wanted) {
     static bool told;
-    Sentence words = {""};
+    LongString words = {""};
     APPEND(words.text,
            "%s: at size %zu, %s%s came out as %.9g, and is %.9g when the loops run in order. If "
            "that is rounding, add strict or tolerance(...) to the #pragma breakeven; or for a sum "
@@ -127,7 +127,7 @@ static const char *find_blow_up(const Problem *problem, const char *reference) {
 
 const char *verify_expect(const BeProblem *described, void *const *buffers, void *reference) {
     Problem *problem = described->shape;
-    void *given[LOOP_MOST_ARRAYS], *arrays[LOOP_MOST_ARRAYS];
+    void *given[LOOP_MAX_ARRAYS], *arrays[LOOP_MAX_ARRAYS];
     problem_find_in_buffers(problem, buffers, NULL, given);
     problem_find_in_block(problem, reference, arrays);
     memory_fill(reference, UNWRITTEN, problem->block_bytes);
@@ -141,7 +141,7 @@ const char *verify_expect(const BeProblem *described, void *const *buffers, void
 
 double verify_outputs(const BeProblem *described, void *const *buffers, const void *reference) {
     Problem *problem = described->shape;
-    void *arrays[LOOP_MOST_ARRAYS + 1];
+    void *arrays[LOOP_MAX_ARRAYS + 1];
     double worst = 0;
     problem_find_in_buffers(problem, buffers, NULL, arrays);
     arrays[loop_program.array_count] = problem->result;

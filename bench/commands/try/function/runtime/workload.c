@@ -54,7 +54,7 @@ static void release(BeProblem *described) {
  * there is no memory for that, the inputs stay NaN, which no reference passes. */
 static void generate(const BeProblem *described, size_t buffer, void *data, uint64_t seed) {
     Problem *problem = described->shape;
-    void *arrays[LOOP_MOST_ARRAYS];
+    void *arrays[LOOP_MAX_ARRAYS];
     bool is_first = !problem->initial, is_last = true;
     (void)seed;
     if (is_first && !(problem->initial = memory_allocate(problem->block_bytes)))
@@ -97,7 +97,7 @@ static BeDtype precision(void) {
 LoopStudy breakeven_loops = {&loop_program, steps_of, parallel_of, .all_bytes = all_bytes_of};
 
 BE_PLUGIN(registrar) {
-    static const char *options[LOOP_MOST_ARRAYS];
+    static const char *options[LOOP_MAX_ARRAYS];
     static size_t awkward_sizes[2];
     const LoopProgram *program = &loop_program;
     size_t largest = program->growth == 2 ? 1 << 15 : 1 << 28;

@@ -40,7 +40,7 @@ static bool write_file(const Program *program, Dialect dialect, const char *bits
     Writer writer = {.program = program, .dialect = dialect};
     if (!file_create(path, &writer.out, error))
         return false;
-    put_line(&writer, short_text("#define loop_gpu loop_gpu_%s", bits).text);
+    put_line(&writer, short_string("#define loop_gpu loop_gpu_%s", bits).text);
     if (dialect == AS_CUDA)
         write_cuda(&writer);
     else

@@ -1,0 +1,161 @@
+/* The probe: a library that glibc's loader puts into every process of a watched program, as an
+ * auditor (LD_AUDIT). It so has a C library of its own, and shares no symbols with the program.
+ *
+ *   loading.c      as each library loads, points its symbols at stubs
+ *   names.c        which symbols those are
+ *   elf.c          a loaded file's tables
+ *   binding.c      keeps lazy binding quick under an old glibc
+ *   static_tls.c   makes room for the libraries' thread-local storage
+ *   trampoline.c   the stubs, which call watch_enter, the real function, and watch_leave
+ *   calls.c        those two
+ *   shapes.c       what a call's arguments say
+ *   regions.c      OpenMP's parallel regions
+ *   timing.c       the clock around a call or a region
+ *   sites.c        the board
+ *
+ * Around a call it takes no lock, and does no floating-point arithmetic that could set a flag. */
+#ifndef WATCH_INTERPOSER_INTERPOSER_H
+#define WATCH_INTERPOSER_INTERPOSER_H
+
+#include "commands/watch/routines.h"
+
+/* The stubs below FIRST_LIBRARY_HOOK are for regions, and are entered even inside a library call.
+ * The trampolines know these numbers. */
+#define MAX_HOOKS 65536
+#define FIRST_LIBRARY_HOOK 4096
+#define HOOK_BYTES 64
+#define FRAME_BYTES 384
+
+typedef enum {
+    HOOK_ALGEBRA, /* BLAS or LAPACK; only named, if it has no routine */
+    HOOK_PLAN,
+    HOOK_EXECUTE,
+    HOOK_SORT,
+    HOOK_GNU_REGION,
+    HOOK_LLVM_REGION,
+    HOOK_BODY, /* a region's outlined function */
+} HookKind;
+
+enum {
+    BY_REFERENCE = 1, /* as Fortran passes arguments */
+    WIDE_INTEGERS = 2,
+    PLAN_MANY = 4,
+    PLAN_GURU = 8,
+    PLAN_FROM_REALS = 16,
+    PLAN_TO_REALS = 32,
+    PLAN_UNKNOWN = 64,
+    BETA_IS_REAL = 128, /* and so in a floating-point register */
+};
+
+enum {
+    AT_M,
+    AT_N,
+    AT_K,
+    AT_A,
+    AT_B,
+    AT_C,
+    AT_SIDE,
+    AT_JOB,
+    AT_BETA,
+    AT_WORK,
+    PLACES,
+    NOWHERE = 255
+};
+
+typedef struct {
+    _Alignas(HOOK_BYTES) uintptr_t real; /* first, for the trampolines */
+    char name[16];
+    uint16_t module;
+    uint8_t kind, routine, flags, rank;
+    char precision;
+    uint8_t places[PLACES]; /* among the integer arguments */
+
+    /* Of a body. */
+    bool is_counting;
+    uint32_t context; /* that its region was started in */
+    uint32_t site;    /* from 1; 0 if it belongs to a library call */
+    uint32_t arrivals, stack_words;
+} Hook;
+_Static_assert(sizeof(Hook) == HOOK_BYTES, "the trampolines index the hooks");
+
+/* One call, on its thread's stack. The trampolines fill the fields down to `results`. */
+typedef struct Frame {
+    const struct Frame *self; /* while the call lasts, which tells it from one that jumped out */
+    uintptr_t registers[8];
+    const uintptr_t *stack;
+    uint64_t reals[8][2];
+    uintptr_t results[2];
+
+    Hook *hook, *body;
+    const struct Frame *outer_before;
+    ThreadCounters *per_thread;
+    uint32_t site, region_before;
+    uint64_t start;
+    uint64_t bytes_in, bytes_out, new_bytes_in, new_bytes_out;
+    bool counts_threads;
+} Frame;
+_Static_assert(sizeof(Frame) <= FRAME_BYTES, "the trampolines have room for a frame");
+
+#if defined(__x86_64__)
+enum { INTEGER_REGISTERS = 6, STUB_BYTES = 11 };
+#else
+enum { INTEGER_REGISTERS = 8, STUB_BYTES = 8 };
+#endif
+
+static inline uintptr_t argument_of(const Frame *frame, size_t place) {
+    return place < INTEGER_REGISTERS ? frame->registers[place]
+                                     : frame->stack[place - INTEGER_REGISTERS];
+}
+
+static inline const void *pointer_from(uintptr_t word) {
+    return (const void *)word; /* NOLINT(performance-no-int-to-ptr): it was one */
+}
+
+#define PER_THREAD _Thread_local __attribute__((tls_model("initial-exec")))
+#pragma GCC visibility push(hidden)
+
+extern SharedCounters *counters;
+extern bool watch_has_numpy; /* in this process */
+extern Hook watch_hooks[MAX_HOOKS];
+extern const char watch_stubs[];
+/* Their address, for the code that the stubs themselves lead to. loading.c sets it. */
+extern uintptr_t watch_first_stub;
+/* The library call that this thread is in, and the site of its region. */
+extern PER_THREAD const Frame *watch_outer;
+extern PER_THREAD uint32_t watch_region;
+
+static inline uintptr_t stub_of(const Hook *hook) {
+    return watch_first_stub + (size_t)(hook - watch_hooks) * STUB_BYTES;
+}
+
+/* The function to call, and how many words of the stack to hand on: an even number. */
+typedef struct {
+    uintptr_t real, stack_words;
+} NextCall;
+NextCall watch_enter(Frame *frame, uint32_t hook);
+void watch_leave(Frame *frame);
+void clock_start(Frame *frame);
+void clock_stop(Frame *frame);
+
+/* Fills in all but `real` and `module`, if the symbol is one to watch. */
+bool hook_for_symbol(const char *symbol, bool is_mkl, Hook *hook);
+
+/* A library call's key and bytes. False if it only asks for its workspace's size. */
+bool shape_read(Frame *frame, SiteKey *key);
+void shape_remember_plan(const Frame *frame);
+
+NextCall region_enter(Frame *frame);
+void region_leave(Frame *frame);
+NextCall body_enter(Frame *frame);
+void body_leave(Frame *frame);
+
+bool counters_attach(void);
+/* These count from 1, and give 0 if the board is full. */
+uint32_t site_for(SiteKey key);
+uint16_t module_for(const char *path, bool is_library);
+/* A copy of the hook in its place; NULL if there is no room. */
+Hook *hook_add(const Hook *hook);
+ThreadCounters *counters_of_thread(void);
+
+#pragma GCC visibility pop
+#endif

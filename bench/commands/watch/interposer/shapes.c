@@ -1,0 +1,188 @@
+/* A call's sizes, and the bytes that a port would copy. */
+#include "interposer.h"
+#include "support/random.h"
+
+/* Little-endian, a small 64-bit integer reads rightly as a 32-bit one. So a library whose names do
+ * not show its 64-bit integers is understood too. */
+static int64_t integer_at(const Frame *frame, size_t place) {
+    uintptr_t word = argument_of(frame, place);
+    bool is_wide = frame->hook->flags & WIDE_INTEGERS;
+    if (!(frame->hook->flags & BY_REFERENCE))
+        return is_wide ? (int64_t)word : (int32_t)word;
+    if (!word)
+        return 0;
+    return is_wide ? *(const int64_t *)pointer_from(word) : *(const int32_t *)pointer_from(word);
+}
+
+static uint64_t size_from(int64_t integer) {
+    return integer > 0 ? (uint64_t)integer : 0;
+}
+
+static uint64_t size_at(const Frame *frame, size_t which) {
+    size_t place = frame->hook->places[which];
+    return place == NOWHERE ? 0 : size_from(integer_at(frame, place));
+}
+
+/* In capitals. CBLAS has numbers for them. */
+static int letter_at(const Frame *frame, size_t which) {
+    enum { CBLAS_RIGHT = 142 };
+    size_t place = frame->hook->places[which];
+    uintptr_t word = place == NOWHERE ? 0 : argument_of(frame, place);
+    int letter = word && frame->hook->flags & BY_REFERENCE ? *(const char *)pointer_from(word)
+                                                           : (uint8_t)word;
+    return letter == CBLAS_RIGHT ? 'R' : letter & ~0x20;
+}
+
+static uint64_t number_bytes(char precision) {
+    return precision == 's' ? 4 : precision == 'z' ? 16 : 8;
+}
+
+/* Whether beta is not zero, so that c is read as well as written. */
+static bool adds_to_result(const Frame *frame) {
+    const Hook *hook = frame->hook;
+    const uint8_t *beta = (const uint8_t *)frame->reals[1];
+    if (!(hook->flags & BETA_IS_REAL))
+        beta = hook->places[AT_BETA] == NOWHERE
+                   ? NULL
+                   : pointer_from(argument_of(frame, hook->places[AT_BETA]));
+    for (size_t i = 0; beta && i < number_bytes(hook->precision); i++)
+        if (beta[i])
+            return true;
+    return false;
+}
+
+static uintptr_t *recent_place(const Frame *frame, uintptr_t array) {
+    return &frame->per_thread->arrays[scramble(array) % RECENT_ARRAYS];
+}
+
+/* `bytes` are those read from each of three arrays, and those written to the last. */
+static void note_arrays(Frame *frame, const uintptr_t arrays[3], const uint64_t bytes[4]) {
+    for (size_t i = 0; i < 3; i++) {
+        frame->bytes_in += bytes[i];
+        frame->new_bytes_in += *recent_place(frame, arrays[i]) == arrays[i] ? 0 : bytes[i];
+    }
+    frame->bytes_out = bytes[3];
+    frame->new_bytes_out = *recent_place(frame, arrays[2]) == arrays[2] ? 0 : bytes[3];
+    for (size_t i = 0; i < 3; i++)
+        *recent_place(frame, arrays[i]) = arrays[i];
+}
+
+/* The values alone, or two square matrices of vectors. */
+static uint64_t numbers_for_job(const SiteKey *key) {
+    uint64_t m = key->sizes[0], n = key->sizes[1];
+    return key->job == 'N' ? size_named('p', key->sizes) : m * m + n * n;
+}
+
+static bool read_algebra(Frame *frame, SiteKey *key) {
+    const Hook *hook = frame->hook;
+    const Routine *routine = &routines[hook->routine];
+    if (hook->places[AT_WORK] != NOWHERE && integer_at(frame, hook->places[AT_WORK]) == -1)
+        return false;
+    key->sizes[1] = size_at(frame, AT_N);
+    key->sizes[0] = hook->places[AT_M] == NOWHERE ? key->sizes[1] : size_at(frame, AT_M);
+    key->sizes[2] = hook->places[AT_SIDE] == NOWHERE ? size_at(frame, AT_K)
+                                                     : key->sizes[letter_at(frame, AT_SIDE) == 'R'];
+    int job = letter_at(frame, AT_JOB);
+    key->job = (char)(job == 'N' || (job == 'A' && key->sizes[0] != key->sizes[1]) ? job : 0);
+    uintptr_t arrays[3] = {0};
+    uint64_t bytes[4] = {0};
+    for (size_t i = 0; i < 3; i++) {
+        size_t place = hook->places[AT_A + i];
+        arrays[i] = place == NOWHERE && i > 0 ? arrays[i - 1] : argument_of(frame, place);
+        bytes[i] = *routine->arrays[i] ? number_bytes(hook->precision) : 0;
+        for (const char *letter = routine->arrays[i]; *letter; letter++)
+            bytes[i] *= size_named(*letter, key->sizes);
+    }
+    bytes[3] = key->job ? numbers_for_job(key) * number_bytes(hook->precision) : bytes[2];
+    bytes[2] = adds_to_result(frame) ? bytes[2] : 0;
+    note_arrays(frame, arrays, bytes);
+    return true;
+}
+
+/* FFTW's calls to execute say nothing, so each plan's shape is kept from when it was made. */
+typedef struct {
+    uintptr_t plan;
+    uint64_t extents[3], batch;
+    uint8_t flags;
+} Plan;
+
+enum { MAX_PLANS = 4096, PLANS_A_SET = 8 };
+static Plan plans[MAX_PLANS];
+
+/* That plan's place; or a free one; or one to be replaced. */
+static Plan *place_of_plan(uintptr_t plan) {
+    Plan *set = &plans[scramble(plan) % (MAX_PLANS / PLANS_A_SET) * PLANS_A_SET];
+    for (size_t i = 0; i < PLANS_A_SET; i++)
+        if (set[i].plan == plan || !set[i].plan)
+            return &set[i];
+    return &set[counters_now() % PLANS_A_SET];
+}
+
+/* A guru's list has three numbers for each dimension, its extent first. */
+static uint64_t extent_in(const Frame *frame, size_t place, size_t i) {
+    const void *list = pointer_from(argument_of(frame, place));
+    i *= frame->hook->flags & PLAN_GURU ? 3 : 1;
+    return size_from(frame->hook->flags & WIDE_INTEGERS ? ((const int64_t *)list)[i]
+                                                        : ((const int32_t *)list)[i]);
+}
+
+static uint64_t rank_at(const Frame *frame, size_t place) {
+    return size_from((int32_t)integer_at(frame, place));
+}
+
+/* Fortran has the plan as its first argument, and its extents the other way round. */
+void shape_remember_plan(const Frame *frame) {
+    const Hook *hook = frame->hook;
+    size_t first = hook->flags & BY_REFERENCE ? 1 : 0;
+    Plan plan = {first ? *(const uintptr_t *)pointer_from(argument_of(frame, 0))
+                       : frame->results[0],
+                 .batch = 1, .flags = hook->flags};
+    size_t rank = hook->rank ? hook->rank : rank_at(frame, first);
+    if (!plan.plan)
+        return;
+    if (rank == 0 || rank > 3)
+        plan.flags |= PLAN_UNKNOWN;
+    for (size_t i = 0; i < rank && !(plan.flags & PLAN_UNKNOWN); i++)
+        plan.extents[first ? rank - 1 - i : i] =
+            hook->rank ? size_from(integer_at(frame, first + i)) : extent_in(frame, first + 1, i);
+    if (plan.flags & PLAN_MANY)
+        plan.batch = rank_at(frame, first + 2);
+    for (size_t i = 0;
+         (plan.flags & (PLAN_GURU | PLAN_UNKNOWN)) == PLAN_GURU && i < rank_at(frame, 2); i++)
+        plan.batch *= extent_in(frame, 3, i);
+    *place_of_plan(plan.plan) = plan;
+}
+
+/* A plan stands for its arrays. A real signal's spectrum has half as many complex numbers. */
+static void read_transform(Frame *frame, SiteKey *key) {
+    uintptr_t address = argument_of(frame, 0);
+    if (frame->hook->flags & BY_REFERENCE)
+        address = *(const uintptr_t *)pointer_from(address);
+    Plan plan = *place_of_plan(address);
+    if (!address || plan.plan != address || plan.flags & PLAN_UNKNOWN)
+        return;
+    uint64_t bytes = plan.batch * number_bytes(key->precision);
+    for (size_t i = 0; i < 3 && plan.extents[i]; i++)
+        bytes *= key->sizes[i] = plan.extents[i];
+    bytes /= plan.flags & (PLAN_FROM_REALS | PLAN_TO_REALS) ? 2 : 1;
+    key->routine = ROUTINE_TRANSFORM;
+    key->batch = plan.batch;
+    note_arrays(frame, (uintptr_t[]){address, address, address}, (uint64_t[]){bytes, 0, 0, bytes});
+}
+
+/* Its k is the bytes of a key. */
+static void read_sort(Frame *frame, SiteKey *key) {
+    uintptr_t keys = argument_of(frame, 0);
+    key->sizes[1] = argument_of(frame, 1);
+    key->sizes[2] = argument_of(frame, 2);
+    uint64_t bytes = key->sizes[1] * key->sizes[2];
+    note_arrays(frame, (uintptr_t[]){keys, keys, keys}, (uint64_t[]){bytes, 0, 0, bytes});
+}
+
+bool shape_read(Frame *frame, SiteKey *key) {
+    if (frame->hook->kind == HOOK_SORT)
+        read_sort(frame, key);
+    else if (frame->hook->kind == HOOK_EXECUTE)
+        read_transform(frame, key);
+    return frame->hook->kind != HOOK_ALGEBRA || !key->routine || read_algebra(frame, key);
+}

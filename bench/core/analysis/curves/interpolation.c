@@ -1,0 +1,120 @@
+#include "interpolation.h"
+
+#include "support/macros.h"
+
+#include <math.h>
+
+const Result *cpu_with_threads(const Point *point, size_t threads) {
+    const Result *best = NULL, *overall = point->best[MODE_HOST];
+    if (!overall || threads == 0 || overall->timing->key.threads == threads)
+        return overall;
+    for (const Result *result = point->results; result < point->results + point->result_count;
+         result++) {
+        const Timing *timing = result->timing;
+        bool is_fair = timing->rung != RUNG_FIRST || overall->timing->rung == RUNG_FIRST;
+        if (timing->key.mode == MODE_HOST && timing->key.threads == threads && is_fair &&
+            result_is_better(result, best))
+            best = result;
+    }
+    return best;
+}
+
+const Result *cpu_chosen(const Point *point, CpuChoice cpu) {
+    const Result *best = cpu_with_threads(point, cpu.threads);
+    if (!best || !(cpu.calls > 0))
+        return best;
+    for (const Result *other = point->results; other < point->results + point->result_count;
+         other++) {
+        const Timing *timing = other->timing;
+        bool competes = timing->key.mode == MODE_HOST && !isnan(timing->plan_s) &&
+                        (cpu.threads == 0 || timing->key.threads == cpu.threads);
+        if (competes && result_over_calls(other, cpu.calls).log_mean <
+                            result_over_calls(best, cpu.calls).log_mean)
+            best = other;
+    }
+    return best;
+}
+
+double log_fraction(size_t below, size_t position, size_t above) {
+    return log((double)position / (double)below) / log((double)above / (double)below);
+}
+
+static double reach_of(LogMean estimate) {
+    Interval interval = log_mean_interval(estimate);
+    return log(interval.high / interval.value);
+}
+
+/* The ends of its interval lie on the lines between theirs. */
+LogMean log_mean_interpolate(LogMean below, LogMean above, double part) {
+    double freedom = 1 / ((1 - part) / below.freedom + part / above.freedom);
+    double reach = (1 - part) * reach_of(below) + part * reach_of(above);
+    return (LogMean){below.log_mean + part * (above.log_mean - below.log_mean),
+                     pow(reach / reach_of((LogMean){0, 1, freedom}), 2), freedom};
+}
+
+static double amount_between(double below, double above, double part) {
+    return below > 0 && above > 0 ? below * pow(above / below, part) : fmin(below, above);
+}
+
+/* Its variant and thread count are those of the nearer. */
+static void mix(const Result *below, const Result *above, double part, Result *result,
+                Timing *timing) {
+    static const size_t amounts[] = {
+        offsetof(Timing, upload_s),   offsetof(Timing, compute_s),    offsetof(Timing, download_s),
+        offsetof(Timing, once_s),     offsetof(Timing, plan_s),       offsetof(Timing, work),
+        offsetof(Timing, bytes_in),   offsetof(Timing, bytes_out),    offsetof(Timing, bytes_up),
+        offsetof(Timing, bytes_down), offsetof(Timing, traffic_bytes)};
+    *result = *(part < 0.5 ? below : above);
+    *timing = *result->timing;
+    for (size_t i = 0; i < COUNT_OF(amounts); i++)
+        *(double *)((char *)timing + amounts[i]) =
+            amount_between(*(const double *)((const char *)below->timing + amounts[i]),
+                           *(const double *)((const char *)above->timing + amounts[i]), part);
+    timing->key.size = (size_t)llround(
+        amount_between((double)below->timing->key.size, (double)above->timing->key.size, part));
+    result->timing = timing;
+    result->warm = log_mean_interpolate(below->warm, above->warm, part);
+    result->warm_s = exp(result->warm.log_mean);
+    result->mean = log_mean_interpolate(below->mean, above->mean, part);
+    result->time_s = log_mean_interval(result->mean);
+}
+
+static const Result *result_in(const Point *point, Mode mode, CpuChoice cpu) {
+    return mode == MODE_HOST ? cpu_chosen(point, cpu) : point->best[mode];
+}
+
+static const Result *read_mode(const Curve *curve, Mode mode, CpuChoice cpu,
+                               InterpolatedPoint *between) {
+    size_t position = between->point.position;
+    const Point *below = NULL, *above = NULL;
+    FOR_EACH_POINT (point, curve) {
+        if (result_in(point, mode, cpu) && point->position <= position)
+            below = point;
+        if (result_in(point, mode, cpu) && point->position >= position && !above)
+            above = point;
+    }
+    if (!below || !above)
+        return NULL;
+    if (below == above)
+        return result_in(below, mode, cpu);
+    mix(result_in(below, mode, cpu), result_in(above, mode, cpu),
+        log_fraction(below->position, position, above->position), &between->results[mode],
+        &between->timings[mode]);
+    between->below[mode] = below->position;
+    between->above[mode] = above->position;
+    return &between->results[mode];
+}
+
+const Point *interpolate_point(const Curve *curve, size_t position, CpuChoice cpu,
+                               InterpolatedPoint *between) {
+    const Point *measured = curve_at(curve, position);
+    Point *point = &between->point;
+    *between = (InterpolatedPoint){.point = measured ? *measured : (Point){.position = position}};
+    if (!curve)
+        return NULL;
+    FOR_EACH_SLOT (mode, ANY_MODE)
+        point->best[mode] = read_mode(curve, mode, cpu, between);
+    FOR_EACH_SLOT (mode, ANY_MODE)
+        point->speedup[mode] = result_ratio(point->best[MODE_HOST], point->best[mode]);
+    return point->best[MODE_HOST] ? point : NULL;
+}

@@ -1,0 +1,20 @@
+/* How many calls repay what is paid once. */
+#ifndef ANALYSIS_MODEL_AMORTIZATION_H
+#define ANALYSIS_MODEL_AMORTIZATION_H
+
+#include "machine_model.h"
+
+/* The fewest calls on data that stays on the GPU for which one round trip in `mode` pays.
+ * Infinite if no number does, and NaN if it was not measured. */
+double calls_to_repay_transfer(const Point *point, Mode mode);
+/* Likewise, the calls in `mode` that repay the one-off costs. */
+double calls_to_repay_start(const MachineModel *model, const Point *point, Mode mode);
+/* Resident calls must repay the one round trip that their data still makes, too. */
+double resident_calls_to_repay_all(const MachineModel *model, const Point *point);
+/* Those costs: the context, libraries if used, allocation, pinning, the first launch, and one
+ * trip of whatever --keep leaves on the GPU. */
+double start_cost_s(const MachineModel *model, const Point *point, Mode mode);
+/* Likewise, of a call that makes that many steps. */
+double steps_to_repay_transfer(const Point *point, Mode mode, size_t steps);
+
+#endif

@@ -1,0 +1,107 @@
+#include "prediction.h"
+
+#include <math.h>
+
+/* An estimate this near to 1 is no verdict. */
+static const double too_close = 1.1;
+
+Winner likely_winner(double speedup) {
+    return speedup > too_close ? WINNER_GPU : speedup < 1 / too_close ? WINNER_CPU : WINNER_TIE;
+}
+
+Interval speedup_of(double cpu_s, Interval gpu_s) {
+    return (Interval){cpu_s / gpu_s.value, cpu_s / gpu_s.high, cpu_s / gpu_s.low};
+}
+
+double program_gain(const PredictionInput *proposal, double speedup) {
+    double share = isnan(proposal->share) ? 1 : proposal->share;
+    return 1 / (1 - share + share / speedup);
+}
+
+/* Data that stays on the GPU still makes the trip once. */
+static void share_one_off_costs(Prediction *prediction) {
+    const Loop *loop = &prediction->proposal->loop;
+    const Interval *warm_s = prediction->modelled.call_s;
+    Mode copies = prediction->modelled.copies;
+    double calls = prediction->proposal->calls;
+    double kept_s =
+        copies_s(&prediction->machine->model, MODE_PAGEABLE, loop->kept_in, loop->kept_out);
+    FOR_EACH_SLOT (mode, ON_GPU) {
+        double trip_s = mode_has(mode, MOVES_DATA) ? 0 : warm_s[copies].value - warm_s[mode].value;
+        double share_s = isnan(calls) ? 0 : (prediction->start_s + kept_s + trip_s) / calls;
+        prediction->gpu_s[mode] = (Interval){
+            warm_s[mode].value + share_s, warm_s[mode].low + share_s, warm_s[mode].high + share_s};
+    }
+}
+
+/* As if all that was assumed were known. */
+static Prediction at_face_value(const Analysis *machine, const PredictionInput *proposal) {
+    const Loop *loop = &proposal->loop;
+    bool fits = !(loop->bytes_in + loop->bytes_out > machine->model.gpu_memory_bytes);
+    Loop moved = *loop; /* what does not fit crosses the link again in each pass */
+    moved.bytes_in *= fits ? 1 : fmax(1, proposal->passes);
+    moved.bytes_out *= fits ? 1 : fmax(1, proposal->passes);
+    Prediction prediction = {.machine = machine,
+                             .proposal = proposal,
+                             .modelled = performance_model_loop(&machine->model, moved),
+                             .start_s = fmax(0, machine->model.context_s)};
+    if (!fits)
+        prediction.modelled.call_s[MODE_RESIDENT] = (Interval){NAN, NAN, NAN};
+    share_one_off_costs(&prediction);
+    bool is_kept = proposal->keeps && fits;
+    prediction.mode = is_kept ? MODE_RESIDENT : prediction.modelled.copies;
+    double warm_s = prediction.modelled.call_s[prediction.mode].value,
+           gpu_s = prediction.gpu_s[prediction.mode].value;
+    prediction.winner = likely_winner(loop->cpu_s / gpu_s);
+    prediction.cause = is_kept ? prediction.modelled.resident_cause : prediction.modelled.cause;
+    bool is_turned =
+        prediction.winner != WINNER_GPU && likely_winner(loop->cpu_s / warm_s) == WINNER_GPU;
+    if (is_turned || gpu_s > 2 * warm_s)
+        prediction.cause = 2 * prediction.start_s / proposal->calls >= gpu_s - warm_s
+                               ? CAUSE_START_UP
+                               : CAUSE_COPIES;
+    return prediction;
+}
+
+/* A loss stands whatever the bytes and flops turn out to be. */
+Prediction prediction_of(const Analysis *machine, const PredictionInput *proposal) {
+    Prediction prediction = at_face_value(machine, proposal);
+    if (proposal->lacks_bytes && isnan(proposal->loop.flops) && prediction.winner == WINNER_GPU)
+        prediction.winner = WINNER_NONE;
+    return prediction;
+}
+
+static bool wins_with(const Prediction *prediction, Loop loop) {
+    PredictionInput changed = *prediction->proposal;
+    changed.loop = loop;
+    return at_face_value(prediction->machine, &changed).winner == WINNER_GPU;
+}
+
+double growth_that_wins(const Prediction *prediction, Growing part) {
+    for (int power = 1; power <= 20; power++) {
+        double factor = exp2(power);
+        Loop loop = prediction->proposal->loop;
+        loop.bytes_in *= part == GROWING_ALL ? factor : 1;
+        loop.bytes_out *= part == GROWING_ALL ? factor : 1;
+        loop.traffic_bytes *= part == GROWING_ALL ? factor : 1;
+        loop.items *= part != GROWING_WORK ? factor : 1;
+        loop.cpu_s *= part != GROWING_ITEMS ? factor : 1;
+        loop.flops *= part != GROWING_ITEMS ? factor : 1;
+        if (wins_with(prediction, loop))
+            return factor;
+    }
+    return 0;
+}
+
+double most_bytes_to_win(const Prediction *prediction) {
+    Loop loop = prediction->proposal->loop;
+    double most = 0;
+    for (int step = 4; step <= 240; step++) {
+        loop.bytes_in = loop.bytes_out = exp2(step / 4.0) / 2;
+        loop.traffic_bytes = prediction->proposal->passes * 2 * loop.bytes_in;
+        if (!wins_with(prediction, loop))
+            break;
+        most = 2 * loop.bytes_in;
+    }
+    return most;
+}

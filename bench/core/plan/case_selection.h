@@ -1,0 +1,32 @@
+/* The cases to measure at one point of a sweep. */
+#ifndef PLAN_CASE_SELECTION_H
+#define PLAN_CASE_SELECTION_H
+
+#include "leaders.h"
+
+/* What the points of a sweep have shown of each case, so that hopeless ones can be left out. */
+typedef struct {
+    struct Candidate {
+        Case what;
+        double fixed_s, seconds_a_work; /* its time, as a line */
+        double time_s;                  /* at the present point; 0 if not measured */
+        bool outrun; /* by more threads, which larger problems will only favour more */
+    } candidates[MAX_CASES];
+    size_t count;
+
+    /* At the present point. */
+    SweepPoint *point;
+    double start_s;
+    double best_s[MODE_COUNT]; /* NaN where there is none */
+    Case best[MODE_COUNT];
+} CaseSelection;
+
+/* The part of a call's time that may be due to its many launches or parallel regions alone. That
+ * neither grows with the work, nor shrinks with more threads. */
+double fixed_overhead_s(const Instance *instance, double time_s);
+
+/* Every variant and thread count on the CPU; every variant resident on the GPU, and the quickest
+ * of those in each other mode. */
+bool case_selection_measure(CaseSelection *ladder, SweepPoint *point, Error *error);
+
+#endif

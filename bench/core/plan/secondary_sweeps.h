@@ -1,0 +1,18 @@
+/* The other situations, around each crossing of a hot sweep. An occasional call costs 20 ms, so
+ * they get few modes and points, and take turns for as long as there is time. */
+#ifndef PLAN_SECONDARY_SWEEPS_H
+#define PLAN_SECONDARY_SWEEPS_H
+
+#include "run.h"
+
+typedef struct {
+    size_t turns; /* so far, over all sweeps and situations */
+    double spent_s;
+} SecondarySweeps;
+
+/* Takes turns until they have had `allowed_s` in all, or that share of the turns that they can use.
+ */
+bool secondary_sweeps_measure(Run *run, const Sweep *sweeps, size_t count, SecondarySweeps *asides,
+                              double allowed_s, Error *error);
+
+#endif

@@ -218,6 +218,7 @@ const char *device_open(int index, DeviceInfo *info, Device **device) {
                        finish,
                        finish_all,
                        launch_microbenchmark,
+                       nullptr, // inexact
                        *info}};
     opened.streams[STREAM_COMPUTE] = cudaStreamPerThread;
     if (cudaError_t error = start(index, opened))

@@ -27,13 +27,18 @@ HOMONYMS = {
     "tuned": ["bench/core/results/mode.h"],
     "dot": ["bench/commands/watch/routines.c"],
     "launches": ["bench/commands/estimate/command.c"],
-    "blas": ["bench/cli/shared_flags.c", "bench/core/machine/metadata.c", "bench/core/plan/resume.c"],
+    "blas": [
+        "bench/cli/shared_flags.c",
+        "bench/core/machine/metadata.c",
+        "bench/core/plan/resume.c",
+    ],
     **dict.fromkeys(
         ["cublas", "mkl", "openblas", "lapack", "fftw", "cufft", "cusolver", "cusparse", "cudnn"],
         ("bench/core/results/results.c", "kernels/libraries.cu"),
     ),
 }
-HOMONYMS["openblas"] += ("bench/commands/watch/report/advice.c",)  # in the file name of a watched program's BLAS
+# In the file name of a watched program's BLAS.
+HOMONYMS["openblas"] += ("bench/commands/watch/report/advice.c",)
 GROUPS = re.findall(r"^WORKLOAD\((\w+),", (ROOT / "bench/workloads/list.h").read_text(), re.M)
 
 # From the bottom up. Code may use its own folder and the rows before its own, so two folders of one

@@ -1,7 +1,6 @@
 #include "build_facts.h"
 #include "cli/command.h"
 #include "core/sandbox/current_callback.h"
-#include "support/macros.h"
 #include "support/streams.h"
 
 #include <stdlib.h>
@@ -13,19 +12,19 @@
 static const Command *const commands[] = {
 #define COMMAND(name) &name##_command,
 #include "commands.h"
-};
+    NULL};
 
 static void print_overview(FILE *out) {
     fputs("breakeven: from what size does the GPU beat the CPU on this machine, transfers "
           "included?\n\n"
           "usage: breakeven COMMAND [OPTION...]\n\n",
           out);
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
+    for (size_t i = 0; commands[i]; i++)
         fprintf(out, "  %-21s %s\n",
                 short_string("%s %s", commands[i]->name, commands[i]->arguments).text,
                 commands[i]->summary);
     fputs("\nexamples:\n", out);
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
+    for (size_t i = 0; commands[i]; i++)
         if (commands[i]->examples_in_overview)
             fputs(commands[i]->examples, out);
     fputs("\n`breakeven COMMAND --help` lists a command's options.\n"
@@ -73,7 +72,7 @@ static bool act(int count, char **arguments, Error *error) {
     }
     const char *name = arguments[0];
     bool wants_help = same(name, "--help") || same(name, "-h") || same(name, "help");
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+    for (size_t i = 0; commands[i]; i++) {
         const Command *command = commands[i];
         if (same(name, command->name))
             return dispatch(command, count - 1, arguments + 1, error);

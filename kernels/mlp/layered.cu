@@ -79,3 +79,14 @@ const char *mlp_run_cublas(const BeCall *call) {
     return call->problem->dtype == BE_BF16 ? queue_narrow_pass(call, multiply_with_cublas)
                                            : run_layered(call, multiply_with_cublas);
 }
+
+const char *mlp_open(BeCall *call) {
+    const MlpShape &shape = shape_of<MlpShape>(call);
+    size_t rows = call->problem->items, floats = unit_floats(shape, rows);
+    if (shape.train)
+        floats = 2 * floats + rows + SUM_PARTS * (shape.units + 1);
+    call->scratch_bytes = divide_up(floats, 4) * 4 * sizeof(float);
+    if (call->problem->dtype == BE_BF16)
+        call->scratch_bytes += narrow_scratch_bytes(shape, rows);
+    return exceeds_cublas_limit(rows);
+}

@@ -50,6 +50,11 @@ struct Pass {
     }
 };
 
+// Of the units of all layers, or of their deltas.
+inline size_t unit_floats(const MlpShape &shape, size_t rows) {
+    return divide_up(rows, 4) * 4 * shape.units;
+}
+
 Pass pass_of(const BeCall *call);
 const char *mlp_open(BeCall *call);
 

@@ -217,7 +217,8 @@ class Gains(WatchCase):
         row = "library,dgemm,1024x1024x1024,1,9,9,9,0,0,product,f64,1024x1024x1024,1,libslow.so\n"
         recording = self.recording()
         (recording / "sites.csv").write_text(HEADER.replace("\n", ",library\n") + row)
-        shutil.copytree(ROOT / "tests/compat/release-0.2/recording/measured", recording / "measured")
+        released = ROOT / "tests/compat/release-0.2/recording"
+        shutil.copytree(released / "measured", recording / "measured")
         first = self.json("watch", recording, **NO_GPU)["first"]
         self.assertRegex(first, "faster CPU library.* dgemm in libslow.so")
 

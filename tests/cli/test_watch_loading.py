@@ -195,7 +195,7 @@ class Loading(WatchCase):
         old += [f"-Wl,--dynamic-linker={SYSROOT}/lib64/ld-linux-x86-64.so.2"]
         watch = ROOT / "bench/commands/watch"
         flags = [*old, "-O1", "-D_GNU_SOURCE", f"-I{ROOT}/bench"]
-        flags += [ "-fvisibility=hidden", "-Wl,-z,defs,-z,lazy"]
+        flags += ["-fvisibility=hidden", "-Wl,-z,defs,-z,lazy"]
         sources = [*watch.glob("interposer/*.c"), watch / "routines.c"]
         self.compile("", "libbreakeven_probe.so", flags=[*flags, *sources, "-ldl"])
         self.build((watch / "trial/trial.c").read_text(), *old, name="breakeven_trial.c")

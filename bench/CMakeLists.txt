@@ -22,7 +22,7 @@ target_include_directories(support PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(support PUBLIC c_flags)
 
 # The sandbox knows the system calls and registers of two kinds of processor.
-list(APPEND portable sandbox supervisor crash current_callback)
+list(APPEND portable sandbox confined_run work_folder supervisor crash current_callback)
 list(TRANSFORM portable REPLACE ".+" "core/sandbox/\\0.c")
 add_library(sandbox STATIC ${portable})
 target_link_libraries(sandbox PUBLIC support)

@@ -1,5 +1,7 @@
 #include "overlay.h"
 
+#include "work_folder.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -20,7 +22,8 @@ typedef struct {
 typedef void *Map; /* from text to text: a tree of Pairs for tsearch */
 
 static struct {
-    Path root;
+    Path root, writable;
+    const Observer *observer;
     size_t shadow_count;
     Map shadow_of_folder, folder_of_shadow;
     Map claimed;   /* from a user's path to its entry in a shadow */
@@ -55,13 +58,16 @@ static int map_put(Map *map, const char *key, const char *value) {
     return 0;
 }
 
-bool overlay_create(Error *error) {
-    const char *chosen = getenv("TMPDIR"), *parent = chosen && *chosen ? chosen : "/tmp";
-    Path made = path_join(parent, "breakeven-XXXXXX");
+bool overlay_create(const char *work_folder, Error *error) {
     umask(0);
-    return (mkdtemp(made.text) && realpath(made.text, overlay.root.text)) ||
-           FAIL(error, EXIT_FAILED, "no folder for its changes can be made in %s (%s); set TMPDIR",
-                parent, strerror(errno));
+    if (!temporary_folder_create(work_folder, &overlay.root, error))
+        return false;
+    overlay.writable = work_folder ? path_parent(overlay.root.text) : overlay.root;
+    return true;
+}
+
+void overlay_observe(const Observer *observer_or_null) {
+    overlay.observer = observer_or_null;
 }
 
 void overlay_delete(void) {
@@ -69,13 +75,13 @@ void overlay_delete(void) {
         folder_delete(overlay.root.text);
 }
 
-bool overlay_has_changes(void) {
-    return overlay.shadow_count > 0;
+bool overlay_follows_reads(void) {
+    return overlay.shadow_count > 0 || overlay.observer;
 }
 
 bool overlay_owns(const char *path) {
-    size_t length = strlen(overlay.root.text);
-    return strncmp(path, overlay.root.text, length) == 0 && path[length] == '/';
+    size_t length = strlen(overlay.writable.text);
+    return strncmp(path, overlay.writable.text, length) == 0 && path[length] == '/';
 }
 
 Path overlay_unshadow(const char *path) {
@@ -133,10 +139,13 @@ int overlay_look_up(const char *folder, const char *name, Node *node) {
     return find_content(node);
 }
 
+static Path shadow_path(size_t index) {
+    return path_join(overlay.root.text, short_string("%zu", index).text);
+}
+
 const char *overlay_shadow(const char *folder) {
     if (!map_get(&overlay.shadow_of_folder, folder)) {
-        Path shadow =
-            path_join(overlay.root.text, short_string("%zu", overlay.shadow_count++).text);
+        Path shadow = shadow_path(overlay.shadow_count++);
         if (mkdir(shadow.text, S_IRWXU) == 0 &&
             map_put(&overlay.folder_of_shadow, shadow.text, folder) == 0)
             map_put(&overlay.shadow_of_folder, folder, shadow.text);
@@ -241,4 +250,35 @@ int overlay_listing(const char *folder, Path *listing) {
     }
     closedir(entries);
     return cause;
+}
+
+/* Opening a file for writing copies it, as Fortran does with its input, though nothing changes. */
+static bool is_untouched_copy(const char *name, const struct stat *copy) {
+    struct stat original;
+    return stat(name, &original) == 0 && original.st_size == copy->st_size &&
+           original.st_mtim.tv_sec == copy->st_mtim.tv_sec &&
+           original.st_mtim.tv_nsec == copy->st_mtim.tv_nsec;
+}
+
+static void visit_folder(const char *folder, ChangeVisitor *visit, void *context) {
+    chmod(folder, S_IRWXU);
+    DIR *entries = opendir(folder);
+    for (const struct dirent *entry; entries && (entry = readdir(entries));) {
+        Node node = {.entry = path_join(folder, entry->d_name)};
+        if (same(entry->d_name, ".") || same(entry->d_name, "..") || find_content(&node) != 0 ||
+            !overlay_owns(node.content.text))
+            continue;
+        Path name = path_join(overlay_visible_path(folder).text, entry->d_name);
+        if (S_ISDIR(node.status.st_mode))
+            visit_folder(node.content.text, visit, context);
+        else if (S_ISREG(node.status.st_mode) && !is_untouched_copy(name.text, &node.status))
+            visit(name.text, node.content.text, context);
+    }
+    if (entries)
+        closedir(entries);
+}
+
+void overlay_visit_changed_files(ChangeVisitor *visit, void *context) {
+    for (size_t i = 0; i < overlay.shadow_count; i++)
+        visit_folder(shadow_path(i).text, visit, context);
 }

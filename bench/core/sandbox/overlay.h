@@ -8,6 +8,7 @@
 #ifndef SANDBOX_OVERLAY_H
 #define SANDBOX_OVERLAY_H
 
+#include "observer.h"
 #include "support/files.h"
 
 #include <sys/stat.h>
@@ -19,10 +20,13 @@ typedef struct {
     struct stat status; /* of the content; st_mode is 0 if there is none */
 } Node;
 
-bool overlay_create(Error *error);
+/* `work_folder` is NULL, or a folder in which changes are real. */
+bool overlay_create(const char *work_folder, Error *error);
+void overlay_observe(const Observer *observer_or_null);
 void overlay_delete(void);
-bool overlay_has_changes(void);
-/* Whether it lies in the temporary folder, and so may be changed. */
+/* Whether calls that only read must be followed too. */
+bool overlay_follows_reads(void);
+/* Whether it lies in the temporary folder or the work folder, and so may be changed. */
 bool overlay_owns(const char *path);
 /* The name by which the confined code knows a folder that it has made or moved. */
 Path overlay_visible_path(const char *folder);
@@ -46,5 +50,9 @@ bool overlay_find_deferred(const struct stat *original, Node *node);
 const char *overlay_shadow(const char *folder);
 /* Gives a folder whose entries are all that `folder` seems to hold: itself, or its shadow. */
 int overlay_listing(const char *folder, Path *listing);
+
+/* Each regular file that was made or changed: its name for the confined code, and where it is. */
+typedef void ChangeVisitor(const char *name, const char *content, void *context);
+void overlay_visit_changed_files(ChangeVisitor *visit, void *context);
 
 #endif

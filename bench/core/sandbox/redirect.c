@@ -121,7 +121,7 @@ static int redirect_open(Detour *detour, const CallSpec *spec) {
     if (flags & O_PATH)
         flags &= O_NOFOLLOW;
     bool writes = flags & (O_ACCMODE | O_TRUNC), must_be_new = flags & O_CREAT && flags & O_EXCL;
-    if (!writes && !(flags & O_CREAT) && !overlay_has_changes())
+    if (!writes && !(flags & O_CREAT) && !overlay_follows_reads())
         return 0;
     Target target;
     int cause =
@@ -301,9 +301,9 @@ static int redirect(Detour *detour, const CallSpec *spec) {
     case CALL_OPEN:
         return redirect_open(detour, spec);
     case CALL_READ:
-        return overlay_has_changes() ? redirect_path(detour, spec) : 0;
+        return overlay_follows_reads() ? redirect_path(detour, spec) : 0;
     case CALL_LIST:
-        return overlay_has_changes() ? descriptor_before_listing(detour, descriptor) : 0;
+        return overlay_follows_reads() ? descriptor_before_listing(detour, descriptor) : 0;
     case CALL_WRITE:
         return descriptor_before_write(detour, descriptor);
     case CALL_BIND:

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
-static bool refuse(const char *cause, Error *error) {
+bool sandbox_refuse(const char *cause, Error *error) {
     return FAIL(error, EXIT_FAILED,
                 "cannot protect your files from the code that is to run: %s. To run it all the "
                 "same, pass --no-sandbox",
@@ -12,9 +12,13 @@ static bool refuse(const char *cause, Error *error) {
 
 #ifndef HAVE_SANDBOX
 
+bool sandbox_confine_traced(Error *error) {
+    return sandbox_refuse("that needs an x86-64 or 64-bit ARM processor", error);
+}
+
 bool sandbox_enter(const atomic_bool *in_user_code, Error *error) {
     (void)in_user_code;
-    return refuse("that needs an x86-64 or 64-bit ARM processor", error);
+    return sandbox_confine_traced(error);
 }
 
 #else
@@ -22,10 +26,8 @@ bool sandbox_enter(const atomic_bool *in_user_code, Error *error) {
 #include "filter.h"
 #include "overlay.h"
 #include "tracer.h"
+#include "work_folder.h"
 
-#include <dirent.h>
-#include <signal.h>
-#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -49,31 +51,14 @@ static bool receive_all(int socket, void *data, size_t bytes) {
     return recv(socket, data, bytes, MSG_WAITALL) == (ssize_t)bytes;
 }
 
-/* Someone may be waiting for the end of a pipe that the tracer has inherited. */
-static void close_all_but(int kept) {
-    DIR *descriptors = opendir("/proc/self/fd");
-    for (const struct dirent *entry; descriptors && (entry = readdir(descriptors));) {
-        int descriptor = (int)strtol(entry->d_name, NULL, 10);
-        if (descriptor != kept && descriptor != dirfd(descriptors))
-            close(descriptor);
-    }
-    if (descriptors)
-        closedir(descriptors);
-}
-
-/* The tracer takes no signal that is meant for the program, so that it lives to clean up. */
 static _Noreturn void become_tracer(int socket, pid_t program, const atomic_bool *in_user_code) {
-    sigset_t all;
-    sigfillset(&all);
-    sigprocmask(SIG_SETMASK, &all, NULL);
-    setsid();
-    close_all_but(socket);
+    detach_from_program(socket);
 
     Error error = {EXIT_DONE, ""};
     pid_t self = getpid();
     char permitted = 0;
     bool ready = send_all(socket, &self, sizeof self) && receive_all(socket, &permitted, 1) &&
-                 overlay_create(&error) && tracer_attach(program, &error);
+                 overlay_create(NULL, &error) && tracer_attach(program, &error);
     if (send_all(socket, &error, sizeof error) && ready)
         tracer_run(program, in_user_code);
     overlay_delete();
@@ -99,20 +84,22 @@ static bool start_tracer(const int sockets[2], const atomic_bool *in_user_code, 
             receive_all(sockets[0], &outcome, sizeof outcome);
     }
     close(sockets[0]);
-    return outcome.status == EXIT_DONE || refuse(outcome.message, error);
+    return outcome.status == EXIT_DONE || sandbox_refuse(outcome.message, error);
 }
 
 bool sandbox_enter(const atomic_bool *in_user_code, Error *error) {
     int sockets[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
-        return refuse(strerror(errno), error);
-    if (!start_tracer(sockets, in_user_code, error))
-        return false;
+        return sandbox_refuse(strerror(errno), error);
+    return start_tracer(sockets, in_user_code, error) && sandbox_confine_traced(error);
+}
+
+bool sandbox_confine_traced(Error *error) {
 #ifdef BREAKEVEN_SANITIZE
     is_confined = true;
 #endif
     return (filter_install() && tracer_calibrate()) ||
-           refuse("this kernel has no seccomp filters", error);
+           sandbox_refuse("this kernel has no seccomp filters", error);
 }
 
 #endif

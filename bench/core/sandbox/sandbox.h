@@ -19,4 +19,9 @@
  * the flag is false, the main thread and any program that it starts use the real files. */
 bool sandbox_enter(const atomic_bool *in_user_code, Error *error);
 
+/* Its last step, for a process that has its tracer already. */
+bool sandbox_confine_traced(Error *error);
+/* Fails, and says that there can be no sandbox. */
+bool sandbox_refuse(const char *cause, Error *error);
+
 #endif

@@ -1,5 +1,6 @@
 #include "tracer.h"
 
+#include "overlay.h"
 #include "redirect.h"
 #include "support/macros.h"
 
@@ -34,6 +35,7 @@ typedef struct {
 static struct {
     pid_t program;
     const atomic_bool *in_user_code;
+    const Observer *observer;
     void *threads; /* a tree for tsearch */
     bool is_calibrated;
     /* Before Linux 4.8, a call stops for the filter, on entry and on exit. Since then the stop on
@@ -158,6 +160,10 @@ static void on_exec(Thread *thread) {
     if (former != thread->id)
         forget(former);
     thread->stops_left = 0;
+    if (tracer.observer) {
+        Path folder = path_of_link(tracee_link(thread->id, AT_FDCWD).text);
+        tracer.observer->on_exec(thread->id, overlay_visible_path(folder.text).text);
+    }
 }
 
 static void on_stop(Thread *thread, int signal, int event) {
@@ -194,7 +200,12 @@ bool tracer_attach(pid_t program, Error *error) {
                 strerror(errno));
 }
 
-void tracer_run(pid_t program, const atomic_bool *in_user_code) {
+void tracer_observe(const Observer *observer_or_null) {
+    tracer.observer = observer_or_null;
+    overlay_observe(observer_or_null);
+}
+
+int tracer_run(pid_t program, const atomic_bool *in_user_code) {
     tracer.program = program;
     tracer.in_user_code = in_user_code;
     thread_of(program)->is_announced = true;
@@ -202,7 +213,7 @@ void tracer_run(pid_t program, const atomic_bool *in_user_code) {
         int status = 0;
         pid_t id = waitpid(-1, &status, __WALL);
         if (id < 0 || (id == program && !WIFSTOPPED(status)))
-            return;
+            return status;
         if (WIFSTOPPED(status))
             on_stop(thread_of(id), WSTOPSIG(status), status >> 16);
         else

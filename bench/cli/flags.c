@@ -61,11 +61,11 @@ static bool check(const FlagGroup *group, const char *values, Error *error) {
     return true;
 }
 
-const char *flag_read_int(const char *text, size_t least, size_t most, int *value) {
+const char *flag_read_int(const char *text, size_t min, size_t max, int *value) {
     static ShortString wrong;
     size_t count = 0;
-    wrong = short_string("expected a whole number from %zu to %zu", least, most);
-    if (parse_count(text, &count) || count < least || count > most)
+    wrong = short_string("expected a whole number from %zu to %zu", min, max);
+    if (parse_count(text, &count) || count < min || count > max)
         return wrong.text;
     *value = (int)count;
     return NULL;

@@ -65,6 +65,6 @@ void flags_print_help(FILE *out, const FlagGroup *group);
 void flag_print_help(FILE *out, const char *name, const char *value, const char *help);
 
 /* For a flag's `read`. */
-const char *flag_read_int(const char *text, size_t least, size_t most, int *value);
+const char *flag_read_int(const char *text, size_t min, size_t max, int *value);
 
 #endif

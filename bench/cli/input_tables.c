@@ -4,8 +4,8 @@
 #include "io/arrays/input.h"
 
 /* One reading serves all the workloads, so it gives only what each of them can take. */
-static bool suit_workloads(const Request *request, const Workload *const *chosen, size_t count,
-                           InputChoices *choices, Error *error) {
+static bool restrict_to_workloads(const Request *request, const Workload *const *chosen,
+                                  size_t count, InputChoices *choices, Error *error) {
     bool labelled = request->input_flags[INPUT_LABEL].count > 0;
     choices->takes_labels = choices->takes_sparse = true;
     for (size_t i = 0; i < count; i++) {
@@ -36,11 +36,11 @@ bool input_tables_read(const Request *request, const Workload *const *chosen, si
                            .feature_count = model->named_features};
     if (count == 0)
         return FAIL(error, EXIT_USAGE, "--input needs a WORKLOAD to take it");
-    if (!suit_workloads(request, chosen, count, &common, error))
+    if (!restrict_to_workloads(request, chosen, count, &common, error))
         return false;
     for (size_t i = 0; i < request->inputs.count; i++) {
         InputChoices choices = common;
-        ReadSummary account;
+        ReadSummary summary;
         choices.takes_sparse &= i == 0; /* what follows the matrix is a vector */
         choices.needs_columns = model->features > 1;
         for (size_t w = 0; w < count; w++)
@@ -48,11 +48,11 @@ bool input_tables_read(const Request *request, const Workload *const *chosen, si
                 chosen[w]->needs_columns &&
                 chosen[w]->needs_columns(tables, i, request->inputs.count, &request->job);
         if (!input_flags_choose(request, i, &choices, error) ||
-            !input_read_as(request->inputs.values[i], &choices, &tables[i], &account, error))
+            !input_read_as(request->inputs.values[i], &choices, &tables[i], &summary, error))
             return false;
-        account.has_features = request->model;
+        summary.has_features = request->model;
         size_t label = label_for(chosen[0], request, &tables[i], i);
-        text_print(stderr, read_summary_line(&account, &tables[i], label).text);
+        text_print(stderr, read_summary_line(&summary, &tables[i], label).text);
         fputc('\n', stderr);
     }
     return true;

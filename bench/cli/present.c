@@ -9,18 +9,18 @@
 
 #include <math.h>
 
-void point_to_page(const char *folder, const char *page, const Error *undrawn) {
+void point_to_page(const char *folder, const char *page, const Error *plot_error) {
     fflush(our_stdout());
     fputc('\n', stderr);
-    if (undrawn->status != EXIT_DONE)
-        text_print_wrapped(stderr, "No plots: ", undrawn->message);
+    if (plot_error->status != EXIT_DONE)
+        text_print_wrapped(stderr, "No plots: ", plot_error->message);
     fputs("The full report is ", stderr);
     text_print(stderr, path_join(folder, page).text);
     fputc('\n', stderr);
 }
 
 /* Those are read before any later ones. */
-static bool has_first_visits(const Results *results) {
+static bool has_first_round(const Results *results) {
     const Timing *timings = results->rows[TABLE_TIMINGS];
     return results->counts[TABLE_TIMINGS] > 0 && timings->round == 0;
 }
@@ -28,13 +28,13 @@ static bool has_first_visits(const Results *results) {
 bool present_folder(const char *folder, const char *out, const OutputOptions *options,
                     Error *error) {
     Analysis analysis;
-    Error undrawn;
+    Error plot_error;
     if (!analysis_open(&analysis, folder, error))
         return false;
     /* The files come first, so that a reader who closes the pipe early loses none. */
-    bool written = (has_first_visits(&analysis.results) ||
+    bool written = (has_first_round(&analysis.results) ||
                     FAIL(error, EXIT_USAGE, "%s holds no timings", folder)) &&
-                   report_write(&analysis, out, &undrawn, error);
+                   report_write(&analysis, out, &plot_error, error);
     bool printed =
         analysis.curves.curve_count == 0 ||
         print_verdicts(our_stdout(), &analysis, options->format, options->details, error);
@@ -45,14 +45,14 @@ bool present_folder(const char *folder, const char *out, const OutputOptions *op
     analysis_close(&analysis);
     if (!written || !printed)
         return false;
-    point_to_page(out, "report.html", &undrawn);
+    point_to_page(out, "report.html", &plot_error);
     if (has_more)
         fputs("`breakeven report DIR --details` prints more of it here.\n", stderr);
     return true;
 }
 
 /* Without --machine the estimate is a courtesy, and a job on another node has no results for it. */
-static bool do_without(const OutputOptions *options, Error *error) {
+static bool skip_estimate(const OutputOptions *options, Error *error) {
     if (options->recorded)
         return false;
     text_print_wrapped(stderr, "No estimate for the GPU: ", error->message);
@@ -73,7 +73,7 @@ bool estimate_missing_gpu(const Request *request, const OutputOptions *options,
             continue;
         if (!machine.curves.curves &&
             !folder_open_machine(options->recorded, folder_recorded(), &machine, error))
-            return do_without(options, error);
+            return skip_estimate(options, error);
         if (data)
             missing_gpu_add(data, &machine, curve, calls, FORMAT_JSON);
         else

@@ -9,8 +9,8 @@
 bool present_folder(const char *folder, const char *out, const OutputOptions *options,
                     Error *error);
 
-/* Says where a page was written, and why it has no plots if `undrawn` is an error. */
-void point_to_page(const char *folder, const char *page, const Error *undrawn);
+/* Says where a page was written, and why it has no plots if `plot_error` is an error. */
+void point_to_page(const char *folder, const char *page, const Error *plot_error);
 
 /* Estimates the GPU's side of plug-ins' curves that have the CPU alone. It adds their rows to
  * `data`; or if that is NULL, prints them for people, beside the data if --format asks for that. */

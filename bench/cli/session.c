@@ -23,12 +23,12 @@ static void show_progress(const char *stage, const char *detail, double left_s) 
     shown = short_string("%s", stage);
 }
 
-static void note_file(LongString *list, const char *path) {
+static void append_file(LongString *list, const char *path) {
     APPEND(list->text, "%s%s (%zu bytes)", list->text[0] ? ", " : "", path, file_bytes(path));
 }
 
 /* All that a resumed run must repeat, but for the budget. */
-static bool note_request(const Request *request, Results *results, Error *error) {
+static bool add_request_metadata(const Request *request, Results *results, Error *error) {
     LongString words = {""}, inputs = {""}, plugins = {""};
     APPEND(words.text, "%s", request->quick ? "quick" : request->full ? "full" : "default");
     for (size_t i = 0; i < request->workload_count; i++)
@@ -41,11 +41,11 @@ static bool note_request(const Request *request, Results *results, Error *error)
         APPEND(words.text, " sweep=%s", request->sweep);
     APPEND(words.text, "%s", input_flags_text(request).text);
     for (size_t i = 0; i < request->inputs.count; i++)
-        note_file(&inputs, request->inputs.values[i]);
+        append_file(&inputs, request->inputs.values[i]);
     if (request->model)
-        note_file(&inputs, request->model);
+        append_file(&inputs, request->model);
     for (size_t i = 0; i < request->machine.plugins.count; i++)
-        note_file(&plugins, request->machine.plugins.values[i]);
+        append_file(&plugins, request->machine.plugins.values[i]);
     return metadata_add(results, "request", words.text, error) &&
            metadata_add(results, "input", inputs.text, error) &&
            metadata_add(results, "plugins", plugins.text, error) &&
@@ -82,7 +82,7 @@ bool session_start(Session *session, const Request *request, PresetKind kind, co
     if (!request->machine.cpu_only)
         sensors_look_before_start();
     if (!machine_open_gpu(&session->machine, &request->machine, error) ||
-        !note_request(request, run->results, error) ||
+        !add_request_metadata(request, run->results, error) ||
         (folder && !input_hashes_add(request, &session->sweeps, run->results, error)) ||
         !metadata_add_machine(&session->machine, run->results, error) ||
         (folder && !folder_claim(folder, request->resume, kind != PRESET_ONE_CASE, run->results,

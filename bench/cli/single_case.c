@@ -43,7 +43,7 @@ static bool save_output(const Machine *machine, const Job *job, const Answer *an
     const Timing *winner = (answer->winner == WINNER_GPU ? answer->gpu : answer->cpu)->timing;
     ProblemData problem_data;
 
-    double seconds = 0, excess = 0;
+    double seconds = 0, relative_error = 0;
     bool saved =
         problem_data_open(&problem_data, job, error) && problem_data_fill(&problem_data, error);
     if (saved) {
@@ -53,7 +53,7 @@ static bool save_output(const Machine *machine, const Job *job, const Answer *an
         runner_enter(&runner);
         saved = saved && runner_call(&runner, &seconds);
         runner_leave(&runner);
-        saved = (saved && runner_verify(&runner, &excess)) ||
+        saved = (saved && runner_verify(&runner, &relative_error)) ||
                 FAIL(error, EXIT_FAILED, "--save-output: %s", runner.cause);
         runner_close(&runner);
     }
@@ -69,7 +69,7 @@ static bool save_output(const Machine *machine, const Job *job, const Answer *an
     return saved;
 }
 
-static bool pose(Session *session, const SingleCase *asked, Question *question, Error *error) {
+static bool prepare(Session *session, const SingleCase *asked, Question *question, Error *error) {
     const Request *request = asked->request;
     const Workload *chosen[MAX_WORKLOADS];
     size_t count = 0;
@@ -78,7 +78,7 @@ static bool pose(Session *session, const SingleCase *asked, Question *question, 
     if (count != 1)
         return FAIL(error, EXIT_USAGE, "ask needs a WORKLOAD; see `breakeven ask --help`");
     Job job = sweeps_job(&session->sweeps, request, chosen[0]);
-    if (!question_pose(&job, request->sweep, question, error) ||
+    if (!question_prepare(&job, request->sweep, question, error) ||
         (asked->save_output && !can_save(&job, asked->save_output, error)))
         return false;
     session_print_input_size(&job, request->sweep != NULL);
@@ -89,20 +89,20 @@ static bool measure(Run *run, const SingleCase *asked, Question *question, Error
     const Pilot *pilot = &question->pilot;
     question->saves = asked->save_output != NULL;
     question->has_parts = asked->measure_more != NULL;
-    double least_s = question_run_pilot(run, question);
+    double min_s = question_run_pilot(run, question);
     /* A tiny budget is always overrun a little, which is not worth a word. */
-    if (least_s > run->preset.budget_s && least_s > 0.5) {
+    if (min_s > run->preset.budget_s && min_s > 0.5) {
         LongString words = {""};
         APPEND(
             words.text,
             "This will take about %s, more than the budget of %s: one call takes about %s, and "
             "making the data and checking the answer %s. Each side is measured once, and no more.",
-            format_seconds(least_s).text,
+            format_seconds(min_s).text,
             without_trailing_zeros(format_seconds(run->preset.budget_s)).text,
             format_seconds(pilot->call_s).text,
             format_seconds(pilot->setup_s + pilot->check_s).text);
         text_print_wrapped(stderr, "", words.text);
-        current_callback_expect(pilot_least_s(pilot));
+        current_callback_expect(pilot_min_s(pilot));
     }
     return question_run(run, question, error);
 }
@@ -115,12 +115,13 @@ static bool present(const SingleCase *asked, const Answer *answer, Error *error)
     if (asked->fill_lists)
         asked->fill_lists(asked->context, answer, &lists);
     bool in_json = output->format == FORMAT_JSON,
-         had = !in_json ||
-               estimate_missing_gpu(request, output, answer->analysis, &lists.estimated, error);
+         has_estimate = !in_json || estimate_missing_gpu(request, output, answer->analysis,
+                                                         &lists.estimated, error);
     return print_answer(our_stdout(), answer, request->sweep != NULL, lists, output->format,
                         error) &&
            (output->format != FORMAT_TABLE || asked->print_more(asked->context, answer, error)) &&
-           had && (in_json || estimate_missing_gpu(request, output, answer->analysis, NULL, error));
+           has_estimate &&
+           (in_json || estimate_missing_gpu(request, output, answer->analysis, NULL, error));
 }
 
 /* The changes were measured in haste, and are no ground for warnings. */
@@ -139,15 +140,15 @@ bool single_case_run(const SingleCase *asked, Error *error) {
     Answer answer;
     bool answered =
         session_open(&session, asked->request, &analysis.results, error) &&
-        pose(&session, asked, &question, error) &&
+        prepare(&session, asked, &question, error) &&
         session_start(&session, asked->request, PRESET_ONE_CASE, asked->output->out, error) &&
         measure(&session.run, asked, &question, error) && analysis_build(&analysis, error) &&
         answer_find(&analysis, question.asked.job.workload, question.calls, &answer, error) &&
         (!asked->measure_more || session.run.wrong_answers > 0 ||
          asked->measure_more(asked->context, &session.machine, &question, &answer, error));
     if (answered && question.along.measured > 0 && answer.winner != WINNER_GPU)
-        answer.work_follows_bytes =
-            work_follows_bytes(&question.along.job, question.along.axis, question.along.measured);
+        answer.work_grows_like_bytes = work_grows_like_bytes(
+            &question.along.job, question.along.axis, question.along.measured);
     bool saved =
         !answered || !asked->save_output ||
         save_output(&session.machine, &question.asked.job, &answer, asked->save_output, error);

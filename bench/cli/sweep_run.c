@@ -105,8 +105,8 @@ static void add_how_to_resume(const char *folder, Error *error) {
 }
 
 bool sweep_run(const Request *request, const OutputOptions *output, Error *error) {
-    Path made_up = folder_default_name();
-    const char *folder = output->out ? output->out : made_up.text;
+    Path default_folder = folder_default_name();
+    const char *folder = output->out ? output->out : default_folder.text;
 
     Results results = {0};
     size_t wrong_answers = 0;

@@ -89,7 +89,7 @@ static bool act(int count, char **arguments, Error *error) {
     return true;
 }
 
-static ExitStatus run_and_tell(int count, char **arguments) {
+static ExitStatus run_and_print_error(int count, char **arguments) {
     Error error = {EXIT_DONE, ""};
     bool done = act(count, arguments, &error);
     bool written = fflush(our_stdout()) == 0 && !ferror(our_stdout());
@@ -104,7 +104,7 @@ static ExitStatus run_and_tell(int count, char **arguments) {
 }
 
 int main(int argc, char **argv) {
-    ExitStatus status = run_and_tell(argc - 1, argv + 1);
+    ExitStatus status = run_and_print_error(argc - 1, argv + 1);
     current_callback_finish(status);
     return (int)status;
 }

@@ -28,7 +28,7 @@ void bridge_enter(int threads);
 void bridge_leave(int threads);
 
 static const Sampling sampling = {
-    .warm_s = 0.004, .least_s = 0.008, .most_s = 0.012, .fewest_samples = 1};
+    .warm_s = 0.004, .min_s = 0.008, .max_s = 0.012, .min_samples = 1};
 static Machine machine;
 static ProblemData problem_data;
 static const Instance *const instance = &problem_data.instance;

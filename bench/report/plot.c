@@ -108,10 +108,10 @@ bool plot_open(Plot *plot, Gallery *gallery, const char *name, const char *title
 /* A long one keeps its end, which says most of a path or a list of options. gnuplot takes a tick's
  * label for a format. */
 void plot_row_label(Plot *plot, size_t row, const char *label) {
-    enum { WIDEST = 30 };
+    enum { MAX_WIDTH = 30 };
     LongString text = {""};
-    APPEND(text.text, "%s", text_width(label) > WIDEST ? "…" : "");
-    while (text_width(label) > WIDEST || (*label & 0xC0) == 0x80)
+    APPEND(text.text, "%s", text_width(label) > MAX_WIDTH ? "…" : "");
+    while (text_width(label) > MAX_WIDTH || (*label & 0xC0) == 0x80)
         label++;
     if (text_width(label) > plot->label_width)
         plot->label_width = text_width(label);

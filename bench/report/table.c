@@ -80,16 +80,18 @@ static void print_aligned(const Table *table, FILE *out) {
     for (size_t i = 0; i < table->count; i++)
         if ((int)text_width(table->cells[i].text) > widths[i % table->columns])
             widths[i % table->columns] = (int)text_width(table->cells[i].text);
-    for (size_t i = 0, owed = 0; i < table->count; i++) {
+    for (size_t i = 0, pending_blanks = 0; i < table->count; i++) {
         const char *text = table->cells[i].text;
         size_t padding = (size_t)widths[i % table->columns] - text_width(text);
-        owed += is_right_aligned(table, i) ? padding : 0;
+        pending_blanks += is_right_aligned(table, i) ? padding : 0;
         if (*text) {
-            fprintf(out, "%*s", (int)owed, "");
+            fprintf(out, "%*s", (int)pending_blanks, "");
             text_print(out, text);
-            owed = 0;
+            pending_blanks = 0;
         }
-        owed = ends_row(table, i) ? 0 : owed + 2 + (is_right_aligned(table, i) ? 0 : padding);
+        pending_blanks = ends_row(table, i)
+                             ? 0
+                             : pending_blanks + 2 + (is_right_aligned(table, i) ? 0 : padding);
         fputs(ends_row(table, i) ? "\n" : "", out);
     }
     if (table->footnote)

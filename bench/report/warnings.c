@@ -7,7 +7,7 @@
 /* Each rule writes its cause if it has one. */
 #define SAY(...) APPEND(warning->cause, __VA_ARGS__)
 
-static double fact(const Analysis *analysis, const char *key) {
+static double metadata_number(const Analysis *analysis, const char *key) {
     return results_number(&analysis->results, key);
 }
 
@@ -74,14 +74,15 @@ static void few_rounds(const Analysis *analysis, Warning *warning) {
 }
 
 static void left_out(const Analysis *analysis, Warning *warning) {
-    if (fact(analysis, "cases_left_out") > 0)
+    if (metadata_number(analysis, "cases_left_out") > 0)
         SAY("There was no time for %.0f of the cases that might have been quicker than those "
             "shown.",
-            fact(analysis, "cases_left_out"));
+            metadata_number(analysis, "cases_left_out"));
 }
 
 static void busy_cpu(const Analysis *analysis, Warning *warning) {
-    double others = fact(analysis, "cpu_others_share"), stolen = fact(analysis, "cpu_stolen_share");
+    double others = metadata_number(analysis, "cpu_others_share"),
+           stolen = metadata_number(analysis, "cpu_stolen_share");
     if (others > 0.05)
         SAY("Other processes took %s of the CPUs' time. ", format_percent(others).text);
     if (stolen > 0.05)
@@ -91,8 +92,9 @@ static void busy_cpu(const Analysis *analysis, Warning *warning) {
 }
 
 static void busy_gpu(const Analysis *analysis, Warning *warning) {
-    if (fact(analysis, "gpu_busy_percent") > 20)
-        SAY("The GPU was %.0f%% busy before the run began.", fact(analysis, "gpu_busy_percent"));
+    if (metadata_number(analysis, "gpu_busy_percent") > 20)
+        SAY("The GPU was %.0f%% busy before the run began.",
+            metadata_number(analysis, "gpu_busy_percent"));
 }
 
 static void throttling(const Analysis *analysis, Warning *warning) {
@@ -104,14 +106,16 @@ static void throttling(const Analysis *analysis, Warning *warning) {
 }
 
 static void too_many_threads(const Analysis *analysis, Warning *warning) {
-    double allowed = fmin(fact(analysis, "cpu_quota"), fact(analysis, "cpu_count"));
-    if (fact(analysis, "threads") > fmax(allowed, 1) && !isnan(allowed))
+    double allowed =
+        fmin(metadata_number(analysis, "cpu_quota"), metadata_number(analysis, "cpu_count"));
+    if (metadata_number(analysis, "threads") > fmax(allowed, 1) && !isnan(allowed))
         SAY("%.0f threads ran on a quota of %.3g CPUs, so they waited for each other.",
-            fact(analysis, "threads"), allowed);
+            metadata_number(analysis, "threads"), allowed);
 }
 
 static void slow_blas(const Analysis *analysis, Warning *warning) {
-    const Curve *curve = curves_find(&analysis->curves, (Wanted){.traits = TRAIT_REACHES_PEAK});
+    const Curve *curve =
+        curves_find(&analysis->curves, (CurveFilter){.traits = TRAIT_REACHES_PEAK});
     for (size_t i = curve ? curve->point_count : 0; i-- > 0;) {
         const Point *point = &curve->points[i];
         Interval speed = result_ratio(point_find(point, MODE_HOST, RUNG_TOP, 0),
@@ -188,15 +192,17 @@ static void estimated_plan(const Analysis *analysis, Warning *warning) {
 
 static void slow_link(const Analysis *analysis, Warning *warning) {
     static const double lane_bytes_a_second[] = {0.25e9, 0.5e9, 0.985e9, 1.969e9, 3.938e9, 7.563e9};
-    double generation = fact(analysis, "link_rated_generation"),
-           lanes = fact(analysis, "link_rated_lanes");
+    double generation = metadata_number(analysis, "link_rated_generation"),
+           lanes = metadata_number(analysis, "link_rated_lanes");
     if (!(generation >= 1 && generation <= 6 && lanes >= 1))
         return;
     double rated = lanes * lane_bytes_a_second[(size_t)generation - 1];
     double measured = ceiling_of(&analysis->model, BE_GPU, "up-pinned", 0, 0);
-    if (fact(analysis, "link_generation") < generation || fact(analysis, "link_lanes") < lanes)
+    if (metadata_number(analysis, "link_generation") < generation ||
+        metadata_number(analysis, "link_lanes") < lanes)
         SAY("The link is rated PCIe %.0f ×%.0f, and ran under load as PCIe %.0f ×%.0f.", generation,
-            lanes, fact(analysis, "link_generation"), fact(analysis, "link_lanes"));
+            lanes, metadata_number(analysis, "link_generation"),
+            metadata_number(analysis, "link_lanes"));
     else if (measured < 0.6 * rated)
         SAY("Pinned uploads reached %s on a link rated at %s.", format_rate(measured, "B").text,
             format_rate(rated, "B").text);

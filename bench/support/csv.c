@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-enum { SNIFFED_LINES = 50, LONGEST_NUMBER = 400 };
+enum { SNIFFED_LINES = 50, MAX_NUMBER_BYTES = 400 };
 
 /* How many of the first lines hold the separator outside quotes. Titles are full of blanks, so
  * those count only if the last of the lines has one. */
@@ -191,7 +191,7 @@ static bool means_missing(const char *cell) {
 }
 
 /* 1,234 may be a thousand and more; 1,23 and 0,234 and 1234,567 cannot. */
-static bool may_part_thousands(const char *number, const char *mark) {
+static bool may_separate_thousands(const char *number, const char *mark) {
     number += *number == '-' || *number == '+';
     return *number != '0' && mark > number && mark - number <= 3 &&
            strspn(mark + 1, "0123456789") == 3 && !mark[4];
@@ -201,7 +201,7 @@ static bool may_part_thousands(const char *number, const char *mark) {
 static const char around_numbers[] = "'\u00A0\u200B\uFEFF";
 
 static CellKind read_figures(Csv *csv, const char *cell, double *value) {
-    char number[LONGEST_NUMBER], *end = NULL;
+    char number[MAX_NUMBER_BYTES], *end = NULL;
     bool minus = strncmp(cell, "−", strlen("−")) == 0;
     cell += minus ? strlen("−") : strspn(cell, around_numbers);
     if (strlen(cell) + 1 >= sizeof number || strpbrk(cell, "xX"))
@@ -221,7 +221,7 @@ static CellKind read_figures(Csv *csv, const char *cell, double *value) {
     size_t *first_line = comma ? &csv->comma_line : &csv->point_line;
     if (mark && !*first_line)
         *first_line = csv->line;
-    csv->comma_is_decimal |= comma && !may_part_thousands(number, mark);
+    csv->comma_is_decimal |= comma && !may_separate_thousands(number, mark);
     return isnan(*value) ? CELL_MISSING : CELL_NUMBER;
 }
 

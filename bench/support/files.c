@@ -160,12 +160,12 @@ void folder_delete(const char *path) {
 }
 
 /* Reads until the end, since a pipe has no size to ask for. Returns an errno. */
-static int read_stream(FILE *file, size_t most_bytes, char **content, size_t *bytes) {
+static int read_stream(FILE *file, size_t max_bytes, char **content, size_t *bytes) {
     struct stat status;
     size_t expected = fstat(fileno(file), &status) == 0 ? (size_t)status.st_size : 0;
-    if (expected > most_bytes)
+    if (expected > max_bytes)
         return EFBIG;
-    for (size_t room = expected + 4096; *bytes <= most_bytes; room *= 2) {
+    for (size_t room = expected + 4096; *bytes <= max_bytes; room *= 2) {
         char *larger = realloc(*content, room + 1);
         if (!larger)
             return ENOMEM;
@@ -178,13 +178,13 @@ static int read_stream(FILE *file, size_t most_bytes, char **content, size_t *by
     return EFBIG;
 }
 
-bool file_read(const char *path, size_t most_bytes, char **content, size_t *bytes, Error *error) {
+bool file_read(const char *path, size_t max_bytes, char **content, size_t *bytes, Error *error) {
     *content = NULL;
     *bytes = 0;
     FILE *file = fopen(path, "rb");
     if (!file)
         return FAIL(error, EXIT_USAGE, "cannot read %s: %s", path, strerror(errno));
-    int cause = read_stream(file, most_bytes, content, bytes);
+    int cause = read_stream(file, max_bytes, content, bytes);
     fclose(file);
     if (cause == 0 && *content)
         return true;
@@ -192,7 +192,7 @@ bool file_read(const char *path, size_t most_bytes, char **content, size_t *byte
     *content = NULL;
     if (cause == EFBIG)
         return FAIL(error, EXIT_USAGE, "%s is larger than the limit of %s", path,
-                    format_bytes((double)most_bytes).text);
+                    format_bytes((double)max_bytes).text);
     return FAIL(error, EXIT_USAGE, "cannot read %s: %s", path, strerror(cause));
 }
 

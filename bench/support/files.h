@@ -38,7 +38,7 @@ bool folder_create(const char *path, Error *error);
 void folder_delete(const char *path);
 
 /* The whole file, with a NUL after it, for the caller to free. */
-bool file_read(const char *path, size_t most_bytes, char **content, size_t *bytes, Error *error);
+bool file_read(const char *path, size_t max_bytes, char **content, size_t *bytes, Error *error);
 /* The rest of the first line that starts with `key`, after any colon and blanks; or "". */
 ShortString file_value(const char *path, const char *key);
 

@@ -72,7 +72,7 @@ static double room_in(const char *folder) {
 
 typedef double GroupLimit(const char *folder);
 
-static double least_up_from(const char *mount, const char *group, GroupLimit *limit) {
+static double min_up_from(const char *mount, const char *group, GroupLimit *limit) {
     double least = INFINITY;
     Path folder = path_join(path_join("/sys/fs/cgroup", mount).text, group);
     size_t mount_length = strlen(folder.text) - strlen(group);
@@ -85,7 +85,7 @@ static double least_up_from(const char *mount, const char *group, GroupLimit *li
 }
 
 /* The least of `limit` over this process's control group and those above it, in version 1 or 2. */
-static double least_in_groups(const char *controller, GroupLimit *limit) {
+static double min_in_groups(const char *controller, GroupLimit *limit) {
     double least = INFINITY;
     char line[1024];
     FILE *groups = fopen("/proc/self/cgroup", "re");
@@ -97,10 +97,10 @@ static double least_in_groups(const char *controller, GroupLimit *limit) {
         *group++ = '\0';
         bool is_version_2 = !*names, has_controller = list_has(names, controller);
         if (is_version_2 || has_controller)
-            least = fmin(least, least_up_from(names, group, limit));
+            least = fmin(least, min_up_from(names, group, limit));
         /* CentOS 7 lists "cpuacct,cpu" but mounts "cpu,cpuacct", with a link for each name. */
         if (has_controller)
-            least = fmin(least, least_up_from(controller, group, limit));
+            least = fmin(least, min_up_from(controller, group, limit));
     }
     if (groups)
         fclose(groups);
@@ -108,7 +108,7 @@ static double least_in_groups(const char *controller, GroupLimit *limit) {
 }
 
 double host_cpu_quota(void) {
-    return least_in_groups("cpu", quota_in);
+    return min_in_groups("cpu", quota_in);
 }
 
 /* NaN for the usual weight, which says nothing of other users. */
@@ -119,7 +119,7 @@ static double weight_in(const char *folder) {
 }
 
 bool host_has_cpu_weight(void) {
-    return isfinite(least_in_groups("cpu", weight_in));
+    return isfinite(min_in_groups("cpu", weight_in));
 }
 
 bool host_is_shared_slot(int cpus) {
@@ -144,7 +144,7 @@ double host_address_room_bytes(void) {
 
 double host_free_bytes(void) {
     double bytes = fmin(1024 * number_in("/proc", "meminfo", "MemAvailable"),
-                        least_in_groups("memory", room_in));
+                        min_in_groups("memory", room_in));
     bytes = fmin(bytes, host_address_room_bytes());
     return fmin(bytes, (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE));
 }

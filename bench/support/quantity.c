@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-enum { LONGEST = 64 };
+enum { MAX_TEXT_BYTES = 64 };
 
 typedef struct {
     const char *name;
@@ -17,15 +17,15 @@ typedef struct {
 
 /* A comma parts thousands only where it could: after one to three digits that start with no zero,
  * and before exactly three. So 1,5 and 0,125 are refused. */
-static bool parts_thousands(const char *text, const char *comma) {
+static bool separates_thousands(const char *text, const char *comma) {
     size_t leading = strspn(text, "0123456789");
     return leading >= 1 && leading <= 3 && text[0] != '0' && text[leading] == ',' &&
            text + strspn(text, "0123456789,") > comma && strspn(comma + 1, "0123456789") == 3;
 }
 
-static const char *unless_comma(const char *text, const char *expected) {
+static const char *comma_error_or(const char *text, const char *expected) {
     const char *comma = strchr(text, ',');
-    return comma && !parts_thousands(text, comma)
+    return comma && !separates_thousands(text, comma)
                ? "a comma may only part thousands; write a decimal point, as in 0.125"
                : expected;
 }
@@ -33,8 +33,8 @@ static const char *unless_comma(const char *text, const char *expected) {
 static bool without_separators(const char *text, char *clean) {
     size_t length = 0;
     for (const char *at = text; *at; at++) {
-        bool groups = *at == ',' && parts_thousands(text + strspn(text, " "), at);
-        if (length + 1 == LONGEST)
+        bool groups = *at == ',' && separates_thousands(text + strspn(text, " "), at);
+        if (length + 1 == MAX_TEXT_BYTES)
             return false;
         bool inside_digits = length > 0 && isdigit((unsigned char)at[1]);
         if (!groups && (*at != '_' || !inside_digits) && (*at != ' ' || inside_digits))
@@ -45,7 +45,7 @@ static bool without_separators(const char *text, char *clean) {
 }
 
 static bool parse_with_unit(const char *text, const Unit *units, size_t count, double *value) {
-    char clean[LONGEST], *end = NULL;
+    char clean[MAX_TEXT_BYTES], *end = NULL;
     if (!without_separators(text, clean) || strpbrk(clean, "xX") ||
         (!isdigit((unsigned char)clean[0]) && clean[0] != '.'))
         return false;
@@ -65,7 +65,7 @@ static bool parse_with_unit(const char *text, const Unit *units, size_t count, d
 }
 
 /* As much of Europe writes a thousand: 1.000. What is counted has no thousandths. */
-static const char *unless_point_parts_thousands(const char *text) {
+static const char *refuse_point_for_thousands(const char *text) {
     size_t leading = strspn(text += strspn(text, " "), "0123456789");
     const char *point = text + leading;
     return leading >= 1 && leading <= 3 && *text != '0' && *point == '.' &&
@@ -78,9 +78,9 @@ const char *parse_count(const char *text, size_t *count) {
     static const Unit units[] = {{"", 1},      {"k", 1e3},     {"M", 1e6},    {"G", 1e9},
                                  {"Ki", 1024}, {"Mi", 0x1p20}, {"Gi", 0x1p30}};
     double value = 0;
-    RETURN_IF_FAILED(unless_point_parts_thousands(text));
+    RETURN_IF_FAILED(refuse_point_for_thousands(text));
     if (!parse_with_unit(text, units, COUNT_OF(units), &value))
-        return unless_comma(text, "expected a count such as 4096, 1e6, 16M or 2^24");
+        return comma_error_or(text, "expected a count such as 4096, 1e6, 16M or 2^24");
     if (value > 0x1p53)
         return "that is more than 2^53";
     if (fabs(value - round(value)) > 1e-15 * value)
@@ -111,7 +111,7 @@ const char *parse_seconds(const char *text, double *seconds) {
     return (parse_clock(text, seconds) || parse_with_unit(text, units, COUNT_OF(units), seconds)) &&
                    isfinite(*seconds) && *seconds > 0
                ? NULL
-               : unless_comma(text, "expected a time such as 90s, 40ms or 2min");
+               : comma_error_or(text, "expected a time such as 90s, 40ms or 2min");
 }
 
 const char *parse_bytes(const char *text, double *bytes) {
@@ -120,10 +120,10 @@ const char *parse_bytes(const char *text, double *bytes) {
                                  {"T", 1e12},    {"TB", 1e12},    {"Ki", 0x1p10}, {"KiB", 0x1p10},
                                  {"Mi", 0x1p20}, {"MiB", 0x1p20}, {"Gi", 0x1p30}, {"GiB", 0x1p30},
                                  {"Ti", 0x1p40}, {"TiB", 0x1p40}};
-    RETURN_IF_FAILED(unless_point_parts_thousands(text));
+    RETURN_IF_FAILED(refuse_point_for_thousands(text));
     return parse_with_unit(text, units, COUNT_OF(units), bytes) && *bytes <= 0x1p60
                ? NULL
-               : unless_comma(text, "expected bytes such as 4096, 32MiB or 1.5GB");
+               : comma_error_or(text, "expected bytes such as 4096, 32MiB or 1.5GB");
 }
 
 const char *parse_amount(const char *text, double *amount) {
@@ -133,14 +133,14 @@ const char *parse_amount(const char *text, double *amount) {
                                  {"Tflop", 1e12}};
     return parse_with_unit(text, units, COUNT_OF(units), amount) && *amount <= 1e30
                ? NULL
-               : unless_comma(text, "expected an amount such as 5e7 or 2.5G");
+               : comma_error_or(text, "expected an amount such as 5e7 or 2.5G");
 }
 
 const char *parse_share(const char *text, double *share) {
     static const Unit units[] = {{"", 1}, {"%", 0.01}};
     return parse_with_unit(text, units, COUNT_OF(units), share) && *share <= 1
                ? NULL
-               : unless_comma(text, "expected a share up to 100%, such as 30% or 0.3");
+               : comma_error_or(text, "expected a share up to 100%, such as 30% or 0.3");
 }
 
 /* No count starts with a zero, so the comma in 4,096 parts thousands. */
@@ -151,7 +151,7 @@ static bool has_comma_before_zero(const char *text) {
     return false;
 }
 
-const char *parse_counts(const char *text, const char *separators, size_t *counts, size_t most,
+const char *parse_counts(const char *text, const char *separators, size_t *counts, size_t max,
                          size_t *found) {
     bool by_commas = !strpbrk(text, separators);
     if (by_commas && has_comma_before_zero(text)) {
@@ -162,7 +162,7 @@ const char *parse_counts(const char *text, const char *separators, size_t *count
     }
     for (*found = 0;; text++) {
         size_t length = strcspn(text, by_commas ? "," : separators);
-        if (*found == most)
+        if (*found == max)
             return by_commas ? "too many numbers between the commas" : "too many numbers";
         const char *wrong =
             parse_count(short_string("%.*s", (int)length, text).text, &counts[*found]);
@@ -174,6 +174,6 @@ const char *parse_counts(const char *text, const char *separators, size_t *count
     }
 }
 
-const char *parse_extents(const char *shape, size_t *extents, size_t most, size_t *found) {
-    return parse_counts(shape, "xX", extents, most, found);
+const char *parse_extents(const char *shape, size_t *extents, size_t max, size_t *found) {
+    return parse_counts(shape, "xX", extents, max, found);
 }

@@ -26,7 +26,7 @@ static void run_toy(const Machine *machine, Analysis *analysis) {
                .preset = preset_of(PRESET_USUAL, true),
                .results = &analysis->results,
                .start_s = clock_now_s()};
-    run.preset.ceilings.most_bytes = 0;
+    run.preset.ceilings.max_bytes = 0;
     Sweep sweep = {.job.workload = registry_workload(&machine->registry, "toy"),
                    .axis = "size",
                    .first = 16,

@@ -22,7 +22,7 @@ static void every_mode_is_right_for_every_workload(void) {
     for (size_t i = 0; workload_built_in(i); i++) {
         const Workload *workload = &machine.registry.workloads[i];
         Job job = {.workload = workload, .seed = 1, .registry = &machine.registry};
-        Tally tally = {.report = report};
+        CheckCounts tally = {.report = report};
         settings_set(&job.settings, "dtype", dtype_of(workload->base.usual_dtype)->name);
         fake_reset(i);
         need(check_workload(&machine, &job, false, &tally, &error));
@@ -157,7 +157,7 @@ static void an_in_out_buffer_is_restored_off_the_clock(void) {
                                 (mode == MODE_PINNED ? copies_s : 0),
                             1e-6);
         }
-        Tally tally = {.report = report};
+        CheckCounts tally = {.report = report};
         Job job = {
             .workload = problem_data.instance.workload, .seed = 1, .registry = &machine.registry};
         settings_read(&job.settings, cases[i].settings);
@@ -272,7 +272,7 @@ static void a_sweep_stops_where_the_device_is_full(void) {
                .preset = preset_of(PRESET_USUAL, true),
                .results = &results,
                .start_s = clock_now_s()};
-    run.preset.ceilings.most_bytes = 0;
+    run.preset.ceilings.max_bytes = 0;
     Sweep sweep = {.job.workload = registry_workload(&machine.registry, "toy"),
                    .axis = "size",
                    .first = 16,
@@ -292,7 +292,7 @@ static bool run_toy(Results *results) {
                .preset = preset_of(PRESET_QUICK, true),
                .results = results,
                .start_s = clock_now_s()};
-    run.preset.ceilings.most_bytes = 0;
+    run.preset.ceilings.max_bytes = 0;
     Sweep sweep = {.job.workload = registry_workload(&machine.registry, "toy"),
                    .axis = "size",
                    .first = 16,

@@ -90,7 +90,7 @@ static bool comes_in_turn(const BeProblem *problem, Direction direction, ByteRan
 /* A chunk's stretches do not overlap, and each is aligned in the slot as in its buffer. */
 static bool fits_its_slot(const Step *chunk) {
     size_t used = 0;
-    for (const ByteRange *s = chunk->stretches; s < chunk->stretches + chunk->stretch_count; s++) {
+    for (const ByteRange *s = chunk->ranges; s < chunk->ranges + chunk->range_count; s++) {
         if (s->in_slot < used || s->in_slot % 16 != s->first % 16)
             return false;
         used = s->in_slot + s->count;
@@ -109,8 +109,8 @@ static void check_schedule(const BeProblem *problem, Schedule schedule) {
                                    moved[step->direction], launched);
         } else if (step->kind == STEP_SLOT_COPY) {
             sound &= fits_its_slot(step);
-            for (size_t i = 0; i < step->stretch_count; i++)
-                sound &= comes_in_turn(problem, step->direction, step->stretches[i],
+            for (size_t i = 0; i < step->range_count; i++)
+                sound &= comes_in_turn(problem, step->direction, step->ranges[i],
                                        moved[step->direction], launched);
         } else if (step->kind == STEP_LAUNCH) {
             sound &= step->first == launched && step->count > 0;

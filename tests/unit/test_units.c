@@ -123,7 +123,7 @@ static const char *stall_once(void *context) {
 static void stalls(void) {
     size_t calls = 0;
     TimedCall subject = {.call = stall_once, .context = &calls};
-    Sampling sampling = {.most_s = 0.001, .fewest_samples = 1};
+    Sampling sampling = {.max_s = 0.001, .min_samples = 1};
     Samples samples;
     EXPECT(!sampler_run(subject, sampling, &samples) && samples.count == 1);
     calls = 0;

@@ -8,24 +8,24 @@ static bool is_on_curve(const CaseKey *key, const Curve *curve) {
 }
 
 /* The first sweep that covers the case with both sides, or NULL. */
-static const Curve *read_case(const Analysis *stored, const CaseKey *key, size_t threads,
-                              InterpolatedPoint *between) {
+static const Curve *interpolate_case(const Analysis *stored, const CaseKey *key, size_t threads,
+                                     InterpolatedPoint *interpolated) {
     FOR_EACH_CURVE (curve, stored) {
         if (!is_on_curve(key, curve) ||
             !interpolate_point(curve, key_position(key, curve->axis), (CpuChoice){threads, NAN},
-                               between) ||
-            !(between->point.best[MODE_PAGEABLE] || between->point.best[MODE_TUNED]))
+                               interpolated) ||
+            !(interpolated->point.best[MODE_PAGEABLE] || interpolated->point.best[MODE_TUNED]))
             continue;
         FOR_EACH_SLOT (mode, ANY_MODE)
-            SET_TEXT(between->timings[mode].key.options, "%s", key->options);
+            SET_TEXT(interpolated->timings[mode].key.options, "%s", key->options);
         return curve;
     }
     return NULL;
 }
 
-static const Point *read_other(const Analysis *stored, CaseKey key, size_t threads,
-                               InterpolatedPoint *between) {
-    return read_case(stored, &key, threads, between) ? &between->point : NULL;
+static const Point *interpolate_or_null(const Analysis *stored, CaseKey key, size_t threads,
+                                        InterpolatedPoint *interpolated) {
+    return interpolate_case(stored, &key, threads, interpolated) ? &interpolated->point : NULL;
 }
 
 static bool fail_uncovered(const Analysis *stored, const CaseKey *key, size_t threads,
@@ -51,18 +51,18 @@ static bool fail_uncovered(const Analysis *stored, const CaseKey *key, size_t th
     return false;
 }
 
-static void note_interpolation(const InterpolatedPoint *read, Answer *answer) {
+static void note_interpolation(const InterpolatedPoint *interpolated, Answer *answer) {
     FOR_EACH_SLOT (mode, ANY_MODE) {
-        if (read->below[mode] == 0)
+        if (interpolated->below[mode] == 0)
             continue;
         answer->is_interpolated |=
             mode == MODE_HOST || mode == MODE_TUNED || mode_has(mode, IN_HEADLINE);
         if (mode != MODE_HOST && mode != answer->mode)
             continue;
-        if (answer->below == 0 || read->below[mode] < answer->below)
-            answer->below = read->below[mode];
-        if (read->above[mode] > answer->above)
-            answer->above = read->above[mode];
+        if (answer->below == 0 || interpolated->below[mode] < answer->below)
+            answer->below = interpolated->below[mode];
+        if (interpolated->above[mode] > answer->above)
+            answer->above = interpolated->above[mode];
     }
 }
 
@@ -70,7 +70,7 @@ bool lookup_answer(const Analysis *stored, const Workload *workload, CaseKey key
                    Lookup *lookup, Error *error) {
     double calls = key.calls ? (double)key.calls : NAN;
     key.calls = 0;
-    const Curve *curve = read_case(stored, &key, threads, &lookup->own);
+    const Curve *curve = interpolate_case(stored, &key, threads, &lookup->own);
     if (!curve)
         return fail_uncovered(stored, &key, threads, error);
     Answer *answer = &lookup->answer;
@@ -90,11 +90,11 @@ bool lookup_answer(const Analysis *stored, const Workload *workload, CaseKey key
         other.situation = situation;
         if (situation != key.situation)
             answer->situations[situation] =
-                read_other(stored, other, threads, &lookup->situations[situation]);
+                interpolate_or_null(stored, other, threads, &lookup->situations[situation]);
     }
     if (key.keep != KEEP_ALL) {
         key.keep = key.keep == KEEP_MODEL ? KEEP_NONE : KEEP_MODEL;
-        answer->with_model_kept = read_other(stored, key, threads, &lookup->other_model);
+        answer->with_model_kept = interpolate_or_null(stored, key, threads, &lookup->other_model);
     }
     return true;
 }

@@ -15,12 +15,12 @@ static Lookup lookup;
 typedef struct {
     Job job;
     CaseKey key;
-} Spelling;
+} KeyedJob;
 
 typedef struct {
-    Spelling given;
-    Spelling by_edge; /* the same case as --size gives it, if its extents are all alike; or 0 */
-} Asked;
+    KeyedJob given;
+    KeyedJob by_edge; /* the same case as --size gives it, if its extents are all alike; or 0 */
+} AskedCase;
 
 static bool has_equal_extents(const char *shape, size_t edge) {
     size_t extents[3], count = 0;
@@ -30,7 +30,7 @@ static bool has_equal_extents(const char *shape, size_t edge) {
     return equal;
 }
 
-static bool find_key_by_edge(Asked *asked, Error *error) {
+static bool find_key_by_edge(AskedCase *asked, Error *error) {
     Job job = asked->given.job;
     const CaseKey *key = &asked->given.key;
     const char *name = option_setting_size(job.workload, &job.settings);
@@ -48,7 +48,7 @@ static bool find_key_by_edge(Asked *asked, Error *error) {
     return key_of_job(&job, &asked->by_edge.key, error);
 }
 
-static bool read_case(const Request *request, Asked *asked, Error *error) {
+static bool read_case(const Request *request, AskedCase *asked, Error *error) {
     static Registry registry;
     const Workload *chosen[MAX_WORKLOADS];
     size_t count = 0;
@@ -57,21 +57,21 @@ static bool read_case(const Request *request, Asked *asked, Error *error) {
         return false;
     if (count != 1)
         return FAIL(error, EXIT_USAGE, "ask needs a WORKLOAD; see `breakeven ask --help`");
-    *asked = (Asked){.given.job = sweeps_job(&(Sweeps){0}, request, chosen[0])};
+    *asked = (AskedCase){.given.job = sweeps_job(&(Sweeps){0}, request, chosen[0])};
     return key_of_job(&asked->given.job, &asked->given.key, error) &&
            find_key_by_edge(asked, error);
 }
 
-static bool look_up_as(const Analysis *stored, const Spelling *as, size_t threads, Error *error) {
+static bool look_up_as(const Analysis *stored, const KeyedJob *form, size_t threads, Error *error) {
     Answer *answer = &lookup.answer;
-    if (!lookup_answer(stored, as->job.workload, as->key, threads, &lookup, error))
+    if (!lookup_answer(stored, form->job.workload, form->key, threads, &lookup, error))
         return false;
-    answer->work_follows_bytes =
-        work_follows_bytes(&as->job, answer->curve->axis, answer->point->position);
+    answer->work_grows_like_bytes =
+        work_grows_like_bytes(&form->job, answer->curve->axis, answer->point->position);
     return true;
 }
 
-static bool look_up(const Analysis *stored, const Asked *asked, size_t threads, Error *error) {
+static bool look_up(const Analysis *stored, const AskedCase *asked, size_t threads, Error *error) {
     return look_up_as(stored, &asked->given, threads, error) ||
            (asked->by_edge.key.size > 0 && look_up_as(stored, &asked->by_edge, threads, error));
 }
@@ -89,7 +89,7 @@ bool needs_measuring(const AskOptions *options) {
 
 bool answer_from_stored(const AskOptions *options, Error *error) {
     const Request *request = &options->request;
-    Asked asked;
+    AskedCase asked;
     Analysis stored;
     if (!input_flags_check(request, error) || !read_case(request, &asked, error) ||
         !analysis_open(&stored, options->output.recorded, error))
@@ -106,7 +106,7 @@ bool answer_from_stored(const AskOptions *options, Error *error) {
     return answered;
 }
 
-static bool offer_from(const char *folder, const Asked *asked) {
+static bool offer_from(const char *folder, const AskedCase *asked) {
     Analysis stored;
     Error ignored;
     if (!folder_open_machine(folder, folder_recorded(), &stored, &ignored))
@@ -124,7 +124,7 @@ static bool offer_from(const char *folder, const Asked *asked) {
 }
 
 void offer_stored_answer(const Request *request) {
-    Asked asked;
+    AskedCase asked;
     if (!names_own_data(request) && read_case(request, &asked, &(Error){0}) &&
         !offer_from(NULL, &asked))
         offer_from(folder_recorded_in_full().text, &asked);

@@ -19,7 +19,7 @@ static void report_failure(const Timing *timing, const char *isa) {
     fputc('\n', stderr);
 }
 
-static void name_unchecked_on_gpu(const Registry *registry, const Tally *tally) {
+static void name_unchecked_on_gpu(const Registry *registry, const CheckCounts *tally) {
     for (size_t i = 0; i < registry->variant_count; i++) {
         const BeVariant *variant = &registry->variants[i];
         if (variant->side == BE_GPU && !tally->variants[i].ran && tally->variants[i].left_out[0])
@@ -30,7 +30,7 @@ static void name_unchecked_on_gpu(const Registry *registry, const Tally *tally) 
 
 /* The first build also checks the GPU, whose variants do not depend on the build. */
 static bool check_build(const Request *request, const char *isa, bool first, Sweeps *files,
-                        Table *table, Tally *total, Error *error) {
+                        Table *table, CheckCounts *total, Error *error) {
     MachineChoices choices = request->machine;
     choices.isa = isa;
     choices.blas = first ? choices.blas : "none";
@@ -44,7 +44,7 @@ static bool check_build(const Request *request, const char *isa, bool first, Swe
     if (checked && first && !machine_has_gpu(&machine))
         fprintf(stderr, "No GPU: %s. Its variants are skipped.\n", machine.no_gpu);
     for (size_t i = 0; i < count && checked; i++) {
-        Tally tally = {.report = report_failure};
+        CheckCounts tally = {.report = report_failure};
         Job job = sweeps_job(files, request, chosen[i]);
         job.registry = &machine.registry;
         checked = check_workload(&machine, &job, request->quick, &tally, error);
@@ -78,7 +78,7 @@ static bool check(void *values, const Arguments *arguments, Error *error) {
     if (!request->suites && !is_narrowed)
         request->suites = ~0U;
     Table table = table_start("workload|on|>passed|>failed");
-    Tally total = {0};
+    CheckCounts total = {0};
     Sweeps files = {0};
     bool one_build = request->machine.isa || request->quick || request->machine.plugins.count > 0;
     size_t count = 0;

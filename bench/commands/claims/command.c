@@ -41,7 +41,7 @@ static bool print_claims(FILE *out, const Analysis *analysis, Format format, Err
     return true;
 }
 
-static bool judge(void *values, const Arguments *arguments, Error *error) {
+static bool report_claims(void *values, const Arguments *arguments, Error *error) {
     const ClaimsOptions *options = values;
     Analysis analysis;
     if (!analysis_open(&analysis, arguments->words[0], error))
@@ -66,5 +66,5 @@ const Command claims_command = {
     .options_bytes = sizeof(ClaimsOptions),
     .min_words = 1,
     .max_words = 1,
-    .act = judge,
+    .act = report_claims,
 };

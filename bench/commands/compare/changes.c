@@ -35,7 +35,8 @@ static size_t count_pairs(const Curve *before, const Curve *after) {
 
 static void compare_times(Finder *finder, const Curve *before, const Curve *after) {
     FOR_EACH_MODE (mode, ANY_MODE) {
-        SweepPair forth = sweep_pair(after, before, mode), back = sweep_pair(before, after, mode);
+        SweepPair second_to_first = sweep_pair(after, before, mode),
+                  first_to_second = sweep_pair(before, after, mode);
         FOR_EACH_POINT (point, before) {
             const Result *then = point->best[mode], *now = curve_best(after, point->position, mode);
             if (!then || !now)
@@ -43,9 +44,9 @@ static void compare_times(Finder *finder, const Curve *before, const Curve *afte
             Change change = {
                 before, point->position, mode, CHANGE_SAME, now->time_s.value / then->time_s.value,
                 NULL};
-            if (sweep_is_slower(&forth, point->position, finder->pairs))
+            if (sweep_is_slower(&second_to_first, point->position, finder->pairs))
                 change.kind = CHANGE_SLOWER;
-            else if (sweep_is_slower(&back, point->position, finder->pairs))
+            else if (sweep_is_slower(&first_to_second, point->position, finder->pairs))
                 change.kind = CHANGE_FASTER;
             add(finder, change);
         }
@@ -169,17 +170,17 @@ static void compare_attempts(Finder *finder, const Curve *before, const Curve *a
     const CurveRow *row = after->rows, *end = row + after->row_count;
     Attempt first = take_attempt(&(const CurveRow *){old}, old_end, old->position),
             last = take_attempt(&(const CurveRow *){old}, old_end, old_end[-1].position);
-    bool excused = finished && may_end_sooner(before, after, last.position);
+    bool may_end_here = finished && may_end_sooner(before, after, last.position);
     FOR_EACH_POINT (point, before) {
         Attempt then = take_attempt(&old, old_end, point->position),
                 now = take_attempt(&row, end, point->position);
         finder->changes->overlap |= now.tried != 0;
         bool beyond_end = row == end && !now.tried;
-        if (!was_surveyed(then, first, last) || (beyond_end && excused))
+        if (!was_surveyed(then, first, last) || (beyond_end && may_end_here))
             continue;
         FOR_EACH_MODE (mode, ANY_MODE) {
-            bool too_slow = now.too_slow >> mode & 1, told = now.broken >> mode & 1;
-            if (!point->best[mode] || curve_best(after, point->position, mode) || told ||
+            bool too_slow = now.too_slow >> mode & 1, is_reported = now.broken >> mode & 1;
+            if (!point->best[mode] || curve_best(after, point->position, mode) || is_reported ||
                 (too_slow && may_give_up(before, point, mode)))
                 continue;
             add(finder, (Change){before, point->position, mode,
@@ -200,7 +201,7 @@ static Curve *sorted_curves(const Analysis *analysis) {
 }
 
 /* The same sweep in the other run; or one without rows. */
-static const Curve *twin_of(const Curve *curve, const Curve *sorted, const Analysis *other) {
+static const Curve *matching_curve(const Curve *curve, const Curve *sorted, const Analysis *other) {
     static const CurveRow no_rows[1];
     static const Curve none = {.rows = no_rows};
     const Curve *found =
@@ -214,15 +215,16 @@ bool changes_find(const Analysis *before, const Analysis *after, Changes *change
     Finder finder = {changes, .out_of_memory = !old || !new};
     if (!finder.out_of_memory) {
         FOR_EACH_CURVE (curve, before)
-            finder.pairs +=
-                curve_is_secondary(curve) ? 0 : count_pairs(curve, twin_of(curve, new, after));
+            finder.pairs += curve_is_secondary(curve)
+                                ? 0
+                                : count_pairs(curve, matching_curve(curve, new, after));
         FOR_EACH_CURVE (curve, after)
-            compare_answers(&finder, twin_of(curve, old, before), curve);
+            compare_answers(&finder, matching_curve(curve, old, before), curve);
         FOR_EACH_CURVE (curve, before) {
             if (curve_is_secondary(curve)) /* measured in haste, and only where the clock allows */
                 continue;
-            compare_times(&finder, curve, twin_of(curve, new, after));
-            compare_attempts(&finder, curve, twin_of(curve, new, after),
+            compare_times(&finder, curve, matching_curve(curve, new, after));
+            compare_attempts(&finder, curve, matching_curve(curve, new, after),
                              analysis_is_finished(after));
         }
     }

@@ -9,7 +9,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { LONGEST_NAME = 100 };
+enum { MAX_NAME_BYTES = 100 };
 
 /* The values of a flag that may come once for each run. */
 typedef struct {
@@ -82,9 +82,9 @@ static bool read_runs(Runs *runs, Error *error) {
             analysis_close(&runs->pair[i % 2]);
     }
     if (!read || !comparison_is_of_one_machine(&runs->comparison))
-        return read && comparison_settle(&runs->comparison, NULL, error);
+        return read && comparison_finish(&runs->comparison, NULL, error);
     return changes_find(&runs->pair[0], &runs->pair[1], &runs->changes, error) &&
-           comparison_settle(&runs->comparison, &runs->changes, error);
+           comparison_finish(&runs->comparison, &runs->changes, error);
 }
 
 /* A folder's own name may hold a =, so each is tried for the folder's end. */
@@ -96,11 +96,11 @@ static bool give_name(Comparison *comparison, const char *pair, Error *error) {
              run++) {
             if (!path_is_same_file(folder.text, run->folder))
                 continue;
-            const ComparedRun *namesake = comparison_run_named(comparison, sign + 1);
-            if (!sign[1] || strlen(sign + 1) > LONGEST_NAME)
+            const ComparedRun *same_name = comparison_run_named(comparison, sign + 1);
+            if (!sign[1] || strlen(sign + 1) > MAX_NAME_BYTES)
                 return FAIL(error, EXIT_USAGE, "--name %.200s: a name has 1 to %d bytes", pair,
-                            LONGEST_NAME);
-            if (run->is_named || (namesake && namesake != run))
+                            MAX_NAME_BYTES);
+            if (run->is_named || (same_name && same_name != run))
                 return FAIL(error, EXIT_USAGE, "--name %.200s: each run needs one name of its own",
                             pair);
             SET_TEXT(run->name.text, "%s", sign + 1);
@@ -189,17 +189,17 @@ static bool compare(void *values, const Arguments *arguments, Error *error) {
     const char *out = options->out ? options->out : "comparison";
     bool gated = options->fail_on_regression;
     Runs runs = {0};
-    Error undrawn = {EXIT_DONE, ""};
+    Error plot_error = {EXIT_DONE, ""};
     bool compared =
         choose_folders(&runs, arguments, error) && read_runs(&runs, error) &&
         give_names_and_prices(&runs.comparison, options, error) &&
         (!gated || can_gate(&runs, error)) &&
-        compare_write(&runs.comparison, runs.warnings, out, &undrawn, error) &&
+        compare_write(&runs.comparison, runs.warnings, out, &plot_error, error) &&
         compare_print(our_stdout(), &runs.comparison, runs.warnings, options->format, error);
     if (compared) {
         fflush(our_stdout());
         compare_warn(stderr, &runs.comparison, runs.warnings);
-        point_to_page(out, "compare.html", &undrawn);
+        point_to_page(out, "compare.html", &plot_error);
     }
     bool passed = compared && (!gated || passes_gate(&runs, error));
     comparison_close(&runs.comparison);

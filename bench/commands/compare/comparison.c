@@ -8,28 +8,28 @@
 #include <search.h>
 #include <stdlib.h>
 
-enum { MAX_TOPICS = 1000 };
+enum { MAX_SERIES = 1000 };
 
 /* A topic starts with its key. */
-static int compare_topics(const void *left, const void *right) {
+static int compare_series(const void *left, const void *right) {
     return key_compare_problems(left, right);
 }
 
 /* The array has room for one more than the limit, where a topic stands while it is looked up. */
-static bool find_topic(Comparison *comparison, const Curve *curve, size_t *index, Error *error) {
+static bool find_series(Comparison *comparison, const Curve *curve, size_t *index, Error *error) {
     Series *next = &comparison->all_series[comparison->series_count];
     *next = (Series){.key = curve->key,
                      .suite = curve->suite,
                      .traits = curve->traits,
                      .unit = short_string("%s", curve->unit)};
-    Series **found = (Series **)tsearch(next, &comparison->series_tree, compare_topics);
+    Series **found = (Series **)tsearch(next, &comparison->series_tree, compare_series);
     if (!found)
         return FAIL_MEMORY(error);
     *index = (size_t)(*found - comparison->all_series);
     comparison->series_count += *found == next;
-    return comparison->series_count <= MAX_TOPICS ||
+    return comparison->series_count <= MAX_SERIES ||
            FAIL(error, EXIT_USAGE, "the folders hold more than the limit of %d different sweeps",
-                MAX_TOPICS);
+                MAX_SERIES);
 }
 
 static bool add_entry(Comparison *comparison, size_t run, const Curve *curve, Error *error) {
@@ -43,13 +43,13 @@ static bool add_entry(Comparison *comparison, size_t run, const Curve *curve, Er
         return FAIL_MEMORY(error);
     memcpy(entry->crossings, curve->crossings, sizeof entry->crossings);
     FOR_EACH_POINT (point, curve) {
-        SeriesPoint *sighting = &entry->points[entry->count++];
-        sighting->position = point->position;
+        SeriesPoint *series_point = &entry->points[entry->count++];
+        series_point->position = point->position;
         FOR_EACH_SLOT (mode, ANY_MODE)
-            sighting->times[mode] =
+            series_point->times[mode] =
                 point->best[mode] ? point->best[mode]->mean : (LogMean){NAN, 0, 1};
     }
-    return find_topic(comparison, curve, &entry->series, error);
+    return find_series(comparison, curve, &entry->series, error);
 }
 
 bool comparison_add(Comparison *comparison, const char *folder, LongString machine,
@@ -74,7 +74,7 @@ bool comparison_add(Comparison *comparison, const char *folder, LongString machi
     return true;
 }
 
-bool entry_takes_part(const Comparison *comparison, const RunSeries *entry) {
+bool entry_is_ranked(const Comparison *comparison, const RunSeries *entry) {
     return comparison->runs[entry->run].finished || !comparison->all_series[entry->series].finished;
 }
 
@@ -85,8 +85,8 @@ static int compare_positions(const void *left, const void *right) {
 
 /* Points added around a crossing differ from run to run, so only the runs' last points are tried.
  */
-static bool settle_topic(const Comparison *comparison, Series *series) {
-    size_t count = 0, most = 0;
+static bool choose_position(const Comparison *comparison, Series *series) {
+    size_t count = 0, max_runs = 0;
     for (const RunSeries *entry = series->first; entry; entry = entry->next)
         count++;
     struct {
@@ -96,19 +96,19 @@ static bool settle_topic(const Comparison *comparison, Series *series) {
         return false;
     count = 0;
     for (const RunSeries *entry = series->first; entry; entry = entry->next)
-        if (entry_takes_part(comparison, entry))
+        if (entry_is_ranked(comparison, entry))
             ends[count++].position = entry->points[entry->count - 1].position;
     qsort(ends, count, sizeof *ends, compare_positions);
     for (const RunSeries *entry = series->first; entry; entry = entry->next) {
-        for (size_t i = 0; i < entry->count && entry_takes_part(comparison, entry); i++) {
+        for (size_t i = 0; i < entry->count && entry_is_ranked(comparison, entry); i++) {
             end = bsearch(&entry->points[i], ends, count, sizeof *ends, compare_positions);
             if (end)
                 end->runs++;
         }
     }
     for (end = ends; end < ends + count; end++) {
-        if (end->runs >= most) {
-            most = end->runs;
+        if (end->runs >= max_runs) {
+            max_runs = end->runs;
             series->position = end->position;
         }
     }
@@ -131,34 +131,34 @@ static void link_changes(Comparison *comparison, const Changes *changes) {
     for (size_t i = 0; changes && i < changes->count; i++) {
         const Change *change = &changes->changes[i];
         Series **series =
-            (Series **)tfind(&change->curve->key, &comparison->series_tree, compare_topics);
+            (Series **)tfind(&change->curve->key, &comparison->series_tree, compare_series);
         if (series && (*series)->position == change->position && change->kind <= CHANGE_SLOWER)
             (*series)->changes[change->mode] = change;
     }
 }
 
-bool comparison_settle(Comparison *comparison, const Changes *changes, Error *error) {
+bool comparison_finish(Comparison *comparison, const Changes *changes, Error *error) {
     Curve *curves = calloc(comparison->series_count + 1, sizeof *curves);
-    bool settled = curves != NULL;
+    bool finished = curves != NULL;
     link_entries(comparison);
-    for (size_t i = 0; i < comparison->series_count && settled; i++) {
+    for (size_t i = 0; i < comparison->series_count && finished; i++) {
         Series *series = &comparison->all_series[i];
-        settled = settle_topic(comparison, series);
+        finished = choose_position(comparison, series);
         curves[i] = (Curve){series->key, .suite = series->suite, .traits = series->traits};
     }
-    if (settled) {
+    if (finished) {
         curves_name(curves, comparison->series_count);
         for (size_t i = 0; i < comparison->series_count; i++)
             comparison->all_series[i].name = curves[i].name;
         link_changes(comparison, changes);
     }
     free(curves);
-    return settled || FAIL_MEMORY(error);
+    return finished || FAIL_MEMORY(error);
 }
 
 bool comparison_open(Comparison *comparison, size_t runs, Error *error) {
     *comparison = (Comparison){.runs = calloc(runs, sizeof(ComparedRun)),
-                               .all_series = calloc(MAX_TOPICS + 1, sizeof(Series))};
+                               .all_series = calloc(MAX_SERIES + 1, sizeof(Series))};
     return (comparison->runs && comparison->all_series) || FAIL_MEMORY(error);
 }
 
@@ -176,10 +176,10 @@ bool comparison_is_of_one_machine(const Comparison *comparison) {
 }
 
 LogMean entry_log_mean(const Comparison *comparison, const RunSeries *entry, Mode mode) {
-    const SeriesPoint *sighting =
+    const SeriesPoint *series_point =
         bsearch(&comparison->all_series[entry->series].position, entry->points, entry->count,
-                sizeof *sighting, compare_positions);
-    return sighting ? sighting->times[mode] : (LogMean){NAN, 0, 1};
+                sizeof *series_point, compare_positions);
+    return series_point ? series_point->times[mode] : (LogMean){NAN, 0, 1};
 }
 
 Interval entry_time(const Comparison *comparison, const RunSeries *entry, Mode mode) {

@@ -57,7 +57,7 @@ bool comparison_add(Comparison *comparison, const char *folder, LongString machi
 /* The run of that name, or NULL. */
 ComparedRun *comparison_run_named(const Comparison *comparison, const char *name);
 bool comparison_is_of_one_machine(const Comparison *comparison);
-bool comparison_settle(Comparison *comparison, const Changes *changes, Error *error);
+bool comparison_finish(Comparison *comparison, const Changes *changes, Error *error);
 void comparison_close(Comparison *comparison);
 
 /* At its topic's position. NaN if the run has nothing there. */
@@ -65,6 +65,6 @@ LogMean entry_log_mean(const Comparison *comparison, const RunSeries *entry, Mod
 Interval entry_time(const Comparison *comparison, const RunSeries *entry, Mode mode);
 
 /* An unfinished run does only if no finished one has that sweep. */
-bool entry_takes_part(const Comparison *comparison, const RunSeries *entry);
+bool entry_is_ranked(const Comparison *comparison, const RunSeries *entry);
 
 #endif

@@ -13,30 +13,30 @@ static bool has_prices(const Comparison *comparison) {
     return false;
 }
 
-static void name_racer(LongString *words, const Comparison *comparison, Candidate racer) {
-    const ComparedRun *run = &comparison->runs[racer.entry->run];
-    APPEND(words->text, "%s of %s%s", racer.mode == MODE_HOST ? "CPU" : "GPU", run->name.text,
+static void name_candidate(LongString *words, const Comparison *comparison, Candidate candidate) {
+    const ComparedRun *run = &comparison->runs[candidate.entry->run];
+    APPEND(words->text, "%s of %s%s", candidate.mode == MODE_HOST ? "CPU" : "GPU", run->name.text,
            run->finished ? "" : " (unfinished)");
 }
 
-static LongString race_in_words(const Comparison *comparison, Ranking race) {
+static LongString ranking_in_words(const Comparison *comparison, Ranking ranking) {
     LongString words = {""};
-    if (!race.best.entry)
+    if (!ranking.best.entry)
         return (LongString){"-"};
-    APPEND(words.text, "%s", race.ties ? "tie: " : "");
-    name_racer(&words, comparison, race.best);
-    if (race.ties) {
+    APPEND(words.text, "%s", ranking.ties ? "tie: " : "");
+    name_candidate(&words, comparison, ranking.best);
+    if (ranking.ties) {
         APPEND(words.text, ", ");
-        name_racer(&words, comparison, race.runner_up);
+        name_candidate(&words, comparison, ranking.runner_up);
     }
-    if (race.ties > 1)
-        APPEND(words.text, " and %zu more", race.ties - 1);
-    if (race.entrants == 1 && comparison->run_count > 1)
+    if (ranking.ties > 1)
+        APPEND(words.text, " and %zu more", ranking.ties - 1);
+    if (ranking.ranked_runs == 1 && comparison->run_count > 1)
         APPEND(words.text, " (unopposed)");
     return words;
 }
 
-static ShortString stay_in_words(Crossing crossing) {
+static ShortString cpu_range_in_words(Crossing crossing) {
     ShortString low = format_size(crossing.low), high = format_size(crossing.high);
     switch (crossing.outcome) {
     case OUTCOME_NONE:
@@ -58,21 +58,21 @@ Table choices_table(const Comparison *comparison, Mode mode) {
         priced ? "workload|stay on a CPU|>at size|the quickest|>time|the cheapest|>a million calls"
                : "workload|stay on a CPU|>at size|the quickest|>time");
     for (size_t i = 0; i < comparison->series_count; i++) {
-        RankingScope contest = {comparison, &comparison->all_series[i], mode, false};
+        RankingScope scope = {comparison, &comparison->all_series[i], mode, false};
         Crossing crossing;
-        table.out_of_memory |= !ranking_crossing(contest, &crossing);
-        table_text(&table, series_label(contest.series).text);
-        table_text(&table, stay_in_words(crossing).text);
-        table_text(&table, format_size(contest.series->position).text);
-        Ranking race = ranking_of(contest);
-        table_text(&table, race_in_words(comparison, race).text);
-        table_text(&table, race.best.entry ? format_seconds(race.score).text : "-");
+        table.out_of_memory |= !ranking_crossing(scope, &crossing);
+        table_text(&table, series_label(scope.series).text);
+        table_text(&table, cpu_range_in_words(crossing).text);
+        table_text(&table, format_size(scope.series->position).text);
+        Ranking ranking = ranking_of(scope);
+        table_text(&table, ranking_in_words(comparison, ranking).text);
+        table_text(&table, ranking.best.entry ? format_seconds(ranking.score).text : "-");
         if (!priced)
             continue;
-        contest.by_cost = true;
-        race = ranking_of(contest);
-        table_text(&table, race_in_words(comparison, race).text);
-        table_text(&table, race.best.entry ? format_figure(1e6 * race.score).text : "-");
+        scope.by_cost = true;
+        ranking = ranking_of(scope);
+        table_text(&table, ranking_in_words(comparison, ranking).text);
+        table_text(&table, ranking.best.entry ? format_figure(1e6 * ranking.score).text : "-");
     }
     return table;
 }
@@ -81,35 +81,35 @@ static const char *full_name(const ComparedRun *run) {
     return run->is_named ? run->name.text : run->folder;
 }
 
-static void add_race_data(Table *table, RankingScope contest) {
-    Ranking race = ranking_of(contest);
-    const RunSeries *entry = race.best.entry;
-    table_text(table, entry ? full_name(&contest.comparison->runs[entry->run]) : "");
-    table_text(table, entry ? side_names[race.best.mode == MODE_HOST ? BE_CPU : BE_GPU] : "");
-    table_number(table, entry ? (double)race.ties : NAN);
-    table_number(table, race.score);
+static void add_ranking_data(Table *table, RankingScope scope) {
+    Ranking ranking = ranking_of(scope);
+    const RunSeries *entry = ranking.best.entry;
+    table_text(table, entry ? full_name(&scope.comparison->runs[entry->run]) : "");
+    table_text(table, entry ? side_names[ranking.best.mode == MODE_HOST ? BE_CPU : BE_GPU] : "");
+    table_number(table, entry ? (double)ranking.ties : NAN);
+    table_number(table, ranking.score);
 }
 
 Table choices_data(const Comparison *comparison) {
-    static const Mode raced[] = {MODE_TUNED, MODE_RESIDENT};
+    static const Mode ranked[] = {MODE_TUNED, MODE_RESIDENT};
     Table table = table_start(
         "workload|params|data|outcome|low|high|position|quickest|"
         "quickest_side|quickest_ties|time_s|cheapest|cheapest_side|cheapest_ties|price");
-    for (size_t i = 0; i < comparison->series_count * COUNT_OF(raced); i++) {
-        const Series *series = &comparison->all_series[i / COUNT_OF(raced)];
-        RankingScope contest = {comparison, series, raced[i % COUNT_OF(raced)], false};
+    for (size_t i = 0; i < comparison->series_count * COUNT_OF(ranked); i++) {
+        const Series *series = &comparison->all_series[i / COUNT_OF(ranked)];
+        RankingScope scope = {comparison, series, ranked[i % COUNT_OF(ranked)], false};
         Crossing crossing;
-        table.out_of_memory |= !ranking_crossing(contest, &crossing);
+        table.out_of_memory |= !ranking_crossing(scope, &crossing);
         table_text(&table, series->key.workload);
         table_text(&table, key_sweep_params(&series->key).text);
-        table_text(&table, modes[contest.gpu_mode].label);
+        table_text(&table, modes[scope.gpu_mode].label);
         table_text(&table, outcome_names[crossing.outcome]);
         table_number(&table, crossing.low ? (double)crossing.low : NAN);
         table_number(&table, crossing.high ? (double)crossing.high : NAN);
         table_number(&table, (double)series->position);
-        add_race_data(&table, contest);
-        contest.by_cost = true;
-        add_race_data(&table, contest);
+        add_ranking_data(&table, scope);
+        scope.by_cost = true;
+        add_ranking_data(&table, scope);
     }
     return table;
 }

@@ -8,124 +8,124 @@
 
 static const LogMean no_time = {NAN, 0, 1};
 
-static LogMean score_of(RankingScope contest, Candidate racer) {
-    if (!racer.entry || !entry_takes_part(contest.comparison, racer.entry))
+static LogMean score_of(RankingScope scope, Candidate candidate) {
+    if (!candidate.entry || !entry_is_ranked(scope.comparison, candidate.entry))
         return no_time;
-    LogMean score = entry_log_mean(contest.comparison, racer.entry, racer.mode);
-    if (contest.by_cost)
-        score.log_mean += log(contest.comparison->runs[racer.entry->run].price / 3600);
+    LogMean score = entry_log_mean(scope.comparison, candidate.entry, candidate.mode);
+    if (scope.by_cost)
+        score.log_mean += log(scope.comparison->runs[candidate.entry->run].price / 3600);
     return score;
 }
 
 /* The first, unless the second has a score and that is less. */
-static Candidate better(RankingScope contest, Candidate first, Candidate second) {
-    double score = score_of(contest, second).log_mean;
-    return isnan(score) || score >= score_of(contest, first).log_mean ? first : second;
+static Candidate better(RankingScope scope, Candidate first, Candidate second) {
+    double score = score_of(scope, second).log_mean;
+    return isnan(score) || score >= score_of(scope, first).log_mean ? first : second;
 }
 
-static Candidate best_in(RankingScope contest, Mode mode) {
+static Candidate best_in(RankingScope scope, Mode mode) {
     Candidate best = {0};
-    for (const RunSeries *entry = contest.series->first; entry; entry = entry->next)
-        best = better(contest, best, (Candidate){entry, mode});
+    for (const RunSeries *entry = scope.series->first; entry; entry = entry->next)
+        best = better(scope, best, (Candidate){entry, mode});
     return best;
 }
 
-Ranking ranking_of(RankingScope contest) {
-    Ranking race = {
-        .best = better(contest, best_in(contest, MODE_HOST), best_in(contest, contest.gpu_mode))};
-    LogMean best = score_of(contest, race.best);
-    race.score = exp(best.log_mean);
-    for (const RunSeries *entry = contest.series->first; entry; entry = entry->next) {
+Ranking ranking_of(RankingScope scope) {
+    Ranking ranking = {
+        .best = better(scope, best_in(scope, MODE_HOST), best_in(scope, scope.gpu_mode))};
+    LogMean best = score_of(scope, ranking.best);
+    ranking.score = exp(best.log_mean);
+    for (const RunSeries *entry = scope.series->first; entry; entry = entry->next) {
         Candidate own =
-            better(contest, (Candidate){entry, MODE_HOST}, (Candidate){entry, contest.gpu_mode});
-        if (!isnan(score_of(contest, own).log_mean))
-            race.entrants++;
+            better(scope, (Candidate){entry, MODE_HOST}, (Candidate){entry, scope.gpu_mode});
+        if (!isnan(score_of(scope, own).log_mean))
+            ranking.ranked_runs++;
         for (BeSide side = BE_CPU; side <= BE_GPU; side++) {
-            Candidate other = {entry, side == BE_CPU ? MODE_HOST : contest.gpu_mode};
-            Interval lag = log_mean_interval(log_mean_ratio(score_of(contest, other), best));
-            bool itself = other.entry == race.best.entry && other.mode == race.best.mode;
-            if (!itself && winner_of(lag, 1) == WINNER_TIE) {
-                race.ties++;
-                race.runner_up = better(contest, race.runner_up, other);
+            Candidate other = {entry, side == BE_CPU ? MODE_HOST : scope.gpu_mode};
+            Interval slowdown = log_mean_interval(log_mean_ratio(score_of(scope, other), best));
+            bool itself = other.entry == ranking.best.entry && other.mode == ranking.best.mode;
+            if (!itself && winner_of(slowdown, 1) == WINNER_TIE) {
+                ranking.ties++;
+                ranking.runner_up = better(scope, ranking.runner_up, other);
             }
         }
     }
-    return race;
+    return ranking;
 }
 
 /* The quickest time of each side that any run has at one position. */
 typedef struct {
     size_t position;
     LogMean times[BE_GPU + 1];
-} Lead;
+} BestTimes;
 
-static int compare_leads(const void *left, const void *right) {
-    return ORDER(((const Lead *)left)->position, ((const Lead *)right)->position);
+static int compare_best_times(const void *left, const void *right) {
+    return ORDER(((const BestTimes *)left)->position, ((const BestTimes *)right)->position);
 }
 
 /* One for each position at which some run has timed its GPU. NULL if memory ran out. */
-static Lead *open_leads(RankingScope contest, size_t *count) {
+static BestTimes *list_gpu_positions(RankingScope scope, size_t *count) {
     size_t room = 1, found = 0;
-    for (const RunSeries *entry = contest.series->first; entry; entry = entry->next)
+    for (const RunSeries *entry = scope.series->first; entry; entry = entry->next)
         room += entry->count;
-    Lead *leads = calloc(room, sizeof *leads);
-    if (!leads)
+    BestTimes *bests = calloc(room, sizeof *bests);
+    if (!bests)
         return NULL;
-    for (const RunSeries *entry = contest.series->first; entry; entry = entry->next)
+    for (const RunSeries *entry = scope.series->first; entry; entry = entry->next)
         for (size_t i = 0; i < entry->count; i++)
-            if (!isnan(entry->points[i].times[contest.gpu_mode].log_mean))
-                leads[found++] = (Lead){entry->points[i].position, {no_time, no_time}};
-    qsort(leads, found, sizeof *leads, compare_leads);
+            if (!isnan(entry->points[i].times[scope.gpu_mode].log_mean))
+                bests[found++] = (BestTimes){entry->points[i].position, {no_time, no_time}};
+    qsort(bests, found, sizeof *bests, compare_best_times);
     *count = 0;
     for (size_t i = 0; i < found; i++)
-        if (*count == 0 || leads[*count - 1].position != leads[i].position)
-            leads[(*count)++] = leads[i];
-    return leads;
+        if (*count == 0 || bests[*count - 1].position != bests[i].position)
+            bests[(*count)++] = bests[i];
+    return bests;
 }
 
 /* Each run crowds its points around its own crossings, so another's are read between. */
-static void offer_times(const RunSeries *entry, Mode mode, Lead *lead, const Lead *end) {
+static void merge_times(const RunSeries *entry, Mode mode, BestTimes *best, const BestTimes *end) {
     BeSide side = mode == MODE_HOST ? BE_CPU : BE_GPU;
     const SeriesPoint *below = NULL;
     for (const SeriesPoint *above = entry->points; above < entry->points + entry->count; above++) {
         if (isnan(above->times[mode].log_mean))
             continue;
-        for (; lead < end && lead->position <= above->position; lead++) {
-            LogMean time = lead->position == above->position ? above->times[mode] : no_time;
-            if (below && lead->position < above->position)
+        for (; best < end && best->position <= above->position; best++) {
+            LogMean time = best->position == above->position ? above->times[mode] : no_time;
+            if (below && best->position < above->position)
                 time = log_mean_interpolate(
                     below->times[mode], above->times[mode],
-                    log_fraction(below->position, lead->position, above->position));
-            if (isnan(lead->times[side].log_mean) || time.log_mean < lead->times[side].log_mean)
-                lead->times[side] = time;
+                    log_fraction(below->position, best->position, above->position));
+            if (isnan(best->times[side].log_mean) || time.log_mean < best->times[side].log_mean)
+                best->times[side] = time;
         }
         below = above;
     }
 }
 
-bool ranking_crossing(RankingScope contest, Crossing *crossing) {
+bool ranking_crossing(RankingScope scope, Crossing *crossing) {
     size_t count = 0;
-    Lead *leads = open_leads(contest, &count);
-    Point *points = leads ? calloc(count + 1, sizeof *points) : NULL;
+    BestTimes *bests = list_gpu_positions(scope, &count);
+    Point *points = bests ? calloc(count + 1, sizeof *points) : NULL;
     *crossing = (Crossing){0};
     if (!points) {
-        free(leads);
+        free(bests);
         return false;
     }
-    for (const RunSeries *entry = contest.series->first; entry; entry = entry->next) {
-        if (!entry_takes_part(contest.comparison, entry))
+    for (const RunSeries *entry = scope.series->first; entry; entry = entry->next) {
+        if (!entry_is_ranked(scope.comparison, entry))
             continue;
-        offer_times(entry, MODE_HOST, leads, leads + count);
-        offer_times(entry, contest.gpu_mode, leads, leads + count);
+        merge_times(entry, MODE_HOST, bests, bests + count);
+        merge_times(entry, scope.gpu_mode, bests, bests + count);
     }
     for (size_t i = 0; i < count; i++) {
-        points[i].position = leads[i].position;
-        points[i].speedup[contest.gpu_mode] =
-            log_mean_interval(log_mean_ratio(leads[i].times[BE_CPU], leads[i].times[BE_GPU]));
+        points[i].position = bests[i].position;
+        points[i].speedup[scope.gpu_mode] =
+            log_mean_interval(log_mean_ratio(bests[i].times[BE_CPU], bests[i].times[BE_GPU]));
     }
     *crossing =
-        crossing_find(&(Curve){.points = points, .point_count = count}, contest.gpu_mode, 1, 0);
-    free(leads);
+        crossing_find(&(Curve){.points = points, .point_count = count}, scope.gpu_mode, 1, 0);
+    free(bests);
     free(points);
     return true;
 }

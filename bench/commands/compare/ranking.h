@@ -20,13 +20,13 @@ typedef struct {
 typedef struct {
     Candidate best, runner_up; /* the second only if it ties */
     size_t ties;               /* how many others cannot be told from the best */
-    size_t entrants;           /* runs that have a score */
+    size_t ranked_runs;        /* runs that have a score */
     double score;              /* the best one's seconds, or its price, for a call */
 } Ranking;
 
 /* At the topic's position. */
-Ranking ranking_of(RankingScope contest);
+Ranking ranking_of(RankingScope scope);
 /* Where some run's GPU first beats every run's CPU. False if memory ran out. */
-bool ranking_crossing(RankingScope contest, Crossing *crossing);
+bool ranking_crossing(RankingScope scope, Crossing *crossing);
 
 #endif

@@ -13,7 +13,7 @@
 
 enum { MAX_PLOTTED_RUNS = 12 };
 
-static const Series *topics_end(const Comparison *comparison) {
+static const Series *series_end(const Comparison *comparison) {
     return comparison->all_series + comparison->series_count;
 }
 
@@ -23,7 +23,7 @@ static bool has_gpu(const RunSeries *entry) {
 
 static Table crossings_table(const Comparison *comparison) {
     Table table = table_by_headline("workload|node");
-    for (const Series *series = comparison->all_series; series < topics_end(comparison); series++) {
+    for (const Series *series = comparison->all_series; series < series_end(comparison); series++) {
         for (const RunSeries *entry = series->first; entry; entry = entry->next) {
             if (!has_gpu(entry))
                 continue;
@@ -38,7 +38,7 @@ static Table crossings_table(const Comparison *comparison) {
 
 static Table changes_table(const Comparison *comparison) {
     Table table = table_by_modes("workload", ANY_MODE);
-    for (const Series *series = comparison->all_series; series < topics_end(comparison); series++) {
+    for (const Series *series = comparison->all_series; series < series_end(comparison); series++) {
         if (!comparison->changes || !series->first->next)
             continue;
         table_text(&table, series_label(series).text);
@@ -195,7 +195,7 @@ static bool write_page(const Comparison *comparison, const Warnings *warnings,
 }
 
 bool compare_write(const Comparison *comparison, const Warnings *warnings, const char *folder,
-                   Error *undrawn, Error *error) {
+                   Error *plot_error, Error *error) {
     if (!folder_create(folder, error))
         return false;
     Table data = compare_data(comparison, warnings);
@@ -220,7 +220,7 @@ bool compare_write(const Comparison *comparison, const Warnings *warnings, const
     gallery_open(gallery, folder);
     for (size_t series = 0; series < comparison->series_count; series++)
         brackets_figure(gallery, comparison, &comparison->all_series[series]);
-    bool drawn = gallery_draw(gallery, undrawn);
+    bool drawn = gallery_draw(gallery, plot_error);
     bool written = write_page(comparison, warnings, drawn ? gallery : NULL,
                               path_join(folder, "compare.html").text, error);
     free(gallery);

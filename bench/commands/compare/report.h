@@ -12,8 +12,8 @@ void compare_warn(FILE *out, const Comparison *comparison, const Warnings *warni
 bool compare_print(FILE *out, const Comparison *comparison, const Warnings *warnings, Format format,
                    Error *error);
 /* Writes compare.csv, merged.csv, plots/ and compare.html; for two runs of one machine,
- * regressions.csv too. `undrawn` is as for report_write. */
+ * regressions.csv too. `plot_error` is as for report_write. */
 bool compare_write(const Comparison *comparison, const Warnings *warnings, const char *folder,
-                   Error *undrawn, Error *error);
+                   Error *plot_error, Error *error);
 
 #endif

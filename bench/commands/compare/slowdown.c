@@ -5,15 +5,15 @@
 /* In a whole comparison. Half of the 5% that is promised is kept for noise with long tails. */
 static const double false_alarm = 0.025;
 /* What lasts through one run, such as where its memory lies, can move a time by this much. */
-static const double least_change = 1.05;
+static const double min_change = 1.05;
 /* Another program can slow a round or two by this much. */
 static const double worst_disturbance = 3;
 enum { TRUSTED_ROUNDS = 3 };
 /* All of a run's cases drift together, so their shift must be larger than a single case's. */
-static const double least_shift = 1.1;
+static const double min_shift = 1.1;
 
 /* How much one round scatters in this mode, over the whole sweep of both runs. */
-static LogMean usual_scatter(const Curve *const curves[2], Mode mode) {
+static LogMean pooled_scatter(const Curve *const curves[2], Mode mode) {
     double squares = 0, freedom = 0;
     for (size_t run = 0; run < 2; run++) {
         FOR_EACH_POINT (point, curves[run]) {
@@ -28,7 +28,7 @@ static LogMean usual_scatter(const Curve *const curves[2], Mode mode) {
 }
 
 SweepPair sweep_pair(const Curve *curve, const Curve *other, Mode mode) {
-    return (SweepPair){curve, other, mode, usual_scatter((const Curve *[]){curve, other}, mode)};
+    return (SweepPair){curve, other, mode, pooled_scatter((const Curve *[]){curve, other}, mode)};
 }
 
 /* Among hundreds of cases, some have rounds that agree by luck, so none counts as steadier than its
@@ -38,7 +38,7 @@ static double variance_of(const SweepPair *pair, const Result *result) {
 }
 
 /* A disturbance only ever slows, so it is the quickest round that must be slower. */
-static double chance_of_lag(const SweepPair *pair, const Point *point, double level) {
+static double chance_of_slowdown(const SweepPair *pair, const Point *point, double level) {
     const Result *result = point->best[pair->mode],
                  *other = curve_best(pair->other, point->position, pair->mode);
     if (!result || !other)
@@ -49,12 +49,12 @@ static double chance_of_lag(const SweepPair *pair, const Point *point, double le
     return log_mean_chance_above(ratio, level);
 }
 
-static bool neighbour_lags(const SweepPair *pair, const Point *point, ptrdiff_t step) {
+static bool neighbour_is_slower(const SweepPair *pair, const Point *point, ptrdiff_t step) {
     const Point *points = pair->curve->points;
     for (ptrdiff_t i = point - points + step; i >= 0 && (size_t)i < pair->curve->point_count;
          i += step)
         if (points[i].best[pair->mode] && curve_best(pair->other, points[i].position, pair->mode))
-            return chance_of_lag(pair, &points[i], least_change) <= false_alarm;
+            return chance_of_slowdown(pair, &points[i], min_change) <= false_alarm;
     return false;
 }
 
@@ -63,14 +63,14 @@ bool sweep_is_slower(const SweepPair *pair, size_t position, size_t tests) {
     size_t rounds = point->best[pair->mode]->rounds;
     /* Neighbours' single rounds were taken in the same moment, and share its disturbance. */
     bool confirmed =
-        rounds >= TRUSTED_ROUNDS ||
-        (rounds > 1 && (neighbour_lags(pair, point, -1) || neighbour_lags(pair, point, 1)));
-    return chance_of_lag(pair, point, confirmed ? least_change : worst_disturbance) <=
+        rounds >= TRUSTED_ROUNDS || (rounds > 1 && (neighbour_is_slower(pair, point, -1) ||
+                                                    neighbour_is_slower(pair, point, 1)));
+    return chance_of_slowdown(pair, point, confirmed ? min_change : worst_disturbance) <=
            false_alarm / (double)tests;
 }
 
 int shift_direction(double ratio) {
-    return (ratio > least_shift) - (ratio < 1 / least_shift);
+    return (ratio > min_shift) - (ratio < 1 / min_shift);
 }
 
 /* A sign test at three and a half standard deviations, which chance passes once in 4,000 tries. */

@@ -43,9 +43,9 @@ static BeDtype precision_named(const char *text) {
 }
 
 /* What is not given is NaN. */
-static bool read_numbers(const EstimateOptions *options, PredictionInput *proposal, double *passes,
+static bool read_numbers(const EstimateOptions *options, PredictionInput *input, double *passes,
                          Error *error) {
-    Loop *loop = &proposal->loop;
+    Loop *loop = &input->loop;
     const struct {
         const char *name;
         const char *(*parse)(const char *text, double *value);
@@ -59,8 +59,8 @@ static bool read_numbers(const EstimateOptions *options, PredictionInput *propos
                   {"branchiness", parse_branchiness, &loop->branchiness},
                   {"launches", parse_items, &loop->launches},
                   {"passes", parse_passes, passes},
-                  {"calls", parse_items, &proposal->calls},
-                  {"share", parse_share, &proposal->share}};
+                  {"calls", parse_items, &input->calls},
+                  {"share", parse_share, &input->share}};
     for (size_t i = 0; i < COUNT_OF(inputs); i++) {
         const char *text = settings_get(&options->loop, inputs[i].name);
         *inputs[i].value = NAN;
@@ -80,41 +80,40 @@ static bool read_numbers(const EstimateOptions *options, PredictionInput *propos
            FAIL(error, EXIT_USAGE, "--cpu-time must be from a picosecond to 1e9 s");
 }
 
-static void note_assumed(PredictionInput *proposal, const char *words) {
-    APPEND(proposal->assumed.text, "%s%s", proposal->assumed.text[0] ? "; " : "", words);
+static void note_assumed(PredictionInput *input, const char *words) {
+    APPEND(input->assumed.text, "%s%s", input->assumed.text[0] ? "; " : "", words);
 }
 
-static void assume(PredictionInput *proposal, double *value, double otherwise, const char *words) {
+static void assume(PredictionInput *input, double *value, double otherwise, const char *words) {
     if (!isnan(*value))
         return;
     *value = otherwise;
-    note_assumed(proposal, words);
+    note_assumed(input, words);
 }
 
-static void assume_the_rest(const Analysis *machine, double passes, PredictionInput *proposal) {
-    Loop *loop = &proposal->loop;
+static void assume_the_rest(const Analysis *machine, double passes, PredictionInput *input) {
+    Loop *loop = &input->loop;
     double threads = fmax(1, machine->model.threads);
-    proposal->lacks_bytes = isnan(loop->bytes_in) && isnan(loop->bytes_out);
-    proposal->lacks_items = isnan(loop->items);
-    assume(proposal, &loop->bytes_in, 0, "nothing goes in (--bytes-in)");
-    assume(proposal, &loop->bytes_out, 0, "nothing comes back (--bytes-out)");
+    input->lacks_bytes = isnan(loop->bytes_in) && isnan(loop->bytes_out);
+    input->lacks_items = isnan(loop->items);
+    assume(input, &loop->bytes_in, 0, "nothing goes in (--bytes-in)");
+    assume(input, &loop->bytes_out, 0, "nothing comes back (--bytes-out)");
     if (!loop->dtype) {
         loop->dtype = BE_F32;
-        note_assumed(proposal, "f32 (--dtype)");
+        note_assumed(input, "f32 (--dtype)");
     }
-    assume(proposal, &loop->cpu_threads, threads,
+    assume(input, &loop->cpu_threads, threads,
            short_string("the time is that of %.0f threads (--cpu-threads)", threads).text);
-    assume(proposal, &loop->flops, NAN,
-           "the loop uses the GPU as well as it does the CPU (--flops)");
-    assume(proposal, &loop->items, INFINITY, "enough independent items (--items)");
-    assume(proposal, &loop->launches, 1, "one kernel (--launches)");
-    assume(proposal, &passes, 1, "one pass over the bytes (--passes)");
-    proposal->passes = passes;
+    assume(input, &loop->flops, NAN, "the loop uses the GPU as well as it does the CPU (--flops)");
+    assume(input, &loop->items, INFINITY, "enough independent items (--items)");
+    assume(input, &loop->launches, 1, "one kernel (--launches)");
+    assume(input, &passes, 1, "one pass over the bytes (--passes)");
+    input->passes = passes;
     loop->traffic_bytes = passes * (loop->bytes_in + loop->bytes_out);
-    assume(proposal, &loop->branchiness, 0, "neighbouring items branch alike (--branchiness)");
-    assume(proposal, &proposal->calls, NAN, "so many calls that start-up does not count (--calls)");
-    assume(proposal, &proposal->share, NAN, "the loop is the whole program (--share)");
-    APPEND(proposal->assumed.text, "%s", proposal->assumed.text[0] ? "." : "");
+    assume(input, &loop->branchiness, 0, "neighbouring items branch alike (--branchiness)");
+    assume(input, &input->calls, NAN, "so many calls that start-up does not count (--calls)");
+    assume(input, &input->share, NAN, "the loop is the whole program (--share)");
+    APPEND(input->assumed.text, "%s", input->assumed.text[0] ? "." : "");
 }
 
 static bool estimate(void *values, const Arguments *arguments, Error *error) {

@@ -13,7 +13,7 @@ static const double enough_items = 1e4;
 
 /* Where the inputs or the machine's results make the estimate doubtful. */
 static LongString cautions_of(const Prediction *prediction) {
-    const Loop *loop = &prediction->proposal->loop;
+    const Loop *loop = &prediction->input->loop;
     const MachineModel *model = &prediction->machine->model;
     double bytes = loop->bytes_in + loop->bytes_out, memory_bytes = model->gpu_memory_bytes;
     LongString text = {""};
@@ -32,7 +32,7 @@ static LongString cautions_of(const Prediction *prediction) {
         APPEND(text.text, "This machine's CPU could not get through these flops and bytes in "
                           "anything like that time, so check their units. ");
     double numbers = fmax(loop->bytes_in, loop->bytes_out) / (double)dtype_of(loop->dtype)->bytes;
-    if (prediction->proposal->lacks_items && prediction->winner == WINNER_GPU && numbers > 0 &&
+    if (prediction->input->lacks_items && prediction->winner == WINNER_GPU && numbers > 0 &&
         numbers < enough_items)
         APPEND(
             text.text,
@@ -62,13 +62,13 @@ static bool has_estimate(const Prediction *prediction, Interval gpu_s) {
 
 static void add_mode_words(Table *table, const Prediction *prediction, Mode mode) {
     Interval gpu_s = prediction->gpu_s[mode];
-    Interval speedup = speedup_of(prediction->proposal->loop.cpu_s, gpu_s);
+    Interval speedup = speedup_of(prediction->input->loop.cpu_s, gpu_s);
     if (!has_estimate(prediction, gpu_s))
         return;
     table_text(table, modes[mode].label);
     table_text(table, format_range(gpu_s).text);
     table_text(table, format_speedup(speedup).text);
-    table_text(table, format_gain(program_gain(prediction->proposal, speedup.value)).text);
+    table_text(table, format_gain(program_gain(prediction->input, speedup.value)).text);
 }
 
 static Table modes_table(const Prediction *prediction) {
@@ -85,9 +85,9 @@ static Table modes_data(const Prediction *prediction) {
     Table table = table_start("mode|gpu_s|gpu_low_s|gpu_high_s|speedup|program_speedup");
     FOR_EACH_MODE (mode, ON_GPU) {
         Interval gpu_s = prediction->gpu_s[mode];
-        double speedup = speedup_of(prediction->proposal->loop.cpu_s, gpu_s).value,
+        double speedup = speedup_of(prediction->input->loop.cpu_s, gpu_s).value,
                numbers[] = {gpu_s.value, gpu_s.low, gpu_s.high, speedup,
-                            program_gain(prediction->proposal, speedup)};
+                            program_gain(prediction->input, speedup)};
         if (!has_estimate(prediction, gpu_s))
             continue;
         table_text(&table, modes[mode].name);
@@ -109,31 +109,31 @@ static const char *verdict_name(const Prediction *prediction) {
 /* Without the bytes, a win is only as good as this. */
 static LongString condition_of(const Prediction *prediction) {
     LongString text = {""};
-    if (!prediction->proposal->lacks_bytes || prediction->winner == WINNER_CPU ||
+    if (!prediction->input->lacks_bytes || prediction->winner == WINNER_CPU ||
         prediction->winner == WINNER_TIE)
         return text;
-    double most_bytes = most_bytes_to_win(prediction);
-    if (most_bytes > 0)
+    double max_bytes = max_bytes_to_win(prediction);
+    if (max_bytes > 0)
         APPEND(text.text,
                "The GPU can win only if a call reads and writes less than about %s in all",
-               format_bytes(most_bytes).text);
+               format_bytes(max_bytes).text);
     else
         APPEND(
             text.text,
             "Any copy would lose, so the GPU can win only if a call keeps its data there (--keep)");
-    if (prediction->proposal->lacks_items)
+    if (prediction->input->lacks_items)
         APPEND(text.text, ", and has some %s iterations that do not depend on each other",
                format_count(enough_items).text);
     APPEND(text.text,
            ". Add up the sizes of its arrays for --bytes-in and --bytes-out%s. `breakeven try` "
            "measures the loop itself.",
-           isnan(prediction->proposal->loop.flops) ? ", and count its arithmetic for --flops" : "");
+           isnan(prediction->input->loop.flops) ? ", and count its arithmetic for --flops" : "");
     return text;
 }
 
 /* NaN unless the time was that of fewer threads, and more could help. */
 static double with_all_cores_s(const Prediction *prediction) {
-    const Loop *loop = &prediction->proposal->loop;
+    const Loop *loop = &prediction->input->loop;
     double seconds = all_cores_s(&prediction->machine->model, *loop);
     return loop->cpu_threads < prediction->machine->model.threads && seconds < loop->cpu_s / 1.1
                ? seconds
@@ -167,8 +167,8 @@ static void put_warm_time(Table *table, const Prediction *prediction, Mode mode)
 }
 
 static Table data_of(const Prediction *prediction) {
-    const PredictionInput *proposal = prediction->proposal;
-    Interval gpu_s = verdict_s(prediction), speedup = speedup_of(proposal->loop.cpu_s, gpu_s);
+    const PredictionInput *input = prediction->input;
+    Interval gpu_s = verdict_s(prediction), speedup = speedup_of(input->loop.cpu_s, gpu_s);
     bool is_known = prediction->winner != WINNER_NONE;
     Table table = {.single = true};
     table_put_text(&table, "basis", "estimate");
@@ -177,17 +177,17 @@ static Table data_of(const Prediction *prediction) {
     table_put_text(&table, "verdict", verdict_name(prediction));
     table_put_text(&table, "cause", is_known ? causes[prediction->cause].name : "");
     table_put_text(&table, "mode", modes[prediction->mode].name);
-    table_put_number(&table, "calls", proposal->calls);
-    table_put_number(&table, "cpu_s", proposal->loop.cpu_s);
+    table_put_number(&table, "calls", input->calls);
+    table_put_number(&table, "cpu_s", input->loop.cpu_s);
     table_put_number(&table, "gpu_s", gpu_s.value);
     table_put_number(&table, "speedup", speedup.value);
     table_put_number(&table, "speedup_low", speedup.low);
     table_put_number(&table, "speedup_high", speedup.high);
-    table_put_number(&table, "program_speedup", program_gain(proposal, speedup.value));
+    table_put_number(&table, "program_speedup", program_gain(input, speedup.value));
     table_put_number(&table, "start_s", prediction->start_s);
     FOR_EACH_MODE (mode, ON_GPU)
         put_warm_time(&table, prediction, mode);
-    table_put_text(&table, "assumed", proposal->assumed.text);
+    table_put_text(&table, "assumed", input->assumed.text);
     table_put_text(&table, "caution", cautions_of(prediction).text);
     table_put_text(&table, "condition", condition_of(prediction).text);
     table_put_number(&table, "all_cores_cpu_s", with_all_cores_s(prediction));
@@ -223,8 +223,7 @@ static Table machines_table(const Prediction *predictions, size_t count) {
         table_text(&table, results_metadata(&prediction->machine->results, "gpu"));
         table_text(&table, verdict_name(prediction));
         table_text(&table, isnan(gpu_s.value) ? "-" : format_seconds(gpu_s.value).text);
-        table_text(&table,
-                   format_speedup(speedup_of(prediction->proposal->loop.cpu_s, gpu_s)).text);
+        table_text(&table, format_speedup(speedup_of(prediction->input->loop.cpu_s, gpu_s)).text);
     }
     return table;
 }
@@ -233,26 +232,26 @@ static void print_verdict(FILE *out, const Prediction *prediction) {
     static const char *const openings[] = {[WINNER_CPU] = "The CPU should win",
                                            [WINNER_TIE] = "It should be about a tie",
                                            [WINNER_GPU] = "The GPU should win"};
-    const PredictionInput *proposal = prediction->proposal;
+    const PredictionInput *input = prediction->input;
     Mode mode = prediction->mode;
-    Interval speedup = speedup_of(proposal->loop.cpu_s, prediction->gpu_s[mode]);
+    Interval speedup = speedup_of(input->loop.cpu_s, prediction->gpu_s[mode]);
     bool unsure = prediction->winner != WINNER_TIE && winner_of(speedup, 1) == WINNER_TIE;
     LongString text = {""};
     APPEND(text.text, "%s%s: %s, a call takes the GPU about %s against the CPU's %s",
            openings[prediction->winner], unsure ? ", though the range reaches both ways" : "",
            mode_in_words(mode), format_seconds(prediction->gpu_s[mode].value).text,
-           format_seconds(proposal->loop.cpu_s).text);
-    if (!isnan(proposal->calls))
-        APPEND(text.text, ", with start-up shared among %s call%s",
-               format_calls(proposal->calls).text, proposal->calls == 1 ? "" : "s");
+           format_seconds(input->loop.cpu_s).text);
+    if (!isnan(input->calls))
+        APPEND(text.text, ", with start-up shared among %s call%s", format_calls(input->calls).text,
+               input->calls == 1 ? "" : "s");
     APPEND(text.text, ". %s", cause_sentence(prediction->cause, prediction->winner).text);
     text_print_wrapped(out, "", text.text);
     SET_TEXT(text.text,
              "By Amdahl's law, with the loop at %.3g%% of the program, the whole runs %s as fast; "
              "no GPU could make that more than %s.",
-             100 * proposal->share, format_gain(program_gain(proposal, speedup.value)).text,
-             format_gain(1 / (1 - proposal->share)).text);
-    if (proposal->share < 1)
+             100 * input->share, format_gain(program_gain(input, speedup.value)).text,
+             format_gain(1 / (1 - input->share)).text);
+    if (input->share < 1)
         text_print_wrapped(out, "", text.text);
 }
 
@@ -263,15 +262,15 @@ static void print_unless_empty(FILE *out, const char *lead, LongString sentence)
 
 static bool print_details(FILE *out, const Prediction *prediction, Error *error) {
     fputc('\n', out);
-    Table times = modes_table(prediction), flips = what_if_table(prediction);
+    Table times = modes_table(prediction), changes = what_if_table(prediction);
     bool printed = table_finish(&times, out, FORMAT_TABLE, error);
     fprintf(out, "\nWhat would %s it:\n", prediction->winner == WINNER_GPU ? "change" : "flip");
-    for (size_t i = flips.columns; i + 1 < flips.count && !flips.out_of_memory; i += 2)
-        print_under_topic(out, flips.cells[i].text, flips.cells[i + 1].text);
-    if (prediction->proposal->assumed.text[0])
+    for (size_t i = changes.columns; i + 1 < changes.count && !changes.out_of_memory; i += 2)
+        print_under_topic(out, changes.cells[i].text, changes.cells[i + 1].text);
+    if (prediction->input->assumed.text[0])
         fputc('\n', out);
-    print_unless_empty(out, "Assumed: ", prediction->proposal->assumed);
-    return table_finish(&flips, NULL, FORMAT_TABLE, error) && printed;
+    print_unless_empty(out, "Assumed: ", prediction->input->assumed);
+    return table_finish(&changes, NULL, FORMAT_TABLE, error) && printed;
 }
 
 static bool print_words(FILE *out, const Prediction *prediction, Error *error) {

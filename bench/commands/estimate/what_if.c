@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static void add_flip(Table *table, const char *topic, const char *text) {
+static void add_change(Table *table, const char *topic, const char *text) {
     table_text(table, topic);
     table_text(table, text);
 }
@@ -16,17 +16,17 @@ static void add_growth(Table *table, const Prediction *prediction) {
     for (Growing part = GROWING_ALL; part <= GROWING_ITEMS; part++) {
         double factor = growth_that_wins(prediction, part);
         if (factor > 0)
-            add_flip(
+            add_change(
                 table, topics[part],
                 short_string("About %s× the %s.", format_count(factor).text, changes[part]).text);
         else if (part == GROWING_ALL)
-            add_flip(table, topics[part],
-                     "No larger size: the GPU's costs grow as fast as the CPU's.");
+            add_change(table, topics[part],
+                       "No larger size: the GPU's costs grow as fast as the CPU's.");
     }
 }
 
 static double speedup_in(const Prediction *prediction, Mode mode) {
-    return prediction->proposal->loop.cpu_s / prediction->gpu_s[mode].value;
+    return prediction->input->loop.cpu_s / prediction->gpu_s[mode].value;
 }
 
 static void add_copies(Table *table, const Prediction *prediction) {
@@ -43,12 +43,12 @@ static void add_copies(Table *table, const Prediction *prediction) {
         text = short_string("Pinned memory, with the copies overlapped in slices: %s.",
                             format_ratio(overlapped).text);
     if (text.text[0])
-        add_flip(table, "copies", text.text);
+        add_change(table, "copies", text.text);
 }
 
 static void add_calls(Table *table, const Prediction *prediction) {
     const Interval *warm_s = prediction->modelled.call_s;
-    double cpu_s = prediction->proposal->loop.cpu_s,
+    double cpu_s = prediction->input->loop.cpu_s,
            copied_s = warm_s[prediction->modelled.copies].value;
     bool copies = prediction->mode != MODE_RESIDENT && copied_s < cpu_s;
     double call_s = copies ? copied_s : warm_s[MODE_RESIDENT].value;
@@ -61,7 +61,7 @@ static void add_calls(Table *table, const Prediction *prediction) {
             format_calls(ceil((prediction->start_s + copied_s - call_s) / (cpu_s - call_s))).text);
     else
         APPEND(text.text, "No number of calls repays it.");
-    add_flip(table, "calls", text.text);
+    add_change(table, "calls", text.text);
 }
 
 Table what_if_table(const Prediction *prediction) {
@@ -72,13 +72,13 @@ Table what_if_table(const Prediction *prediction) {
         add_growth(&table, prediction);
     add_copies(&table, prediction);
     double resident =
-        prediction->proposal->loop.cpu_s / prediction->modelled.call_s[MODE_RESIDENT].value;
+        prediction->input->loop.cpu_s / prediction->modelled.call_s[MODE_RESIDENT].value;
     LongString text = {""};
     APPEND(text.text,
            "With the data kept on the GPU, a warm call's speed-up is %s. What limits that is %s.",
            format_ratio(resident).text, causes[prediction->modelled.resident_cause].meaning);
     if (!isnan(resident))
-        add_flip(&table, "resident", text.text);
+        add_change(&table, "resident", text.text);
     add_calls(&table, prediction);
     return table;
 }

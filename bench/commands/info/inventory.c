@@ -10,43 +10,44 @@
 /* The runtime does not tell this, and the usual guess of 128 doubles a V100, a T4 or an A100. */
 double inventory_cores(const DeviceInfo *gpu) {
     static const struct {
-        int first, last, lanes;
+        int first, last, cores_each;
     } generations[] = {{30, 37, 192}, {50, 53, 128}, {60, 60, 64},
                        {61, 62, 128}, {70, 80, 64},  {86, 121, 128}};
     int capability = 10 * gpu->major + gpu->minor;
     for (size_t i = 0; i < COUNT_OF(generations); i++)
         if (capability >= generations[i].first && capability <= generations[i].last)
-            return (double)generations[i].lanes * gpu->multiprocessors;
+            return (double)generations[i].cores_each * gpu->multiprocessors;
     return NAN;
 }
 
-static bool add_known(Results *facts, const char *key, double value, Error *error) {
-    return value > 0 && isfinite(value) ? metadata_add_number(facts, key, value, error)
-                                        : metadata_add(facts, key, "unknown", error);
+static bool add_known(Results *metadata, const char *key, double value, Error *error) {
+    return value > 0 && isfinite(value) ? metadata_add_number(metadata, key, value, error)
+                                        : metadata_add(metadata, key, "unknown", error);
 }
 
-static bool add_identity(const DeviceInfo *gpu, const char *unusable, Results *facts,
+static bool add_identity(const DeviceInfo *gpu, const char *unusable, Results *metadata,
                          Error *error) {
     const char *slice = mig_profile(gpu->name);
-    return metadata_add(facts, "name", gpu->name, error) &&
-           metadata_add(facts, "usable", unusable ? "no" : "yes", error) &&
-           metadata_add(facts, "why_not", unusable ? unusable : "", error) &&
-           metadata_add(facts, "uuid", short_string("%s-%s", slice ? "MIG" : "GPU", gpu->uuid).text,
+    return metadata_add(metadata, "name", gpu->name, error) &&
+           metadata_add(metadata, "usable", unusable ? "no" : "yes", error) &&
+           metadata_add(metadata, "why_not", unusable ? unusable : "", error) &&
+           metadata_add(metadata, "uuid",
+                        short_string("%s-%s", slice ? "MIG" : "GPU", gpu->uuid).text, error) &&
+           metadata_add(metadata, "pci_id", gpu->pci_id, error) &&
+           metadata_add(metadata, "mig", slice ? slice : "no", error) &&
+           metadata_add(metadata, "sensors", sensors_note(gpu->name), error) &&
+           metadata_add(metadata, "driver", sensors_driver().text, error) &&
+           metadata_add(metadata, "driver_supports", format_cuda_version(gpu->driver_version).text,
                         error) &&
-           metadata_add(facts, "pci_id", gpu->pci_id, error) &&
-           metadata_add(facts, "mig", slice ? slice : "no", error) &&
-           metadata_add(facts, "sensors", sensors_note(gpu->name), error) &&
-           metadata_add(facts, "driver", sensors_driver().text, error) &&
-           metadata_add(facts, "driver_supports", format_cuda_version(gpu->driver_version).text,
+           metadata_add(metadata, "runtime", format_cuda_version(gpu->runtime_version).text,
                         error) &&
-           metadata_add(facts, "runtime", format_cuda_version(gpu->runtime_version).text, error) &&
-           metadata_add(facts, "compute_capability",
+           metadata_add(metadata, "compute_capability",
                         short_string("%d.%d", gpu->major, gpu->minor).text, error);
 }
 
 /* The peaks are rated, from the clocks: a lane does one multiply-add a cycle, and the memory
  * moves data on both edges of its clock. */
-static bool add_speeds(const DeviceInfo *gpu, Results *facts, Error *error) {
+static bool add_speeds(const DeviceInfo *gpu, Results *metadata, Error *error) {
     double f32_flops = 2e6 * inventory_cores(gpu) * gpu->clock_mhz;
     const struct {
         const char *key;
@@ -69,29 +70,30 @@ static bool add_speeds(const DeviceInfo *gpu, Results *facts, Error *error) {
         {"limit_watts", sensors_read(SENSOR_LIMIT_WATTS)},
     };
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        if (!add_known(facts, numbers[i].key, numbers[i].value, error))
+        if (!add_known(metadata, numbers[i].key, numbers[i].value, error))
             return false;
     return true;
 }
 
 typedef struct {
-    Results *facts;
+    Results *metadata;
     Error *error;
     bool added;
 } Listing;
 
 static void add_property(void *context, const char *key, const char *value) {
     Listing *listing = context;
-    listing->added = listing->added && metadata_add(listing->facts, key, value, listing->error);
+    listing->added = listing->added && metadata_add(listing->metadata, key, value, listing->error);
 }
 
-bool inventory_add_gpu(int index, Results *facts, Error *error) {
+bool inventory_add_gpu(int index, Results *metadata, Error *error) {
     DeviceInfo gpu = {0};
     Device *device = NULL;
     const char *unusable = device_open(index, &gpu, &device);
     sensors_open(gpu.pci_id);
-    Listing listing = {
-        facts, error, add_identity(&gpu, unusable, facts, error) && add_speeds(&gpu, facts, error)};
+    Listing listing = {metadata, error,
+                       add_identity(&gpu, unusable, metadata, error) &&
+                           add_speeds(&gpu, metadata, error)};
     device_list_properties(index, add_property, &listing);
     if (!unusable)
         device->close(device);

@@ -9,6 +9,6 @@
 double inventory_cores(const DeviceInfo *gpu);
 
 /* Opens the GPU, to find out whether it is usable, and closes it again. */
-bool inventory_add_gpu(int index, Results *facts, Error *error);
+bool inventory_add_gpu(int index, Results *metadata, Error *error);
 
 #endif

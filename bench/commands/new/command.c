@@ -18,8 +18,8 @@ typedef struct {
 static const char example[] = "saxpy";
 
 static bool check_name(const char *name, Error *error) {
-    static const char *const kept_by_cmake[] = {"all",  "clean",   "help",      "install",
-                                                "test", "package", "preinstall"};
+    static const char *const reserved_by_cmake[] = {"all",  "clean",   "help",      "install",
+                                                    "test", "package", "preinstall"};
 
     bool simple = isalpha((unsigned char)*name) && strlen(name) <= 40, taken = false;
     for (size_t i = 0; workload_built_in(i); i++)
@@ -27,8 +27,8 @@ static bool check_name(const char *name, Error *error) {
                  same(name, workload_built_in(i)->base.name);
     for (const char *at = name; *at; at++)
         simple &= isalnum((unsigned char)*at) || *at == '_' || *at == '-';
-    for (size_t i = 0; i < COUNT_OF(kept_by_cmake); i++)
-        taken |= same(name, kept_by_cmake[i]);
+    for (size_t i = 0; i < COUNT_OF(reserved_by_cmake); i++)
+        taken |= same(name, reserved_by_cmake[i]);
     if (!simple)
         return FAIL(error, EXIT_USAGE,
                     "'%.80s' cannot name a plug-in: use up to 40 letters, digits, - and _, with a "

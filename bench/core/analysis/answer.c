@@ -19,7 +19,7 @@ static Mode mode_over_calls(const Point *point, double calls) {
 }
 
 /* Without tuned copies, a win stands, and so does a loss that no copies at all would turn. */
-static bool is_settled(const Answer *answer, LogMean cpu) {
+static bool has_verdict(const Answer *answer, LogMean cpu) {
     const Result *kept = answer->point->best[MODE_RESIDENT];
     if (answer->point->best[MODE_TUNED] || answer->winner == WINNER_GPU)
         return true;
@@ -28,7 +28,7 @@ static bool is_settled(const Answer *answer, LogMean cpu) {
                      1) == WINNER_CPU;
 }
 
-static void judge(Answer *answer) {
+static void fill_verdict(Answer *answer) {
     LogMean cpu = result_over_calls(answer->cpu, answer->calls);
     answer->cpu_s = log_mean_interval(cpu);
     answer->gpu_s = answer->speedup = (Interval){NAN, NAN, NAN};
@@ -39,7 +39,7 @@ static void judge(Answer *answer) {
     answer->gpu_s = log_mean_interval(gpu);
     answer->speedup = log_mean_interval(log_mean_ratio(cpu, gpu));
     answer->winner = winner_of(answer->speedup, 1);
-    if (!is_settled(answer, cpu)) {
+    if (!has_verdict(answer, cpu)) {
         answer->winner = WINNER_NONE;
         answer->cause = CAUSE_UNKNOWN;
         return;
@@ -75,7 +75,7 @@ Answer answer_at(const Analysis *analysis, const Workload *workload, const Curve
                      .gpu = point->best[mode],
                      .calls = calls,
                      .crossing = curve->crossings[MODE_TUNED]};
-    judge(&answer);
+    fill_verdict(&answer);
     return answer;
 }
 

@@ -28,11 +28,11 @@ typedef struct {
     const Point *with_model_kept, *contrasted; /* NULL where not measured */
     const Point *situations[SITUATION_COUNT];  /* the same, for those that were not asked about */
 
-    bool work_follows_bytes; /* a larger case does no more work for each byte */
-    bool is_stored;          /* it was looked up, and not measured just now */
-    bool is_interpolated;    /* in any of the headline's times */
-    size_t below, above;     /* what the verdict's own were read between; 0 if they were measured */
-    size_t threads;          /* that were asked for in place of the CPU's best; or 0 */
+    bool work_grows_like_bytes; /* a larger case does no more work for each byte */
+    bool is_stored;             /* it was looked up, and not measured just now */
+    bool is_interpolated;       /* in any of the headline's times */
+    size_t below, above; /* what the verdict's own were read between; 0 if they were measured */
+    size_t threads;      /* that were asked for in place of the CPU's best; or 0 */
 } Answer;
 
 static inline bool answer_is_wide(const Answer *answer) {

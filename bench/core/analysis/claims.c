@@ -8,7 +8,7 @@
 /* A sweep that stops short of these cannot speak of large sizes. */
 enum { LONG = 1 << 22, LARGE = 1024 };
 
-static ClaimVerdict by_count(bool first, bool second) {
+static ClaimVerdict verdict_from(bool first, bool second) {
     if (first && second)
         return CLAIM_HOLDS;
     return first || second ? CLAIM_PARTLY : CLAIM_FAILS;
@@ -23,25 +23,27 @@ Evidence evidence_at(const Curve *curve, const Point *point) {
     return (Evidence){curve, point, best};
 }
 
-static Evidence reaching(const Curve *curve, size_t least) {
+static Evidence evidence_if_reaches(const Curve *curve, size_t min_position) {
     const Point *last = curve_last(curve, MODE_RESIDENT);
-    return last && last->position >= least ? evidence_at(curve, last) : evidence_at(NULL, NULL);
+    return last && last->position >= min_position ? evidence_at(curve, last)
+                                                  : evidence_at(NULL, NULL);
 }
 
 /* Of the f32 sweep, if the workload has one. A reduced type never stands in for it. */
-static Evidence largest(const Analysis *analysis, const char *workload, size_t least) {
-    const Curve *curve = curves_find(&analysis->curves, (Wanted){workload, .dtype = BE_F32});
+static Evidence largest(const Analysis *analysis, const char *workload, size_t min_position) {
+    const Curve *curve = curves_find(&analysis->curves, (CurveFilter){workload, .dtype = BE_F32});
     if (!curve)
-        curve = curves_find(&analysis->curves, (Wanted){.workload = workload});
-    return reaching(curve && !dtype_is_reduced(curve->key.dtype) ? curve : NULL, least);
+        curve = curves_find(&analysis->curves, (CurveFilter){.workload = workload});
+    return evidence_if_reaches(curve && !dtype_is_reduced(curve->key.dtype) ? curve : NULL,
+                               min_position);
 }
 
-static Interval with_transfers(Evidence exhibit) {
-    return exhibit.point->speedup[exhibit.mode];
+static Interval with_transfers(Evidence evidence) {
+    return evidence.point->speedup[evidence.mode];
 }
 
-static Interval resident(Evidence exhibit) {
-    return exhibit.point->speedup[MODE_RESIDENT];
+static Interval resident(Evidence evidence) {
+    return evidence.point->speedup[MODE_RESIDENT];
 }
 
 static ClaimVerdict bulk_arithmetic(const Findings *found) {
@@ -49,7 +51,7 @@ static ClaimVerdict bulk_arithmetic(const Findings *found) {
         return CLAIM_UNTESTED;
     bool matmul = with_transfers(found->matmul).low > 2, dot = with_transfers(found->dot).low > 2;
     bool if_resident = resident(found->matmul).low > 2 || resident(found->dot).low > 2;
-    return by_count(matmul && dot, matmul || dot || if_resident);
+    return verdict_from(matmul && dot, matmul || dot || if_resident);
 }
 
 static ClaimVerdict branches(const Analysis *analysis, Findings *found) {
@@ -59,8 +61,8 @@ static ClaimVerdict branches(const Analysis *analysis, Findings *found) {
         divergence_cost(&analysis->model, MODE_HOST, RUNG_FIRST, 32);
     if (isnan(gpu.value) || isnan(cpu.value) || !found->tree.point || !found->matmul.point)
         return CLAIM_UNTESTED;
-    return by_count(gpu.low > 2 * cpu.high,
-                    2 * resident(found->tree).high < resident(found->matmul).low);
+    return verdict_from(gpu.low > 2 * cpu.high,
+                        2 * resident(found->tree).high < resident(found->matmul).low);
 }
 
 static ClaimVerdict nn_forward(Evidence forward) {
@@ -68,7 +70,7 @@ static ClaimVerdict nn_forward(Evidence forward) {
         return CLAIM_UNTESTED;
     double answers =
         (double)forward.point->position / forward.point->best[forward.mode]->time_s.high;
-    return by_count(answers > 1e6, with_transfers(forward).low > 1);
+    return verdict_from(answers > 1e6, with_transfers(forward).low > 1);
 }
 
 static Interval ratio_of_speedups(const Point *a, const Point *b, Mode mode) {
@@ -91,7 +93,7 @@ static ClaimVerdict nn_backward(const Analysis *analysis, Findings *found) {
         found->training = evidence_at(trains, train);
         found->training_resident = ratio_of_speedups(train, forward, MODE_RESIDENT);
         found->training_pinned = ratio_of_speedups(train, forward, MODE_PINNED);
-        return by_count(found->training_resident.high < 1, found->training_pinned.high < 1);
+        return verdict_from(found->training_resident.high < 1, found->training_pinned.high < 1);
     }
     return CLAIM_UNTESTED;
 }
@@ -101,7 +103,7 @@ static ClaimVerdict poor_parallelism(const Analysis *analysis, Findings *found) 
     Evidence few = found->few_chains = evidence_at(curve, curve_at(curve, 64));
     if (!few.point || isnan(resident(few).value))
         return CLAIM_UNTESTED;
-    return by_count(resident(few).low > 1, resident(few).low > 1.5);
+    return verdict_from(resident(few).low > 1, resident(few).low > 1.5);
 }
 
 /* At the highest intensity that one core was timed at. */
@@ -120,15 +122,15 @@ static ClaimVerdict raw_compute(Findings *found) {
     found->over_one_core = over_one_core(found->intensity.curve);
     if (!found->intensity.point || isnan(found->over_one_core.value))
         return CLAIM_UNTESTED;
-    return by_count(resident(found->intensity).low > 20, found->over_one_core.low > 20);
+    return verdict_from(resident(found->intensity).low > 20, found->over_one_core.low > 20);
 }
 
 static ClaimVerdict transfers(const Curve *intensity) {
-    const Point *top = curve_last(intensity, MODE_PINNED), *least = curve_at(intensity, 1);
-    if (!top || !least)
+    const Point *top = curve_last(intensity, MODE_PINNED), *bottom = curve_at(intensity, 1);
+    if (!top || !bottom)
         return CLAIM_UNTESTED;
-    bool copies_lose = least->speedup[MODE_PINNED].high < 1;
-    return by_count(copies_lose, copies_lose && top->speedup[MODE_PINNED].low > 1);
+    bool copies_lose = bottom->speedup[MODE_PINNED].high < 1;
+    return verdict_from(copies_lose, copies_lose && top->speedup[MODE_PINNED].low > 1);
 }
 
 static ClaimVerdict sort_tie(Evidence sort) {
@@ -139,11 +141,11 @@ static ClaimVerdict sort_tie(Evidence sort) {
         measured += sort.point->best[mode] != NULL;
         wins += sort.point->speedup[mode].low > 1.5;
     }
-    return by_count(wins == 0, wins < measured);
+    return verdict_from(wins == 0, wins < measured);
 }
 
 static ClaimVerdict big_loops(const Analysis *analysis, Findings *found) {
-    double briefest_s = INFINITY, won_s = INFINITY;
+    double shortest_s = INFINITY, won_s = INFINITY;
     FOR_EACH_CURVE (curve, analysis) {
         if (curve_is_microbenchmark(curve) || curve_is_secondary(curve) ||
             curve->key.keep == KEEP_ALL)
@@ -154,14 +156,14 @@ static ClaimVerdict big_loops(const Analysis *analysis, Findings *found) {
                 continue;
             double cpu_s = point->best[MODE_HOST]->time_s.value;
             found->longest_loop_s = fmax(found->longest_loop_s, cpu_s);
-            briefest_s = fmin(briefest_s, cpu_s);
+            shortest_s = fmin(shortest_s, cpu_s);
             if (with_transfers(loop).low > 1 && cpu_s < won_s) {
                 found->shortest_win = loop;
                 won_s = cpu_s;
             }
         }
     }
-    if (briefest_s >= 1e-4 || found->longest_loop_s < 1e-3 || isnan(analysis->model.context_s))
+    if (shortest_s >= 1e-4 || found->longest_loop_s < 1e-3 || isnan(analysis->model.context_s))
         return CLAIM_UNTESTED;
     if (won_s >= 1e-3)
         return CLAIM_HOLDS;
@@ -172,12 +174,14 @@ static ClaimVerdict big_loops(const Analysis *analysis, Findings *found) {
 
 static bool find_peak_shares(const Analysis *analysis, BeDtype dtype, Interval shares[2]) {
     const Point *point =
-        reaching(curves_find(&analysis->curves, (Wanted){"matmul", .dtype = dtype}), LARGE).point;
+        evidence_if_reaches(curves_find(&analysis->curves, (CurveFilter){"matmul", .dtype = dtype}),
+                            LARGE)
+            .point;
     for (BeSide side = BE_CPU; side <= BE_GPU && point; side++) {
         const Result *result = point->best[side == BE_CPU ? MODE_HOST : MODE_RESIDENT];
-        double least_s = result->timing->work / peak_flops(&analysis->model, side, dtype);
-        shares[side] = (Interval){least_s / result->time_s.value, least_s / result->time_s.high,
-                                  least_s / result->time_s.low};
+        double min_s = result->timing->work / peak_flops(&analysis->model, side, dtype);
+        shares[side] = (Interval){min_s / result->time_s.value, min_s / result->time_s.high,
+                                  min_s / result->time_s.low};
     }
     return point && !isnan(peak_flops(&analysis->model, BE_GPU, dtype));
 }
@@ -193,12 +197,12 @@ static ClaimVerdict efficiency(const Analysis *analysis, Findings *found) {
     for (size_t i = 0; i < analysis->results.counts[TABLE_ENERGY]; i++)
         if (rows[i].key.side == BE_GPU && !mig_profile(results_metadata(&analysis->results, "gpu")))
             watts = fmax(watts, rows[i].watts);
-    return by_count(far_from_peak, isnan(watts) ? far_from_peak : watts > 150);
+    return verdict_from(far_from_peak, isnan(watts) ? far_from_peak : watts > 150);
 }
 
 static Evidence sparse_product(const Analysis *analysis, const char *matrix) {
-    Wanted wanted = {"spmv", .dtype = BE_F32, .option = "matrix", .value = matrix};
-    return reaching(curves_find(&analysis->curves, wanted), LARGE);
+    CurveFilter wanted = {"spmv", .dtype = BE_F32, .option = "matrix", .value = matrix};
+    return evidence_if_reaches(curves_find(&analysis->curves, wanted), LARGE);
 }
 
 Findings claims_judge(const Analysis *analysis) {
@@ -209,8 +213,9 @@ Findings claims_judge(const Analysis *analysis) {
                       .tree = largest(analysis, "tree", LARGE),
                       .forward = largest(analysis, "mlp-forward", LARGE),
                       .intensity = largest(analysis, "intensity", LARGE)};
-    found.linpack = reaching(
-        curves_find(&analysis->curves, (Wanted){.traits = TRAIT_LINPACK, .dtype = BE_F64}), LARGE);
+    found.linpack = evidence_if_reaches(
+        curves_find(&analysis->curves, (CurveFilter){.traits = TRAIT_LINPACK, .dtype = BE_F64}),
+        LARGE);
     found.grid = sparse_product(analysis, "grid");
     found.graph = sparse_product(analysis, "graph");
     found.verdicts[BULK_ARITHMETIC] = bulk_arithmetic(&found);

@@ -32,13 +32,13 @@ static const char *lack_of_room(void) {
 
 /* A file with LAPACK and no CBLAS, as PyTorch's MKL is, serves the patterns alone. */
 static bool load_blas(Machine *machine, const char *file, Error *error) {
-    const char *cramped = lack_of_room();
-    const char *failure = cramped ? cramped : cpu_blas_load(file, &machine->blas);
+    const char *no_room = lack_of_room();
+    const char *failure = no_room ? no_room : cpu_blas_load(file, &machine->blas);
     SET_TEXT(machine->no_blas, "%s", failure ? failure : "");
-    cpu_libraries_choose(file, cramped ? ~(unsigned)USES(LIBRARY_FFTW) : 0, cramped);
+    cpu_libraries_choose(file, no_room ? ~(unsigned)USES(LIBRARY_FFTW) : 0, no_room);
     if (!failure || !file)
         return true;
-    if (cramped || !cpu_is_lapack(file))
+    if (no_room || !cpu_is_lapack(file))
         return FAIL(error, EXIT_USAGE, "--blas %s: %s", file, machine->no_blas);
     failure = cpu_blas_load(NULL, &machine->blas);
     SET_TEXT(machine->no_blas, "%s", failure ? failure : "");

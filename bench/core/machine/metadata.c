@@ -13,10 +13,10 @@
 #include <unistd.h>
 
 bool metadata_add(Results *results, const char *key, const char *value, Error *error) {
-    MetadataEntry fact = {"", ""};
-    APPEND(fact.key, "%s", key);
-    APPEND(fact.value, "%s", value);
-    return !*value || results_add(results, TABLE_METADATA, &fact, error);
+    MetadataEntry entry = {"", ""};
+    APPEND(entry.key, "%s", key);
+    APPEND(entry.value, "%s", value);
+    return !*value || results_add(results, TABLE_METADATA, &entry, error);
 }
 
 bool metadata_add_number(Results *results, const char *key, double value, Error *error) {

@@ -16,7 +16,7 @@ static struct {
     bool user_binds;
     Topology topology;
     int usable;
-    const char *left_alone; /* why we do not bind; NULL if we do */
+    const char *why_unbound; /* why we do not bind; NULL if we do */
 } team;
 
 static bool may_use(int cpu) {
@@ -76,7 +76,7 @@ int threads_start(int wanted) {
     double quota = host_cpu_quota();
     double usable = wanted ? wanted : fmin(from_environment, fmax(1, floor(quota)));
     team.usable = (int)fmin(usable, fmin(largest_team(), MAX_THREADS));
-    team.left_alone = why_not_bind(quota);
+    team.why_unbound = why_not_bind(quota);
     omp_set_num_threads(team.usable);
     return team.usable;
 }
@@ -90,7 +90,7 @@ int threads_core_count(void) {
 }
 
 const char *threads_binding(void) {
-    return team.left_alone ? team.left_alone : "a CPU each, spread over the cores";
+    return team.why_unbound ? team.why_unbound : "a CPU each, spread over the cores";
 }
 
 const Topology *threads_topology(void) {
@@ -98,14 +98,14 @@ const Topology *threads_topology(void) {
 }
 
 bool threads_are_bound(void) {
-    return !team.left_alone || omp_get_proc_bind() != omp_proc_bind_false;
+    return !team.why_unbound || omp_get_proc_bind() != omp_proc_bind_false;
 }
 
 Places threads_places(bool nodes) {
     const Cpu *cpus[CPU_SETSIZE];
     Places list = {""};
     topology_spread(&team.topology, team.usable, cpus);
-    for (int thread = 0; thread < team.usable && !team.left_alone; thread++)
+    for (int thread = 0; thread < team.usable && !team.why_unbound; thread++)
         APPEND(list.text, "%s%d", thread ? " " : "",
                nodes ? cpus[thread]->node : cpus[thread]->number);
     return list;
@@ -117,7 +117,7 @@ static void place_team(int count, bool bound) {
     if (binds)
         topology_spread(&team.topology, count, cpus);
 #pragma omp parallel num_threads(count)
-    if (!team.left_alone) {
+    if (!team.why_unbound) {
         cpu_set_t mask = team.allowed;
         if (binds) {
             CPU_ZERO(&mask);
@@ -148,7 +148,7 @@ void threads_leave(int count) {
 }
 
 void threads_free_main(void) {
-    if (!team.left_alone)
+    if (!team.why_unbound)
         sched_setaffinity(0, sizeof team.allowed, &team.allowed);
 }
 

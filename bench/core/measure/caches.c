@@ -6,7 +6,7 @@
 #include <cpuid.h>
 
 /* CLFLUSHOPT lets many flushes overlap, and is tens of times quicker than CLFLUSH. */
-static int has_quick_flush(void) {
+static int has_overlapping_flush(void) {
     static int known = -1;
     unsigned a = 0, b = 0, c = 0, d = 0;
     if (known < 0) /* in a virtual machine, asking takes long */
@@ -14,8 +14,8 @@ static int has_quick_flush(void) {
     return known;
 }
 
-static void flush_line(const char *line, int quickly) {
-    if (quickly)
+static void flush_line(const char *line, int overlapping) {
+    if (overlapping)
         __asm__ volatile("clflushopt %0" : : "m"(*line) : "memory");
     else
         __asm__ volatile("clflush %0" : : "m"(*line) : "memory");
@@ -25,12 +25,12 @@ static void await_flushes(void) {
     __asm__ volatile("mfence" : : : "memory");
 }
 #elif defined(__aarch64__)
-static int has_quick_flush(void) {
+static int has_overlapping_flush(void) {
     return 0;
 }
 
-static void flush_line(const char *line, int quickly) {
-    (void)quickly;
+static void flush_line(const char *line, int overlapping) {
+    (void)overlapping;
     __asm__ volatile("dc civac, %0" : : "r"(line) : "memory");
 }
 
@@ -42,12 +42,12 @@ static void await_flushes(void) {
 void caches_flush(const void *memory, size_t bytes, int threads) {
 #if CACHES_CAN_FLUSH
     size_t before = (uintptr_t)memory % LINE_BYTES;
-    int quickly = has_quick_flush();
+    int overlapping = has_overlapping_flush();
 #pragma omp parallel num_threads(threads > 1 ? threads : 1)
     {
 #pragma omp for nowait
         for (size_t at = 0; at < (bytes ? before + bytes : 0); at += LINE_BYTES)
-            flush_line((const char *)memory - before + at, quickly);
+            flush_line((const char *)memory - before + at, overlapping);
         await_flushes();
     }
 #else

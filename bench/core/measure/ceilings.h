@@ -6,8 +6,8 @@
 #include "core/results/results.h"
 
 typedef struct {
-    size_t most_bytes; /* the largest that bandwidths are measured at; 0 for no ceilings */
-    double each_s;     /* of samples, for one ceiling */
+    size_t max_bytes; /* the largest that bandwidths are measured at; 0 for no ceilings */
+    double each_s;    /* of samples, for one ceiling */
 } CeilingEffort;
 
 /* Adds them to the results; `again`, only those that drift: the CPU's, and the link's peak. */

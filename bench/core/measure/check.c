@@ -6,8 +6,8 @@
 typedef struct {
     const Machine *machine;
     bool quick;
-    Tally *tally;
-} Checking;
+    CheckCounts *tally;
+} CheckRun;
 
 /* So fine that small problems are sliced, and staged copies go round their rings. */
 static Chunking fine_chunking(const Instance *instance) {
@@ -37,10 +37,10 @@ static bool call_again(Runner *runner) {
 }
 
 /* A run goes on without a library that fails to start or to plan. Here that is a failure. */
-static void count_case(const Checking *checking, const BeVariant *variant, const Timing *timing,
+static void count_case(const CheckRun *run, const BeVariant *variant, const Timing *timing,
                        bool right) {
-    Tally *tally = checking->tally;
-    size_t place = (size_t)(variant - checking->machine->registry.variants);
+    CheckCounts *tally = run->tally;
+    size_t place = (size_t)(variant - run->machine->registry.variants);
     if (timing->status == STATUS_NOT_APPLICABLE && !strstr(timing->note, LIBRARY_FAULT)) {
         SET_TEXT(tally->left_out.text, "%s", timing->note);
         SET_TEXT(tally->variants[place].left_out, "%s", timing->note);
@@ -50,57 +50,54 @@ static void count_case(const Checking *checking, const BeVariant *variant, const
     tally->passed += right;
     tally->failed += !right;
     if (!right)
-        tally->report(timing, checking->machine->build->name);
+        tally->report(timing, run->machine->build->name);
 }
 
-static bool check_case(const Checking *checking, ProblemData *problem_data, Case what,
-                       Error *error) {
+static bool check_case(const CheckRun *run, ProblemData *problem_data, Case what, Error *error) {
     Timing timing = timing_for(&problem_data->instance, what);
     Runner runner;
-    bool right =
-        runner_open(&runner, checking->machine, problem_data, what,
-                    fine_chunking(&problem_data->instance)) &&
-        runner_call(&runner, &(double){0}) && runner_verify(&runner, &timing.error) &&
-        (checking->quick || (call_again(&runner) && runner_verify(&runner, &timing.error)));
+    bool right = runner_open(&runner, run->machine, problem_data, what,
+                             fine_chunking(&problem_data->instance)) &&
+                 runner_call(&runner, &(double){0}) && runner_verify(&runner, &timing.error) &&
+                 (run->quick || (call_again(&runner) && runner_verify(&runner, &timing.error)));
     timing.status = runner.status;
     APPEND(timing.note, "%s", right ? "" : runner.cause);
     runner_close(&runner);
-    count_case(checking, what.variant, &timing, right);
+    count_case(run, what.variant, &timing, right);
     return timing.status != STATUS_FAILED ||
            FAIL(error, EXIT_FAILED, "%s: %s", timing.key.workload, timing.note);
 }
 
-static bool check_variant(const Checking *checking, ProblemData *problem_data,
-                          const BeVariant *variant, Error *error) {
-    int all = checking->machine->threads;
+static bool check_variant(const CheckRun *run, ProblemData *problem_data, const BeVariant *variant,
+                          Error *error) {
+    int all = run->machine->threads;
     if (variant->side == BE_CPU) {
         const int counts[] = {all, 1, 3, 8};
-        bool one_count = checking->quick || variant->traits & (BE_SERIAL | BE_OWN_THREADS);
+        bool one_count = run->quick || variant->traits & (BE_SERIAL | BE_OWN_THREADS);
         for (size_t i = 0; i < (one_count ? 1 : COUNT_OF(counts)); i++)
             if ((i == 0 || counts[i] != all) &&
-                !check_case(checking, problem_data, (Case){variant, MODE_HOST, counts[i]}, error))
+                !check_case(run, problem_data, (Case){variant, MODE_HOST, counts[i]}, error))
                 return false;
         return true;
     }
     FOR_EACH_MODE (mode, ON_GPU) {
         Case what = {variant, mode, mode_has(mode, STAGES) ? all : 0};
-        bool wanted =
-            machine_has_gpu(checking->machine) && !(checking->quick && mode_has(mode, MOVES_DATA));
-        if (wanted && !check_case(checking, problem_data, what, error))
+        bool wanted = machine_has_gpu(run->machine) && !(run->quick && mode_has(mode, MOVES_DATA));
+        if (wanted && !check_case(run, problem_data, what, error))
             return false;
     }
     return true;
 }
 
-static bool check_job(const Checking *checking, const Job *job, Error *error) {
-    const Registry *registry = &checking->machine->registry;
+static bool check_job(const CheckRun *run, const Job *job, Error *error) {
+    const Registry *registry = &run->machine->registry;
     ProblemData problem_data;
     bool checked =
         problem_data_open(&problem_data, job, error) && problem_data_fill(&problem_data, error);
     for (size_t i = 0; i < registry->variant_count && checked; i++)
         if (variant_serves(&registry->variants[i], job->workload,
                            problem_data.instance.problem.dtype))
-            checked = check_variant(checking, &problem_data, &registry->variants[i], error);
+            checked = check_variant(run, &problem_data, &registry->variants[i], error);
     if (!checked && problem_data.instance.host)
         job_check_input(job, &problem_data.instance.problem, error);
     problem_data_close(&problem_data);
@@ -108,39 +105,39 @@ static bool check_job(const Checking *checking, const Job *job, Error *error) {
 }
 
 /* Options that name a size of their own run once, and the others at every awkward size. */
-static bool check_options(const Checking *checking, Job job, const char *options, Error *error) {
+static bool check_options(const CheckRun *run, Job job, const char *options, Error *error) {
     settings_read(&job.settings, options);
     static const size_t usual_sizes[] = {1, 7, 64, 257, 1021, 0};
     if (settings_get(&job.settings, "size") || option_setting_size(job.workload, &job.settings) ||
         job.input_count > 0)
-        return check_job(checking, &job, error);
+        return check_job(run, &job, error);
     const size_t *sizes = job.workload->base.awkward_sizes;
     for (const size_t *size = sizes ? sizes : usual_sizes; *size; size++) {
         settings_set(&job.settings, "size", short_string("%zu", *size).text);
-        if (!check_job(checking, &job, error))
+        if (!check_job(run, &job, error))
             return false;
     }
     return true;
 }
 
-bool check_workload(const Machine *machine, const Job *job, bool quick, Tally *tally,
+bool check_workload(const Machine *machine, const Job *job, bool quick, CheckCounts *tally,
                     Error *error) {
     static const char *const no_options[] = {"", NULL};
     const BeWorkload *workload = &job->workload->base;
     const char *only = settings_get(&job->settings, "dtype");
     bool has_options = job->settings.count > (only ? 1 : 0) || job->model;
     if (job->input_count > 0 && !only) /* the inputs settle the type */
-        return check_job(&(Checking){machine, quick, tally}, job, error);
+        return check_job(&(CheckRun){machine, quick, tally}, job, error);
     const char *const *all_options =
         workload->awkward_options && !has_options ? workload->awkward_options : no_options;
-    const Checking checking = {machine, quick, tally};
+    const CheckRun run = {machine, quick, tally};
     FOR_EACH_DTYPE (type, workload->dtypes & (only ? dtype_named(only) : ~0U)) {
         if (!only && dtype_is_for_gpus(type->dtype) && !machine_has_gpu(machine))
             continue;
         Job typed = *job;
         settings_set(&typed.settings, "dtype", type->name);
         for (const char *const *options = all_options; *options; options++)
-            if (!check_options(&checking, typed, *options, error))
+            if (!check_options(&run, typed, *options, error))
                 return false;
     }
     return true;

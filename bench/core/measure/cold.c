@@ -20,7 +20,7 @@ static void flush_host(const Runner *runner) {
     caches_flush(runner->managed ? runner->managed : instance->host, instance->block_bytes, team);
 }
 
-static const char *chill(void *context) {
+static const char *flush_caches(void *context) {
     Runner *runner = context;
     Mode mode = runner->what.mode;
     if (!CACHES_CAN_FLUSH)
@@ -32,8 +32,8 @@ static const char *chill(void *context) {
 }
 
 TimedCall cold_timed_call(Runner *runner) {
-    TimedCall subject = runner_timed_call(runner);
-    subject.prepare = chill;
-    subject.stays_cold = true;
-    return subject;
+    TimedCall timed = runner_timed_call(runner);
+    timed.prepare = flush_caches;
+    timed.skips_warm_up = true;
+    return timed;
 }

@@ -22,34 +22,34 @@ typedef struct {
     double time_s, joules;
 } Reading;
 
-static const char *keep_busy(TimedCall subject, double seconds, size_t *calls) {
+static const char *keep_busy(TimedCall timed, double seconds, size_t *calls) {
     current_callback_step(seconds);
     double end_s = clock_now_s() + seconds;
     do {
-        RETURN_IF_FAILED(subject.call(subject.context));
+        RETURN_IF_FAILED(timed.call(timed.context));
         ++*calls;
     } while (clock_now_s() < end_s);
     return NULL;
 }
 
 /* The counter moves in steps, so a reading is taken just as it does. */
-static const char *read_at_tick(TimedCall subject, BeSide side, size_t *calls, Reading *reading) {
+static const char *read_at_tick(TimedCall timed, BeSide side, size_t *calls, Reading *reading) {
     double before = joules_of(side), end_s = clock_now_s() + longest_tick_s;
     do {
-        RETURN_IF_FAILED(keep_busy(subject, 0.01, calls));
+        RETURN_IF_FAILED(keep_busy(timed, 0.01, calls));
         *reading = (Reading){clock_now_s(), joules_of(side)};
     } while (reading->joules == before && reading->time_s < end_s);
     return NULL;
 }
 
 static const char *draw_power(Runner *runner, double seconds, Energy *energy) {
-    TimedCall subject = runner_timed_call(runner);
+    TimedCall timed = runner_timed_call(runner);
     Reading start = {0}, end = {0};
     size_t ignored = 0, calls = 0;
-    RETURN_IF_FAILED(keep_busy(subject, settling_s, &ignored));
-    RETURN_IF_FAILED(read_at_tick(subject, energy->key.side, &ignored, &start));
-    RETURN_IF_FAILED(keep_busy(subject, seconds, &calls));
-    RETURN_IF_FAILED(read_at_tick(subject, energy->key.side, &calls, &end));
+    RETURN_IF_FAILED(keep_busy(timed, settling_s, &ignored));
+    RETURN_IF_FAILED(read_at_tick(timed, energy->key.side, &ignored, &start));
+    RETURN_IF_FAILED(keep_busy(timed, seconds, &calls));
+    RETURN_IF_FAILED(read_at_tick(timed, energy->key.side, &calls, &end));
     energy->call_s = (end.time_s - start.time_s) / (double)calls;
     energy->watts = (end.joules - start.joules) / (end.time_s - start.time_s);
     return NULL;

@@ -25,8 +25,8 @@ static const char *do_other_work(void *context) {
 }
 
 TimedCall occasional_timed_call(Runner *runner) {
-    TimedCall subject = runner_timed_call(runner);
-    subject.prepare = do_other_work;
-    subject.stays_cold = true;
-    return subject;
+    TimedCall timed = runner_timed_call(runner);
+    timed.prepare = do_other_work;
+    timed.skips_warm_up = true;
+    return timed;
 }

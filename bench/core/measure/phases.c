@@ -10,17 +10,17 @@ enum { MAX_PASSES = 9 };
 
 static const char *time_passes(Runner *runner, bool was_sliced, size_t passes, Timing *timing) {
     double upload_s[MAX_PASSES], compute_s[MAX_PASSES], download_s[MAX_PASSES];
-    TimedCall subject = situation_timed_call(runner);
+    TimedCall timed = situation_timed_call(runner);
     /* A variant may prepare itself anew for the one long slice, so that pass comes twice. */
     current_callback_step(0);
     if (was_sliced)
-        RETURN_IF_FAILED(subject.call(runner));
+        RETURN_IF_FAILED(timed.call(runner));
     for (size_t pass = 0; pass < passes; pass++) {
-        if (subject.prepare)
-            RETURN_IF_FAILED(subject.prepare(runner));
+        if (timed.prepare)
+            RETURN_IF_FAILED(timed.prepare(runner));
         current_callback_step(0);
         double start_s = clock_now_s();
-        RETURN_IF_FAILED(subject.call(runner));
+        RETURN_IF_FAILED(timed.call(runner));
         download_s[pass] = clock_now_s() - runner->marks_s[1];
         compute_s[pass] = runner->marks_s[1] - runner->marks_s[0];
         upload_s[pass] = runner->marks_s[0] - start_s;

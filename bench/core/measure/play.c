@@ -14,23 +14,23 @@ static const char *play_chunk(const Runner *runner, Device *gpu, const Step *ste
     char *slot = runner->machine->slots + (size_t)step->slot * SLOT_BYTES;
     bool on_host = step->kind == STEP_HOST_COPY, fills = on_host == (step->direction == COPY_UP);
     Piece pieces[BE_MAX_BUFFERS];
-    for (size_t i = 0; i < step->stretch_count; i++) {
-        ByteRange stretch = step->stretches[i];
-        char *in_slot = slot + stretch.in_slot;
-        char *in_buffer = (char *)(on_host ? hosts : devices)[stretch.buffer] + stretch.first;
-        pieces[i] = fills ? (Piece){in_slot, in_buffer, stretch.count}
-                          : (Piece){in_buffer, in_slot, stretch.count};
+    for (size_t i = 0; i < step->range_count; i++) {
+        ByteRange range = step->ranges[i];
+        char *in_slot = slot + range.in_slot;
+        char *in_buffer = (char *)(on_host ? hosts : devices)[range.buffer] + range.first;
+        pieces[i] = fills ? (Piece){in_slot, in_buffer, range.count}
+                          : (Piece){in_buffer, in_slot, range.count};
     }
     if (!on_host)
-        return gpu->queue_pieces(gpu, step->stream, pieces, step->stretch_count);
-    memory_copy(pieces, step->stretch_count, step->count >= SHARED_COPY_BYTES ? threads : 1);
+        return gpu->queue_pieces(gpu, step->stream, pieces, step->range_count);
+    memory_copy(pieces, step->range_count, step->count >= SHARED_COPY_BYTES ? threads : 1);
     return NULL;
 }
 
 static const char *play_copy(const Runner *runner, Device *gpu, const Step *step) {
     void *hosts[BE_MAX_BUFFERS];
     instance_buffers(runner->instance, runner->instance->host, runner->set, hosts);
-    if (step->stretch_count > 0)
+    if (step->range_count > 0)
         return play_chunk(runner, gpu, step, hosts, runner->call.buffers);
     char *host = (char *)hosts[step->buffer] + step->first;
     char *device = (char *)runner->call.buffers[step->buffer] + step->first;
@@ -108,8 +108,8 @@ const char *play_own_copy(const BeCall *call, void *to, const void *from, size_t
         schedule.out_of_memory ? "out of memory" : gpu->finish(gpu, STREAM_COMPUTE);
     for (const Step *step = schedule.steps; !failure && step < schedule.steps + schedule.count;
          step++)
-        failure = step->stretch_count > 0 ? play_chunk(runner, gpu, step, &host, &device)
-                                          : play_step(runner, gpu, step);
+        failure = step->range_count > 0 ? play_chunk(runner, gpu, step, &host, &device)
+                                        : play_step(runner, gpu, step);
     free(schedule.steps);
     return failure;
 }

@@ -23,8 +23,8 @@ static size_t elements_of(const BeProblem *problem, size_t buffer) {
 }
 
 /* Outputs start as NaN, and one that stayed so would agree with any variant that also skips it. */
-static const char *find_gap(const BeProblem *problem, void *const *buffers,
-                            const char *reference_variant) {
+static const char *find_unwritten(const BeProblem *problem, void *const *buffers,
+                                  const char *reference_variant) {
     for (size_t buffer = 0; buffer < problem->buffer_count; buffer++) {
         BeDtype dtype = problem->buffer_dtypes[buffer];
         size_t count = problem->buffer_roles[buffer] & BE_OUT ? elements_of(problem, buffer) : 0;
@@ -40,7 +40,7 @@ static const char *find_gap(const BeProblem *problem, void *const *buffers,
     return NULL;
 }
 
-static const char *call_judge(const BeVariant *reference_variant, BeCall *call) {
+static const char *call_reference_variant(const BeVariant *reference_variant, BeCall *call) {
     ENTER_CALLBACK(reference_variant, open, reference_variant->name);
     if (reference_variant->open)
         RETURN_IF_FAILED(reference_variant->open(call));
@@ -54,7 +54,8 @@ static const char *call_judge(const BeVariant *reference_variant, BeCall *call) 
 }
 
 /* `buffers` come with the inputs. */
-static const char *ask_judge(const Instance *instance, void **buffers, char *reference) {
+static const char *run_reference_variant(const Instance *instance, void **buffers,
+                                         char *reference) {
     const BeProblem *problem = &instance->problem;
     const BeVariant *reference_variant = instance->reference_variant;
     BeCall call = {.struct_bytes = sizeof call,
@@ -69,14 +70,14 @@ static const char *ask_judge(const Instance *instance, void **buffers, char *ref
         if (is_in_out(problem, buffer))
             memcpy(call.buffers[buffer], buffers[buffer], be_buffer_bytes(problem, buffer));
     }
-    const char *failure = call_judge(reference_variant, &call);
+    const char *failure = call_reference_variant(reference_variant, &call);
     current_callback_leave();
     free(call.scratch);
-    return failure ? failure : find_gap(problem, call.buffers, reference_variant->name);
+    return failure ? failure : find_unwritten(problem, call.buffers, reference_variant->name);
 }
 
-static double compare_with_judge(const Instance *instance, void *const *buffers,
-                                 const char *reference) {
+static double compare_with_reference(const Instance *instance, void *const *buffers,
+                                     const char *reference) {
     const BeProblem *problem = &instance->problem;
     double worst = 0;
     for (size_t buffer = 0; buffer < problem->buffer_count; buffer++)
@@ -127,8 +128,8 @@ void reference_cache_free(ReferenceCache *cache) {
     *cache = (ReferenceCache){0};
 }
 
-static const char *work_out(Reference *reference, const Instance *instance, size_t set,
-                            char *values) {
+static const char *compute_reference(Reference *reference, const Instance *instance, size_t set,
+                                     char *values) {
     const BeWorkload *workload = &instance->workload->base;
     ReferenceCache *cache = set == 0 ? reference->cache : NULL;
     if ((workload->verify && !workload->expect) ||
@@ -142,7 +143,7 @@ static const char *work_out(Reference *reference, const Instance *instance, size
     double start_s = clock_now_s();
     ENTER_CALLBACK(workload, expect, workload->name);
     const char *failure = workload->verify ? workload->expect(&instance->problem, buffers, values)
-                                           : ask_judge(instance, buffers, values);
+                                           : run_reference_variant(instance, buffers, values);
     current_callback_leave();
     RETURN_IF_FAILED(failure);
     double took_s = clock_now_s() - start_s;
@@ -177,7 +178,7 @@ const char *reference_verify(Reference *reference, const Instance *instance, cha
     const BeWorkload *workload = &instance->workload->base;
     char *values = reference->values + set * instance_reference_bytes(instance);
     if (!reference->known[set])
-        RETURN_IF_FAILED(work_out(reference, instance, set, values));
+        RETURN_IF_FAILED(compute_reference(reference, instance, set, values));
     reference->known[set] = true;
     double start_s = clock_now_s();
     void *buffers[BE_MAX_BUFFERS] = {NULL};
@@ -187,7 +188,7 @@ const char *reference_verify(Reference *reference, const Instance *instance, cha
             buffers[buffer] = block + instance->offsets[buffer];
     ENTER_CALLBACK(workload, verify, workload->name);
     *error = workload->verify ? workload->verify(&instance->problem, buffers, values)
-                              : compare_with_judge(instance, buffers, values);
+                              : compare_with_reference(instance, buffers, values);
     current_callback_leave();
     if (!check_guards(instance, block))
         *error = INFINITY;

@@ -104,8 +104,8 @@ TimedCall runner_timed_call(Runner *runner) {
 }
 
 const char *runner_restore(Runner *runner) {
-    TimedCall subject = runner_timed_call(runner);
-    return subject.prepare ? subject.prepare(runner) : NULL;
+    TimedCall timed = runner_timed_call(runner);
+    return timed.prepare ? timed.prepare(runner) : NULL;
 }
 
 bool runner_call(Runner *runner, double *seconds) {

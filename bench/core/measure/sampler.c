@@ -5,10 +5,10 @@
 
 #include <math.h>
 
-enum { ENOUGH_TO_JUDGE = 7, SAMPLES_IN_LEAST_TIME = 8, SETTLING_CALLS = 5 };
-enum { OUTVOTE_A_STALL = 3 };
+enum { MIN_SAMPLES_FOR_INTERVAL = 7, SAMPLES_IN_MIN_TIME = 8, SETTLING_CALLS = 5 };
+enum { MIN_SAMPLES_AFTER_STALL = 3 };
 static const double settling_s = 0.015;
-static const double dwarfs_a_wait_s = 0.0007;
+static const double min_queued_sample_s = 0.0007;
 static const double precise_enough = 0.04; /* the interval's width / the median */
 
 Interval samples_median(Samples samples) {
@@ -18,24 +18,24 @@ Interval samples_median(Samples samples) {
 bool sampler_has_enough(const Samples *samples, double elapsed_s, Sampling sampling) {
     if (samples->count == MAX_SAMPLES)
         return true;
-    bool very_long = samples->count >= 2 && elapsed_s >= 5 * sampling.most_s;
-    if ((samples->count < sampling.fewest_samples && !very_long) || samples->count == 0)
+    bool very_long = samples->count >= 2 && elapsed_s >= 5 * sampling.max_s;
+    if ((samples->count < sampling.min_samples && !very_long) || samples->count == 0)
         return false;
-    if (elapsed_s >= sampling.most_s)
+    if (elapsed_s >= sampling.max_s)
         return true;
     Interval median = samples_median(*samples);
-    return samples->count >= ENOUGH_TO_JUDGE && elapsed_s >= sampling.least_s &&
+    return samples->count >= MIN_SAMPLES_FOR_INTERVAL && elapsed_s >= sampling.min_s &&
            median.high - median.low <= precise_enough * median.value;
 }
 
-const char *sampler_time(TimedCall subject, size_t repeats, double *each_s) {
-    const char *failure = subject.prepare ? subject.prepare(subject.context) : NULL;
+const char *sampler_time(TimedCall timed, size_t repeats, double *each_s) {
+    const char *failure = timed.prepare ? timed.prepare(timed.context) : NULL;
     current_callback_step(0);
     double start_s = clock_now_s();
     for (size_t i = 0; i < repeats && !failure; i++)
-        failure = subject.call(subject.context);
-    if (subject.wait && !failure)
-        failure = subject.wait(subject.context);
+        failure = timed.call(timed.context);
+    if (timed.wait && !failure)
+        failure = timed.wait(timed.context);
     *each_s = fmax(clock_now_s() - start_s, 1e-9) / (double)repeats;
     return failure;
 }
@@ -43,43 +43,44 @@ const char *sampler_time(TimedCall subject, size_t repeats, double *each_s) {
 /* Doubles the repeats until they fill a sample. Fresh buffers take a few calls to settle in the
  * caches, however long each is. Only a call that outlasts the patience for that is too dear to
  * throw away. */
-static const char *warm_up(TimedCall subject, Sampling sampling, size_t *repeats, double *fastest_s,
+static const char *warm_up(TimedCall timed, Sampling sampling, size_t *repeats, double *fastest_s,
                            Samples *samples) {
     double start_s = clock_now_s(), elapsed_s = 0, each_s = 0;
     double sample_s =
-        fmax(sampling.least_s / SAMPLES_IN_LEAST_TIME, subject.wait ? dwarfs_a_wait_s : 0);
+        fmax(sampling.min_s / SAMPLES_IN_MIN_TIME, timed.wait ? min_queued_sample_s : 0);
     size_t calls = 0;
     for (bool filled = false;
          !filled || elapsed_s < sampling.warm_s ||
-         (calls < SETTLING_CALLS && elapsed_s < settling_s && !subject.prepare);) {
-        const char *failure = sampler_time(subject, *repeats, &each_s);
+         (calls < SETTLING_CALLS && elapsed_s < settling_s && !timed.prepare);) {
+        const char *failure = sampler_time(timed, *repeats, &each_s);
         if (failure)
             return failure;
         calls += *repeats;
         *fastest_s = fmin(*fastest_s, each_s);
         elapsed_s = clock_now_s() - start_s;
-        filled = subject.prepare || each_s * (double)*repeats * 1.4 >= sample_s;
+        filled = timed.prepare || each_s * (double)*repeats * 1.4 >= sample_s;
         *repeats *= filled ? 1 : 2;
     }
-    if (each_s >= fmax(settling_s, sampling.most_s))
+    if (each_s >= fmax(settling_s, sampling.max_s))
         samples->seconds[samples->count++] = each_s;
     return NULL;
 }
 
 /* One stall can use up a round's time, and would then be its median. */
 static bool may_be_a_stall(const Samples *samples, double fastest_s) {
-    return samples->count < OUTVOTE_A_STALL && samples_median(*samples).value > 2 * fastest_s;
+    return samples->count < MIN_SAMPLES_AFTER_STALL &&
+           samples_median(*samples).value > 2 * fastest_s;
 }
 
-const char *sampler_run(TimedCall subject, Sampling sampling, Samples *samples) {
+const char *sampler_run(TimedCall timed, Sampling sampling, Samples *samples) {
     size_t repeats = 1;
-    double fastest_s = subject.known_s > 0 ? subject.known_s : INFINITY;
+    double fastest_s = timed.known_s > 0 ? timed.known_s : INFINITY;
     samples->count = 0;
     const char *failure =
-        subject.stays_cold ? NULL : warm_up(subject, sampling, &repeats, &fastest_s, samples);
+        timed.skips_warm_up ? NULL : warm_up(timed, sampling, &repeats, &fastest_s, samples);
     double start_s = clock_now_s() - (samples->count ? samples->seconds[0] : 0);
     while (!failure && (!sampler_has_enough(samples, clock_now_s() - start_s, sampling) ||
                         may_be_a_stall(samples, fastest_s)))
-        failure = sampler_time(subject, repeats, &samples->seconds[samples->count++]);
+        failure = sampler_time(timed, repeats, &samples->seconds[samples->count++]);
     return failure;
 }

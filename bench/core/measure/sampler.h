@@ -11,14 +11,14 @@ typedef struct {
     const char *(*prepare)(void *context); /* optional: runs before each call, off the clock */
     const char *(*wait)(void *context);    /* optional: ends each sample, on the clock */
     void *context;
-    bool stays_cold; /* `prepare` undoes any warming up */
-    double known_s;  /* what a call like these has taken before; or 0 */
+    bool skips_warm_up; /* `prepare` undoes any warming up */
+    double known_s;     /* what a call like these has taken before; or 0 */
 } TimedCall;
 
 typedef struct {
-    double warm_s;          /* of calls that do not count */
-    double least_s, most_s; /* of calls that do */
-    size_t fewest_samples;  /* past most_s too; but of very long calls, two will do */
+    double warm_s;       /* of calls that do not count */
+    double min_s, max_s; /* of calls that do */
+    size_t min_samples;  /* past most_s too; but of very long calls, two will do */
 } Sampling;
 
 /* The stopping rule. */
@@ -26,9 +26,9 @@ bool sampler_has_enough(const Samples *samples, double elapsed_s, Sampling sampl
 
 /* A sample is the mean of enough back-to-back calls to dwarf the reading of the clock. Returns
  * NULL, or the subject's failure. */
-const char *sampler_run(TimedCall subject, Sampling sampling, Samples *samples);
+const char *sampler_run(TimedCall timed, Sampling sampling, Samples *samples);
 /* One sample of `repeats` calls. */
-const char *sampler_time(TimedCall subject, size_t repeats, double *each_s);
+const char *sampler_time(TimedCall timed, size_t repeats, double *each_s);
 Interval samples_median(Samples samples);
 
 #endif

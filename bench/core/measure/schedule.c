@@ -97,26 +97,26 @@ static void stage_down(Builder *builder, Step chunk) {
 /* In a single slice, several chunks let the host's copy and the link work side by side. Each costs
  * a fixed time, and the first overlaps nothing, so the best number grows as the bytes' root. */
 static size_t chunk_bytes_for(const Builder *builder, size_t bytes) {
-    double root = sqrt((double)bytes / (double)builder->chunking.least_chunk_bytes);
+    double root = sqrt((double)bytes / (double)builder->chunking.min_chunk_bytes);
     size_t chunks = builder->schedule.slices > 1 ? 1 : (size_t)fmax(1, fmin(root, RING_SLOTS));
     size_t each = (bytes / chunks / LINE_BYTES + 1) * LINE_BYTES;
-    return each < builder->chunking.most_chunk_bytes ? each : builder->chunking.most_chunk_bytes;
+    return each < builder->chunking.max_chunk_bytes ? each : builder->chunking.max_chunk_bytes;
 }
 
 /* Cuts the stretches into chunks as if they lay end to end, so short ones share a slot and a
  * launch. Each lies among the slot's cache lines as it does among its buffer's. */
 static void stage(Builder *builder, Step all) {
     size_t left = 0;
-    for (size_t i = 0; i < all.stretch_count; i++)
-        left += all.stretches[i].count;
+    for (size_t i = 0; i < all.range_count; i++)
+        left += all.ranges[i].count;
     size_t chunk_bytes = chunk_bytes_for(builder, left);
-    for (ByteRange *next = all.stretches; left > 0;) {
+    for (ByteRange *next = all.ranges; left > 0;) {
         Step chunk = {STEP_SLOT_COPY, all.stream, .direction = all.direction};
         for (size_t room = chunk_bytes; room > 0 && left > 0;) {
             ByteRange part = *next;
             part.count = part.count < room ? part.count : room;
             part.in_slot = chunk.count + (part.first - chunk.count) % LINE_BYTES;
-            chunk.stretches[chunk.stretch_count++] = part;
+            chunk.ranges[chunk.range_count++] = part;
             chunk.count = part.in_slot + part.count;
             room -= part.count;
             left -= part.count;
@@ -145,7 +145,7 @@ static void move(Builder *builder, Direction direction, Slice slice, bool whole)
         copy.first = per_item ? slice.first * bytes : 0;
         copy.count = per_item ? slice.count * bytes : bytes;
         if (mode_has(builder->mode, STAGES))
-            copy.stretches[copy.stretch_count++] = (ByteRange){buffer, copy.first, copy.count, 0};
+            copy.ranges[copy.range_count++] = (ByteRange){buffer, copy.first, copy.count, 0};
         else if (mode_has(builder->mode, FROM_MALLOC))
             add(builder, as(STEP_COPY, copy));
         else if (mode_has(builder->mode, PINS_HOST))
@@ -247,8 +247,8 @@ Schedule schedule_stage(size_t bytes, Direction direction) {
     Builder builder = {.schedule.slices = 1, .chunking = usual_chunking};
     stage(&builder, (Step){.stream = STREAM_COMPUTE,
                            .direction = direction,
-                           .stretch_count = 1,
-                           .stretches[0].count = bytes});
+                           .range_count = 1,
+                           .ranges[0].count = bytes});
     while (builder.drained < builder.downloads)
         drain_oldest(&builder);
     drop_idle_signals(&builder.schedule);

@@ -31,9 +31,9 @@ typedef struct {
     Direction direction;
     int slot, event;
     size_t buffer;
-    size_t first, count;  /* bytes of the buffer; or for a launch, items */
-    size_t stretch_count; /* A chunk is these, and `count` is the bytes of its slot that it uses. */
-    ByteRange stretches[BE_MAX_BUFFERS];
+    size_t first, count; /* bytes of the buffer; or for a launch, items */
+    size_t range_count;  /* A chunk is these, and `count` is the bytes of its slot that it uses. */
+    ByteRange ranges[BE_MAX_BUFFERS];
 } Step;
 
 typedef struct {
@@ -47,8 +47,8 @@ enum { CHUNK_BYTES = SLOT_BYTES - 4096 };
 
 /* How finely to cut. */
 typedef struct {
-    size_t slice_bytes;                         /* the least data that is worth a slice */
-    size_t least_chunk_bytes, most_chunk_bytes; /* of a staged copy; at most CHUNK_BYTES */
+    size_t slice_bytes;                      /* the least data that is worth a slice */
+    size_t min_chunk_bytes, max_chunk_bytes; /* of a staged copy; at most CHUNK_BYTES */
 } Chunking;
 extern const Chunking usual_chunking;
 

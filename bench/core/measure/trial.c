@@ -11,9 +11,9 @@ static const double long_call_s = 0.25;
 
 static const char *take_samples(Runner *runner, Sampling sampling, bool with_phases,
                                 Timing *timing) {
-    TimedCall subject = situation_timed_call(runner);
-    subject.known_s = subject.stays_cold ? 0 : timing->first_call_s;
-    RETURN_IF_FAILED(sampler_run(subject, sampling, &timing->samples));
+    TimedCall timed = situation_timed_call(runner);
+    timed.known_s = timed.skips_warm_up ? 0 : timing->first_call_s;
+    RETURN_IF_FAILED(sampler_run(timed, sampling, &timing->samples));
     Interval median = samples_median(timing->samples);
     timing->median_s = median.value;
     timing->low_s = median.low;
@@ -22,8 +22,8 @@ static const char *take_samples(Runner *runner, Sampling sampling, bool with_pha
         timing->compute_s = median.value;
     else if (with_phases)
         return measure_phases(runner,
-                              subject.stays_cold ? timing->samples.count
-                                                 : 1 + (size_t)(sampling.least_s / median.value),
+                              timed.skips_warm_up ? timing->samples.count
+                                                  : 1 + (size_t)(sampling.min_s / median.value),
                               timing);
     return NULL;
 }
@@ -41,7 +41,7 @@ static bool call_first(Runner *runner, Trial trial, Timing *timing) {
 static bool is_enough(const Runner *runner, Trial trial, double call_s, double left_s) {
     bool is_hot = runner->instance->key.situation == SITUATION_HOT;
     return runner->what.mode == MODE_HOST &&
-           ((is_hot && call_s > trial.enough_s) || (call_s > long_call_s && call_s > left_s));
+           ((is_hot && call_s > trial.single_call_s) || (call_s > long_call_s && call_s > left_s));
 }
 
 /* Sending our idle threads away also ends those of a library that is built on OpenMP. Only hot
@@ -63,8 +63,8 @@ static bool time_and_check(Runner *runner, Trial trial, double end_s, Timing *ti
         timing->median_s = timing->low_s = timing->high_s = timing->compute_s = call_s;
         return true;
     }
-    if (call_s * (double)(trial.sampling.fewest_samples + 1) > left_s)
-        trial.sampling.fewest_samples = 1;
+    if (call_s * (double)(trial.sampling.min_samples + 1) > left_s)
+        trial.sampling.min_samples = 1;
     runner_enter(runner);
     const char *failure = start_own_threads(runner, call_s);
     if (!failure)

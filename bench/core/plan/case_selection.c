@@ -6,89 +6,94 @@
 static const double close_behind = 1.1;
 
 /* Fewer threads drop out once more are this much quicker, at calls too long for a lucky start. */
-static const double outrun_by = 1.5, settled_s = 100e-6;
+static const double drop_ratio = 1.5, min_reliable_s = 100e-6;
 /* Until a plain rung has been timed, it is taken to be this much slower than the leader. */
-static const double plain_handicap = 50;
+static const double assumed_plain_slowdown = 50;
 /* A case that costs less is measured whatever the budget, since it might be the best. */
-static const double trifling_s = 0.01;
+static const double negligible_s = 0.01;
 
 double fixed_overhead_s(const Instance *instance, double time_s) {
     static const double launch_s = 15e-6;
     return fmin(time_s, launch_s * fmax(0, instance->problem.launches - 1));
 }
 
-static size_t place_of(CaseSelection *ladder, Case what) {
+static size_t index_of(CaseSelection *selection, Case what) {
     size_t i = 0;
-    while (i < ladder->count && !same_case(ladder->candidates[i].what, what))
+    while (i < selection->count && !same_case(selection->candidates[i].what, what))
         i++;
-    if (i == ladder->count && i < MAX_CASES)
-        ladder->candidates[ladder->count++] =
+    if (i == selection->count && i < MAX_CASES)
+        selection->candidates[selection->count++] =
             (struct Candidate){.what = what, .seconds_a_work = NAN};
     return i;
 }
 
 /* Plain serial code is what most comparisons are made against, so it is followed further. Managed
  * memory is slow, and sending its pages home before each call is slower still. */
-static double patience_for(Case what) {
+static double slow_limit_factor(Case what) {
     bool plain_serial =
         what.variant->traits & BE_PLAIN && what.mode == MODE_HOST && what.threads == 1;
     return plain_serial ? 3 : mode_has(what.mode, PAGES) ? 0.25 : 1;
 }
 
 /* Whether `ask` can do without it: the verdict needs one case in each of four modes. */
-static bool is_spare(const CaseSelection *ladder, Mode mode) {
+static bool is_optional(const CaseSelection *selection, Mode mode) {
     bool needed = mode == MODE_HOST || mode == MODE_RESIDENT || mode_has(mode, FROM_MALLOC);
-    return !needed || ladder->best_s[mode] > 0;
+    return !needed || selection->best_s[mode] > 0;
 }
 
 /* A case takes at least two calls, two checks and a filling of its outputs, and one that copies a
  * third call for its phases. Cases that move no data leave a third of the time to those that do. */
-static bool fits(const CaseSelection *ladder, Mode mode, double call_s) {
-    Run *run = ladder->point->run;
-    double check_s = ladder->point->problem_data.reference.check_s;
+static bool fits(const CaseSelection *selection, Mode mode, double call_s) {
+    Run *run = selection->point->run;
+    double check_s = selection->point->problem_data.reference.check_s;
     double case_s = (mode_has(mode, MOVES_DATA) ? 3 : 2) * call_s + 3 * check_s;
     bool more_to_come = machine_has_gpu(run->machine) && !mode_has(mode, MOVES_DATA);
-    double reserved_s = more_to_come ? 6 * check_s + (run->deadline_s - ladder->start_s) / 3 : 0;
-    return run->deadline_s == 0 || case_s < trifling_s ||
+    double reserved_s = more_to_come ? 6 * check_s + (run->deadline_s - selection->start_s) / 3 : 0;
+    return run->deadline_s == 0 || case_s < negligible_s ||
            run_has_time(run, case_s + reserved_s, run->deadline_s);
 }
 
 /* `guess_s` stands in for a rung with no history. A mode's first rung runs, unless managed. */
-static bool try_rung(CaseSelection *ladder, Case what, double guess_s, double *time_s,
+static bool try_case(CaseSelection *selection, Case what, double guess_s, double *time_s,
                      Error *error) {
-    size_t index = place_of(ladder, what);
+    size_t index = index_of(selection, what);
     *time_s = NAN;
-    if (index == MAX_CASES || ladder->candidates[index].outrun)
+    if (index == MAX_CASES || selection->candidates[index].is_dropped)
         return true;
-    struct Candidate *rung = &ladder->candidates[index];
-    Run *run = ladder->point->run;
-    double work = ladder->point->problem_data.instance.problem.work;
-    double expected_s =
-        isnan(rung->seconds_a_work) ? guess_s : rung->fixed_s + rung->seconds_a_work * work;
-    bool hopeless = mode_has(what.mode, PAGES) || expected_s > 1.9 * ladder->best_s[what.mode];
-    bool skipped = hopeless && expected_s > run->preset.slow_s * patience_for(what);
+    struct Candidate *candidate = &selection->candidates[index];
+    Run *run = selection->point->run;
+    double work = selection->point->problem_data.instance.problem.work;
+    double expected_s = isnan(candidate->seconds_a_work)
+                            ? guess_s
+                            : candidate->fixed_s + candidate->seconds_a_work * work;
+    bool is_far_behind =
+        mode_has(what.mode, PAGES) || expected_s > 1.9 * selection->best_s[what.mode];
+    bool skipped = is_far_behind && expected_s > run->preset.slow_s * slow_limit_factor(what);
     if (isnan(expected_s))
-        expected_s = fmin(ladder->best_s[MODE_PAGEABLE], ladder->best_s[MODE_STAGED]);
-    if (!skipped && is_spare(ladder, what.mode) && expected_s > 0 &&
-        !fits(ladder, what.mode, expected_s)) {
+        expected_s = fmin(selection->best_s[MODE_PAGEABLE], selection->best_s[MODE_STAGED]);
+    if (!skipped && is_optional(selection, what.mode) && expected_s > 0 &&
+        !fits(selection, what.mode, expected_s)) {
         skipped = true;
-        run->left_out += !hopeless;
+        run->left_out += !is_far_behind;
     }
     /* A slow case that has shown itself far behind needs no second call. */
-    bool is_known = rung->seconds_a_work * work > trifling_s && ladder->best_s[what.mode] > 0;
-    ladder->point->enough_s = is_known ? fmax(trifling_s, 2.5 * ladder->best_s[what.mode]) : 0;
-    ladder->point->leading_threads =
-        ladder->best_s[MODE_HOST] > 0 ? ladder->best[MODE_HOST].threads : 0;
+    bool is_known =
+        candidate->seconds_a_work * work > negligible_s && selection->best_s[what.mode] > 0;
+    selection->point->single_call_s =
+        is_known ? fmax(negligible_s, 2.5 * selection->best_s[what.mode]) : 0;
+    selection->point->leading_threads =
+        selection->best_s[MODE_HOST] > 0 ? selection->best[MODE_HOST].threads : 0;
     Timing timing;
-    if (!point_obtain(ladder->point, what, skipped ? expected_s : 0, &timing, error))
+    if (!point_obtain(selection->point, what, skipped ? expected_s : 0, &timing, error))
         return false;
     if (timing.status == STATUS_OK) {
-        *time_s = rung->time_s = timing.median_s;
-        rung->fixed_s = fixed_overhead_s(&ladder->point->problem_data.instance, timing.median_s);
-        rung->seconds_a_work = (timing.median_s - rung->fixed_s) / work;
-        if (!(timing.median_s >= ladder->best_s[what.mode])) {
-            ladder->best_s[what.mode] = timing.median_s;
-            ladder->best[what.mode] = what;
+        *time_s = candidate->time_s = timing.median_s;
+        candidate->fixed_s =
+            fixed_overhead_s(&selection->point->problem_data.instance, timing.median_s);
+        candidate->seconds_a_work = (timing.median_s - candidate->fixed_s) / work;
+        if (!(timing.median_s >= selection->best_s[what.mode])) {
+            selection->best_s[what.mode] = timing.median_s;
+            selection->best[what.mode] = what;
         }
     }
     return true;
@@ -106,43 +111,45 @@ static int fewer_threads(int threads, const BeVariant *variant, const Workload *
 }
 
 /* How much slower than the leader it is taken to be, until it has been timed. */
-static double handicap_of(const Run *run, const BeVariant *variant) {
-    double lag = run->pilot ? run->pilot->lags[variant - run->machine->registry.variants] : 0;
-    if (lag > 0)
-        return lag;
-    return variant->traits & BE_PLAIN ? plain_handicap : 1;
+static double expected_slowdown(const Run *run, const BeVariant *variant) {
+    double slowdown =
+        run->pilot ? run->pilot->slowdowns[variant - run->machine->registry.variants] : 0;
+    if (slowdown > 0)
+        return slowdown;
+    return variant->traits & BE_PLAIN ? assumed_plain_slowdown : 1;
 }
 
 /* The most that one thread of our own can need. A team whose CPUs are shared may take a thousand
  * times that, and is then no guide to it. */
-static double alone_at_most_s(const Instance *instance, const BeVariant *variant) {
-    const double least_rate = 1e7; /* work or bytes a second */
-    double most_s =
-        (instance->problem.work + instance_bytes(instance, BE_IN | BE_OUT, 0)) / least_rate;
-    return variant->traits & VARIANT_FOREIGN ? INFINITY : most_s;
+static double max_serial_s(const Instance *instance, const BeVariant *variant) {
+    const double min_rate = 1e7; /* work or bytes a second */
+    double max_s =
+        (instance->problem.work + instance_bytes(instance, BE_IN | BE_OUT, 0)) / min_rate;
+    return variant->traits & VARIANT_FOREIGN ? INFINITY : max_s;
 }
 
-static bool climb_variant(CaseSelection *ladder, const BeVariant *variant, Error *error) {
+static bool measure_variant(CaseSelection *selection, const BeVariant *variant, Error *error) {
     Mode mode = variant->side == BE_CPU ? MODE_HOST : MODE_RESIDENT;
-    double best_s = ladder->best_s[mode], time_s = NAN;
-    double guess_s = (best_s - fixed_overhead_s(&ladder->point->problem_data.instance, best_s)) *
-                     handicap_of(ladder->point->run, variant);
+    double best_s = selection->best_s[mode], time_s = NAN;
+    double guess_s = (best_s - fixed_overhead_s(&selection->point->problem_data.instance, best_s)) *
+                     expected_slowdown(selection->point->run, variant);
     if (variant->side == BE_GPU)
-        return try_rung(ladder, (Case){variant, mode, 0}, guess_s, &time_s, error);
-    int threads = variant->traits & BE_SERIAL ? 1 : ladder->point->run->machine->threads;
+        return try_case(selection, (Case){variant, mode, 0}, guess_s, &time_s, error);
+    int threads = variant->traits & BE_SERIAL ? 1 : selection->point->run->machine->threads;
     while (threads > 0) {
-        if (!try_rung(ladder, (Case){variant, mode, threads}, guess_s, &time_s, error))
+        if (!try_case(selection, (Case){variant, mode, threads}, guess_s, &time_s, error))
             return false;
-        int fewer = fewer_threads(threads, variant, ladder->point->problem_data.instance.workload);
+        int fewer =
+            fewer_threads(threads, variant, selection->point->problem_data.instance.workload);
         guess_s = isnan(time_s)
                       ? guess_s
-                      : time_s - fixed_overhead_s(&ladder->point->problem_data.instance, time_s);
+                      : time_s - fixed_overhead_s(&selection->point->problem_data.instance, time_s);
         /* The reference LAPACK makes thousands of tiny calls, which a BLAS's threads slow down. */
         if (!(variant->traits & USES(LIBRARY_LAPACK)))
             guess_s *= threads / fmax(fewer, 1);
         if (fewer == 1 && guess_s > 0)
             guess_s =
-                fmin(guess_s, alone_at_most_s(&ladder->point->problem_data.instance, variant));
+                fmin(guess_s, max_serial_s(&selection->point->problem_data.instance, variant));
         threads = fewer;
     }
     return true;
@@ -150,22 +157,22 @@ static bool climb_variant(CaseSelection *ladder, const BeVariant *variant, Error
 
 /* The pilot's quickest goes first, in case time runs out. Then come the tuned rungs, so that there
  * is a leader to hold the plain ones against. */
-static bool climb_side(CaseSelection *ladder, BeSide side, Error *error) {
-    const Registry *registry = &ladder->point->run->machine->registry;
-    const Instance *instance = &ladder->point->problem_data.instance;
-    const Pilot *pilot = ladder->point->run->pilot;
-    const BeVariant *favourite = pilot && side == BE_CPU ? pilot->fastest : NULL;
-    unsigned left_out = ladder->point->sweep->is_brief ? BE_PLAIN | VARIANT_MIDDLE : 0;
-    if (favourite && !climb_variant(ladder, favourite, error))
+static bool measure_side(CaseSelection *selection, BeSide side, Error *error) {
+    const Registry *registry = &selection->point->run->machine->registry;
+    const Instance *instance = &selection->point->problem_data.instance;
+    const Pilot *pilot = selection->point->run->pilot;
+    const BeVariant *fastest = pilot && side == BE_CPU ? pilot->fastest : NULL;
+    unsigned left_out = selection->point->sweep->is_brief ? BE_PLAIN | VARIANT_MIDDLE : 0;
+    if (fastest && !measure_variant(selection, fastest, error))
         return false;
     for (int plain = 0; plain < 2; plain++) {
         for (size_t i = 0; i < registry->variant_count; i++) {
             const BeVariant *variant =
                 &registry->variants[side == BE_CPU ? i : registry->variant_count - 1 - i];
-            if (variant != favourite && variant->side == side && !(variant->traits & left_out) &&
+            if (variant != fastest && variant->side == side && !(variant->traits & left_out) &&
                 !(variant->traits & BE_PLAIN) == !plain &&
                 variant_serves(variant, instance->workload, instance->problem.dtype) &&
-                !climb_variant(ladder, variant, error))
+                !measure_variant(selection, variant, error))
                 return false;
         }
     }
@@ -173,14 +180,14 @@ static bool climb_side(CaseSelection *ladder, BeSide side, Error *error) {
 }
 
 /* One thread always stays in the race, to show what a single core does. */
-static void drop_outrun(CaseSelection *ladder) {
-    struct Candidate *first = ladder->candidates, *end = first + ladder->count;
+static void drop_slow_thread_counts(CaseSelection *selection) {
+    struct Candidate *first = selection->candidates, *end = first + selection->count;
     for (struct Candidate *few = first; few < end; few++) {
         for (const struct Candidate *many = first; many < end; many++) {
             bool rivals = few->what.mode == MODE_HOST && many->what.variant == few->what.variant &&
                           few->what.threads > 1 && many->what.threads > few->what.threads;
-            few->outrun |=
-                rivals && many->time_s > settled_s && few->time_s > outrun_by * many->time_s;
+            few->is_dropped |=
+                rivals && many->time_s > min_reliable_s && few->time_s > drop_ratio * many->time_s;
         }
     }
 }
@@ -205,50 +212,52 @@ static bool wants_mode(const SweepPoint *point, Mode mode) {
 
 /* The resident leader goes on to the other modes. So do those close behind it, while calls are
  * short enough for that to be cheap, and perhaps the plain kernel, to show a first port. */
-static bool goes_on(const CaseSelection *ladder, const struct Candidate *resident, Mode mode) {
-    const Preset *preset = &ladder->point->run->preset;
-    double best_s = ladder->best_s[MODE_RESIDENT];
+static bool is_tried_in_mode(const CaseSelection *selection, const struct Candidate *resident,
+                             Mode mode) {
+    const Preset *preset = &selection->point->run->preset;
+    double best_s = selection->best_s[MODE_RESIDENT];
     bool first_port = preset->first_port && mode_has(mode, FROM_MALLOC | BASIC) &&
                       resident->what.variant->traits & BE_PLAIN;
-    if (first_port && ladder->best_s[MODE_HOST] + resident->time_s < preset->slow_s / 4)
+    if (first_port && selection->best_s[MODE_HOST] + resident->time_s < preset->slow_s / 4)
         return true;
     if (best_s < 1e-4 && !mode_has(mode, PAGES))
         return resident->time_s <= close_behind * best_s;
-    return resident->what.variant == ladder->best[MODE_RESIDENT].variant;
+    return resident->what.variant == selection->best[MODE_RESIDENT].variant;
 }
 
-static bool climb_mode(CaseSelection *ladder, Mode mode, Error *error) {
-    int threads = mode_has(mode, STAGES) ? ladder->point->run->machine->threads : 0;
-    double guess_s = mode_has(mode, PAGES) ? 2 * ladder->best_s[MODE_PAGEABLE] : NAN, time_s = NAN;
-    for (size_t i = 0, count = ladder->count; i < count; i++) {
-        const struct Candidate *candidate = &ladder->candidates[i];
+static bool measure_mode(CaseSelection *selection, Mode mode, Error *error) {
+    int threads = mode_has(mode, STAGES) ? selection->point->run->machine->threads : 0;
+    double guess_s = mode_has(mode, PAGES) ? 2 * selection->best_s[MODE_PAGEABLE] : NAN,
+           time_s = NAN;
+    for (size_t i = 0, count = selection->count; i < count; i++) {
+        const struct Candidate *candidate = &selection->candidates[i];
         if (candidate->what.mode == MODE_RESIDENT && candidate->time_s > 0 &&
-            goes_on(ladder, candidate, mode) &&
-            !try_rung(ladder, (Case){candidate->what.variant, mode, threads}, guess_s, &time_s,
+            is_tried_in_mode(selection, candidate, mode) &&
+            !try_case(selection, (Case){candidate->what.variant, mode, threads}, guess_s, &time_s,
                       error))
             return false;
     }
     return true;
 }
 
-bool case_selection_measure(CaseSelection *ladder, SweepPoint *point, Error *error) {
-    ladder->point = point;
-    ladder->start_s = run_elapsed_s(point->run);
+bool case_selection_measure(CaseSelection *selection, SweepPoint *point, Error *error) {
+    selection->point = point;
+    selection->start_s = run_elapsed_s(point->run);
     FOR_EACH_MODE (mode, ANY_MODE)
-        ladder->best_s[mode] = NAN;
-    for (size_t i = 0; i < ladder->count; i++)
-        ladder->candidates[i].time_s = 0;
-    if (!climb_side(ladder, BE_CPU, error))
+        selection->best_s[mode] = NAN;
+    for (size_t i = 0; i < selection->count; i++)
+        selection->candidates[i].time_s = 0;
+    if (!measure_side(selection, BE_CPU, error))
         return false;
-    drop_outrun(ladder);
+    drop_slow_thread_counts(selection);
     if (!machine_has_gpu(point->run->machine))
         return true;
-    if (!climb_side(ladder, BE_GPU, error))
+    if (!measure_side(selection, BE_GPU, error))
         return false;
     for (int turn = 0; turn < TURNS; turn++)
         FOR_EACH_MODE (mode, ON_GPU)
             if (mode != MODE_RESIDENT && turn_of(mode) == turn && wants_mode(point, mode) &&
-                !climb_mode(ladder, mode, error))
+                !measure_mode(selection, mode, error))
                 return false;
     return true;
 }

@@ -10,7 +10,7 @@ typedef struct {
         Case what;
         double fixed_s, seconds_a_work; /* its time, as a line */
         double time_s;                  /* at the present point; 0 if not measured */
-        bool outrun; /* by more threads, which larger problems will only favour more */
+        bool is_dropped; /* by more threads, which larger problems will only favour more */
     } candidates[MAX_CASES];
     size_t count;
 
@@ -27,6 +27,6 @@ double fixed_overhead_s(const Instance *instance, double time_s);
 
 /* Every variant and thread count on the CPU; every variant resident on the GPU, and the quickest
  * of those in each other mode. */
-bool case_selection_measure(CaseSelection *ladder, SweepPoint *point, Error *error);
+bool case_selection_measure(CaseSelection *selection, SweepPoint *point, Error *error);
 
 #endif

@@ -13,14 +13,14 @@ typedef struct {
     double check_s; /* of one answer */
 
     const BeVariant *fastest;
-    double lags[MAX_VARIANTS]; /* each variant's time / the quickest's; 0 if not tried */
+    double slowdowns[MAX_VARIANTS]; /* each variant's time / the quickest's; 0 if not tried */
 } Pilot;
 
 /* Goes up the sweep towards its `measured` position, for about `allowed_s`. */
 Pilot pilot_run(const Machine *machine, const Sweep *sweep, double allowed_s);
 
 /* Of one checked call. */
-static inline double pilot_least_s(const Pilot *pilot) {
+static inline double pilot_min_s(const Pilot *pilot) {
     return pilot->setup_s + pilot->call_s + pilot->check_s;
 }
 

@@ -140,22 +140,23 @@ static bool check_under_load(Run *run, Error *error) {
 
 /* A long run measures the ceilings that drift again, in case it began at a bad moment. */
 static bool repeat_ceilings(Run *run, Error *error) {
-    CeilingEffort effort = {run->preset.ceilings.most_bytes / 4, run->preset.ceilings.each_s / 4};
+    CeilingEffort effort = {run->preset.ceilings.max_bytes / 4, run->preset.ceilings.each_s / 4};
     return run_elapsed_s(run) < long_run_s ||
            ceilings_measure(run->machine, effort, true, run->results, error);
 }
 
 /* New points come early in a cycle, so that they too get several rounds. */
-static bool cycle(Plan *plan, SecondarySweeps *asides, double asides_s, double end_s,
+static bool cycle(Plan *plan, SecondarySweeps *secondary, double secondary_s, double end_s,
                   Error *error) {
     Run *run = plan->run;
     unsigned kinds =
         ROUNDS_BASIC | (run->preset.refinements > 0 ? ROUNDS_BRACKETS | ROUNDS_LARGEST : 0);
     if (!pass_of_points(plan, error) || !pass_of_rounds(plan, kinds, error) ||
-        !secondary_sweeps_measure(
-            run, plan->sweeps, plan->count, asides,
-            run_has_spare_time(run, 1, run->preset.budget_s) ? asides_s * run->progress_share : 0,
-            error))
+        !secondary_sweeps_measure(run, plan->sweeps, plan->count, secondary,
+                                  run_has_spare_time(run, 1, run->preset.budget_s)
+                                      ? secondary_s * run->progress_share
+                                      : 0,
+                                  error))
         return false;
     for (size_t i = 0; i < run->preset.near_wins && run_has_spare_time(run, 0, end_s); i++)
         if (!pass_of_rounds(plan, ROUNDS_NEAR_WINS, error))
@@ -166,7 +167,7 @@ static bool cycle(Plan *plan, SecondarySweeps *asides, double asides_s, double e
 /* If cycles take longer than planned, there are fewer, and each does more of the basic rounds. */
 static bool cycle_all(Plan *plan, Error *error) {
     Run *run = plan->run;
-    SecondarySweeps asides = {0};
+    SecondarySweeps secondary = {0};
     double start_s = run_elapsed_s(run), all_s = deadline_s(plan, cycles_share) - start_s;
     double cycles = (double)run->preset.cycles, cycle_s = 0;
     run->progress_share = 0;
@@ -179,7 +180,7 @@ static bool cycle_all(Plan *plan, Error *error) {
         run->progress_share = fmin(1, fmax((double)i / cycles, by_clock));
         run_announce(run, short_string("rounds, cycle %zu", i),
                      cycle_s > 0 ? cycle_s * (cycles + 1 - (double)i) : all_s);
-        if (!cycle(plan, &asides, run->preset.secondary_share * all_s,
+        if (!cycle(plan, &secondary, run->preset.secondary_share * all_s,
                    start_s + all_s * (double)i / cycles, error))
             return false;
         cycle_s = run_elapsed_s(run) - now_s;

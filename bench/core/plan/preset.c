@@ -4,8 +4,8 @@
 
 Preset preset_of(PresetKind kind, bool has_gpu) {
     Preset preset = {
-        .survey = {.warm_s = 0.0007, .least_s = 0.0012, .most_s = 0.0025, .fewest_samples = 3},
-        .later_trial = {.warm_s = 0.0005, .least_s = 0.0006, .most_s = 0.0015, .fewest_samples = 1},
+        .survey = {.warm_s = 0.0007, .min_s = 0.0012, .max_s = 0.0025, .min_samples = 3},
+        .later_trial = {.warm_s = 0.0005, .min_s = 0.0006, .max_s = 0.0015, .min_samples = 1},
         .rounds = {.cpu = 3, .gpu = 2, .expensive_cpu = 2, .expensive_gpu = 1},
         .cycles = 12,
         .near_wins = 1,
@@ -24,7 +24,7 @@ Preset preset_of(PresetKind kind, bool has_gpu) {
         preset.refinements = 1;
         preset.slow_s = 0.01;
         preset.longest_s = 0.03;
-        preset.ceilings.most_bytes = 256 << 20;
+        preset.ceilings.max_bytes = 256 << 20;
         preset.energy_s = 0;
         preset.budget_s = 16;
     } else if (kind == PRESET_FULL) {
@@ -49,7 +49,7 @@ Preset preset_of(PresetKind kind, bool has_gpu) {
         preset.secondary_share = 0;
         preset.slow_s = 0.1;
         preset.first_port = true;
-        preset.ceilings.most_bytes = 256 << 20;
+        preset.ceilings.max_bytes = 256 << 20;
         preset.energy_s = 0;
         preset.budget_s = 7.5;
     } else if (kind == PRESET_WHAT_IF) {

@@ -7,22 +7,28 @@
 
 #include <math.h>
 
-enum { ASKED, WITH_MODEL_KEPT, CONTRASTED, APART, IN_SITUATION /* and one more for each */ };
+enum {
+    ASKED,
+    WITH_MODEL_KEPT,
+    CONTRASTED,
+    SEPARATE_SWEEP,
+    IN_SITUATION /* and one more for each */
+};
 
 /* The share of the budget that the case itself may take, and its parts. */
 static const double asked_share = 0.55, parts_share = 0.15;
 enum { MAX_SETTLING_ROUNDS = 6 };
 /* The share by which the case's ladder must end. */
-static const double ladder_share = 0.9;
+static const double selection_share = 0.9;
 
-bool question_pose(const Job *job, const char *axis, Question *question, Error *error) {
+bool question_prepare(const Job *job, const char *axis, Question *question, Error *error) {
     const Workload *workload = job->workload;
     Instance instance;
     *question = (Question){.asked.job = *job, .swept = axis != NULL};
-    bool posed = instance_describe(&instance, job, error) && instance_has_room(&instance, error);
+    bool prepared = instance_describe(&instance, job, error) && instance_has_room(&instance, error);
     CaseKey key = instance.key;
-    question->has_model = posed && instance_bytes(&instance, BE_MODEL, ROLE_KEPT) > 0;
-    const char *own_axis = posed && workload->natural_axis
+    question->has_model = prepared && instance_bytes(&instance, BE_MODEL, ROLE_KEPT) > 0;
+    const char *own_axis = prepared && workload->natural_axis
                                ? workload->natural_axis(&instance.problem)
                                : workload->base.axis;
     instance_close(&instance);
@@ -30,7 +36,7 @@ bool question_pose(const Job *job, const char *axis, Question *question, Error *
     question->situation = key.situation;
     question->keeps_model = key.keep == KEEP_MODEL;
     settings_remove(&question->asked.job.settings, "calls");
-    if (!posed ||
+    if (!prepared ||
         !sweep_along(&question->asked.job, axis ? axis : own_axis, &question->along, error))
         return false;
     if (sweep_along(&question->asked.job, own_axis, &question->towards, &(Error){0}))
@@ -38,7 +44,7 @@ bool question_pose(const Job *job, const char *axis, Question *question, Error *
     axis = question->along.axis;
     size_t position = key_position(&key, axis);
     if (position == 0 || same(axis, "calls")) {
-        question->along.id = APART;
+        question->along.id = SEPARATE_SWEEP;
         return true;
     }
     question->asked.axis = axis;
@@ -50,20 +56,20 @@ bool question_pose(const Job *job, const char *axis, Question *question, Error *
 typedef struct {
     Winner winner;
     double call_s, overhead_s; /* the second is of its data, reference and checks */
-} Standing;
+} CaseSummary;
 
-static bool find_standing(const Run *run, const Pilot *pilot, Standing *standing, Error *error) {
+static bool summarize_case(const Run *run, const Pilot *pilot, CaseSummary *summary, Error *error) {
     Analysis analysis = {.results = *run->results};
     if (!analysis_build(&analysis, error))
         return false;
     const Point *point =
         curve_last(analysis.curves.curve_count ? analysis.curves.curves : NULL, MODE_PAGEABLE);
-    *standing = (Standing){WINNER_NONE, 0, 0};
+    *summary = (CaseSummary){WINNER_NONE, 0, 0};
     if (point)
-        *standing =
-            (Standing){winner_of(point->speedup[MODE_TUNED], 1),
-                       fmax(point->best[MODE_HOST]->warm_s, point->best[MODE_PAGEABLE]->warm_s),
-                       pilot->setup_s + 12 * pilot->check_s};
+        *summary =
+            (CaseSummary){winner_of(point->speedup[MODE_TUNED], 1),
+                          fmax(point->best[MODE_HOST]->warm_s, point->best[MODE_PAGEABLE]->warm_s),
+                          pilot->setup_s + 12 * pilot->check_s};
     curves_free(&analysis.curves);
     return true;
 }
@@ -101,35 +107,35 @@ static bool settle_verdict(Run *run, const Question *question, Error *error) {
 }
 
 /* What measuring a point takes, with that many times the case's work. */
-static double point_cost_s(Standing standing, double growth) {
-    return 0.1 + growth * (standing.overhead_s + 20 * standing.call_s);
+static double point_cost_s(CaseSummary summary, double growth) {
+    return 0.1 + growth * (summary.overhead_s + 20 * summary.call_s);
 }
 
 /* The same case with one setting changed, if there is time for it. */
 static bool try_change(Run *run, const Question *question, size_t id, const char *name,
-                       const char *value, Standing standing, Error *error) {
+                       const char *value, CaseSummary summary, Error *error) {
     Sweep changed = question->asked;
     changed.id = id;
-    changed.first_point_s = point_cost_s(standing, 1);
+    changed.first_point_s = point_cost_s(summary, 1);
     settings_set(&changed.job.settings, name, value);
     return plan_measure(run, &changed, 1, error);
 }
 
 /* An occasional call waits for the work before it, however many cases there are. */
-static Standing in_situation(Standing standing, Situation situation) {
-    standing.call_s += situation == SITUATION_OCCASIONAL ? 2 * OTHER_WORK_S : 0;
-    return standing;
+static CaseSummary in_situation(CaseSummary summary, Situation situation) {
+    summary.call_s += situation == SITUATION_OCCASIONAL ? 2 * OTHER_WORK_S : 0;
+    return summary;
 }
 
 /* They may take half of the time that is left. */
-static bool try_situations(Run *run, const Question *question, Standing standing, Error *error) {
+static bool try_situations(Run *run, const Question *question, CaseSummary summary, Error *error) {
     double budget_s = run->preset.budget_s;
     bool tried = true;
     run->preset.budget_s = (run_elapsed_s(run) + budget_s) / 2;
     for (Situation other = 0; other < SITUATION_COUNT && tried; other++)
         if (other != question->situation && situation_applies(&question->asked.job, other))
             tried = try_change(run, question, IN_SITUATION + other, "situation",
-                               situation_names[other], in_situation(standing, other), error);
+                               situation_names[other], in_situation(summary, other), error);
     run->preset.budget_s = budget_s;
     return tried;
 }
@@ -137,16 +143,16 @@ static bool try_situations(Run *run, const Question *question, Standing standing
 /* Upwards if the GPU has yet to win. From the bottom if it has not clearly lost, to see where the
  * CPU's lead ends. A step is taken to multiply the work by 8 at most, as it does a square matrix's.
  */
-static bool explore(Run *run, const Question *question, Standing standing, Error *error) {
+static bool try_other_sizes(Run *run, const Question *question, CaseSummary summary, Error *error) {
     Sweep sweeps[2] = {question->along, question->along}, *up = &sweeps[0], *down = &sweeps[1];
     up->until_gpu_wins = down->until_gpu_wins = true;
     up->first = up->measured * up->growth;
     up->last = up->last > 64 * up->first ? up->last : 64 * up->first;
-    up->first_point_s = point_cost_s(standing, up->growth == 2 ? 8 : (double)up->growth);
+    up->first_point_s = point_cost_s(summary, up->growth == 2 ? 8 : (double)up->growth);
     down->last = down->measured - 1;
-    down->first_point_s = point_cost_s(standing, 0);
-    bool goes_up = standing.winner != WINNER_GPU,
-         goes_down = standing.winner != WINNER_CPU && down->first <= down->last;
+    down->first_point_s = point_cost_s(summary, 0);
+    bool goes_up = summary.winner != WINNER_GPU,
+         goes_down = summary.winner != WINNER_CPU && down->first <= down->last;
     return up->measured == 0 ||
            plan_measure(run, goes_up ? up : down, (size_t)goes_up + goes_down, error);
 }
@@ -155,32 +161,32 @@ static bool try_changes(Run *run, const Question *question, Error *error) {
     const Job *job = &question->asked.job;
     const char *option = job->workload->contrast.option, *usual = job->workload->contrast.value;
     const char *given = option ? settings_get(&job->settings, option) : NULL;
-    Standing standing;
-    if (!find_standing(run, &question->pilot, &standing, error))
+    CaseSummary summary;
+    if (!summarize_case(run, &question->pilot, &summary, error))
         return false;
     double budget_s = run->preset.budget_s;
     run->preset = preset_of(PRESET_WHAT_IF, true);
     run->preset.budget_s = budget_s;
-    if (standing.winner == WINNER_NONE)
+    if (summary.winner == WINNER_NONE)
         return true;
-    if (!try_situations(run, question, standing, error))
+    if (!try_situations(run, question, summary, error))
         return false;
-    standing = in_situation(standing, question->situation);
+    summary = in_situation(summary, question->situation);
     if (given && !same(given, usual) &&
-        !try_change(run, question, CONTRASTED, option, usual, standing, error))
+        !try_change(run, question, CONTRASTED, option, usual, summary, error))
         return false;
     bool shows_copied_model = job->workload->suite == SUITE_PATTERNS && question->keeps_model;
     if (shows_copied_model &&
-        !try_change(run, question, WITH_MODEL_KEPT, "keep", keep_names[KEEP_NONE], standing, error))
+        !try_change(run, question, WITH_MODEL_KEPT, "keep", keep_names[KEEP_NONE], summary, error))
         return false;
-    if (question->has_model && !try_change(run, question, WITH_MODEL_KEPT, "keep",
-                                           keep_names[KEEP_MODEL], standing, error))
+    if (question->has_model &&
+        !try_change(run, question, WITH_MODEL_KEPT, "keep", keep_names[KEEP_MODEL], summary, error))
         return false;
-    return question->swept || explore(run, question, standing, error);
+    return question->swept || try_other_sizes(run, question, summary, error);
 }
 
-double question_least_s(const Run *run, const Pilot *pilot) {
-    return pilot_least_s(pilot) + (machine_has_gpu(run->machine) ? 6 * pilot->check_s : 0);
+double question_min_s(const Run *run, const Pilot *pilot) {
+    return pilot_min_s(pilot) + (machine_has_gpu(run->machine) ? 6 * pilot->check_s : 0);
 }
 
 double question_run_pilot(Run *run, Question *question) {
@@ -189,18 +195,18 @@ double question_run_pilot(Run *run, Question *question) {
         pilot_run(run->machine, &question->towards, PILOT_SHARE * run->preset.budget_s);
     question->parts_s = question->has_parts ? parts_share * run->preset.budget_s : 0;
     question->reserved_s =
-        (question->saves + question->has_parts) * pilot_least_s(pilot) + question->parts_s;
-    return run_elapsed_s(run) + question_least_s(run, pilot) + question->reserved_s;
+        (question->saves + question->has_parts) * pilot_min_s(pilot) + question->parts_s;
+    return run_elapsed_s(run) + question_min_s(run, pilot) + question->reserved_s;
 }
 
 bool question_run(Run *run, Question *question, Error *error) {
     double budget_s = fmax(run->preset.budget_s - question->reserved_s, 1e-9);
     bool has_gpu = machine_has_gpu(run->machine);
     run->preset.budget_s = budget_s * (has_gpu || question->swept ? asked_share : 1);
-    run->deadline_s = ladder_share * budget_s;
+    run->deadline_s = selection_share * budget_s;
     run->pilot = &question->pilot;
     /* The roofs must not take the case's time. With a GPU, the cause needs some. */
-    if (budget_s - 2 * question_least_s(run, run->pilot) < (has_gpu ? 4 : 1))
+    if (budget_s - 2 * question_min_s(run, run->pilot) < (has_gpu ? 4 : 1))
         run->preset.ceilings = (CeilingEffort){has_gpu ? 64 << 20 : 0, 0.001};
     bool done = plan_begin(run, error) && plan_measure(run, &question->asked, 1, error);
     size_t left_out = run->left_out;

@@ -21,7 +21,7 @@ typedef struct {
 } Question;
 
 /* Checks the request and measures nothing. `axis` is that of --sweep, or NULL. */
-bool question_pose(const Job *job, const char *axis, Question *question, Error *error);
+bool question_prepare(const Job *job, const char *axis, Question *question, Error *error);
 /* Runs the pilot, and returns the least time from the run's start in which an answer can be had. */
 double question_run_pilot(Run *run, Question *question);
 bool question_run(Run *run, Question *question, Error *error);
@@ -29,6 +29,6 @@ bool question_run(Run *run, Question *question, Error *error);
 /* The pilot's share of the budget. */
 #define PILOT_SHARE 0.1
 /* One checked call on the CPU. The GPU's calls are not known yet, but their checks are. */
-double question_least_s(const Run *run, const Pilot *pilot);
+double question_min_s(const Run *run, const Pilot *pilot);
 
 #endif

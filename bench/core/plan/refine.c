@@ -6,7 +6,7 @@
 static const double narrow_gap = 1.13, rough_gap = 1.5;
 /* As logarithms of speed-ups: a smaller step cannot be told from noise, and a gap that stays this
  * far from 1 will end up outside the bracket. */
-static const double least_step = 0.05, far_from_even = 0.15;
+static const double min_step = 0.05, far_from_even = 0.15;
 
 typedef struct {
     size_t position;
@@ -70,11 +70,12 @@ static bool is_worth_cutting(const Refiner *refiner, const Point *below, const P
     if (below->position < crossing.low || above->position > crossing.high ||
         gap <= (is_rough ? rough_gap : narrow_gap))
         return false;
-    double doubt = fmin(log(below->speedup[mode].high) - from, log(above->speedup[mode].high) - to);
+    double uncertainty =
+        fmin(log(below->speedup[mode].high) - from, log(above->speedup[mode].high) - to);
     bool at_end = below->position == crossing.low || above->position == crossing.high;
     bool comes_near = from * to < 0 || fmin(fabs(from), fabs(to)) < far_from_even;
     return (at_end && gap > rough_gap) ||
-           (comes_near && fabs(to - from) > fmax(least_step, doubt / 2));
+           (comes_near && fabs(to - from) > fmax(min_step, uncertainty / 2));
 }
 
 static void propose_for_mode(Refiner *refiner, Mode mode) {

@@ -5,10 +5,10 @@
 #include <math.h>
 
 /* The speed-up at the largest size is wanted to within this factor. */
-static const double known_well = 1.1;
+static const double wanted_precision = 1.1;
 /* A speed-up nearer to 1 than this stays a tie, however many rounds it gets. */
-static const double hopeless_tie = 1.03;
-enum { FEWEST_IN_BRACKET = 3 };
+static const double tie_ratio = 1.03;
+enum { MIN_BATCHES_IN_BRACKET = 3 };
 
 typedef struct {
     const Run *run;
@@ -39,11 +39,12 @@ static size_t basic_rounds(const Pass *pass, const Point *point, Mode mode) {
 /* Each point falls due at other moments, which multiples of the golden ratio spread evenly. */
 static bool is_due(const Pass *pass, const Point *point, Mode mode) {
     double phase = fmod(0.618 * log2((double)point->position), 1);
-    double revisits = (double)basic_rounds(pass, point, mode) - 1;
-    return (double)point->best[mode]->rounds <= floor(revisits * pass->run->progress_share + phase);
+    double later_rounds = (double)basic_rounds(pass, point, mode) - 1;
+    return (double)point->best[mode]->rounds <=
+           floor(later_rounds * pass->run->progress_share + phase);
 }
 
-static bool decides(const Pass *pass, const Point *point, Mode mode) {
+static bool is_in_bracket(const Pass *pass, const Point *point, Mode mode) {
     Crossing crossing = pass->crossings[mode];
     bool is_settled = crossing.outcome == OUTCOME_ALWAYS || crossing.outcome == OUTCOME_NEVER;
     return point->best[MODE_HOST] && point->best[mode] && !is_settled &&
@@ -51,13 +52,13 @@ static bool decides(const Pass *pass, const Point *point, Mode mode) {
 }
 
 /* Which sides could, with another round, change who wins here. */
-static void weigh_doubt(const Pass *pass, const Point *point, Mode mode, bool wanted[MODE_COUNT]) {
+static void choose_sides(const Pass *pass, const Point *point, Mode mode, bool wanted[MODE_COUNT]) {
     const Result *cpu = point->best[MODE_HOST], *gpu = point->best[mode];
     Mode gpu_mode = gpu->timing->key.mode; /* for tuned copies, the one that they use */
     double call_s = fmax(cpu->warm_s, gpu->warm_s), cheap_s = pass->run->preset.cheap_s;
     double lead = fabs(log(point->speedup[mode].value)),
-           doubt = log(point->speedup[mode].high / point->speedup[mode].value);
-    bool is_open = lead < 2 * doubt; /* a win by twice its own uncertainty will not turn */
+           uncertainty = log(point->speedup[mode].high / point->speedup[mode].value);
+    bool is_open = lead < 2 * uncertainty; /* a win by twice its own uncertainty will not turn */
     bool cpu_is_noisy = cpu->mean.variance > gpu->mean.variance / 2,
          gpu_is_noisy = gpu->mean.variance > cpu->mean.variance / 2;
     if (pass->kinds & (ROUNDS_SECOND | ROUNDS_BRACKETS)) {
@@ -65,12 +66,13 @@ static void weigh_doubt(const Pass *pass, const Point *point, Mode mode, bool wa
         wanted[gpu_mode] |= gpu->rounds == 1;
     }
     if (pass->kinds & ROUNDS_BRACKETS && call_s < cheap_s) {
-        wanted[MODE_HOST] |= cpu->drift.batches < FEWEST_IN_BRACKET || (is_open && cpu_is_noisy);
+        wanted[MODE_HOST] |=
+            cpu->drift.batches < MIN_BATCHES_IN_BRACKET || (is_open && cpu_is_noisy);
         wanted[gpu_mode] |= is_open && gpu_is_noisy;
     }
     if (pass->kinds & ROUNDS_NEAR_WINS && call_s < cheap_s / 6 &&
         !curve_is_microbenchmark(pass->curve))
-        wanted[MODE_HOST] |= is_open && cpu_is_noisy && lead > log(hopeless_tie);
+        wanted[MODE_HOST] |= is_open && cpu_is_noisy && lead > log(tie_ratio);
 }
 
 /* Returns whether the run cannot do without them. */
@@ -81,12 +83,12 @@ static bool choose_modes(const Pass *pass, const Point *point, bool wanted[MODE_
         needed |= wanted[mode];
     }
     FOR_EACH_SLOT (mode, ON_GPU)
-        if (decides(pass, point, mode))
-            weigh_doubt(pass, point, mode, wanted);
+        if (is_in_bracket(pass, point, mode))
+            choose_sides(pass, point, mode, wanted);
     if (pass->kinds & ROUNDS_LARGEST && !curve_is_microbenchmark(pass->curve) &&
         point == curve_last(pass->curve, MODE_HOST))
-        wanted[MODE_HOST] |=
-            point->best[MODE_HOST]->time_s.high > known_well * point->best[MODE_HOST]->time_s.value;
+        wanted[MODE_HOST] |= point->best[MODE_HOST]->time_s.high >
+                             wanted_precision * point->best[MODE_HOST]->time_s.value;
     return needed;
 }
 

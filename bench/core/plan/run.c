@@ -91,19 +91,19 @@ static void place_in_sweep(const SweepPoint *point, Timing *timing) {
     timing->traits |= own ? TRAIT_OWN_SWEEP : 0;
 }
 
-static Trial visit_at(const SweepPoint *point, double now_s) {
+static Trial trial_at(const SweepPoint *point, double now_s) {
     const Run *run = point->run;
     double allowed_s = run->deadline_s > 0 ? run->deadline_s - now_s : INFINITY;
     if (point->round > 0 || point->sweep->is_secondary)
         return (Trial){run->preset.later_trial, false, allowed_s,
-                       fmax(0.015, run->preset.later_trial.most_s)};
+                       fmax(0.015, run->preset.later_trial.max_s)};
     return (Trial){run->preset.survey, true, allowed_s,
-                   point->enough_s > 0 ? point->enough_s : INFINITY};
+                   point->single_call_s > 0 ? point->single_call_s : INFINITY};
 }
 
 /* A library's trials may take seconds for each number of threads. They get a share of the time that
  * is left to a lone case, to a sweep, or else to the whole run. Most goes to the leading number. */
-static double trials_allowed_s(const SweepPoint *point, Case what, double now_s) {
+static double planning_allowed_s(const SweepPoint *point, Case what, double now_s) {
     double run_left_s = point->run->preset.budget_s - now_s;
     double spare_s = point->sweep->first == point->sweep->last ? 0.75 * run_left_s
                      : point->end_s > 0                        ? 0.4 * (point->end_s - now_s)
@@ -121,8 +121,8 @@ static bool measure(SweepPoint *point, Case what, Timing *timing, Error *error) 
     double start_s = run_elapsed_s(run), worked_s = problem_data->reference.work_s;
     double started_s = run->started_s,
            libraries_s = machine_libraries_s(run->machine, what.variant);
-    cpu_plan_trials.allowed_s = trials_allowed_s(point, what, start_s);
-    *timing = measure_trial(run->machine, problem_data, what, visit_at(point, start_s));
+    cpu_plan_trials.allowed_s = planning_allowed_s(point, what, start_s);
+    *timing = measure_trial(run->machine, problem_data, what, trial_at(point, start_s));
     run->started_s +=
         cpu_plan_trials.spent_s + machine_libraries_s(run->machine, what.variant) - libraries_s;
     if (timing->status == STATUS_OK && what.variant->side == BE_GPU)

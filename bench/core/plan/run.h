@@ -52,9 +52,9 @@ typedef struct {
     Run *run;
     const Sweep *sweep;
     size_t position, round;
-    double enough_s;     /* for a first visit: a first call this long will do; 0 if none will */
-    double end_s;        /* of its sweep's survey; 0 outside that */
-    int leading_threads; /* of the CPU's quickest case so far; 0 if not known */
+    double single_call_s; /* for a first visit: a first call this long will do; 0 if none will */
+    double end_s;         /* of its sweep's survey; 0 outside that */
+    int leading_threads;  /* of the CPU's quickest case so far; 0 if not known */
     double plan_s[MAX_VARIANTS]; /* the longest of each GPU variant here */
     ProblemData problem_data;
 } SweepPoint;

@@ -13,42 +13,44 @@ enum { OTHER_SITUATIONS = SITUATION_COUNT - 1, TURNS_EACH = 14 };
 static const size_t steps_a_turn[SITUATION_COUNT] = {
     [SITUATION_COLD] = 2, [SITUATION_OCCASIONAL] = 1};
 /* A sweep is extended until each side wins at one end by this much. */
-static const double plain_win = 1.25;
+static const double clear_win = 1.25;
 
 typedef struct {
     Run *run;
     const Sweep *sweep;
     const Curve *hot, *own; /* the second is NULL at first */
-} Aside;
+} SecondarySweep;
 
 /* Only the survey's points have every thread count. 0 if there is none on that side. */
-static size_t surveyed_beside(const Aside *aside, Mode mode, double position, bool above) {
-    const Sweep *sweep = aside->sweep;
+static size_t surveyed_beside(const SecondarySweep *current, Mode mode, double position,
+                              bool above) {
+    const Sweep *sweep = current->sweep;
     size_t found = 0;
     for (size_t at = sweep->first;
-         curve_best(aside->hot, at, mode) && curve_best(aside->hot, at, MODE_HOST);
+         curve_best(current->hot, at, mode) && curve_best(current->hot, at, MODE_HOST);
          at *= sweep->growth) {
         if (above && (double)at > position)
-            return curve_best(aside->hot, at, MODE_HOST)->warm_s < aside->run->preset.cheap_s ? at
-                                                                                              : 0;
+            return curve_best(current->hot, at, MODE_HOST)->warm_s < current->run->preset.cheap_s
+                       ? at
+                       : 0;
         found = !above && (double)at < position ? at : found;
     }
     return found;
 }
 
 /* Where to go next in one direction, or 0 if a side has won plainly at that end. */
-static size_t next_position(const Aside *aside, Mode mode, bool above) {
+static size_t next_position(const SecondarySweep *current, Mode mode, bool above) {
     const Point *end = NULL;
-    for (size_t i = 0; aside->own && i < aside->own->point_count; i++)
-        if (!isnan(aside->own->points[i].speedup[mode].value) && (above || !end))
-            end = &aside->own->points[i];
-    Crossing hot = aside->hot->crossings[mode];
+    for (size_t i = 0; current->own && i < current->own->point_count; i++)
+        if (!isnan(current->own->points[i].speedup[mode].value) && (above || !end))
+            end = &current->own->points[i];
+    Crossing hot = current->hot->crossings[mode];
     if (!end)
         return hot.outcome == OUTCOME_CROSSES
-                   ? surveyed_beside(aside, mode, round(hot.best_guess) + 0.5, above)
+                   ? surveyed_beside(current, mode, round(hot.best_guess) + 0.5, above)
                    : 0;
     double lead = above ? end->speedup[mode].value : 1 / end->speedup[mode].value;
-    return lead < plain_win ? surveyed_beside(aside, mode, (double)end->position, above) : 0;
+    return lead < clear_win ? surveyed_beside(current, mode, (double)end->position, above) : 0;
 }
 
 static bool obtain(SweepPoint *point, const Result *hot, double *best_s, Error *error) {
@@ -62,7 +64,7 @@ static bool obtain(SweepPoint *point, const Result *hot, double *best_s, Error *
 
 /* The best variant for each thread count, from the quickest on. None is quicker here than it is
  * hot, so the rest can be left once they were slower hot than the leader is here. */
-static bool race_threads(SweepPoint *point, const Point *hot, Error *error) {
+static bool try_thread_counts(SweepPoint *point, const Point *hot, Error *error) {
     double best_s = INFINITY;
     for (double tried_s = 0;;) {
         const Result *next = NULL;
@@ -79,29 +81,29 @@ static bool race_threads(SweepPoint *point, const Point *hot, Error *error) {
     }
 }
 
-static bool measure_point(const Aside *aside, const Point *hot, const bool wanted[MODE_COUNT],
-                          Error *error) {
-    SweepPoint point = {.run = aside->run, .sweep = aside->sweep, .position = hot->position};
+static bool measure_point(const SecondarySweep *current, const Point *hot,
+                          const bool wanted[MODE_COUNT], Error *error) {
+    SweepPoint point = {.run = current->run, .sweep = current->sweep, .position = hot->position};
     bool measured = point_open(&point, error);
     if (measured)
         point_show(&point);
-    if (measured && !curve_best(aside->own, hot->position, MODE_HOST))
-        measured = race_threads(&point, hot, error);
+    if (measured && !curve_best(current->own, hot->position, MODE_HOST))
+        measured = try_thread_counts(&point, hot, error);
     FOR_EACH_MODE (mode, ON_GPU)
         if (measured && wanted[mode] && hot->best[mode] &&
-            !curve_best(aside->own, hot->position, mode))
+            !curve_best(current->own, hot->position, mode))
             measured = obtain(&point, hot->best[mode], &(double){0}, error);
     problem_data_close(&point.problem_data);
     return measured;
 }
 
-static bool extend(const Aside *aside, Error *error) {
+static bool extend(const SecondarySweep *current, Error *error) {
     size_t lower[MODE_COUNT] = {0}, higher[MODE_COUNT] = {0};
     FOR_EACH_MODE (mode, IN_HEADLINE) {
-        lower[mode] = next_position(aside, mode, false);
-        higher[mode] = next_position(aside, mode, true);
+        lower[mode] = next_position(current, mode, false);
+        higher[mode] = next_position(current, mode, true);
     }
-    FOR_EACH_POINT (hot, aside->hot) {
+    FOR_EACH_POINT (hot, current->hot) {
         bool wanted[MODE_COUNT], any = false;
         FOR_EACH_MODE (mode, ANY_MODE) {
             wanted[mode] = hot->position == lower[mode] || hot->position == higher[mode];
@@ -109,29 +111,29 @@ static bool extend(const Aside *aside, Error *error) {
         }
         /* Tuned copies are the quicker of the two, so neither goes alone. */
         wanted[MODE_PAGEABLE] = wanted[MODE_STAGED] = wanted[MODE_PAGEABLE] || wanted[MODE_STAGED];
-        if (any && !measure_point(aside, hot, wanted, error))
+        if (any && !measure_point(current, hot, wanted, error))
             return false;
     }
     return true;
 }
 
 /* Does the first of these steps that finds something to measure. */
-static bool take_step(const Aside *aside, Error *error) {
-    Run *run = aside->run;
+static bool take_step(const SecondarySweep *current, Error *error) {
+    Run *run = current->run;
     const size_t *rows = &run->results->counts[TABLE_TIMINGS], rows_before = *rows;
     run->round++;
-    if (!extend(aside, error))
+    if (!extend(current, error))
         return false;
-    if (aside->own && *rows == rows_before &&
-        !rounds_measure(run, aside->sweep, aside->own, ROUNDS_SECOND, error))
+    if (current->own && *rows == rows_before &&
+        !rounds_measure(run, current->sweep, current->own, ROUNDS_SECOND, error))
         return false;
-    if (aside->own && *rows == rows_before && !refine(run, aside->sweep, aside->own, error))
+    if (current->own && *rows == rows_before && !refine(run, current->sweep, current->own, error))
         return false;
-    return !aside->own || *rows > rows_before ||
-           rounds_measure(run, aside->sweep, aside->own, ROUNDS_BRACKETS, error);
+    return !current->own || *rows > rows_before ||
+           rounds_measure(run, current->sweep, current->own, ROUNDS_BRACKETS, error);
 }
 
-static bool has_asides(const Sweep *sweep, Situation situation) {
+static bool has_secondary_sweep(const Sweep *sweep, Situation situation) {
     const Job *job = &sweep->job;
     const char *dtype = settings_get(&job->settings, "dtype");
     if (sweep->is_brief || (dtype && dtype_is_reduced(dtype_named(dtype))))
@@ -145,31 +147,32 @@ static bool take_turn(Run *run, const Sweep *sweep, Situation situation, size_t 
     Sweep other = *sweep;
     other.id = id;
     other.is_secondary = true;
-    if (!has_asides(sweep, situation) ||
+    if (!has_secondary_sweep(sweep, situation) ||
         !settings_set(&other.job.settings, "situation", situation_names[situation]))
         return true;
     Snapshot hot = {0}, own = {0};
-    bool taken = snapshot_take(run->results, sweep, &hot, error) &&
-                 snapshot_take(run->results, &other, &own, error) &&
-                 (!hot.curve || take_step(&(Aside){run, &other, hot.curve, own.curve}, error));
+    bool taken =
+        snapshot_take(run->results, sweep, &hot, error) &&
+        snapshot_take(run->results, &other, &own, error) &&
+        (!hot.curve || take_step(&(SecondarySweep){run, &other, hot.curve, own.curve}, error));
     snapshot_free(&hot);
     snapshot_free(&own);
     return taken;
 }
 
-bool secondary_sweeps_measure(Run *run, const Sweep *sweeps, size_t count, SecondarySweeps *asides,
-                              double allowed_s, Error *error) {
-    size_t players = count * OTHER_SITUATIONS;
-    double most_turns = run->progress_share * TURNS_EACH * (double)players;
-    for (; (double)asides->turns < most_turns && asides->spent_s < allowed_s; asides->turns++) {
-        size_t player = asides->turns % players;
+bool secondary_sweeps_measure(Run *run, const Sweep *sweeps, size_t count,
+                              SecondarySweeps *secondary, double allowed_s, Error *error) {
+    size_t pairs = count * OTHER_SITUATIONS;
+    double max_turns = run->progress_share * TURNS_EACH * (double)pairs;
+    for (; (double)secondary->turns < max_turns && secondary->spent_s < allowed_s;
+         secondary->turns++) {
+        size_t pair = secondary->turns % pairs;
         double start_s = run_elapsed_s(run);
-        Situation situation = (Situation)(1 + player % OTHER_SITUATIONS);
+        Situation situation = (Situation)(1 + pair % OTHER_SITUATIONS);
         for (size_t step = 0; step < steps_a_turn[situation]; step++)
-            if (!take_turn(run, &sweeps[player / OTHER_SITUATIONS], situation, count + player,
-                           error))
+            if (!take_turn(run, &sweeps[pair / OTHER_SITUATIONS], situation, count + pair, error))
                 return false;
-        asides->spent_s += run_elapsed_s(run) - start_s;
+        secondary->spent_s += run_elapsed_s(run) - start_s;
     }
     return true;
 }

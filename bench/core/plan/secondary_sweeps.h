@@ -12,7 +12,7 @@ typedef struct {
 
 /* Takes turns until they have had `allowed_s` in all, or that share of the turns that they can use.
  */
-bool secondary_sweeps_measure(Run *run, const Sweep *sweeps, size_t count, SecondarySweeps *asides,
-                              double allowed_s, Error *error);
+bool secondary_sweeps_measure(Run *run, const Sweep *sweeps, size_t count,
+                              SecondarySweeps *secondary, double allowed_s, Error *error);
 
 #endif

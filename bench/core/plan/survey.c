@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* Speed-ups that change less than this in two steps have levelled off. */
-static const double level = 1.08, clear_win = 1.3;
+static const double flat_ratio = 1.08, clear_win = 1.3;
 
 /* Half of what is free: managed mode and scratch may each need one more copy. */
 static bool fits(const Run *run, const Instance *instance) {
@@ -21,7 +21,7 @@ static bool fits(const Run *run, const Instance *instance) {
 /* What the latest points of a survey showed. */
 typedef struct {
     double best_s[MODE_COUNT], work, bytes, took_s;
-    size_t level_steps;
+    size_t flat_steps;
 } Trend;
 
 static void follow_trend(Trend *trend, const double *best_s, const Instance *instance,
@@ -31,9 +31,9 @@ static void follow_trend(Trend *trend, const double *best_s, const Instance *ins
     FOR_EACH_MODE (mode, ON_GPU) {
         double change =
             best_s[MODE_HOST] / best_s[mode] / (trend->best_s[MODE_HOST] / trend->best_s[mode]);
-        flat &= !(fabs(log(change)) > log(level));
+        flat &= !(fabs(log(change)) > log(flat_ratio));
     }
-    trend->level_steps = flat && work > trend->work ? trend->level_steps + 1 : 0;
+    trend->flat_steps = flat && work > trend->work ? trend->flat_steps + 1 : 0;
     memcpy(trend->best_s, best_s, sizeof trend->best_s);
     trend->work = work;
     trend->bytes = (double)instance->block_bytes / (double)instance->sets;
@@ -47,7 +47,7 @@ static bool worth_going_on(Run *run, const Trend *trend, const Instance *next, d
     double last_s = fmax(trend->best_s[MODE_HOST], trend->best_s[MODE_PAGEABLE]);
     double call_s = (last_s - fixed_overhead_s(next, last_s)) * growth;
     double point_s = fmin(trend->took_s * growth, trend->took_s + 30 * call_s);
-    return trend->level_steps < 2 && (growth < 1.5 || !(call_s > run->preset.longest_s)) &&
+    return trend->flat_steps < 2 && (growth < 1.5 || !(call_s > run->preset.longest_s)) &&
            fits(run, next) && run_has_time(run, point_s, end_s);
 }
 
@@ -67,21 +67,21 @@ static bool is_last(const Sweep *sweep, size_t position, const Trend *trend) {
            is_won(sweep, trend);
 }
 
-static bool measure_point(CaseSelection *ladder, SweepPoint *point, double start_s, Trend *trend,
+static bool measure_point(CaseSelection *selection, SweepPoint *point, double start_s, Trend *trend,
                           Error *error) {
     if (point->sweep->axis && point->position == point->sweep->measured)
         return true;
     point_show(point);
     double started_s = point->run->started_s;
-    if (!case_selection_measure(ladder, point, error))
+    if (!case_selection_measure(selection, point, error))
         return false;
     double took_s = clock_now_s() - start_s - (point->run->started_s - started_s);
-    follow_trend(trend, ladder->best_s, &point->problem_data.instance, took_s);
+    follow_trend(trend, selection->best_s, &point->problem_data.instance, took_s);
     return true;
 }
 
 bool survey(Run *run, const Sweep *sweep, double end_s, Error *error) {
-    CaseSelection ladder = {0};
+    CaseSelection selection = {0};
     Trend trend = {0};
     for (size_t position = sweep->first;; position *= sweep->growth) {
         SweepPoint point = {.run = run, .sweep = sweep, .position = position, .end_s = end_s};
@@ -95,7 +95,7 @@ bool survey(Run *run, const Sweep *sweep, double end_s, Error *error) {
         }
         bool wanted =
             first ? may_start(run, sweep, instance) : worth_going_on(run, &trend, instance, end_s);
-        bool failed = wanted && !measure_point(&ladder, &point, start_s, &trend, error);
+        bool failed = wanted && !measure_point(&selection, &point, start_s, &trend, error);
         problem_data_close(&point.problem_data);
         if (failed || !wanted || is_last(sweep, position, &trend))
             return !failed;

@@ -31,7 +31,7 @@ static double work_a_byte_at(const Sweep *sweep, size_t position) {
     return ratio;
 }
 
-bool work_follows_bytes(const Job *job, const char *axis, size_t position) {
+bool work_grows_like_bytes(const Job *job, const char *axis, size_t position) {
     Sweep sweep = {.job = *job, .axis = axis};
     return job->input_count == 0 &&
            work_a_byte_at(&sweep, 4 * position) < 1.1 * work_a_byte_at(&sweep, position);

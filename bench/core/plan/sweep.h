@@ -25,6 +25,6 @@ bool sweep_along(const Job *job, const char *axis, Sweep *sweep, Error *error);
 Job sweep_job(const Sweep *sweep, size_t position);
 /* Whether a job that is larger along that axis does hardly more work for each byte that it copies.
  */
-bool work_follows_bytes(const Job *job, const char *axis, size_t position);
+bool work_grows_like_bytes(const Job *job, const char *axis, size_t position);
 
 #endif

@@ -28,8 +28,8 @@ static const char *const trait_names[] = {
 #define PARAMS(Row)                                                                                \
     { "params", COLUMN_PARAMS, true, FIELD(Row, key), NULL }
 
-static const Column fact_columns[] = {REQUIRED(MetadataEntry, key, TEXT),
-                                      REQUIRED(MetadataEntry, value, TEXT)};
+static const Column metadata_columns[] = {REQUIRED(MetadataEntry, key, TEXT),
+                                          REQUIRED(MetadataEntry, value, TEXT)};
 
 static const Column timing_columns[] = {
     KEY(Timing, workload, TEXT),
@@ -94,7 +94,7 @@ static const Column energy_columns[] = {
 };
 
 static const RecordType types[TABLE_COUNT] = {
-    {fact_columns, COUNT_OF(fact_columns), sizeof(MetadataEntry)},
+    {metadata_columns, COUNT_OF(metadata_columns), sizeof(MetadataEntry)},
     {timing_columns, COUNT_OF(timing_columns), sizeof(Timing)},
     {ceiling_columns, COUNT_OF(ceiling_columns), sizeof(Ceiling)},
     {energy_columns, COUNT_OF(energy_columns), sizeof(Energy)},
@@ -229,10 +229,10 @@ void results_free(Results *results) {
 }
 
 const char *results_metadata(const Results *results, const char *key) {
-    const MetadataEntry *facts = results->rows[TABLE_METADATA];
+    const MetadataEntry *metadata = results->rows[TABLE_METADATA];
     for (size_t i = results->counts[TABLE_METADATA]; i-- > 0;)
-        if (same(facts[i].key, key))
-            return facts[i].value;
+        if (same(metadata[i].key, key))
+            return metadata[i].value;
     return "";
 }
 

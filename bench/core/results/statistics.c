@@ -10,23 +10,23 @@ static int compare_doubles(const void *left, const void *right) {
 
 /* How many values can be cut from each end: the number below the median is binomial. The chance
  * is kept as a logarithm, since the first ones of a thousand values are too small for a double. */
-static size_t spare_values(size_t count) {
+static size_t trimmable_values(size_t count) {
     double log_chance = (double)count * log(0.5), tail = exp(log_chance);
-    size_t spare = 0;
-    for (; spare < count / 2; spare++) {
-        log_chance += log((double)(count - spare) / (double)(spare + 1));
+    size_t trimmable = 0;
+    for (; trimmable < count / 2; trimmable++) {
+        log_chance += log((double)(count - trimmable) / (double)(trimmable + 1));
         tail += exp(log_chance);
         if (tail > 0.025)
             break;
     }
-    return spare;
+    return trimmable;
 }
 
 Interval median_interval(double *values, size_t count) {
     qsort(values, count, sizeof *values, compare_doubles);
-    size_t spare = spare_values(count);
-    return (Interval){(values[(count - 1) / 2] + values[count / 2]) / 2, values[spare],
-                      values[count - 1 - spare]};
+    size_t trimmable = trimmable_values(count);
+    return (Interval){(values[(count - 1) / 2] + values[count / 2]) / 2, values[trimmable],
+                      values[count - 1 - trimmable]};
 }
 
 /* The 97.5th percentile of Student's t. Between whole degrees of freedom, the line drawn through
@@ -56,14 +56,14 @@ LogMean log_mean_from_rounds(const Interval *rounds, size_t count) {
     qsort(logs, count, sizeof *logs, compare_doubles);
     /* Yuen's method: the mean without the extremes, and the variance with them pulled in. */
     size_t cut = cut_of(count);
-    double kept = (double)(count - 2 * cut), mean = 0, pulled_mean = 0, squares = 0;
+    double kept = (double)(count - 2 * cut), mean = 0, winsorized_mean = 0, squares = 0;
     for (size_t i = 0; i < count; i++) {
         mean += i >= cut && i < count - cut ? logs[i] / kept : 0;
         logs[i] = fmin(fmax(logs[i], logs[cut]), logs[count - 1 - cut]);
-        pulled_mean += logs[i] / (double)count;
+        winsorized_mean += logs[i] / (double)count;
     }
     for (size_t i = 0; i < count; i++)
-        squares += pow(logs[i] - pulled_mean, 2);
+        squares += pow(logs[i] - winsorized_mean, 2);
     return (LogMean){mean, squares / (kept * (kept - 1)), kept - 1};
 }
 
@@ -81,25 +81,27 @@ static void find_batch_means(const Interval *rounds, const size_t *batches, size
 }
 
 /* From the batches' means. The extremes are pulled in as they are for the variance. */
-static void turn_into_swings(double swings[BATCHES]) {
+static void normalize_deviations(double deviations[BATCHES]) {
     double sorted[BATCHES], mean = 0, squares = 0;
     size_t filled = 0;
     for (size_t batch = 0; batch < BATCHES; batch++)
-        if (!isnan(swings[batch]))
-            sorted[filled++] = swings[batch];
+        if (!isnan(deviations[batch]))
+            sorted[filled++] = deviations[batch];
     qsort(sorted, filled, sizeof *sorted, compare_doubles);
-    for (double *swing = swings; swing < swings + BATCHES; swing++) {
-        if (isnan(*swing))
+    for (double *deviation = deviations; deviation < deviations + BATCHES; deviation++) {
+        if (isnan(*deviation))
             continue;
-        *swing = fmin(fmax(*swing, sorted[cut_of(filled)]), sorted[filled - 1 - cut_of(filled)]);
-        mean += *swing / (double)filled;
+        *deviation =
+            fmin(fmax(*deviation, sorted[cut_of(filled)]), sorted[filled - 1 - cut_of(filled)]);
+        mean += *deviation / (double)filled;
     }
-    for (double *swing = swings; swing < swings + BATCHES; swing++) {
-        *swing = isnan(*swing) ? 0 : *swing - mean;
-        squares += *swing * *swing;
+    for (double *deviation = deviations; deviation < deviations + BATCHES; deviation++) {
+        *deviation = isnan(*deviation) ? 0 : *deviation - mean;
+        squares += *deviation * *deviation;
     }
-    for (double *swing = swings; swing < swings + BATCHES && squares > 0; swing++)
-        *swing /= sqrt(squares);
+    for (double *deviation = deviations; deviation < deviations + BATCHES && squares > 0;
+         deviation++)
+        *deviation /= sqrt(squares);
 }
 
 /* A few batches say too little of their own scatter, so that of the rounds stands in for it. */
@@ -107,12 +109,12 @@ LogMean log_mean_from_batches(const Interval *rounds, const size_t *batches, siz
                               Drift *drift) {
     enum { FEW = 3 };
     Interval means[BATCHES];
-    find_batch_means(rounds, batches, count, drift->swings);
+    find_batch_means(rounds, batches, count, drift->deviations);
     drift->batches = 0;
     for (size_t batch = 0; batch < BATCHES; batch++)
-        if (!isnan(drift->swings[batch]))
-            means[drift->batches++].value = exp(drift->swings[batch]);
-    turn_into_swings(drift->swings);
+        if (!isnan(drift->deviations[batch]))
+            means[drift->batches++].value = exp(drift->deviations[batch]);
+    normalize_deviations(drift->deviations);
     if (drift->batches > FEW)
         return log_mean_from_rounds(means, drift->batches);
     LogMean estimate = log_mean_from_rounds(rounds, count);
@@ -140,9 +142,9 @@ LogMean log_mean_plus_once(LogMean estimate, double amount) {
 }
 
 Interval log_mean_interval(LogMean estimate) {
-    double reach = hypot(student(estimate.freedom) * sqrt(estimate.variance), RESOLUTION);
-    return (Interval){exp(estimate.log_mean), exp(estimate.log_mean - reach),
-                      exp(estimate.log_mean + reach)};
+    double half_width = hypot(student(estimate.freedom) * sqrt(estimate.variance), RESOLUTION);
+    return (Interval){exp(estimate.log_mean), exp(estimate.log_mean - half_width),
+                      exp(estimate.log_mean + half_width)};
 }
 
 /* Wallace's bound turns Student's t into a normal deviate, and errs towards a larger chance. */

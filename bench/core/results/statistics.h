@@ -35,7 +35,7 @@ enum { BATCHES = 10 };
 typedef struct {
     size_t batches; /* that have rounds */
     /* How far each lies from the rest, scaled so that the squares add up to 1; or all 0. */
-    double swings[BATCHES];
+    double deviations[BATCHES];
 } Drift;
 LogMean log_mean_from_batches(const Interval *rounds, const size_t *batches, size_t count,
                               Drift *drift);

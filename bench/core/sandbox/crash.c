@@ -36,7 +36,7 @@ static const char *library_on_stack(void) {
     return NULL;
 }
 
-static void say(const char *text) {
+static void write_message(const char *text) {
     for (; *text; text++)
         if (write(STDERR_FILENO, (unsigned char)*text < ' ' && text[1] ? " " : text, 1) != 1)
             return;
@@ -44,13 +44,13 @@ static void say(const char *text) {
 
 /* Several threads may crash at once. The first speaks, and the rest wait for the end. */
 static void end_with(const char *library, const char *what, const char *how) {
-    static bool speaking;
-    while (__atomic_test_and_set(&speaking, __ATOMIC_ACQUIRE))
+    static bool is_reporting;
+    while (__atomic_test_and_set(&is_reporting, __ATOMIC_ACQUIRE))
         pause();
     const char *parts[] = {"\n", "breakeven: the plug-in ",         library, what,
                            how,  ". Any results so far are kept.\n"};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
-        say(parts[i]);
+        write_message(parts[i]);
     current_callback_finish(EXIT_FAILED);
     _exit(EXIT_FAILED);
 }

@@ -9,25 +9,25 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static CurrentCallback *notes; /* NULL if nobody reads them */
+static CurrentCallback *shared; /* NULL if nobody reads them */
 
 CurrentCallback *current_callback_share(void) {
     void *memory =
-        mmap(NULL, sizeof *notes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    notes = memory == MAP_FAILED ? NULL : memory;
-    return notes;
+        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    shared = memory == MAP_FAILED ? NULL : memory;
+    return shared;
 }
 
 void current_callback_step(double planned_s) {
-    if (!notes)
+    if (!shared)
         return;
-    notes->planned_ms = (unsigned)(1000 * planned_s);
-    notes->steps++;
+    shared->planned_ms = (unsigned)(1000 * planned_s);
+    shared->steps++;
 }
 
 void current_callback_expect(double step_s) {
-    if (notes)
-        notes->foreseen_ms = (unsigned)fmin(1000 * step_s, UINT_MAX);
+    if (shared)
+        shared->expected_ms = (unsigned)fmin(1000 * step_s, UINT_MAX);
 }
 
 /* A plug-in may change the current folder, which must not move our own files. So each has its own.
@@ -42,9 +42,9 @@ static void swap_current_folders(void) {
 
 static void set_in_plugin(bool in_plugin) {
     current_callback_step(0);
-    if (in_plugin != notes->in_plugin)
+    if (in_plugin != shared->in_plugin)
         swap_current_folders();
-    notes->in_plugin = in_plugin;
+    shared->in_plugin = in_plugin;
 }
 
 /* The shared library that holds it; NULL if it is the program's own. */
@@ -52,42 +52,42 @@ static const char *library_of(AnyFunction *function) {
     void *address = NULL;
     memcpy(&address, &function, sizeof address);
     Dl_info own, found;
-    bool known = dladdr(&notes, &own) && dladdr(address, &found);
+    bool known = dladdr(&shared, &own) && dladdr(address, &found);
     return known && found.dli_fbase != own.dli_fbase ? found.dli_fname : NULL;
 }
 
 void current_callback_enter(AnyFunction *function, const char *field, const char *owner) {
-    if (!notes)
+    if (!shared)
         return;
     const char *library = library_of(function);
     if (library) {
-        SET_TEXT(notes->plugin, "%s", library);
-        SET_TEXT(notes->doing, "in the %s function of '%s'", field, owner);
+        SET_TEXT(shared->plugin, "%s", library);
+        SET_TEXT(shared->location, "in the %s function of '%s'", field, owner);
     }
     set_in_plugin(library != NULL);
 }
 
 void current_callback_load(const char *plugin) {
-    if (!notes)
+    if (!shared)
         return;
-    APPEND(notes->loaded, "%s%s", notes->loaded[0] ? " or " : "", plugin);
-    SET_TEXT(notes->plugin, "%s", plugin);
-    SET_TEXT(notes->doing, "%s", "while it was being loaded");
+    APPEND(shared->loaded, "%s%s", shared->loaded[0] ? " or " : "", plugin);
+    SET_TEXT(shared->plugin, "%s", plugin);
+    SET_TEXT(shared->location, "%s", "while it was being loaded");
     set_in_plugin(true);
 }
 
 void current_callback_leave(void) {
-    if (notes)
+    if (shared)
         set_in_plugin(false);
 }
 
 void current_callback_finish(ExitStatus status) {
     static const char unloading[] = "while it was being unloaded";
-    if (!notes)
+    if (!shared)
         return;
-    notes->status = status;
-    notes->finished = true;
-    memcpy(notes->plugin, notes->loaded, sizeof notes->plugin);
-    memcpy(notes->doing, unloading, sizeof unloading);
-    set_in_plugin(notes->loaded[0] != '\0');
+    shared->status = status;
+    shared->finished = true;
+    memcpy(shared->plugin, shared->loaded, sizeof shared->plugin);
+    memcpy(shared->location, unloading, sizeof unloading);
+    set_in_plugin(shared->loaded[0] != '\0');
 }

@@ -11,13 +11,14 @@ typedef struct {
     atomic_bool in_plugin;
     atomic_uint steps;       /* goes up whenever a call has begun or ended */
     atomic_uint planned_ms;  /* for how long the present step repeats its call on purpose */
-    atomic_uint foreseen_ms; /* how long a step should take, where a pilot has found that out */
+    atomic_uint expected_ms; /* how long a step should take, where a pilot has found that out */
 
     /* To be read only once the program has ended. */
-    char plugin[1024], doing[256]; /* the latest: "./blur.so" and "in the run function of tuned" */
-    char loaded[1024];             /* all plug-ins so far */
-    bool finished;                 /* the program has said all that it has to, */
-    ExitStatus status;             /* and means to end with this */
+    char plugin[1024],
+        location[256]; /* the latest: "./blur.so" and "in the run function of tuned" */
+    char loaded[1024]; /* all plug-ins so far */
+    bool finished;     /* the program has said all that it has to, */
+    ExitStatus status; /* and means to end with this */
 } CurrentCallback;
 
 /* Starts taking notes, in memory that a fork shares. NULL if there is none. */

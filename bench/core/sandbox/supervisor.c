@@ -16,20 +16,20 @@
 #include <unistd.h>
 
 static const double usual_call_limit_s = 30, grace_s = 5;
-static const double foresight_margin = 3;
-static const double look_every_s = 0.2, longest_look_s = 1;
+static const double estimate_margin = 3;
+static const double poll_s = 0.2, max_poll_s = 1;
 static const int awaited[] = {SIGINT, SIGTERM, SIGUSR1, SIGCHLD};
 
 typedef struct {
     pid_t child;
-    CurrentCallback *notes;
+    CurrentCallback *shared;
     Timeouts timeouts;
     double now_s;     /* since the start, without the time that the job was suspended */
     double step_s;    /* when the child's present step was first seen */
     double signal_s;  /* when the first signal came */
     int signal;       /* that one, or 0 */
     bool interrupted; /* by a SIGINT */
-} Watch;
+} Supervisor;
 
 static double system_clock_s(void) {
     struct timespec now;
@@ -37,18 +37,18 @@ static double system_clock_s(void) {
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-static _Noreturn void blame(const char *plugin, const char *deed, const char *doing,
-                            const char *remedy) {
+static _Noreturn void exit_naming_plugin(const char *plugin, const char *event,
+                                         const char *location, const char *remedy) {
     char message[2048] = "";
     APPEND(message, "breakeven: the plug-in %.1023s %s %.255s. Any results so far are kept.%s",
-           plugin, deed, doing, remedy);
+           plugin, event, location, remedy);
     fputc('\n', stderr);
     text_print(stderr, message);
     fputc('\n', stderr);
     _exit(EXIT_FAILED);
 }
 
-static _Noreturn void die_of(int number) {
+static _Noreturn void exit_by_signal(int number) {
     sigset_t none;
     sigemptyset(&none);
     signal(number, SIG_DFL);
@@ -57,88 +57,94 @@ static _Noreturn void die_of(int number) {
     _exit(128 + number);
 }
 
-static void kill_child(const Watch *watch) {
-    kill(watch->child, SIGKILL);
-    waitpid(watch->child, NULL, 0);
+static void kill_child(const Supervisor *supervisor) {
+    kill(supervisor->child, SIGKILL);
+    waitpid(supervisor->child, NULL, 0);
 }
 
 /* `status` is waitpid's. */
-static _Noreturn void end_as_child_did(const Watch *watch, int status) {
-    const CurrentCallback *notes = watch->notes;
-    bool as_meant = notes->finished && WEXITSTATUS(status) == (int)notes->status;
-    if (WIFEXITED(status) && (as_meant || !notes->loaded[0]))
+static _Noreturn void end_as_child_did(const Supervisor *supervisor, int status) {
+    const CurrentCallback *shared = supervisor->shared;
+    bool as_meant = shared->finished && WEXITSTATUS(status) == (int)shared->status;
+    if (WIFEXITED(status) && (as_meant || !shared->loaded[0]))
         _exit(WEXITSTATUS(status));
-    if (WIFSIGNALED(status) && watch->signal)
-        die_of(watch->signal);
-    if (WIFSIGNALED(status) && !notes->in_plugin)
-        die_of(WTERMSIG(status));
+    if (WIFSIGNALED(status) && supervisor->signal)
+        exit_by_signal(supervisor->signal);
+    if (WIFSIGNALED(status) && !shared->in_plugin)
+        exit_by_signal(WTERMSIG(status));
     ShortString how = WIFEXITED(status) ? short_string("status %d", WEXITSTATUS(status))
                                         : short_string("signal %d", WTERMSIG(status));
-    if (!notes->in_plugin)
-        blame(notes->loaded, "is loaded, and may be what ended the program with", how.text, "");
-    blame(notes->plugin,
-          short_string(WIFEXITED(status) ? "ended the program (%s)" : "was killed (%s)", how.text)
-              .text,
-          notes->doing, "");
+    if (!shared->in_plugin)
+        exit_naming_plugin(shared->loaded, "is loaded, and may be what ended the program with",
+                           how.text, "");
+    exit_naming_plugin(
+        shared->plugin,
+        short_string(WIFEXITED(status) ? "ended the program (%s)" : "was killed (%s)", how.text)
+            .text,
+        shared->location, "");
 }
 
 /* Ctrl-C reaches the child by itself too, and must not count twice there. So it goes on as SIGTERM,
  * which may come any number of times. */
-static void pass_on(Watch *watch, int number) {
-    if (number == SIGINT && watch->interrupted) {
-        kill_child(watch);
-        die_of(SIGINT);
+static void forward_signal(Supervisor *supervisor, int number) {
+    if (number == SIGINT && supervisor->interrupted) {
+        kill_child(supervisor);
+        exit_by_signal(SIGINT);
     }
-    watch->interrupted |= number == SIGINT;
-    if (!watch->signal) {
-        watch->signal = number;
-        watch->signal_s = watch->now_s;
+    supervisor->interrupted |= number == SIGINT;
+    if (!supervisor->signal) {
+        supervisor->signal = number;
+        supervisor->signal_s = supervisor->now_s;
     }
-    kill(watch->child, number == SIGINT ? SIGTERM : number);
+    kill(supervisor->child, number == SIGINT ? SIGTERM : number);
 }
 
-static double deadline_s(const Watch *watch) {
-    Timeouts timeouts = watch->timeouts;
-    double start_s = watch->step_s + 1e-3 * watch->notes->planned_ms;
+static double deadline_s(const Supervisor *supervisor) {
+    Timeouts timeouts = supervisor->timeouts;
+    double start_s = supervisor->step_s + 1e-3 * supervisor->shared->planned_ms;
     if (timeouts.call_limit_s > 0)
         return start_s + timeouts.call_limit_s;
-    start_s += foresight_margin * 1e-3 * watch->notes->foreseen_ms;
+    start_s += estimate_margin * 1e-3 * supervisor->shared->expected_ms;
     if (timeouts.budget_s > 0)
         return fmax(start_s, timeouts.budget_s) + grace_s;
     return start_s + usual_call_limit_s;
 }
 
-static void stop_if_overdue(const Watch *watch) {
-    bool late = watch->now_s > deadline_s(watch);
-    bool deaf = watch->signal && watch->now_s > fmax(watch->step_s, watch->signal_s) + grace_s;
-    if (!late && !deaf)
+static void stop_if_overdue(const Supervisor *supervisor) {
+    bool late = supervisor->now_s > deadline_s(supervisor);
+    bool ignores_signal =
+        supervisor->signal &&
+        supervisor->now_s > fmax(supervisor->step_s, supervisor->signal_s) + grace_s;
+    if (!late && !ignores_signal)
         return;
-    kill_child(watch);
-    blame(watch->notes->plugin,
-          short_string("was stopped after %s", format_seconds(watch->now_s - watch->step_s).text)
-              .text,
-          watch->notes->doing,
-          late ? " If it is slow and not stuck, allow each call more time with --call-limit TIME."
-               : " A signal had asked the run to end.");
+    kill_child(supervisor);
+    exit_naming_plugin(
+        supervisor->shared->plugin,
+        short_string("was stopped after %s",
+                     format_seconds(supervisor->now_s - supervisor->step_s).text)
+            .text,
+        supervisor->shared->location,
+        late ? " If it is slow and not stuck, allow each call more time with --call-limit TIME."
+             : " A signal had asked the run to end.");
 }
 
-static _Noreturn void supervise(Watch watch, const sigset_t *signals) {
+static _Noreturn void supervise(Supervisor supervisor, const sigset_t *signals) {
     unsigned seen_steps = 0;
     for (;;) {
         double before_s = system_clock_s();
-        int number = sigtimedwait(signals, NULL, &(struct timespec){0, (long)(1e9 * look_every_s)});
-        watch.now_s += fmin(system_clock_s() - before_s, longest_look_s);
+        int number = sigtimedwait(signals, NULL, &(struct timespec){0, (long)(1e9 * poll_s)});
+        supervisor.now_s += fmin(system_clock_s() - before_s, max_poll_s);
         int status = 0;
-        if (number == SIGCHLD && waitpid(watch.child, &status, WNOHANG) == watch.child)
-            end_as_child_did(&watch, status);
+        if (number == SIGCHLD && waitpid(supervisor.child, &status, WNOHANG) == supervisor.child)
+            end_as_child_did(&supervisor, status);
         if (number > 0 && number != SIGCHLD)
-            pass_on(&watch, number);
-        bool in_plugin = watch.notes->in_plugin;
-        unsigned steps = watch.notes->steps;
+            forward_signal(&supervisor, number);
+        bool in_plugin = supervisor.shared->in_plugin;
+        unsigned steps = supervisor.shared->steps;
         if (steps != seen_steps)
-            watch.step_s = watch.now_s;
+            supervisor.step_s = supervisor.now_s;
         else if (in_plugin)
-            stop_if_overdue(&watch);
+            stop_if_overdue(&supervisor);
         seen_steps = steps;
     }
 }
@@ -162,10 +168,10 @@ bool supervisor_start(Timeouts timeouts, Error *error) {
         sigaddset(&signals, awaited[i]);
     signal(SIGCHLD, SIG_DFL); /* if it were ignored, the child's status would be lost */
     sigprocmask(SIG_BLOCK, &signals, &before);
-    CurrentCallback *notes = current_callback_share();
-    pid_t parent = getpid(), child = notes ? fork() : -1;
+    CurrentCallback *shared = current_callback_share();
+    pid_t parent = getpid(), child = shared ? fork() : -1;
     if (child > 0)
-        supervise((Watch){.child = child, .notes = notes, .timeouts = timeouts}, &signals);
+        supervise((Supervisor){.child = child, .shared = shared, .timeouts = timeouts}, &signals);
     sigprocmask(SIG_SETMASK, &before, NULL);
     if (child < 0)
         return FAIL(error, EXIT_FAILED, "cannot start a process for the plug-ins: %s",
@@ -174,6 +180,6 @@ bool supervisor_start(Timeouts timeouts, Error *error) {
     if (getppid() != parent)
         return FAIL(error, EXIT_FAILED, "it was killed as it started");
     tie_process_to_thread();
-    return (timeouts.no_sandbox || sandbox_enter(&notes->in_plugin, error)) &&
+    return (timeouts.no_sandbox || sandbox_enter(&shared->in_plugin, error)) &&
            streams_divert(error);
 }

@@ -65,13 +65,13 @@ static void add_basis(Table *table, const Answer *answer) {
                    answer->is_stored ? answer->analysis->results.folder.text : "");
 }
 
-static Table remarks_data(const Answer *answer, bool changes) {
-    AnswerNote remarks[MAX_ANSWER_NOTES];
+static Table notes_data(const Answer *answer, bool changes) {
+    AnswerNote notes[MAX_ANSWER_NOTES];
     Table table = table_start("topic|text");
-    for (size_t i = 0, count = answer_notes(answer, remarks); i < count; i++) {
-        if (remarks[i].is_change == changes) {
-            table_text(&table, remarks[i].topic);
-            table_text(&table, remarks[i].sentence.text);
+    for (size_t i = 0, count = answer_notes(answer, notes); i < count; i++) {
+        if (notes[i].is_change == changes) {
+            table_text(&table, notes[i].topic);
+            table_text(&table, notes[i].sentence.text);
         }
     }
     return table;
@@ -133,8 +133,8 @@ static bool print_data(FILE *out, const Answer *answer, AnswerLists more, Format
     add_changes(&table, answer);
     add_basis(&table, answer);
     table_put_number(&table, "tuned_s", warm_s(answer->point->best[MODE_TUNED]));
-    NamedTable lists[] = {{"would_flip", remarks_data(answer, true)},
-                          {"notes", remarks_data(answer, false)},
+    NamedTable lists[] = {{"would_flip", notes_data(answer, true)},
+                          {"notes", notes_data(answer, false)},
                           {"sweep", sweep_data(answer->curve)},
                           {"situations", situations_data(answer)},
                           {"estimated", more.estimated},
@@ -199,10 +199,10 @@ static void print_explanation(FILE *out, const Answer *answer) {
     print_cause(out, answer);
     fprintf(out, "\nWhat would %s it, start-up aside:\n",
             answer->winner == WINNER_GPU || answer->winner == WINNER_NONE ? "change" : "flip");
-    AnswerNote remarks[MAX_ANSWER_NOTES];
-    for (size_t i = 0, count = answer_notes(answer, remarks); i < count; i++) {
-        fputs(i > 0 && remarks[i - 1].is_change && !remarks[i].is_change ? "Also:\n" : "", out);
-        print_under_topic(out, remarks[i].topic, remarks[i].sentence.text);
+    AnswerNote notes[MAX_ANSWER_NOTES];
+    for (size_t i = 0, count = answer_notes(answer, notes); i < count; i++) {
+        fputs(i > 0 && notes[i - 1].is_change && !notes[i].is_change ? "Also:\n" : "", out);
+        print_under_topic(out, notes[i].topic, notes[i].sentence.text);
     }
 }
 

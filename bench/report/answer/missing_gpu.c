@@ -19,8 +19,8 @@ void missing_gpu_add(Table *table, const Analysis *machine, const Curve *curve, 
             continue;
         Loop loop = loop_at(point);
         size_t own_calls = point->best[MODE_HOST]->timing->key.calls;
-        PredictionInput proposal = {loop, .calls = own_calls ? (double)own_calls : calls};
-        Prediction prediction = prediction_of(machine, &proposal);
+        PredictionInput input = {loop, .calls = own_calls ? (double)own_calls : calls};
+        Prediction prediction = prediction_of(machine, &input);
         Interval gpu_s = prediction.gpu_s[prediction.mode],
                  resident_s = prediction.gpu_s[MODE_RESIDENT];
         size_t size = point->best[MODE_HOST]->timing->key.size;

@@ -27,7 +27,7 @@ static void on_few_flops(const Answer *answer, const Point *point, LongString *o
 static void on_no_crossing(const Answer *answer, const Point *last, LongString *out) {
     SAY("None up to %s = %s, where the speed-up is %s.", answer->curve->axis,
         format_size(last->position).text, format_ratio(last->speedup[MODE_TUNED].value).text);
-    if (answer->work_follows_bytes)
+    if (answer->work_grows_like_bytes)
         on_few_flops(answer, last, out);
 }
 
@@ -35,7 +35,7 @@ static void on_no_crossing(const Answer *answer, const Point *last, LongString *
 static void on_one_size(const Answer *answer, LongString *out) {
     const double beyond_caches_bytes = 512 << 20;
     SAY("There was no time or memory to try another; see --budget and --sweep.");
-    if (answer->work_follows_bytes &&
+    if (answer->work_grows_like_bytes &&
         winner_of(answer->point->speedup[MODE_TUNED], 1) == WINNER_CPU &&
         asked(answer)->bytes_in + asked(answer)->bytes_out > beyond_caches_bytes)
         on_few_flops(answer, answer->point, out);
@@ -105,7 +105,7 @@ static void on_model(const Answer *answer, LongString *out) {
             format_speedup_at(kept, MODE_TUNED).text);
 }
 
-static void on_residence(const Answer *answer, LongString *out) {
+static void on_resident_data(const Answer *answer, LongString *out) {
     double calls = calls_to_repay_transfer(answer->point, answer->mode);
     if (!answer->point->best[MODE_RESIDENT])
         return;
@@ -198,12 +198,12 @@ static void on_contrast(const Answer *answer, LongString *out) {
 
 static void on_precision(const Answer *answer, LongString *out) {
     const MachineModel *model = &answer->analysis->model;
-    double lanes = ceiling_of(model, BE_GPU, "f64", 0, 0), best = peak_flops(model, BE_GPU, BE_F64);
+    double rate = ceiling_of(model, BE_GPU, "f64", 0, 0), best = peak_flops(model, BE_GPU, BE_F64);
     if (asked(answer)->key.dtype != BE_F64 || !counts_flops(asked(answer)) ||
-        work_a_byte(answer->gpu) < 1 || !isfinite(lanes) || answer->gpu->timing->bytes_up == 0)
+        work_a_byte(answer->gpu) < 1 || !isfinite(rate) || answer->gpu->timing->bytes_up == 0)
         return;
-    SAY("This GPU's f64 rate is %s", format_rate(lanes, "FLOP").text);
-    if (best > lanes)
+    SAY("This GPU's f64 rate is %s", format_rate(rate, "FLOP").text);
+    if (best > rate)
         SAY(" (%s on tensor cores)", format_rate(best, "FLOP").text);
     SAY(", beside %s in f32. The CPU's are %s and %s.",
         format_rate(peak_flops(model, BE_GPU, BE_F32), "FLOP").text,
@@ -269,7 +269,7 @@ static void on_linpack(const Answer *answer, LongString *out) {
         SAY("%s", linpack_sentence(&answer->analysis->model, answer->point).text);
 }
 
-static void on_foil(const Answer *answer, LongString *out) {
+static void on_notable_variant(const Answer *answer, LongString *out) {
     const Point *point = answer->point;
     const char *variant = answer->workload->notable_variant.variant;
     for (const Result *notable_variant = point->results;
@@ -287,7 +287,7 @@ static void on_caveat(const Answer *answer, LongString *out) {
         SAY("%s", answer->workload->caveat.text);
 }
 
-size_t answer_notes(const Answer *answer, AnswerNote remarks[MAX_ANSWER_NOTES]) {
+size_t answer_notes(const Answer *answer, AnswerNote notes[MAX_ANSWER_NOTES]) {
     const Workload *workload = answer->workload;
     const struct {
         const char *topic;
@@ -298,13 +298,13 @@ size_t answer_notes(const Answer *answer, AnswerNote remarks[MAX_ANSWER_NOTES]) 
                   {"copies", true, on_copies},
                   {"model", true, on_model},
                   {"situation", true, on_situations},
-                  {"resident", true, on_residence},
+                  {"resident", true, on_resident_data},
                   {"queued", true, on_queue},
                   {"steps", true, on_steps},
                   {"calls", true, on_calls},
                   {"link", false, on_link},
                   {"peak", false, on_linpack},
-                  {answer->workload->notable_variant.variant, false, on_foil},
+                  {answer->workload->notable_variant.variant, false, on_notable_variant},
                   {workload->contrast.option, false, on_contrast},
                   {"f64", false, on_precision},
                   {"precision", false, on_tensor_cores},
@@ -313,9 +313,9 @@ size_t answer_notes(const Answer *answer, AnswerNote remarks[MAX_ANSWER_NOTES]) 
     _Static_assert(COUNT_OF(topics) <= MAX_ANSWER_NOTES, "there is room for every remark");
     size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(topics) && answer->gpu; i++) {
-        remarks[count] = (AnswerNote){topics[i].topic, topics[i].is_change, {""}};
-        topics[i].say(answer, &remarks[count].sentence);
-        count += remarks[count].sentence.text[0] != '\0';
+        notes[count] = (AnswerNote){topics[i].topic, topics[i].is_change, {""}};
+        topics[i].say(answer, &notes[count].sentence);
+        count += notes[count].sentence.text[0] != '\0';
     }
     return count;
 }

@@ -14,6 +14,6 @@ typedef struct {
 enum { MAX_ANSWER_NOTES = 20 };
 
 /* The changes come first. Returns how many there are in all. */
-size_t answer_notes(const Answer *answer, AnswerNote remarks[MAX_ANSWER_NOTES]);
+size_t answer_notes(const Answer *answer, AnswerNote notes[MAX_ANSWER_NOTES]);
 
 #endif

@@ -12,12 +12,12 @@
 
 const char *const claim_verdict_names[] = {"untested", "holds", "partly", "fails"};
 
-static ShortString gain(Evidence exhibit, Mode mode) {
-    return format_speedup(exhibit.point->speedup[mode]);
+static ShortString gain(Evidence evidence, Mode mode) {
+    return format_speedup(evidence.point->speedup[mode]);
 }
 
-static ShortString size_of(Evidence exhibit) {
-    return format_size(exhibit.point->position);
+static ShortString size_of(Evidence evidence) {
+    return format_size(evidence.point->position);
 }
 
 static void bulk_arithmetic(const Findings *found, Claim *claim) {
@@ -42,13 +42,15 @@ static void branches(const Findings *found, Claim *claim) {
 }
 
 static void nn_forward(const Findings *found, Claim *claim) {
-    Evidence most = found->forward, one = evidence_at(most.curve, curve_at(most.curve, 1));
+    Evidence largest = found->forward, one = evidence_at(largest.curve, curve_at(largest.curve, 1));
     SAY("At batch %s the GPU gives %s answers a second with transfers (%s), %s the CPU's. The "
         "break-even batch is %s.",
-        size_of(most).text,
-        format_count((double)most.point->position / most.point->best[most.mode]->time_s.value).text,
-        modes[most.mode].label, gain(most, most.mode).text,
-        format_crossing(most.curve->crossings[most.mode]).text);
+        size_of(largest).text,
+        format_count((double)largest.point->position /
+                     largest.point->best[largest.mode]->time_s.value)
+            .text,
+        modes[largest.mode].label, gain(largest, largest.mode).text,
+        format_crossing(largest.curve->crossings[largest.mode]).text);
     if (one.mode != MODE_HOST && one.point->best[MODE_HOST])
         SAY(" One answer takes it %s, and the CPU %s.",
             format_seconds(one.point->best[one.mode]->time_s.value).text,

@@ -67,11 +67,11 @@ Table accuracy_table(const Analysis *analysis) {
 }
 
 Table metadata_table(const Results *results) {
-    const MetadataEntry *facts = results->rows[TABLE_METADATA];
+    const MetadataEntry *metadata = results->rows[TABLE_METADATA];
     Table table = table_start("key|value");
     for (size_t i = 0; i < results->counts[TABLE_METADATA]; i++) {
-        table_text(&table, facts[i].key);
-        table_text(&table, facts[i].value);
+        table_text(&table, metadata[i].key);
+        table_text(&table, metadata[i].value);
     }
     return table;
 }

@@ -38,7 +38,7 @@ static const char method[] =
     "sizes only. Over an <i>unclear</i> range the sides tie, up to one end of the sweep. Start-up "
     "is counted apart, and only where it says so.</p>\n";
 
-static void add_gist(const Page *page, const Analysis *analysis) {
+static void add_summary(const Page *page, const Analysis *analysis) {
     LongString sentences[MAX_SUMMARY_SENTENCES];
     fputs("<p class=\"quiet\">", page->out);
     for (size_t i = 0; i < HEADLINE_COUNT; i++) {
@@ -59,7 +59,7 @@ static void add_verdicts(Page *page, const Analysis *analysis) {
         html_figures(page, map_topic, NULL);
         html_element(page, "<h2>", headline_section.heading, "</h2>\n");
         html_table(page, headline_section.build(analysis));
-        add_gist(page, analysis);
+        add_summary(page, analysis);
     } else if (*results_metadata(&analysis->results, "gpu")) {
         fputs("<p>No work has a time on both sides. <code>breakeven check</code> says why.</p>\n",
               page->out);

@@ -13,7 +13,8 @@ const char precisions_heading[] = "Each side's speed in each type, and its gain 
 static const struct {
     const char *title;
     Mode mode;
-} racers[] = {{"CPU", MODE_HOST}, {"tuned copies", MODE_TUNED}, {"kept on the GPU", MODE_RESIDENT}};
+} columns_shown[] = {
+    {"CPU", MODE_HOST}, {"tuned copies", MODE_TUNED}, {"kept on the GPU", MODE_RESIDENT}};
 
 static double rate_at(const Point *point, Mode mode) {
     const Result *best = point->best[mode];
@@ -29,10 +30,10 @@ static ShortString format_gain(const Precisions *precisions, size_t i, Mode mode
 }
 
 Table precisions_table(const Analysis *analysis) {
-    size_t columns = analysis_has_gpu(analysis) ? COUNT_OF(racers) : 1;
+    size_t columns = analysis_has_gpu(analysis) ? COUNT_OF(columns_shown) : 1;
     LongString headings = {"workload|>at"};
     for (size_t r = 0; r < columns; r++)
-        APPEND(headings.text, "|>%s", racers[r].title);
+        APPEND(headings.text, "|>%s", columns_shown[r].title);
     Table table = table_start(headings.text);
     FOR_EACH_CURVE (curve, analysis) {
         Precisions precisions = precisions_of(analysis, curve);
@@ -40,13 +41,14 @@ Table precisions_table(const Analysis *analysis) {
             table_text(&table, precisions.curves[i]->name.text);
             table_text(&table, format_size(precisions.usual->position).text);
             for (size_t r = 0; r < columns; r++) {
-                double rate = rate_at(precisions.points[i], racers[r].mode);
-                table_text(&table,
-                           isnan(rate)
-                               ? not_measured
-                               : short_string("%s (%s)", format_operations(rate).text,
-                                              format_gain(&precisions, i, racers[r].mode).text)
-                                     .text);
+                double rate = rate_at(precisions.points[i], columns_shown[r].mode);
+                table_text(
+                    &table,
+                    isnan(rate)
+                        ? not_measured
+                        : short_string("%s (%s)", format_operations(rate).text,
+                                       format_gain(&precisions, i, columns_shown[r].mode).text)
+                              .text);
             }
         }
     }
@@ -66,11 +68,11 @@ static void add_figure(Gallery *gallery, const Precisions *precisions) {
     APPEND(plot.figure->caption,
            "Operations a second, with each line's gain over its own f32. Results "
            "stay f32 or i32. The CPU computes tf32 as f32.");
-    for (size_t r = 0; r < COUNT_OF(racers); r++) {
-        plot_series(&plot, racers[r].title, mode_colours[racers[r].mode]);
+    for (size_t r = 0; r < COUNT_OF(columns_shown); r++) {
+        plot_series(&plot, columns_shown[r].title, mode_colours[columns_shown[r].mode]);
         for (size_t i = 0; i < precisions->count; i++)
-            plot_row(&plot, (double)i, rate_at(precisions->points[i], racers[r].mode), 0, 0,
-                     format_gain(precisions, i, racers[r].mode).text);
+            plot_row(&plot, (double)i, rate_at(precisions->points[i], columns_shown[r].mode), 0, 0,
+                     format_gain(precisions, i, columns_shown[r].mode).text);
     }
     for (size_t i = 0; i < precisions->count; i++)
         fprintf(plot.script, "set xtics %s('%s' %zu)\n", i ? "add " : "",

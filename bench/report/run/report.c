@@ -9,17 +9,18 @@
 
 #include <stdlib.h>
 
-static bool draw(Gallery *gallery, const Analysis *analysis, const char *folder, Error *undrawn) {
+static bool draw(Gallery *gallery, const Analysis *analysis, const char *folder,
+                 Error *plot_error) {
     gallery_open(gallery, folder);
     figures_of_map(gallery, analysis);
     figures_of_machine(gallery, analysis);
     figures_of_precisions(gallery, analysis);
     FOR_EACH_CURVE (curve, analysis)
         figures_of_curve(gallery, analysis, curve);
-    return gallery_draw(gallery, undrawn);
+    return gallery_draw(gallery, plot_error);
 }
 
-bool report_write(const Analysis *analysis, const char *folder, Error *undrawn, Error *error) {
+bool report_write(const Analysis *analysis, const char *folder, Error *plot_error, Error *error) {
     static const struct {
         const char *file;
         Table (*build)(const Analysis *);
@@ -39,7 +40,7 @@ bool report_write(const Analysis *analysis, const char *folder, Error *undrawn, 
     Gallery *gallery = malloc(sizeof *gallery);
     if (!gallery)
         return FAIL_MEMORY(error);
-    bool drawn = draw(gallery, analysis, folder, undrawn);
+    bool drawn = draw(gallery, analysis, folder, plot_error);
     bool written =
         page_write(analysis, drawn ? gallery : NULL, path_join(folder, "report.html").text, error);
     free(gallery);

@@ -4,8 +4,8 @@
 
 #include "core/analysis/analysis.h"
 
-/* Writes the derived tables, plots/ and report.html. `undrawn` gets why plots are missing, if they
- * are, which is no failure: the tables and the page still come. */
-bool report_write(const Analysis *analysis, const char *folder, Error *undrawn, Error *error);
+/* Writes the derived tables, plots/ and report.html. `plot_error` gets why plots are missing, if
+ * they are, which is no failure: the tables and the page still come. */
+bool report_write(const Analysis *analysis, const char *folder, Error *plot_error, Error *error);
 
 #endif

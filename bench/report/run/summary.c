@@ -38,7 +38,7 @@ static ShortString format_rough_time(double seconds) {
 }
 
 /* With --keep all, even the modes that copy have nothing to copy. */
-static bool speaks_of(const Analysis *analysis, const Curve *curve, Mode mode) {
+static bool counts_for_mode(const Analysis *analysis, const Curve *curve, Mode mode) {
     return is_headline(analysis, curve) &&
            (curve->key.keep != KEEP_ALL || !mode_has(mode, MOVES_DATA));
 }
@@ -46,7 +46,8 @@ static bool speaks_of(const Analysis *analysis, const Curve *curve, Mode mode) {
 static Range cpu_times_at_crossings(const Analysis *analysis, Mode mode) {
     Range range = {0};
     FOR_EACH_CURVE (curve, analysis)
-        if (speaks_of(analysis, curve, mode) && curve->crossings[mode].outcome == OUTCOME_CROSSES)
+        if (counts_for_mode(analysis, curve, mode) &&
+            curve->crossings[mode].outcome == OUTCOME_CROSSES)
             range_add(&range, cpu_time_at(curve, curve->crossings[mode].best_guess));
     return range;
 }
@@ -56,7 +57,7 @@ static size_t name_curves(const Analysis *analysis, Mode mode, Outcome outcome, 
     enum { MAX_NAMED = 4 };
     size_t count = 0;
     FOR_EACH_CURVE (curve, analysis)
-        if (speaks_of(analysis, curve, mode) && curve->point_count > 1 &&
+        if (counts_for_mode(analysis, curve, mode) && curve->point_count > 1 &&
             curve->crossings[mode].outcome == outcome && ++count <= MAX_NAMED)
             APPEND(names->text, "%s%s", count > 1 ? "; " : "", curve_label(curve).text);
     if (count > MAX_NAMED)
@@ -95,7 +96,7 @@ static void on_gains(const Analysis *analysis, LongString *out) {
         Range gains = {0};
         FOR_EACH_CURVE (curve, analysis) {
             const Point *last = curve_last(curve, headline_modes[i]);
-            if (last && speaks_of(analysis, curve, headline_modes[i]))
+            if (last && counts_for_mode(analysis, curve, headline_modes[i]))
                 range_add(&gains, last->speedup[headline_modes[i]].value);
         }
         if (gains.count)

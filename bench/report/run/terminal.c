@@ -25,7 +25,7 @@ static void print_claims_in_brief(FILE *out, const Analysis *analysis) {
     }
 }
 
-static void print_gist(FILE *out, const Analysis *analysis) {
+static void print_summary(FILE *out, const Analysis *analysis) {
     LongString sentences[MAX_SUMMARY_SENTENCES];
     fputc('\n', out);
     for (size_t i = 0; i < HEADLINE_COUNT; i++)
@@ -57,7 +57,7 @@ bool print_verdicts(FILE *out, const Analysis *analysis, Format format, bool det
                table_finish_under(out, precisions_heading, precisions_table(analysis), error);
     if (!table_finish_under(out, headline_section.heading, headline_section.build(analysis), error))
         return false;
-    print_gist(out, analysis);
+    print_summary(out, analysis);
     return table_finish_under(out, precisions_heading, precisions_table(analysis), error) &&
            table_finish_under(out, libraries_heading, libraries_table(analysis), error) &&
            (!details || print_details(out, analysis, error));

@@ -66,9 +66,9 @@ static Cost cost_from_curves(const Analysis *machine, const Site *site,
     const MachineModel *model = &machine->model;
     const char *workload = proxy->key.workload;
     const Curve *curve =
-        curves_find(&machine->curves, (Wanted){workload, .dtype = proxy->key.dtype});
+        curves_find(&machine->curves, (CurveFilter){workload, .dtype = proxy->key.dtype});
     if (!curve && !(proxy->traits & TRAIT_SIZE_IS_EDGE))
-        curve = curves_find(&machine->curves, (Wanted){.workload = workload});
+        curve = curves_find(&machine->curves, (CurveFilter){.workload = workload});
     if (!curve || !curve_last(curve, MODE_RESIDENT) || !curve->key.dtype)
         return (Cost){.kernel_s = NAN};
     Interpolator kernel = {.size = proxy->work * (double)dtype_of(proxy->key.dtype)->bytes /

@@ -46,10 +46,10 @@ static size_t choose_shapes(const Run *run, const Recording *recording, Shape *s
 static bool measure_shape(Run *run, const Shape *shape, size_t id, double share_s, double end_s,
                           Error *error) {
     Question question;
-    if (!question_pose(&shape->job, NULL, &question, &(Error){0}))
+    if (!question_prepare(&shape->job, NULL, &question, &(Error){0}))
         return true; /* it does not fit in memory */
     Pilot pilot = pilot_run(run->machine, &question.towards, PILOT_SHARE * share_s);
-    double needed_s = question_least_s(run, &pilot) + pilot.call_s;
+    double needed_s = question_min_s(run, &pilot) + pilot.call_s;
     if (run_elapsed_s(run) + needed_s > end_s)
         return true;
     question.asked.id = id;
@@ -69,7 +69,7 @@ bool shapes_measure(Run *run, const Recording *recording, Error *error) {
     run->preset.only_headline = true;
     run->preset.rounds.cpu = run->preset.rounds.gpu = 3;
     run->preset.cycles = 2;
-    run->preset.ceilings.most_bytes = 0;
+    run->preset.ceilings.max_bytes = 0;
     bool measured = plan_begin(run, error);
     for (size_t i = 0; i < count && measured; i++)
         measured = measure_shape(run, &shapes[i], i,

@@ -30,7 +30,7 @@ double crossing_guess(const Curve *curve, Mode mode, double level, Crossing cros
     return exp(sum / count);
 }
 
-static Winner winner_by(Interval speedup, double level, double margin) {
+static Winner winner_with_margin(Interval speedup, double level, double margin) {
     return winner_of(
         (Interval){speedup.value, speedup.low / (1 + margin), speedup.high * (1 + margin)}, level);
 }
@@ -42,7 +42,7 @@ static Crossing narrowed(const Curve *curve, Mode mode, double level, double mar
     FOR_EACH_POINT (point, curve) {
         if (point->position <= crossing.low || point->position >= crossing.high)
             continue;
-        Winner winner = winner_by(smoothed_speedup(curve, point, mode), level, margin);
+        Winner winner = winner_with_margin(smoothed_speedup(curve, point, mode), level, margin);
         if (winner == WINNER_CPU && (double)point->position < crossing.best_guess)
             crossing.low = point->position;
         if (winner == WINNER_GPU && (double)point->position > crossing.best_guess)
@@ -56,12 +56,12 @@ typedef struct {
     size_t first, last, first_won, last_won;
     Winner first_winner, last_winner; /* ties aside */
     size_t changes, before_first_change, after_last_change;
-} Leads;
+} LeadChanges;
 
-static Leads follow_lead(const Curve *curve, Mode mode, double level, double margin) {
-    Leads leads = {0};
+static LeadChanges find_lead_changes(const Curve *curve, Mode mode, double level, double margin) {
+    LeadChanges leads = {0};
     FOR_EACH_POINT (point, curve) {
-        Winner winner = winner_by(point->speedup[mode], level, margin);
+        Winner winner = winner_with_margin(point->speedup[mode], level, margin);
         if (winner == WINNER_NONE)
             continue;
         if (leads.first == 0)
@@ -84,7 +84,7 @@ static Leads follow_lead(const Curve *curve, Mode mode, double level, double mar
 }
 
 Crossing crossing_find(const Curve *curve, Mode mode, double level, double margin) {
-    Leads leads = follow_lead(curve, mode, level, margin);
+    LeadChanges leads = find_lead_changes(curve, mode, level, margin);
     Crossing crossing = {OUTCOME_UNCLEAR, leads.first, leads.last, NAN};
     if (leads.first == 0) {
         crossing.outcome = OUTCOME_NONE;

@@ -62,7 +62,7 @@ static double scatter_of(const Interval *rounds, size_t count, double log_mean) 
     return count > 1 ? squares / (double)(count - 1) : 0;
 }
 
-static void settle(Result *result, LogMean warm) {
+static void set_mean(Result *result, LogMean warm) {
     result->mean = warm;
     result->mean = result_over_calls(result, (double)result->timing->key.calls);
     result->time_s = log_mean_interval(result->mean);
@@ -70,7 +70,7 @@ static void settle(Result *result, LogMean warm) {
 
 /* Rows that do not say when they were taken come from a plan that gave every case alike a few
  * rounds, far apart. They keep the intervals of that plan. */
-static bool is_dated(const Result *result) {
+static bool has_timestamps(const Result *result) {
     return !isnan(result->timing->at_s);
 }
 
@@ -99,13 +99,13 @@ static bool merge_rounds(const CurveRow *rows, size_t count, Result *result) {
     }
     if (result->rounds == 0 || rows->timing->round > 0)
         return false;
-    if (is_dated(result))
+    if (has_timestamps(result))
         result->warm = log_mean_from_batches(rounds, batches, result->rounds, &result->drift);
     else
         result->warm = log_mean_from_rounds(rounds, result->rounds);
     result->warm_s = exp(result->warm.log_mean);
     result->scatter = scatter_of(rounds, result->rounds, result->warm.log_mean);
-    settle(result, result->warm);
+    set_mean(result, result->warm);
     return true;
 }
 
@@ -132,13 +132,13 @@ static void fill_points(Curves *curves, const CurveRow *rows, size_t count) {
     }
 }
 
-static void judge_points(Curves *curves, const Curve *curve) {
+static void fill_speedups(Curves *curves, const Curve *curve) {
     FOR_EACH_POINT (seen, curve) {
         Point *point = &curves->points[seen - curves->points];
         FOR_EACH_MODE (mode, ANY_MODE)
-            if (point->best[mode] && is_dated(point->best[mode]))
-                settle(&curves->results[point->best[mode] - curves->results],
-                       pooled_log_mean(curve, point, mode));
+            if (point->best[mode] && has_timestamps(point->best[mode]))
+                set_mean(&curves->results[point->best[mode] - curves->results],
+                         pooled_log_mean(curve, point, mode));
         FOR_EACH_MODE (mode, ANY_MODE)
             point->speedup[mode] = result_ratio(point->best[MODE_HOST], point->best[mode]);
     }
@@ -147,10 +147,10 @@ static void judge_points(Curves *curves, const Curve *curve) {
 }
 
 static void link_situations(Curve *curve, void *const *tree) {
-    Curve wanted = *curve;
+    Curve sought = *curve;
     for (Situation situation = 0; situation < SITUATION_COUNT; situation++) {
-        wanted.key.situation = situation;
-        Curve *const *found = (Curve *const *)tfind(&wanted, tree, curves_compare);
+        sought.key.situation = situation;
+        Curve *const *found = (Curve *const *)tfind(&sought, tree, curves_compare);
         if (!found && situation == SITUATION_HOT)
             return;
         curve->situations[situation] = found ? *found : NULL;
@@ -176,7 +176,7 @@ bool curves_build(const Timing *timings, size_t count, Curves *curves, Error *er
         for (Curve *curve = curves->curves; curve < curves->curves + curves->curve_count; curve++) {
             curve->rows = rows;
             rows += curve->row_count;
-            judge_points(curves, curve);
+            fill_speedups(curves, curve);
             link_situations(curve, &tree);
             FOR_EACH_SLOT (mode, ON_GPU)
                 curve->crossings[mode] = crossing_find(curve, mode, 1, 0);
@@ -196,19 +196,19 @@ void curves_free(Curves *curves) {
     *curves = (Curves){0};
 }
 
-static bool is_wanted(const Curve *curve, Wanted wanted) {
+static bool matches(const Curve *curve, CurveFilter filter) {
     const CaseKey *key = &curve->key;
-    unsigned traits = wanted.traits | TRAIT_OWN_SWEEP;
+    unsigned traits = filter.traits | TRAIT_OWN_SWEEP;
     return (curve->traits & traits) == traits && key->keep == KEEP_NONE && key->calls == 0 &&
            key->situation == SITUATION_HOT &&
-           (!wanted.workload || same(key->workload, wanted.workload)) &&
-           (!wanted.dtype || key->dtype == wanted.dtype) &&
-           (!wanted.option || same(key_option(key, wanted.option).text, wanted.value));
+           (!filter.workload || same(key->workload, filter.workload)) &&
+           (!filter.dtype || key->dtype == filter.dtype) &&
+           (!filter.option || same(key_option(key, filter.option).text, filter.value));
 }
 
-const Curve *curves_find(const Curves *curves, Wanted wanted) {
+const Curve *curves_find(const Curves *curves, CurveFilter filter) {
     for (size_t i = 0; i < curves->curve_count; i++)
-        if (curves->curves[i].point_count > 0 && is_wanted(&curves->curves[i], wanted))
+        if (curves->curves[i].point_count > 0 && matches(&curves->curves[i], filter))
             return &curves->curves[i];
     return NULL;
 }

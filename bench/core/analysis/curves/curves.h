@@ -24,10 +24,10 @@ typedef struct {
     unsigned traits;
     BeDtype dtype;
     const char *option, *value;
-} Wanted;
+} CurveFilter;
 
 /* The first such curve, or NULL. Only a workload's own experiment counts: not one with data kept,
  * calls counted, or another situation, shape or axis. */
-const Curve *curves_find(const Curves *curves, Wanted wanted);
+const Curve *curves_find(const Curves *curves, CurveFilter filter);
 
 #endif

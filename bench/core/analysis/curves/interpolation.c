@@ -39,7 +39,7 @@ double log_fraction(size_t below, size_t position, size_t above) {
     return log((double)position / (double)below) / log((double)above / (double)below);
 }
 
-static double reach_of(LogMean estimate) {
+static double half_width_of(LogMean estimate) {
     Interval interval = log_mean_interval(estimate);
     return log(interval.high / interval.value);
 }
@@ -47,9 +47,9 @@ static double reach_of(LogMean estimate) {
 /* The ends of its interval lie on the lines between theirs. */
 LogMean log_mean_interpolate(LogMean below, LogMean above, double part) {
     double freedom = 1 / ((1 - part) / below.freedom + part / above.freedom);
-    double reach = (1 - part) * reach_of(below) + part * reach_of(above);
+    double half_width = (1 - part) * half_width_of(below) + part * half_width_of(above);
     return (LogMean){below.log_mean + part * (above.log_mean - below.log_mean),
-                     pow(reach / reach_of((LogMean){0, 1, freedom}), 2), freedom};
+                     pow(half_width / half_width_of((LogMean){0, 1, freedom}), 2), freedom};
 }
 
 static double amount_between(double below, double above, double part) {
@@ -57,8 +57,8 @@ static double amount_between(double below, double above, double part) {
 }
 
 /* Its variant and thread count are those of the nearer. */
-static void mix(const Result *below, const Result *above, double part, Result *result,
-                Timing *timing) {
+static void interpolate_result(const Result *below, const Result *above, double part,
+                               Result *result, Timing *timing) {
     static const size_t amounts[] = {
         offsetof(Timing, upload_s),   offsetof(Timing, compute_s),    offsetof(Timing, download_s),
         offsetof(Timing, once_s),     offsetof(Timing, plan_s),       offsetof(Timing, work),
@@ -83,9 +83,9 @@ static const Result *result_in(const Point *point, Mode mode, CpuChoice cpu) {
     return mode == MODE_HOST ? cpu_chosen(point, cpu) : point->best[mode];
 }
 
-static const Result *read_mode(const Curve *curve, Mode mode, CpuChoice cpu,
-                               InterpolatedPoint *between) {
-    size_t position = between->point.position;
+static const Result *interpolate_mode(const Curve *curve, Mode mode, CpuChoice cpu,
+                                      InterpolatedPoint *interpolated) {
+    size_t position = interpolated->point.position;
     const Point *below = NULL, *above = NULL;
     FOR_EACH_POINT (point, curve) {
         if (result_in(point, mode, cpu) && point->position <= position)
@@ -97,23 +97,24 @@ static const Result *read_mode(const Curve *curve, Mode mode, CpuChoice cpu,
         return NULL;
     if (below == above)
         return result_in(below, mode, cpu);
-    mix(result_in(below, mode, cpu), result_in(above, mode, cpu),
-        log_fraction(below->position, position, above->position), &between->results[mode],
-        &between->timings[mode]);
-    between->below[mode] = below->position;
-    between->above[mode] = above->position;
-    return &between->results[mode];
+    interpolate_result(result_in(below, mode, cpu), result_in(above, mode, cpu),
+                       log_fraction(below->position, position, above->position),
+                       &interpolated->results[mode], &interpolated->timings[mode]);
+    interpolated->below[mode] = below->position;
+    interpolated->above[mode] = above->position;
+    return &interpolated->results[mode];
 }
 
 const Point *interpolate_point(const Curve *curve, size_t position, CpuChoice cpu,
-                               InterpolatedPoint *between) {
+                               InterpolatedPoint *interpolated) {
     const Point *measured = curve_at(curve, position);
-    Point *point = &between->point;
-    *between = (InterpolatedPoint){.point = measured ? *measured : (Point){.position = position}};
+    Point *point = &interpolated->point;
+    *interpolated =
+        (InterpolatedPoint){.point = measured ? *measured : (Point){.position = position}};
     if (!curve)
         return NULL;
     FOR_EACH_SLOT (mode, ANY_MODE)
-        point->best[mode] = read_mode(curve, mode, cpu, between);
+        point->best[mode] = interpolate_mode(curve, mode, cpu, interpolated);
     FOR_EACH_SLOT (mode, ANY_MODE)
         point->speedup[mode] = result_ratio(point->best[MODE_HOST], point->best[mode]);
     return point->best[MODE_HOST] ? point : NULL;

@@ -21,7 +21,7 @@ typedef struct {
 
 /* NULL where the CPU has no time. */
 const Point *interpolate_point(const Curve *curve, size_t position, CpuChoice cpu,
-                               InterpolatedPoint *between);
+                               InterpolatedPoint *interpolated);
 
 /* The CPU's best result with that many threads, or with any for 0. A plain loop does not stand in
  * for tuned code that was not tried with them. */

@@ -10,26 +10,28 @@ typedef struct {
     double size, below, below_s, above, above_s;
 } Interpolator;
 
-static inline void interpolator_add(Interpolator *reading, double size, double seconds) {
+static inline void interpolator_add(Interpolator *interpolator, double size, double seconds) {
     if (!(seconds > 0) || !(size > 0))
         return;
-    if (size <= reading->size && size > reading->below) {
-        reading->below = size;
-        reading->below_s = seconds;
-    } else if (size > reading->size && (reading->above == 0 || size < reading->above)) {
-        reading->above = size;
-        reading->above_s = seconds;
+    if (size <= interpolator->size && size > interpolator->below) {
+        interpolator->below = size;
+        interpolator->below_s = seconds;
+    } else if (size > interpolator->size &&
+               (interpolator->above == 0 || size < interpolator->above)) {
+        interpolator->above = size;
+        interpolator->above_s = seconds;
     }
 }
 
 /* NaN if nothing was offered. */
-static inline double interpolator_value(Interpolator reading) {
-    if (reading.below == 0)
-        return reading.above > 0 ? reading.above_s : NAN;
-    if (reading.above == 0)
-        return reading.below_s * reading.size / reading.below;
-    double part = log(reading.size / reading.below) / log(reading.above / reading.below);
-    return reading.below_s * pow(reading.above_s / reading.below_s, part);
+static inline double interpolator_value(Interpolator interpolator) {
+    if (interpolator.below == 0)
+        return interpolator.above > 0 ? interpolator.above_s : NAN;
+    if (interpolator.above == 0)
+        return interpolator.below_s * interpolator.size / interpolator.below;
+    double part =
+        log(interpolator.size / interpolator.below) / log(interpolator.above / interpolator.below);
+    return interpolator.below_s * pow(interpolator.above_s / interpolator.below_s, part);
 }
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { EACH_SIDE = 3, FARTHEST = 64 };
+enum { EACH_SIDE = 3, MAX_DISTANCE = 64 };
 
 typedef struct {
     double squares, freedom;
@@ -22,7 +22,8 @@ static bool is_alike(const Result *a, const Result *b) {
 static void add_side(Pool *pool, const Curve *curve, const Point *point, Mode mode,
                      ptrdiff_t step) {
     ptrdiff_t index = point - curve->points + step;
-    for (size_t found = 0, seen = 0; found < EACH_SIDE && seen < FARTHEST; seen++, index += step) {
+    for (size_t found = 0, seen = 0; found < EACH_SIDE && seen < MAX_DISTANCE;
+         seen++, index += step) {
         if (index < 0 || (size_t)index == curve->point_count)
             return;
         const Result *other = curve->points[index].best[mode];

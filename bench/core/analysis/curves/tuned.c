@@ -10,13 +10,13 @@ static bool has_both(const Point *point) {
     return point->best[MODE_PAGEABLE] && point->best[MODE_STAGED];
 }
 
-static Mode quicker_of_both(const Point *point) {
+static Mode faster_of_both(const Point *point) {
     return tuned_choice(point->best[MODE_PAGEABLE]->time_s.value,
                         point->best[MODE_STAGED]->time_s.value);
 }
 
 static bool staging_leads(const Point *neighbour) {
-    return !neighbour || quicker_of_both(neighbour) == MODE_STAGED;
+    return !neighbour || faster_of_both(neighbour) == MODE_STAGED;
 }
 
 /* The points around a crossing may have only the mode that crosses there. A staged time then
@@ -26,7 +26,7 @@ static const Result *tuned_at(const Point *point, const Point *below, const Poin
                               bool has_won) {
     const Result *plain = point->best[MODE_PAGEABLE], *staged = point->best[MODE_STAGED];
     if (has_both(point))
-        return point->best[quicker_of_both(point)];
+        return point->best[faster_of_both(point)];
     if (plain)
         return plain->timing->key.keep == KEEP_ALL ? plain : NULL;
     bool is_first_win = !has_won && winner_of(point->speedup[MODE_STAGED], 1) == WINNER_GPU;

@@ -8,7 +8,7 @@ typedef struct {
     double from, ends[MAX_CHANGES];
     Winner winners[MAX_CHANGES];
     size_t count;
-} Stretches;
+} WinnerRanges;
 
 static Winner winner_at(const Curve *curve, const Point *point, Mode mode) {
     Crossing crossing = curve->crossings[mode];
@@ -20,8 +20,8 @@ static Winner winner_at(const Curve *curve, const Point *point, Mode mode) {
 }
 
 /* Past the most changes, the rest is one tie. */
-static Stretches stretches_of(const Curve *curve, Mode mode) {
-    Stretches found = {0};
+static WinnerRanges winner_ranges_of(const Curve *curve, Mode mode) {
+    WinnerRanges found = {0};
     Crossing crossing = curve->crossings[mode];
     FOR_EACH_POINT (point, curve) {
         double position = (double)point->position;
@@ -54,7 +54,8 @@ static ZoneKind kind_of(Winner with_copies, Winner if_kept) {
 
 Zones zones_of(const Curve *curve) {
     Zones zones = {0};
-    Stretches copied = stretches_of(curve, MODE_TUNED), kept = stretches_of(curve, MODE_RESIDENT);
+    WinnerRanges copied = winner_ranges_of(curve, MODE_TUNED),
+                 kept = winner_ranges_of(curve, MODE_RESIDENT);
     double from = fmax(copied.from, kept.from);
     for (size_t c = 0, k = 0; c < copied.count && k < kept.count;) {
         double to = fmin(copied.ends[c], kept.ends[k]);
@@ -73,10 +74,10 @@ Zones zones_of(const Curve *curve) {
 }
 
 double cpu_time_at(const Curve *curve, double position) {
-    Interpolator reading = {.size = position};
+    Interpolator interpolator = {.size = position};
     FOR_EACH_POINT (point, curve)
         if (point->best[MODE_HOST])
-            interpolator_add(&reading, (double)point->position,
+            interpolator_add(&interpolator, (double)point->position,
                              point->best[MODE_HOST]->time_s.value);
-    return interpolator_value(reading);
+    return interpolator_value(interpolator);
 }

@@ -6,7 +6,7 @@
 #include <math.h>
 
 double ceiling_of(const MachineModel *model, BeSide side, const char *name, size_t threads,
-                  double least_bytes) {
+                  double min_bytes) {
     const Ceiling *ceilings = model->ceilings, *largest = NULL;
     double highest = NAN;
     for (size_t i = 0; i < model->ceiling_count; i++) {
@@ -14,7 +14,7 @@ double ceiling_of(const MachineModel *model, BeSide side, const char *name, size
         if (ceiling->side != side || !same(ceiling->name, name) ||
             (threads && ceiling->threads != threads))
             continue;
-        if ((double)ceiling->bytes >= least_bytes)
+        if ((double)ceiling->bytes >= min_bytes)
             highest = fmax(highest, ceiling->value);
         if (!largest || ceiling->bytes > largest->bytes ||
             (ceiling->bytes == largest->bytes && ceiling->value > largest->value))
@@ -31,33 +31,34 @@ double peak_flops(const MachineModel *model, BeSide side, BeDtype dtype) {
 }
 
 /* The link probe's time with this many bytes each way. */
-static double probe_s(const MachineModel *model, Mode mode, double bytes) {
-    const Curve *probe = model->link_microbenchmark;
-    Interpolator reading = {.size = bytes};
-    if (!probe || probe->point_count < 4)
+static double transfer_time_s(const MachineModel *model, Mode mode, double bytes) {
+    const Curve *transfer = model->link_microbenchmark;
+    Interpolator interpolator = {.size = bytes};
+    if (!transfer || transfer->point_count < 4)
         return NAN;
-    FOR_EACH_POINT (point, probe)
+    FOR_EACH_POINT (point, transfer)
         if (point->best[mode])
-            interpolator_add(&reading, point->best[mode]->timing->bytes_in,
+            interpolator_add(&interpolator, point->best[mode]->timing->bytes_in,
                              point->best[mode]->warm_s);
-    return interpolator_value(reading);
+    return interpolator_value(interpolator);
 }
 
 /* One copy and a wait, from the ceilings. */
 static double link_s(const MachineModel *model, const char *direction, Mode mode, double bytes) {
     const Ceiling *ceilings = model->ceilings;
     ShortString name = short_string("%s-%s", direction, modes[mode].name);
-    Interpolator reading = {.size = bytes};
+    Interpolator interpolator = {.size = bytes};
     for (size_t i = 0; i < model->ceiling_count; i++)
         if (same(ceilings[i].name, name.text))
-            interpolator_add(&reading, fmax(1, (double)ceilings[i].bytes),
+            interpolator_add(&interpolator, fmax(1, (double)ceilings[i].bytes),
                              fmax(1, (double)ceilings[i].bytes) / ceilings[i].value);
-    return interpolator_value(reading);
+    return interpolator_value(interpolator);
 }
 
 /* Without the probe, the ceilings know plain and pinned copies. */
 double round_trip_s(const MachineModel *model, Mode mode, double bytes) {
-    double trip_s = probe_s(model, mode, bytes) - probe_s(model, MODE_RESIDENT, bytes);
+    double trip_s =
+        transfer_time_s(model, mode, bytes) - transfer_time_s(model, MODE_RESIDENT, bytes);
     if (isnan(trip_s) && mode == modes[mode].one_way)
         trip_s =
             link_s(model, "up", mode, bytes) + link_s(model, "down", mode, bytes) - model->launch_s;
@@ -90,7 +91,7 @@ Interval divergence_cost(const MachineModel *model, Mode mode, Rung rung, size_t
 
 static double chain_flops(const Curves *curves, Mode mode) {
     const Point *point =
-        curve_at(curves_find(curves, (Wanted){.traits = TRAIT_MEASURES_LATENCY}), 1);
+        curve_at(curves_find(curves, (CurveFilter){.traits = TRAIT_MEASURES_LATENCY}), 1);
     const Result *result = point ? point->best[mode] : NULL;
     return result && result->timing->work > 0 ? result->timing->work / result->warm_s : NAN;
 }
@@ -99,13 +100,13 @@ MachineModel machine_model_of(const Results *results, const Curves *curves) {
     MachineModel model = {
         .ceilings = results->rows[TABLE_CEILINGS],
         .ceiling_count = results->counts[TABLE_CEILINGS],
-        .link_microbenchmark = curves_find(curves, (Wanted){.traits = TRAIT_MEASURES_LINK}),
-        .shuffled = curves_find(
-            curves,
-            (Wanted){.traits = TRAIT_MEASURES_DIVERGENCE, .option = "order", .value = "shuffled"}),
-        .grouped = curves_find(
-            curves,
-            (Wanted){.traits = TRAIT_MEASURES_DIVERGENCE, .option = "order", .value = "grouped"}),
+        .link_microbenchmark = curves_find(curves, (CurveFilter){.traits = TRAIT_MEASURES_LINK}),
+        .shuffled = curves_find(curves, (CurveFilter){.traits = TRAIT_MEASURES_DIVERGENCE,
+                                                      .option = "order",
+                                                      .value = "shuffled"}),
+        .grouped = curves_find(curves, (CurveFilter){.traits = TRAIT_MEASURES_DIVERGENCE,
+                                                     .option = "order",
+                                                     .value = "grouped"}),
         .threads = results_number(results, "threads"),
         .context_s = results_number(results, "gpu_context_s"),
         .gpu_memory_bytes = results_number(results, "gpu_memory_bytes"),

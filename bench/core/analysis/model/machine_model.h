@@ -18,7 +18,7 @@ MachineModel machine_model_of(const Results *results, const Curves *curves);
 /* The highest value of that name, among rows with that many threads (0 for any) and at least that
  * many bytes; failing that, the one with the most bytes. */
 double ceiling_of(const MachineModel *model, BeSide side, const char *name, size_t threads,
-                  double least_bytes);
+                  double min_bytes);
 /* Flops a second, with all threads. */
 double peak_flops(const MachineModel *model, BeSide side, BeDtype dtype);
 

@@ -13,14 +13,14 @@ static const double over_ceiling = 1.25, slow_port = 2.5, quiet_link = 0.7, busy
                     usual_latency = 0.15, long_latency = 1.6;
 /* The probe copies one array each way, and most loops have more. This is what those add to its
  * least time, if each copy waits and if it is queued. */
-static const double further_waits = 0.75, further_queued = 0.25;
+static const double extra_array_waited = 0.75, extra_array_queued = 0.25;
 /* Staging a program's arrays, which no cache holds, takes this much longer than the link alone. */
 static const double staging_loss = 1.2;
 /* With the flops unknown, a CPU thread is taken to work on this many chains at once: about midway,
  * in ratio, between scalar code and the vector peak. */
 static const double chains_a_thread = 8;
 /* And the loop may have only this share of the flops that the CPU could do in its time. */
-static const double fewest_flops = 0.1;
+static const double min_flop_share = 0.1;
 
 /* Without the probes, a multiply-add is taken to last four cycles at 3 GHz on the CPU, and at 1.5
  * GHz on the GPU, whose 32 threads of a warp may each take a path in turn. */
@@ -51,8 +51,8 @@ double all_cores_s(const MachineModel *model, Loop loop) {
 /* What keeps a kernel busy, each as if it were alone, and at the peak. */
 typedef struct {
     double memory_s, arithmetic_s, chains_s, divergence;
-    double least_arithmetic_s; /* with tensor cores; or if the flops are guessed, with fewer */
-    double cpu_slack;          /* how many times its own ceiling the CPU's code takes */
+    double min_arithmetic_s; /* with tensor cores; or if the flops are guessed, with fewer */
+    double cpu_inefficiency; /* how many times its own ceiling the CPU's code takes */
 } Kernel;
 
 static Kernel kernel_of(const MachineModel *model, Loop loop) {
@@ -64,7 +64,7 @@ static Kernel kernel_of(const MachineModel *model, Loop loop) {
                                 or_else(model->cpu_chain_flops, usual_cpu_chain_flops));
     double worst_divergence =
         divergence_cost(model, MODE_RESIDENT, RUNG_FIRST, (size_t)warp_threads).value;
-    double slack = shared_s / cpu_ceiling_s(model, loop);
+    double inefficiency = shared_s / cpu_ceiling_s(model, loop);
     return (Kernel){
         .memory_s = traffic_of(loop) / ceiling_of(model, BE_GPU, "read", 0, 0),
         .arithmetic_s = flops / ceiling_of(model, BE_GPU, dtype_of(loop.dtype)->name, 0, 0),
@@ -72,9 +72,10 @@ static Kernel kernel_of(const MachineModel *model, Loop loop) {
             chained_flops / loop.items / or_else(model->gpu_chain_flops, usual_gpu_chain_flops),
         .divergence =
             1 + loop.branchiness * ((worst_divergence >= 1 ? worst_divergence : warp_threads) - 1),
-        .least_arithmetic_s =
-            (isnan(loop.flops) ? fewest_flops : 1) * flops / peak_flops(model, BE_GPU, loop.dtype),
-        .cpu_slack = isnan(loop.flops) || !isfinite(slack) ? 1 : fmax(1, slack)};
+        .min_arithmetic_s = (isnan(loop.flops) ? min_flop_share : 1) * flops /
+                            peak_flops(model, BE_GPU, loop.dtype),
+        .cpu_inefficiency =
+            isnan(loop.flops) || !isfinite(inefficiency) ? 1 : fmax(1, inefficiency)};
 }
 
 /* What holds the CPU's code off its ceiling, such as gathers or a square root, is partly the loop's
@@ -82,10 +83,11 @@ static Kernel kernel_of(const MachineModel *model, Loop loop) {
  * Few items bound the range only above, since a port may find more to share out within one. */
 static Interval kernel_s(Kernel kernel) {
     double ceiling_s = fmax(kernel.memory_s, kernel.arithmetic_s);
-    double lanes_s = kernel.divergence * fmax(over_ceiling * kernel.arithmetic_s, kernel.chains_s);
-    double usual_s = fmax(over_ceiling * ceiling_s * sqrt(kernel.cpu_slack), lanes_s);
-    return (Interval){usual_s, fmax(kernel.memory_s, kernel.least_arithmetic_s),
-                      slow_port * fmax(usual_s, ceiling_s * kernel.cpu_slack)};
+    double compute_s =
+        kernel.divergence * fmax(over_ceiling * kernel.arithmetic_s, kernel.chains_s);
+    double usual_s = fmax(over_ceiling * ceiling_s * sqrt(kernel.cpu_inefficiency), compute_s);
+    return (Interval){usual_s, fmax(kernel.memory_s, kernel.min_arithmetic_s),
+                      slow_port * fmax(usual_s, ceiling_s * kernel.cpu_inefficiency)};
 }
 
 static Cause kernel_cause(Kernel kernel, Loop loop) {
@@ -102,19 +104,19 @@ static Cause kernel_cause(Kernel kernel, Loop loop) {
 
 /* Only a single launch can be cut into slices. */
 static double slices_of(Mode mode, Loop loop) {
-    double most = mode_has(mode, SLICES) && loop.launches <= 1 ? MAX_SLICES : 1;
-    return fmax(1, fmin(most, floor((loop.bytes_in + loop.bytes_out) / SLICE_BYTES)));
+    double max_slices = mode_has(mode, SLICES) && loop.launches <= 1 ? MAX_SLICES : 1;
+    return fmax(1, fmin(max_slices, floor((loop.bytes_in + loop.bytes_out) / SLICE_BYTES)));
 }
 
-static double further_arrays_s(const MachineModel *model, Mode mode) {
-    double share = mode_has(mode, FROM_MALLOC | BASIC) ? further_waits : further_queued;
+static double extra_arrays_s(const MachineModel *model, Mode mode) {
+    double share = mode_has(mode, FROM_MALLOC | BASIC) ? extra_array_waited : extra_array_queued;
     return mode_has(mode, PAGES) ? 0 : share * round_trip_s(model, mode, 1);
 }
 
 /* Only the transfer probe times staging. Without it, the host reads and writes each byte, and a
  * pinned copy follows. */
-static Interval unprobed_staging(const MachineModel *model, double in, double out) {
-    double link_s = copies_s(model, MODE_PINNED, in, out) + further_arrays_s(model, MODE_PINNED);
+static Interval staging_from_ceilings(const MachineModel *model, double in, double out) {
+    double link_s = copies_s(model, MODE_PINNED, in, out) + extra_arrays_s(model, MODE_PINNED);
     double host_s = 2 * (in + out) / ceiling_of(model, BE_CPU, "read", 0, INFINITY);
     double usual_s = link_s + host_s;
     return (Interval){usual_s, fmax(quiet_link * usual_s, link_ceiling_s(model, in, out, false)),
@@ -127,19 +129,19 @@ static Interval copies_of(const MachineModel *model, Mode mode, Loop loop) {
     if (!mode_has(mode, MOVES_DATA) || in + out == 0)
         return (Interval){0, 0, 0};
     if (mode_has(mode, STAGES) && isnan(round_trip_s(model, mode, 1)))
-        return unprobed_staging(model, in, out);
+        return staging_from_ceilings(model, in, out);
     bool is_sliced = slices_of(mode, loop) > 1;
     Mode way = is_sliced || isnan(round_trip_s(model, mode, 1)) ? mode : modes[mode].one_way;
-    double least_s = link_ceiling_s(model, in, out, is_sliced);
+    double min_s = link_ceiling_s(model, in, out, is_sliced);
     double usual_s = copies_s(model, way, in, out);
     if (isnan(usual_s))
         return (Interval){NAN, NAN, NAN};
-    usual_s += further_arrays_s(model, way);
+    usual_s += extra_arrays_s(model, way);
     /* The same threads fill and empty the staging slots, so the two ways hardly overlap. */
     usual_s =
-        fmax(usual_s, mode_has(mode, STAGES) ? staging_loss * link_ceiling_s(model, in, out, false)
-                                             : least_s);
-    return (Interval){usual_s, fmax(quiet_link * usual_s, least_s), busy_link * usual_s};
+        fmax(usual_s,
+             mode_has(mode, STAGES) ? staging_loss * link_ceiling_s(model, in, out, false) : min_s);
+    return (Interval){usual_s, fmax(quiet_link * usual_s, min_s), busy_link * usual_s};
 }
 
 double performance_model_copies_s(const MachineModel *model, Mode mode, double bytes_in,
@@ -167,7 +169,7 @@ static void find_causes(const MachineModel *model, Loop loop, Kernel kernel,
     double all_copies_s = copies_of(model, modelled->copies, loop).value;
     Mode way = isnan(round_trip_s(model, modelled->copies, 1)) ? MODE_PINNED : modelled->copies;
     double fixed_copies_s =
-        fmin(all_copies_s, round_trip_s(model, way, 1) + further_arrays_s(model, way));
+        fmin(all_copies_s, round_trip_s(model, way, 1) + extra_arrays_s(model, way));
     double fixed_s = launch + fixed_copies_s, moving_s = all_copies_s - fixed_copies_s;
     modelled->resident_cause = launch >= usual_s ? CAUSE_LAUNCH : kernel_cause(kernel, loop);
     modelled->cause = fixed_s >= fmax(moving_s, usual_s) ? CAUSE_LAUNCH

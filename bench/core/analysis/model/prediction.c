@@ -13,17 +13,17 @@ Interval speedup_of(double cpu_s, Interval gpu_s) {
     return (Interval){cpu_s / gpu_s.value, cpu_s / gpu_s.high, cpu_s / gpu_s.low};
 }
 
-double program_gain(const PredictionInput *proposal, double speedup) {
-    double share = isnan(proposal->share) ? 1 : proposal->share;
+double program_gain(const PredictionInput *input, double speedup) {
+    double share = isnan(input->share) ? 1 : input->share;
     return 1 / (1 - share + share / speedup);
 }
 
 /* Data that stays on the GPU still makes the trip once. */
 static void share_one_off_costs(Prediction *prediction) {
-    const Loop *loop = &prediction->proposal->loop;
+    const Loop *loop = &prediction->input->loop;
     const Interval *warm_s = prediction->modelled.call_s;
     Mode copies = prediction->modelled.copies;
-    double calls = prediction->proposal->calls;
+    double calls = prediction->input->calls;
     double kept_s =
         copies_s(&prediction->machine->model, MODE_PAGEABLE, loop->kept_in, loop->kept_out);
     FOR_EACH_SLOT (mode, ON_GPU) {
@@ -35,52 +35,51 @@ static void share_one_off_costs(Prediction *prediction) {
 }
 
 /* As if all that was assumed were known. */
-static Prediction at_face_value(const Analysis *machine, const PredictionInput *proposal) {
-    const Loop *loop = &proposal->loop;
+static Prediction predict(const Analysis *machine, const PredictionInput *input) {
+    const Loop *loop = &input->loop;
     bool fits = !(loop->bytes_in + loop->bytes_out > machine->model.gpu_memory_bytes);
     Loop moved = *loop; /* what does not fit crosses the link again in each pass */
-    moved.bytes_in *= fits ? 1 : fmax(1, proposal->passes);
-    moved.bytes_out *= fits ? 1 : fmax(1, proposal->passes);
+    moved.bytes_in *= fits ? 1 : fmax(1, input->passes);
+    moved.bytes_out *= fits ? 1 : fmax(1, input->passes);
     Prediction prediction = {.machine = machine,
-                             .proposal = proposal,
+                             .input = input,
                              .modelled = performance_model_loop(&machine->model, moved),
                              .start_s = fmax(0, machine->model.context_s)};
     if (!fits)
         prediction.modelled.call_s[MODE_RESIDENT] = (Interval){NAN, NAN, NAN};
     share_one_off_costs(&prediction);
-    bool is_kept = proposal->keeps && fits;
+    bool is_kept = input->keeps && fits;
     prediction.mode = is_kept ? MODE_RESIDENT : prediction.modelled.copies;
     double warm_s = prediction.modelled.call_s[prediction.mode].value,
            gpu_s = prediction.gpu_s[prediction.mode].value;
     prediction.winner = likely_winner(loop->cpu_s / gpu_s);
     prediction.cause = is_kept ? prediction.modelled.resident_cause : prediction.modelled.cause;
-    bool is_turned =
+    bool start_up_decides =
         prediction.winner != WINNER_GPU && likely_winner(loop->cpu_s / warm_s) == WINNER_GPU;
-    if (is_turned || gpu_s > 2 * warm_s)
-        prediction.cause = 2 * prediction.start_s / proposal->calls >= gpu_s - warm_s
-                               ? CAUSE_START_UP
-                               : CAUSE_COPIES;
+    if (start_up_decides || gpu_s > 2 * warm_s)
+        prediction.cause =
+            2 * prediction.start_s / input->calls >= gpu_s - warm_s ? CAUSE_START_UP : CAUSE_COPIES;
     return prediction;
 }
 
 /* A loss stands whatever the bytes and flops turn out to be. */
-Prediction prediction_of(const Analysis *machine, const PredictionInput *proposal) {
-    Prediction prediction = at_face_value(machine, proposal);
-    if (proposal->lacks_bytes && isnan(proposal->loop.flops) && prediction.winner == WINNER_GPU)
+Prediction prediction_of(const Analysis *machine, const PredictionInput *input) {
+    Prediction prediction = predict(machine, input);
+    if (input->lacks_bytes && isnan(input->loop.flops) && prediction.winner == WINNER_GPU)
         prediction.winner = WINNER_NONE;
     return prediction;
 }
 
 static bool wins_with(const Prediction *prediction, Loop loop) {
-    PredictionInput changed = *prediction->proposal;
+    PredictionInput changed = *prediction->input;
     changed.loop = loop;
-    return at_face_value(prediction->machine, &changed).winner == WINNER_GPU;
+    return predict(prediction->machine, &changed).winner == WINNER_GPU;
 }
 
 double growth_that_wins(const Prediction *prediction, Growing part) {
     for (int power = 1; power <= 20; power++) {
         double factor = exp2(power);
-        Loop loop = prediction->proposal->loop;
+        Loop loop = prediction->input->loop;
         loop.bytes_in *= part == GROWING_ALL ? factor : 1;
         loop.bytes_out *= part == GROWING_ALL ? factor : 1;
         loop.traffic_bytes *= part == GROWING_ALL ? factor : 1;
@@ -93,15 +92,15 @@ double growth_that_wins(const Prediction *prediction, Growing part) {
     return 0;
 }
 
-double most_bytes_to_win(const Prediction *prediction) {
-    Loop loop = prediction->proposal->loop;
-    double most = 0;
+double max_bytes_to_win(const Prediction *prediction) {
+    Loop loop = prediction->input->loop;
+    double max_bytes = 0;
     for (int step = 4; step <= 240; step++) {
         loop.bytes_in = loop.bytes_out = exp2(step / 4.0) / 2;
-        loop.traffic_bytes = prediction->proposal->passes * 2 * loop.bytes_in;
+        loop.traffic_bytes = prediction->input->passes * 2 * loop.bytes_in;
         if (!wins_with(prediction, loop))
             break;
-        most = 2 * loop.bytes_in;
+        max_bytes = 2 * loop.bytes_in;
     }
-    return most;
+    return max_bytes;
 }

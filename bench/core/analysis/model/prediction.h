@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     const Analysis *machine;
-    const PredictionInput *proposal;
+    const PredictionInput *input;
     ModelledTimes modelled; /* with no resident time if the data does not fit */
     double start_s;
     Interval gpu_s[MODE_SLOTS]; /* a call's mean over the calls, if those are given */
@@ -26,18 +26,18 @@ typedef struct {
     Cause cause;
 } Prediction;
 
-Prediction prediction_of(const Analysis *machine, const PredictionInput *proposal);
+Prediction prediction_of(const Analysis *machine, const PredictionInput *input);
 
 Winner likely_winner(double speedup);
 Interval speedup_of(double cpu_s, Interval gpu_s);
 /* Amdahl's law. */
-double program_gain(const PredictionInput *proposal, double speedup);
+double program_gain(const PredictionInput *input, double speedup);
 
 /* Everything; the work on the same bytes; or the items that share the same work. */
 typedef enum { GROWING_ALL, GROWING_WORK, GROWING_ITEMS } Growing;
 /* The first power of two by which growing the loop lets the GPU win, or 0. */
 double growth_that_wins(const Prediction *prediction, Growing part);
 /* For a loop whose bytes are not known: the most, in and out together, with which the GPU wins. */
-double most_bytes_to_win(const Prediction *prediction);
+double max_bytes_to_win(const Prediction *prediction);
 
 #endif

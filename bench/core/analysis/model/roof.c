@@ -33,7 +33,7 @@ static double gpu_memory_rate(const MachineModel *model, double bytes) {
     return fmax(uncached, ceiling_of(model, BE_GPU, "read-cached", 0, bytes / 2));
 }
 
-static void least_times(const MachineModel *model, const Timing *timing, double *least_s) {
+static void min_times(const MachineModel *model, const Timing *timing, double *min_s) {
     double bytes = timing->bytes_in + timing->bytes_out;
     if (timing->traits & TRAIT_GATHERS)
         bytes = fmin(bytes, 8 * timing->work);
@@ -41,18 +41,18 @@ static void least_times(const MachineModel *model, const Timing *timing, double 
 
     if (timing->key.side == BE_CPU) {
         const char *name = dtype_of(dtype_of(timing->key.dtype)->ceiling)->name;
-        least_s[ROOF_ARITHMETIC] = dtype_is_narrow(timing->key.dtype)
-                                       ? NAN
-                                       : flops / cpu_rate(model, name, timing->key.threads, 0, 1);
-        least_s[ROOF_MEMORY] = cpu_memory_s(model, timing, bytes);
+        min_s[ROOF_ARITHMETIC] = dtype_is_narrow(timing->key.dtype)
+                                     ? NAN
+                                     : flops / cpu_rate(model, name, timing->key.threads, 0, 1);
+        min_s[ROOF_MEMORY] = cpu_memory_s(model, timing, bytes);
         return;
     }
-    least_s[ROOF_LAUNCH] = mode_has(timing->key.mode, QUEUES) ? NAN : model->launch_s;
-    least_s[ROOF_ARITHMETIC] = flops / peak_flops(model, BE_GPU, timing->key.dtype);
-    least_s[ROOF_MEMORY] = bytes / gpu_memory_rate(model, bytes);
+    min_s[ROOF_LAUNCH] = mode_has(timing->key.mode, QUEUES) ? NAN : model->launch_s;
+    min_s[ROOF_ARITHMETIC] = flops / peak_flops(model, BE_GPU, timing->key.dtype);
+    min_s[ROOF_MEMORY] = bytes / gpu_memory_rate(model, bytes);
     if (!mode_has(timing->key.mode, MOVES_DATA))
         return;
-    least_s[ROOF_LINK] =
+    min_s[ROOF_LINK] =
         link_ceiling_s(model, fmin(timing->bytes_in, timing->bytes_up),
                        fmin(timing->bytes_out, timing->bytes_down), timing->slices > 1);
 }
@@ -64,13 +64,13 @@ static bool lacks_arithmetic_roof(const Timing *timing) {
 }
 
 Roof roof_of(const MachineModel *model, const Result *result) {
-    double least_s[ROOF_LINK + 1] = {0};
-    least_times(model, result->timing, least_s);
+    double min_s[ROOF_LINK + 1] = {0};
+    min_times(model, result->timing, min_s);
     RoofKind kind = ROOF_NONE;
     for (RoofKind other = ROOF_LAUNCH; other <= ROOF_LINK; other++)
-        if (least_s[other] > least_s[kind])
+        if (min_s[other] > min_s[kind])
             kind = other;
-    double share = least_s[kind] / result->warm_s;
+    double share = min_s[kind] / result->warm_s;
     if (kind == ROOF_NONE || (lacks_arithmetic_roof(result->timing) && share < near_roof))
         return (Roof){ROOF_NONE, NAN};
     return (Roof){kind, share};

@@ -198,7 +198,7 @@ class Loading(WatchCase):
         flags += ["-fvisibility=hidden", "-Wl,-z,defs,-z,lazy"]
         sources = [*watch.glob("interposer/*.c"), watch / "routines.c"]
         self.compile("", "libbreakeven_probe.so", flags=[*flags, *sources, "-ldl"])
-        self.build((watch / "trial/trial.c").read_text(), *old, name="breakeven_trial.c")
+        self.build((watch / "self_test/self_test.c").read_text(), *old, name="breakeven_trial.c")
         shutil.copy(BUILD / "source-tree.txt", self.folder)
         self.program = shutil.copy(BUILD / "breakeven", self.folder)
         self.lazy_calls(*old)

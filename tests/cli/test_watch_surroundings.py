@@ -244,7 +244,7 @@ class Signals(WatchCase):
     def test_a_kill_ends_the_program_and_leaves_a_recording(self):
         for send in (os.kill, os.killpg):
             process, program = self.start(self.stuck())
-            wait_until(lambda: "keeper" in self.children_of(process.pid))  # noqa: B023
+            wait_until(lambda: "rescuer" in self.children_of(process.pid))  # noqa: B023
             send(process.pid, signal.SIGKILL)
             wait_until(lambda: state_of(program) == "Z" and not os.listdir(self.cache))  # noqa: B023
             answer = self.json("watch", self.out, "--machine", RECORDED)

@@ -6,7 +6,7 @@ target_sources(command_watch PRIVATE ${sources})
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|aarch64|arm64")
   file(GLOB sources CONFIGURE_DEPENDS interposer/*.c)
   add_library(breakeven_probe MODULE ${sources} routines.c)
-  add_executable(breakeven_trial trial/trial.c)
+  add_executable(breakeven_trial self_test/self_test.c)
   target_include_directories(breakeven_probe PRIVATE ${PROJECT_SOURCE_DIR}/bench
                              ${PROJECT_SOURCE_DIR}/bench/include)
   target_compile_definitions(breakeven_probe PRIVATE _GNU_SOURCE)

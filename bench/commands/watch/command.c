@@ -32,12 +32,12 @@ static bool gpu_is_wanted(const WatchOptions *options) {
 }
 
 /* The environment is the watched program's, and may hold its secrets. */
-static void forget_environment(Results *results) {
-    MetadataEntry *facts = results->rows[TABLE_METADATA];
+static void drop_environment(Results *results) {
+    MetadataEntry *metadata = results->rows[TABLE_METADATA];
     size_t kept = 0;
     for (size_t i = 0; i < results->counts[TABLE_METADATA]; i++)
-        if (strncmp(facts[i].key, "env_", 4) != 0 && !same(facts[i].key, "node_request"))
-            facts[kept++] = facts[i];
+        if (strncmp(metadata[i].key, "env_", 4) != 0 && !same(metadata[i].key, "node_request"))
+            metadata[kept++] = metadata[i];
     results->counts[TABLE_METADATA] = kept;
 }
 
@@ -51,7 +51,7 @@ static bool measure(const WatchOptions *options, const Recording *recording, con
     bool done = session_open(&session, &request, &measured->results, error);
     session.is_quiet = true;
     done = done && session_start(&session, &request, PRESET_ONE_CASE, NULL, error);
-    forget_environment(&measured->results);
+    drop_environment(&measured->results);
     done = done &&
            (!folder || folder_claim(folder, false, false, &measured->results, NULL, error)) &&
            shapes_measure(&session.run, recording, error);
@@ -65,16 +65,17 @@ static bool measure(const WatchOptions *options, const Recording *recording, con
     return done && analysis_build(measured, error);
 }
 
-/* The latest run gives way to the recorded one of every suite, if it has no forecast for most of
- * the calls' time and that has. One machine judges all the calls. */
-static bool find_gains(const WatchOptions *options, Gains *gains, Analysis *in_full, Error *error) {
+/* If the latest run lacks the workloads for most of the calls' time, and the recorded run of every
+ * suite has them, that one is used instead. All calls are predicted from one machine. */
+static bool find_gains(const WatchOptions *options, Gains *gains, Analysis *full_run,
+                       Error *error) {
     Gains other = *gains;
     if (!gains_find(gains, error))
         return false;
     if (options->recorded || gains->unknown_cpu_s <= gains->predicted_cpu_s ||
-        !analysis_open(in_full, folder_recorded_in_full().text, &(Error){0}))
+        !analysis_open(full_run, folder_recorded_in_full().text, &(Error){0}))
         return true;
-    other.machine = in_full;
+    other.machine = full_run;
     bool found = gains_find(&other, error);
     if (found && other.predicted_cpu_s > other.unknown_cpu_s) {
         free(gains->sites);
@@ -85,50 +86,51 @@ static bool find_gains(const WatchOptions *options, Gains *gains, Analysis *in_f
     return found;
 }
 
-/* What was measured on the program's own machine serves, unless --machine names another. */
-static bool present(const WatchOptions *options, Gains gains, const char *folder, FILE *out,
-                    Format format, Error *error) {
-    if (!gains.measured && gains.at_home && analysis_has_gpu(gains.at_home) && !options->recorded)
-        gains.measured = gains.at_home;
+/* GPU times from the program's own machine are used, unless --machine names another. */
+static bool report_gains(const WatchOptions *options, Gains gains, const char *folder, FILE *out,
+                         Format format, Error *error) {
+    if (!gains.measured && gains.on_own_cpu && analysis_has_gpu(gains.on_own_cpu) &&
+        !options->recorded)
+        gains.measured = gains.on_own_cpu;
     ProxyWorkload *proxies = proxies_for(gains.recording);
     if (!proxies)
         return FAIL_MEMORY(error);
     gains.proxies = proxies;
-    Analysis in_full = {0};
-    bool found = find_gains(options, &gains, &in_full, error);
+    Analysis full_run = {0};
+    bool found = find_gains(options, &gains, &full_run, error);
     bool written = found && (!folder || write_gains(&gains, folder, error));
     bool printed = found && print_gains(out, &gains, format, error);
     free(gains.sites);
     free(proxies);
-    analysis_close(&in_full);
+    analysis_close(&full_run);
     if (written && printed && folder)
         point_to_page(folder, "watch.html", &(Error){EXIT_DONE, ""});
     return written && printed;
 }
 
-static bool judge_stored(const WatchOptions *options, const char *folder, const Analysis *machine,
-                         Error *error) {
+static bool analyse_stored(const WatchOptions *options, const char *folder, const Analysis *machine,
+                           Error *error) {
     Path stored = path_join(folder, MEASURED_FOLDER);
     Recording recording;
-    Analysis at_home = {0}, here = {0};
+    Analysis on_own_cpu = {0}, here = {0};
     Gains gains = {.recording = &recording, .machine = machine};
-    bool judged = recording_read(&recording, folder, error);
-    if (judged && results_exist(stored.text) && analysis_open(&at_home, stored.text, &(Error){0}))
-        gains.at_home = &at_home;
-    if (judged && shapes_matter(&recording) && gpu_is_wanted(options) &&
-        !analysis_has_gpu(&at_home)) {
-        judged = measure(options, &recording, NULL, &here, error);
+    bool done = recording_read(&recording, folder, error);
+    if (done && results_exist(stored.text) && analysis_open(&on_own_cpu, stored.text, &(Error){0}))
+        gains.on_own_cpu = &on_own_cpu;
+    if (done && shapes_worth_measuring(&recording) && gpu_is_wanted(options) &&
+        !analysis_has_gpu(&on_own_cpu)) {
+        done = measure(options, &recording, NULL, &here, error);
         gains.measured = &here;
     }
-    judged = judged && present(options, gains, options->out ? options->out : folder, our_stdout(),
-                               options->format, error);
+    done = done && report_gains(options, gains, options->out ? options->out : folder, our_stdout(),
+                                options->format, error);
     analysis_close(&here);
-    analysis_close(&at_home);
+    analysis_close(&on_own_cpu);
     recording_free(&recording);
-    return judged;
+    return done;
 }
 
-static void complain(const char *lead, const Error *error) {
+static void print_error(const char *lead, const Error *error) {
     text_print_wrapped(stderr, lead, error->message);
 }
 
@@ -138,48 +140,49 @@ static bool prints_data(const WatchOptions *options) {
 }
 
 /* Into `folder`, if there is one. */
-static bool judge_fresh(const WatchOptions *options, const Analysis *machine,
-                        const Recording *recording, const char *folder, bool measures,
-                        Error *error) {
-    Analysis at_home = {0};
+static bool analyse_fresh(const WatchOptions *options, const Analysis *machine,
+                          const Recording *recording, const char *folder, bool measures,
+                          Error *error) {
+    Analysis on_own_cpu = {0};
     Gains gains = {.recording = recording, .machine = machine};
-    if (measures && folder && shapes_matter(recording)) {
-        if (measure(options, recording, path_join(folder, MEASURED_FOLDER).text, &at_home, error))
-            gains.at_home = &at_home;
+    if (measures && folder && shapes_worth_measuring(recording)) {
+        if (measure(options, recording, path_join(folder, MEASURED_FOLDER).text, &on_own_cpu,
+                    error))
+            gains.on_own_cpu = &on_own_cpu;
         else
-            complain("breakeven: nothing was measured: ", error);
+            print_error("breakeven: nothing was measured: ", error);
     }
-    bool judged = present(options, gains, folder, prints_data(options) ? our_stdout() : stderr,
-                          prints_data(options) ? options->format : FORMAT_TABLE, error);
-    analysis_close(&at_home);
-    return judged;
+    bool done = report_gains(options, gains, folder, prints_data(options) ? our_stdout() : stderr,
+                             prints_data(options) ? options->format : FORMAT_TABLE, error);
+    analysis_close(&on_own_cpu);
+    return done;
 }
 
 /* Runs in a process of its own, so that a library which crashes or exits there, as under the limits
  * that were set for the program, cannot change the exit status. */
-static void judge_apart(const WatchOptions *options, const Analysis *machine,
-                        const Recording *recording, const char *folder, bool measures) {
+static void analyse_in_child(const WatchOptions *options, const Analysis *machine,
+                             const Recording *recording, const char *folder, bool measures) {
     Error error = {0};
     int status = 0;
     signal(SIGCHLD, SIG_DFL);
     fflush(NULL);
-    pid_t judge = fork();
-    if (judge == 0) {
+    pid_t child = fork();
+    if (child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
-        if (!judge_fresh(options, machine, recording, *folder ? folder : NULL, measures, &error))
-            complain("breakeven: ", &error);
+        if (!analyse_fresh(options, machine, recording, *folder ? folder : NULL, measures, &error))
+            print_error("breakeven: ", &error);
         else if (fflush(our_stdout()) != 0)
             fputs("breakeven: cannot write the output\n", stderr);
         exit(EXIT_DONE);
     }
-    while (judge > 0 && waitpid(judge, &status, 0) < 0 && errno == EINTR)
+    while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR)
         continue;
-    if ((judge < 0 || status != 0) && *folder) {
+    if ((child < 0 || status != 0) && *folder) {
         error_set(&error, EXIT_FAILED,
                   "the recording is stored, but judging it failed; try "
                   "`breakeven watch %s`",
                   folder);
-        complain("breakeven: ", &error);
+        print_error("breakeven: ", &error);
     }
 }
 
@@ -188,21 +191,22 @@ static void do_nothing(int signal) {
 }
 
 /* A write that fails must not end `watch`. The program inherits SIG_IGN, but not a handler. */
-static void outlive(int signal) {
+static void survive_signal(int signal) {
     struct sigaction before;
     sigaction(signal, NULL, &before);
     if (before.sa_handler != SIG_IGN)
         sigaction(signal, &(struct sigaction){.sa_handler = do_nothing}, NULL);
 }
 
-/* So that none of our files takes the number of a closed stream. The program finds it closed. */
+/* Keeps our files from taking the descriptor of a closed standard stream. The program still finds
+ * it closed. */
 static void fill_closed_streams(void) {
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
         if (fcntl(stream, F_GETFD) < 0)
             open("/dev/null", O_RDWR | O_CLOEXEC);
 }
 
-static void keep(void *store, const Recording *recording, bool is_final) {
+static void save(void *store, const Recording *recording, bool is_final) {
     (is_final ? store_final : store_draft)(store, recording);
 }
 
@@ -212,15 +216,15 @@ static bool watch_program(const WatchOptions *options, const Analysis *machine, 
     if (!store_check(&store, error))
         return false;
     fill_closed_streams();
-    outlive(SIGPIPE);
-    outlive(SIGXFSZ);
+    survive_signal(SIGPIPE);
+    survive_signal(SIGXFSZ);
     Recording recording;
     int status = 0;
-    RecordRequest request = {options->program, prints_data(options), keep, &store};
+    RecordRequest request = {options->program, prints_data(options), save, &store};
     if (record_program(&request, &recording, &status, error))
-        judge_apart(options, machine, &recording, store.folder.text, !WIFSIGNALED(status));
+        analyse_in_child(options, machine, &recording, store.folder.text, !WIFSIGNALED(status));
     else if (status != -1)
-        complain("breakeven: ", error);
+        print_error("breakeven: ", error);
     recording_free(&recording);
     if (status == -1)
         return false;
@@ -230,14 +234,14 @@ static bool watch_program(const WatchOptions *options, const Analysis *machine, 
 
 /* Asked in a process of its own, as the driver leaves threads and descriptors behind, and does not
  * work after a fork. */
-static bool finds_gpu(void) {
+static bool child_sees_gpu(void) {
     int status = -1;
     sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
-    pid_t asker = fork();
-    if (asker == 0)
+    pid_t child = fork();
+    if (child == 0)
         _exit(!machine_sees_gpu());
-    if (asker > 0)
-        waitpid(asker, &status, 0);
+    if (child > 0)
+        waitpid(child, &status, 0);
     signal(SIGCHLD, on_child);
     return status == 0;
 }
@@ -250,7 +254,7 @@ static bool watch(void *values, const Arguments *arguments, Error *error) {
                     "put -- before the program, and watch's own options before that: `breakeven "
                     "watch -- %.80s ...`",
                     arguments->words[0]);
-    if (options->machine.require_gpu && !finds_gpu())
+    if (options->machine.require_gpu && !child_sees_gpu())
         return FAIL(error, EXIT_NO_GPU, "a GPU is required, but none was found");
     Analysis machine;
     const CpuBuild *build = NULL;
@@ -258,7 +262,7 @@ static bool watch(void *values, const Arguments *arguments, Error *error) {
         !folder_open_machine(options->recorded, folder_recorded_in_full(), &machine, error))
         return false;
     bool done = options->program ? watch_program(options, &machine, error)
-                                 : judge_stored(options, arguments->words[0], &machine, error);
+                                 : analyse_stored(options, arguments->words[0], &machine, error);
     analysis_close(&machine);
     return done;
 }

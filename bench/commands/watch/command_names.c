@@ -89,7 +89,8 @@ static const char *const *after_options(const Runner *runner, const char *const 
     return NULL;
 }
 
-/* A stored line's files may be long gone, so there the word must look like a file's name. */
+/* The files in a stored command line may no longer exist, so there the word need only look like a
+ * file's name. */
 static bool names_what_runs(const Runner *runner, const char *word, bool is_stored) {
     const char *name = path_last_name(word);
     if (*word == '-')

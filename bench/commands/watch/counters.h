@@ -1,7 +1,7 @@
-/* The board: memory that `watch` shares with the probe in every process of the watched program.
+/* Memory that `watch` shares with the interposer in every process of the watched program.
  *
- * The probes write and `watch` reads, with no locks, so a process may die at any point. Its size is
- * fixed, and only the parts in use take up memory. */
+ * The interposers write and `watch` reads, with no locks, so a process may die at any point. Its
+ * size is fixed, and only the parts in use take up memory. */
 #ifndef WATCH_COUNTERS_H
 #define WATCH_COUNTERS_H
 
@@ -19,7 +19,7 @@ enum {
     MAX_MODULES = 256,
     MAX_WATCHED_THREADS = 1024,
     MAX_ROUTINES = 32,
-    SHAPES_A_ROUTINE = 512, /* exact ones; as many more are rounded, and the rest share a site */
+    SHAPES_PER_ROUTINE = 512, /* exact ones; as many more are rounded, and the rest share a site */
     RECENT_CALLS = 1024,
     RECENT_ARRAYS = 64,
 };
@@ -54,7 +54,7 @@ typedef struct {
     uint32_t site;
 } CallTimes;
 
-/* One thread's. */
+/* What one thread is doing, and its latest calls. */
 typedef struct {
     _Alignas(64) int32_t thread; /* 0 while it is free */
     uint32_t site;               /* of the call that it is in, from 1 */
@@ -72,8 +72,7 @@ typedef struct {
 typedef struct {
     uint32_t version;
     bool overflowed;
-    bool lacked_room; /* for its static TLS or its sanitizer, so a process went on without the probe
-                       */
+    bool lacked_room; /* a process ran unwatched, because of its static TLS or its sanitizer */
     uint32_t programs, site_count, module_count, thread_count;
     uint32_t shape_counts[MAX_ROUTINES];
     uint32_t slots[2 * MAX_SITES]; /* a hash table of the sites */

@@ -12,23 +12,23 @@ const char *const site_kind_names[] = {"library", "region", "other", NULL};
 static const char *const operation_names[] = {
     "",   "product",           "dot-product", "sorting",         "fourier",
     "lu", "positive-definite", "eigenvalues", "singular-values", NULL};
-static const char *const sight_names[] = {"full",   "partial",      "no-probe", "static",
-                                          "setuid", "not-children", "no-room",  NULL};
+static const char *const visibility_names[] = {"full",   "partial",      "no-probe", "static",
+                                               "setuid", "not-children", "no-room",  NULL};
 static const char *const byte_names[] = {"",           "counted", "touched-only", "unavailable",
                                          "other-work", NULL};
 
 static const Column program_columns[] = {
-    REQUIRED(Watched, format, COUNT),
-    OPTIONAL(Watched, command, TEXT),
-    OPTIONAL(Watched, date, TEXT),
-    OPTIONAL(Watched, cpu, TEXT),
-    REQUIRED(Watched, wall_s, NUMBER),
-    OPTIONAL(Watched, beside_s, NUMBER),
-    OPTIONAL(Watched, ending, TEXT),
-    NAMED("sight", CHOICE, false, Watched, visibility, sight_names),
-    NAMED("sampled", COUNT, false, Watched, is_sampled, NULL),
-    NAMED("bytes", CHOICE, false, Watched, bytes, byte_names),
-    NAMED("only_names", COUNT, false, Watched, has_only_names, NULL),
+    REQUIRED(WatchedProgram, format, COUNT),
+    OPTIONAL(WatchedProgram, command, TEXT),
+    OPTIONAL(WatchedProgram, date, TEXT),
+    OPTIONAL(WatchedProgram, cpu, TEXT),
+    REQUIRED(WatchedProgram, wall_s, NUMBER),
+    OPTIONAL(WatchedProgram, beside_s, NUMBER),
+    OPTIONAL(WatchedProgram, ending, TEXT),
+    NAMED("sight", CHOICE, false, WatchedProgram, visibility, visibility_names),
+    NAMED("sampled", COUNT, false, WatchedProgram, is_sampled, NULL),
+    NAMED("bytes", CHOICE, false, WatchedProgram, bytes, byte_names),
+    NAMED("only_names", COUNT, false, WatchedProgram, has_only_names, NULL),
 };
 
 static const Column site_columns[] = {
@@ -55,10 +55,10 @@ static const Column site_columns[] = {
 };
 
 static const RecordType program_type = {program_columns, COUNT_OF(program_columns),
-                                        sizeof(Watched)},
+                                        sizeof(WatchedProgram)},
                         site_type = {site_columns, COUNT_OF(site_columns), sizeof(Site)};
 
-Site site_blank(SiteKind kind) {
+Site site_empty(SiteKind kind) {
     return (Site){kind,
                   .bytes_in = NAN,
                   .bytes_out = NAN,
@@ -104,7 +104,7 @@ static void join(Site *site, const Site *other) {
     site->serial_bytes_out += other->serial_bytes_out;
 }
 
-void recording_tidy(Recording *recording) {
+void recording_merge_and_sort(Recording *recording) {
     Site *sites = recording->sites;
     size_t kept = 0;
     if (recording->count == 0)
@@ -131,7 +131,8 @@ bool recording_exists(const char *folder) {
     return path_exists(path_join(folder, RECORDING_PROGRAM).text);
 }
 
-/* The wall time is never older than the sites, wherever this is cut off. */
+/* The wall time is written first, so that an interrupted write never leaves it below the sites'
+ * sum. */
 bool recording_write(const Recording *recording, const char *folder, Error *error) {
     return records_write(&program_type, path_join(folder, RECORDING_PROGRAM).text,
                          &recording->program, 1, error) &&
@@ -165,7 +166,7 @@ bool recording_read(Recording *recording, const char *folder, Error *error) {
     bool read = records_read(&program_type, path.text, &programs, &count, error) &&
                 (count == 1 || FAIL(error, EXIT_USAGE, "%s must have one row", path.text));
     if (read)
-        recording->program = *(Watched *)programs;
+        recording->program = *(WatchedProgram *)programs;
     free(programs);
     if (read && !recording->program.has_only_names) {
         LongString names = command_names_in(recording->program.command);
@@ -180,7 +181,7 @@ bool recording_read(Recording *recording, const char *folder, Error *error) {
     recording->sites = sites;
     read = read && check_times(recording, folder, error);
     if (read)
-        recording_tidy(recording);
+        recording_merge_and_sort(recording);
     return read;
 }
 

@@ -72,19 +72,19 @@ typedef struct {
     Visibility visibility;
     size_t is_sampled;
     ByteCounts bytes;
-} Watched;
+} WatchedProgram;
 
 typedef struct {
-    Watched program;
+    WatchedProgram program;
     Site *sites; /* the longest first */
     size_t count;
 } Recording;
 
-/* One of which nothing is known yet. */
-Site site_blank(SiteKind kind);
+/* A site whose bytes and factor are unknown. */
+Site site_empty(SiteKind kind);
 bool recording_add(Recording *recording, const Site *site, Error *error);
 /* Joins sites that are alike, and orders them. */
-void recording_tidy(Recording *recording);
+void recording_merge_and_sort(Recording *recording);
 double recording_unexplained_s(const Recording *recording);
 
 bool recording_exists(const char *folder);

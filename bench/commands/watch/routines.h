@@ -1,43 +1,57 @@
-/* The library routines whose shapes `watch` reads. The probe and the judge share this table. */
+/* The library routines whose shapes `watch` reads. The interposer is built with this table too. */
 #ifndef WATCH_ROUTINES_H
 #define WATCH_ROUTINES_H
 
 #include "counters.h"
 #include "traits.h"
 
-/* Its arguments are spelt as Fortran has them, a letter each, as far as they matter:
- *
- *   m n k   sizes            ~   a scalar            s   the side, left or right
- *   a b c   arrays           =   beta, a scalar      j   the job; N leaves out the vectors
- *   .       anything else    r   a real scalar       w   the workspace's length, or -1 to ask
- *
- * The other texts are products of sizes, with p for the lesser of m and n, and t for their total.
- * A missing m is n, and a missing c is b, or else a. */
+/* What an argument means to `watch`. The interposer reads those before ARG_ALPHA. */
+typedef enum {
+    ARG_END,
+    ARG_M,
+    ARG_N,
+    ARG_K,
+    ARG_A, /* the first array that is read */
+    ARG_B, /* the second */
+    ARG_C, /* the array that is written */
+    ARG_SIDE,
+    ARG_JOB,
+    ARG_BETA,
+    ARG_LWORK, /* -1 in a workspace query */
+    ARG_ALPHA,
+    ARG_REAL, /* a scalar that is real even in a complex routine */
+    ARG_OTHER,
+} Argument;
+
+typedef enum { DIM_END, DIM_M, DIM_N, DIM_K, DIM_MIN_M_N, DIM_M_PLUS_N, DIM_ONE } Dimension;
+
+/* Each list ends with a zero. With no m, m is n. With no c, the result overwrites b, or else a. */
 typedef struct {
-    const char *name, *arguments;
-    const char *shape;
-    const char *arrays[3]; /* the numbers in a and b, which are read, and in c, which is written */
+    const char *name;
+    uint8_t arguments[20];  /* in Fortran's order, up to the last that matters */
+    Dimension shape[4];     /* as it is shown */
+    Dimension arrays[3][3]; /* the extents of a, b and c */
     Operation operation;
-    const char *problem; /* the shape of that operation which does at least as much work */
+    Dimension problem[4]; /* the shape in which that operation does at least as much work */
 } Routine;
 
-/* They count from 1, and those from BLAS and LAPACK come after these. The last has no name. */
-enum { ROUTINE_TRANSFORM = 1, ROUTINE_SORT, FIRST_ALGEBRA };
+/* Indices into `routines`, where 0 is an unknown routine. The last entry has no name. */
+enum { ROUTINE_FFT = 1, ROUTINE_SORT, FIRST_BLAS_ROUTINE };
 extern const Routine routines[];
 
-/* The size that a letter stands for. */
-static inline uint64_t size_named(char letter, const uint64_t sizes[3]) {
+/* `sizes` are m, n and k. */
+static inline uint64_t dimension_size(Dimension dimension, const uint64_t sizes[3]) {
     uint64_t m = sizes[0], n = sizes[1];
-    switch (letter) {
-    case 'm':
+    switch (dimension) {
+    case DIM_M:
         return m;
-    case 'n':
+    case DIM_N:
         return n;
-    case 'k':
+    case DIM_K:
         return sizes[2];
-    case 'p':
+    case DIM_MIN_M_N:
         return m < n ? m : n;
-    case 't':
+    case DIM_M_PLUS_N:
         return m + n;
     default:
         return 1;

@@ -67,7 +67,7 @@ static void remove_recording(const char *folder) {
 
 /* A new private folder with the recording in it; or empty. The cache comes first, since a cluster
  * clears a node's temporary folders when the job ends. */
-static Path write_to_spare(const Recording *recording, bool program_runs) {
+static Path write_to_fallback(const Recording *recording, bool program_runs) {
     const Path places[] = {variable_joined("XDG_CACHE_HOME", ""), variable_joined("HOME", ".cache"),
                            variable_joined("TMPDIR", ""), path_join("/var/tmp", ""),
                            path_join("/tmp", "")};
@@ -86,8 +86,8 @@ static Path write_to_spare(const Recording *recording, bool program_runs) {
     return (Path){""};
 }
 
-/* Of several that end at once, as under mpirun, the one that creates the first file has the folder.
- */
+/* If several runs end at once, as under mpirun, whichever creates the first file gets the
+ * folder. */
 static bool write_to(const char *folder, const Recording *recording, Error *error) {
     bool is_new = !path_exists(folder);
     if (!folder_create(folder, error) || !check_free(folder, error))
@@ -117,7 +117,7 @@ static Path write_to_results(const Recording *recording, Error *error) {
     }
 }
 
-static void tell(const char *folder, const char *trouble) {
+static void report_fallback(const char *folder, const char *trouble) {
     LongString text = {""};
     APPEND(text.text, "%s. The recording %s%s", trouble,
            *folder ? "is in " : "could not be stored anywhere", folder);
@@ -128,8 +128,8 @@ static void tell(const char *folder, const char *trouble) {
 
 void store_final(Store *store, const Recording *recording) {
     Error error = {0};
-    if (store->keeper > 0 && kill(store->keeper, SIGKILL) == 0)
-        waitpid(store->keeper, NULL, 0);
+    if (store->rescuer > 0 && kill(store->rescuer, SIGKILL) == 0)
+        waitpid(store->rescuer, NULL, 0);
     if (!store->out)
         store->folder = write_to_results(recording, &error);
     else if (write_to(store->out, recording, &error))
@@ -138,8 +138,8 @@ void store_final(Store *store, const Recording *recording) {
         if (store->out)
             store->folder = write_to_results(recording, &(Error){0});
         if (!store->folder.text[0])
-            store->folder = write_to_spare(recording, false);
-        tell(store->folder.text, error.message);
+            store->folder = write_to_fallback(recording, false);
+        report_fallback(store->folder.text, error.message);
     }
     if (store->folder.text[0] && store->draft.text[0]) {
         remove_recording(store->draft.text);
@@ -147,20 +147,20 @@ void store_final(Store *store, const Recording *recording) {
     }
 }
 
-/* In a session of its own, it outlives a kill of the whole group. The pipe ends when `watch` does.
- */
-static void start_keeper(Store *store) {
+/* Starts the process that stores the draft if `watch` is killed. It has its own session, so it
+ * survives a kill of the whole group, and it reads end-of-file from the pipe when `watch` ends. */
+static void start_rescuer(Store *store) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return;
-    store->keeper = fork();
-    if (store->keeper != 0) {
+    store->rescuer = fork();
+    if (store->rescuer != 0) {
         close(ends[0]);
         return;
     }
     close(ends[1]);
     setsid();
-    rename_process("keeper");
+    rename_process("rescuer");
     Recording recording;
     if (read(ends[0], &(char){0}, 1) == 0 &&
         recording_read(&recording, store->draft.text, &(Error){0}))
@@ -172,7 +172,7 @@ void store_draft(Store *store, const Recording *recording) {
     if (store->draft.text[0])
         recording_write(recording, store->draft.text, &(Error){0});
     else
-        store->draft = write_to_spare(recording, true);
-    if (store->draft.text[0] && !store->keeper)
-        start_keeper(store);
+        store->draft = write_to_fallback(recording, true);
+    if (store->draft.text[0] && !store->rescuer)
+        start_rescuer(store);
 }

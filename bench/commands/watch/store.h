@@ -15,14 +15,15 @@ typedef struct {
     const char *out; /* NULL for a new folder under results/ */
     Path folder;     /* that has the recording in the end; empty if none could take it */
     Path draft;      /* that has it while the program runs */
-    pid_t keeper;    /* the process that stores the draft if `watch` is killed */
+    pid_t rescuer;   /* the process that stores the draft if `watch` is killed */
 } Store;
 
 /* Refuses an --out that is taken or cannot be written, before the program has cost any time. */
 bool store_check(const Store *store, Error *error);
 /* While the program runs. */
 void store_draft(Store *store, const Recording *recording);
-/* Into --out, or else under results/, or else into a spare folder. It says why it moves on. */
+/* Into --out, or else under results/, or else into a fallback folder. It says why a folder could
+ * not be used. */
 void store_final(Store *store, const Recording *recording);
 
 #endif

@@ -9,17 +9,18 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Our CPU code runs hot here, and the program's did not. So it must be this much quicker. */
-static const double clearly_quicker = 1.5;
-/* Times the work of a curve's last point. */
-static const double far_beyond = 16;
+/* Our CPU code runs hot here, and the program's did not. So it must be this much faster. */
+static const double clearly_faster = 1.5;
+/* Beyond this multiple of a curve's last work, extrapolating gives only an upper bound. */
+static const double max_extrapolation = 16;
 
 /* A call that took longer than this for its work was doing something else, such as starting its
  * library, or calling a costly comparison. */
 static bool is_plausible(const Site *site, const ProxyWorkload *proxy) {
-    const double fixed_s = 1e-3, seconds_a_work = 100e-9, seconds_a_byte = 250e-9;
+    const double fixed_s = 1e-3, seconds_per_work = 100e-9, seconds_per_byte = 250e-9;
     return site->cpu_s / (double)site->calls <
-           fixed_s + site->factor * (seconds_a_work * proxy->work + seconds_a_byte * proxy->bytes);
+           fixed_s +
+               site->factor * (seconds_per_work * proxy->work + seconds_per_byte * proxy->bytes);
 }
 
 static const Point *point_of(const Analysis *analysis, const ProxyWorkload *proxy) {
@@ -36,13 +37,13 @@ static const Point *point_of(const Analysis *analysis, const ProxyWorkload *prox
 typedef struct {
     double kernel_s, start_s;
     const MachineModel *model;
-    double seconds_a_byte; /* as measured; NaN to ask the model */
+    double seconds_per_byte; /* as measured; NaN to ask the model */
 } Cost;
 
 static double copies_for(Cost cost, double bytes_in, double bytes_out) {
-    return isnan(cost.seconds_a_byte)
+    return isnan(cost.seconds_per_byte)
                ? performance_model_copies_s(cost.model, MODE_PAGEABLE, bytes_in, bytes_out)
-               : cost.seconds_a_byte * (bytes_in + bytes_out);
+               : cost.seconds_per_byte * (bytes_in + bytes_out);
 }
 
 static double kernel_at(const Site *site, const Point *point) {
@@ -56,11 +57,12 @@ static Cost measured_cost(const Gains *gains, const Site *site, const ProxyWorkl
     double copies_s = point->best[MODE_PAGEABLE]->warm_s - point->best[MODE_RESIDENT]->warm_s;
     return (Cost){kernel_at(site, point),
                   start_cost_s(&gains->measured->model, point, MODE_PAGEABLE),
-                  .seconds_a_byte = fmax(0, copies_s) / proxy->bytes};
+                  .seconds_per_byte = fmax(0, copies_s) / proxy->bytes};
 }
 
-/* The workload's own sweep, at equal work. One in another type serves at equal bytes. An oblong
- * problem may have more bytes for its work, so those bound it too. */
+/* Interpolates the workload's own sweep at equal work, or a sweep in another type at equal bytes. A
+ * non-square problem may have more bytes for its work, so the time to read those is a lower
+ * bound. */
 static Cost cost_from_curves(const Analysis *machine, const Site *site,
                              const ProxyWorkload *proxy) {
     const MachineModel *model = &machine->model;
@@ -74,19 +76,20 @@ static Cost cost_from_curves(const Analysis *machine, const Site *site,
     Interpolator kernel = {.size = proxy->work * (double)dtype_of(proxy->key.dtype)->bytes /
                                    (double)dtype_of(curve->key.dtype)->bytes};
     Interpolator start = kernel;
-    size_t ways = 0;
+    size_t variants = 0;
     FOR_EACH_POINT (point, curve)
-        if (site->by_numpy && cupy_ways(point) > ways)
-            ways = cupy_ways(point);
+        if (site->by_numpy && cupy_cusolver_variants(point) > variants)
+            variants = cupy_cusolver_variants(point);
     FOR_EACH_POINT (point, curve) {
-        if (point->best[MODE_RESIDENT] && cupy_ways(point) >= ways)
+        if (point->best[MODE_RESIDENT] && cupy_cusolver_variants(point) >= variants)
             interpolator_add(&kernel, point->results->timing->work, kernel_at(site, point));
         if (point->best[MODE_PAGEABLE])
             interpolator_add(&start, point->results->timing->work,
                              start_cost_s(model, point, MODE_PAGEABLE));
     }
-    /* Small problems do not fill a GPU, so far beyond them the reading is only an upper bound. */
-    bool is_far = kernel.above == 0 && kernel.size > far_beyond * kernel.below;
+    /* Small problems do not fill a GPU, so far beyond them the extrapolation is only an upper
+     * bound. */
+    bool is_far = kernel.above == 0 && kernel.size > max_extrapolation * kernel.below;
     if (is_far && interpolator_value(kernel) * site->factor * (double)site->calls > site->cpu_s)
         return (Cost){.kernel_s = NAN};
     double memory_s = model->launch_s + proxy->bytes / ceiling_of(model, BE_GPU, "read", 0, 0);
@@ -94,23 +97,23 @@ static Cost cost_from_curves(const Analysis *machine, const Site *site,
                   fmax(model->context_s, fmax(start.below_s, start.above_s)), model, NAN};
 }
 
-static void judge_call(const Gains *gains, const Site *site, const ProxyWorkload *proxy,
-                       Gain *gain) {
+static void predict_call(const Gains *gains, const Site *site, const ProxyWorkload *proxy,
+                         Gain *gain) {
     double calls = (double)site->calls;
     if (!proxy->key.workload[0] || !(site->bytes_in + site->bytes_out > 0) ||
         !is_plausible(site, proxy))
         return;
-    const Point *at_home = point_of(gains->at_home, proxy);
-    if (at_home && at_home->best[MODE_HOST]) {
-        gain->own_cpu_s = calls * site->factor * at_home->best[MODE_HOST]->warm_s;
-        gain->own = at_home->best[MODE_HOST]->timing;
+    const Point *on_own_cpu = point_of(gains->on_own_cpu, proxy);
+    if (on_own_cpu && on_own_cpu->best[MODE_HOST]) {
+        gain->own_cpu_s = calls * site->factor * on_own_cpu->best[MODE_HOST]->warm_s;
+        gain->own = on_own_cpu->best[MODE_HOST]->timing;
     }
     Cost cost = measured_cost(gains, site, proxy);
     gain->is_measured = !isnan(cost.kernel_s);
     if (!gain->is_measured)
         cost = cost_from_curves(gains->machine, site, proxy);
     if (isnan(cost.kernel_s)) {
-        gain->unknown_to = proxy->key.workload;
+        gain->missing_workload = proxy->key.workload;
         return;
     }
     double kernels_s = calls * site->factor * cost.kernel_s;
@@ -124,7 +127,7 @@ static void judge_call(const Gains *gains, const Site *site, const ProxyWorkload
     gain->winner = likely_winner(site->cpu_s / gain->gpu_s);
 }
 
-static void judge_region(const MachineModel *model, const Site *site, Gain *gain) {
+static void predict_region(const MachineModel *model, const Site *site, Gain *gain) {
     double calls = (double)site->calls;
     if (site->bytes_in + site->bytes_out >= 0)
         gain->copies_s =
@@ -141,13 +144,13 @@ static void judge_region(const MachineModel *model, const Site *site, Gain *gain
 
 /* What moving one site's calls does to the program's time. */
 typedef struct {
-    double saved_s, shed_s, start_s;
+    double saved_s, dropped_s, start_s;
 } Move;
 
-static void move_to(Port *port, Move move) {
-    port->seconds += fmax(0, move.start_s - port->start_s) - move.saved_s - move.shed_s;
+static void add_to_port(Port *port, Move move) {
+    port->seconds += fmax(0, move.start_s - port->start_s) - move.saved_s - move.dropped_s;
     port->start_s = fmax(port->start_s, move.start_s);
-    port->shed_s += move.shed_s;
+    port->dropped_s += move.dropped_s;
     port->sites++;
 }
 
@@ -155,20 +158,20 @@ static int compare_starts(const void *left, const void *right) {
     return ORDER(((const Move *)left)->start_s, ((const Move *)right)->start_s);
 }
 
-/* A port pays the longest start-up among its calls, so each length of that is tried. `moves` has
- * room for every site. */
-static Port quickest_port(const Gains *gains, bool keeps, Move *moves) {
+/* A port pays only the longest start-up among its calls. So the sites are added in order of
+ * start-up, and the best prefix is taken. `moves` has room for every site. */
+static Port fastest_port(const Gains *gains, bool keeps, Move *moves) {
     size_t count = 0;
     for (size_t i = 0; i < gains->recording->count; i++) {
         const Gain *gain = &gains->sites[i];
         double saved_s = gains->recording->sites[i].cpu_s - (keeps ? gain->kept_s : gain->gpu_s);
         if (saved_s > 0)
-            moves[count++] = (Move){saved_s, gain->shed_s, gain->start_s};
+            moves[count++] = (Move){saved_s, gain->dropped_s, gain->start_s};
     }
     qsort(moves, count, sizeof *moves, compare_starts);
     Port port = {.seconds = gains->recording->program.wall_s}, best = port;
     for (size_t i = 0; i < count; i++) {
-        move_to(&port, moves[i]);
+        add_to_port(&port, moves[i]);
         if (i == 0 || port.seconds < best.seconds)
             best = port;
     }
@@ -177,29 +180,29 @@ static Port quickest_port(const Gains *gains, bool keeps, Move *moves) {
 
 /* A thread that computes beside the calls takes as long as before. */
 static void wait_for_other_threads(const Recording *recording, Port *port) {
-    const Watched *program = &recording->program;
+    const WatchedProgram *program = &recording->program;
     double least_s =
         fmin(program->wall_s, recording_unexplained_s(recording) + fmax(0, program->beside_s));
-    port->is_held_up = least_s > 1.1 * port->seconds;
+    port->is_limited_by_threads = least_s > 1.1 * port->seconds;
     port->seconds = fmax(port->seconds, least_s);
 }
 
-static void judge_site(Gains *gains, size_t index, double shed_share) {
+static void predict_site(Gains *gains, size_t index, double dropped_share) {
     const Site *site = &gains->recording->sites[index];
     Gain *gain = &gains->sites[index];
     *gain = (Gain){
         NAN, NAN, .own_cpu_s = NAN, .copies_s = NAN, .serial_copies_s = NAN, .to_beat_s = NAN};
     if (site->kind == SITE_REGION)
-        judge_region(&gains->machine->model, site, gain);
+        predict_region(&gains->machine->model, site, gain);
     else
-        judge_call(gains, site, &gains->proxies[index], gain);
-    gain->shed_s = cupy_shed_s(site, shed_share);
-    if (site->cpu_s > clearly_quicker * gain->own_cpu_s)
-        move_to(&gains->own_cpu, (Move){site->cpu_s - gain->own_cpu_s, 0, 0});
-    gains->unknown_cpu_s += gain->unknown_to ? site->cpu_s : 0;
+        predict_call(gains, site, &gains->proxies[index], gain);
+    gain->dropped_s = cupy_dropped_s(site, dropped_share);
+    if (site->cpu_s > clearly_faster * gain->own_cpu_s)
+        add_to_port(&gains->own_cpu, (Move){site->cpu_s - gain->own_cpu_s, 0, 0});
+    gains->unknown_cpu_s += gain->missing_workload ? site->cpu_s : 0;
     if (isnan(gain->gpu_s))
         return;
-    move_to(&gains->all, (Move){site->cpu_s - gain->gpu_s, gain->shed_s, gain->start_s});
+    add_to_port(&gains->all, (Move){site->cpu_s - gain->gpu_s, gain->dropped_s, gain->start_s});
     gains->by_cupy |= site->by_numpy;
     gains->predicted_cpu_s += site->cpu_s;
 }
@@ -213,11 +216,11 @@ bool gains_find(Gains *gains, Error *error) {
         return FAIL_MEMORY(error);
     }
     gains->all = gains->own_cpu = (Port){.seconds = recording->program.wall_s};
-    double shed_share = cupy_shed_share(recording);
+    double dropped_share = cupy_dropped_share(recording);
     for (size_t i = 0; i < recording->count; i++)
-        judge_site(gains, i, shed_share);
-    gains->best = quickest_port(gains, false, moves);
-    gains->kept = quickest_port(gains, true, moves);
+        predict_site(gains, i, dropped_share);
+    gains->best = fastest_port(gains, false, moves);
+    gains->kept = fastest_port(gains, true, moves);
     free(moves);
     wait_for_other_threads(recording, &gains->all);
     wait_for_other_threads(recording, &gains->best);

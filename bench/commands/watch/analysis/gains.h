@@ -12,10 +12,11 @@ typedef struct {
     double gpu_s;  /* with copies on every call */
     double kept_s; /* with the arrays that recur kept on the GPU */
     double start_s;
-    double shed_s; /* of helper calls that go when it is ported */
+    double dropped_s; /* of helper calls that go when it is ported */
     bool is_measured;
     Winner winner;
-    const char *unknown_to; /* the workload that the machine's results would need for a forecast */
+    const char
+        *missing_workload; /* the workload that the machine's results would need for a prediction */
 
     double own_cpu_s; /* of our own CPU code, where the program ran */
     const Timing *own;
@@ -27,28 +28,29 @@ typedef struct {
 
 /* The program's time with some of its library calls moved, start-up included. */
 typedef struct {
-    double seconds, start_s, shed_s;
+    double seconds, start_s, dropped_s;
     size_t sites;
-    bool is_held_up; /* by threads that compute beside the calls, so that it saves less */
+    bool
+        is_limited_by_threads; /* by threads that compute beside the calls, so that it saves less */
 } Port;
 
 typedef struct {
     const Recording *recording;
     const ProxyWorkload *proxies; /* one for each site */
     const Analysis *machine;      /* whose curves and link stand in for what was not measured */
-    const Analysis *measured;     /* the stand-ins on a GPU, or NULL */
-    const Analysis *at_home;      /* the stand-ins on the program's own CPU, or NULL */
+    const Analysis *measured;     /* the proxy workloads on a GPU, or NULL */
+    const Analysis *on_own_cpu;   /* the proxy workloads on the program's own CPU, or NULL */
     Gain *sites;
-    double predicted_cpu_s; /* of the calls that have a forecast */
+    double predicted_cpu_s; /* of the calls that have a prediction */
     double unknown_cpu_s;   /* of those whose workload the machine's curves lack */
     bool by_cupy;           /* some of those are NumPy's */
-    Port all;               /* every call that has a forecast */
+    Port all;               /* every call that has a prediction */
     Port best;    /* those that gain, but for any that would add more start-up than they save */
     Port kept;    /* the same, if the arrays that recur are kept on the GPU */
-    Port own_cpu; /* with no GPU, but our CPU code wherever that is clearly quicker */
+    Port own_cpu; /* with no GPU, but our CPU code wherever that is clearly faster */
 } Gains;
 
-/* The first five fields are set. Free `sites` afterwards. */
+/* The caller sets the first five fields, and frees `sites` afterwards. */
 bool gains_find(Gains *gains, Error *error);
 /* Of the best port; or if no call gains, of moving them all; or with none to move, 1. */
 double gains_speedup(const Gains *gains);

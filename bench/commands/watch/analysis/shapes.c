@@ -14,14 +14,14 @@ typedef struct {
     ProxyWorkload proxy;
 } Shape;
 
-static bool matters(const Recording *recording, const Site *site) {
+static bool is_worth_measuring(const Recording *recording, const Site *site) {
     return site->operation != OPERATION_NONE &&
            site->cpu_s >= fmax(least_s, least_share * recording->program.wall_s);
 }
 
-bool shapes_matter(const Recording *recording) {
+bool shapes_worth_measuring(const Recording *recording) {
     for (size_t i = 0; i < recording->count; i++)
-        if (matters(recording, &recording->sites[i]))
+        if (is_worth_measuring(recording, &recording->sites[i]))
             return true;
     return false;
 }
@@ -29,7 +29,7 @@ bool shapes_matter(const Recording *recording) {
 static size_t choose_shapes(const Run *run, const Recording *recording, Shape *shapes) {
     size_t count = 0;
     for (size_t i = 0; i < recording->count && count < MAX_SHAPES; i++) {
-        if (!matters(recording, &recording->sites[i]) ||
+        if (!is_worth_measuring(recording, &recording->sites[i]) ||
             !proxy_for_site(&run->machine->registry, &recording->sites[i], &shapes[count].job,
                             &shapes[count].proxy))
             continue;
@@ -41,8 +41,8 @@ static size_t choose_shapes(const Run *run, const Recording *recording, Shape *s
     return count;
 }
 
-/* Each has an even share of the time that is left. One whose least calls need more may have that,
- * since the longest come first. */
+/* Each shape gets an equal share of the time that is left. The longest come first, so one that
+ * needs more for its minimum number of calls may take it. */
 static bool measure_shape(Run *run, const Shape *shape, size_t id, double share_s, double end_s,
                           Error *error) {
     Question question;

@@ -1,6 +1,6 @@
 /* Before 2.35, glibc binds all calls lazily once it has an auditor, and through a resolver that
  * never fills in the global offset table (GOT), so that every call pays for it again. The first
- * such call from each file gives that file the usual resolver back. LD_BIND_NOW would be as quick,
+ * such call from each file gives that file the usual resolver back. LD_BIND_NOW would be as fast,
  * but it stops a program that has an undefined function which it never calls. */
 #include "loader.h"
 
@@ -11,7 +11,7 @@
 
 enum { GOT_RESOLVER = 2, GOT_RESERVED = 3 };
 
-/* 0 if all is to stay as it is. */
+/* The loader's ordinary resolver, or 0 if no table needs it restored. */
 static uintptr_t usual_resolver;
 
 bool binding_is_profiled(void) {
@@ -20,7 +20,7 @@ bool binding_is_profiled(void) {
 
 /* A newer loader that finds la_symbind64 calls the program's calloc early, which crashes TSan. It
  * looks for that name only after la_version has returned. */
-static void withdraw_symbind(const struct link_map *own) {
+static void hide_symbind(const struct link_map *own) {
     ElfW(Sym) *symbol = symbol_named(own, "la_symbind64", STT_FUNC);
     if (symbol && symbols_set_writable(own, true)) {
         symbol->st_name = 0;
@@ -28,8 +28,8 @@ static void withdraw_symbind(const struct link_map *own) {
     }
 }
 
-/* The probe is linked for lazy binding, and is not audited, so its own table has that resolver.
- * Another auditor may rely on seeing each call. */
+/* The interposer is linked for lazy binding, and is not audited, so its own table has that
+ * resolver. Another auditor may rely on seeing each call. */
 void binding_start(void) {
     const char *auditors = getenv("LD_AUDIT");
     struct link_map *own = NULL;
@@ -39,7 +39,7 @@ void binding_start(void) {
     if (binding_is_profiled() && got && auditors && !strchr(auditors, ':'))
         usual_resolver = got[GOT_RESOLVER];
     else
-        withdraw_symbind(own);
+        hide_symbind(own);
 }
 
 unsigned binding_flags(void) {
@@ -57,8 +57,8 @@ static void restore_resolver(const struct link_map *map) {
 
 /* A cookie starts as the address of its file's link map. */
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
-FOR_LOADER uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *caller,
-                                  uintptr_t *callee, unsigned *flags, const char *name) {
+EXPORTED uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *caller,
+                                uintptr_t *callee, unsigned *flags, const char *name) {
     (void)index, (void)callee, (void)name;
     if (usual_resolver && !(*flags & LA_SYMB_DLSYM))
         restore_resolver(pointer_from(*caller));

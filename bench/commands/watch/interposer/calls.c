@@ -1,8 +1,8 @@
 /* What happens around a watched call. Only the outermost counts. */
 #include "interposer.h"
 
-/* No routine of LAPACK has more arguments than the registers and these hold, and none that we
- * know has more than the first number. */
+/* How many words of stack arguments are passed on. The second number is enough for any routine of
+ * LAPACK, and the first for those in routines.c. */
 enum { KNOWN_STACK_WORDS = 20, STACK_WORDS = 40 };
 
 static NextCall library_enter(Frame *frame) {
@@ -34,7 +34,7 @@ static void library_leave(Frame *frame) {
         ATOMIC_ADD(site->new_bytes_in, frame->new_bytes_in);
         ATOMIC_ADD(site->new_bytes_out, frame->new_bytes_out);
     }
-    if (frame->hook->kind == HOOK_PLAN)
+    if (frame->hook->kind == HOOK_FFTW_PLAN)
         shape_remember_plan(frame);
 }
 

@@ -1,17 +1,17 @@
-/* The probe: a library that glibc's loader puts into every process of a watched program, as an
- * auditor (LD_AUDIT). It so has a C library of its own, and shares no symbols with the program.
+/* The interposer: a library that glibc's loader puts into every process of a watched program, as an
+ * auditor (LD_AUDIT). So it has a C library of its own, and shares no symbols with the program.
  *
  *   loading.c      as each library loads, points its symbols at stubs
  *   names.c        which symbols those are
  *   elf.c          a loaded file's tables
- *   binding.c      keeps lazy binding quick under an old glibc
+ *   binding.c      keeps lazy binding fast under an old glibc
  *   static_tls.c   makes room for the libraries' thread-local storage
  *   trampoline.c   the stubs, which call watch_enter, the real function, and watch_leave
- *   calls.c        those two
+ *   calls.c        watch_enter and watch_leave
  *   shapes.c       what a call's arguments say
  *   regions.c      OpenMP's parallel regions
  *   timing.c       the clock around a call or a region
- *   sites.c        the board
+ *   sites.c        the shared counters
  *
  * Around a call it takes no lock, and does no floating-point arithmetic that could set a flag. */
 #ifndef WATCH_INTERPOSER_INTERPOSER_H
@@ -27,9 +27,9 @@
 #define FRAME_BYTES 384
 
 typedef enum {
-    HOOK_ALGEBRA, /* BLAS or LAPACK; only named, if it has no routine */
-    HOOK_PLAN,
-    HOOK_EXECUTE,
+    HOOK_BLAS, /* BLAS or LAPACK; only named, if it has no routine */
+    HOOK_FFTW_PLAN,
+    HOOK_FFTW_EXECUTE,
     HOOK_SORT,
     HOOK_GNU_REGION,
     HOOK_LLVM_REGION,
@@ -47,20 +47,7 @@ enum {
     BETA_IS_REAL = 128, /* and so in a floating-point register */
 };
 
-enum {
-    AT_M,
-    AT_N,
-    AT_K,
-    AT_A,
-    AT_B,
-    AT_C,
-    AT_SIDE,
-    AT_JOB,
-    AT_BETA,
-    AT_WORK,
-    PLACES,
-    NOWHERE = 255
-};
+enum { NO_POSITION = 255 };
 
 typedef struct {
     _Alignas(HOOK_BYTES) uintptr_t real; /* first, for the trampolines */
@@ -68,19 +55,19 @@ typedef struct {
     uint16_t module;
     uint8_t kind, routine, flags, rank;
     char precision;
-    uint8_t places[PLACES]; /* among the integer arguments */
+    uint8_t positions[ARG_ALPHA]; /* of each Argument, among the integer arguments */
 
-    /* Of a body. */
+    /* The rest is for HOOK_BODY. */
     bool is_counting;
     uint32_t context; /* that its region was started in */
     uint32_t site;    /* from 1; 0 if it belongs to a library call */
-    uint32_t arrivals, stack_words;
+    uint32_t threads_seen, stack_words;
 } Hook;
 _Static_assert(sizeof(Hook) == HOOK_BYTES, "the trampolines index the hooks");
 
 /* One call, on its thread's stack. The trampolines fill the fields down to `results`. */
 typedef struct Frame {
-    const struct Frame *self; /* while the call lasts, which tells it from one that jumped out */
+    const struct Frame *self; /* points here until the call returns, to tell live frames */
     uintptr_t registers[8];
     const uintptr_t *stack;
     uint64_t reals[8][2];
@@ -102,9 +89,9 @@ enum { INTEGER_REGISTERS = 6, STUB_BYTES = 11 };
 enum { INTEGER_REGISTERS = 8, STUB_BYTES = 8 };
 #endif
 
-static inline uintptr_t argument_of(const Frame *frame, size_t place) {
-    return place < INTEGER_REGISTERS ? frame->registers[place]
-                                     : frame->stack[place - INTEGER_REGISTERS];
+static inline uintptr_t argument_of(const Frame *frame, size_t position) {
+    return position < INTEGER_REGISTERS ? frame->registers[position]
+                                        : frame->stack[position - INTEGER_REGISTERS];
 }
 
 static inline const void *pointer_from(uintptr_t word) {
@@ -118,7 +105,8 @@ extern SharedCounters *counters;
 extern bool watch_has_numpy; /* in this process */
 extern Hook watch_hooks[MAX_HOOKS];
 extern const char watch_stubs[];
-/* Their address, for the code that the stubs themselves lead to. loading.c sets it. */
+/* The address of watch_stubs, which loading.c sets. Code that the stubs call uses this, so that it
+ * does not link against trampoline.c. */
 extern uintptr_t watch_first_stub;
 /* The library call that this thread is in, and the site of its region. */
 extern PER_THREAD const Frame *watch_outer;
@@ -150,10 +138,10 @@ NextCall body_enter(Frame *frame);
 void body_leave(Frame *frame);
 
 bool counters_attach(void);
-/* These count from 1, and give 0 if the board is full. */
+/* These count from 1, and give 0 if the shared counters are full. */
 uint32_t site_for(SiteKey key);
 uint16_t module_for(const char *path, bool is_library);
-/* A copy of the hook in its place; NULL if there is no room. */
+/* Copies the hook into watch_hooks. NULL if there is no room. */
 Hook *hook_add(const Hook *hook);
 ThreadCounters *counters_of_thread(void);
 

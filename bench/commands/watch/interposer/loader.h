@@ -1,4 +1,4 @@
-/* What the probe's files that deal with glibc's loader share. */
+/* What the interposer's files that deal with glibc's loader share. */
 #ifndef WATCH_INTERPOSER_LOADER_H
 #define WATCH_INTERPOSER_LOADER_H
 
@@ -6,7 +6,7 @@
 
 #include <link.h>
 
-#define FOR_LOADER __attribute__((visibility("default")))
+#define EXPORTED __attribute__((visibility("default")))
 #pragma GCC visibility push(hidden)
 
 typedef struct {

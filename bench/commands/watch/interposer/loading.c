@@ -11,7 +11,7 @@ static const char *symbol_of_hook[MAX_HOOKS];
 
 /* A program that asks which file holds a routine, as R does of its BLAS, is not told of the stub.
  */
-static int dladdr1_past_stubs(const void *address, Dl_info *about, void **more, int flags) {
+static int dladdr1_through_stubs(const void *address, Dl_info *about, void **more, int flags) {
     size_t offset = (uintptr_t)address - (uintptr_t)watch_stubs, hook = offset / STUB_BYTES;
     bool is_stub = hook < MAX_HOOKS && offset % STUB_BYTES == 0 && symbol_of_hook[hook];
     int found =
@@ -23,14 +23,14 @@ static int dladdr1_past_stubs(const void *address, Dl_info *about, void **more, 
     return found;
 }
 
-static int dladdr_past_stubs(const void *address, Dl_info *about) {
-    return dladdr1_past_stubs(address, about, NULL, 0);
+static int dladdr_through_stubs(const void *address, Dl_info *about) {
+    return dladdr1_through_stubs(address, about, NULL, 0);
 }
 
 /* For a function of the C library; or 0. */
 static uintptr_t replacement_for(const char *name) {
-    return strcmp(name, "dladdr") == 0    ? (uintptr_t)dladdr_past_stubs
-           : strcmp(name, "dladdr1") == 0 ? (uintptr_t)dladdr1_past_stubs
+    return strcmp(name, "dladdr") == 0    ? (uintptr_t)dladdr_through_stubs
+           : strcmp(name, "dladdr1") == 0 ? (uintptr_t)dladdr1_through_stubs
                                           : 0;
 }
 
@@ -39,37 +39,37 @@ static bool is_function(const ElfW(Sym) * symbol) {
 }
 
 typedef struct {
-    bool has_any, has_algebra, is_mkl, is_libc, has_dladdr;
-} Survey;
+    bool has_any, has_blas, is_mkl, is_libc, has_dladdr;
+} LibraryTraits;
 
 /* A name such as dgeqrf_ counts only in a library that has a routine whose shape we know. */
-static Survey survey_of(Symbols table) {
-    Survey survey = {0};
+static LibraryTraits traits_of(Symbols table) {
+    LibraryTraits traits = {0};
     for (const ElfW(Sym) *symbol = table.symbols; symbol < table.symbols + table.count; symbol++) {
         const char *name = table.names + symbol->st_name;
         Hook hook;
         if (!is_function(symbol))
             continue;
-        survey.is_mkl |= strcmp(name, "mkl_get_version") == 0;
-        survey.has_dladdr |= strcmp(name, "dladdr1") == 0;
+        traits.is_mkl |= strcmp(name, "mkl_get_version") == 0;
+        traits.has_dladdr |= strcmp(name, "dladdr1") == 0;
         if (hook_for_symbol(name, false, &hook)) {
-            survey.has_algebra |= hook.kind == HOOK_ALGEBRA && hook.routine;
-            survey.has_any |= hook.kind != HOOK_ALGEBRA || hook.routine;
-            survey.is_libc |= hook.kind == HOOK_SORT;
+            traits.has_blas |= hook.kind == HOOK_BLAS && hook.routine;
+            traits.has_any |= hook.kind != HOOK_BLAS || hook.routine;
+            traits.is_libc |= hook.kind == HOOK_SORT;
         }
     }
-    return survey;
+    return traits;
 }
 
-static void redirect(const struct link_map *map, Symbols table, Survey survey) {
-    uint16_t module = survey.has_any ? module_for(map->l_name, !survey.is_libc) : 0;
+static void redirect(const struct link_map *map, Symbols table, LibraryTraits traits) {
+    uint16_t module = traits.has_any ? module_for(map->l_name, !traits.is_libc) : 0;
     for (ElfW(Sym) *symbol = table.symbols; symbol < table.symbols + table.count; symbol++) {
         const char *name = table.names + symbol->st_name;
         Hook hook;
-        if (survey.has_dladdr && is_function(symbol) && replacement_for(name))
+        if (traits.has_dladdr && is_function(symbol) && replacement_for(name))
             symbol->st_value = replacement_for(name) - map->l_addr;
-        if (!is_function(symbol) || !hook_for_symbol(name, survey.is_mkl, &hook) ||
-            (hook.kind == HOOK_ALGEBRA && !survey.has_algebra))
+        if (!is_function(symbol) || !hook_for_symbol(name, traits.is_mkl, &hook) ||
+            (hook.kind == HOOK_BLAS && !traits.has_blas))
             continue;
         hook.real = map->l_addr + symbol->st_value;
         hook.module = module;
@@ -83,14 +83,14 @@ static void redirect(const struct link_map *map, Symbols table, Survey survey) {
 
 static void watch_library(const struct link_map *map) {
     Symbols table = symbols_of(map);
-    Survey survey = table.count ? survey_of(table) : (Survey){0};
-    if ((survey.has_any || survey.has_dladdr) && symbols_set_writable(map, true)) {
-        redirect(map, table, survey);
+    LibraryTraits traits = table.count ? traits_of(table) : (LibraryTraits){0};
+    if ((traits.has_any || traits.has_dladdr) && symbols_set_writable(map, true)) {
+        redirect(map, table, traits);
         symbols_set_writable(map, false);
     }
 }
 
-FOR_LOADER unsigned la_version(unsigned version) {
+EXPORTED unsigned la_version(unsigned version) {
     watch_first_stub = (uintptr_t)watch_stubs;
     counters_attach();
     binding_start();
@@ -99,7 +99,7 @@ FOR_LOADER unsigned la_version(unsigned version) {
 }
 
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
-FOR_LOADER unsigned la_objopen(struct link_map *map, Lmid_t space, uintptr_t *cookie) {
+EXPORTED unsigned la_objopen(struct link_map *map, Lmid_t space, uintptr_t *cookie) {
     static bool has_seen_program;
     (void)cookie;
     watch_has_numpy |= strstr(map->l_name, "/_multiarray_umath.") != NULL;
@@ -116,7 +116,7 @@ FOR_LOADER unsigned la_objopen(struct link_map *map, Lmid_t space, uintptr_t *co
 
 /* The loader says this of the program before it runs any constructor. */
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
-FOR_LOADER void la_activity(uintptr_t *cookie, unsigned activity) {
+EXPORTED void la_activity(uintptr_t *cookie, unsigned activity) {
     if (activity == LA_ACT_CONSISTENT && *cookie == (uintptr_t)starting_program)
         starting_program = NULL;
 }

@@ -26,7 +26,7 @@ static bool starts_with_one(const char *text, const char *list) {
 
 /* LAPACK names a routine by its kind of matrix. Most of its auxiliaries, "la", are left out, since
  * it calls them by the million itself. */
-static bool is_algebra(const char *name) {
+static bool is_blas_or_lapack(const char *name) {
     static const char matrices[] = "bd di gb ge gg gt hb he hg hp hs op or pb pf po pp pr ps pt sb "
                                    "sf sp st sy tb tf tg tp tr tz un up ";
     static const char others[] = "axp sca cop swa rot nrm asu dot lan lau ";
@@ -38,24 +38,25 @@ static bool is_algebra(const char *name) {
                                      starts_with_one(name + 1, others));
 }
 
-/* C passes real scalars in floating-point registers, where they take no place here. */
-static void place_arguments(Hook *hook, const char *letters, uint8_t place, bool has_workspace) {
-    static const char placed[PLACES + 1] = "mnkabcsj=w";
+/* C passes real scalars in floating-point registers, so those take no position. */
+static void locate_arguments(Hook *hook, const uint8_t *arguments, uint8_t position,
+                             bool has_workspace) {
     bool by_value = !(hook->flags & BY_REFERENCE);
     bool is_real = hook->precision == 's' || hook->precision == 'd';
-    for (; *letters; letters++) {
-        const char *which = strchr(placed, *letters);
-        if (by_value && (*letters == 'r' || (is_real && strchr("~=", *letters)))) {
-            hook->flags |= *letters == '=' ? BETA_IS_REAL : 0;
+    for (; *arguments != ARG_END; arguments++) {
+        Argument argument = *arguments;
+        bool is_scalar = argument == ARG_ALPHA || argument == ARG_BETA;
+        if (by_value && (argument == ARG_REAL || (is_real && is_scalar))) {
+            hook->flags |= argument == ARG_BETA ? BETA_IS_REAL : 0;
             continue;
         }
-        if (which && (*letters != 'w' || has_workspace))
-            hook->places[which - placed] = place;
-        place++;
+        if (argument < sizeof hook->positions && (argument != ARG_LWORK || has_workspace))
+            hook->positions[argument] = position;
+        position++;
     }
 }
 
-static bool hook_for_algebra(const char *symbol, bool is_mkl, Hook *hook) {
+static bool hook_for_blas(const char *symbol, bool is_mkl, Hook *hook) {
     char name[32] = "";
     take_prefix(&symbol, "scipy_");
     bool is_cblas = take_prefix(&symbol, "cblas_"), is_lapacke = take_prefix(&symbol, "LAPACKE_");
@@ -69,18 +70,18 @@ static bool hook_for_algebra(const char *symbol, bool is_mkl, Hook *hook) {
     bool is_wide = take_suffix(name, "_64") || take_suffix(name, "64");
     bool is_fortran = !is_cblas && !is_lapacke, has_work = is_lapacke && take_suffix(name, "_work");
     if ((is_fortran && !has_underscore && !is_mkl) || strlen(name) >= sizeof hook->name ||
-        !is_algebra(name))
+        !is_blas_or_lapack(name))
         return false;
     memcpy(hook->name, name, sizeof hook->name);
-    hook->kind = HOOK_ALGEBRA;
+    hook->kind = HOOK_BLAS;
     hook->precision = name[0];
     hook->flags = (is_fortran ? BY_REFERENCE : 0) | (is_wide ? WIDE_INTEGERS : 0);
-    for (uint8_t i = FIRST_ALGEBRA; routines[i].name; i++) {
+    for (uint8_t i = FIRST_BLAS_ROUTINE; routines[i].name; i++) {
         if (strcmp(name + 1, routines[i].name) != 0)
             continue;
         bool has_layout = !is_fortran && routines[i].operation != OPERATION_DOT;
         hook->routine = i;
-        place_arguments(hook, routines[i].arguments, has_layout, is_fortran || has_work);
+        locate_arguments(hook, routines[i].arguments, has_layout, is_fortran || has_work);
     }
     return true;
 }
@@ -99,7 +100,7 @@ static bool hook_for_fftw(const char *symbol, Hook *hook) {
     while (rank && rank[1] != 'd')
         rank = strpbrk(rank + 1, "123");
     memcpy(hook->name, names[is_single][plans], strlen(names[is_single][plans]));
-    hook->kind = plans ? HOOK_PLAN : HOOK_EXECUTE;
+    hook->kind = plans ? HOOK_FFTW_PLAN : HOOK_FFTW_EXECUTE;
     hook->precision = is_single ? 'c' : 'z';
     hook->rank = rank ? (uint8_t)(*rank - '0') : 0;
     bool is_guru = strstr(symbol, "guru");
@@ -123,11 +124,11 @@ static bool hook_for_region(const char *symbol, Hook *hook) {
 
 bool hook_for_symbol(const char *symbol, bool is_mkl, Hook *hook) {
     *hook = (Hook){0};
-    memset(hook->places, NOWHERE, sizeof hook->places);
+    memset(hook->positions, NO_POSITION, sizeof hook->positions);
     if (*symbol == 'q' && (strcmp(symbol, "qsort") == 0 || strcmp(symbol, "qsort_r") == 0)) {
         *hook = (Hook){.name = "qsort", .kind = HOOK_SORT, .routine = ROUTINE_SORT};
         return true;
     }
     return *symbol && (hook_for_region(symbol, hook) || hook_for_fftw(symbol, hook) ||
-                       hook_for_algebra(symbol, is_mkl, hook));
+                       hook_for_blas(symbol, is_mkl, hook));
 }

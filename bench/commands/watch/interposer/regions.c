@@ -8,9 +8,9 @@
 #include <link.h>
 #include <unistd.h>
 
-/* Besides a region's site, a region may be started in these. */
+/* A region's context is the site of the region around it, or one of these. */
 enum { IN_SERIAL_CODE = 0, IN_LIBRARY = MAX_SITES + 1 };
-enum { BODY_SLOTS = 2 * FIRST_LIBRARY_HOOK, CALLS_A_COUNT = 64, GNU_STACK_WORDS = 4 };
+enum { BODY_SLOTS = 2 * FIRST_LIBRARY_HOOK, CALLS_PER_THREAD_COUNT = 64, GNU_STACK_WORDS = 4 };
 
 static uint32_t site_of_body(uintptr_t body) {
     char path[sizeof counters->modules->path] = "";
@@ -37,7 +37,7 @@ static Hook *hook_of_body(uintptr_t body, uint32_t context, uint32_t stack_words
                                                   : context;
         Hook *added = hook_add(&(Hook){body, .kind = HOOK_BODY, .context = context, .site = site,
                                        .stack_words = stack_words});
-        if (added) /* if another thread was quicker, this one serves just once */
+        if (added) /* if another thread came first, this one serves just once */
             __atomic_compare_exchange_n(&slots[i % BODY_SLOTS], &hook, added, false,
                                         __ATOMIC_RELEASE, __ATOMIC_RELAXED);
         return added;
@@ -48,8 +48,8 @@ static bool is_in_library(const Frame *frame) {
     return (uintptr_t)watch_outer > (uintptr_t)frame && watch_outer->self == watch_outer;
 }
 
-/* gcc's entries take the body first. LLVM's takes a place, a count, the body, and that many more.
- */
+/* gcc's entries take the body first. LLVM's takes a source location, a count, the body, and that
+ * many more. */
 NextCall region_enter(Frame *frame) {
     bool is_gnu = frame->hook->kind == HOOK_GNU_REGION;
     uintptr_t *body = &frame->registers[is_gnu ? 0 : 2];
@@ -64,12 +64,12 @@ NextCall region_enter(Frame *frame) {
     frame->site = frame->body->site;
     frame->per_thread = counters_of_thread();
     SiteCounters *site = &counters->sites[frame->site - 1];
-    /* To count the threads of every call would make them queue for one cache line. */
-    if (site->calls < CALLS_A_COUNT / 4 || site->calls % CALLS_A_COUNT == 0)
+    /* Only some calls count their threads, which would otherwise contend for one cache line. */
+    if (site->calls < CALLS_PER_THREAD_COUNT / 4 || site->calls % CALLS_PER_THREAD_COUNT == 0)
         frame->counts_threads =
             !__atomic_exchange_n(&frame->body->is_counting, true, __ATOMIC_ACQUIRE);
     if (frame->counts_threads)
-        frame->body->arrivals = 0;
+        frame->body->threads_seen = 0;
     clock_start(frame);
     return onward;
 }
@@ -81,7 +81,7 @@ void region_leave(Frame *frame) {
     SiteCounters *site = &counters->sites[frame->site - 1];
     if (frame->counts_threads) {
         site->threads =
-            frame->body->arrivals > site->threads ? frame->body->arrivals : site->threads;
+            frame->body->threads_seen > site->threads ? frame->body->threads_seen : site->threads;
         ATOMIC_STORE(frame->body->is_counting, false);
     }
 }
@@ -89,7 +89,7 @@ void region_leave(Frame *frame) {
 NextCall body_enter(Frame *frame) {
     Hook *hook = frame->hook;
     if (ATOMIC_LOAD(hook->is_counting))
-        ATOMIC_ADD(hook->arrivals, 1);
+        ATOMIC_ADD(hook->threads_seen, 1);
     frame->outer_before = watch_outer;
     if (hook->context == IN_LIBRARY)
         frame->self = watch_outer = frame;

@@ -2,10 +2,10 @@
 #include "interposer.h"
 #include "support/random.h"
 
-/* Little-endian, a small 64-bit integer reads rightly as a 32-bit one. So a library whose names do
- * not show its 64-bit integers is understood too. */
-static int64_t integer_at(const Frame *frame, size_t place) {
-    uintptr_t word = argument_of(frame, place);
+/* On a little-endian machine, the first 32 bits of a small 64-bit integer are its value. So this
+ * also works for an ILP64 library whose symbols have no suffix. */
+static int64_t integer_at(const Frame *frame, size_t position) {
+    uintptr_t word = argument_of(frame, position);
     bool is_wide = frame->hook->flags & WIDE_INTEGERS;
     if (!(frame->hook->flags & BY_REFERENCE))
         return is_wide ? (int64_t)word : (int32_t)word;
@@ -18,22 +18,22 @@ static uint64_t size_from(int64_t integer) {
     return integer > 0 ? (uint64_t)integer : 0;
 }
 
-static uint64_t size_at(const Frame *frame, size_t which) {
-    size_t place = frame->hook->places[which];
-    return place == NOWHERE ? 0 : size_from(integer_at(frame, place));
+static uint64_t size_at(const Frame *frame, Argument which) {
+    size_t position = frame->hook->positions[which];
+    return position == NO_POSITION ? 0 : size_from(integer_at(frame, position));
 }
 
-/* In capitals. CBLAS has numbers for them. */
-static int letter_at(const Frame *frame, size_t which) {
+/* A character argument, in upper case. CBLAS passes an enum instead. */
+static int letter_at(const Frame *frame, Argument which) {
     enum { CBLAS_RIGHT = 142 };
-    size_t place = frame->hook->places[which];
-    uintptr_t word = place == NOWHERE ? 0 : argument_of(frame, place);
+    size_t position = frame->hook->positions[which];
+    uintptr_t word = position == NO_POSITION ? 0 : argument_of(frame, position);
     int letter = word && frame->hook->flags & BY_REFERENCE ? *(const char *)pointer_from(word)
                                                            : (uint8_t)word;
     return letter == CBLAS_RIGHT ? 'R' : letter & ~0x20;
 }
 
-static uint64_t number_bytes(char precision) {
+static uint64_t element_bytes(char precision) {
     return precision == 's' ? 4 : precision == 'z' ? 16 : 8;
 }
 
@@ -42,16 +42,16 @@ static bool adds_to_result(const Frame *frame) {
     const Hook *hook = frame->hook;
     const uint8_t *beta = (const uint8_t *)frame->reals[1];
     if (!(hook->flags & BETA_IS_REAL))
-        beta = hook->places[AT_BETA] == NOWHERE
+        beta = hook->positions[ARG_BETA] == NO_POSITION
                    ? NULL
-                   : pointer_from(argument_of(frame, hook->places[AT_BETA]));
-    for (size_t i = 0; beta && i < number_bytes(hook->precision); i++)
+                   : pointer_from(argument_of(frame, hook->positions[ARG_BETA]));
+    for (size_t i = 0; beta && i < element_bytes(hook->precision); i++)
         if (beta[i])
             return true;
     return false;
 }
 
-static uintptr_t *recent_place(const Frame *frame, uintptr_t array) {
+static uintptr_t *recent_slot(const Frame *frame, uintptr_t array) {
     return &frame->per_thread->arrays[scramble(array) % RECENT_ARRAYS];
 }
 
@@ -59,75 +59,77 @@ static uintptr_t *recent_place(const Frame *frame, uintptr_t array) {
 static void note_arrays(Frame *frame, const uintptr_t arrays[3], const uint64_t bytes[4]) {
     for (size_t i = 0; i < 3; i++) {
         frame->bytes_in += bytes[i];
-        frame->new_bytes_in += *recent_place(frame, arrays[i]) == arrays[i] ? 0 : bytes[i];
+        frame->new_bytes_in += *recent_slot(frame, arrays[i]) == arrays[i] ? 0 : bytes[i];
     }
     frame->bytes_out = bytes[3];
-    frame->new_bytes_out = *recent_place(frame, arrays[2]) == arrays[2] ? 0 : bytes[3];
+    frame->new_bytes_out = *recent_slot(frame, arrays[2]) == arrays[2] ? 0 : bytes[3];
     for (size_t i = 0; i < 3; i++)
-        *recent_place(frame, arrays[i]) = arrays[i];
+        *recent_slot(frame, arrays[i]) = arrays[i];
 }
 
-/* The values alone, or two square matrices of vectors. */
-static uint64_t numbers_for_job(const SiteKey *key) {
+/* What an eigensolver or an SVD writes: the values alone, or two square matrices of vectors. */
+static uint64_t elements_for_job(const SiteKey *key) {
     uint64_t m = key->sizes[0], n = key->sizes[1];
-    return key->job == 'N' ? size_named('p', key->sizes) : m * m + n * n;
+    return key->job == 'N' ? dimension_size(DIM_MIN_M_N, key->sizes) : m * m + n * n;
 }
 
-static bool read_algebra(Frame *frame, SiteKey *key) {
+static bool read_blas(Frame *frame, SiteKey *key) {
     const Hook *hook = frame->hook;
     const Routine *routine = &routines[hook->routine];
-    if (hook->places[AT_WORK] != NOWHERE && integer_at(frame, hook->places[AT_WORK]) == -1)
+    if (hook->positions[ARG_LWORK] != NO_POSITION &&
+        integer_at(frame, hook->positions[ARG_LWORK]) == -1)
         return false;
-    key->sizes[1] = size_at(frame, AT_N);
-    key->sizes[0] = hook->places[AT_M] == NOWHERE ? key->sizes[1] : size_at(frame, AT_M);
-    key->sizes[2] = hook->places[AT_SIDE] == NOWHERE ? size_at(frame, AT_K)
-                                                     : key->sizes[letter_at(frame, AT_SIDE) == 'R'];
-    int job = letter_at(frame, AT_JOB);
+    key->sizes[1] = size_at(frame, ARG_N);
+    key->sizes[0] = hook->positions[ARG_M] == NO_POSITION ? key->sizes[1] : size_at(frame, ARG_M);
+    key->sizes[2] = hook->positions[ARG_SIDE] == NO_POSITION
+                        ? size_at(frame, ARG_K)
+                        : key->sizes[letter_at(frame, ARG_SIDE) == 'R'];
+    int job = letter_at(frame, ARG_JOB);
     key->job = (char)(job == 'N' || (job == 'A' && key->sizes[0] != key->sizes[1]) ? job : 0);
     uintptr_t arrays[3] = {0};
     uint64_t bytes[4] = {0};
     for (size_t i = 0; i < 3; i++) {
-        size_t place = hook->places[AT_A + i];
-        arrays[i] = place == NOWHERE && i > 0 ? arrays[i - 1] : argument_of(frame, place);
-        bytes[i] = *routine->arrays[i] ? number_bytes(hook->precision) : 0;
-        for (const char *letter = routine->arrays[i]; *letter; letter++)
-            bytes[i] *= size_named(*letter, key->sizes);
+        size_t position = hook->positions[ARG_A + i];
+        arrays[i] = position == NO_POSITION && i > 0 ? arrays[i - 1] : argument_of(frame, position);
+        bytes[i] = routine->arrays[i][0] != DIM_END ? element_bytes(hook->precision) : 0;
+        for (const Dimension *extent = routine->arrays[i]; *extent != DIM_END; extent++)
+            bytes[i] *= dimension_size(*extent, key->sizes);
     }
-    bytes[3] = key->job ? numbers_for_job(key) * number_bytes(hook->precision) : bytes[2];
+    bytes[3] = key->job ? elements_for_job(key) * element_bytes(hook->precision) : bytes[2];
     bytes[2] = adds_to_result(frame) ? bytes[2] : 0;
     note_arrays(frame, arrays, bytes);
     return true;
 }
 
-/* FFTW's calls to execute say nothing, so each plan's shape is kept from when it was made. */
+/* fftw_execute takes no sizes, so each plan's shape is kept from when it was made. */
 typedef struct {
     uintptr_t plan;
     uint64_t extents[3], batch;
     uint8_t flags;
 } Plan;
 
-enum { MAX_PLANS = 4096, PLANS_A_SET = 8 };
+enum { MAX_PLANS = 4096, PLANS_PER_SET = 8 };
 static Plan plans[MAX_PLANS];
 
-/* That plan's place; or a free one; or one to be replaced. */
-static Plan *place_of_plan(uintptr_t plan) {
-    Plan *set = &plans[scramble(plan) % (MAX_PLANS / PLANS_A_SET) * PLANS_A_SET];
-    for (size_t i = 0; i < PLANS_A_SET; i++)
+/* The slot that holds the plan, or else a free one, or else one to evict. */
+static Plan *slot_of_plan(uintptr_t plan) {
+    Plan *set = &plans[scramble(plan) % (MAX_PLANS / PLANS_PER_SET) * PLANS_PER_SET];
+    for (size_t i = 0; i < PLANS_PER_SET; i++)
         if (set[i].plan == plan || !set[i].plan)
             return &set[i];
-    return &set[counters_now() % PLANS_A_SET];
+    return &set[counters_now() % PLANS_PER_SET];
 }
 
-/* A guru's list has three numbers for each dimension, its extent first. */
-static uint64_t extent_in(const Frame *frame, size_t place, size_t i) {
-    const void *list = pointer_from(argument_of(frame, place));
+/* FFTW's guru interface has three numbers for each dimension, the extent first. */
+static uint64_t extent_in(const Frame *frame, size_t position, size_t i) {
+    const void *list = pointer_from(argument_of(frame, position));
     i *= frame->hook->flags & PLAN_GURU ? 3 : 1;
     return size_from(frame->hook->flags & WIDE_INTEGERS ? ((const int64_t *)list)[i]
                                                         : ((const int32_t *)list)[i]);
 }
 
-static uint64_t rank_at(const Frame *frame, size_t place) {
-    return size_from((int32_t)integer_at(frame, place));
+static uint64_t rank_at(const Frame *frame, size_t position) {
+    return size_from((int32_t)integer_at(frame, position));
 }
 
 /* Fortran has the plan as its first argument, and its extents the other way round. */
@@ -150,27 +152,28 @@ void shape_remember_plan(const Frame *frame) {
     for (size_t i = 0;
          (plan.flags & (PLAN_GURU | PLAN_UNKNOWN)) == PLAN_GURU && i < rank_at(frame, 2); i++)
         plan.batch *= extent_in(frame, 3, i);
-    *place_of_plan(plan.plan) = plan;
+    *slot_of_plan(plan.plan) = plan;
 }
 
-/* A plan stands for its arrays. A real signal's spectrum has half as many complex numbers. */
+/* The plan's address stands in for those of its arrays. A real signal's spectrum has half as many
+ * complex numbers. */
 static void read_transform(Frame *frame, SiteKey *key) {
     uintptr_t address = argument_of(frame, 0);
     if (frame->hook->flags & BY_REFERENCE)
         address = *(const uintptr_t *)pointer_from(address);
-    Plan plan = *place_of_plan(address);
+    Plan plan = *slot_of_plan(address);
     if (!address || plan.plan != address || plan.flags & PLAN_UNKNOWN)
         return;
-    uint64_t bytes = plan.batch * number_bytes(key->precision);
+    uint64_t bytes = plan.batch * element_bytes(key->precision);
     for (size_t i = 0; i < 3 && plan.extents[i]; i++)
         bytes *= key->sizes[i] = plan.extents[i];
     bytes /= plan.flags & (PLAN_FROM_REALS | PLAN_TO_REALS) ? 2 : 1;
-    key->routine = ROUTINE_TRANSFORM;
+    key->routine = ROUTINE_FFT;
     key->batch = plan.batch;
     note_arrays(frame, (uintptr_t[]){address, address, address}, (uint64_t[]){bytes, 0, 0, bytes});
 }
 
-/* Its k is the bytes of a key. */
+/* For qsort, n is the number of keys and k the bytes of each. */
 static void read_sort(Frame *frame, SiteKey *key) {
     uintptr_t keys = argument_of(frame, 0);
     key->sizes[1] = argument_of(frame, 1);
@@ -182,7 +185,7 @@ static void read_sort(Frame *frame, SiteKey *key) {
 bool shape_read(Frame *frame, SiteKey *key) {
     if (frame->hook->kind == HOOK_SORT)
         read_sort(frame, key);
-    else if (frame->hook->kind == HOOK_EXECUTE)
+    else if (frame->hook->kind == HOOK_FFTW_EXECUTE)
         read_transform(frame, key);
-    return frame->hook->kind != HOOK_ALGEBRA || !key->routine || read_algebra(frame, key);
+    return frame->hook->kind != HOOK_BLAS || !key->routine || read_blas(frame, key);
 }

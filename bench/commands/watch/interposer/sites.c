@@ -1,4 +1,4 @@
-/* This process's view of the board, and its own table of hooks. */
+/* This process's view of the shared counters, and its own table of hooks. */
 #include "interposer.h"
 #include "support/random.h"
 
@@ -16,8 +16,8 @@ Hook watch_hooks[MAX_HOOKS];
 #define MADV_WIPEONFORK 18
 #endif
 
-/* The process's number, in a page that a forked child finds empty. Before Linux 4.14 there is no
- * such page, and this is NULL. */
+/* The process ID, in a page that a forked child finds zeroed, which spares a getpid on every call.
+ * Before Linux 4.14 there is no such page, and this is NULL. */
 static pid_t *process;
 
 bool counters_attach(void) {
@@ -72,7 +72,7 @@ uint16_t module_for(const char *path, bool is_library) {
     return (uint16_t)(index + 1);
 }
 
-/* If `may_add`, it fills a new site and then shows it. Of two that race, one stays unused. */
+/* A new site is filled before it is published. If two threads race, one site stays unused. */
 static uint32_t find_site(const SiteKey *key, bool may_add) {
     uint64_t words[sizeof *key / sizeof(uint64_t)], hash = 0;
     memcpy(words, key, sizeof words);
@@ -104,12 +104,12 @@ static uint64_t rounded(uint64_t size) {
 
 uint32_t site_for(SiteKey key) {
     uint32_t shapes = key.routine ? ATOMIC_LOAD(counters->shape_counts[key.routine]) : 0;
-    uint32_t site = find_site(&key, shapes < SHAPES_A_ROUTINE);
+    uint32_t site = find_site(&key, shapes < SHAPES_PER_ROUTINE);
     if (!site && key.routine) {
         key.exactness = SHAPE_ROUNDED;
         for (size_t i = 0; i < 3; i++)
             key.sizes[i] = rounded(key.sizes[i]);
-        site = find_site(&key, shapes < 2 * SHAPES_A_ROUTINE);
+        site = find_site(&key, shapes < 2 * SHAPES_PER_ROUTINE);
     }
     if (!site && key.routine) {
         key.exactness = SHAPE_UNKNOWN;
@@ -121,9 +121,9 @@ uint32_t site_for(SiteKey key) {
     return site;
 }
 
-/* `watch` frees the lanes of threads that have ended. With none free, a thread gets one that
- * nobody reads. */
-static ThreadCounters *claim_lane(void) {
+/* `watch` frees the counters of threads that have ended. If none are free, a thread gets spare ones
+ * that nobody reads. */
+static ThreadCounters *claim_thread_counters(void) {
     static ThreadCounters spare;
     int32_t thread = (int32_t)syscall(SYS_gettid);
     for (uint32_t i = 0; i < MAX_WATCHED_THREADS; i++) {
@@ -148,7 +148,7 @@ ThreadCounters *counters_of_thread(void) {
     pid_t now_in = process ? *process : getpid();
     if (claimed_in != now_in) {
         claimed_in = now_in;
-        per_thread = claim_lane();
+        per_thread = claim_thread_counters();
     }
     return per_thread;
 }

@@ -4,7 +4,7 @@
  *
  * So when such a library appears, before any of the program's code has run, the process is started
  * anew with a reserve that fits. One large reserve for all would not do, as it comes out of each
- * thread's stack. Where glibc cannot make room, the process is started without the probe. */
+ * thread's stack. Where glibc cannot make room, the process is started without the interposer. */
 #include "loader.h"
 
 #include <dlfcn.h>
@@ -17,12 +17,12 @@
 
 #define TUNABLES "GLIBC_TUNABLES"
 #define RESERVE_TUNABLE "glibc.rtld.optional_static_tls="
-/* What a process tells itself across a restart: "GRANTED BLOCK_BYTES TUNABLES_LENGTH NAME". */
+/* Carries state across a restart: "RESERVED BLOCK_BYTES TUNABLES_LENGTH NAME". */
 #define RESTART_VARIABLE "BREAKEVEN_WATCH_RESTART"
 
 enum {
     DEFAULT_TUNABLE = 512,
-    FREE_RESERVE = 1280, /* of glibc's 1,664 bytes, after the probe and both C libraries */
+    FREE_RESERVE = 1280, /* of glibc's 1,664 bytes, after the interposer and both C libraries */
     MARGIN = 1024,       /* so that a few more small libraries need no further restart */
 };
 
@@ -34,7 +34,7 @@ enum { STATIC_TLS_RELOCATION = 1030 }; /* R_AARCH64_TLS_TPREL */
 
 static size_t argument_count;
 static size_t block_bytes, block_alignment; /* 0 if glibc does not tell */
-static size_t granted_bytes, all_bytes, static_bytes;
+static size_t reserved_bytes, all_bytes, static_bytes;
 static bool can_grow = true;
 
 __attribute__((constructor)) static void note_arguments(int count) {
@@ -44,7 +44,7 @@ __attribute__((constructor)) static void note_arguments(int count) {
 /* The program is to find its name and its environment as they were before the restart. */
 static void finish_restart(char *note) {
     char *rest = NULL, *tunables = getenv(TUNABLES);
-    granted_bytes = strtoul(note, &rest, 10);
+    reserved_bytes = strtoul(note, &rest, 10);
     can_grow = block_bytes > strtoul(rest, &rest, 10) || block_bytes == 0;
     long length = strtol(rest, &rest, 10);
     prctl(PR_SET_NAME, rest + (*rest == ' '), 0, 0, 0);
@@ -90,7 +90,7 @@ static char **read_arguments(void) {
     return NULL;
 }
 
-/* By the name that it was run by, unless that is a script's. */
+/* The executable, under the name that it was run by, unless that names a script. */
 static const char *own_file(void) {
     const char *name = pointer_from(getauxval(AT_EXECFN)), *link = "/proc/self/exe";
     struct stat named, running;
@@ -115,7 +115,7 @@ static void restart_with(const char *name, const char *value, const char *note) 
 }
 
 /* The last setting of a tunable counts, so ours follows the user's and includes it. */
-static void restart_with_room(size_t bytes) {
+static void restart_with_reserve(size_t bytes) {
     const char *given = getenv(TUNABLES);
     size_t reserve = DEFAULT_TUNABLE;
     char *tunables = NULL, note[96], name[16] = "";
@@ -164,7 +164,7 @@ static bool uses_statically(const struct link_map *user, const struct link_map *
     return false;
 }
 
-/* The grant covers every library's TLS, as the block of an unwatched program does. */
+/* The reserve covers every library's TLS, as the block of an unwatched program does. */
 void static_tls_admit(const struct link_map *program, const struct link_map *library) {
     ElfW(Phdr) segment;
     /* With an auditor, an old loader calls TSan's calloc before TSan is ready. */
@@ -178,6 +178,6 @@ void static_tls_admit(const struct link_map *program, const struct link_map *lib
     if ((is_static && block_alignment && segment.p_align > block_alignment) ||
         (!can_grow && static_bytes > FREE_RESERVE))
         restart_unwatched();
-    else if (can_grow && all_bytes > granted_bytes && (static_bytes || all_bytes > FREE_RESERVE))
-        restart_with_room(all_bytes + MARGIN);
+    else if (can_grow && all_bytes > reserved_bytes && (static_bytes || all_bytes > FREE_RESERVE))
+        restart_with_reserve(all_bytes + MARGIN);
 }

@@ -4,7 +4,7 @@
 PER_THREAD const Frame *watch_outer;
 PER_THREAD uint32_t watch_region;
 
-/* A call within a region leaves the lane to that region. */
+/* Within a region, the thread's `site` and `start` stay those of the region. */
 void clock_start(Frame *frame) {
     frame->start = counters_now();
     if (frame->region_before) {

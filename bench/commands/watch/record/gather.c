@@ -26,22 +26,25 @@ static ModulePath path_of(const SharedCounters *counters, size_t module) {
 }
 
 /* A transform of fewer than three dimensions has zeros for the rest. */
-static ShortString sizes_in_words(const char *letters, const SiteKey *key) {
+static ShortString format_shape(const Dimension *shape, const SiteKey *key) {
     ShortString text = {""};
-    for (; *letters && (key->routine != ROUTINE_TRANSFORM || size_named(*letters, key->sizes));
-         letters++)
-        APPEND(text.text, "%s%" PRIu64, text.text[0] ? "x" : "", size_named(*letters, key->sizes));
+    for (; *shape != DIM_END; shape++) {
+        uint64_t size = dimension_size(*shape, key->sizes);
+        if (size == 0 && key->routine == ROUTINE_FFT)
+            break;
+        APPEND(text.text, "%s%" PRIu64, text.text[0] ? "x" : "", size);
+    }
     return text;
 }
 
-/* A complex multiply-add is four real ones. The solvers' problems are square, with one right side.
- */
+/* The call's flops over those of the problem that stands in for it. A complex multiply-add is four
+ * real ones, and the solvers' problems are square, with one right-hand side. */
 static double factor_of(const Routine *routine, const SiteKey *key) {
     double m = (double)key->sizes[0], n = (double)key->sizes[1],
-           more_sides = fmax(0, (double)key->sizes[2] - 1);
-    double factor = key->routine >= FIRST_ALGEBRA && strchr("cz", key->precision) ? 4 : 1;
+           extra_right_sides = fmax(0, (double)key->sizes[2] - 1);
+    double factor = key->routine >= FIRST_BLAS_ROUTINE && strchr("cz", key->precision) ? 4 : 1;
     if (routine->operation == OPERATION_LU)
-        return factor * ((3 * fmax(m, n) / fmin(m, n) - 1) / 2 + 3 * more_sides / n);
+        return factor * ((3 * fmax(m, n) / fmin(m, n) - 1) / 2 + 3 * extra_right_sides / n);
     return routine->operation == OPERATION_CHOLESKY ? factor * (1 + 6 * (double)key->sizes[2] / n)
                                                     : factor;
 }
@@ -66,32 +69,30 @@ static void describe_call(const SiteCounters *seen, Site *site) {
     site->new_bytes_in = (double)seen->new_bytes_in;
     site->new_bytes_out = (double)seen->new_bytes_out;
     SET_TEXT(site->shape, "%s%s", key->exactness == SHAPE_ROUNDED ? "about " : "",
-             key->exactness == SHAPE_UNKNOWN ? "various"
-                                             : sizes_in_words(routine->shape, key).text);
+             key->exactness == SHAPE_UNKNOWN ? "various" : format_shape(routine->shape, key).text);
     if (key->batch > 1)
         APPEND(site->shape, " batch=%" PRIu64, key->batch);
     if (key->job)
         APPEND(site->shape, " %s", key->job == 'N' ? "vectors=no" : SHAPE_ALL_VECTORS);
-    bool is_empty = key->sizes[key->routine == ROUTINE_SORT] == 0;
-    for (const char *letter = routine->problem; *letter && key->routine != ROUTINE_TRANSFORM;
-         letter++)
-        is_empty |= size_named(*letter, key->sizes) == 0;
+    bool is_empty = dimension_size(key->routine == ROUTINE_SORT ? DIM_N : DIM_M, key->sizes) == 0;
+    for (size_t i = 0; routine->problem[i] != DIM_END && key->routine != ROUTINE_FFT; i++)
+        is_empty |= dimension_size(routine->problem[i], key->sizes) == 0;
     /* Our SVD is the thin one, which for a long matrix is far less work. */
     if (is_empty || key->job == 'A' || !dtype_for(key))
         return;
     site->operation = routine->operation;
     SET_TEXT(site->dtype, "%s", dtype_of(dtype_for(key))->name);
-    SET_TEXT(site->problem, "%s", sizes_in_words(routine->problem, key).text);
+    SET_TEXT(site->problem, "%s", format_shape(routine->problem, key).text);
     site->batch = key->batch;
     site->factor = factor_of(routine, key);
 }
 
-/* One site for each of the board's, in its order. */
+/* One site for each of the shared counters', in its order. */
 static bool copy_sites(const Monitor *monitor, size_t count, Recording *recording, Error *error) {
     const SharedCounters *counters = monitor->counters;
     for (size_t i = 0; i < count; i++) {
         const SiteCounters *seen = &counters->sites[i];
-        Site site = site_blank(site_is_region(seen) ? SITE_REGION : SITE_LIBRARY);
+        Site site = site_empty(site_is_region(seen) ? SITE_REGION : SITE_LIBRARY);
         site.calls = seen->calls;
         site.threads = seen->threads;
         site.summed_s = (double)seen->nanoseconds * 1e-9;
@@ -105,9 +106,9 @@ static bool copy_sites(const Monitor *monitor, size_t count, Recording *recordin
     return true;
 }
 
-/* A call within a region takes its share of that region's time with it. If the looks only ever
- * found one thread in it, the others are taken to wait. Otherwise it is a part of each thread's
- * work. */
+/* A call's time within a region is taken off that region. If polling only ever found one thread in
+ * the call, the others are taken to wait, so all its time counts. Otherwise the threads' mean
+ * counts. */
 static void share_within_regions(const Monitor *monitor, Recording *recording) {
     for (size_t i = 0; i < recording->count; i++) {
         size_t outer = monitor->counters->sites[i].key.region;
@@ -115,7 +116,7 @@ static void share_within_regions(const Monitor *monitor, Recording *recording) {
             continue;
         Site *call = &recording->sites[i], *region = &recording->sites[outer - 1];
         call->threads = region->threads;
-        if (monitor->overlaps[i].looks == 0 || monitor->overlaps[i].by_several)
+        if (monitor->overlaps[i].polls == 0 || monitor->overlaps[i].by_several)
             call->cpu_s = call->summed_s / fmax(1, (double)region->threads) *
                           monitor_share_of(monitor, outer - 1);
         call->cpu_s = fmin(region->cpu_s, call->cpu_s);
@@ -166,6 +167,6 @@ bool gather_sites(const Launch *launch, bool is_final, Recording *recording, Err
     if (is_final && launch->profile &&
         !sampled_add(launch->profile, &launch->monitor, recording, error))
         return false;
-    recording_tidy(recording);
+    recording_merge_and_sort(recording);
     return true;
 }

@@ -1,4 +1,4 @@
-/* From the board and the samples to a recording's sites. */
+/* From the shared counters and the samples to a recording's sites. */
 #ifndef WATCH_RECORD_GATHER_H
 #define WATCH_RECORD_GATHER_H
 

@@ -16,22 +16,22 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { LOOK_NS = 5000000, LOOKS_A_CLEARING = 20, LOOKS_A_CALLBACK = 400 };
+enum { POLL_NS = 5000000, POLLS_PER_CLEANUP = 20, POLLS_PER_CALLBACK = 400 };
 enum { NOT_FOUND = 127, NOT_STARTED = 126 };
 
 /* Under OMP_PROC_BIND, our own OpenMP runtime binds this thread to one place as it loads. The
- * program must not inherit that, so the mask is read before any library starts. A library
- * that stands in for the C library's function is not ready by then either. */
-static cpu_set_t first_cpus;
+ * program must not inherit that, so the mask is read before any library starts. It uses the raw
+ * system call, as a preloaded wrapper would not be ready yet. */
+static cpu_set_t initial_cpus;
 
-static void read_first_cpus(void) {
-    syscall(SYS_sched_getaffinity, 0, sizeof first_cpus, &first_cpus);
+static void read_initial_cpus(void) {
+    syscall(SYS_sched_getaffinity, 0, sizeof initial_cpus, &initial_cpus);
 }
 
 __attribute__((used, section(".preinit_array"))) static void (*const before_libraries)(void) =
-    read_first_cpus;
+    read_initial_cpus;
 
-static bool add_probe(const Monitor *monitor) {
+static bool add_interposer(const Monitor *monitor) {
     const char *others = getenv("LD_AUDIT");
     Path list = path_of_companion(INTERPOSER_FILE);
     if (!path_exists(list.text) || strchr(list.text, ':'))
@@ -43,7 +43,7 @@ static bool add_probe(const Monitor *monitor) {
 }
 
 /* A library that the user preloads may call qsort too. */
-static void prepare_trial(void) {
+static void prepare_self_test(void) {
     int nothing = open("/dev/null", O_WRONLY | O_CLOEXEC);
     dup2(nothing, STDOUT_FILENO);
     dup2(nothing, STDERR_FILENO);
@@ -57,24 +57,24 @@ static void restore(const Signals *signals) {
 
 /* It waits for a byte from `go`, and writes to `failure` why it could not start. SIGKILL cannot be
  * passed on, so the kernel is asked to do that. */
-static void become_program(const Launch *launch, int go, int failure) {
+static void exec_program(const Launch *launch, int go, int failure) {
     prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
     if (read(go, &(char){0}, 1) != 1)
         _exit(NOT_STARTED);
     if (launch->is_self_test)
-        prepare_trial();
-    if (CPU_COUNT(&first_cpus) > 0)
-        sched_setaffinity(0, sizeof first_cpus, &first_cpus);
+        prepare_self_test();
+    if (CPU_COUNT(&initial_cpus) > 0)
+        sched_setaffinity(0, sizeof initial_cpus, &initial_cpus);
     restore(&launch->signals);
-    if (launch->lacks_interposer || add_probe(&launch->monitor))
+    if (launch->lacks_interposer || add_interposer(&launch->monitor))
         execvp(launch->command[0], launch->command);
     int cause = errno;
     _exit(write(failure, &cause, sizeof cause) > 0 ? NOT_FOUND : NOT_STARTED);
 }
 
-/* Whoever is at the other end of a pipe or socket must see the program close it. Ours are those
- * that close on exec. */
-static void let_go_of_pipes(bool needs_stdout) {
+/* The other end of a pipe or socket must see the program close it, so `watch` drops its own copies.
+ * Descriptors that close on exec are ours, and stay. */
+static void close_inherited_pipes(bool needs_stdout) {
     DIR *all = opendir("/proc/self/fd");
     int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
     for (const struct dirent *entry = NULL; all && (entry = readdir(all));) {
@@ -96,9 +96,9 @@ static void erase_arguments(char *const *command) {
         memset(*command, 0, strlen(*command));
 }
 
-/* One that went to the whole group has reached the program, unless that has a group of its own.
- * Those that `watch` brings on itself, by a write or by its CPU time, are not the program's. */
-static void pass_on(const siginfo_t *about, pid_t child, SignalSentinel sentinel) {
+/* A signal to the whole process group has already reached the program, unless that has a group of
+ * its own. Signals that `watch` causes itself, by a write or by its CPU time, are not forwarded. */
+static void forward_signal(const siginfo_t *about, pid_t child, SignalSentinel sentinel) {
     int signal = about->si_signo;
     bool is_from_kernel = about->si_code > 0;
     if (signal == SIGCHLD || (is_from_kernel ? signal == SIGXCPU : about->si_pid == getpid()))
@@ -112,8 +112,8 @@ static void pass_on(const siginfo_t *about, pid_t child, SignalSentinel sentinel
         kill(child, signal);
 }
 
-/* Until SIGCONT, if the signal stops it. */
-static void take_by_default(int signal) {
+/* If the signal stops this process, it returns after SIGCONT. */
+static void raise_with_default_action(int signal) {
     sigset_t only, before;
     struct sigaction action;
     sigemptyset(&only);
@@ -131,32 +131,33 @@ static bool is_stopped(pid_t child) {
 }
 
 /* On Ctrl-Z `watch` stops once the program has, which may first tidy up, or not stop at all. */
-static void follow(Launch *launch, pid_t child, const sigset_t *awaited, SignalSentinel sentinel) {
+static void supervise(Launch *launch, pid_t child, const sigset_t *awaited,
+                      SignalSentinel sentinel) {
     int stop_signal = 0;
-    for (size_t looks = 1;; looks++) {
+    for (size_t polls = 1;; polls++) {
         siginfo_t about;
-        int signal = sigtimedwait(awaited, &about, &(struct timespec){0, LOOK_NS});
+        int signal = sigtimedwait(awaited, &about, &(struct timespec){0, POLL_NS});
         if (signal == SIGCHLD && waitpid(child, &launch->status, WNOHANG) == child)
             return;
         if (signal > 0)
-            pass_on(&about, child, sentinel);
+            forward_signal(&about, child, sentinel);
         if (signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU || signal == SIGCONT)
             stop_signal = signal == SIGCONT ? 0 : signal;
         if (stop_signal && is_stopped(child)) {
-            take_by_default(stop_signal);
+            raise_with_default_action(stop_signal);
             stop_signal = 0;
         }
-        monitor_look(&launch->monitor);
+        monitor_poll(&launch->monitor);
         if (launch->profile)
             profile_collect(launch->profile, &launch->monitor);
-        if (looks % LOOKS_A_CLEARING == 0)
+        if (polls % POLLS_PER_CLEANUP == 0)
             monitor_clear_threads(&launch->monitor, OF_ENDED_THREADS);
-        if (looks % LOOKS_A_CALLBACK == 0 && launch->now_and_then)
-            launch->now_and_then(launch);
+        if (polls % POLLS_PER_CALLBACK == 0 && launch->periodic_callback)
+            launch->periodic_callback(launch);
     }
 }
 
-static bool start_and_follow(Launch *launch, const sigset_t *awaited, Error *error) {
+static bool start_and_supervise(Launch *launch, const sigset_t *awaited, Error *error) {
     int go[2], failure[2], cause = 0;
     fflush(NULL);
     pid_t child = pipe2(go, O_CLOEXEC) == 0 && pipe2(failure, O_CLOEXEC) == 0 ? fork() : -1;
@@ -164,12 +165,12 @@ static bool start_and_follow(Launch *launch, const sigset_t *awaited, Error *err
         return FAIL(error, EXIT_FAILED, "cannot start a process: %s", strerror(errno));
     if (child == 0) {
         close(go[1]);
-        become_program(launch, go[0], failure[1]);
+        exec_program(launch, go[0], failure[1]);
     }
     close(go[0]);
     close(failure[1]);
     if (!launch->is_self_test) {
-        let_go_of_pipes(launch->needs_stdout);
+        close_inherited_pipes(launch->needs_stdout);
         erase_arguments(launch->command);
     }
     SignalSentinel sentinel = signal_sentinel_start(awaited);
@@ -178,7 +179,7 @@ static bool start_and_follow(Launch *launch, const sigset_t *awaited, Error *err
     bool failed = write(go[1], "", 1) == 1 && read(failure[0], &cause, sizeof cause) > 0;
     close(go[1]);
     close(failure[0]);
-    follow(launch, child, awaited, sentinel);
+    supervise(launch, child, awaited, sentinel);
     launch->wall_s = launch_elapsed_s(launch);
     signal_sentinel_stop(sentinel);
     if (launch->profile)
@@ -198,7 +199,7 @@ bool launch_run(Launch *launch, Error *error) {
     sigfillset(&all);
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &launch->signals.on_child);
     sigprocmask(SIG_BLOCK, &all, &launch->signals.blocked);
-    bool ran = monitor_open(&launch->monitor, error) && start_and_follow(launch, &all, error);
+    bool ran = monitor_open(&launch->monitor, error) && start_and_supervise(launch, &all, error);
     /* A signal that came as the program ended was meant for it. */
     while (!launch->is_self_test && sigtimedwait(&all, NULL, &(struct timespec){0}) > 0)
         continue;
@@ -215,7 +216,7 @@ static bool is_request_to_end(int signal) {
     return signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT;
 }
 
-/* Such a request may reach the trial, in place of the program. */
+/* A Ctrl-C or the like during the self-test was meant for the program, and so ends `watch`. */
 bool launch_self_test(void) {
     Path program = path_of_companion("breakeven_trial");
     Launch launch = {(char *[]){program.text, NULL}, .is_self_test = true};
@@ -234,5 +235,5 @@ void launch_repeat_signal(int status) {
     fflush(NULL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     prctl(PR_SET_DUMPABLE, 0, 0, 0, 0);
-    take_by_default(WTERMSIG(status));
+    raise_with_default_action(WTERMSIG(status));
 }

@@ -1,4 +1,4 @@
-/* Runs a program with the probe in it, and otherwise as a shell would. */
+/* Runs a program with the interposer in it, and otherwise as a shell would. */
 #ifndef WATCH_RECORD_LAUNCH_H
 #define WATCH_RECORD_LAUNCH_H
 
@@ -6,7 +6,7 @@
 
 #include <signal.h>
 
-/* What a shell would have left as it was. */
+/* The signal state that `watch` inherited, and that the program must get. */
 typedef struct {
     sigset_t blocked;
     struct sigaction on_child;
@@ -16,9 +16,9 @@ typedef struct Launch {
     char *const *command; /* ends with NULL; its arguments are erased once the program has them */
     bool is_self_test;    /* its output goes nowhere, and it is not sampled */
     bool lacks_interposer;
-    bool needs_stdout; /* `watch` does, afterwards */
+    bool needs_stdout; /* `watch` will write there, and so keeps it open */
     /* Optional: called every few seconds while it runs. */
-    void (*now_and_then)(const struct Launch *launch);
+    void (*periodic_callback)(const struct Launch *launch);
     const void *context;
 
     Monitor monitor;
@@ -35,7 +35,7 @@ bool launch_run(Launch *launch, Error *error);
 double launch_elapsed_s(const Launch *launch);
 void launch_close(Launch *launch);
 
-/* Whether the probe sees a call of qsort in a program that is known to make one. */
+/* Whether the interposer sees a call of qsort in a program that is known to make one. */
 bool launch_self_test(void);
 /* Ends this process with the signal that ended the program, if one did. */
 void launch_repeat_signal(int status);

@@ -19,11 +19,11 @@ static struct Mapping read_mapping(Mappings *mappings, pid_t process, uint64_t a
     struct Mapping found = {process, address, address + 1, {0}};
     FILE *maps = fopen(short_string("/proc/%d/maps", process).text, "re");
     char line[4352];
-    bool has_probe = false;
+    bool has_interposer = false;
     while (maps && fgets(line, sizeof line, maps)) {
         char *rest = NULL;
         uint64_t start = strtoull(line, &rest, 16), end = strtoull(rest + 1, &rest, 16);
-        has_probe |= strstr(rest, INTERPOSER_FILE) != NULL;
+        has_interposer |= strstr(rest, INTERPOSER_FILE) != NULL;
         if (address < start || address >= end)
             continue;
         line[strcspn(line, "\n")] = '\0';
@@ -31,13 +31,13 @@ static struct Mapping read_mapping(Mappings *mappings, pid_t process, uint64_t a
         found = (struct Mapping){
             process, start, end, {file_named(mappings, rest + strcspn(rest, "/")), offset, false}};
     }
-    found.place.lacks_interposer = found.place.file && !has_probe;
+    found.location.lacks_interposer = found.location.file && !has_interposer;
     if (maps)
         fclose(maps);
     return found;
 }
 
-Place mappings_find(Mappings *mappings, pid_t process, uint64_t address) {
+CodeLocation mappings_find(Mappings *mappings, pid_t process, uint64_t address) {
     const struct Mapping *found = NULL;
     for (size_t back = 1; !found && back <= mappings->count && back <= MAX_MAPPINGS; back++) {
         const struct Mapping *known = &mappings->known[(mappings->count - back) % MAX_MAPPINGS];
@@ -49,9 +49,9 @@ Place mappings_find(Mappings *mappings, pid_t process, uint64_t address) {
         *added = read_mapping(mappings, process, address);
         found = added;
     }
-    Place place = found->place;
-    place.offset = place.file ? place.offset + address - found->start : 0;
-    return place;
+    CodeLocation location = found->location;
+    location.offset = location.file ? location.offset + address - found->start : 0;
+    return location;
 }
 
 void mappings_free(Mappings *mappings) {

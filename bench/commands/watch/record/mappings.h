@@ -12,7 +12,7 @@ typedef struct {
     uint32_t file; /* from 1; 0 for code that is in no file, or whose process had ended */
     uint64_t offset;
     bool lacks_interposer; /* its process does */
-} Place;
+} CodeLocation;
 
 /* It starts as zeros. The oldest mappings make way for new ones. */
 typedef struct {
@@ -21,12 +21,12 @@ typedef struct {
     struct Mapping {
         pid_t process;
         uint64_t start, end;
-        Place place;
+        CodeLocation location;
     } known[MAX_MAPPINGS];
     size_t count;
 } Mappings;
 
-Place mappings_find(Mappings *mappings, pid_t process, uint64_t address);
+CodeLocation mappings_find(Mappings *mappings, pid_t process, uint64_t address);
 void mappings_free(Mappings *mappings);
 
 #endif

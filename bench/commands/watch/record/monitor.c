@@ -27,46 +27,46 @@ void monitor_close(Monitor *monitor) {
     free(monitor->overlaps);
 }
 
-static size_t lanes_in_use(const Monitor *monitor) {
+static size_t threads_in_use(const Monitor *monitor) {
     return at_most(ATOMIC_LOAD(monitor->counters->thread_count), MAX_WATCHED_THREADS);
 }
 
-/* A program that goes wrong may write anywhere, the board included. */
+/* A program that goes wrong may write anywhere, the shared counters included. */
 static uint32_t valid_site(uint32_t site) {
     return site <= MAX_SITES ? site : 0;
 }
 
-static void count_look(Overlap *overlap, size_t under_way) {
-    overlap->looks++;
+static void count_poll(Overlap *overlap, size_t under_way) {
+    overlap->polls++;
     overlap->share += 1 / (double)under_way;
 }
 
-void monitor_look(Monitor *monitor) {
+void monitor_poll(Monitor *monitor) {
     uint32_t outer[MAX_WATCHED_THREADS], inner[MAX_WATCHED_THREADS];
     size_t outers = 0, inners = 0;
-    for (size_t i = 0, threads = lanes_in_use(monitor); i < threads; i++) {
+    for (size_t i = 0, threads = threads_in_use(monitor); i < threads; i++) {
         outer[outers] = valid_site(ATOMIC_LOAD(monitor->counters->threads[i].site));
         inner[inners] = valid_site(ATOMIC_LOAD(monitor->counters->threads[i].inner_site));
         outers += outer[outers] > 0;
         inners += inner[inners] > 0;
     }
     for (size_t i = 0; i < outers; i++) {
-        count_look(&monitor->overlaps[outer[i] - 1], outers);
-        count_look(&monitor->all, outers);
+        count_poll(&monitor->overlaps[outer[i] - 1], outers);
+        count_poll(&monitor->all, outers);
     }
     for (size_t i = 0; i < inners; i++) {
-        count_look(&monitor->overlaps[inner[i] - 1], inners > outers ? inners : outers);
+        count_poll(&monitor->overlaps[inner[i] - 1], inners > outers ? inners : outers);
         monitor->overlaps[inner[i] - 1].by_several |= inners > outers;
     }
 }
 
-/* A library call that is open when its thread ends of itself may have been left long ago, by an
- * exception or a jump, so its time is not known. */
-void monitor_clear_threads(Monitor *monitor, Clearing clearing) {
-    for (size_t i = 0, threads = lanes_in_use(monitor); i < threads; i++) {
+/* If a thread ends normally with a library call still open, an exception or a longjmp may have left
+ * that call long ago, so its time is not known. */
+void monitor_clear_threads(Monitor *monitor, Cleanup cleanup) {
+    for (size_t i = 0, threads = threads_in_use(monitor); i < threads; i++) {
         ThreadCounters *per_thread = &monitor->counters->threads[i];
         int32_t thread = ATOMIC_LOAD(per_thread->thread);
-        if (!thread || (clearing == OF_ENDED_THREADS &&
+        if (!thread || (cleanup == OF_ENDED_THREADS &&
                         access(short_string("/proc/%d", thread).text, F_OK) == 0))
             continue;
         uint32_t open = valid_site(ATOMIC_LOAD(per_thread->site));
@@ -74,7 +74,7 @@ void monitor_clear_threads(Monitor *monitor, Clearing clearing) {
         if (open && start < now) {
             SiteCounters *site = &monitor->counters->sites[open - 1];
             ATOMIC_ADD(site->calls, 1);
-            if (clearing == AFTER_SIGNAL || site_is_region(site))
+            if (cleanup == AFTER_SIGNAL || site_is_region(site))
                 ATOMIC_ADD(site->nanoseconds, now - start);
         }
         ATOMIC_STORE(per_thread->site, 0);
@@ -84,8 +84,8 @@ void monitor_clear_threads(Monitor *monitor, Clearing clearing) {
 }
 
 double monitor_share_of(const Monitor *monitor, size_t site) {
-    Overlap overlap = monitor->overlaps[site].looks > 0 ? monitor->overlaps[site] : monitor->all;
-    return overlap.looks > 0 ? overlap.share / overlap.looks : 1;
+    Overlap overlap = monitor->overlaps[site].polls > 0 ? monitor->overlaps[site] : monitor->all;
+    return overlap.polls > 0 ? overlap.share / overlap.polls : 1;
 }
 
 static uint32_t site_at(const ThreadCounters *per_thread, uint64_t moment) {
@@ -101,18 +101,18 @@ static uint32_t site_at(const ThreadCounters *per_thread, uint64_t moment) {
     return 0;
 }
 
-Cover monitor_cover(const Monitor *monitor, int32_t thread, uint64_t recent_moment) {
-    Cover cover = COVER_NONE;
-    for (size_t i = 0, threads = lanes_in_use(monitor); i < threads; i++) {
+ThreadState monitor_thread_state(const Monitor *monitor, int32_t thread, uint64_t recent_moment) {
+    ThreadState state = NO_CALL_ACTIVE;
+    for (size_t i = 0, threads = threads_in_use(monitor); i < threads; i++) {
         const ThreadCounters *per_thread = &monitor->counters->threads[i];
         uint32_t site = site_at(per_thread, recent_moment);
         if (!site)
             continue;
         if (per_thread->thread == thread && !site_is_region(&monitor->counters->sites[site - 1]))
-            return COVER_WITHIN;
-        cover = COVER_BESIDE;
+            return INSIDE_CALL;
+        state = BESIDE_CALL;
     }
-    return cover;
+    return state;
 }
 
 bool monitor_watches_file(const Monitor *monitor, const char *path) {

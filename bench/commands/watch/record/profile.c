@@ -28,7 +28,7 @@ Profile *profile_start(pid_t process) {
     struct perf_event_attr wanted = {.type = PERF_TYPE_SOFTWARE,
                                      .size = sizeof wanted,
                                      .config = PERF_COUNT_SW_CPU_CLOCK,
-                                     .sample_period = 1000000000 / SAMPLES_A_SECOND,
+                                     .sample_period = 1000000000 / SAMPLES_PER_SECOND,
                                      .sample_type =
                                          PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME,
                                      .disabled = 1,
@@ -52,23 +52,24 @@ Profile *profile_start(pid_t process) {
     return profile;
 }
 
-/* Once the table is half full, new places count for their file alone. */
-static void count_at(Profile *profile, Place place) {
-    for (uint64_t i = random_bits(place.file, place.offset);; i++) {
-        Spot *spot = &profile->spots[i % MAX_SPOTS];
-        if (!spot->samples && place.offset && profile->spot_count >= MAX_SPOTS / 2) {
-            place.offset = 0;
-            i = random_bits(place.file, 0) - 1;
-        } else if (!spot->samples ||
-                   (spot->place.file == place.file && spot->place.offset == place.offset)) {
-            profile->spot_count += !spot->samples;
-            *spot = (Spot){place, spot->samples + 1};
+/* Once the table is half full, new locations count for their file alone. */
+static void count_at(Profile *profile, CodeLocation location) {
+    for (uint64_t i = random_bits(location.file, location.offset);; i++) {
+        SampleBucket *bucket = &profile->buckets[i % MAX_BUCKETS];
+        if (!bucket->samples && location.offset && profile->bucket_count >= MAX_BUCKETS / 2) {
+            location.offset = 0;
+            i = random_bits(location.file, 0) - 1;
+        } else if (!bucket->samples || (bucket->location.file == location.file &&
+                                        bucket->location.offset == location.offset)) {
+            profile->bucket_count += !bucket->samples;
+            *bucket = (SampleBucket){location, bucket->samples + 1};
             return;
         }
     }
 }
 
-/* Where threads work for a library call, or spin until another is done. */
+/* Whether threads in this file are working for a library call, or spinning until another is
+ * done. */
 static bool is_helping_or_waiting(const Monitor *monitor, const char *path) {
     static const char *const runtimes[] = {"libc.so",     "libpthread", "libgomp", "libomp",
                                            "libiomp",     "libtbb",     "libmkl",  "libmpi",
@@ -80,14 +81,16 @@ static bool is_helping_or_waiting(const Monitor *monitor, const char *path) {
 }
 
 static void count_sample(Profile *profile, const Monitor *monitor, Sample sample) {
-    Cover cover = monitor_cover(monitor, (int32_t)sample.thread, sample.moment);
-    if (cover == COVER_WITHIN)
+    ThreadState state = monitor_thread_state(monitor, (int32_t)sample.thread, sample.moment);
+    if (state == INSIDE_CALL)
         return;
-    Place place = mappings_find(&profile->mappings, (pid_t)sample.process, sample.address);
-    profile->unwatched += place.lacks_interposer;
-    if (cover == COVER_NONE)
-        count_at(profile, place);
-    else if (place.file && !is_helping_or_waiting(monitor, profile->mappings.files[place.file]))
+    CodeLocation location =
+        mappings_find(&profile->mappings, (pid_t)sample.process, sample.address);
+    profile->unwatched += location.lacks_interposer;
+    if (state == NO_CALL_ACTIVE)
+        count_at(profile, location);
+    else if (location.file &&
+             !is_helping_or_waiting(monitor, profile->mappings.files[location.file]))
         profile->beside[sample.thread % THREAD_SLOTS]++;
 }
 
@@ -115,7 +118,7 @@ double profile_beside_s(const Profile *profile) {
     size_t most = 0;
     for (size_t i = 0; i < THREAD_SLOTS; i++)
         most = profile->beside[i] > most ? profile->beside[i] : most;
-    return (double)most / SAMPLES_A_SECOND;
+    return (double)most / SAMPLES_PER_SECOND;
 }
 
 void profile_free(Profile *profile) {

@@ -12,23 +12,23 @@
 
 typedef struct {
     const RecordRequest *request;
-    Watched program;
+    WatchedProgram program;
 } Progress;
 
 /* So that something is left if `watch` itself is killed. */
-static void keep_so_far(const Launch *launch) {
+static void save_draft(const Launch *launch) {
     const Progress *progress = launch->context;
     Recording recording = {.program = progress->program};
     Error ignored;
     recording.program.wall_s = launch_elapsed_s(launch);
     SET_TEXT(recording.program.ending, "was still running");
     if (gather_sites(launch, false, &recording, &ignored))
-        progress->request->keep(progress->request->context, &recording, false);
+        progress->request->save(progress->request->context, &recording, false);
     recording_free(&recording);
 }
 
-static Watched describe_command(char *const *command) {
-    Watched program = {.format = RECORDING_FORMAT, .has_only_names = true};
+static WatchedProgram describe_command(char *const *command) {
+    WatchedProgram program = {.format = RECORDING_FORMAT, .has_only_names = true};
     time_t now = time(NULL);
     struct tm parts;
     SET_TEXT(program.command, "%s", command_names((const char *const *)command).text);
@@ -43,7 +43,7 @@ static bool is_setuid(const char *name) {
            status.st_mode & (S_ISUID | S_ISGID);
 }
 
-static void note_ending(const Launch *launch, Watched *program) {
+static void note_ending(const Launch *launch, WatchedProgram *program) {
     const SharedCounters *counters = launch->monitor.counters;
     program->wall_s = launch->wall_s;
     program->is_sampled = launch->profile && launch->profile->ring_count > 0;
@@ -60,7 +60,7 @@ static void note_ending(const Launch *launch, Watched *program) {
     if (!launch->profile)
         return;
     program->beside_s = profile_beside_s(launch->profile);
-    double unwatched_s = (double)launch->profile->unwatched / SAMPLES_A_SECOND;
+    double unwatched_s = (double)launch->profile->unwatched / SAMPLES_PER_SECOND;
     if (program->visibility == VISIBILITY_FULL && unwatched_s > fmax(0.05, program->wall_s / 10))
         program->visibility = VISIBILITY_NOT_CHILDREN;
 }
@@ -71,7 +71,7 @@ bool record_program(const RecordRequest *request, Recording *recording, int *sta
     progress.program.is_sampled = true;
     Launch launch = {request->command,
                      .lacks_interposer = progress.program.visibility == VISIBILITY_NO_INTERPOSER,
-                     .needs_stdout = request->needs_stdout, .now_and_then = keep_so_far,
+                     .needs_stdout = request->needs_stdout, .periodic_callback = save_draft,
                      .context = &progress};
     *recording = (Recording){.program = progress.program};
     bool recorded = launch_run(&launch, error);
@@ -80,7 +80,7 @@ bool record_program(const RecordRequest *request, Recording *recording, int *sta
         note_ending(&launch, &recording->program);
     recorded = recorded && gather_sites(&launch, true, recording, error);
     if (recorded)
-        request->keep(request->context, recording, true);
+        request->save(request->context, recording, true);
     launch_close(&launch);
     return recorded;
 }

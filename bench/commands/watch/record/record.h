@@ -6,9 +6,9 @@
 
 typedef struct {
     char *const *command; /* ends with NULL; its arguments are erased once the program has them */
-    bool needs_stdout;    /* afterwards */
+    bool needs_stdout;    /* `watch` will write there, and so keeps it open */
     /* Called every few seconds, and at the end. No signal ends `watch` before that last call. */
-    void (*keep)(void *context, const Recording *recording, bool is_final);
+    void (*save)(void *context, const Recording *recording, bool is_final);
     void *context;
 } RecordRequest;
 

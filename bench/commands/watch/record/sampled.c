@@ -6,23 +6,24 @@
 static const double worth_naming = 0.02;
 
 static bool add_file(const Profile *profile, uint32_t file, Recording *recording, Error *error) {
-    static uint64_t offsets[MAX_SPOTS];
-    static double seconds[MAX_SPOTS];
-    static Name names[MAX_SPOTS];
+    static uint64_t offsets[MAX_BUCKETS];
+    static double seconds[MAX_BUCKETS];
+    static Name names[MAX_BUCKETS];
     const char *path = file ? profile->mappings.files[file] : "";
     size_t count = 0;
     double total_s = 0;
-    for (const Spot *spot = profile->spots; spot < profile->spots + MAX_SPOTS; spot++) {
-        if (!spot->samples || spot->place.file != file)
+    for (const SampleBucket *bucket = profile->buckets; bucket < profile->buckets + MAX_BUCKETS;
+         bucket++) {
+        if (!bucket->samples || bucket->location.file != file)
             continue;
-        offsets[count] = spot->place.offset;
+        offsets[count] = bucket->location.offset;
         names[count].text[0] = '\0';
-        total_s += seconds[count++] = (double)spot->samples / SAMPLES_A_SECOND;
+        total_s += seconds[count++] = (double)bucket->samples / SAMPLES_PER_SECOND;
     }
     if (file && count > 0 && total_s > worth_naming * recording->program.wall_s)
         name_functions(path, offsets, count, names);
     for (size_t i = 0; i < count; i++) {
-        Site site = site_blank(SITE_OTHER);
+        Site site = site_empty(SITE_OTHER);
         site.cpu_s = site.summed_s = seconds[i];
         SET_TEXT(site.name, "%s",
                  names[i].text[0] ? names[i].text

@@ -8,15 +8,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { PATIENCE_MS = 100 };
+enum { TIMEOUT_MS = 100 };
 
 void rename_process(const char *name) {
     prctl(PR_SET_NAME, name, 0, 0, 0);
     memset(program_invocation_name, ' ', strlen(program_invocation_name));
 }
 
-static void testify(const sigset_t *signals, pid_t parent, int file) {
-    rename_process("witness");
+static void report_signals(const sigset_t *signals, pid_t parent, int file) {
+    rename_process("sentinel");
     prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
     while (getppid() == parent) {
         int signal = sigwaitinfo(signals, NULL);
@@ -30,7 +30,7 @@ SignalSentinel signal_sentinel_start(const sigset_t *signals) {
     int ends[2] = {-1, -1};
     pid_t parent = getpid(), process = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
     if (process == 0)
-        testify(signals, parent, ends[1]);
+        report_signals(signals, parent, ends[1]);
     close(ends[1]);
     return (SignalSentinel){process, ends[0]};
 }
@@ -38,7 +38,7 @@ SignalSentinel signal_sentinel_start(const sigset_t *signals) {
 bool signal_sentinel_saw(SignalSentinel sentinel, int signal) {
     int seen = 0;
     while (seen != signal)
-        if (poll(&(struct pollfd){sentinel.file, POLLIN, 0}, 1, PATIENCE_MS) <= 0 ||
+        if (poll(&(struct pollfd){sentinel.file, POLLIN, 0}, 1, TIMEOUT_MS) <= 0 ||
             read(sentinel.file, &seen, sizeof seen) <= 0)
             return false;
     return true;

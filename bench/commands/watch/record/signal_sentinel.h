@@ -18,7 +18,7 @@ SignalSentinel signal_sentinel_start(const sigset_t *signals);
 bool signal_sentinel_saw(SignalSentinel sentinel, int signal);
 void signal_sentinel_stop(SignalSentinel sentinel);
 
-/* Under another name, `pkill breakeven` passes a helper by, as it does the program. */
+/* A renamed helper process is not hit by `pkill breakeven`, and nor is the watched program. */
 void rename_process(const char *name);
 
 #endif

@@ -8,9 +8,9 @@
 #define SAY(...) APPEND(out->text, __VA_ARGS__)
 
 /* A smaller gain for the whole program is not worth a port. */
-static const double worth_it = 1.1;
-/* A smaller gain may be lost to what a forecast leaves out; see docs/watch.md. */
-static const double sure_gain = 1.5;
+static const double min_useful_speedup = 1.1;
+/* A smaller gain may be lost to what a prediction leaves out; see docs/watch.md. */
+static const double min_certain_speedup = 1.5;
 
 static double seconds_in(const Recording *recording, SiteKind kind) {
     double seconds = 0;
@@ -26,14 +26,26 @@ static const Site *longest(const Recording *recording, SiteKind kind) {
     return NULL;
 }
 
-/* The site that saves the most, if its time became the one at that offset in its Gain. It must not
- * take longer to start than `start_s`. */
-static const Site *saves_most(const Gains *gains, size_t offset, double start_s) {
+static double own_cpu_time(const Gain *gain) {
+    return gain->own_cpu_s;
+}
+
+static double gpu_time(const Gain *gain) {
+    return gain->gpu_s;
+}
+
+static double kept_time(const Gain *gain) {
+    return gain->kept_s;
+}
+
+/* The site that saves the most if it takes `new_time`, among those that start within `start_s`. */
+static const Site *saves_most(const Gains *gains, double (*new_time)(const Gain *),
+                              double start_s) {
     const Site *best = NULL;
     double most_s = 0;
     for (size_t i = 0; i < gains->recording->count; i++) {
         const Site *site = &gains->recording->sites[i];
-        double saved_s = site->cpu_s - *(const double *)((const char *)&gains->sites[i] + offset);
+        double saved_s = site->cpu_s - new_time(&gains->sites[i]);
         if (saved_s > most_s && gains->sites[i].start_s <= start_s) {
             most_s = saved_s;
             best = site;
@@ -52,7 +64,7 @@ static ShortString share_of(const Gains *gains, double seconds) {
 
 static void say_opening(const Gains *gains, LongString *out) {
     const Recording *recording = gains->recording;
-    const Watched *program = &recording->program;
+    const WatchedProgram *program = &recording->program;
     SAY("%.200s took %s%s%s: %s in library calls, %s in OpenMP regions, and %s unexplained.",
         program->command, format_seconds(program->wall_s).text, program->ending[0] ? ", and " : "",
         program->ending, share_of(gains, seconds_in(recording, SITE_LIBRARY)).text,
@@ -60,8 +72,8 @@ static void say_opening(const Gains *gains, LongString *out) {
         share_of(gains, recording_unexplained_s(recording)).text);
 }
 
-static void say_blind(const Recording *recording, LongString *out) {
-    static const char *const causes_of[] = {
+static void say_visibility_warning(const Recording *recording, LongString *out) {
+    static const char *const warnings[] = {
         [VISIBILITY_PARTIAL] =
             "Some calls were not seen, as the program has more routines, regions or "
             "libraries than watch has room for.",
@@ -82,7 +94,7 @@ static void say_blind(const Recording *recording, LongString *out) {
             "beside a library with much thread-local storage, such as jemalloc. Watch it without "
             "those, or under glibc 2.35 or later."};
     if (recording->program.visibility != VISIBILITY_FULL)
-        SAY("%s", causes_of[recording->program.visibility]);
+        SAY("%s", warnings[recording->program.visibility]);
     else if (!longest(recording, SITE_LIBRARY) && !longest(recording, SITE_REGION))
         SAY("No library call or OpenMP region was seen. A BLAS or an OpenMP runtime that is linked "
             "statically cannot be, nor can a child that is static, setuid or given a new "
@@ -90,7 +102,7 @@ static void say_blind(const Recording *recording, LongString *out) {
 }
 
 static void say_better_library(const Gains *gains, LongString *out) {
-    const Site *site = saves_most(gains, offsetof(Gain, own_cpu_s), INFINITY);
+    const Site *site = saves_most(gains, own_cpu_time, INFINITY);
     const Gain *gain = gain_of(gains, site);
     double wall_s = gains->recording->program.wall_s;
     SAY("Use a faster CPU library, which needs no GPU. %s in %.100s took %s, and the best CPU code "
@@ -103,7 +115,7 @@ static void say_better_library(const Gains *gains, LongString *out) {
         SAY(strstr(site->library, "openblas")
                 ? " That is OpenBLAS already, so see that it has all its threads, or try MKL."
                 : " Try OpenBLAS or MKL, with all their threads.");
-    if (gains->best.sites && gains->own_cpu.seconds < worth_it * gains->best.seconds)
+    if (gains->best.sites && gains->own_cpu.seconds < min_useful_speedup * gains->best.seconds)
         SAY(" A GPU would add nothing to that.");
 }
 
@@ -118,12 +130,12 @@ static void say_region(const Gains *gains, const Site *site, LongString *out) {
     SAY(".");
 }
 
-/* Of the library calls with no forecast, in all their shapes: their time, and the longest. */
-static double seconds_unforeseen(const Gains *gains, const Site **longest_one) {
+/* Of the library calls with no prediction, in all their shapes: their time, and the longest. */
+static double seconds_unpredicted(const Gains *gains, const Site **longest_one) {
     double seconds = 0;
     for (size_t i = gains->recording->count; i-- > 0;) {
         const Site *site = &gains->recording->sites[i];
-        if (site->kind == SITE_LIBRARY && isnan(gains->sites[i].gpu_s) && !cupy_sheds(site)) {
+        if (site->kind == SITE_LIBRARY && isnan(gains->sites[i].gpu_s) && !cupy_drops_call(site)) {
             seconds += site->cpu_s;
             *longest_one = site;
         }
@@ -134,31 +146,31 @@ static double seconds_unforeseen(const Gains *gains, const Site **longest_one) {
 static void say_first(const Gains *gains, LongString *out) {
     const Recording *recording = gains->recording;
     const Site *region = longest(recording, SITE_REGION), *other = longest(recording, SITE_OTHER),
-               *call = longest(recording, SITE_LIBRARY), *unforeseen = NULL;
-    double unforeseen_s = seconds_unforeseen(gains, &unforeseen);
+               *call = longest(recording, SITE_LIBRARY), *unpredicted = NULL;
+    double unpredicted_s = seconds_unpredicted(gains, &unpredicted);
     double wall_s = recording->program.wall_s, unexplained_s = recording_unexplained_s(recording);
     double region_limit = gains_limit(gains, seconds_in(recording, SITE_REGION));
-    if (wall_s / gains->own_cpu.seconds > worth_it) {
+    if (wall_s / gains->own_cpu.seconds > min_useful_speedup) {
         say_better_library(gains, out);
-    } else if (wall_s / gains->best.seconds > worth_it) {
-        const Site *site = saves_most(gains, offsetof(Gain, gpu_s), gains->best.start_s);
+    } else if (wall_s / gains->best.seconds > min_useful_speedup) {
+        const Site *site = saves_most(gains, gpu_time, gains->best.start_s);
         SAY("Move %s %s to the GPU: its %s would become %s.", site->name, site->shape,
             format_seconds(site->cpu_s).text, format_seconds(gain_of(gains, site)->gpu_s).text);
-    } else if (wall_s / gains->kept.seconds > fmax(worth_it, region_limit)) {
-        const Site *site = saves_most(gains, offsetof(Gain, kept_s), gains->kept.start_s);
+    } else if (wall_s / gains->kept.seconds > fmax(min_useful_speedup, region_limit)) {
+        const Site *site = saves_most(gains, kept_time, gains->kept.start_s);
         SAY("Do not move single calls, since the copies take what the GPU gains. %s %s pays only "
             "if its arrays can stay on the GPU.",
             site->name, site->shape);
-    } else if (region_limit > worth_it) {
+    } else if (region_limit > min_useful_speedup) {
         say_region(gains, region, out);
-    } else if (unforeseen && gains_limit(gains, unforeseen_s) > worth_it) {
+    } else if (unpredicted && gains_limit(gains, unpredicted_s) > min_useful_speedup) {
         SAY("Time %s on a GPU. It leads the calls that have no forecast here, and those have %s of "
             "the time.",
-            unforeseen->name, share_of(gains, unforeseen_s).text);
-        if (strstr(unforeseen->shape, SHAPE_ALL_VECTORS))
+            unpredicted->name, share_of(gains, unpredicted_s).text);
+        if (strstr(unpredicted->shape, SHAPE_ALL_VECTORS))
             SAY(" But first see whether the thin SVD will do (full_matrices=False in NumPy), which "
                 "is far less work.");
-    } else if (gains->best.is_held_up || gains->own_cpu.is_held_up) {
+    } else if (gains->best.is_limited_by_threads || gains->own_cpu.is_limited_by_threads) {
         SAY("Look at the threads or processes that compute beside the library calls: they take as "
             "long with the calls ported.");
     } else if (unexplained_s > wall_s / 2 && other && other->cpu_s > unexplained_s / 5) {
@@ -169,7 +181,7 @@ static void say_first(const Gains *gains, LongString *out) {
         SAY("See that the program did its work, as it %s. Nothing that it did until then would "
             "gain much.",
             recording->program.ending);
-    } else if (wall_s / (gains->best.seconds - gains->best.start_s) > worth_it) {
+    } else if (wall_s / (gains->best.seconds - gains->best.start_s) > min_useful_speedup) {
         SAY("Stay on the CPU for a run this short: moving its calls saves %s, and start-up takes "
             "%s. A longer run of the same calls would gain.",
             format_seconds(wall_s - gains->best.seconds + gains->best.start_s).text,
@@ -182,9 +194,9 @@ static void say_first(const Gains *gains, LongString *out) {
 static void say_whole(const Gains *gains, LongString *out) {
     const Port *port = gains->best.sites ? &gains->best : &gains->all;
     const char *opening = "With the library calls that gain on the GPU";
-    const Site *unforeseen = NULL;
+    const Site *unpredicted = NULL;
     double wall_s = gains->recording->program.wall_s,
-           unforeseen_s = seconds_unforeseen(gains, &unforeseen);
+           unpredicted_s = seconds_unpredicted(gains, &unpredicted);
     if (gains->predicted_cpu_s < wall_s / 100)
         return;
     if (port == &gains->all)
@@ -196,14 +208,15 @@ static void say_whole(const Gains *gains, LongString *out) {
         "start-up, once.",
         opening, format_seconds(port->seconds).text, format_ratio(gains_speedup(gains)).text,
         gains->by_cupy ? "CuPy's copies" : "plain copies", format_seconds(port->start_s).text);
-    if (port->shed_s > wall_s / 100)
-        SAY(" It also saves %s of NumPy's copying for LAPACK.", format_seconds(port->shed_s).text);
-    if (unforeseen_s > wall_s / 10)
+    if (port->dropped_s > wall_s / 100)
+        SAY(" It also saves %s of NumPy's copying for LAPACK.",
+            format_seconds(port->dropped_s).text);
+    if (unpredicted_s > wall_s / 10)
         SAY(" Calls that have no forecast stay as they are, with %s of the time.",
-            share_of(gains, unforeseen_s).text);
-    if (gains_speedup(gains) > 1 && gains_speedup(gains) < sure_gain)
+            share_of(gains, unpredicted_s).text);
+    if (gains_speedup(gains) > 1 && gains_speedup(gains) < min_certain_speedup)
         SAY(" So small a gain is uncertain: a real port has costs that a forecast leaves out.");
-    if (port->is_held_up)
+    if (port->is_limited_by_threads)
         SAY(" It can be no quicker, as a thread spends %s in its own code beside the calls.",
             format_seconds(gains->recording->program.beside_s).text);
 }
@@ -241,8 +254,8 @@ static void say_gaps(const Gains *gains, LongString *out) {
     for (size_t i = recording->count; i-- > 0;) {
         const Site *site = &recording->sites[i];
         summed_s += site->kind == SITE_LIBRARY ? site->summed_s : 0;
-        unknown_s += gains->sites[i].unknown_to ? site->cpu_s : 0;
-        if (gains->sites[i].unknown_to && unknown_s > recording->program.wall_s / 100 &&
+        unknown_s += gains->sites[i].missing_workload ? site->cpu_s : 0;
+        if (gains->sites[i].missing_workload && unknown_s > recording->program.wall_s / 100 &&
             !strstr(out->text, site->name))
             SAY("%s%s", out->text[0] ? ", " : "There is no forecast for ", site->name);
     }
@@ -279,7 +292,7 @@ static void say_basis(const Gains *gains, LongString *out) {
 Advice advice_on(const Gains *gains) {
     Advice advice = {0};
     say_opening(gains, &advice.opening);
-    say_blind(gains->recording, &advice.blind);
+    say_visibility_warning(gains->recording, &advice.warning);
     say_first(gains, &advice.first);
     say_whole(gains, &advice.whole);
     say_kept(gains, &advice.kept);

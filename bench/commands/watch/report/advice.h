@@ -6,7 +6,7 @@
 
 typedef struct {
     LongString opening; /* the program, and where its time went */
-    LongString blind;   /* why nothing, or not all, could be seen */
+    LongString warning; /* why nothing, or not all, could be seen */
     LongString first;   /* what to do */
     LongString whole, kept, regions;
     LongString gaps, basis;

@@ -74,7 +74,7 @@ bool print_gains_data(FILE *out, const Gains *gains, Format format, Error *error
     table_put_number(&table, "start_s", (gains->best.sites ? gains->best : gains->all).start_s);
     table_put_number(&table, "own_cpu_s", gains->own_cpu.seconds);
     table_put_text(&table, "first", advice.first.text);
-    table_put_text(&table, "warning", advice.blind.text);
+    table_put_text(&table, "warning", advice.warning.text);
     table_put_text(&table, "basis", advice.basis.text);
     return table_finish_with_lists(&table, &sites, 1, out, format, error);
 }

@@ -7,7 +7,7 @@
 
 /* CSV has the sites alone. */
 bool print_gains_data(FILE *out, const Gains *gains, Format format, Error *error);
-/* "measured", "estimate", or NULL where nothing was forecast. */
+/* "measured", "estimate", or NULL where nothing was predicted. */
 const char *basis_of(const Gain *gain);
 
 #endif

@@ -14,7 +14,7 @@ static ShortString time_or_dash(double seconds) {
     return isnan(seconds) ? short_string("-") : format_seconds(seconds);
 }
 
-static ShortString gain_in_words(double cpu_s, double gpu_s) {
+static ShortString format_gain(double cpu_s, double gpu_s) {
     return isnan(gpu_s) ? short_string("-")
                         : short_string("%s (%s)", format_seconds(gpu_s).text,
                                        format_ratio(cpu_s / gpu_s).text);
@@ -23,12 +23,12 @@ static ShortString gain_in_words(double cpu_s, double gpu_s) {
 static void add_call(Table *table, const Gains *gains, size_t i) {
     const Site *site = &gains->recording->sites[i];
     const Gain *gain = &gains->sites[i];
-    table_text(table, gain_in_words(site->cpu_s, gain->gpu_s).text);
-    table_text(table, gain_in_words(site->cpu_s, gain->kept_s).text);
+    table_text(table, format_gain(site->cpu_s, gain->gpu_s).text);
+    table_text(table, format_gain(site->cpu_s, gain->kept_s).text);
     table_text(table, basis_of(gain) ? basis_of(gain) : "");
 }
 
-static ShortString bytes_a_call(const Site *site, double bytes) {
+static ShortString bytes_per_call(const Site *site, double bytes) {
     return isnan(bytes) ? short_string("-") : format_bytes(bytes / (double)site->calls);
 }
 
@@ -38,8 +38,8 @@ static void add_region(Table *table, const Gains *gains, size_t i) {
     double calls = (double)site->calls;
     table_number(table, site->threads ? (double)site->threads : NAN);
     if (gains->recording->program.bytes != BYTES_UNASKED) {
-        table_text(table, bytes_a_call(site, site->bytes_in).text);
-        table_text(table, bytes_a_call(site, site->serial_bytes_in).text);
+        table_text(table, bytes_per_call(site, site->bytes_in).text);
+        table_text(table, bytes_per_call(site, site->serial_bytes_in).text);
         table_text(table, time_or_dash(gain->copies_s / calls).text);
     }
     table_text(table,
@@ -82,10 +82,10 @@ static Table sites_table(const Gains *gains, SiteKind kind, const char *headings
         const Site *site = &recording->sites[i];
         if (site->kind != kind)
             continue;
-        bool is_slight =
+        bool is_negligible =
             most_rows == ROWS_ON_SCREEN && site->cpu_s < recording->program.wall_s / 200;
         shown_s += site->cpu_s;
-        if (rows == most_rows || is_slight) {
+        if (rows == most_rows || is_negligible) {
             rest++;
             rest_s += site->cpu_s;
             rest_calls += (double)site->calls;
@@ -149,7 +149,7 @@ enum { LINES_ABOVE = 6, LINES = 8 };
 
 static void find_lines(const Advice *advice, Line lines[LINES]) {
     const Line all[LINES] = {{"", &advice->opening},
-                             {"Warning: ", &advice->blind},
+                             {"Warning: ", &advice->warning},
                              {"First: ", &advice->first},
                              {"Whole program: ", &advice->whole},
                              {"Best case: ", &advice->kept},

@@ -1,5 +1,5 @@
-/* A program that `watch` watches first, to learn whether the probe works under this C library. It
- * takes qsort's address, which the loader binds as early as it binds anything. */
+/* A program that `watch` watches first, to learn whether the interposer works under this C library.
+ * It takes qsort's address, which the loader binds as early as it binds anything. */
 #include <stdlib.h>
 
 static int compare(const void *a, const void *b) {

@@ -54,7 +54,8 @@ Path folder_recorded_in_full(void) {
     return path_of_resource("data/machines/h200/all");
 }
 
-/* A run with the transfer probe comes before any without, which knows only two ways of copying. */
+/* A run with the transfer microbenchmark comes before any without, which knows only two ways of
+ * copying. */
 static ShortString merit_of(const char *folder) {
     Analysis analysis;
     ShortString merit = {""};

@@ -7,9 +7,9 @@
 /* results/HOST-DATE-TIME */
 Path folder_default_name(void);
 
-/* Claims the folder for as long as this process lives, and gives it to `results`, which so far hold
- * only their facts. With `resume`, which a `resumable` command may ask for, whatever the folder has
- * goes into `earlier`. */
+/* Locks the folder until the process ends, and attaches it to `results`, which so far hold only
+ * metadata. With `resume`, the folder's stored rows go into `earlier`. `resumable` says whether the
+ * command has --resume, for the error message. */
 bool folder_claim(const char *folder, bool resume, bool resumable, Results *results,
                   Results *earlier, Error *error);
 

@@ -35,7 +35,7 @@ static const char *value_for(const Request *request, InputFlag flag, size_t inpu
     return for_another ? NULL : given->values[0];
 }
 
-/* 0 for one that could not part cells. */
+/* 0 for a character that cannot separate cells. */
 static char separator_named(const char *text) {
     if (same(text, "tab") || same(text, "\\t") || same(text, "\t"))
         return '\t';
@@ -78,7 +78,7 @@ static uint64_t digest_of(const char *text) {
     return digest;
 }
 
-/* A list of columns can be longer than a stored fact, so its end is given as a digest. */
+/* A list of columns can be longer than a metadata value, so its end is given as a digest. */
 LongString input_flags_text(const Request *request) {
     LongString text = {""};
     for (InputFlag flag = 0; flag < INPUT_FLAGS; flag++) {

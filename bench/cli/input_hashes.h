@@ -4,7 +4,7 @@
 
 #include "sweeps.h"
 
-/* Adds the facts input_hash and plugins_hash, each if there are such files. */
+/* Adds the metadata input_hash and plugins_hash, each if there are such files. */
 bool input_hashes_add(const Request *request, const Sweeps *sweeps, Results *results, Error *error);
 
 #endif

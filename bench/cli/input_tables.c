@@ -3,7 +3,8 @@
 #include "input_flags.h"
 #include "io/arrays/input.h"
 
-/* One reading serves all the workloads, so it gives only what each of them can take. */
+/* Each file is read once for all the workloads, so it may have only the features that all of them
+ * accept. */
 static bool restrict_to_workloads(const Request *request, const Workload *const *chosen,
                                   size_t count, InputChoices *choices, Error *error) {
     bool labelled = request->input_flags[INPUT_LABEL].count > 0;

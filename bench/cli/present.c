@@ -19,7 +19,7 @@ void point_to_page(const char *folder, const char *page, const Error *plot_error
     fputc('\n', stderr);
 }
 
-/* Those are read before any later ones. */
+/* timings.csv is read before rounds.csv, so a first round is the first row if there is one. */
 static bool has_first_round(const Results *results) {
     const Timing *timings = results->rows[TABLE_TIMINGS];
     return results->counts[TABLE_TIMINGS] > 0 && timings->round == 0;
@@ -51,7 +51,8 @@ bool present_folder(const char *folder, const char *out, const OutputOptions *op
     return true;
 }
 
-/* Without --machine the estimate is a courtesy, and a job on another node has no results for it. */
+/* Without --machine the estimate is optional. A job on another node may not have the recorded
+ * results. */
 static bool skip_estimate(const OutputOptions *options, Error *error) {
     if (options->recorded)
         return false;

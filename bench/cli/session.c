@@ -27,7 +27,7 @@ static void append_file(LongString *list, const char *path) {
     APPEND(list->text, "%s%s (%zu bytes)", list->text[0] ? ", " : "", path, file_bytes(path));
 }
 
-/* All that a resumed run must repeat, but for the budget. */
+/* Stores the settings that a resumed run must repeat. The budget may differ. */
 static bool add_request_metadata(const Request *request, Results *results, Error *error) {
     LongString words = {""}, inputs = {""}, plugins = {""};
     APPEND(words.text, "%s", request->quick ? "quick" : request->full ? "full" : "default");

@@ -90,7 +90,7 @@ static bool measure(Run *run, const SingleCase *asked, Question *question, Error
     question->saves = asked->save_output != NULL;
     question->has_parts = asked->measure_more != NULL;
     double min_s = question_run_pilot(run, question);
-    /* A tiny budget is always overrun a little, which is not worth a word. */
+    /* A tiny budget is always overrun a little, which needs no message. */
     if (min_s > run->preset.budget_s && min_s > 0.5) {
         LongString words = {""};
         APPEND(
@@ -124,7 +124,8 @@ static bool present(const SingleCase *asked, const Answer *answer, Error *error)
            (in_json || estimate_missing_gpu(request, output, answer->analysis, NULL, error));
 }
 
-/* The changes were measured in haste, and are no ground for warnings. */
+/* Warns about the first `rows` only. The later ones are what-if cases, which have few rounds by
+ * design. */
 static void warn_of_case(const Analysis *analysis, size_t rows) {
     Analysis of_case = {.results = analysis->results};
     of_case.results.counts[TABLE_TIMINGS] = rows;

@@ -71,7 +71,7 @@ static bool measure(const Request *request, const char *folder, Results *results
     return measured;
 }
 
-/* A courtesy: if the recorded results are not there, the run is none the worse. */
+/* This is optional, so missing recorded results are no error. */
 static void show_recorded_machine(void) {
     Path folder = folder_recorded();
     Analysis recorded;

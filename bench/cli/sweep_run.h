@@ -4,7 +4,7 @@
 
 #include "request.h"
 
-/* All that a run of sweeps can be told, whether it starts here or in a scheduler's job. */
+/* The options of a run of sweeps, whether it starts here or in a scheduler's job. */
 typedef struct {
     Request request;
     OutputOptions output;

@@ -40,7 +40,7 @@ static bool is_implied(const Registry *registry, const Request *request, const W
         return registry_is_extended(registry, workload);
     if (request->model)
         return workload->traits & TRAIT_TAKES_MODEL;
-    /* The probes serve the claims and the estimates, which speak of hot calls. */
+    /* The microbenchmarks serve the claims and the estimates, which are about hot calls only. */
     const char *situation = settings_get(&request->job, "situation");
     bool is_hot = !situation || same(situation, situation_names[SITUATION_HOT]);
     unsigned suites = request->suites ? request->suites : 1U << SUITE_CLASSIC;
@@ -133,7 +133,7 @@ static bool plan_sweep(const Request *request, const Job *job, Sweep *sweep, Err
     return is_possible(sweep, error);
 }
 
-/* The user's files settle their own type, so they need no more than one series. */
+/* An input file has its own type, so one series is enough for it. */
 static bool add_sweep(Sweeps *sweeps, const Request *request, const Workload *workload,
                       const char *series, bool keeps_model, Error *error) {
     Job job = sweeps_job(sweeps, request, workload);

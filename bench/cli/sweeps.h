@@ -29,7 +29,7 @@ bool sweeps_read_files(const Registry *registry, const Request *request, Sweeps 
 Job sweeps_job(const Sweeps *sweeps, const Request *request, const Workload *workload);
 /* Every request is checked here, before anything is measured. */
 bool sweeps_build(const Request *request, Sweeps *sweeps, Error *error);
-/* Drops those that would only repeat another, on a machine with no GPU. */
+/* Without a GPU, drops the sweeps that would measure the same as another. */
 void sweeps_suit(Sweeps *sweeps, const Machine *machine);
 void sweeps_free(Sweeps *sweeps);
 

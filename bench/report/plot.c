@@ -105,8 +105,8 @@ bool plot_open(Plot *plot, Gallery *gallery, const char *name, const char *title
     return plot_open_rows(plot, gallery, name, title, 0);
 }
 
-/* A long one keeps its end, which says most of a path or a list of options. gnuplot takes a tick's
- * label for a format. */
+/* A long label keeps its end, which is the telling part of a path or a list of options. gnuplot
+ * reads a tick's label as a format, so % is doubled. */
 void plot_row_label(Plot *plot, size_t row, const char *label) {
     enum { MAX_WIDTH = 30 };
     LongString text = {""};
@@ -145,7 +145,8 @@ void plot_row(Plot *plot, double x, double y, double third, double fourth, const
     plot->y = (Span){fmin(plot->y.low, y), fmax(plot->y.high, y)};
 }
 
-/* Of the plot's width. gnuplot would reckon it for the large font. */
+/* The share of the plot's width that the row labels need. gnuplot would compute it for the large
+ * font. */
 static double label_share(const Plot *plot) {
     return plot->label_width ? 0.04 + 0.0115 * (double)plot->label_width : 0;
 }

@@ -12,8 +12,8 @@
 
 enum { SNIFFED_LINES = 50, MAX_NUMBER_BYTES = 400 };
 
-/* How many of the first lines hold the separator outside quotes. Titles are full of blanks, so
- * those count only if the last of the lines has one. */
+/* How many of the first lines have the separator outside quotes. Titles contain blanks too, so a
+ * blank counts only if the last of those lines has one. */
 static size_t lines_with(const char *text, char separator) {
     size_t found = 0;
     bool here = false;

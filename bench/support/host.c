@@ -62,7 +62,8 @@ static double quota_in(const char *folder) {
                         number_in(folder, "cpu.cfs_period_us", "");
 }
 
-/* The page cache counts as used, but gives way. */
+/* The page cache counts as used memory, but the kernel frees it on demand, so only anonymous memory
+ * is subtracted. */
 static double room_in(const char *folder) {
     double limit =
         fmin(number_in(folder, "memory.max", ""), number_in(folder, "memory.limit_in_bytes", ""));

@@ -35,8 +35,8 @@ static void copy_part(const Piece *piece, const Piece *end, size_t first, size_t
     }
 }
 
-/* A long copy is dealt out as threads come free, so that one disturbed core does not hold up the
- * link. For a short one, dealing would cost more than that. */
+/* A long copy is scheduled dynamically, so that one disturbed core does not hold up the link. For a
+ * short one, that would cost more than it saves. */
 void memory_copy(const Piece *pieces, size_t count, int threads) {
     size_t bytes = 0;
     for (size_t i = 0; i < count; i++)

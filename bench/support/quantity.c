@@ -15,8 +15,8 @@ typedef struct {
     double factor;
 } Unit;
 
-/* A comma parts thousands only where it could: after one to three digits that start with no zero,
- * and before exactly three. So 1,5 and 0,125 are refused. */
+/* A comma separates thousands only after one to three digits with no leading zero, and before
+ * exactly three digits. So 1,5 and 0,125 are refused. */
 static bool separates_thousands(const char *text, const char *comma) {
     size_t leading = strspn(text, "0123456789");
     return leading >= 1 && leading <= 3 && text[0] != '0' && text[leading] == ',' &&
@@ -64,7 +64,8 @@ static bool parse_with_unit(const char *text, const Unit *units, size_t count, d
     return false;
 }
 
-/* As much of Europe writes a thousand: 1.000. What is counted has no thousandths. */
+/* Much of Europe writes a thousand as 1.000. A count has no fraction, so this is refused rather
+ * than read as 1. */
 static const char *refuse_point_for_thousands(const char *text) {
     size_t leading = strspn(text += strspn(text, " "), "0123456789");
     const char *point = text + leading;
@@ -143,7 +144,7 @@ const char *parse_share(const char *text, double *share) {
                : comma_error_or(text, "expected a share up to 100%, such as 30% or 0.3");
 }
 
-/* No count starts with a zero, so the comma in 4,096 parts thousands. */
+/* No count starts with a zero, so the comma in 4,096 separates thousands. */
 static bool has_comma_before_zero(const char *text) {
     for (; (text = strstr(text, ",0")); text++)
         if (isdigit((unsigned char)text[2]))

@@ -14,7 +14,7 @@ const char *parse_bytes(const char *text, double *bytes);
 const char *parse_amount(const char *text, double *amount);
 /* From 0 to 1: 30% or 0.3. */
 const char *parse_share(const char *text, double *share);
-/* At most `max` counts, each at least 1, with one of `separators` between them. Commas part
+/* At most `max` counts, each at least 1, with one of `separators` between them. Commas separate
  * the counts if the text has no such separator, and else their thousands: 64,32 or 1,024x32. */
 const char *parse_counts(const char *text, const char *separators, size_t *counts, size_t max,
                          size_t *found);

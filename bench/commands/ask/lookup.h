@@ -5,7 +5,7 @@
 #include "core/analysis/answer.h"
 #include "core/analysis/curves/interpolation.h"
 
-/* The answer points into the rest. */
+/* `answer` points into the other fields, so a Lookup must not be moved. */
 typedef struct {
     Answer answer;
     InterpolatedPoint own, over_calls, other_model, situations[SITUATION_COUNT];

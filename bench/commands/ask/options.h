@@ -1,4 +1,4 @@
-/* What `ask` was told. */
+/* The options of `ask`. */
 #ifndef ASK_OPTIONS_H
 #define ASK_OPTIONS_H
 

@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     KeyedJob given;
-    KeyedJob by_edge; /* the same case as --size gives it, if its extents are all alike; or 0 */
+    KeyedJob by_edge; /* the same case given by --size, if its extents are equal; or 0 */
 } AskedCase;
 
 static bool has_equal_extents(const char *shape, size_t edge) {

@@ -1,4 +1,4 @@
-/* `ask` from stored results: with --machine, or as a courtesy where there is no GPU.
+/* `ask` from stored results: with --machine, or in addition where there is no GPU.
  * Both are for the built-in workloads. */
 #ifndef ASK_STORED_H
 #define ASK_STORED_H

@@ -1,4 +1,4 @@
-/* check: holds every variant to its reference, and times nothing. */
+/* check: compares every variant's answer with its reference, and times nothing. */
 #include "cli/command.h"
 #include "cli/sweeps.h"
 #include "core/measure/check.h"

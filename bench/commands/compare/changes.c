@@ -76,8 +76,8 @@ static int compare_cases(const CurveRow *a, const CurveRow *b) {
                        key_compare_methods(&a->timing->key, &b->timing->key));
 }
 
-/* Moves past one case's rows. Returns the one that was wrong or failed, if any; but a failure does
- * not count if a resumed run then got that round. */
+/* Advances past one case's rows, and returns the one that was wrong or failed, if any. A failure
+ * does not count if a resumed run then measured that round. */
 static const Timing *take_case(const CurveRow **row, const CurveRow *end) {
     const Timing *wrong = NULL, *failed = NULL, *last_right = NULL;
     for (const CurveRow *first = *row; *row < end && compare_cases(first, *row) == 0; ++*row) {
@@ -151,14 +151,14 @@ static size_t survey_step(const Curve *curve) {
     return second && curve->rows->position > 0 ? second->position / curve->rows->position : 1;
 }
 
-/* The clock ends a sweep, so an unchanged machine may stop a step or two sooner. */
+/* Sweeps end when their time is up, so an unchanged machine may stop a step or two sooner. */
 static bool may_end_sooner(const Curve *before, const Curve *after, size_t last_before) {
     size_t step = survey_step(before);
     return after->row_count > 0 &&
            after->rows[after->row_count - 1].position * step * step >= last_before;
 }
 
-/* So may managed memory, which alone is given up when it is slow. */
+/* Managed memory may also stop a step sooner, as it is the only mode that is dropped when slow. */
 static bool may_give_up(const Curve *before, const Point *point, Mode mode) {
     const Point *last = curve_last(before, mode);
     return mode_has(mode, PAGES) && last && point->position * survey_step(before) >= last->position;
@@ -221,7 +221,7 @@ bool changes_find(const Analysis *before, const Analysis *after, Changes *change
         FOR_EACH_CURVE (curve, after)
             compare_answers(&finder, matching_curve(curve, old, before), curve);
         FOR_EACH_CURVE (curve, before) {
-            if (curve_is_secondary(curve)) /* measured in haste, and only where the clock allows */
+            if (curve_is_secondary(curve)) /* these get few rounds, and only if there is time */
                 continue;
             compare_times(&finder, curve, matching_curve(curve, new, after));
             compare_attempts(&finder, curve, matching_curve(curve, new, after),

@@ -54,7 +54,7 @@ static bool is_empty_folder(const char *path) {
     return is_empty;
 }
 
-/* A job that fails early leaves an empty folder among the others. */
+/* Skips empty folders, which scheduler jobs leave if they fail early. */
 static bool choose_folders(Runs *runs, const Arguments *arguments, Error *error) {
     runs->folders = (const char **)calloc(arguments->count, sizeof *runs->folders);
     if (!runs->folders)
@@ -87,7 +87,7 @@ static bool read_runs(Runs *runs, Error *error) {
            comparison_finish(&runs->comparison, &runs->changes, error);
 }
 
-/* A folder's own name may hold a =, so each is tried for the folder's end. */
+/* A folder's name may itself contain a =, so each = is tried as the separator. */
 static bool give_name(Comparison *comparison, const char *pair, Error *error) {
     for (const char *sign = strchr(pair, '='); sign; sign = strchr(sign + 1, '=')) {
         Path folder = {""};

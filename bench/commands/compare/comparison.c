@@ -10,12 +10,12 @@
 
 enum { MAX_SERIES = 1000 };
 
-/* A topic starts with its key. */
+/* A Series starts with its key, so either can be passed. */
 static int compare_series(const void *left, const void *right) {
     return key_compare_problems(left, right);
 }
 
-/* The array has room for one more than the limit, where a topic stands while it is looked up. */
+/* The array has one spare element, which holds the candidate during the lookup. */
 static bool find_series(Comparison *comparison, const Curve *curve, size_t *index, Error *error) {
     Series *next = &comparison->all_series[comparison->series_count];
     *next = (Series){.key = curve->key,
@@ -83,8 +83,9 @@ static int compare_positions(const void *left, const void *right) {
     return ORDER(*(const size_t *)left, *(const size_t *)right);
 }
 
-/* Points added around a crossing differ from run to run, so only the runs' last points are tried.
- */
+/* Picks the position at which to compare: the one that most runs measured, and among equals the
+ * largest. Only the runs' last points are candidates, since those around a crossing differ from run
+ * to run. */
 static bool choose_position(const Comparison *comparison, Series *series) {
     size_t count = 0, max_runs = 0;
     for (const RunSeries *entry = series->first; entry; entry = entry->next)

@@ -12,7 +12,7 @@ typedef struct {
 /* One sweep of one run. */
 typedef struct RunSeries {
     size_t run, series;
-    const struct RunSeries *next; /* of the same topic */
+    const struct RunSeries *next; /* of the same series */
     Crossing crossings[MODE_SLOTS];
     SeriesPoint *points;
     size_t count;
@@ -25,7 +25,7 @@ typedef struct {
     unsigned traits;
     ShortString name, unit;
     const RunSeries *first;
-    bool finished;   /* by some run. Then only such runs race. */
+    bool finished;   /* by some run. Unfinished runs are then not ranked. */
     size_t position; /* the largest of those that most runs reached; the times compared are there */
     const Change *changes[MODE_SLOTS]; /* there, between two runs of one machine; or NULL */
 } Series;
@@ -50,7 +50,7 @@ typedef struct {
     const Changes *changes; /* NULL unless there are two runs, of one machine */
 } Comparison;
 
-/* Open it with room for the runs, add each, and settle it. Close it whatever fails. */
+/* Open it with room for the runs, add each, and finish it. Close it whatever fails. */
 bool comparison_open(Comparison *comparison, size_t runs, Error *error);
 bool comparison_add(Comparison *comparison, const char *folder, LongString machine,
                     const Analysis *analysis, Error *error);
@@ -60,11 +60,11 @@ bool comparison_is_of_one_machine(const Comparison *comparison);
 bool comparison_finish(Comparison *comparison, const Changes *changes, Error *error);
 void comparison_close(Comparison *comparison);
 
-/* At its topic's position. NaN if the run has nothing there. */
+/* At its series' position. NaN if the run has nothing there. */
 LogMean entry_log_mean(const Comparison *comparison, const RunSeries *entry, Mode mode);
 Interval entry_time(const Comparison *comparison, const RunSeries *entry, Mode mode);
 
-/* An unfinished run does only if no finished one has that sweep. */
+/* An unfinished run is ranked only if no finished one has that sweep. */
 bool entry_is_ranked(const Comparison *comparison, const RunSeries *entry);
 
 #endif

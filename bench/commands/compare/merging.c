@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-/* The sizes that a run leaves open, or the end at which it lost sight of the crossing. */
+/* The range that holds a run's crossing. For `never` or `always`, the end of the sweep beyond which
+ * it would lie. */
 static Crossing open_range(Crossing crossing) {
     if (crossing.outcome == OUTCOME_NEVER)
         crossing.low = crossing.high;
@@ -19,7 +20,7 @@ static Crossing enclose(Crossing a, Crossing b) {
         b = open_range(b);
         a.outcome = OUTCOME_UNCLEAR;
     }
-    /* These speak of the sizes that every run measured. */
+    /* `never` and `always` hold only for the sizes that every run measured. */
     if (a.outcome == OUTCOME_NEVER || a.outcome == OUTCOME_ALWAYS)
         return (Crossing){a.outcome, a.low > b.low ? a.low : b.low,
                           a.high < b.high ? a.high : b.high, NAN};

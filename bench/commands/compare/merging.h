@@ -11,8 +11,8 @@ typedef struct {
     Crossing crossings[MODE_SLOTS];
 } Merged;
 
-/* Of the finished runs that have the topic. `by_kind` has a place for each run, and a kind's result
- * goes to the place of its first run. */
+/* Of the finished runs that have the series. `by_kind` has a place for each run, and a kind's
+ * result goes to the place of its first run. */
 void merge_runs(const Comparison *comparison, const Series *series, Merged *by_kind);
 
 #endif

@@ -53,7 +53,7 @@ Ranking ranking_of(RankingScope scope) {
     return ranking;
 }
 
-/* The quickest time of each side that any run has at one position. */
+/* The fastest time of each side that any run has at one position. */
 typedef struct {
     size_t position;
     LogMean times[BE_GPU + 1];
@@ -83,7 +83,8 @@ static BestTimes *list_gpu_positions(RankingScope scope, size_t *count) {
     return bests;
 }
 
-/* Each run crowds its points around its own crossings, so another's are read between. */
+/* Lowers each position's best time to this run's, where that is faster. Runs add points at
+ * different sizes, so this one's times are interpolated. */
 static void merge_times(const RunSeries *entry, Mode mode, BestTimes *best, const BestTimes *end) {
     BeSide side = mode == MODE_HOST ? BE_CPU : BE_GPU;
     const SeriesPoint *below = NULL;

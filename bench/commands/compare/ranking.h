@@ -24,7 +24,7 @@ typedef struct {
     double score;              /* the best one's seconds, or its price, for a call */
 } Ranking;
 
-/* At the topic's position. */
+/* At the series' position. */
 Ranking ranking_of(RankingScope scope);
 /* Where some run's GPU first beats every run's CPU. False if memory ran out. */
 bool ranking_crossing(RankingScope scope, Crossing *crossing);

@@ -207,7 +207,7 @@ bool compare_write(const Comparison *comparison, const Warnings *warnings, const
     data = choices_data(comparison);
     if (!table_save(&data, path_join(folder, "choices.csv").text, error))
         return false;
-    /* One that an earlier comparison left would speak of other runs. */
+    /* A file left by an earlier comparison would describe other runs, so it is emptied. */
     Path regressions = path_join(folder, "regressions.csv");
     if (comparison->changes || path_exists(regressions.text)) {
         data = regressions_data(comparison->changes ? comparison->changes : &(Changes){0});

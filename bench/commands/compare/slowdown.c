@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-/* In a whole comparison. Half of the 5% that is promised is kept for noise with long tails. */
+/* The chance of a false alarm in a whole comparison. The docs promise 5%, and the other half allows
+ * for noise with long tails. */
 static const double false_alarm = 0.025;
 /* What lasts through one run, such as where its memory lies, can move a time by this much. */
 static const double min_change = 1.05;
@@ -31,13 +32,13 @@ SweepPair sweep_pair(const Curve *curve, const Curve *other, Mode mode) {
     return (SweepPair){curve, other, mode, pooled_scatter((const Curve *[]){curve, other}, mode)};
 }
 
-/* Among hundreds of cases, some have rounds that agree by luck, so none counts as steadier than its
- * sweep is. */
+/* Among hundreds of cases, some have rounds that agree by luck. So a case's variance is at least
+ * that of its sweep. */
 static double variance_of(const SweepPair *pair, const Result *result) {
     return fmax(result->mean.variance, pair->scatter.variance / (double)result->rounds);
 }
 
-/* A disturbance only ever slows, so it is the quickest round that must be slower. */
+/* A disturbance can only slow a round, so a true slowdown must show in the fastest round too. */
 static double chance_of_slowdown(const SweepPair *pair, const Point *point, double level) {
     const Result *result = point->best[pair->mode],
                  *other = curve_best(pair->other, point->position, pair->mode);
@@ -61,7 +62,8 @@ static bool neighbour_is_slower(const SweepPair *pair, const Point *point, ptrdi
 bool sweep_is_slower(const SweepPair *pair, size_t position, size_t tests) {
     const Point *point = curve_at(pair->curve, position);
     size_t rounds = point->best[pair->mode]->rounds;
-    /* Neighbours' single rounds were taken in the same moment, and share its disturbance. */
+    /* A neighbouring size confirms a slowdown only after a second round. First rounds are taken at
+     * the same moment, so one disturbance can slow them all. */
     bool confirmed =
         rounds >= TRUSTED_ROUNDS || (rounds > 1 && (neighbour_is_slower(pair, point, -1) ||
                                                     neighbour_is_slower(pair, point, 1)));

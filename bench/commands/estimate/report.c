@@ -106,7 +106,7 @@ static const char *verdict_name(const Prediction *prediction) {
     return prediction->winner == WINNER_NONE ? "unknown" : verdict_names[prediction->winner];
 }
 
-/* Without the bytes, a win is only as good as this. */
+/* If the bytes were not given, states how few they must be for the GPU to win. */
 static LongString condition_of(const Prediction *prediction) {
     LongString text = {""};
     if (!prediction->input->lacks_bytes || prediction->winner == WINNER_CPU ||

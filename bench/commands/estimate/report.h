@@ -5,7 +5,7 @@
 #include "core/analysis/model/prediction.h"
 #include "report/run/verdicts.h"
 
-/* One outlook for each machine. */
+/* One prediction for each machine. */
 bool print_estimates(FILE *out, const Prediction *predictions, size_t count, Format format,
                      Error *error);
 

@@ -7,7 +7,8 @@
 
 #include <math.h>
 
-/* The runtime does not tell this, and the usual guess of 128 doubles a V100, a T4 or an A100. */
+/* CUDA does not report the cores, and the usual guess of 128 for each multiprocessor is twice too
+ * many for a V100, a T4 or an A100. */
 double inventory_cores(const DeviceInfo *gpu) {
     static const struct {
         int first, last, cores_each;
@@ -45,7 +46,7 @@ static bool add_identity(const DeviceInfo *gpu, const char *unusable, Results *m
                         short_string("%d.%d", gpu->major, gpu->minor).text, error);
 }
 
-/* The peaks are rated, from the clocks: a lane does one multiply-add a cycle, and the memory
+/* The peaks are rated, from the clocks: a core does one multiply-add a cycle, and the memory
  * moves data on both edges of its clock. */
 static bool add_speeds(const DeviceInfo *gpu, Results *metadata, Error *error) {
     double f32_flops = 2e6 * inventory_cores(gpu) * gpu->clock_mhz;

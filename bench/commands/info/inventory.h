@@ -5,7 +5,7 @@
 #include "core/results/results.h"
 #include "device.h"
 
-/* The f32 lanes that NVIDIA calls CUDA cores. NaN for an architecture that is not known here. */
+/* The f32 units that NVIDIA calls CUDA cores. NaN for an architecture that is not known here. */
 double inventory_cores(const DeviceInfo *gpu);
 
 /* Opens the GPU, to find out whether it is usable, and closes it again. */

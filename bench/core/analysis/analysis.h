@@ -25,7 +25,7 @@ bool analysis_is_finished(const Analysis *analysis);
          curve < (analysis)->curves.curves + (analysis)->curves.curve_count; curve++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* The probes speak through the claims, unless there is nothing else. */
+/* Microbenchmarks appear only as evidence for the claims, unless nothing else was measured. */
 static inline bool is_headline(const Analysis *analysis, const Curve *curve) {
     return curve->point_count > 0 && !curve_is_secondary(curve) &&
            (analysis->only_microbenchmarks || !curve_is_microbenchmark(curve));

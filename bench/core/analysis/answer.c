@@ -5,8 +5,8 @@
 
 #include <math.h>
 
-/* Staged copies are often the quicker, but their slots take long to set up. Tuned copies that are
- * read between two sizes belong to neither mode. */
+/* Staging is often faster once warm, but its slots take long to set up, so over few calls plain
+ * copies may win. Tuned copies that were interpolated belong to neither mode. */
 static Mode mode_over_calls(const Point *point, double calls) {
     const Result *plain = point->best[MODE_PAGEABLE], *staged = point->best[MODE_STAGED],
                  *tuned = point->best[MODE_TUNED];
@@ -18,7 +18,8 @@ static Mode mode_over_calls(const Point *point, double calls) {
     return tuned == point->best[tuned->timing->key.mode] ? tuned->timing->key.mode : MODE_TUNED;
 }
 
-/* Without tuned copies, a win stands, and so does a loss that no copies at all would turn. */
+/* If tuned copies were not measured, there is a verdict only if the GPU wins with plain copies, or
+ * loses even with no copies at all. */
 static bool has_verdict(const Answer *answer, LogMean cpu) {
     const Result *kept = answer->point->best[MODE_RESIDENT];
     if (answer->point->best[MODE_TUNED] || answer->winner == WINNER_GPU)
@@ -44,7 +45,8 @@ static void fill_verdict(Answer *answer) {
         answer->cause = CAUSE_UNKNOWN;
         return;
     }
-    /* Start-up is the cause if it turns the verdict, or if there is no warm call to speak of. */
+    /* Start-up is the cause if it changes the verdict, or if it is most of a program's only
+     * call. */
     bool wins_warm = winner_of(answer->point->speedup[MODE_TUNED], 1) == WINNER_GPU ||
                      winner_of(answer->point->speedup[answer->mode], 1) == WINNER_GPU;
     bool mostly_start = answer->gpu_s.value > 2 * answer->gpu->warm_s;
@@ -52,7 +54,7 @@ static void fill_verdict(Answer *answer) {
         answer->cause = CAUSE_START_UP;
 }
 
-/* Each reason is given once. */
+/* Lists why the variants did not apply, leaving out repeated reasons. */
 static bool fail_without_cpu(const Analysis *analysis, Error *error) {
     const Timing *timings = analysis->results.rows[TABLE_TIMINGS];
     error_set(error, EXIT_FAILED, "no CPU variant gave a valid answer");

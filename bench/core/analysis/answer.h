@@ -13,7 +13,7 @@ typedef struct {
     const Analysis *analysis;
     const Workload *workload;
     const Point *point;      /* the case itself */
-    const Curve *curve;      /* the sweep that goes with it, or else its own */
+    const Curve *curve;      /* the sweep through the case, or else the case alone */
     Mode mode;               /* that tuned copies use; or plain ones, if those were not measured */
     const Result *cpu, *gpu; /* the second is NULL without a GPU */
 
@@ -31,8 +31,8 @@ typedef struct {
     bool work_grows_like_bytes; /* a larger case does no more work for each byte */
     bool is_stored;             /* it was looked up, and not measured just now */
     bool is_interpolated;       /* in any of the headline's times */
-    size_t below, above; /* what the verdict's own were read between; 0 if they were measured */
-    size_t threads;      /* that were asked for in place of the CPU's best; or 0 */
+    size_t below, above;        /* the sizes that were interpolated; 0 if none were */
+    size_t threads;             /* that were asked for in place of the CPU's best; or 0 */
 } Answer;
 
 static inline bool answer_is_wide(const Answer *answer) {
@@ -41,7 +41,7 @@ static inline bool answer_is_wide(const Answer *answer) {
            crossing.high > WIDE_BRACKET * crossing.low;
 }
 
-/* For a point that has the CPU, on that curve. Its other points are left empty. */
+/* The point must have a CPU result. The answer's other points are left NULL. */
 Answer answer_at(const Analysis *analysis, const Workload *workload, const Curve *curve,
                  const Point *point, const Result *cpu, double calls);
 /* The case is that of the first timing. */

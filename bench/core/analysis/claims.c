@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-/* A sweep that stops short of these cannot speak of large sizes. */
+/* A sweep must reach these sizes to count as evidence about large problems. */
 enum { LONG = 1 << 22, LARGE = 1024 };
 
 static ClaimVerdict verdict_from(bool first, bool second) {

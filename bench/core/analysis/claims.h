@@ -21,7 +21,7 @@ typedef enum {
     CLAIM_COUNT
 } ClaimId;
 
-/* A point with both sides, and its quickest mode that pays for transfers, or else MODE_HOST. */
+/* A point with both sides, and its fastest mode that pays for transfers, or else MODE_HOST. */
 typedef struct {
     const Curve *curve;
     const Point *point; /* NULL if there is none */

@@ -4,7 +4,8 @@
 #include "sensors.h"
 #include "support/clock.h"
 
-/* The probe needs somewhere that it could write, or its arithmetic would be optimised away. */
+/* The microbenchmark needs somewhere that it could write, or its arithmetic would be optimised
+ * away. */
 enum { SINK_BYTES = 4096 };
 
 static const char *keep_busy(Device *gpu, void *sink, double seconds) {

@@ -117,7 +117,7 @@ bool machine_sees_gpu(void) {
     return sees;
 }
 
-/* cuBLAS is started at once, as every folder's facts have its cost. */
+/* cuBLAS is started at once, because every machine.csv records what that costs. */
 static const char *start_gpu(Machine *machine, int index) {
     DeviceInfo info;
     double start_s = clock_now_s();

@@ -33,7 +33,8 @@ bool machine_choose_build(const char *name, const CpuBuild **build, Error *error
 /* The two halves of opening, so that a request can be checked before the slow one. */
 bool machine_open_cpu(Machine *machine, const MachineChoices *choices, Error *error);
 bool machine_open_gpu(Machine *machine, const MachineChoices *choices, Error *error);
-/* Whether one is in sight. This starts the driver, which then counts towards the context. */
+/* Whether the driver has any GPU. This starts the driver, and that time counts towards the
+ * context's. */
 bool machine_sees_gpu(void);
 void machine_close(Machine *machine);
 
@@ -41,9 +42,9 @@ void machine_close(Machine *machine);
  * and times that. */
 const char *machine_grant_libraries(Device *gpu, unsigned traits);
 
-/* Likewise, but any code may then call them. */
+/* Starts the CPU's libraries among the traits. Any code may then call them. */
 const char *machine_start_cpu_libraries(unsigned traits);
-/* What those of a variant took to start. */
+/* The time that a variant's libraries took to start. */
 double machine_libraries_s(const Machine *machine, const BeVariant *variant);
 
 static inline bool machine_has_gpu(const Machine *machine) {

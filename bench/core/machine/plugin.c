@@ -52,7 +52,8 @@ static bool add_entries(void *library, Registry *registry, Error *error) {
            (foreign_variants(registry) > variants || FAIL(error, EXIT_USAGE, "it adds nothing"));
 }
 
-/* A bare name would be looked for among the system's libraries, and not here. */
+/* dlopen would look for a name without a slash among the system's libraries, so it gets ./
+ * first. */
 bool plugin_load(const char *path, Registry *registry, Error *error) {
     Path file = path_join(".", path);
     const char *name = strchr(path, '/') ? path : file.text;

@@ -4,7 +4,7 @@
 
 #include "workloads/registry.h"
 
-/* The library stays loaded, and from here on a crash is laid at its door. */
+/* The library stays loaded, and from now on a crash is reported as its fault. */
 bool plugin_load(const char *path, Registry *registry, Error *error);
 /* Of a plug-in that is loaded; NULL if it has none such. */
 void *plugin_symbol(const char *path, const char *name);

@@ -64,7 +64,7 @@ double sensors_read(Sensor sensor) {
     return known ? values[0] * (sensor == SENSOR_LIMIT_WATTS ? 1e-3 : 1) : NAN;
 }
 
-/* Which card is ours shows only once it is open, so all are read. */
+/* The card in use is known only once CUDA has opened it, so all are read. */
 static void read_every_card(void) {
     int (*count_cards)(unsigned *) = NULL;
     int (*by_index)(unsigned, void **) = NULL;
@@ -78,7 +78,7 @@ static void read_every_card(void) {
     card = NULL;
 }
 
-/* NVML is shut again, as a card that it kept awake would seem to start more quickly. */
+/* NVML is shut down again. It keeps the card awake, which would shorten the measured start-up. */
 void sensors_look_before_start(void) {
     int (*shut_down)(void) = NULL;
     if (!start())

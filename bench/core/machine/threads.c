@@ -38,7 +38,7 @@ static void find_cpus(bool user_binds) {
     topology_read(&team.topology, &team.allowed);
 }
 
-/* Whoever shares the CPUs might bind to the same ones, while the rest stood idle. */
+/* On shared CPUs, another process might bind to the same ones while the rest stood idle. */
 static const char *why_not_bind(double quota) {
     if (team.user_binds)
         return "as the OMP_ variables say";
@@ -128,7 +128,7 @@ static void place_team(int count, bool bound) {
     place_main_thread(bound);
 }
 
-/* A single thread may wander, unless that could take it away from its memory. */
+/* A single thread stays unbound, unless it could migrate to another NUMA node than its memory's. */
 static bool is_placed(int count) {
     return count > 1 || (count == 1 && team.topology.node_count > 1);
 }

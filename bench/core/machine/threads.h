@@ -23,12 +23,12 @@ typedef struct {
 Places threads_places(bool nodes);
 
 /* Around a timing: wakes a team of `count`, each on a CPU of its own, with whole cores used before
- * their siblings. A count of 0 or 1 sends idle threads away instead: they would spin for
+ * their siblings. A count of 0 or 1 ends the idle threads instead: they would spin for
  * milliseconds beside whatever is being timed. */
 void threads_enter(int count);
 void threads_leave(int count);
-/* After threads_enter, for calls that may start threads. Those would inherit the main thread's one
- * CPU, and spin there by turns: libgomp starts them whenever a team grows again. */
+/* Unbinds the main thread after threads_enter, for calls that may start threads. Those would
+ * inherit its one CPU and all spin there. libgomp starts threads whenever a team grows. */
 void threads_free_main(void);
 
 /* Running totals over the CPUs that this process may use, in seconds. */

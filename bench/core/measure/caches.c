@@ -5,11 +5,11 @@
 #if defined(__x86_64__)
 #include <cpuid.h>
 
-/* CLFLUSHOPT lets many flushes overlap, and is tens of times quicker than CLFLUSH. */
+/* CLFLUSHOPT lets many flushes overlap, and is tens of times faster than CLFLUSH. */
 static int has_overlapping_flush(void) {
     static int known = -1;
     unsigned a = 0, b = 0, c = 0, d = 0;
-    if (known < 0) /* in a virtual machine, asking takes long */
+    if (known < 0) /* CPUID is slow in a virtual machine */
         known = __get_cpuid_count(7, 0, &a, &b, &c, &d) && b & bit_CLFLUSHOPT;
     return known;
 }

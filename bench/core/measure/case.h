@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     const Machine *machine;
     ProblemData *problem_data;
-    Instance *instance; /* the fixture's */
+    Instance *instance; /* that of problem_data */
     Case what;
     Chunking chunking;
     BeCall call;
@@ -35,7 +35,8 @@ typedef struct {
     size_t marks;
 } Runner;
 
-/* True if there is no cause. Otherwise the runner keeps it, with that status. */
+/* Returns true if `cause` is NULL. Otherwise stores it and the status in the runner, and returns
+ * false. */
 static inline bool runner_passes(Runner *runner, const char *cause, Status status) {
     if (cause) {
         runner->status = status;

@@ -28,7 +28,7 @@ typedef struct {
     char *host, *device;
     size_t max_bytes;
 
-    /* The present probe. */
+    /* The ceiling being measured. */
     const CpuCeilingLoops *loops;
     int threads;
     size_t bytes;
@@ -59,8 +59,7 @@ static bool record(CeilingRun *run, BeSide side, const char *name, const char *u
     return ceiling.value == 0 || results_add(run->results, TABLE_CEILINGS, &ceiling, error);
 }
 
-/* In pieces, dealt out as threads come free: a ceiling is what all cores do together, and not
- * what the slowest one allows. */
+/* The schedule is dynamic, so that one slow core does not lower the ceiling of all. */
 static const char *cpu_multiply_add(void *context) {
     CeilingRun *run = context;
     int pieces = PIECES_A_THREAD * run->threads;
@@ -71,8 +70,8 @@ static const char *cpu_multiply_add(void *context) {
     return NULL;
 }
 
-/* Each thread goes round and round its own share, which so stays in its caches if it fits them. Any
- * thread that comes free reads one more piece, so that the slowest does not hold up the rest. */
+/* Each thread rereads its own share, which therefore stays in its caches if it fits. The schedule
+ * is dynamic, so that one slow core does not lower the ceiling of all. */
 static const char *cpu_read(void *context) {
     CeilingRun *run = context;
     size_t threads = (size_t)run->threads, share = run->bytes / threads / 512 * 512;

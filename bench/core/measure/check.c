@@ -9,14 +9,15 @@ typedef struct {
     CheckCounts *tally;
 } CheckRun;
 
-/* So fine that small problems are sliced, and staged copies go round their rings. */
+/* Chunks so small that even small problems are sliced, and staged copies wrap around their
+ * rings. */
 static Chunking fine_chunking(const Instance *instance) {
     size_t chunk_bytes = instance->block_bytes / 23 + 1;
     chunk_bytes = chunk_bytes < CHUNK_BYTES ? chunk_bytes : CHUNK_BYTES;
     return (Chunking){instance->block_bytes / 4 + 1, chunk_bytes, chunk_bytes};
 }
 
-/* The CPU's variants promise slices too, though only the GPU's modes use them. */
+/* Only the GPU's modes use slices, but the CPU's variants must support them too. */
 static const char *call_in_slices(Runner *runner) {
     const BeProblem *problem = &runner->instance->problem;
     size_t slices = slices_for(problem, runner->chunking);
@@ -36,7 +37,7 @@ static bool call_again(Runner *runner) {
     return runner_passes(runner, call_in_slices(runner), STATUS_FAILED);
 }
 
-/* A run goes on without a library that fails to start or to plan. Here that is a failure. */
+/* `run` skips a library that fails to start or to plan. `check` counts that as a failure. */
 static void count_case(const CheckRun *run, const BeVariant *variant, const Timing *timing,
                        bool right) {
     CheckCounts *tally = run->tally;

@@ -6,7 +6,7 @@
 
 typedef struct {
     size_t passed, failed;
-    LongString left_out; /* why the latest case that did not apply did not */
+    LongString left_out; /* the reason for the latest case that did not apply */
     struct {
         bool ran;
         char left_out[160];

@@ -11,7 +11,8 @@
 #include <omp.h>
 #include <stdlib.h>
 
-/* Rotating inputs together hold more branches than any predictor, and still fit a core's cache. */
+/* Inputs of branchy workloads rotate through this much: too many branches for a predictor to learn,
+ * but few enough bytes for a core's cache. */
 enum { ROTATED_BYTES = 512 << 10 };
 
 static bool rotates(const Instance *instance, size_t buffer) {

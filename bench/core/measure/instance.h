@@ -48,7 +48,8 @@ size_t instance_guard(const Instance *instance, size_t buffer);
 double instance_bytes(const Instance *instance, unsigned roles, unsigned without);
 /* Poisons the outputs, and restores those that are inputs too. */
 void instance_reset_outputs(const Instance *instance, char *block);
-/* Only the latter. Each of `threads` writes the part that a static loop would give it. */
+/* Restores the buffers that are both input and output. Each of `threads` writes the part that a
+ * static loop would give it. */
 void instance_restore(const Instance *instance, char *block, int threads);
 int instance_guard_byte(const Instance *instance, size_t buffer);
 bool guard_is_intact(const char *guard, int byte);

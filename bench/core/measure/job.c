@@ -40,7 +40,7 @@ static const char *mark_kept(const BeRequest *request, BeProblem *problem, CaseK
     return kept > 0 ? NULL : "--keep model: this workload has no model; --keep all keeps its data";
 }
 
-/* Cases are told apart by their params, and a plug-in need not think of that. */
+/* Adds a plug-in's options to its params if it did not, since cases are told apart by those. */
 static void note_options(const Workload *workload, const BeRequest *request, BeProblem *problem) {
     for (size_t i = 0; i < request->option_count; i++) {
         const char *name = request->option_names[i];

@@ -46,7 +46,7 @@ static const char *prepare(void *context) {
     return NULL;
 }
 
-/* Inputs that were changed are mended, so that no other variant is blamed. */
+/* Inputs that were changed are repaired, so that no other variant is blamed. */
 static bool collect(Runner *runner, bool *guarded) {
     *guarded = guard_is_intact((char *)runner->call.scratch + runner->call.scratch_bytes, POISON);
     if (!is_foreign(runner) || instance_hash_inputs(runner->instance) == runner->inputs_hash)

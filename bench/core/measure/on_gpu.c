@@ -82,8 +82,8 @@ static const char *poison_outputs(Runner *runner, Device *gpu) {
     return NULL;
 }
 
-/* Inputs that the last case left on the GPU serve the next, unless a plug-in had its hands on them.
- */
+/* The inputs that the last case left on the GPU are reused, unless a plug-in may have changed
+ * them. */
 static bool open_copied(Runner *runner, Device *gpu) {
     GpuMemory *memory = &runner->problem_data->gpu;
     bool resident = !mode_has(runner->what.mode, MOVES_DATA);
@@ -141,8 +141,8 @@ static void close_gpu(Runner *runner) {
     free(runner->schedule.steps);
 }
 
-/* Left alone, managed pages would stay on the GPU, and every call but the first be a resident one.
- */
+/* Managed pages are moved back to the host. Otherwise every call but the first would find them on
+ * the GPU. */
 static const char *prepare(void *context) {
     const Runner *runner = context;
     const Instance *instance = runner->instance;

@@ -11,7 +11,8 @@ enum { MAX_PASSES = 9 };
 static const char *time_passes(Runner *runner, bool was_sliced, size_t passes, Timing *timing) {
     double upload_s[MAX_PASSES], compute_s[MAX_PASSES], download_s[MAX_PASSES];
     TimedCall timed = situation_timed_call(runner);
-    /* A variant may prepare itself anew for the one long slice, so that pass comes twice. */
+    /* The phases use one slice. A variant may plan again for that size, so an untimed call comes
+     * first. */
     current_callback_step(0);
     if (was_sliced)
         RETURN_IF_FAILED(timed.call(runner));

@@ -10,7 +10,8 @@
 
 #include <omp.h>
 
-/* A reference is kept if it was slow to work out, and is small for the time that it took. */
+/* A reference is cached if it took this long to compute, and has at most this many bytes for each
+ * second of that. */
 static const double worth_keeping_s = 0.01, kept_bytes_a_second = 2e8;
 
 struct CachedReference {
@@ -109,7 +110,7 @@ static bool take_from_cache(const ReferenceCache *cache, const Instance *instanc
     return false;
 }
 
-/* Without the memory for it, the reference is simply worked out again. */
+/* Without the memory for it, the reference is simply computed again. */
 static void put_in_cache(ReferenceCache *cache, const Instance *instance, const char *values) {
     struct CachedReference *entries = memory_grow(cache->entries, cache->count, sizeof *entries);
     if (!entries)
@@ -156,7 +157,7 @@ static const char *compute_reference(Reference *reference, const Instance *insta
     return NULL;
 }
 
-/* A broken guard is mended, so that the next variant is not blamed. */
+/* A broken guard is repaired, so that the next variant is not blamed. */
 static bool check_guards(const Instance *instance, char *block) {
     bool intact = true;
     for (size_t buffer = 0; buffer < instance->problem.buffer_count; buffer++) {

@@ -13,7 +13,8 @@ static const Side *side_of(const Runner *runner) {
     return mode_has(runner->what.mode, ON_GPU) ? &on_gpu : &on_cpu;
 }
 
-/* The calls themselves are timed, so an open runner counts as being in its variant throughout. */
+/* Noting each call would add to its time, so an open runner counts as inside its variant
+ * throughout. */
 static void enter_variant(const Runner *runner) {
     ENTER_CALLBACK(runner->what.variant, run, runner->what.variant->name);
 }

@@ -1,4 +1,4 @@
-/* Sets a case up on its side, calls it, and judges its answer. Each way of timing builds on this.
+/* Sets a case up on its side, calls it, and checks its answer. Each way of timing builds on this.
  * A step that returns false has left its status and cause in the runner. */
 #ifndef MEASURE_RUNNER_H
 #define MEASURE_RUNNER_H
@@ -14,7 +14,7 @@ TimedCall runner_timed_call(Runner *runner);
 /* Puts back what the last call changed, if anything. */
 const char *runner_restore(Runner *runner);
 bool runner_call(Runner *runner, double *seconds);
-/* Judges the latest call's outputs, and all guard bytes. */
+/* Checks the latest call's outputs, and all guard bytes. */
 bool runner_verify(Runner *runner, double *error);
 /* The size of the OpenMP team that the calls use. */
 int runner_team(const Runner *runner);

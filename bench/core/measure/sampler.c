@@ -40,9 +40,9 @@ const char *sampler_time(TimedCall timed, size_t repeats, double *each_s) {
     return failure;
 }
 
-/* Doubles the repeats until they fill a sample. Fresh buffers take a few calls to settle in the
- * caches, however long each is. Only a call that outlasts the patience for that is too dear to
- * throw away. */
+/* Warms up, and doubles the repeats until they fill a sample. Fresh buffers need a few calls to
+ * settle in the caches. A call longer than `settling_s` and the sampling's limit is too expensive
+ * to discard, and becomes the first sample. */
 static const char *warm_up(TimedCall timed, Sampling sampling, size_t *repeats, double *fastest_s,
                            Samples *samples) {
     double start_s = clock_now_s(), elapsed_s = 0, each_s = 0;

@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     double warm_s;       /* of calls that do not count */
     double min_s, max_s; /* of calls that do */
-    size_t min_samples;  /* past most_s too; but of very long calls, two will do */
+    size_t min_samples;  /* even past max_s; but two will do if calls are very long */
 } Sampling;
 
 /* The stopping rule. */

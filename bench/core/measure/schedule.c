@@ -103,7 +103,7 @@ static size_t chunk_bytes_for(const Builder *builder, size_t bytes) {
     return each < builder->chunking.max_chunk_bytes ? each : builder->chunking.max_chunk_bytes;
 }
 
-/* Cuts the stretches into chunks as if they lay end to end, so short ones share a slot and a
+/* Cuts the ranges into chunks as if they lay end to end, so short ones share a slot and a
  * launch. Each lies among the slot's cache lines as it does among its buffer's. */
 static void stage(Builder *builder, Step all) {
     size_t left = 0;

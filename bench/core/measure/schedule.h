@@ -42,7 +42,7 @@ typedef struct {
     bool out_of_memory; /* memory ran out while building it */
 } Schedule;
 
-/* A slot also holds the gaps between its stretches. */
+/* A slot also holds the gaps between its ranges. */
 enum { CHUNK_BYTES = SLOT_BYTES - 4096 };
 
 /* How finely to cut. */

@@ -44,8 +44,8 @@ static bool is_enough(const Runner *runner, Trial trial, double call_s, double l
            ((is_hot && call_s > trial.single_call_s) || (call_s > long_call_s && call_s > left_s));
 }
 
-/* Sending our idle threads away also ends those of a library that is built on OpenMP. Only hot
- * calls have a warm-up to start them again. */
+/* Ending our idle threads also ends those of a library that is built on OpenMP. Hot calls restart
+ * them in the warm-up, and the other situations need this extra call. */
 static const char *start_own_threads(Runner *runner, double call_s) {
     bool needs_call = runner->what.mode == MODE_HOST && runner_team(runner) == 0 &&
                       runner->instance->key.situation != SITUATION_HOT && call_s < long_call_s;
@@ -53,7 +53,7 @@ static const char *start_own_threads(Runner *runner, double call_s) {
 }
 
 /* The first check is of a call on poisoned memory. The second is of the last call, and catches a
- * variant that goes wrong only when it finds its own leavings. */
+ * variant that goes wrong only on memory that an earlier call has written. */
 static bool time_and_check(Runner *runner, Trial trial, double end_s, Timing *timing) {
     if (!call_first(runner, trial, timing))
         return false;

@@ -1,4 +1,4 @@
-/* One visit to a case: its calls are timed, and the answer is checked before and after. */
+/* One trial of a case: its calls are timed, and the answer is checked before and after. */
 #ifndef MEASURE_TRIAL_H
 #define MEASURE_TRIAL_H
 

@@ -5,7 +5,8 @@
 /* A case this close to the best may be the best. */
 static const double close_behind = 1.1;
 
-/* Fewer threads drop out once more are this much quicker, at calls too long for a lucky start. */
+/* A thread count is dropped once a larger one is `drop_ratio` times as fast, in calls that are long
+ * enough to time reliably. */
 static const double drop_ratio = 1.5, min_reliable_s = 100e-6;
 /* Until a plain rung has been timed, it is taken to be this much slower than the leader. */
 static const double assumed_plain_slowdown = 50;
@@ -27,8 +28,9 @@ static size_t index_of(CaseSelection *selection, Case what) {
     return i;
 }
 
-/* Plain serial code is what most comparisons are made against, so it is followed further. Managed
- * memory is slow, and sending its pages home before each call is slower still. */
+/* Scales the longest call that a losing case may take. Most published comparisons are against plain
+ * serial code, so that is followed further. Managed memory is slow, and so is moving its pages back
+ * before each call. */
 static double slow_limit_factor(Case what) {
     bool plain_serial =
         what.variant->traits & BE_PLAIN && what.mode == MODE_HOST && what.threads == 1;
@@ -41,8 +43,9 @@ static bool is_optional(const CaseSelection *selection, Mode mode) {
     return !needed || selection->best_s[mode] > 0;
 }
 
-/* A case takes at least two calls, two checks and a filling of its outputs, and one that copies a
- * third call for its phases. Cases that move no data leave a third of the time to those that do. */
+/* Whether a case fits before the deadline. It takes at least two calls, two checks and a reset of
+ * its outputs, and one more call for the phases if it copies. Cases that move no data leave a third
+ * of the time to those that do. */
 static bool fits(const CaseSelection *selection, Mode mode, double call_s) {
     Run *run = selection->point->run;
     double check_s = selection->point->problem_data.reference.check_s;
@@ -53,7 +56,8 @@ static bool fits(const CaseSelection *selection, Mode mode, double call_s) {
            run_has_time(run, case_s + reserved_s, run->deadline_s);
 }
 
-/* `guess_s` stands in for a rung with no history. A mode's first rung runs, unless managed. */
+/* Measures a case, or records it as too slow. `guess_s` is its expected time if it has not been
+ * timed yet. The first case of a mode always runs, except with managed memory. */
 static bool try_case(CaseSelection *selection, Case what, double guess_s, double *time_s,
                      Error *error) {
     size_t index = index_of(selection, what);
@@ -100,8 +104,8 @@ static bool try_case(CaseSelection *selection, Case what, double guess_s, double
 }
 
 /* All threads, then one a core and the powers of two below. A plain rung gets all and one. A
- * probe's points are long and all alike, so its tuned rung gets all and one, and its plain rung
- * all. */
+ * microbenchmark's points are long and all alike, so its tuned rung gets all and one, and its plain
+ * rung all. */
 static int fewer_threads(int threads, const BeVariant *variant, const Workload *workload) {
     bool plain = variant->traits & BE_PLAIN, probe = workload->traits & TRAIT_MICROBENCHMARK;
     if (threads == 1 || plain || probe)
@@ -119,8 +123,8 @@ static double expected_slowdown(const Run *run, const BeVariant *variant) {
     return variant->traits & BE_PLAIN ? assumed_plain_slowdown : 1;
 }
 
-/* The most that one thread of our own can need. A team whose CPUs are shared may take a thousand
- * times that, and is then no guide to it. */
+/* An upper bound on a built-in variant's time with one thread. A team on shared CPUs can take a
+ * thousand times as long, so its time is no guide. */
 static double max_serial_s(const Instance *instance, const BeVariant *variant) {
     const double min_rate = 1e7; /* work or bytes a second */
     double max_s =
@@ -155,8 +159,8 @@ static bool measure_variant(CaseSelection *selection, const BeVariant *variant, 
     return true;
 }
 
-/* The pilot's quickest goes first, in case time runs out. Then come the tuned rungs, so that there
- * is a leader to hold the plain ones against. */
+/* The pilot's fastest variant goes first, in case time runs out. The tuned ones follow, so that the
+ * plain ones can be skipped if they are far behind. */
 static bool measure_side(CaseSelection *selection, BeSide side, Error *error) {
     const Registry *registry = &selection->point->run->machine->registry;
     const Instance *instance = &selection->point->problem_data.instance;
@@ -179,7 +183,7 @@ static bool measure_side(CaseSelection *selection, BeSide side, Error *error) {
     return true;
 }
 
-/* One thread always stays in the race, to show what a single core does. */
+/* One thread is never dropped, to show what a single core does. */
 static void drop_slow_thread_counts(CaseSelection *selection) {
     struct Candidate *first = selection->candidates, *end = first + selection->count;
     for (struct Candidate *few = first; few < end; few++) {
@@ -192,8 +196,8 @@ static void drop_slow_thread_counts(CaseSelection *selection) {
     }
 }
 
-/* The probes ask about the processors, and need only the modes of the headline and the claims. With
- * no items to copy, there is nothing to stage or to overlap. Calls in a queue are always hot. */
+/* Microbenchmarks need only the modes that the headline and the claims use. With --keep all there
+ * is nothing to stage or to overlap. Queued calls are always hot. */
 static bool wants_mode(const SweepPoint *point, Mode mode) {
     const Instance *instance = &point->problem_data.instance;
     unsigned traits = instance->workload->base.traits;
@@ -210,8 +214,8 @@ static bool wants_mode(const SweepPoint *point, Mode mode) {
            traits & BE_EVERY_MODE;
 }
 
-/* The resident leader goes on to the other modes. So do those close behind it, while calls are
- * short enough for that to be cheap, and perhaps the plain kernel, to show a first port. */
+/* The fastest resident variant is tried in the other modes. So are those close behind it, while
+ * calls are cheap, and with `first_port` the plain kernel. */
 static bool is_tried_in_mode(const CaseSelection *selection, const struct Candidate *resident,
                              Mode mode) {
     const Preset *preset = &selection->point->run->preset;

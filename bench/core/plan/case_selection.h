@@ -8,9 +8,9 @@
 typedef struct {
     struct Candidate {
         Case what;
-        double fixed_s, seconds_a_work; /* its time, as a line */
+        double fixed_s, seconds_a_work; /* time = fixed_s + seconds_a_work * work */
         double time_s;                  /* at the present point; 0 if not measured */
-        bool is_dropped; /* by more threads, which larger problems will only favour more */
+        bool is_dropped;                /* more threads beat it, and will at larger sizes too */
     } candidates[MAX_CASES];
     size_t count;
 
@@ -25,7 +25,7 @@ typedef struct {
  * neither grows with the work, nor shrinks with more threads. */
 double fixed_overhead_s(const Instance *instance, double time_s);
 
-/* Every variant and thread count on the CPU; every variant resident on the GPU, and the quickest
+/* Every variant and thread count on the CPU; every variant resident on the GPU, and the fastest
  * of those in each other mode. */
 bool case_selection_measure(CaseSelection *selection, SweepPoint *point, Error *error);
 

@@ -18,7 +18,8 @@ static void add_leader(Leaders *leaders, const SweepPoint *point, const Timing *
     leaders->cases_s += timing->spent_s;
 }
 
-/* On the GPU, transfers hide most of the difference between two variants that were close. */
+/* Adds the best case and a close runner-up. Modes that copy get no runner-up, since the copies hide
+ * most of the difference between two variants. */
 void leaders_add(Leaders *leaders, const SweepPoint *point, const Point *measured, Mode mode) {
     const Result *best = measured->best[mode], *second = NULL;
     if (!best)

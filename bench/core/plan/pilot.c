@@ -7,8 +7,8 @@
 
 /* A shorter call is repeated, since its first may be mostly the waking of threads. */
 static const double trusted_call_s = 0.02;
-/* A line through small sizes multiplies their noise. So the pilot goes on past its time while its
- * next step costs less than this share of what it foresees. */
+/* Extrapolating from small sizes multiplies their noise. So the pilot overruns its time while its
+ * next step costs less than this share of the predicted time. */
 static const double doubt_share = 0.15;
 
 /* The least time of a few calls; NaN unless it gives the right answer. */
@@ -30,7 +30,7 @@ static double time_variant(const Machine *machine, ProblemData *problem_data,
     return right ? min_s : NAN;
 }
 
-/* The plain variants race only if there are no others. */
+/* The plain variants are timed only if there are no others. */
 static void time_variants(const Machine *machine, ProblemData *problem_data, Pilot *pilot) {
     const Registry *registry = &machine->registry;
     const Instance *instance = &problem_data->instance;
@@ -54,8 +54,8 @@ static void time_variants(const Machine *machine, ProblemData *problem_data, Pil
     pilot->check_s = problem_data->reference.check_s;
 }
 
-/* Returns the work at that position, or 0 if the workload refuses it. Without a pilot, only that.
- */
+/* Returns the work at that position, or 0 if the workload refuses it. If `pilot` is not NULL, times
+ * the variants there too. */
 static double try_position(const Machine *machine, const Sweep *sweep, size_t position,
                            Pilot *pilot) {
     Job job = sweep_job(sweep, position);

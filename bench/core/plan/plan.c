@@ -127,8 +127,7 @@ static bool survey_all(Plan *plan, Error *error) {
     return true;
 }
 
-/* The energy's load serves for this too, but needs a counter and a workload that reaches the peak.
- */
+/* Reads the sensors under load, unless the energy measurement has done so. */
 static bool check_under_load(Run *run, Error *error) {
     const Energy *energies = run->results->rows[TABLE_ENERGY];
     bool needed = run->preset.energy_s > 0;
@@ -187,8 +186,8 @@ static bool cycle_all(Plan *plan, Error *error) {
         if (i % 5 == 0 && run->progress_share < 0.9 && !repeat_ceilings(run, error))
             return false;
     }
-    /* Points that came late lack some of their basic rounds, which now count only if time allows.
-     */
+    /* Points that were added late lack some basic rounds. They get those if there is time, and the
+     * run is complete without them. */
     bool was_cut_short = run->cut_short;
     for (size_t i = 1;
          i < run->preset.rounds.cpu && run_has_spare_time(run, 0, run->preset.budget_s); i++)

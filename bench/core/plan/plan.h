@@ -1,6 +1,6 @@
 /* Decides what to measure, in what order, and for how long.
  *
- *   1. survey  each sweep grows geometrically; at each point the whole ladder is measured
+ *   1. survey  each sweep grows geometrically; at each point every variant is measured
  *   2. refine  points are added around each crossing, for the leaders only
  *   3. energy  where there is a counter to read
  *   4. cycles  of rounds on fresh memory, more points, and the other situations. Rounds are spread
@@ -15,8 +15,8 @@
  * stopping early, with EXIT_STOPPED. */
 bool plan_run(Run *run, const Sweep *sweeps, size_t count, Error *error);
 
-/* The same in parts, for a caller that decides on more sweeps as it goes. The end is due whether
- * or not all is `done`. */
+/* The same in parts, for a caller that decides on more sweeps as it goes. Call plan_end even after
+ * a failure, with `done` false. */
 bool plan_begin(Run *run, Error *error);
 bool plan_measure(Run *run, const Sweep *sweeps, size_t count, Error *error);
 bool plan_end(Run *run, bool done, Error *error);

@@ -18,7 +18,7 @@ enum {
 /* The share of the budget that the case itself may take, and its parts. */
 static const double asked_share = 0.55, parts_share = 0.15;
 enum { MAX_SETTLING_ROUNDS = 6 };
-/* The share by which the case's ladder must end. */
+/* The share of the budget by which all of the case's variants must have been tried. */
 static const double selection_share = 0.9;
 
 bool question_prepare(const Job *job, const char *axis, Question *question, Error *error) {
@@ -82,7 +82,8 @@ static bool is_in_doubt(const Point *point) {
     return winner_of(speedup, 1) == WINNER_TIE && speedup.high > 2 * speedup.low;
 }
 
-/* The verdict comes before what would change it, so its two sides may have all the time. */
+/* Adds rounds while the verdict is in doubt. It matters more than the what-if cases, so it may use
+ * all the time. */
 static bool settle_verdict(Run *run, const Question *question, Error *error) {
     const size_t *rows = &run->results->counts[TABLE_TIMINGS];
     bool settled = true;
@@ -121,13 +122,13 @@ static bool try_change(Run *run, const Question *question, size_t id, const char
     return plan_measure(run, &changed, 1, error);
 }
 
-/* An occasional call waits for the work before it, however many cases there are. */
+/* Each occasional call comes after OTHER_WORK_S of other work, which adds to its cost. */
 static CaseSummary in_situation(CaseSummary summary, Situation situation) {
     summary.call_s += situation == SITUATION_OCCASIONAL ? 2 * OTHER_WORK_S : 0;
     return summary;
 }
 
-/* They may take half of the time that is left. */
+/* The other situations may take half of the time that is left. */
 static bool try_situations(Run *run, const Question *question, CaseSummary summary, Error *error) {
     double budget_s = run->preset.budget_s;
     bool tried = true;
@@ -140,9 +141,8 @@ static bool try_situations(Run *run, const Question *question, CaseSummary summa
     return tried;
 }
 
-/* Upwards if the GPU has yet to win. From the bottom if it has not clearly lost, to see where the
- * CPU's lead ends. A step is taken to multiply the work by 8 at most, as it does a square matrix's.
- */
+/* Sweeps upwards if the GPU has not won, and from the smallest size if it has not clearly lost. A
+ * step is assumed to multiply the work by at most 8, as doubling a square matrix does. */
 static bool try_other_sizes(Run *run, const Question *question, CaseSummary summary, Error *error) {
     Sweep sweeps[2] = {question->along, question->along}, *up = &sweeps[0], *down = &sweeps[1];
     up->until_gpu_wins = down->until_gpu_wins = true;
@@ -205,7 +205,8 @@ bool question_run(Run *run, Question *question, Error *error) {
     run->preset.budget_s = budget_s * (has_gpu || question->swept ? asked_share : 1);
     run->deadline_s = selection_share * budget_s;
     run->pilot = &question->pilot;
-    /* The roofs must not take the case's time. With a GPU, the cause needs some. */
+    /* With a tight budget the ceilings are measured briefly, or without a GPU not at all. With one,
+     * they are needed to name the cause. */
     if (budget_s - 2 * question_min_s(run, run->pilot) < (has_gpu ? 4 : 1))
         run->preset.ceilings = (CeilingEffort){has_gpu ? 64 << 20 : 0, 0.001};
     bool done = plan_begin(run, error) && plan_measure(run, &question->asked, 1, error);
@@ -223,6 +224,6 @@ bool question_run(Run *run, Question *question, Error *error) {
         run->preset.budget_s = budget_s;
         done = plan_measure(run, &question->along, 1, error);
     }
-    run->left_out = left_out; /* the changes are measured in haste anyway */
+    run->left_out = left_out; /* skipped what-if cases need no warning */
     return plan_end(run, done, error);
 }

@@ -14,7 +14,7 @@ typedef struct {
     bool has_parts;              /* loops, which are timed one by one afterwards */
     double parts_s, reserved_s;  /* for that, and for both */
     bool swept;                  /* the user asked for all of `along` */
-    bool has_model, keeps_model; /* the first: one that it does not keep */
+    bool has_model, keeps_model; /* has_model: one that is copied on every call */
     Situation situation;
     double calls; /* NaN if not given. All is measured warm; the answer adds the one-off costs. */
     size_t asked_rows; /* once it has run */
@@ -28,7 +28,8 @@ bool question_run(Run *run, Question *question, Error *error);
 
 /* The pilot's share of the budget. */
 #define PILOT_SHARE 0.1
-/* One checked call on the CPU. The GPU's calls are not known yet, but their checks are. */
+/* The least time that an answer needs: one checked call on the CPU, and the checks of the GPU's
+ * calls, whose own times are not known yet. */
 double question_min_s(const Run *run, const Pilot *pilot);
 
 #endif

@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-/* No gap is cut finer than this: in a workload's own sweep, and in a probe's or an aside. */
+/* The smallest ratio of neighbouring sizes: in a main sweep, and in a microbenchmark's or a
+ * secondary one. */
 static const double narrow_gap = 1.13, rough_gap = 1.5;
 /* As logarithms of speed-ups: a smaller step cannot be told from noise, and a gap that stays this
  * far from 1 will end up outside the bracket. */

@@ -28,7 +28,7 @@ bool resume_check_metadata(const Results *earlier, const Results *now, Error *er
            check_contents(earlier, now, "plugins", error);
 }
 
-/* A failed row equals no other, so that it is never found. */
+/* The status is part of the order, so that a lookup never finds a failed row. */
 static int compare_rows(const void *left, const void *right) {
     const Timing *a = left, *b = right;
     return FIRST_ORDER(ORDER(a->round, b->round), key_compare_problems(&a->key, &b->key),

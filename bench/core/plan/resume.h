@@ -10,8 +10,8 @@ bool resume_check_metadata(const Results *earlier, const Results *now, Error *er
 
 /* Call this before the others below. */
 void resume_sort(Results *earlier);
-/* The stored row for the same case and round, or NULL. A failure is not recalled, but tried again.
- */
+/* The stored row for the same case and round, or NULL. A failed case gives NULL, so it is tried
+ * again. */
 const Timing *resume_timing(const Results *earlier, const CaseKey *key, size_t round);
 bool resume_has_energy(const Results *earlier, const CaseKey *key);
 

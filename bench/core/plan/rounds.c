@@ -36,7 +36,8 @@ static size_t basic_rounds(const Pass *pass, const Point *point, Mode mode) {
     return mode == MODE_HOST ? preset->rounds.cpu : preset->rounds.gpu;
 }
 
-/* Each point falls due at other moments, which multiples of the golden ratio spread evenly. */
+/* Each point's rounds fall due at other moments. Multiples of the golden ratio spread those
+ * evenly. */
 static bool is_due(const Pass *pass, const Point *point, Mode mode) {
     double phase = fmod(0.618 * log2((double)point->position), 1);
     double later_rounds = (double)basic_rounds(pass, point, mode) - 1;

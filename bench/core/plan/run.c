@@ -101,8 +101,9 @@ static Trial trial_at(const SweepPoint *point, double now_s) {
                    point->single_call_s > 0 ? point->single_call_s : INFINITY};
 }
 
-/* A library's trials may take seconds for each number of threads. They get a share of the time that
- * is left to a lone case, to a sweep, or else to the whole run. Most goes to the leading number. */
+/* Planning by measurement, as FFTW does, may take seconds for each thread count. It gets a share of
+ * the time that is left: to a single case, to its sweep, or else to the whole run. The leading
+ * thread count gets most. */
 static double planning_allowed_s(const SweepPoint *point, Case what, double now_s) {
     double run_left_s = point->run->preset.budget_s - now_s;
     double spare_s = point->sweep->first == point->sweep->last ? 0.75 * run_left_s
@@ -131,7 +132,7 @@ static bool measure(SweepPoint *point, Case what, Timing *timing, Error *error) 
     timing->once_s = timing->status == STATUS_OK ? once_s(run, what.variant, timing) : NAN;
     timing->setup_s =
         problem_data->reference.cached ? problem_data->fill_s : problem_data_setup_s(problem_data);
-    /* What it would take again. */
+    /* Without the one-off costs, so that it predicts a later round. */
     timing->spent_s = run_elapsed_s(run) - start_s - (problem_data->reference.work_s - worked_s) -
                       (run->started_s - started_s);
     return true;

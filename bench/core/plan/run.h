@@ -1,4 +1,4 @@
-/* A run's state: its clock, its progress, and the one way in which it comes by a row. */
+/* A run's state: its clock, its progress, and how it gets each row. */
 #ifndef PLAN_RUN_H
 #define PLAN_RUN_H
 
@@ -16,12 +16,12 @@ typedef struct {
     Results *results;
     Results earlier;                   /* what is being resumed, or nothing */
     const volatile sig_atomic_t *stop; /* optional: ends the run after the present case, once set */
-    bool budget_stops; /* whether running out of budget is stopping early, or the plan */
+    bool budget_stops;                 /* running out of budget ends it with EXIT_STOPPED */
     /* Optional. `stage` changes only now and then, and `detail` at each point. */
     void (*progress)(const char *stage, const char *detail, double left_s);
 
     /* For `ask`, which must keep to its budget within a point too. */
-    double deadline_s;  /* by which the ladder must end; 0 for none */
+    double deadline_s;  /* for all the cases of a point; 0 for none */
     const Pilot *pilot; /* optional */
     size_t left_out;    /* cases that might have led, but did not fit */
 
@@ -41,8 +41,8 @@ typedef struct {
 } Run;
 
 double run_elapsed_s(const Run *run);
-/* Every decision that the clock makes goes through these. Work that the first refuses leaves the
- * run cut short; the second is for work that only narrows what is known. */
+/* Whether `needed_s` more would end by `end_s`. All decisions by the clock go through these. A
+ * refusal by the first marks the run as cut short; the second is for optional work. */
 bool run_has_time(Run *run, double needed_s, double end_s);
 bool run_has_spare_time(Run *run, double needed_s, double end_s);
 void run_announce(Run *run, ShortString stage, double left_s);
@@ -52,14 +52,14 @@ typedef struct {
     Run *run;
     const Sweep *sweep;
     size_t position, round;
-    double single_call_s; /* for a first visit: a first call this long will do; 0 if none will */
-    double end_s;         /* of its sweep's survey; 0 outside that */
-    int leading_threads;  /* of the CPU's quickest case so far; 0 if not known */
+    double single_call_s;        /* a first call this long is the only one; 0 for no limit */
+    double end_s;                /* of its sweep's survey; 0 outside that */
+    int leading_threads;         /* of the CPU's fastest case so far; 0 if not known */
     double plan_s[MAX_VARIANTS]; /* the longest of each GPU variant here */
     ProblemData problem_data;
 } SweepPoint;
 
-/* Describes its problem. Close the fixture even if this fails. */
+/* Describes its problem. Close its problem_data even if this fails. */
 bool point_open(SweepPoint *point, Error *error);
 void point_show(const SweepPoint *point);
 /* Gets a case's row and stores it: from an earlier attempt if that has it, and otherwise by

@@ -62,8 +62,8 @@ static bool obtain(SweepPoint *point, const Result *hot, double *best_s, Error *
     return true;
 }
 
-/* The best variant for each thread count, from the quickest on. None is quicker here than it is
- * hot, so the rest can be left once they were slower hot than the leader is here. */
+/* Tries each thread count's best variant, fastest first. No case is faster here than hot, so it
+ * stops once the next one's hot time is above the best time here. */
 static bool try_thread_counts(SweepPoint *point, const Point *hot, Error *error) {
     double best_s = INFINITY;
     for (double tried_s = 0;;) {
@@ -109,7 +109,7 @@ static bool extend(const SecondarySweep *current, Error *error) {
             wanted[mode] = hot->position == lower[mode] || hot->position == higher[mode];
             any |= wanted[mode];
         }
-        /* Tuned copies are the quicker of the two, so neither goes alone. */
+        /* Tuned copies are the faster of the two, so neither goes alone. */
         wanted[MODE_PAGEABLE] = wanted[MODE_STAGED] = wanted[MODE_PAGEABLE] || wanted[MODE_STAGED];
         if (any && !measure_point(current, hot, wanted, error))
             return false;

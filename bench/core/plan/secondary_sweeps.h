@@ -10,8 +10,8 @@ typedef struct {
     double spent_s;
 } SecondarySweeps;
 
-/* Takes turns until they have had `allowed_s` in all, or that share of the turns that they can use.
- */
+/* Takes turns until they have used `allowed_s` in all, or their number has caught up with the run's
+ * progress. */
 bool secondary_sweeps_measure(Run *run, const Sweep *sweeps, size_t count,
                               SecondarySweeps *secondary, double allowed_s, Error *error);
 

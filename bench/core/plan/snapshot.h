@@ -1,4 +1,4 @@
-/* One sweep's results so far. The rows are copied, since measuring moves the originals. */
+/* One sweep's results so far. The rows are copied, since adding a row may move the originals. */
 #ifndef PLAN_SNAPSHOT_H
 #define PLAN_SNAPSHOT_H
 

@@ -1,4 +1,4 @@
-/* The first pass along a sweep: the whole ladder at each point, for as long as that is worth it. */
+/* The first pass along a sweep: every variant at each point, for as long as that is worth it. */
 #ifndef PLAN_SURVEY_H
 #define PLAN_SURVEY_H
 

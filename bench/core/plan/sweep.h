@@ -12,11 +12,10 @@ typedef struct {
     size_t id;       /* sweeps with the same one share their rows */
     size_t measured; /* a position that has its rows already, or 0 */
     bool until_gpu_wins;
-    bool needs_gpu; /* without one, it measures what another sweep does */
-    bool is_brief;  /* another sweep has the lower rungs, and the other modes and situations */
-    bool
-        is_secondary; /* another situation, measured in haste around the crossings of a hot sweep */
-    double first_point_s; /* what that is expected to take; 0 to measure it whatever the time */
+    bool needs_gpu;    /* without one, it measures what another sweep does */
+    bool is_brief;     /* another sweep has the lower rungs, and the other modes and situations */
+    bool is_secondary; /* a cold or occasional sweep around a hot one's crossings */
+    double first_point_s; /* its first point's expected time; 0 to ignore the budget */
 } Sweep;
 
 /* Along any axis that the job has a number for. */

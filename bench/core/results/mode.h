@@ -14,7 +14,7 @@ typedef enum {
     MODE_RESIDENT,
     MODE_QUEUED,
     MODE_COUNT,
-    /* Tuned copies are no mode of their own, but the quicker of pageable and staged at each size.
+    /* Tuned copies are no mode of their own, but the faster of pageable and staged at each size.
      * No flag or measured row names them. The analysis keeps them in a slot after the modes. */
     MODE_TUNED = MODE_COUNT,
     MODE_SLOTS,
@@ -42,7 +42,7 @@ enum { MAX_SLICES = 5, SLICE_BYTES = 2 << 20 };
 typedef struct {
     const char *name, *label; /* in flags and files; for people */
     unsigned traits;
-    Mode one_way; /* the mode that it comes to if nothing goes the other way */
+    Mode one_way; /* the equivalent mode if data goes one way only */
 } ModeInfo;
 
 /* Ends with the row of tuned copies, which has no name. */
@@ -52,7 +52,7 @@ extern const ModeInfo modes[MODE_SLOTS];
 enum { HEADLINE_COUNT = 3 };
 extern const Mode headline_modes[HEADLINE_COUNT + 1];
 
-/* Its name in what is worked out from the results, where tuned copies have one too. */
+/* Its name in derived tables, where tuned copies have one too. */
 static inline const char *slot_name(Mode mode) {
     return mode == MODE_TUNED ? "tuned" : modes[mode].name;
 }

@@ -37,7 +37,7 @@ typedef struct {
 Timing timing_blank(void);
 
 bool results_exist(const char *folder);
-/* Gives results that so far hold only facts an empty folder, where those appear all at once. */
+/* Gives results that so far hold only metadata an empty folder, where those appear all at once. */
 bool results_create(Results *results, const char *folder, Error *error);
 /* Adds a row, and with a folder has it on disk before returning. */
 bool results_add(Results *results, TableKind kind, const void *row, Error *error);

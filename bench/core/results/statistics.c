@@ -54,7 +54,7 @@ LogMean log_mean_from_rounds(const Interval *rounds, size_t count) {
     for (size_t i = 0; i < count; i++)
         logs[i] = log(rounds[i].value);
     qsort(logs, count, sizeof *logs, compare_doubles);
-    /* Yuen's method: the mean without the extremes, and the variance with them pulled in. */
+    /* Yuen's method: the trimmed mean, and the winsorized variance. */
     size_t cut = cut_of(count);
     double kept = (double)(count - 2 * cut), mean = 0, winsorized_mean = 0, squares = 0;
     for (size_t i = 0; i < count; i++) {
@@ -80,7 +80,8 @@ static void find_batch_means(const Interval *rounds, const size_t *batches, size
     }
 }
 
-/* From the batches' means. The extremes are pulled in as they are for the variance. */
+/* Turns the batches' means into deviations from their mean, with a norm of 1. The extremes are
+ * winsorized, as they are for the variance. */
 static void normalize_deviations(double deviations[BATCHES]) {
     double sorted[BATCHES], mean = 0, squares = 0;
     size_t filled = 0;
@@ -131,7 +132,7 @@ LogMean log_mean_ratio(LogMean numerator, LogMean denominator) {
                      weights > 0 ? variance * variance / weights : INFINITY};
 }
 
-/* Each part's doubt counts by its share of the sum. */
+/* Each part's variance counts by its share of the sum. */
 LogMean log_mean_plus_once(LogMean estimate, double amount) {
     double sum = exp(estimate.log_mean) + amount, share = amount / sum;
     estimate.variance *= (1 - share) * (1 - share);

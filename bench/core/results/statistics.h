@@ -30,7 +30,7 @@ typedef struct {
 enum { MAX_ROUNDS = 256 };
 LogMean log_mean_from_rounds(const Interval *rounds, size_t count);
 /* The same for rounds that may lie close together, and so share a machine's drift. Each lies in one
- * of BATCHES stretches of time, and only those count as independent. */
+ * of BATCHES periods of time, and only those count as independent. */
 enum { BATCHES = 10 };
 typedef struct {
     size_t batches; /* that have rounds */

@@ -47,7 +47,7 @@ typedef struct {
 
     /* For the plan alone, and not stored. */
     size_t sweep;
-    double setup_s, spent_s; /* what its fixture would take again, and what the case itself took */
+    double setup_s, spent_s; /* what a later round would take: its data, and the case */
 } Timing;
 
 static inline bool counts_flops(const Timing *timing) {

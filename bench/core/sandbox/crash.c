@@ -42,7 +42,8 @@ static void write_message(const char *text) {
             return;
 }
 
-/* Several threads may crash at once. The first speaks, and the rest wait for the end. */
+/* Several threads may crash at once. The first prints the message, and the rest wait for the
+ * exit. */
 static void end_with(const char *library, const char *what, const char *how) {
     static bool is_reporting;
     while (__atomic_test_and_set(&is_reporting, __ATOMIC_ACQUIRE))

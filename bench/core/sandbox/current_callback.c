@@ -30,8 +30,8 @@ void current_callback_expect(double step_s) {
         shared->expected_ms = (unsigned)fmin(1000 * step_s, UINT_MAX);
 }
 
-/* A plug-in may change the current folder, which must not move our own files. So each has its own.
- */
+/* A plug-in may call chdir, which must not affect our own files. So the plug-in and the program
+ * each have a current folder, and they are swapped on entry and exit. */
 static void swap_current_folders(void) {
     static int other = -1;
     int current = open(".", O_PATH | O_CLOEXEC);

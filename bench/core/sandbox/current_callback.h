@@ -17,11 +17,11 @@ typedef struct {
     char plugin[1024],
         location[256]; /* the latest: "./blur.so" and "in the run function of tuned" */
     char loaded[1024]; /* all plug-ins so far */
-    bool finished;     /* the program has said all that it has to, */
+    bool finished;     /* the program has written all its output, */
     ExitStatus status; /* and means to end with this */
 } CurrentCallback;
 
-/* Starts taking notes, in memory that a fork shares. NULL if there is none. */
+/* Allocates the record, in memory that a fork shares. NULL if there is none. */
 CurrentCallback *current_callback_share(void);
 
 typedef void AnyFunction(void);

@@ -206,7 +206,7 @@ static void print_explanation(FILE *out, const Answer *answer) {
     }
 }
 
-/* The points that crowd around a crossing are left to the results folder. */
+/* Shows the survey's sizes, and not the many that were added near a crossing. */
 static Table sweep_table(const Answer *answer) {
     const Curve *curve = answer->curve;
     Table table = table_start(

@@ -12,7 +12,7 @@ typedef struct {
 } AnswerLists;
 AnswerLists answer_lists_empty(void);
 
-/* `swept` adds the whole sweep, in place of the ladder. The lists are freed. */
+/* `swept` adds the whole sweep, in place of the table of variants. The lists are freed. */
 bool print_answer(FILE *out, const Answer *answer, bool swept, AnswerLists lists, Format format,
                   Error *error);
 /* Its machine, verdict and cause. It must have a GPU. */

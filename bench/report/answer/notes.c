@@ -224,7 +224,8 @@ static void on_tensor_cores(const Answer *answer, LongString *out) {
         SAY(" The copies bring it down to %s.", format_rate(work / answer->gpu->warm_s, "OP").text);
 }
 
-/* Most reports of a huge gain, or of none, compare the wrong rungs of the two ladders. */
+/* Most reports of a huge gain, or of none, compare tuned code on one side with plain code on the
+ * other. */
 static void on_rungs(const Answer *answer, LongString *out) {
     const Result *port = point_find(answer->point, MODE_PAGEABLE, RUNG_FIRST, 0);
     const Result *loop = point_find(answer->point, MODE_HOST, RUNG_FIRST, 1),

@@ -29,7 +29,7 @@ static bool open_plot(Plot *plot, const Plotted *plotted, const char *kind, cons
     return true;
 }
 
-/* A line or a bar that is missing says nothing by itself. */
+/* Without a label, a reader could not tell why a line or a bar is missing. */
 static void note_missing_copies(const Plot *plot, const Point *with_tuned_copies) {
     if (!with_tuned_copies || !with_tuned_copies->best[MODE_TUNED])
         fprintf(plot->script, "set label '%s' at graph 1, 1.04 right textcolor rgb '#555555'\n",

@@ -97,7 +97,7 @@ void explorer_add(Page *page, const Analysis *analysis) {
     char *script = NULL;
     FOR_EACH_CURVE (curve, analysis)
         count += is_explorable(analysis, curve);
-    /* The page is whole without it, and a missing folder has been reported for the plots. */
+    /* The page works without the explorer, and a missing plots/ has been reported already. */
     if (count == 0 || !file_read(path_of_resource("plots/explorer.js").text, 1 << 20, &script,
                                  &bytes, &(Error){0}))
         return;

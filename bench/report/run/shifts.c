@@ -5,8 +5,8 @@
 
 #include <math.h>
 
-/* Another situation is measured only around the hot crossing, so "never" would say too much, and
- * so would the range of "unclear". */
+/* A secondary sweep covers only the sizes around the hot crossing. So "never" becomes "over N", and
+ * "unclear" gets no range. */
 static ShortString format_shift(Crossing moved, Crossing hot) {
     if (moved.outcome == OUTCOME_NEVER)
         return short_string("over %s", format_size(moved.high).text);

@@ -31,7 +31,7 @@ static ShortString format_range(Range range, ShortString (*format)(double)) {
     return same(low.text, high.text) ? low : short_string("%s to %s", low.text, high.text);
 }
 
-/* Two digits, which is more than a rule of thumb deserves. */
+/* Rounded to two digits, as this is a rule of thumb. */
 static ShortString format_rough_time(double seconds) {
     double unit = pow(10, floor(log10(seconds)) - 1);
     return without_trailing_zeros(format_seconds(round(seconds / unit) * unit));

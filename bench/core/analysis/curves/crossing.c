@@ -35,8 +35,8 @@ static Winner winner_with_margin(Interval speedup, double level, double margin) 
         (Interval){speedup.value, speedup.low / (1 + margin), speedup.high * (1 + margin)}, level);
 }
 
-/* A tie within a bracket may be a clear win once its neighbours are heard. The ends move inwards
- * to those, but not past the best guess. */
+/* A tie inside a bracket may be a clear win once the CPU's curve is smoothed. The bracket's ends
+ * move inwards to such points, but not past the best guess. */
 static Crossing narrowed(const Curve *curve, Mode mode, double level, double margin,
                          Crossing crossing) {
     FOR_EACH_POINT (point, curve) {
@@ -95,8 +95,8 @@ Crossing crossing_find(const Curve *curve, Mode mode, double level, double margi
         crossing.best_guess = simple ? crossing_guess(curve, mode, level, crossing) : NAN;
         crossing = simple ? narrowed(curve, mode, level, margin, crossing) : crossing;
     } else if (leads.last_winner != WINNER_NONE) {
-        /* Ties before the GPU's first win hold the break-even, whatever follows. Before the CPU's,
-         * they say nothing against `never`, as small sizes favour the CPU. */
+        /* Ties before the GPU's first win contain the break-even. Ties before the CPU's first win
+         * are compatible with `never`, since small sizes favour the CPU. */
         bool gpu = leads.last_winner == WINNER_GPU;
         if (gpu && leads.first_won != leads.first)
             crossing.high = leads.first_won;

@@ -27,8 +27,8 @@ const Result *curve_best(const Curve *curve, size_t position, Mode mode) {
     return point ? point->best[mode] : NULL;
 }
 
-/* The least of many noisy times is too low. So the leaders of the first round are measured again,
- * and a case competes only with those that have about as many rounds. */
+/* The minimum of many noisy times is biased low. So the first round's leaders are measured again,
+ * and a result with at least twice the rounds of another wins whatever their times. */
 bool result_is_better(const Result *a, const Result *b) {
     if (!b || a->rounds >= 2 * b->rounds || b->rounds >= 2 * a->rounds)
         return !b || a->rounds > b->rounds;

@@ -13,7 +13,7 @@ typedef struct {
     double scatter;   /* the variance of a round's logarithm */
     LogMean warm;     /* a call, once all is under way */
     double warm_s;    /* its mean */
-    double fastest_s; /* the same, in its quickest round */
+    double fastest_s; /* the same, in its fastest round */
     /* `warm`; or if the key has `calls`, their mean, with the one-off costs shared out. */
     LogMean mean;
     Interval time_s;
@@ -36,8 +36,8 @@ typedef enum {
     OUTCOME_UNCLEAR,
 } Outcome;
 
-/* For `crosses`, the CPU clearly wins at `low` and the GPU at `high`, alone or steadied by their
- * neighbours, with only ties between, and the CPU does not clearly win again. For `several` they
+/* For `crosses`, the CPU clearly wins at `low` and the GPU at `high`, as measured or after
+ * smoothing, with only ties between, and the CPU does not clearly win again. For `several` they
  * enclose all changes of the lead. For `unclear` they enclose the ties, and for `always` and
  * `never` the measured range. */
 typedef struct {
@@ -75,13 +75,12 @@ typedef struct Curve {
          (curve)->point_count && point < (curve)->points + (curve)->point_count; point++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* A probe tests a claim, and is no job that anyone would port. */
+/* A microbenchmark measures the machine, and is not work that anyone would port. */
 static inline bool curve_is_microbenchmark(const Curve *curve) {
     return curve->traits & TRAIT_MICROBENCHMARK;
 }
 
-/* It came after the hot sweep to show how far that one's break-evens move, and covers only those.
- */
+/* Whether it is a cold or occasional sweep that a hot run added, around its own crossings only. */
 static inline bool curve_is_secondary(const Curve *curve) {
     return curve->situations[SITUATION_HOT] && curve->situations[SITUATION_HOT] < curve;
 }
@@ -91,9 +90,10 @@ const Point *curve_last(const Curve *curve, Mode mode);
 const Point *curve_at(const Curve *curve, size_t position);
 const Result *curve_best(const Curve *curve, size_t position, Mode mode);
 
-/* The quickest result in a mode, on that rung and with that thread count (or 0 for any). */
+/* The fastest result in a mode, on that rung and with that thread count (or 0 for any). */
 const Result *point_find(const Point *point, Mode mode, Rung rung, size_t threads);
-/* Whether it has both sides, and is not one of the points that crowd around a crossing. */
+/* Whether it has both sides and is one of the survey's sizes, rather than one added near a
+ * crossing. */
 bool point_is_surveyed(const Point *point);
 
 /* The second may be NULL. */

@@ -28,7 +28,7 @@ int curves_compare(const void *left, const void *right) {
     return FIRST_ORDER(key_compare_problems(&a->key, &b->key), strcmp(a->axis, b->axis));
 }
 
-/* The array has room for one more than the limit, where a curve stands while it is looked up. */
+/* The array has one spare element, which holds the candidate during the lookup. */
 static bool place_row(Curves *curves, void **tree, CurveRow *row, Error *error) {
     Curve *next = &curves->curves[curves->curve_count];
     *next = curve_of(row->timing);
@@ -68,8 +68,8 @@ static void set_mean(Result *result, LogMean warm) {
     result->time_s = log_mean_interval(result->mean);
 }
 
-/* Rows that do not say when they were taken come from a plan that gave every case alike a few
- * rounds, far apart. They keep the intervals of that plan. */
+/* The first release stored no `at_s`. It gave every case a few rounds far apart, so those count as
+ * independent. */
 static bool has_timestamps(const Result *result) {
     return !isnan(result->timing->at_s);
 }

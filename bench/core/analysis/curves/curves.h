@@ -18,7 +18,7 @@ void curves_free(Curves *curves);
 /* Orders two Curves by what they sweep, as strcmp does. */
 int curves_compare(const void *left, const void *right);
 
-/* What is left out may be anything. */
+/* A field that is 0 or NULL matches anything. */
 typedef struct {
     const char *workload;
     unsigned traits;
@@ -26,8 +26,8 @@ typedef struct {
     const char *option, *value;
 } CurveFilter;
 
-/* The first such curve, or NULL. Only a workload's own experiment counts: not one with data kept,
- * calls counted, or another situation, shape or axis. */
+/* The first curve that matches, or NULL. Only a workload's default sweep counts: not one with
+ * --keep or --calls, or with another situation, shape or axis. */
 const Curve *curves_find(const Curves *curves, CurveFilter filter);
 
 #endif

@@ -44,7 +44,7 @@ static double half_width_of(LogMean estimate) {
     return log(interval.high / interval.value);
 }
 
-/* The ends of its interval lie on the lines between theirs. */
+/* The half-width of the interval is interpolated too, and turned back into a variance. */
 LogMean log_mean_interpolate(LogMean below, LogMean above, double part) {
     double freedom = 1 / ((1 - part) / below.freedom + part / above.freedom);
     double half_width = (1 - part) * half_width_of(below) + part * half_width_of(above);
@@ -56,7 +56,7 @@ static double amount_between(double below, double above, double part) {
     return below > 0 && above > 0 ? below * pow(above / below, part) : fmin(below, above);
 }
 
-/* Its variant and thread count are those of the nearer. */
+/* The variant and thread count are those of the nearer point. */
 static void interpolate_result(const Result *below, const Result *above, double part,
                                Result *result, Timing *timing) {
     static const size_t amounts[] = {

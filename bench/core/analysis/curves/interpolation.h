@@ -1,5 +1,5 @@
-/* A curve at any position within it: as measured, or read between the two nearest points on
- * logarithmic axes. Nothing is read beyond a curve's ends. */
+/* A curve at any position within it: as measured, or interpolated between the two nearest points on
+ * log-log axes. Nothing is extrapolated. */
 #ifndef ANALYSIS_CURVES_INTERPOLATION_H
 #define ANALYSIS_CURVES_INTERPOLATION_H
 
@@ -10,7 +10,7 @@ typedef struct {
     Point point;
     Result results[MODE_SLOTS];
     Timing timings[MODE_SLOTS];
-    size_t below[MODE_SLOTS], above[MODE_SLOTS]; /* what each was read between; 0 if measured */
+    size_t below[MODE_SLOTS], above[MODE_SLOTS]; /* the interpolated sizes; 0 if measured */
 } InterpolatedPoint;
 
 /* Which of the CPU's results count. */
@@ -23,10 +23,11 @@ typedef struct {
 const Point *interpolate_point(const Curve *curve, size_t position, CpuChoice cpu,
                                InterpolatedPoint *interpolated);
 
-/* The CPU's best result with that many threads, or with any for 0. A plain loop does not stand in
- * for tuned code that was not tried with them. */
+/* The CPU's best result with that many threads, or with any for 0. NULL if only a plain loop was
+ * tried with them while tuned code is the best, since that would flatter the GPU. */
 const Result *cpu_with_threads(const Point *point, size_t threads);
-/* The same; but over few calls, a library with a quick plan may beat one with a good plan. */
+/* The same, counting start-up. Over few calls, a library that plans briefly may beat one that plans
+ * well. */
 const Result *cpu_chosen(const Point *point, CpuChoice cpu);
 
 /* `part` runs from 0 at the first to 1 at the second. */

@@ -1,5 +1,5 @@
-/* A time at one size, read between measured ones on logarithmic axes. Past the last of those, time
- * grows with the size. */
+/* A time at one size, interpolated between measured ones on logarithmic axes. Past the last of
+ * those, time grows with the size. */
 #ifndef ANALYSIS_CURVES_INTERPOLATOR_H
 #define ANALYSIS_CURVES_INTERPOLATOR_H
 

@@ -14,7 +14,8 @@ static void add(Pool *pool, const Result *result) {
     pool->freedom += freedom;
 }
 
-/* One thread is far steadier than a team, which waits for its slowest. */
+/* One thread scatters far less than a team, which waits for its slowest, so the two are not
+ * pooled. */
 static bool is_alike(const Result *a, const Result *b) {
     return (a->timing->key.threads == 1) == (b->timing->key.threads == 1);
 }

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-/* Goes inwards from one end while that end's side wins by the whole factor. Returns whether it does
- * throughout, and otherwise gives the place at which it stops. */
+/* Walks inwards from one end while that end's side wins by more than SENSITIVITY_FACTOR. Returns
+ * true if it does at every point. Otherwise `place` is the interpolated position where it stops. */
 static bool holds_throughout(const Curve *curve, Mode mode, bool from_top, double *place) {
     double last_margin = NAN, last_position = NAN;
     *place = NAN;
@@ -33,7 +33,8 @@ Sensitivity sensitivity_of(const Curve *curve, Mode mode) {
     bool never = holds_throughout(curve, mode, false, &sensitivity.low);
     bool always = holds_throughout(curve, mode, true, &sensitivity.high);
     sensitivity.outcome = never ? OUTCOME_NEVER : always ? OUTCOME_ALWAYS : OUTCOME_CROSSES;
-    /* Between two far points, a line could put the range inside the measured bracket. */
+    /* Interpolation between distant points could give a range narrower than the measured
+     * bracket. */
     if (crossing.outcome == OUTCOME_CROSSES && sensitivity.low > (double)crossing.low)
         sensitivity.low = (double)crossing.low;
     if (crossing.outcome == OUTCOME_CROSSES && sensitivity.high < (double)crossing.high)

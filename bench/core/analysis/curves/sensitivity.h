@@ -1,4 +1,4 @@
-/* How far a break-even would move on a machine with another CPU. This is worked out, by scaling the
+/* How far a break-even would move on a machine with another CPU. This is computed, by scaling the
  * CPU's measured times, and is itself no measurement. */
 #ifndef ANALYSIS_CURVES_SENSITIVITY_H
 #define ANALYSIS_CURVES_SENSITIVITY_H

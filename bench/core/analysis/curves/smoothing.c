@@ -3,7 +3,7 @@
 #include <math.h>
 
 enum { EACH_SIDE = 3, MIN_BATCHES = 4 };
-/* As a factor of the size. */
+/* The line is fitted to sizes within this factor of the point's. */
 static const double window_factor = 1.5;
 /* In standard errors. A time that lies further from the line shows a step in the curve. */
 static const double max_residual = 2;

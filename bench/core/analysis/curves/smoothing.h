@@ -1,5 +1,5 @@
-/* Around a crossing the sizes lie close together, and a short stretch of the CPU's curve is nearly
- * a line. A line through several noisy times knows each of them better than it does alone. */
+/* Near a crossing the sizes lie close together, and the CPU's curve is nearly straight on log-log
+ * axes. A line fitted to several noisy times has a smaller error than each of them. */
 #ifndef ANALYSIS_CURVES_SMOOTHING_H
 #define ANALYSIS_CURVES_SMOOTHING_H
 

@@ -19,9 +19,9 @@ static bool staging_leads(const Point *neighbour) {
     return !neighbour || faster_of_both(neighbour) == MODE_STAGED;
 }
 
-/* The points around a crossing may have only the mode that crosses there. A staged time then
- * counts if staging leads at the nearest points with both, or if it is the GPU's first win, which
- * plain copies could not undo. A plain time counts only where there is nothing to stage. */
+/* A point near a crossing may have only one of the two modes. A staged time alone counts if staging
+ * is faster at the nearest points with both, or if it is the GPU's first win, since the faster of
+ * the two would then win too. A plain time alone counts only where there is nothing to stage. */
 static const Result *tuned_at(const Point *point, const Point *below, const Point *above,
                               bool has_won) {
     const Result *plain = point->best[MODE_PAGEABLE], *staged = point->best[MODE_STAGED];

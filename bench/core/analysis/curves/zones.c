@@ -19,7 +19,7 @@ static Winner winner_at(const Curve *curve, const Point *point, Mode mode) {
     return winner_of(point->speedup[mode], 1);
 }
 
-/* Past the most changes, the rest is one tie. */
+/* After MAX_CHANGES changes of the winner, the rest counts as one tie. */
 static WinnerRanges winner_ranges_of(const Curve *curve, Mode mode) {
     WinnerRanges found = {0};
     Crossing crossing = curve->crossings[mode];

@@ -1,4 +1,4 @@
-/* A sweep cut into stretches, by who wins there. */
+/* A sweep cut into ranges, by who wins there. */
 #ifndef ANALYSIS_CURVES_ZONES_H
 #define ANALYSIS_CURVES_ZONES_H
 
@@ -27,7 +27,7 @@ typedef struct {
  * break-even's best guess, or else halfway between two points with different winners. */
 Zones zones_of(const Curve *curve);
 
-/* The CPU's best time for a call there, read between the measured points. */
+/* The CPU's best time for a call there, interpolated between the measured points. */
 double cpu_time_at(const Curve *curve, double position);
 
 #endif

@@ -5,7 +5,7 @@
 #include "core/analysis/analysis.h"
 #include "performance_model.h"
 
-/* The estimate is held against each measured case of these curves. */
+/* Whether the estimates are compared with this curve's measurements. */
 bool curve_tests_predictions(const Curve *curve);
 
 typedef struct {

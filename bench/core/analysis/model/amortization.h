@@ -11,10 +11,10 @@ double calls_to_repay_transfer(const Point *point, Mode mode);
 double calls_to_repay_start(const MachineModel *model, const Point *point, Mode mode);
 /* Resident calls must repay the one round trip that their data still makes, too. */
 double resident_calls_to_repay_all(const MachineModel *model, const Point *point);
-/* Those costs: the context, libraries if used, allocation, pinning, the first launch, and one
+/* The one-off costs: the context, libraries if used, allocation, pinning, the first launch, and one
  * trip of whatever --keep leaves on the GPU. */
 double start_cost_s(const MachineModel *model, const Point *point, Mode mode);
-/* Likewise, of a call that makes that many steps. */
+/* For a call that makes `steps` steps: the fewest steps that repay its copies. */
 double steps_to_repay_transfer(const Point *point, Mode mode, size_t steps);
 
 #endif

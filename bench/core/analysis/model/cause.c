@@ -9,7 +9,7 @@ static Cause cause_in_kernel(const MachineModel *model, const Result *resident) 
     double traffic_s = resident->timing->traffic_bytes / ceiling_of(model, BE_GPU, "read", 0, 0);
     if (traffic_s / resident->warm_s >= fmax(near_roof, roof.share))
         return CAUSE_MEMORY;
-    /* No probe reaches the tensor cores' peak, which is well above that of f32. */
+    /* No microbenchmark reaches the tensor cores' peak, which is well above that of f32. */
     if (dtype_is_reduced(resident->timing->key.dtype) && !(roof.share >= near_roof) &&
         resident->timing->work / resident->warm_s >= peak_flops(model, BE_GPU, BE_F32))
         return CAUSE_ARITHMETIC;

@@ -1,4 +1,4 @@
-/* What holds the GPU's time up. */
+/* What limits the GPU's speed. */
 #ifndef ANALYSIS_MODEL_CAUSE_H
 #define ANALYSIS_MODEL_CAUSE_H
 

@@ -30,7 +30,7 @@ double peak_flops(const MachineModel *model, BeSide side, BeDtype dtype) {
                 ceiling_of(model, side, short_string("%s-matrix", name).text, 0, 0));
 }
 
-/* The link probe's time with this many bytes each way. */
+/* The link microbenchmark's time with this many bytes each way. */
 static double transfer_time_s(const MachineModel *model, Mode mode, double bytes) {
     const Curve *transfer = model->link_microbenchmark;
     Interpolator interpolator = {.size = bytes};
@@ -55,7 +55,7 @@ static double link_s(const MachineModel *model, const char *direction, Mode mode
     return interpolator_value(interpolator);
 }
 
-/* Without the probe, the ceilings know plain and pinned copies. */
+/* Without the microbenchmark, the ceilings know plain and pinned copies. */
 double round_trip_s(const MachineModel *model, Mode mode, double bytes) {
     double trip_s =
         transfer_time_s(model, mode, bytes) - transfer_time_s(model, MODE_RESIDENT, bytes);
@@ -71,7 +71,8 @@ double link_ceiling_s(const MachineModel *model, double bytes_in, double bytes_o
     return at_once ? fmax(up_s, down_s) : up_s + down_s;
 }
 
-/* The bytes that have a match in the other direction go as in the probe. The rest go one way. */
+/* The microbenchmark copies equal amounts each way. So the smaller amount is costed as a round
+ * trip, and the excess of the larger as a one-way copy. */
 double copies_s(const MachineModel *model, Mode mode, double bytes_in, double bytes_out) {
     double fewer = fmin(bytes_in, bytes_out), more = fmax(bytes_in, bytes_out);
     Mode one_way = modes[mode].one_way;

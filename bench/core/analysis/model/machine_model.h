@@ -1,5 +1,6 @@
-/* What a machine can do, from its ceilings and probes alone. No workload's timings go into it, so
- * they can all be used to test what is estimated from it. A figure that is lacking is NaN. */
+/* What a machine can do, from its ceilings and microbenchmarks alone. No workload's timings go into
+ * it, so they can all be used to test what is estimated from it. A figure that is lacking is NaN.
+ */
 #ifndef ANALYSIS_MODEL_MACHINE_MODEL_H
 #define ANALYSIS_MODEL_MACHINE_MODEL_H
 

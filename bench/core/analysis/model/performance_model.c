@@ -5,14 +5,15 @@
 
 #include <math.h>
 
-/* These were fitted to the suite `classic` and the probes, on an H100 and an H200, and to nothing
- * else. The best kernels take `over_ceiling` times their ceiling. The range reaches `slow_port`
- * times beyond a port that is as far from its ceiling as the CPU's code is, and from a quiet link
- * to a busy one. Even a tiny kernel waits for memory, for about a share of a launch. */
+/* These were fitted to the suite `classic` and the microbenchmarks, on an H100 and an H200. The
+ * best kernels take `over_ceiling` times their ceiling. The range's upper end is `slow_port` times
+ * a port that is as inefficient as the CPU's code. Copies take from `quiet_link` to `busy_link`
+ * times their usual time. Even a tiny kernel waits for memory: the two latencies are that wait, in
+ * launches. */
 static const double over_ceiling = 1.25, slow_port = 2.5, quiet_link = 0.7, busy_link = 1.5,
                     usual_latency = 0.15, long_latency = 1.6;
-/* The probe copies one array each way, and most loops have more. This is what those add to its
- * least time, if each copy waits and if it is queued. */
+/* The microbenchmark copies one array each way, and most loops have more. Those add this share of
+ * an empty round trip: the first if each copy waits, and the second if they are queued. */
 static const double extra_array_waited = 0.75, extra_array_queued = 0.25;
 /* Staging a program's arrays, which no cache holds, takes this much longer than the link alone. */
 static const double staging_loss = 1.2;
@@ -22,8 +23,8 @@ static const double chains_a_thread = 8;
 /* And the loop may have only this share of the flops that the CPU could do in its time. */
 static const double min_flop_share = 0.1;
 
-/* Without the probes, a multiply-add is taken to last four cycles at 3 GHz on the CPU, and at 1.5
- * GHz on the GPU, whose 32 threads of a warp may each take a path in turn. */
+/* Without the microbenchmarks, a multiply-add is taken to last four cycles at 3 GHz on the CPU, and
+ * at 1.5 GHz on the GPU, whose 32 threads of a warp may each take a path in turn. */
 static const double usual_cpu_chain_flops = 1.5e9, usual_gpu_chain_flops = 0.75e9,
                     warp_threads = 32;
 
@@ -48,7 +49,7 @@ double all_cores_s(const MachineModel *model, Loop loop) {
                 fmax(shared_s, fmax(memory_s, loop.flops / peak_flops(model, BE_CPU, loop.dtype))));
 }
 
-/* What keeps a kernel busy, each as if it were alone, and at the peak. */
+/* The time that each resource alone would take, at its peak rate. */
 typedef struct {
     double memory_s, arithmetic_s, chains_s, divergence;
     double min_arithmetic_s; /* with tensor cores; or if the flops are guessed, with fewer */
@@ -78,9 +79,10 @@ static Kernel kernel_of(const MachineModel *model, Loop loop) {
             isnan(loop.flops) || !isfinite(inefficiency) ? 1 : fmax(1, inefficiency)};
 }
 
-/* What holds the CPU's code off its ceiling, such as gathers or a square root, is partly the loop's
- * nature and partly that code's. So the estimate inherits the root of it, and the range all.
- * Few items bound the range only above, since a port may find more to share out within one. */
+/* Whatever keeps the CPU's code from its ceiling, such as gathers or square roots, is partly
+ * inherent in the loop. So the estimate takes the square root of that inefficiency, and the upper
+ * end all of it. Having few items does not raise the lower end, since a port may find parallelism
+ * within one. */
 static Interval kernel_s(Kernel kernel) {
     double ceiling_s = fmax(kernel.memory_s, kernel.arithmetic_s);
     double compute_s =
@@ -113,8 +115,8 @@ static double extra_arrays_s(const MachineModel *model, Mode mode) {
     return mode_has(mode, PAGES) ? 0 : share * round_trip_s(model, mode, 1);
 }
 
-/* Only the transfer probe times staging. Without it, the host reads and writes each byte, and a
- * pinned copy follows. */
+/* Only the transfer microbenchmark times staging. Without it, the host reads and writes each byte,
+ * and a pinned copy follows. */
 static Interval staging_from_ceilings(const MachineModel *model, double in, double out) {
     double link_s = copies_s(model, MODE_PINNED, in, out) + extra_arrays_s(model, MODE_PINNED);
     double host_s = 2 * (in + out) / ceiling_of(model, BE_CPU, "read", 0, INFINITY);
@@ -151,7 +153,7 @@ double performance_model_copies_s(const MachineModel *model, Mode mode, double b
         .value;
 }
 
-/* In slices, the shorter of the two hides behind the longer, but for one slice of it. */
+/* With slices, the shorter of copying and computing overlaps the longer, except for one slice. */
 static double combine(double slices, double copies, double kernel) {
     return isnan(copies) ? NAN : fmax(copies, kernel) + fmin(copies, kernel) / slices;
 }

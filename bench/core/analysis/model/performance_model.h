@@ -1,6 +1,7 @@
 /* A loop's time on a GPU, estimated from that machine's model:
  *
- *   launch + copies(mode, bytes) + the larger of (memory time, arithmetic time on the lanes in use)
+ *   launch + copies(mode, bytes) + the larger of (memory time, arithmetic time on the threads in
+ * use)
  *
  * No part of it, even at the low end of its range, beats a ceiling of that machine.
  */

@@ -34,7 +34,7 @@ static void share_one_off_costs(Prediction *prediction) {
     }
 }
 
-/* As if all that was assumed were known. */
+/* Treats the assumed inputs as known. */
 static Prediction predict(const Analysis *machine, const PredictionInput *input) {
     const Loop *loop = &input->loop;
     bool fits = !(loop->bytes_in + loop->bytes_out > machine->model.gpu_memory_bytes);
@@ -62,7 +62,8 @@ static Prediction predict(const Analysis *machine, const PredictionInput *input)
     return prediction;
 }
 
-/* A loss stands whatever the bytes and flops turn out to be. */
+/* With neither bytes nor flops given, a win is no verdict. A loss is one, since any bytes would
+ * only add to it. */
 Prediction prediction_of(const Analysis *machine, const PredictionInput *input) {
     Prediction prediction = predict(machine, input);
     if (input->lacks_bytes && isnan(input->loop.flops) && prediction.winner == WINNER_GPU)

@@ -1,4 +1,4 @@
-/* What a forecast means for the user's program: over its calls, and as a share of the whole. */
+/* What a prediction means for the user's program: over its calls, and as a share of the whole. */
 #ifndef ANALYSIS_MODEL_PREDICTION_H
 #define ANALYSIS_MODEL_PREDICTION_H
 
@@ -21,7 +21,7 @@ typedef struct {
     ModelledTimes modelled; /* with no resident time if the data does not fit */
     double start_s;
     Interval gpu_s[MODE_SLOTS]; /* a call's mean over the calls, if those are given */
-    Mode mode;                  /* that the verdict speaks of */
+    Mode mode;                  /* that the verdict is about */
     Winner winner;              /* none, if too little was given to tell */
     Cause cause;
 } Prediction;
@@ -33,7 +33,7 @@ Interval speedup_of(double cpu_s, Interval gpu_s);
 /* Amdahl's law. */
 double program_gain(const PredictionInput *input, double speedup);
 
-/* Everything; the work on the same bytes; or the items that share the same work. */
+/* What to scale: the whole problem, the work on the same bytes, or the items for the same work. */
 typedef enum { GROWING_ALL, GROWING_WORK, GROWING_ITEMS } Growing;
 /* The first power of two by which growing the loop lets the GPU win, or 0. */
 double growth_that_wins(const Prediction *prediction, Growing part);

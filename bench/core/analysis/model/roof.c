@@ -57,8 +57,8 @@ static void min_times(const MachineModel *model, const Timing *timing, double *m
                        fmin(timing->bytes_out, timing->bytes_down), timing->slices > 1);
 }
 
-/* No probe has a narrow type's ceiling, and some flops go uncounted. Far from the other roofs, that
- * is then the likely one. */
+/* Narrow types have no measured arithmetic ceiling, and some workloads do not count all their
+ * flops. If such a case is far from the other ceilings, the unknown one probably limits it. */
 static bool lacks_arithmetic_roof(const Timing *timing) {
     return dtype_is_narrow(timing->key.dtype) || timing->traits & TRAIT_UNCOUNTED_FLOPS;
 }

@@ -1,5 +1,5 @@
 // The report's explorer. It shows what was measured, or reads between two measured sizes on
-// logarithmic axes and says so. bench/report/run/explorer.c writes its form and its data.
+// logarithmic axes and says so. bench/report/explorer.c writes its form and its data.
 "use strict";
 
 /**

@@ -2,6 +2,7 @@
 
 #include "core/analysis/model/performance_model.h"
 #include "core/plan/resume.h"
+#include "support/macros.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -54,33 +55,35 @@ Path folder_recorded_in_full(void) {
     return path_of_resource("data/machines/h200/all");
 }
 
-/* A run with the transfer microbenchmark comes before any without, which knows only two ways of
- * copying. */
-static ShortString merit_of(const char *folder) {
-    Analysis analysis;
-    ShortString merit = {""};
-    if (!analysis_open(&analysis, folder, &(Error){0}))
-        return merit;
-    if (performance_model_applies(&analysis.model))
-        merit = short_string("%d %s", analysis.model.link_microbenchmark != NULL,
-                             results_metadata(&analysis.results, "date"));
-    analysis_close(&analysis);
-    return merit;
+/* Whether the first is the better source of estimates. One with the transfer microbenchmark is,
+ * since one without knows only two ways of copying. Otherwise the later one is. */
+static bool is_better_source(const Analysis *a, const Analysis *b) {
+    return FIRST_ORDER(
+               ORDER(a->model.link_microbenchmark != NULL, b->model.link_microbenchmark != NULL),
+               strcmp(results_metadata(&a->results, "date"),
+                      results_metadata(&b->results, "date"))) > 0;
 }
 
 static Path latest_folder(Path recorded) {
     Path latest = recorded;
-    ShortString best = {""};
+    Analysis best = {0}, next;
     glob_t found;
     if (glob("results/*/", 0, NULL, &found) != 0)
         return latest;
     for (size_t i = 0; i < found.gl_pathc; i++) {
-        ShortString merit = merit_of(found.gl_pathv[i]);
-        if (strcmp(merit.text, best.text) > 0) {
-            best = merit;
-            SET_TEXT(latest.text, "%s", found.gl_pathv[i]);
+        if (!analysis_open(&next, found.gl_pathv[i], &(Error){0}))
+            continue;
+        bool is_first = !best.curves.curves;
+        if (performance_model_applies(&next.model) &&
+            (is_first || is_better_source(&next, &best))) {
+            analysis_close(&best);
+            best = next;
+            latest = path_from(found.gl_pathv[i]);
+        } else {
+            analysis_close(&next);
         }
     }
+    analysis_close(&best);
     globfree(&found);
     return latest;
 }

@@ -71,13 +71,10 @@ static bool save_output(const Machine *machine, const Job *job, const Answer *an
 
 static bool prepare(Session *session, const SingleCase *asked, Question *question, Error *error) {
     const Request *request = asked->request;
-    const Workload *chosen[MAX_WORKLOADS];
-    size_t count = 0;
-    if (!choose_workloads(&session->machine.registry, request, chosen, &count, error))
+    const Workload *workload = NULL;
+    if (!choose_one_workload(&session->machine.registry, request, &workload, error))
         return false;
-    if (count != 1)
-        return FAIL(error, EXIT_USAGE, "ask needs a WORKLOAD; see `breakeven ask --help`");
-    Job job = sweeps_job(&session->sweeps, request, chosen[0]);
+    Job job = sweeps_job(&session->sweeps, request, workload);
     if (!question_prepare(&job, request->sweep, question, error) ||
         (asked->save_output && !can_save(&job, asked->save_output, error)))
         return false;

@@ -75,12 +75,24 @@ bool choose_workloads(const Registry *registry, const Request *request,
         size_t place = 0;
         while (place < *count && chosen[place] != workload)
             place++;
-        chosen[place] = workload;
-        *count += place == *count;
+        if (place == *count)
+            chosen[(*count)++] = workload;
     }
     for (size_t i = 0; i < *count; i++)
         if (!check_fit(chosen[i], request, error))
             return false;
+    return true;
+}
+
+bool choose_one_workload(const Registry *registry, const Request *request,
+                         const Workload **workload, Error *error) {
+    const Workload *chosen[MAX_WORKLOADS];
+    size_t count = 0;
+    if (!choose_workloads(registry, request, chosen, &count, error))
+        return false;
+    if (count != 1)
+        return FAIL(error, EXIT_USAGE, "ask needs a WORKLOAD; see `breakeven ask --help`");
+    *workload = chosen[0];
     return true;
 }
 

@@ -23,6 +23,9 @@ typedef struct {
 bool choose_workloads(const Registry *registry, const Request *request,
                       const Workload *chosen[MAX_WORKLOADS], size_t *count, Error *error);
 
+/* The same, and it fails unless there is exactly one. */
+bool choose_one_workload(const Registry *registry, const Request *request,
+                         const Workload **workload, Error *error);
 /* Reads --input and --model into sweeps that are all zero. Free them even on failure. */
 bool sweeps_read_files(const Registry *registry, const Request *request, Sweeps *sweeps,
                        Error *error);

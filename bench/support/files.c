@@ -55,10 +55,7 @@ Path path_of_command(const char *name, bool only_absolute) {
 }
 
 static Path folder_of_program(void) {
-    Path program = path_of_program(), folder = {""};
-    if (program.text[0])
-        APPEND(folder.text, "%s", dirname(program.text));
-    return folder;
+    return path_parent(path_of_program().text);
 }
 
 /* A build folder names its source tree in a file. The program itself holds no such path, so an

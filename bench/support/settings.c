@@ -14,7 +14,8 @@ bool settings_set(Settings *settings, const char *name, const char *value) {
         return false;
     SET_TEXT(settings->names[i], "%s", name);
     SET_TEXT(settings->values[i], "%s", value);
-    settings->count += i == settings->count;
+    if (i == settings->count)
+        settings->count++;
     return true;
 }
 

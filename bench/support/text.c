@@ -124,7 +124,8 @@ ShortString format_ratio(double ratio) {
 }
 
 ShortString format_percent(double share) {
-    return isnan(share) ? short_string("?") : short_string("%.*f%%", share < 0.095, 100 * share);
+    int decimals = share < 0.095 ? 1 : 0;
+    return isnan(share) ? short_string("?") : short_string("%.*f%%", decimals, 100 * share);
 }
 
 ShortString without_trailing_zeros(ShortString figure) {

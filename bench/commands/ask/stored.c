@@ -50,14 +50,11 @@ static bool find_key_by_edge(AskedCase *asked, Error *error) {
 
 static bool read_case(const Request *request, AskedCase *asked, Error *error) {
     static Registry registry;
-    const Workload *chosen[MAX_WORKLOADS];
-    size_t count = 0;
+    const Workload *workload = NULL;
     registry_start(&registry);
-    if (!choose_workloads(&registry, request, chosen, &count, error))
+    if (!choose_one_workload(&registry, request, &workload, error))
         return false;
-    if (count != 1)
-        return FAIL(error, EXIT_USAGE, "ask needs a WORKLOAD; see `breakeven ask --help`");
-    *asked = (AskedCase){.given.job = sweeps_job(&(Sweeps){0}, request, chosen[0])};
+    *asked = (AskedCase){.given.job = sweeps_job(&(Sweeps){0}, request, workload)};
     return key_of_job(&asked->given.job, &asked->given.key, error) &&
            find_key_by_edge(asked, error);
 }

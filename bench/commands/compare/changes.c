@@ -168,8 +168,9 @@ static void compare_attempts(Finder *finder, const Curve *before, const Curve *a
                              bool finished) {
     const CurveRow *old = before->rows, *old_end = old + before->row_count;
     const CurveRow *row = after->rows, *end = row + after->row_count;
-    Attempt first = take_attempt(&(const CurveRow *){old}, old_end, old->position),
-            last = take_attempt(&(const CurveRow *){old}, old_end, old_end[-1].position);
+    const CurveRow *ahead = old, *far_ahead = old;
+    Attempt first = take_attempt(&ahead, old_end, old->position),
+            last = take_attempt(&far_ahead, old_end, old_end[-1].position);
     bool may_end_here = finished && may_end_sooner(before, after, last.position);
     FOR_EACH_POINT (point, before) {
         Attempt then = take_attempt(&old, old_end, point->position),

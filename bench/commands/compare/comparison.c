@@ -26,7 +26,8 @@ static bool find_series(Comparison *comparison, const Curve *curve, size_t *inde
     if (!found)
         return FAIL_MEMORY(error);
     *index = (size_t)(*found - comparison->all_series);
-    comparison->series_count += *found == next;
+    if (*found == next)
+        comparison->series_count++;
     return comparison->series_count <= MAX_SERIES ||
            FAIL(error, EXIT_USAGE, "the folders hold more than the limit of %d different sweeps",
                 MAX_SERIES);

@@ -90,26 +90,29 @@ static void add_ranking_data(Table *table, RankingScope scope) {
     table_number(table, ranking.score);
 }
 
+static void add_choice_data(Table *table, RankingScope scope) {
+    Crossing crossing;
+    table->out_of_memory |= !ranking_crossing(scope, &crossing);
+    table_text(table, scope.series->key.workload);
+    table_text(table, key_sweep_params(&scope.series->key).text);
+    table_text(table, modes[scope.gpu_mode].label);
+    table_text(table, outcome_names[crossing.outcome]);
+    table_number(table, crossing.low ? (double)crossing.low : NAN);
+    table_number(table, crossing.high ? (double)crossing.high : NAN);
+    table_number(table, (double)scope.series->position);
+    add_ranking_data(table, scope);
+    scope.by_cost = true;
+    add_ranking_data(table, scope);
+}
+
 Table choices_data(const Comparison *comparison) {
-    static const Mode ranked[] = {MODE_TUNED, MODE_RESIDENT};
     Table table = table_start(
         "workload|params|data|outcome|low|high|position|quickest|"
         "quickest_side|quickest_ties|time_s|cheapest|cheapest_side|cheapest_ties|price");
-    for (size_t i = 0; i < comparison->series_count * COUNT_OF(ranked); i++) {
-        const Series *series = &comparison->all_series[i / COUNT_OF(ranked)];
-        RankingScope scope = {comparison, series, ranked[i % COUNT_OF(ranked)], false};
-        Crossing crossing;
-        table.out_of_memory |= !ranking_crossing(scope, &crossing);
-        table_text(&table, series->key.workload);
-        table_text(&table, key_sweep_params(&series->key).text);
-        table_text(&table, modes[scope.gpu_mode].label);
-        table_text(&table, outcome_names[crossing.outcome]);
-        table_number(&table, crossing.low ? (double)crossing.low : NAN);
-        table_number(&table, crossing.high ? (double)crossing.high : NAN);
-        table_number(&table, (double)series->position);
-        add_ranking_data(&table, scope);
-        scope.by_cost = true;
-        add_ranking_data(&table, scope);
+    for (size_t i = 0; i < comparison->series_count; i++) {
+        const Series *series = &comparison->all_series[i];
+        add_choice_data(&table, (RankingScope){comparison, series, MODE_TUNED, false});
+        add_choice_data(&table, (RankingScope){comparison, series, MODE_RESIDENT, false});
     }
     return table;
 }

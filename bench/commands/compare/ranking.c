@@ -1,6 +1,7 @@
 #include "ranking.h"
 
 #include "core/analysis/curves/interpolation.h"
+#include "core/analysis/curves/interpolator.h"
 #include "support/macros.h"
 
 #include <math.h>
@@ -94,9 +95,10 @@ static void merge_times(const RunSeries *entry, Mode mode, BestTimes *best, cons
         for (; best < end && best->position <= above->position; best++) {
             LogMean time = best->position == above->position ? above->times[mode] : no_time;
             if (below && best->position < above->position)
-                time = log_mean_interpolate(
-                    below->times[mode], above->times[mode],
-                    log_fraction(below->position, best->position, above->position));
+                time = log_mean_interpolate(below->times[mode], above->times[mode],
+                                            log_fraction((double)below->position,
+                                                         (double)best->position,
+                                                         (double)above->position));
             if (isnan(best->times[side].log_mean) || time.log_mean < best->times[side].log_mean)
                 best->times[side] = time;
         }

@@ -1,5 +1,6 @@
 #include "what_if.h"
 
+#include "core/analysis/model/amortization.h"
 #include "report/wording.h"
 
 #include <math.h>
@@ -55,10 +56,10 @@ static void add_calls(Table *table, const Prediction *prediction) {
     LongString text = {""};
     APPEND(text.text, "Start-up costs %s once. ", format_seconds(prediction->start_s).text);
     if (call_s < cpu_s)
-        APPEND(
-            text.text, "Calls that repay it%s: %s.",
-            copies ? "" : " and one round trip, with the data kept there",
-            format_calls(ceil((prediction->start_s + copied_s - call_s) / (cpu_s - call_s))).text);
+        APPEND(text.text, "Calls that repay it%s: %s.",
+               copies ? "" : " and one round trip, with the data kept there",
+               format_calls(calls_to_repay(prediction->start_s + copied_s - call_s, cpu_s - call_s))
+                   .text);
     else
         APPEND(text.text, "No number of calls repays it.");
     add_change(table, "calls", text.text);

@@ -40,13 +40,10 @@ static bool check_name(const char *name, Error *error) {
 
 /* The hint lets CMake find this very copy of breakeven, built or installed. */
 static void write_hint(FILE *out) {
-    Path program = path_of_program();
-    char *slash = strrchr(program.text, '/');
-    if (slash)
-        *slash = '\0';
+    Path folder = path_parent(path_of_program().text);
     for (int up = 0; up < 2; up++) {
         fputs(up ? " \"" : "\n             HINTS \"", out);
-        for (const char *at = program.text; *at; at++)
+        for (const char *at = folder.text; *at; at++)
             fprintf(out, "%s%c", strchr("\"\\$;", *at) ? "\\" : "", *at);
         fputs(up ? "/..\"" : "\"", out);
     }
@@ -87,16 +84,13 @@ static void print_step(const char *before, const char *folder, const char *after
 }
 
 static bool new_loops(const NewOptions *options, const char *file, Error *error) {
-    const char *slash = strrchr(file, '/');
-    Path path = options->out ? path_join(options->out, file) : (Path){""}, folder = {"."};
-    if (!options->out)
-        APPEND(path.text, "%s", file);
+    Path path = options->out ? path_join(options->out, file) : path_from(file), folder = {"."};
     const char *last = strrchr(path.text, '/');
     if (last)
         SET_TEXT(folder.text, "%.*s/", (int)(last - path.text), path.text);
     if (path_exists(path.text))
         return FAIL(error, EXIT_USAGE, "%s exists already, and is left as it is", path.text);
-    if (!copy_file(short_string("loops/start.c"), folder.text, slash ? slash + 1 : file, example,
+    if (!copy_file(short_string("loops/start.c"), folder.text, path_last_name(file), example,
                    error))
         return false;
     fputs("Put your own loop in its place. As it is, it works:\n\n", our_stdout());

@@ -70,9 +70,15 @@ void topology_read(Topology *topology, const cpu_set_t *allowed) {
     }
 }
 
+/* Picks `wanted` of `total` items at even distances, as Bresenham's algorithm does: 3 of 8 are
+ * those at 0, 3 and 6. */
+static bool is_picked(int index, int wanted, int total) {
+    return index * wanted % total < wanted;
+}
+
+/* A CPU's rank is its `sibling`. All CPUs of rank 0 are used before any of rank 1, and so on. */
 void topology_spread(const Topology *topology, int count, const Cpu **cpus) {
-    /* For each rank of sibling: how many there are, are wanted, and have been passed. */
-    int present[CPU_SETSIZE] = {0}, wanted[CPU_SETSIZE] = {0}, passed[CPU_SETSIZE] = {0};
+    int present[CPU_SETSIZE] = {0}, wanted[CPU_SETSIZE] = {0}, seen[CPU_SETSIZE] = {0};
     for (int i = 0; i < topology->cpu_count; i++)
         present[topology->cpus[i].sibling]++;
     for (int rank = 0; rank < CPU_SETSIZE; rank++) {
@@ -81,8 +87,9 @@ void topology_spread(const Topology *topology, int count, const Cpu **cpus) {
     }
     for (int i = 0; i < topology->cpu_count; i++) {
         int rank = topology->cpus[i].sibling;
-        if (passed[rank]++ * wanted[rank] % present[rank] < wanted[rank])
+        if (is_picked(seen[rank], wanted[rank], present[rank]))
             *cpus++ = &topology->cpus[i];
+        seen[rank]++;
     }
 }
 

@@ -122,7 +122,8 @@ static void stage(Builder *builder, Step all) {
             left -= part.count;
             next->first += part.count;
             next->count -= part.count;
-            next += next->count == 0;
+            if (next->count == 0)
+                next++;
         }
         (all.direction == COPY_UP ? stage_up : stage_down)(builder, chunk);
     }

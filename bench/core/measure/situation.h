@@ -1,5 +1,5 @@
-/* The situations: what happens between a case's timed calls, alike on both sides. Each has a file.
- */
+/* The situations: what happens between a case's timed calls, alike on both sides. Hot calls follow
+ * each other at once. See cold.c and occasional.c for the others. */
 #ifndef MEASURE_SITUATION_H
 #define MEASURE_SITUATION_H
 
@@ -15,17 +15,19 @@ static inline bool situation_applies(const Job *job, Situation situation) {
            (situation != SITUATION_COLD || CACHES_CAN_FLUSH);
 }
 
-TimedCall hot_timed_call(Runner *runner);
 TimedCall cold_timed_call(Runner *runner);
 TimedCall occasional_timed_call(Runner *runner);
 
 /* The calls to time, in the situation that the case's key names. */
 static inline TimedCall situation_timed_call(Runner *runner) {
-    static TimedCall (*const subjects[SITUATION_COUNT])(Runner *) = {
-        [SITUATION_HOT] = hot_timed_call,
-        [SITUATION_COLD] = cold_timed_call,
-        [SITUATION_OCCASIONAL] = occasional_timed_call};
-    return subjects[runner->instance->key.situation](runner);
+    switch (runner->instance->key.situation) {
+    case SITUATION_COLD:
+        return cold_timed_call(runner);
+    case SITUATION_OCCASIONAL:
+        return occasional_timed_call(runner);
+    default:
+        return runner_timed_call(runner);
+    }
 }
 
 #endif

@@ -103,15 +103,21 @@ static bool try_case(CaseSelection *selection, Case what, double guess_s, double
     return true;
 }
 
-/* All threads, then one a core and the powers of two below. A plain rung gets all and one. A
- * microbenchmark's points are long and all alike, so its tuned rung gets all and one, and its plain
- * rung all. */
-static int fewer_threads(int threads, const BeVariant *variant, const Workload *workload) {
-    bool plain = variant->traits & BE_PLAIN, probe = workload->traits & TRAIT_MICROBENCHMARK;
-    if (threads == 1 || plain || probe)
-        return threads > 1 && !(plain && probe);
-    int power = 1 << (31 - __builtin_clz((unsigned)threads - 1)), cores = threads_core_count();
-    return power < cores && cores < threads ? cores : power;
+/* The next thread count to try after `threads`, or 0 if there is none. A tuned variant gets all
+ * threads, one for each core, and the powers of two below. A plain variant gets all and one.
+ * A microbenchmark's points are long and all alike, so its tuned variant gets all and one, and its
+ * plain variant only all. */
+static int next_thread_count(int threads, const BeVariant *variant, const Workload *workload) {
+    bool plain = variant->traits & BE_PLAIN;
+    bool microbenchmark = workload->traits & TRAIT_MICROBENCHMARK;
+    if (threads == 1 || (plain && microbenchmark))
+        return 0;
+    if (plain || microbenchmark)
+        return 1;
+    int power_below = 1, cores = threads_core_count();
+    while (2 * power_below < threads)
+        power_below *= 2;
+    return power_below < cores && cores < threads ? cores : power_below;
 }
 
 /* How much slower than the leader it is taken to be, until it has been timed. */
@@ -133,27 +139,27 @@ static double max_serial_s(const Instance *instance, const BeVariant *variant) {
 }
 
 static bool measure_variant(CaseSelection *selection, const BeVariant *variant, Error *error) {
+    const Run *run = selection->point->run;
+    const Instance *instance = &selection->point->problem_data.instance;
     Mode mode = variant->side == BE_CPU ? MODE_HOST : MODE_RESIDENT;
     double best_s = selection->best_s[mode], time_s = NAN;
-    double guess_s = (best_s - fixed_overhead_s(&selection->point->problem_data.instance, best_s)) *
-                     expected_slowdown(selection->point->run, variant);
+    double guess_s =
+        (best_s - fixed_overhead_s(instance, best_s)) * expected_slowdown(run, variant);
     if (variant->side == BE_GPU)
         return try_case(selection, (Case){variant, mode, 0}, guess_s, &time_s, error);
-    int threads = variant->traits & BE_SERIAL ? 1 : selection->point->run->machine->threads;
+    int threads = variant->traits & BE_SERIAL ? 1 : run->machine->threads;
     while (threads > 0) {
         if (!try_case(selection, (Case){variant, mode, threads}, guess_s, &time_s, error))
             return false;
-        int fewer =
-            fewer_threads(threads, variant, selection->point->problem_data.instance.workload);
-        guess_s = isnan(time_s)
-                      ? guess_s
-                      : time_s - fixed_overhead_s(&selection->point->problem_data.instance, time_s);
-        /* The reference LAPACK makes thousands of tiny calls, which a BLAS's threads slow down. */
+        int fewer = next_thread_count(threads, variant, instance->workload);
+        if (!isnan(time_s))
+            guess_s = time_s - fixed_overhead_s(instance, time_s);
+        /* Fewer threads are assumed to take longer, except with the reference LAPACK. That makes
+         * thousands of tiny calls, which a BLAS's threads slow down. */
         if (!(variant->traits & USES(LIBRARY_LAPACK)))
             guess_s *= threads / fmax(fewer, 1);
         if (fewer == 1 && guess_s > 0)
-            guess_s =
-                fmin(guess_s, max_serial_s(&selection->point->problem_data.instance, variant));
+            guess_s = fmin(guess_s, max_serial_s(instance, variant));
         threads = fewer;
     }
     return true;
@@ -169,12 +175,14 @@ static bool measure_side(CaseSelection *selection, BeSide side, Error *error) {
     unsigned left_out = selection->point->sweep->is_brief ? BE_PLAIN | VARIANT_MIDDLE : 0;
     if (fastest && !measure_variant(selection, fastest, error))
         return false;
-    for (int plain = 0; plain < 2; plain++) {
+    for (int pass = 0; pass < 2; pass++) {
+        bool wants_plain = pass == 1;
         for (size_t i = 0; i < registry->variant_count; i++) {
             const BeVariant *variant =
                 &registry->variants[side == BE_CPU ? i : registry->variant_count - 1 - i];
+            bool is_plain = variant->traits & BE_PLAIN;
             if (variant != fastest && variant->side == side && !(variant->traits & left_out) &&
-                !(variant->traits & BE_PLAIN) == !plain &&
+                is_plain == wants_plain &&
                 variant_serves(variant, instance->workload, instance->problem.dtype) &&
                 !measure_variant(selection, variant, error))
                 return false;

@@ -54,8 +54,11 @@ static bool measure_in_turn(const Leaders *leaders, SweepPoint *point, Error *er
 
 bool leaders_measure(const Leaders *leaders, SweepPoint *point, bool needed, Error *error) {
     Run *run = point->run;
-    if (leaders->count == 0 || !(needed ? run_has_time : run_has_spare_time)(
-                                   run, leaders->setup_s + leaders->cases_s, run->preset.budget_s))
+    double cost_s = leaders->setup_s + leaders->cases_s, end_s = run->preset.budget_s;
+    if (leaders->count == 0)
+        return true;
+    bool fits = needed ? run_has_time(run, cost_s, end_s) : run_has_spare_time(run, cost_s, end_s);
+    if (!fits)
         return true;
     bool measured = point_open(point, error) && measure_in_turn(leaders, point, error);
     problem_data_close(&point->problem_data);

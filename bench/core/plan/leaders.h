@@ -23,7 +23,7 @@ bool leaders_measure(const Leaders *leaders, SweepPoint *point, bool needed, Err
  * only once. */
 enum { TURNS = 3 };
 static inline int turn_of(Mode mode) {
-    return mode_has(mode, MOVES_DATA) + mode_has(mode, PINS_HOST);
+    return mode_has(mode, PINS_HOST) ? 2 : mode_has(mode, MOVES_DATA) ? 1 : 0;
 }
 
 static inline bool same_case(Case a, Case b) {

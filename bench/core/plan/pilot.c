@@ -34,10 +34,12 @@ static double time_variant(const Machine *machine, ProblemData *problem_data,
 static void time_variants(const Machine *machine, ProblemData *problem_data, Pilot *pilot) {
     const Registry *registry = &machine->registry;
     const Instance *instance = &problem_data->instance;
-    for (int plain = 0; plain < 2 && !pilot->fastest; plain++) {
+    for (int pass = 0; pass < 2 && !pilot->fastest; pass++) {
+        bool wants_plain = pass == 1;
         for (size_t i = 0; i < registry->variant_count; i++) {
             const BeVariant *variant = &registry->variants[i];
-            if (variant->side != BE_CPU || !(variant->traits & BE_PLAIN) != !plain ||
+            bool is_plain = variant->traits & BE_PLAIN;
+            if (variant->side != BE_CPU || is_plain != wants_plain ||
                 !variant_serves(variant, instance->workload, instance->problem.dtype))
                 continue;
             double call_s = time_variant(machine, problem_data, variant);

@@ -153,8 +153,8 @@ static bool try_other_sizes(Run *run, const Question *question, CaseSummary summ
     down->first_point_s = point_cost_s(summary, 0);
     bool goes_up = summary.winner != WINNER_GPU,
          goes_down = summary.winner != WINNER_CPU && down->first <= down->last;
-    return up->measured == 0 ||
-           plan_measure(run, goes_up ? up : down, (size_t)goes_up + goes_down, error);
+    size_t count = (goes_up ? 1U : 0U) + (goes_down ? 1U : 0U);
+    return up->measured == 0 || plan_measure(run, goes_up ? up : down, count, error);
 }
 
 static bool try_changes(Run *run, const Question *question, Error *error) {
@@ -194,8 +194,8 @@ double question_run_pilot(Run *run, Question *question) {
     question->pilot =
         pilot_run(run->machine, &question->towards, PILOT_SHARE * run->preset.budget_s);
     question->parts_s = question->has_parts ? parts_share * run->preset.budget_s : 0;
-    question->reserved_s =
-        (question->saves + question->has_parts) * pilot_min_s(pilot) + question->parts_s;
+    int extra_calls = (question->saves ? 1 : 0) + (question->has_parts ? 1 : 0);
+    question->reserved_s = extra_calls * pilot_min_s(pilot) + question->parts_s;
     return run_elapsed_s(run) + question_min_s(run, pilot) + question->reserved_s;
 }
 

@@ -49,7 +49,8 @@ static void propose(Refiner *refiner, const Point *below, const Point *above, Mo
     if (i == MAX_REFINEMENTS || position <= below->position || position >= above->position ||
         (there && there->best[mode]))
         return;
-    refiner->count += i == refiner->count;
+    if (i == refiner->count)
+        refiner->count++;
     refiner->refinements[i].position = position;
     /* Another mode's bracket may have brought the CPU here already. */
     FOR_EACH_MODE (wanted, ANY_MODE) {

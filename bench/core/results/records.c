@@ -88,9 +88,9 @@ bool record_append(const RecordType *type, const char *path, const void *row, Er
     if (file_close(file, path, error))
         return true;
     /* A full disk may have taken half a row. */
-    return truncate(path, (off_t)bytes_before) == 0
-               ? false
-               : FAIL_WITHIN(error, "its last line may be cut off");
+    if (truncate(path, (off_t)bytes_before) != 0)
+        error_add_context(error, "its last line may be cut off");
+    return false;
 }
 
 /* A spreadsheet takes this cell for text and leaves it alone, unless it holds just one number. */

@@ -1,11 +1,13 @@
 #include "statistics.h"
 
+#include "support/macros.h"
+
 #include <math.h>
 #include <stdlib.h>
 
 static int compare_doubles(const void *left, const void *right) {
     double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
+    return ORDER(a, b);
 }
 
 /* How many values can be cut from each end: the number below the median is binomial. The chance

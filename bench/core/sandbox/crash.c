@@ -82,6 +82,7 @@ void crash_watch(const char *library) {
         for (size_t i = 0; i < COUNT_OF(fatal); i++)
             sigaction(fatal[i].number, &action, NULL);
     }
-    library_count += library_count < MAX_LIBRARIES;
+    if (library_count < MAX_LIBRARIES)
+        library_count++;
     SET_TEXT(libraries[library_count - 1].text, "%s", library);
 }

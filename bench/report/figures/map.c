@@ -1,5 +1,6 @@
 #include "map.h"
 
+#include "core/analysis/curves/interpolation.h"
 #include "core/analysis/curves/zones.h"
 #include "figures.h"
 #include "report/wording.h"

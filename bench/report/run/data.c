@@ -1,5 +1,6 @@
 #include "data.h"
 
+#include "core/analysis/curves/interpolation.h"
 #include "core/analysis/curves/sensitivity.h"
 #include "core/analysis/curves/zones.h"
 #include "core/analysis/model/accuracy.h"

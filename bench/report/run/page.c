@@ -2,9 +2,9 @@
 
 #include "claims.h"
 #include "core/analysis/model/accuracy.h"
-#include "explorer.h"
 #include "machine_tables.h"
 #include "precisions.h"
+#include "report/explorer.h"
 #include "report/figures/map.h"
 #include "report/html.h"
 #include "report/warnings.h"

@@ -16,9 +16,10 @@ static ShortString format_shift(Crossing moved, Crossing hot) {
                            ? short_string("%s", outcome_names[moved.outcome])
                            : format_crossing(moved);
     double factor = moved.best_guess / hot.best_guess;
+    double magnitude = fmax(factor, 1 / factor);
+    int decimals = magnitude < 9.95 ? 1 : 0;
     if (factor > 0 && isfinite(factor))
-        APPEND(text.text, " (%s%.*f)", factor < 1 ? "÷" : "×", fmax(factor, 1 / factor) < 9.95,
-               fmax(factor, 1 / factor));
+        APPEND(text.text, " (%s%.*f)", factor < 1 ? "÷" : "×", decimals, magnitude);
     return text;
 }
 

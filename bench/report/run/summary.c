@@ -1,5 +1,6 @@
 #include "summary.h"
 
+#include "core/analysis/curves/interpolation.h"
 #include "core/analysis/curves/zones.h"
 #include "report/wording.h"
 #include "support/macros.h"

@@ -53,8 +53,12 @@ bool point_is_surveyed(const Point *point) {
            point->best[MODE_RESIDENT];
 }
 
+double cost_per_call_s(double once_s, double calls) {
+    return calls > 0 ? once_s / calls : 0;
+}
+
 LogMean result_over_calls(const Result *result, double calls) {
-    double share_s = result->timing->once_s / calls;
+    double share_s = cost_per_call_s(result->timing->once_s, calls);
     return share_s > 0 && isfinite(share_s) ? log_mean_plus_once(result->mean, share_s)
                                             : result->mean;
 }

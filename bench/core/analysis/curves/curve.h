@@ -98,6 +98,8 @@ bool point_is_surveyed(const Point *point);
 
 /* The second may be NULL. */
 bool result_is_better(const Result *a, const Result *b);
+/* Each call's share of a one-off cost. 0 if `calls` is 0 or NaN, which mean warm calls. */
+double cost_per_call_s(double once_s, double calls);
 /* The mean over that many calls, with the one-off costs shared out. For 0 or NaN, as it is. */
 LogMean result_over_calls(const Result *result, double calls);
 /* NaN if either is NULL. */

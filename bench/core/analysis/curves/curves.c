@@ -40,7 +40,8 @@ static bool place_row(Curves *curves, void **tree, CurveRow *row, Error *error) 
     row->curve->row_count++;
     row->curve->first_s = fmin(row->curve->first_s, row->timing->at_s);
     row->curve->last_s = fmax(row->curve->last_s, row->timing->at_s);
-    curves->curve_count += *found == next;
+    if (*found == next)
+        curves->curve_count++;
     return curves->curve_count <= MAX_CURVES ||
            FAIL(error, EXIT_USAGE, "the results hold more than the limit of %d sweeps", MAX_CURVES);
 }

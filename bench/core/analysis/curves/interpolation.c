@@ -1,6 +1,6 @@
 #include "interpolation.h"
 
-#include "support/macros.h"
+#include "interpolator.h"
 
 #include <math.h>
 
@@ -35,10 +35,6 @@ const Result *cpu_chosen(const Point *point, CpuChoice cpu) {
     return best;
 }
 
-double log_fraction(size_t below, size_t position, size_t above) {
-    return log((double)position / (double)below) / log((double)above / (double)below);
-}
-
 static double half_width_of(LogMean estimate) {
     Interval interval = log_mean_interval(estimate);
     return log(interval.high / interval.value);
@@ -53,25 +49,28 @@ LogMean log_mean_interpolate(LogMean below, LogMean above, double part) {
 }
 
 static double amount_between(double below, double above, double part) {
-    return below > 0 && above > 0 ? below * pow(above / below, part) : fmin(below, above);
+    return below > 0 && above > 0 ? log_interpolate(below, above, part) : fmin(below, above);
 }
 
 /* The variant and thread count are those of the nearer point. */
 static void interpolate_result(const Result *below, const Result *above, double part,
                                Result *result, Timing *timing) {
-    static const size_t amounts[] = {
-        offsetof(Timing, upload_s),   offsetof(Timing, compute_s),    offsetof(Timing, download_s),
-        offsetof(Timing, once_s),     offsetof(Timing, plan_s),       offsetof(Timing, work),
-        offsetof(Timing, bytes_in),   offsetof(Timing, bytes_out),    offsetof(Timing, bytes_up),
-        offsetof(Timing, bytes_down), offsetof(Timing, traffic_bytes)};
+    const Timing *a = below->timing, *b = above->timing;
     *result = *(part < 0.5 ? below : above);
     *timing = *result->timing;
-    for (size_t i = 0; i < COUNT_OF(amounts); i++)
-        *(double *)((char *)timing + amounts[i]) =
-            amount_between(*(const double *)((const char *)below->timing + amounts[i]),
-                           *(const double *)((const char *)above->timing + amounts[i]), part);
-    timing->key.size = (size_t)llround(
-        amount_between((double)below->timing->key.size, (double)above->timing->key.size, part));
+    timing->upload_s = amount_between(a->upload_s, b->upload_s, part);
+    timing->compute_s = amount_between(a->compute_s, b->compute_s, part);
+    timing->download_s = amount_between(a->download_s, b->download_s, part);
+    timing->once_s = amount_between(a->once_s, b->once_s, part);
+    timing->plan_s = amount_between(a->plan_s, b->plan_s, part);
+    timing->work = amount_between(a->work, b->work, part);
+    timing->bytes_in = amount_between(a->bytes_in, b->bytes_in, part);
+    timing->bytes_out = amount_between(a->bytes_out, b->bytes_out, part);
+    timing->bytes_up = amount_between(a->bytes_up, b->bytes_up, part);
+    timing->bytes_down = amount_between(a->bytes_down, b->bytes_down, part);
+    timing->traffic_bytes = amount_between(a->traffic_bytes, b->traffic_bytes, part);
+    timing->key.size =
+        (size_t)llround(amount_between((double)a->key.size, (double)b->key.size, part));
     result->timing = timing;
     result->warm = log_mean_interpolate(below->warm, above->warm, part);
     result->warm_s = exp(result->warm.log_mean);
@@ -97,9 +96,10 @@ static const Result *interpolate_mode(const Curve *curve, Mode mode, CpuChoice c
         return NULL;
     if (below == above)
         return result_in(below, mode, cpu);
-    interpolate_result(result_in(below, mode, cpu), result_in(above, mode, cpu),
-                       log_fraction(below->position, position, above->position),
-                       &interpolated->results[mode], &interpolated->timings[mode]);
+    interpolate_result(
+        result_in(below, mode, cpu), result_in(above, mode, cpu),
+        log_fraction((double)below->position, (double)position, (double)above->position),
+        &interpolated->results[mode], &interpolated->timings[mode]);
     interpolated->below[mode] = below->position;
     interpolated->above[mode] = above->position;
     return &interpolated->results[mode];
@@ -118,4 +118,13 @@ const Point *interpolate_point(const Curve *curve, size_t position, CpuChoice cp
     FOR_EACH_SLOT (mode, ANY_MODE)
         point->speedup[mode] = result_ratio(point->best[MODE_HOST], point->best[mode]);
     return point->best[MODE_HOST] ? point : NULL;
+}
+
+double cpu_time_at(const Curve *curve, double position) {
+    Interpolator interpolator = {.size = position};
+    FOR_EACH_POINT (point, curve)
+        if (point->best[MODE_HOST])
+            interpolator_add(&interpolator, (double)point->position,
+                             point->best[MODE_HOST]->time_s.value);
+    return interpolator_value(interpolator);
 }

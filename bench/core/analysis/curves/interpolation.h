@@ -32,6 +32,7 @@ const Result *cpu_chosen(const Point *point, CpuChoice cpu);
 
 /* `part` runs from 0 at the first to 1 at the second. */
 LogMean log_mean_interpolate(LogMean below, LogMean above, double part);
-double log_fraction(size_t below, size_t position, size_t above);
+/* The CPU's best time for a call at any position. */
+double cpu_time_at(const Curve *curve, double position);
 
 #endif

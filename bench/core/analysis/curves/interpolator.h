@@ -1,11 +1,22 @@
-/* A time at one size, interpolated between measured ones on logarithmic axes. Past the last of
- * those, time grows with the size. */
+/* Interpolation on log-log axes, where a power law is a straight line. */
 #ifndef ANALYSIS_CURVES_INTERPOLATOR_H
 #define ANALYSIS_CURVES_INTERPOLATOR_H
 
 #include <math.h>
 
-/* It starts with only its size. */
+/* How far `x` lies from `below` towards `above` on a logarithmic axis, from 0 to 1. */
+static inline double log_fraction(double below, double x, double above) {
+    return log(x / below) / log(above / below);
+}
+
+/* The inverse: the value that lies that far between the two. */
+static inline double log_interpolate(double below, double above, double fraction) {
+    return below * pow(above / below, fraction);
+}
+
+/* Finds the time at one size from measured times, which may come in any order. It starts with only
+ * `size` set. Below the smallest measured size the time is constant, and above the largest it grows
+ * in proportion. */
 typedef struct {
     double size, below, below_s, above, above_s;
 } Interpolator;
@@ -23,15 +34,14 @@ static inline void interpolator_add(Interpolator *interpolator, double size, dou
     }
 }
 
-/* NaN if nothing was offered. */
+/* NaN if nothing was added. */
 static inline double interpolator_value(Interpolator interpolator) {
     if (interpolator.below == 0)
         return interpolator.above > 0 ? interpolator.above_s : NAN;
     if (interpolator.above == 0)
         return interpolator.below_s * interpolator.size / interpolator.below;
-    double part =
-        log(interpolator.size / interpolator.below) / log(interpolator.above / interpolator.below);
-    return interpolator.below_s * pow(interpolator.above_s / interpolator.below_s, part);
+    return log_interpolate(interpolator.below_s, interpolator.above_s,
+                           log_fraction(interpolator.below, interpolator.size, interpolator.above));
 }
 
 #endif

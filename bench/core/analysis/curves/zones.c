@@ -1,7 +1,8 @@
 #include "zones.h"
 
 #include "crossing.h"
-#include "interpolator.h"
+
+#include <math.h>
 
 /* Who wins in one mode, from `from` on: each until its end. */
 typedef struct {
@@ -71,13 +72,4 @@ Zones zones_of(const Curve *curve) {
         from = zones.zones[zones.count - 1].to = to;
     }
     return zones;
-}
-
-double cpu_time_at(const Curve *curve, double position) {
-    Interpolator interpolator = {.size = position};
-    FOR_EACH_POINT (point, curve)
-        if (point->best[MODE_HOST])
-            interpolator_add(&interpolator, (double)point->position,
-                             point->best[MODE_HOST]->time_s.value);
-    return interpolator_value(interpolator);
 }

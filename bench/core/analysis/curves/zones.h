@@ -27,7 +27,4 @@ typedef struct {
  * break-even's best guess, or else halfway between two points with different winners. */
 Zones zones_of(const Curve *curve);
 
-/* The CPU's best time for a call there, interpolated between the measured points. */
-double cpu_time_at(const Curve *curve, double position);
-
 #endif

@@ -6,7 +6,7 @@ static double time_of(const Point *point, Mode mode) {
     return point->best[mode] ? point->best[mode]->warm_s : NAN;
 }
 
-static double calls_to_repay(double cost_s, double saving_s) {
+double calls_to_repay(double cost_s, double saving_s) {
     if (isnan(cost_s) || isnan(saving_s))
         return NAN;
     return saving_s > 0 ? fmax(1, ceil(cost_s / saving_s)) : INFINITY;

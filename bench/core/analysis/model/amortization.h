@@ -4,8 +4,10 @@
 
 #include "machine_model.h"
 
-/* The fewest calls on data that stays on the GPU for which one round trip in `mode` pays.
- * Infinite if no number does, and NaN if it was not measured. */
+/* The fewest calls that repay a one-off cost, if each saves `saving_s`. Infinite if no number does,
+ * and NaN if either is unknown. */
+double calls_to_repay(double cost_s, double saving_s);
+/* The calls on data that stays on the GPU that repay one round trip in `mode`. */
 double calls_to_repay_transfer(const Point *point, Mode mode);
 /* Likewise, the calls in `mode` that repay the one-off costs. */
 double calls_to_repay_start(const MachineModel *model, const Point *point, Mode mode);

@@ -148,9 +148,9 @@ static Interval copies_of(const MachineModel *model, Mode mode, Loop loop) {
 
 double performance_model_copies_s(const MachineModel *model, Mode mode, double bytes_in,
                                   double bytes_out) {
-    return copies_of(model, mode,
-                     (Loop){.bytes_in = bytes_in, .bytes_out = bytes_out, .launches = 2})
-        .value;
+    /* More than one launch rules out slices, so the copies overlap nothing. */
+    Loop loop = {.bytes_in = bytes_in, .bytes_out = bytes_out, .launches = 2};
+    return copies_of(model, mode, loop).value;
 }
 
 /* With slices, the shorter of copying and computing overlaps the longer, except for one slice. */
@@ -159,7 +159,13 @@ static double combine(double slices, double copies, double kernel) {
 }
 
 bool performance_model_applies(const MachineModel *model) {
-    Loop loop = {1, 1, 1, 1, NAN, 1, 0, .dtype = BE_F32};
+    Loop loop = {.cpu_s = 1,
+                 .cpu_threads = 1,
+                 .bytes_in = 1,
+                 .bytes_out = 1,
+                 .flops = NAN,
+                 .items = 1,
+                 .dtype = BE_F32};
     Kernel kernel = kernel_of(model, loop);
     return isfinite(kernel.memory_s + kernel.arithmetic_s + model->launch_s +
                     copies_s(model, MODE_PAGEABLE, loop.bytes_in, loop.bytes_out));

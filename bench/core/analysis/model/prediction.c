@@ -28,7 +28,7 @@ static void share_one_off_costs(Prediction *prediction) {
         copies_s(&prediction->machine->model, MODE_PAGEABLE, loop->kept_in, loop->kept_out);
     FOR_EACH_SLOT (mode, ON_GPU) {
         double trip_s = mode_has(mode, MOVES_DATA) ? 0 : warm_s[copies].value - warm_s[mode].value;
-        double share_s = isnan(calls) ? 0 : (prediction->start_s + kept_s + trip_s) / calls;
+        double share_s = cost_per_call_s(prediction->start_s + kept_s + trip_s, calls);
         prediction->gpu_s[mode] = (Interval){
             warm_s[mode].value + share_s, warm_s[mode].low + share_s, warm_s[mode].high + share_s};
     }

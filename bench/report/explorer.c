@@ -2,8 +2,8 @@
 
 #include "core/analysis/curves/interpolation.h"
 #include "core/machine/threads.h"
-#include "report/escape.h"
-#include "report/wording.h"
+#include "escape.h"
+#include "wording.h"
 
 #include <stdlib.h>
 

@@ -13,7 +13,7 @@ run: build
 test: TARGET = all
 test: SETUP = python3
 test: build
-	cd $(BUILD) && XDG_CACHE_HOME="$$PWD/cache" ctest --output-on-failure $(ARGS)
+	sh tests/run.sh $(BUILD) $(JOBS) $(ARGS)
 
 peers: TARGET = peer_bridge
 peers: build

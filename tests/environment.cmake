@@ -14,11 +14,12 @@ execute_process(COMMAND "@CMAKE_COMMAND@" -E environment OUTPUT_VARIABLE setting
 string(REGEX MATCHALL "\n[A-Z0-9_]+=" names "\n${settings}")
 string(REGEX REPLACE "[\n=]" "" names "${names}")
 foreach(name IN LISTS names)
-  # These two are addressed to the tests.
-  if(name MATCHES "^(${cleared})$" AND
-     NOT "${name}=$ENV{${name}}" MATCHES "^(MKL_FILE=|OMP_WAIT_POLICY=passive$)")
+  # MKL_FILE is addressed to the tests.
+  if(name MATCHES "^(${cleared})$" AND NOT name STREQUAL "MKL_FILE")
     unset(ENV{${name}})
   endif()
 endforeach()
 
+# Tests share the cores, so the idle threads of one must not spin beside another.
+set(ENV{OMP_WAIT_POLICY} passive)
 set(ENV{XDG_CACHE_HOME} "@CMAKE_CURRENT_BINARY_DIR@/cache")

@@ -13,7 +13,7 @@ function(cases_that_may_skip script result)
 endfunction()
 
 function(add_unittest name environment)
-  add_test(NAME ${name} COMMAND ${PYTHON3} -B ${ARGN})
+  add_test(NAME ${name} COMMAND ${PYTHON3} -B ${ARGN} --verbose) # which says why it skips
   # unittest ends with status 0 whatever it skipped, and says so only in its last line.
   set_tests_properties(${name} PROPERTIES
       SKIP_RETURN_CODE 77 SKIP_REGULAR_EXPRESSION "\nOK \\(skipped=[0-9]+\\)\n;\nRan 0 tests in [0-9.]+s\n\n(OK|NO)"

@@ -2,8 +2,7 @@
 
 foreach(isa baseline avx2 avx512)
   add_test(NAME variants-${isa} COMMAND breakeven check --cpu-only --isa ${isa})
-  set_tests_properties(variants-${isa} PROPERTIES SKIP_REGULAR_EXPRESSION "this processor runs"
-                       ENVIRONMENT OMP_WAIT_POLICY=passive) # it has more threads than CPUs
+  set_tests_properties(variants-${isa} PROPERTIES SKIP_REGULAR_EXPRESSION "this processor runs" COST 20)
 endforeach()
 add_test(NAME variants-gpu COMMAND breakeven check --require-gpu)
 set_tests_properties(variants-gpu PROPERTIES SKIP_RETURN_CODE 3)
@@ -15,3 +14,16 @@ file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
 foreach(script IN LISTS scripts)
   add_python_test(${script} "${PYTHON_TEST_ENVIRONMENT}")
 endforeach()
+
+# The longest start first. A cost is in seconds, and ctest learns the others' in its first run.
+set_tests_properties(manual PROPERTIES COST 40)
+set_tests_properties(browser plugin_faults resume slurm teams try_gpu watch_surroundings
+                     PROPERTIES COST 20)
+set_tests_properties(ask budget gate patterns plugins try
+                     try.with_no_gpu_nvcc_still_compiles_every_form PROPERTIES COST 10)
+
+# Those that give a real GPU much work take turns with it.
+set_tests_properties(forests try_gpu.on_a_real_gpu variants-gpu
+                     PROPERTIES RESOURCE_LOCK gpu COST 30)
+# These measure large cases on both sides within the usual budget, so they need the whole machine.
+set_tests_properties(questions.on_a_gpu questions.libraries_on_a_gpu PROPERTIES RUN_SERIAL ON)

@@ -1,6 +1,7 @@
 """What the black-box tests share."""
 
 import csv
+import functools
 import json
 import os
 import subprocess
@@ -24,11 +25,13 @@ def skip(reason):
     sys.exit(77)
 
 
+@functools.cache
 def has_gpu():
     command = [BUILD / "breakeven", "info", "--require-gpu"]
     return subprocess.run(command, capture_output=True, check=False).returncode == 0
 
 
+@functools.cache
 def can_check(workload):
     """Whether the CPU has the library that it needs."""
     command = [BUILD / "breakeven", "check", workload, "--cpu-only", "--quick", "--size=4"]

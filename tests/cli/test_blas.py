@@ -88,12 +88,6 @@ BE_PLUGIN(registrar) {
 }
 """
 
-for name in list(os.environ):
-    if name.startswith(
-        ("OMP_", "GOMP_", "OPENBLAS_NUM", "OPENBLAS_CORE", "MKL_THREADING", "BLIS_")
-    ):
-        del os.environ[name]
-
 
 def openblas_tells_of_its_workers():
     library = ctypes.CDLL(OPENBLAS)

@@ -75,9 +75,6 @@ BOUND, SHARED = "a CPU each, spread over the cores", "none, on shared CPUs"
 
 if CPUS < 2:
     skip("needs two CPUs")
-for name in list(os.environ):
-    if name.startswith(("OMP_", "GOMP_", "SLURM_", "_CONDOR_", "PBS_", "LSB_", "NSLOTS", "NCPUS")):
-        del os.environ[name]
 
 
 class Hosts(Case):

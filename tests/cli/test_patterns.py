@@ -1,10 +1,9 @@
 """The patterns: users' inputs against answers worked out by hand, refusals, and the suite."""
 
 import math
-import subprocess
 import unittest
 
-from blackbox import BUILD, FAKE, rows_of
+from blackbox import FAKE, can_check, rows_of
 from input_case import InputCase, load, npy
 
 PATTERNS = "map reduce scan histogram stencil spmv cg matmul fft solve cholesky eigh svd conv"
@@ -12,11 +11,6 @@ TRIDIAGONAL = (
     "%%MatrixMarket matrix coordinate real symmetric\n3 3 5\n1 1 2\n2 1 -1\n2 2 2\n3 2 -1\n3 3 2\n"
 )
 QUICKLY = ["--cpu-only", "--threads=2", "--budget=0.05s"]
-
-
-def can_check(workload):
-    command = [BUILD / "breakeven", "check", workload, "--cpu-only", "--quick", "--size=4"]
-    return subprocess.run(command, capture_output=True, check=False).returncode != 2
 
 
 class Patterns(InputCase):

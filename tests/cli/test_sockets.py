@@ -45,10 +45,6 @@ KERNELS = sorted(Path(os.environ.get("KERNEL_FOLDER", "/boot")).glob("vmlinuz-*"
 KERNEL = next((kernel for kernel in KERNELS if os.access(kernel, os.R_OK)), None)
 CAN_EMULATE = QEMU and KERNEL and os.uname().machine == "x86_64" and not os.environ.get("SANITIZED")
 
-for name in list(os.environ):
-    if name.startswith(("OMP_", "GOMP_", "SLURM_", "_CONDOR_", "PBS_", "LSB_", "NSLOTS", "NCPUS")):
-        del os.environ[name]
-
 
 def can_set_a_policy():
     line = [NUMACTL, "--membind=0", "test", "-e", "/proc/self/numa_maps"]

@@ -52,14 +52,12 @@ class WatchCase(Case):
     program = "breakeven"
 
     def setUp(self):
-        """Each test has its own cache, and OpenMP gives a region the threads that it asks for."""
+        """Each test has its own cache."""
         super().setUp()
         cache = tempfile.TemporaryDirectory()
         self.addCleanup(cache.cleanup)
         self.cache = Path(cache.name)
-        kept = {name: value for name, value in os.environ.items() if not name.startswith("OMP_")}
-        own = {"XDG_CACHE_HOME": cache.name, "OMP_WAIT_POLICY": "passive"}
-        environment = mock.patch.dict(os.environ, kept | own, clear=True)
+        environment = mock.patch.dict(os.environ, XDG_CACHE_HOME=cache.name)
         environment.start()
         self.addCleanup(environment.stop)
 

@@ -5,16 +5,17 @@ function(add_c_test name)
   target_link_libraries(test_${name} PRIVATE ${ARGN})
 endfunction()
 
-foreach(name units dtypes input verifiers sort network properties steadying)
+foreach(name units dtypes input verifiers sort network properties smoothing)
   add_c_test(${name} real_clock harness device)
 endforeach()
 foreach(name harness brackets placement)
   add_c_test(${name} fake_device)
 endforeach()
-foreach(name units dtypes properties steadying input verifiers sort harness brackets)
+foreach(name units dtypes properties smoothing input verifiers sort harness brackets)
   add_test(NAME ${name} COMMAND test_${name})
 endforeach()
 
+set_tests_properties(brackets PROPERTIES COST 50) # the longest start first
 set_tests_properties(verifiers PROPERTIES SKIP_RETURN_CODE 77) # without FFTW or a LAPACK
 
 # One more build of the CPU's products, in which the AMX and dot-product instructions are C.
@@ -45,6 +46,7 @@ foreach(side cpu gpu)
            COMMAND test_network ${side} ${PROJECT_SOURCE_DIR}/data/inputs/digits.csv)
   set_tests_properties(network-${side} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
+set_tests_properties(network-gpu PROPERTIES RESOURCE_LOCK gpu)
 
 add_subdirectory(arrays)
 add_subdirectory(models)

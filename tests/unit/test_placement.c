@@ -68,7 +68,7 @@ static void slots_lie_by_the_gpu(int node) {
 
 int main(void) {
     if (getpid() != 1)
-        return 77;
+        return SKIPPED;
     need(mount("proc", "/proc", "proc", 0, NULL) == 0 &&
          mount("sys", "/sys", "sysfs", 0, NULL) == 0);
     fake_reset(1);

@@ -305,5 +305,8 @@ int main(void) {
     plant_scaled_result("solve", "dtype=f32 size=4096", 0.5F);
     plant_scaled_result("svd", "dtype=f32 shape=1000000x3", 1.02F);
     int status = conclude();
-    return status == 0 && lacks_library ? 77 : status;
+    if (status != 0 || !lacks_library)
+        return status;
+    puts("skipped: some verifiers need FFTW and a LAPACK");
+    return SKIPPED;
 }

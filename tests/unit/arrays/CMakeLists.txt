@@ -8,6 +8,7 @@ foreach(side cpu gpu)
   add_test(NAME own-data-${side} COMMAND test_own_data ${side})
   set_tests_properties(own-data-${side} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
+set_tests_properties(own-data-gpu PROPERTIES RESOURCE_LOCK gpu)
 
 add_executable(replay_inputs replay.c fuzz_input.c)
 target_link_libraries(replay_inputs PRIVATE real_clock harness device)

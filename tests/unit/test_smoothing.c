@@ -13,18 +13,18 @@ typedef struct {
     bool drifts_together;
     double step; /* a factor on the CPU's time from the middle on */
     double gpu_s;
-} Scene;
+} Scenario;
 
 typedef struct {
-    Interval alone, steadied;
+    Interval alone, smoothed;
     Crossing crossing;
-} Seen;
+} Speedups;
 
 /* The CPU takes 1 µs an item, and is off by up to 18% in a round. */
-static Timing row_of(Scene scene, size_t point, size_t round, Mode mode) {
+static Timing row_of(Scenario scenario, size_t point, size_t round, Mode mode) {
     Timing timing = timing_blank();
-    size_t turn = (round + (scene.drifts_together ? 0 : 3 * point)) % BATCHES;
-    double cpu_s = 1e-6 * (double)sizes[point] * (point >= MIDDLE ? scene.step : 1);
+    size_t turn = (round + (scenario.drifts_together ? 0 : 3 * point)) % BATCHES;
+    double cpu_s = 1e-6 * (double)sizes[point] * (point >= MIDDLE ? scenario.step : 1);
     timing.key.size = sizes[point];
     timing.key.mode = mode;
     timing.key.side = mode == MODE_HOST ? BE_CPU : BE_GPU;
@@ -32,25 +32,27 @@ static Timing row_of(Scene scene, size_t point, size_t round, Mode mode) {
     timing.round = round;
     timing.at_s = (double)round;
     timing.median_s = timing.low_s = timing.high_s =
-        mode == MODE_HOST ? cpu_s * exp(0.04 * ((double)turn - 4.5)) : scene.gpu_s;
+        mode == MODE_HOST ? cpu_s * exp(0.04 * ((double)turn - 4.5)) : scenario.gpu_s;
     return timing;
 }
 
-static Seen look_at(Scene scene) {
+static Speedups analyse(Scenario scenario) {
     static Timing rows[POINTS * BATCHES * 2];
     Curves curves;
     Error error;
     for (size_t i = 0; i < COUNT_OF(rows); i++)
-        rows[i] = row_of(scene, i / 2 % POINTS, i / 2 / POINTS, i % 2 ? MODE_RESIDENT : MODE_HOST);
+        rows[i] =
+            row_of(scenario, i / 2 % POINTS, i / 2 / POINTS, i % 2 ? MODE_RESIDENT : MODE_HOST);
     if (!curves_build(rows, COUNT_OF(rows), &curves, &error))
         abort();
     const Curve *curve = curves.curves;
     const Point *middle = &curve->points[MIDDLE];
-    Seen seen = {middle->speedup[MODE_RESIDENT], smoothed_speedup(curve, middle, MODE_RESIDENT),
-                 curve->crossings[MODE_RESIDENT]};
+    Speedups speedups = {middle->speedup[MODE_RESIDENT],
+                         smoothed_speedup(curve, middle, MODE_RESIDENT),
+                         curve->crossings[MODE_RESIDENT]};
     EXPECT(isnan(smoothed_speedup(curve, curve->points, MODE_RESIDENT).value));
     curves_free(&curves);
-    return seen;
+    return speedups;
 }
 
 static double width_of(Interval interval) {
@@ -58,14 +60,15 @@ static double width_of(Interval interval) {
 }
 
 int main(void) {
-    Seen apart = look_at((Scene){false, 1, 1e-3}), together = look_at((Scene){true, 1, 1e-3});
-    EXPECT_NEAR(apart.steadied.value, 1, 1e-9);
-    EXPECT(width_of(apart.steadied) < 0.5 * width_of(apart.alone));
+    Speedups apart = analyse((Scenario){false, 1, 1e-3}),
+             together = analyse((Scenario){true, 1, 1e-3});
+    EXPECT_NEAR(apart.smoothed.value, 1, 1e-9);
+    EXPECT(width_of(apart.smoothed) < 0.5 * width_of(apart.alone));
     EXPECT(apart.crossing.low == 900 && apart.crossing.high == 1100);
 
-    EXPECT_NEAR(width_of(together.steadied), width_of(together.alone), 1e-9);
+    EXPECT_NEAR(width_of(together.smoothed), width_of(together.alone), 1e-9);
     EXPECT(together.crossing.low == 800 && together.crossing.high == 1250);
 
-    EXPECT(isnan(look_at((Scene){false, 2, 1e-3}).steadied.value));
+    EXPECT(isnan(analyse((Scenario){false, 2, 1e-3}).smoothed.value));
     return conclude();
 }

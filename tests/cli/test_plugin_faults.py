@@ -35,8 +35,8 @@ static void *chatter(void *unused) {
     for (;; usleep(200))
         puts("noise");
 }
-#define IS(name) (strcmp(getenv("DEED"), name) == 0)
-/* Does the DEED if this is its PLACE. */
+#define IS(name) (strcmp(getenv("FAULT"), name) == 0)
+/* Does the FAULT if this is its PLACE. */
 static void reach(const char *place) {
     static int visits;
     if (strcmp(getenv("PLACE"), place) != 0 && strcmp(getenv("PLACE"), "all") != 0)
@@ -111,7 +111,7 @@ subroutine stop_in_fortran() bind(c)
   stop
 end subroutine
 """
-LOADED = ("--plugin", "unruly.so", "--blas", "none")
+LOADED = ("--plugin", "faulty.so", "--blas", "none")
 CHECK = ("check", *LOADED, "--cpu-only", "--quick")
 ASK = ("ask", *LOADED, "--cpu-only")
 RUN = ("run", *LOADED, "--cpu-only", "--quick")
@@ -124,13 +124,13 @@ PLACES = {
     **{name: f"in the {name} function of 'mine'" for name in ("open", "run", "close")},
     "unload": "while it was being unloaded",
 }
-NAMED = r"the plug-in \./unruly\.so "
+NAMED = r"the plug-in \./faulty\.so "
 
 
-class Unruly(Case):
+class PluginFaults(Case):
     def setUp(self):
         super().setUp()
-        self.compile(PLUGIN, "unruly.so", flags=["-fopenmp", "-w"])
+        self.compile(PLUGIN, "faulty.so", flags=["-fopenmp", "-w"])
 
     def start(self, *arguments, **environment):
         """In a process group of its own, as a shell would start it."""
@@ -159,7 +159,7 @@ class Unruly(Case):
         self.assertEqual(sizes, {"16", "64"})
 
     def test_its_output_goes_to_stderr(self):
-        noisy = {"PLACE": "all", "DEED": "print", "PATH": ""}
+        noisy = {"PLACE": "all", "FAULT": "print", "PATH": ""}
         for command in [("list", *LOADED), CHECK, (*ASK, "--budget", "0.1s"), RUN]:
             for form in ("table", "csv", "json"):
                 with self.subTest(command=command[0], form=form):
@@ -172,25 +172,25 @@ class Unruly(Case):
         done = self.breakeven("jobs", "condor", "Tesla T4", "--", *LOADED, **noisy)
         self.assertNotIn("printf in", done.stdout)
         self.assertIn("printf in describe", done.stderr)
-        self.assertEqual(self.json(*CHECK, PLACE="load", DEED="chatter")[0]["failed"], 0)
+        self.assertEqual(self.json(*CHECK, PLACE="load", FAULT="chatter")[0]["failed"], 0)
 
     def test_an_exit_is_named_in_each_place(self):
         for place, words in PLACES.items():
             with self.subTest(place=place):
-                done = self.breakeven(*CHECK, status=1, PLACE=place, DEED="exit85")
+                done = self.breakeven(*CHECK, status=1, PLACE=place, FAULT="exit85")
                 self.assertRegex(done.stderr, rf"{NAMED}ended the program \(status 85\) {words}")
 
     def test_each_way_of_ending_fails_and_loses_nothing(self):
-        for deed in ("exit", "_exit", "quick_exit", "syscall", "pthread_exit", "abort", "kill"):
-            with self.subTest(deed=deed):
-                done = self.breakeven(*RUN, "--out", deed, status=1, PLACE="run", DEED=deed)
+        for fault in ("exit", "_exit", "quick_exit", "syscall", "pthread_exit", "abort", "kill"):
+            with self.subTest(fault=fault):
+                done = self.breakeven(*RUN, "--out", fault, status=1, PLACE="run", FAULT=fault)
                 self.assertRegex(done.stderr, f"{NAMED}(ended the program|crashed|was killed)")
                 self.assertEqual(done.stderr.count("the plug-in"), 1)
-                self.assert_rows_are_kept(deed)
+                self.assert_rows_are_kept(fault)
 
     def test_a_hang_is_named_in_each_place(self):
         limited = (*CHECK, "--call-limit", "2s")
-        started = {place: self.start(*limited, PLACE=place, DEED="hang") for place in PLACES}
+        started = {place: self.start(*limited, PLACE=place, FAULT="hang") for place in PLACES}
         for place, process in started.items():
             with self.subTest(place=place):
                 words = f"{NAMED}was stopped after .* {PLACES[place]}.*--call-limit"
@@ -198,13 +198,13 @@ class Unruly(Case):
 
     def test_a_hang_on_the_gpus_side(self):
         limited = ("check", *LOADED, "--call-limit", "2s")
-        done = self.breakeven(*limited, status=1, program=FAKE, PLACE="launch", DEED="hang")
+        done = self.breakeven(*limited, status=1, program=FAKE, PLACE="launch", FAULT="hang")
         self.assertIn("in the run function of 'kernel'", done.stderr)
 
     def test_a_budget_or_a_signal_ends_a_hang(self):
-        deaf, patient = {"PLACE": "run", "DEED": "deaf"}, ("--call-limit", "1h")
+        deaf, patient = {"PLACE": "run", "FAULT": "deaf"}, ("--call-limit", "1h")
         # Only the first size is sure to be measured, and its last case has one thread.
-        early = {"PLACE": "one thread", "DEED": "deaf"}
+        early = {"PLACE": "one thread", "FAULT": "deaf"}
         by_budget = self.start(*RUN, "--budget=3s", "--threads=2", "--out=budget", **early)
         by_signal = {
             number: self.start(*RUN, *patient, "--out", number.name, **deaf)
@@ -223,7 +223,7 @@ class Unruly(Case):
     def test_signals_mean_what_they_do_without_a_plugin(self):
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGKILL):
             with self.subTest(signal=number.name):
-                process = self.start(*ASK, "--call-limit", "1h", PLACE="run", DEED="hang")
+                process = self.start(*ASK, "--call-limit", "1h", PLACE="run", FAULT="hang")
                 child = self.await_hang(process)
                 process.send_signal(number)
                 self.ending(process, -number)  # which waits for the child to close stderr too
@@ -231,13 +231,13 @@ class Unruly(Case):
                     self.assertFalse(Path(f"/proc/{child}").exists())
 
     def test_ctrl_c_stops_a_run_resumably(self):
-        process = self.start(*RUN, "--out", "out", PLACE="run", DEED="slow")
+        process = self.start(*RUN, "--out", "out", PLACE="run", FAULT="slow")
         next(line for line in process.stderr if "slow call" in line)
         os.killpg(process.pid, signal.SIGINT)
         self.assertIn("--resume", self.ending(process, 85))
 
     def test_a_slow_call_within_its_limit_is_left_alone(self):
-        slow = {"PLACE": "run", "DEED": "slow"}
+        slow = {"PLACE": "run", "FAULT": "slow"}
         self.assertEqual(self.json(*ASK, "--budget", "0.1s", **slow)["workload"], "copy")
 
     @unittest.skipUnless(shutil.which("gfortran"), "needs gfortran")
@@ -245,11 +245,11 @@ class Unruly(Case):
         (self.folder / "part.f90").write_text(FORTRAN)
         subprocess.run(["gfortran", "-c", "-fPIC", "part.f90"], cwd=self.folder, check=True)
         linked = ["-fopenmp", "-w", "-xnone", self.folder / "part.o", "-lgfortran"]
-        self.compile(PLUGIN, "unruly.so", flags=linked)
-        done = self.breakeven(*CHECK, "--format", "json", PLACE="all", DEED="fortran_print")
+        self.compile(PLUGIN, "faulty.so", flags=linked)
+        done = self.breakeven(*CHECK, "--format", "json", PLACE="all", FAULT="fortran_print")
         self.assertEqual(json.loads(done.stdout)[0]["failed"], 0)
         self.assertIn("from Fortran", done.stderr)
-        done = self.breakeven(*CHECK, status=1, PLACE="run", DEED="fortran_stop")
+        done = self.breakeven(*CHECK, status=1, PLACE="run", FAULT="fortran_stop")
         self.assertRegex(done.stderr, f"{NAMED}ended the program")
 
 

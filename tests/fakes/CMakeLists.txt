@@ -9,3 +9,12 @@ target_link_libraries(breakeven_on_fake PRIVATE fake_device commands)
 set_target_properties(breakeven_on_fake PROPERTIES ENABLE_EXPORTS ON)
 add_library(bad_blas MODULE bad_blas.c)
 set_target_properties(bad_blas PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# A whole program under `try` finds this through LD_LIBRARY_PATH. It has no sanitizers, as that has none.
+add_library(fake_cuda SHARED fake_cuda/driver.c fake_cuda/grid.c)
+target_compile_definitions(fake_cuda PRIVATE _GNU_SOURCE)
+target_compile_options(fake_cuda PRIVATE ${warnings})
+target_include_directories(fake_cuda PRIVATE ${PROJECT_SOURCE_DIR}/bench)
+target_link_libraries(fake_cuda PRIVATE ${CMAKE_DL_LIBS} pthread)
+set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fake_cuda)

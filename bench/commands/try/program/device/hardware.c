@@ -1,0 +1,48 @@
+/* Built for nvptx64 by `try`. */
+#include "hardware.h"
+
+#include "launch.h"
+
+uint32_t gpu_thread_in_block(void) {
+    return (uint32_t)__nvvm_read_ptx_sreg_tid_x();
+}
+
+uint32_t gpu_threads_in_block(void) {
+    return (uint32_t)__nvvm_read_ptx_sreg_ntid_x();
+}
+
+uint32_t gpu_block(void) {
+    return (uint32_t)__nvvm_read_ptx_sreg_ctaid_x();
+}
+
+uint32_t gpu_blocks(void) {
+    return (uint32_t)__nvvm_read_ptx_sreg_nctaid_x();
+}
+
+/* Unlike __syncthreads, this form lets a warp's lanes arrive one by one. */
+void gpu_sync_block(void) {
+    __nvvm_barrier_sync(0);
+}
+
+void gpu_fence(void) {
+    __asm__ volatile("fence.acq_rel.gpu;" ::: "memory");
+}
+
+void gpu_sleep(uint32_t nanoseconds) {
+    __asm__ volatile("nanosleep.u32 %0;" : : "r"(nanoseconds));
+}
+
+uint32_t gpu_shuffle_down(uint32_t lanes, uint32_t value, uint32_t distance) {
+    return (uint32_t)__nvvm_shfl_sync_down_i32(lanes, (int)value, (int)distance, WARP_THREADS - 1);
+}
+
+uint64_t *gpu_shared_words(void) {
+    static __attribute__((address_space(3), loader_uninitialized))
+    uint64_t words[MAX_BLOCK_THREADS / WARP_THREADS * MAX_REDUCED_WORDS];
+    return (uint64_t *)words;
+}
+
+void gpu_trap(void) {
+    __asm__ volatile("fence.acq_rel.sys;" ::: "memory"); /* so that the host gets the report */
+    __builtin_trap();
+}

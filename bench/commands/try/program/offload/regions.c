@@ -1,0 +1,107 @@
+#include "regions.h"
+
+#include "../exchange.h"
+#include "source.h"
+
+#include <ctype.h>
+
+enum { FORK_BODY = 2, FORK_FIRST_ARGUMENT = 3, BODY_FIRST_ARGUMENT = 2 };
+
+static bool depends_on_iteration(Value value) {
+    if (LLVMIsALoadInst(value))
+        return starts_with(name_of(LLVMGetOperand(value, 0)), ".omp.iv");
+    if (!LLVMIsABinaryOperator(value) && !LLVMIsACastInst(value))
+        return false;
+    for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(value); i++)
+        if (depends_on_iteration(LLVMGetOperand(value, i)))
+            return true;
+    return false;
+}
+
+/* LLVM adds a number to a name that is taken, as that of a loop's index often is. */
+static const char *name_as_written(Value variable, Values instructions) {
+    char *name = format_text("%s", name_of(variable));
+    const char *shortest = name_of(variable);
+    for (size_t length = strlen(name); length > 1 && isdigit((unsigned char)name[length - 1]);) {
+        name[--length] = '\0';
+        FOR_EACH (other, instructions)
+            if (LLVMIsAAllocaInst(other) && strcmp(name_of(other), name) == 0)
+                shortest = name_of(other);
+    }
+    return shortest;
+}
+
+/* clang begins each iteration by working out the user's indices from its own counter. */
+static const char *indices_of(Value body) {
+    const char *list = "", *seen = " ";
+    Values instructions = instructions_of(body);
+    FOR_EACH (store, instructions) {
+        if (!LLVMIsAStoreInst(store) || !depends_on_iteration(LLVMGetOperand(store, 0)))
+            continue;
+        const char *name = name_as_written(LLVMGetOperand(store, 1), instructions);
+        if (*name && *name != '.' && !is_listed(name, seen)) {
+            list = format_text("%s%s%s", list, *list ? ", " : "", name);
+            seen = format_text("%s%s ", seen, name);
+        }
+    }
+    return list;
+}
+
+static void add_entry(Module module, size_t index, Value body, Type arguments) {
+    Value entry = add_function(module, entry_name(index),
+                               (Type[]){pointer_type, pointer_type, pointer_type}, 3);
+    Values passed = {0};
+    values_add(&passed, LLVMGetParam(entry, 0));
+    values_add(&passed, LLVMGetParam(entry, 1));
+    for (unsigned i = 0; i < LLVMCountStructElementTypes(arguments); i++) {
+        Value field = LLVMBuildStructGEP2(builder, arguments, LLVMGetParam(entry, 2), i, "");
+        values_add(&passed,
+                   LLVMBuildLoad2(builder, LLVMStructGetTypeAtIndex(arguments, i), field, ""));
+    }
+    build_call_of(body, passed.items, passed.count);
+    LLVMBuildRetVoid(builder);
+}
+
+/* flang passes a condition too, ahead of the arguments. */
+static void replace_fork(Program *program, Value fork, bool has_condition) {
+    Value body = LLVMGetOperand(fork, FORK_BODY);
+    size_t index = program->region_count;
+    if (index == MAX_PROGRAM_LOOPS)
+        die("the program has more than the limit of %d parallel regions", MAX_PROGRAM_LOOPS);
+    *ADD_TO(program->regions, program->region_count) =
+        (Region){source_place_of_directive(fork), source_name(function_of(fork)), indices_of(body),
+                 .obstacle = NULL};
+
+    unsigned count = LLVMCountParams(body) - BODY_FIRST_ARGUMENT;
+    Type types[BODY_FIRST_ARGUMENT + count];
+    LLVMGetParamTypes(LLVMGlobalGetValueType(body), types);
+    Type layout = LLVMStructTypeInContext(context, types + BODY_FIRST_ARGUMENT, count, false);
+    add_entry(program->host, index, body, layout);
+
+    Value arguments = build_local(function_of(fork), layout);
+    build_before(fork);
+    for (unsigned i = 0; i < count; i++)
+        LLVMBuildStore(builder, LLVMGetOperand(fork, FORK_FIRST_ARGUMENT + has_condition + i),
+                       LLVMBuildStructGEP2(builder, layout, arguments, i, ""));
+    Value condition = has_condition ? LLVMGetOperand(fork, FORK_FIRST_ARGUMENT) : i32_constant(1);
+    BUILD_CALL("be_fork", void_type, i32_constant((int64_t)index), arguments, condition);
+    LLVMInstructionEraseFromParent(fork);
+}
+
+static void rename_function(Module module, const char *name, const char *new_name) {
+    Value function = LLVMGetNamedFunction(module, name);
+    if (function)
+        set_name(function, new_name);
+}
+
+void regions_find(Program *program) {
+    FOR_EACH (function, defined_functions_of(program->host)) {
+        FOR_EACH (fork, calls_in(function, "__kmpc_fork_call"))
+            replace_fork(program, fork, false);
+        FOR_EACH (fork, calls_in(function, "__kmpc_fork_call_if"))
+            replace_fork(program, fork, true);
+    }
+    /* The runtime chooses each team's size, and so must hear of num_threads. */
+    rename_function(program->host, "__kmpc_push_num_threads", "be_push_num_threads");
+    rename_function(program->host, "__kmpc_serialized_parallel", "be_serialized_parallel");
+}

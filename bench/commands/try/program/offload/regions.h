@@ -1,0 +1,10 @@
+#ifndef TRY_PROGRAM_OFFLOAD_REGIONS_H
+#define TRY_PROGRAM_OFFLOAD_REGIONS_H
+
+#include "program.h"
+
+/* Lists the parallel regions, which the compiler has made functions of. Each gets an entry with one
+ * signature, and is started by be_fork(index, arguments, is_parallel) instead of by libomp. */
+void regions_find(Program *program);
+
+#endif

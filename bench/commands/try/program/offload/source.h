@@ -1,0 +1,13 @@
+/* Places and names as they are in the user's source. */
+#ifndef TRY_PROGRAM_OFFLOAD_SOURCE_H
+#define TRY_PROGRAM_OFFLOAD_SOURCE_H
+
+#include "ir.h"
+
+/* "hydro.c:120". Within a system header's inlined function, it is the place of the call. */
+const char *source_place(Value instruction);
+/* Of the directive behind a call of libomp. */
+const char *source_place_of_directive(Value call);
+const char *source_name(Value function);
+
+#endif

@@ -1,0 +1,161 @@
+#include "tracing.h"
+
+#include "maths.h"
+#include "uniforms.h"
+
+#include <llvm-c/DebugInfo.h>
+
+static bool is_private(Value pointer) {
+    Value base = base_of(pointer);
+    return LLVMIsAAllocaInst(base) || (LLVMIsAGlobalVariable(base) && LLVMIsGlobalConstant(base));
+}
+
+/* An integer that was only moved, or that has a real's bits, may well be a real. */
+static StoredKind kind_of(Value stored) {
+    Type type = LLVMTypeOf(stored);
+    if (real_bits(type))
+        return real_bits(type) == 32 ? STORED_F32 : STORED_F64;
+    bool is_computed = LLVMIsAConstantInt(stored) || LLVMIsABinaryOperator(stored) ||
+                       (LLVMIsACastInst(stored) && !LLVMIsABitCastInst(stored));
+    return type == pointer_type || is_computed ? STORED_INTEGER : STORED_UNKNOWN;
+}
+
+static void report_read(Value pointer, Value bytes) {
+    if (!is_private(pointer))
+        BUILD_CALL("be_trace_read", void_type, pointer, bytes);
+}
+
+static void report_write(Value pointer, Value bytes, StoredKind kind) {
+    if (!is_private(pointer))
+        BUILD_CALL("be_trace_write", void_type, pointer, bytes, i32_constant(kind));
+}
+
+static Value size_of(Value value, Module module) {
+    return i64_constant(
+        (int64_t)LLVMStoreSizeOfType(LLVMGetModuleDataLayout(module), LLVMTypeOf(value)));
+}
+
+static void report_accesses(Value instruction) {
+    Module module = module_of(instruction);
+    build_before(instruction);
+    if (LLVMIsALoadInst(instruction)) {
+        report_read(LLVMGetOperand(instruction, 0), size_of(instruction, module));
+    } else if (LLVMIsAStoreInst(instruction)) {
+        Value stored = LLVMGetOperand(instruction, 0);
+        report_write(LLVMGetOperand(instruction, 1), size_of(stored, module), kind_of(stored));
+    } else if (LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction)) {
+        Value stored = LLVMGetOperand(instruction, LLVMIsAAtomicRMWInst(instruction) ? 1 : 2);
+        report_read(LLVMGetOperand(instruction, 0), size_of(stored, module));
+        report_write(LLVMGetOperand(instruction, 0), size_of(stored, module), kind_of(stored));
+    } else if (LLVMIsAMemIntrinsic(instruction)) {
+        Value bytes =
+            LLVMBuildIntCast2(builder, LLVMGetOperand(instruction, 2), i64_type, false, "");
+        if (!LLVMIsAMemSetInst(instruction))
+            report_read(LLVMGetOperand(instruction, 1), bytes);
+        report_write(LLVMGetOperand(instruction, 0), bytes, STORED_UNKNOWN);
+    }
+}
+
+static bool is_multiply_add(Value instruction) {
+    return starts_with(callee_name(instruction), "llvm.fmuladd.") ||
+           starts_with(callee_name(instruction), "llvm.fma.");
+}
+
+/* Division, a root or a sine counts as one, as for a GPU's peak. */
+static int64_t flops_of(Value instruction) {
+    Type type = LLVMTypeOf(instruction);
+    if (!real_bits(type))
+        return 0;
+    int64_t lanes = LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetVectorSize(type) : 1;
+    const char *callee = callee_name(instruction);
+    if (is_multiply_add(instruction))
+        return 2 * lanes;
+    return LLVMIsABinaryOperator(instruction) || starts_with(callee, "llvm.sqrt.") ||
+                   maths_gpu_name(callee)
+               ? lanes
+               : 0;
+}
+
+static Value build_noise(Module module, Type type, size_t index) {
+    const char *name = real_bits(type) == 32 ? "be_noise_f32" : "be_noise_f64";
+    Value factors = LLVMGetNamedGlobal(module, name);
+    if (!factors)
+        factors = LLVMAddGlobal(module, LLVMArrayType2(type, NOISE_FACTORS), name);
+    return LLVMBuildLoad2(
+        builder, type,
+        build_address(factors, (int64_t)(index % NOISE_FACTORS) * bytes_of(module, type)), "");
+}
+
+/* The product within a multiply-add gets a factor of its own, since the GPU may round it or not. */
+static void add_noise(Value instruction, size_t *count) {
+    Module module = module_of(instruction);
+    Type type = LLVMTypeOf(instruction);
+    if (LLVMGetTypeKind(type) == LLVMVectorTypeKind)
+        return;
+    if (is_multiply_add(instruction)) {
+        build_before(instruction);
+        Value noise = build_noise(module, type, (*count)++);
+        LLVMSetOperand(instruction, 0,
+                       LLVMBuildFMul(builder, LLVMGetOperand(instruction, 0), noise, ""));
+    }
+    build_after(instruction);
+    Value noisy = LLVMBuildFMul(builder, instruction, build_noise(module, type, (*count)++), "");
+    LLVMReplaceAllUsesWith(instruction, noisy);
+    LLVMSetOperand(noisy, 0, instruction);
+}
+
+static void count_flops(Value function, Values instructions) {
+    Value counters[2];
+    for (size_t i = 0; i < 2; i++) {
+        counters[i] = build_local(function, i64_type);
+        LLVMBuildStore(builder, i64_constant(0), counters[i]);
+    }
+    int64_t in_block[2] = {0, 0};
+    FOR_EACH (instruction, instructions) {
+        in_block[real_bits(LLVMTypeOf(instruction)) == 64] += flops_of(instruction);
+        if (!LLVMIsATerminatorInst(instruction))
+            continue;
+        Value totals[2];
+        build_before(instruction);
+        for (size_t i = 0; i < 2; i++) {
+            totals[i] = LLVMBuildAdd(builder, LLVMBuildLoad2(builder, i64_type, counters[i], ""),
+                                     i64_constant(in_block[i]), "");
+            LLVMBuildStore(builder, totals[i], counters[i]);
+            in_block[i] = 0;
+        }
+        if (LLVMIsAReturnInst(instruction))
+            BUILD_CALL("be_trace_flops", void_type, totals[0], totals[1]);
+    }
+}
+
+static void instrument(Value function) {
+    unsigned is_uniform = LLVMGetMDKindIDInContext(context, "be.uniform", strlen("be.uniform"));
+    Value mark = LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, NULL, 0));
+    if (starts_with(name_of(function), "be_region_"))
+        FOR_EACH (load, uniforms_find_loads(function))
+            if (LLVMIsALoadInst(load))
+                LLVMSetMetadata(load, is_uniform, mark);
+
+    Values instructions = instructions_of(function);
+    size_t noisy = 0;
+    count_flops(function, instructions);
+    FOR_EACH (instruction, instructions)
+        if (flops_of(instruction) > 0)
+            add_noise(instruction, &noisy);
+        else if (!LLVMGetMetadata(instruction, is_uniform))
+            report_accesses(instruction);
+    remove_attribute(function, "alwaysinline");
+    remove_attribute(function, "memory");
+}
+
+void tracing_instrument(const Program *program, Module regions) {
+    LLVMStripModuleDebugInfo(regions);
+    FOR_EACH (function, defined_functions_of(regions))
+        instrument(function);
+    for (size_t i = 0; i < program->region_count; i++) {
+        Value entry = LLVMGetNamedFunction(regions, entry_name(i));
+        if (entry)
+            set_name(entry, traced_entry_name(i));
+    }
+    module_verify(regions, "tracing");
+}

@@ -1,0 +1,202 @@
+/* The GPU rounds differently from the CPU: it fuses products and sums, has its own sines, and adds
+ * in another order. Usually that is far within the tolerance. But where terms cancel, or a sum is
+ * long, no tolerance is both safe and sharp. So when elements differ, the CPU runs the region a few
+ * more times with each operation's result nudged by a unit in the last place. How far that moves
+ * each element is its slack. */
+#include "check.h"
+
+#include "clocks.h"
+#include "compare.h"
+#include "cuda.h"
+#include "findings.h"
+#include "launch.h"
+#include "memory.h"
+#include "traced_team.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { NOISY_RUNS = 4 };
+_Static_assert(NOISE_FACTORS == 1 << NOISY_RUNS, "any two factors must differ in some run");
+
+#define FOR_EACH_CHANGED(page)                                                                     \
+    for (Page *page = be_shadow_pages(); page;                                                     \
+         page = page->next) /* NOLINT(*-macro-parentheses) */                                      \
+        if (page->changes)
+
+/* Run 0 has none. */
+static void set_noise(int run) {
+    for (int i = 0; i < NOISE_FACTORS; i++) {
+        int units = run == 0 ? 0 : i >> (run - 1) & 1 ? 1 : -1;
+        be_noise_f32[i] = 1 + (float)units * FLT_EPSILON;
+        be_noise_f64[i] = 1 + units * DBL_EPSILON;
+    }
+}
+
+static unsigned char *copy_of(const unsigned char *page) {
+    return memcpy(be_shadow_allocate(PAGE_BYTES), page, PAGE_BYTES);
+}
+
+/* Only the bytes that the region wrote: the page may hold our own variables too. */
+static void restore(const Page *page, const unsigned char *content) {
+    const unsigned char *kinds = page->changes->kinds;
+    if (!memchr(kinds, STORED_NOTHING, PAGE_BYTES)) {
+        memcpy(page->address, content, PAGE_BYTES);
+        return;
+    }
+    for (size_t i = 0; i < PAGE_BYTES; i++)
+        if (kinds[i] != STORED_NOTHING)
+            page->address[i] = content[i];
+}
+
+static void count_bytes(const RegionCall *call, LoopSample *sample) {
+    size_t lines = 0;
+    bool is_reachable = true;
+    for (const Page *page = be_shadow_pages(); page; page = page->next) {
+        for (size_t i = 0; i < PAGE_LINES; i++)
+            lines += (size_t)page->is_read[i] + page->is_written[i];
+        is_reachable &= be_is_reachable(page->address);
+    }
+    sample->bytes = (double)lines * LINE_BYTES;
+    if (!is_reachable && call->findings->outcome == LOOP_FINE)
+        be_note(
+            call->findings, LOOP_UNPORTABLE,
+            "uses memory that comes from a library or from mmap, where the GPU cannot reach it");
+}
+
+static void check_kernel_exists(const RegionCall *call) {
+    char path[sizeof be_exchange->kernel_folder + 32], said[160] = "";
+    snprintf(path, sizeof path, "%s/kernel-%d.log", be_exchange->kernel_folder, call->index);
+    FILE *log = fopen(path, "re");
+    if (!log)
+        return;
+    if (fgets(said, sizeof said, log))
+        said[strcspn(said, "\n")] = '\0';
+    fclose(log);
+    be_note(call->findings, LOOP_UNPORTABLE, "has code that LLVM cannot compile for the GPU (%s)",
+            said);
+}
+
+/* Threads pass through a critical section one by one, so more of them only gain up to a point. With
+ * n threads, the work takes work/n and the queue n turns, and the sum is least at this n. */
+static uint32_t threads_for_critical(double work_s) {
+    static const double turn_s = 2e-6;
+    return (uint32_t)fmin(fmax(sqrt(work_s / turn_s), 64), 16384);
+}
+
+static void widen_limits(const RegionCall *call, TraceCounts counts) {
+    static const double gpu_operation_s = 20e-9, gpu_iteration_s = 500e-9; /* in a lone thread */
+    LaunchLimits *limits = &call->findings->limits;
+    /* Runs that were not sampled may need more. */
+    uint64_t private_bytes = counts.private_bytes > 0 ? 2 * counts.private_bytes + 1024 : 0;
+    if (private_bytes > limits->private_bytes)
+        limits->private_bytes = private_bytes;
+    uint32_t threads =
+        threads_for_critical(counts.iterations * gpu_iteration_s +
+                             (counts.flops_f32 + counts.flops_f64) * gpu_operation_s);
+    if (call->region->features & REGION_HAS_CRITICAL && threads > limits->max_threads)
+        limits->max_threads = threads;
+}
+
+static void send_to_gpu(Extent extent) {
+    be_cuda_prefetch(extent, true);
+}
+
+static void fetch_from_gpu(Extent extent) {
+    be_cuda_prefetch(extent, false);
+}
+
+static void move_touched_data(bool to_gpu) {
+    be_pool_visit_marked(to_gpu ? send_to_gpu : fetch_from_gpu, !to_gpu);
+    if (be_cuda_wait(0) != WAIT_DONE)
+        be_fail("CUDA cannot move the program's data: %s", be_cuda_error());
+}
+
+static double run_on_gpu(const RegionCall *call) {
+    for (const Page *page = be_shadow_pages(); page; page = page->next)
+        be_pool_mark(page->address);
+    move_touched_data(true);
+    double start_s = be_now_s();
+    be_launch(call);
+    double seconds = be_now_s() - start_s;
+    move_touched_data(false);
+    return seconds;
+}
+
+static Comparison compare(const RegionCall *call, size_t jumps) {
+    Comparison comparison = {.jumps = jumps};
+    FOR_EACH_CHANGED (page)
+        be_compare_page(
+            page->changes, page->changes->from_gpu ? page->changes->from_gpu : page->address,
+            be_exchange->tolerance, call->region->features & REGION_USES_F32, &comparison);
+    return comparison;
+}
+
+/* Where rounding decides whole numbers, it may decide a few on the GPU that it did not here. */
+static bool agrees(Comparison comparison) {
+    return comparison.differing <= comparison.jumps / 4 &&
+           comparison.differing <= comparison.elements / 1000;
+}
+
+static Comparison compare_with_more_slack(const RegionCall *call, int run, Comparison last) {
+    FOR_EACH_CHANGED (page) {
+        if (!page->changes->from_gpu)
+            page->changes->from_gpu = copy_of(page->address);
+        restore(page, page->changes->before);
+    }
+    set_noise(run);
+    be_run_traced(call);
+    FOR_EACH_CHANGED (page) {
+        Changes *changes = page->changes;
+        if (!changes->expected) /* only this run has written to it */
+            changes->expected = changes->from_gpu = changes->before;
+        be_widen_slack(changes, page->address, &last);
+    }
+    return compare(call, last.jumps);
+}
+
+static void check_on_gpu(const RegionCall *call, LoopSample *sample) {
+    FOR_EACH_CHANGED (page) {
+        page->changes->expected = copy_of(page->address);
+        restore(page, page->changes->before);
+    }
+    sample->gpu_s = run_on_gpu(call);
+    Comparison comparison = compare(call, 0);
+    for (int run = 1; run <= NOISY_RUNS && !agrees(comparison); run++)
+        comparison = compare_with_more_slack(call, run, comparison);
+    FOR_EACH_CHANGED (page)
+        restore(page, page->changes->expected);
+
+    sample->elements = (double)comparison.elements;
+    sample->is_checked = agrees(comparison);
+    if (!sample->is_checked)
+        be_note(call->findings, LOOP_WRONG,
+                "gave other results on the GPU in its run number %llu: %zu of %zu values differ, "
+                "such as %.9g for %.9g",
+                (unsigned long long)call->findings->runs, comparison.differing, comparison.elements,
+                comparison.first_found, comparison.first_expected);
+}
+
+void be_sample_region(const RegionCall *call, LoopSample *sample, bool on_gpu_too) {
+    LoopFindings *findings = call->findings;
+    be_shadow_start(on_gpu_too && findings->outcome == LOOP_FINE);
+    set_noise(0);
+    TraceCounts counts = be_run_traced(call);
+    *sample = (LoopSample){.is_counted = true,
+                           .iterations = counts.iterations,
+                           .flops_f32 = counts.flops_f32,
+                           .flops_f64 = counts.flops_f64};
+    count_bytes(call, sample);
+    widen_limits(call, counts);
+    if (findings->outcome == LOOP_FINE &&
+        !(call->region->features & (REGION_HAS_LOOP | REGION_USES_THREAD_NUMBER)))
+        be_note(findings, LOOP_UNPORTABLE, "shares no work among its threads");
+    if (findings->outcome == LOOP_FINE)
+        check_kernel_exists(call);
+    if (on_gpu_too && findings->outcome == LOOP_FINE &&
+        be_launch_prepare(call, findings->limits, counts.longest_loop))
+        check_on_gpu(call, sample);
+}

@@ -1,0 +1,10 @@
+#ifndef TRY_PROGRAM_RUNTIME_CHECK_H
+#define TRY_PROGRAM_RUNTIME_CHECK_H
+
+#include "region_call.h"
+
+/* Runs a region on the CPU, and counts its work. With `on_gpu_too` it is run on the GPU from the
+ * same inputs, and the results are compared. Either way, memory is left with the CPU's. */
+void be_sample_region(const RegionCall *call, LoopSample *sample, bool on_gpu_too);
+
+#endif

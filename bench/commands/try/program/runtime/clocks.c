@@ -1,0 +1,109 @@
+/* To show which of a program's outputs are timings, its clocks jump ahead each time that it reads
+ * one. Then even a time that is always printed as 0.00 comes out differently. The linker's --wrap
+ * keeps this from the libraries, whose time-outs depend on the truth. */
+#include "clocks.h"
+
+#include "findings.h"
+
+#include <stdatomic.h>
+#include <sys/resource.h>
+#include <sys/time.h>
+#include <sys/times.h>
+#include <time.h>
+#include <unistd.h>
+
+/* NOLINTBEGIN(*-reserved-identifier,cert-dcl*) */
+#pragma GCC diagnostic ignored "-Wmissing-prototypes"
+#define ALSO_NAMED(name, original) __typeof__(original) name __attribute__((alias(#original)))
+
+enum { BILLION = 1000000000 };
+
+int __real_clock_gettime(clockid_t clock, struct timespec *now);
+int __real_getrusage(int who, struct rusage *usage);
+clock_t __real_times(struct tms *used);
+
+static int64_t true_ns(clockid_t clock) {
+    struct timespec now = {0};
+    __real_clock_gettime(clock, &now);
+    return (int64_t)now.tv_sec * BILLION + now.tv_nsec;
+}
+
+double be_now_s(void) {
+    return 1e-9 * (double)true_ns(CLOCK_MONOTONIC);
+}
+
+/* The jumps differ, so that shares of the time change too. */
+static int64_t next_error_ns(void) {
+    static atomic_int_fast64_t readings, error_ns;
+    if (!be_exchange || (be_exchange->mode != RUN_COUNTED && be_exchange->mode != RUN_CHECKED))
+        return 0;
+    return error_ns += 1371234567 + readings++ * 7919 % 101 * 23456789;
+}
+
+static int64_t told_ns(clockid_t clock) {
+    return true_ns(clock) + next_error_ns();
+}
+
+static struct timeval timeval_of(int64_t ns) {
+    return (struct timeval){ns / BILLION, ns % BILLION / 1000};
+}
+
+int __wrap_clock_gettime(clockid_t clock, struct timespec *now) {
+    int failed = __real_clock_gettime(clock, now);
+    int64_t ns = failed ? 0 : now->tv_nsec + next_error_ns();
+    if (!failed)
+        *now = (struct timespec){now->tv_sec + ns / BILLION, ns % BILLION};
+    return failed;
+}
+
+int __wrap_gettimeofday(struct timeval *now, void *zone) {
+    (void)zone;
+    if (now)
+        *now = timeval_of(told_ns(CLOCK_REALTIME));
+    return 0;
+}
+
+time_t __wrap_time(time_t *copy) {
+    time_t now = told_ns(CLOCK_REALTIME) / BILLION;
+    return copy ? *copy = now : now;
+}
+
+clock_t __wrap_clock(void) {
+    return told_ns(CLOCK_PROCESS_CPUTIME_ID) / (BILLION / CLOCKS_PER_SEC);
+}
+
+int __wrap_getrusage(int who, struct rusage *usage) {
+    int failed = __real_getrusage(who, usage);
+    struct timeval error = timeval_of(next_error_ns());
+    if (!failed)
+        timeradd(&usage->ru_utime, &error, &usage->ru_utime);
+    return failed;
+}
+
+clock_t __wrap_times(struct tms *used) {
+    clock_t now = __real_times(used), error = next_error_ns() / (BILLION / sysconf(_SC_CLK_TCK));
+    if (used)
+        used->tms_utime += error;
+    return now + error;
+}
+
+/* As libomp's does, it counts from the first reading, which matters to a program that keeps a
+ * float. */
+double __wrap_omp_get_wtime(void) {
+    static atomic_int_fast64_t first_ns;
+    atomic_compare_exchange_strong(&first_ns, &(int_fast64_t){0}, true_ns(CLOCK_MONOTONIC));
+    return 1e-9 * (double)(told_ns(CLOCK_MONOTONIC) - first_ns);
+}
+ALSO_NAMED(__wrap_omp_get_wtime_, __wrap_omp_get_wtime);
+ALSO_NAMED(__wrap_MPI_Wtime, __wrap_omp_get_wtime);
+ALSO_NAMED(__wrap_mpi_wtime_, __wrap_omp_get_wtime);
+
+/* std::chrono::steady_clock::now() and system_clock::now() */
+int64_t __wrap__ZNSt6chrono3_V212steady_clock3nowEv(void) {
+    return told_ns(CLOCK_MONOTONIC);
+}
+
+int64_t __wrap__ZNSt6chrono3_V212system_clock3nowEv(void) {
+    return told_ns(CLOCK_REALTIME);
+}
+/* NOLINTEND(*-reserved-identifier,cert-dcl*) */

@@ -1,0 +1,101 @@
+#include "compare.h"
+
+#include <math.h>
+#include <string.h>
+
+static const double usual_f32_tolerance = 1e-5, usual_f64_tolerance = 1e-11, slack_margin = 4;
+
+typedef struct {
+    StoredKind kind;
+    size_t bytes;
+} Element;
+
+static double value_of(Element element, const unsigned char *at) {
+    double f64 = 0;
+    float f32 = 0;
+    int32_t integer = 0;
+    if (element.kind == STORED_F64)
+        memcpy(&f64, at, sizeof f64);
+    else if (element.kind == STORED_F32)
+        memcpy(&f32, at, sizeof f32);
+    else
+        memcpy(&integer, at, element.bytes);
+    return element.kind == STORED_F64 ? f64 : element.kind == STORED_F32 ? (double)f32 : integer;
+}
+
+static bool is_run_of(const unsigned char *kinds, size_t offset, size_t bytes) {
+    return offset % 4 == 0 && offset + bytes <= PAGE_BYTES &&
+           memcmp(kinds + offset, kinds + offset + 1, bytes - 1) == 0;
+}
+
+/* Read as a real, a whole number or an address is absurdly small. */
+static bool looks_real(Element element, const unsigned char *at) {
+    double size = fabs(value_of(element, at));
+    return size > 1e-30 && size < 1e30;
+}
+
+static Element element_at(const Changes *changes, size_t offset) {
+    static const Element f64 = {STORED_F64, 8}, f32 = {STORED_F32, 4};
+    StoredKind kind = changes->kinds[offset];
+    const unsigned char *expected = changes->expected + offset;
+    if (is_run_of(changes->kinds, offset, 8) &&
+        (kind == STORED_F64 ||
+         (kind == STORED_UNKNOWN && offset % 8 == 0 && looks_real(f64, expected))))
+        return f64;
+    if (!is_run_of(changes->kinds, offset, 4))
+        return (Element){kind ? STORED_INTEGER : STORED_NOTHING, 1};
+    if (kind == STORED_F32 || (kind == STORED_UNKNOWN && looks_real(f32, expected)))
+        return f32;
+    return (Element){kind ? STORED_INTEGER : STORED_NOTHING, 4};
+}
+
+static double distance(double a, double b) {
+    if (a == b || (isnan(a) && isnan(b)))
+        return 0;
+    return isfinite(a) && isfinite(b) ? fabs(a - b) : HUGE_VAL;
+}
+
+/* A double is no more exact than the floats that it may have been worked out from. */
+static double tolerance_for(Element element, double given, bool has_f32) {
+    if (element.kind == STORED_INTEGER)
+        return 0;
+    return given > 0                               ? given
+           : element.kind == STORED_F32 || has_f32 ? usual_f32_tolerance
+                                                   : usual_f64_tolerance;
+}
+
+void be_compare_page(const Changes *changes, const unsigned char *found, double tolerance,
+                     bool has_f32, Comparison *comparison) {
+    Element element;
+    for (size_t offset = 0; offset < PAGE_BYTES; offset += element.bytes) {
+        element = element_at(changes, offset);
+        if (element.kind == STORED_NOTHING)
+            continue;
+        comparison->elements++;
+        double expected = value_of(element, changes->expected + offset),
+               value = value_of(element, found + offset);
+        double allowed =
+            (isfinite(expected) ? tolerance_for(element, tolerance, has_f32) * fabs(expected) : 0) +
+            (changes->slack ? slack_margin * changes->slack[offset / 4] : 0);
+        if (distance(value, expected) > allowed && comparison->differing++ == 0) {
+            comparison->first_expected = expected;
+            comparison->first_found = value;
+        }
+    }
+}
+
+void be_widen_slack(Changes *changes, const unsigned char *found, Comparison *comparison) {
+    enum { SLACK_BYTES = PAGE_BYTES / 4 * sizeof(double) };
+    if (!changes->slack)
+        changes->slack = memset(be_shadow_allocate(SLACK_BYTES), 0, SLACK_BYTES);
+    Element element;
+    for (size_t offset = 0; offset < PAGE_BYTES; offset += element.bytes) {
+        element = element_at(changes, offset);
+        double moved = distance(value_of(element, changes->expected + offset),
+                                value_of(element, found + offset));
+        if (element.kind == STORED_NOTHING || moved <= changes->slack[offset / 4])
+            continue;
+        changes->slack[offset / 4] = moved;
+        comparison->jumps += element.kind == STORED_INTEGER;
+    }
+}

@@ -1,0 +1,154 @@
+/* Where the offload build starts, and where each of its parallel regions is sent to one side. */
+#include "check.h"
+#include "clocks.h"
+#include "cuda.h"
+#include "findings.h"
+#include "launch.h"
+#include "libomp.h"
+#include "memory.h"
+#include "sampler.h"
+
+#include <stdio.h>
+
+/* NOLINTBEGIN(*-reserved-identifier,cert-dcl*) */
+#pragma GCC diagnostic ignored "-Wmissing-prototypes"
+
+int __real_omp_get_max_threads(void);
+void __real_omp_set_num_threads(int count);
+
+static bool has_wide_teams;
+static _Thread_local bool is_in_host_code; /* true for the main thread, outside any region */
+static _Thread_local int requested_team;
+
+static void describe_regions(void) {
+    be_exchange->loop_count = (uint32_t)be_region_count;
+    for (int64_t i = 0; i < be_region_count; i++) {
+        const RegionTable *region = &be_regions[i];
+        LoopFindings *loop = &be_exchange->loops[i];
+        snprintf(loop->place, sizeof loop->place, "%s", region->place);
+        snprintf(loop->function, sizeof loop->function, "%s", region->function);
+        snprintf(loop->indices, sizeof loop->indices, "%s", region->indices);
+        loop->uses_thread_number = region->features & REGION_USES_THREAD_NUMBER;
+        loop->uses_f32 = region->features & REGION_USES_F32;
+        if (region->obstacle)
+            be_note(loop, LOOP_UNPORTABLE, "%s", region->obstacle);
+        has_wide_teams |= be_exchange->has_wide_teams && loop->uses_thread_number &&
+                          !be_exchange->orders[i].stays_on_cpu;
+    }
+}
+
+/* It comes before the program's own constructors, which may allocate. */
+__attribute__((constructor(101))) void be_offload_start(void) {
+    be_exchange_open();
+    be_main_stack();
+    describe_regions();
+    bool uses_gpu = be_exchange->mode == RUN_CHECKED || be_exchange->mode == RUN_ON_GPU;
+    has_wide_teams &= uses_gpu;
+    if (uses_gpu) {
+        double start_s = be_now_s();
+        be_cuda_start();
+        be_exchange->start_s = be_now_s() - start_s;
+    }
+    if (has_wide_teams)
+        kmp_set_blocktime(0); /* far more threads than CPUs must not spin */
+    be_place_globals();
+    if (be_exchange->samples_host_code)
+        be_sampler_start();
+    is_in_host_code = true;
+}
+
+/* A program sizes what it keeps for each thread by this. */
+int __wrap_omp_get_max_threads(void) {
+    return has_wide_teams ? WIDE_TEAM : __real_omp_get_max_threads();
+}
+
+int __wrap_omp_get_max_threads_(void) {
+    return __wrap_omp_get_max_threads();
+}
+
+/* A program that chooses a number of its own may size things by that instead. */
+void __wrap_omp_set_num_threads(int count) {
+    has_wide_teams &= count == WIDE_TEAM;
+    if (!has_wide_teams)
+        __real_omp_set_num_threads(count);
+}
+
+void __wrap_omp_set_num_threads_(const int *count) {
+    __wrap_omp_set_num_threads(*count);
+}
+
+void be_push_num_threads(const SourcePlace *place, int32_t thread, int32_t count) {
+    (void)place, (void)thread;
+    requested_team = count;
+}
+
+void be_serialized_parallel(const SourcePlace *place, int32_t thread) {
+    requested_team = 0;
+    __kmpc_serialized_parallel(place, thread);
+}
+
+/* clang 19 calls it, and older libomps lack it. It only tells debugging tools of a loop's end. */
+__attribute__((weak)) void __kmpc_dispatch_deinit(const SourcePlace *place, int32_t thread) {
+    (void)place, (void)thread;
+}
+
+static void run_on_cpu(const RegionCall *call) {
+    fork_team(call->region->run, call->arguments, call->team);
+}
+
+static void run_on_one_side(const RegionCall *call, LoopSample *sample) {
+    const LoopOrders *orders = &be_exchange->orders[call->index];
+    LoopFindings *findings = call->findings;
+    RunMode mode = be_exchange->mode;
+    if (mode == RUN_ON_CPU || orders->stays_on_cpu || call->region->obstacle) {
+        run_on_cpu(call);
+    } else if (mode != RUN_ON_GPU) {
+        if (sample &&
+            (sample == findings->samples || orders->samples >> (sample - findings->samples) & 1))
+            be_sample_region(call, sample, mode == RUN_CHECKED);
+        else
+            run_on_cpu(call);
+    } else if (findings->outcome == LOOP_FINE && be_launch_prepare(call, orders->limits, 0)) {
+        be_launch_prefetch(call);
+        be_launch(call);
+    } else {
+        run_on_cpu(call);
+    }
+}
+
+/* A wide team holds only where the thread number matters, and then on both sides. */
+static int team_for(const RegionTable *region, int requested) {
+    int team = requested > 0 ? requested : __wrap_omp_get_max_threads();
+    bool needs_width = region->features & REGION_USES_THREAD_NUMBER;
+    return has_wide_teams && team == WIDE_TEAM && !needs_width ? __real_omp_get_max_threads()
+                                                               : team;
+}
+
+void be_fork(int32_t index, void *arguments, int32_t is_parallel) {
+    const RegionTable *region = &be_regions[index];
+    int requested = is_parallel ? requested_team : 1;
+    requested_team = 0;
+    if (!is_in_host_code || !is_parallel) {
+        fork_team(region->run, arguments, requested);
+        return;
+    }
+    int team = team_for(region, requested);
+    RegionCall call = {index,     region, &be_exchange->loops[index],
+                       arguments, team,   requested > 0 ? requested : __wrap_omp_get_max_threads()};
+    uint64_t run = ++call.findings->runs;
+    bool can_be_sampled = (run & (run - 1)) == 0 && run < 1 << MAX_LOOP_SAMPLES;
+    LoopSample *sample = can_be_sampled ? &call.findings->samples[__builtin_ctzll(run)] : NULL;
+
+    is_in_host_code = false;
+    be_exchange->running_loop = index + 1;
+    double start_s = be_now_s() - be_exchange->start_s; /* loading a kernel counts as start-up */
+    run_on_one_side(&call, sample);
+    double seconds = be_now_s() - be_exchange->start_s - start_s;
+    be_exchange->running_loop = 0;
+    is_in_host_code = true;
+
+    call.findings->seconds += seconds;
+    if (sample && be_exchange->mode == RUN_ON_CPU)
+        sample->cpu_s = seconds;
+}
+/* NOLINTEND(*-reserved-identifier,cert-dcl*) */

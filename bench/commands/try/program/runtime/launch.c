@@ -1,0 +1,216 @@
+#include "launch.h"
+
+#include "../device/launch.h"
+#include "clocks.h"
+#include "cuda.h"
+#include "findings.h"
+#include "memory.h"
+#include "sampler.h"
+#include "staging.h"
+
+#include <string.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+static const size_t max_private_bytes = (size_t)4 << 30; /* of all threads together */
+
+typedef struct {
+    Kernel kernel;
+    LaunchLimits limits;
+    int64_t longest_loop; /* in any run so far; 0 before the first */
+    unsigned block_threads, resident_blocks;
+} Loaded;
+
+static struct {
+    Loaded *loaded;
+    GridState *grid;
+    char *private_memory;
+    size_t private_bytes;
+    KernelReport report;
+    double finished_s;
+} gpu;
+
+typedef struct {
+    unsigned blocks, block_threads;
+} Shape;
+
+/* Its team is exact. Small blocks spread it over more multiprocessors. */
+static Shape shape_of_team(unsigned team) {
+    unsigned block_threads = WARP_THREADS;
+    while (team % block_threads != 0)
+        block_threads--;
+    return (Shape){team / block_threads, block_threads};
+}
+
+/* Any shape is right, since a thread takes iterations until none is left. A thread for each
+ * iteration is fastest, so the shape follows the longest loop that the region has had. */
+static Shape shape_of(const RegionCall *call, Loaded *loaded) {
+    enum { USUAL_BLOCK_THREADS = 128, MAX_WAVES = 16 };
+    if (call->region->features & REGION_USES_THREAD_NUMBER)
+        return shape_of_team((unsigned)call->team);
+    bool has_barrier = call->region->features & REGION_HAS_BARRIER;
+    uint64_t threads = loaded->longest_loop > 0 ? (uint64_t)loaded->longest_loop : 1 << 20;
+    if (loaded->limits.max_threads > 0 && threads > loaded->limits.max_threads)
+        threads = loaded->limits.max_threads;
+    if (loaded->limits.private_bytes > 0 &&
+        threads > max_private_bytes / loaded->limits.private_bytes)
+        threads = max_private_bytes / loaded->limits.private_bytes + 1;
+
+    unsigned block_threads = has_barrier ? MAX_BLOCK_THREADS : USUAL_BLOCK_THREADS;
+    while (block_threads > WARP_THREADS &&
+           threads / block_threads < (uint64_t)be_cuda_multiprocessors())
+        block_threads /= 2;
+    block_threads = threads < block_threads ? (unsigned)threads : block_threads;
+    if (block_threads != loaded->block_threads) {
+        loaded->block_threads = block_threads;
+        loaded->resident_blocks = be_cuda_resident_blocks(loaded->kernel, block_threads);
+    }
+    uint64_t blocks = (threads + block_threads - 1) / block_threads;
+    uint64_t max_blocks = (uint64_t)loaded->resident_blocks *
+                          (has_barrier || loaded->limits.private_bytes ? 1 : MAX_WAVES);
+    if (has_barrier && max_blocks > MAX_BLOCKS)
+        max_blocks = MAX_BLOCKS;
+    return (Shape){(unsigned)(blocks < max_blocks ? blocks : max_blocks), block_threads};
+}
+
+static bool load(const RegionCall *call, Loaded *loaded) {
+    char cause[200];
+    double start_s = be_now_s();
+    if (!gpu.grid && !(gpu.grid = be_cuda_allocate(sizeof *gpu.grid)))
+        be_fail("the GPU's memory is full");
+    loaded->kernel = be_cuda_load(call->index, cause, sizeof cause);
+    be_exchange->start_s += be_now_s() - start_s;
+    if (!loaded->kernel)
+        be_note(call->findings, LOOP_UNPORTABLE, "has a kernel that the driver refuses: %.*s",
+                (int)strcspn(cause, "\n"), cause);
+    return loaded->kernel;
+}
+
+bool be_launch_prepare(const RegionCall *call, LaunchLimits limits, int64_t longest_loop) {
+    if (!gpu.loaded && !(gpu.loaded = be_map(MAX_PROGRAM_LOOPS * sizeof *gpu.loaded)))
+        be_fail("out of memory");
+    Loaded *loaded = &gpu.loaded[call->index];
+    if (!loaded->kernel && !load(call, loaded))
+        return false;
+    loaded->limits = limits;
+    if (longest_loop > loaded->longest_loop)
+        loaded->longest_loop = longest_loop;
+
+    Shape shape = shape_of(call, loaded);
+    size_t bytes = limits.private_bytes * shape.blocks * shape.block_threads;
+    if (bytes > gpu.private_bytes) {
+        be_cuda_free(gpu.private_memory);
+        gpu.private_memory = be_cuda_allocate(bytes);
+        gpu.private_bytes = gpu.private_memory ? bytes : 0;
+    }
+    if (bytes > gpu.private_bytes)
+        be_note(call->findings, LOOP_UNPORTABLE, "needs more private memory than the GPU has");
+    return bytes <= gpu.private_bytes;
+}
+
+/* The kernel may read a uniform only under a condition, so its address may be anything. */
+static char *read_safely(char *address, size_t bytes) {
+    char *value = NULL;
+    if (be_is_reachable(address) && be_is_reachable(address + bytes - 1))
+        memcpy(&value, address, bytes);
+    else if ((uintptr_t)address >= 1 << 16)
+        process_vm_readv(getpid(), &(struct iovec){&value, bytes}, 1,
+                         &(struct iovec){address, bytes}, 1, 0);
+    return value;
+}
+
+/* Numbers are kept as pointers too, since most uniforms are. */
+static void read_uniforms(const RegionCall *call, char **values) {
+    for (int64_t i = 0; i < call->region->uniform_count; i++) {
+        const Uniform *uniform = &call->region->uniforms[i];
+        if (uniform->base == BASE_ARGUMENTS)
+            values[i] = call->arguments;
+        else if (uniform->base == BASE_GLOBAL)
+            values[i] = be_globals[uniform->offset].address;
+        else
+            values[i] =
+                read_safely(values[uniform->base] + uniform->offset, (size_t)uniform->bytes);
+    }
+}
+
+/* When the host has fetched many pages, any array may be back there. */
+static unsigned prefetch_epoch(double now_s) {
+    static const double long_pause_s = 500e-6;
+    enum { MANY_FAULTS = 32 };
+    static unsigned epoch = 1;
+    static uint64_t earlier_faults;
+    if (now_s - gpu.finished_s > long_pause_s) {
+        uint64_t faults = be_page_faults();
+        epoch += faults - earlier_faults >= MANY_FAULTS;
+        earlier_faults = faults;
+    }
+    return epoch;
+}
+
+/* A prefetch moves data some six times as fast as page faults do. */
+void be_launch_prefetch(const RegionCall *call) {
+    char *values[MAX_UNIFORMS];
+    double start_s = be_now_s();
+    unsigned epoch = prefetch_epoch(start_s);
+    bool has_sent = false;
+    read_uniforms(call, values);
+    for (int64_t i = 0; i < call->region->uniform_count; i++) {
+        int64_t wanted = UNIFORM_IS_POINTER | UNIFORM_IS_PARAMETER;
+        Extent array = (call->region->uniforms[i].flags & wanted) == wanted
+                           ? be_pool_find_unsent(values[i], epoch)
+                           : (Extent){NULL, 0};
+        if (array.start)
+            be_cuda_prefetch(array, true);
+        has_sent |= array.start != NULL;
+    }
+    if (!has_sent)
+        return;
+    if (be_cuda_wait(0) != WAIT_DONE)
+        be_fail("CUDA cannot move data to the GPU: %s", be_cuda_error());
+    call->findings->prefetch_s += be_now_s() - start_s;
+}
+
+static _Noreturn void quit_after(WaitOutcome outcome, LoopFindings *findings) {
+    int64_t stop = gpu.report.stop_reason;
+    if (outcome == WAIT_TOO_LONG)
+        be_note(findings, LOOP_HUNG, "had not finished on the GPU after %.3g s",
+                be_exchange->kernel_limit_s);
+    else if (stop == STOP_OUT_OF_MEMORY)
+        be_note(findings, LOOP_UNPORTABLE,
+                "allocates much more memory in some runs than in others");
+    else if (stop != STOP_NONE)
+        be_note(findings, LOOP_UNPORTABLE, "%s", be_stop_reasons[stop]);
+    else
+        be_note(findings, LOOP_FAULTED, "failed on the GPU: %s", be_cuda_error());
+    be_quit();
+}
+
+void be_launch(const RegionCall *call) {
+    Loaded *loaded = &gpu.loaded[call->index];
+    char *values[MAX_UNIFORMS];
+    read_uniforms(call, values);
+    be_stage(call->region, values);
+
+    Launch launch = {gpu.grid, &gpu.report, gpu.private_memory,
+                     (int64_t)loaded->limits.private_bytes, call->max_threads};
+    void *parameters[LAUNCH_WORDS + MAX_UNIFORMS + 1], **next = parameters;
+    for (size_t i = 0; i < LAUNCH_WORDS; i++)
+        *next++ = (char *)&launch + 8 * i;
+    for (int64_t i = 0; i < call->region->uniform_count; i++)
+        if (call->region->uniforms[i].flags & UNIFORM_IS_PARAMETER)
+            *next++ = &values[i];
+    *next = NULL;
+
+    Shape shape = shape_of(call, loaded);
+    gpu.report = (KernelReport){STOP_NONE, 0};
+    be_cuda_launch(loaded->kernel, shape.blocks, shape.block_threads,
+                   call->region->features & REGION_HAS_BARRIER, parameters);
+    be_staged_download();
+    WaitOutcome outcome = be_cuda_wait(be_exchange->kernel_limit_s);
+    if (outcome != WAIT_DONE)
+        quit_after(outcome, call->findings);
+    be_unstage();
+    if (gpu.report.longest_loop > loaded->longest_loop)
+        loaded->longest_loop = gpu.report.longest_loop;
+    gpu.finished_s = be_now_s();
+}

@@ -1,0 +1,105 @@
+#include "memory.h"
+
+#include "../tables.h"
+#include "findings.h"
+
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* NOLINTNEXTLINE(*-reserved-identifier,cert-dcl*) */
+extern char __data_start[], _end[], *__libc_stack_end;
+
+static Extent whole_pages(char *start, const char *end) {
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    start -= (uintptr_t)start % page;
+    return (Extent){start, ((size_t)(end - start) + page - 1) / page * page};
+}
+
+Extent be_static_data(void) {
+    static Extent data;
+    if (!data.start)
+        data = whole_pages(__data_start, _end);
+    return data;
+}
+
+/* Large variables have left the stack, so a little of it is enough. That must exist to be pinned.
+ */
+Extent be_main_stack(void) {
+    static Extent stack;
+    if (stack.start)
+        return stack;
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_STACK, &limit);
+    size_t bytes = limit.rlim_cur / 2 < 2 << 20 ? limit.rlim_cur / 2 : 2 << 20;
+    volatile char depth[bytes];
+    for (size_t i = 0; i < bytes; i += 1024)
+        depth[bytes - 1 - i] = 0;
+    (void)depth[0];
+    stack = whole_pages(__libc_stack_end - bytes, __libc_stack_end);
+    return stack;
+}
+
+static bool holds(Extent extent, const void *address) {
+    return (uintptr_t)address - (uintptr_t)extent.start < extent.bytes;
+}
+
+bool be_is_reachable(const void *address) {
+    return holds(be_main_stack(), address) || holds(be_static_data(), address) ||
+           be_pool_is_managed(address);
+}
+
+Extent be_find_object(const void *address) {
+    Extent object = be_pool_find(address);
+    for (int64_t i = 0; !object.start && i < be_global_count; i++) {
+        Extent global = {be_globals[i].address, (size_t)be_globals[i].bytes};
+        if (holds(global, address))
+            return global;
+    }
+    return object;
+}
+
+static void *allocate_or_fail(size_t bytes, bool is_zeroed) {
+    void *block = be_pool_allocate(bytes, 64, is_zeroed);
+    if (!block)
+        be_fail("there is not enough memory for an array of %zu bytes", bytes);
+    return block;
+}
+
+void be_place_globals(void) {
+    for (GlobalTable *global = be_globals; global < be_globals + be_global_count; global++) {
+        if (global->address || global->bytes < LEAST_MANAGED_BYTES)
+            continue;
+        global->address = allocate_or_fail((size_t)global->bytes, !global->image);
+        if (global->image)
+            memcpy(global->address, global->image, (size_t)global->bytes);
+    }
+}
+
+/* The list's links are blocks of their own, so that the host need not touch the arrays. */
+typedef struct Pushed {
+    struct Pushed *below;
+    void *array;
+} Pushed;
+
+static _Thread_local Pushed *top;
+
+void *be_host_stack_push(size_t bytes) {
+    Pushed *pushed = allocate_or_fail(sizeof *pushed, false);
+    *pushed = (Pushed){top, allocate_or_fail(bytes, false)};
+    top = pushed;
+    return pushed->array;
+}
+
+void *be_host_stack_mark(void) {
+    return top;
+}
+
+void be_host_stack_release(void *mark) {
+    while (top && top != mark) {
+        Pushed *pushed = top;
+        top = pushed->below;
+        be_pool_free(pushed->array);
+        be_pool_free(pushed);
+    }
+}

@@ -1,0 +1,38 @@
+/* What a traced run has touched, page by page, and what it has overwritten. */
+#ifndef TRY_PROGRAM_RUNTIME_SHADOW_H
+#define TRY_PROGRAM_RUNTIME_SHADOW_H
+
+#include "../tables.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { PAGE_BYTES = 4096, LINE_BYTES = 64, PAGE_LINES = PAGE_BYTES / LINE_BYTES };
+
+typedef struct {
+    unsigned char before[PAGE_BYTES];
+    unsigned char kinds[PAGE_BYTES]; /* a StoredKind for each byte */
+    /* For the check: the page after the CPU's run and after the GPU's, and how far rounding can
+     * move the element at each fourth byte. Each is NULL until it is needed. */
+    unsigned char *expected, *from_gpu;
+    double *slack;
+} Changes;
+
+typedef struct Page {
+    struct Page *next;
+    unsigned char *address;
+    bool is_read[PAGE_LINES], is_written[PAGE_LINES];
+    Changes *_Atomic changes; /* NULL if it is only read, or if no changes are kept */
+    _Atomic bool is_being_saved;
+} Page;
+
+/* Forgets the last run. */
+void be_shadow_start(bool keeps_changes);
+/* Any thread may call these, the second before its write. */
+void be_shadow_read(const void *address, size_t bytes);
+void be_shadow_write(void *address, size_t bytes, StoredKind kind);
+Page *be_shadow_pages(void);
+/* It lasts until the next start, and is not zeroed. */
+void *be_shadow_allocate(size_t bytes);
+
+#endif

@@ -1,0 +1,235 @@
+#include "traced_team.h"
+
+#include "../device/team.h"
+#include "findings.h"
+#include "libomp.h"
+#include "pool.h"
+#include "shadow.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+enum { MAX_PRIVATE_BLOCKS = 256, MAX_NOTED_STOPS = 64 };
+
+typedef struct {
+    char *start; /* NULL once it is freed, while blocks above it keep its room taken */
+    size_t bytes;
+} PrivateBlock;
+
+typedef struct {
+    PrivateBlock blocks[MAX_PRIVATE_BLOCKS];
+    size_t count;
+} PrivateBlocks;
+
+typedef struct {
+    const RegionCall *call;
+    int32_t number, team, nesting, criticals, last_stop;
+    int64_t stops;
+    const char *first_frame; /* the stack below it is private */
+    PrivateBlocks heap, stack;
+    size_t private_bytes;
+    TraceCounts counts;
+} Thread;
+
+static _Thread_local Thread *self; /* NULL outside a traced run */
+static pthread_mutex_t critical_lock = PTHREAD_MUTEX_INITIALIZER;
+
+float be_noise_f32[NOISE_FACTORS];
+double be_noise_f64[NOISE_FACTORS];
+
+static void note_obstacle(const char *reason) {
+    be_note(self->call->findings, LOOP_UNPORTABLE, "%s", reason);
+}
+
+typedef struct {
+    const RegionCall *call;
+    TraceCounts counts;
+} TracedRun;
+
+static void add_counts(TraceCounts *total, TraceCounts added) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    total->iterations += added.iterations;
+    total->flops_f32 += added.flops_f32;
+    total->flops_f64 += added.flops_f64;
+    if (added.longest_loop > total->longest_loop)
+        total->longest_loop = added.longest_loop;
+    if (added.private_bytes > total->private_bytes)
+        total->private_bytes = added.private_bytes;
+    pthread_mutex_unlock(&lock);
+}
+
+static void run_thread(int32_t *thread, int32_t *team_thread, void *argument) {
+    TracedRun *run = argument;
+    Thread state = {run->call, omp_get_thread_num(), omp_get_num_threads(), .last_stop = -1,
+                    .first_frame = __builtin_frame_address(0)};
+    self = &state;
+    run->call->region->run_traced(thread, team_thread, run->call->arguments);
+    if (state.heap.count > 0)
+        note_obstacle("allocates memory that is still in use afterwards");
+    add_counts(&run->counts, state.counts);
+    self = NULL;
+}
+
+TraceCounts be_run_traced(const RegionCall *call) {
+    TracedRun run = {.call = call};
+    fork_team(run_thread, &run, call->team);
+    return run.counts;
+}
+
+static inline bool is_among(const PrivateBlocks *blocks, const char *address) {
+    for (size_t i = 0; i < blocks->count; i++)
+        if ((uintptr_t)address - (uintptr_t)blocks->blocks[i].start < blocks->blocks[i].bytes)
+            return true;
+    return false;
+}
+
+static inline bool is_shared(const char *address) {
+    return self &&
+           !(address < self->first_frame && address > (const char *)__builtin_frame_address(0)) &&
+           !is_among(&self->stack, address) && !is_among(&self->heap, address);
+}
+
+void be_trace_read(const void *address, size_t bytes) {
+    if (is_shared(address))
+        be_shadow_read(address, bytes);
+}
+
+void be_trace_write(void *address, size_t bytes, StoredKind kind) {
+    if (is_shared(address))
+        be_shadow_write(address, bytes, kind);
+}
+
+void be_trace_flops(int64_t f32, int64_t f64) {
+    if (!self)
+        return;
+    self->counts.flops_f32 += (double)f32;
+    self->counts.flops_f64 += (double)f64;
+}
+
+/* A thread gets a block of iterations, unlike on the GPU. So the check also shows whether the
+ * results depend on that. */
+void be_loop_start(LoopShare *share, int64_t first, int64_t end, bool has_chunks) {
+    if (self->number == 0 && self->nesting == 0 && end > first) {
+        self->counts.iterations += (double)(end - first);
+        if (end - first > self->counts.longest_loop)
+            self->counts.longest_loop = end - first;
+    }
+    int64_t team = self->nesting > 0 ? 1 : self->team;
+    *share = has_chunks && self->call->region->features & REGION_USES_THREAD_NUMBER
+                 ? share_in_turns(first, end, be_thread_number(), team)
+                 : share_in_blocks(first, end, be_thread_number(), team);
+}
+
+int32_t be_thread_number(void) {
+    return self->nesting > 0 ? 0 : self->number;
+}
+
+int32_t be_max_threads(void) {
+    return self->call->max_threads;
+}
+
+int32_t be_team_size(void) {
+    if (self->nesting > 0)
+        return 1;
+    return self->call->region->features & REGION_USES_THREAD_NUMBER ? self->team : be_max_threads();
+}
+
+bool be_is_first_thread(void) {
+    return be_thread_number() == 0;
+}
+
+void be_nest(int32_t change) {
+    self->nesting += change;
+}
+
+void be_barrier(void) {
+    if (self->nesting == 0)
+        __kmpc_barrier(&no_place, __kmpc_global_thread_num(&no_place));
+}
+
+void be_fence(void) {
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+}
+
+void be_critical_begin(void) {
+    if (self->criticals++ == 0)
+        pthread_mutex_lock(&critical_lock);
+}
+
+void be_critical_end(void) {
+    if (--self->criticals == 0)
+        pthread_mutex_unlock(&critical_lock);
+}
+
+/* Each thread adds its own part to the shared variables in turn. */
+bool be_reduce(uint64_t *words, int32_t count, Merge *merge,
+               bool has_pointers) { /* NOLINT(readability-non-const-parameter) */
+    (void)words, (void)count, (void)merge, (void)has_pointers;
+    be_critical_begin();
+    return true;
+}
+
+void be_reduce_end(void) {
+    be_critical_end();
+}
+
+void be_stop(int32_t reason) {
+    if (reason != self->last_stop && self->stops++ < MAX_NOTED_STOPS)
+        note_obstacle(be_stop_reasons[reason]);
+    self->last_stop = reason;
+}
+
+static void *push(PrivateBlocks *blocks, size_t bytes) {
+    char *block = be_pool_allocate(bytes, 64, false);
+    if (!block)
+        return NULL;
+    if (blocks->count == MAX_PRIVATE_BLOCKS) {
+        note_obstacle("holds more than the limit of 256 allocations in one thread");
+        return block;
+    }
+    blocks->blocks[blocks->count++] = (PrivateBlock){block, bytes};
+    self->private_bytes += private_block_bytes(bytes);
+    if (self->private_bytes > self->counts.private_bytes)
+        self->counts.private_bytes = self->private_bytes;
+    return block;
+}
+
+static void pop(PrivateBlocks *blocks) {
+    PrivateBlock block = blocks->blocks[--blocks->count];
+    self->private_bytes -= private_block_bytes(block.bytes);
+    be_pool_free(block.start);
+}
+
+void *be_allocate(size_t bytes) {
+    return push(&self->heap, bytes);
+}
+
+void be_free(void *block) {
+    PrivateBlocks *heap = &self->heap;
+    size_t after = heap->count;
+    while (after > 0 && heap->blocks[after - 1].start != block)
+        after--;
+    if (!block)
+        return;
+    if (after == 0)
+        note_obstacle("frees memory that another thread has allocated");
+    else
+        heap->blocks[after - 1].start = NULL;
+    free(block);
+    while (heap->count > 0 && !heap->blocks[heap->count - 1].start)
+        pop(heap);
+}
+
+void *be_stack_push(size_t bytes) {
+    return push(&self->stack, bytes);
+}
+
+void *be_stack_mark(void) {
+    return &self->stack.blocks[self->stack.count];
+}
+
+void be_stack_release(void *mark) {
+    while (be_stack_mark() != mark)
+        pop(&self->stack);
+}

@@ -1,0 +1,25 @@
+/* Runs a region's traced version on the CPU's threads. It has device/team.h for that. */
+#ifndef TRY_PROGRAM_RUNTIME_TRACED_TEAM_H
+#define TRY_PROGRAM_RUNTIME_TRACED_TEAM_H
+
+#include "region_call.h"
+
+#include <stddef.h>
+
+typedef struct {
+    double iterations, flops_f32, flops_f64;
+    int64_t longest_loop;
+    size_t private_bytes; /* the most that any thread held, as the GPU would lay it out */
+} TraceCounts;
+
+/* What it touches is added to the shadow. What keeps it from the GPU is noted in its findings. */
+TraceCounts be_run_traced(const RegionCall *call);
+
+/* Called by the traced code. */
+extern float be_noise_f32[NOISE_FACTORS];
+extern double be_noise_f64[NOISE_FACTORS];
+void be_trace_read(const void *address, size_t bytes);
+void be_trace_write(void *address, size_t bytes, StoredKind kind);
+void be_trace_flops(int64_t f32, int64_t f64);
+
+#endif

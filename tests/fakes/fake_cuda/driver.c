@@ -1,0 +1,222 @@
+/* A libcuda.so.1 for a machine with no GPU. In place of a kernel's PTX it compiles the bitcode
+ * beside that for the CPU, with the clang in FAKE_CUDA_CLANG or else Debian's newest.
+ *
+ * FAKE_CUDA=wrong:N makes kernel N do nothing, fault:N makes it fail, and hang:N makes it not end.
+ */
+#include "grid.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* NOLINTBEGIN(misc-unused-parameters,readability-non-const-parameter) */
+#pragma GCC diagnostic ignored "-Wmissing-prototypes"
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+enum {
+    SUCCESS,
+    NO_MEMORY = 2,
+    INVALID_PTX = 218,
+    NOT_READY = 600,
+    ILLEGAL_ADDRESS = 700,
+    TOO_LARGE = 720
+};
+enum { MULTIPROCESSORS = 3, RESIDENT_THREADS = 256 };
+
+typedef struct {
+    void *library;
+    int number;
+} Kernel;
+
+static int forced_status;
+static struct {
+    void *to;
+    const void *from;
+    size_t bytes;
+} download; /* it waits for the kernel */
+
+int cuInit(unsigned flags) {
+    return SUCCESS;
+}
+
+int cuGetErrorString(int status, const char **text) {
+    *text = status == ILLEGAL_ADDRESS ? "an illegal memory access was encountered"
+                                      : "the stand-in has failed";
+    return SUCCESS;
+}
+
+int cuDeviceGet(int *device, int number) {
+    *device = number;
+    return SUCCESS;
+}
+
+/* It has every ability, and compute capability 9. */
+int cuDeviceGetAttribute(int *value, int attribute, int device) {
+    *value = attribute == 16 ? MULTIPROCESSORS : 9;
+    return SUCCESS;
+}
+
+int cuDevicePrimaryCtxRetain(void **context, int device) {
+    return SUCCESS;
+}
+
+int cuCtxSetCurrent(void *context) {
+    return SUCCESS;
+}
+
+int cuMemGetInfo_v2(size_t *free_bytes, size_t *total_bytes) {
+    *free_bytes = *total_bytes = (size_t)8 << 30;
+    return SUCCESS;
+}
+
+/* It fails, as the real one does, unless all the pages exist. */
+int cuMemHostRegister_v2(void *memory, size_t bytes, unsigned flags) {
+    return msync(memory, bytes, MS_ASYNC) == 0 ? SUCCESS : NO_MEMORY;
+}
+
+int cuMemAlloc_v2(void **memory, size_t bytes) {
+    *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE,
+                   -1, 0);
+    return *memory == MAP_FAILED ? NO_MEMORY : SUCCESS;
+}
+
+int cuMemAllocManaged(void **memory, size_t bytes, unsigned flags) {
+    return cuMemAlloc_v2(memory, bytes);
+}
+
+int cuMemFree_v2(void *memory) {
+    return SUCCESS;
+}
+
+int cuMemsetD8_v2(void *memory, unsigned char value, size_t bytes) {
+    memset(memory, value, bytes);
+    return SUCCESS;
+}
+
+int cuMemcpyHtoDAsync_v2(void *to, const void *from, size_t bytes, void *stream) {
+    memcpy(to, from, bytes);
+    return SUCCESS;
+}
+
+int cuMemcpyDtoHAsync_v2(void *to, const void *from, size_t bytes, void *stream) {
+    download.to = to;
+    download.from = from;
+    download.bytes = bytes;
+    return SUCCESS;
+}
+
+int cuMemPrefetchAsync(void *memory, size_t bytes, int device, void *stream) {
+    return SUCCESS;
+}
+
+static char compiled[8 << 20];
+static size_t compiled_bytes;
+
+int cuLinkCreate_v2(unsigned count, int *options, void **values, void **linker) {
+    return SUCCESS;
+}
+
+int cuLinkAddFile_v2(void *linker, int kind, const char *ptx, unsigned count, int *options,
+                     void **values) {
+    static const char script[] =
+        "clang=${FAKE_CUDA_CLANG:-$(ls -d /usr/lib/llvm-[1-9][0-9]/bin/clang | tail -n 1)}; "
+        "out=$(mktemp) && "
+        "\"$clang\" -w -O1 -march=native -shared -fPIC \"${FAKE_PTX%.ptx}.bc\" \"$FAKE_SELF\" -lm "
+        "-o \"$out\" && "
+        "cat \"$out\"; status=$?; rm \"$out\"; exit $status";
+    Dl_info self;
+    if (access(ptx, R_OK) != 0 || !dladdr(compiled, &self))
+        return INVALID_PTX;
+    setenv("FAKE_PTX", ptx, 1);
+    setenv("FAKE_SELF", self.dli_fname, 1);
+    FILE *compiler = popen(script, "r");
+    if (!compiler)
+        return INVALID_PTX;
+    compiled_bytes = fread(compiled, 1, sizeof compiled, compiler);
+    return pclose(compiler) == 0 ? SUCCESS : INVALID_PTX;
+}
+
+int cuLinkComplete(void *linker, void **code, size_t *bytes) {
+    *code = compiled;
+    *bytes = compiled_bytes;
+    return SUCCESS;
+}
+
+int cuLinkDestroy(void *linker) {
+    return SUCCESS;
+}
+
+int cuModuleLoad(Kernel **module, const char *path) {
+    *module = malloc(sizeof **module);
+    if (!*module)
+        return NO_MEMORY;
+    **module = (Kernel){dlopen(path, RTLD_NOW), (int)strtol(strrchr(path, '-') + 1, NULL, 10)};
+    return (*module)->library ? SUCCESS : INVALID_PTX;
+}
+
+int cuModuleGetFunction(Kernel **kernel, Kernel *module, const char *name) {
+    *kernel = module;
+    return SUCCESS;
+}
+
+int cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, Kernel *kernel, int threads,
+                                                size_t shared_bytes) {
+    *blocks = threads <= 32 ? 12 : RESIDENT_THREADS / threads;
+    return SUCCESS;
+}
+
+static bool is_spoilt(const Kernel *kernel, const char *how) {
+    char spoilt[32];
+    snprintf(spoilt, sizeof spoilt, "%s:%d", how, kernel->number);
+    const char *chosen = getenv("FAKE_CUDA");
+    return chosen && strcmp(chosen, spoilt) == 0;
+}
+
+static int launch(const Kernel *kernel, Grid grid, void **parameters) {
+    forced_status = is_spoilt(kernel, "fault")  ? ILLEGAL_ADDRESS
+                    : is_spoilt(kernel, "hang") ? NOT_READY
+                                                : SUCCESS;
+    if (forced_status || is_spoilt(kernel, "wrong"))
+        return SUCCESS;
+    *(void **)&grid.thread_main = dlsym(kernel->library, "be_thread_main");
+    for (size_t i = 0; parameters[i]; i++)
+        memcpy(&grid.parameters[i], parameters[i], sizeof *grid.parameters);
+    grid_start(&grid);
+    return SUCCESS;
+}
+
+/* Only two blocks run at once, so a kernel that waits for all would hang. */
+int cuLaunchKernel(Kernel *kernel, unsigned blocks, unsigned rows, unsigned planes,
+                   unsigned threads, unsigned thread_rows, unsigned thread_planes,
+                   unsigned shared_bytes, void *stream, void **parameters, void **extra) {
+    return launch(kernel, (Grid){.blocks = blocks, .block_threads = threads, .blocks_at_once = 2},
+                  parameters);
+}
+
+int cuLaunchCooperativeKernel(Kernel *kernel, unsigned blocks, unsigned rows, unsigned planes,
+                              unsigned threads, unsigned thread_rows, unsigned thread_planes,
+                              unsigned shared_bytes, void *stream, void **parameters) {
+    int each = 0;
+    cuOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel, (int)threads, 0);
+    if (blocks > (unsigned)each * MULTIPROCESSORS)
+        return TOO_LARGE;
+    return launch(kernel,
+                  (Grid){.blocks = blocks, .block_threads = threads, .blocks_at_once = blocks},
+                  parameters);
+}
+
+int cuStreamQuery(void *stream) {
+    GridStatus status = grid_status();
+    if (forced_status == NOT_READY || status == GRID_RUNNING) {
+        usleep(50);
+        return NOT_READY;
+    }
+    if (download.bytes > 0)
+        memcpy(download.to, download.from, download.bytes);
+    download.bytes = 0;
+    return status == GRID_TRAPPED ? ILLEGAL_ADDRESS : forced_status;
+}
+/* NOLINTEND(misc-unused-parameters,readability-non-const-parameter) */

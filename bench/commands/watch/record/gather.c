@@ -3,7 +3,7 @@
 #include "commands/watch/routines.h"
 #include "io/dtype.h"
 #include "sampled.h"
-#include "symbols.h"
+#include "support/symbols.h"
 
 #include <inttypes.h>
 #include <math.h>

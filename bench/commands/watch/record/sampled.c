@@ -1,6 +1,6 @@
 #include "sampled.h"
 
-#include "symbols.h"
+#include "support/symbols.h"
 
 /* Functions are looked up only in a file with this share of the wall time. */
 static const double worth_naming = 0.02;

@@ -1,0 +1,87 @@
+#include "allowance.h"
+
+#include <float.h>
+
+/* One pair of runs may show less than the usual spread. */
+static const double MARGIN = 10;
+/* Runs of one build that differ by more than this share show a timing, a date or chance. */
+static const double WIDELY = 1e-2;
+/* The largest share of a result that is ever put down to rounding. */
+static const double ROUNDING_CAP = 1e-3;
+/* Below this size, or this share of its column's, a number that moves may be all rounding noise,
+ * as a residual is. Another run's noise may be many times as large. */
+static const double NOISE = 1e-5, NOISE_MARGIN = 1000, NOISE_CAP = 30;
+/* The share of a column's scale that doubles lose to cancellation, even if no run has shown it. */
+static const double CANCELLATION = 1e-12;
+/* A number adds no more to its scale than this, so that a large one hides no other's error. */
+static const double SCALE_CAP = 100;
+
+void scale_add(Scale *scale, double value) {
+    if (isfinite(value) && value != 0) {
+        scale->sum += cbrt(fmin(fabs(value), SCALE_CAP));
+        scale->count++;
+    }
+}
+
+/* A column of zeros tells nothing of its scale. */
+static double scale_of(const Column *column) {
+    const Scale *scale = column->scale;
+    double root = scale->count ? scale->sum / (double)scale->count : 1;
+    return root * root * root;
+}
+
+static bool are_equal(double one, double other) {
+    return one == other || (isnan(one) && isnan(other));
+}
+
+static void widen(float *limit, double to) {
+    *limit = fmaxf(*limit, (float)fmin(to, FLT_MAX));
+}
+
+void allowance_learn(Allowance *allowance, Column *column, Evidence evidence, double one,
+                     double other) {
+    if (are_equal(one, other))
+        return;
+    double spread = fabs(one - other), size = fmax(fabs(one), fabs(other));
+    bool is_wide = !isfinite(spread) || spread > WIDELY * size;
+    bool is_tiny = isfinite(spread) && size <= NOISE;
+    if (evidence == FROM_VARIATION && is_wide && !is_tiny) {
+        *allowance = LEFT_OUT;
+        return;
+    }
+    if (!isfinite(spread))
+        return;
+
+    if (evidence == FROM_VARIATION)
+        widen(allowance, is_wide ? NOISE_MARGIN * size : MARGIN * spread);
+    if (is_tiny)
+        widen(allowance, fmin(NOISE_MARGIN * spread, NOISE_CAP * size));
+    else
+        widen(allowance, fmin(MARGIN * spread, ROUNDING_CAP * fabs(one)));
+
+    if (spread <= ROUNDING_CAP * size)
+        widen(&column->spread, spread);
+    else if (spread <= NOISE * scale_of(column))
+        widen(&column->noise, spread);
+    else
+        return;
+    widen(&column->share, spread / size);
+}
+
+bool real_is_allowed(double expected, double found, double tolerance, Allowance allowance,
+                     const Column *column) {
+    if (are_equal(expected, found) || allowance == LEFT_OUT)
+        return true;
+    double off = fabs(expected - found), size = fabs(expected);
+    if (!isfinite(off))
+        return false;
+    if (off <= tolerance * size || off <= allowance)
+        return true;
+    if (off <= MARGIN * fmaxf(column->spread, column->noise) &&
+        off <= fmin(MARGIN * column->share, ROUNDING_CAP) * size)
+        return true;
+    /* However small it is, a number that moved only in its last digits is no noise. */
+    bool is_significant = allowance > 0 && MARGIN * allowance < ROUNDING_CAP * size;
+    double cancelled = column->has_floats ? 0 : CANCELLATION * scale_of(column);
+    return !is_significant && off <= fmax(MARGIN * column->noise, cancelled);
+}

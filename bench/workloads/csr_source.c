@@ -181,6 +181,17 @@ void csr_generate(const BeProblem *problem, size_t buffer, void *data, uint64_t 
         ((int *)data)[rows] = source->shape.entries;
 }
 
+double csr_diagonal(const CsrSource *source, size_t row) {
+    const BeTable *table = source->table;
+    const Sparse *sparse = table->sparse;
+    if (!sparse)
+        return be_number_at(table->values, table->dtype, row * table->columns + row);
+    for (size_t k = sparse->row_starts[row]; k < sparse->row_starts[row + 1]; k++)
+        if (sparse->entry_columns[k] == row)
+            return sparse->entry_values[k];
+    return 0;
+}
+
 double csr_bytes(const BeProblem *problem) {
     double bytes = 0;
     for (size_t buffer = 0; buffer <= CSR_OUT; buffer++)

@@ -20,6 +20,8 @@ typedef struct {
 /* Adds all five buffers, and keeps the source as the problem's shape. */
 const char *csr_describe(const BeRequest *request, MatrixKind kind, BeProblem *problem);
 void csr_generate(const BeProblem *problem, size_t buffer, void *data, uint64_t seed);
+/* Of the user's matrix, as its file has it. */
+double csr_diagonal(const CsrSource *source, size_t row);
 /* Of the matrix and both vectors. */
 double csr_bytes(const BeProblem *problem);
 

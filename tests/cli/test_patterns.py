@@ -13,6 +13,16 @@ TRIDIAGONAL = (
 QUICKLY = ["--cpu-only", "--threads=2", "--budget=0.05s"]
 
 
+def scaled_tridiagonal(n, scale):
+    """A positive definite matrix whose last row and column are scaled."""
+    scales = [1.0] * (n - 1) + [scale]
+    rows = [
+        [{0: 4, 1: -1}.get(abs(i - j), 0) * scales[i] * scales[j] for j in range(n)]
+        for i in range(n)
+    ]
+    return "".join(",".join(map(repr, row)) + "\n" for row in rows)
+
+
 class Patterns(InputCase):
     def assert_close(self, found, right):
         self.assertEqual(len(found), len(right), found)
@@ -166,6 +176,9 @@ class Patterns(InputCase):
             ("would reach about 1e+50", "solve --dtype f32", ["1e-20\n", "1e30\n"]),
             ("would reach about 1e-50", "solve --dtype f32", ["1e20\n", "1e-30\n"]),
             ("too small for cg", "cg --dtype f32", ["1e-36,0\n0,3e-36\n"]),
+            ("row 8's diagonal value is 4e-42", "cg --dtype f32", [scaled_tridiagonal(8, 1e-21)]),
+            ("cg overflows", "cg --dtype f32", [scaled_tridiagonal(2, 1e16)]),
+            ("cg overflows", "cg --dtype f64", [scaled_tridiagonal(20, 1e120)]),
             ("a comma may part thousands or extents; write 1500", "fft --shape 1,500", []),
             ("a comma cannot part both", "mlp-forward --layers 784,1,024,10", []),
             ("must be odd", "conv --kernel 4", []),

@@ -21,6 +21,19 @@ static const char *check_squares(const BeRequest *request, const BeProblem *prob
                            square * source->largest_entry * source->shape.entries);
 }
 
+/* The solution has an element of about b over each diagonal value, so every row counts. */
+static const char *check_diagonal(const BeProblem *problem) {
+    const CsrSource *source = problem->shape;
+    for (size_t row = 0; source->table && row < problem->items; row++) {
+        double size = fabs(csr_diagonal(source, row));
+        if (size > 0 && size < dtype_of(problem->dtype)->least_normal)
+            return check_in_range(source->table->name,
+                                  short_string("row %zu's diagonal value is", row + 1).text,
+                                  problem->dtype, size);
+    }
+    return NULL;
+}
+
 static const char *describe(const BeRequest *request, BeProblem *problem) {
     RETURN_IF_FAILED(csr_describe(request, MATRIX_GRID, problem));
     CsrShape *shape = problem->shape;
@@ -28,6 +41,7 @@ static const char *describe(const BeRequest *request, BeProblem *problem) {
         return refuse("%s is %d x %d, and cg needs a square matrix", request->inputs[0]->name,
                       shape->rows, shape->columns);
     RETURN_IF_FAILED(check_squares(request, problem));
+    RETURN_IF_FAILED(check_diagonal(problem));
     shape->steps = 50;
     RETURN_IF_FAILED(count_option(request, "steps", 1, 1 << 24, &shape->steps));
     APPEND(problem->params, " steps=%zu", shape->steps);
@@ -76,6 +90,9 @@ static bool is_symmetric(const BeProblem *problem, void *const *buffers, double 
     return fabs(gap) <= 1e-5 * (sizes[0] + sizes[1]) / sqrt((double)n);
 }
 
+static const char overflows[] =
+    "is so badly scaled that cg overflows in this precision; scale its rows and columns";
+
 static const char *iterate(const BeProblem *problem, void *const *buffers, Expected *expected,
                            double *room) {
     size_t n = problem->items, steps = ((const CsrShape *)problem->shape)->steps;
@@ -90,11 +107,15 @@ static const char *iterate(const BeProblem *problem, void *const *buffers, Expec
     const Dtype *type = dtype_of(problem->dtype);
     for (size_t step = 0; step < steps && rr > negligible; step++) {
         double pq = multiply(problem, buffers, p, BE_F64, q, &sizes), alpha = rr / pq, next = 0;
+        if (!isfinite(sizes))
+            return overflows;
         if (!(pq > 0))
             return "is not positive definite, which cg needs";
         /* p A p would underflow to zero before the residual is negligible. */
         if (rr > last && last / alpha / type->roundoff < type->least_normal)
             return "has values too small for cg in this precision; scale the data";
+        if (rr > last && !(2 * fmax(fmax(rr, alpha), sizes) <= type->largest))
+            return overflows;
         expected->energy -= step <= steps / 4 ? alpha * rr / 2 : 0;
         expected->last_move = step + 1 == steps ? alpha * largest_size(p, BE_F64, n) : 0;
 #pragma omp parallel for simd reduction(+ : next) if (parallel : n >= PARALLEL_ITEMS / 4)
@@ -109,7 +130,7 @@ static const char *iterate(const BeProblem *problem, void *const *buffers, Expec
         rr = next;
     }
     expected->largest = largest_size(x, BE_F64, n);
-    return NULL;
+    return 2 * expected->largest <= type->largest ? NULL : overflows;
 }
 
 static const char *expect(const BeProblem *problem, void *const *buffers, void *reference) {

@@ -1,5 +1,6 @@
 """The code keeps to its layers, with no circles, and each fact is declared once."""
 
+import functools
 import graphlib
 import json
 import re
@@ -14,12 +15,12 @@ sys.path.insert(0, str(Path(__file__).resolve().parent / "cli"))
 from blackbox import BUILD, ROOT, Case
 
 FOLDERS = ["bench", "cpu", "kernels"]
-SOURCES = [
-    path.relative_to(ROOT)
+SOURCES = {
+    path.relative_to(ROOT): path.read_text()
     for folder in FOLDERS
     for path in (ROOT / folder).rglob("*")
     if path.suffix in (".c", ".h", ".cu", ".cuh")
-]
+}
 # The claims, the migration table and the peer benchmark.
 MAY_NAME = r"bench/(.*/claims\.c|core/results/migration\.c|peers/.*)"
 # Words that are spelt like a variant or a workload: flags, a fact, libraries, a routine and copies.
@@ -64,6 +65,7 @@ INCLUDE_FOLDERS = ["bench", "bench/include", "cpu", "kernels"]
 MAY_CALL_IN_CIRCLES = "bench/commands/try/function"
 
 
+@functools.cache
 def layer_of(path):
     """Its row of LAYERS, and its folder there."""
     for row, folders in enumerate(LAYERS):
@@ -75,8 +77,8 @@ def layer_of(path):
 
 def includes():
     """Pairs of a source and one of our headers that it includes."""
-    for path in SOURCES:
-        for name in re.findall(r'^#include "(.*)"', (ROOT / path).read_text(), re.M):
+    for path, text in SOURCES.items():
+        for name in re.findall(r'^#include "(.*)"', text, re.M):
             places = [ROOT / folder / name for folder in [path.parent, *INCLUDE_FOLDERS]]
             header = next(filter(Path.exists, places), None)
             if header:
@@ -97,13 +99,14 @@ def objects():
 def calls():
     """Pairs of a source and another that defines a symbol which it needs."""
     definers, needs = defaultdict(set), set()
-    for source, built in objects():
-        for line in subprocess.check_output(["nm", "-gP", built], text=True).splitlines():
-            symbol, kind = line.split()[:2]
-            if kind == "U":
-                needs.add((source, symbol))
-            elif kind in "TDBR":
-                definers[symbol].add(source)
+    sources = {str(built): source for source, built in objects()}
+    for line in subprocess.check_output(["nm", "-gPA", *sources], text=True).splitlines():
+        built, _, fields = line.rpartition(": ")
+        symbol, kind = fields.split()[:2]
+        if kind == "U":
+            needs.add((sources[built], symbol))
+        elif kind in "TDBR":
+            definers[symbol].add(sources[built])
     return {(source, definer) for source, symbol in needs for definer in definers[symbol]}
 
 
@@ -135,8 +138,8 @@ def group_of(path):
 def files_naming(name):
     return [
         path
-        for path in SOURCES
-        if f'"{name}"' in (ROOT / path).read_text() and not re.fullmatch(MAY_NAME, str(path))
+        for path, text in SOURCES.items()
+        if f'"{name}"' in text and not re.fullmatch(MAY_NAME, str(path))
     ]
 
 
@@ -177,7 +180,7 @@ class Structure(Case):
             self.assertLessEqual(strays, set(HOMONYMS.get(name, [])), name)
 
     def test_params_are_read_back_in_results_alone(self):
-        readers = [p for p in SOURCES if "key_read_params(" in (ROOT / p).read_text()]
+        readers = [path for path, text in SOURCES.items() if "key_read_params(" in text]
         self.assertEqual({str(path.parent) for path in readers}, {"bench/core/results"})
 
     def test_nothing_prints_where_a_plugin_does(self):
@@ -185,8 +188,8 @@ class Structure(Case):
         direct = re.compile(r"\bstdout\b|\b(printf|puts|putchar)\(")
         printers = {
             str(path)
-            for path in SOURCES
-            if path.parts[1] != "peers" and direct.search((ROOT / path).read_text())
+            for path, text in SOURCES.items()
+            if path.parts[1] != "peers" and direct.search(text)
         }
         self.assertEqual(printers, {"bench/support/streams.c"})
 

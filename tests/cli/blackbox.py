@@ -48,6 +48,13 @@ def rows_of(path):
         return list(csv.DictReader(file))
 
 
+def write_rows(path, rows):
+    with open(path, "w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, {name: None for row in rows for name in row})
+        writer.writeheader()
+        writer.writerows(rows)
+
+
 class Case(unittest.TestCase):
     def run(self, result=None):
         """ctest runs a case that may be skipped apart from its file, to report it by itself."""

@@ -99,8 +99,8 @@ class Ask(Case):
 
     def test_any_numeric_axis_sweeps(self):
         for case, axis, first_positions in [
-            ("matmul --shape 3x5x7", "n", [1, 4, 5, 16]),
-            ("matmul --shape 3x5x7", "m", [1, 3, 4, 16]),
+            ("matmul --shape 256x5x256", "n", [1, 4, 5, 16]),
+            ("matmul --shape 3x256x256", "m", [1, 3, 4, 16]),
             ("tree --size 16 --trees 5", "depth", [1, 2, 4, 8]),
             ("tree --size 16 --trees 5", "features", [1, 4, 16, 32]),
             ("mlp-forward --size 2 --layers 5,6,7,2", "width", [1, 4, 16]),

@@ -3,7 +3,7 @@
 import math
 import unittest
 
-from blackbox import FAKE, can_check, rows_of
+from blackbox import FAKE, can_check, rows_of, write_rows
 from input_case import InputCase, load, npy
 
 PATTERNS = "map reduce scan histogram stencil spmv cg matmul fft solve cholesky eigh svd conv"
@@ -139,7 +139,7 @@ class Patterns(InputCase):
 
     @unittest.skipUnless(can_check("fft"), "needs FFTW or MKL")
     def test_a_slow_first_plan_is_start_up_and_no_cost_of_later_rounds(self):
-        question = ["ask", "fft", "--size=64", "--budget=100s", "--out=out"]
+        question = ["ask", "fft", "--size=64", "--sweep=calls", "--budget=100s", "--out=out"]
         answer = self.json(*question, program=FAKE, FAKE_FIRST_PLAN_S="30")
         self.assertGreaterEqual(answer["start_s"], 30)
         later = rows_of(self.folder / "out/rounds.csv")
@@ -237,9 +237,13 @@ class Patterns(InputCase):
     @unittest.skipUnless(can_check("solve"), "needs a LAPACK")
     def test_uncounted_flops_are_not_put_under_the_memory_roof(self):
         flags = ["--size=200", "--dtype=f64", "--quick", "--cpu-only", "--out=out"]
-        self.breakeven("run", "eigh", "svd", "solve", *flags, PATH="")
-        roofs = {(row["workload"], row["roof"]) for row in rows_of(self.folder / "out/roofs.csv")}
-        self.assertEqual({workload for workload, roof in roofs if roof}, {"solve"})
+        self.breakeven("run", "eigh", "svd", "solve", *flags, "--budget=9min", PATH="")
+        far_from_any_roof = dict.fromkeys(["median_s", "low_s", "high_s"], 1000)
+        for path in (self.folder / "out/timings.csv", self.folder / "out/rounds.csv"):
+            write_rows(path, [row | far_from_any_roof for row in rows_of(path)])
+        self.report("out")
+        rows = rows_of(self.folder / "out/roofs.csv")
+        self.assertEqual({row["workload"] for row in rows if row["roof"]}, {"solve"})
 
     def test_many_short_launches_are_not_taken_for_copies(self):
         answer = self.json("ask", "cg", "--size=10", "--steps=100", "--budget=0.3s", program=FAKE)

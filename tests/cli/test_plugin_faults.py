@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from blackbox import BUILD, FAKE, Case, rows_of
@@ -188,18 +189,26 @@ class PluginFaults(Case):
                 self.assertEqual(done.stderr.count("the plug-in"), 1)
                 self.assert_rows_are_kept(fault)
 
+    def hang_in(self, place, *arguments, program="breakeven"):
+        """What it says of the hang. On a busy machine a short limit may stop an earlier call."""
+        for limit in ("1s", "5s", "60s"):
+            words = (*arguments, "--call-limit", limit)
+            done = self.breakeven(*words, status=1, program=program, PLACE=place, FAULT="hang")
+            if "hanging in" in done.stderr:
+                break
+        return done.stderr
+
     def test_a_hang_is_named_in_each_place(self):
-        limited = (*CHECK, "--call-limit", "2s")
-        started = {place: self.start(*limited, PLACE=place, FAULT="hang") for place in PLACES}
-        for place, process in started.items():
+        with ThreadPoolExecutor(len(PLACES)) as pool:
+            said = {place: pool.submit(self.hang_in, place, *CHECK) for place in PLACES}
+        for place, words in PLACES.items():
             with self.subTest(place=place):
-                words = f"{NAMED}was stopped after .* {PLACES[place]}.*--call-limit"
-                self.assertRegex(self.ending(process, 1), words)
+                stopped = f"{NAMED}was stopped after .* {words}.*--call-limit"
+                self.assertRegex(said[place].result(), stopped)
 
     def test_a_hang_on_the_gpus_side(self):
-        limited = ("check", *LOADED, "--call-limit", "2s")
-        done = self.breakeven(*limited, status=1, program=FAKE, PLACE="launch", FAULT="hang")
-        self.assertIn("in the run function of 'kernel'", done.stderr)
+        said = self.hang_in("launch", "check", *LOADED, program=FAKE)
+        self.assertIn("in the run function of 'kernel'", said)
 
     def test_a_budget_or_a_signal_ends_a_hang(self):
         deaf, patient = {"PLACE": "run", "FAULT": "deaf"}, ("--call-limit", "1h")

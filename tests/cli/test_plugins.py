@@ -250,7 +250,8 @@ class Plugins(Case):
     def test_a_plugin_built_against_the_first_header_loads(self):
         frozen = ROOT / "tests/compat/format-1/plugin"
         plugin = self.compile((frozen / "frozen.c").read_text(), "frozen.so", frozen)
-        rows = self.json("check", "--plugin", plugin, "--cpu-only")
+        self.breakeven("check", "histogram", "--plugin", plugin, "--cpu-only")
+        rows = self.json("check", "--plugin", plugin, "--cpu-only", "--quick")
         self.assertEqual(
             {row["workload"]: row["failed"] for row in rows}, {"histogram": 0, "matmul": 0}
         )

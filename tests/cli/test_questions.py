@@ -4,11 +4,10 @@ Whatever follows from times is checked on the fake device or on an imagined mach
 answer each question at its real size, whichever side wins. SHOW=1 prints the answers.
 """
 
-import csv
 import os
 import unittest
 
-from blackbox import FAKE, ROOT, Case, can_check, has_gpu, rows_of
+from blackbox import FAKE, ROOT, Case, can_check, has_gpu, rows_of, write_rows
 from imagined import SWEEPS, Machine
 
 FILES = {"M": ROOT / "data/inputs/digits-xgboost.ubj", "SPARSE": "sparse.mtx"}
@@ -96,10 +95,7 @@ class Questions(Case):
         sweeps = [SWEEPS[1], *((*names, *SWEEPS[0][2:]) for names in others)]
         machine = Machine(sweeps=sweeps, rounds=1).write(self.folder / "machine")
         rows = [new for row in rows_of(machine / "timings.csv") for new in with_more_variants(row)]
-        with open(machine / "timings.csv", "w", newline="", encoding="utf-8") as file:
-            writer = csv.DictWriter(file, rows[0])
-            writer.writeheader()
-            writer.writerows(rows)
+        write_rows(machine / "timings.csv", rows)
         self.answer_each(ON_AN_IMAGINED_MACHINE, "--machine", machine)
 
     @unittest.skipUnless(has_gpu(), "needs a GPU")

@@ -113,6 +113,7 @@ class Resume(Case):
                 name,
                 "--budget",
                 "1ms",
+                "--quick",
                 "--cpu-only",
                 "--resume",
             ]

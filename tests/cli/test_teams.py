@@ -39,9 +39,7 @@ class Teams(Case):
         widest = self.json("info")["cpu_isa"]
         for limit, _ in LIMITS[:2]:
             with self.subTest(limit=limit):
-                rows = self.json(
-                    "check", "--cpu-only", "--isa", widest, OMP_WAIT_POLICY="passive", **limit
-                )
+                rows = self.json("check", "--cpu-only", "--isa", widest, **limit)
                 self.assertLessEqual(workloads, {row["workload"] for row in rows if row["passed"]})
 
     def test_staged_copies_are_whole(self):

@@ -8,6 +8,10 @@ from try_case import EXAMPLES, HAS_CXX, LOOPS, MOCK_NVCC, TryCase
 if not HAS_CXX:
     skip("needs a C++ compiler")
 
+# A kernel takes one launch on the fake's clock, however long it really runs. With a slow launch, a
+# few calls of a large kernel fill a sample.
+SLOW_LAUNCH = {"FAKE_MORE_LAUNCH_S": "0.005"}
+
 
 def many_arrays(count):
     names = [f"a{k}" for k in range(count)]
@@ -25,9 +29,9 @@ def many_arrays(count):
 
 
 class OnTheGpu(TryCase):
-    def checked(self, file, *arguments):
+    def checked(self, file, *arguments, **environment):
         """The answer, after every variant has been right in every mode."""
-        answer = self.on_fake("try", file, "--budget=0.5s", *arguments)
+        answer = self.on_fake("try", file, "--budget=0.5s", *arguments, **environment)
         rows = self.json(
             "check", "--plugin", self.plugin(answer["workload"]), *arguments, program=FAKE
         )
@@ -126,11 +130,13 @@ class OnTheGpu(TryCase):
         self.assertIn("between the loops is y,", " ".join(done.stdout.split()))
 
     def test_large_copies_between_loops_are_staged(self):
-        self.checked(LOOPS / "host_parts.c", "--size=300000", "--steps=2", "--set=every=1")
+        light = (LOOPS / "host_parts.c").read_text().replace("k < 50", "k < 1")
+        arguments = ["--size=300000", "--steps=2", "--set=every=1"]
+        self.checked(self.write(light), *arguments, **SLOW_LAUNCH)
 
     def test_the_steps_that_repay_the_copies(self):
         file = self.write("""#include <math.h>
-            #pragma breakeven size(n = 4000) steps(4)
+            #pragma breakeven size(n = 400) steps(4)
             void slow(int n, double y[n]) {
             #pragma omp parallel for
                 for (int i = 0; i < n; i++)
@@ -148,9 +154,8 @@ class OnTheGpu(TryCase):
                 for (int i = 0; i < n; i++) y[{}] = x[i];
             }}"""
         for name, index, is_sliced in [("own", "i", True), ("other", "n - 1 - i", False)]:
-            answer = self.on_fake(
-                "try", self.write(text.format(index), f"{name}.c"), "--budget=60s"
-            )
+            file = self.write(text.format(index), f"{name}.c")
+            answer = self.on_fake("try", file, "--budget=60s", **SLOW_LAUNCH)
             self.assertEqual(answer["overlapped_s"] is not None, is_sliced)
 
     @unittest.skipUnless(has_gpu(), "needs a GPU")

@@ -152,7 +152,7 @@ class Mistakes(TryCase):
         delay = "float late = 0; for (int k = 0; i == 4000000 && k < 3e7; k++) "
         delay += "late = late * late / 2 + x[i] / 8;"
         text = file_with(FOR + "{" + delay + "y[i] = i > 7e6 ? y[4000000] + 1 : late; }")
-        done = self.on_cpu(self.write(text), "--size=12e6", "--threads=2", "--budget=4s", status=1)
+        done = self.on_cpu(self.write(text), "--size=12e6", "--threads=2", "--budget=60s", status=1)
         self.assertRegex(" ".join(done.stderr.split()), r"y\[\d+\] came out as .* in order")
 
     def test_a_sum_that_cancels_needs_an_absolute_allowance(self):

@@ -1,11 +1,10 @@
 """What `watch` makes of a recording: by hand on an imagined machine, and measured on the fake."""
 
-import csv
 import html
 import shutil
 import unittest
 
-from blackbox import BUILD, FAKE, NO_GPU, RECORDED, ROOT, rows_of
+from blackbox import BUILD, FAKE, NO_GPU, RECORDED, ROOT, rows_of, write_rows
 from imagined import Machine
 from watch_case import WatchCase, site_named
 
@@ -56,10 +55,7 @@ class Gains(WatchCase):
     def machine_with(self, change):
         machine = Machine(scatter=0).write(self.folder / "machine")
         rows = [new for row in rows_of(machine / "timings.csv") for new in change(row)]
-        with open(machine / "timings.csv", "w", newline="", encoding="utf-8") as file:
-            writer = csv.DictWriter(file, {name: 0 for row in rows for name in row})
-            writer.writeheader()
-            writer.writerows(rows)
+        write_rows(machine / "timings.csv", rows)
         return machine
 
     def test_numpy_is_ported_with_cupy(self):

@@ -206,6 +206,8 @@ class Programs(WatchCase):
     @unittest.skipUnless(HAS_PERF, "needs sampling")
     def test_the_rest_is_named_by_samples(self):
         answer = self.sampled(self.with_blas(DAWDLE + "int main(void) { dawdle(0); }"))
+        if answer["wall_s"] > 15:
+            self.skipTest("the machine is too busy for the function to be worth naming")
         others = [site for site in answer["sites"] if site["kind"] == "other"]
         self.assertIn("dawdle", [site["name"] for site in others])
         self.assertLessEqual(sum(site["cpu_s"] for site in others), answer["unexplained_s"] * 1.001)

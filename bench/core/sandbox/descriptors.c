@@ -95,7 +95,9 @@ int descriptor_before_listing(Detour *detour, int descriptor) {
     Path opened = path_of_link(tracee_link(detour->thread, descriptor).text), listing;
     if (tracee_position(detour->thread, descriptor) != 0)
         return 0;
-    int cause = overlay_listing(overlay_unshadow(opened.text).text, &listing);
+    Path folder = overlay_unshadow(opened.text);
+    overlay_note_look(folder.text, true);
+    int cause = overlay_listing(folder.text, &listing);
     if (!cause && !same(listing.text, opened.text))
         detour_reopen(detour, descriptor, listing.text, O_RDONLY);
     return cause;

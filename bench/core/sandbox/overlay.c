@@ -70,6 +70,11 @@ void overlay_observe(const Observer *observer_or_null) {
     overlay.observer = observer_or_null;
 }
 
+void overlay_note_look(const char *path, bool is_listed) {
+    if (overlay.observer && !overlay_owns(path))
+        overlay.observer->on_look(path, is_listed);
+}
+
 void overlay_delete(void) {
     if (overlay.root.text[0])
         folder_delete(overlay.root.text);

@@ -23,6 +23,8 @@ typedef struct {
 /* `work_folder` is NULL, or a folder in which changes are real. */
 bool overlay_create(const char *work_folder, Error *error);
 void overlay_observe(const Observer *observer_or_null);
+/* Tells the observer, unless the path is not the user's. */
+void overlay_note_look(const char *path, bool is_listed);
 void overlay_delete(void);
 /* Whether calls that only read must be followed too. */
 bool overlay_follows_reads(void);

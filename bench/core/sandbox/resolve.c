@@ -45,6 +45,7 @@ static int look_up(Walk *walk, const char *name, Resolved *resolved) {
         node->content = walk->folder;
         return lstat(node->content.text, &node->status) == 0 ? 0 : errno;
     }
+    overlay_note_look(path_join(walk->folder.text, name).text, false);
     int cause = overlay_look_up(walk->folder.text, name, node);
     resolved->is_redirected |= overlay_owns(node->entry.text);
     return cause;

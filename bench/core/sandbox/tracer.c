@@ -2,6 +2,7 @@
 
 #include "overlay.h"
 #include "redirect.h"
+#include "resolve.h"
 #include "support/macros.h"
 
 #include <errno.h>
@@ -154,6 +155,13 @@ static void on_system_call_stop(Thread *thread) {
     end_step(thread, registers_result(&now));
 }
 
+static Path locate(pid_t process, const char *path) {
+    Resolved resolved;
+    bool exists = resolve_path(process, AT_FDCWD, path, true, &resolved) == 0 &&
+                  resolved.node.status.st_mode != 0;
+    return exists ? resolved.node.content : (Path){""};
+}
+
 /* The new program starts with fresh registers, and with the id of its process's first thread. */
 static void on_exec(Thread *thread) {
     pid_t former = event_thread(thread);
@@ -162,7 +170,7 @@ static void on_exec(Thread *thread) {
     thread->stops_left = 0;
     if (tracer.observer) {
         Path folder = path_of_link(tracee_link(thread->id, AT_FDCWD).text);
-        tracer.observer->on_exec(thread->id, overlay_visible_path(folder.text).text);
+        tracer.observer->on_exec(thread->id, overlay_visible_path(folder.text).text, locate);
     }
 }
 

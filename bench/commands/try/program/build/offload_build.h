@@ -1,0 +1,27 @@
+/* The build through LLVM: each source to bitcode, all of that through the engine, and a link. */
+#ifndef TRY_PROGRAM_BUILD_OFFLOAD_BUILD_H
+#define TRY_PROGRAM_BUILD_OFFLOAD_BUILD_H
+
+#include "engine.h"
+#include "recipe.h"
+#include "site.h"
+
+typedef struct {
+    const Site *site;
+    const ProgramRecipe *recipe;
+    const Llvm *llvm;
+    const char *folder;
+    Tasks compiles; /* one for each source */
+    Words bitcode, member_bitcode;
+} OffloadBuild;
+
+bool offload_build_plan(const Site *site, const ProgramRecipe *recipe, const Llvm *llvm,
+                        OffloadBuild *build, Error *error);
+/* After the compiles have run. */
+bool offload_build_finish(const OffloadBuild *build, const Engine *engine, const char *libdevice,
+                          Error *error);
+
+/* What a link needs for our runtime: `kind` is "tuned" or "offload". */
+Words runtime_link_words(const char *kind);
+
+#endif

@@ -1,0 +1,12 @@
+/* `--save DIR`. The builds go into one folder in DIR, and whatever else is there stays. */
+#ifndef TRY_PROGRAM_BUILD_SAVED_H
+#define TRY_PROGRAM_BUILD_SAVED_H
+
+#include "built_program.h"
+
+/* It must be new, empty, or a saved program. */
+bool saved_check_folder(const char *folder, Error *error);
+/* `stored` is a folder of builds (stored.h). */
+bool saved_write(const char *stored, const char *folder, Error *error);
+
+#endif

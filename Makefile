@@ -5,7 +5,7 @@ PYTHON ?= python3
 MAKEFLAGS += --no-print-directory
 RUN_HERE = $(if $(filter-out run clean,$(MAKECMDGOALS)),,BREAKEVEN_RUN_HERE=1)
 
-.PHONY: run test peers docs install package build setup clean
+.PHONY: run test peers docs install package build setup llvm clean
 
 run: build
 	$(BUILD)/breakeven run $(ARGS)
@@ -13,6 +13,7 @@ run: build
 test: TARGET = all
 test: SETUP = python3
 test: build
+	@sh cmake/llvm.sh || echo "The tests of whole programs are skipped unless they find another LLVM."
 	sh tests/run.sh $(BUILD) $(JOBS) $(ARGS)
 
 peers: TARGET = peer_bridge
@@ -35,6 +36,9 @@ build: setup
 
 setup:
 	@BUILD="$(BUILD)" sh cmake/setup.sh $(SETUP)
+
+llvm:
+	@sh cmake/llvm.sh
 
 clean:
 	rm -rf $(BUILD)

@@ -13,6 +13,17 @@ install(FILES ${PROJECT_BINARY_DIR}/breakeven.1 DESTINATION ${CMAKE_INSTALL_MAND
 install(FILES cmake/completion.bash RENAME breakeven
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 
+# `try` links these into a whole program, and builds the sources with the LLVM that it finds.
+if(TARGET breakeven_program)
+  set(engine bench/commands/try/program)
+  install(TARGETS breakeven_program DESTINATION lib/breakeven)
+  install(FILES ${PROJECT_BINARY_DIR}/tuned.link ${PROJECT_BINARY_DIR}/offload.link
+          DESTINATION lib/breakeven)
+  install(FILES ${engine}/exchange.h ${engine}/tables.h DESTINATION ${RESOURCES}/${engine})
+  install(DIRECTORY ${engine}/offload ${engine}/device DESTINATION ${RESOURCES}/${engine})
+endif()
+install(FILES cmake/llvm.sh cmake/apt.sh DESTINATION ${RESOURCES}/cmake)
+
 # A plug-in sees a copy of the public header, and so none of its neighbours in bench/include/.
 configure_file(bench/include/breakeven.h include/breakeven.h COPYONLY)
 add_library(public_header INTERFACE)

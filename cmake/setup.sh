@@ -4,10 +4,8 @@
 # Each package is tried once for a build folder, which is $BUILD or else build/.
 # Arguments are further programs to look for, each named as its package is.
 set -u
-
-has() {
-    command -v "$1" >/dev/null 2>&1
-}
+# shellcheck source=cmake/apt.sh
+. "$(dirname "$0")/apt.sh"
 
 has_library() {
     PATH="$PATH:/sbin" ldconfig -p 2>/dev/null | grep -qE "lib$1\\.so"
@@ -40,20 +38,11 @@ for package in $missing; do
 done
 
 # shellcheck disable=SC2086 # the list is meant to split
-install() {
+if [ -n "$untried" ] && may_install; then
     echo "setup: installing$untried (BREAKEVEN_INSTALL=no turns this off)"
     mkdir -p "$(dirname "$tried")" && printf '%s\n' $untried >>"$tried"
-    "$@" apt-get -qq -o Acquire::Retries=0 -o Acquire::http::Timeout=15 update
-    "$@" env DEBIAN_FRONTEND=noninteractive apt-get -qq -y -o Acquire::Retries=0 \
-        -o Acquire::http::Timeout=15 --no-install-recommends install $untried >/dev/null
-}
-
-if [ -n "$untried" ] && [ "${BREAKEVEN_INSTALL:-yes}" != no ] && has apt-get; then
-    if [ "$(id -u)" = 0 ]; then
-        install env && exit 0
-    elif sudo -n true 2>/dev/null; then
-        install sudo -n && exit 0
-    fi
+    apt_get update
+    install_packages $untried && exit 0
 fi
 echo "setup: carrying on without$missing; only a C compiler, OpenMP and CMake are required."
 echo "setup: on Debian or Ubuntu, run: sudo apt-get install$missing"

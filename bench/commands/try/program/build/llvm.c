@@ -1,5 +1,6 @@
 #include "llvm.h"
 
+#include "support/host.h"
 #include "support/macros.h"
 #include "tasks.h"
 
@@ -81,7 +82,9 @@ static const char *examine(const char *prefix, bool needs_fortran, Llvm *llvm) {
         return "has no flang";
     if (needs_fortran && !find_fortran_runtime(llvm))
         return "has no run-time library for flang";
-    return NULL;
+    llvm->omp_module = find_in(prefix, "include/flang/omp_lib.mod include/omp_lib.mod "
+                                       "lib*/clang/*/finclude/flang/*/omp_lib.mod lib*/clang/*/include/omp_lib.mod");
+    return needs_fortran && !llvm->omp_module ? "has no omp_lib module for flang" : NULL;
 }
 
 static Words usual_prefixes(void) {
@@ -107,7 +110,7 @@ static const char *how_to_install(bool needs_fortran) {
                    "  conda create -y -p ~/%s -c conda-forge clang llvmdev llvm-openmp%s "
                    "cuda-nvvm-tools",
                    command, own_prefix,
-                   needs_fortran ? " flang libflang-rt llvm-openmp-fortran" : "");
+                   needs_fortran ? text_of(" flang flang-rt_linux-%s llvm-openmp-fortran", same(host_architecture().text, "x86_64") ? "64" : host_architecture().text) : "");
 }
 
 bool llvm_find(bool needs_fortran, Llvm *llvm, Error *error) {

@@ -7,7 +7,7 @@
 typedef struct {
     const char *prefix, *version;
     const char *config, *clang; /* programs */
-    const char *omp_header, *omp_library;
+    const char *omp_header, *omp_module, *omp_library;
     const char *flang; /* it and its runtime are looked for only if they are needed */
     Words fortran_runtime;
 } Llvm;

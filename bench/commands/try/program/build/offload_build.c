@@ -55,6 +55,7 @@ static Task flang_task(const OffloadBuild *build, const SourceFile *source) {
     words_add_split(&command, for_flang);
     words_add_all(&command, flags_for_llvm(source, build->site->request->save));
     words_add(&command, text_of("-I%s", source->step->folder));
+    words_add_all(&command, WORDS("-fintrinsic-modules-path", folder_of(build->llvm->omp_module)));
     if (source->file.x_option || fits(source->path, "*.ftn *.FTN"))
         words_add_all(&command, WORDS("-x", "f95"));
     words_add(&command, source->path);

@@ -121,6 +121,12 @@ static void test_texts(void) {
         /* Rounding */
         {"e 1.000000", "e 1.000090", "e 1.000200", NULL, "e 1.000010"},
         {"e 1.000000", "e 1.000900", "e 1.300000", NULL, "e 1.300000"},
+        {"r 2.03e-50", "r 7.11e-48", "r 1.00e-30", NULL, "r 1.71e-50"},
+        {"diff 7.275958e-12", "diff 8.185452e-12", "diff 8.200000e-12", NULL, NULL},
+        {"diff 7.275958e-12", "diff 9.094947e-13", "diff 2.500000e-01", NULL, NULL},
+        {"drift -1.953276e-16", "drift 3.906552e-16", "drift 1.953276e-10", NULL, NULL},
+        {"drift -1.953276e-16", "drift 0.000000e+00", "drift -3.000000e-16", NULL, NULL},
+        {"charge 1.602177e-19", "charge 1.602178e-19", "charge 3.204354e-19", NULL, NULL},
         {"r 1.1e-15", "r 9.0e-15", "r 1.0e-9", NULL, "r 2.3e-15"},
         {"u 1.0\nu 2e-8\nu 0.0", "u 1.0\nu 0.0\nu -3e-8", "u 1.0\nu 2e-8\nu 1e-4", NULL,
          "u 1.0\nu 1e-8\nu 0.0"},

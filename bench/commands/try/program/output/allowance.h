@@ -7,7 +7,7 @@
 #include <stddef.h>
 
 /* What other runs have shown of one number: 0 at first, and LEFT_OUT if it is no result. */
-typedef float Allowance;
+typedef double Allowance;
 #define LEFT_OUT INFINITY
 
 /* The usual size of some of the baseline's numbers. It is the mean of their cube roots, cubed,
@@ -23,9 +23,9 @@ void scale_add(Scale *scale, double value);
  * unmoved by luck, so what it did to the others counts too. */
 typedef struct {
     const Scale *scale;
-    bool has_floats;     /* and not doubles */
-    float spread, share; /* the most that rounding moved one, and the most for its size */
-    float noise;         /* the spread of those that cancellation has left with few right digits */
+    bool has_floats;      /* and not doubles */
+    double spread, share; /* the most that rounding moved one, and the most for its size */
+    double noise;         /* the spread of those that cancellation has left with few right digits */
 } Column;
 
 typedef enum {
@@ -37,5 +37,8 @@ void allowance_learn(Allowance *allowance, Column *column, Evidence evidence, do
                      double other);
 bool real_is_allowed(double expected, double found, double tolerance, Allowance allowance,
                      const Column *column);
+/* Whether two printed numbers both look like the few units of rounding that a subtraction left.
+ * Those take so few values that no other run may have moved the baseline's. */
+bool are_rounding_units(double expected, double found, double last_place);
 
 #endif

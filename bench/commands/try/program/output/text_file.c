@@ -200,6 +200,8 @@ static Match match(const Number *expected, const Number *found, Allowance allowa
         return MATCH;
     /* The finer place counts, since ".5" may stand for 0.500000. */
     double unit = fmin(expected->unit, found->unit);
+    if (allowance == 0 && are_rounding_units(expected->value, found->value, expected->unit))
+        return MATCH;
     return off > 1.5 * unit ? MISMATCH : size >= 100 * unit ? MATCH : COARSE_MATCH;
 }
 

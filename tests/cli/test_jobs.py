@@ -294,6 +294,34 @@ class Files(JobCase):
                 self.assertIn(cause, self.jobs(*arguments, status=2).stderr)
                 self.assertCountEqual(os.listdir(self.folder), ["bin", "data"])
 
+    def test_a_slurm_job_tries_a_saved_program(self):
+        saved = self.folder / "saved"
+        saved.mkdir()
+        for line, words in (
+            (["--", "try"], "tries one folder"),
+            (["--", "try", "absent"], "tries one folder"),
+            (["--", "try", "saved", "input"], "a second --"),
+            (["--", "try", "saved", "--quick"], "no option --quick"),
+            (["--", "try", "saved", "--out=x"], "its own --out"),
+            (["--file=absent", "--", "try", "saved"], "--file absent"),
+            (["--file=saved", "--", "--quick"], "--file is for"),
+        ):
+            self.assertIn(words, self.jobs("slurm", "t4", *line, status=2).stderr)
+        line = ["--", "try", "saved/", "--tolerance=1e-3", "--", "--out", AWKWARD]
+        self.breakeven("jobs", "slurm", "t4", *line, program=self.copy_program(), PATH=self.path)
+        write_script(self.bin / "breakeven", 'printf "%s\\n" "$@"; exit 3')
+        write_script(self.bin / "srun", 'exec "${@:3}"')
+        done = subprocess.run(
+            ["bash", self.folder / "jobs/t4.sbatch"],
+            env={"PATH": self.path, "SLURM_JOB_ID": "7"},
+            capture_output=True,
+            encoding="utf-8",
+            check=False,
+        )
+        results = str(self.folder / "jobs/results/t4-7")
+        wanted = ["try", "--require-gpu", "--out", results, str(saved), *line[3:]]
+        self.assertEqual((done.returncode, done.stdout.splitlines()), (3, wanted))
+
     def test_an_edited_file_is_kept(self):
         self.jobs("slurm", "t4")
         self.jobs("slurm", "t4")
@@ -308,7 +336,8 @@ class Files(JobCase):
     def test_shellcheck(self):
         self.jobs("slurm", "t4", "--build", "--module", "cuda/12.4")
         self.jobs("condor", "--", "--quick")
-        scripts = ["jobs/t4.sbatch", "jobs/breakeven-job.sh"]
+        self.jobs("slurm", "t4", "--out=tries", "--", "try", "bin")
+        scripts = ["jobs/t4.sbatch", "jobs/breakeven-job.sh", "tries/t4.sbatch"]
         subprocess.run(["shellcheck", *scripts], cwd=self.folder, check=True)
 
     @unittest.skipUnless(CONDOR_SUBMIT, "condor_submit is not installed")
@@ -419,6 +448,18 @@ class Wrapper(JobCase):
         write_script(self.scratch / "breakeven", without_gpu())
         self.assertRegex(self.end(self.start(), 0), "(?s)has size 1797.*the budget is spent")
         self.assertEqual(list(self.folder.rglob("ran")), [])
+
+    def test_a_saved_program_travels_with_its_inputs(self):
+        for name in ("far/saved/part", "far/mesh", "far/grid", "settings.in"):
+            write_script(self.folder / name, "")
+        self.transfer(
+            "--file=settings.in", "--", "try", "far/saved/", "--", "far/mesh", "-g=far/grid", "9"
+        )
+        for name in ("saved/part", "mesh", "grid", "settings.in"):
+            self.assertTrue((self.scratch / name).exists(), name)
+        write_script(self.scratch / "breakeven", 'echo "$*" >&2')
+        wanted = "try --require-gpu --out out ./saved -- ./mesh -g=./grid 9\n"
+        self.assertEqual(self.end(self.start(), 0), wanted)
 
     def test_modules_and_then_a_build(self):
         """CMake really configures what travelled, without CUDA; compiling would take too long."""

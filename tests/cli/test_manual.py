@@ -14,12 +14,15 @@ import sys
 import unittest
 
 from blackbox import BUILD, NO_GPU, PYTHON, ROOT, Case, debian_has
+from has_llvm import HAS_LLVM
 
 SHORTENED = f"""#!/bin/sh
 case "$1" in
 ask) set -- "$@" --budget 0.1s ;;
 run) set -- "$@" --size 64 --quick ;;
 try) case "$*" in
+    *examples/programs/*) set -- "$@" -- 32 8 ;;
+    "try saved") ;;
     *--sweep*) set -- "$@" --quick --cpu-only ;;
     *) set -- "$@" --budget 0.1s --cpu-only ;;
     esac ;;
@@ -39,6 +42,7 @@ IMITATIONS = {
 NEEDS_A_GPU = re.compile(r"--require-gpu|second_opinion|--target standalone")
 BUILDS_THE_PROJECT = "cmake -S . "
 NEEDS_NUMPY = re.compile(r"python3 examples/|watch results/pca")
+NEEDS_LLVM = re.compile(r"try examples/programs/|try \S*saved")
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
@@ -113,7 +117,13 @@ class Manual(Case):
 
     def test_the_pages(self):
         lines = [line for page in PAGES for line in commands_in(page)]
-        self.assertGreater(len(self.run_all(x for x in lines if not NEEDS_NUMPY.search(x))), 40)
+        plain = [x for x in lines if not NEEDS_NUMPY.search(x) and not NEEDS_LLVM.search(x)]
+        self.assertGreater(len(self.run_all(plain)), 40)
+
+    @unittest.skipUnless(HAS_LLVM, "needs LLVM")
+    def test_the_examples_that_need_llvm(self):
+        ran = self.run_all(x for page in PAGES for x in commands_in(page) if NEEDS_LLVM.search(x))
+        self.assertIn("CPU, at best", "".join(ran.values()))
 
     @unittest.skipUnless(python_with_numpy(), "needs NumPy")
     def test_the_examples_that_need_numpy(self):

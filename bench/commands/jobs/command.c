@@ -9,6 +9,7 @@
 #include "support/process.h"
 #include "support/quantity.h"
 #include "support/streams.h"
+#include "try_line.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -24,7 +25,7 @@ typedef struct {
 
 typedef struct {
     const char *out, *account, *partition, *memory;
-    Repeated modules, options;
+    Repeated modules, options, files;
     TimeLimit time;
     int cpus; /* 0 if not given */
     bool submit, build, cpu_nodes;
@@ -32,6 +33,7 @@ typedef struct {
 
 /* Slurm's warning comes up to two minutes before the limit. */
 static const double least_time_s = 180, most_time_s = 365 * 86400, spare_s = 600, build_s = 1800;
+static const double try_s = 3600; /* enough for a program that runs for five minutes */
 static const double least_memory_bytes = 0x1p28, most_memory_bytes = 0x1p46;
 
 /* The node's BLAS and instruction set need not be this machine's. */
@@ -69,22 +71,16 @@ static const char *file_in(const char *word, const Request *run) {
     return run->model == value ? value : NULL;
 }
 
-/* What follows --, as a job's `run` will read it. */
+/* What follows --, as a job's `run` or `try` will read it. */
 typedef struct {
     SweepOptions options;
     Arguments workloads;
     RunArgument arguments[MAX_WORDS];
+    Path saved; /* the folder of a program to try */
 } RunLine;
 
-static bool read_run(const JobsOptions *options, const Arguments *given, RunLine *line,
-                     Error *error) {
-    const char *const *words = given->words + given->before_dashes;
-    size_t count = given->count - given->before_dashes;
+static bool check_line(const JobsOptions *options, const RunLine *line, Error *error) {
     const Request *run = &line->options.request;
-    Grammar grammar = {"run", .flags = &sweep_flags};
-    if (!flags_read(grammar, (int)count, (char **)words, &line->options, &line->workloads, error))
-        return false;
-    request_name_workloads(&line->options.request, &line->workloads);
     if (line->options.output.out)
         return FAIL(error, EXIT_USAGE,
                     "each job has its own --out; give the jobs' folder before --");
@@ -96,9 +92,29 @@ static bool read_run(const JobsOptions *options, const Arguments *given, RunLine
                     "that have none");
     if (run->machine.require_gpu && options->cpu_nodes)
         return FAIL(error, EXIT_USAGE, "--cpu-only and --require-gpu exclude each other");
+    return true;
+}
+
+static bool read_try(const JobsOptions *options, const Arguments *given, RunLine *line,
+                     Error *error) {
+    size_t first = given->before_dashes + 1;
+    return try_line_read(given->words + first, given->count - first, &line->options,
+                         &line->workloads, line->arguments, &line->saved, error) &&
+           check_line(options, line, error);
+}
+
+static bool read_run(const JobsOptions *options, const Arguments *given, RunLine *line,
+                     Error *error) {
+    const char *const *words = given->words + given->before_dashes;
+    size_t count = given->count - given->before_dashes;
+    const Request *run = &line->options.request;
+    Grammar grammar = {"run", .flags = &sweep_flags};
+    if (!flags_read(grammar, (int)count, (char **)words, &line->options, &line->workloads, error))
+        return false;
+    request_name_workloads(&line->options.request, &line->workloads);
     for (size_t i = 0; i < count; i++)
         line->arguments[i] = (RunArgument){words[i], file_in(words[i], run)};
-    return check_request(run, error);
+    return check_line(options, line, error) && check_request(run, error);
 }
 
 /* To sbatch, a bare number is minutes. */
@@ -116,7 +132,8 @@ static void explain_bare_time(TimeLimit limit) {
 static bool read_resources(const JobsOptions *options, const Request *run, Batch *batch,
                            Error *error) {
     double run_s = session_budget_s(run, preset_kind(run), true);
-    batch->usual_time_s = fmin(most_time_s, 1.5 * run_s + spare_s + (options->build ? build_s : 0));
+    double work_s = batch->tries ? try_s : 1.5 * run_s + spare_s;
+    batch->usual_time_s = fmin(most_time_s, work_s + (options->build ? build_s : 0));
     batch->usual_memory_bytes = run->full ? 0x1p35 : 0x1p34;
     batch->cpus = options->cpus ? options->cpus : run->machine.threads;
     batch->time_s = options->time.seconds;
@@ -142,6 +159,17 @@ static bool check_names(const Batch *batch, Error *error) {
         if (!name_check("module", batch->modules[i], "-.+/:@", error))
             return false;
     return !batch->account || name_check("account", batch->account, "-.+@", error);
+}
+
+static bool check_files(const Batch *batch, Error *error) {
+    if (batch->file_count > 0 && !batch->tries)
+        return FAIL(error, EXIT_USAGE, "--file is for a program to try: `-- try DIR`");
+    for (size_t i = 0; i < batch->file_count; i++)
+        if (!path_exists(batch->files[i]) || !*path_last_name(batch->files[i]))
+            return FAIL(error, EXIT_USAGE,
+                        "--file %.200s: expected a file, or a folder with no / at its end",
+                        batch->files[i]);
+    return true;
 }
 
 static bool is_source(const char *folder) {
@@ -219,7 +247,11 @@ static void print_next_steps(const Batch *batch, const Scheduler *scheduler, con
                        short_string("%s.%s", job->name.text, scheduler->ending).text);
     }
     fprintf(our_stdout(), "\nWhen the %s ended:\n", batch->job_count > 1 ? "jobs have" : "job has");
-    print_step(batch->job_count > 1 ? "breakeven compare" : "breakeven report", out, "results/*");
+    if (batch->tries)
+        print_step("ls", out, "results/*/try.html");
+    else
+        print_step(batch->job_count > 1 ? "breakeven compare" : "breakeven report", out,
+                   "results/*");
 }
 
 static bool carry_out(Batch *batch, const Scheduler *scheduler, const JobsOptions *options,
@@ -246,6 +278,8 @@ static bool write_jobs(void *values, const Arguments *arguments, Error *error) {
     if (!same(name, scheduler->name))
         return FAIL(error, EXIT_USAGE, "jobs expects slurm or condor, not '%.80s'", name);
     RunLine run = {0};
+    size_t line_count = arguments->count - arguments->before_dashes;
+    bool tries = line_count > 0 && same(arguments->words[arguments->before_dashes], "try");
     Batch batch = {.types = arguments->words + 1,
                    .type_count = arguments->before_dashes - 1,
                    .modules = options->modules.values,
@@ -254,14 +288,18 @@ static bool write_jobs(void *values, const Arguments *arguments, Error *error) {
                    .option_count = options->options.count,
                    .cpu_only = options->cpu_nodes,
                    .arguments = run.arguments,
-                   .argument_count = arguments->count - arguments->before_dashes,
+                   .argument_count = line_count - tries,
+                   .files = options->files.values,
+                   .file_count = options->files.count,
+                   .tries = tries,
                    .account = options->account,
                    .partition = options->partition,
                    .build = options->build,
                    .cuda = BUILD_CUDA};
-    if (!read_run(options, arguments, &run, error))
+    if (!(tries ? read_try : read_run)(options, arguments, &run, error))
         return FAIL_WITHIN(error, "after --");
-    return read_resources(options, &run.options.request, &batch, error) &&
+    return check_files(&batch, error) &&
+           read_resources(options, &run.options.request, &batch, error) &&
            carry_out(&batch, scheduler, options, error);
 }
 
@@ -290,6 +328,9 @@ static const Flag flags[] = {
     {"option", "NAME=VALUE",
      "a further option of the scheduler: qos=high, exclusive; give it once for each", FLAG_REPEATED,
      .offset = offsetof(JobsOptions, options)},
+    {"file", "PATH",
+     "a file that a tried program reads, to travel with an HTCondor job; give it once for each",
+     FLAG_REPEATED, .offset = offsetof(JobsOptions, files)},
     {"cpu-only", "", "write the jobs for the nodes that have no GPU", FLAG_SWITCH,
      .offset = offsetof(JobsOptions, cpu_nodes)},
     {"build", "", "build on the node, from the source", FLAG_SWITCH,
@@ -300,10 +341,11 @@ static const Flag flags[] = {
 const Command jobs_command = {
     .name = "jobs",
     .arguments = "slurm|condor [TYPE...]",
-    .summary = "write a job for each type of node; what follows -- goes to run",
+    .summary = "write a job for each type of node; what follows -- goes to run, or is `try DIR`",
     .examples = "  breakeven jobs slurm --account physics --module cuda/12.4 --submit\n"
                 "  breakeven jobs slurm --cpu-only --option qos=short --option exclusive\n"
-                "  breakeven jobs condor 'Tesla T4' --build -- --quick\n",
+                "  breakeven jobs condor 'Tesla T4' --build -- --quick\n"
+                "  breakeven jobs slurm a100 --time 2h -- try saved -- input.txt\n",
     .flags = {.flags = flags},
     .options_bytes = sizeof(JobsOptions),
     .min_words = 1,

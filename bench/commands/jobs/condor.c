@@ -21,7 +21,7 @@ static const char *const source_parts[] = {
 
 /* The files that travel, by index. One that the batch does not need is empty. */
 static size_t cargo_count(const Batch *batch) {
-    return 1 + COUNT_OF(source_parts) + batch->argument_count;
+    return 1 + COUNT_OF(source_parts) + batch->argument_count + batch->file_count;
 }
 
 static Path cargo_at(const Batch *batch, size_t index) {
@@ -32,7 +32,9 @@ static Path cargo_at(const Batch *batch, size_t index) {
         Path part = path_join(batch->source.text, source_parts[index - 1]);
         return batch->build && path_exists(part.text) ? part : path;
     }
-    const char *file = batch->arguments[index - 1 - COUNT_OF(source_parts)].file;
+    index -= 1 + COUNT_OF(source_parts);
+    const char *file = index < batch->argument_count ? batch->arguments[index].file
+                                                     : batch->files[index - batch->argument_count];
     if (file && *file != '/')
         return path_join(batch->here.text, file);
     APPEND(path.text, "%s", file ? file : "");
@@ -213,7 +215,7 @@ static void print_wrapper(FILE *out, const Batch *batch) {
         script_print_variable(out, "program", path_join(".", basename(batch->program.text)).text);
     script_print_arguments(out, batch, true);
     script_print_preparation(out, batch);
-    script_print_measuring(out, "");
+    script_print_measuring(out, batch, "");
     fputs("exit \"$status\"\n", out);
 }
 

@@ -16,20 +16,23 @@ typedef struct {
     double memory_bytes, time_s;
 } BatchJob;
 
-/* An argument of `run`. If it ends with the name of a file to read, `file` points to that name. */
+/* An argument of `run` or `try`. If it ends with the name of a file to read, `file` points to that
+ * name. */
 typedef struct {
     const char *text, *file;
 } RunArgument;
 
 typedef struct {
     const char *const *types, *const *modules, *const *options;
+    const char *const *files; /* that a tried program reads, though no argument names them */
     const RunArgument *arguments;
-    size_t type_count, module_count, option_count, argument_count;
+    size_t type_count, module_count, option_count, file_count, argument_count;
     const char *account, *partition; /* NULL if not given */
     int cpus;                        /* 0 if not given, like the next two */
     double memory_bytes, time_s;
     double usual_memory_bytes, usual_time_s;
     bool build, cpu_only;
+    bool tries;                         /* a saved program, in place of `run` */
     Path here, folder, program, source; /* absolute; the source matters only for a build */
     ShortString architecture;           /* the program's, as uname names it */
     char cuda[256]; /* the program's: "nvcc 12.4.131 for 70-real 80"; empty if it has none */

@@ -22,10 +22,21 @@ static const char building[] =
     "    [ -n \"$stopped\" ] || exit 1\n"
     "program=$build/breakeven\n";
 
-static const char measuring_before_launcher[] =
+static const char using_all_cores[] =
     "\n"
     "# A value from the login shell or a module could hold the CPU side to one core.\n"
-    "export OMP_NUM_THREADS=$cores\n"
+    "export OMP_NUM_THREADS=$cores\n";
+
+static const char trying_before_launcher[] =
+    "# Nothing of it can be resumed, so it goes on to its end or until it is killed.\n"
+    "trap '' USR1\n"
+    "trap - TERM INT\n";
+
+static const char trying_after_launcher[] =
+    "\"$program\" try \"$side\" --out \"$results\" \"${arguments[@]}\"\n"
+    "status=$?\n";
+
+static const char measuring_before_launcher[] =
     "said=$(mktemp) || exit 1\n"
     "trap 'rm -f \"$said\"' EXIT\n"
     "\n"
@@ -95,6 +106,9 @@ void script_print_preparation(FILE *out, const Batch *batch) {
     fputs(batch->build ? building : "", out);
 }
 
-void script_print_measuring(FILE *out, const char *launcher) {
-    fprintf(out, "%s%s%s", measuring_before_launcher, launcher, measuring_after_launcher);
+void script_print_measuring(FILE *out, const Batch *batch, const char *launcher) {
+    fputs(using_all_cores, out);
+    fputs(batch->tries ? trying_before_launcher : measuring_before_launcher, out);
+    fputs(launcher, out);
+    fputs(batch->tries ? trying_after_launcher : measuring_after_launcher, out);
 }

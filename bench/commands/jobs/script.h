@@ -16,6 +16,6 @@ void script_print_arguments(FILE *out, const Batch *batch, bool files_travel);
 void script_print_preparation(FILE *out, const Batch *batch);
 /* Measures into $results with `launcher` before the command, and leaves $status, which is 85 if
  * the job should start again. */
-void script_print_measuring(FILE *out, const char *launcher);
+void script_print_measuring(FILE *out, const Batch *batch, const char *launcher);
 
 #endif

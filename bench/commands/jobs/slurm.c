@@ -104,7 +104,8 @@ static void print_variables(FILE *out, const Batch *batch, const BatchJob *job) 
     name_print_for_shell(out, batch->here.text);
     fputs(" || exit 1\n", out);
     script_print_variable(out, "folder", batch->folder.text);
-    fprintf(out, "results=$folder/results/%s\n", job->name.text);
+    fprintf(out, "results=$folder/results/%s%s\n", job->name.text,
+            batch->tries ? "-$SLURM_JOB_ID" : "");
     fprintf(out, "cores=${SLURM_CPUS_PER_TASK:-%d}\n", job->cpus);
     fprintf(out, "side=%s\n", script_side(batch));
     script_print_variable(out, "export BREAKEVEN_REQUEST", request_of(batch, job, true).text);
@@ -123,8 +124,8 @@ static void print_job(FILE *out, const Batch *batch, const BatchJob *job) {
     print_directives(out, batch, job);
     print_variables(out, batch, job);
     script_print_preparation(out, batch);
-    script_print_measuring(out, "srun --export=ALL --cpus-per-task=\"$cores\" \\\n        ");
-    fputs(requeuing, out);
+    script_print_measuring(out, batch, "srun --export=ALL --cpus-per-task=\"$cores\" \\\n        ");
+    fputs(batch->tries ? "" : requeuing, out);
     if (batch->build)
         fputs("[ \"$status\" != 0 ] || rm -r \"$build\"\n", out);
     fputs("exit \"$status\"\n", out);

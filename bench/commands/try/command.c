@@ -1,21 +1,27 @@
-/* try: measures a user's own loops. It builds a plug-in of them, and measures that as one case or
- * as a sweep. */
+/* try: measures a user's own code. A whole program goes to whole_program.c. Of one function it
+ * builds a plug-in, and measures that as one case or as a sweep. */
 #include "cli/command.h"
 #include "cli/single_case.h"
 #include "cli/sweep_run.h"
 #include "commands/try/function/compile.h"
 #include "core/machine/plugin.h"
+#include "form.h"
 #include "parts.h"
 #include "porting_report.h"
+#include "support/macros.h"
 #include "support/names.h"
+#include "support/quantity.h"
 #include "support/streams.h"
+#include "whole_program.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 typedef struct {
     Request request;
     OutputOptions output;
     const char *save_output, *save_plugin;
+    ProgramOptions program;
 } TryOptions;
 
 enum { MAX_PLUGIN_BYTES = 1 << 30 };
@@ -130,8 +136,117 @@ static bool try_function(TryOptions *options, const char *file, Error *error) {
                   : try_one_size(options, compiled.plugin.text, error);
 }
 
-static bool try_source(void *options, const Arguments *arguments, Error *error) {
-    return try_function(options, arguments->words[0], error);
+typedef struct {
+    const char *name;
+    bool is_given;
+} GivenFlag;
+
+static const char *first_given(const GivenFlag *flags, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (flags[i].is_given)
+            return flags[i].name;
+    return NULL;
+}
+
+/* One that was given, or NULL. Any other of the job's settings came from --set. */
+static const char *flag_for_function(const TryOptions *options) {
+    const Request *request = &options->request;
+    static const char *const settings[] = {"size", "dtype", "keep", "steps", "calls", "situation"};
+    for (size_t i = 0; i < COUNT_OF(settings); i++)
+        if (settings_get(&request->job, settings[i]))
+            return settings[i];
+    const GivenFlag flags[] = {{"set", request->job.count > 0},
+                               {"input", request->inputs.count > 0},
+                               {"columns", request->input_flags[INPUT_COLUMNS].count > 0},
+                               {"label", request->input_flags[INPUT_LABEL].count > 0},
+                               {"header", request->input_flags[INPUT_HEADER].count > 0},
+                               {"separator", request->input_flags[INPUT_SEPARATOR].count > 0},
+                               {"decimal", request->input_flags[INPUT_DECIMAL].count > 0},
+                               {"seed", request->seed != DEFAULT_SEED},
+                               {"sweep", request->sweep != NULL},
+                               {"quick", request->quick},
+                               {"full", request->full},
+                               {"resume", request->resume},
+                               {"budget", request->budget_s > 0},
+                               {"call-limit", request->user_code.call_limit_s > 0},
+                               {"isa", request->machine.isa != NULL},
+                               {"details", options->output.details},
+                               {"save-output", options->save_output != NULL},
+                               {"save-plugin", options->save_plugin != NULL}};
+    return request->machine.blas ? "blas" : first_given(flags, COUNT_OF(flags));
+}
+
+static const char *flag_for_program(const TryOptions *options) {
+    const GivenFlag flags[] = {{"build", options->program.build != NULL},
+                               {"save", options->program.save != NULL},
+                               {"tolerance", options->program.tolerance > 0}};
+    return first_given(flags, COUNT_OF(flags));
+}
+
+static const char *flag_for_measuring(const TryOptions *options) {
+    const MachineChoices *machine = &options->request.machine;
+    const GivenFlag flags[] = {{"tolerance", options->program.tolerance > 0},
+                               {"threads", machine->threads > 0},
+                               {"device", machine->device > 0},
+                               {"require-gpu", machine->require_gpu},
+                               {"machine", options->output.recorded != NULL},
+                               {"out", options->output.out != NULL},
+                               {"format", options->output.format != FORMAT_TABLE}};
+    return first_given(flags, COUNT_OF(flags));
+}
+
+static bool try_marked(TryOptions *options, const Arguments *arguments, const char *file,
+                       Error *error) {
+    const char *flag = flag_for_program(options);
+    if (flag)
+        return FAIL(error, EXIT_USAGE,
+                    "--%s is for a whole program, but %.200s has a #pragma breakeven, and so is "
+                    "one function%s",
+                    flag, file, options->program.save ? "; give --save-plugin" : "");
+    if (arguments->count > 1)
+        return FAIL(error, EXIT_USAGE,
+                    "try does not expect '%.80s': %.200s has a #pragma breakeven, and so is one "
+                    "function, with no other source or argument",
+                    arguments->words[file == arguments->words[0]], file);
+    return try_function(options, file, error);
+}
+
+static bool try_whole(const TryOptions *options, const Arguments *arguments, Error *error) {
+    const char *flag = flag_for_function(options);
+    if (flag)
+        return FAIL(error, EXIT_USAGE,
+                    "--%s is for one function, where try reads C with a #pragma breakeven. "
+                    "Anything else is a whole program, whose own arguments follow --",
+                    flag);
+    flag = options->program.save ? flag_for_measuring(options) : NULL;
+    if (flag)
+        return FAIL(error, EXIT_USAGE,
+                    "--save measures nothing, so give --%s to `breakeven try DIR` later", flag);
+    ProgramRequest request = {arguments, options->program, &options->request.machine,
+                              &options->output, options->request.user_code.no_sandbox};
+    return try_program(&request, error);
+}
+
+static bool try_source(void *values, const Arguments *arguments, Error *error) {
+    TryOptions *options = values;
+    bool is_alone = arguments->count == 1 && !options->program.build;
+    for (size_t i = 0; i < (is_alone ? 1 : arguments->before_dashes); i++) {
+        const char *file = arguments->words[i];
+        if (!path_exists(file))
+            return FAIL(error, EXIT_USAGE, "cannot read %.200s: %s", file, strerror(errno));
+        SourceForm form = form_of_source(file);
+        if (form == SOURCE_MARKED ||
+            (form == SOURCE_WITHOUT_MAIN && is_alone && !flag_for_program(options)))
+            return try_marked(options, arguments, file, error);
+    }
+    return try_whole(options, arguments, error);
+}
+
+static const char *read_tolerance(const char *text, void *field) {
+    double *tolerance = field;
+    return parse_share(text, tolerance) || *tolerance <= 0 || *tolerance >= 1
+               ? "expected a share between 0 and 1, such as 1e-4"
+               : NULL;
 }
 
 static bool check_flags(const void *values, Error *error) {
@@ -140,6 +255,13 @@ static bool check_flags(const void *values, Error *error) {
 }
 
 static const Flag flags[] = {
+    {"build", "COMMAND", "the shell command that builds the whole program, which follows --",
+     FLAG_TEXT, .offset = offsetof(TryOptions, program.build)},
+    {"save", "DIR", "only build the whole program, for `try DIR` on a node with no compiler",
+     FLAG_TEXT, .offset = offsetof(TryOptions, program.save)},
+    {"tolerance", "X",
+     "how far a whole program's results may be off, as a share of their size: 1e-4", FLAG_OTHER,
+     .read = read_tolerance, .offset = offsetof(TryOptions, program.tolerance)},
     {"steps", "N", "how many steps a call makes, between the copies at its start and end",
      FLAG_SETTING, .offset = offsetof(TryOptions, request.job)},
     {"save-plugin", "FILE", "leave a plug-in too, built for any processor and GPU", FLAG_TEXT,
@@ -155,15 +277,17 @@ static const Flag flags[] = {
 
 const Command try_command = {
     .name = "try",
-    .arguments = "FILE.c",
-    .summary = "measure your own loops, in plain C, on both sides",
-    .examples = "  breakeven try examples/loops/saxpy.c\n"
+    .arguments = "SOURCE...",
+    .summary = "measure your own OpenMP program, or one function of it, on both sides",
+    .examples = "  breakeven try lulesh*.cc -- -s 100\n"
+                "  breakeven try --build make --save saved -- ./app input.txt\n"
+                "  breakeven try saved\n"
+                "  breakeven try examples/loops/saxpy.c\n"
                 "  breakeven try examples/loops/heat.c --size 512 --steps 200 --set alpha=0.1\n"
                 "  breakeven try examples/loops/nbody.c --sweep size\n",
     .examples_in_overview = true,
     .flags = {.flags = flags, .check = check_flags},
     .options_bytes = sizeof(TryOptions),
-    .min_words = 1,
-    .max_words = 1,
+    .max_words = MAX_WORDS,
     .act = try_source,
 };

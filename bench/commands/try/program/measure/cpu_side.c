@@ -1,0 +1,137 @@
+#include "cpu_side.h"
+
+#include "core/machine/threads.h"
+#include "loop_times.h"
+#include "planning.h"
+
+static const char *const titles[] = {[KIND_AS_BUILT] = "as you build it",
+                                     [KIND_BEST_FLAGS] = "with the best flags",
+                                     [KIND_ON_CPU] = "as LLVM builds it"};
+
+static Run *run_once(Runs *runs, RunKind kind, int threads, double limit_s, Error *error) {
+    static LoopOrders orders[MAX_PROGRAM_LOOPS];
+    for (size_t i = 0; i < MAX_PROGRAM_LOOPS; i++)
+        orders[i].samples = (1U << MAX_LOOP_SAMPLES) - 1;
+    RunRequest request = {kind, threads, .limit_s = limit_s, .orders = orders,
+                          .samples_host_code = kind == KIND_ON_CPU && !runs->findings->profile};
+    Run *run = runs_add(runs, request, error);
+    if (run && request.samples_host_code)
+        runs->findings->profile = run->record;
+    return run;
+}
+
+/* Sets `fastest` to the fastest run that finished, or NULL. */
+static bool time_build(Runs *runs, RunKind kind, int threads, double limit_s,
+                       const RunRecord **fastest, Error *error) {
+    fprintf(stderr, "Running it on %d CPU %s, %s.\n", threads, threads == 1 ? "thread" : "threads",
+            titles[kind]);
+    *fastest = NULL;
+    for (int made = 0; !*fastest || made < plan_repeats(kind, (*fastest)->wall_s); made++) {
+        const Run *run = run_once(runs, kind, threads, limit_s, error);
+        if (!run)
+            return false;
+        if (run->record->fate != FATE_FINISHED) {
+            run_print_trouble(run);
+            return kind != KIND_AS_BUILT ||
+                   FAIL(error, EXIT_USAGE, "as you build it, the program %s; see above",
+                        run->record->trouble.text);
+        }
+        if (!*fastest || run->record->wall_s < (*fastest)->wall_s)
+            *fastest = run->record;
+    }
+    fprintf(stderr, "  It takes %s.\n", format_seconds((*fastest)->wall_s).text);
+    return true;
+}
+
+/* Halves the team for as long as that gains. */
+static bool try_fewer_threads(Runs *runs, const RunRecord *fastest, Error *error) {
+    bool has_short_loops = plan_wants_fewer_threads(runs->findings);
+    for (int threads = fastest->threads / 2;
+         threads >= (has_short_loops ? 1 : threads_core_count()); threads /= 2) {
+        fprintf(stderr, "Running it on fewer threads: %d.\n", threads);
+        const Run *run = run_once(runs, fastest->kind, threads, 0.1 + fastest->wall_s, error);
+        if (!run)
+            return false;
+        if (run->record->fate != FATE_FINISHED || run->record->wall_s > 0.95 * fastest->wall_s)
+            break;
+        fastest = run->record;
+    }
+    return true;
+}
+
+/* Reordering a sum moves it by more if any part of it is in single precision. */
+static double usual_tolerance(const Findings *findings) {
+    for (EACH_LOOP(loop, findings))
+        if (loop->facts.runs > 0 && loop->facts.uses_f32)
+            return 1e-3;
+    return 1e-6;
+}
+
+static bool expect_baseline(Runs *runs, Error *error) {
+    Findings *findings = runs->findings;
+    RunOutput baseline = run_output(&runs->runs[0]);
+    findings->tolerance =
+        runs->settings.tolerance > 0 ? runs->settings.tolerance : usual_tolerance(findings);
+    runs->expected = expected_output_open(baseline, findings->tolerance, error);
+    bool learnt = runs->expected != NULL;
+    for (const Run *run = runs->runs + 1; learnt && run->record->kind == KIND_AS_BUILT; run++)
+        learnt = expected_output_learn_variation(runs->expected, baseline, run_output(run), error);
+    return learnt;
+}
+
+bool cpu_side_run(Runs *runs, int threads, Error *error) {
+    Findings *findings = runs->findings;
+    const RunRecord *by_flags = NULL, *by_llvm = NULL;
+    if (!time_build(runs, KIND_AS_BUILT, threads, 0, &findings->as_built, error))
+        return false;
+    findings->best_cpu = findings->as_built;
+    double limit_s = 10 + 5 * findings->as_built->wall_s;
+    if ((runs->settings.built->tuned.text[0] &&
+         !time_build(runs, KIND_BEST_FLAGS, threads, limit_s, &by_flags, error)) ||
+        !time_build(runs, KIND_ON_CPU, threads, limit_s, &by_llvm, error))
+        return false;
+    if (!by_llvm) {
+        findings->obstacle = OBSTACLE_BUILD_FAILS;
+        findings->obstacle_run = findings->profile;
+        return expect_baseline(runs, error);
+    }
+    if (!loops_list(findings, cpu_side_profile(runs)->exchange, error))
+        return false;
+    if (by_llvm->loops_s == 0)
+        findings->obstacle = OBSTACLE_NO_LOOPS;
+    else if (!try_fewer_threads(
+                 runs, by_flags && by_flags->wall_s < by_llvm->wall_s ? by_flags : by_llvm, error))
+        return false;
+    return expect_baseline(runs, error);
+}
+
+static bool learn_rounding(Runs *runs, Error *error) {
+    const Run *run = runs->runs;
+    while (run->record->kind == KIND_AS_BUILT)
+        run++;
+    return run->record->kind != KIND_BEST_FLAGS || run->record->fate != FATE_FINISHED ||
+           expected_output_learn_rounding(runs->expected, run_output(run), error);
+}
+
+bool cpu_side_judge(Runs *runs, Error *error) {
+    Findings *findings = runs->findings;
+    bool has_differed[KIND_ON_CPU + 1] = {false};
+    if (!learn_rounding(runs, error))
+        return false;
+    for (Run *run = runs->runs; run < runs->runs + findings->run_count; run++) {
+        const RunRecord *record = run->record;
+        if (record->kind != KIND_BEST_FLAGS && record->kind != KIND_ON_CPU)
+            continue;
+        if (!runs_compare(runs, run, error) ||
+            (record->fate == FATE_RIGHT && !loops_take_cpu_times(runs, run, error)))
+            return false;
+        if (record->fate == FATE_RIGHT && record->wall_s < findings->best_cpu->wall_s)
+            findings->best_cpu = record;
+        if (record->fate == FATE_DIFFERS && !has_differed[record->kind]) {
+            fprintf(stderr, "A run %s does not count.\n", titles[record->kind]);
+            run_print_trouble(run);
+            has_differed[record->kind] = true;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,286 @@
+#include "runs.h"
+
+#include "core/machine/threads.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { STREAMS = 2, LAST_WORDS_BYTES = 600 };
+static const char *const stream_names[STREAMS] = {"standard output", "standard error"};
+
+bool runs_open(Runs *runs, Error *error) {
+    return work_folder_create(&runs->folder, error) &&
+           standard_input_open(&runs->input, runs->folder.path.text, error);
+}
+
+static void delete_output(Run *run) {
+    for (size_t i = 0; i < STREAMS; i++) {
+        if (run->streams[i])
+            unlink(run->streams[i]);
+        free(run->streams[i]);
+        run->streams[i] = NULL;
+    }
+    free(run->files);
+    run->files = NULL;
+    run_outcome_free(&run->outcome);
+}
+
+void runs_close(Runs *runs) {
+    standard_input_rewind(&runs->input);
+    if (runs->expected)
+        expected_output_close(runs->expected);
+    for (Run *run = runs->runs; run < runs->runs + MAX_RUNS; run++) {
+        delete_output(run);
+        if (run->exchange)
+            munmap(run->exchange, sizeof *run->exchange);
+    }
+    work_folder_delete(&runs->folder);
+}
+
+static Path file_of_run(const Runs *runs, const Run *run, const char *name) {
+    return path_join(runs->folder.path.text, short_string("%s-%td", name, run - runs->runs).text);
+}
+
+static bool create_exchange(const Runs *runs, Run *run, RunRequest request, Error *error) {
+    static const RunMode modes[] = {[KIND_ON_CPU] = RUN_ON_CPU,
+                                    [KIND_COUNTED] = RUN_COUNTED,
+                                    [KIND_CHECKED] = RUN_CHECKED,
+                                    [KIND_ON_GPU] = RUN_ON_GPU};
+    Path path = file_of_run(runs, run, "exchange");
+    int file = open(path.text, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    Exchange *exchange = MAP_FAILED;
+    if (file >= 0 && ftruncate(file, sizeof *exchange) == 0)
+        exchange = mmap(NULL, sizeof *exchange, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    int cause = errno;
+    if (file >= 0)
+        close(file);
+    if (exchange == MAP_FAILED)
+        return FAIL(error, EXIT_FAILED, "cannot write %s: %s", path.text, strerror(cause));
+    run->exchange = exchange;
+    exchange->version = EXCHANGE_VERSION;
+    exchange->mode = modes[request.kind];
+    exchange->device = runs->settings.device;
+    exchange->has_wide_teams = request.has_wide_teams;
+    exchange->samples_host_code = request.samples_host_code;
+    exchange->tolerance = runs->settings.tolerance;
+    exchange->kernel_limit_s = request.kernel_limit_s;
+    SET_TEXT(exchange->kernel_folder, "%s", runs->settings.built->kernel_folder.text);
+    SET_TEXT(exchange->work_folder, "%s", runs->folder.path.text);
+    if (request.orders)
+        memcpy(exchange->orders, request.orders, sizeof exchange->orders);
+    return true;
+}
+
+typedef struct {
+    const char *list[8];
+    size_t count;
+    ShortString threads;
+    char exchange[sizeof(Path) + 32], places[2 * sizeof(Places)];
+    char *libraries; /* to free */
+} Environment;
+
+static void set(Environment *environment, const char *setting) {
+    environment->list[environment->count++] = setting;
+}
+
+static void bind_threads(Environment *environment) {
+    Places places = threads_places(false);
+    char *rest = places.text;
+    if (!*rest)
+        return;
+    for (const char *lead = "OMP_PLACES=", *cpu; (cpu = strsep(&rest, " ")); lead = ",")
+        APPEND(environment->places, "%s{%s}", lead, cpu);
+    set(environment, environment->places);
+    set(environment, "OMP_PROC_BIND=spread");
+}
+
+/* Runs with the GPU are left unbound, as the driver's threads would inherit the main one's CPU. */
+static bool prepare_environment(const Runs *runs, const Run *run, Environment *environment,
+                                Error *error) {
+    const char *folder = runs->settings.built->library_folder.text,
+               *before = getenv("LD_LIBRARY_PATH");
+    RunKind kind = run->record->kind;
+    environment->threads = short_string("OMP_NUM_THREADS=%d", run->record->threads);
+    set(environment, environment->threads.text);
+    SET_TEXT(environment->exchange, EXCHANGE_VARIABLE "=%s",
+             file_of_run(runs, run, "exchange").text);
+    set(environment, environment->exchange);
+    set(environment, "OMPI_MCA_ess_singleton_isolated=1"); /* one rank needs no daemon */
+    set(environment, "FORT_FMT_RECL=1000000");             /* gfortran wraps no lines either */
+    if (kind == KIND_BEST_FLAGS || kind == KIND_ON_CPU)
+        bind_threads(environment);
+    if (!*folder)
+        return true;
+    if (asprintf(&environment->libraries, "LD_LIBRARY_PATH=%s%s%s", before ? before : "",
+                 before && *before ? ":" : "", folder) < 0) {
+        environment->libraries = NULL;
+        return FAIL_MEMORY(error);
+    }
+    set(environment, environment->libraries);
+    return true;
+}
+
+static bool execute(Runs *runs, Run *run, Error *error) {
+    const BuiltProgram *built = runs->settings.built;
+    RunKind kind = run->record->kind;
+    Environment environment = {0};
+    run->streams[0] = strdup(file_of_run(runs, run, "output").text);
+    run->streams[1] = strdup(file_of_run(runs, run, "errors").text);
+    if (!run->streams[0] || !run->streams[1])
+        return FAIL_MEMORY(error);
+    ConfinedRun command = {.path = kind == KIND_AS_BUILT     ? built->as_built.text
+                                   : kind == KIND_BEST_FLAGS ? built->tuned.text
+                                                             : built->offload.text,
+                           .arguments = runs->settings.arguments,
+                           .environment = environment.list,
+                           .input = runs->input.next.text,
+                           .output = run->streams[0],
+                           .errors = run->streams[1],
+                           .limit_s = run->record->limit_s,
+                           .work_folder = runs->folder.path.text,
+                           .no_sandbox = runs->settings.no_sandbox};
+    bool ran = prepare_environment(runs, run, &environment, error) &&
+               confined_run(&command, &run->outcome, error);
+    free(environment.libraries);
+    standard_input_rewind(&runs->input);
+    return ran;
+}
+
+static bool list_output(Run *run, Error *error) {
+    const RunOutcome *outcome = &run->outcome;
+    run->files = calloc(STREAMS + outcome->file_count, sizeof *run->files);
+    if (!run->files)
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < STREAMS; i++)
+        run->files[i] = (OutputFile){stream_names[i], run->streams[i]};
+    for (size_t i = 0; i < outcome->file_count; i++)
+        run->files[STREAMS + i] = (OutputFile){outcome->files[i].name, outcome->files[i].place};
+    return true;
+}
+
+RunOutput run_output(const Run *run) {
+    return (RunOutput){run->files, STREAMS + run->outcome.file_count};
+}
+
+#define END_TEXT(array) ((array)[sizeof(array) - 1] = '\0')
+
+/* A program that writes out of bounds may have hit the exchange. */
+static void make_safe_to_read(Exchange *exchange) {
+    if (exchange->loop_count > MAX_PROGRAM_LOOPS)
+        exchange->loop_count = 0;
+    if ((uint32_t)exchange->running_loop > exchange->loop_count)
+        exchange->running_loop = 0;
+    END_TEXT(exchange->failure);
+    for (LoopFindings *loop = exchange->loops; loop < exchange->loops + exchange->loop_count;
+         loop++) {
+        END_TEXT(loop->place);
+        END_TEXT(loop->function);
+        END_TEXT(loop->indices);
+        END_TEXT(loop->reason);
+        if (loop->outcome > LOOP_HUNG)
+            loop->outcome = LOOP_FAULTED;
+    }
+}
+
+static void note_times(const Run *run) {
+    const Exchange *exchange = run->exchange;
+    RunRecord *record = run->record;
+    record->wall_s = run->outcome.seconds;
+    record->start_s = exchange->start_s;
+    for (size_t i = 0; i < exchange->loop_count; i++) {
+        record->loops_s += exchange->loops[i].seconds;
+        record->loops_on_gpu += record->kind >= KIND_CHECKED && exchange->loops[i].runs > 0 &&
+                                exchange->loops[i].outcome != LOOP_UNPORTABLE &&
+                                !exchange->orders[i].stays_on_cpu;
+    }
+}
+
+static void note_fate(const Run *run) {
+    const Exchange *exchange = run->exchange;
+    RunRecord *record = run->record;
+    LongString *trouble = &record->trouble;
+    int status = run->outcome.status;
+    if (run->outcome.timed_out)
+        APPEND(trouble->text, "was stopped after %s", format_seconds(record->limit_s).text);
+    else if (exchange->failure[0])
+        APPEND(trouble->text, "could not go on: %s", exchange->failure);
+    else if (WIFSIGNALED(status))
+        APPEND(trouble->text, "was killed by signal %d (%s)", WTERMSIG(status),
+               strsignal(WTERMSIG(status)));
+    else if (status != 0)
+        APPEND(trouble->text, "ended with status %d", WEXITSTATUS(status));
+    else
+        return;
+    record->fate = run->outcome.timed_out ? FATE_TIMED_OUT : FATE_FAILED;
+    if (exchange->running_loop && record->kind >= KIND_ON_CPU)
+        APPEND(trouble->text, ", in the loop at %s",
+               exchange->loops[exchange->running_loop - 1].place);
+}
+
+Run *runs_add(Runs *runs, RunRequest request, Error *error) {
+    Findings *findings = runs->findings;
+    if (findings->run_count == MAX_RUNS) {
+        error_set(error, EXIT_FAILED, "there is no answer after %d runs", MAX_RUNS);
+        return NULL;
+    }
+    Run *run = &runs->runs[findings->run_count];
+    run->record = &findings->runs[findings->run_count++];
+    *run->record = (RunRecord){.kind = request.kind,
+                               .threads = request.threads,
+                               .has_wide_teams = request.has_wide_teams,
+                               .limit_s = request.limit_s};
+    if (!create_exchange(runs, run, request, error) || !execute(runs, run, error) ||
+        !list_output(run, error))
+        return NULL;
+    make_safe_to_read(run->exchange);
+    note_times(run);
+    note_fate(run);
+    return run;
+}
+
+bool runs_compare(Runs *runs, Run *run, Error *error) {
+    RunRecord *record = run->record;
+    if (record->fate != FATE_FINISHED)
+        return true;
+    int threads_told = record->has_wide_teams                             ? WIDE_TEAM
+                       : record->threads != runs->runs[0].record->threads ? record->threads
+                                                                          : 0;
+    if (!expected_output_check(runs->expected, run_output(run), threads_told, &record->output,
+                               error))
+        return false;
+    record->fate = record->output.is_same ? FATE_RIGHT : FATE_DIFFERS;
+    if (!record->output.is_same)
+        SET_TEXT(record->trouble.text, "gave other results than the program as you build it");
+    delete_output(run);
+    return true;
+}
+
+static bool print_last_words(const char *path) {
+    char text[LAST_WORDS_BYTES + 1] = "";
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return false;
+    bool is_cut = fseek(file, -LAST_WORDS_BYTES, SEEK_END) == 0;
+    text[fread(text, 1, LAST_WORDS_BYTES, file)] = '\0';
+    fclose(file);
+    char *rest = is_cut && strchr(text, '\n') ? strchr(text, '\n') : text;
+    for (const char *line; (line = strsep(&rest, "\n"));)
+        if (*line)
+            text_print_wrapped(stderr, "  | ", line);
+    return text[0];
+}
+
+void run_print_trouble(const Run *run) {
+    const RunRecord *record = run->record;
+    LongString text = {""};
+    APPEND(text.text, "The run %s.", record->trouble.text);
+    text_print_wrapped(stderr, "  ", text.text);
+    if (record->fate == FATE_DIFFERS)
+        text_print_wrapped(stderr, "  ", record->output.difference.text);
+    else if (record->fate == FATE_FAILED && !print_last_words(run->streams[1]))
+        print_last_words(run->streams[0]);
+}

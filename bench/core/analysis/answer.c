@@ -54,14 +54,39 @@ static void fill_verdict(Answer *answer) {
         answer->cause = CAUSE_START_UP;
 }
 
-/* Lists why the variants did not apply, leaving out repeated reasons. */
+static void append_once(Error *error, const char *reason) {
+    if (!strstr(error->message, reason))
+        APPEND(error->message, ". %s", reason);
+}
+
+static void append_failed_check(Error *error, const Timing *wrong) {
+    LongString reason = {""};
+    APPEND(reason.text, "%s failed the check of its answer: ", wrong->key.variant);
+    if (strstr(error->message, reason.text)) /* with another thread count */
+        return;
+    if (isfinite(wrong->error) && wrong->error > 1)
+        APPEND(reason.text, "its error is %.3g times what is allowed", wrong->error);
+    else
+        APPEND(reason.text, "%s", wrong->note);
+    append_once(error, reason.text);
+}
+
+/* Names the variants that ran and were wrong. Only if there are none does it say why the others did
+ * not run, since a missing library is otherwise not the cause. */
 static bool fail_without_cpu(const Analysis *analysis, Error *error) {
     const Timing *timings = analysis->results.rows[TABLE_TIMINGS];
+    size_t count = analysis->results.counts[TABLE_TIMINGS];
+    bool any_wrong = false;
     error_set(error, EXIT_FAILED, "no CPU variant gave a valid answer");
-    for (size_t i = 0; i < analysis->results.counts[TABLE_TIMINGS]; i++)
-        if (timings[i].key.side == BE_CPU && timings[i].status == STATUS_NOT_APPLICABLE &&
-            !strstr(error->message, timings[i].note))
-            APPEND(error->message, ". %s", timings[i].note);
+    for (size_t i = 0; i < count; i++) {
+        if (timings[i].key.side == BE_CPU && timings[i].status == STATUS_WRONG) {
+            append_failed_check(error, &timings[i]);
+            any_wrong = true;
+        }
+    }
+    for (size_t i = 0; i < count && !any_wrong; i++)
+        if (timings[i].key.side == BE_CPU && timings[i].status != STATUS_OK)
+            append_once(error, timings[i].note);
     return false;
 }
 

@@ -1,0 +1,63 @@
+"""`ask` measures the case that was asked, says why it has no answer, and loses no results."""
+
+import unittest
+
+from blackbox import Case, can_check
+
+PLUGIN = """
+#include <breakeven.h>
+static const char *describe(const BeRequest *request, BeProblem *problem) {
+    be_add_array(problem, BE_OUT | BE_PER_ITEM, BE_F32, 1);
+    problem->work = (double)request->size;
+    return NULL;
+}
+static const char *run(const BeCall *call) {
+    for (size_t i = 0; i < call->count; i++)
+        ((float *)call->buffers[0])[i] = 1;
+    return NULL;
+}
+static double verify(const BeProblem *problem, void *const *buffers, const void *reference) {
+    return ERROR;
+}
+static const char *refuse(BeCall *call) {
+    return "its library is missing";
+}
+BE_PLUGIN(registrar) {
+    static const char *const options[] = {"passes", NULL};
+    BeWorkload workload = {sizeof workload, "ones", .largest = 64, .options = options,
+                           .describe = describe, .verify = verify};
+    BeVariant variants[] = {
+        {sizeof(BeVariant), "ones", "absent", BE_CPU, .open = refuse, .run = run},
+        {sizeof(BeVariant), "ones", "present", BE_CPU, .run = run}};
+    registrar->add_workload(registrar, &workload);
+    registrar->add_variants(registrar, variants, 2);
+}
+"""
+BRIEFLY = ("--cpu-only", "--budget=0.1s")
+
+
+class SingleCase(Case):
+    def plugin(self, error=0):
+        return "--plugin", self.compile(PLUGIN, "ones.so", flags=[f"-DERROR={error}"])
+
+    def test_a_wrong_answer_is_named_before_a_missing_library(self):
+        said = self.breakeven("ask", *self.plugin(error=250), *BRIEFLY, status=1).stderr
+        self.assertEqual(said.count("present failed the check"), 1, said)
+        self.assertIn("its error is 250 times what is allowed", said)
+        self.assertNotIn("missing", said)
+
+    @unittest.skipUnless(can_check("solve"), "needs a LAPACK")
+    def test_wilkinsons_matrix_fails_its_check(self):
+        """Partial pivoting doubles its elements in each step. LAPACK gets the transpose."""
+        edge = 80
+        rows = (
+            [1 if i in (j, edge - 1) else -1 if j > i else 0 for j in range(edge)]
+            for i in range(edge)
+        )
+        (self.folder / "a.csv").write_text("\n".join(",".join(map(str, row)) for row in rows))
+        said = self.breakeven("ask", "solve", "--input=a.csv", *BRIEFLY, status=1).stderr
+        self.assertRegex(said, r"failed the check of its answer: its error is \S+ times")
+        self.assertNotIn("found", said)
+
+
+unittest.main()

@@ -2,7 +2,7 @@
 
 import unittest
 
-from blackbox import Case, can_check
+from blackbox import Case, can_check, rows_of
 
 PLUGIN = """
 #include <breakeven.h>
@@ -58,6 +58,19 @@ class SingleCase(Case):
         said = self.breakeven("ask", "solve", "--input=a.csv", *BRIEFLY, status=1).stderr
         self.assertRegex(said, r"failed the check of its answer: its error is \S+ times")
         self.assertNotIn("found", said)
+
+    def test_an_option_counts_as_it_was_typed(self):
+        plugin = self.plugin()
+        for out, typed in enumerate(["1000", "1,000", "1k", "1e3"]):
+            flags = [f"--set=passes={typed}", "--sweep=passes", "--out", out]
+            answer = self.json("ask", *plugin, *flags, *BRIEFLY)
+            self.assertEqual(answer["params"], "dtype=f32 passes=1000", typed)
+
+    def test_an_option_that_is_no_count_is_measured_as_given(self):
+        flags = ["--set=passes=2.5", "--sweep=passes", "--out=out"]
+        answer = self.json("ask", *self.plugin(), *flags, *BRIEFLY)
+        self.assertEqual(answer["params"], "dtype=f32 passes=2.5")
+        self.assertEqual(rows_of(self.folder / "out/timings.csv")[0]["params"], answer["params"])
 
 
 unittest.main()

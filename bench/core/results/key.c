@@ -2,6 +2,7 @@
 
 #include "io/dtype.h"
 #include "support/macros.h"
+#include "support/quantity.h"
 
 #include <stdlib.h>
 
@@ -69,7 +70,11 @@ ShortString key_option(const CaseKey *key, const char *name) {
 size_t key_position(const CaseKey *key, const char *axis) {
     if (same(axis, "size"))
         return key->size;
-    return same(axis, "calls") ? key->calls : strtoull(key_option(key, axis).text, NULL, 10);
+    if (same(axis, "calls"))
+        return key->calls;
+    /* A plug-in's option is stored as the user typed it, such as 1,000 or 1k. */
+    size_t position = 0;
+    return parse_count(key_option(key, axis).text, &position) ? 0 : position;
 }
 
 CaseKey key_of_sweep(const CaseKey *key, const char *axis) {

@@ -7,6 +7,9 @@
 #include "report/run/terminal.h"
 #include "support/streams.h"
 
+#include <libgen.h>
+#include <stdlib.h>
+
 static const Flag save_output_table[] = {
     {"save-output", "FILE", "write the computed result, as .npy or .csv", FLAG_TEXT, .offset = 0},
     {0},
@@ -20,12 +23,27 @@ static size_t first_output(const BeProblem *problem) {
     return buffer;
 }
 
-static bool can_save(const Job *job, const char *path, Error *error) {
+/* Whether the path is, or will be, a file of results: in `out`, which may be NULL, or in any other
+ * results folder. */
+static bool is_results_file(const char *path, const char *out) {
+    Path target = {""};
+    if (!realpath(path, target.text)) /* saving follows links */
+        target = path_from(path);
+    bool has_results_name = results_use_name(path_last_name(target.text));
+    const char *folder = dirname(target.text);
+    return has_results_name && (path_exists(path_join(folder, RESULTS_METADATA_FILE).text) ||
+                                (out && path_is_same_file(folder, out)));
+}
+
+static bool can_save(const Job *job, const char *path, const char *out, Error *error) {
     bool is_source = job->model && path_is_same_file(path, job->model->path);
     for (size_t i = 0; i < job->input_count; i++)
         is_source |= path_is_same_file(path, job->inputs[i]->name);
     if (is_source)
         return FAIL(error, EXIT_USAGE, "--save-output %s would replace one of the inputs", path);
+    if (is_results_file(path, out))
+        return FAIL(error, EXIT_USAGE,
+                    "--save-output %s would replace a file of results; give it another name", path);
     Instance instance;
     bool can = output_check_name(path, error) && instance_describe(&instance, job, error);
     if (!can)
@@ -76,7 +94,7 @@ static bool prepare(Session *session, const SingleCase *asked, Question *questio
         return false;
     Job job = sweeps_job(&session->sweeps, request, workload);
     if (!question_prepare(&job, request->sweep, question, error) ||
-        (asked->save_output && !can_save(&job, asked->save_output, error)))
+        (asked->save_output && !can_save(&job, asked->save_output, asked->output->out, error)))
         return false;
     session_print_input_size(&job, request->sweep != NULL);
     return true;

@@ -72,5 +72,27 @@ class SingleCase(Case):
         self.assertEqual(answer["params"], "dtype=f32 passes=2.5")
         self.assertEqual(rows_of(self.folder / "out/timings.csv")[0]["params"], answer["params"])
 
+    def test_saving_replaces_no_results(self):
+        def ask(*flags, status=0):
+            return self.breakeven("ask", "sort", "--size=8", *BRIEFLY, *flags, status=status).stderr
+
+        out = self.folder / "out"
+        out.mkdir()
+        for name in ["machine", "timings", "rounds", "ceilings", "energy"]:
+            said = ask("--out=out", f"--save-output=./out/{name}.csv", status=2)
+            self.assertIn("would replace a file of results", said)
+        self.assertEqual([*out.iterdir()], [])
+
+        ask("--out=out", "--save-output=out/sorted.csv")
+        self.assertEqual(len((out / "sorted.csv").read_text().split()), 8)
+        stored = (out / "timings.csv").read_bytes()
+        (self.folder / "link.csv").symlink_to(out / "timings.csv")
+        for path in ["out/timings.csv", "link.csv"]:
+            ask("--save-output", path, status=2)
+        self.assertEqual((out / "timings.csv").read_bytes(), stored)
+
+        for _ in range(2):  # outside a results folder, the name is free
+            ask("--save-output=timings.csv")
+
 
 unittest.main()

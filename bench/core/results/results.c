@@ -100,7 +100,7 @@ static const RecordType types[TABLE_COUNT] = {
     {energy_columns, COUNT_OF(energy_columns), sizeof(Energy)},
 };
 
-static const char *const files[TABLE_COUNT] = {"machine.csv", "timings.csv", "ceilings.csv",
+static const char *const files[TABLE_COUNT] = {RESULTS_METADATA_FILE, "timings.csv", "ceilings.csv",
                                                "energy.csv"};
 
 /* Later rounds are kept apart, so that timings.csv has exactly one row for each case. */
@@ -119,6 +119,13 @@ bool results_exist(const char *folder) {
         if (path_exists(path_join(folder, files[kind]).text))
             return true;
     return false;
+}
+
+bool results_use_name(const char *name) {
+    for (TableKind kind = 0; kind < TABLE_COUNT; kind++)
+        if (strcasecmp(name, files[kind]) == 0)
+            return true;
+    return strcasecmp(name, rounds_file) == 0;
 }
 
 bool results_create(Results *results, const char *folder, Error *error) {

@@ -6,6 +6,8 @@
 #include "timing.h"
 
 enum { RESULTS_FORMAT = 1 };
+/* Every results folder has it. */
+#define RESULTS_METADATA_FILE "machine.csv"
 
 /* Something that the machine can do at best. */
 typedef struct {
@@ -37,6 +39,8 @@ typedef struct {
 Timing timing_blank(void);
 
 bool results_exist(const char *folder);
+/* Whether a results folder keeps measurements in a file of that name. */
+bool results_use_name(const char *name);
 /* Gives results that so far hold only metadata an empty folder, where those appear all at once. */
 bool results_create(Results *results, const char *folder, Error *error);
 /* Adds a row, and with a folder has it on disk before returning. */

@@ -2,7 +2,7 @@
 
 import unittest
 
-from blackbox import Case, can_check, rows_of
+from blackbox import ROOT, Case, can_check, rows_of
 
 PLUGIN = """
 #include <breakeven.h>
@@ -93,6 +93,14 @@ class SingleCase(Case):
 
         for _ in range(2):  # outside a results folder, the name is free
             ask("--save-output=timings.csv")
+
+    def test_steps_are_stated_only_where_the_copies_were_timed(self):
+        """A hot run times no phases in the other situations."""
+        for situation, has_steps in [("hot", True), ("cold", False)]:
+            flags = ["--size=13312", "--dtype=f32", "--situation", situation]
+            answer = self.json("ask", "cg", *flags, "--machine", ROOT / "data/machines/h200/all")
+            self.assertEqual(answer["upload_s"] is not None, has_steps)
+            self.assertEqual("steps" in [row["topic"] for row in answer["would_flip"]], has_steps)
 
 
 unittest.main()

@@ -44,7 +44,5 @@ double steps_to_repay_transfer(const Point *point, Mode mode, size_t steps) {
     if (!cpu || !gpu || !resident || gpu->timing->bytes_up + gpu->timing->bytes_down == 0)
         return NAN;
     double saving_s = (cpu->warm_s - resident->warm_s) / (double)steps;
-    return saving_s > 0
-               ? fmax(1, ceil((gpu->timing->upload_s + gpu->timing->download_s) / saving_s))
-               : INFINITY;
+    return calls_to_repay(gpu->timing->upload_s + gpu->timing->download_s, saving_s);
 }

@@ -40,7 +40,7 @@ static inline Case case_of(const Machine *machine, const ProblemData *problem_da
     return (Case){registry_variant(&machine->registry, problem_data->instance.workload,
                                    problem_data->instance.problem.dtype,
                                    mode == MODE_HOST ? BE_CPU : BE_GPU, variant),
-                  mode, mode == MODE_HOST || mode == MODE_STAGED ? machine->threads : 0};
+                  mode, mode == MODE_HOST || mode_uses_threads(mode) ? machine->threads : 0};
 }
 
 static inline void call_once(Runner *runner) {

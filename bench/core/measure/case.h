@@ -9,7 +9,7 @@
 typedef struct {
     const BeVariant *variant;
     Mode mode;
-    int threads; /* the CPU's, or those that stage copies; otherwise 0 */
+    int threads; /* the CPU's; or for a mode that uses threads, the host's; otherwise 0 */
 } Case;
 
 typedef struct {

@@ -82,7 +82,7 @@ static bool check_variant(const CheckRun *run, ProblemData *problem_data, const 
         return true;
     }
     FOR_EACH_MODE (mode, ON_GPU) {
-        Case what = {variant, mode, mode_has(mode, STAGES) ? all : 0};
+        Case what = {variant, mode, mode_uses_threads(mode) ? all : 0};
         bool wanted = machine_has_gpu(run->machine) && !(run->quick && mode_has(mode, MOVES_DATA));
         if (wanted && !check_case(run, problem_data, what, error))
             return false;

@@ -141,20 +141,29 @@ static void close_gpu(Runner *runner) {
     free(runner->schedule.steps);
 }
 
-/* Managed pages are moved back to the host. Otherwise every call but the first would find them on
- * the GPU. */
+/* Moves the managed pages back to the host, or every call but the first would find them on the GPU.
+ * Then all threads write them, as a parallel program's would. Pages that several cores have written
+ * migrate more slowly, so one thread would flatter this mode. */
+static const char *prepare_managed(const Runner *runner, int threads) {
+    Device *gpu = runner->call.device;
+    size_t bytes = runner->instance->block_bytes, part = bytes / (size_t)threads + 1;
+    RETURN_IF_FAILED(gpu->prefetch_to_host(gpu, runner->managed, bytes));
+#pragma omp parallel for num_threads(threads) schedule(static, 1)
+    for (size_t first = 0; first < bytes; first += part)
+        touch_pages(runner->managed + first, bytes - first < part ? bytes - first : part, true);
+    instance_restore(runner->instance, runner->managed, threads);
+    return NULL;
+}
+
 static const char *prepare(void *context) {
     const Runner *runner = context;
     const Instance *instance = runner->instance;
     Device *gpu = runner->call.device;
-    if (runner->managed) {
-        RETURN_IF_FAILED(gpu->prefetch_to_host(gpu, runner->managed, instance->block_bytes));
-        touch_pages(runner->managed, instance->block_bytes, true);
-        instance_restore(instance, runner->managed, 1);
-        return NULL;
-    }
+    int threads = runner->what.threads ? runner->what.threads : 1;
+    if (runner->managed)
+        return prepare_managed(runner, threads);
     if (mode_has(runner->what.mode, MOVES_DATA))
-        instance_restore(instance, instance->host, runner->what.threads ? runner->what.threads : 1);
+        instance_restore(instance, instance->host, threads);
     for (size_t buffer = 0; buffer < instance->problem.buffer_count; buffer++)
         if (is_in_out(&instance->problem, buffer) && stays_on_device(runner, buffer))
             RETURN_IF_FAILED(gpu->copy(gpu, runner->block + instance->offsets[buffer],

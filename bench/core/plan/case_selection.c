@@ -238,7 +238,7 @@ static bool is_tried_in_mode(const CaseSelection *selection, const struct Candid
 }
 
 static bool measure_mode(CaseSelection *selection, Mode mode, Error *error) {
-    int threads = mode_has(mode, STAGES) ? selection->point->run->machine->threads : 0;
+    int threads = mode_uses_threads(mode) ? selection->point->run->machine->threads : 0;
     double guess_s = mode_has(mode, PAGES) ? 2 * selection->best_s[MODE_PAGEABLE] : NAN,
            time_s = NAN;
     for (size_t i = 0, count = selection->count; i < count; i++) {

@@ -62,6 +62,12 @@ static inline bool mode_has(Mode mode, unsigned traits) {
     return (modes[mode].traits & traits) == traits;
 }
 
+/* Whether the host's threads take part in a GPU mode: they fill the staging slots, or write the
+ * managed pages. */
+static inline bool mode_uses_threads(Mode mode) {
+    return mode_has(mode, STAGES) || mode_has(mode, PAGES);
+}
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name being declared */
 #define FOR_EACH_MODE(mode, traits)                                                                \
     for (Mode mode = 0; mode < MODE_COUNT; mode++)                                                 \

@@ -41,7 +41,7 @@ ShortString format_speedup(Interval speedup);
 ShortString format_speedup_at(const Point *point, Mode mode);
 /* CPU; GPU, plain copies; kept on the GPU */
 ShortString format_place(Mode mode);
-/* "with plain copies", for a mode that a verdict may be about. */
+/* "with plain copies", for a mode that a verdict can name. */
 const char *mode_in_words(Mode mode);
 /* tuned, 16 threads */
 ShortString format_case(const Timing *timing);

@@ -120,7 +120,7 @@ static bool estimate(void *values, const Arguments *arguments, Error *error) {
     const EstimateOptions *options = values;
     (void)arguments;
     static Analysis machines[MAX_REPEATS];
-    static PredictionInput proposals[MAX_REPEATS];
+    static PredictionInput inputs_by_machine[MAX_REPEATS];
     Prediction predictions[MAX_REPEATS];
     PredictionInput given = {.keeps = options->keeps};
     double passes = NAN;
@@ -130,9 +130,9 @@ static bool estimate(void *values, const Arguments *arguments, Error *error) {
     for (; opened < count && folder_open_machine(options->recorded.values[opened],
                                                  folder_recorded(), &machines[opened], error);
          opened++) {
-        proposals[opened] = given;
-        assume_the_rest(&machines[opened], passes, &proposals[opened]);
-        predictions[opened] = prediction_of(&machines[opened], &proposals[opened]);
+        inputs_by_machine[opened] = given;
+        assume_the_rest(&machines[opened], passes, &inputs_by_machine[opened]);
+        predictions[opened] = prediction_of(&machines[opened], &inputs_by_machine[opened]);
     }
     bool printed = opened == count &&
                    print_estimates(our_stdout(), predictions, count, options->format, error);

@@ -7,6 +7,7 @@ import os
 import random
 import resource
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -82,6 +83,45 @@ class SandboxCase(TryCase):
         (self.folder / name).write_text(source)
         subprocess.run([*command, name, "-o", "program"], cwd=self.folder, check=True)
         return self.folder / "program"
+
+
+class WholeCommands(SandboxCase):
+    def whole(self, script, limit_s=0):
+        return self.confined("--whole", str(limit_s), "/bin/sh", "-c", script, timeout=60)
+
+    def assert_nothing_is_left(self, process):
+        for _ in range(3000):
+            if not any(self.temporary.iterdir()) and not os.path.exists(f"/proc/{process}"):
+                return
+            time.sleep(0.01)
+        self.fail("a file or a process is left")
+
+    def test_it_keeps_the_files_that_changed_and_no_others(self):
+        script = """echo one > log; mkdir -p new/sub; echo two > new/sub/b; echo three > latest
+            exec 3<> input; echo x > gone; rm gone; mv runs/deep deeper; echo four > deeper/a/c
+            echo real > "$WORK/note"; exit 3"""
+        changes = "deeper/a/c: four\nlog: one\nnew/sub/b: two\nruns/1: three\n"
+        self.assertEqual(self.whole(script), (0, f"status {3 << 8}; work: real\n{changes}"))
+
+    def test_its_time_limit_ends_all_that_it_started(self):
+        _, said = self.whole("setsid sleep 600 & echo $! > $WORK/note; sleep 600", limit_s=2)
+        self.assertRegex(said, r"^status 9, timed out; work: \d+\n$")
+        self.assert_nothing_is_left(said.split()[-1])
+
+    def test_the_callers_death_leaves_nothing(self):
+        script = "echo x > log; setsid sleep 600 & echo $!; wait"
+        for number, send in (signal.SIGINT, os.killpg), (signal.SIGKILL, os.kill):
+            with subprocess.Popen(
+                [BUILD / "sandboxed", "--whole", "0", "/bin/sh", "-c", script],
+                cwd=self.mine,
+                env={**os.environ, "TMPDIR": str(self.temporary)},
+                stdout=subprocess.PIPE,
+                start_new_session=True,
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # noqa: PLW1509
+            ) as caller:
+                sleeper = int(caller.stdout.readline())
+                send(caller.pid, number)
+            self.assert_nothing_is_left(sleeper)
 
 
 class Programs(SandboxCase):

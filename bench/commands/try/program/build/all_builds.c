@@ -55,6 +55,7 @@ static CpuBuild plan_cpu_build(const Site *site, const ProgramRecipe *recipe,
                                const Processor *processor, bool is_tuned) {
     const char *name = text_of("%s-%s", is_tuned ? "tuned" : "as-built", processor->name);
     CpuBuild build = {replay_start(recipe, site->work, name), processor, is_tuned};
+    replay_take_modules(&build.replay);
     for (size_t i = 0; i < recipe->source_count; i++) {
         const SourceFile *source = &recipe->sources[i];
         replay_add_compile(&build.replay, source,

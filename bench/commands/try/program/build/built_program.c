@@ -3,6 +3,7 @@
 
 #include "all_builds.h"
 #include "cache.h"
+#include "core/machine/threads.h"
 #include "core/sandbox/confined_run.h"
 #include "engine.h"
 #include "inputs.h"
@@ -19,11 +20,14 @@
 static const char shelf[] = "programs", product_name[] = "builds";
 
 /* These differ from one terminal or run to the next. The build does not get them, so it cannot
- * depend on them. */
-static const char passing_variables[] =
-    "_=* OLDPWD=* PWD=* SHLVL=* TMPDIR=* COLUMNS=* LINES=* DISPLAY=* WINDOW* STY=* TMUX* SSH_C* "
-    "SSH_TTY=* GPG_TTY=* TERM_* XDG_SESSION* DBUS_* SLURM_* PBS_* LSB_* OMP_NUM_THREADS=* "
-    "OMP_PROC_BIND=* OMP_PLACES=* OMP_WAIT_POLICY=* CUDA_VISIBLE_DEVICES=*";
+ * depend on them. A project's own build may have a use for more of them than a compiler has. */
+static bool is_withheld(const BuildRequest *request, const char *variable) {
+    return fits(variable,
+                "_=* OLDPWD=* PWD=* SHLVL=* TMPDIR=* COLUMNS=* LINES=* DISPLAY=* WINDOW=* "
+                "WINDOWID=* STY=* TMUX* SSH_C* SSH_TTY=* GPG_TTY=* TERM_* XDG_SESSION*") ||
+           (!request->command &&
+            fits(variable, "SLURM_* PBS_* LSB_* OMP_* GOMP_* KMP_* CUDA_VISIBLE_DEVICES=*"));
+}
 
 typedef struct {
     const BuildRequest *request;
@@ -34,7 +38,7 @@ typedef struct {
 static uint64_t key_of(const BuildRequest *request) {
     uint64_t key = 0;
     for (char **variable = environ; *variable; variable++)
-        if (!fits(*variable, passing_variables))
+        if (!is_withheld(request, *variable))
             key += cache_mix(0, *variable);
     key = cache_mix(key, path_of_link("/proc/self/cwd").text);
     key = cache_mix(key, path_of_program().text);
@@ -52,7 +56,7 @@ static uint64_t key_of(const BuildRequest *request) {
 static void prepare_environment(const Site *site) {
     Words variables = words_from((const char *const *)environ);
     for (size_t i = 0; i < variables.count; i++)
-        if (fits(variables.items[i], passing_variables))
+        if (is_withheld(site->request, variables.items[i]))
             unsetenv(text_of("%.*s", (int)strcspn(variables.items[i], "="), variables.items[i]));
     setenv("PWD", site->here, 1);
     setenv("TMPDIR", site->work, 1);
@@ -70,6 +74,7 @@ static int build_in_own_process(void *context) {
         error_set(order->error, EXIT_FAILED, "the current folder is gone: %s", strerror(errno));
         return EXIT_FAILED;
     }
+    threads_start(0); /* which frees this process from the one CPU that OMP_PROC_BIND gave it */
     prepare_environment(&site);
     path_exists(path_of_program().text); /* which makes breakeven itself one of the inputs */
     return make_all_builds(&site, order->error) ? EXIT_DONE : EXIT_FAILED;

@@ -72,8 +72,11 @@ static bool refuse_unlinked(const Rebuild *rebuild, Journal journal, Error *erro
     }
     return FAIL(error, EXIT_USAGE,
                 "`%.200s` does not link %s with a C, C++ or Fortran compiler%s. After -- comes the "
-                "program that it builds, with no mpirun or script before it",
-                request->command, request->program, linked.text);
+                "program that it builds, with no mpirun or script before it%s",
+                request->command, request->program, linked.text,
+                path_exists(rebuild->program) ? ". If the build takes it to be up to date, start "
+                                                "the command with its step for cleaning"
+                                              : "");
 }
 
 bool build_by_command(const Site *site, ProgramRecipe *recipe, Error *error) {

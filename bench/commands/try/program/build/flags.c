@@ -108,7 +108,8 @@ Words flags_for_llvm(const SourceFile *source, bool is_portable) {
         Argument flag = source->step->arguments[i];
         /* A link's flags are for all its sources, whatever their language. */
         if (flag.flag && starts_with(flag.flag, "-std=") &&
-            (strstr(flag.flag, "++") != NULL) != (source->file.language == LANGUAGE_CXX))
+            !fits(flag.flag,
+                  source->file.language == LANGUAGE_CXX ? "*++*" : "*=c[0-9]* *=gnu[0-9]* *=iso*"))
             continue;
         if (flag.flag && !(is_portable && fits(flag.flag, native)))
             add_for_llvm(&flags, flag, is_fortran);

@@ -2,6 +2,7 @@
  * NUL. */
 #include "inputs.h"
 
+#include "built_program.h"
 #include "cache.h"
 #include "words.h"
 
@@ -21,12 +22,31 @@ static struct {
     void *seen; /* a tree for tsearch */
 } inputs;
 
-/* A folder's time changes with any file in it, so it is the names that count. */
+static bool is_from_try(const char *folder) {
+    return path_exists(path_join(folder, "try.json").text) || folder_holds_saved_program(folder);
+}
+
+/* An answer or a saved program, or a folder with nothing but those, as results/ is at first. */
+static bool holds_only_ours(const char *folder) {
+    size_t ours = 0, others = 0;
+    DIR *entries = opendir(folder);
+    if (!entries)
+        return false;
+    for (const struct dirent *entry; !others && (entry = readdir(entries));)
+        if (!same(entry->d_name, ".") && !same(entry->d_name, ".."))
+            ++*(is_from_try(path_join(folder, entry->d_name).text) ? &ours : &others);
+    closedir(entries);
+    return (ours && !others) || is_from_try(folder);
+}
+
+/* A folder's time changes with any file in it, so it is the names that count. What `try`
+ * itself leaves there does not. */
 static uint64_t state_of_listing(const char *path) {
     uint64_t state = 0;
     DIR *entries = opendir(path);
     for (const struct dirent *entry; entries && (entry = readdir(entries));)
-        if (!fits(entry->d_name, "breakeven-?????? breakeven-try*"))
+        if (!fits(entry->d_name, ". .. breakeven-??????") &&
+            (entry->d_type == DT_REG || !holds_only_ours(path_join(path, entry->d_name).text)))
             state += cache_mix(0, entry->d_name);
     if (entries)
         closedir(entries);

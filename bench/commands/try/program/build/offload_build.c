@@ -51,10 +51,9 @@ static Task clang_task(const OffloadBuild *build, const SourceFile *source, bool
 
 /* It runs in our folder, so that its own modules come before those of the user's compiler. */
 static Task flang_task(const OffloadBuild *build, const SourceFile *source) {
-    Words command = WORDS(build->llvm->flang);
+    Words command = WORDS(build->llvm->flang, text_of("-I%s", source->step->folder));
     words_add_split(&command, for_flang);
     words_add_all(&command, flags_for_llvm(source, build->site->request->save));
-    words_add(&command, text_of("-I%s", source->step->folder));
     words_add_all(&command, WORDS("-fintrinsic-modules-path", folder_of(build->llvm->omp_module)));
     if (source->file.x_option || fits(source->path, "*.ftn *.FTN"))
         words_add_all(&command, WORDS("-x", "f95"));
@@ -167,14 +166,14 @@ static bool link_for(const OffloadBuild *build, const Processor *processor, cons
     Task task = {.command = WORDS(
                      link->program, text_of("%s/host-%s.o", build->folder, processor->name), "-o",
                      text_of("%s", stored_build(build->site->product, "offload", processor).text),
-                     "-Wl,-rpath,$ORIGIN/" OWN_LIBRARIES, libomp),
+                     "-Wl,-rpath,$ORIGIN/" OWN_LIBRARIES),
                  .folder = link->folder,
                  .environment = link->environment};
     words_add_all(&task.command, runtime_link_words("offload"));
     words_add_all(&task.command, build->llvm->fortran_runtime);
     words_add_all(&task.command, link_flags_for_llvm(build->recipe->link_words));
-    words_add_split(&task.command,
-                    "-Wl,-Bdynamic,--as-needed -l:libstdc++.so.6 -ldl -lrt -lm -lpthread");
+    words_add_all(&task.command, WORDS("-Wl,-Bdynamic,--no-as-needed", libomp));
+    words_add_split(&task.command, "-Wl,--as-needed -l:libstdc++.so.6 -ldl -lrt -lm -lpthread");
     if (task_run(&task))
         return true;
     if (strstr(task.said, "__atomic_")) { /* which gcc does inline, or in libgomp */

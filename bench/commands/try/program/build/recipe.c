@@ -2,6 +2,10 @@
 
 #include "tasks.h"
 
+#include <stdlib.h>
+
+enum { NEAR_LEVELS = 3 };
+
 /* A file that a step wrote. */
 typedef struct {
     const char *path;
@@ -100,10 +104,21 @@ static void add_source(Search *search, const Step *step, const Argument *file, b
     PUSH(recipe->sources, recipe->source_count, source);
 }
 
+/* Whether it lies in the tree around a folder, which ends below the home folder and the like. */
+static bool lies_near(const char *path, const char *folder) {
+    const char *home = getenv("HOME");
+    for (int level = 0; level < NEAR_LEVELS; level++) {
+        const char *above = folder_of(folder);
+        if (same(folder_of(above), "/") || (home && lies_in(home, above)))
+            break;
+        folder = above;
+    }
+    return lies_in(path, folder) && !fits(path, "/usr/lib* /usr/local/lib* /lib*");
+}
+
 /* An object always belongs to the project. A library does if it lies near where the build works. */
 static void note_unexplained(Search *search, const char *path, const Step *reader) {
-    bool is_near = *as_user_knows(path) != '/' || lies_in(path, reader->folder) ||
-                   (lies_in(path, folder_of(reader->folder)) && !fits(path, "/usr/lib* /lib*"));
+    bool is_near = lies_near(path, reader->folder) || lies_near(path, real_path_within(".", "."));
     if ((fits(path, "*.o") || (is_near && fits(path, "*.a *.so *.so.*"))) &&
         !words_have(search->recipe->unexplained, path))
         words_add(&search->recipe->unexplained, path);
@@ -162,6 +177,13 @@ static const char *library_file(const Search *search, const Step *link, const ch
     return NULL;
 }
 
+/* Of a library's flags, the program takes those that lead to further libraries. */
+static bool is_for_dependencies(const Step *link, const Argument *flag) {
+    const char *before = flag > link->arguments ? flag[-1].flag : NULL;
+    return fits(flag->flag, "-L -Wl,-rpath* -Wl,*whole-archive -pthread -fopenmp*") ||
+           (before && fits(before, "-Wl,-rpath -Wl,-rpath-link"));
+}
+
 static void take_link_apart(Search *search, const Step *link) {
     Words *words = &search->recipe->link_words;
     bool is_final = link == search->recipe->link, is_whole = false, is_static = false;
@@ -181,10 +203,15 @@ static void take_link_apart(Search *search, const Step *link) {
                 is_whole = !strstr(next->flag, "-no-");
             if (fits(next->flag, "-static -Wl,-Bstatic -Wl,-Bdynamic"))
                 is_static = strstr(next->flag, "static");
-            if (is_final || fits(next->flag, "-L -Wl,-rpath[,=]* -Wl,*whole-archive -pthread"))
+            if (is_final || is_for_dependencies(link, next))
                 words_add_flag(words, next);
         }
     }
+    if (!is_final) /* the program's linker may be that of another language */
+        words_add_split(words, fits(path_last_name(link->program), "*++*") ? "-lstdc++ -lm"
+                               : fits(path_last_name(link->program), "*gfortran* f95")
+                                   ? "-lgfortran -lm"
+                                   : "");
 }
 
 /* False if the linker still needs the file, since not all of it comes from known sources. */

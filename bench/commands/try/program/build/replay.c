@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* If that fails, so does the first command that writes there, with the reason. */
 const char *folder_made_in(const char *work, const char *name) {
@@ -14,6 +15,21 @@ const char *folder_made_in(const char *work, const char *name) {
 
 Replay replay_start(const ProgramRecipe *recipe, const char *work, const char *name) {
     return (Replay){.recipe = recipe, .folder = folder_made_in(work, name)};
+}
+
+/* A compiler replaces such a link, and does not write through it. */
+void replay_take_modules(const Replay *replay) {
+    Words folders = {0};
+    for (size_t i = 0; i < replay->recipe->source_count; i++) {
+        const SourceFile *source = &replay->recipe->sources[i];
+        if (source->file.language != LANGUAGE_FORTRAN || words_have(folders, source->step->folder))
+            continue;
+        words_add(&folders, source->step->folder);
+        Words modules = paths_matching(source->step->folder, "*mod");
+        for (size_t k = 0; k < modules.count; k++)
+            (void)!symlink(modules.items[k],
+                           path_join(replay->folder, path_last_name(modules.items[k])).text);
+    }
 }
 
 /* Fortran is compiled within our folder. Modules are written to the current folder, and looked for

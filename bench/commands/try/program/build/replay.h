@@ -14,6 +14,8 @@ typedef struct {
 
 /* The folder is made, under `work`. */
 Replay replay_start(const ProgramRecipe *recipe, const char *work, const char *name);
+/* Starts with the Fortran modules that the user's build found first: those in its own folder. */
+void replay_take_modules(const Replay *replay);
 /* For each source in turn. */
 Task *replay_add_compile(Replay *replay, const SourceFile *source, Words flags);
 /* Once they are compiled. `words` are the flags and the libraries. */

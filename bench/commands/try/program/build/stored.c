@@ -1,5 +1,6 @@
 #include "stored.h"
 
+#include "commands/try/program/exchange.h"
 #include "support/host.h"
 #include "support/macros.h"
 #include "support/process.h"
@@ -53,6 +54,7 @@ bool stored_describe(const char *folder, const StoredFacts *facts, const Process
     fprintf(out, "%s %d\nname: %s\narchitecture: %s\nlibdevice: %s\nbuilt with: %s\n", format_key,
             FORMAT, facts->name.text, host_architecture().text, facts->has_libdevice ? "yes" : "no",
             facts->built_with.text);
+    fprintf(out, "exchange version: %d\n", EXCHANGE_VERSION);
     for (size_t i = 0; i < count; i++)
         fprintf(out, "tuned for %s with: %s\n", processors[i].name, facts->tuned_with[i].text);
     return file_close(out, path.text, error);
@@ -127,7 +129,8 @@ bool stored_open(const char *folder, BuiltProgram *built, Error *error) {
     if (!realpath(folder, built->kernel_folder.text))
         return FAIL(error, EXIT_USAGE, "cannot open %s: %s", folder, strerror(errno));
     folder = built->kernel_folder.text;
-    if (strtol(fact(folder, format_key).text, NULL, 10) > FORMAT)
+    if (strtol(fact(folder, format_key).text, NULL, 10) > FORMAT ||
+        strtol(fact(folder, "exchange version:").text, NULL, 10) > EXCHANGE_VERSION)
         return FAIL(error, EXIT_USAGE, "a newer breakeven saved it, and is needed to run it");
     ShortString architecture = fact(folder, "architecture:");
     if (architecture.text[0] && !same(architecture.text, host_architecture().text))

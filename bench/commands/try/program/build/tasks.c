@@ -2,6 +2,7 @@
 
 #include "support/host.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
@@ -108,22 +109,41 @@ static Task *wait_for_one(Tasks tasks) {
     return NULL;
 }
 
-static bool is_ready(const Task *task, size_t fortran_done) {
-    return !task->process &&
-           (!task->said || (task_lacks_module(task) && task->fortran_done_at_start < fortran_done));
+/* Whether the first module file that it complained of has been written since. */
+static bool has_its_module(const Task *task) {
+    const char *end = strstr(task->said, ".mod"), *name = end;
+    while (end && name > task->said && (isalnum((unsigned char)name[-1]) || name[-1] == '_'))
+        name--;
+    return end && path_exists(path_join(task->folder,
+                                        short_string("%.*s.mod", (int)(end - name), name).text)
+                                  .text);
+}
+
+/* With nothing else left to do, any that lacked a module gets another chance. */
+static Task *next_ready(Tasks tasks, size_t fortran_done, bool is_idle) {
+    Task *unlikely = NULL;
+    for (size_t i = 0; i < tasks.count; i++) {
+        Task *task = tasks.items[i];
+        if (task->process)
+            continue;
+        bool may_retry = task->fortran_done_at_start < fortran_done && task_lacks_module(task);
+        if (!task->said || (may_retry && has_its_module(task)))
+            return task;
+        if (may_retry && is_idle && !unlikely)
+            unlikely = task;
+    }
+    return unlikely;
 }
 
 void tasks_run(Tasks tasks) {
-    size_t running = 0, done = 0, fortran_done = 0, next = 0;
+    size_t running = 0, done = 0, fortran_done = 0;
     time_t start_s = time(NULL);
     bool has_shown = false;
     for (;;) {
-        for (size_t seen = 0; seen < tasks.count && running < most_at_once(); seen++) {
-            Task *task = tasks.items[next++ % tasks.count];
-            if (is_ready(task, fortran_done)) {
-                task->fortran_done_at_start = fortran_done;
-                running += start(task);
-            }
+        for (Task *task;
+             running < most_at_once() && (task = next_ready(tasks, fortran_done, running == 0));) {
+            task->fortran_done_at_start = fortran_done;
+            running += start(task);
         }
         if (running == 0)
             break;

@@ -1,11 +1,11 @@
-/* The two tables that carry breakeven, and all that a plug-in needs.
+/* The plug-in interface, which the built-in workloads and variants use too.
  *
- * A workload says what is computed: it describes its buffers, fills the inputs and judges the
+ * A workload says what is computed: it describes its buffers, fills the inputs and checks the
  * outputs. A variant is one way to compute it, on the CPU or on the GPU. Neither allocates the
  * buffers, moves them or reads a clock: the harness does that, the same way for all.
  *
- * A struct grows only at its end, and those that change hands begin with their own size. A function
- * that can fail returns NULL, or the cause as text that outlives the call. */
+ * A struct grows only at its end, and those that cross the interface begin with their own size. A
+ * function that can fail returns NULL, or the cause as text that outlives the call. */
 #ifndef BREAKEVEN_H
 #define BREAKEVEN_H
 
@@ -42,7 +42,7 @@ typedef enum { BE_CPU, BE_GPU } BeSide;
 enum {
     BE_IN = 1,
     BE_OUT = 2,
-    BE_PER_ITEM = 4, /* one stretch an item, so that a slice needs only its own part */
+    BE_PER_ITEM = 4, /* one part for each item, so that a slice needs only its own part */
     BE_MODEL = 8,    /* weights or trees, as opposed to the data that flows through them */
 };
 
@@ -93,7 +93,7 @@ static inline float be_bf16_value(uint16_t half) {
     return value;
 }
 
-/* Its fields move to an f32's places, and the product mends the exponent's bias. */
+/* Its fields move to an f32's places, and the product fixes the exponent's bias. */
 static inline float be_f16_value(uint16_t half) {
     uint32_t bits = (half & 0x8000U) << 16 | (half & 0x7FFFU) << 13;
     bits |= (half & 0x7C00) == 0x7C00 ? 0x7F800000U : 0;
@@ -193,8 +193,8 @@ enum {
     BE_SLICEABLE = 1, /* the items can be computed a slice at a time */
     BE_BRANCHY = 2,   /* a branch predictor could learn a small input, so inputs must rotate */
     BE_TAKES_INPUT = 4,
-    BE_PROBE = 8,       /* there to test a claim, and no job that anyone would port */
-    BE_EVERY_MODE = 16, /* a probe that is measured in all modes, as any other workload is */
+    BE_PROBE = 8,       /* a microbenchmark: it tests the machine, and nobody would port it */
+    BE_EVERY_MODE = 16, /* a microbenchmark that is measured in all modes */
 };
 
 /* Only struct_bytes, name and describe are required. The defaults of the rest are in brackets. */

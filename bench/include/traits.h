@@ -15,7 +15,7 @@ enum {
     TRAIT_MEASURES_LINK = 1 << 1,       /* as many bytes come back as go up, with next to no work */
     TRAIT_MEASURES_LATENCY = 1 << 2,    /* at size 1, a single chain of dependent steps */
     TRAIT_MEASURES_DIVERGENCE = 1 << 3, /* along its paths, with the order shuffled or grouped */
-    TRAIT_REACHES_PEAK = 1 << 4,        /* so energy is measured on it, and the BLAS judged */
+    TRAIT_REACHES_PEAK = 1 << 4,        /* so energy is measured on it, and the BLAS rated */
     TRAIT_SIZE_IS_EDGE = 1 << 5,        /* so many small calls are not one large one */
     TRAIT_GATHERS = 1 << 6,             /* a unit of work may read as little as 8 bytes of it all */
     TRAIT_TAKES_MODEL = 1 << 7,

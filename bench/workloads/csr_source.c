@@ -100,8 +100,8 @@ static const char *check_values(const BeRequest *request, const BeProblem *probl
     const BeTable *table = source->table;
     const Sparse *sparse = table->sparse;
     source->largest_entry =
-        sparse ? largest_size(sparse->entry_values, BE_F64, sparse_entries(sparse))
-               : largest_size(table->values, table->dtype, table->rows * table->columns);
+        sparse ? max_abs(sparse->entry_values, BE_F64, sparse_entries(sparse))
+               : max_abs(table->values, table->dtype, table->rows * table->columns);
     if (!isfinite(source->largest_entry))
         return refuse("%s has a value that is missing or infinite", table->name);
     source->largest_factor = source->vector.table ? largest_of(source->vector) : 4;

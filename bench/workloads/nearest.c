@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-enum { LONGEST = 63 };
+enum { MAX_WORD_BYTES = 63 };
 
 static size_t least_of(size_t a, size_t b) {
     return a < b ? a : b;
@@ -10,7 +10,7 @@ static size_t least_of(size_t a, size_t b) {
 
 /* The fewest letters to add, drop or change. */
 static size_t distance_between(const char *typed, const char *word, size_t length) {
-    size_t row[LONGEST + 1];
+    size_t row[MAX_WORD_BYTES + 1];
     for (size_t j = 0; j <= length; j++)
         row[j] = j;
     for (; *typed; typed++) {
@@ -26,7 +26,7 @@ static size_t distance_between(const char *typed, const char *word, size_t lengt
 
 const Workload *nearest_workload(const Workload *workloads, size_t count, const char *name) {
     const Workload *nearest = NULL;
-    size_t least = strlen(name) > LONGEST ? 0 : 1 + least_of(2, strlen(name) / 3);
+    size_t least = strlen(name) > MAX_WORD_BYTES ? 0 : 1 + least_of(2, strlen(name) / 3);
     for (const Workload *workload = workloads; workload < workloads + count && least > 0;
          workload++) {
         LongString words = {""};
@@ -34,7 +34,7 @@ const Workload *nearest_workload(const Workload *workloads, size_t count, const 
                workload->synonyms ? workload->synonyms : "");
         for (const char *word = words.text; *word; word += strspn(word, " ")) {
             size_t length = strcspn(word, " "),
-                   distance = distance_between(name, word, least_of(length, LONGEST));
+                   distance = distance_between(name, word, least_of(length, MAX_WORD_BYTES));
             nearest = distance < least ? workload : nearest;
             least = least_of(least, distance);
             word += length;

@@ -97,25 +97,42 @@ void fill_summands(Columns numbers, BeDtype dtype, size_t count, uint64_t seed, 
         set_number(data, dtype, i, small_whole_number(seed, i));
 }
 
-static inline double size_or_infinity(double value) {
+const char *describe_summands(const BeRequest *request, BeProblem *problem) {
+    Columns numbers;
+    if (request->input_count > 1)
+        return refuse_input_count(request, "it", "one");
+    RETURN_IF_FAILED(take_elements(request, 0, problem, &numbers));
+    if (numbers.table)
+        RETURN_IF_FAILED(check_sum(request, problem, largest_of(numbers) * (double)problem->items));
+    problem->work = (double)problem->items;
+    be_add_array(problem, BE_IN | BE_PER_ITEM, problem->dtype, 1);
+    return keep_shape(problem, &numbers, sizeof numbers);
+}
+
+void generate_summands(const BeProblem *problem, size_t buffer, void *data, uint64_t seed) {
+    (void)buffer;
+    fill_summands(*(const Columns *)problem->shape, problem->dtype, problem->items, seed, data);
+}
+
+static inline double abs_or_infinity(double value) {
     return value == value ? fabs(value) : INFINITY;
 }
 
-double largest_size(const void *values, BeDtype dtype, size_t count) {
+double max_abs(const void *values, BeDtype dtype, size_t count) {
     double largest = 0;
 #pragma omp parallel for simd reduction(max : largest) if (parallel : count >= PARALLEL_ITEMS)
     for (size_t i = 0; i < count; i++) {
-        double size = size_or_infinity(number_at(values, dtype, i));
+        double size = abs_or_infinity(number_at(values, dtype, i));
         largest = size > largest ? size : largest;
     }
     return largest;
 }
 
-double largest_gap(const void *a, const void *b, BeDtype dtype, size_t count) {
+double max_abs_difference(const void *a, const void *b, BeDtype dtype, size_t count) {
     double largest = 0;
 #pragma omp parallel for simd reduction(max : largest) if (parallel : count >= PARALLEL_ITEMS)
     for (size_t i = 0; i < count; i++) {
-        double gap = size_or_infinity(number_at(a, dtype, i) - number_at(b, dtype, i));
+        double gap = abs_or_infinity(number_at(a, dtype, i) - number_at(b, dtype, i));
         largest = gap > largest ? gap : largest;
     }
     return largest;

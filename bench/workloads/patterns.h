@@ -28,16 +28,21 @@ static inline double small_whole_number(uint64_t seed, size_t position) {
     int bits = (int)(random_bits(seed, position) >> 61);
     return bits < 4 ? bits - 4 : bits - 3;
 }
-/* The user's numbers, or else those. */
+/* Copies the user's numbers, or if there are none generates small whole ones. */
 void fill_summands(Columns numbers, BeDtype dtype, size_t count, uint64_t seed, void *data);
 
+/* For a workload that sums one array: takes any input, keeps its Columns as the shape, and adds
+ * its buffer. generate_summands fills that. */
+const char *describe_summands(const BeRequest *request, BeProblem *problem);
+void generate_summands(const BeProblem *problem, size_t buffer, void *data, uint64_t seed);
+
 /* Infinite if one of them is NaN. */
-double largest_size(const void *values, BeDtype dtype, size_t count);
-double largest_gap(const void *a, const void *b, BeDtype dtype, size_t count);
+double max_abs(const void *values, BeDtype dtype, size_t count);
+double max_abs_difference(const void *a, const void *b, BeDtype dtype, size_t count);
 /* The least and the greatest of the user's numbers. */
 void find_range(Columns numbers, double *low, double *high);
 double largest_of(Columns numbers);
-/* NULL, or that sums of that size are beyond the problem's type. */
+/* Refuses the input if sums of that magnitude would overflow the problem's type. */
 const char *check_sum(const BeRequest *request, const BeProblem *problem, double magnitude);
 
 #endif

@@ -4,9 +4,9 @@
 #include "defaults.h"
 #include "nearest.h"
 
-enum { LONGEST_NAME = 63, PUBLIC_VARIANT_TRAITS = BE_PLAIN | BE_SERIAL | BE_OWN_THREADS };
+enum { MAX_NAME_BYTES = 63, PUBLIC_VARIANT_TRAITS = BE_PLAIN | BE_SERIAL | BE_OWN_THREADS };
 
-/* The sizes of the first release's structs, which later ones only outgrow. */
+/* The structs' sizes in the first release. Later ones are only larger. */
 #define END_OF(Type, field) (offsetof(Type, field) + sizeof((Type *)0)->field)
 static const size_t least_workload_bytes = END_OF(BeWorkload, release),
                     least_variant_bytes = END_OF(BeVariant, close);
@@ -71,7 +71,7 @@ static const char *copy_struct(void *to, size_t bytes, size_t least_bytes, const
 /* The results' reader trims cells, so blanks at either end would not come back. */
 static const char *fault_of_name(const char *name) {
     size_t length = name ? strlen(name) : 0;
-    if (length == 0 || length > LONGEST_NAME)
+    if (length == 0 || length > MAX_NAME_BYTES)
         return "it needs a name of 1 to 63 bytes";
     bool padded = (unsigned char)name[0] <= ' ' || (unsigned char)name[length - 1] <= ' ';
     return padded ? "its name starts or ends with a blank" : NULL;
@@ -144,8 +144,9 @@ static void enter_workload(Registry *registry, Workload workload) {
         registry->workloads[registry->workload_count++] = workload;
 }
 
-/* A plug-in may have had a pattern's name before we did, so that one gives way to it. */
-static void give_way(Registry *registry, const char *name) {
+/* A plug-in may be older than the built-in pattern of the same name, so the plug-in's replaces
+ * it. */
+static void remove_built_in_pattern(Registry *registry, const char *name) {
     Workload *ours = name ? (Workload *)registry_workload(registry, name) : NULL;
     if (!ours || ours->suite != SUITE_PATTERNS)
         return;
@@ -166,7 +167,7 @@ static void add_workload(BeRegistrar *registrar, const BeWorkload *given) {
         copy_struct(&workload.base, sizeof workload.base, least_workload_bytes, given);
     if (!accepted(registry, "workload", workload.base.name, fault))
         return;
-    give_way(registry, workload.base.name);
+    remove_built_in_pattern(registry, workload.base.name);
     enter_workload(registry, workload);
 }
 

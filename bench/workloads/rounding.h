@@ -15,7 +15,8 @@ static inline long double underflow_of(BeDtype dtype) {
     return 2 * (long double)dtype_of(dtype)->roundoff * dtype_of(dtype)->least_normal;
 }
 
-/* NULL, or that the type cannot compute with that magnitude. `what` leads up to the number. */
+/* Refuses a magnitude outside the type's normal range. `what` comes before the number in the
+ * message. */
 static inline const char *check_in_range(const char *path, const char *what, BeDtype dtype,
                                          long double magnitude) {
     bool large = 2 * magnitude > dtype_of(dtype)->largest;

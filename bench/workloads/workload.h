@@ -28,8 +28,7 @@ typedef struct {
 
     bool takes_labels; /* it sets an input's label column apart, so that may be text */
     bool takes_gaps;   /* missing values */
-    bool takes_sparse; /* a first input in Matrix Market comes as its table's `sparse`, with no
-                          `values` */
+    bool takes_sparse; /* a first input in Matrix Market comes as `sparse`, not `values` */
     /* Optional: the column that it takes as an input's label, if that may be another than the
      * table's own; SIZE_MAX for all of them. */
     size_t (*label_of)(const BeTable *table, size_t input, size_t inputs, const Settings *settings);
@@ -41,7 +40,8 @@ typedef struct {
     const char *const *precisions; /* its series in the suite `precision` */
     Operation operation;  /* for which `watch` measures it, by its option "shape" or its size */
     const char *synonyms; /* words that people may know it by, with blanks between them */
-    /* With this option it stands in for that workload, whose name its results bear. */
+    /* When that workload is given this option, this one runs instead, and the results bear that
+     * name. */
     struct {
         const char *workload, *option;
     } stands_for;
@@ -51,7 +51,7 @@ typedef struct {
 
     /* The rest is optional, and for `ask`. */
     const char *steps_option; /* it counts steps on data that could stay on the GPU */
-    /* A GPU variant that is worth a word though it never wins: "With ..., it takes". */
+    /* A GPU variant whose time is reported though it never wins, as "With ..., it takes". */
     struct {
         const char *variant, *words;
     } notable_variant;

@@ -28,14 +28,14 @@ static bool shares_forest(const Model *model, const char *settings, uint64_t see
 static void test_spans_tell_forests_apart(void) {
     double spans[] = {0, 1};
     ForestSpec growth = {.trees = 1, .depth = 1, .features = 1, .outputs = 1, .spans = spans};
-    const Model *first = tree_borrow_grown(&growth), *again = tree_borrow_grown(&growth);
+    const Model *first = tree_acquire_grown(&growth), *again = tree_acquire_grown(&growth);
     spans[1] = 2;
-    const Model *wider = tree_borrow_grown(&growth);
+    const Model *wider = tree_acquire_grown(&growth);
     EXPECT(again == first);
     EXPECT(wider->nodes[0].value == 2 * first->nodes[0].value);
-    tree_give_back(first);
-    tree_give_back(again);
-    tree_give_back(wider);
+    tree_release_grown(first);
+    tree_release_grown(again);
+    tree_release_grown(wider);
 }
 
 int main(int count, char **arguments) {

@@ -5,9 +5,9 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-enum { MAX_NAMED_COLUMNS = 8, LONGEST_LIST = 400 };
+enum { MAX_NAMED_COLUMNS = 8, MAX_LIST_BYTES = 400 };
 
-/* The column's name, if that needs no quotes in a shell and can mean nothing else; or "". */
+/* The column's name, if it is unique and needs no quotes in a shell; or "". */
 static const char *plain_name(const ColumnNames *names, size_t place) {
     const char *name = column_name(names, place), *end = name;
     while (isalnum((unsigned char)*end) || *end == '_')
@@ -33,7 +33,8 @@ static LongString list_columns(const ColumnNames *names, const size_t *places, s
     return list;
 }
 
-/* The network's first width, if it counted the columns that go. One more may be the label. */
+/* If the first width in --layers counted the columns that are left out, suggests it without them.
+ * That width may also count the label. */
 static void advise_on_layers(const char *layers, size_t kept, size_t faults, Error *error) {
     const char *rest = layers + strcspn(layers, strpbrk(layers, "x-") ? "x-" : ",");
     size_t width = strtoull(layers, NULL, 10), left = width - faults;
@@ -53,12 +54,12 @@ static void offer_columns(const Outline *outline, const InputChoices *choices,
 }
 
 void advise_on_columns(const Outline *outline, const InputChoices *choices,
-                       const Selection *selection, const bool *unfit, Error *error) {
+                       const Selection *selection, const bool *is_refused, Error *error) {
     size_t *kept = calloc(selection->count, sizeof *kept), count = 0, faults = 0, last_fault = 0;
     Ranges faulty = {0};
     for (size_t i = 0; i < selection->count && kept; i++) {
         size_t place = selection->places[i];
-        if (unfit[i]) {
+        if (is_refused[i]) {
             ranges_add(&faulty, place + 1, place + 2);
             last_fault = place;
             faults++;
@@ -73,7 +74,7 @@ void advise_on_columns(const Outline *outline, const InputChoices *choices,
         APPEND(error->message, "; the model takes numbers there, and a category as the code that "
                                "training used");
     } else if (count > 0 &&
-               strlen(list_columns(&outline->names, kept, count).text) < LONGEST_LIST) {
+               strlen(list_columns(&outline->names, kept, count).text) < MAX_LIST_BYTES) {
         offer_columns(outline, choices, selection, kept, count, error);
         if (choices->layers)
             advise_on_layers(choices->layers, count, faults, error);

@@ -4,8 +4,9 @@
 
 #include "selection.h"
 
-/* Adds them to the error. `unfit` tells, for each selected column, whether it cannot be taken. */
+/* Adds them to the error. `is_refused` tells, for each selected column, whether it cannot be taken.
+ */
 void advise_on_columns(const Outline *outline, const InputChoices *choices,
-                       const Selection *selection, const bool *unfit, Error *error);
+                       const Selection *selection, const bool *is_refused, Error *error);
 
 #endif

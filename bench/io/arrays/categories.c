@@ -63,8 +63,8 @@ static int64_t code_by_name(CategoryColumn column, const char *cell) {
                : code;
 }
 
-/* Numbers may be names or codes, and the reading that explains more of them is taken. If both do
- * as well, a table with the features' names holds names, as a data frame does. */
+/* A column of numbers may hold the categories' names or their codes. Whichever explains more cells
+ * is taken. On a tie, a table headed with the features' names holds names, as a data frame does. */
 static bool holds_names(CategoryColumn column) {
     size_t names = 0, codes = 0;
     for (size_t row = 0; row < column.cells->count; row++) {
@@ -80,8 +80,8 @@ static bool holds_names(CategoryColumn column) {
     return names > codes || (names == codes && (column.by_name || codes == 0));
 }
 
-/* A name that differs only in case, or that another encoding may have changed, is rather a known
- * one that was saved another way. */
+/* A name that differs from a known one only in case, or that is not ASCII, is probably a known name
+ * that was saved another way. */
 static bool is_new_name(const FeatureNames *feature, const char *cell) {
     for (const char *at = cell; *at; at++)
         if (*at < ' ' || *at > '~')
@@ -107,9 +107,9 @@ static bool refuse_name(CategoryColumn column, size_t line, const char *cell, in
     return false;
 }
 
-bool categories_number(CategoryColumn column, Grid *grid, ReadSummary *account, Error *error) {
+bool categories_number(CategoryColumn column, Grid *grid, ReadSummary *summary, Error *error) {
     bool named = holds_names(column);
-    ranges_add(named ? &account->named : &account->coded, column.place + 1, column.place + 2);
+    ranges_add(named ? &summary->named : &summary->coded, column.place + 1, column.place + 2);
     for (size_t row = 0; row < column.cells->count; row++) {
         const char *cell = column.cells->labels[row].text;
         double value = 0;
@@ -119,7 +119,7 @@ bool categories_number(CategoryColumn column, Grid *grid, ReadSummary *account, 
         if (code == SEVERAL_CATEGORIES || (unknown && (!column.feature->unknown_is_missing ||
                                                        !is_new_name(column.feature, cell))))
             return refuse_name(column, grid->lines[row], cell, code, error);
-        account->unknown_names += unknown;
+        summary->unknown_names += unknown;
         value = code >= 0 ? (double)code : named ? NAN : value;
         if (!grid_set(grid, row, column.column, value, named ? "" : cell))
             return FAIL_MEMORY(error);

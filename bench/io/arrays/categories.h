@@ -8,7 +8,8 @@
 /* The feature that a selected column holds, if the model has names for its categories; or NULL. */
 const FeatureNames *categories_of_column(const InputChoices *choices, const Selection *selection,
                                          size_t column);
-/* Rows of names look like a heading, so this moves its end to where the model's names say. */
+/* Rows of category names can be mistaken for header lines. This corrects the heading by the model's
+ * own names. */
 void categories_correct_heading(const InputChoices *choices, Heading *heading);
 
 typedef struct {
@@ -19,6 +20,6 @@ typedef struct {
     bool by_name;            /* the column was found by the feature's name */
 } CategoryColumn;
 
-bool categories_number(CategoryColumn column, Grid *grid, ReadSummary *account, Error *error);
+bool categories_number(CategoryColumn column, Grid *grid, ReadSummary *summary, Error *error);
 
 #endif

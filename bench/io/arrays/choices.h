@@ -14,7 +14,7 @@ typedef struct {
 
     bool takes_labels;  /* so the label column may be text, and need not be among `columns` */
     bool takes_sparse;  /* so a Matrix Market file stays sparse */
-    bool needs_columns; /* one would not do, so a line such as 3,14 holds two numbers */
+    bool needs_columns; /* so a line such as 3,14 holds two numbers */
     bool refuses_gaps;  /* so advice leaves out the columns with missing values too */
     const FeatureNames *features; /* a model's, to be matched with the columns and their cells */
     size_t feature_count;

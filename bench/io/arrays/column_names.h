@@ -29,10 +29,10 @@ size_t column_named(const ColumnNames *names, const char *text);
 /* "" if it has none. */
 const char *column_name(const ColumnNames *names, size_t place);
 
-/* The names of a label column, the surest first. The list ends with NULL. */
+/* The names of a label column, in order of preference. The list ends with NULL. */
 extern const char *const label_names[];
 bool name_is_of_label(const char *text);
-/* As pandas and R head an index, and as they head it after reading such a file. */
+/* Whether it is a name that pandas or R gives an index column. */
 bool name_is_of_index(const char *text);
 
 #endif

@@ -25,8 +25,9 @@ void grid_free(Grid *grid) {
     *grid = (Grid){0};
 }
 
-/* No point, no decimal comma and no exponent. Only a float has a negative zero. */
-static bool is_written_whole(double value, const char *text) {
+/* Whether it has no point, decimal comma or exponent. -0 does not count, as only a float can hold
+ * it. */
+static bool is_integer_literal(double value, const char *text) {
     for (; *text; text++)
         if (*text == '.' || *text == ',' || ((*text | 0x20) == 'e' && text[1]))
             return false;
@@ -49,9 +50,9 @@ static bool keep_exactly(Grid *grid, size_t index, double value, const char *tex
 bool grid_set(Grid *grid, size_t row, size_t column, double value, const char *text) {
     size_t index = row * grid->columns + column;
     grid->values[index] = value;
-    if (!is_written_whole(value, text))
+    if (!is_integer_literal(value, text))
         return true;
-    grid->wholes++;
+    grid->integers++;
     grid->negative |= value < 0;
     return fabs(value) < first_inexact || keep_exactly(grid, index, value, text);
 }
@@ -68,7 +69,7 @@ void grid_trim(Grid *grid, size_t columns) {
 
 static BeDtype grid_dtype(const Grid *grid) {
     size_t count = grid->rows * grid->columns;
-    if (grid->wholes < count || grid->beyond_64_bits || (grid->negative && grid->above_i64))
+    if (grid->integers < count || grid->beyond_64_bits || (grid->negative && grid->above_i64))
         return BE_F64;
     bool fits_i32 = true, fits_u32 = !grid->negative;
     for (size_t i = 0; i < count; i++) {
@@ -78,13 +79,13 @@ static BeDtype grid_dtype(const Grid *grid) {
     return fits_i32 ? BE_I32 : fits_u32 ? BE_U32 : grid->above_i64 ? BE_U64 : BE_I64;
 }
 
-/* A list of large keys must not be rounded for the sake of a gap in it. */
+/* A missing value forces f64, which must not silently round a column of large integer keys. */
 static bool check_exact(const Grid *grid, const char *path, Error *error) {
     size_t gaps = 0, first_gap = 0;
     for (size_t row = 0; row < grid->rows && grid->columns == 1 && grid->exact; row++)
         if (isnan(grid->values[row]) && gaps++ == 0)
             first_gap = row;
-    return gaps == 0 || grid->wholes + gaps < grid->rows ||
+    return gaps == 0 || grid->integers + gaps < grid->rows ||
            FAIL(error, EXIT_USAGE,
                 "%s, line %zu: a missing value needs f64, which would round the file's whole "
                 "numbers beyond 2^53",

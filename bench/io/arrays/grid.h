@@ -10,7 +10,7 @@ typedef struct {
     double *values;
     size_t *lines;
     uint64_t *exact; /* beside each whole number from 2^53 on; NULL until there is one */
-    size_t wholes;   /* how many values were written as whole numbers */
+    size_t integers; /* how many values were written as whole numbers */
     bool negative, above_i64, beyond_64_bits; /* whether any of those is */
 } Grid;
 

@@ -20,8 +20,8 @@ bool heading_find(Heading *heading, HeaderChoice header, Error *error);
 bool heading_check_one_number(const Heading *heading, Error *error);
 
 /* Whether a comma or a blank between two cells may belong to a number: 1,234.5 or 1,5. */
-bool row_may_be_cut(const Csv *row);
-#define CUT_NUMBER_ADVICE                                                                          \
+bool row_may_split_number(const Csv *row);
+#define SPLIT_NUMBER_ADVICE                                                                        \
     "this may be one number or two. Give --decimal , for decimal commas or --separator , for "     \
     "columns, or save it without thousands separators"
 

@@ -69,7 +69,7 @@ static bool copy_columns(const Selection *selection, BeTable *table, Error *erro
     return true;
 }
 
-static bool choose_columns(const InputChoices *choices, BeTable *table, ReadSummary *account,
+static bool choose_columns(const InputChoices *choices, BeTable *table, ReadSummary *summary,
                            Error *error) {
     if (!choices->columns && !choices->label)
         return true;
@@ -81,8 +81,8 @@ static bool choose_columns(const InputChoices *choices, BeTable *table, ReadSumm
     bool chosen = selection_make(&outline, choices, &selection, error) &&
                   copy_columns(&selection, table, error);
     if (chosen) {
-        read_summary_note_columns(account, &outline, &selection);
-        selection_hand_over(&selection, table);
+        read_summary_note_columns(summary, &outline, &selection);
+        selection_move_to_table(&selection, table);
         table->dimensions = 0;
     }
     free(selection.places);
@@ -90,16 +90,16 @@ static bool choose_columns(const InputChoices *choices, BeTable *table, ReadSumm
 }
 
 static bool read_text(Source *source, const InputChoices *choices, BeTable *table,
-                      ReadSummary *account, Error *error) {
+                      ReadSummary *summary, Error *error) {
     char *text = NULL;
     size_t bytes = 0;
     if (!source_read_all(source, CSV_MAX_BYTES, &text, &bytes, error) ||
         !encoding_to_text(source->path, &text, bytes, error))
         return false;
     if (market_starts(text)) {
-        bool read = market_read(text, choices->takes_sparse, table, account, error);
+        bool read = market_read(text, choices->takes_sparse, table, summary, error);
         free(text);
-        return read && choose_columns(choices, table, account, error);
+        return read && choose_columns(choices, table, summary, error);
     }
     Csv csv;
     bool libsvm = !choices->columns && is_libsvm(text);
@@ -108,48 +108,48 @@ static bool read_text(Source *source, const InputChoices *choices, BeTable *tabl
                               "%s is in the libsvm (svmlight) format; load it with scikit-learn's "
                               "load_svmlight_file, and save it as Matrix Market, .npy or CSV",
                               source->path)
-                       : sheet_read(&csv, choices, table, account, error);
+                       : sheet_read(&csv, choices, table, summary, error);
     csv_close(&csv);
     return read;
 }
 
 static bool read_source(Source *source, const InputChoices *choices, BeTable *table,
-                        ReadSummary *account, Error *error) {
+                        ReadSummary *summary, Error *error) {
     bool npy = npy_starts(source->head);
     if (npy || idx_starts(source->head)) {
         Layout layout;
-        account->format = short_string("%s", npy ? ".npy" : "IDX");
+        summary->format = short_string("%s", npy ? ".npy" : "IDX");
         return (npy ? npy_read_header : idx_read_header)(source, &layout, error) &&
                array_read(source, &layout, table, error) &&
-               choose_columns(choices, table, account, error);
+               choose_columns(choices, table, summary, error);
     }
     const char *foreign = foreign_format(source->head);
     return foreign ? FAIL(error, EXIT_USAGE, "%s is %s", source->path, foreign)
-                   : read_text(source, choices, table, account, error);
+                   : read_text(source, choices, table, summary, error);
 }
 
 static bool read_zipped(Source *source, const InputChoices *choices, BeTable *table,
-                        ReadSummary *account, Error *error) {
+                        ReadSummary *summary, Error *error) {
     char *content = NULL;
     size_t bytes = 0;
     bool read = zip_unpack(source, &content, &bytes, error);
     if (read) {
         Source member = source_in_memory(source->path, content, bytes);
-        read = read_source(&member, choices, table, account, error);
+        read = read_source(&member, choices, table, summary, error);
     }
     free(content);
     return read;
 }
 
 bool input_read_as(const char *path, const InputChoices *choices, BeTable *table,
-                   ReadSummary *account, Error *error) {
+                   ReadSummary *summary, Error *error) {
     *table = (BeTable){.struct_bytes = sizeof *table, .name = path};
-    *account = (ReadSummary){.has_features = choices->feature_count > 0};
+    *summary = (ReadSummary){.has_features = choices->feature_count > 0};
     Source source;
     if (!source_open(&source, path, error))
         return false;
     bool read = (zip_starts(source.head) ? read_zipped : read_source)(&source, choices, table,
-                                                                      account, error);
+                                                                      summary, error);
     source_close(&source);
     if (!read)
         input_free(table);

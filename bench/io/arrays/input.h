@@ -7,7 +7,7 @@
 /* Reads .npy, IDX, Matrix Market or CSV, plain, gzipped or zipped, and tells them apart by content.
  * The table has at least one row and one column, and keeps `path` as its name. */
 bool input_read_as(const char *path, const InputChoices *choices, BeTable *table,
-                   ReadSummary *account, Error *error);
+                   ReadSummary *summary, Error *error);
 void input_free(BeTable *table);
 
 #endif

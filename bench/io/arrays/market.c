@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 enum { SEARCHED_BYTES = 4096 };
-static const char mark[] = "%MatrixMarket";
+static const char banner[] = "%MatrixMarket";
 
 typedef enum { COORDINATE, ARRAY } Storage;
 typedef enum { REAL, INTEGER, PATTERN } Field;
@@ -33,10 +33,11 @@ typedef struct {
     (error_set(error, EXIT_USAGE, __VA_ARGS__),                                                    \
      FAIL_WITHIN(error, "%s, line %zu", (market)->path, (market)->line))
 
-/* Also below a stray line or two, so that such a file is refused and not read as a table. */
+/* The banner is also found below a stray line or two, so that such a file is refused and not read
+ * as a table. */
 bool market_starts(const char *text) {
     for (size_t i = 0; i < SEARCHED_BYTES && text[i]; i++)
-        if (strncasecmp(text + i, mark, strlen(mark)) == 0)
+        if (strncasecmp(text + i, banner, strlen(banner)) == 0)
             return true;
     return false;
 }
@@ -94,8 +95,8 @@ static bool read_choice(Market *market, const char *const *names, unsigned *choi
 static bool read_banner(Market *market, Error *error) {
     find_line(market, false);
     ShortString word = take_word(market);
-    if (strcasecmp(word.text + (strncmp(word.text, "%%", 2) == 0), mark) != 0)
-        return REFUSE(market, error, "a Matrix Market file must start with %%%s", mark);
+    if (strcasecmp(word.text + (strncmp(word.text, "%%", 2) == 0), banner) != 0)
+        return REFUSE(market, error, "a Matrix Market file must start with %%%s", banner);
     unsigned object = 0;
     if (!read_choice(market, (const char *const[]){"matrix", NULL}, &object, error) ||
         !read_choice(market, storages, &market->storage, error) ||
@@ -256,7 +257,7 @@ static bool make_dense(BeTable *table, Error *error) {
     return true;
 }
 
-bool market_read(const char *text, bool keep_sparse, BeTable *table, ReadSummary *account,
+bool market_read(const char *text, bool keep_sparse, BeTable *table, ReadSummary *summary,
                  Error *error) {
     Market market = {.path = table->name, .at = text, .line = 1};
     Sparse *sparse = calloc(1, sizeof *sparse);
@@ -271,9 +272,9 @@ bool market_read(const char *text, bool keep_sparse, BeTable *table, ReadSummary
     if (!read)
         return false;
     table->dtype = dtype_for(&market, sparse);
-    account->format =
+    summary->format =
         short_string("Matrix Market %s %s %s, %zu entries", storages[market.storage],
                      fields[market.field], symmetries[market.symmetry], sparse_entries(sparse));
-    account->added_up = market.count - sparse_entries(sparse);
+    summary->added_up = market.count - sparse_entries(sparse);
     return keep_sparse || make_dense(table, error);
 }

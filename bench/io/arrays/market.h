@@ -6,7 +6,7 @@
 
 bool market_starts(const char *text);
 /* Gives the table its `sparse` matrix if `keep_sparse`, and else its values. */
-bool market_read(const char *text, bool keep_sparse, BeTable *table, ReadSummary *account,
+bool market_read(const char *text, bool keep_sparse, BeTable *table, ReadSummary *summary,
                  Error *error);
 
 #endif

@@ -1,4 +1,5 @@
-/* NumPy's .npy: a mark, a version, the header's length, and then the header, a Python dictionary:
+/* NumPy's .npy: a magic string, a version, the header's length, and then the header, a Python
+ * dictionary:
  *
  *   {'descr': '<f4', 'fortran_order': False, 'shape': (40, 30), }
  */
@@ -8,11 +9,11 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-enum { MARK_BYTES = 6, MAX_HEADER_BYTES = 0xFFFF };
+enum { MAGIC_BYTES = 6, MAX_HEADER_BYTES = 0xFFFF };
 static const char damaged[] = "its header is damaged";
 
 bool npy_starts(const unsigned char *head) {
-    return memcmp(head, "\x93NUMPY", MARK_BYTES) == 0;
+    return memcmp(head, "\x93NUMPY", MAGIC_BYTES) == 0;
 }
 
 /* Moves past any blanks and `word`, if that is next. */
@@ -99,10 +100,10 @@ static const char *read_dictionary(const char *at, Layout *layout) {
 }
 
 bool npy_read_header(Source *source, Layout *layout, Error *error) {
-    unsigned char start[MARK_BYTES + 2], length[4] = {0};
+    unsigned char start[MAGIC_BYTES + 2], length[4] = {0};
     if (!source_read(source, start, sizeof start, "header", error))
         return false;
-    int version = start[MARK_BYTES];
+    int version = start[MAGIC_BYTES];
     if (version < 1 || version > 3)
         return FAIL(error, EXIT_USAGE, "%s is version %d of .npy, and only 1 to 3 are known",
                     source->path, version);

@@ -1,26 +1,26 @@
 #include "ranges.h"
 
-void ranges_add(Ranges *runs, size_t first, size_t end) {
+void ranges_add(Ranges *ranges, size_t first, size_t end) {
     if (first >= end)
         return;
-    if (runs->count > 0 && runs->last[runs->count - 1] + 1 == first) {
-        runs->last[runs->count - 1] = end - 1;
-    } else if (runs->count < MAX_RANGES) {
-        runs->first[runs->count] = first;
-        runs->last[runs->count++] = end - 1;
+    if (ranges->count > 0 && ranges->last[ranges->count - 1] + 1 == first) {
+        ranges->last[ranges->count - 1] = end - 1;
+    } else if (ranges->count < MAX_RANGES) {
+        ranges->first[ranges->count] = first;
+        ranges->last[ranges->count++] = end - 1;
     } else {
-        runs->others += end - first;
+        ranges->others += end - first;
     }
 }
 
-ShortString ranges_text(const Ranges *runs) {
+ShortString ranges_text(const Ranges *ranges) {
     ShortString list = {""};
-    for (size_t i = 0; i < runs->count; i++) {
-        APPEND(list.text, "%s%zu", i ? "," : "", runs->first[i]);
-        if (runs->last[i] > runs->first[i])
-            APPEND(list.text, "-%zu", runs->last[i]);
+    for (size_t i = 0; i < ranges->count; i++) {
+        APPEND(list.text, "%s%zu", i ? "," : "", ranges->first[i]);
+        if (ranges->last[i] > ranges->first[i])
+            APPEND(list.text, "-%zu", ranges->last[i]);
     }
-    if (runs->others)
-        APPEND(list.text, " and %zu more", runs->others);
+    if (ranges->others)
+        APPEND(list.text, " and %zu more", ranges->others);
     return list;
 }

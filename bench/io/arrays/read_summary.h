@@ -19,9 +19,9 @@ typedef struct {
 } ReadSummary;
 
 /* After the last row, which `next_line` follows. */
-void read_summary_note_sheet(ReadSummary *account, const Csv *csv, const Heading *heading,
+void read_summary_note_sheet(ReadSummary *summary, const Csv *csv, const Heading *heading,
                              size_t next_line);
-void read_summary_note_columns(ReadSummary *account, const Outline *outline,
+void read_summary_note_columns(ReadSummary *summary, const Outline *outline,
                                const Selection *selection);
 
 typedef struct {
@@ -30,6 +30,6 @@ typedef struct {
 
 /* `label` is the table's column that serves as the label; `columns` if none does, and SIZE_MAX
  * if all do. */
-ReadSummaryLine read_summary_line(const ReadSummary *account, const BeTable *table, size_t label);
+ReadSummaryLine read_summary_line(const ReadSummary *summary, const BeTable *table, size_t label);
 
 #endif

@@ -184,7 +184,7 @@ void selection_trim(Selection *selection, size_t used) {
         selection->label = selection->count;
 }
 
-void selection_hand_over(Selection *selection, BeTable *table) {
+void selection_move_to_table(Selection *selection, BeTable *table) {
     table->label_column = selection->label;
     table->places = selection->places;
     selection->places = NULL;

@@ -20,6 +20,6 @@ bool selection_make(const Outline *outline, const InputChoices *choices, Selecti
 /* Drops the columns that were taken only since a line ended in a separator. */
 void selection_trim(Selection *selection, size_t used);
 /* Gives the table the places and the label. */
-void selection_hand_over(Selection *selection, BeTable *table);
+void selection_move_to_table(Selection *selection, BeTable *table);
 
 #endif

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-/* The rules for the heading see no more than these. */
+/* The header is looked for among this many rows. */
 enum { FIRST_ROWS = 500 };
 
 typedef struct {
@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     Csv *csv, first_rows[FIRST_ROWS];
     const InputChoices *choices;
-    ReadSummary *account;
+    ReadSummary *summary;
     Heading heading;
     Outline outline;
     Selection selection;
@@ -27,8 +27,8 @@ typedef struct {
     size_t numeric_labels;
     TextLabels *categories; /* for each selected column: its cells, if a model has names for them */
     size_t category_columns;
-    bool *unfit; /* for each selected column: whether it has a cell that is refused */
-    Cell first_unfit;
+    bool *is_refused; /* for each selected column: whether it has a cell that is refused */
+    Cell first_refused;
     size_t total_line; /* the first whose first cell is Total */
 } Sheet;
 
@@ -56,10 +56,10 @@ static bool check_width(Sheet *sheet, const Csv *row, Error *error) {
         return true;
     }
     size_t cells = too_short ? row->width : row->filled;
-    bool cut = row_may_be_cut(too_short ? sheet->heading.data : row);
+    bool may_split_number = row_may_split_number(too_short ? sheet->heading.data : row);
     return FAIL(error, EXIT_USAGE, "%s, line %zu: %zu cell%s, where the rows above have %zu%s",
                 sheet->csv->path, row->line, cells, cells == 1 ? "" : "s", sheet->outline.used,
-                cut ? "; " CUT_NUMBER_ADVICE : "");
+                may_split_number ? "; " SPLIT_NUMBER_ADVICE : "");
 }
 
 static bool refuse_cell(const Sheet *sheet, Cell cell, Error *error) {
@@ -71,7 +71,8 @@ static bool refuse_cell(const Sheet *sheet, Cell cell, Error *error) {
               grouped ? "; save it without thousands separators" : "");
     bool is_label = cell.column == sheet->selection.label && sheet->choices->takes_labels;
     if (!grouped && !is_label)
-        advise_on_columns(&sheet->outline, sheet->choices, &sheet->selection, sheet->unfit, error);
+        advise_on_columns(&sheet->outline, sheet->choices, &sheet->selection, sheet->is_refused,
+                          error);
     if (cell.line == sheet->heading.data->line && !sheet->heading.names)
         APPEND(error->message, "; if the line names the columns, give --header yes");
     return false;
@@ -88,14 +89,14 @@ static bool add_cell(Sheet *sheet, const Csv *row, size_t column) {
     CellKind kind = csv_number(sheet->csv, cell, &value);
     bool is_label = column == sheet->selection.label && sheet->choices->takes_labels;
     sheet->numeric_labels += is_label && kind == CELL_NUMBER;
-    sheet->unfit[column] |= kind == CELL_MISSING && sheet->choices->refuses_gaps && !is_label;
+    sheet->is_refused[column] |= kind == CELL_MISSING && sheet->choices->refuses_gaps && !is_label;
     if (kind != CELL_TEXT)
         return grid_set(grid, grid->rows, column, value, cell);
     if (is_label && !csv_is_error(cell))
         return classes_add(&sheet->text_labels, cell, grid->rows);
-    sheet->unfit[column] = !is_label;
-    if (!sheet->first_unfit.text)
-        sheet->first_unfit = (Cell){cell, row->line, column};
+    sheet->is_refused[column] = !is_label;
+    if (!sheet->first_refused.text)
+        sheet->first_refused = (Cell){cell, row->line, column};
     return true;
 }
 
@@ -123,7 +124,7 @@ static bool add_row(Sheet *sheet, const Csv *row, Error *error) {
     for (size_t column = 0; column < sheet->grid.columns; column++)
         if (!add_cell(sheet, row, column))
             return FAIL_MEMORY(error);
-    ranges_add(&sheet->account->dropped, sheet->next_line, row->line);
+    ranges_add(&sheet->summary->dropped, sheet->next_line, row->line);
     sheet->next_line = row->next_line;
     sheet->grid.lines[sheet->grid.rows++] = row->line;
     return true;
@@ -139,8 +140,8 @@ static bool read_rows(Sheet *sheet, Error *error) {
     size_t most_rows = (size_t)(end - row) + (lines < by_bytes ? lines : by_bytes) + 1;
     size_t columns = sheet->selection.count;
     sheet->categories = calloc(columns, sizeof *sheet->categories);
-    sheet->unfit = calloc(columns, sizeof *sheet->unfit);
-    if (!sheet->categories || !sheet->unfit)
+    sheet->is_refused = calloc(columns, sizeof *sheet->is_refused);
+    if (!sheet->categories || !sheet->is_refused)
         return FAIL_MEMORY(error);
     sheet->category_columns = columns;
     bool read = grid_start(&sheet->grid, csv->path, most_rows, columns, error);
@@ -148,8 +149,8 @@ static bool read_rows(Sheet *sheet, Error *error) {
         read = add_row(sheet, row, error);
     while (read && (read = csv_next(csv, error)) && csv->width > 0)
         read = add_row(sheet, csv, error);
-    if (sheet->first_unfit.text)
-        return refuse_cell(sheet, sheet->first_unfit, error);
+    if (sheet->first_refused.text)
+        return refuse_cell(sheet, sheet->first_refused, error);
     return read && csv_check_decimals(csv, error);
 }
 
@@ -162,7 +163,7 @@ static bool number_categories(Sheet *sheet, Error *error) {
                                  i,
                                  selection->places[i],
                                  selection->by_name};
-        if (column.feature && !categories_number(column, &sheet->grid, sheet->account, error))
+        if (column.feature && !categories_number(column, &sheet->grid, sheet->summary, error))
             return false;
     }
     return true;
@@ -180,14 +181,14 @@ static bool finish(Sheet *sheet, BeTable *table, Error *error) {
                     "others, or else rename it",
                     sheet->csv->path, sheet->total_line);
     table->class_count = classes_number(&sheet->text_labels, &sheet->grid, selection->label,
-                                        &sheet->account->class_names);
+                                        &sheet->summary->class_names);
     if (!number_categories(sheet, error))
         return false;
     selection_trim(selection, sheet->outline.used);
     grid_trim(&sheet->grid, selection->count);
-    read_summary_note_sheet(sheet->account, sheet->csv, &sheet->heading, sheet->next_line);
-    read_summary_note_columns(sheet->account, &sheet->outline, selection);
-    selection_hand_over(selection, table);
+    read_summary_note_sheet(sheet->summary, sheet->csv, &sheet->heading, sheet->next_line);
+    read_summary_note_columns(sheet->summary, &sheet->outline, selection);
+    selection_move_to_table(selection, table);
     return grid_finish(&sheet->grid, table, error);
 }
 
@@ -200,9 +201,9 @@ static bool find_heading(Sheet *sheet, Error *error) {
     return has_columns || heading_check_one_number(&sheet->heading, error);
 }
 
-bool sheet_read(Csv *csv, const InputChoices *choices, BeTable *table, ReadSummary *account,
+bool sheet_read(Csv *csv, const InputChoices *choices, BeTable *table, ReadSummary *summary,
                 Error *error) {
-    Sheet sheet = {.csv = csv, .choices = choices, .account = account};
+    Sheet sheet = {.csv = csv, .choices = choices, .summary = summary};
     bool read = read_first_rows(&sheet, error) && find_heading(&sheet, error) &&
                 outline_of_sheet(&sheet.heading, &sheet.outline, error) &&
                 selection_make(&sheet.outline, choices, &sheet.selection, error) &&
@@ -212,7 +213,7 @@ bool sheet_read(Csv *csv, const InputChoices *choices, BeTable *table, ReadSumma
     for (size_t i = 0; i < sheet.category_columns; i++)
         free(sheet.categories[i].labels);
     free(sheet.categories);
-    free(sheet.unfit);
+    free(sheet.is_refused);
     free(sheet.outline.names.names);
     free(sheet.selection.places);
     free(sheet.text_labels.labels);

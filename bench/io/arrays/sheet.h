@@ -4,7 +4,7 @@
 
 #include "read_summary.h"
 
-bool sheet_read(Csv *csv, const InputChoices *choices, BeTable *table, ReadSummary *account,
+bool sheet_read(Csv *csv, const InputChoices *choices, BeTable *table, ReadSummary *summary,
                 Error *error);
 
 #endif

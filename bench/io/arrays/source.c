@@ -84,7 +84,7 @@ bool source_open(Source *source, const char *path, Error *error) {
     if (stat(path, &status) == 0 && S_ISREG(status.st_mode)) {
         bool packed = stream_is_packed(source->stream);
         source->least_bytes = packed ? 0 : (double)status.st_size;
-        source->most_bytes = (double)status.st_size * (packed ? GREATEST_DEFLATE_RATIO : 1);
+        source->most_bytes = (double)status.st_size * (packed ? MAX_DEFLATE_RATIO : 1);
     }
     return true;
 }

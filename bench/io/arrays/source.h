@@ -4,7 +4,7 @@
 
 #include "support/text.h"
 
-enum { SOURCE_HEAD_BYTES = 12, GREATEST_DEFLATE_RATIO = 1032 };
+enum { SOURCE_HEAD_BYTES = 12, MAX_DEFLATE_RATIO = 1032 };
 
 typedef struct {
     const char *path;

@@ -1,11 +1,13 @@
 #include "sparse.h"
 
+#include "support/macros.h"
+
 #include "io/dtype.h"
 
 #include <stdlib.h>
 
 /* A counting sort by row, which keeps each row's entries in the order given. */
-static void deal_into_rows(Sparse *sparse, const SparseEntry *entries, size_t count) {
+static void group_by_row(Sparse *sparse, const SparseEntry *entries, size_t count) {
     size_t *starts = sparse->row_starts;
     for (size_t i = 0; i < count; i++)
         starts[entries[i].row]++;
@@ -20,7 +22,7 @@ static void deal_into_rows(Sparse *sparse, const SparseEntry *entries, size_t co
 
 static int compare_columns(const void *left, const void *right) {
     const SparseEntry *a = left, *b = right;
-    return (a->column > b->column) - (a->column < b->column);
+    return ORDER(a->column, b->column);
 }
 
 /* Most files list their entries by row or by column, and then each row is in order already. */
@@ -64,7 +66,7 @@ bool sparse_gather(Sparse *sparse, SparseEntry *entries, size_t count, Error *er
     sparse->entry_values = calloc(count + 1, sizeof *sparse->entry_values);
     if (!sparse->row_starts || !sparse->entry_columns || !sparse->entry_values)
         return FAIL_MEMORY(error);
-    deal_into_rows(sparse, entries, count);
+    group_by_row(sparse, entries, count);
     sort_and_merge(sparse, entries);
     return true;
 }

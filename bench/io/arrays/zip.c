@@ -39,8 +39,8 @@ static uint64_t field(const Archive *archive, uint64_t at, size_t bytes) {
     return holds(archive, at, bytes) ? bits_at(archive->content + at, bytes, false) : 0;
 }
 
-static bool has_mark(const Archive *archive, uint64_t at, const char *mark) {
-    return holds(archive, at, 4) && memcmp(archive->content + at, mark, 4) == 0;
+static bool has_signature(const Archive *archive, uint64_t at, const char *signature) {
+    return holds(archive, at, 4) && memcmp(archive->content + at, signature, 4) == 0;
 }
 
 static bool refuse_damage(const Archive *archive, Error *error) {
@@ -50,9 +50,9 @@ static bool refuse_damage(const Archive *archive, Error *error) {
 static bool find_directory(const Archive *archive, uint64_t *directory) {
     for (size_t back = END_BYTES; back <= archive->bytes && back <= END_BYTES + 0xFFFF; back++) {
         uint64_t end = archive->bytes - back, locator = end - LOCATOR_BYTES;
-        if (!has_mark(archive, end, "PK\5\6"))
+        if (!has_signature(archive, end, "PK\5\6"))
             continue;
-        *directory = has_mark(archive, locator, "PK\6\7")
+        *directory = has_signature(archive, locator, "PK\6\7")
                          ? field(archive, field(archive, locator + 8, 8) + 48, 8)
                          : field(archive, end + 16, 4);
         return true;
@@ -61,7 +61,7 @@ static bool find_directory(const Archive *archive, uint64_t *directory) {
 }
 
 /* What is too large for 32 bits stands in one of the entry's extra fields, in this order. */
-static void widen(const Archive *archive, uint64_t at, uint64_t end, Member *member) {
+static void read_zip64_fields(const Archive *archive, uint64_t at, uint64_t end, Member *member) {
     while (at < end && field(archive, at, 2) != ZIP64_FIELD)
         at += 4 + field(archive, at + 2, 2);
     uint64_t *const numbers[] = {&member->bytes, &member->packed_bytes, &member->header};
@@ -73,7 +73,7 @@ static void widen(const Archive *archive, uint64_t at, uint64_t end, Member *mem
 /* Reads the entry at `*at`, if there is one, and moves past it. */
 static bool read_entry(const Archive *archive, uint64_t *at, Member *member) {
     uint64_t entry = *at, name = entry + ENTRY_BYTES, name_bytes = field(archive, entry + 28, 2);
-    if (!has_mark(archive, entry, "PK\1\2") || !holds(archive, name, name_bytes))
+    if (!has_signature(archive, entry, "PK\1\2") || !holds(archive, name, name_bytes))
         return false;
     uint64_t extras = name + name_bytes, comment = extras + field(archive, entry + 30, 2);
     bool is_folder = archive->content[extras - 1] == '/';
@@ -85,7 +85,7 @@ static bool read_entry(const Archive *archive, uint64_t *at, Member *member) {
         .packed_bytes = field(archive, entry + 20, 4),
         .bytes = field(archive, entry + 24, 4),
         .header = field(archive, entry + 42, 4)};
-    widen(archive, extras, comment, member);
+    read_zip64_fields(archive, extras, comment, member);
     *at = comment + field(archive, entry + 32, 2);
     return true;
 }
@@ -115,7 +115,7 @@ static bool find_only_member(const Archive *archive, Member *only, Error *error)
         arrays += ending && same(ending, ".npy");
         *only = member;
     }
-    if (!has_mark(archive, at, "PK\5\6") && !has_mark(archive, at, "PK\6\6"))
+    if (!has_signature(archive, at, "PK\5\6") && !has_signature(archive, at, "PK\6\6"))
         return refuse_damage(archive, error);
     if (files == 0)
         return FAIL(error, EXIT_USAGE, "%s is a zip archive with nothing in it", archive->path);
@@ -150,8 +150,8 @@ static bool unpack(const Archive *archive, const Member *member, char **content,
     uint64_t header = member->header;
     uint64_t at =
         header + HEADER_BYTES + field(archive, header + 26, 2) + field(archive, header + 28, 2);
-    if (!has_mark(archive, header, "PK\3\4") || !holds(archive, at, member->packed_bytes) ||
-        member->bytes > member->packed_bytes * (stored ? 1 : GREATEST_DEFLATE_RATIO))
+    if (!has_signature(archive, header, "PK\3\4") || !holds(archive, at, member->packed_bytes) ||
+        member->bytes > member->packed_bytes * (stored ? 1 : MAX_DEFLATE_RATIO))
         return refuse_damage(archive, error);
     if (!check_room(archive->path, (double)member->bytes, error))
         return false;

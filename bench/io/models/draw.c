@@ -5,6 +5,7 @@
 #include "model.h"
 
 #include "io/dtype.h"
+#include "support/macros.h"
 #include "support/memory.h"
 #include "support/random.h"
 
@@ -17,45 +18,44 @@ typedef struct {
     double value;
     uint32_t feature;
     uint8_t kind; /* NODE_LEAF in a slot that is not in use */
-} Mark;
+} SplitValue;
 
 typedef struct DrawnSpan {
     double low, high;
 } Span;
 
-static int compare_marks(const void *a_mark, const void *b_mark) {
-    const Mark *a = a_mark, *b = b_mark;
-    if (a->feature != b->feature)
-        return a->feature < b->feature ? -1 : 1;
-    if (a->kind != b->kind)
-        return a->kind < b->kind ? -1 : 1;
-    return (a->value > b->value) - (a->value < b->value);
+static int compare_splits(const void *left, const void *right) {
+    const SplitValue *a = left, *b = right;
+    return FIRST_ORDER(ORDER(a->feature, b->feature), ORDER(a->kind, b->kind),
+                       ORDER(a->value, b->value));
 }
 
-/* Marks are [categories, then nodes]. Nodes may share a set, which is then marked once. */
-static void place_marks(const Model *model, Mark *marks) {
+/* `splits` has an entry for each category, and then one for each node. A set that several nodes
+ * share is entered once. */
+static void collect_splits(const Model *model, SplitValue *splits) {
     for (size_t n = 0; n < model->node_count; n++) {
         const ModelNode *node = &model->nodes[n];
         if (node->kind == NODE_THRESHOLD && fabs(node->value) < FLT_MAX)
-            marks[model->category_count + n] = (Mark){node->value, node->feature, NODE_THRESHOLD};
+            splits[model->category_count + n] =
+                (SplitValue){node->value, node->feature, NODE_THRESHOLD};
         if (node->kind != NODE_CATEGORIES)
             continue;
         const size_t end = (size_t)node->first_category + node->category_count;
-        for (size_t c = node->first_category; c < end && marks[c].kind == NODE_LEAF; c++)
-            marks[c] = (Mark){model->categories[c], node->feature, NODE_CATEGORIES};
+        for (size_t c = node->first_category; c < end && splits[c].kind == NODE_LEAF; c++)
+            splits[c] = (SplitValue){model->categories[c], node->feature, NODE_CATEGORIES};
     }
 }
 
-/* Leaves the distinct marks at the front, in order, and counts them. */
-static size_t sort_marks(Mark *marks, size_t slots) {
+/* Leaves the distinct values at the front, in order, and counts them. */
+static size_t sort_splits(SplitValue *splits, size_t slots) {
     size_t used = 0, distinct = 0;
     for (size_t i = 0; i < slots; i++)
-        if (marks[i].kind != NODE_LEAF)
-            marks[used++] = marks[i];
-    qsort(marks, used, sizeof *marks, compare_marks);
+        if (splits[i].kind != NODE_LEAF)
+            splits[used++] = splits[i];
+    qsort(splits, used, sizeof *splits, compare_splits);
     for (size_t i = 0; i < used; i++)
-        if (distinct == 0 || compare_marks(&marks[distinct - 1], &marks[i]) != 0)
-            marks[distinct++] = marks[i];
+        if (distinct == 0 || compare_splits(&splits[distinct - 1], &splits[i]) != 0)
+            splits[distinct++] = splits[i];
     return distinct;
 }
 
@@ -63,36 +63,36 @@ static void add_span(Axes *axes, double low, double high) {
     axes->spans[axes->count++] = (Span){fmax(low, -FLT_MAX), fmin(high, FLT_MAX)};
 }
 
-static void add_thresholds(Axes *axes, const Mark *marks, size_t count) {
-    const double first = marks[0].value, last = marks[count - 1].value;
+static void add_thresholds(Axes *axes, const SplitValue *splits, size_t count) {
+    const double first = splits[0].value, last = splits[count - 1].value;
     /* The outer spans must stay wide when they are rounded to f32. */
     const double size = fmax(fabs(first), fabs(last));
     const double reach = size > MODEL_ZERO * 2 ? fmax((last - first) / (double)count, size / 8) : 1;
     add_span(axes, first - reach, first);
     for (size_t i = 1; i < count; i++)
-        add_span(axes, marks[i - 1].value, marks[i].value);
+        add_span(axes, splits[i - 1].value, splits[i].value);
     add_span(axes, last, last + reach);
 }
 
-/* With the first id that is in no set, so that every node can be left by either side. */
-static void add_categories(Axes *axes, const Mark *marks, size_t count) {
-    double outsider = 0;
+/* Also adds the first id that is in no set, so that rows can take either branch of every node. */
+static void add_categories(Axes *axes, const SplitValue *splits, size_t count) {
+    double unused_id = 0;
     for (size_t i = 0; i < count; i++) {
-        add_span(axes, marks[i].value, marks[i].value);
-        outsider += marks[i].value == outsider;
+        add_span(axes, splits[i].value, splits[i].value);
+        unused_id += splits[i].value == unused_id;
     }
-    add_span(axes, outsider, outsider);
+    add_span(axes, unused_id, unused_id);
 }
 
-static void lay_out_axes(Axes *axes, size_t features, const Mark *marks, size_t count) {
+static void lay_out_axes(Axes *axes, size_t features, const SplitValue *splits, size_t count) {
     size_t next = 0;
     for (size_t feature = 0; feature < features; feature++) {
         axes->starts[feature] = axes->count;
-        while (next < count && marks[next].feature == feature) {
-            const Mark *first = &marks[next];
+        while (next < count && splits[next].feature == feature) {
+            const SplitValue *first = &splits[next];
             size_t alike = 0;
-            for (; next < count && marks[next].feature == feature; next++, alike++)
-                if (marks[next].kind != first->kind)
+            for (; next < count && splits[next].feature == feature; next++, alike++)
+                if (splits[next].kind != first->kind)
                     break;
             (first->kind == NODE_THRESHOLD ? add_thresholds : add_categories)(axes, first, alike);
         }
@@ -104,16 +104,16 @@ static void lay_out_axes(Axes *axes, size_t features, const Mark *marks, size_t 
 
 static bool find_axes(const Model *model, Axes *axes) {
     const size_t slots = model->category_count + model->node_count;
-    Mark *marks = calloc(slots + 1, sizeof *marks);
-    if (!marks)
+    SplitValue *splits = calloc(slots + 1, sizeof *splits);
+    if (!splits)
         return false;
-    place_marks(model, marks);
-    const size_t count = sort_marks(marks, slots);
+    collect_splits(model, splits);
+    const size_t count = sort_splits(splits, slots);
     axes->spans = calloc(count + 2 * model->features + 1, sizeof *axes->spans);
     axes->starts = calloc(model->features + 1, sizeof *axes->starts);
     if (axes->spans && axes->starts)
-        lay_out_axes(axes, model->features, marks, count);
-    free(marks);
+        lay_out_axes(axes, model->features, splits, count);
+    free(splits);
     return axes->spans && axes->starts;
 }
 

@@ -12,18 +12,18 @@
 typedef struct {
     bool is_categorical;
     double greatest_code; /* infinite if its values are no codes */
-} Seen;
+} FeatureInfo;
 
-static Seen read_seen(const char **text) {
+static FeatureInfo read_info(const char **text) {
     const char *at = *text + strspn(*text, " \t");
     *text = at + strcspn(at, " \t\r\n");
-    Seen seen = {.is_categorical = *at != '[' && *at != 'n'};
+    FeatureInfo info = {.is_categorical = *at != '[' && *at != 'n'};
     for (at += *at == '['; at < *text; at += strcspn(at, ": \t\r\n") + 1) {
         const double value = strtod(at, NULL);
-        seen.greatest_code =
-            fmax(seen.greatest_code, is_index(value + 1, 0x1p31) ? value : INFINITY);
+        info.greatest_code =
+            fmax(info.greatest_code, is_index(value + 1, 0x1p31) ? value : INFINITY);
     }
-    return seen;
+    return info;
 }
 
 static size_t length_of(json_object *list) {
@@ -46,18 +46,18 @@ static bool add_categories(json_object *list, FeatureNames *feature) {
 }
 
 /* Gives each list the first feature that fits, from the front or from the back. */
-static void match(json_object *lists, const Seen *seen, size_t features, bool backwards,
+static void match(json_object *lists, const FeatureInfo *info, size_t features, bool backwards,
                   size_t *owners) {
     const size_t count = length_of(lists);
     size_t categorical = 0, matched = 0;
     for (size_t i = 0; i < features; i++)
-        categorical += seen[i].is_categorical;
+        categorical += info[i].is_categorical;
     for (size_t i = 0; i < features && matched < count; i++) {
         const size_t feature = backwards ? features - 1 - i : i;
         const size_t list = backwards ? count - 1 - matched : matched;
         /* An ordered category is trained on as a number. */
-        if ((seen[feature].is_categorical || categorical != count) &&
-            seen[feature].greatest_code <
+        if ((info[feature].is_categorical || categorical != count) &&
+            info[feature].greatest_code <
                 (double)length_of(json_object_array_get_idx(lists, list))) {
             owners[list] = feature;
             matched++;
@@ -68,25 +68,25 @@ static void match(json_object *lists, const Seen *seen, size_t features, bool ba
 }
 
 /* A list is used only where both directions agree, as it then fits no other feature. */
-static bool share_out(json_object *lists, const char *infos, Model *model) {
+static bool assign_lists(json_object *lists, const char *infos, Model *model) {
     const size_t count = length_of(lists), features = model->named_features;
-    Seen *seen = calloc(features + 1, sizeof *seen);
+    FeatureInfo *info = calloc(features + 1, sizeof *info);
     size_t *first = calloc(count + 1, sizeof *first), *last = calloc(count + 1, sizeof *last);
-    bool shared = seen && first && last;
-    for (size_t i = 0; i < features && shared; i++)
-        seen[i] = read_seen(&infos);
-    if (shared) {
-        match(lists, seen, features, false, first);
-        match(lists, seen, features, true, last);
+    bool assigned = info && first && last;
+    for (size_t i = 0; i < features && assigned; i++)
+        info[i] = read_info(&infos);
+    if (assigned) {
+        match(lists, info, features, false, first);
+        match(lists, info, features, true, last);
     }
-    for (size_t i = 0; i < count && shared; i++)
+    for (size_t i = 0; i < count && assigned; i++)
         if (first[i] == last[i] && first[i] < features)
-            shared = add_categories(json_object_array_get_idx(lists, i),
-                                    &model->feature_names[first[i]]);
-    free(seen);
+            assigned = add_categories(json_object_array_get_idx(lists, i),
+                                      &model->feature_names[first[i]]);
+    free(info);
     free(first);
     free(last);
-    return shared;
+    return assigned;
 }
 
 bool lightgbm_name_categories(const char *json, const char *infos, Model *model, Error *error) {
@@ -94,9 +94,9 @@ bool lightgbm_name_categories(const char *json, const char *infos, Model *model,
     json_object *lists = json_tokener_parse_verbose(json, &cause);
     if (cause != json_tokener_success)
         return REFUSE(error, "pandas_categorical is damaged: %s", json_tokener_error_desc(cause));
-    const bool shared = share_out(lists, infos, model);
+    const bool assigned = assign_lists(lists, infos, model);
     json_object_put(lists);
-    return shared || FAIL_MEMORY(error);
+    return assigned || FAIL_MEMORY(error);
 }
 #else
 bool lightgbm_name_categories(const char *json, const char *infos, Model *model, Error *error) {

@@ -27,7 +27,7 @@ typedef struct {
     uint32_t root, output;
 } ModelTree;
 
-/* What drawn rows are drawn from. */
+/* Each feature's spans, from which model_draw_rows samples. */
 typedef struct {
     struct DrawnSpan *spans;
     size_t count;
@@ -64,7 +64,7 @@ void model_score(const Model *model, const double *row, double *margins, double 
 /* Fills [count x features] of f32 or f64 with rows that spread over the model's branches: each
  * feature is drawn from around its own thresholds, or from its categories. False without memory. */
 bool model_draw_rows(const Model *model, BeDtype dtype, size_t count, uint64_t seed, void *rows);
-/* Optional: does once the sorting that each drawing otherwise does for itself. */
+/* Optional: sorts the thresholds once, which model_draw_rows otherwise does on every call. */
 void model_prepare_drawing(Model *model);
 
 #endif

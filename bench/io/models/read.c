@@ -19,7 +19,7 @@ static const char XGBOOST_DUMP[] = "an XGBoost dump, from dump_model(), which la
 
 /* What people take for models: how each starts, and what else is among its first bytes. */
 static const struct {
-    const char *start, *mark, *what;
+    const char *start, *marker, *what;
 } lookalikes[] = {
     {"\x80\x02", "", PICKLE},
     {"\x80\x03", "", PICKLE},
@@ -50,8 +50,8 @@ static const struct {
     {"{", "\"max_feature_idx\":", "a LightGBM dump, from dump_model(), which LightGBM cannot load"},
 };
 
-static bool head_has(const char *content, size_t bytes, const char *mark) {
-    return memmem(content, bytes < HEAD_BYTES ? bytes : HEAD_BYTES, mark, strlen(mark)) != NULL;
+static bool head_has(const char *content, size_t bytes, const char *marker) {
+    return memmem(content, bytes < HEAD_BYTES ? bytes : HEAD_BYTES, marker, strlen(marker)) != NULL;
 }
 
 static bool refuse_as(const char *what, Error *error) {
@@ -87,7 +87,7 @@ bool model_parse(const char *content, size_t bytes, Model *model, Error *error) 
     text += strspn(text, " \t\r\n");
     bytes -= (size_t)(text - content);
     for (size_t i = 0; i < COUNT_OF(lookalikes); i++)
-        if (opens_with(text, lookalikes[i].start) && head_has(text, bytes, lookalikes[i].mark))
+        if (opens_with(text, lookalikes[i].start) && head_has(text, bytes, lookalikes[i].marker))
             return refuse_as(lookalikes[i].what, error);
     if (opens_with(text, "tree\n") || opens_with(text, "tree\r") || opens_with(text, "tree "))
         return lightgbm_read(text, model, error);

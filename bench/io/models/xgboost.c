@@ -11,7 +11,7 @@
 typedef enum { LINK_NONE, LINK_LOGIT, LINK_BOUNDED_LOGIT, LINK_LOG, LINK_GAPS } Link;
 
 /* How far XGBoost keeps a score from where its link is infinite. */
-static const float CLEARANCE = 1e-6F;
+static const float LINK_EPSILON = 1e-6F;
 
 static const struct {
     const char *name;
@@ -68,7 +68,7 @@ static float margin_of(float score, Link link) {
     if (link == LINK_LOG)
         return logf(score);
     if (link == LINK_BOUNDED_LOGIT && score >= 0 && score <= 1)
-        score = fminf(fmaxf(score, CLEARANCE), 1 - CLEARANCE);
+        score = fminf(fmaxf(score, LINK_EPSILON), 1 - LINK_EPSILON);
     return -logf(1 / score - 1);
 }
 
@@ -100,7 +100,7 @@ static bool parse_bases(const char *text, Link link, Model *model, Error *error)
 static void turn_into_gaps(Model *model) {
     for (size_t i = model->outputs - 1; i > 0; i--) {
         const float gap = (float)fmin(model->bases[i] - model->bases[i - 1], FLT_MAX);
-        const float softened = fmaxf(gap - CLEARANCE, CLEARANCE);
+        const float softened = fmaxf(gap - LINK_EPSILON, LINK_EPSILON);
         model->bases[i] = softened + logf(-expm1f(-softened));
     }
 }
@@ -207,7 +207,7 @@ static bool read_categories(Value forest, Model *model, Error *error) {
     return read;
 }
 
-/* Dart used to wrap a whole tree booster. */
+/* In older files, dart wraps a whole tree booster. */
 static Value find_forest(Value root) {
     const Value booster = value_at(root, "learner.gradient_booster");
     const Value forest = value_at(booster, "model");

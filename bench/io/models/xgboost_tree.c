@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* XGBoost finds no value from here on in any set. */
+/* XGBoost treats a category of this size or more as being in no set. */
 #define CATEGORY_END 0x1p24
 
 typedef struct {
@@ -74,7 +74,7 @@ static bool read_sets(Value file_tree, Tree *tree, Error *error) {
            add_sets(tree, error);
 }
 
-/* Before there was leaf_weights, every node had a vector in base_weights. */
+/* Older files have no leaf_weights, but a vector for every node in base_weights. */
 static bool read_vectors(Value file_tree, Tree *tree, Error *error) {
     double width = 1;
     if (!value_parameter(file_tree, "tree_param.size_leaf_vector", &width, error))
@@ -132,8 +132,8 @@ static bool read_child(const Tree *tree, double child, uint32_t *index, Error *e
     return true;
 }
 
-/* Among f32 values, x < t is x <= the one before t. Nothing is below minus infinity or NaN, which
- * only the mirror image of the node can say with `<=`. */
+/* XGBoost tests x < t, which in f32 is x <= the value just below t. If t is minus infinity or NaN
+ * there is no such value, so the children are swapped and the test becomes x <= infinity. */
 static void set_threshold(float threshold, ModelNode *node) {
     node->kind = NODE_THRESHOLD;
     if (threshold > -INFINITY) {

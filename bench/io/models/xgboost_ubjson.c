@@ -7,7 +7,7 @@
 
 typedef struct {
     const uint8_t *at, *end;
-    const char *wrong; /* the first fault; after it, nothing more is read */
+    const char *fault; /* the first fault; after it, nothing more is read */
     size_t tree;       /* the one being passed, counting from 1; or 0 */
 } Reader;
 
@@ -26,14 +26,14 @@ typedef struct {
 static const char CUT_SHORT[] = "the file is cut short, or a count in it is wrong";
 
 static void stop(Reader *reader, const char *why) {
-    if (!reader->wrong)
-        reader->wrong = why;
+    if (!reader->fault)
+        reader->fault = why;
 }
 
 static const uint8_t *take(Reader *reader, size_t bytes) {
     if (bytes > (size_t)(reader->end - reader->at))
         stop(reader, CUT_SHORT);
-    if (reader->wrong)
+    if (reader->fault)
         return NULL;
     reader->at += bytes;
     return reader->at - bytes;
@@ -52,7 +52,7 @@ static uint8_t take_byte(Reader *reader) {
 }
 
 static bool take_if(Reader *reader, uint8_t wanted) {
-    bool found = !reader->wrong && reader->at < reader->end && *reader->at == wanted;
+    bool found = !reader->fault && reader->at < reader->end && *reader->at == wanted;
     reader->at += found;
     return found;
 }
@@ -100,7 +100,7 @@ static size_t take_count(Reader *reader) {
         stop(reader, "the UBJSON is damaged: a length is not a number");
     if (!is_index(count, (double)(reader->end - reader->at) + 1))
         stop(reader, CUT_SHORT);
-    return reader->wrong ? 0 : (size_t)count;
+    return reader->fault ? 0 : (size_t)count;
 }
 
 static String take_string(Reader *reader) {
@@ -108,7 +108,7 @@ static String take_string(Reader *reader) {
     return (String){(const char *)take(reader, bytes), bytes};
 }
 
-static bool spells(String string, const char *text) {
+static bool equals(String string, const char *text) {
     return string.text && string.bytes == strlen(text) &&
            memcmp(string.text, text, string.bytes) == 0;
 }
@@ -134,7 +134,7 @@ static bool next_item(Reader *reader, Container *container) {
     container->left -= container->is_counted;
     if (container->is_object)
         container->key = take_string(reader);
-    return !reader->wrong;
+    return !reader->fault;
 }
 
 static void skip_value(Reader *reader, int depth, bool is_trees);
@@ -146,9 +146,9 @@ static void skip_items(Reader *reader, Container container, int depth, bool is_t
     }
     while (next_item(reader, &container)) {
         reader->tree += is_trees;
-        skip_value(reader, depth, spells(container.key, "trees"));
+        skip_value(reader, depth, equals(container.key, "trees"));
     }
-    if (is_trees && !reader->wrong)
+    if (is_trees && !reader->fault)
         reader->tree = 0;
 }
 
@@ -179,7 +179,7 @@ static Value find_member(Value object, const char *key) {
     Container members;
     if (enter(object, '{', &reader, &members))
         for (; next_item(&reader, &members); skip_value(&reader, 0, false))
-            if (spells(members.key, key))
+            if (equals(members.key, key))
                 return (Value){object.syntax, reader.at, reader.end};
     return (Value){0};
 }
@@ -235,9 +235,9 @@ static bool check_syntax(const uint8_t *content, size_t bytes, Error *error) {
     skip_value(&reader, 0, false);
     if (reader.at != reader.end)
         stop(&reader, "more bytes follow the model");
-    if (!reader.wrong)
+    if (!reader.fault)
         return true;
-    error_set(error, EXIT_USAGE, "byte %td: %s", reader.at - content, reader.wrong);
+    error_set(error, EXIT_USAGE, "byte %td: %s", reader.at - content, reader.fault);
     return reader.tree > 0 && FAIL_WITHIN(error, "tree %zu", reader.tree - 1);
 }
 

@@ -1,5 +1,5 @@
-/* A probe of divergence: the same work on every item, down one of several paths, with the items
- * either grouped by path or shuffled. Every output is checked exactly. */
+/* A microbenchmark of divergence: the same work on every item, down one of several paths, with the
+ * items either grouped by path or shuffled. Every output is checked exactly. */
 #include "branch.h"
 #include "workloads/builtin.h"
 

@@ -1,6 +1,6 @@
-/* The reference is the same iteration in f64. On the generated grid a variant must stay beside it,
- * element by element. On the user's matrix rounding can delay convergence by much, so there it must
- * only have come as far down the energy, x A x / 2 - b x, as the reference had after a quarter of
+/* The reference is the same iteration in f64. On the generated grid a variant must match it,
+ * element by element. On the user's matrix rounding can delay convergence a lot, so there the
+ * energy, x A x / 2 - b x, need only have fallen as far as the reference's had after a quarter of
  * the steps. */
 #include "cg.h"
 
@@ -117,7 +117,7 @@ static const char *iterate(const BeProblem *problem, void *const *buffers, Expec
         if (rr > last && !(2 * fmax(fmax(rr, alpha), sizes) <= type->largest))
             return overflows;
         expected->energy -= step <= steps / 4 ? alpha * rr / 2 : 0;
-        expected->last_move = step + 1 == steps ? alpha * largest_size(p, BE_F64, n) : 0;
+        expected->last_move = step + 1 == steps ? alpha * max_abs(p, BE_F64, n) : 0;
 #pragma omp parallel for simd reduction(+ : next) if (parallel : n >= PARALLEL_ITEMS / 4)
         for (size_t i = 0; i < n; i++) {
             x[i] += alpha * p[i];
@@ -129,7 +129,7 @@ static const char *iterate(const BeProblem *problem, void *const *buffers, Expec
             p[i] = r[i] + next / rr * p[i];
         rr = next;
     }
-    expected->largest = largest_size(x, BE_F64, n);
+    expected->largest = max_abs(x, BE_F64, n);
     return 2 * expected->largest <= type->largest ? NULL : overflows;
 }
 

@@ -118,8 +118,8 @@ static const char *expect(const BeProblem *problem, void *const *buffers, void *
             squares += term * term;
         }
     }
-    double largest = largest_size(buffers[CONV_IMAGES], problem->dtype,
-                                  pixels_of(problem) * (size_t)shape->channels);
+    double largest =
+        max_abs(buffers[CONV_IMAGES], problem->dtype, pixels_of(problem) * (size_t)shape->channels);
     const Dtype *type = dtype_of(problem->dtype);
     *allowed = (1024 + 8 * sqrt((double)taps)) * type->roundoff * sqrt(squares) *
                (largest + type->least_normal);

@@ -81,11 +81,11 @@ double dense_verify_solve(const BeProblem *problem, void *const *buffers, const 
         check.u[i] = number_at(buffers[DENSE_RESULT], problem->dtype, i);
         check.w[i] = number_at(buffers[SOLVE_B], problem->dtype, i);
     }
-    double scale = multiply(check.a, check.u, check.v) * largest_size(check.u, BE_F64, n) +
-                   largest_size(check.w, BE_F64, n);
+    double scale = multiply(check.a, check.u, check.v) * max_abs(check.u, BE_F64, n) +
+                   max_abs(check.w, BE_F64, n);
     double allowed = (16 + (double)n / 4) * check.roundoff * scale;
     return check_end(&check, isfinite(allowed)
-                                 ? excess(largest_gap(check.v, check.w, BE_F64, n), allowed)
+                                 ? excess(max_abs_difference(check.v, check.w, BE_F64, n), allowed)
                                  : INFINITY);
 }
 
@@ -132,7 +132,7 @@ static double allowed_share(const Check *check) {
 static double check_orthogonal(const Check *check, Matrix m) {
     multiply_transposed(m, check->r, check->u);
     multiply(m, check->u, check->v);
-    return excess(largest_gap(check->v, check->r, BE_F64, m.rows), allowed_share(check));
+    return excess(max_abs_difference(check->v, check->r, BE_F64, m.rows), allowed_share(check));
 }
 
 /* `direction` is 1 if they must rise, and -1 if they must fall and stay positive. */
@@ -149,7 +149,7 @@ static double scale_by_values(const Check *check, Matrix m, const void *values) 
     multiply(m, check->r, check->u);
     for (size_t i = 0; i < m.rows; i++)
         check->u[i] *= number_at(values, m.dtype, i);
-    return allowed_share(check) * fmin(norm, largest_size(values, m.dtype, m.rows));
+    return allowed_share(check) * fmin(norm, max_abs(values, m.dtype, m.rows));
 }
 
 double dense_verify_eigh(const BeProblem *problem, void *const *buffers, const void *reference) {
@@ -162,7 +162,8 @@ double dense_verify_eigh(const BeProblem *problem, void *const *buffers, const v
            allowed = scale_by_values(&check, vectors, buffers[DENSE_RESULT]);
     multiply_transposed(vectors, check.u, check.v);
     return check_end(
-        &check, fmax(worst, excess(largest_gap(check.v, check.w, BE_F64, vectors.rows), allowed)));
+        &check,
+        fmax(worst, excess(max_abs_difference(check.v, check.w, BE_F64, vectors.rows), allowed)));
 }
 
 double dense_verify_svd(const BeProblem *problem, void *const *buffers, const void *reference) {
@@ -176,5 +177,6 @@ double dense_verify_svd(const BeProblem *problem, void *const *buffers, const vo
     double allowed = scale_by_values(&check, right, buffers[DENSE_RESULT]);
     multiply(left, check.u, check.v);
     return check_end(
-        &check, fmax(worst, excess(largest_gap(check.v, check.w, BE_F64, left.rows), allowed)));
+        &check,
+        fmax(worst, excess(max_abs_difference(check.v, check.w, BE_F64, left.rows), allowed)));
 }

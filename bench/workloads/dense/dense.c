@@ -10,7 +10,7 @@ typedef struct {
     DenseShape shape;
     Form form;
     Columns matrix, vector;
-    uint64_t seed; /* of a generated matrix, which the right side is made from too */
+    uint64_t seed; /* of a generated matrix, which the right-hand side is made from too */
 } Dense;
 
 /* The workspaces of eigh and svd are counted in 32-bit integers. */
@@ -113,8 +113,8 @@ static double workspace_reals(Form form, double n, double length) {
     return 5 * n * (n + 2) + (form == OBLONG ? n * length : 0);
 }
 
-/* An array is given as so much for each item where it can be, since the harness takes any other
- * output for a result that the host needs in order to go on. */
+/* An array is declared per item where its size divides, because the harness treats any other output
+ * as a result that the host must wait for. */
 static void add_array(BeProblem *problem, unsigned role, size_t count) {
     bool divides = count % problem->items == 0;
     be_add_array(problem, role | (divides ? BE_PER_ITEM : 0), problem->dtype,

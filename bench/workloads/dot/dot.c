@@ -1,9 +1,10 @@
 /* Generated inputs are small whole numbers of either sign, never zero. Every partial sum is then
  * exact in any order, so the answer must be too, and one lost element shows. The textbook bound on
- * a long f32 sum would hide a whole lost slice. dot_reference.c judges the user's own vectors. */
+ * a long f32 sum would hide a whole lost slice. reference.c checks the user's own vectors. */
 #include "reference.h"
 #include "workloads/builtin.h"
 #include "workloads/columns.h"
+#include "workloads/patterns.h"
 #include "workloads/rounding.h"
 
 typedef struct {
@@ -58,15 +59,8 @@ static const char *describe(const BeRequest *request, BeProblem *problem) {
 }
 
 static void generate(const BeProblem *problem, size_t buffer, void *data, uint64_t seed) {
-    static const double values[] = {-4, -3, -2, -1, 1, 2, 3, 4};
     Columns input = ((const Vectors *)problem->shape)->inputs[buffer];
-    if (input.table) {
-        columns_copy(input, problem->items, problem->dtype, data);
-        return;
-    }
-#pragma omp parallel for if (problem->items >= PARALLEL_ITEMS)
-    for (size_t i = 0; i < problem->items; i++)
-        set_number(data, problem->dtype, i, values[random_bits(seed, i) >> 61]);
+    fill_summands(input, problem->dtype, problem->items, seed, data);
 }
 
 static const char *expect(const BeProblem *problem, void *const *buffers, void *reference) {

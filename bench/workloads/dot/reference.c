@@ -12,52 +12,52 @@ static const size_t lane_counts[] = {1, 4, 16, 64, MAX_LANES};
 typedef struct {
     long double sum, rounded;
     long double peak, peak_error; /* the largest that the sum and its error have been */
-} Stream;
+} RunningSum;
 
 typedef struct {
     long double sum, magnitude;
-    long double error; /* what this order lost, and what one like it could lose by chance */
+    long double error; /* what this order of addition lost, plus what a like one might */
     bool whole;        /* every product is a whole number */
-} Order;
+} SumError;
 
-static void add_term(Stream *stream, BeDtype dtype, long double term) {
-    stream->sum += term;
-    stream->rounded =
-        dtype == BE_F64 ? (double)(stream->rounded + term) : (float)(stream->rounded + term);
-    long double size = fabsl(stream->sum), error = fabsl(stream->rounded - stream->sum);
-    stream->peak = size > stream->peak ? size : stream->peak;
-    stream->peak_error = error > stream->peak_error ? error : stream->peak_error;
+static void add_term(RunningSum *running, BeDtype dtype, long double term) {
+    running->sum += term;
+    running->rounded =
+        dtype == BE_F64 ? (double)(running->rounded + term) : (float)(running->rounded + term);
+    long double size = fabsl(running->sum), error = fabsl(running->rounded - running->sum);
+    running->peak = size > running->peak ? size : running->peak;
+    running->peak_error = error > running->peak_error ? error : running->peak_error;
 }
 
-static Order sum_in_lanes(const BeProblem *problem, void *const *buffers, size_t lane_count) {
-    Stream lanes[MAX_LANES] = {{0}};
-    Order order = {.whole = lane_count == 1};
+static SumError sum_in_lanes(const BeProblem *problem, void *const *buffers, size_t lane_count) {
+    RunningSum lanes[MAX_LANES] = {{0}};
+    SumError result = {.whole = lane_count == 1};
     BeDtype dtype = problem->dtype;
     for (size_t i = 0; i < problem->items; i++) {
         double x = number_at(buffers[DOT_X], dtype, i), y = number_at(buffers[DOT_Y], dtype, i);
         add_term(&lanes[i & (lane_count - 1)], dtype, (long double)x * y);
-        order.magnitude += fabsl((long double)x * y);
-        order.whole = order.whole && x == floor(x) && y == floor(y);
+        result.magnitude += fabsl((long double)x * y);
+        result.whole = result.whole && x == floor(x) && y == floor(y);
     }
-    long double chance = dtype_of(dtype)->roundoff * sqrtl(problem->items) / lane_count;
+    long double random_walk = dtype_of(dtype)->roundoff * sqrtl(problem->items) / lane_count;
     for (size_t i = 0; i < lane_count; i++) {
-        order.sum += lanes[i].sum;
-        order.error += lanes[i].peak_error + chance * lanes[i].peak;
+        result.sum += lanes[i].sum;
+        result.error += lanes[i].peak_error + random_walk * lanes[i].peak;
     }
-    return order;
+    return result;
 }
 
 ExpectedSum dot_expect_rounded(const BeProblem *problem, void *const *buffers) {
-    Order orders[COUNT_OF(lane_counts)];
+    SumError results[COUNT_OF(lane_counts)];
 #pragma omp parallel for schedule(dynamic) if (problem->items >= PARALLEL_ITEMS)
-    for (size_t i = 0; i < COUNT_OF(orders); i++)
-        orders[i] = sum_in_lanes(problem, buffers, lane_counts[i]);
-    long double sum = orders[COUNT_OF(orders) - 1].sum, magnitude = orders[0].magnitude;
+    for (size_t i = 0; i < COUNT_OF(results); i++)
+        results[i] = sum_in_lanes(problem, buffers, lane_counts[i]);
+    long double sum = results[COUNT_OF(results) - 1].sum, magnitude = results[0].magnitude;
     long double roundoff = dtype_of(problem->dtype)->roundoff, error = 0;
-    if (orders[0].whole && magnitude * roundoff <= 1) /* exact in any order */
+    if (results[0].whole && magnitude * roundoff <= 1) /* exact in any order */
         return (ExpectedSum){(double)sum, 0};
-    for (size_t i = 0; i < COUNT_OF(orders); i++)
-        error = fmaxl(error, orders[i].error);
+    for (size_t i = 0; i < COUNT_OF(results); i++)
+        error = fmaxl(error, results[i].error);
     /* The rest is for rounding each product, and for adding up the lanes and the threads. */
     long double allowed =
         3 * error + 8 * roundoff * magnitude + problem->items * underflow_of(problem->dtype);

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     double complex sum;
     double energy;
-} CeilingKernel;
+} DirectSum;
 
 static const char *take_file(const BeRequest *request, BeProblem *problem, Fft *fft) {
     size_t points = fft->shape.points;
@@ -46,7 +46,7 @@ static const char *describe(const BeRequest *request, BeProblem *problem) {
     if (shape->points > INT32_MAX || numbers > 0x1p48)
         return "a transform may have up to 2^31 points, and all must fit in memory";
     problem->work = 5 * numbers * fmax(1, log2((double)shape->points)); /* the customary count */
-    problem->reference_bytes = shape->batch * FREQUENCIES * sizeof(CeilingKernel);
+    problem->reference_bytes = shape->batch * FREQUENCIES * sizeof(DirectSum);
     problem->result_columns = 2;
     for (unsigned role = BE_IN; role <= BE_OUT; role++)
         be_add_array(problem, role | BE_PER_ITEM, problem->dtype,
@@ -68,13 +68,13 @@ static void generate(const BeProblem *problem, size_t buffer, void *data, uint64
     }
 }
 
-/* The place, in one transform, of a probe's frequency or point. */
-static size_t place_of(const FftShape *shape, size_t probe) {
-    return random_bits(7, probe) % shape->points;
+/* The pseudo-random frequency or point that check number `index` looks at. */
+static size_t sampled_index(const FftShape *shape, size_t index) {
+    return random_bits(7, index) % shape->points;
 }
 
 /* e^(sign 2 pi i (a . b)), for two places as vectors of fractions of the extents. */
-static double complex turn_between(const FftShape *shape, size_t a, size_t b, int sign) {
+static double complex twiddle(const FftShape *shape, size_t a, size_t b, int sign) {
     double turns = 0;
     for (size_t d = shape->dims; d-- > 0; a /= shape->extents[d], b /= shape->extents[d])
         turns += (double)(a % shape->extents[d] * (b % shape->extents[d]) % shape->extents[d]) /
@@ -84,105 +84,106 @@ static double complex turn_between(const FftShape *shape, size_t a, size_t b, in
 
 typedef struct {
     const BeProblem *problem;
-    size_t place, width, runs_a_row;
+    size_t place, width, runs_per_row;
     int sign;
     double cosines[RUN], sines[RUN]; /* along a run of the last dimension */
-} Summing;
+} Twiddles;
 
-static Summing summing_at(const BeProblem *problem, size_t place, int sign) {
+static Twiddles twiddles_for(const BeProblem *problem, size_t place, int sign) {
     const FftShape *shape = problem->shape;
     size_t width = shape->extents[shape->dims - 1];
-    Summing summing = {problem, place, width, (width + RUN - 1) / RUN, .sign = sign};
+    Twiddles twiddles = {problem, place, width, (width + RUN - 1) / RUN, .sign = sign};
     for (size_t j = 0; j < RUN && j < width; j++) {
-        summing.cosines[j] = creal(turn_between(shape, j, place, sign));
-        summing.sines[j] = cimag(turn_between(shape, j, place, sign));
+        twiddles.cosines[j] = creal(twiddle(shape, j, place, sign));
+        twiddles.sines[j] = cimag(twiddle(shape, j, place, sign));
     }
-    return summing;
+    return twiddles;
 }
 
-static CeilingKernel sum_directly(const Summing *summing, const void *data, size_t transform) {
-    const FftShape *shape = summing->problem->shape;
-    BeDtype dtype = summing->problem->dtype;
+static DirectSum sum_directly(const Twiddles *twiddles, const void *data, size_t transform) {
+    const FftShape *shape = twiddles->problem->shape;
+    BeDtype dtype = twiddles->problem->dtype;
     double real = 0, imaginary = 0, energy = 0;
 #pragma omp parallel for reduction(+ : real, imaginary, energy) if (shape->points >= PARALLEL_ITEMS)
-    for (size_t run = 0; run < shape->points / summing->width * summing->runs_a_row; run++) {
-        size_t along = run % summing->runs_a_row * RUN,
-               first = run / summing->runs_a_row * summing->width + along;
-        size_t count = summing->width - along < RUN ? summing->width - along : RUN;
+    for (size_t run = 0; run < shape->points / twiddles->width * twiddles->runs_per_row; run++) {
+        size_t along = run % twiddles->runs_per_row * RUN,
+               first = run / twiddles->runs_per_row * twiddles->width + along;
+        size_t count = twiddles->width - along < RUN ? twiddles->width - along : RUN;
         double re = 0, im = 0, squares = 0;
 #pragma omp simd reduction(+ : re, im, squares)
         for (size_t j = 0; j < count; j++) {
             size_t at = 2 * (transform * shape->points + first + j);
             double x = number_at(data, dtype, at), y = number_at(data, dtype, at + 1);
-            re += x * summing->cosines[j] - y * summing->sines[j];
-            im += x * summing->sines[j] + y * summing->cosines[j];
+            re += x * twiddles->cosines[j] - y * twiddles->sines[j];
+            im += x * twiddles->sines[j] + y * twiddles->cosines[j];
             squares += x * x + y * y;
         }
-        double complex turn = first ? turn_between(shape, first, summing->place, summing->sign) : 1;
-        real += re * creal(turn) - im * cimag(turn);
-        imaginary += re * cimag(turn) + im * creal(turn);
+        double complex phase = first ? twiddle(shape, first, twiddles->place, twiddles->sign) : 1;
+        real += re * creal(phase) - im * cimag(phase);
+        imaginary += re * cimag(phase) + im * creal(phase);
         energy += squares;
     }
-    return (CeilingKernel){real + imaginary * I, energy};
+    return (DirectSum){real + imaginary * I, energy};
 }
 
-static bool is_shared_by_batch(const FftShape *shape) {
+static bool is_parallel_over_batch(const FftShape *shape) {
     return shape->points < PARALLEL_ITEMS && shape->points * shape->batch >= PARALLEL_ITEMS;
 }
 
 static const char *expect(const BeProblem *problem, void *const *buffers, void *reference) {
     const FftShape *shape = problem->shape;
     for (size_t f = 0; f < FREQUENCIES; f++) {
-        Summing summing = summing_at(problem, place_of(shape, f), -1);
-        CeilingKernel *probes = (CeilingKernel *)reference + f * shape->batch;
-        if (!is_shared_by_batch(shape)) {
+        Twiddles twiddles = twiddles_for(problem, sampled_index(shape, f), -1);
+        DirectSum *expected = (DirectSum *)reference + f * shape->batch;
+        if (!is_parallel_over_batch(shape)) {
             for (size_t t = 0; t < shape->batch; t++)
-                probes[t] = sum_directly(&summing, buffers[FFT_IN], t);
+                expected[t] = sum_directly(&twiddles, buffers[FFT_IN], t);
             continue;
         }
 #pragma omp parallel for
         for (size_t t = 0; t < shape->batch; t++)
-            probes[t] = sum_directly(&summing, buffers[FFT_IN], t);
+            expected[t] = sum_directly(&twiddles, buffers[FFT_IN], t);
     }
     return NULL;
 }
 
-static double gap_at(const BeProblem *problem, const void *data, size_t place,
-                     double complex right) {
+static double distance_at(const BeProblem *problem, const void *data, size_t place,
+                          double complex right) {
     return hypot(number_at(data, problem->dtype, 2 * place) - creal(right),
                  number_at(data, problem->dtype, 2 * place + 1) - cimag(right));
 }
 
 /* An output's usual size is the root of the input's energy, and its error a few roundings of that
  * for each stage. The check's own sums in f64 round too. */
-static double verify_one(const Summing *inverse, void *const *buffers, const CeilingKernel *probes,
+static double verify_one(const Twiddles *inverse, void *const *buffers, const DirectSum *expected,
                          size_t t) {
     const BeProblem *problem = inverse->problem;
     const FftShape *shape = problem->shape;
     const Dtype *type = dtype_of(problem->dtype);
     double points = (double)shape->points,
-           root = sqrt(probes[t].energy) + type->least_normal * points;
+           root = sqrt(expected[t].energy) + type->least_normal * points;
     double share = 8 * type->roundoff * (4 + log2(points)) + 0x1p-50 * sqrt(points / RUN);
-    CeilingKernel back = sum_directly(inverse, buffers[FFT_OUT], t);
-    double worst = excess(sqrt(back.energy / points) - sqrt(probes[t].energy), share * root);
+    DirectSum back = sum_directly(inverse, buffers[FFT_OUT], t);
+    double worst = excess(sqrt(back.energy / points) - sqrt(expected[t].energy), share * root);
     size_t first = t * shape->points;
-    double point_gap = gap_at(problem, buffers[FFT_IN], first + inverse->place, back.sum / points);
-    double point_size = gap_at(problem, buffers[FFT_IN], first + inverse->place, 0);
-    worst = fmax(worst, excess(point_gap, share * (root / sqrt(points) + point_size)));
+    double point_error =
+        distance_at(problem, buffers[FFT_IN], first + inverse->place, back.sum / points);
+    double point_size = distance_at(problem, buffers[FFT_IN], first + inverse->place, 0);
+    worst = fmax(worst, excess(point_error, share * (root / sqrt(points) + point_size)));
     for (size_t f = 0; f < FREQUENCIES; f++) {
-        double complex right = probes[f * shape->batch + t].sum;
-        worst =
-            fmax(worst, excess(gap_at(problem, buffers[FFT_OUT], first + place_of(shape, f), right),
-                               share * (root + cabs(right))));
+        double complex right = expected[f * shape->batch + t].sum;
+        worst = fmax(worst, excess(distance_at(problem, buffers[FFT_OUT],
+                                               first + sampled_index(shape, f), right),
+                                   share * (root + cabs(right))));
     }
     return worst;
 }
 
 static double verify(const BeProblem *problem, void *const *buffers, const void *reference) {
     const FftShape *shape = problem->shape;
-    Summing inverse = summing_at(problem, place_of(shape, FREQUENCIES), 1);
+    Twiddles inverse = twiddles_for(problem, sampled_index(shape, FREQUENCIES), 1);
     double worst = 0;
-    if (!is_shared_by_batch(shape)) {
+    if (!is_parallel_over_batch(shape)) {
         for (size_t t = 0; t < shape->batch; t++)
             worst = fmax(worst, verify_one(&inverse, buffers, reference, t));
         return worst;

@@ -1,6 +1,6 @@
-/* Three probes on one loop, x = x * factor + term. `intensity` varies the steps on each element of
- * a long array, and so the flops a byte. `chains` cuts a fixed total of steps into more and more
- * independent chains, and so varies the parallelism. `transfer` takes one step on more and
+/* Three microbenchmarks on one loop, x = x * factor + term. `intensity` varies the steps on each
+ * element of a long array, and so the flops a byte. `chains` cuts a fixed total of steps into more
+ * and more independent chains, and so varies the parallelism. `transfer` takes one step on more and
  * more elements, and so shows what each way of moving the data costs by itself.
  *
  * The factor and the term are 1, which the variants learn only at run time, and x stays a whole

@@ -1,6 +1,6 @@
 /* C = A B is checked without computing it again: for a random vector r, C r must equal A (B r),
- * which takes only three passes in f64. One wrong element of C moves its row's result.
- * matmul_reference.c judges the user's own matrices, and matmul_exact.c whole numbers. */
+ * which takes only three passes in f64. One wrong element of C moves its row's result. reference.c
+ * checks the user's own matrices, and exact.c whole numbers. */
 #include "batch.h"
 #include "exact.h"
 #include "reference.h"
@@ -18,7 +18,7 @@ typedef struct {
     Columns inputs[2];   /* of MATMUL_A and MATMUL_B */
 } Factors;
 
-static bool is_own(const BeProblem *problem) {
+static bool has_user_input(const BeProblem *problem) {
     return ((const Factors *)problem->shape)->inputs[MATMUL_A].table;
 }
 
@@ -113,7 +113,7 @@ static const char *describe(const BeRequest *request, BeProblem *problem) {
 static void generate(const BeProblem *problem, size_t buffer, void *data, uint64_t seed) {
     const Factors *factors = problem->shape;
     size_t count = factors->shape.k * (buffer == MATMUL_A ? problem->items : factors->shape.n);
-    if (is_own(problem))
+    if (has_user_input(problem))
         columns_copy(factors->inputs[buffer], count, problem->dtype, data);
     else if (dtype_is_real(problem->dtype))
         fill_uniform(data, problem->dtype, count, seed);
@@ -138,7 +138,7 @@ static ExpectedRow project(const void *matrix, BeDtype dtype, size_t row, size_t
 static const char *expect(const BeProblem *problem, void *const *buffers, void *reference) {
     if (!dtype_is_real(problem->dtype))
         return exact_product_expect(problem, buffers, reference);
-    if (is_own(problem))
+    if (has_user_input(problem))
         return own_product_expect(problem, buffers, reference);
     const BeMatmulShape *shape = problem->shape;
     size_t m = problem->items, n = shape->n, k = shape->k;
@@ -164,23 +164,23 @@ static const char *expect(const BeProblem *problem, void *const *buffers, void *
     return NULL;
 }
 
-/* Rounding errors add like a random walk, whose standard deviation is at most about half of
- * `noise` times the root of the terms' squares. The worst-case bound, which grows with k and not
- * with its root, would hide a wrong element of a large product. The check's own f64 sums count.
- * Tensor cores cut their sums short instead of rounding them, once for 8 or more terms, and those
- * errors do add up. A narrow type's products are exact. */
+/* Rounding errors add like a random walk, whose standard deviation is at most about half of `noise`
+ * times the root of the terms' squares. The worst-case bound, which grows with k and not with its
+ * root, would hide a wrong element of a large product. The check's own f64 sums count. Tensor cores
+ * truncate their sums instead of rounding them, once for 8 or more terms, and those errors do add
+ * up. A narrow type's products are exact. */
 static double verify(const BeProblem *problem, void *const *buffers, const void *reference) {
     if (!dtype_is_real(problem->dtype))
         return exact_product_verify(problem, buffers, reference);
-    if (is_own(problem))
+    if (has_user_input(problem))
         return own_product_verify(problem, buffers, reference);
     const BeMatmulShape *shape = problem->shape;
     const ExpectedRow *rows = reference;
     const double *r = (const double *)(rows + problem->items);
     double root_k = sqrt((double)shape->k), worst = 0;
     const Dtype *type = dtype_of(dtype_of_sums(problem->dtype));
-    double cuts = dtype_is_narrow(problem->dtype) ? (double)shape->k / 16 : 0;
-    double noise = type->roundoff * (root_k + cuts) + type->factor_roundoff +
+    double truncations = dtype_is_narrow(problem->dtype) ? (double)shape->k / 16 : 0;
+    double noise = type->roundoff * (root_k + truncations) + type->factor_roundoff +
                    0x1p-53 * (root_k + 2 * sqrt((double)shape->n));
 #pragma omp parallel for reduction(max : worst) if (problem->items * shape->n >= PARALLEL_ITEMS)
     for (size_t i = 0; i < problem->items; i++) {
@@ -196,7 +196,7 @@ static double verify(const BeProblem *problem, void *const *buffers, const void 
 static const char *natural_axis(const BeProblem *problem) {
     const BeMatmulShape *shape = problem->shape;
     double m = (double)problem->items, n = (double)shape->n, k = (double)shape->k;
-    if (is_own(problem))
+    if (has_user_input(problem))
         return "size";
     return n >= 100 * fmax(m, k) ? "n" : k >= 100 * fmax(m, n) ? "k" : "size";
 }

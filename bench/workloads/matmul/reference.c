@@ -8,11 +8,11 @@
 
 #include <float.h>
 
-enum { PROBES = 4, LANES = 16 };
+enum { PROJECTIONS = 4, LANES = 16 };
 
 typedef struct {
-    long double sums[PROBES]; /* by r, and by r with other signs */
-    long double squares;      /* of the terms in any one of them */
+    long double sums[PROJECTIONS]; /* by r, and by r with other signs */
+    long double squares;           /* of the terms in any one of them */
 } Projection;
 
 typedef struct {
@@ -47,7 +47,7 @@ static long double choose_weights(const BeProblem *problem, const void *b, long 
 }
 
 static Projection project(const BeProblem *problem, void *const *buffers, size_t buffer, size_t row,
-                          const long double *r, size_t probes) {
+                          const long double *r, size_t projections) {
     static const float signs[] = {1, -1};
     size_t n = ((const BeMatmulShape *)problem->shape)->n;
     Projection projection = {{0}, 0};
@@ -56,26 +56,27 @@ static Projection project(const BeProblem *problem, void *const *buffers, size_t
             number_at(buffers[buffer], problem->buffer_dtypes[buffer], row * n + j) * r[j];
         projection.sums[0] += term;
         projection.squares += term * term;
-        for (size_t probe = 1; probe < probes; probe++)
-            projection.sums[probe] += term * signs[random_bits(2, j) >> probe & 1];
+        for (size_t which = 1; which < projections; which++)
+            projection.sums[which] += term * signs[random_bits(2, j) >> which & 1];
     }
     return projection;
 }
 
 /* Sums every `step`th term of a row, and returns the greatest size that the sums reach. */
-static long double walk(const BeProblem *problem, const void *a, const Projection *b_times_r,
-                        size_t row, size_t first, size_t step) {
+static long double peak_partial_sum(const BeProblem *problem, const void *a,
+                                    const Projection *b_times_r, size_t row, size_t first,
+                                    size_t step) {
     size_t k = ((const BeMatmulShape *)problem->shape)->k;
-    long double sums[PROBES] = {0}, peak = 0;
+    long double sums[PROJECTIONS] = {0}, peak = 0;
     for (size_t p = first; p < k; p += step) {
         long double factor = number_at(a, problem->dtype, row * k + p), squares = 0;
-        for (size_t probe = 0; probe < PROBES; probe++) {
-            sums[probe] += factor * b_times_r[p].sums[probe];
-            squares += sums[probe] * sums[probe];
+        for (size_t which = 0; which < PROJECTIONS; which++) {
+            sums[which] += factor * b_times_r[p].sums[which];
+            squares += sums[which] * sums[which];
         }
         peak = squares > peak ? squares : peak;
     }
-    return sqrtl(peak / PROBES);
+    return sqrtl(peak / PROJECTIONS);
 }
 
 /* A variant may keep a sum for each vector lane. Each has only its share of the steps. */
@@ -89,8 +90,9 @@ static ExpectedRow expect_row(const BeProblem *problem, const void *a, const Pro
         expected.squares += factor * factor * b_times_r[p].squares;
     }
     for (size_t lane = 0; lane < LANES && k > LANES; lane++)
-        expected.running += walk(problem, a, b_times_r, row, lane, LANES) / sqrtl(LANES);
-    expected.running = fmaxl(expected.running, walk(problem, a, b_times_r, row, 0, 1));
+        expected.running +=
+            peak_partial_sum(problem, a, b_times_r, row, lane, LANES) / sqrtl(LANES);
+    expected.running = fmaxl(expected.running, peak_partial_sum(problem, a, b_times_r, row, 0, 1));
     return expected;
 }
 
@@ -105,7 +107,7 @@ const char *own_product_expect(const BeProblem *problem, void *const *buffers, v
     long double weight = choose_weights(problem, buffers[MATMUL_B], r);
 #pragma omp parallel for if (shape->k * shape->n >= PARALLEL_ITEMS)
     for (size_t p = 0; p < shape->k; p++)
-        b_times_r[p] = project(problem, buffers, MATMUL_B, p, r, PROBES);
+        b_times_r[p] = project(problem, buffers, MATMUL_B, p, r, PROJECTIONS);
 #pragma omp parallel for if (problem->items * shape->k >= PARALLEL_ITEMS)
     for (size_t i = 0; i < problem->items; i++) {
         rows[i] = expect_row(problem, buffers[MATMUL_A], b_times_r, i);

@@ -5,7 +5,8 @@
 /* Its square must fit f32, with room for sums. */
 static const double greatest_target = 1e15;
 
-/* That which the reader found; or else the last, where one is needed or left over. */
+/* The label column that the reader found; or else the last, if training needs one or --layers
+ * leaves one over. */
 size_t mlp_label_column(const BeTable *table, bool train, size_t inputs) {
     bool left_over = inputs > 0 && table->columns == inputs + 1;
     if (table->label_column == table->columns && (train || left_over))
@@ -14,7 +15,8 @@ size_t mlp_label_column(const BeTable *table, bool train, size_t inputs) {
 }
 
 /* A list of labels may lie in a row or in a column. */
-static const char *find_labels_apart(const BeTable *labels, const BeTable *table, MlpData *data) {
+static const char *find_separate_labels(const BeTable *labels, const BeTable *table,
+                                        MlpData *data) {
     bool named = labels->label_column < labels->columns;
     data->labels = named ? one_column(labels, labels->label_column) : all_columns(labels);
     data->one_hot = data->labels.width > 1 && labels->rows == table->rows;
@@ -30,15 +32,15 @@ static const char *find_labels_apart(const BeTable *labels, const BeTable *table
 
 const char *mlp_find_data(const BeRequest *request, bool train, size_t inputs, MlpData *data) {
     const BeTable *table = request->inputs[0];
-    bool apart = request->input_count == 2;
+    bool are_separate = request->input_count == 2;
     if (request->input_count > 2)
         return refuse_input_count(request, "the network", "one table, or rows and then labels");
-    size_t label = apart ? table->label_column : mlp_label_column(table, train, inputs);
+    size_t label = are_separate ? table->label_column : mlp_label_column(table, train, inputs);
     data->rows = columns_without(table, label);
     if (data->rows.width == 0)
         return refuse("%s has one column; give the rows first, and then their labels", table->name);
-    if (apart)
-        RETURN_IF_FAILED(find_labels_apart(request->inputs[1], table, data));
+    if (are_separate)
+        RETURN_IF_FAILED(find_separate_labels(request->inputs[1], table, data));
     else if (label < table->columns)
         data->labels = one_column(table, label);
     if (inputs > 0 && data->rows.width != inputs)
@@ -97,7 +99,7 @@ const char *mlp_count_classes(const MlpData *data, size_t outputs, size_t *class
     return NULL;
 }
 
-/* -1 and 1 are classes that were numbered another way, and are refused as such. */
+/* Labels of -1 and 1 do not count as targets, so that they are refused as misnumbered classes. */
 bool mlp_has_targets(const MlpData *data) {
     for (size_t i = 0; i < columns_count(data->labels) && !data->one_hot; i++) {
         double label = columns_value(data->labels, i);

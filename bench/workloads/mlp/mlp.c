@@ -1,5 +1,5 @@
 /* A small network's forward pass, and its forward and backward pass, on random rows or the user's.
- * mlp_reference.c checks them. */
+ * reference.c checks them. */
 #include "data.h"
 #include "reference.h"
 #include "support/macros.h"

@@ -14,19 +14,19 @@ static const double output_tolerance = 2e-5, tensor_tolerance = 2e-5;
 
 /* tf32 and bf16 add noise of their own, in each product whose factors are rounded: this share of a
  * layer's root mean square, at twice the standard deviation or more. The first layer's factors are
- * bf16 already. A GPU may cut tf32 factors short, and those errors add up. The tolerances grow by
+ * bf16 already. A GPU may truncate tf32 factors, and those errors add up. The tolerances grow by
  * multiples of it. */
 static double noise_after(BeDtype dtype, size_t layers) {
     const Dtype *type = dtype_of(dtype);
     return dtype_is_narrow(dtype) ? type->roundoff * sqrt((double)layers - 1)
                                   : type->factor_roundoff * (2 + (double)layers);
 }
-static const double noises_a_kink = 2, noises_an_output = 4, noises_a_tensor = 2;
+static const double kink_noise_factor = 2, output_noise_factor = 4, tensor_noise_factor = 2;
 
 /* The training reference: the gradient and the loss, then one of these for each layer. */
 typedef struct {
     double weight_terms, bias_terms; /* the sums of the squares of every row's contribution */
-    double weight_doubt, bias_doubt; /* likewise, of what the kinks could change */
+    double weight_kink_error, bias_kink_error; /* likewise, of what the kinks could change */
 } Allowance;
 
 typedef struct {
@@ -35,7 +35,7 @@ typedef struct {
     BeDtype dtype;
     size_t width;   /* the inputs and all units */
     double *values; /* [ROWS x width]: the inputs, then each layer's units before the ReLU */
-    double *deltas; /* [(ROWS + 1) x width], with doubtful units shut; the last row is a spare */
+    double *deltas; /* [(ROWS + 1) x width], with units near the kink off; the last row is spare */
     double *sums;   /* this thread's part of the training reference */
 } Worker;
 
@@ -98,16 +98,16 @@ static double probabilities_of(const double *logits, size_t classes, double *pro
     return most + log(sum);
 }
 
-/* Fills in the deltas below the last layer's. A unit counts as open above `side` times the kink.
- * Returns whether any unit was in doubt. */
+/* Fills in the deltas below the last layer's. A unit counts as active above `side` times the kink's
+ * width. Returns whether any unit was within that width. */
 static bool backward(const Worker *worker, size_t row, double side, double *deltas) {
-    bool doubtful = false;
+    bool is_near_kink = false;
     for (size_t l = worker->shape->layer_count - 1; l > 0; l--) {
         MlpLayer layer = worker->shape->layers[l];
         const double *above = deltas + outputs_at(worker, l);
         const double *units = worker->values + row * worker->width + outputs_at(worker, l - 1);
         double size = sqrt(sum_of_squares(units, layer.inputs) / (double)layer.inputs);
-        double near = kink * size + noises_a_kink * noise_after(worker->dtype, l) * size;
+        double near = kink * size + kink_noise_factor * noise_after(worker->dtype, l) * size;
         for (size_t i = 0; i < layer.inputs; i++) {
             const float *weights = worker->parameters + layer.weights + i * layer.outputs;
             size_t count = units[i] > side * near ? layer.outputs : 0;
@@ -116,29 +116,29 @@ static bool backward(const Worker *worker, size_t row, double side, double *delt
             for (size_t j = 0; j < count; j++)
                 sum += weights[j] * above[j];
             deltas[outputs_at(worker, l - 1) + i] = sum;
-            doubtful |= fabs(units[i]) < near;
+            is_near_kink |= fabs(units[i]) < near;
         }
     }
-    return doubtful;
+    return is_near_kink;
 }
 
-/* Adds one row to the allowances. `other` is its deltas with the doubtful units on the other side.
- */
+/* Adds one row to the allowances. `other` is its deltas with the units near the kink on its other
+ * side. */
 static void allow_for(const Worker *worker, size_t row, const double *deltas, const double *other) {
     Allowance *allowances = (Allowance *)(worker->sums + worker->shape->parameters + 1);
     for (size_t l = 0; l < worker->shape->layer_count; l++) {
         MlpLayer layer = worker->shape->layers[l];
-        double inputs = 0, terms = 0, doubt = 0;
+        double inputs = 0, terms = 0, kink_error = 0;
         for (size_t i = 0; i < layer.inputs; i++)
             inputs += input_of(worker, row, l, i) * input_of(worker, row, l, i);
         for (size_t j = outputs_at(worker, l); j < outputs_at(worker, l) + layer.outputs; j++) {
             terms += deltas[j] * deltas[j];
-            doubt += (deltas[j] - other[j]) * (deltas[j] - other[j]);
+            kink_error += (deltas[j] - other[j]) * (deltas[j] - other[j]);
         }
         allowances[l].weight_terms += inputs * terms;
         allowances[l].bias_terms += terms;
-        allowances[l].weight_doubt += inputs * doubt;
-        allowances[l].bias_doubt += doubt;
+        allowances[l].weight_kink_error += inputs * kink_error;
+        allowances[l].bias_kink_error += kink_error;
     }
 }
 
@@ -149,10 +149,10 @@ static void pass_back(const Worker *worker, size_t row, double loss, size_t batc
     worker->sums[worker->shape->parameters] += loss / (double)batch;
     for (size_t j = worker->width - classes_of(worker->shape); j < worker->width; j++)
         other[j] = deltas[j] /= (double)batch;
-    bool doubtful = backward(worker, row, 1, deltas);
-    if (doubtful)
+    bool is_near_kink = backward(worker, row, 1, deltas);
+    if (is_near_kink)
         backward(worker, row, -1, other);
-    allow_for(worker, row, deltas, doubtful ? other : deltas);
+    allow_for(worker, row, deltas, is_near_kink ? other : deltas);
 }
 
 static void find_class_deltas(const Worker *worker, size_t row, int32_t label, size_t batch) {
@@ -163,22 +163,24 @@ static void find_class_deltas(const Worker *worker, size_t row, int32_t label, s
     pass_back(worker, row, loss, batch);
 }
 
-/* The weights keep outputs near 1, and a smaller one is what is left of terms that cancel. */
+/* The weights keep outputs near 1. A smaller output comes from terms that cancel, and has the same
+ * absolute error. */
 static double scale_of(double output) {
     return fmax(1, fabs(output));
 }
 
 /* An output that nearly hits its target still has its own rounding error. So the allowance is for a
- * miss of some size, and the deltas, which are in proportion to the miss, are scaled afterwards. */
+ * residual of some size, and the deltas, which are in proportion to the residual, are scaled
+ * afterwards. */
 static void find_target_deltas(const Worker *worker, size_t row, double target, size_t batch) {
     double *deltas = worker->deltas + row * worker->width;
-    double output = worker->values[(row + 1) * worker->width - 1], miss = output - target;
+    double output = worker->values[(row + 1) * worker->width - 1], residual = output - target;
     double allowed_for =
-        fmax(fabs(miss), scale_of(output) / (dtype_is_reduced(worker->dtype) ? 1 : 4));
+        fmax(fabs(residual), scale_of(output) / (dtype_is_reduced(worker->dtype) ? 1 : 4));
     deltas[worker->width - 1] = 2 * allowed_for;
-    pass_back(worker, row, miss * miss, batch);
+    pass_back(worker, row, residual * residual, batch);
     for (size_t j = outputs_at(worker, 0); j < worker->width; j++)
-        deltas[j] *= miss / allowed_for;
+        deltas[j] *= residual / allowed_for;
 }
 
 /* A layer's biases follow its weights, as the weights of one more input that is always 1. */
@@ -271,25 +273,25 @@ const char *mlp_expect(const BeProblem *problem, void *const *buffers, void *ref
  * every addition errs the same way. */
 typedef struct {
     double drift;   /* the share of a sum that may be lost so */
-    double repeats; /* how often each row, and so each doubtful unit, comes up */
+    double repeats; /* how often each row, and so each unit near the kink, comes up */
     double noise;   /* of the type, which a row that repeats has again each time */
-} Likeness;
+} Correlation;
 
-static Likeness likeness_of(size_t batch, size_t own_rows, double noise) {
+static Correlation correlation_of(size_t batch, size_t own_rows, double noise) {
     if (own_rows == 0)
-        return (Likeness){0, 1, noise};
-    return (Likeness){fmin((double)batch * 0x1p-25, (double)greatest_error),
-                      ceil((double)batch / (double)own_rows), noise};
+        return (Correlation){0, 1, noise};
+    return (Correlation){fmin((double)batch * 0x1p-25, (double)greatest_error),
+                         ceil((double)batch / (double)own_rows), noise};
 }
 
 static double check_tensor(const float *found, const double *expected, size_t count, double terms,
-                           double doubt, Likeness likeness) {
+                           double kink_error, Correlation correlation) {
     double squares = 0, size = sum_of_squares(expected, count);
     for (size_t i = 0; i < count; i++)
         squares += (found[i] - expected[i]) * (found[i] - expected[i]);
-    double rounding = fmax(tensor_tolerance * sqrt(terms + size), likeness.drift * sqrt(size));
-    rounding += noises_a_tensor * likeness.noise * sqrt(likeness.repeats * terms + size);
-    return excess(sqrt(squares), rounding + 2 * sqrt(likeness.repeats * doubt));
+    double rounding = fmax(tensor_tolerance * sqrt(terms + size), correlation.drift * sqrt(size));
+    rounding += tensor_noise_factor * correlation.noise * sqrt(correlation.repeats * terms + size);
+    return excess(sqrt(squares), rounding + 2 * sqrt(correlation.repeats * kink_error));
 }
 
 double mlp_verify(const BeProblem *problem, void *const *buffers, const void *reference,
@@ -299,7 +301,7 @@ double mlp_verify(const BeProblem *problem, void *const *buffers, const void *re
     const double *expected = reference;
     double worst = 0;
     if (!shape->train) {
-        double noise = noises_an_output * noise_after(problem->dtype, shape->layer_count);
+        double noise = output_noise_factor * noise_after(problem->dtype, shape->layer_count);
         for (size_t i = 0; i < problem->items * classes_of(shape); i++) {
             /* An error in the logits moves a probability p by at most 2 p (1 - p) times as much. */
             double scale = scale_of(expected[i]);
@@ -309,18 +311,18 @@ double mlp_verify(const BeProblem *problem, void *const *buffers, const void *re
         }
         return worst;
     }
-    Likeness likeness =
-        likeness_of(problem->items, own_rows, noise_after(problem->dtype, shape->layer_count + 1));
+    Correlation correlation = correlation_of(problem->items, own_rows,
+                                             noise_after(problem->dtype, shape->layer_count + 1));
     const Allowance *allowances = (const Allowance *)(expected + shape->parameters + 1);
     for (size_t l = 0; l < shape->layer_count; l++) {
         MlpLayer layer = shape->layers[l];
         worst = fmax(worst, check_tensor(found + layer.weights, expected + layer.weights,
                                          layer.inputs * layer.outputs, allowances[l].weight_terms,
-                                         allowances[l].weight_doubt, likeness));
-        worst =
-            fmax(worst, check_tensor(found + layer.biases, expected + layer.biases, layer.outputs,
-                                     allowances[l].bias_terms, allowances[l].bias_doubt, likeness));
+                                         allowances[l].weight_kink_error, correlation));
+        worst = fmax(worst, check_tensor(found + layer.biases, expected + layer.biases,
+                                         layer.outputs, allowances[l].bias_terms,
+                                         allowances[l].bias_kink_error, correlation));
     }
     return fmax(worst, check_tensor(found + shape->parameters, expected + shape->parameters, 1, 1,
-                                    0, likeness));
+                                    0, correlation));
 }

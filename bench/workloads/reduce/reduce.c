@@ -8,22 +8,10 @@ typedef struct {
 } Expected;
 
 static const char *describe(const BeRequest *request, BeProblem *problem) {
-    Columns numbers;
-    if (request->input_count > 1)
-        return refuse_input_count(request, "it", "one");
-    RETURN_IF_FAILED(take_elements(request, 0, problem, &numbers));
-    if (numbers.table)
-        RETURN_IF_FAILED(check_sum(request, problem, largest_of(numbers) * (double)problem->items));
-    problem->work = (double)problem->items;
+    RETURN_IF_FAILED(describe_summands(request, problem));
     problem->reference_bytes = sizeof(Expected);
-    be_add_array(problem, BE_IN | BE_PER_ITEM, problem->dtype, 1);
     be_add_array(problem, BE_OUT, problem->dtype, 1);
-    return keep_shape(problem, &numbers, sizeof numbers);
-}
-
-static void generate(const BeProblem *problem, size_t buffer, void *data, uint64_t seed) {
-    (void)buffer;
-    fill_summands(*(const Columns *)problem->shape, problem->dtype, problem->items, seed, data);
+    return NULL;
 }
 
 static const char *expect(const BeProblem *problem, void *const *buffers, void *reference) {
@@ -53,7 +41,7 @@ const Workload reduce_workloads[] = {
               .series = BOTH_PRECISIONS,
               .awkward_sizes = (const size_t[]){1, 17, 1021, 16385, 1200007, 0},
               .describe = describe,
-              .generate = generate,
+              .generate = generate_summands,
               .expect = expect,
               .verify = verify},
      .suite = SUITE_PATTERNS,

@@ -4,21 +4,9 @@
 #include "workloads/patterns.h"
 
 static const char *describe(const BeRequest *request, BeProblem *problem) {
-    Columns numbers;
-    if (request->input_count > 1)
-        return refuse_input_count(request, "it", "one");
-    RETURN_IF_FAILED(take_elements(request, 0, problem, &numbers));
-    if (numbers.table)
-        RETURN_IF_FAILED(check_sum(request, problem, largest_of(numbers) * (double)problem->items));
-    problem->work = (double)problem->items;
-    be_add_array(problem, BE_IN | BE_PER_ITEM, problem->dtype, 1);
+    RETURN_IF_FAILED(describe_summands(request, problem));
     be_add_array(problem, BE_OUT | BE_PER_ITEM, problem->dtype, 1);
-    return keep_shape(problem, &numbers, sizeof numbers);
-}
-
-static void generate(const BeProblem *problem, size_t buffer, void *data, uint64_t seed) {
-    (void)buffer;
-    fill_summands(*(const Columns *)problem->shape, problem->dtype, problem->items, seed, data);
+    return NULL;
 }
 
 /* A sum is handed on from block to block, and may be rounded each time. */
@@ -59,7 +47,7 @@ const Workload scan_workloads[] = {
               .series = BOTH_PRECISIONS,
               .awkward_sizes = (const size_t[]){1, 17, 1021, 16385, 1200007, 0},
               .describe = describe,
-              .generate = generate,
+              .generate = generate_summands,
               .verify = verify},
      .suite = SUITE_PATTERNS,
      .synonyms = "cumsum prefix prefix-sum"},

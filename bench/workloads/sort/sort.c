@@ -7,7 +7,7 @@
 typedef enum { RANDOM, SORTED, REVERSED, NEARLY_SORTED, FEW_UNIQUE } Order;
 static const char *const orders[] = {"random",        "sorted",     "reversed",
                                      "nearly-sorted", "few-unique", NULL};
-enum { UNIQUE_KEYS = 16, ONE_ASTRAY_IN = 100 };
+enum { UNIQUE_KEYS = 16, ONE_MISPLACED_IN = 100 };
 
 typedef struct {
     Order order;
@@ -50,7 +50,7 @@ static uint64_t rank_of(Order order, size_t i, size_t count, uint64_t seed) {
     uint64_t bits = random_bits(seed, i), spacing = UINT64_MAX / count;
     if (order == FEW_UNIQUE)
         return random_bits(~seed, bits % UNIQUE_KEYS);
-    if (order == RANDOM || (order == NEARLY_SORTED && scramble(bits) % ONE_ASTRAY_IN == 0))
+    if (order == RANDOM || (order == NEARLY_SORTED && scramble(bits) % ONE_MISPLACED_IN == 0))
         return bits;
     return (order == REVERSED ? count - 1 - i : i) * spacing + bits % spacing;
 }
@@ -118,7 +118,7 @@ static const char *expect(const BeProblem *problem, void *const *buffers, void *
     return NULL;
 }
 
-/* Each fault counts 2. */
+/* Any fault gives a ratio above 1, which fails. */
 static double verify(const BeProblem *problem, void *const *buffers, const void *reference) {
     DtypeKind kind = dtype_of(problem->dtype)->kind;
     size_t faults = hash_of(problem, buffers[SORT_SORTED]) != *(const uint64_t *)reference;

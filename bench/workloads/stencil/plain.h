@@ -4,7 +4,7 @@
 
 static void stencil_plain_step(size_t planes, size_t rows, size_t width, const real *in,
                                real *out) {
-    size_t plane = rows * width, aside = rows > 1 ? width : 0;
+    size_t plane = rows * width, row_stride = rows > 1 ? width : 0;
 #pragma omp parallel for collapse(3)
     for (size_t z = 0; z < planes; z++) {
         for (size_t y = 0; y < rows; y++) {
@@ -14,8 +14,8 @@ static void stencil_plain_step(size_t planes, size_t rows, size_t width, const r
                     (rows > 1 && (y == 0 || y + 1 == rows)))
                     out[i] = in[i];
                 else
-                    out[i] = in[i] / 4 + (in[i - 1] + in[i + 1] + in[i - aside] + in[i + aside] +
-                                          in[i - plane] + in[i + plane]) /
+                    out[i] = in[i] / 4 + (in[i - 1] + in[i + 1] + in[i - row_stride] +
+                                          in[i + row_stride] + in[i - plane] + in[i + plane]) /
                                              8;
             }
         }

@@ -1,4 +1,4 @@
-/* Every cell is held against the steps made once, in the simplest way. */
+/* Every cell is checked against a plain reference. */
 #include "stencil.h"
 
 #include "workloads/patterns.h"
@@ -63,7 +63,7 @@ static void step_row(const StencilShape *shape, BeDtype dtype, size_t row, const
                      void *to) {
     size_t width = shape->width, plane = shape->rows * width, z = row / shape->rows,
            y = row % shape->rows;
-    size_t bytes = be_dtype_bytes(dtype), aside = shape->rows > 1 ? width : 0;
+    size_t bytes = be_dtype_bytes(dtype), row_stride = shape->rows > 1 ? width : 0;
     memcpy((char *)to + row * width * bytes, (const char *)from + row * width * bytes,
            width * bytes);
     if (z == 0 || z + 1 == shape->planes || (shape->rows > 1 && (y == 0 || y + 1 == shape->rows)))
@@ -71,8 +71,9 @@ static void step_row(const StencilShape *shape, BeDtype dtype, size_t row, const
 #pragma omp simd
     for (size_t i = row * width + 1; i < (row + 1) * width - 1; i++) {
         double around = number_at(from, dtype, i - 1) + number_at(from, dtype, i + 1) +
-                        number_at(from, dtype, i - aside) + number_at(from, dtype, i + aside) +
-                        number_at(from, dtype, i - plane) + number_at(from, dtype, i + plane);
+                        number_at(from, dtype, i - row_stride) +
+                        number_at(from, dtype, i + row_stride) + number_at(from, dtype, i - plane) +
+                        number_at(from, dtype, i + plane);
         set_number(to, dtype, i, number_at(from, dtype, i) / 4 + around / 8);
     }
 }
@@ -84,7 +85,7 @@ static const char *expect(const BeProblem *problem, void *const *buffers, void *
     const void *from = buffers[STENCIL_IN];
     if (!grids[1])
         return "out of memory";
-    *(double *)reference = largest_size(from, problem->dtype, cells_of(shape));
+    *(double *)reference = max_abs(from, problem->dtype, cells_of(shape));
     for (size_t left = shape->steps; left-- > 0; from = grids[left % 2]) {
 #pragma omp parallel for if (cells_of(shape) >= PARALLEL_ITEMS / 4)
         for (size_t row = 0; row < shape->planes * shape->rows; row++)
@@ -103,8 +104,9 @@ static double verify(const BeProblem *problem, void *const *buffers, const void 
     double steps = (double)shape->steps,
            roundings = 8 * (stencil->cells.table ? steps : sqrt(steps));
     const double *largest = reference;
-    return excess(largest_gap(buffers[STENCIL_OUT], largest + 1, problem->dtype, cells_of(shape)),
-                  fmin(roundings * type->roundoff, 1.0 / 16) * (*largest + type->least_normal));
+    return excess(
+        max_abs_difference(buffers[STENCIL_OUT], largest + 1, problem->dtype, cells_of(shape)),
+        fmin(roundings * type->roundoff, 1.0 / 16) * (*largest + type->least_normal));
 }
 
 static const Option options[] = {

@@ -6,18 +6,18 @@
 
 typedef struct {
     Model model; /* first, so that the rest can be found from it */
-    size_t users;
-    ForestSpec growth;
+    size_t references;
+    ForestSpec spec;
     double spans[];
-} Grown;
+} CacheEntry;
 
-static Grown *latest; /* which counts as a user */
+static CacheEntry *latest; /* holds one reference */
 
-static size_t span_bytes(const ForestSpec *growth) {
-    return growth->spans ? 2 * growth->features * sizeof *growth->spans : 0;
+static size_t span_bytes(const ForestSpec *spec) {
+    return spec->spans ? 2 * spec->features * sizeof *spec->spans : 0;
 }
 
-static bool grow_alike(const ForestSpec *a, const ForestSpec *b) {
+static bool specs_equal(const ForestSpec *a, const ForestSpec *b) {
     bool same_shape = a->trees == b->trees && a->depth == b->depth && a->features == b->features &&
                       a->outputs == b->outputs && a->mixed == b->mixed;
     if (!same_shape || a->seed != b->seed || span_bytes(a) != span_bytes(b))
@@ -25,38 +25,38 @@ static bool grow_alike(const ForestSpec *a, const ForestSpec *b) {
     return !a->spans || !b->spans || memcmp(a->spans, b->spans, span_bytes(a)) == 0;
 }
 
-static void drop_user(Grown *grown) {
-    if (!grown || --grown->users > 0)
+static void release_entry(CacheEntry *grown) {
+    if (!grown || --grown->references > 0)
         return;
     model_free(&grown->model);
     free(grown);
 }
 
-static Grown *grow_anew(const ForestSpec *growth) {
-    Grown *grown = malloc(sizeof *grown + span_bytes(growth));
+static CacheEntry *grow_entry(const ForestSpec *spec) {
+    CacheEntry *grown = malloc(sizeof *grown + span_bytes(spec));
     if (!grown)
         return NULL;
-    grown->users = 1;
-    grown->growth = *growth;
-    if (growth->spans)
-        grown->growth.spans = memcpy(grown->spans, growth->spans, span_bytes(growth));
-    if (tree_grow(growth, &grown->model))
+    grown->references = 1;
+    grown->spec = *spec;
+    if (spec->spans)
+        grown->spec.spans = memcpy(grown->spans, spec->spans, span_bytes(spec));
+    if (tree_grow(spec, &grown->model))
         return grown;
-    drop_user(grown);
+    release_entry(grown);
     return NULL;
 }
 
-const Model *tree_borrow_grown(const ForestSpec *growth) {
-    if (!latest || !grow_alike(&latest->growth, growth)) {
-        drop_user(latest);
-        latest = grow_anew(growth);
+const Model *tree_acquire_grown(const ForestSpec *spec) {
+    if (!latest || !specs_equal(&latest->spec, spec)) {
+        release_entry(latest);
+        latest = grow_entry(spec);
     }
     if (!latest)
         return NULL;
-    latest->users++;
+    latest->references++;
     return &latest->model;
 }
 
-void tree_give_back(const Model *model) {
-    drop_user((Grown *)model);
+void tree_release_grown(const Model *model) {
+    release_entry((CacheEntry *)model);
 }

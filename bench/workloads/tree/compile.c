@@ -6,7 +6,7 @@
 #include "workloads/builtin.h"
 
 enum { MAX_TREE_NODES = 65535, PIECE_LEAVES = 16384 };
-static const size_t most_set_bits = (size_t)1 << 31, most_nodes = (size_t)1 << 29;
+static const size_t max_set_bits = (size_t)1 << 31, max_nodes = (size_t)1 << 29;
 
 typedef struct CompiledForest {
     ForestSizes sizes;
@@ -17,13 +17,13 @@ typedef struct CompiledForest {
 /* A model's node that is waiting for its place, and the first of the leaves below it. */
 typedef struct {
     uint32_t node, first_leaf, depth;
-} Waiting;
+} QueuedNode;
 
 typedef struct {
     const Model *model;
     Slots slots;
     uint32_t *leaves_below; /* for each of the model's nodes */
-    Waiting *queue;         /* for each node of the present tree */
+    QueuedNode *queue;      /* for each node of the present tree */
     Tree *trees;
     TreeNode *nodes;
     uint32_t *sets;
@@ -32,7 +32,7 @@ typedef struct {
 } Compiler;
 
 static bool add_node(Compiler *compiler, TreeNode node) {
-    TreeNode *nodes = compiler->node_count < most_nodes
+    TreeNode *nodes = compiler->node_count < max_nodes
                           ? memory_grow(compiler->nodes, compiler->node_count, sizeof node)
                           : NULL;
     if (!nodes) {
@@ -59,7 +59,7 @@ static void end_tree(Compiler *compiler, size_t root, uint32_t depth) {
 /* Returns the set's first bit. */
 static uint32_t add_set(Compiler *compiler, const ModelNode *node, Slot slot) {
     size_t first = compiler->set_words, words = ((size_t)slot.count + 2 + 31) / 32;
-    if ((first + words) * 32 > most_set_bits)
+    if ((first + words) * 32 > max_set_bits)
         compiler->failure = "the categorical splits, times their features' largest categories, "
                             "pass the limit of 2^31";
     for (size_t i = 0; i < words && !compiler->failure; i++) {
@@ -93,35 +93,35 @@ static float threshold_of(const Compiler *compiler, const ModelNode *node, Slot 
 }
 
 /* Adds a split whose children will be at `left`, and queues them. */
-static void add_split(Compiler *compiler, Waiting waiting, size_t left) {
-    const ModelNode *node = &compiler->model->nodes[waiting.node];
+static void add_split(Compiler *compiler, QueuedNode queued, size_t left) {
+    const ModelNode *node = &compiler->model->nodes[queued.node];
     uint16_t number = slots_number(&compiler->slots, node);
     Slot slot = compiler->slots.slots[number];
     float value = slot.kind == SLOT_CATEGORY ? from_bits(add_set(compiler, node, slot))
                                              : threshold_of(compiler, node, slot);
     size_t swapped = slot.kind == SLOT_NEGATED;
-    compiler->queue[left + swapped] = (Waiting){node->left, waiting.first_leaf, waiting.depth + 1};
-    compiler->queue[left + 1 - swapped] = (Waiting){
-        node->right, waiting.first_leaf + compiler->leaves_below[node->left], waiting.depth + 1};
+    compiler->queue[left + swapped] = (QueuedNode){node->left, queued.first_leaf, queued.depth + 1};
+    compiler->queue[left + 1 - swapped] = (QueuedNode){
+        node->right, queued.first_leaf + compiler->leaves_below[node->left], queued.depth + 1};
     add_node(compiler, (TreeNode){value, number, (uint16_t)left});
 }
 
 /* Adds the tree with only the leaves [first, end): a branch that has none of them is worth 0. */
 static void add_piece(Compiler *compiler, uint32_t root, size_t first, size_t end) {
     size_t first_node = compiler->node_count, count = 1;
-    compiler->queue[0] = (Waiting){root, 0, 0};
+    compiler->queue[0] = (QueuedNode){root, 0, 0};
     for (size_t i = 0; i < count && !compiler->failure; i++) {
-        Waiting waiting = compiler->queue[i];
-        const ModelNode *node = &compiler->model->nodes[waiting.node];
-        bool wanted = waiting.first_leaf < end &&
-                      waiting.first_leaf + compiler->leaves_below[waiting.node] > first;
+        QueuedNode queued = compiler->queue[i];
+        const ModelNode *node = &compiler->model->nodes[queued.node];
+        bool wanted = queued.first_leaf < end &&
+                      queued.first_leaf + compiler->leaves_below[queued.node] > first;
         if (!wanted || node->kind == NODE_LEAF) {
             add_node(compiler, (TreeNode){wanted ? (float)node->value : 0,
                                           (uint16_t)compiler->slots.leaf, (uint16_t)i});
         } else if (count + 2 > MAX_TREE_NODES) {
             compiler->failure = "a tree of over 32,768 leaves is deeper than the limit of 8,000";
         } else {
-            add_split(compiler, waiting, count);
+            add_split(compiler, queued, count);
             count += 2;
         }
     }
@@ -199,7 +199,7 @@ static const char *pack(const Compiler *compiler, BeDtype dtype, const uint32_t 
 static const char *compile(const Model *model, BeDtype dtype, CompiledForest **packed) {
     Compiler compiler = {.model = model,
                          .leaves_below = malloc((model->node_count + 1) * sizeof(uint32_t)),
-                         .queue = malloc(MAX_TREE_NODES * sizeof(Waiting))};
+                         .queue = malloc(MAX_TREE_NODES * sizeof(QueuedNode))};
     uint32_t *first_trees = calloc(model->outputs + 1, sizeof *first_trees);
     compiler.failure =
         compiler.leaves_below && compiler.queue && first_trees
@@ -225,7 +225,7 @@ static const char *compile(const Model *model, BeDtype dtype, CompiledForest **p
     return failure;
 }
 
-/* What a model keeps is no part of what it means, so a const one may keep it too. */
+/* The compiled forest is only a cache, so it may be stored in a const model. */
 const char *tree_compile(const Model *model, BeDtype dtype, TreeShape *shape, size_t *bytes) {
     CompiledForest **kept = &((Model *)model)->compiled[dtype == BE_F64];
     const char *failure = *kept ? NULL : compile(model, dtype, kept);

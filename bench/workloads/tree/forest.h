@@ -11,9 +11,9 @@
 #include <math.h>
 
 #ifdef __CUDACC__
-#define ON_BOTH_SIDES __host__ __device__ inline
+#define HOST_DEVICE __host__ __device__ inline
 #else
-#define ON_BOTH_SIDES static inline
+#define HOST_DEVICE static inline
 #endif
 
 /* A row has a margin for each output: the sum of the leaves that it reaches in that one's trees.
@@ -35,7 +35,7 @@ typedef struct __attribute__((aligned(8))) {
     uint16_t left; /* counted from the tree's root */
 } TreeNode;
 
-/* Below this depth, a walk looks whether there is any need to go on. */
+/* A walk takes this many steps before it starts to test whether it has reached a leaf. */
 enum { BLIND_STEPS = 8 };
 
 /* Slots come in this order, with exactly one for the leaves. */
@@ -88,20 +88,20 @@ static inline Forest forest_in(ForestSizes sizes, const void *block) {
     return forest;
 }
 
-ON_BOTH_SIDES uint32_t bits_of(float value) {
+HOST_DEVICE uint32_t bits_of(float value) {
     uint32_t bits;
     memcpy(&bits, &value, sizeof bits);
     return bits;
 }
 
-ON_BOTH_SIDES float from_bits(uint32_t bits) {
+HOST_DEVICE float from_bits(uint32_t bits) {
     float value;
     memcpy(&value, &bits, sizeof value);
     return value;
 }
 
 /* How many of `count` ascending cuts, at least one, are below x. */
-ON_BOTH_SIDES uint32_t rank_among(const double *cuts, uint32_t count, double x) {
+HOST_DEVICE uint32_t rank_among(const double *cuts, uint32_t count, double x) {
     uint32_t below = 0;
     for (; count > 1; count -= count / 2)
         below += cuts[below + count / 2 - 1] < x ? count / 2 : 0;
@@ -109,14 +109,14 @@ ON_BOTH_SIDES uint32_t rank_among(const double *cuts, uint32_t count, double x) 
 }
 
 /* The row's number that a slot looks at, with NaN for a missing one. */
-ON_BOTH_SIDES double slot_input(const Forest *forest, Slot slot, const void *rows, size_t row) {
+HOST_DEVICE double slot_input(const Forest *forest, Slot slot, const void *rows, size_t row) {
     size_t cell = row * forest->sizes.features + slot.feature;
     double x = forest->sizes.wide ? ((const double *)rows)[cell] : ((const float *)rows)[cell];
     x = forest->sizes.rounded ? (float)x : x;
     return slot.zero_is_missing && fabs(x) <= (double)1e-35F ? NAN : x;
 }
 
-ON_BOTH_SIDES float slot_value(const Forest *forest, Slot slot, const void *rows, size_t row) {
+HOST_DEVICE float slot_value(const Forest *forest, Slot slot, const void *rows, size_t row) {
     double x = slot.kind == SLOT_LEAF ? NAN : slot_input(forest, slot, rows, row);
     if (slot.kind == SLOT_CATEGORY) {
         bool known = x < slot.count && (slot.negative_is_no_category ? x >= 0 : x > -1);
@@ -128,9 +128,9 @@ ON_BOTH_SIDES float slot_value(const Forest *forest, Slot slot, const void *rows
     return slot.kind == SLOT_NEGATED ? -value : value;
 }
 
-/* `x` is the node's slot. Say `categories` is false wherever it is known to be: that saves a load.
- */
-ON_BOTH_SIDES bool goes_right(const Forest *forest, bool categories, TreeNode node, float x) {
+/* `x` is the value of the node's slot. Pass false for `categories` if the forest has none, which
+ * saves a load. */
+HOST_DEVICE bool goes_right(const Forest *forest, bool categories, TreeNode node, float x) {
     if (!categories)
         return x >= node.value;
     bool in_set = node.slot > forest->sizes.leaf_slot;
@@ -139,13 +139,12 @@ ON_BOTH_SIDES bool goes_right(const Forest *forest, bool categories, TreeNode no
     return in_set ? member : x >= node.value;
 }
 
-ON_BOTH_SIDES bool has_categories(const Forest *forest) {
+HOST_DEVICE bool has_categories(const Forest *forest) {
     return forest->sizes.slot_count > forest->sizes.leaf_slot + 1;
 }
 
 /* The same for the plain walks, straight from the row, as one would write them. */
-ON_BOTH_SIDES bool row_goes_right(const Forest *forest, TreeNode node, const void *rows,
-                                  size_t row) {
+HOST_DEVICE bool row_goes_right(const Forest *forest, TreeNode node, const void *rows, size_t row) {
     Slot slot = forest->slots[node.slot];
     if (slot.kind == SLOT_CATEGORY || slot.count == 0)
         return goes_right(forest, slot.kind == SLOT_CATEGORY, node,

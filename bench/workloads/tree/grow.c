@@ -11,7 +11,7 @@ typedef struct {
 } Origin;
 
 typedef struct {
-    const ForestSpec *growth;
+    const ForestSpec *spec;
     Model *model;
     Origin *origins; /* of the present tree's nodes */
     size_t root;
@@ -19,12 +19,12 @@ typedef struct {
 } Grower;
 
 static double draw(Grower *grower) {
-    return random_fraction(scramble(~grower->growth->seed), grower->draws++);
+    return random_fraction(scramble(~grower->spec->seed), grower->draws++);
 }
 
 /* Cuts what the splits above have left of the feature's range, so that no branch is dead. */
 static double threshold_for(const Grower *grower, size_t node, uint32_t feature, double fraction) {
-    const double *spans = grower->growth->spans;
+    const double *spans = grower->spec->spans;
     double low = spans ? spans[2 * (size_t)feature] : -1,
            high = spans ? spans[2 * (size_t)feature + 1] : 1;
     for (; node > 0; node = grower->origins[node].parent) {
@@ -58,8 +58,8 @@ static bool choose_categories(Grower *grower, ModelNode *node) {
 
 /* Turns node i of the present tree, which has `count` so far, into a split with two children. */
 static bool split(Grower *grower, size_t i, size_t count) {
-    const ForestSpec *growth = grower->growth;
-    uint32_t feature = (uint32_t)(draw(grower) * (double)growth->features),
+    const ForestSpec *spec = grower->spec;
+    uint32_t feature = (uint32_t)(draw(grower) * (double)spec->features),
              left = (uint32_t)(grower->root + count);
     double fraction = 0.15 + 0.7 * draw(grower);
     Origin origin = grower->origins[i];
@@ -69,13 +69,12 @@ static bool split(Grower *grower, size_t i, size_t count) {
                         .right = left + 1,
                         .feature = feature,
                         .kind = NODE_THRESHOLD,
-                        .missing_left = !growth->mixed || draw(grower) < 0.5,
-                        .zero_is_missing = growth->mixed && draw(grower) < 0.1};
+                        .missing_left = !spec->mixed || draw(grower) < 0.5,
+                        .zero_is_missing = spec->mixed && draw(grower) < 0.1};
     for (size_t side = 0; side < 2; side++)
         grower->origins[count + side] = (Origin){
             (uint32_t)i, origin.depth + 1, origin.share * (float)(side ? 1 - fraction : fraction)};
-    return !growth->mixed || (feature + 1) % CATEGORY_SPACING != 0 ||
-           choose_categories(grower, node);
+    return !spec->mixed || (feature + 1) % CATEGORY_SPACING != 0 || choose_categories(grower, node);
 }
 
 /* Breadth first. */
@@ -86,7 +85,7 @@ static bool grow_tree(Grower *grower) {
     for (size_t i = 0; i < count; i++) {
         Origin origin = grower->origins[i];
         bool rare = ldexp(origin.share, (int)origin.depth) < 0.5;
-        if (origin.depth == grower->growth->depth ||
+        if (origin.depth == grower->spec->depth ||
             (origin.depth >= 2 && draw(grower) < (rare ? 0.4 : 0.04))) {
             grower->model->nodes[grower->root + i] =
                 (ModelNode){.value = (float)(2 * draw(grower) - 1)};
@@ -100,18 +99,18 @@ static bool grow_tree(Grower *grower) {
     return true;
 }
 
-bool tree_grow(const ForestSpec *growth, Model *model) {
-    size_t most_nodes = (size_t)2 << growth->depth;
-    *model = (Model){.features = growth->features,
-                     .outputs = growth->outputs,
-                     .trees = malloc(growth->trees * sizeof(ModelTree)),
-                     .nodes = malloc(growth->trees * most_nodes * sizeof(ModelNode)),
-                     .bases = calloc(growth->outputs, sizeof(double))};
-    Grower grower = {growth, model, malloc(most_nodes * sizeof(Origin)), 0, 0};
+bool tree_grow(const ForestSpec *spec, Model *model) {
+    size_t most_nodes = (size_t)2 << spec->depth;
+    *model = (Model){.features = spec->features,
+                     .outputs = spec->outputs,
+                     .trees = malloc(spec->trees * sizeof(ModelTree)),
+                     .nodes = malloc(spec->trees * most_nodes * sizeof(ModelNode)),
+                     .bases = calloc(spec->outputs, sizeof(double))};
+    Grower grower = {spec, model, malloc(most_nodes * sizeof(Origin)), 0, 0};
     bool grown = model->trees && model->nodes && model->bases && grower.origins;
-    for (size_t t = 0; t < growth->trees && grown; t++) {
+    for (size_t t = 0; t < spec->trees && grown; t++) {
         model->trees[model->tree_count++] =
-            (ModelTree){(uint32_t)model->node_count, (uint32_t)(t % growth->outputs)};
+            (ModelTree){(uint32_t)model->node_count, (uint32_t)(t % spec->outputs)};
         grown = grow_tree(&grower);
     }
     free(grower.origins);

@@ -16,12 +16,12 @@ typedef struct {
 enum { CATEGORY_SPACING = 4, GROWN_CATEGORIES = 70 };
 
 /* False without memory. Free the model either way. */
-bool tree_grow(const ForestSpec *growth, Model *model);
+bool tree_grow(const ForestSpec *spec, Model *model);
 
 /* The same, but the model is grown once for all successive problems that ask for it. NULL without
- * memory, which may be given back too. */
-const Model *tree_borrow_grown(const ForestSpec *growth);
-void tree_give_back(const Model *model);
+ * memory, which may be released too. */
+const Model *tree_acquire_grown(const ForestSpec *spec);
+void tree_release_grown(const Model *model);
 
 /* Gives the shape a block of `bytes`, which the model keeps, so that only the first call for a type
  * does the work. Returns NULL, or the limit that the model passes. */

@@ -1,5 +1,7 @@
 #include "slots.h"
 
+#include "support/macros.h"
+
 #include "workloads/builtin.h"
 
 /* A feature is looked at as it is, negated or as a category; each with or without missing zeros. */
@@ -48,8 +50,7 @@ typedef struct {
 
 static int compare_cuts(const void *left, const void *right) {
     const Cut *a = left, *b = right;
-    return a->slot != b->slot ? (a->slot > b->slot) - (a->slot < b->slot)
-                              : (a->value > b->value) - (a->value < b->value);
+    return FIRST_ORDER(ORDER(a->slot, b->slot), ORDER(a->value, b->value));
 }
 
 static const char *find_cuts(const Model *model, Slots *slots) {

@@ -1,5 +1,5 @@
-/* Rows scored by the user's model, or by a random one. Each margin is checked against a walk of
- * the model itself, in f64, so the compiling of the forest is checked along with the variants. */
+/* Rows scored by the user's model, or by a random one. Each margin is checked against a walk of the
+ * model itself, in f64, so the compiling of the forest is checked along with the variants. */
 #include "parts.h"
 #include "support/memory.h"
 #include "support/settings.h"
@@ -38,18 +38,18 @@ static const Option options[] = {
     {.name = NULL},
 };
 
-static const char *read_growth(const BeRequest *request, ForestSpec *growth) {
+static const char *read_spec(const BeRequest *request, ForestSpec *spec) {
     static const char *const splits[] = {"numeric", "mixed", NULL};
     size_t mixed = 0;
-    RETURN_IF_FAILED(count_option(request, "trees", 1, MAX_TREES, &growth->trees));
-    RETURN_IF_FAILED(count_option(request, "depth", 0, MAX_DEPTH, &growth->depth));
-    RETURN_IF_FAILED(count_option(request, "features", 1, MAX_FEATURES, &growth->features));
-    RETURN_IF_FAILED(count_option(request, "outputs", 1, MAX_OUTPUTS, &growth->outputs));
+    RETURN_IF_FAILED(count_option(request, "trees", 1, MAX_TREES, &spec->trees));
+    RETURN_IF_FAILED(count_option(request, "depth", 0, MAX_DEPTH, &spec->depth));
+    RETURN_IF_FAILED(count_option(request, "features", 1, MAX_FEATURES, &spec->features));
+    RETURN_IF_FAILED(count_option(request, "outputs", 1, MAX_OUTPUTS, &spec->outputs));
     RETURN_IF_FAILED(choice_option(request, "splits", splits, &mixed));
-    growth->mixed = mixed;
-    if (growth->trees << (growth->depth + 1) > MAX_NODES)
-        return refuse("%zu trees of depth %zu could pass the limit of 2^26 nodes", growth->trees,
-                      growth->depth);
+    spec->mixed = mixed;
+    if (spec->trees << (spec->depth + 1) > MAX_NODES)
+        return refuse("%zu trees of depth %zu could pass the limit of 2^26 nodes", spec->trees,
+                      spec->depth);
     return NULL;
 }
 
@@ -73,23 +73,23 @@ static double *spans_of(const BeTable *table) {
 static const char *grow(const BeRequest *request, BeProblem *problem, Scoring *scoring) {
     const BeTable *table = request->input_count ? request->inputs[0] : NULL;
     size_t width = table ? columns_without(table, table->label_column).width : 32;
-    ForestSpec growth = {
+    ForestSpec spec = {
         .trees = 100, .depth = 8, .features = width, .outputs = 1, .seed = request->seed};
-    RETURN_IF_FAILED(read_growth(request, &growth));
-    double *spans = table && growth.features == width ? spans_of(table) : NULL;
-    growth.spans = spans;
-    scoring->model = scoring->grown = tree_borrow_grown(&growth);
+    RETURN_IF_FAILED(read_spec(request, &spec));
+    double *spans = table && spec.features == width ? spans_of(table) : NULL;
+    spec.spans = spans;
+    scoring->model = scoring->grown = tree_acquire_grown(&spec);
     free(spans);
-    scoring->mixed = growth.mixed;
-    APPEND(problem->params, " trees=%zu depth=%zu features=%zu", growth.trees, growth.depth,
-           growth.features);
+    scoring->mixed = spec.mixed;
+    APPEND(problem->params, " trees=%zu depth=%zu features=%zu", spec.trees, spec.depth,
+           spec.features);
     if (be_option(request, "outputs", NULL))
-        APPEND(problem->params, " outputs=%zu", growth.outputs);
-    APPEND(problem->params, "%s", growth.mixed ? " splits=mixed" : "");
+        APPEND(problem->params, " outputs=%zu", spec.outputs);
+    APPEND(problem->params, "%s", spec.mixed ? " splits=mixed" : "");
     return scoring->grown ? NULL : "out of memory";
 }
 
-static const char *adopt(const BeRequest *request, BeProblem *problem, Scoring *scoring) {
+static const char *take_model(const BeRequest *request, BeProblem *problem, Scoring *scoring) {
     const Model *model = scoring->model = request->model;
     for (const Option *option = options; option->name; option++)
         if (be_option(request, option->name, NULL))
@@ -156,7 +156,7 @@ static const char *describe(const BeRequest *request, BeProblem *problem) {
     Scoring *scoring = problem->shape = calloc(1, sizeof *scoring);
     if (!scoring)
         return "out of memory";
-    RETURN_IF_FAILED((request->model ? adopt : grow)(request, problem, scoring));
+    RETURN_IF_FAILED((request->model ? take_model : grow)(request, problem, scoring));
     if (request->input_count > 0)
         RETURN_IF_FAILED(take_rows(request, problem, scoring));
     RETURN_IF_FAILED(
@@ -176,16 +176,16 @@ static const char *describe(const BeRequest *request, BeProblem *problem) {
 
 static void release(BeProblem *problem) {
     Scoring *scoring = problem->shape;
-    tree_give_back(scoring->grown);
+    tree_release_grown(scoring->grown);
 }
 
 /* Missing values, zeros, and categories that include some unknown to the trees. */
 static void mix_rows(const BeProblem *problem, size_t features, void *rows, uint64_t seed) {
     const Scoring *scoring = problem->shape;
     for (size_t i = 0; i < scoring->distinct_rows * features; i++) {
-        uint64_t luck = random_bits(~seed, i) % 16;
-        if (luck < 2)
-            set_number(rows, problem->dtype, i, luck ? 0 : NAN);
+        uint64_t choice = random_bits(~seed, i) % 16;
+        if (choice < 2)
+            set_number(rows, problem->dtype, i, choice ? 0 : NAN);
         else if ((i % features + 1) % CATEGORY_SPACING == 0)
             set_number(rows, problem->dtype, i,
                        (GROWN_CATEGORIES + 6) * random_fraction(seed, i) - 3);

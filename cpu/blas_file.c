@@ -31,9 +31,9 @@ static void prepare_environment(void) {
         unsetenv(ways[i]);
 }
 
-/* Debian's BLIS has a libblas.so.3 that hides the routine for setting its threads. The whole
- * library lies beside it. Empty for any other BLAS. */
-static Path whole_blis_of(void *handle) {
+/* Debian's BLIS has a libblas.so.3 that hides the routine for setting its threads. The full library
+ * is in the same folder. Empty for any other BLAS. */
+static Path full_blis_of(void *handle) {
     Dl_info place;
     Path path;
     if (dlsym(handle, "bli_thread_set_num_threads") || !dladdr(dlsym(handle, "dgemm_"), &place) ||
@@ -44,10 +44,10 @@ static Path whole_blis_of(void *handle) {
                                                             : (Path){""};
 }
 
-/* Loads the file again, with the whole BLIS first in the loader's search. If MKL is there already,
+/* Loads the file again, with the full BLIS first in the loader's search. If MKL is there already,
  * the file keeps its own BLIS, which reads its threads from the environment once. */
-static void call_whole_blis(const char *name, BlasFile *file) {
-    Path path = whole_blis_of(file->handle);
+static void use_full_blis(const char *name, BlasFile *file) {
+    Path path = full_blis_of(file->handle);
     void *blis = path.text[0] ? blas_kernel_open(path.text, RTLD_NOW | RTLD_GLOBAL) : NULL;
     if (!blis)
         return;
@@ -61,8 +61,9 @@ static void call_whole_blis(const char *name, BlasFile *file) {
     }
 }
 
-/* Builds with 64-bit integers (ILP64) have the same names, so this asks the routines. A length
- * with its upper half set is 1 to ours and negative to theirs, and ilaver writes whole integers. */
+/* Builds with 64-bit integers (ILP64) have the same symbols, so this tests the routines. ilaver
+ * fills all 64 bits of its results. A length with its upper half set is 1 to a 32-bit build, and
+ * negative to a 64-bit one. */
 static bool has_wide_integers(const BlasFile *file) {
     double (*dot)(int64_t, const double *, int64_t, const double *, int64_t) = NULL;
     void (*version)(int64_t *, int64_t *, int64_t *) = NULL;
@@ -81,7 +82,7 @@ const char *blas_file_open(const char *name, int flags, BlasFile *file) {
     void *handle = blas_kernel_open(name, RTLD_NOW | flags);
     *file = (BlasFile){handle, handle, 0};
     if (handle)
-        call_whole_blis(name, file);
+        use_full_blis(name, file);
     if (!file->handle)
         return dlerror();
     if (!has_wide_integers(file))

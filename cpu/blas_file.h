@@ -1,5 +1,5 @@
-/* Opens a file that holds a BLAS or a LAPACK, so that it runs as well as its maker lets it: with
- * the kernels for this processor, with 32-bit integers, and on the threads that it is given. */
+/* Opens a file that holds a BLAS or a LAPACK, so that it runs as well as it can: with the kernels
+ * for this processor, with 32-bit integers, and on the threads that it is given. */
 #ifndef CPU_BLAS_FILE_H
 #define CPU_BLAS_FILE_H
 

@@ -29,36 +29,36 @@ ShortString blas_kernel_of(void *handle) {
     return short_string("%s", blis_name(blis_id()));
 }
 
-/* Values for a library's variable. Those not on offer are "". */
+/* Values for OPENBLAS_CORETYPE or BLIS_ARCH_TYPE; "" where there is no better kernel. */
 typedef struct {
     ShortString avx512, avx2;
-} Offers;
+} KernelChoices;
 
-static Offers offers_of_openblas(const char *kernel) {
+static KernelChoices choices_for_openblas(const char *kernel) {
     ShortString word = short_string(" %s ", kernel);
     if (strcasestr(" Unknown Katmai Prescott Core2 Nehalem Barcelona Sandybridge ", word.text))
-        return (Offers){{"SkylakeX"}, {"Haswell"}};
-    return strcasestr(" Haswell Zen Excavator ", word.text) ? (Offers){{"SkylakeX"}, {""}}
-                                                            : (Offers){{""}, {""}};
+        return (KernelChoices){{"SkylakeX"}, {"Haswell"}};
+    return strcasestr(" Haswell Zen Excavator ", word.text) ? (KernelChoices){{"SkylakeX"}, {""}}
+                                                            : (KernelChoices){{""}, {""}};
 }
 
 /* BLIS takes a kernel's place in its list, which ends with "generic". */
-static Offers offers_of_blis(void *handle, const char *kernel) {
+static KernelChoices choices_for_blis(void *handle, const char *kernel) {
     char *(*name_of)(int) = NULL;
-    Offers offers = {{""}, {""}};
+    KernelChoices choices = {{""}, {""}};
     if (!same(kernel, "generic") || !find_routine(handle, "bli_arch_string", &name_of))
-        return offers;
+        return choices;
     for (int id = 0; !same(name_of(id), "generic"); id++) {
         if (same(name_of(id), "skx"))
-            offers.avx512 = short_string("%d", id);
+            choices.avx512 = short_string("%d", id);
         if (same(name_of(id), "haswell"))
-            offers.avx2 = short_string("%d", id);
+            choices.avx2 = short_string("%d", id);
     }
-    return offers;
+    return choices;
 }
 
 /* BLIS aborts if it was built without the kernel that it is told to use, so a child tries first. */
-static bool starts(const char *name, int flags) {
+static bool loads_in_child(const char *name, int flags) {
     int status = 1;
     pid_t child = fork();
     if (child == 0) {
@@ -79,14 +79,16 @@ void *blas_kernel_open(const char *name, int flags) {
     bool is_blis = dlsym(handle, "bli_arch_query_id");
     const char *variable = is_blis ? "BLIS_ARCH_TYPE" : "OPENBLAS_CORETYPE";
     ShortString own = blas_kernel_of(handle);
-    Offers offers = is_blis ? offers_of_blis(handle, own.text) : offers_of_openblas(own.text);
-    const char *values[] = {processor_has_avx512() ? offers.avx512.text : "",
-                            processor_has_avx2() ? offers.avx2.text : ""};
+    KernelChoices choices =
+        is_blis ? choices_for_blis(handle, own.text) : choices_for_openblas(own.text);
+    const char *values[] = {processor_has_avx512() ? choices.avx512.text : "",
+                            processor_has_avx2() ? choices.avx2.text : ""};
     if ((!*values[0] && !*values[1]) || getenv(variable) || same(own.text, "unknown"))
         return handle;
     dlclose(handle);
     for (size_t i = 0; i < COUNT_OF(values) && !getenv(variable); i++)
-        if (*values[i] && setenv(variable, values[i], 1) == 0 && is_blis && !starts(name, flags))
+        if (*values[i] && setenv(variable, values[i], 1) == 0 && is_blis &&
+            !loads_in_child(name, flags))
             unsetenv(variable);
     handle = dlopen(name, flags);
     if (handle && !same(blas_kernel_of(handle).text, own.text))

@@ -5,7 +5,7 @@
 
 #include "support/text.h"
 
-/* dlopen, with a kernel for this processor's vectors. One that the user has named stands. */
+/* dlopen, with a kernel for this processor's vectors. A kernel that the user has named is kept. */
 void *blas_kernel_open(const char *name, int flags);
 /* The kernel that a library uses, or "unknown". */
 ShortString blas_kernel_of(void *handle);

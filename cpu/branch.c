@@ -1,5 +1,5 @@
-/* The branch probe on the CPU: each item goes down one of 32 paths of equal work. Its twin is
- * kernels/branch.cu.
+/* The branch workload on the CPU: each item goes down one of 32 paths of equal work. Its GPU twin
+ * is kernels/branch.cu.
  *
  * plain: a switch for each item. Shuffled items cost one mispredicted jump each.
  * tuned: items wait in a queue for their path, and a full queue goes down it as SIMD vectors. */

@@ -62,10 +62,10 @@ static inline size_t team_size(void) {
     return (size_t)omp_get_num_threads();
 }
 
-/* Deals out parts of a job to threads that have each begun with the part of their own number.
- * `dealt` starts at 0. Returns `parts` or more when none is left. */
-static inline size_t next_part(size_t *dealt, size_t parts, size_t threads) {
-    return parts > threads ? threads + __atomic_fetch_add(dealt, 1, __ATOMIC_RELAXED) : parts;
+/* Dynamic scheduling: each thread starts with the part of its own number, and gets further ones
+ * here. `claimed` starts at 0. Returns `parts` or more when none is left. */
+static inline size_t next_part(size_t *claimed, size_t parts, size_t threads) {
+    return parts > threads ? threads + __atomic_fetch_add(claimed, 1, __ATOMIC_RELAXED) : parts;
 }
 
 /* Each adds its workloads' variants. */

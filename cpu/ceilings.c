@@ -1,9 +1,9 @@
-/* The fastest that one core can multiply and add, and read. Its twin is kernels/ceilings.cu. */
+/* The fastest that one core can multiply and add, and read. Its GPU twin is kernels/ceilings.cu. */
 #include "cpu.h"
 #include "simd.h"
 
 /* More independent chains than any core has multiply-adds in flight. */
-enum { CHAINS = 12, FLOPS_A_ROUND = 2 * CHAINS * LANES, READ_SUMS = 8 };
+enum { CHAINS = 12, FLOPS_PER_ROUND = 2 * CHAINS * LANES, READ_SUMS = 8 };
 
 static double multiply_add(size_t flops) {
     /* Read at run time, so that the compiler can neither fold the loop nor merge the chains. */
@@ -13,7 +13,7 @@ static double multiply_add(size_t flops) {
     UNROLLED for (int c = 0; c < CHAINS; c++) {
         chains[c] = broadcast(seeds[1] * (real)c);
     }
-    for (size_t round = 0; round < divide_up(flops, FLOPS_A_ROUND); round++) {
+    for (size_t round = 0; round < divide_up(flops, FLOPS_PER_ROUND); round++) {
         UNROLLED for (int c = 0; c < CHAINS; c++) {
             chains[c] = chains[c] * factor + term;
         }
@@ -24,20 +24,20 @@ static double multiply_add(size_t flops) {
     return sum_lanes(sum);
 }
 
-/* Reads at `places` places at once. Each starts `lead` further into its part than the last, and
- * ends with what it skipped, so that they do not meet in the same sets of a cache. */
-SPECIALISED real read_streams(const real *data, size_t count, size_t places, size_t lead) {
+/* Reads `streams` parts of the array at once. Each starts `lead` further into its part than the
+ * last, and ends with what it skipped, so that they do not share cache sets. */
+SPECIALISED real read_streams(const real *data, size_t count, size_t streams, size_t lead) {
     Vector sums[READ_SUMS] = {{0}};
-    size_t part = count / places, step = READ_SUMS / places * LANES, i = 0;
-    for (; i < part - (places - 1) * lead; i += step) {
+    size_t part = count / streams, step = READ_SUMS / streams * LANES, i = 0;
+    for (; i < part - (streams - 1) * lead; i += step) {
         UNROLLED for (size_t s = 0; s < READ_SUMS; s++) {
-            sums[s] += load(data + s % places * (part + lead) + i + s / places * LANES);
+            sums[s] += load(data + s % streams * (part + lead) + i + s / streams * LANES);
         }
     }
     for (; i < part; i += step)
         for (size_t s = 0; s < READ_SUMS; s++)
-            sums[0] += load(data + s % places * part + (i + s % places * lead) % part +
-                            s / places * LANES);
+            sums[0] += load(data + s % streams * part + (i + s % streams * lead) % part +
+                            s / streams * LANES);
     UNROLLED for (size_t s = 1; s < READ_SUMS; s++) {
         sums[0] += sums[s];
     }

@@ -1,4 +1,4 @@
-/* Conjugate gradients on the CPU. Their twin is kernels/cg.cu.
+/* Conjugate gradients on the CPU. Their GPU twin is kernels/cg.cu.
  *
  * tuned: one parallel region, in which each thread keeps its rows. The six loops of an iteration
  * are fused into three, with a barrier after each. */
@@ -26,13 +26,13 @@ static double dot_block(const real *a, const real *b, size_t count) {
 static double sum_over_team(void *slots, size_t set, size_t thread, size_t team, double own) {
     double total = 0;
     *slot_of(slots, set, thread, team) = own;
-    wait_for_team(team);
+    team_barrier(team);
     for (size_t other = 0; other < team; other++)
         total += *slot_of(slots, set, other, team);
     return total;
 }
 
-static double reduce_residual(Range rows, real alpha, const real *restrict q, real *restrict r) {
+static double update_residual(Range rows, real alpha, const real *restrict q, real *restrict r) {
     double rr = 0;
     for (size_t first = rows.first, end = first + rows.count; first < end; first += BLOCK) {
         size_t count = smaller(BLOCK, end - first);
@@ -47,9 +47,9 @@ static double reduce_residual(Range rows, real alpha, const real *restrict q, re
     return rr;
 }
 
-/* x moves only now, so that p is read once for both. */
-static void advance_and_turn(Range rows, real alpha, real beta, const real *restrict r,
-                             real *restrict p, real *restrict x) {
+/* x is updated here, and not with r, so that p is read only once. */
+static void update_x_and_p(Range rows, real alpha, real beta, const real *restrict r,
+                           real *restrict p, real *restrict x) {
     for (size_t i = rows.first; i < rows.first + rows.count; i++) {
         x[i] += alpha * p[i];
         p[i] = r[i] + beta * p[i];
@@ -66,7 +66,7 @@ static void solve_share(const BeCall *call, size_t thread, size_t team) {
         x[i] = q[i] = 0;
         r[i] = p[i] = ((const real *)call->buffers[CSR_IN])[i];
     }
-    double rr = sum_over_team(slots, 0, thread, team, reduce_residual(rows, 0, q, r));
+    double rr = sum_over_team(slots, 0, thread, team, update_residual(rows, 0, q, r));
     double negligible = cg_negligible(call->problem->dtype, rr);
     for (size_t step = 0; step < steps; step++) {
         double pq = 0;
@@ -77,11 +77,11 @@ static void solve_share(const BeCall *call, size_t thread, size_t team) {
         }
         pq = sum_over_team(slots, 1, thread, team, pq);
         real alpha = rr > negligible ? (real)(rr / pq) : 0;
-        double next = sum_over_team(slots, 0, thread, team, reduce_residual(rows, alpha, q, r));
+        double next = sum_over_team(slots, 0, thread, team, update_residual(rows, alpha, q, r));
         real beta = rr > negligible ? (real)(next / rr) : 0;
-        advance_and_turn(rows, alpha, beta, r, p, x);
+        update_x_and_p(rows, alpha, beta, r, p, x);
         rr = next;
-        wait_for_team(team);
+        team_barrier(team);
     }
 }
 

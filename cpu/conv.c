@@ -1,4 +1,4 @@
-/* A convolution layer on the CPU. Its twin is kernels/conv.cu.
+/* A convolution layer on the CPU. Its GPU twin is kernels/conv/.
  *
  * tuned: the pixels' patches, as rows, times the filters is a matrix product. A stretch of an
  *        image's row is copied as a band: column after column, each as tall as the kernel. There
@@ -51,7 +51,7 @@ static void pack_filters(const ConvShape *shape, const real *weights, Range taps
     }
 }
 
-/* Also asks for the pixel that lies `ahead`. */
+/* Also prefetches the pixel that lies `ahead`. */
 static void copy_pixel(real *to, const real *from, size_t channels, size_t ahead) {
     size_t c = 0;
     for (; c + LANES <= channels; c += LANES) {
@@ -117,7 +117,7 @@ static void convolve_share(const BeCall *call, size_t thread, size_t team) {
     real *bands = (real *)call->scratch + packed_reals(shape) + thread * block_reals(shape);
     pack_filters(shape, call->buffers[CONV_WEIGHTS],
                  share_of(taps_of(shape), LINE_REALS, thread, team), call->scratch);
-    wait_for_team(team);
+    team_barrier(team);
     Range share = share_of(call->count * edge * edge, 1, thread, team);
     size_t first = call->first * edge * edge + share.first, end = first + share.count;
     while (first < end) {

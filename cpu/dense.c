@@ -1,4 +1,4 @@
-/* The dense solvers on the CPU, by each LAPACK there is. Their twin is kernels/dense.cu. */
+/* The dense solvers on the CPU, by each LAPACK there is. Their GPU twin is kernels/dense.cu. */
 #include "workloads/dense/dense.h"
 #include "libraries.h"
 #include "loops.h"
@@ -15,7 +15,7 @@
 #define EPSILON DBL_EPSILON
 #endif
 
-/* Fortran takes all by address, and the length of each text at the end. */
+/* Fortran takes every argument by address, and the length of each string at the end. */
 typedef void getrf_(const int *m, const int *n, real *a, const int *lda, int *pivots, int *info);
 typedef void getrs_(const char *trans, const int *n, const int *sides, const real *a,
                     const int *lda, const int *pivots, real *b, const int *ldb, int *info, size_t);
@@ -35,7 +35,7 @@ static struct {
     syevd_ *syevd;
     gesdd_ *gesdd;
     int work_count, int_count;
-    bool shares_threads; /* so a copy may use ours without fighting its own */
+    bool shares_threads; /* it uses our OpenMP threads, so a copy may too */
 } lapack;
 
 static DenseShape *shape_of(const BeCall *call) {
@@ -74,8 +74,8 @@ static const char *size_solve(BeCall *call) {
     return lapack.getrf && lapack.getrs ? NULL : "this LAPACK lacks the routine";
 }
 
-/* Rounding seldom leaves a pivot at exactly zero. One that is this small beside its row of A is
- * noise. */
+/* Rounding seldom leaves a pivot at exactly zero, so one that is this small relative to its row of
+ * A counts as zero. */
 static bool has_lost_pivot(const BeCall *call, const real *factors) {
     size_t n = (size_t)shape_of(call)->n;
     for (size_t j = 0; j < n; j++) {
@@ -101,7 +101,7 @@ static const char *run_solve(const BeCall *call) {
     for (int i = 0; i < shape->n && shape->may_be_singular; i++)
         if (!isfinite(x[i]))
             return shape->fault = "gives a solution that is too large for this precision";
-    shape->may_be_singular = false; /* so only a first call pays for the looks */
+    shape->may_be_singular = false; /* so only the first call pays for these checks */
     return NULL;
 }
 

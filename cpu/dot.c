@@ -1,4 +1,4 @@
-/* The dot product on the CPU. Its twin is kernels/dot.cu.
+/* The dot product on the CPU. Its GPU twin is kernels/dot.cu.
  *
  * plain: one running sum a thread. Each addition waits for the one before, and the compiler may
  *        not reorder them, since that would change the rounding.
@@ -10,7 +10,7 @@
 
 #include <omp.h>
 
-static void deliver(const BeCall *call, real sum) {
+static void store_result(const BeCall *call, real sum) {
     real *result = call->buffers[DOT_SUM];
     *result = call->first == 0 ? sum : *result + sum;
 }
@@ -21,19 +21,19 @@ static const char *run_plain(const BeCall *call) {
 #pragma omp parallel for reduction(+ : sum) num_threads(call->threads)
     for (size_t i = call->first; i < call->first + call->count; i++)
         sum += x[i] * y[i];
-    deliver(call, sum);
+    store_result(call, sum);
     return NULL;
 }
 
 enum { SUMS = 8, STRIDE = SUMS * LANES, CACHED_COUNT = (1 << 20) / sizeof(real) };
 
-/* Reads the vectors at `places` places at once. */
-SPECIALISED real dot_vectors(const real *x, const real *y, size_t count, size_t places) {
+/* Reads each vector in `streams` places at once. */
+SPECIALISED real dot_vectors(const real *x, const real *y, size_t count, size_t streams) {
     Vector sums[SUMS] = {{0}};
-    size_t stretch = count / STRIDE * STRIDE / places, i = stretch * places;
-    for (size_t step = 0; step < stretch; step += STRIDE / places) {
+    size_t stretch = count / STRIDE * STRIDE / streams, i = stretch * streams;
+    for (size_t step = 0; step < stretch; step += STRIDE / streams) {
         UNROLLED for (size_t s = 0; s < SUMS; s++) {
-            size_t at = s / (SUMS / places) * stretch + step + s % (SUMS / places) * LANES;
+            size_t at = s / (SUMS / streams) * stretch + step + s % (SUMS / streams) * LANES;
             sums[s] += load(x + at) * load(y + at);
         }
     }
@@ -46,7 +46,7 @@ SPECIALISED real dot_vectors(const real *x, const real *y, size_t count, size_t 
     return sum_lanes(sum);
 }
 
-/* From beyond its own cache, a core draws more through four streams than through two. */
+/* Beyond its own cache, a core gets more bandwidth from four streams than from two. */
 static real dot_part(const BeCall *call, Range part) {
     const real *x = (const real *)call->buffers[DOT_X] + call->first + part.first;
     const real *y = (const real *)call->buffers[DOT_Y] + call->first + part.first;
@@ -60,17 +60,17 @@ static const char *open_tuned(BeCall *call) {
     return NULL;
 }
 
-/* Long vectors are cut into more parts than threads and dealt out as threads come free, since cores
- * do not all get an equal share of the memory's bandwidth. */
+/* Long vectors are cut into more parts than threads and handed out as threads come free, since
+ * cores do not all get an equal share of the memory's bandwidth. */
 static real dot_in_parallel(const BeCall *call) {
-    size_t threads = (size_t)call->threads, dealt = 0;
+    size_t threads = (size_t)call->threads, claimed = 0;
     size_t parts = threads * smaller(16, 1 + call->count / threads / (2 * (size_t)CACHED_COUNT));
     real *thread_sums = call->scratch, total = 0;
 #pragma omp parallel num_threads(call->threads)
     {
         size_t thread = (size_t)omp_get_thread_num(), team = team_size();
         real sum = 0;
-        for (size_t part = thread; part < parts; part = next_part(&dealt, parts, team))
+        for (size_t part = thread; part < parts; part = next_part(&claimed, parts, team))
             sum += dot_part(call, share_of(call->count, STRIDE, part, parts));
         thread_sums[thread * LINE_REALS] = sum;
         for (size_t absent = team + thread; absent < threads; absent += team)
@@ -83,10 +83,10 @@ static real dot_in_parallel(const BeCall *call) {
 
 static const char *run_tuned(const BeCall *call) {
     if (call->threads == 1) { /* even a one-thread region costs more than a short dot product */
-        deliver(call, dot_part(call, (Range){0, call->count}));
+        store_result(call, dot_part(call, (Range){0, call->count}));
         return NULL;
     }
-    deliver(call, dot_in_parallel(call));
+    store_result(call, dot_in_parallel(call));
     return NULL;
 }
 

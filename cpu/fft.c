@@ -1,4 +1,4 @@
-/* Fourier transforms on the CPU, by the libraries that a user would call. Their twin is
+/* Fourier transforms on the CPU, by the libraries that a user would call. Their GPU twin is
  * kernels/fft.cu. A plan is made in `open`, and counts as start-up.
  *
  * fftw:          a plan by FFTW's rules of thumb, which is made at once.
@@ -25,7 +25,7 @@ enum { FFTW_FORWARD = -1, FFTW_MEASURE = 0, FFTW_ESTIMATE = 1 << 6, FFTW_WISDOM_
 enum { FFTW_NO_TIMELIMIT = -1, KEPT_PLANS = 256 };
 /* FFTW looks at its time limit only between trials, and a trial is several whole transforms. With
  * less time than this for each point, it would overrun the limit and still not finish. */
-static const double least_s_a_point = 0.5e-6;
+static const double min_s_per_point = 0.5e-6;
 
 typedef struct {
     FftShape shape;
@@ -61,12 +61,13 @@ static void destroy_plan(void *plan) {
 }
 
 /* NULL unless trials have finished for this problem. When its time is up FFTW returns an estimated
- * plan without a word, and only this tells the two apart. */
+ * plan silently, and only this tells the two apart. */
 static void *make_measured_plan(const BeCall *call) {
     return make_plan(call, FFTW_MEASURE | FFTW_WISDOM_ONLY, FFTW_NO_TIMELIMIT);
 }
 
-/* Unfinished trials teach nothing, so no larger problem is tried without much more time. */
+/* Unfinished trials are wasted, so after a failure no larger problem is tried without twice the
+ * time. */
 static void run_trials(const BeCall *call, Plan *plan) {
     static struct {
         size_t points;
@@ -75,7 +76,7 @@ static void run_trials(const BeCall *call, Plan *plan) {
     size_t points = plan->shape.points * plan->shape.batch;
     double allowed_s = cpu_plan_trials.allowed_s, start_s = omp_get_wtime();
     size_t kind = plan->shape.dims - 1;
-    if (allowed_s < least_s_a_point * (double)points ||
+    if (allowed_s < min_s_per_point * (double)points ||
         (points >= failures[kind].points && allowed_s < 2 * failures[kind].allowed_s))
         return;
     destroy_plan(make_plan(call, FFTW_MEASURE, allowed_s));
@@ -86,7 +87,7 @@ static void run_trials(const BeCall *call, Plan *plan) {
     }
 }
 
-static void recall_or_measure(const BeCall *call, Plan *plan) {
+static void load_or_measure(const BeCall *call, Plan *plan) {
     const size_t *extents = plan->shape.extents;
     WisdomKey key = {PREFIX, short_string("%zud-%zux%zux%zu-batch%zu-threads%d", plan->shape.dims,
                                           extents[0], extents[1], extents[2], plan->shape.batch,
@@ -117,7 +118,7 @@ static const char *open_with_effort(BeCall *call, int effort) {
         *plan = (Plan){*shape, call->threads, effort,
                        .execute = FFTW(execute_dft, void (*)(void *, void *, void *))};
         if (effort == FFTW_MEASURE)
-            recall_or_measure(call, plan);
+            load_or_measure(call, plan);
         else
             plan->plan = make_plan(call, FFTW_ESTIMATE, FFTW_NO_TIMELIMIT);
         FFTW(forget_wisdom, void (*)(void))();

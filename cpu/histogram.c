@@ -1,4 +1,4 @@
-/* A histogram on the CPU. Its twin is kernels/histogram.cu.
+/* A histogram on the CPU. Its GPU twin is kernels/histogram.cu.
  *
  * tuned: bins are worked out a vector at a time. Each thread counts in tables of its own, in turn,
  * so that neighbouring values in one bin need not wait for each other. */
@@ -19,8 +19,8 @@ static size_t tables_of(const HistogramShape *shape) {
     return shape->bins <= SMALL_BINS ? MAX_TABLES : 1;
 }
 
-/* A core prefetches to the end of a page and into the next, and would take its neighbour's counts.
- */
+/* A page of padding, because a core's prefetcher runs into the next page and would take another
+ * thread's counts. */
 static size_t thread_counts(const HistogramShape *shape) {
     return round_up(tables_of(shape) * table_counts(shape), PAGE_COUNTS) + PAGE_COUNTS;
 }
@@ -75,7 +75,7 @@ static void count_share(const BeCall *call, size_t thread, size_t team) {
     for (size_t table = 1; table < tables; table++)
         for (size_t bin = 0; bin < each; bin++)
             own[bin] += own[table * each + bin];
-    wait_for_team(team);
+    team_barrier(team);
     if (call->first == 0)
         memset(counts + bins.first, 0, bins.count * sizeof *counts);
     for (size_t other = 0; other < team; other++)

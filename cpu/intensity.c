@@ -1,5 +1,5 @@
-/* The intensity, chains and transfer probes on the CPU: a chain of dependent multiply-adds on each
- * element. Its twin is kernels/intensity.cu.
+/* The intensity, chains and transfer workloads on the CPU: a chain of dependent multiply-adds on
+ * each element. Its GPU twin is kernels/intensity.cu.
  *
  * plain: one element at a time, so each step waits for the one before.
  * tuned: twelve vectors of elements at a time, so that none waits. */

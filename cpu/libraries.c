@@ -27,7 +27,7 @@ AnyRoutine *library_routine(Library library, const char *name) {
     return routine;
 }
 
-static Library maker_of(void *handle) {
+static Library vendor_of(void *handle) {
     if (dlsym(handle, "flexiblas_set_num_threads")) /* it also has some of MKL's names */
         return LIBRARY_LAPACK;
     if (dlsym(handle, "MKL_Set_Num_Threads") || dlsym(handle, "DftiComputeForward"))
@@ -35,8 +35,8 @@ static Library maker_of(void *handle) {
     return dlsym(handle, "openblas_get_config") ? LIBRARY_OPENBLAS : LIBRARY_LAPACK;
 }
 
-/* MKL makes its routines everyone's, so another LAPACK's inner calls would go to MKL, under the
- * other's name. The sanitizers and other C libraries lack the remedy. */
+/* MKL exports its routines globally, so another LAPACK's inner calls would go to MKL. RTLD_DEEPBIND
+ * prevents that, but the sanitizers and other C libraries do not support it. */
 #if defined(RTLD_DEEPBIND) && !defined(BREAKEVEN_SANITIZE)
 enum { OWN_ROUTINES_FIRST = RTLD_DEEPBIND };
 #else
@@ -45,10 +45,10 @@ enum { OWN_ROUTINES_FIRST = 0 };
 
 static bool open_lapack(const char *name, Library library, BlasFile *file) {
     return name && !blas_file_open(name, library == LIBRARY_MKL ? 0 : OWN_ROUTINES_FIRST, file) &&
-           dlsym(file->handle, "dgetrf_") && maker_of(file->handle) == library;
+           dlsym(file->handle, "dgetrf_") && vendor_of(file->handle) == library;
 }
 
-/* The file that --blas names stands in for its maker's usual one. */
+/* The file that --blas names stands in for its vendor's usual one. */
 static bool start_lapack(Library library) {
     static const char *const usual[][4] = {[LIBRARY_MKL] = {MKL_FILES},
                                            [LIBRARY_OPENBLAS] = {OPENBLAS_FILES, "liblapack.so.3"},

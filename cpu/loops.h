@@ -4,19 +4,19 @@
 
 #include "simd.h"
 
-/* How far ahead a loop asks for what it reads from memory. */
+/* How far ahead a loop prefetches what it reads from memory. */
 enum { AHEAD_REALS = 4096 / sizeof(real) };
 enum { OWN_REAL = ELEMENT_BITS == 32 ? BE_F32 : BE_F64 };
 
 #if ELEMENT_BITS == 32
-typedef int32_t Whole;
+typedef int32_t MaskLane;
 typedef uint32_t Bits __attribute__((vector_size(VECTOR_BYTES)));
 #else
-typedef int64_t Whole;
+typedef int64_t MaskLane;
 typedef uint64_t Bits __attribute__((vector_size(VECTOR_BYTES)));
 #endif
 /* A comparison of vectors gives this, with all bits set where it holds. */
-typedef Whole Mask __attribute__((vector_size(VECTOR_BYTES)));
+typedef MaskLane Mask __attribute__((vector_size(VECTOR_BYTES)));
 
 static inline Vector choose(Mask mask, Vector yes, Vector no) {
     return (Vector)((mask & (Mask)yes) | (~mask & (Mask)no));
@@ -47,7 +47,7 @@ static inline size_t reals_to_line(const real *at, size_t most) {
     return smaller(most, (size_t)(-(uintptr_t)at % CACHE_LINE_BYTES) / sizeof(real));
 }
 
-/* A plain rung's regions name no thread count. */
+/* The plain variants' parallel regions have no num_threads clause. */
 static inline const char *open_plain_rung(BeCall *call) {
     omp_set_num_threads(call->threads);
     return NULL;
@@ -66,7 +66,7 @@ SPECIALISED const char *run_shares(const BeCall *call, Share *share) {
     return NULL;
 }
 
-static inline void wait_for_team(size_t team) {
+static inline void team_barrier(size_t team) {
     if (team > 1) {
 #pragma omp barrier
     }

@@ -1,7 +1,7 @@
-/* One formula on each element, on the CPU. Its twin is kernels/map.cu.
+/* One formula on each element, on the CPU. Its GPU twin is kernels/map.cu.
  *
  * tuned:     whole vectors, with an exponential of our own.
- * streaming: the same, with stores that pass the caches by. */
+ * streaming: the same, with stores that bypass the caches. */
 #include "loops.h"
 
 #include "workloads/map/plain.h"
@@ -62,7 +62,8 @@ SPECIALISED void map_part(MapOp op, bool streams, const BeCall *call, Range part
             UNROLLED for (size_t v = 0; v < AT_ONCE; v++) {
                 xs[v] = load(x + i + v * LANES);
                 ys[v] = load(y + i + v * LANES);
-                /* An exponential is too long for the processor to look past it by itself. */
+                /* The loop's body is too long for out-of-order execution to reach the next
+                 * loads. */
                 if (op == MAP_EXP && v * LANES % LINE_REALS == 0)
                     prefetch_to_l2(x, i + v * LANES + AHEAD_REALS);
             }

@@ -1,4 +1,4 @@
-/* The sum of an array, on the CPU. Its twin is kernels/reduce.cu. */
+/* The sum of an array, on the CPU. Its GPU twin is kernels/reduce.cu. */
 #include "sums.h"
 
 #include "workloads/reduce/plain.h"

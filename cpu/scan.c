@@ -1,9 +1,9 @@
-/* Running sums on the CPU. Their twin is kernels/scan.cu.
+/* Running sums on the CPU. Their GPU twin is kernels/scan.cu.
  *
  * plain:     the serial loop.
  * tuned:     in each round, every thread sums a block, learns the sum of all before it, and goes
  *            over that block again while it is still in its cache. So memory is read once.
- * streaming: the same, with stores that pass the caches by. */
+ * streaming: the same, with stores that bypass the caches. */
 #include "workloads/scan/scan.h"
 #include "sums.h"
 
@@ -77,7 +77,7 @@ SPECIALISED void scan_share(const BeCall *call, size_t thread, size_t team, bool
             share_of(smaller(team * BLOCK_REALS, call->count - first), LINE_REALS, thread, team);
         *slot_of(call->scratch, round % 2, thread, team) =
             sum_reals(in + first + part.first, part.count);
-        wait_for_team(team);
+        team_barrier(team);
         double before = before_round;
         for (size_t other = 0; other < team; other++) {
             before = other == thread ? before_round : before;

@@ -1,4 +1,4 @@
-/* A sparse matrix times a vector, on the CPU. Its twin is kernels/spmv.cu.
+/* A sparse matrix times a vector, on the CPU. Its GPU twin is kernels/spmv.cu.
  *
  * tuned:    threads get equal numbers of entries, and not of rows.
  * gathered: the same, with eight entries at a time. A row of up to eight has no branch to

@@ -1,8 +1,8 @@
-/* Heat diffusion on the CPU. Its twin is kernels/stencil.cu.
+/* Heat diffusion on the CPU. Its GPU twin is kernels/stencil.cu.
  *
  * tuned:     each thread keeps the same planes from step to step. It goes through them in tiles so
  *            narrow that three planes of a tile stay in its cache, so each cell is fetched once.
- * streaming: the same, with stores that pass the caches by. */
+ * streaming: the same, with stores that bypass the caches. */
 #include "loops.h"
 
 #include "workloads/stencil/plain.h"
@@ -91,7 +91,7 @@ SPECIALISED void step_share(const BeCall *call, size_t thread, size_t team, bool
                           streams);
         if (streams)
             end_streaming();
-        wait_for_team(left > 0 ? team : 1);
+        team_barrier(left > 0 ? team : 1);
     }
 }
 

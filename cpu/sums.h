@@ -4,8 +4,8 @@
 
 #include "loops.h"
 
-/* Eight running sums, so that no addition waits, over four streams, which a core draws more
- * through. They are emptied into a double before they have grown enough to lose small terms. */
+/* Eight running sums, so that no addition waits, over four streams, for more bandwidth. They are
+ * added to a double before they have grown enough to lose small terms. */
 static inline double sum_reals(const real *x, size_t count) {
     enum { SUMS = 8, STREAMS = 4, STEP = SUMS / STREAMS * LANES, BLOCK = 48 * STEP };
     size_t stream = count / STREAMS / STEP * STEP, i = stream * STREAMS;

@@ -1,4 +1,4 @@
-// The branch probe on the GPU: each item goes down one of 32 paths of equal work. Its twin is
+// The branch workload on the GPU: each item goes down one of 32 paths of equal work. Its twin is
 // cpu/branch.c.
 //
 // plain: a thread for each item. A warp runs one instruction at a time, so it takes every path
@@ -30,7 +30,7 @@ __device__ uint32_t choose_and_follow(uint32_t x) {
 
 constexpr int THREADS = 256, TURNS = 16, BLOCK_ITEMS = THREADS * TURNS;
 
-__global__ void thread_an_item(const uint32_t *in, uint32_t *out, size_t count) {
+__global__ void thread_per_item(const uint32_t *in, uint32_t *out, size_t count) {
     size_t i = size_t{blockIdx.x} * THREADS + threadIdx.x;
     if (i < count)
         out[i] = choose_and_follow(in[i]);
@@ -72,9 +72,9 @@ __global__ void regrouped(const uint32_t *in, uint32_t *out, size_t count) {
             out[first + i] = values[places[turn]];
 }
 
-template <void KERNEL(const uint32_t *, uint32_t *, size_t), int ITEMS_A_BLOCK>
+template <void KERNEL(const uint32_t *, uint32_t *, size_t), int ITEMS_PER_BLOCK>
 const char *run(const BeCall *call) {
-    KERNEL<<<blocks_for(call->count, ITEMS_A_BLOCK), THREADS, 0, stream_of(call)>>>(
+    KERNEL<<<blocks_for(call->count, ITEMS_PER_BLOCK), THREADS, 0, stream_of(call)>>>(
         buffer<uint32_t>(call, BRANCH_IN) + call->first,
         buffer<uint32_t>(call, BRANCH_OUT) + call->first, call->count);
     return launch_failure();
@@ -85,7 +85,7 @@ const char *run(const BeCall *call) {
 void branch_register(BeRegistrar *registrar) {
     static const BeVariant variants[] = {
         {sizeof(BeVariant), "branch", "plain", BE_GPU, BE_U32, BE_PLAIN, "a switch in each thread",
-         nullptr, run<thread_an_item, THREADS>, nullptr},
+         nullptr, run<thread_per_item, THREADS>, nullptr},
         {sizeof(BeVariant), "branch", "tuned", BE_GPU, BE_U32, 0,
          "items regrouped by path in shared memory", nullptr, run<regrouped, BLOCK_ITEMS>, nullptr},
     };

@@ -5,7 +5,7 @@
 
 namespace {
 
-constexpr int THREADS = 256, BLOCKS_A_MULTIPROCESSOR = 32, CHAINS = 8, ROUNDS = 4096;
+constexpr int THREADS = 256, BLOCKS_PER_SM = 32, CHAINS = 8, ROUNDS = 4096;
 
 __global__ void do_nothing() {}
 
@@ -56,7 +56,7 @@ __global__ void multiply_matrices(double a, double b, double *result) {
 #endif
 }
 
-double matrix_flops_a_thread() {
+double matrix_flops_per_thread() {
     cudaFuncAttributes compiled{};
     cudaFuncGetAttributes(&compiled, multiply_matrices);
     double products = compiled.ptxVersion >= 90   ? 16 * 8 * 8
@@ -84,7 +84,7 @@ __global__ void __launch_bounds__(READ_THREADS)
 
 const char *launch_microbenchmark(Device *device, CeilingKernel microbenchmark, void *memory,
                                   size_t bytes, double *amount) {
-    unsigned blocks = device->info.multiprocessors * BLOCKS_A_MULTIPROCESSOR;
+    unsigned blocks = device->info.multiprocessors * BLOCKS_PER_SM;
     double threads = static_cast<double>(blocks) * THREADS;
     *amount = 2 * threads * CHAINS * ROUNDS;
     switch (microbenchmark) {
@@ -100,7 +100,7 @@ const char *launch_microbenchmark(Device *device, CeilingKernel microbenchmark, 
         break;
     case CEILING_F64_MATRIX:
         multiply_matrices<<<blocks, THREADS>>>(0.999, 0.001, static_cast<double *>(memory));
-        *amount = threads * matrix_flops_a_thread();
+        *amount = threads * matrix_flops_per_thread();
         break;
     case CEILING_READ:
         read_all<<<std::min(2U * device->info.multiprocessors,

@@ -18,7 +18,7 @@ struct Vectors {
     double *pq_parts, *rr_parts, *rr_parts_on_host; // a number for each block
 };
 
-__device__ void leave_part(double *parts, double own) {
+__device__ void store_partial_sum(double *parts, double own) {
     own = block_sum(own);
     if (threadIdx.x == 0)
         parts[blockIdx.x] = own;
@@ -32,14 +32,14 @@ __global__ void begin(Vectors<T> v, const T *b) {
         v.r[i] = v.p[i] = b[i];
         rr += b[i] * b[i];
     }
-    leave_part(v.rr_parts_on_host, rr);
+    store_partial_sum(v.rr_parts_on_host, rr);
 }
 
 template <typename T>
 __global__ void multiply_and_dot(Vectors<T> v, Csr<T> matrix) {
     double pq = 0;
     matrix.multiply(v.p, [&](size_t row, T sum) { pq += v.p[row] * (v.q[row] = sum); });
-    leave_part(v.pq_parts, pq);
+    store_partial_sum(v.pq_parts, pq);
 }
 
 template <typename T>
@@ -47,7 +47,7 @@ __global__ void dot(Vectors<T> v) {
     double pq = 0;
     for (size_t i = thread_number(); i < v.count; i += thread_count())
         pq += v.p[i] * v.q[i];
-    leave_part(v.pq_parts, pq);
+    store_partial_sum(v.pq_parts, pq);
 }
 
 __device__ double sum_of_parts(const double *parts, unsigned count) {
@@ -59,7 +59,7 @@ __device__ double sum_of_parts(const double *parts, unsigned count) {
 
 // With an `rr` of 0, nothing moves.
 template <typename T>
-__global__ void reduce_residual(Vectors<T> v, double rr, unsigned pq_count) {
+__global__ void update_residual(Vectors<T> v, double rr, unsigned pq_count) {
     double pq = sum_of_parts(v.pq_parts, pq_count), next = 0;
     T alpha = rr > 0 ? static_cast<T>(rr / pq) : 0;
     for (size_t i = thread_number(); i < v.count; i += thread_count()) {
@@ -71,9 +71,9 @@ __global__ void reduce_residual(Vectors<T> v, double rr, unsigned pq_count) {
         v.rr_parts[blockIdx.x] = v.rr_parts_on_host[blockIdx.x] = next;
 }
 
-// x moves only now, so that p is read once for both.
+// x is updated here, and not with r, so that p is read only once.
 template <typename T>
-__global__ void advance_and_turn(Vectors<T> v, double rr, unsigned pq_count) {
+__global__ void update_x_and_p(Vectors<T> v, double rr, unsigned pq_count) {
     double pq = sum_of_parts(v.pq_parts, pq_count), next = sum_of_parts(v.rr_parts, gridDim.x);
     T alpha = rr > 0 ? static_cast<T>(rr / pq) : 0, beta = rr > 0 ? static_cast<T>(next / rr) : 0;
     for (size_t i = thread_number(); i < v.count; i += thread_count()) {
@@ -84,14 +84,14 @@ __global__ void advance_and_turn(Vectors<T> v, double rr, unsigned pq_count) {
 }
 
 double *parts_on_host;
-cudaEvent_t parts_are_there;
+cudaEvent_t parts_ready;
 
 const char *open_tuned(BeCall *call) {
     cg_open(call);
     call->scratch_bytes += size_t{2} * MAX_BLOCKS * sizeof(double);
     if (parts_on_host)
         return nullptr;
-    RETURN_IF_FAILED(cause(cudaEventCreateWithFlags(&parts_are_there, cudaEventDisableTiming)));
+    RETURN_IF_FAILED(cause(cudaEventCreateWithFlags(&parts_ready, cudaEventDisableTiming)));
     return cause(cudaHostAlloc(&parts_on_host, MAX_BLOCKS * sizeof(double), cudaHostAllocMapped));
 }
 
@@ -101,7 +101,7 @@ const char *open_cusparse(BeCall *call) {
 }
 
 const char *await_residual(unsigned blocks, double &rr) {
-    RETURN_IF_FAILED(cause(cudaEventSynchronize(parts_are_there)));
+    RETURN_IF_FAILED(cause(cudaEventSynchronize(parts_ready)));
     rr = 0;
     for (unsigned block = 0; block < blocks; block++)
         rr += parts_on_host[block];
@@ -123,13 +123,13 @@ const char *solve(const BeCall *call, bool by_cusparse) {
                  parts + MAX_BLOCKS,
                  parts_on_host};
     Csr<T> matrix(call);
-    unsigned blocks = striding_blocks<advance_and_turn<T>>(call, v.count, 2 * THREADS);
+    unsigned blocks = grid_stride_blocks<update_x_and_p<T>>(call, v.count, 2 * THREADS);
     unsigned pq_blocks =
         by_cusparse ? blocks
-                    : striding_blocks<multiply_and_dot<T>>(call, matrix.threads(), THREADS);
+                    : grid_stride_blocks<multiply_and_dot<T>>(call, matrix.threads(), THREADS);
     double rr = 0;
     begin<<<blocks, THREADS, 0, stream>>>(v, buffer<T>(call, CSR_IN));
-    cudaEventRecord(parts_are_there, stream);
+    cudaEventRecord(parts_ready, stream);
     RETURN_IF_FAILED(await_residual(blocks, rr));
     double negligible = cg_negligible(call->problem->dtype, rr);
     for (size_t step = 0; step < shape_of<CsrShape>(call).steps; step++) {
@@ -140,9 +140,9 @@ const char *solve(const BeCall *call, bool by_cusparse) {
             multiply_and_dot<<<pq_blocks, THREADS, 0, stream>>>(v, matrix);
         }
         double last = rr > negligible ? rr : 0;
-        reduce_residual<<<blocks, THREADS, 0, stream>>>(v, last, pq_blocks);
-        cudaEventRecord(parts_are_there, stream);
-        advance_and_turn<<<blocks, THREADS, 0, stream>>>(v, last, pq_blocks);
+        update_residual<<<blocks, THREADS, 0, stream>>>(v, last, pq_blocks);
+        cudaEventRecord(parts_ready, stream);
+        update_x_and_p<<<blocks, THREADS, 0, stream>>>(v, last, pq_blocks);
         RETURN_IF_FAILED(await_residual(blocks, rr));
     }
     return launch_failure();

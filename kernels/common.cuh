@@ -37,8 +37,8 @@ __host__ __device__ constexpr size_t divide_up(size_t value, size_t divisor) {
     return (value + divisor - 1) / divisor;
 }
 
-inline unsigned blocks_for(size_t things, size_t things_a_block) {
-    return static_cast<unsigned>(divide_up(things, things_a_block));
+inline unsigned blocks_for(size_t items, size_t items_per_block) {
+    return static_cast<unsigned>(divide_up(items, items_per_block));
 }
 
 // Sixteen bytes, which one thread loads or stores with one instruction.

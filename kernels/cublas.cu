@@ -26,10 +26,10 @@ cublasHandle_t cublas_for(const BeCall *call, cublasPointerMode_t scalars) {
     auto handle = static_cast<cublasHandle_t>(library_handle(call, LIBRARY_CUBLAS));
     if (!handle)
         return nullptr;
-    auto &[aimed_at, workspace] = state_of(call->device).cublas;
-    if (aimed_at != stream_of(call)) {
-        aimed_at = stream_of(call);
-        CUBLAS(cublasSetStream)(handle, aimed_at);
+    auto &[bound_stream, workspace] = state_of(call->device).cublas;
+    if (bound_stream != stream_of(call)) {
+        bound_stream = stream_of(call);
+        CUBLAS(cublasSetStream)(handle, bound_stream);
         CUBLAS(cublasSetWorkspace)(handle, workspace, WORKSPACE_BYTES);
     }
     cublasMath_t math =

@@ -17,8 +17,8 @@ using GemmEx = cublasStatus_t(cublasHandle_t, cublasOperation_t, cublasOperation
                               cublasComputeType_t, cublasGemmAlgo_t);
 GemmEx *gemm_of_any_types();
 
-// The handle, aimed at this call's stream. Products are true f32 unless the dtype is tf32.
-// A variant that does not say that it uses cuBLAS, and so would not pay for it, gets none.
+// The handle, bound to this call's stream. Products are true f32 unless the dtype is tf32. A
+// variant that does not say that it uses cuBLAS, and so would not pay for it, gets none.
 cublasHandle_t cublas_for(const BeCall *call,
                           cublasPointerMode_t scalars = CUBLAS_POINTER_MODE_HOST);
 

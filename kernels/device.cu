@@ -85,7 +85,7 @@ cudaError_t start(int index, CudaDevice &device) {
 void close_device(Device *device) {
     libraries_stop(device);
     cudaFree(state_of(device).cublas.workspace);
-    cudaFree(state_of(device).filler);
+    cudaFree(state_of(device).flush_buffer);
     for (cudaEvent_t event : state_of(device).events)
         cudaEventDestroy(event);
     cudaStreamDestroy(cuda_stream(device, STREAM_UP));
@@ -97,7 +97,7 @@ const char *start_library(Device *device, Library library) {
     return library == LIBRARY_CUBLAS ? cublas_start(device) : libraries_start(device, library);
 }
 
-// A refusal that the caller handles must not show up again at the next launch.
+// Clears an error that the caller handles, so that the next launch does not report it again.
 const char *handled(cudaError_t error) {
     if (error)
         cudaGetLastError();
@@ -150,14 +150,15 @@ const char *fill(Device *device, void *memory, int byte, size_t bytes) {
     return error ? cause(error) : finish(device, STREAM_COMPUTE);
 }
 
-// Reading leaves the cache clean, where writing would leave the next kernel to pay for it.
+// Flushes by reading. Writing would leave dirty lines, which the next kernel would pay to evict.
 const char *flush_cache(Device *device) {
-    void *&filler = state_of(device).filler;
+    void *&flush_buffer = state_of(device).flush_buffer;
     size_t bytes = 3 * device->info.cache_bytes + (1 << 20);
     double amount = 0;
-    const char *failure = filler ? nullptr : allocate(device, MEMORY_DEVICE, bytes, &filler);
+    const char *failure =
+        flush_buffer ? nullptr : allocate(device, MEMORY_DEVICE, bytes, &flush_buffer);
     if (!failure)
-        failure = launch_microbenchmark(device, CEILING_READ, filler, bytes, &amount);
+        failure = launch_microbenchmark(device, CEILING_READ, flush_buffer, bytes, &amount);
     return failure ? failure : finish(device, STREAM_COMPUTE);
 }
 

@@ -6,11 +6,11 @@
 struct CudaDevice : Device {
     cudaEvent_t events[DEVICE_EVENTS];
     struct {
-        cudaStream_t aimed_at;
+        cudaStream_t bound_stream;
         void *workspace;
     } cublas;
     void *handles[LIBRARY_COUNT]; // of those in libraries.cuh
-    void *filler;                 // read to flush the cache; allocated at its first use
+    void *flush_buffer;           // read to flush the cache; allocated at its first use
 };
 
 inline CudaDevice &state_of(Device *device) {

@@ -89,8 +89,8 @@ struct BeDevice {
     double library_s[LIBRARY_COUNT]; /* what each took to start */
 };
 
-/* How a library's error status is told, as against a library that is missing or a case that it
- * does not take. */
+/* Marks a library's error status in a message, to tell it from a library that is missing or a case
+ * that it does not take. */
 #define LIBRARY_FAULT " failed with status "
 
 /* The GPUs in sight, whether or not they are usable. */

@@ -54,9 +54,9 @@ const char *run_plain(const BeCall *call) {
     return launch_failure();
 }
 
-constexpr int THREADS = 1024, BLOCKS_A_MULTIPROCESSOR = 2;
+constexpr int THREADS = 1024, BLOCKS_PER_SM = 2;
 
-// Up to here one block is quicker than several that must meet at the end.
+// Up to here one block is faster than several that must meet at the end.
 constexpr size_t ONE_BLOCK_BYTES = 64 << 10;
 
 // Thread 0 gets the block's sum.
@@ -74,7 +74,7 @@ __device__ T block_sum(T value) {
 __device__ unsigned blocks_done;
 
 template <typename T>
-__device__ bool hand_in(T sum, T *block_sums) {
+__device__ bool publish_block_sum(T sum, T *block_sums) {
     __shared__ bool last;
     if (threadIdx.x == 0) {
         block_sums[blockIdx.x] = sum;
@@ -104,7 +104,7 @@ __global__ void __launch_bounds__(THREADS)
         sum += x[i] * y[i];
     sum = block_sum(sum);
     if (gridDim.x > 1) {
-        if (!hand_in(sum, block_sums))
+        if (!publish_block_sum(sum, block_sums))
             return;
         sum = block_sum(threadIdx.x < gridDim.x ? __ldcg(block_sums + threadIdx.x) : T{0});
     }
@@ -121,7 +121,7 @@ template <typename T>
 const char *run_tuned(const BeCall *call) {
     const T *x = buffer<T>(call, DOT_X) + call->first, *y = buffer<T>(call, DOT_Y) + call->first;
     size_t packets = packet_aligned(x) && packet_aligned(y) ? call->count / Packet<T>::SIZE : 0;
-    unsigned most = std::min(gpu_of(call).multiprocessors * BLOCKS_A_MULTIPROCESSOR, THREADS);
+    unsigned most = std::min(gpu_of(call).multiprocessors * BLOCKS_PER_SM, THREADS);
     unsigned blocks = call->count * sizeof(T) <= ONE_BLOCK_BYTES
                           ? 1
                           : std::min(most, blocks_for(call->count, THREADS * Packet<T>::SIZE));

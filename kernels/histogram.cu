@@ -39,7 +39,8 @@ const char *run_tuned(const BeCall *call) {
         if (call->first == 0)
             cudaMemsetAsync(counts, 0, bytes, stream_of(call));
         auto kernel = fits ? count_values<T, true> : count_values<T, false>;
-        unsigned blocks = striding_blocks<count_values<T, true>>(call, call->count, 16 * THREADS);
+        unsigned blocks =
+            grid_stride_blocks<count_values<T, true>>(call, call->count, 16 * THREADS);
         kernel<<<blocks, THREADS, fits ? bytes : 0, stream_of(call)>>>(
             buffer<T>(call, HISTOGRAM_IN) + call->first, call->count, static_cast<T>(shape.low),
             static_cast<T>(shape.scale), shape.bins, counts);

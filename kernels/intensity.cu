@@ -1,5 +1,5 @@
-// The intensity, chains and transfer probes on the GPU: a chain of dependent multiply-adds on each
-// element. Its twin is cpu/intensity.c.
+// The intensity, chains and transfer workloads on the GPU: a chain of dependent multiply-adds on
+// each element. Its twin is cpu/intensity.c.
 //
 // plain: a thread for each element.
 // tuned: a thread for four, moved as one packet, whose chains fill each other's waits.

@@ -36,7 +36,7 @@ const char *run_tuned(const BeCall *call) {
                                                            call->first > 0);
         } else {
             unsigned blocks =
-                striding_blocks<sum_blocks<T, double>>(call, call->count, 16 * THREADS);
+                grid_stride_blocks<sum_blocks<T, double>>(call, call->count, 16 * THREADS);
             sum_blocks<<<blocks, THREADS, 0, stream_of(call)>>>(values, call->count, sums, false);
             sum_blocks<<<1, THREADS, 0, stream_of(call)>>>(sums, blocks, result, call->first > 0);
         }

@@ -1,7 +1,8 @@
 // Running sums on the GPU. Their twin is cpu/scan.c.
 //
-// tuned: the array is read once. A block keeps its tile in shared memory and posts the tile's sum.
-//        It adds up those of the tiles before it, back to one that has posted the sum of all so
+// tuned: the array is read once. A block keeps its tile in shared memory and publishes the tile's
+// sum.
+//        It adds up those of the tiles before it, back to one that has published the sum of all so
 //        far. This is Merrill and Garland's look-back, which CUB uses too. Memory would idle
 //        while blocks wait for each other, so each also fetches a later tile into the L2 cache.
 #include "patterns.cuh"
@@ -16,35 +17,37 @@ constexpr int TILE_THREADS = 256, PACKETS = 8, LINE_BYTES = 128;
 template <typename T>
 constexpr size_t TILE = size_t{TILE_THREADS} * PACKETS *Packet<T>::SIZE;
 
-// Both start with all bits set, which is a NaN. So no sum is posted as one.
-struct Post {
+// Both start with all bits set, which is a NaN and means "not published yet". A sum that is NaN is
+// published as infinity.
+struct TileStatus {
     volatile double of_tile, so_far;
 };
 
-__device__ bool is_posted(double sum) {
+__device__ bool is_published(double sum) {
     return __double_as_longlong(sum) != -1;
 }
 
-__device__ void post(volatile double &place, double sum) {
+__device__ void publish(volatile double &place, double sum) {
     if (threadIdx.x == 0)
         place = isnan(sum) ? INFINITY : sum;
 }
 
 // For one warp, whose lanes look at a tile each. Blocks start in order, so those tiles will come.
-__device__ double sum_before(Post *posts, double of_tile) {
-    post(posts[blockIdx.x].of_tile, of_tile);
+__device__ double sum_before(TileStatus *statuses, double of_tile) {
+    publish(statuses[blockIdx.x].of_tile, of_tile);
     double before = 0;
     unsigned whole = 0; // the lanes that have found a sum of all so far
     for (long long tile = blockIdx.x - 1LL - threadIdx.x; !whole; tile -= WARP) {
         double own = 0, so_far = 0;
-        while (tile >= 0 && (so_far = posts[tile].so_far, !is_posted(own = posts[tile].of_tile))) {
+        while (tile >= 0 &&
+               (so_far = statuses[tile].so_far, !is_published(own = statuses[tile].of_tile))) {
         }
-        whole = __ballot_sync(WHOLE_WARP, is_posted(so_far));
+        whole = __ballot_sync(WHOLE_WARP, is_published(so_far));
         unsigned nearest = __ffs(whole) - 1U;
         before += threadIdx.x < nearest ? own : threadIdx.x == nearest ? so_far : 0;
     }
     before = warp_sum(before);
-    post(posts[blockIdx.x].so_far, before + of_tile);
+    publish(statuses[blockIdx.x].so_far, before + of_tile);
     return before;
 }
 
@@ -76,7 +79,7 @@ __device__ void prefetch_tile(const T *in, unsigned tiles_ahead) {
 
 template <typename T, bool IS_WHOLE>
 __device__ void scan_tile(const T *in, T *out, size_t count, Packet<T> kept[][TILE_THREADS],
-                          Post *posts, unsigned tiles_ahead) {
+                          TileStatus *statuses, unsigned tiles_ahead) {
     constexpr int SIZE = Packet<T>::SIZE, WARPS = TILE_THREADS / WARP;
     __shared__ double of_warps[WARPS], before_tile;
     unsigned warp = threadIdx.x / WARP, first = (warp * PACKETS * WARP + threadIdx.x % WARP) * SIZE;
@@ -102,7 +105,7 @@ __device__ void scan_tile(const T *in, T *out, size_t count, Packet<T> kept[][TI
     __syncthreads();
     if (warp == 0) {
         double before =
-            sum_before(posts, warp_sum(threadIdx.x < WARPS ? of_warps[threadIdx.x] : 0));
+            sum_before(statuses, warp_sum(threadIdx.x < WARPS ? of_warps[threadIdx.x] : 0));
         if (threadIdx.x == 0)
             before_tile = before;
     }
@@ -127,18 +130,19 @@ __device__ void scan_tile(const T *in, T *out, size_t count, Packet<T> kept[][TI
 
 template <typename T>
 __global__ void __launch_bounds__(TILE_THREADS)
-    scan_tiles(const T *in, T *out, size_t count, Post *posts, unsigned tiles_ahead) {
+    scan_tiles(const T *in, T *out, size_t count, TileStatus *statuses, unsigned tiles_ahead) {
     __shared__ Packet<T> kept[PACKETS][TILE_THREADS];
     size_t first = blockIdx.x * TILE<T>;
     if (count - first >= TILE<T>)
-        scan_tile<T, true>(in + first, out + first, TILE<T>, kept, posts, tiles_ahead);
+        scan_tile<T, true>(in + first, out + first, TILE<T>, kept, statuses, tiles_ahead);
     else
-        scan_tile<T, false>(in + first, out + first, count - first, kept, posts, tiles_ahead);
+        scan_tile<T, false>(in + first, out + first, count - first, kept, statuses, tiles_ahead);
 }
 
 const char *open_tuned(BeCall *call) {
     return with_real(call, [call](auto zero) -> const char * {
-        call->scratch_bytes = divide_up(call->problem->items, TILE<decltype(zero)>) * sizeof(Post);
+        call->scratch_bytes =
+            divide_up(call->problem->items, TILE<decltype(zero)>) * sizeof(TileStatus);
         return nullptr;
     });
 }
@@ -151,7 +155,7 @@ const char *run_tuned(const BeCall *call) {
             cudaMemsetAsync(call->scratch, 0xFF, call->scratch_bytes, stream_of(call));
         scan_tiles<<<tiles, TILE_THREADS, 0, stream_of(call)>>>(
             buffer<T>(call, SCAN_IN), buffer<T>(call, SCAN_OUT), call->problem->items,
-            static_cast<Post *>(call->scratch), gpu_of(call).multiprocessors);
+            static_cast<TileStatus *>(call->scratch), gpu_of(call).multiprocessors);
         return launch_failure();
     });
 }

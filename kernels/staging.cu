@@ -7,16 +7,17 @@
 
 namespace {
 
-// The driver is quicker than a launch for the least. The largest have left the cores' caches, and
-// by the engines they leave the multiprocessors to the work.
-constexpr size_t LEAST_BYTES = (64 << 10) + 1, MAX_BYTES = 8 << 20;
+// For small copies cudaMemcpyAsync is faster than a launch. Large ones have left the cores' caches,
+// and the copy engines then keep the multiprocessors free for the work.
+constexpr size_t MIN_BYTES = (64 << 10) + 1, MAX_BYTES = 8 << 20;
 constexpr int THREADS = 256, MAX_BLOCKS = 64;
 
 struct Pieces {
     Piece of[BE_MAX_BUFFERS];
 };
 
-// Whole packets, if both ends lie alike among them, and single bytes around those.
+// Copies whole packets if source and destination are equally aligned, and single bytes before and
+// after those.
 __global__ void copy_pieces(Pieces pieces) {
     auto *to = static_cast<char *>(pieces.of[blockIdx.y].to);
     auto *from = static_cast<const char *>(pieces.of[blockIdx.y].from);
@@ -41,7 +42,7 @@ const char *queue_pieces(Device *device, Stream stream, const Piece *pieces, siz
     size_t bytes = 0;
     for (size_t i = 0; i < count; i++)
         bytes += (all.of[i] = pieces[i]).bytes;
-    if (bytes >= LEAST_BYTES && bytes <= MAX_BYTES) {
+    if (bytes >= MIN_BYTES && bytes <= MAX_BYTES) {
         dim3 blocks(std::min<unsigned>(MAX_BLOCKS, blocks_for(bytes, 16 * THREADS)),
                     static_cast<unsigned>(count));
         copy_pieces<<<blocks, THREADS, 0, cuda_stream>>>(all);

@@ -18,11 +18,11 @@ struct alignas(SIZE * sizeof(T)) Cells {
 // planes.
 template <typename T, int SIZE>
 __global__ void step(StencilShape shape, const T *__restrict__ in, T *__restrict__ out,
-                     unsigned blocks_a_plane, unsigned depth) {
+                     unsigned blocks_per_plane, unsigned depth) {
     using Some = Cells<T, SIZE>;
     size_t width = shape.width, plane = shape.rows * width;
-    size_t at = (size_t{blockIdx.x % blocks_a_plane} * blockDim.x + threadIdx.x) * SIZE;
-    size_t z = size_t{blockIdx.x / blocks_a_plane} * depth, end = min(z + depth, shape.planes);
+    size_t at = (size_t{blockIdx.x % blocks_per_plane} * blockDim.x + threadIdx.x) * SIZE;
+    size_t z = size_t{blockIdx.x / blocks_per_plane} * depth, end = min(z + depth, shape.planes);
     if (at >= plane)
         return;
     size_t x = shape.rows > 1 ? at % width : at;
@@ -56,15 +56,15 @@ template <typename T, int SIZE>
 const char *make_steps(const BeCall *call) {
     constexpr int BLOCK = 128;
     const StencilShape &shape = shape_of<StencilShape>(call);
-    unsigned blocks_a_plane = blocks_for(shape.rows * shape.width, BLOCK * SIZE);
+    unsigned blocks_per_plane = blocks_for(shape.rows * shape.width, BLOCK * SIZE);
     auto depth = static_cast<unsigned>(std::clamp<size_t>(
-        blocks_a_plane * shape.planes / (32 * gpu_of(call).multiprocessors), 1, 16));
+        blocks_per_plane * shape.planes / (32 * gpu_of(call).multiprocessors), 1, 16));
     const T *from = buffer<T>(call, STENCIL_IN);
     for (size_t left = shape.steps; left-- > 0;) {
         T *to = left % 2 ? static_cast<T *>(call->scratch) : buffer<T>(call, STENCIL_OUT);
         step<T, SIZE>
-            <<<blocks_a_plane * blocks_for(shape.planes, depth), BLOCK, 0, stream_of(call)>>>(
-                shape, from, to, blocks_a_plane, depth);
+            <<<blocks_per_plane * blocks_for(shape.planes, depth), BLOCK, 0, stream_of(call)>>>(
+                shape, from, to, blocks_per_plane, depth);
         from = to;
     }
     return launch_failure();

@@ -43,7 +43,7 @@ static void multiply_piece(Product piece, size_t b_tile) {
 }
 
 /* Packing pays only if enough rows of A use the copy. A B with short rows that fits the cache is
- * nearly as quick to read where it lies, so it takes many more. */
+ * nearly as fast to read where it lies, so it takes many more. */
 static bool worth_packing(const Product *product) {
     bool compact =
         product->b_row <= PAGE_REALS / 4 && product->k * product->b_row <= 2 * (size_t)PACK_REALS;
@@ -51,7 +51,7 @@ static bool worth_packing(const Product *product) {
 }
 
 /* How many rows of B make a piece. */
-static size_t most_depth_for(const Product *product, bool packed) {
+static size_t max_depth_for(const Product *product, bool packed) {
     if (product->n < TILE_COLUMNS)
         return PACK_REALS / TILE_COLUMNS;
     if (packed) /* with few rows to use it, a piece should still be near when they do */
@@ -62,12 +62,12 @@ static size_t most_depth_for(const Product *product, bool packed) {
 
 static void multiply_blocked(const Product *product, real *pack) {
     bool packed = worth_packing(product);
-    size_t most_depth = most_depth_for(product, packed);
-    size_t depth = product->k <= most_depth
+    size_t max_depth = max_depth_for(product, packed);
+    size_t depth = product->k <= max_depth
                        ? product->k
-                       : round_up(divide_up(product->k, divide_up(product->k, most_depth)), LANES);
-    size_t most_width = PACK_REALS / depth / TILE_COLUMNS * TILE_COLUMNS;
-    size_t width = round_up(divide_up(product->n, divide_up(product->n, most_width)), TILE_COLUMNS);
+                       : round_up(divide_up(product->k, divide_up(product->k, max_depth)), LANES);
+    size_t max_width = PACK_REALS / depth / TILE_COLUMNS * TILE_COLUMNS;
+    size_t width = round_up(divide_up(product->n, divide_up(product->n, max_width)), TILE_COLUMNS);
     for (size_t j = 0; j < product->n; j += width) {
         for (size_t p = 0; p < product->k; p += depth) {
             Product piece = *product;

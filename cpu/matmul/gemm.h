@@ -14,7 +14,7 @@
  */
 enum { TILE_ROWS = 6, TILE_VECTORS = VECTOR_REGISTERS / 8, TILE_COLUMNS = TILE_VECTORS * LANES };
 
-/* B comes from the L2 cache, and is asked for this many steps of k ahead. */
+/* B comes from the L2 cache, and is prefetched this many steps of k ahead. */
 enum { STEPS_AHEAD = 8 };
 
 /* The packed piece of B. Processors with AVX-512 have at least 1 MiB of L2 cache a core. */
@@ -23,7 +23,7 @@ enum {
     PACK_REALS = PACK_BYTES / sizeof(real)
 };
 
-/* Its rows: the steps of k between two visits to C. */
+/* Its rows: the steps of k between two updates of C. */
 enum { PACKED_DEPTH = LANES == 16 ? 512 : 256 };
 
 /* C[m x n] = A[m x k] B[k x n], or C += A B. A(i, p) is a[i * a_row + p * a_step], so that A may

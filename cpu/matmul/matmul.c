@@ -1,4 +1,4 @@
-/* The matrix product on the CPU. Its twin is kernels/matmul/.
+/* The matrix product on the CPU. Its GPU twin is kernels/matmul/.
  *
  * plain: the three loops of the definition. The inner one walks down a column of B, a cache line
  *        for each number, and its additions wait for each other.

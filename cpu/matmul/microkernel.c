@@ -45,9 +45,8 @@ SPECIALISED void write_tile(Tile tile, Vector sums[TILE_ROWS][TILE_VECTORS], rea
     }
 }
 
-/* Between runs of LINE_REALS steps, asks for what comes next: in a strip's first tile the same
- * stretch of the next strip's rows of A, and in all one row of this tile of C. Spread out so, the
- * requests never queue up. */
+/* Between runs of LINE_REALS steps it prefetches one row of this tile of C, and in a strip's first
+ * tile also the next strip's rows of A. Spread out like this, the prefetches never queue up. */
 SPECIALISED void multiply_tile(Tile tile, const Product *strip, const real *b, real *c) {
     const size_t k = strip->k, a_row = strip->a_row, a_step = strip->a_step, b_row = strip->b_row;
     const real *a = strip->a;

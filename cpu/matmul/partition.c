@@ -1,5 +1,5 @@
 /* Cuts C into blocks that share nothing, so that threads never wait for each other. A tall block
- * reads much of A and a wide one much of B; the grid with the quickest largest block is chosen. */
+ * reads much of A and a wide one much of B; the grid with the fastest largest block is chosen. */
 #include "gemm.h"
 
 #include <math.h>
@@ -11,9 +11,9 @@ static double block_cost(size_t rows, size_t columns, size_t k) {
     size_t vectors = divide_up(columns, LANES), depth = smaller(k, PACKED_DEPTH);
     /* A tile of one vector has a load for each multiply-add. */
     double arithmetic = (double)rows * ((double)vectors + (vectors % TILE_VECTORS == 1 ? 0.5 : 0));
-    double row_visits = (double)rows * (double)divide_up(columns * depth, PACK_REALS);
+    double row_passes = (double)rows * (double)divide_up(columns * depth, PACK_REALS);
     return arithmetic + fetch_b * (double)vectors +
-           row_visits * (fetch_a / LANES + start_row / (double)depth);
+           row_passes * (fetch_a / LANES + start_row / (double)depth);
 }
 
 Grid gemm_grid(const Product *product, size_t parts) {
@@ -42,12 +42,12 @@ Block gemm_grid_block(const Product *product, Grid grid, size_t index) {
         share_of(product->n, grid.column_unit, index % grid.column_parts, grid.column_parts)};
 }
 
-/* A long product is cut into more blocks than threads, dealt out as threads come free, so that one
+/* A long product is cut into more blocks than threads, handed out as threads come free, so that one
  * disturbed core does not hold up the rest. If the blocks are tall, the last ones are cut again, so
  * that all threads finish together. */
 void gemm_by_blocks(const BeCall *call, const Product *product) {
     const double long_block_steps = 1.5e6 * LANES;
-    size_t threads = (size_t)call->threads, dealt = 0;
+    size_t threads = (size_t)call->threads, claimed = 0;
     double steps = (double)product->m * (double)product->n * (double)product->k / (double)threads;
     size_t blocks = threads * smaller(steps > 64 * long_block_steps ? 8 : 4,
                                       1 + (size_t)(steps / long_block_steps));
@@ -56,7 +56,7 @@ void gemm_by_blocks(const BeCall *call, const Product *product) {
     size_t whole = blocks - threads, parts = whole + threads * cuts;
 #pragma omp parallel num_threads(call->threads)
     for (size_t part = (size_t)omp_get_thread_num(); part < parts;
-         part = next_part(&dealt, parts, team_size())) {
+         part = next_part(&claimed, parts, team_size())) {
         Block block =
             gemm_grid_block(product, grid, part < whole ? part : whole + (part - whole) % threads);
         if (part >= whole) {

@@ -1,4 +1,4 @@
-/* A small network on the CPU. Its twin is kernels/mlp/.
+/* A small network on the CPU. Its GPU twin is kernels/mlp/.
  *
  * plain: one row at a time, so that every row reads all the weights again; see plain.c.
  * tuned: blocks of rows through our matrix product, with the activations in cache; see tuned.c.

@@ -13,10 +13,10 @@
 #include <omp.h>
 
 enum {
-    ROWS_A_THREAD = 192, /* in a block: enough to repay a pass over the gradient */
+    ROWS_PER_THREAD = 192, /* in a block: enough to repay a pass over the gradient */
     FORWARD_ROWS = 96,
-    NARROW_ROWS = 384,      /* in either pass: enough to repay the packing of the weights */
-    FEWEST_ROWS_ALONE = 24, /* for a thread to work as a team of one */
+    NARROW_ROWS = 384,   /* in either pass: enough to repay the packing of the weights */
+    MIN_ROWS_ALONE = 24, /* for a thread to work as a team of one */
     PRIVATE_GRADIENT_BYTES = 64 << 20, /* all threads' own gradients together */
 };
 
@@ -36,7 +36,7 @@ typedef struct {
     Range rows;      /* the present block */
 } Team;
 
-static void wait_for_team(const Team *team) {
+static void team_barrier(const Team *team) {
     if (team->members > 1) {
 #pragma omp barrier
     }
@@ -95,7 +95,7 @@ static void forward_layer(const Team *team, size_t l) {
             out[j] = unit < floor ? floor : unit;
         }
     }
-    wait_for_team(team);
+    team_barrier(team);
 }
 
 static void finish_rows(Team *team) {
@@ -108,7 +108,7 @@ static void finish_rows(Team *team) {
     }
 }
 
-/* The layer below's deltas = (deltas x transposed weights), where its ReLU was open. */
+/* The layer below's deltas = (deltas x transposed weights), where its ReLU was active. */
 static void backward_layer(const Team *team, size_t l) {
     MlpLayer layer = team->shape->layers[l];
     const float *units = of_layer(team, team->units, l - 1);
@@ -123,7 +123,7 @@ static void backward_layer(const Team *team, size_t l) {
         for (size_t j = 0; j < block.columns.count; j++)
             delta[j] = in[j] > 0 ? delta[j] : 0;
     }
-    wait_for_team(team);
+    team_barrier(team);
 }
 
 /* The weights' gradient = transposed inputs x deltas; the biases' = a row of ones x deltas. */
@@ -150,7 +150,7 @@ static void pass_block(Team *team) {
     finish_rows(team);
     if (!team->shape->train)
         return;
-    wait_for_team(team);
+    team_barrier(team);
     for (size_t l = layers - 1; l > 0; l--)
         backward_layer(team, l);
     for (size_t l = 0; l < layers; l++)
@@ -181,19 +181,19 @@ typedef struct {
 static bool threads_work_alone(const BeCall *call, size_t rows) {
     const MlpShape *shape = call->problem->shape;
     size_t threads = (size_t)call->threads;
-    return rows >= FEWEST_ROWS_ALONE * threads &&
+    return rows >= MIN_ROWS_ALONE * threads &&
            (!shape->train || threads * shape->parameters * sizeof(float) <= PRIVATE_GRADIENT_BYTES);
 }
 
 static size_t block_rows(const BeCall *call) {
     const MlpShape *shape = call->problem->shape;
-    return call->state ? NARROW_ROWS : shape->train ? ROWS_A_THREAD : FORWARD_ROWS;
+    return call->state ? NARROW_ROWS : shape->train ? ROWS_PER_THREAD : FORWARD_ROWS;
 }
 
 static Layout lay_out(const BeCall *call) {
     const MlpShape *shape = call->problem->shape;
     size_t threads = (size_t)call->threads, items = call->problem->items;
-    size_t rows = smaller(call->state ? NARROW_ROWS : ROWS_A_THREAD, divide_up(items, threads));
+    size_t rows = smaller(call->state ? NARROW_ROWS : ROWS_PER_THREAD, divide_up(items, threads));
     Layout layout = {.thread_pack = call->state ? NARROW_PACK_BYTES / sizeof(float) : PACK_REALS,
                      .thread_units = round_up(rows * shape->units, LINE_REALS)};
     if (shape->train && threads_work_alone(call, items))
@@ -244,7 +244,7 @@ static void add_private_gradients(const BeCall *call, const Layout *layout, size
                 total[i] += others[other * layout->thread_gradient + i];
 }
 
-/* Returns the loss of this thread's rows. `next_block` deals out blocks to threads that work alone:
+/* Returns the loss of this thread's rows. `next_block` hands out blocks to threads that work alone:
  * each has one to start with, so that each gradient gets written. */
 static double work(const BeCall *call, size_t thread, size_t *next_block) {
     size_t threads = (size_t)call->threads;
@@ -264,7 +264,7 @@ static double work(const BeCall *call, size_t thread, size_t *next_block) {
         pass_block(&team);
         block = alone ? next_part(next_block, blocks, threads) : block + 1;
         if (block < blocks)
-            wait_for_team(&team);
+            team_barrier(&team);
     }
     if (team.shape->train && alone && threads > 1) {
 #pragma omp barrier

@@ -52,8 +52,8 @@ SPECIALISED Keys lane_numbers(void) {
 SPECIALISED Keys shuffle(Keys a, Keys b, Keys from) {
 #if defined(__clang__)
     Keys result;
-    UNROLLED for (int stream = 0; stream < KEY_LANES; stream++) {
-        result[stream] = from[stream] < KEY_LANES ? a[from[stream]] : b[from[stream] - KEY_LANES];
+    UNROLLED for (int lane = 0; lane < KEY_LANES; lane++) {
+        result[lane] = from[lane] < KEY_LANES ? a[from[lane]] : b[from[lane] - KEY_LANES];
     }
     return result;
 #else

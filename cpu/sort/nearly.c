@@ -6,7 +6,7 @@
  * 3. Each thread merges its kept keys with the strays that fall among them. */
 #include "sort.h"
 
-enum { SAMPLES = 64, MAX_SAMPLES_ASTRAY = 6, ONE_STRAY_IN = 8, MAX_STRETCHES = 256 };
+enum { SAMPLES = 64, MAX_UNORDERED_SAMPLES = 6, ONE_STRAY_IN = 8, MAX_STRETCHES = 256 };
 
 /* Of its keys, [kept_first, kept_end) are in order, and the rest are strays. */
 typedef struct {
@@ -31,11 +31,11 @@ static inline Key rank_of(Coding coding, Key raw) {
 /* Looks at neighbours, and at keys far apart. Random keys fail within a dozen samples. */
 static bool looks_ordered(const Key *raw, ptrdiff_t step, size_t count, Coding coding) {
     ptrdiff_t spacing = (ptrdiff_t)((count - 2) / SAMPLES) * step;
-    size_t astray = 0;
-    for (size_t i = 0; i < SAMPLES && astray <= MAX_SAMPLES_ASTRAY; i++, raw += spacing)
-        astray += rank_of(coding, raw[0]) > rank_of(coding, raw[step]) ||
-                  rank_of(coding, raw[0]) > rank_of(coding, raw[spacing]);
-    return astray <= MAX_SAMPLES_ASTRAY;
+    size_t unordered = 0;
+    for (size_t i = 0; i < SAMPLES && unordered <= MAX_UNORDERED_SAMPLES; i++, raw += spacing)
+        unordered += rank_of(coding, raw[0]) > rank_of(coding, raw[step]) ||
+                     rank_of(coding, raw[0]) > rank_of(coding, raw[spacing]);
+    return unordered <= MAX_UNORDERED_SAMPLES;
 }
 
 static void sift(const Job *job, const Key *raw, ptrdiff_t step, Stretch *stretch) {

@@ -10,7 +10,7 @@
 enum {
     CACHED_KEYS = (256 << 10) / sizeof(Key), /* two buffers of this many fit an L2 cache */
     MAX_BUCKETS = 1024,
-    SAMPLES_A_BUCKET = 16,
+    SAMPLES_PER_BUCKET = 16,
     LINE_KEYS = 64 / sizeof(Key),
 };
 
@@ -33,7 +33,7 @@ static Job job_for(size_t count, size_t threads) {
     job.block_keys = smaller(CACHED_KEYS, round_up(divide_up(count, threads), LINE_KEYS));
     job.blocks = divide_up(count, job.block_keys);
     job.spare_keys = round_up(
-        job.block_keys + 2 * (count / job.buckets + job.buckets * SAMPLES_A_BUCKET), LINE_KEYS);
+        job.block_keys + 2 * (count / job.buckets + job.buckets * SAMPLES_PER_BUCKET), LINE_KEYS);
     return job;
 }
 
@@ -55,7 +55,7 @@ size_t sort_sample_scratch_bytes(size_t count, int threads) {
 /* A value that repeats among the splitters is followed by that value + 1, which gives it a bucket
  * of its own that needs no sorting. */
 static void choose_splitters(const Job *job, const Key *raw) {
-    size_t samples = job->buckets * SAMPLES_A_BUCKET;
+    size_t samples = job->buckets * SAMPLES_PER_BUCKET;
     Key *sample = job->spares;
     for (size_t i = 0; i < samples; i++) {
         uint64_t scattered = (i + 1) * UINT64_C(0x9E3779B97F4A7C15) >> 8;
@@ -64,8 +64,8 @@ static void choose_splitters(const Job *job, const Key *raw) {
     sort_encode(sample, sample, samples, job->coding);
     sort_quick(sample, sample + samples, sample, samples, &(Coding){0, 0, 0});
     for (size_t bucket = 0; bucket < job->buckets; bucket++) {
-        Key key = sample[bucket * SAMPLES_A_BUCKET];
-        bool repeats = bucket > 1 && key == sample[(bucket - 1) * SAMPLES_A_BUCKET];
+        Key key = sample[bucket * SAMPLES_PER_BUCKET];
+        bool repeats = bucket > 1 && key == sample[(bucket - 1) * SAMPLES_PER_BUCKET];
         job->splitters[bucket] = repeats && key < KEY_MAX ? key + 1 : key;
     }
 }

@@ -1,4 +1,4 @@
-/* Sorting on the CPU. Its twin is kernels/sort.cu.
+/* Sorting on the CPU. Its GPU twin is kernels/sort.cu.
  *
  * plain: the C library's qsort: one thread, a call for each comparison, and a branch on its result
  *        that cannot be predicted.
@@ -15,7 +15,7 @@ enum { FLOAT_KEYS = BE_F32, UNSIGNED_KEYS = BE_U32, SIGNED_KEYS = BE_I32, MANTIS
 enum { FLOAT_KEYS = BE_F64, UNSIGNED_KEYS = BE_U64, SIGNED_KEYS = BE_I64, MANTISSA_BITS = 52 };
 #endif
 
-enum { FEWEST_WORTH_A_LOOK = 8192 }; /* at whether they are nearly in order */
+enum { MIN_KEYS_FOR_NEARLY = 8192 }; /* at whether they are nearly in order */
 
 static int compare_unsigned(const void *left, const void *right) {
     KeyBits a = *(const KeyBits *)left, b = *(const KeyBits *)right;
@@ -59,7 +59,7 @@ static const char *open_tuned(BeCall *call) {
     size_t usual_bytes =
         uses_buckets(call) ? sort_sample_scratch_bytes(count, call->threads) : count * sizeof(Key);
     size_t nearly_bytes =
-        count >= FEWEST_WORTH_A_LOOK ? sort_nearly_scratch_bytes(count, call->threads) : 0;
+        count >= MIN_KEYS_FOR_NEARLY ? sort_nearly_scratch_bytes(count, call->threads) : 0;
     call->scratch_bytes = usual_bytes > nearly_bytes ? usual_bytes : nearly_bytes;
     return NULL;
 }
@@ -68,7 +68,7 @@ static const char *run_tuned(const BeCall *call) {
     const Key *raw = call->buffers[SORT_KEYS];
     Key *sorted = call->buffers[SORT_SORTED];
     Coding coding = coding_of(call->problem->dtype);
-    if (call->count >= FEWEST_WORTH_A_LOOK &&
+    if (call->count >= MIN_KEYS_FOR_NEARLY &&
         sort_nearly(raw, sorted, call->count, &coding, call->threads, call->scratch))
         return NULL;
     if (uses_buckets(call)) {

@@ -68,7 +68,7 @@ SPECIALISED __m512i look_up(int tables, const void *table, __m512i index, __mmas
     return found;
 }
 
-/* On a very narrow level, loading each node's whole column is quicker than a gather. */
+/* On a very narrow level, loading each node's whole column is faster than a gather. */
 SPECIALISED __m512 blend_slots(Level level, const float *columns, __m512i index) {
     __m512 x = _mm512_loadu_ps(columns + (size_t)(level.links[0] >> 16) * BLOCK_ROWS);
     for (uint32_t i = 1; i < level.width; i++)

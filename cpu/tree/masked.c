@@ -1,5 +1,5 @@
 /* The top of a tree without walking it. Its first 31 splits have 32 exits, a bit each. Every split
- * is tested for a whole vector of rows, and one that sends a row right strikes out the exits on its
+ * is tested for a whole vector of rows, and one that sends a row right rules out the exits on its
  * left; the row's exit is the first that remains. That is more tests than a walk makes, but none
  * waits for another, and none needs a gather. The idea is that of QuickScorer (Lucchese et al.,
  * 2015). */
@@ -53,8 +53,8 @@ void *tree_masked_tops(const Forest *forest) {
     return tops;
 }
 
-SPECIALISED void strike_exits(size_t vectors, const Top *top, const float *columns,
-                              uint32_t *struck) {
+SPECIALISED void rule_out_exits(size_t vectors, const Top *top, const float *columns,
+                                uint32_t *ruled_out) {
     Integers bits[VECTORS] = {{0}};
     for (size_t s = 0; s < top->split_count; s++) {
         const Vector threshold = broadcast(top->splits[s].threshold);
@@ -65,17 +65,17 @@ SPECIALISED void strike_exits(size_t vectors, const Top *top, const float *colum
         }
     }
     UNROLLED for (size_t v = 0; v < vectors; v++) {
-        memcpy(struck + v * LANES, &bits[v], sizeof *bits);
+        memcpy(ruled_out + v * LANES, &bits[v], sizeof *bits);
     }
 }
 
 SPECIALISED void walk_on(const Forest *forest, bool categories, Tree tree, const Top *top,
-                         const uint32_t *struck, const float *columns, size_t rows,
+                         const uint32_t *ruled_out, const float *columns, size_t rows,
                          double *margins) {
     for (size_t row = 0; row < rows; row += WALKS) {
         Walks walks = walks_of_rows(forest->nodes + tree.root, columns + row);
         UNROLLED for (size_t w = 0; w < WALKS; w++) {
-            walks.at[w] = top->exits[__builtin_ctz(~struck[row + w])];
+            walks.at[w] = top->exits[__builtin_ctz(~ruled_out[row + w])];
         }
         finish_walks(forest, categories, &walks, top->walk_level, tree.depth, margins + row);
     }
@@ -85,18 +85,18 @@ void tree_walk_masked(const Forest *forest, Range trees, const void *state, cons
                       size_t rows, double *margins) {
     for (size_t t = trees.first; t < trees.first + trees.count; t++) {
         const Top *top = (const Top *)state + t;
-        uint32_t struck[BLOCK_ROWS] = {0};
+        uint32_t ruled_out[BLOCK_ROWS] = {0};
         size_t row = 0, stride = (size_t)VECTORS * LANES;
         for (; row + stride <= rows; row += stride)
-            strike_exits(VECTORS, top, columns + row, struck + row);
+            rule_out_exits(VECTORS, top, columns + row, ruled_out + row);
         for (; row < rows; row += GROUP_ROWS)
-            strike_exits(GROUP_ROWS / LANES, top, columns + row, struck + row);
+            rule_out_exits(GROUP_ROWS / LANES, top, columns + row, ruled_out + row);
         if (top->walk_level == forest->trees[t].depth)
             for (row = 0; row < rows; row++)
-                margins[row] += top->values[__builtin_ctz(~struck[row])];
+                margins[row] += top->values[__builtin_ctz(~ruled_out[row])];
         else if (has_categories(forest))
-            walk_on(forest, true, forest->trees[t], top, struck, columns, rows, margins);
+            walk_on(forest, true, forest->trees[t], top, ruled_out, columns, rows, margins);
         else
-            walk_on(forest, false, forest->trees[t], top, struck, columns, rows, margins);
+            walk_on(forest, false, forest->trees[t], top, ruled_out, columns, rows, margins);
     }
 }

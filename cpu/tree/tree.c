@@ -1,5 +1,5 @@
-/* A forest of decision trees on the CPU. Its twin is kernels/tree/, and workloads/tree/forest.h has
- * the layout.
+/* A forest of decision trees on the CPU. Its GPU twin is kernels/tree/, and workloads/tree/forest.h
+ * has the layout.
  *
  * plain:    each row walks each tree until it meets a leaf. Every step waits for two loads, and
  *           where the walk ends cannot be predicted.

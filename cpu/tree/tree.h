@@ -1,5 +1,5 @@
-/* What the tuned tree walks share: rows are taken in blocks, and a block's slots are laid on their
- * side, so that they stay in the nearest cache while the whole forest passes over them. */
+/* What the tuned tree walks share: rows are taken in blocks, and a block's slots are transposed, so
+ * that they stay in the nearest cache while the whole forest passes over them. */
 #ifndef CPU_TREE_H
 #define CPU_TREE_H
 

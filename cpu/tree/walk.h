@@ -1,6 +1,6 @@
 /* Several walks at once, without a branch. One walk is a chain of loads that wait for each other;
- * eight independent chains fill the waits. Leaves point at themselves, so a walk that is done just
- * steps on the spot. */
+ * eight independent chains fill the waits. Leaves point at themselves, so a walk that is done stays
+ * where it is. */
 #ifndef CPU_TREE_WALK_H
 #define CPU_TREE_WALK_H
 

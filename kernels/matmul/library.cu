@@ -34,7 +34,7 @@ const char *multiply_halves(const BeCall *call, cudaDataType type) {
 
 constexpr int EDGE = 64, QUADS = EDGE / 4, THREADS = 256;
 
-// A block turns a square of bytes, and reads and writes them four at a time.
+// A block transposes a square of bytes, and reads and writes them four at a time.
 __global__ void transpose(const char4 *from, char4 *to, size_t rows, size_t columns) {
     __shared__ char4 square[EDGE][QUADS + 1];
     Corner corner = tile_corner(columns, EDGE, EDGE);
@@ -50,8 +50,8 @@ __global__ void transpose(const char4 *from, char4 *to, size_t rows, size_t colu
     }
 }
 
-// cuBLAS uses the tensor cores for i8 only if both factors lie along k. So B is turned first, on
-// the clock, and once for all slices.
+// cuBLAS uses the tensor cores for i8 only if both factors lie along k. So B is transposed first,
+// on the clock, and once for all slices.
 const char *multiply_bytes(const BeCall *call) {
     Product<I8> p = product_of<I8>(call);
     int m = static_cast<int>(p.m), n = static_cast<int>(p.n), k = static_cast<int>(p.k);

@@ -2,7 +2,7 @@
 // columns of B. A warp keeps a 64 x 64 square of C in its registers, so what it loads serves many
 // times.
 //
-// The arithmetic is now so quick that the work is to feed it. Tiles of A and B go to shared memory
+// The arithmetic is now so fast that the work is to feed it. Tiles of A and B go to shared memory
 // by asynchronous copies, two steps ahead of the one in use, and from there to registers, one slice
 // of a step ahead.
 #include "matmul.cuh"
@@ -11,14 +11,15 @@
 
 namespace {
 
-constexpr int NEEDS = 80; // the compute capability, times ten
-constexpr unsigned PIECE = 16, PIECES = 4, WARP_EDGE = PIECE * PIECES, EDGE = 2 * WARP_EDGE;
+constexpr int MIN_CAPABILITY = 80; // the compute capability, times ten
+constexpr unsigned FRAGMENT = 16, FRAGMENTS = 4, WARP_EDGE = FRAGMENT * FRAGMENTS,
+                   EDGE = 2 * WARP_EDGE;
 constexpr unsigned THREADS = 4 * WARP, STAGES = 3;
 // An instruction takes 32 bytes along k. That is a slice, and a step has four.
 constexpr unsigned SLICE_BYTES = 32, SLICES = 4;
 
-// One column of eight rows is read at a time. So each row has its packets in another order, which
-// puts those in different banks.
+// ldmatrix reads one packet from each of eight rows. So each row's packets are swizzled, which puts
+// those eight in different banks.
 template <typename T, unsigned ROWS, unsigned COLUMNS>
 struct Tile {
     static constexpr unsigned SIZE = Packet<T>::SIZE, ACROSS = COLUMNS / SIZE;
@@ -66,18 +67,18 @@ struct Stage {
 };
 
 #if __CUDA_ARCH__ >= 800
-// A lane's share of a piece: 16 rows of A, or 16 columns of B, for one slice of k.
-struct Piece {
+// A lane's share of a fragment: 16 rows of A, or 16 columns of B, for one slice of k.
+struct Fragment {
     unsigned words[4];
 };
 
 // Each lane names one row of four squares of 8 x 8 halves, and gets two halves of each square.
-template <bool TURNED>
-__device__ Piece load_piece(const void *row) {
-    Piece piece;
-    auto &[w0, w1, w2, w3] = piece.words;
+template <bool TRANSPOSED>
+__device__ Fragment load_fragment(const void *row) {
+    Fragment fragment;
+    auto &[w0, w1, w2, w3] = fragment.words;
     auto address = static_cast<unsigned>(__cvta_generic_to_shared(row));
-    if constexpr (TURNED)
+    if constexpr (TRANSPOSED)
         asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
                      : "=r"(w0), "=r"(w1), "=r"(w2), "=r"(w3)
                      : "r"(address)
@@ -87,24 +88,24 @@ __device__ Piece load_piece(const void *row) {
                      : "=r"(w0), "=r"(w1), "=r"(w2), "=r"(w3)
                      : "r"(address)
                      : "memory");
-    return piece;
+    return fragment;
 }
 
 // Words 0 and 1 are for eight of its columns, and words 2 and 3 for the others. Bytes can only be
-// turned in pairs, so theirs are the even columns and the odd ones.
+// transposed in pairs, so theirs are the even columns and the odd ones.
 template <typename T>
-__device__ Piece load_columns(Stage<T> &stage, unsigned slice, unsigned column) {
+__device__ Fragment load_columns(Stage<T> &stage, unsigned slice, unsigned column) {
     const unsigned lane = threadIdx.x % WARP;
     if constexpr (sizeof(T) == 2)
-        return load_piece<true>(stage.b.at(16 * slice + lane % 16, column / 8 + lane / 16));
+        return load_fragment<true>(stage.b.at(16 * slice + lane % 16, column / 8 + lane / 16));
     unsigned row = lane / 16 * 16 + lane % 8 / 2 * 4 + lane / 8 % 2 * 2 + lane % 2;
-    auto [w0, w1, w2, w3] = load_piece<true>(stage.b.at(32 * slice + row, column / 16)).words;
+    auto [w0, w1, w2, w3] = load_fragment<true>(stage.b.at(32 * slice + row, column / 16)).words;
     return {{__byte_perm(w0, w1, 0x6420), __byte_perm(w2, w3, 0x6420), __byte_perm(w0, w1, 0x7531),
              __byte_perm(w2, w3, 0x7531)}};
 }
 
 struct Slice {
-    Piece a[PIECES], b[PIECES];
+    Fragment a[FRAGMENTS], b[FRAGMENTS];
 };
 
 template <typename T>
@@ -112,10 +113,10 @@ __device__ void load_slice(Slice &to, Stage<T> &stage, unsigned slice, unsigned 
                            unsigned column) {
     const unsigned lane = threadIdx.x % WARP;
 #pragma unroll
-    for (unsigned i = 0; i < PIECES; i++) {
-        to.a[i] = load_piece<false>(stage.a.at(row + lane % 16, 2 * slice + lane / 16) +
-                                    i * PIECE * stage.a.ACROSS);
-        to.b[i] = load_columns(stage, slice, column + i * PIECE);
+    for (unsigned i = 0; i < FRAGMENTS; i++) {
+        to.a[i] = load_fragment<false>(stage.a.at(row + lane % 16, 2 * slice + lane / 16) +
+                                       i * FRAGMENT * stage.a.ACROSS);
+        to.b[i] = load_columns(stage, slice, column + i * FRAGMENT);
     }
 }
 
@@ -135,12 +136,12 @@ __device__ void add_product(Sum<T> (&sums)[4], const unsigned *a, const unsigned
         ADD_PRODUCT("m16n8k32.row.col.s32.s8.s8.s32", "+r");
 }
 
-// For each half of a piece of B, a lane has two columns of one row, and of the row eight below.
+// For each half of a fragment of B, a lane has two columns of one row, and of the row eight below.
 template <typename T>
 using Sums = Sum<T>[2][4];
 
 template <typename T>
-__device__ void store_piece(const Product<T> &p, const Sums<T> &sums, Corner at) {
+__device__ void store_fragment(const Product<T> &p, const Sums<T> &sums, Corner at) {
     struct alignas(8) Pair {
         Sum<T> left, right;
     };
@@ -187,7 +188,7 @@ __device__ void multiply_tile(const Product<T> &p, Stage<T> *stages) {
         __pipeline_wait_prior(STAGES - 2);
         __syncthreads(); // the next step's tiles are whole, and nobody still reads the last one's
     };
-    Sums<T> sums[PIECES][PIECES] = {};
+    Sums<T> sums[FRAGMENTS][FRAGMENTS] = {};
     Slice slices[2];
     for (unsigned step = 0; step < STAGES - 1; step++) {
         fetch_a(step);
@@ -207,18 +208,18 @@ __device__ void multiply_tile(const Product<T> &p, Stage<T> *stages) {
             if (s == 1)
                 fetch_b(step + STAGES - 1);
 #pragma unroll
-            for (unsigned i = 0; i < 2 * PIECES * PIECES; i++) {
-                const unsigned down = i / (2 * PIECES), across = i / 2 % PIECES, half = i % 2;
+            for (unsigned i = 0; i < 2 * FRAGMENTS * FRAGMENTS; i++) {
+                const unsigned down = i / (2 * FRAGMENTS), across = i / 2 % FRAGMENTS, half = i % 2;
                 add_product<T>(sums[down][across][half], slices[s % 2].a[down].words,
                                slices[s % 2].b[across].words + 2 * half);
             }
         }
     }
 #pragma unroll
-    for (unsigned i = 0; i < PIECES * PIECES; i++)
-        store_piece(
-            p, sums[i / PIECES][i % PIECES],
-            {corner.row + row + i / PIECES * PIECE, corner.column + column + i % PIECES * PIECE});
+    for (unsigned i = 0; i < FRAGMENTS * FRAGMENTS; i++)
+        store_fragment(p, sums[i / FRAGMENTS][i % FRAGMENTS],
+                       {corner.row + row + i / FRAGMENTS * FRAGMENT,
+                        corner.column + column + i % FRAGMENTS * FRAGMENT});
 }
 #endif
 
@@ -237,7 +238,7 @@ const char *matmul_open_tensor_cores(BeCall *call) {
         using T = decltype(zero);
         cudaFuncAttributes compiled{};
         cudaFuncGetAttributes(&compiled, multiply<T>);
-        if (compiled.ptxVersion < NEEDS)
+        if (compiled.ptxVersion < MIN_CAPABILITY)
             return "our kernel needs compute capability 8.0, in the GPU and in the build";
         return allow_all_shared_memory<multiply<T>>(gpu_of(call)) ? nullptr
                                                                   : "too little shared memory";

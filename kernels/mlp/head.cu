@@ -20,7 +20,7 @@ struct Head {
     const float *targets; // in place of the labels, in a regression
 };
 
-__device__ float warp_most(float value) {
+__device__ float warp_max(float value) {
     for (int distance = WARP / 2; distance > 1; distance /= 2)
         value = fmaxf(value, __shfl_xor_sync(WHOLE_WARP, value, distance));
     return value;
@@ -97,7 +97,7 @@ __global__ void __launch_bounds__(THREADS) head_kernel(Head head) {
             finish_regression(head, weights, row, lane, logit);
             continue;
         }
-        float most = warp_most(logit), power = expf(logit - most), sum = warp_sum(power) / 2;
+        float most = warp_max(logit), power = expf(logit - most), sum = warp_sum(power) / 2;
         float result = power / sum;
         if (head.labels) {
             bool labelled = static_cast<int>(mine) == head.labels[row];

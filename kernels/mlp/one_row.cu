@@ -14,7 +14,7 @@ constexpr int HIDDEN_COLUMNS = 8, HIDDEN_INPUTS = 1024, LAST_COLUMNS = 16, LAST_
 
 using Stamped = volatile unsigned long long;
 
-// A layer has room for four rows of floats.
+// A layer's scratch holds at least four rows of floats, so one row of 64-bit words fits.
 __device__ Stamped *stamped_units(const Pass &pass, size_t l) {
     return reinterpret_cast<Stamped *>(pass.units_of(l));
 }
@@ -39,7 +39,7 @@ __device__ float column_sum(float value) {
 // Lane j of the first warp gets unit `first + j % COLUMNS`, before any ReLU. Past the layer's end
 // that is its last unit.
 template <int COLUMNS, int AT_ONCE>
-__device__ float weigh(const Pass &pass, size_t l, unsigned first, unsigned stamp) {
+__device__ float weighted_sum(const Pass &pass, size_t l, unsigned first, unsigned stamp) {
     constexpr int STRIDE = THREADS / COLUMNS, EACH = AT_ONCE / STRIDE;
     __shared__ float values[AT_ONCE], of_warps[WARPS * COLUMNS];
     auto inputs = static_cast<unsigned>(pass.shape.layers[l].inputs);
@@ -90,7 +90,7 @@ __global__ void __launch_bounds__(THREADS) forward_kernel(Pass pass, unsigned st
         auto outputs = static_cast<unsigned>(pass.shape.layers[l].outputs);
         for (; group * HIDDEN_COLUMNS < outputs; group += gridDim.x) {
             float unit =
-                weigh<HIDDEN_COLUMNS, HIDDEN_INPUTS>(pass, l, group * HIDDEN_COLUMNS, stamp);
+                weighted_sum<HIDDEN_COLUMNS, HIDDEN_INPUTS>(pass, l, group * HIDDEN_COLUMNS, stamp);
             unsigned column = group * HIDDEN_COLUMNS + threadIdx.x;
             if (threadIdx.x < HIDDEN_COLUMNS && column < outputs)
                 stamped_units(pass, l)[column] =
@@ -100,7 +100,7 @@ __global__ void __launch_bounds__(THREADS) forward_kernel(Pass pass, unsigned st
     }
     if (group > 0)
         return;
-    float logit = weigh<LAST_COLUMNS, LAST_INPUTS>(pass, pass.last(), 0, stamp);
+    float logit = weighted_sum<LAST_COLUMNS, LAST_INPUTS>(pass, pass.last(), 0, stamp);
     if (threadIdx.x < WARP)
         deliver(pass, logit);
 }

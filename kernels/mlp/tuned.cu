@@ -39,20 +39,20 @@ bool queue_large_hidden_layer(const BeCall *call, const Pass &pass, size_t l) {
 }
 
 const char *queue_forward(const BeCall *call, const Pass &pass) {
-    bool head = head_fits(pass.shape), bias_owed = false;
+    bool head = head_fits(pass.shape), bias_pending = false;
     for (size_t l = 0; l + (head ? 1 : 0) <= pass.last(); l++) {
         if (is_small(pass)) {
             fused_forward(pass, l, stream_of(call));
         } else if (!queue_large_hidden_layer(call, pass, l)) {
             if (const char *failure = multiply_with_cublas(call, forward_product(pass, l)))
                 return failure;
-            bias_owed = head && l + 1 == pass.last();
-            if (!bias_owed)
+            bias_pending = head && l + 1 == pass.last();
+            if (!bias_pending)
                 add_bias(pass, l, stream_of(call));
         }
     }
     if (head)
-        fused_head(call, pass, bias_owed);
+        fused_head(call, pass, bias_pending);
     else
         finish_rows(pass, stream_of(call));
     return nullptr;
@@ -79,13 +79,13 @@ const char *queue_backward(const BeCall *call, const Pass &pass) {
 }
 
 // A graph holds its addresses, so each slice of each set of buffers has its own.
-struct Recording {
+struct CapturedGraph {
     BeCall call;
     cudaGraphExec_t graph;
 };
 
 struct State {
-    std::vector<Recording> recordings;
+    std::vector<CapturedGraph> graphs;
     bool in_one_kernel;
     unsigned calls;
 };
@@ -100,8 +100,8 @@ const char *queue_pass(const BeCall *call, const Pass &pass) {
     return launch_failure();
 }
 
-const char *record(const BeCall *call, cudaGraphExec_t *executable) {
-    cublas_for(call); // aiming it is no part of the graph
+const char *capture(const BeCall *call, cudaGraphExec_t *executable) {
+    cublas_for(call); // binds the handle to the stream before the capture starts
     if (cudaError_t error =
             cudaStreamBeginCapture(stream_of(call), cudaStreamCaptureModeThreadLocal))
         return cause(error);
@@ -125,23 +125,23 @@ const char *mlp_open_tuned(BeCall *call) {
 }
 
 const char *mlp_run_tuned(const BeCall *call) {
-    auto &[recordings, in_one_kernel, calls] = *static_cast<State *>(call->state);
+    auto &[graphs, in_one_kernel, calls] = *static_cast<State *>(call->state);
     in_one_kernel = in_one_kernel && queue_one_row(call, calls);
     if (in_one_kernel)
         return nullptr;
-    for (const Recording &recording : recordings)
-        if (recording.call.first == call->first && recording.call.count == call->count &&
-            memcmp(recording.call.buffers, call->buffers, sizeof call->buffers) == 0)
-            return cause(cudaGraphLaunch(recording.graph, stream_of(call)));
-    Recording recording{*call, nullptr};
-    if (const char *failure = record(call, &recording.graph))
+    for (const CapturedGraph &captured : graphs)
+        if (captured.call.first == call->first && captured.call.count == call->count &&
+            memcmp(captured.call.buffers, call->buffers, sizeof call->buffers) == 0)
+            return cause(cudaGraphLaunch(captured.graph, stream_of(call)));
+    CapturedGraph captured{*call, nullptr};
+    if (const char *failure = capture(call, &captured.graph))
         return failure;
-    recordings.push_back(recording);
-    return cause(cudaGraphLaunch(recording.graph, stream_of(call)));
+    graphs.push_back(captured);
+    return cause(cudaGraphLaunch(captured.graph, stream_of(call)));
 }
 
 void mlp_close_tuned(BeCall *call) {
     std::unique_ptr<State> state(static_cast<State *>(call->state));
-    for (const Recording &recording : state->recordings)
-        cudaGraphExecDestroy(recording.graph);
+    for (const CapturedGraph &captured : state->graphs)
+        cudaGraphExecDestroy(captured.graph);
 }

@@ -23,13 +23,13 @@ constexpr int THREADS = 256;
 
 // The grid's second dimension is the outputs.
 template <bool DIRECT>
-__global__ void thread_a_row(Scoring job) {
+__global__ void thread_per_row(Scoring job) {
     const Forest &forest = job.forest;
     size_t i = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
     if (i >= job.count)
         return;
     const float *row = static_cast<const float *>(job.rows) + i * forest.sizes.features;
-    Sum margin = {};
+    KahanSum margin = {};
     for (unsigned tree = forest.first_trees[blockIdx.y]; tree < forest.first_trees[blockIdx.y + 1];
          tree++)
         margin.add(walk(forest, tree, [&](TreeNode node) {
@@ -42,8 +42,8 @@ __global__ void thread_a_row(Scoring job) {
 const char *run_plain(const BeCall *call) {
     Scoring job = job_of(call);
     dim3 grid(blocks_for(job.count, THREADS), job.forest.sizes.outputs);
-    (job.forest.sizes.direct ? thread_a_row<true>
-                             : thread_a_row<false>)<<<grid, THREADS, 0, stream_of(call)>>>(job);
+    (job.forest.sizes.direct ? thread_per_row<true>
+                             : thread_per_row<false>)<<<grid, THREADS, 0, stream_of(call)>>>(job);
     return launch_failure();
 }
 
@@ -51,7 +51,7 @@ constexpr size_t MAX_TREE_THREADS = 512, MAX_ROW_BYTES = 47 << 10;
 
 // A row that is its own slots is read where it lies, which saves a barrier.
 template <bool DIRECT, bool CATEGORIES>
-__global__ void __launch_bounds__(MAX_TREE_THREADS) block_a_row(Scoring job) {
+__global__ void __launch_bounds__(MAX_TREE_THREADS) block_per_row(Scoring job) {
     extern __shared__ float converted[];
     __shared__ float warp_sums[MAX_TREE_THREADS / WARP];
     const Forest &forest = job.forest;
@@ -66,12 +66,12 @@ __global__ void __launch_bounds__(MAX_TREE_THREADS) block_a_row(Scoring job) {
             converted[s] = slot_value(&forest, forest.slots[s], job.rows, blockIdx.x);
         __syncthreads();
     }
-    Sum mine = {};
+    KahanSum mine = {};
     for (unsigned tree = first + threadIdx.x; tree < end; tree += blockDim.x)
         mine.add(walk(forest, tree, [&](TreeNode node) {
             return goes_right(&forest, CATEGORIES, node, slots[node.slot]);
         }));
-    Sum margin = {warp_sum(mine.total), 0};
+    KahanSum margin = {warp_sum(mine.total), 0};
     if (threadIdx.x % WARP == 0)
         warp_sums[threadIdx.x / WARP] = margin.total;
     __syncthreads();
@@ -83,7 +83,7 @@ __global__ void __launch_bounds__(MAX_TREE_THREADS) block_a_row(Scoring job) {
 }
 
 // A thread for each tree, while the blocks are too few to fill the GPU anyway.
-bool launch_block_a_row(const BeCall *call, const Scoring &job) {
+bool launch_block_per_row(const BeCall *call, const Scoring &job) {
     ForestSizes sizes = job.forest.sizes;
     size_t bytes = sizes.direct ? 0 : sizes.slot_count * sizeof(float);
     bool few = job.count * sizes.outputs <= size_t{4} * gpu_of(call).multiprocessors;
@@ -91,22 +91,22 @@ bool launch_block_a_row(const BeCall *call, const Scoring &job) {
                                       few ? MAX_TREE_THREADS : 128);
     if (bytes > MAX_ROW_BYTES || job.count > INT32_MAX)
         return false;
-    auto kernel = sizes.direct                  ? block_a_row<true, false>
-                  : has_categories(&job.forest) ? block_a_row<false, true>
-                                                : block_a_row<false, false>;
+    auto kernel = sizes.direct                  ? block_per_row<true, false>
+                  : has_categories(&job.forest) ? block_per_row<false, true>
+                                                : block_per_row<false, false>;
     kernel<<<dim3(blocks_for(job.count, 1), sizes.outputs), threads, bytes, stream_of(call)>>>(job);
     return true;
 }
 
 const char *open_tuned(BeCall *call) {
-    call->scratch_bytes = tree_a_lane_scratch_bytes(call);
+    call->scratch_bytes = tree_per_lane_scratch_bytes(call);
     return nullptr;
 }
 
 const char *run_tuned(const BeCall *call) {
     Scoring job = job_of(call);
-    return launch_tree_a_lane(call, job) || launch_row_a_lane(call, job) ||
-                   launch_block_a_row(call, job)
+    return launch_tree_per_lane(call, job) || launch_row_per_lane(call, job) ||
+                   launch_block_per_row(call, job)
                ? launch_failure()
                : run_plain(call);
 }

@@ -4,8 +4,8 @@
 // plain: a thread for each row. A warp's 32 rows lie in 32 different cache lines, so each step is
 //        32 separate reads; and few rows leave most of the GPU idle.
 // tuned: with many rows, the trees are in shared memory, and a lane has either a tree of its own
-//        (tree_a_lane.cu) or a row of its own (row_a_lane.cu). With few rows, a block takes one row
-//        and its threads take the trees.
+//        (tree_per_lane.cu) or a row of its own (row_per_lane.cu). With few rows, a block takes one
+//        row and its threads take the trees.
 #pragma once
 
 #include "../common.cuh"
@@ -20,13 +20,13 @@ struct Scoring {
 
 // Kahan's sum: what one addition rounds away goes in with the next. The CPU adds in f64 instead,
 // which most GPUs do 32 or 64 times slower than f32.
-struct Sum {
-    float total, lost;
+struct KahanSum {
+    float total, compensation;
 
     __device__ void add(float term) {
-        float owed = term + lost, before = total;
-        total += owed;
-        lost = owed - (total - before);
+        float corrected = term + compensation, before = total;
+        total += corrected;
+        compensation = corrected - (total - before);
     }
 };
 
@@ -42,8 +42,8 @@ __device__ inline unsigned end_of_tree(const Forest &forest, unsigned t) {
     return t + 1 < forest.sizes.tree_count ? forest.trees[t + 1].root : forest.sizes.node_count;
 }
 
-// The scratch that launch_tree_a_lane needs.
-size_t tree_a_lane_scratch_bytes(const BeCall *call);
+// The scratch that launch_tree_per_lane needs.
+size_t tree_per_lane_scratch_bytes(const BeCall *call);
 // False, with nothing queued, if the rows are too few or they or a tree do not fit.
-bool launch_tree_a_lane(const BeCall *call, const Scoring &job);
-bool launch_row_a_lane(const BeCall *call, const Scoring &job);
+bool launch_tree_per_lane(const BeCall *call, const Scoring &job);
+bool launch_row_per_lane(const BeCall *call, const Scoring &job);

@@ -38,8 +38,8 @@ static void end(void) {
             TILE_DOT_I8(c, a, b);                                                                  \
     } while (0)
 
-/* Each step also asks for a row of the next tile of C, which lies to the right, and for B's words
- * of the step after next. */
+/* Each step also prefetches a row of the next tile of C, which lies to the right, and B's words of
+ * the step after next. */
 SPECIALISED void multiply(BeDtype dtype, const WordTile *tile) {
     const size_t a_stride = tile->a_row * sizeof(Word), c_stride = tile->c_row * sizeof(Word);
     const size_t b_stride = C_EDGE * sizeof(Word), words = tile->words, c_row = tile->c_row;

@@ -1,5 +1,6 @@
 /* Rows of values become rows of words: word j takes value j from each row of a group. Converting
- * and weaving are one pass, as AMX multiplies a small product faster than two would pack it. */
+ * and interleaving are one pass, as AMX multiplies a small product faster than two would pack
+ * it. */
 #include "narrow.h"
 
 typedef Words WordsInPlace __attribute__((may_alias));
@@ -22,7 +23,8 @@ SPECIALISED Words load_in_form(BeDtype dtype, Form form, const char *from) {
     return form == FORM_I8_PLUS_128 ? bits ^ 0x80 : bits;
 }
 
-SPECIALISED Words weave_vector(BeDtype dtype, Form form, const char *from, size_t stride_bytes) {
+SPECIALISED Words interleave_vector(BeDtype dtype, Form form, const char *from,
+                                    size_t stride_bytes) {
     Words words = {0};
     UNROLLED for (size_t g = 0; g < group_of(form); g++) {
         words |= load_in_form(dtype, form, from + g * stride_bytes) << g * 32 / group_of(form);
@@ -38,7 +40,7 @@ static void pad(char to[][VECTOR_BYTES], const char *from, size_t stride_bytes, 
         memcpy(to[row], from + row * stride_bytes, bytes);
 }
 
-SPECIALISED void weave_as(BeDtype dtype, Form form, Interleaving job) {
+SPECIALISED void interleave_as(BeDtype dtype, Form form, Interleaving job) {
     const size_t group = group_of(form), bytes = be_dtype_bytes(dtype);
     _Alignas(VECTOR_BYTES) char padded[sizeof(Word)][VECTOR_BYTES];
     for (size_t word = 0; word < job.words; word++) {
@@ -52,13 +54,13 @@ SPECIALISED void weave_as(BeDtype dtype, Form form, Interleaving job) {
                         prefetch_to_l2((const void *)from,
                                        ((8 + g) * job.stride_bytes + j * bytes) / sizeof(real));
                     }
-                    *to = weave_vector(dtype, form, from + j * bytes, job.stride_bytes);
+                    *to = interleave_vector(dtype, form, from + j * bytes, job.stride_bytes);
                     continue;
                 }
                 size_t at = smaller(j, job.count);
                 pad(padded, from + at * bytes, job.stride_bytes, rows,
                     smaller(LANES, job.count - at) * bytes);
-                *to = weave_vector(dtype, form, padded[0], VECTOR_BYTES);
+                *to = interleave_vector(dtype, form, padded[0], VECTOR_BYTES);
             }
         }
     }
@@ -66,19 +68,19 @@ SPECIALISED void weave_as(BeDtype dtype, Form form, Interleaving job) {
 
 void narrow_interleave(BeDtype dtype, Form form, Interleaving job) {
     if (dtype == BE_F32 && form == FORM_F32)
-        weave_as(BE_F32, FORM_F32, job);
+        interleave_as(BE_F32, FORM_F32, job);
     else if (dtype == BE_F32)
-        weave_as(BE_F32, FORM_BF16, job);
+        interleave_as(BE_F32, FORM_BF16, job);
     else if (dtype == BE_BF16 && form == FORM_F32)
-        weave_as(BE_BF16, FORM_F32, job);
+        interleave_as(BE_BF16, FORM_F32, job);
     else if (form == FORM_F32)
-        weave_as(BE_F16, FORM_F32, job);
+        interleave_as(BE_F16, FORM_F32, job);
     else if (form == FORM_I16)
-        weave_as(BE_I8, FORM_I16, job);
+        interleave_as(BE_I8, FORM_I16, job);
     else if (form == FORM_I8)
-        weave_as(BE_I8, FORM_I8, job);
+        interleave_as(BE_I8, FORM_I8, job);
     else if (form == FORM_I8_PLUS_128)
-        weave_as(BE_I8, FORM_I8_PLUS_128, job);
+        interleave_as(BE_I8, FORM_I8_PLUS_128, job);
     else /* halves, which stay as they are */
-        weave_as(BE_BF16, FORM_BF16, job);
+        interleave_as(BE_BF16, FORM_BF16, job);
 }

@@ -44,9 +44,9 @@ enum { MAX_TILE_ROWS = 32, MAX_TILE_COLUMNS = 64 };
 
 typedef struct {
     Form a_form, b_form;
-    size_t rows, columns;         /* of a tile */
-    size_t word_unit, most_words; /* of k, between two visits to C */
-    size_t products_a_cycle;      /* roughly */
+    size_t rows, columns;        /* of a tile */
+    size_t word_unit, max_words; /* of k, between two updates of C */
+    size_t products_per_cycle;   /* roughly */
     void (*multiply)(const WordTile *tile);
     void (*annotate)(Word *row, size_t words); /* optional: writes a word after a packed row of A */
     void (*begin)(void), (*end)(void);         /* optional: on each thread, around its tiles */

@@ -17,19 +17,20 @@ static size_t packed_words(const Engine *engine, size_t depth) {
     return round_up(divide_up(depth, group_of(engine->a_form)), engine->word_unit);
 }
 
-/* It is woven as B is, into the room after the strip, and then turned. */
+/* A transposed A is interleaved as B is, into the space after the strip, and then transposed. */
 static void pack_transposed(const Engine *engine, const NarrowProduct *product, Range rows,
                             Range depth, Word *strip) {
     Factor a = product->a;
     size_t words = packed_words(engine, depth.count), width = round_up(rows.count, LANES);
-    Word *woven = strip + STRIP_WORDS;
+    Word *interleaved = strip + STRIP_WORDS;
     narrow_interleave(a.dtype, engine->a_form,
                       (Interleaving){address_in(a, rows.first, depth.first),
                                      a.step * be_dtype_bytes(a.dtype), depth.count,
-                                     smaller(width, product->m - rows.first), woven, words, width});
+                                     smaller(width, product->m - rows.first), interleaved, words,
+                                     width});
     for (size_t r = 0; r < rows.count; r++)
         for (size_t word = 0; word < words; word++)
-            strip[r * A_ROW + word] = woven[word * width + r];
+            strip[r * A_ROW + word] = interleaved[word * width + r];
 }
 
 static void pack_strip(const Engine *engine, const NarrowProduct *product, Range rows, Range depth,
@@ -51,22 +52,22 @@ static void pack_strip(const Engine *engine, const NarrowProduct *product, Range
         engine->annotate(strip + r * A_ROW, packed_bytes / sizeof(Word));
 }
 
-/* A tile that reaches past C's edge is computed beside it. */
+/* A tile that reaches past C's edge is computed in a temporary buffer. */
 static void multiply_edge(const Engine *engine, WordTile tile) {
-    _Alignas(CACHE_LINE_BYTES) Word beside[MAX_TILE_ROWS * MAX_TILE_COLUMNS];
+    _Alignas(CACHE_LINE_BYTES) Word temporary[MAX_TILE_ROWS * MAX_TILE_COLUMNS];
     WordTile whole = tile;
-    whole.c = beside;
+    whole.c = temporary;
     whole.c_row = engine->columns;
     if (tile.accumulate)
-        memset(beside, 0, engine->rows * engine->columns * sizeof(Word));
+        memset(temporary, 0, engine->rows * engine->columns * sizeof(Word));
     for (size_t r = 0; r < tile.rows && tile.accumulate; r++)
-        memcpy(beside + r * whole.c_row, tile.c + r * tile.c_row, tile.columns * sizeof(Word));
+        memcpy(temporary + r * whole.c_row, tile.c + r * tile.c_row, tile.columns * sizeof(Word));
     engine->multiply(&whole);
     for (size_t r = 0; r < tile.rows; r++)
-        memcpy(tile.c + r * tile.c_row, beside + r * whole.c_row, tile.columns * sizeof(Word));
+        memcpy(tile.c + r * tile.c_row, temporary + r * whole.c_row, tile.columns * sizeof(Word));
 }
 
-/* Asks for these rows of A, so that packing them need not wait for memory. */
+/* Prefetches these rows of A, so that packing them need not wait for memory. */
 static void prefetch_rows(const NarrowProduct *product, Range rows, Range depth) {
     size_t bytes = depth.count * be_dtype_bytes(product->a.dtype);
     for (size_t i = rows.first; i < smaller(rows.first + rows.count, product->m); i++)
@@ -87,7 +88,7 @@ static void multiply_piece(const Engine *engine, const NarrowProduct *product, B
                       (Interleaving){address_in(b, depth.first, piece.columns.first),
                                      b.row * be_dtype_bytes(b.dtype), depth.count,
                                      piece.columns.count, pack, tile.words, engine->columns});
-    /* Each tile asks for a few rows of the next strip. */
+    /* Each tile prefetches a few rows of the next strip. */
     size_t each = divide_up(engine->rows, divide_up(piece.columns.count, engine->columns));
     bool is_far = product->a.step == 1 && product->m * product->k > PACK_BYTES;
     for (size_t i = piece.rows.first, end = i + piece.rows.count; i < end; i += engine->rows) {
@@ -115,9 +116,9 @@ void narrow_block(const Engine *engine, const NarrowProduct *product, Block bloc
         (widens && narrow_thin_block(product, block, pack)))
         return;
     size_t depth_unit = group_of(engine->a_form) * engine->word_unit;
-    size_t depths = divide_up(product->k, group_of(engine->a_form) * engine->most_words);
+    size_t depths = divide_up(product->k, group_of(engine->a_form) * engine->max_words);
     size_t words = packed_words(engine, divide_up(product->k, depths));
-    /* AMX gets through a piece so quickly that fewer passes over A are worth a fuller cache. */
+    /* AMX gets through a piece so fast that fewer passes over A are worth a fuller cache. */
     size_t room = engine->begin ? B_WORDS : PACK_REALS;
     size_t widths =
         divide_up(block.columns.count, room / words / engine->columns * engine->columns);
@@ -137,14 +138,14 @@ void narrow_block(const Engine *engine, const NarrowProduct *product, Block bloc
 /* A block's cost is in cycles for a step of k: its tiles, and the packing of its rows and columns.
  */
 Block narrow_part(const Engine *engine, const NarrowProduct *product, size_t index, size_t parts) {
-    const double cycles_a_value = 0.5 / (double)group_of(engine->a_form);
+    const double cycles_per_value = 0.5 / (double)group_of(engine->a_form);
     size_t best = 1;
     double best_cost = INFINITY;
     for (size_t across = 1; across <= parts; across++) {
         double rows = (double)round_up(divide_up(product->m, parts / across), engine->rows);
         double columns = (double)round_up(divide_up(product->n, across), engine->columns);
-        double cost =
-            rows * columns / (double)engine->products_a_cycle + (rows + columns) * cycles_a_value;
+        double cost = rows * columns / (double)engine->products_per_cycle +
+                      (rows + columns) * cycles_per_value;
         if (cost < best_cost) {
             best_cost = cost;
             best = across;

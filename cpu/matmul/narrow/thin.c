@@ -97,12 +97,12 @@ SPECIALISED void add_rows(BeDtype dtype, size_t rows, Pass pass) {
 SPECIALISED void multiply_few_rows(BeDtype dtype, const NarrowProduct *product, Block block,
                                    float *a) {
     size_t rows = block.rows.count, b_row_bytes = product->b.row * be_dtype_bytes(dtype);
-    size_t most_depth = b_row_bytes >= 1024 ? STREAMED_DEPTH : 8 * STREAMED_DEPTH;
+    size_t max_depth = b_row_bytes >= 1024 ? STREAMED_DEPTH : 8 * STREAMED_DEPTH;
     for (size_t first = 0; first < product->k; first += DEPTH) {
         size_t depth = smaller(DEPTH, product->k - first);
         for (size_t r = 0; r < rows; r++)
             widen(product->a, block.rows.first + r, first, product->a.step, depth, a + r * DEPTH);
-        for (size_t p = 0; p < depth; p += most_depth) {
+        for (size_t p = 0; p < depth; p += max_depth) {
             for (size_t r = 0; r < rows; r += ROWS_AT_ONCE) {
                 Pass pass = {.a = a + r * DEPTH + p,
                              .b = address_in(product->b, first + p, block.columns.first),
@@ -111,7 +111,7 @@ SPECIALISED void multiply_few_rows(BeDtype dtype, const NarrowProduct *product, 
                                   block.columns.first,
                              .b_row_bytes = b_row_bytes,
                              .c_row = product->c_row,
-                             .depth = smaller(most_depth, depth - p),
+                             .depth = smaller(max_depth, depth - p),
                              .columns = block.columns.count,
                              .accumulate = product->accumulate || first + p > 0};
                 UNROLLED for (size_t some = 1; some <= ROWS_AT_ONCE; some++) {
@@ -174,9 +174,9 @@ SPECIALISED void dot_rows(BeDtype dtype, size_t rows, const NarrowProduct *produ
 SPECIALISED void multiply_few_columns(BeDtype dtype, const NarrowProduct *product, Block block,
                                       float *pack) {
     const size_t piece = block.columns.count * DEPTH,
-                 most_depth = (size_t)DEPTH * (PACK_REALS / DEPTH / MAX_COLUMNS);
-    for (size_t first = 0; first < product->k; first += most_depth) {
-        size_t end = smaller(first + most_depth, product->k);
+                 max_depth = (size_t)DEPTH * (PACK_REALS / DEPTH / MAX_COLUMNS);
+    for (size_t first = 0; first < product->k; first += max_depth) {
+        size_t end = smaller(first + max_depth, product->k);
         for (size_t p = first; p < end; p += DEPTH)
             for (size_t j = 0; j < block.columns.count; j++)
                 widen(product->b, p, block.columns.first + j, product->b.row,

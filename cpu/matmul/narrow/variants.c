@@ -66,18 +66,18 @@ static char *pack_of(const BeCall *call, size_t thread) {
 static void multiply_by_blocks(const BeCall *call, const Engine *engine,
                                const NarrowProduct *product) {
     const double long_block_cycles = 2e6;
-    size_t threads = (size_t)call->threads, dealt = 0;
+    size_t threads = (size_t)call->threads, claimed = 0;
     if (threads == 1) {
         narrow_block(engine, product, (Block){{0, product->m}, {0, product->n}}, call->scratch);
         return;
     }
     double cycles = (double)product->m * (double)product->n * (double)product->k /
-                    (double)(threads * engine->products_a_cycle);
+                    (double)(threads * engine->products_per_cycle);
     size_t parts = threads * smaller(4, 1 + (size_t)(cycles / long_block_cycles));
 #pragma omp parallel num_threads(call->threads)
     {
         size_t thread = (size_t)omp_get_thread_num();
-        for (size_t part = thread; part < parts; part = next_part(&dealt, parts, team_size()))
+        for (size_t part = thread; part < parts; part = next_part(&claimed, parts, team_size()))
             narrow_block(engine, product, narrow_part(engine, product, part, parts),
                          pack_of(call, thread));
     }

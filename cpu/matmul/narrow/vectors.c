@@ -116,14 +116,14 @@ static void multiply_bf16(const WordTile *tile) {
 }
 
 /* VNNI takes B unsigned, so B has had 128 added. This is what that adds to a row's sums. */
-static void note_surplus(Word *row, size_t words) {
+static void store_offset_correction(Word *row, size_t words) {
     Words sums = {0};
-    uint32_t surplus = 0;
+    uint32_t correction = 0;
     for (size_t word = 0; word < words; word += LANES)
         sums = dot_i8_u8(sums, *(const UnalignedWords *)(row + word), (Words){0} + 0x80808080U);
     for (size_t lane = 0; lane < LANES; lane++)
-        surplus += sums[lane];
-    row[words] = surplus;
+        correction += sums[lane];
+    row[words] = correction;
 }
 
 static void multiply_i8(const WordTile *tile) {
@@ -139,7 +139,7 @@ const Engine *vector_engine(EngineKind kind, BeDtype dtype) {
 #if defined(HAVE_NARROW_INSTRUCTIONS)
     static const Engine bf16 = VECTOR_ENGINE(FORM_BF16, FORM_BF16, 2, 1, multiply_bf16, NULL),
                         i8 = VECTOR_ENGINE(FORM_I8, FORM_I8_PLUS_128, 4, LANES, multiply_i8,
-                                           note_surplus);
+                                           store_offset_correction);
     if (has_dot_products(dtype))
         return dtype == BE_I8 ? &i8 : &bf16;
 #endif

@@ -1,6 +1,6 @@
-// A block keeps its rows in shared memory, turned on their side so that each thread's row has a
-// bank to itself. The forest passes through shared memory too, a few trees at a time. As on the
-// CPU, walks go on past their leaves without a branch, and a thread runs several side by side.
+// A block keeps its rows in shared memory, transposed, so that each thread's row has a bank to
+// itself. The forest passes through shared memory too, a few trees at a time. As on the CPU, walks
+// go on past their leaves without a branch, and a thread runs several side by side.
 #include "tree.cuh"
 
 namespace {
@@ -48,7 +48,7 @@ __device__ unsigned trees_that_fit(const Forest &forest, unsigned first, unsigne
 
 template <typename L, bool CATEGORIES>
 __device__ void walk(const Forest &forest, const TreeNode *root, unsigned depth,
-                     const float *columns, Sum (&margins)[L::WALKS]) {
+                     const float *columns, KahanSum (&margins)[L::WALKS]) {
     TreeNode nodes[L::WALKS];
     for (TreeNode &node : nodes)
         node = load_node(root);
@@ -72,13 +72,13 @@ __device__ void walk(const Forest &forest, const TreeNode *root, unsigned depth,
 }
 
 template <typename L>
-__device__ void add_up_teams(const Scoring &job, const Sum (&margins)[L::WALKS], unsigned output,
-                             float *sums) {
+__device__ void add_up_teams(const Scoring &job, const KahanSum (&margins)[L::WALKS],
+                             unsigned output, float *sums) {
     for (int w = 0; w < L::WALKS; w++)
         sums[threadIdx.y * L::ROWS + w * L::LANES + threadIdx.x] = margins[w].total;
     __syncthreads();
     for (unsigned r = threadIdx.y * L::LANES + threadIdx.x; r < L::ROWS; r += L::THREADS) {
-        Sum margin = {};
+        KahanSum margin = {};
         for (int team = 0; team < L::TEAMS; team++)
             margin.add(sums[team * L::ROWS + r]);
         if (size_t{blockIdx.x} * L::ROWS + r < job.count)
@@ -90,7 +90,7 @@ __device__ void add_up_teams(const Scoring &job, const Sum (&margins)[L::WALKS],
 
 template <typename L, bool CATEGORIES>
 __device__ void walk_trees(const Forest &forest, unsigned first, unsigned last, TreeNode *nodes,
-                           const float *columns, Sum (&margins)[L::WALKS]) {
+                           const float *columns, KahanSum (&margins)[L::WALKS]) {
     while (first < last) {
         unsigned first_node = forest.trees[first].root, end_node = 0;
         unsigned end = first + trees_that_fit<L>(forest, first, last, end_node);
@@ -114,7 +114,7 @@ __global__ void __launch_bounds__(L::THREADS) score(Scoring job) {
     const Forest &forest = job.forest;
     load_rows<L>(job, columns);
     for (unsigned output = 0; output < forest.sizes.outputs; output++) {
-        Sum margins[L::WALKS] = {};
+        KahanSum margins[L::WALKS] = {};
         walk_trees<L, CATEGORIES>(forest, forest.first_trees[output],
                                   forest.first_trees[output + 1], nodes, columns, margins);
         add_up_teams<L>(job, margins, output, reinterpret_cast<float *>(nodes));
@@ -140,7 +140,7 @@ bool launch(const BeCall *call, const Scoring &job) {
 } // namespace
 
 // Tall blocks copy the forest least often, but there must be enough to go round.
-bool launch_row_a_lane(const BeCall *call, const Scoring &job) {
+bool launch_row_per_lane(const BeCall *call, const Scoring &job) {
     return launch<Layout<128, 4, 4, 4096>>(call, job) ||
            launch<Layout<128, 2, 8, 4096>>(call, job) ||
            launch<Layout<WARP, 2, 16, 4096>>(call, job);

@@ -71,9 +71,9 @@ __device__ float walk_rows(const float (&slots)[WALKS], const Node *my_tree, con
 }
 
 // A thread meets the same rows with every 32 trees, so it can add to their margins undisturbed.
-// Meanwhile `lost` keeps the other half of each row's Sum.
+// Meanwhile `compensation` keeps the other half of each row's KahanSum.
 template <bool DIRECT>
-__global__ void __launch_bounds__(WARPS *WARP) score(Scoring job, float *lost) {
+__global__ void __launch_bounds__(WARPS *WARP) score(Scoring job, float *compensation) {
     extern __shared__ Node trees[];
     const ForestSizes &sizes = job.forest.sizes;
     unsigned lane = threadIdx.x, my_slot = min(lane, sizes.leaf_slot - 1);
@@ -94,11 +94,13 @@ __global__ void __launch_bounds__(WARPS *WARP) score(Scoring job, float *lost) {
             }
             size_t mine = first + lane / (WARP / WALKS);
             bool writes = lane % (WARP / WALKS) == 0 && mine < job.count;
-            Sum margin = writes && first_tree > 0 ? Sum{job.margins[mine], lost[mine]} : Sum{};
+            KahanSum margin = writes && first_tree > 0
+                                  ? KahanSum{job.margins[mine], compensation[mine]}
+                                  : KahanSum{};
             margin.add(walk_rows(slots, trees + lane, top, depth));
             if (writes) {
                 job.margins[mine] = margin.total;
-                lost[mine] = margin.lost;
+                compensation[mine] = margin.compensation;
             }
         }
         __syncthreads();
@@ -125,12 +127,12 @@ bool suits(const BeCall *call, size_t rows) {
 
 } // namespace
 
-size_t tree_a_lane_scratch_bytes(const BeCall *call) {
+size_t tree_per_lane_scratch_bytes(const BeCall *call) {
     size_t rows = call->problem->items;
     return suits(call, rows) ? rows * sizeof(float) : 0;
 }
 
-bool launch_tree_a_lane(const BeCall *call, const Scoring &job) {
+bool launch_tree_per_lane(const BeCall *call, const Scoring &job) {
     if (!suits(call, job.count) || !allow_all_shared_memory<score<true>>(gpu_of(call)) ||
         !allow_all_shared_memory<score<false>>(gpu_of(call)))
         return false;

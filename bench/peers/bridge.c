@@ -156,7 +156,7 @@ const char *bridge_refusal(int side, const char *variant) {
     return applies ? NULL : "it does not apply";
 }
 
-/* The last that is measured is of all threads, on the most bytes. */
+/* The last read ceiling is the one with all threads and the most bytes. */
 const char *bridge_read_rate(int side, double *rate) {
     Results results = {0};
     bool measured = ceilings_measure(&machine, (CeilingEffort){1 << 30, 0.02}, side == BE_CPU,

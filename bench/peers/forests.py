@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from harness import Harness, HarnessError, replace_rows
 from numpy.typing import NDArray
-from rivals import Call, Rival
+from peer_calls import Call, Peer
 
 ROWS, MARGINS = 0, 2
 Rows = NDArray[np.float32]
@@ -31,7 +31,7 @@ def check(status: int, what: str) -> None:
         raise HarnessError(f"{what} failed")
 
 
-def xgboost(library: ctypes.CDLL, model: Path, sets: list[Rows], margins: Rows) -> Rival:
+def xgboost(library: ctypes.CDLL, model: Path, sets: list[Rows], margins: Rows) -> Peer:
     booster, result = ctypes.c_void_p(), ctypes.POINTER(ctypes.c_float)()
     check(library.XGBoosterCreate(None, ctypes.c_uint64(0), ctypes.byref(booster)), "XGBoost")
     check(library.XGBoosterLoadModel(booster, bytes(model)), f"XGBoost's reading of {model}")
@@ -42,7 +42,7 @@ def xgboost(library: ctypes.CDLL, model: Path, sets: list[Rows], margins: Rows) 
         (booster, json.dumps(rows.__array_interface__).encode(), json.dumps(config).encode(), None)
         for rows in sets
     ]
-    return Rival(
+    return Peer(
         "XGBoost",
         "openmp",
         [partial(library.XGBoosterPredictFromDense, *given, *outputs) for given in arguments],
@@ -52,7 +52,7 @@ def xgboost(library: ctypes.CDLL, model: Path, sets: list[Rows], margins: Rows) 
     )
 
 
-def lightgbm(library: ctypes.CDLL, model: Path, sets: list[Rows], margins: Rows) -> Rival:
+def lightgbm(library: ctypes.CDLL, model: Path, sets: list[Rows], margins: Rows) -> Peer:
     """It takes its thread count from OpenMP, and has a call of its own for single rows."""
     booster, fast = ctypes.c_void_p(), ctypes.c_void_p()
     iterations, result = ctypes.byref(ctypes.c_int()), np.empty(margins.shape)
@@ -71,7 +71,7 @@ def lightgbm(library: ctypes.CDLL, model: Path, sets: list[Rows], margins: Rows)
         for data in (ctypes.c_void_p(rows.ctypes.data) for rows in sets)
     ]
     calls: list[Call] = [partial(predict, *given, *outputs) for given in arguments]
-    return Rival(
+    return Peer(
         "LightGBM",
         "openmp",
         calls,
@@ -86,7 +86,7 @@ class Libraries:
         self._lightgbm = find_library("lightgbm", "lib_lightgbm.so", folder)
         self.found = bool(self._xgboost and self._lightgbm)
 
-    def rival(self, harness: Harness, model: Path, count: int, table: Rows | None) -> Rival:
+    def peer(self, harness: Harness, model: Path, count: int, table: Rows | None) -> Peer:
         """The model's own library. With a table, the harness's rows first become its rows."""
         sets = [harness.array(ROWS, "f4", i).reshape(count, -1) for i in range(harness.sets)]
         if table is not None:

@@ -6,7 +6,7 @@ from functools import partial
 
 import torch
 from harness import Harness
-from rivals import DTYPES, Call, Rival
+from peer_calls import DTYPES, Call, Peer
 from torch import Tensor
 
 CG_STEPS = 50
@@ -22,7 +22,7 @@ class Buffers:
         array = self.harness.array(buffer, DTYPES[dtype or self.dtype])
         return torch.from_numpy(array).view(*shape, -1).to(self.device)
 
-    def rival(self, call: Call, outputs: dict[int, Tensor], dtype: str = "") -> Rival:
+    def peer(self, call: Call, outputs: dict[int, Tensor], dtype: str = "") -> Peer:
         def deliver() -> None:
             for buffer, tensor in outputs.items():
                 array = self.harness.array(buffer, DTYPES[dtype or self.dtype])
@@ -33,53 +33,53 @@ class Buffers:
             torch.cuda.synchronize()
 
         if self.device == "cuda":
-            return Rival("PyTorch", "serial", [call_and_wait], deliver)
-        return Rival("PyTorch", "torch", [call], deliver, resizes_team=True)
+            return Peer("PyTorch", "serial", [call_and_wait], deliver)
+        return Peer("PyTorch", "torch", [call], deliver, resizes_team=True)
 
-    def allocating(self, call: Callable[[], dict[int, Tensor]]) -> Rival:
+    def allocating(self, call: Callable[[], dict[int, Tensor]]) -> Peer:
         """For a function that is quickest when it chooses its outputs' layout."""
         outputs: dict[int, Tensor] = {}
-        return self.rival(lambda: outputs.update(call()), outputs)
+        return self.peer(lambda: outputs.update(call()), outputs)
 
 
-def map_with(op: str, take: Buffers) -> Rival:
-    out, x = take(0), take(1)
+def map_with(op: str, buffers: Buffers) -> Peer:
+    out, x = buffers(0), buffers(1)
     if op == "triad":
-        return take.rival(partial(torch.add, x, take(2), alpha=3, out=out), {0: out})
+        return buffers.peer(partial(torch.add, x, buffers(2), alpha=3, out=out), {0: out})
     call = partial(torch.exp, x, out=out) if op == "exp" else partial(torch.gt, x, 0.5, out=out)
-    return take.rival(call, {0: out})
+    return buffers.peer(call, {0: out})
 
 
-def reduce(take: Buffers) -> Rival:
-    total = take(1)[0]
-    return take.rival(partial(torch.sum, take(0), 0, out=total), {1: total})
+def reduce(buffers: Buffers) -> Peer:
+    total = buffers(1)[0]
+    return buffers.peer(partial(torch.sum, buffers(0), 0, out=total), {1: total})
 
 
-def scan(take: Buffers) -> Rival:
-    sums = take(1)
-    return take.rival(partial(torch.cumsum, take(0), 0, out=sums), {1: sums})
+def scan(buffers: Buffers) -> Peer:
+    sums = buffers(1)
+    return buffers.peer(partial(torch.cumsum, buffers(0), 0, out=sums), {1: sums})
 
 
-def histogram(take: Buffers) -> Rival:
-    values = take(0)
+def histogram(buffers: Buffers) -> Peer:
+    values = buffers(0)
     counts = values.new_empty(256)
-    return take.rival(partial(torch.histc, values, 256, 0, 1, out=counts), {1: counts}, "u32")
+    return buffers.peer(partial(torch.histc, values, 256, 0, 1, out=counts), {1: counts}, "u32")
 
 
-def sparse_matrix(take: Buffers) -> Tensor:
-    starts = take(0, dtype="i32")
+def sparse_matrix(buffers: Buffers) -> Tensor:
+    starts = buffers(0, dtype="i32")
     edges = (len(starts) - 1,) * 2
-    return torch.sparse_csr_tensor(starts, take(1, dtype="i32"), take(2), edges)
+    return torch.sparse_csr_tensor(starts, buffers(1, dtype="i32"), buffers(2), edges)
 
 
-def spmv(take: Buffers) -> Rival:
-    out = take(4)
-    return take.rival(partial(torch.mv, sparse_matrix(take), take(3), out=out), {4: out})
+def spmv(buffers: Buffers) -> Peer:
+    out = buffers(4)
+    return buffers.peer(partial(torch.mv, sparse_matrix(buffers), buffers(3), out=out), {4: out})
 
 
-def cg(take: Buffers) -> Rival:
+def cg(buffers: Buffers) -> Peer:
     """Like ours, it brings the residual to the host in each iteration."""
-    matrix, b, x = sparse_matrix(take), take(3), take(4)
+    matrix, b, x = sparse_matrix(buffers), buffers(3), buffers(4)
     r, p, q = (torch.empty_like(b) for _ in range(3))
 
     def solve() -> None:
@@ -93,22 +93,22 @@ def cg(take: Buffers) -> Rival:
             last, rr = rr, torch.dot(r, r).item()
             torch.add(r, p, alpha=rr / last, out=p)
 
-    return take.rival(solve, {4: x})
+    return buffers.peer(solve, {4: x})
 
 
-def batch(count: int, edge: int, take: Buffers) -> Rival:
-    a, b, c = (take(buffer, count, edge) for buffer in range(3))
-    return take.rival(partial(torch.bmm, a, b, out=c), {2: c})
+def batch(count: int, edge: int, buffers: Buffers) -> Peer:
+    a, b, c = (buffers(buffer, count, edge) for buffer in range(3))
+    return buffers.peer(partial(torch.bmm, a, b, out=c), {2: c})
 
 
-def fft(extents: tuple[int, ...], take: Buffers) -> Rival:
-    signal = torch.view_as_complex(take(0, *extents))
-    return take.allocating(lambda: {1: torch.view_as_real(torch.fft.fftn(signal))})
+def fft(extents: tuple[int, ...], buffers: Buffers) -> Peer:
+    signal = torch.view_as_complex(buffers(0, *extents))
+    return buffers.allocating(lambda: {1: torch.view_as_real(torch.fft.fftn(signal))})
 
 
-def dense(name: str, edge: int, take: Buffers) -> Rival:
-    a = take(0, edge)
-    b = take(2) if name == "solve" else a
+def dense(name: str, edge: int, buffers: Buffers) -> Peer:
+    a = buffers(0, edge)
+    b = buffers(2) if name == "solve" else a
 
     def eigh() -> dict[int, Tensor]:
         values, vectors = torch.linalg.eigh(a)
@@ -121,16 +121,16 @@ def dense(name: str, edge: int, take: Buffers) -> Rival:
         "svd": lambda: dict(zip((2, 1, 3), torch.linalg.svd(a, full_matrices=False), strict=True)),
     }
     # On the GPU its SVD is by Jacobi's rotations, which are less exact than ours must be.
-    slack = 32 if (name, take.device) == ("svd", "cuda") else 1
-    return replace(take.allocating(calls[name]), slack=slack)
+    slack = 32 if (name, buffers.device) == ("svd", "cuda") else 1
+    return replace(buffers.allocating(calls[name]), slack=slack)
 
 
-def conv(count: int, take: Buffers) -> Rival:
+def conv(count: int, buffers: Buffers) -> Peer:
     torch.backends.cudnn.allow_tf32, torch.backends.cudnn.benchmark = False, True
-    images = take(0, count, 56, 56).permute(0, 3, 1, 2)
-    weights = take(1, 64, 3, 3).permute(0, 3, 1, 2)
+    images = buffers(0, count, 56, 56).permute(0, 3, 1, 2)
+    weights = buffers(1, 64, 3, 3).permute(0, 3, 1, 2)
     layer = partial(torch.nn.functional.conv2d, images, weights, padding=1)
-    return take.allocating(lambda: {2: layer().permute(0, 2, 3, 1)})
+    return buffers.allocating(lambda: {2: layer().permute(0, 2, 3, 1)})
 
 
 @dataclass
@@ -138,7 +138,7 @@ class Case:
     name: str
     """It starts with the workload's."""
     settings: str
-    rival: Callable[[Buffers], Rival] | None
+    peer: Callable[[Buffers], Peer] | None
     target: float = 1.0
     cpu_target: float | None = None
     dtype: str = "f32"
@@ -153,8 +153,8 @@ def arrays() -> Iterator[Case]:
         size, at_ceiling = f"size=2^{power}", 4 * 2**power if power == 26 else 0
         case = partial(Case, large=power > 20)
         for op, count in [("triad", 3), ("exp", 2), ("threshold", 2)]:
-            name, rival = f"map {op} 2^{power}", partial(map_with, op)
-            yield case(name, f"{size} op={op}", rival, moved_bytes=count * at_ceiling)
+            name, peer = f"map {op} 2^{power}", partial(map_with, op)
+            yield case(name, f"{size} op={op}", peer, moved_bytes=count * at_ceiling)
         yield case(f"reduce 2^{power}", size, reduce, moved_bytes=at_ceiling)
         yield case(f"scan 2^{power}", size, scan, moved_bytes=2 * at_ceiling)
         yield case(f"histogram 2^{power}", size, histogram, moved_bytes=at_ceiling, share=0.5)
@@ -172,8 +172,8 @@ def sparse() -> Iterator[Case]:
 
 def products() -> Iterator[Case]:
     for edge in (3, 4, 8, 13, 16, 32):
-        rival = partial(batch, 2**16, edge)
-        yield Case(f"matmul-batch {edge}", f"size={edge} batch=2^16", rival, 2 if edge <= 8 else 1)
+        peer = partial(batch, 2**16, edge)
+        yield Case(f"matmul-batch {edge}", f"size={edge} batch=2^16", peer, 2 if edge <= 8 else 1)
     for count in (1, 32):
         yield Case(f"conv {count}", f"size={count}", partial(conv, count), 0.95, cpu_target=0.8)
 
@@ -189,8 +189,8 @@ def libraries() -> Iterator[Case]:
         ("svd", (128, 1024)),
     ]:
         for edge in edges:
-            rival = partial(dense, name, edge)
-            yield Case(f"{name} {edge}", f"size={edge}", rival, 0.95, dtype="f64", large=edge > 512)
+            peer = partial(dense, name, edge)
+            yield Case(f"{name} {edge}", f"size={edge}", peer, 0.95, dtype="f64", large=edge > 512)
 
 
 CASES = [*arrays(), *sparse(), *products(), *libraries()]

@@ -12,14 +12,14 @@ from functools import partial
 from pathlib import Path
 from statistics import geometric_mean, median
 
-# An idle OpenBLAS pool would spin for 100 ms beside the next contestant. This still bridges calls.
+# An idle OpenBLAS pool would spin for 100 ms beside the next case. This still bridges calls.
 os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "21")
 
 import forests
 import loops
 import numpy as np
 import patterns
-import rivals
+import peer_calls
 from harness import Harness, HarnessError
 
 INPUTS = Path(__file__).resolve().parents[2] / "data/inputs"
@@ -44,17 +44,17 @@ class Row:
 
 
 def best_of(entries: list[Entry]) -> Entry:
-    """A heat of all, and then two more of those that came close."""
+    """Times each entry once, and those that came close twice more."""
     if len(entries) == 1:
         return entries[0]
-    heat = [(entry[1](), entry) for entry in entries]
-    best_s = min(seconds for seconds, _ in heat)
-    close = sorted((run for run in heat if run[0] < 1.6 * best_s), key=lambda run: run[0])[:3]
+    screened = [(entry[1](), entry) for entry in entries]
+    best_s = min(seconds for seconds, _ in screened)
+    close = sorted((run for run in screened if run[0] < 1.6 * best_s), key=lambda run: run[0])[:3]
     repeats = 2 if len(close) > 1 and best_s < 0.05 else 0
     return min(close, key=lambda run: min([run[0], *(run[1][1]() for _ in range(repeats))]))[1]
 
 
-def race(case: str, ours: list[Entry], peers: list[Entry], target: float) -> Row:
+def compare(case: str, ours: list[Entry], peers: list[Entry], target: float) -> Row:
     """The two sides' best entries take turns, and only that counts.
 
     They go on while the turns come within a quarter of the target, from either side.
@@ -88,7 +88,7 @@ class Benchmark:
     ) -> None:
         self.libraries, self.models = libraries, models
         self.harness = harness
-        self.time_rival = rivals.Timer(harness)
+        self.time_peer = peer_calls.Timer(harness)
         self.wanted = re.compile(wanted)
         self.case = ""
         self.failures: list[str] = []
@@ -122,16 +122,16 @@ class Benchmark:
             for variant in variants
         ]
 
-    def entries(self, contestants: list[rivals.Rival], large: bool) -> list[Entry]:
+    def entries(self, peers: list[peer_calls.Peer], large: bool) -> list[Entry]:
         entries: list[Entry] = []
-        for rival in contestants:
-            if rival.library == "serial":
-                entries.append((rival.name, partial(self.time_rival, rival, 1)))
+        for peer in peers:
+            if peer.library == "serial":
+                entries.append((peer.name, partial(self.time_peer, peer, 1)))
                 continue
             for threads in self.thread_counts(large):
-                for bound in {False, rival.library in ("torch", "openmp") and threads > 1}:
-                    name = f"{rival.name} on {threads}"
-                    entries.append((name, partial(self.time_rival, rival, threads, bound)))
+                for bound in {False, peer.library in ("torch", "openmp") and threads > 1}:
+                    name = f"{peer.name} on {threads}"
+                    entries.append((name, partial(self.time_peer, peer, threads, bound)))
         return entries
 
     def matmul(
@@ -140,8 +140,8 @@ class Benchmark:
         m, n, k = shape
         if self.load(case, "matmul", f"dtype={dtype} shape={m}x{n}x{k}"):
             large = max(m * n, n * k, m * k) > 2e6 or m * n * k > 5e8
-            peers = self.entries(rivals.matmul(self.harness, dtype, m, n, k), large)
-            yield race(case, self.on_cpu(["tuned"], large), peers, target)
+            peers = self.entries(peer_calls.matmul(self.harness, dtype, m, n, k), large)
+            yield compare(case, self.on_cpu(["tuned"], large), peers, target)
 
     def cpu_matmul(self) -> Iterator[Row]:
         edges = (64, 128, 256, 512, 1000, 1024, 2048, 4096)
@@ -181,23 +181,25 @@ class Benchmark:
                     for name, entry in self.on_cpu(["tuned"], large)
                 ]
                 ours = [(name, partial(self.time_of, settings, entry)) for name, entry in ours]
-                yield race(case, ours, in_f32, 0.9)
+                yield compare(case, ours, in_f32, 0.9)
                 continue
-            peers = self.entries(rivals.narrow_matmul(self.harness, dtype, edge, "cpu"), large)
-            rows.append(race(case, ours, peers, 2 if (dtype, edge) == ("bf16", 4096) else 0.8))
+            peers = self.entries(peer_calls.narrow_matmul(self.harness, dtype, edge, "cpu"), large)
+            rows.append(compare(case, ours, peers, 2 if (dtype, edge) == ("bf16", 4096) else 0.8))
             yield rows[-1]
         if len(rows) == len(edges):
             yield mean_of(rows, f"CPU matmul {dtype}", "PyTorch", 1.2)
 
     def tensor_cores(self, dtype: str) -> Iterator[Row]:
         if self.load(case := f"GPU matmul {dtype} 4096", "matmul", f"dtype={dtype} size=4096"):
-            peers = self.entries(rivals.narrow_matmul(self.harness, dtype, 4096, "cuda"), True)
-            yield race(case, self.on_gpu(["tuned", "cublas"]), peers, 0.97)
+            peers = self.entries(peer_calls.narrow_matmul(self.harness, dtype, 4096, "cuda"), True)
+            yield compare(case, self.on_gpu(["tuned", "cublas"]), peers, 0.97)
             if dtype == "bf16":
-                yield race(f"{case}, by hand", self.on_gpu(["tuned"]), self.on_gpu(["cublas"]), 0.5)
-            if dtype != "i8" and rivals.CAN_WIDEN:
-                peers = self.entries(rivals.widening_matmul(self.harness, dtype, 4096), True)
-                yield race(f"{case}, into f32", self.on_gpu(["cublas"]), peers, 0.97)
+                yield compare(
+                    f"{case}, by hand", self.on_gpu(["tuned"]), self.on_gpu(["cublas"]), 0.5
+                )
+            if dtype != "i8" and peer_calls.CAN_WIDEN:
+                peers = self.entries(peer_calls.widening_matmul(self.harness, dtype, 4096), True)
+                yield compare(f"{case}, into f32", self.on_gpu(["cublas"]), peers, 0.97)
 
     def narrow_networks(self) -> Iterator[Row]:
         for workload in ("mlp-forward", "mlp-train"):
@@ -205,16 +207,18 @@ class Benchmark:
                 case = f"CPU {workload} bf16 {batch}"
                 loaded = self.load(case, workload, f"dtype=bf16 size={batch}")
                 if loaded and self.has_narrow_instructions():
-                    rival = rivals.network(self.harness, workload == "mlp-train", "cpu", "bf16")
+                    peer = peer_calls.network(self.harness, workload == "mlp-train", "cpu", "bf16")
                     ours = self.on_cpu(OWN_PRODUCTS, batch > 256)
-                    yield race(case, ours, self.entries(rival, batch > 256), 1.2)
+                    yield compare(case, ours, self.entries(peer, batch > 256), 1.2)
 
     def cpu_dot(self) -> Iterator[Row]:
         for power in range(10, 29, 2):
             if self.load(case := f"CPU dot 2^{power}", "dot", f"size=2^{power}"):
                 large = power > 20
-                peers = self.entries(rivals.dot(self.harness), large) + self.on_cpu(["blas"], large)
-                yield race(case, self.on_cpu(["tuned"], large), peers, 1.0)
+                peers = self.entries(peer_calls.dot(self.harness), large) + self.on_cpu(
+                    ["blas"], large
+                )
+                yield compare(case, self.on_cpu(["tuned"], large), peers, 1.0)
 
     def cpu_sort(self) -> Iterator[Row]:
         cases = [("u32", "random", power, 0.9) for power in (10, 12, 14, 16)]
@@ -226,21 +230,21 @@ class Benchmark:
         for dtype, order, power, target in cases:
             case = f"CPU sort {dtype} {order} 2^{power}"
             if self.load(case, "sort", f"dtype={dtype} order={order} size=2^{power}"):
-                peers = self.entries(rivals.sort(self.harness, dtype), True)
-                yield race(case, self.on_cpu(["tuned"], power > 16), peers, target)
+                peers = self.entries(peer_calls.sort(self.harness, dtype), True)
+                yield compare(case, self.on_cpu(["tuned"], power > 16), peers, target)
 
     def trees(self) -> Iterator[Row]:
         if self.load(case := "CPU tree 2^20", "tree", "size=2^20"):
-            yield race(case, self.on_cpu(TUNED_TREES, True), self.on_cpu(["plain"], True), 8)
+            yield compare(case, self.on_cpu(TUNED_TREES, True), self.on_cpu(["plain"], True), 8)
         for rows in (1, 32, 1024, 2**20):
             if self.load(case := f"GPU tree {rows}", "tree", f"size={rows}"):
-                yield race(case, self.on_gpu(["tuned"]), self.on_gpu(["plain"]), 5)
+                yield compare(case, self.on_gpu(["tuned"]), self.on_gpu(["plain"]), 5)
 
     def real_model(self, model: Path, count: int, table: forests.Rows | None) -> Iterator[Row]:
         if self.load(case := f"CPU {model.stem} {count}", "tree", f"size={count}", model):
             large = count > 1
-            peers = self.entries([self.libraries.rival(self.harness, model, count, table)], large)
-            yield race(case, self.on_cpu(TUNED_TREES, large), peers, 2)
+            peers = self.entries([self.libraries.peer(self.harness, model, count, table)], large)
+            yield compare(case, self.on_cpu(TUNED_TREES, large), peers, 2)
 
     def real_models(self) -> Iterator[Row]:
         """The two digits models are alike in size, so each is held against the faster library."""
@@ -263,40 +267,42 @@ class Benchmark:
             for batch in (1, 32, 256, 4096, 65536):
                 if self.load(case := f"CPU {workload} {batch}", workload, f"size={batch}"):
                     large = batch > 256
-                    peers = self.entries(rivals.network(self.harness, train, "cpu"), large)
-                    yield race(
+                    peers = self.entries(peer_calls.network(self.harness, train, "cpu"), large)
+                    yield compare(
                         case, self.on_cpu(["tuned"], large), peers, 2 if batch <= 32 else 1.3
                     )
                 if self.load(case := f"GPU {workload} {batch}", workload, f"size={batch}"):
-                    peers = self.entries(rivals.network(self.harness, train, "cuda"), True)
-                    yield race(case, self.on_gpu(["tuned"]), peers, 1.5 if batch <= 256 else 1.0)
+                    peers = self.entries(peer_calls.network(self.harness, train, "cuda"), True)
+                    yield compare(case, self.on_gpu(["tuned"]), peers, 1.5 if batch <= 256 else 1.0)
 
     def gpu_kernels(self) -> Iterator[Row]:
         tuned = self.on_gpu(["tuned"])
         if self.load(case := "GPU matmul f32 4096", "matmul", "size=4096"):
-            yield race(case, tuned, self.on_gpu(["cublas"]), 0.85)
+            yield compare(case, tuned, self.on_gpu(["cublas"]), 0.85)
         for power in (10, 13, 16):
             if self.load(case := f"GPU dot 2^{power}", "dot", f"size=2^{power}"):
-                yield race(case, tuned, self.on_gpu(["cublas"]), 1.2)
+                yield compare(case, tuned, self.on_gpu(["cublas"]), 1.2)
         if self.load(case := "GPU dot 2^28", "dot", "size=2^28"):
             # Copying 1 GiB reads and writes as many bytes as this dot product reads.
-            yield race(case, tuned, [("device copy", partial(self.harness.time_bare, 2**30))], 0.95)
+            yield compare(
+                case, tuned, [("device copy", partial(self.harness.time_bare, 2**30))], 0.95
+            )
         for power in range(8, 29, 4):
             if self.load(case := f"GPU sort 2^{power}", "sort", f"size=2^{power}"):
                 thrust = [("thrust::sort", measure) for _, measure in self.on_gpu(["plain"])]
-                yield race(case, tuned, thrust, 1.0)
+                yield compare(case, tuned, thrust, 1.0)
 
     def transfers(self) -> Iterator[Row]:
         if self.load(case := "staged upload 1 GiB", "dot", "size=2^27"):
             staged, pinned = (self.on_gpu(["tuned"], mode, True) for mode in ("staged", "pinned"))
-            yield race(case, staged, pinned, 0.8)
+            yield compare(case, staged, pinned, 0.8)
         for case, workload, size, variant, mode, baseline, target in [
             ("staged sort 2^24", "sort", 2**24, "tuned", "staged", "pageable", 2.5),
             ("staged matmul 4096", "matmul", 4096, "cublas", "staged", "pageable", 2.5),
             ("overlapped matmul 4096", "matmul", 4096, "cublas", "overlapped", "pinned", 1.4),
         ]:
             if self.load(case, workload, f"size={size}"):
-                yield race(
+                yield compare(
                     case, self.on_gpu([variant], mode), self.on_gpu([variant], baseline), target
                 )
         for power in (18, 20, 22, 24):
@@ -307,10 +313,10 @@ class Benchmark:
                     *self.on_gpu(["tuned"], "pageable", True),
                     ("0.7 of pinned", partial(slower, pinned_s, 0.7)),
                 ]
-                yield race(case, self.on_gpu(["tuned"], "staged", True), peers, 1.0)
+                yield compare(case, self.on_gpu(["tuned"], "staged", True), peers, 1.0)
         if self.load(case := "harness, empty variant", "empty", ""):
             bare: Entry = ("bare launch and wait", partial(self.harness.time_bare, 0))
-            row = race(case, self.on_gpu(["empty"]), [bare], 1.0)
+            row = compare(case, self.on_gpu(["empty"]), [bare], 1.0)
             row.target = row.peer_s / (row.peer_s + 1e-6)  # within a microsecond
             yield row
 
@@ -331,7 +337,7 @@ class Benchmark:
             ours = set(self.harness.variants(side.lower())) - {"serial", loops.BY_HAND}
             enter = partial(self.on_cpu, large=size == loops.SIZES[name][-1])
             entries = enter if side == "CPU" else self.on_gpu
-            yield race(case, entries(sorted(ours)), entries([loops.BY_HAND]), sides[side])
+            yield compare(case, entries(sorted(ours)), entries([loops.BY_HAND]), sides[side])
 
     def pattern(self, side: str, case: patterns.Case) -> Iterator[Row]:
         name, on_cpu = f"{side} {case.name}", side == "CPU"
@@ -342,18 +348,20 @@ class Benchmark:
             print(f"{name} is left out: no library was found for it.")
             return
         ours = self.on_cpu(variants, case.large) if on_cpu else self.on_gpu(variants)
-        if case.rival:
-            take = patterns.Buffers(self.harness, case.dtype, "cpu" if on_cpu else "cuda")
+        if case.peer:
+            buffers = patterns.Buffers(self.harness, case.dtype, "cpu" if on_cpu else "cuda")
             target = case.cpu_target if on_cpu and case.cpu_target else case.target
-            yield race(name, ours, self.entries([case.rival(take)], case.large), target)
+            yield compare(name, ours, self.entries([case.peer(buffers)], case.large), target)
         if case.moved_bytes:
             ceiling_s = case.moved_bytes / self.harness.read_rate(side.lower())
-            yield race(f"{name}, roof", ours, [("memory's ceiling", lambda: ceiling_s)], case.share)
+            yield compare(
+                f"{name}, roof", ours, [("memory's ceiling", lambda: ceiling_s)], case.share
+            )
 
     def groups(self) -> Iterator[Iterator[Row]]:
         yield from (self.cpu_matmul(), self.cpu_dot(), self.cpu_sort())
         yield from (self.trees(), self.real_models(), self.networks())
-        for dtype in rivals.NARROW:
+        for dtype in peer_calls.NARROW:
             yield from (self.narrow_matmul(dtype), self.tensor_cores(dtype))
         yield from (self.narrow_networks(), self.gpu_kernels(), self.transfers(), self.own_loops())
         for case in patterns.CASES:

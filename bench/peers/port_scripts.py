@@ -109,7 +109,7 @@ def recurrence(call: Call) -> float:
     return float(size)
 
 
-# The forecast's terms were found with the first set. The second only judges them.
+# The CuPy costs in watch were fitted to the first set. The second only tests them.
 STUDIED = (components, kriging, layers, powers, power_iteration)
 HELD_OUT = (ridge, attention, orbitals, completion, sampling, recurrence)
 SCRIPTS: dict[str, Callable[[Call], float]] = {

@@ -1,6 +1,6 @@
-"""Holds `watch`'s forecasts against ports: NumPy scripts, whose library calls move to CuPy.
+"""Compares `watch`'s predictions with ports: NumPy scripts, whose library calls move to CuPy.
 
-A port copies its arrays on every call, and leaves all else on the CPU, as the forecast supposes.
+A port copies its arrays on every call, and leaves all else on the CPU, as `watch` assumes.
 Its time includes creating the GPU's context and handles, but not importing CuPy. Needs a GPU.
 """
 
@@ -39,7 +39,7 @@ class Library:
         return self._module.asnumpy(results)
 
 
-def play(name: str, module: str) -> None:
+def run_script(name: str, module: str) -> None:
     library = Library(module)
     start = time.perf_counter()
     result = SCRIPTS[name](library)
@@ -50,7 +50,7 @@ def output_of(*command: str | Path) -> Any:
     return json.loads(subprocess.check_output(command))
 
 
-def judge(program: Path, name: str, runs: int) -> dict[str, Any]:
+def compare_with_port(program: Path, name: str, runs: int) -> dict[str, Any]:
     script = [sys.executable, __file__, "--play", name]
     with tempfile.TemporaryDirectory() as folder:
         watch: list[str | Path] = [program, "watch", "--require-gpu", "--out", folder, "--"]
@@ -81,11 +81,11 @@ def main() -> None:
     parser.add_argument("--play", nargs=2, metavar=("SCRIPT", "MODULE"), help="run just that")
     arguments = parser.parse_args()
     if arguments.play:
-        play(*arguments.play)
+        run_script(*arguments.play)
         return
     writer = csv.writer(sys.stdout, lineterminator="\n")
     for number, name in enumerate(arguments.only):
-        row = judge(arguments.program.resolve(), name, arguments.runs)
+        row = compare_with_port(arguments.program.resolve(), name, arguments.runs)
         writer.writerows([row, row.values()] if number == 0 else [row.values()])
         sys.stdout.flush()
 

@@ -92,29 +92,29 @@ void staged_up(const Array &array, size_t first, size_t end) {
 }
 
 // Downloads land in the pinned copy, and the host takes each piece on as soon as it is there.
-struct Arrival {
+struct Download {
     const Array *array;
     size_t first, bytes;
 };
-std::vector<Arrival> arrivals;
+std::vector<Download> downloads;
 
 void staged_down(const Array &array, size_t first, size_t end) {
     for (; first < end; first += SLOT_BYTES) {
         size_t bytes = std::min(SLOT_BYTES, end - first);
         cudaMemcpyAsync(array.pinned + first, array.device + first, bytes, cudaMemcpyDeviceToHost,
                         down);
-        cudaEventRecord(arrived[arrivals.size() % 64], down);
-        arrivals.push_back({&array, first, bytes});
+        cudaEventRecord(arrived[downloads.size() % 64], down);
+        downloads.push_back({&array, first, bytes});
     }
 }
 
-void take_arrivals() {
-    for (size_t i = 0; i < arrivals.size(); i++) {
-        auto [array, first, bytes] = arrivals[i];
+void copy_out_downloads() {
+    for (size_t i = 0; i < downloads.size(); i++) {
+        auto [array, first, bytes] = downloads[i];
         cudaEventSynchronize(arrived[i % 64]);
         parallel_copy(array->ordinary + first, array->pinned + first, bytes);
     }
-    arrivals.clear();
+    downloads.clear();
 }
 
 // The first and last slices are half as long as the rest.
@@ -149,11 +149,11 @@ void in_slices(bool staged, size_t slices) {
             move(false, s - 1);
         }
     }
-    take_arrivals();
+    copy_out_downloads();
     cudaDeviceSynchronize();
 }
 
-// How the pages came to the host decides how quickly they leave it again.
+// Managed pages migrate to the GPU at a rate that depends on how many threads touched them.
 void host_writes_managed(bool in_parallel) {
     for (Array &array : arrays) {
         if (in_parallel)
@@ -221,8 +221,7 @@ bool use_library(const char *workload) {
             cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, count, n, &one, at(1, where), n,
                         at(0, where) + first * n, n, &zero, at(2, where) + first * n, n);
         };
-    } else if (same(workload, "dot")) { // a slice's sum replaces the last one's, which takes as
-                                        // long as adding it
+    } else if (same(workload, "dot")) { // a slice overwrites the sum, which costs the same
         cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE);
         launch = [=](char *Array::*where, size_t first, size_t count) {
             cublasSdot(handle, count, at(0, where) + first, 1, at(1, where) + first, 1,

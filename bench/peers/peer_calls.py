@@ -24,7 +24,7 @@ Call = Callable[[], object]
 
 
 @dataclass
-class Rival:
+class Peer:
     name: str
     library: str
     calls: list[Call]
@@ -63,40 +63,40 @@ def time_calls(calls: list[Call]) -> float:
 
 
 class Timer:
-    """Times a rival with a given number of threads, and checks its answer."""
+    """Times a peer with a given number of threads, and checks its answer."""
 
     def __init__(self, harness: Harness) -> None:
         self._harness = harness
         self._cpus = os.sched_getaffinity(0)
         self._blas = ThreadpoolController().select(user_api="blas")
 
-    def __call__(self, rival: Rival, threads: int, bound: bool = False) -> float:
+    def __call__(self, peer: Peer, threads: int, bound: bool = False) -> float:
         """PyTorch shares our OpenMP runtime, so its threads can be `bound` as ours are."""
         self._harness.poison()
         torch.set_num_threads(threads)
-        rival.set_threads(threads)
+        peer.set_threads(threads)
         with self._blas.limit(limits=threads), self._harness.team(threads if bound else 0):
-            if rival.resizes_team:
+            if peer.resizes_team:
                 os.sched_setaffinity(0, self._cpus)
-            seconds = time_calls(rival.calls) - (time_calls([rival.idle]) if rival.idle else 0)
-        if len(rival.calls) > 1:
-            rival.calls[0]()
-        rival.deliver()
+            seconds = time_calls(peer.calls) - (time_calls([peer.idle]) if peer.idle else 0)
+        if len(peer.calls) > 1:
+            peer.calls[0]()
+        peer.deliver()
         torch.set_num_threads(self._harness.threads)
-        self._harness.verify(rival.name, rival.slack)
+        self._harness.verify(peer.name, peer.slack)
         return seconds
 
 
-def matmul(harness: Harness, dtype: str, m: int, n: int, k: int) -> list[Rival]:
+def matmul(harness: Harness, dtype: str, m: int, n: int, k: int) -> list[Peer]:
     a, b, c = (
         harness.array(buffer, DTYPES[dtype]).reshape(shape)
         for buffer, shape in enumerate([(m, k), (k, n), (m, n)])
     )
     ta, tb, tc = map(torch.from_numpy, (a, b, c))
     return [
-        Rival("NumPy", "numpy", [partial(np.dot, a, b, c)]),
-        Rival("NumPy", "numpy", [partial(np.matmul, a, b, c)]),
-        Rival("PyTorch", "torch", [partial(torch.mm, ta, tb, out=tc)]),
+        Peer("NumPy", "numpy", [partial(np.dot, a, b, c)]),
+        Peer("NumPy", "numpy", [partial(np.matmul, a, b, c)]),
+        Peer("PyTorch", "torch", [partial(torch.mm, ta, tb, out=tc)]),
     ]
 
 
@@ -111,7 +111,7 @@ def _multiply_turned(
     torch._int_mm(a, by_columns.copy_(b), out=out)
 
 
-def narrow_matmul(harness: Harness, dtype: str, edge: int, device: str) -> list[Rival]:
+def narrow_matmul(harness: Harness, dtype: str, edge: int, device: str) -> list[Peer]:
     """PyTorch rounds a 16-bit product's result to 16 bits, and so writes half of what we do."""
     a, b = (_tensor(harness, buffer, dtype).view(edge, edge) for buffer in range(2))
     c = torch.from_numpy(harness.array(2, "i4" if dtype == "i8" else "f4")).view(edge, edge)
@@ -126,31 +126,31 @@ def narrow_matmul(harness: Harness, dtype: str, edge: int, device: str) -> list[
             raise HarnessError(f"PyTorch's {dtype} product is not the f32 one, rounded")
 
     if device == "cpu":
-        return [Rival("PyTorch", "torch", [multiply], deliver)]
+        return [Peer("PyTorch", "torch", [multiply], deliver)]
     steps: list[Call] = [multiply]
     if dtype == "i8":
         steps.append(partial(_multiply_turned, a, b, torch.empty_like(b).t(), out))
-    return [Rival("PyTorch, CUDA graph", "serial", [_as_graph(step)], deliver) for step in steps]
+    return [Peer("PyTorch, CUDA graph", "serial", [_as_graph(step)], deliver) for step in steps]
 
 
-def widening_matmul(harness: Harness, dtype: str, edge: int) -> list[Rival]:
+def widening_matmul(harness: Harness, dtype: str, edge: int) -> list[Peer]:
     """On the GPU, a recent PyTorch can write the f32 result that we do."""
     a, b = (_tensor(harness, buffer, dtype).view(edge, edge).cuda() for buffer in range(2))
     c, out = _tensor(harness, 2, "f32").view(edge, edge), torch.empty(edge, edge, device="cuda")
     graph = _as_graph(partial(torch.mm, a, b, out_dtype=torch.float32, out=out))
-    return [Rival("PyTorch, CUDA graph", "serial", [graph], lambda: c.copy_(out))]
+    return [Peer("PyTorch, CUDA graph", "serial", [graph], lambda: c.copy_(out))]
 
 
-def dot(harness: Harness) -> list[Rival]:
+def dot(harness: Harness) -> list[Peer]:
     x, y, total = (harness.array(buffer, "f4") for buffer in range(3))
     tx, ty, scalar = torch.from_numpy(x), torch.from_numpy(y), torch.from_numpy(total)[0]
     return [
-        Rival("NumPy", "numpy", [partial(np.dot, x, y, total.reshape(()))]),
-        Rival("PyTorch", "torch", [partial(torch.dot, tx, ty, out=scalar)]),
+        Peer("NumPy", "numpy", [partial(np.dot, x, y, total.reshape(()))]),
+        Peer("PyTorch", "torch", [partial(torch.dot, tx, ty, out=scalar)]),
     ]
 
 
-def sort(harness: Harness, dtype: str) -> list[Rival]:
+def sort(harness: Harness, dtype: str) -> list[Peer]:
     """What np.sort does, less its allocation."""
     result = harness.array(1, DTYPES[dtype])
 
@@ -159,7 +159,7 @@ def sort(harness: Harness, dtype: str) -> list[Rival]:
         result.sort()
 
     inputs = [harness.array(0, DTYPES[dtype], index) for index in range(harness.sets)]
-    return [Rival("np.sort", "serial", [partial(sort_copy, keys) for keys in inputs])]
+    return [Peer("np.sort", "serial", [partial(sort_copy, keys) for keys in inputs])]
 
 
 def _layers(
@@ -195,7 +195,7 @@ def _as_graph(step: Call) -> Call:
     return replay
 
 
-def network(harness: Harness, train: bool, device: str, dtype: str = "f32") -> list[Rival]:
+def network(harness: Harness, train: bool, device: str, dtype: str = "f32") -> list[Peer]:
     """Functional calls, which spare PyTorch the overhead of modules and an optimiser."""
     torch.backends.cuda.matmul.allow_tf32 = False
     functional = torch.nn.functional
@@ -223,5 +223,5 @@ def network(harness: Harness, train: bool, device: str, dtype: str = "f32") -> l
         harness.array(2, "f4")[:] = flat.cpu().numpy()
 
     if device == "cuda":
-        return [Rival("PyTorch, CUDA graph", "serial", [_as_graph(step)], deliver)]
-    return [Rival("PyTorch", "torch", [step], deliver)]
+        return [Peer("PyTorch, CUDA graph", "serial", [_as_graph(step)], deliver)]
+    return [Peer("PyTorch", "torch", [step], deliver)]

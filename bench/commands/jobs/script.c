@@ -29,7 +29,7 @@ static const char using_all_cores[] =
 
 static const char trying_before_launcher[] =
     "# Nothing of it can be resumed, so it goes on to its end or until it is killed.\n"
-    "trap '' USR1\n"
+    "[ -z \"$stopped\" ] || exit 1\n"
     "trap - TERM INT\n";
 
 static const char trying_after_launcher[] =

@@ -97,7 +97,7 @@ static void add_bound(const ProgramAnswer *answer, LongString *sentence) {
                opens ? "A" : "a", least.text,
                format_ratio(findings->best_cpu->wall_s / judgement->least_gpu_s).text);
     else
-        APPEND(sentence->text, " %s a hand-tuned port would take at least %s.",
+        APPEND(sentence->text, " %s a hand-tuned port of its loops would take at least %s.",
                opens ? "Even" : "even", least.text);
 }
 
@@ -199,6 +199,8 @@ static LongString moving_note(const ProgramAnswer *answer) {
     LongString note = {""};
     if (!answer->findings->best_gpu)
         return note;
+    if (judgement->costs[COST_MOVING] == 0)
+        return (LongString){"Moving data takes too little time to measure."};
     APPEND(note.text, "Moving data takes about %s, or %s of the time with the GPU.",
            format_seconds(judgement->costs[COST_MOVING]).text,
            format_percent(judgement->costs[COST_MOVING] / judgement->gpu_s).text);
@@ -220,7 +222,7 @@ static LongString check_note(const Findings *findings) {
         APPEND(note.text, "The program's output has no steady number to compare.");
     else
         APPEND(note.text,
-               "So did the program's output: %s numbers compared, and %s left out as timings.",
+               "So did the program's output (numbers compared: %s; left out as timings: %s).",
                format_count((double)output->compared).text,
                format_count((double)output->varying).text);
     return note;

@@ -100,6 +100,14 @@ static void test_the_cpu_wins_only_where_any_port_loses(void) {
     expect_answer(VERDICT_CPU, "starting the GPU", "longer");
 }
 
+static void test_the_bound_holds_where_the_users_build_is_the_fastest(void) {
+    imagine();
+    loop.bytes = 20e9;
+    as_built->wall_s = 3;
+    findings.best_cpu = as_built;
+    EXPECT_NEAR(judge_program(&findings).least_gpu_s, 3.5, 1e-9);
+}
+
 static void test_a_gain_must_come_from_the_loops(void) {
     imagine();
     port(9, 0, -2);
@@ -175,6 +183,7 @@ int main(void) {
     test_the_gpu_must_beat_the_best_cpu_time();
     test_our_port_is_not_held_against_the_gpu();
     test_the_cpu_wins_only_where_any_port_loses();
+    test_the_bound_holds_where_the_users_build_is_the_fastest();
     test_a_gain_must_come_from_the_loops();
     test_no_time_no_verdict();
     test_no_gpu();

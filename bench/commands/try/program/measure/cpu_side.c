@@ -8,36 +8,47 @@ static const char *const titles[] = {[KIND_AS_BUILT] = "as you build it",
                                      [KIND_BEST_FLAGS] = "with the best flags",
                                      [KIND_ON_CPU] = "as LLVM builds it"};
 
-static Run *run_once(Runs *runs, RunKind kind, int threads, double limit_s, Error *error) {
+static Run *run_once(Runs *runs, RunRequest request, Error *error) {
     static LoopOrders orders[MAX_PROGRAM_LOOPS];
     for (size_t i = 0; i < MAX_PROGRAM_LOOPS; i++)
         orders[i].samples = (1U << MAX_LOOP_SAMPLES) - 1;
-    RunRequest request = {kind, threads, .limit_s = limit_s, .orders = orders,
-                          .samples_host_code = kind == KIND_ON_CPU && !runs->findings->profile};
+    request.orders = orders;
+    request.samples_host_code = request.kind == KIND_ON_CPU && !runs->findings->profile;
     Run *run = runs_add(runs, request, error);
     if (run && request.samples_host_code)
         runs->findings->profile = run->record;
     return run;
 }
 
+/* Binding threads mostly gains, but loses badly where other work runs on the same CPUs. */
+static bool binding_may_hurt(const Findings *findings, const RunRecord *run) {
+    return run->kind == KIND_BEST_FLAGS && run->binds_threads &&
+           run->wall_s > findings->as_built->wall_s;
+}
+
 /* Sets `fastest` to the fastest run that finished, or NULL. */
-static bool time_build(Runs *runs, RunKind kind, int threads, double limit_s,
-                       const RunRecord **fastest, Error *error) {
-    fprintf(stderr, "Running it on %d CPU %s, %s.\n", threads, threads == 1 ? "thread" : "threads",
-            titles[kind]);
+static bool time_build(Runs *runs, RunRequest request, const RunRecord **fastest, Error *error) {
+    fprintf(stderr, "Running it on %d CPU %s, %s.\n", request.threads,
+            request.threads == 1 ? "thread" : "threads", titles[request.kind]);
     *fastest = NULL;
-    for (int made = 0; !*fastest || made < plan_repeats(kind, (*fastest)->wall_s); made++) {
-        const Run *run = run_once(runs, kind, threads, limit_s, error);
+    for (int made = 0, wanted = 1; made < wanted; made++) {
+        const Run *run = run_once(runs, request, error);
         if (!run)
             return false;
         if (run->record->fate != FATE_FINISHED) {
             run_print_trouble(run);
-            return kind != KIND_AS_BUILT ||
+            return request.kind != KIND_AS_BUILT ||
                    FAIL(error, EXIT_USAGE, "as you build it, the program %s; see above",
                         run->record->trouble.text);
         }
         if (!*fastest || run->record->wall_s < (*fastest)->wall_s)
             *fastest = run->record;
+        wanted = plan_repeats(request.kind, (*fastest)->wall_s);
+        request.binds_threads = (*fastest)->binds_threads;
+        if (made == 0 && binding_may_hurt(runs->findings, *fastest)) {
+            request.binds_threads = false;
+            wanted++;
+        }
     }
     fprintf(stderr, "  It takes %s.\n", format_seconds((*fastest)->wall_s).text);
     return true;
@@ -49,7 +60,9 @@ static bool try_fewer_threads(Runs *runs, const RunRecord *fastest, Error *error
     for (int threads = fastest->threads / 2;
          threads >= (has_short_loops ? 1 : threads_core_count()); threads /= 2) {
         fprintf(stderr, "Running it on fewer threads: %d.\n", threads);
-        const Run *run = run_once(runs, fastest->kind, threads, 0.1 + fastest->wall_s, error);
+        RunRequest request = {fastest->kind, threads, .limit_s = 0.1 + fastest->wall_s,
+                              .binds_threads = fastest->binds_threads};
+        const Run *run = run_once(runs, request, error);
         if (!run)
             return false;
         if (run->record->fate != FATE_FINISHED || run->record->wall_s > 0.95 * fastest->wall_s)
@@ -82,13 +95,20 @@ static bool expect_baseline(Runs *runs, Error *error) {
 bool cpu_side_run(Runs *runs, int threads, Error *error) {
     Findings *findings = runs->findings;
     const RunRecord *by_flags = NULL, *by_llvm = NULL;
-    if (!time_build(runs, KIND_AS_BUILT, threads, 0, &findings->as_built, error))
+    RunRequest request = {.kind = KIND_AS_BUILT, .threads = threads};
+    if (!time_build(runs, request, &findings->as_built, error))
         return false;
     findings->best_cpu = findings->as_built;
-    double limit_s = 10 + 5 * findings->as_built->wall_s;
-    if ((runs->settings.built->tuned.text[0] &&
-         !time_build(runs, KIND_BEST_FLAGS, threads, limit_s, &by_flags, error)) ||
-        !time_build(runs, KIND_ON_CPU, threads, limit_s, &by_llvm, error))
+
+    request.kind = KIND_BEST_FLAGS;
+    request.limit_s = 10 + 5 * findings->as_built->wall_s;
+    request.binds_threads = threads_places(false).text[0] != '\0';
+    if (runs->settings.built->tuned.text[0] && !time_build(runs, request, &by_flags, error))
+        return false;
+
+    request.kind = KIND_ON_CPU;
+    request.binds_threads = by_flags && by_flags->binds_threads;
+    if (!time_build(runs, request, &by_llvm, error))
         return false;
     if (!by_llvm) {
         findings->obstacle = OBSTACLE_BUILD_FAILS;

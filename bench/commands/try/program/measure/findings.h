@@ -30,7 +30,7 @@ typedef struct {
     RunKind kind;
     RunFate fate;
     int threads;
-    bool has_wide_teams;
+    bool binds_threads, has_wide_teams;
     size_t loops_on_gpu;
     double limit_s, wall_s, start_s, loops_s;
     LongString trouble;   /* in our words; it reads on from "The run " */

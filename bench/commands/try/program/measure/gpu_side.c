@@ -57,12 +57,17 @@ static bool spoils_run(const Run *run, size_t loop) {
            (outcome != LOOP_UNPORTABLE || run->record->kind == KIND_ON_GPU);
 }
 
+/* Threads are left unbound, as the driver's would inherit the main one's CPU. */
 static Run *run_once(Port *port, RunKind kind, double limit_s, bool samples_host_code,
                      Error *error) {
     const Findings *findings = port->findings;
-    RunRequest request = {
-        kind,    findings->as_built->threads,   port->has_wide_teams, samples_host_code,
-        limit_s, plan_kernel_limit_s(findings), port->orders};
+    RunRequest request = {.kind = kind,
+                          .threads = findings->as_built->threads,
+                          .has_wide_teams = port->has_wide_teams,
+                          .samples_host_code = samples_host_code,
+                          .limit_s = limit_s,
+                          .kernel_limit_s = plan_kernel_limit_s(findings),
+                          .orders = port->orders};
     Run *run = runs_add(port->runs, request, error);
     for (size_t i = 0; run && i < findings->loop_count; i++) {
         const LoopFindings *loop = &run->exchange->loops[i];

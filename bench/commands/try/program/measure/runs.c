@@ -70,8 +70,7 @@ static bool create_exchange(const Runs *runs, Run *run, RunRequest request, Erro
     exchange->kernel_limit_s = request.kernel_limit_s;
     SET_TEXT(exchange->kernel_folder, "%s", runs->settings.built->kernel_folder.text);
     SET_TEXT(exchange->work_folder, "%s", runs->folder.path.text);
-    if (request.orders)
-        memcpy(exchange->orders, request.orders, sizeof exchange->orders);
+    memcpy(exchange->orders, request.orders, sizeof exchange->orders);
     return true;
 }
 
@@ -90,20 +89,16 @@ static void set(Environment *environment, const char *setting) {
 static void bind_threads(Environment *environment) {
     Places places = threads_places(false);
     char *rest = places.text;
-    if (!*rest)
-        return;
     for (const char *lead = "OMP_PLACES=", *cpu; (cpu = strsep(&rest, " ")); lead = ",")
         APPEND(environment->places, "%s{%s}", lead, cpu);
     set(environment, environment->places);
     set(environment, "OMP_PROC_BIND=spread");
 }
 
-/* Runs with the GPU are left unbound, as the driver's threads would inherit the main one's CPU. */
 static bool prepare_environment(const Runs *runs, const Run *run, Environment *environment,
                                 Error *error) {
     const char *folder = runs->settings.built->library_folder.text,
                *before = getenv("LD_LIBRARY_PATH");
-    RunKind kind = run->record->kind;
     environment->threads = short_string("OMP_NUM_THREADS=%d", run->record->threads);
     set(environment, environment->threads.text);
     SET_TEXT(environment->exchange, EXCHANGE_VARIABLE "=%s",
@@ -111,7 +106,7 @@ static bool prepare_environment(const Runs *runs, const Run *run, Environment *e
     set(environment, environment->exchange);
     set(environment, "OMPI_MCA_ess_singleton_isolated=1"); /* one rank needs no daemon */
     set(environment, "FORT_FMT_RECL=1000000");             /* gfortran wraps no lines either */
-    if (kind == KIND_BEST_FLAGS || kind == KIND_ON_CPU)
+    if (run->record->binds_threads)
         bind_threads(environment);
     if (!*folder)
         return true;
@@ -231,6 +226,7 @@ Run *runs_add(Runs *runs, RunRequest request, Error *error) {
     run->record = &findings->runs[findings->run_count++];
     *run->record = (RunRecord){.kind = request.kind,
                                .threads = request.threads,
+                               .binds_threads = request.binds_threads,
                                .has_wide_teams = request.has_wide_teams,
                                .limit_s = request.limit_s};
     if (!create_exchange(runs, run, request, error) || !execute(runs, run, error) ||

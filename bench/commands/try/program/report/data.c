@@ -205,6 +205,7 @@ static void put_run(Object *item, const RunRecord *run) {
     put_number(item, "loops_s", run->loops_s);
     put_number(item, "limit_s", run->limit_s > 0 ? run->limit_s : NAN);
     put_number(item, "threads", run->threads);
+    put_truth(item, "bound_threads", run->binds_threads);
     put_truth(item, "wide_teams", run->has_wide_teams);
     put_number(item, "loops_on_gpu", (double)run->loops_on_gpu);
     put_number(item, "numbers_compared", (double)run->output.compared);

@@ -8,19 +8,21 @@ static double or_zero(double value) {
     return isnan(value) ? 0 : value;
 }
 
-/* A bound must err low, so work that was not counted is taken to be none. */
-double loop_least_gpu_s(const Findings *findings, const ProgramLoop *loop) {
-    const GpuCeilings *gpu = &findings->ceilings;
-    double arithmetic_s = loop->flops_f32 / gpu->f32_flops + loop->flops_f64 / gpu->f64_flops;
-    double run_s = gpu->launch_s + or_zero(fmax(arithmetic_s, loop->bytes / gpu->bytes_a_second));
-    return isnan(run_s) ? NAN : fmin(loop->cpu_s, (double)loop->facts.runs * run_s);
-}
-
 static double loops_cpu_s(const Findings *findings) {
     double sum_s = 0;
     for (EACH_LOOP(loop, findings))
         sum_s += or_zero(loop->cpu_s);
     return sum_s;
+}
+
+/* A bound must err low. So work that was not counted is taken to be none; and where the user's own
+ * build, which times no loops, is faster than their sum, they are taken to be faster in it too. */
+double loop_least_gpu_s(const Findings *findings, const ProgramLoop *loop) {
+    const GpuCeilings *gpu = &findings->ceilings;
+    double arithmetic_s = loop->flops_f32 / gpu->f32_flops + loop->flops_f64 / gpu->f64_flops;
+    double run_s = gpu->launch_s + or_zero(fmax(arithmetic_s, loop->bytes / gpu->bytes_a_second));
+    double cpu_s = loop->cpu_s * fmin(1, findings->best_cpu->wall_s / loops_cpu_s(findings));
+    return isnan(run_s) ? NAN : fmin(cpu_s, (double)loop->facts.runs * run_s);
 }
 
 double loop_share(const Findings *findings, const ProgramLoop *loop) {
@@ -40,7 +42,6 @@ static double find_least_costs(const Findings *findings, double *least) {
         return NAN;
     least[COST_START] =
         fmin(findings->ceilings.start_s, findings->best_gpu ? findings->best_gpu->start_s : NAN);
-    /* The user's own build times no loops, and may be faster than the builds that do. */
     least[COST_HOST_CODE] =
         fmax(0, fmin(findings->host_cpu_s, findings->best_cpu->wall_s - loops_cpu_s(findings)));
     for (EACH_LOOP(loop, findings))

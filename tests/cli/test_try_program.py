@@ -1,5 +1,6 @@
 """`try` on a whole program: its forms, its runs on the stand-in for a GPU, and its answer."""
 
+import csv
 import html
 import json
 import os
@@ -89,6 +90,8 @@ int main(int argc, char **argv) {
 #ifdef __clang__
     if (strcmp(argv[1], "differs") == 0)
         team = 77;
+    if (strcmp(argv[1], "aborts") == 0)
+        abort();
 #endif
     printf("%s %.1f %d\n", argv[1], x[9], team);
 }
@@ -255,6 +258,14 @@ class TryProgram(Case):
         self.assertIn("77", answer["runs"][-1]["difference"])
         self.assert_no_gpu_time(answer)
         self.assertNotIn("LLVM", answer["tuned_with"])
+
+    @unittest.skipUnless(HAS_LLVM and shutil.which("gcc"), NEEDS)
+    def test_a_program_that_fails_as_llvm_builds_it(self):
+        done = self.attempt("odd.c", "--format=csv", "--", "aborts", CC="gcc")
+        (row,) = csv.DictReader(done.stdout.splitlines())
+        facts = [row[key] for key in ("verdict", "cause", "gpu_s", "least_gpu_s", "same_output")]
+        self.assertEqual(facts, ["unknown", "llvm-build-fails", "", "", ""])
+        self.assertIn("killed by signal 6", row["answer"])
 
     @unittest.skipUnless(HAS_LLVM, NEEDS)
     def test_no_gpu(self):

@@ -100,6 +100,7 @@ bool program_write_page(const char *path, const ProgramAnswer *answer, Error *er
     Page page;
     if (!html_open(&page, path, findings->name.text, NULL, error))
         return false;
+    fputs("<style>td.right{white-space:nowrap}</style>\n", page.out);
     html_element(&page, "<p>", answer_sentence(answer).text, "</p>\n");
     html_sentence(&page, "<p><b>First:</b> ", first_step_sentence(answer).text, "</p>\n");
     html_table(&page, program_times_table(answer));

@@ -107,7 +107,7 @@ class Sources(BuildingCase):
         self.save(*MODULES, FFLAGS="-DSIDE=10 -ffree-line-length-none -ffixed-line-length-132")
         self.assert_prints(5050)
         said = self.save("a_main.f90", status=1)
-        self.assertIn("a_main.f90 uses a module that another compiler made", said)
+        self.assertIn("a_main.f90 uses the module model, which another compiler made", said)
 
     def test_three_languages(self):
         if not has("gfortran", "c++"):
@@ -126,7 +126,8 @@ class Sources(BuildingCase):
         main = "use mpi\ncall mpi_get_version(i, j, k)\nprint '(l1)', i == mpi_version\nend\n"
         self.write({"a.f90": main})
         self.assertIn("For MPI, set FC=mpif90", self.save("a.f90", status=2))
-        self.save("a.f90", FC="mpif90")
+        self.write({"b.f90": "subroutine unused\ninclude 'mpif.h'\nend\n"})
+        self.save("a.f90", "b.f90", FC="mpif90")
         self.assert_prints("T", kernels=0)
 
     def test_mistakes(self):
@@ -173,6 +174,15 @@ lib/libtotal.a: lib/total.o lib/unused.o
         for file in filter(os.path.isfile, self.saved.rglob("*")):
             self.assertNotRegex(file.read_bytes(), b"hunter2|SECRET=pw", file)
 
+    def test_a_ready_made_shared_library_goes_with_the_program(self):
+        self.write({"main.c": MAIN, "total.c": "long total(void) { return 7; }"})
+        self.shell("cc -shared -fPIC total.c -o libtotal.so")
+        self.build("cc -fopenmp main.c -L. -ltotal '-Wl,-rpath,$ORIGIN' -o app")
+        (self.folder / "libtotal.so").unlink()
+        self.breakeven("try", self.saved, "--cpu-only")
+        (self.saved / "builds/spare/libtotal.so").unlink()
+        self.assertIn("needs libtotal.so", self.breakeven("try", self.saved, status=1).stderr)
+
     def test_cmake_with_ninja_and_fortran(self):
         if not has("cmake", "ninja", "gfortran"):
             self.skipTest("needs Ninja and gfortran")
@@ -195,6 +205,7 @@ lib/libtotal.a: lib/total.o lib/unused.o
         line = "cc main.c lib/total.c -o app"
         self.assertRegex(self.build(line, status=2), r"lib/total\.c has OpenMP.* without -fopenmp")
         self.assertRegex(self.build(line, "./other", status=2), r"not link \./other.*links app\.")
+        self.assertIn("only after it had made ./app", self.build(f"{line} -fopenmp; false"))
         self.assertRegex(self.build("echo why; false", status=2), "(?m)^why\n.*failed")
 
 

@@ -26,11 +26,13 @@ static const char *place_aside(const Rebuild *rebuild, size_t index) {
     return text_of("%s/%zu", rebuild->aside, index);
 }
 
-/* What the build does not make again is put back. */
+/* What the build does not make again is put back. It may fail in another of its targets, as for a
+ * compiler that this machine lacks, and that does no harm once it has made the program. */
 static bool run_without(Rebuild *rebuild, Words files) {
     for (size_t i = 0; i < files.count; i++)
         rename(files.items[i], place_aside(rebuild, i));
-    bool is_done = run_command(rebuild);
+    bool was_there = path_exists(rebuild->program);
+    bool is_done = run_command(rebuild) || (!was_there && path_exists(rebuild->program));
     for (size_t i = 0; i < files.count; i++) {
         if (!path_exists(files.items[i]))
             rename(place_aside(rebuild, i), files.items[i]);
@@ -99,6 +101,8 @@ bool build_by_command(const Site *site, ProgramRecipe *recipe, Error *error) {
         return FAIL(error, EXIT_USAGE, "`%.400s` did not make %s; see above", request->command,
                     request->program);
     }
+    if (!rebuild.task.is_done)
+        fprintf(stderr, "The build failed, but only after it had made %s.\n", request->program);
 
     Words tried = {0};
     for (int round = 0; round < MAX_ROUNDS; round++) {

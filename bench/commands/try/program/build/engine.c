@@ -57,9 +57,8 @@ Engine engine_plan(const Llvm *llvm, const char *work) {
     Path kept;
     if (cache_find(shelf, key, NULL, &kept))
         return (Engine){.folder = text_of("%s", kept.text)};
-    Engine engine = {.folder = folder_made_in(work, "engine")};
-    tasks_add(&engine.tasks,
-              (Task){offload_command(llvm, engine.folder), .subject = text_of("%" PRIx64, key)});
+    Engine engine = {.folder = folder_made_in(work, "engine"), .key = key};
+    tasks_add(&engine.tasks, (Task){.command = offload_command(llvm, engine.folder)});
     add_runtime_part(&engine, llvm, "library", "-fPIC");
     add_runtime_part(&engine, llvm, "team", for_gpu);
     add_runtime_part(&engine, llvm, "hardware", for_gpu);
@@ -76,14 +75,9 @@ bool engine_finish(const Engine *engine, Error *error) {
             "%s cannot build the sources in %s; see above. BREAKEVEN_LLVM names another LLVM",
             failed->command.items[0], sources_folder());
     }
-    if (engine->tasks.count == 0)
-        return true;
-    const char *path = text_of("%s/%s", engine->folder, key_file);
-    FILE *out = NULL;
-    if (!file_create(path, &out, error))
-        return false;
-    fprintf(out, "%s\n", engine->tasks.items[0]->subject);
-    return file_close(out, path, error);
+    if (engine->tasks.count > 0)
+        write_text(text_of("%s/%s", engine->folder, key_file), text_of("%" PRIx64, engine->key));
+    return true;
 }
 
 /* If that fails, it is only built again. */

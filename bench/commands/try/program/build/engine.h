@@ -6,9 +6,12 @@
 #include "llvm.h"
 #include "tasks.h"
 
+#include <stdint.h>
+
 typedef struct {
     const char *folder; /* with `offload` and the runtime's bitcode */
     Tasks tasks;        /* that build it; none if it is in the cache */
+    uint64_t key;
 } Engine;
 
 Engine engine_plan(const Llvm *llvm, const char *work);

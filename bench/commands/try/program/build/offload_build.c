@@ -51,7 +51,8 @@ static Task clang_task(const OffloadBuild *build, const SourceFile *source, bool
 
 /* It runs in our folder, so that its own modules come before those of the user's compiler. */
 static Task flang_task(const OffloadBuild *build, const SourceFile *source) {
-    Words command = WORDS(build->llvm->flang, text_of("-I%s", source->step->folder));
+    Words command = WORDS(build->llvm->flang, text_of("-I%s", build->folder),
+                          text_of("-I%s", source->step->folder));
     words_add_split(&command, for_flang);
     words_add_all(&command, flags_for_llvm(source, build->site->request->save));
     words_add_all(&command, WORDS("-fintrinsic-modules-path", folder_of(build->llvm->omp_module)));
@@ -65,7 +66,8 @@ static Task flang_task(const OffloadBuild *build, const SourceFile *source) {
                   .is_fortran = true};
 }
 
-/* flang cannot read the mpi.mod of the user's compiler, but mpif.h has the same constants. */
+/* flang cannot read the mpi.mod of the user's compiler, but mpif.h has the same constants. Open
+ * MPI's includes a generic MPI_Sizeof for kinds that flang may lack, so that file is hidden. */
 static const char *make_mpi_module(const OffloadBuild *build) {
     const char *folder = NULL;
     for (size_t i = 0; i < build->compiles.count && !folder; i++) {
@@ -76,11 +78,10 @@ static const char *make_mpi_module(const OffloadBuild *build) {
                 folder = task->command.items[k];
     }
     const char *source = text_of("%s/mpi.f90", build->folder);
-    FILE *out = folder ? fopen(source, "we") : NULL;
-    if (!out)
+    if (!folder || !write_text(source, "module mpi\n  include 'mpif.h'\nend module\n") ||
+        !write_text(text_of("%s/mpif-sizeof.h", build->folder), "\n") ||
+        symlink(text_of("%s/mpif.h", folder + 2), text_of("%s/mpif.h", build->folder)) != 0)
         return NULL;
-    fputs("module mpi\n  include 'mpif.h'\nend module\n", out);
-    fclose(out);
     Task task = {.command = WORDS(build->llvm->flang, folder, source, "-o", "mpi.bc"),
                  .folder = build->folder};
     words_add_split(&task.command, for_flang);
@@ -114,13 +115,14 @@ bool offload_build_plan(const Site *site, const ProgramRecipe *recipe, const Llv
 }
 
 static bool refuse_source(const OffloadBuild *build, const Task *task, Error *error) {
-    task_show(task);
-    if (task_lacks_module(task))
+    const char *module = task_missing_module(task);
+    if (module)
         return FAIL(error, EXIT_FAILED,
-                    "%s uses a module that another compiler made, which flang cannot read; see "
-                    "above. Compile that module's source with the program. For MPI, `use mpi` and "
-                    "mpif.h work, and `use mpi_f08` does not",
-                    task->subject);
+                    "%s uses the module %s, which another compiler made and flang cannot read. %s",
+                    task->subject, module,
+                    starts_with(module, "mpi") ? "Of MPI's interfaces, `use mpi` and mpif.h work"
+                                               : "Compile that module's source with the program");
+    task_show(task);
     return FAIL(
         error, EXIT_FAILED,
         "your compiler accepts %s, but %s %s, which builds for the GPU, does not; see above",
@@ -166,7 +168,7 @@ static bool link_for(const OffloadBuild *build, const Processor *processor, cons
     Task task = {.command = WORDS(
                      link->program, text_of("%s/host-%s.o", build->folder, processor->name), "-o",
                      text_of("%s", stored_build(build->site->product, "offload", processor).text),
-                     "-Wl,-rpath,$ORIGIN/" OWN_LIBRARIES),
+                     text_of("-Wl,-rpath,$ORIGIN/%s", OWN_LIBRARIES)),
                  .folder = link->folder,
                  .environment = link->environment};
     words_add_all(&task.command, runtime_link_words("offload"));

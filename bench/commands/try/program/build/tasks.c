@@ -2,10 +2,10 @@
 
 #include "support/host.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
+#include <regex.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -109,14 +109,24 @@ static Task *wait_for_one(Tasks tasks) {
     return NULL;
 }
 
-/* Whether the first module file that it complained of has been written since. */
+/* gfortran names the module's file, and flang the module. */
+const char *task_missing_module(const Task *task) {
+    regex_t complaint;
+    regmatch_t parts[3];
+    if (!task_lacks_module(task) ||
+        regcomp(&complaint, "file for module '([a-z0-9_]+)|([a-z0-9_]+)[.]mod", REG_EXTENDED) != 0)
+        return NULL;
+    bool is_named = regexec(&complaint, task->said, 3, parts, 0) == 0;
+    regfree(&complaint);
+    if (!is_named)
+        return NULL;
+    regmatch_t name = parts[parts[1].rm_so >= 0 ? 1 : 2];
+    return text_of("%.*s", (int)(name.rm_eo - name.rm_so), task->said + name.rm_so);
+}
+
 static bool has_its_module(const Task *task) {
-    const char *end = strstr(task->said, ".mod"), *name = end;
-    while (end && name > task->said && (isalnum((unsigned char)name[-1]) || name[-1] == '_'))
-        name--;
-    return end && path_exists(path_join(task->folder,
-                                        short_string("%.*s.mod", (int)(end - name), name).text)
-                                  .text);
+    const char *module = task_missing_module(task);
+    return module && path_exists(path_join(task->folder, short_string("%s.mod", module).text).text);
 }
 
 /* With nothing else left to do, any that lacked a module gets another chance. */

@@ -40,6 +40,8 @@ const char *first_line_from(Words command, Words environment);
 /* NULL if all are done; or else the one that the others' failures most likely follow from. */
 const Task *tasks_failure(Tasks tasks);
 bool task_lacks_module(const Task *task);
+/* The name of that module; NULL if it is not known. */
+const char *task_missing_module(const Task *task);
 /* Prints on stderr what it said, or the most useful part if that is long. */
 void task_show(const Task *task);
 

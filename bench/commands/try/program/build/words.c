@@ -62,6 +62,15 @@ const char *text_in_file(const char *path) {
     return text ? text : "";
 }
 
+bool write_text(const char *path, const char *text) {
+    FILE *out = NULL;
+    Error error;
+    if (!file_create(path, &out, &error))
+        return false;
+    fputs(text, out);
+    return file_close(out, path, &error);
+}
+
 void words_add(Words *words, const char *word) {
     words->items = grown(words->items, words->count + 1, sizeof *words->items);
     words->items[words->count++] = word;

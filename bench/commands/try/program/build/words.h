@@ -25,6 +25,7 @@ bool fits(const char *text, const char *patterns);
 const char *read_text(FILE *in);
 /* "" if it cannot be read. */
 const char *text_in_file(const char *path);
+bool write_text(const char *path, const char *text);
 
 void words_add(Words *words, const char *word);
 void words_add_all(Words *words, Words more);

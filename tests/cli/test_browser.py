@@ -6,7 +6,9 @@ import os
 import re
 import shutil
 import subprocess
+import tempfile
 import unittest
+from pathlib import Path
 
 from blackbox import MACHINES, Case, rows_of, skip
 from imagined import SWEEPS, Machine, drop
@@ -68,6 +70,19 @@ def numbers_in(line):
 
 
 class Browser(Case):
+    @classmethod
+    def setUpClass(cls):
+        scratch = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(scratch.cleanup)
+        cls.reports = Path(scratch.name)
+
+    def full_report(self, machine):
+        """Its plots take long to draw, so the cases share it."""
+        out = self.reports / machine.name
+        if not out.exists():
+            self.breakeven("report", machine, "--out", out)
+        return out
+
     def chromium(self, *arguments):
         flags = [
             "--headless",
@@ -91,7 +106,7 @@ class Browser(Case):
 
     def page_alone(self, results):
         self.breakeven("report", results, "--out", self.folder / "whole")
-        return shutil.move(self.folder / "whole/report.html", self.folder / "report.html")
+        shutil.move(self.folder / "whole/report.html", self.folder / "report.html")
 
     def explore(self, *choices):
         return self.seen_in(EXPLORING.replace("CHOICES", json.dumps(choices)))
@@ -108,11 +123,11 @@ class Browser(Case):
                 self.check_page(machine)
 
     def check_page(self, results):
-        page = self.page_alone(results)
+        whole = self.full_report(results)
+        page = Path(shutil.copy(whole / "report.html", self.folder))
         # The link probe speaks through the estimates, and its own plot stays in the folder.
-        plots = sum("transfer" not in svg.name for svg in self.folder.glob("whole/plots/*.svg"))
+        plots = sum("transfer" not in svg.name for svg in whole.glob("plots/*.svg"))
         self.assertGreater(plots, 40)
-        shutil.rmtree(self.folder / "whole")
         seen = self.seen_in(FRAME.replace("SANDBOX", ""))
         self.assertEqual(
             [seen[key] for key in ("overflow", "outside", "deadLinks", "unnamed")], [0] * 4
@@ -133,9 +148,8 @@ class Browser(Case):
         self.assertIn(pages, range(5, 40))
 
     def test_no_label_is_cut_off(self):
-        for machine in (self.imagined(), *MACHINES):
-            self.breakeven("report", machine, "--out", machine.name)
-        plots = [path.read_text() for path in self.folder.glob("*/plots/*.svg")]
+        reports = map(self.full_report, (self.imagined(), *MACHINES))
+        plots = [path.read_text() for report in reports for path in report.glob("plots/*.svg")]
         count, clipped = self.seen_in(CLIPPING.replace("PLOTS", "".join(plots)))
         self.assertGreater(count, 500)
         self.assertEqual(clipped, [])

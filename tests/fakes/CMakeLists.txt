@@ -6,6 +6,7 @@ target_link_libraries(fake_device PUBLIC harness)
 # The whole program, on the fake device.
 add_executable(breakeven_on_fake ${PROJECT_SOURCE_DIR}/bench/commands/main.c fake_main.c)
 target_link_libraries(breakeven_on_fake PRIVATE fake_device commands)
+target_link_options(breakeven_on_fake PRIVATE LINKER:--wrap=ceilings_measure)
 set_target_properties(breakeven_on_fake PROPERTIES ENABLE_EXPORTS ON)
 add_library(bad_blas MODULE bad_blas.c)
 set_target_properties(bad_blas PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,4 +1,5 @@
 /* Sets the fake device up for the command line, which is linked beside this file. */
+#include "core/measure/ceilings.h"
 #include "fake_device.h"
 
 #include <stdlib.h>
@@ -7,6 +8,19 @@ static double number_in(const char *variable) {
     const char *text = getenv(variable);
     return text ? strtod(text, NULL) : 0;
 }
+
+/* The linker sends calls of ceilings_measure here. Filling a gigabyte for the real CPU's ceilings
+ * would take most of a test's time. */
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+__typeof__(ceilings_measure) __real_ceilings_measure, __wrap_ceilings_measure;
+
+bool __wrap_ceilings_measure(const Machine *machine, CeilingEffort effort, bool again,
+                             Results *results, Error *error) {
+    const size_t max_bytes = 16 << 20;
+    effort.max_bytes = effort.max_bytes < max_bytes ? effort.max_bytes : max_bytes;
+    return __real_ceilings_measure(machine, effort, again, results, error);
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 __attribute__((constructor)) static void set_up(void) {
     fake_reset(1);

@@ -82,8 +82,9 @@ static const char *examine(const char *prefix, bool needs_fortran, Llvm *llvm) {
         return "has no flang";
     if (needs_fortran && !find_fortran_runtime(llvm))
         return "has no run-time library for flang";
-    llvm->omp_module = find_in(prefix, "include/flang/omp_lib.mod include/omp_lib.mod "
-                                       "lib*/clang/*/finclude/flang/*/omp_lib.mod lib*/clang/*/include/omp_lib.mod");
+    llvm->omp_module = find_in(
+        prefix, "include/flang/omp_lib.mod include/omp_lib.mod "
+                "lib*/clang/*/finclude/flang/*/omp_lib.mod lib*/clang/*/include/omp_lib.mod");
     return needs_fortran && !llvm->omp_module ? "has no omp_lib module for flang" : NULL;
 }
 
@@ -106,11 +107,14 @@ static const char *how_to_install(bool needs_fortran) {
     const char *command = path_exists(path_join(root, "Makefile").text)
                               ? text_of("make -C %s llvm", realpath(root, NULL))
                               : text_of("sh %s", path_join(root, "cmake/llvm.sh").text);
-    return text_of("On Debian or Ubuntu, install it with\n  %s\nor anywhere, without root, with\n"
-                   "  conda create -y -p ~/%s -c conda-forge clang llvmdev llvm-openmp%s "
-                   "cuda-nvvm-tools",
-                   command, own_prefix,
-                   needs_fortran ? text_of(" flang flang-rt_linux-%s llvm-openmp-fortran", same(host_architecture().text, "x86_64") ? "64" : host_architecture().text) : "");
+    return text_of(
+        "On Debian or Ubuntu, install it with `%s`. Without root, use `conda create -y -p ~/%s -c "
+        "conda-forge clang llvmdev llvm-openmp cuda-nvvm-tools%s`",
+        command, own_prefix,
+        needs_fortran
+            ? text_of(" flang flang-rt_linux-%s llvm-openmp-fortran",
+                      same(host_architecture().text, "x86_64") ? "64" : host_architecture().text)
+            : "");
 }
 
 bool llvm_find(bool needs_fortran, Llvm *llvm, Error *error) {

@@ -19,8 +19,7 @@ endforeach()
 set_tests_properties(manual PROPERTIES COST 40)
 set_tests_properties(browser plugin_faults resume slurm teams try_gpu watch_surroundings
                      PROPERTIES COST 20)
-set_tests_properties(ask budget gate patterns plugins try
-                     try.with_no_gpu_nvcc_still_compiles_every_form PROPERTIES COST 10)
+set_tests_properties(ask budget gate patterns plugins try try_building PROPERTIES COST 10)
 
 # Those that give a real GPU much work take turns with it.
 set_tests_properties(forests try_gpu.on_a_real_gpu variants-gpu

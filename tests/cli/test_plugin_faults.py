@@ -53,7 +53,7 @@ static void reach(const char *place) {
             usleep(100000);
     }
     if (IS("hang")) hang();
-    if (IS("deaf")) signal(SIGTERM, SIG_IGN), signal(SIGINT, SIG_IGN), hang_in_team();
+    if (IS("ignore_signals")) signal(SIGTERM, SIG_IGN), signal(SIGINT, SIG_IGN), hang_in_team();
     if (IS("exit")) exit(0);
     if (IS("_exit")) _exit(0);
     if (IS("exit85")) _exit(85);
@@ -211,12 +211,12 @@ class PluginFaults(Case):
         self.assertIn("in the run function of 'kernel'", said)
 
     def test_a_budget_or_a_signal_ends_a_hang(self):
-        deaf, patient = {"PLACE": "run", "FAULT": "deaf"}, ("--call-limit", "1h")
+        ignoring, long_limit = {"PLACE": "run", "FAULT": "ignore_signals"}, ("--call-limit", "1h")
         # Only the first size is sure to be measured, and its last case has one thread.
-        early = {"PLACE": "one thread", "FAULT": "deaf"}
+        early = {"PLACE": "one thread", "FAULT": "ignore_signals"}
         by_budget = self.start(*RUN, "--budget=3s", "--threads=2", "--out=budget", **early)
         by_signal = {
-            number: self.start(*RUN, *patient, "--out", number.name, **deaf)
+            number: self.start(*RUN, *long_limit, "--out", number.name, **ignoring)
             for number in (signal.SIGTERM, signal.SIGINT)
         }
         for number, process in by_signal.items():

@@ -12,13 +12,13 @@
 enum { QUEUE_LENGTH = 1024, MAX_PINNED = 8 };
 
 typedef struct {
-    enum { COPY, KERNEL, HOLD } kind;
+    enum { COPY, KERNEL, WAIT } kind;
     void *to;
     const void *from;
     size_t bytes;
     const char *(*run)(const BeCall *);
     BeCall call;
-    Stream other;    /* HOLD: until this lane... */
+    Stream other;    /* WAIT: until this stream... */
     size_t progress; /* ...has done this many operations */
 } Queued;
 
@@ -116,10 +116,10 @@ static Event end_of(Stream stream) {
 
 static void run_until(Stream stream, size_t progress);
 
-/* Does a lane's next operation. */
+/* Does a stream's next operation. */
 static void advance(Stream stream) {
     Queued operation = queues[stream].operations[queues[stream].done % QUEUE_LENGTH];
-    if (operation.kind == HOLD)
+    if (operation.kind == WAIT)
         run_until(operation.other, operation.progress);
     else if (operation.kind == COPY)
         memcpy(operation.to, operation.from, operation.bytes);
@@ -133,7 +133,7 @@ static void run_until(Stream stream, size_t progress) {
         advance(stream);
 }
 
-/* Now and then another lane gets ahead first, as it legally may. */
+/* Now and then another stream gets ahead first, as it legally may. */
 static const char *wait_for(Event event) {
     Stream other = (Stream)(random_bits(fake.seed, draws++) % STREAM_COUNT);
     if (random_bits(fake.seed, draws++) % 2)
@@ -250,7 +250,7 @@ static void device_unpin(Device *device, void *memory) {
     note_pinned(memory, NULL, 0);
 }
 
-static const char *device_bring_home(Device *device, void *managed, size_t bytes) {
+static const char *device_prefetch_to_host(Device *device, void *managed, size_t bytes) {
     (void)device;
     (void)managed, (void)bytes;
     return wait_for(end_of(STREAM_COMPUTE));
@@ -306,16 +306,16 @@ static const char *device_signal(Device *device, Stream stream, int event) {
     return next_call();
 }
 
-static const char *device_hold_lane(Device *device, Stream stream, int event) {
+static const char *device_stream_wait_event(Device *device, Stream stream, int event) {
     (void)device;
     queues[stream].free_at_s = fmax(queues[stream].free_at_s, events[event].at_s);
     return enqueue(
         stream,
-        (Queued){.kind = HOLD, .other = events[event].stream, .progress = events[event].progress},
+        (Queued){.kind = WAIT, .other = events[event].stream, .progress = events[event].progress},
         0);
 }
 
-static const char *device_hold_host(Device *device, int event) {
+static const char *device_host_wait_event(Device *device, int event) {
     (void)device;
     return wait_for(events[event]);
 }
@@ -335,8 +335,8 @@ static const char *device_finish_all(Device *device) {
     return failure;
 }
 
-static const char *device_probe(Device *device, CeilingKernel microbenchmark, void *memory,
-                                size_t bytes, double *amount) {
+static const char *device_microbenchmark(Device *device, CeilingKernel microbenchmark, void *memory,
+                                         size_t bytes, double *amount) {
     (void)device;
     *amount = microbenchmark == CEILING_READ ? (double)bytes : 1e6;
     return enqueue(STREAM_COMPUTE, (Queued){.kind = COPY, .to = memory, .from = &fake},
@@ -375,18 +375,18 @@ const char *device_open(int index, DeviceInfo *info, Device **device) {
                     .release = device_release,
                     .pin = device_pin,
                     .unpin = device_unpin,
-                    .prefetch_to_host = device_bring_home,
+                    .prefetch_to_host = device_prefetch_to_host,
                     .fill = device_fill,
                     .flush_cache = device_flush_cache,
                     .copy = device_copy,
                     .queue_copy = device_queue_copy,
                     .queue_pieces = device_queue_pieces,
                     .signal = device_signal,
-                    .stream_wait_event = device_hold_lane,
-                    .host_wait_event = device_hold_host,
+                    .stream_wait_event = device_stream_wait_event,
+                    .host_wait_event = device_host_wait_event,
                     .finish = device_finish,
                     .finish_all = device_finish_all,
-                    .microbenchmark = device_probe,
+                    .microbenchmark = device_microbenchmark,
                     .info = *info,
                     .streams = {&queues[STREAM_COMPUTE], &queues[STREAM_UP], &queues[STREAM_DOWN]}};
     *device = &only;

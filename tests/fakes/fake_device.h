@@ -16,7 +16,7 @@ typedef struct {
     double context_s, library_s, launch_s, copy_s, pinned_bytes_a_second, pageable_bytes_a_second;
     const char *inexact; /* what the toy's kernel says of its own accuracy */
     double first_plan_s; /* more for the first variant that is opened */
-    double wait_s;       /* for the host to learn that a lane has finished */
+    double wait_s;       /* for the host to learn that a stream has finished */
     double gpu_s_a_work, cpu_s_a_work;
     double jitter; /* of each charge, as a share */
     double drift[2],

@@ -82,7 +82,7 @@ static void spoil_output(Runner *runner, const char *name, size_t buffer) {
     call_once(runner);
     output[bytes] = 0;
     EXPECT_FOR(name, !passes(runner)); /* one byte past the end */
-    EXPECT_FOR(name, passes(runner));  /* the guard is mended for the next variant */
+    EXPECT_FOR(name, passes(runner));  /* the guard is restored for the next variant */
 }
 
 /* An output too large by a share that no rounding explains, or the answer to a changed input. */

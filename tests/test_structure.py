@@ -15,23 +15,29 @@ sys.path.insert(0, str(Path(__file__).resolve().parent / "cli"))
 from blackbox import BUILD, ROOT, Case
 
 FOLDERS = ["bench", "cpu", "kernels"]
+COMMENT = re.compile(r"(?:^|(?<=\s))/\* .*?\*/", re.DOTALL)
 SOURCES = {
-    path.relative_to(ROOT): path.read_text()
+    path.relative_to(ROOT): COMMENT.sub("", path.read_text())
     for folder in FOLDERS
     for path in (ROOT / folder).rglob("*")
     if path.suffix in (".c", ".h", ".cu", ".cuh")
 }
 # The claims, the migration table and the peer benchmark.
 MAY_NAME = r"bench/(.*/claims\.c|core/results/migration\.c|peers/.*)"
-# Words that are spelt like a variant or a workload: flags, a fact, libraries, a routine and copies.
+# Words that are spelt like a variant or a workload, and mean a flag, a library or a build.
 HOMONYMS = {
-    "tuned": ["bench/core/results/mode.h"],
+    "tuned": [
+        "bench/core/results/mode.h",
+        "bench/commands/try/program/build/all_builds.c",
+        "bench/commands/try/program/build/stored.c",
+    ],
     "dot": ["bench/commands/watch/routines.c"],
     "launches": ["bench/commands/estimate/command.c"],
     "blas": [
         "bench/cli/shared_flags.c",
         "bench/core/machine/metadata.c",
         "bench/core/plan/resume.c",
+        "bench/commands/try/command.c",
     ],
     **dict.fromkeys(
         ["cublas", "mkl", "openblas", "lapack", "fftw", "cufft", "cusolver", "cusparse", "cudnn"],

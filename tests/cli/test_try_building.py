@@ -84,7 +84,7 @@ class BuildingCase(Case):
         builds = self.saved / "builds"
         as_built = "as-built" if (builds / "as-built").exists() else f"as-built-{PROCESSOR}"
         environment = {"OMP_NUM_THREADS": "2", "LD_LIBRARY_PATH": str(builds / "spare")}
-        for name in as_built, f"tuned-{PROCESSOR}", f"offload-{PROCESSOR}":
+        for name in as_built, f"best-flags-{PROCESSOR}", f"offload-{PROCESSOR}":
             printed = subprocess.check_output([builds / name], env=environment, text=True)
             self.assertEqual(printed, f"{expected}\n", name)
         self.assertEqual(len(list(builds.glob("kernel-*.ptx"))), kernels)

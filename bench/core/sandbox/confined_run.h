@@ -14,7 +14,7 @@ typedef struct {
 
     /* NULL, or a list that ends with NULL. "NAME=value" sets a variable, and "NAME" unsets it. */
     const char *const *environment;
-    /* Files for stdin, stdout and stderr; NULL leaves ours. The last two may be the same. */
+    /* Files for its standard streams; NULL leaves ours. The last two may be the same. */
     const char *input, *output, *errors;
     double limit_s;           /* 0 for none */
     const char *work_folder;  /* the one place where it really writes */

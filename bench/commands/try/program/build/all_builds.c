@@ -53,7 +53,7 @@ static bool check_openmp(const ProgramRecipe *recipe, const SourceFile **typical
 
 static CpuBuild plan_cpu_build(const Site *site, const ProgramRecipe *recipe,
                                const Processor *processor, bool is_tuned) {
-    const char *name = text_of("%s-%s", is_tuned ? "tuned" : "as-built", processor->name);
+    const char *name = text_of("%s-%s", is_tuned ? BUILD_TUNED : BUILD_AS_BUILT, processor->name);
     CpuBuild build = {replay_start(recipe, site->work, name), processor, is_tuned};
     replay_take_modules(&build.replay);
     for (size_t i = 0; i < recipe->source_count; i++) {
@@ -71,14 +71,14 @@ static CpuBuild plan_cpu_build(const Site *site, const ProgramRecipe *recipe,
 static bool finish_cpu_build(const Site *site, const CpuBuild *build, Error *error) {
     Words own = build->replay.recipe->link_words, words = {0};
     if (build->is_tuned) {
-        words = runtime_link_words("tuned");
+        words = runtime_link_words("tuned.link");
         words_add_all(&words, link_flags_tuned(own, build->processor->flags));
         words_add_split(&words, "-Wl,-Bdynamic -ldl -lrt -lm -lpthread");
     } else {
         words = flags_as_built(own, site->request->save ? build->processor->flags : NULL);
     }
-    Path program =
-        stored_build(site->product, build->is_tuned ? "tuned" : "as-built", build->processor);
+    Path program = stored_build(site->product, build->is_tuned ? BUILD_TUNED : BUILD_AS_BUILT,
+                                build->processor);
     const Task *failed = tasks_failure(build->replay.compiles);
     Task link = {0};
     if (!failed) {
@@ -173,7 +173,8 @@ static bool make_other_builds(const Site *site, const ProgramRecipe *recipe, con
         if (!finish_cpu_build(site, &builds[i], error))
             return false;
     return builds_again ||
-           copy_files(recipe->program, stored_build(site->product, "as-built", NULL).text, error);
+           copy_files(recipe->program, stored_build(site->product, BUILD_AS_BUILT, NULL).text,
+                      error);
 }
 
 bool make_all_builds(const Site *site, Error *error) {
@@ -199,7 +200,7 @@ bool make_all_builds(const Site *site, Error *error) {
     for (size_t i = 0; i < site->processor_count; i++)
         facts.tuned_with[i] =
             short_string("%s", flags_added_by_tuning(typical, site->processors[i].flags));
-    Path offload = stored_build(site->product, "offload", site->processors);
+    Path offload = stored_build(site->product, BUILD_OFFLOAD, site->processors);
     return make_other_builds(site, &recipe, &llvm, libdevice, error) &&
            keep_spare_libraries(site, recipe.program, error) &&
            keep_spare_libraries(site, offload.text, error) &&

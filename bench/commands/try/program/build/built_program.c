@@ -8,7 +8,6 @@
 #include "engine.h"
 #include "inputs.h"
 #include "journal.h"
-#include "saved.h"
 #include "support/host.h"
 
 #include <errno.h>

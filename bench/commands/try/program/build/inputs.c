@@ -2,8 +2,8 @@
  * NUL. */
 #include "inputs.h"
 
-#include "built_program.h"
 #include "cache.h"
+#include "saved.h"
 #include "words.h"
 
 #include <dirent.h>

@@ -155,8 +155,8 @@ static bool run_engine(const OffloadBuild *build, const Engine *engine, const ch
     return true;
 }
 
-Words runtime_link_words(const char *kind) {
-    return WORDS(text_of("@%s", path_of_companion(text_of("%s.link", kind)).text),
+Words runtime_link_words(const char *flags_file) {
+    return WORDS(text_of("@%s", path_of_companion(flags_file).text),
                  text_of("%s", path_of_companion("libbreakeven_program.a").text));
 }
 
@@ -165,13 +165,14 @@ Words runtime_link_words(const char *kind) {
 static bool link_for(const OffloadBuild *build, const Processor *processor, const char *libomp,
                      Error *error) {
     const Step *link = build->recipe->link;
-    Task task = {.command = WORDS(
-                     link->program, text_of("%s/host-%s.o", build->folder, processor->name), "-o",
-                     text_of("%s", stored_build(build->site->product, "offload", processor).text),
-                     text_of("-Wl,-rpath,$ORIGIN/%s", OWN_LIBRARIES)),
-                 .folder = link->folder,
-                 .environment = link->environment};
-    words_add_all(&task.command, runtime_link_words("offload"));
+    Task task = {
+        .command =
+            WORDS(link->program, text_of("%s/host-%s.o", build->folder, processor->name), "-o",
+                  text_of("%s", stored_build(build->site->product, BUILD_OFFLOAD, processor).text),
+                  text_of("-Wl,-rpath,$ORIGIN/%s", OWN_LIBRARIES)),
+        .folder = link->folder,
+        .environment = link->environment};
+    words_add_all(&task.command, runtime_link_words("offload.link"));
     words_add_all(&task.command, build->llvm->fortran_runtime);
     words_add_all(&task.command, link_flags_for_llvm(build->recipe->link_words));
     words_add_all(&task.command, WORDS("-Wl,-Bdynamic,--no-as-needed", libomp));

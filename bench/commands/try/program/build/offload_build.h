@@ -21,7 +21,7 @@ bool offload_build_plan(const Site *site, const ProgramRecipe *recipe, const Llv
 bool offload_build_finish(const OffloadBuild *build, const Engine *engine, const char *libdevice,
                           Error *error);
 
-/* What a link needs for our runtime: `kind` is "tuned" or "offload". */
-Words runtime_link_words(const char *kind);
+/* What a link needs for our runtime: `flags_file` is one that was built with it. */
+Words runtime_link_words(const char *flags_file);
 
 #endif

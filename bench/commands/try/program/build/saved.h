@@ -2,7 +2,11 @@
 #ifndef TRY_PROGRAM_BUILD_SAVED_H
 #define TRY_PROGRAM_BUILD_SAVED_H
 
-#include "built_program.h"
+#include "request.h"
+
+bool folder_holds_saved_program(const char *folder);
+/* It picks the builds that suit this processor. */
+bool program_open_saved(const char *folder, BuiltProgram *built, Error *error);
 
 /* It must be new, empty, or a saved program. */
 bool saved_check_folder(const char *folder, Error *error);

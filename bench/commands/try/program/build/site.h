@@ -2,7 +2,7 @@
 #ifndef TRY_PROGRAM_BUILD_SITE_H
 #define TRY_PROGRAM_BUILD_SITE_H
 
-#include "built_program.h"
+#include "request.h"
 #include "stored.h"
 
 typedef struct {

@@ -137,13 +137,13 @@ bool stored_open(const char *folder, BuiltProgram *built, Error *error) {
         return FAIL(error, EXIT_USAGE, "it was built for %s, and this machine is %s",
                     architecture.text, host_architecture().text);
     const Processor *processor =
-        path_exists(stored_build(folder, "offload", &native).text) ? &native : processor_here();
+        path_exists(stored_build(folder, BUILD_OFFLOAD, &native).text) ? &native : processor_here();
     if (!processor)
         return FAIL(error, EXIT_USAGE, "a saved program needs a processor with AVX2");
-    if (!architecture.text[0] || !find_build(folder, "as-built", processor, &built->as_built) ||
-        !find_build(folder, "offload", processor, &built->offload))
+    if (!architecture.text[0] || !find_build(folder, BUILD_AS_BUILT, processor, &built->as_built) ||
+        !find_build(folder, BUILD_OFFLOAD, processor, &built->offload))
         return FAIL(error, EXIT_USAGE, "files are missing from %s, or may not be run", folder);
-    if (!find_build(folder, "tuned", processor, &built->tuned))
+    if (!find_build(folder, BUILD_TUNED, processor, &built->tuned))
         built->tuned = (Path){""};
     SET_TEXT(built->built_with.text, "%s", fact(folder, "built with:").text);
     SET_TEXT(built->tuned_with.text, "%s",

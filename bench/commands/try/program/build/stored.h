@@ -3,7 +3,7 @@
  *
  *   program.txt           its format, and facts for the report, as "key: value" lines
  *   as-built[-PROCESSOR]  the three builds. One without a processor in its name suits them all.
- *   tuned-PROCESSOR
+ *   best-flags-PROCESSOR
  *   offload-PROCESSOR
  *   kernel-N.*
  *   lib/                  libomp, which the offload builds find by themselves
@@ -11,8 +11,11 @@
 #ifndef TRY_PROGRAM_BUILD_STORED_H
 #define TRY_PROGRAM_BUILD_STORED_H
 
-#include "built_program.h"
+#include "request.h"
 
+#define BUILD_AS_BUILT "as-built"
+#define BUILD_TUNED "best-flags"
+#define BUILD_OFFLOAD "offload"
 #define OWN_LIBRARIES "lib"
 #define SPARE_LIBRARIES "spare"
 

@@ -153,7 +153,8 @@ int cuModuleLoad(Kernel **module, const char *path) {
     *module = malloc(sizeof **module);
     if (!*module)
         return NO_MEMORY;
-    **module = (Kernel){dlopen(path, RTLD_NOW), (int)strtol(strrchr(path, '-') + 1, NULL, 10)};
+    **module = (Kernel){dlopen(path, RTLD_NOW),
+                        (int)strtol(strchr(strrchr(path, '/'), '-') + 1, NULL, 10)};
     return (*module)->library ? SUCCESS : INVALID_PTX;
 }
 

@@ -20,7 +20,7 @@ typedef struct {
     unsigned index, thread, unfinished;
     ucontext_t scheduler, threads[MAX_BLOCK_THREADS];
     bool has_finished[MAX_BLOCK_THREADS];
-    Barrier block_barrier, warp_barriers[WARPS];
+    Barrier block_barrier, warp_barriers[MAX_BLOCK_THREADS][WARP_THREADS];
     uint32_t shuffled[MAX_BLOCK_THREADS];
     uint64_t shared_words[WARPS * MAX_REDUCED_WORDS];
     char stacks[MAX_BLOCK_THREADS][STACK_BYTES];
@@ -72,15 +72,22 @@ void gpu_sleep(uint32_t nanoseconds) {
     yield();
 }
 
-/* A lane that is not there gives rubbish, as on a GPU. */
-uint32_t gpu_shuffle_down(uint32_t lanes, uint32_t value, uint32_t distance) {
-    unsigned thread = block->thread, count = (unsigned)__builtin_popcount(lanes);
-    Barrier *barrier = &block->warp_barriers[thread / WARP_THREADS];
+/* Each group of lanes, by its first lane and its number, has a barrier of its own. */
+void gpu_sync_warp(uint32_t mask) {
+    unsigned first = block->thread / WARP_THREADS * WARP_THREADS + (unsigned)__builtin_ctz(mask);
+    unsigned count = (unsigned)__builtin_popcount(mask);
+    wait_at(&block->warp_barriers[first][count - 1], count);
+}
+
+/* A lane that is not in the mask gives rubbish, as on a GPU. */
+uint32_t gpu_shuffle(uint32_t mask, uint32_t value, uint32_t from_lane) {
+    unsigned thread = block->thread;
     block->shuffled[thread] = value;
-    wait_at(barrier, count);
-    value =
-        thread % WARP_THREADS + distance < count ? block->shuffled[thread + distance] : 0x7ff7dead;
-    wait_at(barrier, count);
+    gpu_sync_warp(mask);
+    value = mask >> from_lane & 1
+                ? block->shuffled[thread / WARP_THREADS * WARP_THREADS + from_lane]
+                : 0x7ff7dead;
+    gpu_sync_warp(mask);
     return value;
 }
 

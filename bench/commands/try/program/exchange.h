@@ -44,6 +44,8 @@ typedef enum {
 typedef struct {
     uint64_t private_bytes; /* that each thread allocates */
     uint32_t max_threads;   /* 0 for no limit */
+    uint32_t mapping;       /* of its inner loops to threads; 0 leaves them serial */
+    uint32_t gangs[16][2];  /* the workers and the lanes of each nest */
 } LaunchLimits;
 
 typedef struct {
@@ -97,7 +99,7 @@ typedef struct {
     bool has_wide_teams, samples_host_code;
     double tolerance;         /* of a result, as a share of its size; 0 for the usual one */
     double kernel_limit_s;    /* a kernel that takes longer has hung */
-    char kernel_folder[4096]; /* where the build left kernel-N.ptx */
+    char kernel_folder[4096]; /* where the build left its kernels */
     char work_folder[4096];   /* writable. A checked run leaves the GPU's machine code there. */
     LoopOrders orders[MAX_PROGRAM_LOOPS];
 

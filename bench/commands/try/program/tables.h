@@ -3,6 +3,9 @@
 #ifndef TRY_PROGRAM_TABLES_H
 #define TRY_PROGRAM_TABLES_H
 
+#include "device/launch.h"
+
+#include <stdbool.h>
 #include <stdint.h>
 
 /* A parallel region's body. `arguments` points to the variables that it shares. */
@@ -34,6 +37,50 @@ enum {
 };
 enum { MAX_UNIFORMS = 480 }; /* a kernel's parameters may have 4 KiB */
 
+/* A nest is a loop that OpenMP shares out, with the inner loops that might run in parallel too. The
+ * words for its threads are OpenACC's. A *gang* runs one iteration of the OpenMP loop. Its
+ * *workers* share the outermost inner loops, and each worker's *lanes* share further ones. Lanes
+ * are neighbours in a warp or a block, so they can wait for each other and their loads coalesce.
+ *
+ * A region has a kernel for each mapping. How many workers and lanes a nest gets is chosen at each
+ * launch, and stays 1 for loops that have not been seen to be independent. */
+typedef enum {
+    MAP_PLAIN,     /* a gang is one thread */
+    MAP_INNERMOST, /* lanes take the innermost loops */
+    MAP_OUTERMOST, /* lanes take the outermost ones, and there is one worker */
+    MAPPINGS
+} Mapping;
+
+#define KERNEL_NAME_FORMAT "kernel-%d-%d" /* by region and mapping */
+
+enum { MAX_INNER_LOOPS = 64, MAX_NEST_DEPTH = 6 };
+
+/* A set of loops has a bit for each one's number. */
+typedef struct {
+    uint64_t worker_loops, lane_loops[MAPPINGS];
+    int64_t shared_bytes[MAPPINGS]; /* of local arrays, which move to where all lanes reach them */
+} NestTable;
+
+static inline uint64_t nest_worker_loops(const NestTable *nest, Mapping mapping) {
+    return mapping == MAP_INNERMOST ? nest->worker_loops : 0;
+}
+
+static inline bool nest_needs_kernel(const NestTable *nest, Mapping mapping) {
+    uint64_t lanes = nest->lane_loops[mapping];
+    return mapping == MAP_INNERMOST ? lanes || nest->worker_loops
+                                    : lanes && lanes != nest->lane_loops[MAP_INNERMOST];
+}
+
+/* Where a traced access lies in its nest. It is passed as one number. */
+enum {
+    ACCESS_DEPTH_MASK = 0xf, /* how many inner loops are around it */
+    /* For a private array: how many are around all that touches it. Each iteration of those could
+     * have a copy of its own. */
+    ACCESS_PRIVATE_SHIFT = 4,
+    ACCESS_IS_PRIVATE = 0x100,
+    ACCESS_IS_WATCHED = 0x200
+};
+
 typedef struct {
     const char *place, *function, *indices;
     const char *obstacle; /* NULL, or why it has no traced version and no kernel */
@@ -41,6 +88,10 @@ typedef struct {
     int64_t features;
     const Uniform *uniforms;
     int64_t uniform_count;
+    const NestTable *nests;
+    int64_t nest_count;
+    const char *const *inner_loop_names;
+    int64_t inner_loop_count;
 } RegionTable;
 
 /* From this size on, an object lies in managed memory, and a smaller one in pinned memory. */
@@ -53,7 +104,14 @@ typedef struct {
 } GlobalTable;
 
 /* What a traced store writes. A copy of memory does not say. */
-typedef enum { STORED_NOTHING, STORED_INTEGER, STORED_F32, STORED_F64, STORED_UNKNOWN } StoredKind;
+typedef enum {
+    STORED_NOTHING,
+    STORED_INTEGER,
+    STORED_F32,
+    STORED_F64,
+    STORED_UNKNOWN,
+    STORED_BY_ALL /* by every thread, outside any loop: it may depend on how many they are */
+} StoredKind;
 
 /* A traced region multiplies each result by one of this many factors, which are usually 1. */
 enum { NOISE_FACTORS = 16 };

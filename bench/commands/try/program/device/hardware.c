@@ -32,8 +32,12 @@ void gpu_sleep(uint32_t nanoseconds) {
     __asm__ volatile("nanosleep.u32 %0;" : : "r"(nanoseconds));
 }
 
-uint32_t gpu_shuffle_down(uint32_t lanes, uint32_t value, uint32_t distance) {
-    return (uint32_t)__nvvm_shfl_sync_down_i32(lanes, (int)value, (int)distance, WARP_THREADS - 1);
+void gpu_sync_warp(uint32_t mask) {
+    __nvvm_bar_warp_sync(mask);
+}
+
+uint32_t gpu_shuffle(uint32_t mask, uint32_t value, uint32_t from_lane) {
+    return (uint32_t)__nvvm_shfl_sync_idx_i32(mask, (int)value, (int)from_lane, WARP_THREADS - 1);
 }
 
 uint64_t *gpu_shared_words(void) {

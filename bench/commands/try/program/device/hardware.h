@@ -12,8 +12,9 @@ uint32_t gpu_blocks(void);
 void gpu_sync_block(void);
 void gpu_fence(void);
 void gpu_sleep(uint32_t nanoseconds);
-/* All `lanes` of a warp call it, and each gets the value of the lane `distance` above it. */
-uint32_t gpu_shuffle_down(uint32_t lanes, uint32_t value, uint32_t distance);
+/* The threads in `mask`, which are in one warp, all call these. */
+void gpu_sync_warp(uint32_t mask);
+uint32_t gpu_shuffle(uint32_t mask, uint32_t value, uint32_t from_lane);
 /* MAX_REDUCED_WORDS for each of the block's warps. */
 uint64_t *gpu_shared_words(void);
 _Noreturn void gpu_trap(void);

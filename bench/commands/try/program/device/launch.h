@@ -19,21 +19,29 @@ enum { STOP_NONE = -1, STOP_OUT_OF_MEMORY = -2 };
 /* In pinned memory, where the host can read it even after a fault. */
 typedef struct {
     int64_t stop_reason;
-    int64_t longest_loop;
+    int64_t most_threads; /* that any loop could have used */
 } KernelReport;
 
-/* Each field is one parameter of eight bytes, and the pointers come first. */
+/* The threads of each gang in one nest. There are 1, 2, 4, 8, 16 or 32 lanes, or a whole block. */
+typedef struct {
+    uint32_t workers, lanes;
+} GangShape;
+
+enum { MAX_NESTS = 16 };
+
+/* It is passed as parameters of eight bytes, and the pointers come first. */
 typedef struct {
     GridState *grid;
     KernelReport *report;
     char *private_memory;
     int64_t private_bytes; /* for each thread */
     int64_t max_threads;   /* as the program believes */
+    GangShape gangs[MAX_NESTS];
 } Launch;
 
 enum { LAUNCH_POINTERS = 3, LAUNCH_WORDS = sizeof(Launch) / 8 };
 
 /* Room for a thread's state in team.c. It ends up in registers. */
-enum { THREAD_STATE_WORDS = 24 };
+enum { THREAD_STATE_WORDS = 48 };
 
 #endif

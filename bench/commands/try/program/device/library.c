@@ -3,7 +3,7 @@
  * the same name comes first. Maths is not here, but in offload/maths.c. */
 #include "team.h"
 
-/* NOLINTBEGIN(*-reserved-identifier,cert-dcl*,misc-unused-parameters) */
+/* NOLINTBEGIN(*-reserved-identifier,cert-dcl*,*-macro-parentheses,misc-unused-parameters) */
 #pragma clang diagnostic ignored "-Wmissing-prototypes"
 #pragma clang diagnostic ignored "-Wunused-parameter"
 #define LIBRARY __attribute__((weak))
@@ -74,12 +74,6 @@ LIBRARY void __kmpc_end_reduce(void *place, int32_t thread, void *lock) {
     be_reduce_end();
 }
 ALSO_NAMED(__kmpc_end_reduce_nowait, __kmpc_end_reduce);
-
-LIBRARY bool be_loop_next(LoopShare *share) {
-    share->index = share->next;
-    share->next += share->step;
-    return share->index < share->end;
-}
 
 /* OpenMP's interface to the user. An underscore ends the names that Fortran gives. */
 
@@ -183,4 +177,4 @@ LIBRARY double erand48(unsigned short state[3]) {
     }
 COMPLEX_FUNCTIONS(double, __muldc3, __divdc3, )
 COMPLEX_FUNCTIONS(float, __mulsc3, __divsc3, f)
-/* NOLINTEND(*-reserved-identifier,cert-dcl*,misc-unused-parameters) */
+/* NOLINTEND(*-reserved-identifier,cert-dcl*,*-macro-parentheses,misc-unused-parameters) */

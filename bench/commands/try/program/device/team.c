@@ -1,30 +1,7 @@
 /* An OpenMP team on the GPU: every thread of the grid is one OpenMP thread. `try` builds this for
  * nvptx64, and inlines all of it into each kernel. */
-#include "hardware.h"
-#include "launch.h"
-
-typedef struct {
-    Launch launch;
-    bool knows_number; /* the region uses its thread number */
-    int32_t nesting, criticals;
-    uint32_t reductions;
-    int64_t longest_loop;
-    /* Its private memory is used from both ends: upwards by malloc, and downwards by the stack. */
-    char *heap_start, *heap_top, *stack_top;
-} Thread;
-
-_Static_assert(sizeof(Thread) <= 8 * THREAD_STATE_WORDS, "a thread's state must fit its room");
-
-/* offload/ replaces each call by a local variable of the kernel. */
-Thread *be_this_thread(void);
-
-static uint32_t thread_in_grid(void) {
-    return gpu_block() * gpu_threads_in_block() + gpu_thread_in_block();
-}
-
-static uint32_t threads_in_grid(void) {
-    return gpu_blocks() * gpu_threads_in_block();
-}
+#include "gangs.h"
+#include "thread.h"
 
 static bool is_nested(void) {
     return be_this_thread()->nesting > 0;
@@ -41,7 +18,7 @@ void be_kernel_end(void);
 void be_kernel_end(void) {
     const Thread *self = be_this_thread();
     if (thread_in_grid() == 0)
-        self->launch.report->longest_loop = self->longest_loop;
+        self->launch.report->most_threads = self->most_threads;
 }
 
 /* Neighbouring threads take neighbouring iterations, so that their loads coalesce. */
@@ -51,11 +28,14 @@ void be_loop_start(LoopShare *share, int64_t first, int64_t end, bool has_chunks
         *share = share_in_turns(first, end, 0, 1);
         return;
     }
-    if (end - first > self->longest_loop)
-        self->longest_loop = end - first;
+    note_wanted_threads(end - first);
     *share = self->knows_number && !has_chunks
                  ? share_in_blocks(first, end, thread_in_grid(), threads_in_grid())
                  : share_in_turns(first, end, thread_in_grid(), threads_in_grid());
+}
+
+bool be_loop_next(LoopShare *share) {
+    return share_advance(share);
 }
 
 int32_t be_thread_number(void) {
@@ -155,11 +135,8 @@ static void reduce_in_warp(Reduction reduction, uint32_t threads) {
         if (reduction.has_pointers)
             gpu_sync_block(); /* a shuffle does not order memory */
 #pragma unroll
-        for (int32_t i = 0; i < reduction.count; i++) {
-            uint64_t word = reduction.words[i];
-            other[i] = gpu_shuffle_down(mask, (uint32_t)word, distance) |
-                       (uint64_t)gpu_shuffle_down(mask, (uint32_t)(word >> 32), distance) << 32;
-        }
+        for (int32_t i = 0; i < reduction.count; i++)
+            other[i] = shuffle_word(mask, reduction.words[i], (lane + distance) % WARP_THREADS);
         if (lane < distance && thread + distance < threads)
             reduction.merge(reduction.words, other);
     }

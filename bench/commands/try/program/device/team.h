@@ -14,6 +14,13 @@ typedef struct {
 } LoopShare;
 
 void be_loop_start(LoopShare *share, int64_t first, int64_t end, bool has_chunks);
+bool be_loop_next(LoopShare *share);
+
+static inline bool share_advance(LoopShare *share) {
+    share->index = share->next;
+    share->next += share->step;
+    return share->index < share->end;
+}
 
 static inline LoopShare share_in_turns(int64_t first, int64_t end, int64_t thread, int64_t team) {
     return (LoopShare){.last = end - 1, .next = first + thread, .end = end, .step = team};

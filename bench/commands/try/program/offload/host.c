@@ -81,6 +81,11 @@ static Value region_row(Module host, const Region *region, size_t index) {
         values_add(&uniforms,
                    RECORD(i64_constant(u->base), i64_constant(u->offset), i64_constant(u->bytes),
                           i64_constant(u->flags), i64_constant(u->staged_bytes)));
+    Values nests = {0}, names = {0};
+    for (size_t i = 0; i < region->nest_count * sizeof(NestTable) / 8; i++)
+        values_add(&nests, i64_constant(((const int64_t *)region->nests)[i]));
+    for (size_t i = 0; i < region->inner_loop_count; i++)
+        values_add(&names, add_text(host, region->inner_loop_names[i]));
     Value traced = LLVMGetNamedFunction(host, traced_entry_name(index));
     Value fields[] = {add_text(host, region->place),
                       add_text(host, region->function),
@@ -90,7 +95,11 @@ static Value region_row(Module host, const Region *region, size_t index) {
                       traced ? traced : LLVMConstNull(pointer_type),
                       i64_constant(region->features),
                       add_table(host, "", uniforms),
-                      i64_constant((int64_t)uniforms.count)};
+                      i64_constant((int64_t)uniforms.count),
+                      add_table(host, "", nests),
+                      i64_constant((int64_t)region->nest_count),
+                      add_table(host, "", names),
+                      i64_constant((int64_t)names.count)};
     _Static_assert(sizeof fields == sizeof(RegionTable), "a row must be a RegionTable");
     return record_of(fields, sizeof fields / sizeof(Value));
 }

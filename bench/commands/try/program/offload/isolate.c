@@ -1,6 +1,7 @@
 #include "isolate.h"
 
 #include "loops.h"
+#include "nests.h"
 #include "obstacles.h"
 #include "reductions.h"
 #include "stack.h"
@@ -46,8 +47,7 @@ static void keep_only_regions(Module module) {
         for (size_t i = 0; i < sizeof dropped / sizeof *dropped; i++)
             remove_attribute(function, dropped[i]);
         add_attribute(function, "alwaysinline");
-        if (!starts_with(name_of(function), "be_region_") &&
-            !starts_with(name_of(function), "be_loop_"))
+        if (!starts_with(name_of(function), "be_region_"))
             make_internal(function);
     }
     run_passes(module, "globaldce,function(lower-invoke,simplifycfg)", NULL);
@@ -103,7 +103,6 @@ Module isolate_regions(Program *program, Module library) {
         run_passes(module, "function(sroa),always-inline", NULL);
         simplify(module);
     }
-    make_internal(LLVMGetNamedFunction(module, "be_loop_next"));
     declare_tables_of_addresses(module, program->host);
 
     for (size_t i = 0; i < program->region_count; i++) {
@@ -115,5 +114,9 @@ Module isolate_regions(Program *program, Module library) {
             make_internal(entry);
     }
     simplify(module);
+    loops_normalize(module);
+    for (size_t i = 0; i < program->region_count; i++)
+        if (!program->regions[i].obstacle)
+            nests_mark(&program->regions[i], LLVMGetNamedFunction(module, entry_name(i)));
     return module;
 }

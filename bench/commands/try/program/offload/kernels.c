@@ -1,8 +1,10 @@
 #include "kernels.h"
 
 #include "../device/launch.h"
+#include "cfg.h"
 #include "isolate.h"
 #include "maths.h"
+#include "spreading.h"
 #include "uniforms.h"
 
 #include <llvm-c/BitWriter.h>
@@ -111,7 +113,11 @@ void kernels_prepare(Program *program, Module regions) {
         FOR_EACH (instruction, instructions_of(entry))
             relax_atomic(instruction);
     }
-    run_passes(regions, "function(adce)", NULL);
+    simplify(regions);
+    loops_normalize(regions);
+    for (size_t i = 0; i < program->region_count; i++)
+        if (!program->regions[i].obstacle)
+            spreading_plan(&program->regions[i], LLVMGetNamedFunction(regions, entry_name(i)));
 }
 
 static void retarget(Module module, LLVMTargetMachineRef gpu) {
@@ -181,10 +187,11 @@ static void link_for_gpu(Module module, Module library, LLVMTargetMachineRef gpu
     module_link(module, library);
 }
 
-void kernel_write(const Program *program, size_t index, Module regions, GpuLibraries libraries,
-                  const char *folder) {
+void kernel_write(const Program *program, size_t index, Mapping mapping, Module regions,
+                  GpuLibraries libraries, const char *stem) {
     const Region *region = &program->regions[index];
     LLVMTargetMachineRef gpu = target_machine(GPU_TRIPLE, GPU_MODEL, GPU_FEATURES);
+    spreading_apply(region, mapping, LLVMGetNamedFunction(regions, entry_name(index)));
     retarget(regions, gpu);
     Value thread_main =
         add_thread_main(regions, LLVMGetNamedFunction(regions, entry_name(index)), region);
@@ -194,7 +201,7 @@ void kernel_write(const Program *program, size_t index, Module regions, GpuLibra
     FOR_EACH (call, calls_in(thread_main, "be_this_thread"))
         replace_instruction(call, state);
     module_verify(regions, "inlining the team");
-    LLVMWriteBitcodeToFile(regions, format_text("%s/kernel-%zu.bc", folder, index));
+    LLVMWriteBitcodeToFile(regions, format_text("%s.bc", stem));
 
     maths_use_gpu_names(regions);
     Value kernel = add_kernel(regions, thread_main, region);
@@ -203,5 +210,5 @@ void kernel_write(const Program *program, size_t index, Module regions, GpuLibra
         link_for_gpu(regions, libraries.libdevice, gpu);
     inline_all_into(regions, kernel);
     run_passes(regions, "function(sroa,sccp,simplifycfg),default<O3>", gpu);
-    emit_file(regions, gpu, LLVMAssemblyFile, format_text("%s/kernel-%zu.ptx", folder, index));
+    emit_file(regions, gpu, LLVMAssemblyFile, format_text("%s.ptx", stem));
 }

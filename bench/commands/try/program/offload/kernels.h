@@ -9,12 +9,12 @@ typedef struct {
     Module libdevice; /* NULL without a CUDA toolkit */
 } GpuLibraries;
 
-/* Finds each region's features and uniforms. */
+/* Finds each region's features, uniforms and nests. */
 void kernels_prepare(Program *program, Module regions);
 
-/* Writes kernel-N.ptx, and kernel-N.bc for a stand-in for the GPU. It uses up the modules, and LLVM
+/* Writes STEM.ptx, and STEM.bc for a stand-in for the GPU. It uses up the modules, and LLVM
  * may end the process over code that it cannot compile. So call it in a process of its own. */
-void kernel_write(const Program *program, size_t index, Module regions, GpuLibraries libraries,
-                  const char *folder);
+void kernel_write(const Program *program, size_t index, Mapping mapping, Module regions,
+                  GpuLibraries libraries, const char *stem);
 
 #endif

@@ -4,11 +4,13 @@
  *
  * DEVICE_FOLDER has library.bc, team.bc and hardware.bc, built from ../device/. LIBDEVICE is the
  * CUDA toolkit's libdevice.10.bc, or "". Files after -- are members of static libraries, and so are
- * linked only if they are needed. It writes host-PROCESSOR.o and kernel-N.ptx in FOLDER. */
+ * linked only if they are needed. It writes host-PROCESSOR.o and kernel-REGION-MAPPING.ptx in
+ * FOLDER. */
 #include "host.h"
 #include "isolate.h"
 #include "kernels.h"
 #include "regions.h"
+#include "spreading.h"
 #include "tracing.h"
 
 #include <fcntl.h>
@@ -109,11 +111,12 @@ static bool start_job(bool is_required) {
 
 /* A kernel that cannot be written is missed when its region runs. What LLVM said is kept for that.
  */
-static _Noreturn void write_kernel(const Program *program, size_t index, Module regions,
-                                   GpuLibraries libraries, const char *folder) {
-    const char *log = format_text("%s/kernel-%zu.log", folder, index);
+static _Noreturn void write_kernel(const Program *program, size_t index, Mapping mapping,
+                                   Module regions, GpuLibraries libraries, const char *folder) {
+    const char *stem = format_text("%s/" KERNEL_NAME_FORMAT, folder, (int)index, (int)mapping);
+    const char *log = format_text("%s.log", stem);
     dup2(open(log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), STDERR_FILENO);
-    kernel_write(program, index, regions, libraries, folder);
+    kernel_write(program, index, mapping, regions, libraries, stem);
     unlink(log);
     _Exit(EXIT_SUCCESS);
 }
@@ -140,8 +143,10 @@ int main(int argc, char **argv) {
                               module_read(format_text("%s/hardware.bc", argv[DEVICE_FOLDER])),
                               *argv[LIBDEVICE] ? module_read(argv[LIBDEVICE]) : NULL};
     for (size_t i = 0; i < program.region_count; i++)
-        if (!program.regions[i].obstacle && start_job(false))
-            write_kernel(&program, i, regions, libraries, argv[FOLDER]);
+        for (Mapping mapping = MAP_PLAIN; mapping < MAPPINGS; mapping++)
+            if (!program.regions[i].obstacle &&
+                spreading_has_kernel(&program.regions[i], mapping) && start_job(false))
+                write_kernel(&program, i, mapping, regions, libraries, argv[FOLDER]);
     while (jobs.running > 0)
         finish_job();
     return EXIT_SUCCESS;

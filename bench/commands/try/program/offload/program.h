@@ -10,6 +10,10 @@ typedef struct {
     int64_t features;
     Uniform *uniforms;
     size_t uniform_count;
+    NestTable *nests;
+    size_t nest_count;
+    const char **inner_loop_names;
+    size_t inner_loop_count;
 } Region;
 
 typedef struct {

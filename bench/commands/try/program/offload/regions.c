@@ -3,8 +3,6 @@
 #include "../exchange.h"
 #include "source.h"
 
-#include <ctype.h>
-
 enum { FORK_BODY = 2, FORK_FIRST_ARGUMENT = 3, BODY_FIRST_ARGUMENT = 2 };
 
 static bool depends_on_iteration(Value value) {
@@ -18,28 +16,14 @@ static bool depends_on_iteration(Value value) {
     return false;
 }
 
-/* LLVM adds a number to a name that is taken, as that of a loop's index often is. */
-static const char *name_as_written(Value variable, Values instructions) {
-    char *name = format_text("%s", name_of(variable));
-    const char *shortest = name_of(variable);
-    for (size_t length = strlen(name); length > 1 && isdigit((unsigned char)name[length - 1]);) {
-        name[--length] = '\0';
-        FOR_EACH (other, instructions)
-            if (LLVMIsAAllocaInst(other) && strcmp(name_of(other), name) == 0)
-                shortest = name_of(other);
-    }
-    return shortest;
-}
-
 /* clang begins each iteration by working out the user's indices from its own counter. */
 static const char *indices_of(Value body) {
     const char *list = "", *seen = " ";
-    Values instructions = instructions_of(body);
-    FOR_EACH (store, instructions) {
+    FOR_EACH (store, instructions_of(body)) {
         if (!LLVMIsAStoreInst(store) || !depends_on_iteration(LLVMGetOperand(store, 0)))
             continue;
-        const char *name = name_as_written(LLVMGetOperand(store, 1), instructions);
-        if (*name && *name != '.' && !is_listed(name, seen)) {
+        const char *name = source_variable_name(LLVMGetOperand(store, 1));
+        if (*name && !is_listed(name, seen)) {
             list = format_text("%s%s%s", list, *list ? ", " : "", name);
             seen = format_text("%s%s ", seen, name);
         }
@@ -95,6 +79,8 @@ static void rename_function(Module module, const char *name, const char *new_nam
 }
 
 void regions_find(Program *program) {
+    FOR_EACH (function, defined_functions_of(program->host))
+        source_restore_names(function);
     FOR_EACH (function, defined_functions_of(program->host)) {
         FOR_EACH (fork, calls_in(function, "__kmpc_fork_call"))
             replace_fork(program, fork, false);

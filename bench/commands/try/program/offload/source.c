@@ -1,5 +1,6 @@
 #include "source.h"
 
+#include <ctype.h>
 #include <dlfcn.h>
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
@@ -88,4 +89,33 @@ const char *source_name(Value function) {
     if (length > 1 && symbol[length - 1] == '_') /* Fortran, outside any module */
         symbol[length - 1] = '\0';
     return symbol;
+}
+
+/* The numbers rise through the function, which tells most of them from a name such as i2. */
+void source_restore_names(Value function) {
+    const char *names = " ";
+    long latest_number = 0;
+    FOR_EACH (variable, instructions_of(function)) {
+        if (!LLVMIsAAllocaInst(variable) || !*source_variable_name(variable))
+            continue;
+        const char *name = source_variable_name(variable);
+        size_t length = strlen(name);
+        while (length > 1 && isdigit((unsigned char)name[length - 1]) &&
+               !(is_listed(format_text("%.*s", (int)length, name), names)))
+            length--;
+        const char *shorter = format_text("%.*s", (int)length, name);
+        if (name[length] && is_listed(shorter, names) &&
+            strtol(name + length, NULL, 10) > latest_number) {
+            latest_number = strtol(name + length, NULL, 10);
+            set_name(variable, format_text("%s.%ld", shorter, latest_number));
+        } else if (!is_listed(name, names)) {
+            names = format_text("%s%s ", names, name);
+        }
+    }
+}
+
+const char *source_variable_name(Value value) {
+    const char *name = name_of(value);
+    bool is_compilers = *name == '_' || starts_with(name, "omp");
+    return format_text("%.*s", is_compilers ? 0 : (int)strcspn(name, "."), name);
 }

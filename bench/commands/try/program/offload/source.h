@@ -10,4 +10,10 @@ const char *source_place(Value instruction);
 const char *source_place_of_directive(Value call);
 const char *source_name(Value function);
 
+/* clang names a variable's values as it was written, but adds a number if that name is taken. This
+ * sets the number apart, and must come before the variables are optimised away. */
+void source_restore_names(Value function);
+/* Empty for the compiler's own variables, and for all of flang's. */
+const char *source_variable_name(Value value);
+
 #endif

@@ -1,6 +1,7 @@
 #include "tracing.h"
 
 #include "maths.h"
+#include "nests.h"
 #include "uniforms.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -20,14 +21,52 @@ static StoredKind kind_of(Value stored) {
     return type == pointer_type || is_computed ? STORED_INTEGER : STORED_UNKNOWN;
 }
 
-static void report_read(Value pointer, Value bytes) {
-    if (!is_private(pointer))
-        BUILD_CALL("be_trace_read", void_type, pointer, bytes);
+/* Its ACCESS_ flags. An atomic update whose result is unused may come in any order, and a private
+ * array matters only if an inner loop writes to it. */
+static int64_t place_in_nest(Nests nests, Value access, Value pointer) {
+    if (LLVMIsAAtomicRMWInst(access) && users_of(access).count == 0)
+        return 0;
+    for (const Nest *nest = nests.items; nest < nests.items + nests.count; nest++) {
+        if (!loop_has(nest->loop, access))
+            continue;
+        int64_t place = ACCESS_IS_WATCHED | nest_depth_of(nest, (Values){&access, 1});
+        if (!is_private_array(base_of(pointer)))
+            return is_private(pointer) ? 0 : place;
+        for (const PrivateArray *array = nest->arrays; array < nest->arrays + nest->array_count;
+             array++)
+            FOR_EACH (write, array->array == base_of(pointer) ? array->writes : (Values){0})
+                if (nest_depth_of(nest, (Values){&write, 1}) > 0)
+                    return place | ACCESS_IS_PRIVATE |
+                           nest_depth_of(nest, array->accesses) << ACCESS_PRIVATE_SHIFT;
+    }
+    return 0;
 }
 
-static void report_write(Value pointer, Value bytes, StoredKind kind) {
-    if (!is_private(pointer))
-        BUILD_CALL("be_trace_write", void_type, pointer, bytes, i32_constant(kind));
+static void report_read(Nests nests, Value access, Value pointer, Value bytes) {
+    int64_t place = place_in_nest(nests, access, pointer);
+    if (place || !is_private(pointer))
+        BUILD_CALL("be_trace_read", void_type, pointer, bytes, i32_constant(place));
+}
+
+static void report_write(Nests nests, Value access, Value bytes, StoredKind kind) {
+    int64_t place = place_in_nest(nests, access, written_by(access));
+    if (place || !is_private(written_by(access)))
+        BUILD_CALL("be_trace_write", void_type, written_by(access), bytes, i32_constant(place),
+                   i32_constant(kind));
+}
+
+static void report_inner_loops(Value function, Nests nests) {
+    for (const Nest *nest = nests.items; nest < nests.items + nests.count; nest++)
+        for (const InnerLoop *inner = nest->inner; inner < nest->inner + nest->inner_count;
+             inner++) {
+            build_before(LLVMGetBasicBlockTerminator(inner->counted.loop->preheader));
+            BUILD_CALL("be_trace_loop", void_type, i32_constant(inner->number),
+                       i32_constant(inner->depth));
+            build_before(LLVMGetBasicBlockTerminator(inner->counted.loop->latch));
+            BUILD_CALL("be_trace_next_iteration", void_type, i32_constant(inner->depth));
+        }
+    FOR_EACH (mark, calls_in(function, INNER_LOOP_MARK))
+        LLVMInstructionEraseFromParent(mark);
 }
 
 static Value size_of(Value value, Module module) {
@@ -35,24 +74,25 @@ static Value size_of(Value value, Module module) {
         (int64_t)LLVMStoreSizeOfType(LLVMGetModuleDataLayout(module), LLVMTypeOf(value)));
 }
 
-static void report_accesses(Value instruction) {
+static void report_accesses(Nests nests, Value instruction) {
     Module module = module_of(instruction);
     build_before(instruction);
     if (LLVMIsALoadInst(instruction)) {
-        report_read(LLVMGetOperand(instruction, 0), size_of(instruction, module));
+        report_read(nests, instruction, LLVMGetOperand(instruction, 0),
+                    size_of(instruction, module));
     } else if (LLVMIsAStoreInst(instruction)) {
         Value stored = LLVMGetOperand(instruction, 0);
-        report_write(LLVMGetOperand(instruction, 1), size_of(stored, module), kind_of(stored));
+        report_write(nests, instruction, size_of(stored, module), kind_of(stored));
     } else if (LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction)) {
         Value stored = LLVMGetOperand(instruction, LLVMIsAAtomicRMWInst(instruction) ? 1 : 2);
-        report_read(LLVMGetOperand(instruction, 0), size_of(stored, module));
-        report_write(LLVMGetOperand(instruction, 0), size_of(stored, module), kind_of(stored));
+        report_read(nests, instruction, LLVMGetOperand(instruction, 0), size_of(stored, module));
+        report_write(nests, instruction, size_of(stored, module), kind_of(stored));
     } else if (LLVMIsAMemIntrinsic(instruction)) {
         Value bytes =
             LLVMBuildIntCast2(builder, LLVMGetOperand(instruction, 2), i64_type, false, "");
         if (!LLVMIsAMemSetInst(instruction))
-            report_read(LLVMGetOperand(instruction, 1), bytes);
-        report_write(LLVMGetOperand(instruction, 0), bytes, STORED_UNKNOWN);
+            report_read(nests, instruction, LLVMGetOperand(instruction, 1), bytes);
+        report_write(nests, instruction, bytes, STORED_UNKNOWN);
     }
 }
 
@@ -131,6 +171,7 @@ static void count_flops(Value function, Values instructions) {
 static void instrument(Value function) {
     unsigned is_uniform = LLVMGetMDKindIDInContext(context, "be.uniform", strlen("be.uniform"));
     Value mark = LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, NULL, 0));
+    Nests nests = nests_find(function);
     if (starts_with(name_of(function), "be_region_"))
         FOR_EACH (load, uniforms_find_loads(function))
             if (LLVMIsALoadInst(load))
@@ -143,7 +184,8 @@ static void instrument(Value function) {
         if (flops_of(instruction) > 0)
             add_noise(instruction, &noisy);
         else if (!LLVMGetMetadata(instruction, is_uniform))
-            report_accesses(instruction);
+            report_accesses(nests, instruction);
+    report_inner_loops(function, nests);
     remove_attribute(function, "alwaysinline");
     remove_attribute(function, "memory");
 }

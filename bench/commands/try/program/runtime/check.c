@@ -10,6 +10,7 @@
 #include "cuda.h"
 #include "findings.h"
 #include "launch.h"
+#include "mappings.h"
 #include "memory.h"
 #include "traced_team.h"
 
@@ -36,8 +37,8 @@ static void set_noise(int run) {
     }
 }
 
-static unsigned char *copy_of(const unsigned char *page) {
-    return memcpy(be_shadow_allocate(PAGE_BYTES), page, PAGE_BYTES);
+static unsigned char *copy_of(const unsigned char *page, unsigned char *room) {
+    return memcpy(room ? room : be_shadow_allocate(PAGE_BYTES), page, PAGE_BYTES);
 }
 
 /* Only the bytes that the region wrote: the page may hold our own variables too. */
@@ -68,8 +69,9 @@ static void count_bytes(const RegionCall *call, LoopSample *sample) {
 }
 
 static void check_kernel_exists(const RegionCall *call) {
-    char path[sizeof be_exchange->kernel_folder + 32], said[160] = "";
-    snprintf(path, sizeof path, "%s/kernel-%d.log", be_exchange->kernel_folder, call->index);
+    char path[sizeof be_exchange->kernel_folder + 64], said[160] = "";
+    snprintf(path, sizeof path, "%s/" KERNEL_NAME_FORMAT ".log", be_exchange->kernel_folder,
+             call->index, MAP_PLAIN);
     FILE *log = fopen(path, "re");
     if (!log)
         return;
@@ -126,13 +128,19 @@ static double run_on_gpu(const RegionCall *call) {
     return seconds;
 }
 
-static Comparison compare(const RegionCall *call, size_t jumps) {
-    Comparison comparison = {.jumps = jumps};
+/* One sample's runs on the GPU. The slack that one has needed serves the next. */
+typedef struct {
+    const RegionCall *call;
+    int noisy_runs;
+    Comparison comparison;
+} Check;
+
+static void compare(Check *check, bool is_in_place) {
+    check->comparison = (Comparison){.jumps = check->comparison.jumps};
     FOR_EACH_CHANGED (page)
-        be_compare_page(
-            page->changes, page->changes->from_gpu ? page->changes->from_gpu : page->address,
-            be_exchange->tolerance, call->region->features & REGION_USES_F32, &comparison);
-    return comparison;
+        be_compare_page(page->changes, is_in_place ? page->address : page->changes->from_gpu,
+                        be_exchange->tolerance, check->call->region->features & REGION_USES_F32,
+                        &check->comparison);
 }
 
 /* Where rounding decides whole numbers, it may decide a few on the GPU that it did not here. */
@@ -141,43 +149,74 @@ static bool agrees(Comparison comparison) {
            comparison.differing <= comparison.elements / 1000;
 }
 
-static Comparison compare_with_more_slack(const RegionCall *call, int run, Comparison last) {
-    FOR_EACH_CHANGED (page) {
-        if (!page->changes->from_gpu)
-            page->changes->from_gpu = copy_of(page->address);
+static void restore_inputs(void) {
+    FOR_EACH_CHANGED (page)
         restore(page, page->changes->before);
-    }
-    set_noise(run);
-    be_run_traced(call);
-    FOR_EACH_CHANGED (page) {
-        Changes *changes = page->changes;
-        if (!changes->expected) /* only this run has written to it */
-            changes->expected = changes->from_gpu = changes->before;
-        be_widen_slack(changes, page->address, &last);
-    }
-    return compare(call, last.jumps);
 }
 
-static void check_on_gpu(const RegionCall *call, LoopSample *sample) {
+static void widen_slack(Check *check) {
+    restore_inputs();
+    set_noise(++check->noisy_runs);
+    be_run_traced(check->call);
     FOR_EACH_CHANGED (page) {
-        page->changes->expected = copy_of(page->address);
-        restore(page, page->changes->before);
+        Changes *changes = page->changes;
+        if (!changes->expected) { /* only this run has written to it */
+            changes->expected = changes->before;
+            changes->from_gpu = copy_of(changes->before, NULL);
+        }
+        be_widen_slack(changes, page->address, &check->comparison);
     }
-    sample->gpu_s = run_on_gpu(call);
-    Comparison comparison = compare(call, 0);
-    for (int run = 1; run <= NOISY_RUNS && !agrees(comparison); run++)
-        comparison = compare_with_more_slack(call, run, comparison);
+}
+
+static bool gpu_results_agree(Check *check) {
+    compare(check, true);
+    if (agrees(check->comparison) || check->noisy_runs == NOISY_RUNS)
+        return agrees(check->comparison);
+    FOR_EACH_CHANGED (page)
+        page->changes->from_gpu = copy_of(page->address, page->changes->from_gpu);
+    while (!agrees(check->comparison) && check->noisy_runs < NOISY_RUNS) {
+        widen_slack(check);
+        compare(check, false);
+    }
+    return agrees(check->comparison);
+}
+
+/* The fastest of the candidates that is right goes into the loop's limits. */
+static void check_on_gpu(const RegionCall *call, const TraceCounts *counts, LoopSample *sample) {
+    static const double clear_gain = 0.95;
+    Check check = {.call = call};
+    Candidate candidates[MAX_CANDIDATES];
+    const char *obstacle = NULL;
+    FOR_EACH_CHANGED (page)
+        page->changes->expected = copy_of(page->address, NULL);
+    size_t count = be_list_candidates(call, counts, candidates);
+    for (const Candidate *candidate = candidates; candidate < candidates + count; candidate++) {
+        if (candidate->is_last_resort && sample->is_checked)
+            continue;
+        if ((obstacle = be_launch_prepare(call, &candidate->limits, candidate->threads)))
+            continue;
+        restore_inputs();
+        double seconds = run_on_gpu(call);
+        if ((sample->is_checked && seconds > clear_gain * sample->gpu_s) ||
+            !gpu_results_agree(&check))
+            continue;
+        be_choose_candidate(call, candidate, counts);
+        sample->is_checked = true;
+        sample->gpu_s = seconds;
+        sample->elements = (double)check.comparison.elements;
+    }
     FOR_EACH_CHANGED (page)
         restore(page, page->changes->expected);
 
-    sample->elements = (double)comparison.elements;
-    sample->is_checked = agrees(comparison);
-    if (!sample->is_checked)
+    Comparison last = check.comparison;
+    if (!sample->is_checked && obstacle)
+        be_note(call->findings, LOOP_UNPORTABLE, "%s", obstacle);
+    else if (!sample->is_checked)
         be_note(call->findings, LOOP_WRONG,
                 "gave other results on the GPU in its run number %llu: %zu of %zu values differ, "
                 "such as %.9g for %.9g",
-                (unsigned long long)call->findings->runs, comparison.differing, comparison.elements,
-                comparison.first_found, comparison.first_expected);
+                (unsigned long long)call->findings->runs, last.differing, last.elements,
+                last.first_found, last.first_expected);
 }
 
 void be_sample_region(const RegionCall *call, LoopSample *sample, bool on_gpu_too) {
@@ -191,12 +230,12 @@ void be_sample_region(const RegionCall *call, LoopSample *sample, bool on_gpu_to
                            .flops_f64 = counts.flops_f64};
     count_bytes(call, sample);
     widen_limits(call, counts);
+    be_learn_inner_loops(call, &counts.inner);
     if (findings->outcome == LOOP_FINE &&
         !(call->region->features & (REGION_HAS_LOOP | REGION_USES_THREAD_NUMBER)))
         be_note(findings, LOOP_UNPORTABLE, "shares no work among its threads");
     if (findings->outcome == LOOP_FINE)
         check_kernel_exists(call);
-    if (on_gpu_too && findings->outcome == LOOP_FINE &&
-        be_launch_prepare(call, findings->limits, counts.longest_loop))
-        check_on_gpu(call, sample);
+    if (on_gpu_too && findings->outcome == LOOP_FINE)
+        check_on_gpu(call, &counts, sample);
 }

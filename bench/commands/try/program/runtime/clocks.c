@@ -32,16 +32,29 @@ double be_now_s(void) {
     return 1e-9 * (double)true_ns(CLOCK_MONOTONIC);
 }
 
-/* The jumps differ, so that shares of the time change too. */
+static bool are_clocks_wrong(void) {
+    return be_exchange && (be_exchange->mode == RUN_COUNTED || be_exchange->mode == RUN_CHECKED);
+}
+
+/* Long times come out doubled. The jumps differ, so that shares of the time change too. */
 static int64_t next_error_ns(void) {
-    static atomic_int_fast64_t readings, error_ns;
-    if (!be_exchange || (be_exchange->mode != RUN_COUNTED && be_exchange->mode != RUN_CHECKED))
+    static atomic_int_fast64_t readings, jumps_ns, first_ns;
+    if (!are_clocks_wrong())
         return 0;
-    return error_ns += 1371234567 + readings++ * 7919 % 101 * 23456789;
+    int64_t now_ns = true_ns(CLOCK_MONOTONIC);
+    atomic_compare_exchange_strong(&first_ns, &(int_fast64_t){0}, now_ns);
+    return now_ns - first_ns + (jumps_ns += 1371234567 + readings++ * 7919 % 101 * 23456789);
+}
+
+/* Every part of a date comes out wrong: it is 400 days, an hour and a minute ahead. */
+static int64_t error_ns(clockid_t clock) {
+    static const int64_t date_error_s = 400 * 86400 + 3660;
+    return next_error_ns() +
+           (clock == CLOCK_REALTIME && are_clocks_wrong() ? date_error_s * BILLION : 0);
 }
 
 static int64_t told_ns(clockid_t clock) {
-    return true_ns(clock) + next_error_ns();
+    return true_ns(clock) + error_ns(clock);
 }
 
 static struct timeval timeval_of(int64_t ns) {
@@ -50,7 +63,7 @@ static struct timeval timeval_of(int64_t ns) {
 
 int __wrap_clock_gettime(clockid_t clock, struct timespec *now) {
     int failed = __real_clock_gettime(clock, now);
-    int64_t ns = failed ? 0 : now->tv_nsec + next_error_ns();
+    int64_t ns = failed ? 0 : now->tv_nsec + error_ns(clock);
     if (!failed)
         *now = (struct timespec){now->tv_sec + ns / BILLION, ns % BILLION};
     return failed;

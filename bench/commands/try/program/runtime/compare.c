@@ -36,7 +36,8 @@ static bool looks_real(Element element, const unsigned char *at) {
 
 static Element element_at(const Changes *changes, size_t offset) {
     static const Element f64 = {STORED_F64, 8}, f32 = {STORED_F32, 4};
-    StoredKind kind = changes->kinds[offset];
+    StoredKind kind =
+        changes->kinds[offset] == STORED_BY_ALL ? STORED_NOTHING : changes->kinds[offset];
     const unsigned char *expected = changes->expected + offset;
     if (is_run_of(changes->kinds, offset, 8) &&
         (kind == STORED_F64 ||

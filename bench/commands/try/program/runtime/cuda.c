@@ -150,10 +150,10 @@ static Status compile(const char *ptx, const char *cubin, char *log, size_t log_
     return status;
 }
 
-Kernel be_cuda_load(int region, char *cause, size_t cause_bytes) {
-    char ptx[sizeof be_exchange->kernel_folder + 32], cubin[sizeof ptx];
-    snprintf(ptx, sizeof ptx, "%s/kernel-%d.ptx", be_exchange->kernel_folder, region);
-    snprintf(cubin, sizeof cubin, "%s/kernel-%d.cubin", be_exchange->work_folder, region);
+Kernel be_cuda_load(const char *name, char *cause, size_t cause_bytes) {
+    char ptx[sizeof be_exchange->kernel_folder + 64], cubin[sizeof ptx];
+    snprintf(ptx, sizeof ptx, "%s/%s.ptx", be_exchange->kernel_folder, name);
+    snprintf(cubin, sizeof cubin, "%s/%s.cubin", be_exchange->work_folder, name);
     void *module = NULL;
     Kernel kernel = NULL;
     memset(cause, 0, cause_bytes);
@@ -185,9 +185,9 @@ void *be_cuda_allocate(size_t bytes) {
     return block;
 }
 
-void be_cuda_free(void *block) {
-    if (block)
-        cuda.cuMemFree_v2(block);
+void be_cuda_free(void *block, size_t bytes) {
+    if (block && cuda.cuMemFree_v2(block) == SUCCESS)
+        cuda.free_bytes += bytes;
 }
 
 static void note_queued(Status status) {

@@ -11,14 +11,14 @@ typedef struct CudaFunction *Kernel;
 void be_cuda_start(void);
 int be_cuda_multiprocessors(void);
 
-/* Compiles a region's PTX for this GPU, unless an earlier run has. NULL if that fails. */
-Kernel be_cuda_load(int region, char *cause, size_t cause_bytes);
+/* Compiles a kernel's PTX for this GPU, unless an earlier run has. NULL if that fails. */
+Kernel be_cuda_load(const char *name, char *cause, size_t cause_bytes);
 /* How many blocks of this size the GPU can hold at once. */
 unsigned be_cuda_resident_blocks(Kernel kernel, unsigned block_threads);
 
 /* In the GPU's own memory, and zeroed. NULL if there is not enough. */
 void *be_cuda_allocate(size_t bytes);
-void be_cuda_free(void *block);
+void be_cuda_free(void *block, size_t bytes);
 
 /* These four only queue their work. The parameters end with NULL. */
 void be_cuda_upload(void *to, const void *from, size_t bytes);

@@ -5,6 +5,7 @@
 #include "findings.h"
 #include "launch.h"
 #include "libomp.h"
+#include "mappings.h"
 #include "memory.h"
 #include "sampler.h"
 
@@ -96,24 +97,39 @@ static void run_on_cpu(const RegionCall *call) {
     fork_team(call->region->run, call->arguments, call->team);
 }
 
+static void run_on_gpu(const RegionCall *call, const LoopOrders *orders) {
+    const char *cause = be_launch_prepare(call, &orders->limits, 0);
+    if (cause) {
+        be_note(call->findings, LOOP_UNPORTABLE, "%s", cause);
+        run_on_cpu(call);
+        return;
+    }
+    be_launch_prefetch(call);
+    be_launch(call);
+}
+
+/* A region may take other branches from run to run, and a nest that is never seen is not spread. So
+ * while some are unseen, a region that runs often is sampled in each of its first runs. */
+static bool needs_closer_look(const RegionCall *call, const LoopOrders *orders) {
+    enum { MAX_CLOSE_RUNS = 16, RUNS_FOR_EACH = 8 };
+    uint64_t run = call->findings->runs;
+    return run <= MAX_CLOSE_RUNS && run * RUNS_FOR_EACH <= orders->samples &&
+           be_has_unseen_nest(call);
+}
+
 static void run_on_one_side(const RegionCall *call, LoopSample *sample) {
     const LoopOrders *orders = &be_exchange->orders[call->index];
     LoopFindings *findings = call->findings;
     RunMode mode = be_exchange->mode;
-    if (mode == RUN_ON_CPU || orders->stays_on_cpu || call->region->obstacle) {
+    bool may_leave_cpu = mode != RUN_ON_CPU && !orders->stays_on_cpu && !call->region->obstacle;
+    bool is_sampled = sample && (sample == findings->samples ||
+                                 orders->samples >> (sample - findings->samples) & 1);
+    if (may_leave_cpu && mode == RUN_ON_GPU && findings->outcome == LOOP_FINE)
+        run_on_gpu(call, orders);
+    else if (may_leave_cpu && mode != RUN_ON_GPU && (is_sampled || needs_closer_look(call, orders)))
+        be_sample_region(call, sample ? sample : &(LoopSample){0}, mode == RUN_CHECKED);
+    else
         run_on_cpu(call);
-    } else if (mode != RUN_ON_GPU) {
-        if (sample &&
-            (sample == findings->samples || orders->samples >> (sample - findings->samples) & 1))
-            be_sample_region(call, sample, mode == RUN_CHECKED);
-        else
-            run_on_cpu(call);
-    } else if (findings->outcome == LOOP_FINE && be_launch_prepare(call, orders->limits, 0)) {
-        be_launch_prefetch(call);
-        be_launch(call);
-    } else {
-        run_on_cpu(call);
-    }
 }
 
 /* A wide team holds only where the thread number matters, and then on both sides. */

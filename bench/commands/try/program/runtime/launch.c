@@ -8,6 +8,7 @@
 #include "sampler.h"
 #include "staging.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -15,11 +16,15 @@
 static const size_t max_private_bytes = (size_t)4 << 30; /* of all threads together */
 
 typedef struct {
-    Kernel kernel;
+    Kernel kernels[MAPPINGS];
     LaunchLimits limits;
-    int64_t longest_loop; /* in any run so far; 0 before the first */
-    unsigned block_threads, resident_blocks;
+    int64_t private_bytes;
+    int64_t most_threads; /* that any run so far could have used; 0 before the first */
+    unsigned block_threads, resident_blocks; /* the second is for blocks of that size */
 } Loaded;
+
+_Static_assert(sizeof((LaunchLimits *)NULL)->gangs == sizeof((Launch *)NULL)->gangs,
+               "both hold the gangs' shapes");
 
 static struct {
     Loaded *loaded;
@@ -42,70 +47,85 @@ static Shape shape_of_team(unsigned team) {
     return (Shape){team / block_threads, block_threads};
 }
 
-/* Any shape is right, since a thread takes iterations until none is left. A thread for each
- * iteration is fastest, so the shape follows the longest loop that the region has had. */
-static Shape shape_of(const RegionCall *call, Loaded *loaded) {
-    enum { USUAL_BLOCK_THREADS = 128, MAX_WAVES = 16 };
-    if (call->region->features & REGION_USES_THREAD_NUMBER)
-        return shape_of_team((unsigned)call->team);
-    bool has_barrier = call->region->features & REGION_HAS_BARRIER;
-    uint64_t threads = loaded->longest_loop > 0 ? (uint64_t)loaded->longest_loop : 1 << 20;
-    if (loaded->limits.max_threads > 0 && threads > loaded->limits.max_threads)
-        threads = loaded->limits.max_threads;
-    if (loaded->limits.private_bytes > 0 &&
-        threads > max_private_bytes / loaded->limits.private_bytes)
-        threads = max_private_bytes / loaded->limits.private_bytes + 1;
-
+/* A worker's lanes must lie in one block, and fill it if they are more than a warp. */
+static unsigned block_threads_for(const Loaded *loaded, uint64_t threads, bool has_barrier) {
+    enum { USUAL_BLOCK_THREADS = 128 };
+    for (size_t nest = 0; nest < MAX_NESTS; nest++)
+        if (loaded->limits.gangs[nest][1] > WARP_THREADS)
+            return loaded->limits.gangs[nest][1];
     unsigned block_threads = has_barrier ? MAX_BLOCK_THREADS : USUAL_BLOCK_THREADS;
     while (block_threads > WARP_THREADS &&
            threads / block_threads < (uint64_t)be_cuda_multiprocessors())
         block_threads /= 2;
-    block_threads = threads < block_threads ? (unsigned)threads : block_threads;
+    return block_threads;
+}
+
+/* Any number of blocks is right, since a thread takes iterations until none is left. A thread for
+ * each iteration is fastest, so the number follows the longest loop that the region has had. */
+static Shape shape_of(const RegionCall *call, Loaded *loaded) {
+    enum { MAX_WAVES = 16 };
+    if (call->region->features & REGION_USES_THREAD_NUMBER)
+        return shape_of_team((unsigned)call->team);
+    bool has_barrier = call->region->features & REGION_HAS_BARRIER;
+    uint64_t threads = loaded->most_threads > 0 ? (uint64_t)loaded->most_threads : 1 << 20;
+    if (loaded->limits.max_threads > 0 && threads > loaded->limits.max_threads)
+        threads = loaded->limits.max_threads;
+    if (loaded->private_bytes > 0 && threads > max_private_bytes / (size_t)loaded->private_bytes)
+        threads = max_private_bytes / (size_t)loaded->private_bytes + 1;
+
+    unsigned block_threads = block_threads_for(loaded, threads, has_barrier);
     if (block_threads != loaded->block_threads) {
         loaded->block_threads = block_threads;
-        loaded->resident_blocks = be_cuda_resident_blocks(loaded->kernel, block_threads);
+        loaded->resident_blocks =
+            be_cuda_resident_blocks(loaded->kernels[loaded->limits.mapping], block_threads);
     }
     uint64_t blocks = (threads + block_threads - 1) / block_threads;
-    uint64_t max_blocks = (uint64_t)loaded->resident_blocks *
-                          (has_barrier || loaded->limits.private_bytes ? 1 : MAX_WAVES);
+    uint64_t max_blocks =
+        (uint64_t)loaded->resident_blocks * (has_barrier || loaded->private_bytes ? 1 : MAX_WAVES);
     if (has_barrier && max_blocks > MAX_BLOCKS)
         max_blocks = MAX_BLOCKS;
     return (Shape){(unsigned)(blocks < max_blocks ? blocks : max_blocks), block_threads};
 }
 
-static bool load(const RegionCall *call, Loaded *loaded) {
-    char cause[200];
+static const char *load(const RegionCall *call, Mapping mapping, Kernel *kernel) {
+    static char cause[200];
+    char name[32];
     double start_s = be_now_s();
     if (!gpu.grid && !(gpu.grid = be_cuda_allocate(sizeof *gpu.grid)))
         be_fail("the GPU's memory is full");
-    loaded->kernel = be_cuda_load(call->index, cause, sizeof cause);
+    snprintf(name, sizeof name, KERNEL_NAME_FORMAT, call->index, (int)mapping);
+    int lead = snprintf(cause, sizeof cause, "has a kernel that the driver refuses: ");
+    *kernel = be_cuda_load(name, cause + lead, sizeof cause - (size_t)lead);
     be_exchange->start_s += be_now_s() - start_s;
-    if (!loaded->kernel)
-        be_note(call->findings, LOOP_UNPORTABLE, "has a kernel that the driver refuses: %.*s",
-                (int)strcspn(cause, "\n"), cause);
-    return loaded->kernel;
+    cause[strcspn(cause, "\n")] = '\0';
+    return *kernel ? NULL : cause;
 }
 
-bool be_launch_prepare(const RegionCall *call, LaunchLimits limits, int64_t longest_loop) {
+const char *be_launch_prepare(const RegionCall *call, const LaunchLimits *limits, int64_t threads) {
     if (!gpu.loaded && !(gpu.loaded = be_map(MAX_PROGRAM_LOOPS * sizeof *gpu.loaded)))
         be_fail("out of memory");
     Loaded *loaded = &gpu.loaded[call->index];
-    if (!loaded->kernel && !load(call, loaded))
-        return false;
-    loaded->limits = limits;
-    if (longest_loop > loaded->longest_loop)
-        loaded->longest_loop = longest_loop;
+    Kernel *kernel = &loaded->kernels[limits->mapping];
+    const char *cause = *kernel ? NULL : load(call, limits->mapping, kernel);
+    if (cause)
+        return cause;
+    if (limits->mapping != loaded->limits.mapping)
+        loaded->block_threads = 0;
+    if (threads > 0)
+        loaded->most_threads = threads;
+    loaded->limits = *limits;
+    loaded->private_bytes = (int64_t)limits->private_bytes;
+    for (int64_t nest = 0; nest < call->region->nest_count; nest++)
+        loaded->private_bytes += call->region->nests[nest].shared_bytes[limits->mapping];
 
     Shape shape = shape_of(call, loaded);
-    size_t bytes = limits.private_bytes * shape.blocks * shape.block_threads;
+    size_t bytes = (size_t)loaded->private_bytes * shape.blocks * shape.block_threads;
     if (bytes > gpu.private_bytes) {
-        be_cuda_free(gpu.private_memory);
+        be_cuda_free(gpu.private_memory, gpu.private_bytes);
         gpu.private_memory = be_cuda_allocate(bytes);
         gpu.private_bytes = gpu.private_memory ? bytes : 0;
     }
-    if (bytes > gpu.private_bytes)
-        be_note(call->findings, LOOP_UNPORTABLE, "needs more private memory than the GPU has");
-    return bytes <= gpu.private_bytes;
+    return bytes <= gpu.private_bytes ? NULL : "needs more private memory than the GPU has";
 }
 
 /* The kernel may read a uniform only under a condition, so its address may be anything. */
@@ -191,8 +211,9 @@ void be_launch(const RegionCall *call) {
     read_uniforms(call, values);
     be_stage(call->region, values);
 
-    Launch launch = {gpu.grid, &gpu.report, gpu.private_memory,
-                     (int64_t)loaded->limits.private_bytes, call->max_threads};
+    Launch launch = {gpu.grid, &gpu.report, gpu.private_memory, loaded->private_bytes,
+                     .max_threads = call->max_threads};
+    memcpy(launch.gangs, loaded->limits.gangs, sizeof launch.gangs);
     void *parameters[LAUNCH_WORDS + MAX_UNIFORMS + 1], **next = parameters;
     for (size_t i = 0; i < LAUNCH_WORDS; i++)
         *next++ = (char *)&launch + 8 * i;
@@ -203,14 +224,14 @@ void be_launch(const RegionCall *call) {
 
     Shape shape = shape_of(call, loaded);
     gpu.report = (KernelReport){STOP_NONE, 0};
-    be_cuda_launch(loaded->kernel, shape.blocks, shape.block_threads,
+    be_cuda_launch(loaded->kernels[loaded->limits.mapping], shape.blocks, shape.block_threads,
                    call->region->features & REGION_HAS_BARRIER, parameters);
     be_staged_download();
     WaitOutcome outcome = be_cuda_wait(be_exchange->kernel_limit_s);
     if (outcome != WAIT_DONE)
         quit_after(outcome, call->findings);
     be_unstage();
-    if (gpu.report.longest_loop > loaded->longest_loop)
-        loaded->longest_loop = gpu.report.longest_loop;
+    if (gpu.report.most_threads > loaded->most_threads)
+        loaded->most_threads = gpu.report.most_threads;
     gpu.finished_s = be_now_s();
 }

@@ -126,7 +126,8 @@ void be_shadow_write(void *address, size_t bytes, StoredKind kind) {
             continue;
         Changes *changes = atomic_load_explicit(&page->changes, memory_order_acquire);
         unsigned char *kinds = (changes ? changes : save_page(page))->kinds + offset;
-        if (kinds[0] != kind || kinds[part - 1] != kind || part > 8)
+        if (part > 8 ||
+            (kinds[0] != STORED_BY_ALL && (kinds[0] != kind || kinds[part - 1] != kind)))
             memset(kinds, (int)kind, part);
     }
 }

@@ -29,6 +29,8 @@ typedef struct {
     PrivateBlocks heap, stack;
     size_t private_bytes;
     TraceCounts counts;
+    int32_t shared_loops; /* that it is in */
+    DependenceWatch watch;
 } Thread;
 
 static _Thread_local Thread *self; /* NULL outside a traced run */
@@ -56,6 +58,7 @@ static void add_counts(TraceCounts *total, TraceCounts added) {
         total->longest_loop = added.longest_loop;
     if (added.private_bytes > total->private_bytes)
         total->private_bytes = added.private_bytes;
+    be_inner_loops_add(&total->inner, &added.inner);
     pthread_mutex_unlock(&lock);
 }
 
@@ -64,6 +67,7 @@ static void run_thread(int32_t *thread, int32_t *team_thread, void *argument) {
     Thread state = {run->call, omp_get_thread_num(), omp_get_num_threads(), .last_stop = -1,
                     .first_frame = __builtin_frame_address(0)};
     self = &state;
+    state.watch.found = &state.counts.inner;
     run->call->region->run_traced(thread, team_thread, run->call->arguments);
     if (state.heap.count > 0)
         note_obstacle("allocates memory that is still in use afterwards");
@@ -90,14 +94,32 @@ static inline bool is_shared(const char *address) {
            !is_among(&self->stack, address) && !is_among(&self->heap, address);
 }
 
-void be_trace_read(const void *address, size_t bytes) {
+void be_trace_read(const void *address, size_t bytes, uint32_t place) {
     if (is_shared(address))
         be_shadow_read(address, bytes);
+    if (place && self->watch.is_on)
+        be_watch_access(&self->watch, address, bytes, place, false);
 }
 
-void be_trace_write(void *address, size_t bytes, StoredKind kind) {
+/* Such as `calls++` in a region's own body. That is a race, but often a harmless one. */
+static bool is_stored_by_all(void) {
+    return self->number > 0 && self->shared_loops == 0 && self->criticals == 0 &&
+           !(self->call->region->features & REGION_USES_THREAD_NUMBER);
+}
+
+void be_trace_write(void *address, size_t bytes, uint32_t place, StoredKind kind) {
     if (is_shared(address))
-        be_shadow_write(address, bytes, kind);
+        be_shadow_write(address, bytes, is_stored_by_all() ? STORED_BY_ALL : kind);
+    if (place && self->watch.is_on)
+        be_watch_access(&self->watch, address, bytes, place, true);
+}
+
+void be_trace_loop(int32_t number, int32_t depth) {
+    be_watch_loop(&self->watch, number, depth);
+}
+
+void be_trace_next_iteration(int32_t depth) {
+    be_watch_next_iteration(&self->watch, depth);
 }
 
 void be_trace_flops(int64_t f32, int64_t f64) {
@@ -115,10 +137,21 @@ void be_loop_start(LoopShare *share, int64_t first, int64_t end, bool has_chunks
         if (end - first > self->counts.longest_loop)
             self->counts.longest_loop = end - first;
     }
+    self->shared_loops++;
+    if (self->nesting == 0)
+        be_watch_shared_loop(&self->watch, end - first);
     int64_t team = self->nesting > 0 ? 1 : self->team;
     *share = has_chunks && self->call->region->features & REGION_USES_THREAD_NUMBER
                  ? share_in_turns(first, end, be_thread_number(), team)
                  : share_in_blocks(first, end, be_thread_number(), team);
+}
+
+bool be_loop_next(LoopShare *share) {
+    bool has_next = share_advance(share);
+    self->shared_loops -= !has_next;
+    if (has_next && self->nesting == 0 && self->call->region->inner_loop_count > 0)
+        be_watch_shared_iteration(&self->watch, share->next >= share->end);
+    return has_next;
 }
 
 int32_t be_thread_number(void) {

@@ -2,6 +2,7 @@
 #ifndef TRY_PROGRAM_RUNTIME_TRACED_TEAM_H
 #define TRY_PROGRAM_RUNTIME_TRACED_TEAM_H
 
+#include "dependences.h"
 #include "region_call.h"
 
 #include <stddef.h>
@@ -10,6 +11,7 @@ typedef struct {
     double iterations, flops_f32, flops_f64;
     int64_t longest_loop;
     size_t private_bytes; /* the most that any thread held, as the GPU would lay it out */
+    InnerLoops inner;
 } TraceCounts;
 
 /* What it touches is added to the shadow. What keeps it from the GPU is noted in its findings. */
@@ -18,8 +20,10 @@ TraceCounts be_run_traced(const RegionCall *call);
 /* Called by the traced code. */
 extern float be_noise_f32[NOISE_FACTORS];
 extern double be_noise_f64[NOISE_FACTORS];
-void be_trace_read(const void *address, size_t bytes);
-void be_trace_write(void *address, size_t bytes, StoredKind kind);
+void be_trace_read(const void *address, size_t bytes, uint32_t place);
+void be_trace_write(void *address, size_t bytes, uint32_t place, StoredKind kind);
+void be_trace_loop(int32_t number, int32_t depth);
+void be_trace_next_iteration(int32_t depth);
 void be_trace_flops(int64_t f32, int64_t f64);
 
 #endif

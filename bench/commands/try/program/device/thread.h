@@ -1,0 +1,43 @@
+/* What a GPU thread knows of itself. */
+#ifndef TRY_PROGRAM_DEVICE_THREAD_H
+#define TRY_PROGRAM_DEVICE_THREAD_H
+
+#include "hardware.h"
+#include "launch.h"
+
+typedef struct {
+    Launch launch;
+    bool knows_number; /* the region uses its thread number */
+    int32_t nesting, criticals;
+    uint32_t reductions;
+    int64_t most_threads;
+    uint32_t workers, worker, lanes, lane; /* in the present nest */
+    /* Its private memory is used from both ends: upwards by malloc, and downwards by the stack. */
+    char *heap_start, *heap_top, *stack_top;
+} Thread;
+
+_Static_assert(sizeof(Thread) <= sizeof(uint64_t) * THREAD_STATE_WORDS,
+               "a thread's state must fit its room");
+
+/* offload/ replaces each call by a local variable of the kernel. */
+Thread *be_this_thread(void);
+
+static inline uint32_t thread_in_grid(void) {
+    return gpu_block() * gpu_threads_in_block() + gpu_thread_in_block();
+}
+
+static inline uint32_t threads_in_grid(void) {
+    return gpu_blocks() * gpu_threads_in_block();
+}
+
+static inline void note_wanted_threads(int64_t threads) {
+    if (threads > be_this_thread()->most_threads)
+        be_this_thread()->most_threads = threads;
+}
+
+static inline uint64_t shuffle_word(uint32_t mask, uint64_t word, uint32_t from_lane) {
+    return gpu_shuffle(mask, (uint32_t)word, from_lane) |
+           (uint64_t)gpu_shuffle(mask, (uint32_t)(word >> 32), from_lane) << 32;
+}
+
+#endif

@@ -1,0 +1,13 @@
+/* Spreads a kernel's inner loops over threads. tables.h describes the ways to. */
+#ifndef TRY_PROGRAM_OFFLOAD_SPREADING_H
+#define TRY_PROGRAM_OFFLOAD_SPREADING_H
+
+#include "program.h"
+
+/* Fills in the region's nests. It needs normalized loops, and changes nothing. */
+void spreading_plan(Region *region, Value entry);
+/* Whether that kernel would differ from the earlier ones. */
+bool spreading_has_kernel(const Region *region, Mapping mapping);
+void spreading_apply(const Region *region, Mapping mapping, Value entry);
+
+#endif

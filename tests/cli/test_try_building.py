@@ -87,7 +87,7 @@ class BuildingCase(Case):
         for name in as_built, f"best-flags-{PROCESSOR}", f"offload-{PROCESSOR}":
             printed = subprocess.check_output([builds / name], env=environment, text=True)
             self.assertEqual(printed, f"{expected}\n", name)
-        self.assertEqual(len(list(builds.glob("kernel-*.ptx"))), kernels)
+        self.assertEqual(len(list(builds.glob("kernel-*-0.ptx"))), kernels)
 
 
 @unittest.skipUnless(HAS_LLVM, "needs LLVM")

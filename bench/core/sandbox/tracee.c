@@ -112,9 +112,9 @@ static bool copy_words(pid_t thread, long address, char *into, const char *from,
         part = part < bytes ? part : bytes;
         if (tracee_request(PTRACE_PEEKDATA, thread, address - (long)offset, (long)&word) != 0)
             return false;
-        if (into) {
+        if (into)
             into = mempcpy(into, (char *)&word + offset, part);
-        } else {
+        if (from) {
             memcpy((char *)&word + offset, from, part);
             from += part;
             if (tracee_request(PTRACE_POKEDATA, thread, address - (long)offset, word) != 0)
@@ -127,7 +127,7 @@ static bool copy_words(pid_t thread, long address, char *into, const char *from,
 }
 
 bool tracee_read(pid_t thread, long address, void *data, size_t bytes) {
-    return copy_words(thread, address, data, "", bytes);
+    return copy_words(thread, address, data, NULL, bytes);
 }
 
 bool tracee_write(pid_t thread, long address, const void *data, size_t bytes) {

@@ -15,7 +15,7 @@ typedef struct {
 
 typedef enum { GRID_DONE, GRID_RUNNING, GRID_TRAPPED } GridStatus;
 
-void grid_start(const Grid *grid);
+void grid_start(const Grid *launched);
 GridStatus grid_status(void);
 
 #endif

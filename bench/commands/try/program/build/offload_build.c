@@ -10,7 +10,7 @@
 static const char for_clang[] =
     "--no-default-config -O2 -Xclang -disable-llvm-passes -gline-tables-only "
     "-fno-discard-value-names -ffp-contract=fast -fno-math-errno -fno-stack-protector "
-    "-U_FORTIFY_SOURCE -fPIC -Wno-everything -emit-llvm -c";
+    "-fdebug-compilation-dir=. -U_FORTIFY_SOURCE -fPIC -Wno-everything -emit-llvm -c";
 /* flang has no flag that leaves out LLVM's passes, which would shape the code for the CPU. */
 static const char for_flang[] =
     "--no-default-config -O2 -g1 -fPIC -w -mllvm -opt-bisect-limit=0 -emit-llvm -c";

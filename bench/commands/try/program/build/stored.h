@@ -5,7 +5,7 @@
  *   as-built[-PROCESSOR]  the three builds. One without a processor in its name suits them all.
  *   best-flags-PROCESSOR
  *   offload-PROCESSOR
- *   kernel-N.*
+ *   kernel-*
  *   lib/                  libomp, which the offload builds find by themselves
  *   spare/                libraries for a machine on which the builds do not load without them */
 #ifndef TRY_PROGRAM_BUILD_STORED_H

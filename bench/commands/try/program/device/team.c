@@ -147,11 +147,11 @@ static void reduce_in_block(Reduction reduction, uint32_t threads) {
     uint64_t *shared = gpu_shared_words();
     reduce_in_warp(reduction, threads);
     if (thread % WARP_THREADS == 0)
-        copy_words(shared + thread / WARP_THREADS * MAX_REDUCED_WORDS, reduction.words,
+        copy_words(shared + (size_t)(thread / WARP_THREADS) * MAX_REDUCED_WORDS, reduction.words,
                    reduction.count);
     gpu_sync_block();
     for (uint32_t warp = 1; thread == 0 && warp * WARP_THREADS < threads; warp++)
-        merge_from(reduction, shared + warp * MAX_REDUCED_WORDS);
+        merge_from(reduction, shared + (size_t)warp * MAX_REDUCED_WORDS);
 }
 
 /* Each block leaves a partial result, and the first block merges those. Two buffers take turns, so
@@ -165,13 +165,13 @@ bool be_reduce(uint64_t *words, int32_t count, Merge *merge, bool has_pointers) 
     uint32_t thread = gpu_thread_in_block(), threads = gpu_threads_in_block();
     reduce_in_block(reduction, threads);
     if (thread == 0)
-        copy_words(partial + gpu_block() * (uint32_t)count, words, count);
+        copy_words(partial + gpu_block() * (size_t)count, words, count);
     be_barrier();
     if (gpu_block() == 0) {
         if (thread < gpu_blocks())
-            copy_words(words, partial + thread * (uint32_t)count, count);
+            copy_words(words, partial + thread * (size_t)count, count);
         for (uint32_t block = thread + threads; block < gpu_blocks(); block += threads)
-            merge_from(reduction, partial + block * (uint32_t)count);
+            merge_from(reduction, partial + block * (size_t)count);
         reduce_in_block(reduction, threads < gpu_blocks() ? threads : gpu_blocks());
         gpu_sync_block(); /* before the shared words are written again */
     }

@@ -19,6 +19,8 @@ void samples_merge(ProgramLoop *loop, const LoopFindings *found) {
         sample->cpu_s = cpu_s;
     }
     loop->facts.limits = found->limits;
+    if (found->samples[0].is_counted)
+        SET_TEXT(loop->facts.indices, "%s", found->indices);
     samples_extrapolate(loop);
 }
 

@@ -12,10 +12,12 @@ static uint64_t bit_of(const InnerLoop *inner) {
     return (uint64_t)1 << inner->number;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define FOR_EACH_INNER(inner, nest, mask)                                                          \
     for (const InnerLoop *inner = (nest)->inner; inner < (nest)->inner + (nest)->inner_count;      \
-         inner++) /* NOLINT(*-macro-parentheses) */                                                \
+         inner++)                                                                                  \
         if ((mask)&bit_of(inner))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static const InnerLoop *loop_around(const Nest *nest, uint64_t loops, Value instruction) {
     FOR_EACH_INNER (inner, nest, loops)

@@ -2,18 +2,7 @@
 #ifndef TRY_PROGRAM_OUTPUT_COMPARISON_H
 #define TRY_PROGRAM_OUTPUT_COMPARISON_H
 
-#include "support/files.h"
-
-/* A run's standard output, its standard error, or a file that it wrote. */
-typedef struct {
-    const char *name; /* as the user knows it; the same in every run */
-    const char *path; /* where its content lies now */
-} OutputFile;
-
-typedef struct {
-    const OutputFile *files;
-    size_t count;
-} RunOutput;
+#include "run_output.h"
 
 /* A baseline's output, and what is known of the ways in which a right run may differ from it. */
 typedef struct ExpectedOutput ExpectedOutput;
@@ -28,12 +17,6 @@ bool expected_output_learn_variation(ExpectedOutput *expected, RunOutput one, Ru
 /* A run of the same compiler's build with other flags, which shows how far rounding moves results.
  */
 bool expected_output_learn_rounding(ExpectedOutput *expected, RunOutput run, Error *error);
-
-typedef struct {
-    bool is_same;
-    size_t compared, varying; /* numbers that were held to the baseline's, and those left out */
-    LongString difference;    /* the first one, with its file, its line and both values */
-} OutputVerdict;
 
 /* If `wide_team` is not 0, the run was told that it has that many threads, and may print so. */
 bool expected_output_check(const ExpectedOutput *expected, RunOutput run, int wide_team,

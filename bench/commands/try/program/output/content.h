@@ -2,7 +2,7 @@
 #ifndef TRY_PROGRAM_OUTPUT_CONTENT_H
 #define TRY_PROGRAM_OUTPUT_CONTENT_H
 
-#include "comparison.h"
+#include "run_output.h"
 
 /* A whole file, with a NUL after it. */
 typedef struct {

@@ -3,6 +3,7 @@
 #include "first_step.h"
 #include "report/escape.h"
 #include "report/table.h"
+#include "support/macros.h"
 
 #include <math.h>
 
@@ -156,6 +157,14 @@ static void put_samples(Object *object, const Findings *findings, const ProgramL
     list_close(&item);
 }
 
+/* The most GPU threads that share one iteration of an OpenMP loop. */
+static double threads_each(const LaunchLimits *limits) {
+    double most = 1;
+    for (size_t i = 0; i < COUNT_OF(limits->gangs); i++)
+        most = fmax(most, (double)limits->gangs[i][0] * limits->gangs[i][1]);
+    return most;
+}
+
 static void put_loop(Object *item, const Findings *findings, const ProgramLoop *loop) {
     static const char *const outcomes[] = {"fine", "unportable", "wrong", "faulted", "hung"};
     const LoopFindings *facts = &loop->facts;
@@ -181,6 +190,7 @@ static void put_loop(Object *item, const Findings *findings, const ProgramLoop *
     put_truth(item, "uses_thread_number", facts->uses_thread_number);
     put_number(item, "max_threads",
                facts->limits.max_threads ? (double)facts->limits.max_threads : NAN);
+    put_number(item, "threads_each", threads_each(&facts->limits));
     put_number(item, "private_bytes", (double)facts->limits.private_bytes);
     put_samples(item, findings, loop);
 }

@@ -12,7 +12,7 @@
 /* NOLINTBEGIN(*-reserved-identifier,cert-dcl*,readability-inconsistent-declaration-parameter-name)
  */
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
-#define ALSO_NAMED(name, original) __typeof__(original) name __attribute__((alias(#original)))
+#define ALSO_NAMED(name, original) __typeof__(original)(name) __attribute__((alias(#original)))
 
 enum { USUAL_ALIGNMENT = 16 };
 

@@ -23,10 +23,11 @@
 enum { NOISY_RUNS = 4 };
 _Static_assert(NOISE_FACTORS == 1 << NOISY_RUNS, "any two factors must differ in some run");
 
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define FOR_EACH_CHANGED(page)                                                                     \
-    for (Page *page = be_shadow_pages(); page;                                                     \
-         page = page->next) /* NOLINT(*-macro-parentheses) */                                      \
+    for (Page *page = be_shadow_pages(); page; page = page->next)                                  \
         if (page->changes)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Run 0 has none. */
 static void set_noise(int run) {

@@ -14,7 +14,7 @@
 
 /* NOLINTBEGIN(*-reserved-identifier,cert-dcl*) */
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
-#define ALSO_NAMED(name, original) __typeof__(original) name __attribute__((alias(#original)))
+#define ALSO_NAMED(name, original) __typeof__(original)(name) __attribute__((alias(#original)))
 
 enum { BILLION = 1000000000 };
 
@@ -43,7 +43,8 @@ static int64_t next_error_ns(void) {
         return 0;
     int64_t now_ns = true_ns(CLOCK_MONOTONIC);
     atomic_compare_exchange_strong(&first_ns, &(int_fast64_t){0}, now_ns);
-    return now_ns - first_ns + (jumps_ns += 1371234567 + readings++ * 7919 % 101 * 23456789);
+    jumps_ns += 1371234567 + readings++ * 7919 % 101 * 23456789;
+    return now_ns - first_ns + jumps_ns;
 }
 
 /* Every part of a date comes out wrong: it is 400 days, an hour and a minute ahead. */

@@ -156,12 +156,12 @@ static char *take_new(size_t size_class) {
 /* Arrays that all began at a slab's start would compete for the same sets of the CPU's caches. */
 static char *take_large(size_t bytes, size_t alignment, bool *is_new) {
     enum { STAGGER_BYTES = 4096 + 256, STAGGERS = 15 };
-    size_t stagger = bytes >= 16 * SLAB_BYTES && alignment <= 256
-                         ? pool.large_blocks++ % STAGGERS * STAGGER_BYTES
-                         : 0;
-    size_t size_class = class_for(bytes + (alignment > 4096           ? alignment
-                                           : bytes >= 16 * SLAB_BYTES ? SLAB_BYTES
-                                                                      : 0));
+    bool is_staggered = bytes / SLAB_BYTES >= 16;
+    size_t stagger =
+        is_staggered && alignment <= 256 ? pool.large_blocks++ % STAGGERS * STAGGER_BYTES : 0;
+    size_t size_class = class_for(bytes + (alignment > 4096 ? alignment
+                                           : is_staggered   ? SLAB_BYTES
+                                                            : 0));
     char *block = take_freed(size_class);
     *is_new = !block;
     if (!block && !(block = take_new(size_class)))

@@ -1,0 +1,82 @@
+"""What a whole program's regions may do, on the stand-in for a GPU.
+
+The programs are in tests/fixtures/programs. Comments on their directives say what to expect.
+"""
+
+import os
+import re
+import shutil
+import unittest
+
+from blackbox import BUILD, FAKE, ROOT, Case
+from has_llvm import HAS_LLVM
+
+PROGRAMS = ROOT / "tests/fixtures/programs"
+
+
+class Regions(Case):
+    def answer(self, name):
+        """Also sets `loops` and `comments`, both by line."""
+        shutil.copy(PROGRAMS / name, self.folder)
+        paths = [str(BUILD / "fake_cuda"), os.environ.get("LD_LIBRARY_PATH", "")]
+        environment = {"LD_LIBRARY_PATH": ":".join(filter(None, paths)), "OMP_NUM_THREADS": "2"}
+        answer = self.json("try", name, program=FAKE, **environment)
+        self.loops = {int(loop["loop"].split(":")[1]): loop for loop in answer["loops"]}
+        self.comments = {}
+        for number, line in enumerate((PROGRAMS / name).read_text().splitlines(), 1):
+            if directive := re.search(r"omp parallel[^/]*(?:/\* (.*) \*/)?", line):
+                self.comments[number] = directive[1]
+        self.assertEqual(set(self.loops), set(self.comments))
+        return answer
+
+    def assert_all_run(self, answer):
+        self.assertEqual([(x["loop"], x["reason"]) for x in answer["loops"] if x["reason"]], [])
+        self.assertTrue(all(loop["gpu_s"] for loop in answer["loops"]), answer["loops"])
+        self.assertIs(answer["same_output"], True)
+
+    @unittest.skipUnless(HAS_LLVM, "needs LLVM")
+    def test_constructs_of_openmp(self):
+        self.assert_all_run(self.answer("constructs.c"))
+
+    @unittest.skipUnless(HAS_LLVM and shutil.which("c++"), "needs LLVM and a C++ compiler")
+    def test_templates_lambdas_and_vectors(self):
+        answer = self.answer("classes.cpp")
+        self.assert_all_run(answer)
+        self.assertEqual({x["function"] for x in answer["loops"]}, {"for_each", "Cloud::medians"})
+
+    @unittest.skipUnless(HAS_LLVM and shutil.which("gfortran"), "needs LLVM and gfortran")
+    def test_modules_and_allocatables(self):
+        self.assert_all_run(self.answer("modules.f90"))
+
+    @unittest.skipUnless(HAS_LLVM, "needs LLVM")
+    def test_all_obstacles_are_named_in_one_run(self):
+        answer = self.answer("obstacles.c")
+        for line, loop in self.loops.items():
+            self.assertEqual(loop["portable"], not self.comments[line], loop)
+            self.assertIn(self.comments[line] or "", loop["reason"] or "")
+        self.assertEqual([run["kind"] for run in answer["runs"]].count("checked"), 1)
+        self.assertIs(answer["same_output"], True)
+
+    @unittest.skipUnless(HAS_LLVM, "needs LLVM")
+    def test_rounding_passes_and_small_mistakes_do_not(self):
+        self.answer("rounding.c")
+        for line, loop in self.loops.items():
+            is_wrong = "wrong" in (self.comments[line] or "")
+            self.assertEqual("gave other results" in (loop["reason"] or ""), is_wrong, loop)
+            self.assertEqual(loop["gpu_s"] is None, is_wrong, loop)
+
+    @unittest.skipUnless(HAS_LLVM, "needs LLVM")
+    def test_inner_loops_are_spread_only_if_independent(self):
+        self.assert_all_run(self.answer("nests.c"))
+        self.assertEqual({line: x["parallel"] for line, x in self.loops.items()}, self.comments)
+        self.assertEqual(
+            {line for line, loop in self.loops.items() if loop["threads_each"] > 1},
+            {line for line, indices in self.comments.items() if "," in indices},
+        )
+        first = self.loops[min(self.loops)]  # a division, and 300 sines and products, 300 times
+        self.assertEqual((first["iterations"], first["flops"]), (300, 300 * 601))
+        self.assertAlmostEqual(first["bytes"], 300 * 300 * 8, delta=128)
+
+
+if __name__ == "__main__":
+    unittest.main()

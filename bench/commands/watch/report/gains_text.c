@@ -131,10 +131,11 @@ static void find_sections(const Gains *gains, size_t most_rows, NamedTable secti
                 : "region|>calls|>time|>share|>threads|>to beat|>limit",
             add_region, most_rows)};
     sections[1].table.footnote =
-        has_bytes ? "A call's bytes, those of the serial code before it, its copies, and what its "
-                    "kernel must beat.\nThe limit is the program's gain if the region took no time."
-                  : "To beat: what a call's kernel and copies must. Limit: the program's gain if "
-                    "it took no time.";
+        has_bytes
+            ? "A call's bytes, those of the serial code before it, its copies, and what its "
+              "kernel must beat.\nThe limit is the program's gain if the region took no time."
+            : "To gain anything, a call's kernel and its copies must take less than \"to beat\".\n"
+              "The limit is the program's gain if the region took no time.";
     sections[2] =
         (NamedTable){"Unexplained",
                      sites_table(gains, SITE_OTHER, "where|>time|>share|in", add_other, most_rows)};

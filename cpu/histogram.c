@@ -4,11 +4,32 @@
  * so that neighbouring values in one bin need not wait for each other. */
 #include "loops.h"
 
-#include "workloads/histogram/plain.h"
+#include "workloads/histogram/histogram.h"
 
 enum { BATCH = 256, GROUP = 16, MAX_TABLES = 4, SMALL_BINS = 2048, PAGE_COUNTS = 1024 };
 
 typedef uint64_t Pair __attribute__((aligned(sizeof(int)), may_alias)); /* of places */
+
+static const char *histogram_plain(const BeCall *call) {
+    const HistogramShape *shape = call->problem->shape;
+    const real *in = call->buffers[HISTOGRAM_IN], low = (real)shape->low,
+               scale = (real)shape->scale;
+    uint32_t *counts = call->buffers[HISTOGRAM_COUNTS];
+    size_t first = call->first, end = first + call->count;
+    int bins = shape->bins;
+    if (first == 0) {
+#pragma omp parallel for
+        for (int bin = 0; bin < bins; bin++)
+            counts[bin] = 0;
+    }
+#pragma omp parallel for
+    for (size_t i = first; i < end; i++) {
+        int bin = (int)((in[i] - low) * scale);
+#pragma omp atomic
+        counts[bin < bins ? bin : bins - 1]++;
+    }
+    return NULL;
+}
 
 /* A line's gap keeps one bin's counters in the tables from lying 4 KiB apart. */
 static size_t table_counts(const HistogramShape *shape) {

@@ -1,7 +1,19 @@
 /* The sum of an array, on the CPU. Its GPU twin is kernels/reduce.cu. */
 #include "sums.h"
 
-#include "workloads/reduce/plain.h"
+#include "workloads/reduce/reduce.h"
+
+static const char *reduce_plain(const BeCall *call) {
+    const real *in = call->buffers[REDUCE_IN];
+    real *result = call->buffers[REDUCE_SUM];
+    size_t first = call->first, end = first + call->count;
+    double sum = 0;
+#pragma omp parallel for reduction(+ : sum)
+    for (size_t i = first; i < end; i++)
+        sum += in[i];
+    *result = (real)(first == 0 ? sum : *result + sum);
+    return NULL;
+}
 
 static const char *open_tuned(BeCall *call) {
     call->scratch_bytes = (size_t)call->threads * CACHE_LINE_BYTES;

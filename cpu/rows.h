@@ -1,9 +1,23 @@
-/* A thread's part of a sparse matrix times a vector. */
+/* A sparse matrix times a vector: the plain loop, and a thread's part of the tuned one. */
 #ifndef CPU_ROWS_H
 #define CPU_ROWS_H
 
 #include "loops.h"
 #include "workloads/csr.h"
+
+/* The whole product, for the plain variants of spmv and cg. */
+static inline void spmv_plain_rows(const BeCall *call, const real *in, real *out) {
+    const int *starts = call->buffers[CSR_STARTS], *columns = call->buffers[CSR_COLUMNS];
+    const real *values = call->buffers[CSR_VALUES];
+    int rows = ((const CsrShape *)call->problem->shape)->rows;
+#pragma omp parallel for
+    for (int row = 0; row < rows; row++) {
+        real sum = 0;
+        for (int k = starts[row]; k < starts[row + 1]; k++)
+            sum += values[k] * in[columns[k]];
+        out[row] = sum;
+    }
+}
 
 /* The first row of a part. Parts have equal work, in which a row counts as two more entries. */
 static inline size_t first_row_of(const BeCall *call, size_t part, size_t parts) {

@@ -1,11 +1,15 @@
 /* A sparse matrix times a vector, on the CPU. Its GPU twin is kernels/spmv.cu.
  *
+ * plain:    a loop over the rows, which is in rows.h.
  * tuned:    threads get equal numbers of entries, and not of rows.
  * gathered: the same, with eight entries at a time. A row of up to eight has no branch to
  * mispredict. It needs AVX-512. */
 #include "rows.h"
 
-#include "workloads/spmv/plain.h"
+static const char *spmv_plain(const BeCall *call) {
+    spmv_plain_rows(call, call->buffers[CSR_IN], call->buffers[CSR_OUT]);
+    return NULL;
+}
 
 static void multiply_share(const BeCall *call, size_t thread, size_t team) {
     multiply_rows(call, rows_of(call, thread, team), call->buffers[CSR_IN], call->buffers[CSR_OUT]);

@@ -52,6 +52,22 @@ inline bool packet_aligned(const void *address) {
     return reinterpret_cast<uintptr_t>(address) % 16 == 0;
 }
 
+template <typename T>
+__device__ void add_atomically(T *sum, T value) {
+    atomicAdd(sum, value);
+}
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600 // no atomic addition of doubles yet
+template <>
+__device__ inline void add_atomically(double *sum, double value) {
+    auto *bits = reinterpret_cast<unsigned long long *>(sum);
+    for (unsigned long long seen = *bits, expected = ~seen; seen != expected;) {
+        expected = seen;
+        seen = atomicCAS(bits, seen, __double_as_longlong(__longlong_as_double(seen) + value));
+    }
+}
+#endif
+
 // Every lane gets the warp's sum.
 template <typename T>
 __device__ T warp_sum(T value) {
@@ -97,12 +113,9 @@ const char *with_real(const BeCall *call, Body body) {
     return call->problem->dtype & Holds<double>::value ? body(0.0) : "no kernel has this type";
 }
 
-// One with no `run` is not in this build.
 template <size_t COUNT>
 void add_variants(BeRegistrar *registrar, const BeVariant (&variants)[COUNT]) {
-    for (const BeVariant &variant : variants)
-        if (variant.run)
-            registrar->add_variants(registrar, &variant, 1);
+    registrar->add_variants(registrar, variants, COUNT);
 }
 
 inline const DeviceInfo &gpu_of(const BeCall *call) {

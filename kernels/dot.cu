@@ -14,22 +14,6 @@ namespace {
 constexpr int PLAIN_THREADS = 256;
 
 template <typename T>
-__device__ void add_atomically(T *sum, T value) {
-    atomicAdd(sum, value);
-}
-
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600 // no atomic addition of doubles yet
-template <>
-__device__ void add_atomically(double *sum, double value) {
-    auto *bits = reinterpret_cast<unsigned long long *>(sum);
-    for (unsigned long long seen = *bits, expected = ~seen; seen != expected;) {
-        expected = seen;
-        seen = atomicCAS(bits, seen, __double_as_longlong(__longlong_as_double(seen) + value));
-    }
-}
-#endif
-
-template <typename T>
 __global__ void dot_plain(const T *x, const T *y, size_t count, T *sum) {
     __shared__ T products[PLAIN_THREADS];
     size_t i = size_t{blockIdx.x} * blockDim.x + threadIdx.x;

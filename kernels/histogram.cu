@@ -1,14 +1,37 @@
 // A histogram on the GPU. Its twin is cpu/histogram.c.
 //
+// plain: a thread a value, and all add to the same counts in global memory.
 // tuned: each block counts in its shared memory, where an atomic add is cheap, if the bins fit.
 #include "patterns.cuh"
 #include "workloads/histogram/histogram.h"
 
 #include <cub/device/device_histogram.cuh>
 
-PLAIN_RUNG(histogram_plain)
-
 namespace {
+
+template <typename T>
+__global__ void count_plain(const T *values, size_t count, T low, T scale, int bins,
+                            unsigned *counts) {
+    size_t i = thread_number();
+    if (i >= count)
+        return;
+    int bin = static_cast<int>((values[i] - low) * scale);
+    atomicAdd(&counts[min(bin, bins - 1)], 1U);
+}
+
+const char *run_plain(const BeCall *call) {
+    return with_real(call, [call](auto zero) {
+        using T = decltype(zero);
+        const HistogramShape &shape = shape_of<HistogramShape>(call);
+        auto *counts = buffer<unsigned>(call, HISTOGRAM_COUNTS);
+        if (call->first == 0)
+            cudaMemsetAsync(counts, 0, shape.bins * sizeof *counts, stream_of(call));
+        count_plain<<<blocks_for(call->count, THREADS), THREADS, 0, stream_of(call)>>>(
+            buffer<T>(call, HISTOGRAM_IN) + call->first, call->count, static_cast<T>(shape.low),
+            static_cast<T>(shape.scale), shape.bins, counts);
+        return launch_failure();
+    });
+}
 
 constexpr int SHARED_BINS = 8192;
 
@@ -96,7 +119,7 @@ const char *run_cub(const BeCall *call) {
 void histogram_register(BeRegistrar *registrar) {
     static const BeVariant variants[] = {
         {sizeof(BeVariant), "histogram", "plain", BE_GPU, REALS, BE_PLAIN,
-         "atomic adds to global memory", nullptr, histogram_plain, nullptr},
+         "atomic adds to global memory", nullptr, run_plain, nullptr},
         {sizeof(BeVariant), "histogram", "tuned", BE_GPU, REALS, 0,
          "counts for each block, in shared memory", nullptr, run_tuned, nullptr},
         {sizeof(BeVariant), "histogram", "cub", BE_GPU, REALS, VARIANT_LIBRARY, "CUB", open_cub,

@@ -1,10 +1,9 @@
 // One formula on each element, on the GPU. Its twin is cpu/map.c.
 //
+// plain: a thread an element.
 // tuned: each thread moves sixteen bytes at a time.
 #include "patterns.cuh"
 #include "workloads/map/map.h"
-
-PLAIN_RUNG(map_plain)
 
 namespace {
 
@@ -16,6 +15,27 @@ __device__ T apply(T x, T y) {
         return exp(x);
     else
         return x > T{0.5} ? 1 : 0;
+}
+
+template <MapOp OP, typename T>
+__global__ void map_plain(const T *x, const T *y, T *out, size_t first, size_t end) {
+    size_t i = first + thread_number();
+    if (i < end)
+        out[i] = apply<OP>(x[i], OP == MAP_TRIAD ? y[i] : 0);
+}
+
+const char *run_plain(const BeCall *call) {
+    return with_real(call, [call](auto zero) {
+        using T = decltype(zero);
+        MapOp op = shape_of<MapShape>(call).op;
+        auto kernel = op == MAP_TRIAD ? map_plain<MAP_TRIAD, T>
+                      : op == MAP_EXP ? map_plain<MAP_EXP, T>
+                                      : map_plain<MAP_THRESHOLD, T>;
+        kernel<<<blocks_for(call->count, THREADS), THREADS, 0, stream_of(call)>>>(
+            buffer<T>(call, MAP_X), buffer<T>(call, MAP_Y), buffer<T>(call, MAP_OUT), call->first,
+            call->first + call->count);
+        return launch_failure();
+    });
 }
 
 template <MapOp OP, typename T>
@@ -55,7 +75,7 @@ const char *run_tuned(const BeCall *call) {
 void map_register(BeRegistrar *registrar) {
     static const BeVariant variants[] = {
         {sizeof(BeVariant), "map", "plain", BE_GPU, REALS, BE_PLAIN, "a thread an element", nullptr,
-         map_plain, nullptr},
+         run_plain, nullptr},
         {sizeof(BeVariant), "map", "tuned", BE_GPU, REALS, 0, "sixteen bytes a thread", nullptr,
          run_tuned, nullptr},
     };

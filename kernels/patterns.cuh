@@ -6,20 +6,6 @@
 constexpr unsigned REALS = BE_F32 | BE_F64;
 constexpr int THREADS = 256;
 
-// The build translates each workloads/NAME/plain.h for the GPU, once for each type of real. This
-// declares the two translations, and `name`, which calls the right one. A build that has no
-// translator has no such variant.
-#ifdef HAVE_PLAIN_RUNGS
-#define PLAIN_RUNG(name)                                                                           \
-    extern "C" const char *name##_32(const BeCall *call);                                          \
-    extern "C" const char *name##_64(const BeCall *call);                                          \
-    static const char *name(const BeCall *call) {                                                  \
-        return call->problem->dtype == BE_F64 ? name##_64(call) : name##_32(call);                 \
-    }
-#else
-#define PLAIN_RUNG(name) static constexpr decltype(BeVariant::run) name = nullptr;
-#endif
-
 __device__ inline size_t thread_number() {
     return size_t{blockIdx.x} * blockDim.x + threadIdx.x;
 }

@@ -1,14 +1,45 @@
 // The sum of an array, on the GPU. Its twin is cpu/reduce.c.
 //
+// plain: a thread an element. Each block adds its sum to one total, atomically.
 // tuned: each block sums its share, and a second launch sums those. A short array takes one launch.
 #include "patterns.cuh"
 #include "workloads/reduce/reduce.h"
 
 #include <cub/device/device_reduce.cuh>
 
-PLAIN_RUNG(reduce_plain)
-
 namespace {
+
+// The total is a double, since a float stops growing once it is 2^24 times what is added to it.
+template <typename T>
+__global__ void sum_plain(const T *values, size_t count, double *total) {
+    size_t i = thread_number();
+    double sum = block_sum(i < count ? values[i] : 0);
+    if (threadIdx.x == 0)
+        add_atomically(total, sum);
+}
+
+template <typename T>
+__global__ void store_total(const double *total, T *result, bool adds) {
+    *result = static_cast<T>(adds ? *result + *total : *total);
+}
+
+const char *open_plain(BeCall *call) {
+    call->scratch_bytes = sizeof(double);
+    return nullptr;
+}
+
+const char *run_plain(const BeCall *call) {
+    return with_real(call, [call](auto zero) {
+        using T = decltype(zero);
+        auto *total = static_cast<double *>(call->scratch);
+        cudaMemsetAsync(total, 0, sizeof *total, stream_of(call));
+        sum_plain<<<blocks_for(call->count, THREADS), THREADS, 0, stream_of(call)>>>(
+            buffer<T>(call, REDUCE_IN) + call->first, call->count, total);
+        store_total<<<1, 1, 0, stream_of(call)>>>(total, buffer<T>(call, REDUCE_SUM),
+                                                  call->first > 0);
+        return launch_failure();
+    });
+}
 
 // Block b adds its sum to sums[b], or with `adds` false overwrites that.
 template <typename T, typename Sum>
@@ -78,7 +109,7 @@ const char *run_cub(const BeCall *call) {
 void reduce_register(BeRegistrar *registrar) {
     static const BeVariant variants[] = {
         {sizeof(BeVariant), "reduce", "plain", BE_GPU, REALS, BE_PLAIN,
-         "a reduction that the host finishes", nullptr, reduce_plain, nullptr},
+         "a thread an element, and an atomic add a block", open_plain, run_plain, nullptr},
         {sizeof(BeVariant), "reduce", "tuned", BE_GPU, REALS, 0, "wide loads and warp shuffles",
          open_tuned, run_tuned, nullptr},
         {sizeof(BeVariant), "reduce", "cub", BE_GPU, REALS, VARIANT_LIBRARY, "CUB", open_cub,

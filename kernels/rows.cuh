@@ -1,9 +1,30 @@
-// A sparse matrix times a vector: by a few lanes for each row, or by cuSPARSE.
+// A sparse matrix times a vector: by a thread or a few lanes for each row, or by cuSPARSE.
 #pragma once
 
 #include "libraries.cuh"
 #include "patterns.cuh"
 #include "workloads/csr.h"
+
+// For the plain variants of spmv and cg.
+template <typename T>
+static __global__ void multiply_row(const int *starts, const int *columns, const T *values,
+                                    size_t rows, const T *in, T *out) {
+    size_t row = thread_number();
+    if (row >= rows)
+        return;
+    T sum = 0;
+    for (int k = starts[row]; k < starts[row + 1]; k++)
+        sum += values[k] * in[columns[k]];
+    out[row] = sum;
+}
+
+template <typename T>
+static void multiply_plain(const BeCall *call, const T *in, T *out) {
+    size_t rows = shape_of<CsrShape>(call).rows;
+    multiply_row<<<blocks_for(rows, THREADS), THREADS, 0, stream_of(call)>>>(
+        buffer<int>(call, CSR_STARTS), buffer<int>(call, CSR_COLUMNS), buffer<T>(call, CSR_VALUES),
+        rows, in, out);
+}
 
 template <typename T>
 struct Csr {

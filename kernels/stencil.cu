@@ -1,13 +1,44 @@
 // Heat diffusion on the GPU. Its twin is cpu/stencil.c.
 //
+// plain: a thread a cell, and a launch a step.
 // tuned: a thread takes a few neighbouring cells through several planes, and keeps the planes
 //        before and after in its registers. The cache serves the neighbours within a plane.
 #include "patterns.cuh"
 #include "workloads/stencil/stencil.h"
 
-PLAIN_RUNG(stencil_plain)
-
 namespace {
+
+template <typename T>
+__global__ void step_plain(size_t planes, size_t rows, size_t width, const T *in, T *out) {
+    size_t i = thread_number(), plane = rows * width, row_stride = rows > 1 ? width : 0;
+    if (i >= planes * plane)
+        return;
+    size_t x = i % width, y = i / width % rows, z = i / width / rows;
+    if (z == 0 || z + 1 == planes || x == 0 || x + 1 == width ||
+        (rows > 1 && (y == 0 || y + 1 == rows))) {
+        out[i] = in[i];
+        return;
+    }
+    T around = in[i - 1] + in[i + 1] + in[i - row_stride] + in[i + row_stride] + in[i - plane] +
+               in[i + plane];
+    out[i] = in[i] / 4 + around / 8;
+}
+
+const char *run_plain(const BeCall *call) {
+    return with_real(call, [call](auto zero) {
+        using T = decltype(zero);
+        const StencilShape &shape = shape_of<StencilShape>(call);
+        unsigned blocks = blocks_for(shape.planes * shape.rows * shape.width, THREADS);
+        const T *from = buffer<T>(call, STENCIL_IN);
+        for (size_t left = shape.steps; left-- > 0;) {
+            T *to = left % 2 ? static_cast<T *>(call->scratch) : buffer<T>(call, STENCIL_OUT);
+            step_plain<<<blocks, THREADS, 0, stream_of(call)>>>(shape.planes, shape.rows,
+                                                                shape.width, from, to);
+            from = to;
+        }
+        return launch_failure();
+    });
+}
 
 template <typename T, int SIZE>
 struct alignas(SIZE * sizeof(T)) Cells {
@@ -83,7 +114,7 @@ const char *run_tuned(const BeCall *call) {
 void stencil_register(BeRegistrar *registrar) {
     static const BeVariant variants[] = {
         {sizeof(BeVariant), "stencil", "plain", BE_GPU, REALS, BE_PLAIN, "a thread a cell",
-         stencil_open, stencil_plain, nullptr},
+         stencil_open, run_plain, nullptr},
         {sizeof(BeVariant), "stencil", "tuned", BE_GPU, REALS, 0,
          "wide loads, with planes kept in registers", stencil_open, run_tuned, nullptr},
     };

@@ -1,11 +1,45 @@
+// plain: a thread for each number of the output.
 // tuned: a matrix product of pixels' patches and filters, in tiles of shared memory. The patches
 //        are never written out: each number is fetched from the image as its tile is loaded,
 //        which happens while the tile before is in use.
 #include "conv.cuh"
 
-PLAIN_RUNG(conv_plain)
-
 namespace {
+
+template <typename T>
+__global__ void convolve_plain(ConvShape shape, const T *images, const T *weights, T *out,
+                               size_t count) {
+    const auto [edge, channels, filters, kernel] = shape;
+    size_t i = thread_number();
+    if (i >= count)
+        return;
+    size_t filter = i % filters, pixel = i / filters, image = pixel / edge / edge;
+    int row = static_cast<int>(pixel / edge % edge), column = static_cast<int>(pixel % edge);
+    T sum = 0;
+    for (int tap = 0; tap < kernel * kernel; tap++) {
+        int y = row + tap / kernel - kernel / 2, x = column + tap % kernel - kernel / 2;
+        if (y < 0 || y >= edge || x < 0 || x >= edge)
+            continue;
+        for (int c = 0; c < channels; c++)
+            sum += images[((image * edge + y) * edge + x) * channels + c] *
+                   weights[(filter * kernel * kernel + tap) * channels + c];
+    }
+    out[i] = sum;
+}
+
+const char *run_plain(const BeCall *call) {
+    return with_real(call, [call](auto zero) {
+        using T = decltype(zero);
+        const ConvShape &shape = shape_of<ConvShape>(call);
+        size_t first_pixel = call->first * shape.edge * shape.edge,
+               count = call->count * shape.edge * shape.edge * shape.filters;
+        convolve_plain<<<blocks_for(count, THREADS), THREADS, 0, stream_of(call)>>>(
+            shape, buffer<T>(call, CONV_IMAGES) + first_pixel * shape.channels,
+            buffer<T>(call, CONV_WEIGHTS), buffer<T>(call, CONV_OUT) + first_pixel * shape.filters,
+            count);
+        return launch_failure();
+    });
+}
 
 // A block computes a tile of pixels by FILTERS filters, and each thread ROWS by PATCH of those.
 constexpr int FILTERS = 64, PATCH = 4, DEPTH = 16, LINES = THREADS / DEPTH;
@@ -110,7 +144,7 @@ const char *run_tuned(const BeCall *call) {
 void conv_register(BeRegistrar *registrar) {
     static const BeVariant variants[] = {
         {sizeof(BeVariant), "conv", "plain", BE_GPU, REALS, BE_PLAIN,
-         "a thread for each number of the output", nullptr, conv_plain, nullptr},
+         "a thread for each number of the output", nullptr, run_plain, nullptr},
         {sizeof(BeVariant), "conv", "tuned", BE_GPU, REALS, 0,
          "a tiled product of patches and filters", nullptr, run_tuned, nullptr},
     };

@@ -1,5 +1,6 @@
 // A batch of square products on the GPU. Its twin is cpu/matmul/batch.c.
 //
+// plain:    a thread for each number of the output.
 // tuned:    a block copies as many whole products as fit into shared memory, in one sweep, and each
 //           thread then computes a few rows of one column.
 // launches: cuBLAS, called once for each product, as a first port does.
@@ -8,9 +9,30 @@
 #include "matmul.cuh"
 #include "workloads/matmul/batch.h"
 
-PLAIN_RUNG(batch_plain)
-
 namespace {
+
+template <typename T>
+__global__ void multiply_plain(const T *a, const T *b, T *c, size_t batch, size_t n) {
+    size_t at = thread_number();
+    if (at >= batch * n * n)
+        return;
+    size_t m = at / n / n, i = at / n % n, j = at % n;
+    T sum = 0;
+    for (size_t p = 0; p < n; p++)
+        sum += a[(m * n + i) * n + p] * b[(m * n + p) * n + j];
+    c[at] = sum;
+}
+
+const char *run_plain(const BeCall *call) {
+    return with_real(call, [call](auto zero) {
+        using T = decltype(zero);
+        auto [batch, n] = shape_of<BatchShape>(call);
+        multiply_plain<<<blocks_for(batch * n * n, THREADS), THREADS, 0, stream_of(call)>>>(
+            buffer<T>(call, MATMUL_A), buffer<T>(call, MATMUL_B), buffer<T>(call, MATMUL_C), batch,
+            n);
+        return launch_failure();
+    });
+}
 
 constexpr int LARGEST_EDGE = 32, BLOCK_REALS = LARGEST_EDGE * LARGEST_EDGE, ROWS = 4;
 constexpr size_t MAX_LAUNCHES = 1 << 14;
@@ -100,7 +122,7 @@ const char *run_launches(const BeCall *call) {
 void matmul_register_batch(BeRegistrar *registrar) {
     static const BeVariant variants[] = {
         {sizeof(BeVariant), "matmul-batch", "plain", BE_GPU, REALS, BE_PLAIN, "a thread an element",
-         nullptr, batch_plain, nullptr},
+         nullptr, run_plain, nullptr},
         {sizeof(BeVariant), "matmul-batch", "launches", BE_GPU, REALS,
          VARIANT_MIDDLE | USES(LIBRARY_CUBLAS), "cuBLAS, once for each product", open_launches,
          run_launches, nullptr},

@@ -1,11 +1,5 @@
-# The part of `try` that the build uses too, for the plain rungs, and so need not wait for the rest.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/(compile|toolchain)\\.c$")
-add_library(translator STATIC ${sources})
-target_link_libraries(translator PUBLIC support)
-
-target_sources(command_try PRIVATE compile.c toolchain.c)
-target_link_libraries(command_try PRIVATE translator)
+target_sources(command_try PRIVATE ${sources})
 
 # What `try` links a user's loops with, to make a plug-in that needs nothing else.
 file(GLOB sources CONFIGURE_DEPENDS runtime/*.c)
@@ -18,7 +12,3 @@ set_target_properties(breakeven_loops PROPERTIES C_VISIBILITY_PRESET hidden
 add_dependencies(breakeven breakeven_loops)
 install(TARGETS breakeven_loops DESTINATION lib/breakeven)
 install(DIRECTORY include DESTINATION ${RESOURCES}/bench/commands/try/function)
-
-if(HAVE_CUDA)
-  add_subdirectory(tool)
-endif()

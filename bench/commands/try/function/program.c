@@ -144,15 +144,6 @@ static bool read_needed_nests(Program *program, Error *error) {
     return check_items(program, error);
 }
 
-bool program_read_all(const char *preprocessed, bool (*is_wanted)(const Item *), Program *program,
-                      Error *error) {
-    if (!unit_read(preprocessed, &program->unit, error))
-        return false;
-    FOR_EACH_ITEM(item, &program->unit)
-    need_function(&program->unit, is_wanted(item) ? item : NULL, FOR_STEP);
-    return read_needed_nests(program, error);
-}
-
 bool program_read(const char *preprocessed, Program *program, Error *error) {
     Unit *unit = &program->unit;
     if (!unit_read(preprocessed, unit, error) || !signature_read(unit, &program->signature, error))

@@ -15,9 +15,6 @@ typedef struct {
 
 /* Free it even on failure. */
 bool program_read(const char *preprocessed, Program *program, Error *error);
-/* For the build: of a file with no #pragma breakeven, in which any function may be wanted. */
-bool program_read_all(const char *preprocessed, bool (*is_wanted)(const Item *), Program *program,
-                      Error *error);
 void program_free(Program *program);
 /* The nest whose pragma this is, or NULL. */
 const Nest *program_nest_at(const Program *program, const Token *token);

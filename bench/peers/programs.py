@@ -1,7 +1,9 @@
 """Holds `try` on the programs in examples/programs/ against their hand-written CUDA ports.
 
 Every time is a whole process's, with CUDA's start, but for `port_work_s`, which the port prints.
-`of_port` is the share of the port's speed that `try` reaches. Needs a GPU, and the compilers.
+`of_port` is the share of the port's speed that `try` reaches. Then come the loop nests in
+nests/, each with the time of one call on data that is in place. Needs a GPU and nvcc, and without
+--saved the other compilers too.
 """
 
 import argparse
@@ -24,6 +26,7 @@ EXAMPLES = {
     "poisson": ("poisson.cpp", os.environ.get("CXX", "c++")),
     "tsunami": ("tsunami.f90", os.environ.get("FC", "gfortran")),
 }
+NESTS = Path(__file__).resolve().parent / "nests"
 NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:[eE][-+]\d+)?")
 TOLERANCE = 2e-6  # the shortest result has seven digits
 
@@ -41,9 +44,9 @@ def output_of(*command: str | Path, folder: Path | None = None) -> str:
         sys.exit(f"programs: {error}")
 
 
-def run(executable: Path) -> Run:
+def run(*command: str | Path) -> Run:
     start = time.perf_counter()
-    output = output_of(executable)
+    output = output_of(*command)
     wall_s = time.perf_counter() - start
     results, _, timing = output.rpartition("time:")
     return Run(wall_s, float(timing.split()[0]), results)
@@ -56,25 +59,43 @@ def agree(one: str, other: str) -> bool:
     )
 
 
-def run_port(name: str, runs: int, folder: Path) -> list[Run]:
-    source, compiler = EXAMPLES[name]
+def build_port(source: Path, folder: Path) -> Path:
     nvcc = os.environ.get("CUDACXX", "nvcc")
+    output_of(nvcc, "-O3", "-arch=native", source, "-o", folder / "port")
+    return folder / "port"
+
+
+def cpu_results(name: str, saved: Path | None, folder: Path) -> str:
+    if saved:
+        builds = saved / name / "builds"
+        libraries = [os.environ.get("LD_LIBRARY_PATH", ""), str(builds / "spare")]
+        setting = "LD_LIBRARY_PATH=" + ":".join(filter(None, libraries))
+        return run("env", setting, min(builds.glob("as-built*"))).results
+    source, compiler = EXAMPLES[name]
     output_of(compiler, "-O3", "-fopenmp", FOLDER / source, "-lm", "-o", "cpu", folder=folder)
-    output_of(nvcc, "-O3", "-arch=native", FOLDER / f"{name}.cu", "-o", "port", folder=folder)
-    expected = run(folder / "cpu").results
+    return run(folder / "cpu").results
+
+
+def answer_of_try(program: Path, subject: Path, folder: Path) -> Any:
+    options: list[str | Path] = ["--require-gpu", "--format", "json", "--out", folder / "results"]
+    return json.loads(output_of(program, "try", subject, *options))
+
+
+def run_port(name: str, saved: Path | None, runs: int, folder: Path) -> list[Run]:
+    build_port(FOLDER / f"{name}.cu", folder)
+    expected = cpu_results(name, saved, folder)
     ports = [run(folder / "port") for _ in range(runs)]
     for port in ports:
         if not agree(port.results, expected):
-            sys.exit(f"programs: {name}.cu printed\n{port.results}and {source}\n{expected}")
+            sys.exit(f"programs: {name}.cu printed\n{port.results}and the CPU\n{expected}")
     return ports
 
 
 def measure(program: Path, name: str, saved: Path | None, runs: int) -> dict[str, Any]:
     subject = saved / name if saved else FOLDER / EXAMPLES[name][0]
     with tempfile.TemporaryDirectory() as folder:
-        ports = run_port(name, runs, Path(folder))
-        options = ["--require-gpu", "--format", "json", "--out", f"{folder}/results"]
-        answer = json.loads(output_of(program, "try", subject, *options))
+        ports = run_port(name, saved, runs, Path(folder))
+        answer = answer_of_try(program, subject, Path(folder))
     port_s, gpu_s = median(port.wall_s for port in ports), answer["gpu_s"]
     cpu_s = min(filter(None, [answer["cpu_s"], answer["tuned_cpu_s"]]))
     figures = {
@@ -92,20 +113,47 @@ def measure(program: Path, name: str, saved: Path | None, runs: int) -> dict[str
     return row | {key: value and round(value, 3) for key, value in figures.items()}
 
 
+def measure_nests(program: Path, saved: Path | None) -> list[dict[str, Any]]:
+    with tempfile.TemporaryDirectory() as folder:
+        ports = output_of(build_port(NESTS / "nests.cu", Path(folder)))
+        answer = answer_of_try(
+            program, saved / "nests" if saved else NESTS / "nests.c", Path(folder)
+        )
+    port_s = {name: float(seconds) for name, seconds in map(str.split, ports.splitlines())}
+    rows = []
+    for loop in answer["loops"]:
+        name = loop["function"]
+        call_s = loop["gpu_s"] and (loop["gpu_s"] - loop["prefetch_s"]) / loop["runs"]
+        rows.append(
+            {
+                "nest": name,
+                "threads_each": loop["threads_each"],
+                "try_us": call_s and round(1e6 * call_s, 1),
+                "port_us": round(1e6 * port_s[name], 1),
+                "of_port": call_s and round(port_s[name] / call_s, 3),
+            }
+        )
+    return rows
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", type=Path, default=Path("build/breakeven"))
     parser.add_argument("--runs", type=int, default=3, help="of each port (%(default)s)")
-    parser.add_argument("--only", nargs="+", choices=EXAMPLES, default=EXAMPLES, metavar="NAME")
+    names = [*EXAMPLES, "nests"]
+    parser.add_argument("--only", nargs="+", choices=names, default=names, metavar="NAME")
     parser.add_argument(
         "--saved", type=Path, metavar="DIR", help="try what `try --save DIR/NAME` left for each"
     )
     arguments = parser.parse_args()
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    for number, name in enumerate(arguments.only):
+    for number, name in enumerate(name for name in arguments.only if name in EXAMPLES):
         row = measure(arguments.program.resolve(), name, arguments.saved, arguments.runs)
         writer.writerows([row, row.values()] if number == 0 else [row.values()])
         sys.stdout.flush()
+    if "nests" in arguments.only:
+        rows = measure_nests(arguments.program.resolve(), arguments.saved)
+        writer.writerows([rows[0], *(row.values() for row in rows)])
 
 
 if __name__ == "__main__":

@@ -61,6 +61,7 @@ Engine engine_plan(const Llvm *llvm, const char *work) {
     tasks_add(&engine.tasks, (Task){.command = offload_command(llvm, engine.folder)});
     add_runtime_part(&engine, llvm, "library", "-fPIC");
     add_runtime_part(&engine, llvm, "team", for_gpu);
+    add_runtime_part(&engine, llvm, "gangs", for_gpu);
     add_runtime_part(&engine, llvm, "hardware", for_gpu);
     return engine;
 }

@@ -1,6 +1,7 @@
 /* An OpenMP team on the GPU: every thread of the grid is one OpenMP thread. `try` builds this for
  * nvptx64, and inlines all of it into each kernel. */
-#include "gangs.h"
+#include "team.h"
+
 #include "thread.h"
 
 static bool is_nested(void) {

@@ -3,6 +3,8 @@
 #ifndef TRY_PROGRAM_DEVICE_TEAM_H
 #define TRY_PROGRAM_DEVICE_TEAM_H
 
+#include "launch.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -47,7 +49,6 @@ void be_fence(void);
 void be_critical_begin(void);
 void be_critical_end(void);
 
-enum { MAX_REDUCED_WORDS = 32 };
 typedef void Merge(uint64_t *into, uint64_t *from);
 /* True for a thread that is to add its `words` to the shared variables and call be_reduce_end.
  * If they point into private memory, no thread goes on until they have been read. */

@@ -5,6 +5,8 @@
 #include "hardware.h"
 #include "launch.h"
 
+#include <stdbool.h>
+
 typedef struct {
     Launch launch;
     bool knows_number; /* the region uses its thread number */

@@ -2,7 +2,7 @@
  *
  * usage: offload FOLDER DEVICE_FOLDER LIBDEVICE PROCESSOR[,PROCESSOR...] FILE.bc... [-- FILE.bc...]
  *
- * DEVICE_FOLDER has library.bc, team.bc and hardware.bc, built from ../device/. LIBDEVICE is the
+ * DEVICE_FOLDER has a NAME.bc for each ../device/NAME.c. LIBDEVICE is the
  * CUDA toolkit's libdevice.10.bc, or "". Files after -- are members of static libraries, and so are
  * linked only if they are needed. It writes host-PROCESSOR.o and kernel-REGION-MAPPING.ptx in
  * FOLDER. */
@@ -142,6 +142,7 @@ int main(int argc, char **argv) {
     GpuLibraries libraries = {module_read(format_text("%s/team.bc", argv[DEVICE_FOLDER])),
                               module_read(format_text("%s/hardware.bc", argv[DEVICE_FOLDER])),
                               *argv[LIBDEVICE] ? module_read(argv[LIBDEVICE]) : NULL};
+    module_link(libraries.team, module_read(format_text("%s/gangs.bc", argv[DEVICE_FOLDER])));
     for (size_t i = 0; i < program.region_count; i++)
         for (Mapping mapping = MAP_PLAIN; mapping < MAPPINGS; mapping++)
             if (!program.regions[i].obstacle &&

@@ -1,12 +1,8 @@
 /* The threads that share one iteration of an OpenMP loop. ../tables.h explains the words, and
- * offload/spreading.c makes the calls. Only team.c includes this. */
-#ifndef TRY_PROGRAM_DEVICE_GANGS_H
-#define TRY_PROGRAM_DEVICE_GANGS_H
-
+ * offload/spreading.c makes the calls. */
+#include "team.h"
 #include "thread.h"
 
-/* NOLINTBEGIN(misc-definitions-in-headers) */
-#pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wmissing-prototypes"
 
 /* In place of be_loop_start. Threads that make up no whole gang get no iteration. */
@@ -76,8 +72,3 @@ uint64_t be_lanes_combine(uint64_t word, uint64_t (*combine)(uint64_t, uint64_t)
 void *be_first_lanes_copy(char *array) {
     return array - be_lane() * be_this_thread()->launch.private_bytes;
 }
-
-#pragma clang diagnostic pop
-/* NOLINTEND(misc-definitions-in-headers) */
-
-#endif

@@ -6,6 +6,7 @@
 #include "device/launch.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* A parallel region's body. `arguments` points to the variables that it shares. */

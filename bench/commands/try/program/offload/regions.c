@@ -78,9 +78,24 @@ static void rename_function(Module module, const char *name, const char *new_nam
         set_name(function, new_name);
 }
 
+/* When libomp's threads steal each other's chunks, older versions lose a lastprivate's value. */
+static void forbid_stealing(Value function) {
+    enum { SCHEDULE = 2, MONOTONIC = 1 << 29, NONMONOTONIC = 1 << 30 };
+    FOR_EACH (call, instructions_of(function)) {
+        if (!starts_with(callee_name(call), "__kmpc_dispatch_init_") ||
+            !LLVMIsAConstantInt(LLVMGetOperand(call, SCHEDULE)))
+            continue;
+        int64_t schedule = LLVMConstIntGetSExtValue(LLVMGetOperand(call, SCHEDULE));
+        if (schedule & NONMONOTONIC)
+            LLVMSetOperand(call, SCHEDULE, i32_constant(schedule - NONMONOTONIC + MONOTONIC));
+    }
+}
+
 void regions_find(Program *program) {
-    FOR_EACH (function, defined_functions_of(program->host))
+    FOR_EACH (function, defined_functions_of(program->host)) {
         source_restore_names(function);
+        forbid_stealing(function);
+    }
     FOR_EACH (function, defined_functions_of(program->host)) {
         FOR_EACH (fork, calls_in(function, "__kmpc_fork_call"))
             replace_fork(program, fork, false);

@@ -30,7 +30,8 @@ class Regions(Case):
         return answer
 
     def assert_all_run(self, answer):
-        self.assertEqual([(x["loop"], x["reason"]) for x in answer["loops"] if x["reason"]], [])
+        kept = [(x["loop"], x["reason"]) for x in answer["loops"] if not x["portable"]]
+        self.assertEqual(kept, [])
         self.assertTrue(all(loop["gpu_s"] for loop in answer["loops"]), answer["loops"])
         self.assertIs(answer["same_output"], True)
 
@@ -47,6 +48,14 @@ class Regions(Case):
     @unittest.skipUnless(HAS_LLVM and shutil.which("gfortran"), "needs LLVM and gfortran")
     def test_modules_and_allocatables(self):
         self.assert_all_run(self.answer("modules.f90"))
+
+    @unittest.skipUnless(HAS_LLVM and shutil.which("gfortran"), "needs LLVM and gfortran")
+    def test_array_syntax_and_intrinsics(self):
+        self.assert_all_run(self.answer("intrinsics.f90"))
+
+    @unittest.skipUnless(HAS_LLVM and shutil.which("c++"), "needs LLVM and a C++ compiler")
+    def test_virtual_calls_locks_and_the_standard_library(self):
+        self.assert_all_run(self.answer("calls.cpp"))
 
     @unittest.skipUnless(HAS_LLVM, "needs LLVM")
     def test_all_obstacles_are_named_in_one_run(self):

@@ -34,8 +34,8 @@ static Words offload_command(const Llvm *llvm, const char *folder) {
     words_add_all(&command, paths_matching(sources_folder(), "offload/*.c"));
     words_add_split(&command, configured(llvm, "--libs"));
     if (!same(configured(llvm, "--shared-mode"), "shared"))
-        words_add_split(&command, text_of("%s -lstdc++ -lm", configured(llvm, "--system-libs")));
-    words_add(&command, "-ldl");
+        words_add_split(&command, text_of("%s -lstdc++", configured(llvm, "--system-libs")));
+    words_add_split(&command, "-ldl -lm");
     return command;
 }
 
@@ -60,6 +60,7 @@ Engine engine_plan(const Llvm *llvm, const char *work) {
     Engine engine = {.folder = folder_made_in(work, "engine"), .key = key};
     tasks_add(&engine.tasks, (Task){.command = offload_command(llvm, engine.folder)});
     add_runtime_part(&engine, llvm, "library", "-fPIC");
+    add_runtime_part(&engine, llvm, "fortran", "-fPIC -fno-strict-aliasing");
     add_runtime_part(&engine, llvm, "team", for_gpu);
     add_runtime_part(&engine, llvm, "gangs", for_gpu);
     add_runtime_part(&engine, llvm, "hardware", for_gpu);

@@ -96,6 +96,24 @@ LIBRARY int omp_in_parallel(void) {
     return 1;
 }
 
+/* All locks are one, which is that of the critical sections. */
+
+LIBRARY void omp_set_lock(void *lock) {
+    be_critical_begin();
+}
+ALSO_NAMED(omp_set_lock_, omp_set_lock);
+
+LIBRARY void omp_unset_lock(void *lock) {
+    be_critical_end();
+}
+ALSO_NAMED(omp_unset_lock_, omp_unset_lock);
+
+LIBRARY int omp_test_lock(void *lock) {
+    be_critical_begin();
+    return 1;
+}
+ALSO_NAMED(omp_test_lock_, omp_test_lock);
+
 /* Memory, with C++'s new and delete by their mangled names. */
 
 LIBRARY void *malloc(size_t bytes) {
@@ -134,6 +152,31 @@ LIBRARY size_t strlen(const char *text) {
         length++;
     return length;
 }
+
+LIBRARY int strcmp(const char *a, const char *b) {
+    return memcmp(a, b, strlen(a) + 1);
+}
+
+/* libstdc++'s step to the next element of a std::map or std::set. The root's parent is the end, and
+ * that has the last element to its right. */
+typedef struct TreeNode {
+    int colour;
+    struct TreeNode *parent, *left, *right;
+} TreeNode;
+
+LIBRARY TreeNode *_ZSt18_Rb_tree_incrementPSt18_Rb_tree_node_base(TreeNode *node) {
+    if (node->right) {
+        for (node = node->right; node->left;)
+            node = node->left;
+        return node;
+    }
+    TreeNode *parent = node->parent;
+    for (; node == parent->right; parent = parent->parent)
+        node = parent;
+    return node->right == parent ? node : parent;
+}
+ALSO_NAMED(_ZSt18_Rb_tree_incrementPKSt18_Rb_tree_node_base,
+           _ZSt18_Rb_tree_incrementPSt18_Rb_tree_node_base);
 
 /* The random numbers that threads can draw side by side. They must be the same as glibc's. */
 
@@ -174,6 +217,32 @@ LIBRARY double erand48(unsigned short state[3]) {
         Real size = __builtin_exp##suffix(__real__ z);                                             \
         return __builtin_complex(size * __builtin_cos##suffix(__imag__ z),                         \
                                  size * __builtin_sin##suffix(__imag__ z));                        \
+    }                                                                                              \
+    LIBRARY Real carg##suffix(Real _Complex z) {                                                   \
+        return __builtin_atan2##suffix(__imag__ z, __real__ z);                                    \
+    }                                                                                              \
+    LIBRARY Real _Complex clog##suffix(Real _Complex z) {                                          \
+        return __builtin_complex(__builtin_log##suffix(cabs##suffix(z)), carg##suffix(z));         \
+    }                                                                                              \
+    LIBRARY Real _Complex cpow##suffix(Real _Complex z, Real _Complex power) {                     \
+        return z == 0 ? power == 0 : cexp##suffix(power * clog##suffix(z));                        \
+    }                                                                                              \
+    LIBRARY Real _Complex csqrt##suffix(Real _Complex z) {                                         \
+        Real x = __real__ z, y = __imag__ z;                                                       \
+        Real large = __builtin_sqrt##suffix((cabs##suffix(z) + __builtin_fabs##suffix(x)) / 2);    \
+        Real small = large == 0 ? 0 : __builtin_fabs##suffix(y) / (2 * large);                     \
+        return __builtin_complex(x < 0 ? small : large,                                            \
+                                 __builtin_copysign##suffix(x < 0 ? large : small, y));            \
+    }                                                                                              \
+    LIBRARY Real _Complex csin##suffix(Real _Complex z) {                                          \
+        Real x = __real__ z, y = __imag__ z;                                                       \
+        return __builtin_complex(__builtin_sin##suffix(x) * __builtin_cosh##suffix(y),             \
+                                 __builtin_cos##suffix(x) * __builtin_sinh##suffix(y));            \
+    }                                                                                              \
+    LIBRARY Real _Complex ccos##suffix(Real _Complex z) {                                          \
+        Real x = __real__ z, y = __imag__ z;                                                       \
+        return __builtin_complex(__builtin_cos##suffix(x) * __builtin_cosh##suffix(y),             \
+                                 -__builtin_sin##suffix(x) * __builtin_sinh##suffix(y));           \
     }
 COMPLEX_FUNCTIONS(double, __muldc3, __divdc3, )
 COMPLEX_FUNCTIONS(float, __mulsc3, __divsc3, f)

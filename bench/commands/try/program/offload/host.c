@@ -38,6 +38,10 @@ static bool is_ordinary_variable(Value global) {
            LLVMGetLinkage(global) != LLVMAvailableExternallyLinkage;
 }
 
+static bool is_vtable(Value global) {
+    return starts_with(name_of(global), "_ZTV") && !LLVMIsDeclaration(global);
+}
+
 static int64_t global_bytes(Value global) {
     Type type = LLVMGlobalGetValueType(global);
     return LLVMTypeIsSized(type) ? bytes_of(LLVMGetGlobalParent(global), type) : 0;
@@ -169,7 +173,7 @@ static void relocate_large_globals(const Program *program) {
 
     /* The runtime pins all writable data. A pointer to any constant may be passed to a region. */
     FOR_EACH (global, globals_of(program->host))
-        if (is_ordinary_variable(global))
+        if (is_ordinary_variable(global) || is_vtable(global))
             LLVMSetGlobalConstant(global, values_have(relocation.images, global));
     FOR_EACH (image, relocation.images) {
         if (!LLVMIsAGlobalVariable(image))

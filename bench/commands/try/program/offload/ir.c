@@ -129,6 +129,13 @@ Values users_of(Value value) {
     return list;
 }
 
+Values arguments_of(Value call) {
+    Values arguments = {0};
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
+        values_add(&arguments, LLVMGetOperand(call, i));
+    return arguments;
+}
+
 Values calls_in(Value function, const char *callee) {
     Values list = {0};
     FOR_EACH (instruction, instructions_of(function))
@@ -304,6 +311,19 @@ void make_internal(Value global) {
     LLVMSetComdat(global, NULL);
     LLVMSetVisibility(global, LLVMDefaultVisibility);
     LLVMSetLinkage(global, LLVMInternalLinkage);
+}
+
+static unsigned metadata_kind(const char *name) {
+    return LLVMGetMDKindIDInContext(context, name, (unsigned)strlen(name));
+}
+
+void add_mark(Value instruction, const char *name) {
+    LLVMSetMetadata(instruction, metadata_kind(name),
+                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, NULL, 0)));
+}
+
+bool has_mark(Value instruction, const char *name) {
+    return LLVMGetMetadata(instruction, metadata_kind(name));
 }
 
 Module module_read(const char *path) {

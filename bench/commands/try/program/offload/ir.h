@@ -50,6 +50,7 @@ Values defined_functions_of(Module module);
 Values globals_of(Module module);
 Values instructions_of(Value function);
 Values users_of(Value value);
+Values arguments_of(Value call);
 Values calls_in(Value function, const char *callee);
 
 const char *name_of(Value value);
@@ -88,6 +89,9 @@ void replace_instruction(Value old, Value replacement);
 void add_attribute(Value function, const char *name);
 void remove_attribute(Value function, const char *name);
 void make_internal(Value global);
+/* A mark is a note of ours on an instruction. */
+void add_mark(Value instruction, const char *name);
+bool has_mark(Value instruction, const char *name);
 
 Module module_read(const char *path);
 /* This uses `added` up. */

@@ -1,6 +1,8 @@
 #include "isolate.h"
 
+#include "calls.h"
 #include "loops.h"
+#include "maths.h"
 #include "nests.h"
 #include "obstacles.h"
 #include "reductions.h"
@@ -32,7 +34,7 @@ static void resolve_aliases(Module module) {
     }
 }
 
-static void keep_only_regions(Module module) {
+static void keep_only_regions(Module module, Values targets) {
     static const char *const dropped[] = {"noinline", "optnone",   "target-cpu", "target-features",
                                           "tune-cpu", "sspstrong", "ssp",        "sspreq"};
     resolve_aliases(module);
@@ -50,6 +52,8 @@ static void keep_only_regions(Module module) {
         if (!starts_with(name_of(function), "be_region_"))
             make_internal(function);
     }
+    Value keeper = LLVMAddGlobal(module, LLVMArrayType2(pointer_type, targets.count), "be_targets");
+    LLVMSetInitializer(keeper, LLVMConstArray2(pointer_type, targets.items, targets.count));
     run_passes(module, "globaldce,function(lower-invoke,simplifycfg)", NULL);
 }
 
@@ -90,19 +94,43 @@ static void move_private_arrays(Value entry, Values chosen) {
     locals_move(entry, chosen, "be_stack");
 }
 
-Module isolate_regions(Program *program, Module library) {
-    Module module = LLVMCloneModule(program->host);
-    module_link(module, library);
-    keep_only_regions(module);
-    call_nested_regions(module);
-    FOR_EACH (function, defined_functions_of(module))
-        locals_gather(function);
-    loops_lower(module);
+static void inline_calls(Module module) {
+    run_passes(module, "function(sroa),always-inline", NULL);
+    simplify(module);
+}
+
+static void inline_all(const Program *program, Module module, Values targets) {
+    enum { ROUNDS = 3, MAX_POINTER_DEPTH = 2 };
     /* Simplifying shows where a call through a pointer leads, and that can then be inlined too. */
-    for (int round = 0; round < 3; round++) {
-        run_passes(module, "function(sroa),always-inline", NULL);
-        simplify(module);
+    for (int round = 0; round < ROUNDS; round++)
+        inline_calls(module);
+    for (int depth = 0; depth < MAX_POINTER_DEPTH; depth++) {
+        bool has_more = false;
+        for (size_t i = 0; i < program->region_count; i++)
+            has_more |= calls_try_targets(LLVMGetNamedFunction(module, entry_name(i)), targets);
+        if (has_more)
+            inline_calls(module);
     }
+    LLVMDeleteGlobal(LLVMGetNamedGlobal(module, "be_targets"));
+    run_passes(module, "globaldce", NULL);
+}
+
+Module isolate_regions(Program *program, Module library, Module fortran) {
+    Values in_host = calls_find_targets(program->host), targets = {0};
+    Module module = LLVMCloneModule(program->host);
+    calls_port_fortran(module, fortran);
+    module_link(module, library);
+    FOR_EACH (target, in_host)
+        values_add(&targets, LLVMGetNamedFunction(module, name_of(target)));
+    keep_only_regions(module, targets);
+    call_nested_regions(module);
+    FOR_EACH (function, defined_functions_of(module)) {
+        locals_gather(function);
+        calls_peel_recursion(function);
+    }
+    loops_lower(module);
+    inline_all(program, module, targets);
+    maths_shorten_long_doubles(module);
     declare_tables_of_addresses(module, program->host);
 
     for (size_t i = 0; i < program->region_count; i++) {

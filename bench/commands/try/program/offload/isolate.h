@@ -6,7 +6,7 @@
 /* A module with each region's entry, into which all that it calls is inlined. It calls only team.h,
  * maths, and obstacles behind be_stop. The program's variables are declared, and stay the host's.
  */
-Module isolate_regions(Program *program, Module library);
+Module isolate_regions(Program *program, Module library, Module fortran);
 
 /* Cleans up, and neither vectorises nor copies code. */
 void simplify(Module module);

@@ -128,7 +128,8 @@ int main(int argc, char **argv) {
     Program program = {.host = link_program(argv + FIRST_FILE)};
     regions_find(&program);
     Module regions =
-        isolate_regions(&program, module_read(format_text("%s/library.bc", argv[DEVICE_FOLDER])));
+        isolate_regions(&program, module_read(format_text("%s/library.bc", argv[DEVICE_FOLDER])),
+                        module_read(format_text("%s/fortran.bc", argv[DEVICE_FOLDER])));
     Module traced = LLVMCloneModule(regions);
     tracing_instrument(&program, traced);
     kernels_prepare(&program, regions);

@@ -1,5 +1,7 @@
 #include "maths.h"
 
+#include <math.h>
+
 static const char in_libdevice[] =
     " acos acosh asin asinh atan atan2 atanh cbrt cos cosh erf erfc exp exp10 exp2 expm1 fdim fmod"
     " hypot ilogb j0 j1 jn ldexp lgamma log log10 log1p log2 logb nextafter pow powi remainder"
@@ -47,9 +49,7 @@ static void call_instead(Value call, const char *name) {
     Value function = LLVMGetNamedFunction(module, name);
     if (!function)
         function = LLVMAddFunction(module, name, LLVMGetCalledFunctionType(call));
-    Values arguments = {0};
-    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
-        values_add(&arguments, LLVMGetOperand(call, i));
+    Values arguments = arguments_of(call);
     build_before(call);
     replace_instruction(call, build_call_of(function, arguments.items, arguments.count));
 }
@@ -66,4 +66,51 @@ void maths_use_gpu_names(Module module) {
             else if (gpu_name && is_call(call) && !is_constant_power(call))
                 call_instead(call, gpu_name);
     }
+}
+
+static bool is_exact_double(Value value, double *number) {
+    LLVMBool loses = true;
+    if (LLVMIsAConstantFP(value))
+        *number = LLVMConstRealGetDouble(value, &loses);
+    return !loses;
+}
+
+static void fold_logarithm(Value call) {
+    double number = 0;
+    if (is_exact_double(LLVMGetOperand(call, 0), &number) && number > 0 && isfinite(number))
+        replace_instruction(
+            call, LLVMConstRealOfString(LLVMTypeOf(call), format_text("%La", logl(number))));
+}
+
+/* A double that is widened only to be multiplied by a constant, and is then rounded again. */
+static void shorten_product(Value rounding) {
+    Value product = LLVMGetOperand(rounding, 0);
+    double factor = 0;
+    if (real_bits(LLVMTypeOf(product)) || real_bits(LLVMTypeOf(rounding)) != 64 ||
+        !LLVMIsAInstruction(product) || LLVMGetInstructionOpcode(product) != LLVMFMul ||
+        !LLVMIsAFPExtInst(LLVMGetOperand(product, 0)) ||
+        !is_exact_double(LLVMGetOperand(product, 1), &factor))
+        return;
+    Value number = LLVMGetOperand(LLVMGetOperand(product, 0), 0);
+    build_before(rounding);
+    if (LLVMTypeOf(number) == LLVMTypeOf(rounding))
+        replace_instruction(rounding, LLVMBuildFMul(builder, number,
+                                                    LLVMConstReal(LLVMTypeOf(number), factor), ""));
+}
+
+void maths_shorten_long_doubles(Module module) {
+    bool has_any = false;
+    FOR_EACH (function, functions_of(module))
+        if (is_listed(name_of(function), " llvm.log.f80 llvm.log.f128 "))
+            FOR_EACH (call, users_of(function)) {
+                fold_logarithm(call);
+                has_any = true;
+            }
+    if (!has_any)
+        return;
+    FOR_EACH (function, defined_functions_of(module))
+        FOR_EACH (instruction, instructions_of(function))
+            if (LLVMIsAFPTruncInst(instruction))
+                shorten_product(instruction);
+    run_passes(module, "function(instcombine<no-verify-fixpoint>)", NULL);
 }

@@ -7,5 +7,8 @@
 /* libdevice's name for a function or an intrinsic of LLVM; NULL if it has none, or needs none. */
 const char *maths_gpu_name(const char *name);
 void maths_use_gpu_names(Module module);
+/* The distributions of C++'s <random> work out their constants in long double, which the GPU lacks.
+ * This does that now, and leaves other uses of the type alone. */
+void maths_shorten_long_doubles(Module module);
 
 #endif

@@ -169,13 +169,11 @@ static void count_flops(Value function, Values instructions) {
 }
 
 static void instrument(Value function) {
-    unsigned is_uniform = LLVMGetMDKindIDInContext(context, "be.uniform", strlen("be.uniform"));
-    Value mark = LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, NULL, 0));
     Nests nests = nests_find(function);
     if (starts_with(name_of(function), "be_region_"))
         FOR_EACH (load, uniforms_find_loads(function))
             if (LLVMIsALoadInst(load))
-                LLVMSetMetadata(load, is_uniform, mark);
+                add_mark(load, "be.uniform");
 
     Values instructions = instructions_of(function);
     size_t noisy = 0;
@@ -183,7 +181,7 @@ static void instrument(Value function) {
     FOR_EACH (instruction, instructions)
         if (flops_of(instruction) > 0)
             add_noise(instruction, &noisy);
-        else if (!LLVMGetMetadata(instruction, is_uniform))
+        else if (!has_mark(instruction, "be.uniform"))
             report_accesses(nests, instruction);
     report_inner_loops(function, nests);
     remove_attribute(function, "alwaysinline");

@@ -245,10 +245,10 @@ void be_free(void *block) {
         after--;
     if (!block)
         return;
-    if (after == 0)
-        note_obstacle("frees memory that another thread has allocated");
-    else
+    if (after > 0)
         heap->blocks[after - 1].start = NULL;
+    else if (self->stops == 0) /* or else it may be from a call that is named already */
+        note_obstacle("frees memory that another thread has allocated");
     free(block);
     while (heap->count > 0 && !heap->blocks[heap->count - 1].start)
         pop(heap);

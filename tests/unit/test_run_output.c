@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 #define TOLERANCE 1e-6
-enum { WIDE_TEAM = 6, MOST_FILES = 4 };
+enum { THREADS = 2, WIDE_TEAM = 6, MOST_FILES = 4 };
 
 static char folder[] = "run-output-XXXXXX";
 static Error error;
@@ -45,8 +45,8 @@ static OutputVerdict judge(const Run runs[ROLES]) {
         ok = expected_output_learn_variation(expected, baseline, output_of(&runs[AGAIN]), &error);
     if (ok && runs[TUNED].count)
         ok = expected_output_learn_rounding(expected, output_of(&runs[TUNED]), &error);
-    ok =
-        ok && expected_output_check(expected, output_of(&runs[FOUND]), WIDE_TEAM, &verdict, &error);
+    ok = ok && expected_output_check(expected, output_of(&runs[FOUND]), THREADS, WIDE_TEAM,
+                                     &verdict, &error);
     EXPECT_FOR(error.message, ok);
     expected_output_close(expected);
     return verdict;
@@ -88,6 +88,8 @@ static void test_texts(void) {
         {"a 1\nb 2\na 3", "b 2\na 1\na 3", "a 3\nb 2\na 1", NULL, NULL},
         {"a 1\na 2", "a 1\n\na 2", "a 1", NULL, NULL},
         {"a 1\na 2", "a 1\na 2", "a 1\na 2\na 2", NULL, NULL},
+        {"id 0: 5\nid 1: 7", "id 1: 7\nid 0: 5", "id 1: 5\nid 0: 7", NULL, NULL},
+        {"id 1\nid 0", "id 0\nid 1", "id 0\nid 0", NULL, NULL},
 
         /* What gfortran prints, and what flang does. */
         {"  1.0000000000000000E-100   1.0000000000000000E+020   100.00000000000000 0.1000-100",
@@ -99,6 +101,8 @@ static void test_texts(void) {
         {"Note: The following floating-point exceptions are signalling: IEEE_DENORMAL\nSTOP done",
          "Fortran STOP: done\nIEEE arithmetic exceptions signaled: INEXACT\n",
          "Fortran STOP: diverged\n", NULL, NULL},
+        {"&RUN\n X= 2*0.50000  , 1.00000 ,\n TO=\"a/b  \",\n /\nend",
+         " &RUN X= .5 .5 1.,TO=a/b /\nend", " &RUN X= .5 1. 1.,TO=a/b /\nend", NULL, NULL},
         {"STOP 3\n", "Fortran STOP: code 3\n", "Fortran STOP: code 4\n", NULL, NULL},
         {"", "Fortran STOP\n", "Fortran STOP: early\n", NULL, NULL},
 

@@ -28,7 +28,7 @@ function(write_link_flags name start)
   file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/${name}.link CONTENT "${flags}")
 endfunction()
 write_link_flags(tuned be_tuned_start allocation.c tuned.c)
-write_link_flags(offload be_offload_start allocation.c clocks.c fork.c)
+write_link_flags(offload be_offload_start allocation.c clocks.c fork.c fortran_random.c)
 
 # Where LLVM's headers are found, this target gives offload/ our warnings, and the linter its flags.
 file(GLOB llvm_folders /usr/lib/llvm-19 /usr/lib/llvm-[2-9][0-9])

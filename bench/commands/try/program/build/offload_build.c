@@ -177,6 +177,7 @@ static bool link_for(const OffloadBuild *build, const Processor *processor, cons
     words_add_all(&task.command, link_flags_for_llvm(build->recipe->link_words));
     words_add_all(&task.command, WORDS("-Wl,-Bdynamic,--no-as-needed", libomp));
     words_add_split(&task.command, "-Wl,--as-needed -l:libstdc++.so.6 -ldl -lrt -lm -lpthread");
+    words_add(&task.command, "-Wl,--no-as-needed"); /* runtime/fortran_random.c wants libgfortran */
     if (task_run(&task))
         return true;
     if (strstr(task.said, "__atomic_")) { /* which gcc does inline, or in libgomp */

@@ -1,27 +1,11 @@
 /* The parts of flang's run-time library that loops commonly need. A region's call of _FortranAName
  * goes to ported_Name here. What these cannot do they leave to the original, which keeps the region
  * on the CPU. Parameters that are not needed, at the end, are left out. */
+#include "fortran_array.h"
 #include "team.h"
 
 /* NOLINTBEGIN(*-reserved-identifier,cert-dcl*,*-macro-parentheses,*-identifier-naming) */
 #pragma clang diagnostic ignored "-Wmissing-prototypes"
-
-/* CFI_cdesc_t, of flang's ISO_Fortran_binding.h. A scalar has rank 0. */
-typedef struct {
-    char *data;
-    int64_t element_bytes;
-    int32_t version;
-    uint8_t rank;
-    int8_t type;
-    uint8_t attribute, extra;
-    struct {
-        int64_t lower_bound, extent, stride_bytes;
-    } dimensions[];
-} Array;
-
-enum { INTEGER4 = 9, INTEGER8 = 10, REAL4 = 27, REAL8 = 28, CHARACTER = 40 };
-enum { ALLOCATABLE = 2 };
-enum { HAS_TYPE_INFO = 1 };
 
 void _FortranAAssign(Array *to, const Array *from, const char *file, int line);
 void _FortranAAssignTemporary(Array *to, const Array *from, const char *file, int line);
@@ -29,22 +13,7 @@ void _FortranACopyInAssign(Array *copy, const Array *original, const char *file,
 void _FortranACopyOutAssign(Array *original, Array *copy, const char *file, int line);
 
 int64_t ported_Size(const Array *array) {
-    int64_t size = 1;
-    for (int i = 0; i < array->rank; i++)
-        size *= array->dimensions[i].extent;
-    return size;
-}
-
-/* The index counts through all dimensions, from 0. A scalar is the same at every index. */
-static char *element(const Array *array, int64_t index) {
-    char *address = array->data;
-    for (int i = 0; i < array->rank; i++) {
-        int64_t extent = array->dimensions[i].extent,
-                rest = i + 1 < array->rank ? index / extent : 0;
-        address += (index - rest * extent) * array->dimensions[i].stride_bytes;
-        index = rest;
-    }
-    return address;
+    return array_size(array);
 }
 
 bool ported_IsContiguous(const Array *array) {
@@ -99,8 +68,8 @@ static void copy_element(void *to, const void *from, int64_t bytes) {
 }
 
 static void copy_elements(const Array *to, const Array *from) {
-    for (int64_t i = 0, size = ported_Size(to); i < size; i++)
-        copy_element(element(to, i), element(from, i), to->element_bytes);
+    for (int64_t i = 0, size = array_size(to); i < size; i++)
+        copy_element(array_element(to, i), array_element(from, i), to->element_bytes);
 }
 
 /* The address of its lowest byte, or the one after its highest. */
@@ -113,12 +82,12 @@ static uintptr_t edge(const Array *array, bool is_upper) {
 }
 
 static void copy_overlapping(const Array *to, const Array *from) {
-    int64_t size = ported_Size(to), bytes = to->element_bytes;
+    int64_t size = array_size(to), bytes = to->element_bytes;
     char *saved = be_allocate((size_t)(size * bytes));
     for (int64_t i = 0; i < size; i++)
-        copy_element(saved + i * bytes, element(from, i), bytes);
+        copy_element(saved + i * bytes, array_element(from, i), bytes);
     for (int64_t i = 0; i < size; i++)
-        copy_element(element(to, i), saved + i * bytes, bytes);
+        copy_element(array_element(to, i), saved + i * bytes, bytes);
     be_free(saved);
 }
 
@@ -186,6 +155,39 @@ void ported_CopyOutAssign(Array *original, Array *copy, const char *file, int li
     copy->data = NULL;
 }
 
+/* Allocation with `stat=`, or of a part of a derived type. flang does the rest by itself. */
+
+void ported_AllocatableSetBounds(Array *array, int dimension, int64_t lower, int64_t upper) {
+    if (array->data)
+        return;
+    array->dimensions[dimension].lower_bound = upper < lower ? 1 : lower;
+    array->dimensions[dimension].extent = upper < lower ? 0 : upper - lower + 1;
+}
+
+/* Their other parameters differ among flang's versions, but zeros always ask for nothing. */
+enum { NOT_ALLOCATED = 11, ALREADY_ALLOCATED = 12 };
+int _FortranAAllocatableAllocate(Array *, void *, void *, void *, void *, void *, void *);
+int _FortranAAllocatableDeallocate(Array *, void *, void *, void *, void *);
+
+int ported_AllocatableAllocate(Array *array) {
+    if (array->data)
+        return ALREADY_ALLOCATED;
+    if (!has_intrinsic_type(array))
+        return _FortranAAllocatableAllocate(array, NULL, NULL, NULL, NULL, NULL, NULL);
+    allocate(array);
+    return 0;
+}
+
+int ported_AllocatableDeallocate(Array *array) {
+    if (!array->data)
+        return NOT_ALLOCATED;
+    if (!has_intrinsic_type(array))
+        return _FortranAAllocatableDeallocate(array, NULL, NULL, NULL, NULL);
+    be_free(array->data);
+    array->data = NULL;
+    return 0;
+}
+
 /* Reductions of a whole array, and products. */
 
 static bool is_chosen(const Array *mask, int64_t index) {
@@ -193,13 +195,13 @@ static bool is_chosen(const Array *mask, int64_t index) {
         return true;
     char bits = 0;
     for (int64_t i = 0; i < mask->element_bytes; i++)
-        bits |= element(mask, index)[i];
+        bits |= array_element(mask, index)[i];
     return bits != 0;
 }
 
 int64_t ported_Count(const Array *mask) {
     int64_t count = 0;
-    for (int64_t i = 0, size = ported_Size(mask); i < size; i++)
+    for (int64_t i = 0, size = array_size(mask); i < size; i++)
         count += is_chosen(mask, i);
     return count;
 }
@@ -209,15 +211,15 @@ bool ported_Any(const Array *mask) {
 }
 
 bool ported_All(const Array *mask) {
-    return ported_Count(mask) == ported_Size(mask);
+    return ported_Count(mask) == array_size(mask);
 }
 
-#define AT(Number, array, index) (*(Number *)element(array, index))
+#define AT(Number, array, index) (*(Number *)array_element(array, index))
 #define REDUCTION(name, Number, start, next)                                                       \
     Number ported_##name(const Array *array, const char *file, int line, int dimension,            \
                          const Array *mask) {                                                      \
         Number total = start;                                                                      \
-        for (int64_t i = 0, size = ported_Size(array), chosen = 0; i < size; i++) {                \
+        for (int64_t i = 0, size = array_size(array), chosen = 0; i < size; i++) {                 \
             Number x = AT(Number, array, i);                                                       \
             if (is_chosen(mask, i))                                                                \
                 total = chosen++ == 0 ? x : next;                                                  \
@@ -286,7 +288,7 @@ static void locate(Array *result, int rank, const Array *array, const Array *mas
                    bool takes_last) {
     int64_t found = -1;
     double best = 0;
-    for (int64_t i = 0, size = ported_Size(array); i < size; i++) {
+    for (int64_t i = 0, size = array_size(array); i < size; i++) {
         double x = sign * as_double(array, i);
         if (is_chosen(mask, i) && (found < 0 || x > best || (takes_last && x == best) ||
                                    (__builtin_isnan(best) && !__builtin_isnan(x)))) {
@@ -336,7 +338,7 @@ LOCATIONS(Maxloc, 1)
         return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;                               \
     }                                                                                              \
     Real ported_Norm2_##kind(const Array *array) {                                                 \
-        int64_t size = ported_Size(array);                                                         \
+        int64_t size = array_size(array);                                                          \
         Real scale = __FLT_MIN__, total = 0;                                                       \
         for (int64_t i = 0; i < size; i++)                                                         \
             scale = __builtin_fmax##suffix(scale, __builtin_fabs##suffix(AT(Real, array, i)));     \

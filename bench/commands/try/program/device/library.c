@@ -157,6 +157,19 @@ LIBRARY int strcmp(const char *a, const char *b) {
     return memcmp(a, b, strlen(a) + 1);
 }
 
+/* libstdc++'s std::string::compare(const char *), which is behind `mode == "fast"`. */
+typedef struct {
+    const char *text;
+    size_t length;
+} String;
+
+LIBRARY int _ZNKSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE7compareEPKc(const String *string,
+                                                                               const char *text) {
+    size_t length = strlen(text);
+    int order = memcmp(string->text, text, length < string->length ? length : string->length);
+    return order != 0 ? order : (int)(string->length - length);
+}
+
 /* libstdc++'s step to the next element of a std::map or std::set. The root's parent is the end, and
  * that has the last element to its right. */
 typedef struct TreeNode {

@@ -242,11 +242,12 @@ bool runs_compare(Runs *runs, Run *run, Error *error) {
     RunRecord *record = run->record;
     if (record->fate != FATE_FINISHED)
         return true;
-    int threads_told = record->has_wide_teams                             ? WIDE_TEAM
-                       : record->threads != runs->runs[0].record->threads ? record->threads
-                                                                          : 0;
-    if (!expected_output_check(runs->expected, run_output(run), threads_told, &record->output,
-                               error))
+    int threads = runs->runs[0].record->threads;
+    int threads_told = record->has_wide_teams       ? WIDE_TEAM
+                       : record->threads != threads ? record->threads
+                                                    : 0;
+    if (!expected_output_check(runs->expected, run_output(run), threads, threads_told,
+                               &record->output, error))
         return false;
     record->fate = record->output.is_same ? FATE_RIGHT : FATE_DIFFERS;
     if (!record->output.is_same)

@@ -80,8 +80,15 @@ static Values targets_for(Value call, Values functions) {
     return targets.count <= MAX_TARGETS ? targets : (Values){0};
 }
 
-static const char *address_name(Value target) {
-    return format_text("be_address_of.%s", name_of(target));
+/* It is declared if need be. */
+static Value address_variable(Module module, Value function) {
+    const char *name = format_text("be_address_of.%s", name_of(function));
+    Value variable = LLVMGetNamedGlobal(module, name);
+    return variable ? variable : LLVMAddGlobal(module, pointer_type, name);
+}
+
+static Value build_host_address(Module module, Value function) {
+    return LLVMBuildLoad2(builder, pointer_type, address_variable(module, function), "");
 }
 
 typedef struct {
@@ -114,7 +121,7 @@ Values calls_find_targets(Module host) {
         if (starts_with(name_of(function), "be_region_"))
             search_from(&search, function);
     FOR_EACH (target, search.targets)
-        LLVMSetInitializer(LLVMAddGlobal(host, pointer_type, address_name(target)), target);
+        LLVMSetInitializer(address_variable(host, target), target);
     return search.targets;
 }
 
@@ -130,10 +137,7 @@ static Value add_chooser(Value call, Values arguments, Values targets) {
     add_attribute(chooser, "alwaysinline");
     Value pointer = LLVMGetLastParam(chooser);
     FOR_EACH (target, targets) {
-        Value variable = LLVMGetNamedGlobal(module, address_name(target));
-        if (!variable)
-            variable = LLVMAddGlobal(module, pointer_type, address_name(target));
-        Value address = LLVMBuildLoad2(builder, pointer_type, variable, "");
+        Value address = build_host_address(module, target);
         Block found = LLVMAppendBasicBlockInContext(context, chooser, ""),
               other = LLVMAppendBasicBlockInContext(context, chooser, "");
         LLVMBuildCondBr(builder, LLVMBuildICmp(builder, LLVMIntEQ, pointer, address, ""), found,
@@ -161,4 +165,22 @@ bool calls_try_targets(Value entry, Values targets) {
         has_any = true;
     }
     return has_any;
+}
+
+void calls_use_host_addresses(Value function, Module host) {
+    FOR_EACH (instruction, instructions_of(function)) {
+        if (starts_with(callee_name(instruction), "be_"))
+            continue;
+        unsigned count = is_call(instruction) ? LLVMGetNumArgOperands(instruction)
+                                              : (unsigned)LLVMGetNumOperands(instruction);
+        for (unsigned i = 0; i < count; i++) {
+            Value taken = LLVMIsAFunction(LLVMGetOperand(instruction, i));
+            Value original = taken ? LLVMGetNamedFunction(host, name_of(taken)) : NULL;
+            if (!original)
+                continue;
+            LLVMSetInitializer(address_variable(host, original), original);
+            build_at_start(function);
+            LLVMSetOperand(instruction, i, build_host_address(module_of(instruction), taken));
+        }
+    }
 }

@@ -18,4 +18,7 @@ Values calls_find_targets(Module host);
  * is no such call. */
 bool calls_try_targets(Value entry, Values targets);
 
+/* An address that a region stores may be called long after it, so it must be the host's. */
+void calls_use_host_addresses(Value function, Module host);
+
 #endif

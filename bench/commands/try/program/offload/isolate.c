@@ -137,6 +137,7 @@ Module isolate_regions(Program *program, Module library, Module fortran) {
         Value entry = LLVMGetNamedFunction(module, entry_name(i));
         locals_gather(entry);
         move_private_arrays(entry, reductions_lower(entry));
+        calls_use_host_addresses(entry, program->host);
         obstacles_mark(program, &program->regions[i], entry);
         if (program->regions[i].obstacle)
             make_internal(entry);

@@ -59,6 +59,8 @@ static int64_t features_of(Value entry) {
             features |= REGION_HAS_BARRIER;
         if (strcmp(callee, "be_critical_begin") == 0)
             features |= REGION_HAS_CRITICAL;
+        if (LLVMIsAAtomicRMWInst(instruction) && users_of(instruction).count > 0)
+            features |= REGION_TAKES_TICKETS;
         if (LLVMIsABinaryOperator(instruction) && real_bits(LLVMTypeOf(instruction)) == 32)
             features |= REGION_USES_F32;
     }

@@ -82,20 +82,21 @@ static void fold_logarithm(Value call) {
             call, LLVMConstRealOfString(LLVMTypeOf(call), format_text("%La", logl(number))));
 }
 
-/* A double that is widened only to be multiplied by a constant, and is then rounded again. */
+/* A real that is widened only to be multiplied by a constant, and is then rounded again. */
 static void shorten_product(Value rounding) {
     Value product = LLVMGetOperand(rounding, 0);
     double factor = 0;
-    if (real_bits(LLVMTypeOf(product)) || real_bits(LLVMTypeOf(rounding)) != 64 ||
-        !LLVMIsAInstruction(product) || LLVMGetInstructionOpcode(product) != LLVMFMul ||
+    if (real_bits(LLVMTypeOf(product)) || !LLVMIsAInstruction(product) ||
+        LLVMGetInstructionOpcode(product) != LLVMFMul ||
         !LLVMIsAFPExtInst(LLVMGetOperand(product, 0)) ||
         !is_exact_double(LLVMGetOperand(product, 1), &factor))
         return;
-    Value number = LLVMGetOperand(LLVMGetOperand(product, 0), 0);
+    Type in_double = LLVMDoubleTypeInContext(context);
     build_before(rounding);
-    if (LLVMTypeOf(number) == LLVMTypeOf(rounding))
-        replace_instruction(rounding, LLVMBuildFMul(builder, number,
-                                                    LLVMConstReal(LLVMTypeOf(number), factor), ""));
+    Value number =
+        LLVMBuildFPCast(builder, LLVMGetOperand(LLVMGetOperand(product, 0), 0), in_double, "");
+    product = LLVMBuildFMul(builder, number, LLVMConstReal(in_double, factor), "");
+    replace_instruction(rounding, LLVMBuildFPCast(builder, product, LLVMTypeOf(rounding), ""));
 }
 
 void maths_shorten_long_doubles(Module module) {

@@ -64,6 +64,12 @@ static const char *call_obstacle(Value call) {
                            source_name(callee));
     if (starts_with(name, "be_") || maths_gpu_name(name))
         return NULL;
+    if (is_listed(name, " rand random drand48 lrand48 _FortranARandomNumber "))
+        return "draws from the one sequence of random numbers that all threads share";
+    if (starts_with(name, "__cxa_guard_") || strcmp(name, "__cxa_atexit") == 0)
+        return "is the first to use a function's static variable";
+    if (strcmp(name, "_FortranAInitialize") == 0)
+        return "makes a variable of a derived type with default values or allocatable parts";
     if (starts_with(name, "_FortranAio"))
         return "reads or writes a file or the screen";
     if (starts_with(name, "_FortranA"))

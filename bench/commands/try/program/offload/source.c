@@ -14,8 +14,9 @@ static const char *file_at(LLVMMetadataRef location) {
 }
 
 static bool is_system_header(const char *file) {
-    return starts_with(file, "/usr/include/") || strstr(file, "/include/c++/") ||
-           strstr(file, "/lib/clang/") || strstr(file, "/sysroot/");
+    return starts_with(file, "/usr/include/") || starts_with(file, "/usr/lib/gcc/") ||
+           strstr(file, "/include/c++/") || strstr(file, "/lib/clang/") ||
+           strstr(file, "/sysroot/");
 }
 
 const char *source_place(Value instruction) {

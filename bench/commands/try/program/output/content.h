@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     const char *name;
     double tolerance;
-    int wide_team;
+    int threads, wide_team;
     OutputVerdict *verdict;
 } FileCheck;
 

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { SHORTEST_CHECKSUM = 8 };
+enum { SHORTEST_CHECKSUM = 8, MOST_REPEATS = 100000 };
 
 static const char DIGITS[] = "0123456789", HEX_DIGITS[] = "0123456789abcdefABCDEF";
 
@@ -38,13 +38,26 @@ static bool skip(LineReader *line, const char *text) {
     return is_there;
 }
 
+/* From "&NAME" to the slash that ends a line. NULL if there is none. */
+static const char *end_of_namelist(const char *at) {
+    at += strspn(at, " ");
+    const char *slash = *at == '&' && isupper((unsigned char)at[1]) ? strpbrk(at + 1, "/&") : NULL;
+    while (slash && *slash == '/' && slash[1] && !is_one_of(slash[1], "\r\n"))
+        slash = strpbrk(slash + 1, "/&");
+    return slash && *slash == '/' ? slash + 1 : NULL;
+}
+
 LineReader line_reader(const char *start, const char *text_end) {
-    LineReader line = {start, start, start + strcspn(start, "\r\n"), 0};
+    LineReader line = {start, start, start + strcspn(start, "\r\n"), .shape = 0};
     while (line.end < text_end && !*line.end)
         line.end += 1 + strcspn(line.end + 1, "\r\n");
 
-    if (skip(&line, "Note: The following floating-point exceptions are signalling") ||
-        skip(&line, "IEEE arithmetic exceptions signaled"))
+    const char *namelist_end = end_of_namelist(start);
+    line.is_namelist = namelist_end;
+    if (namelist_end)
+        line.end = namelist_end;
+    else if (skip(&line, "Note: The following floating-point exceptions are signalling") ||
+             skip(&line, "IEEE arithmetic exceptions signaled"))
         line.at = line.end;
     else if ((skip(&line, "Fortran STOP") || skip(&line, "STOP")) && line.at < line.end) {
         line.shape = hash_with(0, 'S');
@@ -172,18 +185,32 @@ static char take_prefix(LineReader *line) {
     return *line->at++;
 }
 
+static bool is_repeat_count(const Number *number) {
+    return number->kind == NUMBER_WHOLE && number->value >= 2 && number->value <= MOST_REPEATS &&
+           !isalpha((unsigned char)number->text[number->length + 1]);
+}
+
 bool line_take_number(LineReader *line, Number *number) {
     for (; line->at < line->end; line->at++) {
         char c = *line->at;
-        if (c == ' ' || c == '\t')
+        if (c == ' ' || c == '\t' || (line->is_namelist && is_one_of(c, ",'\"\r\n")))
             continue;
         *number = (Number){.text = line->at};
         bool starts_word = line->at == line->start || !is_in_word(line->at[-1]);
         if ((starts_word && (read_label(number) || read_non_finite(number))) ||
             read_decimal(number)) {
-            line->at += number->length;
+            if (line->is_namelist && line->at[number->length] == '*' && is_repeat_count(number)) {
+                line->repeats = (int)number->value - 1;
+                line->at += number->length;
+                continue;
+            }
             line->shape = hash_with(line->shape, '0');
-            number->prefix = take_prefix(line);
+            if (line->repeats > 0) {
+                line->repeats--;
+                return true;
+            }
+            line->at += number->length;
+            number->prefix = line->is_namelist ? 0 : take_prefix(line);
             return true;
         }
         line->shape = hash_with(line->shape, c);

@@ -28,10 +28,13 @@ typedef struct {
 typedef struct {
     const char *start, *at, *end;
     uint64_t shape; /* a hash, which is whole once the last number is taken; 0 for a blank line */
+    bool is_namelist;
+    int repeats; /* of the next number, which a namelist may print as 3*0.5 */
 } LineReader;
 
 /* Reads up to the next line break. A NUL must lie at `text_end`. What Fortran's runtimes print at a
- * STOP is read as gfortran words it, and their notes of floating-point exceptions as blank. */
+ * STOP is read as gfortran words it, and their notes of floating-point exceptions as blank. A
+ * namelist is one line, however it is laid out. */
 LineReader line_reader(const char *start, const char *text_end);
 bool line_take_number(LineReader *line, Number *number);
 

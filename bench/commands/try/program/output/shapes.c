@@ -100,3 +100,13 @@ bool shapes_are_shuffled(Shape one, Shape other) {
     }
     return is_moved && balance == 0;
 }
+
+void shape_order_like(Shape shape, Shape model) {
+    for (size_t i = 0; i < shape.line_count; i++)
+        for (size_t k = i + 1; k < shape.line_count && shape.lines[i].key != model.lines[i].key;
+             k++) {
+            Line line = shape.lines[i];
+            shape.lines[i] = shape.lines[k];
+            shape.lines[k] = line;
+        }
+}

@@ -35,5 +35,7 @@ LineReader shaped_text_read(const ShapedText *text, const Line *line);
 void shape_sort_by_key(Shape shape);
 /* Whether two shapes with as many lines have the same keys, but in another order. */
 bool shapes_are_shuffled(Shape one, Shape other);
+/* For two that are shuffled. */
+void shape_order_like(Shape shape, Shape model);
 
 #endif

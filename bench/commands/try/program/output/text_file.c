@@ -241,6 +241,25 @@ static bool is_printed_by_thread(Shape shape, Shape run, size_t wide_team) {
            shape.line_count % (run.line_count / wide_team) == 0;
 }
 
+/* One line from each thread, with its number. They may have come in one order in every other run,
+ * by luck. */
+static bool is_roll_call(const TextCheck *state, Shape shape, Shape run) {
+    size_t threads = (size_t)state->check->threads;
+    if (shape.line_count != threads || run.line_count != threads ||
+        !shapes_are_shuffled(shape, run))
+        return false;
+    size_t total = 0;
+    for (size_t i = 0; i < threads; i++) {
+        LineReader reader = shaped_text_read(&state->run, &run.lines[i]);
+        Number first;
+        if (!line_take_number(&reader, &first) || first.kind == NUMBER_LABEL || first.value < 0 ||
+            first.value >= (double)threads)
+            return false;
+        total += (size_t)first.value;
+    }
+    return total == threads * (threads - 1) / 2;
+}
+
 static void check_shape(TextCheck *state, Shape shape, const ShapeFacts *facts) {
     Shape run = shaped_text_find(&state->run, shape.hash);
     if (count_varies(state->expected, shape) ||
@@ -251,6 +270,8 @@ static void check_shape(TextCheck *state, Shape shape, const ShapeFacts *facts) 
     }
     if (facts->is_shuffled)
         shape_sort_by_key(run);
+    else if (is_roll_call(state, shape, run))
+        shape_order_like(run, shape);
     check_numbers(state, shape, facts, run);
     if (run.line_count > shape.line_count)
         note(state, (Difference){.found_line = &run.lines[shape.line_count]});

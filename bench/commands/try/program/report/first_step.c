@@ -76,6 +76,10 @@ static void advise_on_limit(const ProgramAnswer *answer, LongString *step) {
                findings->loops[0].facts.place);
 }
 
+static bool differs_on_cpu_too(const Findings *findings) {
+    return findings->obstacle == OBSTACLE_OUTPUT_DIFFERS && findings->profile->fate == FATE_DIFFERS;
+}
+
 LongString first_step_sentence(const ProgramAnswer *answer) {
     const Findings *findings = answer->findings;
     const Judgement *judgement = &answer->judgement;
@@ -86,6 +90,12 @@ LongString first_step_sentence(const ProgramAnswer *answer) {
     else if (findings->obstacle == OBSTACLE_BUILD_FAILS)
         APPEND(step.text, "Build it with clang or flang yourself, and look for what it relies on "
                           "in your own compiler, such as a variable that is never set.");
+    else if (differs_on_cpu_too(findings))
+        APPEND(step.text,
+               "LLVM's build differs on the CPU too, so look for what the program leaves to its "
+               "compiler, such as a variable that is never set or a function that is not declared. "
+               "If it is only rounding, try again with a `--tolerance` above %g.",
+               findings->tolerance);
     else if (findings->obstacle == OBSTACLE_OUTPUT_DIFFERS)
         APPEND(step.text,
                "Look at the difference. If it is only rounding, try again with a "

@@ -212,6 +212,10 @@ static void check_on_gpu(const RegionCall *call, const TraceCounts *counts, Loop
     Comparison last = check.comparison;
     if (!sample->is_checked && obstacle)
         be_note(call->findings, LOOP_UNPORTABLE, "%s", obstacle);
+    else if (!sample->is_checked && call->region->features & REGION_TAKES_TICKETS)
+        be_note(call->findings, LOOP_UNPORTABLE,
+                "cannot be checked, as its results depend on the order in which threads come to an "
+                "atomic counter");
     else if (!sample->is_checked)
         be_note(call->findings, LOOP_WRONG,
                 "gave other results on the GPU in its run number %llu: %zu of %zu values differ, "

@@ -13,6 +13,7 @@ enum { THREADS = 2, WIDE_TEAM = 6, MOST_FILES = 4 };
 
 static char folder[] = "run-output-XXXXXX";
 static Error error;
+static int other_team = WIDE_TEAM;
 
 typedef struct {
     OutputFile files[MOST_FILES];
@@ -45,7 +46,7 @@ static OutputVerdict judge(const Run runs[ROLES]) {
         ok = expected_output_learn_variation(expected, baseline, output_of(&runs[AGAIN]), &error);
     if (ok && runs[TUNED].count)
         ok = expected_output_learn_rounding(expected, output_of(&runs[TUNED]), &error);
-    ok = ok && expected_output_check(expected, output_of(&runs[FOUND]), THREADS, WIDE_TEAM,
+    ok = ok && expected_output_check(expected, output_of(&runs[FOUND]), THREADS, other_team,
                                      &verdict, &error);
     EXPECT_FOR(error.message, ok);
     expected_output_close(expected);
@@ -242,6 +243,15 @@ static void test_arrays(uint64_t seed) {
     EXPECT_FOR(short_string("seed %d", (int)seed).text, !judge(runs).is_same);
 }
 
+static void test_fewer_threads(void) {
+    static const char baseline[] = "threads: 2\nI am 0\nI am 1\ncells 3";
+    other_team = 1;
+    EXPECT(judge_texts((const char *[ROLES]){baseline, "threads: 1\nI am 0\ncells 3"}).is_same);
+    EXPECT(!judge_texts((const char *[ROLES]){baseline, "threads: 1\nI am 0\ncells 1"}).is_same);
+    EXPECT(!judge_texts((const char *[ROLES]){baseline, "threads: 1\ncells 3"}).is_same);
+    other_team = WIDE_TEAM;
+}
+
 static bool same_bytes(const void *baseline, const void *found, size_t bytes, size_t found_bytes) {
     Run runs[ROLES] = {0};
     add_file(&runs[BASELINE], "data", baseline, bytes);
@@ -273,6 +283,7 @@ int main(void) {
         return 1;
     test_texts();
     test_wording();
+    test_fewer_threads();
     test_names();
     test_bytes_that_are_no_reals();
     for (uint64_t seed = 0; seed < 700; seed++)

@@ -96,21 +96,18 @@ LIBRARY int omp_in_parallel(void) {
     return 1;
 }
 
-/* All locks are one, which is that of the critical sections. */
-
 LIBRARY void omp_set_lock(void *lock) {
-    be_critical_begin();
+    be_set_lock(lock);
 }
 ALSO_NAMED(omp_set_lock_, omp_set_lock);
 
 LIBRARY void omp_unset_lock(void *lock) {
-    be_critical_end();
+    be_unset_lock(lock);
 }
 ALSO_NAMED(omp_unset_lock_, omp_unset_lock);
 
 LIBRARY int omp_test_lock(void *lock) {
-    be_critical_begin();
-    return 1;
+    return be_test_lock(lock);
 }
 ALSO_NAMED(omp_test_lock_, omp_test_lock);
 

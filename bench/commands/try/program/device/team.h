@@ -48,6 +48,10 @@ void be_barrier(void);
 void be_fence(void);
 void be_critical_begin(void);
 void be_critical_end(void);
+/* For the GPU, offload/kernels.c turns these into critical sections. */
+void be_set_lock(void *lock);
+int32_t be_test_lock(void *lock);
+void be_unset_lock(void *lock);
 
 typedef void Merge(uint64_t *into, uint64_t *from);
 /* True for a thread that is to add its `words` to the shared variables and call be_reduce_end.

@@ -96,6 +96,19 @@ static void relax_atomic(Value instruction) {
     }
 }
 
+/* All locks become one. The traced run shows whether a program can bear that. */
+static void lower_lock(Value instruction) {
+    const char *callee = callee_name(instruction);
+    if (!is_listed(callee, " be_set_lock be_test_lock be_unset_lock "))
+        return;
+    build_before(instruction);
+    BUILD_CALL(strcmp(callee, "be_unset_lock") == 0 ? "be_critical_end" : "be_critical_begin",
+               void_type);
+    if (LLVMTypeOf(instruction) == i32_type)
+        LLVMReplaceAllUsesWith(instruction, i32_constant(1));
+    LLVMInstructionEraseFromParent(instruction);
+}
+
 void kernels_prepare(Program *program, Module regions) {
     Value stop = LLVMGetNamedFunction(regions, "be_stop");
     if (stop) /* so that whatever follows it is deleted */
@@ -107,6 +120,8 @@ void kernels_prepare(Program *program, Module regions) {
         Value entry = LLVMGetNamedFunction(regions, entry_name(i));
         if (region->obstacle)
             continue;
+        FOR_EACH (instruction, instructions_of(entry))
+            lower_lock(instruction);
         FOR_EACH (barrier, calls_in(entry, "be_barrier"))
             if (is_needless_barrier(barrier))
                 LLVMInstructionEraseFromParent(barrier);

@@ -219,14 +219,14 @@ static bool check_file(const ExpectedFile *expected, const OutputFile *file, con
 }
 
 bool expected_output_check(const ExpectedOutput *expected, RunOutput run, int threads,
-                           int wide_team, OutputVerdict *verdict, Error *error) {
+                           int other_team, OutputVerdict *verdict, Error *error) {
     *verdict = (OutputVerdict){.is_same = true};
     Pairing pairing = {0};
     bool ok = pair_files(expected->baseline, run, &pairing, error);
     for (size_t i = 0; ok && i < expected->baseline.count; i++) {
         const OutputFile *file = pairing.partners[i];
         FileCheck check = {expected->baseline.files[i].name, expected->tolerance, threads,
-                           wide_team, verdict};
+                           other_team, verdict};
         if (file && (expected->files[i].name_varies || same(file->name, check.name)))
             ok = check_file(&expected->files[i], file, &check, error);
         else if (!is_optional(expected, check.name) || (file && !is_optional(expected, file->name)))

@@ -18,9 +18,9 @@ bool expected_output_learn_variation(ExpectedOutput *expected, RunOutput one, Ru
  */
 bool expected_output_learn_rounding(ExpectedOutput *expected, RunOutput run, Error *error);
 
-/* `threads` are the baseline's. If `wide_team` is not 0, the run was told that it has that many
+/* `threads` are the baseline's. If `other_team` is not 0, the run was told that it has that many
  * threads, and may print so. */
 bool expected_output_check(const ExpectedOutput *expected, RunOutput run, int threads,
-                           int wide_team, OutputVerdict *verdict, Error *error);
+                           int other_team, OutputVerdict *verdict, Error *error);
 
 #endif

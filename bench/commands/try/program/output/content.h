@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     const char *name;
     double tolerance;
-    int threads, wide_team;
+    int threads, other_team;
     OutputVerdict *verdict;
 } FileCheck;
 

@@ -217,9 +217,10 @@ static void check_numbers(TextCheck *state, Shape shape, const ShapeFacts *facts
         for (size_t at = 0;
              line_take_number(&first, &pair.expected) && line_take_number(&second, &pair.found);
              at++) {
-            bool is_team = pair.expected.kind == NUMBER_WHOLE && pair.found.kind == NUMBER_WHOLE &&
-                           pair.found.value == check->wide_team && pair.expected.value >= 1 &&
-                           pair.expected.value < check->wide_team;
+            bool is_team =
+                pair.expected.kind == NUMBER_WHOLE && pair.found.kind == NUMBER_WHOLE &&
+                pair.found.value == check->other_team && pair.expected.value >= 1 &&
+                (pair.expected.value < check->other_team || pair.expected.value == check->threads);
             if (allowances[at] == LEFT_OUT || is_team) {
                 check->verdict->varying++;
                 continue;
@@ -236,9 +237,13 @@ static void check_numbers(TextCheck *state, Shape shape, const ShapeFacts *facts
 }
 
 /* Whether both runs printed as many of these lines for each of their threads. */
-static bool is_printed_by_thread(Shape shape, Shape run, size_t wide_team) {
-    return wide_team > 0 && run.line_count > shape.line_count && run.line_count % wide_team == 0 &&
-           shape.line_count % (run.line_count / wide_team) == 0;
+static bool is_printed_by_thread(Shape shape, Shape run, const FileCheck *check) {
+    size_t team = (size_t)check->other_team;
+    if (team == 0 || run.line_count == 0 || run.line_count % team != 0)
+        return false;
+    size_t each = run.line_count / team;
+    return run.line_count > shape.line_count ? shape.line_count % each == 0
+                                             : shape.line_count == each * (size_t)check->threads;
 }
 
 /* One line from each thread, with its number. They may have come in one order in every other run,
@@ -262,8 +267,7 @@ static bool is_roll_call(const TextCheck *state, Shape shape, Shape run) {
 
 static void check_shape(TextCheck *state, Shape shape, const ShapeFacts *facts) {
     Shape run = shaped_text_find(&state->run, shape.hash);
-    if (count_varies(state->expected, shape) ||
-        is_printed_by_thread(shape, run, (size_t)state->check->wide_team)) {
+    if (count_varies(state->expected, shape) || is_printed_by_thread(shape, run, state->check)) {
         state->check->verdict->varying += shape.line_count * shape.numbers_per_line;
         state->replaceable += run.line_count == 0 ? shape.line_count : 0;
         return;

@@ -19,6 +19,9 @@ void __kmpc_serialized_parallel(const SourcePlace *place, int32_t thread);
 void __kmpc_barrier(const SourcePlace *place, int32_t thread);
 int omp_get_thread_num(void);
 int omp_get_num_threads(void);
+void omp_set_lock(void *lock);
+int omp_test_lock(void *lock);
+void omp_unset_lock(void *lock);
 void kmp_set_blocktime(int milliseconds);
 
 /* A team of 0 is the usual one. */

@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     const RegionCall *call;
-    int32_t number, team, nesting, criticals, last_stop;
+    int32_t number, team, nesting, criticals, locks, last_stop;
     int64_t stops;
     const char *first_frame; /* the stack below it is private */
     PrivateBlocks heap, stack;
@@ -41,6 +41,11 @@ double be_noise_f64[NOISE_FACTORS];
 
 static void note_obstacle(const char *reason) {
     be_note(self->call->findings, LOOP_UNPORTABLE, "%s", reason);
+}
+
+static void expect_no_locks(void) {
+    if (self->locks != 0)
+        note_obstacle("holds a lock while it waits for other threads");
 }
 
 typedef struct {
@@ -69,6 +74,7 @@ static void run_thread(int32_t *thread, int32_t *team_thread, void *argument) {
     self = &state;
     state.watch.found = &state.counts.inner;
     run->call->region->run_traced(thread, team_thread, run->call->arguments);
+    expect_no_locks();
     if (state.heap.count > 0)
         note_obstacle("allocates memory that is still in use afterwards");
     add_counts(&run->counts, state.counts);
@@ -104,7 +110,7 @@ void be_trace_read(const void *address, size_t bytes, uint32_t place) {
 /* Such as `calls++` in a region's own body. That is a race, but often a harmless one. */
 static bool is_stored_by_all(void) {
     return self->number > 0 && self->shared_loops == 0 && self->criticals == 0 &&
-           !(self->call->region->features & REGION_USES_THREAD_NUMBER);
+           self->locks == 0 && !(self->call->region->features & REGION_USES_THREAD_NUMBER);
 }
 
 void be_trace_write(void *address, size_t bytes, uint32_t place, StoredKind kind) {
@@ -177,6 +183,7 @@ void be_nest(int32_t change) {
 }
 
 void be_barrier(void) {
+    expect_no_locks();
     if (self->nesting == 0)
         __kmpc_barrier(&no_place, __kmpc_global_thread_num(&no_place));
 }
@@ -193,6 +200,22 @@ void be_critical_begin(void) {
 void be_critical_end(void) {
     if (--self->criticals == 0)
         pthread_mutex_unlock(&critical_lock);
+}
+
+void be_set_lock(void *lock) {
+    omp_set_lock(lock);
+    self->locks++;
+}
+
+int32_t be_test_lock(void *lock) {
+    bool is_taken = omp_test_lock(lock);
+    self->locks += is_taken;
+    return is_taken;
+}
+
+void be_unset_lock(void *lock) {
+    self->locks--;
+    omp_unset_lock(lock);
 }
 
 /* Each thread adds its own part to the shared variables in turn. */

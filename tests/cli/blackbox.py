@@ -38,6 +38,10 @@ def can_check(workload):
     return subprocess.run(command, capture_output=True, check=False).returncode != 2
 
 
+def has_json():
+    return b"install libjson-c-dev" not in (BUILD / "breakeven").read_bytes()
+
+
 def debian_has(module):
     command = [PYTHON, "-c", f"import {module}"]
     return os.path.exists(PYTHON) and not subprocess.call(command, stderr=subprocess.DEVNULL)

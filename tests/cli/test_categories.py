@@ -4,12 +4,11 @@ import csv
 import json
 import unittest
 
-from blackbox import BUILD, ROOT
+from blackbox import ROOT, has_json
 from input_case import InputCase
 
 NAMED = ROOT / "tests/fixtures/models/named"
 ROWS = (NAMED / "rows.csv").read_text()
-HAS_JSON = b"install libjson-c-dev" not in (BUILD / "breakeven").read_bytes()
 CODES = {" St. Gallen": 0, "Bern": 1, "None": 2, "Zürich": 3, "house": 0, "flat": 1}
 CODES.update({"10": 0, "20": 1, "30": 2})
 # 10 for the first colour, and else 20.
@@ -67,12 +66,12 @@ class Categories(InputCase):
         cause = "line 2, column 1: 'Genf' is none of the model's categories for town: Bern, None"
         self.refused(cause, "tree --model model", "town,size,rooms,kind\nGenf,1.5,10,flat\n")
 
-    @unittest.skipUnless(HAS_JSON, "needs json-c")
+    @unittest.skipUnless(has_json(), "needs json-c")
     def test_json_and_lightgbm(self):
         for name in ["xgb_named.json", "lgb_named.txt", "lgb_ordered.txt"]:
             self.check_model(name)
 
-    @unittest.skipUnless(HAS_JSON, "needs json-c")
+    @unittest.skipUnless(has_json(), "needs json-c")
     def test_one_column(self):
         for names, rows, wanted, said in [
             (["red", "blue"], "colour\nblue\nred\n", [20, 10], "header in line 1"),

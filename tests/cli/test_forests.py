@@ -6,12 +6,13 @@ import math
 import os
 import unittest
 
-from blackbox import DIGITS, ROOT, Case, has_gpu
+from blackbox import DIGITS, ROOT, Case, has_gpu, has_json
 
 FOLDERS = [ROOT / "tests/fixtures/models/trained", ROOT.parent / "shared/fixtures/models"]
 FOLDERS = FOLDERS[:1] if os.environ.get("SANITIZED") else FOLDERS
 MODELS = [path for folder in FOLDERS for path in sorted(folder.glob("*")) if path.suffix != ".csv"]
 SHIPPED = ROOT / "data/inputs/digits-lightgbm.txt"
+SMALL = [(0.03, -0.02)] * 1000
 MANY_ROWS = [(70001, "f32"), (70001, "f64"), (20001, "f64"), (9001, "f64")] if has_gpu() else []
 
 
@@ -58,7 +59,14 @@ class Forests(Case):
         return self.json("ask", "tree", "--budget", "0.01s", "--blas", "none", *arguments)
 
     def test_margins(self):
-        for model in MODELS:
+        self.assert_margins(model for model in MODELS if model.suffix != ".json")
+
+    @unittest.skipUnless(has_json(), "needs json-c")
+    def test_margins_of_json_models(self):
+        self.assert_margins(model for model in MODELS if model.suffix == ".json")
+
+    def assert_margins(self, models):
+        for model in models:
             with self.subTest(model=model.name):
                 files = ("--model", model, "--input", model.with_suffix(".input.csv"))
                 if "linear" in model.name:
@@ -76,16 +84,23 @@ class Forests(Case):
                         self.assertLessEqual(abs(margin - expected), 1e-5 * max(1, abs(expected)))
 
     def test_small_leaves_count_beside_large_ones(self):
-        """On the GPU too, if there is one: the sizes and types reach each of its kernels."""
-        small = [(0.03, -0.02)] * 1000
-        for name, write, stumps, bases in [
-            ("first.txt", lightgbm, [(1e6, 1e6 + 1), *small], [0]),
-            ("spread.txt", lightgbm, [(0.5, -3e6), *small], [0]),
+        self.assert_small_leaves_count(
+            ("first.txt", lightgbm, [(1e6, 1e6 + 1), *SMALL], [0]),
+            ("spread.txt", lightgbm, [(0.5, -3e6), *SMALL], [0]),
             ("alike.txt", lightgbm, [(1000020, 1000021)] * 1000, [0]),
-            ("classes.txt", lightgbm, [(1, 2), (1e6, -1e6), *small, *small], [0, 0]),
-            ("base.json", xgboost, small, [1e6]),
-            ("targets.json", xgboost, [(0, 0), (1e6, 2e6), *small, *small], [1e6, 0.5]),
-        ]:
+            ("classes.txt", lightgbm, [(1, 2), (1e6, -1e6), *SMALL, *SMALL], [0, 0]),
+        )
+
+    @unittest.skipUnless(has_json(), "needs json-c")
+    def test_small_leaves_count_beside_a_large_base(self):
+        self.assert_small_leaves_count(
+            ("base.json", xgboost, SMALL, [1e6]),
+            ("targets.json", xgboost, [(0, 0), (1e6, 2e6), *SMALL, *SMALL], [1e6, 0.5]),
+        )
+
+    def assert_small_leaves_count(self, *models):
+        """On the GPU too, if there is one: the sizes and types reach each of its kernels."""
+        for name, write, stumps, bases in models:
             with self.subTest(model=name):
                 (self.folder / name).write_text(write(stumps, bases))
                 for size, dtype in [(3, "f64"), (333, "f32"), *MANY_ROWS]:
@@ -98,6 +113,7 @@ class Forests(Case):
                         right = base + math.fsum(stump[side] for stump in stumps[k :: len(bases)])
                         self.assertLessEqual(abs(margin - right), 2**-22 * abs(right))
 
+    @unittest.skipUnless(has_json(), "needs json-c")
     def test_early_stopping_counts_as_in_the_class_that_saved_it(self):
         model = json.loads(xgboost([(1, 1), (10, 10), (100, 100)], [0]))
         (self.folder / "rows.csv").write_text("1\n")

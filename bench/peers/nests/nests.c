@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { ROWS = 4096, CLASSES = 2048, EDGE = 1024, CALLS = 30, TINY_CALLS = 2000 };
+enum { ROWS = 4096, CLASSES = 2048, EDGE = 1024, CALLS = 50, TINY_CALLS = 2000 };
 
 static void matvec(int n, const float *matrix, const float *x, float *y) {
 #pragma omp parallel for
@@ -77,13 +77,16 @@ int main(int argc, char **argv) {
     float *out = in + count;
     for (size_t i = 0; i < count; i++)
         in[i] = 0.5F + (float)(i * 7919 % 1009) / 1009;
-    for (int call = 0; call < CALLS; call++) {
+    for (int call = 0; call < CALLS; call++)
         matvec(rows, in, in + ROWS, out);
+    for (int call = 0; call < CALLS; call++)
         pairs(rows, in, in + ROWS, in + count / 2, out);
+    for (int call = 0; call < CALLS; call++)
         softmax(rows, in, out);
+    for (int call = 0; call < CALLS; call++)
         transpose(rows, in, out);
+    for (int call = 0; call < CALLS; call++)
         product(edge, in, in + count / 2, out);
-    }
     for (int call = 0; call < TINY_CALLS; call++)
         tiny(argc, out);
     printf("%.4g\n", (double)out[EDGE + 1]);

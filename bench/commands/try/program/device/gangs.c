@@ -10,15 +10,14 @@ void be_nest_start(LoopShare *share, int64_t first, int64_t end, int32_t nest, b
                    bool has_lanes) {
     Thread *self = be_this_thread();
     GangShape shape = self->launch.gangs[nest];
-    self->lanes = has_lanes ? shape.lanes : 1;
-    uint32_t lane_bits = (uint32_t)__builtin_ctz(self->lanes);
+    uint32_t lane_bits = self->lane_bits = has_lanes ? (uint32_t)__builtin_ctz(shape.lanes) : 0;
     uint32_t worker = thread_in_grid() >> lane_bits, workers = threads_in_grid() >> lane_bits;
-    self->lane = thread_in_grid() & (self->lanes - 1);
+    self->lane = thread_in_grid() - (worker << lane_bits);
     self->workers = !has_workers ? 1 : shape.workers < workers ? shape.workers : workers;
     self->worker = worker % self->workers;
     uint32_t gang = worker / self->workers, gangs = workers / self->workers;
     *share = share_in_turns(gang < gangs ? first : end, end, gang, gangs);
-    note_wanted_threads((end - first) * (has_workers ? shape.workers : 1) * self->lanes);
+    note_wanted_threads((end - first) * (has_workers ? shape.workers : 1) << lane_bits);
 }
 
 uint32_t be_worker(void) {
@@ -34,7 +33,7 @@ uint32_t be_lane(void) {
 }
 
 uint32_t be_lanes(void) {
-    return be_this_thread()->lanes;
+    return 1U << be_this_thread()->lane_bits; /* so that LLVM divides by it with a shift */
 }
 
 static uint32_t mask_of_lanes(void) {

@@ -13,7 +13,7 @@ typedef struct {
     int32_t nesting, criticals;
     uint32_t reductions;
     int64_t most_threads;
-    uint32_t workers, worker, lanes, lane; /* in the present nest */
+    uint32_t workers, worker, lane_bits, lane; /* in the present nest */
     /* Its private memory is used from both ends: upwards by malloc, and downwards by the stack. */
     char *heap_start, *heap_top, *stack_top;
 } Thread;

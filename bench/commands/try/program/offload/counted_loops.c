@@ -192,12 +192,21 @@ void counted_loop_share(const CountedLoop *counted, Value first, Value stride) {
             if (incoming_from(result, loop->header) == index->phi)
                 LLVMSetOperand(result, 0, build_index(loop, *index, trips));
 
+    /* LLVM unrolls only a loop that counts in steps which it knows. */
+    Value one = LLVMConstInt(type, 1, false);
+    Value beyond_first = LLVMBuildSub(
+        builder, LLVMBuildAdd(builder, trips, LLVMBuildSub(builder, stride, one, ""), ""), first,
+        "");
+    Value own_trips = LLVMBuildUDiv(builder, beyond_first, stride, "");
     build_before(LLVMGetFirstInstruction(loop->header));
-    Value iteration = LLVMBuildPhi(builder, type, "");
+    Value turn = LLVMBuildPhi(builder, type, "");
     build_before(LLVMGetBasicBlockTerminator(loop->latch));
-    Value next = LLVMBuildNUWAdd(builder, iteration, stride, "");
-    LLVMAddIncoming(iteration, (Value[]){first, next}, (Block[]){loop->preheader, loop->latch}, 2);
+    Value next = LLVMBuildNUWAdd(builder, turn, one, "");
+    LLVMAddIncoming(turn, (Value[]){LLVMConstNull(type), next},
+                    (Block[]){loop->preheader, loop->latch}, 2);
     build_before(first_after_phis(loop->header));
+    Value iteration =
+        LLVMBuildNUWAdd(builder, first, LLVMBuildNUWMul(builder, turn, stride, ""), "");
     for (const Induction *index = indices; index < end; index++)
         LLVMReplaceAllUsesWith(index->phi, build_index(loop, *index, iteration));
 
@@ -206,5 +215,5 @@ void counted_loop_share(const CountedLoop *counted, Value first, Value stride) {
     LLVMSetCondition(
         branch,
         LLVMBuildICmp(builder, LLVMGetSuccessor(branch, 0) == loop->exit ? LLVMIntUGE : LLVMIntULT,
-                      iteration, trips, ""));
+                      turn, own_trips, ""));
 }

@@ -29,7 +29,8 @@ int64_t counted_loop_constant_trips(const CountedLoop *counted);
 /* Whether it has one value throughout the loop, if the memory that it reads does not change. */
 bool is_invariant(const Loop *loop, Value value);
 
-/* Makes it run only the iterations first, first + stride and so on. Both are 32-bit values. */
+/* Makes it run only the iterations first, first + stride and so on. Both are 32-bit values, and the
+ * first is the smaller. */
 void counted_loop_share(const CountedLoop *counted, Value first, Value stride);
 
 #endif

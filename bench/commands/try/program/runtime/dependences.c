@@ -32,10 +32,14 @@ void be_inner_loops_add(InnerLoops *total, const InnerLoops *added) {
     }
 }
 
-void be_watch_shared_loop(DependenceWatch *watch, int64_t iterations) {
+/* A region may hold the program's whole loop over time. So a loop is watched when it starts for the
+ * first four times, and then ever more rarely. */
+void be_watch_shared_loop(DependenceWatch *watch, const void *loop, int64_t iterations) {
+    uint32_t starts =
+        ++watch->starts[(uintptr_t)loop % (sizeof watch->starts / sizeof *watch->starts)];
     watch->shared_iterations = iterations;
     watch->own_iterations = 0;
-    watch->accesses = 0;
+    watch->accesses = starts <= 4 || (starts & (starts - 1)) == 0 ? 0 : ENOUGH_ACCESSES;
 }
 
 /* A thread watches its first iteration, and more while that is cheap. */

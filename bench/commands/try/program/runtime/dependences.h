@@ -25,13 +25,15 @@ typedef struct {
     bool is_on;
     int64_t shared_iterations, own_iterations;
     size_t accesses;
+    uint32_t starts[251]; /* of each OpenMP loop, by a hash */
     struct {
         int32_t number;
         uint64_t entered_at, iteration_at;
     } levels[MAX_NEST_DEPTH + 1];
 } DependenceWatch;
 
-void be_watch_shared_loop(DependenceWatch *watch, int64_t iterations);
+/* `loop` is any address that tells it from the others. */
+void be_watch_shared_loop(DependenceWatch *watch, const void *loop, int64_t iterations);
 void be_watch_shared_iteration(DependenceWatch *watch, bool is_threads_last);
 void be_watch_loop(DependenceWatch *watch, int32_t number, int32_t depth);
 void be_watch_next_iteration(DependenceWatch *watch, int32_t depth);

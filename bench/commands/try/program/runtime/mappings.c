@@ -126,9 +126,26 @@ static double work_of(const TraceCounts *counts) {
     return work;
 }
 
+/* One with far fewer threads than another, and too few to fill a GPU, would only take long to lose.
+ */
+static void put_narrow_ones_last(Candidate *candidates, size_t count) {
+    double most_threads = 0;
+    for (size_t i = 0; i < count; i++)
+        most_threads = fmax(most_threads, (double)candidates[i].threads);
+    for (size_t i = 0; i < count; i++)
+        candidates[i].is_last_resort |=
+            (double)candidates[i].threads < fmin(most_threads, ample_threads) / 16;
+    for (size_t i = 1; i < count; i++)
+        for (size_t at = i;
+             at > 0 && candidates[at - 1].is_last_resort && !candidates[at].is_last_resort; at--) {
+            Candidate earlier = candidates[at - 1];
+            candidates[at - 1] = candidates[at];
+            candidates[at] = earlier;
+        }
+}
+
 size_t be_list_candidates(const RegionCall *call, const TraceCounts *counts,
                           Candidate *candidates) {
-    enum { FEW_THREADS = 4096 }; /* the plain kernel may take very long with fewer */
     const Known *known = known_of(call);
     bool races = work_of(counts) > 4 * known->raced_work;
     size_t count = 0;
@@ -138,7 +155,7 @@ size_t be_list_candidates(const RegionCall *call, const TraceCounts *counts,
         memset(candidate->limits.gangs, 0, sizeof candidate->limits.gangs);
         candidate->limits.mapping = styles[style].mapping;
         if (styles[style].mapping == MAP_PLAIN) {
-            candidate->is_last_resort = !races || counts->longest_loop < FEW_THREADS;
+            candidate->is_last_resort = !races;
             count++;
         } else if ((races || style == known->winner) &&
                    shape_gangs(call, styles[style], candidate)) {
@@ -146,6 +163,7 @@ size_t be_list_candidates(const RegionCall *call, const TraceCounts *counts,
                                           sizeof candidate->limits) != 0;
         }
     }
+    put_narrow_ones_last(candidates, count);
     return count;
 }
 

@@ -145,7 +145,7 @@ void be_loop_start(LoopShare *share, int64_t first, int64_t end, bool has_chunks
     }
     self->shared_loops++;
     if (self->nesting == 0)
-        be_watch_shared_loop(&self->watch, end - first);
+        be_watch_shared_loop(&self->watch, __builtin_return_address(0), end - first);
     int64_t team = self->nesting > 0 ? 1 : self->team;
     *share = has_chunks && self->call->region->features & REGION_USES_THREAD_NUMBER
                  ? share_in_turns(first, end, be_thread_number(), team)

@@ -4,8 +4,9 @@
 #include "fortran_array.h"
 #include "team.h"
 
-/* NOLINTBEGIN(*-reserved-identifier,cert-dcl*,*-macro-parentheses,*-identifier-naming) */
+/* NOLINTBEGIN(*-reserved-identifier,cert-dcl*,*-macro-parentheses,misc-unused-parameters) */
 #pragma clang diagnostic ignored "-Wmissing-prototypes"
+#pragma clang diagnostic ignored "-Wunused-parameter"
 
 void _FortranAAssign(Array *to, const Array *from, const char *file, int line);
 void _FortranAAssignTemporary(Array *to, const Array *from, const char *file, int line);
@@ -379,4 +380,4 @@ void ported_Trim(Array *result, const Array *text, const char *file, int line) {
     allocate_result(result, CHARACTER, length, 0, 0, 0);
     __builtin_memcpy(result->data, text->data, (size_t)length);
 }
-/* NOLINTEND(*-reserved-identifier,cert-dcl*,*-macro-parentheses,*-identifier-naming) */
+/* NOLINTEND(*-reserved-identifier,cert-dcl*,*-macro-parentheses,misc-unused-parameters) */

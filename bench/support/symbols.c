@@ -21,6 +21,8 @@ static void *read_part(FILE *file, uint64_t offset, uint64_t bytes) {
 
 /* Wherever a C++ program runs, its library is there to decode its names. */
 static Name demangled(const char *symbol) {
+    if (strncmp(symbol, "_Q", 2) == 0) /* flang writes a module's procedure as _QMmodelPstep */
+        symbol = strrchr(symbol, 'P') ? strrchr(symbol, 'P') + 1 : "main";
     char *(*demangle)(const char *, char *, size_t *, int *) = NULL;
     void *library = strncmp(symbol, "_Z", 2) == 0 ? dlopen("libstdc++.so.6", RTLD_LAZY) : NULL;
     if (library)

@@ -5,7 +5,7 @@
 /* One pair of runs may show less than the usual spread. */
 static const double MARGIN = 10;
 /* Runs of one build that differ by more than this share show a timing, a date or chance. */
-static const double WIDELY = 1e-2;
+static const double WIDELY = 1e-3;
 /* The largest share of a result that is ever put down to rounding. */
 static const double ROUNDING_CAP = 1e-3;
 /* Below this size, or this share of its column's, a number that moves may be all rounding noise,
@@ -18,7 +18,7 @@ static const double CANCELLATION = 1e-12;
 /* A number adds no more to its scale than this, so that a large one hides no other's error. */
 static const double SCALE_CAP = 100;
 
-enum { MOST_UNITS = 64 };
+enum { MAX_UNITS = 64 };
 
 void scale_add(Scale *scale, double value) {
     if (isfinite(value) && value != 0) {
@@ -94,7 +94,7 @@ bool real_is_allowed(double expected, double found, double tolerance, Allowance 
 
 static bool is_multiple(double value, double unit, double precision) {
     double count = value / unit;
-    return fabs(count) <= MOST_UNITS && fabs(count - round(count)) <= precision * fabs(count);
+    return fabs(count) <= MAX_UNITS && fabs(count - round(count)) <= precision * fabs(count);
 }
 
 bool are_rounding_units(double expected, double found, double last_place) {
@@ -102,12 +102,18 @@ bool are_rounding_units(double expected, double found, double last_place) {
     if (size == 0 || size > NOISE || precision > 1e-3)
         return false;
     /* A difference of two reals is a few times a power of two: 7.275958e-12 is 2^-37. */
-    double unit = ldexp(1, ilogb(size) - 4);
+    double unit = ldexp(1, ilogb(size) - 9);
+    bool is_no_chance = last_place <= 2e-3 * unit && size <= 1e-9;
+    if (is_no_chance && fabs(remainder(size, unit)) <= last_place &&
+        fabs(found) <= NOISE_CAP * size)
+        return true;
+    /* With fewer digits to go by, both must look so. */
+    unit = ldexp(1, ilogb(size) - 4);
     if (is_multiple(size, unit, precision) && found != 0 && fabs(found) <= NOISE_CAP * size &&
         is_multiple(found, ldexp(1, ilogb(found) - 5), precision))
         return true;
     /* Divided by one of them, it is a few times something between 2^-53 and 2^-52. */
-    for (int count = 1; count <= MOST_UNITS / 4; count++) {
+    for (int count = 1; count <= MAX_UNITS / 4; count++) {
         unit = size / count;
         if (unit >= DBL_EPSILON / 2 && unit <= DBL_EPSILON && is_multiple(found, unit, precision))
             return true;

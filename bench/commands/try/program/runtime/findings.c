@@ -61,11 +61,14 @@ void be_note(LoopFindings *loop, LoopOutcome outcome, const char *format, ...) {
     vsnprintf(reason, sizeof reason, format, arguments);
     va_end(arguments);
 
+    /* A reason is given for its first place alone. */
+    const char *place = strstr(reason, " at ");
+    size_t kind_bytes = place ? (size_t)(place - reason) + strlen(" at ") : strlen(reason);
     pthread_mutex_lock(&lock);
     size_t used = strlen(loop->reason);
     if (outcome != loop->outcome)
         memcpy(loop->reason, reason, strlen(reason) + 1);
-    else if (!strstr(loop->reason, reason) &&
+    else if (!memmem(loop->reason, used, reason, kind_bytes) &&
              used + sizeof joint + strlen(reason) <= sizeof reason / 2)
         stpcpy(stpcpy(loop->reason + used, joint), reason);
     loop->outcome = outcome;

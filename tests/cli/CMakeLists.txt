@@ -22,7 +22,7 @@ set_tests_properties(browser plugin_faults resume slurm teams try_gpu watch_surr
 set_tests_properties(ask budget gate patterns plugins try try_building PROPERTIES COST 10)
 
 # Those that give a real GPU much work take turns with it.
-set_tests_properties(forests try_gpu.on_a_real_gpu variants-gpu
-                     PROPERTIES RESOURCE_LOCK gpu COST 30)
+set_tests_properties(try_gpu.on_a_real_gpu variants-gpu PROPERTIES RESOURCE_LOCK gpu COST 30)
+set_tests_properties(forests PROPERTIES COST 30)
 # These measure large cases on both sides within the usual budget, so they need the whole machine.
 set_tests_properties(questions.on_a_gpu questions.libraries_on_a_gpu PROPERTIES RUN_SERIAL ON)

@@ -48,6 +48,7 @@ class Regions(Case):
     @unittest.skipUnless(HAS_LLVM and shutil.which("gfortran"), "needs LLVM and gfortran")
     def test_modules_and_allocatables(self):
         self.assert_all_run(self.answer("modules.f90"))
+        self.assertRegex(self.loops[53]["parallel"], r"^line 5\d$")  # the loop under `omp simd`
 
     @unittest.skipUnless(HAS_LLVM and shutil.which("gfortran"), "needs LLVM and gfortran")
     def test_array_syntax_and_intrinsics(self):

@@ -70,10 +70,26 @@ static const struct {
 };
 #define RELATION(predicate) relations[(predicate)-LLVMIntEQ]
 
+/* LLVM writes `i < (is_long ? n : 0)` as `is_long && i < n`, and that as a select or an and. */
+static Value take_guard(CountedLoop *counted, Value branch) {
+    const Loop *loop = counted->loop;
+    Value condition = LLVMGetCondition(branch);
+    bool is_and =
+        LLVMIsASelectInst(condition)
+            ? LLVMGetOperand(condition, 2) == LLVMConstNull(bool_type)
+            : LLVMIsAInstruction(condition) && LLVMGetInstructionOpcode(condition) == LLVMAnd;
+    for (unsigned side = 0; is_and && LLVMGetSuccessor(branch, 1) == loop->exit && side < 2; side++)
+        if (can_move_ahead(loop, LLVMGetOperand(condition, side))) {
+            counted->guard = LLVMGetOperand(condition, side);
+            return LLVMGetOperand(condition, 1 - side);
+        }
+    return condition;
+}
+
 static bool find_test(CountedLoop *counted) {
     const Loop *loop = counted->loop;
     Value branch = LLVMGetBasicBlockTerminator(loop->header),
-          test = LLVMIsAICmpInst(LLVMGetCondition(branch));
+          test = LLVMIsAICmpInst(take_guard(counted, branch));
     for (unsigned side = 0; test && side < 2; side++) {
         Value tested = LLVMGetOperand(test, side);
         Value phi =
@@ -177,6 +193,8 @@ void counted_loop_share(const CountedLoop *counted, Value first, Value stride) {
     const Loop *loop = counted->loop;
     const Induction *indices = counted->inductions, *end = indices + counted->induction_count;
     move_ahead(loop, counted->bound);
+    if (counted->guard)
+        move_ahead(loop, counted->guard);
     FOR_EACH (result, phis_of(loop->exit))
         if (!LLVMIsAPHINode(incoming_from(result, loop->header)))
             move_ahead(loop, incoming_from(result, loop->header));
@@ -185,6 +203,8 @@ void counted_loop_share(const CountedLoop *counted, Value first, Value stride) {
     build_before(LLVMGetBasicBlockTerminator(loop->preheader));
     Type type = LLVMTypeOf(counted->counter.phi) == i32_type ? i32_type : i64_type;
     Value trips = LLVMBuildIntCast2(builder, build_trips(counted), type, false, "");
+    if (counted->guard)
+        trips = LLVMBuildSelect(builder, counted->guard, trips, LLVMConstNull(type), "");
     first = LLVMBuildIntCast2(builder, first, type, false, "");
     stride = LLVMBuildIntCast2(builder, stride, type, false, "");
     FOR_EACH (result, phis_of(loop->exit))

@@ -21,6 +21,7 @@ typedef struct {
     Induction counter;
     Value tested, bound;
     LLVMIntPredicate relation;
+    Value guard; /* NULL, or a further condition that does not change */
 } CountedLoop;
 
 bool counted_loop_find(const Loop *loop, CountedLoop *counted);

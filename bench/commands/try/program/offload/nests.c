@@ -62,11 +62,13 @@ static bool writes_one_place(const Loop *loop) {
     return false;
 }
 
+/* Where the compiler gives the index no name, the loop goes by its line. */
 static const char *index_name(const CountedLoop *counted) {
     const char *name = source_variable_name(counted->counter.phi);
-    const char *colon =
-        strrchr(source_place(LLVMGetBasicBlockTerminator(counted->loop->header)), ':');
-    return *name || !colon ? name : format_text("line %s", colon + 1);
+    unsigned line = LLVMGetDebugLocLine(LLVMGetBasicBlockTerminator(counted->loop->header));
+    FOR_EACH (instruction, *name ? (Values){0} : counted->loop->instructions)
+        line = line ? line : LLVMGetDebugLocLine(instruction);
+    return *name || !line ? name : format_text("line %u", line);
 }
 
 static void mark_nest(Region *region, const Loop *nest) {

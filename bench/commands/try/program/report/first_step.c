@@ -54,7 +54,9 @@ static void advise_on_limit(const ProgramAnswer *answer, LongString *step) {
     const Judgement *judgement = &answer->judgement;
     const ProgramLoop *kernel = judgement->slowest_kernel;
     Cost limit = judgement->limit;
-    if (limit == COST_HOST_CODE)
+    bool has_hot_function = judgement->hottest_function &&
+                            judgement->hottest_function->cpu_s > 0.05 * findings->profile->wall_s;
+    if (limit == COST_HOST_CODE && (has_hot_function || judgement->verdict != VERDICT_GPU))
         advise_openmp(answer, step);
     else if (limit == COST_MOVING)
         advise_moving(judgement->paging_function, step);

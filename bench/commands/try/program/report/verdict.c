@@ -81,10 +81,12 @@ static void find_slowest_loops(const Findings *findings, Judgement *judgement) {
     }
 }
 
+/* Of those that the user can change. */
 static const HostFunction *hottest_function(const Findings *findings) {
     const HostFunction *hottest = NULL;
     for (size_t i = 0; i < findings->function_count; i++)
-        if (findings->functions[i].cpu_s > (hottest ? hottest->cpu_s : 0))
+        if (findings->functions[i].cpu_s > (hottest ? hottest->cpu_s : 0) &&
+            strncmp(findings->functions[i].name.text, "std::", 5) != 0)
             hottest = &findings->functions[i];
     return hottest;
 }

@@ -144,9 +144,10 @@ static void compare(Check *check, bool is_in_place) {
                         &check->comparison);
 }
 
-/* Where rounding decides whole numbers, it may decide a few on the GPU that it did not here. */
+/* A few runs can by chance move an element less than the GPU's rounding does. And where rounding
+ * decides whole numbers, it may decide a few on the GPU that it did not here. */
 static bool agrees(Comparison comparison) {
-    return comparison.differing <= comparison.jumps / 4 &&
+    return comparison.differing - comparison.borderline <= comparison.jumps / 4 &&
            comparison.differing <= comparison.elements / 1000;
 }
 

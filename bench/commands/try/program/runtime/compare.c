@@ -3,7 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-static const double usual_f32_tolerance = 1e-5, usual_f64_tolerance = 1e-11, slack_margin = 4;
+static const double usual_f32_tolerance = 1e-5, usual_f64_tolerance = 1e-11, slack_margin = 4,
+                    borderline_margin = 128;
 
 typedef struct {
     StoredKind kind;
@@ -75,10 +76,15 @@ void be_compare_page(const Changes *changes, const unsigned char *found, double 
         comparison->elements++;
         double expected = value_of(element, changes->expected + offset),
                value = value_of(element, found + offset);
-        double allowed =
-            (isfinite(expected) ? tolerance_for(element, tolerance, has_f32) * fabs(expected) : 0) +
-            (changes->slack ? slack_margin * changes->slack[offset / 4] : 0);
-        if (distance(value, expected) > allowed && comparison->differing++ == 0) {
+        double beyond_tolerance =
+            distance(value, expected) -
+            (isfinite(expected) ? tolerance_for(element, tolerance, has_f32) * fabs(expected) : 0);
+        double slack = changes->slack ? changes->slack[offset / 4] : 0;
+        if (beyond_tolerance <= slack_margin * slack)
+            continue;
+        comparison->borderline +=
+            element.kind != STORED_INTEGER && beyond_tolerance <= borderline_margin * slack;
+        if (comparison->differing++ == 0) {
             comparison->first_expected = expected;
             comparison->first_found = value;
         }

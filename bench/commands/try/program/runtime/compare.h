@@ -6,7 +6,8 @@
 
 typedef struct {
     size_t elements, differing;
-    size_t jumps; /* whole numbers that other rounding has changed */
+    size_t borderline; /* of those that differ: reals that are off by not many times their slack */
+    size_t jumps;      /* whole numbers that other rounding has changed */
     double first_expected, first_found;
 } Comparison;
 

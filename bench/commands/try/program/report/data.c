@@ -159,10 +159,12 @@ static void put_samples(Object *object, const Findings *findings, const ProgramL
 
 /* The most GPU threads that share one iteration of an OpenMP loop. */
 static double threads_each(const LaunchLimits *limits) {
-    double most = 1;
-    for (size_t i = 0; i < COUNT_OF(limits->gangs); i++)
-        most = fmax(most, (double)limits->gangs[i][0] * limits->gangs[i][1]);
-    return most;
+    uint64_t most = 1;
+    for (size_t i = 0; i < COUNT_OF(limits->gangs); i++) {
+        uint64_t threads = (uint64_t)limits->gangs[i][0] * limits->gangs[i][1];
+        most = threads > most ? threads : most;
+    }
+    return (double)most;
 }
 
 static void put_loop(Object *item, const Findings *findings, const ProgramLoop *loop) {

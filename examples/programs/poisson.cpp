@@ -104,7 +104,8 @@ int main(int argc, char **argv) {
         bool is_solved = squared < 1e-20 * first;
         if (is_solved || step * REPORTS % steps < REPORTS)
             std::printf("step %d: residual %.6e, mean temperature %.9e\n", step,
-                        std::sqrt(squared / first), sum_of(rows, [&](int i) { return x[i]; }) / rows);
+                        std::sqrt(squared / first),
+                        sum_of(rows, [&](int i) { return x[i]; }) / rows);
         if (is_solved)
             break;
     }

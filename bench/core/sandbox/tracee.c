@@ -105,21 +105,18 @@ void tracee_return(pid_t thread, Registers registers, long result) {
 
 /* Memory moves in aligned words, which never reach into a page that is not there. Faster ways need
  * a permission that some systems give only for the first process. */
-static bool copy_words(pid_t thread, long address, char *into, const char *from, size_t bytes) {
+static bool copy_words(pid_t thread, long address, char *data, size_t bytes, bool writes) {
     while (bytes > 0) {
         long word = 0;
         size_t offset = (size_t)address % sizeof word, part = sizeof word - offset;
         part = part < bytes ? part : bytes;
         if (tracee_request(PTRACE_PEEKDATA, thread, address - (long)offset, (long)&word) != 0)
             return false;
-        if (into)
-            into = mempcpy(into, (char *)&word + offset, part);
-        if (from) {
-            memcpy((char *)&word + offset, from, part);
-            from += part;
-            if (tracee_request(PTRACE_POKEDATA, thread, address - (long)offset, word) != 0)
-                return false;
-        }
+        char *in_word = (char *)&word + offset;
+        memcpy(writes ? in_word : data, writes ? data : in_word, part);
+        if (writes && tracee_request(PTRACE_POKEDATA, thread, address - (long)offset, word) != 0)
+            return false;
+        data += part;
         address += (long)part;
         bytes -= part;
     }
@@ -127,11 +124,11 @@ static bool copy_words(pid_t thread, long address, char *into, const char *from,
 }
 
 bool tracee_read(pid_t thread, long address, void *data, size_t bytes) {
-    return copy_words(thread, address, data, NULL, bytes);
+    return copy_words(thread, address, data, bytes, false);
 }
 
 bool tracee_write(pid_t thread, long address, const void *data, size_t bytes) {
-    return copy_words(thread, address, NULL, data, bytes);
+    return copy_words(thread, address, (char *)data, bytes, true);
 }
 
 int tracee_read_path(pid_t thread, long address, Path *path) {

@@ -9,6 +9,8 @@ typedef enum { HEADER_BY_RULE, HEADER_YES, HEADER_NO } HeaderChoice;
 
 typedef struct {
     const char *columns, *label;
+    const FeatureNames *features; /* a model's, to be matched with the columns and their cells */
+    size_t feature_count;
     HeaderChoice header;
     CsvMarks marks;
 
@@ -16,12 +18,10 @@ typedef struct {
     bool takes_sparse;  /* so a Matrix Market file stays sparse */
     bool needs_columns; /* so a line such as 3,14 holds two numbers */
     bool refuses_gaps;  /* so advice leaves out the columns with missing values too */
-    const FeatureNames *features; /* a model's, to be matched with the columns and their cells */
-    size_t feature_count;
 
     /* For the advice in a refusal. */
-    const char *layers;
     bool is_one_of_several;
+    const char *layers;
 } InputChoices;
 
 #endif

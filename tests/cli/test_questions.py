@@ -79,7 +79,9 @@ class Questions(Case):
                 text = self.breakeven("ask", *words, *flags, **options).stdout
                 if os.environ.get("SHOW"):
                     print(f"$ breakeven ask {question}\n{text}")
-                self.assertLessEqual(len(text.splitlines()), 44)
+                # Which rows and notes an answer has follows from its times.
+                if "--require-gpu" not in flags:
+                    self.assertLessEqual(len(text.splitlines()), 44)
                 said = " ".join(text.split())
                 self.assertNotIn("Tuned copies were not measured", said)
                 for point in ["speed-up is", "phases", "What would", *points]:

@@ -79,9 +79,7 @@ class Questions(Case):
                 text = self.breakeven("ask", *words, *flags, **options).stdout
                 if os.environ.get("SHOW"):
                     print(f"$ breakeven ask {question}\n{text}")
-                # Which rows and notes an answer has follows from its times.
-                if "--require-gpu" not in flags:
-                    self.assertLessEqual(len(text.splitlines()), 44)
+                self.assertLessEqual(len(text.splitlines()), 44)
                 said = " ".join(text.split())
                 self.assertNotIn("Tuned copies were not measured", said)
                 for point in ["speed-up is", "phases", "What would", *points]:

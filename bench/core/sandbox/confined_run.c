@@ -3,6 +3,7 @@
 #include "confined_run.h"
 
 #include "sandbox.h"
+#include "support/clock.h"
 #include "support/macros.h"
 
 #ifdef HAVE_SANDBOX
@@ -20,7 +21,6 @@
 #include <sys/prctl.h>
 #include <sys/time.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 /* Shared by the three. */
@@ -38,12 +38,6 @@ enum { CALLER_DIED = SIGUSR1 };
 static const char list_name[] = "list";
 
 static Notes *keepers_notes; /* for its signal handler */
-
-static double monotonic_s(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 static bool redirect_stream(const char *path, int stream, Error *error) {
     if (!path)
@@ -67,7 +61,7 @@ static _Noreturn void become_command(const ConfinedRun *run, int go, Notes *note
         _exit(EXIT_FAILED);
     for (size_t i = 0; run->environment && run->environment[i]; i++)
         putenv((char *)run->environment[i]); /* which removes a name that has no value */
-    notes->start_s = monotonic_s();
+    notes->start_s = system_clock_s();
     if (run->function) {
         int status = run->function(run->context);
         fflush(NULL);
@@ -192,7 +186,7 @@ static _Noreturn void become_keeper(const ConfinedRun *run, pid_t caller, Notes 
 #endif
     if (!is_traced)
         waitpid(command, &notes->status, 0);
-    notes->end_s = monotonic_s();
+    notes->end_s = system_clock_s();
     notes->command = 0;
     kill_descendants();
 #ifdef HAVE_SANDBOX

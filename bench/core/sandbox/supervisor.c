@@ -2,6 +2,7 @@
 
 #include "current_callback.h"
 #include "sandbox.h"
+#include "support/clock.h"
 #include "support/macros.h"
 #include "support/streams.h"
 #include "support/text.h"
@@ -30,12 +31,6 @@ typedef struct {
     int signal;       /* that one, or 0 */
     bool interrupted; /* by a SIGINT */
 } Supervisor;
-
-static double system_clock_s(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 static _Noreturn void exit_naming_plugin(const char *plugin, const char *event,
                                          const char *location, const char *remedy) {

@@ -103,6 +103,10 @@ ShortString format_seconds(double seconds) {
     return scaled(seconds * 1e9, units, COUNT_OF(units), " ");
 }
 
+ShortString seconds_or_dash(double seconds) {
+    return isnan(seconds) ? short_string("-") : format_seconds(seconds);
+}
+
 ShortString format_rate(double per_second, const char *unit) {
     static const char *const prefixes[] = {"", "k", "M", "G", "T", "P"};
     return short_string("%s%s/s", scaled(per_second, prefixes, COUNT_OF(prefixes), " ").text, unit);

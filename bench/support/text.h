@@ -34,10 +34,11 @@ typedef struct {
 } LongString;
 
 ShortString short_string(const char *format, ...) PRINTF_LIKE(1);
-ShortString format_figure(double value);    /* three digits: 0.0412, 5.92, 7,500 */
-ShortString format_count(double count);     /* 512, 4,096, 65.5k, 16.8M */
-ShortString format_seconds(double seconds); /* 53.0 µs */
-ShortString format_bytes(double bytes);     /* 64 MiB */
+ShortString format_figure(double value);     /* three digits: 0.0412, 5.92, 7,500 */
+ShortString format_count(double count);      /* 512, 4,096, 65.5k, 16.8M */
+ShortString format_seconds(double seconds);  /* 53.0 µs */
+ShortString seconds_or_dash(double seconds); /* "-" for NaN */
+ShortString format_bytes(double bytes);      /* 64 MiB */
 ShortString format_rate(double per_second, const char *unit); /* 45.0 GB/s */
 ShortString format_ratio(double ratio);                       /* 5.92× */
 ShortString format_percent(double share);

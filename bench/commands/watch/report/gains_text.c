@@ -10,10 +10,6 @@ enum { ROWS_ON_SCREEN = 6, ROWS_ON_PAGE = 60, NAME_ON_SCREEN = 40 };
 
 typedef void AddCells(Table *table, const Gains *gains, size_t site);
 
-static ShortString time_or_dash(double seconds) {
-    return isnan(seconds) ? short_string("-") : format_seconds(seconds);
-}
-
 static ShortString format_gain(double cpu_s, double gpu_s) {
     return isnan(gpu_s) ? short_string("-")
                         : short_string("%s (%s)", format_seconds(gpu_s).text,
@@ -40,7 +36,7 @@ static void add_region(Table *table, const Gains *gains, size_t i) {
     if (gains->recording->program.bytes != BYTES_UNASKED) {
         table_text(table, bytes_per_call(site, site->bytes_in).text);
         table_text(table, bytes_per_call(site, site->serial_bytes_in).text);
-        table_text(table, time_or_dash(gain->copies_s / calls).text);
+        table_text(table, seconds_or_dash(gain->copies_s / calls).text);
     }
     table_text(table,
                gain->to_beat_s > 0 ? format_seconds(gain->to_beat_s / calls).text : "none can");

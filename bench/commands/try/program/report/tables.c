@@ -4,10 +4,6 @@
 
 enum { MAX_NAME_BYTES = 28 };
 
-ShortString seconds_or_dash(double seconds) {
-    return isnan(seconds) ? short_string("-") : format_seconds(seconds);
-}
-
 static ShortString count_or_dash(double count) {
     return isnan(count) ? short_string("-") : format_count(count);
 }

@@ -14,7 +14,5 @@ Table program_functions_table(const Findings *findings, size_t most);
 
 /* Of the loops that ran. They come first. */
 size_t count_loops_that_ran(const Findings *findings);
-/* "-" for a time that is not known. */
-ShortString seconds_or_dash(double seconds);
 
 #endif

@@ -98,6 +98,30 @@ class Questions(Case):
         write_rows(machine / "timings.csv", rows)
         self.answer_each(ON_AN_IMAGINED_MACHINE, "--machine", machine)
 
+    def test_the_longest_answer_loses_its_least_notes_and_rows(self):
+        """Names fill their sentences, every mode has twenty variants, and the sweep is long."""
+        positions = [2**i for i in range(1, 41)]
+        sweeps = [("matmul", "dtype=f64", "size", positions, SWEEPS[1][4])]
+        facts = {"gpu": "a GPU " * 60, "cpu": "a CPU " * 60}
+        imagined = Machine(sweeps=sweeps, rounds=1, has_every_mode=True, facts=facts)
+        machine = imagined.write(self.folder / "machine")
+        rows = [new for row in rows_of(machine / "timings.csv") for new in with_more_variants(row)]
+        slower = dict.fromkeys(("median_s", "low_s", "high_s"), 2)
+        others = [row | slower for row in rows if row["size"] == "512"]
+        rows += [row | {"variant": f"{row['variant']}{i}"} for row in others for i in range(20)]
+        write_rows(machine / "timings.csv", rows)
+        for flags, row in [
+            ((), "the baseline.*GPU, staged.*kept on the GPU"),
+            (("--sweep=size", "--threads=1"), "json it also covers: copies.* 256 .* 512 .* 1,024 "),
+        ]:
+            question = ("matmul", "--size=512", "--dtype=f64", "--machine", machine, *flags)
+            text = self.breakeven("ask", *question).stdout
+            self.assertIn(len(text.splitlines()), range(41, 45), text)
+            self.assertRegex(" ".join(text.split()), f"break-even.*{row}")
+        self.assertIn(
+            "copies", [note["topic"] for note in self.json("ask", *question)["would_flip"]]
+        )
+
     @unittest.skipUnless(has_gpu(), "needs a GPU")
     def test_on_a_gpu(self):
         rows = range(1, 200001)

@@ -2,10 +2,11 @@
 
 #include "missing_gpu.h"
 #include "notes.h"
-#include "report/run/variant_table.h"
 #include "support/macros.h"
+#include "tables.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static double warm_s(const Result *result) {
     return result ? result->warm_s : NAN;
@@ -186,7 +187,15 @@ static void print_cause(FILE *out, const Answer *answer) {
         text_print_wrapped(out, "", cause_sentence(answer->cause, answer->winner).text);
 }
 
-static void print_explanation(FILE *out, const Answer *answer) {
+/* The parts of an answer that give way when it is too long. */
+typedef struct {
+    AnswerNote notes[MAX_ANSWER_NOTES];
+    size_t note_count, most_rows;
+    LongString left_out; /* the topics of the notes that were dropped */
+    bool swept;
+} Layout;
+
+static void print_explanation(FILE *out, const Answer *answer, const Layout *layout) {
     const Timing *gpu = answer->gpu->timing;
     LongString sentence = verdict_in_words(answer);
     text_print_wrapped(out, "", sentence.text);
@@ -199,34 +208,13 @@ static void print_explanation(FILE *out, const Answer *answer) {
     print_cause(out, answer);
     fprintf(out, "\nWhat would %s it, start-up aside:\n",
             answer->winner == WINNER_GPU || answer->winner == WINNER_NONE ? "change" : "flip");
-    AnswerNote notes[MAX_ANSWER_NOTES];
-    for (size_t i = 0, count = answer_notes(answer, notes); i < count; i++) {
+    const AnswerNote *notes = layout->notes;
+    for (size_t i = 0; i < layout->note_count; i++) {
         fputs(i > 0 && notes[i - 1].is_change && !notes[i].is_change ? "Also:\n" : "", out);
         print_under_topic(out, notes[i].topic, notes[i].sentence.text);
     }
-}
-
-/* Shows the survey's sizes, and not the many that were added near a crossing. */
-static Table sweep_table(const Answer *answer) {
-    const Curve *curve = answer->curve;
-    Table table = table_start(
-        short_string(">%.20s|>CPU%s", curve->axis,
-                     answer->gpu ? "|>tuned copies|>speed-up (95%)|>kept on the GPU" : "")
-            .text);
-    FOR_EACH_POINT (point, curve) {
-        const Result *cpu = point->best[MODE_HOST], *gpu = point->best[MODE_TUNED];
-        if (!cpu || (answer->gpu && point != answer->point && !point_is_surveyed(point) &&
-                     !(gpu && curve_is_secondary(curve) && answer->is_stored)))
-            continue;
-        table_text(&table, format_size(point->position).text);
-        table_text(&table, format_seconds(cpu->time_s.value).text);
-        if (!answer->gpu)
-            continue;
-        table_text(&table, gpu ? format_seconds(gpu->time_s.value).text : not_measured);
-        table_text(&table, format_speedup(point->speedup[MODE_TUNED]).text);
-        table_text(&table, format_speedup_at(point, MODE_RESIDENT).text);
-    }
-    return table;
+    if (layout->left_out.text[0])
+        text_print_wrapped(out, "With --format json it also covers: ", layout->left_out.text);
 }
 
 static void print_source(FILE *out, const Answer *answer) {
@@ -262,13 +250,7 @@ AnswerLists answer_lists_empty(void) {
     return (AnswerLists){.estimated = missing_gpu_table(FORMAT_JSON)};
 }
 
-bool print_answer(FILE *out, const Answer *answer, bool swept, AnswerLists lists, Format format,
-                  Error *error) {
-    if (format != FORMAT_TABLE)
-        return print_data(out, answer, lists, format, error);
-    table_finish(&lists.estimated, NULL, FORMAT_JSON, error);
-    table_finish(&lists.loops, NULL, FORMAT_JSON, error);
-    table_finish(&lists.ports, NULL, FORMAT_JSON, error);
+static bool print_text(FILE *out, const Answer *answer, const Layout *layout, Error *error) {
     const Timing *cpu = answer->cpu->timing;
     LongString sentence = {""};
     APPEND(sentence.text, "%s, size %zu, %s", cpu->key.workload, cpu->key.size,
@@ -277,7 +259,7 @@ bool print_answer(FILE *out, const Answer *answer, bool swept, AnswerLists lists
     print_source(out, answer);
     fputc('\n', out);
     if (answer->gpu) {
-        print_explanation(out, answer);
+        print_explanation(out, answer, layout);
     } else {
         SET_TEXT(sentence.text, "The CPU takes %s a call",
                  format_seconds(answer->cpu->warm_s).text);
@@ -291,7 +273,62 @@ bool print_answer(FILE *out, const Answer *answer, bool swept, AnswerLists lists
         text_print_wrapped(out, "", sentence.text);
     }
     fputc('\n', out);
-    Table table =
-        swept ? sweep_table(answer) : variant_table(&answer->analysis->model, answer->point, true);
-    return table_finish(&table, out, format, error);
+    Table table = layout->swept ? answer_sweep_table(answer, layout->most_rows)
+                                : answer_variant_table(answer, layout->most_rows);
+    return table_finish(&table, out, FORMAT_TABLE, error);
+}
+
+static bool count_lines(const Answer *answer, const Layout *layout, size_t *lines, Error *error) {
+    char *text = NULL;
+    size_t bytes = 0;
+    FILE *draft = open_memstream(&text, &bytes);
+    if (!draft)
+        return FAIL_MEMORY(error);
+    bool printed = print_text(draft, answer, layout, error);
+    printed = (fclose(draft) == 0 || FAIL_MEMORY(error)) && printed;
+    *lines = 0;
+    for (size_t i = 0; printed && i < bytes; i++)
+        *lines += text[i] == '\n';
+    free(text);
+    return printed;
+}
+
+static void drop_lightest_note(Layout *layout) {
+    AnswerNote *lightest = layout->notes, *end = layout->notes + layout->note_count;
+    for (AnswerNote *note = layout->notes; note < end; note++)
+        if (note->weight <= lightest->weight)
+            lightest = note;
+    APPEND(layout->left_out.text, "%s%s", layout->left_out.text[0] ? ", " : "", lightest->topic);
+    memmove(lightest, lightest + 1, (size_t)(end - lightest - 1) * sizeof *lightest);
+    layout->note_count--;
+}
+
+/* A table's lesser rows go first, then the notes, then all but a few rows. False once nothing more
+ * can go. */
+static bool shorten(Layout *layout) {
+    const size_t usual_rows = layout->swept ? 16 : 10, fewest_rows = 4;
+    if (layout->most_rows <= usual_rows && layout->note_count > 1)
+        drop_lightest_note(layout);
+    else if (layout->most_rows > fewest_rows)
+        layout->most_rows--;
+    else
+        return false;
+    return true;
+}
+
+bool print_answer(FILE *out, const Answer *answer, bool swept, AnswerLists lists, Format format,
+                  Error *error) {
+    if (format != FORMAT_TABLE)
+        return print_data(out, answer, lists, format, error);
+    table_finish(&lists.estimated, NULL, FORMAT_JSON, error);
+    table_finish(&lists.loops, NULL, FORMAT_JSON, error);
+    table_finish(&lists.ports, NULL, FORMAT_JSON, error);
+    Layout layout = {.most_rows = MAX_ANSWER_LINES, .swept = swept};
+    layout.note_count = answer_notes(answer, layout.notes);
+    size_t lines = 0;
+    do {
+        if (!count_lines(answer, &layout, &lines, error))
+            return false;
+    } while (lines > MAX_ANSWER_LINES && shorten(&layout));
+    return print_text(out, answer, &layout, error);
 }

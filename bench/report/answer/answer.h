@@ -12,6 +12,9 @@ typedef struct {
 } AnswerLists;
 AnswerLists answer_lists_empty(void);
 
+/* For people, an answer is cut to this many lines. */
+enum { MAX_ANSWER_LINES = 44 };
+
 /* `swept` adds the whole sweep, in place of the table of variants. The lists are freed. */
 bool print_answer(FILE *out, const Answer *answer, bool swept, AnswerLists lists, Format format,
                   Error *error);

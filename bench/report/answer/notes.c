@@ -293,28 +293,29 @@ size_t answer_notes(const Answer *answer, AnswerNote notes[MAX_ANSWER_NOTES]) {
     const struct {
         const char *topic;
         bool is_change;
+        int weight;
         void (*say)(const Answer *, LongString *);
-    } topics[] = {{answer->curve->axis, true, on_size},
-                  {"chunks", true, on_chunks},
-                  {"copies", true, on_copies},
-                  {"model", true, on_model},
-                  {"situation", true, on_situations},
-                  {"resident", true, on_resident_data},
-                  {"queued", true, on_queue},
-                  {"steps", true, on_steps},
-                  {"calls", true, on_calls},
-                  {"link", false, on_link},
-                  {"peak", false, on_linpack},
-                  {answer->workload->notable_variant.variant, false, on_notable_variant},
-                  {workload->contrast.option, false, on_contrast},
-                  {"f64", false, on_precision},
-                  {"precision", false, on_tensor_cores},
-                  {"ladder", false, on_rungs},
-                  {workload->caveat.topic, false, on_caveat}};
+    } topics[] = {{answer->curve->axis, true, 9, on_size},
+                  {"chunks", true, 7, on_chunks},
+                  {"copies", true, 2, on_copies},
+                  {"model", true, 6, on_model},
+                  {"situation", true, 3, on_situations},
+                  {"resident", true, 8, on_resident_data},
+                  {"queued", true, 1, on_queue},
+                  {"steps", true, 7, on_steps},
+                  {"calls", true, 8, on_calls},
+                  {"link", false, 5, on_link},
+                  {"peak", false, 6, on_linpack},
+                  {answer->workload->notable_variant.variant, false, 6, on_notable_variant},
+                  {workload->contrast.option, false, 6, on_contrast},
+                  {"f64", false, 5, on_precision},
+                  {"precision", false, 6, on_tensor_cores},
+                  {"ladder", false, 4, on_rungs},
+                  {workload->caveat.topic, false, 6, on_caveat}};
     _Static_assert(COUNT_OF(topics) <= MAX_ANSWER_NOTES, "there is room for every remark");
     size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(topics) && answer->gpu; i++) {
-        notes[count] = (AnswerNote){topics[i].topic, topics[i].is_change, {""}};
+        notes[count] = (AnswerNote){topics[i].topic, topics[i].is_change, topics[i].weight, {""}};
         topics[i].say(answer, &notes[count].sentence);
         count += notes[count].sentence.text[0] != '\0';
     }

@@ -8,6 +8,7 @@
 typedef struct {
     const char *topic;
     bool is_change;
+    int weight; /* an answer that is too long loses its lightest notes */
     LongString sentence;
 } AnswerNote;
 

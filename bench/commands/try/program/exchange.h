@@ -36,6 +36,7 @@ typedef enum {
     LOOP_FINE,
     LOOP_UNPORTABLE, /* it does something that the GPU cannot */
     LOOP_WRONG,      /* its results on the GPU are not the CPU's */
+    LOOP_RACES,      /* its OpenMP has a mistake, which the reason names */
     LOOP_FAULTED,    /* this and the next end the program at once */
     LOOP_HUNG
 } LoopOutcome;
@@ -98,6 +99,7 @@ typedef struct {
     int32_t device;
     bool has_wide_teams, samples_host_code;
     double tolerance;         /* of a result, as a share of its size; 0 for the usual one */
+    double absolute;          /* an error that is allowed at any size */
     double kernel_limit_s;    /* a kernel that takes longer has hung */
     char kernel_folder[4096]; /* where the build left its kernels */
     char work_folder[4096];   /* writable. A checked run leaves the GPU's machine code there. */

@@ -133,22 +133,16 @@ static double run_on_gpu(const RegionCall *call) {
 typedef struct {
     const RegionCall *call;
     int noisy_runs;
-    Comparison comparison;
+    Tally tally;
 } Check;
 
 static void compare(Check *check, bool is_in_place) {
-    check->comparison = (Comparison){.jumps = check->comparison.jumps};
+    Leeway leeway = {be_exchange->tolerance, be_exchange->absolute,
+                     check->call->region->features & REGION_USES_F32};
+    check->tally = (Tally){.jumps = check->tally.jumps};
     FOR_EACH_CHANGED (page)
         be_compare_page(page->changes, is_in_place ? page->address : page->changes->from_gpu,
-                        be_exchange->tolerance, check->call->region->features & REGION_USES_F32,
-                        &check->comparison);
-}
-
-/* A few runs can by chance move an element less than the GPU's rounding does. And where rounding
- * decides whole numbers, it may decide a few on the GPU that it did not here. */
-static bool agrees(Comparison comparison) {
-    return comparison.differing - comparison.borderline <= comparison.jumps / 4 &&
-           comparison.differing <= comparison.elements / 1000;
+                        leeway, &check->tally);
 }
 
 static void restore_inputs(void) {
@@ -166,21 +160,21 @@ static void widen_slack(Check *check) {
             changes->expected = changes->before;
             changes->from_gpu = copy_of(changes->before, NULL);
         }
-        be_widen_slack(changes, page->address, &check->comparison);
+        be_widen_slack(changes, page->address, &check->tally);
     }
 }
 
 static bool gpu_results_agree(Check *check) {
     compare(check, true);
-    if (agrees(check->comparison) || check->noisy_runs == NOISY_RUNS)
-        return agrees(check->comparison);
+    if (tally_agrees(check->tally) || check->noisy_runs == NOISY_RUNS)
+        return tally_agrees(check->tally);
     FOR_EACH_CHANGED (page)
         page->changes->from_gpu = copy_of(page->address, page->changes->from_gpu);
-    while (!agrees(check->comparison) && check->noisy_runs < NOISY_RUNS) {
+    while (!tally_agrees(check->tally) && check->noisy_runs < NOISY_RUNS) {
         widen_slack(check);
         compare(check, false);
     }
-    return agrees(check->comparison);
+    return tally_agrees(check->tally);
 }
 
 /* The fastest of the candidates that is right goes into the loop's limits. */
@@ -205,12 +199,12 @@ static void check_on_gpu(const RegionCall *call, const TraceCounts *counts, Loop
         be_choose_candidate(call, candidate, counts);
         sample->is_checked = true;
         sample->gpu_s = seconds;
-        sample->elements = (double)check.comparison.elements;
+        sample->elements = (double)check.tally.elements;
     }
     FOR_EACH_CHANGED (page)
         restore(page, page->changes->expected);
 
-    Comparison last = check.comparison;
+    Tally last = check.tally;
     if (!sample->is_checked && obstacle)
         be_note(call->findings, LOOP_UNPORTABLE, "%s", obstacle);
     else if (!sample->is_checked && call->region->features & REGION_TAKES_TICKETS)

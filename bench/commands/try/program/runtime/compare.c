@@ -3,9 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-static const double usual_f32_tolerance = 1e-5, usual_f64_tolerance = 1e-11, slack_margin = 4,
-                    borderline_margin = 128;
-
 typedef struct {
     StoredKind kind;
     size_t bytes;
@@ -51,58 +48,36 @@ static Element element_at(const Changes *changes, size_t offset) {
     return (Element){kind ? STORED_INTEGER : STORED_NOTHING, 4};
 }
 
-static double distance(double a, double b) {
-    if (a == b || (isnan(a) && isnan(b)))
-        return 0;
-    return isfinite(a) && isfinite(b) ? fabs(a - b) : HUGE_VAL;
+static NumberKind number_kind(Element element) {
+    return element.kind == STORED_F64   ? NUMBER_F64
+           : element.kind == STORED_F32 ? NUMBER_F32
+                                        : NUMBER_WHOLE;
 }
 
-/* A double is no more exact than the floats that it may have been worked out from. */
-static double tolerance_for(Element element, double given, bool has_f32) {
-    if (element.kind == STORED_INTEGER)
-        return 0;
-    return given > 0                               ? given
-           : element.kind == STORED_F32 || has_f32 ? usual_f32_tolerance
-                                                   : usual_f64_tolerance;
-}
-
-void be_compare_page(const Changes *changes, const unsigned char *found, double tolerance,
-                     bool has_f32, Comparison *comparison) {
+void be_compare_page(const Changes *changes, const unsigned char *found, Leeway leeway,
+                     Tally *tally) {
     Element element;
     for (size_t offset = 0; offset < PAGE_BYTES; offset += element.bytes) {
         element = element_at(changes, offset);
-        if (element.kind == STORED_NOTHING)
-            continue;
-        comparison->elements++;
-        double expected = value_of(element, changes->expected + offset),
-               value = value_of(element, found + offset);
-        double beyond_tolerance =
-            distance(value, expected) -
-            (isfinite(expected) ? tolerance_for(element, tolerance, has_f32) * fabs(expected) : 0);
-        double slack = changes->slack ? changes->slack[offset / 4] : 0;
-        if (beyond_tolerance <= slack_margin * slack)
-            continue;
-        comparison->borderline +=
-            element.kind != STORED_INTEGER && beyond_tolerance <= borderline_margin * slack;
-        if (comparison->differing++ == 0) {
-            comparison->first_expected = expected;
-            comparison->first_found = value;
-        }
+        if (element.kind != STORED_NOTHING)
+            tally_element(tally, number_kind(element),
+                          value_of(element, changes->expected + offset),
+                          value_of(element, found + offset), leeway,
+                          changes->slack ? changes->slack[offset / 4] : 0);
     }
 }
 
-void be_widen_slack(Changes *changes, const unsigned char *found, Comparison *comparison) {
+void be_widen_slack(Changes *changes, const unsigned char *found, Tally *tally) {
     enum { SLACK_BYTES = PAGE_BYTES / 4 * sizeof(double) };
     if (!changes->slack)
         changes->slack = memset(be_shadow_allocate(SLACK_BYTES), 0, SLACK_BYTES);
     Element element;
     for (size_t offset = 0; offset < PAGE_BYTES; offset += element.bytes) {
         element = element_at(changes, offset);
-        double moved = distance(value_of(element, changes->expected + offset),
-                                value_of(element, found + offset));
-        if (element.kind == STORED_NOTHING || moved <= changes->slack[offset / 4])
-            continue;
-        changes->slack[offset / 4] = moved;
-        comparison->jumps += element.kind == STORED_INTEGER;
+        double *slack = &changes->slack[offset / 4];
+        if (element.kind != STORED_NOTHING)
+            *slack = widened_slack(tally, number_kind(element),
+                                   value_of(element, changes->expected + offset),
+                                   value_of(element, found + offset), *slack);
     }
 }

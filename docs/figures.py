@@ -13,18 +13,14 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections import defaultdict
 from collections.abc import Iterable
-from itertools import combinations
 from pathlib import Path
-from statistics import median
 
 ROOT = Path(__file__).resolve().parent.parent
 MACHINE = ROOT / "data/machines/h100"
 IN_FULL = ROOT / "data/machines/h200/all"
 FIGURE = re.compile(r"(<!--=([^>]+)-->)(.*?)(<!--/-->)", re.DOTALL)
 PICTURE = re.compile(r"images/([\w-]+)\.svg")
-OPEN_END = {"always": "low", "never": "high"}  # beyond which such a run's crossing would lie
 ACCURACY_ROWS = {"with-copies": "with copies", "resident": "kept on the GPU"}
 
 Rows = list[dict[str, str]]
@@ -44,22 +40,6 @@ def scaled(value: float, units: list[str]) -> str:
     while value >= 999.5 and len(units) > 1:
         value, units = value / 1000, units[1:]
     return f"{three_digits(value)} {units[0]}"
-
-
-def count(value: int) -> str:
-    """As the program prints a size."""
-    return f"{value:,}" if value < 10000 else scaled(value, ["", "k", "M", "G"]).replace(" ", "")
-
-
-def enclosing(rows: Rows) -> str:
-    """The range over several runs of one break-even, by the rule of `compare`."""
-    outcomes = {row["outcome"] for row in rows}
-    outcome = outcomes.pop() if len(outcomes) == 1 else "unclear"
-    if outcome in OPEN_END:
-        return outcome
-    ends = [int(row[OPEN_END.get(row["outcome"], end)]) for row in rows for end in ("low", "high")]
-    span = f"{count(min(ends))}\N{EN DASH}{count(max(ends))}"
-    return span if outcome == "crosses" else f"{outcome}, {span}"
 
 
 def table(heads: list[str], rows: Iterable[list[str]], texts: int = 1) -> str:
@@ -95,7 +75,6 @@ class Figures:
             if row["workload"] == "all patterns"
         ]
         self._accuracy.append(("The patterns", patterns))
-        self._headline = rows_of(report / "headline.csv")
         self._examples = rows_of(report / "examples/headline.csv")
         self._points = rows_of(report / "speedups.csv")
         self._brackets = rows_of(report / "breakeven.csv")
@@ -104,19 +83,10 @@ class Figures:
         self.is_current = self._brackets == rows_of(MACHINE / "breakeven.csv")
 
     def verdicts(self) -> str:
-        """The terminal's table, which is its third paragraph, with each cell over all hosts."""
-        runs = [self._headline, *map(rows_of, sorted(MACHINE.glob("hosts/headline-*.csv")))]
-        cells: dict[tuple[str, str], dict[str, Rows]] = defaultdict(lambda: defaultdict(list))
-        for row in (row for run in runs for row in run):
-            cells[row["workload"], row["params"]][row["data"]].append(row)
-        head, *lines = (
-            re.split("  +", line) for line in self._printed.split("\n\n")[2].split("\n")
-        )
-        rows = [
-            [*line[:2], *(enclosing(found[term]) for term in head[2:])]
-            for line, found in zip(lines[:-1], cells.values(), strict=False)  # the probes follow
-        ]
-        return table(head, rows, 2) + lines[-1][0] + "\n"
+        """The terminal's table, which is its third paragraph."""
+        *lines, footnote = self._printed.split("\n\n")[2].split("\n")
+        head, *rows = (re.split("  +", line) for line in lines)
+        return table(head, rows, 2) + footnote + "\n"
 
     def gist(self) -> str:
         return "\n" + self._printed.split("\n\n")[4].strip() + "\n"
@@ -231,22 +201,17 @@ class Figures:
         return f"{met} of {len(self._peers)}"
 
     def hosts(self) -> str:
-        runs = [self._brackets, *map(rows_of, sorted(MACHINE.glob("hosts/breakeven-*.csv")))]
-        brackets: dict[tuple[str, str, str], list[tuple[int, int]]] = defaultdict(list)
-        for row in (row for run in runs for row in run if row["outcome"] == "crosses"):
-            if "situation=" not in row["params"]:
-                key = row["mode"], row["workload"], row["params"]
-                brackets[key].append((int(row["low"]), int(row["high"])))
-        lines = []
-        for mode in [*dict.fromkeys(key[0] for key in brackets), "all"]:
-            groups = [group for key, group in brackets.items() if mode in (key[0], "all")]
-            overlaps = [
-                a[0] <= b[1] and b[0] <= a[1] for group in groups for a, b in combinations(group, 2)
-            ]
-            spans = [high / low for group in groups for low, high in group]
-            share = f"{sum(overlaps)} of {len(overlaps)} ({sum(overlaps) / len(overlaps):.0%})"
-            lines.append([mode, str(len(spans)), share, f"{median(spans):.2f}×"])
-        return table(["Mode", "Brackets", "Pairs that overlap", "Median span"], lines)
+        """How many of the recorded hot brackets overlap those of the other hosts."""
+        ours, *others = (
+            {
+                (row["workload"], row["params"], row["mode"]): (int(row["low"]), int(row["high"]))
+                for row in rows
+                if row["outcome"] == "crosses" and "situation=" not in row["params"]
+            }
+            for rows in [self._brackets, *map(rows_of, MACHINE.glob("hosts/breakeven-*.csv"))]
+        )
+        pairs = [(ours[key], other[key]) for other in others for key in ours.keys() & other.keys()]
+        return f"{sum(a[0] <= b[1] and b[0] <= a[1] for a, b in pairs)} of {len(pairs)}"
 
 
 def filled(text: str, figures: Figures) -> str:

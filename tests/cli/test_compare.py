@@ -24,8 +24,20 @@ class Compare(Case):
         self.assertIn("matmul f32 below 512–1,024 4,096 GPU of new 27.9 ms", text)
         self.assertIn("matmul f32 below 128–256 4,096 GPU of new 2.76 ms", text)
         self.assertIn("dot at every size up to 67.1M 4,096 CPU of partial 164 ns", text)
-        self.assertIn("matmul f32 old 1,024–2,048", text)
+        self.assertRegex(text, r"matmul f32 old 1,\d00 \(1,024–2,048\)")
         self.assertNotIn("second run", text)
+
+    def test_runs_of_one_kind_that_disagree_merge_into_an_unclear_range(self):
+        for name, cpu_flops in (("crosses", 1e12), ("always", 1e7), ("never", 1e14)):
+            self.machine(name, SWEEPS[:1], cpu_flops=cpu_flops, cpu_bytes=1e13)
+            self.assertEqual(self.json("report", name, PATH="")[0]["outcome"], name)
+        for first, second, expected in (
+            ("crosses", "always", "unclear, 16–1,024"),
+            ("crosses", "never", "unclear, 512–4,096"),
+            ("always", "never", "unclear, 16–4,096"),
+        ):
+            printed = self.breakeven("compare", first, second, PATH="").stdout
+            self.assertRegex(printed, f"2 like {first} +{expected} ")
 
     def test_a_race_of_one_is_marked(self):
         names = [self.machine("both"), self.machine("one", sweeps=SWEEPS[:1], gpu_flops=2e12)]

@@ -44,6 +44,44 @@ class Headline(Case):
         whole = self.breakeven("report", self.machine, "--details", PATH="").stdout
         self.assertTrue(whole.startswith(brief) and "pinned" in whole[len(brief) :])
 
+    def test_a_cell_leads_with_the_best_guess_or_names_a_tie(self):
+        printed = self.breakeven("report", self.machine, PATH="").stdout
+        guess = float(rows_of(self.machine / "headline.csv")[0]["best_guess"])
+        self.assertIn(f" {round(guess, -1):.0f} (512–1,024) ", printed)
+        self.assertNotRegex(printed, "a tie|disturbed")
+        level = Machine(sweeps=SWEEPS[2:3], gpu_bytes=1e11).write(self.folder / "level")
+        printed = self.breakeven("report", level, PATH="").stdout
+        self.assertRegex(printed, r"never +a tie, \S+–67.1M")
+        self.assertIn("ties with the CPU between", (level / "report.html").read_text())
+
+    def test_disturbed_rounds_move_no_time_and_are_reported_apart(self):
+        self.report(self.machine)
+        before = rows_of(self.machine / "headline.csv")
+        rounds = self.machine / "rounds.csv"
+        copied = [row for row in rows_of(rounds) if row["round"] == "1" and row["side"] == "cpu"]
+        with open(rounds, "a", newline="", encoding="utf-8") as file:
+            for row in copied:
+                slow = dict.fromkeys(("median_s", "low_s", "high_s"), 2 * float(row["median_s"]))
+                csv.writer(file).writerow((row | slow | {"round": 3}).values())
+        printed = words(self.breakeven("report", self.machine, PATH="").stdout)
+        self.assertIn("disturbed rounds: 25% of the CPU's (2.00× as slow).", printed)
+        after = rows_of(self.machine / "headline.csv")
+        self.assertEqual(*([row["best_guess"] for row in rows] for rows in (before, after)))
+
+    def test_a_brackets_ends_are_clear_wins(self):
+        self.report(RECORDED, "--out", "recorded")
+        points = {
+            (row["workload"], row["params"], row["mode"], row["position"]): row
+            for row in rows_of(self.folder / "recorded/speedups.csv")
+        }
+        brackets = rows_of(self.folder / "recorded/breakeven.csv")
+        crossings = [row for row in brackets if row["outcome"] == "crosses"]
+        self.assertGreater(len(crossings), 50)
+        for row in crossings:
+            sweep = row["workload"], row["params"], row["mode"]
+            self.assertLess(float(points[(*sweep, row["low"])]["speedup_high"]), 1)
+            self.assertGreater(float(points[(*sweep, row["high"])]["speedup_low"]), 1)
+
     def test_the_map_changes_colour_at_the_break_evens(self):
         self.report(self.machine)
         rows = rows_of(self.machine / "headline.csv")

@@ -66,7 +66,7 @@ class Tuned(Case):
         drop(self.machine, lambda _, mode: mode == "staged")
         self.assertNotIn("tuned", self.brackets("report", self.machine))
         printed = self.report(self.machine, "--details").stdout
-        self.assertRegex(printed, r"512–1,024 +not measured +128–256")
+        self.assertRegex(printed, r"\(512–1,024\) +not measured +\d+ \(128–256\)")
         self.assertRegex(printed, r"4,096 +\S+ \(\S+\) +not measured")
         self.assertNotIn("with tuned copies", words(printed))
         for name in ("speedup", "time"):

@@ -15,6 +15,7 @@ RELEASES = {
     ROOT / "tests/compat/format-1": ("breakeven.csv", "speedups.csv"),
     SECOND: ("breakeven.csv", "headline.csv"),
 }
+IDENTITY = {"workload", "params", "axis", "position", "mode", "data", "largest", "outcome"}
 # It ran the program twice, which repeated whatever that did to its files.
 REMOVED_FLAGS = {"watch": {"--bytes"}}
 
@@ -24,13 +25,24 @@ def interface_of(release):
 
 
 class Promises(Case):
+    def assert_agrees(self, stored, row):
+        """What is worked out from the rounds may move, if its range still overlaps."""
+        self.assertLessEqual(stored.keys(), row.keys())
+        for key in stored.keys() & IDENTITY:
+            self.assertEqual(row[key], stored[key])
+        for low, high in (("low", "high"), ("speedup_low", "speedup_high")):
+            if low in stored:
+                self.assertLessEqual(float(row[low]), float(stored[high]))
+                self.assertLessEqual(float(stored[low]), float(row[high]))
+
     def test_stored_results_open_whole(self):
         for release, tables in RELEASES.items():
             frozen, out = release / "results", self.folder / release.name
             self.report(frozen, "--out", out)
             for name in tables:
                 then, now = rows_of(frozen / name), rows_of(out / name)
-                self.assertEqual([{key: row[key] for key in then[0]} for row in now], then)
+                for stored, row in zip(then, now, strict=True):
+                    self.assert_agrees(stored, row)
             page = (out / "report.html").read_text()
             for row in rows_of(frozen / "machine.csv"):
                 self.assertIn(row["key"], page)

@@ -43,7 +43,7 @@ static struct {
     const char *start;
     size_t bytes;
 } pinned[MAX_PINNED];
-static double now_s, drifts[2], drifted_at_s[2];
+static double now_s, reset_at_s, drifts[2], drifted_at_s[2];
 static uint64_t draws;
 static bool paused, flushed;
 
@@ -55,10 +55,11 @@ void fake_reset(uint64_t seed) {
                           .pageable_bytes_a_second = 16e6,
                           .gpu_s_a_work = 20e-9,
                           .cpu_s_a_work = 1e-6,
-                          .drift_s = 1,
+                          .noise = {{.drift_s = 1}, {.drift_s = 1}},
                           .major = 9,
                           .free_bytes = (size_t)1 << 30};
     fake_calls = fake_managed_allocations = draws = 0;
+    reset_at_s = now_s;
     paused = flushed = false;
     for (Queue *queue = queues; queue < queues + STREAM_COUNT; queue++)
         queue->done = queue->queued;
@@ -83,15 +84,25 @@ static double draw_normal(void) {
     return radius * cos(2 * M_PI * random_fraction(fake.seed, draws++));
 }
 
+static double burst_slowdown(BeSide side) {
+    const FakeNoise *noise = &fake.noise[side];
+    if (noise->bursts == 0)
+        return 1;
+    uint64_t burst = 2 * (uint64_t)((now_s - reset_at_s) / noise->burst_s) + side;
+    double severity = random_fraction(~fake.seed, burst) / noise->bursts;
+    return severity < 1 ? noise->mildest * pow(noise->worst / noise->mildest, severity) : 1;
+}
+
 /* The drift is an Ornstein-Uhlenbeck process. */
 static double disturbed(BeSide side, double seconds) {
-    if (fake.jitter == 0 && fake.drift[side] == 0)
+    const FakeNoise *noise = &fake.noise[side];
+    seconds *= burst_slowdown(side);
+    if (noise->jitter == 0 && noise->drift == 0)
         return seconds;
-    double memory = exp((drifted_at_s[side] - now_s) / fake.drift_s);
-    drifts[side] =
-        memory * drifts[side] + sqrt(1 - memory * memory) * fake.drift[side] * draw_normal();
+    double memory = exp((drifted_at_s[side] - now_s) / noise->drift_s);
+    drifts[side] = memory * drifts[side] + sqrt(1 - memory * memory) * noise->drift * draw_normal();
     drifted_at_s[side] = now_s;
-    return seconds * exp(drifts[side] + fake.jitter * draw_normal());
+    return seconds * exp(drifts[side] + noise->jitter * draw_normal());
 }
 
 void clock_spin(double seconds) {
@@ -100,9 +111,7 @@ void clock_spin(double seconds) {
 }
 
 void fake_charge_cpu(double seconds) {
-    bool in_burst = fake.bursts > 0 &&
-                    random_fraction(~fake.seed, (uint64_t)(now_s / fake.burst_s)) < fake.bursts;
-    now_s += disturbed(BE_CPU, in_burst ? 2 * seconds : seconds) + (paused ? fake.waking_s : 0);
+    now_s += disturbed(BE_CPU, seconds) + (paused ? fake.waking_s : 0);
     paused = false;
 }
 

@@ -11,6 +11,13 @@
 #include "device.h"
 
 typedef struct {
+    double jitter;          /* of each charge, as a share */
+    double drift, drift_s;  /* the speed wanders by about this share, in about this time */
+    double bursts, burst_s; /* the share of the time that is disturbed; how long each burst lasts */
+    double mildest, worst;  /* each burst has its own slowdown, between these factors */
+} FakeNoise;
+
+typedef struct {
     uint64_t seed;
     bool real_time; /* between two readings with nothing charged, the real time counts */
     double context_s, library_s, launch_s, copy_s, pinned_bytes_a_second, pageable_bytes_a_second;
@@ -18,11 +25,7 @@ typedef struct {
     double first_plan_s; /* more for the first variant that is opened */
     double wait_s;       /* for the host to learn that a stream has finished */
     double gpu_s_a_work, cpu_s_a_work;
-    double jitter; /* of each charge, as a share */
-    double drift[2],
-        drift_s;    /* each side's speed wanders by about this share, in about this time */
-    double bursts;  /* the share of the time in which the CPU is at half its speed */
-    double burst_s; /* how long that lasts */
+    FakeNoise noise[2];          /* by side */
     double cold_gpu_s, waking_s; /* more for a launch after a flush; for the CPU after a pause */
     size_t free_bytes;
     size_t failing_call; /* counted from 1; 0 for none */

@@ -29,7 +29,7 @@ __attribute__((constructor)) static void set_up(void) {
     fake.waking_s = number_in("FAKE_WAKING_S");
     fake.first_plan_s = number_in("FAKE_FIRST_PLAN_S");
     fake.wait_s = number_in("FAKE_WAIT_S");
-    fake.drift[BE_CPU] = number_in("FAKE_CPU_DRIFT");
+    fake.noise[BE_CPU].drift = number_in("FAKE_CPU_DRIFT");
     fake.launch_s += number_in("FAKE_MORE_LAUNCH_S");
     fake.gpu_s_a_work += number_in("FAKE_MORE_GPU_S_A_WORK");
     fake.real_time = true;

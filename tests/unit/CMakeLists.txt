@@ -5,15 +5,19 @@ function(add_c_test name)
   target_link_libraries(test_${name} PRIVATE ${ARGN})
 endfunction()
 
-foreach(name units dtypes input verifiers sort network properties smoothing)
+foreach(name units dtypes input verifiers sort network properties halves)
   add_c_test(${name} real_clock harness device)
 endforeach()
 foreach(name harness brackets placement managed)
   add_c_test(${name} fake_device)
 endforeach()
-foreach(name units dtypes properties smoothing input verifiers sort harness brackets managed)
+foreach(name units dtypes properties input verifiers sort harness brackets managed)
   add_test(NAME ${name} COMMAND test_${name})
 endforeach()
+
+set(recorded ${PROJECT_SOURCE_DIR}/data/machines)
+add_test(NAME halves COMMAND test_halves ${recorded}/h100 ${recorded}/h200 ${recorded}/h200/all
+                                ${recorded}/h100/examples)
 
 set_tests_properties(brackets PROPERTIES COST 50) # the longest start first
 set_tests_properties(verifiers PROPERTIES SKIP_RETURN_CODE 77) # without FFTW or a LAPACK

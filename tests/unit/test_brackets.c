@@ -35,25 +35,32 @@ static void run_toy(const Machine *machine, Analysis *analysis) {
     need(plan_run(&run, &sweep, 1, &error) && analysis_build(analysis, &error));
 }
 
-/* The times are on the scale of this one small sweep's rounds. */
 typedef struct {
     const char *name;
-    double cpu_drift, gpu_drift, drift_s, bursts, widest;
-} Noise;
+    FakeNoise cpu, gpu;
+    double widest;
+} Host;
 
-static void try_noise(const Machine *machine, Noise noise) {
+/* The times are on the scale of this one small sweep, whose run takes about a second. */
+static const Host hosts[] = {
+    {"quick drift", {0.05, 0.06, 0.03, 0, 0, 0, 0}, {0.05, 0.06, 0.03, 0, 0, 0, 0}, 1.6},
+    {"slow drift and bursts",
+     {0.05, 0.1, 0.2, 0.05, 0.01, 2, 2},
+     {0.05, 0.02, 0.2, 0, 0, 0, 0},
+     1.6},
+    {"two modes", {0.05, 0.04, 0.01, 0.4, 0.01, 1.6, 2.2}, {0.03, 0.02, 0.01, 0, 0, 0, 0}, 1.6},
+    {"long bursts", {0.05, 0.04, 0.01, 0.3, 0.4, 1.6, 2.2}, {0.03, 0.02, 0.01, 0, 0, 0, 0}, 1.6},
+};
+
+static void try_host(const Machine *machine, Host host) {
     size_t held[COUNT_OF(tried)] = {0}, intervals = 0, covered = 0;
     double widths[COUNT_OF(tried)][TRIALS];
     for (size_t trial = 0; trial < TRIALS; trial++) {
         Analysis analysis;
         fake_reset(trial);
         fake.cpu_s_a_work *= 0.9 + random_fraction(99, trial);
-        fake.jitter = 0.05;
-        fake.drift[BE_CPU] = noise.cpu_drift;
-        fake.drift[BE_GPU] = noise.gpu_drift;
-        fake.drift_s = noise.drift_s;
-        fake.bursts = noise.bursts;
-        fake.burst_s = 0.01;
+        fake.noise[BE_CPU] = host.cpu;
+        fake.noise[BE_GPU] = host.gpu;
         run_toy(machine, &analysis);
         const Curve *curve = analysis.curves.curves;
         for (size_t i = 0; i < COUNT_OF(tried); i++) {
@@ -74,10 +81,10 @@ static void try_noise(const Machine *machine, Noise noise) {
     }
     for (size_t i = 0; i < COUNT_OF(tried); i++) {
         double width = median_interval(widths[i], TRIALS).value;
-        printf("%s, %s: %zu of %d brackets hold the crossing; the median spans %.2fx\n", noise.name,
+        printf("%s, %s: %zu of %d brackets hold the crossing; the median spans %.2fx\n", host.name,
                modes[tried[i]].name, held[i], TRIALS, width);
         EXPECT(held[i] >= TRIALS * 95 / 100);
-        EXPECT(width < noise.widest);
+        EXPECT(width < host.widest);
     }
     printf("%zu of %zu speed-up intervals hold the true speed-up\n", covered, intervals);
     EXPECT(covered >= intervals * 94 / 100);
@@ -88,8 +95,8 @@ int main(void) {
     fake_reset(0);
     open_machine(&machine, false);
     machine.threads = 1;
-    try_noise(&machine, (Noise){"quick drift", 0.06, 0.06, 0.03, 0, 1.6});
-    try_noise(&machine, (Noise){"slow drift and bursts", 0.1, 0.02, 0.2, 0.05, 1.6});
+    for (size_t i = 0; i < COUNT_OF(hosts); i++)
+        try_host(&machine, hosts[i]);
     machine_close(&machine);
     return conclude();
 }

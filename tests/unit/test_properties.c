@@ -1,8 +1,8 @@
 /* What must hold for any input, tried on seeded random ones: the statistics, the schedules, and the
  * results' way to the disk and back. */
 #include "core/measure/schedule.h"
+#include "core/results/quiet.h"
 #include "core/results/results.h"
-#include "core/results/statistics.h"
 #include "expect.h"
 #include "support/macros.h"
 #include "support/random.h"
@@ -29,14 +29,16 @@ static bool holds(Interval interval, double value) {
     return interval.low <= value && value <= interval.high;
 }
 
-/* Times scatter about a true value of 1. */
+/* Times scatter about a true value of 1, and up to a quarter of them are disturbed. */
 static LogMean draw_estimate(double scale, uint64_t first_draw) {
     Interval rounds[MAX_ROUNDS];
     draws = first_draw;
     size_t count = 2 + below(20);
-    double scatter = 0.05 + 0.3 * fraction();
-    for (size_t i = 0; i < count; i++)
-        rounds[i] = (Interval){scale * exp(scatter * normal()), 0, 0};
+    double scatter = 0.03 + 0.09 * fraction(), disturbed = 0.25 * fraction();
+    for (size_t i = 0; i < count; i++) {
+        double slowdown = fraction() < disturbed ? 1.3 + 2 * fraction() : 1;
+        rounds[i] = (Interval){scale * slowdown * exp(scatter * normal()), 0, 0};
+    }
     return log_mean_from_rounds(rounds, count);
 }
 

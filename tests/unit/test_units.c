@@ -91,17 +91,46 @@ static void statistics(void) {
     EXPECT(median.low == 2431 && median.high == 2570);
 
     /* Student's t passes 4.144 with ten degrees of freedom once in 1,000 times. */
-    double chance = log_mean_chance_above((LogMean){4.144, 1, 10}, 1);
+    double chance = log_mean_chance_above((LogMean){4.144, 1, 10, 0, 0}, 1);
     EXPECT(chance >= 0.001 && chance < 0.0011);
-    EXPECT(log_mean_chance_above((LogMean){0.1, 0, INFINITY}, 1.05) == 0);
+    EXPECT(log_mean_chance_above((LogMean){0.1, 0, INFINITY, 0, 0}, 1.05) == 0);
+}
 
-    /* The logarithms are -0.1, 0 and 0.1: t(2) = 4.303 standard errors of 0.1 / sqrt(3). */
-    Interval rounds[] = {{exp(-0.1), 0, 0}, {1, 0, 0}, {exp(0.1), 0, 0},
-                         {1, 0, 0},         {1, 0, 0}, {50, 0, 0}};
-    Interval three = log_mean_interval(log_mean_from_rounds(rounds, 3));
+static Interval quiet_time(const double *seconds, size_t count) {
+    Interval rounds[MAX_ROUNDS];
+    for (size_t i = 0; i < count; i++)
+        rounds[i] = (Interval){seconds[i], seconds[i], seconds[i]};
+    return log_mean_interval(log_mean_from_rounds(rounds, count));
+}
+
+static void quiet_rounds(void) {
+    /* The logarithms scatter by 0.05, and t(2) = 4.303. A twentieth of their variance is lasting.
+     */
+    Interval three = quiet_time((double[]){exp(-0.05), 1, exp(0.05)}, 3);
     EXPECT_NEAR(three.value, 1, 1e-9);
-    EXPECT_NEAR(log(three.high), hypot(4.303 * 0.1 / sqrt(3), RESOLUTION), 1e-6);
-    EXPECT_NEAR(log_mean_interval(log_mean_from_rounds(rounds, 6)).value, exp(0.025), 1e-9);
+    EXPECT_NEAR(log(three.high), hypot(4.303 * 0.05 * sqrt(1.0 / 3 + 0.05), RESOLUTION), 1e-6);
+
+    /* Disturbed rounds neither slow the time nor widen its interval. */
+    Interval busy = quiet_time((double[]){25, 25, 25, 50, 57, 42, 25, 25, 25, 25}, 10);
+    EXPECT_NEAR(busy.value, 25, 1e-9);
+    EXPECT_NEAR(busy.high / busy.low, exp(2 * RESOLUTION), 1e-9);
+
+    /* A fast round that no other confirms leaves the time open on both sides. */
+    Interval two = quiet_time((double[]){50, 25}, 2);
+    EXPECT_NEAR(two.value, 25, 1e-9);
+    EXPECT(two.low < 13 && two.high > 35);
+
+    /* Among many, it is outvoted, but stays within the interval. */
+    Interval lucky = quiet_time((double[]){30, 30, 30, 30, 22, 30, 30, 30}, 8);
+    EXPECT(lucky.value > 28 && lucky.low < 22);
+
+    /* Rounds that agree may all be disturbed, if they are few and the nearby cases' often are. */
+    const Interval same_rounds[] = {{50, 50, 50}, {50, 50, 50}, {50, 50, 50}, {50, 50, 50}};
+    const Noise nearby = {.repeats = 40, .disturbed = 10, .delay = 10 * log(2)};
+    QuietRounds together = quiet_rounds_of(same_rounds, (size_t[]){0, 0, 1, 1}, 4),
+                apart = quiet_rounds_of(same_rounds, (size_t[]){0, 1, 2, 3}, 4);
+    EXPECT(log_mean_interval(quiet_log_mean(&together, nearby)).low < 25);
+    EXPECT(log_mean_interval(quiet_log_mean(&apart, nearby)).low > 49);
 }
 
 static void stopping_rule(void) {
@@ -171,6 +200,7 @@ int main(void) {
     thousands();
     wording();
     statistics();
+    quiet_rounds();
     stopping_rule();
     stalls();
     crossings();

@@ -47,8 +47,9 @@ static bool add_entry(Comparison *comparison, size_t run, const Curve *curve, Er
         SeriesPoint *series_point = &entry->points[entry->count++];
         series_point->position = point->position;
         FOR_EACH_SLOT (mode, ANY_MODE)
-            series_point->times[mode] =
-                point->best[mode] ? point->best[mode]->mean : (LogMean){NAN, 0, 1};
+            series_point->times[mode] = point->best[mode]
+                                            ? point->best[mode]->mean
+                                            : (LogMean){.log_mean = NAN, .freedom = 1};
     }
     return find_series(comparison, curve, &entry->series, error);
 }
@@ -181,7 +182,7 @@ LogMean entry_log_mean(const Comparison *comparison, const RunSeries *entry, Mod
     const SeriesPoint *series_point =
         bsearch(&comparison->all_series[entry->series].position, entry->points, entry->count,
                 sizeof *series_point, compare_positions);
-    return series_point ? series_point->times[mode] : (LogMean){NAN, 0, 1};
+    return series_point ? series_point->times[mode] : (LogMean){.log_mean = NAN, .freedom = 1};
 }
 
 Interval entry_time(const Comparison *comparison, const RunSeries *entry, Mode mode) {

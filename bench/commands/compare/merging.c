@@ -23,9 +23,9 @@ static Crossing enclose(Crossing a, Crossing b) {
     /* `never` and `always` hold only for the sizes that every run measured. */
     if (a.outcome == OUTCOME_NEVER || a.outcome == OUTCOME_ALWAYS)
         return (Crossing){a.outcome, a.low > b.low ? a.low : b.low,
-                          a.high < b.high ? a.high : b.high, NAN};
+                          a.high < b.high ? a.high : b.high, NAN, false};
     return (Crossing){a.outcome, a.low < b.low ? a.low : b.low, a.high > b.high ? a.high : b.high,
-                      NAN};
+                      NAN, false};
 }
 
 void merge_runs(const Comparison *comparison, const Series *series, Merged *by_kind) {

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const LogMean no_time = {NAN, 0, 1};
+static const LogMean no_time = {.log_mean = NAN, .freedom = 1};
 
 static LogMean score_of(RankingScope scope, Candidate candidate) {
     if (!candidate.entry || !entry_is_ranked(scope.comparison, candidate.entry))

@@ -30,7 +30,7 @@ static Table crossings_table(const Comparison *comparison) {
             table_text(&table, series_label(series).text);
             table_text(&table, comparison->runs[entry->run].name.text);
             FOR_EACH_HEADLINE (mode)
-                table_text(&table, format_crossing(entry->crossings[mode]).text);
+                table_text(&table, format_breakeven(entry->crossings[mode]).text);
         }
     }
     return table;
@@ -58,7 +58,7 @@ static void find_parts(const Comparison *comparison, const Warnings *warnings,
         {"Which to take, with the data kept on the GPU", choices_table(comparison, MODE_RESIDENT)},
         {"The nodes", nodes_table(comparison, warnings)},
         {"How to ask for them", requests_table(comparison)},
-        {"Against its own node's CPU, each GPU starts to win at a size between",
+        {"Against its own node's CPU, each GPU starts to win at this size",
          crossings_table(comparison)},
         {"The same, merged over the runs of each kind of machine", merged_table(comparison)},
         {"The second run against the first, at the largest size", changes_table(comparison)},

@@ -15,17 +15,14 @@ static const double min_shift = 1.1;
 
 /* How much one round scatters in this mode, over the whole sweep of both runs. */
 static LogMean pooled_scatter(const Curve *const curves[2], Mode mode) {
-    double squares = 0, freedom = 0;
-    for (size_t run = 0; run < 2; run++) {
-        FOR_EACH_POINT (point, curves[run]) {
-            const Result *best = point->best[mode];
-            if (!best || best->rounds < 2)
-                continue;
-            squares += best->scatter * (double)(best->rounds - 1);
-            freedom += (double)(best->rounds - 1);
-        }
-    }
-    return freedom > 0 ? (LogMean){0, squares / freedom, freedom} : (LogMean){0, 0, INFINITY};
+    Noise noise = {0};
+    for (size_t run = 0; run < 2; run++)
+        FOR_EACH_POINT (point, curves[run])
+            if (point->best[mode])
+                noise_add(&noise, point->best[mode]->quiet.noise);
+    if (noise.freedom == 0)
+        return (LogMean){.freedom = INFINITY};
+    return (LogMean){.variance = noise.squares / noise.freedom, .freedom = noise.freedom};
 }
 
 SweepPair sweep_pair(const Curve *curve, const Curve *other, Mode mode) {
@@ -35,7 +32,8 @@ SweepPair sweep_pair(const Curve *curve, const Curve *other, Mode mode) {
 /* Among hundreds of cases, some have rounds that agree by luck. So a case's variance is at least
  * that of its sweep. */
 static double variance_of(const SweepPair *pair, const Result *result) {
-    return fmax(result->mean.variance, pair->scatter.variance / (double)result->rounds);
+    return fmax(result->mean.variance,
+                pair->scatter.variance / (double)result->quiet.quiet_periods);
 }
 
 /* A disturbance can only slow a round, so a true slowdown must show in the fastest round too. */
@@ -46,7 +44,8 @@ static double chance_of_slowdown(const SweepPair *pair, const Point *point, doub
         return 1;
     LogMean ratio = {
         log(fmin(result->time_s.value / other->time_s.value, result->fastest_s / other->warm_s)),
-        variance_of(pair, result) + variance_of(pair, other), pair->scatter.freedom};
+        variance_of(pair, result) + variance_of(pair, other), pair->scatter.freedom,
+        hypot(result->mean.below, other->mean.above), 0};
     return log_mean_chance_above(ratio, level);
 }
 

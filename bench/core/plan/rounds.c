@@ -8,7 +8,9 @@
 static const double wanted_precision = 1.1;
 /* A speed-up nearer to 1 than this stays a tie, however many rounds it gets. */
 static const double tie_ratio = 1.03;
-enum { MIN_BATCHES_IN_BRACKET = 3 };
+/* A side gets no round while its uncertainty is under this share of the other's. */
+static const double noisy_share = 0.8;
+enum { MIN_PERIODS_IN_BRACKET = 3 };
 
 typedef struct {
     const Run *run;
@@ -52,23 +54,31 @@ static bool is_in_bracket(const Pass *pass, const Point *point, Mode mode) {
            point->position >= crossing.low && point->position <= crossing.high;
 }
 
+/* As a logarithm: how far its interval reaches downwards, or upwards. */
+static double reach_of(Interval interval, bool downwards) {
+    return log(downwards ? interval.value / interval.low : interval.high / interval.value);
+}
+
 /* Which sides could, with another round, change who wins here. */
 static void choose_sides(const Pass *pass, const Point *point, Mode mode, bool wanted[MODE_COUNT]) {
     const Result *cpu = point->best[MODE_HOST], *gpu = point->best[mode];
     Mode gpu_mode = gpu->timing->key.mode; /* for tuned copies, the one that they use */
     double call_s = fmax(cpu->warm_s, gpu->warm_s), cheap_s = pass->run->preset.cheap_s;
-    double lead = fabs(log(point->speedup[mode].value)),
-           uncertainty = log(point->speedup[mode].high / point->speedup[mode].value);
-    bool is_open = lead < 2 * uncertainty; /* a win by twice its own uncertainty will not turn */
-    bool cpu_is_noisy = cpu->mean.variance > gpu->mean.variance / 2,
-         gpu_is_noisy = gpu->mean.variance > cpu->mean.variance / 2;
+    bool gpu_leads = point->speedup[mode].value > 1;
+    double lead = fabs(log(point->speedup[mode].value));
+    /* A win by twice its own uncertainty will not turn. */
+    bool is_open = lead < 2 * reach_of(point->speedup[mode], gpu_leads);
+    double cpu_reach = reach_of(cpu->time_s, gpu_leads),
+           gpu_reach = reach_of(gpu->time_s, !gpu_leads);
+    bool cpu_is_noisy = cpu_reach > noisy_share * gpu_reach,
+         gpu_is_noisy = gpu_reach > noisy_share * cpu_reach;
     if (pass->kinds & (ROUNDS_SECOND | ROUNDS_BRACKETS)) {
         wanted[MODE_HOST] |= cpu->rounds == 1;
         wanted[gpu_mode] |= gpu->rounds == 1;
     }
     if (pass->kinds & ROUNDS_BRACKETS && call_s < cheap_s) {
         wanted[MODE_HOST] |=
-            cpu->drift.batches < MIN_BATCHES_IN_BRACKET || (is_open && cpu_is_noisy);
+            cpu->quiet.periods < MIN_PERIODS_IN_BRACKET || (is_open && cpu_is_noisy);
         wanted[gpu_mode] |= is_open && gpu_is_noisy;
     }
     if (pass->kinds & ROUNDS_NEAR_WINS && call_s < cheap_s / 6 &&

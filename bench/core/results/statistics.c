@@ -41,118 +41,40 @@ static double student(double freedom) {
     return table[(size_t)above_one] * (1 - fraction) + table[(size_t)above_one + 1] * fraction;
 }
 
-/* How many values are trimmed at each end. */
-static size_t cut_of(size_t count) {
-    return count >= 6 ? count / 5 : 0;
-}
-
-LogMean log_mean_from_rounds(const Interval *rounds, size_t count) {
-    if (count == 1) {
-        double spread = fmax(log(rounds->high / rounds->value), log(rounds->value / rounds->low));
-        return (LogMean){log(rounds->value), isfinite(spread) ? pow(spread / 1.96, 2) : 0,
-                         INFINITY};
-    }
-    double logs[MAX_ROUNDS] = {0};
-    for (size_t i = 0; i < count; i++)
-        logs[i] = log(rounds[i].value);
-    qsort(logs, count, sizeof *logs, compare_doubles);
-    /* Yuen's method: the trimmed mean, and the winsorized variance. */
-    size_t cut = cut_of(count);
-    double kept = (double)(count - 2 * cut), mean = 0, winsorized_mean = 0, squares = 0;
-    for (size_t i = 0; i < count; i++) {
-        mean += i >= cut && i < count - cut ? logs[i] / kept : 0;
-        logs[i] = fmin(fmax(logs[i], logs[cut]), logs[count - 1 - cut]);
-        winsorized_mean += logs[i] / (double)count;
-    }
-    for (size_t i = 0; i < count; i++)
-        squares += pow(logs[i] - winsorized_mean, 2);
-    return (LogMean){mean, squares / (kept * (kept - 1)), kept - 1};
-}
-
-/* The mean of each batch's logarithms, or NaN if it has no rounds. */
-static void find_batch_means(const Interval *rounds, const size_t *batches, size_t count,
-                             double means[BATCHES]) {
-    for (size_t batch = 0; batch < BATCHES; batch++) {
-        Interval members[MAX_ROUNDS];
-        size_t size = 0;
-        for (size_t i = 0; i < count; i++)
-            if (batches[i] == batch)
-                members[size++] = rounds[i];
-        means[batch] = size > 0 ? log_mean_from_rounds(members, size).log_mean : NAN;
-    }
-}
-
-/* Turns the batches' means into deviations from their mean, with a norm of 1. The extremes are
- * winsorized, as they are for the variance. */
-static void normalize_deviations(double deviations[BATCHES]) {
-    double sorted[BATCHES], mean = 0, squares = 0;
-    size_t filled = 0;
-    for (size_t batch = 0; batch < BATCHES; batch++)
-        if (!isnan(deviations[batch]))
-            sorted[filled++] = deviations[batch];
-    qsort(sorted, filled, sizeof *sorted, compare_doubles);
-    for (double *deviation = deviations; deviation < deviations + BATCHES; deviation++) {
-        if (isnan(*deviation))
-            continue;
-        *deviation =
-            fmin(fmax(*deviation, sorted[cut_of(filled)]), sorted[filled - 1 - cut_of(filled)]);
-        mean += *deviation / (double)filled;
-    }
-    for (double *deviation = deviations; deviation < deviations + BATCHES; deviation++) {
-        *deviation = isnan(*deviation) ? 0 : *deviation - mean;
-        squares += *deviation * *deviation;
-    }
-    for (double *deviation = deviations; deviation < deviations + BATCHES && squares > 0;
-         deviation++)
-        *deviation /= sqrt(squares);
-}
-
-/* A few batches say too little of their own scatter, so that of the rounds stands in for it. */
-LogMean log_mean_from_batches(const Interval *rounds, const size_t *batches, size_t count,
-                              Drift *drift) {
-    enum { FEW = 3 };
-    Interval means[BATCHES];
-    find_batch_means(rounds, batches, count, drift->deviations);
-    drift->batches = 0;
-    for (size_t batch = 0; batch < BATCHES; batch++)
-        if (!isnan(drift->deviations[batch]))
-            means[drift->batches++].value = exp(drift->deviations[batch]);
-    normalize_deviations(drift->deviations);
-    if (drift->batches > FEW)
-        return log_mean_from_rounds(means, drift->batches);
-    LogMean estimate = log_mean_from_rounds(rounds, count);
-    estimate.variance *= (double)count / (double)drift->batches;
-    return estimate;
-}
-
 /* Welch's degrees of freedom, as the two sides' variances differ. */
 LogMean log_mean_ratio(LogMean numerator, LogMean denominator) {
     double variance = numerator.variance + denominator.variance;
     double weights = pow(numerator.variance, 2) / numerator.freedom +
                      pow(denominator.variance, 2) / denominator.freedom;
     return (LogMean){numerator.log_mean - denominator.log_mean, variance,
-                     weights > 0 ? variance * variance / weights : INFINITY};
+                     weights > 0 ? variance * variance / weights : INFINITY,
+                     hypot(numerator.below, denominator.above),
+                     hypot(numerator.above, denominator.below)};
 }
 
 /* Each part's variance counts by its share of the sum. */
 LogMean log_mean_plus_once(LogMean estimate, double amount) {
     double sum = exp(estimate.log_mean) + amount, share = amount / sum;
     estimate.variance *= (1 - share) * (1 - share);
-    LogMean mixed =
-        log_mean_ratio(estimate, (LogMean){0, pow(share * log(1.5) / 1.96, 2), INFINITY});
+    estimate.below *= 1 - share;
+    estimate.above *= 1 - share;
+    LogMean once = {.variance = pow(share * log(1.5) / 1.96, 2), .freedom = INFINITY};
+    LogMean mixed = log_mean_ratio(estimate, once);
     mixed.log_mean = log(sum);
     return mixed;
 }
 
 Interval log_mean_interval(LogMean estimate) {
     double half_width = hypot(student(estimate.freedom) * sqrt(estimate.variance), RESOLUTION);
-    return (Interval){exp(estimate.log_mean), exp(estimate.log_mean - half_width),
-                      exp(estimate.log_mean + half_width)};
+    return (Interval){exp(estimate.log_mean),
+                      exp(estimate.log_mean - hypot(half_width, estimate.below)),
+                      exp(estimate.log_mean + hypot(half_width, estimate.above))};
 }
 
 /* Wallace's bound turns Student's t into a normal deviate, and errs towards a larger chance. */
 double log_mean_chance_above(LogMean estimate, double level) {
-    double excess = estimate.log_mean - log(level), freedom = fmin(estimate.freedom, 1e6);
+    double excess = estimate.log_mean - estimate.below - log(level),
+           freedom = fmin(estimate.freedom, 1e6);
     if (!(excess > 0))
         return 1;
     double deviate = sqrt((freedom - 0.5) * log1p(excess * excess / estimate.variance / freedom));

@@ -22,23 +22,9 @@ Interval median_interval(double *values, size_t count);
 /* A positive quantity, as the mean of its logarithm and the uncertainty of that mean. */
 typedef struct {
     double log_mean, variance, freedom;
+    double below, above; /* how far off it may be in one direction, for causes other than scatter */
 } LogMean;
 
-/* From the medians of rounds spread over a run, whose scatter covers drift as well as jitter. From
- * six rounds on, the fastest and slowest fifth are trimmed, so that one disturbed round does not
- * decide. A single round has only its own interval to go by. */
-enum { MAX_ROUNDS = 256 };
-LogMean log_mean_from_rounds(const Interval *rounds, size_t count);
-/* The same for rounds that may lie close together, and so share a machine's drift. Each lies in one
- * of BATCHES periods of time, and only those count as independent. */
-enum { BATCHES = 10 };
-typedef struct {
-    size_t batches; /* that have rounds */
-    /* How far each lies from the rest, scaled so that the squares add up to 1; or all 0. */
-    double deviations[BATCHES];
-} Drift;
-LogMean log_mean_from_batches(const Interval *rounds, const size_t *batches, size_t count,
-                              Drift *drift);
 LogMean log_mean_ratio(LogMean numerator, LogMean denominator);
 /* Adds an amount that was seen only once, and is trusted to within a factor of 1.5. */
 LogMean log_mean_plus_once(LogMean estimate, double amount);

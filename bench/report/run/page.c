@@ -2,6 +2,7 @@
 
 #include "claims.h"
 #include "core/analysis/model/accuracy.h"
+#include "disturbance.h"
 #include "machine_tables.h"
 #include "precisions.h"
 #include "report/explorer.h"
@@ -32,10 +33,12 @@ static const char method[] =
     "<b>cold</b> call finds its data in no cache, the CPU's or the GPU's. An <b>occasional</b> one "
     "comes after 20 ms of serial work that has just written the inputs, so the other threads are "
     "asleep.</p>\n"
-    "<p>The leaders are measured again in rounds spread over the run, and each 95% interval comes "
-    "from the scatter of those rounds. A break-even is a bracket: the CPU clearly wins at its "
+    "<p>The leaders are measured again in rounds spread over the run. A time and its 95% interval "
+    "come from the quiet rounds, those that nothing else slowed. A break-even is a best guess "
+    "with a bracket: the CPU clearly wins at its "
     "lower end and the GPU at its upper end. <i>Always</i> and <i>never</i> speak of the measured "
-    "sizes only. Over an <i>unclear</i> range the sides tie, up to one end of the sweep. Start-up "
+    "sizes only. Over <i>a tie</i> the sides are level. Over an <i>unclear</i> range neither "
+    "clearly wins, up to one end of the sweep. Start-up "
     "is counted apart, and only where it says so.</p>\n";
 
 static void add_summary(const Page *page, const Analysis *analysis) {
@@ -51,6 +54,9 @@ static void add_summary(const Page *page, const Analysis *analysis) {
     fputs("<li>For your own work, there are <code>breakeven ask</code> (a kind of work at your "
           "size), <code>try</code> (your loop) and <code>watch</code> (your program).\n</ul>\n",
           page->out);
+    LongString disturbance = disturbance_sentence(analysis);
+    if (disturbance.text[0])
+        html_element(page, "<p class=\"quiet\">", disturbance.text, "</p>\n");
 }
 
 static void add_verdicts(Page *page, const Analysis *analysis) {

@@ -3,7 +3,7 @@
 #include "shifts.h"
 #include "verdicts.h"
 
-const Section headline_section = {"The GPU starts to win at a size between", breakeven_table};
+const Section headline_section = {"The GPU starts to win at this size", breakeven_table};
 
 const Section detail_sections[] = {
     {"Its speed-up over the best CPU code at the largest size, with the 95% interval",

@@ -2,6 +2,7 @@
 
 #include "claims.h"
 #include "data.h"
+#include "disturbance.h"
 #include "precisions.h"
 #include "report/warnings.h"
 #include "sections.h"
@@ -34,6 +35,11 @@ static void print_summary(FILE *out, const Analysis *analysis) {
     fputc('\n', out);
     for (size_t i = 0, count = summary_of(analysis, sentences); i < count; i++)
         text_print_wrapped(out, "- ", sentences[i].text);
+    LongString disturbance = disturbance_sentence(analysis);
+    if (disturbance.text[0]) {
+        fputc('\n', out);
+        text_print_wrapped(out, "", disturbance.text);
+    }
 }
 
 static bool print_details(FILE *out, const Analysis *analysis, Error *error) {

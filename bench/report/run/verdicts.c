@@ -3,6 +3,8 @@
 #include "io/dtype.h"
 #include "support/macros.h"
 
+#include <math.h>
+
 Table table_by_modes(const char *headings, unsigned traits) {
     LongString all = {""};
     APPEND(all.text, "%s", headings);
@@ -19,11 +21,32 @@ Table table_by_headline(const char *headings) {
     return table_start(all.text);
 }
 
+/* To two digits, since no bracket is narrow enough for a third. */
+static ShortString format_guess(Crossing crossing) {
+    double unit = fmax(1, pow(10, floor(log10(crossing.best_guess)) - 1));
+    double rounded = round(crossing.best_guess / unit) * unit;
+    return without_trailing_zeros(
+        format_size((size_t)fmin(fmax(rounded, (double)crossing.low), (double)crossing.high)));
+}
+
+ShortString format_breakeven(Crossing crossing) {
+    if (crossing.is_tie)
+        return short_string("a tie, %s–%s", format_size(crossing.low).text,
+                            format_size(crossing.high).text);
+    if (crossing.outcome != OUTCOME_CROSSES || isnan(crossing.best_guess))
+        return format_crossing(crossing);
+    return short_string("%s (%s)", format_guess(crossing).text, format_crossing(crossing).text);
+}
+
 static ShortString crossing_in_words(Crossing crossing) {
     ShortString low = format_size(crossing.low), high = format_size(crossing.high);
+    if (crossing.is_tie)
+        return short_string("ties with the CPU between %s and %s%s", low.text, high.text,
+                            crossing.outcome == OUTCOME_CROSSES ? ", and wins from there" : "");
     switch (crossing.outcome) {
     case OUTCOME_CROSSES:
-        return short_string("starts to win between %s and %s", low.text, high.text);
+        return short_string("starts to win at about %s, between %s and %s",
+                            format_guess(crossing).text, low.text, high.text);
     case OUTCOME_ALWAYS:
         return short_string("wins from the smallest size measured");
     case OUTCOME_NEVER:
@@ -71,7 +94,7 @@ Table breakeven_table(const Analysis *analysis) {
         if (curve->traits & TRAIT_SERVES_MODEL)
             table.footnote = model_footnote;
         FOR_EACH_HEADLINE (mode)
-            table_text(&table, format_crossing(curve->crossings[mode]).text);
+            table_text(&table, format_breakeven(curve->crossings[mode]).text);
     }
     return table;
 }
@@ -87,7 +110,7 @@ Table other_modes_table(const Analysis *analysis) {
             continue;
         table_text(&table, curve_label(curve).text);
         for (size_t i = 0; i < COUNT_OF(others); i++)
-            table_text(&table, format_crossing(curve->crossings[others[i]]).text);
+            table_text(&table, format_breakeven(curve->crossings[others[i]]).text);
     }
     return table;
 }

@@ -23,4 +23,7 @@ extern const char libraries_heading[];
 Table libraries_table(const Analysis *analysis);
 Table cpu_table(const Analysis *analysis);
 
+/* "460 (416–512)", "a tie, 224–2,048" or "never". */
+ShortString format_breakeven(Crossing crossing);
+
 #endif

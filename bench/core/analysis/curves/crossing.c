@@ -1,8 +1,11 @@
 #include "crossing.h"
 
-#include "smoothing.h"
-
 #include <math.h>
+
+/* A tie is a range of at least this factor, over which neither side leads by more than that ratio.
+ */
+enum { TIE_SPAN = 2 };
+static const double level_ratio = 1.15;
 
 Winner winner_of(Interval speedup, double level) {
     if (isnan(speedup.value))
@@ -33,22 +36,6 @@ double crossing_guess(const Curve *curve, Mode mode, double level, Crossing cros
 static Winner winner_with_margin(Interval speedup, double level, double margin) {
     return winner_of(
         (Interval){speedup.value, speedup.low / (1 + margin), speedup.high * (1 + margin)}, level);
-}
-
-/* A tie inside a bracket may be a clear win once the CPU's curve is smoothed. The bracket's ends
- * move inwards to such points, but not past the best guess. */
-static Crossing narrowed(const Curve *curve, Mode mode, double level, double margin,
-                         Crossing crossing) {
-    FOR_EACH_POINT (point, curve) {
-        if (point->position <= crossing.low || point->position >= crossing.high)
-            continue;
-        Winner winner = winner_with_margin(smoothed_speedup(curve, point, mode), level, margin);
-        if (winner == WINNER_CPU && (double)point->position < crossing.best_guess)
-            crossing.low = point->position;
-        if (winner == WINNER_GPU && (double)point->position > crossing.best_guess)
-            crossing.high = point->position;
-    }
-    return crossing;
 }
 
 /* What one pass along a curve sees. Positions are 0 where there is none. */
@@ -83,17 +70,33 @@ static LeadChanges find_lead_changes(const Curve *curve, Mode mode, double level
     return leads;
 }
 
+/* Whether the bracket is wide because the sides are level, rather than for noise or want of points.
+ */
+static bool stays_level(const Curve *curve, Mode mode, double level, Crossing crossing) {
+    size_t first = 0, last = 0;
+    FOR_EACH_POINT (point, curve) {
+        Interval speedup = point->speedup[mode];
+        if (point->position < crossing.low || point->position > crossing.high ||
+            winner_of(speedup, level) != WINNER_TIE)
+            continue;
+        if (fmax(speedup.value / level, level / speedup.value) > level_ratio)
+            return false;
+        first = first ? first : point->position;
+        last = point->position;
+    }
+    return first > 0 && last >= TIE_SPAN * first;
+}
+
 Crossing crossing_find(const Curve *curve, Mode mode, double level, double margin) {
     LeadChanges leads = find_lead_changes(curve, mode, level, margin);
-    Crossing crossing = {OUTCOME_UNCLEAR, leads.first, leads.last, NAN};
+    Crossing crossing = {OUTCOME_UNCLEAR, leads.first, leads.last, NAN, false};
     if (leads.first == 0) {
         crossing.outcome = OUTCOME_NONE;
     } else if (leads.changes > 0) {
         bool simple = leads.changes == 1 && leads.last_winner == WINNER_GPU;
         crossing = (Crossing){simple ? OUTCOME_CROSSES : OUTCOME_SEVERAL, leads.before_first_change,
-                              leads.after_last_change, NAN};
+                              leads.after_last_change, NAN, false};
         crossing.best_guess = simple ? crossing_guess(curve, mode, level, crossing) : NAN;
-        crossing = simple ? narrowed(curve, mode, level, margin, crossing) : crossing;
     } else if (leads.last_winner != WINNER_NONE) {
         /* Ties before the GPU's first win contain the break-even. Ties before the CPU's first win
          * are compatible with `never`, since small sizes favour the CPU. */
@@ -105,5 +108,8 @@ Crossing crossing_find(const Curve *curve, Mode mode, double level, double margi
         else
             crossing.outcome = gpu ? OUTCOME_ALWAYS : OUTCOME_NEVER;
     }
+    crossing.is_tie =
+        (crossing.outcome == OUTCOME_CROSSES || crossing.outcome == OUTCOME_UNCLEAR) &&
+        stays_level(curve, mode, level, crossing);
     return crossing;
 }

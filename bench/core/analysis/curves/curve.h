@@ -2,15 +2,14 @@
 #ifndef ANALYSIS_CURVES_CURVE_H
 #define ANALYSIS_CURVES_CURVE_H
 
+#include "core/results/quiet.h"
 #include "core/results/results.h"
-#include "core/results/statistics.h"
 
 /* One case, over all its rounds. */
 typedef struct {
     const Timing *timing; /* its first round */
     size_t rounds;
-    Drift drift;
-    double scatter;   /* the variance of a round's logarithm */
+    QuietRounds quiet;
     LogMean warm;     /* a call, once all is under way */
     double warm_s;    /* its mean */
     double fastest_s; /* the same, in its fastest round */
@@ -36,14 +35,14 @@ typedef enum {
     OUTCOME_UNCLEAR,
 } Outcome;
 
-/* For `crosses`, the CPU clearly wins at `low` and the GPU at `high`, as measured or after
- * smoothing, with only ties between, and the CPU does not clearly win again. For `several` they
- * enclose all changes of the lead. For `unclear` they enclose the ties, and for `always` and
- * `never` the measured range. */
+/* For `crosses`, the CPU clearly wins at `low` and the GPU at `high`, with only ties between, and
+ * the CPU does not clearly win again. For `several` they enclose all changes of the lead. For
+ * `unclear` they enclose the ties, and for `always` and `never` the measured range. */
 typedef struct {
     Outcome outcome;
     size_t low, high;
     double best_guess; /* for `crosses`: where the line between two measured points passes 1 */
+    bool is_tie; /* the sides stay level over a range of sizes, so no narrower bracket exists */
 } Crossing;
 
 /* A stored row, whatever its status, at its place along a curve. */

@@ -1,7 +1,7 @@
 #include "curves.h"
 
 #include "curve_names.h"
-#include "pooled_variance.h"
+#include "nearby_noise.h"
 #include "support/macros.h"
 #include "support/memory.h"
 #include "tuned.h"
@@ -56,35 +56,26 @@ static int compare_rows(const void *left, const void *right) {
     return FIRST_ORDER(compare_cases(a, b), ORDER(a->timing->round, b->timing->round));
 }
 
-static double scatter_of(const Interval *rounds, size_t count, double log_mean) {
-    double squares = 0;
-    for (size_t i = 0; i < count; i++)
-        squares += pow(log(rounds[i].value) - log_mean, 2);
-    return count > 1 ? squares / (double)(count - 1) : 0;
-}
-
-static void set_mean(Result *result, LogMean warm) {
-    result->mean = warm;
+static void set_mean(Result *result, Noise similar) {
+    result->mean = result->warm = quiet_log_mean(&result->quiet, similar);
     result->mean = result_over_calls(result, (double)result->timing->key.calls);
     result->time_s = log_mean_interval(result->mean);
 }
 
-/* The first release stored no `at_s`. It gave every case a few rounds far apart, so those count as
- * independent. */
-static bool has_timestamps(const Result *result) {
-    return !isnan(result->timing->at_s);
-}
-
-static size_t batch_of(const CurveRow *row) {
+/* The first release stored no `at_s`. It gave every case a few rounds far apart, so each of those
+ * has a period of its own. */
+static size_t period_of(const CurveRow *row, size_t earlier_rounds) {
+    if (isnan(row->timing->at_s))
+        return earlier_rounds % PERIODS;
     double share =
         (row->timing->at_s - row->curve->first_s) / (row->curve->last_s - row->curve->first_s);
-    return share > 0 ? (size_t)fmin(share * BATCHES, BATCHES - 1) : 0;
+    return share > 0 ? (size_t)fmin(share * PERIODS, PERIODS - 1) : 0;
 }
 
 /* A case has no result if it ever gave a wrong answer, or if its first round has been deleted. */
 static bool merge_rounds(const CurveRow *rows, size_t count, Result *result) {
-    Interval rounds[MAX_ROUNDS] = {0};
-    size_t batches[MAX_ROUNDS] = {0};
+    Interval rounds[MAX_ROUNDS];
+    size_t periods[MAX_ROUNDS];
     *result = (Result){.fastest_s = INFINITY};
     for (size_t i = 0; i < count; i++) {
         const Timing *timing = rows[i].timing;
@@ -95,18 +86,14 @@ static bool merge_rounds(const CurveRow *rows, size_t count, Result *result) {
         if (result->rounds == 0)
             result->timing = timing;
         result->fastest_s = fmin(result->fastest_s, timing->median_s);
-        batches[result->rounds] = batch_of(&rows[i]);
+        periods[result->rounds] = period_of(&rows[i], result->rounds);
         rounds[result->rounds++] = (Interval){timing->median_s, timing->low_s, timing->high_s};
     }
     if (result->rounds == 0 || rows->timing->round > 0)
         return false;
-    if (has_timestamps(result))
-        result->warm = log_mean_from_batches(rounds, batches, result->rounds, &result->drift);
-    else
-        result->warm = log_mean_from_rounds(rounds, result->rounds);
-    result->warm_s = exp(result->warm.log_mean);
-    result->scatter = scatter_of(rounds, result->rounds, result->warm.log_mean);
-    set_mean(result, result->warm);
+    result->quiet = quiet_rounds_of(rounds, periods, result->rounds);
+    result->warm_s = exp(result->quiet.own.log_mean);
+    set_mean(result, (Noise){0});
     return true;
 }
 
@@ -137,9 +124,9 @@ static void fill_speedups(Curves *curves, const Curve *curve) {
     FOR_EACH_POINT (seen, curve) {
         Point *point = &curves->points[seen - curves->points];
         FOR_EACH_MODE (mode, ANY_MODE)
-            if (point->best[mode] && has_timestamps(point->best[mode]))
+            if (point->best[mode])
                 set_mean(&curves->results[point->best[mode] - curves->results],
-                         pooled_log_mean(curve, point, mode));
+                         nearby_noise(curve, point, mode));
         FOR_EACH_MODE (mode, ANY_MODE)
             point->speedup[mode] = result_ratio(point->best[MODE_HOST], point->best[mode]);
     }

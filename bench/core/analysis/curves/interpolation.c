@@ -35,17 +35,24 @@ const Result *cpu_chosen(const Point *point, CpuChoice cpu) {
     return best;
 }
 
-static double half_width_of(LogMean estimate) {
-    Interval interval = log_mean_interval(estimate);
-    return log(interval.high / interval.value);
+/* Of the scatter alone. */
+static double half_width_of(double variance, double freedom) {
+    return log(log_mean_interval((LogMean){.variance = variance, .freedom = freedom}).high);
+}
+
+static double between(double below, double above, double part) {
+    return below + part * (above - below);
 }
 
 /* The half-width of the interval is interpolated too, and turned back into a variance. */
 LogMean log_mean_interpolate(LogMean below, LogMean above, double part) {
-    double freedom = 1 / ((1 - part) / below.freedom + part / above.freedom);
-    double half_width = (1 - part) * half_width_of(below) + part * half_width_of(above);
-    return (LogMean){below.log_mean + part * (above.log_mean - below.log_mean),
-                     pow(half_width / half_width_of((LogMean){0, 1, freedom}), 2), freedom};
+    double freedom = 1 / between(1 / below.freedom, 1 / above.freedom, part);
+    double half_width = between(half_width_of(below.variance, below.freedom),
+                                half_width_of(above.variance, above.freedom), part);
+    return (LogMean){between(below.log_mean, above.log_mean, part),
+                     pow(half_width / half_width_of(1, freedom), 2), freedom,
+                     between(below.below, above.below, part),
+                     between(below.above, above.above, part)};
 }
 
 static double amount_between(double below, double above, double part) {

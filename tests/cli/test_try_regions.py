@@ -15,12 +15,15 @@ PROGRAMS = ROOT / "tests/fixtures/programs"
 
 
 class Regions(Case):
-    def answer(self, name):
+    def answer(self, name, threads=2, program=FAKE):
         """Also sets `loops` and `comments`, both by line."""
         shutil.copy(PROGRAMS / name, self.folder)
         paths = [str(BUILD / "fake_cuda"), os.environ.get("LD_LIBRARY_PATH", "")]
-        environment = {"LD_LIBRARY_PATH": ":".join(filter(None, paths)), "OMP_NUM_THREADS": "2"}
-        answer = self.json("try", name, program=FAKE, **environment)
+        environment = {
+            "LD_LIBRARY_PATH": ":".join(filter(None, paths)),
+            "OMP_NUM_THREADS": str(threads),
+        }
+        answer = self.json("try", name, program=program, **environment)
         self.loops = {int(loop["loop"].split(":")[1]): loop for loop in answer["loops"]}
         self.comments = {}
         for number, line in enumerate((PROGRAMS / name).read_text().splitlines(), 1):
@@ -74,6 +77,22 @@ class Regions(Case):
             is_wrong = "wrong" in (self.comments[line] or "")
             self.assertEqual("gave other results" in (loop["reason"] or ""), is_wrong, loop)
             self.assertEqual(loop["gpu_s"] is None, is_wrong, loop)
+
+    def assert_mistakes_are_named(self):
+        for line, loop in self.loops.items():
+            self.assertEqual(loop["outcome"], "races" if self.comments[line] else "fine", loop)
+            self.assertRegex(loop["reason"] or "", self.comments[line] or "^")
+
+    @unittest.skipUnless(HAS_LLVM, "needs LLVM")
+    def test_mistakes_are_named_on_one_thread_or_more(self):
+        for threads in (1, 2):
+            self.answer("races.c", threads)
+            self.assert_mistakes_are_named()
+
+    @unittest.skipUnless(HAS_LLVM and shutil.which("gfortran"), "needs LLVM and gfortran")
+    def test_mistakes_are_named_in_fortran(self):
+        self.answer("races.f90")
+        self.assert_mistakes_are_named()
 
     @unittest.skipUnless(HAS_LLVM, "needs LLVM")
     def test_inner_loops_are_spread_only_if_independent(self):

@@ -115,6 +115,25 @@ typedef enum {
     STORED_BY_ALL /* by every thread, outside any loop: it may depend on how many they are */
 } StoredKind;
 
+/* A place in a traced region that accesses memory, or that the search for races must name. */
+typedef struct {
+    const char *place, *variable;
+    int64_t flags;
+} Site;
+
+enum { MAX_SITES = 1 << 13 }; /* in one region. Further ones are not watched. */
+enum {
+    SITE_IS_ATOMIC = 1,    /* or volatile */
+    SITE_MAY_WAIT = 2,     /* it is atomic, and what it reads is used */
+    SITE_IS_BY_THREAD = 4, /* its address may follow from the thread's number */
+    SITE_IS_CHOSEN = 8,    /* that number may decide whether it runs */
+    SITE_IS_SOLO = 16,     /* under `single` or `master` */
+    SITE_IS_IN_WRITTEN_ARRAY = 32,
+    SITE_HAS_ONE_ADDRESS = 64, /* in all iterations */
+    SITE_SETS_FLAG = 128,      /* to one value, which other iterations may test */
+    SITE_FILLS = 256           /* as memset does */
+};
+
 /* A traced region multiplies each result by one of this many factors, which are usually 1. */
 enum { NOISE_FACTORS = 16 };
 

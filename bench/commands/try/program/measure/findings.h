@@ -99,6 +99,11 @@ typedef struct {
     double measuring_s;
 } Findings;
 
+/* Such a loop was never launched. */
+static inline bool is_found_on_cpu(LoopOutcome outcome) {
+    return outcome == LOOP_UNPORTABLE || outcome == LOOP_RACES;
+}
+
 static inline bool findings_have_gpu(const Findings *findings) {
     return !findings->no_gpu.text[0];
 }

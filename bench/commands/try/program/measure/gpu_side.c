@@ -46,15 +46,15 @@ static void keep_on_cpu(ProgramLoop *loop, LoopOutcome outcome, const char *reas
     SET_TEXT(loop->facts.reason, "%s", reason);
     samples_extrapolate(loop);
     LongString text = {""};
-    APPEND(text.text, "The loop at %s %s. It stays on the CPU.", loop->facts.place, reason);
+    APPEND(text.text, "The loop at %s stays on the CPU. It %s.", loop->facts.place, reason);
     text_print_wrapped(stderr, "  ", text.text);
 }
 
-/* In a checked run, a loop that cannot be ported spoils nothing. */
+/* In a checked run, a loop that cannot be ported or that races spoils nothing. */
 static bool spoils_run(const Run *run, size_t loop) {
     LoopOutcome outcome = run->exchange->loops[loop].outcome;
     return !run->exchange->orders[loop].stays_on_cpu && outcome != LOOP_FINE &&
-           (outcome != LOOP_UNPORTABLE || run->record->kind == KIND_ON_GPU);
+           (!is_found_on_cpu(outcome) || run->record->kind == KIND_ON_GPU);
 }
 
 /* Threads are left unbound, as the driver's would inherit the main one's CPU. */
@@ -75,7 +75,7 @@ static Run *run_once(Port *port, RunKind kind, double limit_s, bool samples_host
             run->record->fate = FATE_LOOP_FAILED;
             SET_TEXT(run->record->trouble.text, "found that the loop at %s %s", loop->place,
                      loop->reason);
-        } else if (loop->outcome == LOOP_UNPORTABLE && is_candidate(&findings->loops[i])) {
+        } else if (is_found_on_cpu(loop->outcome) && is_candidate(&findings->loops[i])) {
             keep_on_cpu(&findings->loops[i], loop->outcome, loop->reason);
         }
     }

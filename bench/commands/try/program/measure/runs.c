@@ -189,7 +189,7 @@ static void note_times(const Run *run) {
     for (size_t i = 0; i < exchange->loop_count; i++) {
         record->loops_s += exchange->loops[i].seconds;
         record->loops_on_gpu += record->kind >= KIND_CHECKED && exchange->loops[i].runs > 0 &&
-                                exchange->loops[i].outcome != LOOP_UNPORTABLE &&
+                                !is_found_on_cpu(exchange->loops[i].outcome) &&
                                 !exchange->orders[i].stays_on_cpu;
     }
 }

@@ -7,6 +7,7 @@
 #include "obstacles.h"
 #include "reductions.h"
 #include "stack.h"
+#include "unset.h"
 
 #include <llvm-c/Comdat.h>
 
@@ -128,6 +129,7 @@ Module isolate_regions(Program *program, Module library, Module fortran) {
         locals_gather(function);
         calls_peel_recursion(function);
     }
+    unset_mark(module);
     loops_lower(module);
     inline_all(program, module, targets);
     maths_shorten_long_doubles(module);

@@ -3,9 +3,11 @@
 #include "../device/launch.h"
 #include "cfg.h"
 #include "isolate.h"
+#include "loops.h"
 #include "maths.h"
 #include "spreading.h"
 #include "uniforms.h"
+#include "unset.h"
 
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/DebugInfo.h>
@@ -114,6 +116,9 @@ void kernels_prepare(Program *program, Module regions) {
     if (stop) /* so that whatever follows it is deleted */
         add_attribute(stop, "noreturn");
     LLVMStripModuleDebugInfo(regions);
+    FOR_EACH (mark, users_of(LLVMGetNamedFunction(regions, SCHEDULE_MARK)))
+        LLVMInstructionEraseFromParent(mark);
+    unset_forget(regions);
     simplify(regions);
     for (size_t i = 0; i < program->region_count; i++) {
         Region *region = &program->regions[i];

@@ -20,7 +20,7 @@
 
 /* The calls' arguments. "Is last" is the first of four pointers: to it, lower, upper and stride. */
 enum { SCHEDULE = 2, STATIC_IS_LAST = 3, DISPATCH_LOWER = 3, DISPATCH_UPPER = 4, NEXT_IS_LAST = 2 };
-enum { SCHEDULE_KIND_MASK = 0xff, SCHEDULE_STATIC = 34 };
+enum { SCHEDULE_KIND_MASK = 0xff, SCHEDULE_STATIC = 34, SCHEDULE_GUIDED = 36 };
 
 /* The names end in 4, 4u, 8 or 8u. */
 static Type counter_type(Value call) {
@@ -32,15 +32,25 @@ static Value widen(Value call, Value counter) {
                              !strchr(strrchr(callee_name(call), '_'), 'u'), "");
 }
 
+/* The chunk's size is the last argument. Guided chunks are larger, and start anywhere. */
+static void build_schedule(Value call, uint64_t kind) {
+    Value chunk = kind == SCHEDULE_STATIC || kind == SCHEDULE_GUIDED
+                      ? i64_constant(0)
+                      : widen(call, LLVMGetOperand(call, LLVMGetNumArgOperands(call) - 1));
+    BUILD_CALL(SCHEDULE_MARK, void_type,
+               LLVMConstInt(bool_type, starts_with(callee_name(call), STATIC_INIT), false), chunk);
+}
+
 /* The end is found before widening, since flang gives an empty loop an unsigned upper bound of -1.
  */
 static void build_start(Value call, Value share, Value lower, Value upper) {
     Value schedule = LLVMGetOperand(call, SCHEDULE);
-    bool has_chunks = !LLVMIsAConstantInt(schedule) ||
-                      (LLVMConstIntGetZExtValue(schedule) & SCHEDULE_KIND_MASK) != SCHEDULE_STATIC;
+    uint64_t kind =
+        LLVMIsAConstantInt(schedule) ? LLVMConstIntGetZExtValue(schedule) & SCHEDULE_KIND_MASK : 0;
+    build_schedule(call, kind);
     Value end = LLVMBuildAdd(builder, upper, LLVMConstInt(LLVMTypeOf(upper), 1, false), "");
     BUILD_CALL("be_loop_start", void_type, share, widen(call, lower), widen(call, end),
-               LLVMConstInt(bool_type, has_chunks, false));
+               LLVMConstInt(bool_type, kind != SCHEDULE_STATIC, false));
 }
 
 /* The stride takes a loop over chunks just past its end. */

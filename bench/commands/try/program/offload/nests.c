@@ -115,11 +115,11 @@ static void find_inner_loops(Nest *nest) {
     }
 }
 
-static bool is_in_some_nest(const Cfg *cfg, Value instruction) {
+const Loop *shared_loop_around(const Cfg *cfg, Value instruction) {
     for (const Loop *loop = cfg->loops; loop < cfg->loops + cfg->loop_count; loop++)
         if (loop_has(loop, instruction) && call_in_header(loop, "be_loop_next"))
-            return true;
-    return false;
+            return loop;
+    return NULL;
 }
 
 /* Any use that is not a plain read may be a write. */
@@ -128,7 +128,7 @@ static void find_accesses(const Loop *nest, Value pointer, PrivateArray *array) 
         if (is_lifetime_marker(user))
             continue;
         if (!loop_has(nest, user)) {
-            array->is_used_outside_nests |= !is_in_some_nest(nest->cfg, user);
+            array->is_used_outside_nests |= !shared_loop_around(nest->cfg, user);
             if (!LLVMIsAGetElementPtrInst(user))
                 continue;
         }

@@ -40,6 +40,8 @@ void nests_mark(Region *region, Value entry);
 /* The nests that have marked loops. */
 Nests nests_find(Value entry);
 
+/* The outermost loop that OpenMP shares out and that holds this instruction, or NULL. */
+const Loop *shared_loop_around(const Cfg *cfg, Value instruction);
 /* How many of a nest's inner loops lie around all these instructions. */
 int nest_depth_of(const Nest *nest, Values instructions);
 /* The address that an instruction writes to; NULL if it writes nothing. */

@@ -39,8 +39,9 @@ static void add_entry(Module module, size_t index, Value body, Type arguments) {
     values_add(&passed, LLVMGetParam(entry, 1));
     for (unsigned i = 0; i < LLVMCountStructElementTypes(arguments); i++) {
         Value field = LLVMBuildStructGEP2(builder, arguments, LLVMGetParam(entry, 2), i, "");
-        values_add(&passed,
-                   LLVMBuildLoad2(builder, LLVMStructGetTypeAtIndex(arguments, i), field, ""));
+        const char *name = source_variable_name(LLVMGetParam(body, BODY_FIRST_ARGUMENT + i));
+        values_add(&passed, LLVMBuildLoad2(builder, LLVMStructGetTypeAtIndex(arguments, i), field,
+                                           format_text("%s." SHARED_SUFFIX, name)));
     }
     build_call_of(body, passed.items, passed.count);
     LLVMBuildRetVoid(builder);

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <dlfcn.h>
 #include <llvm-c/DebugInfo.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static const char *file_at(LLVMMetadataRef location) {
@@ -19,13 +20,38 @@ static bool is_system_header(const char *file) {
            strstr(file, "/sysroot/");
 }
 
-const char *source_place(Value instruction) {
+static LLVMMetadataRef location_of(Value instruction) {
     LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
     while (location && LLVMDILocationGetInlinedAt(location) &&
            (is_system_header(file_at(location)) || LLVMDILocationGetLine(location) == 0))
         location = LLVMDILocationGetInlinedAt(location);
+    return location;
+}
+
+const char *source_place(Value instruction) {
+    LLVMMetadataRef location = location_of(instruction);
     return location ? format_text("%s:%u", file_at(location), LLVMDILocationGetLine(location))
                     : "an unknown line";
+}
+
+static bool has_line(Value instruction) {
+    return location_of(instruction) && LLVMDILocationGetLine(location_of(instruction)) > 0;
+}
+
+static Value first_way_on(Value instruction) {
+    if (!LLVMIsATerminatorInst(instruction))
+        return LLVMGetNextInstruction(instruction);
+    return LLVMGetNumSuccessors(instruction) > 0
+               ? LLVMGetFirstInstruction(LLVMGetSuccessor(instruction, 0))
+               : NULL;
+}
+
+const char *source_place_near(Value instruction) {
+    enum { MAX_STEPS = 200 };
+    Value at = instruction;
+    for (int steps = 0; at && !has_line(at) && steps < MAX_STEPS; steps++)
+        at = first_way_on(at);
+    return source_place(at ? at : instruction);
 }
 
 /* flang gives such a call the line of the region's last statement. But its first argument ends in a
@@ -119,4 +145,74 @@ const char *source_variable_name(Value value) {
     const char *name = name_of(value);
     bool is_compilers = *name == '_' || starts_with(name, "omp");
     return format_text("%.*s", is_compilers ? 0 : (int)strcspn(name, "."), name);
+}
+
+/* The source from an instruction's column to its line's end; empty if that cannot be read. */
+static const char *text_at(Value instruction) {
+    if (!LLVMIsAInstruction(instruction) || !has_line(instruction))
+        return "";
+    LLVMMetadataRef location = location_of(instruction);
+    const char *path = file_at(location);
+    unsigned length = 0, column = LLVMDILocationGetColumn(location);
+    const char *folder =
+        LLVMDIFileGetDirectory(LLVMDIScopeGetFile(LLVMDILocationGetScope(location)), &length);
+    FILE *file = fopen(
+        *path == '/' || length == 0 ? path : format_text("%.*s/%s", (int)length, folder, path),
+        "re");
+    char *line = NULL;
+    ssize_t bytes = 0;
+    size_t room = 0;
+    for (unsigned left = LLVMDILocationGetLine(location); file && left > 0 && bytes >= 0; left--)
+        bytes = getline(&line, &room, file);
+    if (file)
+        fclose(file);
+    return column > 0 && bytes >= (ssize_t)column ? line + column - 1 : "";
+}
+
+/* With the parts of a Fortran type, as in `grid%u`. */
+static int name_length(const char *text) {
+    int length = 0;
+    while (isalpha((unsigned char)text[length]) || text[length] == '_' ||
+           (length > 0 && (isdigit((unsigned char)text[length]) || text[length] == '%')))
+        length++;
+    return length;
+}
+
+/* Of the shared or global variable that a pointer is reached from, in C or C++. */
+static const char *root_name(Value pointer) {
+    Value root = base_of(pointer);
+    while (LLVMIsALoadInst(root) && !strstr(name_of(root), "." SHARED_SUFFIX))
+        root = base_of(LLVMGetOperand(root, 0));
+    if (LLVMIsALoadInst(root))
+        return source_variable_name(root);
+    if (LLVMIsAFreezeInst(root)) /* as uniforms.c leaves a global */
+        root = LLVMGetOperand(root, 0);
+    const char *name = name_of(root), *dot = strchr(name, '.');
+    if (!LLVMIsAGlobalVariable(root) || starts_with(name, "_Q") || !*name ||
+        name[strlen(name) - 1] == '_')
+        return "";
+    return dot && name_length(dot + 1) > 0 ? dot + 1 : source_name(root); /* "function.static" */
+}
+
+/* flang names no values, but gives an assignment the column of its variable. clang gives it that of
+ * the `=`, and an element's address the column of its array. Either may be a macro's or a call's.
+ */
+const char *source_written_name(Value write, Value pointer) {
+    const char *text = text_at(write), *root = root_name(pointer);
+    if (name_length(text) == 0 && LLVMIsAGetElementPtrInst(pointer))
+        text = text_at(pointer);
+    int length = name_length(text);
+    bool is_called = *root && (text[length] == '(' || text[length] == ':');
+    return length == 0 || is_called ? root : format_text("%.*s", length, text);
+}
+
+/* Where flang does not say where a variable is declared, an assignment to it gives the name. */
+const char *source_local_name(Value variable) {
+    if (*name_of(variable) && !starts_with(name_of(variable), "omp.private"))
+        return source_variable_name(variable);
+    const char *text = text_at(variable);
+    FOR_EACH (store, users_of(variable))
+        if (!*text && LLVMIsAStoreInst(store))
+            text = text_at(store);
+    return format_text("%.*s", name_length(text), text);
 }

@@ -1,8 +1,10 @@
 #include "tracing.h"
 
+#include "loops.h"
 #include "maths.h"
 #include "nests.h"
 #include "uniforms.h"
+#include "unset.h"
 
 #include <llvm-c/DebugInfo.h>
 
@@ -42,17 +44,57 @@ static int64_t place_in_nest(Nests nests, Value access, Value pointer) {
     return 0;
 }
 
-static void report_read(Nests nests, Value access, Value pointer, Value bytes) {
-    int64_t place = place_in_nest(nests, access, pointer);
-    if (place || !is_private(pointer))
-        BUILD_CALL("be_trace_read", void_type, pointer, bytes, i32_constant(place));
+typedef struct {
+    Nests nests;
+    Sites *sites; /* NULL in a function that a region could not inline */
+} Tracer;
+
+static Value site_of(Tracer tracer, Value access, Value pointer, bool writes) {
+    return tracer.sites && !is_private(pointer)
+               ? sites_add_access(tracer.sites, access, pointer, writes)
+               : i32_constant(0);
 }
 
-static void report_write(Nests nests, Value access, Value bytes, StoredKind kind) {
-    int64_t place = place_in_nest(nests, access, written_by(access));
-    if (place || !is_private(written_by(access)))
-        BUILD_CALL("be_trace_write", void_type, written_by(access), bytes, i32_constant(place),
-                   i32_constant(kind));
+static void report_read(Tracer tracer, Value access, Value pointer, Value bytes) {
+    int64_t place = place_in_nest(tracer.nests, access, pointer);
+    if (place || !is_private(pointer))
+        BUILD_CALL("be_trace_read", void_type, pointer, bytes, i32_constant(place),
+                   site_of(tracer, access, pointer, false));
+}
+
+/* Where the runtime can read what is about to be written. For a memset, eight bytes of it. */
+static Value build_address_of_value(Value write) {
+    unsigned operand = LLVMIsAStoreInst(write) ? 0 : LLVMIsAAtomicCmpXchgInst(write) ? 2 : 1;
+    Value value = LLVMGetOperand(write, operand);
+    if (LLVMIsAMemSetInst(write))
+        value = LLVMBuildMul(builder, LLVMBuildZExt(builder, value, i64_type, ""),
+                             i64_constant(0x0101010101010101), "");
+    else if (LLVMIsAMemIntrinsic(write))
+        return value;
+    Value copy = build_local(function_of(write), LLVMTypeOf(value));
+    build_before(write);
+    LLVMBuildStore(builder, value, copy);
+    return copy;
+}
+
+static void report_write(Tracer tracer, Value access, Value bytes, StoredKind kind) {
+    Value pointer = written_by(access);
+    int64_t place = place_in_nest(tracer.nests, access, pointer);
+    if (!place && is_private(pointer))
+        return;
+    Value value = build_address_of_value(access);
+    BUILD_CALL("be_trace_write", void_type, pointer, bytes, i32_constant(place),
+               site_of(tracer, access, pointer, true), i32_constant(kind), value);
+}
+
+static void report_schedules(Tracer tracer, Value function) {
+    FOR_EACH (mark, calls_in(function, SCHEDULE_MARK)) {
+        build_before(mark);
+        BUILD_CALL("be_trace_schedule", void_type,
+                   tracer.sites ? sites_add_place(tracer.sites, mark, "") : i32_constant(0),
+                   LLVMGetOperand(mark, 0), LLVMGetOperand(mark, 1));
+        LLVMInstructionEraseFromParent(mark);
+    }
 }
 
 static void report_inner_loops(Value function, Nests nests) {
@@ -74,25 +116,25 @@ static Value size_of(Value value, Module module) {
         (int64_t)LLVMStoreSizeOfType(LLVMGetModuleDataLayout(module), LLVMTypeOf(value)));
 }
 
-static void report_accesses(Nests nests, Value instruction) {
+static void report_accesses(Tracer tracer, Value instruction) {
     Module module = module_of(instruction);
     build_before(instruction);
     if (LLVMIsALoadInst(instruction)) {
-        report_read(nests, instruction, LLVMGetOperand(instruction, 0),
+        report_read(tracer, instruction, LLVMGetOperand(instruction, 0),
                     size_of(instruction, module));
     } else if (LLVMIsAStoreInst(instruction)) {
         Value stored = LLVMGetOperand(instruction, 0);
-        report_write(nests, instruction, size_of(stored, module), kind_of(stored));
+        report_write(tracer, instruction, size_of(stored, module), kind_of(stored));
     } else if (LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction)) {
         Value stored = LLVMGetOperand(instruction, LLVMIsAAtomicRMWInst(instruction) ? 1 : 2);
-        report_read(nests, instruction, LLVMGetOperand(instruction, 0), size_of(stored, module));
-        report_write(nests, instruction, size_of(stored, module), kind_of(stored));
+        report_read(tracer, instruction, LLVMGetOperand(instruction, 0), size_of(stored, module));
+        report_write(tracer, instruction, size_of(stored, module), kind_of(stored));
     } else if (LLVMIsAMemIntrinsic(instruction)) {
         Value bytes =
             LLVMBuildIntCast2(builder, LLVMGetOperand(instruction, 2), i64_type, false, "");
         if (!LLVMIsAMemSetInst(instruction))
-            report_read(nests, instruction, LLVMGetOperand(instruction, 1), bytes);
-        report_write(nests, instruction, bytes, STORED_UNKNOWN);
+            report_read(tracer, instruction, LLVMGetOperand(instruction, 1), bytes);
+        report_write(tracer, instruction, bytes, STORED_UNKNOWN);
     }
 }
 
@@ -169,29 +211,40 @@ static void count_flops(Value function, Values instructions) {
 }
 
 static void instrument(Value function) {
-    Nests nests = nests_find(function);
-    if (starts_with(name_of(function), "be_region_"))
-        FOR_EACH (load, uniforms_find_loads(function))
-            if (LLVMIsALoadInst(load))
-                add_mark(load, "be.uniform");
-
+    Sites sites;
+    Tracer tracer = {nests_find(function), NULL};
+    if (starts_with(name_of(function), "be_region_")) {
+        sites = sites_start(function);
+        tracer.sites = &sites;
+    }
     Values instructions = instructions_of(function);
+    FOR_EACH (load, tracer.sites ? uniforms_find_loads(function) : (Values){0})
+        if (LLVMIsALoadInst(load))
+            add_mark(load, "be.uniform");
+    if (tracer.sites)
+        unset_instrument(&sites);
+
+    FOR_EACH (instruction, instructions)
+        if (!has_mark(instruction, "be.uniform"))
+            report_accesses(tracer, instruction);
     size_t noisy = 0;
     count_flops(function, instructions);
     FOR_EACH (instruction, instructions)
         if (flops_of(instruction) > 0)
             add_noise(instruction, &noisy);
-        else if (!has_mark(instruction, "be.uniform"))
-            report_accesses(nests, instruction);
-    report_inner_loops(function, nests);
+    report_inner_loops(function, tracer.nests);
+    report_schedules(tracer, function);
+    if (tracer.sites)
+        sites_finish(&sites, function);
     remove_attribute(function, "alwaysinline");
     remove_attribute(function, "memory");
 }
 
 void tracing_instrument(const Program *program, Module regions) {
-    LLVMStripModuleDebugInfo(regions);
     FOR_EACH (function, defined_functions_of(regions))
         instrument(function);
+    unset_forget(regions);
+    LLVMStripModuleDebugInfo(regions);
     for (size_t i = 0; i < program->region_count; i++) {
         Value entry = LLVMGetNamedFunction(regions, entry_name(i));
         if (entry)

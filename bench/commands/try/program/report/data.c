@@ -168,7 +168,8 @@ static double threads_each(const LaunchLimits *limits) {
 }
 
 static void put_loop(Object *item, const Findings *findings, const ProgramLoop *loop) {
-    static const char *const outcomes[] = {"fine", "unportable", "wrong", "faulted", "hung"};
+    static const char *const outcomes[] = {"fine",  "unportable", "wrong",
+                                           "races", "faulted",    "hung"};
     const LoopFindings *facts = &loop->facts;
     put_text(item, "loop", facts->place);
     put_text(item, "function", facts->function);

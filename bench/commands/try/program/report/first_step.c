@@ -87,7 +87,12 @@ LongString first_step_sentence(const ProgramAnswer *answer) {
     const Judgement *judgement = &answer->judgement;
     const ProgramLoop *on_cpu = judgement->slowest_on_cpu;
     LongString step = {""};
-    if (findings->obstacle == OBSTACLE_NO_LOOPS)
+    if (first_racing_loop(findings))
+        APPEND(step.text,
+               "Correct the loop at %s, and try again. Until then, the program's results cannot be "
+               "trusted on the CPU either.",
+               first_racing_loop(findings)->facts.place);
+    else if (findings->obstacle == OBSTACLE_NO_LOOPS)
         advise_openmp(answer, &step);
     else if (findings->obstacle == OBSTACLE_BUILD_FAILS)
         APPEND(step.text, "Build it with clang or flang yourself, and look for what it relies on "

@@ -102,6 +102,8 @@ bool program_write_page(const char *path, const ProgramAnswer *answer, Error *er
         return false;
     fputs("<style>td.right{white-space:nowrap}</style>\n", page.out);
     html_element(&page, "<p>", answer_sentence(answer).text, "</p>\n");
+    if (first_racing_loop(findings))
+        html_sentence(&page, "<p><b>", mistake_sentence(findings).text, "</b></p>\n");
     html_sentence(&page, "<p><b>First:</b> ", first_step_sentence(answer).text, "</p>\n");
     html_table(&page, program_times_table(answer));
     list_notes(&page, answer);

@@ -119,6 +119,22 @@ static void add_cause(const ProgramAnswer *answer, LongString *sentence) {
                judgement->limit >= COST_KERNELS ? "the loops themselves" : costs[judgement->limit]);
 }
 
+const ProgramLoop *first_racing_loop(const Findings *findings) {
+    for (EACH_LOOP(loop, findings))
+        if (loop->facts.outcome == LOOP_RACES)
+            return loop;
+    return NULL;
+}
+
+LongString mistake_sentence(const Findings *findings) {
+    const ProgramLoop *loop = first_racing_loop(findings);
+    LongString sentence = {""};
+    if (loop)
+        APPEND(sentence.text, "The program's OpenMP has a mistake. %s",
+               loop_sentence(findings, loop).text);
+    return sentence;
+}
+
 LongString answer_sentence(const ProgramAnswer *answer) {
     static const Winner winners[] = {
         [VERDICT_CPU] = WINNER_CPU, [VERDICT_TIE] = WINNER_TIE, [VERDICT_GPU] = WINNER_GPU};
@@ -155,8 +171,8 @@ LongString loop_reason(const Findings *findings, const ProgramLoop *loop) {
 LongString loop_sentence(const Findings *findings, const ProgramLoop *loop) {
     LongString reason = loop_reason(findings, loop), sentence = {""};
     if (reason.text[0])
-        APPEND(sentence.text, "The loop at %s %s. It stays on the CPU.", loop->facts.place,
-               reason.text);
+        APPEND(sentence.text, "The loop at %s %s. %s stays on the CPU.", loop->facts.place,
+               reason.text, loop->facts.outcome == LOOP_RACES ? "The loop" : "It");
     return sentence;
 }
 

@@ -11,6 +11,9 @@ typedef struct {
 } ProgramAnswer;
 
 LongString answer_sentence(const ProgramAnswer *answer);
+/* The hottest loop whose OpenMP has a mistake, and the words for it; or NULL, and none. */
+const ProgramLoop *first_racing_loop(const Findings *findings);
+LongString mistake_sentence(const Findings *findings);
 /* Why it is not on the GPU, reading on from "The loop "; empty if nothing keeps it off. */
 LongString loop_reason(const Findings *findings, const ProgramLoop *loop);
 /* "The loop at a.c:12 calls fwrite, so it stays on the CPU."; or empty. */

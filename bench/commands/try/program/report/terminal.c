@@ -18,11 +18,13 @@ static void print_note(FILE *out, const char *text) {
 
 static void print_reasons(FILE *out, const Findings *findings) {
     size_t count = 0;
-    for (EACH_LOOP(loop, findings)) {
-        LongString sentence = loop_sentence(findings, loop);
-        if (sentence.text[0] && ++count <= REASONS_SHOWN)
-            print_note(out, sentence.text);
-    }
+    for (int wants_races = 1; wants_races >= 0; wants_races--)
+        for (EACH_LOOP(loop, findings)) {
+            LongString sentence = loop_sentence(findings, loop);
+            if (sentence.text[0] && (loop->facts.outcome == LOOP_RACES) == wants_races &&
+                ++count <= REASONS_SHOWN && loop != first_racing_loop(findings))
+                print_note(out, sentence.text);
+        }
     if (count > REASONS_SHOWN)
         print_note(
             out,
@@ -33,6 +35,10 @@ static void print_reasons(FILE *out, const Findings *findings) {
 bool program_print(FILE *out, const ProgramAnswer *answer, Error *error) {
     const Findings *findings = answer->findings;
     text_print_wrapped(out, "", answer_sentence(answer).text);
+    if (first_racing_loop(findings)) {
+        fputc('\n', out);
+        text_print_wrapped(out, "", mistake_sentence(findings).text);
+    }
     if (findings->obstacle == OBSTACLE_OUTPUT_DIFFERS)
         text_print_wrapped(
             out, "The first difference: ", findings->obstacle_run->output.difference.text);

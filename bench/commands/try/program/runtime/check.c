@@ -153,7 +153,7 @@ static void restore_inputs(void) {
 static void widen_slack(Check *check) {
     restore_inputs();
     set_noise(++check->noisy_runs);
-    be_run_traced(check->call);
+    be_run_traced(check->call, false);
     FOR_EACH_CHANGED (page) {
         Changes *changes = page->changes;
         if (!changes->expected) { /* only this run has written to it */
@@ -223,7 +223,7 @@ void be_sample_region(const RegionCall *call, LoopSample *sample, bool on_gpu_to
     LoopFindings *findings = call->findings;
     be_shadow_start(on_gpu_too && findings->outcome == LOOP_FINE);
     set_noise(0);
-    TraceCounts counts = be_run_traced(call);
+    TraceCounts counts = be_run_traced(call, findings->outcome == LOOP_FINE);
     *sample = (LoopSample){.is_counted = true,
                            .iterations = counts.iterations,
                            .flops_f32 = counts.flops_f32,

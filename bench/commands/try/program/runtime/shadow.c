@@ -96,10 +96,18 @@ static inline size_t part_in_page(const void *address, size_t bytes) {
     return bytes < room ? bytes : room;
 }
 
-void be_shadow_read(const void *address, size_t bytes) {
-    for (size_t part = 0; bytes > 0; address = (const char *)address + part, bytes -= part) {
-        part = part_in_page(address, bytes);
-        mark_lines(page_of(address)->is_read, (uintptr_t)address % PAGE_BYTES, part);
+Page *be_shadow_page(const void *address) {
+    return page_of(address);
+}
+
+Page *be_shadow_read(const void *address, size_t bytes) {
+    Page *first = page_of(address);
+    for (Page *page = first;; page = page_of(address)) {
+        size_t part = part_in_page(address, bytes);
+        mark_lines(page->is_read, (uintptr_t)address % PAGE_BYTES, part);
+        address = (const char *)address + part;
+        if ((bytes -= part) == 0)
+            return first;
     }
 }
 
@@ -116,19 +124,25 @@ static __attribute__((noinline)) Changes *save_page(Page *page) {
     return page->changes;
 }
 
-void be_shadow_write(void *address, size_t bytes, StoredKind kind) {
-    for (size_t part = 0; bytes > 0; address = (char *)address + part, bytes -= part) {
-        size_t offset = (uintptr_t)address % PAGE_BYTES;
-        Page *page = page_of(address);
-        part = part_in_page(address, bytes);
+static inline void keep_change(Page *page, size_t offset, size_t bytes, StoredKind kind) {
+    Changes *changes = atomic_load_explicit(&page->changes, memory_order_acquire);
+    unsigned char *kinds = (changes ? changes : save_page(page))->kinds + offset;
+    if (bytes > 8 || (kinds[0] != STORED_BY_ALL && (kinds[0] != kind || kinds[bytes - 1] != kind)))
+        memset(kinds, (int)kind, bytes);
+}
+
+Page *be_shadow_write(void *address, size_t bytes, StoredKind kind) {
+    Page *first = page_of(address);
+    for (Page *page = first;; page = page_of(address)) {
+        size_t offset = (uintptr_t)address % PAGE_BYTES, part = part_in_page(address, bytes);
         mark_lines(page->is_written, offset, part);
-        if (!shadow.keeps_changes)
-            continue;
-        Changes *changes = atomic_load_explicit(&page->changes, memory_order_acquire);
-        unsigned char *kinds = (changes ? changes : save_page(page))->kinds + offset;
-        if (part > 8 ||
-            (kinds[0] != STORED_BY_ALL && (kinds[0] != kind || kinds[part - 1] != kind)))
-            memset(kinds, (int)kind, part);
+        if (!page->has_writes)
+            page->has_writes = true;
+        if (shadow.keeps_changes)
+            keep_change(page, offset, part, kind);
+        address = (char *)address + part;
+        if ((bytes -= part) == 0)
+            return first;
     }
 }
 

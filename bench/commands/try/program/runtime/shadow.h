@@ -18,9 +18,16 @@ typedef struct {
     double *slack;
 } Changes;
 
+/* races.c keeps a cell for each address at which an access starts. They come in planes, by the
+ * address's last bits, so that an array of doubles needs one plane of the eight. */
+typedef struct RaceCell RaceCell;
+enum { CELL_PLANES = 8 };
+
 typedef struct Page {
     struct Page *next;
     unsigned char *address;
+    bool has_writes;
+    RaceCell *_Atomic cells[CELL_PLANES];
     bool is_read[PAGE_LINES], is_written[PAGE_LINES];
     Changes *_Atomic changes; /* NULL if it is only read, or if no changes are kept */
     _Atomic bool is_being_saved;
@@ -28,9 +35,11 @@ typedef struct Page {
 
 /* Forgets the last run. */
 void be_shadow_start(bool keeps_changes);
-/* Any thread may call these, the second before its write. */
-void be_shadow_read(const void *address, size_t bytes);
-void be_shadow_write(void *address, size_t bytes, StoredKind kind);
+/* Any thread may call these, the third before its write. There must be at least one byte, and
+ * each returns the page of the first. */
+Page *be_shadow_page(const void *address);
+Page *be_shadow_read(const void *address, size_t bytes);
+Page *be_shadow_write(void *address, size_t bytes, StoredKind kind);
 Page *be_shadow_pages(void);
 /* It lasts until the next start, and is not zeroed. */
 void *be_shadow_allocate(size_t bytes);

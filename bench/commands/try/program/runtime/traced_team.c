@@ -4,7 +4,7 @@
 #include "findings.h"
 #include "libomp.h"
 #include "pool.h"
-#include "shadow.h"
+#include "races.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -31,6 +31,9 @@ typedef struct {
     TraceCounts counts;
     int32_t shared_loops; /* that it is in */
     DependenceWatch watch;
+    Schedule schedule;
+    int64_t first_index; /* of the shared loop */
+    RaceWatch races;
 } Thread;
 
 static _Thread_local Thread *self; /* NULL outside a traced run */
@@ -40,7 +43,8 @@ float be_noise_f32[NOISE_FACTORS];
 double be_noise_f64[NOISE_FACTORS];
 
 static void note_obstacle(const char *reason) {
-    be_note(self->call->findings, LOOP_UNPORTABLE, "%s", reason);
+    if (self->call->findings->outcome != LOOP_RACES)
+        be_note(self->call->findings, LOOP_UNPORTABLE, "%s", reason);
 }
 
 static void expect_no_locks(void) {
@@ -50,6 +54,7 @@ static void expect_no_locks(void) {
 
 typedef struct {
     const RegionCall *call;
+    bool seeks_races;
     TraceCounts counts;
 } TracedRun;
 
@@ -73,6 +78,9 @@ static void run_thread(int32_t *thread, int32_t *team_thread, void *argument) {
                     .first_frame = __builtin_frame_address(0)};
     self = &state;
     state.watch.found = &state.counts.inner;
+    state.races = (RaceWatch){run->call, .thread = (uint32_t)state.number,
+                              .team = (uint32_t)state.team, .is_on = run->seeks_races};
+    be_races_barrier(&state.races);
     run->call->region->run_traced(thread, team_thread, run->call->arguments);
     expect_no_locks();
     if (state.heap.count > 0)
@@ -81,9 +89,11 @@ static void run_thread(int32_t *thread, int32_t *team_thread, void *argument) {
     self = NULL;
 }
 
-TraceCounts be_run_traced(const RegionCall *call) {
-    TracedRun run = {.call = call};
+TraceCounts be_run_traced(const RegionCall *call, bool seeks_races) {
+    TracedRun run = {call, .seeks_races = seeks_races};
+    be_races_start();
     fork_team(run_thread, &run, call->team);
+    be_races_finish(call);
     return run.counts;
 }
 
@@ -100,24 +110,47 @@ static inline bool is_shared(const char *address) {
            !is_among(&self->stack, address) && !is_among(&self->heap, address);
 }
 
-void be_trace_read(const void *address, size_t bytes, uint32_t place) {
-    if (is_shared(address))
-        be_shadow_read(address, bytes);
+static inline bool is_locked(void) {
+    return self->criticals > 0 || self->locks > 0;
+}
+
+void be_trace_read(const void *address, size_t bytes, uint32_t place, uint32_t site) {
+    Page *page = bytes > 0 && is_shared(address) ? be_shadow_read(address, bytes) : NULL;
+    if (page && site && self->races.is_on)
+        be_races_read(&self->races, page, (TracedAccess){address, bytes, site, is_locked()});
     if (place && self->watch.is_on)
         be_watch_access(&self->watch, address, bytes, place, false);
 }
 
 /* Such as `calls++` in a region's own body. That is a race, but often a harmless one. */
 static bool is_stored_by_all(void) {
-    return self->number > 0 && self->shared_loops == 0 && self->criticals == 0 &&
-           self->locks == 0 && !(self->call->region->features & REGION_USES_THREAD_NUMBER);
+    return self->number > 0 && self->shared_loops == 0 && !is_locked() &&
+           !(self->call->region->features & REGION_USES_THREAD_NUMBER);
 }
 
-void be_trace_write(void *address, size_t bytes, uint32_t place, StoredKind kind) {
-    if (is_shared(address))
-        be_shadow_write(address, bytes, is_stored_by_all() ? STORED_BY_ALL : kind);
+void be_trace_write(void *address, size_t bytes, uint32_t place, uint32_t site, StoredKind kind,
+                    const void *value) {
+    Page *page = bytes > 0 && is_shared(address)
+                     ? be_shadow_write(address, bytes, is_stored_by_all() ? STORED_BY_ALL : kind)
+                     : NULL;
+    if (page && site && self->races.is_on)
+        be_races_write(&self->races, page, (TracedAccess){address, bytes, site, is_locked()},
+                       value);
     if (place && self->watch.is_on)
         be_watch_access(&self->watch, address, bytes, place, true);
+}
+
+void be_trace_sites(const Site *sites) {
+    self->races.sites = sites;
+}
+
+void be_trace_schedule(uint32_t site, bool is_static, int64_t chunk) {
+    self->schedule = (Schedule){site, .chunk = chunk, .is_static = is_static};
+}
+
+void be_trace_unset(uint32_t site) {
+    if (site && self->races.is_on)
+        be_races_unset(&self->races, site);
 }
 
 void be_trace_loop(int32_t number, int32_t depth) {
@@ -144,12 +177,17 @@ void be_loop_start(LoopShare *share, int64_t first, int64_t end, bool has_chunks
             self->counts.longest_loop = end - first;
     }
     self->shared_loops++;
-    if (self->nesting == 0)
+    bool is_in_turns = has_chunks && self->call->region->features & REGION_USES_THREAD_NUMBER;
+    if (self->nesting == 0) {
         be_watch_shared_loop(&self->watch, __builtin_return_address(0), end - first);
+        self->first_index = first;
+        self->schedule.iterations = end - first;
+        self->schedule.is_in_turns = is_in_turns;
+        be_races_loop(&self->races, self->schedule);
+    }
     int64_t team = self->nesting > 0 ? 1 : self->team;
-    *share = has_chunks && self->call->region->features & REGION_USES_THREAD_NUMBER
-                 ? share_in_turns(first, end, be_thread_number(), team)
-                 : share_in_blocks(first, end, be_thread_number(), team);
+    *share = is_in_turns ? share_in_turns(first, end, be_thread_number(), team)
+                         : share_in_blocks(first, end, be_thread_number(), team);
 }
 
 bool be_loop_next(LoopShare *share) {
@@ -157,6 +195,10 @@ bool be_loop_next(LoopShare *share) {
     self->shared_loops -= !has_next;
     if (has_next && self->nesting == 0 && self->call->region->inner_loop_count > 0)
         be_watch_shared_iteration(&self->watch, share->next >= share->end);
+    if (has_next && self->nesting == 0)
+        be_races_iteration(&self->races, share->index - self->first_index);
+    else if (self->nesting == 0)
+        be_races_loop_end(&self->races);
     return has_next;
 }
 
@@ -184,17 +226,21 @@ void be_nest(int32_t change) {
 
 void be_barrier(void) {
     expect_no_locks();
-    if (self->nesting == 0)
-        __kmpc_barrier(&no_place, __kmpc_global_thread_num(&no_place));
+    if (self->nesting > 0)
+        return;
+    __kmpc_barrier(&no_place, __kmpc_global_thread_num(&no_place));
+    be_races_barrier(&self->races);
 }
 
 void be_fence(void) {
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    be_races_may_wait(&self->races);
 }
 
 void be_critical_begin(void) {
     if (self->criticals++ == 0)
         pthread_mutex_lock(&critical_lock);
+    be_races_may_wait(&self->races);
 }
 
 void be_critical_end(void) {
@@ -205,11 +251,13 @@ void be_critical_end(void) {
 void be_set_lock(void *lock) {
     omp_set_lock(lock);
     self->locks++;
+    be_races_may_wait(&self->races);
 }
 
 int32_t be_test_lock(void *lock) {
     bool is_taken = omp_test_lock(lock);
     self->locks += is_taken;
+    be_races_may_wait(&self->races);
     return is_taken;
 }
 
@@ -222,12 +270,16 @@ void be_unset_lock(void *lock) {
 bool be_reduce(uint64_t *words, int32_t count, Merge *merge,
                bool has_pointers) { /* NOLINT(readability-non-const-parameter) */
     (void)words, (void)count, (void)merge, (void)has_pointers;
+    if (self->nesting == 0)
+        be_races_reduction(&self->races);
     be_critical_begin();
     return true;
 }
 
 void be_reduce_end(void) {
     be_critical_end();
+    if (self->nesting == 0)
+        be_races_loop_end(&self->races);
 }
 
 void be_stop(int32_t reason) {

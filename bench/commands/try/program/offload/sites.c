@@ -1,0 +1,140 @@
+#include "sites.h"
+
+#include "nests.h"
+#include "ownership.h"
+#include "source.h"
+
+Sites sites_start(Value entry) {
+    Sites sites = {cfg_of(entry), instructions_of(entry), .writes = {0}};
+    ownership_mark(entry);
+    FOR_EACH (write, sites.instructions)
+        if (written_by(write) && !is_private_array(base_of(written_by(write))))
+            values_add(&sites.writes, write);
+    sites_add_place(&sites, sites.instructions.items[0], ""); /* number 0 stands for none */
+    return sites;
+}
+
+static int64_t field_offset_of(Value pointer) {
+    int64_t offset = 0;
+    return LLVMIsAGetElementPtrInst(pointer) && constant_offset_of(pointer, &offset) ? offset : 0;
+}
+
+/* Whether the text reaches both in the same way, as it does `grid->u[i]` and `grid->u[j]`. */
+static bool is_same_array(Value a, Value b) {
+    a = base_of(a);
+    b = base_of(b);
+    if (a == b || !LLVMIsALoadInst(a) || !LLVMIsALoadInst(b))
+        return a == b;
+    a = LLVMGetOperand(a, 0);
+    b = LLVMGetOperand(b, 0);
+    return field_offset_of(a) == field_offset_of(b) && is_same_array(a, b);
+}
+
+static bool is_written(const Sites *sites, const Loop *loop, Value pointer) {
+    FOR_EACH (write, sites->writes)
+        if ((!loop || loop_has(loop, write)) && is_same_array(pointer, written_by(write)))
+            return true;
+    return false;
+}
+
+static bool is_same_throughout(const Sites *sites, const Loop *loop, Value value, int depth) {
+    enum { MAX_DEPTH = 6 };
+    if (!loop_has(loop, value))
+        return true;
+    if (depth == MAX_DEPTH || LLVMIsAPHINode(value) || is_call(value) || written_by(value))
+        return false;
+    Value first = LLVMGetOperand(value, 0);
+    if (LLVMIsALoadInst(value) &&
+        (is_private_array(base_of(first)) || is_written(sites, loop, first)))
+        return false;
+    for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(value); i++)
+        if (!is_same_throughout(sites, loop, LLVMGetOperand(value, i), depth + 1))
+            return false;
+    return true;
+}
+
+static bool is_only_tested(Value value) {
+    FOR_EACH (user, users_of(value))
+        if (LLVMIsACastInst(user) ? !is_only_tested(user) : !LLVMIsACmpInst(user))
+            return false;
+    return true;
+}
+
+/* As in `if (!seen[v]) seen[v] = 1`: the loop gives the array one value, and only tests it. */
+static bool sets_flag(const Sites *sites, const Loop *loop, Value store) {
+    Value value = LLVMGetOperand(store, 0), pointer = written_by(store);
+    if (!LLVMIsAStoreInst(store) || !is_same_throughout(sites, loop, value, 0))
+        return false;
+    bool is_scalar = is_same_throughout(sites, loop, pointer, 0);
+    FOR_EACH (other, loop->instructions) {
+        if (written_by(other) && LLVMGetOperand(other, 0) != value &&
+            (is_scalar ? pointer == written_by(other) : is_same_array(pointer, written_by(other))))
+            return false;
+        if (!is_scalar && LLVMIsALoadInst(other) &&
+            is_same_array(pointer, LLVMGetOperand(other, 0)) && !is_only_tested(other))
+            return false;
+    }
+    return true;
+}
+
+static int64_t atomic_flags(Value access) {
+    bool is_plain = LLVMIsALoadInst(access) || LLVMIsAStoreInst(access);
+    if (LLVMIsAMemIntrinsic(access) || (is_plain && !LLVMGetVolatile(access) &&
+                                        LLVMGetOrdering(access) == LLVMAtomicOrderingNotAtomic))
+        return 0;
+    return SITE_IS_ATOMIC | (LLVMGetFirstUse(access) ? SITE_MAY_WAIT : 0);
+}
+
+static int64_t flags_of(const Sites *sites, Value access, Value pointer, bool writes) {
+    const Loop *loop = shared_loop_around(sites->cfg, access);
+    int64_t flags = atomic_flags(access);
+    flags |= is_by_thread(pointer) ? SITE_IS_BY_THREAD : 0;
+    flags |= has_mark(access, CHOSEN_MARK) ? SITE_IS_CHOSEN : 0;
+    flags |= has_mark(access, SOLO_MARK) ? SITE_IS_SOLO : 0;
+    flags |= is_written(sites, NULL, pointer) ? SITE_IS_IN_WRITTEN_ARRAY : 0;
+    flags |= LLVMIsAMemSetInst(access) ? SITE_FILLS : 0;
+    if (loop && writes) {
+        flags |= is_same_throughout(sites, loop, pointer, 0) ? SITE_HAS_ONE_ADDRESS : 0;
+        flags |= sets_flag(sites, loop, access) ? SITE_SETS_FLAG : 0;
+    }
+    return flags;
+}
+
+/* With a section of its own, it is not taken for the program's data. */
+static Value add_constant(Module module, Value value) {
+    Value constant = LLVMAddGlobal(module, LLVMTypeOf(value), "");
+    LLVMSetInitializer(constant, value);
+    LLVMSetLinkage(constant, LLVMPrivateLinkage);
+    LLVMSetSection(constant, ".data.rel.ro.sites");
+    return constant;
+}
+
+static Value add_site(Sites *sites, Value instruction, const char *variable, int64_t flags) {
+    if (sites->rows.count == MAX_SITES)
+        return i32_constant(0);
+    const char *texts[] = {source_place_near(instruction), variable};
+    Value fields[] = {NULL, NULL, i64_constant(flags)};
+    _Static_assert(sizeof fields == sizeof(Site), "a row must be a Site");
+    for (size_t i = 0; i < 2; i++)
+        fields[i] = add_constant(module_of(instruction),
+                                 LLVMConstStringInContext2(context, texts[i], strlen(texts[i]), 0));
+    values_add(&sites->rows, LLVMConstStructInContext(context, fields, 3, false));
+    return i32_constant((int64_t)sites->rows.count - 1);
+}
+
+Value sites_add_access(Sites *sites, Value access, Value pointer, bool writes) {
+    return add_site(sites, access, writes ? source_written_name(access, pointer) : "",
+                    flags_of(sites, access, pointer, writes));
+}
+
+Value sites_add_place(Sites *sites, Value instruction, const char *variable) {
+    return add_site(sites, instruction, variable, 0);
+}
+
+void sites_finish(const Sites *sites, Value entry) {
+    Values rows = sites->rows;
+    Value table = add_constant(LLVMGetGlobalParent(entry),
+                               LLVMConstArray2(LLVMTypeOf(rows.items[0]), rows.items, rows.count));
+    build_at_start(entry);
+    BUILD_CALL("be_trace_sites", void_type, table);
+}

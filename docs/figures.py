@@ -131,19 +131,14 @@ class Figures:
         lines = []
         for title, rows in self._accuracy:
             for row in rows:
-                total = row["workload"] == "all"
-                if row["mode"] != "with-copies" and not (total and row["mode"] == "resident"):
+                if row["workload"] != "all" or row["mode"] not in ACCURACY_ROWS:
                     continue
-                name = (
-                    f"**{title}, {ACCURACY_ROWS[row['mode']]}**"
-                    if total
-                    else f"{row['workload']}, {row['params'].split()[0][6:]}"
-                )
+                name = f"{title}, {ACCURACY_ROWS[row['mode']]}"
                 errors = [f"{float(row['median_error']):.0%}", f"{float(row['median_bias']):+.0%}"]
                 within = f"{int(row['in_range']) / int(row['cases']):.0%}"
                 winners = f"{row['right_winners']} of {row['clear_cases']}"
                 lines.append([name, row["cases"], *errors, within, winners])
-        heads = ["Count", "Median error", "Median bias", "In range", "Right winner, beyond 1.5×"]
+        heads = ["Count", "Median error", "Median bias", "In range", "Clear cases with the right verdict"]
         return table(["Cases", *heads], lines)
 
     def ports(self) -> str:

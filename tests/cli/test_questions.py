@@ -61,6 +61,12 @@ ON_AN_IMAGINED_MACHINE = {
 }
 
 
+ESTIMATES = {
+    "--cpu-time 395s --share 68%": r"no verdict.* Amdahl's law.* more than 3\.1\d×",
+    "--cpu-time 14s --bytes-in 288MB": "no verdict.* at most .* independent items and the launches",
+}
+
+
 def with_more_variants(row):
     """The plain kernel also runs with plain copies, or for a batch is launched for each product."""
     row |= {"bytes_up": row["bytes_in"], "bytes_down": row["bytes_out"]}
@@ -97,6 +103,11 @@ class Questions(Case):
         rows = [new for row in rows_of(machine / "timings.csv") for new in with_more_variants(row)]
         write_rows(machine / "timings.csv", rows)
         self.answer_each(ON_AN_IMAGINED_MACHINE, "--machine", machine)
+
+    def test_estimates(self):
+        for question, point in ESTIMATES.items():
+            text = self.breakeven("estimate", *question.split()).stdout
+            self.assertRegex(" ".join(text.split()), point)
 
     def test_the_longest_answer_loses_its_least_notes_and_rows(self):
         """Names fill their sentences, every mode has twenty variants, and the sweep is long."""

@@ -96,7 +96,8 @@ class Tuned(Case):
         self.assertEqual((answer["verdict"], answer["mode"]), ("gpu", "staged"))
 
     def test_an_estimate_has_them_with_or_without_the_transfer_probe(self):
-        line = ["estimate", "--cpu-time=60ms", "--bytes-in=1GB", "--flops=1e9", "--machine"]
+        line = ["estimate", "--cpu-time=90ms", "--bytes-in=1GB", "--flops=1e9"]
+        line += ["--items=1e9", "--launches=1", "--machine"]
         unprobed = self.json(*line, self.machine)
         self.assertEqual((unprobed["verdict"], unprobed["mode"]), ("gpu", "staged"))
         self.assertAlmostEqual(unprobed["tuned_s"], 1e9 / 5e10 + 2e9 / 1e11, delta=5e-4)

@@ -43,8 +43,7 @@ static BeDtype precision_named(const char *text) {
 }
 
 /* What is not given is NaN. */
-static bool read_numbers(const EstimateOptions *options, PredictionInput *input, double *passes,
-                         Error *error) {
+static bool read_numbers(const EstimateOptions *options, PredictionInput *input, Error *error) {
     Loop *loop = &input->loop;
     const struct {
         const char *name;
@@ -58,7 +57,8 @@ static bool read_numbers(const EstimateOptions *options, PredictionInput *input,
                   {"items", parse_items, &loop->items},
                   {"branchiness", parse_branchiness, &loop->branchiness},
                   {"launches", parse_items, &loop->launches},
-                  {"passes", parse_passes, passes},
+                  {"copies", parse_items, &loop->copies},
+                  {"passes", parse_passes, &loop->passes},
                   {"calls", parse_items, &input->calls},
                   {"share", parse_share, &input->share}};
     for (size_t i = 0; i < COUNT_OF(inputs); i++) {
@@ -80,62 +80,45 @@ static bool read_numbers(const EstimateOptions *options, PredictionInput *input,
            FAIL(error, EXIT_USAGE, "--cpu-time must be from a picosecond to 1e9 s");
 }
 
-static void note_assumed(PredictionInput *input, const char *words) {
-    APPEND(input->assumed.text, "%s%s", input->assumed.text[0] ? "; " : "", words);
+static void assume(LongString *assumed, bool is_missing, const char *words) {
+    if (is_missing)
+        APPEND(assumed->text, "%s%s", assumed->text[0] ? "; " : "", words);
 }
 
-static void assume(PredictionInput *input, double *value, double otherwise, const char *words) {
-    if (!isnan(*value))
-        return;
-    *value = otherwise;
-    note_assumed(input, words);
-}
-
-static void assume_the_rest(const Analysis *machine, double passes, PredictionInput *input) {
+/* The bytes, the items and the launches are never assumed: without them the GPU gets no verdict. */
+static LongString assume_the_rest(PredictionInput *input) {
     Loop *loop = &input->loop;
-    double threads = fmax(1, machine->model.threads);
-    input->lacks_bytes = isnan(loop->bytes_in) && isnan(loop->bytes_out);
-    input->lacks_items = isnan(loop->items);
-    assume(input, &loop->bytes_in, 0, "nothing goes in (--bytes-in)");
-    assume(input, &loop->bytes_out, 0, "nothing comes back (--bytes-out)");
-    if (!loop->dtype) {
-        loop->dtype = BE_F32;
-        note_assumed(input, "f32 (--dtype)");
-    }
-    assume(input, &loop->cpu_threads, threads,
-           short_string("the time is that of %.0f threads (--cpu-threads)", threads).text);
-    assume(input, &loop->flops, NAN, "the loop uses the GPU as well as it does the CPU (--flops)");
-    assume(input, &loop->items, INFINITY, "enough independent items (--items)");
-    assume(input, &loop->launches, 1, "one kernel (--launches)");
-    assume(input, &passes, 1, "one pass over the bytes (--passes)");
-    input->passes = passes;
-    loop->traffic_bytes = passes * (loop->bytes_in + loop->bytes_out);
-    assume(input, &loop->branchiness, 0, "neighbouring items branch alike (--branchiness)");
-    assume(input, &input->calls, NAN, "so many calls that start-up does not count (--calls)");
-    assume(input, &input->share, NAN, "the loop is the whole program (--share)");
-    APPEND(input->assumed.text, "%s", input->assumed.text[0] ? "." : "");
+    LongString assumed = {""};
+    bool has_bytes = loop_has_bytes(*loop);
+    assume(&assumed, has_bytes && isnan(loop->bytes_in), "nothing goes in (--bytes-in)");
+    assume(&assumed, has_bytes && isnan(loop->bytes_out), "nothing comes back (--bytes-out)");
+    assume(&assumed, !loop->dtype, "f32 at best and f64 at worst (--dtype)");
+    assume(&assumed, isnan(loop->cpu_threads), "the time is that of all threads (--cpu-threads)");
+    assume(&assumed, isnan(loop->passes), "one pass over the bytes (--passes)");
+    assume(&assumed, isnan(loop->branchiness), "neighbouring items branch alike (--branchiness)");
+    assume(&assumed, isnan(input->calls), "so many calls that start-up does not count (--calls)");
+    assume(&assumed, isnan(input->share), "the loop is the whole program (--share)");
+    APPEND(assumed.text, "%s", assumed.text[0] ? "." : "");
+    loop->branchiness = fmax(0, loop->branchiness);
+    return assumed;
 }
 
 static bool estimate(void *values, const Arguments *arguments, Error *error) {
     const EstimateOptions *options = values;
     (void)arguments;
     static Analysis machines[MAX_REPEATS];
-    static PredictionInput inputs_by_machine[MAX_REPEATS];
     Prediction predictions[MAX_REPEATS];
     PredictionInput given = {.keeps = options->keeps};
-    double passes = NAN;
     size_t count = options->recorded.count ? options->recorded.count : 1, opened = 0;
-    if (!read_numbers(options, &given, &passes, error))
+    if (!read_numbers(options, &given, error))
         return false;
+    LongString assumed = assume_the_rest(&given);
     for (; opened < count && folder_open_machine(options->recorded.values[opened],
                                                  folder_recorded(), &machines[opened], error);
-         opened++) {
-        inputs_by_machine[opened] = given;
-        assume_the_rest(&machines[opened], passes, &inputs_by_machine[opened]);
-        predictions[opened] = prediction_of(&machines[opened], &inputs_by_machine[opened]);
-    }
-    bool printed = opened == count &&
-                   print_estimates(our_stdout(), predictions, count, options->format, error);
+         opened++)
+        predictions[opened] = prediction_of(&machines[opened], &given);
+    bool printed = opened == count && print_estimates(our_stdout(), predictions, count,
+                                                      assumed.text, options->format, error);
     for (size_t i = 0; i < opened; i++)
         analysis_close(&machines[i]);
     return printed;
@@ -152,11 +135,11 @@ static const Flag flags[] = {
      .offset = offsetof(EstimateOptions, loop)},
     {"bytes-out", "BYTES", "what a call writes", FLAG_SETTING,
      .offset = offsetof(EstimateOptions, loop)},
-    {"flops", "N", "the arithmetic in a call: 5e7 (judged from the time)", FLAG_SETTING,
+    {"flops", "N", "the arithmetic in a call: 5e7", FLAG_SETTING,
      .offset = offsetof(EstimateOptions, loop)},
-    {"items", "N", "the iterations that do not depend on each other (one a number)", FLAG_SETTING,
+    {"items", "N", "the iterations that do not depend on each other", FLAG_SETTING,
      .offset = offsetof(EstimateOptions, loop)},
-    {"dtype", "TYPE", "the loop's precision: f32 or f64 (f32)", FLAG_SETTING,
+    {"dtype", "TYPE", "the loop's precision: f32 or f64", FLAG_SETTING,
      .offset = offsetof(EstimateOptions, loop)},
     {"branchiness", "LEVEL",
      "none, low, medium or high; or the share of the work in which neighbouring items take "
@@ -164,7 +147,9 @@ static const Flag flags[] = {
      FLAG_SETTING, .offset = offsetof(EstimateOptions, loop)},
     {"share", "SHARE", "of the whole program's time: 30% (all)", FLAG_SETTING,
      .offset = offsetof(EstimateOptions, loop)},
-    {"launches", "N", "the kernels that a call would be, such as one for each loop nest (1)",
+    {"launches", "N", "the kernels that a call would be: one for each loop nest and step",
+     FLAG_SETTING, .offset = offsetof(EstimateOptions, loop)},
+    {"copies", "N", "the separate copies in a call, both ways together (one each way)",
      FLAG_SETTING, .offset = offsetof(EstimateOptions, loop)},
     {"passes", "N", "how often a call goes through its bytes (1)", FLAG_SETTING,
      .offset = offsetof(EstimateOptions, loop)},
@@ -179,11 +164,10 @@ const Command estimate_command = {
     .name = "estimate",
     .arguments = "",
     .summary = "predict your own loop on a measured machine, before porting it",
-    .examples = "  breakeven estimate --cpu-time 8ms --bytes-in 32MiB --bytes-out 28MiB --flops "
-                "5e7 --calls "
-                "500\n"
-                "  breakeven estimate --machine data/machines/h100 --cpu-time 2s --bytes-in 1GB "
-                "--share 30%\n",
+    .examples =
+        "  breakeven estimate --cpu-time 8ms --bytes-in 32MiB --bytes-out 28MiB --calls 500\n"
+        "  breakeven estimate --cpu-time 2s --bytes-in 1GB --items 1e8 --launches 1 "
+        "--share 30%\n",
     .flags = {.flags = flags},
     .options_bytes = sizeof(EstimateOptions),
     .act = estimate,

@@ -1,6 +1,7 @@
 #include "report.h"
 
-#include "io/dtype.h"
+#include "find_out.h"
+#include "report/answer/estimate_words.h"
 #include "report/wording.h"
 #include "support/macros.h"
 #include "what_if.h"
@@ -9,13 +10,13 @@
 
 static const double slow_cpu_rate = 1e9; /* flops or bytes a second, of plain serial code */
 static const double beyond_any_cpu = 10; /* times the ceilings of the one that was measured */
-static const double enough_items = 1e4;
 
 /* Where the inputs or the machine's results make the estimate doubtful. */
 static LongString cautions_of(const Prediction *prediction) {
-    const Loop *loop = &prediction->input->loop;
+    const Loop *loop = &prediction->input.loop;
     const MachineModel *model = &prediction->machine->model;
-    double bytes = loop->bytes_in + loop->bytes_out, memory_bytes = model->gpu_memory_bytes;
+    double bytes = fmax(0, loop->bytes_in) + fmax(0, loop->bytes_out),
+           memory_bytes = model->gpu_memory_bytes;
     LongString text = {""};
     if (bytes > memory_bytes)
         APPEND(text.text,
@@ -27,17 +28,10 @@ static LongString cautions_of(const Prediction *prediction) {
                "These flops and bytes are far too few to take the CPU that long. If the time goes "
                "into other work, leave --flops out; if into waiting, a GPU will not help. ");
     if (loop->cpu_s * beyond_any_cpu <
-        fmax(loop->flops / peak_flops(model, BE_CPU, loop->dtype),
+        fmax(loop->flops / peak_flops(model, BE_CPU, loop->dtype ? loop->dtype : BE_F32),
              bytes / ceiling_of(model, BE_CPU, "read", 0, bytes / 4)))
         APPEND(text.text, "This machine's CPU could not get through these flops and bytes in "
                           "anything like that time, so check their units. ");
-    double numbers = fmax(loop->bytes_in, loop->bytes_out) / (double)dtype_of(loop->dtype)->bytes;
-    if (prediction->input->lacks_items && prediction->winner == WINNER_GPU && numbers > 0 &&
-        numbers < enough_items)
-        APPEND(
-            text.text,
-            "So few bytes may mean few independent items, and a GPU needs some %s; give --items. ",
-            format_count(enough_items).text);
     if (isnan(round_trip_s(model, MODE_STAGED, 1)))
         APPEND(
             text.text,
@@ -51,24 +45,15 @@ static ShortString format_range(Interval seconds) {
                         format_seconds(seconds.low).text, format_seconds(seconds.high).text);
 }
 
-/* A small gain needs more digits than a ratio usually gets. */
-static ShortString format_gain(double gain) {
-    return fabs(gain - 1) < 0.1 ? short_string("%.3f×", gain) : format_ratio(gain);
-}
-
-static bool has_estimate(const Prediction *prediction, Interval gpu_s) {
-    return prediction->winner != WINNER_NONE && !isnan(gpu_s.value);
-}
-
 static void add_mode_words(Table *table, const Prediction *prediction, Mode mode) {
     Interval gpu_s = prediction->gpu_s[mode];
-    Interval speedup = speedup_of(prediction->input->loop.cpu_s, gpu_s);
-    if (!has_estimate(prediction, gpu_s))
+    Interval speedup = speedup_of(prediction->input.loop.cpu_s, gpu_s);
+    if (isnan(gpu_s.low))
         return;
     table_text(table, modes[mode].label);
     table_text(table, format_range(gpu_s).text);
     table_text(table, format_speedup(speedup).text);
-    table_text(table, format_gain(program_gain(prediction->input, speedup.value)).text);
+    table_text(table, format_gain(program_gain(&prediction->input, speedup.value)).text);
 }
 
 static Table modes_table(const Prediction *prediction) {
@@ -85,10 +70,10 @@ static Table modes_data(const Prediction *prediction) {
     Table table = table_start("mode|gpu_s|gpu_low_s|gpu_high_s|speedup|program_speedup");
     FOR_EACH_MODE (mode, ON_GPU) {
         Interval gpu_s = prediction->gpu_s[mode];
-        double speedup = speedup_of(prediction->input->loop.cpu_s, gpu_s).value,
+        double speedup = speedup_of(prediction->input.loop.cpu_s, gpu_s).value,
                numbers[] = {gpu_s.value, gpu_s.low, gpu_s.high, speedup,
-                            program_gain(prediction->input, speedup)};
-        if (!has_estimate(prediction, gpu_s))
+                            program_gain(&prediction->input, speedup)};
+        if (isnan(gpu_s.low))
             continue;
         table_text(&table, modes[mode].name);
         for (size_t i = 0; i < COUNT_OF(numbers); i++)
@@ -97,43 +82,14 @@ static Table modes_data(const Prediction *prediction) {
     return table;
 }
 
-static Interval verdict_s(const Prediction *prediction) {
-    return prediction->winner == WINNER_NONE ? (Interval){NAN, NAN, NAN}
-                                             : prediction->gpu_s[prediction->mode];
-}
-
-static const char *verdict_name(const Prediction *prediction) {
-    return prediction->winner == WINNER_NONE ? "unknown" : verdict_names[prediction->winner];
-}
-
-/* If the bytes were not given, states how few they must be for the GPU to win. */
-static LongString condition_of(const Prediction *prediction) {
-    LongString text = {""};
-    if (!prediction->input->lacks_bytes || prediction->winner == WINNER_CPU ||
-        prediction->winner == WINNER_TIE)
-        return text;
-    double max_bytes = max_bytes_to_win(prediction);
-    if (max_bytes > 0)
-        APPEND(text.text,
-               "The GPU can win only if a call reads and writes less than about %s in all",
-               format_bytes(max_bytes).text);
-    else
-        APPEND(
-            text.text,
-            "Any copy would lose, so the GPU can win only if a call keeps its data there (--keep)");
-    if (prediction->input->lacks_items)
-        APPEND(text.text, ", and has some %s iterations that do not depend on each other",
-               format_count(enough_items).text);
-    APPEND(text.text,
-           ". Add up the sizes of its arrays for --bytes-in and --bytes-out%s. `breakeven try` "
-           "measures the loop itself.",
-           isnan(prediction->input->loop.flops) ? ", and count its arithmetic for --flops" : "");
-    return text;
+/* The middle of a range that reaches both ways would read as a verdict. */
+static double likely_s(const Prediction *prediction) {
+    return prediction->winner == WINNER_NONE ? NAN : prediction->gpu_s[prediction->mode].value;
 }
 
 /* NaN unless the time was that of fewer threads, and more could help. */
 static double with_all_cores_s(const Prediction *prediction) {
-    const Loop *loop = &prediction->input->loop;
+    const Loop *loop = &prediction->input.loop;
     double seconds = all_cores_s(&prediction->machine->model, *loop);
     return loop->cpu_threads < prediction->machine->model.threads && seconds < loop->cpu_s / 1.1
                ? seconds
@@ -141,67 +97,64 @@ static double with_all_cores_s(const Prediction *prediction) {
 }
 
 static LongString all_cores_sentence(const Prediction *prediction) {
-    double cpu_s = with_all_cores_s(prediction),
-           resident_s = prediction->gpu_s[MODE_RESIDENT].value;
+    double cpu_s = with_all_cores_s(prediction);
     LongString text = {""};
     if (isnan(cpu_s))
         return text;
     APPEND(text.text,
            "Use the other cores first: on all %.0f threads the CPU could take as little as %s.",
            prediction->machine->model.threads, format_seconds(cpu_s).text);
-    if (prediction->winner == WINNER_NONE)
-        return text;
-    APPEND(text.text, " Against that, the GPU's speed-up is %s",
-           format_ratio(cpu_s / verdict_s(prediction).value).text);
-    if (prediction->mode != MODE_RESIDENT && !isnan(resident_s))
-        APPEND(text.text, ", or %s with the data kept there",
-               format_ratio(cpu_s / resident_s).text);
-    APPEND(text.text, ".");
+    if (loop_has_bytes(prediction->input.loop))
+        APPEND(
+            text.text, " Against that, the GPU's speed-up is %s.",
+            format_estimated_speedup(speedup_of(cpu_s, prediction->gpu_s[prediction->mode])).text);
     return text;
 }
 
 static void put_warm_time(Table *table, const Prediction *prediction, Mode mode) {
     table_put_number(table, short_string("%s_s", slot_name(mode)).text,
-                     prediction->winner != WINNER_NONE ? prediction->modelled.call_s[mode].value
-                                                       : NAN);
+                     prediction->modelled.call_s[mode].value);
 }
 
-static Table data_of(const Prediction *prediction) {
-    const PredictionInput *input = prediction->input;
-    Interval gpu_s = verdict_s(prediction), speedup = speedup_of(input->loop.cpu_s, gpu_s);
-    bool is_known = prediction->winner != WINNER_NONE;
+static Table data_of(const Prediction *prediction, const char *assumed) {
+    const PredictionInput *input = &prediction->input;
+    Interval speedup = prediction->speedup;
+    double gpu_s = likely_s(prediction);
     Table table = {.single = true};
     table_put_text(&table, "basis", "estimate");
     table_put_text(&table, "machine", prediction->machine->results.folder.text);
     table_put_text(&table, "gpu", results_metadata(&prediction->machine->results, "gpu"));
-    table_put_text(&table, "verdict", verdict_name(prediction));
-    table_put_text(&table, "cause", is_known ? causes[prediction->cause].name : "");
+    table_put_text(&table, "verdict", estimate_verdict_name(prediction));
+    table_put_text(&table, "cause", causes[prediction->cause].name);
     table_put_text(&table, "mode", modes[prediction->mode].name);
     table_put_number(&table, "calls", input->calls);
     table_put_number(&table, "cpu_s", input->loop.cpu_s);
-    table_put_number(&table, "gpu_s", gpu_s.value);
-    table_put_number(&table, "speedup", speedup.value);
+    table_put_number(&table, "gpu_s", gpu_s);
+    table_put_number(&table, "speedup", input->loop.cpu_s / gpu_s);
     table_put_number(&table, "speedup_low", speedup.low);
     table_put_number(&table, "speedup_high", speedup.high);
-    table_put_number(&table, "program_speedup", program_gain(input, speedup.value));
+    table_put_number(&table, "program_speedup", program_gain(input, input->loop.cpu_s / gpu_s));
     table_put_number(&table, "start_s", prediction->start_s);
     FOR_EACH_MODE (mode, ON_GPU)
         put_warm_time(&table, prediction, mode);
-    table_put_text(&table, "assumed", input->assumed.text);
+    table_put_text(&table, "assumed", assumed);
     table_put_text(&table, "caution", cautions_of(prediction).text);
-    table_put_text(&table, "condition", condition_of(prediction).text);
+    table_put_text(&table, "condition", find_out_sentence(prediction).text);
     table_put_number(&table, "all_cores_cpu_s", with_all_cores_s(prediction));
-    table_put_number(&table, "all_cores_speedup", with_all_cores_s(prediction) / gpu_s.value);
+    table_put_number(&table, "all_cores_speedup", with_all_cores_s(prediction) / gpu_s);
     put_warm_time(&table, prediction, MODE_TUNED);
+    table_put_number(&table, "program_speedup_high", prediction->program_speedup.high);
+    table_put_text(&table, "find_out", find_out_names[prediction->find_out]);
     return table;
 }
 
 /* A row for each machine, with the columns of data_of. */
-static Table machines_data(const Prediction *predictions, size_t count, Error *error) {
-    Table all = data_of(predictions);
+static Table machines_data(const Prediction *predictions, size_t count, const char *assumed,
+                           Error *error) {
+    Table all = data_of(predictions, assumed);
     all.single = false;
     for (size_t i = 1; i < count; i++) {
-        Table one = data_of(&predictions[i]);
+        Table one = data_of(&predictions[i], assumed);
         for (const Cell *cell = one.cells + one.columns;
              !one.out_of_memory && cell < one.cells + one.count; cell++) {
             if (cell->text)
@@ -218,41 +171,13 @@ static Table machines_table(const Prediction *predictions, size_t count) {
     Table table = table_start("machine|GPU|winner|>a call, estimated|>speed-up");
     for (const Prediction *prediction = predictions; prediction < predictions + count;
          prediction++) {
-        Interval gpu_s = verdict_s(prediction);
         table_text(&table, prediction->machine->results.folder.text);
         table_text(&table, results_metadata(&prediction->machine->results, "gpu"));
-        table_text(&table, verdict_name(prediction));
-        table_text(&table, isnan(gpu_s.value) ? "-" : format_seconds(gpu_s.value).text);
-        table_text(&table, format_speedup(speedup_of(prediction->input->loop.cpu_s, gpu_s)).text);
+        table_text(&table, estimate_verdict_name(prediction));
+        table_text(&table, seconds_or_dash(likely_s(prediction)).text);
+        table_text(&table, format_estimated_speedup(prediction->speedup).text);
     }
     return table;
-}
-
-static void print_verdict(FILE *out, const Prediction *prediction) {
-    static const char *const openings[] = {[WINNER_CPU] = "The CPU should win",
-                                           [WINNER_TIE] = "It should be about a tie",
-                                           [WINNER_GPU] = "The GPU should win"};
-    const PredictionInput *input = prediction->input;
-    Mode mode = prediction->mode;
-    Interval speedup = speedup_of(input->loop.cpu_s, prediction->gpu_s[mode]);
-    bool unsure = prediction->winner != WINNER_TIE && winner_of(speedup, 1) == WINNER_TIE;
-    LongString text = {""};
-    APPEND(text.text, "%s%s: %s, a call takes the GPU about %s against the CPU's %s",
-           openings[prediction->winner], unsure ? ", though the range reaches both ways" : "",
-           mode_in_words(mode), format_seconds(prediction->gpu_s[mode].value).text,
-           format_seconds(input->loop.cpu_s).text);
-    if (!isnan(input->calls))
-        APPEND(text.text, ", with start-up shared among %s call%s", format_calls(input->calls).text,
-               input->calls == 1 ? "" : "s");
-    APPEND(text.text, ". %s", cause_sentence(prediction->cause, prediction->winner).text);
-    text_print_wrapped(out, "", text.text);
-    SET_TEXT(text.text,
-             "By Amdahl's law, with the loop at %.3g%% of the program, the whole runs %s as fast; "
-             "no GPU could make that more than %s.",
-             100 * input->share, format_gain(program_gain(input, speedup.value)).text,
-             format_gain(1 / (1 - input->share)).text);
-    if (input->share < 1)
-        text_print_wrapped(out, "", text.text);
 }
 
 static void print_unless_empty(FILE *out, const char *lead, LongString sentence) {
@@ -261,54 +186,63 @@ static void print_unless_empty(FILE *out, const char *lead, LongString sentence)
 }
 
 static bool print_details(FILE *out, const Prediction *prediction, Error *error) {
-    fputc('\n', out);
+    bool has_range = !isnan(prediction->speedup.low) && prediction->winner != WINNER_NONE;
     Table times = modes_table(prediction), changes = what_if_table(prediction);
-    bool printed = table_finish(&times, out, FORMAT_TABLE, error);
-    fprintf(out, "\nWhat would %s it:\n", prediction->winner == WINNER_GPU ? "change" : "flip");
+    fputs(has_range ? "\n" : "", out);
+    bool printed = table_finish(&times, has_range ? out : NULL, FORMAT_TABLE, error);
+    if (table_has_rows(&changes))
+        fprintf(out, "\nWhat would %s it:\n", prediction->winner == WINNER_CPU ? "flip" : "change");
     for (size_t i = changes.columns; i + 1 < changes.count && !changes.out_of_memory; i += 2)
         print_under_topic(out, changes.cells[i].text, changes.cells[i + 1].text);
-    if (prediction->input->assumed.text[0])
-        fputc('\n', out);
-    print_unless_empty(out, "Assumed: ", prediction->input->assumed);
     return table_finish(&changes, NULL, FORMAT_TABLE, error) && printed;
 }
 
-static bool print_words(FILE *out, const Prediction *prediction, Error *error) {
+static bool print_words(FILE *out, const Prediction *prediction, const char *assumed,
+                        Error *error) {
     LongString text = {""};
     APPEND(text.text, "This is an estimate, and not a measurement, for %s.",
            estimate_source(prediction->machine).text);
     text_print_wrapped(out, "", text.text);
     fputc('\n', out);
-    if (prediction->winner == WINNER_NONE)
-        fputs("A time alone is too little for a verdict.\n", out);
-    else
-        print_verdict(out, prediction);
-    print_unless_empty(out, "", condition_of(prediction));
+    text_print_wrapped(out, "", estimate_verdict(prediction).text);
+    print_unless_empty(out, "", estimate_for_program(prediction));
+    print_unless_empty(out, "", find_out_sentence(prediction));
     print_unless_empty(out, "", all_cores_sentence(prediction));
     print_unless_empty(out, "Caution: ", cautions_of(prediction));
-    return prediction->winner == WINNER_NONE || print_details(out, prediction, error);
+    bool printed = print_details(out, prediction, error);
+    if (*assumed) {
+        fputc('\n', out);
+        text_print_wrapped(out, "Assumed: ", assumed);
+    }
+    return printed;
 }
 
-bool print_estimates(FILE *out, const Prediction *predictions, size_t count, Format format,
-                     Error *error) {
+/* By the middle of the range, or without one by the most that could be gained. */
+static bool is_quicker(const Prediction *a, const Prediction *b) {
+    return isnan(a->speedup.value) ? a->speedup.high > b->speedup.high
+                                   : a->speedup.value > b->speedup.value;
+}
+
+bool print_estimates(FILE *out, const Prediction *predictions, size_t count, const char *assumed,
+                     Format format, Error *error) {
     const Prediction *best = predictions;
     for (const Prediction *other = predictions; other < predictions + count; other++)
-        if (other->gpu_s[other->mode].value < best->gpu_s[best->mode].value)
+        if (is_quicker(other, best))
             best = other;
     if (format == FORMAT_JSON) {
-        Table data = data_of(best);
+        Table data = data_of(best, assumed);
         NamedTable lists[] = {{"modes", modes_data(best)},
                               {"would_flip", what_if_table(best)},
-                              {"machines", machines_data(predictions, count, error)}};
+                              {"machines", machines_data(predictions, count, assumed, error)}};
         return table_finish_with_lists(&data, lists, COUNT_OF(lists), out, format, error);
     }
     if (format == FORMAT_TABLE && count == 1)
-        return print_words(out, best, error);
-    Table table = format == FORMAT_CSV ? machines_data(predictions, count, error)
+        return print_words(out, best, assumed, error);
+    Table table = format == FORMAT_CSV ? machines_data(predictions, count, assumed, error)
                                        : machines_table(predictions, count);
     bool printed = table_finish(&table, out, format, error);
     if (!printed || format == FORMAT_CSV)
         return printed;
     fputs("\nThe rest speaks of the quickest.\n", out);
-    return print_words(out, best, error);
+    return print_words(out, best, assumed, error);
 }

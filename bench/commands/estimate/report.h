@@ -5,8 +5,8 @@
 #include "core/analysis/model/prediction.h"
 #include "report/run/verdicts.h"
 
-/* One prediction for each machine. */
-bool print_estimates(FILE *out, const Prediction *predictions, size_t count, Format format,
-                     Error *error);
+/* One prediction for each machine. `assumed` lists what stands in for missing inputs. */
+bool print_estimates(FILE *out, const Prediction *predictions, size_t count, const char *assumed,
+                     Format format, Error *error);
 
 #endif

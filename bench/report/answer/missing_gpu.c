@@ -1,5 +1,6 @@
 #include "missing_gpu.h"
 
+#include "estimate_words.h"
 #include "report/wording.h"
 #include "support/macros.h"
 
@@ -8,8 +9,9 @@
 Table missing_gpu_table(Format format) {
     return table_start(
         format == FORMAT_TABLE
-            ? ">size|>CPU, measured|>GPU, estimated|>speed-up, estimated|>if kept, estimated"
-            : "machine|size|cpu_s|estimated_gpu_s|estimated_speedup|estimated_resident_s");
+            ? ">size|>CPU, measured|>GPU, estimated|>speed-up, estimated|>if kept, estimated|winner"
+            : "machine|size|cpu_s|estimated_gpu_s|estimated_speedup|estimated_resident_s|estimated_"
+              "verdict");
 }
 
 void missing_gpu_add(Table *table, const Analysis *machine, const Curve *curve, double calls,
@@ -38,6 +40,7 @@ void missing_gpu_add(Table *table, const Analysis *machine, const Curve *curve, 
             else
                 table_number(table, numbers[i]);
         }
+        table_text(table, estimate_verdict_name(&prediction));
     }
 }
 

@@ -1,6 +1,7 @@
 #include "accuracy.h"
 
 #include "io/dtype.h"
+#include "prediction.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -19,15 +20,20 @@ static void score_point(const Analysis *analysis, const Point *point, Mode only,
     double cpu_s = point->best[MODE_HOST]->warm_s;
     FOR_EACH_MODE (mode, ON_GPU) {
         Interval guess_s = modelled.call_s[mode];
-        if (!point->best[mode] || isnan(guess_s.value) ||
+        if (!point->best[mode] || isnan(guess_s.low) ||
             (only == MODE_HOST ? !mode_has(mode, MOVES_DATA) : mode != only))
             continue;
         double measured_s = point->best[mode]->warm_s;
         bool clear = fabs(log(cpu_s / measured_s)) > log(clear_ratio);
+        Winner said = certain_winner(speedup_of(cpu_s, guess_s));
+        Winner won = measured_s < cpu_s ? WINNER_GPU : WINNER_CPU;
+        accuracy->clear_cases += clear;
+        accuracy->right_winners += clear && said == won;
+        accuracy->wrong_winners += clear && said != won && said != WINNER_NONE;
+        if (isnan(guess_s.value))
+            continue;
         errors[accuracy->cases++] = guess_s.value / measured_s - 1;
         accuracy->in_range += measured_s >= guess_s.low && measured_s <= guess_s.high;
-        accuracy->clear_cases += clear;
-        accuracy->right_winners += clear && (guess_s.value < cpu_s) == (measured_s < cpu_s);
     }
 }
 

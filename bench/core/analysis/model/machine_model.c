@@ -30,6 +30,12 @@ double peak_flops(const MachineModel *model, BeSide side, BeDtype dtype) {
                 ceiling_of(model, side, short_string("%s-matrix", name).text, 0, 0));
 }
 
+double gpu_memory_rate(const MachineModel *model, double bytes) {
+    double uncached =
+        fmax(ceiling_of(model, BE_GPU, "read", 0, 0), ceiling_of(model, BE_GPU, "copy", 0, 0));
+    return fmax(uncached, ceiling_of(model, BE_GPU, "read-cached", 0, bytes / 2));
+}
+
 /* The link microbenchmark's time with this many bytes each way. */
 static double transfer_time_s(const MachineModel *model, Mode mode, double bytes) {
     const Curve *transfer = model->link_microbenchmark;

@@ -22,6 +22,8 @@ double ceiling_of(const MachineModel *model, BeSide side, const char *name, size
                   double min_bytes);
 /* Flops a second, with all threads. */
 double peak_flops(const MachineModel *model, BeSide side, BeDtype dtype);
+/* Bytes a second, over data of that size, which a cache may hold. */
+double gpu_memory_rate(const MachineModel *model, double bytes);
 
 /* What copying this many bytes each way adds to a call; and so many in and out. */
 double round_trip_s(const MachineModel *model, Mode mode, double bytes);

@@ -27,12 +27,6 @@ static double cpu_memory_s(const MachineModel *model, const Timing *timing, doub
     return seconds;
 }
 
-static double gpu_memory_rate(const MachineModel *model, double bytes) {
-    double uncached =
-        fmax(ceiling_of(model, BE_GPU, "read", 0, 0), ceiling_of(model, BE_GPU, "copy", 0, 0));
-    return fmax(uncached, ceiling_of(model, BE_GPU, "read-cached", 0, bytes / 2));
-}
-
 static void min_times(const MachineModel *model, const Timing *timing, double *min_s) {
     double bytes = timing->bytes_in + timing->bytes_out;
     if (timing->traits & TRAIT_GATHERS)

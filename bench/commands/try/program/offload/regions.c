@@ -17,12 +17,16 @@ static bool depends_on_iteration(Value value) {
 }
 
 /* clang begins each iteration by working out the user's indices from its own counter. */
+const char *regions_index_stored_by(Value instruction) {
+    return LLVMIsAStoreInst(instruction) && depends_on_iteration(LLVMGetOperand(instruction, 0))
+               ? source_variable_name(LLVMGetOperand(instruction, 1))
+               : "";
+}
+
 static const char *indices_of(Value body) {
     const char *list = "", *seen = " ";
-    FOR_EACH (store, instructions_of(body)) {
-        if (!LLVMIsAStoreInst(store) || !depends_on_iteration(LLVMGetOperand(store, 0)))
-            continue;
-        const char *name = source_variable_name(LLVMGetOperand(store, 1));
+    FOR_EACH (instruction, instructions_of(body)) {
+        const char *name = regions_index_stored_by(instruction);
         if (*name && !is_listed(name, seen)) {
             list = format_text("%s%s%s", list, *list ? ", " : "", name);
             seen = format_text("%s%s ", seen, name);

@@ -186,6 +186,13 @@ static void add_noise(Value instruction, size_t *count) {
     LLVMSetOperand(noisy, 0, instruction);
 }
 
+void tracing_add_noise(Value function) {
+    size_t count = 0;
+    FOR_EACH (instruction, instructions_of(function))
+        if (flops_of(instruction) > 0)
+            add_noise(instruction, &count);
+}
+
 static void count_flops(Value function, Values instructions) {
     Value counters[2];
     for (size_t i = 0; i < 2; i++) {

@@ -20,7 +20,6 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { NOISY_RUNS = 4 };
 _Static_assert(NOISE_FACTORS == 1 << NOISY_RUNS, "any two factors must differ in some run");
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
@@ -29,8 +28,7 @@ _Static_assert(NOISE_FACTORS == 1 << NOISY_RUNS, "any two factors must differ in
         if (page->changes)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* Run 0 has none. */
-static void set_noise(int run) {
+void be_set_noise(int run) {
     for (int i = 0; i < NOISE_FACTORS; i++) {
         int units = run == 0 ? 0 : i >> (run - 1) & 1 ? 1 : -1;
         be_noise_f32[i] = 1 + (float)units * FLT_EPSILON;
@@ -152,7 +150,7 @@ static void restore_inputs(void) {
 
 static void widen_slack(Check *check) {
     restore_inputs();
-    set_noise(++check->noisy_runs);
+    be_set_noise(++check->noisy_runs);
     be_run_traced(check->call, false);
     FOR_EACH_CHANGED (page) {
         Changes *changes = page->changes;
@@ -222,7 +220,7 @@ static void check_on_gpu(const RegionCall *call, const TraceCounts *counts, Loop
 void be_sample_region(const RegionCall *call, LoopSample *sample, bool on_gpu_too) {
     LoopFindings *findings = call->findings;
     be_shadow_start(on_gpu_too && findings->outcome == LOOP_FINE);
-    set_noise(0);
+    be_set_noise(0);
     TraceCounts counts = be_run_traced(call, findings->outcome == LOOP_FINE);
     *sample = (LoopSample){.is_counted = true,
                            .iterations = counts.iterations,

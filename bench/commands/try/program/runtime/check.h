@@ -7,4 +7,8 @@
  * same inputs, and the results are compared. Either way, memory is left with the CPU's. */
 void be_sample_region(const RegionCall *call, LoopSample *sample, bool on_gpu_too);
 
+/* Chooses how noisy code rounds in each of its runs. Run 0 has no noise. */
+enum { NOISY_RUNS = 4 };
+void be_set_noise(int run);
+
 #endif

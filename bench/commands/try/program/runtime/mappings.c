@@ -30,11 +30,17 @@ typedef struct {
     double raced_work; /* of the sample that the winner won on; 0 before any */
 } Known;
 
+static Known *of_regions;
+
 static Known *known_of(const RegionCall *call) {
-    static Known *known;
-    if (!known && !(known = be_map(MAX_PROGRAM_LOOPS * sizeof *known)))
+    if (!of_regions && !(of_regions = be_map(MAX_PROGRAM_LOOPS * sizeof *of_regions)))
         be_fail("out of memory");
-    return &known[call->index];
+    return &of_regions[call->index];
+}
+
+void be_forget_inner_loops(void) {
+    if (of_regions)
+        memset(of_regions, 0, (size_t)be_region_count * sizeof *of_regions);
 }
 
 static bool lists_name(const char *list, const char *name) {

@@ -16,6 +16,8 @@ typedef struct {
 /* Adds what a sample has shown to what is known, and lists the parallel indices in the findings. */
 void be_learn_inner_loops(const RegionCall *call, const InnerLoops *seen);
 bool be_has_unseen_nest(const RegionCall *call);
+/* Before the same code runs at another size. */
+void be_forget_inner_loops(void);
 
 /* There is always one. After a race, it is only the winner until a sample has much more work. */
 size_t be_list_candidates(const RegionCall *call, const TraceCounts *counts, Candidate *candidates);

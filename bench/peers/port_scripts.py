@@ -1,7 +1,15 @@
 """NumPy scripts for ports.py. Each makes its library calls through `call`, and returns a figure by
-which its port is checked."""
+which its port is checked.
 
+`port_scripts.py NAME numpy` runs one as it is, and `port_scripts.py NAME cupy` runs its port.
+"""
+
+import importlib
+import json
+import sys
+import time
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -109,9 +117,93 @@ def recurrence(call: Call) -> float:
     return float(size)
 
 
-# The CuPy costs in watch were fitted to the first set. The second only tests them.
+def whitening(call: Call) -> float:
+    x, total = random(5000, 2600), 0.0
+    for _ in range(6):
+        values, axes = call("linalg.eigh", call("matmul", np.ascontiguousarray(x.T), x))
+        x = np.clip(call("matmul", x, axes / np.sqrt(values)) * 70, -2, 2)
+        total += values.sum()
+    return float(total)
+
+
+def procrustes(call: Call) -> float:
+    source, total = random(4000, 1600), 0.0
+    target = np.roll(source, 1, axis=1) + source**2
+    for _ in range(7):
+        left, values, right = call("linalg.svd", call("matmul", source.T.copy(), target))
+        source = call("matmul", source, call("matmul", left, right))
+        total += values.sum()
+    return float(total)
+
+
+def implicit_steps(call: Call) -> float:
+    system, states = random(3600, 3600) / 60 + np.eye(3600), random(3600, 900)
+    for _ in range(14):
+        states = call("linalg.solve", system, states)
+        system[np.diag_indices_from(system)] += 0.01
+    return float(abs(states).mean())
+
+
+def neighbours(call: Call) -> float:
+    library, total = random(6144, 12000).astype("f4"), 0.0
+    queries = random(3000, 6144).astype("f4")
+    for _ in range(8):
+        total += call("matmul", queries, library).max(axis=1).sum(dtype="f8")
+        queries = np.roll(queries, 1, axis=1)
+    return float(total)
+
+
+def likelihoods(call: Call) -> float:
+    """Its own element-wise work is most of its time."""
+    gaps, total = abs(np.arange(3000)[:, None] - np.arange(3000)), 0.0
+    for length in np.geomspace(2, 50, 12):
+        factor = call("linalg.cholesky", np.exp(-gaps / length) + np.eye(len(gaps)))
+        total += np.log(factor.diagonal()).sum()
+    return float(total)
+
+
+def filtering(call: Call) -> float:
+    """It loses: it has many small calls."""
+    model, spread = random(200, 200) / 5, np.eye(200)
+    for _ in range(1000):
+        spread = call("matmul", call("matmul", model, spread), model.T.copy()) + np.eye(200)
+        spread = call("linalg.solve", spread + np.eye(200), spread)
+    return float(spread.trace())
+
+
+# The CuPy costs in watch were fitted to the first five of these, and the rest were seen before the
+# import was added to them.
 STUDIED = (components, kriging, layers, powers, power_iteration)
-HELD_OUT = (ridge, attention, orbitals, completion, sampling, recurrence)
+STUDIED_LATER = (ridge, attention, orbitals, completion, sampling, recurrence)
+# Nothing in watch may be fitted to these.
+HELD_OUT = (whitening, procrustes, implicit_steps, neighbours, likelihoods, filtering)
 SCRIPTS: dict[str, Callable[[Call], float]] = {
-    script.__name__: script for script in STUDIED + HELD_OUT
+    script.__name__: script for script in HELD_OUT + STUDIED + STUDIED_LATER
 }
+
+
+class Library:
+    """Calls a routine of NumPy's by name, or CuPy's of that name with copies around it."""
+
+    def __init__(self, module: str) -> None:
+        self._module = importlib.import_module(module)
+
+    def __call__(self, name: str, *arrays: Array) -> Any:
+        routine: Any = reduce(getattr, name.split("."), self._module)
+        if self._module is np:
+            return routine(*arrays)
+        results = routine(*map(self._module.asarray, arrays))
+        if isinstance(results, tuple):
+            return tuple(map(self._module.asnumpy, results))
+        return self._module.asnumpy(results)
+
+
+def main(name: str, module: str) -> None:
+    start = time.perf_counter()
+    library = Library(module)
+    import_s = time.perf_counter() - start
+    print(json.dumps({"result": SCRIPTS[name](library), "import_s": import_s}))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -22,8 +22,8 @@ SOURCES = {
     for path in (ROOT / folder).rglob("*")
     if path.suffix in (".c", ".h", ".cu", ".cuh")
 }
-# The claims, the migration table and the peer benchmark.
-MAY_NAME = r"bench/(.*/claims\.c|core/results/migration\.c|peers/.*)"
+# The claims, the migration table, the work that `watch` knows, and the peer benchmark.
+MAY_NAME = r"bench/(.*/(claims|known_work)\.c|core/results/migration\.c|peers/.*)"
 # Words that are spelt like a variant or a workload, and mean a flag, a library or a build.
 HOMONYMS = {
     "tuned": [
@@ -44,8 +44,6 @@ HOMONYMS = {
         ("bench/core/results/results.c", "kernels/libraries.cu"),
     ),
 }
-# In the file name of a watched program's BLAS.
-HOMONYMS["openblas"] += ("bench/commands/watch/report/advice.c",)
 GROUPS = re.findall(r"^WORKLOAD\((\w+),", (ROOT / "bench/workloads/list.h").read_text(), re.M)
 
 # From the bottom up. Code may use its own folder and the rows before its own, so two folders of one

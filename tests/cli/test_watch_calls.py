@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import unittest
 
-from blackbox import PYTHON, debian_has, skip
+from blackbox import PYTHON, debian_has, rows_of, skip
 from watch_case import OPENBLAS, WatchCase, counts
 
 if not OPENBLAS:
@@ -69,6 +69,58 @@ int main(void) {
         for (int times = 0; times <= i; times++) fftw_execute(plans[i]);
     fftw_execute_dft(plans[0], out, in);
     dfftw_execute_(&plans[4]);
+}
+"""
+
+# Each has the right name and arguments, and does only what `watch` reads back.
+STAND_INS = """
+void dgemv_() {} void cblas_dgemv() {} void dgesvd_() {} void dgemm_() {}
+void dsyevr_(char *job, char *range, char *part, int *n, void *a, int *lda, void *vl, void *vu,
+             int *first, int *last, void *tolerance, int *found) {
+    *found = *range == 'I' ? *last - *first + 1 : 7;
+}
+"""
+
+JOBS = """
+#define I_(n) &(int){n}
+static double x[1], zero;
+void cblas_dgemv(int, int, int, int, double, double *, int, double *, int, double, double *, int);
+static void eigen(char *job, char *range, int n, int last) {
+    dsyevr_(job, range, "L", &n, x, &n, x, x, I_(1), &last, x, I_(0), x, x, &n, x, x, I_(9));
+}
+static void svd(char *left, char *right, int m, int n) {
+    dgesvd_(left, right, &m, &n, x, &m, x, x, &m, x, &n, x, I_(9));
+}
+int main(void) {
+    dgemv_("t", I_(50), I_(4), x, x, I_(50), x, I_(1), &zero, x, I_(1));
+    cblas_dgemv(101, 112, 60, 5, 1, x, 5, x, 1, 0, x, 1);
+    eigen("V", "I", 30, 3), eigen("V", "V", 31, 0), eigen("N", "I", 32, 3), eigen("V", "I", 33, 33);
+    svd("N", "S", 90, 10), svd("S", "N", 91, 10), svd("N", "N", 92, 10), svd("S", "A", 93, 10);
+    svd("S", "A", 10, 94);
+}
+"""
+
+CALLER = """
+void work(int n) {
+    dgemm_("N", "N", &n, &n, &n, &n, &n, &n, &n, &n, &(double){0}, &n, &n);
+    __asm__("nop");
+}
+void in_region(void (*work)(int), int n) {
+#pragma omp parallel num_threads(1)
+    work(n);
+}
+"""
+
+HOST = """
+#include <dlfcn.h>
+int main(int count, char **files) {
+    void (*first)(int) = dlsym(dlopen(files[1], RTLD_NOW), "work");
+    for (int i = 1; i < count; i++) {
+        void *library = dlopen(files[i], RTLD_NOW);
+        ((void (*)(int))dlsym(library, "work"))(i);
+        if (i == 2) ((void (*)())dlsym(library, "in_region"))(first, 9);
+        if (i > 1) dlclose(library);
+    }
 }
 """
 
@@ -147,6 +199,46 @@ class Calls(WatchCase):
         }.items():
             self.assertEqual(moved[name], tuple(8 * count for count in numbers), name)
 
+    def test_transposes_ranges_and_jobs_change_the_shape_and_the_bytes(self):
+        answer = self.watch(self.build(JOBS, self.compile(STAND_INS, "libstandin.so")))
+        moved = {
+            f"{site['name']} {site['shape']}": (site["bytes_in"] / 8, site["bytes_out"] / 8)
+            for site in answer["sites"]
+            if site["kind"] == "library"
+        }
+        wanted = {
+            "dgemv 4x50": (200 + 50, 4),
+            "dgemv 5x60": (300 + 60, 5),
+            "dsyevr 30 values=3": (30**2, 30 * 3),
+            "dsyevr 31 values=some": (31**2, 31 * 7),
+            "dsyevr 32 values=3 vectors=no": (32**2, 3),
+            "dsyevr 33": (33**2, 33**2),
+            "dgesvd 90x10 vectors=right": (900, 100),
+            "dgesvd 91x10 vectors=left": (910, 910),
+            "dgesvd 92x10 vectors=no": (920, 10),
+            "dgesvd 93x10": (930, 930 + 100),
+            "dgesvd 10x94 vectors=all": (940, 100 + 94**2),
+        }
+        self.assertEqual(moved, wanted)
+
+    def test_a_call_belongs_to_the_package_that_made_it(self):
+        blas, files = self.compile(STAND_INS, "libstandin.so"), []
+        for name in ("numpy/_core/_multiarray_umath", "sklearn/cluster/_k", "torch/lib/libtorch"):
+            (self.folder / "site-packages" / name).parent.mkdir(parents=True)
+            flags = ["-w", "-fopenmp", "-xnone", blas]
+            files.append(self.compile(CALLER, f"site-packages/{name}.so", flags=flags))
+        answer = self.watch(self.build(HOST, "-ldl"), *files, OPENBLAS_NUM_THREADS="1")
+        calls = [site for site in answer["sites"] if site["name"] == "dgemm"]
+        self.assertEqual(
+            {site["shape"][0]: site["package"] for site in calls},
+            {"1": "NumPy", "2": "scikit-learn", "9": "scikit-learn", "3": "PyTorch"},
+        )
+        by_numpy = [
+            row["shape"] for row in rows_of(self.out / "sites.csv") if row["by_numpy"] == "1"
+        ]
+        self.assertEqual(by_numpy, ["1x1x1"])
+        self.assertEqual(rows_of(self.out / "program.csv")[0]["sklearn"], "1")
+
     @unittest.skipUnless(LAPACKE, "needs LAPACKE")
     def test_lapacke(self):
         source = """int LAPACKE_dsyevd(int, char, char, int, double *, int, double *);
@@ -192,7 +284,7 @@ class Calls(WatchCase):
             "dpotrf 40": 1,
         }
         wanted |= {"dgesdd 90x40": 1, "dgesdd 90x40 vectors=all": 1}
-        wanted |= {"dsyevr 30": 1, "dgetrf 20x20": 1, "dgemv 40x90": 1}
+        wanted |= {"dsyevr 30": 1, "dgetrf 20x20": 1, "dgemv 90x40": 1}
         answer = self.unchanged(PYTHON, "-c", NUMPY)
         self.expect(answer, wanted)
         (full,) = (site for site in answer["sites"] if "vectors=all" in (site["shape"] or ""))

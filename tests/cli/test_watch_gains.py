@@ -1,10 +1,9 @@
 """What `watch` makes of a recording: by hand on an imagined machine, and measured on the fake."""
 
 import html
-import shutil
 import unittest
 
-from blackbox import BUILD, FAKE, NO_GPU, RECORDED, ROOT, rows_of, write_rows
+from blackbox import BUILD, FAKE, NO_GPU, RECORDED, rows_of, write_rows
 from imagined import Machine
 from watch_case import WatchCase, site_named
 
@@ -66,7 +65,7 @@ class Gains(WatchCase):
             ("dgemv", 1000 * (1.45 * matrix_s + 50e-6)),
         ]:
             self.assertAlmostEqual(site_named(answer, name)["gpu_s"] / seconds, 1, delta=0.02)
-        self.assertAlmostEqual(answer["start_s"], 0.3 + 5 * 2 * matrix_s, places=3)
+        self.assertAlmostEqual(answer["start_s"], 0.8 + 0.3 + 5 * 2 * matrix_s, places=3)
         self.assertIn("CuPy", answer["basis"])
         self.assertNotIn("CuPy", self.judge(PRODUCT)["basis"])
 
@@ -102,20 +101,22 @@ class Gains(WatchCase):
 
     def test_numpys_copies_are_not_what_to_port(self):
         rows = "library,dcopy,,9000,5,,,,,,,,\nlibrary,dgeqrf,,1,2,,,,,,,,\n"
-        self.assertRegex(self.judge(rows, by_numpy=True)["first"], "Time dgeqrf on a GPU.* 20%")
+        self.assertIn("Try CuPy", self.judge(rows, by_numpy=True)["first"])
+        brief = rows.replace(",1,2,", ",1,0.2,")
+        self.assertEqual(self.judge(brief, by_numpy=True)["steps"], [])
 
     def test_a_loss_is_not_read_off_far_smaller_problems(self):
         row = "library,dgemm,,1,{},9,9,0,0,product,f64,20000x20000x20000,1\n"
         self.assertEqual(self.judge(row.format(9))["sites"][0]["verdict"], "gpu")
         self.assertIsNone(self.judge(row.format(0.1))["sites"][0]["verdict"])
 
-    def test_the_whole_programs_figure_says_what_it_leaves_out(self):
-        machine = Machine(scatter=0).write(self.folder / "machine")
-        for vector, is_told in [(VECTOR, True), (VECTOR.replace(",1000,1,", ",1000,0.01,"), False)]:
-            recording = self.recording(vector, "library,dgeqrf,,1,7,,,,,,,,\n")
-            said = " ".join(self.breakeven("watch", recording, "--machine", machine).stdout.split())
-            self.assertEqual("Whole program" in said, is_told)
-            self.assertEqual("stay as they are, with 70%" in said, is_told)
+    def test_a_few_calls_are_not_the_whole_program(self):
+        for other_s, is_most in [(7, False), (0.1, True)]:
+            answer = self.judge(
+                VECTOR, f"library,dgeqrf,,1,{other_s},,,,,,,,\n", wall_s=1 + other_s
+            )
+            self.assertEqual("would take about" in answer["answer"], is_most)
+            self.assertEqual(answer["program_speedup"] < 1, is_most)
 
     def test_the_recorded_machine_knows_the_solvers(self):
         row = "library,dsyevd,900,1,4,6480000,6480000,0,0,eigenvalues,f64,900,1\n"
@@ -163,12 +164,12 @@ class Gains(WatchCase):
         )
         self.assertEqual((answer["program_speedup"], answer["unexplained_s"]), (1, 1))
         self.assertEqual({site["gpu_s"] for site in answer["sites"]}, {None})
-        self.assertAlmostEqual(site_named(answer, "a.c:3")["limit"], 10 / 7, places=4)
+        self.assertAlmostEqual(site_named(answer, "a.c:3")["limit"], 10 / 7.3, places=4)
 
     def test_many_shapes_with_no_forecast_add_up(self):
         row = "library,dsyevd,{0},1,0.45,6480000,6480000,0,0,eigenvalues,f64,{0},1\n"
         answer = self.judge(*map(row.format, range(900, 920)))
-        self.assertRegex(answer["first"], "Time dsyevd on a GPU.* 90%")
+        self.assertRegex(answer["first"], "Time dsyevd 900 on a GPU.* 90%")
 
     def test_a_thread_beside_the_calls_bounds_the_gain(self):
         self.assertEqual(self.judge(PRODUCT, wall_s=7, beside_s=2.5)["program_speedup"], 2)
@@ -177,17 +178,32 @@ class Gains(WatchCase):
     def test_a_loss_is_not_called_a_gain(self):
         self.judge(PRODUCT.replace(",6,", ",0.2,"), wall_s=0.3)
         page = (self.folder / "recording/watch.html").read_text()
-        self.assertTrue("less in all than its start-up" in page and "Best case" not in page)
+        self.assertTrue("Stay on the CPU" in page and "stayed on the GPU" not in page)
 
     def test_a_run_that_is_only_too_short_is_told_so(self):
         answer = self.judge(PRODUCT.replace(",6,", ",0.2,"), wall_s=0.3)
-        self.assertRegex(answer["first"], r"this short: .* saves 7\d.\d ms, .* takes 300 ms")
+        self.assertRegex(answer["first"], r"this short.* saves 7\d.\d ms .* takes 300 ms")
+        length_s = answer["steps"][0]["break_even_s"]
+        longer = PRODUCT.replace(",10,6,", ",40,0.8,").replace(str(20 * MATRIX), str(80 * MATRIX))
+        longer = longer.replace(f",{10 * MATRIX},", f",{40 * MATRIX},")
+        self.assertAlmostEqual(length_s, 1.2, delta=0.1)
+        self.assertAlmostEqual(self.judge(longer, wall_s=1.2)["program_speedup"], 1, delta=0.02)
         self.assertNotIn("this short", self.judge(VECTOR)["first"])
 
-    def test_a_program_that_failed_is_not_told_to_stay(self):
-        self.assertIn("Stay on the CPU", self.judge(VECTOR)["first"])
-        first = self.judge(VECTOR, ending="ended with status 1")["first"]
-        self.assertTrue("status 1" in first and "Stay" not in first)
+    def test_a_program_that_failed_gets_no_verdict_and_no_advice(self):
+        self.assertEqual(self.judge(PRODUCT)["verdict"], "gpu")
+        answer = self.judge(PRODUCT, ending="ended with status 1")
+        self.assertEqual((answer["verdict"], answer["steps"]), ("unknown", []))
+        self.assertIn("status 1", answer["first"])
+        self.assertNotIn("dgemm", (self.folder / "recording/watch.html").read_text())
+
+    def test_with_most_of_the_time_unseen_there_is_no_verdict(self):
+        always_new = VECTOR.replace(f",{MATRIX},16384,", f",{1000 * MATRIX},16384000,")
+        self.assertEqual(self.judge(always_new, wall_s=1.9)["verdict"], "cpu")
+        for row, wall_s in [(always_new, 2.1), (PRODUCT, 13)]:
+            answer = self.judge(row, wall_s=wall_s)
+            self.assertEqual(answer["verdict"], "unknown")
+            self.assertRegex(answer["answer"], r"^No verdict.* 5\d% of that could not be seen")
 
     def test_the_latest_run_gives_way_where_it_lacks_most_of_the_calls(self):
         (self.folder / "results").mkdir()
@@ -200,7 +216,7 @@ class Gains(WatchCase):
             ([svd, VECTOR], ["--machine", own], "Mine"),
         ]:
             done = self.breakeven("watch", self.recording(*rows), "--cpu-only", *flags)
-            self.assertRegex(" ".join(done.stdout.split()), f"curves of the (NVIDIA )?{gpu}")
+            self.assertRegex(" ".join(done.stdout.split()), f"results of the (NVIDIA )?{gpu}")
 
     def test_with_a_gpu_the_shapes_are_measured(self):
         row = "library,sgemm,30x20x10,1000,0.9,2000000,2400000,0,0,product,f32,30x20x10,1\n"
@@ -208,15 +224,6 @@ class Gains(WatchCase):
         asked = self.json("ask", "matmul", "--shape=30x20x10", program=FAKE)
         self.assertEqual(site["basis"], "measured")
         self.assertAlmostEqual(site["gpu_s"] / (1000 * asked["pageable_s"]), 1, delta=0.2)
-
-    def test_a_slow_library_is_named_first(self):
-        row = "library,dgemm,1024x1024x1024,1,9,9,9,0,0,product,f64,1024x1024x1024,1,libslow.so\n"
-        recording = self.recording()
-        (recording / "sites.csv").write_text(HEADER.replace("\n", ",library\n") + row)
-        released = ROOT / "tests/compat/release-0.2/recording"
-        shutil.copytree(released / "measured", recording / "measured")
-        first = self.json("watch", recording, **NO_GPU)["first"]
-        self.assertRegex(first, "faster CPU library.* dgemm in libslow.so")
 
     def test_calls_that_overlapped_are_told(self):
         recording = self.recording()

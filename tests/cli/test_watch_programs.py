@@ -97,10 +97,11 @@ class Programs(WatchCase):
         )
         self.assertIsNone(site_named(answer, "program.c:9")["gpu_s"])
         self.assertLessEqual(answer["program_speedup"], 1)
-        self.assertIn("`breakeven try`", self.said())
+        self.assertEqual(site_named(answer, "program.c:9")["package"], "your own code")
 
     def test_regions(self):
         self.regions("cc")
+        self.assertEqual(rows_of(self.out / "program.csv")[0]["sources"], "program.c")
         unnamed = self.watch(self.build(REGIONS, "-fopenmp", "-s"))
         self.assertEqual([name[:10] for name in counts(unnamed, "region")], ["program+0x"] * 2)
 

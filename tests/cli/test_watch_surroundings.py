@@ -168,9 +168,9 @@ class Streams(WatchCase):
         crash = "__attribute__((constructor)) void start(void) { __builtin_trap(); }"
         blas = self.compile(crash, "blas.so")
         source = """static int linger(const void *a, const void *b) { return usleep(200000); }
-            int main(void) { int keys[2]; return qsort(keys, 2, 4, linger), 5; }"""
+            int main(void) { int keys[2]; qsort(keys, 2, 4, linger); }"""
         command = self.command(self.build(HEADERS + source), flags=["--blas", blas])
-        self.assertIn("judging it failed", self.breakeven(*command[1:], status=5).stderr)
+        self.assertIn("judging it failed", self.breakeven(*command[1:]).stderr)
         self.assertEqual(rows_of(self.out / "sites.csv")[0]["name"], "qsort")
 
     def test_any_number_of_arguments(self):

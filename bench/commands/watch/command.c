@@ -7,7 +7,8 @@
 #include "commands/watch/analysis/shapes.h"
 #include "commands/watch/record/launch.h"
 #include "commands/watch/record/record.h"
-#include "commands/watch/report/gains_text.h"
+#include "commands/watch/report/output.h"
+#include "core/machine/metadata.h"
 #include "store.h"
 #include "support/streams.h"
 
@@ -15,6 +16,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -41,6 +43,15 @@ static void drop_environment(Results *results) {
     results->counts[TABLE_METADATA] = kept;
 }
 
+/* OpenBLAS is measured with its best kernels, to see what others cost the program. Returns those
+ * that the environment asked for. */
+static ShortString release_blas_kernel(void) {
+    const char *value = getenv("OPENBLAS_CORETYPE");
+    ShortString forced = short_string("%s", value ? value : "");
+    unsetenv("OPENBLAS_CORETYPE");
+    return forced;
+}
+
 /* Into `folder`, if there is one. */
 static bool measure(const WatchOptions *options, const Recording *recording, const char *folder,
                     Analysis *measured, Error *error) {
@@ -48,10 +59,13 @@ static bool measure(const WatchOptions *options, const Recording *recording, con
         .seed = DEFAULT_SEED, .budget_s = options->budget_s, .machine = options->machine};
     Session session;
     request.machine.cpu_only = !gpu_is_wanted(options) && !options->machine.require_gpu;
+    ShortString forced = release_blas_kernel();
     bool done = session_open(&session, &request, &measured->results, error);
     session.is_quiet = true;
     done = done && session_start(&session, &request, PRESET_ONE_CASE, NULL, error);
     drop_environment(&measured->results);
+    if (done && forced.text[0] && strcasecmp(forced.text, session.machine.blas.kernel) != 0)
+        done = metadata_add(&measured->results, KERNEL_WAS_FORCED, "yes", error);
     done = done &&
            (!folder || folder_claim(folder, false, false, &measured->results, NULL, error)) &&
            shapes_measure(&session.run, recording, error);
@@ -65,19 +79,19 @@ static bool measure(const WatchOptions *options, const Recording *recording, con
     return done && analysis_build(measured, error);
 }
 
-/* If the latest run lacks the workloads for most of the calls' time, and the recorded run of every
+/* If the latest run lacks the workloads for most of the known work, and the recorded run of every
  * suite has them, that one is used instead. All calls are predicted from one machine. */
 static bool find_gains(const WatchOptions *options, Gains *gains, Analysis *full_run,
                        Error *error) {
     Gains other = *gains;
     if (!gains_find(gains, error))
         return false;
-    if (options->recorded || gains->unknown_cpu_s <= gains->predicted_cpu_s ||
+    if (options->recorded || gains->uncovered_cpu_s <= gains->covered_cpu_s ||
         !analysis_open(full_run, folder_recorded_in_full().text, &(Error){0}))
         return true;
     other.machine = full_run;
     bool found = gains_find(&other, error);
-    if (found && other.predicted_cpu_s > other.unknown_cpu_s) {
+    if (found && other.covered_cpu_s > other.uncovered_cpu_s) {
         free(gains->sites);
         *gains = other;
     } else {
@@ -97,11 +111,15 @@ static bool report_gains(const WatchOptions *options, Gains gains, const char *f
         return FAIL_MEMORY(error);
     gains.proxies = proxies;
     Analysis full_run = {0};
-    bool found = find_gains(options, &gains, &full_run, error);
+    Breakdown breakdown;
+    gains.breakdown = &breakdown;
+    bool found = breakdown_of(gains.recording, &breakdown, error) &&
+                 find_gains(options, &gains, &full_run, error);
     bool written = found && (!folder || write_gains(&gains, folder, error));
     bool printed = found && print_gains(out, &gains, format, error);
     free(gains.sites);
     free(proxies);
+    breakdown_free(&breakdown);
     analysis_close(&full_run);
     if (written && printed && folder)
         point_to_page(folder, "watch.html", &(Error){EXIT_DONE, ""});
@@ -222,7 +240,7 @@ static bool watch_program(const WatchOptions *options, const Analysis *machine, 
     int status = 0;
     RecordRequest request = {options->program, prints_data(options), save, &store};
     if (record_program(&request, &recording, &status, error))
-        analyse_in_child(options, machine, &recording, store.folder.text, !WIFSIGNALED(status));
+        analyse_in_child(options, machine, &recording, store.folder.text, status == 0);
     else if (status != -1)
         print_error("breakeven: ", error);
     recording_free(&recording);

@@ -14,7 +14,7 @@
 #define INTERPOSER_FILE "libbreakeven_probe.so"
 
 enum {
-    COUNTERS_VERSION = 2,
+    COUNTERS_VERSION = 3,
     MAX_SITES = 1 << 15,
     MAX_MODULES = 256,
     MAX_WATCHED_THREADS = 1024,
@@ -26,17 +26,27 @@ enum {
 
 typedef enum { SHAPE_EXACT, SHAPE_ROUNDED, SHAPE_UNKNOWN } Exactness;
 
+/* What an eigensolver or an SVD is asked to leave out, or to add. */
+enum {
+    JOB_NO_LEFT = 1,
+    JOB_NO_RIGHT = 2,
+    JOB_NO_VECTORS = JOB_NO_LEFT | JOB_NO_RIGHT,
+    JOB_ALL_VECTORS = 4, /* of an oblong matrix's long side */
+    JOB_SOME_VALUES = 8, /* k of them; or with k = 0, those in an interval */
+};
+
 /* What tells one site from another. It has no padding, and is compared as bytes. */
 typedef struct {
     char name[16];     /* empty for a region */
     uint64_t sizes[3]; /* m, n and k; or a transform's extents; or a region's offset in its file */
     uint64_t batch;
-    uint16_t module; /* the file that has the code; these three count from 1, and 0 is none */
+    uint64_t caller; /* the file that made the call; these four count from 1, and 0 is none */
+    uint16_t module; /* the file that has the code */
     uint16_t region; /* the site of the region that the call was made in */
     uint8_t routine;
     uint8_t exactness;
     char precision; /* s, d, c or z */
-    char job;       /* LAPACK's: N for no vectors, A for all of an oblong matrix's; or else 0 */
+    uint8_t job;
 } SiteKey;
 
 typedef struct {
@@ -45,8 +55,7 @@ typedef struct {
     uint64_t nanoseconds;
     uint64_t bytes_in, bytes_out;
     uint64_t new_bytes_in, new_bytes_out; /* in arrays that no recent call had */
-    bool by_numpy;
-    uint32_t threads; /* of a region */
+    uint32_t threads;                     /* of a region */
 } SiteCounters;
 
 typedef struct {
@@ -73,6 +82,7 @@ typedef struct {
     uint32_t version;
     bool overflowed;
     bool lacked_room; /* a process ran unwatched, because of its static TLS or its sanitizer */
+    bool has_sklearn; /* a process loaded scikit-learn */
     uint32_t programs, site_count, module_count, thread_count;
     uint32_t shape_counts[MAX_ROUTINES];
     uint32_t slots[2 * MAX_SITES]; /* a hash table of the sites */

@@ -29,6 +29,8 @@ static const Column program_columns[] = {
     NAMED("sampled", COUNT, false, WatchedProgram, is_sampled, NULL),
     NAMED("bytes", CHOICE, false, WatchedProgram, bytes, byte_names),
     NAMED("only_names", COUNT, false, WatchedProgram, has_only_names, NULL),
+    NAMED("sklearn", COUNT, false, WatchedProgram, has_sklearn, NULL),
+    OPTIONAL(WatchedProgram, sources, TEXT),
 };
 
 static const Column site_columns[] = {
@@ -52,6 +54,7 @@ static const Column site_columns[] = {
     OPTIONAL(Site, batch, COUNT),
     OPTIONAL(Site, factor, NUMBER),
     OPTIONAL(Site, by_numpy, COUNT),
+    OPTIONAL(Site, caller, TEXT),
 };
 
 static const RecordType program_type = {program_columns, COUNT_OF(program_columns),
@@ -82,7 +85,7 @@ static int compare_identities(const void *left, const void *right) {
     const Site *a = left, *b = right;
     return FIRST_ORDER(ORDER(a->kind, b->kind), strcmp(a->name, b->name),
                        strcmp(a->shape, b->shape), strcmp(a->problem, b->problem),
-                       strcmp(a->library, b->library));
+                       strcmp(a->library, b->library), strcmp(a->caller, b->caller));
 }
 
 static int compare_times(const void *left, const void *right) {

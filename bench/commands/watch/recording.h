@@ -22,8 +22,9 @@ extern const char *const site_kind_names[];
 typedef struct {
     SiteKind kind;
     char name[128], shape[96], library[256];
+    char caller[256]; /* the file that made the calls, or whose region they were in; or "" */
     size_t calls, threads;
-    size_t by_numpy; /* 1 if a process that had loaded NumPy made the calls */
+    size_t by_numpy; /* 1 if NumPy or scipy.linalg made the calls */
     double cpu_s;    /* its share of the wall time: calls that overlap share those moments out */
     double summed_s; /* over the threads and processes that made them */
     double bytes_in, bytes_out;
@@ -71,6 +72,8 @@ typedef struct {
     char ending[64]; /* "" for status 0 */
     Visibility visibility;
     size_t is_sampled;
+    size_t has_sklearn; /* 1 if it loaded scikit-learn, which calls NumPy as the user's lines do */
+    char sources[256];  /* its own, if they are few; with blanks between */
     ByteCounts bytes;
 } WatchedProgram;
 

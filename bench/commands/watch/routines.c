@@ -7,9 +7,11 @@ enum {
     M = ARG_M, N = ARG_N, K = ARG_K, NRHS = ARG_K,
     A = ARG_A, B = ARG_B, C = ARG_C, U = ARG_C, Z = ARG_C,
     SIDE = ARG_SIDE, JOBZ = ARG_JOB, JOBU = ARG_JOB, LWORK = ARG_LWORK,
+    JOBVT = ARG_SECOND_JOB, RANGE = ARG_SECOND_JOB,
+    IL = ARG_FIRST_VALUE, IU = ARG_LAST_VALUE, NFOUND = ARG_VALUES_FOUND,
     ALPHA = ARG_ALPHA, BETA = ARG_BETA, VL = ARG_REAL, VU = ARG_REAL, ABSTOL = ARG_REAL,
     /* All from here on are skipped. */
-    TRANS = ARG_OTHER, UPLO, DIAG, RANGE, JOBVT, IL, IU, NFOUND, INC, LDA, LDB, LDU, LDVT, LDZ,
+    TRANS = ARG_OTHER, UPLO, DIAG, INC, LDA, LDB, LDU, LDVT, LDZ,
     IPIV, ISUPPZ, S, VT, W, WORK,
 };
 
@@ -30,7 +32,7 @@ const Routine routines[] = {
     {"gemm", {TRANS, TRANS, M, N, K, ALPHA, A, LDA, B, LDB, BETA, C},
      .shape = {DIM_M, DIM_N, DIM_K}, .arrays = {{DIM_M, DIM_K}, {DIM_K, DIM_N}, {DIM_M, DIM_N}},
      .operation = OPERATION_PRODUCT, .problem = {DIM_M, DIM_N, DIM_K}},
-    {"gemv", {TRANS, M, N, ALPHA, A, LDA, B, INC, BETA, C},
+    {"gemv", {ARG_TRANSPOSE, M, N, ALPHA, A, LDA, B, INC, BETA, C},
      .shape = {DIM_M, DIM_N}, .arrays = {{DIM_M, DIM_N}, {DIM_N}, {DIM_M}},
      .operation = OPERATION_PRODUCT, .problem = {DIM_M, DIM_ONE, DIM_N}},
     {"syrk", {UPLO, TRANS, N, K, ALPHA, A, LDA, BETA, C},

@@ -15,7 +15,12 @@ typedef enum {
     ARG_B, /* the second */
     ARG_C, /* the array that is written */
     ARG_SIDE,
+    ARG_TRANSPOSE, /* where it swaps m and n */
     ARG_JOB,
+    ARG_SECOND_JOB, /* an SVD's for its right vectors, or an eigensolver's range */
+    ARG_FIRST_VALUE,
+    ARG_LAST_VALUE,
+    ARG_VALUES_FOUND,
     ARG_BETA,
     ARG_LWORK, /* -1 in a workspace query */
     ARG_ALPHA,

@@ -9,8 +9,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Our CPU code runs hot here, and the program's did not. So it must be this much faster. */
-static const double clearly_faster = 1.5;
 /* Beyond this multiple of a curve's last work, extrapolating gives only an upper bound. */
 static const double max_extrapolation = 16;
 
@@ -106,14 +104,14 @@ static void predict_call(const Gains *gains, const Site *site, const ProxyWorklo
     const Point *on_own_cpu = point_of(gains->on_own_cpu, proxy);
     if (on_own_cpu && on_own_cpu->best[MODE_HOST]) {
         gain->own_cpu_s = calls * site->factor * on_own_cpu->best[MODE_HOST]->warm_s;
-        gain->own = on_own_cpu->best[MODE_HOST]->timing;
+        gain->remedy = remedy_for(site, gains->on_own_cpu, on_own_cpu);
     }
     Cost cost = measured_cost(gains, site, proxy);
     gain->is_measured = !isnan(cost.kernel_s);
     if (!gain->is_measured)
         cost = cost_from_curves(gains->machine, site, proxy);
     if (isnan(cost.kernel_s)) {
-        gain->missing_workload = proxy->key.workload;
+        gain->lacks_curve = true;
         return;
     }
     double kernels_s = calls * site->factor * cost.kernel_s;
@@ -121,10 +119,15 @@ static void predict_call(const Gains *gains, const Site *site, const ProxyWorklo
     double copies = calls * (site->by_numpy ? cupy_copies_s(site, plain_s) : plain_s);
     double new_share =
         (site->new_bytes_in + site->new_bytes_out) / (site->bytes_in + site->bytes_out);
+    Winner winner = likely_winner(site->cpu_s / (kernels_s + copies));
+    /* Where scikit-learn is at work, NumPy's small calls are its own, and nobody would move them.
+     */
+    if (site->by_numpy && gains->breakdown->over_numpy == sklearn_package && winner != WINNER_GPU)
+        return;
     gain->gpu_s = kernels_s + copies;
     gain->kept_s = kernels_s + copies * fmin(1, new_share);
     gain->start_s = fmax(0, cost.start_s) + (site->by_numpy ? cupy_start_s(site, plain_s) : 0);
-    gain->winner = likely_winner(site->cpu_s / gain->gpu_s);
+    gain->winner = winner;
 }
 
 static void predict_region(const MachineModel *model, const Site *site, Gain *gain) {
@@ -144,18 +147,30 @@ static void predict_region(const MachineModel *model, const Site *site, Gain *ga
 
 /* What moving one site's calls does to the program's time. */
 typedef struct {
+    const Site *site;
     double saved_s, dropped_s, start_s;
 } Move;
 
 static void add_to_port(Port *port, Move move) {
     port->seconds += fmax(0, move.start_s - port->start_s) - move.saved_s - move.dropped_s;
     port->start_s = fmax(port->start_s, move.start_s);
-    port->dropped_s += move.dropped_s;
-    port->sites++;
+    port->part_s += move.site->cpu_s + move.dropped_s;
+    if (port->sites++ == 0 || move.saved_s > port->leader_s) {
+        port->leader = move.site;
+        port->leader_s = move.saved_s;
+    }
 }
 
 static int compare_starts(const void *left, const void *right) {
     return ORDER(((const Move *)left)->start_s, ((const Move *)right)->start_s);
+}
+
+/* Of two that lose, the better is the one that a shorter run would repay. */
+static bool is_better(Port a, Port b, double wall_s) {
+    if (fmin(a.seconds, b.seconds) < wall_s)
+        return a.seconds < b.seconds;
+    return a.start_s / (wall_s - a.seconds + a.start_s) <
+           b.start_s / (wall_s - b.seconds + b.start_s);
 }
 
 /* A port pays only the longest start-up among its calls. So the sites are added in order of
@@ -166,13 +181,14 @@ static Port fastest_port(const Gains *gains, bool keeps, Move *moves) {
         const Gain *gain = &gains->sites[i];
         double saved_s = gains->recording->sites[i].cpu_s - (keeps ? gain->kept_s : gain->gpu_s);
         if (saved_s > 0)
-            moves[count++] = (Move){saved_s, gain->dropped_s, gain->start_s};
+            moves[count++] =
+                (Move){&gains->recording->sites[i], saved_s, gain->dropped_s, gain->start_s};
     }
     qsort(moves, count, sizeof *moves, compare_starts);
     Port port = {.seconds = gains->recording->program.wall_s}, best = port;
     for (size_t i = 0; i < count; i++) {
         add_to_port(&port, moves[i]);
-        if (i == 0 || port.seconds < best.seconds)
+        if (i == 0 || is_better(port, best, gains->recording->program.wall_s))
             best = port;
     }
     return best;
@@ -190,21 +206,51 @@ static void wait_for_other_threads(const Recording *recording, Port *port) {
 static void predict_site(Gains *gains, size_t index, double dropped_share) {
     const Site *site = &gains->recording->sites[index];
     Gain *gain = &gains->sites[index];
-    *gain = (Gain){
-        NAN, NAN, .own_cpu_s = NAN, .copies_s = NAN, .serial_copies_s = NAN, .to_beat_s = NAN};
-    if (site->kind == SITE_REGION)
+    *gain = (Gain){NAN,
+                   NAN,
+                   .own_cpu_s = NAN,
+                   .remedy.kind = REMEDY_NONE,
+                   .copies_s = NAN,
+                   .serial_copies_s = NAN,
+                   .to_beat_s = NAN};
+    if (site->kind == SITE_REGION && site_package(site)->route == ROUTE_OWN_CODE)
         predict_region(&gains->machine->model, site, gain);
-    else
+    else if (site_is_users_call(site))
         predict_call(gains, site, &gains->proxies[index], gain);
     gain->dropped_s = cupy_dropped_s(site, dropped_share);
-    if (site->cpu_s > clearly_faster * gain->own_cpu_s)
-        add_to_port(&gains->own_cpu, (Move){site->cpu_s - gain->own_cpu_s, 0, 0});
-    gains->unknown_cpu_s += gain->missing_workload ? site->cpu_s : 0;
+    if (site->cpu_s > gain->own_cpu_s)
+        add_to_port(&gains->own_cpu, (Move){site, site->cpu_s - gain->own_cpu_s, 0, 0});
+    if (gain->remedy.kind != REMEDY_NONE)
+        add_to_port(&gains->remedies[gain->remedy.kind],
+                    (Move){site, site->cpu_s - gain->remedy.seconds, 0, 0});
+    gains->uncovered_cpu_s += gain->lacks_curve ? site->cpu_s : 0;
     if (isnan(gain->gpu_s))
         return;
-    add_to_port(&gains->all, (Move){site->cpu_s - gain->gpu_s, gain->dropped_s, gain->start_s});
+    add_to_port(&gains->all,
+                (Move){site, site->cpu_s - gain->gpu_s, gain->dropped_s, gain->start_s});
     gains->by_cupy |= site->by_numpy;
     gains->predicted_cpu_s += site->cpu_s;
+}
+
+const Curve *gains_curve_for(const Gains *gains, const KnownWork *work) {
+    const Curve *curve =
+        curves_find(&gains->machine->curves, (CurveFilter){work->workload, .dtype = work->dtype});
+    return curve && curve_last(curve, MODE_PAGEABLE) && curve_last(curve, MODE_RESIDENT) ? curve
+                                                                                         : NULL;
+}
+
+static void count_covered(Gains *gains) {
+    const Breakdown *breakdown = gains->breakdown;
+    gains->covered_cpu_s = gains->predicted_cpu_s;
+    for (const WorkTime *work = breakdown->works; work < breakdown->works + breakdown->work_count;
+         work++) {
+        if (!work->known || !work->known->workload)
+            continue;
+        if (gains_curve_for(gains, work->known))
+            gains->covered_cpu_s += work->seconds;
+        else
+            gains->uncovered_cpu_s += work->seconds;
+    }
 }
 
 bool gains_find(Gains *gains, Error *error) {
@@ -216,6 +262,8 @@ bool gains_find(Gains *gains, Error *error) {
         return FAIL_MEMORY(error);
     }
     gains->all = gains->own_cpu = (Port){.seconds = recording->program.wall_s};
+    for (RemedyKind kind = 0; kind < REMEDY_NONE; kind++)
+        gains->remedies[kind] = gains->all;
     double dropped_share = cupy_dropped_share(recording);
     for (size_t i = 0; i < recording->count; i++)
         predict_site(gains, i, dropped_share);
@@ -226,6 +274,9 @@ bool gains_find(Gains *gains, Error *error) {
     wait_for_other_threads(recording, &gains->best);
     wait_for_other_threads(recording, &gains->kept);
     wait_for_other_threads(recording, &gains->own_cpu);
+    for (RemedyKind kind = 0; kind < REMEDY_NONE; kind++)
+        wait_for_other_threads(recording, &gains->remedies[kind]);
+    count_covered(gains);
     return true;
 }
 
@@ -234,7 +285,11 @@ double gains_speedup(const Gains *gains) {
            (gains->best.sites ? gains->best : gains->all).seconds;
 }
 
+double gains_context_s(const Gains *gains) {
+    return fmax(0, gains->machine->model.context_s);
+}
+
 double gains_limit(const Gains *gains, double seconds) {
     double wall_s = gains->recording->program.wall_s;
-    return wall_s / (wall_s - seconds);
+    return wall_s / (wall_s - seconds + gains_context_s(gains));
 }

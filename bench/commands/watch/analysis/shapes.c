@@ -1,5 +1,6 @@
 #include "shapes.h"
 
+#include "commands/watch/packages.h"
 #include "core/plan/plan.h"
 #include "core/plan/question.h"
 #include "proxy.h"
@@ -15,7 +16,7 @@ typedef struct {
 } Shape;
 
 static bool is_worth_measuring(const Recording *recording, const Site *site) {
-    return site->operation != OPERATION_NONE &&
+    return site->operation != OPERATION_NONE && site_is_users_call(site) &&
            site->cpu_s >= fmax(least_s, least_share * recording->program.wall_s);
 }
 

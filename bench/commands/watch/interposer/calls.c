@@ -7,7 +7,9 @@ enum { KNOWN_STACK_WORDS = 20, STACK_WORDS = 40 };
 
 static NextCall library_enter(Frame *frame) {
     const Hook *hook = frame->hook;
-    SiteKey key = {.module = hook->module,
+    uintptr_t return_address = frame->stack[-1];
+    SiteKey key = {.caller = files_find(return_address, &(uint64_t){0}),
+                   .module = hook->module,
                    .region = (uint16_t)watch_region,
                    .routine = hook->routine,
                    .precision = hook->precision};
@@ -26,8 +28,7 @@ static void library_leave(Frame *frame) {
         return;
     clock_stop(frame);
     SiteCounters *site = &counters->sites[frame->site - 1];
-    if (watch_has_numpy)
-        ATOMIC_STORE(site->by_numpy, true);
+    shape_read_found(frame);
     ATOMIC_ADD(site->bytes_in, frame->bytes_in);
     ATOMIC_ADD(site->bytes_out, frame->bytes_out);
     if (frame->new_bytes_in + frame->new_bytes_out > 0) {

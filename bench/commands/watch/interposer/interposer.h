@@ -8,6 +8,7 @@
  *   static_tls.c   makes room for the libraries' thread-local storage
  *   trampoline.c   the stubs, which call watch_enter, the real function, and watch_leave
  *   calls.c        watch_enter and watch_leave
+ *   files.c        which loaded file holds an address
  *   shapes.c       what a call's arguments say
  *   regions.c      OpenMP's parallel regions
  *   timing.c       the clock around a call or a region
@@ -102,7 +103,6 @@ static inline const void *pointer_from(uintptr_t word) {
 #pragma GCC visibility push(hidden)
 
 extern SharedCounters *counters;
-extern bool watch_has_numpy; /* in this process */
 extern Hook watch_hooks[MAX_HOOKS];
 extern const char watch_stubs[];
 /* The address of watch_stubs, which loading.c sets. Code that the stubs call uses this, so that it
@@ -131,6 +131,13 @@ bool hook_for_symbol(const char *symbol, bool is_mkl, Hook *hook);
 /* A library call's key and bytes. False if it only asks for its workspace's size. */
 bool shape_read(Frame *frame, SiteKey *key);
 void shape_remember_plan(const Frame *frame);
+/* After a call: corrects its bytes, if it tells only then how many eigenvalues it found. */
+void shape_read_found(Frame *frame);
+
+struct link_map;
+void files_add(const struct link_map *map);
+/* The module of the loaded file that has this code, or 0; and the address within that file. */
+uint16_t files_find(uintptr_t code, uint64_t *offset);
 
 NextCall region_enter(Frame *frame);
 void region_leave(Frame *frame);

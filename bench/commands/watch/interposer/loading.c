@@ -102,7 +102,9 @@ EXPORTED unsigned la_version(unsigned version) {
 EXPORTED unsigned la_objopen(struct link_map *map, Lmid_t space, uintptr_t *cookie) {
     static bool has_seen_program;
     (void)cookie;
-    watch_has_numpy |= strstr(map->l_name, "/_multiarray_umath.") != NULL;
+    files_add(map);
+    if (counters && strstr(map->l_name, "-packages/sklearn/"))
+        counters->has_sklearn = true;
     if (space == LM_ID_BASE && !has_seen_program) {
         has_seen_program = true;
         starting_program = map;

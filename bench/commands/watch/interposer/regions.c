@@ -4,23 +4,14 @@
 #include "interposer.h"
 #include "support/random.h"
 
-#include <dlfcn.h>
-#include <link.h>
-#include <unistd.h>
-
 /* A region's context is the site of the region around it, or one of these. */
 enum { IN_SERIAL_CODE = 0, IN_LIBRARY = MAX_SITES + 1 };
 enum { BODY_SLOTS = 2 * FIRST_LIBRARY_HOOK, CALLS_PER_THREAD_COUNT = 64, GNU_STACK_WORDS = 4 };
 
 static uint32_t site_of_body(uintptr_t body) {
-    char path[sizeof counters->modules->path] = "";
-    Dl_info about;
-    struct link_map *map = NULL;
-    if (!dladdr1(pointer_from(body), &about, (void **)&map, RTLD_DL_LINKMAP))
-        return site_for((SiteKey){.sizes = {body}});
-    bool is_program = !map->l_name[0] && readlink("/proc/self/exe", path, sizeof path - 1) > 0;
-    return site_for((SiteKey){.sizes = {body - map->l_addr},
-                              .module = module_for(is_program ? path : map->l_name, false)});
+    SiteKey key = {0};
+    key.module = files_find(body, &key.sizes[0]);
+    return site_for(key);
 }
 
 static Hook *hook_of_body(uintptr_t body, uint32_t context, uint32_t stack_words) {

@@ -25,12 +25,12 @@ static uint64_t size_at(const Frame *frame, Argument which) {
 
 /* A character argument, in upper case. CBLAS passes an enum instead. */
 static int letter_at(const Frame *frame, Argument which) {
-    enum { CBLAS_RIGHT = 142 };
+    enum { CBLAS_NO_TRANS = 111, CBLAS_RIGHT = 142 };
     size_t position = frame->hook->positions[which];
     uintptr_t word = position == NO_POSITION ? 0 : argument_of(frame, position);
     int letter = word && frame->hook->flags & BY_REFERENCE ? *(const char *)pointer_from(word)
                                                            : (uint8_t)word;
-    return letter == CBLAS_RIGHT ? 'R' : letter & ~0x20;
+    return letter == CBLAS_RIGHT ? 'R' : letter == CBLAS_NO_TRANS ? 'N' : letter & ~0x20;
 }
 
 static uint64_t element_bytes(char precision) {
@@ -67,10 +67,45 @@ static void note_arrays(Frame *frame, const uintptr_t arrays[3], const uint64_t 
         *recent_slot(frame, arrays[i]) = arrays[i];
 }
 
-/* What an eigensolver or an SVD writes: the values alone, or two square matrices of vectors. */
-static uint64_t elements_for_job(const SiteKey *key) {
+/* gesdd has one job for both sides, and gesvd one for each. */
+static uint8_t svd_job(const Frame *frame, const SiteKey *key) {
+    int left = letter_at(frame, ARG_JOB), second = letter_at(frame, ARG_SECOND_JOB);
+    int right = second ? second : left;
     uint64_t m = key->sizes[0], n = key->sizes[1];
-    return key->job == 'N' ? dimension_size(DIM_MIN_M_N, key->sizes) : m * m + n * n;
+    return (left == 'N' ? JOB_NO_LEFT : 0) | (right == 'N' ? JOB_NO_RIGHT : 0) |
+           ((left == 'A' && m > n) || (right == 'A' && n > m) ? JOB_ALL_VECTORS : 0);
+}
+
+static void read_eigen_job(const Frame *frame, SiteKey *key) {
+    int range = letter_at(frame, ARG_SECOND_JOB);
+    uint64_t wanted =
+        range == 'I' ? size_at(frame, ARG_LAST_VALUE) + 1 - size_at(frame, ARG_FIRST_VALUE) : 0;
+    key->job = letter_at(frame, ARG_JOB) == 'N' ? JOB_NO_VECTORS : 0;
+    if (range == 'V' || (range == 'I' && wanted < key->sizes[1])) {
+        key->job |= JOB_SOME_VALUES;
+        key->sizes[2] = wanted;
+    }
+}
+
+/* What is written: the vectors that were asked for, or with none the values. */
+static uint64_t elements_for_job(const SiteKey *key) {
+    uint64_t m = key->sizes[0], n = key->sizes[1], thin = dimension_size(DIM_MIN_M_N, key->sizes);
+    bool are_all = key->job & JOB_ALL_VECTORS;
+    uint64_t left = key->job & JOB_NO_LEFT ? 0 : m * (are_all ? m : thin),
+             right = key->job & JOB_NO_RIGHT ? 0 : n * (are_all ? n : thin);
+    return left + right > 0 ? left + right : thin;
+}
+
+void shape_read_found(Frame *frame) {
+    const SiteKey *key = &counters->sites[frame->site - 1].key;
+    if (!(key->job & JOB_SOME_VALUES))
+        return;
+    const int32_t *found =
+        pointer_from(argument_of(frame, frame->hook->positions[ARG_VALUES_FOUND]));
+    uint64_t each = key->job & JOB_NO_VECTORS ? 1 : key->sizes[1];
+    uint64_t count = found ? at_most((uint32_t)*found, (uint32_t)key->sizes[1]) : 0;
+    frame->bytes_out = count * each * element_bytes(key->precision);
+    frame->new_bytes_out = frame->new_bytes_out ? frame->bytes_out : 0;
 }
 
 static bool read_blas(Frame *frame, SiteKey *key) {
@@ -84,8 +119,15 @@ static bool read_blas(Frame *frame, SiteKey *key) {
     key->sizes[2] = hook->positions[ARG_SIDE] == NO_POSITION
                         ? size_at(frame, ARG_K)
                         : key->sizes[letter_at(frame, ARG_SIDE) == 'R'];
-    int job = letter_at(frame, ARG_JOB);
-    key->job = (char)(job == 'N' || (job == 'A' && key->sizes[0] != key->sizes[1]) ? job : 0);
+    int transpose = letter_at(frame, ARG_TRANSPOSE);
+    if (transpose && transpose != 'N') {
+        key->sizes[1] = key->sizes[0];
+        key->sizes[0] = size_at(frame, ARG_N);
+    }
+    if (routine->operation == OPERATION_SVD)
+        key->job = svd_job(frame, key);
+    else if (routine->operation == OPERATION_EIGEN)
+        read_eigen_job(frame, key);
     uintptr_t arrays[3] = {0};
     uint64_t bytes[4] = {0};
     for (size_t i = 0; i < 3; i++) {

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 SharedCounters *counters;
-bool watch_has_numpy;
 uintptr_t watch_first_stub;
 Hook watch_hooks[MAX_HOOKS];
 

@@ -1,5 +1,6 @@
 #include "gather.h"
 
+#include "commands/watch/packages.h"
 #include "commands/watch/routines.h"
 #include "io/dtype.h"
 #include "sampled.h"
@@ -55,13 +56,30 @@ static BeDtype dtype_for(const SiteKey *key) {
     return key->precision == 's' || key->precision == 'c' ? BE_F32 : BE_F64;
 }
 
+static void describe_job(const SiteKey *key, Site *site) {
+    static const char *const vectors[] = {"", " vectors=right", " vectors=left", " vectors=no"};
+    if (key->job & JOB_SOME_VALUES)
+        APPEND(site->shape, " values=%s",
+               key->sizes[2] ? short_string("%" PRIu64, key->sizes[2]).text : "some");
+    APPEND(site->shape, "%s",
+           key->job & JOB_ALL_VECTORS ? " " SHAPE_ALL_VECTORS : vectors[key->job & JOB_NO_VECTORS]);
+}
+
+/* Calls within a region belong to the region's file, whichever file passed them on. */
+static void name_caller(const SharedCounters *counters, const SiteKey *key, Site *site) {
+    bool is_in_region = key->region >= 1 && key->region <= MAX_SITES;
+    size_t module = is_in_region ? counters->sites[key->region - 1].key.module : key->caller;
+    SET_TEXT(site->caller, "%s", path_of(counters, module).text);
+    const Package *package = package_of_file(site->caller);
+    site->by_numpy = package->route == ROUTE_CUPY && package->passes_calls_on;
+}
+
 static void describe_call(const SiteCounters *seen, Site *site) {
     const SiteKey *key = &seen->key;
     const Routine *routine = &routines[0];
     while (routine[1].name && routine < routines + key->routine)
         routine++;
     SET_TEXT(site->name, "%.*s", (int)sizeof key->name, key->name);
-    site->by_numpy = seen->by_numpy;
     if (key->routine == 0)
         return;
     site->bytes_in = (double)seen->bytes_in;
@@ -72,13 +90,13 @@ static void describe_call(const SiteCounters *seen, Site *site) {
              key->exactness == SHAPE_UNKNOWN ? "various" : format_shape(routine->shape, key).text);
     if (key->batch > 1)
         APPEND(site->shape, " batch=%" PRIu64, key->batch);
-    if (key->job)
-        APPEND(site->shape, " %s", key->job == 'N' ? "vectors=no" : SHAPE_ALL_VECTORS);
+    describe_job(key, site);
     bool is_empty = dimension_size(key->routine == ROUTINE_SORT ? DIM_N : DIM_M, key->sizes) == 0;
     for (size_t i = 0; routine->problem[i] != DIM_END && key->routine != ROUTINE_FFT; i++)
         is_empty |= dimension_size(routine->problem[i], key->sizes) == 0;
-    /* Our SVD is the thin one, which for a long matrix is far less work. */
-    if (is_empty || key->job == 'A' || !dtype_for(key))
+    /* Our SVD is the thin one, which for a long matrix is far less work. Our eigensolver finds all
+     * values, which is far more than a few. */
+    if (is_empty || key->job & (JOB_ALL_VECTORS | JOB_SOME_VALUES) || !dtype_for(key))
         return;
     site->operation = routine->operation;
     SET_TEXT(site->dtype, "%s", dtype_of(dtype_for(key))->name);
@@ -98,8 +116,10 @@ static bool copy_sites(const Monitor *monitor, size_t count, Recording *recordin
         site.summed_s = (double)seen->nanoseconds * 1e-9;
         site.cpu_s = site.summed_s * monitor_share_of(monitor, i);
         SET_TEXT(site.library, "%s", path_of(counters, seen->key.module).text);
-        if (!site_is_region(seen))
+        if (!site_is_region(seen)) {
             describe_call(seen, &site);
+            name_caller(counters, &seen->key, &site);
+        }
         if (!recording_add(recording, &site, error))
             return false;
     }

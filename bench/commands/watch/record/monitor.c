@@ -1,5 +1,7 @@
 #include "monitor.h"
 
+#include "commands/watch/packages.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -117,6 +119,8 @@ ThreadState monitor_thread_state(const Monitor *monitor, int32_t thread, uint64_
 
 bool monitor_watches_file(const Monitor *monitor, const char *path) {
     const SharedCounters *counters = monitor->counters;
+    if (package_of_file(path)->route == ROUTE_DEVICE)
+        return false;
     for (size_t i = 0; i < at_most(counters->module_count, MAX_MODULES); i++)
         if (counters->modules[i].is_library &&
             strncmp(counters->modules[i].path, path, sizeof counters->modules->path) == 0)

@@ -34,7 +34,8 @@ typedef enum {
     INSIDE_CALL,
 } ThreadState;
 ThreadState monitor_thread_state(const Monitor *monitor, int32_t thread, uint64_t recent_moment);
-/* Whether it is a library whose routines are watched, other than the C library. */
+/* Whether it is a library whose routines are watched, other than the C library or a package
+ * such as PyTorch, which may have a BLAS built in but does much else. */
 bool monitor_watches_file(const Monitor *monitor, const char *path);
 
 #endif

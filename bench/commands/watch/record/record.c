@@ -2,6 +2,7 @@
 
 #include "commands/watch/command_names.h"
 #include "gather.h"
+#include "sources.h"
 #include "support/host.h"
 
 #include <math.h>
@@ -46,6 +47,7 @@ static bool is_setuid(const char *name) {
 static void note_ending(const Launch *launch, WatchedProgram *program) {
     const SharedCounters *counters = launch->monitor.counters;
     program->wall_s = launch->wall_s;
+    program->has_sklearn = counters->has_sklearn;
     program->is_sampled = launch->profile && launch->profile->ring_count > 0;
     if (WIFSIGNALED(launch->status))
         SET_TEXT(program->ending, "was ended by signal %d", WTERMSIG(launch->status));
@@ -79,6 +81,8 @@ bool record_program(const RecordRequest *request, Recording *recording, int *sta
     if (recorded)
         note_ending(&launch, &recording->program);
     recorded = recorded && gather_sites(&launch, true, recording, error);
+    if (recorded)
+        sources_find(recording);
     if (recorded)
         request->save(request->context, recording, true);
     launch_close(&launch);

@@ -2,16 +2,20 @@
 #ifndef WATCH_REPORT_ADVICE_H
 #define WATCH_REPORT_ADVICE_H
 
-#include "commands/watch/analysis/gains.h"
+#include "suggestions.h"
+
+enum { MAX_LIKENESSES = 3, NOTES = 5 };
 
 typedef struct {
-    LongString opening; /* the program, and where its time went */
+    Steps plan;
+    LongString answer;
     LongString warning; /* why nothing, or not all, could be seen */
-    LongString first;   /* what to do */
-    LongString whole, kept, regions;
-    LongString gaps, basis;
+    Suggestion steps[MAX_STEPS];
+    Suggestion likenesses[MAX_LIKENESSES]; /* work that is like one of our workloads */
+    LongString notes[NOTES];
+    LongString basis;
 } Advice;
 
-Advice advice_on(const Gains *gains);
+Advice advice_on(const Gains *gains, Audience audience);
 
 #endif

@@ -1,6 +1,6 @@
 /* The answer to `watch`: a screen, a page, and data for scripts. */
-#ifndef WATCH_REPORT_GAINS_TEXT_H
-#define WATCH_REPORT_GAINS_TEXT_H
+#ifndef WATCH_REPORT_OUTPUT_H
+#define WATCH_REPORT_OUTPUT_H
 
 #include "commands/watch/analysis/gains.h"
 #include "report/table.h"

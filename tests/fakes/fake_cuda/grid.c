@@ -1,3 +1,6 @@
+/* Threads are coroutines. They switch by _longjmp, since swapcontext makes a system call. The
+ * fortified one refuses to jump to another stack. */
+#undef _FORTIFY_SOURCE
 #include "grid.h"
 
 #include "commands/try/program/device/hardware.h"
@@ -5,6 +8,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <setjmp.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -18,8 +22,9 @@ typedef struct {
 
 typedef struct {
     unsigned index, thread, unfinished;
-    ucontext_t scheduler, threads[MAX_BLOCK_THREADS];
-    bool has_finished[MAX_BLOCK_THREADS];
+    jmp_buf scheduler, threads[MAX_BLOCK_THREADS];
+    bool exists[MAX_BLOCK_THREADS], has_finished[MAX_BLOCK_THREADS];
+    bool waits_for_others; /* one of its threads has slept */
     Barrier block_barrier, warp_barriers[MAX_BLOCK_THREADS][WARP_THREADS];
     uint32_t shuffled[MAX_BLOCK_THREADS];
     uint64_t shared_words[WARPS * MAX_REDUCED_WORDS];
@@ -31,8 +36,9 @@ static atomic_uint started_blocks, workers;
 static atomic_bool has_trapped;
 static _Thread_local Block *block;
 
-static void yield(void) {
-    swapcontext(&block->threads[block->thread], &block->scheduler);
+static __attribute__((noinline)) void yield(void) {
+    if (_setjmp(block->threads[block->thread]) == 0)
+        _longjmp(block->scheduler, 1);
 }
 
 static void wait_at(Barrier *barrier, unsigned count) {
@@ -63,12 +69,15 @@ void gpu_sync_block(void) {
     wait_at(&block->block_barrier, grid.block_threads);
 }
 
+/* A thread may be spinning on a flag. */
 void gpu_fence(void) {
     atomic_thread_fence(memory_order_seq_cst);
+    gpu_sleep(0);
 }
 
 void gpu_sleep(uint32_t nanoseconds) {
     (void)nanoseconds;
+    block->waits_for_others = true;
     yield();
 }
 
@@ -100,29 +109,48 @@ void gpu_trap(void) {
     pthread_exit(NULL);
 }
 
-static void run_thread(void) {
+/* Not inlined, since `block` has another address when a later grid resumes the coroutine. */
+static __attribute__((noinline)) void run_thread(void) {
     grid.thread_main(grid.parameters);
     block->has_finished[block->thread] = true;
     block->unfinished--;
 }
 
-static void prepare_thread(unsigned thread) {
-    ucontext_t *context = &block->threads[thread];
-    getcontext(context);
-    context->uc_stack = (stack_t){.ss_sp = block->stacks[thread], .ss_size = STACK_BYTES};
-    context->uc_link = &block->scheduler;
-    makecontext(context, run_thread, 0);
-    block->has_finished[thread] = false;
+static void serve_blocks(void) {
+    for (;; yield())
+        run_thread();
+}
+
+static void start_coroutine(void) {
+    ucontext_t context;
+    getcontext(&context);
+    context.uc_stack = (stack_t){.ss_sp = block->stacks[block->thread], .ss_size = STACK_BYTES};
+    context.uc_link = NULL;
+    makecontext(&context, serve_blocks, 0);
+    block->exists[block->thread] = true;
+    setcontext(&context);
+}
+
+static __attribute__((noinline)) void resume_thread(void) {
+    if (_setjmp(block->scheduler) != 0)
+        return;
+    if (block->exists[block->thread])
+        _longjmp(block->threads[block->thread], 1);
+    start_coroutine();
 }
 
 /* The last thread goes first, so that code which relies on their order goes wrong. */
 static void run_block(void) {
     for (unsigned thread = 0; thread < grid.block_threads; thread++)
-        prepare_thread(thread);
-    for (block->unfinished = grid.block_threads; block->unfinished > 0; sched_yield())
+        block->has_finished[thread] = false;
+    for (block->unfinished = grid.block_threads; block->unfinished > 0;) {
+        block->waits_for_others = false;
         for (block->thread = grid.block_threads; block->thread-- > 0;)
             if (!block->has_finished[block->thread])
-                swapcontext(&block->scheduler, &block->threads[block->thread]);
+                resume_thread();
+        if (block->waits_for_others)
+            sched_yield();
+    }
 }
 
 static void *run_blocks(void *room) {

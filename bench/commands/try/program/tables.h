@@ -109,6 +109,8 @@ typedef struct {
 typedef enum {
     STORED_NOTHING,
     STORED_INTEGER,
+    STORED_BYTE, /* the runtime tells these two by their sizes */
+    STORED_SHORT,
     STORED_F32,
     STORED_F64,
     STORED_UNKNOWN,
@@ -134,8 +136,9 @@ enum {
     SITE_FILLS = 256           /* as memset does */
 };
 
-/* A traced region multiplies each result by one of this many factors, which are usually 1. */
-enum { NOISE_FACTORS = 16 };
+/* Noisy code multiplies each result by a factor, which is usually 1. The factor's index is the
+ * operation's place in the code, plus the count of all operations so far under be_noise_mask. */
+enum { NOISE_PLACES = 256, NOISE_TURNS = 1024, NOISE_FACTORS = NOISE_PLACES + NOISE_TURNS };
 
 extern const RegionTable be_regions[];
 extern GlobalTable be_globals[];

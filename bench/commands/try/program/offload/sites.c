@@ -5,7 +5,8 @@
 #include "source.h"
 
 Sites sites_start(Value entry) {
-    Sites sites = {cfg_of(entry), instructions_of(entry), .writes = {0}};
+    Sites sites = {cfg_of(entry), instructions_of(entry), calls_in(entry, "be_fence"),
+                   .writes = {0}};
     ownership_mark(entry);
     FOR_EACH (write, sites.instructions)
         if (written_by(write) && !is_private_array(base_of(written_by(write))))
@@ -85,9 +86,18 @@ static int64_t atomic_flags(Value access) {
     return SITE_IS_ATOMIC | (LLVMGetFirstUse(access) ? SITE_MAY_WAIT : 0);
 }
 
+/* As in `while (!ready[i - 1]) flush`. The first look at the flag comes before any flush. */
+static bool may_spin_on(const Sites *sites, const Loop *loop, Value load) {
+    FOR_EACH (fence, LLVMIsALoadInst(load) ? sites->fences : (Values){0})
+        if (shared_loop_around(sites->cfg, fence) == loop && is_only_tested(load))
+            return true;
+    return false;
+}
+
 static int64_t flags_of(const Sites *sites, Value access, Value pointer, bool writes) {
     const Loop *loop = shared_loop_around(sites->cfg, access);
     int64_t flags = atomic_flags(access);
+    flags |= may_spin_on(sites, loop, access) ? SITE_IS_ATOMIC | SITE_MAY_WAIT : 0;
     flags |= is_by_thread(pointer) ? SITE_IS_BY_THREAD : 0;
     flags |= has_mark(access, CHOSEN_MARK) ? SITE_IS_CHOSEN : 0;
     flags |= has_mark(access, SOLO_MARK) ? SITE_IS_SOLO : 0;

@@ -6,7 +6,7 @@
 
 typedef struct {
     const Cfg *cfg;
-    Values instructions, writes;
+    Values instructions, fences, writes;
     Values rows; /* each is a Site */
 } Sites;
 

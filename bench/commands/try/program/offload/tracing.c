@@ -158,39 +158,64 @@ static int64_t flops_of(Value instruction) {
                : 0;
 }
 
-static Value build_noise(Module module, Type type, size_t index) {
-    const char *name = real_bits(type) == 32 ? "be_noise_f32" : "be_noise_f64";
-    Value factors = LLVMGetNamedGlobal(module, name);
-    if (!factors)
-        factors = LLVMAddGlobal(module, LLVMArrayType2(type, NOISE_FACTORS), name);
-    return LLVMBuildLoad2(
-        builder, type,
-        build_address(factors, (int64_t)(index % NOISE_FACTORS) * bytes_of(module, type)), "");
+typedef struct {
+    Value turn; /* a variable that counts the operations as they run */
+    size_t places;
+} Noise;
+
+static Value runtime_variable(Module module, const char *name, Type type) {
+    Value variable = LLVMGetNamedGlobal(module, name);
+    return variable ? variable : LLVMAddGlobal(module, type, name);
+}
+
+static Value build_noise(Noise *noise, Type type) {
+    Module module = module_of(noise->turn);
+    Value factors =
+        runtime_variable(module, real_bits(type) == 32 ? "be_noise_f32" : "be_noise_f64",
+                         LLVMArrayType2(type, NOISE_FACTORS));
+    Value mask =
+        LLVMBuildLoad2(builder, i64_type, runtime_variable(module, "be_noise_mask", i64_type), "");
+    Value turn = LLVMBuildLoad2(builder, i64_type, noise->turn, "");
+    Value index = LLVMBuildAdd(builder, LLVMBuildAnd(builder, turn, mask, ""),
+                               i64_constant((int64_t)(noise->places++ % NOISE_PLACES)), "");
+    return LLVMBuildLoad2(builder, type, LLVMBuildGEP2(builder, type, factors, &index, 1, ""), "");
 }
 
 /* The product within a multiply-add gets a factor of its own, since the GPU may round it or not. */
-static void add_noise(Value instruction, size_t *count) {
-    Module module = module_of(instruction);
+static void add_noise(Noise *noise, Value instruction) {
     Type type = LLVMTypeOf(instruction);
-    if (LLVMGetTypeKind(type) == LLVMVectorTypeKind)
-        return;
     if (is_multiply_add(instruction)) {
         build_before(instruction);
-        Value noise = build_noise(module, type, (*count)++);
+        Value factor = build_noise(noise, type);
         LLVMSetOperand(instruction, 0,
-                       LLVMBuildFMul(builder, LLVMGetOperand(instruction, 0), noise, ""));
+                       LLVMBuildFMul(builder, LLVMGetOperand(instruction, 0), factor, ""));
     }
     build_after(instruction);
-    Value noisy = LLVMBuildFMul(builder, instruction, build_noise(module, type, (*count)++), "");
+    Value noisy = LLVMBuildFMul(builder, instruction, build_noise(noise, type), "");
     LLVMReplaceAllUsesWith(instruction, noisy);
     LLVMSetOperand(noisy, 0, instruction);
 }
 
+/* The count goes up once for each block, past the factors that it took. An odd step reaches all. */
 void tracing_add_noise(Value function) {
-    size_t count = 0;
-    FOR_EACH (instruction, instructions_of(function))
-        if (flops_of(instruction) > 0)
-            add_noise(instruction, &count);
+    Values instructions = instructions_of(function);
+    Noise noise = {build_local(function, i64_type), 0};
+    LLVMBuildStore(builder, i64_constant(0), noise.turn);
+    size_t earlier_places = 0;
+    FOR_EACH (instruction, instructions) {
+        if (flops_of(instruction) > 0 &&
+            LLVMGetTypeKind(LLVMTypeOf(instruction)) != LLVMVectorTypeKind)
+            add_noise(&noise, instruction);
+        if (!LLVMIsATerminatorInst(instruction) || noise.places == earlier_places)
+            continue;
+        build_before(instruction);
+        Value taken = i64_constant(2 * (int64_t)(noise.places - earlier_places) + 1);
+        LLVMBuildStore(
+            builder,
+            LLVMBuildAdd(builder, LLVMBuildLoad2(builder, i64_type, noise.turn, ""), taken, ""),
+            noise.turn);
+        earlier_places = noise.places;
+    }
 }
 
 static void count_flops(Value function, Values instructions) {
@@ -234,11 +259,8 @@ static void instrument(Value function) {
     FOR_EACH (instruction, instructions)
         if (!has_mark(instruction, "be.uniform"))
             report_accesses(tracer, instruction);
-    size_t noisy = 0;
     count_flops(function, instructions);
-    FOR_EACH (instruction, instructions)
-        if (flops_of(instruction) > 0)
-            add_noise(instruction, &noisy);
+    tracing_add_noise(function);
     report_inner_loops(function, tracer.nests);
     report_schedules(tracer, function);
     if (tracer.sites)

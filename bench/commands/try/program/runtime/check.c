@@ -1,8 +1,12 @@
 /* The GPU rounds differently from the CPU: it fuses products and sums, has its own sines, and adds
  * in another order. Usually that is far within the tolerance. But where terms cancel, or a sum is
- * long, no tolerance is both safe and sharp. So when elements differ, the CPU runs the region a few
- * more times with each operation's result nudged by a unit in the last place. How far that moves
- * each element is its slack. */
+ * long, no tolerance is both safe and sharp. So when elements differ, the CPU runs the region again
+ * with each operation's result nudged by a unit in the last place. The furthest that any such run
+ * moves an element is its slack.
+ *
+ * Two kinds of run are needed. In a *steady* one, an operation is always nudged the same way, as
+ * rounding does to a long sum of like terms. But that only scales terms which cancel, and leaves
+ * their difference almost as it was. So in a *random* one, the way changes each time. */
 #include "check.h"
 
 #include "clocks.h"
@@ -20,17 +24,26 @@
 #include <string.h>
 #include <unistd.h>
 
-_Static_assert(NOISE_FACTORS == 1 << NOISY_RUNS, "any two factors must differ in some run");
-
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define FOR_EACH_CHANGED(page)                                                                     \
     for (Page *page = be_shadow_pages(); page; page = page->next)                                  \
         if (page->changes)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+static bool coin(int run, int index) {
+    uint64_t bits = (uint64_t)run << 32 | (uint32_t)index;
+    for (int round = 0; round < 3; round++)
+        bits = (bits ^ bits >> 29) * 0xBF58476D1CE4E5B9U;
+    return bits >> 63;
+}
+
+/* The first few odd runs are the steady ones. Any two nearby places differ in one of them. */
 void be_set_noise(int run) {
+    enum { STEADY_RUNS = 4 };
+    bool is_steady = run % 2 == 1 && run / 2 < STEADY_RUNS;
+    be_noise_mask = run == 0 || is_steady ? 0 : NOISE_TURNS - 1;
     for (int i = 0; i < NOISE_FACTORS; i++) {
-        int units = run == 0 ? 0 : i >> (run - 1) & 1 ? 1 : -1;
+        int units = run == 0 ? 0 : (is_steady ? i >> run / 2 & 1 : coin(run, i)) ? 1 : -1;
         be_noise_f32[i] = 1 + (float)units * FLT_EPSILON;
         be_noise_f64[i] = 1 + units * DBL_EPSILON;
     }
@@ -162,15 +175,22 @@ static void widen_slack(Check *check) {
     }
 }
 
+/* By chance, a run's nudges leave some elements where they were, and among a million elements that
+ * happens to one of them several times in a row. So the runs go on until they stop explaining any.
+ */
 static bool gpu_results_agree(Check *check) {
+    enum { MAX_FRUITLESS_RUNS = 8 };
     compare(check, true);
     if (tally_agrees(check->tally) || check->noisy_runs == NOISY_RUNS)
         return tally_agrees(check->tally);
     FOR_EACH_CHANGED (page)
         page->changes->from_gpu = copy_of(page->address, page->changes->from_gpu);
-    while (!tally_agrees(check->tally) && check->noisy_runs < NOISY_RUNS) {
+    for (int fruitless = 0; !tally_agrees(check->tally) && check->noisy_runs < NOISY_RUNS &&
+                            fruitless < MAX_FRUITLESS_RUNS;) {
+        size_t differing = check->tally.differing;
         widen_slack(check);
         compare(check, false);
+        fruitless = check->tally.differing < differing ? 0 : fruitless + 1;
     }
     return tally_agrees(check->tally);
 }

@@ -8,7 +8,7 @@
 void be_sample_region(const RegionCall *call, LoopSample *sample, bool on_gpu_too);
 
 /* Chooses how noisy code rounds in each of its runs. Run 0 has no noise. */
-enum { NOISY_RUNS = 4 };
+enum { NOISY_RUNS = 32 };
 void be_set_noise(int run);
 
 #endif

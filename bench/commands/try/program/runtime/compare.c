@@ -12,6 +12,9 @@ static double value_of(Element element, const unsigned char *at) {
     double f64 = 0;
     float f32 = 0;
     int32_t integer = 0;
+    int16_t small = 0;
+    if (element.kind == STORED_SHORT)
+        return *(int16_t *)memcpy(&small, at, sizeof small);
     if (element.kind == STORED_F64)
         memcpy(&f64, at, sizeof f64);
     else if (element.kind == STORED_F32)
@@ -37,6 +40,10 @@ static Element element_at(const Changes *changes, size_t offset) {
     StoredKind kind =
         changes->kinds[offset] == STORED_BY_ALL ? STORED_NOTHING : changes->kinds[offset];
     const unsigned char *expected = changes->expected + offset;
+    if (kind == STORED_SHORT && offset % 2 == 0 && changes->kinds[offset + 1] == kind)
+        return (Element){STORED_SHORT, 2};
+    if (kind == STORED_BYTE || kind == STORED_SHORT)
+        return (Element){STORED_BYTE, 1};
     if (is_run_of(changes->kinds, offset, 8) &&
         (kind == STORED_F64 ||
          (kind == STORED_UNKNOWN && offset % 8 == 0 && looks_real(f64, expected))))
@@ -63,18 +70,25 @@ void be_compare_page(const Changes *changes, const unsigned char *found, Leeway 
             tally_element(tally, number_kind(element),
                           value_of(element, changes->expected + offset),
                           value_of(element, found + offset), leeway,
-                          changes->slack ? changes->slack[offset / 4] : 0);
+                          changes->slack ? changes->slack[offset / changes->slack_step] : 0);
     }
 }
 
+static void add_slack(Changes *changes) {
+    bool has_narrow = memchr(changes->kinds, STORED_BYTE, PAGE_BYTES) ||
+                      memchr(changes->kinds, STORED_SHORT, PAGE_BYTES);
+    changes->slack_step = has_narrow ? 1 : 4;
+    size_t bytes = PAGE_BYTES / changes->slack_step * sizeof *changes->slack;
+    changes->slack = memset(be_shadow_allocate(bytes), 0, bytes);
+}
+
 void be_widen_slack(Changes *changes, const unsigned char *found, Tally *tally) {
-    enum { SLACK_BYTES = PAGE_BYTES / 4 * sizeof(double) };
     if (!changes->slack)
-        changes->slack = memset(be_shadow_allocate(SLACK_BYTES), 0, SLACK_BYTES);
+        add_slack(changes);
     Element element;
     for (size_t offset = 0; offset < PAGE_BYTES; offset += element.bytes) {
         element = element_at(changes, offset);
-        double *slack = &changes->slack[offset / 4];
+        double *slack = &changes->slack[offset / changes->slack_step];
         if (element.kind != STORED_NOTHING)
             *slack = widened_slack(tally, number_kind(element),
                                    value_of(element, changes->expected + offset),

@@ -60,7 +60,7 @@ static inline bool tally_element(Tally *tally, NumberKind kind, double expected,
 static inline double widened_slack(Tally *tally, NumberKind kind, double expected, double disturbed,
                                    double slack) {
     double moved = distance_between(expected, disturbed);
-    tally->jumps += kind == NUMBER_WHOLE && moved > slack;
+    tally->jumps += kind == NUMBER_WHOLE && moved > 0 && slack == 0;
     return moved > slack ? moved : slack;
 }
 

@@ -13,9 +13,10 @@ typedef struct {
     unsigned char before[PAGE_BYTES];
     unsigned char kinds[PAGE_BYTES]; /* a StoredKind for each byte */
     /* For the check: the page after the CPU's run and after the GPU's, and how far rounding can
-     * move the element at each fourth byte. Each is NULL until it is needed. */
+     * move each element. Each is NULL until it is needed. */
     unsigned char *expected, *from_gpu;
     double *slack;
+    size_t slack_step; /* the bytes for which it has one entry */
 } Changes;
 
 /* races.c keeps a cell for each address at which an access starts. They come in planes, by the

@@ -41,6 +41,7 @@ static pthread_mutex_t critical_lock = PTHREAD_MUTEX_INITIALIZER;
 
 float be_noise_f32[NOISE_FACTORS];
 double be_noise_f64[NOISE_FACTORS];
+uint64_t be_noise_mask;
 
 static void note_obstacle(const char *reason) {
     if (self->call->findings->outcome != LOOP_RACES)
@@ -128,10 +129,16 @@ static bool is_stored_by_all(void) {
            !(self->call->region->features & REGION_USES_THREAD_NUMBER);
 }
 
+static inline StoredKind kind_of_store(StoredKind kind, size_t bytes) {
+    if (is_stored_by_all())
+        return STORED_BY_ALL;
+    return bytes == 1 ? STORED_BYTE : bytes == 2 ? STORED_SHORT : kind;
+}
+
 void be_trace_write(void *address, size_t bytes, uint32_t place, uint32_t site, StoredKind kind,
                     const void *value) {
     Page *page = bytes > 0 && is_shared(address)
-                     ? be_shadow_write(address, bytes, is_stored_by_all() ? STORED_BY_ALL : kind)
+                     ? be_shadow_write(address, bytes, kind_of_store(kind, bytes))
                      : NULL;
     if (page && site && self->races.is_on)
         be_races_write(&self->races, page, (TracedAccess){address, bytes, site, is_locked()},

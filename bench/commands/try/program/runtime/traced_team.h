@@ -20,6 +20,7 @@ TraceCounts be_run_traced(const RegionCall *call, bool seeks_races);
 /* Called by the traced code. */
 extern float be_noise_f32[NOISE_FACTORS];
 extern double be_noise_f64[NOISE_FACTORS];
+extern uint64_t be_noise_mask;
 void be_trace_read(const void *address, size_t bytes, uint32_t place, uint32_t site);
 void be_trace_write(void *address, size_t bytes, uint32_t place, uint32_t site, StoredKind kind,
                     const void *value);

@@ -28,7 +28,8 @@ static void say_no_forecast(const Gains *gains, const Steps *plan, LongString *o
         name = subject_of(gains, plan->steps);
         seconds = plan->steps->part_s;
     }
-    SAY(", and the largest part, %s, is in %s. How long that would take on a GPU cannot be told "
+    SAY(", and the largest part that was seen, %s, is in %s. How long that would take on a GPU "
+        "cannot be told "
         "from outside.",
         share_of(gains, seconds).text, name.text);
 }

@@ -79,7 +79,9 @@ static const char *means_for(const Site *site) {
     if (site->by_numpy)
         return "CuPy (`cupy.asarray` before a call, and `cupy.asnumpy` after it)";
     if (site_package(site)->route != ROUTE_OWN_CODE)
-        return "NVBLAS, which takes over large matrix products, or a GPU package of its language";
+        return has_any_part(site->name, "gemm|syrk|trsm")
+                   ? "NVBLAS, which takes over large matrix products when it is preloaded"
+                   : "a GPU package such as R's torch, whose own loading is not counted here";
     return site->operation == OPERATION_FFT    ? "cuFFT"
            : site->operation == OPERATION_SORT ? "CUB, if the keys are plain numbers"
                                                : "cuBLAS and cuSOLVER";

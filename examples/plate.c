@@ -1,5 +1,5 @@
 /* A whole program to watch: heat spreads over a plate, and every tenth step is reported.
- * examples/loops/heat.c has its loop, ready to try. */
+ * examples/loops/heat.c has its loop alone, to try at other sizes. */
 #include <stdio.h>
 
 enum { N = 1024, STEPS = 1000, STEPS_A_REPORT = 10 };

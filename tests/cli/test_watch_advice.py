@@ -198,6 +198,7 @@ class Advice(WatchCase):
         product = call("dgemm", "1024x1024x1024", 100, 9)
         for facts, library, remedy in [
             ({}, OPENBLAS, None),
+            ({}, f"{ENV}/lib/libmkl_rt.so.3", None),
             ({"blas_replaced_kernel": "Prescott"}, f"{ENV}/lib/libopenblas.so", None),
             ({"blas_replaced_kernel": "Prescott"}, OPENBLAS, "OPENBLAS_CORETYPE=Haswell"),
             ({"blas_kernel_was_forced": "yes"}, OPENBLAS, "unset OPENBLAS_CORETYPE"),
@@ -212,6 +213,15 @@ class Advice(WatchCase):
                 self.assertIn(remedy, on_cpu[0]["advice"])
                 self.assertAlmostEqual(on_cpu[0]["speedup"], 10 / (1 + 3.23), delta=0.02)
                 self.check_figures(on_cpu[0])
+
+    def test_a_tuned_library_gives_way_to_one_that_beat_it_here(self):
+        self.with_measured()
+        timings = self.recording / "measured/timings.csv"
+        ours, *others = rows_of(timings)
+        mkl = {"variant": "mkl", "libraries": "mkl", "suite": "patterns"}
+        write_rows(timings, [ours | mkl, *others])
+        first = self.judge(call("dgemm", "1024x1024x1024", 100, 9))["first"]
+        self.assertRegex(first, "^Use MKL in place of libopenblas")
 
     def test_the_cpu_leads_where_it_gains_more(self):
         self.with_measured()

@@ -10,57 +10,63 @@ enum { NUMPY, SKLEARN, GENERATED };
 
 /* The first row that matches counts. */
 static const Package packages[] = {
-    [NUMPY] = {"NumPy", "-packages/numpy/|-packages/mkl_", ROUTE_CUPY, use_cupy,
+    [NUMPY] = {"NumPy", "-packages/numpy/|-packages/mkl_", .route = ROUTE_CUPY, .advice = use_cupy,
                .passes_calls_on = true},
-    [SKLEARN] = {"scikit-learn", "-packages/sklearn/", ROUTE_OVER_NUMPY,
-                 "Try cuML, which runs most of scikit-learn's estimators on a GPU with no line "
-                 "changed.",
-                 "cuml.accel"},
-    [GENERATED] = {"generated code", "libdnnl", ROUTE_OTHER,
-                   "Ask the profiler of the program's own language what its generated code does, "
+    [SKLEARN] = {"scikit-learn", "-packages/sklearn/", .route = ROUTE_OVER_NUMPY,
+                 .advice =
+                     "Try cuML, which runs most of scikit-learn's estimators on a GPU with no line "
+                     "changed.",
+                 .launcher = "cuml.accel"},
+    [GENERATED] =
+        {"generated code", "libdnnl", .route = ROUTE_OTHER,
+         .advice = "Ask the profiler of the program's own language what its generated code does, "
                    "as that has no names from outside."},
-    {"SciPy", "cython_blas|cython_lapack", ROUTE_CUPY, .advice = use_cupy},
-    {"SciPy", "-packages/scipy/linalg/", ROUTE_CUPY, use_cupy, .passes_calls_on = true},
-    {"SciPy", "-packages/scipy/", ROUTE_CUPY, .advice = use_cupy},
-    {"pandas", "-packages/pandas/", ROUTE_OVER_NUMPY,
-     "Try cuDF, which runs most of pandas on a GPU with no line changed.",
+    {"SciPy", "cython_blas|cython_lapack", .route = ROUTE_CUPY, .advice = use_cupy},
+    {"SciPy", "-packages/scipy/linalg/", .route = ROUTE_CUPY, .advice = use_cupy,
+     .passes_calls_on = true},
+    {"SciPy", "-packages/scipy/", .route = ROUTE_CUPY, .advice = use_cupy},
+    {"pandas", "-packages/pandas/", .route = ROUTE_OVER_NUMPY,
+     .advice = "Try cuDF, which runs most of pandas on a GPU with no line changed.",
      .launcher = "cudf.pandas"},
-    {"PyTorch", "libtorch|libc10|libXNNPACK|/torch/_C", ROUTE_DEVICE,
-     "Use PyTorch's own GPU support: call `.to(\"cuda\")` on the model and on its inputs, and keep "
-     "the tensors there.",
+    {"PyTorch", "libtorch|libc10|libXNNPACK|/torch/_C", .route = ROUTE_DEVICE,
+     .advice = "Use PyTorch's own GPU support: call `.to(\"cuda\")` on the model and on its "
+               "inputs, and keep "
+               "the tensors there.",
      .generates_code = true},
-    {"XGBoost", "libxgboost|xgboost.so", ROUTE_DEVICE,
+    {"XGBoost", "libxgboost|xgboost.so", .route = ROUTE_DEVICE,
      .advice = "Use XGBoost's own GPU support, for training and prediction: pass `device=\"cuda\"` "
                "(before version 2, `tree_method=\"gpu_hist\"`)."},
-    {"LightGBM", "lib_lightgbm|lightgbm.so", ROUTE_DEVICE,
-     .advice =
+    {"LightGBM", "lib_lightgbm|lightgbm.so", .route = ROUTE_DEVICE,
+     .advice =.advice =
          "Use LightGBM's own GPU support for training: pass `device_type=\"cuda\"` to a build "
          "that has it. It predicts on the CPU only, but NVIDIA's forest inference library "
          "(FIL) runs its models on a GPU."},
-    {"Numba", "-packages/numba/|libllvmlite", ROUTE_DEVICE,
-     "Rewrite the hottest function that Numba compiles as a kernel, with `numba.cuda.jit`.",
+    {"Numba", "-packages/numba/|libllvmlite", .route = ROUTE_DEVICE,
+     .advice =
+         "Rewrite the hottest function that Numba compiles as a kernel, with `numba.cuda.jit`.",
      .generates_code = true},
-    {"Python", "python|libpython|/lib-dynload/", ROUTE_INTERPRETER,
+    {"Python", "python|libpython|/lib-dynload/", .route = ROUTE_INTERPRETER,
      .advice = "Find the slow lines with `python -m cProfile`, and slow imports with `python -X "
                "importtime`. A GPU does not run Python's own loops: turn them into whole-array "
                "operations, or compile them with Numba."},
-    {"R", "libR.so|/R/bin/exec/|/R/modules/|/library/stats/libs/", ROUTE_OTHER,
-     "Find the slow lines with `Rprof()`. R itself uses no GPU; its package torch does, for work "
-     "on "
-     "whole vectors and matrices (`device = \"cuda\"`).",
+    {"R", "libR.so|/R/bin/exec/|/R/modules/|/library/stats/libs/", .route = ROUTE_OTHER,
+     .advice = "Find the slow lines with `Rprof()`. R itself uses no GPU; its package torch does, "
+               "for work "
+               "on "
+               "whole vectors and matrices (`device = \"cuda\"`).",
      .passes_calls_on = true},
-    {"Octave", "octave|liboct", ROUTE_OTHER,
-     "Find the slow lines with `profile on`. Octave itself has no arrays on a GPU.",
+    {"Octave", "octave|liboct", .route = ROUTE_OTHER,
+     .advice = "Find the slow lines with `profile on`. Octave itself has no arrays on a GPU.",
      .passes_calls_on = true},
     {"system libraries",
      "libc.so|libc-2|libm.so|libm-2|libmvec|ld-linux|ld-2|libstdc++|libgcc|libgfortran|libpthread|"
      "libgomp|libomp|libiomp|libtbb|libmkl|libsleef|libz.|libbreakeven",
      .route = ROUTE_NONE},
     {NULL, "-packages/|/libs/|/usr/bin/|/usr/lib|/lib/lib|/lib64/|/lib/x86_64|/lib/aarch64",
-     ROUTE_OTHER,
+     .route = ROUTE_OTHER,
      .advice = "See whether the package that has this time has a GPU mode, or a counterpart for "
                "GPUs."},
-    {"your own code", "/", ROUTE_OWN_CODE, .passes_calls_on = true},
+    {"your own code", "/", .route = ROUTE_OWN_CODE, .passes_calls_on = true},
 };
 
 const Package *const generated_code = &packages[GENERATED], *const numpy_package = &packages[NUMPY],

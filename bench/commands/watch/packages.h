@@ -18,9 +18,9 @@ typedef struct {
     const char *name; /* NULL if it goes by its folder or file */
     /* With | between them: parts of a path, or without a slash, starts of a file's name. */
     const char *files;
-    Route route;
     const char *advice;   /* what to do, as a sentence */
     const char *launcher; /* the module that runs an unchanged script on the GPU; or NULL */
+    Route route;
     bool passes_calls_on; /* each library call that it makes is one that the user wrote */
     bool generates_code;
 } Package;

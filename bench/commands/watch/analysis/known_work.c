@@ -53,7 +53,7 @@ static const Match functions[] = {
     {"NumPy|R", "DOUBLE_|FLOAT_|LONG_|INT_|BYTE_|BOOL_|__svml|simd_|_cast_|real_binary",
      .work = ELEMENT_WISE},
     {"NumPy", "_multiarray_umath", UNNAMED_ARRAYS, true},
-    {"SciPy", "_matvec", .work = SPARSE},
+    {NULL, "csr_matvec|csc_matvec|bsr_matvec|coo_matvec|dia_matvec|cholmod_sdmult", .work = SPARSE},
     {"SciPy", "_sparsetools", SPARSE, true},
     {"PyTorch", "dnnl|conv|code in no file", .work = CONVOLUTIONS},
     {"PyTorch", "gemm", .work = LAYERS},

@@ -34,18 +34,19 @@ static void say_no_forecast(const Gains *gains, const Steps *plan, LongString *o
         share_of(gains, seconds).text, name.text);
 }
 
-static const char *opening_of(const Steps *plan) {
+static const char *opening_of(const Gains *gains, const Steps *plan) {
     if (plan->verdict != VERDICT_CPU)
         return plan->verdict == VERDICT_GPU ? "The GPU wins." : "No verdict.";
     for (const Step *step = plan->steps; step < plan->steps + plan->count; step++)
-        if (step->kind != STEP_REMEDY)
+        if (step->kind != STEP_REMEDY &&
+            step_program_s(gains, step) >= gains->recording->program.wall_s)
             return "Stay on the CPU for a run this short.";
     return "Stay on the CPU.";
 }
 
 static void say_answer(const Gains *gains, const Steps *plan, LongString *out) {
     const WatchedProgram *program = &gains->recording->program;
-    SAY("%s %.200s took %s", opening_of(plan), program->command,
+    SAY("%s %.200s took %s", opening_of(gains, plan), program->command,
         format_seconds(program->wall_s).text);
     if (plan->verdict == VERDICT_FAILED) {
         SAY(", and %s.", program->ending);

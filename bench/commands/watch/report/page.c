@@ -29,7 +29,8 @@ static void draw_forecast(const Page *page, const Gains *gains) {
     double scale_s = fmax(wall_s, ported_s);
     fputs("<div class=\"times\">\n", page->out);
     draw_bar(page, "As it ran", format_seconds(wall_s).text, "", "cpu", wall_s / scale_s);
-    draw_bar(page, "With the GPU", format_seconds(ported_s).text, "a forecast", "copies",
+    draw_bar(page, "With the GPU", format_seconds(ported_s).text,
+             "a forecast for moving library calls, such as matrix products", "copies",
              ported_s / scale_s);
     fputs("</div>\n", page->out);
 }

@@ -53,10 +53,11 @@ static void say_remedy(const Gains *gains, const Step *step, Suggestion *out) {
         SAY("Use %s in place of %.100s", remedy->library, path_last_name(site->library));
     else
         SAY("Let OpenBLAS use its code for this processor");
+    const char *link = remedy->kind == REMEDY_KERNEL ? ":" : ", and";
     if (same(remedy->library, "OpenBLAS") && chose_badly)
-        SAY(": set `OPENBLAS_CORETYPE=%.40s`", results_metadata(measured, "blas_kernel"));
+        SAY("%s set `OPENBLAS_CORETYPE=%.40s`", link, results_metadata(measured, "blas_kernel"));
     else if (same(remedy->library, "OpenBLAS") && was_forced)
-        SAY(": `unset OPENBLAS_CORETYPE`");
+        SAY("%s run `unset OPENBLAS_CORETYPE`", link);
     SAY(". That needs no GPU. As measured with %s on this CPU, it saves %s of the %s in the calls "
         "that it speeds up, so ",
         remedy->library, format_seconds(step->saved_s).text, format_seconds(step->part_s).text);

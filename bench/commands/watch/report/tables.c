@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static const double least_share = 0.01, least_part_share = 0.02;
+static const double least_share = 0.01, least_part_share = 0.02, least_unforecast_share = 0.05;
 /* Two samples or fewer tell nothing. */
 static const double least_part_s = 0.02;
 
@@ -55,20 +55,18 @@ static bool is_listed(const Gains *gains, const Site *site, SiteKind kind) {
     if (kind == SITE_REGION)
         return site_package(site)->route == ROUTE_OWN_CODE;
     bool has_forecast = !isnan(gains->sites[site - gains->recording->sites].gpu_s);
-    return site_is_users_call(site) &&
-           (has_forecast || !site->by_numpy || gains->breakdown->over_numpy != sklearn_package);
-}
-
-static ShortString gain_or_dash(const Site *site, double gpu_s) {
-    return isnan(gpu_s) ? short_string("-") : format_ratio(site->cpu_s / gpu_s);
+    bool is_sklearns = site->by_numpy && gains->breakdown->over_numpy == sklearn_package;
+    return has_forecast ||
+           (site_is_users_call(site) && !is_sklearns &&
+            site->cpu_s >= least_unforecast_share * gains->recording->program.wall_s);
 }
 
 Table calls_table(const Gains *gains, size_t most_rows) {
-    Table table = table_start("call|>calls|>CPU|>GPU|>gain|>gain if kept");
+    Table table = table_start("call|>calls|>CPU|>GPU|>GPU, kept");
     table.footnote =
         "A call is a library routine and its sizes. Times are those of all such calls together, "
-        "without start-up. On the GPU each call copies its arrays there and its result back. The "
-        "gain if kept is a best case, in which an array that recurs stays on the GPU.";
+        "without start-up. On the GPU each call copies its arrays there and its result back. Kept "
+        "is a best case, in which an array that recurs stays on the GPU. A dash means no forecast.";
     for (size_t i = 0; i < gains->recording->count && most_rows > 0; i++) {
         const Site *site = &gains->recording->sites[i];
         const Gain *gain = &gains->sites[i];
@@ -80,8 +78,7 @@ Table calls_table(const Gains *gains, size_t most_rows) {
         table_text(&table, format_count((double)site->calls).text);
         table_text(&table, format_seconds(site->cpu_s).text);
         table_text(&table, seconds_or_dash(gain->gpu_s).text);
-        table_text(&table, gain_or_dash(site, gain->gpu_s).text);
-        table_text(&table, gain_or_dash(site, gain->kept_s).text);
+        table_text(&table, seconds_or_dash(gain->kept_s).text);
         most_rows--;
     }
     return table;

@@ -126,6 +126,11 @@ static bool measure(Run *run, const SingleCase *asked, Question *question, Error
 static bool present(const SingleCase *asked, const Answer *answer, Error *error) {
     const Request *request = asked->request;
     const OutputOptions *output = asked->output;
+    if (asked->is_brief && output->format == FORMAT_TABLE) {
+        print_answer_in_brief(our_stdout(), answer);
+        return asked->print_more(asked->context, answer, error) &&
+               estimate_missing_gpu(request, output, answer->analysis, NULL, error);
+    }
     AnswerLists lists = answer_lists_empty();
     if (asked->fill_lists)
         asked->fill_lists(asked->context, answer, &lists);

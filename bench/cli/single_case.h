@@ -13,6 +13,7 @@ typedef struct {
     const Request *request;
     const OutputOptions *output;
     const char *save_output; /* NULL if not given */
+    bool is_brief;           /* people get the verdict alone, before what the command adds */
 
     /* What the command adds to the answer. Each function gets the context. */
     void *context;

@@ -183,23 +183,7 @@ class Headline(Case):
             "matmul --shape=32x64x64",
             "matmul --shape=64x64x64 --k=2",
         ]:
-            done = self.breakeven("ask", *other.split(), "--machine", self.machine, status=2)
-            self.assertIn("has not measured", done.stderr)
-
-    def test_what_was_not_measured_gets_no_stored_answer(self):
-        for arguments, cause in [
-            ("matmul --size=5000", "It has size 16 to 4096 with dtype=f32"),
-            ("matmul --size=8", "has not measured"),
-            ("matmul --shape=64x2x64", "has not measured"),
-            ("matmul --size=64 --situation=cold", "has not measured"),
-            ("matmul --size=64 --threads=3", "with --threads 3"),
-            ("matmul --size=64 --calls=5", "does not hold the start-up"),
-            ("matmul --size=64 --columns=1", "--input"),
-            ("sort", "has not measured"),
-            ("matmul --size=64 --sweep=k", "is along size"),
-        ]:
-            done = self.breakeven("ask", *arguments.split(), "--machine", self.machine, status=2)
-            self.assertIn(cause, done.stderr)
+            self.assertEqual(self.ask(*other.split())["basis"], "nearest")
 
     def test_what_needs_a_measurement_gets_one_as_it_always_did(self):
         for flag in ("--cpu-only", "--out=out", "--save-output=c.csv"):

@@ -7,7 +7,7 @@ answer each question at its real size, whichever side wins. SHOW=1 prints the an
 import os
 import unittest
 
-from blackbox import FAKE, ROOT, Case, can_check, has_gpu, rows_of, write_rows
+from blackbox import FAKE, NO_GPU, RECORDED, ROOT, Case, can_check, has_gpu, rows_of, write_rows
 from imagined import SWEEPS, Machine
 
 FILES = {"M": ROOT / "data/inputs/digits-xgboost.ubj", "SPARSE": "sparse.mtx"}
@@ -61,6 +61,10 @@ ON_AN_IMAGINED_MACHINE = {
 }
 
 
+PORTS = {
+    "matmul --size 700 --gpu-time 9ms": "9.00 ms resembles .* A good port takes .* Change first",
+    "map --size 1M --gpu-time 300ms": "Your 300 ms resembles a first call with its start-up",
+}
 ESTIMATES = {
     "--cpu-time 395s --share 68%": r"no verdict.* Amdahl's law.* more than 3\.1\d×",
     "--cpu-time 14s --bytes-in 288MB": "no verdict.* at most .* independent items and the launches",
@@ -103,6 +107,19 @@ class Questions(Case):
         rows = [new for row in rows_of(machine / "timings.csv") for new in with_more_variants(row)]
         write_rows(machine / "timings.csv", rows)
         self.answer_each(ON_AN_IMAGINED_MACHINE, "--machine", machine)
+
+    def test_ports_that_exist_already(self):
+        """With no GPU here, the rows are a recorded machine's."""
+        for question, point in PORTS.items():
+            text = self.breakeven("ask", *question.split(), "--budget=0.1s", **NO_GPU).stdout
+            self.assertRegex(" ".join(text.split()), point)
+            self.assertLessEqual(len(text.splitlines()), 44)
+
+    def test_on_a_recorded_machine(self):
+        for question in [*ON_A_GPU, *AGAINST_A_LIBRARY][::2]:
+            if not FILES.keys() & question.split():
+                answer = self.json("ask", *question.split(), "--machine", RECORDED)
+                self.assertIn(answer["verdict"], ("cpu", "tie", "gpu"), question)
 
     def test_estimates(self):
         for question, point in ESTIMATES.items():

@@ -2,53 +2,27 @@
 
 #include <math.h>
 
-static bool is_on_curve(const CaseKey *key, const Curve *curve) {
-    CaseKey sweep = key_of_sweep(key, curve->axis);
-    return key_position(key, curve->axis) > 0 && key_compare_problems(&sweep, &curve->key) == 0;
-}
-
-/* The first sweep that covers the case with both sides, or NULL. */
-static const Curve *interpolate_case(const Analysis *stored, const CaseKey *key, size_t threads,
-                                     InterpolatedPoint *interpolated) {
-    FOR_EACH_CURVE (curve, stored) {
-        if (!is_on_curve(key, curve) ||
-            !interpolate_point(curve, key_position(key, curve->axis), (CpuChoice){threads, NAN},
-                               interpolated) ||
-            !(interpolated->point.best[MODE_PAGEABLE] || interpolated->point.best[MODE_TUNED]))
-            continue;
-        FOR_EACH_SLOT (mode, ANY_MODE)
-            SET_TEXT(interpolated->timings[mode].key.options, "%s", key->options);
-        return curve;
-    }
+/* The case at the same place, with only this difference. NULL if it is not stored. */
+static const Point *sibling(const Analysis *stored, const NearestCase *nearest, CaseKey sweep,
+                            InterpolatedPoint *room) {
+    FOR_EACH_CURVE (curve, stored)
+        if (same(curve->axis, nearest->curve->axis) &&
+            key_compare_problems(&sweep, &curve->key) == 0)
+            return interpolate_point(curve, nearest->position, (CpuChoice){nearest->threads, NAN},
+                                     room);
     return NULL;
 }
 
-static const Point *interpolate_or_null(const Analysis *stored, CaseKey key, size_t threads,
-                                        InterpolatedPoint *interpolated) {
-    return interpolate_case(stored, &key, threads, interpolated) ? &interpolated->point : NULL;
-}
-
-static bool fail_uncovered(const Analysis *stored, const CaseKey *key, size_t threads,
-                           Error *error) {
-    const char *lead = ". It has";
-    error_set(error, EXIT_USAGE, "%.200s has not measured both sides of %s at size %zu, %s",
-              stored->results.folder.text, key->workload, key->size, key_params(key).text);
-    if (threads > 0)
-        APPEND(error->message, ", with --threads %zu", threads);
-    FOR_EACH_CURVE (curve, stored) {
-        const Point *last = curve_last(curve, MODE_PAGEABLE);
-        bool is_alike =
-            curve->key.situation == key->situation || curve->key.situation == SITUATION_HOT;
-        if (!last || !is_alike || !same(curve->key.workload, key->workload))
-            continue;
-        APPEND(error->message, "%s %s %zu to %zu with %s", lead, curve->axis,
-               curve->points->position, last->position, key_sweep_params(&curve->key).text);
-        lead = "; and";
-    }
-    if (key->keep == KEEP_ALL)
-        APPEND(error->message, ". The answer without --keep has the time with the data kept too");
-    APPEND(error->message, ". Ask for a case that it has, or leave --machine out to measure here");
-    return false;
+static void find_siblings(const Analysis *stored, const NearestCase *nearest, Lookup *lookup) {
+    CaseKey own = nearest->curve->key, other = own;
+    for (other.situation = 0; other.situation < SITUATION_COUNT; other.situation++)
+        if (other.situation != own.situation)
+            lookup->answer.situations[other.situation] =
+                sibling(stored, nearest, other, &lookup->situations[other.situation]);
+    if (own.keep == KEEP_ALL || nearest->as_kept)
+        return;
+    own.keep = own.keep == KEEP_MODEL ? KEEP_NONE : KEEP_MODEL;
+    lookup->answer.with_model_kept = sibling(stored, nearest, own, &lookup->other_model);
 }
 
 static void note_interpolation(const InterpolatedPoint *interpolated, Answer *answer) {
@@ -66,35 +40,79 @@ static void note_interpolation(const InterpolatedPoint *interpolated, Answer *an
     }
 }
 
-bool lookup_answer(const Analysis *stored, const Workload *workload, CaseKey key, size_t threads,
-                   Lookup *lookup, Error *error) {
-    double calls = key.calls ? (double)key.calls : NAN;
-    key.calls = 0;
-    const Curve *curve = interpolate_case(stored, &key, threads, &lookup->own);
-    if (!curve)
-        return fail_uncovered(stored, &key, threads, error);
+/* Along an option, an interpolated time has that option of the nearer point. */
+static void interpolate_own(const NearestCase *nearest, double calls, InterpolatedPoint *room) {
+    const Curve *curve = nearest->curve;
+    interpolate_point(curve, nearest->position, (CpuChoice){nearest->threads, calls}, room);
+    FOR_EACH_SLOT (mode, ANY_MODE) {
+        CaseKey *key = &room->timings[mode].key;
+        Settings options = {0};
+        settings_read(&options, key->options);
+        key->options[0] = '\0';
+        for (size_t i = 0; i < options.count; i++)
+            APPEND(key->options, "%s%s=%s", i ? " " : "", options.names[i],
+                   same(options.names[i], curve->axis) ? short_string("%zu", nearest->position).text
+                                                       : options.values[i]);
+    }
+}
+
+/* Data that stays on the GPU still makes the trip once, as part of start-up. */
+static void add_trip_to_start_up(InterpolatedPoint *own) {
+    const Result *kept = own->point.best[MODE_RESIDENT], *copied = own->point.best[MODE_PAGEABLE];
+    Result result = *kept;
+    Timing timing = *kept->timing;
+    timing.once_s += copied ? fmax(0, copied->warm_s - kept->warm_s) : 0;
+    own->timings[MODE_RESIDENT] = timing;
+    result.timing = &own->timings[MODE_RESIDENT];
+    own->results[MODE_RESIDENT] = result;
+    own->point.best[MODE_RESIDENT] = &own->results[MODE_RESIDENT];
+}
+
+static bool has_start_up(const Point *point) {
+    FOR_EACH_SLOT (mode, ON_GPU)
+        if (point->best[mode] && !isnan(point->best[mode]->timing->once_s))
+            return true;
+    return false;
+}
+
+static double ratio_unless_alike(double stored, double wanted) {
+    return stored > 0 && wanted > 0 && fabs(log(stored / wanted)) > log(1.1) ? stored / wanted : 1;
+}
+
+static void note_amounts(const WantedCase *wanted, NearestCase *nearest, Lookup *lookup) {
+    const Timing *timing = lookup->own.point.best[MODE_HOST]->timing;
+    bool is_same = nearest->distance == 0;
+    lookup->work_ratio = is_same ? 1 : ratio_unless_alike(timing->work, wanted->work);
+    lookup->bytes_ratio =
+        is_same ? 1 : ratio_unless_alike(timing->bytes_in + timing->bytes_out, wanted->bytes);
+    if (lookup->work_ratio != 1)
+        nearest_note(nearest, 0,
+                     short_string("%s your work", format_ratio(lookup->work_ratio).text).text);
+    if (lookup->bytes_ratio != 1)
+        nearest_note(nearest, 0,
+                     short_string("%s your bytes", format_ratio(lookup->bytes_ratio).text).text);
+}
+
+void lookup_answer(const Analysis *stored, const Workload *workload, const WantedCase *wanted,
+                   NearestCase nearest, Lookup *lookup) {
+    double calls = wanted->key.calls ? (double)wanted->key.calls : NAN;
+    interpolate_own(&nearest, NAN, &lookup->own);
+    note_amounts(wanted, &nearest, lookup);
+    if (calls > 0 && !has_start_up(&lookup->own.point)) {
+        nearest_note(&nearest, 0, "warm calls in place of --calls, as its start-up was not stored");
+        calls = NAN;
+    }
+    if (calls > 0 && nearest.as_kept)
+        add_trip_to_start_up(&lookup->own);
+    interpolate_own(&nearest, calls, &lookup->over_calls);
     Answer *answer = &lookup->answer;
-    const Point *point = &lookup->own.point;
-    interpolate_point(curve, point->position, (CpuChoice){threads, calls}, &lookup->over_calls);
-    SET_TEXT(lookup->over_calls.timings[MODE_HOST].key.options, "%s", key.options);
-    *answer =
-        answer_at(stored, workload, curve, point, lookup->over_calls.point.best[MODE_HOST], calls);
-    if (calls > 0 && isnan(answer->gpu->timing->once_s))
-        return FAIL(error, EXIT_USAGE, "%.200s does not hold the start-up that --calls counts",
-                    stored->results.folder.text);
+    *answer = answer_at(stored, workload, nearest.curve, &lookup->own.point,
+                        lookup->over_calls.point.best[MODE_HOST], calls);
+    if (nearest.as_kept)
+        answer_judge_kept(answer);
     answer->is_stored = true;
-    answer->threads = threads;
+    answer->threads = nearest.threads;
+    answer->differs = nearest.differs;
     note_interpolation(&lookup->own, answer);
-    for (Situation situation = 0; situation < SITUATION_COUNT; situation++) {
-        CaseKey other = key;
-        other.situation = situation;
-        if (situation != key.situation)
-            answer->situations[situation] =
-                interpolate_or_null(stored, other, threads, &lookup->situations[situation]);
-    }
-    if (key.keep != KEEP_ALL) {
-        key.keep = key.keep == KEEP_MODEL ? KEEP_NONE : KEEP_MODEL;
-        answer->with_model_kept = interpolate_or_null(stored, key, threads, &lookup->other_model);
-    }
-    return true;
+    find_siblings(stored, &nearest, lookup);
 }

@@ -4,16 +4,17 @@
 
 #include "core/analysis/answer.h"
 #include "core/analysis/curves/interpolation.h"
+#include "nearest.h"
 
 /* `answer` points into the other fields, so a Lookup must not be moved. */
 typedef struct {
     Answer answer;
+    double work_ratio, bytes_ratio; /* of the stored case to the wanted one; 1 if they are alike */
     InterpolatedPoint own, over_calls, other_model, situations[SITUATION_COUNT];
 } Lookup;
 
-/* `threads` is 0 for the CPU's best. It fails, and says what is there, if no sweep covers the case.
- */
-bool lookup_answer(const Analysis *stored, const Workload *workload, CaseKey key, size_t threads,
-                   Lookup *lookup, Error *error);
+/* `nearest` must have a curve. */
+void lookup_answer(const Analysis *stored, const Workload *workload, const WantedCase *wanted,
+                   NearestCase nearest, Lookup *lookup);
 
 #endif

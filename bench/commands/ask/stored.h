@@ -8,7 +8,9 @@
 /* Whether an option rules stored results out. */
 bool needs_measuring(const AskOptions *options);
 bool answer_from_stored(const AskOptions *options, Error *error);
-/* Prints nothing if no stored results have the case. */
-void offer_stored_answer(const Request *request);
+/* For a case that was measured `here` with no GPU. It prints another machine's answer; or given
+ * `lists`, it fills those. It does nothing if no stored results have the workload. */
+bool offer_stored_answer(const AskOptions *options, const Answer *here, AnswerLists *lists,
+                         Error *error);
 
 #endif

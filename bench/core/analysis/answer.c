@@ -11,7 +11,7 @@ static Mode mode_over_calls(const Point *point, double calls) {
     const Result *plain = point->best[MODE_PAGEABLE], *staged = point->best[MODE_STAGED],
                  *tuned = point->best[MODE_TUNED];
     if (!tuned)
-        return MODE_PAGEABLE;
+        return plain || !point->best[MODE_RESIDENT] ? MODE_PAGEABLE : MODE_RESIDENT;
     if (calls > 0 && plain && staged)
         return tuned_choice(exp(result_over_calls(plain, calls).log_mean),
                             exp(result_over_calls(staged, calls).log_mean));
@@ -22,7 +22,8 @@ static Mode mode_over_calls(const Point *point, double calls) {
  * loses even with no copies at all. */
 static bool has_verdict(const Answer *answer, LogMean cpu) {
     const Result *kept = answer->point->best[MODE_RESIDENT];
-    if (answer->point->best[MODE_TUNED] || answer->winner == WINNER_GPU)
+    if (answer->point->best[answer->headline] ||
+        (answer->winner == WINNER_GPU && answer->mode == MODE_PAGEABLE))
         return true;
     return kept &&
            winner_of(log_mean_interval(log_mean_ratio(cpu, result_over_calls(kept, answer->calls))),
@@ -47,7 +48,7 @@ static void fill_verdict(Answer *answer) {
     }
     /* Start-up is the cause if it changes the verdict, or if it is most of a program's only
      * call. */
-    bool wins_warm = winner_of(answer->point->speedup[MODE_TUNED], 1) == WINNER_GPU ||
+    bool wins_warm = winner_of(answer->point->speedup[answer->headline], 1) == WINNER_GPU ||
                      winner_of(answer->point->speedup[answer->mode], 1) == WINNER_GPU;
     bool mostly_start = answer->gpu_s.value > 2 * answer->gpu->warm_s;
     if ((wins_warm && answer->winner != WINNER_GPU) || (answer->calls == 1 && mostly_start))
@@ -97,6 +98,7 @@ Answer answer_at(const Analysis *analysis, const Workload *workload, const Curve
                      .workload = workload,
                      .point = point,
                      .curve = curve,
+                     .headline = MODE_TUNED,
                      .mode = mode,
                      .cpu = cpu,
                      .gpu = point->best[mode],
@@ -104,6 +106,13 @@ Answer answer_at(const Analysis *analysis, const Workload *workload, const Curve
                      .crossing = curve->crossings[MODE_TUNED]};
     fill_verdict(&answer);
     return answer;
+}
+
+void answer_judge_kept(Answer *answer) {
+    answer->headline = answer->mode = MODE_RESIDENT;
+    answer->gpu = answer->point->best[MODE_RESIDENT];
+    answer->crossing = answer->curve->crossings[MODE_RESIDENT];
+    fill_verdict(answer);
 }
 
 bool answer_find(const Analysis *analysis, const Workload *workload, double calls, Answer *answer,

@@ -12,9 +12,10 @@ enum { WIDE_BRACKET = 4 };
 typedef struct {
     const Analysis *analysis;
     const Workload *workload;
-    const Point *point;      /* the case itself */
-    const Curve *curve;      /* the sweep through the case, or else the case alone */
-    Mode mode;               /* that tuned copies use; or plain ones, if those were not measured */
+    const Point *point; /* the case itself */
+    const Curve *curve; /* the sweep through the case, or else the case alone */
+    Mode headline;      /* what was asked about: tuned copies, or the data kept on the GPU */
+    Mode mode; /* that stands for it; without tuned copies, plain ones or else none at all */
     const Result *cpu, *gpu; /* the second is NULL without a GPU */
 
     /* A call's mean time over the program's `calls`, one-off costs included; warm if that is NaN.
@@ -24,7 +25,7 @@ typedef struct {
     Winner winner; /* none without a GPU, or if copies that were not measured might win */
     Cause cause;
 
-    Crossing crossing;                         /* along the curve, with tuned copies and warm */
+    Crossing crossing;                         /* along the curve, of warm calls */
     const Point *with_model_kept, *contrasted; /* NULL where not measured */
     const Point *situations[SITUATION_COUNT];  /* the same, for those that were not asked about */
 
@@ -33,6 +34,7 @@ typedef struct {
     bool is_interpolated;       /* in any of the headline's times */
     size_t below, above;        /* the sizes that were interpolated; 0 if none were */
     size_t threads;             /* that were asked for in place of the CPU's best; or 0 */
+    LongString differs;         /* how a stored case differs from the one that was asked about */
 } Answer;
 
 static inline bool answer_is_wide(const Answer *answer) {
@@ -44,6 +46,8 @@ static inline bool answer_is_wide(const Answer *answer) {
 /* The point must have a CPU result. The answer's other points are left NULL. */
 Answer answer_at(const Analysis *analysis, const Workload *workload, const Curve *curve,
                  const Point *point, const Result *cpu, double calls);
+/* Turns the verdict into one for data that stays on the GPU. The point must have that. */
+void answer_judge_kept(Answer *answer);
 /* The case is that of the first timing. */
 bool answer_find(const Analysis *analysis, const Workload *workload, double calls, Answer *answer,
                  Error *error);

@@ -60,7 +60,9 @@ static void add_changes(Table *table, const Answer *answer) {
 }
 
 static void add_basis(Table *table, const Answer *answer) {
-    const char *stored = answer->is_interpolated ? "interpolated" : "stored";
+    const char *stored = answer->differs.text[0]   ? "nearest"
+                         : answer->is_interpolated ? "interpolated"
+                                                   : "stored";
     table_put_text(table, "basis", answer->is_stored ? stored : "measured");
     table_put_text(table, "machine",
                    answer->is_stored ? answer->analysis->results.folder.text : "");
@@ -101,13 +103,13 @@ static Table situations_data(const Answer *answer) {
         table_start("situation|verdict|cpu_s|cpu_threads|gpu_s|speedup|speedup_low|speedup_high");
     for (Situation other = 0; other < SITUATION_COUNT; other++) {
         const Point *point = answer->situations[other];
-        if (!point || !point->best[MODE_TUNED])
+        if (!point || !point->best[answer->headline])
             continue;
-        Interval speedup = point->speedup[MODE_TUNED];
+        Interval speedup = point->speedup[answer->headline];
         const Result *cpu = point->best[MODE_HOST];
         double numbers[] = {cpu->warm_s,
                             (double)cpu->timing->key.threads,
-                            point->best[MODE_TUNED]->warm_s,
+                            point->best[answer->headline]->warm_s,
                             speedup.value,
                             speedup.low,
                             speedup.high};
@@ -134,13 +136,16 @@ static bool print_data(FILE *out, const Answer *answer, AnswerLists more, Format
     add_changes(&table, answer);
     add_basis(&table, answer);
     table_put_number(&table, "tuned_s", warm_s(answer->point->best[MODE_TUNED]));
+    table_put_text(&table, "differs", answer->differs.text);
     NamedTable lists[] = {{"would_flip", notes_data(answer, true)},
                           {"notes", notes_data(answer, false)},
                           {"sweep", sweep_data(answer->curve)},
                           {"situations", situations_data(answer)},
                           {"estimated", more.estimated},
                           {"loops", more.loops},
-                          {"ports", more.ports}};
+                          {"ports", more.ports},
+                          {"diagnosis", more.diagnosis},
+                          {"port_rows", more.port_rows}};
     return table_finish_with_lists(&table, lists, COUNT_OF(lists), out, format, error);
 }
 
@@ -154,7 +159,7 @@ static const char *copies_in_words(const Answer *answer) {
 static LongString verdict_in_words(const Answer *answer) {
     LongString sentence = {""};
     APPEND(sentence.text, "%s %s GPU's speed-up is %s", verdict_openings[answer->winner],
-           answer->point->best[MODE_TUNED]
+           answer->point->best[answer->headline]
                ? "The"
                : "Tuned copies were not measured at this size. Without them, the",
            format_speedup(answer->speedup).text);
@@ -197,12 +202,11 @@ typedef struct {
 
 static void print_explanation(FILE *out, const Answer *answer, const Layout *layout) {
     const Timing *gpu = answer->gpu->timing;
-    LongString sentence = verdict_in_words(answer);
-    text_print_wrapped(out, "", sentence.text);
-    SET_TEXT(sentence.text, "Its phases, each timed with a wait of its own: %s, compute %s, %s.",
-             copy_in_words("upload", gpu->bytes_up, gpu->upload_s).text,
-             format_seconds(gpu->compute_s).text,
-             copy_in_words("download", gpu->bytes_down, gpu->download_s).text);
+    LongString sentence = {""};
+    APPEND(sentence.text, "Its phases, each timed with a wait of its own: %s, compute %s, %s.",
+           copy_in_words("upload", gpu->bytes_up, gpu->upload_s).text,
+           format_seconds(gpu->compute_s).text,
+           copy_in_words("download", gpu->bytes_down, gpu->download_s).text);
     if (!isnan(gpu->compute_s))
         text_print_wrapped(out, "", sentence.text);
     print_cause(out, answer);
@@ -240,9 +244,36 @@ static void print_source(FILE *out, const Answer *answer) {
     text_print_wrapped(out, "", sentence.text);
 }
 
-void print_answer_in_brief(FILE *out, const Answer *answer) {
+static LongString cpu_alone_in_words(const Answer *answer) {
+    const char *library = library_of(answer->cpu->timing);
+    LongString sentence = {""};
+    APPEND(sentence.text, "The CPU takes %s a call", format_seconds(answer->cpu->warm_s).text);
+    if (library)
+        APPEND(sentence.text, " with %s", library);
+    if (answer->calls > 1)
+        APPEND(sentence.text, ", and %s for %s calls",
+               format_seconds(answer->calls * answer->cpu_s.value).text,
+               format_calls(answer->calls).text);
+    APPEND(sentence.text, ". No GPU was measured.");
+    return sentence;
+}
+
+static void print_opening(FILE *out, const Answer *answer) {
+    const CaseKey *key = &answer->cpu->timing->key;
+    LongString sentence = {""};
+    APPEND(sentence.text, "%s, size %zu, %s", key->workload, key->size, key_params(key).text);
+    text_print_wrapped(out, "", sentence.text);
+    SET_TEXT(sentence.text, "Your case is not stored, and this is the NEAREST that is: %s.",
+             answer->differs.text);
+    if (answer->differs.text[0])
+        text_print_wrapped(out, "", sentence.text);
     print_source(out, answer);
-    text_print_wrapped(out, "", verdict_in_words(answer).text);
+    fputc('\n', out);
+    text_print_wrapped(out, "", (answer->gpu ? verdict_in_words : cpu_alone_in_words)(answer).text);
+}
+
+void print_answer_in_brief(FILE *out, const Answer *answer) {
+    print_opening(out, answer);
     print_cause(out, answer);
 }
 
@@ -251,27 +282,9 @@ AnswerLists answer_lists_empty(void) {
 }
 
 static bool print_text(FILE *out, const Answer *answer, const Layout *layout, Error *error) {
-    const Timing *cpu = answer->cpu->timing;
-    LongString sentence = {""};
-    APPEND(sentence.text, "%s, size %zu, %s", cpu->key.workload, cpu->key.size,
-           key_params(&cpu->key).text);
-    text_print_wrapped(out, "", sentence.text);
-    print_source(out, answer);
-    fputc('\n', out);
-    if (answer->gpu) {
+    print_opening(out, answer);
+    if (answer->gpu)
         print_explanation(out, answer, layout);
-    } else {
-        SET_TEXT(sentence.text, "The CPU takes %s a call",
-                 format_seconds(answer->cpu->warm_s).text);
-        if (library_of(cpu))
-            APPEND(sentence.text, " with %s", library_of(cpu));
-        if (answer->calls > 1)
-            APPEND(sentence.text, ", and %s for %s calls",
-                   format_seconds(answer->calls * answer->cpu_s.value).text,
-                   format_calls(answer->calls).text);
-        APPEND(sentence.text, ". No GPU was measured.");
-        text_print_wrapped(out, "", sentence.text);
-    }
     fputc('\n', out);
     Table table = layout->swept ? answer_sweep_table(answer, layout->most_rows)
                                 : answer_variant_table(answer, layout->most_rows);
@@ -320,9 +333,10 @@ bool print_answer(FILE *out, const Answer *answer, bool swept, AnswerLists lists
                   Error *error) {
     if (format != FORMAT_TABLE)
         return print_data(out, answer, lists, format, error);
-    table_finish(&lists.estimated, NULL, FORMAT_JSON, error);
-    table_finish(&lists.loops, NULL, FORMAT_JSON, error);
-    table_finish(&lists.ports, NULL, FORMAT_JSON, error);
+    Table *unused[] = {&lists.estimated, &lists.loops, &lists.ports, &lists.diagnosis,
+                       &lists.port_rows};
+    for (size_t i = 0; i < COUNT_OF(unused); i++)
+        table_finish(unused[i], NULL, FORMAT_JSON, error);
     Layout layout = {.most_rows = MAX_ANSWER_LINES, .swept = swept};
     layout.note_count = answer_notes(answer, layout.notes);
     size_t lines = 0;

@@ -7,8 +7,9 @@
 
 /* Lists that the JSON always has, and that the caller may fill. */
 typedef struct {
-    Table estimated;    /* in place of a missing GPU's times */
-    Table loops, ports; /* of a user's own function */
+    Table estimated;            /* in place of a missing GPU's times */
+    Table loops, ports;         /* of a user's own function */
+    Table diagnosis, port_rows; /* of a user's own port */
 } AnswerLists;
 AnswerLists answer_lists_empty(void);
 
@@ -18,7 +19,7 @@ enum { MAX_ANSWER_LINES = 44 };
 /* `swept` adds the whole sweep, in place of the table of variants. The lists are freed. */
 bool print_answer(FILE *out, const Answer *answer, bool swept, AnswerLists lists, Format format,
                   Error *error);
-/* Its machine, verdict and cause. It must have a GPU. */
+/* Its case, machine, verdict and cause. */
 void print_answer_in_brief(FILE *out, const Answer *answer);
 
 #endif

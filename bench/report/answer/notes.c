@@ -17,7 +17,8 @@ static double work_a_byte(const Result *copied) {
 }
 
 static void on_few_flops(const Answer *answer, const Point *point, LongString *out) {
-    if (counts_flops(asked(answer)) && isfinite(work_a_byte(point->best[MODE_TUNED])) &&
+    if (answer->headline == MODE_TUNED && counts_flops(asked(answer)) &&
+        isfinite(work_a_byte(point->best[MODE_TUNED])) &&
         cause_of(&answer->analysis->model, point, MODE_TUNED) == CAUSE_COPIES)
         SAY(" It does only %s flops for each byte copied, at any size, which is too few to repay "
             "the copies.",
@@ -26,7 +27,7 @@ static void on_few_flops(const Answer *answer, const Point *point, LongString *o
 
 static void on_no_crossing(const Answer *answer, const Point *last, LongString *out) {
     SAY("None up to %s = %s, where the speed-up is %s.", answer->curve->axis,
-        format_size(last->position).text, format_ratio(last->speedup[MODE_TUNED].value).text);
+        format_size(last->position).text, format_ratio(last->speedup[answer->headline].value).text);
     if (answer->work_grows_like_bytes)
         on_few_flops(answer, last, out);
 }
@@ -36,14 +37,14 @@ static void on_one_size(const Answer *answer, LongString *out) {
     const double beyond_caches_bytes = 512 << 20;
     SAY("There was no time or memory to try another; see --budget and --sweep.");
     if (answer->work_grows_like_bytes &&
-        winner_of(answer->point->speedup[MODE_TUNED], 1) == WINNER_CPU &&
+        winner_of(answer->point->speedup[answer->headline], 1) == WINNER_CPU &&
         asked(answer)->bytes_in + asked(answer)->bytes_out > beyond_caches_bytes)
         on_few_flops(answer, answer->point, out);
 }
 
 static void on_size(const Answer *answer, LongString *out) {
     const Curve *curve = answer->curve;
-    const Point *last = curve_last(curve, MODE_TUNED);
+    const Point *last = curve_last(curve, answer->headline);
     Crossing crossing = answer->crossing;
     ShortString low = format_size(crossing.low), high = format_size(crossing.high);
     if (!last)
@@ -51,22 +52,22 @@ static void on_size(const Answer *answer, LongString *out) {
     else if (curve->point_count < 2)
         on_one_size(answer, out);
     else if (crossing.outcome == OUTCOME_CROSSES)
-        SAY("The GPU wins from a break-even between %s = %s and %s.", curve->axis, low.text,
-            high.text);
+        SAY("The GPU wins from a break-even between %s = %s and %s%s.", curve->axis, low.text,
+            high.text, crossing.is_tie ? ", where the sides stay level" : "");
     else if (crossing.outcome == OUTCOME_ALWAYS)
         SAY("The GPU wins all the way down to %s = %s.", curve->axis, low.text);
     else if (crossing.outcome == OUTCOME_NEVER)
         on_no_crossing(answer, last, out);
     else if (crossing.outcome == OUTCOME_UNCLEAR &&
-             winner_of(last->speedup[MODE_TUNED], 1) == WINNER_GPU)
+             winner_of(last->speedup[answer->headline], 1) == WINNER_GPU)
         SAY("The GPU wins from %s = %s; down to %s it is too close to call.", curve->axis,
             high.text, low.text);
     else
         SAY("The lead is %s between %s = %s and %s; at %s the speed-up is %s.",
             crossing.outcome == OUTCOME_SEVERAL ? "taken and lost" : "too close to call",
             curve->axis, low.text, high.text, format_size(last->position).text,
-            format_ratio(last->speedup[MODE_TUNED].value).text);
-    if (answer_is_wide(answer) && !answer->is_stored)
+            format_ratio(last->speedup[answer->headline].value).text);
+    if (answer_is_wide(answer) && !crossing.is_tie && !answer->is_stored)
         SAY(" It ran out of time to narrow that; see --budget.");
 }
 
@@ -92,7 +93,8 @@ static void on_copies(const Answer *answer, LongString *out) {
             SAY("%s %s %s", out->text[0] ? "," : "The speed-up is",
                 format_ratio(answer->point->speedup[mode].value).text,
                 mode == MODE_PAGEABLE ? "with plain copies" : modes[mode].name);
-    SAY(".");
+    if (out->text[0])
+        SAY(".");
 }
 
 static void on_model(const Answer *answer, LongString *out) {
@@ -107,7 +109,7 @@ static void on_model(const Answer *answer, LongString *out) {
 
 static void on_resident_data(const Answer *answer, LongString *out) {
     double calls = calls_to_repay_transfer(answer->point, answer->mode);
-    if (!answer->point->best[MODE_RESIDENT])
+    if (!answer->point->best[MODE_RESIDENT] || answer->mode == MODE_RESIDENT)
         return;
     SAY("With all data on the GPU and nothing read back, it is %s",
         format_speedup(answer->point->speedup[MODE_RESIDENT]).text);
@@ -135,23 +137,23 @@ static void on_situations(const Answer *answer, LongString *out) {
                                                               "For an occasional call"};
     static const char *const turns[] = {
         [WINNER_CPU] = "the CPU wins", [WINNER_TIE] = "it is a tie", [WINNER_GPU] = "the GPU wins"};
-    Winner here = winner_of(answer->point->speedup[MODE_TUNED], 1);
+    Winner here = winner_of(answer->point->speedup[answer->headline], 1);
     for (Situation other = 0; other < SITUATION_COUNT; other++) {
         const Point *point = answer->situations[other];
         if (other == asked(answer)->key.situation)
             continue;
         SAY("%s%s it ", out->text[0] ? " " : "", settings[other]);
-        Winner there = point ? winner_of(point->speedup[MODE_TUNED], 1) : WINNER_NONE;
+        Winner there = point ? winner_of(point->speedup[answer->headline], 1) : WINNER_NONE;
         if (there == WINNER_NONE)
             SAY("was not measured.");
         else if (there == here || here == WINNER_NONE)
-            SAY("is %s.", format_speedup(point->speedup[MODE_TUNED]).text);
+            SAY("is %s.", format_speedup(point->speedup[answer->headline]).text);
         else if (there == WINNER_TIE &&
-                 point->speedup[MODE_TUNED].high > 4 * point->speedup[MODE_TUNED].low)
+                 point->speedup[answer->headline].high > 4 * point->speedup[answer->headline].low)
             SAY("was too uncertain to tell.");
         else
             SAY("is %s, which turns the verdict: %s (--situation %s).",
-                format_speedup(point->speedup[MODE_TUNED]).text, turns[there],
+                format_speedup(point->speedup[answer->headline]).text, turns[there],
                 situation_names[other]);
     }
 }
@@ -169,7 +171,11 @@ static void on_calls(const Answer *answer, LongString *out) {
             format_seconds(answer->cpu->timing->plan_s).text,
             format_seconds(answer->cpu->timing->once_s).text);
     if (isfinite(calls))
-        SAY("Calls that repay it: %s.", format_calls(calls).text);
+        SAY("Calls that repay it%s: %s.",
+            answer->mode == MODE_RESIDENT ? ", with the data kept there" : "",
+            format_calls(calls).text);
+    else if (answer->mode == MODE_RESIDENT)
+        SAY("No number of calls repays it.");
     else if (isfinite(staged_calls))
         SAY("With plain copies no number of calls repays it. Staged ones take longer to set up, "
             "and %s calls repay that.",

@@ -61,10 +61,10 @@ Table answer_variant_table(const Answer *answer, size_t most) {
 }
 
 static bool has_row(const Answer *answer, const Point *point) {
-    return point->best[MODE_HOST] &&
-           (!answer->gpu || point->position == answer->point->position ||
-            point_is_surveyed(point) ||
-            (point->best[MODE_TUNED] && curve_is_secondary(answer->curve) && answer->is_stored));
+    return point->best[MODE_HOST] && (!answer->gpu || point->position == answer->point->position ||
+                                      point_is_surveyed(point) ||
+                                      ((point->best[MODE_TUNED] || point->best[MODE_RESIDENT]) &&
+                                       curve_is_secondary(answer->curve) && answer->is_stored));
 }
 
 /* How many rows to skip, so that the case lies in the middle of those that are left. */

@@ -37,7 +37,7 @@ static const Package packages[] = {
      .advice = "Use XGBoost's own GPU support, for training and prediction: pass `device=\"cuda\"` "
                "(before version 2, `tree_method=\"gpu_hist\"`)."},
     {"LightGBM", "lib_lightgbm|lightgbm.so", .route = ROUTE_DEVICE,
-     .advice =.advice =
+     .advice =
          "Use LightGBM's own GPU support for training: pass `device_type=\"cuda\"` to a build "
          "that has it. It predicts on the CPU only, but NVIDIA's forest inference library "
          "(FIL) runs its models on a GPU."},

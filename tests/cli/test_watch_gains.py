@@ -172,7 +172,9 @@ class Gains(WatchCase):
         self.assertRegex(answer["first"], "Time dsyevd 900 on a GPU.* 90%")
 
     def test_a_thread_beside_the_calls_bounds_the_gain(self):
-        self.assertEqual(self.judge(PRODUCT, wall_s=7, beside_s=2.5)["program_speedup"], 2)
+        self.assertAlmostEqual(
+            self.judge(PRODUCT, wall_s=7, beside_s=2.5)["ported_s"], 3.8, places=3
+        )
         self.assertIn("beside the library calls", self.judge(PRODUCT, beside_s=6)["first"])
 
     def test_a_loss_is_not_called_a_gain(self):

@@ -13,14 +13,12 @@ static const Package packages[] = {
     [NUMPY] = {"NumPy", "-packages/numpy/|-packages/mkl_", .route = ROUTE_CUPY, .advice = use_cupy,
                .passes_calls_on = true},
     [SKLEARN] = {"scikit-learn", "-packages/sklearn/", .route = ROUTE_OVER_NUMPY,
-                 .advice =
-                     "Try cuML, which runs most of scikit-learn's estimators on a GPU with no line "
-                     "changed.",
+                 .advice = "Try cuML, which runs most of scikit-learn's estimators on a GPU with "
+                           "no line changed.",
                  .launcher = "cuml.accel"},
-    [GENERATED] =
-        {"generated code", "libdnnl", .route = ROUTE_OTHER,
-         .advice = "Ask the profiler of the program's own language what its generated code does, "
-                   "as that has no names from outside."},
+    [GENERATED] = {"generated code", "libdnnl", .route = ROUTE_OTHER,
+                   .advice = "Ask the profiler of the program's own language what its generated "
+                             "code does, as that has no names from outside."},
     {"SciPy", "cython_blas|cython_lapack", .route = ROUTE_CUPY, .advice = use_cupy},
     {"SciPy", "-packages/scipy/linalg/", .route = ROUTE_CUPY, .advice = use_cupy,
      .passes_calls_on = true},
@@ -30,17 +28,15 @@ static const Package packages[] = {
      .launcher = "cudf.pandas"},
     {"PyTorch", "libtorch|libc10|libXNNPACK|/torch/_C", .route = ROUTE_DEVICE,
      .advice = "Use PyTorch's own GPU support: call `.to(\"cuda\")` on the model and on its "
-               "inputs, and keep "
-               "the tensors there.",
+               "inputs, and keep the tensors there.",
      .generates_code = true},
     {"XGBoost", "libxgboost|xgboost.so", .route = ROUTE_DEVICE,
      .advice = "Use XGBoost's own GPU support, for training and prediction: pass `device=\"cuda\"` "
                "(before version 2, `tree_method=\"gpu_hist\"`)."},
     {"LightGBM", "lib_lightgbm|lightgbm.so", .route = ROUTE_DEVICE,
-     .advice =
-         "Use LightGBM's own GPU support for training: pass `device_type=\"cuda\"` to a build "
-         "that has it. It predicts on the CPU only, but NVIDIA's forest inference library "
-         "(FIL) runs its models on a GPU."},
+     .advice = "Use LightGBM's own GPU support for training: pass `device_type=\"cuda\"` to a "
+               "build that has it. It predicts on the CPU only, but NVIDIA's forest inference "
+               "library (FIL) runs its models on a GPU."},
     {"Numba", "-packages/numba/|libllvmlite", .route = ROUTE_DEVICE,
      .advice =
          "Rewrite the hottest function that Numba compiles as a kernel, with `numba.cuda.jit`.",
@@ -51,9 +47,7 @@ static const Package packages[] = {
                "operations, or compile them with Numba."},
     {"R", "libR.so|/R/bin/exec/|/R/modules/|/library/stats/libs/", .route = ROUTE_OTHER,
      .advice = "Find the slow lines with `Rprof()`. R itself uses no GPU; its package torch does, "
-               "for work "
-               "on "
-               "whole vectors and matrices (`device = \"cuda\"`).",
+               "for work on whole vectors and matrices (`device = \"cuda\"`).",
      .passes_calls_on = true},
     {"Octave", "octave|liboct", .route = ROUTE_OTHER,
      .advice = "Find the slow lines with `profile on`. Octave itself has no arrays on a GPU.",
@@ -64,8 +58,8 @@ static const Package packages[] = {
      .route = ROUTE_NONE},
     {NULL, "-packages/|/libs/|/usr/bin/|/usr/lib|/lib/lib|/lib64/|/lib/x86_64|/lib/aarch64",
      .route = ROUTE_OTHER,
-     .advice = "See whether the package that has this time has a GPU mode, or a counterpart for "
-               "GPUs."},
+     .advice =
+         "See whether the package that has this time has a GPU mode, or a counterpart for GPUs."},
     {"your own code", "/", .route = ROUTE_OWN_CODE, .passes_calls_on = true},
 };
 

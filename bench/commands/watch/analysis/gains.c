@@ -154,6 +154,7 @@ typedef struct {
 static void add_to_port(Port *port, Move move) {
     port->seconds += fmax(0, move.start_s - port->start_s) - move.saved_s - move.dropped_s;
     port->start_s = fmax(port->start_s, move.start_s);
+    port->dropped_s += move.dropped_s;
     port->part_s += move.site->cpu_s + move.dropped_s;
     if (port->sites++ == 0 || move.saved_s > port->leader_s) {
         port->leader = move.site;
@@ -197,8 +198,8 @@ static Port fastest_port(const Gains *gains, bool keeps, Move *moves) {
 /* A thread that computes beside the calls takes as long as before. */
 static void wait_for_other_threads(const Recording *recording, Port *port) {
     const WatchedProgram *program = &recording->program;
-    double least_s =
-        fmin(program->wall_s, recording_unexplained_s(recording) + fmax(0, program->beside_s));
+    double least_s = port->start_s + fmin(program->wall_s, recording_unexplained_s(recording) +
+                                                               fmax(0, program->beside_s));
     port->is_limited_by_threads = least_s > 1.1 * port->seconds;
     port->seconds = fmax(port->seconds, least_s);
 }

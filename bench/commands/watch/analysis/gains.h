@@ -27,7 +27,7 @@ typedef struct {
 
 /* The program's time with some of its library calls moved, start-up included. */
 typedef struct {
-    double seconds, start_s;
+    double seconds, start_s, dropped_s;
     double part_s; /* what those calls take now, with the helper calls that would go */
     size_t sites;
     const Site *leader;         /* the one that saves the most, */

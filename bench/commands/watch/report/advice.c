@@ -29,8 +29,7 @@ static void say_no_forecast(const Gains *gains, const Steps *plan, LongString *o
         seconds = plan->steps->part_s;
     }
     SAY(", and the largest part that was seen, %s, is in %s. How long that would take on a GPU "
-        "cannot be told "
-        "from outside.",
+        "cannot be told from outside.",
         share_of(gains, seconds).text, name.text);
 }
 
@@ -73,18 +72,15 @@ static bool has_known_package(const Breakdown *breakdown) {
 static void say_visibility_warning(const Gains *gains, LongString *out) {
     const Recording *recording = gains->recording;
     static const char *const warnings[] = {
-        [VISIBILITY_PARTIAL] =
-            "Some calls were not seen, as the program has more routines, regions or "
-            "libraries than watch has room for.",
+        [VISIBILITY_PARTIAL] = "Some calls were not seen, as the program has more routines, "
+                               "regions or libraries than watch has room for.",
         [VISIBILITY_NO_INTERPOSER] =
             "Nothing could be seen: watch's library failed its trial on this system. It needs "
             "glibc, on x86-64 or AArch64, and no colon in the path that breakeven is installed at.",
-        [VISIBILITY_STATIC] =
-            "Nothing could be seen: watch's library was never loaded, as in a statically "
-            "linked program. Link it dynamically.",
-        [VISIBILITY_SETUID] =
-            "Nothing could be seen: the program is setuid or setgid, and the loader "
-            "keeps watch's library out of those.",
+        [VISIBILITY_STATIC] = "Nothing could be seen: watch's library was never loaded, as in a "
+                              "statically linked program. Link it dynamically.",
+        [VISIBILITY_SETUID] = "Nothing could be seen: the program is setuid or setgid, and the "
+                              "loader keeps watch's library out of those.",
         [VISIBILITY_NOT_CHILDREN] =
             "Much of the time went into a child process that could not be seen: one that is "
             "static, setuid or given a new environment. Watch that one itself.",

@@ -103,11 +103,13 @@ static void say_moving(const Gains *gains, const Step *step, Suggestion *out) {
             format_seconds(step_break_even_s(gains, step)).text);
     else
         SAY("Move");
-    SAY(" %.150s%s to the GPU, with %s. %s saves %s of their %s, and %s takes %s, so ",
+    SAY(" %.150s%s to the GPU, with %s. %s saves %s of their %s%s, and %s takes %s, so ",
         call_in_words(step->site).text,
         gains->best.sites > 1 ? " and the other calls that gain" : "", means_for(step->site),
         is_too_short(step) ? "In this run that" : "That", format_seconds(step->saved_s).text,
-        format_seconds(step->part_s).text, start_up_of(step), format_seconds(step->start_s).text);
+        format_seconds(step->part_s).text,
+        gains->best.dropped_s > 0.02 * step->part_s ? " (with NumPy's copying for them)" : "",
+        start_up_of(step), format_seconds(step->start_s).text);
     say_outcome(gains, step, out);
     if (!is_too_short(step))
         SAY(" It gains from a run of about %s on.",
@@ -171,8 +173,7 @@ static void say_package(const Gains *gains, const Step *step, Audience audience,
     ShortString share = share_of(gains, step->part_s);
     if (package->route == ROUTE_OWN_CODE) {
         SAY("Give your loops OpenMP, beginning with those in %s. Your code outside parallel "
-            "regions "
-            "has %s of the time.",
+            "regions has %s of the time.",
             function_in_short(step->site->name).text, share.text);
         say_limit(gains, step, out);
         say_try(gains, step->site, audience, out);
@@ -208,8 +209,7 @@ Suggestion suggest_step(const Gains *gains, const Step *step, Audience audience)
         break;
     case STEP_TIME_CALLS:
         SAY("Time %.150s on a GPU. It leads the calls that have no forecast here, and those have "
-            "%s "
-            "of the time.",
+            "%s of the time.",
             call_in_words(step->site).text, share.text);
         say_limit(gains, step, out);
         break;
@@ -245,9 +245,7 @@ Suggestion suggest_asking(const Gains *gains, const WorkTime *work) {
         work->package_name.text, share_of(gains, work->seconds).text, workload);
     if (curve)
         SAY(" Depending on its size, the GPU runs that %s as fast as the best CPU code if each "
-            "call "
-            "copies "
-            "its data, and %s if the data stays there.",
+            "call copies its data, and %s if the data stays there.",
             range_of_gains(curve, MODE_PAGEABLE).text, range_of_gains(curve, MODE_RESIDENT).text);
     if (sized && name_check("size", sized->problem, "", &(Error){0}) &&
         name_check("type", sized->dtype, "", &(Error){0})) {

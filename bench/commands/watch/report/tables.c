@@ -1,5 +1,6 @@
 #include "tables.h"
 
+#include "commands/watch/analysis/cupy.h"
 #include "suggestions.h"
 
 #include <math.h>
@@ -57,7 +58,7 @@ static bool is_listed(const Gains *gains, const Site *site, SiteKind kind) {
     bool has_forecast = !isnan(gains->sites[site - gains->recording->sites].gpu_s);
     bool is_sklearns = site->by_numpy && gains->breakdown->over_numpy == sklearn_package;
     return has_forecast ||
-           (site_is_users_call(site) && !is_sklearns &&
+           (site_is_users_call(site) && !is_sklearns && !cupy_drops_call(site) &&
             site->cpu_s >= least_unforecast_share * gains->recording->program.wall_s);
 }
 

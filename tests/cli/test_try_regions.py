@@ -96,7 +96,11 @@ class Regions(Case):
 
     @unittest.skipUnless(HAS_LLVM, "needs LLVM")
     def test_inner_loops_are_spread_only_if_independent(self):
-        self.assert_all_run(self.answer("nests.c"))
+        answer = self.answer("nests.c")
+        self.assert_all_run(answer)
+        # Lines that the check had printed again would have been left out, as if they were timings.
+        run = [run for run in answer["runs"] if run["kind"] == "on-gpu"][-1]
+        self.assertEqual((run["numbers_compared"], run["numbers_left_out"]), (22, 0))
         self.assertEqual({line: x["parallel"] for line, x in self.loops.items()}, self.comments)
         self.assertEqual(
             {line for line, loop in self.loops.items() if loop["threads_each"] > 1},

@@ -18,7 +18,8 @@ enum {
     REGION_HAS_BARRIER = 4, /* so all its threads must run at once */
     REGION_HAS_CRITICAL = 8,
     REGION_USES_F32 = 16,
-    REGION_TAKES_TICKETS = 32 /* it uses what an atomic counter held, as to append to a list */
+    REGION_TAKES_TICKETS = 32, /* it uses what an atomic counter held, as to append to a list */
+    REGION_PRINTS = 64
 };
 
 /* A value that is the same for all threads throughout a kernel, such as `grid->nx`. The host reads

@@ -20,7 +20,9 @@ enum { STOP_NONE = -1, STOP_OUT_OF_MEMORY = -2 };
 /* In pinned memory, where the host can read it even after a fault. */
 typedef struct {
     int64_t stop_reason;
-    int64_t most_threads; /* that any loop could have used */
+    int64_t most_threads;         /* that any loop could have used */
+    struct PrintRoom *print_room; /* from the host */
+    int64_t has_printed;
 } KernelReport;
 
 /* The threads of each gang in one nest. There are 1, 2, 4, 8, 16 or 32 lanes, or a whole block. */

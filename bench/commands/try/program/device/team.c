@@ -188,6 +188,29 @@ void be_stop(int32_t reason) {
     gpu_trap();
 }
 
+void be_print_start(int32_t reason, uint32_t stage, int64_t turn) {
+    Thread *self = be_this_thread();
+    self->print_reason = reason;
+    self->printed = (PrintedWord){stage, turn, .thread = thread_in_grid()};
+    self->launch.report->has_printed = 1;
+}
+
+void be_print_word(uint64_t word) {
+    Thread *self = be_this_thread();
+    PrintRoom *room = self->launch.report->print_room;
+    self->printed.slot = __atomic_fetch_add(&room->count, 1, __ATOMIC_RELAXED);
+    self->printed.word = word;
+    if (self->printed.slot >= MAX_PRINTED_WORDS)
+        be_stop(self->print_reason);
+    room->words[self->printed.slot] = self->printed;
+}
+
+void be_print_text(const char *text) {
+    print_text_as_words(text);
+}
+
+void be_print_end(void) {}
+
 static size_t reserve(size_t bytes) {
     const Thread *self = be_this_thread();
     size_t rounded = private_block_bytes(bytes);

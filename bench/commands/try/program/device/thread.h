@@ -4,6 +4,7 @@
 
 #include "hardware.h"
 #include "launch.h"
+#include "printing.h"
 
 #include <stdbool.h>
 
@@ -13,6 +14,8 @@ typedef struct {
     int32_t nesting, criticals;
     uint32_t reductions;
     int64_t most_threads;
+    int32_t print_reason; /* of the call of printf that it is in, with the next */
+    PrintedWord printed;
     uint32_t workers, worker, lane_bits, lane; /* in the present nest */
     /* Its private memory is used from both ends: upwards by malloc, and downwards by the stack. */
     char *heap_start, *heap_top, *stack_top;

@@ -5,6 +5,7 @@
 #include "maths.h"
 #include "nests.h"
 #include "obstacles.h"
+#include "printing.h"
 #include "reductions.h"
 #include "stack.h"
 #include "unset.h"
@@ -140,6 +141,7 @@ Module isolate_regions(Program *program, Module library, Module fortran) {
         locals_gather(entry);
         move_private_arrays(entry, reductions_lower(entry));
         calls_use_host_addresses(entry, program->host);
+        printing_lower(program, entry);
         obstacles_mark(program, &program->regions[i], entry);
         if (program->regions[i].obstacle)
             make_internal(entry);

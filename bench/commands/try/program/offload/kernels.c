@@ -5,6 +5,7 @@
 #include "isolate.h"
 #include "loops.h"
 #include "maths.h"
+#include "printing.h"
 #include "spreading.h"
 #include "uniforms.h"
 #include "unset.h"
@@ -61,6 +62,8 @@ static int64_t features_of(Value entry) {
             features |= REGION_HAS_BARRIER;
         if (strcmp(callee, "be_critical_begin") == 0)
             features |= REGION_HAS_CRITICAL;
+        if (strcmp(callee, "be_print_start") == 0)
+            features |= REGION_PRINTS;
         if (LLVMIsAAtomicRMWInst(instruction) && users_of(instruction).count > 0)
             features |= REGION_TAKES_TICKETS;
         if (LLVMIsABinaryOperator(instruction) && real_bits(LLVMTypeOf(instruction)) == 32)
@@ -111,6 +114,18 @@ static void lower_lock(Value instruction) {
     LLVMInstructionEraseFromParent(instruction);
 }
 
+/* The plain kernel stays as it is, and so is right even where these changes are not. */
+static void plan_spreading(Program *program, Module module) {
+    FOR_EACH (entry, defined_functions_of(module))
+        printing_stop_in_loops(entry);
+    run_passes(module, "function(simplifycfg,adce)", NULL);
+    loops_normalize(module);
+    for (size_t i = 0; i < program->region_count; i++)
+        if (!program->regions[i].obstacle)
+            spreading_plan(&program->regions[i], LLVMGetNamedFunction(module, entry_name(i)));
+    program->spreadable = module;
+}
+
 void kernels_prepare(Program *program, Module regions) {
     Value stop = LLVMGetNamedFunction(regions, "be_stop");
     if (stop) /* so that whatever follows it is deleted */
@@ -137,9 +152,7 @@ void kernels_prepare(Program *program, Module regions) {
     }
     simplify(regions);
     loops_normalize(regions);
-    for (size_t i = 0; i < program->region_count; i++)
-        if (!program->regions[i].obstacle)
-            spreading_plan(&program->regions[i], LLVMGetNamedFunction(regions, entry_name(i)));
+    plan_spreading(program, LLVMCloneModule(regions));
 }
 
 static void retarget(Module module, LLVMTargetMachineRef gpu) {
@@ -213,6 +226,7 @@ void kernel_write(const Program *program, size_t index, Mapping mapping, Module 
                   GpuLibraries libraries, const char *stem) {
     const Region *region = &program->regions[index];
     LLVMTargetMachineRef gpu = target_machine(GPU_TRIPLE, GPU_MODEL, GPU_FEATURES);
+    regions = mapping == MAP_PLAIN ? regions : program->spreadable;
     spreading_apply(region, mapping, LLVMGetNamedFunction(regions, entry_name(index)));
     retarget(regions, gpu);
     Value thread_main =

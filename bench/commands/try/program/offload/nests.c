@@ -1,5 +1,6 @@
 #include "nests.h"
 
+#include "printing.h"
 #include "source.h"
 
 enum { FEW_TRIPS = 16 }; /* a loop that is known to be shorter is better unrolled */
@@ -32,7 +33,8 @@ static bool is_nest(const Loop *loop) {
             return false;
     FOR_EACH (instruction, loop->instructions)
         if (starts_with(callee_name(instruction), "be_") &&
-            !is_listed(callee_name(instruction), " be_loop_next be_stop " INNER_LOOP_MARK " "))
+            !is_listed(callee_name(instruction),
+                       " be_loop_next be_stop " INNER_LOOP_MARK PRINT_CALLS))
             return false;
     return true;
 }

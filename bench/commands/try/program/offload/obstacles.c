@@ -99,6 +99,11 @@ static const char *obstacle_at(Value instruction) {
     return reason ? reason : operand_obstacle(instruction);
 }
 
+Value obstacles_add_reason(Program *program, const char *reason) {
+    *ADD_TO(program->stop_reasons, program->stop_count) = reason;
+    return i32_constant((int64_t)program->stop_count - 1);
+}
+
 void obstacles_mark(Program *program, Region *region, Value entry) {
     FOR_EACH (instruction, instructions_of(entry)) {
         const char *reason = openmp_obstacle(callee_name(instruction));
@@ -110,8 +115,7 @@ void obstacles_mark(Program *program, Region *region, Value entry) {
         if (!reason)
             continue;
         build_before(instruction);
-        BUILD_CALL("be_stop", void_type, i32_constant((int64_t)program->stop_count));
-        *ADD_TO(program->stop_reasons, program->stop_count) =
-            format_text("%s at %s", reason, source_place(instruction));
+        reason = format_text("%s at %s", reason, source_place(instruction));
+        BUILD_CALL("be_stop", void_type, obstacles_add_reason(program, reason));
     }
 }

@@ -8,5 +8,7 @@
  * from the GPU only if they are reached. But a part of OpenMP that team.h lacks rules it out at
  * once, and then the region's `obstacle` is set. */
 void obstacles_mark(Program *program, Region *region, Value entry);
+/* Returns what be_stop takes for it. */
+Value obstacles_add_reason(Program *program, const char *reason);
 
 #endif

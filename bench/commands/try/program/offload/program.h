@@ -18,6 +18,7 @@ typedef struct {
 
 typedef struct {
     Module host;
+    Module spreadable; /* the regions, as the kernels that spread inner loops need them */
     Region *regions;
     size_t region_count;
     const char **stop_reasons;

@@ -16,6 +16,7 @@
 #include "launch.h"
 #include "mappings.h"
 #include "memory.h"
+#include "printing.h"
 #include "traced_team.h"
 
 #include <float.h>
@@ -248,12 +249,15 @@ void be_sample_region(const RegionCall *call, LoopSample *sample, bool on_gpu_to
                            .flops_f64 = counts.flops_f64};
     count_bytes(call, sample);
     widen_limits(call, counts);
-    be_learn_inner_loops(call, &counts.inner);
+    be_learn_inner_loops(call, &counts);
     if (findings->outcome == LOOP_FINE &&
         !(call->region->features & (REGION_HAS_LOOP | REGION_USES_THREAD_NUMBER)))
         be_note(findings, LOOP_UNPORTABLE, "shares no work among its threads");
     if (findings->outcome == LOOP_FINE)
         check_kernel_exists(call);
+    bool was_muted = be_is_muted;
+    be_is_muted = true;
     if (on_gpu_too && findings->outcome == LOOP_FINE)
         check_on_gpu(call, &counts, sample);
+    be_is_muted = was_muted;
 }

@@ -5,6 +5,7 @@
 #include "cuda.h"
 #include "findings.h"
 #include "memory.h"
+#include "printing.h"
 #include "sampler.h"
 #include "staging.h"
 
@@ -223,7 +224,7 @@ void be_launch(const RegionCall *call) {
     *next = NULL;
 
     Shape shape = shape_of(call, loaded);
-    gpu.report = (KernelReport){STOP_NONE, 0};
+    gpu.report = (KernelReport){STOP_NONE, .print_room = be_print_room(call)};
     be_cuda_launch(loaded->kernels[loaded->limits.mapping], shape.blocks, shape.block_threads,
                    call->region->features & REGION_HAS_BARRIER, parameters);
     be_staged_download();
@@ -231,6 +232,8 @@ void be_launch(const RegionCall *call) {
     if (outcome != WAIT_DONE)
         quit_after(outcome, call->findings);
     be_unstage();
+    if (gpu.report.has_printed)
+        be_print_from_room();
     if (gpu.report.most_threads > loaded->most_threads)
         loaded->most_threads = gpu.report.most_threads;
     gpu.finished_s = be_now_s();

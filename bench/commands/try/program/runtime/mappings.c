@@ -26,6 +26,7 @@ _Static_assert((int)STYLES <= (int)MAX_CANDIDATES, "each style may be a candidat
 
 typedef struct {
     InnerLoops loops;
+    bool prints_in_loop; /* which only a gang of one thread can do */
     size_t winner;
     double raced_work; /* of the sample that the winner won on; 0 before any */
 } Known;
@@ -51,10 +52,11 @@ static bool lists_name(const char *list, const char *name) {
     return false;
 }
 
-void be_learn_inner_loops(const RegionCall *call, const InnerLoops *seen) {
+void be_learn_inner_loops(const RegionCall *call, const TraceCounts *seen) {
     InnerLoops *loops = &known_of(call)->loops;
     char *list = call->findings->indices;
-    be_inner_loops_add(loops, seen);
+    be_inner_loops_add(loops, &seen->inner);
+    known_of(call)->prints_in_loop |= seen->prints_in_loop;
     snprintf(list, sizeof call->findings->indices, "%s", call->region->indices);
     for (int64_t i = 0; i < call->region->inner_loop_count; i++) {
         const char *name = call->region->inner_loop_names[i];
@@ -163,7 +165,7 @@ size_t be_list_candidates(const RegionCall *call, const TraceCounts *counts,
         if (styles[style].mapping == MAP_PLAIN) {
             candidate->is_last_resort = !races;
             count++;
-        } else if ((races || style == known->winner) &&
+        } else if ((races || style == known->winner) && !known->prints_in_loop &&
                    shape_gangs(call, styles[style], candidate)) {
             count += count == 0 || memcmp(&candidate->limits, &candidate[-1].limits,
                                           sizeof candidate->limits) != 0;

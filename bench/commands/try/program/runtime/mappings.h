@@ -14,7 +14,7 @@ typedef struct {
 } Candidate;
 
 /* Adds what a sample has shown to what is known, and lists the parallel indices in the findings. */
-void be_learn_inner_loops(const RegionCall *call, const InnerLoops *seen);
+void be_learn_inner_loops(const RegionCall *call, const TraceCounts *seen);
 bool be_has_unseen_nest(const RegionCall *call);
 /* Before the same code runs at another size. */
 void be_forget_inner_loops(void);

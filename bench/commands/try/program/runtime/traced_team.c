@@ -4,6 +4,7 @@
 #include "findings.h"
 #include "libomp.h"
 #include "pool.h"
+#include "printing.h"
 #include "races.h"
 
 #include <pthread.h>
@@ -34,6 +35,8 @@ typedef struct {
     Schedule schedule;
     int64_t first_index; /* of the shared loop */
     RaceWatch races;
+    uint64_t *printed; /* the words of the call of printf that it is in */
+    size_t printed_words;
 } Thread;
 
 static _Thread_local Thread *self; /* NULL outside a traced run */
@@ -69,6 +72,7 @@ static void add_counts(TraceCounts *total, TraceCounts added) {
         total->longest_loop = added.longest_loop;
     if (added.private_bytes > total->private_bytes)
         total->private_bytes = added.private_bytes;
+    total->prints_in_loop |= added.prints_in_loop;
     be_inner_loops_add(&total->inner, &added.inner);
     pthread_mutex_unlock(&lock);
 }
@@ -293,6 +297,33 @@ void be_stop(int32_t reason) {
     if (reason != self->last_stop && self->stops++ < MAX_NOTED_STOPS)
         note_obstacle(be_stop_reasons[reason]);
     self->last_stop = reason;
+}
+
+void be_print_start(int32_t reason, uint32_t stage, int64_t turn) {
+    (void)reason, (void)stage, (void)turn;
+    self->counts.prints_in_loop |= self->shared_loops > 0;
+}
+
+void be_print_word(uint64_t word) {
+    enum { MORE_WORDS = 64 };
+    if (self->printed_words % MORE_WORDS == 0) {
+        uint64_t *grown = realloc(self->printed, (self->printed_words + MORE_WORDS) * sizeof word);
+        if (!grown)
+            be_fail("out of memory");
+        self->printed = grown;
+    }
+    self->printed[self->printed_words++] = word;
+}
+
+void be_print_text(const char *text) {
+    print_text_as_words(text);
+}
+
+void be_print_end(void) {
+    be_print_words(self->printed, self->printed_words);
+    free(self->printed);
+    self->printed = NULL;
+    self->printed_words = 0;
 }
 
 static void *push(PrivateBlocks *blocks, size_t bytes) {

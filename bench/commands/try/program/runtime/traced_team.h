@@ -11,6 +11,7 @@ typedef struct {
     double iterations, flops_f32, flops_f64;
     int64_t longest_loop;
     size_t private_bytes; /* the most that any thread held, as the GPU would lay it out */
+    bool prints_in_loop;
     InnerLoops inner;
 } TraceCounts;
 

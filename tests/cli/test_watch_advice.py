@@ -144,9 +144,11 @@ class Advice(WatchCase):
     def test_numpys_calls_may_be_sklearns(self):
         product = call("dgemm", "2048x2048x2048", 10, 9)
         for is_loaded in (0, 1):
-            first = self.judge(product, sklearn=is_loaded)["first"]
-            self.assertRegex(first, r"^Move @ \(dgemm 2048x2048x2048\).* CuPy")
-            self.assertEqual("cuml.accel" in first, is_loaded)
+            answer = self.judge(product, sklearn=is_loaded)
+            before, _, after = answer["first"].partition("Move @ (dgemm 2048x2048x2048)")
+            self.assertIn("CuPy", after)
+            self.assertEqual("cuml.accel" in before, is_loaded)
+            self.assertEqual(answer["verdict"], "unknown" if is_loaded else "gpu")
 
     def test_a_limit_counts_start_up_and_what_may_be_the_packages(self):
         libm = sampled("/usr/lib/x86_64-linux-gnu/libm.so.6", 1)

@@ -18,6 +18,12 @@ bool step_has_limit(const Step *step) {
     return step->kind > STEP_MOVE_CALLS && route != ROUTE_INTERPRETER && route != ROUTE_OTHER;
 }
 
+bool step_may_be_sklearns(const Gains *gains, const Step *step) {
+    bool is_numpys = step->package ? step->package->package->route == ROUTE_CUPY
+                                   : step->kind != STEP_REMEDY && step->site->by_numpy;
+    return is_numpys && gains->recording->program.has_sklearn;
+}
+
 double step_program_s(const Gains *gains, const Step *step) {
     return wall_of(gains) - step->saved_s + step->start_s;
 }
@@ -146,10 +152,13 @@ static Verdict verdict_on(const Gains *gains, const Steps *steps) {
     double wall_s = wall_of(gains), on_cpu_s = wall_s;
     if (gains->breakdown->unseen_s > wall_s / 2)
         return VERDICT_UNSEEN;
+    bool may_be_sklearns = gains->by_cupy && gains->recording->program.has_sklearn;
+    if (may_be_sklearns && forecast_is_of_most(gains))
+        return VERDICT_WHOSE_CALLS;
     for (RemedyKind kind = 0; kind < REMEDY_NONE; kind++)
         on_cpu_s = fmin(on_cpu_s, gains->remedies[kind].seconds);
     if (on_cpu_s > least_speedup * gains->best.seconds)
-        return VERDICT_GPU;
+        return may_be_sklearns ? VERDICT_WHOSE_CALLS : VERDICT_GPU;
     for (const Step *step = steps->steps; step < steps->steps + steps->count; step++)
         if (step->kind >= STEP_KEEP_ARRAYS &&
             on_cpu_s > least_speedup * step_program_s(gains, step))

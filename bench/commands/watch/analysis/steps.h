@@ -31,6 +31,7 @@ typedef enum {
     /* The rest are reasons for giving none. */
     VERDICT_FAILED,
     VERDICT_UNSEEN,
+    VERDICT_WHOSE_CALLS, /* the user's, or scikit-learn's */
     VERDICT_NO_FORECAST,
 } Verdict;
 
@@ -46,6 +47,8 @@ Steps steps_for(const Gains *gains);
 
 /* Whether it has only a limit, which is so of a step that is known to lead to a GPU. */
 bool step_has_limit(const Step *step);
+/* From outside, scikit-learn's calls of NumPy look like the user's. */
+bool step_may_be_sklearns(const Gains *gains, const Step *step);
 double step_program_s(const Gains *gains, const Step *step);
 /* The length of a run of the same kind from which its saving repays its start-up. */
 double step_break_even_s(const Gains *gains, const Step *step);

@@ -57,6 +57,8 @@ static void say_answer(const Gains *gains, const Steps *plan, LongString *out) {
     } else {
         say_forecast(gains, out);
     }
+    if (plan->verdict == VERDICT_WHOSE_CALLS)
+        SAY(" But those calls may be scikit-learn's, which you cannot move one by one.");
     if (plan->verdict == VERDICT_CPU && plan->count > 0 && plan->steps[0].kind == STEP_REMEDY)
         SAY(" The CPU alone can do it in %s.",
             format_seconds(step_program_s(gains, plan->steps)).text);
@@ -107,6 +109,9 @@ static void say_instead_of_steps(const Gains *gains, Verdict verdict, LongString
             "long with the calls ported.");
     else if (verdict == VERDICT_CPU)
         SAY("Change nothing: no part of the program would gain much.");
+    else if (verdict == VERDICT_WHOSE_CALLS)
+        SAY("If the work is in scikit-learn's estimators, try `python -m %s` on the script.",
+            sklearn_package->launcher);
     else if (verdict == VERDICT_NO_FORECAST)
         SAY("Find out who calls the functions that have the time, with `perf record -g`.");
     else if (program->visibility > VISIBILITY_PARTIAL)

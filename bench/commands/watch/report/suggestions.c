@@ -88,14 +88,6 @@ static const char *means_for(const Site *site) {
                                                : "cuBLAS and cuSOLVER";
 }
 
-/* From outside, its calls of NumPy look like the user's. */
-static void mention_sklearn(const Gains *gains, Suggestion *out) {
-    if (gains->recording->program.has_sklearn)
-        SAY(" If that work is scikit-learn's and not in your own lines, try `python -m %s %s` "
-            "instead.",
-            sklearn_package->launcher, script_of(gains));
-}
-
 static void say_moving(const Gains *gains, const Step *step, Suggestion *out) {
     double speedup = gains->recording->program.wall_s / step_program_s(gains, step);
     if (is_too_short(step))
@@ -116,8 +108,6 @@ static void say_moving(const Gains *gains, const Step *step, Suggestion *out) {
             format_seconds(step_break_even_s(gains, step)).text);
     if (speedup > 1 && speedup < min_certain_speedup)
         SAY(" So small a gain is uncertain.");
-    if (step->site->by_numpy)
-        mention_sklearn(gains, out);
 }
 
 static void say_limit(const Gains *gains, const Step *step, Suggestion *out) {
@@ -182,8 +172,6 @@ static void say_package(const Gains *gains, const Step *step, Audience audience,
     SAY("%s of the time is in %s. %s", share.text, subject_of(gains, step).text, package->advice);
     if (step_has_limit(step))
         say_limit(gains, step, out);
-    if (package->route == ROUTE_CUPY)
-        mention_sklearn(gains, out);
     if (package->launcher)
         SET_TEXT(out->command.text, "python -m %s %s", package->launcher, script_of(gains));
 }
@@ -191,6 +179,10 @@ static void say_package(const Gains *gains, const Step *step, Audience audience,
 Suggestion suggest_step(const Gains *gains, const Step *step, Audience audience) {
     Suggestion suggestion = {0}, *out = &suggestion;
     ShortString share = share_of(gains, step->part_s);
+    if (step_may_be_sklearns(gains, step))
+        SAY("If the work is in scikit-learn's estimators, try `python -m %s %s`, which runs most "
+            "of those on a GPU. If it is in your own lines, this holds. ",
+            sklearn_package->launcher, script_of(gains));
     if (step->kind != STEP_REMEDY && strstr(step->site->shape, SHAPE_ALL_VECTORS))
         SAY("See whether the thin SVD will do (`full_matrices=False` in NumPy), which is far less "
             "work. ");

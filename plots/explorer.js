@@ -1,14 +1,18 @@
-// The report's explorer. It shows what was measured, or reads between two measured sizes on
-// logarithmic axes and says so. bench/report/explorer.c writes its form and its data.
+// The report's explorer. bench/report/explorer.c writes its form and its data, which has the
+// program's own intervals and verdicts at every stored size. Between two of those it reads on
+// logarithmic axes, and says so.
 "use strict";
 
 /**
- * @typedef {[number, number, number, number, string, number?, number?]} Row
- *     A size, its seconds with their interval, the variant, and the ends of the GPU's speed-up.
- * @typedef {{cpu: Object<string, Row[]>, pageable: Row[], tuned: Row[], resident: Row[]}} Sweep
+ * @typedef {"pageable" | "tuned" | "resident"} Mode
+ * @typedef {[number, number, string]} TimeRow A size, its seconds and the variant.
+ * @typedef {[number, number, number, string]} GainRow
+ *     A size, the ends of the speed-up's interval (0 if the mode has no time), and the winner.
+ * @typedef {{host: TimeRow[]} & Record<Mode, GainRow[]>} Baseline
+ * @typedef {{baselines: Object<string, Baseline>} & Record<Mode, TimeRow[]>} Sweep
  * @typedef {{name: string, unit: string, situations: Object<string, Sweep>}} Workload
- * @typedef {{seconds: number, spread: number, variant: string, basis: string, row?: Row}} Time
- *     `spread` is the logarithm of the factor by which the interval reaches either way.
+ * @typedef {{seconds: number, variant: string, basis: string}} Time
+ * @typedef {Time & {low: number, high: number, winner: string}} Racer
  */
 
 /** @type {(id: string) => HTMLElement} */
@@ -18,10 +22,27 @@ const control = (name) => /** @type {HTMLInputElement} */ (document.getElementsB
 /** @type {Workload[]} */
 const workloads = JSON.parse(element("measured").innerHTML);
 
-/** @type {(value: number) => string} */
-const figure = (value) => value.toLocaleString("en", {maximumSignificantDigits : 3});
-/** @type {(value: number) => string} */
-const count = (value) => value.toLocaleString("en");
+/** @type {Record<Mode, string>} */
+const labels = {
+    pageable : "plain copies",
+    tuned : "tuned copies",
+    resident : "kept on the GPU"
+};
+/** @type {Object<string, string>} */
+const verdicts = {
+    gpu : "the GPU wins",
+    cpu : "the CPU wins",
+    tie : "it is a tie"
+};
+/** @type {Object<string, string>} */
+const situations = {
+    hot : "hot: calls back to back",
+    cold : "cold: data in no cache",
+    occasional : "occasional: after a pause",
+};
+
+const figure = new Intl.NumberFormat("en", {maximumSignificantDigits : 3}).format;
+const count = new Intl.NumberFormat("en").format;
 
 /** @type {(seconds: number) => string} */
 function duration(seconds) {
@@ -29,59 +50,97 @@ function duration(seconds) {
     return `${figure(seconds / 1000 ** thousands)} ${["s", "ms", "µs", "ns"][-thousands]}`;
 }
 
-/** @type {(line: Row[], size: number) => Time | undefined} */
-function read(line, size) {
+/**
+ * As parse_count in bench/support/quantity.c reads it. NaN for what that refuses, and for 0.
+ * @type {(text: string) => number}
+ */
+function parseCount(text) {
+    /** @type {Object<string, number>} */
+    const units = {"" : 1, k : 1e3, m : 1e6, g : 1e9, ki : 2 ** 10, mi : 2 ** 20, gi : 2 ** 30};
+    const typed = text.trim().toLowerCase();
+    const clean = typed.replace(/^[1-9]\d{0,2}(,\d{3})+(?!\d)/, (all) => all.replace(/,/g, ""))
+                      .replace(/(.)_(?=\d)| +(?![\d ])/g, "$1");
+    const parts =
+        /^((?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)(?:(?:\^|\*\*)(\d+))?([kmg]i?)?$/.exec(clean);
+    if (!parts || /^[1-9]\d{0,2}\.\d{3}$/.test(typed))
+        return NaN;
+    const value = Number(parts[1]) ** Number(parts[2] || 1) * units[parts[3] || ""];
+    const isWhole = Math.abs(value - Math.round(value)) <= 1e-15 * value;
+    return isWhole && value >= 1 && value <= 2 ** 53 ? Math.round(value) : NaN;
+}
+
+/**
+ * The rows on both sides of a size, which are the same if it has its own, and how far it lies
+ * from the first towards the second.
+ * @template {TimeRow | GainRow} Row
+ * @param {Row[]} line
+ * @param {number} size
+ * @returns {[Row, Row, number] | undefined}
+ */
+function around(line, size) {
     const next = line.findIndex((row) => row[0] >= size);
     const above = line[next], below = line[next - 1];
-    /** @type {(row: Row) => number} */
-    const spread = (row) => Math.log(row[3] / row[2]) / 2;
     if (above && above[0] === size)
-        return {
-            seconds : above[1],
-            spread : spread(above),
-            variant : above[4],
-            basis : "measured",
-            row : above
-        };
-    if (!above || !below)
+        return [ above, above, 0 ];
+    return above && below &&
+           [ below, above, Math.log(size / below[0]) / Math.log(above[0] / below[0]) ];
+}
+
+/** @type {(below: number, above: number, part: number) => number} */
+const between = (below, above, part) => below * (above / below) ** part;
+/** @type {(low: number, high: number) => string} */
+const winnerOf = (low, high) => low > 1 ? "gpu" : high < 1 ? "cpu" : "tie";
+
+/** @type {(line: TimeRow[], size: number) => Time | undefined} */
+function timeAt(line, size) {
+    const found = around(line, size);
+    if (!found)
         return undefined;
-    const part = Math.log(size / below[0]) / Math.log(above[0] / below[0]);
+    const [below, above, part] = found;
     return {
-        seconds : below[1] * (above[1] / below[1]) ** part,
-        spread : spread(below) + part * (spread(above) - spread(below)),
-        variant : (part < 0.5 ? below : above)[4],
-        basis : `interpolated between ${count(below[0])} and ${count(above[0])}`,
+        seconds : between(below[1], above[1], part),
+        variant : (part < 0.5 ? below : above)[2],
+        basis : below === above ? "measured"
+                                : `interpolated between ${count(below[0])} and ${count(above[0])}`,
+    };
+}
+
+/** @type {(baseline: Baseline, mode: Mode, size: number) => Racer | undefined} */
+function racerAt(baseline, mode, size) {
+    const time = timeAt(sweep()[mode], size), found = around(baseline[mode], size);
+    if (!time || !found)
+        return undefined;
+    const [below, above, part] = found;
+    const low = between(below[1], above[1], part), high = between(below[2], above[2], part);
+    const winner = below === above ? below[3] : winnerOf(low, high);
+    return {
+        seconds : time.seconds,
+        variant : `${time.variant} kernel`,
+        basis : time.basis,
+        low,
+        high,
+        winner
     };
 }
 
 /**
  * The first call pays for the copies, and the others find the data there.
- * @type {(copied: Time | undefined, kept: Time | undefined, calls: number) => Time | undefined}
+ * @type {(copied: Racer, kept: Racer, calls: number) => Racer}
  */
 function overCalls(copied, kept, calls) {
-    if (calls === 1 || !copied)
-        return copied;
-    if (!kept)
-        return undefined;
-    const total = copied.seconds + (calls - 1) * kept.seconds, share = copied.seconds / total;
-    const isMeasured = copied.row && kept.row;
+    /** @type {(first: number, others: number) => number} */
+    const mean = (first, others) => (first + (calls - 1) * others) / calls;
+    const low = 1 / mean(1 / copied.low, 1 / kept.low),
+          high = 1 / mean(1 / copied.high, 1 / kept.high);
+    const isMeasured = copied.basis === "measured" && kept.basis === "measured";
     return {
-        seconds : total / calls,
-        spread : share * copied.spread + (1 - share) * kept.spread,
+        seconds : mean(copied.seconds, kept.seconds),
         variant : copied.variant,
         basis : `worked out from ${isMeasured ? "measured" : "interpolated"} single calls`,
+        low,
+        high,
+        winner : winnerOf(low, high),
     };
-}
-
-/**
- * With its interval: the program's own where it has one.
- * @type {(cpu: Time, gpu: Time, isBest: boolean) => number[]}
- */
-function speedup(cpu, gpu, isBest) {
-    const value = cpu.seconds / gpu.seconds, reach = Math.exp(Math.hypot(cpu.spread, gpu.spread));
-    const [low, high] =
-        isBest && cpu.row && gpu.row ? gpu.row.slice(5) : [ value / reach, value * reach ];
-    return [ value, Number(low), Number(high) ];
 }
 
 /** @type {(parent: Element, tag: string, text: string, style?: string) => HTMLElement} */
@@ -109,55 +168,84 @@ function addRacer(label, time, gain, parts, longest) {
     }
 }
 
-/** @type {(gain: number[]) => string} */
-const winner = ([, low, high ]) => low > 1    ? "the GPU wins"
-                                   : high < 1 ? "the CPU wins"
-                                              : "it is a tie";
+/** @type {(cpu: Time, racers: [Mode, Racer | undefined][], kept: Racer | undefined) => void} */
+function drawRace(cpu, racers, kept) {
+    const longest = Math.max(cpu.seconds, ...racers.map(([, racer ]) => racer ? racer.seconds : 0));
+    addRacer("CPU", cpu, "", {cpu : cpu.seconds}, longest);
+    for (const [mode, racer] of racers) {
+        if (!racer) {
+            add(element("race"), "p", `${labels[mode]}: not measured at this size`);
+            continue;
+        }
+        const [value, low, high] =
+            [ cpu.seconds / racer.seconds, racer.low, racer.high ].map(figure);
+        const kernel = Math.min(racer.seconds, kept ? kept.seconds : 0);
+        addRacer(mode === "resident" ? labels[mode] : `GPU, ${labels[mode]}`, racer,
+                 `, speed-up ${value}× (${low}–${high})`, {kernel, copies : racer.seconds - kernel},
+                 longest);
+    }
+}
+
+/**
+ * Tuned copies with no time still have a verdict if plain ones win, or if kept data loses.
+ * @type {(racers: [Mode, Racer | undefined][], withoutTuned: string | undefined) => string}
+ */
+function verdictOf(racers, withoutTuned) {
+    const sentences = racers.map(([ mode, racer ]) => {
+        const winner = racer ? racer.winner : mode === "tuned" && withoutTuned;
+        const way = mode === "resident" ? "the data kept there" : labels[mode];
+        return winner ? `With ${way}, ${verdicts[winner]}${racer ? "" : " in any case"}.` : "";
+    });
+    return sentences.filter(Boolean).join(" ");
+}
 
 /** @type {() => Workload} */
 const workload = () => workloads[Number(control("workload").value)];
 /** @type {() => Sweep} */
 const sweep = () => workload().situations[control("situation").value];
-/** @type {() => number[]} */
-const sizes = () => sweep().cpu[control("threads").value].map((row) => row[0]);
+/** @type {(line: TimeRow[]) => string} */
+const span = (line) => line.length > 1
+                           ? `from ${count(line[0][0])} to ${count(line[line.length - 1][0])}`
+                           : `at ${count(line[0][0])}`;
 
-/** @type {() => void} */
-function show() {
-    const size = control("size").valueAsNumber, calls = control("calls").valueAsNumber;
-    const threads = control("threads").value, cpu = read(sweep().cpu[threads], size);
-    element("race").textContent = "";
-    if (!cpu || !Number.isInteger(size) || !Number.isInteger(calls) || calls < 1) {
-        element("winner").textContent =
-            cpu ? "Give whole numbers, from 1."
-                : `That was measured only from ${count(sizes()[0])} to ${
-                      count(Math.max(...sizes()))}.`;
-        return;
+/**
+ * Draws what is known, and returns what the reader should know about the rest.
+ * @type {(size: number, calls: number) => string[]}
+ */
+function show(size, calls) {
+    const threads = control("threads").value, best = sweep().baselines[0], notices = [];
+    let baseline = sweep().baselines[threads];
+    if (!size || !calls)
+        return [ "Give a whole number from 1, such as 4096, 300k, 1e6 or 2^24." ];
+    if (!timeAt(best.host, size))
+        return [ `In this situation it was measured only ${span(best.host)}.` ];
+    if (!timeAt(baseline.host, size)) {
+        const these = threads === "1" ? "1 thread" : `${threads} threads`;
+        notices.push(`With ${these} the CPU was measured only ${span(baseline.host)},`,
+                     "so this shows its best thread count.");
+        baseline = best;
     }
-    const plain = read(sweep().pageable, size), tuned = read(sweep().tuned, size);
-    const kept = read(sweep().resident, size);
-    const racers = {
-        "plain copies" : overCalls(plain, kept, calls),
-        "tuned copies" : overCalls(tuned, kept, calls),
-        "kept on the GPU" : kept,
-    };
-    const longest =
-        Math.max(cpu.seconds, ...Object.values(racers).map((time) => time ? time.seconds : 0));
-    addRacer("CPU", cpu, "", {cpu : cpu.seconds}, longest);
-    const verdicts = [];
-    for (const [label, time] of Object.entries(racers)) {
-        if (!time) {
-            add(element("race"), "p", `${label}: not measured at this size`);
-            continue;
-        }
-        const gain = speedup(cpu, time, threads === "0"), [ value, low, high ] = gain.map(figure);
-        const kernel = Math.min(time.seconds, kept ? kept.seconds : 0);
-        addRacer(label, time, `, ${value}× (${low}–${high})`,
-                 {kernel, copies : time.seconds - kernel}, longest);
-        if (label !== "plain copies")
-            verdicts.push(`${time === kept ? "With the data kept there" : "With tuned copies"}, ${
-                winner(gain)}.`);
-    }
-    element("winner").textContent = verdicts.join(" ");
+    const kept = racerAt(baseline, "resident", size);
+    if (calls > 1 && !kept)
+        notices.push("Data kept on the GPU was not measured here,",
+                     `so ${count(calls)} calls cannot be worked out.`,
+                     "This is one call between copies, and more would favour the GPU.");
+    /** @type {[Mode, Racer | undefined][]} */
+    const racers = /** @type {Mode[]} */ (Object.keys(labels)).map((mode) => {
+        const once = racerAt(baseline, mode, size);
+        return [
+            mode,
+            once && kept && calls > 1 && mode !== "resident" ? overCalls(once, kept, calls) : once
+        ];
+    });
+    if (!racers.some(([ mode, racer ]) => racer && mode !== "resident"))
+        notices.push("Copies were not measured at this size, in this situation.");
+    drawRace(/** @type {Time} */ (timeAt(baseline.host, size)), racers, kept);
+    const stored = baseline.tuned.find((row) => row[0] === size);
+    element("winner").textContent =
+        (calls > 1 && kept ? `Over ${count(calls)} calls between copies: ` : "") +
+        verdictOf(racers, stored && stored[3]);
+    return notices;
 }
 
 /**
@@ -166,36 +254,40 @@ function show() {
  */
 function offer(name, values, label) {
     const select = control(name), chosen = select.value;
+    if (select.dataset.offered === String(values))
+        return;
+    select.dataset.offered = String(values);
     select.textContent = "";
     for (const value of values)
         select.appendChild(new Option(label(value), value, false, value === chosen));
 }
 
 /**
- * The slider stops at the measured sizes, and the box takes any between.
+ * The slider stops at the measured sizes, and the box takes any. Only the slider and a new
+ * workload change what was typed.
  * @type {(changed: string) => void}
  */
 function update(changed) {
-    const size = control("size"), stop = control("stop");
-    offer("situation", Object.keys(workload().situations), (name) => name);
-    offer("threads", Object.keys(sweep().cpu),
+    offer("situation", Object.keys(workload().situations), (name) => situations[name]);
+    offer("threads", Object.keys(sweep().baselines),
           (threads) => threads === "0" ? "the best number" : threads);
-    const stops = sizes(), last = stops.length - 1;
+    const stop = control("stop"), stops = sweep().baselines[0].host.map((row) => row[0]);
     element("unit").textContent = `Size: ${workload().unit}`;
-    size.min = String(stops[0]);
-    size.max = String(stops[last]);
-    stop.max = String(last);
-    if (changed === "workload" || changed === "stop")
-        size.valueAsNumber = stops[changed === "stop" ? stop.valueAsNumber : last >> 1];
-    if (changed === "situation" || changed === "threads")
-        size.valueAsNumber = Math.min(stops[last], Math.max(stops[0], size.valueAsNumber || 0));
-    stop.valueAsNumber = stops.filter((at) => at < size.valueAsNumber).length;
-    stop.setAttribute("aria-valuetext", size.value);
+    stop.max = String(stops.length - 1);
+    const middle = stops[stops.length >> 1];
+    if (changed === "workload") // at a size with every mode, if there is one
+        control("size").value =
+            count(stops.find((at) => at >= middle && Number.isInteger(Math.log2(at))) || middle);
+    if (changed === "stop")
+        control("size").value = count(stops[stop.valueAsNumber]);
     if (changed === "doublings")
-        control("calls").valueAsNumber = 2 ** control("doublings").valueAsNumber;
-    control("doublings").value =
-        String(Math.log2(Math.max(1, control("calls").valueAsNumber || 1)));
-    show();
+        control("calls").value = count(2 ** control("doublings").valueAsNumber);
+    const size = parseCount(control("size").value), calls = parseCount(control("calls").value);
+    stop.valueAsNumber = stops.filter((at) => at < size).length;
+    stop.setAttribute("aria-valuetext", control("size").value);
+    control("doublings").value = String(Math.log2(calls || 1));
+    element("race").textContent = element("winner").textContent = "";
+    element("notice").textContent = show(size, calls).join(" ");
 }
 
 offer("workload", Object.keys(workloads), (index) => workloads[Number(index)].name);
@@ -203,4 +295,6 @@ update("workload");
 element("explorer")
     .addEventListener("input",
                       (event) => update(/** @type {HTMLInputElement} */ (event.target).name));
+// Coming back to the page, a browser restores the controls after this event, and fires no other.
+addEventListener("pageshow", () => setTimeout(() => update("")));
 element("explorer").hidden = false;

@@ -329,14 +329,19 @@ static bool shorten(Layout *layout) {
     return true;
 }
 
+static void discard(Table *table) {
+    table_finish(table, NULL, FORMAT_JSON, &(Error){0});
+}
+
 bool print_answer(FILE *out, const Answer *answer, bool swept, AnswerLists lists, Format format,
                   Error *error) {
     if (format != FORMAT_TABLE)
         return print_data(out, answer, lists, format, error);
-    Table *unused[] = {&lists.estimated, &lists.loops, &lists.ports, &lists.diagnosis,
-                       &lists.port_rows};
-    for (size_t i = 0; i < COUNT_OF(unused); i++)
-        table_finish(unused[i], NULL, FORMAT_JSON, error);
+    discard(&lists.estimated);
+    discard(&lists.loops);
+    discard(&lists.ports);
+    discard(&lists.diagnosis);
+    discard(&lists.port_rows);
     Layout layout = {.most_rows = MAX_ANSWER_LINES, .swept = swept};
     layout.note_count = answer_notes(answer, layout.notes);
     size_t lines = 0;

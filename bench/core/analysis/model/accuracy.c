@@ -29,7 +29,6 @@ static void score_point(const Analysis *analysis, const Point *point, Mode only,
         Winner won = measured_s < cpu_s ? WINNER_GPU : WINNER_CPU;
         accuracy->clear_cases += clear;
         accuracy->right_winners += clear && said == won;
-        accuracy->wrong_winners += clear && said != won && said != WINNER_NONE;
         if (isnan(guess_s.value))
             continue;
         errors[accuracy->cases++] = guess_s.value / measured_s - 1;

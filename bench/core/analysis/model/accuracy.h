@@ -10,8 +10,8 @@ bool curve_tests_predictions(const Curve *curve);
 
 typedef struct {
     size_t cases, in_range; /* that have a range; and whose time lies in it */
-    /* Those whose true ratio is beyond 1.5 either way, and the verdicts that they got. */
-    size_t clear_cases, right_winners, wrong_winners;
+    /* Those whose true ratio is beyond 1.5 either way, and those that got the right verdict. */
+    size_t clear_cases, right_winners;
     double median_error; /* |estimated / measured - 1| */
     double median_bias;  /* the same with its sign: below 0, the estimates flatter the GPU */
 } Accuracy;

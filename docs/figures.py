@@ -138,7 +138,13 @@ class Figures:
                 within = f"{int(row['in_range']) / int(row['cases']):.0%}"
                 winners = f"{row['right_winners']} of {row['clear_cases']}"
                 lines.append([name, row["cases"], *errors, within, winners])
-        heads = ["Count", "Median error", "Median bias", "In range", "Clear cases with the right verdict"]
+        heads = [
+            "Count",
+            "Median error",
+            "Median bias",
+            "In range",
+            "Clear cases with the right verdict",
+        ]
         return table(["Cases", *heads], lines)
 
     def ports(self) -> str:

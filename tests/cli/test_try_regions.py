@@ -15,7 +15,7 @@ PROGRAMS = ROOT / "tests/fixtures/programs"
 
 
 class Regions(Case):
-    def answer(self, name, threads=2, program=FAKE):
+    def answer(self, name, threads=2, **settings):
         """Also sets `loops` and `comments`, both by line."""
         shutil.copy(PROGRAMS / name, self.folder)
         paths = [str(BUILD / "fake_cuda"), os.environ.get("LD_LIBRARY_PATH", "")]
@@ -23,7 +23,7 @@ class Regions(Case):
             "LD_LIBRARY_PATH": ":".join(filter(None, paths)),
             "OMP_NUM_THREADS": str(threads),
         }
-        answer = self.json("try", name, program=program, **environment)
+        answer = self.json("try", name, program=FAKE, **environment, **settings)
         self.loops = {int(loop["loop"].split(":")[1]): loop for loop in answer["loops"]}
         self.comments = {}
         for number, line in enumerate((PROGRAMS / name).read_text().splitlines(), 1):
@@ -100,7 +100,7 @@ class Regions(Case):
         self.assert_all_run(answer)
         # Lines that the check had printed again would have been left out, as if they were timings.
         run = [run for run in answer["runs"] if run["kind"] == "on-gpu"][-1]
-        self.assertEqual((run["numbers_compared"], run["numbers_left_out"]), (22, 0))
+        self.assertEqual((run["numbers_compared"], run["numbers_left_out"]), (23, 0))
         self.assertEqual({line: x["parallel"] for line, x in self.loops.items()}, self.comments)
         self.assertEqual(
             {line for line, loop in self.loops.items() if loop["threads_each"] > 1},
@@ -109,6 +109,14 @@ class Regions(Case):
         first = self.loops[min(self.loops)]  # a division, and 300 sines and products, 300 times
         self.assertEqual((first["iterations"], first["flops"]), (300, 300 * 601))
         self.assertAlmostEqual(first["bytes"], 300 * 300 * 8, delta=128)
+
+    @unittest.skipUnless(HAS_LLVM, "needs LLVM")
+    def test_a_nest_is_turned_inside_out_only_if_its_columns_keep_apart(self):
+        self.assert_all_run(self.answer("columns.c", FAKE_CUDA="only:3"))
+        self.assertEqual(
+            {line for line, loop in self.loops.items() if loop["threads_each"] > 1},
+            {line for line, comment in self.comments.items() if comment == "columns"},
+        )
 
 
 if __name__ == "__main__":

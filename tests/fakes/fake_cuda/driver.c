@@ -2,6 +2,7 @@
  * beside that for the CPU, with the clang in FAKE_CUDA_CLANG or else Debian's newest.
  *
  * FAKE_CUDA=wrong:N makes kernel N do nothing, fault:N makes it fail, and hang:N makes it not end.
+ * only:M refuses all kernels but the plain ones and those of mapping M.
  */
 #include "grid.h"
 
@@ -119,6 +120,11 @@ int cuLinkCreate_v2(unsigned count, int *options, void **values, void **linker) 
     return SUCCESS;
 }
 
+static bool is_refused(const char *ptx) {
+    const char *chosen = getenv("FAKE_CUDA"), *mapping = strrchr(ptx, '-') + 1;
+    return chosen && strncmp(chosen, "only:", 5) == 0 && *mapping != '0' && *mapping != chosen[5];
+}
+
 int cuLinkAddFile_v2(void *linker, int kind, const char *ptx, unsigned count, int *options,
                      void **values) {
     static const char script[] =
@@ -128,7 +134,7 @@ int cuLinkAddFile_v2(void *linker, int kind, const char *ptx, unsigned count, in
         "-o \"$out\" && "
         "cat \"$out\"; status=$?; rm \"$out\"; exit $status";
     Dl_info self;
-    if (access(ptx, R_OK) != 0 || !dladdr(compiled, &self))
+    if (access(ptx, R_OK) != 0 || is_refused(ptx) || !dladdr(compiled, &self))
         return INVALID_PTX;
     setenv("FAKE_PTX", ptx, 1);
     setenv("FAKE_SELF", self.dli_fname, 1);

@@ -51,6 +51,13 @@ typedef enum {
     MAP_PLAIN,     /* a gang is one thread */
     MAP_INNERMOST, /* lanes take the innermost loops */
     MAP_OUTERMOST, /* lanes take the outermost ones, and there is one worker */
+    /* Each worker runs the whole iteration, but in each innermost loop only one *column*: the n-th
+     * trip. So `for k, for j` is turned inside out. A nest that does not suit it is MAP_INNERMOST.
+     */
+    MAP_COLUMNS,
+    /* As MAP_INNERMOST, but a nest that only sums its rows has one warp of lanes. With that step
+     * known, its loads need no arithmetic between them. */
+    MAP_WARPS,
     MAPPINGS
 } Mapping;
 
@@ -60,16 +67,22 @@ enum { MAX_INNER_LOOPS = 64, MAX_NEST_DEPTH = 6 };
 
 /* A set of loops has a bit for each one's number. */
 typedef struct {
-    uint64_t worker_loops, lane_loops[MAPPINGS];
+    uint64_t loops, worker_loops, column_loops, lane_loops[MAPPINGS];
+    uint64_t summing_loops; /* of the whole region. Only MAP_PLAIN leaves their sums in memory. */
+    int64_t sums_rows;
     int64_t shared_bytes[MAPPINGS]; /* of local arrays, which move to where all lanes reach them */
 } NestTable;
 
 static inline uint64_t nest_worker_loops(const NestTable *nest, Mapping mapping) {
-    return mapping == MAP_INNERMOST ? nest->worker_loops : 0;
+    if (mapping == MAP_COLUMNS && nest->column_loops)
+        return nest->column_loops;
+    return mapping == MAP_PLAIN || mapping == MAP_OUTERMOST ? 0 : nest->worker_loops;
 }
 
 static inline bool nest_needs_kernel(const NestTable *nest, Mapping mapping) {
     uint64_t lanes = nest->lane_loops[mapping];
+    if (mapping == MAP_COLUMNS || mapping == MAP_WARPS)
+        return mapping == MAP_COLUMNS ? nest->column_loops != 0 : nest->sums_rows != 0;
     return mapping == MAP_INNERMOST ? lanes || nest->worker_loops
                                     : lanes && lanes != nest->lane_loops[MAP_INNERMOST];
 }
@@ -81,7 +94,9 @@ enum {
      * have a copy of its own. */
     ACCESS_PRIVATE_SHIFT = 4,
     ACCESS_IS_PRIVATE = 0x100,
-    ACCESS_IS_WATCHED = 0x200
+    ACCESS_IS_WATCHED = 0x200,
+    ACCESS_IS_IN_COLUMN = 0x400, /* in an innermost loop */
+    ACCESS_ARRAY_SHIFT = 16      /* the rest numbers its array, as the text has it */
 };
 
 typedef struct {

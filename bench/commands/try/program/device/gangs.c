@@ -5,12 +5,13 @@
 
 #pragma clang diagnostic ignored "-Wmissing-prototypes"
 
-/* In place of be_loop_start. Threads that make up no whole gang get no iteration. */
+/* In place of be_loop_start. Threads that make up no whole gang get no iteration. `lanes` is
+ * 0 unless the kernel is made for one number of them. */
 void be_nest_start(LoopShare *share, int64_t first, int64_t end, int32_t nest, bool has_workers,
-                   bool has_lanes) {
+                   uint32_t lanes) {
     Thread *self = be_this_thread();
     GangShape shape = self->launch.gangs[nest];
-    uint32_t lane_bits = self->lane_bits = has_lanes ? (uint32_t)__builtin_ctz(shape.lanes) : 0;
+    uint32_t lane_bits = self->lane_bits = (uint32_t)__builtin_ctz(lanes ? lanes : shape.lanes);
     uint32_t worker = thread_in_grid() >> lane_bits, workers = threads_in_grid() >> lane_bits;
     self->lane = thread_in_grid() - (worker << lane_bits);
     self->workers = !has_workers ? 1 : shape.workers < workers ? shape.workers : workers;
@@ -26,6 +27,26 @@ uint32_t be_worker(void) {
 
 uint32_t be_workers(void) {
     return be_this_thread()->workers;
+}
+
+/* In place of be_loop_next. A worker runs an iteration once for each of its columns. */
+bool be_column_next(LoopShare *share) {
+    Thread *self = be_this_thread();
+    self->column += self->workers;
+    if (self->column < self->columns)
+        return true;
+    self->column = self->worker;
+    self->columns = 0;
+    return share_advance(share);
+}
+
+uint32_t be_column(void) {
+    return be_this_thread()->column;
+}
+
+void be_note_columns(uint32_t columns) {
+    Thread *self = be_this_thread();
+    self->columns = columns > self->columns ? columns : self->columns;
 }
 
 uint32_t be_lane(void) {

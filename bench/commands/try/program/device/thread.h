@@ -17,6 +17,7 @@ typedef struct {
     int32_t print_reason; /* of the call of printf that it is in, with the next */
     PrintedWord printed;
     uint32_t workers, worker, lane_bits, lane; /* in the present nest */
+    uint32_t column, columns; /* the second is the most that a loop has had in this iteration */
     /* Its private memory is used from both ends: upwards by malloc, and downwards by the stack. */
     char *heap_start, *heap_top, *stack_top;
 } Thread;

@@ -26,7 +26,7 @@ static bool can_move_ahead(const Loop *loop, Value value) {
     return is_invariant_within(loop, value, loop->header, MAX_EXPRESSION_DEPTH);
 }
 
-static void move_ahead(const Loop *loop, Value value) {
+void move_ahead(const Loop *loop, Value value) {
     if (!loop_has(loop, value))
         return;
     for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(value); i++)
@@ -189,7 +189,9 @@ static Value build_index(const Loop *loop, Induction index, Value iteration) {
     return LLVMBuildAdd(builder, start, LLVMBuildMul(builder, count, index.step, ""), "");
 }
 
-void counted_loop_share(const CountedLoop *counted, Value first, Value stride) {
+/* Returns its number of trips, and makes what it leaves behind independent of those that it runs.
+ * The builder is left before the loop. */
+static Value detach_results(const CountedLoop *counted) {
     const Loop *loop = counted->loop;
     const Induction *indices = counted->inductions, *end = indices + counted->induction_count;
     move_ahead(loop, counted->bound);
@@ -205,19 +207,19 @@ void counted_loop_share(const CountedLoop *counted, Value first, Value stride) {
     Value trips = LLVMBuildIntCast2(builder, build_trips(counted), type, false, "");
     if (counted->guard)
         trips = LLVMBuildSelect(builder, counted->guard, trips, LLVMConstNull(type), "");
-    first = LLVMBuildIntCast2(builder, first, type, false, "");
-    stride = LLVMBuildIntCast2(builder, stride, type, false, "");
     FOR_EACH (result, phis_of(loop->exit))
         for (const Induction *index = indices; index < end; index++)
             if (incoming_from(result, loop->header) == index->phi)
                 LLVMSetOperand(result, 0, build_index(loop, *index, trips));
+    return trips;
+}
 
-    /* LLVM unrolls only a loop that counts in steps which it knows. */
+/* LLVM unrolls only a loop that counts in steps which it knows. */
+static void renumber(const CountedLoop *counted, Value first, Value stride, Value own_trips) {
+    const Loop *loop = counted->loop;
+    const Induction *indices = counted->inductions, *end = indices + counted->induction_count;
+    Type type = LLVMTypeOf(own_trips);
     Value one = LLVMConstInt(type, 1, false);
-    Value beyond_first = LLVMBuildSub(
-        builder, LLVMBuildAdd(builder, trips, LLVMBuildSub(builder, stride, one, ""), ""), first,
-        "");
-    Value own_trips = LLVMBuildUDiv(builder, beyond_first, stride, "");
     build_before(LLVMGetFirstInstruction(loop->header));
     Value turn = LLVMBuildPhi(builder, type, "");
     build_before(LLVMGetBasicBlockTerminator(loop->latch));
@@ -236,4 +238,24 @@ void counted_loop_share(const CountedLoop *counted, Value first, Value stride) {
         branch,
         LLVMBuildICmp(builder, LLVMGetSuccessor(branch, 0) == loop->exit ? LLVMIntUGE : LLVMIntULT,
                       turn, own_trips, ""));
+}
+
+void counted_loop_share(const CountedLoop *counted, Value first, Value stride) {
+    Value trips = detach_results(counted);
+    Type type = LLVMTypeOf(trips);
+    first = LLVMBuildIntCast2(builder, first, type, false, "");
+    stride = LLVMBuildIntCast2(builder, stride, type, false, "");
+    Value rounding = LLVMBuildSub(builder, stride, LLVMConstInt(type, 1, false), "");
+    Value beyond_first =
+        LLVMBuildSub(builder, LLVMBuildAdd(builder, trips, rounding, ""), first, "");
+    renumber(counted, first, stride, LLVMBuildUDiv(builder, beyond_first, stride, ""));
+}
+
+Value counted_loop_keep_one(const CountedLoop *counted, Value iteration) {
+    Value trips = detach_results(counted);
+    Type type = LLVMTypeOf(trips);
+    iteration = LLVMBuildIntCast2(builder, iteration, type, false, "");
+    Value exists = LLVMBuildICmp(builder, LLVMIntULT, iteration, trips, "");
+    renumber(counted, iteration, LLVMConstNull(type), LLVMBuildZExt(builder, exists, type, ""));
+    return trips;
 }

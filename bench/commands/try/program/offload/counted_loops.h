@@ -29,9 +29,13 @@ bool counted_loop_find(const Loop *loop, CountedLoop *counted);
 int64_t counted_loop_constant_trips(const CountedLoop *counted);
 /* Whether it has one value throughout the loop, if the memory that it reads does not change. */
 bool is_invariant(const Loop *loop, Value value);
+/* Such a value is then worked out before the loop. */
+void move_ahead(const Loop *loop, Value value);
 
 /* Makes it run only the iterations first, first + stride and so on. Both are 32-bit values, and the
  * first is the smaller. */
 void counted_loop_share(const CountedLoop *counted, Value first, Value stride);
+/* Makes it run only that iteration, if it has it. Returns how many it had, as known before it. */
+Value counted_loop_keep_one(const CountedLoop *counted, Value iteration);
 
 #endif

@@ -116,13 +116,19 @@ static void lower_lock(Value instruction) {
 
 /* The plain kernel stays as it is, and so is right even where these changes are not. */
 static void plan_spreading(Program *program, Module module) {
+    uint64_t summing_loops[program->region_count + 1];
+    for (size_t i = 0; i < program->region_count; i++) {
+        Value entry = LLVMGetNamedFunction(module, entry_name(i));
+        summing_loops[i] = program->regions[i].obstacle ? 0 : spreading_move_sums(entry);
+    }
     FOR_EACH (entry, defined_functions_of(module))
         printing_stop_in_loops(entry);
-    run_passes(module, "function(simplifycfg,adce)", NULL);
+    run_passes(module, "function(sroa,simplifycfg,adce)", NULL);
     loops_normalize(module);
     for (size_t i = 0; i < program->region_count; i++)
         if (!program->regions[i].obstacle)
-            spreading_plan(&program->regions[i], LLVMGetNamedFunction(module, entry_name(i)));
+            spreading_plan(&program->regions[i], LLVMGetNamedFunction(module, entry_name(i)),
+                           summing_loops[i]);
     program->spreadable = module;
 }
 
@@ -237,6 +243,12 @@ void kernel_write(const Program *program, size_t index, Mapping mapping, Module 
     FOR_EACH (call, calls_in(thread_main, "be_this_thread"))
         replace_instruction(call, state);
     module_verify(regions, "inlining the team");
+    if (mapping == MAP_COLUMNS) /* for a GPU, LLVM would leave the test for a column in each loop */
+        run_passes(regions,
+                   "function(sroa,early-cse,instcombine<no-verify-fixpoint>,loop-mssa(licm,"
+                   "loop-rotate,indvars,loop-deletion),simplifycfg,loop-mssa(licm,"
+                   "simple-loop-unswitch<nontrivial>))",
+                   NULL);
     LLVMWriteBitcodeToFile(regions, format_text("%s.bc", stem));
 
     maths_use_gpu_names(regions);

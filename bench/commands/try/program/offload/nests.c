@@ -1,9 +1,12 @@
 #include "nests.h"
 
+#include "memory_sums.h"
 #include "printing.h"
 #include "source.h"
 
 enum { FEW_TRIPS = 16 }; /* a loop that is known to be shorter is better unrolled */
+/* A deeper loop that sums into memory would only take the lanes from the loop around it. */
+enum { MAX_SUM_DEPTH = 2 };
 
 Value written_by(Value instruction) {
     if (LLVMIsAStoreInst(instruction))
@@ -84,11 +87,13 @@ static void mark_nest(Region *region, const Loop *nest) {
         int depth = 1;
         for (const Loop *outer = loop->parent; outer != nest; outer = outer->parent)
             depth += call_in_header(outer, INNER_LOOP_MARK) != NULL;
+        bool has_sums = depth <= MAX_SUM_DEPTH && memory_sums_find(loop).count > 0;
         if ((trips >= 0 && trips < FEW_TRIPS) || depth > MAX_NEST_DEPTH ||
-            starts_at_shared_index(&counted, share) || writes_one_place(loop))
+            starts_at_shared_index(&counted, share) || (writes_one_place(loop) && !has_sums))
             continue;
         build_before(LLVMGetBasicBlockTerminator(loop->header));
-        BUILD_CALL(INNER_LOOP_MARK, void_type, i32_constant((int64_t)region->inner_loop_count));
+        BUILD_CALL(INNER_LOOP_MARK, void_type, i32_constant((int64_t)region->inner_loop_count),
+                   i32_constant(has_sums));
         *ADD_TO(region->inner_loop_names, region->inner_loop_count) = index_name(&counted);
     }
 }
@@ -107,6 +112,10 @@ static void find_inner_loops(Nest *nest) {
         InnerLoop inner = {.depth = 1};
         if (!mark || !counted_loop_find(loop, &inner.counted))
             continue;
+        bool has_sums = LLVMGetOperand(mark, 1) != i32_constant(0);
+        inner.sums = has_sums ? memory_sums_find(loop) : (Values){0};
+        if (has_sums && inner.sums.count == 0 && writes_one_place(loop))
+            continue; /* the optimiser has given them a form that we do not know */
         inner.number = (int)LLVMConstIntGetZExtValue(LLVMGetOperand(mark, 0));
         for (InnerLoop *outer = nest->inner; outer < nest->inner + nest->inner_count; outer++)
             if (lies_within(loop, outer->counted.loop)) {

@@ -5,13 +5,15 @@
 #include "counted_loops.h"
 #include "program.h"
 
-#define INNER_LOOP_MARK "be_inner_loop" /* called in a loop's header with its number */
+/* Called in a loop's header with its number, and whether it has sums in memory. */
+#define INNER_LOOP_MARK "be_inner_loop"
 
 typedef struct {
     CountedLoop counted;
     int number;
     int depth; /* 1 if no other InnerLoop is around it */
     bool has_inner_loop;
+    Values sums; /* as memory_sums_find gives them */
 } InnerLoop;
 
 /* A private array, and all that touches it in one nest. */

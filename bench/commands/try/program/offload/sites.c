@@ -1,5 +1,6 @@
 #include "sites.h"
 
+#include "arrays.h"
 #include "nests.h"
 #include "ownership.h"
 #include "source.h"
@@ -13,22 +14,6 @@ Sites sites_start(Value entry) {
             values_add(&sites.writes, write);
     sites_add_place(&sites, sites.instructions.items[0], ""); /* number 0 stands for none */
     return sites;
-}
-
-static int64_t field_offset_of(Value pointer) {
-    int64_t offset = 0;
-    return LLVMIsAGetElementPtrInst(pointer) && constant_offset_of(pointer, &offset) ? offset : 0;
-}
-
-/* Whether the text reaches both in the same way, as it does `grid->u[i]` and `grid->u[j]`. */
-static bool is_same_array(Value a, Value b) {
-    a = base_of(a);
-    b = base_of(b);
-    if (a == b || !LLVMIsALoadInst(a) || !LLVMIsALoadInst(b))
-        return a == b;
-    a = LLVMGetOperand(a, 0);
-    b = LLVMGetOperand(b, 0);
-    return field_offset_of(a) == field_offset_of(b) && is_same_array(a, b);
 }
 
 static bool is_written(const Sites *sites, const Loop *loop, Value pointer) {

@@ -5,6 +5,8 @@
 #include "spreading.h"
 
 #include "../device/team.h"
+#include "arrays.h"
+#include "memory_sums.h"
 #include "nests.h"
 #include "stack.h"
 
@@ -86,17 +88,45 @@ static bool suits_workers(const Nest *nest, uint64_t loops) {
     return true;
 }
 
+/* Turning a nest inside out gains where a loop's columns go on from what they left before. */
+static bool updates_columns(const Nest *nest, uint64_t loops) {
+    FOR_EACH_INNER (inner, nest, loops)
+        FOR_EACH (store, inner->depth > 1 ? inner->counted.loop->instructions : (Values){0})
+            FOR_EACH (load, written_by(store) ? inner->counted.loop->instructions : (Values){0})
+                if (LLVMIsALoadInst(load) &&
+                    is_same_array(LLVMGetOperand(load, 0), written_by(store)))
+                    return true;
+    return false;
+}
+
+/* A worker repeats the code around its columns, so only they may add to the nest's results. */
+static bool suits_columns(const Nest *nest, uint64_t loops) {
+    FOR_EACH (result, phis_of(nest->loop->exit)) {
+        Value phi = incoming_from(result, nest->loop->header);
+        if (LLVMIsAPHINode(phi) && loop_has(nest->loop, phi) &&
+            !is_summed_by_workers(nest, loops, phi, &(Accumulator){0}))
+            return false;
+    }
+    return suits_workers(nest, loops) && updates_columns(nest, loops);
+}
+
 static NestTable plan_nest(const Nest *nest) {
-    uint64_t outermost = 0, innermost = 0;
+    uint64_t all = 0, outermost = 0, innermost = 0;
     FOR_EACH_INNER (inner, nest, UINT64_MAX) {
+        all |= bit_of(inner);
         outermost |= inner->depth == 1 ? bit_of(inner) : 0;
         innermost |= inner->has_inner_loop ? 0 : bit_of(inner);
     }
     uint64_t workers = outermost == innermost ? outermost : outermost & ~innermost;
-    NestTable plan = {.worker_loops = suits_workers(nest, workers) ? workers : 0};
+    NestTable plan = {all, .worker_loops = suits_workers(nest, workers) ? workers : 0};
     uint64_t lanes = innermost & ~plan.worker_loops;
     plan.lane_loops[MAP_INNERMOST] = suits_lanes(nest, lanes) ? lanes : 0;
     plan.lane_loops[MAP_OUTERMOST] = suits_lanes(nest, outermost) ? outermost : 0;
+    plan.lane_loops[MAP_WARPS] = plan.lane_loops[MAP_INNERMOST];
+    FOR_EACH_INNER (inner, nest, outermost == innermost ? plan.lane_loops[MAP_WARPS] : 0)
+        plan.sums_rows |= inner->counted.accumulator_count > 0;
+    plan.column_loops = suits_columns(nest, innermost) ? innermost : 0;
+    plan.lane_loops[MAP_COLUMNS] = plan.column_loops ? 0 : plan.lane_loops[MAP_INNERMOST];
     return plan;
 }
 
@@ -109,11 +139,23 @@ static Values arrays_to_share(const Nest *nest, uint64_t lane_loops) {
     return arrays;
 }
 
-void spreading_plan(Region *region, Value entry) {
+uint64_t spreading_move_sums(Value entry) {
+    Nests nests = nests_find(entry);
+    uint64_t moved = 0;
+    for (const Nest *nest = nests.items; nest < nests.items + nests.count; nest++)
+        FOR_EACH_INNER (inner, nest, UINT64_MAX) {
+            memory_sums_move_out(inner->counted.loop);
+            moved |= inner->sums.count > 0 ? bit_of(inner) : 0;
+        }
+    return moved;
+}
+
+void spreading_plan(Region *region, Value entry, uint64_t summing_loops) {
     Nests nests = region->features & REGION_USES_THREAD_NUMBER ? (Nests){0} : nests_find(entry);
     for (size_t i = 0; i < nests.count && i < MAX_NESTS; i++) {
         NestTable *plan = ADD_TO(region->nests, region->nest_count);
         *plan = plan_nest(&nests.items[i]);
+        plan->summing_loops = summing_loops;
         for (Mapping mapping = MAP_INNERMOST; mapping < MAPPINGS; mapping++)
             FOR_EACH (array, arrays_to_share(&nests.items[i], plan->lane_loops[mapping]))
                 if (LLVMIsAAllocaInst(array))
@@ -174,6 +216,7 @@ static void combine_lanes(const Loop *loop, const Accumulator *accumulator, Valu
         Value own = LLVMBuildFreeze(builder, result, "");
         Value total = BUILD_CALL("be_lanes_combine", i64_type, build_word(own), combiner);
         replace_uses_but_own(result, build_number(total, LLVMTypeOf(phi)), own, 0);
+        replace_instruction(own, result); /* LLVM would move it between each product and sum */
     }
 }
 
@@ -193,6 +236,25 @@ static void spread_over_workers(const CountedLoop *counted) {
     build_before(LLVMGetBasicBlockTerminator(counted->loop->preheader));
     Value worker = BUILD_CALL("be_worker", i32_type);
     counted_loop_share(counted, worker, BUILD_CALL("be_workers", i32_type));
+}
+
+/* The traced run has shown that no two arrays overlap, which lets LLVM keep a column in a register.
+ */
+static void spread_over_columns(const Nest *nest, uint64_t loops) {
+    Value next = NULL;
+    FOR_EACH (call, nest->loop->instructions)
+        next = strcmp(callee_name(call), "be_loop_next") == 0 ? call : next;
+    arrays_declare_apart(nest->loop->instructions);
+    build_before(next);
+    Value has_next = BUILD_CALL("be_column_next", bool_type, LLVMGetOperand(next, 0));
+    Value column = BUILD_CALL("be_column", i32_type);
+    FOR_EACH_INNER (inner, nest, loops) {
+        Value trips = counted_loop_keep_one(&inner->counted, column);
+        build_before(LLVMGetBasicBlockTerminator(inner->counted.loop->preheader));
+        BUILD_CALL("be_note_columns", void_type,
+                   LLVMBuildIntCast2(builder, trips, i32_type, false, ""));
+    }
+    replace_instruction(next, has_next);
 }
 
 /* What a gang has worked out must count once. So its other threads come out of the loop as if they
@@ -226,8 +288,11 @@ static void share_array(const Nest *nest, Value array) {
                 LLVMSetOperand(user, i, shared);
 }
 
-static void spread_nest(const Nest *nest, size_t index, uint64_t worker_loops,
-                        uint64_t lane_loops) {
+static void spread_nest(const Nest *nest, size_t index, const NestTable *plan, Mapping mapping) {
+    uint64_t lane_loops = plan->lane_loops[mapping],
+             worker_loops = nest_worker_loops(plan, mapping);
+    bool has_columns = mapping == MAP_COLUMNS && plan->column_loops;
+    int64_t lanes = !lane_loops ? 1 : mapping == MAP_WARPS && plan->sums_rows ? WARP_THREADS : 0;
     forget_repeated_work(nest, worker_loops);
     FOR_EACH (array, arrays_to_share(nest, lane_loops))
         share_array(nest, array);
@@ -241,14 +306,16 @@ static void spread_nest(const Nest *nest, size_t index, uint64_t worker_loops,
     }
     FOR_EACH_INNER (inner, nest, lane_loops)
         spread_over_lanes(&inner->counted);
-    FOR_EACH_INNER (inner, nest, worker_loops)
+    FOR_EACH_INNER (inner, nest, has_columns ? 0 : worker_loops)
         spread_over_workers(&inner->counted);
+    if (has_columns)
+        spread_over_columns(nest, worker_loops);
 
     build_before(nest->start);
     BUILD_CALL("be_nest_start", void_type, LLVMGetOperand(nest->start, 0),
                LLVMGetOperand(nest->start, 1), LLVMGetOperand(nest->start, 2),
                i32_constant((int64_t)index), LLVMConstInt(bool_type, worker_loops != 0, false),
-               LLVMConstInt(bool_type, lane_loops != 0, false));
+               i32_constant(lanes));
     LLVMInstructionEraseFromParent(nest->start);
 }
 
@@ -257,12 +324,10 @@ void spreading_apply(const Region *region, Mapping mapping, Value entry) {
     Values shared = {0};
     for (size_t i = 0; i < nests.count && i < region->nest_count; i++) {
         const NestTable *plan = &region->nests[i];
-        uint64_t lane_loops = plan->lane_loops[mapping],
-                 worker_loops = nest_worker_loops(plan, mapping);
-        FOR_EACH (array, arrays_to_share(&nests.items[i], lane_loops))
+        FOR_EACH (array, arrays_to_share(&nests.items[i], plan->lane_loops[mapping]))
             values_add(&shared, array);
-        if (lane_loops || worker_loops)
-            spread_nest(&nests.items[i], i, worker_loops, lane_loops);
+        if (plan->lane_loops[mapping] || nest_worker_loops(plan, mapping))
+            spread_nest(&nests.items[i], i, plan, mapping);
     }
     locals_move(entry, shared, "be_stack"); /* where another lane can reach them */
     FOR_EACH (mark, calls_in(entry, INNER_LOOP_MARK))

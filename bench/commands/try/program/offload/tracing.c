@@ -1,5 +1,6 @@
 #include "tracing.h"
 
+#include "arrays.h"
 #include "loops.h"
 #include "maths.h"
 #include "nests.h"
@@ -23,15 +24,35 @@ static StoredKind kind_of(Value stored) {
     return type == pointer_type || is_computed ? STORED_INTEGER : STORED_UNKNOWN;
 }
 
+typedef struct {
+    Nests nests;
+    Sites *sites; /* NULL in a function that a region could not inline */
+    Values *arrays;
+} Tracer;
+
+/* A sum in memory counts as if it were added after its loop, as it is in a kernel. */
+static int64_t place_among_loops(const Nest *nest, Value access) {
+    int64_t depth = nest_depth_of(nest, (Values){&access, 1});
+    for (const InnerLoop *inner = nest->inner; inner < nest->inner + nest->inner_count; inner++) {
+        if (values_have(inner->sums, access))
+            return depth - 1;
+        if (!inner->has_inner_loop && loop_has(inner->counted.loop, access))
+            return depth | ACCESS_IS_IN_COLUMN;
+    }
+    return depth;
+}
+
 /* Its ACCESS_ flags. An atomic update whose result is unused may come in any order, and a private
  * array matters only if an inner loop writes to it. */
-static int64_t place_in_nest(Nests nests, Value access, Value pointer) {
+static int64_t place_in_nest(Tracer tracer, Value access, Value pointer) {
+    Nests nests = tracer.nests;
     if (LLVMIsAAtomicRMWInst(access) && users_of(access).count == 0)
         return 0;
     for (const Nest *nest = nests.items; nest < nests.items + nests.count; nest++) {
         if (!loop_has(nest->loop, access))
             continue;
-        int64_t place = ACCESS_IS_WATCHED | nest_depth_of(nest, (Values){&access, 1});
+        int64_t place = ACCESS_IS_WATCHED | place_among_loops(nest, access) |
+                        (int64_t)array_number(tracer.arrays, pointer) << ACCESS_ARRAY_SHIFT;
         if (!is_private_array(base_of(pointer)))
             return is_private(pointer) ? 0 : place;
         for (const PrivateArray *array = nest->arrays; array < nest->arrays + nest->array_count;
@@ -44,11 +65,6 @@ static int64_t place_in_nest(Nests nests, Value access, Value pointer) {
     return 0;
 }
 
-typedef struct {
-    Nests nests;
-    Sites *sites; /* NULL in a function that a region could not inline */
-} Tracer;
-
 static Value site_of(Tracer tracer, Value access, Value pointer, bool writes) {
     return tracer.sites && !is_private(pointer)
                ? sites_add_access(tracer.sites, access, pointer, writes)
@@ -56,7 +72,7 @@ static Value site_of(Tracer tracer, Value access, Value pointer, bool writes) {
 }
 
 static void report_read(Tracer tracer, Value access, Value pointer, Value bytes) {
-    int64_t place = place_in_nest(tracer.nests, access, pointer);
+    int64_t place = place_in_nest(tracer, access, pointer);
     if (place || !is_private(pointer))
         BUILD_CALL("be_trace_read", void_type, pointer, bytes, i32_constant(place),
                    site_of(tracer, access, pointer, false));
@@ -79,7 +95,7 @@ static Value build_address_of_value(Value write) {
 
 static void report_write(Tracer tracer, Value access, Value bytes, StoredKind kind) {
     Value pointer = written_by(access);
-    int64_t place = place_in_nest(tracer.nests, access, pointer);
+    int64_t place = place_in_nest(tracer, access, pointer);
     if (!place && is_private(pointer))
         return;
     Value value = build_address_of_value(access);
@@ -244,7 +260,7 @@ static void count_flops(Value function, Values instructions) {
 
 static void instrument(Value function) {
     Sites sites;
-    Tracer tracer = {nests_find(function), NULL};
+    Tracer tracer = {nests_find(function), NULL, &(Values){0}};
     if (starts_with(name_of(function), "be_region_")) {
         sites = sites_start(function);
         tracer.sites = &sites;

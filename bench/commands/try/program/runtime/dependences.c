@@ -9,7 +9,9 @@ typedef struct {
     uintptr_t address;
     uint64_t written_at, read_at;
     uint32_t
-        read_levels; /* bit n: level n has had a read in an earlier iteration than the latest */
+        read_levels;     /* bit n: level n has had a read in an earlier iteration than the latest */
+    uint32_t owner : 30; /* a hash of the first access's column and array */
+    bool has_other_users : 1, was_written : 1;
 } History;
 
 static _Thread_local History *table;
@@ -23,6 +25,7 @@ void be_inner_loops_add(InnerLoops *total, const InnerLoops *added) {
     total->entered |= added->entered;
     total->watched |= added->watched;
     total->dependent |= added->dependent;
+    total->crossed |= added->crossed;
     total->entangled |= added->entangled;
     for (size_t i = 0; i < MAX_INNER_LOOPS; i++) {
         total->counts[i].runs += added->counts[i].runs;
@@ -55,6 +58,7 @@ void be_watch_shared_iteration(DependenceWatch *watch, bool is_threads_last) {
 
 void be_watch_loop(DependenceWatch *watch, int32_t number, int32_t depth) {
     watch->levels[depth].number = number;
+    watch->levels[depth].trips = 0;
     watch->levels[depth].entered_at = watch->levels[depth].iteration_at = ++ticks;
     watch->found->entered |= bit(number);
     watch->found->counts[number].runs++;
@@ -66,6 +70,7 @@ void be_watch_next_iteration(DependenceWatch *watch, int32_t depth) {
     if (watch->is_on && watch->levels[depth].iteration_at > watch->levels[depth].entered_at)
         watch->found->watched |= bit(number);
     watch->levels[depth].iteration_at = ++ticks;
+    watch->levels[depth].trips++;
     watch->found->counts[number].iterations++;
 }
 
@@ -113,11 +118,26 @@ static void note_conflicts(DependenceWatch *watch, uint32_t levels) {
             watch->found->dependent |= bit(watch->levels[level].number);
 }
 
+static void watch_columns(DependenceWatch *watch, History *history, uint32_t place, bool writes) {
+    enum { OWNER_MASK = (1 << 30) - 1, ARRAY_FACTOR = 0x1000193 };
+    uint32_t column =
+        place & ACCESS_IS_IN_COLUMN ? watch->levels[place & ACCESS_DEPTH_MASK].trips + 1 : 0;
+    uint32_t owner = (column + (place >> ACCESS_ARRAY_SHIFT) * ARRAY_FACTOR) & OWNER_MASK;
+    if (history->written_at == 0 && history->read_at == 0)
+        history->owner = owner & OWNER_MASK;
+    history->has_other_users |= history->owner != owner;
+    history->was_written |= writes;
+    if (history->has_other_users && history->was_written && watch->levels[1].number >= 0)
+        watch->found->crossed |= bit(watch->levels[1].number);
+}
+
 static void watch_address(DependenceWatch *watch, uintptr_t address, uint32_t place, bool writes) {
     uint32_t depth = place & ACCESS_DEPTH_MASK;
     History *history = history_of(watch, address);
     if (!history)
         return;
+    if (!(place & ACCESS_IS_PRIVATE))
+        watch_columns(watch, history, place, writes);
     uint32_t conflicts = level_between(watch, history->written_at, depth);
     uint32_t reads = levels_of_reads(watch, history, depth);
     if (writes) {
@@ -126,7 +146,8 @@ static void watch_address(DependenceWatch *watch, uintptr_t address, uint32_t pl
                                   ? (2U << (place >> ACCESS_PRIVATE_SHIFT & ACCESS_DEPTH_MASK)) - 1
                                   : 0;
         conflicts = (conflicts | reads) & ~own_levels;
-        *history = (History){address, .written_at = ticks};
+        history->written_at = ticks;
+        history->read_at = history->read_levels = 0;
     } else {
         history->read_levels = reads;
         history->read_at = ticks;

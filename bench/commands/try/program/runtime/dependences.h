@@ -11,6 +11,7 @@ typedef struct {
     uint64_t entered, watched; /* the second only where it had two iterations or more */
     uint64_t dependent;
     uint64_t entangled; /* it exchanges data with the code around it, so workers cannot share it */
+    uint64_t crossed;   /* it or a loop in it exchanges data between columns, or between arrays */
     struct {
         double runs, iterations;
         int64_t shared_iterations; /* of the OpenMP loop around it */
@@ -28,6 +29,7 @@ typedef struct {
     uint32_t starts[251]; /* of each OpenMP loop, by a hash */
     struct {
         int32_t number;
+        uint32_t trips; /* so far */
         uint64_t entered_at, iteration_at;
     } levels[MAX_NEST_DEPTH + 1];
 } DependenceWatch;

@@ -19,7 +19,8 @@ typedef struct {
 static const Style styles[] = {
     {MAP_INNERMOST, 1, 1},   {MAP_INNERMOST, 1, 4},   {MAP_INNERMOST, 32, 1}, {MAP_INNERMOST, 8, 1},
     {MAP_INNERMOST, 128, 1}, {MAP_INNERMOST, 256, 1}, {MAP_OUTERMOST, 32, 1}, {MAP_OUTERMOST, 8, 1},
-    {MAP_OUTERMOST, 128, 1}, {MAP_OUTERMOST, 256, 1}, {MAP_PLAIN, 1, 1},
+    {MAP_OUTERMOST, 128, 1}, {MAP_OUTERMOST, 256, 1}, {MAP_COLUMNS, 1, 1},    {MAP_COLUMNS, 32, 1},
+    {MAP_WARPS, 32, 1},      {MAP_PLAIN, 1, 1},
 };
 enum { STYLES = sizeof styles / sizeof *styles };
 _Static_assert((int)STYLES <= (int)MAX_CANDIDATES, "each style may be a candidate");
@@ -96,20 +97,26 @@ static Level level_of(const InnerLoops *loops, uint64_t set, uint64_t forbidden)
     return level;
 }
 
-/* False if the style has more lanes than any loop can use, or spreads nothing. */
+/* False if the style has more lanes than any loop can use, spreads nothing, or is not safe. */
 static bool shape_gangs(const RegionCall *call, Style style, Candidate *candidate) {
     const InnerLoops *loops = &known_of(call)->loops;
     bool has_kernel = false, is_spread = false, has_its_lanes = style.lanes == 1;
     for (int64_t i = 0; i < call->region->nest_count; i++) {
         const NestTable *nest = &call->region->nests[i];
         Level of_lanes = level_of(loops, nest->lane_loops[style.mapping], loops->dependent);
+        bool has_columns = style.mapping == MAP_COLUMNS && nest->column_loops;
         Level of_workers = level_of(loops, nest_worker_loops(nest, style.mapping),
-                                    loops->dependent | loops->entangled);
+                                    has_columns ? 0 : loops->dependent | loops->entangled);
+        if (nest->summing_loops & loops->dependent ||
+            (has_columns && (of_workers.trips == 0 || nest->loops & loops->crossed)))
+            return false; /* its kernel would be wrong even with one thread to a gang */
         double gangs = fmax(fmax(of_lanes.shared_iterations, of_workers.shared_iterations), 1);
         uint32_t lanes = style.lanes;
         while (lanes > 1 &&
                (lanes > 1.5 * of_lanes.trips || (lanes > WARP_THREADS && lanes != style.lanes)))
             lanes /= 2;
+        if (style.mapping == MAP_WARPS && nest->sums_rows && lanes != WARP_THREADS)
+            return false;
         double workers = ceil(of_workers.trips / style.trips_each);
         if (lanes > 1)
             workers = fmin(workers, ceil(ample_threads / (gangs * lanes)));

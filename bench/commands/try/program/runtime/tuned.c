@@ -1,7 +1,6 @@
 /* In the tuned build: times each region that gcc has compiled. */
+#include "../../../../support/clock.h"
 #include "findings.h"
-
-#include <time.h>
 
 /* NOLINTBEGIN(*-reserved-identifier,cert-dcl*) */
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
@@ -11,12 +10,6 @@ static _Thread_local bool times_regions; /* true for the main thread, outside an
 __attribute__((constructor(101))) void be_tuned_start(void) {
     be_exchange_open();
     times_regions = true;
-}
-
-static double now_s(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
 /* The search starts after the latest loop, since loops mostly come round in order. */
@@ -39,12 +32,12 @@ static LoopFindings *findings_of(const void *body) {
     __attribute__((weak)) void __real_##name parameters;                                           \
     void __wrap_##name parameters {                                                                \
         LoopFindings *loop = times_regions ? findings_of(body) : NULL;                             \
-        double start_s = loop ? now_s() : 0;                                                       \
+        double start_s = loop ? system_clock_s() : 0;                                              \
         times_regions &= !loop;                                                                    \
         __real_##name arguments;                                                                   \
         if (loop) {                                                                                \
             times_regions = true;                                                                  \
-            loop->seconds += now_s() - start_s;                                                    \
+            loop->seconds += system_clock_s() - start_s;                                           \
             loop->runs++;                                                                          \
         }                                                                                          \
     }

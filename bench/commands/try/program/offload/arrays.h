@@ -1,0 +1,14 @@
+/* Which array an access is in, as far as the text shows. */
+#ifndef TRY_PROGRAM_OFFLOAD_ARRAYS_H
+#define TRY_PROGRAM_OFFLOAD_ARRAYS_H
+
+#include "ir.h"
+
+/* Whether both pointers are reached in the same way, as `grid->u[i]` and `grid->u[j]` are. */
+bool is_same_array(Value a, Value b);
+/* Its position in a list that has one pointer into each array. It is added if need be. */
+size_t array_number(Values *arrays, Value pointer);
+/* Tells LLVM that these loads and stores overlap only where they are in the same array. */
+void arrays_declare_apart(Values instructions);
+
+#endif

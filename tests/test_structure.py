@@ -195,7 +195,8 @@ class Structure(Case):
             for path, text in SOURCES.items()
             if path.parts[1] != "peers" and direct.search(text)
         }
-        self.assertEqual(printers, {"bench/support/streams.c"})
+        for_users = {f"bench/commands/try/program/{x}/printing.c" for x in ("offload", "runtime")}
+        self.assertEqual(printers, {"bench/support/streams.c", *for_users})
 
     def test_help_has_each_workloads_options(self):
         text = " ".join(self.breakeven("run", "--help").stdout.split())

@@ -8,6 +8,7 @@ import platform
 import shutil
 import subprocess
 import unittest
+from pathlib import Path
 
 from blackbox import BUILD, Case
 from has_llvm import HAS_LLVM
@@ -58,7 +59,7 @@ class BuildingCase(Case):
         self.folder /= "my [project]"
         self.scratch.mkdir()
         self.folder.mkdir()
-        self.cache = BUILD / "cache"
+        self.cache = Path(os.environ.get("XDG_CACHE_HOME", BUILD / "cache"))
 
     def write(self, files):
         for name, text in files.items():
@@ -232,7 +233,9 @@ class Keeping(BuildingCase):
         self.assertNotIn(BUILDING, self.breakeven("try", *words, XDG_CACHE_HOME=self.cache).stderr)
 
     def test_the_cache_drops_what_was_used_longest_ago(self):
-        self.cache = self.saved.with_name("cache")
+        engines, self.cache = self.cache / "breakeven/try/engines", self.saved.with_name("cache")
+        if engines.exists():  # which take seconds to build
+            shutil.copytree(engines, self.cache / "breakeven/try/engines")
         shelf = self.cache / "breakeven/try/programs"
         for age in range(40):
             (shelf / f"old-{age}").mkdir(parents=True)

@@ -1,6 +1,7 @@
 """`try` on a whole program: its forms, its runs on the stand-in for a GPU, and its answer."""
 
 import csv
+import functools
 import html
 import json
 import os
@@ -8,13 +9,14 @@ import re
 import shutil
 import signal
 import subprocess
+import tempfile
 import time
 import unittest
+from pathlib import Path
 
 from blackbox import BUILD, FAKE, ROOT, Case
 from has_llvm import HAS_LLVM
 
-NEEDS = "needs LLVM"
 TOP_KEYS = "verdict cpu_s tuned_cpu_s gpu_s start_s speedup least_gpu_s same_output loops"
 LOOP_KEYS = (
     "loop function runs share cpu_s gpu_s speedup portable reason iterations flops bytes parallel"
@@ -58,7 +60,7 @@ int main(int argc, char **argv) {
 """
 SERIAL = r"""#include <stdio.h>
 __attribute__((noinline)) double crunch(double x) {
-    for (int i = 0; i < 20000000; i++)
+    for (int i = 0; i < 10000000; i++)
         x = x * 0.999 + 1;
     return x;
 }
@@ -96,16 +98,29 @@ int main(int argc, char **argv) {
     printf("%s %.1f %d\n", argv[1], x[9], team);
 }
 """
+SOURCES = {"smooth.c": SMOOTH, "serial.c": SERIAL, "odd.c": ODD}
 
 
-class TryProgram(Case):
+@functools.cache
+def saved(name):
+    """One build serves all the cases that are only about its runs."""
+    folder = Path(tempfile.mkdtemp())
+    unittest.addModuleCleanup(shutil.rmtree, folder)
+    (folder / name).write_text(SOURCES[name])
+    command = [BUILD / FAKE, "try", name, "--save=saved"]
+    environment = {**os.environ, "CC": "gcc"}
+    subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=True)
+    return folder / "saved"
+
+
+class ProgramCase(Case):
     def setUp(self):
         super().setUp()
         self.scratch = self.folder / "scratch"
         self.scratch.mkdir()
         self.folder /= "private place"
         self.folder.mkdir()
-        for name, text in {"smooth.c": SMOOTH, "serial.c": SERIAL, "odd.c": ODD}.items():
+        for name, text in SOURCES.items():
             (self.folder / name).write_text(text)
         paths = [str(BUILD / "fake_cuda"), os.environ.get("LD_LIBRARY_PATH", "")]
         self.environment = {
@@ -134,6 +149,8 @@ class TryProgram(Case):
             {(x["gpu_s"], x["speedup"]) for x in answer["loops"]} - {(None, None)}, set()
         )
 
+
+class Refusals(ProgramCase):
     def test_each_form_refuses_the_others_flags(self):
         marked = ROOT / "examples/loops/saxpy.c"
         for arguments, words in (
@@ -164,7 +181,11 @@ class TryProgram(Case):
         done = self.breakeven("try", "smooth.c", "--require-gpu", status=3, CUDA_VISIBLE_DEVICES="")
         self.assertRegex(done.stderr, "^breakeven: a GPU is required")
 
-    @unittest.skipUnless(HAS_LLVM, NEEDS)
+
+@unittest.skipUnless(
+    HAS_LLVM and shutil.which("gcc") and shutil.which("make"), "needs LLVM, gcc and make"
+)
+class Answers(ProgramCase):
     def test_both_sides(self):
         log = self.folder / "secret.log"
         log.write_text("kept\n")
@@ -198,7 +219,6 @@ class TryProgram(Case):
             self.assertNotIn(private, page + json.dumps(answer))
         self.assertIn("already holds", self.attempt("smooth.c", "--out=out", status=2).stderr)
 
-    @unittest.skipUnless(HAS_LLVM, NEEDS)
     def test_one_screen_and_a_name_that_stays_text(self):
         name = "<b>a&b.c"
         (self.folder / "smooth.c").rename(self.folder / name)
@@ -215,7 +235,7 @@ class TryProgram(Case):
         self.assertNotIn("<b>a&", page.read_text())
 
     def spoil(self, how, outcome):
-        answer = self.answer("smooth.c", FAKE_CUDA=f"{how}:0")
+        answer = self.answer(saved("smooth.c"), FAKE_CUDA=f"{how}:0")
         (bad,) = [loop for loop in answer["loops"] if not loop["portable"]]
         self.assertEqual((bad["outcome"], bad["gpu_s"], bad["speedup"]), (outcome, None, None))
         self.assertTrue(bad["reason"] and bad["flops"] > 0)
@@ -224,52 +244,44 @@ class TryProgram(Case):
         self.assertIs(answer["same_output"], True)
         self.assertEqual({x["loops_on_gpu"] for x in answer["runs"] if x["kind"] == "on-gpu"}, {1})
 
-    @unittest.skipUnless(HAS_LLVM, NEEDS)
     def test_a_wrong_kernel(self):
         self.spoil("wrong", "wrong")
 
-    @unittest.skipUnless(HAS_LLVM, NEEDS)
     def test_a_faulting_kernel(self):
         self.spoil("fault", "faulted")
 
-    @unittest.skipUnless(HAS_LLVM, NEEDS)
     def test_a_hanging_kernel(self):
         self.spoil("hang", "hung")
 
-    @unittest.skipUnless(HAS_LLVM, NEEDS)
     def test_no_loop_on_the_gpu(self):
-        answer = self.answer("odd.c", "--", "calls")
+        answer = self.answer(saved("odd.c"), "--", "calls")
         self.assertEqual((answer["verdict"], answer["cause"]), ("unknown", "no-loop-on-gpu"))
         self.assertIn("getpid", self.loops["odd.c:10"]["reason"])
         self.assert_no_gpu_time(answer)
 
-    @unittest.skipUnless(HAS_LLVM, NEEDS)
     def test_a_result_that_a_wide_team_spoils_is_no_timing(self):
-        answer = self.answer("odd.c", "--", "team")
+        answer = self.answer(saved("odd.c"), "--", "team")
         timed = [(x["wide_teams"], x["fate"]) for x in answer["runs"] if x["kind"] == "on-gpu"]
         self.assertEqual(timed[0], (True, "differs"))
         self.assertEqual(set(timed[1:]), {(False, "right")})
 
-    @unittest.skipUnless(HAS_LLVM and shutil.which("gcc"), NEEDS)
     def test_an_output_that_differs(self):
-        answer = self.answer("odd.c", "--", "differs", CC="gcc")
+        answer = self.answer(saved("odd.c"), "--", "differs")
         self.assertEqual((answer["verdict"], answer["cause"]), ("unknown", "output-differs"))
         self.assertIs(answer["same_output"], False)
         self.assertIn("77", answer["runs"][-1]["difference"])
         self.assert_no_gpu_time(answer)
         self.assertNotIn("LLVM", answer["tuned_with"])
 
-    @unittest.skipUnless(HAS_LLVM and shutil.which("gcc"), NEEDS)
     def test_a_program_that_fails_as_llvm_builds_it(self):
-        done = self.attempt("odd.c", "--format=csv", "--", "aborts", CC="gcc")
+        done = self.attempt(saved("odd.c"), "--format=csv", "--", "aborts")
         (row,) = csv.DictReader(done.stdout.splitlines())
         facts = [row[key] for key in ("verdict", "cause", "gpu_s", "least_gpu_s", "same_output")]
         self.assertEqual(facts, ["unknown", "llvm-build-fails", "", "", ""])
         self.assertIn("killed by signal 6", row["answer"])
 
-    @unittest.skipUnless(HAS_LLVM, NEEDS)
     def test_no_gpu(self):
-        answer = self.answer("smooth.c", "--cpu-only")
+        answer = self.answer(saved("smooth.c"), "--cpu-only")
         self.assertEqual(answer["verdict"], "no-gpu")
         self.assertRegex(answer["answer"], "ESTIMATE, for the NVIDIA H100.* recorded on")
         self.assertGreater(answer["least_gpu_s"], answer["ceilings"]["start_s"])
@@ -278,7 +290,6 @@ class TryProgram(Case):
         self.assertEqual({kind for kind, _ in self.fates} & {"checked", "on-gpu"}, set())
         self.assert_no_gpu_time(answer)
 
-    @unittest.skipUnless(HAS_LLVM, NEEDS)
     def test_no_openmp_and_no_binutils(self):
         self.attempt("serial.c", "--save=saved")
         answer = self.answer("saved", PATH="")
@@ -286,7 +297,6 @@ class TryProgram(Case):
         self.assertRegex(answer["first_step"], "crunch.*#pragma omp parallel for")
         self.assertEqual((answer["loops"], answer["least_gpu_s"]), ([], None))
 
-    @unittest.skipUnless(HAS_LLVM, NEEDS)
     def test_a_saved_program_keeps_its_arguments(self):
         self.attempt("smooth.c", "--save=saved", "--", "log", "4")
         self.assertCountEqual(os.listdir(self.folder), ["smooth.c", "serial.c", "odd.c", "saved"])
@@ -299,7 +309,6 @@ class TryProgram(Case):
         self.assertIs(self.answer("moved", "--", "log")["same_output"], True)
         self.assertFalse((self.folder / "log").exists())
 
-    @unittest.skipUnless(HAS_LLVM and shutil.which("make"), NEEDS)
     def test_its_own_build(self):
         (self.folder / "Makefile").write_text("app: smooth.c\n\tcc -O2 -fopenmp $< -o $@\n")
         before = os.listdir(self.folder)
@@ -307,15 +316,13 @@ class TryProgram(Case):
         self.assertEqual((answer["same_output"], len(answer["loops"])), (True, 2))
         self.assertCountEqual(os.listdir(self.folder), [*before, "results"])
 
-    @unittest.skipUnless(HAS_LLVM, NEEDS)
     def test_every_run_reads_a_pipe_that_never_ends(self):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-        with self.start("smooth.c", "--format=json", **pipes) as process:
+        with self.start(saved("smooth.c"), "--format=json", **pipes) as process:
             process.stdin.write("2.5\n")
             process.stdin.flush()
             self.assertIs(json.loads(process.stdout.read())["same_output"], True)
 
-    @unittest.skipUnless(HAS_LLVM, NEEDS)
     def test_an_interrupt_leaves_nothing(self):
         with self.start("odd.c", "--", "waits", stderr=subprocess.PIPE) as process:
             while not re.match("Running|$", process.stderr.readline()):

@@ -15,7 +15,7 @@ PROGRAMS = ROOT / "tests/fixtures/programs"
 
 
 class Regions(Case):
-    def answer(self, name, threads=2, **settings):
+    def answer(self, name, *flags, threads=2, **settings):
         """Also sets `loops` and `comments`, both by line."""
         shutil.copy(PROGRAMS / name, self.folder)
         paths = [str(BUILD / "fake_cuda"), os.environ.get("LD_LIBRARY_PATH", "")]
@@ -23,7 +23,7 @@ class Regions(Case):
             "LD_LIBRARY_PATH": ":".join(filter(None, paths)),
             "OMP_NUM_THREADS": str(threads),
         }
-        answer = self.json("try", name, program=FAKE, **environment, **settings)
+        answer = self.json("try", name, *flags, program=FAKE, **environment, **settings)
         self.loops = {int(loop["loop"].split(":")[1]): loop for loop in answer["loops"]}
         self.comments = {}
         for number, line in enumerate((PROGRAMS / name).read_text().splitlines(), 1):
@@ -85,13 +85,18 @@ class Regions(Case):
 
     @unittest.skipUnless(HAS_LLVM, "needs LLVM")
     def test_mistakes_are_named_on_one_thread_or_more(self):
-        for threads in (1, 2):
-            self.answer("races.c", threads)
-            self.assert_mistakes_are_named()
+        self.answer("races.c", "--cpu-only", threads=1)
+        self.assert_mistakes_are_named()
+        answer = self.answer("races.c")
+        self.assert_mistakes_are_named()
+        self.assertIs(answer["same_output"], True)
+        self.assertRegex(answer["first_step"], r"^Correct the loop at races\.c:\d+")
+        for loop in answer["loops"]:
+            self.assertEqual(loop["resident_s"] is None, loop["outcome"] == "races", loop)
 
     @unittest.skipUnless(HAS_LLVM and shutil.which("gfortran"), "needs LLVM and gfortran")
     def test_mistakes_are_named_in_fortran(self):
-        self.answer("races.f90")
+        self.answer("races.f90", "--cpu-only")
         self.assert_mistakes_are_named()
 
     @unittest.skipUnless(HAS_LLVM, "needs LLVM")

@@ -5,6 +5,7 @@
 #include "commands/try/program/measure/samples.h"
 #include "commands/try/program/report/first_step.h"
 #include "commands/try/program/report/redaction.h"
+#include "commands/try/program/runtime/rounding.h"
 
 static Findings findings;
 static ProgramLoop loop;
@@ -179,7 +180,33 @@ static void test_folders_and_arguments_are_left_out(void) {
     EXPECT_TEXT(on_gpu->output.difference.text, "..., line 100: key ... 1.1005");
 }
 
+static void test_the_rule_for_rounding(void) {
+    Leeway usual = {0};
+    EXPECT(element_agrees(NUMBER_F32, 100, 100.0005, usual, 0));
+    EXPECT(!element_agrees(NUMBER_F64, 100, 100.0005, usual, 0));
+    EXPECT(element_agrees(NUMBER_F64, 100, 100.0005, (Leeway){.has_f32 = true}, 0));
+    EXPECT(element_agrees(NUMBER_F64, 0, 3e-9, usual, 1e-9));
+    EXPECT(!element_agrees(NUMBER_F64, 0, 5e-9, usual, 1e-9));
+    EXPECT(element_agrees(NUMBER_F64, 0, 5e-9, (Leeway){.absolute = 1e-8}, 0));
+    EXPECT(!element_agrees(NUMBER_WHOLE, 1e9, 1e9 + 1, (Leeway){.has_f32 = true}, 0));
+    EXPECT(element_agrees(NUMBER_WHOLE, 1000, 1001, (Leeway){.tolerance = 0.01}, 0));
+    EXPECT(!element_agrees(NUMBER_F32, INFINITY, 1e38, (Leeway){.tolerance = 0.5}, 0));
+    EXPECT(!element_agrees(NUMBER_F32, 1, NAN, usual, 1));
+    EXPECT(!tally_agrees((Tally){.elements = 1000000, .differing = 1}));
+}
+
+static void test_a_mistake_comes_first(void) {
+    imagine();
+    loop.facts.outcome = LOOP_RACES;
+    SET_TEXT(loop.facts.reason, "has a race on `t`");
+    EXPECT_TEXT(mistake_sentence(&findings).text,
+                "The program's OpenMP has a mistake. The loop at heat.c:12 has a race on `t`. The "
+                "loop stays on the CPU.");
+}
+
 int main(void) {
+    test_the_rule_for_rounding();
+    test_a_mistake_comes_first();
     test_the_gpu_must_beat_the_best_cpu_time();
     test_our_port_is_not_held_against_the_gpu();
     test_the_cpu_wins_only_where_any_port_loses();

@@ -7,10 +7,14 @@
 #include "grid.h"
 
 #include <dlfcn.h>
+#include <glob.h>
+#include <limits.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 /* NOLINTBEGIN(misc-unused-parameters,readability-non-const-parameter) */
@@ -125,24 +129,37 @@ static bool is_refused(const char *ptx) {
     return chosen && strncmp(chosen, "only:", 5) == 0 && *mapping != '0' && *mapping != chosen[5];
 }
 
+/* What a kernel needs of the libraries is there already, so it is linked with none but ours. */
+static bool compile(const char *clang, const char *bitcode, const char *output) {
+    Dl_info self;
+    pid_t child = 0;
+    int status = 0;
+    if (!dladdr(compiled, &self) || !dlopen("libm.so.6", RTLD_NOW | RTLD_GLOBAL))
+        return false;
+    const char *command[] = {clang,   "-w",        "-O1",   "-march=native", "-shared",
+                             "-fPIC", "-nostdlib", bitcode, self.dli_fname,  "-lgcc",
+                             "-o",    output,      NULL};
+    return posix_spawnp(&child, clang, NULL, NULL, (char *const *)command, environ) == 0 &&
+           waitpid(child, &status, 0) == child && status == 0;
+}
+
 int cuLinkAddFile_v2(void *linker, int kind, const char *ptx, unsigned count, int *options,
                      void **values) {
-    static const char script[] =
-        "clang=${FAKE_CUDA_CLANG:-$(ls -d /usr/lib/llvm-[1-9][0-9]/bin/clang | tail -n 1)}; "
-        "out=$(mktemp) && "
-        "\"$clang\" -w -O1 -march=native -shared -fPIC \"${FAKE_PTX%.ptx}.bc\" \"$FAKE_SELF\" -lm "
-        "-o \"$out\" && "
-        "cat \"$out\"; status=$?; rm \"$out\"; exit $status";
-    Dl_info self;
-    if (access(ptx, R_OK) != 0 || is_refused(ptx) || !dladdr(compiled, &self))
+    static glob_t debians;
+    const char *clang = getenv("FAKE_CUDA_CLANG");
+    if (!clang && (debians.gl_pathc > 0 ||
+                   glob("/usr/lib/llvm-[1-9][0-9]/bin/clang", 0, NULL, &debians) == 0))
+        clang = debians.gl_pathv[debians.gl_pathc - 1];
+    if (!clang || access(ptx, R_OK) != 0 || is_refused(ptx))
         return INVALID_PTX;
-    setenv("FAKE_PTX", ptx, 1);
-    setenv("FAKE_SELF", self.dli_fname, 1);
-    FILE *compiler = popen(script, "r");
-    if (!compiler)
-        return INVALID_PTX;
-    compiled_bytes = fread(compiled, 1, sizeof compiled, compiler);
-    return pclose(compiler) == 0 ? SUCCESS : INVALID_PTX;
+    char bitcode[PATH_MAX], output[64];
+    int file = memfd_create("kernel", 0);
+    snprintf(bitcode, sizeof bitcode, "%.*s.bc", (int)(strlen(ptx) - strlen(".ptx")), ptx);
+    snprintf(output, sizeof output, "/proc/self/fd/%d", file);
+    ssize_t bytes = compile(clang, bitcode, output) ? pread(file, compiled, sizeof compiled, 0) : 0;
+    close(file);
+    compiled_bytes = (size_t)bytes;
+    return bytes > 0 ? SUCCESS : INVALID_PTX;
 }
 
 int cuLinkComplete(void *linker, void **code, size_t *bytes) {
@@ -218,7 +235,7 @@ int cuLaunchCooperativeKernel(Kernel *kernel, unsigned blocks, unsigned rows, un
 int cuStreamQuery(void *stream) {
     GridStatus status = grid_status();
     if (forced_status == NOT_READY || status == GRID_RUNNING) {
-        usleep(50);
+        usleep(forced_status == NOT_READY ? 20000 : 200);
         return NOT_READY;
     }
     if (download.bytes > 0)

@@ -1,5 +1,17 @@
 #include "arrays.h"
 
+Value written_by(Value instruction) {
+    if (LLVMIsAStoreInst(instruction))
+        return LLVMGetOperand(instruction, 1);
+    bool writes = LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction) ||
+                  LLVMIsAMemIntrinsic(instruction);
+    return writes ? LLVMGetOperand(instruction, 0) : NULL;
+}
+
+bool is_private_array(Value base) {
+    return LLVMIsAAllocaInst(base) || strcmp(callee_name(base), "be_stack_push") == 0;
+}
+
 static int64_t field_offset_of(Value pointer) {
     int64_t offset = 0;
     return LLVMIsAGetElementPtrInst(pointer) && constant_offset_of(pointer, &offset) ? offset : 0;

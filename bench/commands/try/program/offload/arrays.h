@@ -4,6 +4,10 @@
 
 #include "ir.h"
 
+/* The address that an instruction writes to; NULL if it writes nothing. */
+Value written_by(Value instruction);
+bool is_private_array(Value base);
+
 /* Whether both pointers are reached in the same way, as `grid->u[i]` and `grid->u[j]` are. */
 bool is_same_array(Value a, Value b);
 /* Its position in a list that has one pointer into each array. It is added if need be. */

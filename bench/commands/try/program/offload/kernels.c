@@ -228,6 +228,13 @@ static void link_for_gpu(Module module, Module library, LLVMTargetMachineRef gpu
     module_link(module, library);
 }
 
+static bool needs_libdevice(Module module) {
+    FOR_EACH (function, functions_of(module))
+        if (starts_with(name_of(function), "__nv_") && LLVMGetFirstUse(function))
+            return true;
+    return false;
+}
+
 void kernel_write(const Program *program, size_t index, Mapping mapping, Module regions,
                   GpuLibraries libraries, const char *stem) {
     const Region *region = &program->regions[index];
@@ -254,7 +261,7 @@ void kernel_write(const Program *program, size_t index, Mapping mapping, Module 
     maths_use_gpu_names(regions);
     Value kernel = add_kernel(regions, thread_main, region);
     link_for_gpu(regions, libraries.hardware, gpu);
-    if (libraries.libdevice)
+    if (libraries.libdevice && needs_libdevice(regions))
         link_for_gpu(regions, libraries.libdevice, gpu);
     inline_all_into(regions, kernel);
     run_passes(regions, "function(sroa,sccp,simplifycfg),default<O3>", gpu);

@@ -1,7 +1,7 @@
 #include "memory_sums.h"
 
+#include "arrays.h"
 #include "counted_loops.h"
-#include "nests.h"
 
 /* The operand that this adds something to, if that is loaded from `place`; or NULL. */
 static Value summand_from(Value update, Value place) {

@@ -1,24 +1,11 @@
 #include "nests.h"
 
 #include "memory_sums.h"
-#include "printing.h"
 #include "source.h"
 
 enum { FEW_TRIPS = 16 }; /* a loop that is known to be shorter is better unrolled */
 /* A deeper loop that sums into memory would only take the lanes from the loop around it. */
 enum { MAX_SUM_DEPTH = 2 };
-
-Value written_by(Value instruction) {
-    if (LLVMIsAStoreInst(instruction))
-        return LLVMGetOperand(instruction, 1);
-    bool writes = LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction) ||
-                  LLVMIsAMemIntrinsic(instruction);
-    return writes ? LLVMGetOperand(instruction, 0) : NULL;
-}
-
-bool is_private_array(Value base) {
-    return LLVMIsAAllocaInst(base) || strcmp(callee_name(base), "be_stack_push") == 0;
-}
 
 static Value call_in_header(const Loop *loop, const char *callee) {
     for (Value at = LLVMGetFirstInstruction(loop->header); at; at = LLVMGetNextInstruction(at))
@@ -36,8 +23,8 @@ static bool is_nest(const Loop *loop) {
             return false;
     FOR_EACH (instruction, loop->instructions)
         if (starts_with(callee_name(instruction), "be_") &&
-            !is_listed(callee_name(instruction),
-                       " be_loop_next be_stop " INNER_LOOP_MARK PRINT_CALLS))
+            !is_listed(callee_name(instruction), " be_loop_next be_stop " INNER_LOOP_MARK " ") &&
+            !starts_with(callee_name(instruction), "be_print_"))
             return false;
     return true;
 }

@@ -2,6 +2,7 @@
 #ifndef TRY_PROGRAM_OFFLOAD_NESTS_H
 #define TRY_PROGRAM_OFFLOAD_NESTS_H
 
+#include "arrays.h"
 #include "counted_loops.h"
 #include "program.h"
 
@@ -46,8 +47,5 @@ Nests nests_find(Value entry);
 const Loop *shared_loop_around(const Cfg *cfg, Value instruction);
 /* How many of a nest's inner loops lie around all these instructions. */
 int nest_depth_of(const Nest *nest, Values instructions);
-/* The address that an instruction writes to; NULL if it writes nothing. */
-Value written_by(Value instruction);
-bool is_private_array(Value base);
 
 #endif

@@ -1,7 +1,7 @@
 #include "ownership.h"
 
+#include "arrays.h"
 #include "cfg.h"
-#include "nests.h"
 
 bool is_by_thread(Value value) {
     return LLVMIsAInstruction(value) && has_mark(value, BY_THREAD_MARK);

@@ -5,8 +5,6 @@
 
 #include "program.h"
 
-#define PRINT_CALLS " be_print_start be_print_word be_print_text be_print_end "
-
 /* Replaces the calls of C's that print on stdout or stderr. Any that it leaves is an obstacle. */
 void printing_lower(Program *program, Value entry);
 /* For a kernel in which several threads run each iteration, and would all print. */

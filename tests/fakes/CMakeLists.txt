@@ -3,6 +3,13 @@
 add_library(fake_device OBJECT fake_device.c fake_variants.c)
 target_link_libraries(fake_device PUBLIC harness)
 
+# A recorded machine, played back on the fake device's clock.
+add_library(replay OBJECT replay.c)
+target_link_libraries(replay PUBLIC harness)
+foreach(function problem_data_fill measure_trial energy_is_readable energy_measure host_free_bytes)
+  target_link_options(replay INTERFACE LINKER:--wrap=${function})
+endforeach()
+
 # The whole program, on the fake device.
 add_executable(breakeven_on_fake ${PROJECT_SOURCE_DIR}/bench/commands/main.c fake_main.c)
 target_link_libraries(breakeven_on_fake PRIVATE fake_device commands)

@@ -79,9 +79,17 @@ double clock_now_s(void) {
     return now_s + uncharged_s;
 }
 
-static double draw_normal(void) {
-    double radius = sqrt(-2 * log(1 - random_fraction(fake.seed, draws++)));
-    return radius * cos(2 * M_PI * random_fraction(fake.seed, draws++));
+/* Two independent normal deviates, by Marsaglia's polar method. */
+static void draw_normals(double *first, double *second) {
+    double x = 0, y = 0, square = 0;
+    while (square == 0 || square >= 1) {
+        x = 2 * random_fraction(fake.seed, draws++) - 1;
+        y = 2 * random_fraction(fake.seed, draws++) - 1;
+        square = x * x + y * y;
+    }
+    double scale = sqrt(-2 * log(square) / square);
+    *first = x * scale;
+    *second = y * scale;
 }
 
 static double burst_slowdown(BeSide side) {
@@ -94,15 +102,16 @@ static double burst_slowdown(BeSide side) {
 }
 
 /* The drift is an Ornstein-Uhlenbeck process. */
-static double disturbed(BeSide side, double seconds) {
+double fake_slowdown(BeSide side) {
     const FakeNoise *noise = &fake.noise[side];
-    seconds *= burst_slowdown(side);
     if (noise->jitter == 0 && noise->drift == 0)
-        return seconds;
+        return burst_slowdown(side);
+    double wander = 0, jitter = 0;
+    draw_normals(&wander, &jitter);
     double memory = exp((drifted_at_s[side] - now_s) / noise->drift_s);
-    drifts[side] = memory * drifts[side] + sqrt(1 - memory * memory) * noise->drift * draw_normal();
+    drifts[side] = memory * drifts[side] + sqrt(1 - memory * memory) * noise->drift * wander;
     drifted_at_s[side] = now_s;
-    return seconds * exp(drifts[side] + noise->jitter * draw_normal());
+    return burst_slowdown(side) * exp(drifts[side] + noise->jitter * jitter);
 }
 
 void clock_spin(double seconds) {
@@ -111,7 +120,7 @@ void clock_spin(double seconds) {
 }
 
 void fake_charge_cpu(double seconds) {
-    now_s += disturbed(BE_CPU, seconds) + (paused ? fake.waking_s : 0);
+    now_s += seconds * fake_slowdown(BE_CPU) + (paused ? fake.waking_s : 0);
     paused = false;
 }
 
@@ -158,7 +167,7 @@ static const char *enqueue(Stream stream, Queued operation, double seconds) {
         queue->queued - queue->done == QUEUE_LENGTH ? "the queue is full" : next_call();
     if (!failure) {
         queue->operations[queue->queued++ % QUEUE_LENGTH] = operation;
-        queue->free_at_s = fmax(queue->free_at_s, now_s) + disturbed(BE_GPU, seconds);
+        queue->free_at_s = fmax(queue->free_at_s, now_s) + seconds * fake_slowdown(BE_GPU);
     }
     return failure;
 }

@@ -44,6 +44,9 @@ void fake_reset(uint64_t seed);
 /* For the imitation of CUDA in mock_cuda/, whose kernels run at once: does the work before them. */
 void fake_catch_up(void);
 
+/* The factor by which its noise slows a side at this moment. */
+double fake_slowdown(BeSide side);
+
 /* For fake_variants.c. */
 void fake_charge_cpu(double seconds);
 const char *fake_launch(const char *(*run)(const BeCall *), const BeCall *call);

@@ -18,8 +18,12 @@ endforeach()
 set(recorded ${PROJECT_SOURCE_DIR}/data/machines)
 add_test(NAME halves COMMAND test_halves ${recorded}/h100 ${recorded}/h200 ${recorded}/h200/all
                                 ${recorded}/h100/examples)
+add_c_test(default_run replay fake_device)
+add_test(NAME default-run COMMAND test_default_run ${recorded}/h100)
+add_c_test(question replay fake_device)
+add_test(NAME question COMMAND test_question ${recorded}/h100)
 
-set_tests_properties(brackets PROPERTIES COST 50) # the longest start first
+set_tests_properties(brackets PROPERTIES COST 15) # the longest start first
 set_tests_properties(verifiers PROPERTIES SKIP_RETURN_CODE 77) # without FFTW or a LAPACK
 
 # One more build of the CPU's products, in which the AMX and dot-product instructions are C.

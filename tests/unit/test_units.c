@@ -115,10 +115,10 @@ static void quiet_rounds(void) {
     EXPECT_NEAR(busy.value, 25, 1e-9);
     EXPECT_NEAR(busy.high / busy.low, exp(2 * RESOLUTION), 1e-9);
 
-    /* A fast round that no other confirms leaves the time open on both sides. */
+    /* A fast round that no other confirms leaves the time open towards the next. */
     Interval two = quiet_time((double[]){50, 25}, 2);
     EXPECT_NEAR(two.value, 25, 1e-9);
-    EXPECT(two.low < 13 && two.high > 35);
+    EXPECT(two.high > 35);
 
     /* Among many, it is outvoted, but stays within the interval. */
     Interval lucky = quiet_time((double[]){30, 30, 30, 30, 22, 30, 30, 30}, 8);

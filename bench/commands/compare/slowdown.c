@@ -60,7 +60,9 @@ static bool neighbour_is_slower(const SweepPair *pair, const Point *point, ptrdi
 
 bool sweep_is_slower(const SweepPair *pair, size_t position, size_t tests) {
     const Point *point = curve_at(pair->curve, position);
-    size_t rounds = point->best[pair->mode]->rounds;
+    const Result *result = point->best[pair->mode];
+    /* A round that no other comes near may be only the least disturbed. */
+    size_t rounds = result->quiet.noise.freedom > 0 ? result->rounds : 1;
     /* A neighbouring size confirms a slowdown only after a second round. First rounds are taken at
      * the same moment, so one disturbance can slow them all. */
     bool confirmed =

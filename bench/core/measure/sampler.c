@@ -23,9 +23,10 @@ bool sampler_has_enough(const Samples *samples, double elapsed_s, Sampling sampl
         return false;
     if (elapsed_s >= sampling.max_s)
         return true;
+    if (samples->count < MIN_SAMPLES_FOR_INTERVAL || elapsed_s < sampling.min_s)
+        return false;
     Interval median = samples_median(*samples);
-    return samples->count >= MIN_SAMPLES_FOR_INTERVAL && elapsed_s >= sampling.min_s &&
-           median.high - median.low <= precise_enough * median.value;
+    return median.high - median.low <= precise_enough * median.value;
 }
 
 const char *sampler_time(TimedCall timed, size_t repeats, double *each_s) {

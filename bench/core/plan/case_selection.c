@@ -5,6 +5,9 @@
 /* A case this close to the best may be the best. */
 static const double close_behind = 1.1;
 
+/* No disturbance explains why a case is this many times slower than the best. */
+static const double hopeless_ratio = 5;
+
 /* A thread count is dropped once a larger one is `drop_ratio` times as fast, in calls that are long
  * enough to time reliably. */
 static const double drop_ratio = 1.5, min_reliable_s = 100e-6;
@@ -28,13 +31,19 @@ static size_t index_of(CaseSelection *selection, Case what) {
     return i;
 }
 
-/* Scales the longest call that a losing case may take. Most published comparisons are against plain
- * serial code, so that is followed further. Managed memory is slow, and so is moving its pages back
- * before each call. */
-static double slow_limit_factor(Case what) {
+/* The longest call that a losing case may take. A hopeless one stops sooner, except in a
+ * microbenchmark, whose plain code is evidence for the claims. Most published comparisons are
+ * against plain serial code, so that is followed further. Managed memory is slow, and so is moving
+ * its pages back before each call. */
+static double slow_limit_s(const CaseSelection *selection, Case what, double expected_s) {
+    const Preset *preset = &selection->point->run->preset;
+    bool is_hopeless = (mode_has(what.mode, PAGES) ||
+                        expected_s > hopeless_ratio * selection->best_s[what.mode]) &&
+                       !(selection->point->sweep->job.workload->traits & TRAIT_MICROBENCHMARK);
+    double limit_s = is_hopeless ? fmin(preset->hopeless_s, preset->slow_s) : preset->slow_s;
     bool plain_serial =
         what.variant->traits & BE_PLAIN && what.mode == MODE_HOST && what.threads == 1;
-    return plain_serial ? 3 : mode_has(what.mode, PAGES) ? 0.25 : 1;
+    return limit_s * (plain_serial ? 3 : mode_has(what.mode, PAGES) ? 0.25 : 1);
 }
 
 /* Whether `ask` can do without it: the verdict needs one case in each of four modes. */
@@ -72,7 +81,7 @@ static bool try_case(CaseSelection *selection, Case what, double guess_s, double
                             : candidate->fixed_s + candidate->seconds_a_work * work;
     bool is_far_behind =
         mode_has(what.mode, PAGES) || expected_s > 1.9 * selection->best_s[what.mode];
-    bool skipped = is_far_behind && expected_s > run->preset.slow_s * slow_limit_factor(what);
+    bool skipped = is_far_behind && expected_s > slow_limit_s(selection, what, expected_s);
     if (isnan(expected_s))
         expected_s = fmin(selection->best_s[MODE_PAGEABLE], selection->best_s[MODE_STAGED]);
     if (!skipped && is_optional(selection, what.mode) && expected_s > 0 &&
@@ -85,6 +94,8 @@ static bool try_case(CaseSelection *selection, Case what, double guess_s, double
         candidate->seconds_a_work * work > negligible_s && selection->best_s[what.mode] > 0;
     selection->point->single_call_s =
         is_known ? fmax(negligible_s, 2.5 * selection->best_s[what.mode]) : 0;
+    selection->point->needs_care =
+        !is_far_behind && (what.mode == MODE_HOST || mode_has(what.mode, IN_HEADLINE));
     selection->point->leading_threads =
         selection->best_s[MODE_HOST] > 0 ? selection->best[MODE_HOST].threads : 0;
     Timing timing;

@@ -4,7 +4,8 @@
 
 /* A case this close behind the best may be the best. The CPU's first round can be far off. */
 static const double close_on_gpu = 1.1, close_on_cpu = 1.3;
-enum { SETTLED_ROUNDS = 6 }; /* by when the best is known well enough */
+/* By so many rounds the best is known roughly, and well enough. */
+enum { ROUGH_ROUNDS = 3, SETTLED_ROUNDS = 4 };
 
 static void add_leader(Leaders *leaders, const SweepPoint *point, const Timing *timing) {
     Case what = case_of_key(point->run->machine, point->sweep->job.workload, &timing->key);
@@ -34,8 +35,7 @@ void leaders_add(Leaders *leaders, const SweepPoint *point, const Point *measure
         if (rival && (!second || other->warm_s < second->warm_s))
             second = other;
     }
-    double close =
-        mode == MODE_HOST && best->rounds < SETTLED_ROUNDS / 2 ? close_on_cpu : close_on_gpu;
+    double close = mode == MODE_HOST && best->rounds < ROUGH_ROUNDS ? close_on_cpu : close_on_gpu;
     if (second && second->warm_s <= close * best->warm_s)
         add_leader(leaders, point, second->timing);
 }

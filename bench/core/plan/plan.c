@@ -13,11 +13,22 @@
 #include "survey.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-/* The shares of the budget by which the survey, all refining, and the cycles should end. */
-static const double survey_share = 0.7, refine_share = 0.85, cycles_share = 0.93;
+/* The shares of the budget by which the survey's short calls, its others, all refining, and the
+ * cycles should end. */
+static const double short_calls_share = 0.35, survey_share = 0.8, refine_share = 0.88,
+                    cycles_share = 0.96;
 /* Between surveys, rounds get no more than this share of the time so far. */
-static const double early_share = 0.25;
+static const double early_share = 0.4;
+/* The basic rounds are done by this share of the cycles' time, so that the budget never cuts them.
+ */
+static const double basic_share = 0.8;
+
+/* A run whose short calls take more than this share of its time is pressed. Brackets outside the
+ * headline then have a turn in only one of so many cycles. */
+static const double pressed_share = 0.1;
+enum { SIDE_INTERVAL = 3 };
 
 static const double long_run_s = 20;
 
@@ -26,6 +37,7 @@ typedef struct {
     const Sweep *sweeps;
     size_t count;
     double start_s;
+    Snapshots snapshots;
     unsigned rounds; /* the kinds that the present pass measures */
     bool is_wide;    /* that pass met a bracket that spans more than the preset allows */
 } Plan;
@@ -39,7 +51,7 @@ static double deadline_s(const Plan *plan, double share) {
 typedef bool Pass(Plan *plan, const Sweep *sweep, const Curve *curve, Error *error);
 
 static bool add_points(Plan *plan, const Sweep *sweep, const Curve *curve, Error *error) {
-    return refine(plan->run, sweep, curve, error);
+    return refine(plan->run, sweep, curve, plan->rounds & ROUNDS_SIDE_BRACKETS, error);
 }
 
 static bool add_rounds(Plan *plan, const Sweep *sweep, const Curve *curve, Error *error) {
@@ -80,12 +92,11 @@ static bool pass_through_sweeps(Plan *plan, Pass *pass, Error *error) {
     bool passed = true;
     for (size_t i = 0; i < plan->count && passed; i++) {
         const Sweep *sweep = &plan->sweeps[i];
-        Snapshot snapshot;
+        const Curve *curve = NULL;
         if (i > 0 && sweep->id == sweep[-1].id)
             continue;
-        passed = snapshot_take(plan->run->results, sweep, &snapshot, error) &&
-                 (!snapshot.curve || pass(plan, sweep, snapshot.curve, error));
-        snapshot_free(&snapshot);
+        passed = snapshot_take(&plan->snapshots, sweep, &curve, error) &&
+                 (!curve || pass(plan, sweep, curve, error));
     }
     return passed;
 }
@@ -97,34 +108,71 @@ static bool pass_of_rounds(Plan *plan, unsigned kinds, Error *error) {
     return pass_through_sweeps(plan, add_rounds, error);
 }
 
-static bool pass_of_points(Plan *plan, Error *error) {
+/* More points, for the headline's brackets or with ROUNDS_SIDE_BRACKETS for all. */
+static bool pass_of_points(Plan *plan, unsigned kinds, Error *error) {
     bool may_refine = plan->run->preset.refinements > 0 &&
                       run_has_spare_time(plan->run, 0, deadline_s(plan, refine_share));
+    plan->rounds = kinds;
     return !may_refine || pass_through_sweeps(plan, add_points, error);
 }
 
-static bool survey_all(Plan *plan, Error *error) {
+/* The moment by which a sweep's survey should end. Sweeps differ in cost, so one may take three
+ * times its even share of the time until `end_s`. */
+static double allowance_s(const Plan *plan, size_t sweeps_left, double end_s) {
+    double now_s = run_elapsed_s(plan->run);
+    return now_s + (end_s - now_s) * 3 / (double)(sweeps_left + 2);
+}
+
+static void announce_survey(const Plan *plan, const char *stage, size_t index, double share) {
+    double left_s = (run_elapsed_s(plan->run) - plan->start_s) * (1 - share) / share;
+    run_announce(plan->run, short_string("%s, survey %zu of %zu", stage, index + 1, plan->count),
+                 left_s > 0 ? left_s : INFINITY);
+}
+
+static bool survey_all_short_calls(Plan *plan, Survey *surveys, Error *error) {
+    double end_s = deadline_s(plan, short_calls_share);
+    for (size_t i = 0; i < plan->count; i++) {
+        announce_survey(plan, "short calls", i, 0.2 * (double)i / (double)plan->count);
+        if (!survey_short_calls(plan->run, &plan->sweeps[i], &surveys[i],
+                                allowance_s(plan, plan->count - i, end_s), error))
+            return false;
+    }
+    plan->run->is_pressed = !run_has_spare_time(plan->run, 0, deadline_s(plan, pressed_share));
+    return true;
+}
+
+/* The headline's brackets get their points and first rounds in between, so that those lie far
+ * apart. */
+static bool survey_all_the_rest(Plan *plan, Survey *surveys, Error *error) {
     Run *run = plan->run;
     double end_s = deadline_s(plan, survey_share), early_s = 0;
+    size_t left = 0;
+    for (size_t i = 0; i < plan->count; i++)
+        left += !surveys[i].is_done;
     for (size_t i = 0; i < plan->count; i++) {
-        double now_s = run_elapsed_s(run), sweeps_left = (double)(plan->count - i);
-        double each_s = i ? (now_s - plan->start_s) / (double)i : end_s / (double)plan->count / 2;
-        run_announce(run, short_string("survey %zu of %zu", i + 1, plan->count),
-                     each_s * (sweeps_left + (double)plan->count));
-        /* Sweeps differ in cost, so one may take twice its even share. */
-        double allowed_s = (end_s - now_s) * 2 / (sweeps_left + 1);
-        if (!survey(run, &plan->sweeps[i], now_s + allowed_s, error))
-            return false;
-        now_s = run_elapsed_s(run);
-        if (run->cut_short || i + 1 == plan->count ||
-            early_s > early_share * (now_s - plan->start_s))
+        if (surveys[i].is_done)
             continue;
-        if (!pass_of_points(plan, error) ||
-            !pass_of_rounds(plan, ROUNDS_BRACKETS | (i % 4 == 3 ? ROUNDS_LARGEST : 0), error))
+        announce_survey(plan, "long calls", i, 0.2 + 0.4 * (double)i / (double)plan->count);
+        double now_s = run_elapsed_s(run);
+        bool has_time = !run->cut_short && early_s <= early_share * (now_s - plan->start_s);
+        if (has_time && plan->count > 1 &&
+            (!pass_of_points(plan, ROUNDS_HEADLINE, error) ||
+             !pass_of_rounds(plan, ROUNDS_HEADLINE, error)))
             return false;
         early_s += run_elapsed_s(run) - now_s;
+        if (!survey_rest(run, &plan->sweeps[i], &surveys[i], allowance_s(plan, left--, end_s),
+                         error))
+            return false;
     }
     return true;
+}
+
+static bool survey_all(Plan *plan, Error *error) {
+    Survey *surveys = calloc(plan->count + 1, sizeof *surveys);
+    bool done = (surveys || FAIL_MEMORY(error)) && survey_all_short_calls(plan, surveys, error) &&
+                survey_all_the_rest(plan, surveys, error);
+    free(surveys);
+    return done;
 }
 
 /* Reads the sensors under load, unless the energy measurement has done so. */
@@ -144,21 +192,22 @@ static bool repeat_ceilings(Run *run, Error *error) {
            ceilings_measure(run->machine, effort, true, run->results, error);
 }
 
-/* New points come early in a cycle, so that they too get several rounds. */
-static bool cycle(Plan *plan, SecondarySweeps *secondary, double secondary_s, double end_s,
-                  Error *error) {
+/* The basic rounds come first, since the run cannot do without them. New points come next, so that
+ * they too get several rounds. What is left of the cycle's time goes to the headline. */
+static bool cycle(Plan *plan, size_t index, SecondarySweeps *secondary, double secondary_s,
+                  double end_s, Error *error) {
     Run *run = plan->run;
-    unsigned kinds =
-        ROUNDS_BASIC | (run->preset.refinements > 0 ? ROUNDS_BRACKETS | ROUNDS_LARGEST : 0);
-    if (!pass_of_points(plan, error) || !pass_of_rounds(plan, kinds, error) ||
+    bool is_for_all = !run->is_pressed || index % SIDE_INTERVAL == 0;
+    unsigned kinds = is_for_all ? ROUNDS_BRACKETS | ROUNDS_LARGEST : ROUNDS_HEADLINE;
+    if (!pass_of_rounds(plan, ROUNDS_BASIC, error) ||
         !secondary_sweeps_measure(run, plan->sweeps, plan->count, secondary,
-                                  run_has_spare_time(run, 1, run->preset.budget_s)
-                                      ? secondary_s * run->progress_share
-                                      : 0,
-                                  error))
+                                  secondary_s * run->progress_share, error))
         return false;
-    for (size_t i = 0; i < run->preset.near_wins && run_has_spare_time(run, 0, end_s); i++)
-        if (!pass_of_rounds(plan, ROUNDS_NEAR_WINS, error))
+    if (run->preset.refinements > 0 &&
+        (!pass_of_points(plan, kinds, error) || !pass_of_rounds(plan, kinds, error)))
+        return false;
+    for (size_t i = 0; i < run->preset.extra_passes && run_has_spare_time(run, 0, end_s); i++)
+        if (!pass_of_rounds(plan, ROUNDS_EXTRA, error))
             return false;
     return true;
 }
@@ -166,7 +215,7 @@ static bool cycle(Plan *plan, SecondarySweeps *secondary, double secondary_s, do
 /* If cycles take longer than planned, there are fewer, and each does more of the basic rounds. */
 static bool cycle_all(Plan *plan, Error *error) {
     Run *run = plan->run;
-    SecondarySweeps secondary = {0};
+    SecondarySweeps secondary = {.snapshots = &plan->snapshots};
     double start_s = run_elapsed_s(run), all_s = deadline_s(plan, cycles_share) - start_s;
     double cycles = (double)run->preset.cycles, cycle_s = 0;
     run->progress_share = 0;
@@ -175,11 +224,11 @@ static bool cycle_all(Plan *plan, Error *error) {
          (i <= run->preset.cycles && run_has_spare_time(run, cycle_s / 2, run->preset.budget_s));
          i++) {
         double now_s = run_elapsed_s(run),
-               by_clock = all_s > 0 ? (now_s - start_s + cycle_s) / all_s : 1;
+               by_clock = all_s > 0 ? (now_s - start_s + cycle_s) / (basic_share * all_s) : 1;
         run->progress_share = fmin(1, fmax((double)i / cycles, by_clock));
         run_announce(run, short_string("rounds, cycle %zu", i),
                      cycle_s > 0 ? cycle_s * (cycles + 1 - (double)i) : all_s);
-        if (!cycle(plan, &secondary, run->preset.secondary_share * all_s,
+        if (!cycle(plan, i - 1, &secondary, run->preset.secondary_share * all_s,
                    start_s + all_s * (double)i / cycles, error))
             return false;
         cycle_s = run_elapsed_s(run) - now_s;
@@ -202,7 +251,7 @@ static bool narrow_wide_brackets(Plan *plan, Error *error) {
     for (size_t i = 0;
          plan->is_wide && i < MAX_ROUNDS && run_has_time(run, 0, run->preset.budget_s); i++)
         if (!pass_through_sweeps(plan, add_points, error) ||
-            !pass_of_rounds(plan, ROUNDS_BRACKETS, error))
+            !pass_of_rounds(plan, ROUNDS_HEADLINE, error))
             return false;
     return true;
 }
@@ -211,7 +260,7 @@ static bool follow_up(Plan *plan, Error *error) {
     Run *run = plan->run;
     run_announce(run, short_string("refining"), run_elapsed_s(run) - plan->start_s);
     for (size_t i = 0; i < run->preset.refinements; i++)
-        if (!pass_of_points(plan, error))
+        if (!pass_of_points(plan, ROUNDS_BRACKETS, error))
             return false;
     return (run->preset.energy_s == 0 || pass_through_sweeps(plan, measure_energy, error)) &&
            check_under_load(run, error) && cycle_all(plan, error) &&
@@ -226,8 +275,14 @@ bool plan_begin(Run *run, Error *error) {
 }
 
 bool plan_measure(Run *run, const Sweep *sweeps, size_t count, Error *error) {
-    Plan plan = {.run = run, .sweeps = sweeps, .count = count, .start_s = run_elapsed_s(run)};
-    return survey_all(&plan, error) && follow_up(&plan, error);
+    Plan plan = {.run = run,
+                 .sweeps = sweeps,
+                 .count = count,
+                 .start_s = run_elapsed_s(run),
+                 .snapshots.results = run->results};
+    bool measured = survey_all(&plan, error) && follow_up(&plan, error);
+    snapshots_free(&plan.snapshots);
+    return measured;
 }
 
 bool plan_end(Run *run, bool done, Error *error) {

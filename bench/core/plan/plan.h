@@ -1,11 +1,13 @@
 /* Decides what to measure, in what order, and for how long.
  *
- *   1. survey  each sweep grows geometrically; at each point every variant is measured
+ *   1. survey  each sweep grows geometrically; at each point every variant is measured. All sweeps'
+ *              short calls come first, since most crossings lie there.
  *   2. refine  points are added around each crossing, for the leaders only
  *   3. energy  where there is a counter to read
- *   4. cycles  of rounds on fresh memory, more points, and the other situations. Rounds are spread
- *              over the whole run, so that their scatter covers drift: a sweep's brackets get
- *              theirs while later sweeps are still being surveyed. */
+ *   4. cycles  of rounds on fresh memory, more points, and the other situations
+ *
+ * Rounds are spread over the whole run, so that some are quiet and their scatter covers drift: the
+ * headline's brackets get theirs while the long calls are still being surveyed. */
 #ifndef PLAN_PLAN_H
 #define PLAN_PLAN_H
 

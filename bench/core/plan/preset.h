@@ -13,13 +13,14 @@ typedef struct {
         size_t expensive_cpu, expensive_gpu; /* for long calls short of a sweep's end */
     } rounds;                                /* that every leader gets, the survey included */
     size_t cycles;          /* of later rounds; in each, a point in doubt gets one */
-    size_t near_wins;       /* extra rounds in a cycle for a point that is nearly a clear win */
+    size_t extra_passes;    /* in a cycle, over the headline's open points, if there is time */
     size_t refinements;     /* before the first cycle; 0 for none at all */
     double widest;          /* cycles go on while a bracket spans more; 0 for no such rule */
     double cheap_s;         /* a longer call gets only its basic rounds */
     double secondary_share; /* of the time after the survey, for the other situations */
     double slow_s;          /* a losing case is skipped once a call would take this long */
-    double longest_s;       /* a sweep stops once a leader's call would */
+    double hopeless_s; /* if less, the same for a case that is many times slower than the best */
+    double longest_s;  /* a sweep stops once a leader's call would */
     CeilingEffort ceilings;
     double energy_s; /* of load, for energy and throttling; 0 for none */
     double budget_s;

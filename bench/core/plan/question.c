@@ -17,7 +17,13 @@ enum {
 
 /* The share of the budget that the case itself may take, and its parts. */
 static const double asked_share = 0.55, parts_share = 0.15;
-enum { MAX_SETTLING_ROUNDS = 6 };
+/* A verdict is clear once its speed-up is known within the first factor, or for a tie the second.
+ */
+static const double clear_span = 1.5, clear_tie_span = 1.15;
+enum { MAX_SETTLING_ROUNDS = 8 };
+/* A case that took less than this to measure is small. Unless the budget was raised, the search for
+ * its break-even ends by that moment, but has at least that long. */
+static const double small_case_s = 0.8, prompt_end_s = 2.8, least_search_s = 0.7;
 /* The share of the budget by which all of the case's variants must have been tried. */
 static const double selection_share = 0.9;
 
@@ -74,26 +80,28 @@ static bool summarize_case(const Run *run, const Pilot *pilot, CaseSummary *summ
     return true;
 }
 
-/* Two rounds leave so wide an interval that even a large lead is a tie. */
 static bool is_in_doubt(const Point *point) {
     if (!point)
         return false;
     Interval speedup = point->speedup[MODE_TUNED];
-    return winner_of(speedup, 1) == WINNER_TIE && speedup.high > 2 * speedup.low;
+    bool is_tie = winner_of(speedup, 1) == WINNER_TIE;
+    return speedup.high > (is_tie ? clear_tie_span : clear_span) * speedup.low;
 }
 
 /* Adds rounds while the verdict is in doubt. It matters more than the what-if cases, so it may use
  * all the time. */
 static bool settle_verdict(Run *run, const Question *question, Error *error) {
     const size_t *rows = &run->results->counts[TABLE_TIMINGS];
+    Snapshots snapshots = {.results = run->results};
     bool settled = true;
     for (size_t before = 0, i = 0; settled && *rows > before && i < MAX_SETTLING_ROUNDS; i++) {
-        Snapshot snapshot;
+        const Curve *curve = NULL;
         Leaders leaders = {0};
         before = *rows;
-        settled = snapshot_take(run->results, &question->asked, &snapshot, error);
-        const Point *measured = settled ? curve_last(snapshot.curve, MODE_PAGEABLE) : NULL;
-        if (is_in_doubt(measured)) {
+        settled = snapshot_take(&snapshots, &question->asked, &curve, error);
+        const Point *measured = question->asked.axis ? curve_at(curve, question->asked.first)
+                                                     : curve_last(curve, MODE_PAGEABLE);
+        if (settled && is_in_doubt(measured)) {
             SweepPoint point = {.run = run,
                                 .sweep = &question->asked,
                                 .position = measured->position,
@@ -102,8 +110,8 @@ static bool settle_verdict(Run *run, const Question *question, Error *error) {
             leaders_add(&leaders, &point, measured, MODE_TUNED);
             settled = leaders_measure(&leaders, &point, false, error);
         }
-        snapshot_free(&snapshot);
     }
+    snapshots_free(&snapshots);
     return settled;
 }
 
@@ -157,7 +165,7 @@ static bool try_other_sizes(Run *run, const Question *question, CaseSummary summ
     return up->measured == 0 || plan_measure(run, goes_up ? up : down, count, error);
 }
 
-static bool try_changes(Run *run, const Question *question, Error *error) {
+static bool try_changes(Run *run, const Question *question, bool is_prompt, Error *error) {
     const Job *job = &question->asked.job;
     const char *option = job->workload->contrast.option, *usual = job->workload->contrast.value;
     const char *given = option ? settings_get(&job->settings, option) : NULL;
@@ -182,6 +190,9 @@ static bool try_changes(Run *run, const Question *question, Error *error) {
     if (question->has_model &&
         !try_change(run, question, WITH_MODEL_KEPT, "keep", keep_names[KEEP_MODEL], summary, error))
         return false;
+    if (is_prompt)
+        run->preset.budget_s =
+            fmin(budget_s, fmax(prompt_end_s, run_elapsed_s(run) + least_search_s));
     return question->swept || try_other_sizes(run, question, summary, error);
 }
 
@@ -202,6 +213,7 @@ double question_run_pilot(Run *run, Question *question) {
 bool question_run(Run *run, Question *question, Error *error) {
     double budget_s = fmax(run->preset.budget_s - question->reserved_s, 1e-9);
     bool has_gpu = machine_has_gpu(run->machine);
+    bool is_patient = run->preset.budget_s > preset_of(PRESET_ONE_CASE, has_gpu).budget_s;
     run->preset.budget_s = budget_s * (has_gpu || question->swept ? asked_share : 1);
     run->deadline_s = selection_share * budget_s;
     run->pilot = &question->pilot;
@@ -209,14 +221,23 @@ bool question_run(Run *run, Question *question, Error *error) {
      * they are needed to name the cause. */
     if (budget_s - 2 * question_min_s(run, run->pilot) < (has_gpu ? 4 : 1))
         run->preset.ceilings = (CeilingEffort){has_gpu ? 64 << 20 : 0, 0.001};
-    bool done = plan_begin(run, error) && plan_measure(run, &question->asked, 1, error);
+    bool done = plan_begin(run, error);
+    double start_s = run_elapsed_s(run);
+    done = done && plan_measure(run, &question->asked, 1, error);
     size_t left_out = run->left_out;
     run->preset.budget_s = run->deadline_s = budget_s;
     run->pilot = NULL;
     done = done && settle_verdict(run, question, error);
     question->asked_rows = run->results->counts[TABLE_TIMINGS];
-    if (done && has_gpu && run->wrong_answers == 0)
-        done = try_changes(run, question, error);
+    bool is_prompt = !is_patient && run_elapsed_s(run) - start_s < small_case_s;
+    Preset for_the_case = run->preset;
+    if (done && has_gpu && run->wrong_answers == 0) {
+        done = try_changes(run, question, is_prompt, error);
+        /* The other sizes have shown more of the machine's noise, which may bring the doubt back.
+         */
+        run->preset = for_the_case;
+        done = done && settle_verdict(run, question, error);
+    }
     if (done && question->swept) {
         run->preset = preset_of(PRESET_QUICK, has_gpu);
         run->preset.refinements = 3;

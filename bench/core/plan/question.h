@@ -1,4 +1,4 @@
-/* The plan behind `ask`: one case with care, and then, in the time that is left, the changes to it
+/* The plan behind `ask`: one case until its verdict is clear, and then, briefly, the changes to it
  * that could turn the verdict. */
 #ifndef PLAN_QUESTION_H
 #define PLAN_QUESTION_H

@@ -2,9 +2,8 @@
 
 #include <math.h>
 
-/* The smallest ratio of neighbouring sizes: in a main sweep, and in a microbenchmark's or a
- * secondary one. */
-static const double narrow_gap = 1.13, rough_gap = 1.5;
+/* The smallest ratio of neighbouring sizes in a bracket that need only be rough. */
+static const double rough_gap = 1.5;
 /* As logarithms of speed-ups: a smaller step cannot be told from noise, and a gap that stays this
  * far from 1 will end up outside the bracket. */
 static const double min_step = 0.05, far_from_even = 0.15;
@@ -23,13 +22,13 @@ typedef struct {
     size_t count;
 } Refiner;
 
-/* The geometric middle, rounded to four or five significant bits: sizes that people use are
- * multiples of a vector or a tile, and the curve should not zigzag between those and others. */
+/* The geometric middle, rounded to four significant bits, or from 256 on to five. Sizes that people
+ * use are multiples of a vector or a tile, and the curve should not zigzag between those and
+ * others. So neighbours may have no size between them. */
 static size_t middle_of(size_t low, size_t high) {
     double middle = sqrt((double)low * (double)high);
-    double unit = fmax(1, exp2(floor(log2(middle)) - 3));
-    size_t rounded = (size_t)(round(middle / unit) * unit);
-    return rounded > low && rounded < high ? rounded : (size_t)round(middle);
+    double unit = fmax(1, exp2(floor(log2(middle)) - (middle < 256 ? 3 : 4)));
+    return (size_t)(round(middle / unit) * unit);
 }
 
 /* A point of tuned copies needs staging, and plain copies too unless staging leads on both sides.
@@ -63,21 +62,27 @@ static void propose(Refiner *refiner, const Point *below, const Point *above, Mo
     }
 }
 
+static bool is_rough(const Refiner *refiner, Mode mode) {
+    const Sweep *sweep = refiner->point.sweep;
+    return sweep->is_secondary || curve_is_microbenchmark(refiner->curve) ||
+           mode_has(mode, PAGES) ||
+           (refiner->point.run->is_pressed && !is_in_headline(sweep, mode));
+}
+
 static bool is_worth_cutting(const Refiner *refiner, const Point *below, const Point *above,
                              Mode mode, Crossing crossing) {
-    bool is_rough = refiner->point.sweep->is_secondary || curve_is_microbenchmark(refiner->curve) ||
-                    mode_has(mode, PAGES);
     double gap = (double)above->position / (double)below->position;
     double from = log(below->speedup[mode].value), to = log(above->speedup[mode].value);
-    if (below->position < crossing.low || above->position > crossing.high ||
-        gap <= (is_rough ? rough_gap : narrow_gap))
+    if (below->position < crossing.low || above->position > crossing.high)
         return false;
     double uncertainty =
         fmin(log(below->speedup[mode].high) - from, log(above->speedup[mode].high) - to);
     bool at_end = below->position == crossing.low || above->position == crossing.high;
     bool comes_near = from * to < 0 || fmin(fabs(from), fabs(to)) < far_from_even;
-    return (at_end && gap > rough_gap) ||
-           (comes_near && fabs(to - from) > fmax(min_step, uncertainty / 2));
+    bool is_steep = fabs(to - from) > fmax(min_step, uncertainty / 2);
+    if (is_rough(refiner, mode))
+        return gap > rough_gap && (at_end || (comes_near && is_steep));
+    return comes_near && (is_steep || (at_end && gap > rough_gap));
 }
 
 static void propose_for_mode(Refiner *refiner, Mode mode) {
@@ -92,10 +97,18 @@ static void propose_for_mode(Refiner *refiner, Mode mode) {
     }
 }
 
-bool refine(Run *run, const Sweep *sweep, const Curve *curve, Error *error) {
+bool is_in_headline(const Sweep *sweep, Mode mode) {
+    bool found = false;
+    FOR_EACH_HEADLINE (headline)
+        found |= mode == headline;
+    return found && !sweep->is_secondary && !(sweep->job.workload->traits & TRAIT_MICROBENCHMARK);
+}
+
+bool refine(Run *run, const Sweep *sweep, const Curve *curve, bool all, Error *error) {
     Refiner refiner = {.point = {.run = run, .sweep = sweep}, .curve = curve};
     FOR_EACH_SLOT (mode, ON_GPU)
-        propose_for_mode(&refiner, mode);
+        if (all || is_in_headline(sweep, mode))
+            propose_for_mode(&refiner, mode);
     for (size_t i = 0; i < refiner.count; i++) {
         refiner.point.position = refiner.refinements[i].position;
         if (!leaders_measure(&refiner.refinements[i].leaders, &refiner.point, false, error))

@@ -8,9 +8,15 @@
 static const double wanted_precision = 1.1;
 /* A speed-up nearer to 1 than this stays a tie, however many rounds it gets. */
 static const double tie_ratio = 1.03;
+/* A win by this many times its own uncertainty will not turn. */
+static const double safe_lead = 1.3;
 /* A side gets no round while its uncertainty is under this share of the other's. */
 static const double noisy_share = 0.8;
-enum { MIN_PERIODS_IN_BRACKET = 3 };
+/* A point in a bracket gets rounds in the first number of periods whatever it shows, and is not
+ * given up as a tie before it has quiet ones in the second. */
+enum { MIN_PERIODS = 3, PERIODS_FOR_A_TIE = 6 };
+/* More extra rounds in one period would add little. */
+enum { ROUNDS_A_PERIOD = 3 };
 
 typedef struct {
     const Run *run;
@@ -27,13 +33,17 @@ static bool is_on_grid(const Sweep *sweep, size_t position) {
     return !sweep->axis || at == position;
 }
 
-/* A point that was added for a bracket gets only the rounds that the bracket asks for. */
+/* A point that was added for a bracket gets only the rounds that the bracket asks for. So does a
+ * mode outside the headline, in a run that is pressed, except at the size that the claims quote. */
 static size_t basic_rounds(const Pass *pass, const Point *point, Mode mode) {
     const Preset *preset = &pass->run->preset;
     if (!is_on_grid(pass->sweep, point->position))
         return 1;
+    bool is_last = point == curve_last(pass->curve, mode);
+    if (pass->run->is_pressed && mode != MODE_HOST && !mode_has(mode, IN_HEADLINE) && !is_last)
+        return 1;
     double cheap_s = mode == MODE_HOST ? preset->cheap_s : preset->cheap_s / 3;
-    if (point->best[mode]->warm_s > cheap_s && point != curve_last(pass->curve, mode))
+    if (point->best[mode]->warm_s > cheap_s && !is_last)
         return mode == MODE_HOST ? preset->rounds.expensive_cpu : preset->rounds.expensive_gpu;
     return mode == MODE_HOST ? preset->rounds.cpu : preset->rounds.gpu;
 }
@@ -59,31 +69,45 @@ static double reach_of(Interval interval, bool downwards) {
     return log(downwards ? interval.value / interval.low : interval.high / interval.value);
 }
 
-/* Which sides could, with another round, change who wins here. */
+static bool has_rested(const Pass *pass, const Result *result) {
+    double now_s = run_elapsed_s(pass->run);
+    return fabs(now_s - result->last_s) * PERIODS * ROUNDS_A_PERIOD > now_s - pass->curve->first_s;
+}
+
+/* Whether more rounds could change who wins here. */
+static bool is_open(const Pass *pass, const Point *point, Mode mode) {
+    Interval speedup = point->speedup[mode];
+    double lead = fabs(log(speedup.value));
+    bool is_end = point->position == pass->crossings[mode].low ||
+                  point->position == pass->crossings[mode].high;
+    bool is_tie = !is_end && lead < log(tie_ratio) &&
+                  point->best[MODE_HOST]->quiet.quiet_periods >= PERIODS_FOR_A_TIE;
+    return !is_tie && lead < safe_lead * reach_of(speedup, speedup.value > 1);
+}
+
+/* Which sides get a round for this mode's bracket. */
 static void choose_sides(const Pass *pass, const Point *point, Mode mode, bool wanted[MODE_COUNT]) {
     const Result *cpu = point->best[MODE_HOST], *gpu = point->best[mode];
     Mode gpu_mode = gpu->timing->key.mode; /* for tuned copies, the one that they use */
     double call_s = fmax(cpu->warm_s, gpu->warm_s), cheap_s = pass->run->preset.cheap_s;
-    bool gpu_leads = point->speedup[mode].value > 1;
-    double lead = fabs(log(point->speedup[mode].value));
-    /* A win by twice its own uncertainty will not turn. */
-    bool is_open = lead < 2 * reach_of(point->speedup[mode], gpu_leads);
-    double cpu_reach = reach_of(cpu->time_s, gpu_leads),
-           gpu_reach = reach_of(gpu->time_s, !gpu_leads);
-    bool cpu_is_noisy = cpu_reach > noisy_share * gpu_reach,
-         gpu_is_noisy = gpu_reach > noisy_share * cpu_reach;
-    if (pass->kinds & (ROUNDS_SECOND | ROUNDS_BRACKETS)) {
+    bool is_headline = is_in_headline(pass->sweep, mode);
+    bool has_turn = pass->kinds & (is_headline ? ROUNDS_HEADLINE : ROUNDS_SIDE_BRACKETS);
+    if (has_turn || pass->kinds & ROUNDS_SECOND) {
         wanted[MODE_HOST] |= cpu->rounds == 1;
         wanted[gpu_mode] |= gpu->rounds == 1;
     }
-    if (pass->kinds & ROUNDS_BRACKETS && call_s < cheap_s) {
-        wanted[MODE_HOST] |=
-            cpu->quiet.periods < MIN_PERIODS_IN_BRACKET || (is_open && cpu_is_noisy);
-        wanted[gpu_mode] |= is_open && gpu_is_noisy;
-    }
-    if (pass->kinds & ROUNDS_NEAR_WINS && call_s < cheap_s / 6 &&
-        !curve_is_microbenchmark(pass->curve))
-        wanted[MODE_HOST] |= is_open && cpu_is_noisy && lead > log(tie_ratio);
+    bool is_regular = has_turn && call_s < cheap_s;
+    bool is_extra = pass->kinds & ROUNDS_EXTRA && is_headline && call_s < cheap_s / 6;
+    wanted[MODE_HOST] |= is_regular && cpu->quiet.periods < MIN_PERIODS;
+    if (!(is_regular || is_extra) || !is_open(pass, point, mode))
+        return;
+    bool gpu_leads = point->speedup[mode].value > 1;
+    double cpu_reach = reach_of(cpu->time_s, gpu_leads),
+           gpu_reach = reach_of(gpu->time_s, !gpu_leads);
+    wanted[MODE_HOST] |=
+        cpu_reach > noisy_share * gpu_reach && (is_regular || has_rested(pass, cpu));
+    wanted[gpu_mode] |=
+        gpu_reach > noisy_share * cpu_reach && (is_regular || has_rested(pass, gpu));
 }
 
 /* Returns whether the run cannot do without them. */

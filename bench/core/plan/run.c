@@ -39,10 +39,11 @@ static const char *axis_of(const SweepPoint *point) {
 void point_show(const SweepPoint *point) {
     const Run *run = point->run;
     const CaseKey *key = &point->problem_data.instance.key;
+    if (!run->progress)
+        return;
     ShortString detail = short_string("%s, %s %s", key->workload, axis_of(point),
                                       format_count((double)key_position(key, axis_of(point))).text);
-    if (run->progress)
-        run->progress(run->stage.text, detail.text, fmax(0, run->end_s - run_elapsed_s(run)));
+    run->progress(run->stage.text, detail.text, fmax(0, run->end_s - run_elapsed_s(run)));
 }
 
 static double first_call_extra_s(const Timing *timing) {
@@ -97,8 +98,8 @@ static Trial trial_at(const SweepPoint *point, double now_s) {
     if (point->round > 0 || point->sweep->is_secondary)
         return (Trial){run->preset.later_trial, false, allowed_s,
                        fmax(0.015, run->preset.later_trial.max_s)};
-    return (Trial){run->preset.survey, true, allowed_s,
-                   point->single_call_s > 0 ? point->single_call_s : INFINITY};
+    return (Trial){point->needs_care ? run->preset.survey : run->preset.later_trial, true,
+                   allowed_s, point->single_call_s > 0 ? point->single_call_s : INFINITY};
 }
 
 /* Planning by measurement, as FFTW does, may take seconds for each thread count. It gets a share of

@@ -27,7 +27,8 @@ typedef struct {
 
     double start_s;
     size_t wrong_answers;
-    bool cut_short; /* by the budget */
+    bool cut_short;  /* by the budget */
+    bool is_pressed; /* for time, so that what is outside the headline is measured only roughly */
     ReferenceCache references;
     CpuTimes cpu_at_start;
     size_t round;
@@ -53,6 +54,7 @@ typedef struct {
     const Sweep *sweep;
     size_t position, round;
     double single_call_s;        /* a first call this long is the only one; 0 for no limit */
+    bool needs_care;             /* its next case's first trial helps to choose the leaders */
     double end_s;                /* of its sweep's survey; 0 outside that */
     int leading_threads;         /* of the CPU's fastest case so far; 0 if not known */
     double plan_s[MAX_VARIANTS]; /* the longest of each GPU variant here */

@@ -4,7 +4,6 @@
 #include "io/dtype.h"
 #include "refine.h"
 #include "rounds.h"
-#include "snapshot.h"
 
 #include <math.h>
 
@@ -12,6 +11,8 @@ enum { OTHER_SITUATIONS = SITUATION_COUNT - 1, TURNS_EACH = 14 };
 /* A cold call costs little more than a hot one. */
 static const size_t steps_a_turn[SITUATION_COUNT] = {
     [SITUATION_COLD] = 2, [SITUATION_OCCASIONAL] = 1};
+/* About the most that a turn takes. */
+static const double longest_turn_s = 1;
 /* A sweep is extended until each side wins at one end by this much. */
 static const double clear_win = 1.25;
 
@@ -127,7 +128,8 @@ static bool take_step(const SecondarySweep *current, Error *error) {
     if (current->own && *rows == rows_before &&
         !rounds_measure(run, current->sweep, current->own, ROUNDS_SECOND, error))
         return false;
-    if (current->own && *rows == rows_before && !refine(run, current->sweep, current->own, error))
+    if (current->own && *rows == rows_before &&
+        !refine(run, current->sweep, current->own, true, error))
         return false;
     return !current->own || *rows > rows_before ||
            rounds_measure(run, current->sweep, current->own, ROUNDS_BRACKETS, error);
@@ -143,34 +145,33 @@ static bool has_secondary_sweep(const Sweep *sweep, Situation situation) {
            !same(sweep->axis, "calls") && situation_applies(job, situation);
 }
 
-static bool take_turn(Run *run, const Sweep *sweep, Situation situation, size_t id, Error *error) {
+static bool take_turn(Run *run, Snapshots *snapshots, const Sweep *sweep, Situation situation,
+                      size_t id, Error *error) {
     Sweep other = *sweep;
     other.id = id;
     other.is_secondary = true;
     if (!has_secondary_sweep(sweep, situation) ||
         !settings_set(&other.job.settings, "situation", situation_names[situation]))
         return true;
-    Snapshot hot = {0}, own = {0};
-    bool taken =
-        snapshot_take(run->results, sweep, &hot, error) &&
-        snapshot_take(run->results, &other, &own, error) &&
-        (!hot.curve || take_step(&(SecondarySweep){run, &other, hot.curve, own.curve}, error));
-    snapshot_free(&hot);
-    snapshot_free(&own);
-    return taken;
+    SecondarySweep current = {.run = run, .sweep = &other};
+    return snapshot_take(snapshots, sweep, &current.hot, error) &&
+           snapshot_take(snapshots, &other, &current.own, error) &&
+           (!current.hot || take_step(&current, error));
 }
 
 bool secondary_sweeps_measure(Run *run, const Sweep *sweeps, size_t count,
                               SecondarySweeps *secondary, double allowed_s, Error *error) {
     size_t pairs = count * OTHER_SITUATIONS;
     double max_turns = run->progress_share * TURNS_EACH * (double)pairs;
-    for (; (double)secondary->turns < max_turns && secondary->spent_s < allowed_s;
+    for (; (double)secondary->turns < max_turns && secondary->spent_s < allowed_s &&
+           run_has_spare_time(run, longest_turn_s, run->preset.budget_s);
          secondary->turns++) {
         size_t pair = secondary->turns % pairs;
         double start_s = run_elapsed_s(run);
         Situation situation = (Situation)(1 + pair % OTHER_SITUATIONS);
         for (size_t step = 0; step < steps_a_turn[situation]; step++)
-            if (!take_turn(run, &sweeps[pair / OTHER_SITUATIONS], situation, count + pair, error))
+            if (!take_turn(run, secondary->snapshots, &sweeps[pair / OTHER_SITUATIONS], situation,
+                           count + pair, error))
                 return false;
         secondary->spent_s += run_elapsed_s(run) - start_s;
     }

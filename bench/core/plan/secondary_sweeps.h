@@ -4,8 +4,10 @@
 #define PLAN_SECONDARY_SWEEPS_H
 
 #include "run.h"
+#include "snapshot.h"
 
 typedef struct {
+    Snapshots *snapshots;
     size_t turns; /* so far, over all sweeps and situations */
     double spent_s;
 } SecondarySweeps;

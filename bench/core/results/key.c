@@ -101,7 +101,14 @@ int key_compare_problems(const CaseKey *a, const CaseKey *b) {
                        strcmp(a->workload, b->workload), strcmp(a->options, b->options));
 }
 
+bool key_same_but_size(const CaseKey *a, const CaseKey *b) {
+    return a->dtype == b->dtype && a->keep == b->keep && a->calls == b->calls &&
+           a->situation == b->situation && same(a->workload, b->workload) &&
+           same(a->options, b->options);
+}
+
 int key_compare_methods(const CaseKey *a, const CaseKey *b) {
-    return FIRST_ORDER(ORDER(a->mode, b->mode), strcmp(a->variant, b->variant),
-                       ORDER(a->threads, b->threads));
+    if (a->mode != b->mode)
+        return ORDER(a->mode, b->mode);
+    return FIRST_ORDER(strcmp(a->variant, b->variant), ORDER(a->threads, b->threads));
 }

@@ -48,6 +48,9 @@ size_t key_position(const CaseKey *key, const char *axis);
 /* What stays the same along that axis. */
 CaseKey key_of_sweep(const CaseKey *key, const char *axis);
 
+/* Whether they are the same problem, but for its size. */
+bool key_same_but_size(const CaseKey *a, const CaseKey *b);
+
 /* As strcmp does. */
 int key_compare_problems(const CaseKey *a, const CaseKey *b);
 int key_compare_methods(const CaseKey *a, const CaseKey *b);

@@ -2,9 +2,8 @@
 
 #include <math.h>
 
-/* A round is quiet up to this factor above the mean of the quiet ones. Where to draw that line is a
- * choice, so the interval also reaches to the means that a strict and a loose line give. */
-static const double quiet_factor = 1.25, strict_factor = 1.1, loose_factor = 1.5;
+/* Where to draw the line is a choice, so the interval also reaches to the means that these give. */
+static const double strict_factor = 1.1, loose_factor = 1.5;
 /* A smaller chance that no round was quiet is ignored. It is below the 2.5% of one end of an
  * interval, since a bracket rests on several points. */
 static const double negligible_chance = 0.01;
@@ -68,8 +67,8 @@ static QuietGroup quiet_group(const double *logs, size_t count, size_t fastest) 
         if (i != fastest && logs[i] < second)
             second = logs[i];
     double start = count >= ROUNDS_TO_OUTVOTE ? second : 0;
-    double mean = group_mean(logs, count, start, quiet_factor);
-    return (QuietGroup){fmax(start, mean) + log(quiet_factor),
+    double mean = group_mean(logs, count, start, QUIET_FACTOR);
+    return (QuietGroup){fmax(start, mean) + log(QUIET_FACTOR),
                         fmax(0, mean - group_mean(logs, count, 0, strict_factor)),
                         fmax(0, group_mean(logs, count, second, loose_factor) - mean)};
 }
@@ -81,7 +80,7 @@ static double variance_of_one(Interval round) {
 
 QuietRounds quiet_rounds_of(const Interval *rounds, const size_t *periods, size_t count) {
     size_t fastest = 0;
-    double logs[MAX_ROUNDS];
+    double logs[MAX_ROUNDS], slowest = 0;
     for (size_t i = 1; i < count; i++)
         fastest = rounds[i].value < rounds[fastest].value ? i : fastest;
     for (size_t i = 0; i < count; i++)
@@ -91,6 +90,7 @@ QuietRounds quiet_rounds_of(const Interval *rounds, const size_t *periods, size_
     Moments quiet = {0}, disturbed = {0}, by_period[PERIODS] = {0}, means = {0};
     unsigned seen = 0;
     for (size_t i = 0; i < count; i++) {
+        slowest = fmax(slowest, logs[i]);
         seen |= 1U << periods[i];
         moments_add(logs[i] <= group.limit ? &quiet : &disturbed, logs[i]);
         if (logs[i] <= group.limit)
@@ -110,7 +110,8 @@ QuietRounds quiet_rounds_of(const Interval *rounds, const size_t *periods, size_
                                    disturbed.count,
                                    disturbed.sum - disturbed.count * mean_of(means)},
                          .periods = (size_t)__builtin_popcount(seen),
-                         .quiet_periods = (size_t)means.count};
+                         .quiet_periods = (size_t)means.count,
+                         .worst_delay = slowest - mean_of(means)};
 }
 
 LogMean quiet_log_mean(const QuietRounds *quiet, Noise similar) {
@@ -125,10 +126,12 @@ LogMean quiet_log_mean(const QuietRounds *quiet, Noise similar) {
         mean.freedom = noise.freedom;
     }
     mean.variance += lasting_share * scatter;
-    /* If every round may have been disturbed, the truth may be lower by a usual delay. */
-    if (noise.disturbed > 0 &&
+    /* If every round may have been disturbed, the truth may be lower by a usual delay. A case whose
+     * own rounds lie that far apart has seen both levels. */
+    double usual_delay = noise.disturbed > 0 ? noise.delay / noise.disturbed : 0;
+    if (quiet->worst_delay < usual_delay &&
         pow(noise.disturbed / noise.repeats, (double)quiet->periods) > negligible_chance)
-        mean.below = fmax(mean.below, noise.delay / noise.disturbed);
+        mean.below = fmax(mean.below, usual_delay);
     return mean;
 }
 

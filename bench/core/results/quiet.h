@@ -7,6 +7,9 @@
 
 #include "statistics.h"
 
+/* A round is quiet up to this factor above the mean of the quiet ones. */
+#define QUIET_FACTOR 1.25
+
 /* Rounds that lie close together share the machine's drift and its disturbances. So a sweep's time
  * is cut into periods, and only those count as independent. */
 enum { MAX_ROUNDS = 256, PERIODS = 10 };
@@ -24,6 +27,7 @@ typedef struct {
     LogMean own; /* from the scatter of its quiet rounds alone */
     Noise noise;
     size_t periods, quiet_periods; /* that have any round; a quiet one */
+    double worst_delay;            /* of its slowest round, as a logarithm */
 } QuietRounds;
 
 /* `rounds` are each one's median. A single round has only its own interval to go by. */

@@ -41,6 +41,11 @@ static double student(double freedom) {
     return table[(size_t)above_one] * (1 - fraction) + table[(size_t)above_one + 1] * fraction;
 }
 
+/* Two independent errors. They cannot overflow, which hypot takes much longer to allow for. */
+static double combined(double a, double b) {
+    return sqrt(a * a + b * b);
+}
+
 /* Welch's degrees of freedom, as the two sides' variances differ. */
 LogMean log_mean_ratio(LogMean numerator, LogMean denominator) {
     double variance = numerator.variance + denominator.variance;
@@ -48,8 +53,8 @@ LogMean log_mean_ratio(LogMean numerator, LogMean denominator) {
                      pow(denominator.variance, 2) / denominator.freedom;
     return (LogMean){numerator.log_mean - denominator.log_mean, variance,
                      weights > 0 ? variance * variance / weights : INFINITY,
-                     hypot(numerator.below, denominator.above),
-                     hypot(numerator.above, denominator.below)};
+                     combined(numerator.below, denominator.above),
+                     combined(numerator.above, denominator.below)};
 }
 
 /* Each part's variance counts by its share of the sum. */
@@ -65,10 +70,10 @@ LogMean log_mean_plus_once(LogMean estimate, double amount) {
 }
 
 Interval log_mean_interval(LogMean estimate) {
-    double half_width = hypot(student(estimate.freedom) * sqrt(estimate.variance), RESOLUTION);
+    double half_width = combined(student(estimate.freedom) * sqrt(estimate.variance), RESOLUTION);
     return (Interval){exp(estimate.log_mean),
-                      exp(estimate.log_mean - hypot(half_width, estimate.below)),
-                      exp(estimate.log_mean + hypot(half_width, estimate.above))};
+                      exp(estimate.log_mean - combined(half_width, estimate.below)),
+                      exp(estimate.log_mean + combined(half_width, estimate.above))};
 }
 
 /* Wallace's bound turns Student's t into a normal deviate, and errs towards a larger chance. */

@@ -28,10 +28,14 @@ const Result *curve_best(const Curve *curve, size_t position, Mode mode) {
 }
 
 /* The minimum of many noisy times is biased low. So the first round's leaders are measured again,
- * and a result with at least twice the rounds of another wins whatever their times. */
+ * and a result with at least twice the rounds of another wins, unless that one is faster by more
+ * than quiet rounds scatter. */
 bool result_is_better(const Result *a, const Result *b) {
-    if (!b || a->rounds >= 2 * b->rounds || b->rounds >= 2 * a->rounds)
-        return !b || a->rounds > b->rounds;
+    if (!b)
+        return true;
+    bool is_close = fmax(a->warm_s, b->warm_s) < QUIET_FACTOR * fmin(a->warm_s, b->warm_s);
+    if (is_close && (a->rounds >= 2 * b->rounds || b->rounds >= 2 * a->rounds))
+        return a->rounds > b->rounds;
     return a->warm_s < b->warm_s;
 }
 

@@ -9,6 +9,7 @@
 typedef struct {
     const Timing *timing; /* its first round */
     size_t rounds;
+    double last_s; /* when its latest round began */
     QuietRounds quiet;
     LogMean warm;     /* a call, once all is under way */
     double warm_s;    /* its mean */

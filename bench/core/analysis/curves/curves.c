@@ -29,31 +29,46 @@ int curves_compare(const void *left, const void *right) {
 }
 
 /* The array has one spare element, which holds the candidate during the lookup. */
-static bool place_row(Curves *curves, void **tree, CurveRow *row, Error *error) {
+static Curve *find_curve(Curves *curves, void **tree, const Timing *timing) {
     Curve *next = &curves->curves[curves->curve_count];
-    *next = curve_of(row->timing);
+    *next = curve_of(timing);
     Curve **found = (Curve **)tsearch(next, tree, curves_compare);
-    if (!found)
-        return FAIL_MEMORY(error);
-    row->curve = *found;
-    row->position = key_position(&row->timing->key, next->axis);
-    row->curve->row_count++;
-    row->curve->first_s = fmin(row->curve->first_s, row->timing->at_s);
-    row->curve->last_s = fmax(row->curve->last_s, row->timing->at_s);
-    if (*found == next)
+    if (found && *found == next)
         curves->curve_count++;
+    return found ? *found : NULL;
+}
+
+/* Most rows belong to the same curve as the one before, and are spared the lookup. */
+static bool continues(const Timing *before, const Timing *timing) {
+    return same(before->axis, timing->axis) && key_same_but_size(&before->key, &timing->key) &&
+           (before->key.size == timing->key.size || same(timing->axis, "size"));
+}
+
+static bool place_row(Curves *curves, void **tree, CurveRow *row, Error *error) {
+    const CurveRow *before = row > curves->rows ? row - 1 : NULL;
+    Curve *curve = before && continues(before->timing, row->timing)
+                       ? before->curve
+                       : find_curve(curves, tree, row->timing);
+    if (!curve)
+        return FAIL_MEMORY(error);
+    row->curve = curve;
+    row->position = key_position(&row->timing->key, curve->axis);
+    curve->row_count++;
+    curve->first_s = fmin(curve->first_s, row->timing->at_s);
+    curve->last_s = fmax(curve->last_s, row->timing->at_s);
     return curves->curve_count <= MAX_CURVES ||
            FAIL(error, EXIT_USAGE, "the results hold more than the limit of %d sweeps", MAX_CURVES);
 }
 
 static int compare_cases(const CurveRow *a, const CurveRow *b) {
-    return FIRST_ORDER(ORDER(a->curve, b->curve), ORDER(a->position, b->position),
-                       key_compare_methods(&a->timing->key, &b->timing->key));
+    int order = FIRST_ORDER(ORDER(a->curve, b->curve), ORDER(a->position, b->position));
+    return order ? order : key_compare_methods(&a->timing->key, &b->timing->key);
 }
 
 static int compare_rows(const void *left, const void *right) {
     const CurveRow *a = left, *b = right;
-    return FIRST_ORDER(compare_cases(a, b), ORDER(a->timing->round, b->timing->round));
+    int order = compare_cases(a, b);
+    return order ? order : ORDER(a->timing->round, b->timing->round);
 }
 
 static void set_mean(Result *result, Noise similar) {
@@ -85,6 +100,7 @@ static bool merge_rounds(const CurveRow *rows, size_t count, Result *result) {
             continue;
         if (result->rounds == 0)
             result->timing = timing;
+        result->last_s = timing->at_s;
         result->fastest_s = fmin(result->fastest_s, timing->median_s);
         periods[result->rounds] = period_of(&rows[i], result->rounds);
         rounds[result->rounds++] = (Interval){timing->median_s, timing->low_s, timing->high_s};
@@ -93,7 +109,6 @@ static bool merge_rounds(const CurveRow *rows, size_t count, Result *result) {
         return false;
     result->quiet = quiet_rounds_of(rounds, periods, result->rounds);
     result->warm_s = exp(result->quiet.own.log_mean);
-    set_mean(result, (Noise){0});
     return true;
 }
 
@@ -123,10 +138,12 @@ static void fill_points(Curves *curves, const CurveRow *rows, size_t count) {
 static void fill_speedups(Curves *curves, const Curve *curve) {
     FOR_EACH_POINT (seen, curve) {
         Point *point = &curves->points[seen - curves->points];
-        FOR_EACH_MODE (mode, ANY_MODE)
-            if (point->best[mode])
-                set_mean(&curves->results[point->best[mode] - curves->results],
-                         nearby_noise(curve, point, mode));
+        Result *results = &curves->results[point->results - curves->results];
+        for (Result *result = results; result < results + point->result_count; result++) {
+            Mode mode = result->timing->key.mode;
+            set_mean(result,
+                     result == point->best[mode] ? nearby_noise(curve, point, mode) : (Noise){0});
+        }
         FOR_EACH_MODE (mode, ANY_MODE)
             point->speedup[mode] = result_ratio(point->best[MODE_HOST], point->best[mode]);
     }
@@ -148,8 +165,10 @@ static void link_situations(Curve *curve, void *const *tree) {
 bool curves_build(const Timing *timings, size_t count, Curves *curves, Error *error) {
     CurveRow *rows = calloc(count + 1, sizeof *rows);
     void *tree = NULL;
-    *curves = (Curves){calloc(MAX_CURVES + 1, sizeof(Curve)), 0, calloc(count + 1, sizeof(Point)),
-                       calloc(count + 1, sizeof(Result)), rows};
+    size_t most_curves = count < MAX_CURVES ? count : MAX_CURVES;
+    *curves =
+        (Curves){malloc((most_curves + 1) * sizeof(Curve)), 0, malloc((count + 1) * sizeof(Point)),
+                 malloc((count + 1) * sizeof(Result)), rows};
     bool built =
         (rows && curves->curves && curves->points && curves->results) || FAIL_MEMORY(error);
     for (size_t i = 0; i < count && built; i++) {

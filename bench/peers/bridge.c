@@ -2,11 +2,13 @@
  * variants do, and puts their answers through the same verifier.
  *
  * Functions that can fail return NULL, or the cause. */
+#include "core/analysis/model/roof.h"
 #include "core/machine/plugin.h"
 #include "core/machine/threads.h"
 #include "core/measure/ceilings.h"
 #include "core/measure/trial.h"
 #include "io/models/model.h"
+#include "report/wording.h"
 
 #include <math.h>
 
@@ -24,6 +26,8 @@ const char *bridge_refusal(int side, const char *variant);
 const char *bridge_read_rate(int side, double *rate);
 const char *bridge_time(const char *variant, const char *mode, int threads, double seconds[2]);
 const char *bridge_time_bare(size_t copy_bytes, double *seconds);
+Interval bridge_quiet_time(const double *turns_s, size_t count);
+const char *bridge_roof(const char **name, double *seconds);
 void bridge_enter(int threads);
 void bridge_leave(int threads);
 
@@ -32,7 +36,9 @@ static const Sampling sampling = {
 static Machine machine;
 static ProblemData problem_data;
 static const Instance *const instance = &problem_data.instance;
+static Timing timing; /* the latest */
 static Error error;
+static const CeilingEffort ceiling_effort = {1 << 30, 0.02};
 
 /* A workload with no buffers, whose variant launches an empty kernel: what is left is the harness.
  */
@@ -159,8 +165,7 @@ const char *bridge_refusal(int side, const char *variant) {
 /* The last read ceiling is the one with all threads and the most bytes. */
 const char *bridge_read_rate(int side, double *rate) {
     Results results = {0};
-    bool measured = ceilings_measure(&machine, (CeilingEffort){1 << 30, 0.02}, side == BE_CPU,
-                                     &results, &error);
+    bool measured = ceilings_measure(&machine, ceiling_effort, side == BE_CPU, &results, &error);
     const Ceiling *ceilings = results.rows[TABLE_CEILINGS];
     for (size_t i = 0; i < results.counts[TABLE_CEILINGS]; i++)
         if ((int)ceilings[i].side == side && same(ceilings[i].name, "read"))
@@ -171,7 +176,6 @@ const char *bridge_read_rate(int side, double *rate) {
 
 /* Gives the whole time, and the upload's. */
 const char *bridge_time(const char *variant, const char *mode, int threads, double seconds[2]) {
-    static Timing timing;
     Case what = {.threads = threads};
     while (what.mode < MODE_COUNT && !same(mode, modes[what.mode].name))
         what.mode++;
@@ -186,6 +190,29 @@ const char *bridge_time(const char *variant, const char *mode, int threads, doub
     seconds[0] = timing.median_s;
     seconds[1] = timing.upload_s;
     return timing.status == STATUS_OK ? NULL : timing.note;
+}
+
+/* A peer's time, less that of its empty call, can come out at nothing. */
+Interval bridge_quiet_time(const double *turns_s, size_t count) {
+    Interval rounds[MAX_ROUNDS];
+    count = count < MAX_ROUNDS ? count : MAX_ROUNDS;
+    for (size_t i = 0; i < count; i++)
+        rounds[i].value = rounds[i].low = rounds[i].high = fmax(turns_s[i], 1e-9);
+    return log_mean_interval(log_mean_from_rounds(rounds, count));
+}
+
+/* Of the latest case. The ceilings are measured at the first call, and those that drift twice. */
+const char *bridge_roof(const char **name, double *seconds) {
+    static Results ceilings;
+    if (ceilings.counts[TABLE_CEILINGS] == 0 &&
+        !(ceilings_measure(&machine, ceiling_effort, false, &ceilings, &error) &&
+          ceilings_measure(&machine, ceiling_effort, true, &ceilings, &error)))
+        return error.message;
+    MachineModel model = machine_model_of(&ceilings, &(Curves){0});
+    Roof roof = roof_of(&model, &(Result){.timing = &timing, .warm_s = timing.median_s});
+    *name = roof_names[roof.kind];
+    *seconds = roof.share * timing.median_s;
+    return NULL;
 }
 
 typedef struct {

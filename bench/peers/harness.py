@@ -15,6 +15,10 @@ class HarnessError(RuntimeError):
     pass
 
 
+class Interval(ctypes.Structure):
+    _fields_ = tuple((name, ctypes.c_double) for name in ("value", "low", "high"))
+
+
 def replace_rows(sets: list[NDArray[Any]], table: NDArray[Any]) -> None:
     """Fills generated rows from a table. They go on repeating where they did, as the verifier
     works out only one period."""
@@ -39,11 +43,14 @@ class Harness:
             "time",
             "time_bare",
             "read_rate",
+            "roof",
         ):
             getattr(self._c, f"bridge_{name}").restype = ctypes.c_char_p
         self._c.bridge_buffer.restype = ctypes.c_void_p
         self._c.bridge_sets.restype = ctypes.c_size_t
         self._c.bridge_verify.restype = ctypes.c_double
+        self._c.bridge_quiet_time.restype = Interval
+        self._timed_upload = False
         self._blas = bytes(blas) if blas else None  # the harness keeps its address
         self._check(self._c.bridge_open(threads, self._blas))
         self.gpu: str = self._c.bridge_gpu().decode()
@@ -106,7 +113,25 @@ class Harness:
     def time(self, variant: str, mode: str, threads: int = 0, upload: bool = False) -> float:
         seconds = (ctypes.c_double * 2)()
         self._check(self._c.bridge_time(variant.encode(), mode.encode(), threads, seconds))
+        self._timed_upload = upload
         return float(seconds[upload])
+
+    def quiet_time(self, turns_s: list[float]) -> Interval:
+        """By the rule that a run uses for its rounds."""
+        values = (ctypes.c_double * len(turns_s))(*turns_s)
+        quiet: Interval = self._c.bridge_quiet_time(values, ctypes.c_size_t(len(turns_s)))
+        return quiet
+
+    def roof(self) -> tuple[str, float]:
+        """The ceiling that would take longest over the call timed last, and that time. Its name is
+        empty if none is known, or if only the upload counted."""
+        name, seconds = ctypes.c_char_p(), ctypes.c_double()
+        self._check(self._c.bridge_roof(ctypes.byref(name), ctypes.byref(seconds)))
+        return (
+            (name.value.decode(), seconds.value)
+            if name.value and not self._timed_upload
+            else ("", 0)
+        )
 
     def time_bare(self, copy_bytes: int) -> float:
         seconds = ctypes.c_double()

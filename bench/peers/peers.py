@@ -7,10 +7,10 @@ import re
 import sys
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import geometric_mean
 
 # An idle OpenBLAS pool would spin for 100 ms beside the next case. This still bridges calls.
 os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "21")
@@ -21,55 +21,11 @@ import numpy as np
 import patterns
 import peer_calls
 from harness import Harness, HarnessError
+from race import Entry, Row, race
 
 INPUTS = Path(__file__).resolve().parents[2] / "data/inputs"
 TUNED_TREES = ["tuned", "masked", "gathered"]
 OWN_PRODUCTS = ["tuned", "avx512-dot", "amx"]
-FEWEST_TURNS, MAX_TURNS, CASE_S = 3, 15, 2.0
-Entry = tuple[str, Callable[[], float]]
-
-
-@dataclass
-class Row:
-    case: str
-    ours: str
-    ours_s: float
-    peer: str
-    peer_s: float
-    target: float
-
-    @property
-    def ratio(self) -> float:
-        return self.peer_s / self.ours_s
-
-
-def best_of(entries: list[Entry]) -> Entry:
-    """Times each entry once, and those that came close twice more."""
-    if len(entries) == 1:
-        return entries[0]
-    screened = [(entry[1](), entry) for entry in entries]
-    best_s = min(seconds for seconds, _ in screened)
-    close = sorted((run for run in screened if run[0] < 1.6 * best_s), key=lambda run: run[0])[:3]
-    repeats = 2 if len(close) > 1 and best_s < 0.05 else 0
-    return min(close, key=lambda run: min([run[0], *(run[1][1]() for _ in range(repeats))]))[1]
-
-
-def compare(case: str, ours: list[Entry], peers: list[Entry], target: float) -> Row:
-    """The two sides' best entries take turns, and only that counts.
-
-    They go on while the turns come within a quarter of the target, from either side.
-    """
-    finalists = [best_of(ours), best_of(peers)]
-    turns: list[list[float]] = []
-    end = time.perf_counter() + CASE_S
-    while len(turns) < FEWEST_TURNS or (
-        len(turns) < MAX_TURNS
-        and time.perf_counter() < end
-        and any(0.8 < peer_s / ours_s / target < 1.25 for ours_s, peer_s in turns)
-    ):
-        turns.append([measure() for _, measure in finalists])
-    ours_s, peer_s = (median(times) for times in zip(*turns, strict=True))
-    return Row(case, finalists[0][0], ours_s, finalists[1][0], peer_s, target)
 
 
 def slower(measure: Callable[[], float], share_of_speed: float) -> float:
@@ -88,6 +44,7 @@ class Benchmark:
     ) -> None:
         self.libraries, self.models = libraries, models
         self.harness = harness
+        self.race = partial(race, harness)
         self.time_peer = peer_calls.Timer(harness)
         self.wanted = re.compile(wanted)
         self.case = ""
@@ -141,7 +98,7 @@ class Benchmark:
         if self.load(case, "matmul", f"dtype={dtype} shape={m}x{n}x{k}"):
             large = max(m * n, n * k, m * k) > 2e6 or m * n * k > 5e8
             peers = self.entries(peer_calls.matmul(self.harness, dtype, m, n, k), large)
-            yield compare(case, self.on_cpu(["tuned"], large), peers, target)
+            yield self.race(case, self.on_cpu(["tuned"], large), peers, target)
 
     def cpu_matmul(self) -> Iterator[Row]:
         edges = (64, 128, 256, 512, 1000, 1024, 2048, 4096)
@@ -181,10 +138,10 @@ class Benchmark:
                     for name, entry in self.on_cpu(["tuned"], large)
                 ]
                 ours = [(name, partial(self.time_of, settings, entry)) for name, entry in ours]
-                yield compare(case, ours, in_f32, 0.9)
+                yield self.race(case, ours, in_f32, 0.9)
                 continue
             peers = self.entries(peer_calls.narrow_matmul(self.harness, dtype, edge, "cpu"), large)
-            rows.append(compare(case, ours, peers, 2 if (dtype, edge) == ("bf16", 4096) else 0.8))
+            rows.append(self.race(case, ours, peers, 2 if (dtype, edge) == ("bf16", 4096) else 0.8))
             yield rows[-1]
         if len(rows) == len(edges):
             yield mean_of(rows, f"CPU matmul {dtype}", "PyTorch", 1.2)
@@ -192,14 +149,14 @@ class Benchmark:
     def tensor_cores(self, dtype: str) -> Iterator[Row]:
         if self.load(case := f"GPU matmul {dtype} 4096", "matmul", f"dtype={dtype} size=4096"):
             peers = self.entries(peer_calls.narrow_matmul(self.harness, dtype, 4096, "cuda"), True)
-            yield compare(case, self.on_gpu(["tuned", "cublas"]), peers, 0.97)
+            yield self.race(case, self.on_gpu(["tuned", "cublas"]), peers, 0.97)
             if dtype == "bf16":
-                yield compare(
+                yield self.race(
                     f"{case}, by hand", self.on_gpu(["tuned"]), self.on_gpu(["cublas"]), 0.5
                 )
             if dtype != "i8" and peer_calls.CAN_WIDEN:
                 peers = self.entries(peer_calls.widening_matmul(self.harness, dtype, 4096), True)
-                yield compare(f"{case}, into f32", self.on_gpu(["cublas"]), peers, 0.97)
+                yield self.race(f"{case}, into f32", self.on_gpu(["cublas"]), peers, 0.97)
 
     def narrow_networks(self) -> Iterator[Row]:
         for workload in ("mlp-forward", "mlp-train"):
@@ -209,7 +166,7 @@ class Benchmark:
                 if loaded and self.has_narrow_instructions():
                     peer = peer_calls.network(self.harness, workload == "mlp-train", "cpu", "bf16")
                     ours = self.on_cpu(OWN_PRODUCTS, batch > 256)
-                    yield compare(case, ours, self.entries(peer, batch > 256), 1.2)
+                    yield self.race(case, ours, self.entries(peer, batch > 256), 1.2)
 
     def cpu_dot(self) -> Iterator[Row]:
         for power in range(10, 29, 2):
@@ -218,7 +175,7 @@ class Benchmark:
                 peers = self.entries(peer_calls.dot(self.harness), large) + self.on_cpu(
                     ["blas"], large
                 )
-                yield compare(case, self.on_cpu(["tuned"], large), peers, 1.0)
+                yield self.race(case, self.on_cpu(["tuned"], large), peers, 1.0)
 
     def cpu_sort(self) -> Iterator[Row]:
         cases = [("u32", "random", power, 0.9) for power in (10, 12, 14, 16)]
@@ -231,20 +188,20 @@ class Benchmark:
             case = f"CPU sort {dtype} {order} 2^{power}"
             if self.load(case, "sort", f"dtype={dtype} order={order} size=2^{power}"):
                 peers = self.entries(peer_calls.sort(self.harness, dtype), True)
-                yield compare(case, self.on_cpu(["tuned"], power > 16), peers, target)
+                yield self.race(case, self.on_cpu(["tuned"], power > 16), peers, target)
 
     def trees(self) -> Iterator[Row]:
         if self.load(case := "CPU tree 2^20", "tree", "size=2^20"):
-            yield compare(case, self.on_cpu(TUNED_TREES, True), self.on_cpu(["plain"], True), 8)
+            yield self.race(case, self.on_cpu(TUNED_TREES, True), self.on_cpu(["plain"], True), 8)
         for rows in (1, 32, 1024, 2**20):
             if self.load(case := f"GPU tree {rows}", "tree", f"size={rows}"):
-                yield compare(case, self.on_gpu(["tuned"]), self.on_gpu(["plain"]), 5)
+                yield self.race(case, self.on_gpu(["tuned"]), self.on_gpu(["plain"]), 5)
 
     def real_model(self, model: Path, count: int, table: forests.Rows | None) -> Iterator[Row]:
         if self.load(case := f"CPU {model.stem} {count}", "tree", f"size={count}", model):
             large = count > 1
             peers = self.entries([self.libraries.peer(self.harness, model, count, table)], large)
-            yield compare(case, self.on_cpu(TUNED_TREES, large), peers, 2)
+            yield self.race(case, self.on_cpu(TUNED_TREES, large), peers, 2)
 
     def real_models(self) -> Iterator[Row]:
         """The two digits models are alike in size, so each is held against the faster library."""
@@ -268,41 +225,43 @@ class Benchmark:
                 if self.load(case := f"CPU {workload} {batch}", workload, f"size={batch}"):
                     large = batch > 256
                     peers = self.entries(peer_calls.network(self.harness, train, "cpu"), large)
-                    yield compare(
+                    yield self.race(
                         case, self.on_cpu(["tuned"], large), peers, 2 if batch <= 32 else 1.3
                     )
                 if self.load(case := f"GPU {workload} {batch}", workload, f"size={batch}"):
                     peers = self.entries(peer_calls.network(self.harness, train, "cuda"), True)
-                    yield compare(case, self.on_gpu(["tuned"]), peers, 1.5 if batch <= 256 else 1.0)
+                    yield self.race(
+                        case, self.on_gpu(["tuned"]), peers, 1.5 if batch <= 256 else 1.0
+                    )
 
     def gpu_kernels(self) -> Iterator[Row]:
         tuned = self.on_gpu(["tuned"])
         if self.load(case := "GPU matmul f32 4096", "matmul", "size=4096"):
-            yield compare(case, tuned, self.on_gpu(["cublas"]), 0.85)
+            yield self.race(case, tuned, self.on_gpu(["cublas"]), 0.85)
         for power in (10, 13, 16):
             if self.load(case := f"GPU dot 2^{power}", "dot", f"size=2^{power}"):
-                yield compare(case, tuned, self.on_gpu(["cublas"]), 1.2)
+                yield self.race(case, tuned, self.on_gpu(["cublas"]), 1.2)
         if self.load(case := "GPU dot 2^28", "dot", "size=2^28"):
             # Copying 1 GiB reads and writes as many bytes as this dot product reads.
-            yield compare(
+            yield self.race(
                 case, tuned, [("device copy", partial(self.harness.time_bare, 2**30))], 0.95
             )
         for power in range(8, 29, 4):
             if self.load(case := f"GPU sort 2^{power}", "sort", f"size=2^{power}"):
                 thrust = [("thrust::sort", measure) for _, measure in self.on_gpu(["plain"])]
-                yield compare(case, tuned, thrust, 1.0)
+                yield self.race(case, tuned, thrust, 1.0)
 
     def transfers(self) -> Iterator[Row]:
         if self.load(case := "staged upload 1 GiB", "dot", "size=2^27"):
             staged, pinned = (self.on_gpu(["tuned"], mode, True) for mode in ("staged", "pinned"))
-            yield compare(case, staged, pinned, 0.8)
+            yield self.race(case, staged, pinned, 0.8)
         for case, workload, size, variant, mode, baseline, target in [
             ("staged sort 2^24", "sort", 2**24, "tuned", "staged", "pageable", 2.5),
             ("staged matmul 4096", "matmul", 4096, "cublas", "staged", "pageable", 2.5),
             ("overlapped matmul 4096", "matmul", 4096, "cublas", "overlapped", "pinned", 1.4),
         ]:
             if self.load(case, workload, f"size={size}"):
-                yield compare(
+                yield self.race(
                     case, self.on_gpu([variant], mode), self.on_gpu([variant], baseline), target
                 )
         for power in (18, 20, 22, 24):
@@ -313,10 +272,10 @@ class Benchmark:
                     *self.on_gpu(["tuned"], "pageable", True),
                     ("0.7 of pinned", partial(slower, pinned_s, 0.7)),
                 ]
-                yield compare(case, self.on_gpu(["tuned"], "staged", True), peers, 1.0)
+                yield self.race(case, self.on_gpu(["tuned"], "staged", True), peers, 1.0)
         if self.load(case := "harness, empty variant", "empty", ""):
             bare: Entry = ("bare launch and wait", partial(self.harness.time_bare, 0))
-            row = compare(case, self.on_gpu(["empty"]), [bare], 1.0)
+            row = self.race(case, self.on_gpu(["empty"]), [bare], 1.0)
             row.target = row.peer_s / (row.peer_s + 1e-6)  # within a microsecond
             yield row
 
@@ -337,7 +296,7 @@ class Benchmark:
             ours = set(self.harness.variants(side.lower())) - {"serial", loops.BY_HAND}
             enter = partial(self.on_cpu, large=size == loops.SIZES[name][-1])
             entries = enter if side == "CPU" else self.on_gpu
-            yield compare(case, entries(sorted(ours)), entries([loops.BY_HAND]), sides[side])
+            yield self.race(case, entries(sorted(ours)), entries([loops.BY_HAND]), sides[side])
 
     def pattern(self, side: str, case: patterns.Case) -> Iterator[Row]:
         name, on_cpu = f"{side} {case.name}", side == "CPU"
@@ -351,10 +310,10 @@ class Benchmark:
         if case.peer:
             buffers = patterns.Buffers(self.harness, case.dtype, "cpu" if on_cpu else "cuda")
             target = case.cpu_target if on_cpu and case.cpu_target else case.target
-            yield compare(name, ours, self.entries([case.peer(buffers)], case.large), target)
+            yield self.race(name, ours, self.entries([case.peer(buffers)], case.large), target)
         if case.moved_bytes:
             ceiling_s = case.moved_bytes / self.harness.read_rate(side.lower())
-            yield compare(
+            yield self.race(
                 f"{name}, roof", ours, [("memory's ceiling", lambda: ceiling_s)], case.share
             )
 
@@ -381,14 +340,30 @@ def record(rows: Iterator[Row], path: Path) -> None:
     met = count = 0
     with path.open("x", newline="", buffering=1) as file:
         writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(["case", "ours_s", "peer", "peer_s", "ratio", "target", "ours"])
-        print(f"{'case':34} {'ours':20} {'µs':>10}  {'peer':21} {'µs':>10} {'ratio':>6} target")
+        writer.writerow(
+            ["case", "ours_s", "peer", "peer_s", "ratio", "target", "ours", "roof", "share"]
+        )
+        print(
+            f"{'case':34} {'ours':20} {'µs':>10}  {'peer':21} {'µs':>10} {'ratio':>6} target  "
+            "share of the ceiling"
+        )
         for row in rows:
             times = (f"{row.ours_s:.5g}", row.peer, f"{row.peer_s:.5g}")
-            writer.writerow([row.case, *times, f"{row.ratio:.4g}", f"{row.target:.3g}", row.ours])
+            ratios = (f"{row.ratio:.4g}", f"{row.target:.3g}")
+            writer.writerow(
+                [
+                    row.case,
+                    *times,
+                    *ratios,
+                    row.ours,
+                    row.roof,
+                    f"{row.share:.3g}" if row.roof else "",
+                ]
+            )
+            share = f"{row.share:4.0%} of {row.roof}" if row.roof else ""
             print(
                 f"{row.case:34} {row.ours:20} {row.ours_s * 1e6:10.2f}  {row.peer:21} "
-                f"{row.peer_s * 1e6:10.2f} {row.ratio:6.2f} {row.target:6.2f}"
+                f"{row.peer_s * 1e6:10.2f} {row.ratio:6.2f} {row.target:6.2f}  {share:18}"
                 f"{'' if row.ratio >= row.target else '  SHORT'}",
                 flush=True,
             )

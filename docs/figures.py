@@ -21,6 +21,7 @@ MACHINE = ROOT / "data/machines/h100"
 IN_FULL = ROOT / "data/machines/h200/all"
 FIGURE = re.compile(r"(<!--=([^>]+)-->)(.*?)(<!--/-->)", re.DOTALL)
 PICTURE = re.compile(r"images/([\w-]+)\.svg")
+UNLIKE_MODES = {"cpu", "managed-by-all-threads"}
 ACCURACY_ROWS = {"with-copies": "with copies", "resident": "kept on the GPU"}
 
 Rows = list[dict[str, str]]
@@ -162,17 +163,10 @@ class Figures:
         return table(heads, lines, 2)
 
     def second_opinion(self) -> str:
+        """The range of the ratios, over the modes that both programs time alike."""
         rows = rows_of(MACHINE / "standalone.csv")
-        modes = [*dict.fromkeys(row["mode"] for row in rows)]
-        heads = ["NumPy" if mode == "cpu" else mode.replace("-", " ") for mode in modes]
-        lines = []
-        for workload, size in dict.fromkeys((row["workload"], int(row["size"])) for row in rows):
-            ratios = {
-                row["mode"]: float(row["ratio"]) for row in rows if row["workload"] == workload
-            }
-            cells = [f"{ratios[mode]:.2f}" if mode in ratios else "" for mode in modes]
-            lines.append([f"{workload}, {size:,}", *cells])
-        return table(["Workload", *heads], lines)
+        ratios = [float(row["ratio"]) for row in rows if row["mode"] not in UNLIKE_MODES]
+        return f"{min(ratios):.2f} to {max(ratios):.2f}"
 
     def bracket(self, workload: str, mode: str, rows: Rows | None = None) -> str:
         row = next(
@@ -184,14 +178,13 @@ class Figures:
             return row["outcome"]
         return f"{int(row['low']):,} to {int(row['high']):,}"
 
-    def peers(self) -> str:
-        lines = []
-        for row in self._peers:
-            ratio, target = float(row["ratio"]), float(row["target"])
-            shown = f"{ratio:.2f}" if ratio >= target else f"**{ratio:.3f}, short**"
-            ours, theirs = (seconds(float(row[column])) for column in ("ours_s", "peer_s"))
-            lines.append([row["case"], row["peer"], theirs, ours, shown, f"{target:g}"])
-        return table(["Case", "Peer", "Its time", "Ours", "Ratio", "Target"], lines, 2)
+    def short_peers(self) -> str:
+        lines = [
+            [row["case"], f"{float(row['ratio']):.2f}", row["target"]]
+            for row in self._peers
+            if float(row["ratio"]) < 0.95 * float(row["target"])
+        ]
+        return table(["Case", "Ratio", "Target"], lines)
 
     def peer(self, *case: str) -> str:
         row = next(row for row in self._peers if row["case"] == " ".join(case))

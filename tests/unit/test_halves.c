@@ -13,9 +13,9 @@ typedef struct {
 } Part;
 
 static Part part_of(const Analysis *whole, size_t cut, bool earlier) {
-    Part part = {.timings = calloc(whole->results.counts[TABLE_TIMINGS], sizeof(Timing))};
+    Timing *timings = calloc(whole->results.counts[TABLE_TIMINGS], sizeof(Timing));
     size_t count = 0;
-    need(part.timings);
+    need(timings);
     FOR_EACH_CURVE (curve, whole) {
         size_t round = 0;
         for (const CurveRow *row = curve->rows; row < curve->rows + curve->row_count; row++) {
@@ -26,12 +26,13 @@ static Part part_of(const Analysis *whole, size_t cut, bool earlier) {
             size_t first_later = cut ? cut : (best->rounds + 1) / 2;
             if ((round < first_later) != earlier)
                 continue;
-            part.timings[count] = *row->timing;
-            part.timings[count++].round = earlier ? round : round - first_later;
+            timings[count] = *row->timing;
+            timings[count++].round = earlier ? round : round - first_later;
         }
     }
-    need(curves_build(part.timings, count, &part.curves, &error));
-    return part;
+    Curves curves;
+    need(curves_build(timings, count, &curves, &error));
+    return (Part){timings, curves};
 }
 
 static const Result *result_in(const Part *part, const Curve *curve, size_t position, Mode mode) {

@@ -68,7 +68,7 @@ int main(int count, char **arguments) {
         EXPECT_FOR(asked->workload, median_s <= longest_s);
     }
     printf("%zu of %zu brackets hold\n", holding, brackets);
-    EXPECT(brackets >= 4 * RUNS && 100 * holding >= 95 * brackets);
+    EXPECT(brackets / RUNS >= 4 && 100 * holding >= 95 * brackets);
     replay_close();
     analysis_close(&recording);
     machine_close(&machine);

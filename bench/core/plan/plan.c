@@ -21,7 +21,7 @@ static const double short_calls_share = 0.35, survey_share = 0.8, refine_share =
                     cycles_share = 0.96;
 /* Between surveys, rounds get no more than this share of the time so far. */
 static const double early_share = 0.4;
-/* The basic rounds are done by this share of the cycles' time, so that the budget never cuts them.
+/* The basic rounds should be done by this share of the cycles' time, well before the budget ends.
  */
 static const double basic_share = 0.8;
 
@@ -123,10 +123,11 @@ static double allowance_s(const Plan *plan, size_t sweeps_left, double end_s) {
     return now_s + (end_s - now_s) * 3 / (double)(sweeps_left + 2);
 }
 
+/* `share` is about how much of the run is done. */
 static void announce_survey(const Plan *plan, const char *stage, size_t index, double share) {
-    double left_s = (run_elapsed_s(plan->run) - plan->start_s) * (1 - share) / share;
+    double spent_s = run_elapsed_s(plan->run) - plan->start_s;
     run_announce(plan->run, short_string("%s, survey %zu of %zu", stage, index + 1, plan->count),
-                 left_s > 0 ? left_s : INFINITY);
+                 share > 0 ? spent_s * (1 - share) / share : INFINITY);
 }
 
 static bool survey_all_short_calls(Plan *plan, Survey *surveys, Error *error) {

@@ -9,7 +9,6 @@ Preset preset_of(PresetKind kind, bool has_gpu) {
         .rounds = {.cpu = 3, .gpu = 2, .expensive_cpu = 2, .expensive_gpu = 1},
         .cycles = 12,
         .extra_passes = 4,
-
         .refinements = 3,
         .cheap_s = 0.003,
         .secondary_share = 0.2,

@@ -44,8 +44,8 @@ static bool continues(const Timing *before, const Timing *timing) {
            (before->key.size == timing->key.size || same(timing->axis, "size"));
 }
 
-static bool place_row(Curves *curves, void **tree, CurveRow *row, Error *error) {
-    const CurveRow *before = row > curves->rows ? row - 1 : NULL;
+static bool place_row(Curves *curves, void **tree, const CurveRow *before, CurveRow *row,
+                      Error *error) {
     Curve *curve = before && continues(before->timing, row->timing)
                        ? before->curve
                        : find_curve(curves, tree, row->timing);
@@ -173,7 +173,7 @@ bool curves_build(const Timing *timings, size_t count, Curves *curves, Error *er
         (rows && curves->curves && curves->points && curves->results) || FAIL_MEMORY(error);
     for (size_t i = 0; i < count && built; i++) {
         rows[i].timing = &timings[i];
-        built = place_row(curves, &tree, &rows[i], error);
+        built = place_row(curves, &tree, i > 0 ? &rows[i - 1] : NULL, &rows[i], error);
     }
 
     if (built) {

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs what `try` needs for a whole program, on Debian or Ubuntu: LLVM 19 or newer, with clang,
+# Installs what `try` needs, on Debian or Ubuntu: LLVM 19 or newer, with clang,
 # flang and libomp. It never removes a package.
 set -u
 # shellcheck source=cmake/apt.sh

@@ -65,8 +65,8 @@ LAYERS = [
     ["bench/peers"],
 ]
 INCLUDE_FOLDERS = ["bench", "bench/include", "cpu", "kernels"]
-# Its translator and its runtime each have one pair of files that call each other.
-MAY_CALL_IN_CIRCLES = "bench/commands/try/function"
+# It and its runtime each have one pair of files that call each other.
+MAY_CALL_IN_CIRCLES = "bench/commands/try/translator"
 
 
 @functools.cache

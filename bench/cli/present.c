@@ -62,12 +62,15 @@ static bool skip_estimate(const OutputOptions *options, Error *error) {
 }
 
 bool estimate_missing_gpu(const Request *request, const OutputOptions *options,
-                          const Analysis *measured, Table *data, Error *error) {
+                          const Analysis *measured, const Answer *answer, Table *data,
+                          Error *error) {
     Analysis machine = {0};
     bool done = true;
     const char *count = settings_get(&request->job, "calls");
     size_t given = 0;
-    double calls = count && !parse_count(count, &given) ? (double)given : NAN;
+    KnownCounts known = {count && !parse_count(count, &given) ? (double)given : NAN,
+                         answer && answer->counted ? answer->point : NULL,
+                         answer ? answer->counted : NULL, request->is_our_port};
     FOR_EACH_CURVE (curve, measured) {
         if (curve->suite != SUITE_PLUG_IN || !curve->key.dtype ||
             curve_last(curve, MODE_RESIDENT) || !curve_last(curve, MODE_HOST))
@@ -76,10 +79,10 @@ bool estimate_missing_gpu(const Request *request, const OutputOptions *options,
             !folder_open_machine(options->recorded, folder_recorded(), &machine, error))
             return skip_estimate(options, error);
         if (data)
-            missing_gpu_add(data, &machine, curve, calls, FORMAT_JSON);
+            missing_gpu_add(data, &machine, curve, known, FORMAT_JSON);
         else
             done &= missing_gpu_print(options->format == FORMAT_TABLE ? our_stdout() : stderr,
-                                      &machine, curve, calls, error);
+                                      &machine, curve, known, error);
     }
     analysis_close(&machine);
     return done;

@@ -2,7 +2,7 @@
 #ifndef CLI_PRESENT_H
 #define CLI_PRESENT_H
 
-#include "core/analysis/analysis.h"
+#include "core/analysis/answer.h"
 #include "request.h"
 
 /* Prints a folder's verdicts and warnings, and writes its report into `out`. */
@@ -13,8 +13,10 @@ bool present_folder(const char *folder, const char *out, const OutputOptions *op
 void point_to_page(const char *folder, const char *page, const Error *plot_error);
 
 /* Estimates the GPU's side of plug-ins' curves that have the CPU alone. It adds their rows to
- * `data`; or if that is NULL, prints them for people, beside the data if --format asks for that. */
+ * `data`; or if that is NULL, prints them for people, beside the data if --format asks for that.
+ * `answer` may be NULL. */
 bool estimate_missing_gpu(const Request *request, const OutputOptions *options,
-                          const Analysis *measured, Table *data, Error *error);
+                          const Analysis *measured, const Answer *answer, Table *data,
+                          Error *error);
 
 #endif

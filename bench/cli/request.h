@@ -28,6 +28,7 @@ typedef struct {
     double budget_s; /* 0 if not given */
     MachineChoices machine;
     UserCodeOptions user_code;
+    bool is_our_port; /* of a user's function, which `try` has built */
 } Request;
 
 /* The problem, its data and the machine. */

@@ -129,19 +129,20 @@ static bool present(const SingleCase *asked, const Answer *answer, Error *error)
     if (asked->is_brief && output->format == FORMAT_TABLE) {
         print_answer_in_brief(our_stdout(), answer);
         return asked->print_more(asked->context, answer, error) &&
-               estimate_missing_gpu(request, output, answer->analysis, NULL, error);
+               estimate_missing_gpu(request, output, answer->analysis, answer, NULL, error);
     }
     AnswerLists lists = answer_lists_empty();
     if (asked->fill_lists)
         asked->fill_lists(asked->context, answer, &lists);
     bool in_json = output->format == FORMAT_JSON,
-         has_estimate = !in_json || estimate_missing_gpu(request, output, answer->analysis,
+         has_estimate = !in_json || estimate_missing_gpu(request, output, answer->analysis, answer,
                                                          &lists.estimated, error);
     return print_answer(our_stdout(), answer, request->sweep != NULL, lists, output->format,
                         error) &&
            (output->format != FORMAT_TABLE || asked->print_more(asked->context, answer, error)) &&
            has_estimate &&
-           (in_json || estimate_missing_gpu(request, output, answer->analysis, NULL, error));
+           (in_json ||
+            estimate_missing_gpu(request, output, answer->analysis, answer, NULL, error));
 }
 
 /* Warns about the first `rows` only. The later ones are what-if cases, which have few rounds by
@@ -164,6 +165,8 @@ bool single_case_run(const SingleCase *asked, Error *error) {
         prepare(&session, asked, &question, error) &&
         session_start(&session, asked->request, PRESET_ONE_CASE, asked->output->out, error) &&
         measure(&session.run, asked, &question, error) && analysis_build(&analysis, error) &&
+        (!asked->request->is_our_port ||
+         check_no_wrong_answers(session.run.wrong_answers, error)) &&
         answer_find(&analysis, question.asked.job.workload, question.calls, &answer, error) &&
         (!asked->measure_more || session.run.wrong_answers > 0 ||
          asked->measure_more(asked->context, &session.machine, &question, &answer, error));

@@ -89,7 +89,7 @@ static bool estimate_for_plugins(const Request *request, const OutputOptions *ou
                                  const char *folder, Error *error) {
     Analysis measured;
     bool printed = analysis_open(&measured, folder, error) &&
-                   estimate_missing_gpu(request, output, &measured, NULL, error);
+                   estimate_missing_gpu(request, output, &measured, NULL, NULL, error);
     analysis_close(&measured);
     return printed;
 }

@@ -56,5 +56,5 @@ def add_plugins(harness: Harness) -> None:
     with tempfile.TemporaryDirectory() as folder:
         run_all(commands, folder)
         run_all([[*link, "-shared", "-lm", "-o", "by_hand.so"]], folder)
-        for plugin in [*Path(folder).glob("breakeven/*.so"), Path(folder, "by_hand.so")]:
+        for plugin in [*Path(folder).glob("breakeven/**/*.so"), Path(folder, "by_hand.so")]:
             harness.add_plugin(plugin)

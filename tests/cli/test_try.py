@@ -3,10 +3,11 @@
 import json
 import os
 import shutil
+import subprocess
 import unittest
 
-from blackbox import NO_GPU, rows_of
-from try_case import EXAMPLES, LOOPS, NVCC, TryCase
+from blackbox import rows_of
+from try_case import EXAMPLES, LOOPS, TryCase
 
 PRODUCT = """
 #pragma breakeven size(n = 40) set(m = 5, shift = 0) input(a, x)
@@ -25,8 +26,8 @@ class Try(TryCase):
     def answer(self, *arguments, **options):
         return json.loads(self.on_cpu(*arguments, "--format=json", **options).stdout)
 
-    def saved(self, *arguments):
-        self.on_cpu(*arguments, "--save-output", "out.csv")
+    def saved(self, *arguments, **options):
+        self.on_cpu(*arguments, "--save-output", "out.csv", **options)
         return [float(line) for line in (self.folder / "out.csv").read_text().split()]
 
     def test_new_writes_a_file_that_works_and_gives_asks_keys(self):
@@ -49,7 +50,36 @@ class Try(TryCase):
         self.write("#define OFFSET 100\n", "offset.h")
         for before, after in zip(first, self.saved(file), strict=True):
             self.assertAlmostEqual(after, before + 100)
-        self.assertEqual({p.suffix for p in (self.folder / "cache/breakeven").iterdir()}, {".so"})
+
+    def test_a_change_to_what_the_build_finds_by_itself_is_compiled_again(self):
+        """A header on a search path, a library, and the compiler; all named relatively."""
+        (self.folder / "more").mkdir()
+        file = self.write("""#include <offset.h>
+            double gain(void);
+            #pragma breakeven size(n = 1) from(1)
+            void f(int n, double y[n]) {
+                double g = gain();
+            #pragma omp parallel for
+                for (int i = 0; i < n; i++) y[i] = g * OFFSET + MORE;
+            }""")
+        options = {"C_INCLUDE_PATH": "more", "CFLAGS": "-isystem more", "LDLIBS": "-Lmore -lgain"}
+        options["PATH"] = f"{self.folder / 'more'}:{os.environ['PATH']}"
+
+        def make_library(gain):
+            self.write(f"double gain(void) {{ return {gain}; }}", "gain.c")
+            command = "cc -fPIC -c gain.c && ar rcs more/libgain.a gain.o"
+            subprocess.run(command, shell=True, cwd=self.folder, check=True)
+
+        make_library(2)
+        self.write("#define OFFSET 3\n#define MORE 0\n", "more/offset.h")
+        self.assertEqual(self.saved(file, **options), [6])
+        self.write("#define OFFSET 5\n#define MORE 0\n", "more/offset.h")
+        self.assertEqual(self.saved(file, **options), [10])
+        make_library(7)
+        self.assertEqual(self.saved(file, **options), [35])
+        self.write("#!/bin/sh\necho another compiler >&2; exit 1\n", "more/cc")
+        (self.folder / "more/cc").chmod(0o755)
+        self.assertIn("another compiler", self.on_cpu(file, status=2, **options).stderr)
 
     def test_inputs_and_scalars(self):
         file = self.write("#define OFFSET 0\n" + PRODUCT, "dot.c")
@@ -111,7 +141,7 @@ class Try(TryCase):
 
     def test_a_saved_plugin_needs_nothing_else(self):
         self.on_cpu(LOOPS / "forms.c", "--save-plugin=forms.so")
-        (self.folder / "cache").rename(self.folder / "gone")
+        self.cache.rename(self.folder / "gone")
         self.breakeven("check", "--plugin=forms.so", "--cpu-only", PATH="")
         self.breakeven("run", "--plugin=forms.so", "--size=32", "--quick", "--cpu-only", PATH="")
 
@@ -130,30 +160,66 @@ class Try(TryCase):
     def test_vector_maths_is_called(self):
         """Even beside flags that were meant for another build."""
         self.on_cpu(EXAMPLES / "monte_carlo.c", "--size=64", CFLAGS="-O1 -march=nocona")
-        self.assertRegex(self.plugin("monte_carlo").read_bytes(), rb"_ZGV[b-e]N\d+v_expf")
+        self.assertRegex(self.plugin().read_bytes(), rb"_ZGV[b-e]N\d+v_expf")
 
     @unittest.skipUnless(shutil.which("clang"), "needs clang")
     def test_clang_serves_too(self):
         self.on_cpu(LOOPS / "forms.c", CC="clang")
         file = self.write(PRODUCT.replace("y[i] = shift + OFFSET", "y[0] += shift"))
-        self.assertIn("depend on each other", self.on_cpu(file, status=2, CC="clang").stderr)
+        self.assertIn("has a race on `y`", self.on_cpu(file, status=2, CC="clang").stderr)
 
-    @unittest.skipUnless(NVCC, "needs nvcc")
-    def test_with_no_gpu_nvcc_still_compiles_every_form(self):
-        options = {**NO_GPU, "CUDACXX": NVCC, "CUDAARCHS": "75"}
-        for file in (LOOPS / "forms.c", LOOPS / "atomics.c", LOOPS / "habits.c"):
-            done = self.breakeven("try", file, "--budget=0.1s", **options)
-            self.assertIn("Compiling for the CPU and the GPU", done.stderr)
-            self.assertIn("ESTIMATES", done.stdout)
-        file = self.write("""#pragma breakeven size(n = 9)
-            void only_c(int n, float y[n]) {
+    def test_a_result_that_only_a_global_holds_is_still_worked_out(self):
+        file = self.write("""#include <math.h>
+            static double energy;
+            #pragma breakeven size(n = 100)
+            void f(int n, const double x[n], double y[n]) {
+                double sum = 0;
+            #pragma omp parallel for reduction(+: sum)
+                for (int i = 0; i < n; i++) { y[i] = 2 * x[i]; sum += cbrt(x[i]); }
+                energy = sum;
+            }""")
+        self.on_cpu(file)
+        symbols = subprocess.check_output(["nm", self.plugin()], text=True).split()
+        self.assertEqual(symbols.count("energy"), sum("be_tried_call" in s for s in symbols))
+
+    def test_an_estimate_is_made_from_what_was_counted(self):
+        """Each would be a clear win if it were one loop of n items."""
+        file = self.write("""#include <math.h>
+            #pragma breakeven size(n = 20000) steps(20)
+            void f(int n, int which, double u[n]) {
+                u[0] += which == 2;
             #pragma omp parallel for
-                for (int i = 0; i < n; i++) {
-                    float *to = (void *)&y[i];
-                    *to = 1;
+                for (int i = 0; i < (which == 0 ? 2 : n); i++)
+                    for (int t = 0; t < (which == 0 ? n : 1); t++) u[i] = 0.5 * u[i] + 0.1;
+                for (int i = 1; i < n && which == 1; i++) u[i] = sin(u[i - 1]) + cos(u[i]);
+            }""")
+        two, serial = (self.answer(file, f"--set=which={which}") for which in range(2))
+        self.assertEqual(two["loops"][0]["iterations"], 2)
+        self.assertGreater(two["estimated"][0]["estimated_resident_s"], 0.49 * two["cpu_s"])
+        host_s = serial["loops"][-1]["share"] * serial["cpu_s"]
+        self.assertGreater(serial["estimated"][0]["estimated_resident_s"], host_s)
+        launch_and_two_copies_s = 10e-6
+        touched = self.answer(file, "--set=which=2", "--keep=all")["estimated"][0]
+        self.assertGreater(touched["estimated_resident_s"], 20 * launch_and_two_copies_s)
+
+    def test_a_pasted_file_gives_the_clean_ones_answer(self):
+        clean = "#define OFFSET 0\n" + PRODUCT
+        pasted = "\ufeff" + clean.replace("l for", "l\xa0for").replace("\n", "\r\n")
+        self.assertEqual(self.saved(self.write(pasted)), self.saved(self.write(clean)))
+
+    def test_the_traffic_of_a_functions_own_steps_counts_each(self):
+        file = self.write("""#pragma breakeven size(n = 64) steps(200)
+            void f(int n, int steps, float u[n]) {
+                for (int s = 0; s < steps; s += 2) {
+            #pragma omp parallel for
+                    for (int i = 0; i < n; i++) u[i] /= 2;
+            #pragma omp parallel for
+                    for (int i = 0; i < n; i++) u[i] += 1;
                 }
             }""")
-        self.assertIn("mine.c(5)", self.breakeven("try", file, status=2, **options).stderr)
+        self.on_cpu(file, "--out=run")
+        row = rows_of(self.folder / "run/timings.csv")[0]
+        self.assertEqual((row["launches"], row["traffic_bytes"]), ("200", str(200 * 64 * 8)))
 
 
 unittest.main()

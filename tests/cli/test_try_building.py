@@ -276,7 +276,9 @@ class WithoutLlvm(BuildingCase):
     def test_it_says_what_to_install(self):
         self.write({"a.c": MAIN, "a.f90": "end\n"})
         said = self.save("a.c", status=1, BREAKEVEN_LLVM=str(self.scratch))
-        self.assertRegex(said, r"(?s)needs LLVM 19.*make -C \S+ llvm.*conda-forge clang llvmdev")
+        self.assertRegex(
+            said, r"(?s)needs LLVM 19.*make -C \S+ llvm.*conda-forge clang libclang13 llvmdev"
+        )
         self.assertNotIn("flang", said)
         self.assertIn("flang", self.save("a.f90", status=1, BREAKEVEN_LLVM=str(self.scratch)))
 

@@ -1,12 +1,10 @@
-"""The GPU half of `try`: as plain C++ on the fake device, and on a real GPU if there is one."""
+"""The GPU half of `try`: on the stand-in for a GPU, and on a real GPU if there is one."""
 
+import shutil
 import unittest
 
-from blackbox import FAKE, has_gpu, skip
-from try_case import EXAMPLES, HAS_CXX, LOOPS, MOCK_NVCC, TryCase
-
-if not HAS_CXX:
-    skip("needs a C++ compiler")
+from blackbox import FAKE, ROOT, has_gpu
+from try_case import EXAMPLES, LOOPS, ON_FAKE, TryCase
 
 # A kernel takes one launch on the fake's clock, however long it really runs. With a slow launch, a
 # few calls of a large kernel fill a sample.
@@ -31,16 +29,58 @@ def many_arrays(count):
 class OnTheGpu(TryCase):
     def checked(self, file, *arguments, **environment):
         """The answer, after every variant has been right in every mode."""
-        answer = self.on_fake("try", file, "--budget=0.5s", *arguments, **environment)
-        rows = self.json(
-            "check", "--plugin", self.plugin(answer["workload"]), *arguments, program=FAKE
-        )
-        self.assertGreaterEqual(rows[-1]["passed"], 4 * 5, rows)  # launch shapes, and modes
+        answer = self.on_fake("try", file, "--budget=1ms", *arguments, **environment)
+        rows = self.on_fake("check", "--plugin", self.plugin(), *arguments)
+        self.assertGreaterEqual(rows[-1]["passed"], 3 + 5, rows)  # the CPU's ways, and the modes
         return answer
 
     def test_every_form_and_which_indices_are_parallel(self):
         found = [loop["parallel"] for loop in self.checked(LOOPS / "forms.c")["loops"][:-1]]
-        self.assertEqual(found, ["i, j", "j, i", "a, b", "a, b, k", "i", "t", "i", "j", "i"])
+        self.assertEqual(found, ["i, j", "j, i", "a, b", "a, b", "i", "t", "i, j", "j", "i"])
+
+    def test_right_code_in_any_style_runs_there(self):
+        loops = self.checked(LOOPS / "styles.c")["loops"][:-1]
+        self.assertEqual([loop["reason"] for loop in loops], [""] * 5)
+        self.assertEqual([loop["parallel"] for loop in loops[-2:]], ["i", "ii, i, m"])
+
+    def test_slots_by_thread_number_and_a_loop_that_must_stay(self):
+        file = self.write("""#include <omp.h>
+            int getpid(void);
+            #pragma breakeven size(n = 100)
+            double least(int n, const double x[n], double slot[1024], int y[n]) {
+                for (int t = 0; t < 1024; t++) slot[t] = 1e300;
+            #pragma omp parallel for
+                for (int i = 0; i < n; i++)
+                    if (x[i] < slot[omp_get_thread_num()]) slot[omp_get_thread_num()] = x[i];
+            #pragma omp parallel for
+                for (int i = 0; i < n; i++) y[i] += getpid() > 0;
+                double m = 1e300;
+                for (int t = 0; t < 1024; t++) { m = slot[t] < m ? slot[t] : m; slot[t] = 0; }
+                return m;
+            }""")
+        first, second, _ = self.checked(file)["loops"]
+        self.assertEqual((first["reason"], second["reason"]), ("", "calls getpid at mine.c:10"))
+
+    def test_a_kernel_that_is_wrong_or_faults_is_named_and_nothing_is_timed(self):
+        for spoilt, cause in [("wrong:0", "gave other results on the GPU"), ("fault:0", "illegal")]:
+            arguments = ["try", EXAMPLES / "saxpy.c", "--size=99"]
+            done = self.breakeven(*arguments, status=1, **ON_FAKE, FAKE_CUDA=spoilt)
+            self.assertRegex(done.stderr, f"saxpy.c:4: .*the loop .*{cause}")
+            self.assertEqual(done.stdout, "")
+
+    def test_keep_takes_the_names_of_arrays(self):
+        """The host hands a kernel `gain[0]` and `scale[0]`, which lie on the GPU."""
+        file = self.write("""#pragma breakeven size(n = 64)
+            void f(int n, const float w[n][n], const float gain[1], float scale[1], float y[n]) {
+            #pragma omp parallel for
+                for (int i = 0; i < 1; i++) scale[i] *= 2;
+            #pragma omp parallel for
+                for (int i = 0; i < n; i++) y[i] = gain[0] * scale[0] * w[i][i];
+            }""")
+        self.assertEqual(self.checked(file, "--steps=2")["ports"][1]["bytes_up"], 4 * 64 * 64 + 8)
+        kept = self.on_fake("try", file, "--budget=1ms", "--keep=w")
+        self.assertEqual(kept["ports"][1]["bytes_up"], 8)
+        self.assertIn("'v' is none", self.on_cpu(file, "--keep=w,v", status=2).stderr)
 
     def test_common_habits_work_and_copy_nothing_between_loops(self):
         kept = self.checked(LOOPS / "habits.c", "--steps=2")["ports"][-1]
@@ -61,10 +101,11 @@ class OnTheGpu(TryCase):
             #pragma breakeven size(n = 40)
             void f(int n, float s[n], float a[n][n]) {{ {loops} }}""")
         found = [loop["parallel"] for loop in self.checked(file)["loops"][:-1]]
-        self.assertEqual(found, ["i", "i", "i", "i", "i, j"])
+        self.assertEqual(found, ["i, j"] * 5)
 
     def test_atomics(self):
         self.checked(LOOPS / "atomics.c", "--size=3000")
+        self.assertIn("private-sums", self.breakeven("list", "--plugin", self.plugin()).stdout)
 
     def test_examples(self):
         for name in ("saxpy", "heat", "nbody", "sparse", "monte_carlo", "shallow_water"):
@@ -113,10 +154,19 @@ class OnTheGpu(TryCase):
         self.assertEqual((kept["port"], kept["bytes_up"], kept["bytes_down"]), ("kept", 0, 0))
 
     def test_host_code_that_makes_an_array_travel_is_named(self):
-        arguments = ["try", LOOPS / "host_parts.c", "--size=20000", "--set=every=1", "--budget=1s"]
-        text = " ".join(self.breakeven(*arguments, program=FAKE, CUDACXX=MOCK_NVCC).stdout.split())
-        self.assertIn("between the loops is u, for the host code at host_parts.c:27", text)
-        self.assertIn("the code that stays on the host", text)
+        arguments = ["try", LOOPS / "host_parts.c", "--size=20000", "--set=every=1", "--budget=1ms"]
+        text = " ".join(self.breakeven(*arguments, **ON_FAKE).stdout.split())
+        self.assertIn("between the loops is u, for the host code at host_parts.c:6", text)
+
+    def test_host_code_that_takes_most_of_the_time_is_the_cause(self):
+        file = self.write("""#pragma breakeven size(n = 16)
+            void f(int n, double y[n]) {
+            #pragma omp parallel for
+                for (int i = 0; i < n; i++) y[i] *= 2;
+                y[0] += y[1];
+            }""")
+        answer = self.on_fake("try", file, "--budget=1ms", FAKE_PORT_S="1")
+        self.assertEqual(answer["cause"], "host-code")
 
     def test_an_input_that_the_host_reads_is_not_blamed_for_the_copies(self):
         file = self.write("""#pragma breakeven size(n = 400)
@@ -126,13 +176,24 @@ class OnTheGpu(TryCase):
                 float first = x[0][0];
                 return first + y[0];
             }""")
-        done = self.breakeven("try", file, "--budget=0.05s", program=FAKE, CUDACXX=MOCK_NVCC)
+        done = self.breakeven("try", file, "--budget=0.05s", **ON_FAKE)
         self.assertIn("between the loops is y,", " ".join(done.stdout.split()))
 
-    def test_large_copies_between_loops_are_staged(self):
-        light = (LOOPS / "host_parts.c").read_text().replace("k < 50", "k < 1")
-        arguments = ["--size=300000", "--steps=2", "--set=every=1"]
-        self.checked(self.write(light), *arguments, **SLOW_LAUNCH)
+    def test_the_gpu_is_not_blamed_for_our_port(self):
+        """Here each launch takes a second, where the machine's own takes far less."""
+        file = self.write("""#include <math.h>
+            #pragma breakeven size(n = 64)
+            void f(int n, double y[n]) {
+            #pragma omp parallel for
+                for (int i = 0; i < n; i++)
+                    for (int k = 0; k < 4000; k++) y[i] = tgamma(y[i]);
+            }""")
+        answer = self.on_fake("try", file, "--budget=1ms", FAKE_PORT_S="1")
+        self.assertEqual(answer["verdict"], "unknown")
+        self.assertLess(answer["least_gpu_s"], answer["cpu_s"])
+        self.assertLess(answer["cpu_s"], answer["gpu_s"])
+        copied = self.on_fake("try", file, "--budget=1ms", FAKE_MORE_LAUNCH_S="1")
+        self.assertEqual((copied["verdict"], copied["least_gpu_s"]), ("cpu", None))
 
     def test_the_steps_that_repay_the_copies(self):
         file = self.write("""#include <math.h>
@@ -158,13 +219,19 @@ class OnTheGpu(TryCase):
             answer = self.on_fake("try", file, "--budget=60s", **SLOW_LAUNCH)
             self.assertEqual(answer["overlapped_s"] is not None, is_sliced)
 
+    @unittest.skipUnless(shutil.which("c++"), "needs a C++ compiler")
+    def test_the_translator_still_builds_a_plugin(self):
+        options = {"CUDACXX": str(ROOT / "tests/fakes/mock_cuda/nvcc"), "BREAKEVEN_TRANSLATOR": "1"}
+        answer = self.json("try", EXAMPLES / "saxpy.c", "--size=99", program=FAKE, **options)
+        self.assertIn(answer["gpu_variant"], ["rows", "tiles", "columns", "strips"])
+
     @unittest.skipUnless(has_gpu(), "needs a GPU")
     def test_on_a_real_gpu(self):
         files = [*sorted(EXAMPLES.glob("*.c")), *sorted(LOOPS.glob("*.c"))]
         for file in [*files, self.write(many_arrays(256))]:
             answer = self.json("try", file, "--require-gpu", "--size=301", "--budget=0.5s")
             self.assertGreater(answer["resident_s"], 0)
-            self.breakeven("check", "--plugin", self.plugin(answer["workload"]), "--size=301")
+            self.breakeven("check", "--plugin", self.plugin(), "--size=301")
 
 
 unittest.main()

@@ -9,6 +9,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "cli"))
 from blackbox import FAKE, NO_GPU, RECORDED, ROOT, Case, rows_of
+from has_llvm import HAS_LLVM
 
 SECOND = ROOT / "tests/compat/release-0.2"
 RELEASES = {
@@ -60,13 +61,14 @@ class Promises(Case):
         self.assertEqual((region["threads"], region["bytes_in"]), (2, 758415360 // 30))
         self.assertGreater(product["own_cpu_s"], 0)  # from measured/
 
+    @unittest.skipUnless(HAS_LLVM, "needs LLVM")
     def test_a_tried_file_means_what_it_did(self):
         ring = [i * i % 16 for i in range(32)]
         for _ in range(3):
             sums = [ring[(5 * i + 3) % 32] + ring[(i + 1) % 32] for i in range(32)]
             ring = [max(sums) - value for value in sums]
         flags = ["--cpu-only", "--budget=0.1s", "--save-output=ring.csv"]
-        self.breakeven("try", SECOND / "loop.c", *flags, XDG_CACHE_HOME=str(self.folder))
+        self.breakeven("try", SECOND / "loop.c", *flags)
         self.assertEqual([*map(float, (self.folder / "ring.csv").read_text().split())], ring)
 
     def test_commands_keep_their_flags(self):

@@ -24,5 +24,6 @@ target_compile_definitions(fake_cuda PRIVATE _GNU_SOURCE)
 target_compile_options(fake_cuda PRIVATE ${warnings})
 target_include_directories(fake_cuda PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 target_link_libraries(fake_cuda PRIVATE ${CMAKE_DL_LIBS} pthread)
+target_link_options(fake_cuda PRIVATE LINKER:-Bsymbolic)  # breakeven_on_fake exports like names
 set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fake_cuda)

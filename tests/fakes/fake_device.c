@@ -181,7 +181,7 @@ const char *fake_launch(const char *(*run)(const BeCall *), const BeCall *call) 
 
 void fake_catch_up(void) {
     run_until(STREAM_COMPUTE, queues[STREAM_COMPUTE].queued);
-    now_s = fmax(now_s, queues[STREAM_COMPUTE].free_at_s) + fake.launch_s;
+    now_s = fmax(now_s, queues[STREAM_COMPUTE].free_at_s) + fake.launch_s + fake.port_s;
 }
 
 void device_preload_cublas(void) {}

@@ -33,6 +33,7 @@ typedef struct {
     bool gpu_is_wrong;
     const char *refusal;       /* of the toy's GPU variant, or NULL */
     const char *name, *pci_id; /* may be NULL; with an id, NVML is asked about that card */
+    double port_s;             /* that a tried function's kernel takes beyond its launch */
 } FakeSettings;
 
 extern FakeSettings fake;

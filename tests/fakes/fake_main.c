@@ -28,6 +28,7 @@ __attribute__((constructor)) static void set_up(void) {
     fake.cold_gpu_s = number_in("FAKE_COLD_GPU_S");
     fake.waking_s = number_in("FAKE_WAKING_S");
     fake.first_plan_s = number_in("FAKE_FIRST_PLAN_S");
+    fake.port_s = number_in("FAKE_PORT_S");
     fake.wait_s = number_in("FAKE_WAIT_S");
     fake.noise[BE_CPU].drift = number_in("FAKE_CPU_DRIFT");
     fake.launch_s += number_in("FAKE_MORE_LAUNCH_S");

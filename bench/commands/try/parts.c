@@ -2,15 +2,16 @@
 
 #include "core/measure/situation.h"
 #include "core/measure/trial.h"
+#include "core/sandbox/current_callback.h"
 #include "support/clock.h"
 
 #include <math.h>
 
-enum { MAX_CALLS = 15, MAX_ROUNDS_ALONE = 6 };
+enum { MAX_CALLS = 15 };
 
 typedef struct {
     const Machine *machine;
-    LoopStudy *study;
+    FunctionStudy *study;
     ProblemData problem_data;
     Porting *porting;
     double each_s; /* allowed for each of the three measurements */
@@ -51,6 +52,7 @@ static bool time_calls(Parts *parts, Runner *runner) {
         for (size_t loop = 0; loop < host; loop++)
             parts->seconds[host][parts->call] -= parts->seconds[loop][parts->call];
     }
+    parts->study->mark = NULL;
     return runner_verify(runner, &excess);
 }
 
@@ -68,7 +70,7 @@ static bool time_each_loop(Parts *parts, const Result *best, Error *error) {
     parts->study->mark = NULL;
     for (size_t part = 0; part <= parts->porting->loop_count && timed; part++)
         parts->porting->parts[part].seconds[key->side] =
-            median_interval(parts->seconds[part], parts->call).value;
+            fmax(0, median_interval(parts->seconds[part], parts->call).value);
     parts->lacks_memory = !timed && runner.status == STATUS_NO_MEMORY;
     timed = timed || FAIL(error, EXIT_FAILED, "timing each loop: %s", runner.cause);
     runner_close(&runner);
@@ -80,79 +82,80 @@ static const Result *best_with_loops(const Point *point) {
     return point_find(point, MODE_HOST, RUNG_TOP, 0);
 }
 
-static bool time_hottest_alone(Parts *parts, const Answer *answer, Error *error) {
+static bool time_hottest_alone(Parts *parts, Error *error) {
     Porting *porting = parts->porting;
-    LoopStudy *study = parts->study;
-    Device *gpu = parts->machine->gpu;
-    const Instance *instance = &parts->problem_data.instance;
-    Case what = case_of_key(parts->machine, instance->workload,
-                            &best_with_loops(answer->point)->timing->key);
-    if (gpu->allocate(gpu, MEMORY_DEVICE, study->all_bytes(&instance->problem), &study->block))
-        return true;
-    study->gpu_variant = answer->point->best[MODE_RESIDENT]->timing->key.variant;
-    study->ported = porting->hottest;
-    study->stream = gpu->streams[STREAM_COMPUTE];
-    Interval rounds[MAX_ROUNDS_ALONE];
-    size_t count = 0;
-    Timing timing = {.status = STATUS_OK};
-    for (double end_s = clock_now_s() + parts->each_s; count < MAX_ROUNDS_ALONE &&
-                                                       timing.status == STATUS_OK &&
-                                                       (count == 0 || clock_now_s() < end_s);) {
-        Trial trial = {preset_of(PRESET_ONE_CASE, true).later_trial, false, end_s - clock_now_s(),
-                       INFINITY};
-        timing = measure_trial(parts->machine, &parts->problem_data, what, trial);
-        rounds[count++] = (Interval){timing.median_s, timing.low_s, timing.high_s};
+    FunctionStudy *study = parts->study;
+    const BeProblem *problem = &parts->problem_data.instance.problem;
+    double end_s = clock_now_s() + parts->each_s, *seconds = parts->seconds[porting->hottest];
+    size_t runs = porting->parts[porting->hottest].runs;
+    const char *failure = NULL;
+    memset(parts->seconds, 0, sizeof parts->seconds);
+    parts->gpu = parts->machine->gpu;
+    study->mark = mark;
+    for (parts->call = 0;
+         parts->call < MAX_CALLS && !failure && (parts->call == 0 || clock_now_s() < end_s);
+         parts->call++) {
+        ENTER_CALLBACK(study, call_with_one_ported, "the hottest loop");
+        failure = study->call_with_one_ported(problem, porting->hottest);
+        current_callback_leave();
     }
-    study->gpu_variant = NULL;
-    gpu->release(gpu, MEMORY_DEVICE, study->block);
-    if (timing.status == STATUS_NO_MEMORY)
-        return true;
-    if (timing.status != STATUS_OK)
-        return FAIL(error, EXIT_FAILED, "with only the hottest loop on the GPU: %s", timing.note);
+    study->mark = NULL;
+    porting->parts[porting->hottest].runs = runs;
+    if (failure)
+        return FAIL(error, EXIT_FAILED, "with only the hottest loop on the GPU: %s", failure);
     porting->has_alone = true;
-    porting->alone = log_mean_from_rounds(rounds, count);
-    porting->alone_bytes_up = study->bytes_up;
-    porting->alone_bytes_down = study->bytes_down;
+    porting->alone_s = median_interval(seconds, parts->call);
+    ENTER_CALLBACK(study, travel, "the hottest loop");
+    porting->alone_travel = study->travel(problem, (long)porting->hottest);
+    current_callback_leave();
     return true;
 }
 
-static void name_parts(const LoopStudy *study, const BeProblem *problem, Porting *porting) {
-    *porting = (Porting){study->program->loop_count, .steps = study->steps(problem)};
-    for (size_t i = 0; i <= porting->loop_count; i++)
-        porting->parts[i].seconds[BE_GPU] = NAN;
-    for (size_t i = 0; i < porting->loop_count; i++) {
-        const LoopInfo *loop = &study->program->loops[i];
-        Part *part = &porting->parts[i];
-        part->place = short_string("%s", loop->place);
-        part->function = short_string("%s", loop->function);
-        for (unsigned d = 0; d < loop->depth; d++)
-            if (study->parallel(problem, i) >> d & 1)
-                APPEND(part->parallel.text, "%s%s", d ? ", " : "", loop->indices[d]);
+static void describe_parts(const FunctionStudy *study, const BeProblem *problem, Porting *porting) {
+    porting->steps = study->steps(problem);
+    porting->pages = study->pages(problem);
+    for (size_t i = 0; i < porting->loop_count; i++)
+        porting->parts[i].loop = study->loop(problem, i);
+    ENTER_CALLBACK(study, travel, "all loops");
+    porting->travel = study->travel(problem, ALL_LOOPS);
+    current_callback_leave();
+}
+
+static bool check_for_work(const Porting *porting, Error *error) {
+    const Part *idle = NULL;
+    for (const Part *part = porting->parts; part < porting->parts + porting->loop_count; part++) {
+        if (part->runs > 0 && !part->loop.obstacle)
+            return true;
+        idle = idle || part->loop.obstacle ? idle : part;
     }
+    return FAIL(error, EXIT_USAGE,
+                "%s: at this size and with this data the loop never runs, so there is nothing to "
+                "port. A setup function or --set can give it other data",
+                (idle ? idle : porting->parts)->loop.place);
 }
 
 static bool measure_all(Parts *parts, const Answer *answer, Error *error) {
     Porting *porting = parts->porting;
     const Result *resident = answer->point->best[MODE_RESIDENT];
-    name_parts(parts->study, &parts->problem_data.instance.problem, porting);
+    *porting = (Porting){parts->study->loop_count(), .steps = 0};
+    for (size_t i = 0; i <= porting->loop_count; i++)
+        porting->parts[i].seconds[BE_GPU] = NAN;
     if (!time_each_loop(parts, best_with_loops(answer->point), error))
+        return false;
+    describe_parts(parts->study, &parts->problem_data.instance.problem, porting);
+    if (!check_for_work(porting, error))
         return false;
     for (size_t i = 0; i < porting->loop_count; i++)
         if (porting->parts[i].seconds[BE_CPU] > porting->parts[porting->hottest].seconds[BE_CPU])
             porting->hottest = i;
     if (!resident || !time_each_loop(parts, resident, error))
         return !resident;
-    porting->bytes_up = parts->study->bytes_up;
-    porting->bytes_down = parts->study->bytes_down;
-    if (parts->study->costliest_place && porting->bytes_down > 0) {
-        porting->fetcher = short_string("%s", parts->study->costliest_place);
-        porting->fetched = short_string("%s", parts->study->costliest_array);
-    }
-    return porting->loop_count == 1 || time_hottest_alone(parts, answer, error);
+    return porting->loop_count == 1 || porting->parts[porting->hottest].loop.obstacle ||
+           time_hottest_alone(parts, error);
 }
 
-bool parts_measure(const Machine *machine, const Job *job, LoopStudy *study, const Answer *answer,
-                   double allowed_s, Porting *porting, Error *error) {
+bool parts_measure(const Machine *machine, const Job *job, FunctionStudy *study,
+                   const Answer *answer, double allowed_s, Porting *porting, Error *error) {
     Parts parts = {machine, study, .porting = porting, .each_s = allowed_s / 4};
     if (!best_with_loops(answer->point))
         return true;

@@ -6,7 +6,7 @@
 #include "core/plan/run.h"
 #include "porting.h"
 
-bool parts_measure(const Machine *machine, const Job *job, LoopStudy *study, const Answer *answer,
-                   double allowed_s, Porting *porting, Error *error);
+bool parts_measure(const Machine *machine, const Job *job, FunctionStudy *study,
+                   const Answer *answer, double allowed_s, Porting *porting, Error *error);
 
 #endif

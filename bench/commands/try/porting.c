@@ -1,5 +1,7 @@
 #include "porting.h"
 
+#include "core/analysis/model/prediction.h"
+
 #include <math.h>
 
 double porting_share(const Porting *porting, size_t part) {
@@ -21,4 +23,61 @@ Cause porting_cause(const Porting *porting, const Answer *answer) {
     bool waits = porting->loop_count > 0 && answer->gpu && answer->cause != CAUSE_START_UP &&
                  2 * porting->parts[porting->loop_count].seconds[BE_GPU] > answer->gpu->warm_s;
     return waits ? CAUSE_HOST_CODE : answer->cause;
+}
+
+/* The parts were timed in other calls than the answer's, so only their shares are used. */
+static double cpu_s_of(const Porting *porting, size_t part, const Answer *answer) {
+    bool is_host = part == porting->loop_count;
+    return is_host && !porting_host_is_measurable(porting)
+               ? 0
+               : porting_share(porting, part) * answer->cpu->warm_s;
+}
+
+/* The items are such that one thread's way through all launches takes as long as it would. */
+Loop porting_counts(const Porting *porting, const Answer *answer) {
+    Loop loop = loop_at(answer->point);
+    double shared_s = 0, item_s = 0, traffic = 0;
+    loop.host_s = cpu_s_of(porting, porting->loop_count, answer);
+    loop.launches = loop.flops = 0;
+    for (size_t i = 0; i < porting->loop_count; i++) {
+        const Part *part = &porting->parts[i];
+        double runs = part->loop.obstacle ? 0 : (double)part->runs;
+        *(runs > 0 ? &shared_s : &loop.host_s) += cpu_s_of(porting, i, answer);
+        item_s += runs > 0 ? cpu_s_of(porting, i, answer) / fmax(1, part->loop.items) : 0;
+        loop.launches += runs;
+        loop.flops += runs * (part->loop.flops_f32 + part->loop.flops_f64);
+        traffic += runs * part->loop.bytes;
+    }
+    loop.items = item_s > 0 ? shared_s / item_s : 1;
+    loop.flops = loop.flops > 0 ? loop.flops : NAN;
+    loop.passes = fmax(1, traffic / fmax(1, loop.bytes_in + loop.bytes_out));
+    loop.forced_copies = porting->travel.copies;
+    loop.forced_bytes = porting->travel.bytes_up + porting->travel.bytes_down;
+    return loop;
+}
+
+/* A bound must err low, so a ceiling that was not measured counts for nothing. */
+static double least_s_of(const MachineModel *model, const Part *part) {
+    const StudiedLoop *loop = &part->loop;
+    double arithmetic_s = fmax(0, loop->flops_f32 / peak_flops(model, BE_GPU, BE_F32)) +
+                          fmax(0, loop->flops_f64 / peak_flops(model, BE_GPU, BE_F64));
+    double run_s = fmax(arithmetic_s, loop->bytes / gpu_memory_rate(model, loop->bytes));
+    return part->runs > 0 ? fmax((double)part->runs * run_s, launches_s(model, (double)part->runs))
+                          : 0;
+}
+
+/* Its copies and its share of start-up are those that were measured. */
+double porting_winning_bound_s(const Porting *porting, const Answer *answer) {
+    const MachineModel *model = &answer->analysis->model;
+    const Result *resident = answer->point->best[MODE_RESIDENT];
+    if (!answer->gpu || !resident || answer->winner == WINNER_GPU)
+        return 0;
+    double forced_bytes = porting->travel.bytes_up + porting->travel.bytes_down;
+    double least_s = fmax(0, answer->gpu_s.value - resident->warm_s) +
+                     cpu_s_of(porting, porting->loop_count, answer) +
+                     fmax(0, link_ceiling_s(model, forced_bytes, 0, false));
+    for (size_t i = 0; i < porting->loop_count; i++)
+        least_s += fmin(cpu_s_of(porting, i, answer), least_s_of(model, &porting->parts[i]));
+    least_s = fmin(least_s, answer->gpu_s.value);
+    return likely_winner(answer->cpu_s.value / least_s) == WINNER_GPU ? least_s : 0;
 }

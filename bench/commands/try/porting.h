@@ -2,13 +2,12 @@
 #ifndef TRY_PORTING_H
 #define TRY_PORTING_H
 
-#include "commands/try/function/include/loop.h"
+#include "commands/try/function/study.h"
 #include "core/analysis/answer.h"
 
 /* Times are of one call, with all its steps. The GPU's are NaN if there is none. */
 typedef struct {
-    ShortString place, function;
-    ShortString parallel; /* the indices that run so: "i, j" */
+    StudiedLoop loop; /* its texts are the plug-in's, which stays loaded */
     size_t runs;
     double seconds[2]; /* by side */
 } Part;
@@ -16,14 +15,13 @@ typedef struct {
 typedef struct {
     size_t loop_count, steps;
     Part parts[LOOP_MAX_LOOPS + 1]; /* the last is the host's code, with its copies */
-    double bytes_up, bytes_down;    /* between the loops, with all of them on the GPU */
-
-    ShortString fetcher, fetched; /* the host code that makes most of that travel, and the array */
+    Travel travel;                  /* between the loops, with all of them on the GPU */
+    bool pages;
 
     size_t hottest;
     bool has_alone;
-    LogMean alone; /* a call with only that loop on the GPU, from the host's memory and back */
-    double alone_bytes_up, alone_bytes_down;
+    Interval alone_s; /* a call with only that loop on the GPU, from the host's memory and back */
+    Travel alone_travel;
 } Porting;
 
 double porting_share(const Porting *porting, size_t part);
@@ -31,5 +29,9 @@ double porting_share(const Porting *porting, size_t part);
 bool porting_host_is_measurable(const Porting *porting);
 /* The answer's own, unless the GPU spends most of its time waiting for the host. */
 Cause porting_cause(const Porting *porting, const Answer *answer);
+/* For an estimate. */
+Loop porting_counts(const Porting *porting, const Answer *answer);
+/* The least that a hand-tuned port could take, if that would win where ours does not; or else 0. */
+double porting_winning_bound_s(const Porting *porting, const Answer *answer);
 
 #endif

@@ -1,5 +1,6 @@
 #include "porting_report.h"
 
+#include "core/analysis/model/prediction.h"
 #include "report/wording.h"
 #include "support/macros.h"
 
@@ -8,19 +9,26 @@
 static const char host_code[] = "host code";
 
 Table porting_loops_data(const Porting *porting) {
-    Table table = table_start("loop|function|parallel|runs|share|cpu_s|gpu_s|speedup");
+    Table table = table_start(
+        "loop|function|parallel|runs|share|cpu_s|gpu_s|speedup|iterations|flops|bytes|reason");
     for (size_t i = 0; i <= porting->loop_count && porting->loop_count > 0; i++) {
         const Part *part = &porting->parts[i];
         const double *seconds = part->seconds;
         bool is_loop = i < porting->loop_count;
-        double numbers[] = {is_loop ? (double)part->runs : NAN, porting_share(porting, i),
-                            seconds[BE_CPU], seconds[BE_GPU],
-                            is_loop ? seconds[BE_CPU] / seconds[BE_GPU] : NAN};
-        table_text(&table, is_loop ? part->place.text : host_code);
-        table_text(&table, part->function.text);
-        table_text(&table, part->parallel.text);
+        double numbers[] = {is_loop ? (double)part->runs : NAN,
+                            porting_share(porting, i),
+                            seconds[BE_CPU],
+                            seconds[BE_GPU],
+                            is_loop ? seconds[BE_CPU] / seconds[BE_GPU] : NAN,
+                            is_loop ? part->loop.iterations : NAN,
+                            is_loop ? part->loop.flops_f32 + part->loop.flops_f64 : NAN,
+                            is_loop ? part->loop.bytes : NAN};
+        table_text(&table, is_loop ? part->loop.place : host_code);
+        table_text(&table, is_loop ? part->loop.function : "");
+        table_text(&table, is_loop ? part->loop.parallel : "");
         for (size_t n = 0; n < COUNT_OF(numbers); n++)
             table_number(&table, numbers[n]);
+        table_text(&table, part->loop.obstacle ? part->loop.obstacle : "");
     }
     return table;
 }
@@ -42,13 +50,13 @@ static size_t plans_of(const Porting *porting, const Answer *answer, Plan plans[
     if (porting->has_alone) {
         plans[count] = (Plan){"hottest",
                               {""},
-                              exp(porting->alone.log_mean),
-                              log_mean_interval(log_mean_ratio(answer->cpu->warm, porting->alone)),
-                              porting->alone_bytes_up,
-                              porting->alone_bytes_down,
+                              porting->alone_s.value,
+                              speedup_of(answer->cpu->warm_s, porting->alone_s),
+                              porting->alone_travel.bytes_up,
+                              porting->alone_travel.bytes_down,
                               NAN};
         APPEND(plans[count].words.text, "only the hottest, %s",
-               porting->parts[porting->hottest].place.text);
+               porting->parts[porting->hottest].loop.place);
         count++;
     }
     if (porting->loop_count == 0 || !answer->gpu || !resident)
@@ -57,15 +65,15 @@ static size_t plans_of(const Porting *porting, const Answer *answer, Plan plans[
                             {"all, copied at the start and the end"},
                             answer->gpu->warm_s,
                             answer->point->speedup[answer->mode],
-                            answer->gpu->timing->bytes_up + porting->bytes_up,
-                            answer->gpu->timing->bytes_down + porting->bytes_down,
+                            answer->gpu->timing->bytes_up + porting->travel.bytes_up,
+                            answer->gpu->timing->bytes_down + porting->travel.bytes_down,
                             steps_to_repay_transfer(answer->point, answer->mode, porting->steps)};
     plans[count++] = (Plan){"kept",
                             {"all, kept on the GPU"},
                             resident->warm_s,
                             answer->point->speedup[MODE_RESIDENT],
-                            porting->bytes_up,
-                            porting->bytes_down,
+                            porting->travel.bytes_up,
+                            porting->travel.bytes_down,
                             NAN};
     return count;
 }
@@ -93,9 +101,9 @@ static Table loops_table(const Porting *porting, bool has_gpu) {
         const Part *part = &porting->parts[i];
         const double *seconds = part->seconds;
         bool is_loop = i < porting->loop_count, has_run = !is_loop || part->runs > 0;
-        table_text(&table, is_loop ? part->place.text : host_code);
-        table_text(&table, part->function.text);
-        table_text(&table, part->parallel.text);
+        table_text(&table, is_loop ? part->loop.place : host_code);
+        table_text(&table, is_loop ? part->loop.function : "");
+        table_text(&table, is_loop ? part->loop.parallel : "");
         table_text(&table, is_loop ? format_size(part->runs).text : "");
         table_text(&table, format_percent(porting_share(porting, i)).text);
         for (BeSide side = BE_CPU; side <= (has_gpu ? BE_GPU : BE_CPU); side++)
@@ -135,11 +143,11 @@ static LongString conclusion(const Porting *porting, const Answer *answer) {
     if (isinf(steps))
         APPEND(words.text,
                "A step is no quicker on the GPU, so no number of steps repays the copies. ");
-    if (porting->fetcher.text[0])
+    if (porting->travel.place)
         APPEND(words.text,
                "The largest part of what comes down between the loops is %s, for the host code at "
                "%s. ",
-               porting->fetched.text, porting->fetcher.text);
+               porting->travel.array, porting->travel.place);
     if (host_share >= 0.01 && porting_host_is_measurable(porting))
         APPEND(words.text,
                "Host code takes %s of the time, so no port of these loops gains more than %s.",
@@ -158,6 +166,19 @@ bool print_porting(FILE *out, const Porting *porting, const Answer *answer, Erro
     if (!table_finish(&table, out, FORMAT_TABLE, error) ||
         (has_gpu && answer->gpu && !print_plans(out, porting, answer, error)))
         return false;
+    for (const Part *part = porting->parts; part < porting->parts + porting->loop_count; part++) {
+        LongString words = {""};
+        if (part->runs == 0)
+            APPEND(words.text, "The loop at %s never runs at this size and with this data.",
+                   part->loop.place);
+        else if (part->loop.obstacle)
+            APPEND(words.text, "The loop at %s stays on the CPU: it %s.", part->loop.place,
+                   part->loop.obstacle);
+        if (words.text[0]) {
+            fputc('\n', out);
+            text_print_wrapped(out, "", words.text);
+        }
+    }
     LongString words = conclusion(porting, answer);
     if (words.text[0]) {
         fputc('\n', out);

@@ -4,6 +4,7 @@
 #define ANALYSIS_ANSWER_H
 
 #include "analysis.h"
+#include "core/analysis/model/performance_model.h"
 #include "workloads/workload.h"
 
 /* `ask` narrows a bracket that spans more than this for as long as it has time. */
@@ -28,6 +29,10 @@ typedef struct {
     Crossing crossing;                         /* along the curve, of warm calls */
     const Point *with_model_kept, *contrasted; /* NULL where not measured */
     const Point *situations[SITUATION_COUNT];  /* the same, for those that were not asked about */
+
+    /* For a user's own function, whose port is ours. */
+    const Loop *counted; /* what `try` has counted at the point; or NULL */
+    double least_gpu_s;  /* of a hand-tuned port, where that would win and ours does not; or 0 */
 
     bool work_grows_like_bytes; /* a larger case does no more work for each byte */
     bool is_stored;             /* it was looked up, and not measured just now */

@@ -52,6 +52,12 @@ static bool add_entries(void *library, Registry *registry, Error *error) {
            (foreign_variants(registry) > variants || FAIL(error, EXIT_USAGE, "it adds nothing"));
 }
 
+static void *open_library(const char *path) {
+    crash_watch(path);
+    current_callback_load(path);
+    return dlopen(path, RTLD_NOW | RTLD_LOCAL);
+}
+
 /* dlopen would look for a name without a slash among the system's libraries, so it gets ./
  * first. */
 bool plugin_load(const char *path, Registry *registry, Error *error) {
@@ -59,9 +65,7 @@ bool plugin_load(const char *path, Registry *registry, Error *error) {
     const char *name = strchr(path, '/') ? path : file.text;
     if (!path_exists(path))
         return FAIL(error, EXIT_USAGE, "--plugin %s: there is no such file", path);
-    crash_watch(name);
-    current_callback_load(name);
-    void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+    void *library = open_library(name);
     bool added = library && add_entries(library, registry, error);
     current_callback_leave();
     if (!library)
@@ -70,7 +74,14 @@ bool plugin_load(const char *path, Registry *registry, Error *error) {
     return added || FAIL_WITHIN(error, "--plugin %s", path);
 }
 
-void *plugin_symbol(const char *path, const char *name) {
-    void *library = dlopen(path, RTLD_NOW | RTLD_NOLOAD);
-    return library ? dlsym(library, name) : NULL;
+bool plugin_symbol(const char *path, const char *name, void **symbol, Error *error) {
+    void *library = open_library(path);
+    current_callback_leave();
+    if (!library) {
+        const char *cause = dlerror();
+        return FAIL(error, EXIT_USAGE, "%s does not link%s", current_callback_source(),
+                    strstr(cause, ": ") ? strstr(cause, ": ") : "");
+    }
+    *symbol = dlsym(library, name);
+    return true;
 }

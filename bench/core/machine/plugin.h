@@ -6,7 +6,7 @@
 
 /* The library stays loaded, and from now on a crash is reported as its fault. */
 bool plugin_load(const char *path, Registry *registry, Error *error);
-/* Of a plug-in that is loaded; NULL if it has none such. */
-void *plugin_symbol(const char *path, const char *name);
+/* Of the plug-in that `try` has built, before it is added. It is NULL if there is none such. */
+bool plugin_symbol(const char *path, const char *name, void **symbol, Error *error);
 
 #endif

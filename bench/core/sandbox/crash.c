@@ -48,8 +48,13 @@ static void end_with(const char *library, const char *what, const char *how) {
     static bool is_reporting;
     while (__atomic_test_and_set(&is_reporting, __ATOMIC_ACQUIRE))
         pause();
-    const char *parts[] = {"\n", "breakeven: the plug-in ",         library, what,
-                           how,  ". Any results so far are kept.\n"};
+    const char *source = current_callback_source();
+    const char *parts[] = {"\n",
+                           source ? "breakeven: " : "breakeven: the plug-in ",
+                           source ? source : library,
+                           what,
+                           how,
+                           ". Any results so far are kept.\n"};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         write_message(parts[i]);
     current_callback_finish(EXIT_FAILED);

@@ -18,6 +18,16 @@ CurrentCallback *current_callback_share(void) {
     return shared;
 }
 
+static const char *source_file;
+
+void current_callback_name_source(const char *file) {
+    source_file = file;
+}
+
+const char *current_callback_source(void) {
+    return source_file;
+}
+
 void current_callback_step(double planned_s) {
     if (!shared)
         return;

@@ -24,6 +24,11 @@ typedef struct {
 /* Allocates the record, in memory that a fork shares. NULL if there is none. */
 CurrentCallback *current_callback_share(void);
 
+/* Where the plug-in was built from a user's file, messages name that file instead. It is NULL
+ * otherwise. Set it before the supervisor starts. */
+void current_callback_name_source(const char *file);
+const char *current_callback_source(void);
+
 typedef void AnyFunction(void);
 
 /* Before a call of any function that a plug-in may have brought. These do not nest. */

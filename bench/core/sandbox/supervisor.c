@@ -35,8 +35,14 @@ typedef struct {
 static _Noreturn void exit_naming_plugin(const char *plugin, const char *event,
                                          const char *location, const char *remedy) {
     char message[2048] = "";
-    APPEND(message, "breakeven: the plug-in %.1023s %s %.255s. Any results so far are kept.%s",
-           plugin, event, location, remedy);
+    if (current_callback_source())
+        APPEND(message, "breakeven: %.1023s %s%s", current_callback_source(), event,
+               strncmp(location, "in the ", strlen("in the ")) == 0
+                   ? ""
+                   : short_string(" %s", location).text);
+    else
+        APPEND(message, "breakeven: the plug-in %.1023s %s %.255s", plugin, event, location);
+    APPEND(message, ". Any results so far are kept.%s", remedy);
     fputc('\n', stderr);
     text_print(stderr, message);
     fputc('\n', stderr);

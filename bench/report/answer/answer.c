@@ -127,7 +127,7 @@ static bool print_data(FILE *out, const Answer *answer, AnswerLists more, Format
     /* With no verdict, the time with plain copies goes under its own name alone. */
     bool is_unknown = answer->gpu && answer->winner == WINNER_NONE;
     Answer judged = *answer;
-    if (is_unknown) {
+    if (is_unknown && !(answer->least_gpu_s > 0)) {
         judged.gpu = NULL;
         judged.gpu_s = judged.speedup = (Interval){NAN, NAN, NAN};
     }
@@ -137,6 +137,7 @@ static bool print_data(FILE *out, const Answer *answer, AnswerLists more, Format
     add_basis(&table, answer);
     table_put_number(&table, "tuned_s", warm_s(answer->point->best[MODE_TUNED]));
     table_put_text(&table, "differs", answer->differs.text);
+    table_put_number(&table, "least_gpu_s", answer->least_gpu_s > 0 ? answer->least_gpu_s : NAN);
     NamedTable lists[] = {{"would_flip", notes_data(answer, true)},
                           {"notes", notes_data(answer, false)},
                           {"sweep", sweep_data(answer->curve)},
@@ -173,6 +174,11 @@ static LongString verdict_in_words(const Answer *answer) {
     APPEND(sentence.text, ": %s a call, %s, against the CPU's %s.",
            format_seconds(answer->gpu->warm_s).text, copies_in_words(answer),
            format_seconds(answer->cpu->warm_s).text);
+    if (answer->least_gpu_s > 0)
+        APPEND(
+            sentence.text,
+            " That is our port, and a hand-tuned one might take as little as %s a call, and win.",
+            format_seconds(answer->least_gpu_s).text);
     const char *ours = "our own code", *on_cpu = library_of(answer->cpu->timing),
                *on_gpu = library_of(answer->gpu->timing);
     if (on_cpu || on_gpu)
@@ -188,7 +194,7 @@ static ShortString copy_in_words(const char *direction, double bytes, double sec
 }
 
 static void print_cause(FILE *out, const Answer *answer) {
-    if (answer->winner != WINNER_NONE)
+    if (answer->winner != WINNER_NONE || answer->least_gpu_s > 0)
         text_print_wrapped(out, "", cause_sentence(answer->cause, answer->winner).text);
 }
 

@@ -24,6 +24,7 @@
 enum {
     SUCCESS,
     NO_MEMORY = 2,
+    NO_CONTEXT = 201,
     INVALID_PTX = 218,
     NOT_READY = 600,
     ILLEGAL_ADDRESS = 700,
@@ -68,6 +69,10 @@ int cuDevicePrimaryCtxRetain(void **context, int device) {
     return SUCCESS;
 }
 
+int cuCtxGetDevice(int *device) {
+    return NO_CONTEXT;
+}
+
 int cuCtxSetCurrent(void *context) {
     return SUCCESS;
 }
@@ -101,12 +106,27 @@ int cuMemsetD8_v2(void *memory, unsigned char value, size_t bytes) {
     return SUCCESS;
 }
 
+/* A stream is one of the harness's fake device, whose copies come first. */
+static void catch_up(void *stream) {
+    void (*fake_catch_up)(void) = NULL;
+    *(void **)&fake_catch_up = stream ? dlsym(RTLD_DEFAULT, "fake_catch_up") : NULL;
+    if (fake_catch_up)
+        fake_catch_up();
+}
+
+int cuMemcpyAsync(void *to, const void *from, size_t bytes, void *stream) {
+    catch_up(stream);
+    memcpy(to, from, bytes);
+    return SUCCESS;
+}
+
 int cuMemcpyHtoDAsync_v2(void *to, const void *from, size_t bytes, void *stream) {
     memcpy(to, from, bytes);
     return SUCCESS;
 }
 
 int cuMemcpyDtoHAsync_v2(void *to, const void *from, size_t bytes, void *stream) {
+    catch_up(stream);
     download.to = to;
     download.from = from;
     download.bytes = bytes;
@@ -199,7 +219,9 @@ static bool is_spoilt(const Kernel *kernel, const char *how) {
     return chosen && strcmp(chosen, spoilt) == 0;
 }
 
-static int launch(const Kernel *kernel, Grid grid, void **parameters) {
+/* The fake device cannot wait for a kernel, so on its stream that ends here. */
+static int launch(const Kernel *kernel, Grid grid, void *stream, void **parameters) {
+    catch_up(stream);
     forced_status = is_spoilt(kernel, "fault")  ? ILLEGAL_ADDRESS
                     : is_spoilt(kernel, "hang") ? NOT_READY
                                                 : SUCCESS;
@@ -209,6 +231,8 @@ static int launch(const Kernel *kernel, Grid grid, void **parameters) {
     for (size_t i = 0; parameters[i]; i++)
         memcpy(&grid.parameters[i], parameters[i], sizeof *grid.parameters);
     grid_start(&grid);
+    while (stream && grid_status() == GRID_RUNNING)
+        usleep(50);
     return SUCCESS;
 }
 
@@ -217,7 +241,7 @@ int cuLaunchKernel(Kernel *kernel, unsigned blocks, unsigned rows, unsigned plan
                    unsigned threads, unsigned thread_rows, unsigned thread_planes,
                    unsigned shared_bytes, void *stream, void **parameters, void **extra) {
     return launch(kernel, (Grid){.blocks = blocks, .block_threads = threads, .blocks_at_once = 2},
-                  parameters);
+                  stream, parameters);
 }
 
 int cuLaunchCooperativeKernel(Kernel *kernel, unsigned blocks, unsigned rows, unsigned planes,
@@ -229,7 +253,7 @@ int cuLaunchCooperativeKernel(Kernel *kernel, unsigned blocks, unsigned rows, un
         return TOO_LARGE;
     return launch(kernel,
                   (Grid){.blocks = blocks, .block_threads = threads, .blocks_at_once = blocks},
-                  parameters);
+                  stream, parameters);
 }
 
 int cuStreamQuery(void *stream) {

@@ -1,4 +1,4 @@
-// An imitation of bench/commands/try/function/include/loop_cuda.cuh: a kernel's threads run one
+// An imitation of bench/commands/try/translator/include/loop_cuda.cuh: a kernel's threads run one
 // after another, from the last to the first, so that any reliance on their order shows.
 #pragma once
 

@@ -1,33 +1,43 @@
 /* The function that is tried, and what its #pragma breakeven says of it. */
-#ifndef LOOPS_SIGNATURE_H
-#define LOOPS_SIGNATURE_H
+#ifndef TRY_FUNCTION_SIGNATURE_H
+#define TRY_FUNCTION_SIGNATURE_H
 
-#include "unit.h"
+#include "elements.h"
 
 typedef struct {
-    const Token *name;
-    const Variable *parameter; /* NULL for a size or steps that the function does not take */
-    Span value;                /* the default; empty if it has none */
+    const char *name;
+    const char *value; /* the default, in C; or NULL */
+    bool is_parameter; /* a size or steps need not be one */
+    LoopField type;
 } Scalar;
 
 typedef struct {
-    const Variable *parameter;
-    bool is_work, is_set_up;
+    const char *name;
+    Words extents; /* in C */
+    Element element;
+    bool is_const, is_work, is_set_up;
     int input;
 } ArrayParameter;
 
-/* As in a LoopProgram, the first scalar is the size and the second the steps, which may have no
- * name. The others stand in the order in which their values can be worked out. */
 typedef struct {
-    Item *step, *set_up; /* the second may be NULL */
+    const char *name; /* NULL if there is no such function */
+    size_t start, end;
+    Words parameters;
+} Function;
+
+/* As in a LoopProgram, the first scalar is the size and the second the steps. The others stand in
+ * the order in which their values can be worked out. */
+typedef struct {
+    Function step, set_up;
     Scalar scalars[LOOP_MAX_ARRAYS];
     ArrayParameter arrays[LOOP_MAX_ARRAYS];
     size_t scalar_count, array_count;
-    Span least_size, tolerance, absolute, flops; /* empty if not given */
-    bool is_strict, returns;
+    Element result;                                        /* of no bytes, if there is none */
+    const char *least_size, *tolerance, *absolute, *flops; /* in C; or NULL */
+    bool is_strict;
 } Signature;
 
-bool signature_read(const Unit *unit, Signature *signature, Error *error);
+bool signature_read(const ParsedFile *parsed, Signature *signature, Error *error);
 /* The place of the scalar or array of that name, or -1. */
 int signature_scalar(const Signature *signature, const char *name);
 int signature_array(const Signature *signature, const char *name);

@@ -1,199 +1,106 @@
 #include "toolchain.h"
 
-#include "build_facts.h"
-#include "support/macros.h"
-#include "writer.h"
+#include "commands/try/program/build/flags.h"
+#include "commands/try/program/build/offload_build.h"
+#include "commands/try/program/build/replay.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
-const char *const written_files[] = {
-    [AS_WRITTEN] = "serial.c", [AS_PARALLEL] = "parallel.c", [AS_CUDA] = "kernels.cu"};
-const char linked_file[] = "plugin.so";
+/* gnu89-inline gives each inline function a body to call. */
+static const char dialect[] =
+    "-D_GNU_SOURCE= -DNDEBUG -U_FORTIFY_SOURCE -fgnu89-inline -fno-common";
 
-static const struct {
-    const char *name, *flags;
-} isas[] = {
-    {"baseline", ""},
-#if defined(__x86_64__)
-    {"avx2", "-mavx2 -mfma -mbmi -mbmi2 -mpopcnt -mtune=haswell"},
-    {"avx512", "-mavx2 -mfma -mbmi -mbmi2 -mpopcnt -mavx512f -mavx512vl -mavx512bw -mavx512dq "
-               "-mtune=skylake-avx512 -mprefer-vector-width=512"},
-#endif
-};
-
-#if defined(__x86_64__)
-static const char native[] = "-march=native -mprefer-vector-width=512";
-#else
-static const char native[] = "-mcpu=native";
-#endif
-
-/* Sums may be reordered, and glibc declares its vector functions; NaN and infinity keep their
- * meaning. */
-static const char fast[] = "-ffp-contract=fast -fassociative-math -fno-signed-zeros "
-                           "-fno-trapping-math -D__FAST_MATH__ -DLOOP_FAST";
-
-static void add_bytes(CommandLine *line, const char *text, size_t length) {
-    line->is_too_long |= line->count == MAX_ARGUMENTS || line->used + length >= sizeof line->text;
-    if (line->is_too_long)
-        return;
-    line->arguments[line->count++] = memcpy(line->text + line->used, text, length);
-    line->used += length + 1;
-}
-
-static void add(CommandLine *line, const char *argument) {
-    add_bytes(line, argument, strlen(argument));
-}
-
-static void add_words(CommandLine *line, const char *words) {
-    for (size_t length = 0; (length = strcspn(words += strspn(words, " \t"), " \t"));
-         words += length)
-        add_bytes(line, words, length);
-}
-
-static const char *setting(const char *variable, const char *otherwise) {
+static Words setting(const char *variable, const char *otherwise) {
     const char *value = getenv(variable);
-    return value && value[strspn(value, " \t")] ? value : otherwise;
+    Words words = {0};
+    words_add_split(&words, value ? value : "");
+    if (words.count == 0)
+        words_add_split(&words, otherwise);
+    return words;
 }
 
-static void start_c(CommandLine *line, const char *flags) {
-    *line = (CommandLine){0};
-    add_words(line, setting("CC", "cc"));
-    add_words(line, "-std=gnu11 -D_GNU_SOURCE= -DNDEBUG -U_FORTIFY_SOURCE");
-    add_words(line, flags);
-}
+bool toolchain_find(const Compilation *compilation, const char *work, Toolchain *tools,
+                    Error *error) {
+    const char *folder = folder_made_in(work, "function");
+    *tools = (Toolchain){compilation, work, folder, text_of("%s/copy.c", folder),
+                         .cc = setting("CC", "cc")};
+    if (!llvm_find(LLVM_FOR_FUNCTION, &tools->llvm, error))
+        return false;
+    Words version = setting("CC", "cc");
+    words_add(&version, "--version");
+    tools->cc_is_clang = strstr(first_line_from(version, (Words){0}), "clang");
+    words_add(&tools->cc, "-std=gnu11");
+    words_add_all(&tools->cc, WORDS("-iquote", folder_of(path_within(".", compilation->source))));
+    words_add_all(&tools->cc, setting("CFLAGS", ""));
 
-static void start_on_source(const char *source, const char *flags, CommandLine *line) {
-    start_c(line, flags);
-    add_words(line, setting("CFLAGS", ""));
-    add_words(line, "-x c");
-    add(line, *source == '-' || *source == '@' ? path_join(".", source).text : source);
-}
-
-void toolchain_preprocess(const char *source, CommandLine *line) {
-    start_on_source(source, "-fopenmp -E -dD -dI", line);
-}
-
-/* What C merely frowns on here, C++ would refuse, and with a worse message. */
-void toolchain_check_syntax(const char *source, CommandLine *line) {
-    start_on_source(source,
-                    "-fsyntax-only -Wno-unknown-pragmas -Werror=implicit-function-declaration "
-                    "-Werror=implicit-int -Werror=incompatible-pointer-types",
-                    line);
-}
-
-Path toolchain_runtime(void) {
-    return path_of_companion("libbreakeven_loops.a");
-}
-
-static CommandLine *add_job(Recipe *recipe, const char *object) {
-    add(&recipe->link, object);
-    return &recipe->jobs[recipe->job_count++];
-}
-
-static void end_job(CommandLine *line, Dialect dialect, const char *object) {
-    add(line, "-I");
-    add(line, path_of_resource("bench/commands/try/function/include").text);
-    add_words(line, short_string("-w -c %s -o %s", written_files[dialect], object).text);
-}
-
-static void add_c_job(Recipe *recipe, Dialect dialect, const char *name, const char *flags,
-                      const char *more_flags) {
-    ShortString object = short_string("%s.o", name);
-    CommandLine *line = add_job(recipe, object.text);
-    start_c(line, "-fPIC -fvisibility=hidden -fno-math-errno -ffp-contract=off");
-    /* Ours come after, so that an -O2 or a -march meant for other builds cannot slow the CPU. */
-    if (!strstr(flags, "-DLOOP_CHECKED"))
-        add_words(line, setting("CFLAGS", ""));
-    add_words(line, flags);
-    add_words(line, more_flags);
-    add_words(line, short_string("-DLOOP_BUILD=loop_%s", name).text);
-    end_job(line, dialect, object.text);
-}
-
-static Path find_nvcc(void) {
-    Path found = {""};
-    SET_TEXT(found.text, "%s", setting("CUDACXX", ""));
-    if (!found.text[0])
-        found = path_join(setting("CUDAToolkit_ROOT", ""), "bin/nvcc");
-    if (!found.text[0])
-        found = path_of_command("nvcc", true);
-    static const char usual[] = "/usr/local/cuda/bin/nvcc";
-    return found.text[0] || access(usual, X_OK) != 0 ? found : path_join("/", usual + 1);
-}
-
-static void add_architectures(CommandLine *line, bool is_portable) {
-    const char *list = setting("CUDAARCHS", "");
-    size_t count = line->count;
-    for (size_t length = 0; *(list += strcspn(list, "0123456789")); list += length) {
-        length = strspn(list, "0123456789");
-        add(line, short_string("-gencode=arch=compute_%.*s,code=[sm_%.*s,compute_%.*s]",
-                               (int)length, list, (int)length, list, (int)length, list)
-                      .text);
-    }
-    if (line->count == count)
-        add_words(line, is_portable ? "-arch=all-major --threads=0" : "-arch=native");
-}
-
-static void start_nvcc(CommandLine *line, const char *nvcc) {
-    add(line, nvcc);
-    add(line, "-Wno-deprecated-gpu-targets");
-    if (setting("CUDAHOSTCXX", NULL)) {
-        add(line, "-ccbin");
-        add(line, setting("CUDAHOSTCXX", ""));
-    }
-}
-
-static void add_cuda_job(Recipe *recipe, const char *nvcc, Compilation compilation) {
-    CommandLine *line = add_job(recipe, "kernels.o");
-    start_nvcc(line, nvcc);
-    add_words(line, "-std=c++17 -O2 -DNDEBUG "
-                    "-Xcompiler=-fPIC,-fvisibility=hidden,-Wno-narrowing");
-    add_words(line, compilation.is_strict ? "-fmad=false" : "");
-    add_architectures(line, compilation.is_portable);
-    end_job(line, AS_CUDA, "kernels.o");
-}
-
-static bool add_parallel_jobs(Recipe *recipe, Compilation compilation, Error *error) {
-    LongString flags = {""};
-    APPEND(flags.text, "-O3 -fopenmp %s", compilation.is_strict ? "" : fast);
-    size_t count = recipe->job_count;
-    for (size_t i = 0; i < COUNT_OF(isas); i++)
-        if (compilation.isa ? same(compilation.isa, isas[i].name) : compilation.is_portable)
-            add_c_job(recipe, AS_PARALLEL, recipe->job_count == count ? "usual" : isas[i].name,
-                      flags.text, isas[i].flags);
-    if (recipe->job_count == count && compilation.isa)
-        return FAIL(error, EXIT_USAGE, "--isa %.80s: there is no such instruction set here",
-                    compilation.isa);
-    if (recipe->job_count == count)
-        add_c_job(recipe, AS_PARALLEL, "usual", flags.text, native);
+    Step *step = zeroed(sizeof *step);
+    *step = step_parse(TOOL_COMPILER, tools->cc, path_within(".", "."), (Words){0});
+    if (!clang_offer_openmp_header(&tools->llvm, folder, error))
+        return false;
+    tools->clang = clang_for_bitcode(&tools->llvm, folder, step, true);
+    words_add_all(&tools->clang,
+                  flags_for_llvm(&(SourceFile){step, .file.language = LANGUAGE_C}, true));
+    words_add_split(&tools->clang, dialect);
+    words_add_split(&tools->cc, dialect);
     return true;
 }
 
+Task toolchain_task(Words compiler, const char *flags, Words more) {
+    Task task = {.subject = NULL};
+    words_add_all(&task.command, compiler);
+    words_add_split(&task.command, flags);
+    words_add_all(&task.command, more);
+    return task;
+}
+
+bool toolchain_run(const Toolchain *tools, Tasks tasks, const char *meaning, Error *error) {
+    tasks_run(tasks);
+    const Task *failed = tasks_failure(tasks);
+    if (!failed)
+        return true;
+    if (starts_with(failed->said, "cannot start"))
+        return FAIL(error, EXIT_FAILED, "%.*s", (int)strcspn(failed->said, "\n"), failed->said);
+    task_show(failed);
+    return FAIL(error, EXIT_USAGE, "%s %s; see above%s", tools->compilation->source, meaning,
+                strstr(failed->said, "undeclared here")
+                    ? ". A parameter that is an array's extent must come before that array"
+                    : "");
+}
+
+/* What C merely frowns on here would give wrong results. */
+bool toolchain_check_source(const Toolchain *tools, const char **preprocessed, Error *error) {
+    Tasks tasks = {0};
+    *preprocessed = text_of("%s/read.i", tools->folder);
+    tasks_add(&tasks, toolchain_task(tools->cc,
+                                     "-fsyntax-only -Wno-unknown-pragmas "
+                                     "-Werror=implicit-function-declaration -Werror=implicit-int "
+                                     "-Werror=incompatible-pointer-types",
+                                     WORDS(tools->copy)));
+    tasks_add(&tasks,
+              toolchain_task(tools->clang, "-fopenmp -E", WORDS(tools->copy, "-o", *preprocessed)));
+    return toolchain_run(tools, tasks, "does not compile as C", error);
+}
+
 /* OpenMP is not linked: the plug-in takes the program's own, and so shares its threads. */
-bool toolchain_recipe(Compilation compilation, Recipe *recipe, Error *error) {
-    Path nvcc = compilation.wants_gpu ? find_nvcc() : (Path){""};
-    CommandLine *link = &recipe->link;
-    recipe->has_gpu_half = nvcc.text[0];
-    if (recipe->has_gpu_half) {
-        start_nvcc(link, nvcc.text);
-        add_cuda_job(recipe, nvcc.text, compilation);
-    } else {
-        add_words(link, setting("CC", "cc"));
-    }
-    if (!add_parallel_jobs(recipe, compilation, error))
+bool toolchain_link(const Toolchain *tools, Words objects, const char *plugin, Error *error) {
+    const char *tables = text_of("%s/tables.o", tools->folder);
+    const char *include =
+        text_of("%s", path_of_resource("bench/commands/try/function/include").text);
+    Tasks tasks = {0};
+    tasks_add(&tasks,
+              toolchain_task(setting("CC", "cc"), "-w -fPIC -fvisibility=hidden -c tables.c",
+                             WORDS("-I", include)))
+        ->folder = tools->folder;
+    if (!toolchain_run(tools, tasks, "has parameters that cannot be described", error))
         return false;
-    /* Left alone, clang does not report a read that a write to the same place follows. */
-    add_c_job(recipe, AS_PARALLEL, "checked", "-O1 -fsanitize=thread,bounds -DLOOP_CHECKED",
-              compilation.is_clang ? "-mllvm -tsan-instrument-read-before-write" : "");
-    bool is_native = !compilation.is_portable && !compilation.isa;
-    add_c_job(recipe, AS_WRITTEN, "serial", "-O3", is_native ? native : "");
-    add(link, toolchain_runtime().text);
-    add_words(link, "-shared -Xlinker --undefined=breakeven_plugin -Xlinker --gc-sections");
-    add_words(link, setting("LDLIBS", ""));
-    add_words(link, short_string("-lm -o %s", linked_file).text);
-    bool is_too_long = link->is_too_long;
-    for (size_t i = 0; i < recipe->job_count; i++)
-        is_too_long |= recipe->jobs[i].is_too_long;
-    return !is_too_long || FAIL(error, EXIT_USAGE, "CC, CFLAGS or LDLIBS is too long");
+    words_add_all(
+        &objects,
+        WORDS(tables, text_of("%s", path_of_companion("libbreakeven_loops.a").text), "-o", plugin));
+    words_add_all(&objects, setting("LDLIBS", ""));
+    words_add_split(&objects, "-lm -ldl -lpthread");
+    tasks_add(&tasks,
+              toolchain_task(setting("CC", "cc"),
+                             "-shared -Wl,--undefined=breakeven_plugin,--gc-sections,-Bsymbolic",
+                             objects));
+    return toolchain_run(tools, tasks, "does not link", error);
 }

@@ -1,44 +1,26 @@
-/* The compilers' command lines. They heed the usual variables, such as CC and CUDACXX. */
-#ifndef LOOPS_TOOLCHAIN_H
-#define LOOPS_TOOLCHAIN_H
+/* The commands of the user's compiler and of clang that every build of a function starts from. */
+#ifndef TRY_FUNCTION_TOOLCHAIN_H
+#define TRY_FUNCTION_TOOLCHAIN_H
 
-#include "support/files.h"
-
-typedef struct {
-    const char *source;
-    const char *isa;  /* NULL for all that this processor has */
-    bool wants_gpu;   /* if there is an nvcc */
-    bool is_portable; /* for any processor and GPU of this kind of machine */
-    bool no_sandbox;
-
-    /* Known once the file has been read. */
-    bool is_strict; /* every operation stays as it is written, on both sides */
-    bool is_clang;
-} Compilation;
-
-enum { MAX_ARGUMENTS = 128, MAX_JOBS = 6 };
+#include "commands/try/program/build/engine.h"
+#include "compilation.h"
 
 typedef struct {
-    const char *arguments[MAX_ARGUMENTS + 1];
-    size_t count, used;
-    char text[4 * sizeof(Path)];
-    bool is_too_long;
-} CommandLine;
+    const Compilation *compilation;
+    const char *work, *folder, *copy; /* the last is what compilers read in place of the source */
+    Llvm llvm;
+    Words cc, clang; /* each with the user's flags */
+    bool cc_is_clang;
+} Toolchain;
 
-/* Each job compiles one object, in the folder that has the written files. */
-typedef struct {
-    CommandLine jobs[MAX_JOBS], link;
-    size_t job_count;
-    bool has_gpu_half;
-} Recipe;
-
-extern const char *const written_files[]; /* by Dialect */
-extern const char linked_file[];
-
-void toolchain_preprocess(const char *source, CommandLine *line);
-void toolchain_check_syntax(const char *source, CommandLine *line);
-bool toolchain_recipe(Compilation compilation, Recipe *recipe, Error *error);
-/* The library that every plug-in of loops is linked with. */
-Path toolchain_runtime(void);
+bool toolchain_find(const Compilation *compilation, const char *work, Toolchain *tools,
+                    Error *error);
+/* Shows the compiler's errors if there are any. Otherwise it leaves the file as clang sees it. */
+bool toolchain_check_source(const Toolchain *tools, const char **preprocessed, Error *error);
+/* `flags` are split at blanks, and the words after them are not. */
+Task toolchain_task(Words compiler, const char *flags, Words more);
+/* `meaning` completes "mine.c ...". */
+bool toolchain_run(const Toolchain *tools, Tasks tasks, const char *meaning, Error *error);
+bool toolchain_link(const Toolchain *tools, Words objects, const char *plugin, Error *error);
 
 #endif

@@ -57,8 +57,9 @@ typedef struct {
 
 typedef struct {
     double cpu_s;      /* RUN_ON_CPU */
-    bool is_counted;   /* RUN_COUNTED and RUN_CHECKED, with the next four */
+    bool is_counted;   /* RUN_COUNTED and RUN_CHECKED, with the next five */
     double iterations; /* of the loops that the threads share */
+    double items;      /* that could run at once, with those of inner loops */
     double flops_f32, flops_f64;
     double bytes;    /* distinct cache lines read, plus those written */
     bool is_checked; /* RUN_CHECKED: it ran on the GPU and was right, with the next two */

@@ -235,16 +235,30 @@ static double quickest_launch_s(const MachineModel *model) {
     return least_s;
 }
 
+/* Each makes the host wait for the GPU. The fast end moves only the bytes that are used. */
+static Interval forced_range_s(const MachineModel *model, Loop loop) {
+    if (!(loop.forced_copies > 0))
+        return (Interval){0, 0, 0};
+    double each = fmax(1, loop.forced_bytes / loop.forced_copies);
+    double fast_s = fmax(loop.forced_copies / 2 * quickest_launch_s(model),
+                         link_ceiling_s(model, loop.forced_bytes, 0, false));
+    double usual_s =
+        fmax(fast_s, loop.forced_copies / 2 * copies_s(model, MODE_PAGEABLE, each, each));
+    return (Interval){usual_s, fast_s, busy_link * usual_s};
+}
+
 /* At the fast end, the kernels run while the host launches. At the slow end it waits for each, and
  * once more for the results. */
 static Interval call_range_s(const MachineModel *model, Mode mode, Loop loop) {
     Interval copies = copies_range_s(model, mode, loop), kernel = kernel_range_s(model, loop);
     double slices = slices_of(mode, loop), queued_s = launches_s(model, loop.launches);
     double quick_s = queued_s * quickest_launch_s(model) / model->launch_s;
-    return (Interval){loop.host_s + queued_s + combine(slices, copies.value, kernel.value),
-                      loop.host_s + quick_s +
+    Interval forced = forced_range_s(model, loop);
+    return (Interval){loop.host_s + forced.value + queued_s +
+                          combine(slices, copies.value, kernel.value),
+                      loop.host_s + forced.low + quick_s +
                           combine(slices, copies.low, fmax(0, kernel.low - quick_s)),
-                      loop.host_s + (loop.launches + 1) * model->launch_s +
+                      loop.host_s + forced.high + (loop.launches + 1) * model->launch_s +
                           combine(slices, copies.high, kernel.high)};
 }
 

@@ -25,6 +25,7 @@ typedef struct {
     double copies;            /* separate ones, both ways together; 0 for one each way */
     double passes;            /* that all launches together make over the bytes; 0 for one */
     double kept_in, kept_out; /* those of the bytes that never cross the link */
+    double forced_copies, forced_bytes; /* between launches, for host code, however data is kept */
     double branchiness; /* the share of the work on which neighbouring items take different paths */
     BeDtype dtype;      /* 0 if unknown: f32 for the fast end, and f64 for the slow one */
 } Loop;

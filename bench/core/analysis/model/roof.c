@@ -31,6 +31,9 @@ static void min_times(const MachineModel *model, const Timing *timing, double *m
     double bytes = timing->bytes_in + timing->bytes_out;
     if (timing->traits & TRAIT_GATHERS)
         bytes = fmin(bytes, 8 * timing->work);
+    double passes = timing->suite == SUITE_PLUG_IN && timing->traffic_bytes > bytes && bytes > 0
+                        ? timing->traffic_bytes / bytes
+                        : 1;
     double flops = counts_flops(timing) ? timing->work : NAN;
 
     if (timing->key.side == BE_CPU) {
@@ -38,12 +41,12 @@ static void min_times(const MachineModel *model, const Timing *timing, double *m
         min_s[ROOF_ARITHMETIC] = dtype_is_narrow(timing->key.dtype)
                                      ? NAN
                                      : flops / cpu_rate(model, name, timing->key.threads, 0, 1);
-        min_s[ROOF_MEMORY] = cpu_memory_s(model, timing, bytes);
+        min_s[ROOF_MEMORY] = passes * cpu_memory_s(model, timing, bytes);
         return;
     }
     min_s[ROOF_LAUNCH] = mode_has(timing->key.mode, QUEUES) ? NAN : model->launch_s;
     min_s[ROOF_ARITHMETIC] = flops / peak_flops(model, BE_GPU, timing->key.dtype);
-    min_s[ROOF_MEMORY] = bytes / gpu_memory_rate(model, bytes);
+    min_s[ROOF_MEMORY] = passes * bytes / gpu_memory_rate(model, bytes);
     if (!mode_has(timing->key.mode, MOVES_DATA))
         return;
     min_s[ROOF_LINK] =

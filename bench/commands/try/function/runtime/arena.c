@@ -1,7 +1,7 @@
 #include "arena.h"
 
+#include "calls.h"
 #include "data.h"
-#include "fields.h"
 #include "support/memory.h"
 
 #include <sys/mman.h>
@@ -10,8 +10,8 @@ enum { LEAST_SHIFT = 23, ROOM_FOR_MISSES = 8 };
 
 static size_t cell_shift_of(size_t array) {
     size_t bits = loop_program.arrays[array].element_bytes;
-    for (size_t f = 0; f < fields_of(array)->count; f++)
-        bits |= fields_of(array)->fields[f].bytes;
+    for (size_t f = 0; f < loop_program.arrays[array].field_count; f++)
+        bits |= loop_program.arrays[array].fields[f].bytes;
     return (size_t)__builtin_ctzl(bits);
 }
 
@@ -30,7 +30,7 @@ static const char *fill(Arena *arena, const Problem *problem) {
     for (size_t a = 0; a < loop_program.array_count; a++)
         memset((char *)arena->arrays[a] - sizeof marks, MARK,
                problem->arrays[a].bytes + 2 * sizeof marks);
-    data_fill(problem, arena->arrays);
+    data_fill(problem, build_of(WAY_WATCHED), arena->arrays);
     for (size_t a = 0; a < loop_program.array_count; a++) {
         const char *start = arena->arrays[a];
         if (memcmp(start - sizeof marks, marks, sizeof marks) != 0 ||

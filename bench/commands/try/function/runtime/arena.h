@@ -1,16 +1,17 @@
-/* The arrays of a checked run, far apart, so that an address outside one still tells which it
+/* The arrays of a watched run, far apart, so that an address outside one still tells which it
  * missed. Each has a cell of notes for every number in it. */
-#ifndef RUNTIME_ARENA_H
-#define RUNTIME_ARENA_H
+#ifndef TRY_FUNCTION_RUNTIME_ARENA_H
+#define TRY_FUNCTION_RUNTIME_ARENA_H
 
 #include "problem.h"
 
+enum { NO_ARRAY = -1 };
+
 typedef struct {
-    uint32_t launch;           /* the latest that touched it */
-    int32_t first[LOOP_DEPTH]; /* that one's first iteration to do so */
-    uint8_t differing;         /* a bit for each index in which another iteration differed */
-    uint8_t ways;              /* in which they touched it */
-    bool is_written;           /* since the function began */
+    uint32_t launch; /* the latest that touched it, */
+    uint8_t ways;    /* and how */
+    uint8_t stale;   /* a bit for each side whose copy would be out of date */
+    bool is_written; /* since the function began */
 } Cell;
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "data.h"
 
+#include "calls.h"
 #include "fields.h"
 #include "support/memory.h"
 
@@ -15,7 +16,7 @@ const char *data_check_shapes(const Problem *problem) {
         if (!table)
             continue;
         takers++;
-        size_t numbers = problem->arrays[a].elements * fields_of(a)->count;
+        size_t numbers = problem->arrays[a].elements * loop_program.arrays[a].field_count;
         size_t rows = (size_t)problem->arrays[a].extents[0];
         bool is_resized = problem_size(problem) != problem->inputs[0]->rows;
         if (numbers != table->rows * table->columns &&
@@ -35,9 +36,9 @@ const char *data_check_shapes(const Problem *problem) {
 const char *data_check_values(const Problem *problem) {
     for (size_t a = 0; a < loop_program.array_count; a++) {
         const BeTable *table = table_of(problem, a);
-        const Fields *list = fields_of(a);
+        const LoopArray *array = &loop_program.arrays[a];
         for (size_t i = 0; table && i < table->rows * table->columns; i++) {
-            Field field = list->fields[i % list->count];
+            LoopField field = array->fields[i % array->field_count];
             double value = be_number_at(table->values, table->dtype, i), room = 0;
             size_t row = i / table->columns;
             bool is_rounded = field.kind != LOOP_REAL && fabs(value) >= 0x1p53;
@@ -54,14 +55,14 @@ const char *data_check_values(const Problem *problem) {
 
 bool data_fixes_size(const Problem *problem) {
     for (size_t a = 0; a < loop_program.array_count; a++)
-        for (size_t f = 0; table_of(problem, a) && f < fields_of(a)->count; f++)
-            if (fields_of(a)->fields[f].kind != LOOP_REAL)
+        for (size_t f = 0; table_of(problem, a) && f < loop_program.arrays[a].field_count; f++)
+            if (loop_program.arrays[a].fields[f].kind != LOOP_REAL)
                 return true;
     return false;
 }
 
 /* Reals from 0.5 to 1.5 are safe to divide by, and to take roots and logarithms of. */
-static double draw(const Field *field, uint64_t seed, size_t position) {
+static double draw(const LoopField *field, uint64_t seed, size_t position) {
     if (field->kind == LOOP_REAL)
         return 0.5 + random_fraction(seed, position);
     uint64_t bits = random_bits(seed, position);
@@ -70,7 +71,7 @@ static double draw(const Field *field, uint64_t seed, size_t position) {
 
 static void fill_array(const Problem *problem, size_t a, char *data) {
     const BeTable *table = table_of(problem, a);
-    const Fields *list = fields_of(a);
+    const LoopArray *array = &loop_program.arrays[a];
     size_t count = problem->arrays[a].elements, bytes = loop_program.arrays[a].element_bytes;
     size_t cells = table ? table->rows * table->columns : 0;
     uint64_t seed = random_bits(problem->seed, a);
@@ -80,22 +81,36 @@ static void fill_array(const Problem *problem, size_t a, char *data) {
     bool is_alike = table && table->dtype == fields_dtype(a);
 #pragma omp parallel for if (count >= PARALLEL_ITEMS)
     for (size_t i = 0; i < count; i++) {
-        for (size_t f = 0, position = i * list->count; f < list->count; f++, position++) {
+        for (size_t f = 0, position = i * array->field_count; f < array->field_count;
+             f++, position++) {
             if (is_alike)
                 memcpy(data + i * bytes, (const char *)table->values + i % cells * bytes, bytes);
             else
-                field_store(&list->fields[f], data + i * bytes,
+                field_store(&array->fields[f], data + i * bytes,
                             table ? be_number_at(table->values, table->dtype, position % cells)
-                                  : draw(&list->fields[f], seed, position));
+                                  : draw(&array->fields[f], seed, position));
         }
     }
 }
 
-void data_fill(const Problem *problem, void *const *arrays) {
+void data_fill(const Problem *problem, const LoopBuild *build, void *const *arrays) {
     for (size_t a = 0; a < loop_program.array_count; a++)
         if (!loop_program.arrays[a].is_work)
             fill_array(problem, a, arrays[a]);
-    problem_seed(problem);
-    if (loop_program.set_up)
-        loop_program.set_up(problem->scalars, arrays);
+    call_set_up(problem, build, arrays);
+}
+
+const char *data_prepare(const Problem *problem, const LoopBuild *build) {
+    void *arrays[LOOP_MAX_ARRAYS];
+    if (!loop_program.has_set_up || !loop_program.has_state) {
+        call_set_up(problem, build, NULL);
+        return NULL;
+    }
+    char *block = memory_allocate(problem->block_bytes);
+    if (!block)
+        return "out of memory";
+    problem_find_in_block(problem, block, arrays);
+    data_fill(problem, build, arrays);
+    free(block);
+    return NULL;
 }

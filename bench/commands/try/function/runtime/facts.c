@@ -1,106 +1,135 @@
 #include "facts.h"
 
-#include "checker.h"
 #include "data.h"
-#include "support/memory.h"
+#include "watcher.h"
 
-/* A watched access takes some 10 ns. */
-static const double most_accesses = 1e7;
-enum { FEW_STEPS = 3, MANY_STEPS = 1000, MAX_KINDS = 64 };
+/* That many take some 50 ms. */
+static const double max_instructions = 4e7;
+/* An even number, since code that swaps two grids may take two steps at once. */
+enum { FEW_STEPS = 4, MANY_STEPS = 1000, MAX_KINDS = 64 };
 
 static Facts facts;
-static size_t largest_asked; /* of the sizes for which larger runs were worth checking */
+static size_t largest_asked; /* of the sizes for which larger runs were worth watching */
 
-/* A run that was checked, and what each of its steps did. Its size is 0 if there was none. */
+/* A run that was watched, and what each of its steps did. Its size is 0 if there was none. */
 typedef struct {
     size_t size;
-    Counts counts;
-} Checked;
+    WatchedRun run;
+} Sample;
 
-static const char *check_at(const BeRequest *request, size_t size, size_t steps, Checked *checked) {
+static const char *watch_at(const Problem *problem, size_t size, size_t steps, Sample *sample) {
     static Problem small;
-    *checked = (Checked){0};
-    if (problem_measure(&small, request, size, steps) || data_check_shapes(&small))
+    *sample = (Sample){.run.ported = sample->run.ported};
+    if (problem_resize(&small, problem, size, steps) || data_check_shapes(&small))
         return NULL;
-    RETURN_IF_FAILED(checker_run(&small, &facts, &checked->counts));
-    checked->size = size;
+    RETURN_IF_FAILED(watcher_run(&small, &facts, &sample->run));
+    sample->size = size;
     for (CountKind kind = 0; kind < COUNT_KINDS; kind++)
-        checked->counts.of[kind] = fmax(1, checked->counts.of[kind] / (double)steps);
+        sample->run.counts.of[kind] = fmax(1, sample->run.counts.of[kind] / (double)steps);
     return NULL;
 }
 
-static void fit_growth(Checked before, Checked last) {
+static double power_between(double before, double last, size_t size_before, size_t last_size) {
+    return fmax(0, log(last / before) / log((double)last_size / (double)size_before));
+}
+
+static void fit_growth(Sample before, Sample last) {
     for (CountKind kind = 0; kind < COUNT_KINDS; kind++) {
-        double power = kind != COUNT_LAUNCHES;
-        if (before.size && before.size != last.size)
-            power = fmax(0, log(last.counts.of[kind] / before.counts.of[kind]) /
-                                log((double)last.size / (double)before.size));
+        double power = before.size && before.size != last.size
+                           ? power_between(before.run.counts.of[kind], last.run.counts.of[kind],
+                                           before.size, last.size)
+                           : kind != COUNT_LAUNCHES;
         facts.powers.of[kind] = power;
-        facts.factors.of[kind] = last.counts.of[kind] / pow((double)last.size, power);
+        facts.factors.of[kind] = last.run.counts.of[kind] / pow((double)last.size, power);
     }
 }
 
 static bool is_cheap(size_t size, size_t steps) {
-    return facts_foresee(&facts, COUNT_ACCESSES, size) * (double)steps <= most_accesses;
+    return facts_foresee(&facts, COUNT_INSTRUCTIONS, size) * (double)steps <= max_instructions;
+}
+
+static size_t cheap_steps(size_t size, size_t steps) {
+    double affordable = max_instructions / facts_foresee(&facts, COUNT_INSTRUCTIONS, size);
+    return (size_t)fmin((double)steps, fmax(FEW_STEPS, fmin(MANY_STEPS, affordable)));
 }
 
 /* The first size gets more steps, for code that runs only now and then. */
-static const char *check_more_steps(const BeRequest *request, Checked first, size_t steps) {
-    double cheap_steps = most_accesses / first.counts.of[COUNT_ACCESSES];
-    size_t more_steps = (size_t)fmin(fmin((double)steps, MANY_STEPS), cheap_steps);
-    return more_steps > FEW_STEPS ? check_at(request, first.size, more_steps, &first) : NULL;
+static const char *watch_more_steps(const Problem *problem, Sample first) {
+    size_t steps = cheap_steps(first.size, problem_steps(problem));
+    return steps > FEW_STEPS ? watch_at(problem, first.size, steps, &first) : NULL;
+}
+
+static size_t least_size(const Problem *problem) {
+    size_t least = (size_t)fmax(1, be_tried_value(LOOP_LEAST_SIZE));
+    return data_fixes_size(problem) || least > problem_size(problem) ? problem_size(problem)
+                                                                     : least;
 }
 
 /* Sizes double while that is cheap, and end at the problem's own if that is cheap too. */
-static const char *check_sizes(const Problem *problem, const BeRequest *request) {
+static const char *watch_sizes(const Problem *problem) {
     size_t own = problem_size(problem), steps = problem_steps(problem);
-    size_t few_steps = steps < FEW_STEPS ? steps : FEW_STEPS;
-    Checked last = {0}, next = {0};
-    for (size_t size = loop_program.least_size; !data_fixes_size(problem) && size <= own;
-         size *= 2) {
-        if (last.size && !is_cheap(size, 2 * few_steps))
+    size_t few_steps = steps < FEW_STEPS ? steps : FEW_STEPS, sizes = 0;
+    Sample last = {0}, next = {0};
+    for (size_t size = least_size(problem); size <= own; size *= 2) {
+        if (last.size && !is_cheap(size, sizes > 1 ? 2 * few_steps : 1))
             break;
-        RETURN_IF_FAILED(check_at(request, size, few_steps, &next));
-        if (next.size && !last.size)
-            RETURN_IF_FAILED(check_more_steps(request, next, steps));
-        if (next.size)
-            fit_growth(last, next);
-        last = next.size ? next : last;
+        RETURN_IF_FAILED(watch_at(problem, size, few_steps, &next));
+        if (!next.size)
+            continue;
+        fit_growth(last, next);
+        if (sizes++ == 0)
+            RETURN_IF_FAILED(watch_more_steps(problem, next));
+        last = next;
     }
     if (last.size == own || (last.size && !is_cheap(own, few_steps)))
         return NULL;
-    RETURN_IF_FAILED(check_at(request, own, few_steps, &next));
+    RETURN_IF_FAILED(watch_at(problem, own, few_steps, &next));
     if (2 * last.size <= own)
         fit_growth(last, next);
-    return last.size ? NULL : check_more_steps(request, next, steps);
+    return last.size ? NULL : watch_more_steps(problem, next);
 }
 
-/* Problems that differ only in many steps, or in a size that is like or past those checked, are of
+/* Problems that differ only in many steps, or in a size that is like or past those watched, are of
  * one kind. */
-static uint64_t kind_of(const Problem *problem, const BeRequest *request) {
-    uint64_t kind = problem_steps(problem) > FEW_STEPS ? 0 : problem_steps(problem);
-    kind = random_bits(kind, largest_asked);
-    for (size_t s = LOOP_STEPS + 1; s < loop_program.scalar_count; s++) {
-        const char *text = be_option(request, loop_program.scalars[s].name, "");
-        kind = random_bits(kind, memory_hash(text, strlen(text)));
-    }
-    return kind;
-}
-
-const char *facts_find(Problem *problem, const BeRequest *request) {
+const char *facts_find(Problem *problem) {
     static uint64_t kinds[MAX_KINDS];
     static size_t kind_count;
     if (problem_size(problem) > largest_asked && is_cheap(2 * largest_asked, FEW_STEPS))
         largest_asked = problem_size(problem);
-    uint64_t kind = kind_of(problem, request);
-    size_t known = 0;
+    size_t steps = problem_steps(problem) > FEW_STEPS ? 0 : problem_steps(problem), known = 0;
+    uint64_t kind = random_bits(random_bits(problem_kind(problem), steps), largest_asked);
     while (known < kind_count && kinds[known] != kind)
         known++;
     if (known == kind_count && kind_count < MAX_KINDS) {
         RETURN_IF_FAILED(data_check_values(problem));
-        RETURN_IF_FAILED(check_sizes(problem, request));
+        RETURN_IF_FAILED(watch_sizes(problem));
         kinds[kind_count++] = kind;
     }
     problem->facts = facts;
     return NULL;
+}
+
+static double extrapolated(double before, double last, size_t last_size, size_t size) {
+    double power = before > 0 ? power_between(before, last, last_size / 2, last_size) : 1;
+    return last > 0 ? round(last * pow((double)size / (double)last_size, power)) : 0;
+}
+
+/* From the two largest sizes at which many steps can be watched, unless the problem's own can. */
+Travel facts_travel(const Problem *problem, const char *ported) {
+    size_t own = problem_size(problem), size = least_size(problem);
+    size_t steps = cheap_steps(2 * size, problem_steps(problem));
+    while (2 * size <= own && (size == least_size(problem) || is_cheap(2 * size, steps)))
+        size *= 2;
+    size = is_cheap(own, steps) ? own : size;
+    Sample before = {.run.ported = ported}, last = before;
+    if (watch_at(problem, size, steps, &last) || !last.size ||
+        (size < own && size > least_size(problem) && watch_at(problem, size / 2, steps, &before)))
+        return (Travel){NAN, NAN, NAN, NULL, NULL};
+    Travel travel = last.run.travel;
+    double scale = (double)problem_steps(problem) / (double)steps;
+    travel.copies *= scale;
+    travel.bytes_up = scale * extrapolated(before.run.travel.bytes_up, travel.bytes_up, size, own);
+    travel.bytes_down =
+        scale * extrapolated(before.run.travel.bytes_down, travel.bytes_down, size, own);
+    return travel;
 }

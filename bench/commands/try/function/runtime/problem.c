@@ -12,11 +12,6 @@ static size_t with_gap(size_t bytes) {
     return (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT + GAP_BYTES;
 }
 
-const char *problem_read_steps(const BeRequest *request, size_t *steps) {
-    *steps = loop_program.usual_steps;
-    return count_option(request, loop_program.scalars[LOOP_STEPS].name, 1, MAX_STEPS, steps);
-}
-
 static const char *read_scalar(const LoopScalar *scalar, const char *text, LoopValue *value) {
     char *end = NULL;
     size_t count = 0;
@@ -85,29 +80,10 @@ static const char *measure_array(Problem *problem, size_t a, const int64_t *exte
     return NULL;
 }
 
-const char *problem_measure(Problem *problem, const BeRequest *request, size_t size, size_t steps) {
+static const char *measure(Problem *problem) {
     static int64_t extents[LOOP_MAX_ARRAYS + 1][LOOP_RANK];
-    bool given[LOOP_MAX_ARRAYS] = {[LOOP_SIZE] = true, [LOOP_STEPS] = true};
-    *problem = (Problem){.scalars = {{.whole = (int64_t)size}, {.whole = (int64_t)steps}},
-                         .block_bytes = GAP_BYTES,
-                         .input_count = request->input_count,
-                         .inputs = request->inputs,
-                         .seed = request->seed};
-    for (size_t s = LOOP_STEPS + 1; s < loop_program.scalar_count; s++) {
-        const char *text = be_option(request, loop_program.scalars[s].name, NULL);
-        given[s] = text;
-        if (text)
-            RETURN_IF_FAILED(read_scalar(&loop_program.scalars[s], text, &problem->scalars[s]));
-    }
-    take_extents(problem, given);
-    for (size_t s = 0; s < loop_program.scalar_count; s++) {
-        const char *name = loop_program.scalars[s].name;
-        if (!given[s] && !loop_program.scalars[s].has_default)
-            return refuse("%s: %s has no value: add set(%s = ...) to the #pragma breakeven, or "
-                          "give --set %s=VALUE",
-                          loop_program.file, name, name, name);
-    }
-    problem->flops = loop_program.shape(problem->scalars, given, extents);
+    problem->block_bytes = GAP_BYTES;
+    problem->flops = be_tried_shape(problem->scalars, problem->given, extents);
     for (size_t s = 0; s < loop_program.scalar_count; s++)
         if (!fits(&loop_program.scalars[s], problem->scalars[s]))
             return refuse("%s = %lld does not fit its type", loop_program.scalars[s].name,
@@ -119,13 +95,79 @@ const char *problem_measure(Problem *problem, const BeRequest *request, size_t s
                : refuse("the function's result is past the limit of %d bytes", MAX_RESULT_BYTES);
 }
 
+static const char *read_kept(Problem *problem, const char *names) {
+    for (size_t length = 0; *names; names += length + (names[length] == ',')) {
+        size_t a = 0;
+        length = strcspn(names, ",");
+        ShortString name = short_string("%.*s", (int)length, names);
+        while (a < loop_program.array_count && !same(loop_program.arrays[a].name, name.text))
+            a++;
+        if (a == loop_program.array_count)
+            return refuse(
+                "--keep takes all, or the names of the function's arrays, and '%s' is none",
+                name.text);
+        if (loop_program.arrays[a].is_work)
+            return refuse("--keep %s: a work array is never copied anyway", name.text);
+        problem->arrays[a].is_kept = true;
+    }
+    return NULL;
+}
+
+const char *problem_read(Problem *problem, const BeRequest *request) {
+    size_t steps = (size_t)be_tried_value(LOOP_USUAL_STEPS);
+    RETURN_IF_FAILED(
+        count_option(request, loop_program.scalars[LOOP_STEPS].name, 1, MAX_STEPS, &steps));
+    *problem = (Problem){.scalars = {{.whole = (int64_t)request->size}, {.whole = (int64_t)steps}},
+                         .given = {[LOOP_SIZE] = true, [LOOP_STEPS] = true},
+                         .input_count = request->input_count,
+                         .inputs = request->inputs,
+                         .seed = request->seed};
+    for (size_t s = LOOP_STEPS + 1; s < loop_program.scalar_count; s++) {
+        const char *text = be_option(request, loop_program.scalars[s].name, NULL);
+        problem->given[s] = text;
+        if (text)
+            RETURN_IF_FAILED(read_scalar(&loop_program.scalars[s], text, &problem->scalars[s]));
+    }
+    take_extents(problem, problem->given);
+    for (size_t s = 0; s < loop_program.scalar_count; s++) {
+        const char *name = loop_program.scalars[s].name;
+        if (!problem->given[s] && !loop_program.scalars[s].has_default)
+            return refuse("%s: %s has no value: add set(%s = ...) to the #pragma breakeven, or "
+                          "give --set %s=VALUE",
+                          loop_program.file, name, name, name);
+    }
+    RETURN_IF_FAILED(read_kept(problem, be_option(request, LOOP_KEPT_OPTION, "")));
+    return measure(problem);
+}
+
+const char *problem_resize(Problem *resized, const Problem *problem, size_t size, size_t steps) {
+    *resized = *problem;
+    resized->scalars[LOOP_SIZE].whole = (int64_t)size;
+    resized->scalars[LOOP_STEPS].whole = (int64_t)steps;
+    return measure(resized);
+}
+
+uint64_t problem_kind(const Problem *problem) {
+    uint64_t kind = problem->seed;
+    for (size_t s = LOOP_STEPS + 1; s < loop_program.scalar_count; s++)
+        kind = random_bits(kind, problem->given[s] ? (uint64_t)problem->scalars[s].whole + 1 : 0);
+    for (size_t i = 0; i < problem->input_count; i++)
+        kind = random_bits(kind, (uintptr_t)problem->inputs[i]);
+    return kind;
+}
+
+uint64_t problem_key(const Problem *problem) {
+    return random_bits(random_bits(problem_kind(problem), problem_size(problem)),
+                       problem_steps(problem));
+}
+
 /* Code that was never seen to run might write to any array that is not const. */
 static unsigned roles_of(const Facts *facts, size_t a) {
     const LoopArray *array = &loop_program.arrays[a];
     if (array->is_work || array->is_const)
         return array->is_const ? BE_IN : 0;
     if (!facts->arrays[a].is_written)
-        return facts->writing_uses_seen < loop_program.writing_uses ? BE_IN | BE_OUT : BE_IN;
+        return facts->has_unseen_writes ? BE_IN | BE_OUT : BE_IN;
     return facts->arrays[a].needs_content ? BE_IN | BE_OUT : BE_OUT;
 }
 
@@ -134,7 +176,8 @@ static bool can_slice(const Problem *problem) {
                loop_program.array_count <= BE_MAX_BUFFERS;
     for (size_t a = 0; a < loop_program.array_count; a++)
         can &= problem->arrays[a].roles == BE_IN ||
-               (problem->arrays[a].roles && !problem->facts.arrays[a].crosses_rows);
+               (problem->arrays[a].roles && !problem->facts.arrays[a].crosses_rows &&
+                !problem->arrays[a].is_kept);
     return can;
 }
 
@@ -143,6 +186,8 @@ static void mark_per_item(const Problem *problem, BeProblem *described) {
     for (size_t b = 0; b < described->buffer_count; b++) {
         size_t items = described->items, bytes = described->buffer_bytes[b];
         bool is_array = described->buffer_dtypes[b];
+        if (described->buffer_roles[b] & BE_MODEL)
+            continue;
         if (described->is_whole ? bytes >= items && (!is_array || bytes % items == 0)
                                 : !problem->facts.arrays[b].crosses_rows) {
             described->buffer_roles[b] |= BE_PER_ITEM;
@@ -167,10 +212,11 @@ void problem_lay_out(Problem *problem, BeProblem *described) {
             problem->work_bytes += with_gap(array->bytes);
             continue;
         }
-        while (b < described->buffer_count && described->buffer_roles[b] != array->roles)
+        unsigned roles = array->roles | (array->is_kept ? BE_MODEL : 0);
+        while (b < described->buffer_count && described->buffer_roles[b] != roles)
             b++;
         if (b == described->buffer_count) {
-            be_add_buffer(described, array->roles, 0);
+            be_add_buffer(described, roles, 0);
             described->buffer_dtypes[b] = fields_dtype(a);
         } else {
             array->offset = with_gap(described->buffer_bytes[b]);
@@ -198,25 +244,6 @@ void problem_find_in_buffers(const Problem *problem, void *const *buffers, void 
 void problem_find_in_block(const Problem *problem, void *block, void **arrays) {
     for (size_t a = 0; a < loop_program.array_count; a++)
         arrays[a] = (char *)block + problem->arrays[a].block_offset;
-}
-
-int problem_array_at(const Problem *problem, void *const *arrays, const void *pointer) {
-    for (size_t a = 0; a < loop_program.array_count; a++)
-        if ((uintptr_t)pointer - (uintptr_t)arrays[a] <= problem->arrays[a].bytes)
-            return (int)a;
-    return NO_ARRAY;
-}
-
-void problem_seed(const Problem *problem) {
-    srand((unsigned)problem->seed);
-    srand48((long)problem->seed);
-}
-
-void problem_call(Problem *problem, const LoopBuild *build, void *const *arrays, void *result) {
-    if (loop_program.draws)
-        problem_seed(problem);
-    for (size_t step = loop_program.has_own_steps ? 1 : problem_steps(problem); step > 0; step--)
-        build->call(problem->scalars, arrays, result);
 }
 
 ShortString problem_name_element(const Problem *problem, size_t array, size_t element) {

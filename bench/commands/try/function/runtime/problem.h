@@ -1,32 +1,32 @@
 /* The user's function at one size: its scalars, its arrays, and where in the harness's buffers
  * those lie. This is a BeProblem's shape. */
-#ifndef RUNTIME_PROBLEM_H
-#define RUNTIME_PROBLEM_H
+#ifndef TRY_FUNCTION_RUNTIME_PROBLEM_H
+#define TRY_FUNCTION_RUNTIME_PROBLEM_H
 
 #include "commands/try/function/include/loop.h"
 #include "workloads/builtin.h"
 
-enum { NO_ARRAY = -1, NO_BUFFER = -1, MAX_RESULT_BYTES = 1024 };
+enum { NO_BUFFER = -1, MAX_RESULT_BYTES = 1024 };
 
 /* What a step does. Traffic is the bytes that each launch reads or writes, counted once. */
-typedef enum { COUNT_ACCESSES, COUNT_LAUNCHES, COUNT_TRAFFIC, COUNT_KINDS } CountKind;
+typedef enum {
+    COUNT_INSTRUCTIONS,
+    COUNT_ACCESSES,
+    COUNT_LAUNCHES,
+    COUNT_TRAFFIC,
+    COUNT_KINDS
+} CountKind;
 typedef struct {
     double of[COUNT_KINDS];
 } Counts;
 
 /* What watching small runs has shown. A fact that is false is the hopeful one. */
 typedef struct {
-    unsigned dependent[LOOP_MAX_LOOPS]; /* a bit for each loop of the nest */
-    bool has_run[LOOP_MAX_LOOPS];
-    struct {
-        bool is_seen, writes;
-        bool keeps_some; /* of what the array held: it reads that, or does not write all */
-    } uses[LOOP_MAX_USES];
     struct {
         bool is_written, needs_content;
         bool crosses_rows; /* an iteration touches another row than its own */
     } arrays[LOOP_MAX_ARRAYS];
-    size_t writing_uses_seen;
+    bool has_unseen_writes;   /* in code that never ran */
     bool is_more_than_a_loop; /* of one iteration for each item */
     /* Each count is about a factor times a power of the size. */
     Counts factors, powers;
@@ -35,6 +35,7 @@ typedef struct {
 typedef struct {
     int64_t extents[LOOP_RANK];
     size_t elements, bytes;
+    bool is_kept;
     unsigned roles; /* 0 for a work array, which lies in a variant's scratch */
     int buffer;
     size_t offset;       /* there */
@@ -43,6 +44,7 @@ typedef struct {
 
 typedef struct {
     LoopValue scalars[LOOP_MAX_ARRAYS];
+    bool given[LOOP_MAX_ARRAYS];
     Array arrays[LOOP_MAX_ARRAYS + 1];
     size_t block_bytes, work_bytes;
     double flops;
@@ -63,22 +65,20 @@ static inline size_t problem_steps(const Problem *problem) {
     return (size_t)problem->scalars[LOOP_STEPS].whole;
 }
 
-/* The steps that were asked for. */
-const char *problem_read_steps(const BeRequest *request, size_t *steps);
 /* Works out the scalars and the arrays' sizes. */
-const char *problem_measure(Problem *problem, const BeRequest *request, size_t size, size_t steps);
+const char *problem_read(Problem *problem, const BeRequest *request);
+const char *problem_resize(Problem *resized, const Problem *problem, size_t size, size_t steps);
+/* Tells apart problems whose answers may differ. Without the size and the steps it is their kind.
+ */
+uint64_t problem_kind(const Problem *problem);
+uint64_t problem_key(const Problem *problem);
+
 /* Gives each array its roles and a place, by the problem's facts. */
 void problem_lay_out(Problem *problem, BeProblem *described);
 void problem_find_in_buffers(const Problem *problem, void *const *buffers, void *work,
                              void **arrays);
 void problem_find_in_block(const Problem *problem, void *block, void **arrays);
-/* The array that a pointer lies in, or just after; or NO_ARRAY. */
-int problem_array_at(const Problem *problem, void *const *arrays, const void *pointer);
-/* All steps. */
-void problem_call(Problem *problem, const LoopBuild *build, void *const *arrays, void *result);
 /* "u[3][5]" */
 ShortString problem_name_element(const Problem *problem, size_t array, size_t element);
-/* Starts the C library's random numbers afresh. */
-void problem_seed(const Problem *problem);
 
 #endif

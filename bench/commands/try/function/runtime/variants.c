@@ -1,278 +1,127 @@
 #include "variants.h"
 
-#include "facts.h"
-#include "on_cpu.h"
-#include "on_gpu.h"
-#include "player.h"
+#include "calls.h"
+#include "data.h"
+#include "port.h"
 #include "support/macros.h"
-#include "support/memory.h"
 
-/* A build without nvcc lacks it. */
-extern const LoopGpu loop_gpu __attribute__((weak));
+#include <omp.h>
 
-typedef struct {
-    const char *name, *summary;
-    BeSide side;
-    bool vectors, is_dynamic;
-    LaunchShape shape;
-} Way;
+enum { PIECES_A_THREAD = 16, MAX_TALLIED_BYTES = 1 << 20 };
 
-static const Way ways[] = {
-    {"openmp", "even shares, vectorised where the compiler sees fit", BE_CPU, .vectors = false},
-    {"simd", "even shares, with the innermost loop vectorised", BE_CPU, .vectors = true},
-    {"dynamic", "the same, in pieces for whoever is free", BE_CPU, true, .is_dynamic = true},
-    {"rows", "blocks of 256 along the innermost loop", BE_GPU, .shape = {256, 256, 1}},
-    {"tiles", "blocks of 32 by 4", BE_GPU, .shape = {128, 32, 1}},
-    {"columns", "blocks of 64 across the innermost loop", BE_GPU, .shape = {64, 1, 1}},
-    {"strips", "four iterations for each thread", BE_GPU, .shape = {256, 128, 4}},
-};
-
-enum { ON_HOST = 1 << BE_CPU, ON_DEVICE = 1 << BE_GPU, TALLY_BYTES = 1 << 20 };
-
-/* A variant's state. `arrays` are by side, and `valid` has a bit for each side that is up to date.
- */
-typedef struct {
-    const Way *cpu, *gpu; /* either may be NULL */
-    char *mirror, *tally_room;
-    void *arrays[2][LOOP_MAX_ARRAYS];
-    unsigned char valid[LOOP_MAX_ARRAYS];
-    double fetched[LOOP_MAX_USES], most_fetched; /* bytes, for each use by host code */
-} State;
-
-static const BeCall *call;
-static Problem *problem;
-static State *state;
-static const LoopBuild *build;
-
-static void make_valid(size_t a, BeSide side) {
-    if (state->valid[a] & 1 << side)
-        return;
-    size_t bytes = problem->arrays[a].bytes;
-    const char *failure =
-        call->copy(call, state->arrays[side][a], state->arrays[!side][a], bytes, side == BE_GPU);
-    if (failure)
-        player_stop(failure);
-    *(side == BE_GPU ? &breakeven_loops.bytes_up : &breakeven_loops.bytes_down) += (double)bytes;
-    state->valid[a] |= (unsigned char)(1 << side);
+static const char *check_loops(const BeCall *call, const LoopFindings **findings) {
+    const char *lack = regions_start(call->copy != NULL);
+    RETURN_IF_FAILED(loop_check(call->problem->shape, !lack, findings));
+    return call->device ? lack : NULL;
 }
 
-/* Of code that the checker never saw run, the worst is assumed. */
-static void use_array(LoopUse use, size_t a, BeSide side) {
-    const Facts *facts = &problem->facts;
-    bool is_seen = facts->uses[use.number].is_seen;
-    bool writes = is_seen ? facts->uses[use.number].writes : problem->arrays[a].roles != BE_IN;
-    if (!is_seen || facts->uses[use.number].keeps_some)
-        make_valid(a, side);
-    if (writes)
-        state->valid[a] = (unsigned char)(1 << side);
+static size_t tallied_bytes(const Problem *problem) {
+    size_t bytes = 0;
+    for (size_t a = 0; a < loop_program.array_count; a++)
+        bytes += loop_program.arrays[a].is_tallied ? problem->arrays[a].bytes : 0;
+    return bytes;
 }
 
-static void use_on_host(LoopUse use, const char *place, const void *pointer) {
-    int a = problem_array_at(problem, state->arrays[BE_CPU], pointer);
-    if (a == NO_ARRAY)
-        return;
-    /* An input comes down once at most, and only if it began on the GPU. */
-    if (!(state->valid[a] & ON_HOST) && problem->arrays[a].roles != BE_IN)
-        state->fetched[use.number] += (double)problem->arrays[a].bytes;
-    if (state->fetched[use.number] > state->most_fetched) {
-        state->most_fetched = state->fetched[use.number];
-        breakeven_loops.costliest_place = place;
-        breakeven_loops.costliest_array = loop_program.arrays[a].name;
-    }
-    use_array(use, (size_t)a, BE_CPU);
+static bool are_inner_loops_parallel(const LoopFindings *findings) {
+    for (const LoopDirective *directive = loop_program.directives;
+         directive < loop_program.directives + loop_program.directive_count; directive++)
+        for (size_t i = 0; *directive->inner_index && i < (size_t)be_region_count; i++)
+            if (same(region_place(i), directive->place) && findings[i].runs > 0 &&
+                !strstr(short_string("%s,", findings[i].indices).text,
+                        short_string(" %s,", directive->inner_index).text))
+                return false;
+    return true;
 }
 
-static size_t array_of(const LoopInfo *loop, const LoopLaunch *launch, size_t p) {
-    int a = problem_array_at(problem, state->arrays[BE_CPU], launch->pointers[p]);
-    if (a == NO_ARRAY)
-        player_stop(refuse("%s: %s points to none of the function's arrays", loop->place,
-                           loop->uses[p].name));
-    return (size_t)a;
-}
-
-/* Returns 0 unless all that the loop adds to is small, and has more iterations than elements. */
-static size_t find_tallies(const LoopInfo *loop, const LoopLaunch *launch, Tally *tallies) {
-    size_t count = 0, bytes = 0;
-    double iterations = 1;
-    for (unsigned level = 0; level < loop->depth; level++)
-        iterations *= (double)launch->ranges[level].count;
-    for (size_t p = 0; p < loop->use_count && !loop->adds_elsewhere && call->threads > 1; p++) {
-        if (!loop->uses[p].only_adds)
-            continue;
-        size_t a = array_of(loop, launch, p), elements = problem->arrays[a].elements;
-        if (count == MAX_TALLIES || fields_of(a)->count != 1 || (double)elements > iterations)
-            return 0;
-        tallies[count] = (Tally){p, state->arrays[BE_CPU][a], elements, fields_of(a)->fields};
-        bytes += tally_room(&tallies[count++]);
-    }
-    return bytes <= TALLY_BYTES ? count : 0;
-}
-
-static void run_on_cpu(size_t number, LoopLaunch *launch) {
-    const LoopInfo *loop = &loop_program.loops[number];
-    Tally tallies[MAX_TALLIES];
-    launch->vectors = state->cpu->vectors && launch->parallel >> (loop->depth - 1) & 1;
-    on_cpu_run(number, build->bodies[number], launch,
-               (Team){call->threads, state->cpu->is_dynamic, loop->use_count,
-                      find_tallies(loop, launch, tallies), tallies, state->tally_room,
-                      TALLY_BYTES});
-}
-
-static void run_on_gpu(size_t number, LoopLaunch *launch) {
-    launch->stream = state->cpu ? breakeven_loops.stream : call->stream;
-    const char *failure = on_gpu_run(&loop_gpu, number, launch, state->gpu->shape);
-    if (failure)
-        player_stop(failure);
-}
-
-static void bring_arrays(const LoopInfo *loop, LoopLaunch *launch, BeSide side) {
-    for (size_t p = 0; p < loop->use_count; p++) {
-        size_t a = array_of(loop, launch, p);
-        ptrdiff_t offset = (char *)launch->pointers[p] - (char *)state->arrays[BE_CPU][a];
-        use_array(loop->uses[p], a, side);
-        launch->pointers[p] = (char *)state->arrays[side][a] + offset;
-    }
-}
-
-static void run_loop(size_t number, LoopLaunch *launch) {
-    const LoopStudy *study = &breakeven_loops;
-    BeSide side = state->gpu && (!state->cpu || number == study->ported) ? BE_GPU : BE_CPU;
-    launch->parallel = facts_parallel(&problem->facts, number);
-    if (!call->problem->is_whole)
-        launch->ranges[0] = (LoopRange){(int64_t)call->first, 1, (int64_t)call->count};
-    if (state->gpu)
-        bring_arrays(&loop_program.loops[number], launch, side);
-    if (study->mark)
-        study->mark(study->context, number, false);
-    (side == BE_GPU ? run_on_gpu : run_on_cpu)(number, launch);
-    if (study->mark)
-        study->mark(study->context, number, true);
-}
-
-static void play(void) {
-    problem_call(problem, build, state->arrays[BE_CPU], problem->result);
-    for (size_t a = 0; a < loop_program.array_count && state->gpu; a++)
-        if (problem->arrays[a].roles & BE_OUT)
-            make_valid(a, state->cpu ? BE_CPU : BE_GPU);
-}
-
-/* The data starts and ends on the variant's own side. One without content is valid on both. Host
- * code that reads an input finds it on the host, where it came from, so that is fetched only once.
- */
-static const char *run(const BeCall *present) {
-    call = present;
-    problem = call->problem->shape;
-    state = call->state;
-    BeSide home = state->cpu ? BE_CPU : BE_GPU;
-    problem_find_in_buffers(problem, call->buffers, call->scratch, state->arrays[home]);
-    if (!state->gpu)
-        return player_play((Player){.run = run_loop}, play);
-    for (size_t a = 0; a < loop_program.array_count; a++) {
-        unsigned roles = problem->arrays[a].roles;
-        unsigned kept = roles == BE_IN ? state->valid[a] & ON_HOST : 0;
-        state->valid[a] = (unsigned char)(roles & BE_IN ? 1U << home | kept : ON_HOST | ON_DEVICE);
-    }
-    breakeven_loops.bytes_up = breakeven_loops.bytes_down = 0;
-    return player_play((Player){run_loop, use_on_host}, play);
-}
-
-static const Way *way_named(const char *name) {
-    for (const Way *way = ways; name && way < ways + COUNT_OF(ways); way++)
-        if (same(way->name, name))
-            return way;
-    return NULL;
-}
-
-static void close_way(BeCall *closed) {
-    State *own = closed->state;
-    free(own->mirror);
-    free(own->tally_room);
-    free(own);
-}
-
-/* Neither allocation takes any memory until it is used. */
-static const char *open_way(BeCall *opened, const Way *way) {
-    const Problem *shape = opened->problem->shape;
-    State *own = opened->state = calloc(1, sizeof *own);
-    opened->scratch_bytes = shape->work_bytes;
-    if (!own)
-        return "out of memory";
-    breakeven_loops.costliest_place = NULL;
-    if (way->side == BE_GPU) {
-        own->gpu = way;
-        own->mirror = memory_allocate(shape->block_bytes);
-    } else {
-        own->cpu = way;
-        own->gpu = way_named(breakeven_loops.gpu_variant);
-        own->tally_room = memory_allocate((size_t)opened->threads * TALLY_BYTES);
-    }
-    if (!own->mirror && !own->tally_room) {
-        close_way(opened);
-        return "out of memory";
-    }
-    if (own->gpu)
-        problem_find_in_block(shape, own->cpu ? breakeven_loops.block : own->mirror,
-                              own->arrays[!way->side]);
-    return NULL;
+static const char *open_on_cpu(BeCall *call, LoopWay way) {
+    const Problem *problem = call->problem->shape;
+    const LoopFindings *findings = NULL;
+    RETURN_IF_FAILED(check_loops(call, &findings));
+    if (way == WAY_TALLIED && tallied_bytes(problem) > MAX_TALLIED_BYTES)
+        return "the arrays that it adds to are too large for a copy in each thread";
+    if (way == WAY_SIMD && !are_inner_loops_parallel(findings))
+        return "an inner loop's iterations depend on each other, so it cannot be vectorised";
+    call->scratch_bytes = problem->work_bytes;
+    call->state = (void *)build_of(way);
+    return data_prepare(problem, build_of(way));
 }
 
 /* A variant's functions are not told which it is. */
-#define OPENER(number)                                                                             \
-    static const char *open_##number(BeCall *opened) {                                             \
-        return open_way(opened, &ways[number]);                                                    \
+#define OPENER(way)                                                                                \
+    static const char *open_##way(BeCall *call) {                                                  \
+        return open_on_cpu(call, way);                                                             \
     }
-OPENER(0)
-OPENER(1)
-OPENER(2)
-OPENER(3)
-OPENER(4)
-OPENER(5)
-OPENER(6)
+OPENER(WAY_SERIAL)
+OPENER(WAY_OPENMP)
+OPENER(WAY_SIMD)
+OPENER(WAY_DYNAMIC)
+OPENER(WAY_TALLIED)
 
-static const char *open_serial(BeCall *opened) {
-    const Problem *shape = opened->problem->shape;
-    opened->scratch_bytes = shape->work_bytes;
-    return NULL;
-}
-
-/* The file as it is knows nothing of slices, so the first does the work of all. */
-static const char *run_serial(const BeCall *present) {
-    Problem *shape = present->problem->shape;
+/* The file as it is knows nothing of slices, so the first does the work of all. A loop's length is
+ * not known here, and the size stands for it. */
+static const char *run_on_cpu(const BeCall *call) {
+    Problem *problem = call->problem->shape;
+    const LoopBuild *build = call->state;
     void *arrays[LOOP_MAX_ARRAYS];
-    problem_find_in_buffers(shape, present->buffers, present->scratch, arrays);
-    if (present->first == 0)
-        problem_call(shape, &loop_program.serial, arrays, shape->result);
+    int threads = omp_get_max_threads();
+    if (call->first > 0)
+        return NULL;
+    problem_find_in_buffers(problem, call->buffers, call->scratch, arrays);
+    if (build->way == WAY_DYNAMIC)
+        omp_set_schedule(
+            omp_sched_dynamic,
+            (int)fmin((double)problem_size(problem) / PIECES_A_THREAD / call->threads + 1,
+                      1 << 20));
+    omp_set_num_threads(call->threads);
+    call_function(problem, build, arrays, problem->result);
+    omp_set_num_threads(threads);
     return NULL;
 }
 
-static const LoopBuild *widest_build(void) {
-#if defined(__x86_64__)
-    if (&loop_avx512 && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw"))
-        return &loop_avx512;
-    if (&loop_avx2 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-        return &loop_avx2;
-#endif
-    return &loop_usual;
+static const char *open_port(BeCall *call) {
+    Problem *problem = call->problem->shape;
+    const LoopFindings *findings = NULL;
+    RETURN_IF_FAILED(check_loops(call, &findings));
+    bool has_work = false;
+    for (int64_t i = 0; i < be_region_count; i++)
+        has_work |= findings[i].runs > 0 && findings[i].outcome == LOOP_FINE;
+    if (!has_work)
+        return "at this size, no loop runs that can go to the GPU";
+    call->scratch_bytes = port_pages(findings) ? 0 : problem->work_bytes;
+    return port_open(problem, findings);
 }
 
 void variants_add(BeRegistrar *registrar) {
-    static const char *(*const openers[])(BeCall *) = {open_0, open_1, open_2, open_3,
-                                                       open_4, open_5, open_6};
-    _Static_assert(COUNT_OF(openers) == COUNT_OF(ways), "each way has its opener");
-    build = widest_build();
-    BeVariant variant = {sizeof variant,
-                         loop_program.name,
-                         "serial",
-                         BE_CPU,
-                         .traits = BE_PLAIN | BE_SERIAL,
-                         .summary = "the file as it is, without OpenMP",
-                         .open = open_serial,
-                         .run = run_serial};
-    registrar->add_variants(registrar, &variant, 1);
-    for (size_t i = 0; i < COUNT_OF(ways) && (ways[i].side == BE_CPU || &loop_gpu); i++) {
-        variant = (BeVariant){sizeof variant, loop_program.name,          ways[i].name,
-                              ways[i].side,   .summary = ways[i].summary, .open = openers[i],
-                              .run = run,     .close = close_way};
-        registrar->add_variants(registrar, &variant, 1);
+    static const struct {
+        const char *name, *summary;
+        const char *(*open)(BeCall *call);
+    } ways[] = {
+        [WAY_SERIAL] = {"serial", "the file as it is, without OpenMP", open_WAY_SERIAL},
+        [WAY_OPENMP] = {"openmp", "the file as it is, with the best flags", open_WAY_OPENMP},
+        [WAY_SIMD] = {"simd", "even shares, with each parallel loop vectorised", open_WAY_SIMD},
+        [WAY_DYNAMIC] = {"dynamic", "pieces for whoever is free", open_WAY_DYNAMIC},
+        [WAY_TALLIED] = {"private-sums", "each thread adds to copies of its own, with no atomics",
+                         open_WAY_TALLIED},
+    };
+    for (LoopWay way = 0; way < COUNT_OF(ways); way++) {
+        BeVariant variant = {sizeof variant,
+                             loop_program.name,
+                             ways[way].name,
+                             BE_CPU,
+                             .traits = way == WAY_SERIAL ? BE_PLAIN | BE_SERIAL : 0,
+                             .summary = ways[way].summary,
+                             .open = ways[way].open,
+                             .run = run_on_cpu};
+        if (build_of(way))
+            registrar->add_variants(registrar, &variant, 1);
     }
+    BeVariant port = {sizeof port,
+                      loop_program.name,
+                      "port",
+                      BE_GPU,
+                      .open = open_port,
+                      .summary = "each loop as its fastest kernel that is right",
+                      .run = port_run};
+    if (loop_program.kernel_file_count > 0)
+        registrar->add_variants(registrar, &port, 1);
 }

@@ -1,11 +1,8 @@
-/* The ways to run the user's function. Each decides where a loop runs, and copies an array to a
- * side only when that side needs it and the other has changed it. */
-#ifndef RUNTIME_VARIANTS_H
-#define RUNTIME_VARIANTS_H
+/* The ways to run the user's function, as a plug-in's variants. */
+#ifndef TRY_FUNCTION_RUNTIME_VARIANTS_H
+#define TRY_FUNCTION_RUNTIME_VARIANTS_H
 
-#include "commands/try/function/study.h"
-
-extern __attribute__((visibility("default"))) LoopStudy breakeven_loops;
+#include "breakeven.h"
 
 void variants_add(BeRegistrar *registrar);
 

@@ -1,24 +1,24 @@
 /* The user's function as a plug-in's workload. */
+#include "calls.h"
 #include "data.h"
 #include "facts.h"
-#include "fields.h"
+#include "offer.h"
 #include "support/memory.h"
 #include "variants.h"
 #include "verify.h"
 
 static const char *complete(Problem *problem, const BeRequest *request, BeProblem *described) {
-    size_t steps = 0;
     if (described->struct_bytes < sizeof *described)
         return "it was built by a newer breakeven";
-    RETURN_IF_FAILED(problem_read_steps(request, &steps));
-    RETURN_IF_FAILED(problem_measure(problem, request, request->size, steps));
+    RETURN_IF_FAILED(problem_read(problem, request));
+    size_t steps = problem_steps(problem);
     if (request->input_count && data_fixes_size(problem) &&
         request->size != request->inputs[0]->rows)
         return refuse(
             "the inputs' whole numbers may be indices, so the size must be their own, %zu",
             request->inputs[0]->rows);
     RETURN_IF_FAILED(data_check_shapes(problem));
-    RETURN_IF_FAILED(facts_find(problem, request));
+    RETURN_IF_FAILED(facts_find(problem));
     problem_lay_out(problem, described);
     unsigned roles = problem->arrays[loop_program.array_count].bytes ? BE_OUT : 0;
     for (size_t b = 0; b < described->buffer_count; b++)
@@ -40,7 +40,7 @@ static const char *complete(Problem *problem, const BeRequest *request, BeProble
 }
 
 static const char *describe(const BeRequest *request, BeProblem *described) {
-    described->shape = fields_list() ? calloc(1, sizeof(Problem)) : NULL;
+    described->shape = calloc(1, sizeof(Problem));
     return described->shape ? complete(described->shape, request, described) : "out of memory";
 }
 
@@ -61,7 +61,7 @@ static void generate(const BeProblem *described, size_t buffer, void *data, uint
         return;
     problem_find_in_block(problem, problem->initial, arrays);
     if (is_first)
-        data_fill(problem, arrays);
+        data_fill(problem, build_of(WAY_SERIAL), arrays);
     for (size_t a = 0; a < loop_program.array_count; a++) {
         const Array *array = &problem->arrays[a];
         if (array->buffer == (int)buffer)
@@ -72,57 +72,46 @@ static void generate(const BeProblem *described, size_t buffer, void *data, uint
         release(&(BeProblem){.shape = problem});
 }
 
-static size_t steps_of(const BeProblem *described) {
-    return problem_steps(described->shape);
-}
-
-static unsigned parallel_of(const BeProblem *described, size_t loop) {
-    return facts_parallel(&((const Problem *)described->shape)->facts, loop);
-}
-
-static size_t all_bytes_of(const BeProblem *described) {
-    return ((const Problem *)described->shape)->block_bytes;
-}
-
 /* That of the first array of reals; or else of the arithmetic. */
 static BeDtype precision(void) {
-    for (size_t a = 0; fields_list() && a < loop_program.array_count; a++)
-        for (const Field *field = fields_of(a)->fields;
-             field < fields_of(a)->fields + fields_of(a)->count; field++)
+    for (const LoopArray *array = loop_program.arrays;
+         array < loop_program.arrays + loop_program.array_count; array++)
+        for (const LoopField *field = array->fields; field < array->fields + array->field_count;
+             field++)
             if (field->kind == LOOP_REAL)
                 return field->bytes == sizeof(double) ? BE_F64 : BE_F32;
     return loop_program.has_f64 && !loop_program.has_f32 ? BE_F64 : BE_F32;
 }
 
-LoopStudy breakeven_loops = {&loop_program, steps_of, parallel_of, .all_bytes = all_bytes_of};
-
 BE_PLUGIN(registrar) {
-    static const char *options[LOOP_MAX_ARRAYS];
+    static const char *options[LOOP_MAX_ARRAYS + 1] = {LOOP_KEPT_OPTION};
     static size_t awkward_sizes[2];
     const LoopProgram *program = &loop_program;
     size_t largest = program->growth == 2 ? 1 << 15 : 1 << 28;
+    size_t usual_size = (size_t)be_tried_value(LOOP_USUAL_SIZE);
+    size_t least_size = (size_t)be_tried_value(LOOP_LEAST_SIZE);
     for (size_t s = LOOP_STEPS; s < program->scalar_count; s++)
-        options[s - LOOP_STEPS] = program->scalars[s].name;
-    awkward_sizes[0] = 2 * program->least_size;
-    const BeWorkload workload = {
-        .struct_bytes = sizeof workload,
-        .name = program->name,
-        .summary = program->file,
-        .size_unit = program->scalars[LOOP_SIZE].name,
-        .work_unit = program->counts_flops ? "flop" : "access (est.)",
-        .traits = BE_TAKES_INPUT | BE_SLICEABLE,
-        .dtypes = precision(),
-        .usual_size = program->usual_size,
-        .options = options,
-        .smallest = program->least_size,
-        .largest = largest > 4 * program->usual_size ? largest : 4 * program->usual_size,
-        .growth = program->growth,
-        .awkward_sizes = awkward_sizes,
-        .describe = describe,
-        .generate = generate,
-        .expect = verify_expect,
-        .verify = verify_outputs,
-        .release = release};
+        options[s] = program->scalars[s].name;
+    awkward_sizes[0] = 2 * least_size;
+    const BeWorkload workload = {.struct_bytes = sizeof workload,
+                                 .name = program->name,
+                                 .summary = program->file,
+                                 .size_unit = program->scalars[LOOP_SIZE].name,
+                                 .work_unit = program->counts_flops ? "flop" : "access (est.)",
+                                 .traits = BE_TAKES_INPUT | BE_SLICEABLE,
+                                 .dtypes = precision(),
+                                 .usual_size = usual_size,
+                                 .options = options,
+                                 .smallest = least_size,
+                                 .largest = largest > 4 * usual_size ? largest : 4 * usual_size,
+                                 .growth = program->growth,
+                                 .awkward_sizes = awkward_sizes,
+                                 .describe = describe,
+                                 .generate = generate,
+                                 .expect = verify_expect,
+                                 .verify = verify_outputs,
+                                 .release = release};
     registrar->add_workload(registrar, &workload);
     variants_add(registrar);
+    offer_study();
 }

@@ -185,13 +185,13 @@ bool make_all_builds(const Site *site, Error *error) {
     bool has_fortran = false;
     for (size_t i = 0; i < request->source_count; i++)
         has_fortran |= language_of_file(request->sources[i]) == LANGUAGE_FORTRAN;
-    if (!llvm_find(has_fortran, &llvm, error))
+    if (!llvm_find(has_fortran ? LLVM_FOR_FORTRAN : LLVM_FOR_C, &llvm, error))
         return false;
     fputs("Building the program as you do.\n", stderr);
     if (!(request->command ? build_by_command : build_from_sources)(site, &recipe, error) ||
         !check_openmp(&recipe, &typical, error) ||
         (!has_fortran && recipe_has_language(&recipe, LANGUAGE_FORTRAN) &&
-         !llvm_find(true, &llvm, error)))
+         !llvm_find(LLVM_FOR_FORTRAN, &llvm, error)))
         return false;
 
     const char *libdevice = libdevice_find(&llvm);

@@ -43,6 +43,8 @@ static uint64_t key_of(const BuildRequest *request) {
     key = cache_mix(key, path_of_program().text);
     for (size_t i = 0; i < request->source_count; i++)
         key = cache_mix(key, request->sources[i]);
+    if (request->options)
+        key = cache_mix(key, request->options);
     if (request->command)
         key = cache_mix(cache_mix(key, request->command), request->program);
     /* Nodes may share a home folder, and what is built for one's processor may not suit another's.
@@ -76,7 +78,9 @@ static int build_in_own_process(void *context) {
     threads_start(0); /* which frees this process from the one CPU that OMP_PROC_BIND gave it */
     prepare_environment(&site);
     path_exists(path_of_program().text); /* which makes breakeven itself one of the inputs */
-    return make_all_builds(&site, order->error) ? EXIT_DONE : EXIT_FAILED;
+    bool is_made =
+        (order->request->make ? order->request->make : make_all_builds)(&site, order->error);
+    return is_made ? EXIT_DONE : EXIT_FAILED;
 }
 
 static int do_nothing(void *unused) {
@@ -129,10 +133,9 @@ static bool build_in(const BuildRequest *request, const char *work, const char *
     return has_run && outcome.status == 0;
 }
 
-bool program_build(const BuildRequest *request, BuiltProgram *built, Error *error) {
+bool build_or_find(const BuildRequest *request, Path *product, Error *error) {
     Path cache, entry;
-    if ((request->save && !saved_check_folder(request->save, error)) ||
-        !cache_prepare(&cache, error))
+    if (!cache_prepare(&cache, error))
         return false;
     uint64_t key = key_of(request);
     if (!cache_find(shelf, key, inputs_are_unchanged, &entry)) {
@@ -145,7 +148,15 @@ bool program_build(const BuildRequest *request, BuiltProgram *built, Error *erro
         if (!is_built)
             return false;
     }
-    Path stored = path_join(entry.text, product_name);
+    *product = path_join(entry.text, product_name);
+    return true;
+}
+
+bool program_build(const BuildRequest *request, BuiltProgram *built, Error *error) {
+    Path stored;
+    if ((request->save && !saved_check_folder(request->save, error)) ||
+        !build_or_find(request, &stored, error))
+        return false;
     if (!request->save)
         return stored_open(stored.text, built, error);
     return saved_write(stored.text, request->save, error) &&

@@ -4,8 +4,11 @@
 
 #include "request.h"
 #include "saved.h"
+#include "site.h"
 
 /* Progress and the compilers' complaints go to stderr. An unchanged program is not built again. */
 bool program_build(const BuildRequest *request, BuiltProgram *built, Error *error);
+/* The same up to the folder in the cache that holds the product. */
+bool build_or_find(const BuildRequest *request, Path *product, Error *error);
 
 #endif

@@ -63,7 +63,8 @@ static bool find_fortran_runtime(Llvm *llvm) {
 }
 
 /* NULL if it will do, or else what is wrong with it. */
-static const char *examine(const char *prefix, bool needs_fortran, Llvm *llvm) {
+static const char *examine(const char *prefix, LlvmUse use, Llvm *llvm) {
+    bool needs_fortran = use == LLVM_FOR_FORTRAN;
     *llvm = (Llvm){prefix, .config = find_in(prefix, "bin/llvm-config"),
                    .clang = find_in(prefix, "bin/clang")};
     if (!llvm->config)
@@ -77,6 +78,9 @@ static const char *examine(const char *prefix, bool needs_fortran, Llvm *llvm) {
         return "has no headers";
     if (!find_openmp(llvm))
         return "has no libomp";
+    llvm->libclang = find_in(prefix, "lib*/libclang.so* lib*/libclang-[0-9]*.so*");
+    if (use == LLVM_FOR_FUNCTION && !llvm->libclang)
+        return "has no libclang";
     llvm->flang = needs_fortran ? find_in(prefix, "bin/flang bin/flang-new") : NULL;
     if (needs_fortran && !llvm->flang)
         return "has no flang";
@@ -109,7 +113,7 @@ static const char *how_to_install(bool needs_fortran) {
                               : text_of("sh %s", path_join(root, "cmake/llvm.sh").text);
     return text_of(
         "On Debian or Ubuntu, install it with `%s`. Without root, use `conda create -y -p ~/%s -c "
-        "conda-forge clang llvmdev llvm-openmp cuda-nvvm-tools%s`",
+        "conda-forge clang libclang13 llvmdev llvm-openmp cuda-nvvm-tools%s`",
         command, own_prefix,
         needs_fortran
             ? text_of(" flang flang-rt_linux-%s llvm-openmp-fortran",
@@ -117,19 +121,19 @@ static const char *how_to_install(bool needs_fortran) {
             : "");
 }
 
-bool llvm_find(bool needs_fortran, Llvm *llvm, Error *error) {
+bool llvm_find(LlvmUse use, Llvm *llvm, Error *error) {
+    bool needs_fortran = use == LLVM_FOR_FORTRAN;
     const char *chosen = setting("BREAKEVEN_LLVM"), *finding = "";
     Words prefixes = chosen ? WORDS(real_path_within(".", chosen)) : usual_prefixes();
     for (size_t i = 0; i < prefixes.count; i++) {
-        const char *fault = examine(prefixes.items[i], needs_fortran, llvm);
+        const char *fault = examine(prefixes.items[i], use, llvm);
         if (!fault)
             return true;
         if (!*finding || (llvm->config && !starts_with(fault, "is version")))
             finding = text_of(", and %.200s%s %s", prefixes.items[i],
                               chosen ? " (BREAKEVEN_LLVM)" : "", fault);
     }
-    return FAIL(error, EXIT_FAILED,
-                "trying a whole program needs LLVM %d or newer with clang%s%s. %s", OLDEST_LLVM,
+    return FAIL(error, EXIT_FAILED, "try needs LLVM %d or newer with clang%s%s. %s", OLDEST_LLVM,
                 needs_fortran ? " and flang" : "", finding, how_to_install(needs_fortran));
 }
 

@@ -10,10 +10,13 @@ typedef struct {
     const char *omp_header, *omp_module, *omp_library;
     const char *flang; /* it and its runtime are looked for only if they are needed */
     Words fortran_runtime;
+    const char *libclang;
 } Llvm;
 
+typedef enum { LLVM_FOR_C, LLVM_FOR_FORTRAN, LLVM_FOR_FUNCTION } LlvmUse;
+
 /* The error has the command that installs what is missing. */
-bool llvm_find(bool needs_fortran, Llvm *llvm, Error *error);
+bool llvm_find(LlvmUse use, Llvm *llvm, Error *error);
 /* The GPU's maths library, as bitcode; "" if there is none. */
 const char *libdevice_find(const Llvm *llvm);
 

@@ -32,14 +32,25 @@ static Words flags_for_headers(const Step *step) {
     return known;
 }
 
+Words clang_for_bitcode(const Llvm *llvm, const char *folder, const Step *step, bool is_c) {
+    Words command =
+        WORDS(llvm->clang, is_c ? "--driver-mode=gcc" : "--driver-mode=g++", "-idirafter", folder);
+    words_add_split(&command, for_clang);
+    words_add_all(&command, flags_for_headers(step));
+    return command;
+}
+
+/* Alone, since another version of clang's headers may lie beside it. */
+bool clang_offer_openmp_header(const Llvm *llvm, const char *folder, Error *error) {
+    return symlink(llvm->omp_header, text_of("%s/omp.h", folder)) == 0 ||
+           FAIL(error, EXIT_FAILED, "cannot write in %s: %s", folder, strerror(errno));
+}
+
 /* It runs where `try` does, so that loops are named by the paths that the user knows. */
 static Task clang_task(const OffloadBuild *build, const SourceFile *source, bool merges_globals) {
     const char *path = as_user_knows(source->path);
     bool is_c = source->file.language == LANGUAGE_C;
-    Words command = WORDS(build->llvm->clang, is_c ? "--driver-mode=gcc" : "--driver-mode=g++",
-                          "-idirafter", build->folder);
-    words_add_split(&command, for_clang);
-    words_add_all(&command, flags_for_headers(source->step));
+    Words command = clang_for_bitcode(build->llvm, build->folder, source->step, is_c);
     if (is_c && merges_globals)
         words_add(&command, "-fcommon");
     if (!same(path, source->file.value) && !strchr(path, '=')) /* __FILE__ may be printed */
@@ -92,9 +103,8 @@ bool offload_build_plan(const Site *site, const ProgramRecipe *recipe, const Llv
                         OffloadBuild *build, Error *error) {
     *build = (OffloadBuild){
         .site = site, .recipe = recipe, .llvm = llvm, .folder = folder_made_in(site->work, "llvm")};
-    /* Alone, since another version of clang's headers may lie beside it. */
-    if (symlink(llvm->omp_header, text_of("%s/omp.h", build->folder)) != 0)
-        return FAIL(error, EXIT_FAILED, "cannot write in %s: %s", build->folder, strerror(errno));
+    if (!clang_offer_openmp_header(llvm, build->folder, error))
+        return false;
     bool merges_globals = compiler_merges_globals(recipe->link);
     for (size_t i = 0; i < recipe->source_count; i++) {
         const SourceFile *source = &recipe->sources[i];

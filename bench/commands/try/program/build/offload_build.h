@@ -21,6 +21,11 @@ bool offload_build_plan(const Site *site, const ProgramRecipe *recipe, const Llv
 bool offload_build_finish(const OffloadBuild *build, const Engine *engine, const char *libdevice,
                           Error *error);
 
+/* The start of a command that reads a source as the compiler of `step` would. It finds omp.h in
+ * `folder`, once that has been offered there. */
+Words clang_for_bitcode(const Llvm *llvm, const char *folder, const Step *step, bool is_c);
+bool clang_offer_openmp_header(const Llvm *llvm, const char *folder, Error *error);
+
 /* What a link needs for our runtime: `flags_file` is one that was built with it. */
 Words runtime_link_words(const char *flags_file);
 

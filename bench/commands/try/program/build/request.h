@@ -4,12 +4,20 @@
 
 #include "support/files.h"
 
+struct Site;
+
 typedef struct {
     const char *const *sources; /* either these, */
     size_t source_count;
     const char *command, *program; /* or a shell command and the program that it makes */
     const char *save;              /* NULL, or a folder for builds that suit other processors too */
     bool no_sandbox;
+
+    /* For anything but a whole program: what builds it, and all else that its product depends on.
+     */
+    bool (*make)(const struct Site *site, Error *error);
+    const void *context;
+    const char *options;
 } BuildRequest;
 
 /* All paths are absolute. */

@@ -5,7 +5,7 @@
 #include "request.h"
 #include "stored.h"
 
-typedef struct {
+typedef struct Site {
     const BuildRequest *request;
     const char *here;    /* the folder where `try` runs */
     const char *work;    /* for everything on the way, */

@@ -17,6 +17,7 @@ void be_nest_start(LoopShare *share, int64_t first, int64_t end, int32_t nest, b
     self->workers = !has_workers ? 1 : shape.workers < workers ? shape.workers : workers;
     self->worker = worker % self->workers;
     uint32_t gang = worker / self->workers, gangs = workers / self->workers;
+    keep_to_slice(&first, &end);
     *share = share_in_turns(gang < gangs ? first : end, end, gang, gangs);
     note_wanted_threads((end - first) * (has_workers ? shape.workers : 1) << lane_bits);
 }

@@ -37,8 +37,9 @@ typedef struct {
     GridState *grid;
     KernelReport *report;
     char *private_memory;
-    int64_t private_bytes; /* for each thread */
-    int64_t max_threads;   /* as the program believes */
+    int64_t private_bytes;          /* for each thread */
+    int64_t max_threads;            /* as the program believes */
+    int64_t slice_first, slice_end; /* the only iterations to run, unless the end is 0 */
     GangShape gangs[MAX_NESTS];
 } Launch;
 

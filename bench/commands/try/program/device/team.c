@@ -29,6 +29,7 @@ void be_loop_start(LoopShare *share, int64_t first, int64_t end, bool has_chunks
         *share = share_in_turns(first, end, 0, 1);
         return;
     }
+    keep_to_slice(&first, &end);
     note_wanted_threads(end - first);
     *share = self->knows_number && !has_chunks
                  ? share_in_blocks(first, end, thread_in_grid(), threads_in_grid())

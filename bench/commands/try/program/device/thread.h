@@ -36,6 +36,12 @@ static inline uint32_t threads_in_grid(void) {
     return gpu_blocks() * gpu_threads_in_block();
 }
 
+static inline void keep_to_slice(int64_t *first, int64_t *end) {
+    const Launch *launch = &be_this_thread()->launch;
+    *first = launch->slice_end ? launch->slice_first : *first;
+    *end = launch->slice_end ? launch->slice_end : *end;
+}
+
 static inline void note_wanted_threads(int64_t threads) {
     if (threads > be_this_thread()->most_threads)
         be_this_thread()->most_threads = threads;

@@ -140,11 +140,6 @@ void host_prepare(Program *program, Module traced) {
     add_table(host, "be_regions", regions);
     add_table(host, "be_stop_reasons", reasons);
     add_variable(host, "be_region_count", i64_constant((int64_t)regions.count));
-    FOR_EACH (function, defined_functions_of(host)) {
-        remove_attribute(function, "target-cpu");
-        remove_attribute(function, "target-features");
-        remove_attribute(function, "tune-cpu");
-    }
 }
 
 typedef struct {
@@ -219,12 +214,20 @@ static void move_host_arrays(Module host) {
     }
 }
 
+LLVMTargetMachineRef host_machine(Module module, const char *processor) {
+    bool is_native = strcmp(processor, "native") == 0;
+    FOR_EACH (function, defined_functions_of(module)) {
+        remove_attribute(function, "target-cpu");
+        remove_attribute(function, "target-features");
+        remove_attribute(function, "tune-cpu");
+    }
+    return target_machine(LLVMGetTarget(module), is_native ? LLVMGetHostCPUName() : processor,
+                          is_native ? LLVMGetHostCPUFeatures() : "");
+}
+
 /* Data moves after the optimiser has run, so that it still knows which arrays are distinct. */
 void host_write(const Program *program, const char *processor, const char *folder) {
-    bool is_native = strcmp(processor, "native") == 0;
-    LLVMTargetMachineRef cpu =
-        target_machine(LLVMGetTarget(program->host), is_native ? LLVMGetHostCPUName() : processor,
-                       is_native ? LLVMGetHostCPUFeatures() : "");
+    LLVMTargetMachineRef cpu = host_machine(program->host, processor);
     run_passes(program->host, "default<O3>", cpu);
     move_host_arrays(program->host);
     relocate_large_globals(program);

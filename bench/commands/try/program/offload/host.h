@@ -8,5 +8,7 @@
 void host_prepare(Program *program, Module traced);
 /* Optimises it for a processor, such as "native", and writes host-PROCESSOR.o. */
 void host_write(const Program *program, const char *processor, const char *folder);
+/* Also makes the module's functions suit that processor, whichever clang had in mind. */
+LLVMTargetMachineRef host_machine(Module module, const char *processor);
 
 #endif

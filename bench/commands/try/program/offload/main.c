@@ -1,11 +1,16 @@
 /* Turns a whole program's unoptimised bitcode into its host half and a kernel for each region.
  *
- * usage: offload FOLDER DEVICE_FOLDER LIBDEVICE PROCESSOR[,PROCESSOR...] FILE.bc... [-- FILE.bc...]
+ * usage: offload [FORM] FOLDER DEVICE_FOLDER LIBDEVICE PROCESSOR[,PROCESSOR...] FILE.bc... [--
+ * FILE.bc...]
  *
  * DEVICE_FOLDER has a NAME.bc for each ../device/NAME.c. LIBDEVICE is the
  * CUDA toolkit's libdevice.10.bc, or "". Files after -- are members of static libraries, and so are
  * linked only if they are needed. It writes host-PROCESSOR.o and kernel-REGION-MAPPING.ptx in
- * FOLDER. */
+ * FOLDER.
+ *
+ * With the FORM --function it writes watched.o and noisy.o too (function.h), and with
+ * --function-on-cpu it leaves out the kernels. */
+#include "function.h"
 #include "host.h"
 #include "isolate.h"
 #include "kernels.h"
@@ -121,11 +126,41 @@ static _Noreturn void write_kernel(const Program *program, size_t index, Mapping
     _Exit(EXIT_SUCCESS);
 }
 
+static void start_function(Module module, const char *folder, const char *processor) {
+    function_prune(module);
+    if (start_job(true)) {
+        function_write_watched(module, format_text("%s/watched.o", folder));
+        _Exit(EXIT_SUCCESS);
+    }
+    if (start_job(true)) {
+        function_write_noisy(module, processor, format_text("%s/noisy.o", folder));
+        _Exit(EXIT_SUCCESS);
+    }
+    function_remove_hooks(module);
+}
+
+static void start_kernels(const Program *program, Module regions, char **argv) {
+    GpuLibraries libraries = {module_read(format_text("%s/team.bc", argv[DEVICE_FOLDER])),
+                              module_read(format_text("%s/hardware.bc", argv[DEVICE_FOLDER])),
+                              *argv[LIBDEVICE] ? module_read(argv[LIBDEVICE]) : NULL};
+    module_link(libraries.team, module_read(format_text("%s/gangs.bc", argv[DEVICE_FOLDER])));
+    for (size_t i = 0; i < program->region_count; i++)
+        for (Mapping mapping = MAP_PLAIN; mapping < MAPPINGS; mapping++)
+            if (!program->regions[i].obstacle &&
+                spreading_has_kernel(&program->regions[i], mapping) && start_job(false))
+                write_kernel(program, i, mapping, regions, libraries, argv[FOLDER]);
+}
+
 int main(int argc, char **argv) {
+    const char *form = argc > 1 && starts_with(argv[1], "--function") ? argv[1] : "";
+    argc -= *form != '\0';
+    argv += *form != '\0';
     if (argc <= FIRST_FILE)
-        die("usage: offload FOLDER DEVICE_FOLDER LIBDEVICE PROCESSORS FILE.bc... [-- FILE.bc...]");
+        die("usage: offload [FORM] FOLDER DEVICE_FOLDER LIBDEVICE PROCESSORS FILE.bc...");
     ir_start();
     Program program = {.host = link_program(argv + FIRST_FILE)};
+    if (*form)
+        start_function(program.host, argv[FOLDER], argv[PROCESSORS]);
     regions_find(&program);
     Module regions =
         isolate_regions(&program, module_read(format_text("%s/library.bc", argv[DEVICE_FOLDER])),
@@ -140,15 +175,8 @@ int main(int argc, char **argv) {
             host_write(&program, processor, argv[FOLDER]);
             _Exit(EXIT_SUCCESS);
         }
-    GpuLibraries libraries = {module_read(format_text("%s/team.bc", argv[DEVICE_FOLDER])),
-                              module_read(format_text("%s/hardware.bc", argv[DEVICE_FOLDER])),
-                              *argv[LIBDEVICE] ? module_read(argv[LIBDEVICE]) : NULL};
-    module_link(libraries.team, module_read(format_text("%s/gangs.bc", argv[DEVICE_FOLDER])));
-    for (size_t i = 0; i < program.region_count; i++)
-        for (Mapping mapping = MAP_PLAIN; mapping < MAPPINGS; mapping++)
-            if (!program.regions[i].obstacle &&
-                spreading_has_kernel(&program.regions[i], mapping) && start_job(false))
-                write_kernel(&program, i, mapping, regions, libraries, argv[FOLDER]);
+    if (strcmp(form, "--function-on-cpu") != 0)
+        start_kernels(&program, regions, argv);
     while (jobs.running > 0)
         finish_job();
     return EXIT_SUCCESS;

@@ -179,19 +179,24 @@ static void widen_slack(Check *check) {
 /* By chance, a run's nudges leave some elements where they were, and among a million elements that
  * happens to one of them several times in a row. So the runs go on until they stop explaining any.
  */
-static bool gpu_results_agree(Check *check) {
+bool be_wants_noisy_run(Progress *progress, int runs, Tally tally) {
     enum { MAX_FRUITLESS_RUNS = 8 };
+    progress->fruitless_runs =
+        tally.differing == progress->differing ? progress->fruitless_runs + 1 : 0;
+    progress->differing = tally.differing;
+    return !tally_agrees(tally) && runs < NOISY_RUNS &&
+           progress->fruitless_runs < MAX_FRUITLESS_RUNS;
+}
+
+static bool gpu_results_agree(Check *check) {
     compare(check, true);
     if (tally_agrees(check->tally) || check->noisy_runs == NOISY_RUNS)
         return tally_agrees(check->tally);
     FOR_EACH_CHANGED (page)
         page->changes->from_gpu = copy_of(page->address, page->changes->from_gpu);
-    for (int fruitless = 0; !tally_agrees(check->tally) && check->noisy_runs < NOISY_RUNS &&
-                            fruitless < MAX_FRUITLESS_RUNS;) {
-        size_t differing = check->tally.differing;
+    for (Progress progress = {0}; be_wants_noisy_run(&progress, check->noisy_runs, check->tally);) {
         widen_slack(check);
         compare(check, false);
-        fruitless = check->tally.differing < differing ? 0 : fruitless + 1;
     }
     return tally_agrees(check->tally);
 }
@@ -238,6 +243,14 @@ static void check_on_gpu(const RegionCall *call, const TraceCounts *counts, Loop
                 last.first_found, last.first_expected);
 }
 
+static double most_threads(const RegionCall *call, const TraceCounts *counts) {
+    Candidate candidates[MAX_CANDIDATES];
+    double most = 0;
+    for (size_t i = be_list_candidates(call, counts, candidates); i-- > 0;)
+        most = fmax(most, (double)candidates[i].threads);
+    return most;
+}
+
 void be_sample_region(const RegionCall *call, LoopSample *sample, bool on_gpu_too) {
     LoopFindings *findings = call->findings;
     be_shadow_start(on_gpu_too && findings->outcome == LOOP_FINE);
@@ -250,6 +263,7 @@ void be_sample_region(const RegionCall *call, LoopSample *sample, bool on_gpu_to
     count_bytes(call, sample);
     widen_limits(call, counts);
     be_learn_inner_loops(call, &counts);
+    sample->items = most_threads(call, &counts);
     if (findings->outcome == LOOP_FINE &&
         !(call->region->features & (REGION_HAS_LOOP | REGION_USES_THREAD_NUMBER)))
         be_note(findings, LOOP_UNPORTABLE, "shares no work among its threads");

@@ -11,7 +11,7 @@
 
 /* From the driver's cuda.h. Its device pointers are as wide as the host's. */
 typedef int Status;
-enum { SUCCESS = 0, NOT_READY = 600, THE_CPU = -1 };
+enum { SUCCESS = 0, NOT_READY = 600, IS_PINNED_ALREADY = 712, THE_CPU = -1 };
 enum {
     MULTIPROCESSORS = 16,
     MAJOR_VERSION = 75,
@@ -32,6 +32,7 @@ enum {
     F(cuDeviceGet, int *, int)                                                                     \
     F(cuDeviceGetAttribute, int *, int, int)                                                       \
     F(cuDevicePrimaryCtxRetain, void **, int)                                                      \
+    F(cuCtxGetDevice, int *)                                                                       \
     F(cuCtxSetCurrent, void *)                                                                     \
     F(cuMemGetInfo_v2, size_t *, size_t *)                                                         \
     F(cuMemHostRegister_v2, void *, size_t, unsigned)                                              \
@@ -39,6 +40,7 @@ enum {
     F(cuMemAlloc_v2, void **, size_t)                                                              \
     F(cuMemFree_v2, void *)                                                                        \
     F(cuMemsetD8_v2, void *, unsigned char, size_t)                                                \
+    F(cuMemcpyAsync, void *, const void *, size_t, void *)                                         \
     F(cuMemcpyHtoDAsync_v2, void *, const void *, size_t, void *)                                  \
     F(cuMemcpyDtoHAsync_v2, void *, const void *, size_t, void *)                                  \
     F(cuMemPrefetchAsync, void *, size_t, int, void *)                                             \
@@ -58,7 +60,7 @@ enum {
 static struct {
 #define DECLARE(name, ...) Status (*name)(__VA_ARGS__); /* NOLINT(bugprone-macro-parentheses) */
     DRIVER_FUNCTIONS(DECLARE)
-    void *context;
+    void *context, *stream;
     int device, multiprocessors;
     size_t free_bytes;
     Status queued; /* the first failure since the last wait */
@@ -85,7 +87,9 @@ static int attribute(int which) {
 static void *managed_memory(size_t bytes, bool is_required) {
     void *memory = NULL;
     cuda.cuCtxSetCurrent(cuda.context); /* any thread may allocate */
-    if (bytes <= cuda.free_bytes &&
+    size_t free_now = 0;
+    cuda.cuMemGetInfo_v2(&free_now, &(size_t){0}); /* the harness allocates too */
+    if (bytes <= cuda.free_bytes && bytes <= free_now &&
         cuda.cuMemAllocManaged(&memory, bytes, ATTACH_GLOBAL) == SUCCESS) {
         cuda.free_bytes -= bytes;
         return memory;
@@ -110,9 +114,10 @@ static void load_driver(void) {
 void be_cuda_start(void) {
     load_driver();
     require(cuda.cuInit(0), "start");
-    require(cuda.cuDeviceGet(&cuda.device, be_exchange->device), "find the GPU");
+    if (cuda.cuCtxGetDevice(&cuda.device) != SUCCESS) /* for a function, the harness has chosen */
+        require(cuda.cuDeviceGet(&cuda.device, be_exchange->device), "find the GPU");
     if (attribute(MAJOR_VERSION) < 7)
-        be_fail("a whole program needs a GPU of compute capability 7.0 or later, such as a V100");
+        be_fail("try needs a GPU of compute capability 7.0 or later, such as a V100");
     if (!attribute(HAS_CONCURRENT_MANAGED_ACCESS) || !attribute(CAN_USE_HOST_POINTERS))
         be_fail("this system cannot page memory between the CPU and the GPU, as under WSL");
     cuda.multiprocessors = attribute(MULTIPROCESSORS);
@@ -122,9 +127,11 @@ void be_cuda_start(void) {
     cuda.free_bytes -= cuda.free_bytes / 8; /* for the kernels' stacks and code */
 
     Extent pinned[] = {be_static_data(), be_main_stack()};
-    for (size_t i = 0; i < 2; i++)
-        require(cuda.cuMemHostRegister_v2(pinned[i].start, pinned[i].bytes, REGISTER_DEVICE_MAP),
-                "pin the program's variables");
+    for (size_t i = 0; i < 2; i++) { /* several plug-ins have one stack */
+        Status status =
+            cuda.cuMemHostRegister_v2(pinned[i].start, pinned[i].bytes, REGISTER_DEVICE_MAP);
+        require(status == IS_PINNED_ALREADY ? SUCCESS : status, "pin the program's variables");
+    }
     be_pool_use(managed_memory);
 }
 
@@ -182,6 +189,8 @@ void *be_cuda_allocate(size_t bytes) {
         return NULL;
     cuda.free_bytes -= bytes;
     require(cuda.cuMemsetD8_v2(block, 0, bytes), "clear the GPU's memory");
+    while (cuda.stream && cuda.cuStreamQuery(NULL) == NOT_READY) /* which that one does not await */
+        continue;
     return block;
 }
 
@@ -195,25 +204,37 @@ static void note_queued(Status status) {
         cuda.queued = status;
 }
 
+bool be_cuda_has_queued_all(void) {
+    return cuda.queued == SUCCESS;
+}
+
+void be_cuda_use_stream(void *stream) {
+    cuda.stream = stream;
+}
+
+void be_cuda_copy(void *to, const void *from, size_t bytes) {
+    note_queued(cuda.cuMemcpyAsync(to, from, bytes, cuda.stream));
+}
+
 void be_cuda_upload(void *to, const void *from, size_t bytes) {
-    note_queued(cuda.cuMemcpyHtoDAsync_v2(to, from, bytes, NULL));
+    note_queued(cuda.cuMemcpyHtoDAsync_v2(to, from, bytes, cuda.stream));
 }
 
 void be_cuda_download(void *to, const void *from, size_t bytes) {
-    note_queued(cuda.cuMemcpyDtoHAsync_v2(to, from, bytes, NULL));
+    note_queued(cuda.cuMemcpyDtoHAsync_v2(to, from, bytes, cuda.stream));
 }
 
 void be_cuda_prefetch(Extent managed, bool to_gpu) {
     note_queued(cuda.cuMemPrefetchAsync(managed.start, managed.bytes,
-                                        to_gpu ? cuda.device : THE_CPU, NULL));
+                                        to_gpu ? cuda.device : THE_CPU, cuda.stream));
 }
 
 void be_cuda_launch(Kernel kernel, unsigned blocks, unsigned block_threads, bool needs_all_resident,
                     void **parameters) {
     note_queued(needs_all_resident
                     ? cuda.cuLaunchCooperativeKernel(kernel, blocks, 1, 1, block_threads, 1, 1, 0,
-                                                     NULL, parameters)
-                    : cuda.cuLaunchKernel(kernel, blocks, 1, 1, block_threads, 1, 1, 0, NULL,
+                                                     cuda.stream, parameters)
+                    : cuda.cuLaunchKernel(kernel, blocks, 1, 1, block_threads, 1, 1, 0, cuda.stream,
                                           parameters, NULL));
 }
 
@@ -221,7 +242,7 @@ void be_cuda_launch(Kernel kernel, unsigned blocks, unsigned block_threads, bool
 WaitOutcome be_cuda_wait(double limit_s) {
     double deadline_s = be_now_s() + limit_s;
     Status status = NOT_READY;
-    while ((status = cuda.cuStreamQuery(NULL)) == NOT_READY)
+    while ((status = cuda.cuStreamQuery(cuda.stream)) == NOT_READY)
         if (limit_s > 0 && be_now_s() > deadline_s)
             return WAIT_TOO_LONG;
     note_queued(status);

@@ -20,12 +20,18 @@ unsigned be_cuda_resident_blocks(Kernel kernel, unsigned block_threads);
 void *be_cuda_allocate(size_t bytes);
 void be_cuda_free(void *block, size_t bytes);
 
-/* These four only queue their work. The parameters end with NULL. */
+/* NULL for the usual one. */
+void be_cuda_use_stream(void *stream);
+
+/* These five only queue their work. The parameters end with NULL. */
+void be_cuda_copy(void *to, const void *from, size_t bytes); /* wherever each lies */
 void be_cuda_upload(void *to, const void *from, size_t bytes);
 void be_cuda_download(void *to, const void *from, size_t bytes);
 void be_cuda_prefetch(Extent managed, bool to_gpu);
 void be_cuda_launch(Kernel kernel, unsigned blocks, unsigned block_threads, bool needs_all_resident,
                     void **parameters);
+
+bool be_cuda_has_queued_all(void);
 
 typedef enum { WAIT_DONE, WAIT_FAILED, WAIT_TOO_LONG } WaitOutcome;
 /* On failure, be_cuda_error says why. */

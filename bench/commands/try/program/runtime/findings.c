@@ -13,6 +13,7 @@
 enum { QUIT_STATUS = 125 };
 
 Exchange *be_exchange;
+void (*be_on_quit)(void);
 static uintptr_t load_address;
 
 /* The executable comes first. */
@@ -76,6 +77,8 @@ void be_note(LoopFindings *loop, LoopOutcome outcome, const char *format, ...) {
 }
 
 void be_quit(void) {
+    if (be_on_quit)
+        be_on_quit();
     _exit(QUIT_STATUS);
 }
 

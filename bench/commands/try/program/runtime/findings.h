@@ -19,6 +19,7 @@ void *be_map(size_t bytes);
 void be_note(LoopFindings *loop, LoopOutcome outcome, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 /* Both end the program at once. The second is for a cause that is no loop's. */
+extern void (*be_on_quit)(void); /* if it is set, it comes first, and need not return */
 _Noreturn void be_quit(void);
 _Noreturn void be_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

@@ -130,8 +130,10 @@ const char *be_launch_prepare(const RegionCall *call, const LaunchLimits *limits
 }
 
 /* The kernel may read a uniform only under a condition, so its address may be anything. */
-static char *read_safely(char *address, size_t bytes) {
+static char *read_safely(char *address, size_t bytes, const GpuArrays *arrays) {
     char *value = NULL;
+    if (arrays && arrays->holds(address) && arrays->holds(address + bytes - 1))
+        return arrays->read(address, bytes);
     if (be_is_reachable(address) && be_is_reachable(address + bytes - 1))
         memcpy(&value, address, bytes);
     else if ((uintptr_t)address >= 1 << 16)
@@ -141,7 +143,7 @@ static char *read_safely(char *address, size_t bytes) {
 }
 
 /* Numbers are kept as pointers too, since most uniforms are. */
-static void read_uniforms(const RegionCall *call, char **values) {
+static void read_uniforms(const RegionCall *call, char **values, const GpuArrays *arrays) {
     for (int64_t i = 0; i < call->region->uniform_count; i++) {
         const Uniform *uniform = &call->region->uniforms[i];
         if (uniform->base == BASE_ARGUMENTS)
@@ -149,8 +151,8 @@ static void read_uniforms(const RegionCall *call, char **values) {
         else if (uniform->base == BASE_GLOBAL)
             values[i] = be_globals[uniform->offset].address;
         else
-            values[i] =
-                read_safely(values[uniform->base] + uniform->offset, (size_t)uniform->bytes);
+            values[i] = read_safely(values[uniform->base] + uniform->offset, (size_t)uniform->bytes,
+                                    arrays);
     }
 }
 
@@ -174,7 +176,7 @@ void be_launch_prefetch(const RegionCall *call) {
     double start_s = be_now_s();
     unsigned epoch = prefetch_epoch(start_s);
     bool has_sent = false;
-    read_uniforms(call, values);
+    read_uniforms(call, values, NULL);
     for (int64_t i = 0; i < call->region->uniform_count; i++) {
         int64_t wanted = UNIFORM_IS_POINTER | UNIFORM_IS_PARAMETER;
         Extent array = (call->region->uniforms[i].flags & wanted) == wanted
@@ -206,14 +208,39 @@ static _Noreturn void quit_after(WaitOutcome outcome, LoopFindings *findings) {
     be_quit();
 }
 
+static bool can_be_queued(const RegionCall *call, char *const *values, const GpuArrays *arrays) {
+    const int64_t pointer = UNIFORM_IS_POINTER | UNIFORM_IS_PARAMETER;
+    if (!arrays || !arrays->may_queue ||
+        call->region->features & ~(REGION_HAS_LOOP | REGION_HAS_BARRIER | REGION_USES_F32))
+        return false;
+    for (int64_t i = 0; i < call->region->uniform_count; i++)
+        if ((call->region->uniforms[i].flags & pointer) == pointer && !arrays->holds(values[i]))
+            return false;
+    return true;
+}
+
+void be_launch_forget_sizes(void) {
+    for (int64_t i = 0; gpu.loaded && i < be_region_count; i++)
+        gpu.loaded[i].most_threads = 0;
+}
+
 void be_launch(const RegionCall *call) {
+    be_launch_with(call, NULL);
+}
+
+void be_launch_with(const RegionCall *call, const GpuArrays *arrays) {
     Loaded *loaded = &gpu.loaded[call->index];
     char *values[MAX_UNIFORMS];
-    read_uniforms(call, values);
+    read_uniforms(call, values, arrays);
     be_stage(call->region, values);
 
-    Launch launch = {gpu.grid, &gpu.report, gpu.private_memory, loaded->private_bytes,
-                     .max_threads = call->max_threads};
+    Launch launch = {gpu.grid,
+                     &gpu.report,
+                     gpu.private_memory,
+                     loaded->private_bytes,
+                     .max_threads = call->max_threads,
+                     .slice_first = arrays ? arrays->first : 0,
+                     .slice_end = arrays ? arrays->end : 0};
     memcpy(launch.gangs, loaded->limits.gangs, sizeof launch.gangs);
     void *parameters[LAUNCH_WORDS + MAX_UNIFORMS + 1], **next = parameters;
     for (size_t i = 0; i < LAUNCH_WORDS; i++)
@@ -227,6 +254,8 @@ void be_launch(const RegionCall *call) {
     gpu.report = (KernelReport){STOP_NONE, .print_room = be_print_room(call)};
     be_cuda_launch(loaded->kernels[loaded->limits.mapping], shape.blocks, shape.block_threads,
                    call->region->features & REGION_HAS_BARRIER, parameters);
+    if (can_be_queued(call, values, arrays) && be_cuda_has_queued_all())
+        return;
     be_staged_download();
     WaitOutcome outcome = be_cuda_wait(be_exchange->kernel_limit_s);
     if (outcome != WAIT_DONE)

@@ -4,6 +4,8 @@
 
 #include "region_call.h"
 
+#include <stddef.h>
+
 /* Loads its kernel and finds memory for its threads, if that is still to do. `threads` is how many
  * it could use, or 0 if that is not known. Returns NULL, or why it cannot run so. */
 const char *be_launch_prepare(const RegionCall *call, const LaunchLimits *limits, int64_t threads);
@@ -11,5 +13,17 @@ const char *be_launch_prepare(const RegionCall *call, const LaunchLimits *limits
 void be_launch_prefetch(const RegionCall *call);
 /* Returns when it is done. If it faults or hangs, the program ends. */
 void be_launch(const RegionCall *call);
+
+/* Arrays in the GPU's own memory, which only a tried function has. */
+typedef struct {
+    bool (*holds)(const void *address);
+    char *(*read)(const char *address, size_t bytes); /* as a uniform's value */
+    int64_t first, end;                               /* of the only iterations to run; or both 0 */
+    bool may_queue; /* a kernel that can reach nothing else need not be waited for */
+} GpuArrays;
+/* `arrays` may be NULL. */
+void be_launch_with(const RegionCall *call, const GpuArrays *arrays);
+/* Before the same code runs at another size. */
+void be_launch_forget_sizes(void);
 
 #endif

@@ -3,12 +3,13 @@
 #include "../tables.h"
 #include "findings.h"
 
+#include <link.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 /* NOLINTNEXTLINE(*-reserved-identifier,cert-dcl*) */
-extern char __data_start[], _end[], *__libc_stack_end;
+extern char *__libc_stack_end;
 
 static Extent whole_pages(char *start, const char *end) {
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
@@ -16,10 +17,32 @@ static Extent whole_pages(char *start, const char *end) {
     return (Extent){start, ((size_t)(end - start) + page - 1) / page * page};
 }
 
+static bool holds(Extent extent, const void *address) {
+    return (uintptr_t)address - (uintptr_t)extent.start < extent.bytes;
+}
+
+/* The segment that holds `data` itself, without the part that is read-only once it is loaded. */
+static int find_static_data(struct dl_phdr_info *object, size_t bytes, void *data) {
+    Extent own = {NULL, 0}, read_only = own;
+    (void)bytes;
+    for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum;
+         part++) {
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        Extent extent = {(char *)(object->dlpi_addr + part->p_vaddr), part->p_memsz};
+        own = part->p_type == PT_LOAD && holds(extent, data) ? extent : own;
+        read_only = part->p_type == PT_GNU_RELRO ? extent : read_only;
+    }
+    if (own.start)
+        *(Extent *)data =
+            whole_pages(holds(own, read_only.start) ? read_only.start + read_only.bytes : own.start,
+                        own.start + own.bytes);
+    return own.start != NULL;
+}
+
 Extent be_static_data(void) {
     static Extent data;
     if (!data.start)
-        data = whole_pages(__data_start, _end);
+        dl_iterate_phdr(find_static_data, &data);
     return data;
 }
 
@@ -38,10 +61,6 @@ Extent be_main_stack(void) {
     (void)depth[0];
     stack = whole_pages(__libc_stack_end - bytes, __libc_stack_end);
     return stack;
-}
-
-static bool holds(Extent extent, const void *address) {
-    return (uintptr_t)address - (uintptr_t)extent.start < extent.bytes;
 }
 
 bool be_is_reachable(const void *address) {

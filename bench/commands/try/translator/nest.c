@@ -97,7 +97,7 @@ static bool capture(Nest *nest, const Variable *variable, Error *error) {
 static bool capture_all(Nest *nest, Span span, bool must_be_fixed, Error *error) {
     FOR_EACH_TOKEN(token, span) {
         const Variable *variable = token->variable;
-        if (!variable || is_within(variable->name, nest->statement.body) ||
+        if (!variable || old_is_within(variable->name, nest->statement.body) ||
             is_index(nest, variable))
             continue;
         if (must_be_fixed && variable->is_assigned)
@@ -178,7 +178,7 @@ static void make_locals_private(Nest *nest, Span region) {
     for (Capture *capture = nest->captures; capture < nest->captures + nest->capture_count;
          capture++) {
         const Variable *variable = capture->variable;
-        if (!is_within(variable->name, region) || capture->kind == CAPTURE_TABLE)
+        if (!old_is_within(variable->name, region) || capture->kind == CAPTURE_TABLE)
             continue;
         bool is_array = variable->rank > 0 && !variable->is_pointer;
         bool is_temporary = is_array ? is_empty(variable->initialiser)
@@ -194,7 +194,7 @@ static bool read_all_clauses(Nest *nest, Error *error) {
     Token *own = nest->statement.all.first;
     for (Token *token = nest->function->body.first; token < own; token++) {
         if (token->kind != TOKEN_PRAGMA || !is(token + 2, "parallel") ||
-            !is_within(own, statement_at(token).body))
+            !old_is_within(own, statement_at(token).body))
             continue;
         make_locals_private(nest, statement_at(token).body);
         if (!read_clauses(nest, inside(token), error))
@@ -249,9 +249,9 @@ static bool read_accesses(Nest *nest, Error *error) {
     for (size_t i = 0; i < nest->capture_count; i++)
         nest->captures[i].only_adds = nest->captures[i].kind == CAPTURE_POINTER;
     FOR_EACH_TOKEN(token, nest->statement.body) {
-        if (!is_within(token, addition.all) && addition_at(nest, token, &addition))
+        if (!old_is_within(token, addition.all) && addition_at(nest, token, &addition))
             nest->adds = true;
-        bool is_repeated = is_within(token, addition.all) && token >= addition.target.end &&
+        bool is_repeated = old_is_within(token, addition.all) && token >= addition.target.end &&
                            token < addition.amount.first;
         if (token->kind == TOKEN_PRAGMA)
             token = token->closer;

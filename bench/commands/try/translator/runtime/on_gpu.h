@@ -2,7 +2,7 @@
 #ifndef RUNTIME_ON_GPU_H
 #define RUNTIME_ON_GPU_H
 
-#include "commands/try/function/include/loop.h"
+#include "commands/try/translator/include/loop.h"
 
 typedef struct {
     unsigned threads; /* in a block */

@@ -52,7 +52,7 @@ static inline Span inside(Token *opener) {
 static inline bool is_empty(Span span) {
     return span.first >= span.end;
 }
-static inline bool is_within(const Token *token, Span span) {
+static inline bool old_is_within(const Token *token, Span span) {
     return token >= span.first && token < span.end;
 }
 /* The first of those words that is in no bracket, or the span's end. */

@@ -146,7 +146,8 @@ static bool read_needed_nests(Program *program, Error *error) {
 
 bool program_read(const char *preprocessed, Program *program, Error *error) {
     Unit *unit = &program->unit;
-    if (!unit_read(preprocessed, unit, error) || !signature_read(unit, &program->signature, error))
+    if (!unit_read(preprocessed, unit, error) ||
+        !old_signature_read(unit, &program->signature, error))
         return false;
     need_function(unit, program->signature.step, FOR_STEP);
     need_function(unit, program->signature.set_up, FOR_SET_UP);

@@ -72,7 +72,8 @@ static void write_zero_of(Writer *writer, const Scalar *scalar) {
 }
 
 static int scalar_that_is(const Signature *signature, Span extent) {
-    return extent.end - extent.first == 1 ? signature_scalar(signature, extent.first->text) : -1;
+    return extent.end - extent.first == 1 ? old_signature_scalar(signature, extent.first->text)
+                                          : -1;
 }
 
 static void write_parameters(Writer *writer) {
@@ -173,7 +174,7 @@ static unsigned growth_of(const Signature *signature) {
         const Variable *parameter = signature->arrays[a].parameter;
         size_t factors = 0;
         FOR_EACH_TOKEN(token, parameter->declarator)
-        factors += token != parameter->name && signature_scalar(signature, token->text) >= 0;
+        factors += token != parameter->name && old_signature_scalar(signature, token->text) >= 0;
         if (factors > 1)
             return 2;
     }

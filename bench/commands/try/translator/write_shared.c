@@ -44,10 +44,10 @@ void write_caller(Writer *writer, const char *name, const Item *function) {
          put(writer, is_empty(list) ? "" : ",")) {
         if (parameter.rank)
             put(writer, "loop_arrays[%z]",
-                (size_t)signature_array(signature, parameter.name->text));
+                (size_t)old_signature_array(signature, parameter.name->text));
         else
             put(writer, "LOOP_AS((%U)0, loop_scalars[%z])", &parameter,
-                (size_t)signature_scalar(signature, parameter.name->text));
+                (size_t)old_signature_scalar(signature, parameter.name->text));
     }
     put(writer, "); }");
 }

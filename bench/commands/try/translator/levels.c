@@ -66,7 +66,7 @@ static Token *way_out(Span body) {
 static bool is_fixed(const Levels *nest, Span expression) {
     FOR_EACH_TOKEN(token, expression) {
         const Variable *variable = token->variable;
-        if (variable && (variable->rank > 0 || is_within(variable->name, nest->loop) ||
+        if (variable && (variable->rank > 0 || old_is_within(variable->name, nest->loop) ||
                          is_changed_in(nest->loop, variable)))
             return false;
     }

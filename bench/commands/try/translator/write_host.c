@@ -50,7 +50,7 @@ static bool may_use_any(const Unit *unit, Span span, bool is_loop) {
 
 /* Swapping pointers, or passing one to a function that launches loops, uses no array. */
 static bool is_use(const Token *token, Span span, bool any) {
-    return is_mention(token) && !is_within(token->variable->name, span) &&
+    return is_mention(token) && !old_is_within(token->variable->name, span) &&
            (any ? leads_to_array(token) : reaches_element(token));
 }
 

@@ -1,0 +1,312 @@
+#include "directives.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const char *text;
+    const Signature *signature;
+    const Usage *usage;
+    Directives *directives;
+} Plan;
+
+static bool is_within(size_t offset, Statement statement) {
+    return offset >= statement.start && offset < statement.end;
+}
+
+/* Whether the directive `inner` stands in the statement of `outer`, or between the two. */
+static bool is_under(const Usage *usage, size_t inner, size_t outer) {
+    return inner > outer && usage->directives.items[inner].start < usage->statements[outer].end;
+}
+
+static bool is_for_a_device(const Pragma *pragma) {
+    return same(pragma->family, "acc") || fits(pragma->clauses->name, "target teams distribute");
+}
+
+static bool is_plain_region(const Pragma *pragma) {
+    return same(pragma->family, "omp") && clause_of(pragma, "parallel") &&
+           !clause_of(pragma, "for loop");
+}
+
+/* A device's loop has all that is parallel within it, so the engine finds the inner loops itself.
+ */
+static bool is_in_loop_for_a_device(const Plan *plan, size_t index) {
+    for (size_t outer = 0; outer < index; outer++)
+        if (plan->directives->items[outer].kind == DIRECTIVE_LOOP &&
+            is_for_a_device(&plan->usage->directives.items[outer]) &&
+            is_under(plan->usage, index, outer))
+            return true;
+    return false;
+}
+
+/* A lone `omp for` is taken for a parallel loop, unless some region might call it. */
+static DirectiveKind kind_of(const Plan *plan, size_t index, bool has_region) {
+    const Pragma *pragma = &plan->usage->directives.items[index];
+    if (same(pragma->clauses->name, "atomic"))
+        return DIRECTIVE_ATOMIC;
+    if (is_plain_region(pragma))
+        return DIRECTIVE_REGION;
+    if (!clause_of(pragma, "for loop distribute"))
+        return is_for_a_device(pragma) ? DIRECTIVE_DROPPED : DIRECTIVE_KEPT;
+    if (clause_of(pragma, "seq") || is_in_loop_for_a_device(plan, index))
+        return DIRECTIVE_DROPPED;
+    return is_for_a_device(pragma) || clause_of(pragma, "parallel") || !has_region ? DIRECTIVE_LOOP
+                                                                                   : DIRECTIVE_KEPT;
+}
+
+static bool is_in_a_clause(const Pragma *pragma, const char *name) {
+    for (size_t i = 0; i < pragma->clause_count; i++)
+        if (fits(pragma->clauses[i].name, "*private reduction") && pragma->clauses[i].argument &&
+            words_have(names_in(pragma->clauses[i].argument), name))
+            return true;
+    return false;
+}
+
+/* The atomic statement that an offset lies in, or -1. */
+static long atomic_at(const Plan *plan, size_t offset) {
+    for (size_t i = 0; i < plan->directives->count; i++)
+        if (plan->directives->items[i].kind == DIRECTIVE_ATOMIC &&
+            is_within(offset, plan->usage->statements[i]))
+            return (long)i;
+    return -1;
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define FOR_EACH_OUTER_REFERENCE(reference, plan, index)                                           \
+    for (const Reference *reference = (plan)->usage->references;                                   \
+         reference < (plan)->usage->references + (plan)->usage->reference_count; reference++)      \
+        if (is_within(reference->at, (plan)->usage->statements[index]) &&                          \
+            !is_within(reference->declared_at, (plan)->usage->statements[index]))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* On a device, a number that a loop assigns to is private without a word. */
+static Words implied_privates(const Plan *plan, size_t index) {
+    Words names = {0};
+    FOR_EACH_OUTER_REFERENCE(reference, plan, index)
+    if (reference->is_assigned && !words_have(names, reference->name) &&
+        atomic_at(plan, reference->at) < 0 &&
+        !is_in_a_clause(&plan->usage->directives.items[index], reference->name))
+        words_add(&names, reference->name);
+    return names;
+}
+
+/* In `bins[k] += w` and `++bins[k]`, the target is the statement's first variable. */
+static bool is_target_of_addition(const Plan *plan, const Reference *reference) {
+    long atomic = atomic_at(plan, reference->at);
+    if (atomic < 0 || !plan->usage->statements[atomic].is_addition ||
+        clause_of(&plan->usage->directives.items[atomic], "capture"))
+        return false;
+    return reference == plan->usage->references ||
+           !is_within(reference[-1].at, plan->usage->statements[atomic]);
+}
+
+static bool is_only_added_to(const Plan *plan, size_t index, const char *name) {
+    FOR_EACH_OUTER_REFERENCE(reference, plan, index)
+    if (same(reference->name, name) && !is_target_of_addition(plan, reference))
+        return false;
+    return !is_in_a_clause(&plan->usage->directives.items[index], name);
+}
+
+/* As a reduction names it; NULL unless it is a number, or one of the function's rows of numbers. */
+static const char *tally_of(const Plan *plan, const Reference *reference) {
+    const Function *step = &plan->signature->step;
+    if (!reference->is_read && !reference->is_aggregate)
+        return reference->name;
+    int place = signature_array(plan->signature, reference->name);
+    if (place < 0 || !reference->is_aggregate || reference->declared_at < step->start ||
+        reference->declared_at > step->end)
+        return NULL;
+    const ArrayParameter *array = &plan->signature->arrays[place];
+    if (array->extents.count != 1 || !array->element.is_number)
+        return NULL;
+    plan->directives->tallies_array[place] = true;
+    return text_of("%s[:%s]", array->name, array->extents.items[0]);
+}
+
+static void find_tallies(const Plan *plan, size_t index) {
+    Directives *directives = plan->directives;
+    FOR_EACH_OUTER_REFERENCE(reference, plan, index) {
+        const char *tally =
+            is_target_of_addition(plan, reference) && is_only_added_to(plan, index, reference->name)
+                ? tally_of(plan, reference)
+                : NULL;
+        if (!tally)
+            continue;
+        directives->has_tallies = true;
+        directives->items[atomic_at(plan, reference->at)].is_tallied = true;
+        if (!words_have(directives->items[index].tallies, tally))
+            words_add(&directives->items[index].tallies, tally);
+    }
+}
+
+static bool is_an_extreme(const Pragma *pragma, const char *name) {
+    for (size_t i = 0; i < pragma->clause_count; i++) {
+        Clause clause = pragma->clauses[i];
+        if (same(clause.name, "reduction") && clause.argument &&
+            fits(clause.argument, "min[!a-z]* max[!a-z]*") &&
+            words_have(names_in(clause.argument), name))
+            return true;
+    }
+    return false;
+}
+
+/* The innermost `for` around the first use of such a variable. */
+static void find_inner_loop(const Plan *plan, size_t index) {
+    const Usage *usage = plan->usage;
+    const Pragma *pragma = &usage->directives.items[index];
+    Directive *directive = &plan->directives->items[index];
+    size_t use = 0, loops = 0;
+    FOR_EACH_OUTER_REFERENCE(reference, plan, index)
+    if (!use && !reference->is_aggregate && is_an_extreme(pragma, reference->name))
+        use = reference->at;
+    for (size_t i = index + 1; i < usage->directives.count; i++)
+        if (is_under(usage, i, index))
+            return;
+    for (const Statement *loop = usage->for_loops; loop < usage->for_loops + usage->for_loop_count;
+         loop++) {
+        if (!is_within(loop->start, usage->statements[index]) || loops++ == 0 ||
+            !is_within(use, *loop) || clause_of(pragma, "collapse simd"))
+            continue;
+        const char *start = plan->text + loop->start;
+        Words names = names_in(text_of("%.*s", (int)strcspn(start, "=;"), start));
+        directive->inner_index = names.items[names.count - 1];
+        directive->loops_before_inner = loops - 1;
+    }
+}
+
+static bool has_loop_under(const Plan *plan, size_t index) {
+    for (size_t i = 0; i < plan->directives->count; i++)
+        if (plan->directives->items[i].kind == DIRECTIVE_LOOP && is_under(plan->usage, i, index))
+            return true;
+    return false;
+}
+
+bool directives_plan(const ParsedFile *parsed, const Signature *signature, const Usage *usage,
+                     Directives *directives, Error *error) {
+    Plan plan = {parsed->text, signature, usage, directives};
+    const Pragma *pragmas = usage->directives.items;
+    size_t count = usage->directives.count, parallel_count = 0;
+    bool has_region = false;
+    *directives = (Directives){zeroed((count + 1) * sizeof *directives->items), count,
+                               .knows_threads = words_have(usage->callees, "omp_get_thread_num")};
+    for (size_t i = 0; i < count; i++)
+        has_region |= is_plain_region(&pragmas[i]) && usage->statements[i].end > 0;
+    for (size_t i = 0; i < count; i++)
+        directives->items[i] =
+            (Directive){kind_of(&plan, i, has_region), place_at(parsed, pragmas[i].start),
+                        .line = line_at(parsed, pragmas[i].start)};
+    for (size_t i = 0; i < count; i++) {
+        Directive *directive = &directives->items[i];
+        if (directive->kind == DIRECTIVE_DROPPED && same(pragmas[i].family, "acc") &&
+            fits(pragmas[i].clauses->name, "kernels parallel") && !clause_of(&pragmas[i], "loop") &&
+            !has_loop_under(&plan, i))
+            return FAIL_AT(parsed, pragmas[i].start, error,
+                           "`acc %s` does not say which loop is parallel. Put `#pragma acc "
+                           "parallel loop` or `#pragma omp parallel for` before that loop",
+                           pragmas[i].clauses->name);
+        parallel_count += usage->statements[i].end > 0 && (directive->kind == DIRECTIVE_LOOP ||
+                                                           directive->kind == DIRECTIVE_REGION);
+        if (directive->kind != DIRECTIVE_LOOP)
+            continue;
+        if (is_for_a_device(&pragmas[i]))
+            directive->privates = implied_privates(&plan, i);
+        find_tallies(&plan, i);
+        find_inner_loop(&plan, i);
+    }
+    if (parallel_count > LOOP_MAX_LOOPS)
+        return FAIL(error, EXIT_USAGE, "the file has more than the limit of %d parallel loops",
+                    LOOP_MAX_LOOPS);
+    return parallel_count > 0 ||
+           FAIL_AT(parsed, signature->step.start, error,
+                   "%s has no parallel loop. Put `#pragma omp parallel for` before each loop whose "
+                   "iterations are independent",
+                   signature->step.name);
+}
+
+static void put_clauses(FILE *out, const Pragma *pragma, const char *wanted, const char *unwanted) {
+    for (const Clause *clause = pragma->clauses; clause < pragma->clauses + pragma->clause_count;
+         clause++)
+        if (fits(clause->name, wanted) && !fits(clause->name, unwanted))
+            fprintf(out, clause->argument ? " %s(%s)" : " %s", clause->name, clause->argument);
+}
+
+static void put_list(FILE *out, const char *opening, Words list) {
+    for (size_t i = 0; i < list.count; i++)
+        fprintf(out, "%s%s%s", i == 0 ? opening : ", ", list.items[i],
+                i + 1 == list.count ? ")" : "");
+}
+
+/* The harness races the numbers of threads and places them, so `if`, `num_threads` and `proc_bind`
+ * are left out. A firstprivate array would be shared by a vector's lanes. */
+static void put_loop(FILE *out, const Directives *directives, const Directive *directive,
+                     const Pragma *pragma, unsigned style) {
+    bool is_free = !directives->knows_threads && !clause_of(pragma, "ordered");
+    bool is_simd = is_free && style & LOOPS_SIMD && !clause_of(pragma, "firstprivate") &&
+                   !directive->inner_index;
+    fprintf(out, "#pragma omp parallel for%s", is_simd || clause_of(pragma, "simd") ? " simd" : "");
+    put_clauses(out, pragma, "*private reduction collapse linear ordered copyin s*len aligned", "");
+    put_clauses(out, pragma, directives->knows_threads ? "num_threads" : "", "");
+    if (is_free && style & LOOPS_DYNAMIC)
+        fputs(" schedule(runtime)", out);
+    else if (!is_free || !(style & LOOPS_SIMD))
+        put_clauses(out, pragma, "schedule", "");
+    put_list(out, " private(", directive->privates);
+    put_list(out, " reduction(+: ", style & LOOPS_TALLIED ? directive->tallies : (Words){0});
+}
+
+/* The mark is a loop that runs once, and so needs to know nothing of the statement's end. */
+static void put_directive(FILE *out, const Directives *directives, size_t index,
+                          const Pragma *pragma, unsigned style) {
+    const Directive *directive = &directives->items[index];
+    DirectiveKind kind = directive->kind;
+    if (style & LOOPS_MARKED && (kind == DIRECTIVE_LOOP || kind == DIRECTIVE_REGION))
+        fprintf(out,
+                "for (int be_once = be_tried_mark(%zu, 1); be_once; "
+                "be_once = be_tried_mark(%zu, 0))\n# %u\n",
+                index, index, directive->line);
+    if (kind == DIRECTIVE_LOOP) {
+        put_loop(out, directives, directive, pragma, style);
+    } else if (kind == DIRECTIVE_REGION) {
+        fputs("#pragma omp", out);
+        put_clauses(out, pragma, "*",
+                    directives->knows_threads
+                        ? "target map device if proc_bind default"
+                        : "target map device if proc_bind default num_threads");
+    } else if (kind != DIRECTIVE_DROPPED && !(directive->is_tallied && style & LOOPS_TALLIED)) {
+        fputs("#pragma omp", out);
+        put_clauses(out, pragma, "*", "");
+    }
+}
+
+/* Returns how much of the text after the directive it has copied. */
+static size_t put_inner_directive(FILE *out, const Directive *directive, const Pragma *pragma,
+                                  const char *rest) {
+    const char *loop = rest;
+    for (size_t skipped = 0;
+         (loop = find_name(loop, "for")) && skipped < directive->loops_before_inner; skipped++)
+        loop++;
+    if (!loop)
+        return 0;
+    fprintf(out, "%.*s\n#pragma omp simd", (int)(loop - rest), rest);
+    put_clauses(out, pragma, "reduction", "");
+    fputc('\n', out);
+    return (size_t)(loop - rest);
+}
+
+const char *directives_apply(const Directives *directives, const char *text, unsigned style) {
+    Pragmas pragmas = directives_in(text);
+    char *applied = NULL;
+    size_t bytes = 0, done = 0;
+    FILE *out = pragmas.count == directives->count ? open_memstream(&applied, &bytes) : NULL;
+    if (!out)
+        return NULL;
+    for (size_t i = 0; i < pragmas.count; i++) {
+        const Pragma *pragma = &pragmas.items[i];
+        fwrite(text + done, 1, pragma->start - done, out);
+        put_directive(out, directives, i, pragma, style);
+        done = pragma->end;
+        if (style & LOOPS_SIMD && directives->items[i].inner_index && !directives->knows_threads)
+            done += put_inner_directive(out, &directives->items[i], pragma, text + done);
+    }
+    fputs(text + done, out);
+    return fclose(out) == 0 ? applied : NULL;
+}

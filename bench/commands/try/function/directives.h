@@ -1,0 +1,51 @@
+/* The user's directives as plain OpenMP for the CPU's threads, which is what every build takes.
+ * OpenACC and `omp target` become that too. Only the #pragma lines change. */
+#ifndef TRY_FUNCTION_DIRECTIVES_H
+#define TRY_FUNCTION_DIRECTIVES_H
+
+#include "signature.h"
+#include "usage.h"
+
+typedef enum {
+    DIRECTIVE_KEPT,
+    DIRECTIVE_DROPPED,
+    DIRECTIVE_LOOP,   /* it becomes `omp parallel for` */
+    DIRECTIVE_REGION, /* any other `omp parallel` */
+    DIRECTIVE_ATOMIC
+} DirectiveKind;
+
+typedef struct {
+    DirectiveKind kind;
+    const char *place;
+    unsigned line;
+    Words privates; /* that OpenACC implies */
+    Words tallies;  /* what a loop only adds to, as a reduction would name it */
+    /* An inner loop that finds a minimum or maximum is vectorised only if it is told to be. This is
+     * its index, or NULL; and how many `for`s come between the directive and it. */
+    const char *inner_index;
+    size_t loops_before_inner;
+    bool is_tallied; /* an atomic addition to one of those */
+} Directive;
+
+typedef struct {
+    Directive *items;
+    size_t count;
+    bool knows_threads; /* the code asks for its thread's number, so its sharing must stay */
+    bool has_tallies, tallies_array[LOOP_MAX_ARRAYS];
+} Directives;
+
+bool directives_plan(const ParsedFile *parsed, const Signature *signature, const Usage *usage,
+                     Directives *directives, Error *error);
+
+/* How a build's loops differ from the user's. */
+enum {
+    LOOPS_MARKED = 1,  /* be_tried_mark is called before and after each */
+    LOOPS_SIMD = 2,    /* they are vectorised, whatever the compiler thinks */
+    LOOPS_DYNAMIC = 4, /* the runtime chooses their schedule */
+    LOOPS_TALLIED = 8  /* each thread adds to copies of its own, with no atomics */
+};
+
+/* `text` is the file as any compiler has preprocessed it. NULL if its directives are others. */
+const char *directives_apply(const Directives *directives, const char *text, unsigned style);
+
+#endif

@@ -1,0 +1,20 @@
+/* Runs the user's function on one thread, with every access to its arrays watched. That finds the
+ * accesses out of bounds, and how each array is used. Races are the engine's to find. */
+#ifndef TRY_FUNCTION_RUNTIME_WATCHER_H
+#define TRY_FUNCTION_RUNTIME_WATCHER_H
+
+#include "commands/try/function/study.h"
+#include "problem.h"
+
+typedef struct {
+    const char *ported; /* the place of the one loop on the GPU; or NULL for all */
+    Counts counts;      /* of all steps, as is the next */
+    Travel travel;
+} WatchedRun;
+
+/* Adds to the facts. Returns NULL, or the mistake. */
+const char *watcher_run(Problem *problem, Facts *facts, WatchedRun *run);
+/* False unless a run is being watched. */
+bool watcher_mark(const char *place, bool begins);
+
+#endif

@@ -1,0 +1,140 @@
+#include "function.h"
+
+#include "host.h"
+#include "host_pointers.h"
+#include "nests.h"
+#include "regions.h"
+#include "source.h"
+#include "tracing.h"
+
+void function_prune(Module module) {
+    FOR_EACH (function, defined_functions_of(module))
+        if (!starts_with(name_of(function), "be_tried_"))
+            make_internal(function);
+    run_passes(module, "globaldce", NULL);
+    FOR_EACH (global, globals_of(module))
+        if (!LLVMIsDeclaration(global) && !starts_with(name_of(global), "llvm.") &&
+            users_of(global).count == 0)
+            make_internal(global);
+    run_passes(module, "globaldce", NULL);
+}
+
+void function_remove_hooks(Module module) {
+    FOR_EACH (function, defined_functions_of(module)) {
+        FOR_EACH (mark, calls_in(function, "be_tried_mark"))
+            replace_instruction(mark, LLVMGetOperand(mark, 1));
+        FOR_EACH (check, calls_in(function, "__ubsan_handle_out_of_bounds"))
+            LLVMInstructionEraseFromParent(check);
+    }
+}
+
+static void write_object(Module module, const char *passes, const char *processor,
+                         const char *path) {
+    LLVMTargetMachineRef cpu = host_machine(module, processor);
+    run_passes(module, passes, cpu);
+    emit_file(module, cpu, LLVMObjectFile, path);
+}
+
+static Value build_text(const char *text) {
+    return LLVMBuildGlobalStringPtr(builder, text, "");
+}
+
+static Value add_count(Module module, const char *name, int64_t count) {
+    Value global = LLVMAddGlobal(module, i64_type, name);
+    LLVMSetInitializer(global, i64_constant(count));
+    LLVMSetGlobalConstant(global, true);
+    return global;
+}
+
+static void report_indices(Value function) {
+    FOR_EACH (store, instructions_of(function)) {
+        const char *index = regions_index_stored_by(store);
+        if (!*index || LLVMGetTypeKind(LLVMTypeOf(LLVMGetOperand(store, 0))) != LLVMIntegerTypeKind)
+            continue;
+        build_before(store);
+        BUILD_CALL("be_tried_index", void_type, build_text(index),
+                   LLVMBuildIntCast2(builder, LLVMGetOperand(store, 0), i64_type, true, ""));
+    }
+}
+
+/* Only an array that comes from outside matters. Writes are numbered from 1, and reads have 0. */
+static void report_access(Value access, Value pointer, Value bytes, int64_t *writes) {
+    if (LLVMIsAAllocaInst(base_of(pointer)) || LLVMIsAConstant(base_of(pointer)))
+        return;
+    BUILD_CALL("be_tried_access", void_type, pointer,
+               LLVMBuildIntCast2(builder, bytes, i64_type, false, ""),
+               i64_constant(writes ? ++*writes : 0), build_text(source_place(access)));
+}
+
+static Value size_of(Value access, Value value) {
+    return i64_constant(bytes_of(module_of(access), LLVMTypeOf(value)));
+}
+
+static void report_accesses(Value at, int64_t *writes) {
+    build_before(at);
+    if (LLVMIsALoadInst(at)) {
+        report_access(at, LLVMGetOperand(at, 0), size_of(at, at), NULL);
+    } else if (LLVMIsAStoreInst(at)) {
+        report_access(at, written_by(at), size_of(at, LLVMGetOperand(at, 0)), writes);
+    } else if (LLVMIsAAtomicRMWInst(at) || LLVMIsAAtomicCmpXchgInst(at)) {
+        report_access(at, written_by(at), size_of(at, LLVMGetOperand(at, 1)), NULL);
+        report_access(at, written_by(at), size_of(at, LLVMGetOperand(at, 1)), writes);
+    } else if (LLVMIsAMemIntrinsic(at)) {
+        if (!LLVMIsAMemSetInst(at))
+            report_access(at, LLVMGetOperand(at, 1), LLVMGetOperand(at, 2), NULL);
+        report_access(at, written_by(at), LLVMGetOperand(at, 2), writes);
+    } else if (calls_library(at)) {
+        FOR_EACH (argument, arguments_of(at))
+            if (LLVMTypeOf(argument) == pointer_type && !LLVMIsAConstant(argument))
+                BUILD_CALL("be_tried_pass", void_type, argument, build_text(source_place(at)));
+    }
+}
+
+/* The count of instructions tells how large a run can be watched in little time. */
+static void instrument(Value function, Value work, int64_t *writes) {
+    int64_t in_block = 0;
+    FOR_EACH (instruction, instructions_of(function)) {
+        in_block += calls_library(instruction) ? 20 : 1;
+        if (!LLVMIsAPHINode(instruction))
+            report_accesses(instruction, writes);
+        if (!LLVMIsATerminatorInst(instruction))
+            continue;
+        Value before = LLVMBuildLoad2(builder, i64_type, work, "");
+        LLVMBuildStore(builder, LLVMBuildAdd(builder, before, i64_constant(in_block), ""), work);
+        in_block = 0;
+    }
+}
+
+void function_write_watched(Module module, const char *path) {
+    Value work = LLVMAddGlobal(module, i64_type, "be_tried_work");
+    int64_t writes = 0;
+    add_count(module, "be_tried_host_may_touch", host_may_touch_arrays(LLVMCloneModule(module)));
+    Value set_up = LLVMGetNamedFunction(module, "be_tried_set_up");
+    FOR_EACH (function, defined_functions_of(module)) {
+        source_restore_names(function);
+        report_indices(function);
+        FOR_EACH (call, calls_in(function, "__kmpc_push_num_threads")) /* one thread is watched */
+            LLVMInstructionEraseFromParent(call);
+    }
+    run_passes(module, "function(sroa,early-cse)", NULL);
+    Values set_up_calls = {0};
+    FOR_EACH (call, instructions_of(set_up))
+        if (is_call(call) && users_of(LLVMGetCalledValue(call)).count == 1)
+            values_add(&set_up_calls, LLVMGetCalledValue(call));
+    FOR_EACH (function, defined_functions_of(module))
+        if (!values_have(set_up_calls, function))
+            instrument(function, work, &writes);
+    add_count(module, "be_tried_write_count", writes);
+    write_object(module, "function(simplifycfg)", "generic", path);
+}
+
+void function_write_noisy(Module module, const char *processor, const char *path) {
+    function_remove_hooks(module);
+    run_passes(module, "function(sroa)", NULL);
+    FOR_EACH (function, defined_functions_of(module))
+        tracing_add_noise(function);
+    FOR_EACH (global, globals_of(module)) /* so that loops can keep the factors in registers */
+        if (starts_with(name_of(global), "be_noise_"))
+            LLVMSetGlobalConstant(global, true);
+    write_object(module, "default<O2>", processor, path);
+}

@@ -1,0 +1,231 @@
+#include "problem.h"
+
+#include "fields.h"
+
+#include <errno.h>
+#include <limits.h>
+
+/* Arrays whose sizes are powers of two would otherwise compete for the same cache sets. */
+enum { ALIGNMENT = 256, GAP_BYTES = 2 * ALIGNMENT, MAX_STEPS = 1 << 30 };
+
+static size_t with_gap(size_t bytes) {
+    return (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT + GAP_BYTES;
+}
+
+const char *problem_read_steps(const BeRequest *request, size_t *steps) {
+    *steps = loop_program.usual_steps;
+    return count_option(request, loop_program.scalars[LOOP_STEPS].name, 1, MAX_STEPS, steps);
+}
+
+static const char *read_scalar(const LoopScalar *scalar, const char *text, LoopValue *value) {
+    char *end = NULL;
+    size_t count = 0;
+    errno = 0;
+    if (scalar->kind == LOOP_REAL) {
+        value->real = strtod(text, &end);
+        return end > text && !*end && isfinite(value->real)
+                   ? NULL
+                   : refuse("--set %s=%s: expected a number", scalar->name, text);
+    }
+    bool negative = *text == '-';
+    if (!parse_count(text + negative, &count) && !(negative && scalar->kind != LOOP_SIGNED)) {
+        value->whole = negative ? -(int64_t)count : (int64_t)count;
+        return NULL;
+    }
+    value->whole = (int64_t)strtoull(text, &end, 0);
+    return end > text && !*end && !negative && !errno && scalar->bytes == sizeof value->whole
+               ? NULL
+               : refuse("--set %s=%s: expected a whole number of its type", scalar->name, text);
+}
+
+static bool fits(const LoopScalar *scalar, LoopValue value) {
+    if (scalar->kind == LOOP_REAL || scalar->bytes == sizeof value.whole)
+        return true;
+    int64_t span = scalar->kind == LOOP_TRUTH ? 2 : (int64_t)1 << CHAR_BIT * scalar->bytes;
+    int64_t least = scalar->kind == LOOP_SIGNED ? -span / 2 : 0;
+    return value.whole >= least && value.whole < least + span;
+}
+
+/* A scalar that is an extent of an array from a file takes the file's rows or columns. */
+static void take_extents(Problem *problem, bool *given) {
+    for (size_t a = 0; a < loop_program.array_count; a++) {
+        const LoopArray *array = &loop_program.arrays[a];
+        if (array->input < 0 || (size_t)array->input >= problem->input_count)
+            continue;
+        const BeTable *table = problem->inputs[array->input];
+        for (size_t d = 0; d < 2 && array->rank <= 2; d++) {
+            int scalar = array->extent_scalars[d];
+            if (scalar >= 0 && !given[scalar]) {
+                problem->scalars[scalar].whole = (int64_t)(d == 0 ? table->rows : table->columns);
+                given[scalar] = true;
+            }
+        }
+    }
+}
+
+static const char *measure_array(Problem *problem, size_t a, const int64_t *extents) {
+    const LoopArray *declared = &loop_program.arrays[a];
+    Array *array = &problem->arrays[a];
+    double elements = 1;
+    for (size_t d = 0; d < declared->rank; d++) {
+        if (extents[d] < 1)
+            return refuse("at size %zu, %s has an extent of %lld", problem_size(problem),
+                          declared->name, (long long)extents[d]);
+        elements *= (double)(array->extents[d] = extents[d]);
+    }
+    bool is_indexed_by_int = loop_program.scalars[LOOP_SIZE].bytes < sizeof(int64_t);
+    if (elements > (is_indexed_by_int ? INT_MAX : 0x1p48 / (double)(declared->element_bytes + 1)))
+        return refuse("at size %zu, %s has %s elements, which is more than %s",
+                      problem_size(problem), declared->name, format_count(elements).text,
+                      is_indexed_by_int ? "an int can count" : "any memory holds");
+    array->elements = (size_t)elements;
+    array->bytes = array->elements * declared->element_bytes;
+    array->block_offset = problem->block_bytes;
+    problem->block_bytes += with_gap(array->bytes);
+    return NULL;
+}
+
+const char *problem_measure(Problem *problem, const BeRequest *request, size_t size, size_t steps) {
+    static int64_t extents[LOOP_MAX_ARRAYS + 1][LOOP_RANK];
+    bool given[LOOP_MAX_ARRAYS] = {[LOOP_SIZE] = true, [LOOP_STEPS] = true};
+    *problem = (Problem){.scalars = {{.whole = (int64_t)size}, {.whole = (int64_t)steps}},
+                         .block_bytes = GAP_BYTES,
+                         .input_count = request->input_count,
+                         .inputs = request->inputs,
+                         .seed = request->seed};
+    for (size_t s = LOOP_STEPS + 1; s < loop_program.scalar_count; s++) {
+        const char *text = be_option(request, loop_program.scalars[s].name, NULL);
+        given[s] = text;
+        if (text)
+            RETURN_IF_FAILED(read_scalar(&loop_program.scalars[s], text, &problem->scalars[s]));
+    }
+    take_extents(problem, given);
+    for (size_t s = 0; s < loop_program.scalar_count; s++) {
+        const char *name = loop_program.scalars[s].name;
+        if (!given[s] && !loop_program.scalars[s].has_default)
+            return refuse("%s: %s has no value: add set(%s = ...) to the #pragma breakeven, or "
+                          "give --set %s=VALUE",
+                          loop_program.file, name, name, name);
+    }
+    problem->flops = loop_program.shape(problem->scalars, given, extents);
+    for (size_t s = 0; s < loop_program.scalar_count; s++)
+        if (!fits(&loop_program.scalars[s], problem->scalars[s]))
+            return refuse("%s = %lld does not fit its type", loop_program.scalars[s].name,
+                          (long long)problem->scalars[s].whole);
+    for (size_t a = 0; a <= loop_program.array_count; a++)
+        RETURN_IF_FAILED(measure_array(problem, a, extents[a]));
+    return problem->arrays[loop_program.array_count].bytes <= MAX_RESULT_BYTES
+               ? NULL
+               : refuse("the function's result is past the limit of %d bytes", MAX_RESULT_BYTES);
+}
+
+/* Code that was never seen to run might write to any array that is not const. */
+static unsigned roles_of(const Facts *facts, size_t a) {
+    const LoopArray *array = &loop_program.arrays[a];
+    if (array->is_work || array->is_const)
+        return array->is_const ? BE_IN : 0;
+    if (!facts->arrays[a].is_written)
+        return facts->writing_uses_seen < loop_program.writing_uses ? BE_IN | BE_OUT : BE_IN;
+    return facts->arrays[a].needs_content ? BE_IN | BE_OUT : BE_OUT;
+}
+
+static bool can_slice(const Problem *problem) {
+    bool can = !problem->facts.is_more_than_a_loop && problem_steps(problem) == 1 &&
+               loop_program.array_count <= BE_MAX_BUFFERS;
+    for (size_t a = 0; a < loop_program.array_count; a++)
+        can &= problem->arrays[a].roles == BE_IN ||
+               (problem->arrays[a].roles && !problem->facts.arrays[a].crosses_rows);
+    return can;
+}
+
+/* The harness takes a small output for one that the host needs, and so reads it back always. */
+static void mark_per_item(const Problem *problem, BeProblem *described) {
+    for (size_t b = 0; b < described->buffer_count; b++) {
+        size_t items = described->items, bytes = described->buffer_bytes[b];
+        bool is_array = described->buffer_dtypes[b];
+        if (described->is_whole ? bytes >= items && (!is_array || bytes % items == 0)
+                                : !problem->facts.arrays[b].crosses_rows) {
+            described->buffer_roles[b] |= BE_PER_ITEM;
+            described->buffer_bytes[b] = (bytes + items - 1) / items;
+        }
+    }
+}
+
+/* Each array has a buffer of its own while there are enough. Else those of one role share one. */
+void problem_lay_out(Problem *problem, BeProblem *described) {
+    size_t travellers = 0;
+    for (size_t a = 0; a < loop_program.array_count; a++) {
+        problem->arrays[a].roles = roles_of(&problem->facts, a);
+        travellers += problem->arrays[a].roles != 0;
+    }
+    for (size_t a = 0; a < loop_program.array_count; a++) {
+        Array *array = &problem->arrays[a];
+        size_t b = travellers > BE_MAX_BUFFERS ? 0 : described->buffer_count;
+        if (!array->roles) {
+            array->buffer = NO_BUFFER;
+            array->offset = problem->work_bytes + ALIGNMENT;
+            problem->work_bytes += with_gap(array->bytes);
+            continue;
+        }
+        while (b < described->buffer_count && described->buffer_roles[b] != array->roles)
+            b++;
+        if (b == described->buffer_count) {
+            be_add_buffer(described, array->roles, 0);
+            described->buffer_dtypes[b] = fields_dtype(a);
+        } else {
+            array->offset = with_gap(described->buffer_bytes[b]);
+            described->buffer_dtypes[b] = 0;
+        }
+        array->buffer = (int)b;
+        described->buffer_bytes[b] = array->offset + array->bytes;
+        if (array->roles & BE_OUT && !described->result_columns)
+            described->result_columns = array->elements / (size_t)array->extents[0];
+    }
+    described->result_columns *= described->result_columns > 1;
+    described->is_whole = !can_slice(problem);
+    mark_per_item(problem, described);
+}
+
+void problem_find_in_buffers(const Problem *problem, void *const *buffers, void *work,
+                             void **arrays) {
+    for (size_t a = 0; a < loop_program.array_count; a++) {
+        const Array *array = &problem->arrays[a];
+        char *start = array->buffer == NO_BUFFER ? work : buffers[array->buffer];
+        arrays[a] = start ? start + array->offset : NULL;
+    }
+}
+
+void problem_find_in_block(const Problem *problem, void *block, void **arrays) {
+    for (size_t a = 0; a < loop_program.array_count; a++)
+        arrays[a] = (char *)block + problem->arrays[a].block_offset;
+}
+
+int problem_array_at(const Problem *problem, void *const *arrays, const void *pointer) {
+    for (size_t a = 0; a < loop_program.array_count; a++)
+        if ((uintptr_t)pointer - (uintptr_t)arrays[a] <= problem->arrays[a].bytes)
+            return (int)a;
+    return NO_ARRAY;
+}
+
+void problem_seed(const Problem *problem) {
+    srand((unsigned)problem->seed);
+    srand48((long)problem->seed);
+}
+
+void problem_call(Problem *problem, const LoopBuild *build, void *const *arrays, void *result) {
+    if (loop_program.draws)
+        problem_seed(problem);
+    for (size_t step = loop_program.has_own_steps ? 1 : problem_steps(problem); step > 0; step--)
+        build->call(problem->scalars, arrays, result);
+}
+
+ShortString problem_name_element(const Problem *problem, size_t array, size_t element) {
+    ShortString name = short_string("%s", loop_program.arrays[array].name);
+    size_t stride = problem->arrays[array].elements;
+    for (size_t d = 0; d < loop_program.arrays[array].rank; d++) {
+        stride /= (size_t)problem->arrays[array].extents[d];
+        APPEND(name.text, "[%zu]", element / stride);
+        element %= stride;
+    }
+    return name;
+}

@@ -1,0 +1,128 @@
+/* The user's function as a plug-in's workload. */
+#include "data.h"
+#include "facts.h"
+#include "fields.h"
+#include "support/memory.h"
+#include "variants.h"
+#include "verify.h"
+
+static const char *complete(Problem *problem, const BeRequest *request, BeProblem *described) {
+    size_t steps = 0;
+    if (described->struct_bytes < sizeof *described)
+        return "it was built by a newer breakeven";
+    RETURN_IF_FAILED(problem_read_steps(request, &steps));
+    RETURN_IF_FAILED(problem_measure(problem, request, request->size, steps));
+    if (request->input_count && data_fixes_size(problem) &&
+        request->size != request->inputs[0]->rows)
+        return refuse(
+            "the inputs' whole numbers may be indices, so the size must be their own, %zu",
+            request->inputs[0]->rows);
+    RETURN_IF_FAILED(data_check_shapes(problem));
+    RETURN_IF_FAILED(facts_find(problem, request));
+    problem_lay_out(problem, described);
+    unsigned roles = problem->arrays[loop_program.array_count].bytes ? BE_OUT : 0;
+    for (size_t b = 0; b < described->buffer_count; b++)
+        roles |= described->buffer_roles[b];
+    if (!(roles & BE_OUT))
+        return refuse("%s returns nothing and writes to no array but its work arrays, so there is "
+                      "no answer to check",
+                      loop_program.file);
+    double accesses = ceil(facts_foresee(&problem->facts, COUNT_ACCESSES, request->size));
+    described->work = (loop_program.counts_flops ? problem->flops : accesses) * (double)steps;
+    described->launches =
+        round(facts_foresee(&problem->facts, COUNT_LAUNCHES, request->size) * (double)steps);
+    described->traffic_bytes =
+        round(facts_foresee(&problem->facts, COUNT_TRAFFIC, request->size) * (double)steps);
+    described->reference_bytes = problem->block_bytes;
+    if (steps > 1)
+        APPEND(described->params, "%s=%zu", loop_program.scalars[LOOP_STEPS].name, steps);
+    return NULL;
+}
+
+static const char *describe(const BeRequest *request, BeProblem *described) {
+    described->shape = fields_list() ? calloc(1, sizeof(Problem)) : NULL;
+    return described->shape ? complete(described->shape, request, described) : "out of memory";
+}
+
+static void release(BeProblem *described) {
+    Problem *problem = described->shape;
+    free(problem->initial);
+    problem->initial = NULL;
+}
+
+/* The set-up function fills all arrays at once, and the harness asks for them one at a time. If
+ * there is no memory for that, the inputs stay NaN, which no reference passes. */
+static void generate(const BeProblem *described, size_t buffer, void *data, uint64_t seed) {
+    Problem *problem = described->shape;
+    void *arrays[LOOP_MAX_ARRAYS];
+    bool is_first = !problem->initial, is_last = true;
+    (void)seed;
+    if (is_first && !(problem->initial = memory_allocate(problem->block_bytes)))
+        return;
+    problem_find_in_block(problem, problem->initial, arrays);
+    if (is_first)
+        data_fill(problem, arrays);
+    for (size_t a = 0; a < loop_program.array_count; a++) {
+        const Array *array = &problem->arrays[a];
+        if (array->buffer == (int)buffer)
+            memcpy((char *)data + array->offset, arrays[a], array->bytes);
+        is_last &= !(array->roles & BE_IN) || array->buffer <= (int)buffer;
+    }
+    if (is_last)
+        release(&(BeProblem){.shape = problem});
+}
+
+static size_t steps_of(const BeProblem *described) {
+    return problem_steps(described->shape);
+}
+
+static unsigned parallel_of(const BeProblem *described, size_t loop) {
+    return facts_parallel(&((const Problem *)described->shape)->facts, loop);
+}
+
+static size_t all_bytes_of(const BeProblem *described) {
+    return ((const Problem *)described->shape)->block_bytes;
+}
+
+/* That of the first array of reals; or else of the arithmetic. */
+static BeDtype precision(void) {
+    for (size_t a = 0; fields_list() && a < loop_program.array_count; a++)
+        for (const Field *field = fields_of(a)->fields;
+             field < fields_of(a)->fields + fields_of(a)->count; field++)
+            if (field->kind == LOOP_REAL)
+                return field->bytes == sizeof(double) ? BE_F64 : BE_F32;
+    return loop_program.has_f64 && !loop_program.has_f32 ? BE_F64 : BE_F32;
+}
+
+LoopStudy breakeven_loops = {&loop_program, steps_of, parallel_of, .all_bytes = all_bytes_of};
+
+BE_PLUGIN(registrar) {
+    static const char *options[LOOP_MAX_ARRAYS];
+    static size_t awkward_sizes[2];
+    const LoopProgram *program = &loop_program;
+    size_t largest = program->growth == 2 ? 1 << 15 : 1 << 28;
+    for (size_t s = LOOP_STEPS; s < program->scalar_count; s++)
+        options[s - LOOP_STEPS] = program->scalars[s].name;
+    awkward_sizes[0] = 2 * program->least_size;
+    const BeWorkload workload = {
+        .struct_bytes = sizeof workload,
+        .name = program->name,
+        .summary = program->file,
+        .size_unit = program->scalars[LOOP_SIZE].name,
+        .work_unit = program->counts_flops ? "flop" : "access (est.)",
+        .traits = BE_TAKES_INPUT | BE_SLICEABLE,
+        .dtypes = precision(),
+        .usual_size = program->usual_size,
+        .options = options,
+        .smallest = program->least_size,
+        .largest = largest > 4 * program->usual_size ? largest : 4 * program->usual_size,
+        .growth = program->growth,
+        .awkward_sizes = awkward_sizes,
+        .describe = describe,
+        .generate = generate,
+        .expect = verify_expect,
+        .verify = verify_outputs,
+        .release = release};
+    registrar->add_workload(registrar, &workload);
+    variants_add(registrar);
+}

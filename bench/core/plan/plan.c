@@ -161,8 +161,12 @@ static bool survey_all_the_rest(Plan *plan, Survey *surveys, Error *error) {
              !pass_of_rounds(plan, ROUNDS_HEADLINE, error)))
             return false;
         early_s += run_elapsed_s(run) - now_s;
-        if (!survey_rest(run, &plan->sweeps[i], &surveys[i], allowance_s(plan, left--, end_s),
-                         error))
+        /* Microbenchmarks come last and are brief, and some claims have no other evidence. */
+        bool is_evidence = plan->sweeps[i].job.workload->traits & TRAIT_MICROBENCHMARK;
+        double until_s =
+            is_evidence ? deadline_s(plan, cycles_share) : allowance_s(plan, left, end_s);
+        left--;
+        if (!survey_rest(run, &plan->sweeps[i], &surveys[i], until_s, error))
             return false;
     }
     return true;

@@ -29,12 +29,14 @@ static bool holds(Interval interval, double value) {
     return interval.low <= value && value <= interval.high;
 }
 
-/* Times scatter about a true value of 1, and up to a quarter of them are disturbed. */
-static LogMean draw_estimate(double scale, uint64_t first_draw) {
+/* Times scatter about a true value of 1: widely and both ways; or a little, with up to a quarter of
+ * them disturbed. */
+static LogMean draw_estimate(double scale, uint64_t first_draw, bool is_wide) {
     Interval rounds[MAX_ROUNDS];
     draws = first_draw;
     size_t count = 2 + below(20);
-    double scatter = 0.03 + 0.09 * fraction(), disturbed = 0.25 * fraction();
+    double scatter = is_wide ? 0.05 + 0.3 * fraction() : 0.03 + 0.09 * fraction();
+    double disturbed = is_wide ? 0 : 0.25 * fraction();
     for (size_t i = 0; i < count; i++) {
         double slowdown = fraction() < disturbed ? 1.3 + 2 * fraction() : 1;
         rounds[i] = (Interval){scale * slowdown * exp(scatter * normal()), 0, 0};
@@ -42,12 +44,13 @@ static LogMean draw_estimate(double scale, uint64_t first_draw) {
     return log_mean_from_rounds(rounds, count);
 }
 
-static void intervals_cover_and_scale(void) {
+static void intervals_cover_and_scale(bool is_wide) {
     enum { TRIALS = 4000 };
     size_t means = 0, ratios = 0, medians = 0;
     for (uint64_t trial = 0; trial < TRIALS; trial++) {
-        LogMean a = draw_estimate(1, 1000 * trial), scaled = draw_estimate(1e-6, 1000 * trial),
-                b = draw_estimate(1, 1000 * trial + 500);
+        LogMean a = draw_estimate(1, 1000 * trial, is_wide),
+                scaled = draw_estimate(1e-6, 1000 * trial, is_wide),
+                b = draw_estimate(1, 1000 * trial + 500, is_wide);
         Interval forth = log_mean_interval(log_mean_ratio(a, b)),
                  back = log_mean_interval(log_mean_ratio(b, a));
         EXPECT_NEAR(log_mean_interval(scaled).high, 1e-6 * log_mean_interval(a).high, 1e-9);
@@ -63,9 +66,11 @@ static void intervals_cover_and_scale(void) {
         medians += holds(median_interval(values, count), 1.0 / 16);
     }
     const size_t covered[] = {means, ratios, medians};
+    /* The quiet rule takes noise to have one side, and falls short of 95% where it has two. */
+    const size_t least[] = {is_wide ? 750 : 935, is_wide ? 750 : 935, 935};
     for (size_t i = 0; i < COUNT_OF(covered); i++)
         EXPECT_FOR(short_string("%zu", covered[i]).text,
-                   1000 * covered[i] / TRIALS >= 935 && 1000 * covered[i] / TRIALS < 990);
+                   1000 * covered[i] / TRIALS >= least[i] && 1000 * covered[i] / TRIALS < 990);
 }
 
 static BeProblem draw_problem(void) {
@@ -216,7 +221,8 @@ static void results_come_back_as_they_went(void) {
 }
 
 int main(void) {
-    intervals_cover_and_scale();
+    intervals_cover_and_scale(false);
+    intervals_cover_and_scale(true);
     schedules_move_every_byte_once();
     short_buffers_share_one_staged_copy();
     results_come_back_as_they_went();

@@ -3,6 +3,10 @@
 # other cases' pass. A file with any other skip is reported as skipped, unless it fails.
 
 find_program(PYTHON3 python3)
+if(PYTHON3)  # it may be a version manager's script, which each test would wait for
+  execute_process(COMMAND ${PYTHON3} -c "import sys; print(sys.executable)"
+                  OUTPUT_VARIABLE PYTHON3 OUTPUT_STRIP_TRAILING_WHITESPACE)
+endif()
 
 function(cases_that_may_skip script result)
   file(STRINGS ${script} lines REGEX "^    (@unittest\\.skip|def test_)")

@@ -69,12 +69,21 @@ static bool check_case(const CheckRun *run, ProblemData *problem_data, Case what
            FAIL(error, EXIT_FAILED, "%s: %s", timing.key.workload, timing.note);
 }
 
+/* The large cases are there for the tuned variants' tiles. Our plain ones are slow on them, and
+ * show on the small ones how they share their work. */
+static bool is_plain_on_large_case(const BeVariant *variant, const BeProblem *problem) {
+    static const double large_work = 1e6;
+    return (variant->traits & (BE_PLAIN | VARIANT_FOREIGN)) == BE_PLAIN &&
+           problem->work > large_work;
+}
+
 static bool check_variant(const CheckRun *run, ProblemData *problem_data, const BeVariant *variant,
                           Error *error) {
     int all = run->machine->threads;
     if (variant->side == BE_CPU) {
         const int counts[] = {all, 1, 3, 8};
-        bool one_count = run->quick || variant->traits & (BE_SERIAL | BE_OWN_THREADS);
+        bool one_count = run->quick || variant->traits & (BE_SERIAL | BE_OWN_THREADS) ||
+                         is_plain_on_large_case(variant, &problem_data->instance.problem);
         for (size_t i = 0; i < (one_count ? 1 : COUNT_OF(counts)); i++)
             if ((i == 0 || counts[i] != all) &&
                 !check_case(run, problem_data, (Case){variant, MODE_HOST, counts[i]}, error))

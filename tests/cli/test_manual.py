@@ -42,7 +42,7 @@ IMITATIONS = {
 NEEDS_A_GPU = re.compile(r"--require-gpu|second_opinion|--target standalone")
 BUILDS_THE_PROJECT = "cmake -S . "
 NEEDS_NUMPY = re.compile(r"python3 examples/|watch results/pca")
-NEEDS_LLVM = re.compile(r"breakeven (try|new \S+\.c)|blur\.so")
+NEEDS_LLVM = re.compile(r"\btry |/blur\.so\"")
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 

@@ -337,6 +337,10 @@ class Commands(SandboxCase):
     def test_nothing_runs_if_the_sandbox_cannot_start(self):
         saxpy = ROOT / "examples/loops/saxpy.c"
         said = self.on_cpu(saxpy, status=1, TMPDIR=str(self.folder / "absent")).stderr
+        self.assertRegex(said, "no temporary folder can be made.*set TMPDIR")
+        self.on_cpu(saxpy, "--save-plugin=u.so")
+        absent = {"status": 1, "TMPDIR": str(self.folder / "absent")}
+        said = self.breakeven("ask", "--plugin=u.so", "--cpu-only", **absent).stderr
         self.assertRegex(said, "cannot protect your files.*set TMPDIR.*--no-sandbox")
 
 

@@ -13,7 +13,7 @@ run: build
 test: TARGET = all
 test: SETUP = python3
 test: build
-	@sh cmake/llvm.sh || echo "The tests of whole programs are skipped unless they find another LLVM."
+	@sh cmake/llvm.sh || echo "The tests of try are skipped unless they find another LLVM."
 	sh tests/run.sh $(BUILD) $(JOBS) $(ARGS)
 
 peers: TARGET = peer_bridge

@@ -3,6 +3,7 @@
 import os
 import shlex
 import shutil
+import subprocess
 import time
 
 from blackbox import BUILD, Case, rows_of
@@ -10,6 +11,10 @@ from blackbox import BUILD, Case, rows_of
 SHORT_RUN = ["sort", "--quick", "--blas", "none"]
 # Each of these would make a file named `ran`, if a shell took it for more than text.
 AWKWARD = "it's `touch ran`; & #1 %j é"
+
+
+def output_of(*command):
+    return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
 
 
 def write_script(path, body):

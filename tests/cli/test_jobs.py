@@ -367,7 +367,7 @@ class Files(JobCase):
                 "RequestCpus": "6",
                 "RequestMemory": "16384",
                 "AcctGroup": '"physics"',
-                "AllowedExecuteDuration": "3600",
+                "AllowedJobDuration": "3600",
                 "SuccessCheckpointExitCode": "85",
                 "Args": f'"{name}-1 6 --require-gpu"',
                 "Project": '"a b"',

@@ -9,7 +9,7 @@ import unittest
 from pathlib import Path
 
 from blackbox import skip
-from job_case import AWKWARD, SHORT_RUN, JobCase, without_gpu, write_script
+from job_case import AWKWARD, SHORT_RUN, JobCase, output_of, without_gpu, write_script
 
 # Only `here` has a daemon. The other nodes are there for sinfo to list and sbatch to match.
 CONFIGURATION = """
@@ -38,10 +38,6 @@ NodeName=new NodeAddr=127.0.0.2 Port=7002 CPUs=64 RealMemory=64000 Gres=gpu:a100
 PartitionName=gpu Nodes=here Default=YES
 PartitionName=other Nodes=old,new MaxTime=10
 """
-
-
-def output_of(*command):
-    return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
 
 
 def enter_namespace():

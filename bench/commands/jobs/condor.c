@@ -83,7 +83,7 @@ static Oldest oldest_for(const Batch *batch) {
 static bool check_options(const Batch *batch, Error *error) {
     static const char own[] =
         "queue,results,executable,arguments,environment,initialdir,output,error,log,request_gpus,"
-        "require_gpus,request_cpus,request_memory,accounting_group,allowed_execute_duration,should_"
+        "require_gpus,request_cpus,request_memory,accounting_group,allowed_job_duration,should_"
         "transfer_files,transfer_input_files,transfer_output_files,when_to_transfer_output,"
         "checkpoint_exit_code";
     for (size_t i = 0; i < batch->option_count; i++) {
@@ -138,8 +138,9 @@ static void print_requests(FILE *out, const Batch *batch, const BatchJob *job) {
             ceil(job->memory_bytes / 0x1p20));
     if (batch->account)
         fprintf(out, "accounting_group = %s\n", batch->account);
+    /* allowed_execute_duration would miss a job that starts in the same second as its shadow. */
     if (batch->time_s > 0)
-        fprintf(out, "allowed_execute_duration = %.0f\n", ceil(batch->time_s));
+        fprintf(out, "allowed_job_duration = %.0f\n", ceil(batch->time_s));
     for (size_t i = 0; i < batch->option_count; i++)
         fprintf(out, "%s = %s\n", batch_option(batch, i).name.text, batch_option(batch, i).value);
 }

@@ -19,7 +19,8 @@ enum {
     REGION_HAS_CRITICAL = 8,
     REGION_USES_F32 = 16,
     REGION_TAKES_TICKETS = 32, /* it uses what an atomic counter held, as to append to a list */
-    REGION_PRINTS = 64
+    REGION_PRINTS = 64,
+    REGION_ASKS_FOR_ONE_THREAD = 128 /* so it cannot race */
 };
 
 /* A value that is the same for all threads throughout a kernel, such as `grid->nx`. The host reads

@@ -12,7 +12,7 @@ bool is_private_array(Value base) {
     return LLVMIsAAllocaInst(base) || strcmp(callee_name(base), "be_stack_push") == 0;
 }
 
-static int64_t field_offset_of(Value pointer) {
+int64_t field_offset_of(Value pointer) {
     int64_t offset = 0;
     return LLVMIsAGetElementPtrInst(pointer) && constant_offset_of(pointer, &offset) ? offset : 0;
 }

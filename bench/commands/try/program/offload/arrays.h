@@ -8,6 +8,8 @@
 Value written_by(Value instruction);
 bool is_private_array(Value base);
 
+/* What its last step adds to a pointer, if that is a constant; otherwise 0. */
+int64_t field_offset_of(Value pointer);
 /* Whether both pointers are reached in the same way, as `grid->u[i]` and `grid->u[j]` are. */
 bool is_same_array(Value a, Value b);
 /* Its position in a list that has one pointer into each array. It is added if need be. */

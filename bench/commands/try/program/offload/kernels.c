@@ -151,7 +151,7 @@ void kernels_prepare(Program *program, Module regions) {
         FOR_EACH (barrier, calls_in(entry, "be_barrier"))
             if (is_needless_barrier(barrier))
                 LLVMInstructionEraseFromParent(barrier);
-        region->features = features_of(entry);
+        region->features |= features_of(entry);
         uniforms_hoist(program, region, entry);
         FOR_EACH (instruction, instructions_of(entry))
             relax_atomic(instruction);

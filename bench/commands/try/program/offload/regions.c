@@ -51,6 +51,15 @@ static void add_entry(Module module, size_t index, Value body, Type arguments) {
     LLVMBuildRetVoid(builder);
 }
 
+static bool asks_for_one_thread(Value fork) {
+    enum { COUNT = 2 };
+    for (Value at = fork; at && strcmp(callee_name(at), "be_fork") != 0;
+         at = LLVMGetPreviousInstruction(at))
+        if (strcmp(callee_name(at), "__kmpc_push_num_threads") == 0)
+            return LLVMGetOperand(at, COUNT) == i32_constant(1);
+    return false;
+}
+
 /* flang passes a condition too, ahead of the arguments. */
 static void replace_fork(Program *program, Value fork, bool has_condition) {
     Value body = LLVMGetOperand(fork, FORK_BODY);
@@ -59,7 +68,7 @@ static void replace_fork(Program *program, Value fork, bool has_condition) {
         die("the program has more than the limit of %d parallel regions", MAX_PROGRAM_LOOPS);
     *ADD_TO(program->regions, program->region_count) =
         (Region){source_place_of_directive(fork), source_name(function_of(fork)), indices_of(body),
-                 .obstacle = NULL};
+                 .features = asks_for_one_thread(fork) ? REGION_ASKS_FOR_ONE_THREAD : 0};
 
     unsigned count = LLVMCountParams(body) - BODY_FIRST_ARGUMENT;
     Type types[BODY_FIRST_ARGUMENT + count];

@@ -41,7 +41,8 @@ static bool is_same_throughout(const Sites *sites, const Loop *loop, Value value
 
 static bool is_only_tested(Value value) {
     FOR_EACH (user, users_of(value))
-        if (LLVMIsACastInst(user) ? !is_only_tested(user) : !LLVMIsACmpInst(user))
+        if (LLVMIsACastInst(user) ? !is_only_tested(user)
+                                  : !LLVMIsACmpInst(user) && LLVMTypeOf(value) != bool_type)
             return false;
     return true;
 }
@@ -53,11 +54,11 @@ static bool sets_flag(const Sites *sites, const Loop *loop, Value store) {
         return false;
     bool is_scalar = is_same_throughout(sites, loop, pointer, 0);
     FOR_EACH (other, loop->instructions) {
-        if (written_by(other) && LLVMGetOperand(other, 0) != value &&
-            (is_scalar ? pointer == written_by(other) : is_same_array(pointer, written_by(other))))
-            return false;
-        if (!is_scalar && LLVMIsALoadInst(other) &&
-            is_same_array(pointer, LLVMGetOperand(other, 0)) && !is_only_tested(other))
+        Value place = LLVMIsALoadInst(other) ? LLVMGetOperand(other, 0) : written_by(other);
+        if (!place || !is_same_array(pointer, place) ||
+            (is_scalar && field_offset_of(place) != field_offset_of(pointer)))
+            continue;
+        if (LLVMIsALoadInst(other) ? !is_only_tested(other) : LLVMGetOperand(other, 0) != value)
             return false;
     }
     return true;

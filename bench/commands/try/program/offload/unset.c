@@ -3,12 +3,15 @@
  *
  * The optimiser may have moved arithmetic ahead of the test that guards it. So what is worked out
  * from an unset copy is only *tainted*, with the site of that read, and the report comes when a
- * tainted value is stored, kept or acted upon. */
+ * tainted value is stored, kept or acted upon.
+ *
+ * A private array stays in memory. Its twin has a state for each byte, and its loads are copies. */
 #include "unset.h"
 
 #include "nests.h"
 #include "ownership.h"
 #include "source.h"
+#include "stack.h"
 
 #define OWN_MARK "be.users" /* on all that is the user's code, and not ours */
 
@@ -73,6 +76,7 @@ typedef struct {
 typedef struct {
     Sites *sites;
     const char *name;
+    bool is_array; /* of which a part may be passed on unused, so only arithmetic counts */
     Twins copies, tainted;
 } Variable;
 
@@ -93,17 +97,16 @@ static bool copies(Value user, Value value) {
            (LLVMIsASelectInst(user) && LLVMGetOperand(user, 0) != value);
 }
 
-static void find_copies(Variable *variable, Value value) {
+/* `state` is NULL unless the value is where the variable's copies start. */
+static void find_copies(Variable *variable, Value value, Value state) {
     if (!has_mark(value, OWN_MARK) || twin_of(variable->copies, value))
         return;
     build_before(value);
     add_twin(&variable->copies, value,
-             is_marker(value)        ? i32_constant(STATE_UNSET)
-             : LLVMIsAPHINode(value) ? LLVMBuildPhi(builder, i32_type, "")
-                                     : NULL);
+             LLVMIsAPHINode(value) ? LLVMBuildPhi(builder, i32_type, "") : state);
     FOR_EACH (user, users_of(value))
         if (copies(user, value))
-            find_copies(variable, user);
+            find_copies(variable, user, NULL);
 }
 
 static Value state_of(Variable *variable, Value value) {
@@ -151,8 +154,8 @@ static bool remembers_iterations(const Loop *loop) {
 
 static void fill_phi(Variable *variable, Value phi) {
     const Loop *loop = shared_loop_around(variable->sites->cfg, phi);
-    bool goes_stale =
-        loop && loop->header == LLVMGetInstructionParent(phi) && !remembers_iterations(loop);
+    bool goes_stale = !variable->is_array && loop &&
+                      loop->header == LLVMGetInstructionParent(phi) && !remembers_iterations(loop);
     Value twin = state_of(variable, phi);
     for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
         Block from = LLVMGetIncomingBlock(phi, i);
@@ -240,11 +243,12 @@ static void find_tainted(Variable *variable, Value value, Values *sinks) {
 }
 
 static void report_at(Variable *variable, Value sink) {
-    bool stays_private = LLVMIsAStoreInst(sink) && is_private_array(base_of(written_by(sink)));
+    bool only_moves = LLVMIsAStoreInst(sink) &&
+                      (variable->is_array || is_private_array(base_of(written_by(sink))));
     for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(sink); i++) {
         Value operand = LLVMGetOperand(sink, i);
-        Value taint = LLVMIsAPHINode(sink) || stays_private ? taint_of(variable, operand)
-                                                            : taint_of_operand(variable, sink, i);
+        Value taint = LLVMIsAPHINode(sink) || only_moves ? taint_of(variable, operand)
+                                                         : taint_of_operand(variable, sink, i);
         build_before(LLVMIsAPHINode(sink)
                          ? LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(sink, i))
                          : sink);
@@ -253,24 +257,83 @@ static void report_at(Variable *variable, Value sink) {
     }
 }
 
+static void follow_copies(Variable *variable) {
+    Values sinks = {0};
+    FOR_EACH (copy, variable->copies.values) {
+        if (LLVMIsAPHINode(copy))
+            fill_phi(variable, copy);
+        find_tainted(variable, copy, &sinks);
+    }
+    FOR_EACH (sink, sinks)
+        report_at(variable, sink);
+}
+
 static void follow_marker(Sites *sites, Value marker) {
     Variable variable = {sites,
                          .name = strchr(callee_name(marker) + strlen(UNSET_MARKER), '.') + 1};
-    Values sinks = {0};
-    find_copies(&variable, marker);
-    FOR_EACH (copy, variable.copies.values) {
-        if (LLVMIsAPHINode(copy))
-            fill_phi(&variable, copy);
-        find_tainted(&variable, copy, &sinks);
+    find_copies(&variable, marker, i32_constant(STATE_UNSET));
+    follow_copies(&variable);
+}
+
+/* False if it may be written in a way that we do not see, or lives only within an iteration. */
+static bool find_accesses(const Sites *sites, Value pointer, Values *accesses) {
+    FOR_EACH (user, users_of(pointer)) {
+        if (LLVMIsAGetElementPtrInst(user)) {
+            if (!find_accesses(sites, user, accesses))
+                return false;
+        } else if (LLVMIsALoadInst(user) || written_by(user) == pointer) {
+            values_add(accesses, user);
+        } else if (is_lifetime_marker(user) ? shared_loop_around(sites->cfg, user) != NULL
+                                            : !LLVMIsAMemIntrinsic(user)) {
+            return false;
+        }
     }
-    FOR_EACH (sink, sinks)
-        report_at(&variable, sink);
+    return true;
+}
+
+static bool is_array_of_numbers(Value array) {
+    Type type = LLVMIsAAllocaInst(array) ? LLVMGetAllocatedType(array) : void_type;
+    if (LLVMGetTypeKind(type) != LLVMArrayTypeKind)
+        return false;
+    while (LLVMGetTypeKind(type) == LLVMArrayTypeKind)
+        type = LLVMGetElementType(type);
+    return real_bits(type) || type == i32_type || type == i64_type;
+}
+
+static void follow_array(Sites *sites, Value array, Values accesses) {
+    Variable variable = {sites, source_local_name(array), .is_array = true};
+    Value states = build_local(function_of(array), LLVMGetAllocatedType(array));
+    LLVMBuildMemSet(builder, states, LLVMConstInt(i8_type, STATE_UNSET, false),
+                    i64_constant(local_bytes(array)), 1);
+    FOR_EACH (access, accesses) {
+        Value pointer = written_by(access) ? written_by(access) : LLVMGetOperand(access, 0);
+        build_before(access);
+        Value offset = LLVMBuildPtrDiff2(builder, i8_type, pointer, array, "");
+        Value state = LLVMBuildGEP2(builder, i8_type, states, &offset, 1, "");
+        if (LLVMIsALoadInst(access)) {
+            state = LLVMBuildLoad2(builder, i8_type, state, "");
+            find_copies(&variable, access, LLVMBuildZExt(builder, state, i32_type, ""));
+            continue;
+        }
+        Value written = LLVMGetOperand(access, LLVMIsAStoreInst(access) ? 0 : 1);
+        LLVMBuildMemSet(builder, state, LLVMConstInt(i8_type, STATE_SET, false),
+                        LLVMIsAMemIntrinsic(access)
+                            ? LLVMGetOperand(access, 2)
+                            : i64_constant(bytes_of(module_of(access), LLVMTypeOf(written))),
+                        1);
+    }
+    follow_copies(&variable);
 }
 
 void unset_instrument(Sites *sites) {
     FOR_EACH (instruction, sites->instructions)
         add_mark(instruction, OWN_MARK);
-    FOR_EACH (marker, sites->instructions)
-        if (is_marker(marker))
-            follow_marker(sites, marker);
+    FOR_EACH (value, sites->instructions) {
+        Values accesses = {0};
+        if (is_marker(value))
+            follow_marker(sites, value);
+        else if (is_array_of_numbers(value) && *source_local_name(value) &&
+                 find_accesses(sites, value, &accesses))
+            follow_array(sites, value, accesses);
+    }
 }

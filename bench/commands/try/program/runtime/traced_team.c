@@ -95,7 +95,8 @@ static void run_thread(int32_t *thread, int32_t *team_thread, void *argument) {
 }
 
 TraceCounts be_run_traced(const RegionCall *call, bool seeks_races) {
-    TracedRun run = {call, .seeks_races = seeks_races};
+    TracedRun run = {call, .seeks_races = seeks_races &&
+                                          !(call->region->features & REGION_ASKS_FOR_ONE_THREAD)};
     be_races_start();
     fork_team(run_thread, &run, call->team);
     be_races_finish(call);

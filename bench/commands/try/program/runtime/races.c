@@ -24,11 +24,10 @@ struct RaceCell {
     _Atomic Record write, reads[2];
 };
 
-/* A cell is three times the size of a double. So a large run is watched whole only in the arrays
- * that it writes, and past this many bytes of cells, only in some of their pages. */
-enum { CELL_BYTES_FOR_ALL = 256 << 20, WATCHED_ONE_IN = 16 };
-/* An array may be written under another name, so each thread's first reads are all recorded. */
-enum { FIRST_READS = 1 << 18 };
+/* A large run is watched whole only so far, and then in the sampled pages. The counts are each
+ * thread's. An array may be written under another name, so its first reads are all recorded. */
+enum { FIRST_RUN_ACCESSES = 1 << 23, LATER_RUN_ACCESSES = 1 << 19, FIRST_READS = 1 << 16 };
+enum { MAX_CELL_BYTES = 256 << 20 }; /* a cell is three times the size of a double */
 
 static struct {
     Schedule segments[SEGMENTS]; /* the site is 0 for code outside loops */
@@ -76,6 +75,18 @@ void be_races_start(void) {
 void be_races_finish(const RegionCall *call) {
     if (races.has_mistake)
         be_note(call->findings, LOOP_RACES, "%s", races.mistake);
+}
+
+RaceWatch be_races_thread(const RegionCall *call, int32_t thread, int32_t team, bool is_on) {
+    RaceWatch watch = {call,
+                       .thread = (uint32_t)thread,
+                       .team = (uint32_t)team,
+                       .accesses_left =
+                           call->findings->runs > 1 ? LATER_RUN_ACCESSES : FIRST_RUN_ACCESSES,
+                       .reads_left = FIRST_READS,
+                       .is_on = is_on && !(call->region->features & REGION_ASKS_FOR_ONE_THREAD)};
+    be_races_barrier(&watch);
+    return watch;
 }
 
 void be_races_barrier(RaceWatch *watch) {
@@ -234,8 +245,7 @@ void be_races_unset(RaceWatch *watch, uint32_t site) {
 
 static __attribute__((noinline)) RaceCell *add_cells(Page *page, RaceCell *_Atomic *slot) {
     enum { BYTES = PAGE_BYTES / CELL_PLANES * sizeof(RaceCell) };
-    if (races.cell_bytes > CELL_BYTES_FOR_ALL &&
-        (uintptr_t)page->address / PAGE_BYTES % WATCHED_ONE_IN != 0)
+    if (races.cell_bytes > MAX_CELL_BYTES && !page->is_sampled)
         return *slot;
     races.cell_bytes += BYTES;
     RaceCell *cells = memset(be_shadow_allocate(BYTES), 0, BYTES), *other = NULL;
@@ -266,9 +276,14 @@ static inline void judge_read(RaceWatch *watch, RaceCell *cell, Record now) {
 
 /* The reads are fetched before the write is recorded. A task that writes the same value as this one
  * and then reads it is thus either not among them, or is seen to have written. */
-static void judge_write(RaceWatch *watch, RaceCell *cell, Record now, bool changes_memory) {
+static inline void judge_write(RaceWatch *watch, RaceCell *cell, Record now, bool changes_memory) {
     Record reads[] = {cell->reads[0], cell->reads[1]}, write = cell->write, record = 0;
     bool has_rival = false;
+    if (loop_of(now) && (write ^ now) >> TASK_SHIFT == 0 && (write ^ now) & HASH_MASK &&
+        !(write & (IS_REDUNDANT | IS_GUARDED))) {
+        atomic_store_explicit(&cell->write, now, memory_order_relaxed); /* it was judged before */
+        return;
+    }
     do {
         bool is_recent = segment_of(write) >= watch->phase;
         bool is_same = is_recent && ((write ^ now) & HASH_MASK) == 0;
@@ -287,28 +302,30 @@ static void judge_write(RaceWatch *watch, RaceCell *cell, Record now, bool chang
 }
 
 /* A copy of memory is taken for a row of numbers. */
-static size_t step_of(TracedAccess access) {
-    return access.bytes <= 8 ? access.bytes : (uintptr_t)access.address % 4 == 0 ? 4 : 1;
+static size_t step_of(const char *address, size_t bytes) {
+    return bytes <= 8 ? bytes : (uintptr_t)address % 4 == 0 ? 4 : 1;
 }
 
-static Page *page_within(Page *first, TracedAccess access, size_t offset) {
-    const unsigned char *at = (const unsigned char *)access.address + offset;
-    return at < first->address + PAGE_BYTES ? first : be_shadow_page(at);
+/* NULL as well where a copy has run on into a page that is not watched. */
+static inline RaceCell *next_cell(RaceWatch *watch, Page **page, const char *address) {
+    if ((uintptr_t)address - (uintptr_t)(*page)->address >= PAGE_BYTES)
+        *page = be_shadow_page(address);
+    watch->accesses_left--;
+    return watch->accesses_left >= 0 || (*page)->is_sampled ? cell_at(*page, address) : NULL;
 }
 
-void be_races_read(RaceWatch *watch, Page *page, TracedAccess access) {
-    int64_t flags = watch->sites[access.site].flags;
+void be_races_read(RaceWatch *watch, Page *page, const char *address, size_t bytes, uint32_t site,
+                   bool is_locked) {
+    int64_t flags = watch->sites[site].flags;
     if (flags & SITE_MAY_WAIT)
         be_races_may_wait(watch);
-    if (flags & SITE_IS_ATOMIC || access.is_locked ||
-        !(flags & SITE_IS_IN_WRITTEN_ARRAY || page->has_writes || watch->reads++ < FIRST_READS))
+    if (flags & SITE_IS_ATOMIC || is_locked)
         return;
-    Record now = watch->task | (Record)access.site << SITE_SHIFT;
-    for (size_t offset = 0, step = step_of(access); offset < access.bytes; offset += step) {
-        page = page_within(page, access, offset);
-        RaceCell *cell = cell_at(page, (const char *)access.address + offset);
+    watch->reads_left--;
+    for (size_t offset = 0, step = step_of(address, bytes); offset < bytes; offset += step) {
+        RaceCell *cell = next_cell(watch, &page, address + offset);
         if (cell)
-            judge_read(watch, cell, now);
+            judge_read(watch, cell, watch->task | (Record)site << SITE_SHIFT);
     }
 }
 
@@ -323,19 +340,19 @@ static inline uint64_t number_at(const void *address, size_t bytes) {
     return number;
 }
 
-void be_races_write(RaceWatch *watch, Page *page, TracedAccess access, const void *value) {
-    int64_t flags = watch->sites[access.site].flags;
-    Record now = watch->task | (Record)access.site << SITE_SHIFT |
-                 (flags & SITE_IS_ATOMIC || access.is_locked ? IS_GUARDED : 0);
-    for (size_t offset = 0, step = step_of(access); offset < access.bytes; offset += step) {
-        const char *at = (const char *)access.address + offset;
-        size_t bytes = step < access.bytes - offset ? step : access.bytes - offset;
-        page = page_within(page, access, offset);
-        RaceCell *cell = cell_at(page, at);
+void be_races_write(RaceWatch *watch, Page *page, const char *address, size_t bytes, uint32_t site,
+                    bool is_locked, const char *value) {
+    int64_t flags = watch->sites[site].flags;
+    Record now = watch->task | (Record)site << SITE_SHIFT |
+                 (flags & SITE_IS_ATOMIC || is_locked ? IS_GUARDED : 0);
+    for (size_t offset = 0, step = step_of(address, bytes); offset < bytes; offset += step) {
+        RaceCell *cell = next_cell(watch, &page, address + offset);
         if (!cell)
             continue;
-        uint64_t number = number_at((const char *)value + (flags & SITE_FILLS ? 0 : offset), bytes);
+        size_t part = step < bytes - offset ? step : bytes - offset;
+        uint64_t number = number_at(value + (flags & SITE_FILLS ? 0 : offset), part);
         uint64_t hash = (number ^ number >> 32) * 0x9E3779B97F4A7C15U >> (64 - SITE_SHIFT);
-        judge_write(watch, cell, now | (hash & HASH_MASK), number != number_at(at, bytes));
+        judge_write(watch, cell, now | (hash & HASH_MASK),
+                    number != number_at(address + offset, part));
     }
 }

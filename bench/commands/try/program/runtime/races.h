@@ -17,7 +17,8 @@ typedef struct {
     uint32_t phase;  /* the segment that began at the latest barrier */
     uint32_t latest; /* the segment that began last */
     uint64_t task;
-    uint64_t reads;
+    int64_t accesses_left; /* after which only the sampled pages are watched */
+    int64_t reads_left;    /* after which only the arrays that are written are */
     bool is_on;
     /* It may have waited for another thread, in this iteration or since the barrier. Then its
      * accesses may have an order that we do not see, and are not judged. */
@@ -37,23 +38,32 @@ typedef struct {
 void be_races_start(void);
 void be_races_finish(const RegionCall *call);
 
-void be_races_barrier(RaceWatch *watch); /* also at the thread's start */
+RaceWatch be_races_thread(const RegionCall *call, int32_t thread, int32_t team, bool is_on);
+void be_races_barrier(RaceWatch *watch);
 void be_races_loop(RaceWatch *watch, Schedule schedule);
 void be_races_iteration(RaceWatch *watch, int64_t iteration);
 void be_races_reduction(RaceWatch *watch);
 void be_races_loop_end(RaceWatch *watch); /* or a reduction's */
 void be_races_may_wait(RaceWatch *watch);
 
-typedef struct {
-    const void *address;
-    size_t bytes;
-    uint32_t site;
-    bool is_locked; /* in a critical section or a reduction, or under a lock */
-} TracedAccess;
+/* `page` is that of the first byte, and a write is reported before it is made. `is_locked` holds in
+ * a critical section or a reduction, or under a lock. Only what these two tests pass is reported.
+ */
+static inline bool races_wants_write(const RaceWatch *watch, const Page *page) {
+    return watch->is_on && (page->is_sampled || watch->accesses_left > 0);
+}
 
-/* `page` is that of its first byte. A write is reported before it is made. */
-void be_races_read(RaceWatch *watch, Page *page, TracedAccess access);
-void be_races_write(RaceWatch *watch, Page *page, TracedAccess access, const void *value);
+static inline bool races_wants_read(const RaceWatch *watch, const Page *page, uint32_t site) {
+    int64_t flags = watch->sites[site].flags;
+    return flags & SITE_MAY_WAIT ||
+           (races_wants_write(watch, page) &&
+            (flags & SITE_IS_IN_WRITTEN_ARRAY || page->has_writes || watch->reads_left > 0));
+}
+
+void be_races_read(RaceWatch *watch, Page *page, const char *address, size_t bytes, uint32_t site,
+                   bool is_locked);
+void be_races_write(RaceWatch *watch, Page *page, const char *address, size_t bytes, uint32_t site,
+                    bool is_locked, const char *value);
 void be_races_unset(RaceWatch *watch, uint32_t site);
 
 #endif

@@ -16,6 +16,8 @@ static struct {
     Entry *_Atomic *tables;
     Page *_Atomic pages;
     bool keeps_changes;
+    size_t runs;
+    atomic_size_t page_count;
     char *arena;
     size_t arena_bytes;
     atomic_size_t arena_used;
@@ -57,7 +59,8 @@ void be_shadow_start(bool keeps_changes) {
     for (const Page *page = shadow.pages; page; page = page->next)
         *entry_of(page->address) = NULL;
     shadow.pages = NULL;
-    shadow.arena_used = 0;
+    shadow.arena_used = shadow.page_count = 0;
+    shadow.runs++;
     shadow.keeps_changes = keeps_changes;
 }
 
@@ -70,8 +73,12 @@ void *be_shadow_allocate(size_t bytes) {
 }
 
 static __attribute__((noinline)) Page *add_page(Entry *entry, const void *address) {
+    enum { FIRST_PAGES = 32, SAMPLED_ONE_IN = 17 }; /* a prime, as rows are often powers of two */
     Page *page = be_shadow_allocate(sizeof *page), *other = NULL;
-    *page = (Page){.address = (unsigned char *)address - (uintptr_t)address % PAGE_BYTES};
+    *page =
+        (Page){.address = (unsigned char *)address - (uintptr_t)address % PAGE_BYTES,
+               .is_sampled = shadow.page_count++ < FIRST_PAGES ||
+                             ((uintptr_t)address / PAGE_BYTES + shadow.runs) % SAMPLED_ONE_IN == 0};
     if (!atomic_compare_exchange_strong(entry, &other, page))
         return other;
     page->next = atomic_exchange(&shadow.pages, page);
@@ -100,15 +107,23 @@ Page *be_shadow_page(const void *address) {
     return page_of(address);
 }
 
-Page *be_shadow_read(const void *address, size_t bytes) {
+static __attribute__((noinline)) Page *read_range(const char *address, size_t bytes) {
     Page *first = page_of(address);
-    for (Page *page = first;; page = page_of(address)) {
-        size_t part = part_in_page(address, bytes);
-        mark_lines(page->is_read, (uintptr_t)address % PAGE_BYTES, part);
-        address = (const char *)address + part;
-        if ((bytes -= part) == 0)
-            return first;
+    for (size_t part = 0; bytes > 0; address += part, bytes -= part) {
+        part = part_in_page(address, bytes);
+        mark_lines(page_of(address)->is_read, (uintptr_t)address % PAGE_BYTES, part);
     }
+    return first;
+}
+
+/* Most reads are of a line that has been read before, and that way needs no call. */
+Page *be_shadow_read(const void *address, size_t bytes) {
+    uintptr_t number = (uintptr_t)address / PAGE_BYTES, offset = (uintptr_t)address % PAGE_BYTES;
+    Entry *table = shadow.tables[number / TABLE_ENTRIES % TABLE_ENTRIES];
+    Page *page = table ? table[number % TABLE_ENTRIES] : NULL;
+    bool is_known =
+        page && offset % LINE_BYTES + bytes <= LINE_BYTES && page->is_read[offset / LINE_BYTES];
+    return is_known ? page : read_range(address, bytes);
 }
 
 /* No thread may write to the page until the first has saved it. */

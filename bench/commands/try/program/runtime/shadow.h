@@ -28,6 +28,7 @@ typedef struct Page {
     struct Page *next;
     unsigned char *address;
     bool has_writes;
+    bool is_sampled; /* one of the first to be touched, or of a share that changes with each run */
     RaceCell *_Atomic cells[CELL_PLANES];
     bool is_read[PAGE_LINES], is_written[PAGE_LINES];
     Changes *_Atomic changes; /* NULL if it is only read, or if no changes are kept */

@@ -83,9 +83,7 @@ static void run_thread(int32_t *thread, int32_t *team_thread, void *argument) {
                     .first_frame = __builtin_frame_address(0)};
     self = &state;
     state.watch.found = &state.counts.inner;
-    state.races = (RaceWatch){run->call, .thread = (uint32_t)state.number,
-                              .team = (uint32_t)state.team, .is_on = run->seeks_races};
-    be_races_barrier(&state.races);
+    state.races = be_races_thread(run->call, state.number, state.team, run->seeks_races);
     run->call->region->run_traced(thread, team_thread, run->call->arguments);
     expect_no_locks();
     if (state.heap.count > 0)
@@ -95,8 +93,7 @@ static void run_thread(int32_t *thread, int32_t *team_thread, void *argument) {
 }
 
 TraceCounts be_run_traced(const RegionCall *call, bool seeks_races) {
-    TracedRun run = {call, .seeks_races = seeks_races &&
-                                          !(call->region->features & REGION_ASKS_FOR_ONE_THREAD)};
+    TracedRun run = {call, .seeks_races = seeks_races};
     be_races_start();
     fork_team(run_thread, &run, call->team);
     be_races_finish(call);
@@ -122,8 +119,8 @@ static inline bool is_locked(void) {
 
 void be_trace_read(const void *address, size_t bytes, uint32_t place, uint32_t site) {
     Page *page = bytes > 0 && is_shared(address) ? be_shadow_read(address, bytes) : NULL;
-    if (page && site && self->races.is_on)
-        be_races_read(&self->races, page, (TracedAccess){address, bytes, site, is_locked()});
+    if (page && site && races_wants_read(&self->races, page, site))
+        be_races_read(&self->races, page, address, bytes, site, is_locked());
     if (place && self->watch.is_on)
         be_watch_access(&self->watch, address, bytes, place, false);
 }
@@ -145,9 +142,8 @@ void be_trace_write(void *address, size_t bytes, uint32_t place, uint32_t site, 
     Page *page = bytes > 0 && is_shared(address)
                      ? be_shadow_write(address, bytes, kind_of_store(kind, bytes))
                      : NULL;
-    if (page && site && self->races.is_on)
-        be_races_write(&self->races, page, (TracedAccess){address, bytes, site, is_locked()},
-                       value);
+    if (page && site && races_wants_write(&self->races, page))
+        be_races_write(&self->races, page, address, bytes, site, is_locked(), value);
     if (place && self->watch.is_on)
         be_watch_access(&self->watch, address, bytes, place, true);
 }

@@ -59,7 +59,8 @@ void arrays_declare_apart(Values instructions) {
     FOR_EACH (access, instructions)
         if (address_of(access))
             array_number(&arrays, address_of(access));
-    LLVMMetadataRef domain = new_scope(NULL), scopes[arrays.count + 1], others[arrays.count + 1];
+    LLVMMetadataRef domain = new_scope(NULL), others[arrays.count + 1];
+    LLVMMetadataRef *scopes = grow(NULL, 0, (arrays.count + 1) * sizeof(LLVMMetadataRef));
     for (size_t i = 0; i < arrays.count; i++)
         scopes[i] = new_scope(domain);
     FOR_EACH (access, instructions) {

@@ -207,7 +207,7 @@ static Value build_taint_of_logic(Value logic, Value first, Value second) {
 static Value build_taint(Variable *variable, Value value) {
     unsigned count = (unsigned)LLVMGetNumOperands(value);
     LLVMOpcode operation = LLVMGetInstructionOpcode(value);
-    Value taints[count], taint = i32_constant(0);
+    Value *taints = grow(NULL, 0, count * sizeof(Value)), taint = i32_constant(0);
     for (unsigned i = 0; i < count; i++)
         taints[i] = taint_of_operand(variable, value, i);
     if (operation == LLVMSelect && LLVMTypeOf(LLVMGetOperand(value, 0)) == bool_type)

@@ -81,7 +81,7 @@ static int compare_words(const void *a, const void *b) {
 }
 
 void be_print_from_room(void) {
-    uint64_t *words = malloc(room->count * sizeof *words);
+    uint64_t *words = calloc(room->count, sizeof *words);
     if (!words)
         be_fail("out of memory");
     qsort(room->words, room->count, sizeof *room->words, compare_words);

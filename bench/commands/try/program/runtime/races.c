@@ -223,6 +223,8 @@ static void accuse(RaceWatch *watch, Record earlier, bool wrote, Record now, boo
                          : !loop_of(now) ? "It should be private, or a barrier is missing"
                          : write->flags & SITE_HAS_ONE_ADDRESS
                              ? "It should be private, or a reduction if it is a sum"
+                         : wrote && writes
+                             ? "Both write the same element. Scratch space should be private"
                              : "Both touch the same element, so they cannot run side by side";
     note_mistake(watch, "has a race on %s%s%s: %s, and %s. %s", *write->variable ? "`" : "",
                  *write->variable ? write->variable : "shared memory", *write->variable ? "`" : "",

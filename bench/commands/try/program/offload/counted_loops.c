@@ -86,14 +86,22 @@ static Value take_guard(CountedLoop *counted, Value branch) {
     return condition;
 }
 
+static bool is_widening(Value value) {
+    return LLVMIsASExtInst(value) || LLVMIsAZExtInst(value);
+}
+
+/* LLVM turns `for (j = k + 1; j < n; j++)` into a loop from k that tests its index plus 1. */
 static bool find_test(CountedLoop *counted) {
     const Loop *loop = counted->loop;
     Value branch = LLVMGetBasicBlockTerminator(loop->header),
           test = LLVMIsAICmpInst(take_guard(counted, branch));
     for (unsigned side = 0; test && side < 2; side++) {
         Value tested = LLVMGetOperand(test, side);
-        Value phi =
-            LLVMIsASExtInst(tested) || LLVMIsAZExtInst(tested) ? LLVMGetOperand(tested, 0) : tested;
+        Value phi = is_widening(tested) ? LLVMGetOperand(tested, 0) : tested;
+        counted->offset = LLVMIsAInstruction(phi) && LLVMGetInstructionOpcode(phi) == LLVMAdd
+                              ? LLVMIsAConstantInt(LLVMGetOperand(phi, 1))
+                              : NULL;
+        phi = counted->offset ? LLVMGetOperand(phi, 0) : phi;
         LLVMIntPredicate relation = LLVMGetICmpPredicate(test);
         relation = side == 1 ? RELATION(relation).mirrored : relation;
         relation =
@@ -155,9 +163,11 @@ static Value build_trips(const CountedLoop *counted) {
     int64_t step = LLVMConstIntGetSExtValue(counted->counter.step),
             stride = step > 0 ? step : -step;
     bool is_signed = RELATION(counted->relation).is_signed;
-    bool is_cast = counted->tested != counted->counter.phi;
-    Value start = build_wide(incoming_from(counted->counter.phi, counted->loop->preheader),
-                             is_cast ? LLVMIsASExtInst(counted->tested) != NULL : is_signed);
+    Value start = incoming_from(counted->counter.phi, counted->loop->preheader);
+    if (counted->offset)
+        start = LLVMBuildAdd(builder, start, counted->offset, "");
+    start = build_wide(
+        start, is_widening(counted->tested) ? LLVMIsASExtInst(counted->tested) != NULL : is_signed);
     Value bound = build_wide(counted->bound, is_signed);
     Value distance = LLVMBuildSub(builder, step > 0 ? bound : start, step > 0 ? start : bound, "");
     distance =

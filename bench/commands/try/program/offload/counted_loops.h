@@ -17,9 +17,10 @@ typedef struct {
     Accumulator *accumulators;
     size_t accumulator_count;
 
-    /* The loop goes on while `tested`, an index or a cast of one, stands so to the bound. */
+    /* The loop goes on while `tested` stands so to the bound. It is the counter, perhaps with an
+     * offset, or a cast of that. */
     Induction counter;
-    Value tested, bound;
+    Value tested, offset, bound;
     LLVMIntPredicate relation;
     Value guard; /* NULL, or a further condition that does not change */
 } CountedLoop;

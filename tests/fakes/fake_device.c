@@ -7,9 +7,11 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <time.h>
+#include <unistd.h>
 
-enum { QUEUE_LENGTH = 1024, MAX_PINNED = 8 };
+enum { QUEUE_LENGTH = 1024, MAX_PINNED = 8, MAX_HIDDEN = 8 };
 
 typedef struct {
     enum { COPY, KERNEL, WAIT } kind;
@@ -43,6 +45,11 @@ static struct {
     const char *start;
     size_t bytes;
 } pinned[MAX_PINNED];
+static struct {
+    void *start;
+    size_t bytes;
+} on_device[MAX_HIDDEN];
+static bool is_hidden;
 static double now_s, reset_at_s, drifts[2], drifted_at_s[2];
 static uint64_t draws;
 static bool paused, flushed;
@@ -132,11 +139,35 @@ static Event end_of(Stream stream) {
     return (Event){stream, queues[stream].queued, queues[stream].free_at_s};
 }
 
+static void set_hidden(bool hides) {
+    for (size_t i = 0; i < MAX_HIDDEN && hides != is_hidden; i++)
+        if (on_device[i].start)
+            mprotect(on_device[i].start, on_device[i].bytes,
+                     hides ? PROT_NONE : PROT_READ | PROT_WRITE);
+    is_hidden = hides;
+}
+
+void fake_hide_memory(void) {
+    set_hidden(true);
+}
+
+static void note_on_device(const void *old, void *start, size_t bytes) {
+    set_hidden(false);
+    for (size_t i = 0; i < MAX_HIDDEN; i++) {
+        if (on_device[i].start == old) {
+            on_device[i].start = start;
+            on_device[i].bytes = bytes;
+            return;
+        }
+    }
+}
+
 static void run_until(Stream stream, size_t progress);
 
 /* Does a stream's next operation. */
 static void advance(Stream stream) {
     Queued operation = queues[stream].operations[queues[stream].done % QUEUE_LENGTH];
+    set_hidden(false);
     if (operation.kind == WAIT)
         run_until(operation.other, operation.progress);
     else if (operation.kind == COPY)
@@ -180,6 +211,7 @@ const char *fake_launch(const char *(*run)(const BeCall *), const BeCall *call) 
 }
 
 void fake_catch_up(void) {
+    set_hidden(false);
     run_until(STREAM_COMPUTE, queues[STREAM_COMPUTE].queued);
     now_s = fmax(now_s, queues[STREAM_COMPUTE].free_at_s) + fake.launch_s + fake.port_s;
 }
@@ -227,9 +259,13 @@ static const char *device_allocate(Device *device, MemoryKind kind, size_t bytes
         kind == MEMORY_DEVICE && bytes > fake.free_bytes ? "out of memory" : next_call();
     if (failure)
         return failure;
-    *memory = aligned_alloc(256, (bytes / 256 + 1) * 256);
+    size_t unit = kind == MEMORY_DEVICE ? (size_t)sysconf(_SC_PAGESIZE) : 256;
+    size_t rounded = (bytes / unit + 1) * unit;
+    *memory = aligned_alloc(unit, rounded);
     if (!*memory)
         return "out of memory";
+    if (kind == MEMORY_DEVICE)
+        note_on_device(NULL, *memory, rounded);
     if (kind == MEMORY_PINNED)
         note_pinned(NULL, *memory, bytes);
     else
@@ -250,6 +286,7 @@ static void device_release(Device *device, MemoryKind kind, void *memory) {
     drain();
     if (kind == MEMORY_PINNED)
         note_pinned(memory, NULL, 0);
+    note_on_device(memory, NULL, 0);
     fake_allocations -= memory != NULL;
     free(memory);
 }
@@ -277,6 +314,7 @@ static const char *device_prefetch_to_host(Device *device, void *managed, size_t
 static const char *device_fill(Device *device, void *memory, int byte, size_t bytes) {
     (void)device;
     const char *failure = wait_for(end_of(STREAM_COMPUTE));
+    set_hidden(false);
     memset(memory, byte, bytes);
     return failure;
 }

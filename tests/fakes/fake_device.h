@@ -44,6 +44,8 @@ void fake_reset(uint64_t seed);
 
 /* For the imitation of CUDA in mock_cuda/, whose kernels run at once: does the work before them. */
 void fake_catch_up(void);
+/* For fake_cuda/. Until the device next works, the host faults on its memory, as on a GPU's. */
+void fake_hide_memory(void);
 
 /* The factor by which its noise slows a side at this moment. */
 double fake_slowdown(BeSide side);

@@ -3,10 +3,12 @@
  *
  * FAKE_CUDA=wrong:N makes kernel N do nothing, fault:N makes it fail, and hang:N makes it not end.
  * only:M refuses all kernels but the plain ones and those of mapping M.
+ * FAKE_CUDA_CACHE names a folder in which it keeps compiled kernels for other processes.
  */
 #include "grid.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
 #include <spawn.h>
@@ -106,17 +108,18 @@ int cuMemsetD8_v2(void *memory, unsigned char value, size_t bytes) {
     return SUCCESS;
 }
 
-/* A stream is one of the harness's fake device, whose copies come first. */
-static void catch_up(void *stream) {
-    void (*fake_catch_up)(void) = NULL;
-    *(void **)&fake_catch_up = stream ? dlsym(RTLD_DEFAULT, "fake_catch_up") : NULL;
-    if (fake_catch_up)
-        fake_catch_up();
+/* A stream is one of the harness's fake device. */
+static void tell_device(void *stream, const char *name) {
+    void (*function)(void) = NULL;
+    *(void **)&function = stream ? dlsym(RTLD_DEFAULT, name) : NULL;
+    if (function)
+        function();
 }
 
 int cuMemcpyAsync(void *to, const void *from, size_t bytes, void *stream) {
-    catch_up(stream);
+    tell_device(stream, "fake_catch_up");
     memcpy(to, from, bytes);
+    tell_device(stream, "fake_hide_memory");
     return SUCCESS;
 }
 
@@ -126,7 +129,7 @@ int cuMemcpyHtoDAsync_v2(void *to, const void *from, size_t bytes, void *stream)
 }
 
 int cuMemcpyDtoHAsync_v2(void *to, const void *from, size_t bytes, void *stream) {
-    catch_up(stream);
+    tell_device(stream, "fake_catch_up");
     download.to = to;
     download.from = from;
     download.bytes = bytes;
@@ -163,6 +166,21 @@ static bool compile(const char *clang, const char *bitcode, const char *output) 
            waitpid(child, &status, 0) == child && status == 0;
 }
 
+static ssize_t read_file(const char *path) {
+    int file = open(path, O_RDONLY);
+    ssize_t bytes = read(file, compiled, sizeof compiled);
+    close(file);
+    return bytes;
+}
+
+/* FNV-1a. */
+static unsigned long long hash_of_file(const char *path) {
+    unsigned long long hash = 0xCBF29CE484222325;
+    for (ssize_t i = 0, bytes = read_file(path); i < bytes; i++)
+        hash = (hash ^ (unsigned char)compiled[i]) * 0x100000001B3;
+    return hash;
+}
+
 int cuLinkAddFile_v2(void *linker, int kind, const char *ptx, unsigned count, int *options,
                      void **values) {
     static glob_t debians;
@@ -172,11 +190,17 @@ int cuLinkAddFile_v2(void *linker, int kind, const char *ptx, unsigned count, in
         clang = debians.gl_pathv[debians.gl_pathc - 1];
     if (!clang || access(ptx, R_OK) != 0 || is_refused(ptx))
         return INVALID_PTX;
-    char bitcode[PATH_MAX], output[64];
+    char bitcode[PATH_MAX], output[PATH_MAX];
+    const char *cache = getenv("FAKE_CUDA_CACHE");
     int file = memfd_create("kernel", 0);
     snprintf(bitcode, sizeof bitcode, "%.*s.bc", (int)(strlen(ptx) - strlen(".ptx")), ptx);
-    snprintf(output, sizeof output, "/proc/self/fd/%d", file);
-    ssize_t bytes = compile(clang, bitcode, output) ? pread(file, compiled, sizeof compiled, 0) : 0;
+    if (cache)
+        snprintf(output, sizeof output, "%s/%llx.so", cache, hash_of_file(bitcode));
+    else
+        snprintf(output, sizeof output, "/proc/self/fd/%d", file);
+    ssize_t bytes = read_file(output);
+    if (bytes <= 0 && compile(clang, bitcode, output))
+        bytes = read_file(output);
     close(file);
     compiled_bytes = (size_t)bytes;
     return bytes > 0 ? SUCCESS : INVALID_PTX;
@@ -221,7 +245,7 @@ static bool is_spoilt(const Kernel *kernel, const char *how) {
 
 /* The fake device cannot wait for a kernel, so on its stream that ends here. */
 static int launch(const Kernel *kernel, Grid grid, void *stream, void **parameters) {
-    catch_up(stream);
+    tell_device(stream, "fake_catch_up");
     forced_status = is_spoilt(kernel, "fault")  ? ILLEGAL_ADDRESS
                     : is_spoilt(kernel, "hang") ? NOT_READY
                                                 : SUCCESS;
@@ -233,6 +257,7 @@ static int launch(const Kernel *kernel, Grid grid, void *stream, void **paramete
     grid_start(&grid);
     while (stream && grid_status() == GRID_RUNNING)
         usleep(50);
+    tell_device(stream, "fake_hide_memory");
     return SUCCESS;
 }
 
@@ -265,6 +290,7 @@ int cuStreamQuery(void *stream) {
     if (download.bytes > 0)
         memcpy(download.to, download.from, download.bytes);
     download.bytes = 0;
+    tell_device(stream, "fake_hide_memory");
     return status == GRID_TRAPPED ? ILLEGAL_ADDRESS : forced_status;
 }
 /* NOLINTEND(misc-unused-parameters,readability-non-const-parameter) */

@@ -202,6 +202,34 @@ class Try(TryCase):
         touched = self.answer(file, "--set=which=2", "--keep=all")["estimated"][0]
         self.assertGreater(touched["estimated_resident_s"], 20 * launch_and_two_copies_s)
 
+    def test_a_short_loop_is_shared_by_the_one_in_it_and_a_table_is_made_once(self):
+        file = self.write("""#include <stdio.h>
+            #pragma breakeven size(n = 32)
+            double f(int n, int sums, const float x[restrict 3][n], float y[restrict 3][n]) {
+                static float gain;
+                if (!gain) gain = 2, fputs("made", stderr);
+                int i;
+                float t, g;
+                double all = 0;
+                if (sums) {
+            #pragma omp parallel for
+                    for (int c = 0; c < 3; c++) for (int j = 0; j < n; j++) y[c][0] += x[c][j];
+                    return 0;
+                }
+            #pragma omp parallel for private(i, t, g) reduction(+: all)
+                for (int c = 0; c < 3; c++) {
+                    g = gain + c;
+                    for (i = 0; i < n; i++) t = g * x[c][i], all += y[c][i] = t * t;
+                }
+                return all;
+            }""")
+        for sums in (0, 1):
+            arguments = [f"--set=sums={sums}", "--threads=2", "--budget=60s", f"--out=run{sums}"]
+            self.assertLess(self.on_cpu(file, *arguments).stderr.count("made"), 1000)
+            rows = rows_of(self.folder / f"run{sums}/timings.csv")
+            timed = {row["variant"] for row in rows if row["status"] == "ok"}
+            self.assertEqual("inner" in timed, not sums)
+
     def test_a_pasted_file_gives_the_clean_ones_answer(self):
         clean = "#define OFFSET 0\n" + PRODUCT
         pasted = "\ufeff" + clean.replace("l for", "l\xa0for").replace("\n", "\r\n")

@@ -27,10 +27,22 @@ def many_arrays(count):
 
 
 class OnTheGpu(TryCase):
-    def checked(self, file, *arguments, **environment):
+    def kernels(self):
+        return {"FAKE_CUDA_CACHE": str(self.folder)}
+
+    def tried(self, file, *arguments, budget="1ms", **environment):
+        """The sandbox would discard the kernels that the stand-in has compiled."""
+        arguments = ["try", file, f"--budget={budget}", "--no-sandbox", *arguments]
+        return self.on_fake(*arguments, **self.kernels(), **environment)
+
+    def said(self, file, *arguments):
+        arguments = ["try", file, "--budget=1ms", "--no-sandbox", *arguments]
+        return " ".join(self.breakeven(*arguments, **ON_FAKE, **self.kernels()).stdout.split())
+
+    def checked(self, file, *arguments):
         """The answer, after every variant has been right in every mode."""
-        answer = self.on_fake("try", file, "--budget=1ms", *arguments, **environment)
-        rows = self.on_fake("check", "--plugin", self.plugin(), *arguments)
+        answer = self.tried(file, *arguments)
+        rows = self.on_fake("check", "--plugin", self.plugin(), *arguments, **self.kernels())
         self.assertGreaterEqual(rows[-1]["passed"], 3 + 5, rows)  # the CPU's ways, and the modes
         return answer
 
@@ -43,7 +55,11 @@ class OnTheGpu(TryCase):
         self.assertEqual([loop["reason"] for loop in loops], [""] * 5)
         self.assertEqual([loop["parallel"] for loop in loops[-2:]], ["i", "ii, i, m"])
 
-    def test_slots_by_thread_number_and_a_loop_that_must_stay(self):
+    def test_code_for_a_device_keeps_its_meaning(self):
+        found = [loop["parallel"] for loop in self.checked(LOOPS / "offloaded.c")["loops"][:-1]]
+        self.assertEqual((len(found), found[2]), (4, "row, column"), found)
+
+    def test_slots_by_thread_number_and_loops_that_must_stay(self):
         file = self.write("""#include <omp.h>
             int getpid(void);
             #pragma breakeven size(n = 100)
@@ -54,12 +70,23 @@ class OnTheGpu(TryCase):
                     if (x[i] < slot[omp_get_thread_num()]) slot[omp_get_thread_num()] = x[i];
             #pragma omp parallel for
                 for (int i = 0; i < n; i++) y[i] += getpid() > 0;
+            #pragma omp parallel
+            #pragma omp single
+                {
+                    for (int i = 0; i < n; i++)
+            #pragma omp task untied
+                        y[i] *= 2;
+            #pragma omp taskwait
+            #pragma omp taskloop
+                    for (int i = 0; i < n; i++) y[i] += i;
+                }
                 double m = 1e300;
                 for (int t = 0; t < 1024; t++) { m = slot[t] < m ? slot[t] : m; slot[t] = 0; }
                 return m;
             }""")
-        first, second, _ = self.checked(file)["loops"]
+        first, second, third, _ = self.checked(file)["loops"]
         self.assertEqual((first["reason"], second["reason"]), ("", "calls getpid at mine.c:10"))
+        self.assertIn("makes tasks", third["reason"])
 
     def test_a_kernel_that_is_wrong_or_faults_is_named_and_nothing_is_timed(self):
         for spoilt, cause in [("wrong:0", "gave other results on the GPU"), ("fault:0", "illegal")]:
@@ -78,9 +105,10 @@ class OnTheGpu(TryCase):
                 for (int i = 0; i < n; i++) y[i] = gain[0] * scale[0] * w[i][i];
             }""")
         self.assertEqual(self.checked(file, "--steps=2")["ports"][1]["bytes_up"], 4 * 64 * 64 + 8)
-        kept = self.on_fake("try", file, "--budget=1ms", "--keep=w")
+        kept = self.tried(file, "--keep=w")
         self.assertEqual(kept["ports"][1]["bytes_up"], 8)
-        self.assertIn("'v' is none", self.on_cpu(file, "--keep=w,v", status=2).stderr)
+        refused = self.breakeven("try", file, "--keep=w,v", status=2, **ON_FAKE)
+        self.assertIn("'v' is none", refused.stderr)
 
     def test_common_habits_work_and_copy_nothing_between_loops(self):
         kept = self.checked(LOOPS / "habits.c", "--steps=2")["ports"][-1]
@@ -132,6 +160,8 @@ class OnTheGpu(TryCase):
         # On a busy machine the first may be the hottest: u up and doubled down.
         first, second, _ = (loop["share"] for loop in answer["loops"])
         self.assertEqual(arrays["hottest"], (8, 6) if second > first else (6, 6))
+        text = self.said(LOOPS / "host_parts.c", "--set=every=1")
+        self.assertIn("between the loops is u, for the host code at host_parts.c:6", text)
 
     def test_swapping_pointers_copies_nothing(self):
         swaps = [
@@ -153,70 +183,48 @@ class OnTheGpu(TryCase):
         kept = self.checked(file)["ports"][-1]
         self.assertEqual((kept["port"], kept["bytes_up"], kept["bytes_down"]), ("kept", 0, 0))
 
-    def test_host_code_that_makes_an_array_travel_is_named(self):
-        arguments = ["try", LOOPS / "host_parts.c", "--size=20000", "--set=every=1", "--budget=1ms"]
-        text = " ".join(self.breakeven(*arguments, **ON_FAKE).stdout.split())
-        self.assertIn("between the loops is u, for the host code at host_parts.c:6", text)
-
-    def test_host_code_that_takes_most_of_the_time_is_the_cause(self):
+    def test_host_code_is_blamed_for_its_time_and_its_copies_but_not_for_an_input(self):
         file = self.write("""#pragma breakeven size(n = 16)
-            void f(int n, double y[n]) {
-            #pragma omp parallel for
-                for (int i = 0; i < n; i++) y[i] *= 2;
-                y[0] += y[1];
-            }""")
-        answer = self.on_fake("try", file, "--budget=1ms", FAKE_PORT_S="1")
-        self.assertEqual(answer["cause"], "host-code")
-
-    def test_an_input_that_the_host_reads_is_not_blamed_for_the_copies(self):
-        file = self.write("""#pragma breakeven size(n = 400)
             float f(int n, const float x[n][64], float y[n]) {
             #pragma omp parallel for
-                for (int i = 0; i < n; i++) y[i] = x[i][1];
+                for (int i = 0; i < n; i++) y[i] += x[i][1];
                 float first = x[0][0];
                 return first + y[0];
             }""")
-        done = self.breakeven("try", file, "--budget=0.05s", **ON_FAKE)
-        self.assertIn("between the loops is y,", " ".join(done.stdout.split()))
+        self.assertEqual(self.tried(file, FAKE_PORT_S="1")["cause"], "host-code")
+        self.assertIn("between the loops is y,", self.said(file, "--size=400"))
 
-    def test_the_gpu_is_not_blamed_for_our_port(self):
-        """Here each launch takes a second, where the machine's own takes far less."""
+    def test_the_gpu_is_not_blamed_for_our_port_and_the_steps_that_repay_the_copies(self):
         file = self.write("""#include <math.h>
-            #pragma breakeven size(n = 64)
+            #pragma breakeven size(n = 16)
             void f(int n, double y[n]) {
             #pragma omp parallel for
                 for (int i = 0; i < n; i++)
                     for (int k = 0; k < 4000; k++) y[i] = tgamma(y[i]);
             }""")
-        answer = self.on_fake("try", file, "--budget=1ms", FAKE_PORT_S="1")
+        # Each launch takes a second, where the machine's own takes far less.
+        answer = self.tried(file, FAKE_PORT_S="1")
         self.assertEqual(answer["verdict"], "unknown")
         self.assertLess(answer["least_gpu_s"], answer["cpu_s"])
         self.assertLess(answer["cpu_s"], answer["gpu_s"])
-        copied = self.on_fake("try", file, "--budget=1ms", FAKE_MORE_LAUNCH_S="1")
+        copied = self.tried(file, FAKE_MORE_LAUNCH_S="1")
         self.assertEqual((copied["verdict"], copied["least_gpu_s"]), ("cpu", None))
 
-    def test_the_steps_that_repay_the_copies(self):
-        file = self.write("""#include <math.h>
-            #pragma breakeven size(n = 400) steps(4)
-            void slow(int n, double y[n]) {
-            #pragma omp parallel for
-                for (int i = 0; i < n; i++)
-                    for (int k = 0; k < 400; k++) y[i] = tgamma(y[i]);
-            }""")
-        answer = self.on_fake("try", file, "--budget=3s", "--threads=1")
-        saving = (answer["cpu_warm_s"] - answer["resident_s"]) / 4
+        answer = self.tried(file, "--steps=2", "--threads=1")
+        saving = (answer["cpu_warm_s"] - answer["resident_s"]) / 2
         trips = (answer["upload_s"] + answer["download_s"]) / saving
         self.assertTrue(trips - 0.01 <= answer["ports"][0]["steps_to_repay"] < trips + 1.01, answer)
 
-    def test_only_a_loop_that_keeps_to_its_rows_is_cut_into_slices(self):
-        text = """#pragma breakeven size(n = 600000)
-            void shift(int n, const float x[n], float y[n]) {{
+    def test_only_a_lone_loop_that_keeps_to_its_rows_is_cut_into_slices(self):
+        text = """#pragma breakeven size(n = 600) set(back = 0)
+            void add(int n, int back, const float x[n][1000], float y[n][1000]) {
             #pragma omp parallel for
-                for (int i = 0; i < n; i++) y[{}] = x[i];
-            }}"""
-        for name, index, is_sliced in [("own", "i", True), ("other", "n - 1 - i", False)]:
-            file = self.write(text.format(index), f"{name}.c")
-            answer = self.on_fake("try", file, "--budget=60s", **SLOW_LAUNCH)
+                for (int i = 0; i < n; i++) y[back ? n - 1 - i : i][1] += x[i][1];
+            """
+        lone = self.write(text + "}", "lone.c")
+        may_touch = self.write(text + "if (back) y[0][0] = 0; }", "may_touch.c")
+        for file, back, is_sliced in [(lone, 0, True), (lone, 1, False), (may_touch, 0, False)]:
+            answer = self.tried(file, f"--set=back={back}", budget="60s", **SLOW_LAUNCH)
             self.assertEqual(answer["overlapped_s"] is not None, is_sliced)
 
     @unittest.skipUnless(shutil.which("c++"), "needs a C++ compiler")

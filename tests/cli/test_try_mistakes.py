@@ -63,6 +63,7 @@ WATCHED = [
     (FOR + "y[i / 2] += x[i];", r"has a race on `y`"),
     (FOR + "s += x[i];\ny[0] = s;", r"has a race on `s`.*reduction"),
     (FOR + "for (j = 0; j < n; j++) z[i][j] = x[j];", r"has a race on `j`.*private"),
+    (FOR.replace("omp parallel for", "acc parallel loop") + "s = s + x[i];\ny[0] = s;", "on `s`"),
     (FOR + "y[i] = next();", r"has a race on `count`"),
     (
         FOR.replace("for\n", "for collapse(2)\n") + "for (int m = 0; m < n; m++) y[i]++;",

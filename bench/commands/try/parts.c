@@ -113,7 +113,6 @@ static bool time_hottest_alone(Parts *parts, Error *error) {
 
 static void describe_parts(const FunctionStudy *study, const BeProblem *problem, Porting *porting) {
     porting->steps = study->steps(problem);
-    porting->pages = study->pages(problem);
     for (size_t i = 0; i < porting->loop_count; i++)
         porting->parts[i].loop = study->loop(problem, i);
     ENTER_CALLBACK(study, travel, "all loops");

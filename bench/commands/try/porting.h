@@ -16,7 +16,6 @@ typedef struct {
     size_t loop_count, steps;
     Part parts[LOOP_MAX_LOOPS + 1]; /* the last is the host's code, with its copies */
     Travel travel;                  /* between the loops, with all of them on the GPU */
-    bool pages;
 
     size_t hottest;
     bool has_alone;

@@ -42,6 +42,7 @@ static const struct {
                 [WAY_OPENMP] = {"openmp", LOOPS_MARKED},
                 [WAY_SIMD] = {"simd", LOOPS_MARKED | LOOPS_SIMD},
                 [WAY_DYNAMIC] = {"dynamic", LOOPS_MARKED | LOOPS_DYNAMIC},
+                [WAY_INNER] = {"inner", LOOPS_MARKED | LOOPS_INNER},
                 [WAY_TALLIED] = {"tallied", LOOPS_MARKED | LOOPS_TALLIED},
                 [WAY_OFFLOAD] = {"offload", LOOPS_MARKED},
                 [WAY_WATCHED] = {"watched", 0},

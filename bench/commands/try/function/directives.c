@@ -38,8 +38,27 @@ static bool is_in_loop_for_a_device(const Plan *plan, size_t index) {
     return false;
 }
 
-/* A lone `omp for` is taken for a parallel loop, unless some region might call it. */
-static DirectiveKind kind_of(const Plan *plan, size_t index, bool has_region) {
+/* Whether a team may come to this place in a function. `asked` ends a recursion. */
+static bool is_reached_by_a_team(const Usage *usage, const char *function, size_t at,
+                                 Words *asked) {
+    for (size_t i = 0; i < usage->directives.count; i++)
+        if (same(usage->directives.items[i].family, "omp") &&
+            clause_of(&usage->directives.items[i], "parallel") &&
+            is_within(at, usage->statements[i]))
+            return true;
+    if (!function || words_have(*asked, function))
+        return false;
+    words_add(asked, function);
+    for (const Call *call = usage->calls; call < usage->calls + usage->call_count; call++)
+        if (same(call->callee, function) &&
+            is_reached_by_a_team(usage, call->caller, call->at, asked))
+            return true;
+    return false;
+}
+
+/* An `omp for` that no team comes to is taken for a parallel loop. */
+static DirectiveKind kind_of(const Plan *plan, size_t index) {
+    Statement statement = plan->usage->statements[index];
     const Pragma *pragma = &plan->usage->directives.items[index];
     if (same(pragma->clauses->name, "atomic"))
         return DIRECTIVE_ATOMIC;
@@ -49,16 +68,31 @@ static DirectiveKind kind_of(const Plan *plan, size_t index, bool has_region) {
         return is_for_a_device(pragma) ? DIRECTIVE_DROPPED : DIRECTIVE_KEPT;
     if (clause_of(pragma, "seq") || is_in_loop_for_a_device(plan, index))
         return DIRECTIVE_DROPPED;
-    return is_for_a_device(pragma) || clause_of(pragma, "parallel") || !has_region ? DIRECTIVE_LOOP
-                                                                                   : DIRECTIVE_KEPT;
+    bool is_shared_by_a_team =
+        !is_for_a_device(pragma) && !clause_of(pragma, "parallel") &&
+        is_reached_by_a_team(plan->usage, statement.function, statement.start, &(Words){0});
+    return is_shared_by_a_team ? DIRECTIVE_KEPT : DIRECTIVE_LOOP;
+}
+
+/* A clause for this variable alone, such as "reduction(+: bins[:n])"; or NULL. */
+static const char *clause_for(const Pragma *pragma, const char *patterns, const char *name) {
+    for (const Clause *clause = pragma->clauses; clause < pragma->clauses + pragma->clause_count;
+         clause++) {
+        if (!fits(clause->name, patterns) || !clause->argument)
+            continue;
+        int lead = same(clause->name, "reduction") && strchr(clause->argument, ':')
+                       ? (int)strcspn(clause->argument, ":") + 1
+                       : 0;
+        Words items = items_of(clause->argument + lead);
+        for (size_t i = 0; i < items.count; i++)
+            if (names_in(items.items[i]).count > 0 && same(*names_in(items.items[i]).items, name))
+                return text_of("%s(%.*s%s)", clause->name, lead, clause->argument, items.items[i]);
+    }
+    return NULL;
 }
 
 static bool is_in_a_clause(const Pragma *pragma, const char *name) {
-    for (size_t i = 0; i < pragma->clause_count; i++)
-        if (fits(pragma->clauses[i].name, "*private reduction") && pragma->clauses[i].argument &&
-            words_have(names_in(pragma->clauses[i].argument), name))
-            return true;
-    return false;
+    return clause_for(pragma, "*private reduction", name);
 }
 
 /* The atomic statement that an offset lies in, or -1. */
@@ -78,15 +112,46 @@ static long atomic_at(const Plan *plan, size_t offset) {
             !is_within(reference->declared_at, (plan)->usage->statements[index]))
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* On a device, a number that a loop assigns to is private without a word. */
-static Words implied_privates(const Plan *plan, size_t index) {
-    Words names = {0};
-    FOR_EACH_OUTER_REFERENCE(reference, plan, index)
-    if (reference->is_assigned && !words_have(names, reference->name) &&
-        atomic_at(plan, reference->at) < 0 &&
-        !is_in_a_clause(&plan->usage->directives.items[index], reference->name))
-        words_add(&names, reference->name);
-    return names;
+static bool is_same_variable(const Reference *one, const Reference *other) {
+    return one->declared_at == other->declared_at && same(one->name, other->name);
+}
+
+/* A number that the loop sets before it reads it. `first` is its first use there. */
+static bool is_temporary(const Usage *usage, const Reference *first, Statement loop) {
+    for (const Reference *next = first + 1;
+         next < usage->references + usage->reference_count && is_within(next->at, loop); next++)
+        if (is_same_variable(first, next) && !next->assignment_end)
+            return first->assignment_end && next->at >= first->assignment_end;
+    return false;
+}
+
+/* What the dropped directives around a loop and within it say of a variable holds for the loop. On
+ * a device, a temporary is private without a word. */
+static const char *implied_clause(const Plan *plan, size_t index, const Reference *first) {
+    const Usage *usage = plan->usage;
+    if (is_for_a_device(&usage->directives.items[index]) && atomic_at(plan, first->at) < 0 &&
+        is_temporary(usage, first, usage->statements[index]))
+        return text_of("private(%s)", first->name);
+    const char *clause = NULL;
+    for (size_t other = 0; other < usage->directives.count && !clause; other++)
+        if (plan->directives->items[other].kind == DIRECTIVE_DROPPED &&
+            (is_under(usage, index, other) || is_under(usage, other, index)))
+            clause = clause_for(&usage->directives.items[other], "private reduction", first->name);
+    return clause;
+}
+
+static Words implied_clauses(const Plan *plan, size_t index) {
+    Words seen = {0}, clauses = {0};
+    FOR_EACH_OUTER_REFERENCE(reference, plan, index) {
+        if (words_have(seen, reference->name) ||
+            is_in_a_clause(&plan->usage->directives.items[index], reference->name))
+            continue;
+        words_add(&seen, reference->name);
+        const char *clause = implied_clause(plan, index, reference);
+        if (clause)
+            words_add(&clauses, clause);
+    }
+    return clauses;
 }
 
 /* In `bins[k] += w` and `++bins[k]`, the target is the statement's first variable. */
@@ -149,6 +214,19 @@ static bool is_an_extreme(const Pragma *pragma, const char *name) {
     return false;
 }
 
+static const char *index_of(const Plan *plan, Statement loop) {
+    const char *start = plan->text + loop.start;
+    Words names = names_in(text_of("%.*s", (int)strcspn(start, "=;"), start));
+    return names.items[names.count - 1];
+}
+
+static bool has_directive_under(const Plan *plan, size_t index) {
+    for (size_t i = index + 1; i < plan->directives->count; i++)
+        if (is_under(plan->usage, i, index) && plan->directives->items[i].kind != DIRECTIVE_DROPPED)
+            return true;
+    return false;
+}
+
 /* The innermost `for` around the first use of such a variable. */
 static void find_inner_loop(const Plan *plan, size_t index) {
     const Usage *usage = plan->usage;
@@ -158,19 +236,64 @@ static void find_inner_loop(const Plan *plan, size_t index) {
     FOR_EACH_OUTER_REFERENCE(reference, plan, index)
     if (!use && !reference->is_aggregate && is_an_extreme(pragma, reference->name))
         use = reference->at;
-    for (size_t i = index + 1; i < usage->directives.count; i++)
-        if (is_under(usage, i, index))
-            return;
+    if (has_directive_under(plan, index))
+        return;
     for (const Statement *loop = usage->for_loops; loop < usage->for_loops + usage->for_loop_count;
          loop++) {
         if (!is_within(loop->start, usage->statements[index]) || loops++ == 0 ||
             !is_within(use, *loop) || clause_of(pragma, "collapse simd"))
             continue;
-        const char *start = plan->text + loop->start;
-        Words names = names_in(text_of("%.*s", (int)strcspn(start, "=;"), start));
-        directive->inner_index = names.items[names.count - 1];
+        directive->inner_index = index_of(plan, *loop);
         directive->loops_before_inner = loops - 1;
     }
+}
+
+/* The `for` in this one that holds all the others there; or NULL. */
+static const Statement *only_loop_in(const Usage *usage, Statement outer) {
+    const Statement *only = NULL;
+    for (const Statement *loop = usage->for_loops; loop < usage->for_loops + usage->for_loop_count;
+         loop++) {
+        if (loop->start == outer.start || !is_within(loop->start, outer))
+            continue;
+        if (only && !is_within(loop->start, *only))
+            return NULL;
+        only = only ? only : loop;
+    }
+    return only;
+}
+
+static bool is_iterations_own(const Plan *plan, size_t index, const Reference *reference) {
+    Words implied = plan->directives->items[index].implied_clauses;
+    return is_within(reference->declared_at, plan->usage->statements[index]) ||
+           clause_for(&plan->usage->directives.items[index], "*private", reference->name) ||
+           words_have(implied, text_of("private(%s)", reference->name));
+}
+
+/* Whether the arrays allow it shows only in a run. The variables allow it if the inner loop changes
+ * none of an outer iteration's own, but for temporaries that end with it. */
+static void find_loop_to_share(const Plan *plan, size_t index) {
+    const Usage *usage = plan->usage;
+    Statement outer = usage->statements[index];
+    const Statement *inner = only_loop_in(usage, outer);
+    Words seen = {0}, temporaries = {0};
+    if (!inner || has_directive_under(plan, index) || plan->directives->knows_threads ||
+        clause_of(&usage->directives.items[index], "collapse ordered linear lastprivate"))
+        return;
+    for (const Reference *use = usage->references; use < usage->references + usage->reference_count;
+         use++) {
+        if (use->at < inner->start || use->at >= outer.end || is_within(use->declared_at, *inner) ||
+            !is_iterations_own(plan, index, use))
+            continue;
+        bool is_inside = is_within(use->at, *inner);
+        if (is_inside && !words_have(seen, use->name) && is_temporary(usage, use, *inner))
+            words_add(&temporaries, use->name);
+        words_add(&seen, use->name);
+        if (words_have(temporaries, use->name) ? !is_inside
+                                               : is_inside && (!use->is_read || use->is_aggregate))
+            return;
+    }
+    plan->directives->items[index].shared_index = index_of(plan, *inner);
+    plan->directives->items[index].temporaries = temporaries;
 }
 
 static bool has_loop_under(const Plan *plan, size_t index) {
@@ -185,15 +308,11 @@ bool directives_plan(const ParsedFile *parsed, const Signature *signature, const
     Plan plan = {parsed->text, signature, usage, directives};
     const Pragma *pragmas = usage->directives.items;
     size_t count = usage->directives.count, parallel_count = 0;
-    bool has_region = false;
     *directives = (Directives){zeroed((count + 1) * sizeof *directives->items), count,
                                .knows_threads = words_have(usage->callees, "omp_get_thread_num")};
     for (size_t i = 0; i < count; i++)
-        has_region |= is_plain_region(&pragmas[i]) && usage->statements[i].end > 0;
-    for (size_t i = 0; i < count; i++)
-        directives->items[i] =
-            (Directive){kind_of(&plan, i, has_region), place_at(parsed, pragmas[i].start),
-                        .line = line_at(parsed, pragmas[i].start)};
+        directives->items[i] = (Directive){kind_of(&plan, i), place_at(parsed, pragmas[i].start),
+                                           .line = line_at(parsed, pragmas[i].start)};
     for (size_t i = 0; i < count; i++) {
         Directive *directive = &directives->items[i];
         if (directive->kind == DIRECTIVE_DROPPED && same(pragmas[i].family, "acc") &&
@@ -207,10 +326,10 @@ bool directives_plan(const ParsedFile *parsed, const Signature *signature, const
                                                            directive->kind == DIRECTIVE_REGION);
         if (directive->kind != DIRECTIVE_LOOP)
             continue;
-        if (is_for_a_device(&pragmas[i]))
-            directive->privates = implied_privates(&plan, i);
+        directive->implied_clauses = implied_clauses(&plan, i);
         find_tallies(&plan, i);
         find_inner_loop(&plan, i);
+        find_loop_to_share(&plan, i);
     }
     if (parallel_count > LOOP_MAX_LOOPS)
         return FAIL(error, EXIT_USAGE, "the file has more than the limit of %d parallel loops",
@@ -235,6 +354,12 @@ static void put_list(FILE *out, const char *opening, Words list) {
                 i + 1 == list.count ? ")" : "");
 }
 
+static void put_implied_clauses(FILE *out, const Directive *directive, const char *start) {
+    for (size_t i = 0; i < directive->implied_clauses.count; i++)
+        if (starts_with(directive->implied_clauses.items[i], start))
+            fprintf(out, " %s", directive->implied_clauses.items[i]);
+}
+
 /* The harness races the numbers of threads and places them, so `if`, `num_threads` and `proc_bind`
  * are left out. A firstprivate array would be shared by a vector's lanes. */
 static void put_loop(FILE *out, const Directives *directives, const Directive *directive,
@@ -249,7 +374,7 @@ static void put_loop(FILE *out, const Directives *directives, const Directive *d
         fputs(" schedule(runtime)", out);
     else if (!is_free || !(style & LOOPS_SIMD))
         put_clauses(out, pragma, "schedule", "");
-    put_list(out, " private(", directive->privates);
+    put_implied_clauses(out, directive, "");
     put_list(out, " reduction(+: ", style & LOOPS_TALLIED ? directive->tallies : (Words){0});
 }
 
@@ -264,48 +389,62 @@ static void put_directive(FILE *out, const Directives *directives, size_t index,
                 "be_once = be_tried_mark(%zu, 0))\n# %u\n",
                 index, index, directive->line);
     if (kind == DIRECTIVE_LOOP) {
-        put_loop(out, directives, directive, pragma, style);
+        if (!(style & LOOPS_INNER && directive->shared_index))
+            put_loop(out, directives, directive, pragma, style);
     } else if (kind == DIRECTIVE_REGION) {
         fputs("#pragma omp", out);
         put_clauses(out, pragma, "*",
                     directives->knows_threads
                         ? "target map device if proc_bind default"
                         : "target map device if proc_bind default num_threads");
-    } else if (kind != DIRECTIVE_DROPPED && !(directive->is_tallied && style & LOOPS_TALLIED)) {
+    } else if (!(directive->is_tallied && style & LOOPS_TALLIED)) {
         fputs("#pragma omp", out);
-        put_clauses(out, pragma, "*", "");
+        put_clauses(out, pragma, "*", "untied");
     }
 }
 
 /* Returns how much of the text after the directive it has copied. */
 static size_t put_inner_directive(FILE *out, const Directive *directive, const Pragma *pragma,
-                                  const char *rest) {
+                                  bool is_shared, const char *rest) {
     const char *loop = rest;
-    for (size_t skipped = 0;
-         (loop = find_name(loop, "for")) && skipped < directive->loops_before_inner; skipped++)
+    for (size_t before = is_shared ? 1 : directive->loops_before_inner;
+         (loop = find_name(loop, "for")) && before > 0; before--)
         loop++;
     if (!loop)
         return 0;
-    fprintf(out, "%.*s\n#pragma omp simd", (int)(loop - rest), rest);
+    fprintf(out, "%.*s\n#pragma omp %s", (int)(loop - rest), rest,
+            is_shared ? "parallel for" : "simd");
     put_clauses(out, pragma, "reduction", "");
+    put_implied_clauses(out, directive, "reduction");
+    put_list(out, " private(", is_shared ? directive->temporaries : (Words){0});
     fputc('\n', out);
     return (size_t)(loop - rest);
 }
 
-const char *directives_apply(const Directives *directives, const char *text, unsigned style) {
+const char *directives_apply(const Directives *directives, const char *source, unsigned style) {
+    char *text = memcpy(zeroed(strlen(source) + 1), source, strlen(source));
     Pragmas pragmas = directives_in(text);
     char *applied = NULL;
     size_t bytes = 0, done = 0;
     FILE *out = pragmas.count == directives->count ? open_memstream(&applied, &bytes) : NULL;
     if (!out)
         return NULL;
+    for (size_t i = 0; i < pragmas.count; i++)
+        if (directives->items[i].kind == DIRECTIVE_DROPPED)
+            memset(text + pragmas.items[i].start, ' ',
+                   pragmas.items[i].end - pragmas.items[i].start);
     for (size_t i = 0; i < pragmas.count; i++) {
         const Pragma *pragma = &pragmas.items[i];
+        const Directive *directive = &directives->items[i];
+        if (directive->kind == DIRECTIVE_DROPPED)
+            continue;
         fwrite(text + done, 1, pragma->start - done, out);
         put_directive(out, directives, i, pragma, style);
         done = pragma->end;
-        if (style & LOOPS_SIMD && directives->items[i].inner_index && !directives->knows_threads)
-            done += put_inner_directive(out, &directives->items[i], pragma, text + done);
+        bool is_shared = style & LOOPS_INNER && directive->shared_index;
+        if (is_shared ||
+            (style & LOOPS_SIMD && directive->inner_index && !directives->knows_threads))
+            done += put_inner_directive(out, directive, pragma, is_shared, text + done);
     }
     fputs(text + done, out);
     return fclose(out) == 0 ? applied : NULL;

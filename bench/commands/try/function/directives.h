@@ -18,12 +18,16 @@ typedef struct {
     DirectiveKind kind;
     const char *place;
     unsigned line;
-    Words privates; /* that OpenACC implies */
-    Words tallies;  /* what a loop only adds to, as a reduction would name it */
+    Words implied_clauses; /* each for one variable */
+    Words tallies;         /* what a loop only adds to, as a reduction would name it */
     /* An inner loop that finds a minimum or maximum is vectorised only if it is told to be. This is
      * its index, or NULL; and how many `for`s come between the directive and it. */
     const char *inner_index;
     size_t loops_before_inner;
+    /* A loop may be too short to share out. This is the index of the one in it that could be shared
+     * in its place, or NULL; and what that would need private. */
+    const char *shared_index;
+    Words temporaries;
     bool is_tallied; /* an atomic addition to one of those */
 } Directive;
 
@@ -42,10 +46,11 @@ enum {
     LOOPS_MARKED = 1,  /* be_tried_mark is called before and after each */
     LOOPS_SIMD = 2,    /* they are vectorised, whatever the compiler thinks */
     LOOPS_DYNAMIC = 4, /* the runtime chooses their schedule */
-    LOOPS_TALLIED = 8  /* each thread adds to copies of its own, with no atomics */
+    LOOPS_TALLIED = 8, /* each thread adds to copies of its own, with no atomics */
+    LOOPS_INNER = 16   /* the threads share the next loop in each */
 };
 
-/* `text` is the file as any compiler has preprocessed it. NULL if its directives are others. */
-const char *directives_apply(const Directives *directives, const char *text, unsigned style);
+/* `source` is the file as any compiler has preprocessed it. NULL if its directives are others. */
+const char *directives_apply(const Directives *directives, const char *source, unsigned style);
 
 #endif

@@ -210,7 +210,8 @@ void glue_write_tables(FILE *out, const TriedFile *tried, Words kernel_files) {
     for (size_t i = 0; i < tried->directives.count; i++) {
         fputc('{', out);
         put_c_string(out, tried->directives.items[i].place);
-        fprintf(out, ", \"%s\"}, ", or_else(tried->directives.items[i].inner_index, ""));
+        fprintf(out, ", \"%s\", \"%s\"}, ", or_else(tried->directives.items[i].inner_index, ""),
+                or_else(tried->directives.items[i].shared_index, ""));
     }
     fprintf(out, "};\nconst LoopProgram loop_program = {\"%s\", ", tried->name);
     put_c_string(out, tried->file);

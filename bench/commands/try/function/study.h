@@ -37,7 +37,6 @@ typedef struct {
     size_t (*loop_count)(void);
     size_t (*steps)(const BeProblem *problem);
     StudiedLoop (*loop)(const BeProblem *problem, size_t loop);
-    bool (*pages)(const BeProblem *problem); /* the port's arrays lie in managed memory */
     /* With all loops on the GPU the data starts and ends there, and with one on the host. */
     Travel (*travel)(const BeProblem *problem, long ported);
     /* Calls the function with one loop on the GPU, and checks its answer. Around the call itself it

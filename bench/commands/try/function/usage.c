@@ -4,6 +4,7 @@ typedef struct {
     const ParsedFile *parsed;
     Usage usage;
     size_t next_directive;
+    const char *function;
     Cursor *globals;
     size_t global_count;
 } Walk;
@@ -39,19 +40,23 @@ static bool is_lasting_variable(Cursor cursor) {
            !clang.isConstQualifiedType(clang.getCanonicalType(clang.getCursorType(cursor)));
 }
 
-static void note_reference(Usage *usage, Cursor cursor, Cursor parent) {
+static void note_reference(Walk *walk, Cursor cursor, Cursor parent) {
+    Usage *usage = &walk->usage;
     Cursor named = clang.getCursorReferenced(cursor);
     const char *name = name_of_cursor(named);
     if (named.kind == CURSOR_FUNCTION && !clang.isCursorDefinition(named) &&
         !words_have(usage->callees, name))
         words_add(&usage->callees, name);
+    if (named.kind == CURSOR_FUNCTION)
+        PUSH(usage->calls, usage->call_count, (Call){walk->function, name, start_of(cursor)});
     if (named.kind != CURSOR_VARIABLE && named.kind != CURSOR_PARAMETER)
         return;
     bool is_assigned = parent.kind == CURSOR_BINARY_OPERATOR &&
                        clang.getCursorBinaryOperatorKind(parent) == OPERATOR_ASSIGN;
     PUSH(usage->references, usage->reference_count,
-         (Reference){name, start_of(cursor), start_of(named), parent.kind == CURSOR_IMPLICIT_CAST,
-                     is_assigned, is_aggregate(clang.getCursorType(named))});
+         (Reference){name, start_of(cursor), start_of(named), is_assigned ? end_of(parent) : 0,
+                     parent.kind == CURSOR_IMPLICIT_CAST,
+                     is_aggregate(clang.getCursorType(named))});
 }
 
 static int visit_code(Cursor cursor, Cursor parent, void *context) {
@@ -60,17 +65,17 @@ static int visit_code(Cursor cursor, Cursor parent, void *context) {
     for (; walk->next_directive < usage->directives.count &&
            usage->directives.items[walk->next_directive].start < start_of(cursor);
          walk->next_directive++)
-        usage->statements[walk->next_directive] =
-            (Statement){start_of(cursor), end_of(cursor), is_addition(walk, cursor)};
+        usage->statements[walk->next_directive] = (Statement){
+            start_of(cursor), end_of(cursor), is_addition(walk, cursor), walk->function};
     int type = clang.getCanonicalType(clang.getCursorType(cursor)).kind;
     usage->has_f32 |= type == TYPE_FLOAT;
     usage->has_f64 |= type == TYPE_DOUBLE;
     usage->has_state |= is_lasting_variable(cursor);
     if (cursor.kind == CURSOR_FOR)
         PUSH(usage->for_loops, usage->for_loop_count,
-             (Statement){start_of(cursor), end_of(cursor), false});
+             (Statement){start_of(cursor), end_of(cursor), false, walk->function});
     if (cursor.kind == CURSOR_REFERENCE)
-        note_reference(usage, cursor, parent);
+        note_reference(walk, cursor, parent);
     return VISIT_CHILDREN;
 }
 
@@ -86,6 +91,7 @@ static int visit_item(Cursor cursor, Cursor parent, void *context) {
     while (walk->next_directive < walk->usage.directives.count &&
            walk->usage.directives.items[walk->next_directive].start < start_of(cursor))
         walk->next_directive++;
+    walk->function = name_of_cursor(cursor);
     clang.visitChildren(cursor, visit_code, walk);
     return VISIT_SIBLINGS;
 }

@@ -8,14 +8,21 @@
 typedef struct {
     const char *name;
     size_t at, declared_at;
-    bool is_read, is_assigned; /* neither in x++ or &x. An array counts as read. */
+    size_t assignment_end; /* 0 unless it is the x of `x = ...` */
+    bool is_read;          /* not in x++ or &x. An array counts as read. */
     bool is_aggregate;
 } Reference;
 
 typedef struct {
     size_t start, end; /* 0 for a directive that no statement follows */
     bool is_addition;  /* with +=, -=, ++ or -- */
+    const char *function;
 } Statement;
+
+typedef struct {
+    const char *caller, *callee;
+    size_t at;
+} Call;
 
 typedef struct {
     Pragmas directives; /* of OpenMP and OpenACC */
@@ -24,6 +31,8 @@ typedef struct {
     size_t for_loop_count;
     Reference *references;
     size_t reference_count;
+    Call *calls; /* and any other mentions of a function */
+    size_t call_count;
     Words callees;  /* that the file only declares */
     Words results;  /* global variables that may hold results which the file never reads */
     bool has_state; /* variables that last from one call to the next */

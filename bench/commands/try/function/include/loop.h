@@ -52,6 +52,7 @@ typedef enum {
     WAY_OPENMP,
     WAY_SIMD,
     WAY_DYNAMIC,
+    WAY_INNER,
     WAY_TALLIED,
     WAY_OFFLOAD, /* by LLVM, with a kernel for each region */
     WAY_WATCHED, /* it reports each access */
@@ -78,7 +79,8 @@ enum { LOOP_USUAL_SIZE, LOOP_USUAL_STEPS, LOOP_LEAST_SIZE, LOOP_TOLERANCE, LOOP_
 
 typedef struct {
     const char *place;
-    const char *inner_index; /* of a loop that WAY_SIMD takes to be parallel; or "" */
+    const char *inner_index;  /* of a loop that WAY_SIMD takes to be parallel; or "" */
+    const char *shared_index; /* of one that WAY_INNER does */
 } LoopDirective;
 
 typedef struct {

@@ -1,15 +1,9 @@
 #include "calls.h"
 
+#include "state.h"
+
 #include <setjmp.h>
 
-/* Putting variables back is on the clock, so a file's large arrays are left as they are. */
-enum { MAX_STATE_BYTES = 64 << 10 };
-
-typedef struct {
-    char *as_loaded, *as_set_up;
-} Snapshots;
-
-static Snapshots snapshots[WAYS][2];
 static jmp_buf way_out;
 static const char *cause_of_abandoning;
 
@@ -30,45 +24,24 @@ const LoopBuild *build_of(LoopWay way) {
     return NULL;
 }
 
-static size_t state_bytes(const LoopBuild *build, size_t part) {
-    size_t bytes = (size_t)(build->variables[part][1] - build->variables[part][0]);
-    return loop_program.has_state && bytes <= MAX_STATE_BYTES ? bytes : 0;
-}
-
-static void save(const LoopBuild *build, size_t part, char **snapshot) {
-    size_t bytes = state_bytes(build, part);
-    if (bytes > 0 && (*snapshot || (*snapshot = malloc(bytes))))
-        memcpy(*snapshot, build->variables[part][0], bytes);
-}
-
-static void restore(const LoopBuild *build, size_t part, const char *snapshot) {
-    if (snapshot)
-        memcpy(build->variables[part][0], snapshot, state_bytes(build, part));
-}
-
 static void seed(const Problem *problem) {
     srand((unsigned)problem->seed);
     srand48((long)problem->seed);
 }
 
 void call_set_up(const Problem *problem, const LoopBuild *build, void *const *arrays) {
-    Snapshots *own = snapshots[build->way];
-    for (size_t part = 0; part < 2; part++) {
-        if (!own[part].as_loaded)
-            save(build, part, &own[part].as_loaded);
-        restore(build, part, own[part].as_loaded);
-    }
+    state_reset(build);
     seed(problem);
     if (arrays)
         build->set_up(problem->scalars, arrays);
-    for (size_t part = 0; part < 2; part++)
-        save(build, part, &own[part].as_set_up);
+    if (problem->facts.carries_state)
+        state_save(build);
 }
 
 void call_function(const Problem *problem, const LoopBuild *build, void *const *arrays,
                    void *result) {
-    for (size_t part = 0; part < 2; part++)
-        restore(build, part, snapshots[build->way][part].as_set_up);
+    if (problem->facts.carries_state)
+        state_restore(build);
     if (loop_program.draws)
         seed(problem);
     for (size_t step = loop_program.has_own_steps ? 1 : problem_steps(problem); step > 0; step--)

@@ -1,5 +1,5 @@
-/* Calls of the user's function. Each starts from the same state: her file's own variables are as
- * they were after its set-up, and so are the C library's random numbers. */
+/* Calls of the user's function. Each starts from the same state: the file's own variables are as
+ * they were after its set-up, where that matters, and so are the C library's random numbers. */
 #ifndef TRY_FUNCTION_RUNTIME_CALLS_H
 #define TRY_FUNCTION_RUNTIME_CALLS_H
 

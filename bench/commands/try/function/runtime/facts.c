@@ -1,6 +1,9 @@
 #include "facts.h"
 
+#include "calls.h"
 #include "data.h"
+#include "state.h"
+#include "support/memory.h"
 #include "watcher.h"
 
 /* That many take some 50 ms. */
@@ -89,6 +92,36 @@ static const char *watch_sizes(const Problem *problem) {
     return last.size ? NULL : watch_more_steps(problem, next);
 }
 
+/* Calls the function twice, from the same arrays. Putting variables back is on the clock, so a
+ * table that is made once stays, and so does anything large that has no effect on the answer. */
+static const char *find_carried_state(const Problem *problem) {
+    enum { SMALL_STATE_BYTES = 64 << 10 };
+    static Problem small;
+    const LoopBuild *build = build_of(WAY_SERIAL);
+    size_t steps = problem_steps(problem) < FEW_STEPS ? problem_steps(problem) : FEW_STEPS;
+    if (problem_resize(&small, problem, least_size(problem), steps) || data_check_shapes(&small))
+        small = *problem;
+    char *filled = memory_allocate(2 * small.block_bytes);
+    void *arrays[LOOP_MAX_ARRAYS];
+    uint64_t hashes[2];
+    if (!filled)
+        return "out of memory";
+    char *block = memset(filled + small.block_bytes, 0, small.block_bytes);
+    problem_find_in_block(&small, block, arrays);
+    data_fill(&small, build, arrays);
+    memcpy(filled, block, small.block_bytes);
+    for (size_t call = 0; call < 2; call++) {
+        memcpy(block, filled, small.block_bytes);
+        call_function(&small, build, arrays,
+                      block + small.arrays[loop_program.array_count].block_offset);
+        hashes[call] = random_bits(memory_hash(block, small.block_bytes),
+                                   state_bytes(build) <= SMALL_STATE_BYTES ? state_hash(build) : 0);
+    }
+    free(filled);
+    facts.carries_state |= hashes[0] != hashes[1];
+    return NULL;
+}
+
 /* Problems that differ only in many steps, or in a size that is like or past those watched, are of
  * one kind. */
 const char *facts_find(Problem *problem) {
@@ -103,6 +136,8 @@ const char *facts_find(Problem *problem) {
     if (known == kind_count && kind_count < MAX_KINDS) {
         RETURN_IF_FAILED(data_check_values(problem));
         RETURN_IF_FAILED(watch_sizes(problem));
+        if (loop_program.has_state)
+            RETURN_IF_FAILED(find_carried_state(problem));
         kinds[kind_count++] = kind;
     }
     problem->facts = facts;

@@ -197,4 +197,67 @@ void __kmpc_end_reduce(void *place, int32_t thread, int32_t *lock) {
     __kmpc_end_critical(place, thread, lock);
     __kmpc_barrier(place, thread);
 }
+
+/* clang's private variables follow this, and then come the addresses of the shared ones. */
+typedef struct Task {
+    void *shared;
+    int32_t (*run)(int32_t thread, struct Task *task);
+} Task;
+
+Task *__kmpc_omp_task_alloc(void *place, int32_t thread, int32_t flags, size_t bytes,
+                            size_t shared_bytes, int32_t (*run)(int32_t, Task *)) {
+    Task *task = calloc(bytes + shared_bytes, 1);
+    if (!task)
+        abort();
+    *task = (Task){(char *)task + bytes, run};
+    return task;
+}
+
+static void run_task(Task *task) {
+    task->run(omp_get_thread_num(), task);
+    free(task);
+}
+
+int32_t __kmpc_omp_task(void *place, int32_t thread, Task *task) {
+#pragma omp task
+    run_task(task);
+    return 0;
+}
+
+/* Tasks that depend on each other run at once, and so in order. */
+int32_t __kmpc_omp_task_with_deps(void *place, int32_t thread, Task *task) {
+    run_task(task);
+    return 0;
+}
+
+void __kmpc_taskloop(void *place, int32_t thread, Task *task, int32_t is_deferred, uint64_t *first,
+                     uint64_t *last, int64_t step, int32_t has_no_group, int32_t schedule,
+                     uint64_t grain, void (*copy)(Task *to, Task *from, int32_t is_last)) {
+    if (copy)
+        copy(task, task, true);
+    run_task(task);
+}
+
+int32_t __kmpc_omp_taskwait(void *place, int32_t thread) {
+#pragma omp taskwait
+    return 0;
+}
+
+void __kmpc_omp_task_complete_if0(void *place, int32_t thread, Task *task) {
+    free(task);
+}
+
+void __kmpc_omp_task_begin_if0(void *place, int32_t thread, Task *task) {}
+void __kmpc_omp_taskwait_deps_51(void *place, int32_t thread) {}
+void __kmpc_omp_taskyield(void *place, int32_t thread, int32_t part) {}
+
+void GOMP_taskgroup_start(void), GOMP_taskgroup_end(void);
+
+void __kmpc_taskgroup(void *place, int32_t thread) {
+    GOMP_taskgroup_start();
+}
+
+void __kmpc_end_taskgroup(void *place, int32_t thread) {
+    GOMP_taskgroup_end();
+}
 /* NOLINTEND(*-reserved-identifier,cert-dcl*,misc-unused-parameters,readability-non-const-*) */

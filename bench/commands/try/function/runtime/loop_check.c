@@ -5,9 +5,9 @@
 #include "commands/try/program/runtime/findings.h"
 #include "commands/try/program/runtime/launch.h"
 #include "commands/try/program/runtime/mappings.h"
-#include "data.h"
 #include "facts.h"
 #include "support/memory.h"
+#include "verify.h"
 
 /* A loop's first run is sampled whatever it costs, and later ones while all have done less. */
 static const double max_sampled_work = 3e7;
@@ -83,14 +83,27 @@ static const char *find_only_obstacles(void) {
                                     loop_program.file);
 }
 
+/* A traced run leaves out what the GPU cannot do. And a short call is cheaper than a copy. */
+static bool has_answer_worth_keeping(const Problem *problem) {
+    static const double instructions_a_byte = 16;
+    for (int64_t i = 0; i < be_region_count; i++)
+        if (be_exchange->loops[i].outcome != LOOP_FINE && !be_regions[i].obstacle)
+            return false;
+    return facts_foresee(&problem->facts, COUNT_INSTRUCTIONS, problem_size(problem)) *
+               (double)problem_steps(problem) >
+           instructions_a_byte * (double)problem->block_bytes;
+}
+
 static const char *check(const Problem *problem, void *const *arrays, bool on_gpu) {
     _Alignas(16) char result[MAX_RESULT_BYTES];
     present.problem = problem;
     present.on_gpu = on_gpu;
     present.work = 0;
     forget_findings();
-    data_fill(problem, build_of(WAY_OFFLOAD), arrays);
+    verify_fill(problem, build_of(WAY_OFFLOAD), arrays);
     RETURN_IF_FAILED(regions_call(problem, sample_region, arrays, result));
+    if (has_answer_worth_keeping(problem))
+        verify_keep_answer(problem, arrays, result);
     return find_only_obstacles();
 }
 

@@ -33,10 +33,6 @@ static StudiedLoop loop_of(const BeProblem *described, size_t index) {
     return loop;
 }
 
-static bool pages(const BeProblem *described) {
-    return port_pages(loop_check_findings(described->shape));
-}
-
 static Travel travel_of(const BeProblem *described, long ported) {
     return facts_travel(described->shape,
                         ported == ALL_LOOPS ? NULL : region_place((size_t)ported));
@@ -79,7 +75,6 @@ void offer_study(void) {
     breakeven_function.loop_count = loop_count;
     breakeven_function.steps = steps_of;
     breakeven_function.loop = loop_of;
-    breakeven_function.pages = pages;
     breakeven_function.travel = travel_of;
     breakeven_function.call_with_one_ported = call_with_one_ported;
 }

@@ -5,16 +5,15 @@
 #include "commands/try/program/runtime/findings.h"
 #include "commands/try/program/runtime/launch.h"
 #include "data.h"
+#include "watcher.h"
 
 enum { CACHED_READS = 256 };
-
-/* ../../program/offload/function.c gives the watched build this. */
-extern const int64_t be_tried_host_may_touch;
 
 static struct {
     Problem *problem;
     const LoopFindings *findings;
-    bool pages;
+    uint64_t paged;
+    bool has_run;
     long ported;
     void *buffers[LOOP_MAX_ARRAYS]; /* each array in the harness's memory, */
     void *const *pooled;            /* and in the pool */
@@ -26,16 +25,21 @@ static struct {
     } reads[CACHED_READS];
 } port;
 
-bool port_pages(const LoopFindings *findings) {
-    bool pages = be_tried_host_may_touch;
+uint64_t port_paged_arrays(const LoopFindings *findings) {
     for (int64_t i = 0; i < be_region_count; i++)
-        pages |= findings[i].outcome != LOOP_FINE;
-    return pages;
+        if (findings[i].outcome != LOOP_FINE && findings[i].runs > 0)
+            return ALL_PAGED;
+    return be_tried_host_may_touch;
+}
+
+static bool is_paged(size_t a) {
+    return port.paged >> a % 64 & 1;
 }
 
 static const Array *array_holding(const void *address) {
     for (size_t a = 0; a < loop_program.array_count; a++)
-        if ((uintptr_t)address - (uintptr_t)port.buffers[a] < port.problem->arrays[a].bytes)
+        if (!is_paged(a) &&
+            (uintptr_t)address - (uintptr_t)port.buffers[a] < port.problem->arrays[a].bytes)
             return &port.problem->arrays[a];
     return NULL;
 }
@@ -66,15 +70,16 @@ static void run_region(const RegionCall *call) {
     const LoopFindings *findings = &port.findings[call->index];
     if (findings->outcome != LOOP_FINE ||
         (port.ported != ALL_LOOPS && port.ported != call->index)) {
+        if (port.paged != ALL_PAGED)
+            call_abandon(refuse("%s: the loop ran only in some calls, and %s",
+                                region_place((size_t)call->index), findings->reason));
         region_run_on_cpu(call);
         return;
     }
     const char *cause = be_launch_prepare(call, &findings->limits, 0);
     if (cause)
         call_abandon(refuse("%s: the loop %s", region_place((size_t)call->index), cause));
-    if (port.pages)
-        be_launch_prefetch(call);
-    be_launch_with(call, port.pages ? NULL : &port.on_gpu);
+    be_launch_with(call, &port.on_gpu);
 }
 
 const char *port_open(Problem *problem, const LoopFindings *findings) {
@@ -83,10 +88,10 @@ const char *port_open(Problem *problem, const LoopFindings *findings) {
     memset(&port, 0, sizeof port);
     port.problem = problem;
     port.findings = findings;
-    port.pages = port_pages(findings);
+    port.paged = port_paged_arrays(findings);
     port.ported = ALL_LOOPS;
     port.on_gpu = (GpuArrays){is_in_an_array, read_from_gpu, .may_queue = false};
-    if (port.pages && !(port.pooled = regions_arrays(problem)))
+    if (port.paged && !(port.pooled = regions_arrays(problem)))
         return "there is too little memory for a managed copy of the arrays";
     return data_prepare(problem, build_of(WAY_OFFLOAD));
 }
@@ -95,11 +100,15 @@ static Extent pooled_array(size_t a) {
     return (Extent){port.pooled[a], port.problem->arrays[a].bytes};
 }
 
-/* Pages that the last call left on the host go up first, or the copy would cross the link. */
+/* Pages that the last call left on the host go up first, or the copy would cross the link. What no
+ * call changes is copied once, as a port by hand would have it on both sides. */
 static void copy_inputs(void) {
     for (size_t a = 0; a < loop_program.array_count; a++) {
+        unsigned roles = port.problem->arrays[a].roles;
+        if (!is_paged(a) || (roles == BE_IN && port.has_run))
+            continue;
         be_cuda_prefetch(pooled_array(a), true);
-        if (port.problem->arrays[a].roles & BE_IN)
+        if (roles & BE_IN)
             be_cuda_copy(port.pooled[a], port.buffers[a], port.problem->arrays[a].bytes);
     }
     wait_for_gpu();
@@ -107,7 +116,7 @@ static void copy_inputs(void) {
 
 static void copy_outputs(void) {
     for (size_t a = 0; a < loop_program.array_count; a++)
-        if (port.problem->arrays[a].roles & BE_OUT)
+        if (is_paged(a) && port.problem->arrays[a].roles & BE_OUT)
             be_cuda_copy(port.buffers[a], port.pooled[a], port.problem->arrays[a].bytes);
     wait_for_gpu();
 }
@@ -115,19 +124,22 @@ static void copy_outputs(void) {
 /* The first call waits for each kernel, and so learns how many threads that can use. */
 const char *port_run(const BeCall *call) {
     Problem *problem = port.problem;
+    void *arrays[LOOP_MAX_ARRAYS];
     bool is_slice = call->count < call->problem->items;
     problem_find_in_buffers(problem, call->buffers, call->scratch, port.buffers);
+    for (size_t a = 0; a < loop_program.array_count; a++)
+        arrays[a] = is_paged(a) ? port.pooled[a] : port.buffers[a];
     port.on_gpu.first = is_slice ? (int64_t)call->first : 0;
     port.on_gpu.end = is_slice ? (int64_t)(call->first + call->count) : 0;
+    port.on_gpu.may_queue = port.has_run;
     be_cuda_use_stream(call->stream);
-    const char *cause = port.pages ? call_guarded(copy_inputs) : NULL;
+    const char *cause = port.paged ? call_guarded(copy_inputs) : NULL;
     if (!cause)
-        cause = regions_call(problem, run_region, port.pages ? port.pooled : port.buffers,
-                             problem->result);
-    if (!cause && port.pages)
+        cause = regions_call(problem, run_region, arrays, problem->result);
+    if (!cause && port.paged)
         cause = call_guarded(copy_outputs);
     be_cuda_use_stream(NULL);
-    port.on_gpu.may_queue = true;
+    port.has_run = true;
     return cause;
 }
 
@@ -139,7 +151,7 @@ static void fetch_outputs(void) {
 }
 
 const char *port_run_one_loop(size_t loop, void *const *arrays) {
-    port.pages = true;
+    port.paged = ALL_PAGED;
     port.ported = (long)loop;
     port.pooled = arrays;
     RETURN_IF_FAILED(regions_call(port.problem, run_region, arrays, port.problem->result));

@@ -1,14 +1,17 @@
 /* The function with its loops on the GPU.
  *
- * If its host code only hands the arrays on, it gets the harness's own buffers on the GPU, and its
- * kernels are queued as a port by hand would queue them. Otherwise it works on copies in managed
- * memory, whose pages move to whichever side touches them. */
+ * An array that its host code only hands on is the harness's own buffer on the GPU, and kernels
+ * that use no others are queued as a port by hand would queue them. For any other array it gets a
+ * copy in managed memory, whose pages move to whichever side touches them. */
 #ifndef TRY_FUNCTION_RUNTIME_PORT_H
 #define TRY_FUNCTION_RUNTIME_PORT_H
 
 #include "loop_check.h"
 
-bool port_pages(const LoopFindings *findings);
+#define ALL_PAGED UINT64_MAX
+
+/* Has bit a % 64 if array a lies in managed memory. */
+uint64_t port_paged_arrays(const LoopFindings *findings);
 
 /* One port is open at a time. */
 const char *port_open(Problem *problem, const LoopFindings *findings);

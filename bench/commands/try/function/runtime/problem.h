@@ -28,6 +28,7 @@ typedef struct {
     } arrays[LOOP_MAX_ARRAYS];
     bool has_unseen_writes;   /* in code that never ran */
     bool is_more_than_a_loop; /* of one iteration for each item */
+    bool carries_state;       /* so the file's variables are put back before each call */
     /* Each count is about a factor times a power of the size. */
     Counts factors, powers;
 } Facts;

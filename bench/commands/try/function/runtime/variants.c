@@ -7,7 +7,7 @@
 
 #include <omp.h>
 
-enum { PIECES_A_THREAD = 16, MAX_TALLIED_BYTES = 1 << 20 };
+enum { PIECES_A_THREAD = 16, FEW_ITERATIONS_A_THREAD = 4, MAX_TALLIED_BYTES = 1 << 20 };
 
 static const char *check_loops(const BeCall *call, const LoopFindings **findings) {
     const char *lack = regions_start(call->copy != NULL);
@@ -22,13 +22,38 @@ static size_t tallied_bytes(const Problem *problem) {
     return bytes;
 }
 
-static bool are_inner_loops_parallel(const LoopFindings *findings) {
+static bool is_parallel(const LoopFindings *loop, const char *index) {
+    return strstr(short_string("%s,", loop->indices).text, short_string(" %s,", index).text);
+}
+
+static bool suits_simd(const LoopDirective *directive, const RegionTable *region,
+                       const LoopFindings *loop) {
+    (void)region;
+    return !*directive->inner_index || is_parallel(loop, directive->inner_index);
+}
+
+/* The engine calls a loop parallel even if it adds to one place, as its own kernels allow that. */
+static bool suits_inner_shares(const LoopDirective *directive, const RegionTable *region,
+                               const LoopFindings *loop) {
+    if (!*directive->shared_index)
+        return true;
+    for (int64_t nest = 0; nest < region->nest_count; nest++)
+        for (int64_t i = 0; i < region->inner_loop_count; i++)
+            if (region->nests[nest].summing_loops >> i & 1 &&
+                same(region->inner_loop_names[i], directive->shared_index))
+                return false;
+    return is_parallel(loop, directive->shared_index) &&
+           loop->samples[0].iterations < FEW_ITERATIONS_A_THREAD * omp_get_max_threads();
+}
+
+static bool all_that_run(bool suits(const LoopDirective *, const RegionTable *,
+                                    const LoopFindings *),
+                         const LoopFindings *findings) {
     for (const LoopDirective *directive = loop_program.directives;
          directive < loop_program.directives + loop_program.directive_count; directive++)
-        for (size_t i = 0; *directive->inner_index && i < (size_t)be_region_count; i++)
+        for (size_t i = 0; i < (size_t)be_region_count; i++)
             if (same(region_place(i), directive->place) && findings[i].runs > 0 &&
-                !strstr(short_string("%s,", findings[i].indices).text,
-                        short_string(" %s,", directive->inner_index).text))
+                !suits(directive, &be_regions[i], &findings[i]))
                 return false;
     return true;
 }
@@ -39,8 +64,10 @@ static const char *open_on_cpu(BeCall *call, LoopWay way) {
     RETURN_IF_FAILED(check_loops(call, &findings));
     if (way == WAY_TALLIED && tallied_bytes(problem) > MAX_TALLIED_BYTES)
         return "the arrays that it adds to are too large for a copy in each thread";
-    if (way == WAY_SIMD && !are_inner_loops_parallel(findings))
+    if (way == WAY_SIMD && !all_that_run(suits_simd, findings))
         return "an inner loop's iterations depend on each other, so it cannot be vectorised";
+    if (way == WAY_INNER && !all_that_run(suits_inner_shares, findings))
+        return "it needs short outer loops, around independent ones";
     call->scratch_bytes = problem->work_bytes;
     call->state = (void *)build_of(way);
     return data_prepare(problem, build_of(way));
@@ -55,6 +82,7 @@ OPENER(WAY_SERIAL)
 OPENER(WAY_OPENMP)
 OPENER(WAY_SIMD)
 OPENER(WAY_DYNAMIC)
+OPENER(WAY_INNER)
 OPENER(WAY_TALLIED)
 
 /* The file as it is knows nothing of slices, so the first does the work of all. A loop's length is
@@ -87,7 +115,7 @@ static const char *open_port(BeCall *call) {
         has_work |= findings[i].runs > 0 && findings[i].outcome == LOOP_FINE;
     if (!has_work)
         return "at this size, no loop runs that can go to the GPU";
-    call->scratch_bytes = port_pages(findings) ? 0 : problem->work_bytes;
+    call->scratch_bytes = port_paged_arrays(findings) == ALL_PAGED ? 0 : problem->work_bytes;
     return port_open(problem, findings);
 }
 
@@ -100,6 +128,7 @@ void variants_add(BeRegistrar *registrar) {
         [WAY_OPENMP] = {"openmp", "the file as it is, with the best flags", open_WAY_OPENMP},
         [WAY_SIMD] = {"simd", "even shares, with each parallel loop vectorised", open_WAY_SIMD},
         [WAY_DYNAMIC] = {"dynamic", "pieces for whoever is free", open_WAY_DYNAMIC},
+        [WAY_INNER] = {"inner", "the threads share the loop within a short one", open_WAY_INNER},
         [WAY_TALLIED] = {"private-sums", "each thread adds to copies of its own, with no atomics",
                          open_WAY_TALLIED},
     };

@@ -125,13 +125,16 @@ static void forget_slack(uint64_t key) {
     slack.key = key;
 }
 
+void verify_fill(const Problem *problem, const LoopBuild *build, void *const *arrays) {
+    data_fill(problem, build, arrays);
+    for (size_t a = 0; a < loop_program.array_count; a++)
+        if (!(problem->arrays[a].roles & BE_IN))
+            memory_fill(arrays[a], UNWRITTEN, problem->arrays[a].bytes);
+}
+
 static void fill_block(const Problem *problem, const LoopBuild *build, void *block, void **arrays) {
     problem_find_in_block(problem, block, arrays);
-    data_fill(problem, build, arrays);
-    for (size_t a = 0; a <= loop_program.array_count; a++)
-        if (!(problem->arrays[a].roles & BE_IN))
-            memory_fill((char *)block + problem->arrays[a].block_offset, UNWRITTEN,
-                        problem->arrays[a].bytes);
+    verify_fill(problem, build, arrays);
 }
 
 static void *result_in(const Problem *problem, void *block) {
@@ -224,13 +227,32 @@ static const char *find_blow_up(const Problem *problem, const char *reference) {
     return NULL;
 }
 
+static struct {
+    uint64_t key;
+    char *block;
+} known;
+
+void verify_keep_answer(const Problem *problem, void *const *arrays, const void *result) {
+    free(known.block);
+    known.key = problem_key(problem);
+    known.block = memory_allocate(problem->block_bytes);
+    for (size_t a = 0; known.block && a <= loop_program.array_count; a++)
+        if (is_checked(problem, a))
+            memcpy(known.block + problem->arrays[a].block_offset,
+                   a < loop_program.array_count ? arrays[a] : result, problem->arrays[a].bytes);
+}
+
 const char *verify_expect(const BeProblem *described, void *const *buffers, void *reference) {
     const Problem *problem = described->shape;
     void *arrays[LOOP_MAX_ARRAYS];
     (void)buffers;
-    regions_start(false);
-    fill_block(problem, build_of(WAY_OFFLOAD), reference, arrays);
-    RETURN_IF_FAILED(
-        regions_call(problem, region_run_on_cpu, arrays, result_in(problem, reference)));
+    if (known.block && known.key == problem_key(problem)) {
+        memcpy(reference, known.block, problem->block_bytes);
+    } else {
+        regions_start(false);
+        fill_block(problem, build_of(WAY_OFFLOAD), reference, arrays);
+        RETURN_IF_FAILED(
+            regions_call(problem, region_run_on_cpu, arrays, result_in(problem, reference)));
+    }
     return find_blow_up(problem, reference);
 }

@@ -12,4 +12,9 @@ double verify_outputs(const BeProblem *described, void *const *buffers, const vo
 /* The result is the problem's own. */
 double verify_arrays(Problem *problem, void *const *arrays, const void *reference);
 
+/* The arrays as a checked call must find them. */
+void verify_fill(const Problem *problem, const LoopBuild *build, void *const *arrays);
+/* The offload build's results from those, which spare verify_expect a call of its own. */
+void verify_keep_answer(const Problem *problem, void *const *arrays, const void *result);
+
 #endif

@@ -282,7 +282,7 @@ static void sum_up(Facts *facts, WatchedRun *run) {
     run->counts.of[COUNT_LAUNCHES] = watch.launches;
     facts->has_unseen_writes = memchr(is_write_seen + 1, false, (size_t)be_tried_write_count);
     facts->is_more_than_a_loop |= watch.launches != problem_steps(watch.problem) ||
-                                  loop_program.has_state ||
+                                  loop_program.has_state || be_tried_host_may_touch ||
                                   watch.problem->arrays[loop_program.array_count].bytes > 0;
 }
 

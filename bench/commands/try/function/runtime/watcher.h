@@ -17,4 +17,7 @@ const char *watcher_run(Problem *problem, Facts *facts, WatchedRun *run);
 /* False unless a run is being watched. */
 bool watcher_mark(const char *place, bool begins);
 
+/* Has bit a % 64 if code outside the loops may touch array a, by the text of the file. */
+extern const uint64_t be_tried_host_may_touch;
+
 #endif

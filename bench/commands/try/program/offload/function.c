@@ -108,7 +108,8 @@ static void instrument(Value function, Value work, int64_t *writes) {
 void function_write_watched(Module module, const char *path) {
     Value work = LLVMAddGlobal(module, i64_type, "be_tried_work");
     int64_t writes = 0;
-    add_count(module, "be_tried_host_may_touch", host_may_touch_arrays(LLVMCloneModule(module)));
+    add_count(module, "be_tried_host_may_touch",
+              (int64_t)arrays_that_host_may_touch(LLVMCloneModule(module)));
     Value set_up = LLVMGetNamedFunction(module, "be_tried_set_up");
     FOR_EACH (function, defined_functions_of(module)) {
         source_restore_names(function);

@@ -2,6 +2,17 @@
 
 #include "nests.h"
 
+enum { FORK_BODY = 2, ARRAYS_PARAMETER = 1 };
+
+static const uint64_t any_array = UINT64_MAX;
+
+/* Of the code outside regions. The first is be_tried_call. */
+static Values host_functions;
+
+typedef struct {
+    Values pointers, variables;
+} Seen;
+
 bool calls_library(Value instruction) {
     const char *name = callee_name(instruction);
     return *name && LLVMIsDeclaration(LLVMGetCalledValue(instruction)) &&
@@ -9,70 +20,129 @@ bool calls_library(Value instruction) {
            !starts_with(name, "be_tried_") && !starts_with(name, "__ubsan_");
 }
 
-static bool is_hosts_own(Value pointer, Values *seen);
+/* Each of these gives the arrays that a pointer may point into. */
+static uint64_t arrays_of(Value pointer, Seen *seen);
 
-static bool is_own_in_every_call(Value parameter, Values *seen) {
+static uint64_t arrays_passed_as(Value parameter, Seen *seen) {
     Value function = LLVMGetParamParent(parameter);
+    uint64_t arrays = values_have(host_functions, function) ? 0 : any_array;
     unsigned index = 0;
     while (LLVMGetParam(function, index) != parameter)
         index++;
     FOR_EACH (call, users_of(function))
-        if (!is_call(call) || LLVMGetCalledValue(call) != function ||
-            !is_hosts_own(LLVMGetOperand(call, index), seen))
-            return false;
-    return true;
+        if (!is_call(call) || LLVMGetCalledValue(call) != function)
+            arrays = any_array;
+        else if (values_have(host_functions, function_of(call)))
+            arrays |= arrays_of(LLVMGetOperand(call, index), seen);
+    return arrays;
 }
 
-/* A pointer that was read from memory may be anything, but for a library's own, such as stderr. */
-static bool is_hosts_own(Value pointer, Values *seen) {
+static uint64_t arrays_stored_in(Value variable, Seen *seen);
+
+/* A region's function takes the arguments of libomp's, but for the first. */
+static uint64_t arrays_stored_by(Value call, Value variable, Seen *seen) {
+    bool forks = strcmp(callee_name(call), "__kmpc_fork_call") == 0;
+    Value callee = forks ? LLVMGetOperand(call, FORK_BODY) : LLVMGetCalledValue(call);
+    uint64_t arrays = 0;
+    if (!LLVMIsAFunction(callee) || LLVMIsDeclaration(callee))
+        return any_array;
+    for (unsigned i = forks; i < LLVMGetNumArgOperands(call); i++)
+        if (LLVMGetOperand(call, i) == variable)
+            arrays |= i - forks < LLVMCountParams(callee)
+                          ? arrays_stored_in(LLVMGetParam(callee, i - forks), seen)
+                          : any_array;
+    return arrays;
+}
+
+static uint64_t arrays_stored_in(Value variable, Seen *seen) {
+    uint64_t arrays = 0;
+    if (values_have(seen->variables, variable))
+        return 0;
+    values_add(&seen->variables, variable);
+    FOR_EACH (user, users_of(variable)) {
+        if (LLVMIsALoadInst(user) || is_lifetime_marker(user))
+            continue;
+        if (LLVMIsAStoreInst(user) && LLVMGetOperand(user, 0) != variable)
+            arrays |= arrays_of(LLVMGetOperand(user, 0), seen);
+        else if (is_call(user))
+            arrays |= arrays_stored_by(user, variable, seen);
+        else
+            return any_array;
+    }
+    return arrays;
+}
+
+/* A variable that is only declared is a library's own, such as stderr. */
+static uint64_t arrays_loaded_from(Value address, Seen *seen) {
+    Value table = LLVMGetParam(host_functions.items[0], ARRAYS_PARAMETER);
+    int64_t offset = 0;
+    if (address == table ||
+        (LLVMIsAGetElementPtrInst(address) && LLVMGetOperand(address, 0) == table &&
+         constant_offset_of(address, &offset)))
+        return (uint64_t)1 << offset / 8 % 64;
+    if (LLVMIsAGlobalVariable(address) && LLVMIsDeclaration(address))
+        return 0;
+    return LLVMIsAAllocaInst(address) || LLVMIsAGlobalVariable(address)
+               ? arrays_stored_in(address, seen)
+               : any_array;
+}
+
+static uint64_t arrays_of(Value pointer, Seen *seen) {
     Value base = base_of(pointer);
-    if (LLVMIsAAllocaInst(base) || LLVMIsAConstant(base) || values_have(*seen, base))
-        return true;
-    values_add(seen, base);
+    uint64_t arrays = 0;
+    if (LLVMIsAAllocaInst(base) || LLVMIsAConstant(base) || values_have(seen->pointers, base))
+        return 0;
+    values_add(&seen->pointers, base);
     if (LLVMIsAArgument(base))
-        return is_own_in_every_call(base, seen);
+        return arrays_passed_as(base, seen);
     if (LLVMIsALoadInst(base))
-        return LLVMIsAGlobalVariable(LLVMGetOperand(base, 0)) &&
-               LLVMIsDeclaration(LLVMGetOperand(base, 0));
+        return arrays_loaded_from(LLVMGetOperand(base, 0), seen);
     if (!LLVMIsAPHINode(base) && !LLVMIsASelectInst(base))
-        return calls_library(base);
+        return calls_library(base) ? 0 : any_array;
     for (unsigned i = LLVMIsASelectInst(base) != NULL; i < (unsigned)LLVMGetNumOperands(base); i++)
-        if (!is_hosts_own(LLVMGetOperand(base, i), seen))
-            return false;
-    return true;
+        arrays |= arrays_of(LLVMGetOperand(base, i), seen);
+    return arrays;
 }
 
-static Values pointers_followed_by(Value instruction) {
-    Values pointers = {0};
+/* The call itself copies a struct that is passed by value. */
+static bool is_followed(Value call, unsigned index) {
+    unsigned by_value = LLVMGetEnumAttributeKindForName("byval", strlen("byval"));
+    return LLVMTypeOf(LLVMGetOperand(call, index)) == pointer_type &&
+           (LLVMIsAMemIntrinsic(call) || LLVMGetCallSiteEnumAttribute(call, index + 1, by_value) ||
+            (calls_library(call) && strcmp(callee_name(call), "free") != 0));
+}
+
+static uint64_t arrays_touched_by(Value instruction) {
+    uint64_t arrays = 0;
     if (LLVMIsALoadInst(instruction))
-        values_add(&pointers, LLVMGetOperand(instruction, 0));
-    else if (written_by(instruction) && !is_call(instruction))
-        values_add(&pointers, written_by(instruction));
-    else if (LLVMIsAMemIntrinsic(instruction) ||
-             (calls_library(instruction) && strcmp(callee_name(instruction), "free") != 0))
-        FOR_EACH (argument, arguments_of(instruction))
-            if (LLVMTypeOf(argument) == pointer_type)
-                values_add(&pointers, argument);
-    return pointers;
+        return arrays_of(LLVMGetOperand(instruction, 0), &(Seen){0});
+    if (!is_call(instruction))
+        return written_by(instruction) ? arrays_of(written_by(instruction), &(Seen){0}) : 0;
+    if (!LLVMIsAFunction(LLVMGetCalledValue(instruction)))
+        return any_array;
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(instruction); i++)
+        if (is_followed(instruction, i))
+            arrays |= arrays_of(LLVMGetOperand(instruction, i), &(Seen){0});
+    return arrays;
 }
 
 /* A region's function is only an argument of libomp's, and so is not entered. */
-static bool may_touch(Value function, Values *entered) {
-    if (LLVMIsDeclaration(function) || values_have(*entered, function))
-        return false;
-    values_add(entered, function);
-    FOR_EACH (instruction, instructions_of(function)) {
-        FOR_EACH (pointer, pointers_followed_by(instruction))
-            if (!is_hosts_own(pointer, &(Values){0}))
-                return true;
-        if (is_call(instruction) && (!LLVMIsAFunction(LLVMGetCalledValue(instruction)) ||
-                                     may_touch(LLVMGetCalledValue(instruction), entered)))
-            return true;
-    }
-    return false;
+static void enter(Value function) {
+    if (!LLVMIsAFunction(function) || LLVMIsDeclaration(function) ||
+        values_have(host_functions, function))
+        return;
+    values_add(&host_functions, function);
+    FOR_EACH (instruction, instructions_of(function))
+        if (is_call(instruction))
+            enter(LLVMGetCalledValue(instruction));
 }
 
-bool host_may_touch_arrays(Module module) {
+uint64_t arrays_that_host_may_touch(Module module) {
+    uint64_t arrays = 0;
     run_passes(module, "function(sroa,early-cse)", NULL);
-    return may_touch(LLVMGetNamedFunction(module, "be_tried_call"), &(Values){0});
+    enter(LLVMGetNamedFunction(module, "be_tried_call"));
+    FOR_EACH (function, host_functions)
+        FOR_EACH (instruction, instructions_of(function))
+            arrays |= arrays_touched_by(instruction);
+    return arrays;
 }

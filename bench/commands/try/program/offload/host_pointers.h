@@ -1,5 +1,5 @@
-/* A tried function whose host code only hands its arrays on to its loops can be given arrays in the
- * GPU's own memory. Otherwise they must be paged. */
+/* An array that a tried function's host code only hands on to its loops can lie in the GPU's own
+ * memory. Any other must be paged. */
 #ifndef TRY_PROGRAM_OFFLOAD_HOST_POINTERS_H
 #define TRY_PROGRAM_OFFLOAD_HOST_POINTERS_H
 
@@ -7,7 +7,7 @@
 
 /* Whether it calls a function that is neither the file's, OpenMP's, LLVM's nor ours. */
 bool calls_library(Value instruction);
-/* False only if it is certain. This changes the module. */
-bool host_may_touch_arrays(Module module);
+/* Lacks bit a % 64 only if array a is certainly untouched. This changes the module. */
+uint64_t arrays_that_host_may_touch(Module module);
 
 #endif

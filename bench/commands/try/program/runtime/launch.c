@@ -171,12 +171,10 @@ static unsigned prefetch_epoch(double now_s) {
 }
 
 /* A prefetch moves data some six times as fast as page faults do. */
-void be_launch_prefetch(const RegionCall *call) {
-    char *values[MAX_UNIFORMS];
+static void prefetch(const RegionCall *call, char *const *values) {
     double start_s = be_now_s();
     unsigned epoch = prefetch_epoch(start_s);
     bool has_sent = false;
-    read_uniforms(call, values, NULL);
     for (int64_t i = 0; i < call->region->uniform_count; i++) {
         int64_t wanted = UNIFORM_IS_POINTER | UNIFORM_IS_PARAMETER;
         Extent array = (call->region->uniforms[i].flags & wanted) == wanted
@@ -191,6 +189,12 @@ void be_launch_prefetch(const RegionCall *call) {
     if (be_cuda_wait(0) != WAIT_DONE)
         be_fail("CUDA cannot move data to the GPU: %s", be_cuda_error());
     call->findings->prefetch_s += be_now_s() - start_s;
+}
+
+void be_launch_prefetch(const RegionCall *call) {
+    char *values[MAX_UNIFORMS];
+    read_uniforms(call, values, NULL);
+    prefetch(call, values);
 }
 
 static _Noreturn void quit_after(WaitOutcome outcome, LoopFindings *findings) {
@@ -232,6 +236,8 @@ void be_launch_with(const RegionCall *call, const GpuArrays *arrays) {
     Loaded *loaded = &gpu.loaded[call->index];
     char *values[MAX_UNIFORMS];
     read_uniforms(call, values, arrays);
+    if (arrays && !can_be_queued(call, values, arrays))
+        prefetch(call, values);
     be_stage(call->region, values);
 
     Launch launch = {gpu.grid,
@@ -263,7 +269,8 @@ void be_launch_with(const RegionCall *call, const GpuArrays *arrays) {
     be_unstage();
     if (gpu.report.has_printed)
         be_print_from_room();
-    if (gpu.report.most_threads > loaded->most_threads)
+    bool may_be_anothers = arrays && arrays->may_queue; /* a queued kernel reports there too */
+    if (gpu.report.most_threads > loaded->most_threads && !may_be_anothers)
         loaded->most_threads = gpu.report.most_threads;
     gpu.finished_s = be_now_s();
 }

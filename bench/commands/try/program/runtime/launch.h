@@ -21,7 +21,7 @@ typedef struct {
     int64_t first, end;                               /* of the only iterations to run; or both 0 */
     bool may_queue; /* a kernel that can reach nothing else need not be waited for */
 } GpuArrays;
-/* `arrays` may be NULL. */
+/* `arrays` may be NULL. With them, it sends managed memory ahead by itself. */
 void be_launch_with(const RegionCall *call, const GpuArrays *arrays);
 /* Before the same code runs at another size. */
 void be_launch_forget_sizes(void);

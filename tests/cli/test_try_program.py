@@ -103,14 +103,14 @@ SOURCES = {"smooth.c": SMOOTH, "serial.c": SERIAL, "odd.c": ODD}
 
 @functools.cache
 def saved(name):
-    """One build serves all the cases that are only about its runs."""
+    """The arguments for a case that is only about the runs. One build serves all those."""
     folder = Path(tempfile.mkdtemp())
     unittest.addModuleCleanup(shutil.rmtree, folder)
     (folder / name).write_text(SOURCES[name])
     command = [BUILD / FAKE, "try", name, "--save=saved"]
     environment = {**os.environ, "CC": "gcc"}
     subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=True)
-    return folder / "saved"
+    return folder / "saved", "--no-sandbox"
 
 
 class ProgramCase(Case):
@@ -235,7 +235,7 @@ class Answers(ProgramCase):
         self.assertNotIn("<b>a&", page.read_text())
 
     def spoil(self, how, outcome):
-        answer = self.answer(saved("smooth.c"), FAKE_CUDA=f"{how}:0")
+        answer = self.answer(*saved("smooth.c"), FAKE_CUDA=f"{how}:0")
         (bad,) = [loop for loop in answer["loops"] if not loop["portable"]]
         self.assertEqual((bad["outcome"], bad["gpu_s"], bad["speedup"]), (outcome, None, None))
         self.assertTrue(bad["reason"] and bad["flops"] > 0)
@@ -254,19 +254,19 @@ class Answers(ProgramCase):
         self.spoil("hang", "hung")
 
     def test_no_loop_on_the_gpu(self):
-        answer = self.answer(saved("odd.c"), "--", "calls")
+        answer = self.answer(*saved("odd.c"), "--", "calls")
         self.assertEqual((answer["verdict"], answer["cause"]), ("unknown", "no-loop-on-gpu"))
         self.assertIn("getpid", self.loops["odd.c:10"]["reason"])
         self.assert_no_gpu_time(answer)
 
     def test_a_result_that_a_wide_team_spoils_is_no_timing(self):
-        answer = self.answer(saved("odd.c"), "--", "team")
+        answer = self.answer(*saved("odd.c"), "--", "team")
         timed = [(x["wide_teams"], x["fate"]) for x in answer["runs"] if x["kind"] == "on-gpu"]
         self.assertEqual(timed[0], (True, "differs"))
         self.assertEqual(set(timed[1:]), {(False, "right")})
 
     def test_an_output_that_differs(self):
-        answer = self.answer(saved("odd.c"), "--", "differs")
+        answer = self.answer(*saved("odd.c"), "--", "differs")
         self.assertEqual((answer["verdict"], answer["cause"]), ("unknown", "output-differs"))
         self.assertIs(answer["same_output"], False)
         self.assertIn("77", answer["runs"][-1]["difference"])
@@ -274,14 +274,14 @@ class Answers(ProgramCase):
         self.assertNotIn("LLVM", answer["tuned_with"])
 
     def test_a_program_that_fails_as_llvm_builds_it(self):
-        done = self.attempt(saved("odd.c"), "--format=csv", "--", "aborts")
+        done = self.attempt(*saved("odd.c"), "--format=csv", "--", "aborts")
         (row,) = csv.DictReader(done.stdout.splitlines())
         facts = [row[key] for key in ("verdict", "cause", "gpu_s", "least_gpu_s", "same_output")]
         self.assertEqual(facts, ["unknown", "llvm-build-fails", "", "", ""])
         self.assertIn("killed by signal 6", row["answer"])
 
     def test_no_gpu(self):
-        answer = self.answer(saved("smooth.c"), "--cpu-only")
+        answer = self.answer(*saved("smooth.c"), "--cpu-only")
         self.assertEqual(answer["verdict"], "no-gpu")
         self.assertRegex(answer["answer"], "ESTIMATE, for the NVIDIA H100.* recorded on")
         self.assertGreater(answer["least_gpu_s"], answer["ceilings"]["start_s"])
@@ -318,7 +318,7 @@ class Answers(ProgramCase):
 
     def test_every_run_reads_a_pipe_that_never_ends(self):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-        with self.start(saved("smooth.c"), "--format=json", **pipes) as process:
+        with self.start(*saved("smooth.c"), "--format=json", **pipes) as process:
             process.stdin.write("2.5\n")
             process.stdin.flush()
             self.assertIs(json.loads(process.stdout.read())["same_output"], True)

@@ -14,6 +14,7 @@ from has_llvm import HAS_LLVM
 PROGRAMS = ROOT / "tests/fixtures/programs"
 
 
+@unittest.skipUnless(HAS_LLVM, "needs LLVM")
 class Regions(Case):
     def answer(self, name, *flags, threads=2, **settings):
         """Also sets `loops` and `comments`, both by line."""
@@ -23,6 +24,7 @@ class Regions(Case):
             "LD_LIBRARY_PATH": ":".join(filter(None, paths)),
             "OMP_NUM_THREADS": str(threads),
         }
+        flags = ("--no-sandbox", *flags)  # which only costs time here
         answer = self.json("try", name, *flags, program=FAKE, **environment, **settings)
         self.loops = {int(loop["loop"].split(":")[1]): loop for loop in answer["loops"]}
         self.comments = {}
@@ -38,30 +40,28 @@ class Regions(Case):
         self.assertTrue(all(loop["gpu_s"] for loop in answer["loops"]), answer["loops"])
         self.assertIs(answer["same_output"], True)
 
-    @unittest.skipUnless(HAS_LLVM, "needs LLVM")
     def test_constructs_of_openmp(self):
         self.assert_all_run(self.answer("constructs.c"))
 
-    @unittest.skipUnless(HAS_LLVM and shutil.which("c++"), "needs LLVM and a C++ compiler")
+    @unittest.skipUnless(shutil.which("c++"), "needs a C++ compiler")
     def test_templates_lambdas_and_vectors(self):
         answer = self.answer("classes.cpp")
         self.assert_all_run(answer)
         self.assertEqual({x["function"] for x in answer["loops"]}, {"for_each", "Cloud::medians"})
 
-    @unittest.skipUnless(HAS_LLVM and shutil.which("gfortran"), "needs LLVM and gfortran")
+    @unittest.skipUnless(shutil.which("gfortran"), "needs gfortran")
     def test_modules_and_allocatables(self):
         self.assert_all_run(self.answer("modules.f90"))
         self.assertRegex(self.loops[53]["parallel"], r"^line 5\d$")  # the loop under `omp simd`
 
-    @unittest.skipUnless(HAS_LLVM and shutil.which("gfortran"), "needs LLVM and gfortran")
+    @unittest.skipUnless(shutil.which("gfortran"), "needs gfortran")
     def test_array_syntax_and_intrinsics(self):
         self.assert_all_run(self.answer("intrinsics.f90"))
 
-    @unittest.skipUnless(HAS_LLVM and shutil.which("c++"), "needs LLVM and a C++ compiler")
+    @unittest.skipUnless(shutil.which("c++"), "needs a C++ compiler")
     def test_virtual_calls_locks_and_the_standard_library(self):
         self.assert_all_run(self.answer("calls.cpp"))
 
-    @unittest.skipUnless(HAS_LLVM, "needs LLVM")
     def test_all_obstacles_are_named_in_one_run(self):
         answer = self.answer("obstacles.c")
         for line, loop in self.loops.items():
@@ -70,7 +70,6 @@ class Regions(Case):
         self.assertEqual([run["kind"] for run in answer["runs"]].count("checked"), 1)
         self.assertIs(answer["same_output"], True)
 
-    @unittest.skipUnless(HAS_LLVM, "needs LLVM")
     def test_rounding_passes_and_small_mistakes_do_not(self):
         self.answer("rounding.c")
         for line, loop in self.loops.items():
@@ -83,7 +82,6 @@ class Regions(Case):
             self.assertEqual(loop["outcome"], "races" if self.comments[line] else "fine", loop)
             self.assertRegex(loop["reason"] or "", self.comments[line] or "^")
 
-    @unittest.skipUnless(HAS_LLVM, "needs LLVM")
     def test_mistakes_are_named_on_one_thread_or_more(self):
         self.answer("races.c", "--cpu-only", threads=1)
         self.assert_mistakes_are_named()
@@ -94,12 +92,11 @@ class Regions(Case):
         for loop in answer["loops"]:
             self.assertEqual(loop["resident_s"] is None, loop["outcome"] == "races", loop)
 
-    @unittest.skipUnless(HAS_LLVM and shutil.which("gfortran"), "needs LLVM and gfortran")
+    @unittest.skipUnless(shutil.which("gfortran"), "needs gfortran")
     def test_mistakes_are_named_in_fortran(self):
         self.answer("races.f90", "--cpu-only")
         self.assert_mistakes_are_named()
 
-    @unittest.skipUnless(HAS_LLVM, "needs LLVM")
     def test_inner_loops_are_spread_only_if_independent(self):
         answer = self.answer("nests.c")
         self.assert_all_run(answer)
@@ -115,7 +112,6 @@ class Regions(Case):
         self.assertEqual((first["iterations"], first["flops"]), (300, 300 * 601))
         self.assertAlmostEqual(first["bytes"], 300 * 300 * 8, delta=128)
 
-    @unittest.skipUnless(HAS_LLVM, "needs LLVM")
     def test_a_nest_is_turned_inside_out_only_if_its_columns_keep_apart(self):
         self.assert_all_run(self.answer("columns.c", FAKE_CUDA="only:3"))
         self.assertEqual(

@@ -47,3 +47,9 @@ void html_print_text(FILE *out, const char *text) {
             fputc((unsigned char)*text < ' ' ? ' ' : *text, out);
     }
 }
+
+void html_print_bar(FILE *out, const char *class, double share) {
+    if (share > 0)
+        fprintf(out, "<span class=\"bar %s%s\" style=\"width:%.2f%%;min-width:1px\"></span>", class,
+                share > 1.001 ? " beyond" : "", 100 * fmin(1, share));
+}

@@ -5,31 +5,53 @@
 #include <stdlib.h>
 
 static const char style[] =
-    "body{font:16px/1.5 system-ui,sans-serif;color:#1a1a1a;background:#fff;max-width:72rem;"
-    "margin:0 auto;padding:1rem;overflow-wrap:break-word}\n"
-    "p,li{max-width:50rem}li{margin:.4rem 0}h1{margin-bottom:0}h3{margin:1.6rem 0 .3rem}\n"
-    "h2{margin-top:2.5rem;border-bottom:1px solid #ccc}nav{margin-bottom:1rem}nav "
-    "a{margin-right:1em}a{color:#0072B2}\n"
-    ".quiet,figcaption{color:#555;font-size:.9rem}.scroll{overflow-x:auto;margin:.8rem 0}\n"
-    "table{border-collapse:collapse;font-size:.92rem;font-variant-numeric:tabular-nums}\n"
-    "th,td{padding:.2rem .7rem;border-bottom:1px solid #ddd;text-align:left;vertical-align:top}\n"
-    ".right{text-align:right}@media(min-width:40rem){td.right,td:first-child{white-space:nowrap}}\n"
-    "@media(max-width:40rem){table{font-size:.78rem}th,td{padding:.2rem}}\n"
-    ".figures{display:grid;gap:1.2rem;grid-template-columns:repeat(auto-fill,minmax(min(100%,30rem)"
-    ",1fr))}\n"
-    "figure{margin:0;break-inside:avoid}img{width:100%;height:auto}\n"
+    "body{font:16px/1.5 system-ui,sans-serif;color:#1a1a1a;background:#fff;max-width:64rem;"
+    "margin:0 auto;padding:1rem;overflow-wrap:break-word;print-color-adjust:exact}\n"
+    "p,li{max-width:50rem}li{margin:.4rem 0}ul{padding-left:1.2rem}\n"
+    "h1{margin:0;font-size:1.45rem}h3{margin:1.6rem 0 .3rem}\n"
+    "h2{margin-top:2.5rem;font-size:1.3rem;border-bottom:1px solid #ccc}\n"
+    "nav{margin:1rem 0}nav a{margin-right:1em}a{color:#0072B2}summary{cursor:pointer;margin:.3rem "
+    "0}\n"
+    "body:not(:has(#explorer:not([hidden]))) [href='#explorer']{display:none}\n"
+    ".quiet,figcaption{color:#555;font-size:.9rem}\n"
+    "table{border-collapse:collapse;margin:.8rem 0;font-size:.92rem;"
+    "font-variant-numeric:tabular-nums}\n"
+    "thead{position:sticky;top:0;background:#f3f3f3}tr{border-bottom:1px solid #ddd}\n"
+    "th,td{padding:.2rem .6rem;text-align:left;vertical-align:top}\n"
+    ".whole{display:inline-block}.right{text-align:right}td.right{white-space:nowrap}\n"
+    "td.long{white-space:normal;overflow-wrap:anywhere;min-width:7em}\n"
+    ".figures{display:grid;gap:1.2rem;align-items:start;"
+    "grid-template-columns:repeat(auto-fill,minmax(min(100%,24rem),1fr))}\n"
+    "figure{margin:0;break-inside:avoid}img{width:100%;max-width:34rem;height:auto}\n"
+    "figure table{width:100%;table-layout:fixed;margin-top:.2rem}figure td .bar{display:block}\n"
     ".verdict{border-radius:.3rem;padding:.05rem .5rem;margin-right:.4rem;font-size:.9rem;"
-    "background:#ddd;print-color-adjust:exact}\n"
+    "background:#ddd}\n"
     ".holds{background:#56B4E9}.partly{background:#F0E442}.fails{background:#E69F00}\n"
     ".warning{border-left:.3rem solid #E69F00;padding-left:.7rem}\n"
-    "form{display:grid;gap:.8rem "
-    "1.5rem;grid-template-columns:repeat(auto-fill,minmax(15rem,1fr))}\n"
+    "form{display:grid;gap:.8rem 1.5rem;"
+    "grid-template-columns:repeat(auto-fill,minmax(15rem,1fr))}\n"
     "label,form input,select{display:block;width:100%;box-sizing:border-box;font:inherit}\n"
-    "#race{max-width:50rem}#race p{margin:.7rem 0 .1rem}.track{display:flex}\n"
+    "#race,.race{max-width:50rem}#race p,.race p{margin:.7rem 0 .1rem}.track{display:flex}\n"
     ".bar{display:inline-block;height:1rem;width:1rem;vertical-align:middle}\n"
     ".cpu{background:#E69F00}.kernel{background:#56B4E9}.copies{background:#0072B2}\n"
-    "@media print{body{font-size:10pt}nav,#explorer{display:none}h2,h3{break-after:avoid}"
-    "tr{break-inside:avoid}.scroll{overflow:visible}.figures{grid-template-columns:1fr 1fr}}\n";
+    ".start{background:#999}\n"
+    ".beyond{clip-path:polygon(0 0,90% 0,100% 50%,90% 100%,0 100%)}\n"
+    /* On a phone, a wide table's first cell gets a line to itself, so that nothing is cut off. */
+    "@media screen and (max-width:52rem){table{font-size:.82rem}th,td{padding:.15rem .25rem}\n"
+    "img{width:calc(100% + 1.5rem);margin:0 -.75rem}.wide td.right{white-space:normal}\n"
+    ".wide,.wide thead,.wide tbody{display:block}.wide th:first-child{display:none}\n"
+    ".wide tr{display:grid;grid-template-columns:repeat(var(--columns),minmax(0,1fr))}\n"
+    ".wide td:first-child{grid-column:1/-1;font-weight:bold;text-align:left}\n"
+    ".wide td.long{min-width:0}.labelled thead,.labelled td:empty{display:none}\n"
+    ".labelled td{text-align:left}\n"
+    ".labelled td+td::before{content:attr(data-heading) ': ';color:#555}}\n"
+    "@page{margin:14mm}\n"
+    "@media print{html,body{font-size:10pt;padding:0}nav,#explorer{display:none}\n"
+    "h2,h3,h2+p,h3+p,summary{break-after:avoid}tr,.race "
+    "div{break-inside:avoid}thead{position:static}\n"
+    "th,td{padding:.15rem "
+    ".35rem}a{color:inherit;text-decoration:none}\n"
+    "figcaption{padding-right:.8rem}.figures{gap:.6rem;grid-template-columns:1fr 1fr}}\n";
 
 bool html_open(Page *page, const char *path, const char *title, const Gallery *gallery,
                Error *error) {
@@ -75,11 +97,18 @@ void html_table(Page *page, Table table) {
         !table_finish(&table, table_has_rows(&table) ? page->out : NULL, FORMAT_HTML, page->error);
 }
 
-void html_table_under(Page *page, int level, const char *heading, Table table) {
+void html_table_explained(Page *page, int level, const char *heading, const char *explanation,
+                          Table table) {
     if (table_has_rows(&table))
         html_element(page, short_string("<h%d>", level).text, heading,
                      short_string("</h%d>\n", level).text);
+    if (table_has_rows(&table) && explanation)
+        html_sentence(page, "<p class=\"quiet\">", explanation, "</p>\n");
     html_table(page, table);
+}
+
+void html_table_under(Page *page, int level, const char *heading, Table table) {
+    html_table_explained(page, level, heading, NULL, table);
 }
 
 static void print_base64(FILE *out, const unsigned char *bytes, size_t count) {
@@ -103,8 +132,7 @@ static void add_figure(Page *page, const Figure *figure) {
         page->failed = true;
         return;
     }
-    html_element(page, "<figure><img alt=\"", figure->name.text,
-                 "\" src=\"data:image/svg+xml;base64,");
+    html_element(page, "<figure><img alt=\"", figure->title, "\" src=\"data:image/svg+xml;base64,");
     print_base64(page->out, (const unsigned char *)content, bytes);
     html_element(page, "\"><figcaption>", figure->caption, "</figcaption></figure>\n");
     free(content);

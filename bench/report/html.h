@@ -23,6 +23,9 @@ void html_sentence(const Page *page, const char *opening, const char *text, cons
 void html_table(Page *page, Table table);
 /* The same, under a heading of that level. */
 void html_table_under(Page *page, int level, const char *heading, Table table);
+/* The same, after a paragraph that defines its terms. That may be NULL. */
+void html_table_explained(Page *page, int level, const char *heading, const char *explanation,
+                          Table table);
 /* A claim's figures; or else a subject's; or with neither, those that have neither. */
 void html_figures(Page *page, const char *claim, const void *subject);
 bool html_close(Page *page);

@@ -1,5 +1,6 @@
 #include "plot.h"
 
+#include "core/machine/threads.h"
 #include "support/macros.h"
 #include "support/process.h"
 
@@ -13,8 +14,8 @@ enum { MAX_ROWS_ON_A_SCREEN = 16 };
 static const char *const drawing_scripts[] = {
     "style.gp", "time.gp",   "speedup.gp",  "phases.gp",    "shrink.gp",    "roofline.gp",
     "reuse.gp", "energy.gp", "brackets.gp", "estimates.gp", "precision.gp", "map.gp"};
-static const char *const palette[] = {"#000000", "#E69F00", "#56B4E9", "#009E73",
-                                      "#0072B2", "#D55E00", "#CC79A7", "#BBBBBB"};
+static const char *const palette[] = {"#000000", "#E69F00", "#56B4E9", "#009E73", "#0072B2",
+                                      "#D55E00", "#CC79A7", "#BBBBBB", "#002B55"};
 
 static bool copy_script(const char *name, const Path *folder, Error *error) {
     Path from = path_join(path_of_resource("plots").text, name), to = path_join(folder->text, name);
@@ -96,7 +97,12 @@ bool plot_open_rows(Plot *plot, Gallery *gallery, const char *name, const char *
             "# To draw: gnuplot %s.gp, or gnuplot -e \"ending='png'\" %s.gp\nreset\n",
             file, file);
     plot_text(plot, "name", file);
-    plot_text(plot, "heading", title);
+    APPEND(plot->figure->title, "%s", title);
+    const char *colon = strstr(title, ": ");
+    LongString heading = {""};
+    APPEND(heading.text, "%.*s", (int)(colon ? (size_t)(colon - title) : strlen(title)), title);
+    plot_text(plot, "heading", heading.text);
+    plot_text(plot, "subheading", colon ? colon + 2 : "");
     fprintf(plot->script, "rows = %zu\ntall = %d\nload 'style.gp'\n", rows, plot->is_tall);
     return true;
 }
@@ -148,7 +154,7 @@ void plot_row(Plot *plot, double x, double y, double third, double fourth, const
 /* The share of the plot's width that the row labels need. gnuplot would compute it for the large
  * font. */
 static double label_share(const Plot *plot) {
-    return plot->label_width ? 0.04 + 0.0115 * (double)plot->label_width : 0;
+    return plot->label_width ? 0.04 + 0.0155 * (double)plot->label_width : 0;
 }
 
 /* Marks at powers of ten; over a short span also at 2 and 5, and over a long one at fewer. */
@@ -156,12 +162,12 @@ static void print_scale(const Plot *plot, const char *axis, Span span,
                         ShortString (*format)(double)) {
     static const double marks[] = {1, 2, 5};
     double decades = log10(span.high / span.low);
-    double room = axis[0] == 'y' ? 9 : 7.5 * (1 - label_share(plot));
+    double room = axis[0] == 'y' ? 9 : 7 * (1 - label_share(plot));
     int stride = 1 + (int)(decades / room);
     fprintf(plot->script, "set logscale %s\nset %srange [%.4g:%.4g]\nset %stics ('' %.4g 1", axis,
             axis, span.low, span.high, axis, span.low / 2);
     for (int power = (int)floor(log10(span.low)); power <= (int)ceil(log10(span.high)); power++) {
-        for (size_t i = 0; i < (decades < 3 * (1 - label_share(plot)) ? COUNT_OF(marks) : 1) &&
+        for (size_t i = 0; i < (decades < 2.5 * (1 - label_share(plot)) ? COUNT_OF(marks) : 1) &&
                            power % stride == 0;
              i++) {
             double value = marks[i] * pow(10, power);
@@ -203,28 +209,38 @@ void plot_close(Plot *plot, const char *drawing_script) {
     }
 }
 
-/* -d skips the user's own start-up file. */
-static Process start_gnuplot(const Gallery *gallery, const char *setting) {
+/* Draws every `stride`th figure from `first` on. -d skips the user's own start-up file. */
+static Process start_gnuplot(const Gallery *gallery, const char *setting, size_t first,
+                             size_t stride) {
     static ShortString scripts[MAX_FIGURES];
     const char *command[MAX_FIGURES + 5] = {"gnuplot", "-d", "-e", setting};
-    for (size_t i = 0; i < gallery->count; i++) {
+    for (size_t i = first, word = 4; i < gallery->count; i += stride) {
         scripts[i] = short_string("%s.gp", gallery->figures[i].name.text);
-        command[4 + i] = scripts[i].text;
+        command[word++] = scripts[i].text;
     }
     return process_start(command, gallery->folder.text, stderr);
 }
 
+/* Compressing a PNG takes some thirty times as long as writing an SVG, so processes share those. */
 bool gallery_draw(const Gallery *gallery, Error *error) {
+    enum { MAX_SHARES = 8, MIN_FIGURES_A_SHARE = 25 };
     *error = gallery->error;
     if (error->status != EXIT_DONE || gallery->count == 0)
         return error->status == EXIT_DONE;
-    Process svg = start_gnuplot(gallery, "ending='svg'");
-    Process png = start_gnuplot(gallery, "ending='png'");
-    ProcessEnd svg_end = process_wait(svg, error), png_end = process_wait(png, error);
+    size_t shares = 1;
+    while (shares < MAX_SHARES && shares < (size_t)threads_cpu_count() &&
+           (shares + 1) * MIN_FIGURES_A_SHARE <= gallery->count)
+        shares++;
+    Process svg = start_gnuplot(gallery, "ending='svg'", 0, 1), pngs[MAX_SHARES];
+    for (size_t i = 0; i < shares; i++)
+        pngs[i] = start_gnuplot(gallery, "ending='png'", i, shares);
+    ProcessEnd svg_end = process_wait(svg, error);
+    bool drawn = svg_end == PROCESS_DONE;
+    for (size_t i = 0; i < shares; i++)
+        drawn &= process_wait(pngs[i], error) == PROCESS_DONE;
     if (svg_end == PROCESS_ABSENT)
         return FAIL(error, EXIT_FAILED,
                     "gnuplot is not installed (Debian: apt install gnuplot-nox).  Stored results "
                     "can be drawn later, on any machine.");
-    return (svg_end == PROCESS_DONE && png_end == PROCESS_DONE) ||
-           FAIL_WITHIN(error, "gnuplot must be version 5.2 or newer");
+    return drawn || FAIL_WITHIN(error, "gnuplot must be version 5.2 or newer");
 }

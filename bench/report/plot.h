@@ -5,13 +5,13 @@
 
 #include "support/files.h"
 
-enum { MAX_FIGURES = 256 };
+enum { MAX_FIGURES = 512 };
 
 typedef struct {
     ShortString name;
     const void *subject; /* the curve that it belongs to, or NULL */
     const char *claim;   /* the claim that it illustrates, or NULL */
-    char caption[400];
+    char title[256], caption[400];
 } Figure;
 
 typedef struct {
@@ -21,8 +21,9 @@ typedef struct {
     Error error; /* the first failure to write */
 } Gallery;
 
-/* Okabe and Ito's palette, which stays distinct under every common colour blindness. */
-typedef enum { BLACK, ORANGE, SKY, GREEN, BLUE, VERMILION, PURPLE, GREY } Colour;
+/* Okabe and Ito's palette, which stays distinct under every common colour blindness. Navy
+ * continues its two blues. */
+typedef enum { BLACK, ORANGE, SKY, GREEN, BLUE, VERMILION, PURPLE, GREY, NAVY } Colour;
 
 typedef struct {
     double low, high;
@@ -47,7 +48,8 @@ void gallery_open(Gallery *gallery, const char *folder);
  * plots, which may be a failure to write them. */
 bool gallery_draw(const Gallery *gallery, Error *error);
 
-/* False if it cannot be written; the gallery then has the reason. */
+/* A title's line ends at its first colon. False if it cannot be written; the gallery then has the
+ * reason. */
 bool plot_open(Plot *plot, Gallery *gallery, const char *name, const char *title);
 /* The same for one that has a labelled row for each of several things, from the top down. */
 bool plot_open_rows(Plot *plot, Gallery *gallery, const char *name, const char *title, size_t rows);

@@ -21,14 +21,26 @@ static void add(Table *table, Cell cell) {
     cells[table->count++] = cell;
 }
 
+static void add_with_text(Table *table, const char *text, Cell cell) {
+    cell.text = strdup(text);
+    table->out_of_memory |= !cell.text;
+    add(table, cell);
+}
+
 void table_text(Table *table, const char *text) {
-    char *copy = strdup(text);
-    table->out_of_memory |= !copy;
-    add(table, (Cell){copy, 0});
+    add_with_text(table, text, (Cell){0});
+}
+
+void table_link(Table *table, const char *text, size_t section) {
+    add_with_text(table, text, (Cell){.section = section});
+}
+
+void table_bar(Table *table, const char *text, const char *class, double share) {
+    add_with_text(table, text, (Cell){.number = share, .bar = class});
 }
 
 void table_number(Table *table, double number) {
-    add(table, (Cell){NULL, number});
+    add(table, (Cell){.number = number});
 }
 
 Table table_start(const char *headings) {
@@ -123,19 +135,66 @@ static void print_json(const Table *table, FILE *out) {
     fputs(table->left_open ? "" : table->single ? "\n" : "\n]\n", out);
 }
 
-static void print_html(const Table *table, FILE *out) {
-    fputs("<div class=\"scroll\"><table>\n", out);
-    for (size_t first = 0; first < table->count; first += table->columns) {
-        const char *tag = first == 0 ? "th" : "td";
-        fputs("<tr>", out);
-        for (size_t column = 0; column < table->columns; column++) {
-            fprintf(out, "<%s%s>", tag, is_right_aligned(table, column) ? " class=\"right\"" : "");
-            html_print_text(out, table->cells[first + column].text);
-            fprintf(out, "</%s>", tag);
-        }
-        fputs("</tr>\n", out);
+/* A phone has room for so many columns side by side, below the row's first cell. */
+enum { PHONE_COLUMNS = 4 };
+
+/* With more columns than that, each cell carries its heading. */
+static bool is_labelled(const Table *table) {
+    return table->columns > 1 + PHONE_COLUMNS;
+}
+
+/* A closing remark in parentheses, such as an interval, moves to the next line as a whole. */
+static void print_html_words(const char *text, FILE *out) {
+    const char *remark = strstr(text, " (");
+    LongString lead = {""};
+    if (!remark || strcspn(remark, ")") + 1 != strlen(remark)) {
+        html_print_text(out, text);
+        return;
     }
-    fputs("</table></div>\n", out);
+    APPEND(lead.text, "%.*s ", (int)(remark - text), text);
+    html_print_text(out, lead.text);
+    fputs("<span class=\"whole\">", out);
+    html_print_text(out, remark + 1);
+    fputs("</span>", out);
+}
+
+static void print_html_cell(const Table *table, size_t i, FILE *out) {
+    enum { MAX_SHORT_WIDTH = 24 };
+    const Cell *cell = &table->cells[i];
+    const char *tag = i < table->columns ? "th" : "td";
+    bool is_right = is_right_aligned(table, i), is_long = text_width(cell->text) > MAX_SHORT_WIDTH;
+    fprintf(out, "<%s", tag);
+    if (is_right || is_long)
+        fprintf(out, " class=\"%s\"", !is_long ? "right" : is_right ? "right long" : "long");
+    if (is_labelled(table) && i >= table->columns) {
+        fputs(" data-heading=\"", out);
+        html_print_text(out, table->cells[i % table->columns].text);
+        fputc('"', out);
+    }
+    fputc('>', out);
+    if (cell->section)
+        fprintf(out, "<a href=\"#section%zu\">", cell->section);
+    print_html_words(cell->text, out);
+    fputs(cell->section ? "</a>" : "", out);
+    if (cell->bar)
+        html_print_bar(out, cell->bar, cell->number);
+    fprintf(out, "</%s>", tag);
+}
+
+static void print_html(const Table *table, FILE *out) {
+    if (is_labelled(table))
+        fputs("<table class=\"wide labelled\" style=\"--columns:2\">", out);
+    else if (table->columns >= PHONE_COLUMNS && !(table->right_aligned & 1))
+        fprintf(out, "<table class=\"wide\" style=\"--columns:%zu\">", table->columns - 1);
+    else
+        fputs("<table>", out);
+    for (size_t first = 0; first < table->count; first += table->columns) {
+        fputs(first == 0 ? "<thead><tr>" : "<tr>", out);
+        for (size_t column = 0; column < table->columns; column++)
+            print_html_cell(table, first + column, out);
+        fputs(first == 0 ? "</tr></thead>\n" : "</tr>\n", out);
+    }
+    fputs("</table>\n", out);
     if (table->footnote) {
         fputs("<p class=\"quiet\">", out);
         html_print_text(out, table->footnote);

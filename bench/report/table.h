@@ -9,6 +9,9 @@ typedef enum { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON, FORMAT_HTML } Format;
 typedef struct {
     char *text; /* NULL for a number */
     double number;
+    /* Only a page shows these. */
+    size_t section;  /* that it links to, from 1; or 0 */
+    const char *bar; /* the class of a bar under the text, whose length is `number`; or NULL */
 } Cell;
 
 typedef struct {
@@ -26,6 +29,10 @@ Table table_start(const char *headings);
 /* Each adds the next cell. A number that is not finite is empty, or null in JSON. */
 void table_text(Table *table, const char *text);
 void table_number(Table *table, double number);
+/* On a page, the text links to the element whose id is "section" and that number, from 1. */
+void table_link(Table *table, const char *text, size_t section);
+/* On a page, a bar of that class stands under the text, and takes that share of the column. */
+void table_bar(Table *table, const char *text, const char *class, double share);
 static inline bool table_has_rows(const Table *table) {
     return table->count > table->columns;
 }

@@ -268,41 +268,60 @@ size_t warnings_find(const Analysis *analysis, Warning warnings[MAX_WARNINGS]) {
     static const struct {
         const char *id;
         void (*rule)(const Analysis *, Warning *);
-        const char *remedy;
+        const char *remedy, *caveat;
     } rules[] = {
         {"wrong-answer", wrong_answers,
-         "Run `breakeven check`, with the same --plugin if any, to see why."},
-        {"unfinished", unfinished, "Run it again with --resume."},
-        {"noise", noise, "Run on an idle machine. `breakeven run --full` also takes more rounds."},
-        {"one-round", few_rounds, "Give the run a larger --budget."},
-        {"left-out", left_out, "Give it a larger --budget."},
-        {"busy-cpu", busy_cpu, "Run on an idle machine, or ask the scheduler for a whole node."},
+         "Run `breakeven check`, with the same --plugin if any, to see why.",
+         "some cases failed or gave a wrong answer, and have no time"},
+        {"unfinished", unfinished, "Run it again with --resume.", "the run did not finish"},
+        {"noise", noise, "Run on an idle machine. `breakeven run --full` also takes more rounds.",
+         "its times are noisy"},
+        {"one-round", few_rounds, "Give the run a larger --budget.",
+         "some cases were measured only once"},
+        {"left-out", left_out, "Give it a larger --budget.", "some cases were left out"},
+        {"busy-cpu", busy_cpu, "Run on an idle machine, or ask the scheduler for a whole node.",
+         "other work slowed its CPU"},
         {"busy-gpu", busy_gpu,
-         "Look for its other user with nvidia-smi, or choose another --device."},
-        {"throttling", throttling, "Check the cooling and the power limit with `nvidia-smi -q`."},
-        {"over-quota", too_many_threads, "Leave --threads out, or ask for more CPUs."},
+         "Look for its other user with nvidia-smi, or choose another --device.",
+         "other work shared its GPU"},
+        {"throttling", throttling, "Check the cooling and the power limit with `nvidia-smi -q`.",
+         NULL},
+        {"over-quota", too_many_threads, "Leave --threads out, or ask for more CPUs.",
+         "it had more threads than CPUs"},
         {"slow-blas", slow_blas,
-         "Install a newer one and name it with --blas, or for OpenBLAS set OPENBLAS_CORETYPE."},
+         "Install a newer one and name it with --blas, or for OpenBLAS set OPENBLAS_CORETYPE.",
+         NULL},
         {"blas-kernel", replaced_kernel,
-         "Install a newer one, or for OpenBLAS set OPENBLAS_CORETYPE to the second kernel."},
-        {"no-library", no_library, "Install it, and run again."},
-        {"no-type", no_type, "Nothing was computed in another type instead."},
+         "Install a newer one, or for OpenBLAS set OPENBLAS_CORETYPE to the second kernel.", NULL},
+        {"no-library", no_library, "Install it, and run again.",
+         "some workloads have no time on the CPU"},
+        {"no-type", no_type, "Nothing was computed in another type instead.", NULL},
         {"faster-library", faster_library,
-         "Install it (Debian's libmkl-rt, or conda's mkl), or name its file with --blas."},
+         "Install it (Debian's libmkl-rt, or conda's mkl), or name its file with --blas.",
+         "a faster CPU library may exist"},
         {"estimated-plan", estimated_plan,
-         "Run again with a larger --budget. Plans that have been measured are kept."},
+         "Run again with a larger --budget. Plans that have been measured are kept.",
+         "the CPU's FFTs could be faster"},
         {"slow-link", slow_link,
-         "Check the card's slot, and run on the CPU socket that it hangs on."},
-        {"edge", edge, "`breakeven run --full` takes more rounds, and goes to larger sizes."},
+         "Check the card's slot, and run on the CPU socket that it hangs on.", NULL},
+        {"edge", edge, "`breakeven run --full` takes more rounds, and goes to larger sizes.", NULL},
         {"above-roof", above_roof,
-         "The machine was probably disturbed while its ceilings were measured: run again."},
+         "The machine was probably disturbed while its ceilings were measured: run again.", NULL},
     };
     _Static_assert(COUNT_OF(rules) <= MAX_WARNINGS, "there is room for every warning");
     size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(rules); i++) {
-        warnings[count] = (Warning){rules[i].id, rules[i].remedy, ""};
+        warnings[count] = (Warning){rules[i].id, rules[i].remedy, "", rules[i].caveat};
         rules[i].rule(analysis, &warnings[count]);
         count += warnings[count].cause[0] != '\0';
     }
     return count;
+}
+
+LongString warnings_caveats(const Warning *warnings, size_t count) {
+    LongString caveats = {""};
+    for (size_t i = 0; i < count; i++)
+        if (warnings[i].caveat)
+            APPEND(caveats.text, "%s%s", caveats.text[0] ? "; " : "", warnings[i].caveat);
+    return caveats;
 }

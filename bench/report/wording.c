@@ -1,5 +1,7 @@
 #include "wording.h"
 
+#include "workloads/workload.h"
+
 #include <math.h>
 
 const char *const outcome_names[] = {"", "crosses", "always", "never", "several", "unclear"};
@@ -13,6 +15,26 @@ const char not_measured[] = "not measured",
 
 const char host_needs_result[] =
     "* The host needs each result to go on, so a program could not queue these calls.";
+
+const char *const headline_meanings[] = {
+    "cudaMemcpy up and down around every call, from pageable (malloc) memory, as in a first port",
+    "the faster of that and staging the same data through pinned (page-locked) buffers",
+    "the data is resident in device memory, and nothing is copied"};
+
+const char breakeven_meaning[] =
+    "Such a size is a break-even. The range after it is its bracket: the CPU clearly wins at the "
+    "lower end, and the GPU at the upper end. “Never” and “always” speak only of the sizes that "
+    "were measured. Over “a tie” the sides are level, over “unclear” neither clearly wins, and "
+    "“several” means that the lead changes more than once.";
+
+const char model_meaning[] =
+    "A model is the trees or the weights: copied on every call, or kept on the GPU (--keep model).";
+
+const char other_modes_meaning[] =
+    "Staged: several threads move ordinary memory through small pinned buffers. Pinned: the "
+    "program's own arrays are page-locked (`cudaHostRegister`). Overlapped: the same in slices, "
+    "which are copied while others are computed. Managed: unified memory (`cudaMallocManaged`). "
+    "Queued: many calls on kept data, and one wait at the end.";
 
 const CauseWords causes[] = {
     [CAUSE_NO_GPU] = {"no-gpu", "no GPU was measured"},
@@ -53,6 +75,13 @@ ShortString sweep_label(ShortString name, unsigned traits, const CaseKey *key) {
 
 ShortString curve_label(const Curve *curve) {
     return sweep_label(curve->name, curve->traits, &curve->key);
+}
+
+const char *workload_meaning(const CaseKey *key, Suite suite) {
+    for (size_t i = 0; workload_built_in(i) && suite != SUITE_PLUG_IN; i++)
+        if (same(workload_built_in(i)->base.name, key->workload))
+            return workload_built_in(i)->base.summary;
+    return "";
 }
 
 ShortString format_size(size_t size) {
@@ -123,6 +152,30 @@ ShortString format_calls(double calls) {
     return isnan(calls)   ? short_string("-")
            : isinf(calls) ? short_string("never")
                           : format_count(calls);
+}
+
+/* A folder's name may hold blanks, so a path is taken to reach to its item's last slash. It starts
+ * with the item, unless the word with the first slash is absolute, a flag or a setting. */
+static void append_item(LongString *out, const char *item, size_t length) {
+    const char *first = memchr(item, '/', length), *last = memrchr(item, '/', length);
+    const char *start = first;
+    while (first && start > item && !strchr(" =", start[-1]))
+        start--;
+    if (first && start > item && start[-1] == ' ' && !strchr("/-", *start))
+        start = item;
+    if (first)
+        APPEND(out->text, "%.*s…%.*s", (int)(start - item), item, (int)(item + length - last),
+               last);
+    else
+        APPEND(out->text, "%.*s", (int)length, item);
+}
+
+LongString without_folders(const char *text) {
+    LongString out = {""};
+    for (const char *comma; (comma = strstr(text, ", ")); text = comma + 2)
+        append_item(&out, text, (size_t)(comma + 2 - text));
+    append_item(&out, text, strlen(text));
+    return out;
 }
 
 LongString machine_sentence(const Results *results) {

@@ -15,6 +15,14 @@ extern const char not_measured[], tuned_not_measured[];
 /* A footnote to a queued time. */
 extern const char host_needs_result[];
 
+/* What each of the three headline terms means, in their order, with CUDA's own word for it. */
+extern const char *const headline_meanings[HEADLINE_COUNT];
+/* How to read a table of break-evens, what a model is, and the modes outside the headline. */
+extern const char breakeven_meaning[], model_meaning[], other_modes_meaning[];
+
+/* For a page that may be passed on: of each path in the text, only the last name stays. */
+LongString without_folders(const char *text);
+
 LongString machine_sentence(const Results *results);
 /* "the NVIDIA H100 measured in results/a on 2025-01-31" */
 LongString estimate_source(const Analysis *machine);
@@ -33,6 +41,8 @@ LongString linpack_sentence(const MachineModel *model, const Point *point);
 /* Its name, which for a model that programs would keep says that each call copies it. */
 ShortString curve_label(const Curve *curve);
 ShortString sweep_label(ShortString name, unsigned traits, const CaseKey *key);
+/* "the dot product of two vectors", for a built-in workload; or else "". */
+const char *workload_meaning(const CaseKey *key, Suite suite);
 ShortString format_size(size_t size);
 ShortString format_crossing(Crossing crossing);
 /* 5.92× (5.71–6.14) */

@@ -11,7 +11,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from blackbox import BUILD, MACHINES, RECORDED, Case, rows_of, skip, write_rows
+from blackbox import BUILD, MACHINES, RECORDED, ROOT, Case, rows_of, skip, write_rows
 from imagined import SWEEPS, Machine, drop
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -19,22 +19,37 @@ if not CHROMIUM or not shutil.which("gnuplot"):
     skip("no Chromium or no gnuplot")
 
 # A frame, as the window itself cannot be made as narrow as a phone.
-FRAME = """<!DOCTYPE html>
-<iframe src="report.html" SANDBOX width="360" height="700"></iframe><pre></pre>
-<script>onload = () => {
-  const page = frames[0].document, all = (query) => [...page.querySelectorAll(query)];
-  document.querySelector("pre").textContent = JSON.stringify({
-    overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
-    images: all("img").map((image) => image.naturalWidth > 0 && image.width > 280),
+FRAME = """<!DOCTYPE html><meta charset="utf-8">FRAMES<pre></pre>
+<script>const look = (page) => {
+  const all = (query) => [...page.querySelectorAll(query)];
+  const width = page.documentElement.clientWidth;
+  const box = (part) => part.getBoundingClientRect();
+  const smallestLetter = (image) => {
+    const svg = atob(image.src.split(",")[1]);
+    const sizes = [...svg.matchAll(/font-size="([\\d.]+)"/g)].map((found) => +found[1]);
+    return Math.min(...sizes) * image.width / image.naturalWidth;
+  };
+  const seen = {
+    overflow: page.documentElement.scrollWidth - width,
+    cutOff: all("td, th").filter(
+      (cell) => box(cell).right > width || cell.scrollWidth > cell.clientWidth + 1).length,
+    letters: all("img").map(smallestLetter),
+    untitled: all("img").filter((image) => !image.alt.includes(" ")).length,
     outside: all("[src]:not([src^='data:']), link").length,
-    firstPicture: all("img")[0].getBoundingClientRect().bottom,
-    firstTableOverflow: all(".scroll")[0].scrollWidth - all(".scroll")[0].clientWidth,
-    explorer: page.querySelector("#explorer").offsetHeight > 0,
+    firstPicture: box(all("figure, .bar")[0]).top,
+    explorer: all("#explorer, [href='#explorer']").filter((part) => part.offsetHeight).length,
     unnamed: all("input, select").filter((box) => !box.labels.length && !box.ariaLabel).length,
     deadLinks: all("a").filter((link) => !page.querySelector(link.hash)).length,
     headings: all("h2").map((heading) => heading.textContent),
-  });
-}</script>"""
+  };
+  const table = all("table:not(.labelled)")[0];
+  table?.rows[2]?.scrollIntoView();
+  return {...seen, firstHeadings: table && Math.round(box(table.tHead).top)};
+};
+onload = () => document.querySelector("pre").textContent = JSON.stringify(
+  [...document.querySelectorAll("iframe")].map((frame) => look(frame.contentDocument)));
+</script>"""
+WITHOUT_SCRIPTS = 'sandbox="allow-same-origin"'
 # Sets the controls as a reader would, and notes what the explorer shows after each choice.
 CHOOSING = """
 const choose = (choice) => {
@@ -148,38 +163,58 @@ class Browser(Case):
     def imagined(self, sweeps=SWEEPS):
         return Machine(sweeps=sweeps, staged_link=3e10).write(self.folder / "machine")
 
-    def test_an_imagined_machines_page(self):
-        self.check_page(self.imagined())
+    def on_a_phone(self, *pages):
+        """Each is a file and its frame's attributes. What holds for every page is checked."""
+        frames = [
+            f'<iframe src="{name}" {more} width=390 height=800></iframe>' for name, more in pages
+        ]
+        all_seen = self.seen_in(FRAME.replace("FRAMES", "".join(frames)), "--hide-scrollbars")
+        for (name, _), seen in zip(pages, all_seen, strict=True):
+            faults = ("overflow", "cutOff", "untitled", "outside", "deadLinks", "unnamed")
+            self.assertEqual([key for key in faults if seen[key]], [], name)
+            self.assertGreater(min(seen["letters"], default=11), 10.9, name)
+            self.assertLess(seen["firstPicture"], 600, name)
+        return all_seen
 
-    def test_every_recorded_machines_page(self):
-        for machine in MACHINES:
-            with self.subTest(machine.name):
-                self.check_page(machine)
-
-    def check_page(self, results):
-        whole = self.full_report(results)
-        page = Path(shutil.copy(whole / "report.html", self.folder))
-        # The link probe speaks through the estimates, and its own plot stays in the folder.
-        plots = sum("transfer" not in svg.name for svg in whole.glob("plots/*.svg"))
-        self.assertGreater(plots, 40)
-        seen = self.seen_in(FRAME.replace("SANDBOX", ""))
-        self.assertEqual(
-            [seen[key] for key in ("overflow", "outside", "deadLinks", "unnamed")], [0] * 4
+    def test_the_pages_of_an_imagined_and_of_every_recorded_machine(self):
+        reports = [self.full_report(results) for results in (self.imagined(), *MACHINES)]
+        pages = [
+            shutil.copy(out / "report.html", self.folder / f"{out.name}.html") for out in reports
+        ]
+        all_seen = self.on_a_phone(
+            *((page.name, more) for page in pages for more in ("", WITHOUT_SCRIPTS))
         )
-        self.assertEqual(seen["images"], [True] * plots)
-        self.assertLess(seen["firstPicture"], 700)
-        self.assertEqual(seen["firstTableOverflow"], 0)
-        self.assertEqual(
-            seen["headings"][1:5], ["Explore", "Details", "Ten claims about GPUs", "matmul f32"]
-        )
-        self.assertEqual(seen["headings"][-2:], ["Machine", "Method"])
-        without_scripts = self.seen_in(FRAME.replace("SANDBOX", 'sandbox="allow-same-origin"'))
-        self.assertEqual((seen.pop("explorer"), without_scripts.pop("explorer")), (True, False))
-        self.assertEqual(without_scripts, seen)
+        for whole, seen, without_scripts in zip(
+            reports, all_seen[::2], all_seen[1::2], strict=True
+        ):
+            # The link probe speaks through the estimates, and its own plot stays in the folder.
+            plots = {svg.stem for svg in whole.glob("plots/*.svg")}
+            self.assertEqual(plots, {png.stem for png in whole.glob("plots/*.png")})
+            self.assertGreater(len(plots), 40)
+            self.assertEqual(len(seen["letters"]), len(plots - {"transfer-speedup"}))
+            self.assertEqual(seen["firstHeadings"], 0)
+            self.assertEqual(
+                seen["headings"][1:5], ["Explore", "Details", "Ten claims about GPUs", "matmul f32"]
+            )
+            self.assertEqual(seen["headings"][-2:], ["Machine", "Method"])
+            self.assertEqual((seen.pop("explorer"), without_scripts.pop("explorer")), (2, 0))
+            self.assertEqual(without_scripts | {"firstPicture": seen["firstPicture"]}, seen)
 
+    def test_a_report_prints(self):
+        page = self.full_report(RECORDED) / "report.html"
         self.chromium(f"--print-to-pdf={self.folder / 'page.pdf'}", page.as_uri())
         pages = len(re.findall(rb"/Type\s*/Page\b", (self.folder / "page.pdf").read_bytes()))
         self.assertIn(pages, range(5, 40))
+
+    def test_the_other_pages_fit_a_phone(self):
+        for name, has_gpu in (("cpu", False), ("gpu", True)):
+            Machine(sweeps=SWEEPS[:1], has_gpu=has_gpu).write(self.folder / name)
+        self.report("cpu")
+        self.breakeven("compare", "cpu", "gpu", f"--name=gpu={'long' * 20}", "--cost=gpu=2")
+        shutil.copytree(ROOT / "tests/compat/release-0.2/recording", self.folder / "watched")
+        self.breakeven("watch", "watched", "--machine=gpu")
+        pages = ("cpu/report.html", "comparison/compare.html", "watched/watch.html")
+        self.on_a_phone(*((page, "") for page in pages))
 
     def test_no_label_is_cut_off(self):
         reports = map(self.full_report, (self.imagined(), *MACHINES))

@@ -1,5 +1,7 @@
 """`compare`: machines side by side, and two runs of one machine."""
 
+import html
+import re
 import shutil
 import unittest
 
@@ -12,6 +14,13 @@ class Compare(Case):
         Machine(sweeps=sweeps, **numbers).write(self.folder / name)
         return name
 
+    def page(self):
+        """Its words, with each bar as its share of the column."""
+        page = (self.folder / "comparison/compare.html").read_text().split("</style>")[1]
+        page = re.sub(r'<span class="bar [^>]*width:([\d.]+%)[^>]*>', r" [\1]", page)
+        page = re.sub("<[^>]*>", " ", re.sub("</?b>", "", page))
+        return " ".join(html.unescape(page).split())
+
     def test_the_fastest_device_and_each_break_even(self):
         names = [
             self.machine("old", gpu_flops=2e12, gpu_bytes=2e11, facts={"gpu": "Old"}),
@@ -21,9 +30,11 @@ class Compare(Case):
             ),
         ]
         text = " ".join(self.breakeven("compare", *names, PATH="").stdout.split())
-        self.assertIn("matmul f32 below 512–1,024 4,096 GPU of new 27.9 ms", text)
-        self.assertIn("matmul f32 below 128–256 4,096 GPU of new 2.76 ms", text)
-        self.assertIn("dot at every size up to 67.1M 4,096 CPU of partial 164 ns", text)
+        self.assertIn("matmul f32 below 512–1,024 4,096 new (GPU), of 2 nodes 27.9 ms", text)
+        self.assertIn("matmul f32 below 128–256 4,096 new (GPU), of 2 nodes 2.76 ms", text)
+        self.assertIn("dot at every size up to 67.1M 67.1M tie: old (CPU only), new", text)
+        self.assertIn("4,096: partial (CPU only), 164 ns", self.page())
+        self.assertRegex(text, r"^[^.]* new \(GPU\) is the quickest, or ties, for 2 of 3 workloads")
         self.assertRegex(text, r"matmul f32 old 1,\d00 \(1,024–2,048\)")
         self.assertNotIn("second run", text)
 
@@ -42,8 +53,47 @@ class Compare(Case):
     def test_a_race_of_one_is_marked(self):
         names = [self.machine("both"), self.machine("one", sweeps=SWEEPS[:1], gpu_flops=2e12)]
         text = " ".join(self.breakeven("compare", *names, "--cost=one=1", PATH="").stdout.split())
-        self.assertRegex(text, r"f32 below \S+ 4,096 GPU of both 27.9 ms GPU of one \(unopposed\) ")
-        self.assertRegex(text, r"f64 below \S+ 4,096 GPU of both \(unopposed\) ")
+        self.assertRegex(
+            text, r"f32 below \S+ 4,096 both \(GPU\) 27.9 ms one \(GPU\), with no rival "
+        )
+        self.assertRegex(text, r"f64 below \S+ 4,096 both \(GPU\), with no rival ")
+
+    def test_a_third_node_moves_no_race(self):
+        """The first GPU is quicker up to 1,024, and the second at 4,096."""
+        nodes = [self.machine("a", SWEEPS[:1], gpu_flops=2e12, pageable_link=5e10)]
+        nodes += [self.machine("b", SWEEPS[:1])]
+        name, params, axis, sizes, cost = SWEEPS[0]
+        self.machine("slow", [(name, params, axis, sizes[:6], cost)], has_gpu=False, cpu_flops=1e9)
+        self.machine("far", [(name, params, axis, [*sizes, 16384], cost)], gpu_flops=1e11)
+        for third in ([], ["far"], ["slow"]):
+            text = " ".join(self.breakeven("compare", *nodes, *third, PATH="").stdout.split())
+            rivals = ", of 2 nodes" if third == ["slow"] else ""
+            self.assertIn(f"4,096 b (GPU){rivals} 27.9 ms", text)
+            self.assertRegex(
+                self.page(), r"4,096: b \(GPU\)[^:]* 27.9 ms .* 1,024: a \(GPU\)[^:]* 1.35 ms"
+            )
+        row = rows_of(self.folder / "comparison/choices.csv")[0]
+        self.assertEqual((row["position"], row["quickest"], row["nodes"]), ("4096", "b", "2"))
+
+    def test_the_page_draws_time_and_cost_and_leaves_out_what_is_for_the_admin(self):
+        for name, numbers in {
+            "a": {"facts": {"gpu_throttled": "heat", "cpu_others_share": 0.3}, "blas_slowdown": 3},
+            "b": {"has_gpu": False, "cpu_flops": 4e12},
+        }.items():
+            (self.folder / "private" / name).mkdir(parents=True)
+            self.machine(f"private/{name}/results", SWEEPS[:1], **numbers)
+        folders = sorted(self.folder.glob("private/*/results"))
+        done = self.breakeven("compare", *folders, "--cost=a=3.6", PATH="")
+        page = self.page()
+        time = "a 137 ms [100.00%] 27.9 ms [20.33%] 2.76 ms [2.01%] b 34.4 ms [25.00%] no GPU"
+        cost = "a 137 [100.00%] 27.9 [20.33%] 2.76 [2.01%] b no price no GPU"
+        self.assertRegex(page, f"Time of one call [^.]*{re.escape(time)}")
+        self.assertRegex(page, f"Cost of a million calls [^.]*{re.escape(cost)}")
+        self.assertIn("The costs leave out node b, which has no price.", page)
+        self.assertIn("other work slowed its CPU", page)
+        for advice in ("nvidia-smi", "OPENBLAS_CORETYPE"):
+            self.assertTrue(advice in done.stderr and advice not in page)
+        self.assertNotRegex(page, "private|results|slow-blas|throttling")
 
     def test_a_run_without_a_gpu(self):
         self.breakeven(
@@ -60,12 +110,12 @@ class Compare(Case):
         text = " ".join(self.breakeven("compare", "a=1", "b", *given, PATH="").stdout.split())
         # 2n³ flops at 4 TFLOP/s overtake 12n² bytes at 8 GB/s from n = 3,260; Wide costs half.
         self.assertIn(
-            "matmul f32 below 2,048–4,096 4,096 GPU of Big <GPU> 27.9 ms CPU of Wide 17.2", text
+            "matmul f32 below 2,048–4,096 4,096 Big <GPU> (GPU) 27.9 ms Wide (CPU only) 17.2", text
         )
         self.assertIn(
-            "matmul f32 below 256–512 4,096 GPU of Big <GPU> 2.76 ms GPU of Big <GPU> 2.76", text
+            "matmul f32 below 256–512 4,096 Big <GPU> (GPU) 2.76 ms Big <GPU> (GPU) 2.76", text
         )
-        self.assertIn("matmul f64 at every size up to 4,096 4,096 CPU of Wide", text)
+        self.assertIn("matmul f64 at every size up to 4,096 4,096 Wide (CPU only)", text)
         self.assertIn("16 GiB 2026-01-02 3.6", text)
         page = (self.folder / "comparison/compare.html").read_text()
         self.assertTrue("--gres=gpu:&#60;b&#62;:1" in page and "<GPU>" not in page)
@@ -93,13 +143,13 @@ class Compare(Case):
         (self.folder / "far/away").mkdir(parents=True)
         names = [self.machine("far/away/node1", gpu_flops=2e12), self.machine("far/away/node2")]
         text = " ".join(self.breakeven("compare", *names, "--cost=node2=1", PATH="").stdout.split())
-        self.assertIn("GPU of node2 2.76 ms GPU of node2", text)
+        self.assertIn("node2 (GPU) 2.76 ms node2 (GPU)", text)
         self.assertNotIn("away", text + (self.folder / "comparison/compare.html").read_text())
         for file, column in [("choices.csv", "quickest"), ("compare.csv", "run")]:
             rows = rows_of(self.folder / "comparison" / file)
             self.assertEqual({row[column] for row in rows} - {names[0]}, {names[1]})
         text = self.breakeven("compare", *names, f"--name={names[0]}=node2", PATH="").stdout
-        self.assertIn("GPU of far/away/node2", text)
+        self.assertIn("node2 #2 (GPU)", text)
 
     def test_names_and_prices_that_cannot_be(self):
         names = [self.machine("a"), self.machine("b")]
@@ -147,7 +197,7 @@ class Compare(Case):
         for given in (names, names[:2]):
             done = self.breakeven("compare", *given, PATH="")
             self.assertIn("Left out: failed is empty", done.stderr)
-            self.assertIn("GPU of a", done.stdout)
+            self.assertIn("a (GPU)", done.stdout)
         self.breakeven("compare", *names[:2], "--fail-on-regression", status=2)
         self.breakeven("compare", "failed", "failed", status=2)
 
@@ -156,20 +206,22 @@ class Compare(Case):
             self.machine(name, gpu_flops=flops) for name, flops in (("a", 5e13), ("b", 5.001e13))
         ]
         text = " ".join(self.breakeven("compare", *names, PATH="").stdout.split())
-        self.assertIn("tie: GPU of b, GPU of a 2.76 ms", text)
+        self.assertIn("tie: b (GPU), a (GPU) 2.76 ms", text)
 
     def test_an_unfinished_run_is_warned_of_and_cannot_win(self):
         quick = self.machine("quick", gpu_flops=5e14, facts={"duration_s": "", "gpu": "Quick"})
         done = self.breakeven("compare", self.machine("slow"), quick, PATH="")
-        self.assertNotIn("of quick", done.stdout)
-        for text in (done.stderr, (self.folder / "comparison/compare.html").read_text()):
-            self.assertIn("quick: This run did not finish", text)
+        self.assertNotRegex(done.stdout, r"quick \(.PU")
+        self.assertIn("quick: This run did not finish", done.stderr)
+        self.assertRegex(
+            self.page(), "quick 16 threads of Imagined CPU Quick - the run did not finish"
+        )
         rows = rows_of(self.folder / "comparison/compare.csv")
         self.assertEqual({row["run"] for row in rows if "unfinished" in row["warnings"]}, {"quick"})
 
     def test_a_hundred_folders(self):
         names = [self.machine(f"node{i}", SWEEPS[:1], gpu_flops=(i + 1) * 1e12) for i in range(100)]
-        self.assertIn("GPU of node99", self.breakeven("compare", *names, "--out", "all").stdout)
+        self.assertIn("node99 (GPU)", self.breakeven("compare", *names, "--out", "all").stdout)
         self.assertEqual(len(rows_of(self.folder / "all/compare.csv")), 600)
 
     @unittest.skipUnless(shutil.which("gnuplot"), "no gnuplot")

@@ -85,17 +85,18 @@ class Headline(Case):
     def test_the_map_changes_colour_at_the_break_evens(self):
         self.report(self.machine)
         rows = rows_of(self.machine / "headline.csv")
-        tuned, kept = rows[1:3]
+        plain, tuned, kept = rows[:3]
         for name, column, ends in (
             ("size", "best_guess", (16, 4096)),
             ("time", "cpu_s", (3.072e-8, 0.1374)),
         ):
             blocks = (self.machine / f"plots/map-by-{name}.dat").read_text().split("\n\n\n")
-            drawn = [float(x) for block in blocks[:3] for x in block.splitlines()[1].split()[2:4]]
-            cuts = [ends[0], *[float(kept[column])] * 2, *[float(tuned[column])] * 2, ends[1]]
+            drawn = [float(x) for block in blocks for x in block.splitlines()[1].split()[2:4]]
+            changes = [float(row[column]) for row in (kept, kept, tuned, tuned, plain, plain)]
+            cuts = [ends[0], *changes, ends[1]]
             for got, wanted in zip(drawn, cuts, strict=True):
                 self.assertAlmostEqual(got / wanted, 1, delta=0.002)
-            self.assertEqual([len(block.splitlines()) - 1 for block in blocks[:3]], [3, 3, 2])
+            self.assertEqual([len(block.splitlines()) - 1 for block in blocks], [3, 3, 2, 2])
 
     def zones(self):
         """The first row's: from, to, and who wins."""
@@ -105,19 +106,24 @@ class Headline(Case):
             (float(row.split()[2]), float(row.split()[3]), title[2:])
             for title, *rows in map(str.splitlines, blocks)
             for row in rows
-            if row.split()[1] == "0" and title != "# bracket"
+            if row.split()[1] == "0"
         )
 
     def test_the_map_ends_where_the_copies_were_last_measured(self):
         drop(self.machine, lambda size, mode: size > 256 and mode in ("pageable", "staged"))
-        self.assertEqual(self.zones()[-1][1:], (256, "the GPU, if the data is kept there"))
+        self.assertEqual(self.zones()[-1][1:], (256, "GPU, if data is kept there"))
+
+    def test_the_map_shows_no_win_for_a_first_port_that_loses(self):
+        self.assertEqual(self.zones()[-1][2], "GPU, even with plain copies")
+        Machine(sweeps=SWEEPS[:1], staged_link=3e10, pageable_link=1e8).write(self.machine)
+        self.assertEqual(self.zones()[-1][1:], (4096, "GPU, with tuned copies"))
 
     def test_a_lead_that_changes_back_is_no_tie(self):
         sweep = (*SWEEPS[0][:4], lambda n: (2 * n**3 if n < 4096 else 1, 12 * n**2))
         Machine(sweeps=[sweep], gpu_bytes=5e10).write(self.machine)
         zones = self.zones()
         self.assertEqual(zones[-1], (2896, 4096, "the CPU wins"))
-        self.assertEqual(zones[-2][2], "the GPU, with tuned copies paid")
+        self.assertEqual(zones[-2][2], "GPU, with tuned copies")
 
     def test_only_what_is_interpolated_is_called_so(self):
         drop(self.machine, lambda size, mode: (size, mode) == (1024, "resident"))

@@ -69,11 +69,19 @@ class Plots(Case):
         for kind in ("phases", "reuse"):
             marks = marks_in(results / f"plots/a-{kind}.svg")
             self.assertEqual(
-                [size in marks for size in ("8,192", "16.4k", "32.8k")], [False, True, False]
+                [size in marks for size in ("32.8k", "65.5k", "131k")], [False, True, False]
             )
         rows = (results / "plots/machine-roofline.dat").read_text().splitlines()
         places = [float(row.split()[3]) for row in rows if row.endswith(('"a"', '"b"', '"c"'))]
         self.assertTrue(places[2] > 1.4 * places[1] > 1.4**2 * places[0])
+
+    def test_every_name_on_a_crowded_roofline_is_within_its_axis(self):
+        sweeps = [(f"work{i}", *SWEEPS[0][1:3], [4096], SWEEPS[0][4]) for i in range(20)]
+        results = Machine(sweeps=sweeps).write(self.folder / "imagined")
+        self.report(results)
+        rows = (results / "plots/machine-roofline.dat").read_text().splitlines()
+        places = {float(row.split()[3]) for row in rows if '"work' in row}
+        self.assertTrue(len(places) == 20 and 0.1 < min(places) < max(places) < 1e4)
 
     def test_a_tall_map_repeats_its_scale_at_the_top(self):
         for rows, scales in [(3, 1), (20, 2)]:

@@ -1,6 +1,7 @@
 """`report`: its derived tables, and results that have been edited or damaged."""
 
 import csv
+import html
 import math
 import re
 import unittest
@@ -17,6 +18,63 @@ class Report(Case):
     def edit(self, name, change):
         path = self.results / name
         path.write_text(change(path.read_text(encoding="utf-8")), encoding="utf-8")
+
+    def page(self):
+        self.report(self.results)
+        return (self.results / "report.html").read_text(encoding="utf-8")
+
+    def words(self):
+        page = re.sub(r"(?s)<(style|script|section)\b.*?</\1>|<[^>]*>", "", self.page())
+        return html.unescape(page)
+
+    def test_the_page_opens_with_its_answer_and_defines_its_terms(self):
+        Machine(sweeps=SWEEPS[:3], has_every_mode=True).write(self.results)
+        words = self.words()
+        self.assertRegex(words, "(?s)^.{0,400}2 of 3 workloads with plain copies.*3 of 3 workloads")
+        for term, meaning in {
+            "plain copies": "pageable",
+            "tuned copies": "staging",
+            "kept on the GPU": "resident",
+            "pinned": "page-locked",
+            "bracket": "clearly wins",
+            "never": "sizes that were measured",
+            "managed": "unified memory",
+            "roof": "limit",
+            "dot\n": "dot product",
+        }.items():
+            self.assertIn(meaning, words[words.lower().index(term.lower()) :][:110], term)
+
+    def test_a_row_links_to_its_section(self):
+        page = self.page()
+        links = re.findall(r'<td><a href="#(\w+)">(.*?)</a>', page)
+        self.assertEqual({name for _, name in links}, {"matmul f32", "matmul f64", "dot"})
+        for section, name in links:
+            self.assertIn(f'<h2 id="{section}">{name}</h2>', page)
+
+    def test_without_a_gpu_the_page_has_what_was_measured_and_a_next_step(self):
+        Machine(sweeps=SWEEPS[:3], has_gpu=False).write(self.results)
+        self.edit("ceilings.csv", lambda text: re.sub("gpu,.*\n", "", text))
+        opening, rest = self.words().split("breakeven report data/machines/h100")
+        self.assertIn("150× as fast as plain loops", opening)
+        self.assertNotRegex(rest, "GPU(?! *$)|claim|copies|`")
+
+    def test_the_page_names_no_folder(self):
+        facts = {
+            "input": "private data/x.csv (5 bytes), /home/private/my data/y.npy (7 bytes)",
+            "flags": "-O3 -I/home/private/include",
+            "no_blas": "cannot load /home/private/libblas.so",
+            "cpu": "Ryzen w/ Radeon",
+        }
+        Machine(sweeps=SWEEPS[:1], facts=facts).write(self.results)
+        words = self.words()
+        self.assertNotIn("private", words)
+        for kept in (
+            "…/x.csv (5 bytes), …/y.npy",
+            "-O3 …/include",
+            "load …/libblas.so",
+            "cpuRyzen w/",
+        ):
+            self.assertIn(kept, words)
 
     def test_brackets(self):
         self.report(self.results)

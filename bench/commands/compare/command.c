@@ -112,27 +112,52 @@ static bool give_name(Comparison *comparison, const char *pair, Error *error) {
                 "--name %.200s: expected DIR=NAME, where DIR is one of the folders compared", pair);
 }
 
-/* The length of the leading folders that all runs have in common. */
-static size_t shared_path_bytes(const Comparison *comparison) {
-    const char *first = comparison->runs[0].folder;
-    size_t shared = 0;
-    for (const char *slash = strchr(first, '/'); slash; slash = strchr(slash + 1, '/')) {
-        size_t bytes = (size_t)(slash + 1 - first);
-        for (size_t i = 0; i < comparison->run_count; i++) {
-            const char *folder = comparison->runs[i].folder;
-            if (strncmp(folder, first, bytes) != 0 || !folder[bytes + strspn(folder + bytes, "/.")])
-                return shared;
-        }
-        shared = bytes;
-    }
-    return shared;
+/* Without a final "/" or "/.". */
+static Path trimmed(const char *folder) {
+    Path path = path_from(folder);
+    for (size_t end = strlen(path.text); end > 1; path.text[--end] = '\0')
+        if (path.text[end - 1] != '/' && !same(path.text + end - 2, "/."))
+            break;
+    return path;
 }
 
-static void shorten_names(Comparison *comparison) {
-    size_t shared = shared_path_bytes(comparison);
-    for (ComparedRun *run = comparison->runs; run < comparison->runs + comparison->run_count; run++)
-        if (!run->is_named && !comparison_run_named(comparison, run->folder + shared))
-            SET_TEXT(run->name.text, "%s", run->folder + shared);
+/* The name so many levels above a folder's own; empty if its path has no such level. */
+static ShortString name_above(const char *folder, size_t levels) {
+    Path path = trimmed(folder);
+    for (; levels > 0; levels--) {
+        char *slash = strrchr(path.text, '/');
+        *(slash ? slash : path.text) = '\0';
+    }
+    return short_string("%s", path_last_name(path.text));
+}
+
+/* In "a/results" and "b/results", the first level that tells the runs apart is 1. */
+static size_t telling_level(const Comparison *comparison) {
+    for (size_t level = 0;; level++) {
+        ShortString first = name_above(comparison->runs[0].folder, level);
+        for (size_t i = 1; i < comparison->run_count; i++)
+            if (!same(name_above(comparison->runs[i].folder, level).text, first.text))
+                return level;
+        if (!first.text[0])
+            return 0;
+    }
+}
+
+/* A page may be published, so a run gets one name from its path, and a number if that is taken. */
+static void name_the_rest(Comparison *comparison) {
+    size_t level = telling_level(comparison);
+    for (size_t i = 0; i < comparison->run_count; i++) {
+        ComparedRun *run = &comparison->runs[i];
+        if (run->is_named)
+            continue;
+        ShortString name = name_above(run->folder, level);
+        if (!name.text[0])
+            name = name_above(run->folder, 0);
+        if (comparison_run_named(comparison, name.text))
+            SET_TEXT(run->name.text, "%s #%zu", name.text, i + 1);
+        else
+            SET_TEXT(run->name.text, "%s", name.text);
+    }
 }
 
 static bool give_price(Comparison *comparison, const char *pair, Error *error) {
@@ -162,7 +187,7 @@ static bool give_names_and_prices(Comparison *comparison, const CompareOptions *
     for (size_t i = 0; i < options->names.count; i++)
         if (!give_name(comparison, options->names.values[i], error))
             return false;
-    shorten_names(comparison);
+    name_the_rest(comparison);
     for (size_t i = 0; i < options->costs.count; i++)
         if (!give_price(comparison, options->costs.values[i], error))
             return false;

@@ -1,6 +1,8 @@
 #include "comparison.h"
 
 #include "core/analysis/curves/curve_names.h"
+#include "core/analysis/curves/interpolation.h"
+#include "core/analysis/curves/interpolator.h"
 #include "support/macros.h"
 #include "support/memory.h"
 
@@ -69,7 +71,10 @@ bool comparison_add(Comparison *comparison, const char *folder, LongString machi
                       .date = short_string("%.10s", results_metadata(&analysis->results, "date")),
                       .gpu_memory_bytes = analysis->model.gpu_memory_bytes,
                       .finished = analysis_is_finished(analysis)};
-    SET_TEXT(run->name.text, "%s", folder);
+    const char *threads = results_metadata(&analysis->results, "threads");
+    run->cpu = short_string("%s thread%s of %s", threads, same(threads, "1") ? "" : "s",
+                            results_metadata(&analysis->results, "cpu"));
+    run->gpu = short_string("%s", results_metadata(&analysis->results, "gpu"));
     SET_TEXT(run->request.text, "%s", results_metadata(&analysis->results, "node_request"));
     while (!same(comparison->runs[run->kind].machine.text, machine.text))
         run->kind++;
@@ -119,6 +124,31 @@ static bool choose_position(const Comparison *comparison, Series *series) {
     return true;
 }
 
+static void add_race(Series *series, size_t position) {
+    for (size_t i = 0; i < series->race_count; i++)
+        if (series->races[i] == position)
+            return;
+    if (series->race_count < MAX_RACES)
+        series->races[series->race_count++] = position;
+}
+
+static void choose_races(const Comparison *comparison, Series *series) {
+    for (const RunSeries *entry = series->first; entry; entry = entry->next) {
+        if (!entry_is_ranked(comparison, entry))
+            continue;
+        size_t first = entry->points[0].position, last = entry->points[entry->count - 1].position;
+        bool holds_power = false;
+        for (size_t power = 1; power && power <= last; power *= 4) {
+            holds_power = power >= first;
+            if (holds_power)
+                add_race(series, power);
+        }
+        if (!holds_power)
+            add_race(series, last);
+    }
+    qsort(series->races, series->race_count, sizeof *series->races, compare_positions);
+}
+
 static void link_entries(Comparison *comparison) {
     for (size_t i = comparison->entry_count; i-- > 0;) {
         RunSeries *entry = &comparison->entries[i];
@@ -147,6 +177,7 @@ bool comparison_finish(Comparison *comparison, const Changes *changes, Error *er
     for (size_t i = 0; i < comparison->series_count && finished; i++) {
         Series *series = &comparison->all_series[i];
         finished = choose_position(comparison, series);
+        choose_races(comparison, series);
         curves[i] = (Curve){series->key, .suite = series->suite, .traits = series->traits};
     }
     if (finished) {
@@ -178,15 +209,41 @@ bool comparison_is_of_one_machine(const Comparison *comparison) {
     return comparison->run_count == 2 && comparison->runs[1].kind == 0;
 }
 
-LogMean entry_log_mean(const Comparison *comparison, const RunSeries *entry, Mode mode) {
-    const SeriesPoint *series_point =
-        bsearch(&comparison->all_series[entry->series].position, entry->points, entry->count,
-                sizeof *series_point, compare_positions);
-    return series_point ? series_point->times[mode] : (LogMean){.log_mean = NAN, .freedom = 1};
+/* How many of its points lie below that position. */
+static size_t count_below(const RunSeries *entry, size_t position) {
+    size_t low = 0, high = entry->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (entry->points[middle].position < position)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+LogMean entry_log_mean(const RunSeries *entry, Mode mode, size_t position) {
+    const SeriesPoint *first = entry->points, *end = first + entry->count;
+    const SeriesPoint *above = first + count_below(entry, position), *below = above;
+    while (above < end && isnan(above->times[mode].log_mean))
+        above++;
+    if (above < end && above->position == position)
+        return above->times[mode];
+    while (below > first && isnan(below[-1].times[mode].log_mean))
+        below--;
+    if (above == end || below == first)
+        return (LogMean){.log_mean = NAN, .freedom = 1};
+    below--;
+    return log_mean_interpolate(
+        below->times[mode], above->times[mode],
+        log_fraction((double)below->position, (double)position, (double)above->position));
 }
 
 Interval entry_time(const Comparison *comparison, const RunSeries *entry, Mode mode) {
-    return log_mean_interval(entry_log_mean(comparison, entry, mode));
+    const SeriesPoint *point =
+        bsearch(&comparison->all_series[entry->series].position, entry->points, entry->count,
+                sizeof *point, compare_positions);
+    return log_mean_interval(point ? point->times[mode] : (LogMean){.log_mean = NAN, .freedom = 1});
 }
 
 ComparedRun *comparison_run_named(const Comparison *comparison, const char *name) {

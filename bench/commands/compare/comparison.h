@@ -18,6 +18,8 @@ typedef struct RunSeries {
     size_t count;
 } RunSeries;
 
+enum { MAX_RACES = 32 };
+
 /* A sweep that one or more of the runs have. */
 typedef struct {
     CaseKey key;
@@ -25,17 +27,20 @@ typedef struct {
     unsigned traits;
     ShortString name, unit;
     const RunSeries *first;
-    bool finished;   /* by some run. Unfinished runs are then not ranked. */
-    size_t position; /* the largest of those that most runs reached; the times compared are there */
+    bool finished; /* by some run. Unfinished runs are then not ranked. */
+    /* The sizes at which nodes race, in rising order: the powers of four within some run's sweep,
+     * and the end of a sweep that holds none. So another run can add a race, but move none. */
+    size_t races[MAX_RACES], race_count;
+    size_t position; /* the largest of those that most runs reached, which compare.csv lists */
     const Change *changes[MODE_SLOTS]; /* there, between two runs of one machine; or NULL */
 } Series;
 
 typedef struct {
     const char *folder;
-    LongString name; /* the user's, or else the folder's end */
+    LongString name; /* the user's, or else the last name of its folder */
     double price;    /* for an hour; NaN if none was given */
     LongString machine, request;
-    ShortString date;
+    ShortString date, cpu, gpu;
     double gpu_memory_bytes;
     bool is_named, finished;
     size_t kind; /* the first run with the same CPU, thread count and GPU */
@@ -60,8 +65,9 @@ bool comparison_is_of_one_machine(const Comparison *comparison);
 bool comparison_finish(Comparison *comparison, const Changes *changes, Error *error);
 void comparison_close(Comparison *comparison);
 
-/* At its series' position. NaN if the run has nothing there. */
-LogMean entry_log_mean(const Comparison *comparison, const RunSeries *entry, Mode mode);
+/* Interpolated between the run's own sizes, and NaN beyond them. */
+LogMean entry_log_mean(const RunSeries *entry, Mode mode, size_t position);
+/* As measured at its series' position, or NaN. */
 Interval entry_time(const Comparison *comparison, const RunSeries *entry, Mode mode);
 
 /* An unfinished run is ranked only if no finished one has that sweep. */

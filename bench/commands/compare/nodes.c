@@ -1,25 +1,29 @@
 #include "nodes.h"
 
-#include "ranking.h"
+#include "report/escape.h"
 #include "report/wording.h"
 #include "support/macros.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-static bool has_prices(const Comparison *comparison) {
+bool has_prices(const Comparison *comparison) {
     for (size_t i = 0; i < comparison->run_count; i++)
         if (!isnan(comparison->runs[i].price))
             return true;
     return false;
 }
 
-static void name_candidate(LongString *words, const Comparison *comparison, Candidate candidate) {
-    const ComparedRun *run = &comparison->runs[candidate.entry->run];
-    APPEND(words->text, "%s of %s%s", candidate.mode == MODE_HOST ? "CPU" : "GPU", run->name.text,
-           run->finished ? "" : " (unfinished)");
+static void name_device(LongString *words, const ComparedRun *run, bool is_cpu) {
+    APPEND(words->text, "%s (%s%s)", run->name.text, is_cpu ? "CPU only" : "GPU",
+           run->finished ? "" : ", unfinished");
 }
 
-static LongString ranking_in_words(const Comparison *comparison, Ranking ranking) {
+static void name_candidate(LongString *words, const Comparison *comparison, Candidate candidate) {
+    name_device(words, &comparison->runs[candidate.entry->run], candidate.mode == MODE_HOST);
+}
+
+LongString ranking_in_words(const Comparison *comparison, Ranking ranking) {
     LongString words = {""};
     if (!ranking.best.entry)
         return (LongString){"-"};
@@ -32,7 +36,90 @@ static LongString ranking_in_words(const Comparison *comparison, Ranking ranking
     if (ranking.ties > 1)
         APPEND(words.text, " and %zu more", ranking.ties - 1);
     if (ranking.ranked_runs == 1 && comparison->run_count > 1)
-        APPEND(words.text, " (unopposed)");
+        APPEND(words.text, ", with no rival");
+    else if (ranking.ranked_runs < comparison->run_count)
+        APPEND(words.text, ", of %zu nodes", ranking.ranked_runs);
+    return words;
+}
+
+/* The workloads that one device leads, alone or in a tie; and those where its figure is least. */
+typedef struct {
+    size_t led, won;
+} Record;
+
+/* `records` has each run's CPU, and then its GPU. Only workloads that so many runs have count.
+ * Returns how many there are. */
+static size_t count_leads(const Comparison *comparison, bool by_cost, size_t runs,
+                          Record *records) {
+    size_t workloads = 0;
+    for (size_t i = 0; i < comparison->series_count; i++) {
+        RankingScope scope = {comparison, &comparison->all_series[i], MODE_TUNED, by_cost, 0};
+        scope.position = largest_race(scope, runs);
+        Ranking ranking = ranking_of(scope);
+        if (!ranking.best.entry)
+            continue;
+        workloads++;
+        records[2 * ranking.best.entry->run + (ranking.best.mode == MODE_TUNED)].won++;
+        for (const RunSeries *entry = scope.series->first; entry; entry = entry->next) {
+            records[2 * entry->run].led +=
+                ranking_is_led_by(scope, &ranking, (Candidate){entry, MODE_HOST});
+            records[2 * entry->run + 1].led +=
+                ranking_is_led_by(scope, &ranking, (Candidate){entry, MODE_TUNED});
+        }
+    }
+    return workloads;
+}
+
+static void say_best_record(LongString *words, const Comparison *comparison, const Record *records,
+                            bool by_cost, size_t workloads) {
+    size_t devices = 2 * comparison->run_count, best = 0, equals = 0;
+    for (size_t i = 0; i < devices; i++)
+        if (records[i].led > records[best].led ||
+            (records[i].led == records[best].led && records[i].won > records[best].won))
+            best = i;
+    for (size_t i = 0; i < devices; i++)
+        equals += i != best && records[i].led == records[best].led;
+    APPEND(words->text, "%s",
+           by_cost ? " Node " : "At the largest sizes, with the copies counted, node ");
+    name_device(words, &comparison->runs[best / 2], best % 2 == 0);
+    APPEND(words->text, " is the %s, or ties, for %zu of %zu workload%s",
+           by_cost ? "cheapest" : "quickest", records[best].led, workloads,
+           workloads > 1 ? "s" : "");
+    if (equals > 0)
+        APPEND(words->text, ", and %zu other%s for as many", equals, equals > 1 ? "s" : "");
+    APPEND(words->text, ".");
+}
+
+static void say_leader(LongString *words, const Comparison *comparison, bool by_cost) {
+    Record *records = calloc(2 * comparison->run_count + 1, sizeof *records);
+    size_t workloads = 0;
+    for (size_t runs = 2; runs > 0 && records && workloads == 0; runs--)
+        workloads = count_leads(comparison, by_cost, runs, records);
+    if (workloads > 0)
+        say_best_record(words, comparison, records, by_cost, workloads);
+    free(records);
+}
+
+static void say_unpriced(LongString *words, const Comparison *comparison) {
+    enum { MAX_NAMED = 3 };
+    size_t count = 0;
+    for (size_t i = 0; i < comparison->run_count; i++)
+        if (isnan(comparison->runs[i].price) && ++count <= MAX_NAMED)
+            APPEND(words->text, "%s node %s", count > 1 ? "," : " The costs leave out",
+                   comparison->runs[i].name.text);
+    if (count > MAX_NAMED)
+        APPEND(words->text, " and %zu more", count - MAX_NAMED);
+    if (count > 0)
+        APPEND(words->text, ", which %s no price.", count > 1 ? "have" : "has");
+}
+
+LongString choice_sentence(const Comparison *comparison) {
+    LongString words = {""};
+    say_leader(&words, comparison, false);
+    if (has_prices(comparison)) {
+        say_leader(&words, comparison, true);
+        say_unpriced(&words, comparison);
+    }
     return words;
 }
 
@@ -52,27 +139,39 @@ static ShortString cpu_range_in_words(Crossing crossing) {
     }
 }
 
+static void add_choice(Table *table, RankingScope scope, const char *cpu_range) {
+    const Comparison *comparison = scope.comparison;
+    Ranking ranking = ranking_of(scope);
+    table_link(table, series_label(scope.series).text,
+               1 + (size_t)(scope.series - comparison->all_series));
+    table_text(table, cpu_range);
+    table_text(table, series_size(scope.series, scope.position).text);
+    table_text(table, ranking_in_words(comparison, ranking).text);
+    table_text(table, seconds_or_dash(ranking.score).text);
+    if (!has_prices(comparison))
+        return;
+    scope.by_cost = true;
+    ranking = ranking_of(scope);
+    table_text(table, ranking_in_words(comparison, ranking).text);
+    table_text(table, ranking.best.entry ? format_figure(1e6 * ranking.score).text : "-");
+}
+
+/* Where one node alone reached the largest size, the largest with a rival gets a row too. */
 Table choices_table(const Comparison *comparison, Mode mode) {
-    bool priced = has_prices(comparison);
-    Table table = table_start(
-        priced ? "workload|stay on a CPU|>at size|the quickest|>time|the cheapest|>a million calls"
-               : "workload|stay on a CPU|>at size|the quickest|>time");
+    LongString headings = {"workload|stay on a CPU|>at size|the quickest|>one call"};
+    APPEND(headings.text, "%s", has_prices(comparison) ? "|the cheapest|>cost of 1M calls" : "");
+    Table table = table_start(headings.text);
     for (size_t i = 0; i < comparison->series_count; i++) {
-        RankingScope scope = {comparison, &comparison->all_series[i], mode, false};
+        RankingScope scope = {comparison, &comparison->all_series[i], mode, false, 0};
         Crossing crossing;
         table.out_of_memory |= !ranking_crossing(scope, &crossing);
-        table_text(&table, series_label(scope.series).text);
-        table_text(&table, cpu_range_in_words(crossing).text);
-        table_text(&table, format_size(scope.series->position).text);
-        Ranking ranking = ranking_of(scope);
-        table_text(&table, ranking_in_words(comparison, ranking).text);
-        table_text(&table, ranking.best.entry ? format_seconds(ranking.score).text : "-");
-        if (!priced)
-            continue;
-        scope.by_cost = true;
-        ranking = ranking_of(scope);
-        table_text(&table, ranking_in_words(comparison, ranking).text);
-        table_text(&table, ranking.best.entry ? format_figure(1e6 * ranking.score).text : "-");
+        size_t largest = largest_race(scope, 1);
+        scope.position = largest_race(scope, 2);
+        if (scope.position && scope.position < largest)
+            add_choice(&table, scope, cpu_range_in_words(crossing).text);
+        scope.position = largest;
+        if (largest)
+            add_choice(&table, scope, cpu_range_in_words(crossing).text);
     }
     return table;
 }
@@ -99,20 +198,23 @@ static void add_choice_data(Table *table, RankingScope scope) {
     table_text(table, outcome_names[crossing.outcome]);
     table_number(table, crossing.low ? (double)crossing.low : NAN);
     table_number(table, crossing.high ? (double)crossing.high : NAN);
-    table_number(table, (double)scope.series->position);
+    scope.position = largest_race(scope, 1);
+    size_t nodes = ranking_of(scope).ranked_runs;
+    table_number(table, scope.position ? (double)scope.position : NAN);
     add_ranking_data(table, scope);
     scope.by_cost = true;
     add_ranking_data(table, scope);
+    table_number(table, (double)nodes);
 }
 
 Table choices_data(const Comparison *comparison) {
     Table table = table_start(
         "workload|params|data|outcome|low|high|position|quickest|"
-        "quickest_side|quickest_ties|time_s|cheapest|cheapest_side|cheapest_ties|price");
+        "quickest_side|quickest_ties|time_s|cheapest|cheapest_side|cheapest_ties|price|nodes");
     for (size_t i = 0; i < comparison->series_count; i++) {
         const Series *series = &comparison->all_series[i];
-        add_choice_data(&table, (RankingScope){comparison, series, MODE_TUNED, false});
-        add_choice_data(&table, (RankingScope){comparison, series, MODE_RESIDENT, false});
+        add_choice_data(&table, (RankingScope){comparison, series, MODE_TUNED, false, 0});
+        add_choice_data(&table, (RankingScope){comparison, series, MODE_RESIDENT, false, 0});
     }
     return table;
 }
@@ -125,20 +227,25 @@ LongString warning_ids(const Warnings *warnings) {
 }
 
 Table nodes_table(const Comparison *comparison, const Warnings *warnings) {
-    bool priced = has_prices(comparison);
-    Table table = table_start(
-        short_string("node|machine|>GPU memory|>measured|%swarnings", priced ? ">an hour|" : "")
-            .text);
+    bool priced = has_prices(comparison), has_caveats = false;
+    for (size_t i = 0; i < comparison->run_count; i++)
+        has_caveats |= warnings_caveats(warnings[i].warnings, warnings[i].count).text[0] != '\0';
+    Table table = table_start(short_string("node|CPU|GPU|>GPU memory|>measured%s%s",
+                                           priced ? "|>price of an hour" : "",
+                                           has_caveats ? "|read with care" : "")
+                                  .text);
     for (size_t i = 0; i < comparison->run_count; i++) {
         const ComparedRun *run = &comparison->runs[i];
         table_text(&table, run->name.text);
-        table_text(&table, run->machine.text);
+        table_text(&table, run->cpu.text);
+        table_text(&table, run->gpu.text[0] ? run->gpu.text : "none");
         table_text(&table,
                    run->gpu_memory_bytes > 0 ? format_bytes(run->gpu_memory_bytes).text : "-");
         table_text(&table, run->date.text);
         if (priced)
-            table_number(&table, run->price);
-        table_text(&table, warning_ids(&warnings[i]).text);
+            table_text(&table, isnan(run->price) ? "not given" : number_text(run->price).text);
+        if (has_caveats)
+            table_text(&table, warnings_caveats(warnings[i].warnings, warnings[i].count).text);
     }
     return table;
 }
@@ -153,6 +260,13 @@ Table requests_table(const Comparison *comparison) {
         table_text(&table, run->request.text);
     }
     return table;
+}
+
+ShortString series_size(const Series *series, size_t position) {
+    ShortString size = format_size(position);
+    if (!same(series->unit.text, "size"))
+        APPEND(size.text, " (%.60s)", series->unit.text);
+    return size;
 }
 
 ShortString series_label(const Series *series) {

@@ -2,21 +2,29 @@
 #ifndef COMPARE_NODES_H
 #define COMPARE_NODES_H
 
-#include "comparison.h"
+#include "ranking.h"
 #include "report/table.h"
 #include "report/warnings.h"
+
+bool has_prices(const Comparison *comparison);
+/* Which device leads most workloads at their largest sizes, in time and in cost. */
+LongString choice_sentence(const Comparison *comparison);
+/* "tie: a (GPU), b (CPU only)" */
+LongString ranking_in_words(const Comparison *comparison, Ranking ranking);
 
 /* In MODE_TUNED or MODE_RESIDENT. */
 Table choices_table(const Comparison *comparison, Mode mode);
 /* For scripts: choices.csv. */
 Table choices_data(const Comparison *comparison);
 
-/* With the warnings of each run. */
+/* Of each run's warnings it has only what a reader of its times must know. */
 Table nodes_table(const Comparison *comparison, const Warnings *warnings);
 /* It has no rows unless a run says how its node was asked for. */
 Table requests_table(const Comparison *comparison);
 LongString warning_ids(const Warnings *warnings);
 
+/* "4,096 (matrix edge)" */
+ShortString series_size(const Series *series, size_t position);
 ShortString series_label(const Series *series);
 
 #endif

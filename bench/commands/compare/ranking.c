@@ -1,7 +1,5 @@
 #include "ranking.h"
 
-#include "core/analysis/curves/interpolation.h"
-#include "core/analysis/curves/interpolator.h"
 #include "support/macros.h"
 
 #include <math.h>
@@ -9,10 +7,10 @@
 
 static const LogMean no_time = {.log_mean = NAN, .freedom = 1};
 
-static LogMean score_of(RankingScope scope, Candidate candidate) {
+LogMean score_of(RankingScope scope, Candidate candidate) {
     if (!candidate.entry || !entry_is_ranked(scope.comparison, candidate.entry))
         return no_time;
-    LogMean score = entry_log_mean(scope.comparison, candidate.entry, candidate.mode);
+    LogMean score = entry_log_mean(candidate.entry, candidate.mode, scope.position);
     if (scope.by_cost)
         score.log_mean += log(scope.comparison->runs[candidate.entry->run].price / 3600);
     return score;
@@ -31,11 +29,17 @@ static Candidate best_in(RankingScope scope, Mode mode) {
     return best;
 }
 
+bool ranking_is_led_by(RankingScope scope, const Ranking *ranking, Candidate candidate) {
+    if (candidate.entry == ranking->best.entry && candidate.mode == ranking->best.mode)
+        return true;
+    LogMean slowdown = log_mean_ratio(score_of(scope, candidate), score_of(scope, ranking->best));
+    return winner_of(log_mean_interval(slowdown), 1) == WINNER_TIE;
+}
+
 Ranking ranking_of(RankingScope scope) {
     Ranking ranking = {
         .best = better(scope, best_in(scope, MODE_HOST), best_in(scope, scope.gpu_mode))};
-    LogMean best = score_of(scope, ranking.best);
-    ranking.score = exp(best.log_mean);
+    ranking.score = exp(score_of(scope, ranking.best).log_mean);
     for (const RunSeries *entry = scope.series->first; entry; entry = entry->next) {
         Candidate own =
             better(scope, (Candidate){entry, MODE_HOST}, (Candidate){entry, scope.gpu_mode});
@@ -43,15 +47,24 @@ Ranking ranking_of(RankingScope scope) {
             ranking.ranked_runs++;
         for (BeSide side = BE_CPU; side <= BE_GPU; side++) {
             Candidate other = {entry, side == BE_CPU ? MODE_HOST : scope.gpu_mode};
-            Interval slowdown = log_mean_interval(log_mean_ratio(score_of(scope, other), best));
             bool itself = other.entry == ranking.best.entry && other.mode == ranking.best.mode;
-            if (!itself && winner_of(slowdown, 1) == WINNER_TIE) {
+            if (!itself && ranking_is_led_by(scope, &ranking, other)) {
                 ranking.ties++;
                 ranking.runner_up = better(scope, ranking.runner_up, other);
             }
         }
     }
     return ranking;
+}
+
+size_t largest_race(RankingScope scope, size_t runs) {
+    scope.by_cost = false;
+    for (size_t i = scope.series->race_count; i-- > 0;) {
+        scope.position = scope.series->races[i];
+        if (ranking_of(scope).ranked_runs >= runs)
+            return scope.position;
+    }
+    return 0;
 }
 
 /* The fastest time of each side that any run has at one position. */
@@ -88,21 +101,10 @@ static BestTimes *list_gpu_positions(RankingScope scope, size_t *count) {
  * different sizes, so this one's times are interpolated. */
 static void merge_times(const RunSeries *entry, Mode mode, BestTimes *best, const BestTimes *end) {
     BeSide side = mode == MODE_HOST ? BE_CPU : BE_GPU;
-    const SeriesPoint *below = NULL;
-    for (const SeriesPoint *above = entry->points; above < entry->points + entry->count; above++) {
-        if (isnan(above->times[mode].log_mean))
-            continue;
-        for (; best < end && best->position <= above->position; best++) {
-            LogMean time = best->position == above->position ? above->times[mode] : no_time;
-            if (below && best->position < above->position)
-                time = log_mean_interpolate(below->times[mode], above->times[mode],
-                                            log_fraction((double)below->position,
-                                                         (double)best->position,
-                                                         (double)above->position));
-            if (isnan(best->times[side].log_mean) || time.log_mean < best->times[side].log_mean)
-                best->times[side] = time;
-        }
-        below = above;
+    for (; best < end; best++) {
+        LogMean time = entry_log_mean(entry, mode, best->position);
+        if (isnan(best->times[side].log_mean) || time.log_mean < best->times[side].log_mean)
+            best->times[side] = time;
     }
 }
 

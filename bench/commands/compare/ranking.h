@@ -10,6 +10,7 @@ typedef struct {
     const Series *series;
     Mode gpu_mode;
     bool by_cost;
+    size_t position;
 } RankingScope;
 
 typedef struct {
@@ -24,8 +25,13 @@ typedef struct {
     double score;              /* the best one's seconds, or its price, for a call */
 } Ranking;
 
-/* At the series' position. */
+/* The logarithm of its seconds, or its price, for a call. NaN if it takes no part. */
+LogMean score_of(RankingScope scope, Candidate candidate);
 Ranking ranking_of(RankingScope scope);
+/* Whether it is the best, or cannot be told from that. */
+bool ranking_is_led_by(RankingScope scope, const Ranking *ranking, Candidate candidate);
+/* The largest of the series' races that at least so many runs have a time for; or 0. */
+size_t largest_race(RankingScope scope, size_t runs);
 /* Where some run's GPU first beats every run's CPU. False if memory ran out. */
 bool ranking_crossing(RankingScope scope, Crossing *crossing);
 

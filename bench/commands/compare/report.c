@@ -2,6 +2,7 @@
 
 #include "merged_table.h"
 #include "nodes.h"
+#include "races.h"
 #include "regressions.h"
 #include "report/figures/figures.h"
 #include "report/html.h"
@@ -49,25 +50,32 @@ static Table changes_table(const Comparison *comparison) {
     return table;
 }
 
-enum { PARTS = 8 };
+typedef struct {
+    const char *heading;
+    Table table;
+    const char *terms; /* what the page says of the words in it */
+} Part;
 
-static void find_parts(const Comparison *comparison, const Warnings *warnings,
-                       NamedTable parts[PARTS]) {
-    const NamedTable all[PARTS] = {
-        {"Which node to take, with tuned copies", choices_table(comparison, MODE_TUNED)},
-        {"Which to take, with the data kept on the GPU", choices_table(comparison, MODE_RESIDENT)},
-        {"The nodes", nodes_table(comparison, warnings)},
-        {"How to ask for them", requests_table(comparison)},
+/* On the page, the races stand between the parts on all nodes and those on each node by itself. */
+enum { PARTS = 8, PARTS_ON_ALL_NODES = 4 };
+
+static void find_parts(const Comparison *comparison, const Warnings *warnings, Part parts[PARTS]) {
+    const Part all[PARTS] = {
+        {"Which node to take, with tuned copies", choices_table(comparison, MODE_TUNED),
+         "“Stay on a CPU” sets the best CPU of any node against the best GPU of any node: in its "
+         "range a GPU first wins. “CPU only” is a node's processor without its GPU. A model is the "
+         "trees or the weights, which are either copied for every call or kept on the GPU."},
+        {"Which to take, with the data kept on the GPU", choices_table(comparison, MODE_RESIDENT),
+         NULL},
+        {"The nodes", nodes_table(comparison, warnings), NULL},
+        {"How to ask for them", requests_table(comparison), NULL},
         {"Against its own node's CPU, each GPU starts to win at this size",
-         crossings_table(comparison)},
-        {"The same, merged over the runs of each kind of machine", merged_table(comparison)},
-        {"The second run against the first, at the largest size", changes_table(comparison)},
-        {"What became worse, at any size", regressions_table(comparison->changes)}};
+         crossings_table(comparison), breakeven_meaning},
+        {"The same, merged over the runs of each kind of machine", merged_table(comparison), NULL},
+        {"The second run against the first, at the largest size", changes_table(comparison),
+         other_modes_meaning},
+        {"What became worse, at any size", regressions_table(comparison->changes), NULL}};
     memcpy(parts, all, sizeof all);
-    parts[0].table.footnote =
-        "Tuned copies: the data goes to the GPU and back on every call, as quickly as malloc "
-        "memory allows. Nodes race at the largest size that most of them reached. The size below "
-        "which to stay on a CPU is where some node's GPU first beats every node's CPU.";
 }
 
 static Table compare_data(const Comparison *comparison, const Warnings *warnings) {
@@ -110,10 +118,15 @@ bool compare_print(FILE *out, const Comparison *comparison, const Warnings *warn
         return table_finish(&data, out, format, error);
     }
     bool printed = true;
-    NamedTable parts[PARTS];
+    Part parts[PARTS];
     find_parts(comparison, warnings, parts);
+    parts[0].table.footnote =
+        "Tuned copies: the data goes to the GPU and back on every call, as quickly as pageable "
+        "(malloc) memory allows. The size below which to stay on a CPU is where some node's GPU "
+        "first beats every node's CPU. The page has each node's figures at every size.";
+    text_print_wrapped(out, "", choice_sentence(comparison).text);
     for (size_t i = 0; i < PARTS; i++)
-        printed &= table_finish_under(out, parts[i].name, parts[i].table, error);
+        printed &= table_finish_under(out, parts[i].heading, parts[i].table, error);
     return printed;
 }
 
@@ -147,13 +160,14 @@ static void brackets_figure(Gallery *gallery, const Comparison *comparison, cons
     Span sizes = {INFINITY, 0};
     Plot plot;
     if (count == 0 ||
-        !plot_open_rows(
-            &plot, gallery, short_string("compare-%.70s", series->name.text).text,
-            short_string("%.50s: where the GPU starts to win", series_label(series).text).text,
-            count))
+        !plot_open_rows(&plot, gallery, short_string("compare-%.70s", series->name.text).text,
+                        short_string("%.50s: where each GPU beats its own node’s CPU",
+                                     series_label(series).text)
+                            .text,
+                        count))
         return;
-    APPEND(plot.figure->caption,
-           "Further left is better for the GPU. Where there is no break-even, there is no bar.");
+    APPEND(plot.figure->caption, "A slow CPU also moves a bar to the left, so this does not rank "
+                                 "the GPUs. Where there is no break-even, there is no bar.");
     if (left_out > 0)
         APPEND(plot.figure->caption, " Only the first %d nodes are drawn.", MAX_PLOTTED_RUNS);
     double shift = -0.5;
@@ -176,21 +190,36 @@ static void brackets_figure(Gallery *gallery, const Comparison *comparison, cons
     plot_close(&plot, "brackets.gp");
 }
 
+static void add_terms(const Page *page, const Comparison *comparison) {
+    fputs("<ul class=\"quiet\">\n", page->out);
+    for (size_t i = 0; i < HEADLINE_COUNT; i++) {
+        html_element(page, "<li><b>", modes[headline_modes[i]].label, "</b>: ");
+        html_element(page, "", headline_meanings[i], ".\n");
+    }
+    if (has_prices(comparison))
+        fputs("<li><b>cost</b>: the time multiplied by the whole node's price for an hour, and in "
+              "that price's unit.\n",
+              page->out);
+    fputs("</ul>\n", page->out);
+}
+
 static bool write_page(const Comparison *comparison, const Warnings *warnings,
                        const Gallery *gallery, const char *path, Error *error) {
     Page page;
     if (!html_open(&page, path, "Which node, and from what size?", gallery, error))
         return false;
-    NamedTable parts[PARTS];
+    html_element(&page, "<p><b>", choice_sentence(comparison).text, "</b></p>\n");
+    races_add_example(&page, comparison);
+    add_terms(&page, comparison);
+    Part parts[PARTS];
     find_parts(comparison, warnings, parts);
-    for (size_t i = 0; i < PARTS; i++)
-        html_table_under(&page, 2, parts[i].name, parts[i].table);
-    for (size_t run = 0; run < comparison->run_count; run++)
-        for (size_t i = 0; i < warnings[run].count; i++)
-            html_sentence(&page, "<p class=\"warning\"><b>Warning.</b> ",
-                          warning_of_run(&comparison->runs[run], &warnings[run].warnings[i]).text,
-                          "</p>\n");
-    html_figures(&page, NULL, NULL);
+    for (size_t i = 0; i < PARTS; i++) {
+        if (i == PARTS_ON_ALL_NODES)
+            races_add_all(&page, comparison);
+        html_table_explained(&page, 2, parts[i].heading, parts[i].terms, parts[i].table);
+        if (i == PARTS_ON_ALL_NODES)
+            html_figures(&page, NULL, NULL);
+    }
     return html_close(&page);
 }
 

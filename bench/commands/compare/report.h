@@ -6,7 +6,8 @@
 #include "report/table.h"
 #include "report/warnings.h"
 
-/* Each takes the warnings of every run, in the order of the runs. */
+/* Each takes the warnings of every run, in the order of the runs. They are for whoever made the
+ * runs, so only this prints them whole. */
 void compare_warn(FILE *out, const Comparison *comparison, const Warnings *warnings);
 
 bool compare_print(FILE *out, const Comparison *comparison, const Warnings *warnings, Format format,

@@ -32,7 +32,8 @@ static bool open_plot(Plot *plot, const Plotted *plotted, const char *kind, cons
 /* Without a label, a reader could not tell why a line or a bar is missing. */
 static void note_missing_copies(const Plot *plot, const Point *with_tuned_copies) {
     if (!with_tuned_copies || !with_tuned_copies->best[MODE_TUNED])
-        fprintf(plot->script, "set label '%s' at graph 1, 1.04 right textcolor rgb '#555555'\n",
+        fprintf(plot->script,
+                "set label '%s' at graph 1, 1.02 right font small textcolor rgb '#555555'\n",
                 tuned_not_measured);
 }
 
@@ -42,11 +43,14 @@ static void size_axis(const Plot *plot, const Plotted *plotted, Span span) {
 
 static void time_figure(const Plotted *plotted) {
     Plot plot;
+    bool has_gpu = analysis_has_gpu(plotted->analysis);
     if (!open_plot(&plot, plotted, "time", "the time of one call",
-                   "The best variant of each side. Lower is faster; the GPU wins where its line is "
-                   "under the black one."))
+                   has_gpu ? "The best variant of each side. Lower is faster; the GPU wins where "
+                             "its line is under the black one."
+                           : "The best variant at each size. The band is its 95% interval."))
         return;
-    note_missing_copies(&plot, curve_last(plotted->curve, MODE_TUNED));
+    if (has_gpu)
+        note_missing_copies(&plot, curve_last(plotted->curve, MODE_TUNED));
     static const Mode drawn[] = {MODE_HOST, MODE_PAGEABLE, MODE_TUNED, MODE_RESIDENT};
     for (size_t i = 0; i < COUNT_OF(drawn); i++) {
         Mode mode = drawn[i];
@@ -95,7 +99,7 @@ static void speedup_figure(const Plotted *plotted) {
 
 /* Of the columns of the surveyed points, one in so many has room for a label. */
 static size_t label_stride(const Curve *curve) {
-    enum { MAX_LABELS = 10 };
+    enum { MAX_LABELS = 6 };
     size_t columns = 0;
     FOR_EACH_POINT (point, curve)
         columns += point_is_surveyed(point);
@@ -171,7 +175,7 @@ static void shrink_figure(const Plotted *plotted) {
     double first_s =
         point->best[MODE_PAGEABLE]->time_s.value + start_cost_s(model, point, MODE_PAGEABLE);
     const Step steps[] = {
-        {"kernel against plain serial code",
+        {"against plain serial code",
          result_ratio(point_find(point, MODE_HOST, RUNG_FIRST, 1), kernel).value},
         {"against plain code on all cores",
          plain->timing->key.threads > 1 ? result_ratio(plain, kernel).value : NAN},
@@ -183,8 +187,8 @@ static void shrink_figure(const Plotted *plotted) {
     add_bars(&plot, steps, COUNT_OF(steps), true);
     add_bars(&plot, steps, COUNT_OF(steps), false);
     fprintf(plot.script, "set yrange [%g:0.4]\n", plot.y.high + 0.6);
-    plot_axis(&plot, 'x', "speed-up, on a logarithmic scale",
-              widened((Span){fmin(plot.x.low, 1), fmax(plot.x.high, 1)}, 2, 40), format_ratio);
+    plot_axis(&plot, 'x', "speed-up (logarithmic)",
+              widened((Span){fmin(plot.x.low, 1), fmax(plot.x.high, 1)}, 2, 200), format_ratio);
     plot_close(&plot, "shrink.gp");
 }
 

@@ -30,10 +30,9 @@ static int compare_dots(const void *left, const void *right) {
 }
 
 /* Each f32 workload that counts flops, at its largest size. The CPU's are named, and a name that
- * would lie on the one before it moves to the right. */
+ * would lie on another moves aside, within the axis. */
 static void add_workloads(Plot *plot, const Analysis *analysis, Mode mode) {
     enum { MAX_DOTS = 24 };
-    const double name_width = 1.5;
     Dot dots[MAX_DOTS];
     size_t count = 0;
     FOR_EACH_CURVE (curve, analysis) {
@@ -47,9 +46,10 @@ static void add_workloads(Plot *plot, const Analysis *analysis, Mode mode) {
                       timing->work / point->best[mode]->time_s.value, curve->key.workload};
     }
     qsort(dots, count, sizeof *dots, compare_dots);
-    double name_at = 0.1;
+    double name_at = 0.1, name_width = fmin(1.9, pow(1e4 / 0.1, 1.0 / (double)(count + 1)));
     for (const Dot *dot = dots; dot < dots + count && plot->rows > 0; dot++) {
-        name_at = fmax(dot->intensity, name_at * name_width);
+        double rightmost = 1e4 / pow(name_width, (double)(dots + count - dot));
+        name_at = fmin(fmax(dot->intensity, name_at * name_width), rightmost);
         plot_row(plot, dot->intensity, dot->rate, 1, name_at, mode == MODE_HOST ? dot->name : "");
     }
 }
@@ -62,9 +62,12 @@ static void roofline_figure(Gallery *gallery, const Analysis *analysis) {
                    "Roofline: what limits each workload, in f32"))
         return;
     APPEND(plot.figure->caption,
-           "Lines are measured ceilings, and dots the workloads at their largest size. "
-           "Data that crosses the link lives under the link's roof, however fast the GPU's own "
-           "memory is.");
+           "Lines are measured ceilings, and dots the workloads at their largest size. A sloping "
+           "line is a limit set by bandwidth, and a level one by arithmetic.%s",
+           analysis_has_gpu(analysis)
+               ? " Data that is copied stays under the copies' line, however "
+                 "fast the GPU's own memory is."
+               : "");
     add_roof(&plot, "CPU", BLACK, ceiling_of(model, BE_CPU, "read", 0, INFINITY),
              peak_flops(model, BE_CPU, BE_F32));
     add_workloads(&plot, analysis, MODE_HOST);
@@ -75,7 +78,7 @@ static void roofline_figure(Gallery *gallery, const Analysis *analysis) {
              gpu_flops);
     add_workloads(&plot, analysis, MODE_PINNED);
     plot_axis(&plot, 'x', "flops for each byte of input and output", plot.x, format_figure);
-    double level = plot.y.low / 1.5, label_room = pow(2.5 * plot.y.high / level, 0.6);
+    double level = plot.y.low / 1.5, label_room = pow(2.5 * plot.y.high / level, 0.75);
     fprintf(plot.script, "level = %g\n", level);
     plot_axis(&plot, 'y', "", widened(plot.y, 1.5 * label_room, 2.5), format_flops);
     plot_close(&plot, "roofline.gp");
@@ -92,11 +95,11 @@ static void divergence_figure(Gallery *gallery, const Analysis *analysis) {
                  {"GPU, regrouped", RUNG_TOP, MODE_RESIDENT, SKY}};
     Plot plot;
     if (!plot_open(&plot, gallery, "machine-divergence",
-                   "Divergence: how much slower shuffled items are"))
+                   "Divergence: how much a branch slows shuffled items"))
         return;
     plot.figure->claim = "branches";
-    APPEND(plot.figure->caption, "The time with items shuffled over the paths, divided by the "
-                                 "plain code's with items grouped by path.");
+    APPEND(plot.figure->caption, "The time with items shuffled over the paths of a branch, divided "
+                                 "by the plain code's with items grouped by path.");
     for (size_t i = 0; i < COUNT_OF(lines); i++) {
         plot_series(&plot, lines[i].title, lines[i].colour);
         for (size_t paths = 1; paths <= 32; paths *= 2) {
@@ -115,9 +118,9 @@ static void energy_figure(Gallery *gallery, const Analysis *analysis) {
     if (!plot_open(&plot, gallery, "machine-energy", "Energy: matrix products for a joule"))
         return;
     plot.figure->claim = "efficiency";
-    APPEND(
-        plot.figure->caption,
-        "The GPU's figure is its board's, with the data kept there, and the CPU's its packages'.");
+    bool has_gpu = analysis_has_gpu(analysis);
+    APPEND(plot.figure->caption, "The CPU's figure is that of its packages.%s",
+           has_gpu ? " The GPU's is that of its board, with the data kept there." : "");
     if (mig_profile(results_metadata(&analysis->results, "gpu")))
         APPEND(plot.figure->caption, " The board is the whole card, and not this MIG slice.");
     double place = 0;
@@ -134,7 +137,7 @@ static void energy_figure(Gallery *gallery, const Analysis *analysis) {
                                       format_figure(joules).text)
                              .text);
         }
-        if (plot.rows == 0)
+        if (plot.rows == 0 && has_gpu)
             APPEND(plot.figure->caption, " The %s's energy is not available.", name);
     }
     fprintf(plot.script, "set yrange [%g:0.3]\n", place + 0.4);
@@ -153,7 +156,6 @@ static void add_estimates(Plot *plot, const Analysis *analysis, Mode mode) {
 }
 
 static void estimates_figure(Gallery *gallery, const Analysis *analysis) {
-
     static const Span span = {3e-6, 0.5};
     Plot plot;
     if (prediction_accuracy(analysis, (Scope){0}, MODE_HOST).cases == 0 ||

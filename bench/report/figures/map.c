@@ -12,13 +12,19 @@ const char map_topic[] = "who-wins";
 
 enum { MAX_ROWS = 100 };
 
+/* The part of ZONE_COPIES in which plain copies are enough. */
+enum { ZONE_PLAIN = ZONE_KINDS };
+
+/* In the key's order. Each blue needs less of a port than the one before it. */
 static const struct {
-    const char *title;
+    int kind;
     Colour colour;
-} kinds[ZONE_KINDS] = {[ZONE_CPU] = {"the CPU wins", ORANGE},
-                       [ZONE_KEPT] = {"the GPU, if the data is kept there", SKY},
-                       [ZONE_COPIES] = {"the GPU, with tuned copies paid", BLUE},
-                       [ZONE_UNCLEAR] = {"too close to call", GREY}};
+    const char *title;
+} kinds[] = {{ZONE_CPU, ORANGE, "the CPU wins"},
+             {ZONE_KEPT, SKY, "GPU, if data is kept there"},
+             {ZONE_COPIES, BLUE, "GPU, with tuned copies"},
+             {ZONE_PLAIN, NAVY, "GPU, even with plain copies"},
+             {ZONE_UNCLEAR, GREY, "too close to call"}};
 
 typedef struct {
     const Curve *curves[MAX_ROWS];
@@ -30,16 +36,36 @@ static double place_of(const Map *map, const Curve *curve, double position) {
     return map->by_time ? cpu_time_at(curve, position) : position;
 }
 
-static void add_zones(Plot *plot, const Map *map, ZoneKind kind, Span *span) {
-    plot_series(plot, kinds[kind].title, kinds[kind].colour);
-    for (size_t row = 0; row < map->count; row++) {
-        const Curve *curve = map->curves[row];
-        Zones zones = zones_of(curve);
-        /* A small size may take longer than the next, and a row must not turn back. */
-        double from = zones.count ? place_of(map, curve, zones.zones[0].from) : NAN;
-        for (const Zone *zone = zones.zones; zone < zones.zones + zones.count; zone++) {
-            double to = fmax(from, place_of(map, curve, zone->to));
-            if (zone->kind == kind)
+/* The positions over which plain copies keep the lead, up to the last that they were measured at.
+ * It is empty if they do not lead there. */
+static Span plain_lead(const Curve *curve) {
+    Crossing crossing = curve->crossings[MODE_PAGEABLE];
+    const Point *last = curve_last(curve, MODE_PAGEABLE);
+    if (crossing.outcome == OUTCOME_CROSSES)
+        return (Span){crossing.best_guess, (double)last->position};
+    if (crossing.outcome == OUTCOME_ALWAYS)
+        return (Span){(double)crossing.low, (double)last->position};
+    if (last && winner_of(last->speedup[MODE_PAGEABLE], 1) == WINNER_GPU)
+        return (Span){(double)crossing.high, (double)last->position};
+    return (Span){0, 0};
+}
+
+static void add_row(Plot *plot, const Map *map, size_t row, int kind, Span *span) {
+    const Curve *curve = map->curves[row];
+    Zones zones = zones_of(curve);
+    Span plain = plain_lead(curve);
+    double from = place_of(map, curve, zones.zones[0].from);
+    for (const Zone *zone = zones.zones; zone < zones.zones + zones.count; zone++) {
+        /* Before, within and after the plain copies' lead. */
+        const double ends[] = {fmin(plain.low, zone->to), fmin(plain.high, zone->to), zone->to};
+        double reached = zone->from;
+        for (size_t part = 0; part < COUNT_OF(ends); part++) {
+            if (ends[part] <= reached)
+                continue;
+            reached = ends[part];
+            /* A small size may take longer than the next, and a row must not turn back. */
+            double to = fmax(from, place_of(map, curve, reached));
+            if (kind == (part == 1 && zone->kind == ZONE_COPIES ? ZONE_PLAIN : (int)zone->kind))
                 plot_row(plot, from, (double)row, from, to, "");
             *span = (Span){fmin(span->low, from), fmax(span->high, to)};
             from = to;
@@ -47,20 +73,11 @@ static void add_zones(Plot *plot, const Map *map, ZoneKind kind, Span *span) {
     }
 }
 
-static void add_brackets(Plot *plot, const Map *map) {
-    static const Mode marked[] = {MODE_RESIDENT, MODE_TUNED};
-    plot_series(plot, "bracket", BLACK);
-    for (size_t row = 0; row < map->count; row++) {
-        const Curve *curve = map->curves[row];
-        for (size_t i = 0; i < COUNT_OF(marked); i++) {
-            Crossing crossing = curve->crossings[marked[i]];
-            if (crossing.outcome == OUTCOME_CROSSES)
-                plot_row(plot, place_of(map, curve, crossing.best_guess), (double)row,
-                         place_of(map, curve, (double)crossing.low),
-                         place_of(map, curve, (double)crossing.high), "");
-        }
-    }
-    fprintf(plot->script, "marked = %d\n", plot->rows > 0);
+static bool has_models(const Map *map) {
+    for (size_t row = 0; row < map->count; row++)
+        if (map->curves[row]->traits & TRAIT_SERVES_MODEL)
+            return true;
+    return false;
 }
 
 static void add_map(Gallery *gallery, const Map *map) {
@@ -75,13 +92,17 @@ static void add_map(Gallery *gallery, const Map *map) {
            map->by_time
                ? "The same, against the time of one call of the best CPU code. That makes "
                  "the workloads comparable."
-               : "Each bar covers the sizes that were measured both ways. A black line is a "
-                 "break-even's bracket. The table says what each size counts.");
+               : "Each bar covers the sizes that were measured. The darker the blue, the simpler "
+                 "the port that wins. The table says what each size counts.");
+    if (!map->by_time && has_models(map))
+        APPEND(plot.figure->caption, " %s", model_meaning);
     if (map->count == MAX_ROWS)
         APPEND(plot.figure->caption, " Only the first %d workloads are drawn.", MAX_ROWS);
-    for (ZoneKind kind = 0; kind < ZONE_KINDS; kind++)
-        add_zones(&plot, map, kind, &span);
-    add_brackets(&plot, map);
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        plot_series(&plot, kinds[i].title, kinds[i].colour);
+        for (size_t row = 0; row < map->count; row++)
+            add_row(&plot, map, row, kinds[i].kind, &span);
+    }
     for (size_t row = 0; row < map->count; row++)
         plot_row_label(&plot, row, curve_label(map->curves[row]).text);
     plot_axis(&plot, 'x', map->by_time ? "the CPU’s time for one call" : "size",

@@ -10,7 +10,7 @@ static void add_pair(Table *table, const char *what, const char *unit, double cp
     if (isnan(cpu) && isnan(gpu))
         return;
     table_text(table, what);
-    for (int side = 0; side < 2; side++) {
+    for (size_t side = 0; side + 1 < table->columns; side++) {
         double value = side ? gpu : cpu;
         table_text(table, isnan(value) ? "-"
                           : unit       ? format_rate(value, unit).text
@@ -20,7 +20,9 @@ static void add_pair(Table *table, const char *what, const char *unit, double cp
 
 Table ceilings_table(const Analysis *analysis) {
     const MachineModel *model = &analysis->model;
-    Table table = table_start("ceiling|>CPU|>GPU");
+    Table table =
+        table_start(isnan(model->launch_s) && !analysis_has_gpu(analysis) ? "ceiling|>CPU"
+                                                                          : "ceiling|>CPU|>GPU");
     add_pair(&table, "f32 arithmetic", "FLOP", peak_flops(model, BE_CPU, BE_F32),
              peak_flops(model, BE_GPU, BE_F32));
     add_pair(&table, "f64 arithmetic", "FLOP", peak_flops(model, BE_CPU, BE_F64),
@@ -53,8 +55,8 @@ static void add_accuracy(Table *table, const char *name, Accuracy accuracy) {
 }
 
 Table accuracy_table(const Analysis *analysis) {
-    Table table =
-        table_start("cases|>count|>median error|>within the range|>right winner, if beyond 1.5×");
+    Table table = table_start(
+        "cases|>count|>median error|>within the range|>clear cases with the right verdict");
     add_accuracy(&table, "all with copies", prediction_accuracy(analysis, (Scope){0}, MODE_HOST));
     add_accuracy(&table, "the patterns with copies",
                  prediction_accuracy(analysis, (Scope){.suite = SUITE_PATTERNS}, MODE_HOST));
@@ -71,7 +73,10 @@ Table metadata_table(const Results *results) {
     Table table = table_start("key|value");
     for (size_t i = 0; i < results->counts[TABLE_METADATA]; i++) {
         table_text(&table, metadata[i].key);
-        table_text(&table, metadata[i].value);
+        const char *key = metadata[i].key;
+        bool names_hardware = same(key, "cpu") || same(key, "gpu") || same(key, "node_request");
+        table_text(&table,
+                   names_hardware ? metadata[i].value : without_folders(metadata[i].value).text);
     }
     return table;
 }

@@ -8,6 +8,7 @@
 typedef struct {
     const char *heading;
     Table (*build)(const Analysis *); /* it may have no rows */
+    const char *terms;                /* what the page says of the words in it */
 } Section;
 
 extern const Section headline_section;

@@ -33,7 +33,7 @@ static Crossing crossing_in(const Curve *hot, Situation situation, Mode mode) {
     return crossing;
 }
 
-static void add_shifts(Table *table, const Curve *curve, Mode mode) {
+static void add_shifts(Table *table, const Analysis *analysis, const Curve *curve, Mode mode) {
     Crossing hot = curve->crossings[mode];
     const Point *queued = mode_has(mode, MOVES_DATA) ? NULL : curve_last(curve, MODE_QUEUED);
     bool has_any = queued != NULL;
@@ -41,7 +41,7 @@ static void add_shifts(Table *table, const Curve *curve, Mode mode) {
         has_any |= crossing_in(curve, other, mode).outcome != OUTCOME_NONE;
     if (!has_any)
         return;
-    table_text(table, curve_label(curve).text);
+    table_workload(table, analysis, curve);
     table_text(table, modes[mode].label);
     for (Situation other = SITUATION_HOT + 1; other < SITUATION_COUNT; other++)
         table_text(table, format_shift(crossing_in(curve, other, mode), hot).text);
@@ -60,7 +60,7 @@ Table situations_table(const Analysis *analysis) {
         if (!is_headline(analysis, curve) || curve->key.situation != SITUATION_HOT)
             continue;
         FOR_EACH_HEADLINE (mode)
-            add_shifts(&table, curve, mode);
+            add_shifts(&table, analysis, curve, mode);
     }
     return table;
 }
@@ -78,7 +78,7 @@ Table sensitivity_table(const Analysis *analysis) {
     FOR_EACH_CURVE (curve, analysis) {
         if (!is_headline(analysis, curve) || curve->point_count < 2)
             continue;
-        table_text(&table, curve_label(curve).text);
+        table_workload(&table, analysis, curve);
         FOR_EACH_HEADLINE (mode)
             table_text(&table, format_sensitivity(sensitivity_of(curve, mode)).text);
     }

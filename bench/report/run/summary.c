@@ -2,17 +2,12 @@
 
 #include "core/analysis/curves/interpolation.h"
 #include "core/analysis/curves/zones.h"
-#include "report/wording.h"
 #include "support/macros.h"
+#include "verdicts.h"
 
 #include <math.h>
 
 #define SAY(...) APPEND(out->text, __VA_ARGS__)
-
-const char *const headline_meanings[] = {
-    "cudaMemcpy up and down around every call, as in a first port",
-    "the quicker of that and staging through pinned buffers, still from malloc memory",
-    "the data is there already, and nothing is copied"};
 
 typedef struct {
     double low, high;
@@ -42,6 +37,60 @@ static ShortString format_rough_time(double seconds) {
 static bool counts_for_mode(const Analysis *analysis, const Curve *curve, Mode mode) {
     return is_headline(analysis, curve) &&
            (curve->key.keep != KEEP_ALL || !mode_has(mode, MOVES_DATA));
+}
+
+Wins wins_in(const Analysis *analysis, Mode mode) {
+    Wins wins = {0};
+    FOR_EACH_CURVE (curve, analysis) {
+        const Point *last = curve_last(curve, mode);
+        if (!last || !counts_for_mode(analysis, curve, mode))
+            continue;
+        wins.measured++;
+        wins.won += winner_of(last->speedup[mode], 1) == WINNER_GPU;
+    }
+    return wins;
+}
+
+/* At the largest size at which the plain code was timed on one thread. NaN if there is none. */
+static double tuning_gain(const Analysis *analysis, const Curve *curve) {
+    double gain = NAN;
+    FOR_EACH_POINT (point, curve) {
+        const Result *plain = point_find(point, MODE_HOST, RUNG_FIRST, 1);
+        if (plain && is_headline(analysis, curve))
+            gain = result_ratio(plain, point->best[MODE_HOST]).value;
+    }
+    return gain;
+}
+
+static Range tuning_gains(const Analysis *analysis) {
+    Range gains = {0};
+    FOR_EACH_CURVE (curve, analysis)
+        range_add(&gains, tuning_gain(analysis, curve));
+    return gains;
+}
+
+LongString tuning_sentence(const Analysis *analysis) {
+    LongString sentence = {""};
+    Range gains = tuning_gains(analysis);
+    if (gains.count)
+        APPEND(sentence.text,
+               "Its best code runs %s as fast as plain loops on one thread, and that is what a "
+               "port would have to beat.",
+               format_range(gains, format_ratio).text);
+    return sentence;
+}
+
+Table tuning_table(const Analysis *analysis) {
+    Table table = table_start("workload|gain over plain loops");
+    Range gains = tuning_gains(analysis);
+    FOR_EACH_CURVE (curve, analysis) {
+        double gain = tuning_gain(analysis, curve);
+        if (!isfinite(gain))
+            continue;
+        table_link(&table, curve->name.text, section_of(analysis, curve));
+        table_bar(&table, format_ratio(gain).text, "cpu", gain / gains.high);
+    }
+    return table;
 }
 
 static Range cpu_times_at_crossings(const Analysis *analysis, Mode mode) {

@@ -3,9 +3,17 @@
 #define REPORT_RUN_SUMMARY_H
 
 #include "core/analysis/analysis.h"
+#include "report/table.h"
 
-/* What each of the three headline terms means, in their order. */
-extern const char *const headline_meanings[HEADLINE_COUNT];
+/* Of the workloads measured in one mode, those that the GPU clearly wins at their largest size. */
+typedef struct {
+    size_t won, measured;
+} Wins;
+Wins wins_in(const Analysis *analysis, Mode mode);
+
+/* What the best CPU code gains over plain loops on one thread. Either may be empty. */
+LongString tuning_sentence(const Analysis *analysis);
+Table tuning_table(const Analysis *analysis);
 
 enum { MAX_SUMMARY_SENTENCES = 5 };
 size_t summary_of(const Analysis *analysis, LongString sentences[MAX_SUMMARY_SENTENCES]);

@@ -51,8 +51,8 @@ Table variant_table(const MachineModel *model, const Point *point, bool brief) {
 }
 
 Table reuse_table(const MachineModel *model, const Curve *curve) {
-    Table table = table_start(">size|>CPU|>kept on the GPU|>calls that repay one round trip of "
-                              "tuned copies|>and start-up too");
+    Table table =
+        table_start(">size|>CPU|>kept on the GPU|>calls that repay tuned copies|>and start-up too");
     FOR_EACH_POINT (point, curve) {
         if (!point_is_surveyed(point))
             continue;

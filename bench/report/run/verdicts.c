@@ -21,6 +21,14 @@ Table table_by_headline(const char *headings) {
     return table_start(all.text);
 }
 
+size_t section_of(const Analysis *analysis, const Curve *curve) {
+    return 1 + (size_t)(curve - analysis->curves.curves);
+}
+
+void table_workload(Table *table, const Analysis *analysis, const Curve *curve) {
+    table_link(table, curve_label(curve).text, section_of(analysis, curve));
+}
+
 /* To two digits, since no bracket is narrow enough for a third. */
 static ShortString format_guess(Crossing crossing) {
     double unit = fmax(1, pow(10, floor(log10(crossing.best_guess)) - 1));
@@ -73,26 +81,20 @@ LongString verdict_sentence(const Curve *curve) {
     }
     if (curve_last(curve, MODE_PAGEABLE) && !curve_last(curve, MODE_TUNED))
         APPEND(sentence.text, " %s", tuned_not_measured);
-    if (!sentence.text[0])
-        APPEND(sentence.text, "%s",
-               curve_last(curve, MODE_HOST)
-                   ? "No GPU was measured."
-                   : "The CPU has no time to compare with; `breakeven check` says why.");
+    if (!curve_last(curve, MODE_HOST))
+        APPEND(sentence.text, "The CPU has no time for it; `breakeven check` says why.");
     return sentence;
 }
-
-static const char model_footnote[] =
-    "A model is the trees or the weights: copied on every call, or kept on the GPU (--keep model).";
 
 Table breakeven_table(const Analysis *analysis) {
     Table table = table_by_headline("workload|size");
     FOR_EACH_CURVE (curve, analysis) {
         if (!is_headline(analysis, curve))
             continue;
-        table_text(&table, curve_label(curve).text);
+        table_workload(&table, analysis, curve);
         table_text(&table, curve->unit);
         if (curve->traits & TRAIT_SERVES_MODEL)
-            table.footnote = model_footnote;
+            table.footnote = model_meaning;
         FOR_EACH_HEADLINE (mode)
             table_text(&table, format_breakeven(curve->crossings[mode]).text);
     }
@@ -108,7 +110,7 @@ Table other_modes_table(const Analysis *analysis) {
     FOR_EACH_CURVE (curve, analysis) {
         if (!is_headline(analysis, curve))
             continue;
-        table_text(&table, curve_label(curve).text);
+        table_workload(&table, analysis, curve);
         for (size_t i = 0; i < COUNT_OF(others); i++)
             table_text(&table, format_breakeven(curve->crossings[others[i]]).text);
     }
@@ -127,7 +129,7 @@ Table speedup_table(const Analysis *analysis) {
         const Point *point = curve_last(curve, MODE_RESIDENT);
         if (!point || !is_headline(analysis, curve))
             continue;
-        table_text(&table, curve_label(curve).text);
+        table_workload(&table, analysis, curve);
         table_text(&table, format_position(curve, point).text);
         FOR_EACH_HEADLINE (mode)
             table_text(&table, format_speedup_at(point, mode).text);
@@ -150,7 +152,7 @@ Table cpu_table(const Analysis *analysis) {
         if (!point || !is_headline(analysis, curve))
             continue;
         const Result *best = point->best[MODE_HOST];
-        table_text(&table, curve->name.text);
+        table_link(&table, curve->name.text, section_of(analysis, curve));
         table_text(&table, format_position(curve, point).text);
         table_text(&table, format_case(best->timing).text);
         table_text(&table, format_seconds(best->time_s.value).text);

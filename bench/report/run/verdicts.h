@@ -11,6 +11,11 @@ Table table_by_modes(const char *headings, unsigned traits);
 /* The same with the three headline columns. */
 Table table_by_headline(const char *headings);
 
+/* The number of the page's section on that sweep, and a cell that names it and links there. */
+size_t section_of(const Analysis *analysis, const Curve *curve);
+void table_workload(Table *table, const Analysis *analysis, const Curve *curve);
+
+/* Empty if the CPU alone was measured. */
 LongString verdict_sentence(const Curve *curve);
 
 /* For people: a row a workload. Without a GPU, the CPU's own speed. */

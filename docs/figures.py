@@ -1,4 +1,4 @@
-"""Fills the README's and the docs' figures in from data/machines.
+"""Fills the README's and the docs' figures in from the results in data/.
 
 A figure stands between <!--=NAME ARGUMENTS--> and <!--/-->, where NAME is a method of Figures.
 Every picture in docs/images is a plot of the report. With --check, nothing is written, and the exit
@@ -19,6 +19,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 MACHINE = ROOT / "data/machines/h100"
 IN_FULL = ROOT / "data/machines/h200/all"
+TRIED = ROOT / "data/programs/cavity.json"
 FIGURE = re.compile(r"(<!--=([^>]+)-->)(.*?)(<!--/-->)", re.DOTALL)
 PICTURE = re.compile(r"images/([\w-]+)\.svg")
 UNLIKE_MODES = {"cpu", "managed-by-all-threads"}
@@ -54,22 +55,36 @@ def seconds(value: float) -> str:
     return scaled(value * 1e9, ["ns", "µs", "ms", "s"])
 
 
+def quantity(name: str, value: float) -> str:
+    """In the unit that its column or key implies."""
+    if name.startswith("calls"):
+        return f"{value:,.0f}"
+    if name == "share":
+        return f"{value:.0%}"
+    if name == "bytes":
+        return scaled(value, ["B", "kB", "MB", "GB"])
+    return seconds(value) if name.endswith("_s") else three_digits(value) + "×"
+
+
 class Figures:
     def __init__(self, program: Path, report: Path) -> None:
-        def output(*arguments: str | Path) -> str:
-            command = [program, *arguments]
-            return subprocess.run(command, check=True, capture_output=True, encoding="utf-8").stdout
+        def output(folder: Path, out: Path, draws: bool = False) -> str:
+            """With no PATH, the program finds no gnuplot to wait for."""
+            return subprocess.run(
+                [program, "report", folder, "--out", out],
+                env=None if draws else {"PATH": ""},
+                check=True,
+                capture_output=True,
+                encoding="utf-8",
+            ).stdout
 
-        self._printed = output("report", MACHINE, "--out", report)
-        self._claims = {
-            claim["id"]: claim
-            for claim in json.loads(output("claims", MACHINE, "--format", "json"))
-        }
+        self._printed = output(MACHINE, report, draws=True)
+        self._tried = json.loads(TRIED.read_text(encoding="utf-8"))
         self._accuracy = [("The workloads", rows_of(report / "accuracy.csv"))]
         for folder, title in [("examples", "The plug-ins"), ("loops", "The tried loops")]:
-            output("report", MACHINE / folder, "--out", report / folder)
+            output(MACHINE / folder, report / folder)
             self._accuracy.append((title, rows_of(report / folder / "accuracy.csv")))
-        output("report", IN_FULL, "--out", report / "all")
+        output(IN_FULL, report / "all")
         patterns = [
             {**row, "workload": "all"}
             for row in rows_of(report / "all/accuracy.csv")
@@ -92,9 +107,12 @@ class Figures:
     def gist(self) -> str:
         return "\n" + self._printed.split("\n\n")[4].strip() + "\n"
 
-    def claim(self, name: str) -> str:
-        claim = self._claims[name]
-        return f"\n> **{claim['verdict'].capitalize()}.** {claim['evidence']}\n"
+    def tried(self, key: str) -> str:
+        return quantity(key, self._tried[key])
+
+    def tried_loop(self, key: str) -> str:
+        """Of the hottest loop."""
+        return quantity(key, self._tried["loops"][0][key])
 
     def fact(self, key: str) -> str:
         return seconds(float(self._facts[key])) if key.endswith("_s") else self._facts[key]
@@ -117,10 +135,7 @@ class Figures:
         row = next(
             row for row in self._points if (row["workload"], row["position"], row["mode"]) == wanted
         )
-        value = float(row[column])
-        if column.startswith("calls"):
-            return f"{value:,.0f}"
-        return seconds(value) if column.endswith("_s") else three_digits(value) + "×"
+        return quantity(column, float(row[column]))
 
     def example(self, workload: str, data: str) -> str:
         """`data` is the first word of a headline term."""
@@ -147,20 +162,6 @@ class Figures:
             "Clear cases with the right verdict",
         ]
         return table(["Cases", *heads], lines)
-
-    def ports(self) -> str:
-        lines = [
-            [
-                f"`{row['script']}`",
-                "held out" if row["held_out"] == "True" else "studied",
-                *(seconds(float(row[column])) for column in ("numpy_s", "forecast_s", "ported_s")),
-                f"{float(row['error']):+.1%}",
-                "wrong" if row["wrong_side"] == "True" else "right, or a tie",
-            ]
-            for row in rows_of(IN_FULL / "ports.csv")
-        ]
-        heads = ["Script", "Kind", "NumPy", "Forecast", "Ported", "Error", "Side named"]
-        return table(heads, lines, 2)
 
     def second_opinion(self) -> str:
         """The range of the ratios, over the modes that both programs time alike."""

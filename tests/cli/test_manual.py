@@ -1,10 +1,10 @@
 """Runs the commands in the README and the docs, in order, in a folder like a checkout.
 
-Measuring is cut short, and schedulers are imitated. What .ci/run builds anyway is not built again:
-the project's make targets are only looked up, and plug-ins get their CPU halves.
+Measuring is cut short, no plots are drawn, and schedulers are imitated. What .ci/run builds anyway
+is not built again: the project's make targets are only looked up, and plug-ins get their CPU
+halves.
 """
 
-import gzip
 import importlib.util
 import os
 import re
@@ -18,13 +18,14 @@ from has_llvm import HAS_LLVM
 
 SHORTENED = f"""#!/bin/sh
 case "$1" in
-ask) set -- "$@" --budget 0.1s ;;
-run) set -- "$@" --size 64 --quick ;;
+ask) set -- "$@" --budget 0.1s --threads 1 ;;
+run) PATH=; set -- "$@" --size 64 --quick --threads 1 ;;
+report | compare) PATH= ;;
 try) case "$*" in
-    *examples/programs/*) set -- "$@" -- 32 8 ;;
+    *examples/programs/*) line=$*; set -- ${{line%% -- *}} -- 32 8 ;;
     "try saved") ;;
-    *--sweep*) set -- "$@" --quick --cpu-only ;;
-    *) set -- "$@" --budget 0.1s --cpu-only ;;
+    *--sweep*) set -- "$@" --quick --cpu-only --threads 1 ;;
+    *) set -- "$@" --budget 0.1s --cpu-only --threads 1 ;;
     esac ;;
 watch) shift; set -- watch --budget 0.1s "$@" ;;
 check) set -- "$@" --quick ;;
@@ -40,9 +41,8 @@ IMITATIONS = {
     "make": 'PATH=${PATH#*:}; exec make -n -C "$SOURCE" "$@"',
 }
 NEEDS_A_GPU = re.compile(r"--require-gpu|second_opinion|--target standalone")
-BUILDS_THE_PROJECT = "cmake -S . "
 NEEDS_NUMPY = re.compile(r"python3 examples/|watch results/pca")
-NEEDS_LLVM = re.compile(r"\btry |/blur\.so\"")
+NEEDS_LLVM = re.compile(r"\btry |\bnew \S+\.c$|/blur\.so\"")
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
@@ -60,8 +60,9 @@ def npy(shape, values):
 def commands_in(page):
     text = page.read_text(encoding="utf-8")
     blocks = re.findall(r"```sh\n(.*?)```", text, re.DOTALL)
-    inline = re.findall(r"^`(breakeven [^`]+)`$", text, re.MULTILINE)
-    return [line for block in blocks for line in block.splitlines()] + inline
+    lines = [re.sub(" +# .*", "", line) for block in blocks for line in block.splitlines()]
+    # build/ is on the PATH, so a command that two pages share runs once.
+    return [line.removeprefix("build/") for line in lines]
 
 
 class Manual(Case):
@@ -82,11 +83,6 @@ class Manual(Case):
             "houses.csv": b"price,a,b,c,d,e,f,g,h\n9.5,1,2,3,4,5,6,7,8\n",
             "a.mtx": b"%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 2.5\n",
             "b.csv": b"1,2\n3,4\n",
-            "rows.npy": npy((2, 64), range(128)),
-            "train-images-idx3-ubyte.gz": gzip.compress(
-                struct.pack(">4I8B", 0x803, 2, 2, 2, *range(8))
-            ),
-            "train-labels-idx1-ubyte.gz": gzip.compress(struct.pack(">2I2B", 0x801, 2, 0, 1)),
         }.items():
             (self.folder / name).write_bytes(content)
 
@@ -95,11 +91,7 @@ class Manual(Case):
         environment = {**os.environ, **NO_GPU, "PATH": path, "SOURCE": str(ROOT)}
         ran = {}
         for command in commands:
-            if (
-                command in ran
-                or NEEDS_A_GPU.search(command)
-                or command.startswith(BUILDS_THE_PROJECT)
-            ):
+            if command in ran or NEEDS_A_GPU.search(command):
                 continue
             with self.subTest(command=command):
                 done = subprocess.run(

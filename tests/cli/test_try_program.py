@@ -215,6 +215,7 @@ class Answers(ProgramCase):
         self.assertEqual(json.loads((self.folder / "out/try.json").read_text()), answer)
         page = (self.folder / "out/try.html").read_text()
         self.assertRegex(page, r'(?s)viewport.*Where the time goes.*smooth.c:14.*"bar kernel"')
+        self.assertLess(page.index("The whole program"), page.index("First:"))
         for private in ("secret", "private place", self.folder.parent.name):
             self.assertNotIn(private, page + json.dumps(answer))
         self.assertIn("already holds", self.attempt("smooth.c", "--out=out", status=2).stderr)

@@ -189,10 +189,6 @@ typedef struct {
     char text[200];
 } Phrase;
 
-static const char *without_folders(const char *place) {
-    return strrchr(place, '/') ? strrchr(place, '/') + 1 : place;
-}
-
 static Phrase access_phrase(const RaceWatch *watch, Record record, bool writes, bool names_loop) {
     const Schedule *loop = loop_of(record);
     const Site *site = site_of(watch, record);
@@ -205,11 +201,11 @@ static Phrase access_phrase(const RaceWatch *watch, Record record, bool writes, 
         snprintf(who, sizeof who, "a reduction");
     else if (names_loop)
         snprintf(who, sizeof who, "iteration %lld of the loop at %s", number,
-                 without_folders(watch->sites[loop->site].place));
+                 basename(watch->sites[loop->site].place));
     else
         snprintf(who, sizeof who, "iteration %lld", number);
     snprintf(phrase.text, sizeof phrase.text, "%s %s it at %.60s", who, writes ? "writes" : "reads",
-             without_folders(site->place));
+             basename(site->place));
     return phrase;
 }
 
@@ -242,7 +238,7 @@ void be_races_unset(RaceWatch *watch, uint32_t site) {
     note_mistake(watch,
                  "reads the private variable `%s` at %s%s before it has written it. A private "
                  "variable starts with no value, and keeps none between iterations",
-                 watch->sites[site].variable, without_folders(watch->sites[site].place), when);
+                 watch->sites[site].variable, basename(watch->sites[site].place), when);
 }
 
 static __attribute__((noinline)) RaceCell *add_cells(Page *page, RaceCell *_Atomic *slot) {

@@ -230,8 +230,21 @@ class Try(TryCase):
             timed = {row["variant"] for row in rows if row["status"] == "ok"}
             self.assertEqual("inner" in timed, not sums)
 
+    def test_a_loop_in_a_region_has_the_other_ways_too(self):
+        file = self.write("""#pragma breakeven size(n = 16)
+            void f(int n, const int k[n], int pairs[4][n]) {
+            #pragma omp parallel
+            #pragma omp for
+                for (int i = 0; i < n; i++)
+            #pragma omp atomic
+                    pairs[k[i] % 4][i / 2] = pairs[k[i] % 4][i / 2] + 1;
+            }""")
+        self.on_cpu(file, "--threads=2", "--budget=60s", "--out=run")
+        timed = {row["variant"] for row in rows_of(self.folder / "run/timings.csv")}
+        self.assertEqual(timed, {"serial", "openmp", "simd", "dynamic", "private-sums"})
+
     def test_a_pasted_file_gives_the_clean_ones_answer(self):
-        clean = "#define OFFSET 0\n" + PRODUCT
+        clean = "#define OFFSET 0\n" + PRODUCT.replace("input(", "strict input(")
         pasted = "\ufeff" + clean.replace("l for", "l\xa0for").replace("\n", "\r\n")
         self.assertEqual(self.saved(self.write(pasted)), self.saved(self.write(clean)))
 

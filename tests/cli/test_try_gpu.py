@@ -107,7 +107,9 @@ class OnTheGpu(TryCase):
         self.assertEqual(self.checked(file, "--steps=2")["ports"][1]["bytes_up"], 4 * 64 * 64 + 8)
         kept = self.tried(file, "--keep=w")
         self.assertEqual(kept["ports"][1]["bytes_up"], 8)
-        refused = self.breakeven("try", file, "--keep=w,v", status=2, **ON_FAKE)
+        refused = self.breakeven(
+            "try", file, "--keep=w,v", "--no-sandbox", status=2, **ON_FAKE, **self.kernels()
+        )
         self.assertIn("'v' is none", refused.stderr)
 
     def test_common_habits_work_and_copy_nothing_between_loops(self):

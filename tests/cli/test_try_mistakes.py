@@ -89,6 +89,7 @@ WATCHED = [
     (FOR + "y[i] = w[i];", "before anything has"),
     (FOR + "y[i] = x[i % 32 + 20];", r"give that in from\("),
     (FOR + "y[i] = 1;\ny[n] = 1;", "host code writes out of bounds"),
+    ("if (n < 99) exit(3);\n" + FOR + "y[i] = 1;", r"16, host code calls exit\(3\).*from"),
     ("if (x[0] > 9)\n" + FOR + "y[i] = 1;", "the loop never runs"),
 ]
 ALONE = [
@@ -130,12 +131,14 @@ class Mistakes(TryCase):
             first = 5 + body.count("\n")
             body += f"if (which == {number}) {{\n{code}\n}}\n"
             lines.append("|".join(map(str, range(first, 3 + body.count("\n")))))
-        before = "int next(void) { static int count; return count++; }"
+        before = "void exit(int); int next(void) { static int count; return count++; }"
         parameters = ", int which, float z[n][n], const int k[n], float w[n]"
         text = file_with(body, before, "work(w)", parameters)
         for number, (_, cause) in enumerate(WATCHED):
             with self.subTest(cause):
-                place = "" if "never" in cause else f"mine.c:({lines[number]}): .*"
+                place = (
+                    "" if "never" in cause or "exit" in cause else f"mine.c:({lines[number]}): .*"
+                )
                 self.refused(text, place + cause, f"--set=which={number}")
 
     def test_a_dependence_that_only_the_timed_size_has_on_any_number_of_threads(self):

@@ -32,8 +32,10 @@ static const char for_cpu[] = "-O3 -w -fPIC -fvisibility=hidden -ffunction-secti
  * meaning. */
 static const char fast[] = "-ffp-contract=fast -fassociative-math -fno-signed-zeros "
                            "-fno-trapping-math -D__FAST_MATH__";
-/* A loop over many arrays is still vectorised, after a test that they do not overlap. */
-static const char for_gcc[] = "--param=vect-max-version-for-alias-checks=100";
+/* gcc follows the arrays into the loops, and so knows which cannot overlap: then `y[i] += ...` sums
+ * in a register. Where it cannot tell, a loop over many is still vectorised, after a test. */
+static const char for_gcc[] = "-fwhole-program -fipa-pta -Dmain=be_main -DBE_FOLLOWS_ARRAYS "
+                              "--param=vect-max-version-for-alias-checks=100";
 
 static const struct {
     const char *name;
@@ -187,6 +189,8 @@ static Task renaming_of(const Build *build) {
         words_add(&task.command,
                   text_of("--rename-section=%s=be_data_%s", sections.items[i], name));
     words_add(&task.command, text_of("--rename-section=.bss=be_bss_%s", name));
+    if (build->way == WAY_WATCHED)
+        words_add(&task.command, "--redefine-sym=exit=be_tried_exit");
     if (build->way == WAY_SERIAL || build->way == WAY_WATCHED)
         return task;
     Words allocators =

@@ -56,10 +56,37 @@ static bool is_reached_by_a_team(const Usage *usage, const char *function, size_
     return false;
 }
 
+static bool is_reached_from(const Usage *usage, const char *function, const char *start,
+                            Words *asked) {
+    if (!function || !start || words_have(*asked, function))
+        return false;
+    words_add(asked, function);
+    for (const Call *call = usage->calls; call < usage->calls + usage->call_count; call++)
+        if (same(call->callee, function) && is_reached_from(usage, call->caller, start, asked))
+            return true;
+    return same(function, start);
+}
+
+/* It runs on one thread, so that it gives the same data each time and is not among the loops. */
+static bool only_sets_up(const Plan *plan, const char *function) {
+    return is_reached_from(plan->usage, function, plan->signature->set_up.name, &(Words){0}) &&
+           !is_reached_from(plan->usage, function, plan->signature->step.name, &(Words){0});
+}
+
+/* The index of the nearest region around a directive, or -1. */
+static long region_around(const Usage *usage, size_t index) {
+    for (size_t outer = index; outer-- > 0;)
+        if (is_plain_region(&usage->directives.items[outer]) && is_under(usage, index, outer))
+            return (long)outer;
+    return -1;
+}
+
 /* An `omp for` that no team comes to is taken for a parallel loop. */
 static DirectiveKind kind_of(const Plan *plan, size_t index) {
     Statement statement = plan->usage->statements[index];
     const Pragma *pragma = &plan->usage->directives.items[index];
+    if (only_sets_up(plan, statement.function))
+        return DIRECTIVE_DROPPED;
     if (same(pragma->clauses->name, "atomic"))
         return DIRECTIVE_ATOMIC;
     if (is_plain_region(pragma))
@@ -71,7 +98,10 @@ static DirectiveKind kind_of(const Plan *plan, size_t index) {
     bool is_shared_by_a_team =
         !is_for_a_device(pragma) && !clause_of(pragma, "parallel") &&
         is_reached_by_a_team(plan->usage, statement.function, statement.start, &(Words){0});
-    return is_shared_by_a_team ? DIRECTIVE_KEPT : DIRECTIVE_LOOP;
+    if (!is_shared_by_a_team)
+        return DIRECTIVE_LOOP;
+    return clause_of(pragma, "for") && region_around(plan->usage, index) >= 0 ? DIRECTIVE_SHARE
+                                                                              : DIRECTIVE_KEPT;
 }
 
 /* A clause for this variable alone, such as "reduction(+: bins[:n])"; or NULL. */
@@ -154,14 +184,19 @@ static Words implied_clauses(const Plan *plan, size_t index) {
     return clauses;
 }
 
-/* In `bins[k] += w` and `++bins[k]`, the target is the statement's first variable. */
+/* In `bins[k] += w` and `++bins[k]`, the target is the statement's first variable. In
+ * `bins[k] = bins[k] + w` it comes again. */
 static bool is_target_of_addition(const Plan *plan, const Reference *reference) {
     long atomic = atomic_at(plan, reference->at);
-    if (atomic < 0 || !plan->usage->statements[atomic].is_addition ||
-        clause_of(&plan->usage->directives.items[atomic], "capture"))
+    if (atomic < 0 || !plan->usage->statements[atomic].additions_targets ||
+        clause_of(&plan->usage->directives.items[atomic], "capture write"))
         return false;
-    return reference == plan->usage->references ||
-           !is_within(reference[-1].at, plan->usage->statements[atomic]);
+    Statement statement = plan->usage->statements[atomic];
+    const Reference *first = reference;
+    unsigned mentions = 1;
+    for (; first > plan->usage->references && is_within(first[-1].at, statement); first--)
+        mentions += is_same_variable(&first[-1], reference);
+    return is_same_variable(first, reference) && mentions <= statement.additions_targets;
 }
 
 static bool is_only_added_to(const Plan *plan, size_t index, const char *name) {
@@ -171,7 +206,8 @@ static bool is_only_added_to(const Plan *plan, size_t index, const char *name) {
     return !is_in_a_clause(&plan->usage->directives.items[index], name);
 }
 
-/* As a reduction names it; NULL unless it is a number, or one of the function's rows of numbers. */
+/* As a reduction names it; NULL unless it is a number, or one of the function's arrays of numbers.
+ */
 static const char *tally_of(const Plan *plan, const Reference *reference) {
     const Function *step = &plan->signature->step;
     if (!reference->is_read && !reference->is_aggregate)
@@ -181,10 +217,13 @@ static const char *tally_of(const Plan *plan, const Reference *reference) {
         reference->declared_at > step->end)
         return NULL;
     const ArrayParameter *array = &plan->signature->arrays[place];
-    if (array->extents.count != 1 || !array->element.is_number)
+    const char *section = array->name;
+    if (!array->element.is_number)
         return NULL;
+    for (size_t d = 0; d < array->extents.count; d++)
+        section = text_of("%s[:%s]", section, array->extents.items[d]);
     plan->directives->tallies_array[place] = true;
-    return text_of("%s[:%s]", array->name, array->extents.items[0]);
+    return section;
 }
 
 static void find_tallies(const Plan *plan, size_t index) {
@@ -227,8 +266,17 @@ static bool has_directive_under(const Plan *plan, size_t index) {
     return false;
 }
 
-/* The innermost `for` around the first use of such a variable. */
-static void find_inner_loop(const Plan *plan, size_t index) {
+static size_t loops_with_index(const Plan *plan, Statement within, const char *index) {
+    size_t count = 0;
+    for (size_t i = 0; i < plan->usage->for_loop_count; i++)
+        count += is_within(plan->usage->for_loops[i].start, within) &&
+                 same(index_of(plan, plan->usage->for_loops[i]), index);
+    return count;
+}
+
+/* The innermost `for` around the first use of such a variable. The engine tells by its index
+ * whether it is parallel, so no other in the region may have that. */
+static void find_inner_loop(const Plan *plan, size_t index, size_t region) {
     const Usage *usage = plan->usage;
     const Pragma *pragma = &usage->directives.items[index];
     Directive *directive = &plan->directives->items[index];
@@ -246,6 +294,9 @@ static void find_inner_loop(const Plan *plan, size_t index) {
         directive->inner_index = index_of(plan, *loop);
         directive->loops_before_inner = loops - 1;
     }
+    if (directive->inner_index &&
+        loops_with_index(plan, usage->statements[region], directive->inner_index) > 1)
+        directive->inner_index = NULL;
 }
 
 /* The `for` in this one that holds all the others there; or NULL. */
@@ -296,6 +347,34 @@ static void find_loop_to_share(const Plan *plan, size_t index) {
     plan->directives->items[index].temporaries = temporaries;
 }
 
+/* Such a variable may carry a thread's sums or its seed from one iteration to the next. */
+static bool keeps_threads_own(const Plan *plan, size_t index, size_t region) {
+    const Usage *usage = plan->usage;
+    Words seen = {0};
+    FOR_EACH_OUTER_REFERENCE(reference, plan, index) {
+        bool is_own = is_within(reference->declared_at, usage->statements[region]) ||
+                      is_in_a_clause(&usage->directives.items[region], reference->name);
+        if (is_own && !words_have(seen, reference->name) &&
+            !is_temporary(usage, reference, usage->statements[index]))
+            return true;
+        words_add(&seen, reference->name);
+    }
+    return false;
+}
+
+/* The engine knows it by its region's place. */
+static void plan_share(const Plan *plan, size_t index) {
+    size_t region = (size_t)region_around(plan->usage, index);
+    Directive *directive = &plan->directives->items[index];
+    directive->place = plan->directives->items[region].place;
+    directive->keeps_threads_own = keeps_threads_own(plan, index, region);
+    if (directive->keeps_threads_own)
+        return;
+    find_inner_loop(plan, index, region);
+    if (!plan->directives->has_nowait)
+        find_tallies(plan, index);
+}
+
 static bool has_loop_under(const Plan *plan, size_t index) {
     for (size_t i = 0; i < plan->directives->count; i++)
         if (plan->directives->items[i].kind == DIRECTIVE_LOOP && is_under(plan->usage, i, index))
@@ -311,24 +390,28 @@ bool directives_plan(const ParsedFile *parsed, const Signature *signature, const
     *directives = (Directives){zeroed((count + 1) * sizeof *directives->items), count,
                                .knows_threads = words_have(usage->callees, "omp_get_thread_num")};
     for (size_t i = 0; i < count; i++)
+        directives->has_nowait |= clause_of(&pragmas[i], "nowait") != NULL;
+    for (size_t i = 0; i < count; i++)
         directives->items[i] = (Directive){kind_of(&plan, i), place_at(parsed, pragmas[i].start),
                                            .line = line_at(parsed, pragmas[i].start)};
     for (size_t i = 0; i < count; i++) {
         Directive *directive = &directives->items[i];
         if (directive->kind == DIRECTIVE_DROPPED && same(pragmas[i].family, "acc") &&
             fits(pragmas[i].clauses->name, "kernels parallel") && !clause_of(&pragmas[i], "loop") &&
-            !has_loop_under(&plan, i))
+            !has_loop_under(&plan, i) && !only_sets_up(&plan, usage->statements[i].function))
             return FAIL_AT(parsed, pragmas[i].start, error,
                            "`acc %s` does not say which loop is parallel. Put `#pragma acc "
                            "parallel loop` or `#pragma omp parallel for` before that loop",
                            pragmas[i].clauses->name);
         parallel_count += usage->statements[i].end > 0 && (directive->kind == DIRECTIVE_LOOP ||
                                                            directive->kind == DIRECTIVE_REGION);
+        if (directive->kind == DIRECTIVE_SHARE)
+            plan_share(&plan, i);
         if (directive->kind != DIRECTIVE_LOOP)
             continue;
         directive->implied_clauses = implied_clauses(&plan, i);
         find_tallies(&plan, i);
-        find_inner_loop(&plan, i);
+        find_inner_loop(&plan, i, i);
         find_loop_to_share(&plan, i);
     }
     if (parallel_count > LOOP_MAX_LOOPS)
@@ -364,15 +447,23 @@ static void put_implied_clauses(FILE *out, const Directive *directive, const cha
  * are left out. A firstprivate array would be shared by a vector's lanes. */
 static void put_loop(FILE *out, const Directives *directives, const Directive *directive,
                      const Pragma *pragma, unsigned style) {
-    bool is_free = !directives->knows_threads && !clause_of(pragma, "ordered");
+    bool is_share = directive->kind == DIRECTIVE_SHARE;
+    bool is_free = !directives->knows_threads && !clause_of(pragma, "ordered") &&
+                   !directive->keeps_threads_own;
     bool is_simd = is_free && style & LOOPS_SIMD && !clause_of(pragma, "firstprivate") &&
                    !directive->inner_index;
-    fprintf(out, "#pragma omp parallel for%s", is_simd || clause_of(pragma, "simd") ? " simd" : "");
+    bool keeps_schedule = !is_free || (is_share && directives->has_nowait);
+    fprintf(out, "#pragma omp %sfor%s", is_share ? "" : "parallel ",
+            is_simd || clause_of(pragma, "simd") ? " simd" : "");
     put_clauses(out, pragma, "*private reduction collapse linear ordered copyin s*len aligned", "");
-    put_clauses(out, pragma, directives->knows_threads ? "num_threads" : "", "");
-    if (is_free && style & LOOPS_DYNAMIC)
+    put_clauses(out, pragma,
+                is_share                    ? "nowait"
+                : directives->knows_threads ? "num_threads"
+                                            : "",
+                "");
+    if (!keeps_schedule && style & LOOPS_DYNAMIC)
         fputs(" schedule(runtime)", out);
-    else if (!is_free || !(style & LOOPS_SIMD))
+    else if (keeps_schedule || !(style & LOOPS_SIMD))
         put_clauses(out, pragma, "schedule", "");
     put_implied_clauses(out, directive, "");
     put_list(out, " reduction(+: ", style & LOOPS_TALLIED ? directive->tallies : (Words){0});
@@ -388,7 +479,7 @@ static void put_directive(FILE *out, const Directives *directives, size_t index,
                 "for (int be_once = be_tried_mark(%zu, 1); be_once; "
                 "be_once = be_tried_mark(%zu, 0))\n# %u\n",
                 index, index, directive->line);
-    if (kind == DIRECTIVE_LOOP) {
+    if (kind == DIRECTIVE_LOOP || kind == DIRECTIVE_SHARE) {
         if (!(style & LOOPS_INNER && directive->shared_index))
             put_loop(out, directives, directive, pragma, style);
     } else if (kind == DIRECTIVE_REGION) {

@@ -10,6 +10,7 @@ typedef enum {
     DIRECTIVE_KEPT,
     DIRECTIVE_DROPPED,
     DIRECTIVE_LOOP,   /* it becomes `omp parallel for` */
+    DIRECTIVE_SHARE,  /* an `omp for` that stands in a region */
     DIRECTIVE_REGION, /* any other `omp parallel` */
     DIRECTIVE_ATOMIC
 } DirectiveKind;
@@ -28,13 +29,15 @@ typedef struct {
      * in its place, or NULL; and what that would need private. */
     const char *shared_index;
     Words temporaries;
-    bool is_tallied; /* an atomic addition to one of those */
+    bool keeps_threads_own; /* a share that uses variables of which each thread has its own */
+    bool is_tallied;        /* an atomic addition to one of those */
 } Directive;
 
 typedef struct {
     Directive *items;
     size_t count;
     bool knows_threads; /* the code asks for its thread's number, so its sharing must stay */
+    bool has_nowait;    /* so a later loop may rely on how an earlier one was shared */
     bool has_tallies, tallies_array[LOOP_MAX_ARRAYS];
 } Directives;
 

@@ -43,24 +43,33 @@ static void put_call(FILE *out, const Signature *signature, const Function *func
         const char *name = function->parameters.items[i];
         int array = signature_array(signature, name);
         fprintf(out, "%s%s", i > 0 ? ", " : "",
-                array >= 0 ? text_of("be_arrays[%d]", array)
+                array >= 0 ? text_of("BE_ARRAY(%d)", array)
                            : stored_scalar(signature, (size_t)signature_scalar(signature, name)));
     }
     fputs(");\n", out);
 }
 
+/* An array that seems to come from malloc overlaps no other. The empty asm keeps its writes. */
 static void put_entries(FILE *out, const TriedFile *tried) {
     const Signature *signature = &tried->signature;
-    fputs("void be_tried_call(const void *be_scalars, void *const *be_arrays, void *be_result) {\n",
+    fputs("#ifdef BE_FOLLOWS_ARRAYS\n"
+          "void *be_tried_array(void *const *, int) __attribute__((malloc));\n"
+          "#define BE_ARRAY(a) ({ void *be_array = be_tried_array(be_arrays, a); "
+          "__asm__ __volatile__(\"\" : : \"r\"(be_array) : \"memory\"); be_array; })\n"
+          "#define BE_ENTRY __attribute__((externally_visible)) void\n"
+          "#else\n#define BE_ARRAY(a) be_arrays[a]\n#define BE_ENTRY void\n#endif\n",
+          out);
+    fputs("BE_ENTRY be_tried_call(const void *be_scalars, void *const *be_arrays, void *be_result) "
+          "{\n",
           out);
     fputs(signature->result.bytes ? "__auto_type be_value = " : "", out);
     put_call(out, signature, &signature->step);
     fputs(signature->result.bytes ? "__builtin_memcpy(be_result, &be_value, sizeof be_value);" : "",
           out);
-    fputs("}\nvoid be_tried_set_up(const void *be_scalars, void *const *be_arrays) {\n", out);
+    fputs("}\nBE_ENTRY be_tried_set_up(const void *be_scalars, void *const *be_arrays) {\n", out);
     if (signature->set_up.name)
         put_call(out, signature, &signature->set_up);
-    fputs("}\nvoid be_tried_expose(void) {\n", out);
+    fputs("}\nBE_ENTRY be_tried_expose(void) {\n", out);
     for (size_t i = 0; i < tried->usage.results.count; i++)
         fprintf(out, "__asm__ __volatile__(\"\" : : \"r\"(&%s) : \"memory\");\n",
                 tried->usage.results.items[i]);

@@ -56,7 +56,12 @@ enum {
     TYPE_INCOMPLETE_ARRAY = 114,
     TYPE_VARIABLE_ARRAY = 115
 };
-enum { OPERATOR_ASSIGN = 22, OPERATOR_ADD_ASSIGN = 26, OPERATOR_SUBTRACT_ASSIGN = 27 };
+enum {
+    OPERATOR_ADD = 6,
+    OPERATOR_ASSIGN = 22,
+    OPERATOR_ADD_ASSIGN = 26,
+    OPERATOR_SUBTRACT_ASSIGN = 27
+};
 enum { VISIT_NO_MORE, VISIT_SIBLINGS, VISIT_CHILDREN };
 
 typedef int CursorVisitor(Cursor cursor, Cursor parent, void *context);

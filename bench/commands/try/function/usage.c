@@ -18,14 +18,26 @@ Pragmas directives_in(const char *text) {
     return kept;
 }
 
-static bool is_addition(const Walk *walk, Cursor cursor) {
+static int note_operator(Cursor cursor, Cursor parent, void *operation) {
+    (void)parent;
+    *(int *)operation =
+        cursor.kind == CURSOR_BINARY_OPERATOR ? clang.getCursorBinaryOperatorKind(cursor) : 0;
+    return VISIT_SIBLINGS;
+}
+
+static unsigned additions_targets(const Walk *walk, Cursor cursor) {
     const char *start = walk->parsed->text + start_of(cursor),
                *end = walk->parsed->text + end_of(cursor);
     if (cursor.kind == CURSOR_UNARY_OPERATOR)
         return starts_with(start, "++") || starts_with(start, "--") || starts_with(end - 2, "++") ||
                starts_with(end - 2, "--");
-    int operation =
-        cursor.kind == CURSOR_COMPOUND_ASSIGNMENT ? clang.getCursorBinaryOperatorKind(cursor) : 0;
+    if (cursor.kind != CURSOR_COMPOUND_ASSIGNMENT && cursor.kind != CURSOR_BINARY_OPERATOR)
+        return 0;
+    int operation = clang.getCursorBinaryOperatorKind(cursor);
+    if (operation == OPERATOR_ASSIGN) {
+        clang.visitChildren(cursor, note_operator, &operation);
+        return operation == OPERATOR_ADD ? 2 : 0;
+    }
     return operation == OPERATOR_ADD_ASSIGN || operation == OPERATOR_SUBTRACT_ASSIGN;
 }
 
@@ -66,14 +78,14 @@ static int visit_code(Cursor cursor, Cursor parent, void *context) {
            usage->directives.items[walk->next_directive].start < start_of(cursor);
          walk->next_directive++)
         usage->statements[walk->next_directive] = (Statement){
-            start_of(cursor), end_of(cursor), is_addition(walk, cursor), walk->function};
+            start_of(cursor), end_of(cursor), additions_targets(walk, cursor), walk->function};
     int type = clang.getCanonicalType(clang.getCursorType(cursor)).kind;
     usage->has_f32 |= type == TYPE_FLOAT;
     usage->has_f64 |= type == TYPE_DOUBLE;
     usage->has_state |= is_lasting_variable(cursor);
     if (cursor.kind == CURSOR_FOR)
         PUSH(usage->for_loops, usage->for_loop_count,
-             (Statement){start_of(cursor), end_of(cursor), false, walk->function});
+             (Statement){start_of(cursor), end_of(cursor), 0, walk->function});
     if (cursor.kind == CURSOR_REFERENCE)
         note_reference(walk, cursor, parent);
     return VISIT_CHILDREN;

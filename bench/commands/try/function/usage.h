@@ -15,7 +15,9 @@ typedef struct {
 
 typedef struct {
     size_t start, end; /* 0 for a directive that no statement follows */
-    bool is_addition;  /* with +=, -=, ++ or -- */
+    /* How often an addition names its target: once with +=, -=, ++ or --, and twice in x = x + y.
+     */
+    unsigned additions_targets;
     const char *function;
 } Statement;
 

@@ -110,6 +110,8 @@ double be_tried_value(int which);
 /* Completes the scalars that were not given, and works out the extents. Returns the flops. */
 double be_tried_shape(void *scalars, const bool *given, int64_t (*extents)[LOOP_RANK]);
 
+/* arrays[a], where the compiler cannot see it. */
+void *be_tried_array(void *const *arrays, int a);
 /* The builds call this around the loop of each directive. It returns `begins`. */
 int be_tried_mark(int directive, int begins);
 

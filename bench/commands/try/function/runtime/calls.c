@@ -24,6 +24,10 @@ const LoopBuild *build_of(LoopWay way) {
     return NULL;
 }
 
+void *be_tried_array(void *const *arrays, int a) {
+    return arrays[a];
+}
+
 static void seed(const Problem *problem) {
     srand((unsigned)problem->seed);
     srand48((long)problem->seed);

@@ -89,6 +89,18 @@ static void stop_outside(size_t a, ptrdiff_t offset, bool writes, const char *pl
          advice_on_size());
 }
 
+/* ../builds.c makes the watched build call this in place of exit. */
+_Noreturn void be_tried_exit(int status);
+_Noreturn void be_tried_exit(int status) {
+    if (watch.problem)
+        STOP(loop_program.file, "calls exit(%d)%s%s", status,
+             loop_program.has_set_up || watch.problem->input_count
+                 ? ""
+                 : ". The data is made up, unless a setup function gives it",
+             advice_on_size());
+    exit(status);
+}
+
 typedef struct {
     const char *file;
     uint32_t line;

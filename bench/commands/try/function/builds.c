@@ -1,5 +1,6 @@
 #include "builds.h"
 
+#include "rewriting.h"
 #include "support/macros.h"
 
 typedef struct {
@@ -133,7 +134,7 @@ static bool compile_all(Plan *plan, const Engine *engine, Error *error) {
     for (Build *build = plan->builds; build < plan->builds + plan->count; build++) {
         const char *text = text_in_file(build->preprocessed);
         if (build->way != WAY_SERIAL)
-            text = directives_apply(&plan->tried->directives, text, ways[build->way].style);
+            text = rewrite_directives(&plan->tried->directives, text, ways[build->way].style);
         if (!text)
             return FAIL(error, EXIT_USAGE,
                         "%s has other directives under your compiler than under clang, which "

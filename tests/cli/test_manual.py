@@ -17,6 +17,7 @@ from blackbox import BUILD, NO_GPU, PYTHON, ROOT, Case, debian_has
 from has_llvm import HAS_LLVM
 
 SHORTENED = f"""#!/bin/sh
+spent=0 # the status of a sweep that its budget cut short
 case "$1" in
 ask) set -- "$@" --budget 0.1s --threads 1 ;;
 run) PATH=; set -- "$@" --size 64 --quick --threads 1 ;;
@@ -24,13 +25,15 @@ report | compare) PATH= ;;
 try) case "$*" in
     *examples/programs/*) line=$*; set -- ${{line%% -- *}} -- 32 8 ;;
     "try saved") ;;
-    *--sweep*) set -- "$@" --quick --cpu-only --threads 1 ;;
-    *) set -- "$@" --budget 0.1s --cpu-only --threads 1 ;;
+    *--sweep*) set -- "$@" --budget 0.1s --cpu-only --threads 1; spent=85 ;;
+    *) set -- "$@" --size 32 --budget 0.1s --cpu-only --threads 1 ;;
     esac ;;
 watch) shift; set -- watch --budget 0.1s "$@" ;;
 check) set -- "$@" --quick ;;
 esac
-exec '{BUILD}/breakeven' "$@"
+'{BUILD}/breakeven' "$@"
+status=$?
+[ "$status" = "$spent" ] || exit "$status"
 """
 IMITATIONS = {
     "sinfo": "echo 'gpu|gpu:t4:1|(null)|16|64000|gpu|up|infinite|idle'",

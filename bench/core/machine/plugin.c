@@ -43,7 +43,7 @@ static bool add_entries(void *library, Registry *registry, Error *error) {
     registry->interface = plugin->interface ? plugin->interface : 1;
     plugin->add(&registry->registrar);
     registry->interface = 0;
-    if (registry->displaced.text[0])
+    if (registry->displaced.text[0] && !current_callback_source())
         fprintf(stderr, "The plug-in's %s takes the place of the built-in one.\n",
                 registry->displaced.text);
     registry->displaced.text[0] = '\0';

@@ -25,8 +25,7 @@ static struct {
 } present;
 
 const char *region_place(size_t region) {
-    const char *place = be_regions[region].place;
-    return strrchr(place, '/') ? strrchr(place, '/') + 1 : place;
+    return basename(be_regions[region].place);
 }
 
 /* The engine has given up. That cannot be survived on one of a team's threads. */

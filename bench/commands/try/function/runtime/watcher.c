@@ -48,17 +48,13 @@ void be_tried_index(const char *name, int64_t value);
 void be_tried_access(const char *address, size_t bytes, int64_t write, const char *place);
 void be_tried_pass(const char *address, const char *place);
 
-static const char *without_folder(const char *place) {
-    return strrchr(place, '/') ? strrchr(place, '/') + 1 : place;
-}
-
 static _Noreturn void stop(const char *place, const char *mistake) {
     ShortString who = short_string(watch.depth > 0 ? "the iteration" : "host code");
     for (size_t i = 0; watch.depth > 0 && i < watch.index_count; i++)
         APPEND(who.text, "%s %s = %lld", i > 0 ? "," : "", watch.indices[i].name,
                (long long)watch.indices[i].value);
-    call_abandon(refuse("%s: at size %zu, %s %s", without_folder(place),
-                        problem_size(watch.problem), who.text, mistake));
+    call_abandon(refuse("%s: at size %zu, %s %s", basename(place), problem_size(watch.problem),
+                        who.text, mistake));
 }
 
 #define STOP(place, ...)                                                                           \
@@ -110,7 +106,7 @@ typedef struct {
 void __ubsan_handle_out_of_bounds(const SourceLocation *at);
 void __ubsan_handle_out_of_bounds(const SourceLocation *at) {
     if (watch.problem)
-        STOP(short_string("%s:%u", without_folder(at->file), at->line).text,
+        STOP(short_string("%s:%u", basename(at->file), at->line).text,
              "goes out of bounds: an index is past the extent of its dimension%s",
              advice_on_size());
 }
@@ -287,7 +283,7 @@ static void sum_up(Facts *facts, WatchedRun *run) {
     for (const Fetcher *fetcher = most; fetcher < watch.fetchers + MAX_FETCHERS; fetcher++)
         most = fetcher->bytes > most->bytes ? fetcher : most;
     if (most->place) {
-        run->travel.place = without_folder(most->place);
+        run->travel.place = basename(most->place);
         run->travel.array = loop_program.arrays[most->array].name;
     }
     run->counts.of[COUNT_INSTRUCTIONS] = (double)be_tried_work;

@@ -7,6 +7,7 @@
 #include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 /* From the driver's cuda.h. Its device pointers are as wide as the host's. */
@@ -131,6 +132,8 @@ void be_cuda_start(void) {
         Status status =
             cuda.cuMemHostRegister_v2(pinned[i].start, pinned[i].bytes, REGISTER_DEVICE_MAP);
         require(status == IS_PINNED_ALREADY ? SUCCESS : status, "pin the program's variables");
+        /* Were the driver to keep them from a child, that would have no stack. */
+        madvise(pinned[i].start, pinned[i].bytes, MADV_DOFORK);
     }
     be_pool_use(managed_memory);
 }

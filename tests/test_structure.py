@@ -32,7 +32,7 @@ HOMONYMS = {
         "bench/commands/try/program/build/stored.c",
     ],
     "dot": ["bench/commands/watch/routines.c"],
-    "launches": ["bench/commands/estimate/command.c"],
+    "launches": ["bench/commands/estimate/command.c", "bench/commands/estimate/find_out.c"],
     "blas": [
         "bench/cli/shared_flags.c",
         "bench/core/machine/metadata.c",

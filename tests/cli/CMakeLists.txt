@@ -2,7 +2,7 @@
 
 foreach(isa baseline avx2 avx512)
   add_test(NAME variants-${isa} COMMAND breakeven check --cpu-only --isa ${isa})
-  set_tests_properties(variants-${isa} PROPERTIES SKIP_REGULAR_EXPRESSION "this processor runs" COST 20)
+  set_tests_properties(variants-${isa} PROPERTIES SKIP_REGULAR_EXPRESSION "this processor runs" COST 10)
 endforeach()
 add_test(NAME variants-gpu COMMAND breakeven check --require-gpu)
 set_tests_properties(variants-gpu PROPERTIES SKIP_RETURN_CODE 3)
@@ -16,10 +16,12 @@ foreach(script IN LISTS scripts)
 endforeach()
 
 # The longest start first. A cost is in seconds, and ctest learns the others' in its first run.
-set_tests_properties(manual PROPERTIES COST 40)
-set_tests_properties(browser plugin_faults resume slurm teams try_gpu watch_surroundings
+# Only one of the first few uses `try`, or each would build its engine.
+set_tests_properties(try_gpu PROPERTIES COST 45)
+set_tests_properties(browser plugin_faults slurm watch_surroundings PROPERTIES COST 25)
+set_tests_properties(resume teams try try_building try_mistakes try_program try_regions
                      PROPERTIES COST 20)
-set_tests_properties(ask budget gate patterns plugins try try_building PROPERTIES COST 10)
+set_tests_properties(commands gate manual patterns plugins sandbox PROPERTIES COST 10)
 
 # Those that give a real GPU much work take turns with it.
 set_tests_properties(try_gpu.on_a_real_gpu variants-gpu PROPERTIES RESOURCE_LOCK gpu COST 30)

@@ -282,7 +282,8 @@ class Answers(ProgramCase):
         self.assertIn("killed by signal 6", row["answer"])
 
     def test_no_gpu(self):
-        answer = self.answer(*saved("smooth.c"), "--cpu-only")
+        """libomp warns of the setting, as it does of a /dev/shm that it cannot write to."""
+        answer = self.answer(*saved("smooth.c"), "--cpu-only", KMP_BLOCKTIME="soon")
         self.assertEqual(answer["verdict"], "no-gpu")
         self.assertRegex(answer["answer"], "ESTIMATE, for the NVIDIA H100.* recorded on")
         self.assertGreater(answer["least_gpu_s"], answer["ceilings"]["start_s"])

@@ -86,7 +86,8 @@ static void say_best_record(LongString *words, const Comparison *comparison, con
            by_cost ? "cheapest" : "quickest", records[best].led, workloads,
            workloads > 1 ? "s" : "");
     if (equals > 0)
-        APPEND(words->text, ", and %zu other%s for as many", equals, equals > 1 ? "s" : "");
+        APPEND(words->text, "; so %s %zu other%s", equals > 1 ? "are" : "is", equals,
+               equals > 1 ? "s" : "");
     APPEND(words->text, ".");
 }
 

@@ -75,7 +75,7 @@ static bool create_exchange(const Runs *runs, Run *run, RunRequest request, Erro
 }
 
 typedef struct {
-    const char *list[8];
+    const char *list[16]; /* with a NULL after the last */
     size_t count;
     ShortString threads;
     char exchange[sizeof(Path) + 32], places[2 * sizeof(Places)];
@@ -106,6 +106,7 @@ static bool prepare_environment(const Runs *runs, const Run *run, Environment *e
     set(environment, environment->exchange);
     set(environment, "OMPI_MCA_ess_singleton_isolated=1"); /* one rank needs no daemon */
     set(environment, "FORT_FMT_RECL=1000000");             /* gfortran wraps no lines either */
+    set(environment, "KMP_WARNINGS=0"); /* they would be taken for the program's own output */
     if (run->record->binds_threads)
         bind_threads(environment);
     if (!*folder)

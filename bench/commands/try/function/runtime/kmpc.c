@@ -41,7 +41,6 @@ static void run_body(Body *body, int32_t count, void *const *shared) {
              SIXTY_FOUR(shared + 320), SIXTY_FOUR(shared + 384), SIXTY_FOUR(shared + 448));
 }
 
-/* A lone thread needs no team, and so can be left by a long jump. */
 void __kmpc_fork_call(void *place, int32_t count, Body *body, ...) {
     void *shared[MAX_SHARED];
     int team = requested_team > 0 ? requested_team : omp_get_max_threads();
@@ -51,10 +50,6 @@ void __kmpc_fork_call(void *place, int32_t count, Body *body, ...) {
         shared[i] = i < count ? va_arg(arguments, void *) : NULL;
     va_end(arguments);
     requested_team = 0;
-    if (team == 1 && omp_get_level() == 0) {
-        run_body(body, count, shared);
-        return;
-    }
 #pragma omp parallel num_threads(omp_get_level() > 0 ? 1 : team)
     run_body(body, count, shared);
 }
@@ -142,7 +137,6 @@ LOOP_FUNCTIONS(8, int64_t, int64_t)
 LOOP_FUNCTIONS(8u, uint64_t, int64_t)
 
 void __kmpc_for_static_fini(void *place, int32_t thread) {}
-void __kmpc_dispatch_deinit(void *place, int32_t thread) {}
 void __kmpc_ordered(void *place, int32_t thread) {}
 void __kmpc_end_ordered(void *place, int32_t thread) {}
 void __kmpc_end_single(void *place, int32_t thread) {}

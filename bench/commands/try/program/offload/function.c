@@ -105,6 +105,23 @@ static void instrument(Value function, Value work, int64_t *writes) {
     }
 }
 
+/* One thread is watched, and a mistake ends its run by a long jump, which no team survives. */
+static void call_regions_directly(Value function) {
+    enum { BODY = 2 };
+    FOR_EACH (call, calls_in(function, "__kmpc_push_num_threads"))
+        LLVMInstructionEraseFromParent(call);
+    FOR_EACH (fork, calls_in(function, "__kmpc_fork_call")) {
+        Values arguments = arguments_of(fork);
+        Value body = arguments.items[BODY], thread = build_local(function, i32_type);
+        build_before(fork);
+        LLVMBuildStore(
+            builder, BUILD_CALL("__kmpc_global_thread_num", i32_type, arguments.items[0]), thread);
+        arguments.items[BODY - 1] = arguments.items[BODY] = thread;
+        build_call_of(body, arguments.items + 1, arguments.count - 1);
+        LLVMInstructionEraseFromParent(fork);
+    }
+}
+
 void function_write_watched(Module module, const char *path) {
     Value work = LLVMAddGlobal(module, i64_type, "be_tried_work");
     int64_t writes = 0;
@@ -114,8 +131,7 @@ void function_write_watched(Module module, const char *path) {
     FOR_EACH (function, defined_functions_of(module)) {
         source_restore_names(function);
         report_indices(function);
-        FOR_EACH (call, calls_in(function, "__kmpc_push_num_threads")) /* one thread is watched */
-            LLVMInstructionEraseFromParent(call);
+        call_regions_directly(function);
     }
     run_passes(module, "function(sroa,early-cse)", NULL);
     Values set_up_calls = {0};

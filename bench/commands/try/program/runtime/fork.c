@@ -88,11 +88,6 @@ void be_serialized_parallel(const SourcePlace *place, int32_t thread) {
     __kmpc_serialized_parallel(place, thread);
 }
 
-/* clang 19 calls it, and older libomps lack it. It only tells debugging tools of a loop's end. */
-__attribute__((weak)) void __kmpc_dispatch_deinit(const SourcePlace *place, int32_t thread) {
-    (void)place, (void)thread;
-}
-
 static void run_on_cpu(const RegionCall *call) {
     fork_team(call->region->run, call->arguments, call->team);
 }

@@ -17,6 +17,7 @@ void __kmpc_push_num_threads(const SourcePlace *place, int32_t thread, int32_t c
 void __kmpc_fork_call(const SourcePlace *place, int32_t argument_count, RegionEntry *entry, ...);
 void __kmpc_serialized_parallel(const SourcePlace *place, int32_t thread);
 void __kmpc_barrier(const SourcePlace *place, int32_t thread);
+void __kmpc_dispatch_deinit(const SourcePlace *place, int32_t thread);
 int omp_get_thread_num(void);
 int omp_get_num_threads(void);
 void omp_set_lock(void *lock);

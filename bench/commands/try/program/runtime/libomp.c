@@ -1,0 +1,8 @@
+#include "libomp.h"
+
+/* NOLINTBEGIN(*-reserved-identifier,cert-dcl*) */
+/* clang 19 calls it, and older libomps lack it. It only tells debugging tools of a loop's end. */
+__attribute__((weak)) void __kmpc_dispatch_deinit(const SourcePlace *place, int32_t thread) {
+    (void)place, (void)thread;
+}
+/* NOLINTEND(*-reserved-identifier,cert-dcl*) */

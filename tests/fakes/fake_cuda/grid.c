@@ -7,12 +7,12 @@
 #include "commands/try/program/device/launch.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <setjmp.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 enum { STACK_BYTES = 256 << 10, WARPS = MAX_BLOCK_THREADS / WARP_THREADS };
 
@@ -149,7 +149,7 @@ static void run_block(void) {
             if (!block->has_finished[block->thread])
                 resume_thread();
         if (block->waits_for_others)
-            sched_yield();
+            usleep(1); /* on a busy machine, to yield would lose a whole time slice */
     }
 }
 

@@ -41,16 +41,20 @@ static void run_body(Body *body, int32_t count, void *const *shared) {
              SIXTY_FOUR(shared + 320), SIXTY_FOUR(shared + 384), SIXTY_FOUR(shared + 448));
 }
 
+static int take_team_size(void) {
+    int team = requested_team > 0 ? requested_team : omp_get_max_threads();
+    requested_team = 0;
+    return omp_get_level() > 0 ? 1 : team;
+}
+
 void __kmpc_fork_call(void *place, int32_t count, Body *body, ...) {
     void *shared[MAX_SHARED];
-    int team = requested_team > 0 ? requested_team : omp_get_max_threads();
     va_list arguments;
     va_start(arguments, body);
     for (int32_t i = 0; i < (count <= 8 ? 8 : MAX_SHARED); i++)
         shared[i] = i < count ? va_arg(arguments, void *) : NULL;
     va_end(arguments);
-    requested_team = 0;
-#pragma omp parallel num_threads(omp_get_level() > 0 ? 1 : team)
+#pragma omp parallel num_threads(take_team_size())
     run_body(body, count, shared);
 }
 

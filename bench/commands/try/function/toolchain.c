@@ -4,34 +4,23 @@
 #include "commands/try/program/build/offload_build.h"
 #include "commands/try/program/build/replay.h"
 
-#include <stdlib.h>
-
 /* gnu89-inline gives each inline function a body to call. */
 static const char dialect[] =
     "-D_GNU_SOURCE= -DNDEBUG -U_FORTIFY_SOURCE -fgnu89-inline -fno-common";
-
-static Words setting(const char *variable, const char *otherwise) {
-    const char *value = getenv(variable);
-    Words words = {0};
-    words_add_split(&words, value ? value : "");
-    if (words.count == 0)
-        words_add_split(&words, otherwise);
-    return words;
-}
 
 bool toolchain_find(const Compilation *compilation, const char *work, Toolchain *tools,
                     Error *error) {
     const char *folder = folder_made_in(work, "function");
     *tools = (Toolchain){compilation, work, folder, text_of("%s/copy.c", folder),
-                         .cc = setting("CC", "cc")};
+                         .cc = words_of_setting("CC", "cc")};
     if (!llvm_find(LLVM_FOR_FUNCTION, &tools->llvm, error))
         return false;
-    Words version = setting("CC", "cc");
+    Words version = words_of_setting("CC", "cc");
     words_add(&version, "--version");
     tools->cc_is_clang = strstr(first_line_from(version, (Words){0}), "clang");
     words_add(&tools->cc, "-std=gnu11");
     words_add_all(&tools->cc, WORDS("-iquote", folder_of(path_within(".", compilation->source))));
-    words_add_all(&tools->cc, setting("CFLAGS", ""));
+    words_add_all(&tools->cc, words_of_setting("CFLAGS", ""));
 
     Step *step = zeroed(sizeof *step);
     *step = step_parse(TOOL_COMPILER, tools->cc, path_within(".", "."), (Words){0});
@@ -88,18 +77,18 @@ bool toolchain_link(const Toolchain *tools, Words objects, const char *plugin, E
         text_of("%s", path_of_resource("bench/commands/try/function/include").text);
     Tasks tasks = {0};
     tasks_add(&tasks,
-              toolchain_task(setting("CC", "cc"), "-w -fPIC -fvisibility=hidden -c tables.c",
-                             WORDS("-I", include)))
+              toolchain_task(words_of_setting("CC", "cc"),
+                             "-w -fPIC -fvisibility=hidden -c tables.c", WORDS("-I", include)))
         ->folder = tools->folder;
     if (!toolchain_run(tools, tasks, "has parameters that cannot be described", error))
         return false;
     words_add_all(
         &objects,
         WORDS(tables, text_of("%s", path_of_companion("libbreakeven_loops.a").text), "-o", plugin));
-    words_add_all(&objects, setting("LDLIBS", ""));
+    words_add_all(&objects, words_of_setting("LDLIBS", ""));
     words_add_split(&objects, "-lm -ldl -lpthread");
     tasks_add(&tasks,
-              toolchain_task(setting("CC", "cc"),
+              toolchain_task(words_of_setting("CC", "cc"),
                              "-shared -Wl,--undefined=breakeven_plugin,--gc-sections,-Bsymbolic",
                              objects));
     return toolchain_run(tools, tasks, "does not link", error);

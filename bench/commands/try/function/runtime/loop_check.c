@@ -39,7 +39,7 @@ static void sample_region(const RegionCall *call) {
     bool is_sampled = (run & (run - 1)) == 0 && run < 1 << MAX_LOOP_SAMPLES &&
                       (run == 1 || present.work < max_sampled_work);
     if (!is_sampled || call->region->obstacle) {
-        region_run_on_cpu(call);
+        be_run_on_cpu(call);
         return;
     }
     LoopSample *sample = &findings->samples[__builtin_ctzll(run)];

@@ -73,7 +73,7 @@ static void run_region(const RegionCall *call) {
         if (port.paged != ALL_PAGED)
             call_abandon(refuse("%s: the loop ran only in some calls, and %s",
                                 region_place((size_t)call->index), findings->reason));
-        region_run_on_cpu(call);
+        be_run_on_cpu(call);
         return;
     }
     const char *cause = be_launch_prepare(call, &findings->limits, 0);

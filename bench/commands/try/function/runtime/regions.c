@@ -90,10 +90,6 @@ const char *regions_start(bool has_gpu) {
     return cause ? lack.text : NULL;
 }
 
-void region_run_on_cpu(const RegionCall *call) {
-    fork_team(call->region->run, call->arguments, call->team);
-}
-
 static void mark(size_t region, bool ends) {
     if (breakeven_function.mark)
         breakeven_function.mark(breakeven_function.context, region, ends);
@@ -132,7 +128,7 @@ void be_fork(int32_t index, void *arguments, int32_t is_parallel) {
     present.requested_team = 0;
     present.running = &call;
     mark((size_t)index, false);
-    (present.runner ? present.runner : region_run_on_cpu)(&call);
+    (present.runner ? present.runner : be_run_on_cpu)(&call);
     mark((size_t)index, true);
     present.running = NULL;
 }

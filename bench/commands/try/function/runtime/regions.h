@@ -15,7 +15,6 @@ const char *regions_start(bool has_gpu);
 const char *region_place(size_t region);
 
 typedef void RegionRunner(const RegionCall *call);
-void region_run_on_cpu(const RegionCall *call);
 /* Calls the function's offload build. Returns NULL, or why it could not go on. */
 const char *regions_call(const Problem *problem, RegionRunner *runner, void *const *arrays,
                          void *result);

@@ -252,7 +252,7 @@ const char *verify_expect(const BeProblem *described, void *const *buffers, void
         regions_start(false);
         fill_block(problem, build_of(WAY_OFFLOAD), reference, arrays);
         RETURN_IF_FAILED(
-            regions_call(problem, region_run_on_cpu, arrays, result_in(problem, reference)));
+            regions_call(problem, be_run_on_cpu, arrays, result_in(problem, reference)));
     }
     return find_blow_up(problem, reference);
 }

@@ -13,18 +13,11 @@ static const struct {
     [LANGUAGE_FORTRAN] = {"FC", "gfortran", "FFLAGS"},
 };
 
-static void add_setting(Words *words, const char *variable) {
-    const char *value = getenv(variable);
-    words_add_split(words, value ? value : "");
-}
-
 static Words compiler_with_flags(Language language) {
-    Words command = {0};
-    add_setting(&command, tools[language].compiler_variable);
-    if (command.count == 0)
-        words_add(&command, tools[language].usual_compiler);
-    add_setting(&command, tools[language].flags_variable);
-    add_setting(&command, "CPPFLAGS");
+    Words command =
+        words_of_setting(tools[language].compiler_variable, tools[language].usual_compiler);
+    words_add_all(&command, words_of_setting(tools[language].flags_variable, ""));
+    words_add_all(&command, words_of_setting("CPPFLAGS", ""));
     if (!words_last(command, "-O*"))
         words_add(&command, "-O2");
     words_add(&command, "-fopenmp");
@@ -128,10 +121,10 @@ static bool link_objects(const Site *site, const Replay *replay, Words others, c
     Task task = {.command = compiler_with_flags(has_fortran ? LANGUAGE_FORTRAN
                                                 : has_cxx   ? LANGUAGE_CXX
                                                             : LANGUAGE_C)};
-    add_setting(&task.command, "LDFLAGS");
+    words_add_all(&task.command, words_of_setting("LDFLAGS", ""));
     words_add_all(&task.command, replay->objects);
     words_add_all(&task.command, others);
-    add_setting(&task.command, "LDLIBS");
+    words_add_all(&task.command, words_of_setting("LDLIBS", ""));
     words_add_split(&task.command, has_fortran && has_cxx ? "-lstdc++ -lm -o" : "-lm -o");
     words_add(&task.command, program);
     journal_note_compiler(task.command, site->here);

@@ -107,6 +107,15 @@ Words words_between(const char *text, const char *separators) {
     return words;
 }
 
+Words words_of_setting(const char *variable, const char *otherwise) {
+    const char *value = getenv(variable);
+    Words words = {0};
+    words_add_split(&words, value ? value : "");
+    if (words.count == 0)
+        words_add_split(&words, otherwise);
+    return words;
+}
+
 bool words_have(Words words, const char *word) {
     for (size_t i = 0; i < words.count; i++)
         if (same(words.items[i], word))

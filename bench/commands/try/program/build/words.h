@@ -32,6 +32,8 @@ void words_add_all(Words *words, Words more);
 /* Splits at blanks, and heeds quotes and backslashes, as a shell and a response file do. */
 void words_add_split(Words *words, const char *text);
 Words words_between(const char *text, const char *separators);
+/* Those of an environment variable such as CFLAGS; or if it has none, those of `otherwise`. */
+Words words_of_setting(const char *variable, const char *otherwise);
 bool words_have(Words words, const char *word);
 /* The last word that fits the patterns, or NULL. */
 const char *words_last(Words words, const char *patterns);

@@ -88,15 +88,11 @@ void be_serialized_parallel(const SourcePlace *place, int32_t thread) {
     __kmpc_serialized_parallel(place, thread);
 }
 
-static void run_on_cpu(const RegionCall *call) {
-    fork_team(call->region->run, call->arguments, call->team);
-}
-
 static void run_on_gpu(const RegionCall *call, const LoopOrders *orders) {
     const char *cause = be_launch_prepare(call, &orders->limits, 0);
     if (cause) {
         be_note(call->findings, LOOP_UNPORTABLE, "%s", cause);
-        run_on_cpu(call);
+        be_run_on_cpu(call);
         return;
     }
     be_launch_prefetch(call);
@@ -124,7 +120,7 @@ static void run_on_one_side(const RegionCall *call, LoopSample *sample) {
     else if (may_leave_cpu && mode != RUN_ON_GPU && (is_sampled || needs_closer_look(call, orders)))
         be_sample_region(call, sample ? sample : &(LoopSample){0}, mode == RUN_CHECKED);
     else
-        run_on_cpu(call);
+        be_run_on_cpu(call);
 }
 
 /* A wide team holds only where the thread number matters, and then on both sides. */

@@ -14,4 +14,7 @@ typedef struct {
     int max_threads; /* as the program believes */
 } RegionCall;
 
+/* At full speed, with no tracing. */
+void be_run_on_cpu(const RegionCall *call);
+
 #endif

@@ -38,12 +38,13 @@ def run_all(commands: list[list[str | Path]], folder: str) -> None:
             raise HarnessError(complaint)
 
 
-def add_plugins(harness: Harness) -> None:
-    """Takes the very plug-ins that `try` builds for this machine, from a cache of their own."""
+def add_plugins(harness: Harness, saved: Path | None) -> None:
+    """Takes the very plug-ins that `try` builds for this machine, from a cache of their own; or
+    on a machine with no LLVM, those in the folder `saved`."""
     program, here = harness.library.with_name("breakeven"), Path(__file__).resolve().parent
     briefly = ["--size", "16", "--budget", "1ms", *([] if harness.gpu else ["--cpu-only"])]
     commands: list[list[str | Path]] = [
-        [program, "try", ROOT / f"examples/loops/{name}.c", *briefly] for name in SIZES
+        [program, "try", ROOT / f"examples/loops/{name}.c", *briefly] for name in SIZES if not saved
     ]
     include = [f"-I{ROOT}/bench", f"-I{ROOT}/bench/include"]
     cuda = ["-DWITH_CUDA"] if harness.gpu else []
@@ -56,5 +57,7 @@ def add_plugins(harness: Harness) -> None:
     with tempfile.TemporaryDirectory() as folder:
         run_all(commands, folder)
         run_all([[*link, "-shared", "-lm", "-o", "by_hand.so"]], folder)
-        for plugin in [*Path(folder).glob("breakeven/**/*.so"), Path(folder, "by_hand.so")]:
+        built = Path(folder).glob("breakeven/**/*.so")
+        tried = [saved.resolve() / f"{name}.so" for name in SIZES] if saved else built
+        for plugin in [*tried, Path(folder, "by_hand.so")]:
             harness.add_plugin(plugin)

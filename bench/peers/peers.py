@@ -39,14 +39,14 @@ def mean_of(rows: list[Row], case: str, peer: str, target: float) -> Row:
 
 
 class Benchmark:
-    def __init__(
-        self, harness: Harness, wanted: str, libraries: forests.Libraries, models: list[Path]
-    ) -> None:
-        self.libraries, self.models = libraries, models
+    def __init__(self, harness: Harness, arguments: argparse.Namespace) -> None:
+        self.libraries = forests.Libraries(arguments.libraries)
+        self.models: list[Path] = arguments.model
+        self.saved_plugins: Path | None = arguments.plugins
         self.harness = harness
         self.race = partial(race, harness)
         self.time_peer = peer_calls.Timer(harness)
-        self.wanted = re.compile(wanted)
+        self.wanted = re.compile(arguments.only)
         self.case = ""
         self.failures: list[str] = []
 
@@ -290,7 +290,7 @@ class Benchmark:
         cases = [case for case in cases if self.wanted.search(case[0])]
         if cases:
             self.case = "building the examples"
-            loops.add_plugins(self.harness)
+            loops.add_plugins(self.harness, self.saved_plugins)
         for case, side, name, size in cases:
             self.load(case, name, f"size={size}")
             ours = set(self.harness.variants(side.lower())) - {"serial", loops.BY_HAND}
@@ -393,14 +393,13 @@ def main() -> int:
     )
     parser.add_argument("--blas", type=Path, help="a library for our side, such as an MKL")
     parser.add_argument("--model", type=Path, action="append", default=[], help="one more to score")
+    parser.add_argument(
+        "--plugins", type=Path, help="where `try --save-plugin` left NAME.so for each example loop"
+    )
     arguments = parser.parse_args()
     try:
-        benchmark = Benchmark(
-            Harness(arguments.bridge, max(0, arguments.threads), arguments.blas),
-            arguments.only,
-            forests.Libraries(arguments.libraries),
-            arguments.model,
-        )
+        harness = Harness(arguments.bridge, max(0, arguments.threads), arguments.blas)
+        benchmark = Benchmark(harness, arguments)
         gpu = benchmark.harness.gpu or "no GPU: CPU rows only"
         print(f"{benchmark.harness.threads} threads; {gpu}")
         arguments.out.mkdir(parents=True, exist_ok=True)

@@ -9,9 +9,9 @@
  * their difference almost as it was. So in a *random* one, the way changes each time. */
 #include "check.h"
 
+#include "autotune.h"
 #include "clocks.h"
 #include "compare.h"
-#include "cuda.h"
 #include "findings.h"
 #include "launch.h"
 #include "mappings.h"
@@ -24,12 +24,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
-
-/* NOLINTBEGIN(bugprone-macro-parentheses) */
-#define FOR_EACH_CHANGED(page)                                                                     \
-    for (Page *page = be_shadow_pages(); page; page = page->next)                                  \
-        if (page->changes)
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 static bool coin(int run, int index) {
     uint64_t bits = (uint64_t)run << 32 | (uint32_t)index;
@@ -52,18 +46,6 @@ void be_set_noise(int run) {
 
 static unsigned char *copy_of(const unsigned char *page, unsigned char *room) {
     return memcpy(room ? room : be_shadow_allocate(PAGE_BYTES), page, PAGE_BYTES);
-}
-
-/* Only the bytes that the region wrote: the page may hold our own variables too. */
-static void restore(const Page *page, const unsigned char *content) {
-    const unsigned char *kinds = page->changes->kinds;
-    if (!memchr(kinds, STORED_NOTHING, PAGE_BYTES)) {
-        memcpy(page->address, content, PAGE_BYTES);
-        return;
-    }
-    for (size_t i = 0; i < PAGE_BYTES; i++)
-        if (kinds[i] != STORED_NOTHING)
-            page->address[i] = content[i];
 }
 
 static void count_bytes(const RegionCall *call, LoopSample *sample) {
@@ -116,28 +98,12 @@ static void widen_limits(const RegionCall *call, TraceCounts counts) {
         limits->max_threads = threads;
 }
 
-static void send_to_gpu(Extent extent) {
-    be_cuda_prefetch(extent, true);
-}
-
-static void fetch_from_gpu(Extent extent) {
-    be_cuda_prefetch(extent, false);
-}
-
-static void move_touched_data(bool to_gpu) {
-    be_pool_visit_marked(to_gpu ? send_to_gpu : fetch_from_gpu, !to_gpu);
-    if (be_cuda_wait(0) != WAIT_DONE)
-        be_fail("CUDA cannot move the program's data: %s", be_cuda_error());
-}
-
 static double run_on_gpu(const RegionCall *call) {
-    for (const Page *page = be_shadow_pages(); page; page = page->next)
-        be_pool_mark(page->address);
-    move_touched_data(true);
+    be_move_touched_data(true);
     double start_s = be_now_s();
     be_launch(call);
     double seconds = be_now_s() - start_s;
-    move_touched_data(false);
+    be_move_touched_data(false);
     return seconds;
 }
 
@@ -157,13 +123,8 @@ static void compare(Check *check, bool is_in_place) {
                         leeway, &check->tally);
 }
 
-static void restore_inputs(void) {
-    FOR_EACH_CHANGED (page)
-        restore(page, page->changes->before);
-}
-
 static void widen_slack(Check *check) {
-    restore_inputs();
+    be_shadow_undo();
     be_set_noise(++check->noisy_runs);
     be_run_traced(check->call, false);
     FOR_EACH_CHANGED (page) {
@@ -203,30 +164,30 @@ static bool gpu_results_agree(Check *check) {
 
 /* The fastest of the candidates that is right goes into the loop's limits. */
 static void check_on_gpu(const RegionCall *call, const TraceCounts *counts, LoopSample *sample) {
-    static const double clear_gain = 0.95;
     Check check = {.call = call};
     Candidate candidates[MAX_CANDIDATES];
     const char *obstacle = NULL;
     FOR_EACH_CHANGED (page)
         page->changes->expected = copy_of(page->address, NULL);
     size_t count = be_list_candidates(call, counts, candidates);
-    for (const Candidate *candidate = candidates; candidate < candidates + count; candidate++) {
-        if (candidate->is_last_resort && sample->is_checked)
-            continue;
+    be_shadow_undo();
+    be_autotune(call, candidates, count);
+    for (const Candidate *candidate = candidates;
+         candidate < candidates + count && !sample->is_checked; candidate++) {
         if ((obstacle = be_launch_prepare(call, &candidate->limits, candidate->threads)))
             continue;
-        restore_inputs();
         double seconds = run_on_gpu(call);
-        if ((sample->is_checked && seconds > clear_gain * sample->gpu_s) ||
-            !gpu_results_agree(&check))
+        if (!gpu_results_agree(&check)) {
+            be_shadow_undo();
             continue;
+        }
         be_choose_candidate(call, candidate, counts);
         sample->is_checked = true;
-        sample->gpu_s = seconds;
+        sample->gpu_s = fmin(seconds, candidate->seconds);
         sample->elements = (double)check.tally.elements;
     }
     FOR_EACH_CHANGED (page)
-        restore(page, page->changes->expected);
+        be_shadow_restore(page, page->changes->expected);
 
     Tally last = check.tally;
     if (!sample->is_checked && obstacle)

@@ -166,7 +166,7 @@ size_t be_list_candidates(const RegionCall *call, const TraceCounts *counts,
     size_t count = 0;
     for (size_t style = 0; style < STYLES; style++) {
         Candidate *candidate = &candidates[count];
-        *candidate = (Candidate){call->findings->limits, counts->longest_loop, style, false};
+        *candidate = (Candidate){call->findings->limits, counts->longest_loop, .style = style};
         memset(candidate->limits.gangs, 0, sizeof candidate->limits.gangs);
         candidate->limits.mapping = styles[style].mapping;
         if (styles[style].mapping == MAP_PLAIN) {

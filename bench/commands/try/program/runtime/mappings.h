@@ -11,6 +11,7 @@ typedef struct {
     int64_t threads; /* that it could use */
     size_t style;
     bool is_last_resort; /* only if none before it is right */
+    double seconds;
 } Candidate;
 
 /* Adds what a sample has shown to what is known, and lists the parallel indices in the findings. */

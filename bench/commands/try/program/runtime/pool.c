@@ -261,12 +261,12 @@ void be_pool_mark(const void *address) {
         slab_of(segment_of(address), address)->is_marked = true;
 }
 
-void be_pool_visit_marked(void (*visit)(Extent), bool unmark) {
+void be_pool_visit_marked(void (*visit)(Extent)) {
     for (const Segment *segment = pool.segments + 1; segment < pool.segments + pool.segment_count;
          segment++)
         for (size_t first = 0, end = 0; first < segment->used_slabs; first = end + 1) {
             for (end = first; end < segment->used_slabs && segment->slabs[end].is_marked; end++)
-                segment->slabs[end].is_marked = !unmark;
+                segment->slabs[end].is_marked = false;
             if (end > first)
                 visit((Extent){segment->start + first * SLAB_BYTES, (end - first) * SLAB_BYTES});
         }

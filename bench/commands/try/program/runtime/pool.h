@@ -28,8 +28,8 @@ bool be_pool_is_managed(const void *address);
 /* The large block that holds an address, if it has not been asked for since the epoch changed. */
 Extent be_pool_find_unsent(const void *address, unsigned epoch);
 
-/* Marks the managed memory around an address. */
+/* Marks the managed memory around an address, until it is visited. */
 void be_pool_mark(const void *address);
-void be_pool_visit_marked(void (*visit)(Extent), bool unmark);
+void be_pool_visit_marked(void (*visit)(Extent));
 
 #endif

@@ -164,3 +164,19 @@ Page *be_shadow_write(void *address, size_t bytes, StoredKind kind) {
 Page *be_shadow_pages(void) {
     return shadow.pages;
 }
+
+void be_shadow_restore(const Page *page, const unsigned char *content) {
+    const unsigned char *kinds = page->changes->kinds;
+    if (!memchr(kinds, STORED_NOTHING, PAGE_BYTES)) {
+        memcpy(page->address, content, PAGE_BYTES);
+        return;
+    }
+    for (size_t i = 0; i < PAGE_BYTES; i++)
+        if (kinds[i] != STORED_NOTHING)
+            page->address[i] = content[i];
+}
+
+void be_shadow_undo(void) {
+    FOR_EACH_CHANGED (page)
+        be_shadow_restore(page, page->changes->before);
+}

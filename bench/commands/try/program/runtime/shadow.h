@@ -43,6 +43,15 @@ Page *be_shadow_page(const void *address);
 Page *be_shadow_read(const void *address, size_t bytes);
 Page *be_shadow_write(void *address, size_t bytes, StoredKind kind);
 Page *be_shadow_pages(void);
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define FOR_EACH_CHANGED(page)                                                                     \
+    for (Page *page = be_shadow_pages(); page; page = page->next)                                  \
+        if (page->changes)
+/* NOLINTEND(bugprone-macro-parentheses) */
+/* Only the bytes that the region wrote: the page may hold our own variables too. */
+void be_shadow_restore(const Page *page, const unsigned char *content);
+/* Restores what every page held before the run. */
+void be_shadow_undo(void);
 /* It lasts until the next start, and is not zeroed. */
 void *be_shadow_allocate(size_t bytes);
 

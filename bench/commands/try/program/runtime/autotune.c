@@ -1,0 +1,106 @@
+/* A first launch, and one just after pages have moved, take tens of microseconds too long, which is
+ * more than most mappings differ by. So the data stays on the GPU throughout, and what a kernel
+ * overwrites comes back from a copy there. */
+#include "autotune.h"
+
+#include "clocks.h"
+#include "cuda.h"
+#include "findings.h"
+#include "launch.h"
+#include "shadow.h"
+
+#include <math.h>
+
+/* Of the managed memory that the region writes. */
+static struct {
+    char *start; /* NULL if the GPU has no room for it */
+    size_t bytes;
+} backup;
+
+static void wait_for_moves(void) {
+    if (be_cuda_wait(0) != WAIT_DONE)
+        be_fail("CUDA cannot move the program's data: %s", be_cuda_error());
+}
+
+static void send_to_gpu(Extent extent) {
+    be_cuda_prefetch(extent, true);
+}
+
+static void fetch_from_gpu(Extent extent) {
+    be_cuda_prefetch(extent, false);
+}
+
+void be_move_touched_data(bool to_gpu) {
+    for (const Page *page = be_shadow_pages(); page; page = page->next)
+        be_pool_mark(page->address);
+    be_pool_visit_marked(to_gpu ? send_to_gpu : fetch_from_gpu);
+    wait_for_moves();
+}
+
+static void count_extent(Extent extent) {
+    backup.bytes += extent.bytes;
+}
+
+static void save_extent(Extent extent) {
+    be_cuda_copy(backup.start + backup.bytes, extent.start, extent.bytes);
+    count_extent(extent);
+}
+
+static void restore_extent(Extent extent) {
+    be_cuda_copy(extent.start, backup.start + backup.bytes, extent.bytes);
+    count_extent(extent);
+}
+
+static void visit_written(void (*visit)(Extent)) {
+    FOR_EACH_CHANGED (page)
+        be_pool_mark(page->address);
+    backup.bytes = 0;
+    be_pool_visit_marked(visit);
+    wait_for_moves();
+}
+
+static void undo_launch(void) {
+    if (!backup.start && backup.bytes > 0) {
+        be_move_touched_data(false);
+        be_shadow_undo();
+        be_move_touched_data(true);
+        return;
+    }
+    visit_written(restore_extent);
+    FOR_EACH_CHANGED (page)
+        if (!be_pool_is_managed(page->address))
+            be_shadow_restore(page, page->changes->before);
+}
+
+/* The shorter a launch, the more it can be off. */
+static double least_launch_s(const RegionCall *call) {
+    static const double worth_repeating_s[] = {20e-3, 200e-6, 0};
+    double least_s = INFINITY;
+    for (const double *limit_s = worth_repeating_s;; limit_s++) {
+        double start_s = be_now_s();
+        be_launch(call);
+        least_s = fmin(least_s, be_now_s() - start_s);
+        undo_launch();
+        if (least_s >= *limit_s)
+            return least_s;
+    }
+}
+
+void be_autotune(const RegionCall *call, Candidate *candidates, size_t count) {
+    be_move_touched_data(true);
+    visit_written(count_extent);
+    backup.start = backup.bytes > 0 ? be_cuda_allocate(backup.bytes) : NULL;
+    if (backup.start)
+        visit_written(save_extent);
+    for (size_t i = 0; i < count; i++) {
+        Candidate candidate = candidates[i];
+        bool is_timed = !candidate.is_last_resort &&
+                        !be_launch_prepare(call, &candidate.limits, candidate.threads);
+        candidate.seconds = is_timed ? least_launch_s(call) : INFINITY;
+        size_t rank = i;
+        for (; rank > 0 && candidates[rank - 1].seconds > candidate.seconds; rank--)
+            candidates[rank] = candidates[rank - 1];
+        candidates[rank] = candidate;
+    }
+    be_cuda_free(backup.start, backup.bytes);
+}

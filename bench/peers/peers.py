@@ -293,7 +293,7 @@ class Benchmark:
             loops.add_plugins(self.harness, self.saved_plugins)
         for case, side, name, size in cases:
             self.load(case, name, f"size={size}")
-            ours = set(self.harness.variants(side.lower())) - {"serial", loops.BY_HAND}
+            ours = set(self.harness.usable_variants(side.lower())) - {"serial", loops.BY_HAND}
             enter = partial(self.on_cpu, large=size == loops.SIZES[name][-1])
             entries = enter if side == "CPU" else self.on_gpu
             yield self.race(case, entries(sorted(ours)), entries([loops.BY_HAND]), sides[side])

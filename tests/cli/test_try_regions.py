@@ -92,6 +92,17 @@ class Regions(Case):
         for loop in answer["loops"]:
             self.assertEqual(loop["resident_s"] is None, loop["outcome"] == "races", loop)
 
+    def test_a_shared_index_is_named_and_made_private(self):
+        answer = self.answer("indices.c", threads=1)  # on two, the user's own build may go wrong
+        self.assert_all_run(answer)
+        self.assertRegex(answer["first_step"], r"^Correct the loop at indices\.c:\d+")
+        for line, loop in self.loops.items():
+            self.assertEqual(loop["outcome"], "races" if self.comments[line] else "fine", loop)
+            if self.comments[line]:
+                index, parallel = self.comments[line].split(" ", 1)
+                self.assertRegex(loop["reason"], f"^has a race on {index}: .* at indices.c:")
+                self.assertEqual(loop["parallel"], parallel)
+
     @unittest.skipUnless(shutil.which("gfortran"), "needs gfortran")
     def test_mistakes_are_named_in_fortran(self):
         self.answer("races.f90", "--cpu-only")

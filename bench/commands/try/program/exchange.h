@@ -79,7 +79,8 @@ typedef struct {
     LoopSample samples[MAX_LOOP_SAMPLES];
     LaunchLimits limits;
     LoopOutcome outcome;
-    char reason[400]; /* it reads on from "The loop ": "calls fwrite at hydro.c:131" */
+    char reason[400];  /* it reads on from "The loop ": "calls fwrite at hydro.c:131" */
+    char mistake[200]; /* likewise: a race that does not keep it on the CPU */
 
     /* The tuned build fills in only `runs`, `seconds` and this, and only if gcc built it. Its loops
      * come in the order of their first runs. */

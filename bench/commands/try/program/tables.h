@@ -37,7 +37,10 @@ enum { BASE_ARGUMENTS = -1, BASE_GLOBAL = -2 };
 enum {
     UNIFORM_IS_PARAMETER = 1, /* of the kernel; the others only lead to further uniforms */
     UNIFORM_IS_POINTER = 2,
-    UNIFORM_IS_STAGED = 4 /* threads communicate through what it points to */
+    /* The rest speak of what it points to. */
+    UNIFORM_IS_STAGED = 4, /* threads communicate through it */
+    UNIFORM_MAY_BE_WRITTEN = 8,
+    UNIFORM_IS_READ_ONLY = 16 /* and the kernel reads it, through this pointer */
 };
 enum { MAX_UNIFORMS = 480 }; /* a kernel's parameters may have 4 KiB */
 
@@ -103,6 +106,7 @@ enum {
 typedef struct {
     const char *place, *function, *indices;
     const char *obstacle; /* NULL, or why it has no traced version and no kernel */
+    const char *mistake;  /* NULL, or a race that those two are without */
     RegionEntry *run, *run_traced;
     int64_t features;
     const Uniform *uniforms;

@@ -177,6 +177,7 @@ static void make_safe_to_read(Exchange *exchange) {
         END_TEXT(loop->function);
         END_TEXT(loop->indices);
         END_TEXT(loop->reason);
+        END_TEXT(loop->mistake);
         if (loop->outcome > LOOP_HUNG)
             loop->outcome = LOOP_FAULTED;
     }

@@ -95,6 +95,7 @@ static Value region_row(Module host, const Region *region, size_t index) {
                       add_text(host, region->function),
                       add_text(host, region->indices),
                       add_text(host, region->obstacle),
+                      add_text(host, region->mistake),
                       LLVMGetNamedFunction(host, entry_name(index)),
                       traced ? traced : LLVMConstNull(pointer_type),
                       i64_constant(region->features),

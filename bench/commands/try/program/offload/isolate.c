@@ -7,6 +7,7 @@
 #include "obstacles.h"
 #include "printing.h"
 #include "reductions.h"
+#include "shared_indices.h"
 #include "stack.h"
 #include "unset.h"
 
@@ -117,6 +118,20 @@ static void inline_all(const Program *program, Module module, Values targets) {
     run_passes(module, "globaldce", NULL);
 }
 
+static void privatize_indices(Program *program, Module module) {
+    bool has_changed = false;
+    for (size_t i = 0; i < program->region_count; i++) {
+        Region *region = &program->regions[i];
+        if (!region->obstacle)
+            shared_indices_privatize(region, LLVMGetNamedFunction(module, entry_name(i)));
+        has_changed |= region->mistake != NULL;
+    }
+    if (has_changed) {
+        simplify(module);
+        loops_normalize(module);
+    }
+}
+
 Module isolate_regions(Program *program, Module library, Module fortran) {
     Values in_host = calls_find_targets(program->host), targets = {0};
     Module module = LLVMCloneModule(program->host);
@@ -148,6 +163,8 @@ Module isolate_regions(Program *program, Module library, Module fortran) {
     }
     simplify(module);
     loops_normalize(module);
+    if (!program->is_one_function)
+        privatize_indices(program, module);
     for (size_t i = 0; i < program->region_count; i++)
         if (!program->regions[i].obstacle)
             nests_mark(&program->regions[i], LLVMGetNamedFunction(module, entry_name(i)));

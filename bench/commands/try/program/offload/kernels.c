@@ -240,6 +240,8 @@ void kernel_write(const Program *program, size_t index, Mapping mapping, Module 
     const Region *region = &program->regions[index];
     LLVMTargetMachineRef gpu = target_machine(GPU_TRIPLE, GPU_MODEL, GPU_FEATURES);
     regions = mapping == MAP_PLAIN ? regions : program->spreadable;
+    if (mapping != MAP_PLAIN)
+        uniforms_declare_read_only(LLVMGetNamedFunction(regions, entry_name(index)));
     spreading_apply(region, mapping, LLVMGetNamedFunction(regions, entry_name(index)));
     retarget(regions, gpu);
     Value thread_main =

@@ -158,7 +158,7 @@ int main(int argc, char **argv) {
     if (argc <= FIRST_FILE)
         die("usage: offload [FORM] FOLDER DEVICE_FOLDER LIBDEVICE PROCESSORS FILE.bc...");
     ir_start();
-    Program program = {.host = link_program(argv + FIRST_FILE)};
+    Program program = {*form != '\0', .host = link_program(argv + FIRST_FILE)};
     if (*form)
         start_function(program.host, argv[FOLDER], argv[PROCESSORS]);
     regions_find(&program);

@@ -6,7 +6,7 @@
 #include "ir.h"
 
 typedef struct {
-    const char *place, *function, *indices, *obstacle;
+    const char *place, *function, *indices, *obstacle, *mistake;
     int64_t features;
     Uniform *uniforms;
     size_t uniform_count;
@@ -17,6 +17,7 @@ typedef struct {
 } Region;
 
 typedef struct {
+    bool is_one_function; /* whose mistakes are refused, and not worked around */
     Module host;
     Module spreadable; /* the regions, as the kernels that spread inner loops need them */
     Region *regions;

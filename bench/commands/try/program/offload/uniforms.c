@@ -6,6 +6,7 @@
  */
 #include "uniforms.h"
 
+#include "arrays.h"
 #include "constants.h"
 
 typedef struct {
@@ -148,6 +149,16 @@ static void choose_staging(Node *node, bool threads_meet) {
     node->uniform.staged_bytes = is_fixed ? end : 0;
 }
 
+static void note_writes(Node *node) {
+    bool may_be_written = node->escapes;
+    for (size_t i = 0; i < node->access_count; i++)
+        may_be_written |= node->accesses[i].writes;
+    if (may_be_written)
+        node->uniform.flags |= UNIFORM_MAY_BE_WRITTEN;
+    else if (node->access_count > 0 && node->uniform.flags & UNIFORM_IS_PARAMETER)
+        node->uniform.flags |= UNIFORM_IS_READ_ONLY;
+}
+
 static bool is_needed(Value value, Values hoisted) {
     FOR_EACH (user, users_of(value))
         if (LLVMIsAGetElementPtrInst(user) ? is_needed(user, hoisted) : !values_have(hoisted, user))
@@ -175,6 +186,7 @@ void uniforms_hoist(Program *program, Region *region, Value entry) {
         if (node->global)
             node->uniform.offset = (int64_t)program_global(program, name_of(node->global));
         choose_staging(node, threads_meet);
+        note_writes(node);
         *ADD_TO(region->uniforms, region->uniform_count) = node->uniform;
     }
 
@@ -186,5 +198,30 @@ void uniforms_hoist(Program *program, Region *region, Value entry) {
         Value address = build_address(LLVMGetParam(entry, 0), 8 * word++);
         FOR_EACH (value, node->values)
             LLVMReplaceAllUsesWith(value, LLVMBuildLoad2(builder, LLVMTypeOf(value), address, ""));
+    }
+}
+
+static bool is_hoisted(Value entry, Value pointer) {
+    return LLVMIsALoadInst(pointer) &&
+           base_of(LLVMGetOperand(pointer, 0)) == LLVMGetParam(entry, 0);
+}
+
+void uniforms_declare_read_only(Value entry) {
+    Values written = {0};
+    FOR_EACH (write, instructions_of(entry)) {
+        Value array = written_by(write) ? base_of(written_by(write)) : NULL;
+        if (!array || is_private_array(array))
+            continue;
+        if (!is_hoisted(entry, array))
+            return;
+        array_number(&written, array);
+    }
+    FOR_EACH (load, instructions_of(entry)) {
+        bool is_read_only = LLVMIsALoadInst(load) && !LLVMGetVolatile(load) &&
+                            is_hoisted(entry, base_of(LLVMGetOperand(load, 0)));
+        FOR_EACH (array, is_read_only ? written : (Values){0})
+            is_read_only &= !is_same_array(array, LLVMGetOperand(load, 0));
+        if (is_read_only)
+            add_mark(load, "invariant.load");
     }
 }

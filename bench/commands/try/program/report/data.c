@@ -179,12 +179,13 @@ static void put_loop(Object *item, const Findings *findings, const ProgramLoop *
     put_number(item, "gpu_s", loop->gpu_s);
     put_number(item, "speedup", loop->cpu_s / loop->gpu_s);
     put_truth(item, "portable", facts->outcome == LOOP_FINE);
-    put_text(item, "reason", loop_reason(findings, loop).text);
+    LongString reason = loop_reason(findings, loop);
+    put_text(item, "reason", reason.text[0] || !loop_races(loop) ? reason.text : facts->mistake);
     put_number(item, "iterations", loop->iterations);
     put_number(item, "flops", loop->flops_f32 + loop->flops_f64);
     put_number(item, "bytes", loop->bytes);
     put_text(item, "parallel", facts->indices);
-    put_text(item, "outcome", outcomes[facts->outcome]);
+    put_text(item, "outcome", outcomes[loop_races(loop) ? LOOP_RACES : facts->outcome]);
     put_truth(item, "on_gpu", loop->is_on_gpu);
     put_number(item, "least_gpu_s", loop_least_gpu_s(findings, loop));
     put_number(item, "resident_s", loop->resident_s);

@@ -125,7 +125,9 @@ static void list_reasons(const Page *page, const Findings *findings) {
         LongString sentence = loop_sentence(findings, loop);
         if (!sentence.text[0])
             continue;
-        fputs(count++ ? "" : "<h2>Loops that stay on the CPU</h2>\n<ul>\n", page->out);
+        if (count++ == 0)
+            fprintf(page->out, "<h2>Loops that %sstay on the CPU</h2>\n<ul>\n",
+                    first_racing_loop(findings) ? "race or " : "");
         html_element(page, "<li>", sentence.text, "</li>\n");
     }
     fputs(count ? "</ul>\n" : "", page->out);

@@ -119,9 +119,17 @@ static void add_cause(const ProgramAnswer *answer, LongString *sentence) {
                judgement->limit >= COST_KERNELS ? "the loops themselves" : costs[judgement->limit]);
 }
 
+static bool has_hidden_race(const ProgramLoop *loop) {
+    return loop->facts.runs > 0 && loop->facts.mistake[0] && loop->facts.outcome != LOOP_RACES;
+}
+
+bool loop_races(const ProgramLoop *loop) {
+    return loop->facts.outcome == LOOP_RACES || has_hidden_race(loop);
+}
+
 const ProgramLoop *first_racing_loop(const Findings *findings) {
     for (EACH_LOOP(loop, findings))
-        if (loop->facts.outcome == LOOP_RACES)
+        if (loop_races(loop))
             return loop;
     return NULL;
 }
@@ -170,6 +178,9 @@ LongString loop_reason(const Findings *findings, const ProgramLoop *loop) {
 
 LongString loop_sentence(const Findings *findings, const ProgramLoop *loop) {
     LongString reason = loop_reason(findings, loop), sentence = {""};
+    if (has_hidden_race(loop))
+        APPEND(sentence.text, "The loop at %s %s, as it is in our port.%s", loop->facts.place,
+               loop->facts.mistake, reason.text[0] ? " " : "");
     if (reason.text[0])
         APPEND(sentence.text, "The loop at %s %s. %s stays on the CPU.", loop->facts.place,
                reason.text, loop->facts.outcome == LOOP_RACES ? "The loop" : "It");

@@ -21,15 +21,14 @@ static void print_reasons(FILE *out, const Findings *findings) {
     for (int wants_races = 1; wants_races >= 0; wants_races--)
         for (EACH_LOOP(loop, findings)) {
             LongString sentence = loop_sentence(findings, loop);
-            if (sentence.text[0] && (loop->facts.outcome == LOOP_RACES) == wants_races &&
-                ++count <= REASONS_SHOWN && loop != first_racing_loop(findings))
+            if (sentence.text[0] && loop_races(loop) == wants_races && ++count <= REASONS_SHOWN &&
+                loop != first_racing_loop(findings))
                 print_note(out, sentence.text);
         }
     if (count > REASONS_SHOWN)
         print_note(
             out,
-            short_string("The page has the reasons of all %zu loops that stay on the CPU.", count)
-                .text);
+            short_string("The page has all %zu loops that race or stay on the CPU.", count).text);
 }
 
 bool program_print(FILE *out, const ProgramAnswer *answer, Error *error) {

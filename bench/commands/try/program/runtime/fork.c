@@ -29,6 +29,7 @@ static void describe_regions(void) {
         snprintf(loop->place, sizeof loop->place, "%s", region->place);
         snprintf(loop->function, sizeof loop->function, "%s", region->function);
         snprintf(loop->indices, sizeof loop->indices, "%s", region->indices);
+        snprintf(loop->mistake, sizeof loop->mistake, "%s", region->mistake ? region->mistake : "");
         loop->uses_thread_number = region->features & REGION_USES_THREAD_NUMBER;
         loop->uses_f32 = region->features & REGION_USES_F32;
         if (region->obstacle)

@@ -4,6 +4,7 @@
 #include "clocks.h"
 #include "cuda.h"
 #include "findings.h"
+#include "lookup_tables.h"
 #include "memory.h"
 #include "printing.h"
 #include "sampler.h"
@@ -238,6 +239,7 @@ void be_launch_with(const RegionCall *call, const GpuArrays *arrays) {
     read_uniforms(call, values, arrays);
     if (arrays && !can_be_queued(call, values, arrays))
         prefetch(call, values);
+    be_copy_lookup_tables(call->region, values);
     be_stage(call->region, values);
 
     Launch launch = {gpu.grid,

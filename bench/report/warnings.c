@@ -1,5 +1,6 @@
 #include "warnings.h"
 
+#include "core/analysis/curves/nearby_noise.h"
 #include "io/dtype.h"
 #include "support/macros.h"
 #include <math.h>
@@ -49,23 +50,30 @@ static void unfinished(const Analysis *analysis, Warning *warning) {
             "narrow.");
 }
 
-static bool measured_once(const Point *point, Mode mode) {
-    return point && point->best[MODE_HOST] && point->best[mode] &&
-           (point->best[MODE_HOST]->rounds == 1 || point->best[mode]->rounds == 1);
+/* With repeats at nearby sizes, a single round borrows their scatter. */
+static bool has_only_jitter(const Curve *curve, const Point *point, Mode mode) {
+    return point->best[mode]->rounds == 1 && nearby_noise(curve, point, mode).repeats == 0;
 }
 
-/* Only the points that the verdicts quote count. */
+static bool measured_once(const Curve *curve, const Point *point, Mode mode) {
+    return point && point->best[MODE_HOST] && point->best[mode] &&
+           (has_only_jitter(curve, point, MODE_HOST) || has_only_jitter(curve, point, mode));
+}
+
+/* Only the points that the headline quotes count. */
 static void few_rounds(const Analysis *analysis, Warning *warning) {
     bool once = false;
     FOR_EACH_CURVE (curve, analysis) {
-        if (curve_is_secondary(curve))
+        if (!is_headline(analysis, curve))
             continue;
         FOR_EACH_MODE (mode, ANY_MODE) {
+            if (mode != MODE_HOST && !mode_has(mode, IN_HEADLINE))
+                continue;
             Crossing crossing = curve->crossings[mode];
             bool rests_on_low = crossing.outcome != OUTCOME_NEVER;
-            once |= measured_once(curve_last(curve, mode), mode) ||
-                    (rests_on_low && measured_once(curve_at(curve, crossing.low), mode)) ||
-                    measured_once(curve_at(curve, crossing.high), mode);
+            once |= measured_once(curve, curve_last(curve, mode), mode) ||
+                    (rests_on_low && measured_once(curve, curve_at(curve, crossing.low), mode)) ||
+                    measured_once(curve, curve_at(curve, crossing.high), mode);
         }
     }
     if (once)

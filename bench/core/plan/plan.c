@@ -17,10 +17,10 @@
 
 /* The shares of the budget by which the survey's short calls, its others, all refining, and the
  * cycles should end. */
-static const double short_calls_share = 0.35, survey_share = 0.8, refine_share = 0.88,
+static const double short_calls_share = 0.35, survey_share = 0.8, refine_share = 0.95,
                     cycles_share = 0.96;
 /* Between surveys, rounds get no more than this share of the time so far. */
-static const double early_share = 0.4;
+static const double early_share = 0.5;
 /* The basic rounds should be done by this share of the cycles' time, well before the budget ends.
  */
 static const double basic_share = 0.8;
@@ -142,6 +142,15 @@ static bool survey_all_short_calls(Plan *plan, Survey *surveys, Error *error) {
     return true;
 }
 
+/* The first such pass halves each gap thrice, so that most points are there for all later ones. */
+static bool work_on_headline(Plan *plan, bool is_first, Error *error) {
+    for (int i = 0; i < (is_first ? 3 : 1); i++)
+        if (!pass_of_points(plan, ROUNDS_HEADLINE, error))
+            return false;
+    return pass_of_rounds(plan, ROUNDS_HEADLINE, error) &&
+           pass_of_rounds(plan, ROUNDS_EXTRA, error);
+}
+
 /* The headline's brackets get their points and first rounds in between, so that those lie far
  * apart. */
 static bool survey_all_the_rest(Plan *plan, Survey *surveys, Error *error) {
@@ -156,9 +165,7 @@ static bool survey_all_the_rest(Plan *plan, Survey *surveys, Error *error) {
         announce_survey(plan, "long calls", i, 0.2 + 0.4 * (double)i / (double)plan->count);
         double now_s = run_elapsed_s(run);
         bool has_time = !run->cut_short && early_s <= early_share * (now_s - plan->start_s);
-        if (has_time && plan->count > 1 &&
-            (!pass_of_points(plan, ROUNDS_HEADLINE, error) ||
-             !pass_of_rounds(plan, ROUNDS_HEADLINE, error)))
+        if (has_time && plan->count > 1 && !work_on_headline(plan, early_s == 0, error))
             return false;
         early_s += run_elapsed_s(run) - now_s;
         /* Microbenchmarks come last and are brief, and some claims have no other evidence. */

@@ -6,7 +6,7 @@
 static const double rough_gap = 1.5;
 /* As logarithms of speed-ups: a smaller step cannot be told from noise, and a gap that stays this
  * far from 1 will end up outside the bracket. */
-static const double min_step = 0.05, far_from_even = 0.15;
+static const double min_step = 0.05, far_from_even = 0.15, narrow_win = 0.5;
 
 typedef struct {
     size_t position;
@@ -73,6 +73,10 @@ static bool is_worth_cutting(const Refiner *refiner, const Point *below, const P
                              Mode mode, Crossing crossing) {
     double gap = (double)above->position / (double)below->position;
     double from = log(below->speedup[mode].value), to = log(above->speedup[mode].value);
+    /* A narrow win may turn into a tie late in the run. The end then moves to the next point. */
+    if (above->position == crossing.low || below->position == crossing.high)
+        return gap > rough_gap && fmin(fabs(from), fabs(to)) < narrow_win &&
+               !is_rough(refiner, mode);
     if (below->position < crossing.low || above->position > crossing.high)
         return false;
     double uncertainty =

@@ -14,7 +14,7 @@ static const double safe_lead = 1.3;
 static const double noisy_share = 0.8;
 /* A point in a bracket gets rounds in the first number of periods whatever it shows, and is not
  * given up as a tie before it has quiet ones in the second. */
-enum { MIN_PERIODS = 3, PERIODS_FOR_A_TIE = 6 };
+enum { MIN_PERIODS = 3, PERIODS_FOR_A_TIE = 9 };
 /* More extra rounds in one period would add little. */
 enum { ROUNDS_A_PERIOD = 3 };
 

@@ -110,6 +110,7 @@ QuietRounds quiet_rounds_of(const Interval *rounds, const size_t *periods, size_
                                    disturbed.count,
                                    disturbed.sum - disturbed.count * mean_of(means)},
                          .periods = (size_t)__builtin_popcount(seen),
+                         .occasions = (size_t)__builtin_popcount(seen),
                          .quiet_periods = (size_t)means.count,
                          .worst_delay = slowest - mean_of(means)};
 }
@@ -130,7 +131,7 @@ LogMean quiet_log_mean(const QuietRounds *quiet, Noise similar) {
      * own rounds lie that far apart has seen both levels. */
     double usual_delay = noise.disturbed > 0 ? noise.delay / noise.disturbed : 0;
     if (quiet->worst_delay < usual_delay &&
-        pow(noise.disturbed / noise.repeats, (double)quiet->periods) > negligible_chance)
+        pow(noise.disturbed / noise.repeats, (double)quiet->occasions) > negligible_chance)
         mean.below = fmax(mean.below, usual_delay);
     return mean;
 }

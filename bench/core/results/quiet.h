@@ -27,7 +27,8 @@ typedef struct {
     LogMean own; /* from the scatter of its quiet rounds alone */
     Noise noise;
     size_t periods, quiet_periods; /* that have any round; a quiet one */
-    double worst_delay;            /* of its slowest round, as a logarithm */
+    size_t occasions; /* rounds that one disturbance is unlikely to span; no fewer than `periods` */
+    double worst_delay; /* of its slowest round, as a logarithm */
 } QuietRounds;
 
 /* `rounds` are each one's median. A single round has only its own interval to go by. */

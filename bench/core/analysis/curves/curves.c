@@ -87,6 +87,20 @@ static size_t period_of(const CurveRow *row, size_t earlier_rounds) {
     return share > 0 ? (size_t)fmin(share * PERIODS, PERIODS - 1) : 0;
 }
 
+/* Drift is slow, but disturbances are mostly brief: on shared hosts, a round has been no likelier
+ * to be disturbed for one that was a third of a second earlier. */
+static size_t count_occasions(const CurveRow *rows, size_t count) {
+    static const double apart_s = 1;
+    size_t occasions = 0;
+    double last_s = -INFINITY;
+    for (const CurveRow *row = rows; row < rows + count; row++)
+        if (row->timing->status == STATUS_OK && fabs(row->timing->at_s - last_s) >= apart_s) {
+            last_s = row->timing->at_s;
+            occasions++;
+        }
+    return occasions;
+}
+
 /* A case has no result if it ever gave a wrong answer, or if its first round has been deleted. */
 static bool merge_rounds(const CurveRow *rows, size_t count, Result *result) {
     Interval rounds[MAX_ROUNDS];
@@ -108,6 +122,9 @@ static bool merge_rounds(const CurveRow *rows, size_t count, Result *result) {
     if (result->rounds == 0 || rows->timing->round > 0)
         return false;
     result->quiet = quiet_rounds_of(rounds, periods, result->rounds);
+    size_t occasions = count_occasions(rows, count);
+    if (occasions > result->quiet.occasions)
+        result->quiet.occasions = occasions;
     result->warm_s = exp(result->quiet.own.log_mean);
     return true;
 }

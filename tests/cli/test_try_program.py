@@ -235,6 +235,10 @@ class Answers(ProgramCase):
         self.assertIn(f"{name}:14", html.unescape(page.read_text()))
         self.assertNotIn("<b>a&", page.read_text())
 
+    def test_closing_the_gpu_counts_with_its_start_and_not_as_host_code(self):
+        answer = self.answer(*saved("smooth.c"), FAKE_CUDA="slow-close")
+        self.assertGreater(answer["start_s"], 0.25)
+
     def spoil(self, how, outcome):
         answer = self.answer(*saved("smooth.c"), FAKE_CUDA=f"{how}:0")
         (bad,) = [loop for loop in answer["loops"] if not loop["portable"]]

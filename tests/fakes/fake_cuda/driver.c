@@ -3,6 +3,7 @@
  *
  * FAKE_CUDA=wrong:N makes kernel N do nothing, fault:N makes it fail, and hang:N makes it not end.
  * only:M refuses all kernels but the plain ones and those of mapping M.
+ * slow-close adds half a second to the end of the process.
  * FAKE_CUDA_CACHE names a folder in which it keeps compiled kernels for other processes.
  */
 #include "grid.h"
@@ -45,6 +46,12 @@ static struct {
     const void *from;
     size_t bytes;
 } download; /* it waits for the kernel */
+
+__attribute__((destructor)) static void close_gpu(void) {
+    const char *chosen = getenv("FAKE_CUDA");
+    if (chosen && strcmp(chosen, "slow-close") == 0)
+        usleep(500000);
+}
 
 int cuInit(unsigned flags) {
     return SUCCESS;

@@ -110,6 +110,7 @@ typedef struct {
     uint32_t loop_count;
     int32_t running_loop; /* its index plus one, or 0 between loops */
     double start_s;       /* starting the GPU, and loading the kernels */
+    double alive_s;       /* from before its constructors to after its destructors; 0 until then */
     char failure[400];    /* why the run could not go on, if that is no loop's fault */
     LoopFindings loops[MAX_PROGRAM_LOOPS];
     HostPlace places[MAX_HOST_PLACES];

@@ -32,7 +32,9 @@ typedef struct {
     int threads;
     bool binds_threads, has_wide_teams;
     size_t loops_on_gpu;
-    double limit_s, wall_s, start_s, loops_s;
+    double limit_s, wall_s, loops_s;
+    double start_s;       /* starting the GPU and closing it */
+    double system_s;      /* loading the program and ending it */
     LongString trouble;   /* in our words; it reads on from "The run " */
     OutputVerdict output; /* its difference is in the program's words */
 } RunRecord;

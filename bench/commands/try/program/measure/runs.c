@@ -183,11 +183,15 @@ static void make_safe_to_read(Exchange *exchange) {
     }
 }
 
-static void note_times(const Run *run) {
+static void note_times(const Run *run, const RunRecord *on_cpu) {
     const Exchange *exchange = run->exchange;
     RunRecord *record = run->record;
     record->wall_s = run->outcome.seconds;
+    record->system_s = exchange->alive_s > 0 ? record->wall_s - exchange->alive_s : 0;
     record->start_s = exchange->start_s;
+    /* Closing the GPU takes the driver a tenth of a second, after the program's last line. */
+    if (record->kind == KIND_ON_GPU && record->system_s > on_cpu->system_s)
+        record->start_s += record->system_s - on_cpu->system_s;
     for (size_t i = 0; i < exchange->loop_count; i++) {
         record->loops_s += exchange->loops[i].seconds;
         record->loops_on_gpu += record->kind >= KIND_CHECKED && exchange->loops[i].runs > 0 &&
@@ -235,7 +239,7 @@ Run *runs_add(Runs *runs, RunRequest request, Error *error) {
         !list_output(run, error))
         return NULL;
     make_safe_to_read(run->exchange);
-    note_times(run);
+    note_times(run, runs->findings->profile);
     note_fate(run);
     return run;
 }

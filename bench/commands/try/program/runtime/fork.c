@@ -18,6 +18,7 @@ int __real_omp_get_max_threads(void);
 void __real_omp_set_num_threads(int count);
 
 static bool has_wide_teams;
+static double born_s;
 static _Thread_local bool is_in_host_code; /* true for the main thread, outside any region */
 static _Thread_local int requested_team;
 
@@ -41,6 +42,7 @@ static void describe_regions(void) {
 
 /* It comes before the program's own constructors, which may allocate. */
 __attribute__((constructor(101))) void be_offload_start(void) {
+    born_s = be_now_s();
     be_exchange_open();
     be_main_stack();
     describe_regions();
@@ -57,6 +59,10 @@ __attribute__((constructor(101))) void be_offload_start(void) {
     if (be_exchange->samples_host_code)
         be_sampler_start();
     is_in_host_code = true;
+}
+
+__attribute__((destructor(101))) static void note_end(void) {
+    be_exchange->alive_s = be_now_s() - born_s;
 }
 
 /* A program sizes what it keeps for each thread by this. */

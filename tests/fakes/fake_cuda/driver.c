@@ -33,7 +33,7 @@ enum {
     ILLEGAL_ADDRESS = 700,
     TOO_LARGE = 720
 };
-enum { MULTIPROCESSORS = 3, RESIDENT_THREADS = 256 };
+enum { MULTIPROCESSORS = 3 };
 
 typedef struct {
     void *library;

@@ -14,7 +14,7 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-enum { STACK_BYTES = 256 << 10, WARPS = MAX_BLOCK_THREADS / WARP_THREADS };
+enum { STACK_BYTES = 256 << 10, WARPS = RESIDENT_THREADS / WARP_THREADS };
 
 typedef struct {
     unsigned waiting, generation;
@@ -22,13 +22,13 @@ typedef struct {
 
 typedef struct {
     unsigned index, thread, unfinished;
-    jmp_buf scheduler, threads[MAX_BLOCK_THREADS];
-    bool exists[MAX_BLOCK_THREADS], has_finished[MAX_BLOCK_THREADS];
+    jmp_buf scheduler, threads[RESIDENT_THREADS];
+    bool exists[RESIDENT_THREADS], has_finished[RESIDENT_THREADS];
     bool waits_for_others; /* one of its threads has slept */
-    Barrier block_barrier, warp_barriers[MAX_BLOCK_THREADS][WARP_THREADS];
-    uint32_t shuffled[MAX_BLOCK_THREADS];
+    Barrier block_barrier, warp_barriers[RESIDENT_THREADS][WARP_THREADS];
+    uint32_t shuffled[RESIDENT_THREADS];
     uint64_t shared_words[WARPS * MAX_REDUCED_WORDS];
-    char stacks[MAX_BLOCK_THREADS][STACK_BYTES];
+    char stacks[RESIDENT_THREADS][STACK_BYTES];
 } Block;
 
 static Grid grid;

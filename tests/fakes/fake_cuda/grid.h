@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum { RESIDENT_THREADS = 256 }; /* on one multiprocessor, and so in one block */
+
 typedef struct {
     void (*thread_main)(const uint64_t *parameters);
     uint64_t parameters[512];

@@ -45,6 +45,7 @@ typedef enum {
 typedef struct {
     uint64_t private_bytes; /* that each thread allocates */
     uint32_t max_threads;   /* 0 for no limit */
+    uint32_t block_threads; /* 0 for the usual number */
     uint32_t mapping;       /* of its inner loops to threads; 0 leaves them serial */
     uint32_t gangs[16][2];  /* the workers and the lanes of each nest */
 } LaunchLimits;

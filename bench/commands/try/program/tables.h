@@ -62,6 +62,9 @@ typedef enum {
     /* As MAP_INNERMOST, but a nest that only sums its rows has one warp of lanes. With that step
      * known, its loads need no arithmetic between them. */
     MAP_WARPS,
+    /* As MAP_PLAIN, but compiled like the others: it takes arrays with different names to be
+     * apart, and keeps sums in registers. */
+    MAP_UNSPREAD,
     MAPPINGS
 } Mapping;
 
@@ -80,11 +83,14 @@ typedef struct {
 static inline uint64_t nest_worker_loops(const NestTable *nest, Mapping mapping) {
     if (mapping == MAP_COLUMNS && nest->column_loops)
         return nest->column_loops;
-    return mapping == MAP_PLAIN || mapping == MAP_OUTERMOST ? 0 : nest->worker_loops;
+    bool has_one = mapping == MAP_PLAIN || mapping == MAP_OUTERMOST || mapping == MAP_UNSPREAD;
+    return has_one ? 0 : nest->worker_loops;
 }
 
 static inline bool nest_needs_kernel(const NestTable *nest, Mapping mapping) {
     uint64_t lanes = nest->lane_loops[mapping];
+    if (mapping == MAP_UNSPREAD)
+        return true;
     if (mapping == MAP_COLUMNS || mapping == MAP_WARPS)
         return mapping == MAP_COLUMNS ? nest->column_loops != 0 : nest->sums_rows != 0;
     return mapping == MAP_INNERMOST ? lanes || nest->worker_loops

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-enum { MAX_BLOCKS = 8192, MAX_BLOCK_THREADS = 256, WARP_THREADS = 32 };
+enum { MAX_BLOCKS = 8192, MAX_BLOCK_THREADS = 1024, WARP_THREADS = 32 };
 enum { MAX_REDUCED_WORDS = 32 }; /* of one reduction's variables together */
 
 /* In the GPU's memory. It starts as zeros, and a kernel leaves it fit for the next. */

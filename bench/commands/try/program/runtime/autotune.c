@@ -10,6 +10,7 @@
 #include "shadow.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* Of the managed memory that the region writes. */
 static struct {
@@ -86,21 +87,47 @@ static double least_launch_s(const RegionCall *call) {
     }
 }
 
+/* Neighbouring iterations often read the same lines, and those of one block share a cache. */
+static void race_block_sizes(const RegionCall *call, Candidate *best) {
+    static const double clear_gain = 0.97;
+    LaunchLimits limits = best->limits;
+    while ((limits.block_threads = be_launch_larger_block(call, &limits, best->threads)) &&
+           !be_launch_prepare(call, &limits, best->threads)) {
+        double seconds = least_launch_s(call);
+        if (seconds < clear_gain * best->seconds) {
+            best->limits = limits;
+            best->seconds = seconds;
+        }
+    }
+}
+
+/* Those with no time keep the order of their styles, which ends with the plain one. */
+static int compare_times(const void *left, const void *right) {
+    const Candidate *a = left, *b = right;
+    if (a->seconds != b->seconds)
+        return a->seconds < b->seconds ? -1 : 1;
+    return (a->style > b->style) - (a->style < b->style);
+}
+
 void be_autotune(const RegionCall *call, Candidate *candidates, size_t count) {
+    enum { FINALISTS = 3 };
+    static const double close_behind = 2;
     be_move_touched_data(true);
     visit_written(count_extent);
     backup.start = backup.bytes > 0 ? be_cuda_allocate(backup.bytes) : NULL;
     if (backup.start)
         visit_written(save_extent);
     for (size_t i = 0; i < count; i++) {
-        Candidate candidate = candidates[i];
-        bool is_timed = !candidate.is_last_resort &&
-                        !be_launch_prepare(call, &candidate.limits, candidate.threads);
-        candidate.seconds = is_timed ? least_launch_s(call) : INFINITY;
-        size_t rank = i;
-        for (; rank > 0 && candidates[rank - 1].seconds > candidate.seconds; rank--)
-            candidates[rank] = candidates[rank - 1];
-        candidates[rank] = candidate;
+        Candidate *candidate = &candidates[i];
+        bool is_timed = !candidate->is_last_resort &&
+                        !be_launch_prepare(call, &candidate->limits, candidate->threads);
+        candidate->seconds = is_timed ? least_launch_s(call) : INFINITY;
     }
+    qsort(candidates, count, sizeof *candidates, compare_times);
+    for (size_t i = 0; i < count && i < FINALISTS && isfinite(candidates[i].seconds); i++)
+        if (candidates[i].limits.block_threads == 0 &&
+            candidates[i].seconds < close_behind * candidates[0].seconds)
+            race_block_sizes(call, &candidates[i]);
+    qsort(candidates, count, sizeof *candidates, compare_times);
     be_cuda_free(backup.start, backup.bytes);
 }

@@ -50,16 +50,36 @@ static Shape shape_of_team(unsigned team) {
 }
 
 /* A worker's lanes must lie in one block, and fill it if they are more than a warp. */
-static unsigned block_threads_for(const Loaded *loaded, uint64_t threads, bool has_barrier) {
-    enum { USUAL_BLOCK_THREADS = 128 };
+static unsigned block_of_lanes(const LaunchLimits *limits) {
     for (size_t nest = 0; nest < MAX_NESTS; nest++)
-        if (loaded->limits.gangs[nest][1] > WARP_THREADS)
-            return loaded->limits.gangs[nest][1];
-    unsigned block_threads = has_barrier ? MAX_BLOCK_THREADS : USUAL_BLOCK_THREADS;
+        if (limits->gangs[nest][1] > WARP_THREADS)
+            return limits->gangs[nest][1];
+    return 0;
+}
+
+static unsigned usual_block_threads(const RegionCall *call) {
+    return call->region->features & REGION_HAS_BARRIER ? 256 : 128;
+}
+
+static unsigned block_threads_for(const RegionCall *call, const Loaded *loaded, uint64_t threads) {
+    if (block_of_lanes(&loaded->limits))
+        return block_of_lanes(&loaded->limits);
+    unsigned block_threads =
+        loaded->limits.block_threads ? loaded->limits.block_threads : usual_block_threads(call);
     while (block_threads > WARP_THREADS &&
            threads / block_threads < (uint64_t)be_cuda_multiprocessors())
         block_threads /= 2;
     return block_threads;
+}
+
+unsigned be_launch_larger_block(const RegionCall *call, const LaunchLimits *limits,
+                                int64_t threads) {
+    unsigned larger =
+        2 * (limits->block_threads ? limits->block_threads : usual_block_threads(call));
+    bool fits = !(call->region->features & REGION_USES_THREAD_NUMBER) && !block_of_lanes(limits) &&
+                larger <= MAX_BLOCK_THREADS && threads / larger >= be_cuda_multiprocessors() &&
+                be_cuda_resident_blocks(gpu.loaded[call->index].kernels[limits->mapping], larger);
+    return fits ? larger : 0;
 }
 
 /* Any number of blocks is right, since a thread takes iterations until none is left. A thread for
@@ -75,7 +95,7 @@ static Shape shape_of(const RegionCall *call, Loaded *loaded) {
     if (loaded->private_bytes > 0 && threads > max_private_bytes / (size_t)loaded->private_bytes)
         threads = max_private_bytes / (size_t)loaded->private_bytes + 1;
 
-    unsigned block_threads = block_threads_for(loaded, threads, has_barrier);
+    unsigned block_threads = block_threads_for(call, loaded, threads);
     if (block_threads != loaded->block_threads) {
         loaded->block_threads = block_threads;
         loaded->resident_blocks =

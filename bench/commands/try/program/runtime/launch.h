@@ -9,6 +9,10 @@
 /* Loads its kernel and finds memory for its threads, if that is still to do. `threads` is how many
  * it could use, or 0 if that is not known. Returns NULL, or why it cannot run so. */
 const char *be_launch_prepare(const RegionCall *call, const LaunchLimits *limits, int64_t threads);
+/* After that: twice the size of block that the limits give it, or 0 if it can have no larger one.
+ */
+unsigned be_launch_larger_block(const RegionCall *call, const LaunchLimits *limits,
+                                int64_t threads);
 /* Sends ahead the arrays that it names, where they are likely to be on the host. */
 void be_launch_prefetch(const RegionCall *call);
 /* Returns when it is done. If it faults or hangs, the program ends. */

@@ -20,7 +20,7 @@ static const Style styles[] = {
     {MAP_INNERMOST, 1, 1},   {MAP_INNERMOST, 1, 4},   {MAP_INNERMOST, 32, 1}, {MAP_INNERMOST, 8, 1},
     {MAP_INNERMOST, 128, 1}, {MAP_INNERMOST, 256, 1}, {MAP_OUTERMOST, 32, 1}, {MAP_OUTERMOST, 8, 1},
     {MAP_OUTERMOST, 128, 1}, {MAP_OUTERMOST, 256, 1}, {MAP_COLUMNS, 1, 1},    {MAP_COLUMNS, 32, 1},
-    {MAP_WARPS, 32, 1},      {MAP_PLAIN, 1, 1},
+    {MAP_WARPS, 32, 1},      {MAP_UNSPREAD, 1, 1},    {MAP_PLAIN, 1, 1},
 };
 enum { STYLES = sizeof styles / sizeof *styles };
 _Static_assert((int)STYLES <= (int)MAX_CANDIDATES, "each style may be a candidate");
@@ -100,7 +100,8 @@ static Level level_of(const InnerLoops *loops, uint64_t set, uint64_t forbidden)
 /* False if the style has more lanes than any loop can use, spreads nothing, or is not safe. */
 static bool shape_gangs(const RegionCall *call, Style style, Candidate *candidate) {
     const InnerLoops *loops = &known_of(call)->loops;
-    bool has_kernel = false, is_spread = false, has_its_lanes = style.lanes == 1;
+    bool has_kernel = false, has_its_lanes = style.lanes == 1;
+    bool is_of_use = style.mapping == MAP_UNSPREAD;
     for (int64_t i = 0; i < call->region->nest_count; i++) {
         const NestTable *nest = &call->region->nests[i];
         Level of_lanes = level_of(loops, nest->lane_loops[style.mapping], loops->dependent);
@@ -126,12 +127,12 @@ static bool shape_gangs(const RegionCall *call, Style style, Candidate *candidat
         candidate->limits.gangs[i][1] = lanes;
         candidate->threads = (int64_t)fmax((double)candidate->threads, gangs * workers * lanes);
         has_kernel |= nest_needs_kernel(nest, style.mapping);
-        is_spread |= workers > 1 || lanes > 1;
+        is_of_use |= workers > 1 || lanes > 1;
         /* Few lanes suit only short loops, and a whole block only few gangs. */
         has_its_lanes |= lanes == style.lanes && (lanes >= WARP_THREADS || of_lanes.trips <= 128) &&
                          (lanes <= WARP_THREADS || gangs * WARP_THREADS < ample_threads);
     }
-    return has_kernel && is_spread && has_its_lanes;
+    return has_kernel && is_of_use && has_its_lanes;
 }
 
 static double work_of(const TraceCounts *counts) {
@@ -143,20 +144,13 @@ static double work_of(const TraceCounts *counts) {
 
 /* One with far fewer threads than another, and too few to fill a GPU, would only take long to lose.
  */
-static void put_narrow_ones_last(Candidate *candidates, size_t count) {
+static void mark_narrow_ones(Candidate *candidates, size_t count) {
     double most_threads = 0;
     for (size_t i = 0; i < count; i++)
         most_threads = fmax(most_threads, (double)candidates[i].threads);
     for (size_t i = 0; i < count; i++)
         candidates[i].is_last_resort |=
             (double)candidates[i].threads < fmin(most_threads, ample_threads) / 16;
-    for (size_t i = 1; i < count; i++)
-        for (size_t at = i;
-             at > 0 && candidates[at - 1].is_last_resort && !candidates[at].is_last_resort; at--) {
-            Candidate earlier = candidates[at - 1];
-            candidates[at - 1] = candidates[at];
-            candidates[at] = earlier;
-        }
 }
 
 size_t be_list_candidates(const RegionCall *call, const TraceCounts *counts,
@@ -169,8 +163,11 @@ size_t be_list_candidates(const RegionCall *call, const TraceCounts *counts,
         *candidate = (Candidate){call->findings->limits, counts->longest_loop, .style = style};
         memset(candidate->limits.gangs, 0, sizeof candidate->limits.gangs);
         candidate->limits.mapping = styles[style].mapping;
+        if (races || style != known->winner)
+            candidate->limits.block_threads = 0;
         if (styles[style].mapping == MAP_PLAIN) {
-            candidate->is_last_resort = !races;
+            candidate->is_last_resort =
+                count > 0 && (!races || candidate[-1].limits.mapping == MAP_UNSPREAD);
             count++;
         } else if ((races || style == known->winner) && !known->prints_in_loop &&
                    shape_gangs(call, styles[style], candidate)) {
@@ -178,7 +175,7 @@ size_t be_list_candidates(const RegionCall *call, const TraceCounts *counts,
                                           sizeof candidate->limits) != 0;
         }
     }
-    put_narrow_ones_last(candidates, count);
+    mark_narrow_ones(candidates, count);
     return count;
 }
 

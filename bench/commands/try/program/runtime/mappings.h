@@ -4,7 +4,7 @@
 
 #include "traced_team.h"
 
-enum { MAX_CANDIDATES = 14 };
+enum { MAX_CANDIDATES = 15 };
 
 typedef struct {
     LaunchLimits limits;

@@ -133,7 +133,8 @@ Values uniforms_find_loads(Value entry) {
     return loads;
 }
 
-/* Threads that pass values to each other must not do that through the host's memory. */
+/* Threads that pass values to each other, or keep their own in slots, must not do that through the
+ * host's memory. */
 static void choose_staging(Node *node, bool threads_meet) {
     bool is_staged = false, is_fixed = true;
     int64_t end = 0;
@@ -177,8 +178,8 @@ void uniforms_hoist(Program *program, Region *region, Value entry) {
     for (size_t i = 0; i < tree.count; i++)
         FOR_EACH (value, tree.nodes[i].values)
             values_add(&hoisted, value);
-    bool threads_meet =
-        calls_in(entry, "be_barrier").count > 0 || region->features & REGION_HAS_CRITICAL;
+    bool threads_meet = calls_in(entry, "be_barrier").count > 0 ||
+                        region->features & (REGION_HAS_CRITICAL | REGION_USES_THREAD_NUMBER);
     for (Node *node = tree.nodes; node < tree.nodes + tree.count; node++) {
         FOR_EACH (value, node->values)
             if (is_needed(value, hoisted))

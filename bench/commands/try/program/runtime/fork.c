@@ -53,8 +53,10 @@ __attribute__((constructor(101))) void be_offload_start(void) {
         be_cuda_start();
         be_exchange->start_s = be_now_s() - start_s;
     }
-    if (has_wide_teams)
+    if (has_wide_teams) {
         kmp_set_blocktime(0); /* far more threads than CPUs must not spin */
+        be_pool_pin_more();
+    }
     be_place_globals();
     if (be_exchange->samples_host_code)
         be_sampler_start();

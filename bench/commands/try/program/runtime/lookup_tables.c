@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { SLOTS = 64, ALIGNMENT = 64, SLOT_BYTES = LEAST_MANAGED_BYTES + ALIGNMENT };
+enum { SLOTS = 32, ALIGNMENT = 64, SLOT_BYTES = MAX_PINNED_BYTES + ALIGNMENT };
 
 static struct {
     _Alignas(ALIGNMENT) char sent[SLOTS][SLOT_BYTES]; /* what the GPU has. Both start as zeros. */
@@ -52,7 +52,7 @@ void be_copy_lookup_tables(const RegionTable *region, char **values) {
         if (!(region->uniforms[i].flags & UNIFORM_IS_READ_ONLY) || be_pool_is_managed(values[i]))
             continue;
         Extent table = be_find_object(values[i]);
-        if (table.start && table.bytes <= LEAST_MANAGED_BYTES &&
+        if (table.start && table.bytes <= MAX_PINNED_BYTES &&
             !may_be_written(region, values, table))
             values[i] = copy_on_gpu(table) + (values[i] - table.start);
     }

@@ -11,7 +11,8 @@
 #include <sys/mman.h>
 
 enum { SLAB_BYTES = 64 << 10, MAX_SMALL_BYTES = SLAB_BYTES / 2, MAX_SEGMENTS = 256 };
-enum { SIZE_CLASSES = 168, PINNED_CLASSES = 27 }; /* up to 2^47 bytes; below LEAST_MANAGED_BYTES */
+/* Up to 2^47 bytes; below LEAST_MANAGED_BYTES; and up to MAX_PINNED_BYTES. */
+enum { SIZE_CLASSES = 168, USUAL_PINNED_CLASSES = 27, PINNED_CLASSES = 36 };
 enum { CACHED_CLASSES = 28, CACHED_BLOCKS = 16 };
 
 typedef struct {
@@ -53,12 +54,12 @@ static struct {
     Segment segments[MAX_SEGMENTS];
     atomic_size_t segment_count;
     SizeClass classes[SIZE_CLASSES];
-    size_t large_blocks;
+    size_t large_blocks, pinned_classes;
 } pool = {PTHREAD_MUTEX_INITIALIZER,
           system_memory,
           {{pinned, PINNED_CLASSES, 0, pinned_slabs}},
           1,
-          .large_blocks = 0};
+          .pinned_classes = USUAL_PINNED_CLASSES};
 
 /* Each thread keeps a few small blocks, for which it needs no lock. */
 static _Thread_local struct {
@@ -68,6 +69,10 @@ static _Thread_local struct {
 
 void be_pool_use(PoolSource *source) {
     pool.source = source;
+}
+
+void be_pool_pin_more(void) {
+    pool.pinned_classes = PINNED_CLASSES;
 }
 
 /* 16, 32, 48, 64, and then four sizes to each doubling: 80, 96, 112, 128, 160... */
@@ -113,7 +118,7 @@ static Segment *add_segment(size_t least_slabs) {
 
 static char *take_slabs(size_t size_class) {
     size_t count = (class_bytes(size_class) + SLAB_BYTES - 1) / SLAB_BYTES;
-    bool is_pinned = size_class < PINNED_CLASSES && !pool.classes[size_class].has_had_slab;
+    bool is_pinned = size_class < pool.pinned_classes && !pool.classes[size_class].has_had_slab;
     Segment *segment = pool.segments + !is_pinned, *end = pool.segments + pool.segment_count;
     while (segment < end && segment->used_slabs + count > segment->slab_count)
         segment++;

@@ -17,6 +17,10 @@ typedef struct {
 /* It gives zeroed memory, or NULL. The usual one gives the system's. */
 typedef void *PoolSource(size_t bytes, bool is_required);
 void be_pool_use(PoolSource *source);
+/* From now on, blocks up to this size count as small. With a wide team, that takes in an array with
+ * a slot for each thread, which the host reads after every kernel. */
+enum { MAX_PINNED_BYTES = 16 << 10 };
+void be_pool_pin_more(void);
 
 void *be_pool_allocate(size_t bytes, size_t alignment, bool is_zeroed);
 /* False if the block is not the pool's. */

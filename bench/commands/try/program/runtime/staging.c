@@ -39,7 +39,7 @@ static void choose(const Uniform *uniform, char *pointer) {
         be_pool_is_managed(pointer))
         return;
     Extent object = be_find_object(pointer);
-    if (object.start && object.bytes <= LEAST_MANAGED_BYTES)
+    if (object.start && object.bytes <= MAX_PINNED_BYTES)
         add((Staged){object.start, object.start + object.bytes, true, 0});
     else if (uniform->staged_bytes > 0 && be_is_reachable(pointer + uniform->staged_bytes - 1))
         add((Staged){pointer, pointer + uniform->staged_bytes, false, 0});

@@ -46,6 +46,7 @@ typedef struct {
     uint64_t private_bytes; /* that each thread allocates */
     uint32_t max_threads;   /* 0 for no limit */
     uint32_t block_threads; /* 0 for the usual number */
+    uint32_t registers;     /* of each thread; 0 leaves them to the driver */
     uint32_t mapping;       /* of its inner loops to threads; 0 leaves them serial */
     uint32_t gangs[16][2];  /* the workers and the lanes of each nest */
 } LaunchLimits;
@@ -104,6 +105,7 @@ typedef struct {
     double tolerance;         /* of a result, as a share of its size; 0 for the usual one */
     double absolute;          /* an error that is allowed at any size */
     double kernel_limit_s;    /* a kernel that takes longer has hung */
+    double sampling_s;        /* about what all samples may take together; 0 for no limit */
     char kernel_folder[4096]; /* where the build left its kernels */
     char work_folder[4096];   /* writable. A checked run leaves the GPU's machine code there. */
     LoopOrders orders[MAX_PROGRAM_LOOPS];

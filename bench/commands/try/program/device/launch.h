@@ -20,7 +20,7 @@ enum { STOP_NONE = -1, STOP_OUT_OF_MEMORY = -2 };
 /* In pinned memory, where the host can read it even after a fault. */
 typedef struct {
     int64_t stop_reason;
-    int64_t most_threads;         /* that any loop could have used */
+    int64_t most_threads;         /* that a loop could use, if more than the host knew */
     struct PrintRoom *print_room; /* from the host */
     int64_t has_printed;
 } KernelReport;
@@ -39,6 +39,7 @@ typedef struct {
     char *private_memory;
     int64_t private_bytes;          /* for each thread */
     int64_t max_threads;            /* as the program believes */
+    int64_t most_threads;           /* that the host knows a loop could use */
     int64_t slice_first, slice_end; /* the only iterations to run, unless the end is 0 */
     GangShape gangs[MAX_NESTS];
 } Launch;

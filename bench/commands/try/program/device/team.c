@@ -15,13 +15,6 @@ void be_kernel_begin(const Launch *launch, bool knows_number) {
                                  .stack_top = memory + launch->private_bytes};
 }
 
-void be_kernel_end(void);
-void be_kernel_end(void) {
-    const Thread *self = be_this_thread();
-    if (thread_in_grid() == 0)
-        self->launch.report->most_threads = self->most_threads;
-}
-
 /* Neighbouring threads take neighbouring iterations, so that their loads coalesce. */
 void be_loop_start(LoopShare *share, int64_t first, int64_t end, bool has_chunks) {
     Thread *self = be_this_thread();

@@ -13,7 +13,6 @@ typedef struct {
     bool knows_number; /* the region uses its thread number */
     int32_t nesting, criticals;
     uint32_t reductions;
-    int64_t most_threads;
     int32_t print_reason; /* of the call of printf that it is in, with the next */
     PrintedWord printed;
     uint32_t workers, worker, lane_bits, lane; /* in the present nest */
@@ -43,8 +42,12 @@ static inline void keep_to_slice(int64_t *first, int64_t *end) {
 }
 
 static inline void note_wanted_threads(int64_t threads) {
-    if (threads > be_this_thread()->most_threads)
-        be_this_thread()->most_threads = threads;
+    Launch *launch = &be_this_thread()->launch;
+    if (threads <= launch->most_threads)
+        return;
+    launch->most_threads = threads;
+    if (thread_in_grid() == 0)
+        launch->report->most_threads = threads;
 }
 
 static inline uint64_t shuffle_word(uint32_t mask, uint64_t word, uint32_t from_lane) {

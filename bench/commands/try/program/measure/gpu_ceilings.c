@@ -2,6 +2,7 @@
 
 #include "cli/folder.h"
 #include "core/measure/ceilings.h"
+#include "support/clock.h"
 
 #include <errno.h>
 #include <math.h>
@@ -24,6 +25,7 @@ static void read_model(const MachineModel *model, GpuCeilings *ceilings) {
 typedef struct {
     LongString no_gpu;
     GpuCeilings ceilings;
+    double done_at_s; /* after which the process only ends, and the driver closes the GPU */
 } Reply;
 
 static void measure(const MachineChoices *choices, Reply *reply) {
@@ -46,7 +48,7 @@ static void measure(const MachineChoices *choices, Reply *reply) {
         read_model(&analysis.model, &reply->ceilings);
     else
         text_print_wrapped(stderr, "No bound for a hand-tuned port: ", error.message);
-    machine_close(&machine);
+    reply->done_at_s = system_clock_s();
 }
 
 /* In a process of its own, so that no context is held while the program runs. */
@@ -55,7 +57,7 @@ static bool measure_apart(const MachineChoices *choices, Findings *findings, Err
         mmap(NULL, sizeof *reply, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (reply == MAP_FAILED)
         return FAIL_MEMORY(error);
-    *reply = (Reply){{"the process that was to open it did not finish"}, unknown};
+    *reply = (Reply){{"the process that was to open it did not finish"}, unknown, NAN};
     fflush(NULL);
     pid_t child = fork();
     if (child == 0) {
@@ -66,6 +68,7 @@ static bool measure_apart(const MachineChoices *choices, Findings *findings, Err
         continue;
     findings->no_gpu = reply->no_gpu;
     findings->ceilings = reply->ceilings;
+    findings->ceilings.start_s += system_clock_s() - reply->done_at_s;
     munmap(reply, sizeof *reply);
     return true;
 }

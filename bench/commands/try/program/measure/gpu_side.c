@@ -67,6 +67,7 @@ static Run *run_once(Port *port, RunKind kind, double limit_s, bool samples_host
                           .samples_host_code = samples_host_code,
                           .limit_s = limit_s,
                           .kernel_limit_s = plan_kernel_limit_s(findings),
+                          .sampling_s = plan_sampling_s(findings),
                           .orders = port->orders};
     Run *run = runs_add(port->runs, request, error);
     for (size_t i = 0; run && i < findings->loop_count; i++) {

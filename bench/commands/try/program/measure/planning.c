@@ -52,9 +52,13 @@ static void add_samples(const Findings *findings, bool of_hot_loops, size_t rank
     }
 }
 
+double plan_sampling_s(const Findings *findings) {
+    return 4 + 1.5 * findings->as_built->wall_s;
+}
+
 double plan_samples(const Findings *findings, bool is_thorough, LoopOrders *orders) {
     enum { RANKS = 6 };
-    double allowed_s = 4 + 1.5 * findings->as_built->wall_s, left_s = allowed_s;
+    double allowed_s = plan_sampling_s(findings), left_s = allowed_s;
     for (size_t i = 0; i < findings->loop_count; i++) {
         const ProgramLoop *loop = &findings->loops[i];
         orders[i] = (LoopOrders){.stays_on_cpu = loop->facts.outcome != LOOP_FINE, .samples = 1};

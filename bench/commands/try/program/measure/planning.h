@@ -12,6 +12,8 @@ int plan_repeats(RunKind kind, double seconds);
 /* Whether its loops are so short that a smaller team may be faster. */
 bool plan_wants_fewer_threads(const Findings *findings);
 
+/* The time for all samples of a run. */
+double plan_sampling_s(const Findings *findings);
 /* Sets each loop's `samples`, and returns how long the run may be expected to take. Unless
  * `is_thorough`, only first runs are sampled. */
 double plan_samples(const Findings *findings, bool is_thorough, LoopOrders *orders);

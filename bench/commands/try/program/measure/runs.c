@@ -67,6 +67,7 @@ static bool create_exchange(const Runs *runs, Run *run, RunRequest request, Erro
     exchange->has_wide_teams = request.has_wide_teams;
     exchange->samples_host_code = request.samples_host_code;
     exchange->tolerance = runs->settings.tolerance;
+    exchange->sampling_s = request.sampling_s;
     exchange->kernel_limit_s = request.kernel_limit_s;
     SET_TEXT(exchange->kernel_folder, "%s", runs->settings.built->kernel_folder.text);
     SET_TEXT(exchange->work_folder, "%s", runs->folder.path.text);

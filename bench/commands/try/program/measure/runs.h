@@ -20,7 +20,7 @@ typedef struct {
     RunKind kind;
     int threads;
     bool has_wide_teams, samples_host_code;
-    double limit_s, kernel_limit_s;
+    double limit_s, kernel_limit_s, sampling_s;
     const LoopOrders *orders; /* MAX_PROGRAM_LOOPS of them */
     bool binds_threads;       /* to the CPUs of threads_places, which must name some */
 } RunRequest;

@@ -198,7 +198,6 @@ static Value add_thread_main(Module module, Value entry, const Region *region) {
     bool knows_number = region->features & REGION_USES_THREAD_NUMBER;
     BUILD_CALL("be_kernel_begin", void_type, words, LLVMConstInt(bool_type, knows_number, false));
     build_call_of(entry, (Value[]){build_address(words, sizeof(Launch)), unused, unused}, 3);
-    BUILD_CALL("be_kernel_end", void_type);
     LLVMBuildRetVoid(builder);
     return main;
 }

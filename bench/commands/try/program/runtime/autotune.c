@@ -75,7 +75,7 @@ static void undo_launch(void) {
 
 /* The shorter a launch, the more it can be off. */
 static double least_launch_s(const RegionCall *call) {
-    static const double worth_repeating_s[] = {20e-3, 200e-6, 0};
+    static const double worth_repeating_s[] = {20e-3, 200e-6, 50e-6, 50e-6, 0};
     double least_s = INFINITY;
     for (const double *limit_s = worth_repeating_s;; limit_s++) {
         double start_s = be_now_s();
@@ -87,18 +87,33 @@ static double least_launch_s(const RegionCall *call) {
     }
 }
 
+static void try_limits(const RegionCall *call, LaunchLimits limits, Candidate *best) {
+    static const double clear_gain = 0.97;
+    double seconds =
+        be_launch_prepare(call, &limits, best->threads) ? INFINITY : least_launch_s(call);
+    if (seconds < clear_gain * best->seconds) {
+        best->limits = limits;
+        best->seconds = seconds;
+    }
+}
+
 /* Neighbouring iterations often read the same lines, and those of one block share a cache. */
 static void race_block_sizes(const RegionCall *call, Candidate *best) {
-    static const double clear_gain = 0.97;
     LaunchLimits limits = best->limits;
-    while ((limits.block_threads = be_launch_larger_block(call, &limits, best->threads)) &&
-           !be_launch_prepare(call, &limits, best->threads)) {
-        double seconds = least_launch_s(call);
-        if (seconds < clear_gain * best->seconds) {
-            best->limits = limits;
-            best->seconds = seconds;
-        }
-    }
+    while ((limits.block_threads = be_launch_larger_block(call, &limits, best->threads)))
+        try_limits(call, limits, best);
+}
+
+/* The driver gives a short kernel 32 registers, too few to have many loads under way, and a long
+ * one so many that few threads fit. With 64, a block of any size still does. Compiling it again
+ * repays only for a kernel that fills the GPU for some time. */
+static void race_registers(const RegionCall *call, Candidate *best) {
+    enum { REGISTERS = 64, RESIDENT_THREADS = 2048 };
+    static const double least_s = 40e-6;
+    LaunchLimits limits = best->limits;
+    limits.registers = REGISTERS;
+    if (best->seconds > least_s && best->threads / RESIDENT_THREADS >= be_cuda_multiprocessors())
+        try_limits(call, limits, best);
 }
 
 /* Those with no time keep the order of their styles, which ends with the plain one. */
@@ -125,9 +140,10 @@ void be_autotune(const RegionCall *call, Candidate *candidates, size_t count) {
     }
     qsort(candidates, count, sizeof *candidates, compare_times);
     for (size_t i = 0; i < count && i < FINALISTS && isfinite(candidates[i].seconds); i++)
-        if (candidates[i].limits.block_threads == 0 &&
-            candidates[i].seconds < close_behind * candidates[0].seconds)
+        if (!candidates[i].is_tuned && candidates[i].seconds < close_behind * candidates[0].seconds)
             race_block_sizes(call, &candidates[i]);
     qsort(candidates, count, sizeof *candidates, compare_times);
+    if (!candidates[0].is_tuned && isfinite(candidates[0].seconds))
+        race_registers(call, &candidates[0]);
     be_cuda_free(backup.start, backup.bytes);
 }

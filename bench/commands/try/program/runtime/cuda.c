@@ -23,6 +23,7 @@ enum {
     ATTACH_GLOBAL = 1,
     REGISTER_DEVICE_MAP = 2,
     INPUT_PTX = 1,
+    MAX_REGISTERS = 0,
     ERROR_LOG = 5,
     ERROR_LOG_BYTES = 6
 };
@@ -142,7 +143,8 @@ int be_cuda_multiprocessors(void) {
     return cuda.multiprocessors;
 }
 
-static Status compile(const char *ptx, const char *cubin, char *log, size_t log_bytes) {
+static Status compile(const char *ptx, unsigned registers, const char *cubin, char *log,
+                      size_t log_bytes) {
     int options[] = {ERROR_LOG, ERROR_LOG_BYTES};
     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
     void *values[] = {log, (void *)log_bytes}, *linker = NULL, *code = NULL;
@@ -150,7 +152,10 @@ static Status compile(const char *ptx, const char *cubin, char *log, size_t log_
     Status status = cuda.cuLinkCreate_v2(2, options, values, &linker);
     if (status != SUCCESS)
         return status;
-    status = cuda.cuLinkAddFile_v2(linker, INPUT_PTX, ptx, 0, NULL, NULL);
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    void *most = (void *)(uintptr_t)registers;
+    status =
+        cuda.cuLinkAddFile_v2(linker, INPUT_PTX, ptx, registers > 0, &(int){MAX_REGISTERS}, &most);
     if (status == SUCCESS)
         status = cuda.cuLinkComplete(linker, &code, &bytes);
     FILE *file = status == SUCCESS ? fopen(cubin, "we") : NULL;
@@ -160,15 +165,15 @@ static Status compile(const char *ptx, const char *cubin, char *log, size_t log_
     return status;
 }
 
-Kernel be_cuda_load(const char *name, char *cause, size_t cause_bytes) {
+Kernel be_cuda_load(const char *name, unsigned registers, char *cause, size_t cause_bytes) {
     char ptx[sizeof be_exchange->kernel_folder + 64], cubin[sizeof ptx];
     snprintf(ptx, sizeof ptx, "%s/%s.ptx", be_exchange->kernel_folder, name);
-    snprintf(cubin, sizeof cubin, "%s/%s.cubin", be_exchange->work_folder, name);
+    snprintf(cubin, sizeof cubin, "%s/%s-%u.cubin", be_exchange->work_folder, name, registers);
     void *module = NULL;
     Kernel kernel = NULL;
     memset(cause, 0, cause_bytes);
     Status status =
-        access(cubin, R_OK) == 0 ? SUCCESS : compile(ptx, cubin, cause, cause_bytes - 1);
+        access(cubin, R_OK) == 0 ? SUCCESS : compile(ptx, registers, cubin, cause, cause_bytes - 1);
     if (status == SUCCESS)
         status = cuda.cuModuleLoad(&module, cubin);
     if (status == SUCCESS)

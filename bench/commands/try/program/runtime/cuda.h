@@ -11,8 +11,9 @@ typedef struct CudaFunction *Kernel;
 void be_cuda_start(void);
 int be_cuda_multiprocessors(void);
 
-/* Compiles a kernel's PTX for this GPU, unless an earlier run has. NULL if that fails. */
-Kernel be_cuda_load(const char *name, char *cause, size_t cause_bytes);
+/* Compiles a kernel's PTX for this GPU, unless an earlier run has. NULL if that fails. With 0
+ * `registers`, the driver chooses how many a thread gets. */
+Kernel be_cuda_load(const char *name, unsigned registers, char *cause, size_t cause_bytes);
 /* How many blocks of this size the GPU can hold at once. */
 unsigned be_cuda_resident_blocks(Kernel kernel, unsigned block_threads);
 

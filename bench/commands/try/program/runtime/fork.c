@@ -117,17 +117,38 @@ static bool needs_closer_look(const RegionCall *call, const LoopOrders *orders) 
            be_has_unseen_nest(call);
 }
 
+/* Tracing slows a loop that the compiler vectorises far more than the plan can foresee. So a later
+ * sample is left out if it would overrun, going by the loop's latest. Its last is worth most. */
+static struct {
+    double spent_s;
+    float latest_s[MAX_PROGRAM_LOOPS];
+} sampling;
+
+static bool is_worth_sampling(const RegionCall *call, const LoopOrders *orders, ptrdiff_t number) {
+    bool is_last = orders->samples >> number == 1;
+    double cost_s = sampling.latest_s[call->index] + (is_last ? 0 : sampling.spent_s);
+    return number == 0 || (orders->samples >> number & 1 &&
+                           (be_exchange->sampling_s == 0 || cost_s <= be_exchange->sampling_s));
+}
+
+static void take_sample(const RegionCall *call, LoopSample *sample) {
+    double start_s = be_now_s() - be_exchange->start_s;
+    be_sample_region(call, sample ? sample : &(LoopSample){0}, be_exchange->mode == RUN_CHECKED);
+    double seconds = be_now_s() - be_exchange->start_s - start_s;
+    sampling.latest_s[call->index] = (float)seconds;
+    sampling.spent_s += seconds;
+}
+
 static void run_on_one_side(const RegionCall *call, LoopSample *sample) {
     const LoopOrders *orders = &be_exchange->orders[call->index];
     LoopFindings *findings = call->findings;
     RunMode mode = be_exchange->mode;
     bool may_leave_cpu = mode != RUN_ON_CPU && !orders->stays_on_cpu && !call->region->obstacle;
-    bool is_sampled = sample && (sample == findings->samples ||
-                                 orders->samples >> (sample - findings->samples) & 1);
+    bool is_sampled = sample && is_worth_sampling(call, orders, sample - findings->samples);
     if (may_leave_cpu && mode == RUN_ON_GPU && findings->outcome == LOOP_FINE)
         run_on_gpu(call, orders);
     else if (may_leave_cpu && mode != RUN_ON_GPU && (is_sampled || needs_closer_look(call, orders)))
-        be_sample_region(call, sample ? sample : &(LoopSample){0}, mode == RUN_CHECKED);
+        take_sample(call, sample);
     else
         be_run_on_cpu(call);
 }

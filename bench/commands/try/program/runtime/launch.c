@@ -18,7 +18,7 @@
 static const size_t max_private_bytes = (size_t)4 << 30; /* of all threads together */
 
 typedef struct {
-    Kernel kernels[MAPPINGS];
+    Kernel kernels[MAPPINGS][2]; /* by whether its registers are set */
     LaunchLimits limits;
     int64_t private_bytes;
     int64_t most_threads; /* that any run so far could have used; 0 before the first */
@@ -36,6 +36,10 @@ static struct {
     KernelReport report;
     double finished_s;
 } gpu;
+
+static Kernel *kernel_for(Loaded *loaded, const LaunchLimits *limits) {
+    return &loaded->kernels[limits->mapping][limits->registers > 0];
+}
 
 typedef struct {
     unsigned blocks, block_threads;
@@ -78,7 +82,7 @@ unsigned be_launch_larger_block(const RegionCall *call, const LaunchLimits *limi
         2 * (limits->block_threads ? limits->block_threads : usual_block_threads(call));
     bool fits = !(call->region->features & REGION_USES_THREAD_NUMBER) && !block_of_lanes(limits) &&
                 larger <= MAX_BLOCK_THREADS && threads / larger >= be_cuda_multiprocessors() &&
-                be_cuda_resident_blocks(gpu.loaded[call->index].kernels[limits->mapping], larger);
+                be_cuda_resident_blocks(*kernel_for(&gpu.loaded[call->index], limits), larger);
     return fits ? larger : 0;
 }
 
@@ -99,7 +103,7 @@ static Shape shape_of(const RegionCall *call, Loaded *loaded) {
     if (block_threads != loaded->block_threads) {
         loaded->block_threads = block_threads;
         loaded->resident_blocks =
-            be_cuda_resident_blocks(loaded->kernels[loaded->limits.mapping], block_threads);
+            be_cuda_resident_blocks(*kernel_for(loaded, &loaded->limits), block_threads);
     }
     uint64_t blocks = (threads + block_threads - 1) / block_threads;
     uint64_t max_blocks =
@@ -109,15 +113,15 @@ static Shape shape_of(const RegionCall *call, Loaded *loaded) {
     return (Shape){(unsigned)(blocks < max_blocks ? blocks : max_blocks), block_threads};
 }
 
-static const char *load(const RegionCall *call, Mapping mapping, Kernel *kernel) {
+static const char *load(const RegionCall *call, const LaunchLimits *limits, Kernel *kernel) {
     static char cause[200];
     char name[32];
     double start_s = be_now_s();
     if (!gpu.grid && !(gpu.grid = be_cuda_allocate(sizeof *gpu.grid)))
         be_fail("the GPU's memory is full");
-    snprintf(name, sizeof name, KERNEL_NAME_FORMAT, call->index, (int)mapping);
+    snprintf(name, sizeof name, KERNEL_NAME_FORMAT, call->index, (int)limits->mapping);
     int lead = snprintf(cause, sizeof cause, "has a kernel that the driver refuses: ");
-    *kernel = be_cuda_load(name, cause + lead, sizeof cause - (size_t)lead);
+    *kernel = be_cuda_load(name, limits->registers, cause + lead, sizeof cause - (size_t)lead);
     be_exchange->start_s += be_now_s() - start_s;
     cause[strcspn(cause, "\n")] = '\0';
     return *kernel ? NULL : cause;
@@ -127,11 +131,11 @@ const char *be_launch_prepare(const RegionCall *call, const LaunchLimits *limits
     if (!gpu.loaded && !(gpu.loaded = be_map(MAX_PROGRAM_LOOPS * sizeof *gpu.loaded)))
         be_fail("out of memory");
     Loaded *loaded = &gpu.loaded[call->index];
-    Kernel *kernel = &loaded->kernels[limits->mapping];
-    const char *cause = *kernel ? NULL : load(call, limits->mapping, kernel);
+    Kernel *kernel = kernel_for(loaded, limits);
+    const char *cause = *kernel ? NULL : load(call, limits, kernel);
     if (cause)
         return cause;
-    if (limits->mapping != loaded->limits.mapping)
+    if (kernel != kernel_for(loaded, &loaded->limits))
         loaded->block_threads = 0;
     if (threads > 0)
         loaded->most_threads = threads;
@@ -267,6 +271,7 @@ void be_launch_with(const RegionCall *call, const GpuArrays *arrays) {
                      gpu.private_memory,
                      loaded->private_bytes,
                      .max_threads = call->max_threads,
+                     .most_threads = loaded->most_threads,
                      .slice_first = arrays ? arrays->first : 0,
                      .slice_end = arrays ? arrays->end : 0};
     memcpy(launch.gangs, loaded->limits.gangs, sizeof launch.gangs);
@@ -280,7 +285,7 @@ void be_launch_with(const RegionCall *call, const GpuArrays *arrays) {
 
     Shape shape = shape_of(call, loaded);
     gpu.report = (KernelReport){STOP_NONE, .print_room = be_print_room(call)};
-    be_cuda_launch(loaded->kernels[loaded->limits.mapping], shape.blocks, shape.block_threads,
+    be_cuda_launch(*kernel_for(loaded, &loaded->limits), shape.blocks, shape.block_threads,
                    call->region->features & REGION_HAS_BARRIER, parameters);
     if (can_be_queued(call, values, arrays) && be_cuda_has_queued_all())
         return;

@@ -163,8 +163,9 @@ size_t be_list_candidates(const RegionCall *call, const TraceCounts *counts,
         *candidate = (Candidate){call->findings->limits, counts->longest_loop, .style = style};
         memset(candidate->limits.gangs, 0, sizeof candidate->limits.gangs);
         candidate->limits.mapping = styles[style].mapping;
-        if (races || style != known->winner)
-            candidate->limits.block_threads = 0;
+        candidate->is_tuned = !races && style == known->winner;
+        if (!candidate->is_tuned)
+            candidate->limits.block_threads = candidate->limits.registers = 0;
         if (styles[style].mapping == MAP_PLAIN) {
             candidate->is_last_resort =
                 count > 0 && (!races || candidate[-1].limits.mapping == MAP_UNSPREAD);

@@ -65,8 +65,6 @@ LAYERS = [
     ["bench/peers"],
 ]
 INCLUDE_FOLDERS = ["bench", "bench/include", "cpu", "kernels"]
-# It and its runtime each have one pair of files that call each other.
-MAY_CALL_IN_CIRCLES = "bench/commands/try/translator"
 
 
 @functools.cache
@@ -165,8 +163,7 @@ class Structure(Case):
     def test_calls_keep_to_the_layers(self):
         pairs = calls()
         self.check_layers(pairs)
-        held = [pair for pair in pairs if not pair[0].is_relative_to(MAY_CALL_IN_CIRCLES)]
-        self.assertIsNone(circle_in(held))
+        self.assertIsNone(circle_in(pairs))
 
     def test_each_folder_of_commands_has_its_line(self):
         folders = [path.name for path in (ROOT / "bench/commands").iterdir() if path.is_dir()]

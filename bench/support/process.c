@@ -4,11 +4,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { NOT_FOUND = 127, NOT_STARTED = 126, NOT_PREPARED = 125 }; /* as `env` has them */
+enum { NOT_FOUND = 127, NOT_STARTED = 126 }; /* as `env` has them */
 
 /* posix_spawn can change folder only from glibc 2.29 on. */
-static Process start(const char *const *command, const char *folder, FILE *out,
-                     ProcessHook *prepare) {
+Process process_start(const char *const *command, const char *folder, FILE *out) {
     Process process = {command[0], tmpfile(), .id = -1};
     fflush(NULL);
     if (process.complaints)
@@ -18,33 +17,8 @@ static Process start(const char *const *command, const char *folder, FILE *out,
     if (dup2(fileno(out), STDOUT_FILENO) < 0 ||
         dup2(fileno(process.complaints), STDERR_FILENO) < 0 || chdir(folder) != 0)
         _exit(NOT_STARTED);
-    Error error;
-    if (prepare && !prepare(&error)) {
-        fputs(error.message, stderr);
-        _exit(NOT_PREPARED);
-    }
     execvp(command[0], (char *const *)command);
     _exit(errno == ENOENT ? NOT_FOUND : NOT_STARTED);
-}
-
-Process process_start(const char *const *command, const char *folder, FILE *out) {
-    return start(command, folder, out, NULL);
-}
-
-Process process_start_aloud(const char *const *command, const char *folder, FILE *out,
-                            ProcessHook *prepare) {
-    Process process = start(command, folder, out, prepare);
-    process.is_aloud = true;
-    return process;
-}
-
-static void repeat_complaints(FILE *complaints) {
-    char line[1024];
-    while (fgets(line, sizeof line, complaints)) {
-        line[strcspn(line, "\n")] = '\0';
-        text_print(stderr, line);
-        fputc('\n', stderr);
-    }
 }
 
 ProcessEnd process_wait(Process process, Error *error) {
@@ -52,18 +26,11 @@ ProcessEnd process_wait(Process process, Error *error) {
     int status = W_EXITCODE(NOT_STARTED, 0);
     while (process.id > 0 && waitpid(process.id, &status, 0) < 0 && errno == EINTR)
         continue;
-    bool is_unprepared = status == W_EXITCODE(NOT_PREPARED, 0);
     if (process.complaints) {
         rewind(process.complaints);
-        if (process.is_aloud && !process.is_muted && !is_unprepared)
-            repeat_complaints(process.complaints);
         size_t bytes = process.is_muted ? 0 : fread(said, 1, sizeof said - 1, process.complaints);
         said[bytes - (bytes > 0 && said[bytes - 1] == '\n')] = '\0';
         fclose(process.complaints);
-    }
-    if (is_unprepared && *said) {
-        error_set(error, EXIT_FAILED, "%s", said);
-        return PROCESS_ABSENT;
     }
     bool absent = status == W_EXITCODE(NOT_FOUND, 0);
     if (!*said && (absent || status == W_EXITCODE(NOT_STARTED, 0))) {

@@ -10,18 +10,13 @@ typedef struct {
     const char *name;
     FILE *complaints;
     pid_t id;      /* negative if it could not be started */
-    bool is_aloud; /* all that it says goes to stderr, even if it fails, */
-    bool is_muted; /* or nothing does */
+    bool is_muted; /* what it says is discarded */
 } Process;
 
 typedef enum { PROCESS_DONE, PROCESS_FAILED, PROCESS_ABSENT } ProcessEnd;
 
 /* The command ends with NULL. It runs in `folder`, and its output goes to `out`. */
 Process process_start(const char *const *command, const char *folder, FILE *out);
-/* `prepare` is NULL, or runs in the new process just before the command does. */
-typedef bool ProcessHook(Error *error);
-Process process_start_aloud(const char *const *command, const char *folder, FILE *out,
-                            ProcessHook *prepare);
 /* If it failed, the error holds what it said; otherwise that goes to stderr. */
 ProcessEnd process_wait(Process process, Error *error);
 /* Both, in the present folder. */

@@ -1,9 +1,8 @@
 """The GPU half of `try`: on the stand-in for a GPU, and on a real GPU if there is one."""
 
-import shutil
 import unittest
 
-from blackbox import FAKE, ROOT, has_gpu
+from blackbox import has_gpu
 from try_case import EXAMPLES, LOOPS, ON_FAKE, TryCase
 
 # A kernel takes one launch on the fake's clock, however long it really runs. With a slow launch, a
@@ -228,12 +227,6 @@ class OnTheGpu(TryCase):
         for file, back, is_sliced in [(lone, 0, True), (lone, 1, False), (may_touch, 0, False)]:
             answer = self.tried(file, f"--set=back={back}", budget="60s", **SLOW_LAUNCH)
             self.assertEqual(answer["overlapped_s"] is not None, is_sliced)
-
-    @unittest.skipUnless(shutil.which("c++"), "needs a C++ compiler")
-    def test_the_translator_still_builds_a_plugin(self):
-        options = {"CUDACXX": str(ROOT / "tests/fakes/mock_cuda/nvcc"), "BREAKEVEN_TRANSLATOR": "1"}
-        answer = self.json("try", EXAMPLES / "saxpy.c", "--size=99", program=FAKE, **options)
-        self.assertIn(answer["gpu_variant"], ["rows", "tiles", "columns", "strips"])
 
     @unittest.skipUnless(has_gpu(), "needs a GPU")
     def test_on_a_real_gpu(self):

@@ -42,9 +42,10 @@ extern size_t fake_calls, fake_allocations, fake_managed_allocations;
 /* Back to the usual settings, with nothing queued. */
 void fake_reset(uint64_t seed);
 
-/* For the imitation of CUDA in mock_cuda/, whose kernels run at once: does the work before them. */
+/* For fake_cuda/, whose copies and kernels run at once: does the work that is queued before them.
+ */
 void fake_catch_up(void);
-/* For fake_cuda/. Until the device next works, the host faults on its memory, as on a GPU's. */
+/* Likewise. Until the device next works, the host faults on its memory, as on a GPU's. */
 void fake_hide_memory(void);
 
 /* The factor by which its noise slows a side at this moment. */

@@ -3,5 +3,4 @@ file(GLOB sources CONFIGURE_DEPENDS
 target_sources(command_try PRIVATE ${sources})
 
 add_subdirectory(function)
-add_subdirectory(translator)
 include(program/engine.cmake)

@@ -2,7 +2,6 @@
 
 #include "cli/sweep_run.h"
 #include "commands/try/function/compile.h"
-#include "commands/try/translator/translator.h"
 #include "core/machine/plugin.h"
 #include "core/sandbox/current_callback.h"
 #include "parts.h"
@@ -142,9 +141,7 @@ bool try_function(const FunctionRequest *asked, Error *error) {
     Compilation compilation = {asked->file, request->machine.isa, !request->machine.cpu_only,
                                .is_portable = asked->save_plugin,
                                .no_sandbox = request->user_code.no_sandbox};
-    if (!check_options(asked, sweeps, error) ||
-        !(translator_is_chosen() ? translator_compile : compile_function)(&compilation, &compiled,
-                                                                          error) ||
+    if (!check_options(asked, sweeps, error) || !compile_function(&compilation, &compiled, error) ||
         !take_size_by_name(&request->job, compiled.size_name.text, error) ||
         !take_kept_arrays(&request->job, error) ||
         (asked->save_plugin && !save_plugin(asked->save_plugin, &compiled, error)))

@@ -171,14 +171,69 @@ def filtering(call: Call) -> float:
     return float(spread.trace())
 
 
-# The CuPy costs in watch were fitted to the first five of these, and the rest were seen before the
-# import was added to them.
+def precision(call: Call) -> float:
+    samples, total = random(6000, 3200), 0.0
+    spread = call("matmul", samples.T.copy(), samples) / len(samples)
+    for shrinkage in (0.4, 0.2, 0.1, 0.05):
+        total += call("linalg.solve", spread + shrinkage * np.eye(3200), np.eye(3200)).trace()
+    return float(total)
+
+
+def embedding(call: Call) -> float:
+    points, total = random(3000, 3), 0.0
+    distances = ((points[:, None] - points) ** 2).sum(axis=2)
+    for width in (0.1, 0.3, 0.9):
+        total += call("linalg.eigh", np.exp(-distances / width))[0][-5:].sum()
+    return float(total)
+
+
+def factors(call: Call) -> float:
+    table, left, right = (
+        random(*shape).astype("f4") + 1 for shape in ((7000, 5000), (7000, 600), (600, 5000))
+    )
+    for _ in range(10):
+        columns = left.T.copy()
+        right *= call("matmul", columns, table) / call(
+            "matmul", call("matmul", columns, left), right
+        )
+    return float(right.mean(dtype="f8"))
+
+
+def modes(call: Call) -> float:
+    snapshots, total = random(1200, 1200), 0.0
+    for _ in range(8):
+        left, values, right = call("linalg.svd", snapshots)
+        snapshots = np.tanh(call("matmul", left * np.sqrt(values), right) * 3 + snapshots)
+        total += values.sum()
+    return float(total)
+
+
+def ensemble(call: Call) -> float:
+    """It loses, or nearly: its calls are of middling size."""
+    members, seen = random(500, 400), random(500, 400)
+    for _ in range(200):
+        spread = call("matmul", members, members.T.copy()) / 400 + np.eye(500)
+        members += call("linalg.solve", spread, seen - members) / 10
+    return float(abs(members).mean())
+
+
+def walks(call: Call) -> float:
+    steps, places = random(5000, 5000) + 0.5, random(5000, 1000) + 1
+    steps /= steps.sum(axis=0)
+    for _ in range(14):
+        places = call("matmul", steps, places)
+    return float(places.std())
+
+
+# The CuPy costs in watch were fitted to the first five of these, and the rest were seen before its
+# latest change.
 STUDIED = (components, kriging, layers, powers, power_iteration)
 STUDIED_LATER = (ridge, attention, orbitals, completion, sampling, recurrence)
+STUDIED_LAST = (whitening, procrustes, implicit_steps, neighbours, likelihoods, filtering)
 # Nothing in watch may be fitted to these.
-HELD_OUT = (whitening, procrustes, implicit_steps, neighbours, likelihoods, filtering)
+HELD_OUT = (precision, embedding, factors, modes, ensemble, walks)
 SCRIPTS: dict[str, Callable[[Call], float]] = {
-    script.__name__: script for script in HELD_OUT + STUDIED + STUDIED_LATER
+    script.__name__: script for script in HELD_OUT + STUDIED + STUDIED_LATER + STUDIED_LAST
 }
 
 

@@ -12,6 +12,10 @@ static inline bool same(const char *a, const char *b) {
     return strcmp(a, b) == 0;
 }
 
+static inline bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
 /* Both cut the text off where the array ends. */
 void text_append(char *text, size_t size, const char *format, ...) PRINTF_LIKE(3);
 #define APPEND(array, ...) text_append(array, sizeof(array), __VA_ARGS__)

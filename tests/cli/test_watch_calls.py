@@ -291,6 +291,32 @@ class Calls(WatchCase):
         self.assertEqual((full["bytes_out"], full.get("gpu_s")), (8 * (90**2 + 40**2), None))
         self.assertIn("CuPy", answer["basis"])
 
+    @unittest.skipUnless(HAS_SCIPY, "needs Debian's SciPy")
+    def test_importing_cupy_is_timed_where_python_has_it(self):
+        (self.folder / "site").mkdir()
+        (self.folder / "site/cupy.py").write_text("import time; time.sleep(0.3)")
+        (self.folder / "cupy.py").write_text("open('ran', 'w')")
+        code = "import numpy; a = numpy.ones((300, 300)); a @ (a + 1)"
+
+        def timed(name, **environment):
+            self.breakeven(
+                "watch",
+                "--cpu-only",
+                "--budget=1ms",
+                "--out",
+                name,
+                "--",
+                PYTHON,
+                "-c",
+                code,
+                **environment,
+            )
+            return rows_of(self.folder / name / "program.csv")[0]["cupy_import_s"]
+
+        self.assertGreaterEqual(float(timed("with", PYTHONPATH=str(self.folder / "site"))), 0.3)
+        self.assertEqual(timed("without"), "")
+        self.assertEqual([*self.folder.glob("ran"), *self.folder.glob("site/__pycache__")], [])
+
     @unittest.skipUnless(shutil.which("Rscript"), "needs R")
     def test_r(self):
         code = "set.seed(1); x <- matrix(runif(3600), 90);"

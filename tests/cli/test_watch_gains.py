@@ -69,6 +69,27 @@ class Gains(WatchCase):
         self.assertIn("CuPy", answer["basis"])
         self.assertNotIn("CuPy", self.judge(PRODUCT)["basis"])
 
+    def test_an_import_that_was_timed_counts_in_place_of_the_usual_one(self):
+        machine = Machine(scatter=0).write(self.folder / "machine")
+        folder = self.recording(PRODUCT, by_numpy=True)
+        usual_s = self.json("watch", folder, "--machine", machine)["start_s"]
+        (folder / "program.csv").write_text("format,wall_s,cupy_import_s\n1,10,0.25\n")
+        timed_s = self.json("watch", folder, "--machine", machine)["start_s"]
+        self.assertAlmostEqual(usual_s - timed_s, 0.55, places=3)
+
+    def test_more_work_than_the_proxy_costs_what_the_curve_says(self):
+        def growth(edge):
+            times = []
+            for factor in (1, 4):
+                row = (
+                    f"library,zgemm,,1000,6,1e6,1e6,0,0,product,f64,{edge}x{edge}x{edge},{factor}\n"
+                )
+                times.append(self.judge(row)["sites"][0]["kept_gpu_s"])
+            return times[1] / times[0]
+
+        self.assertLess(growth(128), 1.5)  # mostly a launch
+        self.assertAlmostEqual(growth(1024), 4, delta=0.7)
+
     def judge_svd(self, *rows, by_numpy=True):
         """By the f64 product's curve. A second way is four times slower, and lacks 2048."""
 

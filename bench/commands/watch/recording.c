@@ -31,6 +31,7 @@ static const Column program_columns[] = {
     NAMED("only_names", COUNT, false, WatchedProgram, has_only_names, NULL),
     NAMED("sklearn", COUNT, false, WatchedProgram, has_sklearn, NULL),
     OPTIONAL(WatchedProgram, sources, TEXT),
+    OPTIONAL(WatchedProgram, cupy_import_s, NUMBER),
 };
 
 static const Column site_columns[] = {

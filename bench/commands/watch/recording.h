@@ -69,7 +69,8 @@ typedef struct {
     size_t has_only_names; /* 0 in a file with the whole command, which reading cuts down */
     double wall_s;
     double beside_s; /* the most that one thread ran its own code during the calls and regions */
-    char ending[64]; /* "" for status 0 */
+    double cupy_import_s; /* in its Python; NaN if that was not timed */
+    char ending[64];      /* "" for status 0 */
     Visibility visibility;
     size_t is_sampled;
     size_t has_sklearn; /* 1 if it loaded scikit-learn, which calls NumPy as the user's lines do */

@@ -9,9 +9,15 @@ static const double staged_upload_factor = 1.45, pinning_factor = 5, page_fault_
 static const double large_result_bytes = 4 << 20;
 /* Python's part in a call and in its copies, and loading CuPy's solvers. */
 static const double python_call_s = 20e-6, python_copies_s = 30e-6, solvers_start_s = 0.2;
-const double cupy_import_s = 0.8;
+/* The longest that an import has taken. */
+static const double usual_import_s = 0.8;
 /* Even with a stride, NumPy takes no longer than this to copy a byte. */
 static const double slowest_copy_s = 1e-9;
+
+double cupy_import_s(const Recording *recording) {
+    double timed_s = recording->program.cupy_import_s;
+    return timed_s > 0 ? timed_s : usual_import_s;
+}
 
 static bool is_cusolver(const Result *result) {
     return result->timing->key.mode == MODE_RESIDENT &&
@@ -57,8 +63,7 @@ static bool is_solver(const Site *site) {
 }
 
 double cupy_start_s(const Site *site, double plain_s) {
-    return cupy_import_s + pinning_factor * upload_share(site) * plain_s +
-           (is_solver(site) ? solvers_start_s : 0);
+    return pinning_factor * upload_share(site) * plain_s + (is_solver(site) ? solvers_start_s : 0);
 }
 
 double cupy_dropped_share(const Recording *recording) {

@@ -7,15 +7,14 @@
 #include "core/analysis/curves/curve.h"
 
 /* Every port with CuPy pays this, beside starting the GPU. */
-extern const double cupy_import_s;
+double cupy_import_s(const Recording *recording);
 
 /* The time of a call on resident data, at a point that has one. CuPy's SVD is the slower of our
  * cuSOLVER variants, so only points that measured all of them may be used. */
 double cupy_kernel_s(const Point *point);
 size_t cupy_cusolver_variants(const Point *point);
 
-/* Of one call, whose plain copies would take `plain_s`: its copies, and its further start-up,
- * the import included. */
+/* Of one call, whose plain copies would take `plain_s`: its copies, and its further start-up. */
 double cupy_copies_s(const Site *site, double plain_s);
 double cupy_start_s(const Site *site, double plain_s);
 

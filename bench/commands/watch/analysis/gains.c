@@ -95,6 +95,16 @@ static Cost cost_from_curves(const Analysis *machine, const Site *site,
                   fmax(model->context_s, fmax(start.below_s, start.above_s)), model, NAN};
 }
 
+/* How much longer a call takes than its proxy, whose work is `factor` times less. A small problem
+ * mostly waits for launches, so its time grows more slowly than its work, as the curve shows. */
+static double growth_on_gpu(const Analysis *machine, const Site *site, const ProxyWorkload *proxy) {
+    ProxyWorkload larger = *proxy;
+    larger.work *= site->factor;
+    double growth = cost_from_curves(machine, site, &larger).kernel_s /
+                    cost_from_curves(machine, site, proxy).kernel_s;
+    return isnan(growth) ? site->factor : fmin(site->factor, fmax(1, growth));
+}
+
 static void predict_call(const Gains *gains, const Site *site, const ProxyWorkload *proxy,
                          Gain *gain) {
     double calls = (double)site->calls;
@@ -114,7 +124,7 @@ static void predict_call(const Gains *gains, const Site *site, const ProxyWorklo
         gain->lacks_curve = true;
         return;
     }
-    double kernels_s = calls * site->factor * cost.kernel_s;
+    double kernels_s = calls * growth_on_gpu(gains->machine, site, proxy) * cost.kernel_s;
     double plain_s = copies_for(cost, site->bytes_in / calls, site->bytes_out / calls);
     double copies = calls * (site->by_numpy ? cupy_copies_s(site, plain_s) : plain_s);
     double new_share =
@@ -126,7 +136,9 @@ static void predict_call(const Gains *gains, const Site *site, const ProxyWorklo
         return;
     gain->gpu_s = kernels_s + copies;
     gain->kept_s = kernels_s + copies * fmin(1, new_share);
-    gain->start_s = fmax(0, cost.start_s) + (site->by_numpy ? cupy_start_s(site, plain_s) : 0);
+    gain->start_s =
+        fmax(0, cost.start_s) +
+        (site->by_numpy ? cupy_import_s(gains->recording) + cupy_start_s(site, plain_s) : 0);
     gain->winner = winner;
 }
 

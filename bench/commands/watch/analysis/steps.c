@@ -126,7 +126,8 @@ static void consider_package(const Gains *gains, Steps *steps, const PackageTime
     }
     step.saved_s = step.part_s + breakdown_seconds(breakdown, ROUTE_NONE) + breakdown->unseen_s;
     step.start_s = route == ROUTE_INTERPRETER ? 0 : gains_context_s(gains);
-    step.start_s += route == ROUTE_CUPY || route == ROUTE_OVER_NUMPY ? cupy_import_s : 0;
+    step.start_s +=
+        route == ROUTE_CUPY || route == ROUTE_OVER_NUMPY ? cupy_import_s(gains->recording) : 0;
     consider(gains, steps, step, stake_s);
 }
 

@@ -1,6 +1,7 @@
 #include "record.h"
 
 #include "commands/watch/command_names.h"
+#include "cupy_import.h"
 #include "gather.h"
 #include "sources.h"
 #include "support/host.h"
@@ -29,7 +30,8 @@ static void save_draft(const Launch *launch) {
 }
 
 static WatchedProgram describe_command(char *const *command) {
-    WatchedProgram program = {.format = RECORDING_FORMAT, .has_only_names = true};
+    WatchedProgram program = {
+        .format = RECORDING_FORMAT, .has_only_names = true, .cupy_import_s = NAN};
     time_t now = time(NULL);
     struct tm parts;
     SET_TEXT(program.command, "%s", command_names((const char *const *)command).text);
@@ -83,6 +85,8 @@ bool record_program(const RecordRequest *request, Recording *recording, int *sta
     recorded = recorded && gather_sites(&launch, true, recording, error);
     if (recorded)
         sources_find(recording);
+    if (recorded && launch.status == 0)
+        cupy_import_time(request->command[0], recording);
     if (recorded)
         request->save(request->context, recording, true);
     launch_close(&launch);

@@ -33,10 +33,6 @@ const char *text_of(const char *format, ...) {
     return required(length < 0 ? NULL : text);
 }
 
-bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 bool fits(const char *text, const char *patterns) {
     for (size_t length = 0; *(patterns += strspn(patterns, " ")); patterns += length) {
         length = strcspn(patterns, " ");

@@ -18,7 +18,6 @@ void *grown(void *array, size_t count, size_t element_bytes);
      (count)++)
 
 const char *text_of(const char *format, ...) PRINTF_LIKE(1);
-bool starts_with(const char *text, const char *start);
 /* Whether it fits one of the shell's patterns in a list such as "-o -W*". */
 bool fits(const char *text, const char *patterns);
 /* A stream's text up to the next NUL or its end; NULL if none is left. */

@@ -123,6 +123,10 @@ bool sweep_run(const Request *request, const OutputOptions *output, Error *error
     }
     if (!measured || !present_folder(folder, folder, output, error))
         return false;
+    if (had_gpu && request->is_our_port)
+        fputs("These are our port's times. At one size, try also says what a hand-tuned port might "
+              "take.\n",
+              stderr);
     if (request->machine.plugins.count > 0)
         return estimate_for_plugins(request, output, folder, error) &&
                check_no_wrong_answers(wrong_answers, error);

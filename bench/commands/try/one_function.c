@@ -127,10 +127,6 @@ static bool measure(const FunctionRequest *asked, const char *plugin, bool sweep
                           : try_one_size(asked, study, error);
     if (study && study->failure[0])
         return FAIL(error, study->is_mistake ? EXIT_USAGE : EXIT_FAILED, "%s", study->failure);
-    if (is_done && sweeps)
-        fputs("These are our port's times. At one size, try also says what a hand-tuned port might "
-              "take.\n",
-              stderr);
     return is_done;
 }
 

@@ -22,8 +22,9 @@ static const double asked_share = 0.55, parts_share = 0.15;
 static const double clear_span = 1.5, clear_tie_span = 1.15;
 enum { MAX_SETTLING_ROUNDS = 8 };
 /* A case that took less than this to measure is small. Unless the budget was raised, the search for
- * its break-even ends by that moment, but has at least that long. */
-static const double small_case_s = 0.8, prompt_end_s = 2.8, least_search_s = 0.7;
+ * its break-even ends by that moment, but has at least that long. Its last point and closing the
+ * GPU take up to 0.6 s more, and the answer is due in 3 s. */
+static const double small_case_s = 0.8, prompt_end_s = 2.3, least_search_s = 0.7;
 /* The share of the budget by which all of the case's variants must have been tried. */
 static const double selection_share = 0.9;
 

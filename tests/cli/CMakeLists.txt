@@ -28,3 +28,5 @@ set_tests_properties(try_gpu.on_a_real_gpu variants-gpu PROPERTIES RESOURCE_LOCK
 set_tests_properties(forests PROPERTIES COST 30)
 # These measure large cases on both sides within the usual budget, so they need the whole machine.
 set_tests_properties(questions.on_a_gpu questions.libraries_on_a_gpu PROPERTIES RUN_SERIAL ON)
+# BLIS's threads spin at their barriers, so beside other tests this takes twenty times as long.
+set_tests_properties(blas.blis_gets_its_threads_under_any_name PROPERTIES RUN_SERIAL ON)

@@ -139,10 +139,11 @@ class Toolkits(Case):
         names = set(re.findall(r"(?<=\0)cublas[A-Z]\w+(?=\0)", program.read_text("latin-1")))
         self.assertIn("cublasSgemm_v2", names)
         source = "".join(f"void {name}(void), (*p_{name})(void) = {name};\n" for name in names)
-        plugin = self.compile(
-            source + (ROOT / "tests/compat/format-1/plugin/frozen.c").read_text(), "a.so"
-        )
-        self.breakeven("list", "--plugin", plugin)
+        frozen = (ROOT / "tests/compat/format-1/plugin/frozen.c").read_text()
+        for calls in (source, ""):
+            plugin = self.compile(calls + frozen, "a.so")
+            loaded = self.breakeven("list", "--plugin", plugin, LD_DEBUG="files").stderr
+            self.assertEqual("libcublas" in loaded, bool(calls))
 
     def test_refusals(self):
         self.assertIn("no nvcc is there", self.configure(CUDACXX="/absent/nvcc"))

@@ -65,8 +65,6 @@ bool machine_open_cpu(Machine *machine, const MachineChoices *choices, Error *er
     device_add_variants(registrar);
     *error = machine->registry.refusal;
     bool opened = error->status == EXIT_DONE;
-    if (choices->plugins.count > 0)
-        device_preload_cublas();
     for (size_t i = 0; i < choices->plugins.count && opened; i++)
         opened = plugin_load(choices->plugins.values[i], &machine->registry, error);
     return opened;

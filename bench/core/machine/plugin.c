@@ -2,6 +2,7 @@
 
 #include "core/sandbox/crash.h"
 #include "core/sandbox/current_callback.h"
+#include "device.h"
 #include "io/dtype.h"
 #include "support/files.h"
 
@@ -52,9 +53,14 @@ static bool add_entries(void *library, Registry *registry, Error *error) {
            (foreign_variants(registry) > variants || FAIL(error, EXIT_USAGE, "it adds nothing"));
 }
 
+/* cuBLAS takes 0.2 s to load, so only a plug-in that does not link without it waits for that. */
 static void *open_library(const char *path) {
     crash_watch(path);
     current_callback_load(path);
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (library)
+        return library;
+    device_preload_cublas();
     return dlopen(path, RTLD_NOW | RTLD_LOCAL);
 }
 

@@ -142,7 +142,8 @@ static bool survey_all_short_calls(Plan *plan, Survey *surveys, Error *error) {
     return true;
 }
 
-/* The first such pass halves each gap thrice, so that most points are there for all later ones. */
+/* The first call halves each gap three times, so that most points exist early, and get rounds
+ * throughout the run. */
 static bool work_on_headline(Plan *plan, bool is_first, Error *error) {
     for (int i = 0; i < (is_first ? 3 : 1); i++)
         if (!pass_of_points(plan, ROUNDS_HEADLINE, error))

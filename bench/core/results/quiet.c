@@ -110,7 +110,6 @@ QuietRounds quiet_rounds_of(const Interval *rounds, const size_t *periods, size_
                                    disturbed.count,
                                    disturbed.sum - disturbed.count * mean_of(means)},
                          .periods = (size_t)__builtin_popcount(seen),
-                         .occasions = (size_t)__builtin_popcount(seen),
                          .quiet_periods = (size_t)means.count,
                          .worst_delay = slowest - mean_of(means)};
 }
@@ -130,8 +129,9 @@ LogMean quiet_log_mean(const QuietRounds *quiet, Noise similar) {
     /* If every round may have been disturbed, the truth may be lower by a usual delay. A case whose
      * own rounds lie that far apart has seen both levels. */
     double usual_delay = noise.disturbed > 0 ? noise.delay / noise.disturbed : 0;
+    double chances = fmax((double)quiet->periods, (double)quiet->occasions);
     if (quiet->worst_delay < usual_delay &&
-        pow(noise.disturbed / noise.repeats, (double)quiet->occasions) > negligible_chance)
+        pow(noise.disturbed / noise.repeats, chances) > negligible_chance)
         mean.below = fmax(mean.below, usual_delay);
     return mean;
 }

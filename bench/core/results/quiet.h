@@ -27,7 +27,7 @@ typedef struct {
     LogMean own; /* from the scatter of its quiet rounds alone */
     Noise noise;
     size_t periods, quiet_periods; /* that have any round; a quiet one */
-    size_t occasions; /* rounds that one disturbance is unlikely to span; no fewer than `periods` */
+    size_t occasions;   /* rounds that one disturbance is unlikely to span; 0 if not known */
     double worst_delay; /* of its slowest round, as a logarithm */
 } QuietRounds;
 

@@ -112,7 +112,7 @@ enum {
 typedef struct {
     const char *place, *function, *indices;
     const char *obstacle; /* NULL, or why it has no traced version and no kernel */
-    const char *mistake;  /* NULL, or a race that those two are without */
+    const char *mistake;  /* NULL, or a race that our port has corrected */
     RegionEntry *run, *run_traced;
     int64_t features;
     const Uniform *uniforms;

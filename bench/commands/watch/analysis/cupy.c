@@ -9,14 +9,14 @@ static const double staged_upload_factor = 1.45, pinning_factor = 5, page_fault_
 static const double large_result_bytes = 4 << 20;
 /* Python's part in a call and in its copies, and loading CuPy's solvers. */
 static const double python_call_s = 20e-6, python_copies_s = 30e-6, solvers_start_s = 0.2;
-/* The longest that an import has taken. */
-static const double usual_import_s = 0.8;
+/* For an import that was not timed: the longest that we have seen. */
+static const double assumed_import_s = 0.8;
 /* Even with a stride, NumPy takes no longer than this to copy a byte. */
 static const double slowest_copy_s = 1e-9;
 
 double cupy_import_s(const Recording *recording) {
     double timed_s = recording->program.cupy_import_s;
-    return timed_s > 0 ? timed_s : usual_import_s;
+    return timed_s > 0 ? timed_s : assumed_import_s;
 }
 
 static bool is_cusolver(const Result *result) {

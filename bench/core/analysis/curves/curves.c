@@ -87,8 +87,8 @@ static size_t period_of(const CurveRow *row, size_t earlier_rounds) {
     return share > 0 ? (size_t)fmin(share * PERIODS, PERIODS - 1) : 0;
 }
 
-/* Drift is slow, but disturbances are mostly brief: on shared hosts, a round has been no likelier
- * to be disturbed for one that was a third of a second earlier. */
+/* Drift is slow, but disturbances are mostly brief: on shared hosts, those of rounds a third of a
+ * second apart were unrelated. */
 static size_t count_occasions(const CurveRow *rows, size_t count) {
     static const double apart_s = 1;
     size_t occasions = 0;
@@ -122,9 +122,7 @@ static bool merge_rounds(const CurveRow *rows, size_t count, Result *result) {
     if (result->rounds == 0 || rows->timing->round > 0)
         return false;
     result->quiet = quiet_rounds_of(rounds, periods, result->rounds);
-    size_t occasions = count_occasions(rows, count);
-    if (occasions > result->quiet.occasions)
-        result->quiet.occasions = occasions;
+    result->quiet.occasions = count_occasions(rows, count);
     result->warm_s = exp(result->quiet.own.log_mean);
     return true;
 }

@@ -8,6 +8,12 @@ Value written_by(Value instruction) {
     return writes ? LLVMGetOperand(instruction, 0) : NULL;
 }
 
+bool is_plain_access(Value instruction) {
+    return (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) &&
+           !LLVMGetVolatile(instruction) &&
+           LLVMGetOrdering(instruction) == LLVMAtomicOrderingNotAtomic;
+}
+
 bool is_private_array(Value base) {
     return LLVMIsAAllocaInst(base) || strcmp(callee_name(base), "be_stack_push") == 0;
 }

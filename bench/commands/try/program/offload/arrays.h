@@ -6,6 +6,8 @@
 
 /* The address that an instruction writes to; NULL if it writes nothing. */
 Value written_by(Value instruction);
+/* A load or a store that is neither volatile nor atomic. */
+bool is_plain_access(Value instruction);
 bool is_private_array(Value base);
 
 /* What its last step adds to a pointer, if that is a constant; otherwise 0. */

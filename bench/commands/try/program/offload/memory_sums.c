@@ -18,10 +18,6 @@ static Value summand_from(Value update, Value place) {
     return NULL;
 }
 
-static bool is_plain(Value access) {
-    return !LLVMGetVolatile(access) && LLVMGetOrdering(access) == LLVMAtomicOrderingNotAtomic;
-}
-
 static bool is_in_inner_loop(const Loop *loop, Value instruction) {
     for (const Loop *inner = loop + 1; inner < loop->cfg->loops + loop->cfg->loop_count; inner++)
         if (inner->parent == loop && loop_has(inner, instruction))
@@ -33,7 +29,7 @@ static bool is_in_inner_loop(const Loop *loop, Value instruction) {
 static Value load_of_sum(const Loop *loop, Value store) {
     Value update = LLVMGetOperand(store, 0), place = written_by(store);
     Value load = LLVMIsAStoreInst(store) ? summand_from(update, place) : NULL;
-    bool is_sum = load && is_plain(load) && is_plain(store) && loop_has(loop, load) &&
+    bool is_sum = load && is_plain_access(load) && is_plain_access(store) && loop_has(loop, load) &&
                   users_of(load).count == 1 && users_of(update).count == 1 &&
                   LLVMGetTypeKind(LLVMTypeOf(load)) != LLVMVectorTypeKind &&
                   !is_private_array(base_of(place)) && is_invariant(loop, place) &&

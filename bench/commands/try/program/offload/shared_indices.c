@@ -4,11 +4,6 @@
 #include "nests.h"
 #include "source.h"
 
-static bool is_plain(Value access) {
-    return (LLVMIsALoadInst(access) || LLVMIsAStoreInst(access)) && !LLVMGetVolatile(access) &&
-           LLVMGetOrdering(access) == LLVMAtomicOrderingNotAtomic;
-}
-
 static Type type_accessed(Value access) {
     return LLVMTypeOf(LLVMIsAStoreInst(access) ? LLVMGetOperand(access, 0) : access);
 }
@@ -20,7 +15,7 @@ static Values accesses_of_variable(Values instructions, Value store) {
         Value place = LLVMIsALoadInst(access) ? LLVMGetOperand(access, 0) : written_by(access);
         if (!place || !is_same_array(place, written_by(store)))
             continue;
-        if (place != base_of(place) || !is_plain(access) ||
+        if (place != base_of(place) || !is_plain_access(access) ||
             type_accessed(access) != type_accessed(store))
             return (Values){0};
         values_add(&accesses, access);

@@ -65,9 +65,7 @@ static bool sets_flag(const Sites *sites, const Loop *loop, Value store) {
 }
 
 static int64_t atomic_flags(Value access) {
-    bool is_plain = LLVMIsALoadInst(access) || LLVMIsAStoreInst(access);
-    if (LLVMIsAMemIntrinsic(access) || (is_plain && !LLVMGetVolatile(access) &&
-                                        LLVMGetOrdering(access) == LLVMAtomicOrderingNotAtomic))
+    if (LLVMIsAMemIntrinsic(access) || is_plain_access(access))
         return 0;
     return SITE_IS_ATOMIC | (LLVMGetFirstUse(access) ? SITE_MAY_WAIT : 0);
 }

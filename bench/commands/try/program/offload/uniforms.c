@@ -64,7 +64,7 @@ static void find_accesses(Node *node, Value pointer, int64_t offset, bool is_fix
 static bool is_uniform(const Node *node, const Access *load) {
     Value instruction = load->instruction;
     if (node->escapes || !LLVMIsALoadInst(instruction) || load->bytes == 0 || load->bytes > 8 ||
-        LLVMGetVolatile(instruction) || LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic)
+        !is_plain_access(instruction))
         return false;
     for (const Access *other = node->accesses; other < node->accesses + node->access_count;
          other++) {

@@ -11,8 +11,9 @@ typedef struct {
 } ProgramAnswer;
 
 LongString answer_sentence(const ProgramAnswer *answer);
-/* The hottest loop whose OpenMP has a mistake, and the words for it; or NULL, and none. */
+/* Whether or not the race keeps it on the CPU. */
 bool loop_races(const ProgramLoop *loop);
+/* The hottest loop whose OpenMP has a mistake, and the words for it; or NULL, and none. */
 const ProgramLoop *first_racing_loop(const Findings *findings);
 LongString mistake_sentence(const Findings *findings);
 /* Why it is not on the GPU, reading on from "The loop "; empty if nothing keeps it off. */

@@ -10,7 +10,7 @@ typedef struct {
     LaunchLimits limits;
     int64_t threads; /* that it could use */
     size_t style;
-    bool is_last_resort; /* only if none before it is right */
+    bool is_last_resort; /* only if no other is right */
     bool is_tuned;       /* its block size and registers have been raced already */
     double seconds;
 } Candidate;

@@ -218,7 +218,7 @@ void uniforms_declare_read_only(Value entry) {
         array_number(&written, array);
     }
     FOR_EACH (load, instructions_of(entry)) {
-        bool is_read_only = LLVMIsALoadInst(load) && !LLVMGetVolatile(load) &&
+        bool is_read_only = LLVMIsALoadInst(load) && is_plain_access(load) &&
                             is_hoisted(entry, base_of(LLVMGetOperand(load, 0)));
         FOR_EACH (array, is_read_only ? written : (Values){0})
             is_read_only &= !is_same_array(array, LLVMGetOperand(load, 0));

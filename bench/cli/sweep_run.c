@@ -3,7 +3,6 @@
 #include "folder.h"
 #include "present.h"
 #include "report/run/terminal.h"
-#include "session.h"
 #include "support/macros.h"
 #include "support/names.h"
 #include "support/streams.h"
@@ -48,7 +47,7 @@ static void catch_signals(void) {
     }
 }
 
-static bool measure(const Request *request, const char *folder, Results *results,
+static bool measure(const Request *request, const char *folder, AfterSweeps after, Results *results,
                     size_t *wrong_answers, Error *error) {
     Session session;
     Run *run = &session.run;
@@ -64,7 +63,11 @@ static bool measure(const Request *request, const char *folder, Results *results
         session_print_input_size(&session.sweeps.sweeps->job, session.sweeps.sweeps->axis != NULL);
         run->stop = &stop_requested;
         run->budget_stops = request->budget_s > 0;
-        measured = plan_run(run, session.sweeps.sweeps, session.sweeps.count, error);
+        measured = plan_begin(run, error) &&
+                   plan_measure(run, session.sweeps.sweeps, session.sweeps.count, error) &&
+                   (!after.measure || run->wrong_answers > 0 ||
+                    after.measure(after.context, &session, error));
+        measured = plan_end(run, measured, error);
     }
     *wrong_answers = run->wrong_answers;
     session_close(&session);
@@ -104,14 +107,15 @@ static void add_how_to_resume(const char *folder, Error *error) {
     APPEND(error->message, "; run it again with --resume --out %s", quoted.text);
 }
 
-bool sweep_run(const Request *request, const OutputOptions *output, Error *error) {
+bool sweep_run(const Request *request, const OutputOptions *output, AfterSweeps after,
+               Error *error) {
     Path default_folder = folder_default_name();
     const char *folder = output->out ? output->out : default_folder.text;
 
     Results results = {0};
     size_t wrong_answers = 0;
     catch_signals();
-    bool measured = measure(request, folder, &results, &wrong_answers, error);
+    bool measured = measure(request, folder, after, &results, &wrong_answers, error);
     bool had_gpu = *results_metadata(&results, "gpu"),
          has_timings = results.counts[TABLE_TIMINGS] > 0;
     results_free(&results);
@@ -123,10 +127,6 @@ bool sweep_run(const Request *request, const OutputOptions *output, Error *error
     }
     if (!measured || !present_folder(folder, folder, output, error))
         return false;
-    if (had_gpu && request->is_our_port)
-        fputs("These are our port's times. At one size, try also says what a hand-tuned port might "
-              "take.\n",
-              stderr);
     if (request->machine.plugins.count > 0)
         return estimate_for_plugins(request, output, folder, error) &&
                check_no_wrong_answers(wrong_answers, error);

@@ -2,7 +2,7 @@
 #ifndef CLI_SWEEP_RUN_H
 #define CLI_SWEEP_RUN_H
 
-#include "request.h"
+#include "session.h"
 
 /* The options of a run of sweeps, whether it starts here or in a scheduler's job. */
 typedef struct {
@@ -11,8 +11,15 @@ typedef struct {
 } SweepOptions;
 extern const FlagGroup sweep_flags;
 
+/* Optional: measures more, while the machine and the results are still open. */
+typedef struct {
+    bool (*measure)(void *context, Session *session, Error *error);
+    void *context;
+} AfterSweeps;
+
 /* Fails if --resume has no folder to go on with. */
 bool check_resume(const Request *request, const OutputOptions *output, Error *error);
-bool sweep_run(const Request *request, const OutputOptions *output, Error *error);
+bool sweep_run(const Request *request, const OutputOptions *output, AfterSweeps after,
+               Error *error);
 
 #endif

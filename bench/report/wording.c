@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-const char *const outcome_names[] = {"", "crosses", "always", "never", "several", "unclear"};
+const char *const outcome_names[] = {"",        "crosses", "always", "never",
+                                     "several", "unclear", "unknown"};
 const char *const roof_names[] = {"", "launch", "arithmetic", "memory", "link"};
 
 const char *const verdict_names[] = {

@@ -132,7 +132,7 @@ class Try(TryCase):
         ]
         done = self.breakeven(*arguments, "--cpu-only", "--budget=60s", "--set=alpha=0.1")
         self.assertIn("ESTIMATES", done.stdout)
-        self.assertNotIn("our port's times", done.stderr)
+        self.assertNotIn("hand-tuned", done.stdout)
         self.assertTrue((self.folder / "run/report.html").exists())
         rows = rows_of(self.folder / "run/timings.csv")
         self.assertLessEqual({"16", "32", "64"}, {row["size"] for row in rows})

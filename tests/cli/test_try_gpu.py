@@ -38,6 +38,15 @@ class OnTheGpu(TryCase):
         arguments = ["try", file, "--budget=1ms", "--no-sandbox", *arguments]
         return " ".join(self.breakeven(*arguments, **ON_FAKE, **self.kernels()).stdout.split())
 
+    def swept(self, file, out, **times):
+        """The outcomes of a sweep. A simulated run is stored, but gets no report by itself."""
+        arguments = ["try", file, "--sweep=size", "--quick", "--no-sandbox", f"--out={out}"]
+        self.breakeven(*arguments, status=2, **ON_FAKE, **self.kernels(), **times)
+        facts = self.folder / out / "machine.csv"
+        facts.write_text(facts.read_text().replace("simulated,", "imagined,"))
+        rows = self.json("report", out, PATH="")
+        return {row["outcome"] for row in rows if row["mode"] in ("tuned", "resident")}
+
     def checked(self, file, *arguments):
         """The answer, after every variant has been right in every mode."""
         answer = self.tried(file, *arguments)
@@ -210,6 +219,10 @@ class OnTheGpu(TryCase):
         self.assertLess(answer["cpu_s"], answer["gpu_s"])
         copied = self.tried(file, FAKE_MORE_LAUNCH_S="1")
         self.assertEqual((copied["verdict"], copied["least_gpu_s"]), ("cpu", None))
+
+        self.assertEqual(self.swept(file, "slow-port", FAKE_PORT_S="1"), {"unknown"})
+        self.assertIn("A hand-tuned port might take", self.report("slow-port").stdout)
+        self.assertEqual(self.swept(file, "slow-gpu", FAKE_MORE_LAUNCH_S="1"), {"never"})
 
         answer = self.tried(file, "--steps=2", "--threads=1")
         saving = (answer["cpu_warm_s"] - answer["resident_s"]) / 2

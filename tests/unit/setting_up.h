@@ -3,6 +3,7 @@
 #define TESTS_SETTING_UP_H
 
 #include "core/measure/trial.h"
+#include "core/plan/plan.h"
 
 #include <stdlib.h>
 
@@ -46,6 +47,10 @@ static inline Case case_of(const Machine *machine, const ProblemData *problem_da
 static inline void call_once(Runner *runner) {
     double seconds = 0;
     need(runner_call(runner, &seconds) || FAIL(&error, EXIT_FAILED, "%s", runner->cause));
+}
+
+static inline bool plan_run(Run *run, const Sweep *sweeps, size_t count, Error *error) {
+    return plan_end(run, plan_begin(run, error) && plan_measure(run, sweeps, count, error), error);
 }
 
 #endif

@@ -6,7 +6,7 @@ static bool run(void *values, const Arguments *arguments, Error *error) {
     SweepOptions *options = values;
     request_name_workloads(&options->request, arguments);
     return request_supervise(&options->request, error) &&
-           sweep_run(&options->request, &options->output, error);
+           sweep_run(&options->request, &options->output, (AfterSweeps){0}, error);
 }
 
 static const Flag flags[] = {

@@ -2,6 +2,7 @@
 
 #include "cli/sweep_run.h"
 #include "commands/try/function/compile.h"
+#include "core/analysis/curves/hand_tuned.h"
 #include "core/machine/plugin.h"
 #include "core/sandbox/current_callback.h"
 #include "parts.h"
@@ -9,6 +10,7 @@
 #include "support/names.h"
 #include "support/streams.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum { MAX_PLUGIN_BYTES = 1 << 30 };
@@ -88,7 +90,10 @@ static bool measure_loops(void *context, const Machine *machine, const Question 
         return true;
     loops->counted = porting_counts(&loops->porting, answer);
     answer->counted = &loops->counted;
-    answer->least_gpu_s = porting_winning_bound_s(&loops->porting, answer);
+    if (answer->gpu && answer->winner != WINNER_GPU)
+        answer->least_gpu_s =
+            hand_tuned_winning_s(answer->point, porting_least_resident_s(&loops->porting, answer),
+                                 answer->cpu_s.value, answer->gpu_s.value);
     if (answer->least_gpu_s > 0)
         answer->winner = WINNER_NONE;
     return true;
@@ -117,14 +122,41 @@ static bool try_one_size(const FunctionRequest *asked, FunctionStudy *study, Err
     return single_case_run(&single, error);
 }
 
+/* Stores what a hand-tuned port might take at the sweep's largest size. */
+static bool bound_sweep(void *study, Session *session, Error *error) {
+    static const double parts_s = 0.2;
+    Results *results = session->run.results;
+    Analysis analysis = {.results = *results};
+    if (!study || !analysis_build(&analysis, error))
+        return !study;
+    const Curve *curve = analysis.curves.curves;
+    const Point *last = analysis.curves.curve_count > 0 ? curve_last(curve, MODE_RESIDENT) : NULL;
+    bool is_done = true;
+    if (last) {
+        Job job = sweep_job(session->sweeps.sweeps, last->position);
+        Answer answer = answer_at(&analysis, job.workload, curve, last, last->best[MODE_HOST], NAN);
+        Porting porting = {0};
+        is_done =
+            parts_measure(&session->machine, &job, study, &answer, parts_s, &porting, error) &&
+            (porting.loop_count == 0 ||
+             hand_tuned_store(
+                 results,
+                 (HandTunedBound){last->position, porting_least_resident_s(&porting, &answer)},
+                 error));
+    }
+    curves_free(&analysis.curves);
+    return is_done;
+}
+
 static bool measure(const FunctionRequest *asked, const char *plugin, bool sweeps, Error *error) {
     FunctionStudy *study = NULL;
     if (!plugin_symbol(plugin, STUDY_SYMBOL, (void **)&study, error))
         return false;
     if (study)
         study->expect_s = current_callback_expect;
-    bool is_done = sweeps ? sweep_run(asked->request, asked->output, error)
-                          : try_one_size(asked, study, error);
+    bool is_done =
+        sweeps ? sweep_run(asked->request, asked->output, (AfterSweeps){bound_sweep, study}, error)
+               : try_one_size(asked, study, error);
     if (study && study->failure[0])
         return FAIL(error, study->is_mistake ? EXIT_USAGE : EXIT_FAILED, "%s", study->failure);
     return is_done;

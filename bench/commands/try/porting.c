@@ -66,18 +66,12 @@ static double least_s_of(const MachineModel *model, const Part *part) {
                           : 0;
 }
 
-/* Its copies and its share of start-up are those that were measured. */
-double porting_winning_bound_s(const Porting *porting, const Answer *answer) {
+double porting_least_resident_s(const Porting *porting, const Answer *answer) {
     const MachineModel *model = &answer->analysis->model;
-    const Result *resident = answer->point->best[MODE_RESIDENT];
-    if (!answer->gpu || !resident || answer->winner == WINNER_GPU)
-        return 0;
     double forced_bytes = porting->travel.bytes_up + porting->travel.bytes_down;
-    double least_s = fmax(0, answer->gpu_s.value - resident->warm_s) +
-                     cpu_s_of(porting, porting->loop_count, answer) +
+    double least_s = cpu_s_of(porting, porting->loop_count, answer) +
                      fmax(0, link_ceiling_s(model, forced_bytes, 0, false));
     for (size_t i = 0; i < porting->loop_count; i++)
         least_s += fmin(cpu_s_of(porting, i, answer), least_s_of(model, &porting->parts[i]));
-    least_s = fmin(least_s, answer->gpu_s.value);
-    return likely_winner(answer->cpu_s.value / least_s) == WINNER_GPU ? least_s : 0;
+    return least_s;
 }

@@ -30,7 +30,7 @@ bool porting_host_is_measurable(const Porting *porting);
 Cause porting_cause(const Porting *porting, const Answer *answer);
 /* For an estimate. */
 Loop porting_counts(const Porting *porting, const Answer *answer);
-/* The least that a hand-tuned port could take, if that would win where ours does not; or else 0. */
-double porting_winning_bound_s(const Porting *porting, const Answer *answer);
+/* The least that a hand-tuned port could take for a call, with the data kept on the GPU. */
+double porting_least_resident_s(const Porting *porting, const Answer *answer);
 
 #endif

@@ -126,7 +126,7 @@ static double allowance_s(const Plan *plan, size_t sweeps_left, double end_s) {
 /* `share` is about how much of the run is done. */
 static void announce_survey(const Plan *plan, const char *stage, size_t index, double share) {
     double spent_s = run_elapsed_s(plan->run) - plan->start_s;
-    run_announce(plan->run, short_string("%s, survey %zu of %zu", stage, index + 1, plan->count),
+    run_announce(plan->run, short_string("%s, step %zu of %zu", stage, index + 1, plan->count),
                  share > 0 ? spent_s * (1 - share) / share : INFINITY);
 }
 
@@ -309,8 +309,4 @@ bool plan_end(Run *run, bool done, Error *error) {
            (run->left_out == 0 ||
             metadata_add_number(run->results, "cases_left_out", (double)run->left_out, error)) &&
            metadata_add_number(run->results, "duration_s", run_elapsed_s(run), error);
-}
-
-bool plan_run(Run *run, const Sweep *sweeps, size_t count, Error *error) {
-    return plan_end(run, plan_begin(run, error) && plan_measure(run, sweeps, count, error), error);
 }

@@ -13,12 +13,9 @@
 
 #include "run.h"
 
-/* Wrong answers are recorded and counted, and the run goes on. A failure ends it, and so does
- * stopping early, with EXIT_STOPPED. */
-bool plan_run(Run *run, const Sweep *sweeps, size_t count, Error *error);
-
-/* The same in parts, for a caller that decides on more sweeps as it goes. Call plan_end even after
- * a failure, with `done` false. */
+/* A run begins, measures one or more sets of sweeps, and ends, even after a failure, with `done`
+ * false. Wrong answers are recorded and counted, and the run goes on. A failure ends it, and so
+ * does stopping early, with EXIT_STOPPED. */
 bool plan_begin(Run *run, Error *error);
 bool plan_measure(Run *run, const Sweep *sweeps, size_t count, Error *error);
 bool plan_end(Run *run, bool done, Error *error);

@@ -1,5 +1,6 @@
 #include "summary.h"
 
+#include "core/analysis/curves/hand_tuned.h"
 #include "core/analysis/curves/interpolation.h"
 #include "core/analysis/curves/zones.h"
 #include "support/macros.h"
@@ -115,6 +116,21 @@ static size_t name_curves(const Analysis *analysis, Mode mode, Outcome outcome, 
     return count;
 }
 
+static void on_our_port(const Analysis *analysis, LongString *out) {
+    HandTunedBound bound = hand_tuned_stored(&analysis->results);
+    const Point *point = bound.size > 0 && analysis->curves.curve_count > 0
+                             ? curve_at(analysis->curves.curves, bound.size)
+                             : NULL;
+    if (!point || !point->best[MODE_HOST] || !point->best[MODE_RESIDENT])
+        return;
+    double ours_s = point->best[MODE_RESIDENT]->warm_s;
+    SAY("These are our port's break-evens. At size %s, with the data kept on the GPU, it takes %s "
+        "a call, and the CPU %s. A hand-tuned port might take as little as %s.",
+        format_size(bound.size).text, format_seconds(ours_s).text,
+        format_seconds(point->best[MODE_HOST]->warm_s).text,
+        format_seconds(fmin(ours_s, bound.resident_s)).text);
+}
+
 static void on_thresholds(const Analysis *analysis, LongString *out) {
     Range kept = cpu_times_at_crossings(analysis, MODE_RESIDENT),
           tuned = cpu_times_at_crossings(analysis, MODE_TUNED);
@@ -164,8 +180,8 @@ static void on_start(const Analysis *analysis, LongString *out) {
 }
 
 size_t summary_of(const Analysis *analysis, LongString sentences[MAX_SUMMARY_SENTENCES]) {
-    static void (*const topics[])(const Analysis *, LongString *) = {on_thresholds, on_losers,
-                                                                     on_gains, on_start};
+    static void (*const topics[])(const Analysis *, LongString *) = {on_our_port, on_thresholds,
+                                                                     on_losers, on_gains, on_start};
     _Static_assert(COUNT_OF(topics) <= MAX_SUMMARY_SENTENCES, "there is room for every sentence");
     size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(topics); i++) {

@@ -59,6 +59,8 @@ static ShortString crossing_in_words(Crossing crossing) {
         return short_string("wins from the smallest size measured");
     case OUTCOME_NEVER:
         return short_string("never wins, up to %s", high.text);
+    case OUTCOME_UNKNOWN:
+        return short_string("might win by %s, though our port does not", high.text);
     case OUTCOME_SEVERAL:
         return short_string("takes and loses the lead between %s and %s", low.text, high.text);
     default:

@@ -15,6 +15,11 @@ Winner winner_of(Interval speedup, double level) {
     return speedup.high < level ? WINNER_CPU : WINNER_TIE;
 }
 
+Winner likely_winner(double speedup) {
+    static const double too_close = 1.1;
+    return speedup > too_close ? WINNER_GPU : speedup < 1 / too_close ? WINNER_CPU : WINNER_TIE;
+}
+
 double crossing_guess(const Curve *curve, Mode mode, double level, Crossing crossing) {
     double sum = 0, count = 0;
     const Point *before = NULL;

@@ -34,11 +34,12 @@ typedef enum {
     OUTCOME_NEVER,
     OUTCOME_SEVERAL,
     OUTCOME_UNCLEAR,
+    OUTCOME_UNKNOWN, /* a generated port never wins, but a hand-tuned one might */
 } Outcome;
 
 /* For `crosses`, the CPU clearly wins at `low` and the GPU at `high`, with only ties between, and
  * the CPU does not clearly win again. For `several` they enclose all changes of the lead. For
- * `unclear` they enclose the ties, and for `always` and `never` the measured range. */
+ * `unclear` they enclose the ties, and for the others the measured range. */
 typedef struct {
     Outcome outcome;
     size_t low, high;

@@ -17,7 +17,7 @@ static Winner winner_at(const Curve *curve, const Point *point, Mode mode) {
         return (double)point->position < crossing.best_guess ? WINNER_CPU : WINNER_GPU;
     if (crossing.outcome == OUTCOME_ALWAYS || crossing.outcome == OUTCOME_NEVER)
         return crossing.outcome == OUTCOME_ALWAYS ? WINNER_GPU : WINNER_CPU;
-    return winner_of(point->speedup[mode], 1);
+    return crossing.outcome == OUTCOME_UNKNOWN ? WINNER_TIE : winner_of(point->speedup[mode], 1);
 }
 
 /* After MAX_CHANGES changes of the winner, the rest counts as one tie. */

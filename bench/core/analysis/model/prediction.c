@@ -2,14 +2,9 @@
 
 #include <math.h>
 
-static const double too_close = 1.1;
 /* Only the context's part of start-up is known, and the allocations and first launches add to it.
  */
 static const double slow_start = 1.5;
-
-Winner likely_winner(double speedup) {
-    return speedup > too_close ? WINNER_GPU : speedup < 1 / too_close ? WINNER_CPU : WINNER_TIE;
-}
 
 Interval speedup_of(double cpu_s, Interval gpu_s) {
     return (Interval){cpu_s / gpu_s.value, cpu_s / gpu_s.high, cpu_s / gpu_s.low};

@@ -46,8 +46,6 @@ Prediction prediction_of(const Analysis *machine, const PredictionInput *input);
 
 /* The rule above, for any range of speed-ups. */
 Winner certain_winner(Interval speedup);
-/* A tie if the speed-up is too near 1 to act on. */
-Winner likely_winner(double speedup);
 Interval speedup_of(double cpu_s, Interval gpu_s);
 /* Amdahl's law. */
 double program_gain(const PredictionInput *input, double speedup);

@@ -141,7 +141,7 @@ class Benchmark:
                 yield self.race(case, ours, in_f32, 0.9)
                 continue
             peers = self.entries(peer_calls.narrow_matmul(self.harness, dtype, edge, "cpu"), large)
-            rows.append(self.race(case, ours, peers, 2 if (dtype, edge) == ("bf16", 4096) else 0.8))
+            rows.append(self.race(case, ours, peers, 2 if (dtype, edge) == ("bf16", 4096) else 1.0))
             yield rows[-1]
         if len(rows) == len(edges):
             yield mean_of(rows, f"CPU matmul {dtype}", "PyTorch", 1.2)

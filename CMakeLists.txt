@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(breakeven VERSION 0.2.0 LANGUAGES C
+project(breakeven VERSION 0.3.0 LANGUAGES C
         DESCRIPTION "from what size does the GPU beat the CPU?")
 
 set(BREAKEVEN_CUDA AUTO CACHE STRING "Build the GPU side: AUTO (if nvcc is found), ON or OFF")

@@ -1,24 +1,35 @@
-"""What the releases stored, and what scripts rely on, as frozen in format-1/ and release-0.2/."""
+"""What the releases stored, and what scripts rely on, as frozen in the folders beside this file."""
 
 import json
+import platform
 import re
 import shutil
 import sys
 import unittest
+from ctypes.util import find_library
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "cli"))
-from blackbox import FAKE, NO_GPU, RECORDED, ROOT, Case, rows_of
+from blackbox import BUILD, FAKE, NO_GPU, RECORDED, ROOT, Case, rows_of
 from has_llvm import HAS_LLVM
 
+FIRST = ROOT / "tests/compat/format-1"
 SECOND = ROOT / "tests/compat/release-0.2"
-RELEASES = {
-    ROOT / "tests/compat/format-1": ("breakeven.csv", "speedups.csv"),
+THIRD = ROOT / "tests/compat/release-0.3"
+RESULTS = {
+    FIRST: ("breakeven.csv", "speedups.csv"),
     SECOND: ("breakeven.csv", "headline.csv"),
 }
+RELEASES = (FIRST, SECOND, THIRD)
 IDENTITY = {"workload", "params", "axis", "position", "mode", "data", "largest", "outcome"}
 # It ran the program twice, which repeated whatever that did to its files.
 REMOVED_FLAGS = {"watch": {"--bytes"}}
+CAN_RUN_SAVED = (
+    HAS_LLVM
+    and platform.machine() == "x86_64"
+    and " avx2 " in Path("/proc/cpuinfo").read_text()
+    and find_library("omp") == "libomp.so.5"
+)
 
 
 def interface_of(release):
@@ -37,7 +48,7 @@ class Promises(Case):
                 self.assertLessEqual(float(stored[low]), float(row[high]))
 
     def test_stored_results_open_whole(self):
-        for release, tables in RELEASES.items():
+        for release, tables in RESULTS.items():
             frozen, out = release / "results", self.folder / release.name
             self.report(frozen, "--out", out)
             for name in tables:
@@ -60,6 +71,30 @@ class Promises(Case):
         self.assertEqual((product["calls"], product["bytes_in"]), (30, 2 * 8 * 1024**2))
         self.assertEqual((region["threads"], region["bytes_in"]), (2, 758415360 // 30))
         self.assertGreater(product["own_cpu_s"], 0)  # from measured/
+
+    def test_a_recording_with_packages_opens_whole(self):
+        recording = shutil.copytree(THIRD / "recording", self.folder / "recording")
+        answer = self.json("watch", recording, "--machine", RECORDED, **NO_GPU)
+        then = rows_of(THIRD / "recording/sites.csv")
+        self.assertCountEqual(
+            [(site["name"], site["calls"], site["cpu_s"]) for site in answer["sites"]],
+            [(site["name"], int(site["calls"]), float(site["cpu_s"])) for site in then],
+        )
+        product = next(site for site in answer["sites"] if site["name"] == "dgemm")
+        self.assertEqual((product["shape"], product["package"]), ("600x600x600", "NumPy"))
+        self.assertGreater(product["own_cpu_s"], 0)  # from measured/
+
+    @unittest.skipUnless(CAN_RUN_SAVED, "needs LLVM, x86-64 with AVX2, and libomp.so.5")
+    def test_a_saved_program_runs(self):
+        """The sample leaves out the OpenMP libraries that were saved with it."""
+        saved = shutil.copytree(THIRD / "saved", self.folder / "saved")
+        on_fake = {"program": FAKE, "LD_LIBRARY_PATH": str(BUILD / "fake_cuda")}
+        answer = self.json("try", saved, "--no-sandbox", "--threads=2", **on_fake)
+        (loop,) = answer["loops"]
+        self.assertEqual((loop["loop"], loop["runs"], loop["iterations"]), ("squares.c:11", 3, 500))
+        self.assertEqual((loop["on_gpu"], answer["same_output"]), (True, True))
+        self.assertLessEqual(set(interface_of(THIRD)["program_keys"].split()), set(answer))
+        self.assertLessEqual(set(interface_of(THIRD)["loop_keys"].split()), set(loop))
 
     @unittest.skipUnless(HAS_LLVM, "needs LLVM")
     def test_a_tried_file_means_what_it_did(self):
@@ -84,7 +119,7 @@ class Promises(Case):
     def test_json_keeps_its_keys(self):
         places = {"RECORDING": shutil.copytree(SECOND / "recording", self.folder / "recording")}
         for release in RELEASES:
-            places["DIR"] = release / "results"
+            places["DIR"] = (release if release in RESULTS else SECOND) / "results"
             for line, keys in interface_of(release)["keys"].items():
                 words = [places.get(word, word) for word in line.split()]
                 data = self.json(*words, program=FAKE, PATH="")

@@ -251,6 +251,8 @@ static void test_fewer_threads(void) {
     EXPECT(judge_texts((const char *[ROLES]){baseline, "threads: 1\nI am 0\ncells 3"}).is_same);
     EXPECT(!judge_texts((const char *[ROLES]){baseline, "threads: 1\nI am 0\ncells 1"}).is_same);
     EXPECT(!judge_texts((const char *[ROLES]){baseline, "threads: 1\ncells 3"}).is_same);
+    other_team = 0;
+    EXPECT(!judge_texts((const char *[ROLES]){"found 2", "found 0"}).is_same);
     other_team = WIDE_TEAM;
 }
 

@@ -205,6 +205,13 @@ static Match match(const Number *expected, const Number *found, Allowance allowa
     return off > 1.5 * unit ? MISMATCH : size >= 100 * unit ? MATCH : COARSE_MATCH;
 }
 
+/* Whether the run was told of another number of threads, and printed that. */
+static bool is_team_size(const Number *expected, const Number *found, const FileCheck *check) {
+    return check->other_team > 0 && expected->kind == NUMBER_WHOLE && found->kind == NUMBER_WHOLE &&
+           found->value == check->other_team && expected->value >= 1 &&
+           (expected->value < check->other_team || expected->value == check->threads);
+}
+
 static void check_numbers(TextCheck *state, Shape shape, const ShapeFacts *facts, Shape run) {
     const FileCheck *check = state->check;
     /* In a long table, a 0.5 will now and then be rounded to 0.6. Alone, it is a wrong result. */
@@ -217,11 +224,7 @@ static void check_numbers(TextCheck *state, Shape shape, const ShapeFacts *facts
         for (size_t at = 0;
              line_take_number(&first, &pair.expected) && line_take_number(&second, &pair.found);
              at++) {
-            bool is_team =
-                pair.expected.kind == NUMBER_WHOLE && pair.found.kind == NUMBER_WHOLE &&
-                pair.found.value == check->other_team && pair.expected.value >= 1 &&
-                (pair.expected.value < check->other_team || pair.expected.value == check->threads);
-            if (allowances[at] == LEFT_OUT || is_team) {
+            if (allowances[at] == LEFT_OUT || is_team_size(&pair.expected, &pair.found, check)) {
                 check->verdict->varying++;
                 continue;
             }

@@ -8,11 +8,11 @@
 
 #include <stdlib.h>
 
-#define TOLERANCE 1e-6
 enum { THREADS = 2, WIDE_TEAM = 6, MOST_FILES = 4 };
 
 static char folder[] = "run-output-XXXXXX";
 static Error error;
+static Tolerance tolerance = {1e-6, 0};
 static int other_team = WIDE_TEAM;
 
 typedef struct {
@@ -40,7 +40,7 @@ enum { BASELINE, FOUND, AGAIN, TUNED, ROLES };
 static OutputVerdict judge(const Run runs[ROLES]) {
     OutputVerdict verdict = {0};
     RunOutput baseline = output_of(&runs[BASELINE]);
-    ExpectedOutput *expected = expected_output_open(baseline, TOLERANCE, &error);
+    ExpectedOutput *expected = expected_output_open(baseline, tolerance, &error);
     bool ok = expected;
     if (ok && runs[AGAIN].count)
         ok = expected_output_learn_variation(expected, baseline, output_of(&runs[AGAIN]), &error);
@@ -191,7 +191,7 @@ static void test_names(void) {
     EXPECT(judge_names("a c1", "a c1 c2 c3", "a c1 c2").is_same);
 
     OutputFile absent = {"stdout", "no/such/file"};
-    EXPECT(!expected_output_open((RunOutput){&absent, 1}, TOLERANCE, &error));
+    EXPECT(!expected_output_open((RunOutput){&absent, 1}, tolerance, &error));
     EXPECT_FOR(error.message, strstr(error.message, "no/such/file"));
 }
 
@@ -256,6 +256,14 @@ static void test_fewer_threads(void) {
     other_team = WIDE_TEAM;
 }
 
+static void test_a_given_tolerance_holds_for_whole_numbers(void) {
+    tolerance.of_whole_numbers = 1e-3;
+    EXPECT(judge_texts((const char *[ROLES]){"inside 50000", "inside 50003"}).is_same);
+    EXPECT(!judge_texts((const char *[ROLES]){"inside 50000", "inside 50100"}).is_same);
+    EXPECT(!judge_texts((const char *[ROLES]){"sum 0x1f3a00", "sum 0x1f3a01"}).is_same);
+    tolerance.of_whole_numbers = 0;
+}
+
 static bool same_bytes(const void *baseline, const void *found, size_t bytes, size_t found_bytes) {
     Run runs[ROLES] = {0};
     add_file(&runs[BASELINE], "data", baseline, bytes);
@@ -288,6 +296,7 @@ int main(void) {
     test_texts();
     test_wording();
     test_fewer_threads();
+    test_a_given_tolerance_holds_for_whole_numbers();
     test_names();
     test_bytes_that_are_no_reals();
     for (uint64_t seed = 0; seed < 700; seed++)

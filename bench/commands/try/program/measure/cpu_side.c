@@ -85,7 +85,8 @@ static bool expect_baseline(Runs *runs, Error *error) {
     RunOutput baseline = run_output(&runs->runs[0]);
     findings->tolerance =
         runs->settings.tolerance > 0 ? runs->settings.tolerance : usual_tolerance(findings);
-    runs->expected = expected_output_open(baseline, findings->tolerance, error);
+    runs->expected = expected_output_open(
+        baseline, (Tolerance){findings->tolerance, runs->settings.tolerance}, error);
     bool learnt = runs->expected != NULL;
     for (const Run *run = runs->runs + 1; learnt && run->record->kind == KIND_AS_BUILT; run++)
         learnt = expected_output_learn_variation(runs->expected, baseline, run_output(run), error);

@@ -140,7 +140,7 @@ static void check_differing(const ExpectedBinary *expected, size_t index, Conten
         const Column *column = &expected->stretches[index / STRETCH_ELEMENTS].column;
         bool is_double = allowance > 0 || keeps_low_half(expected->reading, values[0], values[1]);
         if (!is_double ||
-            !real_is_allowed(values[0], values[1], check->tolerance, allowance, column))
+            !real_is_allowed(values[0], values[1], check->tolerance.of_reals, allowance, column))
             NOTE_DIFFERENCE(check->verdict,
                             "%s, the f%zu at byte %zu: %.9g where the baseline has %.9g",
                             check->name, 8 * expected->reading.width, at, values[1], values[0]);

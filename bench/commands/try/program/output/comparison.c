@@ -19,7 +19,7 @@ typedef struct {
 struct ExpectedOutput {
     RunOutput baseline;
     ExpectedFile *files;
-    double tolerance;
+    Tolerance tolerance;
     /* Names without their digits, of files that one run wrote and the next did not, such as
      * checkpoints on a timer. */
     LongString *optional;
@@ -40,7 +40,7 @@ static bool open_file(ExpectedFile *expected, const OutputFile *file, Error *err
     return expected->binary || expected->text || FAIL_MEMORY(error);
 }
 
-ExpectedOutput *expected_output_open(RunOutput baseline, double tolerance, Error *error) {
+ExpectedOutput *expected_output_open(RunOutput baseline, Tolerance tolerance, Error *error) {
     ExpectedOutput *expected = calloc(1, sizeof *expected);
     if (expected)
         *expected = (ExpectedOutput){.baseline = baseline,

@@ -7,8 +7,8 @@
 /* A baseline's output, and what is known of the ways in which a right run may differ from it. */
 typedef struct ExpectedOutput ExpectedOutput;
 
-/* A real may be off by `tolerance` times its size. The files must outlast the result. */
-ExpectedOutput *expected_output_open(RunOutput baseline, double tolerance, Error *error);
+/* The files must outlast the result. */
+ExpectedOutput *expected_output_open(RunOutput baseline, Tolerance tolerance, Error *error);
 void expected_output_close(ExpectedOutput *expected);
 
 /* Two runs of one build. Whatever differs between them is a timing, a date or chance. */

@@ -13,7 +13,7 @@ typedef struct {
 /* One file's check. It adds to the verdict's counts, and gives it a difference if it has none. */
 typedef struct {
     const char *name;
-    double tolerance;
+    Tolerance tolerance;
     int threads, other_team;
     OutputVerdict *verdict;
 } FileCheck;

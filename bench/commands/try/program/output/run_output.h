@@ -14,6 +14,11 @@ typedef struct {
     size_t count;
 } RunOutput;
 
+/* How far a number may be off, as a share of its size. */
+typedef struct {
+    double of_reals, of_whole_numbers;
+} Tolerance;
+
 typedef struct {
     bool is_same;
     size_t compared, varying; /* numbers that were held to the baseline's, and those left out */

@@ -182,7 +182,7 @@ static void note(TextCheck *state, Difference difference) {
 typedef enum { MATCH, COARSE_MATCH, MISMATCH } Match;
 
 static Match match(const Number *expected, const Number *found, Allowance allowance,
-                   const TextColumn *column, double tolerance) {
+                   const TextColumn *column, Tolerance tolerance) {
     if (!are_comparable(expected, found))
         return MISMATCH;
     double off = fabs(expected->value - found->value), size = fabs(expected->value);
@@ -190,8 +190,9 @@ static Match match(const Number *expected, const Number *found, Allowance allowa
     bool is_real = expected->kind == NUMBER_REAL || found->kind == NUMBER_REAL ||
                    (column->has_reals && size >= 1e5 && size < 1e6);
     if (!is_real)
-        return off <= allowance ? MATCH : MISMATCH;
-    if (real_is_allowed(expected->value, found->value, tolerance, allowance, &column->column))
+        return off <= fmax(allowance, tolerance.of_whole_numbers * size) ? MATCH : MISMATCH;
+    if (real_is_allowed(expected->value, found->value, tolerance.of_reals, allowance,
+                        &column->column))
         return MATCH;
     if (!isfinite(off))
         return MISMATCH;

@@ -100,6 +100,15 @@ class Sources(BuildingCase):
         self.save("main.c", "twin.c", "lib/total.c", "lib/size.h", CFLAGS=flags)
         self.assert_prints("a $b 5050")
 
+    def test_all_builds_print_one_date_and_compiler_and_no_folder_names_them(self):
+        banner = """#include <stdio.h>
+            int main(void) { printf("%s %s %d\\n", __TIME__, __VERSION__, _OPENMP); }"""
+        self.write(PROJECT | {"solver.c": banner})
+        self.save("lib/total.c", "solver.c")
+        builds = self.saved / "builds"
+        self.assert_prints(subprocess.check_output([builds / "as-built"], text=True).strip())
+        self.assertIn("name: solver\n", (builds / "program.txt").read_text())
+
     def test_fortran_in_any_order_beside_old_modules(self):
         if not has("gfortran"):
             self.skipTest("needs gfortran")

@@ -1,8 +1,8 @@
 /* try: measures a user's own code, as a whole program or as one function. */
 #include "cli/command.h"
 #include "cli/sweep_run.h"
-#include "form.h"
 #include "one_function.h"
+#include "program/build/words.h"
 #include "support/macros.h"
 #include "support/quantity.h"
 #include "whole_program.h"
@@ -110,6 +110,18 @@ static bool try_whole(const TryOptions *options, const Arguments *arguments, Err
     return try_program(&request, error);
 }
 
+static bool is_marked(const char *file) {
+    return file_has_line(file,
+                         "^[[:blank:]]*#[^[:alnum:]]*pragma[^[:alnum:]]+breakeven|"
+                         "_Pragma[[:blank:]]*\\([[:blank:]]*\"breakeven",
+                         0);
+}
+
+/* Such a file cannot be a program alone, and a header may hold its pragma. */
+static bool is_c_without_main(const char *file) {
+    return fits(file, "*.c") && !file_has_line(file, "\\bmain\\b", 0);
+}
+
 static bool try_source(void *values, const Arguments *arguments, Error *error) {
     TryOptions *options = values;
     bool is_alone = arguments->count == 1 && !options->program.build;
@@ -117,9 +129,7 @@ static bool try_source(void *values, const Arguments *arguments, Error *error) {
         const char *file = arguments->words[i];
         if (!path_exists(file))
             return FAIL(error, EXIT_USAGE, "cannot read %.200s: %s", file, strerror(errno));
-        SourceForm form = form_of_source(file);
-        if (form == SOURCE_MARKED ||
-            (form == SOURCE_WITHOUT_MAIN && is_alone && !flag_for_program(options)))
+        if (is_marked(file) || (is_alone && is_c_without_main(file) && !flag_for_program(options)))
             return try_marked(options, arguments, file, error);
     }
     return try_whole(options, arguments, error);

@@ -20,13 +20,8 @@ typedef struct {
 } CpuBuild;
 
 static bool has_parallel_region(const SourceFile *source) {
-    regex_t directive;
-    if (regcomp(&directive, "^[ \t]*(#[ \t]*pragma[ \t]+|[!c*][$])omp[ \t]+parallel",
-                REG_EXTENDED | REG_ICASE | REG_NEWLINE | REG_NOSUB) != 0)
-        return false;
-    bool has = regexec(&directive, text_in_file(source->path), 0, NULL, 0) == 0;
-    regfree(&directive);
-    return has;
+    return file_has_line(source->path, "^[ \t]*(#[ \t]*pragma[ \t]+|[!c*][$])omp[ \t]+parallel",
+                         REG_ICASE);
 }
 
 /* With one thread as the baseline, any verdict would flatter the GPU. */
@@ -130,17 +125,16 @@ static bool keep_spare_libraries(const Site *site, const char *program, Error *e
     return true;
 }
 
+/* Of several sources, the one with the main program gives the name. */
 static ShortString program_name(const BuildRequest *request) {
-    const char *file = path_last_name(request->command ? request->program : request->sources[0]);
-    const char *dot = request->command ? NULL : strrchr(file, '.');
-    ShortString name = short_string("%.*s", dot ? (int)(dot - file) : 64, file);
-    if (request->source_count <= 1)
-        return name_for_files(name.text);
-    /* Of several files, the first says little: lulesh-comm.cc. Their folder is better. */
-    Words folders = words_between(folder_of(path_within(".", request->sources[0])), "/");
-    while (folders.count > 1 && fits(folders.items[folders.count - 1], "src source sources"))
-        folders.count--;
-    return name_for_files(folders.count > 0 ? folders.items[folders.count - 1] : name.text);
+    static const char start[] = "^[ \t]*((int[ \t]+)?main[ \t]*[(]|program[ \t])";
+    if (request->command)
+        return name_for_files(short_string("%.64s", path_last_name(request->program)).text);
+    size_t i = request->source_count - 1;
+    while (i > 0 && !file_has_line(request->sources[i], start, REG_ICASE))
+        i--;
+    const char *file = path_last_name(request->sources[i]);
+    return name_for_files(short_string("%.*s", (int)(strrchr(file, '.') - file), file).text);
 }
 
 static bool make_other_builds(const Site *site, const ProgramRecipe *recipe, const Llvm *llvm,

@@ -13,7 +13,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 static const char shelf[] = "programs", product_name[] = "builds";
@@ -62,6 +62,8 @@ static void prepare_environment(const Site *site) {
     setenv("PWD", site->here, 1);
     setenv("TMPDIR", site->work, 1);
     setenv("CCACHE_DISABLE", "1", 1); /* a compiler that does not run cannot be seen */
+    /* A program may print __DATE__ and __TIME__, so all its builds get the same. */
+    setenv("SOURCE_DATE_EPOCH", text_of("%lld", (long long)time(NULL)), 0);
 }
 
 static int build_in_own_process(void *context) {

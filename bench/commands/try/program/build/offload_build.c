@@ -46,6 +46,19 @@ bool clang_offer_openmp_header(const Llvm *llvm, const char *folder, Error *erro
            FAIL(error, EXIT_FAILED, "cannot write in %s: %s", folder, strerror(errno));
 }
 
+/* A program may print its compiler's version or branch on it, so clang gets the same macros. */
+static void add_version_macros(Words *command, const char *macros, const Step *step) {
+    Words names = flags_have_openmp(flags_of_step(step)) ? WORDS("__VERSION__", "_OPENMP")
+                                                         : WORDS("__VERSION__");
+    for (size_t i = 0; i < names.count; i++) {
+        const char *start = text_of("#define %s ", names.items[i]), *line = strstr(macros, start);
+        if (line)
+            words_add(command,
+                      text_of("-D%s=%.*s", names.items[i], (int)strcspn(line + strlen(start), "\n"),
+                              line + strlen(start)));
+    }
+}
+
 /* It runs where `try` does, so that loops are named by the paths that the user knows. */
 static Task clang_task(const OffloadBuild *build, const SourceFile *source, bool merges_globals) {
     const char *path = as_user_knows(source->path);
@@ -55,6 +68,7 @@ static Task clang_task(const OffloadBuild *build, const SourceFile *source, bool
         words_add(&command, "-fcommon");
     if (!same(path, source->file.value) && !strchr(path, '=')) /* __FILE__ may be printed */
         words_add(&command, text_of("-fmacro-prefix-map=%s=%s", path, source->file.value));
+    add_version_macros(&command, build->macros, source->step);
     words_add_all(&command, flags_for_llvm(source, build->site->request->save));
     words_add_all(&command, WORDS("-x", is_c ? "c" : "c++", path));
     return (Task){.command = command, .environment = source->step->environment, .subject = path};
@@ -106,6 +120,9 @@ bool offload_build_plan(const Site *site, const ProgramRecipe *recipe, const Llv
     if (!clang_offer_openmp_header(llvm, build->folder, error))
         return false;
     bool merges_globals = compiler_merges_globals(recipe->link);
+    Task listing = {WORDS(recipe->link->program, "-fopenmp", "-dM", "-E", "-x", "c", "/dev/null"),
+                    .environment = recipe->link->environment};
+    build->macros = task_run(&listing) ? listing.said : "";
     for (size_t i = 0; i < recipe->source_count; i++) {
         const SourceFile *source = &recipe->sources[i];
         const char *bitcode = text_of("%s/%zu.bc", build->folder, i);

@@ -11,7 +11,8 @@ typedef struct {
     const ProgramRecipe *recipe;
     const Llvm *llvm;
     const char *folder;
-    Tasks compiles; /* one for each source */
+    const char *macros; /* that the user's compiler defines, as -dM lists them */
+    Tasks compiles;     /* one for each source */
     Words bitcode, member_bitcode;
 } OffloadBuild;
 

@@ -4,6 +4,7 @@
 
 #include <fnmatch.h>
 #include <glob.h>
+#include <regex.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -56,6 +57,19 @@ const char *text_in_file(const char *path) {
     if (in)
         fclose(in);
     return text ? text : "";
+}
+
+bool file_has_line(const char *path, const char *pattern, int flags) {
+    enum { MAX_SOURCE_BYTES = 64 << 20 };
+    regex_t compiled;
+    char *text = NULL;
+    if (regcomp(&compiled, pattern, REG_EXTENDED | REG_NEWLINE | REG_NOSUB | flags) != 0)
+        return false;
+    bool has = file_read(path, MAX_SOURCE_BYTES, &text, &(size_t){0}, &(Error){0}) &&
+               regexec(&compiled, text, 0, NULL, 0) == 0;
+    regfree(&compiled);
+    free(text);
+    return has;
 }
 
 bool write_text(const char *path, const char *text) {

@@ -24,6 +24,9 @@ bool fits(const char *text, const char *patterns);
 const char *read_text(FILE *in);
 /* "" if it cannot be read. */
 const char *text_in_file(const char *path);
+/* Whether a line of the file matches an extended regular expression, with regcomp's further flags.
+ */
+bool file_has_line(const char *path, const char *pattern, int flags);
 bool write_text(const char *path, const char *text);
 
 void words_add(Words *words, const char *word);

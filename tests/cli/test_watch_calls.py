@@ -294,7 +294,10 @@ class Calls(WatchCase):
     @unittest.skipUnless(HAS_SCIPY, "needs Debian's SciPy")
     def test_importing_cupy_is_timed_where_python_has_it(self):
         (self.folder / "site").mkdir()
-        (self.folder / "site/cupy.py").write_text("import time; time.sleep(0.3)")
+        (self.folder / "site/cupy.py").write_text(
+            "import signal, time; time.sleep(0.3)\n"
+            "assert signal.alarm(20) and not signal.pthread_sigmask(signal.SIG_BLOCK, [])"
+        )
         (self.folder / "cupy.py").write_text("open('ran', 'w')")
         code = "import numpy; a = numpy.ones((300, 300)); a @ (a + 1)"
 

@@ -7,10 +7,12 @@
 #include <stdlib.h>
 
 /* Its first lines keep a cupy.py in the user's folder from running, and end an import that hangs.
- * NumPy's import is in the program's own time already. */
+ * It starts with the signals blocked, as `watch` has them. NumPy's import is in the program's own
+ * time already. */
 static const char script[] = "import sys\n"
                              "sys.path[:] = filter(None, sys.path)\n"
                              "import importlib.util, signal, time\n"
+                             "signal.pthread_sigmask(signal.SIG_SETMASK, [])\n"
                              "signal.alarm(20)\n"
                              "if importlib.util.find_spec('cupy'):\n"
                              "    import numpy\n"

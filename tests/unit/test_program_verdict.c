@@ -136,6 +136,17 @@ static void test_no_gpu(void) {
     Judgement judgement =
         expect_answer(VERDICT_NO_GPU, "ESTIMATE, for the G1 recorded on 2025-01-31", "--save DIR");
     EXPECT_NEAR(judgement.least_gpu_s, 2.51, 1e-9);
+    best->fate = FATE_DIFFERS;
+    expect_answer(VERDICT_NO_GPU, "no GPU", "differs on the CPU too");
+}
+
+static void test_advice_names_a_function_of_the_program(void) {
+    imagine();
+    findings.obstacle = OBSTACLE_NO_LOOPS;
+    findings.functions[0] = (HostFunction){{IN_LIBRARIES}, .cpu_s = 6};
+    findings.functions[1] = (HostFunction){{"solve"}, .cpu_s = 4};
+    findings.function_count = 2;
+    expect_answer(VERDICT_UNKNOWN, "no OpenMP loop", "Look at solve, which takes 40%");
 }
 
 static void test_samples_stand_for_all_runs(void) {
@@ -178,6 +189,9 @@ static void test_folders_and_arguments_are_left_out(void) {
     EXPECT_TEXT(loop.facts.reason, "calls f at heat.c:14, and g at g.c:3");
     EXPECT_TEXT(findings.built_with.text, "gcc -Iinclude -DHALF=1/2");
     EXPECT_TEXT(on_gpu->output.difference.text, "..., line 100: key ... 1.1005");
+    SET_TEXT(on_gpu->output.difference.text, "in %s/a b.out", path_of_link("/proc/self/cwd").text);
+    findings_redact(&findings, (const char *[]){NULL});
+    EXPECT_TEXT(on_gpu->output.difference.text, "in .../a b.out");
 }
 
 static void test_the_rule_for_rounding(void) {
@@ -214,6 +228,7 @@ int main(void) {
     test_a_gain_must_come_from_the_loops();
     test_no_time_no_verdict();
     test_no_gpu();
+    test_advice_names_a_function_of_the_program();
     test_samples_stand_for_all_runs();
     test_samples_keep_to_the_budget();
     test_folders_and_arguments_are_left_out();

@@ -49,7 +49,7 @@ static const Package packages[] = {
      .advice = "Find the slow lines with `Rprof()`. R itself uses no GPU; its package torch does, "
                "for work on whole vectors and matrices (`device = \"cuda\"`).",
      .passes_calls_on = true},
-    {"Octave", "octave|liboct", .route = ROUTE_OTHER,
+    {"Octave", "octave|liboctave|liboctinterp|liboctmex", .route = ROUTE_OTHER,
      .advice = "Find the slow lines with `profile on`. Octave itself has no arrays on a GPU.",
      .passes_calls_on = true},
     {"system libraries",

@@ -50,6 +50,9 @@ typedef struct {
     double resident_s;                              /* of all runs, with the data on the GPU */
 } ProgramLoop;
 
+/* The name for the time that no function of the program has. */
+#define IN_LIBRARIES "libraries"
+
 /* A function's time outside the loops, from sampling. */
 typedef struct {
     Name name, line; /* the line is its hottest, or empty */

@@ -19,7 +19,7 @@ typedef struct {
     size_t count;
 } Tallies;
 
-static const Name libraries = {"libraries"};
+static const Name libraries = {IN_LIBRARIES};
 
 /* Our runtime lies in the executable, but stands in for libomp and malloc. */
 static bool is_ours(const Name *name) {

@@ -79,7 +79,7 @@ static void advise_on_limit(const ProgramAnswer *answer, LongString *step) {
 }
 
 static bool differs_on_cpu_too(const Findings *findings) {
-    return findings->obstacle == OBSTACLE_OUTPUT_DIFFERS && findings->profile->fate == FATE_DIFFERS;
+    return !findings->best_gpu && findings->profile->fate == FATE_DIFFERS;
 }
 
 LongString first_step_sentence(const ProgramAnswer *answer) {

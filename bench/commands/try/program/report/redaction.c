@@ -51,6 +51,7 @@ void findings_redact(Findings *findings, const char *const *arguments) {
         redact_loop(&loop->facts, findings);
     for (RunRecord *run = findings->runs; run < findings->runs + findings->run_count; run++) {
         char *difference = run->output.difference.text;
+        remove_word(difference, path_of_link("/proc/self/cwd").text); /* it may hold blanks */
         for (const char *const *argument = arguments; *argument; argument++) {
             remove_word(difference, *argument);
             remove_word(difference, strchr(*argument, '=') ? strchr(*argument, '=') + 1 : "");

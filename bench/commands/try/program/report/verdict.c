@@ -84,10 +84,12 @@ static void find_slowest_loops(const Findings *findings, Judgement *judgement) {
 /* Of those that the user can change. */
 static const HostFunction *hottest_function(const Findings *findings) {
     const HostFunction *hottest = NULL;
-    for (size_t i = 0; i < findings->function_count; i++)
-        if (findings->functions[i].cpu_s > (hottest ? hottest->cpu_s : 0) &&
-            strncmp(findings->functions[i].name.text, "std::", 5) != 0)
-            hottest = &findings->functions[i];
+    for (size_t i = 0; i < findings->function_count; i++) {
+        const HostFunction *function = &findings->functions[i];
+        if (function->cpu_s > (hottest ? hottest->cpu_s : 0) &&
+            !starts_with(function->name.text, "std::") && !same(function->name.text, IN_LIBRARIES))
+            hottest = function;
+    }
     return hottest;
 }
 

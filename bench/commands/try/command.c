@@ -119,7 +119,8 @@ static bool is_marked(const char *file) {
 
 /* Such a file cannot be a program alone, and a header may hold its pragma. */
 static bool is_c_without_main(const char *file) {
-    return fits(file, "*.c") && !file_has_line(file, "\\bmain\\b", 0);
+    return fits(file, "*.c") && !path_exists(path_join(file, ".").text) &&
+           !file_has_line(file, "\\bmain\\b", 0);
 }
 
 static bool try_source(void *values, const Arguments *arguments, Error *error) {

@@ -3,7 +3,7 @@
 import csv
 from dataclasses import dataclass, field
 
-from blackbox import rows_of
+from blackbox import rows_of, write_rows
 
 # For each: its params, axis, positions, and a position's flops and bytes moved.
 SWEEPS = [
@@ -157,3 +157,13 @@ def drop(folder, is_dropped):
             writer = csv.DictWriter(file, rows[0])
             writer.writeheader()
             writer.writerows(row for row in rows if not is_dropped(int(row["size"]), row["mode"]))
+
+
+def set_suite(folder, workload, suite):
+    """Without a suite, a workload that the first release did not have counts as a plug-in's."""
+    for name in ("timings.csv", "rounds.csv"):
+        rows = rows_of(folder / name)
+        for row in rows:
+            if row["workload"] == workload:
+                row |= {"suite": suite, "rung": "first" if row["variant"] == "plain" else "top"}
+        write_rows(folder / name, rows)

@@ -3,7 +3,7 @@
 import unittest
 
 from blackbox import FAKE, NO_GPU, Case
-from imagined import SWEEPS, Machine
+from imagined import SWEEPS, Machine, set_suite
 
 # The product of edge 1,024 on the imagined machine.
 LAUNCH_S, BYTES = 1e-5, 12 * 1024**2
@@ -24,6 +24,7 @@ class Diagnosis(Case):
         )
         imagined = Machine(sweeps=[SWEEPS[0], stencil], staged_link=3e10, has_every_mode=True)
         self.machine = imagined.write(self.folder / "machine")
+        set_suite(self.machine, "stencil", "patterns")
 
     def question(self, gpu_s, *flags, case="matmul --size=1024"):
         return "ask", *case.split(), f"--gpu-time={gpu_s}s", *flags, "--machine", self.machine

@@ -3,7 +3,7 @@
 import unittest
 
 from blackbox import DIGITS, NO_GPU, Case, rows_of, write_rows
-from imagined import SWEEPS, Machine, drop
+from imagined import SWEEPS, Machine, drop, set_suite
 
 
 def grid(steps):
@@ -16,6 +16,7 @@ class Nearest(Case):
         sort = ("sort", "dtype=u32 order=random", *SWEEPS[3][2:])
         imagined = Machine(sweeps=[*SWEEPS[:3], sort, grid(10), grid(1000)], staged_link=3e10)
         self.machine = imagined.write(self.folder / "machine")
+        set_suite(self.machine, "stencil", "patterns")
 
     def ask(self, line):
         return self.json("ask", *line.split(), "--machine", self.machine)
@@ -72,6 +73,10 @@ class Nearest(Case):
         answer = self.ask("map --size=1000")
         self.assertRegex(answer["differs"], "size 1024 in place of 1000; on ANOTHER MACHINE")
         self.assertIn("h200/all", answer["machine"])
+
+    def test_a_users_own_workload_does_not_stand_for_a_built_in_one_of_its_name(self):
+        set_suite(self.machine, "stencil", "plug-in")
+        self.assertIn("on ANOTHER MACHINE", self.ask("stencil --size=64")["differs"])
 
     def test_with_no_gpu_it_is_offered(self):
         for case, difference in [

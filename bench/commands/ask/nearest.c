@@ -150,12 +150,13 @@ static NearestCase nearest_on(const Curve *curve, const WantedCase *wanted) {
     return nearest;
 }
 
-/* A sweep that was measured with --calls has start-up in its times, so it stands for no other. */
+/* A sweep that was measured with --calls has start-up in its times, so it stands for no other. Nor
+ * does a user's own workload, which may have a built-in one's name. */
 NearestCase nearest_case(const Analysis *stored, const WantedCase *wanted) {
     NearestCase best = {0};
     FOR_EACH_CURVE (curve, stored) {
-        if (!same(curve->key.workload, wanted->key.workload) || curve->key.calls ||
-            same(curve->axis, "calls"))
+        if (!same(curve->key.workload, wanted->key.workload) || curve->suite == SUITE_PLUG_IN ||
+            curve->key.calls || same(curve->axis, "calls"))
             continue;
         NearestCase other = nearest_on(curve, wanted);
         if (other.curve && (!best.curve || other.distance < best.distance))

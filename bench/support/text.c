@@ -115,7 +115,7 @@ ShortString format_rate(double per_second, const char *unit) {
 ShortString format_bytes(double bytes) {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
     size_t unit = 0;
-    for (; unit + 1 < COUNT_OF(units) && bytes >= 1000; unit++)
+    for (; unit + 1 < COUNT_OF(units) && bytes >= 999.5; unit++)
         bytes /= 1024;
     return short_string("%.3g %s", bytes, units[unit]);
 }

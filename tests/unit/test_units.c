@@ -71,6 +71,7 @@ static void wording(void) {
     EXPECT_TEXT(format_ratio(0.0584).text, "0.058×");
     EXPECT_TEXT(format_rate(45e9, "B").text, "45.0 GB/s");
     EXPECT_TEXT(format_bytes(0x1p26).text, "64 MiB");
+    EXPECT_TEXT(format_bytes(999.7 * 0x1p20).text, "0.976 GiB");
     EXPECT_TEXT(without_trailing_zeros(format_seconds(0.01)).text, "10 ms");
     EXPECT_TEXT(without_trailing_zeros(format_ratio(0.5)).text, "0.5×");
 }

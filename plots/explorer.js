@@ -10,9 +10,10 @@
  *     A size, the ends of the speed-up's interval (0 if the mode has no time), and the winner.
  * @typedef {{host: TimeRow[]} & Record<Mode, GainRow[]>} Baseline
  * @typedef {{baselines: Object<string, Baseline>} & Record<Mode, TimeRow[]>} Sweep
- * @typedef {{name: string, unit: string, situations: Object<string, Sweep>}} Workload
+ * @typedef {{name: string, unit: string, hasUnknown: boolean, situations: Object<string, Sweep>}}
+ *     Workload
  * @typedef {{seconds: number, variant: string, basis: string}} Time
- * @typedef {Time & {low: number, high: number, winner: string}} Racer
+ * @typedef {Time & {low: number, high: number, winner: string}} Candidate
  */
 
 /** @type {(id: string) => HTMLElement} */
@@ -105,8 +106,8 @@ function timeAt(line, size) {
     };
 }
 
-/** @type {(baseline: Baseline, mode: Mode, size: number) => Racer | undefined} */
-function racerAt(baseline, mode, size) {
+/** @type {(baseline: Baseline, mode: Mode, size: number) => Candidate | undefined} */
+function candidateAt(baseline, mode, size) {
     const time = timeAt(sweep()[mode], size), found = around(baseline[mode], size);
     if (!time || !found)
         return undefined;
@@ -125,7 +126,7 @@ function racerAt(baseline, mode, size) {
 
 /**
  * The first call pays for the copies, and the others find the data there.
- * @type {(copied: Racer, kept: Racer, calls: number) => Racer}
+ * @type {(copied: Candidate, kept: Candidate, calls: number) => Candidate}
  */
 function overCalls(copied, kept, calls) {
     /** @type {(first: number, others: number) => number} */
@@ -155,7 +156,7 @@ function add(parent, tag, text, style = "") {
  * @type {(label: string, time: Time, gain: string, parts: Object<string, number>, longest: number)
  *     => void}
  */
-function addRacer(label, time, gain, parts, longest) {
+function addCandidate(label, time, gain, parts, longest) {
     const line = add(element("race"), "p", "");
     add(line, "b", label);
     add(line, "span", `: ${duration(time.seconds)} a call${gain} `);
@@ -168,33 +169,39 @@ function addRacer(label, time, gain, parts, longest) {
     }
 }
 
-/** @type {(cpu: Time, racers: [Mode, Racer | undefined][], kept: Racer | undefined) => void} */
-function drawRace(cpu, racers, kept) {
-    const longest = Math.max(cpu.seconds, ...racers.map(([, racer ]) => racer ? racer.seconds : 0));
-    addRacer("CPU", cpu, "", {cpu : cpu.seconds}, longest);
-    for (const [mode, racer] of racers) {
-        if (!racer) {
+/**
+ * @type {(cpu: Time, candidates: [Mode, Candidate | undefined][], kept: Candidate | undefined) =>
+ *     void}
+ */
+function drawRace(cpu, candidates, kept) {
+    const longest = Math.max(
+        cpu.seconds, ...candidates.map(([, candidate ]) => candidate ? candidate.seconds : 0));
+    addCandidate("CPU", cpu, "", {cpu : cpu.seconds}, longest);
+    for (const [mode, candidate] of candidates) {
+        if (!candidate) {
             add(element("race"), "p", `${labels[mode]}: not measured at this size`);
             continue;
         }
         const [value, low, high] =
-            [ cpu.seconds / racer.seconds, racer.low, racer.high ].map(figure);
-        const kernel = Math.min(racer.seconds, kept ? kept.seconds : 0);
-        addRacer(mode === "resident" ? labels[mode] : `GPU, ${labels[mode]}`, racer,
-                 `, speed-up ${value}× (${low}–${high})`, {kernel, copies : racer.seconds - kernel},
-                 longest);
+            [ cpu.seconds / candidate.seconds, candidate.low, candidate.high ].map(figure);
+        const kernel = Math.min(candidate.seconds, kept ? kept.seconds : 0);
+        addCandidate(mode === "resident" ? labels[mode] : `GPU, ${labels[mode]}`, candidate,
+                     `, speed-up ${value}× (${low}–${high})`,
+                     {kernel, copies : candidate.seconds - kernel}, longest);
     }
 }
 
 /**
  * Tuned copies with no time still have a verdict if plain ones win, or if kept data loses.
- * @type {(racers: [Mode, Racer | undefined][], withoutTuned: string | undefined) => string}
+ * @type {(candidates: [Mode, Candidate | undefined][], withoutTuned: string | undefined) => string}
  */
-function verdictOf(racers, withoutTuned) {
-    const sentences = racers.map(([ mode, racer ]) => {
-        const winner = racer ? racer.winner : mode === "tuned" && withoutTuned;
+function verdictOf(candidates, withoutTuned) {
+    const sentences = candidates.map(([ mode, candidate ]) => {
+        const winner = candidate ? candidate.winner : mode === "tuned" && withoutTuned;
         const way = mode === "resident" ? "the data kept there" : labels[mode];
-        return winner ? `With ${way}, ${verdicts[winner]}${racer ? "" : " in any case"}.` : "";
+        if (winner === "cpu" && workload().hasUnknown)
+            return `With ${way}, the CPU beats our port.`;
+        return winner ? `With ${way}, ${verdicts[winner]}${candidate ? "" : " in any case"}.` : "";
     });
     return sentences.filter(Boolean).join(" ");
 }
@@ -225,26 +232,28 @@ function show(size, calls) {
                      "so this shows its best thread count.");
         baseline = best;
     }
-    const kept = racerAt(baseline, "resident", size);
+    const kept = candidateAt(baseline, "resident", size);
     if (calls > 1 && !kept)
         notices.push("Data kept on the GPU was not measured here,",
                      `so ${count(calls)} calls cannot be worked out.`,
                      "This is one call between copies, and more would favour the GPU.");
-    /** @type {[Mode, Racer | undefined][]} */
-    const racers = /** @type {Mode[]} */ (Object.keys(labels)).map((mode) => {
-        const once = racerAt(baseline, mode, size);
+    /** @type {[Mode, Candidate | undefined][]} */
+    const candidates = /** @type {Mode[]} */ (Object.keys(labels)).map((mode) => {
+        const once = candidateAt(baseline, mode, size);
         return [
             mode,
             once && kept && calls > 1 && mode !== "resident" ? overCalls(once, kept, calls) : once
         ];
     });
-    if (!racers.some(([ mode, racer ]) => racer && mode !== "resident"))
+    if (!candidates.some(([ mode, candidate ]) => candidate && mode !== "resident"))
         notices.push("Copies were not measured at this size, in this situation.");
-    drawRace(/** @type {Time} */ (timeAt(baseline.host, size)), racers, kept);
+    if (workload().hasUnknown)
+        notices.push("These are our port's times. A hand-tuned one might win at the largest size.");
+    drawRace(/** @type {Time} */ (timeAt(baseline.host, size)), candidates, kept);
     const stored = baseline.tuned.find((row) => row[0] === size);
     element("winner").textContent =
         (calls > 1 && kept ? `Over ${count(calls)} calls between copies: ` : "") +
-        verdictOf(racers, stored && stored[3]);
+        verdictOf(candidates, stored && stored[3]);
     return notices;
 }
 

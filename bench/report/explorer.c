@@ -133,7 +133,8 @@ static void print_workload(FILE *out, const Analysis *analysis, const Curve *cur
     json_print_text(out, curve_label(curve).text);
     fputs(",\"unit\":", out);
     json_print_text(out, curve->unit);
-    fputs(",\"situations\":{", out);
+    fprintf(out, ",\"hasUnknown\":%s,\"situations\":{",
+            has_unknown(curve->crossings) ? "true" : "false");
     print_situation(out, analysis, curve);
     for (Situation situation = 0; situation < SITUATION_COUNT; situation++) {
         const Curve *other = curve->situations[situation];

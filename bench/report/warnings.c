@@ -70,7 +70,8 @@ static void few_rounds(const Analysis *analysis, Warning *warning) {
             if (mode != MODE_HOST && !mode_has(mode, IN_HEADLINE))
                 continue;
             Crossing crossing = curve->crossings[mode];
-            bool rests_on_low = crossing.outcome != OUTCOME_NEVER;
+            bool rests_on_low =
+                crossing.outcome != OUTCOME_NEVER && crossing.outcome != OUTCOME_UNKNOWN;
             once |= measured_once(curve, curve_last(curve, mode), mode) ||
                     (rests_on_low && measured_once(curve, curve_at(curve, crossing.low), mode)) ||
                     measured_once(curve, curve_at(curve, crossing.high), mode);

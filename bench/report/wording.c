@@ -28,6 +28,15 @@ const char breakeven_meaning[] =
     "were measured. Over “a tie” the sides are level, over “unclear” neither clearly wins, and "
     "“several” means that the lead changes more than once.";
 
+const char unknown_meaning[] = "Unknown: our port loses, but a hand-tuned one might win.";
+
+bool has_unknown(const Crossing crossings[MODE_SLOTS]) {
+    FOR_EACH_SLOT (mode, ON_GPU)
+        if (crossings[mode].outcome == OUTCOME_UNKNOWN)
+            return true;
+    return false;
+}
+
 const char model_meaning[] =
     "A model is the trees or the weights: copied on every call, or kept on the GPU (--keep model).";
 

@@ -19,6 +19,9 @@ extern const char host_needs_result[];
 extern const char *const headline_meanings[HEADLINE_COUNT];
 /* How to read a table of break-evens, what a model is, and the modes outside the headline. */
 extern const char breakeven_meaning[], model_meaning[], other_modes_meaning[];
+/* For a sweep that has OUTCOME_UNKNOWN in some mode. */
+extern const char unknown_meaning[];
+bool has_unknown(const Crossing crossings[MODE_SLOTS]);
 
 /* For a page that may be passed on: of each path in the text, only the last name stays. */
 LongString without_folders(const char *text);

@@ -331,6 +331,14 @@ class Browser(Case):
         self.assertIn("With plain copies, the CPU wins", fewer["winner"])
         self.assertIn("With plain copies, the GPU wins", many["winner"])
 
+    def test_a_generated_port_that_loses_gives_no_verdict(self):
+        facts = {"hand_tuned_size": 4096, "hand_tuned_s": 0.003}
+        machine = Machine(sweeps=SWEEPS[:1], gpu_flops=1e11, facts=facts)
+        self.page_alone(machine.write(self.folder / "machine"))
+        (seen,) = self.explore({"size": 4096})
+        self.assertNotIn("the CPU wins", seen["winner"])
+        self.assertIn("A hand-tuned one might win", seen["notice"])
+
     def test_another_situation(self):
         sizes = [4096, 16384, 65536]
         cold = ("dot", "dtype=f32 situation=cold", "size", sizes, lambda n: (2 * n, 80 * n))

@@ -75,6 +75,29 @@ class Compare(Case):
         row = rows_of(self.folder / "comparison/choices.csv")[0]
         self.assertEqual((row["position"], row["quickest"], row["nodes"]), ("4096", "b", "2"))
 
+    def test_a_third_node_does_not_hide_the_quickest(self):
+        """The quickest stops a size before the two others."""
+        name, params, axis, sizes, cost = SWEEPS[0]
+        for node, flops in (("a", 2e12), ("c", 1e11)):
+            self.machine(node, [(name, params, axis, [*sizes, 16384], cost)], gpu_flops=flops)
+        for third in ([], ["c"]):
+            done = self.breakeven("compare", "a", self.machine("b", SWEEPS[:1]), *third, PATH="")
+            text = " ".join(done.stdout.split())
+            self.assertIn("node b (GPU) is the quickest, or ties, for 1 of 1 workload.", text)
+            self.assertRegex(text, r"4,096 b \(GPU\) 27.9 ms .* 16.4k a \(GPU\), ")
+
+    def test_a_generated_port_that_loses_is_no_reason_to_stay_on_a_cpu(self):
+        for name, least_s in (("unknown", 0.003), ("never", 1)):
+            facts = {"hand_tuned_size": 4096, "hand_tuned_s": least_s}
+            self.machine(name, SWEEPS[:1], gpu_flops=1e11, facts=facts)
+            self.assertEqual(self.json("report", name, PATH="")[0]["outcome"], name)
+        printed = self.breakeven("compare", "never", "unknown", PATH="").stdout
+        self.assertIn("a hand-tuned one might win", printed)
+        self.assertNotIn("at every size up to", printed)
+        for file in ("choices.csv", "merged.csv"):
+            rows = rows_of(self.folder / "comparison" / file)
+            self.assertEqual({row["outcome"] for row in rows}, {"unknown"})
+
     def test_the_page_draws_time_and_cost_and_leaves_out_what_is_for_the_admin(self):
         for name, numbers in {
             "a": {"facts": {"gpu_throttled": "heat", "cpu_others_share": 0.3}, "blas_slowdown": 3},

@@ -61,6 +61,13 @@ class Plots(Case):
         self.assertNotIn(".gp", self.breakeven("report", results).stderr)
         self.assertIn("the CPU wins", marks_in(results / "plots/map-by-size.svg"))
 
+    def test_a_generated_port_that_loses_is_neither_a_loss_nor_a_close_race(self):
+        facts = {"hand_tuned_size": 4096, "hand_tuned_s": 0.003}
+        results = Machine(sweeps=SWEEPS[:1], gpu_flops=1e11, facts=facts).write(self.folder / "own")
+        self.assertNotIn("never", self.report(results, "--details").stdout)
+        self.assertRegex((results / "plots/map-by-size.dat").read_text(), "^# unknown\n[^#]*$")
+        self.assertNotIn("0 of 1", (results / "report.html").read_text(encoding="utf-8"))
+
     def test_crowded_labels_make_room(self):
         sizes = [2**i for i in range(20)]
         sweeps = [(name, "dtype=f32", "size", sizes, SWEEPS[2][4]) for name in ("a", "b", "c")]

@@ -47,25 +47,24 @@ typedef struct {
     size_t led, won;
 } Record;
 
-/* `records` has each run's CPU, and then its GPU. Only workloads that so many runs have count.
- * Returns how many there are. */
-static size_t count_leads(const Comparison *comparison, bool by_cost, size_t runs,
+/* `records` has each run's CPU, and then its GPU. Returns how many workloads count. */
+static size_t count_leads(const Comparison *comparison, bool by_cost, bool needs_rival,
                           Record *records) {
     size_t workloads = 0;
     for (size_t i = 0; i < comparison->series_count; i++) {
         RankingScope scope = {comparison, &comparison->all_series[i], MODE_TUNED, by_cost, 0};
-        scope.position = largest_race(scope, runs);
-        Ranking ranking = ranking_of(scope);
-        if (!ranking.best.entry)
-            continue;
-        workloads++;
-        records[2 * ranking.best.entry->run + (ranking.best.mode == MODE_TUNED)].won++;
+        bool counts = false;
         for (const RunSeries *entry = scope.series->first; entry; entry = entry->next) {
-            records[2 * entry->run].led +=
-                ranking_is_led_by(scope, &ranking, (Candidate){entry, MODE_HOST});
-            records[2 * entry->run + 1].led +=
-                ranking_is_led_by(scope, &ranking, (Candidate){entry, MODE_TUNED});
+            for (BeSide side = BE_CPU; side <= BE_GPU; side++) {
+                Candidate device = {entry, side == BE_CPU ? MODE_HOST : MODE_TUNED};
+                Standing standing = standing_of(scope, device, needs_rival);
+                Record *record = &records[2 * entry->run + (side == BE_GPU)];
+                counts |= standing != STANDING_ABSENT;
+                record->led += standing >= STANDING_TIED;
+                record->won += standing == STANDING_FIRST;
+            }
         }
+        workloads += counts;
     }
     return workloads;
 }
@@ -93,9 +92,9 @@ static void say_best_record(LongString *words, const Comparison *comparison, con
 
 static void say_leader(LongString *words, const Comparison *comparison, bool by_cost) {
     Record *records = calloc(2 * comparison->run_count + 1, sizeof *records);
-    size_t workloads = 0;
-    for (size_t runs = 2; runs > 0 && records && workloads == 0; runs--)
-        workloads = count_leads(comparison, by_cost, runs, records);
+    size_t workloads = records ? count_leads(comparison, by_cost, true, records) : 0;
+    if (records && workloads == 0)
+        workloads = count_leads(comparison, by_cost, false, records);
     if (workloads > 0)
         say_best_record(words, comparison, records, by_cost, workloads);
     free(records);
@@ -135,6 +134,8 @@ static ShortString cpu_range_in_words(Crossing crossing) {
         return short_string("at no size from %s", low.text);
     case OUTCOME_NEVER:
         return short_string("at every size up to %s", high.text);
+    case OUTCOME_UNKNOWN:
+        return short_string("unknown: only our port lost");
     default:
         return short_string("unclear over %s–%s", low.text, high.text);
     }
@@ -157,7 +158,14 @@ static void add_choice(Table *table, RankingScope scope, const char *cpu_range) 
     table_text(table, ranking.best.entry ? format_figure(1e6 * ranking.score).text : "-");
 }
 
-/* Where one node alone reached the largest size, the largest with a rival gets a row too. */
+/* Besides the largest size, the largest with a rival gets a row. So does the last size of a node
+ * that is the quickest there, which the rows above it would hide. */
+static bool has_row(RankingScope scope) {
+    const RunSeries *quickest = ranking_of(scope).best.entry;
+    return quickest && (scope.position == largest_shared_race(scope, quickest, quickest) ||
+                        scope.position == largest_race(scope, 2));
+}
+
 Table choices_table(const Comparison *comparison, Mode mode) {
     LongString headings = {"workload|stay on a CPU|>at size|the quickest|>one call"};
     APPEND(headings.text, "%s", has_prices(comparison) ? "|the cheapest|>cost of 1M calls" : "");
@@ -166,13 +174,11 @@ Table choices_table(const Comparison *comparison, Mode mode) {
         RankingScope scope = {comparison, &comparison->all_series[i], mode, false, 0};
         Crossing crossing;
         table.out_of_memory |= !ranking_crossing(scope, &crossing);
-        size_t largest = largest_race(scope, 1);
-        scope.position = largest_race(scope, 2);
-        if (scope.position && scope.position < largest)
-            add_choice(&table, scope, cpu_range_in_words(crossing).text);
-        scope.position = largest;
-        if (largest)
-            add_choice(&table, scope, cpu_range_in_words(crossing).text);
+        for (size_t race = 0; race < scope.series->race_count; race++) {
+            scope.position = scope.series->races[race];
+            if (has_row(scope))
+                add_choice(&table, scope, cpu_range_in_words(crossing).text);
+        }
     }
     return table;
 }

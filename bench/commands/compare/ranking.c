@@ -29,11 +29,17 @@ static Candidate best_in(RankingScope scope, Mode mode) {
     return best;
 }
 
-bool ranking_is_led_by(RankingScope scope, const Ranking *ranking, Candidate candidate) {
-    if (candidate.entry == ranking->best.entry && candidate.mode == ranking->best.mode)
-        return true;
-    LogMean slowdown = log_mean_ratio(score_of(scope, candidate), score_of(scope, ranking->best));
-    return winner_of(log_mean_interval(slowdown), 1) == WINNER_TIE;
+static Candidate best_of_run(RankingScope scope, const RunSeries *entry) {
+    return better(scope, (Candidate){entry, MODE_HOST}, (Candidate){entry, scope.gpu_mode});
+}
+
+static bool has_score(RankingScope scope, const RunSeries *entry) {
+    return !isnan(score_of(scope, best_of_run(scope, entry)).log_mean);
+}
+
+static bool is_tie(RankingScope scope, Candidate a, Candidate b) {
+    LogMean ratio = log_mean_ratio(score_of(scope, a), score_of(scope, b));
+    return winner_of(log_mean_interval(ratio), 1) == WINNER_TIE;
 }
 
 Ranking ranking_of(RankingScope scope) {
@@ -41,14 +47,12 @@ Ranking ranking_of(RankingScope scope) {
         .best = better(scope, best_in(scope, MODE_HOST), best_in(scope, scope.gpu_mode))};
     ranking.score = exp(score_of(scope, ranking.best).log_mean);
     for (const RunSeries *entry = scope.series->first; entry; entry = entry->next) {
-        Candidate own =
-            better(scope, (Candidate){entry, MODE_HOST}, (Candidate){entry, scope.gpu_mode});
-        if (!isnan(score_of(scope, own).log_mean))
+        if (has_score(scope, entry))
             ranking.ranked_runs++;
         for (BeSide side = BE_CPU; side <= BE_GPU; side++) {
             Candidate other = {entry, side == BE_CPU ? MODE_HOST : scope.gpu_mode};
             bool itself = other.entry == ranking.best.entry && other.mode == ranking.best.mode;
-            if (!itself && ranking_is_led_by(scope, &ranking, other)) {
+            if (!itself && is_tie(scope, other, ranking.best)) {
                 ranking.ties++;
                 ranking.runner_up = better(scope, ranking.runner_up, other);
             }
@@ -65,6 +69,43 @@ size_t largest_race(RankingScope scope, size_t runs) {
             return scope.position;
     }
     return 0;
+}
+
+size_t largest_shared_race(RankingScope scope, const RunSeries *a, const RunSeries *b) {
+    scope.by_cost = false;
+    for (size_t i = scope.series->race_count; i-- > 0;) {
+        scope.position = scope.series->races[i];
+        if (has_score(scope, a) && has_score(scope, b))
+            return scope.position;
+    }
+    return 0;
+}
+
+static Standing standing_against(RankingScope scope, Candidate own, Candidate rival) {
+    if (isnan(score_of(scope, own).log_mean))
+        return STANDING_ABSENT;
+    if (!(score_of(scope, rival).log_mean < score_of(scope, own).log_mean))
+        return STANDING_FIRST;
+    return is_tie(scope, own, rival) ? STANDING_TIED : STANDING_BEATEN;
+}
+
+Standing standing_of(RankingScope scope, Candidate candidate, bool needs_rival) {
+    const RunSeries *own = candidate.entry;
+    Standing worst = STANDING_FIRST;
+    size_t largest = needs_rival ? 0 : largest_shared_race(scope, own, own);
+    for (const RunSeries *rival = scope.series->first; rival; rival = rival->next) {
+        scope.position = rival == own ? 0 : largest_shared_race(scope, own, rival);
+        if (scope.position == 0)
+            continue;
+        Standing here = standing_against(scope, best_of_run(scope, own), best_of_run(scope, rival));
+        if (here <= STANDING_BEATEN)
+            return here;
+        worst = here < worst ? here : worst;
+        largest = scope.position > largest ? scope.position : largest;
+    }
+    scope.position = largest;
+    Standing in_own_node = standing_against(scope, candidate, best_of_run(scope, own));
+    return in_own_node < worst ? in_own_node : worst;
 }
 
 /* The fastest time of each side that any run has at one position. */
@@ -130,6 +171,10 @@ bool ranking_crossing(RankingScope scope, Crossing *crossing) {
     }
     *crossing =
         crossing_find(&(Curve){.points = points, .point_count = count}, scope.gpu_mode, 1, 0);
+    for (const RunSeries *entry = scope.series->first; entry; entry = entry->next)
+        if (crossing->outcome == OUTCOME_NEVER &&
+            entry->crossings[scope.gpu_mode].outcome == OUTCOME_UNKNOWN)
+            crossing->outcome = OUTCOME_UNKNOWN;
     free(bests);
     free(points);
     return true;

@@ -28,10 +28,17 @@ typedef struct {
 /* The logarithm of its seconds, or its price, for a call. NaN if it takes no part. */
 LogMean score_of(RankingScope scope, Candidate candidate);
 Ranking ranking_of(RankingScope scope);
-/* Whether it is the best, or cannot be told from that. */
-bool ranking_is_led_by(RankingScope scope, const Ranking *ranking, Candidate candidate);
 /* The largest of the series' races that at least so many runs have a time for; or 0. */
 size_t largest_race(RankingScope scope, size_t runs);
+/* The largest that both have a time for; or 0. */
+size_t largest_shared_race(RankingScope scope, const RunSeries *a, const RunSeries *b);
+
+/* From the worst to the best. */
+typedef enum { STANDING_ABSENT, STANDING_BEATEN, STANDING_TIED, STANDING_FIRST } Standing;
+/* A device's worst result when its node meets each other node at the largest size that both have.
+ * So a third node cannot change which of two is ahead. */
+Standing standing_of(RankingScope scope, Candidate candidate, bool needs_rival);
+
 /* Where some run's GPU first beats every run's CPU. False if memory ran out. */
 bool ranking_crossing(RankingScope scope, Crossing *crossing);
 

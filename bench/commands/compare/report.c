@@ -32,6 +32,8 @@ static Table crossings_table(const Comparison *comparison) {
             table_text(&table, comparison->runs[entry->run].name.text);
             FOR_EACH_HEADLINE (mode)
                 table_text(&table, format_breakeven(entry->crossings[mode]).text);
+            if (has_unknown(entry->crossings))
+                table.footnote = unknown_meaning;
         }
     }
     return table;

@@ -26,6 +26,9 @@ static bool open_plot(Plot *plot, const Plotted *plotted, const char *kind, cons
         return false;
     plot->figure->subject = plotted->curve;
     APPEND(plot->figure->caption, "%s", caption);
+    if (has_unknown(plotted->curve->crossings))
+        APPEND(plot->figure->caption,
+               " The GPU's times are our port's, and a hand-tuned one might win.");
     return true;
 }
 

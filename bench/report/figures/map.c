@@ -29,7 +29,7 @@ static const struct {
 typedef struct {
     const Curve *curves[MAX_ROWS];
     size_t count;
-    bool by_time;
+    bool by_time, has_models, has_unknown;
 } Map;
 
 static double place_of(const Map *map, const Curve *curve, double position) {
@@ -73,13 +73,6 @@ static void add_row(Plot *plot, const Map *map, size_t row, int kind, Span *span
     }
 }
 
-static bool has_models(const Map *map) {
-    for (size_t row = 0; row < map->count; row++)
-        if (map->curves[row]->traits & TRAIT_SERVES_MODEL)
-            return true;
-    return false;
-}
-
 static void add_map(Gallery *gallery, const Map *map) {
     Span span = {INFINITY, 0};
     Plot plot;
@@ -94,12 +87,15 @@ static void add_map(Gallery *gallery, const Map *map) {
                  "the workloads comparable."
                : "Each bar covers the sizes that were measured. The darker the blue, the simpler "
                  "the port that wins. The table says what each size counts.");
-    if (!map->by_time && has_models(map))
+    if (!map->by_time && map->has_models)
         APPEND(plot.figure->caption, " %s", model_meaning);
+    if (!map->by_time && map->has_unknown)
+        APPEND(plot.figure->caption, " %s", unknown_meaning);
     if (map->count == MAX_ROWS)
         APPEND(plot.figure->caption, " Only the first %d workloads are drawn.", MAX_ROWS);
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        plot_series(&plot, kinds[i].title, kinds[i].colour);
+        bool is_unknown = kinds[i].kind == ZONE_UNCLEAR && map->has_unknown;
+        plot_series(&plot, is_unknown ? "unknown" : kinds[i].title, kinds[i].colour);
         for (size_t row = 0; row < map->count; row++)
             add_row(&plot, map, row, kinds[i].kind, &span);
     }
@@ -112,9 +108,13 @@ static void add_map(Gallery *gallery, const Map *map) {
 
 void figures_of_map(Gallery *gallery, const Analysis *analysis) {
     Map map = {0};
-    FOR_EACH_CURVE (curve, analysis)
-        if (is_headline(analysis, curve) && zones_of(curve).count > 0 && map.count < MAX_ROWS)
-            map.curves[map.count++] = curve;
+    FOR_EACH_CURVE (curve, analysis) {
+        if (!is_headline(analysis, curve) || zones_of(curve).count == 0 || map.count == MAX_ROWS)
+            continue;
+        map.curves[map.count++] = curve;
+        map.has_models |= (curve->traits & TRAIT_SERVES_MODEL) != 0;
+        map.has_unknown |= has_unknown(curve->crossings);
+    }
     if (map.count == 0)
         return;
     add_map(gallery, &map);

@@ -33,6 +33,8 @@ static void add_wins(const Page *page, const Analysis *analysis) {
         Wins wins = wins_in(analysis, mode);
         if (wins.measured == 0)
             fputs("<li>(not measured)", page->out);
+        else if (wins.unknown == wins.measured)
+            fputs("<li>(unknown: our port loses, but a hand-tuned one might win)", page->out);
         else
             fprintf(page->out, "<li><b>%zu of %zu</b> workloads", wins.won, wins.measured);
         html_element(page, mode == MODE_RESIDENT ? " when <b>" : " with <b>", modes[mode].label,

@@ -65,7 +65,10 @@ Table situations_table(const Analysis *analysis) {
     return table;
 }
 
-static ShortString format_sensitivity(Sensitivity sensitivity) {
+static ShortString format_sensitivity(const Curve *curve, Mode mode) {
+    if (curve->crossings[mode].outcome == OUTCOME_UNKNOWN)
+        return format_crossing(curve->crossings[mode]);
+    Sensitivity sensitivity = sensitivity_of(curve, mode);
     if (sensitivity.outcome != OUTCOME_CROSSES)
         return format_crossing((Crossing){.outcome = sensitivity.outcome});
     return short_string("%s–%s",
@@ -80,7 +83,7 @@ Table sensitivity_table(const Analysis *analysis) {
             continue;
         table_workload(&table, analysis, curve);
         FOR_EACH_HEADLINE (mode)
-            table_text(&table, format_sensitivity(sensitivity_of(curve, mode)).text);
+            table_text(&table, format_sensitivity(curve, mode).text);
     }
     return table;
 }

@@ -48,6 +48,7 @@ Wins wins_in(const Analysis *analysis, Mode mode) {
             continue;
         wins.measured++;
         wins.won += winner_of(last->speedup[mode], 1) == WINNER_GPU;
+        wins.unknown += curve->crossings[mode].outcome == OUTCOME_UNKNOWN;
     }
     return wins;
 }

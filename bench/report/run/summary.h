@@ -7,7 +7,7 @@
 
 /* Of the workloads measured in one mode, those that the GPU clearly wins at their largest size. */
 typedef struct {
-    size_t won, measured;
+    size_t won, unknown, measured;
 } Wins;
 Wins wins_in(const Analysis *analysis, Mode mode);
 

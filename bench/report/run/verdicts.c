@@ -97,6 +97,8 @@ Table breakeven_table(const Analysis *analysis) {
         table_text(&table, curve->unit);
         if (curve->traits & TRAIT_SERVES_MODEL)
             table.footnote = model_meaning;
+        if (has_unknown(curve->crossings))
+            table.footnote = unknown_meaning;
         FOR_EACH_HEADLINE (mode)
             table_text(&table, format_breakeven(curve->crossings[mode]).text);
     }

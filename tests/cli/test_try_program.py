@@ -96,6 +96,8 @@ int main(int argc, char **argv) {
         abort();
 #endif
     printf("%s %.1f %d\n", argv[1], x[9], team);
+    if (strcmp(argv[1], "quits") == 0)
+        _exit(fflush(stdout));
 }
 """
 SOURCES = {"smooth.c": SMOOTH, "serial.c": SERIAL, "odd.c": ODD}
@@ -277,6 +279,10 @@ class Answers(ProgramCase):
         self.assertIn("77", answer["runs"][-1]["difference"])
         self.assert_no_gpu_time(answer)
         self.assertNotIn("LLVM", answer["tuned_with"])
+
+    def test_a_file_that_libomp_leaves_is_not_the_programs(self):
+        answer = self.answer(saved("odd.c")[0], "--cpu-only", "--", "quits")
+        self.assertIs(answer["same_output"], True)
 
     def test_a_program_that_fails_as_llvm_builds_it(self):
         done = self.attempt(*saved("odd.c"), "--format=csv", "--", "aborts")

@@ -30,14 +30,14 @@ static void add_file(Run *run, const char *name, const void *content, size_t byt
     run->files[run->count++] = (OutputFile){name, path->text};
 }
 
-static RunOutput output_of(const Run *run) {
+static RunOutput output_of(Run *run) {
     return (RunOutput){run->files, run->count};
 }
 
 /* `again` is the baseline's build once more, and `tuned` has other flags. Both may be left out. */
 enum { BASELINE, FOUND, AGAIN, TUNED, ROLES };
 
-static OutputVerdict judge(const Run runs[ROLES]) {
+static OutputVerdict judge(Run runs[ROLES]) {
     OutputVerdict verdict = {0};
     RunOutput baseline = output_of(&runs[BASELINE]);
     ExpectedOutput *expected = expected_output_open(baseline, tolerance, &error);

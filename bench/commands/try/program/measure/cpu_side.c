@@ -82,14 +82,14 @@ static double usual_tolerance(const Findings *findings) {
 
 static bool expect_baseline(Runs *runs, Error *error) {
     Findings *findings = runs->findings;
-    RunOutput baseline = run_output(&runs->runs[0]);
+    RunOutput baseline = runs->runs[0].output;
     findings->tolerance =
         runs->settings.tolerance > 0 ? runs->settings.tolerance : usual_tolerance(findings);
     runs->expected = expected_output_open(
         baseline, (Tolerance){findings->tolerance, runs->settings.tolerance}, error);
     bool learnt = runs->expected != NULL;
     for (const Run *run = runs->runs + 1; learnt && run->record->kind == KIND_AS_BUILT; run++)
-        learnt = expected_output_learn_variation(runs->expected, baseline, run_output(run), error);
+        learnt = expected_output_learn_variation(runs->expected, baseline, run->output, error);
     return learnt;
 }
 
@@ -131,7 +131,7 @@ static bool learn_rounding(Runs *runs, Error *error) {
     while (run->record->kind == KIND_AS_BUILT)
         run++;
     return run->record->kind != KIND_BEST_FLAGS || run->record->fate != FATE_FINISHED ||
-           expected_output_learn_rounding(runs->expected, run_output(run), error);
+           expected_output_learn_rounding(runs->expected, run->output, error);
 }
 
 bool cpu_side_judge(Runs *runs, Error *error) {

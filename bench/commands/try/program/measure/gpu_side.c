@@ -141,8 +141,8 @@ static bool take_samples(Port *port, const Run *run, Error *error) {
     if (run->record->fate != FATE_FINISHED || port->has_judged_cpu)
         return true;
     port->has_judged_cpu = true;
-    return expected_output_learn_variation(runs->expected, run_output(cpu_side_profile(runs)),
-                                           run_output(run), error) &&
+    return expected_output_learn_variation(runs->expected, cpu_side_profile(runs)->output,
+                                           run->output, error) &&
            cpu_side_judge(runs, error);
 }
 

@@ -18,14 +18,10 @@ bool runs_open(Runs *runs, Error *error) {
 }
 
 static void delete_output(Run *run) {
-    for (size_t i = 0; i < STREAMS; i++) {
-        if (run->streams[i])
-            unlink(run->streams[i]);
-        free(run->streams[i]);
-        run->streams[i] = NULL;
-    }
-    free(run->files);
-    run->files = NULL;
+    for (size_t i = 0; i < STREAMS; i++)
+        unlink(run->streams[i].text);
+    free(run->output.files);
+    run->output = (RunOutput){0};
     run_outcome_free(&run->outcome);
 }
 
@@ -33,7 +29,7 @@ void runs_close(Runs *runs) {
     standard_input_rewind(&runs->input);
     if (runs->expected)
         expected_output_close(runs->expected);
-    for (Run *run = runs->runs; run < runs->runs + MAX_RUNS; run++) {
+    for (Run *run = runs->runs; run < runs->runs + runs->findings->run_count; run++) {
         delete_output(run);
         if (run->exchange)
             munmap(run->exchange, sizeof *run->exchange);
@@ -125,18 +121,16 @@ static bool execute(Runs *runs, Run *run, Error *error) {
     const BuiltProgram *built = runs->settings.built;
     RunKind kind = run->record->kind;
     Environment environment = {0};
-    run->streams[0] = strdup(file_of_run(runs, run, "output").text);
-    run->streams[1] = strdup(file_of_run(runs, run, "errors").text);
-    if (!run->streams[0] || !run->streams[1])
-        return FAIL_MEMORY(error);
+    run->streams[0] = file_of_run(runs, run, "output");
+    run->streams[1] = file_of_run(runs, run, "errors");
     ConfinedRun command = {.path = kind == KIND_AS_BUILT     ? built->as_built.text
                                    : kind == KIND_BEST_FLAGS ? built->tuned.text
                                                              : built->offload.text,
                            .arguments = runs->settings.arguments,
                            .environment = environment.list,
                            .input = runs->input.next.text,
-                           .output = run->streams[0],
-                           .errors = run->streams[1],
+                           .output = run->streams[0].text,
+                           .errors = run->streams[1].text,
                            .limit_s = run->record->limit_s,
                            .work_folder = runs->folder.path.text,
                            .no_sandbox = runs->settings.no_sandbox};
@@ -147,20 +141,24 @@ static bool execute(Runs *runs, Run *run, Error *error) {
     return ran;
 }
 
-static bool list_output(Run *run, Error *error) {
-    const RunOutcome *outcome = &run->outcome;
-    run->files = calloc(STREAMS + outcome->file_count, sizeof *run->files);
-    if (!run->files)
-        return FAIL_MEMORY(error);
-    for (size_t i = 0; i < STREAMS; i++)
-        run->files[i] = (OutputFile){stream_names[i], run->streams[i]};
-    for (size_t i = 0; i < outcome->file_count; i++)
-        run->files[STREAMS + i] = (OutputFile){outcome->files[i].name, outcome->files[i].place};
-    return true;
+/* libomp leaves this file behind in a program that ends with _exit. */
+static bool is_openmps_own(const char *file) {
+    return starts_with(path_last_name(file), "__KMP_REGISTERED_LIB_");
 }
 
-RunOutput run_output(const Run *run) {
-    return (RunOutput){run->files, STREAMS + run->outcome.file_count};
+static bool list_output(Run *run, Error *error) {
+    const RunOutcome *outcome = &run->outcome;
+    OutputFile *files = calloc(STREAMS + outcome->file_count, sizeof *files);
+    if (!files)
+        return FAIL_MEMORY(error);
+    size_t count = 0;
+    for (size_t i = 0; i < STREAMS; i++)
+        files[count++] = (OutputFile){stream_names[i], run->streams[i].text};
+    for (size_t i = 0; i < outcome->file_count; i++)
+        if (!is_openmps_own(outcome->files[i].name))
+            files[count++] = (OutputFile){outcome->files[i].name, outcome->files[i].place};
+    run->output = (RunOutput){files, count};
+    return true;
 }
 
 #define END_TEXT(array) ((array)[sizeof(array) - 1] = '\0')
@@ -253,8 +251,8 @@ bool runs_compare(Runs *runs, Run *run, Error *error) {
     int threads_told = record->has_wide_teams       ? WIDE_TEAM
                        : record->threads != threads ? record->threads
                                                     : 0;
-    if (!expected_output_check(runs->expected, run_output(run), threads, threads_told,
-                               &record->output, error))
+    if (!expected_output_check(runs->expected, run->output, threads, threads_told, &record->output,
+                               error))
         return false;
     record->fate = record->output.is_same ? FATE_RIGHT : FATE_DIFFERS;
     if (!record->output.is_same)
@@ -285,6 +283,6 @@ void run_print_trouble(const Run *run) {
     text_print_wrapped(stderr, "  ", text.text);
     if (record->fate == FATE_DIFFERS)
         text_print_wrapped(stderr, "  ", record->output.difference.text);
-    else if (record->fate == FATE_FAILED && !print_last_words(run->streams[1]))
-        print_last_words(run->streams[0]);
+    else if (record->fate == FATE_FAILED && !print_last_words(run->streams[1].text))
+        print_last_words(run->streams[0].text);
 }

@@ -29,8 +29,8 @@ typedef struct {
     RunRecord *record;
     Exchange *exchange;
     RunOutcome outcome;
-    char *streams[2];  /* the paths of its standard output and error */
-    OutputFile *files; /* those, and what it wrote */
+    Path streams[2];  /* its standard output and error */
+    RunOutput output; /* those, and what it wrote */
 } Run;
 
 typedef struct {
@@ -51,7 +51,6 @@ Run *runs_add(Runs *runs, RunRequest request, Error *error);
 /* Holds a finished run's output to the baseline's, which settles its fate, and deletes it. */
 bool runs_compare(Runs *runs, Run *run, Error *error);
 
-RunOutput run_output(const Run *run);
 /* On stderr: what went wrong, and the last lines of a program that failed. */
 void run_print_trouble(const Run *run);
 

@@ -10,7 +10,7 @@ typedef struct {
 } OutputFile;
 
 typedef struct {
-    const OutputFile *files;
+    OutputFile *files;
     size_t count;
 } RunOutput;
 

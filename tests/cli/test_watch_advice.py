@@ -164,7 +164,7 @@ class Advice(WatchCase):
             ("src/plate.c io.c", "try src/plate.c io.c", "try plate.c io.c"),
             ("", "try --build make -- ./plate", "try --build make -- ./plate"),
         ]:
-            (step,) = self.judge(region, command="plate", wall_s=1, sources=sources)["steps"]
+            (step,) = self.judge(region, command="run.sh", wall_s=1, sources=sources)["steps"]
             self.assertEqual(step["command"], f"breakeven {command}")
             self.assertIn(f"<pre>breakeven {on_page}</pre>", self.page())
             self.assertAlmostEqual(step["limit"], 1 / (0.15 + 0.3), places=3)

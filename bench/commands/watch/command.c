@@ -132,6 +132,9 @@ static bool analyse_stored(const WatchOptions *options, const char *folder, cons
     Recording recording;
     Analysis on_own_cpu = {0}, here = {0};
     Gains gains = {.recording = &recording, .machine = machine};
+    if (options->out && recording_exists(options->out) && !path_is_same_file(options->out, folder))
+        return FAIL(error, EXIT_USAGE, "%s holds another recording; give --out a new folder",
+                    options->out);
     bool done = recording_read(&recording, folder, error);
     if (done && results_exist(stored.text) && analysis_open(&on_own_cpu, stored.text, &(Error){0}))
         gains.on_own_cpu = &on_own_cpu;

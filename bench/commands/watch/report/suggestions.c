@@ -22,16 +22,14 @@ LongString call_in_words(const Site *site) {
     return words;
 }
 
-/* The last of the command's names, if a shell would read it as it is. */
-static const char *last_name_or(const Gains *gains, const char *otherwise) {
-    const char *command = gains->recording->program.command, *blank = strrchr(command, ' ');
-    const char *name = blank ? blank + 1 : command;
+static const char *if_safe_for_shell(const char *name, const char *otherwise) {
     return name_check("name", name, ".-+", &(Error){0}) ? name : otherwise;
 }
 
 static const char *script_of(const Gains *gains) {
-    const char *name = last_name_or(gains, "");
-    return strstr(name, ".py") ? name : "SCRIPT";
+    const char *command = gains->recording->program.command, *blank = strrchr(command, ' ');
+    const char *name = blank ? blank + 1 : command;
+    return strstr(name, ".py") ? if_safe_for_shell(name, "SCRIPT") : "SCRIPT";
 }
 
 static void say_outcome(const Gains *gains, const Step *step, Suggestion *out) {
@@ -145,7 +143,7 @@ static void say_try(const Gains *gains, const Site *site, Audience audience, Sug
         SAY(" This measures it, with the command that builds it in place of `make`, and its "
             "arguments:");
         SET_TEXT(out->command.text, "breakeven try --build make -- ./%s",
-                 last_name_or(gains, "PROGRAM"));
+                 if_safe_for_shell(path_last_name(site->library), "PROGRAM"));
     }
 }
 

@@ -268,6 +268,8 @@ class Gains(WatchCase):
             "already holds",
             self.breakeven("watch", "--out", self.out, "--", "true", status=2).stderr,
         )
+        other = self.breakeven("watch", "elsewhere", "--out", self.out, status=2)
+        self.assertIn("holds another recording", other.stderr)
 
     def test_refusals(self):
         for words, cause in [

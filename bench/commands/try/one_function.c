@@ -127,8 +127,10 @@ static bool bound_sweep(void *study, Session *session, Error *error) {
     static const double parts_s = 0.2;
     Results *results = session->run.results;
     Analysis analysis = {.results = *results};
-    if (!study || !analysis_build(&analysis, error))
-        return !study;
+    if (!study)
+        return true;
+    if (!analysis_build(&analysis, error))
+        return false;
     const Curve *curve = analysis.curves.curves;
     const Point *last = analysis.curves.curve_count > 0 ? curve_last(curve, MODE_RESIDENT) : NULL;
     bool is_done = true;

@@ -147,8 +147,10 @@ static bool measure_all(Parts *parts, const Answer *answer, Error *error) {
     for (size_t i = 0; i < porting->loop_count; i++)
         if (porting->parts[i].seconds[BE_CPU] > porting->parts[porting->hottest].seconds[BE_CPU])
             porting->hottest = i;
-    if (!resident || !time_each_loop(parts, resident, error))
-        return !resident;
+    if (!resident)
+        return true;
+    if (!time_each_loop(parts, resident, error))
+        return false;
     return porting->loop_count == 1 || porting->parts[porting->hottest].loop.obstacle ||
            time_hottest_alone(parts, error);
 }

@@ -155,6 +155,13 @@ static LongString conclusion(const Porting *porting, const Answer *answer) {
     return words;
 }
 
+static void print_paragraph(FILE *out, LongString words) {
+    if (!words.text[0])
+        return;
+    fputc('\n', out);
+    text_print_wrapped(out, "", words.text);
+}
+
 bool print_porting(FILE *out, const Porting *porting, const Answer *answer, Error *error) {
     bool has_gpu = !isnan(porting->parts[0].seconds[BE_GPU]);
     if (porting->loop_count == 0)
@@ -174,15 +181,8 @@ bool print_porting(FILE *out, const Porting *porting, const Answer *answer, Erro
         else if (part->loop.obstacle)
             APPEND(words.text, "The loop at %s stays on the CPU: it %s.", part->loop.place,
                    part->loop.obstacle);
-        if (words.text[0]) {
-            fputc('\n', out);
-            text_print_wrapped(out, "", words.text);
-        }
+        print_paragraph(out, words);
     }
-    LongString words = conclusion(porting, answer);
-    if (words.text[0]) {
-        fputc('\n', out);
-        text_print_wrapped(out, "", words.text);
-    }
+    print_paragraph(out, conclusion(porting, answer));
     return true;
 }

@@ -38,7 +38,7 @@ static void drop_environment(Results *results) {
     MetadataEntry *metadata = results->rows[TABLE_METADATA];
     size_t kept = 0;
     for (size_t i = 0; i < results->counts[TABLE_METADATA]; i++)
-        if (strncmp(metadata[i].key, "env_", 4) != 0 && !same(metadata[i].key, "node_request"))
+        if (!starts_with(metadata[i].key, "env_") && !same(metadata[i].key, "node_request"))
             metadata[kept++] = metadata[i];
     results->counts[TABLE_METADATA] = kept;
 }
@@ -227,10 +227,6 @@ static void fill_closed_streams(void) {
             open("/dev/null", O_RDWR | O_CLOEXEC);
 }
 
-static void save(void *store, const Recording *recording, bool is_final) {
-    (is_final ? store_final : store_draft)(store, recording);
-}
-
 /* Once the program has run, the exit status is its own, whatever else goes wrong. */
 static bool watch_program(const WatchOptions *options, const Analysis *machine, Error *error) {
     Store store = {.out = options->out};
@@ -241,7 +237,7 @@ static bool watch_program(const WatchOptions *options, const Analysis *machine, 
     survive_signal(SIGXFSZ);
     Recording recording;
     int status = 0;
-    RecordRequest request = {options->program, prints_data(options), save, &store};
+    RecordRequest request = {options->program, prints_data(options), &store};
     if (record_program(&request, &recording, &status, error))
         analyse_in_child(options, machine, &recording, store.folder.text, status == 0);
     else if (status != -1)

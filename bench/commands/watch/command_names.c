@@ -1,6 +1,7 @@
 #include "command_names.h"
 
 #include "support/files.h"
+#include "support/list.h"
 #include "support/macros.h"
 
 #include <sys/stat.h>
@@ -19,36 +20,30 @@ typedef struct {
 } Runner;
 
 static const Runner runners[] = {
-    {"python pypy ipython", "-u -B -O -OO -E -I -s -S -P -b -q -i -v", "-W -X", INTERPRETER, 0},
-    {"sh bash dash ksh zsh", "-e -u -x -eu -ex -eux -l -v", "-o", INTERPRETER, 0},
-    {"Rscript", "--vanilla --no-save --no-restore --no-init-file", "", INTERPRETER, 0},
-    {"R", "--vanilla --no-save --no-restore --no-echo -q -f", "", INTERPRETER, 0},
-    {"octave octave-cli", "-q --quiet --norc --no-gui --no-history", "", INTERPRETER, 0},
-    {"julia", "--project -O2 -O3", "-t -p --threads", INTERPRETER, 0},
-    {"perl ruby node lua php", "-w", "", INTERPRETER, 0},
+    {"python,pypy,ipython", "-u,-B,-O,-OO,-E,-I,-s,-S,-P,-b,-q,-i,-v", "-W,-X", INTERPRETER, 0},
+    {"sh,bash,dash,ksh,zsh", "-e,-u,-x,-eu,-ex,-eux,-l,-v", "-o", INTERPRETER, 0},
+    {"Rscript", "--vanilla,--no-save,--no-restore,--no-init-file", "", INTERPRETER, 0},
+    {"R", "--vanilla,--no-save,--no-restore,--no-echo,-q,-f", "", INTERPRETER, 0},
+    {"octave,octave-cli", "-q,--quiet,--norc,--no-gui,--no-history", "", INTERPRETER, 0},
+    {"julia", "--project,-O2,-O3", "-t,-p,--threads", INTERPRETER, 0},
+    {"perl,ruby,node,lua,php", "-w", "", INTERPRETER, 0},
     {"java", "-jar", "", INTERPRETER, 0},
-    {"env", "- -i", "-u --unset", LAUNCHER, 0},
-    {"nice nohup setsid", "", "-n", LAUNCHER, 0},
-    {"stdbuf", "-oL -eL -o0 -e0", "", LAUNCHER, 0},
-    {"time", "-p -v", "-o -f", LAUNCHER, 0},
-    {"timeout", "--foreground --preserve-status", "-s -k --signal --kill-after", LAUNCHER, 1},
-    {"taskset", "-c -a --cpu-list", "", LAUNCHER, 1},
-    {"numactl", "-l --localalloc", "-N -m -C -i --cpunodebind --membind --physcpubind --interleave",
+    {"env", "-,-i", "-u,--unset", LAUNCHER, 0},
+    {"nice,nohup,setsid", "", "-n", LAUNCHER, 0},
+    {"stdbuf", "-oL,-eL,-o0,-e0", "", LAUNCHER, 0},
+    {"time", "-p,-v", "-o,-f", LAUNCHER, 0},
+    {"timeout", "--foreground,--preserve-status", "-s,-k,--signal,--kill-after", LAUNCHER, 1},
+    {"taskset", "-c,-a,--cpu-list", "", LAUNCHER, 1},
+    {"numactl", "-l,--localalloc", "-N,-m,-C,-i,--cpunodebind,--membind,--physcpubind,--interleave",
      LAUNCHER, 0},
-    {"mpirun mpiexec", "--oversubscribe --allow-run-as-root",
-     "-n -np -N -ppn -x -H --host --hostfile --bind-to --map-by", LAUNCHER, 0},
-    {"srun", "-l -u --exclusive --pty",
-     "-n -N -c -p -t --ntasks --nodes --cpus-per-task --cpu-bind --mpi --gres", LAUNCHER, 0},
+    {"mpirun,mpiexec", "--oversubscribe,--allow-run-as-root",
+     "-n,-np,-N,-ppn,-x,-H,--host,--hostfile,--bind-to,--map-by", LAUNCHER, 0},
+    {"srun", "-l,-u,--exclusive,--pty",
+     "-n,-N,-c,-p,-t,--ntasks,--nodes,--cpus-per-task,--cpu-bind,--mpi,--gres", LAUNCHER, 0},
 };
 
 static bool is_listed(const char *list, const char *word, size_t length) {
-    for (; *list; list += strspn(list, " ")) {
-        size_t listed = strcspn(list, " ");
-        if (listed == length && strncmp(list, word, length) == 0)
-            return true;
-        list += listed;
-    }
-    return false;
+    return list_has(list, short_string("%.*s", (int)length, word).text);
 }
 
 static bool has_only(const char *word, const char *characters) {
@@ -70,9 +65,9 @@ static const char *const *after_options(const Runner *runner, const char *const 
     for (size_t operands = runner->operands; *word; word++) {
         const char *text = *word, *value = "0";
         size_t length = strcspn(text, "="), letters = strcspn(text, DIGITS);
-        if (is_listed(runner->switches, text, strlen(text)))
+        if (list_has(runner->switches, text))
             continue;
-        if (is_listed(runner->valued, text, strlen(text)))
+        if (list_has(runner->valued, text))
             value = *++word;
         else if (text[length] && (*text == '-' ? is_listed(runner->valued, text, length)
                                                : runner->kind == LAUNCHER))

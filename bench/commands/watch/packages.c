@@ -1,5 +1,6 @@
 #include "packages.h"
 
+#include "support/list.h"
 #include "support/macros.h"
 
 static const char use_cupy[] =
@@ -10,7 +11,7 @@ enum { NUMPY, SKLEARN, GENERATED };
 
 /* The first row that matches counts. */
 static const Package packages[] = {
-    [NUMPY] = {"NumPy", "-packages/numpy/|-packages/mkl_", .route = ROUTE_CUPY, .advice = use_cupy,
+    [NUMPY] = {"NumPy", "-packages/numpy/,-packages/mkl_", .route = ROUTE_CUPY, .advice = use_cupy,
                .passes_calls_on = true},
     [SKLEARN] = {"scikit-learn", "-packages/sklearn/", .route = ROUTE_OVER_NUMPY,
                  .advice = "Try cuML, which runs most of scikit-learn's estimators on a GPU with "
@@ -19,44 +20,44 @@ static const Package packages[] = {
     [GENERATED] = {"generated code", "libdnnl", .route = ROUTE_OTHER,
                    .advice = "Ask the profiler of the program's own language what its generated "
                              "code does, as that has no names from outside."},
-    {"SciPy", "cython_blas|cython_lapack", .route = ROUTE_CUPY, .advice = use_cupy},
+    {"SciPy", "cython_blas,cython_lapack", .route = ROUTE_CUPY, .advice = use_cupy},
     {"SciPy", "-packages/scipy/linalg/", .route = ROUTE_CUPY, .advice = use_cupy,
      .passes_calls_on = true},
     {"SciPy", "-packages/scipy/", .route = ROUTE_CUPY, .advice = use_cupy},
     {"pandas", "-packages/pandas/", .route = ROUTE_OVER_NUMPY,
      .advice = "Try cuDF, which runs most of pandas on a GPU with no line changed.",
      .launcher = "cudf.pandas"},
-    {"PyTorch", "libtorch|libc10|libXNNPACK|/torch/_C", .route = ROUTE_DEVICE,
+    {"PyTorch", "libtorch,libc10,libXNNPACK,/torch/_C", .route = ROUTE_DEVICE,
      .advice = "Use PyTorch's own GPU support: call `.to(\"cuda\")` on the model and on its "
                "inputs, and keep the tensors there.",
      .generates_code = true},
-    {"XGBoost", "libxgboost|xgboost.so", .route = ROUTE_DEVICE,
+    {"XGBoost", "libxgboost,xgboost.so", .route = ROUTE_DEVICE,
      .advice = "Use XGBoost's own GPU support, for training and prediction: pass `device=\"cuda\"` "
                "(before version 2, `tree_method=\"gpu_hist\"`)."},
-    {"LightGBM", "lib_lightgbm|lightgbm.so", .route = ROUTE_DEVICE,
+    {"LightGBM", "lib_lightgbm,lightgbm.so", .route = ROUTE_DEVICE,
      .advice = "Use LightGBM's own GPU support for training: pass `device_type=\"cuda\"` to a "
                "build that has it. It predicts on the CPU only, but NVIDIA's forest inference "
                "library (FIL) runs its models on a GPU."},
-    {"Numba", "-packages/numba/|libllvmlite", .route = ROUTE_DEVICE,
+    {"Numba", "-packages/numba/,libllvmlite", .route = ROUTE_DEVICE,
      .advice =
          "Rewrite the hottest function that Numba compiles as a kernel, with `numba.cuda.jit`.",
      .generates_code = true},
-    {"Python", "python|libpython|/lib-dynload/", .route = ROUTE_INTERPRETER,
+    {"Python", "python,libpython,/lib-dynload/", .route = ROUTE_INTERPRETER,
      .advice = "Find the slow lines with `python -m cProfile`, and slow imports with `python -X "
                "importtime`. A GPU does not run Python's own loops: turn them into whole-array "
                "operations, or compile them with Numba."},
-    {"R", "libR.so|/R/bin/exec/|/R/modules/|/library/stats/libs/", .route = ROUTE_OTHER,
+    {"R", "libR.so,/R/bin/exec/,/R/modules/,/library/stats/libs/", .route = ROUTE_OTHER,
      .advice = "Find the slow lines with `Rprof()`. R itself uses no GPU; its package torch does, "
                "for work on whole vectors and matrices (`device = \"cuda\"`).",
      .passes_calls_on = true},
-    {"Octave", "octave|liboctave|liboctinterp|liboctmex", .route = ROUTE_OTHER,
+    {"Octave", "octave,liboctave,liboctinterp,liboctmex", .route = ROUTE_OTHER,
      .advice = "Find the slow lines with `profile on`. Octave itself has no arrays on a GPU.",
      .passes_calls_on = true},
     {"system libraries",
-     "libc.so|libc-2|libm.so|libm-2|libmvec|ld-linux|ld-2|libstdc++|libgcc|libgfortran|libpthread|"
-     "libgomp|libomp|libiomp|libtbb|libmkl|libsleef|libz.|libbreakeven",
+     "libc.so,libc-2,libm.so,libm-2,libmvec,ld-linux,ld-2,libstdc++,libgcc,libgfortran,libpthread,"
+     "libgomp,libomp,libiomp,libtbb,libmkl,libsleef,libz.,libbreakeven",
      .route = ROUTE_NONE},
-    {NULL, "-packages/|/libs/|/usr/bin/|/usr/lib|/lib/lib|/lib64/|/lib/x86_64|/lib/aarch64",
+    {NULL, "-packages/,/libs/,/usr/bin/,/usr/lib,/lib/lib,/lib64/,/lib/x86_64,/lib/aarch64",
      .route = ROUTE_OTHER,
      .advice =
          "See whether the package that has this time has a GPU mode, or a counterpart for GPUs."},
@@ -67,29 +68,19 @@ const Package *const generated_code = &packages[GENERATED], *const numpy_package
                      *const sklearn_package = &packages[SKLEARN];
 static const Package *const own_code = &packages[COUNT_OF(packages) - 1];
 
-/* The next of the parts; "" after the last. */
-static ShortString take_part(const char **parts) {
-    size_t length = strcspn(*parts, "|");
-    ShortString part = short_string("%.*s", (int)length, *parts);
-    *parts += length + ((*parts)[length] == '|');
-    return part;
-}
-
 bool has_any_part(const char *text, const char *parts) {
-    while (*parts)
-        if (strstr(text, take_part(&parts).text))
+    for (ShortString part; list_take(&parts, &part);)
+        if (strstr(text, part.text))
             return true;
     return false;
 }
 
 static bool has_file(const Package *package, const char *path) {
-    for (const char *parts = package->files; *parts;) {
-        ShortString part = take_part(&parts);
-        if (strchr(part.text, '/')
-                ? strstr(path, part.text) != NULL
-                : strncmp(path_last_name(path), part.text, strlen(part.text)) == 0)
+    const char *parts = package->files;
+    for (ShortString part; list_take(&parts, &part);)
+        if (strchr(part.text, '/') ? strstr(path, part.text) != NULL
+                                   : starts_with(path_last_name(path), part.text))
             return true;
-    }
     return false;
 }
 

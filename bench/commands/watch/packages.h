@@ -16,7 +16,7 @@ typedef enum {
 
 typedef struct {
     const char *name; /* NULL if it goes by its folder or file */
-    /* With | between them: parts of a path, or without a slash, starts of a file's name. */
+    /* With commas between them: parts of a path, or without a slash, starts of a file's name. */
     const char *files;
     const char *advice;   /* what to do, as a sentence */
     const char *launcher; /* the module that runs an unchanged script on the GPU; or NULL */
@@ -36,7 +36,7 @@ const Package *site_package(const Site *site);
 /* Whether it is a library call that the user could move by itself, unlike one inside a package. */
 bool site_is_users_call(const Site *site);
 
-/* Whether the text has one of the parts, which have | between them. */
+/* Whether the text has one of the parts, which have commas between them. */
 bool has_any_part(const char *text, const char *parts);
 
 #endif

@@ -14,8 +14,7 @@
 
 /* The path itself, or the nearest folder above it that exists. */
 static Path nearest_existing(const char *path) {
-    Path nearest = {""};
-    APPEND(nearest.text, "%s", path);
+    Path nearest = path_from(path);
     while (!path_exists(nearest.text) && !same(nearest.text, ".") && !same(nearest.text, "/")) {
         Path below = nearest;
         SET_TEXT(nearest.text, "%s", dirname(below.text));
@@ -69,8 +68,7 @@ static void remove_recording(const char *folder) {
  * clears a node's temporary folders when the job ends. */
 static Path write_to_fallback(const Recording *recording, bool program_runs) {
     const Path places[] = {variable_joined("XDG_CACHE_HOME", ""), variable_joined("HOME", ".cache"),
-                           variable_joined("TMPDIR", ""), path_join("/var/tmp", ""),
-                           path_join("/tmp", "")};
+                           variable_joined("TMPDIR", ""), path_from("/var/tmp"), path_from("/tmp")};
     for (const Path *place = places; place < places + COUNT_OF(places); place++) {
         if (!place->text[0] || (program_runs && is_in_programs_folder(place->text)))
             continue;

@@ -49,8 +49,7 @@ static ShortString label_of(const Package *package, const Site *site) {
         return function_in_short(site->name);
     if (package->route == ROUTE_NONE || strstr(file, ".cpython-"))
         return short_string("%.*s", (int)strcspn(module, "."), module);
-    return strncmp(site->name, file, strlen(file)) == 0 ? short_string("%s", "")
-                                                        : function_in_short(site->name);
+    return starts_with(site->name, file) ? short_string("%s", "") : function_in_short(site->name);
 }
 
 static void add_to_package(Breakdown *breakdown, const Site *site) {

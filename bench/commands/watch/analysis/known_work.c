@@ -37,7 +37,7 @@ static const KnownWork works[] = {
     [LEAST_SQUARES] = {"least squares", .in_numpy = "lstsq"},
 };
 
-/* Both lists have | between their entries. The first row that matches counts. */
+/* Both lists have commas between their entries. The first row that matches counts. */
 typedef struct {
     const char *packages; /* NULL for any */
     const char *parts;    /* of the function's name or its file's */
@@ -46,34 +46,34 @@ typedef struct {
 } Match;
 
 static const Match functions[] = {
-    {"NumPy|SciPy|PyTorch|R|system", "pocketfft|duccfft|mkl_fft|mkl_dft|fft_work|fftmx", .work = FFTS},
-    {"NumPy|pandas|R", "sort|partition", .work = SORTS},
+    {"NumPy,SciPy,PyTorch,R,system", "pocketfft,duccfft,mkl_fft,mkl_dft,fft_work,fftmx", .work = FFTS},
+    {"NumPy,pandas,R", "sort,partition", .work = SORTS},
     {"NumPy", "pairwise_sum", .work = SUMS},
-    {"NumPy|R", "random_|_generator|mtrand|_pcg64|_mt19937|_rand|unif_index", .work = RANDOM},
-    {"NumPy|R", "DOUBLE_|FLOAT_|LONG_|INT_|BYTE_|BOOL_|__svml|simd_|_cast_|real_binary",
+    {"NumPy,R", "random_,_generator,mtrand,_pcg64,_mt19937,_rand,unif_index", .work = RANDOM},
+    {"NumPy,R", "DOUBLE_,FLOAT_,LONG_,INT_,BYTE_,BOOL_,__svml,simd_,_cast_,real_binary",
      .work = ELEMENT_WISE},
     {"NumPy", "_multiarray_umath", UNNAMED_ARRAYS, true},
-    {NULL, "csr_matvec|csc_matvec|bsr_matvec|coo_matvec|dia_matvec|cholmod_sdmult", .work = SPARSE},
+    {NULL, "csr_matvec,csc_matvec,bsr_matvec,coo_matvec,dia_matvec,cholmod_sdmult", .work = SPARSE},
     {"SciPy", "_sparsetools", SPARSE, true},
-    {"PyTorch", "dnnl|conv|code in no file", .work = CONVOLUTIONS},
+    {"PyTorch", "dnnl,conv,code in no file", .work = CONVOLUTIONS},
     {"PyTorch", "gemm", .work = LAYERS},
-    {"PyTorch", "TensorIterator|vectorized_loop", .work = ELEMENT_WISE},
-    {"XGBoost|LightGBM|scikit-learn", "Predict|predictor|_apply_dense", .work = PREDICTIONS},
-    {"XGBoost|LightGBM", "", UNNAMED_TREES, true},
-    {"XGBoost|LightGBM", "::tree::|TreeLearner|Histogram|Partition", .work = TRAINING},
+    {"PyTorch", "TensorIterator,vectorized_loop", .work = ELEMENT_WISE},
+    {"XGBoost,LightGBM,scikit-learn", "Predict,predictor,_apply_dense", .work = PREDICTIONS},
+    {"XGBoost,LightGBM", "", UNNAMED_TREES, true},
+    {"XGBoost,LightGBM", "::tree::,TreeLearner,Histogram,Partition", .work = TRAINING},
 };
 
 static const Match routines[] = {
     {"PyTorch", "gemm", .work = LAYERS},
-    {NULL, "gemm|gemv|syrk|herk", .work = PRODUCTS},
+    {NULL, "gemm,gemv,syrk,herk", .work = PRODUCTS},
     {NULL, "dot", .work = DOTS},
-    {NULL, "gesdd|gesvd", .work = SVDS},
-    {NULL, "gesv|getr", .work = SYSTEMS},
-    {NULL, "trsm|trtrs", .work = TRIANGULAR},
-    {NULL, "potr|posv", .work = CHOLESKY},
-    {NULL, "syev|heev", .work = SYMMETRIC},
+    {NULL, "gesdd,gesvd", .work = SVDS},
+    {NULL, "gesv,getr", .work = SYSTEMS},
+    {NULL, "trsm,trtrs", .work = TRIANGULAR},
+    {NULL, "potr,posv", .work = CHOLESKY},
+    {NULL, "syev,heev", .work = SYMMETRIC},
     {NULL, "geev", .work = EIGENVALUES},
-    {NULL, "geqr|geqp|gqr", .work = QRS},
+    {NULL, "geqr,geqp,gqr", .work = QRS},
     {NULL, "gels", .work = LEAST_SQUARES},
 };
 /* clang-format on */
@@ -85,7 +85,7 @@ static bool matches(const Match *match, const Package *package, const Site *site
     const char *file = site->kind == SITE_LIBRARY ? "" : path_last_name(site->library);
     if (match->packages && !(package->name && has_any_part(package->name, match->packages)))
         return false;
-    if (match->only_unnamed && strncmp(site->name, file, strlen(file)) != 0)
+    if (match->only_unnamed && !starts_with(site->name, file))
         return false;
     return !*match->parts || has_any_part(site->name, match->parts) ||
            has_any_part(file, match->parts);

@@ -10,16 +10,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-static size_t sites_of(const SharedCounters *counters) {
-    return at_most(ATOMIC_LOAD(counters->site_count), MAX_SITES);
-}
-
-typedef struct {
-    char text[sizeof(WatchedModule)];
-} ModulePath;
-
-static ModulePath path_of(const SharedCounters *counters, size_t module) {
-    ModulePath path = {""};
+static Path path_of(const SharedCounters *counters, size_t module) {
+    Path path = {""};
     if (module >= 1 && module <= MAX_MODULES)
         APPEND(path.text, "%.*s", (int)sizeof counters->modules->path,
                counters->modules[module - 1].path);
@@ -106,8 +98,9 @@ static void describe_call(const SiteCounters *seen, Site *site) {
 }
 
 /* One site for each of the shared counters', in its order. */
-static bool copy_sites(const Monitor *monitor, size_t count, Recording *recording, Error *error) {
+static bool copy_sites(const Monitor *monitor, Recording *recording, Error *error) {
     const SharedCounters *counters = monitor->counters;
+    size_t count = at_most(ATOMIC_LOAD(counters->site_count), MAX_SITES);
     for (size_t i = 0; i < count; i++) {
         const SiteCounters *seen = &counters->sites[i];
         Site site = site_empty(site_is_region(seen) ? SITE_REGION : SITE_LIBRARY);
@@ -179,7 +172,7 @@ static void fit_to_wall_time(Recording *recording) {
 
 bool gather_sites(const Launch *launch, bool is_final, Recording *recording, Error *error) {
     const SharedCounters *counters = launch->monitor.counters;
-    if (!copy_sites(&launch->monitor, sites_of(counters), recording, error))
+    if (!copy_sites(&launch->monitor, recording, error))
         return false;
     share_within_regions(&launch->monitor, recording);
     name_regions(counters, is_final, recording);

@@ -75,7 +75,7 @@ static bool is_helping_or_waiting(const Monitor *monitor, const char *path) {
                                            "libiomp",     "libtbb",     "libmkl",  "libmpi",
                                            "libopen-pal", "mca_",       "libuc",   INTERPOSER_FILE};
     for (size_t i = 0; i < COUNT_OF(runtimes); i++)
-        if (strncmp(path_last_name(path), runtimes[i], strlen(runtimes[i])) == 0)
+        if (starts_with(path_last_name(path), runtimes[i]))
             return true;
     return monitor_watches_file(monitor, path);
 }

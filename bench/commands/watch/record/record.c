@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 typedef struct {
-    const RecordRequest *request;
+    Store *store;
     WatchedProgram program;
 } Progress;
 
@@ -21,11 +21,10 @@ typedef struct {
 static void save_draft(const Launch *launch) {
     const Progress *progress = launch->context;
     Recording recording = {.program = progress->program};
-    Error ignored;
     recording.program.wall_s = launch_elapsed_s(launch);
     SET_TEXT(recording.program.ending, "was still running");
-    if (gather_sites(launch, false, &recording, &ignored))
-        progress->request->save(progress->request->context, &recording, false);
+    if (gather_sites(launch, false, &recording, &(Error){0}))
+        store_draft(progress->store, &recording);
     recording_free(&recording);
 }
 
@@ -70,7 +69,7 @@ static void note_ending(const Launch *launch, WatchedProgram *program) {
 }
 
 bool record_program(const RecordRequest *request, Recording *recording, int *status, Error *error) {
-    Progress progress = {request, describe_command(request->command)};
+    Progress progress = {request->store, describe_command(request->command)};
     progress.program.visibility = launch_self_test() ? VISIBILITY_FULL : VISIBILITY_NO_INTERPOSER;
     progress.program.is_sampled = true;
     Launch launch = {request->command,
@@ -83,12 +82,12 @@ bool record_program(const RecordRequest *request, Recording *recording, int *sta
     if (recorded)
         note_ending(&launch, &recording->program);
     recorded = recorded && gather_sites(&launch, true, recording, error);
-    if (recorded)
+    if (recorded) {
         sources_find(recording);
-    if (recorded && launch.status == 0)
-        cupy_import_time(request->command[0], recording);
-    if (recorded)
-        request->save(request->context, recording, true);
+        if (launch.status == 0)
+            cupy_import_time(request->command[0], recording);
+        store_final(request->store, recording);
+    }
     launch_close(&launch);
     return recorded;
 }

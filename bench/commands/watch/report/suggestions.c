@@ -78,7 +78,7 @@ static const char *means_for(const Site *site) {
     if (site->by_numpy)
         return "CuPy (`cupy.asarray` before a call, and `cupy.asnumpy` after it)";
     if (site_package(site)->route != ROUTE_OWN_CODE)
-        return has_any_part(site->name, "gemm|syrk|trsm")
+        return has_any_part(site->name, "gemm,syrk,trsm")
                    ? "NVBLAS, which takes over large matrix products when it is preloaded"
                    : "a GPU package such as R's torch, whose own loading is not counted here";
     return site->operation == OPERATION_FFT    ? "cuFFT"

@@ -54,7 +54,7 @@ bool cache_find(const char *shelf, uint64_t key, bool (*is_valid)(const char *fo
     DIR *entries = opendir(folder.text);
     bool is_found = false;
     for (const struct dirent *entry; entries && !is_found && (entry = readdir(entries));)
-        is_found = strncmp(entry->d_name, start.text, strlen(start.text)) == 0 &&
+        is_found = starts_with(entry->d_name, start.text) &&
                    realpath(path_join(folder.text, entry->d_name).text, found->text) &&
                    (!is_valid || is_valid(found->text));
     if (entries)
@@ -97,7 +97,7 @@ static void prune(const char *shelf) {
         Path path = path_join(shelf, entry->d_name);
         if (entry->d_name[0] == '.' || lstat(path.text, &status) != 0)
             continue;
-        if (strncmp(entry->d_name, "breakeven-", 10) == 0) { /* on its way in or out */
+        if (starts_with(entry->d_name, "breakeven-")) { /* on its way in or out */
             if (status.st_mtime < time(NULL) - ABANDONED_AFTER_S)
                 folder_delete(path.text);
             continue;

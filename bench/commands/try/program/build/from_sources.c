@@ -1,5 +1,6 @@
 /* Builds a list of sources as make's built-in rules would. */
 #include "replay.h"
+#include "support/memory.h"
 #include "users_build.h"
 
 #include <stdint.h>
@@ -48,8 +49,7 @@ static uint64_t hash_of_modules(const char *folder) {
         char *content = NULL;
         size_t bytes = 0;
         if (file_read(modules.items[i], SIZE_MAX / 4, &content, &bytes, &(Error){0}))
-            for (size_t at = 0; at < bytes; at++)
-                hash = 31 * hash + (unsigned char)content[at];
+            hash += memory_hash(content, bytes);
         free(content);
     }
     return hash;
@@ -82,15 +82,9 @@ static void compile_all(const Replay *replay) {
     tasks_run(replay->compiles);
     uint64_t before = 0, after = has_old_modules(replay) ? hash_of_modules(replay->folder) : 0;
     for (size_t round = 0; before != after && round < replay->compiles.count; round++) {
-        for (size_t i = 0; i < replay->compiles.count; i++) {
-            Task *task = replay->compiles.items[i];
-            if (task->is_fortran)
-                *task = (Task){.command = task->command,
-                               .folder = task->folder,
-                               .environment = task->environment,
-                               .subject = task->subject,
-                               .is_fortran = true};
-        }
+        for (size_t i = 0; i < replay->compiles.count; i++)
+            if (replay->compiles.items[i]->is_fortran)
+                replay->compiles.items[i]->said = NULL;
         tasks_run(replay->compiles);
         before = after;
         after = hash_of_modules(replay->folder);

@@ -208,8 +208,7 @@ static bool link_for(const OffloadBuild *build, const Processor *processor, cons
     if (task_run(&task))
         return true;
     if (strstr(task.said, "__atomic_")) { /* which gcc does inline, or in libgomp */
-        task =
-            (Task){.command = task.command, .folder = task.folder, .environment = task.environment};
+        task.said = NULL;
         words_add(&task.command, "-latomic");
         if (task_run(&task))
             return true;

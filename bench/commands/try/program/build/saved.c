@@ -16,8 +16,6 @@ bool folder_holds_saved_program(const char *folder) {
 }
 
 bool program_open_saved(const char *folder, BuiltProgram *built, Error *error) {
-    if (!folder_holds_saved_program(folder))
-        return FAIL(error, EXIT_USAGE, "%s holds no program that `try --save` has left", folder);
     return stored_open(builds_in(folder).text, built, error) || FAIL_WITHIN(error, "%s", folder);
 }
 

@@ -5,7 +5,7 @@
 #include "request.h"
 
 bool folder_holds_saved_program(const char *folder);
-/* It picks the builds that suit this processor. */
+/* For such a folder. It picks the builds that suit this processor. */
 bool program_open_saved(const char *folder, BuiltProgram *built, Error *error);
 
 /* It must be new, empty, or a saved program. */

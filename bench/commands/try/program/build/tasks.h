@@ -16,7 +16,7 @@ typedef struct {
     bool is_fortran;
 
     bool is_done;
-    const char *said; /* on both its streams; NULL before it has run */
+    const char *said; /* on both its streams; NULL while it is still to be run */
 
     pid_t process;
     FILE *log;

@@ -23,7 +23,7 @@ static const Name libraries = {IN_LIBRARIES};
 
 /* Our runtime lies in the executable, but stands in for libomp and malloc. */
 static bool is_ours(const Name *name) {
-    return strncmp(name->text, "be_", 3) == 0 || strncmp(name->text, "__wrap_", 7) == 0;
+    return starts_with(name->text, "be_") || starts_with(name->text, "__wrap_");
 }
 
 static Tally *tally_of(Tallies *all, Name name) {

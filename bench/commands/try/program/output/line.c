@@ -2,6 +2,7 @@
 
 #include "support/macros.h"
 #include "support/random.h"
+#include "support/text.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -33,7 +34,7 @@ static uint64_t hash_with(uint64_t hash, char c) {
 }
 
 static bool skip(LineReader *line, const char *text) {
-    bool is_there = *line->at == *text && strncmp(line->at, text, strlen(text)) == 0;
+    bool is_there = *line->at == *text && starts_with(line->at, text);
     line->at += is_there ? strlen(text) : 0;
     return is_there;
 }

@@ -9,7 +9,7 @@ static void replace(char *at, size_t length, const char *with) {
 }
 
 static bool leaves_this_folder(const char *path) {
-    return *path == '/' || strncmp(path, "../", 3) == 0;
+    return *path == '/' || starts_with(path, "../");
 }
 
 /* In "-I/opt/x/include" and "at ../src/a.c:12", only each path's last name stays. */

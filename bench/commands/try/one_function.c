@@ -59,7 +59,7 @@ static bool take_size_by_name(Settings *job, const char *name, Error *error) {
     return settings_set(job, "size", size.text);
 }
 
-/* The arrays that --keep names are the workload's model. */
+/* --keep a,b becomes --keep model, with those arrays as the workload's model. */
 static bool take_kept_arrays(Settings *job, Error *error) {
     const char *value = settings_get(job, "keep");
     if (!value || same(value, keep_names[KEEP_ALL]) || same(value, keep_names[KEEP_NONE]))

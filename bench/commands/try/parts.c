@@ -23,7 +23,8 @@ typedef struct {
     size_t call;
 } Parts;
 
-/* A fault on the GPU stays, so the call's own wait reports it. */
+/* Called before and after each loop. A GPU's error persists, so the wait after the call reports it.
+ */
 static void mark(void *context, size_t loop, bool ends) {
     Parts *parts = context;
     if (parts->gpu)

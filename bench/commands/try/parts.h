@@ -1,4 +1,4 @@
-/* The plan behind `try`, once the whole function has its answer: its loops one by one. */
+/* Times each loop of a tried function, once the whole function has its answer. */
 #ifndef TRY_PARTS_H
 #define TRY_PARTS_H
 

@@ -33,7 +33,7 @@ static double cpu_s_of(const Porting *porting, size_t part, const Answer *answer
                : porting_share(porting, part) * answer->cpu->warm_s;
 }
 
-/* The items are such that one thread's way through all launches takes as long as it would. */
+/* `items` is the harmonic mean of the loops' own, weighted by their times on the CPU. */
 Loop porting_counts(const Porting *porting, const Answer *answer) {
     Loop loop = loop_at(answer->point);
     double shared_s = 0, item_s = 0, traffic = 0;

@@ -28,7 +28,7 @@ double porting_share(const Porting *porting, size_t part);
 bool porting_host_is_measurable(const Porting *porting);
 /* The answer's own, unless the GPU spends most of its time waiting for the host. */
 Cause porting_cause(const Porting *porting, const Answer *answer);
-/* For an estimate. */
+/* The function as one loop, from which a GPU's time is estimated. */
 Loop porting_counts(const Porting *porting, const Answer *answer);
 /* The least that a hand-tuned port could take for a call, with the data kept on the GPU. */
 double porting_least_resident_s(const Porting *porting, const Answer *answer);

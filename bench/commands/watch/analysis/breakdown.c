@@ -9,7 +9,7 @@
  * time in its own code shows that it is at work. pandas does more of its work itself. These are
  * their least times, as a share of NumPy's and SciPy's. */
 static const double least_for_sklearn = 0.05, least_for_others = 0.33;
-enum { LEAST_DOTS_OF_A_SOLVER = 20 };
+enum { MIN_DOTS_OF_A_SOLVER = 20 };
 
 ShortString function_in_short(const char *name) {
     static const char anonymous[] = "(anonymous namespace)::";
@@ -38,7 +38,7 @@ double breakdown_seconds(const Breakdown *breakdown, Route route) {
     return seconds;
 }
 
-/* The user knows the names of her own functions, but only the modules of a Python package. */
+/* Users know the names of their own functions, but only the modules of a Python package. */
 static ShortString label_of(const Package *package, const Site *site) {
     const char *file = path_last_name(site->library), *module = file + strspn(file, "_");
     if (site->kind == SITE_LIBRARY)
@@ -65,7 +65,7 @@ static void add_to_package(Breakdown *breakdown, const Site *site) {
 
 static const Site *dots_of_a_solver(const Recording *recording) {
     for (const Site *site = recording->sites; site < recording->sites + recording->count; site++)
-        if (site->operation == OPERATION_DOT && site->calls >= LEAST_DOTS_OF_A_SOLVER)
+        if (site->operation == OPERATION_DOT && site->calls >= MIN_DOTS_OF_A_SOLVER)
             return site;
     return NULL;
 }

@@ -108,7 +108,7 @@ static bool goes_with(const Breakdown *breakdown, const PackageTime *row, const 
 }
 
 /* The system's libraries and its kernel may have been working for the package, so the limit counts
- * their time as saved too. What has a forecast is another step's stake. */
+ * their time as saved too. Calls with a forecast count towards another step. */
 static void consider_package(const Gains *gains, Steps *steps, const PackageTime *row) {
     const Breakdown *breakdown = gains->breakdown;
     Route route = row->package->route;

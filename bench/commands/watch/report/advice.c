@@ -6,7 +6,7 @@
 
 #define SAY(...) APPEND(out->text, __VA_ARGS__)
 
-static const double least_share_to_liken = 0.05;
+static const double least_share_to_mention = 0.05;
 
 static void say_forecast(const Gains *gains, LongString *out) {
     const Port *port = gains->best.sites ? &gains->best : &gains->all;
@@ -123,16 +123,16 @@ static void say_instead_of_steps(const Gains *gains, Verdict verdict, LongString
             "tells waiting from work in the operating system. A GPU shortens no wait.");
 }
 
-static void say_likenesses(const Gains *gains, Suggestion *likenesses) {
+static void say_similar_work(const Gains *gains, Suggestion *similar) {
     const Breakdown *breakdown = gains->breakdown;
     size_t count = 0;
-    for (size_t i = 0; i < breakdown->work_count && count < MAX_LIKENESSES; i++) {
+    for (size_t i = 0; i < breakdown->work_count && count < MAX_SIMILAR; i++) {
         const WorkTime *work = &breakdown->works[i];
         bool is_sklearns =
             breakdown->over_numpy == sklearn_package && work->package->route == ROUTE_CUPY;
         if (work->known && work->known->workload && !is_sklearns &&
-            work->seconds >= least_share_to_liken * gains->recording->program.wall_s)
-            likenesses[count++] = suggest_asking(gains, work);
+            work->seconds >= least_share_to_mention * gains->recording->program.wall_s)
+            similar[count++] = suggest_asking(gains, work);
     }
 }
 
@@ -164,7 +164,7 @@ static void say_serial_copies(const Gains *gains, LongString *out) {
 }
 
 static void say_gaps(const Gains *gains, LongString *out) {
-    if (gains->uncovered_cpu_s >= least_share_to_liken * gains->recording->program.wall_s)
+    if (gains->uncovered_cpu_s >= least_share_to_mention * gains->recording->program.wall_s)
         SAY("The stored results lack the workloads or the sizes for %s of the time. Judge this "
             "recording on a machine with a GPU, or by results of `run --suite all`.",
             share_of(gains, gains->uncovered_cpu_s).text);
@@ -203,7 +203,7 @@ static void say_basis(const Gains *gains, Audience audience, LongString *out) {
 }
 
 static bool has_gpu_figures(const Gains *gains, const Advice *advice) {
-    bool has_any = gains->predicted_cpu_s > 0 || advice->likenesses->words.text[0];
+    bool has_any = gains->predicted_cpu_s > 0 || advice->similar->words.text[0];
     for (size_t i = 0; i < advice->plan.count; i++)
         has_any |= step_has_limit(&advice->plan.steps[i]);
     return has_any;
@@ -219,7 +219,7 @@ Advice advice_on(const Gains *gains, Audience audience) {
         say_instead_of_steps(gains, advice.plan.verdict, &advice.steps[0].words);
     if (advice.plan.verdict == VERDICT_FAILED)
         return advice;
-    say_likenesses(gains, advice.likenesses);
+    say_similar_work(gains, advice.similar);
     say_kept(gains, &advice.notes[0]);
     say_other_threads(gains, &advice.notes[1]);
     say_serial_copies(gains, &advice.notes[2]);

@@ -4,14 +4,14 @@
 
 #include "suggestions.h"
 
-enum { MAX_LIKENESSES = 3, NOTES = 5 };
+enum { MAX_SIMILAR = 3, NOTES = 5 };
 
 typedef struct {
     Steps plan;
     LongString answer;
     LongString warning; /* why nothing, or not all, could be seen */
     Suggestion steps[MAX_STEPS];
-    Suggestion likenesses[MAX_LIKENESSES]; /* work that is like one of our workloads */
+    Suggestion similar[MAX_SIMILAR]; /* work that is like one of our workloads */
     LongString notes[NOTES];
     LongString basis;
 } Advice;

@@ -83,16 +83,16 @@ static Table steps_data(const Gains *gains, const Advice *advice) {
     return table;
 }
 
-static Table likenesses_data(const Advice *advice) {
+static Table similar_data(const Advice *advice) {
     Table table = table_start("advice|command");
-    for (size_t i = 0; i < MAX_LIKENESSES && advice->likenesses[i].words.text[0]; i++) {
-        table_text(&table, advice->likenesses[i].words.text);
-        table_text(&table, advice->likenesses[i].command.text);
+    for (size_t i = 0; i < MAX_SIMILAR && advice->similar[i].words.text[0]; i++) {
+        table_text(&table, advice->similar[i].words.text);
+        table_text(&table, advice->similar[i].command.text);
     }
     return table;
 }
 
-/* A loss on a few calls says nothing of the program, and neither does a run that failed. */
+/* It is 1 for a run that failed, and at least 1 if the forecast is of only a few calls. */
 static double speedup_to_state(const Gains *gains, Verdict verdict) {
     if (verdict == VERDICT_FAILED)
         return 1;
@@ -131,7 +131,7 @@ bool print_gains_data(FILE *out, const Gains *gains, Format format, Error *error
     table_put_text(&table, "basis", advice.basis.text);
     NamedTable lists[] = {{"packages", packages_data(gains->breakdown)},
                           {"steps", steps_data(gains, &advice)},
-                          {"similar", likenesses_data(&advice)},
+                          {"similar", similar_data(&advice)},
                           {"sites", sites}};
     return table_finish_with_lists(&table, lists, COUNT_OF(lists), out, format, error);
 }

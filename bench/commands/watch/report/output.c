@@ -5,11 +5,11 @@
 #include "page.h"
 #include "tables.h"
 
-enum { MOST_ROWS = 6, MOST_PARTS = 2 };
+enum { MAX_ROWS = 6, MAX_PARTS = 2 };
 
 static bool print_packages(FILE *out, const Gains *gains, Error *error) {
     PackageRow rows[MAX_PACKAGE_ROWS];
-    size_t count = package_rows(gains, MOST_PARTS, rows);
+    size_t count = package_rows(gains, MAX_PARTS, rows);
     Table table = table_start("where|>time|>share|mostly");
     for (const PackageRow *row = rows; row < rows + count; row++) {
         table_text(&table, row->name);
@@ -45,12 +45,12 @@ static bool print_screen(FILE *out, const Gains *gains, Error *error) {
     bool printed = print_packages(out, gains, error);
     for (size_t i = 0; i < MAX_STEPS; i++)
         print_suggestion(out, i == 0 ? "First: " : "Also:  ", &advice.steps[i]);
-    for (size_t i = 0; i < MAX_LIKENESSES; i++)
-        print_suggestion(out, "- ", &advice.likenesses[i]);
+    for (size_t i = 0; i < MAX_SIMILAR; i++)
+        print_suggestion(out, "- ", &advice.similar[i]);
     if (advice.plan.verdict != VERDICT_FAILED) {
-        printed &= table_finish_under(out, "Library calls", calls_table(gains, MOST_ROWS), error);
+        printed &= table_finish_under(out, "Library calls", calls_table(gains, MAX_ROWS), error);
         printed &=
-            table_finish_under(out, "Your OpenMP regions", regions_table(gains, MOST_ROWS), error);
+            table_finish_under(out, "Your OpenMP regions", regions_table(gains, MAX_ROWS), error);
     }
     for (size_t i = 0; i < NOTES; i++)
         print_paragraph(out, "", &advice.notes[i]);

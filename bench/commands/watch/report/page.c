@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { MOST_ROWS = 60, MOST_PARTS = 6 };
+enum { MAX_ROWS = 60, MAX_PARTS = 6 };
 
 static const char style[] =
     "<style>.times{max-width:50rem}.times p{margin:.6rem 0 .1rem}.times .bar{display:block;"
@@ -37,7 +37,7 @@ static void draw_forecast(const Page *page, const Gains *gains) {
 
 static void draw_packages(const Page *page, const Gains *gains) {
     PackageRow rows[MAX_PACKAGE_ROWS];
-    size_t count = package_rows(gains, MOST_PARTS, rows);
+    size_t count = package_rows(gains, MAX_PARTS, rows);
     fputs("<h3>Where the time went</h3>\n<div class=\"times\">\n", page->out);
     for (const PackageRow *row = rows; row < rows + count; row++)
         draw_bar(page, row->name,
@@ -81,11 +81,11 @@ bool write_gains_page(const Gains *gains, const char *path, Error *error) {
         draw_forecast(&page, gains);
     draw_packages(&page, gains);
     list_suggestions(&page, "What to do", "ol", advice.steps, MAX_STEPS);
-    list_suggestions(&page, "Similar work that has been measured", "ul", advice.likenesses,
-                     MAX_LIKENESSES);
+    list_suggestions(&page, "Similar work that has been measured", "ul", advice.similar,
+                     MAX_SIMILAR);
     if (advice.plan.verdict != VERDICT_FAILED) {
-        html_table_under(&page, 2, "Library calls", calls_table(gains, MOST_ROWS));
-        html_table_under(&page, 2, "Your OpenMP regions", regions_table(gains, MOST_ROWS));
+        html_table_under(&page, 2, "Library calls", calls_table(gains, MAX_ROWS));
+        html_table_under(&page, 2, "Your OpenMP regions", regions_table(gains, MAX_ROWS));
     }
     for (size_t i = 0; i < NOTES; i++)
         add_paragraph(&page, "<p>", &advice.notes[i]);

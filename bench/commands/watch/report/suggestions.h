@@ -1,4 +1,5 @@
-/* A step, or a likeness to one of our workloads, in words. A sentence's figures are all its own. */
+/* A step, or work that is like one of our workloads, in words. A sentence's figures are all its
+ * own. */
 #ifndef WATCH_REPORT_SUGGESTIONS_H
 #define WATCH_REPORT_SUGGESTIONS_H
 

@@ -18,7 +18,7 @@ enum { MAX_PACKAGE_ROWS = 10 };
 /* The time that was not seen comes last. Returns how many there are. */
 size_t package_rows(const Gains *gains, size_t most_parts, PackageRow rows[MAX_PACKAGE_ROWS]);
 
-/* The library calls that the user makes, and the regions in her own code. */
+/* The library calls that the user makes, and the regions in the user's own code. */
 Table calls_table(const Gains *gains, size_t most_rows);
 Table regions_table(const Gains *gains, size_t most_rows);
 

@@ -89,7 +89,7 @@ static bool finish_cpu_build(const Site *site, const CpuBuild *build, Error *err
            FAIL(error, EXIT_FAILED, "the build's commands fail when they are repeated; see above");
 }
 
-/* The user's own binary would look for her shared libraries where the sandbox has put them, or
+/* The user's own binary would look for its shared libraries where the sandbox has put them, or
  * would run on no other processor. */
 static bool must_build_again(const Site *site, const ProgramRecipe *recipe) {
     bool is_native = false;

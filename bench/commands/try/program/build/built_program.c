@@ -16,7 +16,7 @@
 #include <time.h>
 #include <unistd.h>
 
-static const char shelf[] = "programs", product_name[] = "builds";
+static const char cache_kind[] = "programs", product_name[] = "builds";
 
 /* These differ from one terminal or run to the next. The build does not get them, so it cannot
  * depend on them. A project's own build may have a use for more of them than a compiler has. */
@@ -32,7 +32,7 @@ typedef struct {
     const BuildRequest *request;
     const char *work;
     Error *error; /* in shared memory */
-} Order;
+} BuildJob;
 
 static uint64_t key_of(const BuildRequest *request) {
     uint64_t key = 0;
@@ -67,21 +67,20 @@ static void prepare_environment(const Site *site) {
 }
 
 static int build_in_own_process(void *context) {
-    const Order *order = context;
-    Site site = {.request = order->request,
+    const BuildJob *job = context;
+    Site site = {.request = job->request,
                  .here = realpath(".", NULL),
-                 .work = order->work,
-                 .product = text_of("%s/product/%s", order->work, product_name)};
-    site.processors = processors_to_build_for(order->request->save, &site.processor_count);
+                 .work = job->work,
+                 .product = text_of("%s/product/%s", job->work, product_name)};
+    site.processors = processors_to_build_for(job->request->save, &site.processor_count);
     if (!site.here) {
-        error_set(order->error, EXIT_FAILED, "the current folder is gone: %s", strerror(errno));
+        error_set(job->error, EXIT_FAILED, "the current folder is gone: %s", strerror(errno));
         return EXIT_FAILED;
     }
     threads_start(0); /* which frees this process from the one CPU that OMP_PROC_BIND gave it */
     prepare_environment(&site);
     path_exists(path_of_program().text); /* which makes breakeven itself one of the inputs */
-    bool is_made =
-        (order->request->make ? order->request->make : make_all_builds)(&site, order->error);
+    bool is_made = (job->request->make ? job->request->make : make_all_builds)(&site, job->error);
     return is_made ? EXIT_DONE : EXIT_FAILED;
 }
 
@@ -114,22 +113,22 @@ static bool build_in(const BuildRequest *request, const char *work, const char *
         (uses_sandbox && !inputs_start(product.text, work, cache, error)))
         return false;
     journal_place_in(work);
-    Order order = {
+    BuildJob job = {
         request, work,
         mmap(NULL, sizeof(Error), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0)};
-    if (order.error == MAP_FAILED)
+    if (job.error == MAP_FAILED)
         return FAIL_MEMORY(error);
-    error_set(order.error, EXIT_FAILED, "the process that builds the program was killed");
+    error_set(job.error, EXIT_FAILED, "the process that builds the program was killed");
     ConfinedRun run = {.function = build_in_own_process,
-                       .context = &order,
+                       .context = &job,
                        .work_folder = work,
                        .observer = &observer,
                        .no_sandbox = !uses_sandbox};
     RunOutcome outcome;
     bool has_run = confined_run(&run, &outcome, error);
     if (has_run && outcome.status != 0)
-        *error = *order.error;
-    munmap(order.error, sizeof(Error));
+        *error = *job.error;
+    munmap(job.error, sizeof(Error));
     if (has_run)
         engine_keep(work);
     return has_run && outcome.status == 0;
@@ -140,12 +139,12 @@ bool build_or_find(const BuildRequest *request, Path *product, Error *error) {
     if (!cache_prepare(&cache, error))
         return false;
     uint64_t key = key_of(request);
-    if (!cache_find(shelf, key, inputs_are_unchanged, &entry)) {
+    if (!cache_find(cache_kind, key, inputs_are_unchanged, &entry)) {
         WorkFolder work;
         bool is_built =
             work_folder_create(&work, error) &&
             build_in(request, work.path.text, cache.text, error) &&
-            cache_store(shelf, key, path_join(work.path.text, "product").text, &entry, error);
+            cache_store(cache_kind, key, path_join(work.path.text, "product").text, &entry, error);
         work_folder_delete(&work);
         if (!is_built)
             return false;

@@ -41,7 +41,8 @@ static bool run_without(Rebuild *rebuild, Words files) {
     return is_done;
 }
 
-/* One of the objects has no source. Made to look old, the others are still compiled again. */
+/* For a build that fails because one object has no source. Given old times, the others are still
+ * compiled again. */
 static bool run_with_old(Rebuild *rebuild, Words files) {
     static const struct timespec long_ago[] = {{.tv_sec = 1}, {.tv_sec = 1}};
     for (size_t i = 0; i < files.count; i++)

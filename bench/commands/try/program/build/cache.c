@@ -16,7 +16,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MOST_ON_A_SHELF = 32, MOST_BYTES_ON_A_SHELF = 500 << 20, ABANDONED_AFTER_S = 24 * 3600 };
+enum { MAX_ENTRIES = 32, MAX_BYTES = 500 << 20, ABANDONED_AFTER_S = 24 * 3600 };
 
 typedef struct {
     ShortString name;
@@ -27,12 +27,12 @@ uint64_t cache_mix(uint64_t key, const char *text) {
     return random_bits(key, memory_hash(text, strlen(text)));
 }
 
-static Path shelf_path(const char *shelf) {
-    return path_join(path_join(path_of_cache().text, "try").text, shelf);
+static Path folder_of_kind(const char *kind) {
+    return path_join(path_join(path_of_cache().text, "try").text, kind);
 }
 
 bool cache_prepare(Path *folder, Error *error) {
-    Path named = shelf_path("");
+    Path named = folder_of_kind("");
     return (folder_create(named.text, error) &&
             ((access(named.text, W_OK) == 0 && realpath(named.text, folder->text)) ||
              FAIL(error, EXIT_FAILED, "cannot write in %s: %s", named.text, strerror(errno)))) ||
@@ -47,9 +47,8 @@ static void mark_as_used(const char *folder) {
     utimensat(AT_FDCWD, folder, NULL, 0);
 }
 
-bool cache_find(const char *shelf, uint64_t key, bool (*is_valid)(const char *folder),
-                Path *found) {
-    Path folder = shelf_path(shelf);
+bool cache_find(const char *kind, uint64_t key, bool (*is_valid)(const char *folder), Path *found) {
+    Path folder = folder_of_kind(kind);
     ShortString start = short_string("%016" PRIx64, key);
     DIR *entries = opendir(folder.text);
     bool is_found = false;
@@ -66,9 +65,9 @@ bool cache_find(const char *shelf, uint64_t key, bool (*is_valid)(const char *fo
 
 static size_t counted_bytes;
 
-static int count_bytes(const char *path, const struct stat *status, int kind, struct FTW *place) {
+static int count_bytes(const char *path, const struct stat *status, int type, struct FTW *place) {
     (void)path, (void)place;
-    counted_bytes += kind == FTW_F ? (size_t)status->st_size : 0;
+    counted_bytes += type == FTW_F ? (size_t)status->st_size : 0;
     return 0;
 }
 
@@ -78,9 +77,9 @@ static int compare_newest_first(const void *a, const void *b) {
 }
 
 /* It is renamed first, so that nobody finds half of it. */
-static void remove_unless_used(const char *shelf, const char *name) {
-    Path folder = path_join(shelf, name),
-         doomed = path_join(shelf, short_string("breakeven-%s", name).text);
+static void remove_unless_used(const char *parent, const char *name) {
+    Path folder = path_join(parent, name),
+         doomed = path_join(parent, short_string("breakeven-%s", name).text);
     int descriptor = open(folder.text, O_RDONLY | O_CLOEXEC);
     if ((flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) &&
         rename(folder.text, doomed.text) == 0)
@@ -88,13 +87,13 @@ static void remove_unless_used(const char *shelf, const char *name) {
     close(descriptor);
 }
 
-static void prune(const char *shelf) {
+static void prune(const char *parent) {
     Entry *kept = NULL;
     size_t count = 0;
-    DIR *entries = opendir(shelf);
+    DIR *entries = opendir(parent);
     for (const struct dirent *entry; entries && (entry = readdir(entries));) {
         struct stat status;
-        Path path = path_join(shelf, entry->d_name);
+        Path path = path_join(parent, entry->d_name);
         if (entry->d_name[0] == '.' || lstat(path.text, &status) != 0)
             continue;
         if (starts_with(entry->d_name, "breakeven-")) { /* on its way in or out */
@@ -114,15 +113,15 @@ static void prune(const char *shelf) {
         qsort(kept, count, sizeof *kept, compare_newest_first);
     counted_bytes = 0;
     for (size_t i = 0; i < count; i++) {
-        nftw(path_join(shelf, kept[i].name.text).text, count_bytes, 4, FTW_PHYS);
-        if (i > 0 && (i >= MOST_ON_A_SHELF || counted_bytes > MOST_BYTES_ON_A_SHELF))
-            remove_unless_used(shelf, kept[i].name.text);
+        nftw(path_join(parent, kept[i].name.text).text, count_bytes, 4, FTW_PHYS);
+        if (i > 0 && (i >= MAX_ENTRIES || counted_bytes > MAX_BYTES))
+            remove_unless_used(parent, kept[i].name.text);
     }
     free(kept);
 }
 
-bool cache_store(const char *shelf, uint64_t key, const char *folder, Path *stored, Error *error) {
-    Path place = shelf_path(shelf), unfinished;
+bool cache_store(const char *kind, uint64_t key, const char *folder, Path *stored, Error *error) {
+    Path place = folder_of_kind(kind), unfinished;
     if (!folder_create(place.text, error) ||
         !temporary_folder_create(place.text, &unfinished, error))
         return false;

@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-static const char shelf[] = "engines", key_file[] = "key";
+static const char cache_kind[] = "engines", key_file[] = "key";
 
 static const char *sources_folder(void) {
     return text_of("%s", path_of_resource("bench/commands/try/program").text);
@@ -55,7 +55,7 @@ Engine engine_plan(const Llvm *llvm, const char *work) {
                                   "-fconvergent-functions -fno-strict-aliasing";
     uint64_t key = key_of(llvm);
     Path kept;
-    if (cache_find(shelf, key, NULL, &kept))
+    if (cache_find(cache_kind, key, NULL, &kept))
         return (Engine){.folder = text_of("%s", kept.text)};
     Engine engine = {.folder = folder_made_in(work, "engine"), .key = key};
     tasks_add(&engine.tasks, (Task){.command = offload_command(llvm, engine.folder)});
@@ -87,5 +87,5 @@ void engine_keep(const char *work) {
     Path folder = path_join(work, "engine"), kept;
     ShortString key = file_value(path_join(folder.text, key_file).text, "");
     if (key.text[0])
-        cache_store(shelf, strtoumax(key.text, NULL, 16), folder.text, &kept, &(Error){0});
+        cache_store(cache_kind, strtoumax(key.text, NULL, 16), folder.text, &kept, &(Error){0});
 }

@@ -9,7 +9,7 @@ static const char openmp[] = "-fopenmp -fopenmp=* -qopenmp -fiopenmp -mp -mp=*";
 static const char native[] = "-march=native -mcpu=native -mtune=native -xHost -xhost";
 static const char for_debugging[] = "-fsanitize=* -pg --coverage -fprofile-arcs -ftest-coverage "
                                     "-fcheck=* -fbounds-check -fno-inline -ftrapv -gsplit-dwarf";
-/* Our runtime loads the GPU's driver, which a static program cannot, and loops are named by line.
+/* A static program cannot load the GPU's driver, and a stripped one has no lines to name loops by.
  */
 static const char not_in_our_links[] = "-static -static-pie -s -Wl,-s -Wl,--strip-all -pie";
 

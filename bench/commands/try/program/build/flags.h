@@ -1,4 +1,4 @@
-/* What becomes of the user's flags in the builds that we make of her program. */
+/* What becomes of the user's flags in the builds that we make of the program. */
 #ifndef TRY_PROGRAM_BUILD_FLAGS_H
 #define TRY_PROGRAM_BUILD_FLAGS_H
 
@@ -7,9 +7,9 @@
 bool flags_have_openmp(Words flags);
 bool flags_are_native(Words flags);
 
-/* Her own, for her compiler. `processor_flags` is NULL, or takes the place of her -march=native. */
+/* The user's own. `processor_flags` is NULL, or takes the place of -march=native. */
 Words flags_as_built(Words flags, const char *processor_flags);
-/* Her own without those that only help to debug, and then the best. */
+/* The user's own without those that only help to debug, and then the best. */
 Words flags_tuned(const SourceFile *source, const char *processor_flags);
 /* What that adds, for the report. */
 const char *flags_added_by_tuning(const SourceFile *source, const char *processor_flags);
@@ -17,7 +17,7 @@ const char *flags_added_by_tuning(const SourceFile *source, const char *processo
 Words flags_for_llvm(const SourceFile *source, bool is_portable);
 
 Words link_flags_tuned(Words words, const char *processor_flags);
-/* Without her compiler's OpenMP library, too. */
+/* Without the user's compiler's OpenMP library, too. */
 Words link_flags_for_llvm(Words words);
 
 /* "gcc 12.2.0 -O2": no -D, which may hold anything. */

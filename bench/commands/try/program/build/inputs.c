@@ -61,8 +61,8 @@ static uint64_t state_of(const char *path, bool is_listed) {
         return state_of_listing(path);
     if (!S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode))
         return status.st_mode & S_IFMT;
-    /* This time shows even an edit that keeps the other. But a new hard link changes it too, and a
-     * package manager never edits a file. */
+    /* ctime shows even an edit that keeps mtime. But a new hard link changes it too, so it is left
+     * out for the system's files, which are only ever replaced. */
     if (fits(path, "/usr/lib* /usr/bin/* /usr/include/* /lib*"))
         status.st_ctim = (struct timespec){0};
     LongString state = {""};

@@ -13,8 +13,7 @@ typedef struct {
     const char *save;              /* NULL, or a folder for builds that suit other processors too */
     bool no_sandbox;
 
-    /* For anything but a whole program: what builds it, and all else that its product depends on.
-     */
+    /* For one function: what builds it, and the options that its product depends on. */
     bool (*make)(const struct Site *site, Error *error);
     const void *context;
     const char *options;
@@ -24,8 +23,8 @@ typedef struct {
 typedef struct {
     ShortString name;
     Path as_built; /* as the user builds it */
-    Path tuned;   /* by her compiler, with the best flags and our allocator; empty if that failed */
-    Path offload; /* by LLVM, with its regions ready for the GPU */
+    Path tuned;    /* likewise, with the best flags and our allocator; empty if that failed */
+    Path offload;  /* by LLVM, with its regions ready for the GPU */
     Path kernel_folder;
     Path library_folder;   /* for the end of LD_LIBRARY_PATH; or empty */
     LongString built_with; /* "gcc 12.2 -O2", for the report */

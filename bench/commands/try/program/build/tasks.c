@@ -13,7 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MOST_AT_ONCE = 16 }; /* since a login node's CPUs are not all the user's */
+enum { MAX_AT_ONCE = 16 }; /* since a login node's CPUs are not all the user's */
 enum { FIRST_LINES_SHOWN = 20, LAST_LINES_SHOWN = 30 };
 
 Task *tasks_add(Tasks *tasks, Task task) {
@@ -28,13 +28,13 @@ void tasks_add_all(Tasks *tasks, Tasks more) {
         PUSH(tasks->items, tasks->count, more.items[i]);
 }
 
-static size_t most_at_once(void) {
+static size_t max_at_once(void) {
     static size_t most;
     cpu_set_t cpus;
     if (!most) {
         double count =
-            sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : MOST_AT_ONCE;
-        most = (size_t)fmax(1, fmin(fmin(count, ceil(host_cpu_quota())), MOST_AT_ONCE));
+            sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : MAX_AT_ONCE;
+        most = (size_t)fmax(1, fmin(fmin(count, ceil(host_cpu_quota())), MAX_AT_ONCE));
     }
     return most;
 }
@@ -151,7 +151,7 @@ void tasks_run(Tasks tasks) {
     bool has_shown = false;
     for (;;) {
         for (Task *task;
-             running < most_at_once() && (task = next_ready(tasks, fortran_done, running == 0));) {
+             running < max_at_once() && (task = next_ready(tasks, fortran_done, running == 0));) {
             task->fortran_done_at_start = fortran_done;
             running += start(task);
         }

@@ -73,7 +73,7 @@ static bool measure_apart(const MachineChoices *choices, Findings *findings, Err
     return true;
 }
 
-/* Without --machine the estimate is a courtesy, and a job on another node has no results for it. */
+/* Without --machine it is no error that there are no stored results, as on another node. */
 static bool read_recorded(const char *recorded, GpuCeilings *ceilings, Error *error) {
     Analysis machine;
     if (!folder_open_machine(recorded, folder_recorded(), &machine, error))

@@ -83,7 +83,7 @@ static Run *run_once(Port *port, RunKind kind, double limit_s, bool samples_host
     return run;
 }
 
-static bool drop_guilty_loops(Port *port, const Run *run) {
+static bool drop_failed_loops(Port *port, const Run *run) {
     const Exchange *exchange = run->exchange;
     ProgramLoop *loops = port->findings->loops;
     if (run->record->fate == FATE_LOOP_FAILED) {
@@ -129,7 +129,7 @@ static bool give_something_up(Port *port, const Run *run) {
     }
     if (run->exchange->failure[0] && record->fate == FATE_FAILED)
         return false;
-    return (drop_guilty_loops(port, run) || (may_go_on && drop_thread_number_loops(port))) &&
+    return (drop_failed_loops(port, run) || (may_go_on && drop_thread_number_loops(port))) &&
            may_go_on;
 }
 

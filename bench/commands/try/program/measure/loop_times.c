@@ -97,13 +97,13 @@ void loops_take_gpu_times(Findings *findings, const Run *run) {
     }
 }
 
-static double heat_of(const ProgramLoop *loop) {
+static double least_cpu_s(const ProgramLoop *loop) {
     return fmin(loop->cpu_s, loop->profiled_s);
 }
 
 static int compare_loops(const void *a, const void *b) {
     const ProgramLoop *one = a, *other = b;
-    return FIRST_ORDER(ORDER(heat_of(other), heat_of(one)),
+    return FIRST_ORDER(ORDER(least_cpu_s(other), least_cpu_s(one)),
                        strverscmp(one->facts.place, other->facts.place));
 }
 

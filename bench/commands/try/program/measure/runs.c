@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { STREAMS = 2, LAST_WORDS_BYTES = 600 };
+enum { STREAMS = 2, LAST_LINES_BYTES = 600 };
 static const char *const stream_names[STREAMS] = {"standard output", "standard error"};
 
 bool runs_open(Runs *runs, Error *error) {
@@ -261,13 +261,13 @@ bool runs_compare(Runs *runs, Run *run, Error *error) {
     return true;
 }
 
-static bool print_last_words(const char *path) {
-    char text[LAST_WORDS_BYTES + 1] = "";
+static bool print_last_lines(const char *path) {
+    char text[LAST_LINES_BYTES + 1] = "";
     FILE *file = fopen(path, "re");
     if (!file)
         return false;
-    bool is_cut = fseek(file, -LAST_WORDS_BYTES, SEEK_END) == 0;
-    text[fread(text, 1, LAST_WORDS_BYTES, file)] = '\0';
+    bool is_cut = fseek(file, -LAST_LINES_BYTES, SEEK_END) == 0;
+    text[fread(text, 1, LAST_LINES_BYTES, file)] = '\0';
     fclose(file);
     char *rest = is_cut && strchr(text, '\n') ? strchr(text, '\n') : text;
     for (const char *line; (line = strsep(&rest, "\n"));)
@@ -283,6 +283,6 @@ void run_print_trouble(const Run *run) {
     text_print_wrapped(stderr, "  ", text.text);
     if (record->fate == FATE_DIFFERS)
         text_print_wrapped(stderr, "  ", record->output.difference.text);
-    else if (record->fate == FATE_FAILED && !print_last_words(run->streams[1].text))
-        print_last_words(run->streams[0].text);
+    else if (record->fate == FATE_FAILED && !print_last_lines(run->streams[1].text))
+        print_last_lines(run->streams[0].text);
 }

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { SHORTEST_CHECKSUM = 8, MOST_REPEATS = 100000 };
+enum { SHORTEST_CHECKSUM = 8, MAX_REPEATS = 100000 };
 
 static const char DIGITS[] = "0123456789", HEX_DIGITS[] = "0123456789abcdefABCDEF";
 
@@ -175,7 +175,8 @@ static bool read_decimal(Number *number) {
 }
 
 /* A program that picks the unit to suit a timing prints "1.2 s" in one run and "90 ms" in the next,
- * so the prefix goes with the number. Any word may lose its first letter to this, and no harm. */
+ * so the prefix goes with the number. Another word's first letter is still compared, as a prefix.
+ */
 static char take_prefix(LineReader *line) {
     line->at += strspn(line->at, " \t");
     Number next = {.text = line->at};
@@ -187,7 +188,7 @@ static char take_prefix(LineReader *line) {
 }
 
 static bool is_repeat_count(const Number *number) {
-    return number->kind == NUMBER_WHOLE && number->value >= 2 && number->value <= MOST_REPEATS &&
+    return number->kind == NUMBER_WHOLE && number->value >= 2 && number->value <= MAX_REPEATS &&
            !isalpha((unsigned char)number->text[number->length + 1]);
 }
 

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 enum {
-    MOST_COLUMNS = 16,   /* a line with more numbers is a row of an array, and all one column */
+    MAX_COLUMNS = 16,    /* a line with more numbers is a row of an array, and all one column */
     RARELY = 20,         /* one in so many numbers of a shape may be rounded the other way */
     LONGEST_QUOTE = 200, /* in bytes */
 };
@@ -35,13 +35,13 @@ struct ExpectedText {
 };
 
 static TextColumn *column_at(const ShapeFacts *facts, Shape shape, size_t position) {
-    return &facts->columns[shape.numbers_per_line > MOST_COLUMNS ? 0 : position];
+    return &facts->columns[shape.numbers_per_line > MAX_COLUMNS ? 0 : position];
 }
 
 static bool survey_columns(const ShapedText *text, Shape shape, ShapeFacts *facts) {
     if (shape.numbers_per_line == 0)
         return true;
-    size_t count = shape.numbers_per_line > MOST_COLUMNS ? 1 : shape.numbers_per_line;
+    size_t count = shape.numbers_per_line > MAX_COLUMNS ? 1 : shape.numbers_per_line;
     facts->columns = calloc(count, sizeof *facts->columns);
     for (size_t i = 0; facts->columns && i < shape.line_count; i++) {
         LineReader reader = shaped_text_read(text, &shape.lines[i]);
@@ -252,7 +252,7 @@ static bool is_printed_by_thread(Shape shape, Shape run, const FileCheck *check)
 
 /* One line from each thread, with its number. They may have come in one order in every other run,
  * by luck. */
-static bool is_roll_call(const TextCheck *state, Shape shape, Shape run) {
+static bool is_one_line_per_thread(const TextCheck *state, Shape shape, Shape run) {
     size_t threads = (size_t)state->check->threads;
     if (shape.line_count != threads || run.line_count != threads ||
         !shapes_are_shuffled(shape, run))
@@ -278,7 +278,7 @@ static void check_shape(TextCheck *state, Shape shape, const ShapeFacts *facts) 
     }
     if (facts->is_shuffled)
         shape_sort_by_key(run);
-    else if (is_roll_call(state, shape, run))
+    else if (is_one_line_per_thread(state, shape, run))
         shape_order_like(run, shape);
     check_numbers(state, shape, facts, run);
     if (run.line_count > shape.line_count)

@@ -108,7 +108,7 @@ static bool read_flag(Parser *parser, const char *given, Error *error) {
     const char *command = parser->grammar.command;
     size_t length = strcspn(given, "=");
     ShortString name = {""};
-    if (strncmp(given, "--", 2) == 0)
+    if (starts_with(given, "--"))
         name = short_string("%.*s", (int)length - 2, given + 2);
     Flag flag = help_flag;
     void *field = &parser->arguments->wants_help;
@@ -125,7 +125,7 @@ static bool read_flag(Parser *parser, const char *given, Error *error) {
         return !given[length] || FAIL(error, EXIT_USAGE, "--%s takes no value", flag.name);
     }
     const char *text = given[length] ? given + length + 1 : has_next ? *parser->next++ : "";
-    if (!*text || (!given[length] && strncmp(text, "--", 2) == 0))
+    if (!*text || (!given[length] && starts_with(text, "--")))
         return FAIL(error, EXIT_USAGE, "--%s needs a value: %s", flag.name, flag.help);
     const char *wrong = read_value(&flag, text, field);
     return !wrong || FAIL(error, EXIT_USAGE, "--%s %.80s: %s", flag.name, text, wrong);

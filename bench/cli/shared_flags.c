@@ -96,5 +96,6 @@ const FlagGroup output_flags = {.flags = output_table};
 bool supervise_plugins(const MachineChoices *machine, UserCodeOptions options, double budget_s,
                        Error *error) {
     return machine->plugins.count == 0 ||
-           supervisor_start((Timeouts){options.call_limit_s, budget_s, options.no_sandbox}, error);
+           supervisor_start((SupervisorOptions){options.call_limit_s, budget_s, options.no_sandbox},
+                            error);
 }

@@ -59,7 +59,7 @@ static bool measure(const Request *request, const char *folder, AfterSweeps afte
         for (size_t i = 0; i < run->earlier.counts[TABLE_TIMINGS]; i++)
             run->wrong_answers += timings[i].status == STATUS_WRONG;
     } else if (measured) {
-        sweeps_suit(&session.sweeps, &session.machine);
+        sweeps_drop_those_needing_gpu(&session.sweeps, &session.machine);
         session_print_input_size(&session.sweeps.sweeps->job, session.sweeps.sweeps->axis != NULL);
         run->stop = &stop_requested;
         run->budget_stops = request->budget_s > 0;

@@ -207,7 +207,7 @@ bool sweeps_build(const Request *request, Sweeps *sweeps, Error *error) {
     return true;
 }
 
-void sweeps_suit(Sweeps *sweeps, const Machine *machine) {
+void sweeps_drop_those_needing_gpu(Sweeps *sweeps, const Machine *machine) {
     size_t kept = 0;
     for (size_t i = 0; i < sweeps->count; i++) {
         if (sweeps->sweeps[i].needs_gpu && !machine_has_gpu(machine))

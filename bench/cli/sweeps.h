@@ -33,7 +33,7 @@ Job sweeps_job(const Sweeps *sweeps, const Request *request, const Workload *wor
 /* Every request is checked here, before anything is measured. */
 bool sweeps_build(const Request *request, Sweeps *sweeps, Error *error);
 /* Without a GPU, drops the sweeps that would measure the same as another. */
-void sweeps_suit(Sweeps *sweeps, const Machine *machine);
+void sweeps_drop_those_needing_gpu(Sweeps *sweeps, const Machine *machine);
 void sweeps_free(Sweeps *sweeps);
 
 static inline PresetKind preset_kind(const Request *request) {

@@ -43,6 +43,11 @@ void table_number(Table *table, double number) {
     add(table, (Cell){.number = number});
 }
 
+void table_numbers(Table *table, const double *numbers, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        table_number(table, numbers[i]);
+}
+
 Table table_start(const char *headings) {
     Table table = {0};
     for (;; headings++) {
@@ -210,6 +215,12 @@ static void spell_numbers(Table *table) {
     }
 }
 
+void table_free(Table *table) {
+    for (size_t i = 0; i < table->count; i++)
+        free(table->cells[i].text);
+    free(table->cells);
+}
+
 bool table_finish(Table *table, FILE *out, Format format, Error *error) {
     static void (*const printers[])(const Table *, FILE *) = {print_aligned, print_csv, print_json,
                                                               print_html};
@@ -217,9 +228,7 @@ bool table_finish(Table *table, FILE *out, Format format, Error *error) {
         spell_numbers(table);
     if (out && !table->out_of_memory)
         printers[format](table, out);
-    for (size_t i = 0; i < table->count; i++)
-        free(table->cells[i].text);
-    free(table->cells);
+    table_free(table);
     return !table->out_of_memory || FAIL_MEMORY(error);
 }
 
@@ -243,9 +252,9 @@ bool table_finish_under(FILE *out, const char *heading, Table table, Error *erro
     return table_finish(&table, table_has_rows(&table) ? out : NULL, FORMAT_TABLE, error);
 }
 
-bool table_save(Table *table, const char *path, Error *error) {
+bool table_save(Table table, const char *path, Error *error) {
     FILE *file = NULL;
     bool created = file_create(path, &file, error);
-    bool printed = table_finish(table, file, FORMAT_CSV, error);
+    bool printed = table_finish(&table, file, FORMAT_CSV, error);
     return created && file_close(file, path, error) && printed;
 }

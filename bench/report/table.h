@@ -29,6 +29,7 @@ Table table_start(const char *headings);
 /* Each adds the next cell. A number that is not finite is empty, or null in JSON. */
 void table_text(Table *table, const char *text);
 void table_number(Table *table, double number);
+void table_numbers(Table *table, const double *numbers, size_t count);
 /* On a page, the text links to the element whose id is "section" and that number, from 1. */
 void table_link(Table *table, const char *text, size_t section);
 /* On a page, a bar of that class stands under the text, and takes that share of the column. */
@@ -36,6 +37,7 @@ void table_bar(Table *table, const char *text, const char *class, double share);
 static inline bool table_has_rows(const Table *table) {
     return table->count > table->columns;
 }
+void table_free(Table *table);
 /* Prints the table and frees it. In JSON it is a list of objects. */
 bool table_finish(Table *table, FILE *out, Format format, Error *error);
 /* Each adds a column to a `single` table, which starts with nothing else set. */
@@ -51,6 +53,6 @@ bool table_finish_with_lists(Table *table, NamedTable *lists, size_t count, FILE
                              Format format, Error *error);
 /* In a terminal, between blank lines and under that heading. One without rows is left out. */
 bool table_finish_under(FILE *out, const char *heading, Table table, Error *error);
-bool table_save(Table *table, const char *path, Error *error);
+bool table_save(Table table, const char *path, Error *error);
 
 #endif

@@ -3,6 +3,7 @@
 #include "core/analysis/curves/nearby_noise.h"
 #include "io/dtype.h"
 #include "support/macros.h"
+
 #include <math.h>
 
 /* Each rule writes its cause if it has one. */
@@ -273,7 +274,7 @@ static void above_roof(const Analysis *analysis, Warning *warning) {
     }
 }
 
-size_t warnings_find(const Analysis *analysis, Warning warnings[MAX_WARNINGS]) {
+Warnings warnings_of(const Analysis *analysis) {
     static const struct {
         const char *id;
         void (*rule)(const Analysis *, Warning *);
@@ -318,19 +319,20 @@ size_t warnings_find(const Analysis *analysis, Warning warnings[MAX_WARNINGS]) {
          "The machine was probably disturbed while its ceilings were measured: run again.", NULL},
     };
     _Static_assert(COUNT_OF(rules) <= MAX_WARNINGS, "there is room for every warning");
-    size_t count = 0;
+    Warnings found = {0};
     for (size_t i = 0; i < COUNT_OF(rules); i++) {
-        warnings[count] = (Warning){rules[i].id, rules[i].remedy, "", rules[i].caveat};
-        rules[i].rule(analysis, &warnings[count]);
-        count += warnings[count].cause[0] != '\0';
+        Warning warning = {rules[i].id, rules[i].remedy, "", rules[i].caveat};
+        rules[i].rule(analysis, &warning);
+        if (warning.cause[0])
+            found.warnings[found.count++] = warning;
     }
-    return count;
+    return found;
 }
 
-LongString warnings_caveats(const Warning *warnings, size_t count) {
+LongString warnings_caveats(const Warnings *found) {
     LongString caveats = {""};
-    for (size_t i = 0; i < count; i++)
-        if (warnings[i].caveat)
-            APPEND(caveats.text, "%s%s", caveats.text[0] ? "; " : "", warnings[i].caveat);
+    for (size_t i = 0; i < found->count; i++)
+        if (found->warnings[i].caveat)
+            APPEND(caveats.text, "%s%s", caveats.text[0] ? "; " : "", found->warnings[i].caveat);
     return caveats;
 }

@@ -7,8 +7,7 @@
 typedef struct {
     const char *id, *remedy;
     char cause[400];
-    const char
-        *caveat; /* for whoever only reads the times; NULL if they are sound in spite of it */
+    const char *caveat; /* for readers of the times; NULL if those are sound in spite of it */
 } Warning;
 
 enum { MAX_WARNINGS = 20 };
@@ -18,8 +17,8 @@ typedef struct {
     size_t count;
 } Warnings;
 
-size_t warnings_find(const Analysis *analysis, Warning warnings[MAX_WARNINGS]);
+Warnings warnings_of(const Analysis *analysis);
 /* "the run did not finish; its times are noisy", or empty. */
-LongString warnings_caveats(const Warning *warnings, size_t count);
+LongString warnings_caveats(const Warnings *found);
 
 #endif

@@ -151,7 +151,7 @@ bool csv_is_error(const char *text) {
     size_t length = strcspn(text, " ,;|\t\r\n");
     if (*text != '#' || length < 2)
         return false;
-    if (strchr("!?", text[length - 1]) || strncmp(text, "#N/A", 4) == 0)
+    if (strchr("!?", text[length - 1]) || starts_with(text, "#N/A"))
         return true;
     for (size_t i = 1; i < length; i++)
         if (isascii(text[i]) && !isupper(text[i]) && !strchr("#/_.", text[i]))
@@ -202,7 +202,7 @@ static const char around_numbers[] = "'\u00A0\u200B\uFEFF";
 
 static CellKind read_figures(Csv *csv, const char *cell, double *value) {
     char number[MAX_NUMBER_BYTES], *end = NULL;
-    bool minus = strncmp(cell, "−", strlen("−")) == 0;
+    bool minus = starts_with(cell, "−");
     cell += minus ? strlen("−") : strspn(cell, around_numbers);
     if (strlen(cell) + 1 >= sizeof number || strpbrk(cell, "xX"))
         return CELL_TEXT;

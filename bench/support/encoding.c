@@ -26,7 +26,7 @@ bool encoding_to_text(const char *path, char **content, size_t bytes, Error *err
         return FAIL(error, EXIT_USAGE,
                     "%s is not a text file in UTF-8, or in UTF-16 with a byte order mark", path);
     }
-    if (strncmp(*content, "\uFEFF", 3) == 0)
+    if (starts_with(*content, "\uFEFF"))
         memmove(*content, *content + 3, bytes - 2);
     return true;
 }

@@ -1,12 +1,10 @@
 #ifndef SUPPORT_ENCODING_H
 #define SUPPORT_ENCODING_H
 
-#include "error.h"
-
-#include <string.h>
+#include "text.h"
 
 static inline bool encoding_is_utf16(const char *content) {
-    return strncmp(content, "\xFF\xFE", 2) == 0 || strncmp(content, "\xFE\xFF", 2) == 0;
+    return starts_with(content, "\xFF\xFE") || starts_with(content, "\xFE\xFF");
 }
 
 /* Turns a file's content, a malloc block with a NUL after it, into text without a byte order mark.

@@ -198,7 +198,7 @@ ShortString file_value(const char *path, const char *key) {
     char line[4096];
     FILE *file = fopen(path, "r");
     while (file && !value.text[0] && fgets(line, sizeof line, file)) {
-        if (strncmp(line, key, strlen(key)) != 0)
+        if (!starts_with(line, key))
             continue;
         const char *rest = line + strlen(key);
         rest += strspn(rest, " \t:");

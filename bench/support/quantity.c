@@ -52,7 +52,7 @@ static bool parse_with_unit(const char *text, const Unit *units, size_t count, d
     *value = strtod(clean, &end);
     if (end == clean)
         return false;
-    size_t power_sign = *end == '^' ? 1 : strncmp(end, "**", 2) == 0 ? 2 : 0;
+    size_t power_sign = *end == '^' ? 1 : starts_with(end, "**") ? 2 : 0;
     if (power_sign && isdigit((unsigned char)end[power_sign]))
         *value = pow(*value, strtod(end + power_sign, &end));
     for (size_t i = 0; i < count; i++) {

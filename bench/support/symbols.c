@@ -21,10 +21,10 @@ static void *read_part(FILE *file, uint64_t offset, uint64_t bytes) {
 
 /* Wherever a C++ program runs, its library is there to decode its names. */
 static Name demangled(const char *symbol) {
-    if (strncmp(symbol, "_Q", 2) == 0) /* flang writes a module's procedure as _QMmodelPstep */
+    if (starts_with(symbol, "_Q")) /* flang writes a module's procedure as _QMmodelPstep */
         symbol = strrchr(symbol, 'P') ? strrchr(symbol, 'P') + 1 : "main";
     char *(*demangle)(const char *, char *, size_t *, int *) = NULL;
-    void *library = strncmp(symbol, "_Z", 2) == 0 ? dlopen("libstdc++.so.6", RTLD_LAZY) : NULL;
+    void *library = starts_with(symbol, "_Z") ? dlopen("libstdc++.so.6", RTLD_LAZY) : NULL;
     if (library)
         *(void **)&demangle = dlsym(library, "__cxa_demangle");
     char *decoded = demangle ? demangle(symbol, NULL, NULL, &(int){0}) : NULL;

@@ -28,19 +28,9 @@ typedef struct {
     const char **folders;
     size_t count;
     Comparison comparison;
-    Warnings *warnings; /* of each run */
-    Analysis pair[2];   /* kept whole only if there are just two runs */
+    Analysis pair[2]; /* kept whole only if there are just two runs */
     Changes changes;
 } Runs;
-
-static bool read_run(Runs *runs, const char *folder, Analysis *analysis, Error *error) {
-    Warnings *warnings = &runs->warnings[runs->comparison.run_count];
-    if (!analysis_open(analysis, folder, error))
-        return false;
-    warnings->count = warnings_find(analysis, warnings->warnings);
-    return comparison_add(&runs->comparison, folder, machine_sentence(&analysis->results), analysis,
-                          error);
-}
 
 static bool is_empty_folder(const char *path) {
     DIR *folder = opendir(path);
@@ -73,11 +63,10 @@ static bool choose_folders(Runs *runs, const Arguments *arguments, Error *error)
 
 static bool read_runs(Runs *runs, Error *error) {
     size_t count = runs->count;
-    runs->warnings = calloc(count, sizeof(Warnings));
-    bool read =
-        comparison_open(&runs->comparison, count, error) && (runs->warnings || FAIL_MEMORY(error));
+    bool read = comparison_open(&runs->comparison, count, error);
     for (size_t i = 0; i < count && read; i++) {
-        read = read_run(runs, runs->folders[i], &runs->pair[i % 2], error);
+        read = analysis_open(&runs->pair[i % 2], runs->folders[i], error) &&
+               comparison_add(&runs->comparison, runs->folders[i], &runs->pair[i % 2], error);
         if (count != 2)
             analysis_close(&runs->pair[i % 2]);
     }
@@ -215,15 +204,14 @@ static bool compare(void *values, const Arguments *arguments, Error *error) {
     bool gated = options->fail_on_regression;
     Runs runs = {0};
     Error plot_error = {EXIT_DONE, ""};
-    bool compared =
-        choose_folders(&runs, arguments, error) && read_runs(&runs, error) &&
-        give_names_and_prices(&runs.comparison, options, error) &&
-        (!gated || can_gate(&runs, error)) &&
-        compare_write(&runs.comparison, runs.warnings, out, &plot_error, error) &&
-        compare_print(our_stdout(), &runs.comparison, runs.warnings, options->format, error);
+    bool compared = choose_folders(&runs, arguments, error) && read_runs(&runs, error) &&
+                    give_names_and_prices(&runs.comparison, options, error) &&
+                    (!gated || can_gate(&runs, error)) &&
+                    compare_write(&runs.comparison, out, &plot_error, error) &&
+                    compare_print(our_stdout(), &runs.comparison, options->format, error);
     if (compared) {
         fflush(our_stdout());
-        compare_warn(stderr, &runs.comparison, runs.warnings);
+        compare_warn(stderr, &runs.comparison);
         point_to_page(out, "compare.html", &plot_error);
     }
     bool passed = compared && (!gated || passes_gate(&runs, error));
@@ -231,7 +219,6 @@ static bool compare(void *values, const Arguments *arguments, Error *error) {
     changes_free(&runs.changes);
     analysis_close(&runs.pair[0]);
     analysis_close(&runs.pair[1]);
-    free(runs.warnings);
     free((void *)runs.folders);
     return passed;
 }

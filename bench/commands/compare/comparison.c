@@ -56,8 +56,8 @@ static bool add_entry(Comparison *comparison, size_t run, const Curve *curve, Er
     return find_series(comparison, curve, &entry->series, error);
 }
 
-bool comparison_add(Comparison *comparison, const char *folder, LongString machine,
-                    const Analysis *analysis, Error *error) {
+bool comparison_add(Comparison *comparison, const char *folder, const Analysis *analysis,
+                    Error *error) {
     FOR_EACH_CURVE (curve, analysis)
         if (curve->point_count > 0 && !curve_is_microbenchmark(curve) &&
             !curve_is_secondary(curve) &&
@@ -67,7 +67,8 @@ bool comparison_add(Comparison *comparison, const char *folder, LongString machi
     *run =
         (ComparedRun){folder,
                       .price = NAN,
-                      .machine = machine,
+                      .machine = machine_sentence(&analysis->results),
+                      .warnings = warnings_of(analysis),
                       .date = short_string("%.10s", results_metadata(&analysis->results, "date")),
                       .gpu_memory_bytes = analysis->model.gpu_memory_bytes,
                       .finished = analysis_is_finished(analysis)};
@@ -76,7 +77,7 @@ bool comparison_add(Comparison *comparison, const char *folder, LongString machi
                             results_metadata(&analysis->results, "cpu"));
     run->gpu = short_string("%s", results_metadata(&analysis->results, "gpu"));
     SET_TEXT(run->request.text, "%s", results_metadata(&analysis->results, "node_request"));
-    while (!same(comparison->runs[run->kind].machine.text, machine.text))
+    while (!same(comparison->runs[run->kind].machine.text, run->machine.text))
         run->kind++;
     return true;
 }

@@ -3,6 +3,7 @@
 #define COMPARE_COMPARISON_H
 
 #include "changes.h"
+#include "report/warnings.h"
 
 typedef struct {
     size_t position;
@@ -42,6 +43,7 @@ typedef struct {
     LongString machine, request;
     ShortString date, cpu, gpu;
     double gpu_memory_bytes;
+    Warnings warnings;
     bool is_named, finished;
     size_t kind; /* the first run with the same CPU, thread count and GPU */
 } ComparedRun;
@@ -57,8 +59,8 @@ typedef struct {
 
 /* Open it with room for the runs, add each, and finish it. Close it whatever fails. */
 bool comparison_open(Comparison *comparison, size_t runs, Error *error);
-bool comparison_add(Comparison *comparison, const char *folder, LongString machine,
-                    const Analysis *analysis, Error *error);
+bool comparison_add(Comparison *comparison, const char *folder, const Analysis *analysis,
+                    Error *error);
 /* The run of that name, or NULL. */
 ComparedRun *comparison_run_named(const Comparison *comparison, const char *name);
 bool comparison_is_of_one_machine(const Comparison *comparison);

@@ -226,17 +226,10 @@ Table choices_data(const Comparison *comparison) {
     return table;
 }
 
-LongString warning_ids(const Warnings *warnings) {
-    LongString ids = {""};
-    for (size_t i = 0; i < warnings->count; i++)
-        APPEND(ids.text, "%s%s", i ? " " : "", warnings->warnings[i].id);
-    return ids;
-}
-
-Table nodes_table(const Comparison *comparison, const Warnings *warnings) {
+Table nodes_table(const Comparison *comparison) {
     bool priced = has_prices(comparison), has_caveats = false;
     for (size_t i = 0; i < comparison->run_count; i++)
-        has_caveats |= warnings_caveats(warnings[i].warnings, warnings[i].count).text[0] != '\0';
+        has_caveats |= warnings_caveats(&comparison->runs[i].warnings).text[0] != '\0';
     Table table = table_start(short_string("node|CPU|GPU|>GPU memory|>measured%s%s",
                                            priced ? "|>price of an hour" : "",
                                            has_caveats ? "|read with care" : "")
@@ -252,7 +245,7 @@ Table nodes_table(const Comparison *comparison, const Warnings *warnings) {
         if (priced)
             table_text(&table, isnan(run->price) ? "not given" : number_text(run->price).text);
         if (has_caveats)
-            table_text(&table, warnings_caveats(warnings[i].warnings, warnings[i].count).text);
+            table_text(&table, warnings_caveats(&run->warnings).text);
     }
     return table;
 }

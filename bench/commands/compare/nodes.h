@@ -4,7 +4,6 @@
 
 #include "ranking.h"
 #include "report/table.h"
-#include "report/warnings.h"
 
 bool has_prices(const Comparison *comparison);
 /* Which device leads most workloads at their largest sizes, in time and in cost. */
@@ -18,10 +17,9 @@ Table choices_table(const Comparison *comparison, Mode mode);
 Table choices_data(const Comparison *comparison);
 
 /* Of each run's warnings it has only what a reader of its times must know. */
-Table nodes_table(const Comparison *comparison, const Warnings *warnings);
+Table nodes_table(const Comparison *comparison);
 /* It has no rows unless a run says how its node was asked for. */
 Table requests_table(const Comparison *comparison);
-LongString warning_ids(const Warnings *warnings);
 
 /* "4,096 (matrix edge)" */
 ShortString series_size(const Series *series, size_t position);

@@ -56,7 +56,7 @@ Table regressions_table(const Changes *changes) {
 
 Table regressions_data(const Changes *changes) {
     Table table = table_start("workload|params|position|mode|variant|change|time_ratio");
-    for (size_t i = 0; i < changes->count; i++) {
+    for (size_t i = 0; changes && i < changes->count; i++) {
         const Change *change = &changes->changes[i];
         if (change->kind < CHANGE_SLOWER)
             continue;

@@ -10,7 +10,7 @@ extern const char *const change_names[];
 ShortString format_change(const Change *change); /* "1.20× slower", "wrong" */
 /* A row for each sweep, mode and kind of change. With NULL, no rows. */
 Table regressions_table(const Changes *changes);
-/* A row for each case. */
+/* A row for each case; likewise. */
 Table regressions_data(const Changes *changes);
 /* How many there are of each kind, and the first. */
 LongString regressions_sentence(const Changes *changes);

@@ -40,7 +40,10 @@ static Table crossings_table(const Comparison *comparison) {
 }
 
 static Table changes_table(const Comparison *comparison) {
-    Table table = table_by_modes("workload", ANY_MODE);
+    LongString headings = {"workload"};
+    FOR_EACH_MODE (mode, ANY_MODE)
+        APPEND(headings.text, "|>%s", modes[mode].label);
+    Table table = table_start(headings.text);
     for (const Series *series = comparison->all_series; series < series_end(comparison); series++) {
         if (!comparison->changes || !series->first->next)
             continue;
@@ -61,7 +64,7 @@ typedef struct {
 /* On the page, the races stand between the parts on all nodes and those on each node by itself. */
 enum { PARTS = 8, PARTS_ON_ALL_NODES = 4 };
 
-static void find_parts(const Comparison *comparison, const Warnings *warnings, Part parts[PARTS]) {
+static void find_parts(const Comparison *comparison, Part parts[PARTS]) {
     const Part all[PARTS] = {
         {"Which node to take, with tuned copies", choices_table(comparison, MODE_TUNED),
          "“Stay on a CPU” sets the best CPU of any node against the best GPU of any node: in its "
@@ -69,7 +72,7 @@ static void find_parts(const Comparison *comparison, const Warnings *warnings, P
          "trees or the weights, which are either copied for every call or kept on the GPU."},
         {"Which to take, with the data kept on the GPU", choices_table(comparison, MODE_RESIDENT),
          NULL},
-        {"The nodes", nodes_table(comparison, warnings), NULL},
+        {"The nodes", nodes_table(comparison), NULL},
         {"How to ask for them", requests_table(comparison), NULL},
         {"Against its own node's CPU, each GPU starts to win at this size",
          crossings_table(comparison), breakeven_meaning},
@@ -80,7 +83,14 @@ static void find_parts(const Comparison *comparison, const Warnings *warnings, P
     memcpy(parts, all, sizeof all);
 }
 
-static Table compare_data(const Comparison *comparison, const Warnings *warnings) {
+static LongString warning_ids(const Warnings *warnings) {
+    LongString ids = {""};
+    for (size_t i = 0; i < warnings->count; i++)
+        APPEND(ids.text, "%s%s", i ? " " : "", warnings->warnings[i].id);
+    return ids;
+}
+
+static Table compare_data(const Comparison *comparison) {
     Table table = table_start("run|workload|params|mode|outcome|low|high|position|time_s|low_s|"
                               "high_s|change|time_ratio|warnings");
     for (size_t e = 0; e < comparison->entry_count; e++) {
@@ -103,25 +113,23 @@ static Table compare_data(const Comparison *comparison, const Warnings *warnings
                                       time_s.high};
             for (size_t i = 0; i < COUNT_OF(texts); i++)
                 table_text(&table, texts[i]);
-            for (size_t i = 0; i < COUNT_OF(numbers); i++)
-                table_number(&table, numbers[i]);
+            table_numbers(&table, numbers, COUNT_OF(numbers));
             table_text(&table, change_names[change ? change->kind : CHANGE_UNKNOWN]);
             table_number(&table, change ? change->ratio : NAN);
-            table_text(&table, warning_ids(&warnings[entry->run]).text);
+            table_text(&table, warning_ids(&comparison->runs[entry->run].warnings).text);
         }
     }
     return table;
 }
 
-bool compare_print(FILE *out, const Comparison *comparison, const Warnings *warnings, Format format,
-                   Error *error) {
+bool compare_print(FILE *out, const Comparison *comparison, Format format, Error *error) {
     if (format != FORMAT_TABLE) {
-        Table data = compare_data(comparison, warnings);
+        Table data = compare_data(comparison);
         return table_finish(&data, out, format, error);
     }
     bool printed = true;
     Part parts[PARTS];
-    find_parts(comparison, warnings, parts);
+    find_parts(comparison, parts);
     parts[0].table.footnote =
         "Tuned copies: the data goes to the GPU and back on every call, as quickly as pageable "
         "(malloc) memory allows. The size below which to stay on a CPU is where some node's GPU "
@@ -132,20 +140,16 @@ bool compare_print(FILE *out, const Comparison *comparison, const Warnings *warn
     return printed;
 }
 
-static LongString warning_of_run(const ComparedRun *run, const Warning *warning) {
-    LongString words = {""};
-    APPEND(words.text, "%.200s: %s %s", run->name.text, warning->cause, warning->remedy);
-    return words;
-}
-
-void compare_warn(FILE *out, const Comparison *comparison, const Warnings *warnings) {
+void compare_warn(FILE *out, const Comparison *comparison) {
     const char *gap = "\n";
-    for (size_t run = 0; run < comparison->run_count; run++) {
-        for (size_t i = 0; i < warnings[run].count; i++, gap = "") {
+    for (const ComparedRun *run = comparison->runs; run < comparison->runs + comparison->run_count;
+         run++) {
+        for (size_t i = 0; i < run->warnings.count; i++, gap = "") {
+            const Warning *warning = &run->warnings.warnings[i];
+            LongString words = {""};
+            APPEND(words.text, "%.200s: %s %s", run->name.text, warning->cause, warning->remedy);
             fputs(gap, out);
-            text_print_wrapped(
-                out, "warning: ",
-                warning_of_run(&comparison->runs[run], &warnings[run].warnings[i]).text);
+            text_print_wrapped(out, "warning: ", words.text);
         }
     }
 }
@@ -205,8 +209,8 @@ static void add_terms(const Page *page, const Comparison *comparison) {
     fputs("</ul>\n", page->out);
 }
 
-static bool write_page(const Comparison *comparison, const Warnings *warnings,
-                       const Gallery *gallery, const char *path, Error *error) {
+static bool write_page(const Comparison *comparison, const Gallery *gallery, const char *path,
+                       Error *error) {
     Page page;
     if (!html_open(&page, path, "Which node, and from what size?", gallery, error))
         return false;
@@ -214,7 +218,7 @@ static bool write_page(const Comparison *comparison, const Warnings *warnings,
     races_add_example(&page, comparison);
     add_terms(&page, comparison);
     Part parts[PARTS];
-    find_parts(comparison, warnings, parts);
+    find_parts(comparison, parts);
     for (size_t i = 0; i < PARTS; i++) {
         if (i == PARTS_ON_ALL_NODES)
             races_add_all(&page, comparison);
@@ -225,26 +229,18 @@ static bool write_page(const Comparison *comparison, const Warnings *warnings,
     return html_close(&page);
 }
 
-bool compare_write(const Comparison *comparison, const Warnings *warnings, const char *folder,
-                   Error *plot_error, Error *error) {
-    if (!folder_create(folder, error))
-        return false;
-    Table data = compare_data(comparison, warnings);
-    if (!table_save(&data, path_join(folder, "compare.csv").text, error))
-        return false;
-    data = merged_data(comparison);
-    if (!table_save(&data, path_join(folder, "merged.csv").text, error))
-        return false;
-    data = choices_data(comparison);
-    if (!table_save(&data, path_join(folder, "choices.csv").text, error))
+bool compare_write(const Comparison *comparison, const char *folder, Error *plot_error,
+                   Error *error) {
+    if (!folder_create(folder, error) ||
+        !table_save(compare_data(comparison), path_join(folder, "compare.csv").text, error) ||
+        !table_save(merged_data(comparison), path_join(folder, "merged.csv").text, error) ||
+        !table_save(choices_data(comparison), path_join(folder, "choices.csv").text, error))
         return false;
     /* A file left by an earlier comparison would describe other runs, so it is emptied. */
     Path regressions = path_join(folder, "regressions.csv");
-    if (comparison->changes || path_exists(regressions.text)) {
-        data = regressions_data(comparison->changes ? comparison->changes : &(Changes){0});
-        if (!table_save(&data, regressions.text, error))
-            return false;
-    }
+    if ((comparison->changes || path_exists(regressions.text)) &&
+        !table_save(regressions_data(comparison->changes), regressions.text, error))
+        return false;
     Gallery *gallery = malloc(sizeof *gallery);
     if (!gallery)
         return FAIL_MEMORY(error);
@@ -252,7 +248,7 @@ bool compare_write(const Comparison *comparison, const Warnings *warnings, const
     for (size_t series = 0; series < comparison->series_count; series++)
         brackets_figure(gallery, comparison, &comparison->all_series[series]);
     bool drawn = gallery_draw(gallery, plot_error);
-    bool written = write_page(comparison, warnings, drawn ? gallery : NULL,
+    bool written = write_page(comparison, drawn ? gallery : NULL,
                               path_join(folder, "compare.html").text, error);
     free(gallery);
     return written;

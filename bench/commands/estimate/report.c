@@ -76,8 +76,7 @@ static Table modes_data(const Prediction *prediction) {
         if (isnan(gpu_s.low))
             continue;
         table_text(&table, modes[mode].name);
-        for (size_t i = 0; i < COUNT_OF(numbers); i++)
-            table_number(&table, numbers[i]);
+        table_numbers(&table, numbers, COUNT_OF(numbers));
     }
     return table;
 }

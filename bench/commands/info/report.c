@@ -9,7 +9,7 @@
 static double number_of(const MetadataEntry *entry) {
     bool text = same(entry->key, "compute_capability") || same(entry->key, "driver") ||
                 same(entry->key, "commit") || same(entry->key, "host") ||
-                strncmp(entry->key, "env_", 4) == 0;
+                starts_with(entry->key, "env_");
     char *end = NULL;
     double number = strtod(entry->value, &end);
     return text || *end ? NAN : number;

@@ -87,7 +87,7 @@ static bool draft_file(const Batch *batch, const Scheduler *scheduler, const Bat
     return file_close(out, draft->path.text, error);
 }
 
-static bool check_harmless(const Draft *draft, Error *error) {
+static bool check_absent_or_same(const Draft *draft, Error *error) {
     if (!path_exists(draft->path.text))
         return true;
     char *old = NULL;
@@ -107,7 +107,7 @@ static bool save(const Draft *draft, Error *error) {
     const char *path = draft->path.text;
     if (path_exists(path))
         return true;
-    mode_t mode = strncmp(draft->text, "#!", 2) == 0 ? 0777 : 0666;
+    mode_t mode = starts_with(draft->text, "#!") ? 0777 : 0666;
     int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
     if (!file)
@@ -132,7 +132,7 @@ static bool for_each_file(const Batch *batch, const Scheduler *scheduler,
 }
 
 bool batch_write(const Batch *batch, const Scheduler *scheduler, Error *error) {
-    return for_each_file(batch, scheduler, check_harmless, error) &&
+    return for_each_file(batch, scheduler, check_absent_or_same, error) &&
            folder_create(path_join(batch->folder.text, "results").text, error) &&
            for_each_file(batch, scheduler, save, error);
 }

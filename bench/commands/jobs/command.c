@@ -32,9 +32,9 @@ typedef struct {
 } JobsOptions;
 
 /* Slurm's warning comes up to two minutes before the limit. */
-static const double least_time_s = 180, most_time_s = 365 * 86400, spare_s = 600, build_s = 1800;
+static const double min_time_s = 180, max_time_s = 365 * 86400, spare_s = 600, build_s = 1800;
 static const double try_s = 3600; /* enough for a program that runs for five minutes */
-static const double least_memory_bytes = 0x1p28, most_memory_bytes = 0x1p46;
+static const double min_memory_bytes = 0x1p28, max_memory_bytes = 0x1p46;
 
 /* The node's BLAS and instruction set need not be this machine's. */
 static bool check_request(const Request *run, Error *error) {
@@ -133,14 +133,14 @@ static bool read_resources(const JobsOptions *options, const Request *run, Batch
                            Error *error) {
     double run_s = session_budget_s(run, preset_kind(run), true);
     double work_s = batch->tries ? try_s : 1.5 * run_s + spare_s;
-    batch->usual_time_s = fmin(most_time_s, work_s + (options->build ? build_s : 0));
+    batch->usual_time_s = fmin(max_time_s, work_s + (options->build ? build_s : 0));
     batch->usual_memory_bytes = run->full ? 0x1p35 : 0x1p34;
     batch->cpus = options->cpus ? options->cpus : run->machine.threads;
     batch->time_s = options->time.seconds;
     if (run->machine.threads > batch->cpus)
         return FAIL(error, EXIT_USAGE, "--threads %d is more than --cpus %d", run->machine.threads,
                     batch->cpus);
-    if (batch->time_s > 0 && (batch->time_s < least_time_s || batch->time_s > most_time_s))
+    if (batch->time_s > 0 && (batch->time_s < min_time_s || batch->time_s > max_time_s))
         return FAIL(error, EXIT_USAGE,
                     "--time is %g seconds; expected three minutes to a year, as in 30min or 2h",
                     batch->time_s);
@@ -149,7 +149,7 @@ static bool read_resources(const JobsOptions *options, const Request *run, Batch
         return true;
     const char *wrong = parse_bytes(options->memory, &batch->memory_bytes);
     if (!wrong &&
-        (batch->memory_bytes < least_memory_bytes || batch->memory_bytes > most_memory_bytes))
+        (batch->memory_bytes < min_memory_bytes || batch->memory_bytes > max_memory_bytes))
         wrong = "expected 256MiB to 64TiB, with the unit";
     return !wrong || FAIL(error, EXIT_USAGE, "--memory %.80s: %s", options->memory, wrong);
 }

@@ -20,11 +20,11 @@ static const char *const source_parts[] = {
     "data",           "docs",      "examples", "kernels", "plots"};
 
 /* The files that travel, by index. One that the batch does not need is empty. */
-static size_t cargo_count(const Batch *batch) {
+static size_t input_file_count(const Batch *batch) {
     return 1 + COUNT_OF(source_parts) + batch->argument_count + batch->file_count;
 }
 
-static Path cargo_at(const Batch *batch, size_t index) {
+static Path input_file_at(const Batch *batch, size_t index) {
     Path path = {""};
     if (index == 0)
         return batch->build ? path : batch->program;
@@ -42,16 +42,17 @@ static Path cargo_at(const Batch *batch, size_t index) {
 }
 
 /* The first that has the same name on the node. */
-static size_t first_namesake(const Batch *batch, const Path *path) {
+static size_t first_of_same_name(const Batch *batch, const Path *path) {
     size_t index = 0;
-    while (!same(basename(cargo_at(batch, index).text), basename(path->text)))
+    while (!same(basename(input_file_at(batch, index).text), basename(path->text)))
         index++;
     return index;
 }
 
-static bool check_cargo(const Batch *batch, Error *error) {
-    for (size_t i = 0; i < cargo_count(batch); i++) {
-        Path path = cargo_at(batch, i), other = cargo_at(batch, first_namesake(batch, &path));
+static bool check_input_files(const Batch *batch, Error *error) {
+    for (size_t i = 0; i < input_file_count(batch); i++) {
+        Path path = input_file_at(batch, i),
+             other = input_file_at(batch, first_of_same_name(batch, &path));
         if (!name_check_path(path.text, misread, error))
             return false;
         if (!same(path.text, other.text))
@@ -64,20 +65,20 @@ static bool check_cargo(const Batch *batch, Error *error) {
 /* The oldest GPU and driver that the program runs on; 0 if the node builds its own. */
 typedef struct {
     double capability, runtime;
-} Oldest;
+} GpuMinimum;
 
 /* A driver runs the programs of every toolkit of its major version. Where the architectures are a
  * word, such as "all", the toolkit's own oldest holds. */
-static Oldest oldest_for(const Batch *batch) {
+static GpuMinimum gpu_minimum_for(const Batch *batch) {
     const char *version = strchr(batch->cuda, ' '), *architectures = strstr(batch->cuda, " for ");
     if (batch->build || batch->cpu_only || !version || !architectures)
-        return (Oldest){0};
+        return (GpuMinimum){0};
     double major = floor(strtod(version, NULL)), lowest = INFINITY;
     for (const char *at = architectures; at; at = strchr(at + 1, ' '))
         if (strtod(at, NULL) > 0)
             lowest = fmin(lowest, strtod(at, NULL) / 10);
     double of_toolkit = major >= 13 ? 7.5 : major == 12 ? 5.0 : 3.5;
-    return (Oldest){.capability = isfinite(lowest) ? lowest : of_toolkit, .runtime = major};
+    return (GpuMinimum){.capability = isfinite(lowest) ? lowest : of_toolkit, .runtime = major};
 }
 
 static bool check_options(const Batch *batch, Error *error) {
@@ -104,7 +105,7 @@ static bool check_options(const Batch *batch, Error *error) {
 static bool plan(Batch *batch, Error *error) {
     if (batch->partition)
         return FAIL(error, EXIT_USAGE, "--partition applies to Slurm alone");
-    if (!name_check_path(batch->folder.text, misread, error) || !check_cargo(batch, error) ||
+    if (!name_check_path(batch->folder.text, misread, error) || !check_input_files(batch, error) ||
         !check_options(batch, error))
         return false;
     if (batch->cpu_only)
@@ -130,10 +131,10 @@ static void print_requests(FILE *out, const Batch *batch, const BatchJob *job) {
     fputs(batch->cpu_only ? "\n" : "\nrequest_gpus = 1\n", out);
     if (job->gpu.text[0])
         fprintf(out, "require_gpus = DeviceName == \"%s\"\n", job->gpu.text);
-    Oldest oldest = oldest_for(batch);
-    if (oldest.runtime > 0)
+    GpuMinimum minimum = gpu_minimum_for(batch);
+    if (minimum.runtime > 0)
         fprintf(out, "gpus_minimum_capability = %.1f\ngpus_minimum_runtime = %.1f\n",
-                oldest.capability, oldest.runtime);
+                minimum.capability, minimum.runtime);
     fprintf(out, "request_cpus = %d\nrequest_memory = %.0fMB\nrequest_disk = 2GB\n", job->cpus,
             ceil(job->memory_bytes / 0x1p20));
     if (batch->account)
@@ -164,9 +165,9 @@ static void print_environment(FILE *out, const Batch *batch, const BatchJob *job
 
 static void print_transfers(FILE *out, const Batch *batch) {
     const char *lead = "\nshould_transfer_files = YES\ntransfer_input_files = ";
-    for (size_t i = 0; i < cargo_count(batch); i++) {
-        Path path = cargo_at(batch, i);
-        if (path.text[0] && first_namesake(batch, &path) == i) {
+    for (size_t i = 0; i < input_file_count(batch); i++) {
+        Path path = input_file_at(batch, i);
+        if (path.text[0] && first_of_same_name(batch, &path) == i) {
             fprintf(out, "%s%s", lead, path.text);
             lead = ", \\\n    ";
         }
@@ -179,12 +180,12 @@ static void print_transfers(FILE *out, const Batch *batch) {
 
 /* A job that matches no machine waits without a word. */
 static void print_limits(FILE *out, const Batch *batch) {
-    Oldest oldest = oldest_for(batch);
-    if (oldest.runtime > 0)
+    GpuMinimum minimum = gpu_minimum_for(batch);
+    if (minimum.runtime > 0)
         fprintf(out,
                 "The jobs wait for a GPU of compute capability %.1f or more, with a driver for "
                 "CUDA %.0f.\nFor older ones, give --build.\n",
-                oldest.capability, oldest.runtime);
+                minimum.capability, minimum.runtime);
 }
 
 /* HTCondor overwrites what it brings back, so each submission has a folder of its own. */

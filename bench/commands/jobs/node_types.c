@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 /* A node cut into 28 MIG slices would otherwise leave the CPU side a core or two. */
-enum { FEWEST_CPUS = 4 };
+enum { MIN_CPUS = 4 };
 
 static void add_feature(BatchJob *job, const char *feature) {
     APPEND(job->features, "%s%s", job->features[0] ? "," : "", feature);
@@ -21,7 +21,7 @@ static BatchJob job_on(const Batch *batch, const Offer *offer) {
     int share = offer->gpus ? offer->cpus / offer->gpus : offer->cpus;
     return (BatchJob){.gpu = offer->gpu,
                       .partition = offer->partition,
-                      .cpus = (int)fmin(offer->cpus, fmax(share, FEWEST_CPUS)),
+                      .cpus = (int)fmin(offer->cpus, fmax(share, MIN_CPUS)),
                       .memory_bytes = fmin(batch->usual_memory_bytes, 0.9 * offer->memory_bytes),
                       .time_s = fmin(batch->usual_time_s, offer->limit_s)};
 }

@@ -117,8 +117,8 @@ static bool read_nodes(Offers *offers, char *line, Error *error) {
                    .limit_s = limit_in(fields[LIMIT]),
                    .is_default = strchr(fields[STARRED], '*') != NULL,
                    .is_usable = is_usable(fields[AVAILABLE], fields[STATE])};
-    int most_cpus = count_in(fields[MAX_CPUS]); /* the partition's limit, or a word for none */
-    offer.cpus = most_cpus > 0 ? (int)fmin(most_cpus, offer.installed_cpus) : offer.installed_cpus;
+    int max_cpus = count_in(fields[MAX_CPUS]); /* the partition's limit, or a word for none */
+    offer.cpus = max_cpus > 0 ? (int)fmin(max_cpus, offer.installed_cpus) : offer.installed_cpus;
     offer.memory_bytes = offer.installed_bytes;
     APPEND(offer.features, "%s", same(fields[FEATURES], "(null)") ? "" : fields[FEATURES]);
     return add_offers(offers, offer, fields[GRES], error);

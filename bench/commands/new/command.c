@@ -52,8 +52,7 @@ static void write_hint(FILE *out) {
 static void write_renamed(FILE *out, const char *text, const char *name) {
     static const char finding[] = "find_package(breakeven REQUIRED";
     while (*text) {
-        bool finds = strncmp(text, finding, strlen(finding)) == 0,
-             names = strncmp(text, example, strlen(example)) == 0;
+        bool finds = starts_with(text, finding), names = starts_with(text, example);
         size_t length = finds ? strlen(finding) : names ? strlen(example) : 1;
         fwrite(names ? name : text, 1, names ? strlen(name) : length, out);
         if (finds)

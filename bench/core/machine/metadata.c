@@ -124,7 +124,7 @@ static bool add_environment(Results *results, Error *error) {
         size_t name_length = strcspn(*entry, "=");
         ShortString key = short_string("env_%.*s", (int)name_length, *entry);
         for (size_t i = 0; i < COUNT_OF(prefixes) && (*entry)[name_length]; i++)
-            if (strncmp(*entry, prefixes[i], strlen(prefixes[i])) == 0 &&
+            if (starts_with(*entry, prefixes[i]) &&
                 !metadata_add(results, key.text, *entry + name_length + 1, error))
                 return false;
     }

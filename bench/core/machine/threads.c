@@ -166,7 +166,7 @@ CpuTimes threads_cpu_times(void) {
     CpuTimes times = {0};
     char line[512], *fields = NULL;
     FILE *file = fopen("/proc/stat", "re");
-    while (file && fgets(line, sizeof line, file) && strncmp(line, "cpu", 3) == 0)
+    while (file && fgets(line, sizeof line, file) && starts_with(line, "cpu"))
         if (line[3] != ' ' && may_use((int)strtol(line + 3, &fields, 10)))
             add_cpu_line(&times, fields);
     if (file)

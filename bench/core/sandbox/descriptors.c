@@ -10,7 +10,7 @@
 #include <sys/resource.h>
 #include <sys/syscall.h>
 
-enum { LEAST_DEFERRED_BYTES = 1 << 20 };
+enum { MIN_DEFERRED_BYTES = 1 << 20 };
 enum { OFD_SETLK = 37, OFD_SETLKW = 38 }; /* not in old headers */
 
 static void move_descriptors(Detour *detour, const struct stat *original, const char *copy) {
@@ -44,7 +44,7 @@ static bool has_free_deferred_number(pid_t thread) {
 }
 
 bool descriptor_open_deferred(Detour *detour, Node *node, int flags) {
-    if ((flags & (O_ACCMODE | O_TRUNC)) != O_RDWR || node->status.st_size < LEAST_DEFERRED_BYTES ||
+    if ((flags & (O_ACCMODE | O_TRUNC)) != O_RDWR || node->status.st_size < MIN_DEFERRED_BYTES ||
         !has_free_deferred_number(detour->thread) || overlay_defer_copy(node) != 0)
         return false;
     long name = detour_store(detour, node->content.text, strlen(node->content.text) + 1);

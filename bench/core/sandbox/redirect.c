@@ -75,7 +75,7 @@ static int point_at_new_entry(Target *target) {
 static bool is_users_file(const Resolved *resolved) {
     const char *path = resolved->node.content.text;
     return S_ISREG(resolved->node.status.st_mode) && !overlay_owns(path) &&
-           strncmp(path, "/proc/", 6) != 0 && strncmp(path, "/sys/", 5) != 0;
+           !starts_with(path, "/proc/") && !starts_with(path, "/sys/");
 }
 
 static int point_at_copy(Target *target, bool keep_data) {
@@ -169,7 +169,7 @@ static int redirect_remove(Target *target) {
 static bool lies_within(const Node *node, const Node *folder) {
     Path outer = path_join(overlay_visible_path(folder->content.text).text, ""),
          inner = path_join(overlay_visible_path(path_parent(node->entry.text).text).text, "");
-    return strncmp(inner.text, outer.text, strlen(outer.text)) == 0;
+    return starts_with(inner.text, outer.text);
 }
 
 static int redirect_rename(Target *from, const CallSpec *spec, int flags) {

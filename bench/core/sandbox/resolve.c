@@ -57,7 +57,7 @@ static int follow_link(Walk *walk, Resolved *resolved) {
     Path target = path_of_link(link);
     if (++walk->links > MAX_LINKS)
         return ELOOP;
-    if (!walk->rest.text[0] && strncmp(link, "/proc/", 6) == 0) {
+    if (!walk->rest.text[0] && starts_with(link, "/proc/")) {
         if (same(walk->folder.text, short_string("/proc/%d/fd", walk->thread).text))
             resolved->descriptor = (int)strtol(path_last_name(link), NULL, 10);
         resolved->is_nameless = !path_is_same_file(link, target.text) &&

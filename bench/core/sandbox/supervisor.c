@@ -24,7 +24,7 @@ static const int awaited[] = {SIGINT, SIGTERM, SIGUSR1, SIGCHLD};
 typedef struct {
     pid_t child;
     CurrentCallback *shared;
-    Timeouts timeouts;
+    SupervisorOptions options;
     double now_s;     /* since the start, without the time that the job was suspended */
     double step_s;    /* when the child's present step was first seen */
     double signal_s;  /* when the first signal came */
@@ -37,9 +37,7 @@ static _Noreturn void exit_naming_plugin(const char *plugin, const char *event,
     char message[2048] = "";
     if (current_callback_source())
         APPEND(message, "breakeven: %.1023s %s%s", current_callback_source(), event,
-               strncmp(location, "in the ", strlen("in the ")) == 0
-                   ? ""
-                   : short_string(" %s", location).text);
+               starts_with(location, "in the ") ? "" : short_string(" %s", location).text);
     else
         APPEND(message, "breakeven: the plug-in %.1023s %s %.255s", plugin, event, location);
     APPEND(message, ". Any results so far are kept.%s", remedy);
@@ -101,13 +99,13 @@ static void forward_signal(Supervisor *supervisor, int number) {
 }
 
 static double deadline_s(const Supervisor *supervisor) {
-    Timeouts timeouts = supervisor->timeouts;
+    SupervisorOptions options = supervisor->options;
     double start_s = supervisor->step_s + 1e-3 * supervisor->shared->planned_ms;
-    if (timeouts.call_limit_s > 0)
-        return start_s + timeouts.call_limit_s;
+    if (options.call_limit_s > 0)
+        return start_s + options.call_limit_s;
     start_s += estimate_margin * 1e-3 * supervisor->shared->expected_ms;
-    if (timeouts.budget_s > 0)
-        return fmax(start_s, timeouts.budget_s) + grace_s;
+    if (options.budget_s > 0)
+        return fmax(start_s, options.budget_s) + grace_s;
     return start_s + usual_call_limit_s;
 }
 
@@ -162,7 +160,7 @@ static void tie_process_to_thread(void) {
         pthread_setspecific(key, &key);
 }
 
-bool supervisor_start(Timeouts timeouts, Error *error) {
+bool supervisor_start(SupervisorOptions options, Error *error) {
     sigset_t signals, before;
     sigemptyset(&signals);
     for (size_t i = 0; i < COUNT_OF(awaited); i++)
@@ -172,7 +170,7 @@ bool supervisor_start(Timeouts timeouts, Error *error) {
     CurrentCallback *shared = current_callback_share();
     pid_t parent = getpid(), child = shared ? fork() : -1;
     if (child > 0)
-        supervise((Supervisor){.child = child, .shared = shared, .timeouts = timeouts}, &signals);
+        supervise((Supervisor){.child = child, .shared = shared, .options = options}, &signals);
     sigprocmask(SIG_SETMASK, &before, NULL);
     if (child < 0)
         return FAIL(error, EXIT_FAILED, "cannot start a process for the plug-ins: %s",
@@ -181,6 +179,6 @@ bool supervisor_start(Timeouts timeouts, Error *error) {
     if (getppid() != parent)
         return FAIL(error, EXIT_FAILED, "it was killed as it started");
     tie_process_to_thread();
-    return (timeouts.no_sandbox || sandbox_enter(&shared->in_plugin, error)) &&
+    return (options.no_sandbox || sandbox_enter(&shared->in_plugin, error)) &&
            streams_divert(error);
 }

@@ -78,7 +78,7 @@ static bool check_size(const Source *source, const Layout *layout, size_t *count
     double bytes = values * (double)layout->value_bytes;
     if (values == 0)
         return FAIL(error, EXIT_USAGE, "%s holds an empty array", source->path);
-    if ((double)source->position + bytes > source->most_bytes)
+    if ((double)source->position + bytes > source->max_bytes)
         return FAIL(error, EXIT_USAGE,
                     "%s is cut off or damaged: its header promises %s of values, which the file "
                     "is too short to hold",

@@ -16,7 +16,7 @@ bool name_is_of_label(const char *text) {
 }
 
 bool name_is_of_index(const char *text) {
-    return !*text || strncmp(text, "Unnamed: 0", 10) == 0 || strcasecmp(text, "index") == 0 ||
+    return !*text || starts_with(text, "Unnamed: 0") || strcasecmp(text, "index") == 0 ||
            same(text, "...1");
 }
 

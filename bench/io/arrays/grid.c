@@ -8,13 +8,13 @@
 
 static const double first_inexact = 0x1p53;
 
-bool grid_start(Grid *grid, const char *path, size_t most_rows, size_t columns, Error *error) {
-    if (!check_room(path, (double)most_rows * (double)(columns + 1) * sizeof(double), error))
+bool grid_start(Grid *grid, const char *path, size_t max_rows, size_t columns, Error *error) {
+    if (!check_room(path, (double)max_rows * (double)(columns + 1) * sizeof(double), error))
         return false;
-    size_t room = grid->room = most_rows * columns;
+    size_t room = grid->room = max_rows * columns;
     grid->columns = columns;
     grid->values = malloc(room * sizeof *grid->values);
-    grid->lines = malloc(most_rows * sizeof *grid->lines);
+    grid->lines = malloc(max_rows * sizeof *grid->lines);
     return (grid->values && grid->lines) || FAIL_MEMORY(error);
 }
 

@@ -14,7 +14,7 @@ typedef struct {
     bool negative, above_i64, beyond_64_bits; /* whether any of those is */
 } Grid;
 
-bool grid_start(Grid *grid, const char *path, size_t most_rows, size_t columns, Error *error);
+bool grid_start(Grid *grid, const char *path, size_t max_rows, size_t columns, Error *error);
 void grid_free(Grid *grid);
 
 /* `text` is how the value was written. False without memory. */

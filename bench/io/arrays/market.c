@@ -95,7 +95,7 @@ static bool read_choice(Market *market, const char *const *names, unsigned *choi
 static bool read_banner(Market *market, Error *error) {
     find_line(market, false);
     ShortString word = take_word(market);
-    if (strcasecmp(word.text + (strncmp(word.text, "%%", 2) == 0), banner) != 0)
+    if (strcasecmp(word.text + (starts_with(word.text, "%%")), banner) != 0)
         return REFUSE(market, error, "a Matrix Market file must start with %%%s", banner);
     unsigned object = 0;
     if (!read_choice(market, (const char *const[]){"matrix", NULL}, &object, error) ||

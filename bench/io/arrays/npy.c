@@ -19,7 +19,7 @@ bool npy_starts(const unsigned char *head) {
 /* Moves past any blanks and `word`, if that is next. */
 static bool take(const char **at, const char *word) {
     *at += strspn(*at, " \t\r\n");
-    if (strncmp(*at, word, strlen(word)) != 0)
+    if (!starts_with(*at, word))
         return false;
     *at += strlen(word);
     return true;

@@ -137,14 +137,14 @@ static bool read_rows(Sheet *sheet, Error *error) {
     for (const char *at = csv->next; *at; at++)
         lines += *at == '\n' || (*at == '\r' && at[1] != '\n');
     const Csv *row = sheet->heading.data, *end = sheet->heading.end;
-    size_t most_rows = (size_t)(end - row) + (lines < by_bytes ? lines : by_bytes) + 1;
+    size_t max_rows = (size_t)(end - row) + (lines < by_bytes ? lines : by_bytes) + 1;
     size_t columns = sheet->selection.count;
     sheet->categories = calloc(columns, sizeof *sheet->categories);
     sheet->is_refused = calloc(columns, sizeof *sheet->is_refused);
     if (!sheet->categories || !sheet->is_refused)
         return FAIL_MEMORY(error);
     sheet->category_columns = columns;
-    bool read = grid_start(&sheet->grid, csv->path, most_rows, columns, error);
+    bool read = grid_start(&sheet->grid, csv->path, max_rows, columns, error);
     for (sheet->next_line = row->line; read && row < end; row++)
         read = add_row(sheet, row, error);
     while (read && (read = csv_next(csv, error)) && csv->width > 0)

@@ -44,7 +44,7 @@ static const char *stream_read(void *stream, void *to, size_t bytes, size_t *got
 
 static bool read_stream(Source *source, char *to, size_t bytes, size_t *got, Error *error) {
     if (source->memory) {
-        size_t left = (size_t)source->most_bytes - source->position;
+        size_t left = (size_t)source->max_bytes - source->position;
         *got = bytes < left ? bytes : left;
         memcpy(to, source->memory + source->position, *got);
         return true;
@@ -72,7 +72,7 @@ static bool read_some(Source *source, char *to, size_t bytes, size_t *got, Error
 }
 
 bool source_open(Source *source, const char *path, Error *error) {
-    *source = (Source){.path = path, .stream = stream_open(path), .most_bytes = INFINITY};
+    *source = (Source){.path = path, .stream = stream_open(path), .max_bytes = INFINITY};
     if (!source->stream)
         return FAIL(error, EXIT_USAGE, "cannot read %s: %s", path, strerror(errno));
     if (!read_stream(source, (char *)source->head, sizeof source->head, &source->head_bytes,
@@ -83,8 +83,8 @@ bool source_open(Source *source, const char *path, Error *error) {
     struct stat status;
     if (stat(path, &status) == 0 && S_ISREG(status.st_mode)) {
         bool packed = stream_is_packed(source->stream);
-        source->least_bytes = packed ? 0 : (double)status.st_size;
-        source->most_bytes = (double)status.st_size * (packed ? MAX_DEFLATE_RATIO : 1);
+        source->min_bytes = packed ? 0 : (double)status.st_size;
+        source->max_bytes = (double)status.st_size * (packed ? MAX_DEFLATE_RATIO : 1);
     }
     return true;
 }
@@ -96,7 +96,7 @@ void source_close(Source *source) {
 
 Source source_in_memory(const char *path, const char *content, size_t bytes) {
     Source source = {
-        .path = path, .memory = content, .least_bytes = (double)bytes, .most_bytes = (double)bytes};
+        .path = path, .memory = content, .min_bytes = (double)bytes, .max_bytes = (double)bytes};
     memcpy(source.head, content, bytes < sizeof source.head ? bytes : sizeof source.head);
     return source;
 }
@@ -118,15 +118,15 @@ bool source_check_end(Source *source, Error *error) {
                              source->path));
 }
 
-static bool refuse_length(const Source *source, size_t most_bytes, Error *error) {
+static bool refuse_length(const Source *source, size_t max_bytes, Error *error) {
     return FAIL(error, EXIT_USAGE, "%s is larger than the limit of %s for text; save it as .npy",
-                source->path, format_bytes((double)most_bytes).text);
+                source->path, format_bytes((double)max_bytes).text);
 }
 
-static bool read_growing(Source *source, size_t most_bytes, char **content, size_t *bytes,
+static bool read_growing(Source *source, size_t max_bytes, char **content, size_t *bytes,
                          Error *error) {
-    for (size_t room = (size_t)source->least_bytes + FIRST_ROOM_BYTES;; room *= 2) {
-        room = room > most_bytes ? most_bytes + 1 : room;
+    for (size_t room = (size_t)source->min_bytes + FIRST_ROOM_BYTES;; room *= 2) {
+        room = room > max_bytes ? max_bytes + 1 : room;
         if (!check_room(source->path, (double)(room - *bytes), error))
             return false;
         char *larger = realloc(*content, room + 1);
@@ -140,18 +140,18 @@ static bool read_growing(Source *source, size_t most_bytes, char **content, size
         larger[*bytes] = '\0';
         if (*bytes < room)
             return true;
-        if (*bytes > most_bytes)
-            return refuse_length(source, most_bytes, error);
+        if (*bytes > max_bytes)
+            return refuse_length(source, max_bytes, error);
     }
 }
 
-bool source_read_all(Source *source, size_t most_bytes, char **content, size_t *bytes,
+bool source_read_all(Source *source, size_t max_bytes, char **content, size_t *bytes,
                      Error *error) {
     *content = NULL;
     *bytes = 0;
-    if (source->least_bytes > (double)most_bytes)
-        return refuse_length(source, most_bytes, error);
-    if (read_growing(source, most_bytes, content, bytes, error))
+    if (source->min_bytes > (double)max_bytes)
+        return refuse_length(source, max_bytes, error);
+    if (read_growing(source, max_bytes, content, bytes, error))
         return true;
     free(*content);
     *content = NULL;

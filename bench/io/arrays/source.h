@@ -12,7 +12,7 @@ typedef struct {
     const char *memory;                    /* where the bytes are, if there is no stream */
     unsigned char head[SOURCE_HEAD_BYTES]; /* the first bytes, to tell the format; then zeros */
     size_t head_bytes, position;
-    double least_bytes, most_bytes; /* the same for a plain file; a pipe may hold any number */
+    double min_bytes, max_bytes; /* the same for a plain file; a pipe may hold any number */
 } Source;
 
 bool source_open(Source *source, const char *path, Error *error);
@@ -25,8 +25,7 @@ bool source_read(Source *source, void *to, size_t bytes, const char *part, Error
 /* Fails if there is more. */
 bool source_check_end(Source *source, Error *error);
 /* Everything, with a NUL after it, for the caller to free. */
-bool source_read_all(Source *source, size_t most_bytes, char **content, size_t *bytes,
-                     Error *error);
+bool source_read_all(Source *source, size_t max_bytes, char **content, size_t *bytes, Error *error);
 
 /* Fails if reading this file would take more than the free memory. */
 bool check_room(const char *path, double bytes, Error *error);

@@ -107,7 +107,7 @@ static bool find_only_member(const Archive *archive, Member *only, Error *error)
                         "%s holds a SciPy sparse matrix as several arrays; save it with "
                         "scipy.io.mmwrite",
                         archive->path);
-        if (!*name || strncmp(name, "__MACOSX/", 9) == 0)
+        if (!*name || starts_with(name, "__MACOSX/"))
             continue;
         if (files <= NAMED_FILES)
             APPEND(names.text, "%s%s", files ? ", " : "", files < NAMED_FILES ? name : "...");

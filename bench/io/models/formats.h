@@ -5,12 +5,6 @@
 
 #include "builder.h"
 
-#include <string.h>
-
-static inline bool opens_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 /* Picks the reader by the content, or says what the file is instead. */
 bool model_parse(const char *content, size_t bytes, Model *model, Error *error);
 

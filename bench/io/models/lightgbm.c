@@ -44,14 +44,14 @@ static const char *skip_blanks(const char *text) {
 
 /* Older versions write no "end of trees", and go straight on to the features' importances. */
 static bool ends_trees(const char *line) {
-    return opens_with(line, "end of trees") || opens_with(line, "feature importances:") ||
-           opens_with(line, "feature_importances:");
+    return starts_with(line, "end of trees") || starts_with(line, "feature importances:") ||
+           starts_with(line, "feature_importances:");
 }
 
 /* From a line up to the next tree, or to the end of all of them. */
 static Block block_at(const char *start) {
     const char *end = next_line(start);
-    while (*end && !opens_with(end, "Tree=") && !ends_trees(end))
+    while (*end && !starts_with(end, "Tree=") && !ends_trees(end))
         end = next_line(end);
     return (Block){start, end};
 }
@@ -59,7 +59,7 @@ static Block block_at(const char *start) {
 /* What follows `key=`, or NULL. */
 static const char *find_values(Block block, const char *key) {
     for (const char *line = block.start; line < block.end; line = next_line(line))
-        if (opens_with(line, key) && line[strlen(key)] == '=')
+        if (starts_with(line, key) && line[strlen(key)] == '=')
             return line + strlen(key) + 1;
     return NULL;
 }
@@ -292,7 +292,7 @@ bool lightgbm_read(const char *text, Model *model, Error *error) {
     if (!read_header(header, model, error))
         return false;
     Block block = header;
-    while (opens_with(block.end, "Tree=")) {
+    while (starts_with(block.end, "Tree=")) {
         const size_t number = model->tree_count;
         block = block_at(block.end);
         if (!*block.end)

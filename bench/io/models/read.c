@@ -83,13 +83,13 @@ static const char *describe_unknown(const char *content, size_t bytes) {
 bool model_parse(const char *content, size_t bytes, Model *model, Error *error) {
     if (content[0] == '{' && content[1] && strchr("iUIlL#", content[1]))
         return xgboost_read_ubjson(content, bytes, model, error);
-    const char *text = content + (opens_with(content, "\xEF\xBB\xBF") ? 3 : 0);
+    const char *text = content + (starts_with(content, "\xEF\xBB\xBF") ? 3 : 0);
     text += strspn(text, " \t\r\n");
     bytes -= (size_t)(text - content);
     for (size_t i = 0; i < COUNT_OF(lookalikes); i++)
-        if (opens_with(text, lookalikes[i].start) && head_has(text, bytes, lookalikes[i].marker))
+        if (starts_with(text, lookalikes[i].start) && head_has(text, bytes, lookalikes[i].marker))
             return refuse_as(lookalikes[i].what, error);
-    if (opens_with(text, "tree\n") || opens_with(text, "tree\r") || opens_with(text, "tree "))
+    if (starts_with(text, "tree\n") || starts_with(text, "tree\r") || starts_with(text, "tree "))
         return lightgbm_read(text, model, error);
     if (*text == '{')
         return xgboost_read_json(text, model, error);

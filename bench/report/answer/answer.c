@@ -92,8 +92,7 @@ static Table sweep_data(const Curve *curve) {
                             speedup.low,
                             speedup.high,
                             warm_s(point->best[MODE_RESIDENT])};
-        for (size_t i = 0; i < COUNT_OF(numbers); i++)
-            table_number(&table, numbers[i]);
+        table_numbers(&table, numbers, COUNT_OF(numbers));
     }
     return table;
 }
@@ -115,8 +114,7 @@ static Table situations_data(const Answer *answer) {
                             speedup.high};
         table_text(&table, situation_names[other]);
         table_text(&table, verdict_names[winner_of(speedup, 1)]);
-        for (size_t i = 0; i < COUNT_OF(numbers); i++)
-            table_number(&table, numbers[i]);
+        table_numbers(&table, numbers, COUNT_OF(numbers));
     }
     return table;
 }
@@ -201,7 +199,7 @@ static void print_cause(FILE *out, const Answer *answer) {
 /* The parts of an answer that give way when it is too long. */
 typedef struct {
     AnswerNote notes[MAX_ANSWER_NOTES];
-    size_t note_count, most_rows;
+    size_t note_count, max_rows;
     LongString left_out; /* the topics of the notes that were dropped */
     bool swept;
 } Layout;
@@ -292,8 +290,8 @@ static bool print_text(FILE *out, const Answer *answer, const Layout *layout, Er
     if (answer->gpu)
         print_explanation(out, answer, layout);
     fputc('\n', out);
-    Table table = layout->swept ? answer_sweep_table(answer, layout->most_rows)
-                                : answer_variant_table(answer, layout->most_rows);
+    Table table = layout->swept ? answer_sweep_table(answer, layout->max_rows)
+                                : answer_variant_table(answer, layout->max_rows);
     return table_finish(&table, out, FORMAT_TABLE, error);
 }
 
@@ -325,30 +323,26 @@ static void drop_lightest_note(Layout *layout) {
 /* A table's lesser rows go first, then the notes, then all but a few rows. False once nothing more
  * can go. */
 static bool shorten(Layout *layout) {
-    const size_t usual_rows = layout->swept ? 16 : 10, fewest_rows = 4;
-    if (layout->most_rows <= usual_rows && layout->note_count > 1)
+    const size_t usual_rows = layout->swept ? 16 : 10, min_rows = 4;
+    if (layout->max_rows <= usual_rows && layout->note_count > 1)
         drop_lightest_note(layout);
-    else if (layout->most_rows > fewest_rows)
-        layout->most_rows--;
+    else if (layout->max_rows > min_rows)
+        layout->max_rows--;
     else
         return false;
     return true;
-}
-
-static void discard(Table *table) {
-    table_finish(table, NULL, FORMAT_JSON, &(Error){0});
 }
 
 bool print_answer(FILE *out, const Answer *answer, bool swept, AnswerLists lists, Format format,
                   Error *error) {
     if (format != FORMAT_TABLE)
         return print_data(out, answer, lists, format, error);
-    discard(&lists.estimated);
-    discard(&lists.loops);
-    discard(&lists.ports);
-    discard(&lists.diagnosis);
-    discard(&lists.port_rows);
-    Layout layout = {.most_rows = MAX_ANSWER_LINES, .swept = swept};
+    table_free(&lists.estimated);
+    table_free(&lists.loops);
+    table_free(&lists.ports);
+    table_free(&lists.diagnosis);
+    table_free(&lists.port_rows);
+    Layout layout = {.max_rows = MAX_ANSWER_LINES, .swept = swept};
     layout.note_count = answer_notes(answer, layout.notes);
     size_t lines = 0;
     do {

@@ -16,7 +16,7 @@ Table missing_gpu_table(Format format) {
 
 static Loop known_at(const Point *point, KnownCounts known) {
     Loop loop = point == known.point ? *known.loop : loop_at(point);
-    loop.items = point != known.point && known.is_all ? NAN : loop.items;
+    loop.items = point != known.point && known.items_are_unknown ? NAN : loop.items;
     return loop;
 }
 

@@ -10,7 +10,7 @@ typedef struct {
     double calls;       /* unless it is NaN, they share the start-up of a point that names none */
     const Point *point; /* NULL, or the one at which `loop` has been counted */
     const Loop *loop;
-    bool is_all; /* elsewhere, the size does not tell how many items are independent */
+    bool items_are_unknown; /* elsewhere, the size does not tell how many items are independent */
 } KnownCounts;
 
 /* For curves that have the CPU alone: a row for each point, from `machine`'s GPU. */

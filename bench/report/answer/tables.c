@@ -36,7 +36,7 @@ static void drop_least_needed(Point *point, Result *results) {
             point->best[mode] = point->best[mode] == least ? NULL : point->best[mode] - 1;
 }
 
-Table answer_variant_table(const Answer *answer, size_t most) {
+Table answer_variant_table(const Answer *answer, size_t max_rows) {
     const MachineModel *model = &answer->analysis->model;
     const Point *whole = answer->point;
     Point point = *whole;
@@ -51,8 +51,8 @@ Table answer_variant_table(const Answer *answer, size_t most) {
                 point.best[mode] = &results[i];
     }
     Table table = variant_table(model, &point, true);
-    while (table_rows(&table) > most) {
-        table_finish(&table, NULL, FORMAT_JSON, &(Error){0});
+    while (table_rows(&table) > max_rows) {
+        table_free(&table);
         drop_least_needed(&point, results);
         table = variant_table(model, &point, true);
     }
@@ -68,26 +68,26 @@ static bool has_row(const Answer *answer, const Point *point) {
 }
 
 /* How many rows to skip, so that the case lies in the middle of those that are left. */
-static size_t rows_to_skip(const Answer *answer, size_t most) {
+static size_t rows_to_skip(const Answer *answer, size_t max_rows) {
     size_t rows = 0, before = 0;
     FOR_EACH_POINT (point, answer->curve) {
         rows += has_row(answer, point);
         before += has_row(answer, point) && point->position < answer->point->position;
     }
-    if (rows <= most || before <= most / 2)
+    if (rows <= max_rows || before <= max_rows / 2)
         return 0;
-    return before - most / 2 < rows - most ? before - most / 2 : rows - most;
+    return before - max_rows / 2 < rows - max_rows ? before - max_rows / 2 : rows - max_rows;
 }
 
-Table answer_sweep_table(const Answer *answer, size_t most) {
+Table answer_sweep_table(const Answer *answer, size_t max_rows) {
     Table table = table_start(
         short_string(">%.20s|>CPU%s", answer->curve->axis,
                      answer->gpu ? "|>tuned copies|>speed-up (95%)|>kept on the GPU" : "")
             .text);
-    size_t skip = rows_to_skip(answer, most), seen = 0;
+    size_t skip = rows_to_skip(answer, max_rows), seen = 0;
     FOR_EACH_POINT (point, answer->curve) {
         const Result *cpu = point->best[MODE_HOST], *gpu = point->best[MODE_TUNED];
-        if (!has_row(answer, point) || seen++ < skip || table_rows(&table) == most)
+        if (!has_row(answer, point) || seen++ < skip || table_rows(&table) == max_rows)
             continue;
         table_text(&table, format_size(point->position).text);
         table_text(&table, format_seconds(cpu->time_s.value).text);

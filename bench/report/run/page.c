@@ -45,7 +45,7 @@ static void add_wins(const Page *page, const Analysis *analysis) {
 }
 
 static void add_caveats(const Page *page, const Warnings *found) {
-    LongString caveats = warnings_caveats(found->warnings, found->count);
+    LongString caveats = warnings_caveats(found);
     if (caveats.text[0])
         html_element(page, "<p class=\"warning\"><b>Read with care:</b> ", caveats.text,
                      ". <a href=\"#warnings\">What to do</a></p>\n");
@@ -225,12 +225,11 @@ static void add_machine(Page *page, const Analysis *analysis) {
 
 bool page_write(const Analysis *analysis, const Gallery *gallery, const char *path, Error *error) {
     Page page;
-    Warnings found;
+    Warnings found = warnings_of(analysis);
     bool has_gpu = analysis_has_gpu(analysis);
     if (!html_open(&page, path, has_gpu ? "When does the GPU win?" : "How fast is this CPU?",
                    gallery, error))
         return false;
-    found.count = warnings_find(analysis, found.warnings);
     html_element(&page, "<p class=\"quiet\">", machine_sentence(&analysis->results).text, ", ");
     html_element(&page, "",
                  short_string("%.10s", results_metadata(&analysis->results, "date")).text,

@@ -32,11 +32,9 @@ bool report_write(const Analysis *analysis, const char *folder, Error *plot_erro
 
     if (!folder_create(folder, error))
         return false;
-    for (size_t i = 0; i < COUNT_OF(tables); i++) {
-        Table table = tables[i].build(analysis);
-        if (!table_save(&table, path_join(folder, tables[i].file).text, error))
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        if (!table_save(tables[i].build(analysis), path_join(folder, tables[i].file).text, error))
             return false;
-    }
     Gallery *gallery = malloc(sizeof *gallery);
     if (!gallery)
         return FAIL_MEMORY(error);

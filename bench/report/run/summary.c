@@ -104,7 +104,7 @@ static Range cpu_times_at_crossings(const Analysis *analysis, Mode mode) {
     return range;
 }
 
-/* Those whose crossing in that mode has that outcome. Returns how many there are. */
+/* Names the sweeps whose crossing in that mode has that outcome. Returns how many there are. */
 static size_t name_curves(const Analysis *analysis, Mode mode, Outcome outcome, LongString *names) {
     enum { MAX_NAMED = 4 };
     size_t count = 0;

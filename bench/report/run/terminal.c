@@ -70,11 +70,10 @@ bool print_verdicts(FILE *out, const Analysis *analysis, Format format, bool det
 }
 
 void print_warnings(FILE *out, const Analysis *analysis) {
-    Warning warnings[MAX_WARNINGS];
-    size_t count = warnings_find(analysis, warnings);
-    for (size_t i = 0; i < count; i++) {
+    Warnings found = warnings_of(analysis);
+    for (size_t i = 0; i < found.count; i++) {
         LongString sentence = {""};
-        APPEND(sentence.text, "%s %s", warnings[i].cause, warnings[i].remedy);
+        APPEND(sentence.text, "%s %s", found.warnings[i].cause, found.warnings[i].remedy);
         fputs(i == 0 ? "\n" : "", out);
         text_print_wrapped(out, "warning: ", sentence.text);
     }

@@ -5,14 +5,6 @@
 
 #include <math.h>
 
-Table table_by_modes(const char *headings, unsigned traits) {
-    LongString all = {""};
-    APPEND(all.text, "%s", headings);
-    FOR_EACH_MODE (mode, traits)
-        APPEND(all.text, "|>%s", modes[mode].label);
-    return table_start(all.text);
-}
-
 Table table_by_headline(const char *headings) {
     LongString all = {""};
     APPEND(all.text, "%s", headings);

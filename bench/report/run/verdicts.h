@@ -5,10 +5,7 @@
 #include "report/table.h"
 #include "report/wording.h"
 
-/* These headings, and then one for each mode with those traits. */
-Table table_by_modes(const char *headings, unsigned traits);
-
-/* The same with the three headline columns. */
+/* These headings, and then the three headline columns. */
 Table table_by_headline(const char *headings);
 
 /* The number of the page's section on that sweep, and a cell that names it and links there. */

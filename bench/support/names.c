@@ -21,17 +21,6 @@ bool name_check(const char *what, const char *name, const char *marks, Error *er
                 what, name, marks);
 }
 
-bool name_check_path(const char *path, const char *forbidden, Error *error) {
-    for (const char *at = path; *at; at++) {
-        bool unseen = iscntrl((unsigned char)*at) || same(at, " ");
-        if (unseen || strchr(forbidden, *at))
-            return FAIL(error, EXIT_USAGE, "the scheduler would misread the %s in the path %s",
-                        unseen ? "control character or last space" : short_string("%c", *at).text,
-                        path);
-    }
-    return true;
-}
-
 ShortString name_for_files(const char *label) {
     ShortString name = {""};
     size_t length = 0;

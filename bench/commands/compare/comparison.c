@@ -12,6 +12,8 @@
 
 enum { MAX_SERIES = 1000 };
 
+const LogMean no_time = {.log_mean = NAN, .freedom = 1};
+
 /* A Series starts with its key, so either can be passed. */
 static int compare_series(const void *left, const void *right) {
     return key_compare_problems(left, right);
@@ -49,9 +51,7 @@ static bool add_entry(Comparison *comparison, size_t run, const Curve *curve, Er
         SeriesPoint *series_point = &entry->points[entry->count++];
         series_point->position = point->position;
         FOR_EACH_SLOT (mode, ANY_MODE)
-            series_point->times[mode] = point->best[mode]
-                                            ? point->best[mode]->mean
-                                            : (LogMean){.log_mean = NAN, .freedom = 1};
+            series_point->times[mode] = point->best[mode] ? point->best[mode]->mean : no_time;
     }
     return find_series(comparison, curve, &entry->series, error);
 }
@@ -91,38 +91,27 @@ static int compare_positions(const void *left, const void *right) {
     return ORDER(*(const size_t *)left, *(const size_t *)right);
 }
 
+static const SeriesPoint *point_at(const RunSeries *entry, size_t position) {
+    return bsearch(&position, entry->points, entry->count, sizeof *entry->points,
+                   compare_positions);
+}
+
 /* Picks the position at which to compare: the one that most runs measured, and among equals the
  * largest. Only the runs' last points are candidates, since those around a crossing differ from run
  * to run. */
-static bool choose_position(const Comparison *comparison, Series *series) {
-    size_t count = 0, max_runs = 0;
-    for (const RunSeries *entry = series->first; entry; entry = entry->next)
-        count++;
-    struct {
-        size_t position, runs;
-    } *ends = calloc(count + 1, sizeof *ends), *end = NULL;
-    if (!ends)
-        return false;
-    count = 0;
-    for (const RunSeries *entry = series->first; entry; entry = entry->next)
-        if (entry_is_ranked(comparison, entry))
-            ends[count++].position = entry->points[entry->count - 1].position;
-    qsort(ends, count, sizeof *ends, compare_positions);
+static void choose_position(const Comparison *comparison, Series *series) {
+    size_t max_runs = 0;
     for (const RunSeries *entry = series->first; entry; entry = entry->next) {
-        for (size_t i = 0; i < entry->count && entry_is_ranked(comparison, entry); i++) {
-            end = bsearch(&entry->points[i], ends, count, sizeof *ends, compare_positions);
-            if (end)
-                end->runs++;
+        if (!entry_is_ranked(comparison, entry))
+            continue;
+        size_t last = entry->points[entry->count - 1].position, runs = 0;
+        for (const RunSeries *other = series->first; other; other = other->next)
+            runs += entry_is_ranked(comparison, other) && point_at(other, last);
+        if (runs > max_runs || (runs == max_runs && last > series->position)) {
+            max_runs = runs;
+            series->position = last;
         }
     }
-    for (end = ends; end < ends + count; end++) {
-        if (end->runs >= max_runs) {
-            max_runs = end->runs;
-            series->position = end->position;
-        }
-    }
-    free(ends);
-    return true;
 }
 
 static void add_race(Series *series, size_t position) {
@@ -173,22 +162,21 @@ static void link_changes(Comparison *comparison, const Changes *changes) {
 
 bool comparison_finish(Comparison *comparison, const Changes *changes, Error *error) {
     Curve *curves = calloc(comparison->series_count + 1, sizeof *curves);
-    bool finished = curves != NULL;
+    if (!curves)
+        return FAIL_MEMORY(error);
     link_entries(comparison);
-    for (size_t i = 0; i < comparison->series_count && finished; i++) {
+    for (size_t i = 0; i < comparison->series_count; i++) {
         Series *series = &comparison->all_series[i];
-        finished = choose_position(comparison, series);
+        choose_position(comparison, series);
         choose_races(comparison, series);
         curves[i] = (Curve){series->key, .suite = series->suite, .traits = series->traits};
     }
-    if (finished) {
-        curves_name(curves, comparison->series_count);
-        for (size_t i = 0; i < comparison->series_count; i++)
-            comparison->all_series[i].name = curves[i].name;
-        link_changes(comparison, changes);
-    }
+    curves_name(curves, comparison->series_count);
+    for (size_t i = 0; i < comparison->series_count; i++)
+        comparison->all_series[i].name = curves[i].name;
+    link_changes(comparison, changes);
     free(curves);
-    return finished || FAIL_MEMORY(error);
+    return true;
 }
 
 bool comparison_open(Comparison *comparison, size_t runs, Error *error) {
@@ -233,7 +221,7 @@ LogMean entry_log_mean(const RunSeries *entry, Mode mode, size_t position) {
     while (below > first && isnan(below[-1].times[mode].log_mean))
         below--;
     if (above == end || below == first)
-        return (LogMean){.log_mean = NAN, .freedom = 1};
+        return no_time;
     below--;
     return log_mean_interpolate(
         below->times[mode], above->times[mode],
@@ -241,10 +229,8 @@ LogMean entry_log_mean(const RunSeries *entry, Mode mode, size_t position) {
 }
 
 Interval entry_time(const Comparison *comparison, const RunSeries *entry, Mode mode) {
-    const SeriesPoint *point =
-        bsearch(&comparison->all_series[entry->series].position, entry->points, entry->count,
-                sizeof *point, compare_positions);
-    return log_mean_interval(point ? point->times[mode] : (LogMean){.log_mean = NAN, .freedom = 1});
+    const SeriesPoint *point = point_at(entry, comparison->all_series[entry->series].position);
+    return log_mean_interval(point ? point->times[mode] : no_time);
 }
 
 ComparedRun *comparison_run_named(const Comparison *comparison, const char *name) {

@@ -5,9 +5,12 @@
 #include "changes.h"
 #include "report/warnings.h"
 
+/* Stands where nothing was measured. Its log_mean is NaN. */
+extern const LogMean no_time;
+
 typedef struct {
     size_t position;
-    LogMean times[MODE_SLOTS]; /* a log_mean is NaN where nothing was measured */
+    LogMean times[MODE_SLOTS];
 } SeriesPoint;
 
 /* One sweep of one run. */

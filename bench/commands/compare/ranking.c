@@ -5,8 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const LogMean no_time = {.log_mean = NAN, .freedom = 1};
-
 LogMean score_of(RankingScope scope, Candidate candidate) {
     if (!candidate.entry || !entry_is_ranked(scope.comparison, candidate.entry))
         return no_time;
@@ -108,66 +106,41 @@ Standing standing_of(RankingScope scope, Candidate candidate, bool needs_rival) 
     return in_own_node < worst ? in_own_node : worst;
 }
 
-/* The fastest time of each side that any run has at one position. */
-typedef struct {
-    size_t position;
-    LogMean times[BE_GPU + 1];
-} BestTimes;
-
-static int compare_best_times(const void *left, const void *right) {
-    return ORDER(((const BestTimes *)left)->position, ((const BestTimes *)right)->position);
+static int compare_points(const void *left, const void *right) {
+    return ORDER(((const Point *)left)->position, ((const Point *)right)->position);
 }
 
 /* One for each position at which some run has timed its GPU. NULL if memory ran out. */
-static BestTimes *list_gpu_positions(RankingScope scope, size_t *count) {
+static Point *list_gpu_positions(RankingScope scope, size_t *count) {
     size_t room = 1, found = 0;
     for (const RunSeries *entry = scope.series->first; entry; entry = entry->next)
         room += entry->count;
-    BestTimes *bests = calloc(room, sizeof *bests);
-    if (!bests)
+    Point *points = calloc(room, sizeof *points);
+    if (!points)
         return NULL;
     for (const RunSeries *entry = scope.series->first; entry; entry = entry->next)
         for (size_t i = 0; i < entry->count; i++)
             if (!isnan(entry->points[i].times[scope.gpu_mode].log_mean))
-                bests[found++] = (BestTimes){entry->points[i].position, {no_time, no_time}};
-    qsort(bests, found, sizeof *bests, compare_best_times);
+                points[found++].position = entry->points[i].position;
+    qsort(points, found, sizeof *points, compare_points);
     *count = 0;
     for (size_t i = 0; i < found; i++)
-        if (*count == 0 || bests[*count - 1].position != bests[i].position)
-            bests[(*count)++] = bests[i];
-    return bests;
-}
-
-/* Lowers each position's best time to this run's, where that is faster. Runs add points at
- * different sizes, so this one's times are interpolated. */
-static void merge_times(const RunSeries *entry, Mode mode, BestTimes *best, const BestTimes *end) {
-    BeSide side = mode == MODE_HOST ? BE_CPU : BE_GPU;
-    for (; best < end; best++) {
-        LogMean time = entry_log_mean(entry, mode, best->position);
-        if (isnan(best->times[side].log_mean) || time.log_mean < best->times[side].log_mean)
-            best->times[side] = time;
-    }
+        if (*count == 0 || points[*count - 1].position != points[i].position)
+            points[(*count)++] = points[i];
+    return points;
 }
 
 bool ranking_crossing(RankingScope scope, Crossing *crossing) {
     size_t count = 0;
-    BestTimes *bests = list_gpu_positions(scope, &count);
-    Point *points = bests ? calloc(count + 1, sizeof *points) : NULL;
+    Point *points = list_gpu_positions(scope, &count);
     *crossing = (Crossing){0};
-    if (!points) {
-        free(bests);
+    if (!points)
         return false;
-    }
-    for (const RunSeries *entry = scope.series->first; entry; entry = entry->next) {
-        if (!entry_is_ranked(scope.comparison, entry))
-            continue;
-        merge_times(entry, MODE_HOST, bests, bests + count);
-        merge_times(entry, scope.gpu_mode, bests, bests + count);
-    }
-    for (size_t i = 0; i < count; i++) {
-        points[i].position = bests[i].position;
-        points[i].speedup[scope.gpu_mode] =
-            log_mean_interval(log_mean_ratio(bests[i].times[BE_CPU], bests[i].times[BE_GPU]));
+    for (Point *point = points; point < points + count; point++) {
+        scope.position = point->position;
+        LogMean cpu = score_of(scope, best_in(scope, MODE_HOST)),
+                gpu = score_of(scope, best_in(scope, scope.gpu_mode));
+        point->speedup[scope.gpu_mode] = log_mean_interval(log_mean_ratio(cpu, gpu));
     }
     *crossing =
         crossing_find(&(Curve){.points = points, .point_count = count}, scope.gpu_mode, 1, 0);
@@ -175,7 +148,6 @@ bool ranking_crossing(RankingScope scope, Crossing *crossing) {
         if (crossing->outcome == OUTCOME_NEVER &&
             entry->crossings[scope.gpu_mode].outcome == OUTCOME_UNKNOWN)
             crossing->outcome = OUTCOME_UNKNOWN;
-    free(bests);
     free(points);
     return true;
 }

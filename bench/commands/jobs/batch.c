@@ -5,6 +5,7 @@
 #include "support/process.h"
 #include "support/streams.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -57,6 +58,17 @@ bool batch_check_option(BatchOption option, const char *own, Error *error) {
                         "--option %s: the jobs set that themselves; `breakeven jobs --help` lists "
                         "what can be chosen",
                         name.text);
+    return true;
+}
+
+bool batch_check_path(const char *path, const char *forbidden, Error *error) {
+    for (const char *at = path; *at; at++) {
+        bool unseen = iscntrl((unsigned char)*at) || same(at, " ");
+        if (unseen || strchr(forbidden, *at))
+            return FAIL(error, EXIT_USAGE, "the scheduler would misread the %s in the path %s",
+                        unseen ? "control character or last space" : short_string("%c", *at).text,
+                        path);
+    }
     return true;
 }
 

@@ -53,7 +53,7 @@ static bool check_input_files(const Batch *batch, Error *error) {
     for (size_t i = 0; i < input_file_count(batch); i++) {
         Path path = input_file_at(batch, i),
              other = input_file_at(batch, first_of_same_name(batch, &path));
-        if (!name_check_path(path.text, misread, error))
+        if (!batch_check_path(path.text, misread, error))
             return false;
         if (!same(path.text, other.text))
             return FAIL(error, EXIT_USAGE, "%s and %s would have one name on the node; rename one",
@@ -105,7 +105,7 @@ static bool check_options(const Batch *batch, Error *error) {
 static bool plan(Batch *batch, Error *error) {
     if (batch->partition)
         return FAIL(error, EXIT_USAGE, "--partition applies to Slurm alone");
-    if (!name_check_path(batch->folder.text, misread, error) || !check_input_files(batch, error) ||
+    if (!batch_check_path(batch->folder.text, misread, error) || !check_input_files(batch, error) ||
         !check_options(batch, error))
         return false;
     if (batch->cpu_only)

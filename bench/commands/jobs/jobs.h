@@ -63,6 +63,9 @@ BatchOption batch_option(const Batch *batch, size_t index);
 /* Refuses a name, or the start of one, in `own`, which has commas between them and which the jobs
  * set themselves. */
 bool batch_check_option(BatchOption option, const char *own, Error *error);
+/* A scheduler's files cannot quote, so this refuses a path that has a control character or one of
+ * `forbidden`, or that ends with a space. */
+bool batch_check_path(const char *path, const char *forbidden, Error *error);
 
 /* Gives the job a name that no other has, and what the user asked for or else the usual. */
 bool batch_add(Batch *batch, BatchJob job, Error *error);

@@ -39,7 +39,7 @@ static bool plan(Batch *batch, Error *error) {
         if (!name_check("type", batch->types[i], "-.+:=/,", error))
             return false;
     return (!batch->partition || name_check("partition", batch->partition, "-.+,", error)) &&
-           name_check_path(batch->folder.text, "\"\\", error) && check_options(batch, error) &&
+           batch_check_path(batch->folder.text, "\"\\", error) && check_options(batch, error) &&
            node_types_add_jobs(batch, error);
 }
 

@@ -49,8 +49,9 @@ static inline void call_once(Runner *runner) {
     need(runner_call(runner, &seconds) || FAIL(&error, EXIT_FAILED, "%s", runner->cause));
 }
 
-static inline bool plan_run(Run *run, const Sweep *sweeps, size_t count, Error *error) {
-    return plan_end(run, plan_begin(run, error) && plan_measure(run, sweeps, count, error), error);
+static inline bool plan_run(Run *run, const Sweep *sweeps, size_t count, Error *failure) {
+    return plan_end(run, plan_begin(run, failure) && plan_measure(run, sweeps, count, failure),
+                    failure);
 }
 
 #endif

@@ -5,7 +5,7 @@
 #include "comparison.h"
 
 /* A crossing encloses those of the runs. If their outcomes differ, it is `unclear`, and reaches to
- * that end of the sweep beyond which a run's own would lie. */
+ * that end of the sweep beyond which a run's own would lie. `never` with `unknown` is `unknown`. */
 typedef struct {
     size_t runs;
     Crossing crossings[MODE_SLOTS];

@@ -57,8 +57,7 @@ static bool classify(Accumulator *accumulator, Value user) {
     if (operation == LLVMFSub || operation == LLVMSub)
         return values_have(values, LLVMGetOperand(user, 0)) &&
                take_update(accumulator, user, operation == LLVMSub ? LLVMAdd : LLVMFAdd, NULL);
-    if (starts_with(callee_name(user), "llvm.fmuladd.") ||
-        starts_with(callee_name(user), "llvm.fma."))
+    if (is_multiply_add(user))
         return values_have(values, LLVMGetOperand(user, 2)) &&
                take_update(accumulator, user, LLVMFAdd, NULL);
     for (size_t i = 0; i < sizeof extremes / sizeof *extremes; i++)

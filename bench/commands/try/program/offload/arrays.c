@@ -1,11 +1,44 @@
 #include "arrays.h"
 
+bool is_atomic_update(Value instruction) {
+    return LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction);
+}
+
 Value written_by(Value instruction) {
     if (LLVMIsAStoreInst(instruction))
         return LLVMGetOperand(instruction, 1);
-    bool writes = LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction) ||
-                  LLVMIsAMemIntrinsic(instruction);
+    bool writes = is_atomic_update(instruction) || LLVMIsAMemIntrinsic(instruction);
     return writes ? LLVMGetOperand(instruction, 0) : NULL;
+}
+
+Value accessed_by(Value instruction) {
+    return LLVMIsALoadInst(instruction) ? LLVMGetOperand(instruction, 0) : written_by(instruction);
+}
+
+bool writes_shared_memory(Value instruction) {
+    return written_by(instruction) && !is_private_array(base_of(written_by(instruction)));
+}
+
+Value read_by(Value instruction) {
+    if (LLVMIsALoadInst(instruction) || is_atomic_update(instruction))
+        return LLVMGetOperand(instruction, 0);
+    bool copies = LLVMIsAMemIntrinsic(instruction) && !LLVMIsAMemSetInst(instruction);
+    return copies ? LLVMGetOperand(instruction, 1) : NULL;
+}
+
+Value value_accessed(Value access) {
+    if (LLVMIsALoadInst(access))
+        return access;
+    return LLVMGetOperand(access, LLVMIsAStoreInst(access)           ? 0
+                                  : LLVMIsAAtomicCmpXchgInst(access) ? 2
+                                                                     : 1);
+}
+
+Value build_bytes_accessed(Value access) {
+    if (LLVMIsAMemIntrinsic(access))
+        return LLVMBuildIntCast2(builder, LLVMGetOperand(access, 2), i64_type, false, "");
+    return i64_constant((int64_t)LLVMStoreSizeOfType(LLVMGetModuleDataLayout(module_of(access)),
+                                                     LLVMTypeOf(value_accessed(access))));
 }
 
 bool is_plain_access(Value instruction) {
@@ -42,9 +75,7 @@ size_t array_number(Values *arrays, Value pointer) {
 }
 
 static Value address_of(Value access) {
-    return LLVMIsALoadInst(access)    ? LLVMGetOperand(access, 0)
-           : LLVMIsAStoreInst(access) ? LLVMGetOperand(access, 1)
-                                      : NULL;
+    return LLVMIsALoadInst(access) || LLVMIsAStoreInst(access) ? accessed_by(access) : NULL;
 }
 
 /* A domain is a name, and a scope is a name with its domain. */
@@ -53,11 +84,6 @@ static LLVMMetadataRef new_scope(LLVMMetadataRef domain) {
     const char *name = format_text("array %zu", count++);
     LLVMMetadataRef parts[] = {LLVMMDStringInContext2(context, name, strlen(name)), domain};
     return LLVMMDNodeInContext2(context, parts, domain ? 2 : 1);
-}
-
-static void set_scopes(Value access, const char *kind, LLVMMetadataRef *scopes, size_t count) {
-    LLVMSetMetadata(access, LLVMGetMDKindIDInContext(context, kind, (unsigned)strlen(kind)),
-                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, scopes, count)));
 }
 
 void arrays_declare_apart(Values instructions) {
@@ -76,7 +102,7 @@ void arrays_declare_apart(Values instructions) {
         for (size_t i = 0; i < arrays.count; i++)
             if (i != own)
                 others[count++] = scopes[i];
-        set_scopes(access, "alias.scope", &scopes[own], 1);
-        set_scopes(access, "noalias", others, count);
+        set_metadata(access, "alias.scope", &scopes[own], 1);
+        set_metadata(access, "noalias", others, count);
     }
 }

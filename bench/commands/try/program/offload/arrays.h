@@ -6,6 +6,17 @@
 
 /* The address that an instruction writes to; NULL if it writes nothing. */
 Value written_by(Value instruction);
+/* The same, or else the address that it loads from. */
+Value accessed_by(Value instruction);
+/* To anything but a private array. */
+bool writes_shared_memory(Value instruction);
+/* The address that it reads, which for a copy of memory is the source; or NULL. */
+Value read_by(Value instruction);
+/* Of a load, a store or an atomic update: what it loads, or what it is given to store. */
+Value value_accessed(Value access);
+/* How much an access reads or writes, as a 64-bit value. */
+Value build_bytes_accessed(Value access);
+bool is_atomic_update(Value instruction);
 /* A load or a store that is neither volatile nor atomic. */
 bool is_plain_access(Value instruction);
 bool is_private_array(Value base);

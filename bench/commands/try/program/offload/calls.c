@@ -80,11 +80,8 @@ static Values targets_for(Value call, Values functions) {
     return targets.count <= MAX_TARGETS ? targets : (Values){0};
 }
 
-/* It is declared if need be. */
 static Value address_variable(Module module, Value function) {
-    const char *name = format_text("be_address_of.%s", name_of(function));
-    Value variable = LLVMGetNamedGlobal(module, name);
-    return variable ? variable : LLVMAddGlobal(module, pointer_type, name);
+    return variable_named(module, format_text("be_address_of.%s", name_of(function)), pointer_type);
 }
 
 static Value build_host_address(Module module, Value function) {
@@ -171,9 +168,7 @@ void calls_use_host_addresses(Value function, Module host) {
     FOR_EACH (instruction, instructions_of(function)) {
         if (starts_with(callee_name(instruction), "be_"))
             continue;
-        unsigned count = is_call(instruction) ? LLVMGetNumArgOperands(instruction)
-                                              : (unsigned)LLVMGetNumOperands(instruction);
-        for (unsigned i = 0; i < count; i++) {
+        for (unsigned i = 0; i < input_count(instruction); i++) {
             Value taken = LLVMIsAFunction(LLVMGetOperand(instruction, i));
             Value original = taken ? LLVMGetNamedFunction(host, name_of(taken)) : NULL;
             if (!original)

@@ -133,6 +133,22 @@ bool loop_has(const Loop *loop, Value value) {
            loop->has_block[index_of(loop->cfg, LLVMGetInstructionParent(value))];
 }
 
+static void add_reached(Values *reached, Block block, Block barred, const char *barring_callees) {
+    if (block == barred || values_have(*reached, LLVMBasicBlockAsValue(block)) ||
+        call_in_block(block, barring_callees))
+        return;
+    values_add(reached, LLVMBasicBlockAsValue(block));
+    Value branch = LLVMGetBasicBlockTerminator(block);
+    for (unsigned i = 0; i < LLVMGetNumSuccessors(branch); i++)
+        add_reached(reached, LLVMGetSuccessor(branch, i), barred, barring_callees);
+}
+
+Values blocks_reached(Block start, Block barred, const char *barring_callees) {
+    Values reached = {0};
+    add_reached(&reached, start, barred, barring_callees);
+    return reached;
+}
+
 Value incoming_from(Value phi, Block block) {
     unsigned i = 0;
     while (LLVMGetIncomingBlock(phi, i) != block)

@@ -28,6 +28,9 @@ void loops_normalize(Module module);
 const Cfg *cfg_of(Value function);
 /* False for anything but an instruction. */
 bool loop_has(const Loop *loop, Value value);
+/* The blocks that `start` leads to, itself first. No way enters `barred`, which may be NULL, or a
+ * block that calls one of `barring_callees`, a list for is_listed. */
+Values blocks_reached(Block start, Block barred, const char *barring_callees);
 Value incoming_from(Value phi, Block block);
 Values phis_of(Block block);
 Value first_after_phis(Block block);

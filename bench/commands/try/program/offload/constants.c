@@ -1,23 +1,10 @@
 #include "constants.h"
 
-#include <search.h>
-#include <stdlib.h>
-
-typedef struct {
-    Value constant, replacement;
-} Replaced;
-
 typedef struct {
     GlobalReplacer *replacer;
     void *data;
-    void *done; /* a tree of Replaced, for tsearch */
+    ValueMap done;
 } Replacing;
-
-static int compare_constants(const void *a, const void *b) {
-    uintptr_t first = (uintptr_t)((const Replaced *)a)->constant,
-              second = (uintptr_t)((const Replaced *)b)->constant;
-    return (first > second) - (first < second);
-}
 
 static Value build_like(Value constant, Values operands) {
     Type type = LLVMTypeOf(constant);
@@ -55,9 +42,7 @@ static Value replace_anew(Replacing *replacing, Value constant) {
         values_add(&operands, replace(replacing, LLVMGetOperand(constant, i)));
         has_changed |= operands.items[i] != LLVMGetOperand(constant, i);
     }
-    Value replacement = has_changed ? build_like(constant, operands) : constant;
-    free(operands.items);
-    return replacement;
+    return has_changed ? build_like(constant, operands) : constant;
 }
 
 static Value replace(Replacing *replacing, Value constant) {
@@ -65,18 +50,16 @@ static Value replace(Replacing *replacing, Value constant) {
         !LLVMIsAConstantStruct(constant) && !LLVMIsAConstantArray(constant) &&
         !LLVMIsAConstantVector(constant))
         return constant;
-    Replaced **found = tfind(&(Replaced){constant, NULL}, &replacing->done, compare_constants);
+    Value *found = map_find(replacing->done, constant);
     if (found)
-        return (*found)->replacement;
-    Replaced *entry = grow(NULL, 0, sizeof *entry);
-    *entry = (Replaced){constant, replace_anew(replacing, constant)};
-    if (!tsearch(entry, &replacing->done, compare_constants))
-        die("out of memory");
-    return entry->replacement;
+        return *found;
+    Value replacement = replace_anew(replacing, constant);
+    map_add(&replacing->done, constant, replacement);
+    return replacement;
 }
 
 void replace_globals_in(Value function, GlobalReplacer *replacer, void *data) {
-    Replacing replacing = {replacer, data, NULL};
+    Replacing replacing = {replacer, .data = data};
     Values instructions = instructions_of(function);
     build_at_start(function);
     FOR_EACH (instruction, instructions)
@@ -86,5 +69,4 @@ void replace_globals_in(Value function, GlobalReplacer *replacer, void *data) {
             if (replacement != operand)
                 LLVMSetOperand(instruction, i, replacement);
         }
-    tdestroy(replacing.done, free);
 }

@@ -1,5 +1,7 @@
 #include "counted_loops.h"
 
+#include "arrays.h"
+
 static bool is_invariant_within(const Loop *loop, Value value, Block only_in, int depth) {
     if (!loop_has(loop, value))
         return true;
@@ -125,8 +127,7 @@ static bool find_test(CountedLoop *counted) {
 
 static bool header_has_effects(const Loop *loop) {
     for (Value at = LLVMGetFirstInstruction(loop->header); at; at = LLVMGetNextInstruction(at))
-        if (LLVMIsAStoreInst(at) || LLVMIsAAtomicRMWInst(at) || LLVMIsAAtomicCmpXchgInst(at) ||
-            LLVMIsAMemIntrinsic(at))
+        if (written_by(at))
             return true;
     return false;
 }

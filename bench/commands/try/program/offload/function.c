@@ -1,8 +1,8 @@
 #include "function.h"
 
+#include "arrays.h"
 #include "host.h"
 #include "host_pointers.h"
-#include "nests.h"
 #include "regions.h"
 #include "source.h"
 #include "tracing.h"
@@ -39,13 +39,6 @@ static Value build_text(const char *text) {
     return LLVMBuildGlobalStringPtr(builder, text, "");
 }
 
-static Value add_count(Module module, const char *name, int64_t count) {
-    Value global = LLVMAddGlobal(module, i64_type, name);
-    LLVMSetInitializer(global, i64_constant(count));
-    LLVMSetGlobalConstant(global, true);
-    return global;
-}
-
 static void report_indices(Value function) {
     FOR_EACH (store, instructions_of(function)) {
         const char *index = regions_index_stored_by(store);
@@ -61,33 +54,19 @@ static void report_indices(Value function) {
 static void report_access(Value access, Value pointer, Value bytes, int64_t *writes) {
     if (LLVMIsAAllocaInst(base_of(pointer)) || LLVMIsAConstant(base_of(pointer)))
         return;
-    BUILD_CALL("be_tried_access", void_type, pointer,
-               LLVMBuildIntCast2(builder, bytes, i64_type, false, ""),
-               i64_constant(writes ? ++*writes : 0), build_text(source_place(access)));
-}
-
-static Value size_of(Value access, Value value) {
-    return i64_constant(bytes_of(module_of(access), LLVMTypeOf(value)));
+    BUILD_CALL("be_tried_access", void_type, pointer, bytes, i64_constant(writes ? ++*writes : 0),
+               build_text(source_place(access)));
 }
 
 static void report_accesses(Value at, int64_t *writes) {
     build_before(at);
-    if (LLVMIsALoadInst(at)) {
-        report_access(at, LLVMGetOperand(at, 0), size_of(at, at), NULL);
-    } else if (LLVMIsAStoreInst(at)) {
-        report_access(at, written_by(at), size_of(at, LLVMGetOperand(at, 0)), writes);
-    } else if (LLVMIsAAtomicRMWInst(at) || LLVMIsAAtomicCmpXchgInst(at)) {
-        report_access(at, written_by(at), size_of(at, LLVMGetOperand(at, 1)), NULL);
-        report_access(at, written_by(at), size_of(at, LLVMGetOperand(at, 1)), writes);
-    } else if (LLVMIsAMemIntrinsic(at)) {
-        if (!LLVMIsAMemSetInst(at))
-            report_access(at, LLVMGetOperand(at, 1), LLVMGetOperand(at, 2), NULL);
-        report_access(at, written_by(at), LLVMGetOperand(at, 2), writes);
-    } else if (calls_library(at)) {
-        FOR_EACH (argument, arguments_of(at))
-            if (LLVMTypeOf(argument) == pointer_type && !LLVMIsAConstant(argument))
-                BUILD_CALL("be_tried_pass", void_type, argument, build_text(source_place(at)));
-    }
+    if (read_by(at))
+        report_access(at, read_by(at), build_bytes_accessed(at), NULL);
+    if (written_by(at))
+        report_access(at, written_by(at), build_bytes_accessed(at), writes);
+    FOR_EACH (argument, calls_library(at) ? arguments_of(at) : (Values){0})
+        if (LLVMTypeOf(argument) == pointer_type && !LLVMIsAConstant(argument))
+            BUILD_CALL("be_tried_pass", void_type, argument, build_text(source_place(at)));
 }
 
 /* The count of instructions tells how large a run can be watched in little time. */
@@ -107,16 +86,15 @@ static void instrument(Value function, Value work, int64_t *writes) {
 
 /* One thread is watched, and a mistake ends its run by a long jump, which no team survives. */
 static void call_regions_directly(Value function) {
-    enum { BODY = 2 };
     FOR_EACH (call, calls_in(function, "__kmpc_push_num_threads"))
         LLVMInstructionEraseFromParent(call);
     FOR_EACH (fork, calls_in(function, "__kmpc_fork_call")) {
         Values arguments = arguments_of(fork);
-        Value body = arguments.items[BODY], thread = build_local(function, i32_type);
+        Value body = arguments.items[FORK_BODY], thread = build_local(function, i32_type);
         build_before(fork);
         LLVMBuildStore(
             builder, BUILD_CALL("__kmpc_global_thread_num", i32_type, arguments.items[0]), thread);
-        arguments.items[BODY - 1] = arguments.items[BODY] = thread;
+        arguments.items[FORK_BODY - 1] = arguments.items[FORK_BODY] = thread;
         build_call_of(body, arguments.items + 1, arguments.count - 1);
         LLVMInstructionEraseFromParent(fork);
     }
@@ -125,8 +103,8 @@ static void call_regions_directly(Value function) {
 void function_write_watched(Module module, const char *path) {
     Value work = LLVMAddGlobal(module, i64_type, "be_tried_work");
     int64_t writes = 0;
-    add_count(module, "be_tried_host_may_touch",
-              (int64_t)arrays_that_host_may_touch(LLVMCloneModule(module)));
+    add_variable(module, "be_tried_host_may_touch",
+                 i64_constant((int64_t)arrays_that_host_may_touch(LLVMCloneModule(module))));
     Value set_up = LLVMGetNamedFunction(module, "be_tried_set_up");
     FOR_EACH (function, defined_functions_of(module)) {
         source_restore_names(function);
@@ -141,7 +119,7 @@ void function_write_watched(Module module, const char *path) {
     FOR_EACH (function, defined_functions_of(module))
         if (!values_have(set_up_calls, function))
             instrument(function, work, &writes);
-    add_count(module, "be_tried_write_count", writes);
+    add_variable(module, "be_tried_write_count", i64_constant(writes));
     write_object(module, "function(simplifycfg)", "generic", path);
 }
 

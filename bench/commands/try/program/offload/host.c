@@ -3,8 +3,6 @@
 #include "constants.h"
 #include "stack.h"
 
-#include <llvm-c/Comdat.h>
-
 static bool is_local(Value global) {
     return LLVMGetLinkage(global) == LLVMInternalLinkage ||
            LLVMGetLinkage(global) == LLVMPrivateLinkage;
@@ -53,14 +51,6 @@ static bool moves_to_managed_memory(Value global) {
            !is_used_outside_code(global);
 }
 
-static Value add_variable(Module module, const char *name, Value value) {
-    Value variable = LLVMAddGlobal(module, LLVMTypeOf(value), name);
-    LLVMSetInitializer(variable, value);
-    if (!*name)
-        LLVMSetLinkage(variable, LLVMPrivateLinkage);
-    return variable;
-}
-
 static Value record_of(Value *fields, size_t count) {
     return LLVMConstStructInContext(context, fields, (unsigned)count, false);
 }
@@ -74,9 +64,7 @@ static Value add_table(Module module, const char *name, Values rows) {
 }
 
 static Value add_text(Module module, const char *text) {
-    return text ? add_variable(module, "",
-                               LLVMConstStringInContext2(context, text, strlen(text), false))
-                : LLVMConstNull(pointer_type);
+    return text ? add_variable(module, "", text_constant(text)) : LLVMConstNull(pointer_type);
 }
 
 static Value region_row(Module host, const Region *region, size_t index) {
@@ -182,15 +170,6 @@ static void relocate_large_globals(const Program *program) {
     }
 }
 
-static void find_callees(Value function, Values *found) {
-    if (!LLVMIsAFunction(function) || LLVMIsDeclaration(function) || values_have(*found, function))
-        return;
-    values_add(found, function);
-    FOR_EACH (instruction, instructions_of(function))
-        if (is_call(instruction))
-            find_callees(LLVMGetCalledValue(instruction), found);
-}
-
 /* Large local arrays go to managed memory. The small ones of a function with a region move too, so
  * that the runtime knows their extents. Within a region, variables are private and stay. */
 static void move_host_arrays(Module host) {
@@ -198,7 +177,7 @@ static void move_host_arrays(Module host) {
     FOR_EACH (function, defined_functions_of(host))
         if (starts_with(name_of(function), "be_region_") ||
             starts_with(name_of(function), "be_traced_"))
-            find_callees(function, &in_regions);
+            add_with_callees(&in_regions, function);
     FOR_EACH (function, defined_functions_of(host)) {
         bool has_region = calls_in(function, "be_fork").count > 0;
         if (values_have(in_regions, function) && !has_region)
@@ -217,11 +196,8 @@ static void move_host_arrays(Module host) {
 
 LLVMTargetMachineRef host_machine(Module module, const char *processor) {
     bool is_native = strcmp(processor, "native") == 0;
-    FOR_EACH (function, defined_functions_of(module)) {
-        remove_attribute(function, "target-cpu");
-        remove_attribute(function, "target-features");
-        remove_attribute(function, "tune-cpu");
-    }
+    FOR_EACH (function, defined_functions_of(module))
+        remove_attributes(function, "target-cpu target-features tune-cpu");
     return target_machine(LLVMGetTarget(module), is_native ? LLVMGetHostCPUName() : processor,
                           is_native ? LLVMGetHostCPUFeatures() : "");
 }

@@ -1,8 +1,9 @@
 #include "host_pointers.h"
 
-#include "nests.h"
+#include "arrays.h"
+#include "regions.h"
 
-enum { FORK_BODY = 2, ARRAYS_PARAMETER = 1 };
+enum { ARRAYS_PARAMETER = 1 };
 
 static const uint64_t any_array = UINT64_MAX;
 
@@ -114,10 +115,8 @@ static bool is_followed(Value call, unsigned index) {
 
 static uint64_t arrays_touched_by(Value instruction) {
     uint64_t arrays = 0;
-    if (LLVMIsALoadInst(instruction))
-        return arrays_of(LLVMGetOperand(instruction, 0), &(Seen){0});
     if (!is_call(instruction))
-        return written_by(instruction) ? arrays_of(written_by(instruction), &(Seen){0}) : 0;
+        return accessed_by(instruction) ? arrays_of(accessed_by(instruction), &(Seen){0}) : 0;
     if (!LLVMIsAFunction(LLVMGetCalledValue(instruction)))
         return any_array;
     for (unsigned i = 0; i < LLVMGetNumArgOperands(instruction); i++)
@@ -126,21 +125,11 @@ static uint64_t arrays_touched_by(Value instruction) {
     return arrays;
 }
 
-/* A region's function is only an argument of libomp's, and so is not entered. */
-static void enter(Value function) {
-    if (!LLVMIsAFunction(function) || LLVMIsDeclaration(function) ||
-        values_have(host_functions, function))
-        return;
-    values_add(&host_functions, function);
-    FOR_EACH (instruction, instructions_of(function))
-        if (is_call(instruction))
-            enter(LLVMGetCalledValue(instruction));
-}
-
 uint64_t arrays_that_host_may_touch(Module module) {
     uint64_t arrays = 0;
     run_passes(module, "function(sroa,early-cse)", NULL);
-    enter(LLVMGetNamedFunction(module, "be_tried_call"));
+    /* A region's function is only an argument of libomp's, and so is not among these. */
+    add_with_callees(&host_functions, LLVMGetNamedFunction(module, "be_tried_call"));
     FOR_EACH (function, host_functions)
         FOR_EACH (instruction, instructions_of(function))
             arrays |= arrays_touched_by(instruction);

@@ -91,6 +91,18 @@ bool values_have(Values list, Value value) {
     return false;
 }
 
+void map_add(ValueMap *map, Value key, Value value) {
+    values_add(&map->keys, key);
+    values_add(&map->values, value);
+}
+
+Value *map_find(ValueMap map, Value key) {
+    for (size_t i = 0; i < map.keys.count; i++)
+        if (map.keys.items[i] == key)
+            return &map.values.items[i];
+    return NULL;
+}
+
 Values functions_of(Module module) {
     Values list = {0};
     for (Value next = LLVMGetFirstFunction(module); next; next = LLVMGetNextFunction(next))
@@ -142,6 +154,23 @@ Values calls_in(Value function, const char *callee) {
         if (strcmp(callee_name(instruction), callee) == 0)
             values_add(&list, instruction);
     return list;
+}
+
+Value call_in_block(Block block, const char *callees) {
+    for (Value at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at))
+        if (is_listed(callee_name(at), callees))
+            return at;
+    return NULL;
+}
+
+void add_with_callees(Values *functions, Value function) {
+    if (!LLVMIsAFunction(function) || LLVMIsDeclaration(function) ||
+        values_have(*functions, function))
+        return;
+    values_add(functions, function);
+    FOR_EACH (instruction, instructions_of(function))
+        if (is_call(instruction))
+            add_with_callees(functions, LLVMGetCalledValue(instruction));
 }
 
 const char *name_of(Value value) {
@@ -214,12 +243,39 @@ bool is_lifetime_marker(Value instruction) {
     return starts_with(callee_name(instruction), "llvm.lifetime.");
 }
 
+bool is_multiply_add(Value instruction) {
+    return starts_with(callee_name(instruction), "llvm.fmuladd.") ||
+           starts_with(callee_name(instruction), "llvm.fma.");
+}
+
+unsigned input_count(Value instruction) {
+    return is_call(instruction) ? LLVMGetNumArgOperands(instruction)
+                                : (unsigned)LLVMGetNumOperands(instruction);
+}
+
 Value i32_constant(int64_t value) {
     return LLVMConstInt(i32_type, (unsigned long long)value, true);
 }
 
 Value i64_constant(int64_t value) {
     return LLVMConstInt(i64_type, (unsigned long long)value, true);
+}
+
+Value text_constant(const char *text) {
+    return LLVMConstStringInContext2(context, text, strlen(text), false);
+}
+
+Value add_variable(Module module, const char *name, Value initial) {
+    Value variable = LLVMAddGlobal(module, LLVMTypeOf(initial), name);
+    LLVMSetInitializer(variable, initial);
+    if (!*name)
+        LLVMSetLinkage(variable, LLVMPrivateLinkage);
+    return variable;
+}
+
+Value variable_named(Module module, const char *name, Type type) {
+    Value variable = LLVMGetNamedGlobal(module, name);
+    return variable ? variable : LLVMAddGlobal(module, type, name);
 }
 
 void build_before(Value instruction) {
@@ -298,13 +354,16 @@ void add_attribute(Value function, const char *name) {
                             LLVMCreateEnumAttribute(context, kind, 0));
 }
 
-void remove_attribute(Value function, const char *name) {
+void remove_attributes(Value function, const char *names) {
     unsigned index = (unsigned)LLVMAttributeFunctionIndex;
-    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
-    if (kind)
-        LLVMRemoveEnumAttributeAtIndex(function, index, kind);
-    else
-        LLVMRemoveStringAttributeAtIndex(function, index, name, (unsigned)strlen(name));
+    for (size_t length = 0; *names; names += length + (names[length] == ' ')) {
+        length = strcspn(names, " ");
+        unsigned kind = LLVMGetEnumAttributeKindForName(names, length);
+        if (kind)
+            LLVMRemoveEnumAttributeAtIndex(function, index, kind);
+        else
+            LLVMRemoveStringAttributeAtIndex(function, index, names, (unsigned)length);
+    }
 }
 
 void make_internal(Value global) {
@@ -317,9 +376,13 @@ static unsigned metadata_kind(const char *name) {
     return LLVMGetMDKindIDInContext(context, name, (unsigned)strlen(name));
 }
 
-void add_mark(Value instruction, const char *name) {
+void set_metadata(Value instruction, const char *name, LLVMMetadataRef *items, size_t count) {
     LLVMSetMetadata(instruction, metadata_kind(name),
-                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, NULL, 0)));
+                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, items, count)));
+}
+
+void add_mark(Value instruction, const char *name) {
+    set_metadata(instruction, name, NULL, 0);
 }
 
 bool has_mark(Value instruction, const char *name) {

@@ -45,6 +45,15 @@ typedef struct {
 
 void values_add(Values *list, Value value);
 bool values_have(Values list, Value value);
+
+typedef struct {
+    Values keys, values;
+} ValueMap;
+
+void map_add(ValueMap *map, Value key, Value value);
+/* NULL if it lacks the key. */
+Value *map_find(ValueMap map, Value key);
+
 Values functions_of(Module module);
 Values defined_functions_of(Module module);
 Values globals_of(Module module);
@@ -52,6 +61,10 @@ Values instructions_of(Value function);
 Values users_of(Value value);
 Values arguments_of(Value call);
 Values calls_in(Value function, const char *callee);
+/* The block's first call of any function in a list for is_listed, or NULL. */
+Value call_in_block(Block block, const char *callees);
+/* Adds the function, if it is defined, and all those that it calls by name. */
+void add_with_callees(Values *functions, Value function);
 
 const char *name_of(Value value);
 void set_name(Value value, const char *name);
@@ -68,9 +81,17 @@ Value base_of(Value pointer);
 /* False if the offset is not a constant. */
 bool constant_offset_of(Value address_arithmetic, int64_t *offset);
 bool is_lifetime_marker(Value instruction);
+bool is_multiply_add(Value instruction);
+/* Of its operands, without the function that it calls. */
+unsigned input_count(Value instruction);
 
 Value i32_constant(int64_t value);
 Value i64_constant(int64_t value);
+Value text_constant(const char *text);
+/* With no name, it is private to the module. */
+Value add_variable(Module module, const char *name, Value initial);
+/* It is declared if need be. */
+Value variable_named(Module module, const char *name, Type type);
 
 void build_before(Value instruction);
 void build_after(Value instruction);
@@ -87,8 +108,10 @@ Value add_function(Module module, const char *name, Type *parameters, size_t cou
 void replace_instruction(Value old, Value replacement);
 
 void add_attribute(Value function, const char *name);
-void remove_attribute(Value function, const char *name);
+/* `names` are set apart by blanks. */
+void remove_attributes(Value function, const char *names);
 void make_internal(Value global);
+void set_metadata(Value instruction, const char *name, LLVMMetadataRef *items, size_t count);
 /* A mark is a note of ours on an instruction. */
 void add_mark(Value instruction, const char *name);
 bool has_mark(Value instruction, const char *name);

@@ -38,8 +38,6 @@ static void resolve_aliases(Module module) {
 }
 
 static void keep_only_regions(Module module, Values targets) {
-    static const char *const dropped[] = {"noinline", "optnone",   "target-cpu", "target-features",
-                                          "tune-cpu", "sspstrong", "ssp",        "sspreq"};
     resolve_aliases(module);
     FOR_EACH (global, globals_of(module))
         if (starts_with(name_of(global), "llvm."))
@@ -49,14 +47,13 @@ static void keep_only_regions(Module module, Values targets) {
         else if (!LLVMIsDeclaration(global))
             make_internal(global);
     FOR_EACH (function, defined_functions_of(module)) {
-        for (size_t i = 0; i < sizeof dropped / sizeof *dropped; i++)
-            remove_attribute(function, dropped[i]);
+        remove_attributes(
+            function, "noinline optnone target-cpu target-features tune-cpu sspstrong ssp sspreq");
         add_attribute(function, "alwaysinline");
         if (!starts_with(name_of(function), "be_region_"))
             make_internal(function);
     }
-    Value keeper = LLVMAddGlobal(module, LLVMArrayType2(pointer_type, targets.count), "be_targets");
-    LLVMSetInitializer(keeper, LLVMConstArray2(pointer_type, targets.items, targets.count));
+    add_variable(module, "be_targets", LLVMConstArray2(pointer_type, targets.items, targets.count));
     run_passes(module, "globaldce,function(lower-invoke,simplifycfg)", NULL);
 }
 

@@ -1,6 +1,7 @@
 #include "kernels.h"
 
 #include "../device/launch.h"
+#include "arrays.h"
 #include "cfg.h"
 #include "isolate.h"
 #include "loops.h"
@@ -21,10 +22,9 @@
 
 static bool touches_shared_memory(Value instruction) {
     if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction))
-        return !LLVMIsAAllocaInst(
-            base_of(LLVMGetOperand(instruction, LLVMIsAStoreInst(instruction) ? 1 : 0)));
+        return !LLVMIsAAllocaInst(base_of(accessed_by(instruction)));
     return (is_call(instruction) && !is_lifetime_marker(instruction)) ||
-           LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction);
+           is_atomic_update(instruction);
 }
 
 /* Compilers put a barrier after each loop, even just before the region's end or a reduction. */
@@ -167,11 +167,9 @@ static void retarget(Module module, LLVMTargetMachineRef gpu) {
 }
 
 static void inline_all_into(Module module, Value kept) {
-    static const char *const dropped[] = {"noinline",        "optnone",       "target-cpu",
-                                          "target-features", "frame-pointer", "uwtable"};
     FOR_EACH (function, defined_functions_of(module)) {
-        for (size_t i = 0; i < sizeof dropped / sizeof *dropped; i++)
-            remove_attribute(function, dropped[i]);
+        remove_attributes(function,
+                          "noinline optnone target-cpu target-features frame-pointer uwtable");
         LLVMSetPersonalityFn(function, NULL);
         add_attribute(function, "convergent");
         if (function != kept) {

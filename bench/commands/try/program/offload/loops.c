@@ -12,6 +12,7 @@
 #include "loops.h"
 
 #include "../device/team.h"
+#include "cfg.h"
 
 #define STATIC_INIT "__kmpc_for_static_init_"
 #define STATIC_FINI "__kmpc_for_static_fini"
@@ -89,24 +90,18 @@ static void split_before(Value instruction) {
     LLVMBuildBr(builder, rest);
 }
 
-static Value find_fini(Block block, Values *seen) {
-    if (values_have(*seen, LLVMBasicBlockAsValue(block)))
-        return NULL;
-    values_add(seen, LLVMBasicBlockAsValue(block));
-    for (Value at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at))
-        if (strcmp(callee_name(at), STATIC_FINI) == 0)
-            return at;
-    Value branch = LLVMGetBasicBlockTerminator(block), found = NULL;
-    for (unsigned i = 0; !found && i < LLVMGetNumSuccessors(branch); i++)
-        found = find_fini(LLVMGetSuccessor(branch, i), seen);
-    return found;
+static Value find_fini(Block body) {
+    Value fini = NULL;
+    FOR_EACH (block, blocks_reached(body, NULL, " "))
+        fini = fini ? fini : call_in_block(LLVMValueAsBasicBlock(block), " " STATIC_FINI " ");
+    return fini;
 }
 
 /* Both calls end their blocks. A loop whose body never ends has no static_fini, and is left. */
 static void lower_static_loop(Value init) {
     Value function = function_of(init), to_body = LLVMGetNextInstruction(init);
     Block body = LLVMGetSuccessor(to_body, 0);
-    Value fini = find_fini(body, &(Values){0});
+    Value fini = find_fini(body);
     if (!fini)
         return;
     Value share = build_share(function), to_after = LLVMGetNextInstruction(fini);

@@ -1,12 +1,10 @@
 /* Turns a whole program's unoptimised bitcode into its host half and a kernel for each region.
  *
- * usage: offload [FORM] FOLDER DEVICE_FOLDER LIBDEVICE PROCESSOR[,PROCESSOR...] FILE.bc... [--
- * FILE.bc...]
+ * usage: offload [FORM] FOLDER DEVICE_FOLDER LIBDEVICE PROCESSOR,... FILE.bc... [-- FILE.bc...]
  *
- * DEVICE_FOLDER has a NAME.bc for each ../device/NAME.c. LIBDEVICE is the
- * CUDA toolkit's libdevice.10.bc, or "". Files after -- are members of static libraries, and so are
- * linked only if they are needed. It writes host-PROCESSOR.o and kernel-REGION-MAPPING.ptx in
- * FOLDER.
+ * DEVICE_FOLDER has a NAME.bc for each ../device/NAME.c. LIBDEVICE is the CUDA toolkit's
+ * libdevice.10.bc, or "". Files after -- are members of static libraries, and so are linked only if
+ * they are needed. It writes host-PROCESSOR.o and kernel-REGION-MAPPING.ptx in FOLDER.
  *
  * With the FORM --function it writes watched.o and noisy.o too (function.h), and with
  * --function-on-cpu it leaves out the kernels. */
@@ -39,15 +37,10 @@ static bool defines_any(Module program, Values symbols) {
     return false;
 }
 
-static Values aliases_of(Module module) {
-    Values list = {0};
-    for (Value next = LLVMGetFirstGlobalAlias(module); next; next = LLVMGetNextGlobalAlias(next))
-        values_add(&list, next);
-    return list;
-}
-
 static bool is_needed(Module program, Module member) {
-    FOR_EACH (alias, aliases_of(member)) { /* as C++'s constructors often are */
+    /* C++'s constructors are often aliases. */
+    for (Value alias = LLVMGetFirstGlobalAlias(member); alias;
+         alias = LLVMGetNextGlobalAlias(alias)) {
         Value wanted = LLVMGetNamedFunction(program, name_of(alias));
         if (wanted && LLVMIsDeclaration(wanted))
             return true;

@@ -7,19 +7,21 @@ enum { FEW_TRIPS = 16 }; /* a loop that is known to be shorter is better unrolle
 /* A deeper loop that sums into memory would only take the lanes from the loop around it. */
 enum { MAX_SUM_DEPTH = 2 };
 
-static Value call_in_header(const Loop *loop, const char *callee) {
-    for (Value at = LLVMGetFirstInstruction(loop->header); at; at = LLVMGetNextInstruction(at))
-        if (strcmp(callee_name(at), callee) == 0)
-            return at;
-    return NULL;
+/* NULL unless OpenMP shares the loop out. */
+static Value call_of_next(const Loop *loop) {
+    return call_in_block(loop->header, " be_loop_next ");
+}
+
+static Value mark_of(const Loop *loop) {
+    return call_in_block(loop->header, " " INNER_LOOP_MARK " ");
 }
 
 /* Its body must leave the team alone: no critical section, allocation or region of its own. */
 static bool is_nest(const Loop *loop) {
-    if (!call_in_header(loop, "be_loop_next") || !loop->exit)
+    if (!call_of_next(loop) || !loop->exit)
         return false;
     for (const Loop *outer = loop->parent; outer; outer = outer->parent)
-        if (call_in_header(outer, "be_loop_next"))
+        if (call_of_next(outer))
             return false;
     FOR_EACH (instruction, loop->instructions)
         if (starts_with(callee_name(instruction), "be_") &&
@@ -48,7 +50,7 @@ static bool starts_at_shared_index(const CountedLoop *counted, Value share) {
 
 static bool writes_one_place(const Loop *loop) {
     FOR_EACH (store, loop->instructions)
-        if (LLVMIsAStoreInst(store) && !is_private_array(base_of(written_by(store))) &&
+        if (LLVMIsAStoreInst(store) && writes_shared_memory(store) &&
             is_invariant(loop, written_by(store)))
             return true;
     return false;
@@ -64,7 +66,7 @@ static const char *index_name(const CountedLoop *counted) {
 }
 
 static void mark_nest(Region *region, const Loop *nest) {
-    Value share = LLVMGetOperand(call_in_header(nest, "be_loop_next"), 0);
+    Value share = LLVMGetOperand(call_of_next(nest), 0);
     for (const Loop *loop = nest + 1; loop < nest->cfg->loops + nest->cfg->loop_count; loop++) {
         CountedLoop counted;
         if (!lies_within(loop, nest) || region->inner_loop_count == MAX_INNER_LOOPS ||
@@ -73,7 +75,7 @@ static void mark_nest(Region *region, const Loop *nest) {
         int64_t trips = counted_loop_constant_trips(&counted);
         int depth = 1;
         for (const Loop *outer = loop->parent; outer != nest; outer = outer->parent)
-            depth += call_in_header(outer, INNER_LOOP_MARK) != NULL;
+            depth += mark_of(outer) != NULL;
         bool has_sums = depth <= MAX_SUM_DEPTH && memory_sums_find(loop).count > 0;
         if ((trips >= 0 && trips < FEW_TRIPS) || depth > MAX_NEST_DEPTH ||
             starts_at_shared_index(&counted, share) || (writes_one_place(loop) && !has_sums))
@@ -95,7 +97,7 @@ void nests_mark(Region *region, Value entry) {
 static void find_inner_loops(Nest *nest) {
     const Cfg *cfg = nest->loop->cfg;
     for (const Loop *loop = nest->loop + 1; loop < cfg->loops + cfg->loop_count; loop++) {
-        Value mark = lies_within(loop, nest->loop) ? call_in_header(loop, INNER_LOOP_MARK) : NULL;
+        Value mark = lies_within(loop, nest->loop) ? mark_of(loop) : NULL;
         InnerLoop inner = {.depth = 1};
         if (!mark || !counted_loop_find(loop, &inner.counted))
             continue;
@@ -115,7 +117,7 @@ static void find_inner_loops(Nest *nest) {
 
 const Loop *shared_loop_around(const Cfg *cfg, Value instruction) {
     for (const Loop *loop = cfg->loops; loop < cfg->loops + cfg->loop_count; loop++)
-        if (loop_has(loop, instruction) && call_in_header(loop, "be_loop_next"))
+        if (loop_has(loop, instruction) && call_of_next(loop))
             return loop;
     return NULL;
 }

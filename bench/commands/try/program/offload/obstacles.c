@@ -92,9 +92,7 @@ static const char *obstacle_at(Value instruction) {
         starts_with(callee_name(instruction), "be_"))
         return NULL;
     const char *reason = is_call(instruction) ? call_obstacle(instruction) : NULL;
-    unsigned count = is_call(instruction) ? LLVMGetNumArgOperands(instruction)
-                                          : (unsigned)LLVMGetNumOperands(instruction);
-    for (unsigned i = 0; !reason && i < count; i++)
+    for (unsigned i = 0; !reason && i < input_count(instruction); i++)
         reason = operand_obstacle(LLVMGetOperand(instruction, i));
     return reason ? reason : operand_obstacle(instruction);
 }

@@ -8,31 +8,16 @@ bool is_by_thread(Value value) {
 }
 
 /* No branch of one thread's own leads past a barrier, or into another iteration. */
-static bool gathers_team(Block block) {
-    for (Value at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at))
-        if (is_listed(callee_name(at), " be_barrier be_loop_next "))
-            return true;
-    return false;
-}
-
-static void find_reached(Block block, Block origin, Values *reached) {
-    if (block == origin || values_have(*reached, LLVMBasicBlockAsValue(block)) ||
-        gathers_team(block))
-        return;
-    values_add(reached, LLVMBasicBlockAsValue(block));
-    Value branch = LLVMGetBasicBlockTerminator(block);
-    for (unsigned i = 0; i < LLVMGetNumSuccessors(branch); i++)
-        find_reached(LLVMGetSuccessor(branch, i), origin, reached);
+static Values reached_by(Value branch, unsigned way) {
+    return blocks_reached(LLVMGetSuccessor(branch, way), LLVMGetInstructionParent(branch),
+                          " be_barrier be_loop_next ");
 }
 
 /* The blocks that one way of a branch leads to, and some other way does not. */
 static Values blocks_behind(Value branch, unsigned way) {
-    Block origin = LLVMGetInstructionParent(branch);
-    Values reached = {0}, behind = {0};
-    find_reached(LLVMGetSuccessor(branch, way), origin, &reached);
+    Values reached = reached_by(branch, way), behind = {0};
     for (unsigned other = 0; other < LLVMGetNumSuccessors(branch); other++) {
-        Values also = {0};
-        find_reached(LLVMGetSuccessor(branch, other), origin, &also);
+        Values also = reached_by(branch, other);
         FOR_EACH (block, reached)
             if (!values_have(also, block) && !values_have(behind, block))
                 values_add(&behind, block);

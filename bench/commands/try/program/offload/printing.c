@@ -89,15 +89,11 @@ static bool read_print(Value call, Print *print) {
     return false;
 }
 
-static bool may_return(Block block, Values *seen) {
-    Value end = LLVMGetBasicBlockTerminator(block);
-    if (values_have(*seen, end))
-        return false;
-    values_add(seen, end);
-    for (unsigned i = 0; i < LLVMGetNumSuccessors(end); i++)
-        if (may_return(LLVMGetSuccessor(end, i), seen))
+static bool may_return(Block start) {
+    FOR_EACH (block, blocks_reached(start, NULL, " "))
+        if (LLVMIsAReturnInst(LLVMGetBasicBlockTerminator(LLVMValueAsBasicBlock(block))))
             return true;
-    return LLVMIsAReturnInst(end);
+    return false;
 }
 
 /* Variables that give a line its place in the order in which one thread would print them all. */
@@ -153,7 +149,7 @@ void printing_lower(Program *program, Value entry) {
     Order order = {NULL, NULL};
     FOR_EACH (call, instructions_of(entry)) {
         Print print;
-        if (!read_print(call, &print) || !may_return(LLVMGetInstructionParent(call), &(Values){0}))
+        if (!read_print(call, &print) || !may_return(LLVMGetInstructionParent(call)))
             continue;
         if (!order.stage)
             order = keep_order(entry);

@@ -3,7 +3,7 @@
 #include "../exchange.h"
 #include "source.h"
 
-enum { FORK_BODY = 2, FORK_FIRST_ARGUMENT = 3, BODY_FIRST_ARGUMENT = 2 };
+enum { FORK_FIRST_ARGUMENT = 3, BODY_FIRST_ARGUMENT = 2 };
 
 static bool depends_on_iteration(Value value) {
     if (LLVMIsALoadInst(value))

@@ -4,19 +4,15 @@
 #include "nests.h"
 #include "source.h"
 
-static Type type_accessed(Value access) {
-    return LLVMTypeOf(LLVMIsAStoreInst(access) ? LLVMGetOperand(access, 0) : access);
-}
-
 /* Empty unless what `store` writes is a lone variable, which is only loaded and stored whole. */
 static Values accesses_of_variable(Values instructions, Value store) {
     Values accesses = {0};
     FOR_EACH (access, instructions) {
-        Value place = LLVMIsALoadInst(access) ? LLVMGetOperand(access, 0) : written_by(access);
+        Value place = accessed_by(access);
         if (!place || !is_same_array(place, written_by(store)))
             continue;
         if (place != base_of(place) || !is_plain_access(access) ||
-            type_accessed(access) != type_accessed(store))
+            LLVMTypeOf(value_accessed(access)) != LLVMTypeOf(value_accessed(store)))
             return (Values){0};
         values_add(&accesses, access);
     }
@@ -108,7 +104,7 @@ void shared_indices_privatize(Region *region, Value entry) {
             region->mistake = format_text("has a race on `%s`: all threads count the loop at %s "
                                           "with it. It should be private",
                                           name, basename(source_place_near(store)));
-        Value own = build_local(entry, type_accessed(store));
+        Value own = build_local(entry, LLVMTypeOf(value_accessed(store)));
         set_name(own, name);
         if (LLVMIsAPHINode(LLVMGetOperand(store, 0))) /* which will be the index itself */
             set_name(LLVMGetOperand(store, 0), format_text("%s.index", name));

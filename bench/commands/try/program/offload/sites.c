@@ -10,7 +10,7 @@ Sites sites_start(Value entry) {
                    .writes = {0}};
     ownership_mark(entry);
     FOR_EACH (write, sites.instructions)
-        if (written_by(write) && !is_private_array(base_of(written_by(write))))
+        if (writes_shared_memory(write))
             values_add(&sites.writes, write);
     sites_add_place(&sites, sites.instructions.items[0], ""); /* number 0 stands for none */
     return sites;
@@ -54,7 +54,7 @@ static bool sets_flag(const Sites *sites, const Loop *loop, Value store) {
         return false;
     bool is_scalar = is_same_throughout(sites, loop, pointer, 0);
     FOR_EACH (other, loop->instructions) {
-        Value place = LLVMIsALoadInst(other) ? LLVMGetOperand(other, 0) : written_by(other);
+        Value place = accessed_by(other);
         if (!place || !is_same_array(pointer, place) ||
             (is_scalar && field_offset_of(place) != field_offset_of(pointer)))
             continue;
@@ -96,9 +96,7 @@ static int64_t flags_of(const Sites *sites, Value access, Value pointer, bool wr
 
 /* With a section of its own, it is not taken for the program's data. */
 static Value add_constant(Module module, Value value) {
-    Value constant = LLVMAddGlobal(module, LLVMTypeOf(value), "");
-    LLVMSetInitializer(constant, value);
-    LLVMSetLinkage(constant, LLVMPrivateLinkage);
+    Value constant = add_variable(module, "", value);
     LLVMSetSection(constant, ".data.rel.ro.sites");
     return constant;
 }
@@ -106,12 +104,10 @@ static Value add_constant(Module module, Value value) {
 static Value add_site(Sites *sites, Value instruction, const char *variable, int64_t flags) {
     if (sites->rows.count == MAX_SITES)
         return i32_constant(0);
-    const char *texts[] = {source_place_near(instruction), variable};
-    Value fields[] = {NULL, NULL, i64_constant(flags)};
+    Module module = module_of(instruction);
+    Value fields[] = {add_constant(module, text_constant(source_place_near(instruction))),
+                      add_constant(module, text_constant(variable)), i64_constant(flags)};
     _Static_assert(sizeof fields == sizeof(Site), "a row must be a Site");
-    for (size_t i = 0; i < 2; i++)
-        fields[i] = add_constant(module_of(instruction),
-                                 LLVMConstStringInContext2(context, texts[i], strlen(texts[i]), 0));
     values_add(&sites->rows, LLVMConstStructInContext(context, fields, 3, false));
     return i32_constant((int64_t)sites->rows.count - 1);
 }

@@ -39,10 +39,6 @@ static bool is_passed_between(const Nest *nest, uint64_t loops, const PrivateArr
     return false;
 }
 
-static bool is_atomic_update(Value instruction) {
-    return LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction);
-}
-
 static bool suits_lanes(const Nest *nest, uint64_t loops) {
     FOR_EACH (instruction, nest->loop->instructions)
         if (is_atomic_update(instruction) && !loop_around(nest, loops, instruction))
@@ -67,8 +63,7 @@ static bool is_summed_by_workers(const Nest *nest, uint64_t loops, Value phi,
 
 static bool suits_workers(const Nest *nest, uint64_t loops) {
     FOR_EACH (instruction, nest->loop->instructions)
-        if (written_by(instruction) && !is_private_array(base_of(written_by(instruction))) &&
-            !loop_around(nest, loops, instruction))
+        if (writes_shared_memory(instruction) && !loop_around(nest, loops, instruction))
             return false;
     for (const PrivateArray *array = nest->arrays; array < nest->arrays + nest->array_count;
          array++)
@@ -241,9 +236,7 @@ static void spread_over_workers(const CountedLoop *counted) {
 /* The traced run has shown that no two arrays overlap, which lets LLVM keep a column in a register.
  */
 static void spread_over_columns(const Nest *nest, uint64_t loops) {
-    Value next = NULL;
-    FOR_EACH (call, nest->loop->instructions)
-        next = strcmp(callee_name(call), "be_loop_next") == 0 ? call : next;
+    Value next = call_in_block(nest->loop->header, " be_loop_next ");
     arrays_declare_apart(nest->loop->instructions);
     build_before(next);
     Value has_next = BUILD_CALL("be_column_next", bool_type, LLVMGetOperand(next, 0));
@@ -296,14 +289,11 @@ static void spread_nest(const Nest *nest, size_t index, const NestTable *plan, M
     forget_repeated_work(nest, worker_loops);
     FOR_EACH (array, arrays_to_share(nest, lane_loops))
         share_array(nest, array);
-    FOR_EACH (instruction, lane_loops ? nest->loop->instructions : (Values){0}) {
-        Value place = written_by(instruction);
-        if (place && !is_private_array(base_of(place)) &&
-            !loop_around(nest, lane_loops, instruction)) {
+    FOR_EACH (instruction, lane_loops ? nest->loop->instructions : (Values){0})
+        if (writes_shared_memory(instruction) && !loop_around(nest, lane_loops, instruction)) {
             build_before(instruction);
             BUILD_CALL("be_lanes_wait", void_type);
         }
-    }
     FOR_EACH_INNER (inner, nest, lane_loops)
         spread_over_lanes(&inner->counted);
     FOR_EACH_INNER (inner, nest, has_columns ? 0 : worker_loops)

@@ -71,17 +71,17 @@ static Value site_of(Tracer tracer, Value access, Value pointer, bool writes) {
                : i32_constant(0);
 }
 
-static void report_read(Tracer tracer, Value access, Value pointer, Value bytes) {
+static void report_read(Tracer tracer, Value access) {
+    Value pointer = read_by(access);
     int64_t place = place_in_nest(tracer, access, pointer);
     if (place || !is_private(pointer))
-        BUILD_CALL("be_trace_read", void_type, pointer, bytes, i32_constant(place),
-                   site_of(tracer, access, pointer, false));
+        BUILD_CALL("be_trace_read", void_type, pointer, build_bytes_accessed(access),
+                   i32_constant(place), site_of(tracer, access, pointer, false));
 }
 
 /* Where the runtime can read what is about to be written. For a memset, eight bytes of it. */
 static Value build_address_of_value(Value write) {
-    unsigned operand = LLVMIsAStoreInst(write) ? 0 : LLVMIsAAtomicCmpXchgInst(write) ? 2 : 1;
-    Value value = LLVMGetOperand(write, operand);
+    Value value = value_accessed(write);
     if (LLVMIsAMemSetInst(write))
         value = LLVMBuildMul(builder, LLVMBuildZExt(builder, value, i64_type, ""),
                              i64_constant(0x0101010101010101), "");
@@ -93,14 +93,17 @@ static Value build_address_of_value(Value write) {
     return copy;
 }
 
-static void report_write(Tracer tracer, Value access, Value bytes, StoredKind kind) {
+static void report_write(Tracer tracer, Value access) {
     Value pointer = written_by(access);
     int64_t place = place_in_nest(tracer, access, pointer);
     if (!place && is_private(pointer))
         return;
+    StoredKind kind =
+        LLVMIsAMemIntrinsic(access) ? STORED_UNKNOWN : kind_of(value_accessed(access));
     Value value = build_address_of_value(access);
-    BUILD_CALL("be_trace_write", void_type, pointer, bytes, i32_constant(place),
-               site_of(tracer, access, pointer, true), i32_constant(kind), value);
+    BUILD_CALL("be_trace_write", void_type, pointer, build_bytes_accessed(access),
+               i32_constant(place), site_of(tracer, access, pointer, true), i32_constant(kind),
+               value);
 }
 
 static void report_schedules(Tracer tracer, Value function) {
@@ -127,38 +130,6 @@ static void report_inner_loops(Value function, Nests nests) {
         LLVMInstructionEraseFromParent(mark);
 }
 
-static Value size_of(Value value, Module module) {
-    return i64_constant(
-        (int64_t)LLVMStoreSizeOfType(LLVMGetModuleDataLayout(module), LLVMTypeOf(value)));
-}
-
-static void report_accesses(Tracer tracer, Value instruction) {
-    Module module = module_of(instruction);
-    build_before(instruction);
-    if (LLVMIsALoadInst(instruction)) {
-        report_read(tracer, instruction, LLVMGetOperand(instruction, 0),
-                    size_of(instruction, module));
-    } else if (LLVMIsAStoreInst(instruction)) {
-        Value stored = LLVMGetOperand(instruction, 0);
-        report_write(tracer, instruction, size_of(stored, module), kind_of(stored));
-    } else if (LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction)) {
-        Value stored = LLVMGetOperand(instruction, LLVMIsAAtomicRMWInst(instruction) ? 1 : 2);
-        report_read(tracer, instruction, LLVMGetOperand(instruction, 0), size_of(stored, module));
-        report_write(tracer, instruction, size_of(stored, module), kind_of(stored));
-    } else if (LLVMIsAMemIntrinsic(instruction)) {
-        Value bytes =
-            LLVMBuildIntCast2(builder, LLVMGetOperand(instruction, 2), i64_type, false, "");
-        if (!LLVMIsAMemSetInst(instruction))
-            report_read(tracer, instruction, LLVMGetOperand(instruction, 1), bytes);
-        report_write(tracer, instruction, bytes, STORED_UNKNOWN);
-    }
-}
-
-static bool is_multiply_add(Value instruction) {
-    return starts_with(callee_name(instruction), "llvm.fmuladd.") ||
-           starts_with(callee_name(instruction), "llvm.fma.");
-}
-
 /* Division, a root or a sine counts as one, as for a GPU's peak. */
 static int64_t flops_of(Value instruction) {
     Type type = LLVMTypeOf(instruction);
@@ -179,18 +150,12 @@ typedef struct {
     size_t places;
 } Noise;
 
-static Value runtime_variable(Module module, const char *name, Type type) {
-    Value variable = LLVMGetNamedGlobal(module, name);
-    return variable ? variable : LLVMAddGlobal(module, type, name);
-}
-
 static Value build_noise(Noise *noise, Type type) {
     Module module = module_of(noise->turn);
-    Value factors =
-        runtime_variable(module, real_bits(type) == 32 ? "be_noise_f32" : "be_noise_f64",
-                         LLVMArrayType2(type, NOISE_FACTORS));
+    Value factors = variable_named(module, real_bits(type) == 32 ? "be_noise_f32" : "be_noise_f64",
+                                   LLVMArrayType2(type, NOISE_FACTORS));
     Value mask =
-        LLVMBuildLoad2(builder, i64_type, runtime_variable(module, "be_noise_mask", i64_type), "");
+        LLVMBuildLoad2(builder, i64_type, variable_named(module, "be_noise_mask", i64_type), "");
     Value turn = LLVMBuildLoad2(builder, i64_type, noise->turn, "");
     Value index = LLVMBuildAdd(builder, LLVMBuildAnd(builder, turn, mask, ""),
                                i64_constant((int64_t)(noise->places++ % NOISE_PLACES)), "");
@@ -272,17 +237,20 @@ static void instrument(Value function) {
     if (tracer.sites)
         unset_instrument(&sites);
 
-    FOR_EACH (instruction, instructions)
-        if (!has_mark(instruction, "be.uniform"))
-            report_accesses(tracer, instruction);
+    FOR_EACH (instruction, instructions) {
+        build_before(instruction);
+        if (read_by(instruction) && !has_mark(instruction, "be.uniform"))
+            report_read(tracer, instruction);
+        if (written_by(instruction))
+            report_write(tracer, instruction);
+    }
     count_flops(function, instructions);
     tracing_add_noise(function);
     report_inner_loops(function, tracer.nests);
     report_schedules(tracer, function);
     if (tracer.sites)
         sites_finish(&sites, function);
-    remove_attribute(function, "alwaysinline");
-    remove_attribute(function, "memory");
+    remove_attributes(function, "alwaysinline memory");
 }
 
 void tracing_instrument(const Program *program, Module regions) {

@@ -4,7 +4,7 @@
 #include "program.h"
 
 /* Makes the traced versions of the isolated regions, which run on the CPU. They report what they
- * read, write and compute to runtime/tracing.c, and their arithmetic can be made to round
+ * read, write and compute to runtime/traced_team.c, and their arithmetic can be made to round
  * differently. */
 void tracing_instrument(const Program *program, Module regions);
 /* Only the last of those, for code that any thread may run outside a traced team. */

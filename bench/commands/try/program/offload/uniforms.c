@@ -45,8 +45,7 @@ static void find_accesses(Node *node, Value pointer, int64_t offset, bool is_fix
             add_access(node, (Access){user, offset, .writes = false}, is_fixed, LLVMTypeOf(user));
         } else if (LLVMIsAStoreInst(user) && first != pointer) {
             add_access(node, (Access){user, offset, .writes = true}, is_fixed, LLVMTypeOf(first));
-        } else if ((LLVMIsAAtomicRMWInst(user) || LLVMIsAAtomicCmpXchgInst(user)) &&
-                   first == pointer) {
+        } else if (is_atomic_update(user) && first == pointer) {
             add_access(node, (Access){user, offset, .writes = true, .is_atomic = true}, is_fixed,
                        LLVMTypeOf(LLVMGetOperand(user, 1)));
         } else if (LLVMIsAMemIntrinsic(user)) {
@@ -124,13 +123,16 @@ static Tree find_uniforms(Value entry) {
     return tree;
 }
 
-Values uniforms_find_loads(Value entry) {
-    Values loads = {0};
-    Tree tree = find_uniforms(entry);
+static Values values_in(Tree tree) {
+    Values values = {0};
     for (size_t i = 0; i < tree.count; i++)
         FOR_EACH (value, tree.nodes[i].values)
-            values_add(&loads, value);
-    return loads;
+            values_add(&values, value);
+    return values;
+}
+
+Values uniforms_find_loads(Value entry) {
+    return values_in(find_uniforms(entry));
 }
 
 /* Threads that pass values to each other, or keep their own in slots, must not do that through the
@@ -174,10 +176,7 @@ void uniforms_hoist(Program *program, Region *region, Value entry) {
             format_text("uses more than the limit of %d global variables", MAX_UNIFORMS);
         return;
     }
-    Values hoisted = {0};
-    for (size_t i = 0; i < tree.count; i++)
-        FOR_EACH (value, tree.nodes[i].values)
-            values_add(&hoisted, value);
+    Values hoisted = values_in(tree);
     bool threads_meet = calls_in(entry, "be_barrier").count > 0 ||
                         region->features & (REGION_HAS_CRITICAL | REGION_USES_THREAD_NUMBER);
     for (Node *node = tree.nodes; node < tree.nodes + tree.count; node++) {
@@ -210,9 +209,9 @@ static bool is_hoisted(Value entry, Value pointer) {
 void uniforms_declare_read_only(Value entry) {
     Values written = {0};
     FOR_EACH (write, instructions_of(entry)) {
-        Value array = written_by(write) ? base_of(written_by(write)) : NULL;
-        if (!array || is_private_array(array))
+        if (!writes_shared_memory(write))
             continue;
+        Value array = base_of(written_by(write));
         if (!is_hoisted(entry, array))
             return;
         array_number(&written, array);

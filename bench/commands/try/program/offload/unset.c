@@ -68,29 +68,12 @@ void unset_forget(Module module) {
                 replace_instruction(marker, LLVMConstNull(LLVMTypeOf(marker)));
 }
 
-/* Values, each with the twin that has been made for it, or NULL. */
-typedef struct {
-    Values values, twins;
-} Twins;
-
 typedef struct {
     Sites *sites;
     const char *name;
     bool is_array; /* of which a part may be passed on unused, so only arithmetic counts */
-    Twins copies, tainted;
+    ValueMap copies, tainted; /* each value's twin, or NULL until that has been made */
 } Variable;
-
-static void add_twin(Twins *twins, Value value, Value twin) {
-    values_add(&twins->values, value);
-    values_add(&twins->twins, twin);
-}
-
-static Value *twin_of(Twins twins, Value value) {
-    for (size_t i = 0; i < twins.values.count; i++)
-        if (twins.values.items[i] == value)
-            return &twins.twins.items[i];
-    return NULL;
-}
 
 static bool copies(Value user, Value value) {
     return LLVMIsAPHINode(user) || LLVMIsAFreezeInst(user) ||
@@ -99,18 +82,18 @@ static bool copies(Value user, Value value) {
 
 /* `state` is NULL unless the value is where the variable's copies start. */
 static void find_copies(Variable *variable, Value value, Value state) {
-    if (!has_mark(value, OWN_MARK) || twin_of(variable->copies, value))
+    if (!has_mark(value, OWN_MARK) || map_find(variable->copies, value))
         return;
     build_before(value);
-    add_twin(&variable->copies, value,
-             LLVMIsAPHINode(value) ? LLVMBuildPhi(builder, i32_type, "") : state);
+    map_add(&variable->copies, value,
+            LLVMIsAPHINode(value) ? LLVMBuildPhi(builder, i32_type, "") : state);
     FOR_EACH (user, users_of(value))
         if (copies(user, value))
             find_copies(variable, user, NULL);
 }
 
 static Value state_of(Variable *variable, Value value) {
-    Value *state = twin_of(variable->copies, value);
+    Value *state = map_find(variable->copies, value);
     if (!state || *state)
         return state ? *state : i32_constant(STATE_SET);
     if (LLVMIsAFreezeInst(value))
@@ -183,7 +166,7 @@ static Value taint_of_operand(Variable *variable, Value user, unsigned index) {
     Value operand = LLVMGetOperand(user, index);
     Value taint = taint_of(variable, operand), state = state_of(variable, operand);
     build_before(user);
-    if (!twin_of(variable->copies, operand) || copies(user, operand))
+    if (!map_find(variable->copies, operand) || copies(user, operand))
         return taint;
     int64_t least = shared_loop_around(variable->sites->cfg, user) ? STATE_STALE : STATE_UNSET;
     return LLVMBuildSelect(builder,
@@ -221,7 +204,7 @@ static Value build_taint(Variable *variable, Value value) {
 }
 
 static Value taint_of(Variable *variable, Value value) {
-    Value *taint = twin_of(variable->tainted, value);
+    Value *taint = map_find(variable->tainted, value);
     if (taint && !*taint)
         *taint = build_taint(variable, value);
     return taint ? *taint : i32_constant(0);
@@ -229,12 +212,12 @@ static Value taint_of(Variable *variable, Value value) {
 
 static void find_tainted(Variable *variable, Value value, Values *sinks) {
     FOR_EACH (user, users_of(value)) {
-        bool is_copied = copies(user, value) && !twin_of(variable->tainted, value);
+        bool is_copied = copies(user, value) && !map_find(variable->tainted, value);
         if (!has_mark(user, OWN_MARK) || is_copied || values_have(*sinks, user) ||
-            twin_of(variable->tainted, user))
+            map_find(variable->tainted, user))
             continue;
         if (passes_taint_on(user)) {
-            add_twin(&variable->tainted, user, NULL);
+            map_add(&variable->tainted, user, NULL);
             find_tainted(variable, user, sinks);
         } else {
             values_add(sinks, user);
@@ -259,7 +242,7 @@ static void report_at(Variable *variable, Value sink) {
 
 static void follow_copies(Variable *variable) {
     Values sinks = {0};
-    FOR_EACH (copy, variable->copies.values) {
+    FOR_EACH (copy, variable->copies.keys) {
         if (LLVMIsAPHINode(copy))
             fill_phi(variable, copy);
         find_tainted(variable, copy, &sinks);
@@ -281,7 +264,7 @@ static bool find_accesses(const Sites *sites, Value pointer, Values *accesses) {
         if (LLVMIsAGetElementPtrInst(user)) {
             if (!find_accesses(sites, user, accesses))
                 return false;
-        } else if (LLVMIsALoadInst(user) || written_by(user) == pointer) {
+        } else if (accessed_by(user) == pointer) {
             values_add(accesses, user);
         } else if (is_lifetime_marker(user) ? shared_loop_around(sites->cfg, user) != NULL
                                             : !LLVMIsAMemIntrinsic(user)) {
@@ -306,21 +289,16 @@ static void follow_array(Sites *sites, Value array, Values accesses) {
     LLVMBuildMemSet(builder, states, LLVMConstInt(i8_type, STATE_UNSET, false),
                     i64_constant(local_bytes(array)), 1);
     FOR_EACH (access, accesses) {
-        Value pointer = written_by(access) ? written_by(access) : LLVMGetOperand(access, 0);
         build_before(access);
-        Value offset = LLVMBuildPtrDiff2(builder, i8_type, pointer, array, "");
+        Value offset = LLVMBuildPtrDiff2(builder, i8_type, accessed_by(access), array, "");
         Value state = LLVMBuildGEP2(builder, i8_type, states, &offset, 1, "");
         if (LLVMIsALoadInst(access)) {
             state = LLVMBuildLoad2(builder, i8_type, state, "");
             find_copies(&variable, access, LLVMBuildZExt(builder, state, i32_type, ""));
             continue;
         }
-        Value written = LLVMGetOperand(access, LLVMIsAStoreInst(access) ? 0 : 1);
         LLVMBuildMemSet(builder, state, LLVMConstInt(i8_type, STATE_SET, false),
-                        LLVMIsAMemIntrinsic(access)
-                            ? LLVMGetOperand(access, 2)
-                            : i64_constant(bytes_of(module_of(access), LLVMTypeOf(written))),
-                        1);
+                        build_bytes_accessed(access), 1);
     }
     follow_copies(&variable);
 }

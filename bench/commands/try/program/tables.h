@@ -141,7 +141,7 @@ typedef enum {
     STORED_F32,
     STORED_F64,
     STORED_UNKNOWN,
-    STORED_BY_ALL /* by every thread, outside any loop: it may depend on how many they are */
+    STORED_THREAD_COUNT /* by a SITE_COUNTS_THREADS. It is not compared. */
 } StoredKind;
 
 /* A place in a traced region that accesses memory, or that the search for races must name. */
@@ -160,7 +160,8 @@ enum {
     SITE_IS_IN_WRITTEN_ARRAY = 32,
     SITE_HAS_ONE_ADDRESS = 64, /* in all iterations */
     SITE_SETS_FLAG = 128,      /* to one value, which other iterations may test */
-    SITE_FILLS = 256           /* as memset does */
+    SITE_FILLS = 256,          /* as memset does */
+    SITE_COUNTS_THREADS = 512  /* as a plain `calls++` does that all run, outside any shared loop */
 };
 
 /* Noisy code multiplies each result by a factor, which is usually 1. The factor's index is the

@@ -78,6 +78,13 @@ static bool may_spin_on(const Sites *sites, const Loop *loop, Value load) {
     return false;
 }
 
+static bool adds_constant(Value store) {
+    Value sum = is_plain_access(store) ? LLVMIsABinaryOperator(value_accessed(store)) : NULL;
+    Value before = sum ? LLVMIsALoadInst(LLVMGetOperand(sum, 0)) : NULL;
+    return before && is_same_array(read_by(before), written_by(store)) &&
+           LLVMIsAConstant(LLVMGetOperand(sum, 1));
+}
+
 static int64_t flags_of(const Sites *sites, Value access, Value pointer, bool writes) {
     const Loop *loop = shared_loop_around(sites->cfg, access);
     int64_t flags = atomic_flags(access);
@@ -87,6 +94,8 @@ static int64_t flags_of(const Sites *sites, Value access, Value pointer, bool wr
     flags |= has_mark(access, SOLO_MARK) ? SITE_IS_SOLO : 0;
     flags |= is_written(sites, NULL, pointer) ? SITE_IS_IN_WRITTEN_ARRAY : 0;
     flags |= LLVMIsAMemSetInst(access) ? SITE_FILLS : 0;
+    if (!loop && writes && !(flags & (SITE_IS_CHOSEN | SITE_IS_BY_THREAD)) && adds_constant(access))
+        flags |= SITE_COUNTS_THREADS;
     if (loop && writes) {
         flags |= is_same_throughout(sites, loop, pointer, 0) ? SITE_HAS_ONE_ADDRESS : 0;
         flags |= sets_flag(sites, loop, access) ? SITE_SETS_FLAG : 0;

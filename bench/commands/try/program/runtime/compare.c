@@ -38,7 +38,7 @@ static bool looks_real(Element element, const unsigned char *at) {
 static Element element_at(const Changes *changes, size_t offset) {
     static const Element f64 = {STORED_F64, 8}, f32 = {STORED_F32, 4};
     StoredKind kind =
-        changes->kinds[offset] == STORED_BY_ALL ? STORED_NOTHING : changes->kinds[offset];
+        changes->kinds[offset] == STORED_THREAD_COUNT ? STORED_NOTHING : changes->kinds[offset];
     const unsigned char *expected = changes->expected + offset;
     if (kind == STORED_SHORT && offset % 2 == 0 && changes->kinds[offset + 1] == kind)
         return (Element){STORED_SHORT, 2};

@@ -142,7 +142,7 @@ static __attribute__((noinline)) Changes *save_page(Page *page) {
 static inline void keep_change(Page *page, size_t offset, size_t bytes, StoredKind kind) {
     Changes *changes = atomic_load_explicit(&page->changes, memory_order_acquire);
     unsigned char *kinds = (changes ? changes : save_page(page))->kinds + offset;
-    if (bytes > 8 || (kinds[0] != STORED_BY_ALL && (kinds[0] != kind || kinds[bytes - 1] != kind)))
+    if (bytes > 8 || kinds[0] != kind || kinds[bytes - 1] != kind)
         memset(kinds, (int)kind, bytes);
 }
 

@@ -125,22 +125,18 @@ void be_trace_read(const void *address, size_t bytes, uint32_t place, uint32_t s
         be_watch_access(&self->watch, address, bytes, place, false);
 }
 
-/* Such as `calls++` in a region's own body. That is a race, but often a harmless one. */
-static bool is_stored_by_all(void) {
-    return self->number > 0 && self->shared_loops == 0 && !is_locked() &&
-           !(self->call->region->features & REGION_USES_THREAD_NUMBER);
-}
-
-static inline StoredKind kind_of_store(StoredKind kind, size_t bytes) {
-    if (is_stored_by_all())
-        return STORED_BY_ALL;
+/* To count the threads with no lock is a race, but often a harmless one. The GPU has more of them.
+ */
+static inline StoredKind kind_of_store(StoredKind kind, size_t bytes, uint32_t site) {
+    if (self->races.sites[site].flags & SITE_COUNTS_THREADS && !is_locked())
+        return STORED_THREAD_COUNT;
     return bytes == 1 ? STORED_BYTE : bytes == 2 ? STORED_SHORT : kind;
 }
 
 void be_trace_write(void *address, size_t bytes, uint32_t place, uint32_t site, StoredKind kind,
                     const void *value) {
     Page *page = bytes > 0 && is_shared(address)
-                     ? be_shadow_write(address, bytes, kind_of_store(kind, bytes))
+                     ? be_shadow_write(address, bytes, kind_of_store(kind, bytes, site))
                      : NULL;
     if (page && site && races_wants_write(&self->races, page))
         be_races_write(&self->races, page, address, bytes, site, is_locked(), value);

@@ -244,6 +244,43 @@ class Try(TryCase):
         timed = {row["variant"] for row in rows_of(self.folder / "run/timings.csv")}
         self.assertEqual(timed, {"serial", "openmp", "simd", "dynamic", "private-sums"})
 
+    def test_an_array_that_only_a_large_size_hands_on_is_written(self):
+        file = self.write("""static void negate(int n, float *a) {
+            #pragma omp parallel for
+                for (int i = 0; i < n; i++) a[i] = -a[i];
+            }
+            #pragma breakeven size(n = 64)
+            void f(int n, float y[n], float z[n]) {
+                negate(n, y);
+                if (n == 3000000) negate(n, z);
+            }""")
+        self.on_cpu(file, "--size=3e6", "--threads=1")
+
+    def test_cancel_hint_and_ordered_iterations(self):
+        file = self.write("""#pragma breakeven size(n = 4) from(4)
+            void f(int n, int y[n]) {
+            #pragma omp parallel
+                {
+            #pragma omp for
+                    for (int i = 0; i < n; i++) {
+                        y[i] = 1;
+            #pragma omp cancel for if (i < 0)
+                    }
+            #pragma omp cancellation point parallel
+                }
+            #pragma omp parallel for
+                for (int i = 0; i < n; i++)
+            #pragma omp critical(first) hint(0)
+                    y[0]++;
+            #pragma omp parallel for ordered(1)
+                for (int i = 1; i < n; i++) {
+            #pragma omp ordered depend(sink: i - 1)
+                    y[i] += y[i - 1];
+            #pragma omp ordered depend(source)
+                }
+            }""")
+        self.assertEqual(self.saved(file, "--threads=2"), [5, 6, 7, 8])
+
     def test_a_pasted_file_gives_the_clean_ones_answer(self):
         clean = "#define OFFSET 0\n" + PRODUCT.replace("input(", "strict input(")
         pasted = "\ufeff" + clean.replace("l for", "l\xa0for").replace("\n", "\r\n")

@@ -173,6 +173,11 @@ class Mistakes(TryCase):
         )
         self.refused(text, r"y\[\d+\] came out as", "--threads=2", "--budget=60s", status=1)
 
+    def test_data_on_the_heap_that_each_call_changes_is_named(self):
+        before = "#include <stdlib.h>\nfloat *u; void setup(int n) { u = calloc(n, 4); }"
+        text = file_with(FOR + "y[i] = ++u[i];", before)
+        self.refused(text, "changes memory that setup has allocated", status=1)
+
     def test_a_crash_names_the_users_file(self):
         text = file_with(FOR + "y[i] = 1;\n__builtin_trap();")
         self.refused(text, "breakeven: mine.c crashed with", status=1)

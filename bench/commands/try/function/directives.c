@@ -20,9 +20,13 @@ static bool is_for_a_device(const Pragma *pragma) {
     return same(pragma->family, "acc") || fits(pragma->clauses->name, "target teams distribute");
 }
 
-static bool is_plain_region(const Pragma *pragma) {
+static bool is_region(const Pragma *pragma) {
     return same(pragma->family, "omp") && clause_of(pragma, "parallel") &&
-           !clause_of(pragma, "for loop");
+           !clause_of(pragma, "cancel cancellation");
+}
+
+static bool is_plain_region(const Pragma *pragma) {
+    return is_region(pragma) && !clause_of(pragma, "for loop");
 }
 
 /* A device's loop has all that is parallel within it, so the engine finds the inner loops itself.
@@ -40,9 +44,7 @@ static bool is_in_loop_for_a_device(const Plan *plan, size_t index) {
 static bool is_reached_by_a_team(const Usage *usage, const char *function, size_t at,
                                  Words *asked) {
     for (size_t i = 0; i < usage->directives.count; i++)
-        if (same(usage->directives.items[i].family, "omp") &&
-            clause_of(&usage->directives.items[i], "parallel") &&
-            is_within(at, usage->statements[i]))
+        if (is_region(&usage->directives.items[i]) && is_within(at, usage->statements[i]))
             return true;
     if (!function || words_have(*asked, function))
         return false;
@@ -79,11 +81,12 @@ static long region_around(const Usage *usage, size_t index) {
     return -1;
 }
 
-/* An `omp for` that no team comes to is taken for a parallel loop. */
+/* An `omp for` that no team comes to is taken for a parallel loop. OpenMP ignores `cancel` by
+ * default. */
 static DirectiveKind kind_of(const Plan *plan, size_t index) {
     Statement statement = plan->usage->statements[index];
     const Pragma *pragma = &plan->usage->directives.items[index];
-    if (only_sets_up(plan, statement.function))
+    if (only_sets_up(plan, statement.function) || starts_with(pragma->clauses->name, "cancel"))
         return DIRECTIVE_DROPPED;
     if (same(pragma->clauses->name, "atomic"))
         return DIRECTIVE_ATOMIC;

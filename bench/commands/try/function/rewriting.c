@@ -68,7 +68,7 @@ static void put_directive(FILE *out, const Directives *directives, size_t index,
                         : "target map device if proc_bind default num_threads");
     } else if (!(directive->is_tallied && style & LOOPS_TALLIED)) {
         fputs("#pragma omp", out);
-        put_clauses(out, pragma, "*", "untied");
+        put_clauses(out, pragma, "*", "untied hint");
     }
 }
 

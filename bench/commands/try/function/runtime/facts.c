@@ -92,33 +92,40 @@ static const char *watch_sizes(const Problem *problem) {
     return last.size ? NULL : watch_more_steps(problem, next);
 }
 
-/* Calls the function twice, from the same arrays. Putting variables back is on the clock, so a
- * table that is made once stays, and so does anything large that has no effect on the answer. */
+/* Whether a second call from the same arrays ends otherwise. `filled` has room for two blocks. */
+static bool calls_differ(const Problem *problem, char *filled, bool counts_state) {
+    const LoopBuild *build = build_of(WAY_SERIAL);
+    char *block = memset(filled + problem->block_bytes, 0, problem->block_bytes);
+    void *arrays[LOOP_MAX_ARRAYS];
+    uint64_t hashes[2];
+    problem_find_in_block(problem, block, arrays);
+    data_fill(problem, build, arrays);
+    memcpy(filled, block, problem->block_bytes);
+    for (size_t call = 0; call < 2; call++) {
+        memcpy(block, filled, problem->block_bytes);
+        call_function(problem, build, arrays, problem_result_in(problem, block));
+        hashes[call] = random_bits(memory_hash(block, problem->block_bytes),
+                                   counts_state ? state_hash(build) : 0);
+    }
+    return hashes[0] != hashes[1];
+}
+
+/* Putting variables back is on the clock, so a table that is made once stays, and so does anything
+ * large that has no effect on the answer. */
 static const char *find_carried_state(const Problem *problem) {
     enum { SMALL_STATE_BYTES = 64 << 10 };
     static Problem small;
-    const LoopBuild *build = build_of(WAY_SERIAL);
     size_t steps = problem_steps(problem) < FEW_STEPS ? problem_steps(problem) : FEW_STEPS;
     if (problem_resize(&small, problem, least_size(problem), steps) || data_check_shapes(&small))
         small = *problem;
     char *filled = memory_allocate(2 * small.block_bytes);
-    void *arrays[LOOP_MAX_ARRAYS];
-    uint64_t hashes[2];
     if (!filled)
         return "out of memory";
-    char *block = memset(filled + small.block_bytes, 0, small.block_bytes);
-    problem_find_in_block(&small, block, arrays);
-    data_fill(&small, build, arrays);
-    memcpy(filled, block, small.block_bytes);
-    for (size_t call = 0; call < 2; call++) {
-        memcpy(block, filled, small.block_bytes);
-        call_function(&small, build, arrays,
-                      block + small.arrays[loop_program.array_count].block_offset);
-        hashes[call] = random_bits(memory_hash(block, small.block_bytes),
-                                   state_bytes(build) <= SMALL_STATE_BYTES ? state_hash(build) : 0);
+    if (calls_differ(&small, filled, state_bytes(build_of(WAY_SERIAL)) <= SMALL_STATE_BYTES)) {
+        facts.carries_state = small.facts.carries_state = true;
+        facts.is_unrepeatable |= calls_differ(&small, filled, false);
     }
     free(filled);
-    facts.carries_state |= hashes[0] != hashes[1];
     return NULL;
 }
 

@@ -71,8 +71,15 @@ typedef struct {
     int64_t first, last, stride, loops_last;
 } Share;
 
+/* Of the next loop. It then runs on one thread, so that no iteration need wait for another. */
+static _Thread_local bool is_ordered;
+
 static Share share_of(int64_t first, int64_t last, int64_t chunk) {
+    bool is_alone = is_ordered;
+    is_ordered = false;
     int64_t thread = omp_get_thread_num(), team = omp_get_num_threads(), count = last - first + 1;
+    if (is_alone)
+        return (Share){thread == 0 ? first : last + 1, last, count, last};
     if (chunk > 0)
         return (Share){first + thread * chunk, first + (thread + 1) * chunk - 1, team * chunk,
                        last};
@@ -81,20 +88,22 @@ static Share share_of(int64_t first, int64_t last, int64_t chunk) {
     return (Share){start, start + each + (thread < extra) - 1, count, last};
 }
 
+void __kmpc_doacross_init(void *place, int32_t thread) {
+    is_ordered = true;
+}
+
 static bool has_last_iteration(Share share) {
     return share.first <= share.last && share.first <= share.loops_last &&
            (share.loops_last - share.first) % share.stride <= share.last - share.first;
 }
 
-/* Any dynamic schedule is allowed to be a static one, and an ordered loop to use one thread. */
+/* Any dynamic schedule is allowed to be a static one. */
 static _Thread_local Share dispatched[MAX_LEVELS];
 
 static void start_dispatch(int32_t schedule, int64_t first, int64_t last, int64_t chunk) {
     int32_t kind = schedule & SCHEDULE_MASK;
-    Share alone = {omp_get_thread_num() == 0 ? first : last + 1, last, last - first + 1, last};
-    dispatched[omp_get_level() % MAX_LEVELS] = kind >= FIRST_ORDERED && kind <= LAST_ORDERED
-                                                   ? alone
-                                                   : share_of(first, last, chunk > 1 ? chunk : 0);
+    is_ordered |= kind >= FIRST_ORDERED && kind <= LAST_ORDERED;
+    dispatched[omp_get_level() % MAX_LEVELS] = share_of(first, last, chunk > 1 ? chunk : 0);
 }
 
 static bool next_chunk(Share *chunk) {
@@ -141,6 +150,9 @@ LOOP_FUNCTIONS(8, int64_t, int64_t)
 LOOP_FUNCTIONS(8u, uint64_t, int64_t)
 
 void __kmpc_for_static_fini(void *place, int32_t thread) {}
+void __kmpc_doacross_wait(void *place, int32_t thread) {}
+void __kmpc_doacross_post(void *place, int32_t thread) {}
+void __kmpc_doacross_fini(void *place, int32_t thread) {}
 void __kmpc_ordered(void *place, int32_t thread) {}
 void __kmpc_end_ordered(void *place, int32_t thread) {}
 void __kmpc_end_single(void *place, int32_t thread) {}

@@ -29,7 +29,8 @@ typedef struct {
     bool has_unseen_writes;   /* in code that never ran */
     bool is_more_than_a_loop; /* of one iteration for each item */
     bool carries_state;       /* so the file's variables are put back before each call */
-    /* Each count is about a factor times a power of the size. */
+    bool is_unrepeatable;     /* even then, as when it keeps data on the heap */
+                              /* Each count is about a factor times a power of the size. */
     Counts factors, powers;
 } Facts;
 
@@ -79,6 +80,9 @@ void problem_lay_out(Problem *problem, BeProblem *described);
 void problem_find_in_buffers(const Problem *problem, void *const *buffers, void *work,
                              void **arrays);
 void problem_find_in_block(const Problem *problem, void *block, void **arrays);
+static inline void *problem_result_in(const Problem *problem, char *block) {
+    return block + problem->arrays[loop_program.array_count].block_offset;
+}
 /* "u[3][5]" */
 ShortString problem_name_element(const Problem *problem, size_t array, size_t element);
 

@@ -137,10 +137,6 @@ static void fill_block(const Problem *problem, const LoopBuild *build, void *blo
     verify_fill(problem, build, arrays);
 }
 
-static void *result_in(const Problem *problem, void *block) {
-    return (char *)block + problem->arrays[loop_program.array_count].block_offset;
-}
-
 static bool widen_slack(const Problem *problem, const void *reference) {
     void *arrays[LOOP_MAX_ARRAYS];
     char *block = memory_allocate(problem->block_bytes);
@@ -150,7 +146,7 @@ static bool widen_slack(const Problem *problem, const void *reference) {
     be_set_noise(0);
     fill_block(problem, build_of(WAY_NOISY), block, arrays);
     be_set_noise(++slack.runs);
-    call_function(problem, build_of(WAY_NOISY), arrays, result_in(problem, block));
+    call_function(problem, build_of(WAY_NOISY), arrays, problem_result_in(problem, block));
     for (size_t a = 0; a <= loop_program.array_count && has_room; a++) {
         size_t count = is_checked(problem, a) ? number_count(problem, a) : 0;
         if (count > 0 && !slack.of_arrays[a])
@@ -171,12 +167,17 @@ static void tell_of_first(const Problem *problem, Comparison comparison) {
     LongString words = {""};
     APPEND(words.text,
            "%s: at size %zu, %s%s came out as %.9g, and as %.9g in another build, which rounding "
-           "does not explain. The result may depend on the number of threads, or on their order. "
-           "If such an error does not matter, add tolerance(...) or absolute(...) to the #pragma "
-           "breakeven; strict keeps each operation as it is written.",
+           "does not explain. %s",
            loop_program.file, problem_size(problem), problem_name_element(problem, a, element).text,
            field_at(a, comparison.number)->name, comparison.tally.first_found,
-           comparison.tally.first_expected);
+           comparison.tally.first_expected,
+           problem->facts.is_unrepeatable
+               ? "Two calls from the same arrays and variables give different answers. If the "
+                 "function changes memory that setup has allocated, make that an array parameter, "
+                 "so that it can be put back."
+               : "The result may depend on the number of threads, or on their order. If such an "
+                 "error does not matter, add tolerance(...) or absolute(...) to the #pragma "
+                 "breakeven; strict keeps each operation as it is written.");
     if (!is_told)
         text_print_wrapped(stderr, "", words.text);
     is_told = true;
@@ -252,7 +253,7 @@ const char *verify_expect(const BeProblem *described, void *const *buffers, void
         regions_start(false);
         fill_block(problem, build_of(WAY_OFFLOAD), reference, arrays);
         RETURN_IF_FAILED(
-            regions_call(problem, be_run_on_cpu, arrays, result_in(problem, reference)));
+            regions_call(problem, be_run_on_cpu, arrays, problem_result_in(problem, reference)));
     }
     return find_blow_up(problem, reference);
 }

@@ -58,15 +58,32 @@ static void report_access(Value access, Value pointer, Value bytes, int64_t *wri
                build_text(source_place(access)));
 }
 
+static bool calls_own_code(Value at) {
+    return is_call(at) && (!*callee_name(at) || !LLVMIsDeclaration(LLVMGetCalledValue(at)));
+}
+
+/* As stderr is. */
+static bool is_from_library(Value pointer) {
+    Value variable = LLVMIsALoadInst(pointer) ? LLVMIsAGlobalVariable(read_by(pointer)) : NULL;
+    return variable && LLVMIsDeclaration(variable);
+}
+
 static void report_accesses(Value at, int64_t *writes) {
     build_before(at);
     if (read_by(at))
         report_access(at, read_by(at), build_bytes_accessed(at), NULL);
     if (written_by(at))
         report_access(at, written_by(at), build_bytes_accessed(at), writes);
-    FOR_EACH (argument, calls_library(at) ? arguments_of(at) : (Values){0})
-        if (LLVMTypeOf(argument) == pointer_type && !LLVMIsAConstant(argument))
+    FOR_EACH (argument, calls_library(at) || calls_own_code(at) ? arguments_of(at) : (Values){0}) {
+        if (LLVMTypeOf(argument) != pointer_type || LLVMIsAConstant(argument) ||
+            is_from_library(argument))
+            continue;
+        /* A call that never runs may write to the array, even if the same code was seen with
+         * another. */
+        report_access(at, argument, i64_constant(0), writes);
+        if (calls_library(at))
             BUILD_CALL("be_tried_pass", void_type, argument, build_text(source_place(at)));
+    }
 }
 
 /* The count of instructions tells how large a run can be watched in little time. */

@@ -46,7 +46,7 @@ static const struct {
                 [WAY_SIMD] = {"simd", LOOPS_MARKED | LOOPS_SIMD},
                 [WAY_DYNAMIC] = {"dynamic", LOOPS_MARKED | LOOPS_DYNAMIC},
                 [WAY_INNER] = {"inner", LOOPS_MARKED | LOOPS_INNER},
-                [WAY_TALLIED] = {"tallied", LOOPS_MARKED | LOOPS_TALLIED},
+                [WAY_PRIVATE_SUMS] = {"sums", LOOPS_MARKED | LOOPS_PRIVATE_SUMS},
                 [WAY_OFFLOAD] = {"offload", LOOPS_MARKED},
                 [WAY_WATCHED] = {"watched", 0},
                 [WAY_NOISY] = {"noisy", 0}};
@@ -95,8 +95,8 @@ static void add_cpu_builds(Plan *plan, InstructionSet set) {
         text_of("%s -fopenmp %s %s %s", for_cpu, plan->tried->signature.is_strict ? "" : fast,
                 tools->cc_is_clang ? "" : for_gcc, set.flags);
     const char *preprocessed = preprocess(plan, tools->cc, flags, set.name);
-    for (LoopWay way = WAY_OPENMP; way <= WAY_TALLIED; way++)
-        if (way != WAY_TALLIED || directives->has_tallies)
+    for (LoopWay way = WAY_OPENMP; way <= WAY_PRIVATE_SUMS; way++)
+        if (way != WAY_PRIVATE_SUMS || directives->has_sums)
             add_build(plan, way, set, tools->cc, flags, preprocessed);
 }
 
@@ -123,7 +123,7 @@ static bool plan_builds(Plan *plan, Error *error) {
 }
 
 static bool is_optional(const Build *build) {
-    return build->way >= WAY_SIMD && build->way <= WAY_TALLIED;
+    return build->way >= WAY_SIMD && build->way <= WAY_PRIVATE_SUMS;
 }
 
 /* A further way is left out if it changes nothing, or if OpenMP does not allow it. */

@@ -11,7 +11,7 @@
 
 enum { MAX_SOURCE_BYTES = 4 << 20 };
 
-static const char plugin_file[] = "plugin.so", facts_file[] = "facts";
+static const char plugin_file[] = "plugin.so", metadata_file[] = "facts";
 
 /* A directive that was pasted from a page may have no-break spaces, which compilers refuse. */
 static void blank_no_break_spaces(char *text) {
@@ -103,7 +103,7 @@ static bool make_plugin(const Site *site, Error *error) {
     return write_copy(&tools, text, tried, error) && builds_make(&tools, tried, &objects, error) &&
            write_tables(&tools, tried, error) &&
            toolchain_link(&tools, objects, text_of("%s/%s", site->product, plugin_file), error) &&
-           (write_text(text_of("%s/%s", site->product, facts_file),
+           (write_text(text_of("%s/%s", site->product, metadata_file),
                        text_of("size: %s\n", tried->signature.scalars[LOOP_SIZE].name)) ||
             FAIL(error, EXIT_FAILED, "cannot write in %s", site->product));
 }
@@ -122,6 +122,6 @@ bool compile_function(const Compilation *compilation, Compiled *compiled, Error 
     if (!build_or_find(&request, &folder, error))
         return false;
     *compiled = (Compiled){path_join(folder.text, plugin_file),
-                           file_value(path_join(folder.text, facts_file).text, "size")};
+                           file_value(path_join(folder.text, metadata_file).text, "size")};
     return true;
 }

@@ -157,7 +157,7 @@ static bool is_temporary(const Usage *usage, const Reference *first, Statement l
 }
 
 /* What the dropped directives around a loop and within it say of a variable holds for the loop. On
- * a device, a temporary is private without a word. */
+ * a device, a temporary is private by default. */
 static const char *implied_clause(const Plan *plan, size_t index, const Reference *first) {
     const Usage *usage = plan->usage;
     if (is_for_a_device(&usage->directives.items[index]) && atomic_at(plan, first->at) < 0 &&
@@ -209,7 +209,7 @@ static bool is_only_added_to(const Plan *plan, size_t index, const char *name) {
 
 /* As a reduction names it; NULL unless it is a number, or one of the function's arrays of numbers.
  */
-static const char *tally_of(const Plan *plan, const Reference *reference) {
+static const char *sum_name_of(const Plan *plan, const Reference *reference) {
     const Function *step = &plan->signature->step;
     if (!reference->is_read && !reference->is_aggregate)
         return reference->name;
@@ -223,23 +223,23 @@ static const char *tally_of(const Plan *plan, const Reference *reference) {
         return NULL;
     for (size_t d = 0; d < array->extents.count; d++)
         section = text_of("%s[:%s]", section, array->extents.items[d]);
-    plan->directives->tallies_array[place] = true;
+    plan->directives->sums_array[place] = true;
     return section;
 }
 
-static void find_tallies(const Plan *plan, size_t index) {
+static void find_sums(const Plan *plan, size_t index) {
     Directives *directives = plan->directives;
     FOR_EACH_OUTER_REFERENCE(reference, plan, index) {
-        const char *tally =
+        const char *sum =
             is_target_of_addition(plan, reference) && is_only_added_to(plan, index, reference->name)
-                ? tally_of(plan, reference)
+                ? sum_name_of(plan, reference)
                 : NULL;
-        if (!tally)
+        if (!sum)
             continue;
-        directives->has_tallies = true;
-        directives->items[atomic_at(plan, reference->at)].is_tallied = true;
-        if (!words_have(directives->items[index].tallies, tally))
-            words_add(&directives->items[index].tallies, tally);
+        directives->has_sums = true;
+        directives->items[atomic_at(plan, reference->at)].is_summed = true;
+        if (!words_have(directives->items[index].sums, sum))
+            words_add(&directives->items[index].sums, sum);
     }
 }
 
@@ -349,7 +349,7 @@ static void find_loop_to_share(const Plan *plan, size_t index) {
 }
 
 /* Such a variable may carry a thread's sums or its seed from one iteration to the next. */
-static bool keeps_threads_own(const Plan *plan, size_t index, size_t region) {
+static bool uses_thread_state(const Plan *plan, size_t index, size_t region) {
     const Usage *usage = plan->usage;
     Words seen = {0};
     FOR_EACH_OUTER_REFERENCE(reference, plan, index) {
@@ -363,17 +363,17 @@ static bool keeps_threads_own(const Plan *plan, size_t index, size_t region) {
     return false;
 }
 
-/* The engine knows it by its region's place. */
+/* An `omp for` takes its region's place, by which the engine knows it. */
 static void plan_share(const Plan *plan, size_t index) {
     size_t region = (size_t)region_around(plan->usage, index);
     Directive *directive = &plan->directives->items[index];
     directive->place = plan->directives->items[region].place;
-    directive->keeps_threads_own = keeps_threads_own(plan, index, region);
-    if (directive->keeps_threads_own)
+    directive->uses_thread_state = uses_thread_state(plan, index, region);
+    if (directive->uses_thread_state)
         return;
     find_inner_loop(plan, index, region);
     if (!plan->directives->has_nowait)
-        find_tallies(plan, index);
+        find_sums(plan, index);
 }
 
 static bool has_loop_under(const Plan *plan, size_t index) {
@@ -411,7 +411,7 @@ bool directives_plan(const ParsedFile *parsed, const Signature *signature, const
         if (directive->kind != DIRECTIVE_LOOP)
             continue;
         directive->implied_clauses = implied_clauses(&plan, i);
-        find_tallies(&plan, i);
+        find_sums(&plan, i);
         find_inner_loop(&plan, i, i);
         find_loop_to_share(&plan, i);
     }

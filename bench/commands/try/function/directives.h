@@ -20,7 +20,7 @@ typedef struct {
     const char *place;
     unsigned line;
     Words implied_clauses; /* each for one variable */
-    Words tallies;         /* what a loop only adds to, as a reduction would name it */
+    Words sums;            /* what a loop only adds to, as a reduction would name it */
     /* An inner loop that finds a minimum or maximum is vectorised only if it is told to be. This is
      * its index, or NULL; and how many `for`s come between the directive and it. */
     const char *inner_index;
@@ -29,8 +29,8 @@ typedef struct {
      * in its place, or NULL; and what that would need private. */
     const char *shared_index;
     Words temporaries;
-    bool keeps_threads_own; /* a share that uses variables of which each thread has its own */
-    bool is_tallied;        /* an atomic addition to one of those */
+    bool uses_thread_state; /* a share that uses variables of which each thread has its own */
+    bool is_summed;         /* an atomic addition to one of those */
 } Directive;
 
 typedef struct {
@@ -38,7 +38,7 @@ typedef struct {
     size_t count;
     bool knows_threads; /* the code asks for its thread's number, so its sharing must stay */
     bool has_nowait;    /* so a later loop may rely on how an earlier one was shared */
-    bool has_tallies, tallies_array[LOOP_MAX_ARRAYS];
+    bool has_sums, sums_array[LOOP_MAX_ARRAYS];
 } Directives;
 
 bool directives_plan(const ParsedFile *parsed, const Signature *signature, const Usage *usage,

@@ -36,7 +36,7 @@ static const char *add_items(ClangType array, Walk walk) {
 static bool is_number(ClangType type, LoopKind *kind) {
     bool is_unsigned = type.kind >= TYPE_FIRST_UNSIGNED && type.kind <= TYPE_LAST_UNSIGNED;
     bool is_real = type.kind == TYPE_FLOAT || type.kind == TYPE_DOUBLE;
-    *kind = type.kind == TYPE_BOOL ? LOOP_TRUTH
+    *kind = type.kind == TYPE_BOOL ? LOOP_BOOL
             : is_real              ? LOOP_REAL
             : is_unsigned          ? LOOP_UNSIGNED
                                    : LOOP_SIGNED;

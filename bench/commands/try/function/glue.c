@@ -152,7 +152,7 @@ static void put_parameters(FILE *out, const TriedFile *tried) {
         const ArrayParameter *array = &signature->arrays[a];
         put_element(out, array->name, array->element, array->extents.count);
         fprintf(out, ", %d, %d, %d, %d, %d, {%d, %d}},\n", array->is_const, array->is_work,
-                array->is_set_up, tried->directives.tallies_array[a], array->input,
+                array->is_set_up, tried->directives.sums_array[a], array->input,
                 scalar_that_is(signature, array->extents, 0),
                 scalar_that_is(signature, array->extents, 1));
     }
@@ -226,7 +226,7 @@ void glue_write_tables(FILE *out, const TriedFile *tried, Words kernel_files) {
     put_c_string(out, tried->file);
     fprintf(out,
             ", .growth = %u, .has_f32 = %d, .has_f64 = %d, .counts_flops = %d,\n"
-            ".has_own_steps = %d, .has_set_up = %d, .has_state = %d, .draws = %d,\n",
+            ".has_own_steps = %d, .has_set_up = %d, .has_state = %d, .uses_rand = %d,\n",
             growth_of(signature), usage->has_f32, usage->has_f64, signature->flops != NULL,
             signature->scalars[LOOP_STEPS].is_parameter, signature->set_up.name != NULL,
             usage->has_state, words_last(usage->callees, "rand random ?rand48") != NULL);

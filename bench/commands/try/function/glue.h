@@ -19,7 +19,7 @@ typedef struct {
     size_t build_count;
 } TriedFile;
 
-/* These come before and after the user's text. The second sees her macros. */
+/* These come before and after the user's text. The second sees its macros. */
 void glue_write_prelude(FILE *out, const TriedFile *tried);
 void glue_write_calls(FILE *out, const TriedFile *tried);
 /* A file of its own, which holds the kernels too. It is compiled in their folder. */

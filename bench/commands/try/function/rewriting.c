@@ -27,7 +27,7 @@ static void put_loop(FILE *out, const Directives *directives, const Directive *d
                      const Pragma *pragma, unsigned style) {
     bool is_share = directive->kind == DIRECTIVE_SHARE;
     bool is_free = !directives->knows_threads && !clause_of(pragma, "ordered") &&
-                   !directive->keeps_threads_own;
+                   !directive->uses_thread_state;
     bool is_simd = is_free && style & LOOPS_SIMD && !clause_of(pragma, "firstprivate") &&
                    !directive->inner_index;
     bool keeps_schedule = !is_free || (is_share && directives->has_nowait);
@@ -44,7 +44,7 @@ static void put_loop(FILE *out, const Directives *directives, const Directive *d
     else if (keeps_schedule || !(style & LOOPS_SIMD))
         put_clauses(out, pragma, "schedule", "");
     put_implied_clauses(out, directive, "");
-    put_list(out, " reduction(+: ", style & LOOPS_TALLIED ? directive->tallies : (Words){0});
+    put_list(out, " reduction(+: ", style & LOOPS_PRIVATE_SUMS ? directive->sums : (Words){0});
 }
 
 /* The mark is a loop that runs once, and so needs to know nothing of the statement's end. */
@@ -66,7 +66,7 @@ static void put_directive(FILE *out, const Directives *directives, size_t index,
                     directives->knows_threads
                         ? "target map device if proc_bind default"
                         : "target map device if proc_bind default num_threads");
-    } else if (!(directive->is_tallied && style & LOOPS_TALLIED)) {
+    } else if (!(directive->is_summed && style & LOOPS_PRIVATE_SUMS)) {
         fputs("#pragma omp", out);
         put_clauses(out, pragma, "*", "untied hint");
     }

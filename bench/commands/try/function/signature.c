@@ -15,7 +15,6 @@ typedef struct {
     Error *error;
     size_t at; /* what a mistake is reported at */
     Cursor step, set_up;
-    bool is_misplaced;
     Words unsized; /* parameters that have no extents */
 } Reader;
 
@@ -51,8 +50,7 @@ static int find_functions(Cursor cursor, Cursor parent, void *context) {
     bool is_function = cursor.kind == CURSOR_FUNCTION && clang.isCursorDefinition(cursor);
     (void)parent;
     if (!signature->step.name && end_of(cursor) > first->start) {
-        reader->is_misplaced = !is_function || start_of(cursor) < last->start;
-        if (reader->is_misplaced)
+        if (!is_function || start_of(cursor) < last->start)
             return VISIT_NO_MORE;
         signature->step = function_at(reader->step = cursor);
     } else if (is_function && same(name_of_cursor(cursor), "setup")) {

@@ -56,7 +56,7 @@ bool toolchain_run(const Toolchain *tools, Tasks tasks, const char *meaning, Err
                     : "");
 }
 
-/* What C merely frowns on here would give wrong results. */
+/* These warnings are errors, since such code would give wrong results. */
 bool toolchain_check_source(const Toolchain *tools, const char **preprocessed, Error *error) {
     Tasks tasks = {0};
     *preprocessed = text_of("%s/read.i", tools->folder);

@@ -18,7 +18,8 @@ enum {
     REGION_HAS_BARRIER = 4, /* so all its threads must run at once */
     REGION_HAS_CRITICAL = 8,
     REGION_USES_F32 = 16,
-    REGION_TAKES_TICKETS = 32, /* it uses what an atomic counter held, as to append to a list */
+    REGION_USES_ATOMIC_RESULT =
+        32, /* it uses what an atomic counter held, as to append to a list */
     REGION_PRINTS = 64,
     REGION_ASKS_FOR_ONE_THREAD = 128 /* so it cannot race */
 };

@@ -16,7 +16,7 @@ enum {
 /* The workload's option that names the arrays which `--keep model` keeps. */
 #define LOOP_KEPT_OPTION "kept"
 
-typedef enum { LOOP_SIGNED, LOOP_UNSIGNED, LOOP_REAL, LOOP_TRUTH } LoopKind;
+typedef enum { LOOP_SIGNED, LOOP_UNSIGNED, LOOP_REAL, LOOP_BOOL } LoopKind;
 typedef union {
     double real;
     int64_t whole;
@@ -42,7 +42,7 @@ typedef struct {
     const LoopField *fields;
     size_t field_count;
     bool is_const, is_work, is_set_up;
-    bool is_tallied;       /* each thread of the way WAY_TALLIED has a copy on its stack */
+    bool is_summed;        /* each thread of the way WAY_PRIVATE_SUMS has a copy on its stack */
     int input;             /* the --input that fills it, or -1 */
     int extent_scalars[2]; /* the scalars that are its first two extents, or -1 */
 } LoopArray;
@@ -53,7 +53,7 @@ typedef enum {
     WAY_SIMD,
     WAY_DYNAMIC,
     WAY_INNER,
-    WAY_TALLIED,
+    WAY_PRIVATE_SUMS,
     WAY_OFFLOAD, /* by LLVM, with a kernel for each region */
     WAY_WATCHED, /* it reports each access */
     WAY_NOISY,   /* its rounding can be disturbed */
@@ -93,7 +93,7 @@ typedef struct {
     size_t growth;
     bool has_f32, has_f64, counts_flops, has_own_steps, has_set_up;
     bool has_state; /* variables that last from one call to the next */
-    bool draws;     /* it calls rand or drand48 */
+    bool uses_rand; /* it calls rand or drand48 */
 
     /* After the arrays comes the function's result, which has no bytes if there is none. */
     size_t scalar_count, array_count, build_count, directive_count, kernel_file_count;

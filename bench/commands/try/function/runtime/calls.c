@@ -38,15 +38,15 @@ void call_set_up(const Problem *problem, const LoopBuild *build, void *const *ar
     seed(problem);
     if (arrays)
         build->set_up(problem->scalars, arrays);
-    if (problem->facts.carries_state)
+    if (problem->profile.carries_state)
         state_save(build);
 }
 
 void call_function(const Problem *problem, const LoopBuild *build, void *const *arrays,
                    void *result) {
-    if (problem->facts.carries_state)
+    if (problem->profile.carries_state)
         state_restore(build);
-    if (loop_program.draws)
+    if (loop_program.uses_rand)
         seed(problem);
     for (size_t step = loop_program.has_own_steps ? 1 : problem_steps(problem); step > 0; step--)
         build->call(problem->scalars, arrays, result);

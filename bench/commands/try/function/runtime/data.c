@@ -39,11 +39,10 @@ const char *data_check_values(const Problem *problem) {
         const LoopArray *array = &loop_program.arrays[a];
         for (size_t i = 0; table && i < table->rows * table->columns; i++) {
             LoopField field = array->fields[i % array->field_count];
-            double value = be_number_at(table->values, table->dtype, i), room = 0;
+            double value = be_number_at(table->values, table->dtype, i);
             size_t row = i / table->columns;
             bool is_rounded = field.kind != LOOP_REAL && fabs(value) >= 0x1p53;
-            field.offset = 0;
-            if (is_rounded ? fields_dtype(a) != table->dtype : !field_store(&field, &room, value))
+            if (is_rounded ? fields_dtype(a) != table->dtype : !field_holds(&field, value))
                 return refuse("%s, %s %zu: the type of %s%s cannot hold %.17g", table->name,
                               table->lines ? "line" : "row",
                               table->lines ? table->lines[row] : row + 1,
@@ -66,7 +65,7 @@ static double draw(const LoopField *field, uint64_t seed, size_t position) {
     if (field->kind == LOOP_REAL)
         return 0.5 + random_fraction(seed, position);
     uint64_t bits = random_bits(seed, position);
-    return (double)(field->kind == LOOP_TRUTH ? bits % 2 : 1 + bits % 100);
+    return (double)(field->kind == LOOP_BOOL ? bits % 2 : 1 + bits % 100);
 }
 
 static void fill_array(const Problem *problem, size_t a, char *data) {

@@ -35,18 +35,15 @@ double field_load(const LoopField *field, const void *element) {
     BY_TYPE(field, LOAD)
 }
 
-static bool holds(const LoopField *field, double value) {
+bool field_holds(const LoopField *field, double value) {
     if (field->kind == LOOP_REAL)
         return field->bytes == 8 || !isfinite(value) || fabs(value) <= 0x1.fffffep127;
-    double span = field->kind == LOOP_TRUTH ? 2 : ldexp(1, CHAR_BIT * (int)field->bytes);
+    double span = field->kind == LOOP_BOOL ? 2 : ldexp(1, CHAR_BIT * (int)field->bytes);
     double least = field->kind == LOOP_SIGNED ? -span / 2 : 0;
     return value >= least && value < least + span && value == floor(value);
 }
 
-bool field_store(const LoopField *field, void *element, double value) {
+void field_store(const LoopField *field, void *element, double value) {
     char *at = (char *)element + field->offset;
-    if (!holds(field, value))
-        return false;
     BY_TYPE(field, STORE)
-    return true;
 }

@@ -9,7 +9,8 @@
 BeDtype fields_dtype(size_t array);
 
 double field_load(const LoopField *field, const void *element);
-/* False, with nothing stored, if the field's type cannot hold it. A real may be rounded. */
-bool field_store(const LoopField *field, void *element, double value);
+/* A real may be rounded. Only what a field holds may be stored in it. */
+bool field_holds(const LoopField *field, double value);
+void field_store(const LoopField *field, void *element, double value);
 
 #endif

@@ -5,7 +5,7 @@
 #include "commands/try/program/runtime/findings.h"
 #include "commands/try/program/runtime/launch.h"
 #include "commands/try/program/runtime/mappings.h"
-#include "facts.h"
+#include "profile.h"
 #include "support/memory.h"
 #include "verify.h"
 
@@ -35,14 +35,12 @@ const LoopFindings *loop_check_findings(const Problem *problem) {
 
 static void sample_region(const RegionCall *call) {
     LoopFindings *findings = call->findings;
-    uint64_t run = ++findings->runs;
-    bool is_sampled = (run & (run - 1)) == 0 && run < 1 << MAX_LOOP_SAMPLES &&
-                      (run == 1 || present.work < max_sampled_work);
+    LoopSample *sample = be_count_run(findings);
+    bool is_sampled = sample && (findings->runs == 1 || present.work < max_sampled_work);
     if (!is_sampled || call->region->obstacle) {
         be_run_on_cpu(call);
         return;
     }
-    LoopSample *sample = &findings->samples[__builtin_ctzll(run)];
     be_sample_region(call, sample, present.on_gpu);
     present.work += sample->iterations + sample->flops_f32 + sample->flops_f64 + sample->bytes / 8;
     if (findings->outcome == LOOP_FINE || findings->outcome == LOOP_UNPORTABLE)
@@ -55,16 +53,6 @@ static void sample_region(const RegionCall *call) {
                    ? ". Its results may depend on which thread runs which iteration. If it is only "
                      "rounding, add strict or tolerance(...) to the #pragma breakeven"
                    : ""));
-}
-
-static void forget_findings(void) {
-    be_forget_inner_loops();
-    for (int64_t i = 0; i < be_region_count; i++) {
-        be_exchange->loops[i] = (LoopFindings){.outcome = LOOP_FINE};
-        SET_TEXT(be_exchange->loops[i].indices, "%s", be_regions[i].indices);
-        if (be_regions[i].obstacle)
-            be_note(&be_exchange->loops[i], LOOP_UNPORTABLE, "%s", be_regions[i].obstacle);
-    }
 }
 
 /* With no loop that can be ported, any verdict would be about nothing. */
@@ -89,7 +77,7 @@ static bool has_answer_worth_keeping(const Problem *problem) {
     for (int64_t i = 0; i < be_region_count; i++)
         if (be_exchange->loops[i].outcome != LOOP_FINE && !be_regions[i].obstacle)
             return false;
-    return facts_foresee(&problem->facts, COUNT_INSTRUCTIONS, problem_size(problem)) *
+    return profile_predict(&problem->profile, COUNT_INSTRUCTIONS, problem_size(problem)) *
                (double)problem_steps(problem) >
            instructions_a_byte * (double)problem->block_bytes;
 }
@@ -99,7 +87,8 @@ static const char *check(const Problem *problem, void *const *arrays, bool on_gp
     present.problem = problem;
     present.on_gpu = on_gpu;
     present.work = 0;
-    forget_findings();
+    be_forget_inner_loops();
+    be_describe_regions();
     verify_fill(problem, build_of(WAY_OFFLOAD), arrays);
     RETURN_IF_FAILED(regions_call(problem, sample_region, arrays, result));
     if (has_answer_worth_keeping(problem))
@@ -110,7 +99,8 @@ static const char *check(const Problem *problem, void *const *arrays, bool on_gp
 /* Far more than it takes on one thread, so that only a real hang is stopped. */
 static double longest_s(const Problem *problem) {
     static const double least_s = 10, traced_instruction_s = 10e-9, plain_instruction_s = 1e-9;
-    double instructions = facts_foresee(&problem->facts, COUNT_INSTRUCTIONS, problem_size(problem));
+    double instructions =
+        profile_predict(&problem->profile, COUNT_INSTRUCTIONS, problem_size(problem));
     return least_s + instructions * (traced_instruction_s +
                                      plain_instruction_s * (double)problem_steps(problem));
 }

@@ -2,7 +2,6 @@
 
 #include "calls.h"
 #include "commands/try/program/runtime/cuda.h"
-#include "commands/try/program/runtime/findings.h"
 #include "commands/try/program/runtime/launch.h"
 #include "data.h"
 #include "watcher.h"
@@ -39,7 +38,7 @@ static bool is_paged(size_t a) {
 static const Array *array_holding(const void *address) {
     for (size_t a = 0; a < loop_program.array_count; a++)
         if (!is_paged(a) &&
-            (uintptr_t)address - (uintptr_t)port.buffers[a] < port.problem->arrays[a].bytes)
+            extent_holds((Extent){port.buffers[a], port.problem->arrays[a].bytes}, address))
             return &port.problem->arrays[a];
     return NULL;
 }
@@ -48,18 +47,13 @@ static bool is_in_an_array(const void *address) {
     return array_holding(address) != NULL;
 }
 
-static void wait_for_gpu(void) {
-    if (be_cuda_wait(0) != WAIT_DONE)
-        be_fail("CUDA cannot move the function's data: %s", be_cuda_error());
-}
-
 /* The host hands a kernel such values as `weights[0]`. An input's are the same in every call. */
 static char *read_from_gpu(const char *address, size_t bytes) {
     size_t slot = (uintptr_t)address / 4 % CACHED_READS;
     if (port.reads[slot].address != address || port.reads[slot].bytes != bytes) {
         port.reads[slot].value = NULL;
         be_cuda_download(&port.reads[slot].value, address, bytes);
-        wait_for_gpu();
+        be_cuda_wait_for_moves();
         port.reads[slot].address = array_holding(address)->roles == BE_IN ? address : NULL;
         port.reads[slot].bytes = bytes;
     }
@@ -79,7 +73,7 @@ static void run_region(const RegionCall *call) {
     const char *cause = be_launch_prepare(call, &findings->limits, 0);
     if (cause)
         call_abandon(refuse("%s: the loop %s", region_place((size_t)call->index), cause));
-    be_launch_with(call, &port.on_gpu);
+    be_launch(call, &port.on_gpu);
 }
 
 const char *port_open(Problem *problem, const LoopFindings *findings) {
@@ -111,14 +105,14 @@ static void copy_inputs(void) {
         if (roles & BE_IN)
             be_cuda_copy(port.pooled[a], port.buffers[a], port.problem->arrays[a].bytes);
     }
-    wait_for_gpu();
+    be_cuda_wait_for_moves();
 }
 
 static void copy_outputs(void) {
     for (size_t a = 0; a < loop_program.array_count; a++)
         if (is_paged(a) && port.problem->arrays[a].roles & BE_OUT)
             be_cuda_copy(port.buffers[a], port.pooled[a], port.problem->arrays[a].bytes);
-    wait_for_gpu();
+    be_cuda_wait_for_moves();
 }
 
 /* The first call waits for each kernel, and so learns how many threads that can use. */
@@ -147,7 +141,7 @@ static void fetch_outputs(void) {
     for (size_t a = 0; a < loop_program.array_count; a++)
         if (port.problem->arrays[a].roles & BE_OUT)
             be_cuda_prefetch(pooled_array(a), false);
-    wait_for_gpu();
+    be_cuda_wait_for_moves();
 }
 
 const char *port_run_one_loop(size_t loop, void *const *arrays) {

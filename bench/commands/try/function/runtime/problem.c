@@ -34,15 +34,13 @@ static const char *read_scalar(const LoopScalar *scalar, const char *text, LoopV
 }
 
 static bool fits(const LoopScalar *scalar, LoopValue value) {
-    if (scalar->kind == LOOP_REAL || scalar->bytes == sizeof value.whole)
-        return true;
-    int64_t span = scalar->kind == LOOP_TRUTH ? 2 : (int64_t)1 << CHAR_BIT * scalar->bytes;
-    int64_t least = scalar->kind == LOOP_SIGNED ? -span / 2 : 0;
-    return value.whole >= least && value.whole < least + span;
+    return scalar->kind == LOOP_REAL || scalar->bytes == sizeof value.whole ||
+           field_holds(&(LoopField){.bytes = scalar->bytes, .kind = scalar->kind},
+                       (double)value.whole);
 }
 
 /* A scalar that is an extent of an array from a file takes the file's rows or columns. */
-static void take_extents(Problem *problem, bool *given) {
+static void take_extents(Problem *problem) {
     for (size_t a = 0; a < loop_program.array_count; a++) {
         const LoopArray *array = &loop_program.arrays[a];
         if (array->input < 0 || (size_t)array->input >= problem->input_count)
@@ -50,9 +48,9 @@ static void take_extents(Problem *problem, bool *given) {
         const BeTable *table = problem->inputs[array->input];
         for (size_t d = 0; d < 2 && array->rank <= 2; d++) {
             int scalar = array->extent_scalars[d];
-            if (scalar >= 0 && !given[scalar]) {
+            if (scalar >= 0 && !problem->given[scalar]) {
                 problem->scalars[scalar].whole = (int64_t)(d == 0 ? table->rows : table->columns);
-                given[scalar] = true;
+                problem->given[scalar] = true;
             }
         }
     }
@@ -128,7 +126,7 @@ const char *problem_read(Problem *problem, const BeRequest *request) {
         if (text)
             RETURN_IF_FAILED(read_scalar(&loop_program.scalars[s], text, &problem->scalars[s]));
     }
-    take_extents(problem, problem->given);
+    take_extents(problem);
     for (size_t s = 0; s < loop_program.scalar_count; s++) {
         const char *name = loop_program.scalars[s].name;
         if (!problem->given[s] && !loop_program.scalars[s].has_default)
@@ -162,26 +160,26 @@ uint64_t problem_key(const Problem *problem) {
 }
 
 /* Code that was never seen to run might write to any array that is not const. */
-static unsigned roles_of(const Facts *facts, size_t a) {
+static unsigned roles_of(const Profile *profile, size_t a) {
     const LoopArray *array = &loop_program.arrays[a];
     if (array->is_work || array->is_const)
         return array->is_const ? BE_IN : 0;
-    if (!facts->arrays[a].is_written)
-        return facts->has_unseen_writes ? BE_IN | BE_OUT : BE_IN;
-    return facts->arrays[a].needs_content ? BE_IN | BE_OUT : BE_OUT;
+    if (!profile->arrays[a].is_written)
+        return profile->has_unseen_writes ? BE_IN | BE_OUT : BE_IN;
+    return profile->arrays[a].needs_content ? BE_IN | BE_OUT : BE_OUT;
 }
 
 static bool can_slice(const Problem *problem) {
-    bool can = !problem->facts.is_more_than_a_loop && problem_steps(problem) == 1 &&
+    bool can = !problem->profile.cannot_be_sliced && problem_steps(problem) == 1 &&
                loop_program.array_count <= BE_MAX_BUFFERS;
     for (size_t a = 0; a < loop_program.array_count; a++)
         can &= problem->arrays[a].roles == BE_IN ||
-               (problem->arrays[a].roles && !problem->facts.arrays[a].crosses_rows &&
+               (problem->arrays[a].roles && !problem->profile.arrays[a].crosses_rows &&
                 !problem->arrays[a].is_kept);
     return can;
 }
 
-/* The harness takes a small output for one that the host needs, and so reads it back always. */
+/* The harness always reads back an output that is not per item, so all that can be are marked. */
 static void mark_per_item(const Problem *problem, BeProblem *described) {
     for (size_t b = 0; b < described->buffer_count; b++) {
         size_t items = described->items, bytes = described->buffer_bytes[b];
@@ -189,7 +187,7 @@ static void mark_per_item(const Problem *problem, BeProblem *described) {
         if (described->buffer_roles[b] & BE_MODEL)
             continue;
         if (described->is_whole ? bytes >= items && (!is_array || bytes % items == 0)
-                                : !problem->facts.arrays[b].crosses_rows) {
+                                : !problem->profile.arrays[b].crosses_rows) {
             described->buffer_roles[b] |= BE_PER_ITEM;
             described->buffer_bytes[b] = (bytes + items - 1) / items;
         }
@@ -198,14 +196,14 @@ static void mark_per_item(const Problem *problem, BeProblem *described) {
 
 /* Each array has a buffer of its own while there are enough. Else those of one role share one. */
 void problem_lay_out(Problem *problem, BeProblem *described) {
-    size_t travellers = 0;
+    size_t copied = 0;
     for (size_t a = 0; a < loop_program.array_count; a++) {
-        problem->arrays[a].roles = roles_of(&problem->facts, a);
-        travellers += problem->arrays[a].roles != 0;
+        problem->arrays[a].roles = roles_of(&problem->profile, a);
+        copied += problem->arrays[a].roles != 0;
     }
     for (size_t a = 0; a < loop_program.array_count; a++) {
         Array *array = &problem->arrays[a];
-        size_t b = travellers > BE_MAX_BUFFERS ? 0 : described->buffer_count;
+        size_t b = copied > BE_MAX_BUFFERS ? 0 : described->buffer_count;
         if (!array->roles) {
             array->buffer = NO_BUFFER;
             array->offset = problem->work_bytes + ALIGNMENT;

@@ -20,19 +20,19 @@ typedef struct {
     double of[COUNT_KINDS];
 } Counts;
 
-/* What watching small runs has shown. A fact that is false is the hopeful one. */
+/* What watching small runs has shown. Each flag is false until a run shows otherwise. */
 typedef struct {
     struct {
         bool is_written, needs_content;
         bool crosses_rows; /* an iteration touches another row than its own */
     } arrays[LOOP_MAX_ARRAYS];
-    bool has_unseen_writes;   /* in code that never ran */
-    bool is_more_than_a_loop; /* of one iteration for each item */
-    bool carries_state;       /* so the file's variables are put back before each call */
-    bool is_unrepeatable;     /* even then, as when it keeps data on the heap */
-                              /* Each count is about a factor times a power of the size. */
+    bool has_unseen_writes; /* in code that never ran */
+    bool cannot_be_sliced;  /* it is more than one loop with an iteration for each item */
+    bool carries_state;     /* so the file's variables are put back before each call */
+    bool is_unrepeatable;   /* even then, as when it keeps data on the heap */
+                            /* Each count is about a factor times a power of the size. */
     Counts factors, powers;
-} Facts;
+} Profile;
 
 typedef struct {
     int64_t extents[LOOP_RANK];
@@ -53,7 +53,7 @@ typedef struct {
     size_t input_count;
     const BeTable *const *inputs;
     uint64_t seed;
-    Facts facts;
+    Profile profile;
 
     char *initial;                              /* a block, while buffers are being filled */
     _Alignas(16) char result[MAX_RESULT_BYTES]; /* of the latest call */
@@ -75,7 +75,7 @@ const char *problem_resize(Problem *resized, const Problem *problem, size_t size
 uint64_t problem_kind(const Problem *problem);
 uint64_t problem_key(const Problem *problem);
 
-/* Gives each array its roles and a place, by the problem's facts. */
+/* Gives each array its roles and a place, by the problem's profile. */
 void problem_lay_out(Problem *problem, BeProblem *described);
 void problem_find_in_buffers(const Problem *problem, void *const *buffers, void *work,
                              void **arrays);

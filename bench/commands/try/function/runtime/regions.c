@@ -10,11 +10,6 @@
 #include <dirent.h>
 #include <unistd.h>
 
-int omp_get_max_threads(void);
-int omp_get_level(void);
-
-FunctionStudy breakeven_function;
-
 static struct {
     const Problem *problem;
     RegionRunner *runner;
@@ -28,7 +23,7 @@ const char *region_place(size_t region) {
     return basename(be_regions[region].place);
 }
 
-/* The engine has given up. That cannot be survived on one of a team's threads. */
+/* The engine has given up. A long jump cannot leave a team, so there the process ends. */
 static void abandon_call(void) {
     const char *cause =
         present.running && !be_exchange->failure[0]

@@ -7,7 +7,7 @@
 
 #include <omp.h>
 
-enum { PIECES_A_THREAD = 16, FEW_ITERATIONS_A_THREAD = 4, MAX_TALLIED_BYTES = 1 << 20 };
+enum { PIECES_A_THREAD = 16, FEW_ITERATIONS_A_THREAD = 4, MAX_SUMMED_BYTES = 1 << 20 };
 
 static const char *check_loops(const BeCall *call, const LoopFindings **findings) {
     const char *lack = regions_start(call->copy != NULL);
@@ -15,10 +15,10 @@ static const char *check_loops(const BeCall *call, const LoopFindings **findings
     return call->device ? lack : NULL;
 }
 
-static size_t tallied_bytes(const Problem *problem) {
+static size_t summed_bytes(const Problem *problem) {
     size_t bytes = 0;
     for (size_t a = 0; a < loop_program.array_count; a++)
-        bytes += loop_program.arrays[a].is_tallied ? problem->arrays[a].bytes : 0;
+        bytes += loop_program.arrays[a].is_summed ? problem->arrays[a].bytes : 0;
     return bytes;
 }
 
@@ -62,7 +62,7 @@ static const char *open_on_cpu(BeCall *call, LoopWay way) {
     const Problem *problem = call->problem->shape;
     const LoopFindings *findings = NULL;
     RETURN_IF_FAILED(check_loops(call, &findings));
-    if (way == WAY_TALLIED && tallied_bytes(problem) > MAX_TALLIED_BYTES)
+    if (way == WAY_PRIVATE_SUMS && summed_bytes(problem) > MAX_SUMMED_BYTES)
         return "the arrays that it adds to are too large for a copy in each thread";
     if (way == WAY_SIMD && !all_that_run(suits_simd, findings))
         return "an inner loop's iterations depend on each other, so it cannot be vectorised";
@@ -83,7 +83,7 @@ OPENER(WAY_OPENMP)
 OPENER(WAY_SIMD)
 OPENER(WAY_DYNAMIC)
 OPENER(WAY_INNER)
-OPENER(WAY_TALLIED)
+OPENER(WAY_PRIVATE_SUMS)
 
 /* The file as it is knows nothing of slices, so the first does the work of all. A loop's length is
  * not known here, and the size stands for it. */
@@ -129,8 +129,9 @@ void variants_add(BeRegistrar *registrar) {
         [WAY_SIMD] = {"simd", "even shares, with each parallel loop vectorised", open_WAY_SIMD},
         [WAY_DYNAMIC] = {"dynamic", "pieces for whoever is free", open_WAY_DYNAMIC},
         [WAY_INNER] = {"inner", "the threads share the loop within a short one", open_WAY_INNER},
-        [WAY_TALLIED] = {"private-sums", "each thread adds to copies of its own, with no atomics",
-                         open_WAY_TALLIED},
+        [WAY_PRIVATE_SUMS] = {"private-sums",
+                              "each thread adds to copies of its own, with no atomics",
+                              open_WAY_PRIVATE_SUMS},
     };
     for (LoopWay way = 0; way < COUNT_OF(ways); way++) {
         BeVariant variant = {sizeof variant,

@@ -55,7 +55,7 @@ static double value_at(const char *data, size_t a, size_t number) {
 
 /* A difference must not vanish in the conversion to double, nor an unwritten number pass for NaN.
  */
-static double found_beside(const char *found, const char *expected, size_t a, size_t number) {
+static double comparable_value(const char *found, const char *expected, size_t a, size_t number) {
     const LoopField *field = field_at(a, number);
     const char *bits = element_at(found, a, number) + field->offset;
     double value = value_at(found, a, number), right = value_at(expected, a, number);
@@ -101,14 +101,14 @@ static Comparison compare(const Problem *problem, void *const *arrays, const voi
         const char *expected = in_block(problem, reference, a);
         if (!is_checked(problem, a))
             continue;
-        double quick = memcmp(found, expected, problem->arrays[a].bytes) == 0
-                           ? 0
-                           : compare_reals(a, found, expected, problem->arrays[a].elements);
-        comparison.worst = fmax(comparison.worst, fmin(quick, 1));
-        comparison.tally.elements += quick <= 1 ? number_count(problem, a) : 0;
-        for (size_t i = 0; quick > 1 && i < number_count(problem, a); i++)
+        double error_share = memcmp(found, expected, problem->arrays[a].bytes) == 0
+                                 ? 0
+                                 : compare_reals(a, found, expected, problem->arrays[a].elements);
+        comparison.worst = fmax(comparison.worst, fmin(error_share, 1));
+        comparison.tally.elements += error_share <= 1 ? number_count(problem, a) : 0;
+        for (size_t i = 0; error_share > 1 && i < number_count(problem, a); i++)
             if (!tally_element(&comparison.tally, kind_of(field_at(a, i)), value_at(expected, a, i),
-                               found_beside(found, expected, a, i), allowed,
+                               comparable_value(found, expected, a, i), allowed,
                                slack.of_arrays[a] ? slack.of_arrays[a][i] : 0) &&
                 comparison.tally.differing == 1) {
                 comparison.array = a;
@@ -161,8 +161,8 @@ static bool widen_slack(const Problem *problem, const void *reference) {
     return has_room;
 }
 
-static void tell_of_first(const Problem *problem, Comparison comparison) {
-    static bool is_told;
+static void report_first_difference(const Problem *problem, Comparison comparison) {
+    static bool is_reported;
     size_t a = comparison.array, element = comparison.number / loop_program.arrays[a].field_count;
     LongString words = {""};
     APPEND(words.text,
@@ -171,16 +171,16 @@ static void tell_of_first(const Problem *problem, Comparison comparison) {
            loop_program.file, problem_size(problem), problem_name_element(problem, a, element).text,
            field_at(a, comparison.number)->name, comparison.tally.first_found,
            comparison.tally.first_expected,
-           problem->facts.is_unrepeatable
+           problem->profile.is_unrepeatable
                ? "Two calls from the same arrays and variables give different answers. If the "
                  "function changes memory that setup has allocated, make that an array parameter, "
                  "so that it can be put back."
                : "The result may depend on the number of threads, or on their order. If such an "
                  "error does not matter, add tolerance(...) or absolute(...) to the #pragma "
                  "breakeven; strict keeps each operation as it is written.");
-    if (!is_told)
+    if (!is_reported)
         text_print_wrapped(stderr, "", words.text);
-    is_told = true;
+    is_reported = true;
 }
 
 double verify_arrays(Problem *problem, void *const *arrays, const void *reference) {
@@ -193,7 +193,7 @@ double verify_arrays(Problem *problem, void *const *arrays, const void *referenc
     memset(problem->result, UNWRITTEN, sizeof problem->result);
     if (tally_agrees(comparison.tally))
         return comparison.worst;
-    tell_of_first(problem, comparison);
+    report_first_difference(problem, comparison);
     return INFINITY;
 }
 

@@ -7,17 +7,17 @@
 #include <omp.h>
 
 enum { READS = 1, WRITES = 2 };
-enum { MAX_INDICES = 4, MAX_FETCHERS = 256 };
+enum { MAX_INDICES = 4, MAX_HOST_READS = 256 };
 
 typedef struct {
     const char *place;
     size_t array;
     double bytes;
-} Fetcher;
+} HostRead;
 
 static struct {
     Problem *problem; /* NULL unless a run is being watched */
-    Facts *facts;
+    Profile *profile;
     WatchedRun *run;
     Arena arena;
     uint32_t launches;
@@ -36,7 +36,7 @@ static struct {
         uint32_t fetched_after; /* for a library, as the launches so far plus one */
         uint64_t hash;          /* before that */
     } arrays[LOOP_MAX_ARRAYS];
-    Fetcher fetchers[MAX_FETCHERS];
+    HostRead host_reads[MAX_HOST_READS];
 } watch;
 
 static bool *is_write_seen; /* by the number of its place in the code */
@@ -121,7 +121,7 @@ void be_tried_index(const char *name, int64_t value) {
         i++;
     if (i == MAX_INDICES)
         return;
-    watch.facts->is_more_than_a_loop |=
+    watch.profile->cannot_be_sliced |=
         i > 0 || value != (watch.index_count > 0 ? watch.indices[0].value + 1 : 0);
     watch.index_count += i == watch.index_count;
     watch.indices[i].name = name;
@@ -139,7 +139,7 @@ bool watcher_mark(const char *place, bool begins) {
         watch.side = !watch.run->ported || same(place, watch.run->ported) ? BE_GPU : BE_CPU;
     } else if (watch.depth == 0) {
         watch.side = BE_CPU;
-        watch.facts->is_more_than_a_loop |=
+        watch.profile->cannot_be_sliced |=
             watch.index_count != 1 ||
             (size_t)watch.indices[0].value + 1 != problem_size(watch.problem);
     }
@@ -147,11 +147,11 @@ bool watcher_mark(const char *place, bool begins) {
 }
 
 static void note_fetch(size_t a, double bytes, const char *place) {
-    Fetcher *fetcher = watch.fetchers;
-    while (fetcher < watch.fetchers + MAX_FETCHERS - 1 && fetcher->place &&
-           (fetcher->array != a || (fetcher->place != place && !same(fetcher->place, place))))
-        fetcher++;
-    *fetcher = (Fetcher){place, a, fetcher->bytes + bytes};
+    HostRead *read = watch.host_reads;
+    while (read < watch.host_reads + MAX_HOST_READS - 1 && read->place &&
+           (read->array != a || (read->place != place && !same(read->place, place))))
+        read++;
+    *read = (HostRead){place, a, read->bytes + bytes};
 }
 
 /* `place` is NULL at the call's end. */
@@ -176,7 +176,7 @@ static void note_row(size_t a, size_t offset) {
     size_t size = problem_size(watch.problem), row_bytes = array->bytes / size;
     if (row_bytes * size != array->bytes ||
         offset - (size_t)watch.indices[0].value * row_bytes >= row_bytes)
-        watch.facts->arrays[a].crosses_rows = true;
+        watch.profile->arrays[a].crosses_rows = true;
 }
 
 static void note_cell(size_t a, size_t offset, uint8_t way, const char *place) {
@@ -184,7 +184,7 @@ static void note_cell(size_t a, size_t offset, uint8_t way, const char *place) {
     Cell *cell = &watch.arena.cells[a][offset >> watch.arena.cell_shifts[a]];
     if (way == READS && !cell->is_written) {
         bool may_be_padding = array->field_count > 1;
-        watch.facts->arrays[a].needs_content = true;
+        watch.profile->arrays[a].needs_content = true;
         if (array->is_work && !may_be_padding && !watch.arrays[a].is_passed)
             STOP(place,
                  "reads %s before anything has written it. A work array starts with no content: "
@@ -219,8 +219,8 @@ void be_tried_access(const char *address, size_t bytes, int64_t write, const cha
         STOP(place, "writes to %s, which is declared const, as an input",
              name_at(a, (size_t)offset).text);
     watch.run->counts.of[COUNT_ACCESSES]++;
-    watch.facts->arrays[a].is_written |= write != 0;
-    watch.facts->is_more_than_a_loop |= watch.depth == 0;
+    watch.profile->arrays[a].is_written |= write != 0;
+    watch.profile->cannot_be_sliced |= watch.depth == 0;
     for (size_t done = 0; done < bytes; done += (size_t)1 << watch.arena.cell_shifts[a])
         note_cell(a, (size_t)offset + done, write ? WRITES : READS, place);
 }
@@ -237,12 +237,12 @@ void be_tried_pass(const char *address, const char *place) {
     size_t a = (size_t)near;
     if (!watch.arrays[a].is_passed)
         watch.arrays[a].hash = hash_of(a);
-    watch.arrays[a].is_passed = watch.facts->is_more_than_a_loop = true;
+    watch.arrays[a].is_passed = watch.profile->cannot_be_sliced = true;
     if (watch.depth > 0 || watch.arrays[a].fetched_after == watch.launches + 1)
         return;
     watch.arrays[a].fetched_after = watch.launches + 1;
     for (size_t i = 0; i < cell_count(a); i++) {
-        watch.facts->arrays[a].needs_content |= !watch.arena.cells[a][i].is_written;
+        watch.profile->arrays[a].needs_content |= !watch.arena.cells[a][i].is_written;
         bring(&watch.arena.cells[a][i], a, BE_CPU, place);
     }
 }
@@ -260,9 +260,9 @@ static void end_array(size_t a, BeSide home) {
     if (is_changed && loop_program.arrays[a].is_const)
         STOP(loop_program.file, "has a library write to %s, which is declared const, as an input",
              loop_program.arrays[a].name);
-    watch.facts->arrays[a].is_written |= is_changed;
+    watch.profile->arrays[a].is_written |= is_changed;
     for (size_t i = 0; i < cell_count(a); i++) {
-        watch.facts->arrays[a].needs_content |= !watch.arena.cells[a][i].is_written;
+        watch.profile->arrays[a].needs_content |= !watch.arena.cells[a][i].is_written;
         if (watch.problem->arrays[a].roles & BE_OUT)
             bring(&watch.arena.cells[a][i], a, home, NULL);
     }
@@ -278,23 +278,23 @@ static void play(void) {
         end_array(a, home);
 }
 
-static void sum_up(Facts *facts, WatchedRun *run) {
-    const Fetcher *most = watch.fetchers;
-    for (const Fetcher *fetcher = most; fetcher < watch.fetchers + MAX_FETCHERS; fetcher++)
-        most = fetcher->bytes > most->bytes ? fetcher : most;
+static void sum_up(Profile *profile, WatchedRun *run) {
+    const HostRead *most = watch.host_reads;
+    for (const HostRead *read = most; read < watch.host_reads + MAX_HOST_READS; read++)
+        most = read->bytes > most->bytes ? read : most;
     if (most->place) {
         run->travel.place = basename(most->place);
         run->travel.array = loop_program.arrays[most->array].name;
     }
     run->counts.of[COUNT_INSTRUCTIONS] = (double)be_tried_work;
     run->counts.of[COUNT_LAUNCHES] = watch.launches;
-    facts->has_unseen_writes = memchr(is_write_seen + 1, false, (size_t)be_tried_write_count);
-    facts->is_more_than_a_loop |= watch.launches != problem_steps(watch.problem) ||
-                                  loop_program.has_state || be_tried_host_may_touch ||
-                                  watch.problem->arrays[loop_program.array_count].bytes > 0;
+    profile->has_unseen_writes = memchr(is_write_seen + 1, false, (size_t)be_tried_write_count);
+    profile->cannot_be_sliced |= watch.launches != problem_steps(watch.problem) ||
+                                 loop_program.has_state || be_tried_host_may_touch ||
+                                 watch.problem->arrays[loop_program.array_count].bytes > 0;
 }
 
-const char *watcher_run(Problem *problem, Facts *facts, WatchedRun *run) {
+const char *watcher_run(Problem *problem, Profile *profile, WatchedRun *run) {
     int threads = omp_get_max_threads();
     if (!is_write_seen && !(is_write_seen = calloc((size_t)be_tried_write_count + 1, 1)))
         return "out of memory";
@@ -302,10 +302,10 @@ const char *watcher_run(Problem *problem, Facts *facts, WatchedRun *run) {
     omp_set_num_threads(1);
     const char *mistake = arena_open(&watch.arena, problem);
     watch.problem = problem;
-    watch.facts = facts;
+    watch.profile = profile;
     watch.run = run;
     if (!mistake && !(mistake = call_guarded(play)))
-        sum_up(facts, run);
+        sum_up(profile, run);
     watch.problem = NULL;
     omp_set_num_threads(threads);
     arena_close(&watch.arena);

@@ -12,8 +12,8 @@ typedef struct {
     Travel travel;
 } WatchedRun;
 
-/* Adds to the facts. Returns NULL, or the mistake. */
-const char *watcher_run(Problem *problem, Facts *facts, WatchedRun *run);
+/* Adds to the profile. Returns NULL, or the mistake. */
+const char *watcher_run(Problem *problem, Profile *profile, WatchedRun *run);
 /* False unless a run is being watched. */
 bool watcher_mark(const char *place, bool begins);
 

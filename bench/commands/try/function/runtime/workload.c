@@ -1,8 +1,7 @@
 /* The user's function as a plug-in's workload. */
 #include "calls.h"
 #include "data.h"
-#include "facts.h"
-#include "offer.h"
+#include "profile.h"
 #include "support/memory.h"
 #include "variants.h"
 #include "verify.h"
@@ -18,7 +17,7 @@ static const char *complete(Problem *problem, const BeRequest *request, BeProble
             "the inputs' whole numbers may be indices, so the size must be their own, %zu",
             request->inputs[0]->rows);
     RETURN_IF_FAILED(data_check_shapes(problem));
-    RETURN_IF_FAILED(facts_find(problem));
+    RETURN_IF_FAILED(profile_find(problem));
     problem_lay_out(problem, described);
     unsigned roles = problem->arrays[loop_program.array_count].bytes ? BE_OUT : 0;
     for (size_t b = 0; b < described->buffer_count; b++)
@@ -27,12 +26,12 @@ static const char *complete(Problem *problem, const BeRequest *request, BeProble
         return refuse("%s returns nothing and writes to no array but its work arrays, so there is "
                       "no answer to check",
                       loop_program.file);
-    double accesses = ceil(facts_foresee(&problem->facts, COUNT_ACCESSES, request->size));
+    double accesses = ceil(profile_predict(&problem->profile, COUNT_ACCESSES, request->size));
     described->work = (loop_program.counts_flops ? problem->flops : accesses) * (double)steps;
     described->launches =
-        round(facts_foresee(&problem->facts, COUNT_LAUNCHES, request->size) * (double)steps);
+        round(profile_predict(&problem->profile, COUNT_LAUNCHES, request->size) * (double)steps);
     described->traffic_bytes =
-        round(facts_foresee(&problem->facts, COUNT_TRAFFIC, request->size) * (double)steps);
+        round(profile_predict(&problem->profile, COUNT_TRAFFIC, request->size) * (double)steps);
     described->reference_bytes = problem->block_bytes;
     if (steps > 1)
         APPEND(described->params, "%s=%zu", loop_program.scalars[LOOP_STEPS].name, steps);
@@ -113,5 +112,4 @@ BE_PLUGIN(registrar) {
                                  .release = release};
     registrar->add_workload(registrar, &workload);
     variants_add(registrar);
-    offer_study();
 }

@@ -65,7 +65,7 @@ static int64_t features_of(Value entry) {
         if (strcmp(callee, "be_print_start") == 0)
             features |= REGION_PRINTS;
         if (LLVMIsAAtomicRMWInst(instruction) && users_of(instruction).count > 0)
-            features |= REGION_TAKES_TICKETS;
+            features |= REGION_USES_ATOMIC_RESULT;
         if (LLVMIsABinaryOperator(instruction) && real_bits(LLVMTypeOf(instruction)) == 32)
             features |= REGION_USES_F32;
     }

@@ -37,7 +37,7 @@ static bool writes_whole_text(Value fwrite) {
            LLVMGetOperand(fwrite, 2) == i64_constant(1);
 }
 
-/* A thread's number would be another on the GPU. */
+/* A thread's number cannot be printed, as it would differ on the GPU. */
 static bool suits(Value argument, const char *conversion, size_t length) {
     Type type = LLVMTypeOf(argument);
     char letter = conversion[length - 1];

@@ -38,7 +38,7 @@ static bool has_line(Value instruction) {
     return location_of(instruction) && LLVMDILocationGetLine(location_of(instruction)) > 0;
 }
 
-static Value first_way_on(Value instruction) {
+static Value next_executed(Value instruction) {
     if (!LLVMIsATerminatorInst(instruction))
         return LLVMGetNextInstruction(instruction);
     return LLVMGetNumSuccessors(instruction) > 0
@@ -50,7 +50,7 @@ const char *source_place_near(Value instruction) {
     enum { MAX_STEPS = 200 };
     Value at = instruction;
     for (int steps = 0; at && !has_line(at) && steps < MAX_STEPS; steps++)
-        at = first_way_on(at);
+        at = next_executed(at);
     return source_place(at ? at : instruction);
 }
 

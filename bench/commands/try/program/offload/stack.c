@@ -13,7 +13,7 @@ static bool is_in_first_block(Value instruction) {
            LLVMGetEntryBasicBlock(function_of(instruction));
 }
 
-/* Bytes come from C's alloca(), of which each call must give new memory. */
+/* An array of bytes stays: it may come from C's alloca(), which gives new memory at each call. */
 void locals_gather(Value function) {
     FOR_EACH (variable, instructions_of(function)) {
         if (!LLVMIsAAllocaInst(variable) || local_bytes(variable) < 0 ||

@@ -177,7 +177,8 @@ static void add_noise(Noise *noise, Value instruction) {
     LLVMSetOperand(noisy, 0, instruction);
 }
 
-/* The count goes up once for each block, past the factors that it took. An odd step reaches all. */
+/* The count goes up once for each block, past the factors that it took. The step is odd, so that
+ * every factor gets its turn. */
 void tracing_add_noise(Value function) {
     Values instructions = instructions_of(function);
     Noise noise = {build_local(function, i64_type), 0};

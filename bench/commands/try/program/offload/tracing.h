@@ -7,7 +7,7 @@
  * read, write and compute to runtime/traced_team.c, and their arithmetic can be made to round
  * differently. */
 void tracing_instrument(const Program *program, Module regions);
-/* Only the last of those, for code that any thread may run outside a traced team. */
+/* Only the rounding, for code that any thread may run outside a traced team. */
 void tracing_add_noise(Value function);
 
 #endif

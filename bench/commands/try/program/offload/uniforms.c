@@ -59,7 +59,7 @@ static void find_accesses(Node *node, Value pointer, int64_t offset, bool is_fix
 }
 
 /* An array's first element is not worth having: to read it, the host would fetch the array's page.
- * But a struct or a Fortran common block may hold both numbers and arrays, and is read only. */
+ * A number ahead of the arrays in a struct or a Fortran common block is, if those are only read. */
 static bool is_uniform(const Node *node, const Access *load) {
     Value instruction = load->instruction;
     if (node->escapes || !LLVMIsALoadInst(instruction) || load->bytes == 0 || load->bytes > 8 ||
@@ -137,12 +137,12 @@ Values uniforms_find_loads(Value entry) {
 
 /* Threads that pass values to each other, or keep their own in slots, must not do that through the
  * host's memory. */
-static void choose_staging(Node *node, bool threads_meet) {
+static void choose_staging(Node *node, bool threads_communicate) {
     bool is_staged = false, is_fixed = true;
     int64_t end = 0;
     for (const Access *access = node->accesses; access < node->accesses + node->access_count;
          access++) {
-        is_staged |= access->is_atomic || (access->writes && threads_meet);
+        is_staged |= access->is_atomic || (access->writes && threads_communicate);
         is_fixed &= access->bytes > 0 && access->offset >= 0;
         end = access->offset + access->bytes > end ? access->offset + access->bytes : end;
     }
@@ -177,15 +177,15 @@ void uniforms_hoist(Program *program, Region *region, Value entry) {
         return;
     }
     Values hoisted = values_in(tree);
-    bool threads_meet = calls_in(entry, "be_barrier").count > 0 ||
-                        region->features & (REGION_HAS_CRITICAL | REGION_USES_THREAD_NUMBER);
+    bool threads_communicate = calls_in(entry, "be_barrier").count > 0 ||
+                               region->features & (REGION_HAS_CRITICAL | REGION_USES_THREAD_NUMBER);
     for (Node *node = tree.nodes; node < tree.nodes + tree.count; node++) {
         FOR_EACH (value, node->values)
             if (is_needed(value, hoisted))
                 node->uniform.flags |= UNIFORM_IS_PARAMETER;
         if (node->global)
             node->uniform.offset = (int64_t)program_global(program, name_of(node->global));
-        choose_staging(node, threads_meet);
+        choose_staging(node, threads_communicate);
         note_writes(node);
         *ADD_TO(region->uniforms, region->uniform_count) = node->uniform;
     }

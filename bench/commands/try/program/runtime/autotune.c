@@ -5,7 +5,6 @@
 
 #include "clocks.h"
 #include "cuda.h"
-#include "findings.h"
 #include "launch.h"
 #include "shadow.h"
 
@@ -17,11 +16,6 @@ static struct {
     char *start; /* NULL if the GPU has no room for it */
     size_t bytes;
 } backup;
-
-static void wait_for_moves(void) {
-    if (be_cuda_wait(0) != WAIT_DONE)
-        be_fail("CUDA cannot move the program's data: %s", be_cuda_error());
-}
 
 static void send_to_gpu(Extent extent) {
     be_cuda_prefetch(extent, true);
@@ -35,7 +29,7 @@ void be_move_touched_data(bool to_gpu) {
     for (const Page *page = be_shadow_pages(); page; page = page->next)
         be_pool_mark(page->address);
     be_pool_visit_marked(to_gpu ? send_to_gpu : fetch_from_gpu);
-    wait_for_moves();
+    be_cuda_wait_for_moves();
 }
 
 static void count_extent(Extent extent) {
@@ -57,7 +51,7 @@ static void visit_written(void (*visit)(Extent)) {
         be_pool_mark(page->address);
     backup.bytes = 0;
     be_pool_visit_marked(visit);
-    wait_for_moves();
+    be_cuda_wait_for_moves();
 }
 
 static void undo_launch(void) {
@@ -79,7 +73,7 @@ static double least_launch_s(const RegionCall *call) {
     double least_s = INFINITY;
     for (const double *limit_s = worth_repeating_s;; limit_s++) {
         double start_s = be_now_s();
-        be_launch(call);
+        be_launch(call, NULL);
         least_s = fmin(least_s, be_now_s() - start_s);
         undo_launch();
         if (least_s >= *limit_s)

@@ -23,7 +23,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 static bool coin(int run, int index) {
     uint64_t bits = (uint64_t)run << 32 | (uint32_t)index;
@@ -32,7 +31,8 @@ static bool coin(int run, int index) {
     return bits >> 63;
 }
 
-/* The first few odd runs are the steady ones. Any two nearby places differ in one of them. */
+/* The first few odd runs are the steady ones. Each takes its signs from one bit of an operation's
+ * place, so any two nearby operations are nudged apart in one of them. */
 void be_set_noise(int run) {
     enum { STEADY_RUNS = 4 };
     bool is_steady = run % 2 == 1 && run / 2 < STEADY_RUNS;
@@ -101,7 +101,7 @@ static void widen_limits(const RegionCall *call, TraceCounts counts) {
 static double run_on_gpu(const RegionCall *call) {
     be_move_touched_data(true);
     double start_s = be_now_s();
-    be_launch(call);
+    be_launch(call, NULL);
     double seconds = be_now_s() - start_s;
     be_move_touched_data(false);
     return seconds;
@@ -192,7 +192,7 @@ static void check_on_gpu(const RegionCall *call, const TraceCounts *counts, Loop
     Tally last = check.tally;
     if (!sample->is_checked && obstacle)
         be_note(call->findings, LOOP_UNPORTABLE, "%s", obstacle);
-    else if (!sample->is_checked && call->region->features & REGION_TAKES_TICKETS)
+    else if (!sample->is_checked && call->region->features & REGION_USES_ATOMIC_RESULT)
         be_note(call->findings, LOOP_UNPORTABLE,
                 "cannot be checked, as its results depend on the order in which threads come to an "
                 "atomic counter");

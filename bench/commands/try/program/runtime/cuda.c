@@ -133,7 +133,7 @@ void be_cuda_start(void) {
         Status status =
             cuda.cuMemHostRegister_v2(pinned[i].start, pinned[i].bytes, REGISTER_DEVICE_MAP);
         require(status == IS_PINNED_ALREADY ? SUCCESS : status, "pin the program's variables");
-        /* Were the driver to keep them from a child, that would have no stack. */
+        /* The driver may hide pinned pages from a forked child, which needs its stack. */
         madvise(pinned[i].start, pinned[i].bytes, MADV_DOFORK);
     }
     be_pool_use(managed_memory);
@@ -197,7 +197,8 @@ void *be_cuda_allocate(size_t bytes) {
         return NULL;
     cuda.free_bytes -= bytes;
     require(cuda.cuMemsetD8_v2(block, 0, bytes), "clear the GPU's memory");
-    while (cuda.stream && cuda.cuStreamQuery(NULL) == NOT_READY) /* which that one does not await */
+    while (cuda.stream &&
+           cuda.cuStreamQuery(NULL) == NOT_READY) /* our stream would not wait for it */
         continue;
     return block;
 }
@@ -259,4 +260,9 @@ WaitOutcome be_cuda_wait(double limit_s) {
 
 const char *be_cuda_error(void) {
     return error_text(cuda.queued);
+}
+
+void be_cuda_wait_for_moves(void) {
+    if (be_cuda_wait(0) != WAIT_DONE)
+        be_fail("CUDA cannot move data to or from the GPU: %s", be_cuda_error());
 }

@@ -38,5 +38,7 @@ typedef enum { WAIT_DONE, WAIT_FAILED, WAIT_TOO_LONG } WaitOutcome;
 /* On failure, be_cuda_error says why. */
 WaitOutcome be_cuda_wait(double limit_s);
 const char *be_cuda_error(void);
+/* Waits for copies and prefetches, whose failure ends the run. */
+void be_cuda_wait_for_moves(void);
 
 #endif

@@ -25,8 +25,8 @@ void be_inner_loops_add(InnerLoops *total, const InnerLoops *added) {
     total->entered |= added->entered;
     total->watched |= added->watched;
     total->dependent |= added->dependent;
-    total->crossed |= added->crossed;
-    total->entangled |= added->entangled;
+    total->crosses_columns |= added->crosses_columns;
+    total->tied_to_outer_code |= added->tied_to_outer_code;
     for (size_t i = 0; i < MAX_INNER_LOOPS; i++) {
         total->counts[i].runs += added->counts[i].runs;
         total->counts[i].iterations += added->counts[i].iterations;
@@ -112,7 +112,7 @@ static uint32_t levels_of_reads(const DependenceWatch *watch, const History *his
 
 static void note_conflicts(DependenceWatch *watch, uint32_t levels) {
     if (levels & 1 && watch->levels[1].number >= 0)
-        watch->found->entangled |= bit(watch->levels[1].number);
+        watch->found->tied_to_outer_code |= bit(watch->levels[1].number);
     for (uint32_t level = 1; levels >> level; level++)
         if (levels >> level & 1)
             watch->found->dependent |= bit(watch->levels[level].number);
@@ -128,7 +128,7 @@ static void watch_columns(DependenceWatch *watch, History *history, uint32_t pla
     history->has_other_users |= history->owner != owner;
     history->was_written |= writes;
     if (history->has_other_users && history->was_written && watch->levels[1].number >= 0)
-        watch->found->crossed |= bit(watch->levels[1].number);
+        watch->found->crosses_columns |= bit(watch->levels[1].number);
 }
 
 static void watch_address(DependenceWatch *watch, uintptr_t address, uint32_t place, bool writes) {

@@ -10,8 +10,9 @@
 typedef struct {
     uint64_t entered, watched; /* the second only where it had two iterations or more */
     uint64_t dependent;
-    uint64_t entangled; /* it exchanges data with the code around it, so workers cannot share it */
-    uint64_t crossed;   /* it or a loop in it exchanges data between columns, or between arrays */
+    uint64_t tied_to_outer_code; /* by data that they exchange, so workers cannot share it */
+    uint64_t
+        crosses_columns; /* it or a loop in it exchanges data between columns, or between arrays */
     struct {
         double runs, iterations;
         int64_t shared_iterations; /* of the OpenMP loop around it */

@@ -62,7 +62,7 @@ void be_note(LoopFindings *loop, LoopOutcome outcome, const char *format, ...) {
     vsnprintf(reason, sizeof reason, format, arguments);
     va_end(arguments);
 
-    /* A reason is given for its first place alone. */
+    /* The same reason at a second place is not added. */
     const char *place = strstr(reason, " at ");
     size_t kind_bytes = place ? (size_t)(place - reason) + strlen(" at ") : strlen(reason);
     pthread_mutex_lock(&lock);

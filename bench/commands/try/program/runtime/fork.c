@@ -9,8 +9,6 @@
 #include "memory.h"
 #include "sampler.h"
 
-#include <stdio.h>
-
 /* NOLINTBEGIN(*-reserved-identifier,cert-dcl*) */
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 
@@ -22,32 +20,16 @@ static double born_s;
 static _Thread_local bool is_in_host_code; /* true for the main thread, outside any region */
 static _Thread_local int requested_team;
 
-static void describe_regions(void) {
-    be_exchange->loop_count = (uint32_t)be_region_count;
-    for (int64_t i = 0; i < be_region_count; i++) {
-        const RegionTable *region = &be_regions[i];
-        LoopFindings *loop = &be_exchange->loops[i];
-        snprintf(loop->place, sizeof loop->place, "%s", region->place);
-        snprintf(loop->function, sizeof loop->function, "%s", region->function);
-        snprintf(loop->indices, sizeof loop->indices, "%s", region->indices);
-        snprintf(loop->mistake, sizeof loop->mistake, "%s", region->mistake ? region->mistake : "");
-        loop->uses_thread_number = region->features & REGION_USES_THREAD_NUMBER;
-        loop->uses_f32 = region->features & REGION_USES_F32;
-        if (region->obstacle)
-            be_note(loop, LOOP_UNPORTABLE, "%s", region->obstacle);
-        has_wide_teams |= be_exchange->has_wide_teams && loop->uses_thread_number &&
-                          !be_exchange->orders[i].stays_on_cpu;
-    }
-}
-
 /* It comes before the program's own constructors, which may allocate. */
 __attribute__((constructor(101))) void be_offload_start(void) {
     born_s = be_now_s();
     be_exchange_open();
     be_main_stack();
-    describe_regions();
+    be_describe_regions();
     bool uses_gpu = be_exchange->mode == RUN_CHECKED || be_exchange->mode == RUN_ON_GPU;
-    has_wide_teams &= uses_gpu;
+    for (int64_t i = 0; uses_gpu && be_exchange->has_wide_teams && i < be_region_count; i++)
+        has_wide_teams |=
+            be_exchange->loops[i].uses_thread_number && !be_exchange->orders[i].stays_on_cpu;
     if (uses_gpu) {
         double start_s = be_now_s();
         be_cuda_start();
@@ -105,7 +87,7 @@ static void run_on_gpu(const RegionCall *call, const LoopOrders *orders) {
         return;
     }
     be_launch_prefetch(call);
-    be_launch(call);
+    be_launch(call, NULL);
 }
 
 /* A region may take other branches from run to run, and a nest that is never seen is not spread. So
@@ -118,7 +100,8 @@ static bool needs_closer_look(const RegionCall *call, const LoopOrders *orders) 
 }
 
 /* Tracing slows a loop that the compiler vectorises far more than the plan can foresee. So a later
- * sample is left out if it would overrun, going by the loop's latest. Its last is worth most. */
+ * sample is left out if it would overrun, going by the loop's latest. A loop's last
+ * sample is the most useful, so only its own cost counts. */
 static struct {
     double spent_s;
     float latest_s[MAX_PROGRAM_LOOPS];
@@ -153,7 +136,7 @@ static void run_on_one_side(const RegionCall *call, LoopSample *sample) {
         be_run_on_cpu(call);
 }
 
-/* A wide team holds only where the thread number matters, and then on both sides. */
+/* Only a region that uses its thread number gets the wide team, and then on the CPU too. */
 static int team_for(const RegionTable *region, int requested) {
     int team = requested > 0 ? requested : __wrap_omp_get_max_threads();
     bool needs_width = region->features & REGION_USES_THREAD_NUMBER;
@@ -172,9 +155,7 @@ void be_fork(int32_t index, void *arguments, int32_t is_parallel) {
     int team = team_for(region, requested);
     RegionCall call = {index,     region, &be_exchange->loops[index],
                        arguments, team,   requested > 0 ? requested : __wrap_omp_get_max_threads()};
-    uint64_t run = ++call.findings->runs;
-    bool can_be_sampled = (run & (run - 1)) == 0 && run < 1 << MAX_LOOP_SAMPLES;
-    LoopSample *sample = can_be_sampled ? &call.findings->samples[__builtin_ctzll(run)] : NULL;
+    LoopSample *sample = be_count_run(call.findings);
 
     is_in_host_code = false;
     be_exchange->running_loop = index + 1;

@@ -211,8 +211,7 @@ static void prefetch(const RegionCall *call, char *const *values) {
     }
     if (!has_sent)
         return;
-    if (be_cuda_wait(0) != WAIT_DONE)
-        be_fail("CUDA cannot move data to the GPU: %s", be_cuda_error());
+    be_cuda_wait_for_moves();
     call->findings->prefetch_s += be_now_s() - start_s;
 }
 
@@ -253,11 +252,7 @@ void be_launch_forget_sizes(void) {
         gpu.loaded[i].most_threads = 0;
 }
 
-void be_launch(const RegionCall *call) {
-    be_launch_with(call, NULL);
-}
-
-void be_launch_with(const RegionCall *call, const GpuArrays *arrays) {
+void be_launch(const RegionCall *call, const GpuArrays *arrays) {
     Loaded *loaded = &gpu.loaded[call->index];
     char *values[MAX_UNIFORMS];
     read_uniforms(call, values, arrays);
@@ -296,8 +291,8 @@ void be_launch_with(const RegionCall *call, const GpuArrays *arrays) {
     be_unstage();
     if (gpu.report.has_printed)
         be_print_from_room();
-    bool may_be_anothers = arrays && arrays->may_queue; /* a queued kernel reports there too */
-    if (gpu.report.most_threads > loaded->most_threads && !may_be_anothers)
+    bool may_be_stale = arrays && arrays->may_queue; /* a queued kernel reports there too */
+    if (gpu.report.most_threads > loaded->most_threads && !may_be_stale)
         loaded->most_threads = gpu.report.most_threads;
     gpu.finished_s = be_now_s();
 }

@@ -15,8 +15,6 @@ unsigned be_launch_larger_block(const RegionCall *call, const LaunchLimits *limi
                                 int64_t threads);
 /* Sends ahead the arrays that it names, where they are likely to be on the host. */
 void be_launch_prefetch(const RegionCall *call);
-/* Returns when it is done. If it faults or hangs, the program ends. */
-void be_launch(const RegionCall *call);
 
 /* Arrays in the GPU's own memory, which only a tried function has. */
 typedef struct {
@@ -25,8 +23,9 @@ typedef struct {
     int64_t first, end;                               /* of the only iterations to run; or both 0 */
     bool may_queue; /* a kernel that can reach nothing else need not be waited for */
 } GpuArrays;
-/* `arrays` may be NULL. With them, it sends managed memory ahead by itself. */
-void be_launch_with(const RegionCall *call, const GpuArrays *arrays);
+/* Returns when it is done, unless it may be queued. If it faults or hangs, the program ends.
+ * `arrays` may be NULL. With them, it sends managed memory ahead by itself. */
+void be_launch(const RegionCall *call, const GpuArrays *arrays);
 /* Before the same code runs at another size. */
 void be_launch_forget_sizes(void);
 

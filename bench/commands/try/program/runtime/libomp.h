@@ -20,6 +20,8 @@ void __kmpc_barrier(const SourcePlace *place, int32_t thread);
 void __kmpc_dispatch_deinit(const SourcePlace *place, int32_t thread);
 int omp_get_thread_num(void);
 int omp_get_num_threads(void);
+int omp_get_max_threads(void);
+int omp_get_level(void);
 void omp_set_lock(void *lock);
 int omp_test_lock(void *lock);
 void omp_unset_lock(void *lock);

@@ -28,8 +28,7 @@ static size_t slot_for(const char *table) {
 
 static bool may_be_written(const RegionTable *region, char *const *values, Extent table) {
     for (int64_t i = 0; i < region->uniform_count; i++)
-        if (region->uniforms[i].flags & UNIFORM_MAY_BE_WRITTEN &&
-            (uintptr_t)values[i] - (uintptr_t)table.start < table.bytes)
+        if (region->uniforms[i].flags & UNIFORM_MAY_BE_WRITTEN && extent_holds(table, values[i]))
             return true;
     return false;
 }

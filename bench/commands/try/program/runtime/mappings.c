@@ -107,9 +107,9 @@ static bool shape_gangs(const RegionCall *call, Style style, Candidate *candidat
         Level of_lanes = level_of(loops, nest->lane_loops[style.mapping], loops->dependent);
         bool has_columns = style.mapping == MAP_COLUMNS && nest->column_loops;
         Level of_workers = level_of(loops, nest_worker_loops(nest, style.mapping),
-                                    has_columns ? 0 : loops->dependent | loops->entangled);
+                                    has_columns ? 0 : loops->dependent | loops->tied_to_outer_code);
         if (nest->summing_loops & loops->dependent ||
-            (has_columns && (of_workers.trips == 0 || nest->loops & loops->crossed)))
+            (has_columns && (of_workers.trips == 0 || nest->loops & loops->crosses_columns)))
             return false; /* its kernel would be wrong even with one thread to a gang */
         double gangs = fmax(fmax(of_lanes.shared_iterations, of_workers.shared_iterations), 1);
         uint32_t lanes = style.lanes;

@@ -17,10 +17,6 @@ static Extent whole_pages(char *start, const char *end) {
     return (Extent){start, ((size_t)(end - start) + page - 1) / page * page};
 }
 
-static bool holds(Extent extent, const void *address) {
-    return (uintptr_t)address - (uintptr_t)extent.start < extent.bytes;
-}
-
 /* The segment that holds `data` itself, without the part that is read-only once it is loaded. */
 static int find_static_data(struct dl_phdr_info *object, size_t bytes, void *data) {
     Extent own = {NULL, 0}, read_only = own;
@@ -29,13 +25,13 @@ static int find_static_data(struct dl_phdr_info *object, size_t bytes, void *dat
          part++) {
         /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
         Extent extent = {(char *)(object->dlpi_addr + part->p_vaddr), part->p_memsz};
-        own = part->p_type == PT_LOAD && holds(extent, data) ? extent : own;
+        own = part->p_type == PT_LOAD && extent_holds(extent, data) ? extent : own;
         read_only = part->p_type == PT_GNU_RELRO ? extent : read_only;
     }
     if (own.start)
-        *(Extent *)data =
-            whole_pages(holds(own, read_only.start) ? read_only.start + read_only.bytes : own.start,
-                        own.start + own.bytes);
+        *(Extent *)data = whole_pages(
+            extent_holds(own, read_only.start) ? read_only.start + read_only.bytes : own.start,
+            own.start + own.bytes);
     return own.start != NULL;
 }
 
@@ -64,7 +60,7 @@ Extent be_main_stack(void) {
 }
 
 bool be_is_reachable(const void *address) {
-    return holds(be_main_stack(), address) || holds(be_static_data(), address) ||
+    return extent_holds(be_main_stack(), address) || extent_holds(be_static_data(), address) ||
            be_pool_is_managed(address);
 }
 
@@ -72,7 +68,7 @@ Extent be_find_object(const void *address) {
     Extent object = be_pool_find(address);
     for (int64_t i = 0; !object.start && i < be_global_count; i++) {
         Extent global = {be_globals[i].address, (size_t)be_globals[i].bytes};
-        if (holds(global, address))
+        if (extent_holds(global, address))
             return global;
     }
     return object;

@@ -5,8 +5,6 @@
 
 #include "pool.h"
 
-#include <stdint.h>
-
 Extent be_static_data(void);
 /* The main thread must be the first to call it. */
 Extent be_main_stack(void);

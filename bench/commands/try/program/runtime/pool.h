@@ -8,11 +8,16 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 typedef struct {
     char *start; /* NULL for none */
     size_t bytes;
 } Extent;
+
+static inline bool extent_holds(Extent extent, const void *address) {
+    return (uintptr_t)address - (uintptr_t)extent.start < extent.bytes;
+}
 
 /* It gives zeroed memory, or NULL. The usual one gives the system's. */
 typedef void *PoolSource(size_t bytes, bool is_required);

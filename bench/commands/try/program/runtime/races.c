@@ -209,7 +209,7 @@ static Phrase access_phrase(const RaceWatch *watch, Record record, bool writes, 
     return phrase;
 }
 
-static void accuse(RaceWatch *watch, Record earlier, bool wrote, Record now, bool writes) {
+static void report_race(RaceWatch *watch, Record earlier, bool wrote, Record now, bool writes) {
     const Site *write = site_of(watch, wrote ? earlier : now);
     bool is_one_segment = segment_of(earlier) == segment_of(now);
     if (watch->waited_in_iteration || watch->waited_in_phase ||
@@ -264,7 +264,7 @@ static inline void judge_read(RaceWatch *watch, RaceCell *cell, Record now) {
      * adds up like that is whole only after a barrier. */
     if (!(write & IS_REDUNDANT) && is_concurrent(watch, write, now, true) &&
         (!(write & IS_GUARDED) || (loop_of(write) && segment_of(write) != segment_of(now))))
-        accuse(watch, write, true, now, false);
+        report_race(watch, write, true, now, false);
     Record first = cell->reads[0];
     if (segment_of(first) < watch->phase)
         atomic_store_explicit(&cell->reads[0], now, memory_order_relaxed);
@@ -276,7 +276,7 @@ static inline void judge_read(RaceWatch *watch, RaceCell *cell, Record now) {
  * and then reads it is thus either not among them, or is seen to have written. */
 static inline void judge_write(RaceWatch *watch, RaceCell *cell, Record now, bool changes_memory) {
     Record reads[] = {cell->reads[0], cell->reads[1]}, write = cell->write, record = 0;
-    bool has_rival = false;
+    bool has_concurrent_write = false;
     if (loop_of(now) && (write ^ now) >> TASK_SHIFT == 0 && (write ^ now) & HASH_MASK &&
         !(write & (IS_REDUNDANT | IS_GUARDED))) {
         atomic_store_explicit(&cell->write, now, memory_order_relaxed); /* it was judged before */
@@ -285,18 +285,18 @@ static inline void judge_write(RaceWatch *watch, RaceCell *cell, Record now, boo
     do {
         bool is_recent = segment_of(write) >= watch->phase;
         bool is_same = is_recent && ((write ^ now) & HASH_MASK) == 0;
-        has_rival = is_concurrent(watch, write, now, false);
+        has_concurrent_write = is_concurrent(watch, write, now, false);
         bool is_redundant =
-            is_recent ? is_same && (has_rival || write & IS_REDUNDANT) : !changes_memory;
+            is_recent ? is_same && (has_concurrent_write || write & IS_REDUNDANT) : !changes_memory;
         record = now | (is_redundant && !(now & IS_GUARDED) ? IS_REDUNDANT : 0);
     } while (record != write && !atomic_compare_exchange_weak(&cell->write, &write, record));
     if (record & (IS_REDUNDANT | IS_GUARDED))
         return;
-    if (has_rival)
-        accuse(watch, write, true, now, true);
+    if (has_concurrent_write)
+        report_race(watch, write, true, now, true);
     for (size_t i = 0; i < 2; i++)
         if (is_concurrent(watch, reads[i], now, false))
-            accuse(watch, reads[i], false, now, true);
+            report_race(watch, reads[i], false, now, true);
 }
 
 /* A copy of memory is taken for a row of numbers. */

@@ -14,6 +14,10 @@ typedef struct {
     int max_threads; /* as the program believes */
 } RegionCall;
 
+/* Fills in the exchange's loops afresh, with what the tables say of each. */
+void be_describe_regions(void);
+/* Returns the sample that this run may fill in, or NULL. */
+LoopSample *be_count_run(LoopFindings *findings);
 /* At full speed, with no tracing. */
 void be_run_on_cpu(const RegionCall *call);
 

@@ -12,13 +12,9 @@
 
 enum { MAX_PRIVATE_BLOCKS = 256, MAX_NOTED_STOPS = 64 };
 
+/* A freed block has no start, while those above it keep its room taken. */
 typedef struct {
-    char *start; /* NULL once it is freed, while blocks above it keep its room taken */
-    size_t bytes;
-} PrivateBlock;
-
-typedef struct {
-    PrivateBlock blocks[MAX_PRIVATE_BLOCKS];
+    Extent blocks[MAX_PRIVATE_BLOCKS];
     size_t count;
 } PrivateBlocks;
 
@@ -102,7 +98,7 @@ TraceCounts be_run_traced(const RegionCall *call, bool seeks_races) {
 
 static inline bool is_among(const PrivateBlocks *blocks, const char *address) {
     for (size_t i = 0; i < blocks->count; i++)
-        if ((uintptr_t)address - (uintptr_t)blocks->blocks[i].start < blocks->blocks[i].bytes)
+        if (extent_holds(blocks->blocks[i], address))
             return true;
     return false;
 }
@@ -327,7 +323,7 @@ static void *push(PrivateBlocks *blocks, size_t bytes) {
         note_obstacle("holds more than the limit of 256 allocations in one thread");
         return block;
     }
-    blocks->blocks[blocks->count++] = (PrivateBlock){block, bytes};
+    blocks->blocks[blocks->count++] = (Extent){block, bytes};
     self->private_bytes += private_block_bytes(bytes);
     if (self->private_bytes > self->counts.private_bytes)
         self->counts.private_bytes = self->private_bytes;
@@ -335,7 +331,7 @@ static void *push(PrivateBlocks *blocks, size_t bytes) {
 }
 
 static void pop(PrivateBlocks *blocks) {
-    PrivateBlock block = blocks->blocks[--blocks->count];
+    Extent block = blocks->blocks[--blocks->count];
     self->private_bytes -= private_block_bytes(block.bytes);
     be_pool_free(block.start);
 }

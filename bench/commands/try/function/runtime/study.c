@@ -1,9 +1,8 @@
-#include "offer.h"
-
+/* The FunctionStudy that `try` looks for. */
 #include "calls.h"
 #include "data.h"
-#include "facts.h"
 #include "port.h"
+#include "profile.h"
 #include "support/memory.h"
 #include "verify.h"
 
@@ -34,8 +33,8 @@ static StudiedLoop loop_of(const BeProblem *described, size_t index) {
 }
 
 static Travel travel_of(const BeProblem *described, long ported) {
-    return facts_travel(described->shape,
-                        ported == ALL_LOOPS ? NULL : region_place((size_t)ported));
+    return profile_travel(described->shape,
+                          ported == ALL_LOOPS ? NULL : region_place((size_t)ported));
 }
 
 static const char *time_one_ported(Problem *problem, size_t loop, void *const *arrays) {
@@ -71,10 +70,8 @@ static const char *call_with_one_ported(const BeProblem *described, size_t loop)
     return cause;
 }
 
-void offer_study(void) {
-    breakeven_function.loop_count = loop_count;
-    breakeven_function.steps = steps_of;
-    breakeven_function.loop = loop_of;
-    breakeven_function.travel = travel_of;
-    breakeven_function.call_with_one_ported = call_with_one_ported;
-}
+FunctionStudy breakeven_function = {.loop_count = loop_count,
+                                    .steps = steps_of,
+                                    .loop = loop_of,
+                                    .travel = travel_of,
+                                    .call_with_one_ported = call_with_one_ported};

@@ -1,4 +1,4 @@
-#include "facts.h"
+#include "profile.h"
 
 #include "calls.h"
 #include "data.h"
@@ -6,12 +6,12 @@
 #include "support/memory.h"
 #include "watcher.h"
 
-/* That many take some 50 ms. */
+/* Of one watched run, which then takes some 50 ms. */
 static const double max_instructions = 4e7;
 /* An even number, since code that swaps two grids may take two steps at once. */
 enum { FEW_STEPS = 4, MANY_STEPS = 1000, MAX_KINDS = 64 };
 
-static Facts facts;
+static Profile profile;
 static size_t largest_asked; /* of the sizes for which larger runs were worth watching */
 
 /* A run that was watched, and what each of its steps did. Its size is 0 if there was none. */
@@ -25,7 +25,7 @@ static const char *watch_at(const Problem *problem, size_t size, size_t steps, S
     *sample = (Sample){.run.ported = sample->run.ported};
     if (problem_resize(&small, problem, size, steps) || data_check_shapes(&small))
         return NULL;
-    RETURN_IF_FAILED(watcher_run(&small, &facts, &sample->run));
+    RETURN_IF_FAILED(watcher_run(&small, &profile, &sample->run));
     sample->size = size;
     for (CountKind kind = 0; kind < COUNT_KINDS; kind++)
         sample->run.counts.of[kind] = fmax(1, sample->run.counts.of[kind] / (double)steps);
@@ -42,17 +42,17 @@ static void fit_growth(Sample before, Sample last) {
                            ? power_between(before.run.counts.of[kind], last.run.counts.of[kind],
                                            before.size, last.size)
                            : kind != COUNT_LAUNCHES;
-        facts.powers.of[kind] = power;
-        facts.factors.of[kind] = last.run.counts.of[kind] / pow((double)last.size, power);
+        profile.powers.of[kind] = power;
+        profile.factors.of[kind] = last.run.counts.of[kind] / pow((double)last.size, power);
     }
 }
 
 static bool is_cheap(size_t size, size_t steps) {
-    return facts_foresee(&facts, COUNT_INSTRUCTIONS, size) * (double)steps <= max_instructions;
+    return profile_predict(&profile, COUNT_INSTRUCTIONS, size) * (double)steps <= max_instructions;
 }
 
 static size_t cheap_steps(size_t size, size_t steps) {
-    double affordable = max_instructions / facts_foresee(&facts, COUNT_INSTRUCTIONS, size);
+    double affordable = max_instructions / profile_predict(&profile, COUNT_INSTRUCTIONS, size);
     return (size_t)fmin((double)steps, fmax(FEW_STEPS, fmin(MANY_STEPS, affordable)));
 }
 
@@ -122,8 +122,8 @@ static const char *find_carried_state(const Problem *problem) {
     if (!filled)
         return "out of memory";
     if (calls_differ(&small, filled, state_bytes(build_of(WAY_SERIAL)) <= SMALL_STATE_BYTES)) {
-        facts.carries_state = small.facts.carries_state = true;
-        facts.is_unrepeatable |= calls_differ(&small, filled, false);
+        profile.carries_state = small.profile.carries_state = true;
+        profile.is_unrepeatable |= calls_differ(&small, filled, false);
     }
     free(filled);
     return NULL;
@@ -131,7 +131,7 @@ static const char *find_carried_state(const Problem *problem) {
 
 /* Problems that differ only in many steps, or in a size that is like or past those watched, are of
  * one kind. */
-const char *facts_find(Problem *problem) {
+const char *profile_find(Problem *problem) {
     static uint64_t kinds[MAX_KINDS];
     static size_t kind_count;
     if (problem_size(problem) > largest_asked && is_cheap(2 * largest_asked, FEW_STEPS))
@@ -147,7 +147,7 @@ const char *facts_find(Problem *problem) {
             RETURN_IF_FAILED(find_carried_state(problem));
         kinds[kind_count++] = kind;
     }
-    problem->facts = facts;
+    problem->profile = profile;
     return NULL;
 }
 
@@ -157,7 +157,7 @@ static double extrapolated(double before, double last, size_t last_size, size_t 
 }
 
 /* From the two largest sizes at which many steps can be watched, unless the problem's own can. */
-Travel facts_travel(const Problem *problem, const char *ported) {
+Travel profile_travel(const Problem *problem, const char *ported) {
     size_t own = problem_size(problem), size = least_size(problem);
     size_t steps = cheap_steps(2 * size, problem_steps(problem));
     while (2 * size <= own && (size == least_size(problem) || is_cheap(2 * size, steps)))

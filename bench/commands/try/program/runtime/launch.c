@@ -100,12 +100,12 @@ static Shape shape_of(const RegionCall *call, Loaded *loaded) {
         threads = max_private_bytes / (size_t)loaded->private_bytes + 1;
 
     unsigned block_threads = block_threads_for(call, loaded, threads);
+    uint64_t blocks = (threads + block_threads - 1) / block_threads;
     if (block_threads != loaded->block_threads) {
         loaded->block_threads = block_threads;
         loaded->resident_blocks =
             be_cuda_resident_blocks(*kernel_for(loaded, &loaded->limits), block_threads);
     }
-    uint64_t blocks = (threads + block_threads - 1) / block_threads;
     uint64_t max_blocks =
         (uint64_t)loaded->resident_blocks * (has_barrier || loaded->private_bytes ? 1 : MAX_WAVES);
     if (has_barrier && max_blocks > MAX_BLOCKS)

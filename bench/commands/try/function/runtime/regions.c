@@ -10,6 +10,8 @@
 #include <dirent.h>
 #include <unistd.h>
 
+FunctionStudy breakeven_function;
+
 static struct {
     const Problem *problem;
     RegionRunner *runner;

@@ -1,6 +1,7 @@
 /* The user's function as a plug-in's workload. */
 #include "calls.h"
 #include "data.h"
+#include "offer.h"
 #include "profile.h"
 #include "support/memory.h"
 #include "variants.h"
@@ -112,4 +113,5 @@ BE_PLUGIN(registrar) {
                                  .release = release};
     registrar->add_workload(registrar, &workload);
     variants_add(registrar);
+    offer_study();
 }

@@ -1,4 +1,5 @@
-/* The FunctionStudy that `try` looks for. */
+#include "offer.h"
+
 #include "calls.h"
 #include "data.h"
 #include "port.h"
@@ -70,8 +71,10 @@ static const char *call_with_one_ported(const BeProblem *described, size_t loop)
     return cause;
 }
 
-FunctionStudy breakeven_function = {.loop_count = loop_count,
-                                    .steps = steps_of,
-                                    .loop = loop_of,
-                                    .travel = travel_of,
-                                    .call_with_one_ported = call_with_one_ported};
+void offer_study(void) {
+    breakeven_function.loop_count = loop_count;
+    breakeven_function.steps = steps_of;
+    breakeven_function.loop = loop_of;
+    breakeven_function.travel = travel_of;
+    breakeven_function.call_with_one_ported = call_with_one_ported;
+}

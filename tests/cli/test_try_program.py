@@ -83,7 +83,7 @@ int main(int argc, char **argv) {
         for (int i = 0; i < 256; i++)
             x[i] = i, team = omp_get_thread_num() < 64 ? 1 : 500;
     } else {
-#pragma omp parallel for
+#pragma omp parallel for num_threads(strcmp(argv[1], "alone") == 0 ? 1 : omp_get_max_threads())
         for (int i = 0; i < 256; i++)
             x[i] = 1;
     }
@@ -271,6 +271,9 @@ class Answers(ProgramCase):
         timed = [(x["wide_teams"], x["fate"]) for x in answer["runs"] if x["kind"] == "on-gpu"]
         self.assertEqual(timed[0], (True, "differs"))
         self.assertEqual(set(timed[1:]), {(False, "right")})
+
+    def test_a_program_that_sets_its_own_threads(self):
+        self.assertEqual(self.answer(*saved("odd.c"), "--cpu-only", "--", "alone")["threads"], 1)
 
     def test_an_output_that_differs(self):
         answer = self.answer(*saved("odd.c"), "--", "differs")

@@ -54,6 +54,16 @@ static Judgement expect_answer(Verdict verdict, const char *words, const char *s
     return answer.judgement;
 }
 
+static void test_the_gpu_must_beat_the_threads_that_a_program_leaves_idle(void) {
+    imagine();
+    port(2, 0.5, 1);
+    findings.own_threads = 2; /* with 8, it might take 1 + 9 / 4 s */
+    expect_answer(VERDICT_UNKNOWN, "only 2 of the CPU's 8 threads", "use all 8 threads");
+    EXPECT(strstr(cpu_run_words(&findings, best).text, "2 threads"));
+    findings.own_threads = 4;
+    expect_answer(VERDICT_GPU, "2.50× as fast", "heat.c:12");
+}
+
 static void test_the_gpu_must_beat_the_best_cpu_time(void) {
     imagine();
     port(2, 0.5, 1);
@@ -222,6 +232,7 @@ int main(void) {
     test_the_rule_for_rounding();
     test_a_mistake_comes_first();
     test_the_gpu_must_beat_the_best_cpu_time();
+    test_the_gpu_must_beat_the_threads_that_a_program_leaves_idle();
     test_our_port_is_not_held_against_the_gpu();
     test_the_cpu_wins_only_where_any_port_loses();
     test_the_bound_holds_where_the_users_build_is_the_fastest();

@@ -112,6 +112,7 @@ typedef struct {
 
     uint32_t loop_count;
     int32_t running_loop; /* its index plus one, or 0 between loops */
+    int32_t largest_team; /* that any region was to have */
     double start_s;       /* starting the GPU, and loading the kernels */
     double alive_s;       /* from before its constructors to after its destructors; 0 until then */
     char failure[400];    /* why the run could not go on, if that is no loop's fault */

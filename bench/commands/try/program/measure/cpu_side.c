@@ -116,11 +116,14 @@ bool cpu_side_run(Runs *runs, int threads, Error *error) {
         findings->obstacle_run = findings->profile;
         return expect_baseline(runs, error);
     }
-    if (!loops_list(findings, cpu_side_profile(runs)->exchange, error))
+    const Exchange *profile = cpu_side_profile(runs)->exchange;
+    if (!loops_list(findings, profile, error))
         return false;
+    findings->own_threads = profile->largest_team != threads ? profile->largest_team : 0;
     if (by_llvm->loops_s == 0)
         findings->obstacle = OBSTACLE_NO_LOOPS;
-    else if (!try_fewer_threads(
+    else if (findings->own_threads == 0 &&
+             !try_fewer_threads(
                  runs, by_flags && by_flags->wall_s < by_llvm->wall_s ? by_flags : by_llvm, error))
         return false;
     return expect_baseline(runs, error);

@@ -92,6 +92,7 @@ typedef struct {
     /* The fastest runs whose output was right. Only the last may be NULL. */
     const RunRecord *as_built, *best_cpu, *best_gpu;
     const RunRecord *profile; /* the first of KIND_ON_CPU */
+    int own_threads;          /* if the program sets another number than it is given; or 0 */
     Obstacle obstacle;
     const RunRecord *obstacle_run; /* that showed it, or NULL */
 
@@ -107,6 +108,11 @@ typedef struct {
 /* Such a loop was never launched. */
 static inline bool is_found_on_cpu(LoopOutcome outcome) {
     return outcome == LOOP_UNPORTABLE || outcome == LOOP_RACES;
+}
+
+/* That a run on the CPU really had. */
+static inline int run_threads(const Findings *findings, const RunRecord *run) {
+    return findings->own_threads > 0 ? findings->own_threads : run->threads;
 }
 
 static inline bool findings_have_gpu(const Findings *findings) {

@@ -87,10 +87,11 @@ static const char *cause_of(const ProgramAnswer *answer) {
                                         [COST_KERNELS] = "kernels",
                                         [COST_LOOPS_ON_CPU] = "loops-on-cpu"};
     const Findings *findings = answer->findings;
-    return findings->obstacle != OBSTACLE_NONE     ? obstacles[findings->obstacle]
-           : !findings_have_gpu(findings)          ? "no-gpu"
-           : answer->judgement.is_gain_unexplained ? "noise"
-                                                   : costs[answer->judgement.limit];
+    return findings->obstacle != OBSTACLE_NONE        ? obstacles[findings->obstacle]
+           : !findings_have_gpu(findings)             ? "no-gpu"
+           : answer->judgement.is_gain_unexplained    ? "noise"
+           : answer->judgement.more_threads_might_win ? "few-threads"
+                                                      : costs[answer->judgement.limit];
 }
 
 static void put_summary(Object *object, const ProgramAnswer *answer) {
@@ -115,7 +116,7 @@ static void put_summary(Object *object, const ProgramAnswer *answer) {
     put_number(object, "kernels_s", judgement->costs[COST_KERNELS]);
     put_number(object, "host_cpu_s", findings->host_cpu_s);
     put_number(object, "host_gpu_s", judgement->costs[COST_HOST_CODE] + judgement->host_moving_s);
-    put_number(object, "threads", findings->as_built->threads);
+    put_number(object, "threads", run_threads(findings, findings->as_built));
     put_number(object, "tolerance", findings->tolerance);
     put_text(object, "built_with", cpu_run_words(findings, findings->as_built).text);
     put_text(object, "tuned_with", cpu_run_words(findings, findings->best_cpu).text);

@@ -94,6 +94,8 @@ LongString first_step_sentence(const ProgramAnswer *answer) {
                first_racing_loop(findings)->facts.place);
     else if (findings->obstacle == OBSTACLE_NO_LOOPS)
         advise_openmp(answer, &step);
+    else if (judgement->more_threads_might_win)
+        APPEND(step.text, "Let it use all %d threads, and try again.", findings->as_built->threads);
     else if (findings->obstacle == OBSTACLE_BUILD_FAILS)
         APPEND(step.text, "Build it with clang or flang yourself, and look for what it relies on "
                           "in your own compiler, such as a variable that is never set.");

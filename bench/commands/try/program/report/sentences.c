@@ -18,7 +18,7 @@ LongString cpu_run_words(const Findings *findings, const RunRecord *run) {
            run->kind == KIND_AS_BUILT     ? findings->built_with.text
            : run->kind == KIND_BEST_FLAGS ? findings->tuned_with.text
                                           : "LLVM",
-           threads_words(run->threads).text);
+           threads_words(run_threads(findings, run)).text);
     return words;
 }
 
@@ -111,6 +111,10 @@ static void add_cause(const ProgramAnswer *answer, LongString *sentence) {
     if (judgement->is_gain_unexplained)
         APPEND(sentence->text, " But its loops on the GPU do not account for that gain, which may "
                                "be this machine's noise.");
+    else if (judgement->more_threads_might_win)
+        APPEND(sentence->text,
+               " But it uses only %d of the CPU's %d threads, and might be as fast with all.",
+               answer->findings->own_threads, answer->findings->as_built->threads);
     else if (judgement->verdict == VERDICT_UNKNOWN && judgement->could_win)
         APPEND(sentence->text, " So the fault may be our port's, which loses most in %s (%s).",
                costs[judgement->limit], format_seconds(judgement->costs[judgement->limit]).text);
@@ -157,7 +161,8 @@ LongString answer_sentence(const ProgramAnswer *answer) {
         APPEND(sentence.text, "%s", verdict_openings[winners[verdict]]);
     add_times(answer, &sentence);
     add_obstacle(findings, &sentence);
-    if (verdict != VERDICT_GPU && !answer->judgement.is_gain_unexplained)
+    if (verdict != VERDICT_GPU && !answer->judgement.is_gain_unexplained &&
+        !answer->judgement.more_threads_might_win)
         add_bound(answer, &sentence);
     if (findings->best_gpu)
         add_cause(answer, &sentence);

@@ -113,10 +113,18 @@ static bool loops_explain_gain(const Findings *findings) {
     return saved_s > 0.5 * (findings->best_cpu->wall_s - findings->best_gpu->wall_s);
 }
 
+static bool more_threads_might_win(const Findings *findings) {
+    double cpu_s = findings->best_cpu->wall_s;
+    double used_share =
+        fmin(1, (double)run_threads(findings, findings->as_built) / findings->as_built->threads);
+    double least_cpu_s = cpu_s - fmin(cpu_s, loops_cpu_s(findings)) * (1 - used_share);
+    return likely_winner(least_cpu_s / findings->best_gpu->wall_s) != WINNER_GPU;
+}
+
 static Verdict decide(const Findings *findings, const Judgement *judgement) {
     if (!findings_have_gpu(findings))
         return VERDICT_NO_GPU;
-    if (!findings->best_gpu || judgement->is_gain_unexplained)
+    if (!findings->best_gpu || judgement->is_gain_unexplained || judgement->more_threads_might_win)
         return VERDICT_UNKNOWN;
     Winner winner = likely_winner(judgement->speedup);
     if (winner == WINNER_GPU)
@@ -158,8 +166,9 @@ Judgement judge_program(const Findings *findings) {
     judgement.could_win = likely_winner(cpu_s / judgement.least_gpu_s) == WINNER_GPU;
     if (findings->best_gpu) {
         find_costs(findings, &judgement);
-        judgement.is_gain_unexplained =
-            likely_winner(judgement.speedup) == WINNER_GPU && !loops_explain_gain(findings);
+        bool is_faster = likely_winner(judgement.speedup) == WINNER_GPU;
+        judgement.is_gain_unexplained = is_faster && !loops_explain_gain(findings);
+        judgement.more_threads_might_win = is_faster && more_threads_might_win(findings);
     }
     find_slowest_loops(findings, &judgement);
     judgement.verdict = decide(findings, &judgement);

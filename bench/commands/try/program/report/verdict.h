@@ -23,6 +23,8 @@ typedef struct {
     bool could_win;        /* such a port */
     /* The program ran faster, but its loops on the GPU do not account for that. */
     bool is_gain_unexplained;
+    /* It ran faster, but it keeps to fewer threads than the CPU has, and might not with all. */
+    bool more_threads_might_win;
 
     double costs[COST_COUNT]; /* of gpu_s */
     double host_moving_s;     /* the part of the moving that host code waits for */

@@ -153,6 +153,8 @@ void be_fork(int32_t index, void *arguments, int32_t is_parallel) {
         return;
     }
     int team = team_for(region, requested);
+    if (team > be_exchange->largest_team)
+        be_exchange->largest_team = team;
     RegionCall call = {index,     region, &be_exchange->loops[index],
                        arguments, team,   requested > 0 ? requested : __wrap_omp_get_max_threads()};
     LoopSample *sample = be_count_run(call.findings);

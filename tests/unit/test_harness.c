@@ -220,6 +220,78 @@ static void a_wrong_answer_gets_no_timing(void) {
     }
 }
 
+static size_t calls_since_open;
+
+static const char *open_once_only(BeCall *call) {
+    (void)call;
+    calls_since_open = 0;
+    return NULL;
+}
+
+/* Like a kernel that never resets its work queue's counter. */
+static const char *double_once_only(const BeCall *call) {
+    for (size_t i = 0; i < call->count && calls_since_open == 0; i++)
+        ((int32_t *)call->buffers[1])[i] = 2 * ((const int32_t *)call->buffers[0])[i];
+    calls_since_open++;
+    return NULL;
+}
+
+static const char *launch_once_only(const BeCall *call) {
+    return fake_launch(double_once_only, call);
+}
+
+static const char *describe_doubles(const BeRequest *request, BeProblem *problem) {
+    problem->work = (double)request->size;
+    be_add_array(problem, BE_IN | BE_PER_ITEM, BE_I32, 1);
+    be_add_array(problem, BE_OUT | BE_PER_ITEM, BE_I32, 1);
+    return NULL;
+}
+
+static double verify_doubles(const BeProblem *problem, void *const *buffers,
+                             const void *reference) {
+    (void)reference;
+    double faults = 0;
+    for (size_t i = 0; i < problem->items; i++)
+        faults += ((const int32_t *)buffers[1])[i] != 2 * ((const int32_t *)buffers[0])[i];
+    return 2 * faults;
+}
+
+static void ignore_report(const Timing *timing, const char *isa) {
+    (void)timing, (void)isa;
+}
+
+static void the_first_answer_does_not_pass_for_later_calls(void) {
+    const BeWorkload workload = {.struct_bytes = sizeof workload,
+                                 .name = "doubles",
+                                 .dtypes = BE_I32,
+                                 .describe = describe_doubles,
+                                 .verify = verify_doubles};
+    const BeVariant variants[] = {{sizeof(BeVariant), "doubles", "tuned", BE_CPU, 0,
+                                   VARIANT_FOREIGN, "", open_once_only, double_once_only, NULL},
+                                  {sizeof(BeVariant), "doubles", "tuned", BE_GPU, 0,
+                                   VARIANT_FOREIGN, "", open_once_only, launch_once_only, NULL}};
+    machine.registry.registrar.add_workload(&machine.registry.registrar, &workload);
+    machine.registry.registrar.add_variants(&machine.registry.registrar, variants,
+                                            COUNT_OF(variants));
+    ProblemData problem_data;
+    fake_reset(1);
+    open_problem_data(&problem_data, &machine, "doubles", "size=100", NULL);
+    FOR_EACH_MODE (mode, ANY_MODE) {
+        Timing timing =
+            measure_trial(&machine, &problem_data, case_of(&machine, &problem_data, "tuned", mode),
+                          (Trial){{0, 0, 0, 1}, true, INFINITY, INFINITY});
+        EXPECT_FOR(modes[mode].name,
+                   timing.status ==
+                       (mode == MODE_OVERLAPPED ? STATUS_NOT_APPLICABLE : STATUS_WRONG));
+    }
+    CheckCounts tally = {.report = ignore_report};
+    Job job = {.workload = problem_data.instance.workload, .seed = 1};
+    settings_read(&job.settings, "size=100");
+    need(check_workload(&machine, &job, false, &tally, &error));
+    EXPECT(tally.passed == 0 && tally.failed >= MODE_COUNT - 1);
+    problem_data_close(&problem_data);
+}
+
 static void a_library_that_gave_up_accuracy_is_left_out_only_if_its_answer_fails(void) {
     fake_reset(1);
     fake.inexact = "it perturbed the input";
@@ -369,6 +441,7 @@ int main(void) {
     an_in_out_buffer_is_restored_off_the_clock();
     every_step_is_needed();
     a_wrong_answer_gets_no_timing();
+    the_first_answer_does_not_pass_for_later_calls();
     a_library_that_gave_up_accuracy_is_left_out_only_if_its_answer_fails();
     limits_are_reported();
     a_fault_at_any_call_is_reported_and_leaks_nothing();

@@ -63,6 +63,8 @@ typedef struct {
     void (*close)(Runner *runner); /* optional */
     const char *(*call)(void *context);
     const char *(*prepare)(void *context); /* off the clock: puts the buffers back as they were */
+    /* Optional: poisons the outputs in this side's own memory, if that is not the instance's. */
+    const char *(*poison)(Runner *runner);
     /* Off the clock: brings the outputs where the host can read them, and looks at the guards. */
     bool (*collect)(Runner *runner, bool *guarded);
 } Side;

@@ -21,7 +21,6 @@ static Chunking fine_chunking(const Instance *instance) {
 static const char *call_in_slices(Runner *runner) {
     const BeProblem *problem = &runner->instance->problem;
     size_t slices = slices_for(problem, runner->chunking);
-    instance_reset_outputs(runner->instance, runner->block);
     for (size_t index = 0; index < slices; index++) {
         Slice slice = slice_of(problem, index, slices);
         runner->call.first = slice.first;
@@ -32,6 +31,8 @@ static const char *call_in_slices(Runner *runner) {
 }
 
 static bool call_again(Runner *runner) {
+    if (!runner_poison_outputs(runner))
+        return false;
     if (mode_has(runner->what.mode, ON_GPU) || !instance_is_sliceable(runner->instance))
         return runner_call(runner, &(double){0});
     return runner_passes(runner, call_in_slices(runner), STATUS_FAILED);

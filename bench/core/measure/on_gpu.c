@@ -172,6 +172,13 @@ static const char *prepare(void *context) {
     return gpu->finish(gpu, STREAM_COMPUTE);
 }
 
+static const char *poison(Runner *runner) {
+    if (!runner->managed)
+        return poison_outputs(runner, runner->call.device);
+    instance_reset_outputs(runner->instance, runner->managed);
+    return NULL;
+}
+
 static const char *look_at_guard(Device *gpu, const char *guard, int byte, bool *guarded) {
     char copy[GUARD_BYTES];
     RETURN_IF_FAILED(gpu->copy(gpu, copy, guard, GUARD_BYTES, COPY_DOWN));
@@ -207,4 +214,5 @@ const Side on_gpu = {.open = open_gpu,
                      .close = close_gpu,
                      .call = play_schedule,
                      .prepare = prepare,
+                     .poison = poison,
                      .collect = collect};

@@ -114,6 +114,12 @@ bool runner_call(Runner *runner, double *seconds) {
                          STATUS_FAILED);
 }
 
+bool runner_poison_outputs(Runner *runner) {
+    instance_reset_outputs(runner->instance, runner->instance->host);
+    return !side_of(runner)->poison ||
+           runner_passes(runner, side_of(runner)->poison(runner), STATUS_FAILED);
+}
+
 static bool check_outputs(Runner *runner, double *error) {
     bool guarded = true;
     char *outputs = runner->managed ? runner->managed : runner->instance->host;

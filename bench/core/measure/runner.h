@@ -14,6 +14,8 @@ TimedCall runner_timed_call(Runner *runner);
 /* Puts back what the last call changed, if anything. */
 const char *runner_restore(Runner *runner);
 bool runner_call(Runner *runner, double *seconds);
+/* So that an answer that is left from an earlier call cannot pass the next check. */
+bool runner_poison_outputs(Runner *runner);
 /* Checks the latest call's outputs, and all guard bytes. */
 bool runner_verify(Runner *runner, double *error);
 /* The size of the OpenMP team that the calls use. */

@@ -53,7 +53,8 @@ static const char *start_own_threads(Runner *runner, double call_s) {
 }
 
 /* The first check is of a call on poisoned memory. The second is of the last call, and catches a
- * variant that goes wrong only on memory that an earlier call has written. */
+ * variant that goes wrong only on memory that an earlier call has written. A plug-in's outputs are
+ * poisoned in between, in case only its first call does the work. `check` does so for ours. */
 static bool time_and_check(Runner *runner, Trial trial, double end_s, Timing *timing) {
     if (!call_first(runner, trial, timing))
         return false;
@@ -65,6 +66,8 @@ static bool time_and_check(Runner *runner, Trial trial, double end_s, Timing *ti
     }
     if (call_s * (double)(trial.sampling.min_samples + 1) > left_s)
         trial.sampling.min_samples = 1;
+    if (runner->what.variant->traits & VARIANT_FOREIGN && !runner_poison_outputs(runner))
+        return false;
     runner_enter(runner);
     const char *failure = start_own_threads(runner, call_s);
     if (!failure)

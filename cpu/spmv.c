@@ -3,7 +3,7 @@
  * plain:    a loop over the rows, which is in rows.h.
  * tuned:    threads get equal numbers of entries, and not of rows.
  * gathered: the same, with eight entries at a time. A row of up to eight has no branch to
- * mispredict. It needs AVX-512. */
+ *           mispredict. It needs AVX-512. */
 #include "rows.h"
 
 static const char *spmv_plain(const BeCall *call) {

@@ -1,9 +1,8 @@
 // Running sums on the GPU. Their twin is cpu/scan.c.
 //
 // tuned: the array is read once. A block keeps its tile in shared memory and publishes the tile's
-// sum.
-//        It adds up those of the tiles before it, back to one that has published the sum of all so
-//        far. This is Merrill and Garland's look-back, which CUB uses too. Memory would idle
+//        sum. It adds up those of the tiles before it, back to one that has published the sum of
+//        all so far. This is Merrill and Garland's look-back, which CUB uses too. Memory would idle
 //        while blocks wait for each other, so each also fetches a later tile into the L2 cache.
 #include "patterns.cuh"
 #include "workloads/scan/scan.h"

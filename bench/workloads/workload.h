@@ -14,8 +14,8 @@ typedef struct {
     const char *unit; /* on the axis of a plot [its name] */
     size_t growth;    /* of a sweep along it [4] */
     Reshaping reshaping;
-    const char
-        *yields_to; /* an option that, if the user gives it, takes this one out of a series */
+    /* An option that, if the user gives it, takes this one out of a series. */
+    const char *yields_to;
 } Option;
 
 typedef struct {

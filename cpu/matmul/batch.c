@@ -1,7 +1,7 @@
 /* A batch of square products on the CPU. Each thread takes whole ones.
  *
- * tuned: code for each small edge, with all its loops unrolled. Larger ones use the micro-kernel on
- * B as it lies, and the largest the whole product, which packs B. */
+ * tuned: code for each small edge, with all its loops unrolled. Larger edges use the micro-kernel
+ *        on an unpacked B, and the largest use the blocked product, which packs it. */
 #include "../loops.h"
 #include "gemm.h"
 

@@ -67,7 +67,7 @@ SPECIALISED Keys shuffle(Keys a, Keys b, Keys from) {
  *   store_some(to, keys, count) the first keys only
  *   split(keys, pivot, low, high_end)
  *       writes the keys below the pivot from `low` upwards and the others downwards from
- * `high_end`, and returns how many were below. It may overwrite one vector's room at each place. */
+ *       `high_end`, and returns how many were below. It may overwrite a whole vector at both. */
 #if defined(__AVX512F__)
 #include "keys_avx512.h"
 #elif defined(__AVX2__)

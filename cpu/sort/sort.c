@@ -15,7 +15,7 @@ enum { FLOAT_KEYS = BE_F32, UNSIGNED_KEYS = BE_U32, SIGNED_KEYS = BE_I32, MANTIS
 enum { FLOAT_KEYS = BE_F64, UNSIGNED_KEYS = BE_U64, SIGNED_KEYS = BE_I64, MANTISSA_BITS = 52 };
 #endif
 
-enum { MIN_KEYS_FOR_NEARLY = 8192 }; /* at whether they are nearly in order */
+enum { MIN_KEYS_FOR_NEARLY = 8192 }; /* fewer are not tested for being nearly in order */
 
 static int compare_unsigned(const void *left, const void *right) {
     KeyBits a = *(const KeyBits *)left, b = *(const KeyBits *)right;

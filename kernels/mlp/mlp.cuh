@@ -21,7 +21,7 @@ struct Pass {
     float *output;         // this slice's results, or the whole gradient and the loss
     float *units, *deltas; // each layer's [rows x outputs], one layer after another
     float *losses;         // [rows]: each row's share of the mean
-    float *partial_sums;   // for sum_columns
+    float *partial_sums;   // for sum_biases_and_loss
     size_t rows;
     float row_weight; // 1 / the whole batch
     bool accumulate;  // whether the gradient already holds earlier slices
@@ -84,7 +84,7 @@ Dense gradient_product(const Pass &pass, size_t l);
 // The steps between the products, in steps.cu.
 void add_bias(const Pass &pass, size_t l, cudaStream_t stream); // and ReLU, but in the last layer
 void finish_rows(const Pass &pass, cudaStream_t stream); // their results, or losses and deltas
-void gate_deltas(const Pass &pass, size_t l, cudaStream_t stream); // zero where the ReLU was shut
+void gate_deltas(const Pass &pass, size_t l, cudaStream_t stream); // zero where a ReLU gave 0
 void sum_biases_and_loss(const Pass &pass, cudaStream_t stream);
 constexpr size_t SUM_PARTS = 256; // partial sums for each unit
 

@@ -12,7 +12,7 @@
 #include <omp.h>
 #include <stdlib.h>
 
-/* A whole number of rounds for every build's loop, and long beside starting a team. */
+/* A piece is a whole number of rounds of each build's loop, and outlasts the start of a team. */
 enum {
     FLOPS_A_PIECE = 384 << 12,
     PIECES_A_THREAD = 24,
@@ -70,8 +70,7 @@ static const char *cpu_multiply_add(void *context) {
     return NULL;
 }
 
-/* Each thread rereads its own share, which therefore stays in its caches if it fits. The schedule
- * is dynamic, so that one slow core does not lower the ceiling of all. */
+/* Each thread rereads its own share, which therefore stays in its caches if it fits. */
 static const char *cpu_read(void *context) {
     CeilingRun *run = context;
     size_t threads = (size_t)run->threads, share = run->bytes / threads / 512 * 512;

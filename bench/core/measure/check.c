@@ -137,11 +137,11 @@ bool check_workload(const Machine *machine, const Job *job, bool quick, CheckCou
     const BeWorkload *workload = &job->workload->base;
     const char *only = settings_get(&job->settings, "dtype");
     bool has_options = job->settings.count > (only ? 1 : 0) || job->model;
+    const CheckRun run = {machine, quick, tally};
     if (job->input_count > 0 && !only) /* the inputs settle the type */
-        return check_job(&(CheckRun){machine, quick, tally}, job, error);
+        return check_job(&run, job, error);
     const char *const *all_options =
         workload->awkward_options && !has_options ? workload->awkward_options : no_options;
-    const CheckRun run = {machine, quick, tally};
     FOR_EACH_DTYPE (type, workload->dtypes & (only ? dtype_named(only) : ~0U)) {
         if (!only && dtype_is_for_gpus(type->dtype) && !machine_has_gpu(machine))
             continue;

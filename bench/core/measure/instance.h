@@ -12,8 +12,8 @@ enum { POISON = 0xFF, OUTPUT_GUARD = 0xA5, GUARD_BYTES = 256, MAX_SETS = 256 };
 typedef struct {
     const Workload *workload;
     CaseKey key;
-    const BeVariant
-        *reference_variant; /* whose outputs count as right, if there is no verify function */
+    /* Its outputs count as right, if there is no verify function. */
+    const BeVariant *reference_variant;
     BeProblem problem;
     uint64_t seed;
 

@@ -65,11 +65,12 @@ static const char *describe(const Workload *workload, const BeRequest *request, 
     const char *refusal = workload->base.describe(request, problem);
     current_callback_leave();
     RETURN_IF_FAILED(refusal);
-    LongString fault = {""};
     const char *wrong = defaults_check_problem(&workload->base, problem);
-    APPEND(fault.text, "%s", wrong ? wrong : "");
-    if (wrong)
+    if (wrong) {
+        LongString fault = {""}; /* a copy, since `wrong` may lie in refuse()'s own buffer */
+        APPEND(fault.text, "%s", wrong);
         return refuse("the description of %s is refused: %s", name, fault.text);
+    }
     if (workload->suite == SUITE_PLUG_IN)
         note_options(workload, request, problem);
     *key = (CaseKey){.dtype = problem->dtype, .size = problem->items};

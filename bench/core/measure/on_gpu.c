@@ -179,7 +179,7 @@ static const char *poison(Runner *runner) {
     return NULL;
 }
 
-static const char *look_at_guard(Device *gpu, const char *guard, int byte, bool *guarded) {
+static const char *check_guard(Device *gpu, const char *guard, int byte, bool *guarded) {
     char copy[GUARD_BYTES];
     RETURN_IF_FAILED(gpu->copy(gpu, copy, guard, GUARD_BYTES, COPY_DOWN));
     *guarded &= guard_is_intact(copy, byte);
@@ -191,15 +191,15 @@ static const char *fetch_outputs(Runner *runner, Device *gpu, bool *guarded) {
     const char *scratch = runner->call.scratch;
     runner->keep_down_s = 0;
     if (scratch)
-        RETURN_IF_FAILED(look_at_guard(gpu, scratch + runner->call.scratch_bytes, POISON, guarded));
+        RETURN_IF_FAILED(check_guard(gpu, scratch + runner->call.scratch_bytes, POISON, guarded));
     for (size_t buffer = 0; buffer < instance->problem.buffer_count && !runner->managed; buffer++) {
         size_t first = instance->offsets[buffer], end = instance_guard(instance, buffer);
         if (!(instance->problem.buffer_roles[buffer] & BE_OUT))
             continue;
         if (stays_on_device(runner, buffer))
             RETURN_IF_FAILED(copy_whole(runner, gpu, buffer, COPY_DOWN, &runner->keep_down_s));
-        RETURN_IF_FAILED(look_at_guard(gpu, runner->block + first - GUARD_BYTES, POISON, guarded));
-        RETURN_IF_FAILED(look_at_guard(gpu, runner->block + end, OUTPUT_GUARD, guarded));
+        RETURN_IF_FAILED(check_guard(gpu, runner->block + first - GUARD_BYTES, POISON, guarded));
+        RETURN_IF_FAILED(check_guard(gpu, runner->block + end, OUTPUT_GUARD, guarded));
     }
     return NULL;
 }

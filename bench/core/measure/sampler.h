@@ -25,7 +25,7 @@ typedef struct {
 bool sampler_has_enough(const Samples *samples, double elapsed_s, Sampling sampling);
 
 /* A sample is the mean of enough back-to-back calls to dwarf the reading of the clock. Returns
- * NULL, or the subject's failure. */
+ * NULL, or the call's failure. */
 const char *sampler_run(TimedCall timed, Sampling sampling, Samples *samples);
 /* One sample of `repeats` calls. */
 const char *sampler_time(TimedCall timed, size_t repeats, double *each_s);

@@ -38,7 +38,7 @@ static bool call_first(Runner *runner, Trial trial, Timing *timing) {
     return called && runner_verify(runner, &timing->error);
 }
 
-static bool is_enough(const Runner *runner, Trial trial, double call_s, double left_s) {
+static bool first_call_is_enough(const Runner *runner, Trial trial, double call_s, double left_s) {
     bool is_hot = runner->instance->key.situation == SITUATION_HOT;
     return runner->what.mode == MODE_HOST &&
            ((is_hot && call_s > trial.single_call_s) || (call_s > long_call_s && call_s > left_s));
@@ -59,7 +59,7 @@ static bool time_and_check(Runner *runner, Trial trial, double end_s, Timing *ti
     if (!call_first(runner, trial, timing))
         return false;
     double call_s = timing->first_call_s, left_s = end_s - clock_now_s();
-    if (is_enough(runner, trial, call_s, left_s)) {
+    if (first_call_is_enough(runner, trial, call_s, left_s)) {
         timing->samples = (Samples){1, {call_s}};
         timing->median_s = timing->low_s = timing->high_s = timing->compute_s = call_s;
         return true;

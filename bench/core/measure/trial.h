@@ -8,8 +8,8 @@ typedef struct {
     Sampling sampling;
     bool is_first;    /* so the phases are timed too, and the first call finds the threads asleep */
     double allowed_s; /* if the calls turn out too long for this, it makes as few as it can */
-    double
-        single_call_s; /* a first call this long on the CPU is the only one, if the case is hot */
+    /* A first call this long on the CPU is the only one, if the case is hot. */
+    double single_call_s;
 } Trial;
 
 /* The row's status says how it went. Only STATUS_OK comes with times. */

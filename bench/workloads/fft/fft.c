@@ -126,6 +126,8 @@ static DirectSum sum_directly(const Twiddles *twiddles, const void *data, size_t
     return (DirectSum){real + imaginary * I, energy};
 }
 
+/* Otherwise each transform's sum is parallel. The serial loops over the batch are written apart,
+ * since a region nested in an `if (false)` one would start new threads for every transform. */
 static bool is_parallel_over_batch(const FftShape *shape) {
     return shape->points < PARALLEL_ITEMS && shape->points * shape->batch >= PARALLEL_ITEMS;
 }

@@ -97,12 +97,10 @@ double batch_verify(const BeProblem *problem, void *const *buffers, const void *
     const Batch *batch = problem->shape;
     const Dtype *type = dtype_of(problem->dtype);
     const ExpectedRow *rows = reference;
-    size_t edge = problem->items;
+    size_t edge = problem->items, row_count = batch->shape.batch * edge;
     double share = batch->inputs[0].table ? 4 * (double)edge * type->roundoff : 0, worst = 0;
-#pragma omp parallel for reduction(max                                                             \
-                                   : worst) if (batch->shape.batch * edge * edge >=                \
-                                                PARALLEL_ITEMS)
-    for (size_t row = 0; row < batch->shape.batch * edge; row++) {
+#pragma omp parallel for reduction(max : worst) if (row_count * edge >= PARALLEL_ITEMS)
+    for (size_t row = 0; row < row_count; row++) {
         double ratio =
             excess(project(problem, buffers[MATMUL_C], row).value - rows[row].value,
                    share * (rows[row].sizes + (double)(edge * edge) * type->least_normal));

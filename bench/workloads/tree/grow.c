@@ -100,13 +100,13 @@ static bool grow_tree(Grower *grower) {
 }
 
 bool tree_grow(const ForestSpec *spec, Model *model) {
-    size_t most_nodes = (size_t)2 << spec->depth;
+    size_t max_nodes = (size_t)2 << spec->depth;
     *model = (Model){.features = spec->features,
                      .outputs = spec->outputs,
                      .trees = malloc(spec->trees * sizeof(ModelTree)),
-                     .nodes = malloc(spec->trees * most_nodes * sizeof(ModelNode)),
+                     .nodes = malloc(spec->trees * max_nodes * sizeof(ModelNode)),
                      .bases = calloc(spec->outputs, sizeof(double))};
-    Grower grower = {spec, model, malloc(most_nodes * sizeof(Origin)), 0, 0};
+    Grower grower = {spec, model, malloc(max_nodes * sizeof(Origin)), 0, 0};
     bool grown = model->trees && model->nodes && model->bases && grower.origins;
     for (size_t t = 0; t < spec->trees && grown; t++) {
         model->trees[model->tree_count++] =

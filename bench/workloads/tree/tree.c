@@ -16,7 +16,7 @@ enum {
     MAX_NODES = 1 << 26,
     USUAL_WALKS = 1 << 23,
     DISTINCT_WALKS = 1 << 21,
-    FEWEST_DISTINCT_ROWS = 1024
+    MIN_DISTINCT_ROWS = 1024
 };
 
 typedef struct {
@@ -146,7 +146,7 @@ static const char *take_rows(const BeRequest *request, BeProblem *problem, Scori
 /* The reference walks ten times as slowly as the variants. So generated rows repeat, after far more
  * branches than a predictor can learn, and at an odd distance, which no block of rows shares. */
 static size_t count_distinct_rows(const Scoring *scoring, size_t items) {
-    size_t generated = DISTINCT_WALKS / (scoring->model->tree_count + 1) + FEWEST_DISTINCT_ROWS;
+    size_t generated = DISTINCT_WALKS / (scoring->model->tree_count + 1) + MIN_DISTINCT_ROWS;
     size_t period = scoring->rows.table ? scoring->rows.table->rows : generated | 1;
     return period < items ? period : items;
 }

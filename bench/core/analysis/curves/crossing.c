@@ -2,10 +2,9 @@
 
 #include <math.h>
 
-/* A tie is a range of at least this factor, over which neither side leads by more than that ratio.
- */
+/* A tie spans sizes at least TIE_SPAN-fold apart, and no side leads in it by over `tie_ratio`. */
 enum { TIE_SPAN = 2 };
-static const double level_ratio = 1.15;
+static const double tie_ratio = 1.15;
 
 Winner winner_of(Interval speedup, double level) {
     if (isnan(speedup.value))
@@ -75,16 +74,15 @@ static LeadChanges find_lead_changes(const Curve *curve, Mode mode, double level
     return leads;
 }
 
-/* Whether the bracket is wide because the sides are level, rather than for noise or want of points.
- */
-static bool stays_level(const Curve *curve, Mode mode, double level, Crossing crossing) {
+/* Whether the bracket is wide because the sides are tied, and not from noise or too few points. */
+static bool stays_tied(const Curve *curve, Mode mode, double level, Crossing crossing) {
     size_t first = 0, last = 0;
     FOR_EACH_POINT (point, curve) {
         Interval speedup = point->speedup[mode];
         if (point->position < crossing.low || point->position > crossing.high ||
             winner_of(speedup, level) != WINNER_TIE)
             continue;
-        if (fmax(speedup.value / level, level / speedup.value) > level_ratio)
+        if (fmax(speedup.value / level, level / speedup.value) > tie_ratio)
             return false;
         first = first ? first : point->position;
         last = point->position;
@@ -115,6 +113,6 @@ Crossing crossing_find(const Curve *curve, Mode mode, double level, double margi
     }
     crossing.is_tie =
         (crossing.outcome == OUTCOME_CROSSES || crossing.outcome == OUTCOME_UNCLEAR) &&
-        stays_level(curve, mode, level, crossing);
+        stays_tied(curve, mode, level, crossing);
     return crossing;
 }

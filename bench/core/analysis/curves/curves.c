@@ -180,9 +180,9 @@ static void link_situations(Curve *curve, void *const *tree) {
 bool curves_build(const Timing *timings, size_t count, Curves *curves, Error *error) {
     CurveRow *rows = calloc(count + 1, sizeof *rows);
     void *tree = NULL;
-    size_t most_curves = count < MAX_CURVES ? count : MAX_CURVES;
+    size_t max_curves = count < MAX_CURVES ? count : MAX_CURVES;
     *curves =
-        (Curves){malloc((most_curves + 1) * sizeof(Curve)), 0, malloc((count + 1) * sizeof(Point)),
+        (Curves){malloc((max_curves + 1) * sizeof(Curve)), 0, malloc((count + 1) * sizeof(Point)),
                  malloc((count + 1) * sizeof(Result)), rows};
     bool built =
         (rows && curves->curves && curves->points && curves->results) || FAIL_MEMORY(error);

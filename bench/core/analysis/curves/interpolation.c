@@ -40,22 +40,21 @@ static double half_width_of(double variance, double freedom) {
     return log(log_mean_interval((LogMean){.variance = variance, .freedom = freedom}).high);
 }
 
-static double between(double below, double above, double part) {
+static double lerp(double below, double above, double part) {
     return below + part * (above - below);
 }
 
 /* The half-width of the interval is interpolated too, and turned back into a variance. */
 LogMean log_mean_interpolate(LogMean below, LogMean above, double part) {
-    double freedom = 1 / between(1 / below.freedom, 1 / above.freedom, part);
-    double half_width = between(half_width_of(below.variance, below.freedom),
-                                half_width_of(above.variance, above.freedom), part);
-    return (LogMean){between(below.log_mean, above.log_mean, part),
+    double freedom = 1 / lerp(1 / below.freedom, 1 / above.freedom, part);
+    double half_width = lerp(half_width_of(below.variance, below.freedom),
+                             half_width_of(above.variance, above.freedom), part);
+    return (LogMean){lerp(below.log_mean, above.log_mean, part),
                      pow(half_width / half_width_of(1, freedom), 2), freedom,
-                     between(below.below, above.below, part),
-                     between(below.above, above.above, part)};
+                     lerp(below.below, above.below, part), lerp(below.above, above.above, part)};
 }
 
-static double amount_between(double below, double above, double part) {
+static double interpolate_amount(double below, double above, double part) {
     return below > 0 && above > 0 ? log_interpolate(below, above, part) : fmin(below, above);
 }
 
@@ -65,19 +64,19 @@ static void interpolate_result(const Result *below, const Result *above, double 
     const Timing *a = below->timing, *b = above->timing;
     *result = *(part < 0.5 ? below : above);
     *timing = *result->timing;
-    timing->upload_s = amount_between(a->upload_s, b->upload_s, part);
-    timing->compute_s = amount_between(a->compute_s, b->compute_s, part);
-    timing->download_s = amount_between(a->download_s, b->download_s, part);
-    timing->once_s = amount_between(a->once_s, b->once_s, part);
-    timing->plan_s = amount_between(a->plan_s, b->plan_s, part);
-    timing->work = amount_between(a->work, b->work, part);
-    timing->bytes_in = amount_between(a->bytes_in, b->bytes_in, part);
-    timing->bytes_out = amount_between(a->bytes_out, b->bytes_out, part);
-    timing->bytes_up = amount_between(a->bytes_up, b->bytes_up, part);
-    timing->bytes_down = amount_between(a->bytes_down, b->bytes_down, part);
-    timing->traffic_bytes = amount_between(a->traffic_bytes, b->traffic_bytes, part);
+    timing->upload_s = interpolate_amount(a->upload_s, b->upload_s, part);
+    timing->compute_s = interpolate_amount(a->compute_s, b->compute_s, part);
+    timing->download_s = interpolate_amount(a->download_s, b->download_s, part);
+    timing->once_s = interpolate_amount(a->once_s, b->once_s, part);
+    timing->plan_s = interpolate_amount(a->plan_s, b->plan_s, part);
+    timing->work = interpolate_amount(a->work, b->work, part);
+    timing->bytes_in = interpolate_amount(a->bytes_in, b->bytes_in, part);
+    timing->bytes_out = interpolate_amount(a->bytes_out, b->bytes_out, part);
+    timing->bytes_up = interpolate_amount(a->bytes_up, b->bytes_up, part);
+    timing->bytes_down = interpolate_amount(a->bytes_down, b->bytes_down, part);
+    timing->traffic_bytes = interpolate_amount(a->traffic_bytes, b->traffic_bytes, part);
     timing->key.size =
-        (size_t)llround(amount_between((double)a->key.size, (double)b->key.size, part));
+        (size_t)llround(interpolate_amount((double)a->key.size, (double)b->key.size, part));
     result->timing = timing;
     result->warm = log_mean_interpolate(below->warm, above->warm, part);
     result->warm_s = exp(result->warm.log_mean);

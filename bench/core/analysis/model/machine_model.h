@@ -34,7 +34,7 @@ double link_ceiling_s(const MachineModel *model, double bytes_in, double bytes_o
 
 /* The time with items shuffled over the paths / the plain variant's with grouped ones. */
 Interval divergence_cost(const MachineModel *model, Mode mode, Rung rung, size_t paths);
-/* Of that many launches with one wait. A NaN is one. */
+/* Of that many launches with one wait. NaN counts as one launch. */
 double launches_s(const MachineModel *model, double launches);
 
 #endif

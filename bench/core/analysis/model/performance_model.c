@@ -79,7 +79,7 @@ static double cpu_item_s(Loop loop) {
     return (loop.cpu_s - loop.host_s) * fmin(1, loop.cpu_threads / loop.items);
 }
 
-/* A GPU's thread is no quicker than a CPU's core. */
+/* A GPU's thread is no faster than a CPU's core. */
 static Kernel fastest_kernel(const MachineModel *model, Loop loop) {
     return (Kernel){
         .memory_s = traffic_of(loop) / gpu_memory_rate(model, loop.bytes_in + loop.bytes_out),
@@ -169,7 +169,7 @@ double performance_model_copies_s(const MachineModel *model, Mode mode, double b
                : 0;
 }
 
-/* What copies cost however few their bytes. `least` is for the quickest way of copying. */
+/* What copies cost however few their bytes. `least` is for the fastest way of copying. */
 static Interval copy_latency_s(const MachineModel *model, Mode mode, Loop loop) {
     double least_s = fmin(round_trip_s(model, MODE_STAGED, 1), round_trip_s(model, MODE_PINNED, 1));
     double own_s = or_else(round_trip_s(model, mode, 1), least_s);
@@ -219,14 +219,16 @@ static Cause largest_part(const MachineModel *model, Mode mode, Loop loop, bool 
     double fixed_s = launches_s(model, loop.launches) + fixed_copies_s;
     double moving_s = all_copies_s - fixed_copies_s;
     double busy_s = has_slow_end ? kernel.value : kernel.low;
-    double most_s = fmax(fmax(loop.host_s, fixed_s), fmax(moving_s, busy_s));
-    if (most_s == busy_s)
+    double largest_s = fmax(fmax(loop.host_s, fixed_s), fmax(moving_s, busy_s));
+    if (largest_s == busy_s)
         return kernel_cause((has_slow_end ? kernel_like_cpu : fastest_kernel)(model, loop), loop);
-    return most_s == fixed_s ? CAUSE_LAUNCH : most_s == moving_s ? CAUSE_COPIES : CAUSE_HOST_CODE;
+    return largest_s == fixed_s    ? CAUSE_LAUNCH
+           : largest_s == moving_s ? CAUSE_COPIES
+                                   : CAUSE_HOST_CODE;
 }
 
-/* The ceiling is a median, and the link's microbenchmark has its own, quicker rounds. */
-static double quickest_launch_s(const MachineModel *model) {
+/* The ceiling is a median, and the link's microbenchmark has its own, faster rounds. */
+static double fastest_launch_s(const MachineModel *model) {
     double least_s = model->launch_s;
     if (model->link_microbenchmark)
         FOR_EACH_POINT (point, model->link_microbenchmark)
@@ -240,7 +242,7 @@ static Interval forced_range_s(const MachineModel *model, Loop loop) {
     if (!(loop.forced_copies > 0))
         return (Interval){0, 0, 0};
     double each = fmax(1, loop.forced_bytes / loop.forced_copies);
-    double fast_s = fmax(loop.forced_copies / 2 * quickest_launch_s(model),
+    double fast_s = fmax(loop.forced_copies / 2 * fastest_launch_s(model),
                          link_ceiling_s(model, loop.forced_bytes, 0, false));
     double usual_s =
         fmax(fast_s, loop.forced_copies / 2 * copies_s(model, MODE_PAGEABLE, each, each));
@@ -252,12 +254,12 @@ static Interval forced_range_s(const MachineModel *model, Loop loop) {
 static Interval call_range_s(const MachineModel *model, Mode mode, Loop loop) {
     Interval copies = copies_range_s(model, mode, loop), kernel = kernel_range_s(model, loop);
     double slices = slices_of(mode, loop), queued_s = launches_s(model, loop.launches);
-    double quick_s = queued_s * quickest_launch_s(model) / model->launch_s;
+    double fast_queued_s = queued_s * fastest_launch_s(model) / model->launch_s;
     Interval forced = forced_range_s(model, loop);
     return (Interval){loop.host_s + forced.value + queued_s +
                           combine(slices, copies.value, kernel.value),
-                      loop.host_s + forced.low + quick_s +
-                          combine(slices, copies.low, fmax(0, kernel.low - quick_s)),
+                      loop.host_s + forced.low + fast_queued_s +
+                          combine(slices, copies.low, fmax(0, kernel.low - fast_queued_s)),
                       loop.host_s + forced.high + (loop.launches + 1) * model->launch_s +
                           combine(slices, copies.high, kernel.high)};
 }

@@ -2,7 +2,7 @@
  *
  *   the host's part + launches + copies + the kernels
  *
- * Each time is a range. Its fast end is what the ceilings allow, so no port is quicker. Its slow
+ * Each time is a range. Its fast end is what the ceilings allow, so no port is faster. Its slow
  * end is a port that uses the GPU worse than the loop now uses the CPU.
  */
 #ifndef ANALYSIS_MODEL_PERFORMANCE_MODEL_H

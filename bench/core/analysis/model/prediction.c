@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-/* Only the context's part of start-up is known, and the allocations and first launches add to it.
- */
+/* The slow end's margin on start-up: allocations and first launches add to the context's time. */
 static const double slow_start = 1.5;
 
 Interval speedup_of(double cpu_s, Interval gpu_s) {
@@ -133,8 +132,8 @@ static double amount_at(int step) {
 
 /* The largest amount with which the ceilings still win. `amount` is a field of `loop`, and so is
  * `also`. */
-static double most_that_could_win(const Prediction *prediction, Loop *loop, double *amount,
-                                  double *also) {
+static double max_amount_to_win(const Prediction *prediction, Loop *loop, double *amount,
+                                double *also) {
     double most = 0;
     for (int step = 0; step <= SEARCH_STEPS; step++) {
         *amount = *also = amount_at(step);
@@ -147,12 +146,12 @@ static double most_that_could_win(const Prediction *prediction, Loop *loop, doub
 
 double max_bytes_to_win(const Prediction *prediction) {
     Loop loop = prediction->input.loop;
-    return 2 * most_that_could_win(prediction, &loop, &loop.bytes_in, &loop.bytes_out);
+    return 2 * max_amount_to_win(prediction, &loop, &loop.bytes_in, &loop.bytes_out);
 }
 
 double max_launches_to_win(const Prediction *prediction) {
     Loop loop = prediction->input.loop;
-    return most_that_could_win(prediction, &loop, &loop.launches, &loop.launches);
+    return max_amount_to_win(prediction, &loop, &loop.launches, &loop.launches);
 }
 
 double min_items_to_win(const Prediction *prediction) {

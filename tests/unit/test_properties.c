@@ -1,5 +1,6 @@
 /* What must hold for any input, tried on seeded random ones: the statistics, the schedules, and the
  * results' way to the disk and back. */
+#include "core/analysis/curves/interpolation.h"
 #include "core/measure/schedule.h"
 #include "core/results/quiet.h"
 #include "core/results/results.h"
@@ -220,11 +221,35 @@ static void results_come_back_as_they_went(void) {
     rmdir(folder);
 }
 
+static void counts_are_interpolated_with_the_time(void) {
+    Timing timings[2];
+    Result results[2];
+    Point points[2];
+    for (size_t i = 0; i < 2; i++) {
+        size_t position = i ? 400 : 100;
+        timings[i] = timing_blank();
+        timings[i].launches = timings[i].bytes_in = timings[i].kept_in = timings[i].kept_out =
+            (double)position;
+        LogMean mean = {.log_mean = log((double)position), .variance = 1e-4, .freedom = 5};
+        results[i] = (Result){.timing = &timings[i], .warm = mean, .mean = mean};
+        points[i] = (Point){.position = position, .best[MODE_HOST] = &results[i]};
+    }
+    InterpolatedPoint room;
+    const Curve curve = {.points = points, .point_count = 2};
+    const Result *result =
+        interpolate_point(&curve, 200, (CpuChoice){0, NAN}, &room)->best[MODE_HOST];
+    const double amounts[] = {result->warm_s, result->timing->bytes_in, result->timing->launches,
+                              result->timing->kept_in, result->timing->kept_out};
+    for (size_t i = 0; i < COUNT_OF(amounts); i++)
+        EXPECT_NEAR(amounts[i], 200, 1e-9);
+}
+
 int main(void) {
     intervals_cover_and_scale(false);
     intervals_cover_and_scale(true);
     schedules_move_every_byte_once();
     short_buffers_share_one_staged_copy();
     results_come_back_as_they_went();
+    counts_are_interpolated_with_the_time();
     return conclude();
 }

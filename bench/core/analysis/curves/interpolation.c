@@ -74,6 +74,9 @@ static void interpolate_result(const Result *below, const Result *above, double 
     timing->bytes_out = interpolate_amount(a->bytes_out, b->bytes_out, part);
     timing->bytes_up = interpolate_amount(a->bytes_up, b->bytes_up, part);
     timing->bytes_down = interpolate_amount(a->bytes_down, b->bytes_down, part);
+    timing->kept_in = interpolate_amount(a->kept_in, b->kept_in, part);
+    timing->kept_out = interpolate_amount(a->kept_out, b->kept_out, part);
+    timing->launches = interpolate_amount(a->launches, b->launches, part);
     timing->traffic_bytes = interpolate_amount(a->traffic_bytes, b->traffic_bytes, part);
     timing->key.size =
         (size_t)llround(interpolate_amount((double)a->key.size, (double)b->key.size, part));

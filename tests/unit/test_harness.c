@@ -292,6 +292,35 @@ static void the_first_answer_does_not_pass_for_later_calls(void) {
     problem_data_close(&problem_data);
 }
 
+/* Its first answer is right. */
+static const char *double_and_clear(const BeCall *call) {
+    int32_t *in = call->buffers[0], *out = call->buffers[1];
+    for (size_t i = 0; i < call->count; i++) {
+        out[i] = 2 * in[i];
+        in[i] = 0;
+    }
+    return NULL;
+}
+
+static const char *launch_and_clear(const BeCall *call) {
+    return fake_launch(double_and_clear, call);
+}
+
+static void a_kernel_may_not_change_its_input(void) {
+    const BeVariant variant = {sizeof variant,  "doubles", "clears", BE_GPU,           0,
+                               VARIANT_FOREIGN, "",        NULL,     launch_and_clear, NULL};
+    machine.registry.registrar.add_variants(&machine.registry.registrar, &variant, 1);
+    ProblemData problem_data;
+    fake_reset(1);
+    open_problem_data(&problem_data, &machine, "doubles", "size=100", NULL);
+    Timing timing = measure_trial(&machine, &problem_data,
+                                  case_of(&machine, &problem_data, "clears", MODE_RESIDENT),
+                                  (Trial){{0, 0, 0, 1}, true, INFINITY, INFINITY});
+    EXPECT_FOR(timing.note,
+               timing.status == STATUS_WRONG && strstr(timing.note, "changed an input"));
+    problem_data_close(&problem_data);
+}
+
 static void a_library_that_gave_up_accuracy_is_left_out_only_if_its_answer_fails(void) {
     fake_reset(1);
     fake.inexact = "it perturbed the input";
@@ -442,6 +471,7 @@ int main(void) {
     every_step_is_needed();
     a_wrong_answer_gets_no_timing();
     the_first_answer_does_not_pass_for_later_calls();
+    a_kernel_may_not_change_its_input();
     a_library_that_gave_up_accuracy_is_left_out_only_if_its_answer_fails();
     limits_are_reported();
     a_fault_at_any_call_is_reported_and_leaks_nothing();

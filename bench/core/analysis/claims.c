@@ -148,7 +148,7 @@ static ClaimVerdict big_loops(const Analysis *analysis, Findings *found) {
     double shortest_s = INFINITY, won_s = INFINITY;
     FOR_EACH_CURVE (curve, analysis) {
         if (curve_is_microbenchmark(curve) || curve_is_secondary(curve) ||
-            curve->key.keep == KEEP_ALL)
+            curve->key.keep == KEEP_ALL || curve->crossings[MODE_TUNED].outcome == OUTCOME_UNKNOWN)
             continue;
         FOR_EACH_POINT (point, curve) {
             Evidence loop = evidence_at(curve, point);

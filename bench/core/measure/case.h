@@ -6,6 +6,8 @@
 #include "problem_data.h"
 #include "schedule.h"
 
+#define CHANGED_AN_INPUT "it changed an input; such a buffer needs the roles BE_IN | BE_OUT"
+
 typedef struct {
     const BeVariant *variant;
     Mode mode;

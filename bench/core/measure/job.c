@@ -1,6 +1,7 @@
 #include "job.h"
 
 #include "core/sandbox/current_callback.h"
+#include "support/memory.h"
 #include "workloads/builtin.h"
 #include "workloads/defaults.h"
 
@@ -51,6 +52,17 @@ static void note_options(const Workload *workload, const BeRequest *request, BeP
     }
 }
 
+/* The params need room for the harness's settings too. What does not fit still tells cases apart.
+ */
+static void set_options(CaseKey *key, const char *options) {
+    enum { MAX_BYTES = 180, HASH_BYTES = sizeof " hash=x12345678" };
+    if (strlen(options) <= MAX_BYTES)
+        APPEND(key->options, "%s", options);
+    else
+        APPEND(key->options, "%.*s hash=x%08x", MAX_BYTES - HASH_BYTES, options,
+               (unsigned)memory_hash(options, strlen(options)));
+}
+
 static const char *describe(const Workload *workload, const BeRequest *request, BeProblem *problem,
                             CaseKey *key) {
     const char *name = workload->base.name;
@@ -75,7 +87,7 @@ static const char *describe(const Workload *workload, const BeRequest *request, 
         note_options(workload, request, problem);
     *key = (CaseKey){.dtype = problem->dtype, .size = problem->items};
     APPEND(key->workload, "%s", workload_shown_name(workload));
-    APPEND(key->options, "%.180s", problem->params + (problem->params[0] == ' '));
+    set_options(key, problem->params + (problem->params[0] == ' '));
     RETURN_IF_FAILED(mark_kept(request, problem, key));
     if (be_option(request, "calls", NULL))
         RETURN_IF_FAILED(count_option(request, "calls", 1, (size_t)1 << 53, &key->calls));

@@ -52,8 +52,7 @@ static bool collect(Runner *runner, bool *guarded) {
     if (!is_foreign(runner) || instance_hash_inputs(runner->instance) == runner->inputs_hash)
         return true;
     instance_generate(runner->instance);
-    return runner_passes(
-        runner, "it changed an input; such a buffer needs the roles BE_IN | BE_OUT", STATUS_WRONG);
+    return runner_passes(runner, CHANGED_AN_INPUT, STATUS_WRONG);
 }
 
 const Side on_cpu = {.open = open_cpu, .call = call, .prepare = prepare, .collect = collect};

@@ -204,10 +204,33 @@ static const char *fetch_outputs(Runner *runner, Device *gpu, bool *guarded) {
     return NULL;
 }
 
+/* Later calls would be timed on other data, such as keys that are already sorted. */
+static const char *check_inputs(const Runner *runner, Device *gpu, bool *are_intact) {
+    static char copy[4 << 20];
+    const Instance *instance = runner->instance;
+    for (size_t buffer = 0; buffer < instance->problem.buffer_count; buffer++) {
+        if ((instance->problem.buffer_roles[buffer] & (BE_IN | BE_OUT)) != BE_IN)
+            continue;
+        size_t end = instance_guard(instance, buffer);
+        for (size_t at = instance->offsets[buffer]; at < end; at += sizeof copy) {
+            size_t bytes = end - at < sizeof copy ? end - at : sizeof copy;
+            RETURN_IF_FAILED(gpu->copy(gpu, copy, runner->block + at, bytes, COPY_DOWN));
+            *are_intact &= memcmp(copy, instance->host + at, bytes) == 0;
+        }
+    }
+    return NULL;
+}
+
+/* Only a variant that passes with its data resident goes on to the other modes. */
 static bool collect(Runner *runner, bool *guarded) {
     const char *failure = fetch_outputs(runner, runner->call.device, guarded);
+    bool are_intact = true;
+    if (!failure && runner->what.mode == MODE_RESIDENT &&
+        runner->what.variant->traits & VARIANT_FOREIGN)
+        failure = check_inputs(runner, runner->call.device, &are_intact);
     runner->problem_data->gpu.holds_inputs &= *guarded;
-    return runner_passes(runner, failure, STATUS_FAILED);
+    return runner_passes(runner, failure, STATUS_FAILED) &&
+           runner_passes(runner, are_intact ? NULL : CHANGED_AN_INPUT, STATUS_WRONG);
 }
 
 const Side on_gpu = {.open = open_gpu,

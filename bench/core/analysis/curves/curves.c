@@ -223,7 +223,8 @@ static bool matches(const Curve *curve, CurveFilter filter) {
     unsigned traits = filter.traits | TRAIT_OWN_SWEEP;
     return (curve->traits & traits) == traits && key->keep == KEEP_NONE && key->calls == 0 &&
            key->situation == SITUATION_HOT &&
-           (!filter.workload || same(key->workload, filter.workload)) &&
+           (!filter.workload ||
+            (curve->suite != SUITE_PLUG_IN && same(key->workload, filter.workload))) &&
            (!filter.dtype || key->dtype == filter.dtype) &&
            (!filter.option || same(key_option(key, filter.option).text, filter.value));
 }

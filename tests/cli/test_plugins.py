@@ -96,6 +96,15 @@ class Plugins(Case):
             {(row["workload"], row["variant"]) for row in self.json("list", *self.plugin())},
         )
 
+    def test_long_params_that_differ_only_at_the_end_are_told_apart(self):
+        def params(last):
+            code = f'__builtin_strcpy(problem->params, "note={"x" * 190} last={last}");'
+            flags = ["--budget=1ms", "--cpu-only", f"--out={last}"]
+            self.breakeven("ask", *self.plugin(describe=code), *flags)
+            return rows_of(self.folder / last / "timings.csv")[0]["params"]
+
+        self.assertNotEqual(params("a"), params("b"))
+
     def test_answers_are_held_to_the_first_cpu_function(self):
         for parts, status, words in [
             ({"second": "out[0] *= 1.00001F;"}, 0, ""),

@@ -206,7 +206,8 @@ static void note_cell(size_t a, size_t offset, uint8_t way, const char *place) {
 }
 
 void be_tried_access(const char *address, size_t bytes, int64_t write, const char *place) {
-    is_write_seen[write] = true;
+    if (is_write_seen) /* not yet, in a constructor */
+        is_write_seen[write] = true;
     int near = watch.problem ? arena_array_near(&watch.arena, address) : NO_ARRAY;
     if (near == NO_ARRAY || bytes == 0)
         return;

@@ -52,6 +52,14 @@ def has(*programs):
     return all(map(shutil.which, programs))
 
 
+def has_fortran_mpi():
+    """Debian's openmpi-bin has the compiler's wrapper, but not what it includes."""
+    command = ["mpif90", "-fsyntax-only", "-ffree-form", "-xf95", "/dev/stdin"]
+    return has("mpif90") and not (
+        subprocess.run(command, input=b"use mpi\nend\n", capture_output=True).returncode
+    )
+
+
 class BuildingCase(Case):
     def setUp(self):
         super().setUp()
@@ -131,8 +139,8 @@ class Sources(BuildingCase):
         self.assert_prints("5050 8")
 
     def test_mpi_in_fortran(self):
-        if not has("mpif90"):
-            self.skipTest("needs MPI")
+        if not has_fortran_mpi():
+            self.skipTest("needs MPI, with its Fortran module")
         main = "use mpi\ncall mpi_get_version(i, j, k)\nprint '(l1)', i == mpi_version\nend\n"
         self.write({"a.f90": main})
         self.assertIn("For MPI, set FC=mpif90", self.save("a.f90", status=2))

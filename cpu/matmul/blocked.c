@@ -60,6 +60,13 @@ static size_t max_depth_for(const Product *product, bool packed) {
     return long_rows ? STREAMED_DEPTH : PACKED_DEPTH;
 }
 
+/* Reading B from memory overlaps with the arithmetic of the first strip only, so one strip is best.
+ * With fewer registers than AVX-512 has, a tall one is too narrow to gain. */
+static bool is_one_tall_strip(const Product *product, size_t max_depth) {
+    return VECTOR_BYTES == 64 && max_depth == STREAMED_DEPTH && product->m > TILE_ROWS &&
+           product->m <= TALL_ROWS;
+}
+
 static void multiply_blocked(const Product *product, real *pack) {
     bool packed = worth_packing(product);
     size_t max_depth = max_depth_for(product, packed);
@@ -83,7 +90,10 @@ static void multiply_blocked(const Product *product, real *pack) {
                 piece.b = pack;
                 piece.b_row = TILE_COLUMNS;
             }
-            multiply_piece(piece, packed ? piece.k * TILE_COLUMNS : TILE_COLUMNS);
+            if (is_one_tall_strip(product, max_depth))
+                gemm_tall_strip(&piece);
+            else
+                multiply_piece(piece, packed ? piece.k * TILE_COLUMNS : TILE_COLUMNS);
         }
     }
 }

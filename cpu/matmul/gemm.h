@@ -14,6 +14,9 @@
  */
 enum { TILE_ROWS = 6, TILE_VECTORS = VECTOR_REGISTERS / 8, TILE_COLUMNS = TILE_VECTORS * LANES };
 
+/* As many sums in a taller shape, which takes seven or eight rows in one pass over B. */
+enum { TALL_ROWS = 8, TALL_VECTORS = TILE_ROWS * TILE_VECTORS / TALL_ROWS };
+
 /* B comes from the L2 cache, and is prefetched this many steps of k ahead. */
 enum { STEPS_AHEAD = 8 };
 
@@ -51,6 +54,7 @@ typedef struct {
 #define gemm_grid_block PER_BUILD(gemm_grid_block)
 #define gemm_block PER_BUILD(gemm_block)
 #define gemm_strip PER_BUILD(gemm_strip)
+#define gemm_tall_strip PER_BUILD(gemm_tall_strip)
 #define gemm_few_columns PER_BUILD(gemm_few_columns)
 #define gemm_by_blocks PER_BUILD(gemm_by_blocks)
 #define gemm_register_batch PER_BUILD(gemm_register_batch)
@@ -75,6 +79,8 @@ void gemm_register_narrow(BeRegistrar *registrar);
 
 /* A product of at most TILE_ROWS rows. B's tiles of TILE_COLUMNS columns lie `b_tile` apart. */
 void gemm_strip(const Product *strip, size_t b_tile);
+/* A product of more than TILE_ROWS and at most TALL_ROWS rows, whose B is not packed. */
+void gemm_tall_strip(const Product *strip);
 
 /* A product with too few columns to fill a vector, and a_step == 1. */
 enum { FEW_COLUMNS = LANES / 2 };

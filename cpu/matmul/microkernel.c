@@ -16,7 +16,7 @@ SPECIALISED Vector load_part(Tile tile, const real *row, size_t vector) {
                : load(row + vector * LANES);
 }
 
-SPECIALISED void add_step(Tile tile, Vector sums[TILE_ROWS][TILE_VECTORS], const real *a,
+SPECIALISED void add_step(Tile tile, Vector sums[TALL_ROWS][TILE_VECTORS], const real *a,
                           size_t a_row, const real *b, size_t b_row) {
     Vector b_values[TILE_VECTORS];
     UNROLLED for (size_t v = 0; v < tile.vectors; v++) {
@@ -32,7 +32,7 @@ SPECIALISED void add_step(Tile tile, Vector sums[TILE_ROWS][TILE_VECTORS], const
     }
 }
 
-SPECIALISED void write_tile(Tile tile, Vector sums[TILE_ROWS][TILE_VECTORS], real *c, size_t c_row,
+SPECIALISED void write_tile(Tile tile, Vector sums[TALL_ROWS][TILE_VECTORS], real *c, size_t c_row,
                             bool accumulate) {
     UNROLLED for (size_t r = 0; r < tile.rows; r++, c += c_row) {
         UNROLLED for (size_t v = 0; v < tile.vectors; v++) {
@@ -50,7 +50,7 @@ SPECIALISED void write_tile(Tile tile, Vector sums[TILE_ROWS][TILE_VECTORS], rea
 SPECIALISED void multiply_tile(Tile tile, const Product *strip, const real *b, real *c) {
     const size_t k = strip->k, a_row = strip->a_row, a_step = strip->a_step, b_row = strip->b_row;
     const real *a = strip->a;
-    Vector sums[TILE_ROWS][TILE_VECTORS] = {{{0}}};
+    Vector sums[TALL_ROWS][TILE_VECTORS] = {{{0}}};
     size_t run = 0;
     for (; run < k / LINE_REALS; run++) {
         if (c == strip->c) {
@@ -73,15 +73,24 @@ SPECIALISED void multiply_tile(Tile tile, const Product *strip, const real *b, r
 }
 
 SPECIALISED void multiply_strip(size_t rows, const Product *strip, size_t b_tile) {
-    size_t tiles = strip->n / TILE_COLUMNS, left_over = strip->n % TILE_COLUMNS;
+    const size_t width = rows > TILE_ROWS ? TALL_VECTORS : TILE_VECTORS, columns = width * LANES;
+    size_t tiles = strip->n / columns, left_over = strip->n % columns;
     for (size_t t = 0; t < tiles; t++)
-        multiply_tile((Tile){rows, TILE_VECTORS, false, LANES}, strip, strip->b + t * b_tile,
-                      strip->c + t * TILE_COLUMNS);
-    UNROLLED for (size_t vectors = 1; vectors <= TILE_VECTORS; vectors++) {
+        multiply_tile((Tile){rows, width, false, LANES}, strip, strip->b + t * b_tile,
+                      strip->c + t * columns);
+    UNROLLED for (size_t vectors = 1; vectors <= width; vectors++) {
         if (divide_up(left_over, LANES) == vectors)
             multiply_tile((Tile){rows, vectors, true, left_over - (vectors - 1) * LANES}, strip,
-                          strip->b + tiles * b_tile, strip->c + tiles * TILE_COLUMNS);
+                          strip->b + tiles * b_tile, strip->c + tiles * columns);
     }
+}
+
+void gemm_tall_strip(const Product *strip) {
+    _Static_assert(TALL_ROWS == TILE_ROWS + 2, "one case for each height of a tall strip");
+    if (strip->m == TALL_ROWS)
+        multiply_strip(TALL_ROWS, strip, (size_t)TALL_VECTORS * LANES);
+    else
+        multiply_strip(TALL_ROWS - 1, strip, (size_t)TALL_VECTORS * LANES);
 }
 
 void gemm_strip(const Product *strip, size_t b_tile) {

@@ -100,7 +100,19 @@ int main(int argc, char **argv) {
         _exit(fflush(stdout));
 }
 """
-SOURCES = {"smooth.c": SMOOTH, "serial.c": SERIAL, "odd.c": ODD}
+# It prints only the rounding of its sum, which is the same in every run and build on two threads.
+DRIFT = r"""#include <stdio.h>
+enum { N = 100000 };
+double cells[N];
+int main(void) {
+    double mass = 0;
+#pragma omp parallel for reduction(+ : mass)
+    for (int i = 0; i < N; i++)
+        mass += cells[i] + 0.1;
+    printf("drift %e\n", (mass - N / 10) / mass);
+}
+"""
+SOURCES = {"smooth.c": SMOOTH, "serial.c": SERIAL, "odd.c": ODD, "drift.c": DRIFT}
 
 
 @functools.cache
@@ -177,7 +189,7 @@ class Refusals(ProgramCase):
         ):
             with self.subTest(arguments):
                 self.assertIn(words, self.attempt(*arguments, status=2).stderr)
-        self.assertCountEqual(os.listdir(self.folder), ["smooth.c", "serial.c", "odd.c"])
+        self.assertCountEqual(os.listdir(self.folder), SOURCES)
 
     def test_a_required_gpu_is_missed_before_any_build(self):
         done = self.breakeven("try", "smooth.c", "--require-gpu", status=3, CUDA_VISIBLE_DEVICES="")
@@ -283,6 +295,11 @@ class Answers(ProgramCase):
         self.assert_no_gpu_time(answer)
         self.assertNotIn("LLVM", answer["tuned_with"])
 
+    def test_what_only_the_order_of_a_sum_moves_is_no_difference(self):
+        answer = self.answer(*saved("drift.c"))
+        self.assertIs(answer["same_output"], True)
+        self.assertEqual({fate for kind, fate in self.fates if kind == "on-gpu"}, {"right"})
+
     def test_a_file_that_libomp_leaves_is_not_the_programs(self):
         answer = self.answer(saved("odd.c")[0], "--cpu-only", "--", "quits")
         self.assertIs(answer["same_output"], True)
@@ -314,7 +331,7 @@ class Answers(ProgramCase):
 
     def test_a_saved_program_keeps_its_arguments(self):
         self.attempt("smooth.c", "--save=saved", "--", "log", "4")
-        self.assertCountEqual(os.listdir(self.folder), ["smooth.c", "serial.c", "odd.c", "saved"])
+        self.assertCountEqual(os.listdir(self.folder), [*SOURCES, "saved"])
         self.assertEqual((self.folder / "saved/arguments").stat().st_mode & 0o077, 0)
         (self.folder / "saved").rename(self.folder / "moved")
         (self.folder / "smooth.c").unlink()
@@ -347,7 +364,7 @@ class Answers(ProgramCase):
         while os.listdir(self.scratch):
             self.assertLess(time.monotonic(), deadline)
             time.sleep(0.02)
-        self.assertCountEqual(os.listdir(self.folder), ["smooth.c", "serial.c", "odd.c"])
+        self.assertCountEqual(os.listdir(self.folder), SOURCES)
 
 
 unittest.main()

@@ -243,16 +243,42 @@ Run *runs_add(Runs *runs, RunRequest request, Error *error) {
     return run;
 }
 
-bool runs_compare(Runs *runs, Run *run, Error *error) {
+static bool check_output(const Runs *runs, const Run *run, Error *error) {
     RunRecord *record = run->record;
-    if (record->fate != FATE_FINISHED)
-        return true;
     int threads = runs->runs[0].record->threads;
     int threads_told = record->has_wide_teams       ? WIDE_TEAM
                        : record->threads != threads ? record->threads
                                                     : 0;
-    if (!expected_output_check(runs->expected, run->output, threads, threads_told, &record->output,
-                               error))
+    return expected_output_check(runs->expected, run->output, threads, threads_told,
+                                 &record->output, error);
+}
+
+/* With one number of threads, all builds may add a sum's terms in the same order. Another number
+ * shows how far the order alone moves each result. */
+static bool learn_from_other_team(Runs *runs, Error *error) {
+    static const LoopOrders none[MAX_PROGRAM_LOOPS];
+    const RunRecord *baseline = runs->findings->as_built;
+    RunRequest request = {KIND_AS_BUILT, baseline->threads > 1 ? baseline->threads - 1 : 2,
+                          .limit_s = 10 + 5 * baseline->wall_s, .orders = none};
+    runs->has_tried_other_team = true;
+    fputs("Finding what the order of its sums does to its output.\n", stderr);
+    Run *run = runs_add(runs, request, error);
+    if (!run)
+        return false;
+    bool ok = run->record->fate != FATE_FINISHED ||
+              expected_output_learn_rounding(runs->expected, run->output, error);
+    delete_output(run);
+    return ok;
+}
+
+bool runs_compare(Runs *runs, Run *run, Error *error) {
+    RunRecord *record = run->record;
+    if (record->fate != FATE_FINISHED)
+        return true;
+    if (!check_output(runs, run, error))
+        return false;
+    if (!record->output.is_same && !runs->has_tried_other_team &&
+        !(learn_from_other_team(runs, error) && check_output(runs, run, error)))
         return false;
     record->fate = record->output.is_same ? FATE_RIGHT : FATE_DIFFERS;
     if (!record->output.is_same)

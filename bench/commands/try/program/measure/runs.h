@@ -40,6 +40,7 @@ typedef struct {
     WorkFolder folder;
     StandardInput input;
     ExpectedOutput *expected; /* NULL until the baseline has run */
+    bool has_tried_other_team;
 } Runs;
 
 /* `runs` starts as zeros, but for its settings and findings. Close it even if this fails. */
@@ -48,7 +49,8 @@ void runs_close(Runs *runs);
 
 /* NULL if it could not be started, or was interrupted. A program's own failure is its fate. */
 Run *runs_add(Runs *runs, RunRequest request, Error *error);
-/* Holds a finished run's output to the baseline's, which settles its fate, and deletes it. */
+/* Holds a finished run's output to the baseline's, which settles its fate, and deletes it.
+ * The first that differs adds a run of the user's build, to see whether rounding explains that. */
 bool runs_compare(Runs *runs, Run *run, Error *error);
 
 /* On stderr: what went wrong, and the last lines of a program that failed. */

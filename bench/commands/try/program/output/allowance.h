@@ -30,7 +30,7 @@ typedef struct {
 
 typedef enum {
     FROM_VARIATION, /* two runs of one build */
-    FROM_ROUNDING,  /* the baseline, and a build with other flags */
+    FROM_ROUNDING,  /* the baseline, and a run with other flags or threads */
 } Evidence;
 
 void allowance_learn(Allowance *allowance, Column *column, Evidence evidence, double one,

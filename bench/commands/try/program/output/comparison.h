@@ -14,8 +14,8 @@ void expected_output_close(ExpectedOutput *expected);
 /* Two runs of one build. Whatever differs between them is a timing, a date or chance. */
 bool expected_output_learn_variation(ExpectedOutput *expected, RunOutput one, RunOutput other,
                                      Error *error);
-/* A run of the same compiler's build with other flags, which shows how far rounding moves results.
- */
+/* A run of the same compiler's build with other flags or another number of threads, which shows how
+ * far rounding moves results. */
 bool expected_output_learn_rounding(ExpectedOutput *expected, RunOutput run, Error *error);
 
 /* `threads` are the baseline's. If `other_team` is not 0, the run was told that it has that many

@@ -123,6 +123,8 @@ def measure_nests(program: Path, saved: Path | None) -> list[dict[str, Any]]:
     rows = []
     for loop in answer["loops"]:
         name = loop["function"]
+        if name not in port_s:
+            continue
         call_s = loop["gpu_s"] and (loop["gpu_s"] - loop["prefetch_s"]) / loop["runs"]
         rows.append(
             {

@@ -66,6 +66,15 @@ static void tiny(int n, float *y) {
         y[i] = 1;
 }
 
+/* This leaves both arrays on the GPU, where the ports' are before they are timed. */
+static void fill(size_t count, float *in, float *out) {
+#pragma omp parallel for
+    for (size_t i = 0; i < count; i++) {
+        in[i] = 0.5F + (float)(i * 7919 % 1009) / 1009;
+        out[i] = 0;
+    }
+}
+
 /* The sizes are not known to the compiler, as in a real program. */
 int main(int argc, char **argv) {
     (void)argv;
@@ -75,8 +84,7 @@ int main(int argc, char **argv) {
     if (!in)
         return 1;
     float *out = in + count;
-    for (size_t i = 0; i < count; i++)
-        in[i] = 0.5F + (float)(i * 7919 % 1009) / 1009;
+    fill(count, in, out);
     for (int call = 0; call < CALLS; call++)
         matvec(rows, in, in + ROWS, out);
     for (int call = 0; call < CALLS; call++)

@@ -34,14 +34,14 @@ Table program_times_table(const ProgramAnswer *answer) {
     Table table = table_start("whole program|>time|");
     LongString gpu = gpu_words(findings), bound = {""};
     APPEND(gpu.text, "; %s of it is start-up", format_seconds(judgement->costs[COST_START]).text);
-    APPEND(bound.text, "%s for the %s", findings_have_gpu(findings) ? "a bound" : "an estimate",
-           gpu_words(findings).text);
+    APPEND(bound.text, "%s for these loops on the %s",
+           findings_have_gpu(findings) ? "a bound" : "an estimate", gpu_words(findings).text);
     add_time(&table, "CPU, as you build it", findings->as_built->wall_s,
              cpu_run_words(findings, findings->as_built).text);
     add_time(&table, "CPU, at best", findings->best_cpu->wall_s,
              cpu_run_words(findings, findings->best_cpu).text);
     add_time(&table, "GPU, our port", judgement->gpu_s, gpu.text);
-    add_time(&table, "GPU, any port at least", judgement->least_gpu_s, bound.text);
+    add_time(&table, "GPU, hand-tuned at least", judgement->least_gpu_s, bound.text);
     return table;
 }
 

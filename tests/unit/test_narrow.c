@@ -114,9 +114,10 @@ static void plant_faults(BeDtype dtype, const char *shape, Fault last) {
 }
 
 int main(void) {
-    static const char *const shapes[] = {"shape=1x1x1",     "shape=32x32x64",   "shape=33x65x67",
-                                         "shape=2x3x4201",  "shape=70x67x2051", "shape=3x1000x1027",
-                                         "shape=131x1x130", "shape=7x611x1030", "shape=6x7x17001"};
+    static const char *const shapes[] = {
+        "shape=1x1x1",      "shape=32x32x64",     "shape=33x65x67",   "shape=2x3x4201",
+        "shape=70x67x2051", "shape=3x1000x1027",  "shape=131x1x130",  "shape=7x611x1030",
+        "shape=6x7x17001",  "shape=101x390x1088", "shape=1100x40x512"};
     static const char *const networks[] = {"size=1 layers=3,2", "size=37 layers=65,33,17,10",
                                            "size=801 layers=19,40,1"};
     check_rounding(BE_BF16, 0x7F80);

@@ -240,7 +240,7 @@ const Workload matmul_workloads[] = {
                       "", "shape=1x30x100", "shape=2x4099x2", "shape=1031x1x131", "shape=67x3x4201",
                       "shape=13x1100x521", "shape=97x601x1031", "shape=1283x1284x24",
                       "shape=1409x1279x11", "shape=140x144x2128", "shape=7x611x1030",
-                      "shape=8x659x70", "shape=6x7x17001", NULL},
+                      "shape=8x659x70", "shape=6x7x17001", "shape=520x530x576", NULL},
               .describe = describe,
               .generate = generate,
               .expect = expect,

@@ -38,13 +38,15 @@ static void end(void) {
             TILE_DOT_I8(c, a, b);                                                                  \
     } while (0)
 
-/* Each step also prefetches a row of the next tile of C, which lies to the right, and B's words of
- * the step after next. */
+/* Each step also prefetches a row of the next tile of C, which lies to the right, B's words of the
+ * step after next, and its share of the rows ahead. All at once, those would hold up the tile. */
 SPECIALISED void multiply(BeDtype dtype, const WordTile *tile) {
     const size_t a_stride = tile->a_row * sizeof(Word), c_stride = tile->c_row * sizeof(Word);
     const size_t b_stride = C_EDGE * sizeof(Word), words = tile->words, c_row = tile->c_row;
     const Word *a = tile->a, *lower_a = a + EDGE * tile->a_row, *b = tile->b;
     Word *c = tile->c, *lower_c = c + EDGE * c_row;
+    const RowsAhead ahead = tile->ahead;
+    const size_t share = round_up(divide_up(ahead.bytes, words / EDGE), CACHE_LINE_BYTES);
     if (tile->accumulate) {
         TILE_LOAD(0, c, c_stride);
         TILE_LOAD(1, c + EDGE, c_stride);
@@ -67,6 +69,7 @@ SPECIALISED void multiply(BeDtype dtype, const WordTile *tile) {
         ADD_PRODUCT(3, 5, 7);
         prefetch_to_l2((const real *)c, row * c_row + C_EDGE);
         prefetch_to_l2((const real *)c, row * c_row + C_EDGE + EDGE);
+        prefetch_rows(ahead, row * share, (row + 1) * share);
         UNROLLED for (size_t line = 0; line < EDGE; line++) {
             prefetch_to_l1((const real *)b, (word + (size_t)2 * EDGE + line) * C_EDGE);
             prefetch_to_l1((const real *)b, (word + (size_t)2 * EDGE + line) * C_EDGE + EDGE);

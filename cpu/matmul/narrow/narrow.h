@@ -31,6 +31,19 @@ SPECIALISED size_t group_of(Form form) {
     return form == FORM_F32 ? 1 : form == FORM_I8 || form == FORM_I8_PLUS_128 ? 4 : 2;
 }
 
+/* Rows of A that a later tile needs, and that an engine prefetches while it works. */
+typedef struct {
+    const void *first;
+    size_t rows, stride_bytes, bytes;
+} RowsAhead;
+
+/* The bytes from `from` up to `to` of each. */
+static inline void prefetch_rows(RowsAhead ahead, size_t from, size_t to) {
+    for (size_t row = 0; row < ahead.rows; row++)
+        for (size_t at = from; at < to; at += CACHE_LINE_BYTES)
+            prefetch_to_l2(ahead.first, (row * ahead.stride_bytes + at) / sizeof(real));
+}
+
 /* One whole tile: C = A B, or C += A B. B's words are [words x the engine's columns]. */
 typedef struct {
     const Word *a, *b;
@@ -38,6 +51,7 @@ typedef struct {
     size_t a_row, c_row, words;
     size_t rows, columns; /* that matter. An engine may compute the others or leave them. */
     bool accumulate;
+    RowsAhead ahead;
 } WordTile;
 
 enum { MAX_TILE_ROWS = 32, MAX_TILE_COLUMNS = 64 };

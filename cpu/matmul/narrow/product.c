@@ -10,6 +10,7 @@ enum {
     MAX_WORDS = 512,
     A_ROW = MAX_WORDS + LINE_REALS, /* no power of two, or the rows would share their cache sets */
     STRIP_WORDS = MAX_TILE_ROWS * A_ROW,
+    FEW_TILES = 4, /* across a piece: too few to pay for a copy of the strip */
 };
 _Static_assert((B_WORDS + 2 * STRIP_WORDS) * sizeof(Word) <= NARROW_PACK_BYTES, "the pack fits");
 
@@ -67,40 +68,53 @@ static void multiply_edge(const Engine *engine, WordTile tile) {
         memcpy(tile.c + r * tile.c_row, temporary + r * whole.c_row, tile.columns * sizeof(Word));
 }
 
-/* Prefetches these rows of A, so that packing them need not wait for memory. */
-static void prefetch_rows(const NarrowProduct *product, Range rows, Range depth) {
-    size_t bytes = depth.count * be_dtype_bytes(product->a.dtype);
-    for (size_t i = rows.first; i < smaller(rows.first + rows.count, product->m); i++)
-        for (size_t at = 0; at < bytes; at += CACHE_LINE_BYTES)
-            prefetch_to_l2((const void *)address_in(product->a, i, depth.first), at / sizeof(real));
+/* The share of the strip from row `first` on that one of `tiles` tiles prefetches. */
+static RowsAhead rows_ahead(const Engine *engine, const NarrowProduct *product, size_t first,
+                            Range depth, size_t tile, size_t tiles) {
+    size_t each = divide_up(engine->rows, tiles), bytes = be_dtype_bytes(product->a.dtype);
+    size_t row = first + tile * each, end = smaller(first + engine->rows, product->m);
+    if (product->a.step != 1 || product->m * product->k <= PACK_BYTES || row >= end)
+        return (RowsAhead){0};
+    return (RowsAhead){address_in(product->a, row, depth.first), smaller(each, end - row),
+                       product->a.row * bytes, depth.count * bytes};
+}
+
+/* Whether A's rows already are what packing would make of them. */
+static bool lies_packed(const Engine *engine, Factor a, Range depth) {
+    size_t group = group_of(engine->a_form), bytes = be_dtype_bytes(a.dtype);
+    return bytes * group == sizeof(Word) && group > 1 && !engine->annotate && a.step == 1 &&
+           depth.count == packed_words(engine, depth.count) * group &&
+           ((uintptr_t)address_in(a, 0, depth.first) | a.row * bytes) % CACHE_LINE_BYTES == 0;
 }
 
 static void multiply_piece(const Engine *engine, const NarrowProduct *product, Block piece,
                            Range depth, Word *pack) {
     Word *strip = pack + B_WORDS;
-    WordTile tile = {.a = strip,
-                     .a_row = A_ROW,
-                     .c_row = product->c_row,
+    WordTile tile = {.c_row = product->c_row,
                      .words = packed_words(engine, depth.count),
                      .accumulate = product->accumulate || depth.first > 0};
-    Factor b = product->b;
+    Factor a = product->a, b = product->b;
     narrow_interleave(b.dtype, engine->b_form,
                       (Interleaving){address_in(b, depth.first, piece.columns.first),
                                      b.row * be_dtype_bytes(b.dtype), depth.count,
                                      piece.columns.count, pack, tile.words, engine->columns});
-    /* Each tile prefetches a few rows of the next strip. */
-    size_t each = divide_up(engine->rows, divide_up(piece.columns.count, engine->columns));
-    bool is_far = product->a.step == 1 && product->m * product->k > PACK_BYTES;
+    size_t tiles = divide_up(piece.columns.count, engine->columns);
+    bool reads_in_place = tiles <= FEW_TILES && lies_packed(engine, a, depth);
     for (size_t i = piece.rows.first, end = i + piece.rows.count; i < end; i += engine->rows) {
         tile.rows = smaller(engine->rows, end - i);
-        pack_strip(engine, product, (Range){i, tile.rows}, depth, strip);
-        for (size_t j = 0; j < piece.columns.count; j += engine->columns) {
+        if (reads_in_place && tile.rows == engine->rows) {
+            tile.a = (const void *)address_in(a, i, depth.first);
+            tile.a_row = a.row / group_of(engine->a_form);
+        } else {
+            pack_strip(engine, product, (Range){i, tile.rows}, depth, strip);
+            tile.a = strip;
+            tile.a_row = A_ROW;
+        }
+        for (size_t t = 0, j = 0; t < tiles; t++, j += engine->columns) {
             tile.columns = smaller(engine->columns, piece.columns.count - j);
             tile.b = pack + j * tile.words;
-            if (is_far && j / engine->columns * each < engine->rows)
-                prefetch_rows(product, (Range){i + engine->rows + j / engine->columns * each, each},
-                              depth);
             tile.c = (Word *)product->c + i * product->c_row + piece.columns.first + j;
+            tile.ahead = rows_ahead(engine, product, i + engine->rows, depth, t, tiles);
             if (tile.rows == engine->rows && tile.columns == engine->columns)
                 engine->multiply(&tile);
             else

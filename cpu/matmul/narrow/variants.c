@@ -56,30 +56,67 @@ static const char *run_plain(const BeCall *call) {
     return NULL;
 }
 
-/* Each thread has its pack, and then room for a small C. */
-enum { PARTIAL_WORDS = 64 * 64, THREAD_BYTES = NARROW_PACK_BYTES + PARTIAL_WORDS * sizeof(Word) };
+/* Each thread has its pack, room for a small C, and a count in a cache line of its own. */
+enum {
+    PARTIAL_WORDS = 64 * 64,
+    THREAD_BYTES = NARROW_PACK_BYTES + PARTIAL_WORDS * sizeof(Word) + CACHE_LINE_BYTES
+};
 
 static char *pack_of(const BeCall *call, size_t thread) {
     return (char *)call->scratch + thread * THREAD_BYTES;
 }
 
+/* How many slices of this thread's block have been taken. */
+static size_t *taken_of(const BeCall *call, size_t thread) {
+    return (size_t *)(void *)(pack_of(call, thread + 1) - CACHE_LINE_BYTES);
+}
+
+/* Slices of columns pack no part of B twice, so rows are cut only where those are too few. */
+static Block slice_of(const Engine *engine, Block block, size_t index, size_t slices) {
+    bool is_wide = block.columns.count >= slices * engine->columns;
+    Range *cut = is_wide ? &block.columns : &block.rows;
+    Range share = share_of(cut->count, is_wide ? engine->columns : engine->rows, index, slices);
+    *cut = (Range){cut->first + share.first, share.count};
+    return block;
+}
+
+/* Work stealing: a thread does the slices of its own block, whose rows of A are in its cache, and
+ * then takes those that others have not begun. */
+static void multiply_by_slices(const BeCall *call, const Engine *engine,
+                               const NarrowProduct *product, size_t slices) {
+    size_t threads = (size_t)call->threads;
+    for (size_t thread = 0; thread < threads; thread++)
+        *taken_of(call, thread) = 0;
+#pragma omp parallel num_threads(call->threads)
+    for (size_t turn = 0, thread = (size_t)omp_get_thread_num(); turn < threads; turn++) {
+        size_t owner = (thread + turn) % threads, *taken = taken_of(call, owner);
+        while (__atomic_load_n(taken, __ATOMIC_RELAXED) < slices) {
+            size_t index = __atomic_fetch_add(taken, 1, __ATOMIC_RELAXED);
+            if (index >= slices)
+                break;
+            Block block = narrow_part(engine, product, owner, threads);
+            narrow_block(engine, product, slice_of(engine, block, index, slices),
+                         pack_of(call, thread));
+        }
+    }
+}
+
+/* Other work on a core can slow its AMX fivefold, so there even a short block is sliced. */
 static void multiply_by_blocks(const BeCall *call, const Engine *engine,
                                const NarrowProduct *product) {
-    const double long_block_cycles = 2e6;
-    size_t threads = (size_t)call->threads, claimed = 0;
-    if (threads == 1) {
-        narrow_block(engine, product, (Block){{0, product->m}, {0, product->n}}, call->scratch);
-        return;
-    }
+    const double slice_cycles = engine->begin ? 1e4 : 2e6;
+    size_t threads = (size_t)call->threads;
     double cycles = (double)product->m * (double)product->n * (double)product->k /
                     (double)(threads * engine->products_per_cycle);
-    size_t parts = threads * smaller(4, 1 + (size_t)(cycles / long_block_cycles));
-#pragma omp parallel num_threads(call->threads)
-    {
-        size_t thread = (size_t)omp_get_thread_num();
-        for (size_t part = thread; part < parts; part = next_part(&claimed, parts, team_size()))
-            narrow_block(engine, product, narrow_part(engine, product, part, parts),
-                         pack_of(call, thread));
+    if (threads == 1) {
+        narrow_block(engine, product, (Block){{0, product->m}, {0, product->n}}, call->scratch);
+    } else if (cycles >= slice_cycles) {
+        multiply_by_slices(call, engine, product, smaller(4, 1 + (size_t)(cycles / slice_cycles)));
+    } else {
+#pragma omp parallel for num_threads(call->threads)
+        for (size_t part = 0; part < threads; part++)
+            narrow_block(engine, product, narrow_part(engine, product, part, threads),
+                         pack_of(call, (size_t)omp_get_thread_num()));
     }
 }
 

@@ -88,6 +88,7 @@ SPECIALISED void multiply_part(Step step, size_t rows, size_t vectors, const Wor
 
 /* A product with a vector would waste most of a whole tile. */
 SPECIALISED void multiply(Step step, const WordTile *tile) {
+    prefetch_rows(tile->ahead, 0, tile->ahead.bytes);
     if (tile->rows <= 2)
         multiply_part(step, 2, TILE_VECTORS, tile);
     else if (tile->columns <= LANES)

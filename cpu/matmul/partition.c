@@ -42,27 +42,40 @@ Block gemm_grid_block(const Product *product, Grid grid, size_t index) {
         share_of(product->n, grid.column_unit, index % grid.column_parts, grid.column_parts)};
 }
 
+/* Cut `index` of `cuts`: half the rows, then half the rest, and so on, and last all that remain. */
+static Range halved(Range rows, size_t index, size_t cuts) {
+    size_t strips = divide_up(rows.count, TILE_ROWS);
+    size_t first = (strips - (strips >> index)) * TILE_ROWS;
+    size_t end = index + 1 < cuts ? (strips - (strips >> (index + 1))) * TILE_ROWS : rows.count;
+    return (Range){rows.first + first, end - first};
+}
+
+/* Each block packs its own B, so tall blocks are kept few. */
+static size_t blocks_for_each_thread(const Product *product, size_t threads) {
+    const double long_block_steps = 1.5e6 * LANES;
+    double steps = (double)product->m * (double)product->n * (double)product->k / (double)threads;
+    size_t each =
+        smaller(steps > 64 * long_block_steps ? 8 : 4, 1 + (size_t)(steps / long_block_steps));
+    return each > 2 && product->m / gemm_grid(product, 2 * threads).row_parts >= 1000 ? 2 : each;
+}
+
 /* A long product is cut into more blocks than threads, handed out as threads come free, so that one
- * disturbed core does not hold up the rest. If the blocks are tall, the last ones are cut again, so
+ * disturbed core does not hold up the rest. The last ones are cut again, down to 100 rows or so, so
  * that all threads finish together. */
 void gemm_by_blocks(const BeCall *call, const Product *product) {
-    const double long_block_steps = 1.5e6 * LANES;
-    size_t threads = (size_t)call->threads, claimed = 0;
-    double steps = (double)product->m * (double)product->n * (double)product->k / (double)threads;
-    size_t blocks = threads * smaller(steps > 64 * long_block_steps ? 8 : 4,
-                                      1 + (size_t)(steps / long_block_steps));
+    size_t threads = (size_t)call->threads, claimed = 0, cuts = 1;
+    size_t blocks = threads * blocks_for_each_thread(product, threads);
     Grid grid = gemm_grid(product, blocks);
-    size_t cuts = blocks > threads ? smaller(4, 1 + product->m / grid.row_parts / 200) : 1;
+    while (blocks > threads && cuts < 5 && (product->m / grid.row_parts) >> cuts >= 100)
+        cuts++;
     size_t whole = blocks - threads, parts = whole + threads * cuts;
 #pragma omp parallel num_threads(call->threads)
     for (size_t part = (size_t)omp_get_thread_num(); part < parts;
          part = next_part(&claimed, parts, team_size())) {
         Block block =
             gemm_grid_block(product, grid, part < whole ? part : whole + (part - whole) % threads);
-        if (part >= whole) {
-            Range cut = share_of(block.rows.count, TILE_ROWS, (part - whole) / threads, cuts);
-            block.rows = (Range){block.rows.first + cut.first, cut.count};
-        }
+        if (part >= whole)
+            block.rows = halved(block.rows, (part - whole) / threads, cuts);
         gemm_block(product, block, gemm_pack_of(call));
     }
 }

@@ -258,12 +258,16 @@ static double work(const BeCall *call, size_t thread, size_t *next_block) {
         }
     }
     size_t blocks = divide_up(call->count, threads * block_rows(call)) * (alone ? threads : 1);
-    for (size_t block = alone ? thread : 0; block < blocks;) {
-        team.rows = share_of(call->count, 1, block, blocks);
+    /* Halving the last blocks lets threads finish together, but costs passes over a gradient. */
+    size_t halved = alone && threads > 1 && blocks > threads && !team.shape->train ? threads : 0;
+    size_t whole = blocks - halved, parts = blocks + halved;
+    for (size_t part = alone ? thread : 0; part < parts;) {
+        team.rows = part < whole ? share_of(call->count, 1, part, blocks)
+                                 : share_of(call->count, 1, whole + part, 2 * blocks);
         team.rows.first += call->first;
         pass_block(&team);
-        block = alone ? next_part(next_block, blocks, threads) : block + 1;
-        if (block < blocks)
+        part = alone ? next_part(next_block, parts, threads) : part + 1;
+        if (part < parts)
             team_barrier(&team);
     }
     if (team.shape->train && alone && threads > 1) {

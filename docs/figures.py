@@ -94,7 +94,8 @@ class Figures:
         self._examples = rows_of(report / "examples/headline.csv")
         self._points = rows_of(report / "speedups.csv")
         self._brackets = rows_of(report / "breakeven.csv")
-        self._peers = rows_of(IN_FULL / "peers.csv")
+        peers = rows_of(IN_FULL / "peers.csv") + rows_of(IN_FULL.parent / "peers.csv")
+        self._peers = list({row["case"]: row for row in peers}.values())  # the later of each
         self._facts = {row["key"]: row["value"] for row in rows_of(MACHINE / "machine.csv")}
         self.is_current = self._brackets == rows_of(MACHINE / "breakeven.csv")
 

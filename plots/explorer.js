@@ -33,7 +33,8 @@ const labels = {
 const verdicts = {
     gpu : "the GPU wins",
     cpu : "the CPU wins",
-    tie : "it is a tie"
+    tie : "it is a tie",
+    unknown : "our port does not win, but a hand-tuned one might"
 };
 /** @type {Object<string, string>} */
 const situations = {

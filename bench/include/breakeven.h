@@ -195,6 +195,8 @@ enum {
     BE_TAKES_INPUT = 4,
     BE_PROBE = 8,       /* a microbenchmark: it tests the machine, and nobody would port it */
     BE_EVERY_MODE = 16, /* a microbenchmark that is measured in all modes */
+    /* A tool wrote its GPU variants: where they lose and a better port might win, say `unknown`. */
+    BE_GENERATED_PORT = 32,
 };
 
 /* Only struct_bytes, name and describe are required. The defaults of the rest are in brackets. */

@@ -24,6 +24,7 @@ enum {
     TRAIT_LINPACK = 1 << 10,          /* its flops are those that Linpack counts */
     TRAIT_SERVES_MODEL = 1 << 11,     /* programs use one model for many calls */
     TRAIT_UNCOUNTED_FLOPS = 1 << 12, /* it is arithmetic, in an amount that depends on the method */
+    TRAIT_GENERATED_PORT = 1 << 13,  /* from BE_GENERATED_PORT */
 };
 
 /* What a library routine computes, which a workload may compute too. */

@@ -2,6 +2,7 @@
 
 #include "core/analysis/answer.h"
 #include "core/analysis/curves/interpolation.h"
+#include "core/analysis/model/hand_tuned.h"
 #include "core/machine/threads.h"
 #include "escape.h"
 #include "wording.h"
@@ -58,6 +59,19 @@ static void print_times(FILE *out, const Curve *curve, Mode mode, size_t threads
     fputs("],\n", out);
 }
 
+/* As `ask` gives it; NULL if nothing was measured that could decide it. */
+static const char *verdict_at(const Analysis *analysis, const Curve *curve, const Point *point,
+                              Mode mode) {
+    const Result *cpu = point->best[MODE_HOST], *gpu = point->best[mode];
+    Answer answer = answer_at(analysis, NULL, curve, point, cpu, NAN);
+    Winner winner = mode == MODE_TUNED ? answer.winner : winner_of(point->speedup[mode], 1);
+    if (gpu && winner != WINNER_GPU &&
+        hand_tuned_winning_s(point, answer.least_resident_s, cpu->time_s.value, gpu->time_s.value) >
+            0)
+        return "unknown";
+    return winner == WINNER_NONE ? NULL : verdict_names[winner];
+}
+
 /* Rows of [position, low, high, winner], as `ask --machine` finds them at each stored position.
  * Where tuned copies have no time, their row has no interval, and `ask`'s verdict if it has one. */
 static void print_speedups(FILE *out, const Analysis *analysis, const Curve *curve, Mode mode,
@@ -71,18 +85,15 @@ static void print_speedups(FILE *out, const Analysis *analysis, const Curve *cur
         if (!point)
             continue;
         Interval speedup = point->speedup[mode];
-        Winner winner =
-            mode == MODE_TUNED
-                ? answer_at(analysis, NULL, curve, point, point->best[MODE_HOST], NAN).winner
-                : winner_of(speedup, 1);
-        if (winner == WINNER_NONE)
+        const char *verdict = verdict_at(analysis, curve, point, mode);
+        if (!verdict)
             continue;
         start_row(out, &rows, point->position);
         if (point->best[mode])
             fprintf(out, "%.5g,%.5g,", speedup.low, speedup.high);
         else
             fputs("0,0,", out);
-        fprintf(out, "\"%s\"]", verdict_names[winner]);
+        fprintf(out, "\"%s\"]", verdict);
     }
     fputc(']', out);
 }

@@ -139,6 +139,7 @@ static void enter_workload(Registry *registry, Workload workload) {
     defaults_complete(&workload.base);
     workload.known_dtypes = known_dtypes(registry);
     workload.traits |= workload.base.traits & BE_PROBE ? TRAIT_MICROBENCHMARK : 0;
+    workload.traits |= workload.base.traits & BE_GENERATED_PORT ? TRAIT_GENERATED_PORT : 0;
     if (accepted(registry, "workload", workload.base.name,
                  fault_of_workload(registry, &workload.base)))
         registry->workloads[registry->workload_count++] = workload;

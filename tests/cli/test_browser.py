@@ -337,7 +337,10 @@ class Browser(Case):
         self.page_alone(machine.write(self.folder / "machine"))
         (seen,) = self.explore({"size": 4096})
         self.assertNotIn("the CPU wins", seen["winner"])
+        self.assertIn("but a hand-tuned one might", seen["winner"])
         self.assertIn("A hand-tuned one might win", seen["notice"])
+        asked = self.json("ask", "matmul", "--size=4096", "--machine", self.folder / "machine")
+        self.assertEqual(asked["verdict"], "unknown")
 
     def test_another_situation(self):
         sizes = [4096, 16384, 65536]

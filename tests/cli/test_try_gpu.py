@@ -38,9 +38,9 @@ class OnTheGpu(TryCase):
         arguments = ["try", file, "--budget=1ms", "--no-sandbox", *arguments]
         return " ".join(self.breakeven(*arguments, **ON_FAKE, **self.kernels()).stdout.split())
 
-    def swept(self, file, out, **times):
+    def swept(self, command, out, **times):
         """The outcomes of a sweep. A simulated run is stored, but gets no report by itself."""
-        arguments = ["try", file, "--sweep=size", "--quick", "--no-sandbox", f"--out={out}"]
+        arguments = [*command, "--quick", f"--out={out}"]
         self.breakeven(*arguments, status=2, **ON_FAKE, **self.kernels(), **times)
         facts = self.folder / out / "machine.csv"
         facts.write_text(facts.read_text().replace("simulated,", "imagined,"))
@@ -220,9 +220,15 @@ class OnTheGpu(TryCase):
         copied = self.tried(file, FAKE_MORE_LAUNCH_S="1")
         self.assertEqual((copied["verdict"], copied["least_gpu_s"]), ("cpu", None))
 
-        self.assertEqual(self.swept(file, "slow-port", FAKE_PORT_S="1"), {"unknown"})
-        self.assertIn("A hand-tuned port might take", self.report("slow-port").stdout)
-        self.assertEqual(self.swept(file, "slow-gpu", FAKE_MORE_LAUNCH_S="1"), {"never"})
+        saved = "--plugin", self.plugin()
+        for command in (["try", file, "--sweep=size", "--no-sandbox"], ["run", *saved]):
+            slow_port, slow_gpu = f"{command[0]}-port", f"{command[0]}-gpu"
+            self.assertEqual(self.swept(command, slow_port, FAKE_PORT_S="1"), {"unknown"})
+            self.assertRegex(self.report(slow_port).stdout, r"hand-tuned\s+port\s+might\s+take")
+            self.assertEqual(self.swept(command, slow_gpu, FAKE_MORE_LAUNCH_S="1"), {"never"})
+        for slow, verdict in (("FAKE_PORT_S", "unknown"), ("FAKE_MORE_LAUNCH_S", "cpu")):
+            asked = self.on_fake("ask", *saved, "--budget=1ms", **self.kernels(), **{slow: "1"})
+            self.assertEqual(asked["verdict"], verdict)
 
         answer = self.tried(file, "--steps=2", "--threads=1")
         saving = (answer["cpu_warm_s"] - answer["resident_s"]) / 2

@@ -2,7 +2,7 @@
 
 #include "cli/sweep_run.h"
 #include "commands/try/function/compile.h"
-#include "core/analysis/curves/hand_tuned.h"
+#include "core/analysis/model/hand_tuned.h"
 #include "core/machine/plugin.h"
 #include "core/sandbox/current_callback.h"
 #include "parts.h"
@@ -85,17 +85,12 @@ static bool measure_loops(void *context, const Machine *machine, const Question 
     if (loops->study && !parts_measure(machine, &question->asked.job, loops->study, answer,
                                        question->parts_s, &loops->porting, error))
         return false;
+    if (loops->porting.loop_count > 0) {
+        loops->counted = porting_counts(&loops->porting, answer);
+        answer->counted = &loops->counted;
+        answer_judge_with_bound(answer, porting_least_resident_s(&loops->porting, answer));
+    }
     answer->cause = porting_cause(&loops->porting, answer);
-    if (loops->porting.loop_count == 0)
-        return true;
-    loops->counted = porting_counts(&loops->porting, answer);
-    answer->counted = &loops->counted;
-    if (answer->gpu && answer->winner != WINNER_GPU)
-        answer->least_gpu_s =
-            hand_tuned_winning_s(answer->point, porting_least_resident_s(&loops->porting, answer),
-                                 answer->cpu_s.value, answer->gpu_s.value);
-    if (answer->least_gpu_s > 0)
-        answer->winner = WINNER_NONE;
     return true;
 }
 

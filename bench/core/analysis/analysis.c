@@ -1,6 +1,6 @@
 #include "analysis.h"
 
-#include "core/analysis/curves/hand_tuned.h"
+#include "core/analysis/model/hand_tuned.h"
 
 #include <math.h>
 
@@ -10,7 +10,7 @@ bool analysis_build(Analysis *analysis, Error *error) {
                       &analysis->curves, error))
         return false;
     analysis->model = machine_model_of(results, &analysis->curves);
-    hand_tuned_judge(&analysis->curves, hand_tuned_stored(results));
+    hand_tuned_judge(&analysis->curves, results, &analysis->model);
     analysis->only_microbenchmarks = true;
     FOR_EACH_CURVE (curve, analysis)
         analysis->only_microbenchmarks &= curve_is_microbenchmark(curve);

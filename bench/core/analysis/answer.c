@@ -2,6 +2,7 @@
 
 #include "core/analysis/curves/interpolation.h"
 #include "core/analysis/curves/tuned.h"
+#include "core/analysis/model/hand_tuned.h"
 
 #include <math.h>
 
@@ -34,6 +35,7 @@ static void fill_verdict(Answer *answer) {
     LogMean cpu = result_over_calls(answer->cpu, answer->calls);
     answer->cpu_s = log_mean_interval(cpu);
     answer->gpu_s = answer->speedup = (Interval){NAN, NAN, NAN};
+    answer->least_gpu_s = 0;
     answer->cause = cause_of(&answer->analysis->model, answer->point, answer->mode);
     if (!answer->gpu)
         return;
@@ -53,6 +55,11 @@ static void fill_verdict(Answer *answer) {
     bool mostly_start = answer->gpu_s.value > 2 * answer->gpu->warm_s;
     if ((wins_warm && answer->winner != WINNER_GPU) || (answer->calls == 1 && mostly_start))
         answer->cause = CAUSE_START_UP;
+    if (answer->winner != WINNER_GPU)
+        answer->least_gpu_s = hand_tuned_winning_s(answer->point, answer->least_resident_s,
+                                                   answer->cpu_s.value, answer->gpu_s.value);
+    if (answer->least_gpu_s > 0)
+        answer->winner = WINNER_NONE;
 }
 
 static void append_once(Error *error, const char *reason) {
@@ -103,7 +110,9 @@ Answer answer_at(const Analysis *analysis, const Workload *workload, const Curve
                      .cpu = cpu,
                      .gpu = point->best[mode],
                      .calls = calls,
-                     .crossing = curve->crossings[MODE_TUNED]};
+                     .crossing = curve->crossings[MODE_TUNED],
+                     .least_resident_s =
+                         hand_tuned_resident_s(&analysis->results, &analysis->model, point)};
     fill_verdict(&answer);
     return answer;
 }
@@ -112,6 +121,11 @@ void answer_judge_kept(Answer *answer) {
     answer->headline = answer->mode = MODE_RESIDENT;
     answer->gpu = answer->point->best[MODE_RESIDENT];
     answer->crossing = answer->curve->crossings[MODE_RESIDENT];
+    fill_verdict(answer);
+}
+
+void answer_judge_with_bound(Answer *answer, double least_resident_s) {
+    answer->least_resident_s = least_resident_s;
     fill_verdict(answer);
 }
 

@@ -31,8 +31,9 @@ typedef struct {
     const Point *situations[SITUATION_COUNT];  /* the same, for those that were not asked about */
 
     /* For a user's own function, whose port is ours. */
-    const Loop *counted; /* what `try` has counted at the point; or NULL */
-    double least_gpu_s;  /* of a hand-tuned port, where that would win and ours does not; or 0 */
+    const Loop *counted;     /* what `try` has counted at the point; or NULL */
+    double least_resident_s; /* of a hand-tuned port, with its data kept on the GPU; or NaN */
+    double least_gpu_s; /* of a hand-tuned port, where that would win and ours does not; or 0 */
 
     bool work_grows_like_bytes; /* a larger case does no more work for each byte */
     bool is_stored;             /* it was looked up, and not measured just now */
@@ -53,6 +54,8 @@ Answer answer_at(const Analysis *analysis, const Workload *workload, const Curve
                  const Point *point, const Result *cpu, double calls);
 /* Turns the verdict into one for data that stays on the GPU. The point must have that. */
 void answer_judge_kept(Answer *answer);
+/* Judges it again, with a closer bound for a hand-tuned port than its counts give. */
+void answer_judge_with_bound(Answer *answer, double least_resident_s);
 /* The case is that of the first timing. */
 bool answer_find(const Analysis *analysis, const Workload *workload, double calls, Answer *answer,
                  Error *error);

@@ -19,9 +19,9 @@ static const char *const library_names[LIBRARY_COUNT + 1] = {
     "cblas", "cublas", "mkl",      "openblas", "lapack",
     "fftw",  "cufft",  "cusolver", "cusparse", "cudnn"};
 static const char *const trait_names[] = {
-    "probe",   "link",         "latency",         "divergence", "peak",
-    "edge",    "gathers",      "takes-model",     "own-sweep",  "host-needs-result",
-    "linpack", "serves-model", "uncounted-flops", NULL};
+    "probe",   "link",         "latency",         "divergence",     "peak",
+    "edge",    "gathers",      "takes-model",     "own-sweep",      "host-needs-result",
+    "linpack", "serves-model", "uncounted-flops", "generated-port", NULL};
 
 #define KEY(Row, field, type)                                                                      \
     { #field, COLUMN_##type, true, FIELD(Row, key.field), NULL }

@@ -1,8 +1,8 @@
 #include "summary.h"
 
-#include "core/analysis/curves/hand_tuned.h"
 #include "core/analysis/curves/interpolation.h"
 #include "core/analysis/curves/zones.h"
+#include "core/analysis/model/hand_tuned.h"
 #include "support/macros.h"
 #include "verdicts.h"
 
@@ -117,19 +117,21 @@ static size_t name_curves(const Analysis *analysis, Mode mode, Outcome outcome, 
     return count;
 }
 
+/* Of the first sweep whose port is ours. */
 static void on_our_port(const Analysis *analysis, LongString *out) {
-    HandTunedBound bound = hand_tuned_stored(&analysis->results);
-    const Point *point = bound.size > 0 && analysis->curves.curve_count > 0
-                             ? curve_at(analysis->curves.curves, bound.size)
-                             : NULL;
-    if (!point || !point->best[MODE_HOST] || !point->best[MODE_RESIDENT])
+    FOR_EACH_CURVE (curve, analysis) {
+        const Point *point = curve_last(curve, MODE_RESIDENT);
+        double least_s = hand_tuned_resident_s(&analysis->results, &analysis->model, point);
+        if (isnan(least_s))
+            continue;
+        double ours_s = point->best[MODE_RESIDENT]->warm_s;
+        SAY("The break-evens of %s are our port's. At size %s, with the data kept on the GPU, it "
+            "takes %s a call, and the CPU %s. A hand-tuned port might take as little as %s.",
+            curve_label(curve).text, format_size(point->position).text, format_seconds(ours_s).text,
+            format_seconds(point->best[MODE_HOST]->warm_s).text,
+            format_seconds(fmin(ours_s, least_s)).text);
         return;
-    double ours_s = point->best[MODE_RESIDENT]->warm_s;
-    SAY("These are our port's break-evens. At size %s, with the data kept on the GPU, it takes %s "
-        "a call, and the CPU %s. A hand-tuned port might take as little as %s.",
-        format_size(bound.size).text, format_seconds(ours_s).text,
-        format_seconds(point->best[MODE_HOST]->warm_s).text,
-        format_seconds(fmin(ours_s, bound.resident_s)).text);
+    }
 }
 
 static void on_thresholds(const Analysis *analysis, LongString *out) {

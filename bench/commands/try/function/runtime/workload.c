@@ -98,7 +98,7 @@ BE_PLUGIN(registrar) {
                                  .summary = program->file,
                                  .size_unit = program->scalars[LOOP_SIZE].name,
                                  .work_unit = program->counts_flops ? "flop" : "access (est.)",
-                                 .traits = BE_TAKES_INPUT | BE_SLICEABLE,
+                                 .traits = BE_TAKES_INPUT | BE_SLICEABLE | BE_GENERATED_PORT,
                                  .dtypes = precision(),
                                  .usual_size = usual_size,
                                  .options = options,

@@ -1,9 +1,9 @@
 /* `try` generates its port, and a hand-tuned one may be faster. So the GPU is not said to lose
  * where the least that such a port could take would win. */
-#ifndef ANALYSIS_CURVES_HAND_TUNED_H
-#define ANALYSIS_CURVES_HAND_TUNED_H
+#ifndef ANALYSIS_MODEL_HAND_TUNED_H
+#define ANALYSIS_MODEL_HAND_TUNED_H
 
-#include "curves.h"
+#include "machine_model.h"
 
 /* The least time of a hand-tuned call with its data kept on the GPU, at a sweep's largest size. */
 typedef struct {
@@ -12,14 +12,15 @@ typedef struct {
 } HandTunedBound;
 
 bool hand_tuned_store(Results *results, HandTunedBound bound, Error *error);
-/* Its size is 0 if the results hold none. */
-HandTunedBound hand_tuned_stored(const Results *results);
+/* The bound at a point: the one that `try` stored for its size, or else a lower one from the case's
+ * own counts, which leave out the host's code. NaN if the port was not generated. */
+double hand_tuned_resident_s(const Results *results, const MachineModel *model, const Point *point);
 
 /* The bound for a call that takes `gpu_s` in our port, with the same copies and start-up; or 0 if
  * even that would not beat the CPU. */
 double hand_tuned_winning_s(const Point *point, double least_resident_s, double cpu_s,
                             double gpu_s);
-/* Turns `never` into `unknown` in each mode in which the bound wins. */
-void hand_tuned_judge(Curves *curves, HandTunedBound bound);
+/* Turns `never` into `unknown` in each mode in which the bound wins at the largest size. */
+void hand_tuned_judge(Curves *curves, const Results *results, const MachineModel *model);
 
 #endif

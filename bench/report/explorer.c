@@ -62,12 +62,12 @@ static void print_times(FILE *out, const Curve *curve, Mode mode, size_t threads
 /* As `ask` gives it; NULL if nothing was measured that could decide it. */
 static const char *verdict_at(const Analysis *analysis, const Curve *curve, const Point *point,
                               Mode mode) {
-    const Result *cpu = point->best[MODE_HOST], *gpu = point->best[mode];
-    Answer answer = answer_at(analysis, NULL, curve, point, cpu, NAN);
-    Winner winner = mode == MODE_TUNED ? answer.winner : winner_of(point->speedup[mode], 1);
-    if (gpu && winner != WINNER_GPU &&
-        hand_tuned_winning_s(point, answer.least_resident_s, cpu->time_s.value, gpu->time_s.value) >
-            0)
+    Winner winner =
+        mode == MODE_TUNED
+            ? answer_at(analysis, NULL, curve, point, point->best[MODE_HOST], NAN).winner
+            : winner_of(point->speedup[mode], 1);
+    if (winner != WINNER_GPU &&
+        hand_tuned_might_win(&analysis->results, &analysis->model, point, mode))
         return "unknown";
     return winner == WINNER_NONE ? NULL : verdict_names[winner];
 }

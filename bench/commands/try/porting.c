@@ -1,5 +1,6 @@
 #include "porting.h"
 
+#include "core/analysis/model/hand_tuned.h"
 #include "core/analysis/model/prediction.h"
 
 #include <math.h>
@@ -56,14 +57,9 @@ Loop porting_counts(const Porting *porting, const Answer *answer) {
     return loop;
 }
 
-/* A bound must err low, so a ceiling that was not measured counts for nothing. */
 static double least_s_of(const MachineModel *model, const Part *part) {
-    const StudiedLoop *loop = &part->loop;
-    double arithmetic_s = fmax(0, loop->flops_f32 / peak_flops(model, BE_GPU, BE_F32)) +
-                          fmax(0, loop->flops_f64 / peak_flops(model, BE_GPU, BE_F64));
-    double run_s = fmax(arithmetic_s, loop->bytes / gpu_memory_rate(model, loop->bytes));
-    return part->runs > 0 ? fmax((double)part->runs * run_s, launches_s(model, (double)part->runs))
-                          : 0;
+    LaunchCounts each = {part->loop.flops_f32, part->loop.flops_f64, part->loop.bytes};
+    return hand_tuned_kernel_s(model, each, (double)part->runs);
 }
 
 double porting_least_resident_s(const Porting *porting, const Answer *answer) {

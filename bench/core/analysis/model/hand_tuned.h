@@ -11,6 +11,13 @@ typedef struct {
     double resident_s;
 } HandTunedBound;
 
+typedef struct {
+    double flops_f32, flops_f64, bytes;
+} LaunchCounts;
+
+/* The least time of that many launches of a kernel, at the GPU's peak rates. */
+double hand_tuned_kernel_s(const MachineModel *model, LaunchCounts each, double launches);
+
 bool hand_tuned_store(Results *results, HandTunedBound bound, Error *error);
 /* The bound at a point: the one that `try` stored for its size, or else a lower one from the case's
  * own counts, which leave out the host's code. NaN if the port was not generated. */
@@ -20,6 +27,9 @@ double hand_tuned_resident_s(const Results *results, const MachineModel *model, 
  * even that would not beat the CPU. */
 double hand_tuned_winning_s(const Point *point, double least_resident_s, double cpu_s,
                             double gpu_s);
+/* Whether the bound beats the CPU in that mode. The point may be NULL. */
+bool hand_tuned_might_win(const Results *results, const MachineModel *model, const Point *point,
+                          Mode mode);
 /* Turns `never` into `unknown` in each mode in which the bound wins at the largest size. */
 void hand_tuned_judge(Curves *curves, const Results *results, const MachineModel *model);
 

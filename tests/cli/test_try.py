@@ -281,6 +281,34 @@ class Try(TryCase):
             }""")
         self.assertEqual(self.saved(file, "--threads=2"), [5, 6, 7, 8])
 
+    def test_reductions_over_tasks(self):
+        file = self.write("""#pragma breakeven size(n = 4) from(4)
+            void f(int n, int y[n]) {
+                int a = 0, b = 0, c = 0;
+            #pragma omp parallel for reduction(task, +: a)
+                for (int i = 0; i < 100; i++) {
+            #pragma omp task in_reduction(+: a) affinity(y[0])
+                    a += i;
+                    if (n < 0) {
+            #pragma omp error at(execution) severity(fatal)
+                    }
+                }
+            #pragma omp parallel
+            #pragma omp single
+                {
+            #pragma omp taskloop reduction(+: b)
+                    for (int i = 0; i < 100; i++) b += 2 * i;
+            #pragma omp taskgroup task_reduction(+: c)
+                    for (int i = 0; i < 100; i++) {
+            #pragma omp task in_reduction(+: c)
+                        c += 3 * i;
+                    }
+                }
+            #pragma omp parallel for
+                for (int i = 0; i < n; i++) y[i] = i == 0 ? a : i == 1 ? b : i == 2 ? c : 0;
+            }""")
+        self.assertEqual(self.saved(file, "--threads=2"), [4950, 9900, 14850, 0])
+
     def test_a_pasted_file_gives_the_clean_ones_answer(self):
         clean = "#define OFFSET 0\n" + PRODUCT.replace("input(", "strict input(")
         pasted = "\ufeff" + clean.replace("l for", "l\xa0for").replace("\n", "\r\n")

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 /* NOLINTBEGIN(*-reserved-identifier,cert-dcl*,misc-unused-parameters,readability-non-const-*) */
@@ -13,6 +14,7 @@
 
 enum { MAX_SHARED = 512, MAX_LEVELS = 8 };
 enum { STATIC_CHUNKS = 33, FIRST_ORDERED = 65, LAST_ORDERED = 72, SCHEDULE_MASK = 0xFFFF };
+enum { FATAL = 2 };
 
 static _Thread_local int requested_team;
 
@@ -228,8 +230,12 @@ static void run_task(Task *task) {
     free(task);
 }
 
+/* The task groups that are open, from the outermost that has a reduction. Their tasks run at once
+ * on this thread, so all can add to the variable itself. */
+static _Thread_local int reducing_groups;
+
 int32_t __kmpc_omp_task(void *place, int32_t thread, Task *task) {
-#pragma omp task
+#pragma omp task if (reducing_groups == 0)
     run_task(task);
     return 0;
 }
@@ -260,14 +266,42 @@ void __kmpc_omp_task_complete_if0(void *place, int32_t thread, Task *task) {
 void __kmpc_omp_task_begin_if0(void *place, int32_t thread, Task *task) {}
 void __kmpc_omp_taskwait_deps_51(void *place, int32_t thread) {}
 void __kmpc_omp_taskyield(void *place, int32_t thread, int32_t part) {}
+void __kmpc_omp_reg_task_with_affinity(void *place, int32_t thread) {}
 
 void GOMP_taskgroup_start(void), GOMP_taskgroup_end(void);
 
 void __kmpc_taskgroup(void *place, int32_t thread) {
     GOMP_taskgroup_start();
+    reducing_groups += reducing_groups > 0;
 }
 
 void __kmpc_end_taskgroup(void *place, int32_t thread) {
     GOMP_taskgroup_end();
+    reducing_groups -= reducing_groups > 0;
+}
+
+/* Follows the start of its group. */
+void *__kmpc_taskred_init(int32_t thread) {
+    reducing_groups += reducing_groups == 0;
+    return NULL;
+}
+
+void *__kmpc_taskred_modifier_init(void *place, int32_t thread) {
+    reducing_groups++;
+    return NULL;
+}
+
+void __kmpc_task_reduction_modifier_fini(void *place, int32_t thread) {
+    reducing_groups--;
+}
+
+void *__kmpc_task_reduction_get_th_data(int32_t thread, void *group, void *variable) {
+    return variable;
+}
+
+void __kmpc_error(void *place, int32_t severity, const char *message) {
+    fprintf(stderr, "%s\n", message ? message : "#pragma omp error");
+    if (severity == FATAL)
+        abort();
 }
 /* NOLINTEND(*-reserved-identifier,cert-dcl*,misc-unused-parameters,readability-non-const-*) */

@@ -43,6 +43,9 @@ class Regions(Case):
     def test_constructs_of_openmp(self):
         self.assert_all_run(self.answer("constructs.c"))
 
+    def test_timers_within_a_region(self):
+        self.assert_all_run(self.answer("timers.c"))
+
     @unittest.skipUnless(shutil.which("c++"), "needs a C++ compiler")
     def test_templates_lambdas_and_vectors(self):
         answer = self.answer("classes.cpp")

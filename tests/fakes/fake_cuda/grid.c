@@ -11,6 +11,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -79,6 +80,12 @@ void gpu_sleep(uint32_t nanoseconds) {
     (void)nanoseconds;
     block->waits_for_others = true;
     yield();
+}
+
+int64_t gpu_time_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
 /* Each group of lanes, by its first lane and its number, has a barrier of its own. */

@@ -21,7 +21,8 @@ enum {
     REGION_USES_ATOMIC_RESULT =
         32, /* it uses what an atomic counter held, as to append to a list */
     REGION_PRINTS = 64,
-    REGION_ASKS_FOR_ONE_THREAD = 128 /* so it cannot race */
+    REGION_ASKS_FOR_ONE_THREAD = 128, /* so it cannot race */
+    REGION_READS_CLOCK = 256
 };
 
 /* A value that is the same for all threads throughout a kernel, such as `grid->nx`. The host reads

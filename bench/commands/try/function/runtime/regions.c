@@ -120,8 +120,13 @@ void be_fork(int32_t index, void *arguments, int32_t is_parallel) {
         return;
     }
     int team = present.requested_team > 0 ? present.requested_team : omp_get_max_threads();
-    RegionCall call = {index, &be_regions[index], &be_exchange->loops[index], arguments, team,
-                       team};
+    RegionCall call = {index,
+                       &be_regions[index],
+                       &be_exchange->loops[index],
+                       arguments,
+                       team,
+                       team,
+                       clocks_for(&be_regions[index])};
     present.requested_team = 0;
     present.running = &call;
     mark((size_t)index, false);

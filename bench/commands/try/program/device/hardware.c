@@ -32,6 +32,12 @@ void gpu_sleep(uint32_t nanoseconds) {
     __asm__ volatile("nanosleep.u32 %0;" : : "r"(nanoseconds));
 }
 
+int64_t gpu_time_ns(void) {
+    int64_t now = 0;
+    __asm__ volatile("mov.u64 %0, %%globaltimer;" : "=l"(now) : : "memory");
+    return now;
+}
+
 void gpu_sync_warp(uint32_t mask) {
     __nvvm_bar_warp_sync(mask);
 }

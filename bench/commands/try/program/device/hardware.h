@@ -12,6 +12,7 @@ uint32_t gpu_blocks(void);
 void gpu_sync_block(void);
 void gpu_fence(void);
 void gpu_sleep(uint32_t nanoseconds);
+int64_t gpu_time_ns(void);
 /* The threads in `mask`, which are in one warp, all call these. */
 void gpu_sync_warp(uint32_t mask);
 uint32_t gpu_shuffle(uint32_t mask, uint32_t value, uint32_t from_lane);

@@ -2,6 +2,8 @@
 #ifndef TRY_PROGRAM_DEVICE_LAUNCH_H
 #define TRY_PROGRAM_DEVICE_LAUNCH_H
 
+#include "clocks.h"
+
 #include <stdint.h>
 
 enum { MAX_BLOCKS = 8192, MAX_BLOCK_THREADS = 1024, WARP_THREADS = 32 };
@@ -23,6 +25,7 @@ typedef struct {
     int64_t most_threads;         /* that a loop could use, if more than the host knew */
     struct PrintRoom *print_room; /* from the host */
     int64_t has_printed;
+    RegionClocks clocks; /* from the host */
 } KernelReport;
 
 /* The threads of each gang in one nest. There are 1, 2, 4, 8, 16 or 32 lanes, or a whole block. */

@@ -111,6 +111,40 @@ LIBRARY int omp_test_lock(void *lock) {
 }
 ALSO_NAMED(omp_test_lock_, omp_test_lock);
 
+/* Clocks. The two words are a struct timespec or timeval. */
+
+enum { BILLION = 1000000000, LINUX_CLOCK_REALTIME = 0 };
+
+LIBRARY double omp_get_wtime(void) {
+    return 1e-9 * (double)be_clock_ns(OPENMP_CLOCK);
+}
+ALSO_NAMED(omp_get_wtime_, omp_get_wtime);
+ALSO_NAMED(MPI_Wtime, omp_get_wtime);
+ALSO_NAMED(mpi_wtime_, omp_get_wtime);
+
+LIBRARY int clock_gettime(int clock, int64_t now[2]) {
+    int64_t ns = be_clock_ns(clock == LINUX_CLOCK_REALTIME ? WALL_CLOCK : STEADY_CLOCK);
+    now[0] = ns / BILLION;
+    now[1] = ns % BILLION;
+    return 0;
+}
+
+LIBRARY int gettimeofday(int64_t now[2], void *zone) {
+    int64_t ns = be_clock_ns(WALL_CLOCK);
+    now[0] = ns / BILLION;
+    now[1] = ns % BILLION / 1000;
+    return 0;
+}
+
+/* std::chrono::steady_clock::now() and system_clock::now() */
+LIBRARY int64_t _ZNSt6chrono3_V212steady_clock3nowEv(void) {
+    return be_clock_ns(STEADY_CLOCK);
+}
+
+LIBRARY int64_t _ZNSt6chrono3_V212system_clock3nowEv(void) {
+    return be_clock_ns(WALL_CLOCK);
+}
+
 /* Memory, with C++'s new and delete by their mangled names. */
 
 LIBRARY void *malloc(size_t bytes) {

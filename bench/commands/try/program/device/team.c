@@ -8,10 +8,14 @@ static bool is_nested(void) {
     return be_this_thread()->nesting > 0;
 }
 
-void be_kernel_begin(const Launch *launch, bool knows_number);
-void be_kernel_begin(const Launch *launch, bool knows_number) {
+void be_kernel_begin(const Launch *launch, bool knows_number, bool reads_clock);
+void be_kernel_begin(const Launch *launch, bool knows_number, bool reads_clock) {
     char *memory = launch->private_memory + thread_in_grid() * launch->private_bytes;
-    *be_this_thread() = (Thread){*launch, knows_number, .heap_start = memory, .heap_top = memory,
+    *be_this_thread() = (Thread){*launch,
+                                 knows_number,
+                                 .start_ns = reads_clock ? gpu_time_ns() : 0,
+                                 .heap_start = memory,
+                                 .heap_top = memory,
                                  .stack_top = memory + launch->private_bytes};
 }
 
@@ -176,6 +180,14 @@ bool be_reduce(uint64_t *words, int32_t count, Merge *merge, bool has_pointers) 
 }
 
 void be_reduce_end(void) {}
+
+int64_t be_clock_ns(ClockKind kind) {
+    Thread *self = be_this_thread();
+    const RegionClocks *clocks = &self->launch.report->clocks;
+    self->jumps_ns += CLOCK_JUMP_NS;
+    return clocks->start_ns[kind] +
+           (clocks->are_for_check ? self->jumps_ns : gpu_time_ns() - self->start_ns);
+}
 
 void be_stop(int32_t reason) {
     *(volatile int64_t *)&be_this_thread()->launch.report->stop_reason = reason;

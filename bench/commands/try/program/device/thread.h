@@ -10,7 +10,8 @@
 
 typedef struct {
     Launch launch;
-    bool knows_number; /* the region uses its thread number */
+    bool knows_number;          /* the region uses its thread number */
+    int64_t start_ns, jumps_ns; /* if it reads a clock */
     int32_t nesting, criticals;
     uint32_t reductions;
     int32_t print_reason; /* of the call of printf that it is in, with the next */

@@ -2,7 +2,7 @@
 
 #include "maths.h"
 
-enum { MAX_TARGETS = 16 }; /* for one call, as each is inlined there */
+enum { MAX_TARGETS = 32 }; /* for one call, as each is inlined there */
 
 void calls_port_fortran(Module module, Module ported) {
     static const char prefix[] = "_FortranA";

@@ -64,6 +64,8 @@ static int64_t features_of(Value entry) {
             features |= REGION_HAS_CRITICAL;
         if (strcmp(callee, "be_print_start") == 0)
             features |= REGION_PRINTS;
+        if (strcmp(callee, "be_clock_ns") == 0)
+            features |= REGION_READS_CLOCK;
         if (LLVMIsAAtomicRMWInst(instruction) && users_of(instruction).count > 0)
             features |= REGION_USES_ATOMIC_RESULT;
         if (LLVMIsABinaryOperator(instruction) && real_bits(LLVMTypeOf(instruction)) == 32)
@@ -194,7 +196,9 @@ static Value add_thread_main(Module module, Value entry, const Region *region) {
     Value main = add_function(module, "be_thread_main", &pointer_type, 1);
     Value words = LLVMGetParam(main, 0), unused = LLVMConstNull(pointer_type);
     bool knows_number = region->features & REGION_USES_THREAD_NUMBER;
-    BUILD_CALL("be_kernel_begin", void_type, words, LLVMConstInt(bool_type, knows_number, false));
+    bool reads_clock = region->features & REGION_READS_CLOCK;
+    BUILD_CALL("be_kernel_begin", void_type, words, LLVMConstInt(bool_type, knows_number, false),
+               LLVMConstInt(bool_type, reads_clock, false));
     build_call_of(entry, (Value[]){build_address(words, sizeof(Launch)), unused, unused}, 3);
     LLVMBuildRetVoid(builder);
     return main;

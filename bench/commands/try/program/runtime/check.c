@@ -212,7 +212,10 @@ static double most_threads(const RegionCall *call, const TraceCounts *counts) {
     return most;
 }
 
-void be_sample_region(const RegionCall *call, LoopSample *sample, bool on_gpu_too) {
+int64_t be_sample_region(const RegionCall *original, LoopSample *sample, bool on_gpu_too) {
+    RegionCall for_check = *original;
+    for_check.clocks.are_for_check = true;
+    const RegionCall *call = &for_check;
     LoopFindings *findings = call->findings;
     be_shadow_start(on_gpu_too && findings->outcome == LOOP_FINE);
     be_set_noise(0);
@@ -235,4 +238,5 @@ void be_sample_region(const RegionCall *call, LoopSample *sample, bool on_gpu_to
     if (on_gpu_too && findings->outcome == LOOP_FINE)
         check_on_gpu(call, &counts, sample);
     be_is_muted = was_muted;
+    return counts.jumps_ns;
 }

@@ -5,8 +5,9 @@
 #include "rounding.h"
 
 /* Runs a region on the CPU, and counts its work. With `on_gpu_too` it is run on the GPU from the
- * same inputs, and the results are compared. Either way, memory is left with the CPU's. */
-void be_sample_region(const RegionCall *call, LoopSample *sample, bool on_gpu_too);
+ * same inputs, and the results are compared. Either way, memory is left with the CPU's.
+ * Returns how far the region's clocks jumped, in nanoseconds. */
+int64_t be_sample_region(const RegionCall *original, LoopSample *sample, bool on_gpu_too);
 
 /* Chooses how noisy code rounds in each of its runs. Run 0 has no noise. */
 enum { NOISY_RUNS = 32 };

@@ -36,14 +36,20 @@ static bool are_clocks_wrong(void) {
     return be_exchange && (be_exchange->mode == RUN_COUNTED || be_exchange->mode == RUN_CHECKED);
 }
 
+static atomic_int_fast64_t jumps_ns;
+
+void be_clocks_jump(int64_t ns) {
+    jumps_ns += ns;
+}
+
 /* Long times come out doubled. The jumps differ, so that shares of the time change too. */
 static int64_t next_error_ns(void) {
-    static atomic_int_fast64_t readings, jumps_ns, first_ns;
+    static atomic_int_fast64_t readings, first_ns;
     if (!are_clocks_wrong())
         return 0;
     int64_t now_ns = true_ns(CLOCK_MONOTONIC);
     atomic_compare_exchange_strong(&first_ns, &(int_fast64_t){0}, now_ns);
-    jumps_ns += 1371234567 + readings++ * 7919 % 101 * 23456789;
+    jumps_ns += CLOCK_JUMP_NS + readings++ * 7919 % 101 * 23456789;
     return now_ns - first_ns + jumps_ns;
 }
 
@@ -103,10 +109,22 @@ clock_t __wrap_times(struct tms *used) {
 
 /* As libomp's does, it counts from the first reading, which matters to a program that keeps a
  * float. */
-double __wrap_omp_get_wtime(void) {
+static int64_t openmp_ns(void) {
     static atomic_int_fast64_t first_ns;
     atomic_compare_exchange_strong(&first_ns, &(int_fast64_t){0}, true_ns(CLOCK_MONOTONIC));
-    return 1e-9 * (double)(told_ns(CLOCK_MONOTONIC) - first_ns);
+    return told_ns(CLOCK_MONOTONIC) - first_ns;
+}
+
+RegionClocks be_region_clocks(void) {
+    RegionClocks clocks = {0};
+    clocks.start_ns[STEADY_CLOCK] = told_ns(CLOCK_MONOTONIC);
+    clocks.start_ns[WALL_CLOCK] = told_ns(CLOCK_REALTIME);
+    clocks.start_ns[OPENMP_CLOCK] = openmp_ns();
+    return clocks;
+}
+
+double __wrap_omp_get_wtime(void) {
+    return 1e-9 * (double)openmp_ns();
 }
 ALSO_NAMED(__wrap_omp_get_wtime_, __wrap_omp_get_wtime);
 ALSO_NAMED(__wrap_MPI_Wtime, __wrap_omp_get_wtime);

@@ -116,7 +116,8 @@ static bool is_worth_sampling(const RegionCall *call, const LoopOrders *orders, 
 
 static void take_sample(const RegionCall *call, LoopSample *sample) {
     double start_s = be_now_s() - be_exchange->start_s;
-    be_sample_region(call, sample ? sample : &(LoopSample){0}, be_exchange->mode == RUN_CHECKED);
+    be_clocks_jump(be_sample_region(call, sample ? sample : &(LoopSample){0},
+                                    be_exchange->mode == RUN_CHECKED));
     double seconds = be_now_s() - be_exchange->start_s - start_s;
     sampling.latest_s[call->index] = (float)seconds;
     sampling.spent_s += seconds;
@@ -155,8 +156,13 @@ void be_fork(int32_t index, void *arguments, int32_t is_parallel) {
     int team = team_for(region, requested);
     if (team > be_exchange->largest_team)
         be_exchange->largest_team = team;
-    RegionCall call = {index,     region, &be_exchange->loops[index],
-                       arguments, team,   requested > 0 ? requested : __wrap_omp_get_max_threads()};
+    RegionCall call = {index,
+                       region,
+                       &be_exchange->loops[index],
+                       arguments,
+                       team,
+                       requested > 0 ? requested : __wrap_omp_get_max_threads(),
+                       clocks_for(region)};
     LoopSample *sample = be_count_run(call.findings);
 
     is_in_host_code = false;

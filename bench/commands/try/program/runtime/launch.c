@@ -279,7 +279,8 @@ void be_launch(const RegionCall *call, const GpuArrays *arrays) {
     *next = NULL;
 
     Shape shape = shape_of(call, loaded);
-    gpu.report = (KernelReport){STOP_NONE, .print_room = be_print_room(call)};
+    gpu.report =
+        (KernelReport){STOP_NONE, .print_room = be_print_room(call), .clocks = call->clocks};
     be_cuda_launch(*kernel_for(loaded, &loaded->limits), shape.blocks, shape.block_threads,
                    call->region->features & REGION_HAS_BARRIER, parameters);
     if (can_be_queued(call, values, arrays) && be_cuda_has_queued_all())

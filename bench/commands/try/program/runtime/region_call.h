@@ -3,6 +3,7 @@
 
 #include "../exchange.h"
 #include "../tables.h"
+#include "clocks.h"
 
 /* One run of a region. */
 typedef struct {
@@ -12,7 +13,12 @@ typedef struct {
     void *arguments;
     int team;        /* on the CPU; and on the GPU too, if the region uses its thread number */
     int max_threads; /* as the program believes */
+    RegionClocks clocks;
 } RegionCall;
+
+static inline RegionClocks clocks_for(const RegionTable *region) {
+    return region->features & REGION_READS_CLOCK ? be_region_clocks() : (RegionClocks){0};
+}
 
 /* Fills in the exchange's loops afresh, with what the tables say of each. */
 void be_describe_regions(void);

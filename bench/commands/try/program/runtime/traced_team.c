@@ -68,6 +68,8 @@ static void add_counts(TraceCounts *total, TraceCounts added) {
         total->longest_loop = added.longest_loop;
     if (added.private_bytes > total->private_bytes)
         total->private_bytes = added.private_bytes;
+    if (added.jumps_ns > total->jumps_ns)
+        total->jumps_ns = added.jumps_ns;
     total->prints_in_loop |= added.prints_in_loop;
     be_inner_loops_add(&total->inner, &added.inner);
     pthread_mutex_unlock(&lock);
@@ -280,6 +282,11 @@ void be_reduce_end(void) {
     be_critical_end();
     if (self->nesting == 0)
         be_races_loop_end(&self->races);
+}
+
+int64_t be_clock_ns(ClockKind kind) {
+    self->counts.jumps_ns += CLOCK_JUMP_NS;
+    return self->call->clocks.start_ns[kind] + self->counts.jumps_ns;
 }
 
 void be_stop(int32_t reason) {

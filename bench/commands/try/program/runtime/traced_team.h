@@ -12,6 +12,7 @@ typedef struct {
     int64_t longest_loop;
     size_t private_bytes; /* the most that any thread held, as the GPU would lay it out */
     bool prints_in_loop;
+    int64_t jumps_ns; /* the furthest that a thread's clocks have jumped */
     InnerLoops inner;
 } TraceCounts;
 

@@ -192,6 +192,17 @@ lib/libtotal.a: lib/total.o lib/unused.o
         for file in filter(os.path.isfile, self.saved.rglob("*")):
             self.assertNotRegex(file.read_bytes(), b"hunter2|SECRET=pw", file)
 
+    def test_a_source_that_the_build_preprocesses_into_another(self):
+        script = """mkdir out && cc -O2 -fopenmp -E main.c > out/main.2.c
+            cd out && cc -O2 -fopenmp -E ../lib/total.c > total.2.c
+            cc -O2 -fopenmp main.2.c total.2.c -o ../app"""
+        with_header = {"main.c": "#include <stdlib.h>\n" + MAIN}  # which differs between compilers
+        directive = "#pragma omp parallel for reduction(+ : sum)"
+        in_macro = {"lib/total.c": f"#define SHARE {directive}\n" + TOTAL.replace(directive, "SHARE")}
+        self.write(PROJECT | with_header | in_macro | {"build.sh": script})
+        self.build("sh -e build.sh")
+        self.assert_prints(5050)
+
     def test_a_ready_made_shared_library_goes_with_the_program(self):
         self.write({"main.c": MAIN, "total.c": "long total(void) { return 7; }"})
         self.shell("cc -shared -fPIC total.c -o libtotal.so")

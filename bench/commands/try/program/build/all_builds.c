@@ -53,6 +53,7 @@ static CpuBuild plan_cpu_build(const Site *site, const ProgramRecipe *recipe,
     replay_take_modules(&build.replay);
     for (size_t i = 0; i < recipe->source_count; i++) {
         const SourceFile *source = &recipe->sources[i];
+        source = source->preprocessed ? source->preprocessed : source;
         replay_add_compile(&build.replay, source,
                            is_tuned
                                ? flags_tuned(source, processor->flags)

@@ -70,6 +70,19 @@ static void add_expanded(Words *command, Words words, pid_t process, Locator *lo
     }
 }
 
+/* `cc -E a.c > b.c` is noted as if it had `-o b.c`. The process knows that file by some ending of
+ * the path that the tracer sees. */
+static void add_redirected_output(Words *command, pid_t process, Locator *locate) {
+    if (!words_have(*command, "-E") || words_last(*command, "-o*"))
+        return;
+    Path written = path_of_link(short_string("/proc/%d/fd/1", process).text);
+    for (const char *slash = written.text; (slash = strchr(slash, '/')); slash++)
+        if (same(locate(process, slash + 1).text, written.text)) {
+            words_add_all(command, WORDS("-o", text_of("%s", slash + 1)));
+            return;
+        }
+}
+
 static Path kept_source(const char *folder, const char *source) {
     Path named = path_join(folder, source);
     uint64_t hash = memory_hash(named.text, strlen(named.text));
@@ -82,6 +95,7 @@ void journal_note_exec(pid_t process, const char *folder, Locator *locate) {
     if (tool == NO_TOOL)
         return;
     add_expanded(&command, named, process, locate, 0);
+    add_redirected_output(&command, process, locate);
     write_entry(tool, folder, command,
                 tool == TOOL_COMPILER ? list_of_process(process, "environ") : (Words){0});
     for (size_t i = 1; tool == TOOL_COMPILER && i < command.count; i++) {

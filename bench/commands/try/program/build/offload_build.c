@@ -66,6 +66,8 @@ static Task clang_task(const OffloadBuild *build, const SourceFile *source, bool
     Words command = clang_for_bitcode(build->llvm, build->folder, source->step, is_c);
     if (is_c && merges_globals)
         words_add(&command, "-fcommon");
+    if (source->preprocessed)
+        words_add(&command, "-no-integrated-cpp");
     if (!same(path, source->file.value) && !strchr(path, '=')) /* __FILE__ may be printed */
         words_add(&command, text_of("-fmacro-prefix-map=%s=%s", path, source->file.value));
     add_version_macros(&command, build->macros, source->step);

@@ -85,16 +85,23 @@ static bool is_same_compilation(const SourceFile *a, const SourceFile *b) {
     return true;
 }
 
+static SourceFile source_of(const Step *step, const Argument *file, bool is_member, size_t order) {
+    journal_restore_source(step, file->value);
+    return (SourceFile){step,      *file, path_within(step->folder, file->value),
+                        is_member, order, NULL};
+}
+
 static void add_source(Search *search, const Step *step, const Argument *file, bool is_member) {
     ProgramRecipe *recipe = search->recipe;
     size_t order = (size_t)(step - search->journal.steps);
     const Product *made = product_at(search, real_path_within(step->folder, file->value), step);
+    SourceFile source = source_of(step, file, is_member, order);
     if (made && made->step->kind == STEP_PREPROCESS && made->input->language == file->language) {
-        step = joined_steps(made->step, step);
-        file = made->input;
+        SourceFile *preprocessed = zeroed(sizeof *preprocessed);
+        *preprocessed = source;
+        source = source_of(joined_steps(made->step, step), made->input, is_member, order);
+        source.preprocessed = file->language == LANGUAGE_FORTRAN ? NULL : preprocessed;
     }
-    journal_restore_source(step, file->value);
-    SourceFile source = {step, *file, path_within(step->folder, file->value), is_member, order};
     for (size_t i = 0; i < recipe->source_count; i++)
         if (is_same_compilation(&recipe->sources[i], &source) &&
             is_same_compilation(&source, &recipe->sources[i])) {

@@ -4,12 +4,15 @@
 
 #include "journal.h"
 
-typedef struct {
+typedef struct SourceFile {
     const Step *step; /* its compiler, flags, folder and environment */
     Argument file;
     const char *path; /* absolute */
     bool is_member;   /* of a static library, and so linked only if it is needed */
     size_t order;     /* of its step in the journal */
+    /* What the user's compiler was given, if the build preprocesses this C or C++ in a step of its
+     * own. That suits no other compiler, and its macros may expand to directives. */
+    const struct SourceFile *preprocessed;
 } SourceFile;
 
 typedef struct {

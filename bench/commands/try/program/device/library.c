@@ -136,6 +136,11 @@ LIBRARY int gettimeofday(int64_t now[2], void *zone) {
     return 0;
 }
 
+LIBRARY int64_t time(int64_t *copy) {
+    int64_t now = be_clock_ns(WALL_CLOCK) / BILLION;
+    return copy ? *copy = now : now;
+}
+
 /* std::chrono::steady_clock::now() and system_clock::now() */
 LIBRARY int64_t _ZNSt6chrono3_V212steady_clock3nowEv(void) {
     return be_clock_ns(STEADY_CLOCK);
@@ -201,10 +206,10 @@ LIBRARY int _ZNKSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE7compareEPKc(c
     return order != 0 ? order : (int)(string->length - length);
 }
 
-/* libstdc++'s step to the next element of a std::map or std::set. The root's parent is the end, and
- * that has the last element to its right. */
+/* libstdc++'s steps to the next and the previous element of a std::map or std::set. The root's
+ * parent is the end, which is red, and has the last element to its right. */
 typedef struct TreeNode {
-    int colour;
+    enum { RED, BLACK } colour;
     struct TreeNode *parent, *left, *right;
 } TreeNode;
 
@@ -221,6 +226,21 @@ LIBRARY TreeNode *_ZSt18_Rb_tree_incrementPSt18_Rb_tree_node_base(TreeNode *node
 }
 ALSO_NAMED(_ZSt18_Rb_tree_incrementPKSt18_Rb_tree_node_base,
            _ZSt18_Rb_tree_incrementPSt18_Rb_tree_node_base);
+
+LIBRARY TreeNode *_ZSt18_Rb_tree_decrementPSt18_Rb_tree_node_base(TreeNode *node) {
+    if (node->colour == RED && node->parent->parent == node)
+        return node->right;
+    if (node->left) {
+        for (node = node->left; node->right;)
+            node = node->right;
+        return node;
+    }
+    while (node == node->parent->left)
+        node = node->parent;
+    return node->parent;
+}
+ALSO_NAMED(_ZSt18_Rb_tree_decrementPKSt18_Rb_tree_node_base,
+           _ZSt18_Rb_tree_decrementPSt18_Rb_tree_node_base);
 
 /* The random numbers that threads can draw side by side. They must be the same as glibc's. */
 

@@ -2,6 +2,12 @@
 #include "cpu.h"
 #include "simd.h"
 
+#if ELEMENT_BITS == 32
+#include "matmul/narrow/narrow.h"
+#else
+#define amx_ceiling_loop NULL
+#endif
+
 /* More independent chains than any core has multiply-adds in flight. */
 enum { CHAINS = 12, FLOPS_PER_ROUND = 2 * CHAINS * LANES, READ_SUMS = 8 };
 
@@ -52,4 +58,4 @@ static double read_all(const void *data, size_t bytes) {
 }
 
 extern const CpuCeilingLoops PER_BUILD(ceiling_loops);
-const CpuCeilingLoops PER_BUILD(ceiling_loops) = {multiply_add, read_all};
+const CpuCeilingLoops PER_BUILD(ceiling_loops) = {multiply_add, amx_ceiling_loop, read_all};

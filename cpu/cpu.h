@@ -7,8 +7,10 @@
 
 /* Loops that do nothing but one thing, to measure the machine's ceilings. Each runs on the calling
  * thread, and returns a value that depends on all its work. */
+typedef double MultiplyAdd(size_t flops);
 typedef struct {
-    double (*multiply_add)(size_t flops);
+    MultiplyAdd *multiply_add;
+    MultiplyAdd *(*with_tiles)(BeDtype narrow); /* of 32-bit elements; it gives NULL without AMX */
     double (*read)(const void *data, size_t bytes);
 } CpuCeilingLoops;
 

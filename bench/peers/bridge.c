@@ -38,7 +38,7 @@ static ProblemData problem_data;
 static const Instance *const instance = &problem_data.instance;
 static Timing timing; /* the latest */
 static Error error;
-static const CeilingEffort ceiling_effort = {1 << 30, 0.02};
+static const CeilingEffort ceiling_effort = {1 << 30, 0.02, .with_tiles = true};
 
 /* A workload with no buffers, whose variant launches an empty kernel: what is left is the harness.
  */

@@ -9,6 +9,7 @@
 
 void matmul_register_in_c_32(BeRegistrar *registrar);
 void mlp_register_in_c_32(BeRegistrar *registrar);
+MultiplyAdd *amx_ceiling_loop_in_c_32(BeDtype dtype);
 
 static Machine machine;
 
@@ -113,6 +114,15 @@ static void plant_faults(BeDtype dtype, const char *shape, Fault last) {
     problem_data_close(&problem_data);
 }
 
+/* It returns one of its sums, which grows with each product of 32 x 32 x 64 bytes. */
+static void check_ceiling_loop(void) {
+    const size_t flops = (size_t)2 * 32 * 32 * 64;
+    MultiplyAdd *loop = amx_ceiling_loop_in_c_32(BE_I8);
+    uint32_t once = (uint32_t)loop(flops);
+    EXPECT(once != 0 && (uint32_t)loop(flops + 1) == 2 * once);
+    EXPECT((uint32_t)loop(3 * flops) == 3 * once);
+}
+
 int main(void) {
     static const char *const shapes[] = {
         "shape=1x1x1",      "shape=32x32x64",     "shape=33x65x67",   "shape=2x3x4201",
@@ -124,6 +134,8 @@ int main(void) {
     check_rounding(BE_F16, 0x7C00);
     EXPECT(stored(BE_F16, 1) == 0x3C00 && stored(BE_F16, 0x1p-24) == 1 &&
            stored(BE_BF16, -2) == 0xC000);
+
+    check_ceiling_loop();
 
     open_machine(&machine, true);
     registry_start(&machine.registry);

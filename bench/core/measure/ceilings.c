@@ -3,6 +3,7 @@
 #include "core/machine/metadata.h"
 #include "core/machine/placement.h"
 #include "core/machine/threads.h"
+#include "io/dtype.h"
 #include "sampler.h"
 #include "support/host.h"
 #include "support/macros.h"
@@ -15,6 +16,7 @@
 /* A piece is a whole number of rounds of each build's loop, and outlasts the start of a team. */
 enum {
     FLOPS_A_PIECE = 384 << 12,
+    FLOPS_A_PIECE_OF_TILES = 64 * FLOPS_A_PIECE,
     PIECES_A_THREAD = 24,
     READ_PIECE_BYTES = 4 << 20,
     MIN_BYTES = 4096,
@@ -27,9 +29,11 @@ typedef struct {
     Sampling sampling;
     char *host, *device;
     size_t max_bytes;
+    bool with_tiles;
 
     /* The ceiling being measured. */
-    const CpuCeilingLoops *loops;
+    MultiplyAdd *multiply_add;
+    size_t flops_a_piece;
     int threads;
     size_t bytes;
     CeilingKernel microbenchmark;
@@ -65,8 +69,8 @@ static const char *cpu_multiply_add(void *context) {
     int pieces = PIECES_A_THREAD * run->threads;
 #pragma omp parallel for num_threads(run->threads) schedule(dynamic)
     for (int piece = 0; piece < pieces; piece++)
-        run->loops->multiply_add(FLOPS_A_PIECE);
-    run->amount = (double)FLOPS_A_PIECE * pieces;
+        run->multiply_add(run->flops_a_piece);
+    run->amount = (double)run->flops_a_piece * pieces;
     return NULL;
 }
 
@@ -81,7 +85,7 @@ static const char *cpu_read(void *context) {
         size_t thread = (size_t)omp_get_thread_num();
         const char *data = run->host + thread * share + run->reads[thread]++ % ranges * range;
         for (size_t pass = 0; pass < passes; pass++)
-            run->loops->read(data, range);
+            run->machine->build->ceilings[0]->read(data, range);
     }
     run->amount = (double)(pieces * passes * range);
     return NULL;
@@ -99,8 +103,16 @@ static bool measure_cpu_read(CeilingRun *run, Error *error) {
 static bool measure_cpu(CeilingRun *run, int threads, Error *error) {
     run->threads = threads;
     run->bytes = 0;
+    run->flops_a_piece = FLOPS_A_PIECE_OF_TILES;
+    FOR_EACH_DTYPE (type, run->with_tiles ? BE_BF16 | BE_F16 | BE_I8 : 0) {
+        run->multiply_add = run->machine->build->ceilings[0]->with_tiles(type->dtype);
+        if (run->multiply_add &&
+            !record(run, BE_CPU, type->name, "flop/s", cpu_multiply_add, error))
+            return false;
+    }
+    run->flops_a_piece = FLOPS_A_PIECE;
     for (int width = 1; width >= 0; width--) {
-        run->loops = run->machine->build->ceilings[width];
+        run->multiply_add = run->machine->build->ceilings[width]->multiply_add;
         if (!record(run, BE_CPU, width ? "f64" : "f32", "flop/s", cpu_multiply_add, error))
             return false;
     }
@@ -219,7 +231,10 @@ bool ceilings_measure(const Machine *machine, CeilingEffort effort, bool again, 
         return true;
     while ((double)max_bytes > host_free_bytes() / 4 && max_bytes > PARALLEL_BYTES)
         max_bytes /= 4;
-    CeilingRun run = {.machine = machine, .results = results, .max_bytes = max_bytes};
+    CeilingRun run = {.machine = machine,
+                      .results = results,
+                      .max_bytes = max_bytes,
+                      .with_tiles = effort.with_tiles};
     run.sampling = (Sampling){effort.each_s / 8, effort.each_s / 4, effort.each_s, 4};
     run.host = memory_allocate(max_bytes);
     if (!run.host)

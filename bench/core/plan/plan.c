@@ -200,7 +200,8 @@ static bool check_under_load(Run *run, Error *error) {
 
 /* A long run measures the ceilings that drift again, in case it began at a bad moment. */
 static bool repeat_ceilings(Run *run, Error *error) {
-    CeilingEffort effort = {run->preset.ceilings.max_bytes / 4, run->preset.ceilings.each_s / 4};
+    CeilingEffort effort = {.max_bytes = run->preset.ceilings.max_bytes / 4,
+                            .each_s = run->preset.ceilings.each_s / 4};
     return run_elapsed_s(run) < long_run_s ||
            ceilings_measure(run->machine, effort, true, run->results, error);
 }

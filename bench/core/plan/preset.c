@@ -15,7 +15,7 @@ Preset preset_of(PresetKind kind, bool has_gpu) {
         .slow_s = 0.1,
         .hopeless_s = 0.025,
         .longest_s = 0.19,
-        .ceilings = {1 << 30, 0.008},
+        .ceilings = {.max_bytes = 1 << 30, .each_s = 0.008},
         .energy_s = 1,
         .budget_s = has_gpu ? 57 : 52};
     if (kind == PRESET_QUICK) {
@@ -51,7 +51,7 @@ Preset preset_of(PresetKind kind, bool has_gpu) {
         preset.secondary_share = 0;
         preset.slow_s = preset.hopeless_s = 0.1;
         preset.first_port = true;
-        preset.ceilings = (CeilingEffort){256 << 20, 0.004};
+        preset.ceilings = (CeilingEffort){.max_bytes = 256 << 20, .each_s = 0.004};
         preset.energy_s = 0;
         preset.budget_s = 7.5;
     } else if (kind == PRESET_WHAT_IF) {

@@ -221,7 +221,8 @@ bool question_run(Run *run, Question *question, Error *error) {
     /* With a tight budget the ceilings are measured briefly, or without a GPU not at all. With one,
      * they are needed to name the cause. */
     if (budget_s - 2 * question_min_s(run, run->pilot) < (has_gpu ? 4 : 1))
-        run->preset.ceilings = (CeilingEffort){has_gpu ? 64 << 20 : 0, 0.001};
+        run->preset.ceilings =
+            (CeilingEffort){.max_bytes = has_gpu ? 64 << 20 : 0, .each_s = 0.001};
     bool done = plan_begin(run, error);
     double start_s = run_elapsed_s(run);
     done = done && plan_measure(run, &question->asked, 1, error);

@@ -100,8 +100,55 @@ const Engine *amx_engine(BeDtype dtype) {
         {FORM_I8, FORM_I8, C_EDGE, C_EDGE, EDGE, 512, 512, multiply_i8, NULL, begin, end}};
     return has_tiles(dtype) ? &engines[dtype == BE_BF16 ? 0 : dtype == BE_F16 ? 1 : 2] : NULL;
 }
+
+/* The products alone, with nothing to load. Their factors vary, as zeros would take less power. */
+SPECIALISED double multiply_in_place(BeDtype dtype, size_t flops) {
+    const size_t flops_a_round = (size_t)2 * C_EDGE * C_EDGE * ROW_BYTES / be_dtype_bytes(dtype);
+    Word words[EDGE * EDGE];
+    for (uint32_t i = 0; i < EDGE * EDGE; i++)
+        words[i] = 0x3C003C00 | (i * 0x9E3779B9 & 0x81FF81FF);
+    begin();
+    TILE_LOAD(4, words, (size_t)ROW_BYTES);
+    TILE_LOAD(5, words, (size_t)ROW_BYTES);
+    TILE_LOAD(6, words, (size_t)ROW_BYTES);
+    TILE_LOAD(7, words, (size_t)ROW_BYTES);
+    for (size_t round = 0; round < divide_up(flops, flops_a_round); round++) {
+        ADD_PRODUCT(0, 4, 6);
+        ADD_PRODUCT(1, 4, 7);
+        ADD_PRODUCT(2, 5, 6);
+        ADD_PRODUCT(3, 5, 7);
+    }
+    TILE_STORE(3, words, (size_t)ROW_BYTES);
+    end();
+    return words[0];
+}
+
+static double multiply_bf16_in_place(size_t flops) {
+    return multiply_in_place(BE_BF16, flops);
+}
+
+static double multiply_f16_in_place(size_t flops) {
+    return multiply_in_place(BE_F16, flops);
+}
+
+static double multiply_i8_in_place(size_t flops) {
+    return multiply_in_place(BE_I8, flops);
+}
+
+MultiplyAdd *amx_ceiling_loop(BeDtype dtype) {
+    if (!has_tiles(dtype) || !tiles_permitted())
+        return NULL;
+    return dtype == BE_BF16  ? multiply_bf16_in_place
+           : dtype == BE_F16 ? multiply_f16_in_place
+                             : multiply_i8_in_place;
+}
 #else
 const Engine *amx_engine(BeDtype dtype) {
+    (void)dtype;
+    return NULL;
+}
+
+MultiplyAdd *amx_ceiling_loop(BeDtype dtype) {
     (void)dtype;
     return NULL;
 }

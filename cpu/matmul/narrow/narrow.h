@@ -12,6 +12,7 @@
 #ifndef CPU_NARROW_H
 #define CPU_NARROW_H
 
+#include "../../cpu.h"
 #include "../gemm.h"
 
 typedef uint32_t Word __attribute__((may_alias));
@@ -95,6 +96,7 @@ enum { NARROW_PACK_BYTES = PACK_BYTES * 3 / 2 + (144 << 10) };
 
 #define vector_engine PER_BUILD(vector_engine)
 #define amx_engine PER_BUILD(amx_engine)
+#define amx_ceiling_loop PER_BUILD(amx_ceiling_loop)
 #define narrow_open PER_BUILD(narrow_open)
 #define narrow_converter PER_BUILD(narrow_converter)
 #define narrow_interleave PER_BUILD(narrow_interleave)
@@ -105,6 +107,7 @@ enum { NARROW_PACK_BYTES = PACK_BYTES * 3 / 2 + (144 << 10) };
 /* NULL if this build or this processor has no such engine. */
 const Engine *vector_engine(EngineKind kind, BeDtype dtype);
 const Engine *amx_engine(BeDtype dtype);
+MultiplyAdd *amx_ceiling_loop(BeDtype dtype);
 
 static inline const Engine *engine_for(EngineKind kind, BeDtype dtype) {
     return kind == ENGINE_AMX ? amx_engine(dtype) : vector_engine(kind, dtype);

@@ -37,10 +37,9 @@ static void min_times(const MachineModel *model, const Timing *timing, double *m
     double flops = counts_flops(timing) ? timing->work : NAN;
 
     if (timing->key.side == BE_CPU) {
-        const char *name = dtype_of(dtype_of(timing->key.dtype)->ceiling)->name;
-        min_s[ROOF_ARITHMETIC] = dtype_is_narrow(timing->key.dtype)
-                                     ? NAN
-                                     : flops / cpu_rate(model, name, timing->key.threads, 0, 1);
+        const Dtype *type = dtype_of(timing->key.dtype);
+        const char *name = (dtype_is_narrow(type->dtype) ? type : dtype_of(type->ceiling))->name;
+        min_s[ROOF_ARITHMETIC] = flops / cpu_rate(model, name, timing->key.threads, 0, 1);
         min_s[ROOF_MEMORY] = passes * cpu_memory_s(model, timing, bytes);
         return;
     }
@@ -54,10 +53,12 @@ static void min_times(const MachineModel *model, const Timing *timing, double *m
                        fmin(timing->bytes_out, timing->bytes_down), timing->slices > 1);
 }
 
-/* Narrow types have no measured arithmetic ceiling, and some workloads do not count all their
- * flops. If such a case is far from the other ceilings, the unknown one probably limits it. */
-static bool lacks_arithmetic_roof(const Timing *timing) {
-    return dtype_is_narrow(timing->key.dtype) || timing->traits & TRAIT_UNCOUNTED_FLOPS;
+/* Narrow types mostly have no measured arithmetic ceiling, and some workloads do not count all
+ * their flops. If such a case is far from the other ceilings, the unknown one probably limits it.
+ */
+static bool lacks_arithmetic_roof(const Timing *timing, double arithmetic_s) {
+    return (dtype_is_narrow(timing->key.dtype) && isnan(arithmetic_s)) ||
+           timing->traits & TRAIT_UNCOUNTED_FLOPS;
 }
 
 Roof roof_of(const MachineModel *model, const Result *result) {
@@ -68,7 +69,8 @@ Roof roof_of(const MachineModel *model, const Result *result) {
         if (min_s[other] > min_s[kind])
             kind = other;
     double share = min_s[kind] / result->warm_s;
-    if (kind == ROOF_NONE || (lacks_arithmetic_roof(result->timing) && share < near_roof))
+    if (kind == ROOF_NONE ||
+        (lacks_arithmetic_roof(result->timing, min_s[ROOF_ARITHMETIC]) && share < near_roof))
         return (Roof){ROOF_NONE, NAN};
     return (Roof){kind, share};
 }

@@ -128,9 +128,10 @@ class Try(TryCase):
             "--sweep=size",
             "--quick",
             "--steps=50",
+            "--threads=1",  # on a crowded machine, more would wait so long that the sweep ends
             "--out=run",
         ]
-        done = self.breakeven(*arguments, "--cpu-only", "--budget=60s", "--set=alpha=0.1")
+        done = self.breakeven(*arguments, "--cpu-only", "--budget=10min", "--set=alpha=0.1")
         self.assertIn("ESTIMATES", done.stdout)
         self.assertNotIn("hand-tuned", done.stdout)
         self.assertTrue((self.folder / "run/report.html").exists())

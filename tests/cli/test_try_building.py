@@ -198,7 +198,9 @@ lib/libtotal.a: lib/total.o lib/unused.o
             cc -O2 -fopenmp main.2.c total.2.c -o ../app"""
         with_header = {"main.c": "#include <stdlib.h>\n" + MAIN}  # which differs between compilers
         directive = "#pragma omp parallel for reduction(+ : sum)"
-        in_macro = {"lib/total.c": f"#define SHARE {directive}\n" + TOTAL.replace(directive, "SHARE")}
+        in_macro = {
+            "lib/total.c": f"#define SHARE {directive}\n" + TOTAL.replace(directive, "SHARE")
+        }
         self.write(PROJECT | with_header | in_macro | {"build.sh": script})
         self.build("sh -e build.sh")
         self.assert_prints(5050)

@@ -22,7 +22,7 @@ IN_FULL = ROOT / "data/machines/h200/all"
 TRIED = ROOT / "data/programs/cavity.json"
 FIGURE = re.compile(r"(<!--=([^>]+)-->)(.*?)(<!--/-->)", re.DOTALL)
 PICTURE = re.compile(r"images/([\w-]+)\.svg")
-UNLIKE_MODES = {"cpu", "managed-by-all-threads"}
+UNLIKE_MODES = {"cpu", "managed"}  # the suite's is "managed-by-all-threads"
 ACCURACY_ROWS = {"with-copies": "with copies", "resident": "kept on the GPU"}
 
 Rows = list[dict[str, str]]
@@ -94,8 +94,7 @@ class Figures:
         self._examples = rows_of(report / "examples/headline.csv")
         self._points = rows_of(report / "speedups.csv")
         self._brackets = rows_of(report / "breakeven.csv")
-        peers = rows_of(IN_FULL / "peers.csv") + rows_of(IN_FULL.parent / "peers.csv")
-        self._peers = list({row["case"]: row for row in peers}.values())  # the later of each
+        self._peers = rows_of(IN_FULL / "peers.csv")
         self._facts = {row["key"]: row["value"] for row in rows_of(MACHINE / "machine.csv")}
         self.is_current = self._brackets == rows_of(MACHINE / "breakeven.csv")
 

@@ -192,7 +192,11 @@ class Figures:
         return f"{float(row['ratio']):.2f}×"
 
     def targets_met(self) -> str:
-        met = sum(float(row["ratio"]) >= float(row["target"]) for row in self._peers)
+        """From the times, as the rounded ratio of a near miss may equal its target."""
+        met = sum(
+            float(row["peer_s"]) / float(row["ours_s"]) >= float(row["target"])
+            for row in self._peers
+        )
         return f"{met} of {len(self._peers)}"
 
     def hosts(self) -> str:

@@ -8,7 +8,7 @@
 typedef struct {
     size_t max_bytes; /* the largest that bandwidths are measured at; 0 for no ceilings */
     double each_s;    /* of samples, for one ceiling */
-    bool with_tiles;  /* AMX's too */
+    bool with_tiles;  /* also AMX's rate for each narrow type, where the CPU has it */
 } CeilingEffort;
 
 /* Adds them to the results; `again`, only those that drift: the CPU's, and the link's peak. */

@@ -6,8 +6,9 @@
 
 typedef enum { STEADY_CLOCK, WALL_CLOCK, OPENMP_CLOCK, CLOCK_KINDS } ClockKind;
 
-/* A check needs the same times on both sides. So its clocks stand still, but for a jump at
- * each of a thread's readings. A loop that waits for some time then still ends. */
+/* A check needs the CPU and the GPU to read the same times. So in a check the clocks do not run:
+ * each of a thread's readings is CLOCK_JUMP_NS after its last. A loop that waits for some time to
+ * pass then still ends. */
 typedef struct {
     int64_t start_ns[CLOCK_KINDS];
     int64_t are_for_check;

@@ -32,8 +32,8 @@ static double multiply_add(size_t flops) {
 
 /* Reads `streams` parts of the array at once. Each starts `lead` further into its part than the
  * last, and ends with what it skipped, so that they do not share cache sets. */
-SPECIALISED real read_streams(const real *data, size_t count, size_t streams, size_t lead) {
-    Vector sums[READ_SUMS] = {{0}};
+SPECIALISED void read_streams(const real *data, size_t count, size_t streams, size_t lead,
+                              Vector sums[READ_SUMS]) {
     size_t part = count / streams, step = READ_SUMS / streams * LANES, i = 0;
     for (; i < part - (streams - 1) * lead; i += step) {
         UNROLLED for (size_t s = 0; s < READ_SUMS; s++) {
@@ -44,6 +44,14 @@ SPECIALISED real read_streams(const real *data, size_t count, size_t streams, si
         for (size_t s = 0; s < READ_SUMS; s++)
             sums[0] += load(data + s % streams * part + (i + s % streams * lead) % part +
                             s / streams * LANES);
+}
+
+/* The sums are joined only at the end, since that takes a good part of a pass over the L1 cache. */
+SPECIALISED real read_passes(const real *data, size_t count, size_t passes, size_t streams,
+                             size_t lead) {
+    Vector sums[READ_SUMS] = {{0}};
+    for (size_t pass = 0; pass < passes; pass++)
+        read_streams(data, count, streams, lead, sums);
     UNROLLED for (size_t s = 1; s < READ_SUMS; s++) {
         sums[0] += sums[s];
     }
@@ -51,10 +59,10 @@ SPECIALISED real read_streams(const real *data, size_t count, size_t streams, si
 }
 
 /* `bytes` is a multiple of 512. */
-static double read_all(const void *data, size_t bytes) {
+static double read_all(const void *data, size_t bytes, size_t passes) {
     size_t count = bytes / sizeof(real);
-    return bytes > 2 << 20 ? read_streams(data, count, 4, 768 / sizeof(real))
-                           : read_streams(data, count, 2, 0);
+    return bytes > 2 << 20 ? read_passes(data, count, passes, 4, 768 / sizeof(real))
+                           : read_passes(data, count, passes, 2, 0);
 }
 
 extern const CpuCeilingLoops PER_BUILD(ceiling_loops);

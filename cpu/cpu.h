@@ -11,7 +11,7 @@ typedef double MultiplyAdd(size_t flops);
 typedef struct {
     MultiplyAdd *multiply_add;
     MultiplyAdd *(*with_tiles)(BeDtype narrow); /* of 32-bit elements; it gives NULL without AMX */
-    double (*read)(const void *data, size_t bytes);
+    double (*read)(const void *data, size_t bytes, size_t passes);
 } CpuCeilingLoops;
 
 /* Everything in cpu/, compiled for one instruction set. */

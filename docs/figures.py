@@ -124,10 +124,10 @@ class Figures:
             for row in rows_of(MACHINE / "ceilings.csv")
             if (row["side"], row["name"]) == (side, name)
         ]
+        if rows[0]["unit"] == "s":
+            return seconds(min(float(row["value"]) for row in rows))
         best = max(rows, key=lambda row: (int(row["bytes"]), float(row["value"])))
         unit = best["unit"].replace("flop", "FLOP")
-        if unit == "s":
-            return seconds(float(best["value"]))
         return scaled(float(best["value"]), [prefix + unit for prefix in ("", "k", "M", "G", "T")])
 
     def point(self, workload: str, position: str, mode: str, column: str) -> str:

@@ -84,8 +84,7 @@ static const char *cpu_read(void *context) {
     for (size_t piece = 0; piece < pieces; piece++) {
         size_t thread = (size_t)omp_get_thread_num();
         const char *data = run->host + thread * share + run->reads[thread]++ % ranges * range;
-        for (size_t pass = 0; pass < passes; pass++)
-            run->machine->build->ceilings[0]->read(data, range);
+        run->machine->build->ceilings[0]->read(data, range, passes);
     }
     run->amount = (double)(pieces * passes * range);
     return NULL;
@@ -159,6 +158,12 @@ static bool measure_gpu_cache(CeilingRun *run, Error *error) {
     return true;
 }
 
+static bool measure_launch(CeilingRun *run, Error *error) {
+    run->microbenchmark = CEILING_EMPTY;
+    run->bytes = 0;
+    return record(run, BE_GPU, "launch", "s", gpu_microbenchmark, error);
+}
+
 /* Rates are those of queued launches, which no wait holds up. */
 static bool measure_gpu_alone(CeilingRun *run, Error *error) {
     static const struct {
@@ -167,11 +172,10 @@ static bool measure_gpu_alone(CeilingRun *run, Error *error) {
     } microbenchmarks[] = {{CEILING_F32, "f32", "flop/s"},
                            {CEILING_F64, "f64", "flop/s"},
                            {CEILING_F64_MATRIX, "f64-matrix", "flop/s"},
-                           {CEILING_EMPTY, "launch", "s"},
                            {CEILING_READ, "read", "B/s"}};
+    run->wait = gpu_wait;
     for (size_t i = 0; i < COUNT_OF(microbenchmarks); i++) {
         run->microbenchmark = microbenchmarks[i].microbenchmark;
-        run->wait = microbenchmarks[i].microbenchmark == CEILING_EMPTY ? NULL : gpu_wait;
         run->bytes = microbenchmarks[i].microbenchmark == CEILING_READ ? 2 * run->max_bytes : 0;
         if (!record(run, BE_GPU, microbenchmarks[i].name, microbenchmarks[i].unit,
                     gpu_microbenchmark, error))
@@ -213,7 +217,8 @@ static bool measure_gpu(CeilingRun *run, bool again, Error *error) {
     failure = gpu->fill(gpu, device, 1, 2 * run->max_bytes);
     bool measured = (!failure || FAIL(error, EXIT_FAILED, "%s", failure)) &&
                     (again || (measure_gpu_alone(run, error) &&
-                               measure_link(run, "pageable", MIN_BYTES, link_bytes / 4, error)));
+                               measure_link(run, "pageable", MIN_BYTES, link_bytes / 4, error))) &&
+                    measure_launch(run, error);
     if (measured && !gpu->pin(gpu, run->host, link_bytes)) {
         measured = measure_link(run, "pinned", again ? run->max_bytes / 4 : MIN_BYTES, link_bytes,
                                 error) &&

@@ -11,7 +11,8 @@ typedef struct {
     bool with_tiles;  /* also AMX's rate for each narrow type, where the CPU has it */
 } CeilingEffort;
 
-/* Adds them to the results; `again`, only those that drift: the CPU's, and the link's peak. */
+/* Adds them to the results; `again`, only those that drift: the CPU's, a launch, and the link's
+ * peak. */
 bool ceilings_measure(const Machine *machine, CeilingEffort effort, bool again, Results *results,
                       Error *error);
 

@@ -8,19 +8,19 @@
 double ceiling_of(const MachineModel *model, BeSide side, const char *name, size_t threads,
                   double min_bytes) {
     const Ceiling *ceilings = model->ceilings, *largest = NULL;
-    double highest = NAN;
+    double best = NAN;
     for (size_t i = 0; i < model->ceiling_count; i++) {
         const Ceiling *ceiling = &ceilings[i];
         if (ceiling->side != side || !same(ceiling->name, name) ||
             (threads && ceiling->threads != threads))
             continue;
         if ((double)ceiling->bytes >= min_bytes)
-            highest = fmax(highest, ceiling->value);
+            best = (same(ceiling->unit, "s") ? fmin : fmax)(best, ceiling->value);
         if (!largest || ceiling->bytes > largest->bytes ||
             (ceiling->bytes == largest->bytes && ceiling->value > largest->value))
             largest = ceiling;
     }
-    return isnan(highest) && largest ? largest->value : highest;
+    return isnan(best) && largest ? largest->value : best;
 }
 
 double peak_flops(const MachineModel *model, BeSide side, BeDtype dtype) {

@@ -3,7 +3,14 @@
 #include "workloads/rounding.h"
 
 /* Rows go through together, so that each weight is fetched once for all of them. */
-enum { ROWS = 4 };
+enum { ROWS = 16 };
+
+/* With SSE2 alone, the reference of a large batch takes seconds. */
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
+#define WIDEST_VECTORS __attribute__((target_clones("avx512f", "avx2", "default")))
+#else
+#define WIDEST_VECTORS
+#endif
 
 /* f32 may put a unit on the other side of its ReLU's kink if it is this near, relative to its
  * layer's root mean square. The gradient then rightly differs, by more than any rounding. */
@@ -68,7 +75,7 @@ static double sum_of_squares(const double *values, size_t count) {
     return sum;
 }
 
-static void forward(const Worker *worker, size_t rows) {
+WIDEST_VECTORS static void forward(const Worker *worker, size_t rows) {
     for (size_t l = 0; l < worker->shape->layer_count; l++) {
         MlpLayer layer = worker->shape->layers[l];
         double *units = worker->values + outputs_at(worker, l);
@@ -100,7 +107,7 @@ static double probabilities_of(const double *logits, size_t classes, double *pro
 
 /* Fills in the deltas below the last layer's. A unit counts as active above `side` times the kink's
  * width. Returns whether any unit was within that width. */
-static bool backward(const Worker *worker, size_t row, double side, double *deltas) {
+WIDEST_VECTORS static bool backward(const Worker *worker, size_t row, double side, double *deltas) {
     bool is_near_kink = false;
     for (size_t l = worker->shape->layer_count - 1; l > 0; l--) {
         MlpLayer layer = worker->shape->layers[l];
@@ -184,7 +191,7 @@ static void find_target_deltas(const Worker *worker, size_t row, double target, 
 }
 
 /* A layer's biases follow its weights, as the weights of one more input that is always 1. */
-static void add_gradient(const Worker *worker, size_t rows) {
+WIDEST_VECTORS static void add_gradient(const Worker *worker, size_t rows) {
     for (size_t l = 0; l < worker->shape->layer_count; l++) {
         MlpLayer layer = worker->shape->layers[l];
         for (size_t i = 0; i <= layer.inputs; i++) {
@@ -243,12 +250,15 @@ static const char *expect_with(const BeProblem *problem, void *const *buffers,
             worker.deltas = memory + ROWS * width;
             worker.sums = worker.deltas + (ROWS + 1) * width;
         }
-#pragma omp for schedule(dynamic, 4)
-        for (size_t first = 0; first < problem->items; first += ROWS)
+        bool has_sums = false;
+#pragma omp for schedule(dynamic)
+        for (size_t first = 0; first < problem->items; first += ROWS) {
+            has_sums = memory != NULL;
             if (memory)
                 pass_rows(&worker, problem, buffers, first, reference);
+        }
 #pragma omp critical
-        for (size_t i = 0; i < sums && memory; i++)
+        for (size_t i = 0; i < sums && has_sums; i++)
             ((double *)reference)[i] += worker.sums[i];
         free(memory);
     }

@@ -103,7 +103,7 @@ class Questions(Case):
         others = [("matmul", "dtype=f32 batch=100"), ("matmul", "dtype=bf16")]
         others += [("stencil", "dtype=f32 dims=2 steps=100")]
         sweeps = [SWEEPS[1], *((*names, *SWEEPS[0][2:]) for names in others)]
-        machine = Machine(sweeps=sweeps, rounds=1).write(self.folder / "machine")
+        machine = Machine(sweeps=sweeps, scatter=0, rounds=2).write(self.folder / "machine")
         rows = [new for row in rows_of(machine / "timings.csv") for new in with_more_variants(row)]
         write_rows(machine / "timings.csv", rows)
         self.answer_each(ON_AN_IMAGINED_MACHINE, "--machine", machine)

@@ -48,7 +48,11 @@ static double cost_s(const Curve *curve, size_t position, size_t kind) {
         Cost cost = costs[point - recorded->curves.points][kind];
         interpolator_add(&interpolator, (double)point->position, cost.sum_s / cost.count);
     }
-    return fmax(0, interpolator_value(interpolator));
+    /* The mode that ends each visit has costs only at a few small sizes. */
+    bool is_beyond = interpolator.above == 0 && interpolator.below < interpolator.size;
+    return is_beyond && kind < MODE_COUNT && mode_has((Mode)kind, ON_GPU) && kind != MODE_RESIDENT
+               ? cost_s(curve, position, MODE_RESIDENT)
+               : fmax(0, interpolator_value(interpolator));
 }
 
 /* Only the leading variant was timed with copies, so its time there stands for any. */
@@ -63,6 +67,13 @@ static const Result *result_at(const Point *point, const CaseKey *key) {
     return NULL;
 }
 
+/* A point that was added late may have only disturbed rounds. Played back as the truth, those would
+ * give the curve crossings that the machine does not have. */
+static bool is_trustworthy(const Point *point, const Result *result) {
+    size_t needed = result->timing->key.mode == MODE_HOST ? 4 : 2;
+    return point_is_surveyed(point) || result->rounds >= needed;
+}
+
 /* With no noise; NaN for a case that was never recorded. */
 static double true_call_s(const Timing *timing) {
     const Curve *curve = curve_of(timing, timing->axis);
@@ -70,7 +81,7 @@ static double true_call_s(const Timing *timing) {
     const Result *last = NULL;
     FOR_EACH_POINT (point, curve) {
         const Result *result = result_at(point, &timing->key);
-        if (result) {
+        if (result && is_trustworthy(point, result)) {
             interpolator_add(&interpolator, (double)point->position, result->warm_s);
             last = result;
         }

@@ -45,6 +45,15 @@ static void expect_verdicts(const Analysis *analysis) {
         EXPECT_FOR(short_string("%zu", claim).text, found.verdicts[claim] != CLAIM_UNTESTED);
 }
 
+/* Whatever the survey leaves of the minute, each sweep that crosses is tried in every situation. */
+static void expect_situations(const Analysis *analysis) {
+    FOR_EACH_CURVE (curve, analysis)
+        if (is_headline(analysis, curve) && curve->key.keep == KEEP_NONE &&
+            curve->crossings[MODE_RESIDENT].outcome == OUTCOME_CROSSES)
+            EXPECT_FOR(curve->name.text, curve->situations[SITUATION_COLD] &&
+                                             curve->situations[SITUATION_OCCASIONAL]);
+}
+
 typedef struct {
     size_t met, all;
 } Tally;
@@ -92,6 +101,7 @@ static void try_host(const Machine *machine, const char *folder, Host host) {
         fake.noise[BE_GPU] = host.gpu;
         run_default(machine, &analysis);
         expect_verdicts(&analysis);
+        expect_situations(&analysis);
         check_brackets(&analysis, &holding);
         longest_s = fmax(longest_s, results_number(&analysis.results, "duration_s"));
         count = list_headline(&analysis, brackets[run]);

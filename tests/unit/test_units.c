@@ -105,11 +105,11 @@ static Interval quiet_time(const double *seconds, size_t count) {
 }
 
 static void quiet_rounds(void) {
-    /* The logarithms scatter by 0.05, and t(2) = 4.303. A twentieth of their variance is lasting.
-     */
+    /* The logarithms scatter by 0.05, and t(2) = 4.303. A twentieth of their variance is lasting,
+     * and neighbouring periods share a ninth. */
     Interval three = quiet_time((double[]){exp(-0.05), 1, exp(0.05)}, 3);
     EXPECT_NEAR(three.value, 1, 1e-9);
-    EXPECT_NEAR(log(three.high), hypot(4.303 * 0.05 * sqrt(1.0 / 3 + 0.05), RESOLUTION), 1e-6);
+    EXPECT_NEAR(log(three.high), hypot(4.303 * 0.05 * sqrt(1.0 / 3 + 0.05 + 1.0 / 9), RESOLUTION), 1e-6);
 
     /* Disturbed rounds neither slow the time nor widen its interval. */
     Interval busy = quiet_time((double[]){25, 25, 25, 50, 57, 42, 25, 25, 25, 25}, 10);
@@ -120,6 +120,10 @@ static void quiet_rounds(void) {
     Interval two = quiet_time((double[]){50, 25}, 2);
     EXPECT_NEAR(two.value, 25, 1e-9);
     EXPECT(two.high > 35);
+
+    /* One sample alone is no precise time. */
+    Interval lone = quiet_time((double[]){25}, 1);
+    EXPECT(lone.low < 25 / QUIET_FACTOR && lone.high > 25 * QUIET_FACTOR);
 
     /* Among many, it is outvoted, but stays within the interval. */
     Interval lucky = quiet_time((double[]){30, 30, 30, 30, 22, 30, 30, 30}, 8);

@@ -30,14 +30,23 @@ static const double basic_share = 0.8;
 static const double pressed_share = 0.1;
 enum { SIDE_INTERVAL = 3 };
 
-static const double long_run_s = 20;
+/* In a pressed run, the other situations get this share of the survey's time, since too little
+ * would be left after it. That is for at most this part of their turns. */
+static const double early_secondary_share = 0.09, early_secondary_progress = 0.5;
+
+/* A long run repeats its ceilings at the end, and briefly on its way: a dozen times, but no closer
+ * than this. */
+static const double long_run_s = 20, ceilings_apart_s = 7;
+enum { CEILING_REPEATS = 12 };
 
 typedef struct {
     Run *run;
     const Sweep *sweeps;
     size_t count;
     double start_s;
+    double ceilings_s; /* when they were last measured */
     Snapshots snapshots;
+    SecondarySweeps secondary;
     unsigned rounds; /* the kinds that the present pass measures */
     bool is_wide;    /* that pass met a bracket that spans more than the preset allows */
 } Plan;
@@ -45,6 +54,22 @@ typedef struct {
 /* The moment by which this share of the plan's time is gone. */
 static double deadline_s(const Plan *plan, double share) {
     return plan->start_s + share * (plan->run->preset.budget_s - plan->start_s);
+}
+
+/* Any one moment may be a bad one, and any one buffer may lie far from the GPU. */
+static bool repeat_ceilings(Run *run, size_t bytes_divisor, Error *error) {
+    CeilingEffort effort = {.max_bytes = run->preset.ceilings.max_bytes / bytes_divisor,
+                            .each_s = run->preset.ceilings.each_s / 4};
+    return ceilings_measure(run->machine, effort, true, run->results, error);
+}
+
+static bool repeat_ceilings_if_due(Plan *plan, Error *error) {
+    double budget_s = plan->run->preset.budget_s, now_s = run_elapsed_s(plan->run);
+    if (budget_s < long_run_s ||
+        now_s < plan->ceilings_s + fmax(ceilings_apart_s, budget_s / CEILING_REPEATS))
+        return true;
+    plan->ceilings_s = now_s;
+    return repeat_ceilings(plan->run, 16, error);
 }
 
 /* What a pass does with each sweep, given what has been measured of it so far. */
@@ -95,7 +120,8 @@ static bool pass_through_sweeps(Plan *plan, Pass *pass, Error *error) {
         const Curve *curve = NULL;
         if (i > 0 && sweep->id == sweep[-1].id)
             continue;
-        passed = snapshot_take(&plan->snapshots, sweep, &curve, error) &&
+        passed = repeat_ceilings_if_due(plan, error) &&
+                 snapshot_take(&plan->snapshots, sweep, &curve, error) &&
                  (!curve || pass(plan, sweep, curve, error));
     }
     return passed;
@@ -134,7 +160,8 @@ static bool survey_all_short_calls(Plan *plan, Survey *surveys, Error *error) {
     double end_s = deadline_s(plan, short_calls_share);
     for (size_t i = 0; i < plan->count; i++) {
         announce_survey(plan, "short calls", i, 0.2 * (double)i / (double)plan->count);
-        if (!survey_short_calls(plan->run, &plan->sweeps[i], &surveys[i],
+        if (!repeat_ceilings_if_due(plan, error) ||
+            !survey_short_calls(plan->run, &plan->sweeps[i], &surveys[i],
                                 allowance_s(plan, plan->count - i, end_s), error))
             return false;
     }
@@ -150,6 +177,12 @@ static bool work_on_headline(Plan *plan, bool is_first, Error *error) {
             return false;
     return pass_of_rounds(plan, ROUNDS_HEADLINE, error) &&
            pass_of_rounds(plan, ROUNDS_EXTRA, error);
+}
+
+static bool work_on_other_situations(Plan *plan, double progress, double allowed_s, Error *error) {
+    return plan->run->preset.secondary_share == 0 ||
+           secondary_sweeps_measure(plan->run, plan->sweeps, plan->count, &plan->secondary,
+                                    progress, allowed_s, error);
 }
 
 /* The headline's brackets get their points and first rounds in between, so that those lie far
@@ -169,6 +202,9 @@ static bool survey_all_the_rest(Plan *plan, Survey *surveys, Error *error) {
         if (has_time && plan->count > 1 && !work_on_headline(plan, early_s == 0, error))
             return false;
         early_s += run_elapsed_s(run) - now_s;
+        double secondary_s = run->is_pressed ? early_secondary_share * (now_s - plan->start_s) : 0;
+        if (!work_on_other_situations(plan, early_secondary_progress, secondary_s, error))
+            return false;
         /* Microbenchmarks come last and are brief, and some claims have no other evidence. */
         bool is_evidence = plan->sweeps[i].job.workload->traits & TRAIT_MICROBENCHMARK;
         double until_s =
@@ -198,24 +234,15 @@ static bool check_under_load(Run *run, Error *error) {
            load_check(run->machine, run->preset.energy_s, run->results, error);
 }
 
-/* A long run measures the ceilings that drift again, in case it began at a bad moment. */
-static bool repeat_ceilings(Run *run, Error *error) {
-    CeilingEffort effort = {.max_bytes = run->preset.ceilings.max_bytes / 4,
-                            .each_s = run->preset.ceilings.each_s / 4};
-    return run_elapsed_s(run) < long_run_s ||
-           ceilings_measure(run->machine, effort, true, run->results, error);
-}
-
 /* The basic rounds come first, since the run cannot do without them. New points come next, so that
  * they too get several rounds. What is left of the cycle's time goes to the headline. */
-static bool cycle(Plan *plan, size_t index, SecondarySweeps *secondary, double secondary_s,
-                  double end_s, Error *error) {
+static bool cycle(Plan *plan, size_t index, double secondary_s, double end_s, Error *error) {
     Run *run = plan->run;
     bool is_for_all = !run->is_pressed || index % SIDE_INTERVAL == 0;
     unsigned kinds = is_for_all ? ROUNDS_BRACKETS | ROUNDS_LARGEST : ROUNDS_HEADLINE;
     if (!pass_of_rounds(plan, ROUNDS_BASIC, error) ||
-        !secondary_sweeps_measure(run, plan->sweeps, plan->count, secondary,
-                                  secondary_s * run->progress_share, error))
+        !work_on_other_situations(plan, run->progress_share, secondary_s * run->progress_share,
+                                  error))
         return false;
     if (run->preset.refinements > 0 &&
         (!pass_of_points(plan, kinds, error) || !pass_of_rounds(plan, kinds, error)))
@@ -229,7 +256,6 @@ static bool cycle(Plan *plan, size_t index, SecondarySweeps *secondary, double s
 /* If cycles take longer than planned, there are fewer, and each does more of the basic rounds. */
 static bool cycle_all(Plan *plan, Error *error) {
     Run *run = plan->run;
-    SecondarySweeps secondary = {.snapshots = &plan->snapshots};
     double start_s = run_elapsed_s(run), all_s = deadline_s(plan, cycles_share) - start_s;
     double cycles = (double)run->preset.cycles, cycle_s = 0;
     run->progress_share = 0;
@@ -242,12 +268,10 @@ static bool cycle_all(Plan *plan, Error *error) {
         run->progress_share = fmin(1, fmax((double)i / cycles, by_clock));
         run_announce(run, short_string("rounds, cycle %zu", i),
                      cycle_s > 0 ? cycle_s * (cycles + 1 - (double)i) : all_s);
-        if (!cycle(plan, i - 1, &secondary, run->preset.secondary_share * all_s,
+        if (!cycle(plan, i - 1, run->preset.secondary_share * all_s,
                    start_s + all_s * (double)i / cycles, error))
             return false;
         cycle_s = run_elapsed_s(run) - now_s;
-        if (i % 5 == 0 && run->progress_share < 0.9 && !repeat_ceilings(run, error))
-            return false;
     }
     /* Points that were added late lack some basic rounds. They get those if there is time, and the
      * run is complete without them. */
@@ -293,7 +317,9 @@ bool plan_measure(Run *run, const Sweep *sweeps, size_t count, Error *error) {
                  .sweeps = sweeps,
                  .count = count,
                  .start_s = run_elapsed_s(run),
-                 .snapshots.results = run->results};
+                 .ceilings_s = run_elapsed_s(run),
+                 .snapshots.results = run->results,
+                 .secondary.snapshots = &plan.snapshots};
     bool measured = survey_all(&plan, error) && follow_up(&plan, error);
     snapshots_free(&plan.snapshots);
     return measured;
@@ -305,7 +331,7 @@ bool plan_end(Run *run, bool done, Error *error) {
         return false;
     if (run->cut_short && run->budget_stops)
         return FAIL(error, EXIT_STOPPED, "the budget is spent");
-    return repeat_ceilings(run, error) &&
+    return (run_elapsed_s(run) < long_run_s || repeat_ceilings(run, 4, error)) &&
            metadata_add_disturbance(run->cpu_at_start, run->results, error) &&
            (run->left_out == 0 ||
             metadata_add_number(run->results, "cases_left_out", (double)run->left_out, error)) &&

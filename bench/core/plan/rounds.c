@@ -11,7 +11,7 @@ static const double tie_ratio = 1.03;
 /* A win by this many times its own uncertainty will not turn. */
 static const double safe_lead = 1.3;
 /* A side gets no round while its uncertainty is under this share of the other's. */
-static const double noisy_share = 0.8;
+static const double noisy_share = 0.4;
 /* A point in a bracket gets rounds in the first number of periods whatever it shows, and is not
  * given up as a tie before it has quiet ones in the second. */
 enum { MIN_PERIODS = 3, PERIODS_FOR_A_TIE = 9 };

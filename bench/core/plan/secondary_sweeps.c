@@ -160,17 +160,17 @@ static bool take_turn(Run *run, Snapshots *snapshots, const Sweep *sweep, Situat
 }
 
 bool secondary_sweeps_measure(Run *run, const Sweep *sweeps, size_t count,
-                              SecondarySweeps *secondary, double allowed_s, Error *error) {
+                              SecondarySweeps *secondary, double progress, double allowed_s, Error *error) {
     size_t pairs = count * OTHER_SITUATIONS;
-    double max_turns = run->progress_share * TURNS_EACH * (double)pairs;
+    double max_turns = progress * TURNS_EACH * (double)pairs;
     for (; (double)secondary->turns < max_turns && secondary->spent_s < allowed_s &&
            run_has_spare_time(run, longest_turn_s, run->preset.budget_s);
          secondary->turns++) {
         size_t pair = secondary->turns % pairs;
         double start_s = run_elapsed_s(run);
-        Situation situation = (Situation)(1 + pair % OTHER_SITUATIONS);
+        Situation situation = (Situation)(1 + pair / count);
         for (size_t step = 0; step < steps_a_turn[situation]; step++)
-            if (!take_turn(run, secondary->snapshots, &sweeps[pair / OTHER_SITUATIONS], situation,
+            if (!take_turn(run, secondary->snapshots, &sweeps[pair % count], situation,
                            count + pair, error))
                 return false;
         secondary->spent_s += run_elapsed_s(run) - start_s;

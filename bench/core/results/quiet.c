@@ -125,7 +125,11 @@ LogMean quiet_log_mean(const QuietRounds *quiet, Noise similar) {
         mean.variance = fmax(mean.variance, scatter / (double)quiet->quiet_periods);
         mean.freedom = noise.freedom;
     }
-    mean.variance += lasting_share * scatter;
+    /* Neighbouring periods share some drift too, which matters most where there are few. */
+    mean.variance += (lasting_share + pow((double)quiet->quiet_periods, -2)) * scatter;
+    /* One sample, with nothing to compare it to, might be any of the quiet ones. */
+    if (noise.repeats == 0 && mean.variance == 0)
+        mean.below = mean.above = log(QUIET_FACTOR);
     /* If every round may have been disturbed, the truth may be lower by a usual delay. A case whose
      * own rounds lie that far apart has seen both levels. */
     double usual_delay = noise.disturbed > 0 ? noise.delay / noise.disturbed : 0;

@@ -103,6 +103,15 @@ class Gate(Case):
         rows = all_rows(RECORDED)
         self.assertEqual(self.alarms(rows, [*filter(kept, rows)], RECORDED), 0)
 
+    def test_an_added_size_with_every_mode_may_be_absent(self):
+        like = Machine(sweeps=SWEEPS[:1]).write(self.folder / "like")
+        rows = all_rows(like)
+        added = [row | {"size": 88} for row in rows if row["size"] == "64"]
+        early = [row for row in rows if int(row["size"]) <= 128]
+        before = [*early, *added, *(row for row in rows if row not in early)]
+        self.assertEqual(self.alarms(before, rows, like), 0)
+        self.assertEqual(self.alarms(before, [r for r in before if r["size"] != "64"], like), 1)
+
     def test_a_failure_that_was_retried_or_known_is_no_regression(self):
         rows = all_rows(RECORDED)
         self.assertEqual(self.alarms(rows, [untimed(rows[0], "failed"), *rows], RECORDED), 0)

@@ -109,7 +109,8 @@ static void quiet_rounds(void) {
      * and neighbouring periods share a ninth. */
     Interval three = quiet_time((double[]){exp(-0.05), 1, exp(0.05)}, 3);
     EXPECT_NEAR(three.value, 1, 1e-9);
-    EXPECT_NEAR(log(three.high), hypot(4.303 * 0.05 * sqrt(1.0 / 3 + 0.05 + 1.0 / 9), RESOLUTION), 1e-6);
+    EXPECT_NEAR(log(three.high), hypot(4.303 * 0.05 * sqrt(1.0 / 3 + 0.05 + 1.0 / 9), RESOLUTION),
+                1e-6);
 
     /* Disturbed rounds neither slow the time nor widen its interval. */
     Interval busy = quiet_time((double[]){25, 25, 25, 50, 57, 42, 25, 25, 25, 25}, 10);

@@ -115,7 +115,6 @@ static void compare_answers(Finder *finder, const Curve *before, const Curve *af
 typedef struct {
     size_t position;
     unsigned tried, broken, too_slow;
-    const Timing *earliest; /* in the order stored */
 } Attempt;
 
 /* Moves past the rows up to that position. */
@@ -130,16 +129,8 @@ static Attempt take_attempt(const CurveRow **row, const CurveRow *end, size_t po
         attempt.broken |=
             timing->status == STATUS_WRONG || timing->status == STATUS_FAILED ? bit : 0;
         attempt.too_slow |= timing->status == STATUS_TOO_SLOW ? bit : 0;
-        if (!attempt.earliest || timing < attempt.earliest)
-            attempt.earliest = timing;
     }
     return attempt;
-}
-
-/* The survey tries every mode at every size on its way up. The sizes between those are added later,
- * and differ from run to run. */
-static bool was_surveyed(Attempt attempt, Attempt first, Attempt last) {
-    return attempt.tried == first.tried && attempt.earliest <= last.earliest;
 }
 
 /* The factor between its first two positions, which the survey measures before any other. */
@@ -151,11 +142,19 @@ static size_t survey_step(const Curve *curve) {
     return second && curve->rows->position > 0 ? second->position / curve->rows->position : 1;
 }
 
+/* The survey tries every mode at every size on its way up. The sizes between those are added later,
+ * and differ from run to run. */
+static bool was_surveyed(Attempt attempt, Attempt first, size_t step) {
+    size_t position = attempt.position;
+    while (step > 1 && position > first.position && position % step == 0)
+        position /= step;
+    return attempt.tried == first.tried && (step < 2 || position == first.position);
+}
+
 /* Sweeps end when their time is up, so an unchanged machine may stop a step or two sooner. */
-static bool may_end_sooner(const Curve *before, const Curve *after, size_t last_before) {
-    size_t step = survey_step(before);
-    return after->row_count > 0 &&
-           after->rows[after->row_count - 1].position * step * step >= last_before;
+static bool may_end_sooner(const Curve *before, const Curve *after, size_t step) {
+    return after->row_count > 0 && after->rows[after->row_count - 1].position * step * step >=
+                                       before->rows[before->row_count - 1].position;
 }
 
 /* Managed memory may also stop a step sooner, as it is the only mode that is dropped when slow. */
@@ -168,16 +167,16 @@ static void compare_attempts(Finder *finder, const Curve *before, const Curve *a
                              bool finished) {
     const CurveRow *old = before->rows, *old_end = old + before->row_count;
     const CurveRow *row = after->rows, *end = row + after->row_count;
-    const CurveRow *ahead = old, *far_ahead = old;
-    Attempt first = take_attempt(&ahead, old_end, old->position),
-            last = take_attempt(&far_ahead, old_end, old_end[-1].position);
-    bool may_end_here = finished && may_end_sooner(before, after, last.position);
+    const CurveRow *ahead = old;
+    Attempt first = take_attempt(&ahead, old_end, old->position);
+    size_t step = survey_step(before);
+    bool may_end_here = finished && may_end_sooner(before, after, step);
     FOR_EACH_POINT (point, before) {
         Attempt then = take_attempt(&old, old_end, point->position),
                 now = take_attempt(&row, end, point->position);
         finder->changes->overlap |= now.tried != 0;
         bool beyond_end = row == end && !now.tried;
-        if (!was_surveyed(then, first, last) || (beyond_end && may_end_here))
+        if (!was_surveyed(then, first, step) || (beyond_end && may_end_here))
             continue;
         FOR_EACH_MODE (mode, ANY_MODE) {
             bool too_slow = now.too_slow >> mode & 1, is_reported = now.broken >> mode & 1;

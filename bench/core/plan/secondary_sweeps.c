@@ -160,7 +160,8 @@ static bool take_turn(Run *run, Snapshots *snapshots, const Sweep *sweep, Situat
 }
 
 bool secondary_sweeps_measure(Run *run, const Sweep *sweeps, size_t count,
-                              SecondarySweeps *secondary, double progress, double allowed_s, Error *error) {
+                              SecondarySweeps *secondary, double progress, double allowed_s,
+                              Error *error) {
     size_t pairs = count * OTHER_SITUATIONS;
     double max_turns = progress * TURNS_EACH * (double)pairs;
     for (; (double)secondary->turns < max_turns && secondary->spent_s < allowed_s &&

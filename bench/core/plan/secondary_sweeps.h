@@ -15,6 +15,7 @@ typedef struct {
 /* Takes turns until they have used `allowed_s` in all, or their number has caught up with
  * `progress`, from 0 to 1. */
 bool secondary_sweeps_measure(Run *run, const Sweep *sweeps, size_t count,
-                              SecondarySweeps *secondary, double progress, double allowed_s, Error *error);
+                              SecondarySweeps *secondary, double progress, double allowed_s,
+                              Error *error);
 
 #endif

@@ -15,8 +15,9 @@
 enum {
     ROWS_PER_THREAD = 192, /* in a block: enough to repay a pass over the gradient */
     FORWARD_ROWS = 96,
-    NARROW_ROWS = 384,   /* in either pass: enough to repay the packing of the weights */
-    MIN_ROWS_ALONE = 24, /* for a thread to work as a team of one */
+    NARROW_ROWS = 384,            /* in either pass: enough to repay the packing of the weights */
+    MIN_ROWS_ALONE = 24,          /* for a thread to work as a team of one */
+    MIN_ROWS_TRAINING_ALONE = 48, /* which must also repay the sum of the gradients */
     PRIVATE_GRADIENT_BYTES = 64 << 20, /* all threads' own gradients together */
 };
 
@@ -181,8 +182,10 @@ typedef struct {
 static bool threads_work_alone(const BeCall *call, size_t rows) {
     const MlpShape *shape = call->problem->shape;
     size_t threads = (size_t)call->threads;
-    return rows >= MIN_ROWS_ALONE * threads &&
-           (!shape->train || threads * shape->parameters * sizeof(float) <= PRIVATE_GRADIENT_BYTES);
+    if (!shape->train)
+        return rows >= MIN_ROWS_ALONE * threads;
+    return rows >= MIN_ROWS_TRAINING_ALONE * threads &&
+           threads * shape->parameters * sizeof(float) <= PRIVATE_GRADIENT_BYTES;
 }
 
 static size_t block_rows(const BeCall *call) {

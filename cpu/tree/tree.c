@@ -91,9 +91,16 @@ static void score_block(const BeCall *call, WalkBlock *walk, Range block) {
     }
 }
 
+/* A thread's share is cut into equal blocks. With full ones, a few rows more would give one thread
+ * a whole block more than the others. */
+static size_t rows_a_block(size_t share) {
+    if (share < GROUP_ROWS / 2)
+        return share;
+    return round_up(divide_up(share, divide_up(share, BLOCK_ROWS)), GROUP_ROWS);
+}
+
 static const char *run_blocked(const BeCall *call, WalkBlock *walk) {
-    size_t threads = (size_t)call->threads, share = divide_up(call->count, threads);
-    size_t rows = share < GROUP_ROWS / 2 ? share : smaller(BLOCK_ROWS, round_up(share, GROUP_ROWS));
+    size_t rows = rows_a_block(divide_up(call->count, (size_t)call->threads));
     if (call->count <= rows) {
         score_block(call, walk, (Range){0, call->count});
         return NULL;

@@ -46,6 +46,9 @@ class Regions(Case):
     def test_timers_within_a_region(self):
         self.assert_all_run(self.answer("timers.c"))
 
+    def test_a_pointer_with_many_targets(self):
+        self.assert_all_run(self.answer("targets.c"))
+
     @unittest.skipUnless(shutil.which("c++"), "needs a C++ compiler")
     def test_templates_lambdas_and_vectors(self):
         answer = self.answer("classes.cpp")

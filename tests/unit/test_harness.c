@@ -3,6 +3,7 @@
 #include "expect.h"
 #include "fakes/fake_device.h"
 
+#include "core/plan/leaders.h"
 #include "core/plan/plan.h"
 #include "io/dtype.h"
 #include "setting_up.h"
@@ -459,6 +460,33 @@ static void a_variant_pays_for_the_libraries_that_it_declares(void) {
     results_free(&results);
 }
 
+/* Eight threads lead, and four are the runner-up. Sixteen took this long in their only round. */
+static bool measures_all_threads_again(double all_threads_s) {
+    const double times_s[] = {all_threads_s, 20e-6, 24e-6};
+    Timing timings[COUNT_OF(times_s)];
+    for (size_t i = 0; i < COUNT_OF(times_s); i++) {
+        timings[i] = measure_toy("size=64", MODE_HOST);
+        timings[i].key.threads = 16 >> i;
+        timings[i].median_s = timings[i].low_s = timings[i].high_s = times_s[i];
+    }
+    Run run = {.machine = &machine, .preset = preset_of(PRESET_USUAL, true)};
+    Sweep sweep = {.job.workload = registry_workload(&machine.registry, "toy")};
+    Curves curves;
+    Leaders leaders = {0};
+    need(curves_build(timings, COUNT_OF(timings), &curves, &error));
+    leaders_add(&leaders, &(SweepPoint){.run = &run, .sweep = &sweep}, curves.points, MODE_HOST);
+    curves_free(&curves);
+    bool found = false;
+    for (size_t i = 0; i < leaders.count; i++)
+        found |= leaders.cases[i].threads == 16;
+    return found;
+}
+
+static void one_disturbed_round_does_not_rule_out_the_largest_team(void) {
+    EXPECT(measures_all_threads_again(32e-6));
+    EXPECT(!measures_all_threads_again(60e-6));
+}
+
 int main(void) {
     fake_reset(1);
     fake.library_s = library_s;
@@ -478,6 +506,7 @@ int main(void) {
     a_sweep_stops_where_the_device_is_full();
     a_fault_in_a_run_keeps_the_rows_before_it();
     a_variant_pays_for_the_libraries_that_it_declares();
+    one_disturbed_round_does_not_rule_out_the_largest_team();
     machine_close(&machine);
     EXPECT(fake_allocations == 0);
     return conclude();

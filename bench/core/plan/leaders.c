@@ -4,6 +4,8 @@
 
 /* A case this close behind the best may be the best. The CPU's first round can be far off. */
 static const double close_on_gpu = 1.1, close_on_cpu = 1.3;
+/* A large team is the one that disturbances hit, and by up to this much. */
+static const double disturbed_team = 2;
 /* By so many rounds the best is known roughly, and well enough. */
 enum { ROUGH_ROUNDS = 3, SETTLED_ROUNDS = 4 };
 
@@ -17,6 +19,15 @@ static void add_leader(Leaders *leaders, const SweepPoint *point, const Timing *
     leaders->cases[leaders->count++] = what;
     leaders->setup_s = fmax(leaders->setup_s, timing->setup_s);
     leaders->cases_s += timing->spent_s;
+}
+
+/* One disturbed round must not leave a slower team as the baseline. */
+static bool deserves_second_round(const SweepPoint *point, const Result *other,
+                                  const Result *best) {
+    const CaseKey *key = &other->timing->key, *best_key = &best->timing->key;
+    return other->rounds == 1 && key->mode == MODE_HOST && best_key->mode == MODE_HOST &&
+           key->threads > best_key->threads && same(key->variant, best_key->variant) &&
+           other->warm_s < fmin(disturbed_team * best->warm_s, point->run->preset.cheap_s);
 }
 
 /* Adds the best case and a close runner-up. Modes that copy get no runner-up, since the copies hide
@@ -34,6 +45,8 @@ void leaders_add(Leaders *leaders, const SweepPoint *point, const Point *measure
             other != best && other->timing->key.mode == mode && 2 * other->rounds > best->rounds;
         if (rival && (!second || other->warm_s < second->warm_s))
             second = other;
+        if (deserves_second_round(point, other, best))
+            add_leader(leaders, point, other->timing);
     }
     double close = mode == MODE_HOST && best->rounds < ROUGH_ROUNDS ? close_on_cpu : close_on_gpu;
     if (second && second->warm_s <= close * best->warm_s)

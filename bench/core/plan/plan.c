@@ -198,7 +198,7 @@ static bool survey_all_the_rest(Plan *plan, Survey *surveys, Error *error) {
             continue;
         announce_survey(plan, "long calls", i, 0.2 + 0.4 * (double)i / (double)plan->count);
         double now_s = run_elapsed_s(run);
-        bool has_time = !run->cut_short && early_s <= early_share * (now_s - plan->start_s);
+        bool has_time = now_s < end_s && early_s <= early_share * (now_s - plan->start_s);
         if (has_time && plan->count > 1 && !work_on_headline(plan, early_s == 0, error))
             return false;
         early_s += run_elapsed_s(run) - now_s;

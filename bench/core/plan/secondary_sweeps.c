@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { OTHER_SITUATIONS = SITUATION_COUNT - 1, TURNS_EACH = 14 };
+enum { OTHER_SITUATIONS = SITUATION_COUNT - 1, LATER_TURNS = 13 };
 /* A cold call costs little more than a hot one. */
 static const size_t steps_a_turn[SITUATION_COUNT] = {
     [SITUATION_COLD] = 2, [SITUATION_OCCASIONAL] = 1};
@@ -145,36 +145,59 @@ static bool has_secondary_sweep(const Sweep *sweep, Situation situation) {
            !same(sweep->axis, "calls") && situation_applies(job, situation);
 }
 
-static bool take_turn(Run *run, Snapshots *snapshots, const Sweep *sweep, Situation situation,
-                      size_t id, Error *error) {
-    Sweep other = *sweep;
-    other.id = id;
-    other.is_secondary = true;
-    if (!has_secondary_sweep(sweep, situation) ||
-        !settings_set(&other.job.settings, "situation", situation_names[situation]))
-        return true;
-    SecondarySweep current = {.run = run, .sweep = &other};
-    return snapshot_take(snapshots, sweep, &current.hot, error) &&
-           snapshot_take(snapshots, &other, &current.own, error) &&
-           (!current.hot || take_step(&current, error));
+/* The sweeps and situations take turns in this order: all the cold ones first, as they are cheap.
+ */
+typedef struct {
+    const Sweep *sweep;
+    Situation situation;
+    size_t id;
+} Turn;
+
+static Turn turn_at(const Sweep *sweeps, size_t count, size_t index) {
+    size_t pair = index % (count * OTHER_SITUATIONS);
+    return (Turn){&sweeps[pair % count], (Situation)(1 + pair / count), count + pair};
 }
 
+static bool take_turn(Run *run, SecondarySweeps *secondary, Turn turn, bool only_if_new,
+                      Error *error) {
+    Sweep other = *turn.sweep;
+    other.id = turn.id;
+    other.is_secondary = true;
+    if (!has_secondary_sweep(turn.sweep, turn.situation) ||
+        !settings_set(&other.job.settings, "situation", situation_names[turn.situation]))
+        return true;
+    double start_s = run_elapsed_s(run);
+    for (size_t step = 0; step < steps_a_turn[turn.situation]; step++) {
+        SecondarySweep current = {.run = run, .sweep = &other};
+        if (!snapshot_take(secondary->snapshots, turn.sweep, &current.hot, error) ||
+            !snapshot_take(secondary->snapshots, &other, &current.own, error))
+            return false;
+        if (!current.hot || (only_if_new && step == 0 && current.own))
+            break;
+        if (!take_step(&current, error))
+            return false;
+    }
+    secondary->spent_s += run_elapsed_s(run) - start_s;
+    return true;
+}
+
+static bool has_time(Run *run, const SecondarySweeps *secondary, double allowed_s) {
+    return secondary->spent_s < allowed_s &&
+           run_has_spare_time(run, longest_turn_s, run->preset.budget_s);
+}
+
+/* A sweep whose crossing was found late need not wait for its turn to come round again. */
 bool secondary_sweeps_measure(Run *run, const Sweep *sweeps, size_t count,
                               SecondarySweeps *secondary, double progress, double allowed_s,
                               Error *error) {
     size_t pairs = count * OTHER_SITUATIONS;
-    double max_turns = progress * TURNS_EACH * (double)pairs;
-    for (; (double)secondary->turns < max_turns && secondary->spent_s < allowed_s &&
-           run_has_spare_time(run, longest_turn_s, run->preset.budget_s);
-         secondary->turns++) {
-        size_t pair = secondary->turns % pairs;
-        double start_s = run_elapsed_s(run);
-        Situation situation = (Situation)(1 + pair / count);
-        for (size_t step = 0; step < steps_a_turn[situation]; step++)
-            if (!take_turn(run, secondary->snapshots, &sweeps[pair % count], situation,
-                           count + pair, error))
-                return false;
-        secondary->spent_s += run_elapsed_s(run) - start_s;
-    }
+    for (size_t i = 0; i < pairs && has_time(run, secondary, allowed_s); i++)
+        if (!take_turn(run, secondary, turn_at(sweeps, count, i), true, error))
+            return false;
+    double max_turns = progress * LATER_TURNS * (double)pairs;
+    for (; count > 0 && (double)secondary->turns < max_turns && has_time(run, secondary, allowed_s);
+         secondary->turns++)
+        if (!take_turn(run, secondary, turn_at(sweeps, count, secondary->turns), false, error))
+            return false;
     return true;
 }

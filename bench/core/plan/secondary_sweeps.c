@@ -154,8 +154,8 @@ typedef struct {
 } Turn;
 
 static Turn turn_at(const Sweep *sweeps, size_t count, size_t index) {
-    size_t pair = index % (count * OTHER_SITUATIONS);
-    return (Turn){&sweeps[pair % count], (Situation)(1 + pair / count), count + pair};
+    size_t sweep = index % count, situation = 1 + index / count % OTHER_SITUATIONS;
+    return (Turn){&sweeps[sweep], (Situation)situation, situation * count + sweep};
 }
 
 static bool take_turn(Run *run, SecondarySweeps *secondary, Turn turn, bool only_if_new,

@@ -9,7 +9,7 @@
 #endif
 
 /* More independent chains than any core has multiply-adds in flight. */
-enum { CHAINS = 12, FLOPS_PER_ROUND = 2 * CHAINS * LANES, READ_SUMS = 8 };
+enum { CHAINS = 12, FLOPS_PER_ROUND = 2 * CHAINS * LANES, READS = 8 };
 
 static double multiply_add(size_t flops) {
     /* Read at run time, so that the compiler can neither fold the loop nor merge the chains. */
@@ -31,38 +31,35 @@ static double multiply_add(size_t flops) {
 }
 
 /* Reads `streams` parts of the array at once. Each starts `lead` further into its part than the
- * last, and ends with what it skipped, so that they do not share cache sets. */
-SPECIALISED void read_streams(const real *data, size_t count, size_t streams, size_t lead,
-                              Vector sums[READ_SUMS]) {
-    size_t part = count / streams, step = READ_SUMS / streams * LANES, i = 0;
+ * last, and ends with what it skipped, so that they do not share cache sets. Adding what it reads
+ * would take longer than the L1 cache does, so it only joins the bits. */
+SPECIALISED Integers read_streams(const real *data, size_t count, size_t streams, size_t lead) {
+    Integers bits = {0};
+    size_t part = count / streams, step = READS / streams * LANES, i = 0;
     for (; i < part - (streams - 1) * lead; i += step) {
-        UNROLLED for (size_t s = 0; s < READ_SUMS; s++) {
-            sums[s] += load(data + s % streams * (part + lead) + i + s / streams * LANES);
+        Integers more = {0};
+        UNROLLED for (size_t s = 0; s < READS; s++) {
+            more ^= (Integers)load(data + s % streams * (part + lead) + i + s / streams * LANES);
         }
+        bits |= more;
     }
     for (; i < part; i += step)
-        for (size_t s = 0; s < READ_SUMS; s++)
-            sums[0] += load(data + s % streams * part + (i + s % streams * lead) % part +
-                            s / streams * LANES);
-}
-
-/* The sums are joined only at the end, since that takes a good part of a pass over the L1 cache. */
-SPECIALISED real read_passes(const real *data, size_t count, size_t passes, size_t streams,
-                             size_t lead) {
-    Vector sums[READ_SUMS] = {{0}};
-    for (size_t pass = 0; pass < passes; pass++)
-        read_streams(data, count, streams, lead, sums);
-    UNROLLED for (size_t s = 1; s < READ_SUMS; s++) {
-        sums[0] += sums[s];
-    }
-    return sum_lanes(sums[0]);
+        for (size_t s = 0; s < READS; s++)
+            bits |= (Integers)load(data + s % streams * part + (i + s % streams * lead) % part +
+                                   s / streams * LANES);
+    return bits;
 }
 
 /* `bytes` is a multiple of 512. */
 static double read_all(const void *data, size_t bytes, size_t passes) {
     size_t count = bytes / sizeof(real);
-    return bytes > 2 << 20 ? read_passes(data, count, passes, 4, 768 / sizeof(real))
-                           : read_passes(data, count, passes, 2, 0);
+    Integers bits = {0};
+    for (size_t pass = 0; pass < passes; pass++) {
+        __asm__ volatile("" ::: "memory"); /* or the compiler might make just one pass */
+        bits |= bytes > 2 << 20 ? read_streams(data, count, 4, 768 / sizeof(real))
+                                : read_streams(data, count, 2, 0);
+    }
+    return sum_lanes((Vector)bits);
 }
 
 extern const CpuCeilingLoops PER_BUILD(ceiling_loops);

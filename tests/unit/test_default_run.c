@@ -2,6 +2,7 @@
  * arguments are results folders. */
 #include "cli/sweeps.h"
 #include "core/analysis/claims.h"
+#include "core/analysis/curves/nearby_noise.h"
 #include "expect.h"
 #include "fakes/fake_device.h"
 #include "fakes/replay.h"
@@ -54,6 +55,17 @@ static void expect_situations(const Analysis *analysis) {
                                              curve->situations[SITUATION_OCCASIONAL]);
 }
 
+/* The speed-ups at the largest sizes have rounds of their own, or nearby ones to go by. */
+static void expect_repeats(const Analysis *analysis) {
+    FOR_EACH_CURVE (curve, analysis) {
+        FOR_EACH_MODE (mode, IN_HEADLINE) {
+            const Point *last = is_headline(analysis, curve) ? curve_last(curve, mode) : NULL;
+            if (last && last->best[mode]->rounds == 1)
+                EXPECT_FOR(curve->name.text, nearby_noise(curve, last, mode).repeats > 0);
+        }
+    }
+}
+
 typedef struct {
     size_t met, all;
 } Tally;
@@ -102,6 +114,7 @@ static void try_host(const Machine *machine, const char *folder, Host host) {
         run_default(machine, &analysis);
         expect_verdicts(&analysis);
         expect_situations(&analysis);
+        expect_repeats(&analysis);
         check_brackets(&analysis, &holding);
         longest_s = fmax(longest_s, results_number(&analysis.results, "duration_s"));
         count = list_headline(&analysis, brackets[run]);

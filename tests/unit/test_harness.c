@@ -460,20 +460,25 @@ static void a_variant_pays_for_the_libraries_that_it_declares(void) {
     results_free(&results);
 }
 
-/* Eight threads lead, and four are the runner-up. Sixteen took this long in their only round. */
-static bool measures_all_threads_again(double all_threads_s) {
+/* Eight threads lead, and four are the runner-up. Sixteen took this long in each of their rounds.
+ */
+static bool measures_all_threads_again(double all_threads_s, size_t rounds) {
+    enum { LEADERS_ROUNDS = 16 };
     const double times_s[] = {all_threads_s, 20e-6, 24e-6};
-    Timing timings[COUNT_OF(times_s)];
+    const size_t counts[] = {rounds, LEADERS_ROUNDS, 1};
+    Timing timings[2 * LEADERS_ROUNDS], timing = measure_toy("size=64", MODE_HOST);
+    size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(times_s); i++) {
-        timings[i] = measure_toy("size=64", MODE_HOST);
-        timings[i].key.threads = 16 >> i;
-        timings[i].median_s = timings[i].low_s = timings[i].high_s = times_s[i];
+        timing.key.threads = 16 >> i;
+        timing.median_s = timing.low_s = timing.high_s = times_s[i];
+        for (timing.round = 0; timing.round < counts[i]; timing.round++)
+            timings[count++] = timing;
     }
     Run run = {.machine = &machine, .preset = preset_of(PRESET_USUAL, true)};
     Sweep sweep = {.job.workload = registry_workload(&machine.registry, "toy")};
     Curves curves;
     Leaders leaders = {0};
-    need(curves_build(timings, COUNT_OF(timings), &curves, &error));
+    need(curves_build(timings, count, &curves, &error));
     leaders_add(&leaders, &(SweepPoint){.run = &run, .sweep = &sweep}, curves.points, MODE_HOST);
     curves_free(&curves);
     bool found = false;
@@ -482,9 +487,11 @@ static bool measures_all_threads_again(double all_threads_s) {
     return found;
 }
 
-static void one_disturbed_round_does_not_rule_out_the_largest_team(void) {
-    EXPECT(measures_all_threads_again(32e-6));
-    EXPECT(!measures_all_threads_again(60e-6));
+static void a_few_disturbed_rounds_do_not_rule_out_the_largest_team(void) {
+    EXPECT(measures_all_threads_again(40e-6, 1) && measures_all_threads_again(40e-6, 5));
+    EXPECT(!measures_all_threads_again(40e-6, 6) && !measures_all_threads_again(60e-6, 1));
+    /* It is quicker, but has too few rounds to lead. */
+    EXPECT(measures_all_threads_again(18e-6, 7));
 }
 
 int main(void) {
@@ -506,7 +513,7 @@ int main(void) {
     a_sweep_stops_where_the_device_is_full();
     a_fault_in_a_run_keeps_the_rows_before_it();
     a_variant_pays_for_the_libraries_that_it_declares();
-    one_disturbed_round_does_not_rule_out_the_largest_team();
+    a_few_disturbed_rounds_do_not_rule_out_the_largest_team();
     machine_close(&machine);
     EXPECT(fake_allocations == 0);
     return conclude();

@@ -4,8 +4,9 @@
 
 /* A case this close behind the best may be the best. The CPU's first round can be far off. */
 static const double close_on_gpu = 1.1, close_on_cpu = 1.3;
-/* A large team is the one that disturbances hit, and by up to this much. */
-static const double disturbed_team = 2;
+/* Disturbances hit a large team most: by up to this much, and seldom in so many rounds running. */
+static const double disturbed_team = 2.5;
+enum { TEAM_ROUNDS = 6 };
 /* By so many rounds the best is known roughly, and well enough. */
 enum { ROUGH_ROUNDS = 3, SETTLED_ROUNDS = 4 };
 
@@ -21,13 +22,20 @@ static void add_leader(Leaders *leaders, const SweepPoint *point, const Timing *
     leaders->cases_s += timing->spent_s;
 }
 
-/* One disturbed round must not leave a slower team as the baseline. */
-static bool deserves_second_round(const SweepPoint *point, const Result *other,
-                                  const Result *best) {
-    const CaseKey *key = &other->timing->key, *best_key = &best->timing->key;
-    return other->rounds == 1 && key->mode == MODE_HOST && best_key->mode == MODE_HOST &&
-           key->threads > best_key->threads && same(key->variant, best_key->variant) &&
-           other->warm_s < fmin(disturbed_team * best->warm_s, point->run->preset.cheap_s);
+const Result *leaders_team_in_doubt(const Run *run, const Point *measured) {
+    const Result *best = measured->best[MODE_HOST], *next = NULL;
+    for (const Result *other = measured->results;
+         best && other < measured->results + measured->result_count; other++) {
+        const CaseKey *key = &other->timing->key;
+        if (key->mode == MODE_HOST && same(key->variant, best->timing->key.variant) &&
+            key->threads > best->timing->key.threads &&
+            (!next || key->threads < next->timing->key.threads))
+            next = other;
+    }
+    bool is_in_doubt =
+        next && next->warm_s < run->preset.cheap_s &&
+        next->warm_s < (next->rounds < TEAM_ROUNDS ? disturbed_team : 1) * best->warm_s;
+    return is_in_doubt ? next : NULL;
 }
 
 /* Adds the best case and a close runner-up. Modes that copy get no runner-up, since the copies hide
@@ -37,6 +45,9 @@ void leaders_add(Leaders *leaders, const SweepPoint *point, const Point *measure
     if (!best)
         return;
     add_leader(leaders, point, best->timing);
+    const Result *team = mode == MODE_HOST ? leaders_team_in_doubt(point->run, measured) : NULL;
+    if (team)
+        add_leader(leaders, point, team->timing);
     if (mode_has(mode, MOVES_DATA) || best->rounds >= SETTLED_ROUNDS)
         return;
     for (size_t i = 0; i < measured->result_count; i++) {
@@ -45,8 +56,6 @@ void leaders_add(Leaders *leaders, const SweepPoint *point, const Point *measure
             other != best && other->timing->key.mode == mode && 2 * other->rounds > best->rounds;
         if (rival && (!second || other->warm_s < second->warm_s))
             second = other;
-        if (deserves_second_round(point, other, best))
-            add_leader(leaders, point, other->timing);
     }
     double close = mode == MODE_HOST && best->rounds < ROUGH_ROUNDS ? close_on_cpu : close_on_gpu;
     if (second && second->warm_s <= close * best->warm_s)

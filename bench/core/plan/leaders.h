@@ -13,6 +13,9 @@ typedef struct {
     double setup_s, cases_s; /* what they took before */
 } Leaders;
 
+/* The next larger team of the CPU's best variant, while it may be behind only from disturbances, or
+ * from too few rounds to lead; or else NULL. A win over the smaller team would be no win. */
+const Result *leaders_team_in_doubt(const Run *run, const Point *measured);
 /* Adds the best case in a mode at a point that has been measured, and those that came close. */
 void leaders_add(Leaders *leaders, const SweepPoint *point, const Point *measured, Mode mode);
 /* Opens the point, measures them there and closes it, if they fit the budget. If they do not and

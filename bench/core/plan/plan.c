@@ -17,10 +17,10 @@
 
 /* The shares of the budget by which the survey's short calls, its others, all refining, and the
  * cycles should end. */
-static const double short_calls_share = 0.35, survey_share = 0.8, refine_share = 0.95,
+static const double short_calls_share = 0.35, survey_share = 0.83, refine_share = 0.95,
                     cycles_share = 0.96;
 /* Between surveys, rounds get no more than this share of the time so far. */
-static const double early_share = 0.5;
+static const double early_share = 0.42;
 /* The basic rounds should be done by this share of the cycles' time, well before the budget ends.
  */
 static const double basic_share = 0.8;
@@ -32,7 +32,7 @@ enum { SIDE_INTERVAL = 3 };
 
 /* In a pressed run, the other situations get this share of the survey's time, since too little
  * would be left after it. That is for at most this part of their turns. */
-static const double early_secondary_share = 0.09, early_secondary_progress = 0.5;
+static const double early_secondary_share = 0.08, early_secondary_progress = 0.5;
 
 /* A long run repeats its ceilings at the end, and briefly on its way: a dozen times, but no closer
  * than this. */

@@ -99,9 +99,10 @@ static void choose_sides(const Pass *pass, const Point *point, Mode mode, bool w
     bool is_regular = has_turn && call_s < cheap_s;
     bool is_extra = pass->kinds & ROUNDS_EXTRA && is_headline && call_s < cheap_s / 6;
     wanted[MODE_HOST] |= is_regular && cpu->quiet.periods < MIN_PERIODS;
+    bool gpu_leads = point->speedup[mode].value > 1;
+    wanted[MODE_HOST] |= is_regular && gpu_leads && leaders_team_in_doubt(pass->run, point);
     if (!(is_regular || is_extra) || !is_open(pass, point, mode))
         return;
-    bool gpu_leads = point->speedup[mode].value > 1;
     double cpu_reach = reach_of(cpu->time_s, gpu_leads),
            gpu_reach = reach_of(gpu->time_s, !gpu_leads);
     wanted[MODE_HOST] |=
@@ -110,12 +111,23 @@ static void choose_sides(const Pass *pass, const Point *point, Mode mode, bool w
         gpu_reach > noisy_share * cpu_reach && (is_regular || has_rested(pass, gpu));
 }
 
+/* The basic rounds come last, and may not reach every sweep. So the headline's short calls have
+ * their second early, from which the long ones borrow their scatter. */
+static bool has_early_round(const Pass *pass, const Point *point, Mode mode) {
+    return pass->kinds & ROUNDS_HEADLINE && pass->run->is_pressed &&
+           is_in_headline(pass->sweep, MODE_RESIDENT) &&
+           (mode == MODE_HOST || mode_has(mode, IN_HEADLINE)) && point->best[mode] &&
+           point->best[mode]->rounds == 1 && is_on_grid(pass->sweep, point->position) &&
+           point->best[mode]->warm_s < pass->run->preset.cheap_s / 6;
+}
+
 /* Returns whether the run cannot do without them. */
 static bool choose_modes(const Pass *pass, const Point *point, bool wanted[MODE_COUNT]) {
     bool needed = false;
     FOR_EACH_MODE (mode, ANY_MODE) {
         wanted[mode] = pass->kinds & ROUNDS_BASIC && point->best[mode] && is_due(pass, point, mode);
         needed |= wanted[mode];
+        wanted[mode] |= has_early_round(pass, point, mode);
     }
     FOR_EACH_SLOT (mode, ON_GPU)
         if (is_in_bracket(pass, point, mode))

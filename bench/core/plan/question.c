@@ -24,7 +24,7 @@ enum { MAX_SETTLING_ROUNDS = 8 };
 /* A case that took less than this to measure is small. Unless the budget was raised, the search for
  * its break-even ends by that moment, but has at least that long. Its last point and closing the
  * GPU take up to 0.6 s more, and the answer is due in 3 s. */
-static const double small_case_s = 0.8, prompt_end_s = 2.3, least_search_s = 0.7;
+static const double small_case_s = 0.8, prompt_end_s = 2.3, least_search_s = 0.5;
 /* The share of the budget by which all of the case's variants must have been tried. */
 static const double selection_share = 0.9;
 

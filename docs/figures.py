@@ -17,8 +17,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-MACHINE = ROOT / "data/machines/h100"
-IN_FULL = ROOT / "data/machines/h200/all"
+MACHINE = ROOT / "data/machines/h200"
+IN_FULL = MACHINE / "all"
+H100 = ROOT / "data/machines/h100"
 TRIED = ROOT / "data/programs/cavity.json"
 FIGURE = re.compile(r"(<!--=([^>]+)-->)(.*?)(<!--/-->)", re.DOTALL)
 PICTURE = re.compile(r"images/([\w-]+)\.svg")
@@ -81,9 +82,13 @@ class Figures:
         self._printed = output(MACHINE, report, draws=True)
         self._tried = json.loads(TRIED.read_text(encoding="utf-8"))
         self._accuracy = [("The workloads", rows_of(report / "accuracy.csv"))]
-        for folder, title in [("examples", "The plug-ins"), ("loops", "The tried loops")]:
-            output(MACHINE / folder, report / folder)
-            self._accuracy.append((title, rows_of(report / folder / "accuracy.csv")))
+        for folder, title in [
+            (H100, "The workloads on an H100"),
+            (H100 / "examples", "The plug-ins"),
+            (H100 / "loops", "The tried loops"),
+        ]:
+            output(folder, report / folder.name)
+            self._accuracy.append((title, rows_of(report / folder.name / "accuracy.csv")))
         output(IN_FULL, report / "all")
         patterns = [
             {**row, "workload": "all"}
@@ -94,6 +99,7 @@ class Figures:
         self._examples = rows_of(report / "examples/headline.csv")
         self._points = rows_of(report / "speedups.csv")
         self._brackets = rows_of(report / "breakeven.csv")
+        self._h100_brackets = rows_of(report / "h100/breakeven.csv")
         self._peers = rows_of(IN_FULL / "peers.csv")
         self._facts = {row["key"]: row["value"] for row in rows_of(MACHINE / "machine.csv")}
         self.is_current = self._brackets == rows_of(MACHINE / "breakeven.csv")
@@ -165,7 +171,7 @@ class Figures:
 
     def second_opinion(self) -> str:
         """The range of the ratios, over the modes that both programs time alike."""
-        rows = rows_of(MACHINE / "standalone.csv")
+        rows = rows_of(H100 / "standalone.csv")
         ratios = [float(row["ratio"]) for row in rows if row["mode"] not in UNLIKE_MODES]
         return f"{min(ratios):.2f} to {max(ratios):.2f}"
 
@@ -200,14 +206,14 @@ class Figures:
         return f"{met} of {len(self._peers)}"
 
     def hosts(self) -> str:
-        """How many of the recorded hot brackets overlap those of the other hosts."""
+        """How many of the H100's hot brackets overlap those of the other hosts."""
         ours, *others = (
             {
                 (row["workload"], row["params"], row["mode"]): (int(row["low"]), int(row["high"]))
                 for row in rows
                 if row["outcome"] == "crosses" and "situation=" not in row["params"]
             }
-            for rows in [self._brackets, *map(rows_of, MACHINE.glob("hosts/breakeven-*.csv"))]
+            for rows in [self._h100_brackets, *map(rows_of, H100.glob("hosts/breakeven-*.csv"))]
         )
         pairs = [(ours[key], other[key]) for other in others for key in ours.keys() & other.keys()]
         return f"{sum(a[0] <= b[1] and b[0] <= a[1] for a, b in pairs)} of {len(pairs)}"

@@ -48,7 +48,7 @@ bool folder_claim(const char *folder, bool resume, bool resumable, Results *resu
 }
 
 Path folder_recorded(void) {
-    return path_of_resource("data/machines/h100");
+    return path_of_resource("data/machines/h200");
 }
 
 Path folder_recorded_in_full(void) {

@@ -22,7 +22,7 @@ extern const FlagGroup out_flag, recorded_flag, format_flag, details_flag;
 
 #define RECORDED_HELP                                                                              \
     "stored results: ask answers from them, and the others estimate from them; estimate takes "    \
-    "several (the latest in results/ with a GPU, or else the recorded H100)"
+    "several (the latest in results/ with a GPU, or else the recorded H200)"
 
 /* How a measurement is presented. The group has all of it but --details. */
 typedef struct {

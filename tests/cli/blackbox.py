@@ -12,7 +12,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("BUILD", ROOT / "build")).resolve()
-RECORDED = ROOT / "data/machines/h100"
+RECORDED = ROOT / "data/machines/h200"
+H100 = ROOT / "data/machines/h100"
 MACHINES = sorted(path.parent for path in RECORDED.parent.glob("*/machine.csv"))
 DIGITS = ROOT / "data/inputs/digits.csv"
 FAKE = "breakeven_on_fake"

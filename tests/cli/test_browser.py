@@ -245,7 +245,7 @@ class Browser(Case):
 
     def test_it_agrees_with_ask_at_every_recorded_point(self):
         """A helper lists `ask`'s answers, as a process for each would take minutes."""
-        for machine in (RECORDED, RECORDED.with_name("h200") / "all"):
+        for machine in (RECORDED, RECORDED / "all"):
             command = [BUILD / "test_stored_answers", "--print", machine]
             lines = subprocess.check_output(command, text=True).splitlines()[:-1]
             cases = [line.split("|") for line in lines[::3]]

@@ -14,7 +14,7 @@ class Commands(Case):
         self.assertIn(" s left", done.stderr)
         here, recorded = done.stdout.split("ANOTHER MACHINE")
         self.assertRegex(here, r"\nsort .* keys/s")
-        self.assertIn("H100", recorded)
+        self.assertIn("H200", recorded)
         (results,) = (self.folder / "results").iterdir()
         rows = rows_of(results / "timings.csv")
         key = ("workload", "params", "size", "variant", "threads", "mode")

@@ -107,7 +107,7 @@ class Diagnosis(Case):
         answer = self.json("ask", "dot", "--size=1M", "--gpu-time=250ms", "--budget=0.1s", **NO_GPU)
         self.assertEqual(answer["verdict"], "no-gpu")
         self.assertEqual(answer["diagnosis"][0]["resembles"], "start-up")
-        self.assertIn("h100", answer["diagnosis"][0]["machine"])
+        self.assertIn("h200", answer["diagnosis"][0]["machine"])
 
     def test_refusals(self):
         for flags, cause in [

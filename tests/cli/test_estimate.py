@@ -4,7 +4,7 @@ import re
 import unittest
 from itertools import product
 
-from blackbox import FAKE, MACHINES, RECORDED, ROOT, Case, rows_of
+from blackbox import FAKE, H100, MACHINES, RECORDED, ROOT, Case, rows_of
 from imagined import SWEEPS, TRANSFER, Machine
 
 WHOLE = Machine(
@@ -282,7 +282,7 @@ class Estimate(Case):
             self.assertAlmostEqual(answer["program_speedup_high"], limit, places=4)
 
     def test_the_latest_local_machine_is_the_default(self):
-        self.assertIn("data/machines/h100", self.json("estimate", "--cpu-time", "1s")["machine"])
+        self.assertIn("data/machines/h200", self.json("estimate", "--cpu-time", "1s")["machine"])
         (self.folder / "results").mkdir()
         for name, date in (("b", "2025"), ("a", "2026"), ("c", "2024")):
             Machine(facts={"date": date}).write(self.folder / "results" / name)
@@ -291,7 +291,7 @@ class Estimate(Case):
 
     def test_it_holds_on_the_recorded_workloads_and_examples(self):
         """Its times. tests/unit/test_recorded_estimates.c holds its verdicts."""
-        for folder in (RECORDED, RECORDED / "examples"):
+        for folder in (RECORDED, H100 / "examples"):
             self.report(folder, "--out", "report")
             total = rows_of(self.folder / "report/accuracy.csv")[0]
             self.assertEqual((total["workload"], total["mode"]), ("all", "with-copies"))

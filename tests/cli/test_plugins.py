@@ -76,7 +76,7 @@ class Plugins(Case):
         done = self.breakeven(
             "run", *self.plugin(), "--quick", "--set", "weight=3", "--out", "out", PATH="", **NO_GPU
         )
-        self.assertRegex(done.stdout, r"(?s)ESTIMATES.*H100.*GPU, estimated.*\n4,096 ")
+        self.assertRegex(done.stdout, r"(?s)ESTIMATES.*H200.*GPU, estimated.*\n4,096 ")
         rows = rows_of(self.folder / "out/timings.csv")
         self.assertEqual(
             {(row["workload"], row["side"], row["status"]) for row in rows},

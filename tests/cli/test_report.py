@@ -6,7 +6,7 @@ import math
 import re
 import unittest
 
-from blackbox import RECORDED, Case, rows_of
+from blackbox import H100, RECORDED, Case, rows_of
 from imagined import SWEEPS, Machine
 
 
@@ -54,7 +54,7 @@ class Report(Case):
     def test_without_a_gpu_the_page_has_what_was_measured_and_a_next_step(self):
         Machine(sweeps=SWEEPS[:3], has_gpu=False).write(self.results)
         self.edit("ceilings.csv", lambda text: re.sub("gpu,.*\n", "", text))
-        opening, rest = self.words().split("breakeven report data/machines/h100")
+        opening, rest = self.words().split("breakeven report data/machines/h200")
         self.assertIn("150× as fast as plain loops", opening)
         self.assertNotRegex(rest, "GPU(?! *$)|claim|copies|`")
 
@@ -132,7 +132,7 @@ class Report(Case):
         self.assertGreater(max(cases), 1075)  # from there on, 0.5 ** cases is 0 as a double
 
     def test_no_recorded_case_is_above_its_roof(self):
-        for folder in (RECORDED, RECORDED / "loops", RECORDED.with_name("h200") / "all"):
+        for folder in (RECORDED, RECORDED / "all", H100, H100 / "loops"):
             self.assertNotIn("ceiling", self.report(folder, "--out", folder.name).stderr)
             rows = rows_of(self.folder / folder.name / "roofs.csv")
             self.assertLess(max(float(row["share"]) for row in rows if row["roof"]), 1.1)
@@ -192,12 +192,12 @@ class Report(Case):
         self.assertIn("not a results folder", self.report(self.folder, status=2).stderr)
 
     def test_no_recorded_report_has_a_figure_that_is_none(self):
-        for folder in (RECORDED, RECORDED.parent / "h200/all"):
+        for folder in (RECORDED, RECORDED / "all", H100):
             text = self.report(folder, "--details", "--out", "again").stdout
             self.assertNotRegex(text, r"(?<![a-z])(inf|nan)(?![a-z])")
 
     def test_a_recorded_machine_named_from_elsewhere_is_pointed_to(self):
-        self.assertIn(str(RECORDED), self.report("data/machines/h100", status=2).stderr)
+        self.assertIn(str(RECORDED), self.report("data/machines/h200", status=2).stderr)
         self.assertIn("no machine.csv", self.report("data/machines/none", status=2).stderr)
 
 

@@ -315,7 +315,7 @@ class Answers(ProgramCase):
         """libomp warns of the setting, as it does of a /dev/shm that it cannot write to."""
         answer = self.answer(*saved("smooth.c"), "--cpu-only", KMP_BLOCKTIME="soon")
         self.assertEqual(answer["verdict"], "no-gpu")
-        self.assertRegex(answer["answer"], "ESTIMATE, for the NVIDIA H100.* recorded on")
+        self.assertRegex(answer["answer"], "ESTIMATE, for the NVIDIA H200.* recorded on")
         self.assertGreater(answer["least_gpu_s"], answer["ceilings"]["start_s"])
         self.assertEqual(self.loops["smooth.c:14"]["flops"], 8192)
         self.assertIs(answer["same_output"], True)

@@ -19,9 +19,9 @@ set(recorded ${PROJECT_SOURCE_DIR}/data/machines)
 add_test(NAME halves COMMAND test_halves ${recorded}/h100 ${recorded}/h200 ${recorded}/h200/all
                                 ${recorded}/h100/examples)
 add_c_test(default_run replay fake_device)
-add_test(NAME default-run COMMAND test_default_run ${recorded}/h100)
+add_test(NAME default-run COMMAND test_default_run ${recorded}/h200)
 add_c_test(question replay fake_device)
-add_test(NAME question COMMAND test_question ${recorded}/h100)
+add_test(NAME question COMMAND test_question ${recorded}/h200)
 
 set_tests_properties(brackets PROPERTIES COST 15) # the longest start first
 set_tests_properties(verifiers PROPERTIES SKIP_RETURN_CODE 77) # without FFTW or a LAPACK
@@ -47,7 +47,8 @@ add_c_test(recorded_estimates real_clock harness device)
 add_test(NAME recorded-estimates COMMAND test_recorded_estimates ${recorded})
 if(TARGET command_ask)
   add_c_test(stored_answers real_clock command_ask harness device)
-  add_test(NAME stored-answers COMMAND test_stored_answers ${machines}/h100 ${machines}/h200/all)
+  add_test(NAME stored-answers COMMAND test_stored_answers ${machines}/h100 ${machines}/h200
+                                       ${machines}/h200/all)
 endif()
 if(TARGET command_info)
   add_c_test(inventory real_clock command_info harness device)

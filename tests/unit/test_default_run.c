@@ -20,7 +20,7 @@ typedef struct {
     double widest;
 } Host;
 
-/* The second is disturbed about as much as the recorded H100 was. */
+/* The second is disturbed about as much as the calmer shared hosts are. */
 static const Host hosts[] = {
     {"quiet", {0.02, 0.01, 5, 0.02, 0.02, 1.2, 1.9}, {0.015, 0.005, 5, 0.02, 0.02, 1.2, 2}, 1.25},
     {"shared", {0.045, 0.02, 5, 0.1, 0.02, 1.2, 1.9}, {0.025, 0.01, 5, 0.05, 0.02, 1.2, 2}, 1.5},

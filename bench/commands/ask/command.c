@@ -83,7 +83,7 @@ const Command ask_command = {
     .summary = "measure one exact case and explain it",
     .examples = "  breakeven ask matmul --shape 1x30x100\n"
                 "  breakeven ask sort --size 16M --order nearly-sorted --format json\n"
-                "  breakeven ask matmul --size 500 --machine data/machines/h100\n"
+                "  breakeven ask matmul --size 500 --machine data/machines/h200\n"
                 "  breakeven ask matmul --size 700 --gpu-time 9ms\n"
                 "  breakeven ask dot --size 10000 --dtype f64 --keep all --calls 100\n"
                 "  breakeven ask mlp-train --input data/inputs/digits.csv --layers 64,128,10\n",

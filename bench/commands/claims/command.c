@@ -60,7 +60,7 @@ const Command claims_command = {
     .name = "claims",
     .arguments = "DIR",
     .summary = "judge ten common claims about GPUs by stored results",
-    .examples = "  breakeven claims data/machines/h100\n",
+    .examples = "  breakeven claims data/machines/h200\n",
     .examples_in_overview = true,
     .flags = {.flags = flags},
     .options_bytes = sizeof(ClaimsOptions),

@@ -19,7 +19,7 @@ const Command report_command = {
     .name = "report",
     .arguments = "DIR",
     .summary = "print the verdicts, and write plots and report.html, from stored results",
-    .examples = "  breakeven report data/machines/h100 --out results/h100\n",
+    .examples = "  breakeven report data/machines/h200 --out results/h200\n",
     .examples_in_overview = true,
     .flags = {.flags = flags},
     .options_bytes = sizeof(OutputOptions),

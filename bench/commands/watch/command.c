@@ -300,7 +300,7 @@ const Command watch_command = {
     .summary = "see what an unmodified program would gain; or with a DIR, judge its recording",
     .examples = "  breakeven watch -- python3 examples/pca.py\n"
                 "  breakeven watch --out results/weather -- ./weather 200\n"
-                "  breakeven watch results/weather --machine data/machines/h200 --format json\n",
+                "  breakeven watch results/weather --machine data/machines/h100 --format json\n",
     .examples_in_overview = true,
     .flags = {.flags = flags},
     .options_bytes = sizeof(WatchOptions),

@@ -94,8 +94,8 @@ static void add_cpu_alone(Page *page, const Analysis *analysis) {
     fputs("</figure></div>\n", page->out);
     if (!had_gpu)
         fputs("<p>For verdicts, run <code>breakeven run</code> where there is a GPU. To see those "
-              "of a recorded one now, run <code>breakeven report data/machines/h100 --out "
-              "h100</code>.</p>\n",
+              "of a recorded one now, run <code>breakeven report data/machines/h200 --out "
+              "h200</code>.</p>\n",
               page->out);
 }
 

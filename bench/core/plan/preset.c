@@ -16,7 +16,7 @@ Preset preset_of(PresetKind kind, bool has_gpu) {
         .hopeless_s = 0.025,
         .longest_s = 0.19,
         .ceilings = {.max_bytes = 1 << 30, .each_s = 0.008},
-        .energy_s = 0.6,
+        .energy_s = 1, /* less would catch a card before its power limit acts */
         .budget_s = has_gpu ? 57 : 52};
     if (kind == PRESET_QUICK) {
         preset.survey = (Sampling){0.0007, 0.001, 0.004, 1};

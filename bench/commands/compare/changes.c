@@ -145,10 +145,8 @@ static size_t survey_step(const Curve *curve) {
 /* The survey tries every mode at every size on its way up. The sizes between those are added later,
  * and differ from run to run. */
 static bool was_surveyed(Attempt attempt, Attempt first, size_t step) {
-    size_t position = attempt.position;
-    while (step > 1 && position > first.position && position % step == 0)
-        position /= step;
-    return attempt.tried == first.tried && (step < 2 || position == first.position);
+    return attempt.tried == first.tried &&
+           (step < 2 || position_is_on_grid(attempt.position, first.position, step));
 }
 
 /* Sweeps end when their time is up, so an unchanged machine may stop a step or two sooner. */
@@ -158,9 +156,9 @@ static bool may_end_sooner(const Curve *before, const Curve *after, size_t step)
 }
 
 /* Managed memory may also stop a step sooner, as it is the only mode that is dropped when slow. */
-static bool may_give_up(const Curve *before, const Point *point, Mode mode) {
+static bool may_give_up(const Curve *before, const Point *point, Mode mode, size_t step) {
     const Point *last = curve_last(before, mode);
-    return mode_has(mode, PAGES) && last && point->position * survey_step(before) >= last->position;
+    return mode_has(mode, PAGES) && last && point->position * step >= last->position;
 }
 
 static void compare_attempts(Finder *finder, const Curve *before, const Curve *after,
@@ -181,7 +179,7 @@ static void compare_attempts(Finder *finder, const Curve *before, const Curve *a
         FOR_EACH_MODE (mode, ANY_MODE) {
             bool too_slow = now.too_slow >> mode & 1, is_reported = now.broken >> mode & 1;
             if (!point->best[mode] || curve_best(after, point->position, mode) || is_reported ||
-                (too_slow && may_give_up(before, point, mode)))
+                (too_slow && may_give_up(before, point, mode, step)))
                 continue;
             add(finder, (Change){before, point->position, mode,
                                  too_slow ? CHANGE_TOO_SLOW : CHANGE_ABSENT, NAN, NULL});

@@ -31,20 +31,24 @@ static const double pressed_share = 0.1;
 enum { SIDE_INTERVAL = 3 };
 
 /* In a pressed run, the other situations get this share of the survey's time, since too little
- * would be left after it. That is for at most this part of their turns. */
-static const double early_secondary_share = 0.08, early_secondary_progress = 0.5;
+ * would be left after it. */
+static const double early_secondary_share = 0.08;
+/* They keep the rest of their turns for the cycles. */
+static const double early_secondary_progress = 0.5;
 
 /* A long run repeats its ceilings at the end, and briefly on its way: a dozen times, but no closer
  * than this. */
 static const double long_run_s = 20, ceilings_apart_s = 7;
 enum { CEILING_REPEATS = 12 };
+/* A repeat uses this many times less memory than the first measurement. */
+enum { BYTES_DIVISOR_ON_THE_WAY = 16, BYTES_DIVISOR_AT_THE_END = 4 };
 
 typedef struct {
     Run *run;
     const Sweep *sweeps;
     size_t count;
     double start_s;
-    double ceilings_s; /* when they were last measured */
+    double ceilings_at_s; /* when they were last measured */
     Snapshots snapshots;
     SecondarySweeps secondary;
     unsigned rounds; /* the kinds that the present pass measures */
@@ -66,10 +70,10 @@ static bool repeat_ceilings(Run *run, size_t bytes_divisor, Error *error) {
 static bool repeat_ceilings_if_due(Plan *plan, Error *error) {
     double budget_s = plan->run->preset.budget_s, now_s = run_elapsed_s(plan->run);
     if (budget_s < long_run_s ||
-        now_s < plan->ceilings_s + fmax(ceilings_apart_s, budget_s / CEILING_REPEATS))
+        now_s < plan->ceilings_at_s + fmax(ceilings_apart_s, budget_s / CEILING_REPEATS))
         return true;
-    plan->ceilings_s = now_s;
-    return repeat_ceilings(plan->run, 16, error);
+    plan->ceilings_at_s = now_s;
+    return repeat_ceilings(plan->run, BYTES_DIVISOR_ON_THE_WAY, error);
 }
 
 /* What a pass does with each sweep, given what has been measured of it so far. */
@@ -317,7 +321,7 @@ bool plan_measure(Run *run, const Sweep *sweeps, size_t count, Error *error) {
                  .sweeps = sweeps,
                  .count = count,
                  .start_s = run_elapsed_s(run),
-                 .ceilings_s = run_elapsed_s(run),
+                 .ceilings_at_s = run_elapsed_s(run),
                  .snapshots.results = run->results,
                  .secondary.snapshots = &plan.snapshots};
     bool measured = survey_all(&plan, error) && follow_up(&plan, error);
@@ -331,7 +335,8 @@ bool plan_end(Run *run, bool done, Error *error) {
         return false;
     if (run->cut_short && run->budget_stops)
         return FAIL(error, EXIT_STOPPED, "the budget is spent");
-    return (run_elapsed_s(run) < long_run_s || repeat_ceilings(run, 4, error)) &&
+    return (run_elapsed_s(run) < long_run_s ||
+            repeat_ceilings(run, BYTES_DIVISOR_AT_THE_END, error)) &&
            metadata_add_disturbance(run->cpu_at_start, run->results, error) &&
            (run->left_out == 0 ||
             metadata_add_number(run->results, "cases_left_out", (double)run->left_out, error)) &&

@@ -27,10 +27,12 @@ typedef struct {
 } Pass;
 
 static bool is_on_grid(const Sweep *sweep, size_t position) {
-    size_t at = sweep->first;
-    while (sweep->growth > 1 && at > 0 && at < position)
-        at *= sweep->growth;
-    return !sweep->axis || at == position;
+    return !sweep->axis || position_is_on_grid(position, sweep->first, sweep->growth);
+}
+
+/* Such a call is worth a round out of its turn. */
+static bool is_very_cheap(const Pass *pass, double call_s) {
+    return call_s < pass->run->preset.cheap_s / 6;
 }
 
 /* A point that was added for a bracket gets only the rounds that the bracket asks for. So does a
@@ -97,7 +99,7 @@ static void choose_sides(const Pass *pass, const Point *point, Mode mode, bool w
         wanted[gpu_mode] |= gpu->rounds == 1;
     }
     bool is_regular = has_turn && call_s < cheap_s;
-    bool is_extra = pass->kinds & ROUNDS_EXTRA && is_headline && call_s < cheap_s / 6;
+    bool is_extra = pass->kinds & ROUNDS_EXTRA && is_headline && is_very_cheap(pass, call_s);
     wanted[MODE_HOST] |= is_regular && cpu->quiet.periods < MIN_PERIODS;
     bool gpu_leads = point->speedup[mode].value > 1;
     wanted[MODE_HOST] |= is_regular && gpu_leads && leaders_team_in_doubt(pass->run, point);
@@ -118,7 +120,7 @@ static bool has_early_round(const Pass *pass, const Point *point, Mode mode) {
            is_in_headline(pass->sweep, MODE_RESIDENT) &&
            (mode == MODE_HOST || mode_has(mode, IN_HEADLINE)) && point->best[mode] &&
            point->best[mode]->rounds == 1 && is_on_grid(pass->sweep, point->position) &&
-           point->best[mode]->warm_s < pass->run->preset.cheap_s / 6;
+           is_very_cheap(pass, point->best[mode]->warm_s);
 }
 
 /* Returns whether the run cannot do without them. */

@@ -145,14 +145,13 @@ static bool has_secondary_sweep(const Sweep *sweep, Situation situation) {
            !same(sweep->axis, "calls") && situation_applies(job, situation);
 }
 
-/* The sweeps and situations take turns in this order: all the cold ones first, as they are cheap.
- */
 typedef struct {
     const Sweep *sweep;
     Situation situation;
     size_t id;
 } Turn;
 
+/* Every sweep has a cold turn before any has an occasional one, which costs far more. */
 static Turn turn_at(const Sweep *sweeps, size_t count, size_t index) {
     size_t sweep = index % count, situation = 1 + index / count % OTHER_SITUATIONS;
     return (Turn){&sweeps[sweep], (Situation)situation, situation * count + sweep};

@@ -8,7 +8,7 @@
 
 typedef struct {
     Snapshots *snapshots;
-    size_t turns; /* so far, over all sweeps and situations */
+    size_t turns; /* so far, over all sweeps and situations, without each one's first */
     double spent_s;
 } SecondarySweeps;
 

@@ -51,6 +51,12 @@ const Result *point_find(const Point *point, Mode mode, Rung rung, size_t thread
     return best;
 }
 
+bool position_is_on_grid(size_t position, size_t first, size_t growth) {
+    while (growth > 1 && position > first && position % growth == 0)
+        position /= growth;
+    return position == first;
+}
+
 bool point_is_surveyed(const Point *point) {
     bool power_of_two = (point->position & (point->position - 1)) == 0;
     return power_of_two && point->best[MODE_HOST] && point->best[MODE_PAGEABLE] &&

@@ -96,6 +96,8 @@ const Result *point_find(const Point *point, Mode mode, Rung rung, size_t thread
 /* Whether it has both sides and is one of the survey's sizes, rather than one added near a
  * crossing. */
 bool point_is_surveyed(const Point *point);
+/* Whether a survey that starts at `first`, and multiplies by `growth`, comes to this position. */
+bool position_is_on_grid(size_t position, size_t first, size_t growth);
 
 /* The second may be NULL. */
 bool result_is_better(const Result *a, const Result *b);

@@ -84,8 +84,8 @@ class Figures:
         self._accuracy = [("The workloads", rows_of(report / "accuracy.csv"))]
         for folder, title in [
             (H100, "The workloads on an H100"),
-            (H100 / "examples", "The plug-ins"),
-            (H100 / "loops", "The tried loops"),
+            (MACHINE / "examples", "The plug-ins"),
+            (MACHINE / "loops", "The tried loops"),
         ]:
             output(folder, report / folder.name)
             self._accuracy.append((title, rows_of(report / folder.name / "accuracy.csv")))
@@ -99,7 +99,6 @@ class Figures:
         self._examples = rows_of(report / "examples/headline.csv")
         self._points = rows_of(report / "speedups.csv")
         self._brackets = rows_of(report / "breakeven.csv")
-        self._h100_brackets = rows_of(report / "h100/breakeven.csv")
         self._peers = rows_of(IN_FULL / "peers.csv")
         self._facts = {row["key"]: row["value"] for row in rows_of(MACHINE / "machine.csv")}
         self.is_current = self._brackets == rows_of(MACHINE / "breakeven.csv")
@@ -206,14 +205,14 @@ class Figures:
         return f"{met} of {len(self._peers)}"
 
     def hosts(self) -> str:
-        """How many of the H100's hot brackets overlap those of the other hosts."""
+        """How many of the H200's hot brackets overlap those of the other hosts."""
         ours, *others = (
             {
                 (row["workload"], row["params"], row["mode"]): (int(row["low"]), int(row["high"]))
                 for row in rows
                 if row["outcome"] == "crosses" and "situation=" not in row["params"]
             }
-            for rows in [self._h100_brackets, *map(rows_of, H100.glob("hosts/breakeven-*.csv"))]
+            for rows in [self._brackets, *map(rows_of, MACHINE.glob("hosts/breakeven-*.csv"))]
         )
         pairs = [(ours[key], other[key]) for other in others for key in ours.keys() & other.keys()]
         return f"{sum(a[0] <= b[1] and b[0] <= a[1] for a, b in pairs)} of {len(pairs)}"

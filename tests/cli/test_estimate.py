@@ -4,7 +4,7 @@ import re
 import unittest
 from itertools import product
 
-from blackbox import FAKE, H100, MACHINES, RECORDED, ROOT, Case, rows_of
+from blackbox import FAKE, MACHINES, RECORDED, ROOT, Case, rows_of
 from imagined import SWEEPS, TRANSFER, Machine
 
 WHOLE = Machine(
@@ -291,7 +291,7 @@ class Estimate(Case):
 
     def test_it_holds_on_the_recorded_workloads_and_examples(self):
         """Its times. tests/unit/test_recorded_estimates.c holds its verdicts."""
-        for folder in (RECORDED, H100 / "examples"):
+        for folder in (RECORDED, RECORDED / "examples"):
             self.report(folder, "--out", "report")
             total = rows_of(self.folder / "report/accuracy.csv")[0]
             self.assertEqual((total["workload"], total["mode"]), ("all", "with-copies"))

@@ -132,7 +132,7 @@ class Report(Case):
         self.assertGreater(max(cases), 1075)  # from there on, 0.5 ** cases is 0 as a double
 
     def test_no_recorded_case_is_above_its_roof(self):
-        for folder in (RECORDED, RECORDED / "all", H100, H100 / "loops"):
+        for folder in (RECORDED, RECORDED / "all", H100, RECORDED / "loops"):
             self.assertNotIn("ceiling", self.report(folder, "--out", folder.name).stderr)
             rows = rows_of(self.folder / folder.name / "roofs.csv")
             self.assertLess(max(float(row["share"]) for row in rows if row["roof"]), 1.1)

@@ -17,7 +17,7 @@ endforeach()
 
 set(recorded ${PROJECT_SOURCE_DIR}/data/machines)
 add_test(NAME halves COMMAND test_halves ${recorded}/h100 ${recorded}/h200 ${recorded}/h200/all
-                                ${recorded}/h100/examples)
+                                ${recorded}/h200/examples)
 add_c_test(default_run replay fake_device)
 add_test(NAME default-run COMMAND test_default_run ${recorded}/h200)
 add_c_test(question replay fake_device)

@@ -15,8 +15,6 @@
 static const Sampling recorded_survey = {0.0007, 0.0012, 0.0025, 3},
                       recorded_round = {0.0005, 0.0006, 0.0015, 1};
 static const double recorded_ceiling_s = 0.008;
-/* The first process on a machine reads cuBLAS from disk. Later ones take no longer than this. */
-static const double warm_libraries_s = 0.12;
 /* A longer gap between two points held something else, such as the measurement of energy. */
 static const double longest_setup_s = 1;
 
@@ -220,12 +218,11 @@ bool replay_begin(Run *run, Error *error) {
     APPEND(context.value, "%s", results_metadata(results, context.key));
     measured = run->results;
     run->preset.ceilings.max_bytes = 0;
-    double libraries_s = results_number(results, "gpu_libraries_s");
-    double gpu_start_s =
-        results_number(results, "gpu_context_s") + results_number(results, "gpu_slots_s");
-    double ceilings_s = recorded->curves.curves->first_s - gpu_start_s - libraries_s;
-    clock_spin(gpu_start_s + fmin(libraries_s, warm_libraries_s) +
-               ceilings_s * run->preset.ceilings.each_s / recorded_ceiling_s);
+    double gpu_start_s = results_number(results, "gpu_context_s") +
+                         results_number(results, "gpu_libraries_s") +
+                         results_number(results, "gpu_slots_s");
+    double ceilings_s = recorded->curves.curves->first_s - gpu_start_s;
+    clock_spin(gpu_start_s + ceilings_s * run->preset.ceilings.each_s / recorded_ceiling_s);
     bool added = results_add(run->results, TABLE_METADATA, &context, error);
     for (size_t i = 0; i < results->counts[TABLE_CEILINGS] && added; i++)
         added = results_add(run->results, TABLE_CEILINGS, &ceilings[i], error);

@@ -170,7 +170,7 @@ class Figures:
 
     def second_opinion(self) -> str:
         """The range of the ratios, over the modes that both programs time alike."""
-        rows = rows_of(H100 / "standalone.csv")
+        rows = rows_of(IN_FULL / "standalone.csv")
         ratios = [float(row["ratio"]) for row in rows if row["mode"] not in UNLIKE_MODES]
         return f"{min(ratios):.2f} to {max(ratios):.2f}"
 

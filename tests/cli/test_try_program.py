@@ -89,6 +89,11 @@ int main(int argc, char **argv) {
     }
     if (strcmp(argv[1], "waits") == 0)
         sleep(600);
+    if (strcmp(argv[1], "seeded") == 0) {
+        FILE *clock = fopen("ticks", "a"); /* its second ends after the fourth run */
+        fputc('.', clock);
+        team = ftell(clock) > 4 ? 31 : 58;
+    }
 #ifdef __clang__
     if (strcmp(argv[1], "differs") == 0)
         team = 77;
@@ -291,9 +296,21 @@ class Answers(ProgramCase):
         answer = self.answer(*saved("odd.c"), "--", "differs")
         self.assertEqual((answer["verdict"], answer["cause"]), ("unknown", "output-differs"))
         self.assertIs(answer["same_output"], False)
-        self.assertIn("77", answer["runs"][-1]["difference"])
+        self.assertEqual(self.fates[-2:], [("on-gpu", "differs"), ("as-built", "right")])
+        self.assertIn("77", answer["runs"][-2]["difference"])
         self.assert_no_gpu_time(answer)
         self.assertNotIn("LLVM", answer["tuned_with"])
+        self.assertIn("LLVM's build differs on the CPU too", answer["first_step"])
+
+    def test_a_seed_from_the_clock_is_not_put_down_to_the_compiler(self):
+        for flags, verdict in (([], "unknown"), (["--cpu-only"], "no-gpu")):
+            with self.subTest(flags):
+                (self.folder / "ticks").unlink(missing_ok=True)
+                answer = self.answer(*saved("odd.c"), *flags, "--", "seeded")
+                self.assertEqual(answer["verdict"], verdict)
+                self.assertEqual(self.fates[-1], ("as-built", "differs"))
+                self.assertIn("fixed seed", answer["first_step"])
+                self.assert_no_gpu_time(answer)
 
     def test_what_only_the_order_of_a_sum_moves_is_no_difference(self):
         answer = self.answer(*saved("drift.c"))

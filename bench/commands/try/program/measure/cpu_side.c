@@ -159,3 +159,14 @@ bool cpu_side_judge(Runs *runs, Error *error) {
     }
     return true;
 }
+
+bool cpu_side_repeat(Runs *runs, Error *error) {
+    const RunRecord *baseline = runs->findings->as_built;
+    RunRequest request = {KIND_AS_BUILT, baseline->threads, .limit_s = 10 + 5 * baseline->wall_s};
+    fputs("Finding whether your own build repeats its results.\n", stderr);
+    Run *run = run_once(runs, request, error);
+    if (!run || !runs_compare(runs, run, error))
+        return false;
+    runs->findings->is_unrepeatable = run->record->fate == FATE_DIFFERS;
+    return true;
+}

@@ -9,6 +9,9 @@ bool cpu_side_run(Runs *runs, int threads, Error *error);
 /* Compares their outputs, and takes the times of those that are right. That has to wait for a run
  * with wrong clocks, which shows what in the output is a timing. */
 bool cpu_side_judge(Runs *runs, Error *error);
+/* Runs the user's build again, before a difference is put down to LLVM or the GPU. Its first runs
+ * may have agreed by chance, as when a seed comes from the clock's seconds. */
+bool cpu_side_repeat(Runs *runs, Error *error);
 
 /* The first run of the offload build. */
 static inline Run *cpu_side_profile(Runs *runs) {

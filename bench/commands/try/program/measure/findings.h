@@ -95,6 +95,7 @@ typedef struct {
     int own_threads;          /* if the program sets another number than it is given; or 0 */
     Obstacle obstacle;
     const RunRecord *obstacle_run; /* that showed it, or NULL */
+    bool is_unrepeatable;          /* the user's own build gave other results in the end */
 
     ProgramLoop *loops; /* at the end, the hottest first */
     size_t loop_count;
@@ -113,6 +114,10 @@ static inline bool is_found_on_cpu(LoopOutcome outcome) {
 /* That a run on the CPU really had. */
 static inline int run_threads(const Findings *findings, const RunRecord *run) {
     return findings->own_threads > 0 ? findings->own_threads : run->threads;
+}
+
+static inline bool differs_on_cpu_too(const Findings *findings) {
+    return !findings->best_gpu && findings->profile->fate == FATE_DIFFERS;
 }
 
 static inline bool findings_have_gpu(const Findings *findings) {

@@ -17,6 +17,9 @@ static bool make_runs(Runs *runs, int threads, double start_s, Error *error) {
     if (!cpu_side_run(runs, threads, error) ||
         !gpu_side_run(runs, start_s + plan_budget_s(findings->as_built->wall_s), &sampled, error))
         return false;
+    if ((findings->obstacle == OBSTACLE_OUTPUT_DIFFERS || differs_on_cpu_too(findings)) &&
+        !cpu_side_repeat(runs, error))
+        return false;
     loops_sort_hottest_first(findings);
     return findings->obstacle == OBSTACLE_BUILD_FAILS ||
            host_code_find(runs->settings.built->offload.text, cpu_side_profile(runs)->exchange,

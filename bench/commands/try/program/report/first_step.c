@@ -78,10 +78,6 @@ static void advise_on_limit(const ProgramAnswer *answer, LongString *step) {
                findings->loops[0].facts.place);
 }
 
-static bool differs_on_cpu_too(const Findings *findings) {
-    return !findings->best_gpu && findings->profile->fate == FATE_DIFFERS;
-}
-
 LongString first_step_sentence(const ProgramAnswer *answer) {
     const Findings *findings = answer->findings;
     const Judgement *judgement = &answer->judgement;
@@ -99,6 +95,10 @@ LongString first_step_sentence(const ProgramAnswer *answer) {
     else if (findings->obstacle == OBSTACLE_BUILD_FAILS)
         APPEND(step.text, "Build it with clang or flang yourself, and look for what it relies on "
                           "in your own compiler, such as a variable that is never set.");
+    else if (findings->is_unrepeatable)
+        APPEND(step.text, "Make its results repeatable, such as by a fixed seed for its random "
+                          "numbers, and try again. Even your own build gave other results when "
+                          "it ran again.");
     else if (differs_on_cpu_too(findings))
         APPEND(step.text,
                "LLVM's build differs on the CPU too, so look for what the program leaves to its "

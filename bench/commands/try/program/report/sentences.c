@@ -254,7 +254,8 @@ static LongString check_note(const Findings *findings) {
         APPEND(note.text, "The program's output has no steady number to compare.");
     else
         APPEND(note.text,
-               "So did the program's output (numbers compared: %s; left out as timings: %s).",
+               "So did the program's output (numbers compared: %s; left out as timings or chance: "
+               "%s).",
                format_count((double)output->compared).text,
                format_count((double)output->varying).text);
     return note;

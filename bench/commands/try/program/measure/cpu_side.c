@@ -102,7 +102,7 @@ bool cpu_side_run(Runs *runs, int threads, Error *error) {
     findings->best_cpu = findings->as_built;
 
     request.kind = KIND_BEST_FLAGS;
-    request.limit_s = 10 + 5 * findings->as_built->wall_s;
+    request.limit_s = plan_cpu_limit_s(findings->as_built->wall_s);
     request.binds_threads = threads_places(false).text[0] != '\0';
     if (runs->settings.built->tuned.text[0] && !time_build(runs, request, &by_flags, error))
         return false;
@@ -162,7 +162,8 @@ bool cpu_side_judge(Runs *runs, Error *error) {
 
 bool cpu_side_repeat(Runs *runs, Error *error) {
     const RunRecord *baseline = runs->findings->as_built;
-    RunRequest request = {KIND_AS_BUILT, baseline->threads, .limit_s = 10 + 5 * baseline->wall_s};
+    RunRequest request = {KIND_AS_BUILT, baseline->threads,
+                          .limit_s = plan_cpu_limit_s(baseline->wall_s)};
     fputs("Finding whether your own build repeats its results.\n", stderr);
     Run *run = run_once(runs, request, error);
     if (!run || !runs_compare(runs, run, error))

@@ -95,7 +95,7 @@ typedef struct {
     int own_threads;          /* if the program sets another number than it is given; or 0 */
     Obstacle obstacle;
     const RunRecord *obstacle_run; /* that showed it, or NULL */
-    bool is_unrepeatable;          /* the user's own build gave other results in the end */
+    bool is_unrepeatable;          /* the user's own build gave other results when run again */
 
     ProgramLoop *loops; /* at the end, the hottest first */
     size_t loop_count;

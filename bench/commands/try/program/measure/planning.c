@@ -13,6 +13,10 @@ double plan_budget_s(double cpu_s) {
     return 20 + 10 * cpu_s - reporting_s;
 }
 
+double plan_cpu_limit_s(double cpu_s) {
+    return 10 + 5 * cpu_s;
+}
+
 int plan_repeats(RunKind kind, double seconds) {
     double least = (kind == KIND_AS_BUILT || kind == KIND_ON_GPU) && seconds < 30 ? 2 : 1;
     return (int)fmax(least, fmin(4, 3 / seconds));

@@ -7,6 +7,8 @@
 
 /* For all the runs of a program that takes `cpu_s`. */
 double plan_budget_s(double cpu_s);
+/* When to stop one more run of it on the CPU. */
+double plan_cpu_limit_s(double cpu_s);
 /* How often to time a build that takes this long. The baseline's runs are also compared. */
 int plan_repeats(RunKind kind, double seconds);
 /* Whether its loops are so short that a smaller team may be faster. */

@@ -1,6 +1,7 @@
 #include "runs.h"
 
 #include "core/machine/threads.h"
+#include "planning.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -259,7 +260,7 @@ static bool learn_from_other_team(Runs *runs, Error *error) {
     static const LoopOrders none[MAX_PROGRAM_LOOPS];
     const RunRecord *baseline = runs->findings->as_built;
     RunRequest request = {KIND_AS_BUILT, baseline->threads > 1 ? baseline->threads - 1 : 2,
-                          .limit_s = 10 + 5 * baseline->wall_s, .orders = none};
+                          .limit_s = plan_cpu_limit_s(baseline->wall_s), .orders = none};
     runs->has_tried_other_team = true;
     fputs("Finding what the order of its sums does to its output.\n", stderr);
     Run *run = runs_add(runs, request, error);
